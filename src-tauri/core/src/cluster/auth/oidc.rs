@@ -1,0 +1,114 @@
+//! kubectl's `oidc` auth provider: uses the stored ID token, and refreshes it when it has expired.
+
+use std::sync::Arc;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use bytes::Bytes;
+use http::{Request, header};
+use serde_json::Value as Json;
+use tokio::sync::Mutex;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use super::{Credential, scrub};
+use crate::{
+    Error, ErrorCode, Result,
+    cluster::{Scope, net, reply::Reply},
+    kubeconfig::{Endpoint, Oidc, edit},
+    util::blocking,
+};
+
+/// A token this close to its end counts as expired.
+const MARGIN_MS: i64 = 10_000;
+
+pub fn stored(oidc: &Oidc) -> Option<Credential> {
+    let expires_at = Some(oidc.expiry()? - MARGIN_MS);
+    Some(Credential { expires_at, ..Credential::bearer(&oidc.id_token) })
+}
+
+/// Runs to its end even if nobody waits any more: the issuer may have retired the old refresh
+/// token by then, and the new one must reach the file.
+pub async fn refresh(oidc: &Oidc, latest: Arc<Mutex<String>>) -> Result<Credential> {
+    let mut oidc = oidc.clone();
+    let work = tokio::spawn(async move {
+        let mut latest = latest.lock().await;
+        oidc.refresh_token.clone_from(&latest);
+        let answer = exchange(&oidc).await?;
+        let id_token = answer["id_token"].as_str().ok_or_else(|| failed("its answer holds no id_token"))?.to_owned();
+        answer["refresh_token"]
+            .as_str()
+            .filter(|token| !token.is_empty())
+            .inspect(|token| *latest = (*token).to_owned());
+        let credential = stored(&Oidc { id_token: id_token.clone(), ..oidc.clone() })
+            .unwrap_or_else(|| Credential::bearer(&id_token));
+        let refresh_token = latest.clone();
+        let saved = blocking(move || edit::store_tokens(&oidc, &id_token, &refresh_token)).await;
+        saved.map_err(|error| failed(&format!("the new tokens could not be saved: {error}")))?;
+        Ok(credential)
+    });
+    work.await.unwrap_or_else(|_| Err(Error::new(ErrorCode::Stopped, "the OIDC refresh was interrupted")))
+}
+
+fn failed(cause: &str) -> Error {
+    Error::new(ErrorCode::LoginFailed, format!("the OIDC token could not be refreshed: {cause}"))
+}
+
+async fn exchange(oidc: &Oidc) -> Result<Json> {
+    if oidc.refresh_token.is_empty() {
+        return Err(failed("there is no valid id-token and no refresh-token; log in again"));
+    }
+    let address = format!("{}/.well-known/openid-configuration", oidc.issuer.trim_end_matches('/'));
+    let (_, metadata) = call(oidc, &address, Request::builder(), String::new()).await?;
+    let address = metadata["token_endpoint"].as_str().ok_or_else(|| failed("the issuer names no token_endpoint"))?;
+
+    let escape = |text: &str| form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>();
+    let post = || Request::builder().method("POST").header(header::CONTENT_TYPE, "application/x-www-form-urlencoded");
+    let (id, secret) = (escape(&oidc.client_id), escape(&oidc.client_secret));
+    let form = format!("grant_type=refresh_token&refresh_token={}", escape(&oidc.refresh_token));
+    // Like Go's client: the client's credentials in a header first, then in the form.
+    let basic = format!("Basic {}", BASE64_STANDARD.encode(format!("{id}:{secret}")));
+    let (mut ok, mut answer) = call(oidc, address, post().header(header::AUTHORIZATION, basic), form.clone()).await?;
+    if !ok {
+        let secret = if secret.is_empty() { secret } else { format!("&client_secret={secret}") };
+        (ok, answer) = call(oidc, address, post(), format!("{form}&client_id={id}{secret}")).await?;
+    }
+    if ok {
+        return Ok(answer);
+    }
+    let reason = scrub(
+        answer["error"].as_str().unwrap_or("no reason given").to_owned(),
+        [&*oidc.refresh_token, &*oidc.client_secret],
+    );
+    Err(failed(&format!("the issuer refused ({}); log in again", reason.chars().take(100).collect::<String>())))
+}
+
+/// Says whether the issuer agreed, with its answer. Its own failures are errors worth a retry.
+async fn call(oidc: &Oidc, address: &str, request: http::request::Builder, body: String) -> Result<(bool, Json)> {
+    let bad_address = || failed("the issuer's address is not an HTTP URL");
+    let server =
+        Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(bad_address)?;
+    let uri = format!(
+        "{}{}",
+        server.origin().ascii_serialization(),
+        &server[url::Position::BeforePath..url::Position::AfterQuery]
+    );
+    let request = request.uri(uri).body(Bytes::from(body)).map_err(|_| bad_address())?;
+    let endpoint = Endpoint {
+        server,
+        ca: oidc.ca.clone(),
+        insecure: false,
+        tls_server_name: String::new(),
+        proxy: None,
+        disable_compression: true,
+        exec_config: None,
+    };
+    let scope = Scope::new(CancellationToken::new());
+    let _close = scope.cancel_on_drop();
+    let response =
+        net::send(&net::client(&Arc::new(endpoint), None, false, scope, Arc::default())?, request, true).await?;
+    let status = response.status();
+    if status.is_server_error() || status == 429 {
+        return Err(Error::new(ErrorCode::Server, format!("the OIDC issuer answered {status}")));
+    }
+    Ok((status.is_success(), serde_json::from_slice(&Reply::unchecked(response).bytes().await?).unwrap_or_default()))
+}

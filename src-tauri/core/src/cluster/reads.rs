@@ -1,0 +1,58 @@
+//! Single reads that need no watcher.
+
+use std::{collections::BTreeMap, time::Instant};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use super::{
+    Session, check_segment,
+    resource::{JSON, escape},
+};
+use crate::Result;
+
+const METADATA: &str = "application/json;as=PartialObjectMetadataList;v=v1;g=meta.k8s.io,application/json";
+
+/// The result of a connection test that succeeded.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct ConnectionTest {
+    /// The server's version.
+    pub version: String,
+    /// How long one request took on the open connection, in milliseconds.
+    pub latency: u64,
+}
+
+impl Session {
+    pub async fn test(&self) -> Result<ConnectionTest> {
+        // Anyone may read /version; /api shows that the login works.
+        self.get("/api", JSON, false).await?.bytes().await?;
+        let start = Instant::now();
+        let answer: Json = self.get("/version", JSON, false).await?.json().await?;
+        Ok(ConnectionTest {
+            version: answer["gitVersion"].as_str().unwrap_or_default().to_owned(),
+            latency: start.elapsed().as_millis() as u64,
+        })
+    }
+
+    pub async fn namespaces(&self) -> Result<Vec<String>> {
+        let answer: Json = self.get("/api/v1/namespaces", METADATA, true).await?.json().await?;
+        let items = answer["items"].as_array().into_iter().flatten();
+        Ok(items.filter_map(|item| item["metadata"]["name"].as_str()).map(str::to_owned).collect())
+    }
+
+    pub async fn secret(&self, namespace: &str, name: &str) -> Result<BTreeMap<String, String>> {
+        check_segment("namespace", namespace)?;
+        check_segment("name", name)?;
+        let path = format!("/api/v1/namespaces/{}/secrets/{}", escape(namespace), escape(name));
+        let answer: Json = self.get(&path, JSON, true).await?.json().await?;
+        let reveal = |(key, value): (&String, &Json)| {
+            let encoded = value.as_str().unwrap_or_default();
+            let text = BASE64_STANDARD.decode(encoded).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+            (key.clone(), text.unwrap_or_else(|| format!("base64:{encoded}")))
+        };
+        Ok(answer["data"].as_object().into_iter().flatten().map(reveal).collect())
+    }
+}

@@ -1,0 +1,53 @@
+//! A group of tasks that can be asked to stop, and waited for until they have.
+
+use tokio_util::{
+    sync::{CancellationToken, DropGuard},
+    task::TaskTracker,
+};
+
+/// hyper runs its connections here, so a scope that has ended has no socket open.
+#[derive(Clone)]
+pub struct Scope {
+    token: CancellationToken,
+    tracker: TaskTracker,
+}
+
+impl Scope {
+    pub fn new(token: CancellationToken) -> Self {
+        Self { token, tracker: TaskTracker::new() }
+    }
+
+    /// A part that can be cancelled alone, and that this scope waits for too.
+    pub fn child(&self) -> Self {
+        Self { token: self.token.child_token(), tracker: self.tracker.clone() }
+    }
+
+    pub fn cancel(&self) {
+        self.token.cancel();
+    }
+
+    pub fn cancel_on_drop(&self) -> DropGuard {
+        self.token.clone().drop_guard()
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.token.is_cancelled()
+    }
+
+    /// `None` if the scope was cancelled first.
+    pub fn run<F: Future>(&self, work: F) -> impl Future<Output = Option<F::Output>> + use<F> {
+        self.tracker.track_future(self.token.clone().run_until_cancelled_owned(work))
+    }
+
+    /// Returns once everything that ran here has been dropped.
+    pub async fn ended(&self) {
+        self.tracker.close();
+        self.tracker.wait().await;
+    }
+}
+
+impl<F: Future<Output: Send> + Send + 'static> hyper::rt::Executor<F> for Scope {
+    fn execute(&self, work: F) {
+        tokio::spawn(self.run(work));
+    }
+}

@@ -1,0 +1,73 @@
+//! Edits kubeconfig files without losing anything in them.
+//!
+//! A plan is made of [`patch::Patch`]es on content read under kubectl's lock. The patched text must
+//! parse to exactly what was planned before it replaces anything. Everything here blocks.
+
+mod backup;
+mod emit;
+mod export;
+mod import;
+mod lock;
+mod patch;
+mod plan;
+mod replace;
+mod workspace;
+
+use std::path::PathBuf;
+
+pub use backup::{Backups, EditRecord};
+pub use export::export;
+pub use import::{Choice, Clash, Import, ImportEntry, ImportPreview, ImportSource, Resolution};
+pub use patch::Section;
+pub use plan::{Action, orphans};
+
+use self::{lock::Locks, patch::Patch, replace::Rewrite, workspace::Workspace};
+use super::Oidc;
+use crate::Result;
+
+/// Does each action to its group of merged files, all or none, and leaves one backup.
+pub fn apply(actions: &[(Vec<PathBuf>, Action)], backups: &Backups) -> Result<EditRecord> {
+    let locks = Locks::take(&actions.iter().flat_map(|(files, _)| files).cloned().collect::<Vec<_>>())?;
+    let (mut summaries, mut rewrites) = (Vec::new(), Vec::new());
+    for (files, action) in actions {
+        let mut workspace = Workspace::read(files)?;
+        summaries.push(action.plan(&mut workspace)?);
+        rewrites.extend(workspace.finish()?);
+    }
+    let record = backups.save(summaries.join("; "), &rewrites)?;
+    commit(locks, &rewrites).inspect_err(|_| backups.discard(&record.id))?;
+    backups.prune();
+    Ok(record)
+}
+
+/// Puts back what an edit changed, unless its files have changed since.
+pub fn undo(id: &str, backups: &Backups) -> Result<EditRecord> {
+    let saved = backups.load(id)?;
+    let locks = Locks::take(&saved.files())?;
+    commit(locks, &saved.reversal()?)?;
+    backups.discard(id);
+    Ok(saved.record())
+}
+
+/// Writes refreshed tokens back as kubectl does: an issuer may accept each refresh token only once.
+pub fn store_tokens(oidc: &Oidc, id_token: &str, refresh_token: &str) -> Result<()> {
+    let files = std::slice::from_ref(&oidc.file);
+    let locks = Locks::take(files)?;
+    let mut workspace = Workspace::read(files)?;
+    let (file, entry) = workspace.require(Section::User, &oidc.user)?;
+    if entry["user"]["auth-provider"]["config"]["refresh-token"] != oidc.refresh_token {
+        // Someone has logged in again meanwhile.
+        return Ok(());
+    }
+    for (key, value) in [("id-token", id_token), ("refresh-token", refresh_token)] {
+        workspace.push(file, Patch::set(Section::User, &oidc.user, &["user", "auth-provider", "config", key], value));
+    }
+    commit(locks, &workspace.finish()?)
+}
+
+fn commit(locks: Locks, rewrites: &[Rewrite]) -> Result<()> {
+    rewrites.iter().try_for_each(|rewrite| locks.check(&rewrite.path))?;
+    replace::all(rewrites)?;
+    locks.linger();
+    Ok(())
+}

@@ -1,0 +1,131 @@
+//! The contexts as the API shows them. Nothing here is secret.
+
+use serde::{Deserialize, Serialize};
+
+/// Every context, where they came from, and what is wrong.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ContextList {
+    /// kubectl's `current-context`, or `""`.
+    pub current_context: String,
+    /// The contexts, sorted by name.
+    pub contexts: Vec<ContextInfo>,
+    /// Unreadable files, and contexts that are unusable or shadowed.
+    pub problems: Vec<Problem>,
+    /// The files and folders that are followed.
+    pub sources: Vec<SourceInfo>,
+}
+
+/// One context. What its entry leaves out is `""`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ContextInfo {
+    /// What commands call it. For a context that kubectl sees, this is its name.
+    pub id: String,
+    /// Its name in its file.
+    pub name: String,
+    /// The name of its cluster entry.
+    pub cluster: String,
+    /// The name of its user entry.
+    pub user: String,
+    /// Its default namespace.
+    pub namespace: String,
+    /// The API server's address.
+    pub server: String,
+    /// The file that defines it.
+    pub source: String,
+    /// Whether it comes from an added source, which kubectl does not read.
+    pub standalone: bool,
+    /// How it logs in.
+    pub login: LoginMethod,
+    /// When its certificate or token expires, in milliseconds since the epoch, if that can be read.
+    pub expires_at: Option<i64>,
+    /// What is wrong with it.
+    pub problem: Option<String>,
+    /// The user's mark.
+    pub mark: Mark,
+}
+
+/// How a context logs in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum LoginMethod {
+    /// No credentials.
+    None,
+    /// A bearer token, inline or in a file.
+    Token,
+    /// A client certificate.
+    Certificate,
+    /// A user name and password.
+    Password,
+    /// The OIDC auth provider.
+    Oidc,
+    /// An exec plugin.
+    Exec,
+}
+
+/// Something wrong with a file, or with a context in it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Problem {
+    /// The file.
+    pub source: String,
+    /// The cause, with a line number where there is one.
+    pub message: String,
+}
+
+/// A file or folder that is followed.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct SourceInfo {
+    /// Its absolute path.
+    pub path: String,
+    /// Whether it was added, and is not one of kubectl's own files.
+    pub added: bool,
+    /// Whether it exists now.
+    pub exists: bool,
+}
+
+/// What a user has noted on a context. It is stored in the settings, not in the kubeconfig.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Mark {
+    /// Whether it is a favourite.
+    pub favourite: bool,
+    /// Its colour in every view.
+    pub colour: Option<Colour>,
+}
+
+/// A context's colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Colour {
+    Red,
+    Amber,
+    Green,
+    Blue,
+    Purple,
+}
+
+impl Mark {
+    /// The mark of a context that the user has not marked: red if its name says production.
+    pub(crate) fn suggested(name: &str) -> Self {
+        let name = name.to_lowercase();
+        let has = |wanted: &[&str]| name.split(|c: char| !c.is_alphabetic()).any(|word| wanted.contains(&word));
+        let production = has(&["prod", "production", "prd"]) && !has(&["non", "pre", "not"]);
+        Self { favourite: false, colour: production.then_some(Colour::Red) }
+    }
+}

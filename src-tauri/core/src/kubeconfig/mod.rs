@@ -1,0 +1,29 @@
+//! Finds, reads, merges, diffs, follows and edits kubeconfig files. Knows nothing of watchers.
+//!
+//! kube's own reader is not used: it disagrees with kubectl on merging, panics on some files,
+//! and quotes their lines in its errors.
+//!
+//! No type that holds a credential implements `Debug` or `Serialize`.
+
+mod access;
+mod describe;
+mod diff;
+mod document;
+pub mod edit;
+mod files;
+mod follow;
+mod listing;
+mod loader;
+mod merge;
+mod text;
+mod trail;
+mod yaml;
+
+pub use access::{Access, Credentials, Endpoint, Identity, Oidc};
+pub use describe::secret_arguments;
+pub use diff::{Change, ContextsChanged, Diff, Rename};
+pub use document::Exec;
+pub use follow::Follower;
+pub use listing::{Colour, ContextInfo, ContextList, LoginMethod, Mark, Problem, SourceInfo};
+pub use loader::{Loader, absolute, default_files};
+pub use merge::{Context, Snapshot};

@@ -1,0 +1,200 @@
+//! The first YAML document of a file, as a tree with line numbers, read the way kubectl reads it:
+//! YAML 1.1 scalars, merge keys, and the last of two equal keys.
+
+use std::{collections::HashMap, rc::Rc, sync::LazyLock};
+
+use regex::Regex;
+use saphyr_parser::{Event, Parser, ScalarStyle};
+use serde_json::Value as Json;
+
+const MAX_DEPTH: usize = 100;
+/// What a document may weigh with its aliases expanded: its text, plus this much for each node.
+const MAX_WEIGHT: usize = 128 << 20;
+const NODE_WEIGHT: usize = 48;
+
+pub struct Node {
+    pub line: usize,
+    pub value: Value,
+    weight: usize,
+    depth: usize,
+}
+
+pub enum Value {
+    Null,
+    /// `plain` is true when no quote or tag makes it a string.
+    Scalar {
+        text: String,
+        plain: bool,
+    },
+    List(Vec<Rc<Node>>),
+    Map(Vec<(String, Rc<Node>)>),
+}
+
+impl Node {
+    /// A map's value for `key`, unless it is null.
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        let Value::Map(pairs) = &self.value else { return None };
+        let (_, node) = pairs.iter().rfind(|(k, _)| k == key)?;
+        (!matches!(node.value, Value::Null)).then_some(node)
+    }
+
+    pub fn to_json(&self) -> Json {
+        match &self.value {
+            Value::Null => Json::Null,
+            Value::Scalar { text, plain: true } if is_typed(text) => boolean(text)
+                .map(Json::Bool)
+                .or_else(|| text.parse().ok().map(Json::Number))
+                .unwrap_or_else(|| text.as_str().into()),
+            Value::Scalar { text, .. } => text.as_str().into(),
+            Value::List(items) => items.iter().map(|item| item.to_json()).collect(),
+            Value::Map(pairs) => pairs.iter().map(|(key, node)| (key.clone(), node.to_json())).collect(),
+        }
+    }
+}
+
+pub fn boolean(plain: &str) -> Option<bool> {
+    match plain {
+        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Some(true),
+        "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Some(false),
+        _ => None,
+    }
+}
+
+/// Whether kubectl takes this unquoted text for a number or a boolean.
+pub fn is_typed(plain: &str) -> bool {
+    static NUMBER: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r"^[-+]?(0[xX][0-9a-fA-F_]{1,16}|0[oO][0-7_]+|0[bB][01_]+|(\.[0-9]+|[0-9][0-9_]*(\.[0-9_]*)?)([eE][-+]?[0-9]{1,2})?)$").ok()
+    });
+    let numeric = plain.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
+    boolean(plain).is_some() || (numeric && NUMBER.as_ref().is_some_and(|number| number.is_match(plain)))
+}
+
+pub fn is_null(plain: &str) -> bool {
+    matches!(plain, "" | "~" | "null" | "Null" | "NULL")
+}
+
+/// Errors give a line and a cause, and never quote the text.
+pub fn parse(text: &str) -> Result<Rc<Node>, String> {
+    if let Some(at) = text.bytes().position(|b| b < b' ' && !b"\t\n\r".contains(&b)) {
+        return Err(format!("line {}: control characters are not allowed", super::text::line_at(text.as_bytes(), at)));
+    }
+    // JSON allows tabs wherever YAML wants spaces, and has none inside its strings.
+    let is_json = text.trim_start().starts_with('{') && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
+    let spaced = is_json.then(|| text.replace('\t', " "));
+    let mut parser = Parser::new_from_str(spaced.as_deref().unwrap_or(text));
+    let mut tree = Builder::default();
+    while let Some(step) = parser.next_event() {
+        let (event, span) = step.map_err(|error| {
+            let cause = error.info().split('`').next().unwrap_or_default().trim_end_matches([':', ' ']);
+            format!("line {}: {cause}", error.marker().line())
+        })?;
+        let line = span.start.line();
+        if let Some(root) = tree.step(event, line).map_err(|cause| format!("line {line}: {cause}"))? {
+            return Ok(root);
+        }
+    }
+    Ok(Rc::new(Node { line: 1, value: Value::Null, weight: 0, depth: 0 }))
+}
+
+#[derive(Default)]
+struct Builder {
+    open: Vec<Open>,
+    anchors: HashMap<usize, Rc<Node>>,
+    weight: usize,
+}
+
+struct Open {
+    node: Node,
+    anchor: usize,
+    key: Option<Key>,
+}
+
+enum Key {
+    Name(String),
+    Merge,
+}
+
+impl Builder {
+    /// Returns the root once it is complete.
+    fn step(&mut self, event: Event<'_>, line: usize) -> Result<Option<Rc<Node>>, &'static str> {
+        let new = |value, weight| Node { line, value, weight: weight + NODE_WEIGHT, depth: 0 };
+        let (node, anchor) = match event {
+            Event::SequenceStart(anchor, _) => return self.begin(new(Value::List(Vec::new()), 0), anchor),
+            Event::MappingStart(anchor, _) => return self.begin(new(Value::Map(Vec::new()), 0), anchor),
+            Event::SequenceEnd | Event::MappingEnd => {
+                let open = self.open.pop().ok_or("a collection ends that never began")?;
+                (Rc::new(open.node), open.anchor)
+            }
+            Event::Scalar(text, style, anchor, tag) => {
+                let plain = style == ScalarStyle::Plain && tag.is_none_or(|tag| tag.suffix != "str");
+                let length = text.len();
+                let value = if plain && is_null(&text) {
+                    Value::Null
+                } else {
+                    Value::Scalar { text: text.into_owned(), plain }
+                };
+                self.weight += length + NODE_WEIGHT;
+                (Rc::new(new(value, length)), anchor)
+            }
+            Event::Alias(anchor) => {
+                let node = self.anchors.get(&anchor).ok_or("an alias refers to itself")?.clone();
+                self.weight += node.weight;
+                (node, 0)
+            }
+            _ => return Ok(None),
+        };
+        if self.weight > MAX_WEIGHT {
+            return Err("the document, with its aliases expanded, is too large");
+        }
+        if node.depth + self.open.len() > MAX_DEPTH {
+            return Err("the nesting is too deep");
+        }
+        if anchor != 0 {
+            self.anchors.insert(anchor, node.clone());
+        }
+        match self.open.last_mut() {
+            Some(parent) => parent.add(node).map(|()| None),
+            None => Ok(Some(node)),
+        }
+    }
+
+    fn begin(&mut self, node: Node, anchor: usize) -> Result<Option<Rc<Node>>, &'static str> {
+        if self.open.len() >= MAX_DEPTH {
+            return Err("the nesting is too deep");
+        }
+        self.weight += NODE_WEIGHT;
+        self.open.push(Open { node, anchor, key: None });
+        Ok(None)
+    }
+}
+
+impl Open {
+    fn add(&mut self, child: Rc<Node>) -> Result<(), &'static str> {
+        self.node.weight += child.weight;
+        self.node.depth = self.node.depth.max(child.depth + 1);
+        match (&mut self.node.value, self.key.take()) {
+            (Value::List(items), _) => items.push(child),
+            (Value::Map(pairs), Some(Key::Name(key))) => pairs.push((key, child)),
+            (Value::Map(pairs), Some(Key::Merge)) => {
+                let maps = match &child.value {
+                    Value::List(maps) => maps.as_slice(),
+                    _ => std::slice::from_ref(&child),
+                };
+                for map in maps.iter().rev() {
+                    let Value::Map(merged) = &map.value else {
+                        return Err("a merge key needs a map, or a list of maps");
+                    };
+                    pairs.extend(merged.iter().cloned());
+                }
+            }
+            _ => {
+                self.key = Some(match &child.value {
+                    Value::Scalar { text, plain: true } if text == "<<" => Key::Merge,
+                    Value::Scalar { text, .. } => Key::Name(text.clone()),
+                    _ => return Err("a key must be text"),
+                });
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,146 @@
+//! What a page asks of a view, and what it gets.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Cell, Column, Error, Status, Tone};
+
+/// One context and namespace of a view.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
+#[non_exhaustive]
+pub struct ViewSource {
+    /// A context's id.
+    pub context: String,
+    /// Absent: all namespaces.
+    pub namespace: Option<String>,
+}
+
+impl ViewSource {
+    /// Makes a source.
+    pub fn new(context: impl Into<String>, namespace: Option<&str>) -> Self {
+        Self { context: context.into(), namespace: namespace.map(str::to_owned) }
+    }
+}
+
+/// Which rows to show, and in what order. Start from the default, and set fields.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ViewQuery {
+    /// Words that must all occur in a row, in any case. One that starts with `!` must not.
+    pub filter: String,
+    /// A label selector.
+    pub selector: String,
+    /// Only rows whose tone is `warning` or `bad`.
+    pub problems_only: bool,
+    /// Whether the filter looks in the wide columns too.
+    pub wide: bool,
+    /// Absent: by context, namespace and name.
+    pub sort: Option<Sort>,
+    /// The position of the first row in sight.
+    pub offset: usize,
+    /// How many rows are in sight, 500 at most. A frame adds a margin on both sides.
+    pub limit: usize,
+    /// A row whose position the frame is to give.
+    pub selected: Option<RowId>,
+    /// Returned in the frames that answer this query.
+    pub serial: u64,
+}
+
+impl Default for ViewQuery {
+    fn default() -> Self {
+        let (filter, selector) = Default::default();
+        Self {
+            filter,
+            selector,
+            problems_only: false,
+            wide: false,
+            sort: None,
+            offset: 0,
+            limit: 50,
+            selected: None,
+            serial: 0,
+        }
+    }
+}
+
+/// An order of rows.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Sort {
+    /// A column's name, or `@context` or `@namespace`.
+    pub column: String,
+    /// Largest or oldest first.
+    pub descending: bool,
+}
+
+/// What identifies a row.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct RowId {
+    /// Its context's id.
+    pub context: String,
+    /// `""` if the kind has no namespaces.
+    pub namespace: String,
+    /// The object's name.
+    pub name: String,
+}
+
+/// One row of a view.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Row {
+    /// Which object it shows.
+    #[serde(flatten)]
+    pub id: RowId,
+    /// One for each of the frame's columns.
+    pub cells: Vec<Cell>,
+    /// How healthy it looks.
+    pub tone: Tone,
+    /// Whether its watcher has stopped following the server.
+    pub stale: bool,
+}
+
+/// How one source of a view is doing.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct SourceStatus {
+    /// The source.
+    #[serde(flatten)]
+    pub source: ViewSource,
+    /// Its watcher's id, unless it never had one.
+    pub watcher: Option<String>,
+    /// Its watcher's status.
+    pub status: Status,
+    /// How many rows it has, before filtering.
+    pub objects: usize,
+}
+
+/// Everything needed to draw a view.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Frame {
+    /// The `serial` of the query that it answers.
+    pub serial: u64,
+    /// The columns of all sources.
+    pub columns: Vec<Column>,
+    /// The rows in and near the window.
+    pub rows: Vec<Row>,
+    /// The position of the first of `rows`.
+    pub start: usize,
+    /// How many rows pass the filter.
+    pub total: usize,
+    /// How far changes above the window have moved it. Scroll by this to keep the same rows in sight.
+    pub shift: i64,
+    /// The position of the query's selected row, if it passes the filter.
+    pub selected_index: Option<usize>,
+    /// Each source's state.
+    pub sources: Vec<SourceStatus>,
+    /// Why the query's filter or selector is not applied.
+    pub query_error: Option<Error>,
+}

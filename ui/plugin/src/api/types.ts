@@ -1,0 +1,897 @@
+// Generated from kubetend-core by `UPDATE_TYPES=1 cargo test --lib generated_types`. Do not edit.
+
+import type { KubeObject } from './object.js';
+
+/**
+ * What has changed since the last batch.
+ */
+export type Batch = {
+/**
+ * Forget every earlier item first. True of the first batch.
+ */
+reset: boolean,
+/**
+ * Items that are new or have changed, in order of their keys.
+ */
+upserted: Array<Item>,
+/**
+ * Keys that are gone.
+ */
+deleted: Array<string>,
+/**
+ * Whether this is a part of a larger batch, whose rest follows at once.
+ */
+more: boolean,
+/**
+ * The columns, for the shape `table`.
+ */
+columns: Array<Column>,
+/**
+ * The watcher's status. `stopped` with `more` false ends the subscription.
+ */
+status: Status, };
+
+/**
+ * One cell of a row.
+ */
+export type Cell = string | [string, number, string];
+
+/**
+ * What to do with one entry whose name is taken.
+ */
+export type Choice = {
+/**
+ * The entry's kind.
+ */
+section: Section,
+/**
+ * The entry's name in the import.
+ */
+name: string,
+/**
+ * What to do.
+ */
+resolution: Resolution, };
+
+/**
+ * How an imported entry relates to the existing ones.
+ */
+export type Clash = "none" | "same" | "different" | "borrowed";
+
+/**
+ * A context's colour.
+ */
+export type Colour = "red" | "amber" | "green" | "blue" | "purple";
+
+/**
+ * A column of the server's table.
+ */
+export type Column = {
+/**
+ * Its heading.
+ */
+name: string,
+/**
+ * Whether kubectl shows it only with `-o wide`.
+ */
+wide: boolean, };
+
+/**
+ * The result of a connection test that succeeded.
+ */
+export type ConnectionTest = {
+/**
+ * The server's version.
+ */
+version: string,
+/**
+ * How long one request took on the open connection, in milliseconds.
+ */
+latency: number, };
+
+/**
+ * One context. What its entry leaves out is `""`.
+ */
+export type ContextInfo = {
+/**
+ * What commands call it. For a context that kubectl sees, this is its name.
+ */
+id: string,
+/**
+ * Its name in its file.
+ */
+name: string,
+/**
+ * The name of its cluster entry.
+ */
+cluster: string,
+/**
+ * The name of its user entry.
+ */
+user: string,
+/**
+ * Its default namespace.
+ */
+namespace: string,
+/**
+ * The API server's address.
+ */
+server: string,
+/**
+ * The file that defines it.
+ */
+source: string,
+/**
+ * Whether it comes from an added source, which kubectl does not read.
+ */
+standalone: boolean,
+/**
+ * How it logs in.
+ */
+login: LoginMethod,
+/**
+ * When its certificate or token expires, in milliseconds since the epoch, if that can be read.
+ */
+expiresAt: number | null,
+/**
+ * What is wrong with it.
+ */
+problem: string | null,
+/**
+ * The user's mark.
+ */
+mark: Mark, };
+
+/**
+ * Every context, where they came from, and what is wrong.
+ */
+export type ContextList = {
+/**
+ * kubectl's `current-context`, or `""`.
+ */
+currentContext: string,
+/**
+ * The contexts, sorted by name.
+ */
+contexts: Array<ContextInfo>,
+/**
+ * Unreadable files, and contexts that are unusable or shadowed.
+ */
+problems: Array<Problem>,
+/**
+ * The files and folders that are followed.
+ */
+sources: Array<SourceInfo>, };
+
+/**
+ * The contexts that one change of the files touched, by id.
+ */
+export type ContextsChanged = {
+/**
+ * Contexts that are new.
+ */
+added: Array<string>,
+/**
+ * Contexts that are gone.
+ */
+removed: Array<string>,
+/**
+ * Contexts whose entry, cluster or credentials differ.
+ */
+changed: Array<string>,
+/**
+ * Pairs of a removed and an added context that differ in name alone.
+ */
+renamed: Array<Rename>,
+/**
+ * How many watchers stopped, for each removed context that had any.
+ */
+stopped: { [key in string]: number }, };
+
+/**
+ * What deleting some contexts would do.
+ */
+export type DeletePreview = {
+/**
+ * How many watchers would stop.
+ */
+watchers: number,
+/**
+ * The clusters that nothing else uses.
+ */
+clusters: Array<string>,
+/**
+ * The users that nothing else uses.
+ */
+users: Array<string>, };
+
+/**
+ * A change to kubeconfig files. Contexts are given by id.
+ */
+export type Edit = { "action": "rename", context: string, name: string, } | { "action": "delete", contexts: Array<string>, prune: boolean, } | { "action": "setNamespace", context: string, namespace: string, } | { "action": "makeCurrent", context: string, } | { "action": "import", source: ImportSource, digest: string, choices: Array<Choice>, };
+
+/**
+ * An edit that was made, and that has a backup.
+ */
+export type EditRecord = {
+/**
+ * What to give to undo.
+ */
+id: string,
+/**
+ * When it was made, in milliseconds since the epoch.
+ */
+at: number,
+/**
+ * What it did, in a sentence.
+ */
+summary: string, };
+
+/**
+ * A failure, as it reaches both Rust and JavaScript.
+ */
+export type Failure = {
+/**
+ * The kind of failure.
+ */
+code: ErrorCode,
+/**
+ * A sentence that names the cause.
+ */
+message: string, };
+
+/**
+ * What kind of thing went wrong. Match on this, never on the message.
+ */
+export type ErrorCode = "invalidArgument" | "unknownContext" | "unknownResource" | "unknownSubscription" | "notFound" | "invalidConfig" | "unreachable" | "timeout" | "unauthorized" | "loginFailed" | "forbidden" | "expired" | "server" | "limitExceeded" | "stopped" | "conflict" | "locked" | "io" | "notPermitted";
+
+/**
+ * Everything needed to draw a view.
+ */
+export type Frame = {
+/**
+ * The `serial` of the query that it answers.
+ */
+serial: number,
+/**
+ * The columns of all sources.
+ */
+columns: Array<Column>,
+/**
+ * The rows in and near the window.
+ */
+rows: Array<Row>,
+/**
+ * The position of the first of `rows`.
+ */
+start: number,
+/**
+ * How many rows pass the filter.
+ */
+total: number,
+/**
+ * How far changes above the window have moved it. Scroll by this to keep the same rows in sight.
+ */
+shift: number,
+/**
+ * The position of the query's selected row, if it passes the filter.
+ */
+selectedIndex: number | null,
+/**
+ * Each source's state.
+ */
+sources: Array<SourceStatus>,
+/**
+ * Why the query's filter or selector is not applied.
+ */
+queryError: Failure | null, };
+
+/**
+ * One line of the timeline.
+ */
+export type HistoryEntry = {
+/**
+ * Counts up from 1.
+ */
+id: number,
+/**
+ * When it happened, in milliseconds since the epoch.
+ */
+at: number,
+/**
+ * The context concerned, if it is only one.
+ */
+context: string | null,
+/**
+ * What happened, and why.
+ */
+message: string, };
+
+/**
+ * One entry of an import.
+ */
+export type ImportEntry = {
+/**
+ * Which kind of entry it is.
+ */
+section: Section,
+/**
+ * Its name.
+ */
+name: string,
+/**
+ * How it relates to what is there already.
+ */
+clash: Clash,
+/**
+ * A cluster's server.
+ */
+server: string | null,
+/**
+ * The program that a user entry would run: variables, command, arguments. Secrets are masked.
+ */
+command: Array<string> | null,
+/**
+ * The local files that it would read.
+ */
+files: Array<string>, };
+
+/**
+ * What an import would do.
+ */
+export type ImportPreview = {
+/**
+ * Give this to the import, which refuses content other than what was previewed.
+ */
+digest: string,
+/**
+ * The file that new entries go to.
+ */
+target: string,
+/**
+ * The contexts, then the clusters and users that they name.
+ */
+entries: Array<ImportEntry>, };
+
+/**
+ * Where to import from.
+ */
+export type ImportSource = { "file": string } | { "text": string };
+
+/**
+ * One object, row or line. Which of the three is set follows from the watcher's shape.
+ */
+export type Item = {
+/**
+ * `namespace/name`, or `name` alone. A log line's key is its number, padded so that keys sort.
+ */
+key: string,
+/**
+ * The object, as JSON.
+ */
+object?: KubeObject,
+/**
+ * The row's cells, one for each column.
+ */
+cells?: Array<Cell>,
+/**
+ * The line, led by its RFC 3339 time and a space.
+ */
+line?: string, };
+
+/**
+ * A kind of object that can be listed.
+ */
+export type Kind = {
+/**
+ * What watchers call it: `pods`, `deployments.apps`.
+ */
+resource: string,
+/**
+ * `Pod`, `Deployment`.
+ */
+kind: string,
+/**
+ * Its API group; `""` for the core group.
+ */
+group: string,
+/**
+ * The version that the server prefers.
+ */
+version: string,
+/**
+ * Whether its objects live in namespaces.
+ */
+namespaced: boolean,
+/**
+ * `po`, `deploy`.
+ */
+shortNames: Array<string>,
+/**
+ * Whether the server can watch it. If not, its watcher lists it every ten seconds.
+ */
+watchable: boolean, };
+
+/**
+ * What discovery found.
+ */
+export type KindList = {
+/**
+ * The kinds, in the server's order of preference.
+ */
+kinds: Array<Kind>,
+/**
+ * The API groups that did not answer.
+ */
+brokenGroups: Array<string>, };
+
+/**
+ * How a context logs in.
+ */
+export type LoginMethod = "none" | "token" | "certificate" | "password" | "oidc" | "exec";
+
+/**
+ * A login that is under way.
+ */
+export type LoginPrompt = {
+/**
+ * The plugin's name.
+ */
+command: string,
+/**
+ * What it has written to stderr so far, such as an address to open and a code to enter.
+ */
+output: string, };
+
+/**
+ * Which log to follow.
+ */
+export type LogTarget = {
+/**
+ * The pod's name.
+ */
+pod: string,
+/**
+ * May be left out if the pod has only one.
+ */
+container?: string | null,
+/**
+ * Read the log of the container's previous run.
+ */
+previous?: boolean | null, };
+
+/**
+ * What a user has noted on a context. It is stored in the settings, not in the kubeconfig.
+ */
+export type Mark = {
+/**
+ * Whether it is a favourite.
+ */
+favourite: boolean,
+/**
+ * Its colour in every view.
+ */
+colour: Colour | null, };
+
+/**
+ * Something wrong with a file, or with a context in it.
+ */
+export type Problem = {
+/**
+ * The file.
+ */
+source: string,
+/**
+ * The cause, with a line number where there is one.
+ */
+message: string, };
+
+/**
+ * A context's old and new id.
+ */
+export type Rename = {
+/**
+ * The old id.
+ */
+from: string,
+/**
+ * The new id.
+ */
+to: string, };
+
+/**
+ * The ways out of a name clash.
+ */
+export type Resolution = "keep" | "replace" | { "rename": string };
+
+/**
+ * One row of a view.
+ */
+export type Row = {
+/**
+ * One for each of the frame's columns.
+ */
+cells: Array<Cell>,
+/**
+ * How healthy it looks.
+ */
+tone: Tone,
+/**
+ * Whether its watcher has stopped following the server.
+ */
+stale: boolean,
+/**
+ * Its context's id.
+ */
+context: string,
+/**
+ * `""` if the kind has no namespaces.
+ */
+namespace: string,
+/**
+ * The object's name.
+ */
+name: string, };
+
+/**
+ * What identifies a row.
+ */
+export type RowId = {
+/**
+ * Its context's id.
+ */
+context: string,
+/**
+ * `""` if the kind has no namespaces.
+ */
+namespace: string,
+/**
+ * The object's name.
+ */
+name: string, };
+
+/**
+ * One of a kubeconfig's three lists.
+ */
+export type Section = "context" | "cluster" | "user";
+
+/**
+ * The form in which a watcher keeps what it follows.
+ */
+export type Shape = "objects" | "table" | "logs";
+
+/**
+ * An order of rows.
+ */
+export type Sort = {
+/**
+ * A column's name, or `@context` or `@namespace`.
+ */
+column: string,
+/**
+ * Largest or oldest first.
+ */
+descending: boolean, };
+
+/**
+ * A file or folder that is followed.
+ */
+export type SourceInfo = {
+/**
+ * Its absolute path.
+ */
+path: string,
+/**
+ * Whether it was added, and is not one of kubectl's own files.
+ */
+added: boolean,
+/**
+ * Whether it exists now.
+ */
+exists: boolean, };
+
+/**
+ * How one source of a view is doing.
+ */
+export type SourceStatus = {
+/**
+ * Its watcher's id, unless it never had one.
+ */
+watcher: string | null,
+/**
+ * Its watcher's status.
+ */
+status: Status,
+/**
+ * How many rows it has, before filtering.
+ */
+objects: number,
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * Absent: all namespaces.
+ */
+namespace?: string | null, };
+
+/**
+ * Whether data is live, and if not, why.
+ */
+export type Status = {
+/**
+ * The state.
+ */
+state: WatcherState,
+/**
+ * Why it is retrying or blocked.
+ */
+error: Failure | null,
+/**
+ * Set while the cache holds rows that no longer follow the server.
+ */
+staleSince: number | null,
+/**
+ * When it tries again by itself.
+ */
+nextRetryAt: number | null,
+/**
+ * The login that it waits for.
+ */
+login: LoginPrompt | null,
+/**
+ * How many objects the list under way will bring in all, if the server says.
+ */
+expected: number | null,
+/**
+ * Why it stopped.
+ */
+stopReason: StopReason | null, };
+
+/**
+ * Why a watcher stopped.
+ */
+export type StopReason = "user" | "contextRemoved" | "idle" | "finished" | "refused" | "shutdown";
+
+/**
+ * How healthy a row looks, judged by its status and readiness.
+ */
+export type Tone = "plain" | "good" | "warning" | "bad" | "done";
+
+/**
+ * Which rows to show, and in what order. Start from the default, and set fields.
+ */
+export type ViewQuery = {
+/**
+ * Words that must all occur in a row, in any case. One that starts with `!` must not.
+ */
+filter: string,
+/**
+ * A label selector.
+ */
+selector: string,
+/**
+ * Only rows whose tone is `warning` or `bad`.
+ */
+problemsOnly: boolean,
+/**
+ * Whether the filter looks in the wide columns too.
+ */
+wide: boolean,
+/**
+ * Absent: by context, namespace and name.
+ */
+sort: Sort | null,
+/**
+ * The position of the first row in sight.
+ */
+offset: number,
+/**
+ * How many rows are in sight, 500 at most. A frame adds a margin on both sides.
+ */
+limit: number,
+/**
+ * A row whose position the frame is to give.
+ */
+selected: RowId | null,
+/**
+ * Returned in the frames that answer this query.
+ */
+serial: number, };
+
+/**
+ * One context and namespace of a view.
+ */
+export type ViewSource = {
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * Absent: all namespaces.
+ */
+namespace?: string | null, };
+
+/**
+ * One entry of the registry.
+ */
+export type WatcherInfo = {
+/**
+ * Stays the same across restarts, and is never reused.
+ */
+id: string,
+/**
+ * How many objects, rows or lines it holds.
+ */
+objects: number,
+/**
+ * The memory that they take.
+ */
+bytes: number,
+/**
+ * How many subscriptions and views use it.
+ */
+subscribers: number,
+/**
+ * Their names.
+ */
+subscriberNames: Array<string>,
+/**
+ * Whether it runs without subscribers.
+ */
+pinned: boolean,
+/**
+ * When it was started.
+ */
+startedAt: number,
+/**
+ * When it stops unless someone subscribes.
+ */
+idleStopAt: number | null,
+/**
+ * How often it has connected again after a failure.
+ */
+reconnects: number,
+/**
+ * The latest failure, even if it has recovered since.
+ */
+lastError: Failure | null,
+/**
+ * Events in each two seconds of the last minute, oldest first.
+ */
+activity: Array<number>,
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * `pods`, `deployments.apps`.
+ */
+resource: string,
+/**
+ * Absent: all namespaces.
+ */
+namespace?: string | null,
+/**
+ * A label selector, applied by the server.
+ */
+labelSelector?: string | null,
+/**
+ * A field selector, applied by the server.
+ */
+fieldSelector?: string | null,
+/**
+ * The default is `objects`.
+ */
+shape?: Shape | null,
+/**
+ * Given with the shape `logs`, and only then.
+ */
+log?: LogTarget | null,
+/**
+ * The state.
+ */
+state: WatcherState,
+/**
+ * Why it is retrying or blocked.
+ */
+error: Failure | null,
+/**
+ * Set while the cache holds rows that no longer follow the server.
+ */
+staleSince: number | null,
+/**
+ * When it tries again by itself.
+ */
+nextRetryAt: number | null,
+/**
+ * The login that it waits for.
+ */
+login: LoginPrompt | null,
+/**
+ * How many objects the list under way will bring in all, if the server says.
+ */
+expected: number | null,
+/**
+ * Why it stopped.
+ */
+stopReason: StopReason | null, };
+
+/**
+ * How a watcher's cache relates to the server.
+ */
+export type WatcherState = "starting" | "live" | "retrying" | "blocked" | "stopped";
+
+/**
+ * A watcher that has left the registry.
+ */
+export type WatcherStopped = {
+/**
+ * The id that it had.
+ */
+id: string,
+/**
+ * Why it stopped.
+ */
+reason: StopReason,
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * `pods`, `deployments.apps`.
+ */
+resource: string,
+/**
+ * Absent: all namespaces.
+ */
+namespace?: string | null,
+/**
+ * A label selector, applied by the server.
+ */
+labelSelector?: string | null,
+/**
+ * A field selector, applied by the server.
+ */
+fieldSelector?: string | null,
+/**
+ * The default is `objects`.
+ */
+shape?: Shape | null,
+/**
+ * Given with the shape `logs`, and only then.
+ */
+log?: LogTarget | null, };
+
+/**
+ * What to watch.
+ */
+export type WatchRequest = {
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * `pods`, `deployments.apps`.
+ */
+resource: string,
+/**
+ * Absent: all namespaces.
+ */
+namespace?: string | null,
+/**
+ * A label selector, applied by the server.
+ */
+labelSelector?: string | null,
+/**
+ * A field selector, applied by the server.
+ */
+fieldSelector?: string | null,
+/**
+ * The default is `objects`.
+ */
+shape?: Shape | null,
+/**
+ * Given with the shape `logs`, and only then.
+ */
+log?: LogTarget | null, };
