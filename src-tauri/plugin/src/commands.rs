@@ -1,0 +1,267 @@
+//! The commands: each hands its arguments to [`Kubetend`]. All are async, to stay off the main thread.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use kubetend_core::*;
+use serde::Serialize;
+use tauri::{Runtime, State, Webview, command, ipc::Invoke};
+
+use crate::{
+    NAME,
+    args::{Arg, Args},
+    leases::{Leases, Stream, Update},
+    names::COMMANDS,
+};
+
+type Core<'a> = State<'a, Kubetend>;
+
+pub fn handler<R: Runtime>() -> impl Fn(Invoke<R>) -> bool {
+    tauri::generate_handler![
+        permitted_commands,
+        list_contexts,
+        list_watchers,
+        history,
+        start_watcher,
+        stop_watcher,
+        stop_context,
+        stop_all,
+        restart_watcher,
+        restart_context,
+        restart_all,
+        list_cached,
+        get_cached,
+        list_kinds,
+        list_namespaces,
+        test_connection,
+        subscribe,
+        open_view,
+        query_view,
+        resume_view,
+        poll,
+        unsubscribe,
+        set_mark,
+        edit,
+        undo_edit,
+        list_edits,
+        preview_delete,
+        preview_import,
+        export_context,
+        add_source,
+        remove_source,
+        reveal_secret,
+    ]
+}
+
+#[derive(Serialize)]
+struct Stopped {
+    stopped: usize,
+}
+
+#[derive(Serialize)]
+struct Restarted {
+    restarted: usize,
+}
+
+/// The one that is not async: each look-up needs the main thread.
+#[command]
+fn permitted_commands<R: Runtime>(webview: Webview<R>) -> Vec<&'static str> {
+    let permitted =
+        |command: &&str| matches!(webview.resolve_command_scope::<serde_json::Value>(NAME, command), Ok(Some(_)));
+    COMMANDS.iter().copied().filter(permitted).collect()
+}
+
+#[command]
+async fn list_contexts(core: Core<'_>) -> Result<ContextList> {
+    Ok(core.list_contexts())
+}
+
+#[command]
+async fn list_watchers(core: Core<'_>) -> Result<Vec<WatcherInfo>> {
+    Ok(core.list_watchers())
+}
+
+#[command]
+async fn history(core: Core<'_>) -> Result<Vec<HistoryEntry>> {
+    Ok(core.history())
+}
+
+#[command]
+async fn start_watcher(core: Core<'_>, request: Args<WatchRequest>) -> Result<WatcherInfo> {
+    core.start_watcher(request.0)
+}
+
+#[command]
+async fn stop_watcher(core: Core<'_>, id: Arg<String>) -> Result<Stopped> {
+    Ok(Stopped { stopped: core.stop_watcher(&id.0).await })
+}
+
+#[command]
+async fn stop_context(core: Core<'_>, context: Arg<String>) -> Result<Stopped> {
+    Ok(Stopped { stopped: core.stop_context(&context.0).await })
+}
+
+#[command]
+async fn stop_all(core: Core<'_>) -> Result<Stopped> {
+    Ok(Stopped { stopped: core.stop_all().await })
+}
+
+#[command]
+async fn restart_watcher(core: Core<'_>, id: Arg<String>) -> Result<Restarted> {
+    Ok(Restarted { restarted: core.restart_watcher(&id.0) })
+}
+
+#[command]
+async fn restart_context(core: Core<'_>, context: Arg<String>) -> Result<Restarted> {
+    Ok(Restarted { restarted: core.restart_context(&context.0) })
+}
+
+#[command]
+async fn restart_all(core: Core<'_>) -> Result<Restarted> {
+    Ok(Restarted { restarted: core.restart_all() })
+}
+
+#[command]
+async fn list_cached(core: Core<'_>, id: Arg<String>) -> Result<Vec<Item>> {
+    core.list_cached(&id.0)
+}
+
+#[command]
+async fn get_cached(core: Core<'_>, id: Arg<String>, key: Arg<String>) -> Result<Option<Item>> {
+    core.get_cached(&id.0, &key.0)
+}
+
+#[command]
+async fn list_kinds(core: Core<'_>, context: Arg<String>, refresh: Arg<Option<bool>>) -> Result<KindList> {
+    core.list_kinds(&context.0, refresh.0.unwrap_or_default()).await
+}
+
+#[command]
+async fn list_namespaces(core: Core<'_>, context: Arg<String>) -> Result<Vec<String>> {
+    core.list_namespaces(&context.0).await
+}
+
+#[command]
+async fn test_connection(core: Core<'_>, context: Arg<String>) -> Result<ConnectionTest> {
+    core.test_connection(&context.0).await
+}
+
+#[command]
+async fn subscribe<R: Runtime>(
+    webview: Webview<R>,
+    leases: State<'_, Leases>,
+    core: Core<'_>,
+    id: Arg<String>,
+    request: Arg<WatchRequest>,
+    name: Arg<Option<String>>,
+) -> Result<()> {
+    let name = name.0.unwrap_or_else(|| webview.label().to_owned());
+    leases.open(&webview, id.0, || Ok(Stream::Items(Box::new(core.subscribe(request.0, &name)?.into()))))
+}
+
+#[derive(serde::Deserialize)]
+struct OpenView {
+    id: String,
+    resource: String,
+    sources: Vec<ViewSource>,
+    #[serde(default)]
+    query: ViewQuery,
+    name: Option<String>,
+}
+
+#[command]
+async fn open_view<R: Runtime>(
+    webview: Webview<R>,
+    leases: State<'_, Leases>,
+    core: Core<'_>,
+    view: Args<OpenView>,
+) -> Result<()> {
+    let OpenView { id, resource, sources, query, name } = view.0;
+    let name = name.unwrap_or_else(|| webview.label().to_owned());
+    leases.open(&webview, id, || Ok(Stream::View(core.open_view(&resource, sources, query, &name)?.into())))
+}
+
+#[command]
+async fn query_view<R: Runtime>(
+    webview: Webview<R>,
+    leases: State<'_, Leases>,
+    id: Arg<String>,
+    query: Arg<ViewQuery>,
+) -> Result<()> {
+    leases.get(&webview, id.0)?.view().map(|view| view.set_query(query.0))
+}
+
+#[command]
+async fn resume_view<R: Runtime>(
+    webview: Webview<R>,
+    leases: State<'_, Leases>,
+    id: Arg<String>,
+    context: Arg<Option<String>>,
+) -> Result<()> {
+    leases.get(&webview, id.0)?.view().map(|view| view.resume(context.0.as_deref()))
+}
+
+#[command]
+async fn poll<R: Runtime>(webview: Webview<R>, leases: State<'_, Leases>, id: Arg<String>) -> Result<Option<Update>> {
+    leases.get(&webview, id.0)?.poll().await
+}
+
+#[command]
+async fn unsubscribe<R: Runtime>(webview: Webview<R>, leases: State<'_, Leases>, id: Arg<String>) -> Result<()> {
+    leases.end(&webview, id.0);
+    Ok(())
+}
+
+#[command]
+async fn set_mark(core: Core<'_>, context: Arg<String>, mark: Arg<Mark>) -> Result<()> {
+    core.set_mark(&context.0, mark.0).await
+}
+
+#[command]
+async fn edit(core: Core<'_>, edit: Arg<Edit>) -> Result<EditRecord> {
+    core.edit(edit.0).await
+}
+
+#[command]
+async fn undo_edit(core: Core<'_>, id: Arg<String>) -> Result<EditRecord> {
+    core.undo_edit(&id.0).await
+}
+
+#[command]
+async fn list_edits(core: Core<'_>) -> Result<Vec<EditRecord>> {
+    core.list_edits().await
+}
+
+#[command]
+async fn preview_delete(core: Core<'_>, contexts: Arg<Vec<String>>) -> Result<DeletePreview> {
+    core.preview_delete(&contexts.0).await
+}
+
+#[command]
+async fn preview_import(core: Core<'_>, source: Arg<ImportSource>) -> Result<ImportPreview> {
+    core.preview_import(source.0).await
+}
+
+#[command]
+async fn export_context(core: Core<'_>, context: Arg<String>, path: Arg<PathBuf>) -> Result<()> {
+    core.export_context(&context.0, path.0).await
+}
+
+#[command]
+async fn add_source(core: Core<'_>, path: Arg<PathBuf>) -> Result<()> {
+    core.add_source(path.0).await
+}
+
+#[command]
+async fn remove_source(core: Core<'_>, path: Arg<PathBuf>) -> Result<()> {
+    core.remove_source(path.0).await
+}
+
+#[command]
+async fn reveal_secret(
+    core: Core<'_>,
+    context: Arg<String>,
+    namespace: Arg<String>,
+    name: Arg<String>,
+) -> Result<BTreeMap<String, String>> {
+    core.reveal_secret(&context.0, &namespace.0, &name.0).await
+}
