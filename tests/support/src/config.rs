@@ -1,0 +1,96 @@
+//! A temporary home folder with a kubeconfig, and kubectl pointed at it.
+
+use std::{fs, path::PathBuf, process::Command};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::{Value as Json, json};
+use tempfile::TempDir;
+
+use crate::{Cluster, tool};
+
+pub struct Home(TempDir);
+
+impl Default for Home {
+    fn default() -> Self {
+        Self(tempfile::Builder::new().prefix("kubetend-home-").tempdir().unwrap())
+    }
+}
+
+impl Home {
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.path("config")
+    }
+
+    /// Writes in place, making folders as needed.
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn write_script(&self, name: &str, body: &str) -> PathBuf {
+        // Written by another process: a file that one of our forks still has open cannot be run.
+        let (draft, path) = (self.write(&format!("{name}.draft"), format!("#!/bin/sh\n{body}\n")), self.path(name));
+        assert!(Command::new("install").arg(draft).arg(&path).status().unwrap().success());
+        path
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
+    /// Gives each context a cluster and a user of its own name. The first is the current one.
+    pub fn write_config(&self, contexts: &[(&str, Json, Json)]) {
+        self.write("config", Self::config_text(contexts));
+    }
+
+    pub fn config_text(contexts: &[(&str, Json, Json)]) -> String {
+        let list = |entry: &dyn Fn(&str, &Json, &Json) -> Json| {
+            contexts.iter().map(|(name, cluster, user)| entry(name, cluster, user)).collect::<Json>()
+        };
+        let config = json!({
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": contexts.first().map(|(name, ..)| name),
+            "clusters": list(&|name, cluster, _| json!({ "name": name, "cluster": cluster })),
+            "users": list(&|name, _, user| json!({ "name": name, "user": user })),
+            "contexts": list(&|name, _, _| json!({ "name": name, "context": { "cluster": name, "user": name } })),
+        });
+        serde_json::to_string_pretty(&config).unwrap()
+    }
+
+    pub fn kubectl_command(&self) -> Command {
+        let mut command = Command::new(tool("kubectl"));
+        command.env_clear().env("HOME", self.0.path()).env("KUBECONFIG", self.config()).current_dir(self.0.path());
+        command
+    }
+
+    /// Takes the arguments as one line, parted by spaces. Must succeed.
+    #[track_caller]
+    pub fn kubectl(&self, line: &str) -> String {
+        let output = self.kubectl_command().args(line.split(' ')).output().unwrap();
+        assert!(output.status.success(), "kubectl {line}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+}
+
+impl Cluster {
+    /// Its entry in a kubeconfig.
+    pub fn entry(&self) -> Json {
+        self.entry_at(&self.api.url)
+    }
+
+    pub fn entry_at(&self, server: &str) -> Json {
+        json!({ "server": server, "certificate-authority-data": BASE64_STANDARD.encode(&self.authority.pem) })
+    }
+
+    /// A context for [`Home::write_config`], with an administrator's token.
+    pub fn context<'a>(&self, name: &'a str) -> (&'a str, Json, Json) {
+        (name, self.entry(), json!({ "token": crate::ADMIN_TOKEN }))
+    }
+}

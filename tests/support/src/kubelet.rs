@@ -1,0 +1,105 @@
+//! A stand-in kubelet, from which the real API server fetches pod logs.
+
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::SeqCst},
+    },
+    time::Duration,
+};
+
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use serde_json::json;
+
+use crate::{Api, Exchange, Script, workloads};
+
+#[derive(Default)]
+struct Log {
+    lines: Vec<(Timestamp, String)>,
+    ended: bool,
+}
+
+#[derive(Default)]
+struct State {
+    /// By `namespace/pod/container`, with `/previous` added for the run before.
+    logs: Mutex<HashMap<String, Log>>,
+    streams: AtomicUsize,
+}
+
+pub struct Kubelet {
+    state: Arc<State>,
+    _server: Script,
+}
+
+impl Kubelet {
+    /// Serves the logs of pods on the nodes in [`workloads::NODES`], which it creates.
+    pub fn start(api: &Api) -> Self {
+        let state = Arc::new(State::default());
+        let shared = state.clone();
+        let server = Script::start(move |exchange| {
+            shared.streams.fetch_add(1, SeqCst);
+            let outcome = serve(&shared, exchange);
+            shared.streams.fetch_sub(1, SeqCst);
+            outcome
+        });
+        for name in workloads::NODES {
+            api.create(json!({
+                "apiVersion": "v1", "kind": "Node", "metadata": { "name": name, "labels": { "node-role.kubernetes.io/worker": "" } },
+                "status": {
+                    "addresses": [{ "type": "InternalIP", "address": "127.0.0.1" }],
+                    "daemonEndpoints": { "kubeletEndpoint": { "Port": server.port() } },
+                    "conditions": [{ "type": "Ready", "status": "True", "reason": "KubeletReady" }],
+                    "nodeInfo": { "kubeletVersion": "v1.34.3" },
+                },
+            }));
+        }
+        Self { state, _server: server }
+    }
+
+    pub fn print(&self, log: &str, line: &str) {
+        self.state.logs.lock().entry(log.to_owned()).or_default().lines.push((Timestamp::now(), line.to_owned()));
+    }
+
+    /// As when the container exits.
+    pub fn end(&self, log: &str) {
+        self.state.logs.lock().entry(log.to_owned()).or_default().ended = true;
+    }
+
+    /// How many log requests are open.
+    pub fn streams(&self) -> usize {
+        self.state.streams.load(SeqCst)
+    }
+}
+
+fn serve(state: &State, exchange: &mut Exchange) -> std::io::Result<()> {
+    let path = exchange.target.split('?').next().unwrap_or_default().trim_start_matches("/containerLogs/");
+    let key = format!("{path}{}", if exchange.query("previous").is_some() { "/previous" } else { "" });
+    let since = exchange.query("sinceTime").map(|time| time.replace("%3A", ":").parse::<Timestamp>().unwrap());
+    let tail = exchange.query("tailLines").map_or(usize::MAX, |tail| tail.parse().unwrap());
+    let (follow, stamped) = (exchange.query("follow").is_some(), exchange.query("timestamps").is_some());
+    let mut sent = state.logs.lock().get(&key).map_or(0, |log| log.lines.len().saturating_sub(tail));
+    exchange.begin_stream()?;
+    loop {
+        let (text, ended) = {
+            let mut logs = state.logs.lock();
+            let log = logs.entry(key.clone()).or_default();
+            let fresh =
+                log.lines[std::mem::replace(&mut sent, log.lines.len())..].iter().filter(|(at, _)| Some(*at) >= since);
+            (
+                fresh
+                    .map(|(at, line)| if stamped { format!("{at:.9} {line}\n") } else { format!("{line}\n") })
+                    .collect::<String>(),
+                log.ended,
+            )
+        };
+        if !text.is_empty() {
+            exchange.chunk(&text)?;
+        }
+        if ended || !follow {
+            return exchange.chunk("");
+        }
+        exchange.pause(Duration::from_millis(50))?;
+    }
+}

@@ -1,0 +1,26 @@
+//! Real parts for the demo, the tests and the benchmark. Everything listens on loopback only,
+//! and any failure is a panic.
+
+mod api;
+mod cluster;
+mod config;
+mod kubelet;
+mod pki;
+mod process;
+mod relay;
+mod script;
+mod wait;
+mod window;
+pub mod workloads;
+
+pub use api::Api;
+pub use cluster::{ADMIN_TOKEN, Cluster, DEVELOPER_TOKEN, SECOND_TOKEN};
+pub use config::Home;
+pub use kubelet::Kubelet;
+pub use pki::{Authority, Pair};
+pub use process::{Process, children, is_running, signal, tool};
+pub use relay::{Protocol, Relay};
+pub use script::{Exchange, Script};
+pub use serde_json::{Value as Json, json};
+pub use wait::{eventually, wait_equal, wait_for, wait_until};
+pub use window::{Screen, Window, keys};

@@ -1,0 +1,243 @@
+//! A real window under Xvfb, driven through WebKitWebDriver.
+
+use std::{
+    fs::{self, File},
+    io::{BufRead, BufReader},
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::{Value as Json, json};
+
+use crate::{Api, Home, Process, children, eventually, is_running, process::free_port, signal, wait_for, wait_until};
+
+pub mod keys {
+    pub const ENTER: &str = "\u{E007}";
+    pub const CONTROL: &str = "\u{E009}";
+    pub const ALT: &str = "\u{E00A}";
+    pub const ESCAPE: &str = "\u{E00C}";
+    pub const END: &str = "\u{E010}";
+    pub const LEFT: &str = "\u{E012}";
+    pub const RIGHT: &str = "\u{E014}";
+    pub const DOWN: &str = "\u{E015}";
+}
+
+/// `all(css)` finds what is rendered, in the page and in its panels' shadow roots.
+const PRELUDE: &str = "
+    const roots = [document, ...[...document.querySelectorAll('kubetend-panel')].map((it) => it.shadowRoot)];
+    const all = (css) => roots.flatMap((root) => [...(root?.querySelectorAll(css) ?? [])]).filter((it) => it.getClientRects().length);
+    const words = (it) => it.innerText.replace(/\\s+/g, ' ').trim();
+    const call = (command, args) => window.__TAURI_INTERNALS__.invoke(`plugin:kubetend|${command}`, args);";
+
+pub struct Screen {
+    pub display: String,
+    server: Process,
+}
+
+impl Default for Screen {
+    fn default() -> Self {
+        let mut command = Command::new("Xvfb");
+        let mut server = Process::spawn(
+            command
+                .args(["-displayfd", "1", "-screen", "0", "1440x900x24", "-nolisten", "tcp"])
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null()),
+        );
+        let number =
+            BufReader::new(server.0.stdout.take().unwrap()).lines().next().expect("Xvfb did not start").unwrap();
+        Self { display: format!(":{number}"), server }
+    }
+}
+
+impl Screen {
+    /// A command that sees this screen, and `home` as its home and kubeconfig.
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, home: &Home) -> Command {
+        let mut command = Command::new(program);
+        command
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .env("DISPLAY", &self.display)
+            .env("LANG", "C.UTF-8");
+        command
+            .env("HOME", home.path(""))
+            .env("KUBECONFIG", home.config())
+            .env("NO_AT_BRIDGE", "1")
+            .env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
+        command
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        // So that it removes its socket.
+        signal(self.server.0.id(), "TERM");
+        let _ = self.server.0.wait();
+    }
+}
+
+pub struct Window {
+    /// The app's process.
+    pub pid: u32,
+    session: Api,
+    _driver: Process,
+    pub screen: Screen,
+}
+
+impl Window {
+    /// What the app prints goes to `app.log` in `home`. `GTK_THEME=Adwaita:dark` makes it dark.
+    pub fn open(program: impl AsRef<Path>, home: &Home, args: &[&str]) -> Self {
+        let (screen, port) = (Screen::default(), free_port());
+        let log = File::create(home.path("app.log")).unwrap();
+        let mut command = screen.command("WebKitWebDriver", home);
+        command
+            .arg(format!("--port={port}"))
+            .env("TAURI_WEBVIEW_AUTOMATION", "true")
+            .envs(std::env::var("GTK_THEME").map(|theme| ("GTK_THEME", theme)));
+        let driver = Process::spawn(command.stdout(log.try_clone().unwrap()).stderr(log));
+        let mut session = Api::new(&format!("http://127.0.0.1:{port}"), None, "");
+        eventually(|| session.json("GET", "/status", None));
+        let options = json!({ "webkitgtk:browserOptions": { "binary": program.as_ref(), "args": args }, "timeouts": { "script": 100_000 } });
+        let answer = session.json("POST", "/session", Some(&json!({ "capabilities": { "alwaysMatch": options } })));
+        let answer = answer.unwrap_or_else(|error| panic!("the app did not start: {error}\n{}", home.read("app.log")));
+        session.url += &format!("/session/{}", answer["value"]["sessionId"].as_str().unwrap());
+        let pid = wait_for("the app's process", || children(driver.0.id()).pop()).0;
+        let window = Self { pid, session, _driver: driver, screen };
+        wait_until("the page", || {
+            window.try_run("return !!window.__TAURI_INTERNALS__ && document.readyState == 'complete'", json!([]))
+                == Ok(true.into())
+        });
+        window
+    }
+
+    fn post(&self, path: &str, body: Json) -> Result<Json, String> {
+        self.session.json("POST", path, Some(&body)).map(|mut answer| answer["value"].take())
+    }
+
+    fn try_run(&self, script: &str, args: Json) -> Result<Json, String> {
+        self.post(
+            "/execute/sync",
+            json!({ "script": format!("{PRELUDE} return (async () => {{ {script} }})();"), "args": args }),
+        )
+    }
+
+    /// Runs the body of an async function.
+    #[track_caller]
+    pub fn run(&self, script: &str) -> Json {
+        self.try_run(script, json!([])).unwrap()
+    }
+
+    /// Calls a command of the plugin, as the page would.
+    #[track_caller]
+    pub fn invoke(&self, command: &str, args: Json) -> Result<Json, Json> {
+        let mut outcome = self
+            .try_run(
+                "return call(...arguments).then((ok) => ({ ok }), (failed) => ({ failed }))",
+                json!([command, args]),
+            )
+            .unwrap();
+        if outcome.get("failed").is_some() { Err(outcome["failed"].take()) } else { Ok(outcome["ok"].take()) }
+    }
+
+    pub fn watchers(&self) -> Vec<Json> {
+        serde_json::from_value(self.invoke("list_watchers", json!({})).unwrap()).unwrap()
+    }
+
+    /// The text of everything that matches.
+    #[track_caller]
+    pub fn texts(&self, css: &str) -> Vec<String> {
+        serde_json::from_value(self.try_run("return all(arguments[0]).map(words)", json!([css])).unwrap()).unwrap()
+    }
+
+    /// Waits until something that matches holds the text.
+    #[track_caller]
+    pub fn sees(&self, css: &str, text: &str) {
+        eventually(|| match self.texts(css) {
+            texts if texts.iter().any(|shown| shown.contains(text)) => Ok(()),
+            texts => Err(format!("no {css} says {text:?}: {texts:?}\nThe page says: {:?}", self.texts("body"))),
+        });
+    }
+
+    /// Waits for the first match with this text or label, and clicks it with the mouse.
+    #[track_caller]
+    pub fn click(&self, css: &str, text: &str) {
+        let locate = "
+            const [css, text] = arguments;
+            const names = (it) => [words(it), it.getAttribute('aria-label') ?? ''];
+            const usable = all(css).filter((it) => !it.disabled);
+            const it = usable.find((it) => names(it).includes(text)) ?? usable.find((it) => names(it).some((name) => name.includes(text)));
+            if (!it) return null;
+            it.scrollIntoView({ block: 'nearest' });
+            await new Promise(requestAnimationFrame);
+            const box = it.getBoundingClientRect();
+            const [x, y] = [Math.round(box.left + Math.min(box.width / 2, 60)), Math.round(box.top + box.height / 2)];
+            return it.contains(it.getRootNode().elementFromPoint(x, y)) ? [x, y] : null;";
+        let point = eventually(|| {
+            let point = self.try_run(locate, json!([css, text]))?;
+            if point.is_null() {
+                Err(format!("no {css} {text:?} to click among {:?}", self.texts(css)))
+            } else {
+                Ok(point)
+            }
+        });
+        let steps = json!([{ "type": "pointerMove", "x": point[0], "y": point[1] }, { "type": "pointerDown", "button": 0 }, { "type": "pointerUp", "button": 0 }]);
+        self.post("/actions", json!({ "actions": [{ "type": "pointer", "id": "mouse", "actions": steps }] })).unwrap();
+    }
+
+    /// Presses the keys together.
+    pub fn press(&self, keys: &[&str]) {
+        let step = |kind| move |key| json!({ "type": kind, "value": key });
+        let steps: Vec<_> = keys.iter().map(step("keyDown")).chain(keys.iter().rev().map(step("keyUp"))).collect();
+        self.post("/actions", json!({ "actions": [{ "type": "key", "id": "keyboard", "actions": steps }] })).unwrap();
+    }
+
+    pub fn type_text(&self, text: &str) {
+        text.chars().for_each(|key| self.press(&[&key.to_string()]));
+    }
+
+    /// Puts text in a field, or picks an option, as pasting would.
+    #[track_caller]
+    pub fn fill(&self, css: &str, text: &str) {
+        let script = "const it = all(arguments[0])[0]; it.value = arguments[1];
+            for (const kind of ['input', 'change']) it.dispatchEvent(new Event(kind, { bubbles: true, composed: true }));";
+        eventually(|| self.try_run(script, json!([css, text])));
+    }
+
+    pub fn reload(&self) {
+        self.post("/refresh", json!({})).unwrap();
+    }
+
+    pub fn resize(&self, width: u32, height: u32) {
+        let line = format!("search --onlyvisible --name ^Kubetend windowsize {width} {height}");
+        assert!(
+            Command::new("xdotool")
+                .env("DISPLAY", &self.screen.display)
+                .args(line.split(' '))
+                .status()
+                .unwrap()
+                .success()
+        );
+        wait_until("the new size", || self.run("return innerWidth") == width);
+    }
+
+    /// Saves a picture if `SCREENSHOTS` names a folder.
+    pub fn screenshot(&self, name: &str) {
+        let Some(folder) = std::env::var_os("SCREENSHOTS").map(PathBuf::from) else { return };
+        let picture = BASE64_STANDARD.decode(self.session.get("/screenshot")["value"].as_str().unwrap()).unwrap();
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(folder.join(format!("{name}.png")), picture).unwrap();
+    }
+
+    /// Asks the app to exit, and waits until it has.
+    pub fn quit(&self) {
+        signal(self.pid, "TERM");
+        wait_until("the app to exit", || !is_running(self.pid));
+    }
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        let family = children(self.pid).into_iter().map(|(pid, _)| pid).chain([self.pid]);
+        family.for_each(|pid| signal(pid, "KILL"));
+    }
+}

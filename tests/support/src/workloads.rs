@@ -1,0 +1,153 @@
+//! Believable objects to put in a cluster, and table rows for a scripted one.
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value as Json, json};
+
+pub const NODES: [&str; 3] = ["worker-1", "worker-2", "worker-3"];
+pub const TEMPLATE_HASH: &str = "7d9c6b5f48";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Health {
+    Running,
+    Starting,
+    Crashing,
+    NoImage,
+    Completed,
+}
+
+pub fn ago(seconds: i64) -> String {
+    format!("{:.0}", Timestamp::now() - SignedDuration::from_secs(seconds))
+}
+
+pub fn namespace(name: &str) -> Json {
+    json!({ "apiVersion": "v1", "kind": "Namespace", "metadata": { "name": name } })
+}
+
+/// The least that is a pod, on a node of the stand-in kubelet.
+pub fn bare_pod(namespace: &str, name: &str) -> Json {
+    let spec = json!({ "nodeName": NODES[0], "containers": [{ "name": "app", "image": "app" }] });
+    json!({ "apiVersion": "v1", "kind": "Pod", "metadata": { "name": name, "namespace": namespace }, "spec": spec })
+}
+
+pub fn pod_template(app: &str) -> Json {
+    json!({
+        "metadata": { "labels": { "app": app, "pod-template-hash": TEMPLATE_HASH } },
+        "spec": { "containers": [{
+            "name": "app",
+            "image": format!("images.invalid/{app}:1.42.0"),
+            "ports": [{ "containerPort": 8080 }],
+            "resources": { "requests": { "cpu": "100m", "memory": "128Mi" } },
+        }] },
+    })
+}
+
+/// A pod as a Deployment's ReplicaSet makes it, and a kubelet reports on it.
+pub fn pod(namespace: &str, app: &str, number: usize, health: Health) -> Json {
+    let mut pod = pod_template(app);
+    let set = format!("{app}-{TEMPLATE_HASH}");
+    (pod["apiVersion"], pod["kind"]) = ("v1".into(), "Pod".into());
+    pod["metadata"]["name"] = pod_name(app, number).into();
+    pod["metadata"]["namespace"] = namespace.into();
+    pod["metadata"]["ownerReferences"] = owner("apps/v1", "ReplicaSet", &set);
+    pod["spec"]["nodeName"] = NODES[number % NODES.len()].into();
+    pod["status"] = status(number, health, if health == Health::Crashing { 7 } else { 0 });
+    pod
+}
+
+pub fn pod_name(app: &str, number: usize) -> String {
+    const LETTERS: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
+    let scrambled = (number + 1) * 7_654_321;
+    let suffix: String =
+        (0..5).map(|place| char::from(LETTERS[scrambled / LETTERS.len().pow(place) % LETTERS.len()])).collect();
+    format!("{app}-{TEMPLATE_HASH}-{suffix}")
+}
+
+pub fn owner(api_version: &str, kind: &str, name: &str) -> Json {
+    json!([{ "apiVersion": api_version, "kind": kind, "name": name, "uid": "6f1c1f0e-53a1-4c0b-9d58-0f6f3b7f2a10", "controller": true }])
+}
+
+pub fn status(number: usize, health: Health, restarts: usize) -> Json {
+    let waiting = |reason, message| json!({ "waiting": { "reason": reason, "message": message } });
+    let (phase, state) = match health {
+        Health::Running => ("Running", json!({ "running": { "startedAt": ago(3600) } })),
+        Health::Starting => ("Pending", waiting("ContainerCreating", "")),
+        Health::Crashing => ("Running", waiting("CrashLoopBackOff", "back-off 5m0s restarting failed container")),
+        Health::NoImage => ("Pending", waiting("ImagePullBackOff", "Back-off pulling image: manifest unknown")),
+        Health::Completed => ("Succeeded", json!({ "terminated": { "exitCode": 0, "reason": "Completed" } })),
+    };
+    let ready = health == Health::Running;
+    let mut container =
+        json!({ "name": "app", "image": "app", "ready": ready, "restartCount": restarts, "state": state });
+    if restarts > 0 {
+        container["lastState"] =
+            json!({ "terminated": { "exitCode": 137, "reason": "OOMKilled", "finishedAt": ago(40) } });
+    }
+    let condition = json!({ "type": "Ready", "status": if ready { "True" } else { "False" }, "reason": (!ready).then_some("ContainersNotReady"), "lastTransitionTime": ago(600) });
+    let address = format!("127.{}.{}.{}", 10 + number / 62_500, number / 250 % 250, number % 250 + 2);
+    json!({ "phase": phase, "podIP": address, "conditions": [condition], "containerStatuses": [container] })
+}
+
+pub fn event(object: &Json, kind: &str, reason: &str, message: &str) -> Json {
+    let metadata = &object["metadata"];
+    json!({
+        "apiVersion": "v1", "kind": "Event",
+        "metadata": { "generateName": format!("{}.", metadata["name"].as_str().unwrap()), "namespace": metadata["namespace"] },
+        "involvedObject": { "kind": object["kind"], "name": metadata["name"], "namespace": metadata["namespace"], "uid": metadata["uid"] },
+        "type": kind, "reason": reason, "message": message, "count": 1, "firstTimestamp": ago(90), "lastTimestamp": ago(20),
+    })
+}
+
+/// Defines `backups.demo.invalid`, with columns of its own.
+pub fn backup_definition() -> Json {
+    let column =
+        |name, kind, path, priority| json!({ "name": name, "type": kind, "jsonPath": path, "priority": priority });
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": { "name": "backups.demo.invalid" },
+        "spec": {
+            "group": "demo.invalid", "scope": "Namespaced", "names": { "plural": "backups", "kind": "Backup", "shortNames": ["bk"] },
+            "versions": [{
+                "name": "v1", "served": true, "storage": true,
+                "schema": { "openAPIV3Schema": { "type": "object", "x-kubernetes-preserve-unknown-fields": true } },
+                "additionalPrinterColumns": [
+                    column("Phase", "string", ".spec.phase", 0),
+                    column("Size", "string", ".spec.size", 0),
+                    column("Copies", "integer", ".spec.copies", 1),
+                    column("Age", "date", ".metadata.creationTimestamp", 0),
+                ],
+            }],
+        },
+    })
+}
+
+/// Defines backups, and creates one for each name, phase and size, in the namespace `shop`.
+pub fn create_backups(api: &crate::Api, backups: &[(&str, &str, &str)]) {
+    api.create(backup_definition());
+    crate::eventually(|| api.json("GET", "/apis/demo.invalid/v1/backups", None));
+    for (name, phase, size) in backups {
+        let spec = json!({ "phase": phase, "size": size, "copies": 2 });
+        api.create(json!({ "apiVersion": "demo.invalid/v1", "kind": "Backup", "metadata": { "name": name, "namespace": "shop" }, "spec": spec }));
+    }
+}
+
+/// A Table of pods, each given by its number and its count of restarts.
+pub fn table(pods: impl IntoIterator<Item = (usize, usize)>, metadata: Json, with_columns: bool) -> String {
+    let row = |(number, restarts)| {
+        let name = format!("pod-{number:06}");
+        let metadata = format!(
+            r#"{{"name":"{name}","namespace":"shop","creationTimestamp":"2026-01-01T00:00:00Z","labels":{{"app":"web"}}}}"#
+        );
+        format!(r#"{{"cells":["{name}","1/1","Running","{restarts}","1d"],"object":{{"metadata":{metadata}}}}}"#)
+    };
+    let columns = with_columns
+        .then(|| ["Name", "Ready", "Status", "Restarts", "Age"].map(|name| json!({ "name": name, "type": "string" })));
+    let rows = pods.into_iter().map(row).collect::<Vec<_>>().join(",");
+    format!(r#"{{"kind":"Table","metadata":{metadata},"columnDefinitions":{},"rows":[{rows}]}}"#, json!(columns))
+}
+
+/// Answers one page of a list of `total` such pods.
+pub fn table_page(exchange: &mut crate::Exchange, total: usize) -> std::io::Result<()> {
+    let number = |name| exchange.query(name).map_or(0, |number| number.parse().unwrap());
+    let (start, end) = (number("continue"), total.min(number("continue") + number("limit")));
+    let metadata = json!({ "resourceVersion": "1", "continue": (end < total).then(|| end.to_string()), "remainingItemCount": total - end });
+    exchange.reply(200, "", table((start..end).map(|number| (number, number % 50)), metadata, true).as_bytes())
+}
