@@ -1,0 +1,181 @@
+//! A `Kubetend` on a temporary home, with blocking helpers.
+
+use std::{collections::BTreeMap, ops::Deref, path::PathBuf, process::Command, time::Duration};
+
+use kubetend_core::*;
+use kubetend_testkit::*;
+use parking_lot::Mutex;
+use tokio::{runtime::Runtime, sync::broadcast};
+
+pub struct App {
+    core: Kubetend,
+    events: Mutex<broadcast::Receiver<Event>>,
+    pub runtime: Runtime,
+}
+
+impl Deref for App {
+    type Target = Kubetend;
+
+    fn deref(&self) -> &Kubetend {
+        &self.core
+    }
+}
+
+pub fn options(home: &Home) -> Options {
+    Options::new(home.path("state")).kubeconfigs([home.config()])
+}
+
+impl App {
+    pub fn open(home: &Home) -> Self {
+        Self::with(options(home))
+    }
+
+    pub fn with(options: Options) -> Self {
+        let runtime = Runtime::new().unwrap();
+        let core = Kubetend::new(options, runtime.handle().clone());
+        Self { events: Mutex::new(core.events()), core, runtime }
+    }
+
+    pub fn on(contexts: &[(&str, Json, Json)]) -> (Home, Self) {
+        let home = Home::default();
+        home.write_config(contexts);
+        let app = Self::open(&home);
+        (home, app)
+    }
+
+    #[track_caller]
+    pub fn run<T>(&self, work: impl Future<Output = T>) -> T {
+        self.runtime.block_on(async { tokio::time::timeout(Duration::from_secs(70), work).await }).expect("timed out")
+    }
+
+    pub fn start(&self, context: &str, resource: &str) -> String {
+        self.start_watcher(WatchRequest::new(context, resource)).unwrap().id
+    }
+
+    #[track_caller]
+    pub fn live(&self, context: &str, resource: &str) -> String {
+        self.reaches(&self.start(context, resource), WatcherState::Live).id
+    }
+
+    #[track_caller]
+    pub fn info(&self, id: &str) -> WatcherInfo {
+        self.list_watchers().into_iter().find(|watcher| watcher.id == id).expect("no such watcher")
+    }
+
+    #[track_caller]
+    pub fn reaches(&self, id: &str, state: WatcherState) -> WatcherInfo {
+        eventually(|| {
+            Some(self.info(id)).filter(|info| info.status.state == state).ok_or_else(|| format!("{:?}", self.info(id)))
+        })
+    }
+
+    #[track_caller]
+    pub fn blocked(&self, id: &str) -> Error {
+        self.reaches(id, WatcherState::Blocked).status.error.unwrap()
+    }
+
+    pub fn keys(&self, id: &str) -> Vec<String> {
+        self.list_cached(id).unwrap().into_iter().map(|item| item.key).collect()
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.list_contexts().contexts.into_iter().map(|context| context.name).collect()
+    }
+
+    pub fn drain(&self) -> Vec<Event> {
+        let mut events = self.events.lock();
+        std::iter::from_fn(|| events.try_recv().ok()).collect()
+    }
+
+    #[track_caller]
+    pub fn next_change(&self) -> ContextsChanged {
+        let mut events = self.events.lock();
+        loop {
+            if let Event::ContextsChanged(change) = self.run(events.recv()).unwrap() {
+                return change;
+            }
+        }
+    }
+
+    pub fn story(&self) -> String {
+        self.history().into_iter().map(|entry| entry.message + "\n").collect()
+    }
+
+    /// Applies batches to `seen` until `done`. Returns the last batch.
+    #[track_caller]
+    pub fn follow(
+        &self,
+        subscription: &mut Subscription,
+        seen: &mut Seen,
+        done: impl Fn(&Seen, &Batch) -> bool,
+    ) -> Batch {
+        loop {
+            let batch = self.run(subscription.next()).expect("the subscription ended");
+            if batch.reset {
+                seen.clear();
+            }
+            seen.extend(batch.upserted.iter().map(|item| (item.key.clone(), item.clone())));
+            batch.deleted.iter().for_each(|key| assert!(seen.remove(key).is_some(), "{key} was never there"));
+            if done(seen, &batch) {
+                return batch;
+            }
+        }
+    }
+}
+
+pub type Seen = BTreeMap<String, Item>;
+
+pub fn is_live(_: &Seen, batch: &Batch) -> bool {
+    batch.status.state == WatcherState::Live && !batch.more
+}
+
+pub fn object(item: &Item) -> Json {
+    serde_json::from_str(item.object.as_ref().unwrap().get()).unwrap()
+}
+
+pub fn token(token: &str) -> Json {
+    json!({ "token": token })
+}
+
+/// A context that is never contacted.
+pub fn offline(name: &str) -> (&str, Json, Json) {
+    (name, json!({ "server": "https://cluster.invalid" }), token("offline-token"))
+}
+
+pub fn pod_list(names: &[&str], metadata: Json) -> Json {
+    json!({ "metadata": metadata, "items": names.iter().map(|name| json!({ "metadata": { "name": name } })).collect::<Json>() })
+}
+
+/// Lists one pod, and then has nothing to say.
+pub fn one_pod(exchange: &mut Exchange) -> std::io::Result<()> {
+    if exchange.is_watch() {
+        exchange.quiet_watch()
+    } else {
+        exchange.json(200, &pod_list(&["only"], json!({ "resourceVersion": "1" })))
+    }
+}
+
+/// Runs the calling test again in a process of its own, for its environment, limits or death.
+/// `wrapper` is shell text to run before it.
+pub fn child(home: &Home, wrapper: &str) -> Command {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", &format!("{wrapper}\nexec \"$@\""), "sh"]).arg(std::env::current_exe().unwrap());
+    command
+        .args(["--exact", std::thread::current().name().unwrap(), "--nocapture"])
+        .env("KUBETEND_TEST_HOME", home.path(""));
+    command
+}
+
+/// In such a process: the options for the parent's home.
+pub fn in_child() -> Option<Options> {
+    let home = PathBuf::from(std::env::var_os("KUBETEND_TEST_HOME")?);
+    Some(Options::new(home.join("state")).kubeconfigs([home.join("config")]))
+}
+
+#[track_caller]
+pub fn passes(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert!(output.status.success() && text.contains("1 passed"), "{text}");
+    text
+}

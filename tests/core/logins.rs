@@ -1,0 +1,239 @@
+//! Exec plugins, as real programs against a real API server.
+
+use std::time::Duration;
+
+use kubetend_core::*;
+use kubetend_testkit::{workloads::ago, *};
+
+use crate::app::*;
+
+pub const V1: &str = "client.authentication.k8s.io/v1";
+
+/// A plugin that counts its runs, runs `before`, and prints the file `answer`.
+fn plugin(home: &Home, before: &str) -> Json {
+    let script =
+        home.write_script("plugin", &format!("cd \"$(dirname \"$0\")\"\necho run >> runs\n{before}\ncat answer"));
+    json!({ "exec": { "apiVersion": V1, "command": script, "interactiveMode": "IfAvailable" } })
+}
+
+fn answer(home: &Home, status: Json) {
+    home.write("answer", json!({ "apiVersion": V1, "kind": "ExecCredential", "status": status }).to_string());
+}
+
+fn runs(home: &Home) -> usize {
+    home.read("runs").lines().count()
+}
+
+fn start_many(app: &App, context: &str, amount: usize) -> Vec<String> {
+    (0..amount)
+        .map(|space| app.start_watcher(WatchRequest::new(context, "pods").namespace(format!("n{space}"))).unwrap().id)
+        .collect()
+}
+
+#[test]
+fn one_run_serves_every_watcher_until_it_expires() {
+    let (cluster, home) = (Cluster::start(), Home::default());
+    let user = plugin(&home, "cat > stdin; echo \"$KUBERNETES_EXEC_INFO\" > info");
+    answer(&home, token(ADMIN_TOKEN));
+    home.write_config(&[("a", cluster.entry(), user.clone()), ("b", cluster.entry(), user)]);
+    let app = App::open(&home);
+    assert_eq!((app.list_contexts().contexts[0].login, runs(&home)), (LoginMethod::Exec, 0));
+    for id in [start_many(&app, "a", 20), start_many(&app, "b", 5)].concat() {
+        app.reaches(&id, WatcherState::Live);
+    }
+    assert_eq!((runs(&home), cluster.watches("pods"), home.read("stdin")), (1, 25, String::new()));
+    assert_eq!(
+        serde_json::from_str::<Json>(&home.read("info")).unwrap(),
+        json!({ "apiVersion": V1, "kind": "ExecCredential", "spec": { "interactive": false } })
+    );
+    app.run(app.stop_all());
+    app.live("a", "pods");
+    assert_eq!(runs(&home), 1);
+
+    let app = App::open(&home);
+    answer(&home, json!({ "token": ADMIN_TOKEN, "expirationTimestamp": ago(-4) }));
+    app.live("a", "pods");
+    assert_eq!(runs(&home), 2);
+    answer(&home, json!({ "token": ADMIN_TOKEN, "expirationTimestamp": ago(3600) }));
+    wait_until("a run after the expiry", || app.run(app.list_namespaces("a")).is_ok() && runs(&home) == 3);
+    (0..5).for_each(|_| drop(app.run(app.list_namespaces("a")).unwrap()));
+    assert_eq!(runs(&home), 3, "a credential that is born expired must not run the plugin for each request");
+}
+
+#[test]
+fn v1beta1_certificates_and_cluster_info_work_as_in_kubectl() {
+    let (cluster, home) = (Cluster::start(), Home::default());
+    let mut user = plugin(&home, "echo \"$KUBERNETES_EXEC_INFO\" > info; echo \"$1 $GREETING\" > given");
+    let version = format!("{V1}beta1");
+    user["exec"] = json!({ "apiVersion": version, "command": "./plugin", "args": ["a b;"], "env": [{ "name": "GREETING", "value": "hi" }], "provideClusterInfo": true });
+    let pair = cluster.authority.client("from-plugin");
+    let status = json!({ "clientCertificateData": pair.certificate, "clientKeyData": pair.key });
+    home.write("answer", json!({ "apiVersion": version, "kind": "ExecCredential", "status": status }).to_string());
+    let mut entry = cluster.entry();
+    entry["extensions"] = json!([{ "name": "client.authentication.k8s.io/exec", "extension": { "audience": "x" } }]);
+    home.write_config(&[("a", entry, user)]);
+    let given = || (serde_json::from_str::<Json>(&home.read("info")).unwrap(), home.read("given"));
+    assert!(
+        home.kubectl_command().env("PATH", "/usr/bin:/bin").args(["get", "pods"]).output().unwrap().status.success()
+    );
+    let by_kubectl = given();
+    home.write("info", "");
+    App::open(&home).live("a", "pods");
+    assert_eq!(given(), by_kubectl);
+}
+
+#[test]
+fn a_failed_login_runs_again_only_on_retry_or_new_credentials() {
+    let (cluster, home) = (Cluster::start(), Home::default());
+    home.write_config(&[("a", cluster.entry(), plugin(&home, "echo 'SSO session expired' >&2"))]);
+    let app = App::open(&home);
+    let ids = start_many(&app, "a", 20);
+    let all_blocked = |code| {
+        for id in &ids {
+            let status = eventually(|| {
+                Some(app.info(id).status)
+                    .filter(|it| it.error.as_ref().is_some_and(|it| it.code == code))
+                    .ok_or(format!("{:?}", app.info(id)))
+            });
+            assert!(status.error.unwrap().message.contains("SSO session expired") && status.next_retry_at.is_none());
+        }
+    };
+    all_blocked(ErrorCode::LoginFailed);
+    app.blocked(&app.start("a", "services"));
+    app.run(app.list_kinds("a", true)).unwrap_err();
+    assert_eq!(runs(&home), 1);
+
+    answer(&home, token("refused"));
+    app.restart_watcher(&ids[0]);
+    all_blocked(ErrorCode::Unauthorized);
+    assert_eq!(runs(&home), 2);
+
+    answer(&home, token(ADMIN_TOKEN));
+    home.write("config", home.read("config").replace("IfAvailable", "Never"));
+    ids.iter().for_each(|id| drop(app.reaches(id, WatcherState::Live)));
+    assert_eq!(runs(&home), 3);
+}
+
+#[test]
+fn a_revoked_token_is_renewed_once() {
+    let valid = std::sync::Arc::new(parking_lot::Mutex::new("Bearer first"));
+    let known = valid.clone();
+    let server = Script::pods(move |exchange| {
+        if exchange.header("authorization") == Some(*known.lock()) {
+            one_pod(exchange)
+        } else {
+            exchange.json(401, &json!({}))
+        }
+    });
+    let (home, relay) = (Home::default(), Relay::start(Protocol::Plain, server.port()));
+    let mut entry = server.entry();
+    entry["server"] = relay.url("https").into();
+    home.write_config(&[("a", entry, plugin(&home, ""))]);
+    answer(&home, token("first"));
+    let app = App::open(&home);
+    let ids = start_many(&app, "a", 10);
+    ids.iter().for_each(|id| drop(app.reaches(id, WatcherState::Live)));
+
+    *valid.lock() = "Bearer second";
+    answer(&home, token("second"));
+    relay.cut();
+    ids.iter().for_each(|id| wait_equal(|| app.info(id).reconnects, 1));
+    assert_eq!(runs(&home), 2);
+
+    *valid.lock() = "nothing";
+    relay.cut();
+    ids.iter().for_each(|id| assert_eq!(app.blocked(id).code, ErrorCode::Unauthorized));
+    assert_eq!(runs(&home), 3);
+}
+
+#[test]
+fn a_waiting_login_is_shown_and_dies_with_its_children() {
+    let home = Home::default();
+    home.write_config(&[(
+        "a",
+        Script::start(|_| Ok(())).entry(),
+        plugin(&home, "sleep 600 & echo $$ $! > pids; echo 'Enter code ABCD' >&2; wait"),
+    )]);
+    let family =
+        || home.read("pids").split_whitespace().map(|pid| is_running(pid.parse().unwrap())).collect::<Vec<_>>();
+    let waiting = |app: &App| {
+        let ids = start_many(app, "a", 2);
+        ids.iter().for_each(|id| {
+            wait_equal(|| json!(app.info(id).status.login), json!({ "command": "plugin", "output": "Enter code ABCD" }))
+        });
+        ids
+    };
+    let app = App::open(&home);
+    let ids = waiting(&app);
+    app.run(app.stop_watcher(&ids[0]));
+    assert_eq!(family(), [true, true]);
+    app.run(app.stop_watcher(&ids[1]));
+    wait_equal(family, [false, false]);
+    waiting(&app);
+    app.run(app.shutdown());
+    wait_equal(family, [false, false]);
+    assert_eq!(runs(&home), 2);
+
+    let app = App::with(options(&home).login_timeout(Duration::from_secs(1)));
+    assert!(app.blocked(&app.start("a", "pods")).message.contains("did not finish in 1 s\nEnter code ABCD"));
+    wait_equal(family, [false, false]);
+}
+
+#[test]
+fn a_browser_that_the_plugin_opened_neither_holds_it_up_nor_is_killed() {
+    let (server, home) = (Script::pods(one_pod), Home::default());
+    home.write_config(&[("a", server.entry(), plugin(&home, "sleep 100 & echo $! > browser"))]);
+    answer(&home, token("any"));
+    App::open(&home).live("a", "pods");
+    let browser = home.read("browser").trim().parse().unwrap();
+    assert!(is_running(browser));
+    signal(browser, "KILL");
+}
+
+#[test]
+fn plugins_are_found_on_the_login_shells_path() {
+    if let Some(options) = in_child() {
+        let app = App::with(options);
+        app.live("found", "pods");
+        let missing = app.blocked(&app.start("missing", "pods")).message;
+        return assert_eq!(
+            missing,
+            "the login plugin no-such-plugin was not found, or is not executable\nGet it from your admin."
+        );
+    }
+    let (server, home) = (Script::pods(one_pod), Home::default());
+    home.write_script("tools/cloud-login", "helper");
+    home.write_script("tools/helper", "cat \"$HOME/answer\"");
+    home.write(".profile", "echo Welcome; PATH=$HOME/tools:$PATH; export PATH");
+    answer(&home, token("any"));
+    let user = |command| json!({ "exec": { "apiVersion": V1, "command": command, "interactiveMode": "Never", "installHint": "Get it from your admin." } });
+    home.write_config(&[
+        ("found", server.entry(), user("cloud-login")),
+        ("missing", server.entry(), user("no-such-plugin")),
+    ]);
+    passes(
+        child(&home, "")
+            .env_remove("TERM")
+            .env("PATH", "/usr/bin:/bin")
+            .env("SHELL", "/bin/sh")
+            .env("HOME", home.path("")),
+    );
+}
+
+#[test]
+fn impersonation_is_sent_and_plain_http_gets_no_credentials() {
+    let cluster = Cluster::start();
+    let plain = Relay::start(Protocol::HttpProxy, cluster.port);
+    let (_home, app) = App::on(&[
+        (
+            "as",
+            cluster.entry(),
+            json!({ "token": ADMIN_TOKEN, "as": "developer", "as-groups": ["a", "b"], "as-user-extra": { "a/b": ["c"] } }),
+        ),
+        ("plain", json!({ "server": plain.url("http").trim_start_matches("http://") }), token(ADMIN_TOKEN)),
+    ]);
+    assert!(app.blocked(&app.start("as", "nodes")).message.contains("User \"developer\" cannot list"));
+    app.start("plain", "pods");
+    let head = wait_for("a request", || plain.greetings().pop());
+    assert!(head.starts_with("GET /api ") && head.contains("kubetend/") && !head.contains(ADMIN_TOKEN), "{head}");
+}

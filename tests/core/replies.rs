@@ -1,0 +1,134 @@
+//! Replies that a real API server cannot be made to give.
+
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+use kubetend_core::*;
+use kubetend_testkit::*;
+
+use crate::app::*;
+
+fn on(server: &Script) -> (Home, App) {
+    App::on(&[("a", server.entry(), json!({}))])
+}
+
+#[test]
+fn a_410_in_any_place_relists_and_subscribers_see_the_deletions() {
+    for place in ["stream", "status", "page"] {
+        let (lists, gone) = (AtomicUsize::new(0), json!({ "kind": "Status", "code": 410, "message": "too old" }));
+        let (go, wait) = std::sync::mpsc::channel::<()>();
+        let wait = parking_lot::Mutex::new(wait);
+        let server = Script::pods(move |exchange| {
+            if !exchange.is_watch() && exchange.query("continue").is_none() {
+                return exchange.json(
+                    200,
+                    &match lists.fetch_add(1, SeqCst) {
+                        0 => pod_list(
+                            &["deleted", "kept"],
+                            json!({ "resourceVersion": "1", "continue": (place == "page").then_some("more") }),
+                        ),
+                        _ => pod_list(&["kept", "new"], json!({ "resourceVersion": "2" })),
+                    },
+                );
+            }
+            if exchange.query("resourceVersion") == Some("2") {
+                return exchange.quiet_watch();
+            }
+            let _ = wait.lock().recv();
+            if place == "stream" {
+                exchange.begin_stream().and_then(|()| exchange.event("ERROR", gone.clone()))
+            } else {
+                exchange.json(410, &gone)
+            }
+        });
+        let (_home, app) = on(&server);
+        let (mut subscription, mut seen) =
+            (app.subscribe(WatchRequest::new("a", "pods"), "test").unwrap(), Seen::new());
+        app.follow(&mut subscription, &mut seen, |seen, _| seen.len() == 2);
+        drop(go);
+        let swap = app.follow(&mut subscription, &mut seen, |seen, _| !seen.contains_key("deleted") || seen.len() != 2);
+        assert_eq!(
+            json!([swap.reset, swap.deleted, swap.upserted.len(), seen.keys().collect::<Vec<_>>()]),
+            json!([false, ["deleted"], 1, ["kept", "new"]]),
+            "{place}"
+        );
+    }
+}
+
+#[test]
+fn retry_after_is_honoured_and_a_stop_cuts_it_short() {
+    let server = Script::pods(|exchange| exchange.reply(429, "retry-after: 500\r\n", b"slow down"));
+    let (_home, app) = on(&server);
+    let info = app.reaches(&app.start("a", "pods"), WatcherState::Retrying);
+    assert!(info.status.next_retry_at.unwrap() - info.started_at >= 500_000);
+    assert_eq!((app.run(app.stop_watcher(&info.id)), server.requests("/pods").len()), (1, 1));
+}
+
+#[test]
+fn failures_back_off_even_when_the_list_succeeds() {
+    let server =
+        Script::pods(|exchange| if exchange.is_watch() { exchange.reply(200, "", b"") } else { one_pod(exchange) });
+    let (_home, app) = on(&server);
+    app.start("a", "pods");
+    let lists = wait_for("five attempts", || Some(server.requests("limit=")).filter(|lists| lists.len() >= 5));
+    assert!((lists[4] - lists[3]).as_millis() >= 1400);
+}
+
+#[test]
+fn oversized_and_malformed_replies_are_errors() {
+    let server = Script::pods(|exchange| match (exchange.target.split('/').nth(4).unwrap(), exchange.is_watch()) {
+        ("huge-list", _) => {
+            exchange.begin_stream().and_then(|()| (0..200).try_for_each(|_| exchange.chunk(&" ".repeat(1 << 20))))
+        }
+        ("huge-event", true) => {
+            exchange.begin_stream().and_then(|()| (0..200).try_for_each(|_| exchange.chunk(&"x".repeat(1 << 20))))
+        }
+        ("html", _) => exchange.reply(200, "", b"<html>Sign in</html>"),
+        ("bad-gzip", _) => exchange.reply(200, "content-encoding: gzip\r\n", b"nonsense"),
+        ("nameless", _) => exchange.json(200, &json!({ "metadata": {}, "items": [{}] })),
+        ("endless", _) => exchange.json(200, &pod_list(&["a"], json!({ "continue": "same" }))),
+        ("bad-event", true) => exchange.reply(200, "", b"{\"type\":\"ADDED\",\"object\":7}\n"),
+        _ => one_pod(exchange),
+    });
+    let (_home, app) = on(&server);
+    for (space, cause) in [
+        ("huge-list", "larger than 128 MiB"),
+        ("huge-event", "larger than 16 MiB"),
+        ("html", "not what the Kubernetes API sends"),
+        ("bad-gzip", "damaged"),
+        ("nameless", "without a name"),
+        ("endless", "same page"),
+        ("bad-event", "not what the Kubernetes API sends"),
+    ] {
+        let id = app.start_watcher(WatchRequest::new("a", "pods").namespace(space)).unwrap().id;
+        let error = wait_for(space, || app.info(&id).last_error);
+        assert!(error.message.contains(cause), "{space}: {error:?}");
+    }
+}
+
+#[test]
+fn an_old_server_with_a_broken_group_and_a_kind_without_tables_or_watches_works() {
+    let server = Script::start(|exchange| {
+        let group = |name| json!({ "name": name, "versions": [{ "version": "v1" }] });
+        match exchange.target.split('?').next().unwrap() {
+            "/apis" => exchange.json(200, &json!({ "groups": [group("broken"), group("metrics")] })),
+            "/apis/broken/v1" => exchange.reply(503, "", b""),
+            "/apis/metrics/v1" => {
+                exchange.json(200, &json!({ "resources": [{ "name": "loads", "kind": "Load", "verbs": ["list"] }] }))
+            }
+            "/apis/metrics/v1/loads" => one_pod(exchange),
+            _ => exchange.discovery().map(drop),
+        }
+    });
+    let (_home, app) = on(&server);
+    let list = app.run(app.list_kinds("a", false)).unwrap();
+    assert_eq!(
+        json!([list.kinds.iter().map(|kind| &kind.resource).collect::<Vec<_>>(), list.broken_groups]),
+        json!([["pods", "loads.metrics"], ["broken"]])
+    );
+    let id = app.start_watcher(WatchRequest::new("a", "loads.metrics").shape(Shape::Table)).unwrap().id;
+    app.reaches(&id, WatcherState::Live);
+    assert_eq!(
+        (json!(app.list_cached(&id).unwrap()), server.requests("watch").len()),
+        (json!([{ "key": "only", "cells": ["only", ""] }]), 0)
+    );
+}

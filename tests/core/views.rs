@@ -1,0 +1,155 @@
+use std::collections::BTreeMap;
+
+use kubetend_core::*;
+use kubetend_testkit::{workloads::*, *};
+
+use crate::app::*;
+
+fn query(change: impl FnOnce(&mut ViewQuery)) -> ViewQuery {
+    let mut query = ViewQuery::default();
+    change(&mut query);
+    query
+}
+
+fn sort(column: &str, descending: bool) -> Option<Sort> {
+    Some(Sort { column: column.into(), descending })
+}
+
+#[track_caller]
+fn frame(app: &App, view: &View, wanted: impl Fn(&Frame) -> bool) -> Frame {
+    std::iter::repeat_with(|| app.run(view.next())).find(wanted).unwrap()
+}
+
+fn all_live(frame: &Frame) -> bool {
+    frame.sources.iter().all(|source| source.status.state == WatcherState::Live)
+}
+
+fn names(frame: &Frame) -> Vec<&str> {
+    frame.rows.iter().map(|row| &*row.id.name).collect()
+}
+
+#[test]
+fn filters_and_selectors_choose_what_kubectl_would() {
+    let cluster = Cluster::start();
+    for (number, (app, health)) in
+        [("web", Health::Running), ("web", Health::Crashing), ("db", Health::Running), ("job", Health::Completed)]
+            .into_iter()
+            .enumerate()
+    {
+        cluster.api.create(pod("shop", app, number, health));
+    }
+    cluster.api.create(bare_pod("default", "unlabelled"));
+    let (home, app) = App::on(&[cluster.context("a")]);
+    let view = app.open_view("pods", vec![ViewSource::new("a", None)], ViewQuery::default(), "test").unwrap();
+    frame(&app, &view, all_live);
+    let ask = |change: &dyn Fn(&mut ViewQuery)| {
+        view.set_query(query(change));
+        app.run(view.next())
+    };
+    for selector in
+        ["app=web", "app == db", "app!=web", "app", "!app", "app in (db, job)", "app notin (db),app", "app=", "app=we"]
+    {
+        let expected = home
+            .kubectl_command()
+            .args(["get", "pods", "-A", "-o", "jsonpath={.items[*].metadata.name}", "-l", selector])
+            .output()
+            .unwrap();
+        assert_eq!(
+            names(&ask(&|query| query.selector = selector.into())).join(" ").as_bytes(),
+            expected.stdout,
+            "{selector}"
+        );
+    }
+    assert!(ask(&|query| query.selector = "app in (".into()).query_error.unwrap().message.contains("app in ("));
+    let total = |filter: &str, wide| ask(&|query| (query.filter, query.wide) = (filter.into(), wide)).total;
+    assert_eq!(
+        [
+            total("WEB", false),
+            total("web !running", false),
+            total("default", false),
+            total("worker-2", false),
+            total("worker-2", true),
+            total(".*", true)
+        ],
+        [2, 1, 1, 0, 1, 0]
+    );
+    assert_eq!(names(&ask(&|query| query.problems_only = true)), ["unlabelled", &pod_name("web", 1)]);
+}
+
+#[test]
+fn one_context_that_fails_leaves_the_rest_of_a_merged_view_working() {
+    let (cluster, hanging) = (Cluster::start(), Script::start(|exchange| exchange.hang()));
+    create_backups(&cluster.api, &[("large", "Completed", "2Gi"), ("small", "Failed", "900Mi")]);
+    let (home, app) = App::on(&[
+        cluster.context("a"),
+        cluster.context("b"),
+        ("denied", cluster.entry(), token(DEVELOPER_TOKEN)),
+        ("slow", hanging.entry(), json!({})),
+    ]);
+    let sources = ["slow", "b", "a", "denied", "unknown"].map(|context| ViewSource::new(context, None));
+    let view = app
+        .open_view("backups.demo.invalid", sources.into(), query(|query| query.sort = sort("Size", false)), "test")
+        .unwrap();
+    let states = |frame: &Frame| json!(frame.sources.iter().map(|source| source.status.state).collect::<Vec<_>>());
+    let merged = frame(&app, &view, |frame| states(frame) == json!(["live", "live", "blocked", "starting", "stopped"]));
+    assert_eq!(names(&merged), ["small", "small", "large", "large"]);
+
+    let before = home.read("config");
+    home.kubectl("config delete-context b");
+    let reduced = frame(&app, &view, |frame| frame.sources[1].status.stop_reason == Some(StopReason::ContextRemoved));
+    assert_eq!(names(&reduced), ["small", "large"]);
+    home.write("config", before);
+    wait_equal(|| app.names().len(), 4);
+    view.resume(Some("b"));
+    frame(&app, &view, |frame| frame.total == 4);
+}
+
+#[test]
+fn rows_stay_in_order_and_in_place_through_random_changes() {
+    let (events, inbox) = std::sync::mpsc::channel::<String>();
+    let inbox = parking_lot::Mutex::new(inbox);
+    let server = Script::pods(move |exchange| {
+        if !exchange.is_watch() {
+            return table_page(exchange, 300);
+        }
+        exchange.begin_stream()?;
+        inbox.lock().iter().try_for_each(|event| exchange.chunk(&event))
+    });
+    let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);
+    let send = |kind: &str, pod| {
+        events.send(format!("{{\"type\":\"{kind}\",\"object\":{}}}\n", table([pod], json!({}), false))).unwrap()
+    };
+    let whole = query(|query| (query.limit, query.sort, query.filter) = (500, sort("Restarts", true), "!7".into()));
+    let view = app.open_view("pods", vec![ViewSource::new("a", None)], whole, "test").unwrap();
+    frame(&app, &view, all_live);
+    let mut truth: BTreeMap<usize, usize> = (0..300).map(|number| (number, number % 50)).collect();
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..20 {
+        for _ in 0..random.usize(20..80) {
+            let pod = (random.usize(..400), random.usize(..20));
+            if random.u8(..3) == 0 {
+                send("DELETED", pod);
+                truth.remove(&pod.0)
+            } else {
+                send("MODIFIED", pod);
+                truth.insert(pod.0, pod.1)
+            };
+        }
+        let mut expected: Vec<_> =
+            truth.iter().filter(|(number, restarts)| !format!("{number}{restarts}").contains('7')).collect();
+        expected.sort_by_key(|(_, restarts)| std::cmp::Reverse(**restarts));
+        let expected: Vec<_> = expected.iter().map(|(number, _)| format!("pod-{number:06}")).collect();
+        frame(&app, &view, |frame| names(frame) == expected);
+    }
+
+    view.set_query(query(|query| (query.offset, query.limit, query.serial) = (100, 10, 1)));
+    let before = frame(&app, &view, |frame| frame.serial == 1 && frame.total == truth.len());
+    assert_eq!((before.start, before.rows.len()), (75, 60));
+    send("DELETED", (*truth.keys().next().unwrap(), 0));
+    let after = frame(&app, &view, |frame| frame.total < before.total);
+    assert_eq!((after.shift, names(&after)), (-1, names(&before)));
+    view.set_query(query(|query| {
+        (query.offset, query.limit, query.selected) = (usize::MAX, usize::MAX, Some(before.rows[0].id.clone()))
+    }));
+    assert_eq!(app.run(view.next()).selected_index, Some(74));
+}
