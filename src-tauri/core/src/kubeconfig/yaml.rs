@@ -1,7 +1,7 @@
 //! The first YAML document of a file, as a tree with line numbers, read the way kubectl reads it:
 //! YAML 1.1 scalars, merge keys, and the last of two equal keys.
 
-use std::{collections::HashMap, rc::Rc, sync::LazyLock};
+use std::{borrow::Cow, collections::HashMap, rc::Rc, sync::LazyLock};
 
 use regex::Regex;
 use saphyr_parser::{Event, Parser, ScalarStyle};
@@ -11,6 +11,8 @@ const MAX_DEPTH: usize = 100;
 /// What a document may weigh with its aliases expanded: its text, plus this much for each node.
 const MAX_WEIGHT: usize = 128 << 20;
 const NODE_WEIGHT: usize = 48;
+/// How much text may be parsed again after repairs.
+const REPAIR_BUDGET: usize = 8 << 20;
 
 pub struct Node {
     pub line: usize,
@@ -80,16 +82,53 @@ pub fn parse(text: &str) -> Result<Rc<Node>, String> {
     }
     // JSON allows tabs wherever YAML wants spaces, and has none inside its strings.
     let is_json = text.trim_start().starts_with('{') && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
-    let spaced = is_json.then(|| text.replace('\t', " "));
-    let mut parser = Parser::new_from_str(spaced.as_deref().unwrap_or(text));
+    let mut text = if is_json { Cow::Owned(text.replace('\t', " ")) } else { Cow::Borrowed(text) };
+    let mut budget = REPAIR_BUDGET;
+    loop {
+        let (line, cause) = match build(&text) {
+            Ok(root) => return Ok(root),
+            Err(failure) => failure,
+        };
+        budget = budget.saturating_sub(text.len() + 4096);
+        match (budget > 0).then(|| repair(&text, line, &cause)).flatten() {
+            Some(repaired) => text = Cow::Owned(repaired),
+            None => return Err(format!("line {line}: {cause}")),
+        }
+    }
+}
+
+/// Mends white space that the parser refuses and kubectl's takes, where it carries no meaning:
+/// a line inside brackets or quotes that is not indented, and a tab after a colon.
+fn repair(text: &str, line: usize, cause: &str) -> Option<String> {
+    let padding = " ".repeat(40);
+    let mut lines: Vec<_> = text.split_inclusive('\n').map(Cow::Borrowed).collect();
+    let (first, rest) = lines.get_mut(line.checked_sub(1)?..)?.split_first_mut()?;
+    let unpadded = |line: &&mut Cow<'_, str>| !line.starts_with(&padding);
+    let target = match cause {
+        "invalid indentation" | "invalid indentation in flow construct" => Some(first).filter(unpadded)?,
+        // This one is reported where the quote opens.
+        "invalid indentation in quoted scalar" => rest.iter_mut().find(unpadded)?,
+        _ if cause.starts_with("':' must be followed") && first.contains(":\t") => {
+            *first = first.replacen(":\t", ": ", 1).into();
+            return Some(lines.concat());
+        }
+        _ => return None,
+    };
+    target.to_mut().insert_str(0, &padding);
+    Some(lines.concat())
+}
+
+/// Fails with a line and a cause.
+fn build(text: &str) -> Result<Rc<Node>, (usize, String)> {
+    let mut parser = Parser::new_from_str(text);
     let mut tree = Builder::default();
     while let Some(step) = parser.next_event() {
         let (event, span) = step.map_err(|error| {
             let cause = error.info().split('`').next().unwrap_or_default().trim_end_matches([':', ' ']);
-            format!("line {}: {cause}", error.marker().line())
+            (error.marker().line(), cause.to_owned())
         })?;
         let line = span.start.line();
-        if let Some(root) = tree.step(event, line).map_err(|cause| format!("line {line}: {cause}"))? {
+        if let Some(root) = tree.step(event, line).map_err(|cause| (line, cause.to_owned()))? {
             return Ok(root);
         }
     }

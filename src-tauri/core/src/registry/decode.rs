@@ -114,8 +114,9 @@ fn raw(value: &impl serde::Serialize) -> Result<Box<RawValue>> {
 }
 
 impl Decoder {
-    pub fn new(shape: Shape, kind: Kind) -> Self {
-        Self { shape, kind, columns: Arc::default(), dictionary: None }
+    /// With the dictionary of what is cached, an object that has not changed packs to an equal entry.
+    pub fn new(shape: Shape, kind: Kind, dictionary: Option<Arc<Vec<u8>>>) -> Self {
+        Self { shape, kind, columns: Arc::default(), dictionary }
     }
 
     pub fn page(&mut self, bytes: &[u8]) -> Result<Page> {

@@ -63,6 +63,13 @@ impl Entry {
         self.key().split_once('/').unwrap_or(("", self.key()))
     }
 
+    pub fn dictionary(&self) -> Option<Arc<Vec<u8>>> {
+        match &self.body {
+            Body::Object { dictionary, .. } => Some(dictionary.clone()),
+            _ => None,
+        }
+    }
+
     fn labels_end(&self) -> usize {
         match self.body {
             Body::Row { labels_end, .. } => labels_end as usize,

@@ -36,9 +36,10 @@ pub async fn follow(
 ) -> Result<()> {
     let request = writer.request();
     let kind = session.resolve(&request.resource, rediscover).await?;
+    let dictionary = writer.write(|data| data.cache.iter().next()?.dictionary()).flatten();
     let mut sync = Sync {
         collection: Collection::new(session, &kind, request),
-        decoder: Decoder::new(request.shape, kind.clone()),
+        decoder: Decoder::new(request.shape, kind.clone(), dictionary),
         writer,
     };
     let outcome = async {

@@ -458,7 +458,7 @@ container?: string | null,
 /**
  * Read the log of the container's previous run.
  */
-previous?: boolean | null, };
+previous?: boolean, };
 
 /**
  * What a user has noted on a context. It is stored in the settings, not in the kubeconfig.
@@ -783,7 +783,7 @@ fieldSelector?: string | null,
 /**
  * The default is `objects`.
  */
-shape?: Shape | null,
+shape?: Shape,
 /**
  * Given with the shape `logs`, and only then.
  */
@@ -857,7 +857,7 @@ fieldSelector?: string | null,
 /**
  * The default is `objects`.
  */
-shape?: Shape | null,
+shape?: Shape,
 /**
  * Given with the shape `logs`, and only then.
  */
@@ -890,7 +890,7 @@ fieldSelector?: string | null,
 /**
  * The default is `objects`.
  */
-shape?: Shape | null,
+shape?: Shape,
 /**
  * Given with the shape `logs`, and only then.
  */

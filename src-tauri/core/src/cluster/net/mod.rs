@@ -106,8 +106,9 @@ pub fn failure(doing: &str, error: &(dyn StdError + 'static)) -> Error {
     let code =
         chain().find_map(|error| error.downcast_ref::<Error>()).map_or(ErrorCode::Unreachable, |error| error.code);
     let cause = chain().last().unwrap_or(error).to_string();
-    // rustls ends this message with a link to its manual.
-    let cause = if cause.contains("close_notify") { "the server closed it" } else { &cause };
+    // What rustls says of a cut, and h2 of an unanswered ping, would tell a user nothing.
+    let is_cut = cause.contains("close_notify") || cause.contains("because of a broken pipe");
+    let cause = if is_cut { "the server closed it, or stopped answering" } else { &cause };
     Error::new(code, format!("{doing}: {cause}"))
 }
 

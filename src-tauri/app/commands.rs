@@ -1,0 +1,60 @@
+//! The few commands that the browser needs beyond the plugin's.
+
+use std::{
+    fs::File,
+    io::{ErrorKind, Write},
+};
+
+use serde::Serialize;
+use serde_json::Value as Json;
+use tauri::{AppHandle, Manager, command};
+use tauri_plugin_kubetend::{Error, ErrorCode, KubetendExt, Result};
+
+use crate::launch::{Launch, Place};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LaunchState {
+    place: Place,
+    follow_current: bool,
+    notice: Option<String>,
+    version: &'static str,
+}
+
+#[command]
+pub async fn launch_state(app: AppHandle) -> LaunchState {
+    let kubetend = app.kubetend();
+    LaunchState {
+        place: app.state::<Launch>().place(kubetend),
+        follow_current: kubetend.preference("followCurrent") == true,
+        notice: kubetend.settings_notice(),
+        version: env!("CARGO_PKG_VERSION"),
+    }
+}
+
+#[command]
+pub async fn remember(app: AppHandle, key: String, value: Json) -> Result<()> {
+    app.kubetend().set_preference(&key, value).await
+}
+
+/// Writes a new `.log` file in the downloads folder, and returns its path.
+#[command]
+pub async fn save_download(app: AppHandle, name: String, text: String) -> Result<String> {
+    let failed = |cause: String| Error::new(ErrorCode::Io, format!("cannot save the file: {cause}"));
+    let folder = app.path().download_dir().ok().filter(|folder| folder.is_dir()).or_else(dirs::home_dir);
+    let folder = folder.ok_or_else(|| failed("there is no downloads or home folder".into()))?;
+    let stem: String =
+        name.chars().take(150).map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).collect();
+    let mut path = folder.join(format!("{stem}.log"));
+    let mut copies = 1;
+    loop {
+        match File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())) {
+            Ok(()) => return Ok(path.display().to_string()),
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => {
+                return Err(failed(format!("{}: {error}", path.display())));
+            }
+            Err(_) => copies += 1,
+        }
+        path.set_file_name(format!("{stem}-{copies}.log"));
+    }
+}

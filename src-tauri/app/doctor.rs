@@ -1,0 +1,40 @@
+//! `kubetend doctor`: what the app would find, as text or JSON.
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use tauri_plugin_kubetend::{ContextList, Options};
+
+pub fn run(options: &Options, json: bool) -> ExitCode {
+    let list = options.read_contexts();
+    let report = if json { serde_json::to_string_pretty(&list).unwrap_or_default() } else { text(&list) };
+    // A reader such as `head` may have gone already.
+    let _ = writeln!(io::stdout(), "{report}");
+    if list.problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn text(list: &ContextList) -> String {
+    let mut lines = vec!["Sources".to_owned()];
+    lines.extend(
+        list.sources
+            .iter()
+            .map(|source| format!("  {}{}", source.path, if source.exists { "" } else { " (not found)" })),
+    );
+    lines.push(format!("Contexts ({})", list.contexts.len()));
+    let width = list.contexts.iter().map(|context| context.id.chars().count()).max().unwrap_or(0).min(60);
+    for context in &list.contexts {
+        let current = if context.id == list.current_context { '*' } else { ' ' };
+        let login = format!("{:?}", context.login).to_lowercase();
+        lines.push(format!("{current} {:width$}  {login:11}  {}", context.id, context.server));
+    }
+    lines.push(if list.problems.is_empty() {
+        "No problems".into()
+    } else {
+        format!("Problems ({})", list.problems.len())
+    });
+    lines.extend(list.problems.iter().map(|problem| format!("  {}: {}", problem.source, problem.message)));
+    // A name from a file must not reach the terminal as a control sequence.
+    lines.iter().map(|line| line.replace(char::is_control, "\u{FFFD}")).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,84 @@
+//! The Kubetend browser: a window around the plugin.
+
+#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+
+mod cli;
+mod commands;
+mod doctor;
+mod launch;
+mod window;
+
+use std::{process::ExitCode, time::Duration};
+
+use clap::Parser;
+use tauri::{AppHandle, Manager, RunEvent};
+use tauri_plugin_kubetend::{KubetendExt, Options};
+
+use crate::cli::{Cli, Command};
+
+fn main() -> ExitCode {
+    cli::attach_console();
+    let cli = Cli::parse();
+    let Some(state_dir) = cli.state_dir.clone().or_else(|| Some(dirs::config_dir()?.join("kubetend"))) else {
+        eprintln!("kubetend: there is no home folder to keep settings in; give --state-dir");
+        return ExitCode::FAILURE;
+    };
+    if let Some(Command::Doctor { json }) = cli.command {
+        let options = Options::new(state_dir);
+        return doctor::run(
+            &if cli.kubeconfig.is_empty() { options } else { options.kubeconfigs(cli.kubeconfig) },
+            json,
+        );
+    }
+    if cfg!(target_os = "linux") && ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var_os(name).is_none()) {
+        eprintln!("kubetend: there is no display to open a window on; `kubetend doctor` works without one");
+        return ExitCode::FAILURE;
+    }
+
+    let mut plugin =
+        tauri_plugin_kubetend::Builder::new().state_dir(state_dir).idle_period(Duration::from_secs(cli.idle_period));
+    if !cli.kubeconfig.is_empty() {
+        plugin = plugin.kubeconfigs(cli.kubeconfig);
+    }
+    let app = tauri::Builder::default()
+        .plugin(plugin.build())
+        .plugin(tauri_plugin_dialog::init())
+        .invoke_handler(tauri::generate_handler![commands::launch_state, commands::remember, commands::save_download])
+        .setup(move |app| {
+            app.manage(launch::Launch::begin(app.kubetend(), cli.context));
+            tauri::async_runtime::spawn(exit_on_signal(app.handle().clone()));
+            Ok(window::open(app)?)
+        })
+        .build(tauri::generate_context!());
+    match app {
+        Ok(app) => app.run(|app, event| {
+            if let RunEvent::ExitRequested { .. } = event {
+                window::save_size(app);
+            }
+        }),
+        Err(error) => {
+            eprintln!("kubetend: cannot start: {error}");
+            return ExitCode::FAILURE;
+        }
+    }
+    ExitCode::SUCCESS
+}
+
+/// Turns a signal into an orderly exit, so that no login plugin outlives the app.
+async fn exit_on_signal(app: AppHandle) -> std::io::Result<()> {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let (mut interrupt, mut terminate, mut hangup) =
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            _ = hangup.recv() => {}
+        }
+    }
+    #[cfg(not(unix))]
+    tokio::signal::ctrl_c().await?;
+    app.exit(0);
+    Ok(())
+}

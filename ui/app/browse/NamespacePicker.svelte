@@ -1,0 +1,69 @@
+<script lang="ts">
+  import * as api from '$plugin/api/index.js';
+  import Dialog from '$plugin/shared/Dialog.svelte';
+  import { messageOf } from '$plugin/shared/format.js';
+  import { live } from '$plugin/shared/live.svelte.js';
+  import Chooser from '../shell/Chooser.svelte';
+  import { rank } from '../shell/rank.js';
+  import { navigation } from '../state/navigation.svelte.js';
+
+  const ALL = 'All namespaces';
+  let { onclose }: { onclose: () => void } = $props();
+  let search = $state('');
+  let note = $state('');
+  const inView = navigation.visit.sources.flatMap(({ namespace }) => namespace ?? []);
+  let ticked = $state.raw([...new Set(inView)]);
+  let known = $state.raw([...inView, ...navigation.place.contexts.flatMap((id) => live.byId.get(id)?.namespace || [])]);
+
+  for (const context of navigation.place.contexts) {
+    api.listNamespaces(context).then(
+      (names) => (known = [...known, ...names]),
+      (error: api.KubetendError) =>
+        (note =
+          error.code === 'forbidden'
+            ? `You may not list the namespaces of ${live.name(context)}. Type a name.`
+            : messageOf(error)),
+    );
+  }
+
+  const typed = $derived(search.trim());
+  const items = $derived.by(() => {
+    const names = rank(
+      [ALL, ...new Set([...known, ...ticked].sort())].map((name) => ({ names: [name] })),
+      search,
+    ).flatMap(({ names }) => names);
+    return /^[a-z0-9-]+$/.test(typed) && !names.includes(typed) ? [...names, typed] : names;
+  });
+
+  function show(namespaces: string[]) {
+    onclose();
+    navigation.go({ namespaces });
+  }
+
+  function choose(name: string, also: boolean) {
+    if (name === ALL || !also) show(name === ALL ? [] : [name]);
+    else ticked = ticked.includes(name) ? ticked.filter((other) => other !== name) : [...ticked, name];
+  }
+</script>
+
+<Dialog label="Namespaces" {onclose}>
+  <div class="stack">
+    <Chooser label="Find or type a namespace" bind:search {items} onchoose={choose}>
+      {#snippet item(name)}
+        {#if name !== ALL}<input
+            type="checkbox"
+            tabindex="-1"
+            aria-label="Include {name}"
+            checked={ticked.includes(name)}
+          />{/if}
+        <span class="clip grow">{name}</span>
+        {#if name === typed && !known.includes(name)}<span class="muted">as typed</span>{/if}
+      {/snippet}
+    </Chooser>
+    {#if note}<p class="prose warning" role="status">{note}</p>{/if}
+    <div class="bar">
+      <p class="grow muted"><kbd>Enter</kbd> shows one · <kbd>Shift Enter</kbd> ticks</p>
+      <button class="primary" disabled={!ticked.length} onclick={() => show(ticked)}>Show ticked</button>
+    </div>
+  </div>
+</Dialog>

@@ -1,0 +1,48 @@
+<script lang="ts">
+  import type { KubeObject } from '$plugin/api/index.js';
+  import { now } from '$plugin/shared/clock.js';
+  import { age } from '$plugin/shared/format.js';
+  import Banner from '../browse/Banner.svelte';
+  import { Watch } from '../state/watch.svelte.js';
+  import { text } from './fields.js';
+
+  let { context, object }: { context: string; object: KubeObject } = $props();
+  const watch = new Watch('events', () => {
+    const { uid, name, namespace } = object.metadata;
+    // A kubelet puts its node's name where the uid belongs.
+    const fieldSelector =
+      object.kind === 'Node' ? `involvedObject.kind=Node,involvedObject.name=${name}` : `involvedObject.uid=${uid}`;
+    return { context, resource: 'events', namespace, fieldSelector };
+  });
+  const timeOf = (event: unknown) =>
+    Date.parse(
+      text(event, 'series', 'lastObservedTime') ||
+        text(event, 'lastTimestamp') ||
+        text(event, 'eventTime') ||
+        text(event, 'metadata', 'creationTimestamp'),
+    );
+  const events = $derived(watch.items.toSorted((a, b) => timeOf(b.object) - timeOf(a.object)));
+</script>
+
+<Banner {context} part="events" status={watch.status} onresume={watch.resume} />
+{#if events.length}
+  <ol class="sheet stack">
+    {#each events as { key, object: event } (key)}
+      {const times = $derived(Number(text(event, 'count') || text(event, 'series', 'count')))}
+      <li>
+        <div class="bar">
+          <strong class="clip">{text(event, 'reason')}</strong>
+          <span class="tag {text(event, 'type') === 'Warning' ? 'warning' : 'muted'}">{text(event, 'type')}</span>
+          <span class="grow"></span>
+          <span class="muted">{times > 1 ? `${times} times, last ` : ''}{age(now() - timeOf(event))} ago</span>
+        </div>
+        <p class="prose">{text(event, 'message')}</p>
+      </li>
+    {/each}
+  </ol>
+{:else if watch.status.state === 'live'}
+  <div class="empty">
+    <h2>No recent events</h2>
+    <p>A cluster keeps events for about an hour. New ones appear here as they happen.</p>
+  </div>
+{/if}

@@ -1,0 +1,39 @@
+<script lang="ts">
+  import * as api from '$plugin/api/index.js';
+  import { Action } from '$plugin/shared/action.svelte.js';
+  import { copy } from '$plugin/shared/clipboard.js';
+  import Outcome from '$plugin/shared/Outcome.svelte';
+  import { pairs } from './fields.js';
+
+  let { context, secret }: { context: string; secret: api.KubeObject } = $props();
+  const action = new Action();
+  let values = $state.raw<Record<string, string>>();
+
+  async function toggle() {
+    values = values
+      ? undefined
+      : await api.revealSecret(context, secret.metadata.namespace ?? '', secret.metadata.name);
+  }
+</script>
+
+<section class="stack">
+  <div class="bar">
+    <h3 class="grow">Data</h3>
+    <button class="small" disabled={action.busy} onclick={() => action.run(toggle)}>
+      {values ? 'Hide' : 'Reveal'}
+    </button>
+  </div>
+  {#each pairs(secret, 'data') as [key] (key)}
+    {const value = $derived(values?.[key])}
+    <div>
+      <div class="bar">
+        <span class="clip muted">{key}</span>
+        {#if value}<button class="link" aria-label="Copy {key}" onclick={() => action.run(() => copy(value))}>
+            Copy
+          </button>{/if}
+      </div>
+      <pre class="prose">{value ?? '••••••••'}</pre>
+    </div>
+  {/each}
+  <Outcome {action} />
+</section>

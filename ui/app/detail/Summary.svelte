@@ -1,0 +1,126 @@
+<script lang="ts">
+  import type { KubeObject } from '$plugin/api/index.js';
+  import { now } from '$plugin/shared/clock.js';
+  import { age } from '$plugin/shared/format.js';
+  import { kinds } from '../state/kinds.svelte.js';
+  import { navigation } from '../state/navigation.svelte.js';
+  import Containers from './Containers.svelte';
+  import { list, pairs, text } from './fields.js';
+  import SecretValues from './SecretValues.svelte';
+
+  /** Conditions that are good when they are false. */
+  const TROUBLE = /Pressure|Unavailable|Fail|Degraded|Stalled|Error|Disruption|Terminating/;
+  let { context, object }: { context: string; object: KubeObject } = $props();
+  const { metadata } = $derived(object);
+  const is = (kind: string) => object.apiVersion === 'v1' && object.kind === kind;
+  const since = (time: string | undefined) => (time && Date.parse(time) ? `${age(now() - Date.parse(time))} ago` : '');
+  const heading = (key: string) =>
+    key.charAt(0).toUpperCase() +
+    key
+      .slice(1)
+      .replace(/([a-z])([A-Z])(?=[a-z])|([a-z])([A-Z])/g, (_, a, b, c, d) =>
+        a ? `${a} ${b.toLowerCase()}` : `${c} ${d}`,
+      );
+  const POD_FACTS = ['nodeName', 'serviceAccountName'];
+  const facts = $derived([
+    ...pairs(object, 'status'),
+    ...pairs(object, 'spec').filter(([key]) => !is('Pod') || POD_FACTS.includes(key)),
+  ]);
+  const conditions = $derived(list(object, 'status', 'conditions'));
+  const toneOf = (condition: unknown) =>
+    (text(condition, 'status') === 'True') !== TROUBLE.test(text(condition, 'type')) ? 'good' : 'warning';
+  const kindOf = (owner: { apiVersion: string; kind: string }) =>
+    kinds.all.find(({ kind, group }) => kind === owner.kind && group === owner.apiVersion.replace(/\/?[^/]*$/, ''));
+</script>
+
+{#snippet texts(title: string, entries: [string, string][])}
+  {#if entries.length}
+    <section class="stack">
+      <h3>{title}</h3>
+      {#each entries as [key, value] (key)}
+        <div>
+          <p class="prose muted">{key}</p>
+          <pre class="prose">{value || '–'}</pre>
+        </div>
+      {/each}
+    </section>
+  {/if}
+{/snippet}
+
+<!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls by keyboard) -->
+<div class="sheet stack" tabindex="0">
+  <dl class="facts">
+    <dt>Created</dt>
+    <dd title={metadata.creationTimestamp}>{since(metadata.creationTimestamp) || '–'}</dd>
+    {#if metadata.deletionTimestamp}<dt>Deletion</dt>
+      <dd class="warning">under way</dd>{/if}
+    {#each metadata.ownerReferences ?? [] as owner, index (index)}
+      {const kind = $derived(kindOf(owner))}
+      <dt>Owner</dt>
+      <dd>
+        {#if kind}
+          <button
+            class="link"
+            onclick={() =>
+              navigation.openKind(kind, {
+                context,
+                name: owner.name,
+                namespace: (kind.namespaced && metadata.namespace) || '',
+              })}
+          >
+            {owner.kind}
+            {owner.name}
+          </button>
+        {:else}{owner.kind} {owner.name}{/if}
+      </dd>
+    {/each}
+    {#each facts as [key, value], index (index)}<dt>{heading(key)}</dt>
+      <dd>{value}</dd>{/each}
+  </dl>
+
+  {#if is('Pod')}<Containers pod={object} />{/if}
+  {#if is('Secret')}{#key metadata.resourceVersion}<SecretValues {context} secret={object} />{/key}{/if}
+
+  {#if conditions.length}
+    <section class="stack">
+      <h3>Conditions</h3>
+      {#each conditions as condition, index (index)}
+        <div>
+          <div class="bar">
+            <span class="clip">{text(condition, 'type')}</span>
+            <span class={toneOf(condition)}>{text(condition, 'status')}</span>
+            <span class="grow clip muted">{text(condition, 'reason')}</span>
+            <span class="muted">{since(text(condition, 'lastTransitionTime'))}</span>
+          </div>
+          <p class="prose muted">{text(condition, 'message')}</p>
+        </div>
+      {/each}
+    </section>
+  {/if}
+
+  {#if metadata.labels}
+    <section class="stack">
+      <h3>Labels</h3>
+      <ul class="bar wrap">
+        {#each pairs(metadata, 'labels') as [key, value] (key)}<li class="tag clip">{key}={value}</li>{/each}
+      </ul>
+    </section>
+  {/if}
+  {#if is('ConfigMap')}{@render texts('Data', pairs(object, 'data'))}{/if}
+  {@render texts('Annotations', pairs(metadata, 'annotations'))}
+</div>
+
+<style>
+  pre {
+    max-height: 12em;
+    overflow: auto;
+  }
+  .link {
+    text-align: left;
+    white-space: normal;
+  }
+  .tag {
+    max-width: 100%;
+    font-size: 0.92em;
+  }
+</style>

@@ -1,0 +1,79 @@
+<script lang="ts">
+  import { stringify } from 'yaml';
+  import type { KubeObject } from '$plugin/api/index.js';
+  import { Action } from '$plugin/shared/action.svelte.js';
+  import { copy } from '$plugin/shared/clipboard.js';
+  import Outcome from '$plugin/shared/Outcome.svelte';
+  import VirtualList from '$plugin/shared/VirtualList.svelte';
+  import { highlight } from './highlight.js';
+  import Spans from './Spans.svelte';
+
+  let { object }: { object: KubeObject } = $props();
+  const action = new Action();
+  let list: VirtualList;
+  let search = $state('');
+  let current = $state(0);
+
+  // YAML 1.1, so that kubectl reads a copy back the same.
+  const yaml = $derived(
+    stringify(object, {
+      version: '1.1',
+      lineWidth: 0,
+      indentSeq: false,
+      sortMapEntries: true,
+      aliasDuplicateObjects: false,
+    }),
+  );
+  const lines = $derived(highlight(yaml));
+  const matches = $derived(
+    search
+      ? yaml
+          .toLowerCase()
+          .split('\n')
+          .flatMap((line, index) => (line.includes(search.toLowerCase()) ? [index] : []))
+      : [],
+  );
+
+  function goTo(match: number) {
+    current = (match + matches.length) % (matches.length || 1);
+    list.reveal(matches[current] ?? 0);
+  }
+</script>
+
+<div class="tools bar">
+  <input
+    class="grow"
+    type="search"
+    aria-label="Search the YAML"
+    placeholder="Search; Enter for the next"
+    spellcheck="false"
+    bind:value={search}
+    oninput={() => goTo(0)}
+    onkeydown={(event) => event.key === 'Enter' && goTo(current + (event.shiftKey ? -1 : 1))}
+  />
+  {#if search}<span class="muted" role="status">
+      {matches.length ? `${current + 1} of ${matches.length}` : 'No match'}
+    </span>{/if}
+  <Outcome {action} />
+  <button onclick={() => action.run(() => copy(yaml))}>Copy</button>
+</div>
+{#if object.kind === 'Secret'}<p class="tools muted">Values are left blank here. Summary can reveal them.</p>{/if}
+<VirtualList
+  bind:this={list}
+  class="code"
+  count={lines.length}
+  rowHeight={18}
+  role="document"
+  aria-label="YAML"
+  tabindex={0}
+>
+  {#snippet row(index)}
+    <div class={['line', { current: index === matches[current] }]}><Spans spans={lines[index] ?? []} {search} /></div>
+  {/snippet}
+</VirtualList>
+
+<style>
+  .current {
+    background: var(--chosen);
+  }
+</style>

@@ -1,0 +1,40 @@
+<!-- The same element that other apps embed. Its code is loaded when it is first shown. -->
+<script lang="ts">
+  import type { KubetendPanel, PickPath } from '$plugin/element.js';
+  import Icon from '$plugin/shared/Icon.svelte';
+
+  let { section, label, onclose }: { section: string; label: string; onclose: () => void } = $props();
+
+  const pickPath: PickPath = async (purpose) => {
+    const dialog = await import('@tauri-apps/plugin-dialog');
+    return purpose === 'save' ? dialog.save() : dialog.open({ directory: purpose === 'folder' });
+  };
+
+  function prepare(panel: KubetendPanel) {
+    panel.pickPath = pickPath;
+    requestAnimationFrame(() => panel.shadowRoot?.querySelector<HTMLElement>('[role="tab"]')?.focus());
+  }
+</script>
+
+<section aria-label={label}>
+  {#await import('$plugin/element.js') then}
+    <kubetend-panel {section} {@attach prepare}></kubetend-panel>
+  {/await}
+  <button class="quiet" aria-label="Close {label}" onclick={onclose}><Icon name="close" /></button>
+</section>
+
+<style>
+  section {
+    position: relative;
+    height: 100%;
+    background: var(--bg);
+  }
+  kubetend-panel {
+    height: 100%;
+  }
+  button {
+    position: absolute;
+    top: 3px;
+    right: var(--s2);
+  }
+</style>

@@ -1,0 +1,23 @@
+/** The browser's own commands, beside the plugin's. */
+
+import { invoke } from '@tauri-apps/api/core';
+
+/** What the table shows. */
+export interface Place {
+  contexts: string[];
+  resource: string;
+  namespaced: boolean;
+  /** Null is each context's own namespace, and an empty list is all namespaces. */
+  namespaces: string[] | null;
+}
+
+interface LaunchState {
+  place: Place;
+  followCurrent: boolean;
+  notice: string | null;
+  version: string;
+}
+
+export const launchState = () => invoke<LaunchState>('launch_state');
+export const remember = (key: 'view' | 'followCurrent', value: unknown) => invoke('remember', { key, value });
+export const saveDownload = (name: string, text: string) => invoke<string>('save_download', { name, text });

@@ -1,0 +1,53 @@
+import * as api from '$plugin/api/index.js';
+import { messageOf } from '$plugin/shared/format.js';
+import { live } from '$plugin/shared/live.svelte.js';
+import { navigation, type Visit } from './navigation.svelte.js';
+import { shell } from './shell.svelte.js';
+
+/** Contexts that were renamed while the user had their view stopped. Resume catches up with them. */
+export const heldRenames = new Map<string, string>();
+
+/** The backend's view of one visit. */
+export class Table {
+  frame = $state.raw<api.Frame>();
+  /** Whether the last query is still unanswered. */
+  busy = $state(true);
+  /** Why there is no view. */
+  failure = $state('');
+  /** Called when a frame has been taken, before it is drawn. */
+  onframe?: (frame: api.Frame) => void;
+  #view: Promise<api.View | undefined> = Promise.resolve(undefined);
+  #query: Partial<api.ViewQuery> = {};
+
+  constructor(readonly visit: Visit) {}
+
+  open() {
+    const { place, sources } = this.visit;
+    const onError = (error: unknown) => void ([this.frame, this.failure] = [undefined, messageOf(error)]);
+    const take = (frame: api.Frame) => {
+      [this.frame, this.busy] = [frame, frame.serial !== this.#query.serial];
+      this.onframe?.(frame);
+    };
+    this.failure = '';
+    this.#view = api
+      .openView({ resource: place.resource, sources, query: this.#query }, take, { name: 'table', onError })
+      .catch(onError);
+  }
+
+  query(query: Partial<api.ViewQuery>) {
+    this.#query = { ...query, serial: (this.#query.serial ?? 0) + 1 };
+    this.busy = true;
+    void this.#view.then((view) => view?.query(this.#query));
+  }
+
+  resume(context: string) {
+    const renamed = heldRenames.get(context);
+    heldRenames.delete(context);
+    if (renamed && !live.byId.has(context)) navigation.rename(context, renamed);
+    else this.#view.then((view) => view?.resume(context)).catch(shell.fail);
+  }
+
+  close() {
+    void this.#view.then((view) => view?.close());
+  }
+}

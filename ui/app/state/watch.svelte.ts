@@ -1,0 +1,56 @@
+import * as api from '$plugin/api/index.js';
+import { live } from '$plugin/shared/live.svelte.js';
+
+const UNKNOWN: api.Status = {
+  state: 'starting',
+  error: null,
+  staleSince: null,
+  nextRetryAt: null,
+  login: null,
+  expected: null,
+  stopReason: null,
+};
+
+/** A subscription that lasts as long as the component that makes it, and follows its request. */
+export class Watch {
+  /** In the order in which they first came. */
+  items = $state.raw<api.Item[]>([]);
+  status = $state.raw(UNKNOWN);
+  #resumes = $state(0);
+
+  constructor(name: string, request: () => api.WatchRequest) {
+    const wanted = $derived(JSON.stringify(request()));
+    const exists = $derived(live.byId.has(request().context));
+
+    $effect(() => {
+      void this.#resumes;
+      const items = new Map<string, api.Item>();
+      let current = true;
+      const take = (batch: api.Batch) => {
+        if (batch.reset) items.clear();
+        batch.deleted.forEach((key) => items.delete(key));
+        batch.upserted.forEach((item) => items.set(item.key, item));
+        if (current && !batch.more) [this.items, this.status] = [[...items.values()], batch.status];
+      };
+      const onError = (thrown: unknown) => {
+        const error = thrown as api.Failure;
+        const stopReason = error.code === 'unknownContext' ? 'contextRemoved' : 'refused';
+        if (current) [this.items, this.status] = [[], { ...UNKNOWN, state: 'stopped', stopReason, error }];
+      };
+      [this.items, this.status] = [[], UNKNOWN];
+      const opening = api.subscribe(JSON.parse(wanted) as api.WatchRequest, take, { name, onError }).catch(onError);
+      return () => {
+        current = false;
+        void opening.then((subscription) => subscription?.close());
+      };
+    });
+
+    let existed = true;
+    $effect(() => {
+      if (exists && !existed && this.status.stopReason === 'contextRemoved') this.resume();
+      existed = exists;
+    });
+  }
+
+  resume = () => void (this.#resumes += 1);
+}

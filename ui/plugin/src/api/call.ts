@@ -1,0 +1,24 @@
+import { invoke, type InvokeArgs } from '@tauri-apps/api/core';
+import type { ErrorCode, Failure } from './types.js';
+
+/** What every function here rejects with. */
+export class KubetendError extends Error implements Failure {
+  /** Match on this, never on the message. */
+  readonly code: ErrorCode;
+
+  constructor(failure: Failure) {
+    super(failure.message);
+    this.name = 'KubetendError';
+    this.code = failure.code;
+  }
+}
+
+export async function call<T>(command: string, args?: object): Promise<T> {
+  try {
+    return await invoke<T>(`plugin:kubetend|${command}`, args as InvokeArgs);
+  } catch (thrown) {
+    // Only Tauri itself rejects with bare text, when it refuses to run a command.
+    const failure = typeof thrown === 'object' && thrown && 'code' in thrown ? (thrown as Failure) : undefined;
+    throw new KubetendError(failure ?? { code: 'notPermitted', message: String(thrown) });
+  }
+}

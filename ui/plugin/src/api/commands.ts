@@ -1,0 +1,63 @@
+import { call } from './call.js';
+import type * as T from './types.js';
+
+/** The names of the commands that this window may call, such as `edit`. */
+export const permittedCommands = () => call<string[]>('permitted_commands');
+
+/** The contexts, their sources and their problems. Contacts no cluster. */
+export const listContexts = () => call<T.ContextList>('list_contexts');
+/** Every watcher, oldest first. */
+export const listWatchers = () => call<T.WatcherInfo[]>('list_watchers');
+/** The last thousand things that happened, oldest first. */
+export const history = () => call<T.HistoryEntry[]>('history');
+
+/** Starts a watcher, or joins an equal one, and resolves at once. It runs until it is stopped. */
+export const startWatcher = (request: T.WatchRequest) => call<T.WatcherInfo>('start_watcher', request);
+/** Resolves once the socket is closed and the cache is freed. An unknown id stops nothing. */
+export const stopWatcher = (id: string) => call<{ stopped: number }>('stop_watcher', { id });
+/** Stops a context's watchers, and any single read or login of its. */
+export const stopContext = (context: string) => call<{ stopped: number }>('stop_context', { context });
+/** Stops every watcher, single read and login. */
+export const stopAll = () => call<{ stopped: number }>('stop_all');
+/** Lists again on a new connection, and allows a failed login one more run. */
+export const restartWatcher = (id: string) => call<{ restarted: number }>('restart_watcher', { id });
+/** Restarts a context's watchers. */
+export const restartContext = (context: string) => call<{ restarted: number }>('restart_context', { context });
+/** Restarts every watcher. */
+export const restartAll = () => call<{ restarted: number }>('restart_all');
+
+/** Everything in a watcher's cache. Sends no request. */
+export const listCached = (id: string) => call<T.Item[]>('list_cached', { id });
+/** One item of a watcher's cache, by `namespace/name` or `name`. Sends no request. */
+export const getCached = (id: string, key: string) => call<T.Item | null>('get_cached', { id, key });
+/** The kinds that a cluster serves. Without `refresh`, an earlier answer will do. */
+export const listKinds = (context: string, refresh = false) => call<T.KindList>('list_kinds', { context, refresh });
+/** The names of a cluster's namespaces. */
+export const listNamespaces = (context: string) => call<string[]>('list_namespaces', { context });
+/** Logs in and asks the server its version. */
+export const testConnection = (context: string) => call<T.ConnectionTest>('test_connection', { context });
+
+/** A Secret's values. One that is not text is given as `base64:…`. Needs `kubetend:reveal-secrets`. */
+export const revealSecret = (context: string, namespace: string, name: string) =>
+  call<Record<string, string>>('reveal_secret', { context, namespace, name });
+
+/** Sets a context's favourite flag and colour. Needs `kubetend:marks`. */
+export const setMark = (context: string, mark: T.Mark) => call<null>('set_mark', { context, mark });
+
+/** Edits the kubeconfig, whole or not at all. Needs `kubetend:edit`. */
+export const edit = (edit: T.Edit) => call<T.EditRecord>('edit', { edit });
+/** Puts back what an edit changed, unless the file has changed since. Needs `kubetend:edit`. */
+export const undoEdit = (id: string) => call<T.EditRecord>('undo_edit', { id });
+/** The edits that have a backup, newest first. Needs `kubetend:edit`. */
+export const listEdits = () => call<T.EditRecord[]>('list_edits');
+/** What deleting these contexts would do. Needs `kubetend:edit`. */
+export const previewDelete = (contexts: string[]) => call<T.DeletePreview>('preview_delete', { contexts });
+/** What an import would do. Needs `kubetend:edit`. */
+export const previewImport = (source: T.ImportSource) => call<T.ImportPreview>('preview_import', { source });
+/** Has the backend write a context to a new, self-contained file. Needs `kubetend:edit`. */
+export const exportContext = (context: string, path: string) => call<null>('export_context', { context, path });
+
+/** Follows a file, or each file of a folder. Needs `kubetend:sources`. */
+export const addSource = (path: string) => call<null>('add_source', { path });
+/** Stops following an added source. Needs `kubetend:sources`. */
+export const removeSource = (path: string) => call<null>('remove_source', { path });

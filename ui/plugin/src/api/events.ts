@@ -1,0 +1,22 @@
+import { listen } from '@tauri-apps/api/event';
+import type { ContextsChanged, WatcherInfo, WatcherStopped } from './types.js';
+
+/** Each event's payload. On the wire its name begins with `kubetend://`. */
+export interface Events {
+  /** Contexts were added, removed or changed, and the registry has acted on it. */
+  'contexts-changed': ContextsChanged;
+  /** `listContexts` would now give something else. */
+  'config-changed': null;
+  /** A watcher started, or its status or subscribers changed. */
+  'watcher-changed': WatcherInfo;
+  /** A watcher stopped. */
+  'watcher-stopped': WatcherStopped;
+}
+
+/** Listens to an event. Resolves to a function that stops listening. */
+export function on<Name extends keyof Events>(
+  name: Name,
+  handler: (payload: Events[Name]) => void,
+): Promise<() => void> {
+  return listen<Events[Name]>(`kubetend://${name}`, (event) => handler(event.payload));
+}

@@ -1,0 +1,51 @@
+import { mount, unmount } from 'svelte';
+import Panel from './panel/Panel.svelte';
+import layout from './panel/panel.css?inline';
+import theme from './shared/theme.css?inline';
+
+/** Lets the user choose a path: of a file or a folder to read, or of a file to write. Null cancels. */
+export type PickPath = (purpose: 'file' | 'folder' | 'save') => Promise<string | null>;
+
+let sheet: CSSStyleSheet | undefined;
+
+/**
+ * `<kubetend-panel>`: the contexts and the watchers, showing only what the window may do.
+ *
+ * The attribute `section="contexts"` or `section="watchers"` limits it to that half.
+ */
+export class KubetendPanel extends HTMLElement {
+  static readonly observedAttributes = ['section'];
+
+  /** If set, fields that take a path get a Browse button that calls this. */
+  declare pickPath?: PickPath;
+
+  #root = this.attachShadow({ mode: 'open' });
+  #panel: Record<string, unknown> | undefined;
+
+  connectedCallback(): void {
+    // A constructed sheet needs no 'unsafe-inline' in the host's CSP.
+    if (!sheet) (sheet = new CSSStyleSheet()).replaceSync(theme + layout);
+    this.#root.adoptedStyleSheets = [sheet];
+    const props = { section: this.getAttribute('section'), picker: () => this.pickPath };
+    this.#panel ??= mount(Panel, { target: this.#root, props });
+  }
+
+  disconnectedCallback(): void {
+    if (this.#panel) void unmount(this.#panel);
+    this.#panel = undefined;
+  }
+
+  attributeChangedCallback(): void {
+    if (!this.#panel) return;
+    this.disconnectedCallback();
+    this.connectedCallback();
+  }
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'kubetend-panel': KubetendPanel;
+  }
+}
+
+if (!customElements.get('kubetend-panel')) customElements.define('kubetend-panel', KubetendPanel);

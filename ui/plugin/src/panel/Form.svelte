@@ -1,0 +1,39 @@
+<!-- A dialog that does one thing, and stays open with the error if that fails. -->
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import { Action } from '../shared/action.svelte.js';
+  import Dialog from '../shared/Dialog.svelte';
+  import Outcome from '../shared/Outcome.svelte';
+
+  interface Props {
+    title: string;
+    verb: string;
+    /** The dialog closes when this succeeds, unless it resolves to false. */
+    submit: () => Promise<unknown>;
+    onclose: () => void;
+    children: Snippet;
+    ready?: boolean;
+    dangerous?: boolean;
+    wide?: boolean;
+  }
+
+  let { title, verb, submit, onclose, children, ready = true, dangerous = false, wide = false }: Props = $props();
+  const action = new Action();
+
+  function onsubmit(event: SubmitEvent) {
+    event.preventDefault();
+    void action.run(async () => (await submit()) === false || onclose());
+  }
+</script>
+
+<Dialog label={title} {onclose} {wide}>
+  <form class="stack" {onsubmit}>
+    <h2 class="prose">{title}</h2>
+    {@render children()}
+    <Outcome {action} />
+    <footer class="bar">
+      <button type="button" onclick={onclose}>Cancel</button>
+      <button class={['primary', { bad: dangerous }]} disabled={action.busy || !ready}>{verb}</button>
+    </footer>
+  </form>
+</Dialog>

@@ -1,0 +1,98 @@
+<script lang="ts">
+  import * as api from '../api/index.js';
+  import Form from './Form.svelte';
+  import PathField from './PathField.svelte';
+  import { getPanel } from './shared.svelte.js';
+
+  interface Decision {
+    entry: api.ImportEntry;
+    way: 'rename' | 'keep' | 'replace';
+    name: string;
+  }
+
+  const NOTES = {
+    none: 'new',
+    same: 'already there',
+    borrowed: 'yours: the import does not define it',
+    different: 'name taken',
+  };
+  let { onclose }: { onclose: () => void } = $props();
+  const panel = getPanel();
+  let [path, text] = $state(['', '']);
+  let preview = $state.raw<api.ImportPreview>();
+  let decisions = $state<Decision[]>([]);
+  const source = $derived<api.ImportSource>(text.trim() ? { text } : { file: path.trim() });
+
+  async function submit() {
+    if (!preview) {
+      preview = await api.previewImport(source);
+      decisions = preview.entries.map((entry) => ({ entry, way: 'rename', name: `${entry.name}-2` }));
+      return false;
+    }
+    const choices = decisions
+      .filter(({ entry }) => entry.clash === 'different')
+      .map(({ entry, way, name }) => ({
+        section: entry.section,
+        name: entry.name,
+        resolution: way === 'rename' ? { rename: name } : way,
+      }));
+    await panel.edit({ action: 'import', source, digest: preview.digest, choices });
+  }
+</script>
+
+<Form
+  title="Import contexts"
+  verb={preview ? 'Import' : 'Preview'}
+  ready={!!(path.trim() || text.trim())}
+  wide
+  {submit}
+  {onclose}
+>
+  {#if preview}
+    <p class="muted prose">New entries go to {preview.target}</p>
+    <ul>
+      {#each decisions as decision (decision)}
+        {const { entry } = $derived(decision)}
+        <li class="entry stack">
+          <div class="bar">
+            <span class="section muted">{entry.section}</span>
+            <strong class="prose">{entry.name}</strong>
+            <span class="tag {entry.clash === 'none' ? 'good' : entry.clash === 'same' ? 'muted' : 'warning'}">
+              {NOTES[entry.clash]}
+            </span>
+          </div>
+          {#if entry.server}<p class="prose muted">Connects to {entry.server}</p>{/if}
+          {#if entry.command}
+            <p class="prose warning">
+              Runs on your computer when opened: <code>
+                {entry.command.map((word) => (/^[\w./:=@•-]+$/.test(word) ? word : JSON.stringify(word))).join(' ')}
+              </code>
+            </p>
+          {/if}
+          {#each entry.files as file, index (index)}<p class="prose warning">Reads <code>{file}</code></p>{/each}
+          {#if entry.clash === 'different'}
+            <div class="bar">
+              <select aria-label="What to do with {entry.section} {entry.name}" bind:value={decision.way}>
+                <option value="rename">Import as</option>
+                <option value="keep">{entry.section === 'context' ? 'Leave it out' : 'Use mine instead'}</option>
+                <option value="replace">Replace mine</option>
+              </select>
+              {#if decision.way === 'rename'}
+                <input
+                  class="grow"
+                  aria-label="New name of {entry.section} {entry.name}"
+                  spellcheck="false"
+                  bind:value={decision.name}
+                />
+              {/if}
+            </div>
+          {/if}
+        </li>
+      {/each}
+    </ul>
+  {:else}
+    <PathField label="Path of a kubeconfig" purposes={['file']} bind:value={path} />
+    <textarea rows="9" aria-label="Kubeconfig text" placeholder="Or paste its text" spellcheck="false" bind:value={text}
+    ></textarea>
+  {/if}
+</Form>

@@ -1,0 +1,43 @@
+<script lang="ts">
+  import type { PickPath } from '../element.js';
+  import { live } from '../shared/live.svelte.js';
+  import Tabs from '../shared/Tabs.svelte';
+  import Backups from './Backups.svelte';
+  import Contexts from './Contexts.svelte';
+  import { PanelState, setPanel } from './shared.svelte.js';
+  import Sources from './Sources.svelte';
+  import Timeline from './Timeline.svelte';
+  import Watchers from './Watchers.svelte';
+
+  let { section, picker }: { section: string | null; picker: () => PickPath | undefined } = $props();
+  setPanel(new PanelState(() => picker()));
+  void live.start();
+
+  const PAGES = [
+    { name: 'Contexts', half: 'contexts', needs: 'list_contexts', Page: Contexts },
+    { name: 'Sources', half: 'contexts', needs: 'list_contexts', Page: Sources },
+    { name: 'Backups', half: 'contexts', needs: 'list_edits', Page: Backups },
+    { name: 'Watchers', half: 'watchers', needs: 'list_watchers', Page: Watchers },
+    { name: 'Timeline', half: 'watchers', needs: 'history', Page: Timeline },
+  ];
+  const pages = $derived(PAGES.filter((page) => (!section || page.half === section) && live.may(page.needs)));
+  let chosen = $state('');
+  const page = $derived(pages.find(({ name }) => name === chosen) ?? pages[0]);
+</script>
+
+<div class="panel">
+  {#if live.failure}
+    <div class="empty" role="alert">
+      <h2>This window cannot use Kubetend</h2>
+      <p>Register the plugin, and give the window the permissions kubetend:default and core:event:default.</p>
+      <p>{live.failure}</p>
+    </div>
+  {:else if page}
+    <Tabs
+      label="Sections"
+      tabs={pages.map(({ name }) => name)}
+      bind:current={() => page.name, (name) => (chosen = name)}
+    />
+    <div class="page" role="tabpanel" aria-label={page.name}><page.Page /></div>
+  {/if}
+</div>

@@ -1,0 +1,72 @@
+<script lang="ts">
+  import * as api from '../api/index.js';
+  import { Action } from '../shared/action.svelte.js';
+  import { count } from '../shared/format.js';
+  import { live } from '../shared/live.svelte.js';
+  import Outcome from '../shared/Outcome.svelte';
+  import Form from './Form.svelte';
+  import PathField from './PathField.svelte';
+
+  const MOST_PROBLEMS = 200;
+  const action = new Action();
+  let adding = $state(false);
+  let path = $state('');
+  const { sources, problems } = $derived(live.list);
+</script>
+
+<div class="scroll stack padded">
+  <section class="stack">
+    <div class="bar">
+      <h3 class="grow">Followed files and folders</h3>
+      {#if live.may('add_source')}<button onclick={() => ([adding, path] = [true, ''])}>Add source…</button>{/if}
+    </div>
+    <ul class="lines">
+      {#each sources as source, index (index)}
+        <li class="bar">
+          <span class="prose grow">{source.path}</span>
+          {#if !source.exists}<span class="tag warning">not found</span>{/if}
+          {#if !source.added}
+            <span class="tag muted">read by kubectl</span>
+          {:else if live.may('remove_source')}
+            <button
+              class="small"
+              aria-label="Remove {source.path}"
+              onclick={() => action.run(() => api.removeSource(source.path))}
+            >
+              Remove
+            </button>
+          {/if}
+        </li>
+      {/each}
+    </ul>
+    <Outcome {action} />
+  </section>
+  <section class="stack">
+    <h3>{problems.length ? count(problems.length, 'problem') : 'No problems'}</h3>
+    <ul class="lines">
+      {#each problems.slice(0, MOST_PROBLEMS) as problem, index (index)}
+        <li>
+          <p class="prose bad">{problem.message}</p>
+          <p class="prose muted">{problem.source}</p>
+        </li>
+      {/each}
+    </ul>
+    {#if problems.length > MOST_PROBLEMS}<p class="muted">These are the first {MOST_PROBLEMS}.</p>{/if}
+  </section>
+</div>
+
+{#if adding}
+  <Form
+    title="Add a source"
+    verb="Add"
+    ready={!!path.trim()}
+    submit={() => api.addSource(path.trim())}
+    onclose={() => (adding = false)}
+  >
+    <PathField label="Path of a file or folder" purposes={['file', 'folder']} bind:value={path} />
+    <p class="muted">
+      Each file stands alone, so its names cannot clash with another's. Opening one of its contexts runs that context's
+      login plugin.
+    </p>
+  </Form>
+{/if}

@@ -1,0 +1,60 @@
+<script lang="ts">
+  import type { WatcherInfo } from '../api/index.js';
+  import type { Action } from '../shared/action.svelte.js';
+  import { now } from '../shared/clock.js';
+  import { age, bytes, count, describe, number } from '../shared/format.js';
+  import { live } from '../shared/live.svelte.js';
+  import State from '../shared/State.svelte';
+  import StopRestart from './StopRestart.svelte';
+
+  let {
+    watcher,
+    action,
+    ticked,
+    ontick,
+  }: { watcher: WatcherInfo; action: Action; ticked: boolean; ontick: () => void } = $props();
+  const what = $derived(describe(watcher));
+  const name = $derived(`${what} of ${live.name(watcher.context)}`);
+  const users = $derived([...watcher.subscriberNames, ...(watcher.pinned ? ['pinned'] : [])].join(', '));
+  const peak = $derived(Math.max(4, ...watcher.activity));
+  const points = $derived(
+    watcher.activity.map((events, index) => `${index * 2 + 1},${15 - (14 * events) / peak}`).join(' '),
+  );
+  const events = $derived(
+    `${count(
+      watcher.activity.reduce((sum, events) => sum + events, 0),
+      'event',
+    )} in the last minute`,
+  );
+</script>
+
+<tr class="watcher">
+  <td>
+    <label class="bar"><input type="checkbox" aria-label="Select {name}" checked={ticked} onchange={ontick} /></label>
+  </td>
+  <td class="what clip" title="{what} ({watcher.shape})">{what}</td>
+  <td><State status={watcher} /></td>
+  <td class="who clip muted" title={users}>
+    {watcher.idleStopAt ? `idle, stops in ${age(watcher.idleStopAt - now())}` : users}
+  </td>
+  <td class="figure">{age(now() - watcher.startedAt)}</td>
+  <td class="figure">{number(watcher.objects)}</td>
+  <td class="figure">{bytes(watcher.bytes)}</td>
+  <td class="optional" title={events}>
+    <svg class="sparkline" viewBox="0 0 60 16" role="img" aria-label={events}><polyline {points} /></svg>
+  </td>
+  <td class="figure optional">{watcher.reconnects}</td>
+  <td><StopRestart {action} scope="watcher" ids={[watcher.id]} {name} /></td>
+</tr>
+{#if watcher.login || watcher.lastError}
+  <tr class="note">
+    <td></td>
+    <td class="prose {watcher.error ? 'bad' : 'muted'}" colspan="9">
+      {watcher.login
+        ? `${watcher.login.command}: ${watcher.login.output || 'running'}`
+        : `${watcher.error ? '' : 'Last error: '}${watcher.lastError?.message}`}{watcher.nextRetryAt
+        ? ` · next try in ${age(watcher.nextRetryAt - now())}`
+        : ''}
+    </td>
+  </tr>
+{/if}

@@ -1,0 +1,23 @@
+import * as api from '../api/index.js';
+
+/** A report for a bug tracker. The backend gives no credential, and a login's one-time code is left out here. */
+export async function diagnostics(): Promise<string> {
+  const [list, watchers, history] = await Promise.all([api.listContexts(), api.listWatchers(), api.history()]);
+  const report = {
+    at: new Date().toISOString(),
+    webview: navigator.userAgent,
+    sources: list.sources,
+    problems: list.problems.slice(0, 50),
+    contextCount: list.contexts.length,
+    watchedContexts: list.contexts.filter(({ id }) => watchers.some(({ context }) => context === id)),
+    watchers: watchers.map((watcher) => ({
+      ...watcher,
+      login: watcher.login?.command,
+      activity: watcher.activity.join(' '),
+    })),
+    history: history
+      .slice(-200)
+      .map(({ at, context, message }) => `${new Date(at).toISOString()} [${context ?? ''}] ${message}`),
+  };
+  return JSON.stringify(report, null, 2);
+}

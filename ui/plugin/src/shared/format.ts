@@ -1,0 +1,51 @@
+import type { Cell, Status, WatchRequest } from '../api/index.js';
+
+/** A length of time in milliseconds, as kubectl prints an age. */
+export function age(length: number): string {
+  const s = Math.max(0, Math.floor(length / 1000));
+  const [m, h, d] = [Math.floor(s / 60), Math.floor(s / 3600), Math.floor(s / 86_400)];
+  const both = (large: string, small: number, unit: string) => (small ? `${large}${small}${unit}` : large);
+  if (s < 120) return `${s}s`;
+  if (m < 180) return both(`${m}m`, m < 10 ? s % 60 : 0, 's');
+  if (h < 48) return both(`${h}h`, h < 8 ? m % 60 : 0, 'm');
+  if (d < 730) return both(`${d}d`, d < 8 ? h % 24 : 0, 'h');
+  return both(`${Math.floor(d / 365)}y`, d < 8 * 365 ? d % 365 : 0, 'd');
+}
+
+export const cellText = (cell: Cell, now: () => number) =>
+  typeof cell === 'string' ? cell : cell[0] + age(now() - cell[1]) + cell[2];
+
+export function bytes(size: number): string {
+  if (size < 1024) return `${size} B`;
+  return size < 1 << 20 ? `${Math.round(size / 1024)} KiB` : `${(size / (1 << 20)).toFixed(1)} MiB`;
+}
+
+// Intl would load the webview's locale data, which costs time at launch and megabytes for good.
+export const number = (value: number) => String(value).replace(/\B(?=(\d{3})+$)/g, ',');
+
+export const count = (amount: number, noun: string) => `${number(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+
+export const timeOfDay = (at: number) => new Date(at).toTimeString().slice(0, 8);
+
+export const messageOf = (error: unknown) =>
+  typeof error === 'object' && error && 'message' in error ? String(error.message) : String(error);
+
+/** A state as a word and a tone. */
+export function stateOf(status: Status): { word: string; tone: 'good' | 'warning' | 'bad' | 'done' } {
+  if (status.login) return { word: 'Waiting for login', tone: 'warning' };
+  if (status.state === 'live') return { word: 'Live', tone: 'good' };
+  if (status.state === 'blocked') return { word: 'Blocked', tone: 'bad' };
+  if (status.state === 'retrying') return { word: status.staleSince ? 'Stale' : 'Retrying', tone: 'warning' };
+  if (status.state === 'starting')
+    return status.staleSince ? { word: 'Stale', tone: 'warning' } : { word: 'Loading', tone: 'done' };
+  const word =
+    status.stopReason === 'contextRemoved' ? 'Removed' : status.stopReason === 'finished' ? 'Ended' : 'Stopped';
+  return { word, tone: 'done' };
+}
+
+export function describe(request: WatchRequest): string {
+  const what = request.log ? `log of ${request.log.pod}` : request.resource;
+  return [what, request.namespace && `in ${request.namespace}`, request.labelSelector, request.fieldSelector]
+    .filter(Boolean)
+    .join(' ');
+}

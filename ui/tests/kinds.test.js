@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { grouped, kindLabel } from '../app/shell/groups.ts';
+import { rank } from '../app/shell/rank.ts';
+
+const kind = (resource, kind) => ({ resource, kind, group: resource.split('.').slice(1).join('.') });
+
+test('every kind is in exactly one group', () => {
+  const kinds = [
+    kind('leases.coordination.k8s.io', 'Lease'),
+    kind('backups.demo.invalid', 'Backup'),
+    kind('networkpolicies.networking.k8s.io', 'NetworkPolicy'),
+  ];
+  expect(grouped(kinds).map(({ name, kinds }) => `${name}: ${kinds.map(kindLabel)}`)).toEqual([
+    'Network: NetworkPolicies',
+    'demo.invalid: Backups',
+    'More: Leases',
+  ]);
+});
+
+test('a short name beats a prefix, which beats a part', () => {
+  const items = [['endpoints'], ['podtemplates'], ['pods', 'po'], ['nodes']].map((names) => ({ names }));
+  expect(rank(items, ' PO').map(({ names }) => names[0])).toEqual(['pods', 'podtemplates', 'endpoints']);
+});
