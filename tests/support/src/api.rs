@@ -35,10 +35,12 @@ impl Api {
 
     /// `media` is the type of the body and of the answer. A failing status is an error.
     pub fn send(&self, method: &str, path: &str, media: &str, body: Option<&Json>) -> Result<Vec<u8>, String> {
-        let request = Request::builder()
-            .method(method)
-            .uri(format!("{}{path}", self.url))
-            .header("authorization", format!("Bearer {}", self.token));
+        let request = Request::builder().method(method).uri(format!("{}{path}", self.url));
+        let request = if self.token.is_empty() {
+            request
+        } else {
+            request.header("authorization", format!("Bearer {}", self.token))
+        };
         let response = match body {
             Some(body) => self.agent.run(request.header("content-type", media).body(body.to_string()).unwrap()),
             None => self.agent.run(request.header("accept", media).body(()).unwrap()),

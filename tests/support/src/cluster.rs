@@ -46,6 +46,7 @@ impl Cluster {
             ("tls.crt", &serving.certificate),
             ("tls.key", &serving.key),
             ("sa.key", &signing.key),
+            ("sa.crt", &signing.certificate),
             ("tokens", &tokens),
         ] {
             fs::write(folder.path().join(name), text).unwrap();
@@ -83,6 +84,11 @@ impl Cluster {
         }));
     }
 
+    /// etcd's JSON gateway, for filling a cluster faster than its API server can.
+    pub fn etcd(&self) -> Api {
+        Api::new(&format!("http://127.0.0.1:{}", self.etcd.as_ref().unwrap().1), None, "")
+    }
+
     pub fn kill_server(&mut self) {
         self.server = None;
     }
@@ -92,7 +98,7 @@ impl Cluster {
         let flags = format!(
             "--etcd-servers=http://127.0.0.1:{} --secure-port={} --bind-address=127.0.0.1 --advertise-address=127.0.0.1 \
              --endpoint-reconciler-type=none --tls-cert-file=tls.crt --tls-private-key-file=tls.key --client-ca-file=ca.crt \
-             --token-auth-file=tokens --authorization-mode=RBAC --service-account-key-file=sa.key \
+             --token-auth-file=tokens --authorization-mode=RBAC --service-account-key-file=sa.crt \
              --service-account-signing-key-file=sa.key --service-account-issuer=https://cluster.invalid \
              --service-cluster-ip-range=127.96.0.0/16 --disable-admission-plugins=ServiceAccount \
              --kubelet-preferred-address-types=InternalIP",

@@ -7,7 +7,10 @@ use std::{
 };
 
 /// Longer than the slowest thing that the product promises: noticing a silent connection.
-const PATIENCE: Duration = Duration::from_secs(70);
+/// `TEST_PATIENCE` gives another number of seconds.
+fn patience() -> Duration {
+    Duration::from_secs(std::env::var("TEST_PATIENCE").map_or(70, |seconds| seconds.parse().unwrap()))
+}
 
 /// Tries until `probe` succeeds. Its last error is the panic's message.
 #[track_caller]
@@ -16,7 +19,7 @@ pub fn eventually<T>(mut probe: impl FnMut() -> Result<T, String>) -> T {
     loop {
         match probe() {
             Ok(value) => return value,
-            Err(state) if start.elapsed() > PATIENCE => panic!("timed out: {state}"),
+            Err(state) if start.elapsed() > patience() => panic!("timed out: {state}"),
             Err(_) => sleep((start.elapsed() / 10).clamp(Duration::from_millis(2), Duration::from_millis(200))),
         }
     }

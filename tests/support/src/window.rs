@@ -5,6 +5,7 @@ use std::{
     io::{BufRead, BufReader},
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    time::SystemTime,
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -27,7 +28,7 @@ pub mod keys {
 const PRELUDE: &str = "
     const roots = [document, ...[...document.querySelectorAll('kubetend-panel')].map((it) => it.shadowRoot)];
     const all = (css) => roots.flatMap((root) => [...(root?.querySelectorAll(css) ?? [])]).filter((it) => it.getClientRects().length);
-    const words = (it) => it.innerText.replace(/\\s+/g, ' ').trim();
+    const words = (it) => (it.innerText ?? '').replace(/\\s+/g, ' ').trim();
     const call = (command, args) => window.__TAURI_INTERNALS__.invoke(`plugin:kubetend|${command}`, args);";
 
 pub struct Screen {
@@ -79,6 +80,8 @@ impl Drop for Screen {
 pub struct Window {
     /// The app's process.
     pub pid: u32,
+    /// When the driver was asked to start it.
+    pub launched: SystemTime,
     session: Api,
     _driver: Process,
     pub screen: Screen,
@@ -98,11 +101,12 @@ impl Window {
         let mut session = Api::new(&format!("http://127.0.0.1:{port}"), None, "");
         eventually(|| session.json("GET", "/status", None));
         let options = json!({ "webkitgtk:browserOptions": { "binary": program.as_ref(), "args": args }, "timeouts": { "script": 100_000 } });
+        let launched = SystemTime::now();
         let answer = session.json("POST", "/session", Some(&json!({ "capabilities": { "alwaysMatch": options } })));
         let answer = answer.unwrap_or_else(|error| panic!("the app did not start: {error}\n{}", home.read("app.log")));
         session.url += &format!("/session/{}", answer["value"]["sessionId"].as_str().unwrap());
         let pid = wait_for("the app's process", || children(driver.0.id()).pop()).0;
-        let window = Self { pid, session, _driver: driver, screen };
+        let window = Self { pid, launched, session, _driver: driver, screen };
         wait_until("the page", || {
             window.try_run("return !!window.__TAURI_INTERNALS__ && document.readyState == 'complete'", json!([]))
                 == Ok(true.into())
@@ -201,6 +205,19 @@ impl Window {
         let script = "const it = all(arguments[0])[0]; it.value = arguments[1];
             for (const kind of ['input', 'change']) it.dispatchEvent(new Event(kind, { bubbles: true, composed: true }));";
         eventually(|| self.try_run(script, json!([css, text])));
+    }
+
+    /// Clicks a Copy button, and returns what then comes out of the clipboard.
+    pub fn copied_by(&self, button: &str) -> String {
+        self.click("button", button);
+        self.sees(".outcome", "Copied");
+        self.run("const area = document.createElement('textarea'); area.id = 'paste'; document.body.append(area); area.focus({ preventScroll: true })");
+        self.press(&[keys::CONTROL, "v"]);
+        let text = wait_for("the paste", || {
+            self.run("return all('#paste')[0].value").as_str().filter(|text| !text.is_empty()).map(str::to_owned)
+        });
+        self.run("all('#paste')[0].remove()");
+        text
     }
 
     pub fn reload(&self) {

@@ -1,0 +1,75 @@
+//! The plugin and its panel inside another app, in the real window.
+
+use kubetend_testkit::{workloads::bare_pod, *};
+
+/// `scripts/check-shipping` points this at a copy that was built outside the repository.
+fn host() -> String {
+    std::env::var("KUBETEND_HOST").unwrap_or(env!("CARGO_BIN_EXE_kubetend-host").into())
+}
+
+#[test]
+fn a_plain_page_does_the_main_job_and_sees_only_what_it_may_use() {
+    let (cluster, home) = (Cluster::start(), Home::default());
+    home.write_config(&[cluster.context("a"), cluster.context("b")]);
+    let window = Window::open(host(), &home, &[]);
+    window.sees("#pods", "live");
+    home.kubectl("run web --image=app");
+    window.sees("#pods", "live default/web");
+    window.sees(".context-row", "1 watcher");
+    assert_eq!(
+        window.texts("button"),
+        ["Contexts", "Sources", "Watchers", "Timeline", "Test connection", "Stop 1 watcher"]
+    );
+    assert_eq!(window.run("return getComputedStyle(all('[role=tab]')[0]).borderBottomColor"), "rgb(139, 92, 246)");
+    window.screenshot("host");
+    for command in ["edit", "add_source", "reveal_secret", "export_context", "set_mark"] {
+        let refusal = window.invoke(command, json!({})).unwrap_err();
+        assert!(refusal.as_str().unwrap().contains("not allowed"), "{refusal}");
+    }
+    window.click("[role=tab]", "Watchers");
+    window.sees(".watcher", "pods Live main");
+    home.kubectl("config delete-context a");
+    wait_equal(|| (window.texts("#pods"), cluster.watches("pods")), (vec!["stopped".to_owned()], 0));
+    window.sees("h2", "Nothing is being watched");
+}
+
+#[test]
+fn a_window_needs_the_permission_and_takes_its_subscriptions_along() {
+    let (cluster, home) = (Cluster::start(), Home::default());
+    cluster.api.create(bare_pod("shop", "web"));
+    home.write_config(&[cluster.context("a")]);
+    let window = Window::open(host(), &home, &[]);
+    let probe = |label: &str| {
+        window.run(&format!(
+            "const {{ invoke, transformCallback }} = window.__TAURI_INTERNALS__;
+            return new Promise(async (done) => {{
+                await invoke('plugin:event|listen', {{ event: 'probed', target: {{ kind: 'Any' }}, handler: transformCallback((event) => done(event.payload)) }});
+                await invoke('plugin:webview|create_webview_window', {{ options: {{ label: '{label}', url: 'probe.html' }} }});
+            }});"
+        ))
+    };
+    let subscribers = || {
+        window
+            .watchers()
+            .iter()
+            .find(|watcher| watcher["resource"] == "services")
+            .map(|watcher| watcher["subscriberNames"].clone())
+    };
+    assert_eq!((probe("guest"), subscribers()), ("notPermitted notPermitted".into(), None));
+    assert_eq!((probe("trusted"), subscribers()), ("ok ok".into(), Some(json!(["trusted"]))));
+    window.run("await window.__TAURI_INTERNALS__.invoke('plugin:window|destroy', { label: 'trusted' })");
+    wait_equal(subscribers, Some(json!([])));
+}
+
+#[test]
+fn the_guide_shows_this_apps_code() {
+    let guide = include_str!("../../../docs/embedding.md");
+    for code in [
+        include_str!("../src/main.rs"),
+        include_str!("../capabilities/main.json"),
+        include_str!("../ui/index.html"),
+        include_str!("../ui/main.js"),
+    ] {
+        assert!(guide.contains(code), "docs/embedding.md lacks:\n{code}");
+    }
+}

@@ -1,0 +1,34 @@
+//! Measures the app beside kubectl and k9s. `scripts/bench` runs it; docs/performance.md gives the method.
+
+mod fill;
+mod lifecycle;
+mod measure;
+mod rivals;
+mod scale;
+mod storm;
+
+use kubetend_testkit::Cluster;
+
+fn main() {
+    let mut args = std::env::args().skip(1);
+    let app = args.next().expect("usage: kubetend-bench APP [small] [large] [lifecycle] [storm]");
+    let parts: Vec<_> = args.collect();
+    let wanted = |part: &str| parts.is_empty() || parts.iter().any(|given| given == part);
+    println!("Figures are medians, with the least and the greatest in brackets.");
+    if wanted("storm") {
+        storm::run(&app);
+    }
+    let cluster = Cluster::start();
+    if wanted("lifecycle") {
+        lifecycle::run(&app, &cluster);
+    }
+    if wanted("small") || wanted("large") {
+        let mut filler = fill::Filler::new(&cluster);
+        let bench = scale::Scale::new(&app, &cluster);
+        let json_bytes = filler.grow_to(10_000);
+        let k9s_memory = wanted("small").then(|| bench.small(json_bytes));
+        if wanted("large") {
+            bench.large(filler.grow_to(100_000), k9s_memory);
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Speed and memory with 10,000 and 100,000 pods.
+
+use std::process::Stdio;
+
+use kubetend_testkit::*;
+
+use crate::{measure::*, rivals};
+
+pub struct Scale<'a> {
+    app: &'a str,
+    cluster: &'a Cluster,
+    home: Home,
+}
+
+impl<'a> Scale<'a> {
+    pub fn new(app: &'a str, cluster: &'a Cluster) -> Self {
+        let home = Home::default();
+        home.write_config(&[cluster.context("bench")]);
+        Self { app, cluster, home }
+    }
+
+    /// Returns k9s's memory.
+    pub fn small(&self, json_bytes: usize) -> f64 {
+        let [ours, memory, k9s, k9s_memory] = Samples::in_turns(5, || {
+            let [k9s, k9s_memory] = rivals::k9s(&self.home);
+            [self.launch(), self.whole_app(), k9s, k9s_memory]
+        });
+        println!("Launch to first rows, ms: Kubetend {ours}, k9s {k9s}");
+        verdict("to k9s", ours.median() / k9s.median(), 0.2);
+        println!("Whole app, MiB: Kubetend {memory}, k9s {k9s_memory}");
+        verdict("to k9s", memory.median() / k9s_memory.median(), 0.45);
+
+        let window = self.idle_window();
+        let [ours, plain, kubectl] = Samples::in_turns(9, || {
+            [fill_and_stop(&window), rivals::download(&self.cluster.api), rivals::kubectl(&self.home, "get pods -A")]
+        });
+        println!("Request to complete table, ms: Kubetend {ours}, plain download {plain}, kubectl {kubectl}");
+        verdict("to kubectl", ours.median() / kubectl.median(), 1.0 / 3.0);
+        verdict("to the download", ours.median() / plain.median(), 1.3);
+        drop(window);
+        self.backend_memory(10_000, json_bytes);
+        self.back_to_cached();
+        k9s_memory.median()
+    }
+
+    pub fn large(&self, json_bytes: usize, k9s_memory: Option<f64>) {
+        let [launch, memory] = Samples::in_turns(3, || [self.launch(), self.whole_app()]);
+        println!("Launch to first rows, ms: {launch}\nWhole app, MiB: {memory}");
+        k9s_memory.inspect(|k9s| verdict("to k9s with 10,000", memory.median() / k9s, 1.0));
+        let window = self.idle_window();
+        let [ours, plain] = Samples::in_turns(3, || [fill_and_stop(&window), rivals::download(&self.cluster.api)]);
+        println!("Request to complete table, ms: Kubetend {ours}, plain download {plain}");
+        drop(window);
+        self.backend_memory(100_000, json_bytes);
+        self.filter_and_sort();
+    }
+
+    fn launch(&self) -> f64 {
+        let window = Window::open(self.app, &self.home, &["--context", "bench"]);
+        let shown = window.run(&format!("{UNTIL} await until(hasRows); return Date.now()"));
+        shown.as_f64().unwrap() - epoch_ms(window.launched)
+    }
+
+    /// Without WebDriver, whose process would take a share of the libraries.
+    fn whole_app(&self) -> f64 {
+        wait_equal(|| self.cluster.watches("pods"), 0);
+        let screen = Screen::default();
+        let mut app =
+            Process::spawn(screen.command(self.app, &self.home).args(["--context", "bench"]).stderr(Stdio::null()));
+        wait_until("the list", || {
+            rest(0.5);
+            self.cluster.watches("pods") == 1
+        });
+        rest(5.0);
+        let memory = pss(app.0.id());
+        signal(app.0.id(), "TERM");
+        app.0.wait().unwrap();
+        memory
+    }
+
+    /// A window that watches nothing.
+    fn idle_window(&self) -> Window {
+        let window = Window::open(self.app, &self.home, &["--context", "none"]);
+        window.sees(".banner", "none");
+        window
+    }
+
+    fn backend_memory(&self, pods: usize, json_bytes: usize) {
+        for (shape, limit) in [("table", 600.0), ("objects", 0.6 * json_bytes as f64)] {
+            let window = self.idle_window();
+            // The first connection sets up what all later ones share.
+            window.invoke("list_kinds", json!({ "context": "bench" })).unwrap();
+            let settled = || {
+                rest(2.0);
+                heap(window.pid)
+            };
+            let before = settled();
+            fill(&window, shape);
+            let added = settled() - before;
+            let reported = window.watchers()[0]["bytes"].as_f64().unwrap();
+            window.invoke("stop_all", json!({})).unwrap();
+            let kept = settled() - before;
+            println!(
+                "Backend, shape {shape}, MiB: {:.1} added, {:.1} reported, {:.1} kept after the stop",
+                added / MIB,
+                reported / MIB,
+                kept / MIB
+            );
+            verdict("bytes each", added / pods as f64, limit);
+            verdict("error of the report", (reported / added - 1.0).abs(), 0.25);
+            if pods >= 100_000 {
+                verdict("share kept", kept / added, 0.1);
+            }
+        }
+    }
+
+    fn back_to_cached(&self) {
+        let window = Window::open(self.app, &self.home, &["--context", "bench"]);
+        window.click("nav button", "Deployments");
+        window.sees("footer", "2 open connections");
+        wait_equal(|| self.cluster.watches("pods"), 1);
+        let requests = || (self.cluster.finished("LIST", "pods"), self.cluster.finished("WATCH", "pods"));
+        let before = requests();
+        let script = format!(
+            "{UNTIL} const start = performance.now(); document.querySelector('[aria-label=Back]').click(); await until(hasRows);
+            const took = performance.now() - start;
+            await pause(150); document.querySelector('[aria-label=Forward]').click(); await pause(150); return took;"
+        );
+        let times: Samples = (0..21).map(|_| window.run(&script).as_f64().unwrap()).collect();
+        assert_eq!(requests(), before, "going back made a request");
+        println!("Back to a cached view, with no request, ms: {times}");
+        verdict("median", times.median(), 50.0);
+    }
+
+    fn filter_and_sort(&self) {
+        let window = Window::open(self.app, &self.home, &["--context", "bench"]);
+        window.sees("header", "100,000 bench Live");
+        let measure = |action: String| {
+            let script = format!(
+                "{UNTIL} await pause(200); const start = performance.now(); {action}; await Promise.resolve();
+                await until(() => document.querySelector('[role=grid][aria-busy=false]')); return performance.now() - start;"
+            );
+            window.run(&script).as_f64().unwrap()
+        };
+        let typing = |text: &str| {
+            measure(format!(
+                "const field = document.querySelector('[name=filter]'); field.value = '{text}'; field.dispatchEvent(new Event('input', {{ bubbles: true }}))"
+            ))
+        };
+        let keystrokes: Samples = ["service-07", "crashloop", "team-3", "!running", "7d9c6b5f48-b"]
+            .iter()
+            .flat_map(|word| (1..=word.len()).map(|end| typing(&word[..end])))
+            .collect();
+        typing("");
+        let sorts: Samples = (0..36)
+            .map(|click| {
+                measure(format!("document.querySelectorAll('[role=columnheader] button')[{}].click()", click / 3 % 6))
+            })
+            .collect();
+        println!("Filter keystroke, ms: {keystrokes}");
+        verdict("p95", keystrokes.p95(), 100.0);
+        println!("Sort, ms: {sorts}");
+        verdict("p95", sorts.p95(), 100.0);
+    }
+}
+
+/// Milliseconds from the command to the event that says that the watcher is live.
+fn fill(window: &Window, shape: &str) -> f64 {
+    let script = format!(
+        "const {{ invoke, transformCallback }} = window.__TAURI_INTERNALS__;
+        let done; const live = new Promise((resolve) => (done = resolve));
+        const handler = transformCallback((event) => event.payload.state == 'live' && done());
+        await invoke('plugin:event|listen', {{ event: 'kubetend://watcher-changed', target: {{ kind: 'Any' }}, handler }});
+        const start = performance.now();
+        await call('start_watcher', {{ context: 'bench', resource: 'pods', shape: '{shape}' }});
+        await live; return performance.now() - start;"
+    );
+    window.run(&script).as_f64().unwrap()
+}
+
+fn fill_and_stop(window: &Window) -> f64 {
+    let took = fill(window, "table");
+    window.invoke("stop_all", json!({})).unwrap();
+    took
+}

@@ -1,0 +1,133 @@
+use kubetend_testkit::{workloads::*, *};
+
+use crate::*;
+
+const MARKUP: &str = "<img src=x onerror=alert(1)><b>bold</b>";
+
+#[track_caller]
+fn assert_no_markup(window: &Window) {
+    assert_eq!(window.run("return roots.flatMap((root) => [...root.querySelectorAll('img, b')]).length"), 0);
+}
+
+#[test]
+fn the_pane_is_live_and_links_to_owners_and_events() {
+    let cluster = Cluster::start();
+    let mut crashing = pod("shop", "checkout", 1, Health::Crashing);
+    crashing["metadata"]["annotations"] = json!({ "note": MARKUP });
+    let crashing = cluster.api.create(crashing);
+    cluster.api.create(event(&crashing, "Warning", "BackOff", MARKUP));
+    cluster.api.create(event(&cluster.api.create(pod("shop", "web", 2, Health::Running)), "Normal", "Unrelated", ""));
+    let spec = json!({ "selector": { "matchLabels": { "app": "checkout" } }, "template": pod_template("checkout") });
+    cluster.api.create(json!({ "apiVersion": "apps/v1", "kind": "ReplicaSet", "metadata": { "name": format!("checkout-{TEMPLATE_HASH}"), "namespace": "shop" }, "spec": spec }));
+    let (_home, window) = on_cluster(&cluster, &[]);
+    window.click(ROWS, "checkout");
+    for text in
+        ["CrashLoopBackOff", "7 restarts. Last run: OOMKilled, exit code 137", "Ready False ContainersNotReady", MARKUP]
+    {
+        window.sees("aside", text);
+    }
+    window.screenshot("summary");
+    let path = format!("/api/v1/namespaces/shop/pods/{}", pod_name("checkout", 1));
+    cluster.api.patch(&path, json!({ "metadata": { "labels": { "seen": "live" } } }));
+    window.sees("aside .tag", "seen=live");
+    assert_no_markup(&window);
+
+    window.click("[role=tab]", "Events");
+    window.sees("aside li", MARKUP);
+    assert_eq!(window.texts("aside li strong"), ["BackOff"]);
+    window.screenshot("events");
+    window.click("[role=tab]", "YAML");
+    window.sees("aside .key", "apiVersion");
+    window.fill("aside input", "oomkilled");
+    window.sees("aside .current mark", "OOMKilled");
+    window.screenshot("yaml");
+    let yaml = window.copied_by("Copy");
+    assert!(yaml.starts_with("apiVersion: v1\nkind: Pod\n") && !yaml.contains("managedFields"), "{yaml}");
+    assert_no_markup(&window);
+
+    window.click("[role=tab]", "Summary");
+    window.click("aside button", "ReplicaSet checkout");
+    window.sees("aside header", "shop / ReplicaSet");
+    window.sees("[role=row][aria-selected=true]", "checkout");
+    window.click("button", "Back");
+    window.sees("aside header", "shop / Pod");
+    cluster.api.delete(&path);
+    window.sees("aside", "This object is gone");
+}
+
+#[test]
+fn a_secret_reaches_the_page_only_on_reveal_and_names_stay_text() {
+    let cluster = Cluster::start();
+    let (home, window) = on_cluster(&cluster, &[]);
+    home.write("secret.json", json!({ "apiVersion": "v1", "kind": "Secret", "metadata": { "name": "db" }, "stringData": { "password": "MARKER" } }).to_string());
+    home.kubectl("apply -f secret.json");
+    command(&window, "secrets", "Secrets");
+    window.click(ROWS, "db");
+    window.sees("aside", "password ••••••••");
+    window.sees("aside", "last-applied-configuration");
+    let cached: Json = window
+        .watchers()
+        .iter()
+        .map(|watcher| window.invoke("list_cached", json!({ "id": watcher["id"] })).unwrap())
+        .collect();
+    Leaky::assert_kept(&format!("{cached}{:?}", window.texts("body")));
+    window.click("aside button", "Reveal");
+    window.sees("aside pre", "MARKER");
+    window.screenshot("secret");
+
+    let name = "<img src=x onerror=alert(1)>,a=b";
+    cluster.api.create(json!({ "apiVersion": "rbac.authorization.k8s.io/v1", "kind": "Role", "metadata": { "name": name, "namespace": "default" } }));
+    home.kubectl("config rename-context prod <b>prod");
+    window.sees("header li", "<b>prod Live");
+    command(&window, "roles", "Roles");
+    window.click(ROWS, name);
+    window.sees("aside header", "default / Role");
+    window.press(&["w"]);
+    window.sees(".watcher", "<img");
+    assert_no_markup(&window);
+}
+
+#[test]
+fn logs_follow_and_are_entries_of_the_registry() {
+    let cluster = Cluster::start();
+    let kubelet = Kubelet::start(&cluster.api);
+    let mut pod = bare_pod("shop", "web");
+    pod["spec"]["containers"].as_array_mut().unwrap().push(json!({ "name": "proxy", "image": "proxy" }));
+    cluster.api.create(pod);
+    (0..300).for_each(|number| kubelet.print("shop/web/app", &format!("\x1b[32mrequest\x1b[0m {number}")));
+    kubelet.print("shop/web/proxy", "proxy is up");
+    kubelet.print("shop/web/proxy/previous", "proxy crashed");
+    let (home, window) = on_cluster(&cluster, &["--idle-period", "1"]);
+    window.click(ROWS, "web");
+    window.click("[role=tab]", "Logs");
+    window.sees(".line", "request 299");
+    kubelet.print("shop/web/app", MARKUP);
+    window.sees(".line", MARKUP);
+    assert_no_markup(&window);
+    window.fill("aside input[type=search]", "REQUEST 15");
+    wait_equal(|| window.texts(".line mark").len(), 11);
+    window.click("label", "Timestamps");
+    window.sees(".line", "Z request 15");
+    window.click("label", "Timestamps");
+    window.fill("aside input[type=search]", "");
+    window.click("button", "Save");
+    window.sees(".outcome", "web-app.log");
+    assert!(home.read("web-app.log").starts_with("request 0\n") && home.read("web-app.log").lines().count() == 301);
+
+    window.fill("aside select", "proxy");
+    wait_equal(|| window.texts(".line"), ["proxy is up"]);
+    window.click("label", "Previous");
+    window.sees("aside .banner", "The log has ended");
+    assert_eq!(window.texts(".line"), ["proxy crashed"]);
+    wait_equal(|| kubelet.streams(), 0);
+    window.click("label", "Previous");
+    window.press(&["w"]);
+    window.click("button", "Stop log of web in shop of prod");
+    window.sees("aside .banner", "You stopped this view");
+    wait_equal(|| kubelet.streams(), 0);
+    window.click("aside button", "Resume");
+    wait_equal(|| kubelet.streams(), 1);
+    home.kubectl("config delete-context prod");
+    window.sees("aside .banner", "was removed");
+    wait_equal(|| kubelet.streams(), 0);
+}

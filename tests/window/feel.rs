@@ -1,0 +1,106 @@
+use kubetend_testkit::{workloads::*, *};
+
+use crate::*;
+
+#[test]
+fn everything_is_within_reach_of_the_keys() {
+    let cluster = Cluster::start();
+    [Health::Running, Health::Crashing]
+        .into_iter()
+        .enumerate()
+        .for_each(|(number, health)| drop(cluster.api.create(pod("shop", ["a", "b"][number], number, health))));
+    let (home, window) = on_cluster(&cluster, &[]);
+    window.sees(ROWS, "b-");
+    [keys::DOWN, keys::DOWN, keys::ENTER].iter().for_each(|key| window.press(&[key]));
+    window.sees("aside h2", "b-");
+    window.press(&[keys::ESCAPE]);
+    wait_equal(
+        || window.run("return [all('aside').length, document.activeElement.getAttribute('role')]"),
+        json!([0, "grid"]),
+    );
+    window.press(&["p"]);
+    wait_equal(|| column(&window, 4), ["CrashLoopBackOff"]);
+    window.press(&["?"]);
+    window.sees("dialog", "Filter the table");
+    window.screenshot("keys");
+    window.press(&[keys::ESCAPE]);
+
+    command(&window, "deploy", "Deployments");
+    window.sees("h1", "Deployments");
+    window.press(&[keys::ALT, keys::LEFT]);
+    wait_equal(|| column(&window, 4), ["CrashLoopBackOff"]);
+    window.press(&[keys::ALT, keys::RIGHT]);
+    window.sees("h1", "Deployments");
+    ["c", keys::DOWN, keys::DOWN, " "].iter().for_each(|key| window.press(&[key]));
+    wait_equal(|| window.texts("header li"), ["prod Live", "staging Live"]);
+    command(&window, "prod", "prod");
+    wait_equal(|| window.texts("header li"), ["prod Live"]);
+
+    home.kubectl("config use-context staging");
+    window.sees("nav [role=option]", "staging current");
+    assert_eq!(window.texts("header li"), ["prod Live"]);
+    window.click("label", "Follow current-context");
+    for context in ["prod", "staging"] {
+        home.kubectl(&format!("config use-context {context}"));
+        window.sees("nav [role=option]", &format!("{context} current"));
+        wait_equal(|| window.texts("header li"), [format!("{context} Live")]);
+    }
+    command(&window, "stop all", "Stop all watchers");
+    wait_until("no watch", || cluster.open_watches().is_empty());
+}
+
+#[test]
+fn the_view_and_the_size_are_remembered_and_damaged_settings_set_aside() {
+    let cluster = Cluster::start();
+    let (home, window) = on_cluster(&cluster, &[]);
+    command(&window, "staging", "staging");
+    command(&window, "ns", "Namespaces");
+    window.resize(1000, 700);
+    wait_until("the view to be saved", || {
+        home.read(".config/kubetend/settings.json").contains("\"resource\": \"namespaces\"")
+    });
+    window.quit();
+    let window = open(&home, &[]);
+    window.sees(ROWS, "shop Active");
+    assert_eq!(
+        (window.texts("header li"), window.run("return [innerWidth, innerHeight]")),
+        (vec!["staging Live".to_owned()], json!([1000, 700]))
+    );
+    wait_equal(|| json!(cluster.open_watches()), json!({ "namespaces": 1 }));
+    window.quit();
+
+    home.write(".config/kubetend/settings.json", "{ nonsense");
+    let window = open(&home, &[]);
+    window.sees(".notice", "was set aside as");
+    window.sees("header li", "prod Live");
+    let inline = "const script = document.createElement('script'); script.textContent = 'window.ran = true'; document.body.append(script); return window.ran ?? false";
+    assert_eq!(window.run(inline), false, "the CSP must refuse inline scripts");
+}
+
+#[test]
+fn the_smallest_window_holds_five_thousand_long_names() {
+    let (cluster, home) = (Cluster::start(), Home::default());
+    cluster.api.create(pod("shop", "checkout", 1, Health::Crashing));
+    let names: Vec<_> =
+        (0..5000).map(|number| format!("arn:aws:eks:eu-west-1:000000000000:cluster/shop-prod-{number:04}")).collect();
+    let contexts: Json =
+        names.iter().map(|name| json!({ "name": name, "context": { "cluster": "a", "user": "a" } })).collect();
+    let mut config: Json = serde_json::from_str(&Home::config_text(&[cluster.context("a")])).unwrap();
+    (config["contexts"], config["current-context"]) = (contexts, names[0].clone().into());
+    home.write("config", config.to_string());
+    let window = open(&home, &[]);
+    window.resize(900, 600);
+    window.fill("nav input[type=search]", "prod-499");
+    window.click("input", &format!("Include {}", names[4991]));
+    window.click(ROWS, "checkout");
+    window.sees("aside", "CrashLoopBackOff");
+    window.screenshot("small");
+    window.press(&["w"]);
+    window.press(&["m"]);
+    window.sees(".context-row", "shop-prod-0001");
+    window.sees(".watcher", "pods");
+    window.screenshot("small-panels");
+    assert!(window.texts("[role=option]").len() < 50);
+    let overflowing = "return all('body, .app, nav, header, footer, .toolbar, .scroll').filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.outerHTML.slice(0, 60))";
+    assert_eq!(window.run(overflowing), json!([]));
+}

@@ -1,0 +1,49 @@
+//! The app in its real window, on a real API server.
+
+mod browsing;
+mod command_line;
+mod details;
+mod feel;
+mod inspector;
+mod main_job;
+mod managing;
+
+use kubetend_testkit::*;
+
+pub const ROWS: &str = "[role=row]:not(.head)";
+
+/// `scripts/check-shipping` points this at an installed copy.
+pub fn program() -> String {
+    std::env::var("KUBETEND_APP").unwrap_or(env!("CARGO_BIN_EXE_kubetend").into())
+}
+
+pub fn open(home: &Home, args: &[&str]) -> Window {
+    let window = Window::open(program(), home, args);
+    window.sees("footer", "open connection");
+    window
+}
+
+/// A cluster with the contexts `prod` and `staging`, and a window on the pods of `prod`.
+pub fn on_cluster(cluster: &Cluster, args: &[&str]) -> (Home, Window) {
+    let home = Home::default();
+    home.write_config(&[cluster.context("prod"), cluster.context("staging")]);
+    let window = open(&home, args);
+    window.sees("header li", "prod Live");
+    window.sees("nav", "Deployments");
+    (home, window)
+}
+
+/// Chooses the palette's best match, once that is `expected`.
+#[track_caller]
+pub fn command(window: &Window, search: &str, expected: &str) {
+    window.press(&[keys::CONTROL, "k"]);
+    window.fill("[role=combobox]", search);
+    window.sees("#choice-0", expected);
+    window.press(&[keys::ENTER]);
+    wait_until("the palette to close", || window.texts("[aria-label=Commands]").is_empty());
+}
+
+/// The texts in one column of the table.
+pub fn column(window: &Window, number: usize) -> Vec<String> {
+    window.texts(&format!("{ROWS} > :nth-child({number})"))
+}
