@@ -8,6 +8,5 @@ export default defineConfig({
   plugins: [svelte({ configFile: false })],
   // The CSP allows no data: URL.
   build: { outDir: '../dist', emptyOutDir: true, assetsInlineLimit: 0, modulePreload: false },
-  server: { port: 5173, strictPort: true },
   test: { dir: 'ui/tests' },
 });

@@ -5,6 +5,7 @@
 mod cli;
 mod commands;
 mod doctor;
+mod graphics;
 mod launch;
 mod window;
 
@@ -17,6 +18,7 @@ use tauri_plugin_kubetend::{KubetendExt, Options};
 use crate::cli::{Cli, Command};
 
 fn main() -> ExitCode {
+    graphics::avoid_emulated_gpu();
     cli::attach_console();
     let cli = Cli::parse();
     let Some(state_dir) = cli.state_dir.clone().or_else(|| Some(dirs::config_dir()?.join("kubetend"))) else {

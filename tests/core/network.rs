@@ -30,6 +30,10 @@ fn proxies_server_names_and_prefixes_are_honoured() {
         http.greetings()[0].starts_with("CONNECT cluster.invalid:6443 ")
             && http.greetings()[0].contains("Basic bWU6cEBzcw==")
     );
+    // Large enough for the server to compress it, which is asked for when it is not on loopback.
+    let data = json!({ "text": "x".repeat(300_000) });
+    cluster.api.create(json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": { "name": "large", "namespace": "shop" }, "data": data }));
+    assert!(object(&app.get_cached(&app.live("http", "configmaps"), "shop/large").unwrap().unwrap())["data"] == data);
     assert_eq!(socks.greetings(), ["me:p@ss@cluster.invalid"]);
     assert_eq!(prefixed.requests("/k8s/clusters/c-1/api/v1/pods?").len(), 2);
     assert!(

@@ -240,6 +240,7 @@ impl Window {
     /// Saves a picture if `SCREENSHOTS` names a folder.
     pub fn screenshot(&self, name: &str) {
         let Some(folder) = std::env::var_os("SCREENSHOTS").map(PathBuf::from) else { return };
+        self.run("await new Promise((painted) => setTimeout(painted, 400))");
         let picture = BASE64_STANDARD.decode(self.session.get("/screenshot")["value"].as_str().unwrap()).unwrap();
         fs::create_dir_all(&folder).unwrap();
         fs::write(folder.join(format!("{name}.png")), picture).unwrap();

@@ -12,11 +12,13 @@
     part?: string | null;
     status: api.Status;
     onresume: () => void;
+    /** Takes a context that is gone out of the view. */
+    onforget?: () => void;
     /** Without it, Retry restarts the context's watchers that are not live. */
     watcher?: string | null;
   }
 
-  let { context, part, status, onresume, watcher }: Props = $props();
+  let { context, part, status, onresume, onforget, watcher }: Props = $props();
   const name = $derived(live.name(context) + (part ? ` (${part})` : ''));
   const removed = $derived(status.stopReason === 'contextRemoved' && !live.byId.has(context));
   const headline = $derived.by(() => {
@@ -53,13 +55,15 @@
       <strong class="prose">{headline}</strong>
       {#if detail}<p class="prose">{detail}</p>{/if}
     </div>
-    {#if status.nextRetryAt}<span class="muted next">Next try in {age(status.nextRetryAt - now())}</span>{/if}
+    {#if status.nextRetryAt}<span class="muted next">Next try in {age(status.nextRetryAt - now() + 999)}</span>{/if}
     {#if status.login}
       <button onclick={() => api.stopContext(context).catch(shell.fail)}>Cancel</button>
     {:else if status.state !== 'stopped'}
       <button onclick={retry}>Retry</button>
     {:else if !removed}
       <button onclick={onresume}>Resume</button>
+    {:else if onforget}
+      <button onclick={onforget}>Take out of the view</button>
     {/if}
   </div>
 {/if}

@@ -3,7 +3,7 @@
   import { live } from '$plugin/shared/live.svelte.js';
   import { kindLabel } from '../shell/groups.js';
   import { kinds } from '../state/kinds.svelte.js';
-  import type { Visit } from '../state/navigation.svelte.js';
+  import { navigation, type Visit } from '../state/navigation.svelte.js';
   import { shell } from '../state/shell.svelte.js';
   import { Table } from '../state/table.svelte.js';
   import Banner from './Banner.svelte';
@@ -66,6 +66,7 @@
       {status}
       watcher={visit.sources.length > visit.place.contexts.length && !part ? undefined : watcher}
       onresume={() => table.resume(context)}
+      onforget={() => navigation.toggleContext(context)}
     />
   {/each}
 </div>

@@ -29,7 +29,10 @@ export function shownColumns(frame: Frame, visit: Visit): Shown[] {
   }));
   return [
     ...(contexts.length > 1 ? [{ id: '@context', title: 'Context' }] : []),
-    ...(namespaced && (namespaces.size > 1 || namespaces.has(null)) ? [{ id: '@namespace', title: 'Namespace' }] : []),
+    // The detail pane names the namespace, and leaves little room.
+    ...(namespaced && !visit.opened && (namespaces.size > 1 || namespaces.has(null))
+      ? [{ id: '@namespace', title: 'Namespace' }]
+      : []),
     ...own.filter(({ cell }) => visit.wide || !frame.columns[cell]?.wide),
   ];
 }
@@ -44,15 +47,15 @@ export function template(columns: Shown[], rows: Row[], widths: Map<string, numb
   const track = (column: Shown) => {
     const extra = column.id === '@context' ? 3 : 0;
     const longest = Math.max(
-      column.title.length + 2,
+      column.title.length + 1,
       5,
       widths.get(column.id) ?? 0,
       ...rows.map((row) => textOf(row, column, Date.now).length + extra),
     );
     widths.set(column.id, longest);
-    const width = (characters: number) => `${Math.ceil(characters * 0.93) + 2}ch`;
+    const width = (characters: number) => `${characters + 3}ch`;
     // Long texts give way first when there is too little room.
-    const least = column.id === 'Name' ? 28 : 18;
+    const least = column.id === 'Name' ? 26 : extra ? 16 : 18;
     return `minmax(${width(Math.min(longest, least))}, ${width(Math.min(longest, extra ? 28 : WIDEST))})`;
   };
   return columns.map(track).join(' ');

@@ -36,7 +36,8 @@
 
   function goTo(match: number) {
     current = (match + matches.length) % (matches.length || 1);
-    list.reveal(matches[current] ?? 0);
+    // Some lines around it too.
+    for (const offset of [5, -5]) list.reveal((matches[current] ?? 0) + offset);
   }
 </script>
 

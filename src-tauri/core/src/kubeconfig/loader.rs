@@ -114,7 +114,7 @@ impl Loader {
         });
         snapshot.sources = own.chain(layout.sources.iter().cloned()).collect();
         if !snapshot.sources.iter().any(|source| source.exists) {
-            self.listed.iter().for_each(|file| snapshot.report(file, "no kubeconfig exists here"));
+            self.listed.iter().for_each(|file| snapshot.report(file, "no kubeconfig was found"));
         }
         layout.problems.iter().for_each(|(path, problem)| snapshot.report(path, problem));
 

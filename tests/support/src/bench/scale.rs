@@ -88,8 +88,11 @@ impl<'a> Scale<'a> {
     fn backend_memory(&self, pods: usize, json_bytes: usize) {
         for (shape, limit) in [("table", 600.0), ("objects", 0.6 * json_bytes as f64)] {
             let window = self.idle_window();
-            // The first connection sets up what all later ones share.
-            window.invoke("list_kinds", json!({ "context": "bench" })).unwrap();
+            // A small list first, which sets up what all later ones share, and frees the launch's leavings.
+            let warm_up = json!({ "context": "bench", "resource": "pods", "shape": shape, "labelSelector": "app in (service-00,service-01)" });
+            window.invoke("start_watcher", warm_up).unwrap();
+            wait_until("the warm-up", || window.watchers()[0]["state"] == "live");
+            window.invoke("stop_all", json!({})).unwrap();
             let settled = || {
                 rest(2.0);
                 heap(window.pid)

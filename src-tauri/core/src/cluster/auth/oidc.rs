@@ -29,11 +29,11 @@ pub fn stored(oidc: &Oidc) -> Option<Credential> {
 /// Runs to its end even if nobody waits any more: the issuer may have retired the old refresh
 /// token by then, and the new one must reach the file.
 pub async fn refresh(oidc: &Oidc, latest: Arc<Mutex<String>>) -> Result<Credential> {
-    let mut oidc = oidc.clone();
+    let oidc = oidc.clone();
     let work = tokio::spawn(async move {
         let mut latest = latest.lock().await;
-        oidc.refresh_token.clone_from(&latest);
-        let answer = exchange(&oidc).await?;
+        let spent = latest.clone();
+        let answer = exchange(&Oidc { refresh_token: spent.clone(), ..oidc.clone() }).await?;
         let id_token = answer["id_token"].as_str().ok_or_else(|| failed("its answer holds no id_token"))?.to_owned();
         answer["refresh_token"]
             .as_str()
@@ -42,7 +42,7 @@ pub async fn refresh(oidc: &Oidc, latest: Arc<Mutex<String>>) -> Result<Credenti
         let credential = stored(&Oidc { id_token: id_token.clone(), ..oidc.clone() })
             .unwrap_or_else(|| Credential::bearer(&id_token));
         let refresh_token = latest.clone();
-        let saved = blocking(move || edit::store_tokens(&oidc, &id_token, &refresh_token)).await;
+        let saved = blocking(move || edit::store_tokens(&oidc, &spent, &id_token, &refresh_token)).await;
         saved.map_err(|error| failed(&format!("the new tokens could not be saved: {error}")))?;
         Ok(credential)
     });

@@ -50,12 +50,14 @@ pub fn undo(id: &str, backups: &Backups) -> Result<EditRecord> {
 }
 
 /// Writes refreshed tokens back as kubectl does: an issuer may accept each refresh token only once.
-pub fn store_tokens(oidc: &Oidc, id_token: &str, refresh_token: &str) -> Result<()> {
+/// `spent` is the refresh token that bought them.
+pub fn store_tokens(oidc: &Oidc, spent: &str, id_token: &str, refresh_token: &str) -> Result<()> {
     let files = std::slice::from_ref(&oidc.file);
     let locks = Locks::take(files)?;
     let mut workspace = Workspace::read(files)?;
     let (file, entry) = workspace.require(Section::User, &oidc.user)?;
-    if entry["user"]["auth-provider"]["config"]["refresh-token"] != oidc.refresh_token {
+    let stored = &entry["user"]["auth-provider"]["config"]["refresh-token"];
+    if *stored != oidc.refresh_token && stored != spent {
         // Someone has logged in again meanwhile.
         return Ok(());
     }
