@@ -194,3 +194,22 @@ fn an_edit_goes_through_a_symlink_and_keeps_the_mode() {
     assert_eq!([mode("config"), mode(&backup), mode(&format!("{backup}/0.kubeconfig"))], [0o640, 0o700, 0o600]);
     assert_eq!(fs::read_dir(home.path("dotfiles")).unwrap().count(), 1);
 }
+
+#[test]
+fn large_and_odd_files_are_edited_or_refused_whole() {
+    let entry = |number| format!("- context:\n    cluster: c{number}\n    user: u{number}\n  name: n{number}\n");
+    let large = format!("contexts:\n{}", (0..10_000).map(entry).collect::<String>());
+    let small = format!("contexts:\n{}", entry(9999));
+    for (text, must_work) in [
+        (large, true),
+        (format!("{small}---\nsecond: document\n"), true),
+        (small.replacen('\n', "\r\n", 2), true),
+        (format!("{small}---\n{}", "[".repeat(100_000)), false),
+        (format!("{small}---\n{}", "- ".repeat(100_000)), false),
+    ] {
+        let (home, app) = open(&text);
+        let worked = app.run(app.edit(rename("n9999", "last"))).is_ok();
+        assert!(worked || !must_work, "{}", &text[..60]);
+        assert!(home.read("config") == if worked { text.replace("n9999", "last") } else { text });
+    }
+}

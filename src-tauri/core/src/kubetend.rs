@@ -38,6 +38,7 @@ impl Kubetend {
     ///
     /// It cannot fail: whatever is wrong with the files is among the list's problems.
     pub fn new(options: Options, runtime: Handle) -> Self {
+        crate::memory::keep_thresholds_fixed();
         let root = CancellationToken::new();
         let store = Arc::new(Store::open(&options.state_dir));
         let (registry, reloader, listed) = reload::start(&options, store.clone(), runtime, root.clone());

@@ -24,6 +24,7 @@ mod error;
 mod kubeconfig;
 mod kubetend;
 mod manage;
+mod memory;
 mod options;
 mod registry;
 mod reload;

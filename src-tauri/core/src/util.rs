@@ -22,11 +22,11 @@ pub fn sha256(bytes: &[u8]) -> String {
     })
 }
 
-/// Runs file work off the async threads.
+/// Runs slow work off the async threads.
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work)
         .await
-        .unwrap_or_else(|_| Err(Error::new(ErrorCode::Io, "the file operation was interrupted")))
+        .unwrap_or_else(|_| Err(Error::new(ErrorCode::Io, "the operation was interrupted")))
 }
 
 /// Makes a folder, and any missing parent, that only the user can enter.
@@ -46,14 +46,4 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     io::Write::write_all(&mut file, bytes).and_then(|()| file.sync_all()).inspect_err(|_| {
         let _ = fs::remove_file(path);
     })
-}
-
-/// Hands freed memory back to the system. glibc keeps it otherwise; other allocators do not.
-pub fn release_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[allow(unsafe_code)]
-    // SAFETY: malloc_trim has no preconditions, and is safe to call from any thread.
-    unsafe {
-        libc::malloc_trim(0);
-    }
 }

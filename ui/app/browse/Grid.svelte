@@ -45,6 +45,7 @@
 
   $effect(() => {
     table.onframe = onframe;
+    untrack(() => frame && list.scrollTo(visit.offset * ROW));
     // Leave the focus with someone who is working down the sidebar.
     if (!document.activeElement?.closest('nav')) list.focus();
   });

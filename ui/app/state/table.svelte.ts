@@ -7,6 +7,10 @@ import { shell } from './shell.svelte.js';
 /** Contexts that were renamed while the user had their view stopped. Resume catches up with them. */
 export const heldRenames = new Map<string, string>();
 
+/** How recent views looked. One whose watchers are still live is drawn from this until its first frame comes. */
+const lastFrames = new Map<string, api.Frame>();
+const MOST_FRAMES = 10;
+
 /** The backend's view of one visit. */
 export class Table {
   frame = $state.raw<api.Frame>();
@@ -19,7 +23,17 @@ export class Table {
   #view: Promise<api.View | undefined> = Promise.resolve(undefined);
   #query: Partial<api.ViewQuery> = {};
 
-  constructor(readonly visit: Visit) {}
+  constructor(readonly visit: Visit) {
+    const last = lastFrames.get(this.#picture());
+    const isLive = ({ watcher }: api.SourceStatus) =>
+      live.watchers.some(({ id, state }) => id === watcher && state === 'live');
+    if (last?.sources.every(isLive)) this.frame = last;
+  }
+
+  #picture() {
+    const { place, sources, filter, selector, problemsOnly, wide, sort, offset } = this.visit;
+    return JSON.stringify([place.resource, sources, filter, selector, problemsOnly, wide, sort, offset]);
+  }
 
   open() {
     const { place, sources } = this.visit;
@@ -48,6 +62,9 @@ export class Table {
   }
 
   close() {
+    lastFrames.delete(this.#picture());
+    if (this.frame && !this.busy) lastFrames.set(this.#picture(), { ...this.frame, shift: 0, selectedIndex: null });
+    [...lastFrames.keys()].slice(0, -MOST_FRAMES).forEach((key) => lastFrames.delete(key));
     void this.#view.then((view) => view?.close());
   }
 }

@@ -2,7 +2,10 @@
 
 use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
-use serde::Deserialize;
+use serde::{
+    Deserialize, Deserializer,
+    de::{IgnoredAny, MapAccess, Visitor},
+};
 use serde_json::{
     Value as Json,
     value::{RawValue, to_raw_value},
@@ -88,8 +91,6 @@ impl Metadata<'_> {
 pub struct Page {
     pub entries: Vec<Arc<Entry>>,
     pub version: String,
-    /// The token for the next page.
-    pub next: Option<String>,
     pub remaining: Option<usize>,
 }
 
@@ -98,6 +99,7 @@ pub enum Update {
     Delete(Arc<Entry>),
 }
 
+#[derive(Clone)]
 pub struct Decoder {
     shape: Shape,
     kind: Kind,
@@ -126,13 +128,8 @@ impl Decoder {
             Some(items) => items.into_iter().map(|item| self.object(item.get())).collect::<Result<_>>()?,
             None => self.rows(&mut list)?,
         };
-        let Metadata { resource_version, r#continue, remaining_item_count, .. } = list.metadata;
-        Ok(Page {
-            entries,
-            version: resource_version.0.into_owned(),
-            next: r#continue.filter(|token| !token.is_empty()),
-            remaining: remaining_item_count,
-        })
+        let Metadata { resource_version, remaining_item_count, .. } = list.metadata;
+        Ok(Page { entries, version: resource_version.0.into_owned(), remaining: remaining_item_count })
     }
 
     /// Reads one line of a watch into `updates`, and moves `version` on.
@@ -236,6 +233,31 @@ impl Decoder {
             self.dictionary.get_or_insert_with(|| Arc::new(json[..json.len().min(MAX_DICTIONARY)].to_vec()));
         Ok(Arc::new(Entry::object(&head.key()?, json, dictionary)))
     }
+}
+
+/// A page's token for the next one. Reads no further than the metadata, which mostly comes first.
+pub fn continuation(page: &[u8]) -> Option<String> {
+    struct Peek<'a>(&'a mut Option<String>);
+
+    impl<'de> Visitor<'de> for Peek<'_> {
+        type Value = ();
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("a list")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+            while map.next_key::<Text>()?.is_some_and(|key| key.0 != "metadata") {
+                map.next_value::<IgnoredAny>()?;
+            }
+            map.next_value::<Metadata>().map(|metadata| *self.0 = metadata.r#continue)
+        }
+    }
+
+    let mut token = None;
+    // Stopping early is an error to serde. A real fault is found when the page is decoded.
+    let _ = serde_json::Deserializer::from_slice(page).deserialize_map(Peek(&mut token));
+    token.filter(|token| !token.is_empty())
 }
 
 fn utf8(bytes: &[u8]) -> Cow<'_, str> {

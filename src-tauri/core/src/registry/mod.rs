@@ -49,7 +49,8 @@ use crate::{
     Error, ErrorCode, Result,
     cluster::{Cluster, Logins, Scope},
     kubeconfig::Snapshot,
-    util::{count, now_ms, release_memory},
+    memory,
+    util::{count, now_ms},
 };
 
 const MAX_WATCHERS: usize = 500;
@@ -298,7 +299,7 @@ impl Registry {
             }
             if closing.caches.iter().map(cache::Cache::bytes).sum::<usize>() > WORTH_RELEASING {
                 let _ = tokio::task::spawn_blocking(move || drop(closing)).await;
-                release_memory_soon();
+                memory::release_soon();
             }
         };
         let task = self.closing.spawn_on(work, &self.runtime);
@@ -313,14 +314,6 @@ impl Registry {
         let context = (ids.len() == 1 || !matches!(target, Target::All)).then_some(&*request.context);
         self.journal.record(context, format!("{what} {verb} by hand"));
     }
-}
-
-/// Leaves subscribers a moment to let go of the same rows first.
-fn release_memory_soon() {
-    tokio::spawn(async {
-        tokio::time::sleep(Duration::from_millis(500)).await;
-        tokio::task::spawn_blocking(release_memory);
-    });
 }
 
 impl Target<'_> {

@@ -1,6 +1,6 @@
 //! What a watcher is asked to follow. Equal requests share one watcher.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Error, Result, cluster::check_segment};
 
@@ -60,11 +60,15 @@ pub struct WatchRequest {
     /// A field selector, applied by the server.
     pub field_selector: Option<String>,
     /// The default is `objects`.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "null_as_default")]
     #[cfg_attr(test, ts(as = "Option<Shape>", optional))]
     pub shape: Shape,
     /// Given with the shape `logs`, and only then.
     pub log: Option<LogTarget>,
+}
+
+fn null_as_default<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Shape, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }
 
 impl WatchRequest {

@@ -6,18 +6,20 @@
 
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use tokio::time::{Instant, sleep};
 
 use super::{
     WatcherState,
     cache::Cache,
-    decode::{Decoder, Update},
-    release_memory_soon,
+    decode::{self, Decoder, Update},
     task::Writer,
 };
 use crate::{
     Error, ErrorCode, Result,
     cluster::{Collection, Lines, Session},
+    memory,
+    util::blocking,
 };
 
 const MAX_EVENT: usize = 16 << 20;
@@ -86,45 +88,51 @@ struct Sync<'a> {
 
 impl Sync<'_> {
     /// Fills an empty cache page by page. One that has rows is swapped whole at the end.
+    /// Each page is decoded while the server works on the next.
     async fn list(&mut self) -> Result<String> {
-        let mut staged = self.writer.write(|data| (!data.cache.is_empty()).then(Cache::default)).flatten();
-        let (mut limit, mut after, mut received) = (FIRST_PAGE, None, 0);
+        let Self { collection, decoder, writer } = self;
+        let mut staged = writer.write(|data| (!data.cache.is_empty()).then(Cache::default)).flatten();
+        let (mut after, mut received) = (None, 0);
+        let (mut bytes, mut limit) = fetch(collection, FIRST_PAGE, None).await?;
         loop {
-            let bytes = match self.collection.page(limit, after.as_deref()).await {
-                Err(error) if error.code == ErrorCode::LimitExceeded && limit >= 100 => {
-                    limit /= 10;
-                    continue;
-                }
-                reply => reply?,
-            };
-            let page = self.decoder.page(&bytes)?;
-            if page.next.is_some() && page.next == after {
+            let next = decode::continuation(&bytes);
+            if next.is_some() && next == after {
                 return Err(Error::new(ErrorCode::Server, "the server sends the same page again and again"));
             }
-            limit = (PAGE_BYTES / (bytes.len() / page.entries.len().max(1)).max(1)).clamp(10, MAX_PAGE);
-            received += page.entries.len();
-            match &mut staged {
-                Some(cache) => page.entries.into_iter().for_each(|entry| drop(cache.insert(entry))),
-                None => drop(self.writer.write(|data| {
-                    data.set_columns(&self.decoder.columns);
-                    page.entries.into_iter().for_each(|entry| data.put(entry));
-                    if page.next.is_some() {
-                        data.status.state = WatcherState::Starting;
-                        data.status.expected = page.remaining.map(|remaining| remaining.saturating_add(received));
-                    }
-                })),
-            }
-            after = page.next;
-            if after.is_none() {
-                self.writer.write(|data| {
-                    data.set_columns(&self.decoder.columns);
-                    staged.map(|cache| data.replace(cache))
-                });
-                if received > FIRST_PAGE {
-                    release_memory_soon();
+            after = next;
+            let following = OptionFuture::from(after.as_deref().map(|token| fetch(collection, limit, Some(token))));
+            let store = async {
+                let mut worker = decoder.clone();
+                let page;
+                (page, *decoder) = blocking(move || Ok((worker.page(&bytes)?, worker))).await?;
+                received += page.entries.len();
+                match &mut staged {
+                    Some(cache) => page.entries.into_iter().for_each(|entry| drop(cache.insert(entry))),
+                    None => drop(writer.write(|data| {
+                        data.set_columns(&decoder.columns);
+                        page.entries.into_iter().for_each(|entry| data.put(entry));
+                        if after.is_some() {
+                            data.status.state = WatcherState::Starting;
+                            data.status.expected = page.remaining.map(|remaining| remaining.saturating_add(received));
+                        }
+                    })),
                 }
-                return Ok(page.version);
+                Ok::<_, Error>(page.version)
+            };
+            let (following, version) = tokio::join!(following, store);
+            let version = version?;
+            if let Some(page) = following {
+                (bytes, limit) = page?;
+                continue;
             }
+            writer.write(|data| {
+                data.set_columns(&decoder.columns);
+                staged.map(|cache| data.replace(cache))
+            });
+            if received > FIRST_PAGE {
+                memory::release_soon();
+            }
+            return Ok(version);
         }
     }
 
@@ -159,5 +167,19 @@ impl Sync<'_> {
             outcome?;
         }
         Ok(())
+    }
+}
+
+/// Returns a page, and the limit that should give the next one the size aimed at.
+async fn fetch(collection: &mut Collection<'_>, mut limit: usize, after: Option<&str>) -> Result<(Vec<u8>, usize)> {
+    loop {
+        match collection.page(limit, after).await {
+            Err(error) if error.code == ErrorCode::LimitExceeded && limit >= 100 => limit /= 10,
+            Err(error) => return Err(error),
+            Ok(bytes) => {
+                let next_limit = (PAGE_BYTES / (bytes.len() / limit).max(1)).clamp(10, MAX_PAGE);
+                return Ok((bytes, next_limit));
+            }
+        }
     }
 }

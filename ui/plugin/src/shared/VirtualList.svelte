@@ -18,7 +18,8 @@
   const OVERSCAN = 4;
   let { count, rowHeight, row, header, onrange, onscroll, ...rest }: Props = $props();
   let element: HTMLDivElement;
-  let [top, height] = $state([0, 0]);
+  // Until it is measured, assume the most: drawing the rows in two goes would lay the page out twice.
+  let [top, height] = $state([0, innerHeight]);
 
   const room = $derived(height - (header ? rowHeight : 0));
   const first = $derived(Math.floor(top / rowHeight));

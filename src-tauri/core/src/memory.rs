@@ -1,0 +1,31 @@
+//! Gives freed memory back to the system. glibc keeps it otherwise; other allocators do not.
+
+use std::time::Duration;
+
+/// Stops glibc from raising its thresholds. Once a page of a list has been freed, it would keep up
+/// to twice that size at the top of each thread's heap, where no trim reaches it.
+pub fn keep_thresholds_fixed() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[allow(unsafe_code)]
+    // SAFETY: mallopt takes glibc's own lock, and the value is within its documented range.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+    }
+}
+
+/// Leaves subscribers a moment to let go of the same rows first.
+pub fn release_soon() {
+    tokio::spawn(async {
+        tokio::time::sleep(Duration::from_millis(500)).await;
+        tokio::task::spawn_blocking(release);
+    });
+}
+
+fn release() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[allow(unsafe_code)]
+    // SAFETY: malloc_trim has no preconditions, and is safe to call from any thread.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
