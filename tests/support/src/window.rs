@@ -240,7 +240,13 @@ impl Window {
     /// Saves a picture if `SCREENSHOTS` names a folder.
     pub fn screenshot(&self, name: &str) {
         let Some(folder) = std::env::var_os("SCREENSHOTS").map(PathBuf::from) else { return };
-        self.run("await new Promise((painted) => setTimeout(painted, 400))");
+        // The driver waits for the next paint, so one pixel keeps changing.
+        self.run(
+            "const pixel = document.body.appendChild(document.createElement('div'));
+            pixel.style.cssText = 'position: fixed; right: 0; bottom: 0; width: 1px; height: 1px; background: #8881';
+            setInterval(() => (pixel.hidden = !pixel.hidden), 100);
+            await new Promise((painted) => setTimeout(painted, 400));",
+        );
         let picture = BASE64_STANDARD.decode(self.session.get("/screenshot")["value"].as_str().unwrap()).unwrap();
         fs::create_dir_all(&folder).unwrap();
         fs::write(folder.join(format!("{name}.png")), picture).unwrap();
