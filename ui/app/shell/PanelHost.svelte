@@ -1,14 +1,10 @@
 <!-- The same element that other apps embed. Its code is loaded when it is first shown. -->
 <script lang="ts">
-  import type { KubetendPanel, PickPath } from '$plugin/element.js';
+  import type { KubetendPanel } from '$plugin/element.js';
   import Icon from '$plugin/shared/Icon.svelte';
+  import { pickPath } from '../state/backend.js';
 
   let { section, label, onclose }: { section: string; label: string; onclose: () => void } = $props();
-
-  const pickPath: PickPath = async (purpose) => {
-    const dialog = await import('@tauri-apps/plugin-dialog');
-    return purpose === 'save' ? dialog.save() : dialog.open({ directory: purpose === 'folder' });
-  };
 
   function prepare(panel: KubetendPanel) {
     panel.pickPath = pickPath;
