@@ -51,7 +51,7 @@ fn one_run_serves_every_watcher_until_it_expires() {
     assert_eq!(runs(&home), 1);
 
     let app = App::open(&home);
-    answer(&home, json!({ "token": ADMIN_TOKEN, "expirationTimestamp": ago(-4) }));
+    answer(&home, json!({ "token": ADMIN_TOKEN, "expirationTimestamp": ago(-8) }));
     app.live("a", "pods");
     assert_eq!(runs(&home), 2);
     answer(&home, json!({ "token": ADMIN_TOKEN, "expirationTimestamp": ago(3600) }));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value as Json, json};
 
-use super::{Section, emit, import::file_fields, workspace::Workspace};
+use super::{Section, emit, paths::file_fields, workspace::Workspace};
 use crate::{Error, ErrorCode, Result, kubeconfig::files, util::write_private};
 
 /// Never replaces an existing file.

@@ -9,7 +9,9 @@ mod export;
 mod import;
 mod lock;
 mod patch;
+mod paths;
 mod plan;
+mod preview;
 mod replace;
 mod workspace;
 
@@ -17,9 +19,10 @@ use std::path::PathBuf;
 
 pub use backup::{Backups, EditRecord};
 pub use export::export;
-pub use import::{Choice, Clash, Import, ImportEntry, ImportPreview, ImportSource, Resolution};
+pub use import::{Choice, Import, Resolution};
 pub use patch::Section;
 pub use plan::{Action, orphans};
+pub use preview::{Clash, ImportEntry, ImportPreview, ImportSource};
 
 use self::{lock::Locks, patch::Patch, replace::Rewrite, workspace::Workspace};
 use super::Oidc;
