@@ -56,7 +56,7 @@ export function template(columns: Shown[], rows: Row[], widths: Map<string, numb
     // A short word may be all wide letters; a long one averages out.
     const width = (characters: number) => `${Math.min(characters + 3, Math.ceil(characters * 0.88) + 4)}ch`;
     // Long texts give way first when there is too little room.
-    const least = column.id === 'Name' ? 24 : extra ? 12 : 18;
+    const least = column.id === 'Name' ? 24 : 18;
     return `minmax(${width(Math.min(longest, least))}, ${width(Math.min(longest, extra ? 28 : WIDEST))})`;
   };
   return columns.map(track).join(' ');

@@ -5,18 +5,22 @@ mod lifecycle;
 mod measure;
 mod rivals;
 mod scale;
+mod scroll;
 mod storm;
 
 use kubetend_testkit::Cluster;
 
 fn main() {
     let mut args = std::env::args().skip(1);
-    let app = args.next().expect("usage: kubetend-bench APP [small] [large] [lifecycle] [storm]");
+    let app = args.next().expect("usage: kubetend-bench APP [small] [large] [lifecycle] [storm] [scroll]");
     let parts: Vec<_> = args.collect();
     let wanted = |part: &str| parts.is_empty() || parts.iter().any(|given| given == part);
     println!("Figures are medians, with the least and the greatest in brackets.");
     if wanted("storm") {
         storm::run(&app);
+    }
+    if wanted("scroll") {
+        scroll::run(&app);
     }
     let cluster = Cluster::start();
     if wanted("lifecycle") {
