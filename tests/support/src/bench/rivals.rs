@@ -17,6 +17,8 @@ pub fn k9s(home: &Home) -> [f64; 2] {
             .env("KUBECONFIG", home.config())
             .env("K9S_CONFIG_DIR", home.path("k9s"))
             .env("LANG", "C.UTF-8");
+        // k9s finds the real ~/.kube/cache whatever HOME says.
+        command.env("KUBECACHEDIR", home.path("cache"));
         String::from_utf8(
             command.env("PATH", "/usr/bin:/bin").arg("-S").arg(home.path("tmux")).args(args).output().unwrap().stdout,
         )
