@@ -45,3 +45,18 @@ fn app_with(api: &Api, name: &str, health: [Health; 2], change: impl Fn(&mut Jso
 fn limited(spec: &mut Json) {
     spec["containers"][0]["resources"]["limits"] = json!({ "memory": "256Mi" });
 }
+
+fn job(name: &str, owner: &Json, has_failed: bool) -> Json {
+    let kinds = if has_failed { ["FailureTarget", "Failed"] } else { ["SuccessCriteriaMet", "Complete"] };
+    let conditions =
+        kinds.map(|kind| json!({ "type": kind, "status": "True", "reason": "Why", "lastTransitionTime": ago(-5) }));
+    let status =
+        json!({ "startTime": ago(9), "completionTime": (!has_failed).then(|| ago(0)), "conditions": conditions });
+    let spec = cron_job("shop", name)["spec"]["jobTemplate"]["spec"].take();
+    in_shop(
+        "batch/v1",
+        "Job",
+        name,
+        json!({ "metadata": { "ownerReferences": owner }, "spec": spec, "status": status }),
+    )
+}

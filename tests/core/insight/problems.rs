@@ -2,21 +2,6 @@ use std::time::Duration;
 
 use super::*;
 
-fn job(name: &str, owner: &Json, has_failed: bool) -> Json {
-    let kinds = if has_failed { ["FailureTarget", "Failed"] } else { ["SuccessCriteriaMet", "Complete"] };
-    let conditions =
-        kinds.map(|kind| json!({ "type": kind, "status": "True", "reason": "Why", "lastTransitionTime": ago(-5) }));
-    let status =
-        json!({ "startTime": ago(9), "completionTime": (!has_failed).then(|| ago(0)), "conditions": conditions });
-    let spec = cron_job("shop", name)["spec"]["jobTemplate"]["spec"].take();
-    in_shop(
-        "batch/v1",
-        "Job",
-        name,
-        json!({ "metadata": { "ownerReferences": owner }, "spec": spec, "status": status }),
-    )
-}
-
 #[test]
 fn a_healthy_cluster_has_none_and_each_fault_comes_under_its_owner() {
     let cluster = Cluster::start();
@@ -123,6 +108,7 @@ fn every_question_stops_with_its_context_holds_a_stop_and_leaves_no_watch() {
         json!({ "about": "problems", "sources": shop() }),
         json!({ "about": "timeline", "sources": shop() }),
         json!({ "about": "releases", "sources": shop() }),
+        json!({ "about": "release", "context": "lab", "namespace": "shop", "name": "web", "reveal": [1, 1] }),
         json!({ "about": "drift", "resource": "secrets", "sources": shop() }),
         json!({ "about": "compare", "left": target, "right": target }),
         about("history", "deployments.apps", "shop", "web"),

@@ -163,6 +163,112 @@ fn an_app_is_told_from_each_of_its_parts_and_they_lead_to_each_other() {
 }
 
 #[test]
+fn a_stateful_set_a_daemon_set_and_their_volumes_say_how_they_are_doing() {
+    let cluster = Cluster::start();
+    let (api, (_home, app)) = (&cluster.api, open(&cluster));
+    let (mut set, mut agent) = (deployment("shop", "db", 2), deployment("shop", "agent", 0));
+    let claim = json!({ "accessModes": ["ReadWriteOnce"], "resources": { "requests": { "storage": "5Gi" } } });
+    set["spec"]["volumeClaimTemplates"] = json!([{ "metadata": { "name": "data" }, "spec": claim }]);
+    set["spec"]["updateStrategy"] = json!({ "type": "RollingUpdate", "rollingUpdate": { "partition": 1 } });
+    (set["kind"], set["status"]) =
+        ("StatefulSet".into(), json!({ "replicas": 2, "updatedReplicas": 2, "readyReplicas": 1 }));
+    agent["spec"].as_object_mut().unwrap().remove("replicas");
+    (agent["kind"], agent["status"]) =
+        ("DaemonSet".into(), json!({ "desiredNumberScheduled": 3, "updatedNumberScheduled": 3, "numberReady": 0 }));
+    let volume = json!({
+        "apiVersion": "v1", "kind": "PersistentVolume", "metadata": { "name": "disk" }, "status": { "phase": "Released" },
+        "spec": {
+            "capacity": { "storage": "5Gi" }, "accessModes": ["ReadWriteOnce"], "storageClassName": "fast",
+            "claimRef": { "namespace": "shop", "name": "data-db-0" }, "nfs": { "server": "files.invalid", "path": "/db" },
+        },
+    });
+    let pods = [("db", 0, Health::Running), ("db", 1, Health::Crashing), ("agent", 2, Health::NoImage)];
+    for object in [set, agent, volume].into_iter().chain(pods.map(|(app, at, health)| pod("shop", app, at, health))) {
+        api.create(object);
+    }
+
+    let expected = [
+        &format!("bad: 1 of 2 ready: {} was OOMKilled, and has no memory limit", pod_name("db", 1)),
+        " / Replicas: 2 wanted, 1 ready, 2 up to date",
+        " / Strategy: RollingUpdate; from ordinal 1",
+        " / Claim for each pod: data, 5Gi",
+        &format!("Pods / {}: ready >", pod_name("db", 0)),
+        "Container app / Image: images.invalid/db:1.42.0",
+    ];
+    says(&app, "statefulsets.apps", "shop", "db", &expected);
+    let expected = [
+        &format!("bad: 0 of 3 ready: {} cannot pull images.invalid/agent:1.42.0", pod_name("agent", 2)),
+        " / Replicas: 3 wanted, 0 ready, 3 up to date",
+        " / Selector: app=agent",
+    ];
+    says(&app, "daemonsets.apps", "shop", "agent", &expected);
+    let expected = [
+        "warning: Its claim was deleted, and it has not been reclaimed",
+        " / Claim: PersistentVolumeClaim data-db-0 >",
+        " / Size: 5Gi",
+        " / When released: Retain",
+        " / Class: fast >",
+        "Source: nfs / Server: files.invalid",
+    ];
+    says(&app, "persistentvolumes", "", "disk", &expected);
+}
+
+#[test]
+fn a_cron_job_is_told_by_its_last_job_and_leads_to_it() {
+    let cluster = Cluster::start();
+    let (api, (_home, app)) = (&cluster.api, open(&cluster));
+    let mut nightly = owner("batch/v1", "CronJob", "nightly");
+    nightly[0]["uid"] = api.create(cron_job("shop", "nightly"))["metadata"]["uid"].take();
+    says(&app, "cronjobs.batch", "shop", "nightly", &["plain: It has no finished Job", " / Schedule: 0 3 * * *"]);
+
+    api.create(job("nightly-1", &nightly, true));
+    api.create(job("once", &Json::Null, false));
+    let expected = ["bad: Its last Job, nightly-1, has failed", "Jobs / nightly-1: has failed >"];
+    says(&app, "cronjobs.batch", "shop", "nightly", &expected);
+    let expected =
+        ["bad: It has failed with Why", " / Retries: 6", "Container app / Image: images.invalid/nightly-1:1.42.0"];
+    says(&app, "jobs.batch", "shop", "nightly-1", &expected);
+    says(&app, "jobs.batch", "shop", "once", &["done: It has completed"]);
+
+    api.patch("/apis/batch/v1/namespaces/shop/cronjobs/nightly", json!({ "spec": { "suspend": true } }));
+    says(&app, "cronjobs.batch", "shop", "nightly", &["done: It is suspended"]);
+}
+
+#[test]
+fn a_route_leads_to_its_services_and_stands_above_them_on_the_map() {
+    const ROUTES: &str = "httproutes.gateway.networking.k8s.io";
+    let cluster = Cluster::start();
+    let (api, (_home, app)) = (&cluster.api, open(&cluster));
+    let mut definition = backup_definition();
+    definition["metadata"] = json!({ "name": ROUTES, "annotations": { "api-approved.kubernetes.io": "unapproved" } });
+    definition["spec"]["group"] = "gateway.networking.k8s.io".into();
+    definition["spec"]["names"] = json!({ "plural": "httproutes", "kind": "HTTPRoute" });
+    api.create(definition);
+    eventually(|| api.json("GET", "/apis/gateway.networking.k8s.io/v1/httproutes", None));
+    app_with(api, "web", [Health::Running; 2], |_| {});
+    api.create(service("shop", "web"));
+    let backends = json!([{ "name": "web", "port": 80, "weight": 9 }, { "name": "canary", "port": 80, "weight": 1 }]);
+    let spec = json!({
+        "hostnames": ["shop.invalid"], "parentRefs": [{ "name": "edge", "namespace": "gateways" }],
+        "rules": [{ "matches": [{ "path": { "value": "/cart" } }], "backendRefs": backends }],
+    });
+    api.create(in_shop("gateway.networking.k8s.io/v1", "HTTPRoute", "front", json!({ "spec": spec })));
+
+    let expected = [
+        "bad: It needs the Service canary, which does not exist",
+        " / Hosts: shop.invalid",
+        " / Gateway: edge >",
+        "Rules / /cart: web:80, weight 9\ncanary:80, weight 1",
+        "Uses / Service: web >",
+    ];
+    says(&app, ROUTES, "shop", "front", &expected);
+    let problems = app.ask(json!({ "about": "problems", "sources": shop() }));
+    app.answers(&problems, causes, ["front: needs the Service canary, which does not exist"]);
+    let workload = app.ask(about("summary", "deployments.apps", "shop", "web"));
+    app.answers(&workload, |it| it["map"][0][0][0]["link"]["resource"].clone(), ROUTES);
+}
+
+#[test]
 fn roles_say_who_may_do_what_and_a_secret_when_its_certificate_ends() {
     let cluster = Cluster::start();
     let (_home, app) = open(&cluster);
