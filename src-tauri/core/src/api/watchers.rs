@@ -8,7 +8,7 @@ use crate::{
     model::{Error, ErrorCode, Result, WatchRequest, WatcherInfo},
     ops::Shown,
     registry::Target,
-    view::{View, ViewQuery, ViewSource},
+    view::{Extras, View, ViewQuery, ViewSource},
     watch::{self, Found, Item, Subscription, Watcher},
 };
 
@@ -77,7 +77,7 @@ impl Kubetend {
     pub fn open_view(&self, resource: &str, sources: Vec<ViewSource>, query: ViewQuery, name: &str) -> Result<View> {
         View::open(
             &self.registry,
-            (self.labels.clone(), insight::joiner(&self.registry, name)),
+            Extras { labels: self.labels.clone(), joiner: insight::joiner(&self.registry, name) },
             resource,
             sources,
             query,

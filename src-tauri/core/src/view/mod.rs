@@ -36,6 +36,12 @@ const MAX_SOURCES: usize = 500;
 /// Gives what each context is called now, by its id.
 pub type Labels = Arc<dyn Fn() -> Arc<HashMap<String, String>> + Send + Sync>;
 
+/// What a view takes from beyond its watchers.
+pub struct Extras {
+    pub labels: Labels,
+    pub joiner: Joiner,
+}
+
 /// A live table of one resource. It keeps its watchers running until it is dropped.
 pub struct View {
     table: Mutex<Table>,
@@ -49,7 +55,7 @@ pub struct View {
 impl View {
     pub(crate) fn open(
         registry: &Arc<Registry>,
-        (labels, joiner): (Labels, Joiner),
+        extras: Extras,
         resource: &str,
         sources: Vec<ViewSource>,
         query: ViewQuery,
@@ -62,7 +68,7 @@ impl View {
             ));
         }
         let data_changed = Arc::new(Notify::new());
-        let table = Mutex::new(Table::open(registry, (labels, joiner), resource, sources, name, data_changed.clone()));
+        let table = Mutex::new(Table::open(registry, extras, resource, sources, name, data_changed.clone()));
         let view = Self {
             table,
             asked: Mutex::default(),

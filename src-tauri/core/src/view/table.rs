@@ -8,10 +8,10 @@ use std::{cmp::Ordering, sync::Arc};
 use tokio::sync::Notify;
 
 use super::{
-    Frame, Row, Sort, SourceStatus, ViewQuery, ViewSource,
+    Extras, Frame, Row, Sort, SourceStatus, ViewQuery, ViewSource,
     field::Field,
     filter::{Filter, Origin},
-    join::{Joined, Joiner},
+    join::Joined,
     layout::Layout,
     order::{Key, Scale},
 };
@@ -29,8 +29,7 @@ const MARGIN: usize = 25;
 
 pub struct Table {
     registry: Arc<Registry>,
-    labels: super::Labels,
-    joiner: Joiner,
+    extras: Extras,
     resource: String,
     subscriber: String,
     wake: Arc<Notify>,
@@ -64,7 +63,7 @@ struct Line {
 impl Table {
     pub fn open(
         registry: &Arc<Registry>,
-        (labels, joiner): (super::Labels, Joiner),
+        extras: Extras,
         resource: &str,
         mut sources: Vec<ViewSource>,
         subscriber: &str,
@@ -88,8 +87,7 @@ impl Table {
         };
         let mut table = Self {
             registry: registry.clone(),
-            labels,
-            joiner,
+            extras,
             resource: resource.to_owned(),
             subscriber: subscriber.to_owned(),
             wake,
@@ -134,7 +132,7 @@ impl Table {
 
     /// Whether any label has changed.
     fn relabel(&mut self) -> bool {
-        let labels = (self.labels)();
+        let labels = (self.extras.labels)();
         let mut has_changed = false;
         for source in &mut self.sources {
             if let Some(label) = labels.get(&source.shown.source.context).filter(|label| **label != source.label) {
@@ -193,7 +191,8 @@ impl Table {
         if !self.query.usage || delta.status.state == WatcherState::Stopped {
             source.joined = None;
         } else if source.joined.is_none() && delta.status.state == WatcherState::Live {
-            source.joined = (self.joiner)(&self.resource, &source.shown.source, self.wake.clone()).map(Joined::new);
+            source.joined =
+                (self.extras.joiner)(&self.resource, &source.shown.source, self.wake.clone()).map(Joined::new);
             if source.joined.is_some() {
                 delta = source.feed.as_ref()?.take(true);
             }
