@@ -3,13 +3,23 @@
 /// Without a GPU, WebKitGTK still composites through OpenGL, emulated on the CPU, which takes far
 /// more memory and time than drawing directly. Must be called before any thread is started.
 pub fn avoid_emulated_gpu() {
-    const SWITCH: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
+    const SWITCHES: [(&str, &str); 4] = [
+        ("WEBKIT_DISABLE_DMABUF_RENDERER", "1"),
+        ("WEBKIT_DISABLE_COMPOSITING_MODE", "1"),
+        // WebKit and GTK would each load the emulator into this process, only to look for a device.
+        ("WEBKIT_WEB_RENDER_DEVICE_FILE", "/dev/null"),
+        ("GDK_GL", "disable"),
+    ];
     let has_gpu = ["/dev/dri", "/dev/dxg", "/dev/nvidiactl"].iter().any(|device| std::path::Path::new(device).exists());
-    if cfg!(target_os = "linux") && !has_gpu && std::env::var_os(SWITCH).is_none() {
+    let user_has_chosen = SWITCHES.iter().any(|(name, _)| std::env::var_os(name).is_some());
+    if !cfg!(target_os = "linux") || has_gpu || user_has_chosen {
+        return;
+    }
+    for (name, value) in SWITCHES {
         #[allow(unsafe_code)]
         // SAFETY: there is no other thread that could read the environment.
         unsafe {
-            std::env::set_var(SWITCH, "1");
+            std::env::set_var(name, value);
         }
     }
 }

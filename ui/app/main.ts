@@ -4,4 +4,7 @@ import './app.css';
 import App from './App.svelte';
 import { start } from './state/start.js';
 
+// WebKitGTK takes milliseconds to find that a font is missing, and does so for each size and weight.
+if (navigator.userAgent.includes('Linux')) document.documentElement.classList.add('linux');
+
 mount(App, { target: document.body, props: { workspace: await start() } });

@@ -27,6 +27,9 @@ const USUAL_PAGE: usize = 500;
 const PAGE_BYTES: usize = 16 << 20;
 /// The server loads whole objects to make small rows, so only its time tells how much a page weighs.
 const PAGE_WORK: Duration = Duration::from_millis(200);
+/// How long a list that nobody looks at yet rests after its first page. A window that is still
+/// opening needs the processor more.
+const HEAD_START: Duration = Duration::from_secs(1);
 
 /// Outlasts an attempt, so that a page that was too much is not asked for again.
 pub struct Pager {
@@ -57,8 +60,13 @@ impl Pager {
                 return Err(Error::new(ErrorCode::Server, "the server sends the same page again and again"));
             }
             after = next;
-            let following =
-                OptionFuture::from(after.as_deref().map(|token| self.fetch(source, kind, limit, Some(token))));
+            let is_first = received == 0;
+            let following = OptionFuture::from(after.as_deref().map(async |token| {
+                if is_first {
+                    writer.until_wanted(HEAD_START).await;
+                }
+                self.fetch(source, kind, limit, Some(token)).await
+            }));
             let store = async {
                 let mut worker = decoder.clone();
                 let page;

@@ -38,6 +38,14 @@ impl Writer {
         look(&self.watcher.data.lock())
     }
 
+    /// Returns at once, unless it is idle.
+    pub async fn until_wanted(&self, at_most: Duration) {
+        let wanted = self.watcher.wanted.notified();
+        if self.read(|data| data.idle_stop_at.is_some()) {
+            let _ = tokio::time::timeout(at_most, wanted).await;
+        }
+    }
+
     /// With a `poll_interval`, there is no watch.
     pub fn go_live(&self, poll_interval: Option<Duration>) {
         self.live_since.lock().get_or_insert_with(Instant::now);
