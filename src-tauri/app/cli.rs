@@ -38,6 +38,10 @@ pub enum Command {
         /// Print JSON
         #[arg(long)]
         json: bool,
+
+        /// Connect to this context, and say step by step where that fails (exits 1 if it does)
+        #[arg(long, value_name = "CONTEXT")]
+        connect: Option<String>,
     },
 }
 

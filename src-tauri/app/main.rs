@@ -30,13 +30,13 @@ fn main() -> ExitCode {
         return ExitCode::FAILURE;
     };
     let log_file = log::path_in(&state_dir);
-    if let Some(Command::Doctor { json }) = cli.command {
+    if let Some(Command::Doctor { json, connect }) = cli.command {
         let options = Options::new(state_dir);
-        return doctor::run(
-            &if cli.kubeconfig.is_empty() { options } else { options.kubeconfigs(cli.kubeconfig) },
-            &log_file,
-            json,
-        );
+        let options = if cli.kubeconfig.is_empty() { options } else { options.kubeconfigs(cli.kubeconfig) };
+        return match connect {
+            Some(context) => doctor::connect(options, &context, json),
+            None => doctor::run(&options, &log_file, json),
+        };
     }
     if cfg!(target_os = "linux") && ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var_os(name).is_none()) {
         eprintln!("kubetend: there is no display to open a window on; `kubetend doctor` works without one");
@@ -55,6 +55,7 @@ fn main() -> ExitCode {
         .state_dir(state_dir)
         .idle_period(Duration::from_secs(cli.idle_period))
         .read_only(cli.read_only)
+        .shell_environment(true)
         .tune_allocator(true);
     if !cli.kubeconfig.is_empty() {
         plugin = plugin.kubeconfigs(&cli.kubeconfig);
@@ -96,6 +97,10 @@ fn main() -> ExitCode {
 
 /// Turns a signal into an orderly exit, so that no login plugin outlives the app.
 async fn exit_on_signal(app: AppHandle) -> std::io::Result<()> {
+    signalled().await.map(|()| app.exit(0))
+}
+
+async fn signalled() -> std::io::Result<()> {
     #[cfg(unix)]
     {
         use tokio::signal::unix::{SignalKind, signal};
@@ -109,6 +114,5 @@ async fn exit_on_signal(app: AppHandle) -> std::io::Result<()> {
     }
     #[cfg(not(unix))]
     tokio::signal::ctrl_c().await?;
-    app.exit(0);
     Ok(())
 }

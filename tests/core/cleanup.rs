@@ -24,7 +24,7 @@ fn expired_and_dangling_contexts_are_found_and_deleted_in_one_step() {
         ("valid", certificate("new.crt")),
         ("expired", certificate("old.crt")),
         ("has-a-token-too", with_token),
-        ("only-kubectl-can", json!({ "exec": terminal })),
+        ("needs-a-terminal", json!({ "exec": terminal })),
         ("no-file", certificate("gone.crt")),
         ("no-cluster", json!({})),
         ("no-user", json!({})),
@@ -50,7 +50,7 @@ fn expired_and_dangling_contexts_are_found_and_deleted_in_one_step() {
         ])
     );
     let record = app.run(app.edit(delete(&found.iter().map(|it| &*it.context).collect::<Vec<_>>(), true))).unwrap();
-    assert_eq!(home.kubectl("config get-contexts -o name"), "has-a-token-too\nonly-kubectl-can\nvalid\n");
+    assert_eq!(home.kubectl("config get-contexts -o name"), "has-a-token-too\nneeds-a-terminal\nvalid\n");
     app.run(app.undo_edit(&record.id)).unwrap();
     assert_eq!((home.read("config"), app.list_defunct(), server.requests("").len()), (before, found, 0));
 }

@@ -295,6 +295,22 @@ fn a_browser_that_the_plugin_opened_neither_holds_it_up_nor_is_killed() {
 }
 
 #[test]
+fn a_cancelled_login_is_asked_to_end_before_it_is_killed_and_its_browser_lives() {
+    let home = Home::default();
+    home.write_script("firefox", "echo $$ > browser; sleep 100");
+    home.write_script("stubborn", "trap 'echo TERM > heard' TERM; echo $$ > helper; while :; do sleep 0.05; done");
+    home.write_config(&[("a", offline("a").1, plugin(&home, "./firefox & ./stubborn 2> /dev/null"))]);
+    let app = App::open(&home);
+    app.start("a", "pods");
+    let [browser, helper] = ["browser", "helper"].map(|name| wait_for(name, || home.read(name).trim().parse().ok()));
+    app.run(app.stop_context("a"));
+    wait_equal(|| home.read("heard"), "TERM\n");
+    app.run(app.shutdown());
+    wait_equal(|| (is_running(helper), is_running(browser), children(browser).len()), (false, true, 1));
+    signal(children(browser)[0].0, "KILL");
+}
+
+#[test]
 fn plugins_are_found_on_the_login_shells_path() {
     if let Some(options) = in_child() {
         let app = App::with(options);

@@ -79,6 +79,12 @@ fn silence_is_noticed_and_a_quiet_watch_is_left_alone() {
         Script::pods(|exchange| exchange.hang()),
         Script::pods(|exchange| exchange.begin_stream().and_then(|()| exchange.hang())),
     );
+    let dripping = Script::pods(|exchange| {
+        exchange.begin_stream()?;
+        loop {
+            exchange.chunk(" ").and_then(|()| exchange.pause(std::time::Duration::from_millis(200)))?;
+        }
+    });
     cluster.api.create(bare_pod("shop", "before"));
     let relays = [cluster.port, http1.port()].map(|port| Relay::start(Protocol::Plain, port));
     let (_home, app) = App::on(&[
@@ -86,10 +92,11 @@ fn silence_is_noticed_and_a_quiet_watch_is_left_alone() {
         ("http1", with(http1.entry(), "server", relays[1].url("https")), json!({})),
         ("hanging", hanging.entry(), json!({})),
         ("stalling", stalling.entry(), json!({})),
+        ("dripping", dripping.entry(), json!({})),
         cluster.context("quiet2"),
         ("quiet1", http1.entry(), json!({})),
     ]);
-    let lists = [app.start("hanging", "pods"), app.start("stalling", "pods")];
+    let lists = ["hanging", "stalling", "dripping"].map(|context| app.start(context, "pods"));
     let [pinged, unpinged, quiet @ ..] =
         ["http2", "http1", "quiet2", "quiet1"].map(|context| app.live(context, "pods"));
     relays.iter().for_each(Relay::silence);

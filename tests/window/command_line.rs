@@ -1,4 +1,7 @@
-use std::process::Command;
+use std::{
+    io::Write,
+    process::{Command, Stdio},
+};
 
 use kubetend_testkit::*;
 
@@ -37,6 +40,48 @@ fn help_version_and_doctor_need_no_window() {
 }
 
 #[test]
+fn doctor_connects_step_by_step_and_lends_its_terminal_to_a_login() {
+    let (cluster, home) = (Cluster::start(), Home::default());
+    let contexts = [cluster.context("good"), ("asks", cluster.entry(), home.password_login("Always"))];
+    home.write(".kube/config", Home::config_text(&contexts));
+    let (code, report) = run(&home, &["doctor", "--connect", "good"]);
+    let heads: Vec<_> = report.lines().map(|line| line[..17].trim_end()).collect();
+    let expected =
+        ["File      ok", "Proxy     skipped", "Name      skipped", "TCP       ok", "TLS       ok", "Login     ok"];
+    assert_eq!((code, &heads[..6]), (0, &expected[..]), "{report}");
+    assert!(
+        report.contains("You are   ok       admin, in system:masters") && report.contains("Connected: Kubernetes v1.")
+    );
+    let (code, report) = run(&home, &["doctor", "--connect", "asks", "--json"]);
+    assert_eq!(
+        (code, &serde_json::from_str::<Json>(&report).unwrap()["steps"][5]["code"]),
+        (1, &json!("terminalNeeded"))
+    );
+    assert!(run(&home, &["doctor", "--connect", "none"]).1.contains("there is no context \"none\""));
+    assert!(!home.path(".config").exists());
+
+    let line = format!("'{}' doctor --connect asks", program());
+    let mut script = Command::new("script");
+    script
+        .env_clear()
+        .env("HOME", home.path(""))
+        .env("PATH", "/usr/bin:/bin")
+        .args(["-qefc", &line])
+        .arg(home.path("screen"));
+    let mut script = Process::spawn(script.stdin(Stdio::piped()).stdout(Stdio::null()));
+    wait_until("the prompt", || home.read("screen").contains("Password:"));
+    script.0.stdin.as_mut().unwrap().write_all(b"sesame\r").unwrap();
+    assert!(script.0.wait().unwrap().success());
+    let screen = home.read("screen");
+    assert!(
+        screen.contains("Login     ok       Through ask")
+            && !screen.contains("sesame")
+            && !screen.contains(ADMIN_TOKEN),
+        "{screen}"
+    );
+}
+
+#[test]
 fn no_marker_reaches_the_page_the_log_or_doctor() {
     let (home, leaky) = (Home::default(), Leaky::start());
     leaky.write_config(&home);
@@ -49,6 +94,7 @@ fn no_marker_reaches_the_page_the_log_or_doctor() {
     let mut said = format!("{list}{}", doctor(&[]));
     for context in list["contexts"].as_array().unwrap() {
         window.invoke("start_watcher", json!({ "context": context["id"], "resource": "pods" })).unwrap();
+        said += &doctor(&["--connect", context["id"].as_str().unwrap()]);
     }
     wait_until("every error", || window.watchers().iter().all(|watcher| !watcher["lastError"].is_null()));
     window.press(&["w"]);

@@ -3,6 +3,7 @@
 mod browsing;
 mod changes;
 mod command_line;
+mod connecting;
 mod contexts;
 mod details;
 mod dock;

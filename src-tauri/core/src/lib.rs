@@ -40,18 +40,21 @@ mod cluster;
 
 mod kubeconfig;
 
+mod yaml;
+
+mod json;
 mod memory;
 mod object;
 mod util;
-mod yaml;
 
 mod model;
 
-#[cfg(test)]
-mod checks;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod checks;
 
 pub use api::{Defunct, DefunctCause, DeletePreview, Edit, Kubetend, Options};
-pub use cluster::{ConnectionTest, Kind, KindList};
+pub use cluster::{Kind, KindList};
 pub use insight::{
     Answer, Chapter, Comparison, Drift, DriftCell, DriftRow, Fact, Gauge, Insight, InsightFrame, InsightSource, Link,
     Moment, MomentKind, Pairing, Problems, Question, Release, ReleaseContent, Sameness, Summary, Target, Trouble,
@@ -64,15 +67,16 @@ pub use kubeconfig::{
     edit::{Choice, Clash, EditRecord, ImportEntry, ImportPreview, ImportSource, Resolution, Section},
 };
 pub use model::{
-    ConnectionInfo, ConnectionKind, ContextsChanged, Error, ErrorCode, Event, ForwardInfo, ForwardRequest,
-    HistoryEntry, LogTarget, LoginInfo, LoginPrompt, Port, Remark, Rename, Result, Shape, Status, StopReason, Traffic,
-    WatchRequest, WatcherInfo, WatcherState, WatcherStopped,
+    Checkup, ConnectionInfo, ConnectionKind, ConnectionTest, ContextsChanged, Error, ErrorCode, Event, ForwardInfo,
+    ForwardRequest, HistoryEntry, LogTarget, LoginInfo, LoginPrompt, Port, Remark, Rename, Result, Shape, Stage,
+    Status, Step, StepOutcome, StopReason, TerminalSize, Traffic, WatchRequest, WatcherInfo, WatcherState,
+    WatcherStopped,
 };
 pub use ops::{
     Cascade, Change, ChangeRecord, ChangeState, Deletion, Draining, Effect, Eviction, Manifests, ObjectPreview,
     ObjectRef, ObjectResult, Preview, Progress, ProgressState, Revision, Rewrite, Schema, Shown, Side,
 };
-pub use streams::{Copied, CopyRequest, DebugRequest, Terminal, TerminalRequest, TerminalSize, TerminalUpdate};
+pub use streams::{Copied, CopyRequest, DebugRequest, Terminal, TerminalRequest, TerminalUpdate};
 pub use tokio_util::sync::CancellationToken;
 pub use view::{Frame, Row, RowId, Sort, SourceStatus, View, ViewQuery, ViewSource};
 pub use watch::{Batch, Cell, Column, Found, Item, Subscription, Tone};

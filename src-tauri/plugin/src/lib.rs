@@ -103,6 +103,12 @@ impl Builder {
         Self { options: self.options.read_only(read_only), ..self }
     }
 
+    /// If the app was not started from a terminal, takes `KUBECONFIG` and the proxy variables from the
+    /// user's login shell, where it lacks them. The start does not wait for that. Off by default.
+    pub fn shell_environment(self, take: bool) -> Self {
+        Self { options: self.options.shell_environment(take), ..self }
+    }
+
     /// Where settings and backups are kept. The default is `kubetend` in the app's config folder.
     pub fn state_dir(self, folder: impl Into<PathBuf>) -> Self {
         Self { state_dir: Some(folder.into()), ..self }

@@ -55,6 +55,23 @@ impl Home {
         json!({ "exec": { "apiVersion": version, "command": self.write_script("plugin", &script), "interactiveMode": "Never" } })
     }
 
+    /// A user whose login plugin asks on its terminal for the password `sesame`, and then gives an
+    /// administrator's token. Each run adds its process id to the file `runs`.
+    pub fn password_login(&self, mode: &str) -> Json {
+        let version = "client.authentication.k8s.io/v1";
+        let answer =
+            json!({ "apiVersion": version, "kind": "ExecCredential", "status": { "token": crate::ADMIN_TOKEN } });
+        let script = format!(
+            "cd \"$(dirname \"$0\")\"; echo $$ >> runs; echo \"$KUBERNETES_EXEC_INFO\" > info
+            stty -echo || exit 2
+            printf 'Password: ' > /dev/tty; read -r password; echo >&2
+            [ \"$password\" = sesame ] || {{ echo Sorry >&2; exit 1; }}
+            echo \"Welcome $API_KEY, at $(stty size)\" >&2
+            echo '{answer}'"
+        );
+        json!({ "exec": { "apiVersion": version, "command": self.write_script("ask", &script), "interactiveMode": mode } })
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_default()
     }

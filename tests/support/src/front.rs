@@ -4,7 +4,7 @@ use std::{fs, net::TcpStream, process::Command};
 
 use tempfile::TempDir;
 
-use crate::{Cluster, Process, eventually, process::free_port};
+use crate::{Cluster, Pair, Process, eventually, process::free_port};
 
 const REFUSALS: [u16; 3] = [401, 403, 429];
 
@@ -17,8 +17,13 @@ pub struct Front {
 impl Front {
     /// `protocol` is `http2` or `""`. `settings` are directives for its one location.
     pub fn start(cluster: &Cluster, protocol: &str, settings: &str) -> Self {
+        Self::with(cluster, &cluster.authority.server(), protocol, "", settings)
+    }
+
+    /// With a certificate of its own, and directives about TLS.
+    pub fn with(cluster: &Cluster, pair: &Pair, protocol: &str, tls: &str, settings: &str) -> Self {
         let folder = tempfile::Builder::new().prefix("kubetend-nginx-").tempdir().unwrap();
-        let (pair, port, root) = (cluster.authority.server(), free_port(), folder.path().display());
+        let (port, root) = (free_port(), folder.path().display());
         let temporary =
             ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|name| format!("{name}_temp_path {root};"));
         let refusals = REFUSALS.map(|status| format!("if (-f {root}/{status}) {{ return {status}; }}"));
@@ -26,7 +31,7 @@ impl Front {
             "daemon off; master_process off; pid {root}/pid; events {{ worker_connections 1000; }}
             http {{ map $status $refused {{ ~^(401|403|429) 1; default 0; }} access_log {root}/refusals combined if=$refused; {}
               server {{
-                listen 127.0.0.1:{port} ssl {protocol}; ssl_certificate {root}/crt; ssl_certificate_key {root}/key;
+                listen 127.0.0.1:{port} ssl {protocol}; ssl_certificate {root}/crt; ssl_certificate_key {root}/key; {tls}
                 error_page 429 @throttled;
                 location @throttled {{ add_header Retry-After 1 always; return 429; }}
                 location / {{ {} proxy_pass {}; proxy_http_version 1.1; proxy_buffering off; {settings} }}

@@ -31,7 +31,7 @@ pub use leaky::Leaky;
 pub use metrics::Metrics;
 pub use node::Node;
 pub use pki::{Authority, Pair};
-pub use process::{Process, children, is_running, put_to_sleep, signal, tool};
+pub use process::{Process, children, free_port, is_running, put_to_sleep, signal, tool};
 pub use relay::{Line, Protocol, Relay};
 pub use script::{Exchange, Script};
 pub use serde_json::{Value as Json, json};

@@ -1,9 +1,16 @@
 /** Actions on contexts and their connections. */
 
 import * as api from '$plugin/api/index.js';
+import { live } from '$plugin/shared/live.svelte.js';
 import { focus } from '../shell/focus.js';
 import { shell } from '../state/shell.svelte.js';
-import type { Action } from './action.js';
+import type { Action, Scope } from './action.js';
+
+/** Of the ticked contexts that can, the first that waits for it. */
+function toLogInTo({ tab }: Scope): string | undefined {
+  const able = tab.place.contexts.filter((id) => live.byId.get(id)?.terminalLogin);
+  return able.find((id) => live.watchersOf(id).some(({ state }) => state === 'blocked')) ?? able[0];
+}
 
 export const CONTEXTS: Action[] = [
   { name: 'Move to the contexts', keys: ['c'], run: () => focus('sidebar') },
@@ -19,6 +26,13 @@ export const CONTEXTS: Action[] = [
     keys: ['m'],
     checked: () => !!shell.manager,
     run: () => shell.showManager(shell.manager ? undefined : 'contexts'),
+  },
+  {
+    name: 'Log in on a terminal',
+    keys: ['Mod+Shift+a'],
+    needs: 'open_login',
+    unavailable: (scope) => !toLogInTo(scope) && 'No ticked context has a login plugin that takes a terminal',
+    run: (scope) => scope.workspace.dock.logIn(toLogInTo(scope) ?? ''),
   },
   {
     name: 'Follow current-context',

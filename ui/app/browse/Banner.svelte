@@ -7,6 +7,7 @@ nor for a login, which the window shows above every view. -->
   import { live } from '$plugin/shared/live.svelte.js';
   import { absenceOf, labelOf } from '../state/contexts.js';
   import { notices } from '../state/notices.svelte.js';
+  import { getWorkspace } from '../state/workspace.svelte.js';
   import Strip from './Strip.svelte';
 
   interface Props {
@@ -25,6 +26,11 @@ nor for a login, which the window shows above every view. -->
   }
 
   let { context, part, kind, status, onresume, onforget, watcher, onretry }: Props = $props();
+  const { dock } = getWorkspace();
+  const needsTerminal = $derived(status.error?.code === 'terminalNeeded');
+  const mayLogIn = $derived(
+    (needsTerminal || status.error?.code === 'loginFailed') && live.byId.get(context)?.terminalLogin,
+  );
   const name = $derived(labelOf(context) + (part ? ` (${part})` : ''));
   const removed = $derived(status.stopReason === 'contextRemoved' && !live.byId.has(context));
   const headline = $derived.by(() => {
@@ -50,6 +56,7 @@ nor for a login, which the window shows above every view. -->
       return kind
         ? `You may not list ${kind} in ${part ? `${part} of ` : ''}${labelOf(context)}`
         : `You may not read this in ${name}`;
+    if (code === 'terminalNeeded') return `${labelOf(context)} needs you to log in`;
     if (code === 'loginFailed') return `The login to ${labelOf(context)} failed`;
     if (code === 'unauthorized') return `${labelOf(context)} does not accept your credentials`;
     if (code === 'invalidConfig') return `${labelOf(context)} has a problem in the kubeconfig`;
@@ -71,7 +78,8 @@ nor for a login, which the window shows above every view. -->
   <Strip tone={stateOf(status).tone} {headline} {detail}>
     {#if status.nextRetryAt}<span class="muted next">Next try in {age(status.nextRetryAt - now() + 999)}</span>{/if}
     {#if status.state !== 'stopped'}
-      <button onclick={onretry ?? retry}>Retry</button>
+      {#if mayLogIn}<button onclick={() => dock.logIn(context)}>Log in on a terminal</button>{/if}
+      {#if !needsTerminal}<button onclick={onretry ?? retry}>Retry</button>{/if}
     {:else if !removed}
       <button onclick={onresume}>Resume</button>
     {:else if onforget}

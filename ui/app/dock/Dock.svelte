@@ -11,7 +11,7 @@
   import TabStrip from '../shell/TabStrip.svelte';
   import ObjectName from './ObjectName.svelte';
   import { labelOf } from '../state/contexts.js';
-  import { LogPanel, ShellPanel, type Panel } from '../state/dock.svelte.js';
+  import { LoginPanel, LogPanel, ShellPanel, type Panel } from '../state/dock.svelte.js';
   import { Draft } from '../state/draft.svelte.js';
   import { shell } from '../state/shell.svelte.js';
   import { stored } from '../state/stored.svelte.js';
@@ -29,6 +29,7 @@
     if (typeof panel === 'string') return panel === 'watchers' ? 'Watchers' : NAMES[panel];
     if (panel instanceof Draft)
       return `the editor “${panel.title}” of ${panel.contexts.map(labelOf).join(', ') || 'no context'}`;
+    if (panel instanceof LoginPanel) return `the login to ${labelOf(panel.context)}`;
     const namespace = panel.pod ? ` in ${panel.pod.namespace}` : '';
     return `the ${nounOf(panel)} of ${panel.title}${namespace} of ${panel.contexts.map(labelOf).join(', ')}`;
   }
@@ -105,7 +106,9 @@
           {#await import('../change/Changes.svelte') then { default: Changes }}<Changes />{/await}
         {:else if panel instanceof Draft}
           {#await import('../editor/Editor.svelte') then { default: Editor }}<Editor draft={panel} />{/await}
-        {:else if !(panel instanceof LogPanel)}
+        {:else if panel instanceof LoginPanel}
+          {#await import('../terminal/Login.svelte') then { default: Login }}<Login {panel} />{/await}
+        {:else if panel instanceof ShellPanel}
           {#await import('../terminal/Shell.svelte') then { default: Shell }}<Shell {panel} />{/await}
         {:else if panel.pod}
           {const id = $derived(panel.pod)}

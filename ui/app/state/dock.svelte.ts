@@ -57,7 +57,26 @@ export class ShellPanel {
   }
 }
 
-export type Panel = 'watchers' | 'forwards' | 'changes' | LogPanel | ShellPanel | Draft;
+export class LoginPanel {
+  readonly title = 'Login';
+  context: string;
+  /** How often the user has asked for it. */
+  asked = $state(0);
+
+  constructor(context: string) {
+    this.context = $state(context);
+  }
+
+  get contexts() {
+    return [this.context];
+  }
+
+  rename(renamed: Renamed) {
+    this.context = renamed(this.context);
+  }
+}
+
+export type Panel = 'watchers' | 'forwards' | 'changes' | LogPanel | ShellPanel | LoginPanel | Draft;
 
 /** `pods` and `web` are `pod/web`. */
 export const targetOf = (resource: string, name: string) => `${resource.split('.')[0]?.slice(0, -1)}/${name}`;
@@ -87,6 +106,12 @@ export class Dock {
     this.showLog(
       rows.map(({ context, namespace, name }) => ({ context, namespace, target: targetOf(resource, name) })),
     );
+  }
+
+  logIn(context: string) {
+    const open = this.panels.filter((panel) => panel instanceof LoginPanel).find((panel) => panel.context === context);
+    if (open) open.asked++;
+    this.show(open ?? new LoginPanel(context));
   }
 
   /** An object that has an editor already gets no second one. */

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { onMount, untrack } from 'svelte';
+  import { openTerminal } from '$plugin/api/index.js';
   import { count } from '$plugin/shared/format.js';
   import { live } from '$plugin/shared/live.svelte.js';
   import State from '$plugin/shared/State.svelte';
@@ -50,7 +51,7 @@
       await screen.startAnew();
       call.hangUp();
     }
-    call = new Call(screen, { context, namespace, pod: name, container, attach });
+    call = new Call(screen, { context, namespace, pod: name, container, attach }, openTerminal);
     screen.terminal.focus();
   }
 
@@ -125,7 +126,7 @@
     ondebug={live.may('add_debug_container') && pod() ? () => (isDebugging = true) : undefined}
   />
 {/if}
-<div class="screen">
+<div class="terminal-screen">
   <div bind:this={element}></div>
   {#if call?.request.attach && call.progress.status.state === 'live' && !call.hasSpoken}
     <p class="muted">
@@ -160,26 +161,10 @@
     flex: 0 3 200px;
     min-width: 80px;
   }
-  .screen {
-    position: relative;
-    flex: 1;
-    overflow: hidden;
-  }
-  .screen > div {
-    position: absolute;
-    inset: var(--s1) 0 0 var(--s4);
-  }
   p {
     position: absolute;
     top: var(--s5);
     left: var(--s4);
     pointer-events: none;
-  }
-  .screen :global(.xterm .xterm-viewport) {
-    overflow: hidden;
-    background: var(--bg);
-  }
-  .screen :global(.slider) {
-    background: color-mix(in srgb, var(--muted) 45%, transparent);
   }
 </style>

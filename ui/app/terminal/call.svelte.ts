@@ -1,4 +1,4 @@
-import * as api from '$plugin/api/index.js';
+import type * as api from '$plugin/api/index.js';
 import { notices } from '../state/notices.svelte.js';
 import { Flood } from './flood.js';
 import type { Screen } from './screen.js';
@@ -6,6 +6,8 @@ import type { Screen } from './screen.js';
 type Progress = Pick<api.TerminalUpdate, 'exitCode' | 'earlierCredentials' | 'stdin'> & {
   status: Pick<api.Status, 'state' | 'error'> & Partial<api.Status>;
 };
+
+type Listeners = [Parameters<typeof api.openTerminal>[1], api.StreamOptions];
 
 const STARTING: Progress = {
   status: { state: 'starting', error: null },
@@ -15,7 +17,7 @@ const STARTING: Progress = {
 };
 
 /** One process on a screen. The screen outlives it. */
-export class Call {
+export class Call<Request extends { context: string } = api.TerminalRequest> {
   progress = $state.raw(STARTING);
   /** Whether it has printed anything. */
   hasSpoken = $state(false);
@@ -23,7 +25,8 @@ export class Call {
 
   constructor(
     screen: Screen,
-    readonly request: api.TerminalRequest,
+    readonly request: Request,
+    open: (request: Request & { size: api.TerminalSize }, ...rest: Listeners) => Promise<api.Terminal>,
   ) {
     const [{ terminal }, flood] = [screen, new Flood(screen.write)];
     const onError = (thrown: unknown) => {
@@ -37,14 +40,14 @@ export class Call {
         status: { state: 'stopped', stopReason: reasons[error.code] ?? 'refused', error },
       };
     };
-    const take: Parameters<typeof api.openTerminal>[1] = ({ data, tty, ...progress }) => {
+    const take: Listeners[0] = ({ data, tty, ...progress }) => {
       if (JSON.stringify(progress) !== JSON.stringify(this.progress)) this.progress = progress;
       if (terminal.options.convertEol === tty) terminal.options.convertEol = !tty;
       if (!data.length) return;
       this.hasSpoken = true;
       return flood.take(data);
     };
-    const opening = api.openTerminal({ ...request, size: screen.size }, take, { onError }).catch(onError);
+    const opening = open({ ...request, size: screen.size }, take, { onError }).catch(onError);
     const type = (data: string | Uint8Array) => {
       if (this.hasEnded) return;
       // A program that draws the whole screen would be left garbled.

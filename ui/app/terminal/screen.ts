@@ -9,6 +9,7 @@ import { copy } from '$plugin/shared/clipboard.js';
 import { chordOf, IS_MAC } from '../actions/chord.js';
 import { notices } from '../state/notices.svelte.js';
 import { withinCsp } from './document.js';
+import './screen.css';
 
 const [LINK, CLIPBOARD] = [8, 52];
 /** The window's own keys. All others are the program's, Ctrl-W and Esc too. */

@@ -53,7 +53,7 @@ type Group = Vec<PathBuf>;
 impl Kubetend {
     /// Makes an edit, whole or not at all, and returns once the registry has acted on it.
     pub async fn edit(&self, edit: Edit) -> Result<EditRecord> {
-        let (listed, summary) = (self.files.listed.clone(), self.summary(&edit));
+        let (listed, summary) = (self.files.reloader.listed(), self.summary(&edit));
         let one = |id: &str, action: &dyn Fn(String) -> Action| {
             self.locate(id).map(|(group, name)| vec![(group, action(name))])
         };
@@ -119,7 +119,7 @@ impl Kubetend {
 
     /// What [`Edit::Import`] would do. Runs nothing, and reads no file that the import points to.
     pub async fn preview_import(&self, source: ImportSource) -> Result<ImportPreview> {
-        let files = self.files.listed.clone();
+        let files = self.files.reloader.listed();
         blocking(move || source.preview(&files)).await
     }
 
@@ -226,7 +226,7 @@ impl Kubetend {
         let snapshot = self.registry.snapshot();
         let info = &snapshot.contexts.get(id).ok_or_else(|| Error::unknown_context(id))?.info;
         Ok((
-            if info.standalone { vec![PathBuf::from(&info.source)] } else { self.files.listed.clone() },
+            if info.standalone { vec![PathBuf::from(&info.source)] } else { self.files.reloader.listed() },
             info.name.clone(),
         ))
     }

@@ -13,10 +13,11 @@ mod options;
 mod reads;
 mod reload;
 mod settings;
+mod shell;
 mod streams;
 mod watchers;
 
-use std::{path::PathBuf, sync::Arc};
+use std::sync::Arc;
 
 pub use cleanup::{Defunct, DefunctCause};
 pub use edits::{DeletePreview, Edit};
@@ -56,8 +57,6 @@ pub struct Kubetend {
 }
 
 struct Files {
-    /// kubectl's files.
-    listed: Vec<PathBuf>,
     backups: Backups,
     reloader: Reloader,
 }
@@ -79,9 +78,14 @@ impl Kubetend {
             crate::memory::tune();
         }
         let store = Arc::new(Store::open(&options.state_dir));
-        let (registry, reloader, listed) = reload::start(&options, store.clone(), runtime);
-        let files =
-            Arc::new(Files { listed, backups: Backups { folder: options.state_dir.join("backups") }, reloader });
+        let asks_the_shell = shell::is_wanted(&options);
+        let listed = if asks_the_shell { store.get().shell.adopt(&options) } else { options.files.clone() };
+        let (registry, reloader) = reload::start(&options, &listed, store.clone(), runtime);
+        let files = Arc::new(Files { backups: Backups { folder: options.state_dir.join("backups") }, reloader });
+        if asks_the_shell {
+            let ask = shell::ask(options.clone(), store.clone(), files.clone(), registry.clone());
+            registry.runtime.spawn(registry.root.clone().run_until_cancelled_owned(ask));
+        }
         let probes = Arc::new(Semaphore::new(cleanup::PROBES));
         let labels = labels::of(registry.clone(), store.clone());
         let locks = Locks::new(registry.clone(), store.clone(), options.read_only);

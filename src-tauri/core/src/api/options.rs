@@ -3,13 +3,18 @@
 use std::{path::PathBuf, time::Duration};
 
 use super::settings::{self, Unreadable};
-use crate::kubeconfig::{self, ContextList, Loader};
+use crate::{
+    cluster::unsupported,
+    kubeconfig::{self, Context, ContextList, Loader, Problem},
+};
 
 /// Which files to follow, where to keep state, and how patient to be.
 #[derive(Clone, Debug)]
 pub struct Options {
     pub(crate) state_dir: PathBuf,
     pub(crate) files: Vec<PathBuf>,
+    pub(crate) has_own_files: bool,
+    pub(crate) shell_environment: bool,
     pub(crate) sources: Vec<PathBuf>,
     pub(crate) idle_period: Duration,
     pub(crate) login_timeout: Duration,
@@ -23,6 +28,8 @@ impl Options {
         Self {
             state_dir: state_dir.into(),
             files: kubeconfig::default_files(),
+            has_own_files: false,
+            shell_environment: false,
             sources: Vec::new(),
             idle_period: Duration::from_secs(60),
             login_timeout: Duration::from_secs(300),
@@ -38,7 +45,13 @@ impl Options {
 
     /// Follows these files, merged as if they were listed in `KUBECONFIG`, in place of kubectl's own.
     pub fn kubeconfigs(self, files: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
-        Self { files: files.into_iter().map(Into::into).collect(), ..self }
+        Self { files: files.into_iter().map(Into::into).collect(), has_own_files: true, ..self }
+    }
+
+    /// If the process was not started from a terminal, takes `KUBECONFIG` and the proxy variables from
+    /// the user's login shell, where it lacks them. The start does not wait for that. Off by default.
+    pub fn shell_environment(self, shell_environment: bool) -> Self {
+        Self { shell_environment, ..self }
     }
 
     /// Also follows a file, or each file of a folder, by itself. Users cannot remove this source.
@@ -70,6 +83,7 @@ impl Options {
     }
 
     /// Reads the contexts once. Follows nothing, writes nothing, and makes no connection.
+    /// A key of a kind that is not supported is among its problems.
     pub fn read_contexts(&self) -> ContextList {
         let path = settings::path_in(&self.state_dir);
         let stored = settings::read(&path);
@@ -77,6 +91,12 @@ impl Options {
         let mut snapshot = Loader::new(&self.files).reload(&self.all_sources(&settings.sources)).unwrap_or_default();
         if let Err(Unreadable::Damaged(cause) | Unreadable::Foreign(cause)) = stored {
             snapshot.report(&path, format!("the settings file {cause}"));
+        }
+        for Context { info, access, .. } in snapshot.contexts.values() {
+            if let Some(cause) = access.as_ref().ok().and_then(unsupported) {
+                let message = format!("context \"{}\": {cause}", info.name);
+                snapshot.problems.push(Problem { source: info.source.clone(), message });
+            }
         }
         let mut list = snapshot.list(&settings.marks, &settings.aliases);
         for context in &mut list.contexts {

@@ -6,8 +6,8 @@ use tokio::time::Instant;
 
 use super::Kubetend;
 use crate::{
-    cluster::{ConnectionTest, KindList, Occasion, Session},
-    model::Result,
+    cluster::{KindList, Occasion, Session},
+    model::{Checkup, ConnectionTest, Error, Result},
 };
 
 impl Kubetend {
@@ -31,6 +31,20 @@ impl Kubetend {
     pub async fn test_connection(&self, context: &str) -> Result<ConnectionTest> {
         self.registry.cluster(context)?.auth.retry();
         self.read(context, Occasion::Asked, |session| async move { session.test().await }).await
+    }
+
+    /// Connects step by step, and says where that fails. A failed login is allowed one more run.
+    ///
+    /// It fails only if there is no such context, or if it is stopped.
+    pub async fn check_connection(&self, context: &str) -> Result<Checkup> {
+        let (info, cluster) = (self.registry.context(context)?, self.registry.cluster(context)?);
+        let mut checkup = Checkup::of_a_file(format!("{} names the server {}", info.source, info.server));
+        if let Err(error) = cluster.check() {
+            checkup.fail(Error { message: format!("{}: {error}", info.source), ..error });
+            return Ok(checkup);
+        }
+        cluster.auth.retry();
+        self.read(context, Occasion::Asked, |session| async move { Ok(session.check_up(&info, checkup).await) }).await
     }
 
     /// A Secret's values, read from the server. One that is not text is given as `base64:…`.

@@ -24,7 +24,11 @@ const PAUSE_AFTER_PANIC: Duration = Duration::from_secs(1);
 pub struct Reloader {
     requests: mpsc::Sender<oneshot::Sender<()>>,
     fault: Fault,
+    listed: Listed,
 }
+
+/// kubectl's files.
+type Listed = Arc<Mutex<Vec<PathBuf>>>;
 
 /// Set from a round that has panicked until one succeeds.
 type Fault = Arc<Mutex<Option<Error>>>;
@@ -39,6 +43,15 @@ impl Reloader {
         }
     }
 
+    pub fn listed(&self) -> Vec<PathBuf> {
+        self.listed.lock().clone()
+    }
+
+    /// The next reload reads these.
+    pub fn list(&self, files: &[PathBuf]) {
+        *self.listed.lock() = Loader::new(files).listed().to_vec();
+    }
+
     pub fn fault(&self) -> Option<Problem> {
         let message = format!("{}; the contexts may be out of date, and it tries again", self.fault.lock().as_ref()?);
         Some(Problem { source: String::new(), message })
@@ -46,11 +59,11 @@ impl Reloader {
 }
 
 /// Reads the files, makes a registry of them, and follows them until that shuts down.
-/// Also returns kubectl's files.
-pub fn start(options: &Options, store: Arc<Store>, runtime: Handle) -> (Arc<Registry>, Reloader, Vec<PathBuf>) {
+pub fn start(options: &Options, files: &[PathBuf], store: Arc<Store>, runtime: Handle) -> (Arc<Registry>, Reloader) {
+    let loader = Loader::new(files);
+    let listed = Listed::new(loader.listed().to_vec().into());
     let mut reader =
-        Reader { loader: Loader::new(&options.files), follower: Follower::new(), options: options.clone(), store };
-    let listed = reader.loader.listed().to_vec();
+        Reader { loader, listed: listed.clone(), follower: Follower::new(), options: options.clone(), store };
     let snapshot = reader.read().unwrap_or_default();
     let registry = Registry::new(snapshot, runtime.clone(), options.idle_period, options.login_timeout);
     let ((requests, inbox), fault) = (mpsc::channel(16), Fault::default());
@@ -60,7 +73,7 @@ pub fn start(options: &Options, store: Arc<Store>, runtime: Handle) -> (Arc<Regi
         fault.clone(),
         registry.journal.clone(),
     )));
-    (registry, Reloader { requests, fault }, listed)
+    (registry, Reloader { requests, fault, listed })
 }
 
 trait Rounds {
@@ -112,6 +125,7 @@ impl Rounds for Reloading {
 
 struct Reader {
     loader: Loader,
+    listed: Listed,
     follower: Follower,
     options: Options,
     store: Arc<Store>,
@@ -119,6 +133,10 @@ struct Reader {
 
 impl Reader {
     fn read(&mut self) -> Option<Snapshot> {
+        let listed = self.listed.lock().clone();
+        if listed != self.loader.listed() {
+            self.loader.list(&listed);
+        }
         let snapshot = self.loader.reload(&self.options.all_sources(&self.store.get().sources));
         self.follower.follow(&mut self.loader, &self.store.path);
         snapshot
@@ -167,7 +185,7 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn a_panic_is_shown_and_the_loop_goes_on() {
         let (rounds, journal) = (Arc::new(Mutex::new(Vec::new())), Arc::new(Journal::new()));
-        let reloader = Reloader { requests: mpsc::channel(1).0, fault: Fault::default() };
+        let reloader = Reloader { requests: mpsc::channel(1).0, fault: Fault::default(), listed: Listed::default() };
         tokio::spawn(repeat(Flaky(rounds.clone()), reloader.fault.clone(), journal.clone()));
         sleep(Duration::from_secs(25)).await;
         assert!(reloader.fault().unwrap().message.starts_with("Kubetend failed while reading the kubeconfig"));

@@ -16,8 +16,10 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
+use super::shell;
 use crate::{
-    kubeconfig::{Aliases, Mark},
+    json,
+    kubeconfig::{Aliases, Mark, read_optional},
     model::{Error, ErrorCode, Result},
     util::{create_private_dir, now_ms},
 };
@@ -39,6 +41,8 @@ pub struct Settings {
     /// The contexts that the user has locked.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub locks: BTreeMap<String, bool>,
+    #[serde(skip_serializing_if = "shell::Answer::is_empty")]
+    pub shell: shell::Answer,
     pub preferences: Map<String, Json>,
     /// What a later release has added to this version.
     #[serde(flatten)]
@@ -79,10 +83,9 @@ pub fn path_in(state_dir: &Path) -> PathBuf {
 
 /// `None` if there is no file.
 pub fn read(path: &Path) -> Result<Option<Settings>, Unreadable> {
-    let bytes = match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        other => other.map_err(|error| Unreadable::Foreign(format!("cannot be read: {error}")))?,
-    };
+    let unreadable = |cause: &dyn std::fmt::Display| Unreadable::Foreign(format!("cannot be read: {cause}"));
+    let Some(bytes) = read_optional(path).map_err(|error| unreadable(&error))? else { return Ok(None) };
+    json::weigh(&bytes, "it").map_err(|error| unreadable(&error))?;
     let damaged = |error: serde_json::Error| Unreadable::Damaged(format!("is damaged at line {}", error.line()));
     let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&bytes);
     match serde_json::from_slice::<Json>(bytes).map_err(damaged)?["version"].as_u64() {

@@ -3,7 +3,7 @@
 use super::Kubetend;
 use crate::{
     cluster::Occasion,
-    model::{ForwardRequest, Result},
+    model::{ForwardRequest, Result, TerminalSize},
     streams::{self, Copied, CopyRequest, DebugRequest, Direction, Terminal, TerminalRequest},
     view::selector,
     workloads::{self, Forwarding, LogQuery, LogRequest, Logs},
@@ -14,6 +14,14 @@ impl Kubetend {
     pub fn open_terminal(&self, request: TerminalRequest) -> Result<Terminal> {
         self.locks.check(&request.context)?;
         Terminal::open(&self.registry, request)
+    }
+
+    /// Runs a context's login plugin once on a terminal, for a password or a code, and returns at once.
+    ///
+    /// The plugin's stdout, which holds the credential, is not on the terminal. The exit code 0 means that
+    /// it has given one; the watchers that waited for it then go on. A locked context may log in.
+    pub fn open_login(&self, context: &str, size: Option<TerminalSize>) -> Result<Terminal> {
+        Terminal::on_a_login(&self.registry, context, size)
     }
 
     /// Adds an ephemeral container to a pod, and returns its name. Attach a terminal to it.

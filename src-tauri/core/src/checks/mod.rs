@@ -1,4 +1,7 @@
-//! Tests of the crate as a whole.
+//! Checks of the crate as a whole.
 
+pub mod fuzz;
+#[cfg(test)]
 mod rooms;
+#[cfg(test)]
 mod typescript;

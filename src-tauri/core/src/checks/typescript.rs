@@ -31,6 +31,7 @@ fn generated_types_are_current() {
         ObjectRef, ObjectResult, Preview, Progress, ProgressState, Remark, Revision, Rewrite, Schema, Shown, Side,
         Answer, Chapter, Comparison, Drift, DriftCell, DriftRow, Fact, Gauge, InsightFrame, InsightSource,
         Link, Moment, MomentKind, Pairing, Problems, Question, Release,
+        Checkup, Stage, Step, StepOutcome,
         ReleaseContent, Sameness, Summary, Target, Trouble, TroubleGroup,
     );
     let head = "// Generated from kubetend-core by `UPDATE_TYPES=1 cargo test --lib generated_types`. Do not edit.\n\n\

@@ -5,22 +5,28 @@ use std::{sync::Arc, time::Duration};
 use futures_util::{StreamExt, stream};
 use http::HeaderValue;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIResourceList};
-use kube::core::discovery::v2::{ACCEPT_AGGREGATED_DISCOVERY_V2, APIGroupDiscovery};
+use kube::core::discovery::v2::ACCEPT_AGGREGATED_DISCOVERY_V2;
 use parking_lot::Mutex;
 use serde::Deserialize;
-use serde_json::{Value as Json, value::RawValue};
+use serde_json::value::RawValue;
 use tokio::time::{Instant, timeout};
 
 use super::{
-    Kind, KindList, Occasion, Session,
+    Kind, KindList, Occasion, Session, aggregated,
     flight::Flight,
     kinds::base_path,
     net,
     session::{Get, JSON},
 };
-use crate::model::{Error, ErrorCode, Result};
+use crate::{
+    json::AtMost,
+    model::{Error, ErrorCode, Result},
+};
 
 const GROUP_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_DOCUMENT: usize = 16 << 20;
+const MAX_GROUP_DOCUMENT: usize = 1 << 20;
+const MAX_GROUPS: usize = 5000;
 
 #[derive(Default)]
 pub struct Discovery {
@@ -45,9 +51,9 @@ struct Part {
 /// `/api` or `/apis`, in the aggregated form or in the older one.
 #[derive(Deserialize)]
 struct Root {
-    items: Option<Vec<Box<RawValue>>>,
-    versions: Option<Vec<String>>,
-    groups: Option<Vec<APIGroup>>,
+    items: Option<AtMost<Box<RawValue>, MAX_GROUPS>>,
+    versions: Option<AtMost<String, MAX_GROUPS>>,
+    groups: Option<AtMost<APIGroup, MAX_GROUPS>>,
 }
 
 impl Session {
@@ -120,26 +126,32 @@ impl Session {
             (reply, _) => reply?,
         };
         let etag = reply.etag();
-        let answer: Root = reply.json().await?;
+        let answer: Root = reply.json_within(MAX_DOCUMENT).await?;
         let Some(groups) = answer.items else {
             return Ok(Part { list: self.ask_each_group(answer).await?, etag: None });
         };
-        let mut list = KindList::default();
-        groups.iter().for_each(|group| add_aggregated(&mut list, group));
-        Ok(Part { list, etag })
+        Ok(Part { list: aggregated::kinds(&groups.0)?, etag })
     }
 
     /// For servers older than aggregated discovery.
     async fn ask_each_group(&self, root: Root) -> Result<KindList> {
         let mut versions: Vec<_> =
-            root.versions.into_iter().flatten().map(|version| (String::new(), version)).collect();
-        for APIGroup { name, preferred_version, versions: mut offered, .. } in root.groups.into_iter().flatten() {
+            root.versions.into_iter().flat_map(|it| it.0).map(|version| (String::new(), version)).collect();
+        for APIGroup { name, preferred_version, versions: mut offered, .. } in
+            root.groups.into_iter().flat_map(|it| it.0)
+        {
             offered.sort_by_key(|version| Some(version) != preferred_version.as_ref());
             versions.extend(offered.into_iter().map(|version| (name.clone(), version.version)));
         }
+        if versions.len() > MAX_GROUPS {
+            let message = format!("the server has more than {MAX_GROUPS} versions of API groups");
+            return Err(Error::new(ErrorCode::LimitExceeded, message));
+        }
         let mut answers = stream::iter(versions)
             .map(|(group, version)| async move {
-                let fetch = async { self.get(Get::new(base_path(&group, &version), JSON)).await?.json().await };
+                let fetch = async {
+                    self.get(Get::new(base_path(&group, &version), JSON)).await?.json_within(MAX_GROUP_DOCUMENT).await
+                };
                 let answer = timeout(GROUP_TIMEOUT, fetch).await.unwrap_or_else(|_| Err(net::stalled(GROUP_TIMEOUT)));
                 (group, version, answer)
             })
@@ -160,50 +172,13 @@ impl Session {
                             watchable: false,
                             scalable: false,
                         };
-                        list.add(kind, &entry.verbs);
+                        list.add(kind, &entry.verbs)?;
                     }
                 }
                 Err(error) if group.is_empty() || error.code == ErrorCode::LoginNeeded => return Err(error),
-                Err(_) => list.broken(&group),
+                Err(_) => list.broken_groups.push(group),
             }
         }
-        Ok(list)
-    }
-}
-
-fn add_aggregated(list: &mut KindList, group: &RawValue) {
-    let mut json: Json = serde_json::from_str(group.get()).unwrap_or_default();
-    drop_nulls(&mut json);
-    let name = json["metadata"]["name"].as_str().unwrap_or_default().to_owned();
-    let Ok(group) = APIGroupDiscovery::deserialize(json) else { return list.broken(&name) };
-    for version in group.versions {
-        if version.freshness.as_deref() == Some("Stale") {
-            list.broken(&name);
-        }
-        for entry in version.resources {
-            let kind = Kind {
-                resource: entry.resource.unwrap_or_default(),
-                kind: entry.response_kind.and_then(|response| response.kind).unwrap_or_default(),
-                group: name.clone(),
-                version: version.version.clone().unwrap_or_default(),
-                namespaced: entry.scope.as_deref() == Some("Namespaced"),
-                short_names: entry.short_names,
-                watchable: false,
-                scalable: entry.subresources.iter().any(|it| it.subresource.as_deref() == Some("scale")),
-            };
-            list.add(kind, &entry.verbs);
-        }
-    }
-}
-
-/// Go writes an empty list of verbs as null, which kube's types refuse.
-fn drop_nulls(json: &mut Json) {
-    match json {
-        Json::Array(items) => items.iter_mut().for_each(drop_nulls),
-        Json::Object(fields) => {
-            fields.retain(|_, value| !value.is_null());
-            fields.values_mut().for_each(drop_nulls);
-        }
-        _ => {}
+        Ok(list.settled())
     }
 }

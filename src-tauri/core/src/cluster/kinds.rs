@@ -1,6 +1,15 @@
 //! The kinds that a cluster serves, and the names by which they are asked for.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
+
+use crate::model::{Error, ErrorCode, Result};
+
+/// Each version of a kind counts.
+pub(super) const MAX_KINDS: usize = 50_000;
+/// Of a group or a version, which each of its kinds repeats. Kubernetes allows no longer one.
+const LONGEST_NAME: usize = 253;
 
 /// A kind of object that can be listed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -91,26 +100,32 @@ impl KindList {
     }
 
     /// `kind.resource` is the plural alone. A group's versions come together, the preferred one first.
-    pub(super) fn add(&mut self, kind: Kind, verbs: &[String]) {
+    pub(super) fn add(&mut self, kind: Kind, verbs: &[String]) -> Result<()> {
+        if self.kinds.len() == MAX_KINDS || kind.group.len().max(kind.version.len()) > LONGEST_NAME {
+            let message = format!("the server has more than {MAX_KINDS} kinds, or names of over {LONGEST_NAME} bytes");
+            return Err(Error::new(ErrorCode::LimitExceeded, message));
+        }
         let can = |verb: &str| verbs.iter().any(|offered| offered == verb);
         let resource = if kind.group.is_empty() { kind.resource } else { format!("{}.{}", kind.resource, kind.group) };
-        let mut same_group = self.kinds.iter().rev().take_while(|known| known.group == kind.group);
-        if !resource.contains('/') && can("list") && !same_group.any(|known| known.resource == resource) {
+        if !resource.contains('/') && can("list") {
             self.kinds.push(Kind { resource, watchable: can("watch"), ..kind });
         }
+        Ok(())
     }
 
     /// For servers older than aggregated discovery, which list `deployments/scale` after `deployments`.
     pub(super) fn add_subresource(&mut self, group: &str, name: &str) {
         let is_meant = |kind: &&mut Kind| kind.group == group && name.strip_suffix("/scale") == Some(kind.plural());
-        if let Some(kind) = self.kinds.iter_mut().rev().find(is_meant) {
+        if let Some(kind) = self.kinds.last_mut().filter(is_meant) {
             kind.scalable = true;
         }
     }
 
-    pub(super) fn broken(&mut self, group: &str) {
-        if !self.broken_groups.iter().any(|known| known == group) {
-            self.broken_groups.push(group.to_owned());
-        }
+    /// Keeps the first version of each kind, and names each broken group once.
+    pub(super) fn settled(mut self) -> Self {
+        let (mut kinds, mut groups) = (HashSet::new(), HashSet::new());
+        self.kinds.retain(|kind| kinds.insert(kind.resource.clone()));
+        self.broken_groups.retain(|group| groups.insert(group.clone()));
+        self
     }
 }

@@ -4,14 +4,18 @@
 //! unkillable, notice a silent connection after minutes, cannot close a socket on demand, and know
 //! no Tables. Hosts still get a `kube::Client`, built on the stack here.
 
+mod aggregated;
 mod auth;
+mod checkup;
 mod collection;
 mod discovery;
+pub mod environment;
 mod flight;
 mod guest;
 mod kinds;
 mod net;
 mod pods;
+mod process;
 mod reads;
 mod reply;
 mod scope;
@@ -25,10 +29,10 @@ pub use auth::{Asker, Logins, Occasion};
 pub use collection::{Collection, Look, RawPage, Sighting};
 pub use guest::{Guest, kube_client};
 pub use kinds::{Kind, KindList, escape};
-pub use net::{Io, failure};
+pub use net::{Io, failure, unsupported};
 use parking_lot::Mutex;
 pub use pods::{ContainerStatus, LogSpan, Pod, pod_path};
-pub use reads::ConnectionTest;
+pub use process::Console;
 pub use reply::{Lines, status_error};
 pub use scope::Scope;
 pub use session::Session;
@@ -189,3 +193,8 @@ impl Cluster {
         Ok(Session { cluster: self.clone(), access: self.access.clone()?, pool, asker })
     }
 }
+
+#[cfg(any(test, fuzzing))]
+mod fuzz;
+#[cfg(any(test, fuzzing))]
+pub use fuzz::exercise;

@@ -3,7 +3,6 @@
 use std::{collections::BTreeMap, time::Instant};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::{
@@ -13,18 +12,7 @@ use super::{
     net::silence_of,
     session::{Get, JSON},
 };
-use crate::model::{Error, Result, check_segment};
-
-/// The result of a connection test that succeeded.
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[non_exhaustive]
-pub struct ConnectionTest {
-    /// The server's version.
-    pub version: String,
-    /// How long one request took on the open connection, in milliseconds.
-    pub latency: u64,
-}
+use crate::model::{ConnectionTest, Error, Result, check_segment};
 
 impl Session {
     pub async fn test(&self) -> Result<ConnectionTest> {

@@ -11,13 +11,22 @@ use flate2::write::MultiGzDecoder;
 use http::{HeaderValue, Response, Version, header};
 use http_body_util::BodyExt;
 use serde::de::DeserializeOwned;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 use tokio::time::{Instant, timeout};
 
 use super::net::{self, Body, Gauge, SILENCE, ServerTime};
-use crate::model::{Detail, Error, ErrorCode, Result};
+use crate::{
+    json,
+    model::{Detail, Error, ErrorCode, Result},
+};
 
 const MAX_REPLY: usize = 128 << 20;
+const MAX_REFUSAL: usize = 1 << 20;
+/// A refusal in plain text is shown if it is no longer than this.
+const MAX_PLAIN: usize = 300;
+/// After its first [`SILENCE`], a reply must have come at this many bytes a second.
+const SLOWEST: u32 = 1024;
+const LONGEST: Duration = Duration::from_secs(600);
 const MAX_MESSAGE: usize = 2000;
 /// The longest `Retry-After` that is honoured.
 const MAX_RETRY_AFTER: u64 = 600;
@@ -40,9 +49,21 @@ impl Reply {
         }
         let retry_after =
             self.response.headers().get(header::RETRY_AFTER).and_then(|value| retry_after(value.to_str().ok()?));
-        let body = self.read(64 << 10).await.unwrap_or_default();
-        let error = status_error(status.as_u16(), &serde_json::from_slice(&body).unwrap_or_default());
+        let error = status_error(status.as_u16(), &self.refusal().await);
         Err(Error { retry_after: retry_after.or(error.retry_after), ..error })
+    }
+
+    /// The `Status` of a failure. One is made of a short text, as a proxy or a gateway gives it.
+    pub async fn refusal(self) -> Json {
+        let status = self.response.status();
+        let body = self.read(MAX_REFUSAL).await.unwrap_or_default();
+        serde_json::from_slice(&body).unwrap_or_else(|_| {
+            let words = str::from_utf8(&body).unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
+            let is_plain = (1..=MAX_PLAIN).contains(&words.len())
+                && !words.starts_with(['<', '{'])
+                && !words.contains(char::is_control);
+            json!({ "message": is_plain.then(|| format!("the server answered {status}: {words}")) })
+        })
     }
 
     /// Whether our pings reach the API server. It does not name itself, and a proxy that answers them does.
@@ -64,7 +85,14 @@ impl Reply {
     }
 
     pub async fn json<T: DeserializeOwned>(self) -> Result<T> {
-        serde_json::from_slice(&self.bytes().await?).map_err(|error| Error::malformed(&error))
+        self.json_within(MAX_REPLY).await
+    }
+
+    /// For a reply that is never that large.
+    pub async fn json_within<T: DeserializeOwned>(self, limit: usize) -> Result<T> {
+        let bytes = self.read(limit).await?;
+        json::weigh(&bytes, "the server's reply")?;
+        serde_json::from_slice(&bytes).map_err(|error| Error::malformed(&error))
     }
 
     pub fn lines(self, silence: Option<Duration>) -> Lines {
@@ -81,16 +109,28 @@ impl Reply {
         let gzip = self.response.headers().get(header::CONTENT_ENCODING).is_some_and(|encoding| encoding == "gzip");
         let (mut body, mut plain, began) =
             (self.response.into_body(), Bounded { bytes: Vec::new(), limit }, Instant::now());
+        let mut received = 0;
+        let mut next = async || {
+            let earned = (SILENCE + Duration::from_secs(received) / SLOWEST).min(LONGEST);
+            let chunk = chunk(&mut body, Some(SILENCE)).await?;
+            if began.elapsed() > earned {
+                let message =
+                    format!("the server's reply comes too slowly: it was not over after {} s", earned.as_secs());
+                return Err(Error::new(ErrorCode::Timeout, message).with(Detail::Stalled));
+            }
+            received += chunk.as_ref().map_or(0, |chunk| chunk.len() as u64);
+            Ok(chunk)
+        };
         if gzip {
             let mut decoder = MultiGzDecoder::new(&mut plain);
-            while let Some(chunk) = chunk(&mut body, Some(SILENCE)).await? {
+            while let Some(chunk) = next().await? {
                 decoder.write_all(&chunk).map_err(refusal)?;
                 // A chunk may grow a hundredfold, and other replies share this thread.
                 tokio::task::yield_now().await;
             }
             decoder.finish().map_err(refusal)?;
         } else {
-            while let Some(chunk) = chunk(&mut body, Some(SILENCE)).await? {
+            while let Some(chunk) = next().await? {
                 plain.write_all(&chunk).map_err(refusal)?;
             }
             self.gauge.carried(plain.bytes.len(), began.elapsed());
@@ -193,6 +233,14 @@ fn retry_after(value: &str) -> Option<Duration> {
 impl Error {
     /// serde's own message is left out: it quotes the reply, which may be a Secret.
     pub(crate) fn malformed(error: &serde_json::Error) -> Self {
+        if let Some((limit, _)) =
+            error.to_string().strip_prefix(json::TOO_MANY).and_then(|rest| rest.split_once(" at line"))
+        {
+            return Self::new(
+                ErrorCode::LimitExceeded,
+                format!("a list in the server's reply has too many items{limit}"),
+            );
+        }
         let message = format!(
             "the server's reply is not what the Kubernetes API sends (line {}, column {})",
             error.line(),

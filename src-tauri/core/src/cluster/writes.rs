@@ -48,11 +48,11 @@ impl Session {
         let response = self.exchange(&request, true).await?;
         let (status, warnings) = (response.status(), response.headers().get_all(header::WARNING));
         let warnings = warnings.iter().filter_map(warning).map(|text| self.cluster.auth.scrub(text)).collect();
-        let answer = Reply::new(response, self.cluster.gauge.clone()).json().await;
+        let reply = Reply::new(response, self.cluster.gauge.clone());
         if status.is_success() {
-            return Ok(Written { is_new: status == http::StatusCode::CREATED, object: answer?, warnings });
+            return Ok(Written { is_new: status == http::StatusCode::CREATED, object: reply.json().await?, warnings });
         }
-        let mut error = self.scrub(refusal(status.as_u16(), answer.unwrap_or_default()));
+        let mut error = self.scrub(refusal(status.as_u16(), reply.refusal().await));
         for remark in &mut error.remarks {
             remark.message = self.cluster.auth.scrub(std::mem::take(&mut remark.message));
         }

@@ -131,3 +131,8 @@ impl Insight {
         }
     }
 }
+
+#[cfg(any(test, fuzzing))]
+mod fuzz;
+#[cfg(any(test, fuzzing))]
+pub use fuzz::exercise;

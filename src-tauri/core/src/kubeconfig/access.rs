@@ -23,7 +23,7 @@ pub struct Access {
     pub credentials: Arc<Credentials>,
 }
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Endpoint {
     pub server: Url,
     pub ca: Option<Bytes>,
@@ -148,9 +148,8 @@ fn check_exec(exec: &Exec, entry: &UserEntry) -> Result<(), String> {
         _ if entry.provider.is_some() => "it has both an exec plugin and an auth-provider",
         _ if exec.command.is_empty() => "its exec plugin has no command",
         _ if exec.env.iter().any(|(name, _)| name.is_empty()) => "a variable of its exec plugin has no name",
-        (Some("v1" | "v1beta1"), "Always") => "its exec plugin needs a terminal (interactiveMode: Always)",
-        (Some("v1" | "v1beta1"), "Never" | "IfAvailable") | (Some("v1beta1"), "") => return Ok(()),
-        (Some("v1" | "v1beta1"), _) => "its exec plugin needs an interactiveMode of Never or IfAvailable",
+        (Some("v1" | "v1beta1"), "Never" | "IfAvailable" | "Always") | (Some("v1beta1"), "") => return Ok(()),
+        (Some("v1" | "v1beta1"), _) => "its exec plugin needs an interactiveMode of Never, IfAvailable or Always",
         _ => "its exec plugin's apiVersion must be client.authentication.k8s.io/v1 or v1beta1",
     }
     .into())

@@ -81,6 +81,12 @@ pub struct Exec {
     pub interactive_mode: String,
 }
 
+impl Exec {
+    pub fn takes_a_terminal(&self) -> bool {
+        self.interactive_mode != "Never"
+    }
+}
+
 impl Document {
     /// Relative paths resolve against `folder`.
     pub fn parse(bytes: &[u8], folder: &Path) -> Result<Self, String> {
@@ -244,9 +250,15 @@ impl Reader<'_> {
         ];
         headers.extend(self.texts(node, "as-groups")?.into_iter().map(|group| ("impersonate-group".to_owned(), group)));
         if let Some(extra) = map(node, "as-user-extra")? {
-            for key in pairs(node, "as-user-extra")?.into_keys() {
+            for (key, values) in pairs(node, "as-user-extra")? {
                 let escaped = percent_encoding::utf8_percent_encode(key, percent_encoding::NON_ALPHANUMERIC);
-                let values = self.texts(extra, key).or_else(|_| must_be(extra, "as-user-extra", "lists of text"))?;
+                let values = match &values.value {
+                    Value::Null => Vec::new(),
+                    Value::List(items) => {
+                        items.iter().map(|item| self.scalar(item, "each item")).collect::<Read<_>>()?
+                    }
+                    _ => return must_be(extra, "as-user-extra", "lists of text"),
+                };
                 headers.extend(values.into_iter().map(|value| (format!("impersonate-extra-{escaped}"), value)));
             }
         }

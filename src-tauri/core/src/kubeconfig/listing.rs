@@ -48,6 +48,8 @@ pub struct ContextInfo {
     pub standalone: bool,
     /// How it logs in.
     pub login: LoginMethod,
+    /// Whether its login plugin can be run on a terminal.
+    pub terminal_login: bool,
     /// When its certificate or token expires, in milliseconds since the epoch, if that can be read.
     pub expires_at: Option<i64>,
     /// What is wrong with it.

@@ -17,7 +17,7 @@ const MAX_PROBLEMS_PER_FILE: usize = 20;
 /// The files that kubectl reads: those in `KUBECONFIG`, or else `~/.kube/config`.
 pub fn default_files() -> Vec<PathBuf> {
     match env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
-        Some(list) => env::split_paths(&list).collect(),
+        Some(list) => files_named_by(list),
         None => {
             // On Windows too, kubectl looks under HOME first.
             let homes = [env::var_os("HOME").map(PathBuf::from), env::home_dir()];
@@ -25,6 +25,11 @@ pub fn default_files() -> Vec<PathBuf> {
             files.iter().find(|file| file.exists()).or(files.last()).cloned().into_iter().collect()
         }
     }
+}
+
+/// The files in a value of `KUBECONFIG`.
+pub fn files_named_by(list: impl AsRef<std::ffi::OsStr>) -> Vec<PathBuf> {
+    env::split_paths(&list).collect()
 }
 
 /// A path as a person typed it, made absolute. Symlinks are kept.
@@ -58,10 +63,18 @@ struct Layout {
 
 impl Loader {
     pub fn new(files: &[PathBuf]) -> Self {
+        let mut loader =
+            Self { listed: Vec::new(), layout: None, configs: Tracker::default(), referenced: Tracker::default() };
+        loader.list(files);
+        loader
+    }
+
+    /// Takes these for kubectl's files from the next reload on.
+    pub fn list(&mut self, files: &[PathBuf]) {
         let mut seen = HashSet::new();
         let named = files.iter().filter(|file| !file.as_os_str().is_empty());
-        let listed = named.map(|file| absolute(file)).filter(|file| seen.insert(file.clone())).collect();
-        Self { listed, layout: None, configs: Tracker::default(), referenced: Tracker::default() }
+        self.listed = named.map(|file| absolute(file)).filter(|file| seen.insert(file.clone())).collect();
+        self.distrust();
     }
 
     /// kubectl's files, in order.

@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{
-    Access, Aliases, ContextInfo, ContextList, Credentials, Endpoint, LoginMethod, Mark, Problem, SourceInfo,
+    Access, Aliases, ContextInfo, ContextList, Credentials, Endpoint, Exec, LoginMethod, Mark, Problem, SourceInfo,
     access::{NO_SUCH_FILE, ReadFile},
     describe,
     document::{ContextEntry, Document, Entries},
@@ -83,6 +83,7 @@ impl Snapshot {
                     source: file.display().to_string(),
                     standalone,
                     login: LoginMethod::None,
+                    terminal_login: false,
                     expires_at: None,
                     problem: None,
                     mark: Mark::suggested(name),
@@ -174,6 +175,7 @@ impl<'a> Group<'a, '_> {
         let user = self.users.entry(name).or_insert_with(resolve).clone();
         let (credentials, method, expiry) = user.map_err(|cause: String| format!("user \"{name}\": {cause}"))?;
         (info.login, info.expires_at) = (method, expiry);
+        info.terminal_login = cfg!(unix) && credentials.exec.as_ref().is_some_and(Exec::takes_a_terminal);
         Ok(credentials)
     }
 }

@@ -62,6 +62,8 @@ pub enum ErrorCode {
     FieldOwned,
     /// The connection was lost with a change under way, and it could not be found out whether that was made.
     OutcomeUnknown,
+    /// The context's login plugin needs a terminal, which only the user opens.
+    TerminalNeeded,
 }
 
 /// What the code that retries needs to know of a failure, beyond its code.

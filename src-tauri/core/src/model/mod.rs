@@ -1,5 +1,6 @@
 //! Requests, statuses, events and errors: plain data that every other room shares.
 
+mod checkup;
 mod connection;
 mod error;
 mod event;
@@ -7,9 +8,10 @@ mod forward;
 mod request;
 mod status;
 
+pub use checkup::{Checkup, ConnectionTest, Stage, Step, StepOutcome};
 pub use connection::{ConnectionInfo, ConnectionKind, LoginInfo, LoginPrompt, Traffic};
 pub use error::{Detail, Error, ErrorCode, Remark, Result};
 pub use event::{ContextsChanged, Event, HistoryEntry, Rename};
 pub use forward::{ForwardInfo, ForwardRequest, Port};
-pub use request::{LogTarget, Shape, WatchRequest, check_segment};
+pub use request::{LogTarget, Shape, TerminalSize, WatchRequest, check_segment, check_selector};
 pub use status::{Status, StopReason, WatcherInfo, WatcherState, WatcherStopped};

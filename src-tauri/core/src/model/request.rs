@@ -119,9 +119,7 @@ impl WatchRequest {
         check_segment("resource", &self.resource)?;
         self.resource.make_ascii_lowercase();
         self.namespace.iter().try_for_each(|namespace| check_segment("namespace", namespace))?;
-        if self.label_selector.iter().chain(&self.field_selector).any(|selector| selector.len() > MAX_SELECTOR) {
-            return Err(Error::invalid(format!("a selector may be {MAX_SELECTOR} bytes long at most")));
-        }
+        self.label_selector.iter().chain(&self.field_selector).try_for_each(|it| check_selector(it))?;
         match (&self.log, self.shape) {
             (None, Shape::Objects | Shape::Table) => {}
             (Some(log), Shape::Logs) if self.resource == "pods" && self.namespace.is_some() => {
@@ -156,4 +154,29 @@ pub fn check_segment(what: &str, text: &str) -> Result<()> {
         return Err(Error::invalid(format!("\"{}\" is not a valid {what}", text.chars().take(80).collect::<String>())));
     }
     Ok(())
+}
+
+pub fn check_selector(selector: &str) -> Result<()> {
+    if selector.len() > MAX_SELECTOR {
+        return Err(Error::invalid(format!("a selector may be {MAX_SELECTOR} bytes long at most")));
+    }
+    Ok(())
+}
+
+/// In characters.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct TerminalSize {
+    /// The width.
+    pub columns: u16,
+    /// The height.
+    pub rows: u16,
+}
+
+impl TerminalSize {
+    /// Makes a size.
+    pub fn new(columns: u16, rows: u16) -> Self {
+        Self { columns, rows }
+    }
 }

@@ -6,11 +6,7 @@ use futures_util::future::try_join_all;
 use serde_json::json;
 
 use super::address::Address;
-use crate::{
-    cluster::{Session, Verb},
-    model::Result,
-    object::text,
-};
+use crate::{cluster::Session, model::Result, object::text};
 
 const BY_PATCH: [&str; 10] =
     ["cordon", "drain", "edit", "pause", "restart", "resume", "rollback", "setImage", "suspend", "uncordon"];
@@ -37,13 +33,10 @@ pub async fn forbidden(session: &Session, address: &Address) -> Result<BTreeMap<
     Ok(answers.flat_map(|(actions, reason)| actions.iter().map(move |it| (it.to_string(), reason.clone()))).collect())
 }
 
-/// A review is a question, and stores nothing.
 async fn refusal(session: &Session, namespace: Option<&str>, need: [&str; 5]) -> Result<Option<String>> {
     let [verb, group, resource, subresource, name] = need;
     let attributes = json!({ "verb": verb, "group": group, "resource": resource, "subresource": subresource, "namespace": namespace, "name": name });
-    let review = json!({ "apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectAccessReview", "spec": { "resourceAttributes": attributes } });
-    let answer = session.write(Verb::Create, "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", &review).await?;
-    let status = &answer.object["status"];
+    let status = session.review(attributes).await?;
     let what = [resource, subresource].join("/");
     let place = namespace.map(|namespace| format!(" in {namespace}")).unwrap_or_default();
     let why = Some(text(&status["reason"])).filter(|it| !it.is_empty()).map(|it| format!(": {it}")).unwrap_or_default();

@@ -14,5 +14,10 @@ mod wire;
 pub use copy::{Copied, CopyRequest, Direction, copy};
 pub use debug::{DebugRequest, add_debug_container};
 pub use log::{LogReader, LogStart, time_of};
-pub use terminal::{Terminal, TerminalRequest, TerminalSize, TerminalUpdate};
+pub use terminal::{Terminal, TerminalRequest, TerminalUpdate};
 pub use tunnel::{Passage, Piece, Tunnel};
+
+#[cfg(any(test, fuzzing))]
+mod fuzz;
+#[cfg(any(test, fuzzing))]
+pub use fuzz::exercise;

@@ -17,6 +17,7 @@ const PING: u32 = CONTROL | 6;
 const FIN: u8 = 1;
 const CANCEL: u32 = 5;
 const HEAD: usize = 8;
+const MAX_FRAME: usize = 8 << 20;
 
 pub type StreamId = u32;
 
@@ -84,36 +85,62 @@ pub struct Data {
     pub is_last: bool,
 }
 
+pub enum Frame {
+    Data(Data),
+    /// The answer that a ping needs.
+    Pong(Bytes),
+}
+
+/// Cuts frames out of what has come.
+pub struct Frames {
+    codec: LengthDelimitedCodec,
+    pub buffer: BytesMut,
+}
+
+impl Frames {
+    pub fn new() -> Self {
+        let mut codec = LengthDelimitedCodec::builder();
+        codec.length_field_offset(5).length_field_length(3).length_adjustment(HEAD as isize).num_skip(0);
+        Self { codec: codec.max_frame_length(MAX_FRAME).new_codec(), buffer: BytesMut::new() }
+    }
+
+    /// `None` until more has come.
+    pub fn next(&mut self) -> Result<Option<Frame>> {
+        let malformed =
+            || Error::new(ErrorCode::Server, "the server's stream is not SPDY, or has a frame of over 8 MiB");
+        while let Some(mut content) = self.codec.decode(&mut self.buffer).map_err(|_| malformed())? {
+            let (kind, flags) = (content.get_u32(), content.get_u32().to_be_bytes()[0]);
+            return Ok(Some(match (kind, content.first_chunk().map(|bytes| u32::from_be_bytes(*bytes))) {
+                (..0x8000_0000, _) => {
+                    Frame::Data(Data { stream: kind, content: content.freeze(), is_last: flags & FIN != 0 })
+                }
+                (RST_STREAM, Some(stream)) => Frame::Data(Data { stream, content: Bytes::new(), is_last: true }),
+                (PING, Some(number)) if number % 2 == 0 => Frame::Pong(frame(PING, 0, &number.to_be_bytes())),
+                _ if kind & 0xFFFF_0000 == CONTROL => continue,
+                _ => return Err(malformed()),
+            }));
+        }
+        Ok(None)
+    }
+}
+
 pub struct Reader {
     incoming: Incoming,
-    frames: LengthDelimitedCodec,
-    buffer: BytesMut,
+    frames: Frames,
 }
 
 impl Reader {
     pub fn new(incoming: Incoming) -> Self {
-        let mut frames = LengthDelimitedCodec::builder();
-        frames.length_field_offset(5).length_field_length(3).length_adjustment(HEAD as isize).num_skip(0);
-        Self { incoming, frames: frames.new_codec(), buffer: BytesMut::new() }
+        Self { incoming, frames: Frames::new() }
     }
 
     /// Dropping the future loses nothing.
     pub async fn next(&mut self) -> Result<Data> {
-        let malformed = || Error::new(ErrorCode::Server, "the server's stream is not SPDY");
         loop {
-            let Some(mut content) = self.frames.decode(&mut self.buffer).map_err(|_| malformed())? else {
-                self.buffer.extend_from_slice(&self.incoming.next().await?);
-                continue;
-            };
-            let (kind, flags) = (content.get_u32(), content.get_u32().to_be_bytes()[0]);
-            match (kind, content.first_chunk().map(|bytes| u32::from_be_bytes(*bytes))) {
-                (..0x8000_0000, _) => {
-                    return Ok(Data { stream: kind, content: content.freeze(), is_last: flags & FIN != 0 });
-                }
-                (RST_STREAM, Some(stream)) => return Ok(Data { stream, content: Bytes::new(), is_last: true }),
-                (PING, Some(number)) if number % 2 == 0 => self.incoming.outgoing.offer(frame(PING, 0, &content)),
-                _ if kind & 0xFFFF_0000 == CONTROL => {}
-                _ => return Err(malformed()),
+            match self.frames.next()? {
+                Some(Frame::Data(data)) => return Ok(data),
+                Some(Frame::Pong(pong)) => self.incoming.outgoing.offer(pong),
+                None => self.frames.buffer.extend_from_slice(&self.incoming.next().await?),
             }
         }
     }

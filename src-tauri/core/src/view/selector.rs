@@ -5,7 +5,7 @@ use std::{cmp::Ordering, sync::LazyLock};
 use regex::Regex;
 
 use crate::{
-    model::{Error, Result},
+    model::{Error, Result, check_selector},
     watch::Entry,
 };
 
@@ -39,6 +39,7 @@ pub fn parse(selector: &str) -> Result<Vec<Requirement>> {
             (?: \s*(?<operator>==|!=|=|>|<)\s*(?<value>[\w.-]*) | \s+(?<set>in|notin)\s*\((?<values>[\w.,\s-]*)\) )? ) \s*(?:,\s*|$)")
         .ok()
     });
+    check_selector(selector)?;
     let mut rest = selector.trim();
     let mut requirements = Vec::new();
     while !rest.is_empty() {

@@ -3,6 +3,9 @@
 use std::{borrow::Borrow, cmp::Ordering, collections::BTreeSet, sync::Arc};
 
 use super::Entry;
+use crate::model::{Error, ErrorCode, Result};
+
+const MAX_BYTES: usize = 512 << 20;
 
 /// Ordered by key alone, so that the key need not be stored twice.
 struct Keyed(Arc<Entry>);
@@ -50,6 +53,15 @@ impl Cache {
 
     pub fn bytes(&self) -> usize {
         self.bytes
+    }
+
+    /// Fails once it has outgrown what one watcher may hold.
+    pub fn check_size(&self) -> Result<()> {
+        if self.bytes <= MAX_BYTES {
+            return Ok(());
+        }
+        let message = format!("its objects take more than {} MiB; choose a namespace or a selector", MAX_BYTES >> 20);
+        Err(Error::new(ErrorCode::LimitExceeded, message))
     }
 
     pub fn get(&self, key: &str) -> Option<&Arc<Entry>> {

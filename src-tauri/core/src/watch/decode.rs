@@ -19,12 +19,16 @@ use super::{
 };
 use crate::{
     cluster::{Kind, status_error},
+    json::{self, AtMost},
     model::{Error, ErrorCode, Result, Shape},
     util::holds_manifest,
     util::now_ms,
 };
 
 const MAX_DICTIONARY: usize = 16 << 10;
+/// In one reply. A server may ignore the page size that it is asked for.
+const MAX_ITEMS: usize = 500_000;
+const MAX_COLUMNS: usize = 1000;
 
 type Fields<'a> = BTreeMap<Cow<'a, str>, &'a RawValue>;
 
@@ -35,10 +39,10 @@ struct Envelope<'a> {
     #[serde(borrow)]
     metadata: Metadata<'a>,
     #[serde(borrow)]
-    items: Option<Vec<&'a RawValue>>,
-    column_definitions: Option<Vec<Definition>>,
+    items: Option<AtMost<&'a RawValue, MAX_ITEMS>>,
+    column_definitions: Option<AtMost<Definition, MAX_COLUMNS>>,
     #[serde(borrow)]
-    rows: Option<Vec<Row<'a>>>,
+    rows: Option<AtMost<Row<'a>, MAX_ITEMS>>,
 }
 
 #[derive(Deserialize)]
@@ -52,8 +56,10 @@ struct Definition {
 
 #[derive(Deserialize)]
 struct Row<'a> {
-    cells: Option<Vec<Json>>,
-    conditions: Option<Vec<Json>>,
+    #[serde(borrow)]
+    cells: Option<&'a RawValue>,
+    #[serde(borrow)]
+    conditions: Option<&'a RawValue>,
     #[serde(borrow)]
     object: Option<Object<'a>>,
 }
@@ -125,6 +131,12 @@ fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T> {
     serde_json::from_str(json).map_err(|error| Error::malformed(&error))
 }
 
+/// For what becomes a tree or a map, now or later.
+fn parse_whole<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T> {
+    json::weigh(json.as_bytes(), "one of the server's objects")?;
+    parse(json)
+}
+
 fn raw(value: &impl serde::Serialize) -> Result<Box<RawValue>> {
     to_raw_value(value).map_err(|error| Error::malformed(&error))
 }
@@ -139,7 +151,7 @@ impl Decoder {
         let text = utf8(bytes);
         let mut list: Envelope = parse(&text)?;
         let entries = match list.items.take() {
-            Some(items) => items.into_iter().map(|item| self.object(item.get())).collect::<Result<_>>()?,
+            Some(items) => items.0.into_iter().map(|item| self.object(item.get())).collect::<Result<_>>()?,
             None => self.rows(&mut list)?,
         };
         let Metadata { resource_version, remaining_item_count, .. } = list.metadata;
@@ -162,7 +174,7 @@ impl Decoder {
             "ADDED" | "MODIFIED" => Some(Update::Put as fn(_) -> _),
             "DELETED" => Some(Update::Delete as fn(_) -> _),
             "ERROR" => {
-                let status: Json = parse(json)?;
+                let status: Json = parse_whole(json)?;
                 return Err(status_error(
                     status["code"].as_u64().and_then(|code| code.try_into().ok()).unwrap_or(500),
                     &status,
@@ -186,7 +198,9 @@ impl Decoder {
     }
 
     fn rows(&mut self, table: &mut Envelope<'_>) -> Result<Vec<Arc<Entry>>> {
-        if let Some(definitions) = table.column_definitions.take().filter(|definitions| !definitions.is_empty()) {
+        if let Some(definitions) =
+            table.column_definitions.take().map(|it| it.0).filter(|definitions| !definitions.is_empty())
+        {
             let mut uses = BTreeMap::new();
             let column = |Definition { name, kind, priority }: &Definition| {
                 let column = Column::new(name, kind, *priority);
@@ -203,12 +217,14 @@ impl Decoder {
         let now = now_ms() / 1000;
         let row = |row: Row| {
             // A failed pod's cells say Completed if its first container did complete.
-            let has_failed = row.conditions.iter().flatten().any(|condition| condition["reason"] == "Failed");
+            let list =
+                |json: Option<&RawValue>| json.map_or(Ok(Vec::new()), |json| parse_whole::<Vec<Json>>(json.get()));
+            let has_failed = list(row.conditions)?.iter().any(|condition| condition["reason"] == "Failed");
             let metadata = row.object.map(|object| object.metadata).unwrap_or_default();
-            let entry = self.row(&metadata, &row.cells.unwrap_or_default(), now)?;
+            let entry = self.row(&metadata, &list(row.cells)?, now)?;
             Ok(if has_failed { Arc::new(entry.widened("", Tone::Bad)) } else { entry })
         };
-        table.rows.take().into_iter().flatten().map(row).collect()
+        table.rows.take().into_iter().flat_map(|rows| rows.0).map(row).collect()
     }
 
     fn row(&self, metadata: &Metadata<'_>, cells: &[Json], now: i64) -> Result<Arc<Entry>> {
@@ -224,7 +240,7 @@ impl Decoder {
     }
 
     fn object(&mut self, json: &str) -> Result<Arc<Entry>> {
-        let mut fields: Fields = parse(json)?;
+        let mut fields: Fields = parse_whole(json)?;
         let metadata_json = fields.get("metadata").map_or("{}", |metadata| metadata.get());
         let head: Metadata = parse(metadata_json)?;
         if self.shape == Shape::Table {

@@ -248,6 +248,6 @@ impl<S: Source> Machine<'_, S> {
                 None => {}
             }
         });
-        outcome
+        outcome.and(self.writer.read(|data| data.cache.check_size()))
     }
 }

@@ -1,6 +1,10 @@
 //! Lists a resource in pages, each sized by what the one before cost.
 
-use std::time::Duration;
+use std::{
+    collections::HashSet,
+    hash::{BuildHasher, RandomState},
+    time::Duration,
+};
 
 use futures_util::future::OptionFuture;
 
@@ -22,6 +26,7 @@ use crate::{
 const FIRST_PAGE: usize = 200;
 const MAX_PAGE: usize = 10_000;
 const MIN_PAGE: usize = 10;
+const MAX_PAGES: usize = 5000;
 /// kubectl's size, which no server is surprised by.
 const USUAL_PAGE: usize = 500;
 const PAGE_BYTES: usize = 16 << 20;
@@ -52,15 +57,16 @@ impl Pager {
         if staged.is_none() {
             writer.write(|data| data.cursor = None);
         }
-        let (mut after, mut received) = (None, 0);
+        let (mut tokens, hasher, mut received) = (HashSet::new(), RandomState::new(), 0);
         let (mut bytes, mut limit) = self.fetch(source, kind, FIRST_PAGE, None).await?;
         loop {
-            let next = decode::continuation(&bytes);
-            if next.is_some() && next == after {
-                return Err(Error::new(ErrorCode::Server, "the server sends the same page again and again"));
+            let (after, is_first) = (decode::continuation(&bytes), tokens.is_empty());
+            if !tokens.insert(hasher.hash_one(&after)) {
+                return Err(Error::new(ErrorCode::Server, "the server sends the same pages again and again"));
             }
-            after = next;
-            let is_first = received == 0;
+            if tokens.len() > MAX_PAGES {
+                return Err(Error::new(ErrorCode::LimitExceeded, format!("the list has more than {MAX_PAGES} pages")));
+            }
             let following = OptionFuture::from(after.as_deref().map(async |token| {
                 if is_first {
                     writer.until_wanted(HEAD_START).await;
@@ -74,7 +80,7 @@ impl Pager {
                 received += page.entries.len();
                 if let Some(cache) = &mut staged {
                     cache.extend(page.entries);
-                    return Ok(page.version);
+                    return cache.check_size().map(|()| page.version);
                 }
                 writer.write(|data| {
                     data.set_columns(&decoder.columns);
@@ -85,7 +91,7 @@ impl Pager {
                     }
                     page.entries.into_iter().for_each(|entry| data.put(entry));
                 });
-                Ok::<_, Error>(page.version)
+                writer.read(|data| data.cache.check_size()).map(|()| page.version)
             };
             let (following, version) = tokio::join!(following, store);
             let cursor = Cursor { kind: kind.clone(), version: version? };

@@ -30,3 +30,8 @@ pub use policy::{Policy, Verdict};
 pub use search::{Found, find};
 pub use subscription::{Batch, Subscription};
 pub use watcher::Watcher;
+
+#[cfg(any(test, fuzzing))]
+mod fuzz;
+#[cfg(any(test, fuzzing))]
+pub use fuzz::exercise;

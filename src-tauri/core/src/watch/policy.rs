@@ -46,7 +46,7 @@ impl Policy {
             }
         }
         let (state, wait) = match error.code {
-            ErrorCode::InvalidConfig | ErrorCode::LoginFailed => (Blocked, None),
+            ErrorCode::InvalidConfig | ErrorCode::LoginFailed | ErrorCode::TerminalNeeded => (Blocked, None),
             ErrorCode::LoginNeeded => (Retrying, None),
             ErrorCode::Unauthorized | ErrorCode::Forbidden | ErrorCode::UnknownResource => {
                 let is_doubted = self.was_live && self.refused_since.get_or_insert_with(Instant::now).elapsed() < DOUBT;

@@ -6,6 +6,8 @@ mod pods;
 mod target;
 
 pub use forward::{Forwarding, free_port, start_forward};
+#[cfg(any(test, fuzzing))]
+pub use logs::exercise;
 pub use logs::{
     ContainerLog, ContainerLogState, LogFrame, LogLevel, LogLine, LogQuery, LogRequest, LogSource, LogSourceStatus,
     Logs, SavedLog, StyledText,

@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use serde_json::{Value as Json, value::RawValue};
 
-use super::{Node, Value, line_at, read::tree};
+use super::{
+    Node, Value, line_at,
+    read::{MAX_WEIGHT, TOO_LARGE, tree},
+};
 
 pub struct Document {
     pub json: Json,
-    /// Only for its lines. JSON that YAML cannot read has none.
+    /// Only for its lines.
     node: Option<Arc<Node>>,
     /// How many lines of the text come before those that `node` counts.
     offset: usize,
@@ -51,6 +54,7 @@ impl Document {
 /// Leaves out the empty ones. Fails with a line and a cause.
 pub fn documents(text: &str) -> Result<Vec<Document>, (usize, String)> {
     let (mut documents, mut part, mut offset) = (Vec::new(), String::new(), 0);
+    let mut room = Room(MAX_WEIGHT);
     for (index, line) in text.split_inclusive('\n').enumerate() {
         // Files that were joined each bring their own mark.
         let line = line.trim_start_matches('\u{feff}');
@@ -59,6 +63,7 @@ pub fn documents(text: &str) -> Result<Vec<Document>, (usize, String)> {
                 documents.extend(read_part(
                     &std::mem::replace(&mut part, rest.trim_start_matches([' ', '\t']).into()),
                     offset,
+                    &mut room,
                 )?);
                 offset = index;
             }
@@ -67,14 +72,27 @@ pub fn documents(text: &str) -> Result<Vec<Document>, (usize, String)> {
             None => part += line,
         }
     }
-    documents.extend(read_part(&part, offset)?);
+    documents.extend(read_part(&part, offset, &mut room)?);
     documents.retain(|document| !document.json.is_null());
     Ok(documents)
 }
 
-fn read_part(text: &str, offset: usize) -> Result<Vec<Document>, (usize, String)> {
-    if let Some(documents) = text.trim_start().starts_with('{').then(|| read_json(text, offset)).flatten() {
-        return Ok(documents);
+/// What the documents of one text may still weigh together.
+struct Room(usize);
+
+impl Room {
+    fn read(&mut self, text: &str, offset: usize) -> Result<Arc<Node>, (usize, String)> {
+        let node = tree(text).map_err(|(line, cause)| (offset + line, cause))?;
+        // Even an empty one takes its place in the list.
+        self.0 = self.0.checked_sub(node.weight + size_of::<Document>()).ok_or((offset + 1, TOO_LARGE.into()))?;
+        Ok(node)
+    }
+}
+
+fn read_part(text: &str, offset: usize, room: &mut Room) -> Result<Vec<Document>, (usize, String)> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
+    if text.trim_start().starts_with('{') && values.all(|value| value.is_ok()) {
+        return read_json(text, offset, room);
     }
     // The reader stops at the end of the first document, and what follows must not be lost.
     let is_content = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
@@ -82,19 +100,22 @@ fn read_part(text: &str, offset: usize) -> Result<Vec<Document>, (usize, String)
     if let Some((index, _)) = after_the_end.find(|(_, line)| is_content(line)) {
         return Err((offset + index + 1, "a document must begin with ---".into()));
     }
-    let node = tree(text).map_err(|(line, cause)| (offset + line, cause))?;
+    let node = room.read(text, offset)?;
     Ok(vec![Document { json: node.to_json(), node: Some(node), offset }])
 }
 
-fn read_json(text: &str, mut offset: usize) -> Option<Vec<Document>> {
+fn read_json(text: &str, mut offset: usize, room: &mut Room) -> Result<Vec<Document>, (usize, String)> {
     let (mut values, mut documents, mut counted) =
         (serde_json::Deserializer::from_str(text).into_iter::<&RawValue>(), Vec::new(), 0);
-    while let Some(value) = values.next() {
-        let value = value.ok()?.get();
+    while let Some(Ok(value)) = values.next() {
+        let value = value.get();
         let start = values.byte_offset() - value.len();
         offset += line_at(&text.as_bytes()[counted..], start - counted) - 1;
         counted = start;
-        documents.push(Document { json: serde_json::from_str(value).ok()?, node: tree(value).ok(), offset });
+        let node = room.read(value, offset)?;
+        let json =
+            serde_json::from_str(value).map_err(|error| (offset + error.line(), "a number is out of range".into()))?;
+        documents.push(Document { json, node: Some(node), offset });
     }
-    Some(documents)
+    Ok(documents)
 }

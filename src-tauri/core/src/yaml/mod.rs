@@ -3,6 +3,7 @@
 //! The serde YAML crates read YAML 1.2, where `no` is text and `014` is fourteen, and keep no lines.
 
 mod documents;
+mod json;
 mod locate;
 mod read;
 mod scalar;

@@ -10,8 +10,13 @@ use super::scalar::{is_null, typed};
 
 const MAX_DEPTH: usize = 100;
 /// What a document may weigh with its aliases expanded: its text, plus this much for each node.
-const MAX_WEIGHT: usize = 128 << 20;
-const NODE_WEIGHT: usize = 48;
+pub(super) const MAX_WEIGHT: usize = 128 << 20;
+const NODE_WEIGHT: usize = 96;
+pub(super) const TOO_LARGE: &str =
+    "it is too large: with its aliases expanded, it would take more than 128 MiB to read";
+/// Inside brackets, the parser holds every token until the last one closes. Each has one of these.
+const MARKS: &[u8] = b",[]{}:?-\"'&*!#";
+const MAX_MARKS: usize = 2_000_000;
 /// How much text may be parsed again after repairs.
 const REPAIR_BUDGET: usize = 8 << 20;
 
@@ -20,7 +25,7 @@ pub struct Node {
     pub value: Value,
     /// For a map, the line of each key.
     pub(super) key_lines: Vec<usize>,
-    weight: usize,
+    pub(super) weight: usize,
     depth: usize,
 }
 
@@ -63,12 +68,16 @@ pub(super) fn tree(text: &str) -> Result<Arc<Node>, (usize, String)> {
     if let Some(at) = text.bytes().position(|b| b < b' ' && !b"\t\n\r".contains(&b)) {
         return Err((super::line_at(text.as_bytes(), at), "control characters are not allowed".into()));
     }
-    // JSON allows tabs wherever YAML wants spaces, and has none inside its strings.
-    let is_json = text.trim_start().starts_with('{') && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
-    let mut text = if is_json { Cow::Owned(text.replace('\t', " ")) } else { Cow::Borrowed(text) };
+    if text.trim_start().starts_with('{') && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() {
+        return build(super::json::events(text));
+    }
+    if text.len() > MAX_MARKS && text.bytes().filter(|byte| MARKS.contains(byte)).count() > MAX_MARKS {
+        return Err((1, "it is too large: it has more than two million marks of punctuation".into()));
+    }
+    let mut text = Cow::Borrowed(text);
     let mut budget = REPAIR_BUDGET;
     loop {
-        let (line, cause) = match build(&text) {
+        let (line, cause) = match build(events(&text)) {
             Ok(root) => return Ok(root),
             Err(failure) => failure,
         };
@@ -106,16 +115,22 @@ fn repair(text: &str, line: usize, cause: &str) -> Option<String> {
     Some(lines.concat())
 }
 
-/// Fails with a line and a cause.
-fn build(text: &str) -> Result<Arc<Node>, (usize, String)> {
-    let mut parser = Parser::new_from_str(text);
-    let mut tree = Builder::default();
-    while let Some(step) = parser.next_event() {
-        let (event, span) = step.map_err(|error| {
+/// An event with its line, or a line with a cause.
+pub(super) type Step<'a> = Result<(Event<'a>, usize), (usize, String)>;
+
+fn events(text: &str) -> impl Iterator<Item = Step<'_>> {
+    Parser::new_from_str(text).map(|step| {
+        step.map(|(event, span)| (event, span.start.line())).map_err(|error| {
             let cause = error.info().split('`').next().unwrap_or_default().trim_end_matches([':', ' ']);
             (error.marker().line(), cause.replace("simple key expect ':'", "a key on the line before has no colon"))
-        })?;
-        let line = span.start.line();
+        })
+    })
+}
+
+fn build<'a>(events: impl Iterator<Item = Step<'a>>) -> Result<Arc<Node>, (usize, String)> {
+    let mut tree = Builder::default();
+    for step in events {
+        let (event, line) = step?;
         if let Some(root) = tree.step(event, line).map_err(|cause| (line, cause.to_owned()))? {
             return Ok(root);
         }
@@ -171,7 +186,7 @@ impl Builder {
             _ => return Ok(None),
         };
         if self.weight > MAX_WEIGHT {
-            return Err("the document, with its aliases expanded, is too large");
+            return Err(TOO_LARGE);
         }
         if node.depth + self.open.len() > MAX_DEPTH {
             return Err("the nesting is too deep");

@@ -43,6 +43,7 @@ pub fn handler<R: Runtime>() -> impl Fn(Invoke<R>) -> bool {
         list_kinds,
         list_namespaces,
         test_connection,
+        check_connection,
         list_defunct,
         probe_context,
         subscribe,
@@ -68,6 +69,7 @@ pub fn handler<R: Runtime>() -> impl Fn(Invoke<R>) -> bool {
         streams::rename_logs,
         streams::save_logs,
         streams::open_terminal,
+        streams::open_login,
         streams::write_terminal,
         streams::resize_terminal,
         streams::add_debug_container,
@@ -224,6 +226,11 @@ async fn list_namespaces(core: Core<'_>, context: Arg<String>) -> Result<Vec<Str
 #[command]
 async fn test_connection(core: Core<'_>, context: Arg<String>) -> Result<ConnectionTest> {
     core.test_connection(&context.0).await
+}
+
+#[command]
+async fn check_connection(core: Core<'_>, context: Arg<String>) -> Result<Checkup> {
+    core.check_connection(&context.0).await
 }
 
 #[command]

@@ -8,7 +8,7 @@ use crate::{
     Leases,
     args::{Arg, Args},
     leases::Page,
-    scope::{Places, check},
+    scope::{Places, check, check_whole},
     stream::Stream,
 };
 
@@ -71,6 +71,20 @@ pub async fn open_terminal<R: Runtime>(
 ) -> Result<()> {
     check(&places, &request.0.context, &request.0.namespace)?;
     leases.open(Page::from(&webview), id.0, || Ok(Stream::Terminal(core.open_terminal(request.0)?.into())))
+}
+
+#[command]
+pub async fn open_login<R: Runtime>(
+    webview: Webview<R>,
+    leases: State<'_, Leases>,
+    core: Core<'_>,
+    places: Places,
+    id: Arg<String>,
+    context: Arg<String>,
+    size: Arg<Option<TerminalSize>>,
+) -> Result<()> {
+    check_whole(&places, &context.0)?;
+    leases.open(Page::from(&webview), id.0, || Ok(Stream::Terminal(core.open_login(&context.0, size.0)?.into())))
 }
 
 #[derive(serde::Deserialize)]

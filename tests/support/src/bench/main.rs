@@ -3,6 +3,7 @@
 mod far;
 mod fill;
 mod forwards;
+mod growth;
 mod lifecycle;
 mod logs;
 mod measure;
@@ -12,6 +13,7 @@ mod scale;
 mod scroll;
 mod storm;
 mod terminal;
+mod wander;
 
 use kubetend_testkit::Cluster;
 
@@ -31,6 +33,12 @@ fn main() {
     let cluster = Cluster::start();
     if wanted("lifecycle") {
         lifecycle::run(&app, &cluster);
+    }
+    if wanted("growth") {
+        growth::run(&app, &cluster);
+    }
+    if wanted("wander") {
+        wander::run(&app, &cluster);
     }
     if ["small", "problems", "far", "large"].into_iter().any(wanted) {
         let mut filler = fill::Filler::new(&cluster);

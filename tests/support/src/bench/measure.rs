@@ -80,6 +80,11 @@ pub fn heap(pid: u32) -> f64 {
     bytes(pid, "status", "RssAnon:")
 }
 
+/// The most resident memory that a process has had, in MiB.
+pub fn peak(pid: u32) -> f64 {
+    bytes(pid, "status", "VmHWM:") / MIB
+}
+
 pub fn cpu_seconds(pid: u32) -> f64 {
     let stat = fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
     stat.rsplit_once(") ")

@@ -50,6 +50,8 @@ export const listKinds = (context: string, refresh = false, options: { backgroun
 export const listNamespaces = (context: string) => call<string[]>('list_namespaces', { context });
 /** Logs in and asks the server its version. */
 export const testConnection = (context: string) => call<T.ConnectionTest>('test_connection', { context });
+/** Connects step by step, and says where that fails. */
+export const checkConnection = (context: string) => call<T.Checkup>('check_connection', { context });
 /** The contexts that the files alone show to be expired or dangling. Contacts no cluster. */
 export const listDefunct = () => call<T.Defunct[]>('list_defunct');
 /** Null if a context's server answers within 10 s, even with a refusal. Sends no credentials, and starts no login. */

@@ -204,6 +204,10 @@ standalone: boolean,
  */
 login: LoginMethod,
 /**
+ * Whether its login plugin can be run on a terminal.
+ */
+terminalLogin: boolean,
+/**
  * When its certificate or token expires, in milliseconds since the epoch, if that can be read.
  */
 expiresAt: number | null,
@@ -360,7 +364,7 @@ remarks?: Array<Remark>, };
 /**
  * What kind of thing went wrong. Match on this, never on the message.
  */
-export type ErrorCode = "invalidArgument" | "unknownContext" | "unknownResource" | "unknownSubscription" | "notFound" | "invalidConfig" | "unreachable" | "timeout" | "unauthorized" | "loginFailed" | "forbidden" | "expired" | "server" | "limitExceeded" | "stopped" | "conflict" | "locked" | "io" | "notPermitted" | "loginNeeded" | "internal" | "noProgram" | "contextLocked" | "previewVoid" | "fieldOwned" | "outcomeUnknown";
+export type ErrorCode = "invalidArgument" | "unknownContext" | "unknownResource" | "unknownSubscription" | "notFound" | "invalidConfig" | "unreachable" | "timeout" | "unauthorized" | "loginFailed" | "forbidden" | "expired" | "server" | "limitExceeded" | "stopped" | "conflict" | "locked" | "io" | "notPermitted" | "loginNeeded" | "internal" | "noProgram" | "contextLocked" | "previewVoid" | "fieldOwned" | "outcomeUnknown" | "terminalNeeded";
 
 /**
  * A cached object whose name fits a search.
@@ -2548,6 +2552,50 @@ description: string,
  * When it was deployed, in milliseconds since the epoch.
  */
 at: number | null, };
+
+/**
+ * The steps of connecting, up to the first that failed.
+ */
+export type Checkup = {
+/**
+ * In the order of their stages.
+ */
+steps: Array<Step>,
+/**
+ * Set if no step failed.
+ */
+connected: ConnectionTest | null, };
+
+/**
+ * A part of connecting.
+ */
+export type Stage = "file" | "proxy" | "name" | "tcp" | "tls" | "login" | "identity" | "access";
+
+/**
+ * How one stage went.
+ */
+export type Step = {
+/**
+ * Which one.
+ */
+stage: Stage,
+/**
+ * How it went.
+ */
+outcome: StepOutcome,
+/**
+ * What was found, or what is wrong and what to do. It may have several lines.
+ */
+message: string,
+/**
+ * Set if it failed.
+ */
+code: ErrorCode | null, };
+
+/**
+ * How a stage went.
+ */
+export type StepOutcome = "passed" | "skipped" | "warning" | "failed";
 
 /**
  * What a revision holds. Any of it may be secret.

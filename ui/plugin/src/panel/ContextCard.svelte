@@ -10,12 +10,14 @@
   import Marks from './Marks.svelte';
   import PathField from './PathField.svelte';
   import { getPanel } from './shared.svelte.js';
+  import Steps from './Steps.svelte';
 
   let { context, ondelete }: { context: api.ContextInfo; ondelete: () => void } = $props();
   const panel = getPanel();
   const [action, test] = [new Action(), new Action()];
   let asking = $state<'name' | 'namespace' | 'path'>();
   let answer = $state('');
+  let steps = $state.raw<api.Step[]>([]);
 
   const expires = $derived(expiry(context, now));
   const watchers = $derived(live.watchersOf(context.id).length);
@@ -27,8 +29,13 @@
   }
 
   async function testConnection() {
-    const { version, latency } = await api.testConnection(context.id);
-    return `Connected: Kubernetes ${version}, ${latency} ms`;
+    steps = [];
+    const checkup = live.may('check_connection')
+      ? await api.checkConnection(context.id)
+      : { steps, connected: await api.testConnection(context.id) };
+    steps = checkup.steps;
+    if (!checkup.connected) throw new Error('Not connected');
+    return `Connected: Kubernetes ${checkup.connected.version}, ${checkup.connected.latency} ms`;
   }
 
   async function exportContext() {
@@ -55,6 +62,7 @@
     {/if}
   </div>
   <Outcome action={test} />
+  {#if steps.length}<Steps {steps} />{/if}
 
   {#if live.may('edit')}
     <div class="bar wrap">

@@ -42,6 +42,8 @@ export function stateOf(status: Pick<Status, 'state' | 'error'> & Partial<Status
   if (status.state === 'blocked' && status.error?.code === 'unknownResource')
     return { word: 'Not served', tone: 'done' };
   if (status.state === 'blocked' && status.error?.code === 'forbidden') return { word: 'Forbidden', tone: 'bad' };
+  if (status.state === 'blocked' && status.error?.code === 'terminalNeeded')
+    return { word: 'Needs a login', tone: 'warning' };
   if (status.state === 'blocked') return { word: 'Blocked', tone: 'bad' };
   if (status.state === 'retrying') return { word: status.staleSince ? 'Stale' : 'Retrying', tone: 'warning' };
   if (status.state === 'starting')

@@ -6,16 +6,21 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use futures_util::future::BoxFuture;
 use serde_json::{Value as Json, json};
 use tokio::process::Command;
+use tokio_util::task::TaskTracker;
 
 use super::{
-    Credential,
-    login::Issuer,
-    process::{self, SearchPath},
+    Credential, SHORTEST_SECRET,
+    login::{Issuer, has_no_terminal},
     scrub,
 };
 use crate::{
-    kubeconfig::{Endpoint, Exec, Identity, secret_arguments},
+    cluster::{
+        environment,
+        process::{self, Console, Finished},
+    },
+    kubeconfig::{Endpoint, Exec, Identity, decode, secret_arguments},
     model::{Error, ErrorCode, Result},
+    yaml,
 };
 
 const MAX_REMARKS: usize = 4000;
@@ -24,7 +29,7 @@ pub struct Plugin {
     pub exec: Exec,
     /// Set if the plugin is told about it.
     pub cluster: Option<Arc<Endpoint>>,
-    pub search_path: Arc<SearchPath>,
+    pub endings: TaskTracker,
 }
 
 impl Issuer for Plugin {
@@ -39,46 +44,77 @@ impl Issuer for Plugin {
     fn issue<'a>(&'a self, show: &'a (dyn Fn(String) + Sync)) -> BoxFuture<'a, Result<Credential>> {
         Box::pin(self.run(show))
     }
+
+    fn needs_a_terminal(&self) -> bool {
+        self.exec.interactive_mode == "Always"
+    }
+
+    fn issue_at<'a>(&'a self, console: Console<'a>) -> BoxFuture<'a, Result<Credential>> {
+        Box::pin(self.run_at(console))
+    }
 }
 
 impl Plugin {
     async fn run(&self, show: &(dyn Fn(String) + Sync)) -> Result<Credential> {
-        let exec = &self.exec;
-        let failed = |cause: &str, remarks: &str| {
-            Error::new(
-                ErrorCode::LoginFailed,
-                format!("the login plugin {} {cause}\n{remarks}", self.name()).trim_end(),
-            )
-        };
-        let path = self.search_path.for_command(&exec.command).await;
-        let Ok(program) = which::which_in(&exec.command, Some(&path), ".") else {
-            return Err(failed("was not found, or is not executable", &exec.install_hint));
-        };
-        let mut command = Command::new(program);
-        command.args(&exec.args).env("PATH", path).envs(exec.env.iter().cloned());
-        command.env("KUBERNETES_EXEC_INFO", exec_info(exec, self.cluster.as_deref()).to_string());
         let mut stderr = Vec::new();
-        let outcome = process::run(command, |so_far| {
+        let finished = process::run(self.command(false).await?, &self.endings, |so_far| {
             stderr = so_far.to_vec();
             let text = remarks(so_far, self.secrets());
             show(if so_far.ends_with(b"\n") { text } else { without_half_a_secret(&text, self.secrets()) });
         })
         .await;
-        let answer: Json =
-            outcome.as_ref().ok().and_then(|(_, stdout)| serde_json::from_slice(stdout).ok()).unwrap_or_default();
+        self.read(finished, &stderr)
+    }
+
+    async fn run_at(&self, console: Console<'_>) -> Result<Credential> {
+        if !self.exec.takes_a_terminal() {
+            return Err(has_no_terminal());
+        }
+        let secrets: Vec<_> = self.secrets().filter(|it| it.len() >= SHORTEST_SECRET).map(regex::escape).collect();
+        let secrets = (!secrets.is_empty()).then(|| regex::bytes::Regex::new(&secrets.join("|"))).transpose();
+        let secrets = secrets.map_err(|_| self.failed("is given more secrets than can be masked", ""))?;
+        let mask = |bytes: &[u8]| match &secrets {
+            Some(secrets) => secrets.replace_all(bytes, "•••".as_bytes()).into_owned().into(),
+            None => bytes.to_vec().into(),
+        };
+        self.read(process::run_at(console, self.command(true).await?, &self.endings, mask).await, &[])
+    }
+
+    async fn command(&self, interactive: bool) -> Result<Command> {
+        let exec = &self.exec;
+        let (path, variables) = environment::for_a_plugin(&exec.command).await;
+        let Ok(program) = which::which_in(&exec.command, Some(&path), ".") else {
+            return Err(self.failed("was not found, or is not executable", &exec.install_hint));
+        };
+        let mut command = Command::new(program);
+        command.args(&exec.args).envs(variables).env("PATH", path);
+        if interactive {
+            command.env("TERM", "xterm-256color");
+        }
+        let info = exec_info(exec, self.cluster.as_deref(), interactive);
+        command.envs(exec.env.iter().cloned()).env("KUBERNETES_EXEC_INFO", info.to_string());
+        Ok(command)
+    }
+
+    fn read(&self, finished: Finished, stderr: &[u8]) -> Result<Credential> {
+        let answer = finished.as_ref().map(|(_, stdout)| answer_in(stdout)).unwrap_or_default();
         let produced = ["token", "clientKeyData"]
             .into_iter()
             .filter_map(|key| answer["status"][key].as_str())
             .flat_map(str::lines);
-        let remarks = remarks(&stderr, self.secrets().chain(produced));
-        match outcome {
-            Err(cause) => Err(failed(&format!("could not be run: {cause}"), &remarks)),
-            Ok((status, _)) if !status.success() => Err(failed(&format!("failed ({status})"), &remarks)),
-            Ok(_) => match credential(&answer, &exec.api_version) {
+        let remarks = remarks(stderr, self.secrets().chain(produced));
+        match finished {
+            Err(cause) => Err(self.failed(&format!("could not be run: {cause}"), &remarks)),
+            Ok((status, _)) if !status.success() => Err(self.failed(&format!("failed ({status})"), &remarks)),
+            Ok(_) => match credential(&answer, &self.exec.api_version) {
                 Ok(credential) => Ok(Credential { remarks, ..credential }),
-                Err(cause) => Err(failed(cause, &remarks)),
+                Err(cause) => Err(self.failed(cause, &remarks)),
             },
         }
+    }
+
+    fn failed(&self, cause: &str, remarks: &str) -> Error {
+        Error::new(ErrorCode::LoginFailed, format!("the login plugin {} {cause}\n{remarks}", self.name()).trim_end())
     }
 
     /// The secrets that it is given.
@@ -91,8 +127,8 @@ impl Plugin {
     }
 }
 
-fn exec_info(exec: &Exec, cluster: Option<&Endpoint>) -> Json {
-    let mut spec = json!({ "interactive": false });
+fn exec_info(exec: &Exec, cluster: Option<&Endpoint>, interactive: bool) -> Json {
+    let mut spec = json!({ "interactive": interactive });
     if let Some(endpoint) = cluster {
         let mut cluster = json!({
             "server": endpoint.server.as_str().trim_end_matches('/'),
@@ -111,9 +147,14 @@ fn exec_info(exec: &Exec, cluster: Option<&Endpoint>) -> Json {
     json!({ "apiVersion": exec.api_version, "kind": "ExecCredential", "spec": spec })
 }
 
+/// client-go takes YAML too. Null if it is neither that nor JSON.
+fn answer_in(stdout: &[u8]) -> Json {
+    decode(stdout).and_then(|(text, _)| yaml::parse(&text)).map(|tree| tree.to_json()).unwrap_or_default()
+}
+
 fn credential(answer: &Json, api_version: &str) -> Result<Credential, &'static str> {
-    if answer["kind"] != "ExecCredential" {
-        return Err("did not print an ExecCredential as JSON");
+    if !answer.is_object() || answer["kind"].as_str().is_some_and(|kind| !["", "ExecCredential"].contains(&kind)) {
+        return Err("did not print an ExecCredential, and nothing else, as JSON or YAML");
     }
     if answer["apiVersion"] != api_version {
         return Err("answered in another apiVersion than the kubeconfig names");
@@ -148,6 +189,6 @@ fn without_half_a_secret<'a>(output: &str, secrets: impl Iterator<Item = &'a str
         let mut starts = secret.char_indices().rev().map(|(end, _)| secret[..end].trim_end());
         starts.find(|start| output.ends_with(start)).map(str::len)
     };
-    let lengths = secrets.filter(|secret| secret.len() >= super::SHORTEST_SECRET).filter_map(begun);
+    let lengths = secrets.filter(|secret| secret.len() >= SHORTEST_SECRET).filter_map(begun);
     output[..output.len() - lengths.max().unwrap_or(0)].trim_end().to_owned()
 }

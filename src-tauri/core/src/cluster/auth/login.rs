@@ -11,7 +11,7 @@ use tokio::sync::watch;
 
 use super::{Asker, Credential};
 use crate::{
-    cluster::flight::Flight,
+    cluster::{Console, flight::Flight},
     kubeconfig::Oidc,
     model::{Error, ErrorCode, LoginInfo, LoginPrompt, Result},
     util::now_ms,
@@ -41,6 +41,19 @@ pub trait Issuer: Send + Sync {
 
     /// `show` takes all that a person should see so far.
     fn issue<'a>(&'a self, show: &'a (dyn Fn(String) + Sync)) -> BoxFuture<'a, Result<Credential>>;
+
+    /// Whether it runs only through [`issue_at`](Self::issue_at).
+    fn needs_a_terminal(&self) -> bool {
+        false
+    }
+
+    fn issue_at<'a>(&'a self, _: Console<'a>) -> BoxFuture<'a, Result<Credential>> {
+        Box::pin(async { Err(has_no_terminal()) })
+    }
+}
+
+pub fn has_no_terminal() -> Error {
+    Error::invalid("this context has no login plugin that takes a terminal")
 }
 
 pub struct Login {
@@ -60,6 +73,8 @@ struct State {
     runs: u64,
     /// The context of each request that waits for the run.
     waiting: Vec<String>,
+    /// A run on a terminal belongs to that terminal, and nobody waits for it.
+    is_at_a_terminal: bool,
 }
 
 /// Calls its function when it is dropped.
@@ -103,6 +118,10 @@ impl Login {
             match &state.latest {
                 Some(Ok(credential)) if credential.expires_at.is_none_or(|at| at > now_ms()) => {
                     return Ok((credential.clone(), false));
+                }
+                _ if state.is_at_a_terminal || self.issuer.needs_a_terminal() => {
+                    let message = format!("the login plugin {} needs a terminal, to ask you something", self.name());
+                    return Err(Error::new(ErrorCode::TerminalNeeded, message));
                 }
                 Some(Err(error)) => return Err(error.clone()),
                 _ if !may_run => {
@@ -149,6 +168,26 @@ impl Login {
     async fn run(self: Arc<Self>) -> Result<Arc<Credential>> {
         let outcome =
             if self.issuer.is_interactive() { self.run_in_sight().await } else { self.issuer.issue(&drop).await };
+        self.conclude(outcome)
+    }
+
+    /// Returns the new credential's serial. A failure leaves all as it was.
+    pub async fn run_at(&self, console: Console<'_>) -> Result<u64> {
+        {
+            let mut state = self.state.lock();
+            if state.is_at_a_terminal || !state.waiting.is_empty() {
+                return Err(Error::conflict(format!("a login through {} is running already", self.name())));
+            }
+            state.is_at_a_terminal = true;
+        }
+        let _leave = Finally(|| self.state.lock().is_at_a_terminal = false);
+        tracing::info!(issuer = self.name(), "a login started on a terminal");
+        let outcome = tokio::time::timeout(self.timeout, self.issuer.issue_at(console)).await;
+        let credential = outcome.map_err(|_| self.overdue(""))??;
+        Ok(self.conclude(Ok(credential))?.serial)
+    }
+
+    fn conclude(&self, outcome: Result<Credential>) -> Result<Arc<Credential>> {
         let mut state = self.state.lock();
         state.runs += 1;
         let outcome = outcome.map(|credential| {
@@ -174,10 +213,14 @@ impl Login {
         tracing::info!(issuer = self.name(), "a login started");
         tokio::time::timeout(self.timeout, self.issuer.issue(&show)).await.unwrap_or_else(|_| {
             let output = self.prompt.borrow().as_ref().map(|prompt| prompt.output.clone()).unwrap_or_default();
-            let message =
-                format!("the login plugin {} did not finish in {} s\n{output}", self.name(), self.timeout.as_secs());
-            Err(Error::new(ErrorCode::LoginFailed, message.trim_end()))
+            Err(self.overdue(&output))
         })
+    }
+
+    fn overdue(&self, output: &str) -> Error {
+        let (name, seconds) = (self.name(), self.timeout.as_secs());
+        let message = format!("the login plugin {name} did not finish in {seconds} s\n{output}");
+        Error::new(ErrorCode::LoginFailed, message.trim_end())
     }
 
     /// The latest credential, expired or not.

@@ -13,7 +13,6 @@ use super::{
     exec::Plugin,
     login::{Issuer, Login, OnChange},
     oidc::Provider,
-    process::SearchPath,
 };
 use crate::{
     kubeconfig::{Access, Endpoint, Exec, Oidc},
@@ -29,18 +28,17 @@ enum Method {
 
 pub struct Logins {
     known: Mutex<HashMap<Method, Weak<Login>>>,
-    search_path: Arc<SearchPath>,
     timeout: Duration,
     on_change: OnChange,
-    /// OIDC refreshes, which must reach the file even if nobody waits for them.
-    refreshes: TaskTracker,
+    /// What goes on when nobody waits for it: an OIDC refresh, which must reach the file, and the ending of a plugin.
+    endings: TaskTracker,
 }
 
 impl Logins {
     /// `on_change` is called whenever [`running`](Self::running) would give something else.
     pub fn new(timeout: Duration, on_change: impl Fn() + Send + Sync + 'static) -> Self {
-        let (known, search_path, refreshes) = Default::default();
-        Self { known, search_path, timeout, on_change: Arc::new(on_change), refreshes }
+        let (known, endings) = Default::default();
+        Self { known, timeout, on_change: Arc::new(on_change), endings }
     }
 
     pub(super) fn get(&self, access: &Access) -> Option<Arc<Login>> {
@@ -57,8 +55,8 @@ impl Logins {
             return shared;
         }
         let issuer: Box<dyn Issuer> = match method.clone() {
-            Method::Exec(exec, cluster) => Box::new(Plugin { exec, cluster, search_path: self.search_path.clone() }),
-            Method::Oidc(oidc) => Box::new(Provider::new(oidc, self.refreshes.clone())),
+            Method::Exec(exec, cluster) => Box::new(Plugin { exec, cluster, endings: self.endings.clone() }),
+            Method::Oidc(oidc) => Box::new(Provider::new(oidc, self.endings.clone())),
         };
         let login = Login::new(issuer, self.timeout, self.on_change.clone());
         known.insert(method, Arc::downgrade(&login));
@@ -78,9 +76,9 @@ impl Logins {
         self.known.lock().retain(|_, login| login.strong_count() > 0);
     }
 
-    /// Returns once no new token is still on its way to a kubeconfig.
+    /// Returns once no new token is still on its way to a kubeconfig, and no plugin is still ending.
     pub async fn finish(&self) {
-        self.refreshes.close();
-        self.refreshes.wait().await;
+        self.endings.close();
+        self.endings.wait().await;
     }
 }

@@ -8,7 +8,6 @@ mod exec;
 mod login;
 mod logins;
 mod oidc;
-mod process;
 #[cfg(test)]
 mod tests;
 
@@ -21,6 +20,7 @@ use tokio::{sync::watch, time::Instant};
 use tokio_util::sync::CancellationToken;
 
 use self::login::Login;
+use super::Console;
 use crate::{
     kubeconfig::{Access, Credentials, Identity, Oidc},
     model::{Error, ErrorCode, LoginPrompt, Result},
@@ -132,6 +132,20 @@ impl Auth {
             self.trust.lock().untried = Some(credential.serial);
         }
         Ok(credential)
+    }
+
+    /// Runs the login plugin once on a terminal, and wakes all who wait for its credential.
+    pub async fn log_in_at(&self, console: Console<'_>) -> Result<()> {
+        let login = self.login.as_ref().ok_or_else(login::has_no_terminal)?;
+        let serial = login.run_at(console).await?;
+        *self.trust.lock() = Trust { untried: Some(serial), ..Trust::default() };
+        self.retried.send_replace(());
+        Ok(())
+    }
+
+    /// The name of its login plugin or provider.
+    pub fn issuer(&self) -> Option<String> {
+        self.login.as_ref().map(|login| login.name())
     }
 
     pub fn cancel_waits(&self) {

@@ -24,6 +24,7 @@ use crate::{
 
 /// A token this close to its end counts as expired.
 const MARGIN_MS: i64 = 10_000;
+const MAX_ANSWER: usize = 1 << 20;
 /// The reload of one write may still be under way during the next.
 const REMEMBERED_WRITES: usize = 4;
 
@@ -155,5 +156,9 @@ async fn call(oidc: &Oidc, address: &str, request: http::request::Builder, body:
     if status.is_server_error() || status == 429 {
         return Err(Error::new(ErrorCode::Server, format!("the OIDC issuer answered {status}")));
     }
-    Ok((status.is_success(), serde_json::from_slice(&Reply::new(response, gauge).bytes().await?).unwrap_or_default()))
+    match Reply::new(response, gauge).json_within(MAX_ANSWER).await {
+        // It is not JSON.
+        Err(error) if error.code == ErrorCode::Server => Ok((status.is_success(), Json::Null)),
+        answer => Ok((status.is_success(), answer?)),
+    }
 }

@@ -7,9 +7,11 @@ mod link;
 mod pool;
 mod probe;
 mod proxy;
+mod redirect;
 mod route;
 mod socket;
 mod tls;
+mod trace;
 mod tunnel;
 
 use std::{error::Error as StdError, time::Duration};
@@ -19,6 +21,8 @@ pub use gauge::Gauge;
 pub use pool::{Pool, Protocols, ServerTime};
 pub use probe::silence_of;
 pub use socket::Io;
+pub use tls::unsupported;
+pub use trace::trace;
 use url::{Host, Url};
 
 use crate::model::{Detail, Error, ErrorCode};

@@ -19,10 +19,12 @@ use http::{HeaderValue, Request, Response, StatusCode, header};
 use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
+use url::Url;
 
 use super::{
     Body, Gauge, SILENCE, address_of, failure,
     link::{Link, Unanswered},
+    redirect,
     route::Route,
     stalled,
 };
@@ -64,6 +66,8 @@ struct State {
     dial: Flight<Result<Arc<Link>>>,
     only_http1: bool,
     closed: Option<Error>,
+    /// For the other origins that the server has redirected to.
+    elsewhere: Vec<Arc<Pool>>,
 }
 
 /// How a request that finds no room gets some.
@@ -97,7 +101,7 @@ impl Pool {
     ) -> Result<Response<Body>> {
         let agent = HeaderValue::from_static(concat!("kubetend/", env!("CARGO_PKG_VERSION")));
         request.headers_mut().entry(header::USER_AGENT).or_insert(agent);
-        let exchange = self.exchange(identity, &request);
+        let exchange = self.follow(identity, request);
         if impatient { timeout(SILENCE, exchange).await.map_err(|_| stalled(SILENCE))? } else { exchange.await }
     }
 
@@ -106,6 +110,7 @@ impl Pool {
         let mut state = self.state.lock();
         state.dial = Flight::default();
         state.links.drain(..).for_each(|link| link.valve.close(Some(cause.clone())));
+        state.elsewhere.drain(..).for_each(|pool| pool.close(cause));
     }
 
     /// Closes every connection, upgraded ones too, and opens no more.
@@ -120,6 +125,44 @@ impl Pool {
         for http2 in links.iter().filter_map(|link| link.http2()) {
             http2.flush().await;
         }
+    }
+
+    async fn follow(
+        self: &Arc<Self>,
+        identity: Option<&Identity>,
+        mut request: Request<Bytes>,
+    ) -> Result<Response<Body>> {
+        let mut pool = self.clone();
+        for _ in 0..=redirect::MOST {
+            let is_home = Arc::ptr_eq(&pool, self);
+            let response = pool.exchange(identity.filter(|_| is_home), &request).await?;
+            if !is_home && matches!(response.status(), StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
+                let origin = pool.endpoint.server.origin().ascii_serialization();
+                let advice = "Credentials go only to the kubeconfig's server; if you trust that address, name it there";
+                return Err(redirect::refusal(format!("to {origin}, which wants a login. {advice}")));
+            }
+            match redirect::follow(&mut request, &response)? {
+                Some(to) => pool = self.for_origin(to)?,
+                None => return Ok(response),
+            }
+        }
+        Err(redirect::refusal(format!("more than {} times", redirect::MOST)))
+    }
+
+    /// Another origin is trusted as the server is, and reached by the same proxy.
+    fn for_origin(self: &Arc<Self>, server: Url) -> Result<Arc<Self>> {
+        let mut state = self.state.lock();
+        let serves = |pool: &&Arc<Self>| pool.endpoint.server.origin() == server.origin();
+        if let Some(cause) = &state.closed {
+            return Err(cause.clone());
+        }
+        if let Some(pool) = state.elsewhere.iter().chain([self]).find(serves) {
+            return Ok(pool.clone());
+        }
+        state.elsewhere.retain(|pool| Arc::strong_count(pool) > 1);
+        let pool = Self::new(Arc::new(Endpoint { server, ..(*self.endpoint).clone() }), self.protocols, Arc::default());
+        state.elsewhere.push(pool.clone());
+        Ok(pool)
     }
 
     async fn exchange(

@@ -27,8 +27,8 @@ pub async fn silence_of(endpoint: &Arc<Endpoint>) -> Result<Option<Error>> {
         let (link, drive) = match Link::open(&route).await {
             Ok(opened) => opened,
             Err(error) => {
-                let cause = error.downcast_ref::<io::Error>().and_then(io::Error::get_ref);
-                return (!cause.is_some_and(|cause| cause.is::<rustls::Error>())).then_some(error);
+                let is_about_tls = |cause: &io::Error| cause.kind() == io::ErrorKind::InvalidData;
+                return (!error.downcast_ref().is_some_and(is_about_tls)).then_some(error);
             }
         };
         let unanswered = tokio::select! {

@@ -6,23 +6,21 @@ use url::Url;
 
 use super::{host_of, is_loopback, port_of};
 use crate::{
+    cluster::environment,
     kubeconfig::Endpoint,
     model::{Error, Result},
 };
 
-pub fn choose(endpoint: &Endpoint, environment: impl Fn(&str) -> Option<String>) -> Result<Option<Url>> {
-    if endpoint.proxy.is_some() {
+pub async fn choose(endpoint: &Endpoint) -> Result<Option<Url>> {
+    if endpoint.proxy.is_some() || is_loopback(&endpoint.server) {
         return Ok(endpoint.proxy.clone());
     }
-    let variable = |name: &str| {
-        [name.to_owned(), name.to_lowercase()]
-            .iter()
-            .filter_map(|name| environment(name))
-            .find(|value| !value.is_empty())
-    };
+    let environment = environment::for_proxies().await;
+    let variable =
+        |name: &str| [name, &name.to_lowercase()].into_iter().filter_map(&environment).find(|value| !value.is_empty());
     let name = if endpoint.is_tls() { "HTTPS_PROXY" } else { "HTTP_PROXY" };
     let Some(proxy) = variable(name) else { return Ok(None) };
-    if is_loopback(&endpoint.server) || is_exempt(&endpoint.server, &variable("NO_PROXY").unwrap_or_default()) {
+    if is_exempt(&endpoint.server, &variable("NO_PROXY").unwrap_or_default()) {
         return Ok(None);
     }
     let proxy = if proxy.contains("://") { proxy } else { format!("http://{proxy}") };

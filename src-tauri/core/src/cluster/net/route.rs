@@ -4,14 +4,14 @@ use std::{sync::Arc, time::Duration};
 
 use http::Uri;
 use hyper_util::client::legacy::connect::HttpConnector;
-use tokio::time::timeout;
+use tokio::{net::TcpStream, time::timeout};
 use tower::{BoxError, ServiceExt};
 use url::Url;
 
 use super::{
     address_of, failure, proxy, silent,
     socket::{Io, Permit, Socket},
-    tls::Tls,
+    tls::{self, Tls},
     tunnel,
 };
 use crate::{
@@ -19,22 +19,22 @@ use crate::{
     model::Result,
 };
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+/// Shorter, so that a silent proxy is named.
+const PROXY_TIMEOUT: Duration = Duration::from_secs(14);
 const KEEPALIVE: Duration = Duration::from_secs(20);
 
 pub struct Route {
-    endpoint: Arc<Endpoint>,
+    pub endpoint: Arc<Endpoint>,
     /// The certificate that it presents.
     pub identity: Option<Identity>,
-    tls: Option<Tls>,
-    proxy: Option<Url>,
+    pub tls: Option<Tls>,
 }
 
 impl Route {
     pub fn new(endpoint: &Arc<Endpoint>, identity: Option<&Identity>, offer_http2: bool) -> Result<Self> {
         Ok(Self {
             tls: endpoint.is_tls().then(|| Tls::for_server(endpoint, identity, offer_http2)).transpose()?,
-            proxy: proxy::choose(endpoint, |name| std::env::var(name).ok())?,
             identity: identity.cloned(),
             endpoint: endpoint.clone(),
         })
@@ -48,16 +48,20 @@ impl Route {
     }
 
     async fn connect(&self) -> Result<(Box<dyn Io>, bool), BoxError> {
-        let stream = match &self.proxy {
-            Some(proxy) => tunnel::open(proxy, &self.endpoint)
-                .await
-                .map_err(|error| failure(&format!("proxy {}", address_of(proxy)), &*error))?,
-            None => tcp(&self.endpoint.server).await?,
+        let stream = match proxy::choose(&self.endpoint).await? {
+            Some(proxy) => self.through(&proxy).await?,
+            None => Box::new(tcp(&self.endpoint.server).await?),
         };
-        Ok(match &self.tls {
-            Some(tls) => tls.connect(stream).await?,
-            None => (stream, false),
-        })
+        let Some(tls) = &self.tls else { return Ok((stream, false)) };
+        let stream = tls.connect(stream).await?;
+        let http2 = tls::is_http2(&stream);
+        Ok((Box::new(stream), http2))
+    }
+
+    pub async fn through(&self, proxy: &Url) -> Result<Box<dyn Io>> {
+        let tunnel = timeout(PROXY_TIMEOUT, tunnel::open(proxy, &self.endpoint, self.identity.as_ref())).await;
+        let tunnel = tunnel.unwrap_or_else(|_| Err(silent(PROXY_TIMEOUT).into()));
+        tunnel.map_err(|error| failure(&format!("proxy {}", address_of(proxy)), &*error))
     }
 }
 
@@ -66,11 +70,11 @@ pub fn destination(url: &Url) -> Result<Uri, BoxError> {
     Ok(format!("http://{}", address_of(url)).parse()?)
 }
 
-pub async fn tcp(url: &Url) -> Result<Box<dyn Io>, BoxError> {
+pub async fn tcp(url: &Url) -> Result<TcpStream, BoxError> {
     let mut connector = HttpConnector::new();
     connector.set_nodelay(true);
     connector.set_keepalive(Some(KEEPALIVE));
     connector.set_keepalive_interval(Some(KEEPALIVE / 4));
     connector.set_keepalive_retries(Some(3));
-    Ok(Box::new(connector.oneshot(destination(url)?).await?.into_inner()))
+    Ok(connector.oneshot(destination(url)?).await?.into_inner())
 }

@@ -101,7 +101,7 @@ impl Valve {
     pub fn close(&self, cause: Option<Error>) {
         let wakers = {
             let mut state = self.state.lock();
-            if state.stream.take().is_some() {
+            if state.stream.take().is_some() && cause.is_some() {
                 state.cause = cause;
             }
             std::mem::take(&mut state.wakers)
@@ -140,7 +140,14 @@ impl State {
         if outcome.is_pending() {
             self.wakers[side] = Some(cx.waker().clone());
         }
-        outcome
+        // A server judges a client's certificate only after the handshake, and h2 would lose its verdict.
+        outcome.map_err(|error| {
+            let error = super::tls::in_words(error);
+            if error.kind() == io::ErrorKind::InvalidData {
+                self.cause = Some(super::failure("the server ended the connection", &error));
+            }
+            error
+        })
     }
 }
 

@@ -7,47 +7,69 @@ use std::{
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use futures_util::{FutureExt, TryFutureExt};
-use http::Uri;
-use hyper_util::{
-    client::legacy::connect::proxy::{SocksV5, Tunnel},
-    rt::TokioIo,
-};
+use bytes::Bytes;
+use http::{Request, StatusCode, Uri, header};
+use http_body_util::Empty;
+use hyper::client::conn::http1;
+use hyper_util::{client::legacy::connect::proxy::SocksV5, rt::TokioIo};
 use tower::{BoxError, Service};
 use url::Url;
 
 use super::{
+    address_of,
     route::{destination, tcp},
     socket::Io,
     tls::Tls,
 };
-use crate::kubeconfig::Endpoint;
+use crate::kubeconfig::{Endpoint, Identity};
 
-pub async fn open(proxy: &Url, endpoint: &Endpoint) -> Result<Box<dyn Io>, BoxError> {
+type Login = Option<(String, String)>;
+
+pub async fn open(proxy: &Url, endpoint: &Endpoint, identity: Option<&Identity>) -> Result<Box<dyn Io>, BoxError> {
     let decode = |text| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
     let login = (!proxy.username().is_empty())
         .then(|| (decode(proxy.username()), decode(proxy.password().unwrap_or_default())));
     // Connected here, because the SOCKS connector would hide why the proxy cannot be reached.
-    let mut stream = tcp(proxy).await?;
-    if proxy.scheme() == "https" {
-        (stream, _) = Tls::for_proxy(proxy, endpoint)?.connect(stream).await?;
+    let stream = Box::new(tcp(proxy).await?);
+    match proxy.scheme() {
+        "http" => connect(stream, &endpoint.server, login).await,
+        "https" => {
+            let stream = Tls::for_proxy(proxy, endpoint, identity)?.connect(stream).await?;
+            connect(Box::new(stream), &endpoint.server, login).await
+        }
+        _ => {
+            let mut socks = SocksV5::new(destination(proxy)?, Connected(Some(stream)));
+            if let Some((user, password)) = login {
+                socks = socks.with_auth(user, password);
+            }
+            Ok(socks.call(destination(&endpoint.server)?).await?.into_inner())
+        }
     }
-    let (via, server) = (destination(proxy)?, destination(&endpoint.server)?);
-    let handshake = if proxy.scheme().starts_with("socks5") {
-        let mut socks = SocksV5::new(via, Connected(Some(stream)));
-        if let Some((user, password)) = login {
-            socks = socks.with_auth(user, password);
+}
+
+/// hyper-util's own tunnel does not say what the proxy answered.
+async fn connect(stream: Box<dyn Io>, server: &Url, login: Login) -> Result<Box<dyn Io>, BoxError> {
+    let address = address_of(server);
+    let mut request = Request::connect(&address).header(header::HOST, &address);
+    if let Some((user, password)) = login {
+        let login = BASE64_STANDARD.encode(format!("{user}:{password}"));
+        request = request.header(header::PROXY_AUTHORIZATION, format!("Basic {login}"));
+    }
+    let (mut sender, connection) =
+        http1::Builder::new().title_case_headers(true).handshake(TokioIo::new(stream)).await?;
+    let ask = async move {
+        let response = sender.send_request(request.body(Empty::<Bytes>::new())?).await?;
+        match response.status() {
+            StatusCode::OK => Ok(Box::new(TokioIo::new(hyper::upgrade::on(response).await?)) as Box<dyn Io>),
+            status @ StatusCode::PROXY_AUTHENTICATION_REQUIRED => {
+                Err(format!("it answered {status}; put the right user and password in its URL").into())
+            }
+            status => Err(format!("it answered {status} when asked for {address}").into()),
         }
-        socks.call(server).err_into::<BoxError>().boxed()
-    } else {
-        let mut tunnel = Tunnel::new(via, Connected(Some(stream)));
-        if let Some((user, password)) = login {
-            tunnel =
-                tunnel.with_auth(format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{password}"))).parse()?);
-        }
-        tunnel.call(server).err_into().boxed()
     };
-    Ok(handshake.await?.into_inner())
+    // The connection's failure reaches the request.
+    let drive = async { Ok::<_, BoxError>(connection.with_upgrades().await.ok()) };
+    Ok(tokio::try_join!(ask, drive)?.0)
 }
 
 /// A connector that hands out the one stream that it has.

@@ -6,6 +6,7 @@
 mod backup;
 mod export;
 mod import;
+mod lists;
 mod lock;
 mod patch;
 mod paths;
@@ -80,3 +81,8 @@ fn commit(locks: Locks, rewrites: &[Rewrite]) -> Result<()> {
     locks.linger();
     Ok(())
 }
+
+#[cfg(any(test, fuzzing))]
+mod fuzz;
+#[cfg(any(test, fuzzing))]
+pub use fuzz::exercise;

@@ -1,6 +1,7 @@
 //! A group of files as read for one edit, and the patches planned for each.
 
 use std::{
+    collections::{HashMap, HashSet},
     path::{Path, PathBuf},
     str::FromStr,
 };
@@ -8,7 +9,7 @@ use std::{
 use serde_json::Value as Json;
 use yaml_edit::YamlFile;
 
-use super::{Section, patch::Patch, replace::Rewrite};
+use super::{Section, lists, patch::Patch, replace::Rewrite};
 use crate::{
     kubeconfig::{
         document::Document,
@@ -16,6 +17,7 @@ use crate::{
         text::{self, Encoding},
     },
     model::{Error, ErrorCode, Result},
+    object::list,
     yaml,
 };
 
@@ -29,6 +31,8 @@ pub struct File {
     pub path: PathBuf,
     pub model: Json,
     pub document: Document,
+    /// Of each entry in its list.
+    positions: HashMap<(Section, String), usize>,
     bytes: Option<Vec<u8>>,
     text: String,
     encoding: Encoding,
@@ -41,6 +45,11 @@ impl Workspace {
         let read =
             |path: &PathBuf| File::parse(path, read_optional(path).map_err(|error| Error::io("read", path, &error))?);
         Ok(Self { files: paths.iter().map(read).collect::<Result<_>>()? })
+    }
+
+    #[cfg(any(test, fuzzing))]
+    pub fn of(file: File) -> Self {
+        Self { files: vec![file] }
     }
 
     pub fn file(&self, index: usize) -> &File {
@@ -56,7 +65,9 @@ impl Workspace {
     }
 
     pub fn find(&self, section: Section, name: &str) -> Option<(usize, &Json)> {
-        self.entries(section).find(|(_, entry)| entry["name"] == name)
+        let key = (section, name.to_owned());
+        let mut files = self.files.iter().enumerate();
+        files.find_map(|(index, file)| Some((index, &file.model[section.list()][*file.positions.get(&key)?])))
     }
 
     pub fn require(&self, section: Section, name: &str) -> Result<(usize, &Json)> {
@@ -94,11 +105,17 @@ impl File {
         if let Some(problem) = document.problems.drain(..).next() {
             return Err(malformed(problem));
         }
-        Ok(Self { path: path.to_owned(), model: tree.to_json(), document, bytes, text, encoding, patches: Vec::new() })
+        let (model, mut positions) = (tree.to_json(), HashMap::new());
+        for section in [Section::Context, Section::Cluster, Section::User] {
+            let entries = list(&model[section.list()]).iter().zip(0..);
+            positions
+                .extend(entries.filter_map(|(entry, at)| Some(((section, entry["name"].as_str()?.to_owned()), at))));
+        }
+        Ok(Self { path: path.to_owned(), model, document, positions, bytes, text, encoding, patches: Vec::new() })
     }
 
     pub fn entries(&self, section: Section) -> impl Iterator<Item = &Json> {
-        self.model[section.list()].as_array().into_iter().flatten()
+        list(&self.model[section.list()]).iter()
     }
 
     fn rewrite(self) -> Result<Rewrite> {
@@ -123,15 +140,31 @@ impl File {
             model = meaning(&text)?;
         }
         let json = is_json(&text);
-        let file = YamlFile::from_str(&text).ok().filter(|file| file.to_string() == text)?;
-        for patch in &self.patches {
-            patch.apply(&mut model, &file, json)?;
-        }
-        let text = file.to_string();
+        // A list that is empty has no entry to go by, so yaml-edit makes its first.
+        let (mut patches, mut filled): (Vec<_>, HashSet<_>) = (self.patches.iter().collect(), HashSet::new());
+        let is_empty = |section: &Section| model[section.list()].as_array().is_none_or(Vec::is_empty);
+        let is_first = |patch: &mut &Patch| matches!(patch, Patch::Put { section, .. } if is_empty(section) && filled.insert(*section));
+        let firsts: Vec<_> = patches.extract_if(.., is_first).collect();
+        let text = one_by_one(text, &mut model, &firsts, json)?;
+        let (text, rest) = lists::splice(&text, &tree(&text)?, &mut model, &patches)?;
+        let text = one_by_one(text, &mut model, &rest, json)?;
         let faithful =
             meaning(&text).map(without_empty_lists) == Some(without_empty_lists(model)) && (!json || is_json(&text));
         faithful.then(|| if crlf { text.replace('\n', "\r\n") } else { text })
     }
+}
+
+fn tree(text: &str) -> Option<YamlFile> {
+    YamlFile::from_str(text).ok().filter(|file| file.to_string() == text)
+}
+
+fn one_by_one(text: String, model: &mut Json, patches: &[&Patch], json: bool) -> Option<String> {
+    if patches.is_empty() {
+        return Some(text);
+    }
+    let file = tree(&text)?;
+    patches.iter().try_for_each(|patch| patch.apply(model, &file, json))?;
+    Some(file.to_string())
 }
 
 /// To kubectl an empty list, a null and no list are the same.

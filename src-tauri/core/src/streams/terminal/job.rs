@@ -7,10 +7,10 @@ use futures_util::future::{BoxFuture, join};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, watch};
 
-use super::{TerminalRequest, TerminalSize, TerminalUpdate};
+use super::{TerminalRequest, TerminalUpdate};
 use crate::{
-    cluster::{Pod, pod_path},
-    model::{ConnectionInfo, ConnectionKind, Error, ErrorCode, Result, Status, StopReason, WatcherState},
+    cluster::{Console, Pod, pod_path},
+    model::{ConnectionInfo, ConnectionKind, Error, ErrorCode, Result, Status, StopReason, TerminalSize, WatcherState},
     registry::{Job, Journal, Leftovers, Reaction, Run, Tether, Upset, Vitals},
     streams::{
         exec::{Heard, Input, Output, Process, names_a_missing_program},
@@ -18,9 +18,14 @@ use crate::{
     },
 };
 
+pub enum Subject {
+    Container(TerminalRequest),
+    Login,
+}
+
 pub struct TerminalJob {
     pub id: u64,
-    request: TerminalRequest,
+    subject: Subject,
     pub vitals: Arc<Vitals>,
     pub size: watch::Sender<TerminalSize>,
     /// Taken by its one run.
@@ -43,14 +48,15 @@ struct Facts {
 impl TerminalJob {
     pub fn new(
         id: u64,
-        request: TerminalRequest,
+        subject: Subject,
+        size: Option<TerminalSize>,
         journal: &Arc<Journal>,
         typed: mpsc::Receiver<Bytes>,
         printed: mpsc::Sender<Bytes>,
     ) -> Self {
-        let size = watch::Sender::new(request.size.unwrap_or(TerminalSize::new(80, 24)));
+        let size = watch::Sender::new(size.unwrap_or(TerminalSize::new(80, 24)));
         let facts = Mutex::new(Facts { tty: true, stdin: true, earlier_credentials: false, outcome: None });
-        Self { id, request, vitals: Vitals::new(journal), size, ends: Mutex::new(Some(Ends { typed, printed })), facts }
+        Self { id, subject, vitals: Vitals::new(journal), size, ends: Mutex::new(Some(Ends { typed, printed })), facts }
     }
 
     pub fn update(&self, data: Vec<u8>, status: Status) -> TerminalUpdate {
@@ -59,8 +65,15 @@ impl TerminalJob {
         TerminalUpdate { connection: self.id.to_string(), data, status, exit_code, tty, stdin, earlier_credentials }
     }
 
-    async fn work(&self, tether: &Tether, ends: &mut Ends) -> Result<i32> {
-        let TerminalRequest { namespace, pod, container, command, attach, .. } = &self.request;
+    async fn log_in(&self, tether: &Tether, Ends { typed, printed }: &mut Ends) -> Result<i32> {
+        let cluster = tether.cluster()?;
+        cluster.check()?;
+        self.vitals.set(Status::new(WatcherState::Live));
+        cluster.auth.log_in_at(Console { typed, printed, size: self.size.subscribe() }).await.map(|()| 0)
+    }
+
+    async fn enter(&self, request: &TerminalRequest, tether: &Tether, ends: &mut Ends) -> Result<i32> {
+        let TerminalRequest { namespace, pod, container, command, attach, .. } = request;
         let session = || tether.session(self.vitals.clone());
         let process =
             Process { namespace, pod, container: container.as_deref(), command: None, stdin: true, tty: true };
@@ -167,7 +180,9 @@ impl Job for TerminalJob {
 
     /// Without the command, which may hold a secret.
     fn describe(&self) -> String {
-        let TerminalRequest { namespace, pod, container, attach, .. } = &self.request;
+        let Subject::Container(TerminalRequest { namespace, pod, container, attach, .. }) = &self.subject else {
+            return "for a login".into();
+        };
         let container = container.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
         format!("{} {pod}{container} in {namespace}", if *attach { "attached to" } else { "on" })
     }
@@ -182,13 +197,21 @@ impl Job for TerminalJob {
     }
 
     fn react(&self, upset: Upset) -> Reaction {
-        Reaction::of_a_stream(upset)
+        match (&self.subject, upset) {
+            // Its credential would be for a plugin that the context no longer has.
+            (Subject::Login, Upset::Credentials) => Reaction::Stop(StopReason::ContextChanged),
+            (Subject::Login, _) => Reaction::of_a_task(upset),
+            (Subject::Container(_), _) => Reaction::of_a_stream(upset),
+        }
     }
 
     fn run(self: Arc<Self>, Run { tether, .. }: Run) -> BoxFuture<'static, ()> {
         Box::pin(async move {
             let Some(mut ends) = self.ends.lock().take() else { return };
-            let outcome = self.work(&tether, &mut ends).await;
+            let outcome = match &self.subject {
+                Subject::Container(request) => self.enter(request, &tether, &mut ends).await,
+                Subject::Login => self.log_in(&tether, &mut ends).await,
+            };
             self.facts.lock().outcome = Some(outcome);
         })
     }

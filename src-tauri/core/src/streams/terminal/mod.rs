@@ -1,4 +1,4 @@
-//! A terminal on a container, as its user holds it.
+//! A terminal on a container or on a login, as its user holds it.
 
 mod job;
 
@@ -9,10 +9,10 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize, Serializer};
 use tokio::sync::{Mutex, mpsc, watch};
 
-use self::job::TerminalJob;
+use self::job::{Subject, TerminalJob};
 use super::wire::CHUNK;
 use crate::{
-    model::{Error, Result, Status, WatcherState, check_segment},
+    model::{Error, Result, Status, TerminalSize, WatcherState, check_segment},
     registry::{Hold, Registry},
 };
 
@@ -83,24 +83,6 @@ impl TerminalRequest {
     }
 }
 
-/// In characters.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[non_exhaustive]
-pub struct TerminalSize {
-    /// The width.
-    pub columns: u16,
-    /// The height.
-    pub rows: u16,
-}
-
-impl TerminalSize {
-    /// Makes a size.
-    pub fn new(columns: u16, rows: u16) -> Self {
-        Self { columns, rows }
-    }
-}
-
 /// What has happened since the last update.
 #[derive(Clone, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -129,7 +111,7 @@ fn base64<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error>
     serializer.serialize_str(&BASE64_STANDARD.encode(bytes))
 }
 
-/// A process in a container. Dropping it hangs up.
+/// A process in a container, or a login plugin. Dropping it hangs up.
 pub struct Terminal {
     job: Arc<TerminalJob>,
     keys: mpsc::Sender<Bytes>,
@@ -145,11 +127,18 @@ struct Reading {
 
 impl Terminal {
     pub(crate) fn open(registry: &Arc<Registry>, request: TerminalRequest) -> Result<Self> {
-        let (request, (keys, typed), (printed, screen)) =
-            (request.checked()?, mpsc::channel(QUEUE), mpsc::channel(QUEUE));
-        let context = request.context.clone();
-        let make = |id| TerminalJob::new(id, request, &registry.journal, typed, printed);
-        let (job, _hold) = registry.start(&context, make, Arc::clone)?;
+        let (context, size) = (request.context.clone(), request.size);
+        Self::start(registry, &context, Subject::Container(request.checked()?), size)
+    }
+
+    pub(crate) fn on_a_login(registry: &Arc<Registry>, context: &str, size: Option<TerminalSize>) -> Result<Self> {
+        Self::start(registry, context, Subject::Login, size)
+    }
+
+    fn start(registry: &Arc<Registry>, context: &str, subject: Subject, size: Option<TerminalSize>) -> Result<Self> {
+        let ((keys, typed), (printed, screen)) = (mpsc::channel(QUEUE), mpsc::channel(QUEUE));
+        let make = |id| TerminalJob::new(id, subject, size, &registry.journal, typed, printed);
+        let (job, _hold) = registry.start(context, make, Arc::clone)?;
         let mut changes = job.vitals.follow();
         changes.mark_changed();
         Ok(Self { job, keys, reading: Mutex::new(Reading { screen, changes, has_ended: false }), _hold })

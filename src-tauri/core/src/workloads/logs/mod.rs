@@ -221,3 +221,8 @@ fn selection_of(LogSource { namespace, target, selector, .. }: &LogSource) -> Re
         _ => Err(Error::invalid("a log's source has a namespace and a target, or else a selector")),
     }
 }
+
+#[cfg(any(test, fuzzing))]
+mod fuzz;
+#[cfg(any(test, fuzzing))]
+pub use fuzz::exercise;

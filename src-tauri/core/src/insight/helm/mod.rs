@@ -1,23 +1,25 @@
 //! Helm's releases, from the Secrets in which Helm 3 and 4 keep them.
 
-use std::{collections::BTreeMap, io::Read, sync::Arc};
+mod record;
 
-use base64::{Engine, prelude::BASE64_STANDARD};
+use std::{collections::BTreeMap, sync::Arc};
+
 use serde::Serialize;
 use serde_json::Value as Json;
 
+use self::record::Metadata;
+pub use self::record::Record;
 use super::lens::{Lens, Sight, names};
 use crate::{
     cluster::{Session, escape},
-    model::{Error, ErrorCode, Result},
-    object::{entries, text, time},
+    model::Result,
+    object::{text, time},
     ops::{diff, yaml},
     util::blocking,
     view::ViewSource,
     watch::Entry,
 };
 
-const MAX_RELEASE: u64 = 64 << 20;
 /// Each takes a read of its own.
 const MAX_READS: usize = 300;
 
@@ -76,22 +78,11 @@ fn revision(entry: &Entry) -> u64 {
     entry.label("version").and_then(|it| it.parse().ok()).unwrap_or_default()
 }
 
-async fn record(session: Session, key: String) -> Result<Json> {
+async fn record(session: Session, key: String) -> Result<Record> {
     let (namespace, name) = key.split_once('/').unwrap_or_default();
     let secret: Json =
         session.object(&format!("/api/v1/namespaces/{}/secrets/{}", escape(namespace), escape(name))).await?;
-    blocking(move || {
-        let packed =
-            BASE64_STANDARD.decode(text(&secret["data"]["release"])).and_then(|once| BASE64_STANDARD.decode(once));
-        let read = |packed: Vec<u8>| {
-            serde_json::from_reader(std::io::BufReader::new(flate2::read::GzDecoder::new(&*packed).take(MAX_RELEASE)))
-                .ok()
-        };
-        packed.ok().and_then(read).ok_or_else(|| {
-            Error::new(ErrorCode::Server, format!("the Secret {key} is not a release as Helm stores one"))
-        })
-    })
-    .await
+    blocking(move || Record::unpack(text(&secret["data"]["release"]), &key)).await
 }
 
 /// Without `with_record`, only what its labels say.
@@ -99,10 +90,9 @@ pub fn release(lens: &mut Lens, context: &str, entry: &Entry, with_record: bool)
     let (label, key) = (|name| entry.label(name).unwrap_or_default().to_owned(), entry.key().to_owned());
     let read = |session| async move {
         let record = record(session, key).await?;
-        let (chart, info) = (&record["chart"]["metadata"], &record["info"]);
-        let description = text(&info["description"]).split_inclusive("failed").next().unwrap_or_default();
-        let words = [text(&chart["name"]), text(&chart["version"]), text(&chart["appVersion"]), description];
-        Ok((words.map(str::to_owned), time(&info["last_deployed"])))
+        let (Metadata { name, version, app_version }, info) = (record.chart.metadata, record.info);
+        let description = info.description.split_inclusive("failed").next().unwrap_or_default().to_owned();
+        Ok(([name, version, app_version, description], time(&info.last_deployed.into())))
     };
     let about = with_record.then(|| lens.fetch([context, "secrets", entry.key()], entry.version(), read)).flatten();
     let ([chart, version, app_version, description], at) = about.map(Arc::unwrap_or_clone).unwrap_or_default();
@@ -171,14 +161,13 @@ pub fn content(
             None => None,
         };
         let record = record(session, key).await?;
-        let values = |record: &Json| entries(&record["config"]).next().map(|_| record["config"].clone());
-        let manifests = [earlier.as_ref().unwrap_or(&Json::Null), &record].map(|it| text(&it["manifest"]));
+        let (earlier, values) = (earlier.unwrap_or_default(), record.values()?);
         Ok(ReleaseContent {
-            description: text(&record["info"]["description"]).into(),
-            values: values(&record).as_ref().map(yaml).unwrap_or_default(),
-            manifest: manifests[1].into(),
-            values_diff: diff(earlier.as_ref().and_then(values).as_ref(), values(&record).as_ref()),
-            manifest_diff: crate::ops::diff_texts(manifests[0], manifests[1]),
+            description: record.info.description,
+            values: values.as_ref().map(yaml).unwrap_or_default(),
+            values_diff: diff(earlier.values()?.as_ref(), values.as_ref()),
+            manifest_diff: crate::ops::diff_texts(&earlier.manifest, &record.manifest),
+            manifest: record.manifest,
         })
     };
     lens.fetch([context, "secrets", "content"], shown.version(), read).map(Arc::unwrap_or_clone)

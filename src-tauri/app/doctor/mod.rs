@@ -1,19 +1,32 @@
 //! `kubetend doctor`: what the app would find, as text or JSON.
 
+mod connect;
+mod login;
+
 use std::{
     io::{self, Write},
     path::Path,
     process::ExitCode,
 };
 
+pub use connect::connect;
 use tauri_plugin_kubetend::{ContextList, Options};
 
 pub fn run(options: &Options, log_file: &Path, json: bool) -> ExitCode {
     let list = options.read_contexts();
     let report = if json { serde_json::to_string_pretty(&list).unwrap_or_default() } else { text(&list, log_file) };
+    finish(&report, list.problems.is_empty())
+}
+
+fn finish(report: &str, is_well: bool) -> ExitCode {
     // A reader such as `head` may have gone already.
     let _ = writeln!(io::stdout(), "{report}");
-    if list.problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// Text from a file or a server must not reach the terminal as a control sequence.
+fn printable(lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    lines.into_iter().map(|line| line.as_ref().replace(char::is_control, "\u{FFFD}")).collect::<Vec<_>>().join("\n")
 }
 
 fn text(list: &ContextList, log_file: &Path) -> String {
@@ -38,6 +51,5 @@ fn text(list: &ContextList, log_file: &Path) -> String {
     });
     lines.extend(list.problems.iter().map(|problem| format!("  {}: {}", problem.source, problem.message)));
     lines.extend(["Log".into(), format!("  {}", log_file.display())]);
-    // A name from a file must not reach the terminal as a control sequence.
-    lines.iter().map(|line| line.replace(char::is_control, "\u{FFFD}")).collect::<Vec<_>>().join("\n")
+    printable(lines)
 }

@@ -1,0 +1,83 @@
+//! Reads aggregated discovery. kube's types for it refuse the null that Go writes for an empty list.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{Kind, KindList, kinds::MAX_KINDS};
+use crate::{json::AtMost, model::Result};
+
+const MAX_VERSIONS: usize = 100;
+
+#[derive(Deserialize)]
+struct Group<V> {
+    #[serde(default)]
+    metadata: Metadata,
+    versions: Option<V>,
+}
+
+#[derive(Default, Deserialize)]
+struct Metadata {
+    name: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    version: Option<String>,
+    freshness: Option<String>,
+    resources: Option<AtMost<Resource, MAX_KINDS>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Resource {
+    resource: Option<String>,
+    response_kind: Option<ResponseKind>,
+    scope: Option<String>,
+    verbs: Option<Vec<String>>,
+    short_names: Option<Vec<String>>,
+    subresources: Option<Vec<Subresource>>,
+}
+
+#[derive(Deserialize)]
+struct ResponseKind {
+    kind: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Subresource {
+    subresource: Option<String>,
+}
+
+/// A group that cannot be read hides no other.
+pub fn kinds(groups: &[Box<RawValue>]) -> Result<KindList> {
+    let mut list = KindList::default();
+    for group in groups {
+        let Ok(Group::<&RawValue> { metadata, versions }) = serde_json::from_str(group.get()) else { continue };
+        let name = metadata.name.unwrap_or_default();
+        match versions.map_or(Ok(AtMost(Vec::new())), |it| serde_json::from_str::<AtMost<_, MAX_VERSIONS>>(it.get())) {
+            Ok(versions) => versions.0.into_iter().try_for_each(|version| add(&mut list, &name, version))?,
+            Err(_) => list.broken_groups.push(name),
+        }
+    }
+    Ok(list.settled())
+}
+
+fn add(list: &mut KindList, group: &str, Version { version, freshness, resources }: Version) -> Result<()> {
+    if freshness.as_deref() == Some("Stale") && list.broken_groups.last().is_none_or(|last| last != group) {
+        list.broken_groups.push(group.to_owned());
+    }
+    for entry in resources.into_iter().flat_map(|it| it.0) {
+        let kind = Kind {
+            resource: entry.resource.unwrap_or_default(),
+            kind: entry.response_kind.and_then(|response| response.kind).unwrap_or_default(),
+            group: group.to_owned(),
+            version: version.clone().unwrap_or_default(),
+            namespaced: entry.scope.as_deref() == Some("Namespaced"),
+            short_names: entry.short_names.unwrap_or_default(),
+            watchable: false,
+            scalable: entry.subresources.iter().flatten().any(|it| it.subresource.as_deref() == Some("scale")),
+        };
+        list.add(kind, &entry.verbs.unwrap_or_default())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,114 @@
+//! Connects step by step, from the kubeconfig to what the user may list.
+
+use futures_util::future::try_join_all;
+use serde_json::{Value as Json, json};
+
+use super::{Session, Verb, net};
+use crate::{
+    kubeconfig::{ContextInfo, LoginMethod},
+    model::{Checkup, ConnectionTest, ErrorCode, Result, Stage},
+    object::{list, text},
+};
+
+/// By group and plural.
+const NAMESPACED: [(&str, &str); 6] =
+    [("", "pods"), ("apps", "deployments"), ("", "services"), ("", "configmaps"), ("", "secrets"), ("", "events")];
+const GLOBAL: [(&str, &str); 2] = [("", "namespaces"), ("", "nodes")];
+
+impl Session {
+    pub async fn check_up(&self, context: &ContextInfo, mut checkup: Checkup) -> Checkup {
+        match self.take_the_steps(context, &mut checkup).await {
+            Ok(test) => checkup.connected = Some(test),
+            Err(error) => checkup.fail(self.scrub(error)),
+        }
+        checkup
+    }
+
+    async fn take_the_steps(&self, context: &ContextInfo, checkup: &mut Checkup) -> Result<ConnectionTest> {
+        net::trace(&self.access.endpoint, self.access.credentials.identity.as_ref(), checkup).await?;
+        self.cluster.auth.credential(&*self.asker).await?;
+        let test = match self.test().await {
+            Err(error) if matches!(error.code, ErrorCode::Server | ErrorCode::Forbidden | ErrorCode::NotFound) => {
+                Err(error)
+            }
+            outcome => Ok(outcome?),
+        };
+        match context.login {
+            _ if !self.access.endpoint.is_tls() => checkup.skip(Stage::Login, "None is made without TLS"),
+            LoginMethod::None => checkup.warn(Stage::Login, "The context has no credentials"),
+            LoginMethod::Token => checkup.pass(Stage::Login, "With a token"),
+            LoginMethod::Certificate => checkup.pass(Stage::Login, "With a client certificate"),
+            LoginMethod::Password => checkup.pass(Stage::Login, "With a password"),
+            LoginMethod::Oidc | LoginMethod::Exec => {
+                checkup.pass(Stage::Login, format!("Through {}", self.cluster.auth.issuer().unwrap_or_default()));
+            }
+        }
+        let test = test?;
+        match self.identity().await {
+            Ok(identity) => checkup.pass(Stage::Identity, identity),
+            Err(error) if error.code == ErrorCode::NotFound => {
+                checkup.skip(Stage::Identity, "A server older than Kubernetes 1.27 does not say");
+            }
+            Err(error) => checkup.warn(Stage::Identity, format!("The server does not say: {error}")),
+        }
+        match self.listable(context.home()).await {
+            Ok((true, words)) => checkup.pass(Stage::Access, words),
+            Ok((false, words)) => checkup.warn(Stage::Access, words),
+            Err(error) => checkup.warn(Stage::Access, format!("The server does not say: {error}")),
+        }
+        Ok(test)
+    }
+
+    async fn identity(&self) -> Result<String> {
+        let ask = async |version: &str| {
+            let version = format!("authentication.k8s.io/{version}");
+            let review = json!({ "apiVersion": version, "kind": "SelfSubjectReview" });
+            self.write(Verb::Create, &format!("/apis/{version}/selfsubjectreviews"), &review).await
+        };
+        let answer = match ask("v1").await {
+            Err(error) if error.code == ErrorCode::NotFound => ask("v1beta1").await?,
+            answer => answer?,
+        };
+        let user = &answer.object["status"]["userInfo"];
+        let groups: Vec<_> = list(&user["groups"]).iter().take(20).map(text).collect();
+        let groups = if groups.is_empty() { "no group".into() } else { groups.join(", ") };
+        Ok(self.cluster.auth.scrub(format!("{}, in {groups}", text(&user["username"]))))
+    }
+
+    /// Also says whether the context's own pods are among them.
+    async fn listable(&self, home: &str) -> Result<(bool, String)> {
+        let may = async |(group, resource): (&str, &str), namespace: &str| {
+            let attributes = json!({ "verb": "list", "group": group, "resource": resource, "namespace": namespace });
+            Ok(self.review(attributes).await?["allowed"] == true)
+        };
+        let kinds = NAMESPACED.iter().map(|kind| (kind, true)).chain(GLOBAL.iter().map(|kind| (kind, false)));
+        let reach = async |(kind, is_namespaced): (&(&'static str, &'static str), bool)| -> Result<_> {
+            let level = if may(*kind, "").await? {
+                0
+            } else if is_namespaced && may(*kind, home).await? {
+                1
+            } else {
+                2
+            };
+            Ok((kind.1, level))
+        };
+        let questions: Vec<_> = kinds.map(reach).collect();
+        let levels = try_join_all(questions).await?;
+        let line = |(level, place): (usize, String)| {
+            let kinds: Vec<_> = levels.iter().filter(|(_, own)| *own == level).map(|(kind, _)| *kind).collect();
+            (!kinds.is_empty()).then(|| format!("{place}: {}", kinds.join(", ")))
+        };
+        let places = ["Everywhere".into(), format!("In {home}"), format!("Not in {home}")];
+        Ok((levels[0].1 < 2, places.into_iter().enumerate().filter_map(line).collect::<Vec<_>>().join("\n")))
+    }
+
+    /// Whether the role allows something. A review is a question, and stores nothing.
+    pub async fn review(&self, attributes: Json) -> Result<Json> {
+        let spec = json!({ "resourceAttributes": attributes });
+        let review =
+            json!({ "apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectAccessReview", "spec": spec });
+        let answer =
+            self.write(Verb::Create, "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", &review).await?;
+        Ok(answer.object["status"].clone())
+    }
+}

@@ -1,0 +1,42 @@
+//! Reads any bytes as a kubeconfig, and makes each edit on them. An edit may be refused, but not be wrong.
+
+use std::path::Path;
+
+use super::{Action, Choice, Import, ImportSource, Resolution, Section, Workspace, workspace::File};
+use crate::kubeconfig::{Snapshot, document::Document};
+
+const IMPORTED: &str = "contexts: [{name: a, context: {cluster: a, user: new}}, {name: new, context: {cluster: a}}]
+clusters: [{name: a, cluster: {server: 'https://new.invalid'}}]
+users: [{name: new, user: {token: 'no: #'}}]";
+
+pub fn exercise(bytes: &[u8]) {
+    let path = Path::new("/fuzz/config");
+    let _ = crate::yaml::documents(&String::from_utf8_lossy(bytes));
+    let Ok(document) = Document::parse(bytes, path) else { return };
+    let mut snapshot = Snapshot::default();
+    snapshot.add_group(&[(path, &document)], false, &mut |_| Ok("content".into()));
+    snapshot.list(&Default::default(), &Default::default());
+
+    let open = || File::parse(path, Some(bytes.to_vec())).map(Workspace::of);
+    let names: Vec<_> = document.contexts.keys().cloned().collect();
+    let (first, source) = (names.first().cloned().unwrap_or_default(), ImportSource::Text(IMPORTED.into()));
+    let choices = [(Section::Context, "a"), (Section::Cluster, "a"), (Section::Context, "new"), (Section::User, "new")];
+    let choices = choices.map(|(section, name)| Choice::new(section, name, Resolution::Replace)).into();
+    let digest = crate::util::sha256(IMPORTED.as_bytes());
+    // Each with a context that it must leave there, or take away.
+    for (action, name, is_there) in [
+        (Action::Rename { from: first.clone(), to: "no: #".into() }, "no: #", true),
+        (Action::Delete { names: vec![first.clone()], prune: true }, &*first, false),
+        (Action::Delete { names, prune: true }, &first, false),
+        (Action::SetNamespace { context: first.clone(), namespace: "007".into() }, &first, true),
+        (Action::MakeCurrent(first.clone()), &first, true),
+        (Action::Import(Import { source, digest, choices }), "new", true),
+    ] {
+        let Ok(mut workspace) = open() else { return };
+        let rewrites = action.plan(&mut workspace).and_then(|_| workspace.finish()).unwrap_or_default();
+        for after in rewrites.into_iter().filter_map(|rewrite| rewrite.after) {
+            let edited = Document::parse(&after, path).map(|document| document.contexts.contains_key(name));
+            assert_eq!(edited, Ok(is_there));
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! Takes any bytes for a page of a list, and for the lines of a watch.
+
+use super::{
+    cache::Cache,
+    decode::{Decoder, Update, continuation},
+};
+use crate::{cluster::Kind, model::Shape};
+
+pub fn exercise(bytes: &[u8], kind: &Kind) {
+    continuation(bytes);
+    for shape in [Shape::Table, Shape::Objects] {
+        let (mut cache, mut updates) = (Cache::default(), Vec::new());
+        let mut decoder = Decoder::new(shape, kind.clone(), &cache, Default::default());
+        cache.extend(decoder.page(bytes).map(|page| page.entries).unwrap_or_default());
+        for line in bytes.split(|byte| *byte == b'\n') {
+            decoder.event(line, &mut updates, &mut String::new()).ok();
+        }
+        for update in updates {
+            match update {
+                Update::Put(entry) => cache.insert(entry),
+                Update::Delete(entry) => cache.remove(entry.key()),
+            };
+        }
+        assert_eq!(cache.bytes(), cache.iter().map(|entry| entry.weight()).sum::<usize>());
+        for entry in cache.iter() {
+            let item = entry.to_item();
+            assert!(item.cells.is_some() || item.object.is_some());
+            entry.label("app");
+        }
+    }
+}

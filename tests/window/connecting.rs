@@ -1,0 +1,50 @@
+use kubetend_testkit::{keys::*, workloads::*, *};
+
+use crate::*;
+
+const SCREEN: &str = ".page:not([inert]) .xterm-rows";
+
+#[test]
+fn a_login_that_needs_a_terminal_gets_the_docks_when_the_user_asks() {
+    let (cluster, home) = (Cluster::start(), Home::default());
+    cluster.api.create(bare_pod("shop", "web"));
+    home.write_config(&[("prod", cluster.entry(), home.password_login("Always"))]);
+    let window = open(&home, &[]);
+    window.sees(".banner", "prod needs you to log in");
+    assert_eq!(home.read("runs"), "");
+    window.click("button", "Log in on a terminal");
+    window.sees(SCREEN, "Password:");
+    window.screenshot("login-terminal");
+    window.type_text("wrong");
+    window.press(&[ENTER]);
+    window.sees("[data-region=dock] .banner", "The login to prod failed");
+    window.screenshot("login-terminal-failed");
+    window.click("button", "Try again");
+    window.sees(SCREEN, "Sorry Password:");
+    window.type_text("sesame");
+    assert!(!window.texts("body").concat().contains("sesame"));
+    window.press(&[ENTER]);
+    window.sees(".notice", "Logged in to prod");
+    window.sees("[role=row]", "web");
+    assert_eq!((window.texts("[data-region=dock]").len(), home.read("runs").lines().count()), (0, 2));
+}
+
+#[test]
+fn test_connection_says_step_by_step_how_far_it_gets() {
+    let (cluster, home) = (Cluster::start(), Home::default());
+    let misnamed = cluster.entry_at(&format!("https://localhost:{}", cluster.port));
+    home.write_config(&[cluster.context("good"), ("misnamed", misnamed, json!({}))]);
+    let window = open(&home, &[]);
+    window.click("button", "Manage");
+    window.click(".context-row", "good");
+    window.click("button", "Test connection");
+    window.sees(".steps li", "You are OK admin, in system:masters");
+    window.sees(".steps li", "May list OK Everywhere: pods");
+    window.screenshot("checkup");
+    window.click(".context-row", "misnamed");
+    window.click("button", "Test connection");
+    window.sees(".steps li", "TLS Failed localhost");
+    window.sees(".card", "Not connected");
+    window.resize(900, 600);
+    window.screenshot("checkup-failed");
+}

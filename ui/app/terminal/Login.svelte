@@ -1,0 +1,78 @@
+<!-- A context's login plugin, run once on a terminal. It closes itself when that has given a credential. -->
+<script lang="ts">
+  import { onMount, untrack } from 'svelte';
+  import { openLogin } from '$plugin/api/index.js';
+  import { live } from '$plugin/shared/live.svelte.js';
+  import Strip from '../browse/Strip.svelte';
+  import { focus } from '../shell/focus.js';
+  import { labelOf } from '../state/contexts.js';
+  import type { LoginPanel } from '../state/dock.svelte.js';
+  import { notices } from '../state/notices.svelte.js';
+  import { getWorkspace } from '../state/workspace.svelte.js';
+  import { Call } from './call.svelte.js';
+  import { Screen } from './screen.js';
+
+  let { panel }: { panel: LoginPanel } = $props();
+  const [{ dock }, screen] = [getWorkspace(), new Screen()];
+  let element: HTMLElement;
+  let call = $state.raw<Call<{ context: string }>>();
+
+  onMount(() => {
+    const unmount = screen.mount(element, () => {});
+    return () => {
+      call?.hangUp();
+      unmount();
+    };
+  });
+
+  $effect(() => {
+    void panel.asked;
+    untrack(() => (!call || call.hasEnded ? run() : screen.terminal.focus()));
+  });
+
+  $effect(() => {
+    if (dock.shows(panel)) untrack(() => screen.terminal.focus());
+  });
+
+  $effect(() => {
+    if (call?.progress.exitCode !== 0) return;
+    untrack(() => {
+      notices.tell(`Logged in to ${labelOf(panel.context)}`);
+      const wasShown = dock.shows(panel);
+      dock.close(panel);
+      if (wasShown) focus('table');
+    });
+  });
+
+  async function run() {
+    call?.hangUp();
+    await screen.startAnew();
+    call = new Call(screen, { context: panel.context }, openLogin);
+    screen.terminal.focus();
+  }
+</script>
+
+{#if call?.hasEnded && call.progress.exitCode !== 0}
+  {const { error, stopReason } = $derived(call.progress.status)}
+  <Strip
+    tone={error ? 'bad' : 'done'}
+    headline="The login to {labelOf(panel.context)} {error ? 'failed' : 'was stopped'}"
+    detail={error?.message ?? (stopReason === 'user' ? '' : 'Its context has changed in the kubeconfig.')}
+  >
+    {#if live.byId.get(panel.context)?.terminalLogin}<button onclick={run}>Try again</button>{/if}
+  </Strip>
+{:else}
+  <div class="tools bar">
+    <span class="muted grow clip">
+      What you type goes to the login plugin of {labelOf(panel.context)}, on this computer.
+    </span>
+    <button onclick={() => dock.close(panel)}>Cancel</button>
+  </div>
+{/if}
+<div class="terminal-screen"><div bind:this={element}></div></div>
+
+<style>
+  .tools.bar {
+    padding-block: var(--s1);
+  }
+</style>

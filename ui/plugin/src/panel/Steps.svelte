@@ -1,0 +1,35 @@
+<!-- How far a connection got. -->
+<script lang="ts">
+  import type { Stage, Step, StepOutcome } from '../api/index.js';
+
+  let { steps }: { steps: Step[] } = $props();
+  const STAGES: Record<Stage, string> = {
+    file: 'File',
+    proxy: 'Proxy',
+    name: 'Name',
+    tcp: 'TCP',
+    tls: 'TLS',
+    login: 'Login',
+    identity: 'You are',
+    access: 'May list',
+  };
+  const OUTCOMES: Record<StepOutcome, [word: string, tone: string]> = {
+    passed: ['OK', 'good'],
+    skipped: ['Skipped', 'done'],
+    warning: ['Note', 'warning'],
+    failed: ['Failed', 'bad'],
+  };
+</script>
+
+<ol class="steps" aria-label="Steps of connecting">
+  {#each steps as { stage, outcome, message, code } (stage)}
+    {const [word, tone] = $derived(OUTCOMES[outcome])}
+    <li>
+      <span class="muted">{STAGES[stage]}</span>
+      <span class="state {tone}">{word}</span>
+      <p class={['prose', { muted: outcome === 'skipped' }]}>
+        {message}{#if code === 'terminalNeeded'}. Open the context to log in.{/if}
+      </p>
+    </li>
+  {/each}
+</ol>
