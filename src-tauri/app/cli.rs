@@ -33,7 +33,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// List the contexts and their problems, without a window or a connection (exits 1 on problems)
+    /// List the contexts and their problems, or try a connection, without a window (exits 1 on problems)
     Doctor {
         /// Print JSON
         #[arg(long)]

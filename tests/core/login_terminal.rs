@@ -81,3 +81,14 @@ fn it_ends_with_its_terminal_its_context_a_stop_and_an_exit() {
         wait_equal(|| (is_running(plugin), app.list_connections().len()), (false, 0));
     }
 }
+
+#[test]
+fn a_credential_that_the_server_refuses_is_no_login() {
+    let (server, home) = (Script::start(|exchange| exchange.json(401, &json!({}))), Home::default());
+    home.write_config(&[("a", server.entry(), home.password_login("Always"))]);
+    let app = App::open(&home);
+    let terminal = log_in(&app, "a");
+    app.types(&terminal, "sesame\r", "Welcome");
+    let last = app.ending(&terminal);
+    assert_eq!((last.exit_code, last.status.error.unwrap().code), (None, ErrorCode::Unauthorized));
+}

@@ -82,7 +82,7 @@ fn v1beta1_certificates_and_cluster_info_work_as_in_kubectl() {
 #[test]
 fn a_failed_login_runs_again_only_on_retry_or_new_credentials() {
     let (cluster, home) = (Cluster::start(), Home::default());
-    home.write_config(&[("a", cluster.entry(), plugin(&home, "echo 'SSO session expired' >&2"))]);
+    home.write_config(&[("a", cluster.entry(), plugin(&home, r"printf '\033[1;31mSSO\033[0m session expired\n' >&2"))]);
     let app = App::open(&home);
     let ids = app.start_many("a", 20);
     let all_blocked = |code| {

@@ -30,6 +30,24 @@ fn a_login_that_needs_a_terminal_gets_the_docks_when_the_user_asks() {
 }
 
 #[test]
+fn many_contexts_that_need_a_login_are_offered_one_after_another() {
+    let (server, home) = (Script::start(|_| Ok(())), Home::default());
+    let names = ["eu-west-1", "us-east-1", "ap-south-1"]
+        .map(|region| format!("arn:aws:eks:{region}:123456789012:cluster/shop"));
+    home.write_config(&names.each_ref().map(|name| (name.as_str(), server.entry(), home.password_login("Always"))));
+    let view = json!({ "contexts": names, "resource": "pods", "namespaced": true, "namespaces": null });
+    home.write(".config/kubetend/settings.json", json!({ "version": 1, "preferences": { "view": view } }).to_string());
+    let window = open(&home, &[]);
+    window.resize(900, 600);
+    window.sees(".banner", "3 contexts are not live: 3 not logged in");
+    window.click(".banner button", "Log in to");
+    window.sees(SCREEN, "Password:");
+    window.screenshot("login-many");
+    window.press(&[CONTROL, "c"]);
+    window.sees("[data-region=dock] .banner", "The login to shop · ap-south-1 was stopped");
+}
+
+#[test]
 fn test_connection_says_step_by_step_how_far_it_gets() {
     let (cluster, home) = (Cluster::start(), Home::default());
     let misnamed = cluster.entry_at(&format!("https://localhost:{}", cluster.port));

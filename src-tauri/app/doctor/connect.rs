@@ -89,6 +89,9 @@ fn text(checkup: &Checkup) -> String {
     }
     lines.push(match &checkup.connected {
         Some(test) => format!("Connected: Kubernetes {}, {} ms", test.version, test.latency),
+        None if checkup.steps.iter().any(|step| step.code == Some(ErrorCode::TerminalNeeded)) => {
+            "Not connected. Run this in a terminal to log in.".into()
+        }
         None => "Not connected".into(),
     });
     printable(lines)

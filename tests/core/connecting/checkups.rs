@@ -20,7 +20,7 @@ fn each_fault_is_told_at_its_own_step() {
     let cases = [
         (Stage::File, "does not exist", cluster.entry(), json!({ "tokenFile": "gone" })),
         (Stage::File, "not a PEM private key", cluster.entry(), tls::user("junk", "junk")),
-        (Stage::Proxy, "refused", through(&down, "https://cluster.invalid"), admin()),
+        (Stage::Proxy, "The proxy comes from proxy-url", through(&down, "https://cluster.invalid"), admin()),
         // A label this long is refused before anything is asked.
         (Stage::Name, "Check the name", cluster.entry_at(&format!("http://{}.invalid", "a".repeat(70))), admin()),
         (Stage::Tcp, "refused", cluster.entry_at(&format!("https://127.0.0.1:{closed}")), admin()),
@@ -33,7 +33,9 @@ fn each_fault_is_told_at_its_own_step() {
         (Stage::Login, "the login plugin false failed", cluster.entry(), plugin),
         (Stage::Login, "refused the credentials", cluster.entry(), token("hunter2")),
         (Stage::Identity, "403 Forbidden: connect to the VPN", gate.entry(), admin()),
-        (Stage::Identity, "system:anonymous", cluster.entry(), json!({})),
+        (Stage::Identity, "check the server's path", cluster.entry_at(&format!("{}/x", cluster.api.url)), admin()),
+        (Stage::Login, "give it a user", cluster.entry(), json!({})),
+        (Stage::Tls, "with https://", json!({ "server": cluster.api.url.replace("https", "http") }), admin()),
     ];
     for (stage, words, entry, user) in cases {
         let (_home, app) = App::on(&[("a", entry, user)]);

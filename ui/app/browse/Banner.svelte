@@ -29,7 +29,8 @@ nor for a login, which the window shows above every view. -->
   const { dock } = getWorkspace();
   const needsTerminal = $derived(status.error?.code === 'terminalNeeded');
   const mayLogIn = $derived(
-    (needsTerminal || status.error?.code === 'loginFailed') && live.byId.get(context)?.terminalLogin,
+    ['terminalNeeded', 'loginFailed', 'unauthorized'].includes(status.error?.code ?? '') &&
+      live.byId.get(context)?.terminalLogin,
   );
   const name = $derived(labelOf(context) + (part ? ` (${part})` : ''));
   const removed = $derived(status.stopReason === 'contextRemoved' && !live.byId.has(context));

@@ -1,17 +1,19 @@
 <!-- Why parts of a table are not live. With many contexts in trouble, one band stands for them all. -->
 <script lang="ts">
   import * as api from '$plugin/api/index.js';
+  import ContextName from '$plugin/shared/ContextName.svelte';
   import { count } from '$plugin/shared/format.js';
   import { holds } from '../state/holds.js';
   import { notices } from '../state/notices.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
+  import { getWorkspace } from '../state/workspace.svelte.js';
   import Banner from './Banner.svelte';
   import { tally } from './states.js';
   import Strip from './Strip.svelte';
 
   const MOST = 2;
   let { sources }: { sources: api.SourceStatus[] } = $props();
-  const tab = getTab();
+  const [tab, { dock }] = [getTab(), getWorkspace()];
   const hasParts = tab.visit.sources.length > tab.place.contexts.length;
   let isListed = $state(false);
 
@@ -29,6 +31,8 @@
   const contexts = $derived(new Set(banners.map(([, { context }]) => context)));
   const stopped = $derived(banners.filter(([, { status }]) => status.stopReason === 'user'));
   const waiting = $derived(sources.filter(({ status }) => status.state === 'blocked' || status.state === 'retrying'));
+  const logins = $derived(waiting.filter(({ status }) => status.error?.code === 'terminalNeeded'));
+  const nextLogin = $derived(logins[0]?.context);
   const retry = () =>
     Promise.all(waiting.flatMap(({ watcher }) => watcher ?? []).map(api.restartWatcher)).catch(notices.fail);
 </script>
@@ -44,7 +48,10 @@
         .join(', ')}"
       detail=""
     >
-      {#if waiting.length}<button onclick={retry}>Retry all</button>{/if}
+      {#if nextLogin}
+        <button onclick={() => dock.logIn(nextLogin)}>Log in to <ContextName id={nextLogin} /></button>
+      {/if}
+      {#if waiting.length > logins.length}<button onclick={retry}>Retry all</button>{/if}
       {#if stopped.length}
         <button onclick={() => stopped.forEach(([, { context }]) => holds.release(context))}>Resume all</button>
       {/if}

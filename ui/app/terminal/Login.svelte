@@ -1,7 +1,8 @@
 <!-- A context's login plugin, run once on a terminal. It closes itself when that has given a credential. -->
 <script lang="ts">
   import { onMount, untrack } from 'svelte';
-  import { openLogin } from '$plugin/api/index.js';
+  import { openLogin, type Status, type StopReason } from '$plugin/api/index.js';
+  import ContextName from '$plugin/shared/ContextName.svelte';
   import { live } from '$plugin/shared/live.svelte.js';
   import Strip from '../browse/Strip.svelte';
   import { focus } from '../shell/focus.js';
@@ -12,6 +13,7 @@
   import { Call } from './call.svelte.js';
   import { Screen } from './screen.js';
 
+  const [HIDE_CURSOR, SHOW_CURSOR] = ['\x1b[?25l', '\x1b[?25h'];
   let { panel }: { panel: LoginPanel } = $props();
   const [{ dock }, screen] = [getWorkspace(), new Screen()];
   let element: HTMLElement;
@@ -44,6 +46,19 @@
     });
   });
 
+  $effect(() => void screen.write(call?.hasEnded ? HIDE_CURSOR : SHOW_CURSOR));
+
+  function ending({ error, stopReason, renamedTo }: Partial<Status>) {
+    const name = labelOf(panel.context);
+    if (error && error.code !== 'stopped')
+      return { tone: 'bad', headline: `The login to ${name} failed`, detail: error.message };
+    const reasons: Partial<Record<StopReason, string>> = {
+      contextRemoved: `Its context was ${renamedTo ? 'renamed' : 'removed'}.`,
+      contextChanged: 'Its context has changed in the kubeconfig.',
+    };
+    return { tone: 'done', headline: `The login to ${name} was stopped`, detail: reasons[stopReason ?? 'user'] ?? '' };
+  }
+
   async function run() {
     call?.hangUp();
     await screen.startAnew();
@@ -53,19 +68,14 @@
 </script>
 
 {#if call?.hasEnded && call.progress.exitCode !== 0}
-  {const { error, stopReason } = $derived(call.progress.status)}
-  <Strip
-    tone={error ? 'bad' : 'done'}
-    headline="The login to {labelOf(panel.context)} {error ? 'failed' : 'was stopped'}"
-    detail={error?.message ?? (stopReason === 'user' ? '' : 'Its context has changed in the kubeconfig.')}
-  >
+  <Strip {...ending(call.progress.status)}>
     {#if live.byId.get(panel.context)?.terminalLogin}<button onclick={run}>Try again</button>{/if}
   </Strip>
 {:else}
   <div class="tools bar">
-    <span class="muted grow clip">
-      What you type goes to the login plugin of {labelOf(panel.context)}, on this computer.
-    </span>
+    <span class="muted lead">What you type goes to the login plugin of</span>
+    <ContextName id={panel.context} />
+    <span class="grow"></span>
     <button onclick={() => dock.close(panel)}>Cancel</button>
   </div>
 {/if}
@@ -74,5 +84,8 @@
 <style>
   .tools.bar {
     padding-block: var(--s1);
+  }
+  .lead {
+    flex: none;
   }
 </style>

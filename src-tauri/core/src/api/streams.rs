@@ -19,7 +19,7 @@ impl Kubetend {
     /// Runs a context's login plugin once on a terminal, for a password or a code, and returns at once.
     ///
     /// The plugin's stdout, which holds the credential, is not on the terminal. The exit code 0 means that
-    /// it has given one; the watchers that waited for it then go on. A locked context may log in.
+    /// it has given one that the server does not refuse; the watchers that waited for it then go on. A locked context may log in.
     pub fn open_login(&self, context: &str, size: Option<TerminalSize>) -> Result<Terminal> {
         Terminal::on_a_login(&self.registry, context, size)
     }

@@ -3,7 +3,10 @@
 use futures_util::future::try_join_all;
 use serde_json::{Value as Json, json};
 
-use super::{Session, Verb, net};
+use super::{
+    Session, Verb,
+    net::{self, advised},
+};
 use crate::{
     kubeconfig::{ContextInfo, LoginMethod},
     model::{Checkup, ConnectionTest, ErrorCode, Result, Stage},
@@ -27,23 +30,34 @@ impl Session {
     async fn take_the_steps(&self, context: &ContextInfo, checkup: &mut Checkup) -> Result<ConnectionTest> {
         net::trace(&self.access.endpoint, self.access.credentials.identity.as_ref(), checkup).await?;
         self.cluster.auth.credential(&*self.asker).await?;
-        let test = match self.test().await {
-            Err(error) if matches!(error.code, ErrorCode::Server | ErrorCode::Forbidden | ErrorCode::NotFound) => {
-                Err(error)
-            }
-            outcome => Ok(outcome?),
+        let is_tls = self.access.endpoint.is_tls();
+        let method = match context.login {
+            _ if !is_tls => None,
+            LoginMethod::None => None,
+            LoginMethod::Token => Some("With a token".into()),
+            LoginMethod::Certificate => Some("With a client certificate".into()),
+            LoginMethod::Password => Some("With a password".into()),
+            LoginMethod::Oidc | LoginMethod::Exec => self.cluster.auth.issuer().map(|name| format!("Through {name}")),
         };
-        match context.login {
-            _ if !self.access.endpoint.is_tls() => checkup.skip(Stage::Login, "None is made without TLS"),
-            LoginMethod::None => checkup.warn(Stage::Login, "The context has no credentials"),
-            LoginMethod::Token => checkup.pass(Stage::Login, "With a token"),
-            LoginMethod::Certificate => checkup.pass(Stage::Login, "With a client certificate"),
-            LoginMethod::Password => checkup.pass(Stage::Login, "With a password"),
-            LoginMethod::Oidc | LoginMethod::Exec => {
-                checkup.pass(Stage::Login, format!("Through {}", self.cluster.auth.issuer().unwrap_or_default()));
+        let test = self.test().await.map_err(|error| match error.code {
+            ErrorCode::InvalidArgument if !is_tls => {
+                checkup.steps.pop();
+                advised("Begin the server's address with https://")(error)
             }
+            ErrorCode::Forbidden if method.is_none() => {
+                advised("The context sends no credentials; give it a user")(error)
+            }
+            ErrorCode::Forbidden | ErrorCode::NotFound | ErrorCode::Server => {
+                checkup.warn(Stage::Login, "The server has neither accepted nor refused it");
+                let is_lost = error.code == ErrorCode::NotFound;
+                if is_lost { advised("No Kubernetes API is there; check the server's path")(error) } else { error }
+            }
+            _ => error,
+        })?;
+        match method {
+            Some(method) => checkup.pass(Stage::Login, method),
+            None => checkup.skip(Stage::Login, "The context sends no credentials"),
         }
-        let test = test?;
         match self.identity().await {
             Ok(identity) => checkup.pass(Stage::Identity, identity),
             Err(error) if error.code == ErrorCode::NotFound => {

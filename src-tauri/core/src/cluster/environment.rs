@@ -39,6 +39,8 @@ async fn ask() -> Option<Variables> {
     let mut command = Command::new(env::var_os("SHELL").unwrap_or_else(|| "/bin/sh".into()));
     // Start-up files may print anything, and every shell has its own syntax but for this.
     command.args(["-i", "-l", "-c", &format!("echo; echo {}; env -0", MARK.trim())]);
+    // An interactive shell ignores SIGTERM.
+    command.kill_on_drop(true);
     let (_, stdout) = timeout(SHELL_TIMEOUT, process::run(command, &TaskTracker::new(), |_| {})).await.ok()?.ok()?;
     let stdout = String::from_utf8_lossy(&stdout);
     let variables =

@@ -43,7 +43,7 @@ impl Field {
     /// As it is stored.
     pub fn of<'a>(&'a self, entry: &'a Entry) -> &'a str {
         match self {
-            Self::Cell(index) => entry.cells().nth(*index).unwrap_or_default(),
+            Self::Cell(index) => entry.cell(*index),
             Self::Namespace => entry.namespace_and_name().0,
             Self::Label(key) => entry.label(key).unwrap_or_default(),
             Self::Context(text) => text,

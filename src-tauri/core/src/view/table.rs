@@ -258,10 +258,14 @@ impl Table {
                 self.scale = Scale::first_for(&sort.column);
             }
             arrivals = loop {
-                let keyed: Option<Vec<_>> = arrivals.iter().map(|line| Some((self.key(line)?, line))).collect();
+                let keyed: Option<Vec<_>> =
+                    arrivals.iter().zip(0..).map(|(line, at)| Some((self.key(line)?, at))).collect();
                 if let Some(mut keyed) = keyed {
                     keyed.sort_by(|a, b| a.0.compare(b.0, sort.descending));
-                    break keyed.into_iter().map(|(_, line)| line.clone()).collect();
+                    // Moved, because a clone would touch every row's memory twice more.
+                    let order: Vec<usize> = keyed.into_iter().map(|(_, at)| at).collect();
+                    let mut lines: Vec<_> = arrivals.into_iter().map(Some).collect();
+                    break order.into_iter().filter_map(|at| lines[at].take()).collect();
                 }
                 // One value that does not fit changes the order of all.
                 self.scale = self.scale.next();

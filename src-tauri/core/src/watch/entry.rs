@@ -146,6 +146,14 @@ impl Entry {
         self.cell_text().split(SEPARATOR)
     }
 
+    /// `""` if it has fewer. A sort asks this of every row.
+    pub fn cell(&self, index: usize) -> &str {
+        let cells = self.cell_text();
+        let mut ends = memchr::memchr_iter(SEPARATOR as u8, cells.as_bytes()).chain([cells.len()]);
+        let start = index.checked_sub(1).map_or(Some(0), |before| Some(ends.nth(before)? + 1));
+        start.zip(ends.next()).map_or("", |(start, end)| &cells[start..end])
+    }
+
     pub fn tone(&self) -> Tone {
         match self.body {
             Body::Row { tone, .. } => tone,

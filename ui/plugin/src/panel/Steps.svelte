@@ -24,7 +24,7 @@
 <ol class="steps" aria-label="Steps of connecting">
   {#each steps as { stage, outcome, message, code } (stage)}
     {const [word, tone] = $derived(OUTCOMES[outcome])}
-    <li>
+    <li {@attach (item) => void (code && item.scrollIntoView({ block: 'nearest' }))}>
       <span class="muted">{STAGES[stage]}</span>
       <span class="state {tone}">{word}</span>
       <p class={['prose', { muted: outcome === 'skipped' }]}>

@@ -43,7 +43,7 @@ export function stateOf(status: Pick<Status, 'state' | 'error'> & Partial<Status
     return { word: 'Not served', tone: 'done' };
   if (status.state === 'blocked' && status.error?.code === 'forbidden') return { word: 'Forbidden', tone: 'bad' };
   if (status.state === 'blocked' && status.error?.code === 'terminalNeeded')
-    return { word: 'Needs a login', tone: 'warning' };
+    return { word: 'Not logged in', tone: 'warning' };
   if (status.state === 'blocked') return { word: 'Blocked', tone: 'bad' };
   if (status.state === 'retrying') return { word: status.staleSince ? 'Stale' : 'Retrying', tone: 'warning' };
   if (status.state === 'starting')

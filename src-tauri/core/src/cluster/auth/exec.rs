@@ -1,9 +1,13 @@
 //! Runs an exec plugin and reads its `ExecCredential`. Its stdout never reaches an error.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::Path,
+    sync::{Arc, LazyLock},
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use futures_util::future::BoxFuture;
+use regex::bytes::Regex;
 use serde_json::{Value as Json, json};
 use tokio::process::Command;
 use tokio_util::task::TaskTracker;
@@ -71,20 +75,27 @@ impl Plugin {
             return Err(has_no_terminal());
         }
         let secrets: Vec<_> = self.secrets().filter(|it| it.len() >= SHORTEST_SECRET).map(regex::escape).collect();
-        let secrets = (!secrets.is_empty()).then(|| regex::bytes::Regex::new(&secrets.join("|"))).transpose();
+        let secrets = (!secrets.is_empty()).then(|| Regex::new(&secrets.join("|"))).transpose();
         let secrets = secrets.map_err(|_| self.failed("is given more secrets than can be masked", ""))?;
         let mask = |bytes: &[u8]| match &secrets {
             Some(secrets) => secrets.replace_all(bytes, "•••".as_bytes()).into_owned().into(),
             None => bytes.to_vec().into(),
         };
-        self.read(process::run_at(console, self.command(true).await?, &self.endings, mask).await, &[])
+        match process::run_at(console, self.command(true).await?, &self.endings, mask).await {
+            Err(error) if error.kind() == std::io::ErrorKind::Interrupted => {
+                Err(Error::stopped("the login was cancelled"))
+            }
+            finished => self.read(finished, &[]),
+        }
     }
 
     async fn command(&self, interactive: bool) -> Result<Command> {
         let exec = &self.exec;
         let (path, variables) = environment::for_a_plugin(&exec.command).await;
         let Ok(program) = which::which_in(&exec.command, Some(&path), ".") else {
-            return Err(self.failed("was not found, or is not executable", &exec.install_hint));
+            let message =
+                format!("the login plugin {} was not found, or is not executable\n{}", exec.command, exec.install_hint);
+            return Err(Error::new(ErrorCode::LoginFailed, message.trim_end()));
         };
         let mut command = Command::new(program);
         command.args(&exec.args).envs(variables).env("PATH", path);
@@ -154,7 +165,7 @@ fn answer_in(stdout: &[u8]) -> Json {
 
 fn credential(answer: &Json, api_version: &str) -> Result<Credential, &'static str> {
     if !answer.is_object() || answer["kind"].as_str().is_some_and(|kind| !["", "ExecCredential"].contains(&kind)) {
-        return Err("did not print an ExecCredential, and nothing else, as JSON or YAML");
+        return Err("did not print an ExecCredential: its whole output must be one, in JSON or YAML");
     }
     if answer["apiVersion"] != api_version {
         return Err("answered in another apiVersion than the kubeconfig names");
@@ -176,9 +187,11 @@ fn credential(answer: &Json, api_version: &str) -> Result<Credential, &'static s
     Ok(Credential { identity, expires_at: expiry.map(|at| at.as_millisecond()), ..Credential::bearer(token) })
 }
 
-/// The end of stderr, with the secrets masked.
+/// The end of stderr, without its colours, and with the secrets masked.
 fn remarks<'a>(stderr: &[u8], secrets: impl Iterator<Item = &'a str>) -> String {
-    let text = scrub(String::from_utf8_lossy(stderr).into_owned(), secrets);
+    static CONTROLS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"(?-u)\x1b\[[0-?]*[ -/]*[@-~]").ok());
+    let plain = CONTROLS.as_ref().map_or(stderr.into(), |controls| controls.replace_all(stderr, b""));
+    let text = scrub(String::from_utf8_lossy(&plain).into_owned(), secrets);
     text[text.ceil_char_boundary(text.len().saturating_sub(MAX_REMARKS))..].trim().to_owned()
 }
 

@@ -164,7 +164,7 @@ impl Auth {
         let Some(login) = &self.login else {
             return Err(Error::new(
                 ErrorCode::Unauthorized,
-                "the server refused the credentials (401); they may have expired",
+                "the server refused the credentials (401); they may have expired, so get the cluster's kubeconfig again",
             ));
         };
         if login.current().is_some_and(|current| current.serial > credential.serial) {

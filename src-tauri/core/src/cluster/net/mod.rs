@@ -22,7 +22,7 @@ pub use pool::{Pool, Protocols, ServerTime};
 pub use probe::silence_of;
 pub use socket::Io;
 pub use tls::unsupported;
-pub use trace::trace;
+pub use trace::{advised, trace};
 use url::{Host, Url};
 
 use crate::model::{Detail, Error, ErrorCode};

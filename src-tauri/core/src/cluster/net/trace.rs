@@ -22,7 +22,7 @@ pub async fn trace(endpoint: &Arc<Endpoint>, identity: Option<&Identity>, checku
         Some(proxy) => {
             let origin = if endpoint.proxy.is_some() { "proxy-url" } else { "the environment" };
             let named = format!("{}://{}, from {origin}", proxy.scheme(), address_of(&proxy));
-            let stream = route.through(&proxy).await?;
+            let stream = route.through(&proxy).await.map_err(advised(&format!("The proxy comes from {origin}")))?;
             checkup.pass(Stage::Proxy, format!("{named}, has opened a tunnel"));
             checkup.skip(Stage::Name, "The proxy looks it up");
             checkup.skip(Stage::Tcp, "The proxy connects");
@@ -51,7 +51,6 @@ pub async fn trace(endpoint: &Arc<Endpoint>, identity: Option<&Identity>, checku
 
 async fn directly(endpoint: &Endpoint, checkup: &mut Checkup) -> Result<Box<dyn Io>> {
     let (server, host) = (&endpoint.server, host_of(&endpoint.server));
-    let advised = |advice: &'static str| move |error: Error| Error { message: format!("{error}. {advice}"), ..error };
     if server.domain().is_some() {
         let lookup = async { lookup_host((&*host, port_of(server))).await.map_err(|error| failure(&host, &error)) };
         let found = in_time(&host, lookup).await.map_err(advised("Check the name, and whether it needs a VPN"))?;
@@ -66,6 +65,10 @@ async fn directly(endpoint: &Endpoint, checkup: &mut Checkup) -> Result<Box<dyn 
     let stream = in_time(&address, connect).await.map_err(advised(advice))?;
     checkup.pass(Stage::Tcp, format!("{address} answered in {} ms", began.elapsed().as_millis()));
     Ok(Box::new(stream))
+}
+
+pub fn advised(advice: &str) -> impl Fn(Error) -> Error {
+    move |error| Error { message: format!("{}. {advice}", error.message.trim_end_matches('.')), ..error }
 }
 
 async fn in_time<T>(what: &str, work: impl Future<Output = Result<T>>) -> Result<T> {

@@ -18,7 +18,7 @@ pub struct Console<'a> {
     pub size: watch::Receiver<TerminalSize>,
 }
 
-/// `mask` sees all that goes to the screen.
+/// `mask` sees all that goes to the screen. Ctrl-C fails with `Interrupted`.
 #[cfg(unix)]
 pub async fn run_at(
     Console { typed, printed, mut size }: Console<'_>,
@@ -26,7 +26,7 @@ pub async fn run_at(
     endings: &TaskTracker,
     mask: impl Fn(&[u8]) -> Bytes,
 ) -> Finished {
-    use std::io;
+    use std::{io, os::unix::process::ExitStatusExt};
 
     use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
@@ -63,7 +63,10 @@ pub async fn run_at(
         }
     };
     tokio::select! {
-        finished = super::finish(family, show) => finished,
+        finished = super::finish(family, show) => match finished {
+            Ok((status, _)) if status.signal() == Some(libc::SIGINT) => Err(io::ErrorKind::Interrupted.into()),
+            finished => finished,
+        },
         never = listen => never,
     }
 }

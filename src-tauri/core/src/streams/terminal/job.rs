@@ -1,11 +1,14 @@
 //! A terminal as a job of the registry. It has one run, and never connects again by itself.
 
-use std::{convert::Infallible, sync::Arc};
+use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use futures_util::future::{BoxFuture, join};
 use parking_lot::Mutex;
-use tokio::sync::{mpsc, watch};
+use tokio::{
+    sync::{mpsc, watch},
+    time::timeout,
+};
 
 use super::{TerminalRequest, TerminalUpdate};
 use crate::{
@@ -17,6 +20,9 @@ use crate::{
         shell::{self, Call, SHELLS},
     },
 };
+
+/// How long a login waits to hear whether the server accepts its credential.
+const VERDICT: Duration = Duration::from_secs(3);
 
 pub enum Subject {
     Container(TerminalRequest),
@@ -69,7 +75,12 @@ impl TerminalJob {
         let cluster = tether.cluster()?;
         cluster.check()?;
         self.vitals.set(Status::new(WatcherState::Live));
-        cluster.auth.log_in_at(Console { typed, printed, size: self.size.subscribe() }).await.map(|()| 0)
+        cluster.auth.log_in_at(Console { typed, printed, size: self.size.subscribe() }).await?;
+        // The watchers tell of any other failure.
+        match timeout(VERDICT, cluster.session(self.vitals.clone())?.test()).await {
+            Ok(Err(error)) if error.code == ErrorCode::Unauthorized => Err(error),
+            _ => Ok(0),
+        }
     }
 
     async fn enter(&self, request: &TerminalRequest, tether: &Tether, ends: &mut Ends) -> Result<i32> {
