@@ -32,6 +32,15 @@ const MAX_COLUMNS: usize = 1000;
 
 type Fields<'a> = BTreeMap<Cow<'a, str>, &'a RawValue>;
 
+/// A field of an object as it is cached.
+#[derive(serde::Serialize)]
+#[serde(untagged)]
+enum Part<'a> {
+    Raw(&'a RawValue),
+    Text(&'a str),
+    Fields(&'a Fields<'a>),
+}
+
 /// A list, a Table or one object: whichever of their fields it has.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -137,10 +146,6 @@ fn parse_whole<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T> {
     parse(json)
 }
 
-fn raw(value: &impl serde::Serialize) -> Result<Box<RawValue>> {
-    to_raw_value(value).map_err(|error| Error::malformed(&error))
-}
-
 impl Decoder {
     /// With the dictionary of what is cached, an object that has not changed packs to an equal entry.
     pub fn new(shape: Shape, kind: Kind, cache: &Cache, columns: Arc<[Column]>) -> Self {
@@ -240,7 +245,7 @@ impl Decoder {
     }
 
     fn object(&mut self, json: &str) -> Result<Arc<Entry>> {
-        let mut fields: Fields = parse_whole(json)?;
+        let fields: Fields = parse_whole(json)?;
         let metadata_json = fields.get("metadata").map_or("{}", |metadata| metadata.get());
         let head: Metadata = parse(metadata_json)?;
         if self.shape == Shape::Table {
@@ -253,12 +258,11 @@ impl Decoder {
         }
         let mut metadata: Fields = parse(metadata_json)?;
         metadata.remove("managedFields");
-        // The items of a list leave these out, and those of a watch do not.
-        let mut replaced = vec![("apiVersion", raw(&self.kind.api_version())?), ("kind", raw(&self.kind.kind)?)];
+        let mut blanked = Vec::new();
         let annotations;
         if self.kind.resource == "secrets" {
             for key in ["data", "stringData"] {
-                replaced.extend(
+                blanked.extend(
                     fields.get(key).map(|values| blank(values, |_| true)).transpose()?.map(|values| (key, values)),
                 );
             }
@@ -266,10 +270,16 @@ impl Decoder {
             annotations = metadata.get("annotations").map(|values| blank(values, holds_manifest)).transpose()?;
             metadata.extend(annotations.as_deref().map(|values| ("annotations".into(), values)));
         }
-        replaced.push(("metadata", raw(&metadata)?));
-        fields.extend(replaced.iter().map(|(key, value)| ((*key).into(), &**value)));
-        let json = raw(&fields)?;
-        let json = json.get().as_bytes();
+        let mut parts: BTreeMap<_, _> = fields.iter().map(|(key, value)| (&**key, Part::Raw(value))).collect();
+        parts.extend(blanked.iter().map(|(key, values)| (*key, Part::Raw(values))));
+        // The items of a list leave the first two out, and those of a watch do not.
+        let version = self.kind.api_version();
+        parts.extend([("apiVersion", Part::Text(&version)), ("kind", Part::Text(&self.kind.kind))]);
+        parts.insert("metadata", Part::Fields(&metadata));
+        // Written once, with room to spare. A buffer that grows leaves holes between the entries.
+        let mut written = Vec::with_capacity(json.len() + 1024);
+        serde_json::to_writer(&mut written, &parts).map_err(|error| Error::malformed(&error))?;
+        let json = &written[..];
         let dictionary =
             self.dictionary.get_or_insert_with(|| Arc::new(json[..json.len().min(MAX_DICTIONARY)].to_vec()));
         Ok(Arc::new(Entry::object(head.stamp(&head.key()?), json, dictionary)))
@@ -310,5 +320,5 @@ fn utf8(bytes: &[u8]) -> Cow<'_, str> {
 fn blank(map: &RawValue, is_secret: fn(&str) -> bool) -> Result<Box<RawValue>> {
     let mut values: BTreeMap<String, Option<String>> = parse::<Option<_>>(map.get())?.unwrap_or_default();
     values.values_mut().flatten().filter(|value| is_secret(value)).for_each(String::clear);
-    raw(&values)
+    to_raw_value(&values).map_err(|error| Error::malformed(&error))
 }
