@@ -21,6 +21,7 @@ pub fn run(app: &str, cluster: &Cluster) {
     home.write_config(&[cluster.context("one"), cluster.context("two")]);
     let window = Window::open(app, &home, &[]);
     window.sees("[role=row]", "wander-0");
+    window.click("nav button", "Network");
     window.sees("nav button", "Services");
     let (page, _) = children(window.pid).into_iter().find(|(_, name)| name.starts_with("WebKitWeb")).unwrap();
     let script = format!(
@@ -30,7 +31,7 @@ pub fn run(app: &str, cluster: &Cluster) {
         for (let step = 0; step < {STEPS} / 10; step += 5) {{
             const turn = (window.turn = (window.turn ?? 0) + 1);
             button(['Deployments', 'Services', 'Pods'][turn % 3]).click(); await pause(0); await until(hasRows);
-            button(['one', 'two'][turn % 2]).click(); await pause(0); await until(hasRows);
+            document.getElementById('side-context-' + turn % 2).click(); await pause(0); await until(hasRows);
             document.querySelectorAll('[role=row][id]')[turn % 10].click(); await until(has('[data-region=pane] dd'));
             press('k', true); await until(has('dialog [role=combobox]'));
             document.querySelector('dialog').close(); await until(() => !has('dialog')());
@@ -38,11 +39,10 @@ pub fn run(app: &str, cluster: &Cluster) {
     );
     let round = |_| {
         (0..10).for_each(|_| drop(window.run(&script)));
-        format!("{:.0}", heap(page) / MIB)
+        print!(" {:.0}", heap(page) / MIB);
+        std::io::Write::flush(&mut std::io::stdout()).unwrap();
     };
-    let readings: Vec<_> = (0..ROUNDS).map(round).collect();
-    println!(
-        "The page's heap after each {STEPS} steps through kinds, contexts, panes and the palette, MiB: {}",
-        readings.join(", ")
-    );
+    print!("The page's heap after each {STEPS} steps through kinds, contexts, panes and the palette, MiB:");
+    (0..ROUNDS).for_each(round);
+    println!();
 }

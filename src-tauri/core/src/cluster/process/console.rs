@@ -41,6 +41,8 @@ pub async fn run_at(
         // The terminal's end would hang up on a browser that the command has opened.
         command.pre_exec(|| {
             libc::signal(libc::SIGHUP, libc::SIG_IGN);
+            // An app that a script has started in the background ignores Ctrl-C, and would hand that down.
+            libc::signal(libc::SIGINT, libc::SIG_DFL);
             Ok(())
         })
     };
