@@ -66,6 +66,10 @@ impl Follower {
             _ = self.follow(facts.clone()) => {}
             () = async { self.note_restarts(facts).await; sleep(LAST_WORDS).await } => {}
         }
+        // A run that is cancelled drops its pods too, and the next one needs this container's place.
+        if self.tether.scope.is_cancelled() {
+            return;
+        }
         let Place { start, time } = self.progress.lock().place;
         if start.is_some() {
             self.note(time, "the pod is gone".into());
