@@ -3,6 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
+use clap_complete::ArgValueCandidates;
+
+use crate::completions;
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -12,8 +15,20 @@ pub struct Cli {
     pub kubeconfig: Vec<PathBuf>,
 
     /// Open the pods of this context, not the last view
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", add = ArgValueCandidates::new(completions::contexts))]
     pub context: Option<String>,
+
+    /// Open this namespace
+    #[arg(short, long, value_name = "NAME")]
+    pub namespace: Option<String>,
+
+    /// Open all namespaces
+    #[arg(short = 'A', long, conflicts_with = "namespace")]
+    pub all_namespaces: bool,
+
+    /// Open this kind, or this object, as kubectl names it: `svc`, `deploy/checkout`
+    #[arg(value_name = "KIND[/NAME]", value_parser = subject, add = ArgValueCandidates::new(completions::kinds))]
+    pub subject: Option<Subject>,
 
     /// Lock every context against changes and shells
     #[arg(long)]
@@ -40,9 +55,29 @@ pub enum Command {
         json: bool,
 
         /// Connect to this context, and say step by step where that fails (exits 1 if it does)
-        #[arg(long, value_name = "CONTEXT")]
+        #[arg(long, value_name = "CONTEXT", add = ArgValueCandidates::new(completions::contexts))]
         connect: Option<String>,
     },
+    /// Print what makes a shell complete this command, as in: source <(kubetend completions bash)
+    Completions {
+        #[arg(value_parser = completions::SHELLS)]
+        shell: String,
+    },
+}
+
+#[derive(Clone)]
+pub struct Subject {
+    pub kind: String,
+    pub name: Option<String>,
+}
+
+fn subject(text: &str) -> Result<Subject, &'static str> {
+    let (kind, name) = text.split_once('/').map_or((text, None), |(kind, name)| (kind, Some(name)));
+    let is_a_kind = !kind.is_empty() && kind.chars().all(|c| c.is_ascii_alphanumeric() || "-.".contains(c));
+    if !is_a_kind || name.is_some_and(|name| name.is_empty() || name.contains('/')) {
+        return Err("write it like pods, or deploy/checkout");
+    }
+    Ok(Subject { kind: kind.to_lowercase(), name: name.map(str::to_owned) })
 }
 
 /// A windowed program on Windows prints nothing unless it joins the console that started it.

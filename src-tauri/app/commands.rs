@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value as Json};
 use tauri::{AppHandle, Manager, WebviewWindow, command};
-use tauri_plugin_kubetend::{Error, ErrorCode, KubetendExt, Result};
+use tauri_plugin_kubetend::{Error, ErrorCode, KubetendExt, Result, RowId};
 
 use crate::{
     launch::{Launch, Place},
@@ -14,6 +14,8 @@ use crate::{
 #[serde(rename_all = "camelCase")]
 pub struct LaunchState {
     place: Place,
+    opened: Option<RowId>,
+    is_typed: bool,
     follow_current: bool,
     has_own_files: bool,
     /// The preferences that the page has asked for.
@@ -31,8 +33,11 @@ pub async fn launch_state(app: AppHandle, keys: Vec<String>) -> LaunchState {
     let notices: Vec<_> = kubetend.settings_notice().into_iter().chain(app.state::<Revival>().take_notice()).collect();
     tracing::info!(notices = notices.len(), "the page has started");
     let downloads = dirs::download_dir().filter(|folder| folder.is_dir()).or_else(dirs::home_dir);
+    let (place, opened) = launch.place(kubetend);
     LaunchState {
-        place: launch.place(kubetend),
+        place,
+        opened,
+        is_typed: launch.is_typed,
         follow_current: kubetend.preference("followCurrent") == true,
         held: launch.held.lock().map(|held| held.clone()).unwrap_or_default(),
         notices,

@@ -9,9 +9,9 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use tauri_plugin_kubetend::{ContextList, Kubetend, Shape, WatchRequest};
+use tauri_plugin_kubetend::{ContextList, Kubetend, RowId, Shape, WatchRequest};
 
-use crate::cli::Cli;
+use crate::cli::{Cli, Subject};
 
 /// What the table shows. The page stores this as the preference `view`.
 #[derive(Clone, Serialize, Deserialize)]
@@ -33,6 +33,26 @@ impl Place {
         Self { contexts: context.into_iter().collect(), resource: "pods".into(), namespaced: true, namespaces }
     }
 
+    /// What the command line names, if anything, with the object to open. The page finds out what the kind is called.
+    fn asked(kubetend: &Kubetend, list: &ContextList, cli: &Cli) -> Option<(Self, Option<RowId>)> {
+        if cli.context.is_none() && cli.namespace.is_none() && cli.subject.is_none() && !cli.all_namespaces {
+            return None;
+        }
+        let context = cli.context.clone().or_else(|| Some(list.current_context.clone()).filter(|id| !id.is_empty()))?;
+        let mut place = Self::pods(kubetend, Some(context.clone()));
+        if cli.namespace.is_some() || cli.all_namespaces {
+            place.namespaces = Some(cli.namespace.iter().cloned().collect());
+        }
+        let Some(Subject { kind, name }) = cli.subject.clone() else { return Some((place, None)) };
+        place.resource = kind;
+        let own = list.contexts.iter().find(|it| it.id == context).map(|it| it.namespace.clone());
+        let namespace = cli.namespace.clone().or(own).filter(|it| !it.is_empty()).unwrap_or("default".into());
+        if name.is_some() && !cli.all_namespaces {
+            place.namespaces = Some(vec![namespace.clone()]);
+        }
+        Some((place, name.map(|name| RowId { context, namespace, name })))
+    }
+
     /// The last view, else the pods of the current context.
     fn remembered(kubetend: &Kubetend, list: &ContextList) -> Self {
         let exists = |id: &String| list.contexts.iter().any(|context| context.id == *id);
@@ -45,6 +65,9 @@ impl Place {
 
 pub struct Launch {
     first: Place,
+    opened: Option<RowId>,
+    /// Whether the command line has named the kind.
+    pub is_typed: bool,
     shown: AtomicBool,
     /// The contexts that the user has stopped by hand. They are kept here so as to outlive the page.
     pub held: Mutex<Vec<String>>,
@@ -54,9 +77,10 @@ pub struct Launch {
 }
 
 impl Launch {
-    pub fn begin(kubetend: &Kubetend, Cli { context, kubeconfig, .. }: Cli, log_file: Option<PathBuf>) -> Self {
+    pub fn begin(kubetend: &Kubetend, cli: Cli, log_file: Option<PathBuf>) -> Self {
         let list = kubetend.list_contexts();
-        let first = if context.is_some() { Place::pods(kubetend, context) } else { Place::remembered(kubetend, &list) };
+        let (first, opened) =
+            Place::asked(kubetend, &list, &cli).unwrap_or_else(|| (Place::remembered(kubetend, &list), None));
         for context in list.contexts.iter().filter(|context| first.contexts.contains(&context.id)) {
             let namespaces = match &first.namespaces {
                 None if first.namespaced => vec![context.namespace.clone()],
@@ -74,19 +98,21 @@ impl Launch {
         }
         Self {
             first,
+            opened,
+            is_typed: cli.subject.is_some(),
             shown: AtomicBool::new(false),
             held: Mutex::default(),
             log_file,
-            has_own_files: !kubeconfig.is_empty(),
+            has_own_files: !cli.kubeconfig.is_empty(),
         }
     }
 
-    /// A page that is reloaded goes back to where it was.
-    pub fn place(&self, kubetend: &Kubetend) -> Place {
+    /// With the object to open there. A page that is reloaded goes back to where it was.
+    pub fn place(&self, kubetend: &Kubetend) -> (Place, Option<RowId>) {
         if self.shown.swap(true, Ordering::Relaxed) {
-            Place::remembered(kubetend, &kubetend.list_contexts())
+            (Place::remembered(kubetend, &kubetend.list_contexts()), None)
         } else {
-            self.first.clone()
+            (self.first.clone(), self.opened.clone())
         }
     }
 }

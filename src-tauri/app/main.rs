@@ -4,6 +4,7 @@
 
 mod cli;
 mod commands;
+mod completions;
 mod doctor;
 mod graphics;
 mod launch;
@@ -11,7 +12,7 @@ mod log;
 mod revival;
 mod window;
 
-use std::{process::ExitCode, time::Duration};
+use std::{path::PathBuf, process::ExitCode, time::Duration};
 
 use clap::Parser;
 use tauri::{AppHandle, Manager, RunEvent};
@@ -24,8 +25,12 @@ const DESCRIPTORS: u64 = 4096;
 fn main() -> ExitCode {
     graphics::avoid_emulated_gpu();
     cli::attach_console();
+    completions::answer_the_shell();
     let cli = Cli::parse();
-    let Some(state_dir) = cli.state_dir.clone().or_else(|| Some(dirs::config_dir()?.join("kubetend"))) else {
+    if let Some(Command::Completions { shell }) = &cli.command {
+        return completions::print(shell);
+    }
+    let Some(state_dir) = cli.state_dir.clone().or_else(default_state_dir) else {
         eprintln!("kubetend: there is no home folder to keep settings in; give --state-dir");
         return ExitCode::FAILURE;
     };
@@ -93,6 +98,10 @@ fn main() -> ExitCode {
         }
     }
     ExitCode::SUCCESS
+}
+
+fn default_state_dir() -> Option<PathBuf> {
+    Some(dirs::config_dir()?.join("kubetend"))
 }
 
 /// Turns a signal into an orderly exit, so that no login plugin outlives the app.

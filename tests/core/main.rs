@@ -24,6 +24,7 @@ mod merged;
 mod naming;
 mod network;
 mod oidc;
+mod once;
 mod reading;
 mod refusals;
 mod replies;

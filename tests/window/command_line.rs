@@ -82,6 +82,46 @@ fn doctor_connects_step_by_step_and_lends_its_terminal_to_a_login() {
 }
 
 #[test]
+fn it_opens_a_place_by_the_names_that_kubectl_takes() {
+    let (cluster, home) = (Cluster::start(), Home::default());
+    cluster.api.create(workloads::deployment("shop", "checkout", 2));
+    home.write_config(&[cluster.context("lab"), cluster.context("prod")]);
+    let window = open(&home, &["--context", "prod", "-n", "shop", "deploy/checkout"]);
+    window.sees("[data-region=pane]", "0 of 2 ready");
+    window.sees("[role=row]", "checkout");
+    wait_equal(|| window.title(), "Kubetend – PRODUCTION – prod – Deployments");
+    drop(window);
+    let window = open(&home, &["Namespace/shop"]);
+    window.sees("[role=tab][aria-selected=true]", "Namespaces lab");
+    window.sees("[data-region=pane]", "Active");
+    drop(window);
+    open(&home, &["-A", "nonsense"]).sees(".banner", "lab has no kind Nonsense");
+    let (code, refusal) = run(&home, &["deploy/"]);
+    assert!(code == 2 && refusal.contains("write it like pods, or deploy/checkout"), "{refusal}");
+}
+
+#[test]
+fn bash_completes_flags_kinds_and_contexts_and_no_name_that_would_run() {
+    let (home, entry) = (Home::default(), json!({ "server": "https://cluster.invalid" }));
+    let contexts = ["prod-eu", "prod;reboot", "staging"].map(|name| (name, entry.clone(), json!({})));
+    home.write(".kube/config", Home::config_text(&contexts));
+    home.write_script("bin/kubetend", &format!("exec '{}' \"$@\"", program()));
+    let complete = |words: &str| {
+        let script = format!(
+            "source <(kubetend completions bash); COMP_WORDS=(kubetend {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+            $(complete -p kubetend | sed 's/.*-F \\([^ ]*\\).*/\\1/') kubetend \"${{COMP_WORDS[-1]}}\"; echo \"${{COMPREPLY[@]}}\""
+        );
+        let mut bash = Command::new("/bin/bash");
+        bash.env_clear()
+            .env("HOME", home.path(""))
+            .env("PATH", format!("{}:/usr/bin:/bin", home.path("bin").display()));
+        String::from_utf8(bash.args(["-c", &script]).output().unwrap().stdout).unwrap().trim().to_owned()
+    };
+    let asked = ["--context pr", "doctor --connect s", "--read", "dep"].map(complete);
+    assert_eq!(asked, ["prod-eu", "staging", "--read-only", "deployments"]);
+}
+
+#[test]
 fn no_marker_reaches_the_page_the_log_or_doctor() {
     let (home, leaky) = (Home::default(), Leaky::start());
     leaky.write_config(&home);

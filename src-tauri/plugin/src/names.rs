@@ -19,6 +19,8 @@ pub const COMMANDS: &[&str] = &[
     "get_cached",
     "show_cached",
     "find_cached",
+    "get",
+    "list",
     "list_kinds",
     "list_namespaces",
     "test_connection",

@@ -21,6 +21,11 @@
     if (tab.visit.missing.some((id) => live.byId.has(id))) untrack(() => (tab.visit = tab.visit.renewed((id) => id)));
   });
 
+  $effect(() => {
+    const kind = tab.visit.typed && kinds.called(tab.place.contexts[0] ?? '', tab.place.resource);
+    if (kind) untrack(() => tab.settle(kind));
+  });
+
   const reachable = $derived(JSON.stringify(kinds.reachable(tab.place.contexts)));
   $effect(() => {
     void reachable;

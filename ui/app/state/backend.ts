@@ -1,11 +1,16 @@
 /** The browser's own commands, beside the plugin's. */
 
 import { invoke } from '@tauri-apps/api/core';
+import type { RowId } from '$plugin/api/index.js';
 import type { PickPath } from '$plugin/element.js';
 import type { Place } from './formats.js';
 
 interface LaunchState {
   place: Place;
+  /** The object that the command line has named. */
+  opened: RowId | null;
+  /** Whether the command line has named the kind. */
+  isTyped: boolean;
   followCurrent: boolean;
   /** Whether the command line has named files in place of kubectl's own. */
   hasOwnFiles: boolean;

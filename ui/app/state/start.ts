@@ -26,7 +26,9 @@ export async function start(): Promise<Workspace> {
     if (shell.zoom !== 1) await setZoom(shell.zoom).catch(notices.fail);
     holds.begin(launch.held);
     changes.follow().catch(notices.fail);
-    return new Workspace(launch.place);
+    const workspace = new Workspace(launch.place);
+    if (launch.isTyped) workspace.tab.visit.typed = { opened: launch.opened };
+    return workspace;
   };
   const workspace = begin();
   await Promise.all([

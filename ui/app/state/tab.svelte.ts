@@ -72,6 +72,13 @@ export class Tab {
     else this.go({ resource, namespaced });
   }
 
+  /** Gives the kind that was typed its own name, with no step in the history. */
+  settle({ resource, namespaced }: Kind) {
+    const { arrangement, typed, opened, place } = this.visit;
+    const row = typed?.opened ? { ...typed.opened, namespace: namespaced ? typed.opened.namespace : '' } : opened;
+    this.visit = Visit.of({ ...arrangement, place: { ...place, resource, namespaced } }, row);
+  }
+
   /** All but drift are about namespaces, whichever kind was on screen. */
   openInsight(insight: InsightPage, opened: RowId | null = null) {
     const place = insight === 'drift' ? this.place : { ...this.place, resource: 'pods', namespaced: true };

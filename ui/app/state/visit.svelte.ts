@@ -32,6 +32,8 @@ export class Visit {
   opened = $state.raw<RowId | null>(null);
   /** The page that stands in place of the table. */
   insight?: InsightPage;
+  /** Set while its kind is as someone typed it, with the object to open once that has been looked up. */
+  typed?: { opened: RowId | null };
   offset = 0;
   /** Fixed on arrival, so that a shell that changes its namespace does not move the view. */
   readonly sources: ViewSource[];

@@ -7,7 +7,9 @@ use tokio::time::Instant;
 use super::Kubetend;
 use crate::{
     cluster::{KindList, Occasion, Session},
-    model::{Checkup, ConnectionTest, Error, Result},
+    model::{Checkup, ConnectionTest, Error, Result, Shape, WatchRequest},
+    ops::{Address, ObjectRef},
+    watch::{Item, once},
 };
 
 impl Kubetend {
@@ -20,6 +22,27 @@ impl Kubetend {
     /// plugin, and fails with [`LoginNeeded`](crate::ErrorCode::LoginNeeded) if it would take one.
     pub async fn list_kinds_in_background(&self, context: &str, refresh: bool) -> Result<KindList> {
         self.kinds(context, refresh, Occasion::Background).await
+    }
+
+    /// One object from the server, as a watcher would hold it: without `managedFields` or a Secret's values.
+    /// `None` if it does not exist. It needs only the verb `get`, and starts no watcher.
+    pub async fn get(&self, context: &str, object: ObjectRef) -> Result<Option<Item>> {
+        let home = self.registry.context(context)?.home().to_owned();
+        let get = |session| async move {
+            let address = Address::of(&session, &object, &home).await?;
+            once::get(&session, address.kind.clone(), &address.path()).await
+        };
+        self.read(context, Occasion::Asked, get).await
+    }
+
+    /// What a watcher of this request would hold, in order of keys. It needs only the verb `list`, and
+    /// starts no watcher.
+    pub async fn list(&self, request: WatchRequest) -> Result<Vec<Item>> {
+        let request = request.checked()?;
+        if request.shape == Shape::Logs {
+            return Err(Error::invalid("a log is not a list; subscribe to it"));
+        }
+        self.read(&request.context.clone(), Occasion::Asked, |session| once::list(session, request)).await
     }
 
     /// The names of a cluster's namespaces.

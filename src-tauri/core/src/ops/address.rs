@@ -13,7 +13,7 @@ pub(super) const CRDS: &str = "customresourcedefinitions.apiextensions.k8s.io";
 
 #[derive(Clone)]
 pub struct Address {
-    pub(super) kind: Kind,
+    pub kind: Kind,
     /// `None` for a kind that has none.
     pub namespace: Option<String>,
     pub(super) name: String,
@@ -68,7 +68,7 @@ impl Address {
         format!("{base_path}{namespace}/{plural}")
     }
 
-    pub(super) fn path(&self) -> String {
+    pub fn path(&self) -> String {
         format!("{}/{}{}", self.collection(), escape(&self.name), if self.is_scale { "/scale" } else { "" })
     }
 

@@ -244,7 +244,7 @@ impl Decoder {
         Ok(Arc::new(Entry::row(metadata.stamp(&metadata.key()?), &text[..labels_end], &text[labels_end..], tone)))
     }
 
-    fn object(&mut self, json: &str) -> Result<Arc<Entry>> {
+    pub fn object(&mut self, json: &str) -> Result<Arc<Entry>> {
         let fields: Fields = parse_whole(json)?;
         let metadata_json = fields.get("metadata").map_or("{}", |metadata| metadata.get());
         let head: Metadata = parse(metadata_json)?;

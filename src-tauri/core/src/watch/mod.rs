@@ -11,6 +11,7 @@ mod job;
 mod list;
 mod log;
 mod lookout;
+pub mod once;
 mod policy;
 mod search;
 mod source;

@@ -40,6 +40,8 @@ pub fn handler<R: Runtime>() -> impl Fn(Invoke<R>) -> bool {
         get_cached,
         show_cached,
         find_cached,
+        get,
+        list,
         list_kinds,
         list_namespaces,
         test_connection,
@@ -196,6 +198,16 @@ async fn get_cached(core: Core<'_>, id: Arg<String>, key: Arg<String>) -> Result
 #[command]
 async fn show_cached(core: Core<'_>, id: Arg<String>, key: Arg<String>) -> Result<Option<Shown>> {
     core.show_cached(&id.0, &key.0)
+}
+
+#[command]
+async fn get(core: Core<'_>, context: Arg<String>, object: Args<ObjectRef>) -> Result<Option<Item>> {
+    core.get(&context.0, object.0).await
+}
+
+#[command]
+async fn list(core: Core<'_>, request: Args<WatchRequest>) -> Result<Vec<Item>> {
+    core.list(request.0).await
 }
 
 #[command]

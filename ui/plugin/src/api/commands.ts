@@ -36,6 +36,11 @@ export const restartAll = () => call<{ restarted: number }>('restart_all');
 export const listCached = (id: string) => call<T.Item[]>('list_cached', { id });
 /** One item of a watcher's cache, by `namespace/name` or `name`. Sends no request. */
 export const getCached = (id: string, key: string) => call<T.Item | null>('get_cached', { id, key });
+/** One object from the server, without a Secret's values, or null. Starts no watcher. */
+export const get = (object: { context: string } & Pick<T.ObjectRef, 'resource' | 'namespace' | 'name'>) =>
+  call<T.Item | null>('get', { ...object });
+/** What a watcher of this request would hold, read once. Starts no watcher. */
+export const list = (request: T.WatchRequest) => call<T.Item[]>('list', { ...request });
 /** A cached object as exact YAML, without a Secret's values. Sends no request. */
 export const showCached = (id: string, key: string) => call<T.Shown | null>('show_cached', { id, key });
 /** The cached objects whose names fit `text`, best first, 200 at most. Sends no request. */
