@@ -13,6 +13,7 @@
   import PanelHost from './shell/PanelHost.svelte';
   import Sidebar from './shell/Sidebar.svelte';
   import StatusBar from './shell/StatusBar.svelte';
+  import { sweepStyles } from './shell/styles.js';
   import TabBar from './shell/TabBar.svelte';
   import { setTitle } from './state/backend.js';
   import { labelOf } from './state/contexts.js';
@@ -26,6 +27,11 @@
   const isCovered = $derived(shell.maximised === 'dock');
 
   $effect(() => workspace.save());
+
+  $effect(() => {
+    void [workspace.tab.visit.opened, workspace.dock.current, shell.dialog];
+    sweepStyles();
+  });
 
   $effect(() => {
     try {
