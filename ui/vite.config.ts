@@ -1,10 +1,11 @@
-import { fileURLToPath } from 'node:url';
 import { svelte } from '@sveltejs/vite-plugin-svelte';
+import { defaultClientConditions } from 'vite';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   root: 'ui/app',
-  resolve: { alias: { $plugin: fileURLToPath(new URL('plugin/src', import.meta.url)) } },
+  // From the package's source, so that its parts share one Svelte and one state with the app.
+  resolve: { conditions: ['kubetend-source', ...defaultClientConditions] },
   plugins: [svelte({ configFile: false })],
   build: {
     outDir: '../dist',

@@ -80,16 +80,25 @@ fn subject(text: &str) -> Result<Subject, &'static str> {
     Ok(Subject { kind: kind.to_lowercase(), name: name.map(str::to_owned) })
 }
 
-/// A windowed program on Windows prints nothing unless it joins the console that started it.
+impl Cli {
+    /// Exits after an error, the help or the version.
+    pub fn read() -> Self {
+        let parsed = Self::try_parse();
+        if !parsed.as_ref().is_ok_and(|cli| cli.command.is_none()) {
+            attach_console();
+        }
+        parsed.unwrap_or_else(|error| error.exit())
+    }
+}
+
+/// A windowed program on Windows prints nothing unless it joins the console that started it. It then
+/// also dies with that console, so only a run that opens no window may do so.
 pub fn attach_console() {
     #[cfg(windows)]
     #[allow(unsafe_code)]
-    {
-        #[link(name = "kernel32")]
-        unsafe extern "system" {
-            safe fn AttachConsole(process: u32) -> i32;
-        }
-        const PARENT_PROCESS: u32 = u32::MAX;
-        AttachConsole(PARENT_PROCESS);
+    // SAFETY: it takes no pointer.
+    unsafe {
+        use windows_sys::Win32::System::Console::{ATTACH_PARENT_PROCESS, AttachConsole};
+        AttachConsole(ATTACH_PARENT_PROCESS);
     }
 }

@@ -9,12 +9,13 @@ mod doctor;
 mod graphics;
 mod launch;
 mod log;
+#[cfg(target_os = "macos")]
+mod menu;
 mod revival;
 mod window;
 
 use std::{path::PathBuf, process::ExitCode, time::Duration};
 
-use clap::Parser;
 use tauri::{AppHandle, Manager, RunEvent};
 use tauri_plugin_kubetend::{KubetendExt, Options};
 
@@ -24,15 +25,13 @@ const DESCRIPTORS: u64 = 4096;
 
 fn main() -> ExitCode {
     graphics::avoid_emulated_gpu();
-    cli::attach_console();
     completions::answer_the_shell();
-    let cli = Cli::parse();
+    let cli = Cli::read();
     if let Some(Command::Completions { shell }) = &cli.command {
         return completions::print(shell);
     }
     let Some(state_dir) = cli.state_dir.clone().or_else(default_state_dir) else {
-        eprintln!("kubetend: there is no home folder to keep settings in; give --state-dir");
-        return ExitCode::FAILURE;
+        return fail("there is no home folder to keep settings in; give --state-dir");
     };
     let log_file = log::path_in(&state_dir);
     if let Some(Command::Doctor { json, connect }) = cli.command {
@@ -44,10 +43,18 @@ fn main() -> ExitCode {
         };
     }
     if cfg!(target_os = "linux") && ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var_os(name).is_none()) {
-        eprintln!("kubetend: there is no display to open a window on; `kubetend doctor` works without one");
-        return ExitCode::FAILURE;
+        return fail("there is no display to open a window on; `kubetend doctor` works without one");
     }
+    run(cli, state_dir, log_file)
+}
 
+fn fail(cause: impl std::fmt::Display) -> ExitCode {
+    cli::attach_console();
+    eprintln!("kubetend: {cause}");
+    ExitCode::FAILURE
+}
+
+fn run(cli: Cli, state_dir: PathBuf, log_file: PathBuf) -> ExitCode {
     log::report_panics();
     let log_file = log::start(&log_file).map(|()| log_file.clone()).map_err(|error| {
         eprintln!("kubetend: no log is kept in {}: {error}", log_file.display());
@@ -67,7 +74,7 @@ fn main() -> ExitCode {
     }
     let builder = tauri::Builder::default().manage(revival::Revival::default());
     #[cfg(target_os = "macos")]
-    let builder = builder.on_web_content_process_terminate(revival::revive);
+    let builder = builder.menu(menu::build).on_web_content_process_terminate(revival::revive);
     let app = builder
         .plugin(plugin.build())
         .plugin(tauri_plugin_dialog::init())
@@ -88,14 +95,12 @@ fn main() -> ExitCode {
         .build(tauri::generate_context!());
     match app {
         Ok(app) => app.run(|app, event| {
-            if let RunEvent::ExitRequested { .. } = event {
+            // ⌘Q brings no `ExitRequested`.
+            if let RunEvent::Exit = event {
                 window::save_size(app);
             }
         }),
-        Err(error) => {
-            eprintln!("kubetend: cannot start: {error}");
-            return ExitCode::FAILURE;
-        }
+        Err(error) => return fail(format!("cannot start: {error}")),
     }
     ExitCode::SUCCESS
 }

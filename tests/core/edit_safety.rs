@@ -1,6 +1,6 @@
 //! Edits never lose anything: not to a refusal, a rival writer, a full disk or a kill.
 
-use std::{fs, os::unix::fs::PermissionsExt, thread};
+use std::{fs, thread};
 
 use kubetend_core::*;
 use kubetend_testkit::*;
@@ -28,7 +28,9 @@ fn a_refused_edit_names_its_cause_and_leaves_the_file_untouched() {
     home.write("config", "contexts: [");
     refused(rename("dev", "x"), ErrorCode::InvalidConfig, "line 2");
     home.write("config", COMMENTED);
-    fs::set_permissions(home.config(), fs::Permissions::from_mode(0o444)).unwrap();
+    let mut permissions = home.config().metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(home.config(), permissions).unwrap();
     refused(rename("dev", "x"), ErrorCode::Io, "read-only");
 }
 

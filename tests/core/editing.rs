@@ -1,6 +1,6 @@
 //! What edits do, compared with what kubectl does.
 
-use std::{fs, os::unix::fs::*};
+use std::fs;
 
 use kubetend_core::*;
 use kubetend_testkit::*;
@@ -189,14 +189,15 @@ fn marks_follow_a_rename_whoever_makes_it() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_edit_goes_through_a_symlink_and_keeps_the_mode() {
     let home = Home::default();
     let real = home.write("dotfiles/kubeconfig", COMMENTED);
-    fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
+    fs::set_permissions(&real, std::os::unix::fs::PermissionsExt::from_mode(0o640)).unwrap();
     symlink(&real, home.config()).unwrap();
     let app = App::open(&home);
     let record = app.run(app.edit(current("prod"))).unwrap();
-    let mode = |name: &str| fs::metadata(home.path(name)).unwrap().mode() & 0o777;
+    let mode = |name: &str| mode(home.path(name));
     assert!(home.config().is_symlink() && home.read("dotfiles/kubeconfig").contains("current-context: prod"));
     let backup = format!("state/backups/{}", record.id);
     assert_eq!([mode("config"), mode(&backup), mode(&format!("{backup}/0.kubeconfig"))], [0o640, 0o700, 0o600]);

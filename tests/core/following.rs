@@ -1,7 +1,6 @@
 use std::{
     fs::{self, File},
     io::Write,
-    os::unix::fs::symlink,
     sync::atomic::{AtomicBool, Ordering::SeqCst},
     thread,
 };

@@ -1,5 +1,3 @@
-use std::os::unix::fs::MetadataExt;
-
 use kubetend_core::*;
 use kubetend_testkit::*;
 
@@ -177,8 +175,7 @@ fn an_exported_context_works_alone_in_kubectl() {
     assert!(app.run(app.test_connection("a")).unwrap().version.starts_with("v1."));
     drop(home);
     assert_eq!(elsewhere.kubectl("get namespace shop -o name"), "namespace/shop\n");
-    assert_eq!(
-        (elsewhere.read("config").contains("other"), elsewhere.config().metadata().unwrap().mode() & 0o777),
-        (false, 0o600)
-    );
+    assert!(!elsewhere.read("config").contains("other"));
+    #[cfg(unix)]
+    assert_eq!(mode(elsewhere.config()), 0o600);
 }

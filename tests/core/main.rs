@@ -37,3 +37,5 @@ mod sources;
 mod subscriptions;
 mod terminals;
 mod views;
+#[cfg(windows)]
+mod windows;

@@ -84,7 +84,7 @@ fn the_first_files_user_wins_whole_and_paths_resolve_beside_the_listed_file() {
     home.write("elsewhere/token", "beside-the-target");
     home.write("listed/token", "beside-the-link\n");
     home.write("ca.crt", &server.authority.pem);
-    std::os::unix::fs::symlink(real, home.path("listed/config")).unwrap();
+    symlink(real, home.path("listed/config")).unwrap();
     home.write_config(&[("a", json!({}), json!({ "username": "second", "password": "file" }))]);
     let app = App::with(options(&home).kubeconfigs([home.path("listed/config"), home.config()]));
     assert_eq!(app.keys(&app.live("a", "pods")), ["Bearer-beside-the-link"]);
@@ -163,7 +163,7 @@ fn hostile_files_are_refused_with_the_cause() {
     let home = Home::default();
     fs::File::create(home.path("huge")).unwrap().set_len(65 << 20).unwrap();
     assert!(Command::new("mkfifo").arg(home.path("fifo")).status().unwrap().success());
-    std::os::unix::fs::symlink("loop", home.path("loop")).unwrap();
+    symlink("loop", home.path("loop")).unwrap();
     home.write_config(&[offline("sound")]);
     let list = App::with(options(&home).kubeconfigs(["huge", "fifo", "loop", "config"].map(|name| home.path(name))))
         .list_contexts();

@@ -186,7 +186,6 @@ fn a_role_without_watch_gets_rows_and_details_marked_as_polled() {
 
 #[test]
 fn the_log_is_private_and_bounded() {
-    use std::os::unix::fs::PermissionsExt;
     let home = Home::default();
     home.write(LOG, "old line\n".repeat(300_000));
     home.write(&format!("{LOG}.1"), "older line\n");
@@ -194,5 +193,6 @@ fn the_log_is_private_and_bounded() {
     assert!(home.read(LOG).len() < 10_000 && home.read(LOG).contains("started"));
     assert!(home.read(&format!("{LOG}.1")).starts_with("old line"));
     assert_eq!(std::fs::read_dir(home.path(LOG).parent().unwrap()).unwrap().count(), 2);
-    assert_eq!(home.path(LOG).metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    #[cfg(unix)]
+    assert_eq!(mode(home.path(LOG)), 0o600);
 }

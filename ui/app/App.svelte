@@ -1,8 +1,9 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { count } from '$plugin/shared/format.js';
-  import Icon from '$plugin/shared/Icon.svelte';
-  import { live } from '$plugin/shared/live.svelte.js';
+  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { setHost } from 'tauri-plugin-kubetend-api/parts/shared/host.js';
+  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { handleKey, handleMenu } from './actions/input.js';
   import TabView from './browse/TabView.svelte';
   import Dock from './dock/Dock.svelte';
@@ -16,7 +17,6 @@
   import { sweepStyles } from './shell/styles.js';
   import TabBar from './shell/TabBar.svelte';
   import { setTitle } from './state/backend.js';
-  import { labelOf } from './state/contexts.js';
   import { keepDrafts } from './state/draft.svelte.js';
   import { notices } from './state/notices.svelte.js';
   import { shell } from './state/shell.svelte.js';
@@ -24,6 +24,7 @@
 
   const props: { workspace: Workspace } = $props();
   const workspace = setWorkspace(untrack(() => props.workspace));
+  setHost({ fail: notices.fail, tell: notices.tell, logIn: (context) => workspace.dock.logIn(context) });
   const isCovered = $derived(shell.maximised === 'dock');
 
   $effect(() => workspace.save());
@@ -44,7 +45,7 @@
   const title = $derived.by(() => {
     const { place, production, title } = workspace.tab;
     const { contexts } = place;
-    const where = contexts.length > 2 ? count(contexts.length, 'context') : contexts.map(labelOf).join(', ');
+    const where = contexts.length > 2 ? count(contexts.length, 'context') : contexts.map(live.name).join(', ');
     return contexts.length ? `Kubetend – ${production.length ? 'PRODUCTION – ' : ''}${where} – ${title}` : 'Kubetend';
   });
   $effect(() => void setTitle((document.title = title)).catch(notices.fail));

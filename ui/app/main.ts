@@ -1,5 +1,6 @@
 import { mount } from 'svelte';
-import '$plugin/shared/theme.css';
+import 'tauri-plugin-kubetend-api/parts/shared/theme.css';
+import 'tauri-plugin-kubetend-api/parts/shared/parts.css';
 import './app.css';
 import App from './App.svelte';
 import { start } from './state/start.js';

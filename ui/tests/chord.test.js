@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 
 vi.stubGlobal('navigator', { userAgent: 'Linux' });
-const { chordOf, shown } = await import('../app/actions/chord.ts');
+const { chordOf, shown } = await import('../plugin/src/shared/chord.js');
 
 test.each([
   [{ key: 'L', code: 'KeyL' }, 'l', 'l'],

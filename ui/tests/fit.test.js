@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fit } from '../app/table/fit.ts';
+import { fit } from '../plugin/src/table/fit.js';
 
 const columns = [
   { id: 'context', natural: 160 },

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Flood } from '../app/terminal/flood.js';
+import { Flood } from '../plugin/src/terminal/flood.js';
 
 const lines = (letter) => new TextEncoder().encode(`${letter}\n`.repeat(30_000));
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { age, bytes, count } from '../plugin/src/shared/format.ts';
+import { age, bytes, count } from '../plugin/src/shared/format.js';
 
 test('ages read as kubectl prints them', () => {
   const [m, h, d] = [60, 3600, 86_400];

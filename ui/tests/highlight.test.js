@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { highlight } from '../app/detail/highlight.ts';
-import { mark, shortened } from '../app/detail/spans.ts';
+import { highlight } from '../app/detail/highlight.js';
+import { mark, shortened } from '../plugin/src/shared/spans.js';
 
 test('highlighting loses no text, and a block of text holds no keys', () => {
   const yaml = stringify({ a: 1, b: 'no: key\nhere: either\n', 'c d': ['007', {}, ''] });

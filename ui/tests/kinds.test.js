@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { grouped, kindLabel } from '../app/shell/groups.ts';
-import { rank } from '../app/palette/rank.ts';
+import { grouped, kindLabel } from '../app/shell/groups.js';
+import { rank } from '../app/palette/rank.js';
 
 const kind = (resource, kind) => ({ resource, kind, group: resource.split('.').slice(1).join('.') });
 

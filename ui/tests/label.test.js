@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { partsOf } from '../plugin/src/shared/label.ts';
+import { partsOf } from '../plugin/src/shared/label.js';
 
 test.each([
   ['prod', 'prod||'],

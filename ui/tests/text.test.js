@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { kubectl, markdown, tsv } from '../app/actions/text.ts';
+import { kubectl, markdown, tsv } from '../app/actions/text.js';
 
 test('no cell is a formula, and a number stays one', () => {
   const cells = ['=A1', '+1', '-2+3', '@x', ' =A1', '\t=A1', '"=A1"', '＝A1', '-7', 'a=b', 'x\n=A1'];

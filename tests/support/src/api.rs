@@ -112,7 +112,7 @@ impl Api {
         self.metric("apiserver_longrunning_requests", "CONNECT").values().sum()
     }
 
-    pub(crate) fn metric(&self, name: &str, verb: &str) -> BTreeMap<String, i64> {
+    pub fn metric(&self, name: &str, verb: &str) -> BTreeMap<String, i64> {
         let text = String::from_utf8(self.send("GET", "/metrics", "text/plain", None).unwrap()).unwrap();
         let (name, verb) = (format!("{name}{{"), format!("verb=\"{verb}\""));
         let mut sums = BTreeMap::new();

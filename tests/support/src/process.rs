@@ -14,6 +14,9 @@ use std::{
 pub fn tool(name: &str) -> PathBuf {
     static FOLDER: OnceLock<PathBuf> = OnceLock::new();
     let folder = FOLDER.get_or_init(|| {
+        if let Some(folder) = std::env::var_os("KUBEBUILDER_ASSETS") {
+            return folder.into();
+        }
         let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scripts/control-plane");
         let output = Command::new(script).stderr(Stdio::inherit()).output().expect("cannot run scripts/control-plane");
         assert!(output.status.success(), "there is no control plane");

@@ -30,9 +30,9 @@ pub mod keys {
     pub const F10: &str = "\u{E03A}";
 }
 
-/// `all(css)` finds what is rendered, in the page and in its panels' shadow roots.
+/// `all(css)` finds what is rendered, in the page and in its elements' shadow roots.
 const PRELUDE: &str = "
-    const roots = [document, ...[...document.querySelectorAll('kubetend-panel')].map((it) => it.shadowRoot)];
+    const roots = [document, ...[...document.querySelectorAll('kubetend-panel, kubetend-table, kubetend-log, kubetend-terminal, kubetend-context-picker')].map((it) => it.shadowRoot)];
     const all = (css) => roots.flatMap((root) => [...(root?.querySelectorAll(css) ?? [])]).filter((it) => it.getClientRects().length);
     const words = (it) => (it.innerText ?? '').replace(/\\s+/g, ' ').trim();
     const call = (command, args) => window.__TAURI_INTERNALS__.invoke(`plugin:kubetend|${command}`, args);
@@ -168,6 +168,11 @@ impl Window {
             texts if texts.iter().any(|shown| shown.contains(text)) => Ok(()),
             texts => Err(format!("no {css} says {text:?}: {texts:?}\nThe page says: {:?}", self.texts("body"))),
         });
+    }
+
+    /// Goes to another page of the app.
+    pub fn visit(&self, page: &str) {
+        self.post("/url", json!({ "url": format!("tauri://localhost/{page}") })).unwrap();
     }
 
     pub fn reload(&self) {

@@ -1,8 +1,8 @@
 /** What an action is, and what it works on. */
 
-import type { RowId } from '$plugin/api/index.js';
-import { count } from '$plugin/shared/format.js';
-import { live } from '$plugin/shared/live.svelte.js';
+import type { RowId } from 'tauri-plugin-kubetend-api';
+import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import { shell } from '../state/shell.svelte.js';
 import type { Tab } from '../state/tab.svelte.js';
 import type { Workspace } from '../state/workspace.svelte.js';

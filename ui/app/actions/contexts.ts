@@ -1,7 +1,7 @@
 /** Actions on contexts and their connections. */
 
-import * as api from '$plugin/api/index.js';
-import { live } from '$plugin/shared/live.svelte.js';
+import * as api from 'tauri-plugin-kubetend-api';
+import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import { focus } from '../shell/focus.js';
 import { shell } from '../state/shell.svelte.js';
 import type { Action, Scope } from './action.js';

@@ -7,7 +7,7 @@ import type { Workspace } from '../state/workspace.svelte.js';
 import { fits, scopeOf, whyNot, type Action, type Scope } from './action.js';
 import { ARRANGING, GOING } from './browsing.js';
 import { CHANGES, CHANGING } from './changes.js';
-import { shown } from './chord.js';
+import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
 import { CONTEXTS } from './contexts.js';
 import { ASKING } from './insights.js';
 import { COPYING, OPENING, SELECTING } from './rows.js';

@@ -1,6 +1,6 @@
 /** Actions that ask what is broken, what has changed, and how it differs. */
 
-import { live } from '$plugin/shared/live.svelte.js';
+import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import type { InsightPage } from '../state/formats.js';
 import { shell } from '../state/shell.svelte.js';
 import { withoutView, type Action, type Scope } from './action.js';

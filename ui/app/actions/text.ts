@@ -1,6 +1,6 @@
 /** Rows as text for a spreadsheet, a Markdown page or a shell. In each, what a cluster said stays text. */
 
-import type { RowId } from '$plugin/api/index.js';
+import type { RowId } from 'tauri-plugin-kubetend-api';
 
 const oneLine = (text: string) => text.replace(/[\p{Cc}\u2028\u2029]+/gu, ' ');
 

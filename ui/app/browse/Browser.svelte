@@ -1,62 +1,66 @@
 <!-- One visit of a tab: its toolbar, its table and its pane. -->
 <script lang="ts">
-  import { onMount, untrack } from 'svelte';
-  import { live } from '$plugin/shared/live.svelte.js';
-  import Divider from '../shell/Divider.svelte';
-  import { holds } from '../state/holds.js';
+  import { onMount } from 'svelte';
+  import Divider from 'tauri-plugin-kubetend-api/parts/shared/Divider.svelte';
   import { shell } from '../state/shell.svelte.js';
   import { stored } from '../state/stored.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
-  import { Table } from '../state/table.svelte.js';
-  import { keyOf } from '../state/visit.svelte.js';
-  import Grid from '../table/Grid.svelte';
-  import Banners from './Banners.svelte';
+  import { Table } from 'tauri-plugin-kubetend-api/parts/table/table.svelte.js';
+  import Grid from 'tauri-plugin-kubetend-api/parts/table/Grid.svelte';
+  import Banners from 'tauri-plugin-kubetend-api/parts/shared/Banners.svelte';
+  import { idOf, keyOf } from 'tauri-plugin-kubetend-api/parts/table/listing.svelte.js';
+  import { focus } from '../shell/focus.js';
+  import { layoutStore, showsUsage } from '../state/layouts.js';
+  import { Visit } from '../state/visit.svelte.js';
+  import { getWorkspace } from '../state/workspace.svelte.js';
   import Empty from './Empty.svelte';
   import Header from './Header.svelte';
+  import { headingMenu } from './headings.js';
 
-  const tab = getTab();
+  const [tab, workspace] = [getTab(), getWorkspace()];
   const { visit } = tab;
-  const table = new Table(visit);
+  const table = new Table(visit, layoutStore(visit.place.resource));
+  let grid: Grid;
+  // A node's cells do not tell of its pressure, and the columns of usage bring that.
+  const usage = $derived(showsUsage(visit.place) || (visit.place.resource === 'nodes' && visit.problemsOnly));
   const sources = $derived(table.frame?.sources ?? []);
   const paneWidth = $derived(stored.sizes.value.pane);
   const isMaximised = $derived(shell.maximised === 'pane');
 
   onMount(() => {
-    (tab.table = table).open();
-    return () => {
-      table.close();
-      tab.release(table);
-    };
+    tab.table = table;
+    // Leave the focus with someone who is working down the sidebar, or along the tabs, by keyboard.
+    if (!document.activeElement?.matches(':is(nav *, .tab-bar [role=tab]):focus-visible')) grid.focus();
+    return () => tab.release(table);
   });
-  onMount(() => holds.onrelease((context) => table.resume(context)));
 
   $effect(() => {
     if (isMaximised && !visit.opened) shell.maximised = undefined;
   });
 
-  // Either may be heard of first: that the watchers stopped, or that the context is back.
-  const returned = $derived(
-    JSON.stringify(
-      sources
-        .filter(
-          ({ context, status }) =>
-            status.stopReason === 'contextRemoved' && !status.renamedTo && live.byId.has(context),
-        )
-        .map(({ context }) => context),
-    ),
-  );
-  $effect(() => {
-    void live.list;
-    for (const context of new Set(JSON.parse(returned) as string[])) untrack(() => table.resume(context));
-  });
+  function onkey(event: KeyboardEvent) {
+    if (event.key !== 'Tab' || event.shiftKey || event.ctrlKey || !visit.opened) return;
+    event.preventDefault();
+    focus('pane');
+  }
 </script>
 
 <Header {table} />
-<Banners {sources} />
+<Banners {sources} kind={tab.title} onforget={(context) => tab.toggleContext(context)} />
 
 <div class="body">
   <div class={['rows', { covered: isMaximised }]} inert={isMaximised}>
-    <Grid {table} label={tab.title} />
+    <Grid
+      bind:this={grid}
+      {table}
+      label={tab.title}
+      {usage}
+      {onkey}
+      onopen={() => (visit.opened = visit.cursor)}
+      onaside={(row) => workspace.open(Visit.of(visit.arrangement, idOf(row)))}
+      onmenu={(event) => shell.openMenu('Row', 'rows', event)}
+      onheadingmenu={headingMenu(visit)}
+    />
     {#if table.failure}
       <div class="empty">
         <h2>This view has stopped</h2>

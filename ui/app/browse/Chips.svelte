@@ -1,15 +1,15 @@
 <!-- The contexts of a view and their states, on one line: each by name if there is room, else by number. -->
 <script lang="ts">
-  import type { SourceStatus } from '$plugin/api/index.js';
-  import ContextName from '$plugin/shared/ContextName.svelte';
-  import { count, stateOf } from '$plugin/shared/format.js';
-  import Icon from '$plugin/shared/Icon.svelte';
-  import State from '$plugin/shared/State.svelte';
-  import { labelOf } from '../state/contexts.js';
+  import type { SourceStatus } from 'tauri-plugin-kubetend-api';
+  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
+  import { count, stateOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import State from 'tauri-plugin-kubetend-api/parts/shared/State.svelte';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
-  import { widthOf } from '../table/measure.js';
-  import { statusByContext, tally } from './states.js';
+  import { widthOf } from 'tauri-plugin-kubetend-api/parts/table/measure.js';
+  import { statusByContext, tally } from 'tauri-plugin-kubetend-api/parts/shared/states.js';
 
   /** A chip's width beside its name, in pixels. */
   const FRAME = 96;
@@ -19,14 +19,14 @@
   const statuses = $derived(statusByContext(sources));
   let room = $state(innerWidth);
   const fits = $derived(
-    contexts.length < 2 || contexts.reduce((sum, id) => sum + widthOf(labelOf(id)) + FRAME, 0) <= room,
+    contexts.length < 2 || contexts.reduce((sum, id) => sum + widthOf(live.name(id)) + FRAME, 0) <= room,
   );
 
   function list({ currentTarget }: MouseEvent & { currentTarget: Element }) {
     const items = contexts.map((context) => {
       const status = statuses.get(context);
       return {
-        label: labelOf(context),
+        label: live.name(context),
         context,
         hint: status && stateOf(status).word,
         run: () => tab.openGroup([context]),

@@ -1,7 +1,7 @@
 <!-- Why a table has no rows, and what to do next. -->
 <script lang="ts">
-  import type { SourceStatus } from '$plugin/api/index.js';
-  import { age } from '$plugin/shared/format.js';
+  import type { SourceStatus } from 'tauri-plugin-kubetend-api';
+  import { age } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
 

@@ -1,19 +1,21 @@
 <script lang="ts">
-  import { number } from '$plugin/shared/format.js';
-  import Icon from '$plugin/shared/Icon.svelte';
+  import { number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { focus } from '../shell/focus.js';
   import { showsUsage, toggleUsage, toggleWide } from '../state/layouts.js';
-  import { labelOf } from '../state/contexts.js';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
-  import type { Table } from '../state/table.svelte.js';
+  import type { Table } from 'tauri-plugin-kubetend-api/parts/table/table.svelte.js';
   import Toolbar from './Toolbar.svelte';
 
   let { table }: { table: Table } = $props();
   const tab = getTab();
   const { visit } = tab;
   const frame = $derived(table.frame);
-  const hidden = $derived(table.columns.filter(({ shown, wide }) => !shown && (!wide || table.layout.wide)).length);
+  const hidden = $derived(
+    table.columns.filter(({ shown, wide }) => !shown && (!wide || table.layout.value.wide)).length,
+  );
   const sources = $derived(frame?.sources ?? []);
   const objects = $derived(sources.reduce((sum, source) => sum + source.objects, 0));
   const expected = $derived(sources.reduce((sum, source) => sum + (source.status.expected ?? source.objects), 0));
@@ -80,7 +82,7 @@
     </button>
   {/if}
   <button
-    aria-pressed={table.layout.wide}
+    aria-pressed={table.layout.value.wide}
     title="The columns of kubectl's -o wide (Shift W)"
     onclick={() => toggleWide(visit.place.resource)}
   >
@@ -98,7 +100,7 @@
     {#if frame?.queryError}<p class="prose bad" role="alert">{frame.queryError.message}</p>{/if}
     {#if expected > objects}<progress aria-label="Loading" max={expected} value={objects}></progress>{/if}
     {#if usageNote}<p class="prose muted" role="note">
-        {visit.place.contexts.length > 1 ? `${labelOf(usageNote.context)}: ` : ''}{usageNote.usageNote}.
+        {visit.place.contexts.length > 1 ? `${live.name(usageNote.context)}: ` : ''}{usageNote.usageNote}.
       </p>{/if}
   {/snippet}
 </Toolbar>

@@ -1,12 +1,12 @@
 <script lang="ts">
-  import * as api from '$plugin/api/index.js';
-  import Dialog from '$plugin/shared/Dialog.svelte';
-  import { messageOf } from '$plugin/shared/format.js';
-  import { toggled } from '$plugin/shared/lists.js';
-  import { live } from '$plugin/shared/live.svelte.js';
+  import * as api from 'tauri-plugin-kubetend-api';
+  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
+  import { messageOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { toggled } from 'tauri-plugin-kubetend-api/parts/shared/lists.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import Chooser from '../shell/Chooser.svelte';
   import { rank } from '../palette/rank.js';
-  import { holds } from '../state/holds.js';
+  import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
   const [ALL, OWN] = ['All namespaces', "Each context's own"];

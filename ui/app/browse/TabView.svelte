@@ -1,6 +1,6 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { live } from '$plugin/shared/live.svelte.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { kinds } from '../state/kinds.svelte.js';
   import { setTab, type Tab } from '../state/tab.svelte.js';
   import Browser from './Browser.svelte';

@@ -1,10 +1,10 @@
 <!-- The top of a tab: where it is, in which contexts and namespaces, and the page's own controls. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import type { SourceStatus } from '$plugin/api/index.js';
-  import { count } from '$plugin/shared/format.js';
-  import Icon from '$plugin/shared/Icon.svelte';
-  import { live } from '$plugin/shared/live.svelte.js';
+  import type { SourceStatus } from 'tauri-plugin-kubetend-api';
+  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import LockButton from '../change/LockButton.svelte';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';

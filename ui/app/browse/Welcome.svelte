@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { live } from '$plugin/shared/live.svelte.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
 

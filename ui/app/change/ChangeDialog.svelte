@@ -1,8 +1,8 @@
 <!-- A change to the chosen rows: its options, and a preview that follows them. -->
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { Change } from '$plugin/api/index.js';
-  import { count } from '$plugin/shared/format.js';
+  import type { Change } from 'tauri-plugin-kubetend-api';
+  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import type { Asked } from '../state/shell.svelte.js';
   import { Batch } from './batch.svelte.js';
   import DeleteOptions from './DeleteOptions.svelte';

@@ -1,13 +1,13 @@
 <!-- The changes that were made: how each went, its progress, and its undo. -->
 <script lang="ts">
-  import * as api from '$plugin/api/index.js';
-  import { copy } from '$plugin/shared/clipboard.js';
-  import ContextName from '$plugin/shared/ContextName.svelte';
-  import { capitalised, timeOfDay } from '$plugin/shared/format.js';
-  import { live } from '$plugin/shared/live.svelte.js';
+  import * as api from 'tauri-plugin-kubetend-api';
+  import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
+  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
+  import { capitalised, timeOfDay, unlockLabel } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { changes, goesOn } from '../state/changes.svelte.js';
   import { notices } from '../state/notices.svelte.js';
-  import { setLock, unlockLabel } from './locks.js';
+  import { setLock } from './locks.js';
 
   const STATES: Record<api.ChangeState | api.ProgressState, [string, string]> = {
     sending: ['Sending', 'done'],

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Cascade } from '$plugin/api/index.js';
+  import type { Cascade } from 'tauri-plugin-kubetend-api';
   import Grace from './Grace.svelte';
   import type { Options } from './options.js';
 

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { field, list, text } from '../detail/fields.js';
-  import { watchObject } from '../detail/object.svelte.js';
+  import { field, list, text } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
+  import { watchObject } from 'tauri-plugin-kubetend-api/parts/shared/object.svelte.js';
   import type { Options } from './options.js';
 
   let { resource, row, onchange }: Options = $props();

@@ -1,8 +1,8 @@
 <!-- One preview of a batch, and then its result. -->
 <script lang="ts">
-  import type { Effect } from '$plugin/api/index.js';
-  import { copy } from '$plugin/shared/clipboard.js';
-  import { capitalised } from '$plugin/shared/format.js';
+  import type { Effect } from 'tauri-plugin-kubetend-api';
+  import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
+  import { capitalised } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import type { Item } from './batch.svelte.js';
   import Diff from './Diff.svelte';
 

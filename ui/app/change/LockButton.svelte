@@ -1,8 +1,8 @@
 <!-- Whether the contexts of a view take changes. -->
 <script lang="ts">
-  import { now } from '$plugin/shared/clock.js';
-  import Icon from '$plugin/shared/Icon.svelte';
-  import { live } from '$plugin/shared/live.svelte.js';
+  import { now } from 'tauri-plugin-kubetend-api/parts/shared/clock.js';
+  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { lockMenu } from './locks.js';
 
   let { contexts }: { contexts: string[] } = $props();

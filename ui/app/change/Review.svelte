@@ -1,19 +1,19 @@
 <!-- The last look before a change: each preview under the cluster that it goes to. -->
 <script lang="ts">
   import { tick, type Snippet } from 'svelte';
-  import type { ChangeRecord } from '$plugin/api/index.js';
-  import ContextName from '$plugin/shared/ContextName.svelte';
-  import Dialog from '$plugin/shared/Dialog.svelte';
-  import { capitalised, count } from '$plugin/shared/format.js';
-  import { live } from '$plugin/shared/live.svelte.js';
-  import { chordOf, shown } from '../actions/chord.js';
+  import type { ChangeRecord } from 'tauri-plugin-kubetend-api';
+  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
+  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
+  import { capitalised, count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { chordOf, shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import { focus } from '../shell/focus.js';
   import { changes, goesOn } from '../state/changes.svelte.js';
   import { notices } from '../state/notices.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
   import type { Batch } from './batch.svelte.js';
   import ItemView from './ItemView.svelte';
-  import Locked from './Locked.svelte';
+  import Locked from 'tauri-plugin-kubetend-api/parts/shared/Locked.svelte';
 
   interface Props {
     batch: Batch;

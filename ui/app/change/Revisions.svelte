@@ -1,8 +1,8 @@
 <!-- A workload's history. The chosen revision is the one to go back to. -->
 <script lang="ts">
   import { untrack } from 'svelte';
-  import * as api from '$plugin/api/index.js';
-  import { age, capitalised, messageOf } from '$plugin/shared/format.js';
+  import * as api from 'tauri-plugin-kubetend-api';
+  import { age, capitalised, messageOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import Diff from './Diff.svelte';
   import type { Options } from './options.js';
 

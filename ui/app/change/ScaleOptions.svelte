@@ -1,7 +1,7 @@
 <script lang="ts">
   import { tick, untrack } from 'svelte';
-  import { text } from '../detail/fields.js';
-  import { watchObject } from '../detail/object.svelte.js';
+  import { text } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
+  import { watchObject } from 'tauri-plugin-kubetend-api/parts/shared/object.svelte.js';
   import { wholeNumber, type Options } from './options.js';
 
   let { resource, row, onchange }: Options = $props();

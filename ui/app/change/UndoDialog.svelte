@@ -1,7 +1,7 @@
 <script lang="ts">
   import { onMount, untrack } from 'svelte';
-  import type { ChangeRecord } from '$plugin/api/index.js';
-  import { count } from '$plugin/shared/format.js';
+  import type { ChangeRecord } from 'tauri-plugin-kubetend-api';
+  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { Batch } from './batch.svelte.js';
   import Review from './Review.svelte';
 

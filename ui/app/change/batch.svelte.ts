@@ -1,6 +1,6 @@
 import { onDestroy } from 'svelte';
-import * as api from '$plugin/api/index.js';
-import { holds } from '../state/holds.js';
+import * as api from 'tauri-plugin-kubetend-api';
+import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
 
 /** How many requests are under way at a time. */
 const SIDE_BY_SIDE = 6;

@@ -1,11 +1,10 @@
 /** Locking and unlocking, as items of a menu. */
 
-import * as api from '$plugin/api/index.js';
-import { live } from '$plugin/shared/live.svelte.js';
+import * as api from 'tauri-plugin-kubetend-api';
+import { unlockLabel } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import { notices } from '../state/notices.svelte.js';
 import { shell, type MenuItem } from '../state/shell.svelte.js';
-
-export const unlockLabel = (lock: api.Lock) => (lock === 'production' ? 'Unlock for 15 minutes' : 'Unlock');
 
 export const setLock = (context: string, locked: boolean) => api.setLock(context, locked).catch(notices.fail);
 

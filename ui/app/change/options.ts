@@ -1,4 +1,4 @@
-import type { RowId } from '$plugin/api/index.js';
+import type { RowId } from 'tauri-plugin-kubetend-api';
 
 /** What each form of options is given. */
 export interface Options {

@@ -1,6 +1,6 @@
 <!-- An app from its way in down to its pods, each part coloured by its health. -->
 <script lang="ts">
-  import type { Summary, Target } from '$plugin/api/index.js';
+  import type { Summary, Target } from 'tauri-plugin-kubetend-api';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
   const LEVELS = ['Way in', 'Service', 'Workload', 'Pods'];

@@ -1,7 +1,7 @@
 <script lang="ts">
-  import type { Chapter, Link } from '$plugin/api/index.js';
-  import { now } from '$plugin/shared/clock.js';
-  import { age, number } from '$plugin/shared/format.js';
+  import type { Chapter, Link } from 'tauri-plugin-kubetend-api';
+  import { now } from 'tauri-plugin-kubetend-api/parts/shared/clock.js';
+  import { age, number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
   let { chapter }: { chapter: Chapter } = $props();

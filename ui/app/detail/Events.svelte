@@ -1,10 +1,10 @@
 <script lang="ts">
-  import type { KubeObject } from '$plugin/api/index.js';
-  import { now } from '$plugin/shared/clock.js';
-  import { age } from '$plugin/shared/format.js';
-  import Banner from '../browse/Banner.svelte';
-  import { Watch } from '../state/watch.svelte.js';
-  import { text } from './fields.js';
+  import type { KubeObject } from 'tauri-plugin-kubetend-api';
+  import { now } from 'tauri-plugin-kubetend-api/parts/shared/clock.js';
+  import { age } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
+  import { Watch } from 'tauri-plugin-kubetend-api/parts/shared/watch.svelte.js';
+  import { text } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
 
   let { context, object }: { context: string; object: KubeObject } = $props();
   const watch = new Watch('events', () => {

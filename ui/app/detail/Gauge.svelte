@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Gauge } from '$plugin/api/index.js';
+  import type { Gauge } from 'tauri-plugin-kubetend-api';
 
   const [WIDTH, HEIGHT] = [72, 20];
   let { gauge }: { gauge: Gauge } = $props();

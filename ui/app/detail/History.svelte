@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Target } from '$plugin/api/index.js';
+  import type { Target } from 'tauri-plugin-kubetend-api';
   import Moments from '../insight/Moments.svelte';
   import Unseen from '../insight/Unseen.svelte';
   import { Insight } from '../state/insight.svelte.js';

@@ -1,6 +1,6 @@
 <!-- An object's labels. Each finds the others that have it, or becomes a column. -->
 <script lang="ts">
-  import type { Target } from '$plugin/api/index.js';
+  import type { Target } from 'tauri-plugin-kubetend-api';
   import { kinds } from '../state/kinds.svelte.js';
   import { layoutOf, MOST_LABELS, setLabel } from '../state/layouts.js';
   import { shell } from '../state/shell.svelte.js';

@@ -1,9 +1,9 @@
 <script lang="ts">
-  import * as api from '$plugin/api/index.js';
-  import { Action } from '$plugin/shared/action.svelte.js';
-  import { copy } from '$plugin/shared/clipboard.js';
-  import Outcome from '$plugin/shared/Outcome.svelte';
-  import { pairs } from './fields.js';
+  import * as api from 'tauri-plugin-kubetend-api';
+  import { Action } from 'tauri-plugin-kubetend-api/parts/shared/action.svelte.js';
+  import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
+  import Outcome from 'tauri-plugin-kubetend-api/parts/shared/Outcome.svelte';
+  import { pairs } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
 
   let { context, secret }: { context: string; secret: api.KubeObject } = $props();
   const action = new Action();

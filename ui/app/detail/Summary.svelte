@@ -1,10 +1,10 @@
 <script lang="ts">
-  import type { KubeObject, Target } from '$plugin/api/index.js';
+  import type { KubeObject, Target } from 'tauri-plugin-kubetend-api';
   import Unseen from '../insight/Unseen.svelte';
   import { Insight } from '../state/insight.svelte.js';
   import AppMap from './AppMap.svelte';
   import Chapter from './Chapter.svelte';
-  import { pairs } from './fields.js';
+  import { pairs } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
   import Gauge from './Gauge.svelte';
   import Labels from './Labels.svelte';
   import SecretValues from './SecretValues.svelte';

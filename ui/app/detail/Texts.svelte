@@ -1,7 +1,7 @@
 <!-- Named values of any length. Of a long one, only the start is drawn. -->
 <script lang="ts">
-  import { copy } from '$plugin/shared/clipboard.js';
-  import { bytes } from '$plugin/shared/format.js';
+  import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
+  import { bytes } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { notices } from '../state/notices.svelte.js';
 
   interface Props {

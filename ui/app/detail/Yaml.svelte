@@ -1,10 +1,10 @@
 <script lang="ts">
-  import { Action } from '$plugin/shared/action.svelte.js';
-  import { copy } from '$plugin/shared/clipboard.js';
-  import Outcome from '$plugin/shared/Outcome.svelte';
-  import VirtualList from '$plugin/shared/VirtualList.svelte';
+  import { Action } from 'tauri-plugin-kubetend-api/parts/shared/action.svelte.js';
+  import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
+  import Outcome from 'tauri-plugin-kubetend-api/parts/shared/Outcome.svelte';
+  import VirtualList from 'tauri-plugin-kubetend-api/parts/shared/VirtualList.svelte';
   import { highlight } from './highlight.js';
-  import Spans from './Spans.svelte';
+  import Spans from 'tauri-plugin-kubetend-api/parts/shared/Spans.svelte';
 
   let { yaml, isSecret }: { yaml: string; isSecret: boolean } = $props();
   const action = new Action();

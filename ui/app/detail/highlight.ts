@@ -1,5 +1,5 @@
 import { CST, Lexer } from 'yaml';
-import type { Span } from './spans.js';
+import type { Span } from 'tauri-plugin-kubetend-api/parts/shared/spans.js';
 
 /** Cuts YAML into lines of spans. They are drawn as text, so nothing in an object can become markup. */
 export function highlight(yaml: string): Span[][] {

@@ -1,5 +1,5 @@
-import * as api from '$plugin/api/index.js';
-import type { Watch } from '../state/watch.svelte.js';
+import * as api from 'tauri-plugin-kubetend-api';
+import type { Watch } from 'tauri-plugin-kubetend-api/parts/shared/watch.svelte.js';
 
 /**
  * A watched object as YAML, from the backend's own bytes, as no number here is wider than a double. It is

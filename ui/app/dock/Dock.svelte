@@ -1,16 +1,15 @@
 <script lang="ts">
-  import ContextName from '$plugin/shared/ContextName.svelte';
-  import { count } from '$plugin/shared/format.js';
-  import Icon from '$plugin/shared/Icon.svelte';
-  import { live } from '$plugin/shared/live.svelte.js';
-  import { shown } from '../actions/chord.js';
-  import Divider from '../shell/Divider.svelte';
+  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
+  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+  import Divider from 'tauri-plugin-kubetend-api/parts/shared/Divider.svelte';
   import { focus } from '../shell/focus.js';
   import Maximise from '../shell/Maximise.svelte';
   import PanelHost from '../shell/PanelHost.svelte';
   import TabStrip from '../shell/TabStrip.svelte';
   import ObjectName from './ObjectName.svelte';
-  import { labelOf } from '../state/contexts.js';
   import { LoginPanel, LogPanel, ShellPanel, type Panel } from '../state/dock.svelte.js';
   import { Draft } from '../state/draft.svelte.js';
   import { shell } from '../state/shell.svelte.js';
@@ -28,10 +27,10 @@
   function nameOf(panel: Panel): string {
     if (typeof panel === 'string') return panel === 'watchers' ? 'Watchers' : NAMES[panel];
     if (panel instanceof Draft)
-      return `the editor “${panel.title}” of ${panel.contexts.map(labelOf).join(', ') || 'no context'}`;
-    if (panel instanceof LoginPanel) return `the login to ${labelOf(panel.context)}`;
+      return `the editor “${panel.title}” of ${panel.contexts.map(live.name).join(', ') || 'no context'}`;
+    if (panel instanceof LoginPanel) return `the login to ${live.name(panel.context)}`;
     const namespace = panel.pod ? ` in ${panel.pod.namespace}` : '';
-    return `the ${nounOf(panel)} of ${panel.title}${namespace} of ${panel.contexts.map(labelOf).join(', ')}`;
+    return `the ${nounOf(panel)} of ${panel.title}${namespace} of ${panel.contexts.map(live.name).join(', ')}`;
   }
 
   function close(panel: Panel) {
@@ -112,12 +111,12 @@
           {#await import('../terminal/Shell.svelte') then { default: Shell }}<Shell {panel} />{/await}
         {:else if panel.pod}
           {const id = $derived(panel.pod)}
-          {#await import('../logs/PodLog.svelte') then { default: PodLog }}<PodLog
+          {#await import('tauri-plugin-kubetend-api/parts/logs/PodLog.svelte') then { default: PodLog }}<PodLog
               {id}
               sources={panel.sources}
             />{/await}
         {:else}
-          {#await import('../logs/Log.svelte') then { default: Log }}<Log
+          {#await import('tauri-plugin-kubetend-api/parts/logs/Log.svelte') then { default: Log }}<Log
               sources={panel.sources}
               title={panel.title}
             />{/await}

@@ -2,18 +2,17 @@
 <script lang="ts">
   import { openSearchPanel } from '@codemirror/search';
   import { onMount, tick, untrack } from 'svelte';
-  import * as api from '$plugin/api/index.js';
-  import { copy } from '$plugin/shared/clipboard.js';
-  import { live } from '$plugin/shared/live.svelte.js';
-  import { shown } from '../actions/chord.js';
-  import Strip from '../browse/Strip.svelte';
+  import * as api from 'tauri-plugin-kubetend-api';
+  import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+  import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
   import { Batch } from '../change/batch.svelte.js';
-  import Locked from '../change/Locked.svelte';
+  import Locked from 'tauri-plugin-kubetend-api/parts/shared/Locked.svelte';
   import Review from '../change/Review.svelte';
   import Subject from '../shell/Subject.svelte';
-  import { absenceOf, labelOf } from '../state/contexts.js';
   import type { Draft } from '../state/draft.svelte.js';
-  import { holds } from '../state/holds.js';
+  import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
   import { notices } from '../state/notices.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
   import { documentsOf } from './files.js';
@@ -184,7 +183,7 @@
 {#each gone as id (id)}
   <Strip
     tone="warning"
-    headline="{labelOf(id)} {absenceOf(id)}"
+    headline={live.absence(id)}
     detail="Your text stays here, to be copied, or sent if the context comes back."
   />
 {/each}

@@ -1,7 +1,7 @@
 <!-- Where a text is to be applied. -->
 <script lang="ts">
-  import { count } from '$plugin/shared/format.js';
-  import { live } from '$plugin/shared/live.svelte.js';
+  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import type { Draft } from '../state/draft.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
 

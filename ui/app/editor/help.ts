@@ -7,9 +7,9 @@ import {
   type CompletionResult,
 } from '@codemirror/autocomplete';
 import type { EditorState } from '@codemirror/state';
-import * as api from '$plugin/api/index.js';
-import { live } from '$plugin/shared/live.svelte.js';
-import { holds } from '../state/holds.js';
+import * as api from 'tauri-plugin-kubetend-api';
+import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
 import { Field } from './fields.js';
 import { ITEM, placeOf } from './outline.js';
 

@@ -17,7 +17,7 @@ import {
   type ViewUpdate,
 } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
-import type { Remark } from '$plugin/api/index.js';
+import type { Remark } from 'tauri-plugin-kubetend-api';
 
 /** Our CSP refuses style elements. For a root that has no head, CodeMirror adopts a sheet instead. */
 const withinCsp = new Proxy(document, {

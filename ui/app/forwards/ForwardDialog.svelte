@@ -1,11 +1,11 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import * as api from '$plugin/api/index.js';
-  import { Action } from '$plugin/shared/action.svelte.js';
-  import Dialog from '$plugin/shared/Dialog.svelte';
-  import Outcome from '$plugin/shared/Outcome.svelte';
-  import { containersOf, field, list, text } from '../detail/fields.js';
-  import { watchObject } from '../detail/object.svelte.js';
+  import * as api from 'tauri-plugin-kubetend-api';
+  import { Action } from 'tauri-plugin-kubetend-api/parts/shared/action.svelte.js';
+  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
+  import Outcome from 'tauri-plugin-kubetend-api/parts/shared/Outcome.svelte';
+  import { containersOf, field, list, text } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
+  import { watchObject } from 'tauri-plugin-kubetend-api/parts/shared/object.svelte.js';
   import Subject from '../shell/Subject.svelte';
   import { targetOf } from '../state/dock.svelte.js';
   import { setSaved } from '../state/forwards.js';

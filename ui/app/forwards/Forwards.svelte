@@ -1,13 +1,12 @@
 <!-- The forwards that run, and those that are saved. A row keeps its place through Start and Stop. -->
 <script lang="ts">
-  import * as api from '$plugin/api/index.js';
-  import { copy } from '$plugin/shared/clipboard.js';
-  import ContextName from '$plugin/shared/ContextName.svelte';
-  import { bytes, count } from '$plugin/shared/format.js';
-  import { live } from '$plugin/shared/live.svelte.js';
-  import State from '$plugin/shared/State.svelte';
+  import * as api from 'tauri-plugin-kubetend-api';
+  import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
+  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
+  import { bytes, count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import State from 'tauri-plugin-kubetend-api/parts/shared/State.svelte';
   import { openForward } from '../state/backend.js';
-  import { absenceOf, labelOf } from '../state/contexts.js';
   import type { SavedForward } from '../state/formats.js';
   import { keyOf, requestOf, setSaved } from '../state/forwards.js';
   import { notices } from '../state/notices.svelte.js';
@@ -59,9 +58,7 @@
       {const isSaved = $derived(saved.some((other) => keyOf(other) === key))}
       {const exists = $derived(live.byId.has(forward.context))}
       {const trouble = $derived(
-        exists
-          ? (task?.error?.message ?? task?.forward?.lastFailure)
-          : `${labelOf(forward.context)} ${absenceOf(forward.context)}`,
+        exists ? (task?.error?.message ?? task?.forward?.lastFailure) : live.absence(forward.context),
       )}
       <li class="bar">
         <div class="grow">

@@ -1,8 +1,8 @@
 <!-- Two objects side by side, without their status and what the cluster has filled in. -->
 <script lang="ts">
-  import type { Target } from '$plugin/api/index.js';
-  import Dialog from '$plugin/shared/Dialog.svelte';
-  import { count } from '$plugin/shared/format.js';
+  import type { Target } from 'tauri-plugin-kubetend-api';
+  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
+  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import Subject from '../shell/Subject.svelte';
   import { Insight } from '../state/insight.svelte.js';
   import Unseen from './Unseen.svelte';

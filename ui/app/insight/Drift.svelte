@@ -1,7 +1,7 @@
 <script lang="ts">
-  import type { DriftRow, Sameness } from '$plugin/api/index.js';
-  import ContextName from '$plugin/shared/ContextName.svelte';
-  import { number } from '$plugin/shared/format.js';
+  import type { DriftRow, Sameness } from 'tauri-plugin-kubetend-api';
+  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
+  import { number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { Insight } from '../state/insight.svelte.js';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';

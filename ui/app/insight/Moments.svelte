@@ -1,9 +1,9 @@
 <!-- What has happened, newest first. -->
 <script lang="ts">
-  import type { Moment, MomentKind } from '$plugin/api/index.js';
-  import { now } from '$plugin/shared/clock.js';
-  import ContextName from '$plugin/shared/ContextName.svelte';
-  import { age, number } from '$plugin/shared/format.js';
+  import type { Moment, MomentKind } from 'tauri-plugin-kubetend-api';
+  import { now } from 'tauri-plugin-kubetend-api/parts/shared/clock.js';
+  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
+  import { age, number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import Diff from '../change/Diff.svelte';
   import { getWorkspace } from '../state/workspace.svelte.js';
 

@@ -1,9 +1,9 @@
 <script lang="ts">
-  import type { Target, TroubleGroup } from '$plugin/api/index.js';
-  import ContextName from '$plugin/shared/ContextName.svelte';
-  import { capitalised, count, number } from '$plugin/shared/format.js';
+  import type { Target, TroubleGroup } from 'tauri-plugin-kubetend-api';
+  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
+  import { capitalised, count, number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import ObjectName from '../dock/ObjectName.svelte';
-  import { labelOf } from '../state/contexts.js';
   import { Insight } from '../state/insight.svelte.js';
   import { kinds } from '../state/kinds.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
@@ -16,7 +16,7 @@
   const insight = new Insight<'problems'>(() => ({ about: 'problems', sources: visit.sources }));
   const { groups = [], total = 0, checked = 0, unjudged = [], skipped = [] } = $derived(insight.parts);
   const wordsOf = ({ target, kind, troubles }: TroubleGroup) => [
-    labelOf(target.context),
+    live.name(target.context),
     target.namespace,
     target.name,
     kind,

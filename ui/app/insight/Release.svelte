@@ -1,11 +1,11 @@
 <!-- One Helm release: its revisions and, behind Reveal, what one of them holds. -->
 <script lang="ts">
-  import type { Release, RowId } from '$plugin/api/index.js';
-  import { now } from '$plugin/shared/clock.js';
-  import { age } from '$plugin/shared/format.js';
-  import Icon from '$plugin/shared/Icon.svelte';
-  import { live } from '$plugin/shared/live.svelte.js';
-  import Tabs from '$plugin/shared/Tabs.svelte';
+  import type { Release, RowId } from 'tauri-plugin-kubetend-api';
+  import { now } from 'tauri-plugin-kubetend-api/parts/shared/clock.js';
+  import { age } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import Tabs from 'tauri-plugin-kubetend-api/parts/shared/Tabs.svelte';
   import Diff from '../change/Diff.svelte';
   import Yaml from '../detail/Yaml.svelte';
   import Subject from '../shell/Subject.svelte';

@@ -4,13 +4,13 @@
 </script>
 
 <script lang="ts">
-  import { now } from '$plugin/shared/clock.js';
-  import ContextName from '$plugin/shared/ContextName.svelte';
-  import { age, number } from '$plugin/shared/format.js';
-  import { labelOf } from '../state/contexts.js';
+  import { now } from 'tauri-plugin-kubetend-api/parts/shared/clock.js';
+  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
+  import { age, number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { idOf, keyOf } from 'tauri-plugin-kubetend-api/parts/table/listing.svelte.js';
   import { Insight } from '../state/insight.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
-  import { idOf, keyOf } from '../state/visit.svelte.js';
   import { passes } from './filter.js';
   import Page from './Page.svelte';
   import Release from './Release.svelte';
@@ -20,7 +20,7 @@
   const releases = $derived(insight.answer?.releases ?? []);
   const shown = $derived(
     releases.filter((it) =>
-      passes(visit.filter, [labelOf(it.context), it.namespace, it.name, it.chart, it.version, it.status]),
+      passes(visit.filter, [live.name(it.context), it.namespace, it.name, it.chart, it.version, it.status]),
     ),
   );
   const hasContexts = visit.place.contexts.length > 1;

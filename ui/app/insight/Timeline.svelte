@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { number } from '$plugin/shared/format.js';
-  import { labelOf } from '../state/contexts.js';
+  import { number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { Insight } from '../state/insight.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
   import { passes } from './filter.js';
@@ -12,7 +12,7 @@
   const { moments = [], total = 0 } = $derived(insight.parts);
   const shown = $derived(
     moments.filter(({ kind, subject, text, target }) =>
-      passes(visit.filter, [kind, subject, text, target.namespace, labelOf(target.context)]),
+      passes(visit.filter, [kind, subject, text, target.namespace, live.name(target.context)]),
     ),
   );
 </script>

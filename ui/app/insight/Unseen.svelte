@@ -1,11 +1,11 @@
 <!-- What an answer could not see, and why. Draws nothing while it sees all. -->
 <script lang="ts">
-  import * as api from '$plugin/api/index.js';
-  import { count } from '$plugin/shared/format.js';
-  import Banner from '../browse/Banner.svelte';
-  import Strip from '../browse/Strip.svelte';
-  import { labelOf } from '../state/contexts.js';
-  import { holds } from '../state/holds.js';
+  import * as api from 'tauri-plugin-kubetend-api';
+  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
+  import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
+  import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import type { Standing } from '../state/insight.svelte.js';
   import { kinds } from '../state/kinds.svelte.js';
   import { notices } from '../state/notices.svelte.js';
@@ -36,7 +36,7 @@
         forbidden.size && `you may not list ${[...forbidden].join(', ')}`,
         failed && `${failed.resource}: ${failed.status.error?.message}`,
       ];
-      return `In ${labelOf(context)}, ${why.filter(Boolean).join('; ')}.`;
+      return `In ${live.name(context)}, ${why.filter(Boolean).join('; ')}.`;
     });
   });
   const retry = (context: string) => api.restartContext(context).catch(notices.fail);

@@ -1,4 +1,4 @@
-import type { ErrorCode, InsightSource } from '$plugin/api/index.js';
+import type { ErrorCode, InsightSource } from 'tauri-plugin-kubetend-api';
 
 const OF_A_KIND: ErrorCode[] = ['forbidden', 'unknownResource', 'notFound', 'server', 'limitExceeded'];
 

@@ -1,13 +1,13 @@
 <script lang="ts">
   import { flushSync, onDestroy, tick, untrack } from 'svelte';
-  import * as api from '$plugin/api/index.js';
-  import ContextName from '$plugin/shared/ContextName.svelte';
-  import Dialog from '$plugin/shared/Dialog.svelte';
-  import { count, stateOf } from '$plugin/shared/format.js';
+  import * as api from 'tauri-plugin-kubetend-api';
+  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
+  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
+  import { count, stateOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { scopeOf } from '../actions/action.js';
-  import { shown } from '../actions/chord.js';
+  import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import Chooser from '../shell/Chooser.svelte';
-  import { labelOf } from '../state/contexts.js';
   import { kinds } from '../state/kinds.svelte.js';
   import { notices } from '../state/notices.svelte.js';
   import { shell } from '../state/shell.svelte.js';
@@ -62,7 +62,7 @@
       (look && (kind ? look.resources.includes(kind.resource) : look.resources.length > 1))
     )
       return [];
-    const where = contexts.length > 1 ? `the ${contexts.length} ticked contexts` : contexts.map(labelOf).join();
+    const where = contexts.length > 1 ? `the ${contexts.length} ticked contexts` : contexts.map(live.name).join();
     const run = () => {
       look?.close();
       look = new Look(tab, kind);
@@ -91,7 +91,7 @@
       const missed = byReason.get(reason) ?? { kinds: new Set(), contexts: new Set() };
       byReason.set(reason, missed);
       missed.kinds.add(kinds.label(resource));
-      missed.contexts.add(labelOf(context));
+      missed.contexts.add(live.name(context));
     }
     const missed = [...byReason].map(([reason, { kinds, contexts }]) => {
       const what = kinds.size > 1 && kinds.size === resources.length ? 'any kind' : [...kinds].join(', ');

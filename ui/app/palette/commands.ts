@@ -1,8 +1,8 @@
 /** What the palette offers. */
 
-import type { Found, Kind } from '$plugin/api/index.js';
-import { count } from '$plugin/shared/format.js';
-import { live } from '$plugin/shared/live.svelte.js';
+import type { Found, Kind } from 'tauri-plugin-kubetend-api';
+import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import { fits, type Scope } from '../actions/action.js';
 import { ACTIONS, itemOf } from '../actions/index.js';
 import { grouped, kindLabel } from '../shell/groups.js';

@@ -1,5 +1,5 @@
-import * as api from '$plugin/api/index.js';
-import { holds } from '../state/holds.js';
+import * as api from 'tauri-plugin-kubetend-api';
+import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
 import { notices } from '../state/notices.svelte.js';
 import type { Tab } from '../state/tab.svelte.js';
 import { Visit } from '../state/visit.svelte.js';

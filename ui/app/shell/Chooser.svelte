@@ -1,7 +1,7 @@
 <!-- A search field over a list: the body of the palette and of the namespace picker. -->
 <script lang="ts" generics="Item">
   import type { Snippet } from 'svelte';
-  import VirtualList from '$plugin/shared/VirtualList.svelte';
+  import VirtualList from 'tauri-plugin-kubetend-api/parts/shared/VirtualList.svelte';
 
   interface Props {
     label: string;

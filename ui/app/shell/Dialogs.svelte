@@ -1,13 +1,13 @@
 <script lang="ts">
-  import { count } from '$plugin/shared/format.js';
+  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import NamespacePicker from '../browse/NamespacePicker.svelte';
-  import SelectorDialog from '../logs/SelectorDialog.svelte';
+  import SelectorDialog from '../dock/SelectorDialog.svelte';
   import Palette from '../palette/Palette.svelte';
   import { saveGroup, saveView } from '../state/saved.js';
   import { shell } from '../state/shell.svelte.js';
   import { stored } from '../state/stored.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
-  import ColumnsDialog from '../table/ColumnsDialog.svelte';
+  import ColumnsDialog from '../browse/ColumnsDialog.svelte';
   import KeysHelp from './KeysHelp.svelte';
   import Menu from './Menu.svelte';
   import NameDialog from './NameDialog.svelte';

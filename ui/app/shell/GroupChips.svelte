@@ -1,6 +1,6 @@
 <!-- Buttons that tick several contexts at once: a group's, or all that a search has found. -->
 <script lang="ts">
-  import { number } from '$plugin/shared/format.js';
+  import { number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { deleteGroup, groups, type Group } from '../state/saved.js';
   import { shell } from '../state/shell.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import Dialog from '$plugin/shared/Dialog.svelte';
-  import { shown } from '../actions/chord.js';
+  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
+  import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import { GROUPS } from '../actions/index.js';
   import { shell } from '../state/shell.svelte.js';
 

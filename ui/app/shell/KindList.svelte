@@ -1,5 +1,5 @@
 <script lang="ts">
-  import Icon from '$plugin/shared/Icon.svelte';
+  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
   import type { SavedView } from '../state/formats.js';
   import { deleteView } from '../state/saved.js';
   import { shell } from '../state/shell.svelte.js';

@@ -1,9 +1,9 @@
 <!-- Every login that is running, whichever view or read has started it. -->
 <script lang="ts">
-  import * as api from '$plugin/api/index.js';
-  import { count } from '$plugin/shared/format.js';
-  import { live } from '$plugin/shared/live.svelte.js';
-  import Strip from '../browse/Strip.svelte';
+  import * as api from 'tauri-plugin-kubetend-api';
+  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
   import { notices } from '../state/notices.svelte.js';
 
   /** Most logins need nobody and are over by then. A band for each would make the window jump. */

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { onMount, tick } from 'svelte';
-  import ContextName from '$plugin/shared/ContextName.svelte';
-  import Icon from '$plugin/shared/Icon.svelte';
+  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
+  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
   import type { MenuItem, Sections } from '../state/shell.svelte.js';
   import MenuList from './MenuList.svelte';
 

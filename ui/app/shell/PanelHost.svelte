@@ -1,6 +1,6 @@
 <!-- The same element that other apps embed. Its code is loaded when it is first shown. -->
 <script lang="ts">
-  import type { KubetendPanel } from '$plugin/element.js';
+  import type { KubetendPanel } from 'tauri-plugin-kubetend-api/panel';
   import { pickPath } from '../state/backend.js';
   import { shell } from '../state/shell.svelte.js';
 
@@ -14,7 +14,7 @@
   }
 </script>
 
-{#await import('$plugin/element.js') then}
+{#await import('tauri-plugin-kubetend-api/panel') then}
   <kubetend-panel bind:this={panel} {section} {page} {@attach prepare}></kubetend-panel>
 {/await}
 

@@ -1,9 +1,9 @@
 <script lang="ts">
-  import { live } from '$plugin/shared/live.svelte.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { stored } from '../state/stored.svelte.js';
-  import { widthOf } from '../table/measure.js';
+  import { widthOf } from 'tauri-plugin-kubetend-api/parts/table/measure.js';
   import ContextList from './ContextList.svelte';
-  import Divider from './Divider.svelte';
+  import Divider from 'tauri-plugin-kubetend-api/parts/shared/Divider.svelte';
   import KindList from './KindList.svelte';
 
   /** What a row takes beside its label, in pixels. */

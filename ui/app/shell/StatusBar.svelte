@@ -1,7 +1,7 @@
 <script lang="ts">
-  import { count } from '$plugin/shared/format.js';
-  import { live } from '$plugin/shared/live.svelte.js';
-  import { shown } from '../actions/chord.js';
+  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import { changes } from '../state/changes.svelte.js';
   import { shell } from '../state/shell.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';

@@ -1,7 +1,7 @@
 <!-- Which object of which cluster a dialog, an editor or a terminal acts on. -->
 <script lang="ts">
-  import ContextName from '$plugin/shared/ContextName.svelte';
-  import { live } from '$plugin/shared/live.svelte.js';
+  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import ObjectName from '../dock/ObjectName.svelte';
 
   let { context, namespace, name = '' }: { context: string; namespace: string; name?: string } = $props();

@@ -1,10 +1,10 @@
 <script lang="ts">
-  import ContextName from '$plugin/shared/ContextName.svelte';
-  import { count } from '$plugin/shared/format.js';
-  import Icon from '$plugin/shared/Icon.svelte';
-  import { shown } from '../actions/chord.js';
+  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
+  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
+  import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { openAppMenu } from '../actions/input.js';
-  import { labelOf } from '../state/contexts.js';
   import { groups } from '../state/saved.js';
   import { shell } from '../state/shell.svelte.js';
   import type { Tab } from '../state/tab.svelte.js';
@@ -30,7 +30,7 @@
   function nameOf({ title, place, visit }: Tab): string {
     if (!place.contexts.length) return 'the empty tab';
     const namespaces = place.namespaced && place.namespaces?.length ? ` in ${place.namespaces.join(', ')}` : '';
-    return `${visit.opened ? `${visit.opened.name}, ` : ''}${title}${namespaces} of ${place.contexts.map(labelOf).join(', ')}`;
+    return `${visit.opened ? `${visit.opened.name}, ` : ''}${title}${namespaces} of ${place.contexts.map(live.name).join(', ')}`;
   }
 </script>
 

@@ -1,7 +1,7 @@
 <!-- A row of tabs that can be closed: the window's, and the dock's. -->
 <script lang="ts" generics="Item">
   import { flushSync, type Snippet } from 'svelte';
-  import Icon from '$plugin/shared/Icon.svelte';
+  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
 
   interface Props {
     label: string;

@@ -1,9 +1,9 @@
 <!-- The ticked contexts, for when the list above is too long to show them all. -->
 <script lang="ts">
-  import ContextName from '$plugin/shared/ContextName.svelte';
-  import { number } from '$plugin/shared/format.js';
-  import Icon from '$plugin/shared/Icon.svelte';
-  import { labelOf } from '../state/contexts.js';
+  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
+  import { number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { shell } from '../state/shell.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
@@ -28,7 +28,7 @@
         <button
           class="quiet small muted"
           tabindex="-1"
-          aria-label="Untick {labelOf(id)}"
+          aria-label="Untick {live.name(id)}"
           onclick={() => workspace.tab.toggleContext(id)}
         >
           <Icon name="close" />

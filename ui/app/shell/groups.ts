@@ -1,4 +1,4 @@
-import type { Kind } from '$plugin/api/index.js';
+import type { Kind } from 'tauri-plugin-kubetend-api';
 
 const GROUPS: Record<string, string> = {
   Workloads:

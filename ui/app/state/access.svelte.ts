@@ -1,6 +1,6 @@
-import * as api from '$plugin/api/index.js';
-import { live } from '$plugin/shared/live.svelte.js';
-import { holds } from './holds.js';
+import * as api from 'tauri-plugin-kubetend-api';
+import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
 
 type Verb = api.Change['action'] | 'history';
 /** With more rows than this, each row's preview says what is forbidden. */

@@ -1,8 +1,8 @@
 /** The browser's own commands, beside the plugin's. */
 
 import { invoke } from '@tauri-apps/api/core';
-import type { RowId } from '$plugin/api/index.js';
-import type { PickPath } from '$plugin/element.js';
+import type { RowId } from 'tauri-plugin-kubetend-api';
+import type { PickPath } from 'tauri-plugin-kubetend-api/panel';
 import type { Place } from './formats.js';
 
 interface LaunchState {

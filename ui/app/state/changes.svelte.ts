@@ -1,6 +1,6 @@
-import * as api from '$plugin/api/index.js';
-import { capitalised } from '$plugin/shared/format.js';
-import { coalesced, live } from '$plugin/shared/live.svelte.js';
+import * as api from 'tauri-plugin-kubetend-api';
+import { capitalised } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+import { coalesced, live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import { notices } from './notices.svelte.js';
 import { shell } from './shell.svelte.js';
 

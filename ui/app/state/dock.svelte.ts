@@ -1,4 +1,4 @@
-import type { LogSource, RowId } from '$plugin/api/index.js';
+import type { LogSource, RowId } from 'tauri-plugin-kubetend-api';
 import { Draft, keptDrafts } from './draft.svelte.js';
 import { notices } from './notices.svelte.js';
 import { shell } from './shell.svelte.js';

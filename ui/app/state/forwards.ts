@@ -1,7 +1,7 @@
 /** Saved forwards, and the running ones through a rename. Nothing here starts one at launch. */
 
-import * as api from '$plugin/api/index.js';
-import { messageOf } from '$plugin/shared/format.js';
+import * as api from 'tauri-plugin-kubetend-api';
+import { messageOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
 import type { SavedForward } from './formats.js';
 import { notices } from './notices.svelte.js';
 import { stored } from './stored.svelte.js';

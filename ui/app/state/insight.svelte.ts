@@ -1,7 +1,7 @@
-import * as api from '$plugin/api/index.js';
-import { messageOf } from '$plugin/shared/format.js';
-import { live } from '$plugin/shared/live.svelte.js';
-import { holds } from './holds.js';
+import * as api from 'tauri-plugin-kubetend-api';
+import { messageOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
 import { notices } from './notices.svelte.js';
 
 type AnswerTo<About> = Extract<api.Answer, { about: About }>;

@@ -1,12 +1,13 @@
 /** How the user has arranged each kind's columns. */
 
+import { naturalLayout, withColumn, type LayoutStore } from 'tauri-plugin-kubetend-api/parts/table/layout.js';
 import type { Layout, Place } from './formats.js';
 import { kinds } from './kinds.svelte.js';
 import { stored } from './stored.svelte.js';
 
 export const MOST_LABELS = 20;
 
-export const natural = (resource: string): Layout => ({ resource, wide: false, labels: [], order: [], columns: [] });
+export const natural = (resource: string): Layout => ({ resource, ...naturalLayout() });
 
 const find = (kinds: Layout[], resource: string) =>
   kinds.find((layout) => layout.resource === resource) ?? natural(resource);
@@ -21,13 +22,15 @@ export function changeLayout(resource: string, change: (layout: Layout) => Parti
 }
 
 export function changeColumn(resource: string, id: string, change: Partial<Layout['columns'][number]>) {
-  changeLayout(resource, ({ columns }) => ({
-    columns: [
-      ...columns.filter((column) => column.id !== id),
-      { id, ...columns.find((column) => column.id === id), ...change },
-    ],
-  }));
+  changeLayout(resource, withColumn(id, change));
 }
+
+export const layoutStore = (resource: string): LayoutStore => ({
+  get value() {
+    return layoutOf(resource);
+  },
+  change: (change) => changeLayout(resource, change),
+});
 
 /** Whether a table has the columns of CPU and memory. */
 export function showsUsage({ resource, contexts }: Place): boolean {

@@ -1,4 +1,4 @@
-import { messageOf } from '$plugin/shared/format.js';
+import { messageOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
 
 export interface Notice {
   text: string;

@@ -1,7 +1,7 @@
 /** What is remembered of contexts: their namespaces, and the views and groups that the user has named. */
 
-import type { ContextInfo } from '$plugin/api/index.js';
-import { live } from '$plugin/shared/live.svelte.js';
+import type { ContextInfo } from 'tauri-plugin-kubetend-api';
+import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import type { SavedView } from './formats.js';
 import { notices } from './notices.svelte.js';
 import { stored } from './stored.svelte.js';

@@ -1,4 +1,4 @@
-import type { Change, ChangeRecord, RowId, Target } from '$plugin/api/index.js';
+import type { Change, ChangeRecord, RowId, Target } from 'tauri-plugin-kubetend-api';
 import { setZoom } from './backend.js';
 import { notices } from './notices.svelte.js';
 import { save, stored } from './stored.svelte.js';

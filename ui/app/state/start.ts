@@ -1,9 +1,9 @@
-import * as api from '$plugin/api/index.js';
-import { live } from '$plugin/shared/live.svelte.js';
-import { launchState, setZoom } from './backend.js';
+import * as api from 'tauri-plugin-kubetend-api';
+import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { hold, launchState, setZoom } from './backend.js';
 import { changes } from './changes.svelte.js';
 import { followContexts } from './contexts.js';
-import { holds } from './holds.js';
+import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
 import { notices } from './notices.svelte.js';
 import { shell } from './shell.svelte.js';
 import { stored } from './stored.svelte.js';
@@ -24,7 +24,7 @@ export async function start(): Promise<Workspace> {
     launch.notices.forEach((text) => notices.warn(text));
     preferences.forEach((preference) => preference.load(launch.stored[preference.key]));
     if (shell.zoom !== 1) await setZoom(shell.zoom).catch(notices.fail);
-    holds.begin(launch.held);
+    holds.begin(launch.held, (ids) => hold(ids).catch(notices.fail));
     changes.follow().catch(notices.fail);
     const workspace = new Workspace(launch.place);
     if (launch.isTyped) workspace.tab.visit.typed = { opened: launch.opened };

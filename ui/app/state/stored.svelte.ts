@@ -1,7 +1,7 @@
 /** Preferences. Each changes at once on screen, and is saved in the background, one at a time. */
 
 import * as v from 'valibot';
-import { messageOf } from '$plugin/shared/format.js';
+import { messageOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
 import { recall, remember } from './backend.js';
 import { FORMATS, VERSION } from './formats.js';
 import { notices } from './notices.svelte.js';

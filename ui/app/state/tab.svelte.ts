@@ -1,13 +1,13 @@
 import { createContext } from 'svelte';
-import type { Kind, Link, RowId } from '$plugin/api/index.js';
-import { toggled } from '$plugin/shared/lists.js';
-import { live } from '$plugin/shared/live.svelte.js';
+import type { Kind, Link, RowId } from 'tauri-plugin-kubetend-api';
+import { toggled } from 'tauri-plugin-kubetend-api/parts/shared/lists.js';
+import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import type { InsightPage, Place, StoredTab } from './formats.js';
-import { holds } from './holds.js';
+import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
 import { kinds } from './kinds.svelte.js';
 import { namespacesOf, rememberNamespaces } from './saved.js';
 import { shell } from './shell.svelte.js';
-import type { Table } from './table.svelte.js';
+import type { Table } from 'tauri-plugin-kubetend-api/parts/table/table.svelte.js';
 import { isSamePlace, Visit, type Renamed } from './visit.svelte.js';
 
 const MOST_VISITS = 100;

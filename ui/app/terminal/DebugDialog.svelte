@@ -1,9 +1,9 @@
 <script lang="ts">
-  import * as api from '$plugin/api/index.js';
-  import { Action } from '$plugin/shared/action.svelte.js';
-  import Dialog from '$plugin/shared/Dialog.svelte';
-  import Outcome from '$plugin/shared/Outcome.svelte';
-  import Locked from '../change/Locked.svelte';
+  import * as api from 'tauri-plugin-kubetend-api';
+  import { Action } from 'tauri-plugin-kubetend-api/parts/shared/action.svelte.js';
+  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
+  import Outcome from 'tauri-plugin-kubetend-api/parts/shared/Outcome.svelte';
+  import Locked from 'tauri-plugin-kubetend-api/parts/shared/Locked.svelte';
   import Subject from '../shell/Subject.svelte';
   import { stored } from '../state/stored.svelte.js';
 

@@ -1,12 +1,12 @@
 <script lang="ts">
   import { onDestroy, untrack } from 'svelte';
-  import * as api from '$plugin/api/index.js';
-  import { Action } from '$plugin/shared/action.svelte.js';
-  import Dialog from '$plugin/shared/Dialog.svelte';
-  import Outcome from '$plugin/shared/Outcome.svelte';
-  import { containerNames, defaultContainer } from '../detail/fields.js';
-  import { watchObject } from '../detail/object.svelte.js';
-  import Locked from '../change/Locked.svelte';
+  import * as api from 'tauri-plugin-kubetend-api';
+  import { Action } from 'tauri-plugin-kubetend-api/parts/shared/action.svelte.js';
+  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
+  import Outcome from 'tauri-plugin-kubetend-api/parts/shared/Outcome.svelte';
+  import { containerNames, defaultContainer } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
+  import { watchObject } from 'tauri-plugin-kubetend-api/parts/shared/object.svelte.js';
+  import Locked from 'tauri-plugin-kubetend-api/parts/shared/Locked.svelte';
   import Subject from '../shell/Subject.svelte';
   import { pickPath } from '../state/backend.js';
   import { notices } from '../state/notices.svelte.js';

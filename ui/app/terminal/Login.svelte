@@ -1,17 +1,16 @@
 <!-- A context's login plugin, run once on a terminal. It closes itself when that has given a credential. -->
 <script lang="ts">
   import { onMount, untrack } from 'svelte';
-  import { openLogin, type Status, type StopReason } from '$plugin/api/index.js';
-  import ContextName from '$plugin/shared/ContextName.svelte';
-  import { live } from '$plugin/shared/live.svelte.js';
-  import Strip from '../browse/Strip.svelte';
+  import { openLogin, type Status, type StopReason } from 'tauri-plugin-kubetend-api';
+  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
   import { focus } from '../shell/focus.js';
-  import { labelOf } from '../state/contexts.js';
   import type { LoginPanel } from '../state/dock.svelte.js';
   import { notices } from '../state/notices.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
-  import { Call } from './call.svelte.js';
-  import { Screen } from './screen.js';
+  import { Call } from 'tauri-plugin-kubetend-api/parts/terminal/call.svelte.js';
+  import { Screen } from 'tauri-plugin-kubetend-api/parts/terminal/screen.js';
 
   const [HIDE_CURSOR, SHOW_CURSOR] = ['\x1b[?25l', '\x1b[?25h'];
   let { panel }: { panel: LoginPanel } = $props();
@@ -20,7 +19,7 @@
   let call = $state.raw<Call<{ context: string }>>();
 
   onMount(() => {
-    const unmount = screen.mount(element, () => {});
+    const unmount = screen.mount(element);
     return () => {
       call?.hangUp();
       unmount();
@@ -39,7 +38,7 @@
   $effect(() => {
     if (call?.progress.exitCode !== 0) return;
     untrack(() => {
-      notices.tell(`Logged in to ${labelOf(panel.context)}`);
+      notices.tell(`Logged in to ${live.name(panel.context)}`);
       const wasShown = dock.shows(panel);
       dock.close(panel);
       if (wasShown) focus('table');
@@ -49,7 +48,7 @@
   $effect(() => void screen.write(call?.hasEnded ? HIDE_CURSOR : SHOW_CURSOR));
 
   function ending({ error, stopReason, renamedTo }: Partial<Status>) {
-    const name = labelOf(panel.context);
+    const name = live.name(panel.context);
     if (error && error.code !== 'stopped')
       return { tone: 'bad', headline: `The login to ${name} failed`, detail: error.message };
     const reasons: Partial<Record<StopReason, string>> = {

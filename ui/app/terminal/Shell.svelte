@@ -1,21 +1,21 @@
 <script lang="ts">
   import { onMount, untrack } from 'svelte';
-  import { openTerminal } from '$plugin/api/index.js';
-  import { count } from '$plugin/shared/format.js';
-  import { live } from '$plugin/shared/live.svelte.js';
-  import State from '$plugin/shared/State.svelte';
-  import { shown } from '../actions/chord.js';
-  import { containerNames, defaultContainer, list, text } from '../detail/fields.js';
-  import { watchObject } from '../detail/object.svelte.js';
+  import { openTerminal } from 'tauri-plugin-kubetend-api';
+  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import State from 'tauri-plugin-kubetend-api/parts/shared/State.svelte';
+  import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+  import { containerNames, defaultContainer, list, text } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
+  import { watchObject } from 'tauri-plugin-kubetend-api/parts/shared/object.svelte.js';
   import Subject from '../shell/Subject.svelte';
   import { ShellPanel } from '../state/dock.svelte.js';
-  import { holds } from '../state/holds.js';
+  import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
   import { shell } from '../state/shell.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
-  import { Call } from './call.svelte.js';
+  import { Call } from 'tauri-plugin-kubetend-api/parts/terminal/call.svelte.js';
   import DebugDialog from './DebugDialog.svelte';
-  import Ending from './Ending.svelte';
-  import { hitColours, Screen } from './screen.js';
+  import Ending from 'tauri-plugin-kubetend-api/parts/terminal/Ending.svelte';
+  import { hitColours, Screen } from 'tauri-plugin-kubetend-api/parts/terminal/screen.js';
 
   let { panel }: { panel: ShellPanel } = $props();
   const [{ dock }, screen] = [getWorkspace(), new Screen()];

@@ -90,7 +90,7 @@ impl Exec {
 impl Document {
     /// Relative paths resolve against `folder`.
     pub fn parse(bytes: &[u8], folder: &Path) -> Result<Self, String> {
-        Self::from_tree(&*yaml::parse(&super::text::decode(bytes)?.0)?, folder)
+        Self::from_tree(&*yaml::parse(&super::text::decode(bytes)?)?, folder)
     }
 
     pub fn from_tree(root: &Node, folder: &Path) -> Result<Self, String> {

@@ -18,12 +18,12 @@ const CLOCK_STEP: Duration = Duration::from_secs(2);
 /// Reads a regular file of bounded size. Never blocks on a pipe.
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     let too_large = || io::Error::other("it is larger than 64 MiB");
+    if super::location::is_null_device(path) {
+        return Ok(Vec::new());
+    }
     let metadata = fs::metadata(path)?;
     if metadata.is_dir() {
         return Err(io::Error::other("it is a folder, not a file"));
-    }
-    if path == Path::new("/dev/null") {
-        return Ok(Vec::new());
     }
     if !metadata.is_file() {
         return Err(io::Error::other("it is a pipe or a device, not a regular file"));

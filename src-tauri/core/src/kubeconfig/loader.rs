@@ -2,44 +2,23 @@
 
 use std::{
     collections::{BTreeSet, HashSet},
-    env, fs,
+    fs,
     path::{Path, PathBuf},
     time::Instant,
 };
 
 use bytes::Bytes;
 
-use super::{Snapshot, SourceInfo, access::NO_SUCH_FILE, document::Document, files::Tracker};
+use super::{
+    Snapshot, SourceInfo,
+    access::NO_SUCH_FILE,
+    document::Document,
+    files::Tracker,
+    location::{absolute, identity},
+};
 
 const MAX_FOLDER_FILES: usize = 2000;
 const MAX_PROBLEMS_PER_FILE: usize = 20;
-
-/// The files that kubectl reads: those in `KUBECONFIG`, or else `~/.kube/config`.
-pub fn default_files() -> Vec<PathBuf> {
-    match env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
-        Some(list) => files_named_by(list),
-        None => {
-            // On Windows too, kubectl looks under HOME first.
-            let homes = [env::var_os("HOME").map(PathBuf::from), env::home_dir()];
-            let files: Vec<_> = homes.into_iter().flatten().map(|home| home.join(".kube").join("config")).collect();
-            files.iter().find(|file| file.exists()).or(files.last()).cloned().into_iter().collect()
-        }
-    }
-}
-
-/// The files in a value of `KUBECONFIG`.
-pub fn files_named_by(list: impl AsRef<std::ffi::OsStr>) -> Vec<PathBuf> {
-    env::split_paths(&list).collect()
-}
-
-/// A path as a person typed it, made absolute. Symlinks are kept.
-pub fn absolute(path: &Path) -> PathBuf {
-    let path = match (path.strip_prefix("~"), env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => path.to_owned(),
-    };
-    std::path::absolute(&path).unwrap_or(path).components().collect()
-}
 
 pub struct Loader {
     listed: Vec<PathBuf>,
@@ -73,7 +52,7 @@ impl Loader {
     pub fn list(&mut self, files: &[PathBuf]) {
         let mut seen = HashSet::new();
         let named = files.iter().filter(|file| !file.as_os_str().is_empty());
-        self.listed = named.map(|file| absolute(file)).filter(|file| seen.insert(file.clone())).collect();
+        self.listed = named.map(|file| absolute(file)).filter(|file| seen.insert(identity(file))).collect();
         self.distrust();
     }
 
@@ -231,7 +210,7 @@ fn parse(file: &Path, bytes: &[u8], earlier: Option<&Document>, in_folder: bool)
 fn mentions_contexts(bytes: &[u8]) -> bool {
     let starts_section =
         |line: &str| ["contexts:", "clusters:", "\"contexts\""].iter().any(|key| line.trim_start().starts_with(key));
-    super::text::decode(bytes).is_ok_and(|(text, _)| text.lines().any(starts_section))
+    super::text::decode(bytes).is_ok_and(|text| text.lines().any(starts_section))
 }
 
 /// Whether a folder's entry may be a kubeconfig, by its name: no backup, lock, cache or hidden file.

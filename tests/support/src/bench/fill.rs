@@ -1,74 +1,104 @@
-//! Fills a cluster with pods. One pod of each Deployment is made through the API server; the rest are
-//! copies of its stored bytes under other names, written straight to etcd, which is ten times faster.
+//! Fills a cluster with pods. The API server makes one of each workload, and those that are not well. The rest are
+//! that one's stored bytes with their own name, uid, age, node, addresses and ids, written to etcd, which is far faster.
+
+use std::{collections::HashSet, thread};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use fastrand::Rng;
 use kubetend_testkit::{workloads::*, *};
 
-const DEPLOYMENTS: usize = 50;
+use crate::fleet::*;
 
-pub struct Filler<'a> {
-    cluster: &'a Cluster,
-    /// Namespace, app, and the stored pod.
-    originals: Vec<(String, String, Vec<u8>)>,
-    count: usize,
-    json_bytes: usize,
+pub const PODS_A_NAMESPACE: usize = 1000;
+
+pub fn namespace_name(number: usize) -> String {
+    format!("team-{number}")
 }
 
-impl<'a> Filler<'a> {
-    pub fn new(cluster: &'a Cluster) -> Self {
-        let mut filler = Self { cluster, originals: Vec::new(), count: DEPLOYMENTS, json_bytes: 0 };
-        (0..10).for_each(|team| drop(cluster.api.create(namespace(&format!("team-{team}")))));
-        for number in 0..DEPLOYMENTS {
-            let (namespace, app) = (format!("team-{}", number % 10), format!("service-{number:02}"));
-            let health = if number == 7 { Health::Crashing } else { Health::Running };
-            filler.json_bytes = cluster.api.create(pod(&namespace, &app, number, health)).to_string().len();
-            let key = BASE64_STANDARD.encode(format!("/registry/pods/{namespace}/{}", pod_name(&app, number)));
-            let stored = cluster.etcd().json("POST", "/v3/kv/range", Some(&json!({ "key": key }))).unwrap();
-            filler.originals.push((
-                namespace,
-                app,
-                BASE64_STANDARD.decode(stored["kvs"][0]["value"].as_str().unwrap()).unwrap(),
-            ));
+/// Grows from one number of pods to another. Returns the mean size of a pod's JSON.
+pub fn grow(cluster: &Cluster, from: usize, to: usize) -> usize {
+    thread::scope(|scope| {
+        for lane in 0..4 {
+            let numbers = (from / PODS_A_NAMESPACE + lane..to / PODS_A_NAMESPACE).step_by(4);
+            scope.spawn(move || numbers.for_each(|number| fill_namespace(cluster, number)));
         }
-        filler
+    });
+    // Once the server's cache has this one, it has all.
+    cluster.api.create(bare_pod("default", "last"));
+    eventually(|| cluster.api.json("GET", "/api/v1/namespaces/default/pods/last?resourceVersion=0", None));
+    cluster.api.delete("/api/v1/namespaces/default/pods/last?gracePeriodSeconds=0");
+    assert_eq!(cluster.api.get("/api/v1/pods?limit=1")["metadata"]["remainingItemCount"], to - 1);
+    let sample = cluster.api.get(&format!("/api/v1/namespaces/{}/pods", namespace_name(0)));
+    let json_bytes = sample.to_string().len() / PODS_A_NAMESPACE;
+    println!("\n{to} pods, with a mean of {json_bytes} B of JSON");
+    json_bytes
+}
+
+fn fill_namespace(cluster: &Cluster, number: usize) {
+    let (mut random, etcd) = (Rng::with_seed(number as u64), cluster.etcd());
+    cluster.api.create(namespace(&namespace_name(number)));
+    let (mut left, mut puts) = (PODS_A_NAMESPACE, Vec::new());
+    while left > 0 {
+        let workload = Workload::new(&mut random, namespace_name(number));
+        let original = Original::create(cluster, &etcd, &workload, Individual::new(&mut random));
+        let amount = replicas(&mut random).min(left);
+        let mut aged = Individual::new(&mut random);
+        aged.suffix.clone_from(&original.first.suffix);
+        puts.push(original.copy(&aged, &mut random));
+        let mut taken = HashSet::from([aged.suffix]);
+        for _ in 1..amount {
+            let it = std::iter::repeat_with(|| Individual::new(&mut random))
+                .find(|it| taken.insert(it.suffix.clone()))
+                .unwrap();
+            match mishap(&mut random) {
+                Some((health, restarts)) => drop(cluster.api.create(workload.pod(&it, health, restarts))),
+                None => puts.push(original.copy(&it, &mut random)),
+            }
+        }
+        left -= amount;
+    }
+    for batch in puts.chunks(100) {
+        etcd.json("POST", "/v3/kv/txn", Some(&json!({ "success": batch }))).unwrap();
+    }
+}
+
+struct Original<'a> {
+    workload: &'a Workload,
+    first: Individual,
+    uid: String,
+    stored: Vec<u8>,
+}
+
+impl<'a> Original<'a> {
+    fn create(cluster: &Cluster, etcd: &Api, workload: &'a Workload, mut first: Individual) -> Self {
+        let pod = cluster.api.create(workload.pod(&first, Health::Running, 0));
+        let field = |name: &str| pod["metadata"][name].as_str().unwrap();
+        first.born = field("creationTimestamp").parse::<jiff::Timestamp>().unwrap().as_second();
+        let found = etcd.json("POST", "/v3/kv/range", Some(&json!({ "key": key(workload, &first) }))).unwrap();
+        let stored = BASE64_STANDARD.decode(found["kvs"][0]["value"].as_str().unwrap()).unwrap();
+        Self { workload, first, uid: field("uid").into(), stored }
     }
 
-    /// Returns the size of one pod's JSON.
-    pub fn grow_to(&mut self, total: usize) -> usize {
-        let copy = |number: usize| {
-            let (namespace, app, stored) = &self.originals[number % DEPLOYMENTS];
-            let (old, new) = (pod_name(app, number % DEPLOYMENTS), pod_name(app, number));
-            let at = stored.windows(old.len()).position(|window| window == old.as_bytes()).unwrap();
-            let mut stored = stored.clone();
-            stored[at..at + new.len()].copy_from_slice(new.as_bytes());
-            // The uid is the next 36-byte text (field 5).
-            let uid = at + stored[at..].windows(2).position(|window| window == [0x2a, 36]).unwrap() + 2;
-            let random = format!(
-                "{:08x}-{:04x}-4{:03x}-a{:03x}-{:012x}",
-                fastrand::u32(..),
-                fastrand::u16(..),
-                fastrand::u16(..4096),
-                fastrand::u16(..4096),
-                fastrand::u64(..1 << 48)
-            );
-            stored[uid..uid + 36].copy_from_slice(random.as_bytes());
-            json!({ "requestPut": { "key": BASE64_STANDARD.encode(format!("/registry/pods/{namespace}/{new}")), "value": BASE64_STANDARD.encode(stored) } })
+    fn copy(&self, it: &Individual, random: &mut Rng) -> Json {
+        let mut stored = self.stored.clone();
+        let mut replace = |old: &[u8], new: &[u8]| {
+            for at in memchr::memmem::find_iter(&self.stored, old) {
+                stored[at..at + old.len()].copy_from_slice(new);
+            }
         };
-        let etcd = self.cluster.etcd();
-        for batch in (self.count..total).collect::<Vec<_>>().chunks(100) {
-            etcd.json(
-                "POST",
-                "/v3/kv/txn",
-                Some(&json!({ "success": batch.iter().copied().map(copy).collect::<Json>() })),
-            )
-            .unwrap();
-        }
-        self.count = total;
-        let (namespace, app, _) = &self.originals[(total - 1) % DEPLOYMENTS];
-        let cached = format!("/api/v1/namespaces/{namespace}/pods/{}?resourceVersion=0", pod_name(app, total - 1));
-        eventually(|| self.cluster.api.json("GET", &cached, None));
-        assert_eq!(self.cluster.api.get("/api/v1/pods?limit=1")["metadata"]["remainingItemCount"], total - 1);
-        println!("\n{total} pods of {} B of JSON each", self.json_bytes);
-        self.json_bytes
+        let name = |it: &Individual| format!("{}-{}", self.workload.set, it.suffix);
+        // As protobuf writes a time of these years.
+        let time = |it: &Individual| {
+            [0, 1, 2, 3, 4].map(|at| (it.born >> (7 * at)) as u8 & 127 | if at < 4 { 128 } else { 0 })
+        };
+        replace(name(&self.first).as_bytes(), name(it).as_bytes());
+        replace(self.uid.as_bytes(), uid(random).as_bytes());
+        replace(&time(&self.first), &time(it));
+        self.first.texts().zip(it.texts()).for_each(|(old, new)| replace(old.as_bytes(), new.as_bytes()));
+        json!({ "requestPut": { "key": key(self.workload, it), "value": BASE64_STANDARD.encode(stored) } })
     }
+}
+
+fn key(workload: &Workload, it: &Individual) -> String {
+    BASE64_STANDARD.encode(format!("/registry/pods/{}/{}-{}", workload.namespace, workload.set, it.suffix))
 }

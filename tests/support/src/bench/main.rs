@@ -2,6 +2,7 @@
 
 mod far;
 mod fill;
+mod fleet;
 mod forwards;
 mod growth;
 mod lifecycle;
@@ -30,21 +31,22 @@ fn main() {
         scroll::run(&app);
     }
     node::run(&app, wanted);
-    let cluster = Cluster::start();
     if wanted("lifecycle") {
-        lifecycle::run(&app, &cluster);
+        lifecycle::run(&app, &Cluster::start());
     }
     if wanted("growth") {
-        growth::run(&app, &cluster);
+        growth::run(&app, &Cluster::start());
     }
     if wanted("wander") {
-        wander::run(&app, &cluster);
+        wander::run(&app, &Cluster::start());
     }
     if ["small", "problems", "far", "large"].into_iter().any(wanted) {
-        let mut filler = fill::Filler::new(&cluster);
+        let cluster = Cluster::start();
         let bench = scale::Scale::new(&app, &cluster);
-        let json_bytes = filler.grow_to(10_000);
-        let k9s_memory = wanted("small").then(|| bench.small(json_bytes));
+        let json_bytes = fill::grow(&cluster, 0, 10_000);
+        if wanted("small") {
+            bench.small(json_bytes);
+        }
         if wanted("problems") {
             bench.problems();
         }
@@ -52,7 +54,7 @@ fn main() {
             far::run(&app, &cluster);
         }
         if wanted("large") {
-            bench.large(filler.grow_to(100_000), k9s_memory);
+            bench.large(fill::grow(&cluster, 10_000, 100_000));
         }
     }
 }

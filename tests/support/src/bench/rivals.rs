@@ -16,7 +16,7 @@ impl<'a> K9s<'a> {
         let (this, program) = (Self(home), std::env::var("K9S").expect("K9S must name the program"));
         let first_rows = time(|| {
             this.tmux(&["new-session", "-d", "-x", "180", "-y", "45", &program, "-A", "--splashless", "-c", "pods"]);
-            this.wait_for(workloads::TEMPLATE_HASH, 0.05);
+            this.wait_for("Running", 0.05);
         });
         (this, first_rows)
     }

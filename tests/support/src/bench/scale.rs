@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use kubetend_testkit::*;
 
-use crate::{measure::*, rivals};
+use crate::{fill, measure::*, rivals};
 
 pub struct Scale<'a> {
     app: &'a str,
@@ -19,16 +19,15 @@ impl<'a> Scale<'a> {
         Self { app, cluster, home }
     }
 
-    /// Returns k9s's memory.
-    pub fn small(&self, json_bytes: usize) -> f64 {
+    pub fn small(&self, json_bytes: usize) {
         let [ours, memory, k9s, k9s_memory] = Samples::in_turns(5, || {
             let [k9s, k9s_memory] = rivals::k9s(&self.home);
-            [self.launch(), self.whole_app(), k9s, k9s_memory]
+            [self.launch(), self.whole_app(&self.home, 1), k9s, k9s_memory]
         });
         println!("Launch to first rows, ms: Kubetend {ours}, k9s {k9s}");
-        verdict("to k9s", ours.median() / k9s.median(), 0.2);
+        verdict("to k9s", ours.median() / k9s.median(), 1.0 / 8.0);
         println!("Whole app, MiB: Kubetend {memory}, k9s {k9s_memory}");
-        verdict("to k9s", memory.median() / k9s_memory.median(), 0.45);
+        verdict("to k9s", memory.median() / k9s_memory.median(), 0.40);
 
         let window = self.idle_window();
         let [ours, plain, kubectl] = Samples::in_turns(9, || {
@@ -40,7 +39,6 @@ impl<'a> Scale<'a> {
         drop(window);
         self.backend_memory(10_000, json_bytes);
         self.back_to_cached();
-        k9s_memory.median()
     }
 
     /// Each starts from a window with no watcher.
@@ -72,10 +70,13 @@ impl<'a> Scale<'a> {
         verdict("median", added.median(), 40.0);
     }
 
-    pub fn large(&self, json_bytes: usize, k9s_memory: Option<f64>) {
-        let [launch, memory] = Samples::in_turns(3, || [self.launch(), self.whole_app()]);
+    pub fn large(&self, json_bytes: usize) {
+        let (many, contexts) = self.many_contexts();
+        let [launch, memory, spread] =
+            Samples::in_turns(3, || [self.launch(), self.whole_app(&self.home, 1), self.whole_app(&many, contexts)]);
         println!("Launch to first rows, ms: {launch}\nWhole app, MiB: {memory}");
-        k9s_memory.inspect(|k9s| verdict("to k9s with 10,000", memory.median() / k9s, 1.0));
+        println!("The same pods as {contexts} contexts in one table, MiB: {spread}");
+        verdict("to one context", spread.median() / memory.median(), 1.3);
         let window = self.idle_window();
         let [ours, plain] = Samples::in_turns(3, || [fill_and_stop(&window), rivals::download(&self.cluster.api)]);
         println!("Request to complete table, ms: Kubetend {ours}, plain download {plain}");
@@ -88,15 +89,31 @@ impl<'a> Scale<'a> {
         first_rows(&Window::open(self.app, &self.home, &["--context", "bench"]))
     }
 
+    /// A context for each namespace, with a login and so a connection of its own, and a first view of them all.
+    fn many_contexts(&self) -> (Home, i64) {
+        let (home, names) = (Home::default(), (0..100).map(fill::namespace_name).collect::<Vec<_>>());
+        let user = |name: &str| json!({ "token": ADMIN_TOKEN, "as": name, "as-groups": ["system:masters"] });
+        let contexts: Vec<_> = names.iter().map(|name| (&**name, self.cluster.entry(), user(name))).collect();
+        let mut config: Json = Home::config_text(&contexts).parse().unwrap();
+        for (at, name) in names.iter().enumerate() {
+            config["contexts"][at]["context"]["namespace"] = json!(name);
+        }
+        home.write("config", config.to_string());
+        let view = json!({ "contexts": names, "resource": "pods", "namespaced": true, "namespaces": null });
+        home.write("state/settings.json", json!({ "version": 1, "preferences": { "view": view } }).to_string());
+        (home, names.len() as i64)
+    }
+
     /// Without WebDriver, whose process would take a share of the libraries.
-    fn whole_app(&self) -> f64 {
+    fn whole_app(&self, home: &Home, watches: i64) -> f64 {
         wait_equal(|| self.cluster.watches("pods"), 0);
         let screen = Screen::default();
-        let mut app =
-            Process::spawn(screen.command(self.app, &self.home).args(["--context", "bench"]).stderr(Stdio::null()));
+        let mut app = Process::spawn(
+            screen.command(self.app, home).arg("--state-dir").arg(home.path("state")).stderr(Stdio::null()),
+        );
         wait_until("the list", || {
             rest(0.5);
-            self.cluster.watches("pods") == 1
+            self.cluster.watches("pods") == watches
         });
         rest(5.0);
         let memory = pss(app.0.id());
@@ -116,7 +133,8 @@ impl<'a> Scale<'a> {
         for (shape, limit) in [("table", 600.0), ("objects", 0.6 * json_bytes as f64)] {
             let window = self.idle_window();
             // A small list first, which sets up what all later ones share, and frees the launch's leavings.
-            let warm_up = json!({ "context": "bench", "resource": "pods", "shape": shape, "labelSelector": "app in (service-00,service-01)" });
+            let warm_up =
+                json!({ "context": "bench", "resource": "pods", "shape": shape, "namespace": fill::namespace_name(0) });
             window.invoke("start_watcher", warm_up).unwrap();
             wait_until("the warm-up", || window.watchers()[0]["state"] == "live");
             window.invoke("stop_all", json!({})).unwrap();
@@ -177,7 +195,7 @@ impl<'a> Scale<'a> {
                 "const field = document.querySelector('[name=filter]'); field.value = '{text}'; field.dispatchEvent(new Event('input', {{ bubbles: true }}))"
             ))
         };
-        let keystrokes: Samples = ["service-07", "crashloop", "team-3", "!running", "7d9c6b5f48-b"]
+        let keystrokes: Samples = ["checkout-api", "crashloop", "team-3", "!running", "status:pending"]
             .iter()
             .flat_map(|word| (1..=word.len()).map(|end| typing(&word[..end])))
             .collect();
@@ -188,9 +206,9 @@ impl<'a> Scale<'a> {
             })
             .collect();
         println!("Filter keystroke, ms: {keystrokes}");
-        verdict("p95", keystrokes.p95(), 100.0);
+        verdict("p95", keystrokes.p95(), 50.0);
         println!("Sort, ms: {sorts}");
-        verdict("p95", sorts.p95(), 100.0);
+        verdict("p95", sorts.p95(), 50.0);
     }
 }
 

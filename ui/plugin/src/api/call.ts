@@ -1,4 +1,4 @@
-import { invoke, type InvokeArgs } from '@tauri-apps/api/core';
+import { backend } from './backend.js';
 import type { ErrorCode, Failure, Remark } from './types.js';
 
 /** What every function here rejects with. */
@@ -18,7 +18,7 @@ export class KubetendError extends Error implements Failure {
 
 export async function call<T>(command: string, args?: object): Promise<T> {
   try {
-    return await invoke<T>(`plugin:kubetend|${command}`, args as InvokeArgs);
+    return (await backend.invoke(command, args)) as T;
   } catch (thrown) {
     // Only Tauri itself rejects with bare text, when it refuses to run a command.
     const failure = typeof thrown === 'object' && thrown && 'code' in thrown ? (thrown as Failure) : undefined;

@@ -1,4 +1,4 @@
-import { listen } from '@tauri-apps/api/event';
+import { backend } from './backend.js';
 import type { ContextsChanged, WatcherInfo, WatcherStopped } from './types.js';
 
 /** Each event's payload. On the wire its name begins with `kubetend://`. */
@@ -24,5 +24,5 @@ export function on<Name extends keyof Events>(
   name: Name,
   handler: (payload: Events[Name]) => void,
 ): Promise<() => void> {
-  return listen<Events[Name]>(`kubetend://${name}`, (event) => handler(event.payload));
+  return backend.listen(name, (payload) => handler(payload as Events[Name]));
 }

@@ -1,8 +1,9 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { KubetendPanel } from '../element.js';
+  import type { KubetendPanel } from '../elements/panel.js';
   import { live } from '../shared/live.svelte.js';
   import Tabs from '../shared/Tabs.svelte';
+  import Unusable from '../shared/Unusable.svelte';
   import Backups from './Backups.svelte';
   import Contexts from './Contexts.svelte';
   import { PanelState, setPanel } from './shared.svelte.js';
@@ -32,11 +33,7 @@
 
 <div class="panel">
   {#if live.failure}
-    <div class="empty" role="alert">
-      <h2>This window cannot use Kubetend</h2>
-      <p>Register the plugin, and give the window the permissions kubetend:default and core:event:default.</p>
-      <p>{live.failure}</p>
-    </div>
+    <Unusable />
   {:else if page}
     <Tabs label="Sections" tabs={pages.map(({ name }) => name)} bind:current={() => page.name, turnTo} />
     <div class="page" role="tabpanel" aria-label={page.name}><page.Page /></div>

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { PickPath } from '../element.js';
+  import type { PickPath } from '../elements/panel.js';
   import { getPanel } from './shared.svelte.js';
 
   type Purpose = Parameters<PickPath>[0];

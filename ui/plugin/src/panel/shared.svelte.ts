@@ -1,6 +1,6 @@
 import { createContext } from 'svelte';
 import * as api from '../api/index.js';
-import type { KubetendPanel } from '../element.js';
+import type { KubetendPanel } from '../elements/panel.js';
 
 /** What the parts of one panel share. */
 export class PanelState {

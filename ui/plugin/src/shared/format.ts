@@ -1,4 +1,4 @@
-import type { Cell, ConnectionInfo, Status, StopReason, WatchRequest } from '../api/index.js';
+import type { Cell, ConnectionInfo, Lock, Status, StopReason, WatchRequest } from '../api/index.js';
 
 /** A length of time in milliseconds, as kubectl prints an age. */
 export function age(length: number): string {
@@ -66,3 +66,5 @@ export function describe(request: WatchRequest): string {
 
 /** A name that begins a message stays as it is: `deployments.apps "web" is forbidden`. */
 export const capitalised = (text: string) => text.replace(/^[a-z](?=[a-z]*:? [^"])/, (first) => first.toUpperCase());
+
+export const unlockLabel = (lock: Lock) => (lock === 'production' ? 'Unlock for 15 minutes' : 'Unlock');

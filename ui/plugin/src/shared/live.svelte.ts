@@ -35,15 +35,14 @@ class Live {
   byId = $derived(new Map(this.list.contexts.map((context) => [context.id, context])));
   /** Favourites first, then by label. */
   contexts = $derived(this.list.contexts.toSorted(byProminence));
-  /** The last labels of contexts that are gone, which notices and the timeline still speak of. */
-  #former = new SvelteMap<string, string>();
+  /** Contexts that are gone, which notices and the timeline still speak of. */
+  readonly former = new SvelteMap<string, api.ContextInfo>();
+  #labels = $derived(new Set(this.list.contexts.map(({ label }) => label)));
 
   refreshContexts = coalesced(async () => {
     const [earlier, list] = [this.list.contexts, await api.listContexts()];
     this.list = list;
-    const labels = new Set(list.contexts.map(({ label }) => label));
-    for (const { id, label } of earlier) if (!this.byId.has(id)) this.#former.set(id, label);
-    for (const [id, label] of this.#former) if (labels.has(label)) this.#former.delete(id);
+    for (const context of earlier) if (!this.byId.has(context.id)) this.former.set(context.id, context);
   }, 0);
   refreshWatchers = coalesced(async () => {
     if (this.may('list_watchers')) this.watchers = await api.listWatchers();
@@ -57,8 +56,20 @@ class Live {
 
   may = (command: string) => this.#permitted.includes(command);
   /** A context's label, which no other has. */
-  name = (id: string) => this.byId.get(id)?.label ?? this.#former.get(id) ?? id;
+  name = (id: string) => {
+    const last = this.former.get(id)?.label;
+    return this.byId.get(id)?.label ?? (last && !this.#labels.has(last) ? last : id);
+  };
   watchersOf = (id: string) => this.watchers.filter((watcher) => watcher.context === id);
+
+  /** Says that a context is not there, and why. */
+  absence(id: string): string {
+    const [context, name] = [this.former.get(id), this.name(id)];
+    if (!context) return `${name} is not in the kubeconfig`;
+    if (!context.standalone) return `${name} was removed from the kubeconfig`;
+    const isFollowed = this.list.sources.some(({ path }) => context.source.startsWith(path));
+    return `${name} ${isFollowed ? `was removed from ${context.source}` : 'is no longer followed, as its source was removed'}`;
+  }
 
   /** The contexts in which every word of `search` occurs. */
   search(search: string): api.ContextInfo[] {

@@ -160,7 +160,7 @@ fn exec_info(exec: &Exec, cluster: Option<&Endpoint>, interactive: bool) -> Json
 
 /// client-go takes YAML too. Null if it is neither that nor JSON.
 fn answer_in(stdout: &[u8]) -> Json {
-    decode(stdout).and_then(|(text, _)| yaml::parse(&text)).map(|tree| tree.to_json()).unwrap_or_default()
+    decode(stdout).and_then(|text| yaml::parse(&text)).map(|tree| tree.to_json()).unwrap_or_default()
 }
 
 fn credential(answer: &Json, api_version: &str) -> Result<Credential, &'static str> {

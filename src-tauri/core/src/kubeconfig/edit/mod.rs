@@ -13,6 +13,7 @@ mod paths;
 mod plan;
 mod preview;
 mod replace;
+mod system;
 mod workspace;
 
 use std::path::PathBuf;

@@ -1,10 +1,12 @@
-//! Replaces files atomically, through symlinks, keeping their mode and owner.
+//! Replaces files atomically, through symlinks, keeping who may read them.
 
 use std::{
-    fs, io,
+    fs,
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
+use super::system::{copy_access, past_readers};
 use crate::{
     kubeconfig::{files::read_optional, trail::trail},
     model::{Error, ErrorCode, Result},
@@ -66,24 +68,23 @@ impl Staged {
         let draft =
             target.with_file_name(format!(".{}.kubetend.tmp", target.file_name().unwrap_or_default().display()));
         let _ = fs::remove_file(&draft);
-        write_private(&draft, content)?;
+        // It is empty until it is no more open to others than the original.
+        write_private(&draft, b"")?;
         let staged = Self { target, draft: Some(draft.clone()) };
-        if let Some(metadata) = existing {
-            #[cfg(unix)]
-            {
-                use std::os::unix::fs::{MetadataExt, chown};
-                chown(&draft, Some(metadata.uid()), Some(metadata.gid()))?;
-            }
-            fs::set_permissions(&draft, metadata.permissions())?;
+        let mut file = fs::File::options().write(true).open(&draft)?;
+        if existing.is_some() {
+            copy_access(&staged.target, &draft)?;
         }
+        file.write_all(content)?;
+        file.sync_all()?;
         Ok(staged)
     }
 
     fn install(self) -> io::Result<()> {
-        match &self.draft {
-            Some(draft) => fs::rename(draft, &self.target)?,
-            None => fs::remove_file(&self.target)?,
-        }
+        past_readers(|| match &self.draft {
+            Some(draft) => fs::rename(draft, &self.target),
+            None => fs::remove_file(&self.target),
+        })?;
         if let Some(Ok(folder)) = self.target.parent().map(fs::File::open) {
             let _ = folder.sync_all();
         }

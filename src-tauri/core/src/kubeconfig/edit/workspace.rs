@@ -11,11 +11,7 @@ use yaml_edit::YamlFile;
 
 use super::{Section, lists, patch::Patch, replace::Rewrite};
 use crate::{
-    kubeconfig::{
-        document::Document,
-        files::read_optional,
-        text::{self, Encoding},
-    },
+    kubeconfig::{document::Document, files::read_optional, text},
     model::{Error, ErrorCode, Result},
     object::list,
     yaml,
@@ -35,7 +31,6 @@ pub struct File {
     positions: HashMap<(Section, String), usize>,
     bytes: Option<Vec<u8>>,
     text: String,
-    encoding: Encoding,
     patches: Vec<Patch>,
 }
 
@@ -99,7 +94,7 @@ impl Workspace {
 impl File {
     pub fn parse(path: &Path, bytes: Option<Vec<u8>>) -> Result<Self> {
         let malformed = |cause: String| Error::config(format!("{}: {cause}", path.display()));
-        let (text, encoding) = text::decode(bytes.as_deref().unwrap_or_default()).map_err(malformed)?;
+        let text = text::decode(bytes.as_deref().unwrap_or_default()).map_err(malformed)?;
         let tree = yaml::parse(&text).map_err(malformed)?;
         let mut document = Document::from_tree(&tree, path.parent().unwrap_or(path)).map_err(malformed)?;
         if let Some(problem) = document.problems.drain(..).next() {
@@ -111,7 +106,7 @@ impl File {
             positions
                 .extend(entries.filter_map(|(entry, at)| Some(((section, entry["name"].as_str()?.to_owned()), at))));
         }
-        Ok(Self { path: path.to_owned(), model, document, positions, bytes, text, encoding, patches: Vec::new() })
+        Ok(Self { path: path.to_owned(), model, document, positions, bytes, text, patches: Vec::new() })
     }
 
     pub fn entries(&self, section: Section) -> impl Iterator<Item = &Json> {
@@ -126,7 +121,8 @@ impl File {
             );
             return Err(Error::new(ErrorCode::Conflict, message));
         };
-        Ok(Rewrite { path: self.path, before: self.bytes, after: Some(text::encode(&text, self.encoding)) })
+        let after = text::encode_like(self.bytes.as_deref().unwrap_or_default(), &text);
+        Ok(Rewrite { path: self.path, before: self.bytes, after: Some(after) })
     }
 
     fn patched(&self) -> Option<String> {

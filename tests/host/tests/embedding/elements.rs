@@ -1,0 +1,197 @@
+//! The table, the log, the terminal and the picker in a plain page, and the mock behind them.
+
+use kubetend_testkit::{keys::*, workloads::*, *};
+
+const ROWS: &str = "[role=grid] .row";
+const SCREEN: &str = ".xterm-rows";
+const WITH_SHELLS: &str = env!("CARGO_BIN_EXE_with-shells");
+
+/// Opens a page of the host with nothing running, and notes the events that it gets.
+fn open(program: &str, home: &Home, page: &str) -> Window {
+    let window = Window::open(program, home, &[]);
+    window.sees("#pods", "");
+    window.visit(page);
+    window.run(
+        "await call('stop_all'); window.heard = {};
+        for (const name of ['change', 'select', 'open', 'status', 'exit'])
+            addEventListener('kubetend-' + name, ({ target, detail }) => (heard[target.localName.slice(9) + ' ' + name] = detail));",
+    );
+    window
+}
+
+#[track_caller]
+fn hears(window: &Window, event: &str, expected: Json) {
+    wait_equal(|| window.run(&format!("return heard['{event}']")), expected);
+}
+
+#[track_caller]
+fn reports(window: &Window, element: &str, states: &[&str]) {
+    wait_equal(
+        || window.run(&format!("return heard['{element} status']?.map((it) => it.status.state)")),
+        json!(states),
+    );
+}
+
+fn with_a_pod(cluster: &Cluster) -> (Kubelet, Home) {
+    let (kubelet, home) = (Kubelet::start(&cluster.api), Home::default());
+    let mut web = pod("shop", "web", 0, Health::Running);
+    web["metadata"]["name"] = "web".into();
+    cluster.api.create(web);
+    kubelet.print("shop/web/app", "listening on 8080");
+    home.write_config(&[cluster.context("a"), ("b", cluster.entry(), json!({ "token": SECOND_TOKEN }))]);
+    (kubelet, home)
+}
+
+fn set(window: &Window, element: &str, name: &str, value: &str) {
+    window.run(&format!("document.querySelector('kubetend-{element}').setAttribute('{name}', {})", json!(value)));
+}
+
+fn open_the_pod(window: &Window, context: &str) {
+    window.click("[role=option]", context);
+    window.click(ROWS, "web");
+}
+
+#[test]
+fn the_four_elements_lead_from_a_context_to_a_shell_and_stop_with_it() {
+    let cluster = Cluster::start();
+    let (_kubelet, home) = with_a_pod(&cluster);
+    let window = open(WITH_SHELLS, &home, "elements.html");
+    open_the_pod(&window, "b");
+    let row = json!({ "context": "b", "namespace": "shop", "name": "web" });
+    hears(&window, "context-picker change", json!(["b"]));
+    hears(&window, "table select", json!([row]));
+    hears(&window, "table open", row);
+    window.sees("[role=log] .line", "listening on 8080");
+    window.sees(SCREEN, "/app$");
+    window.click(".xterm-screen", "");
+    window.type_text("ls");
+    window.press(&[ENTER]);
+    window.sees(SCREEN, "app.toml");
+    ["table", "log", "terminal"].iter().for_each(|element| reports(&window, element, &["live"]));
+    assert_eq!(window.run(&format!("return getComputedStyle(all('{SCREEN}')[0]).fontSize")), "12px");
+    assert_eq!(cluster.open_streams(), 2);
+    window.screenshot("elements");
+
+    home.kubectl("config delete-context b");
+    hears(&window, "context-picker change", json!([]));
+    wait_equal(|| (cluster.open_streams(), cluster.watches("pods"), window.texts(ROWS).len()), (0, 0, 0));
+    wait_equal(|| window.texts(".banner strong"), ["b was removed from the kubeconfig"; 2]);
+    window.screenshot("elements-removed");
+}
+
+#[test]
+fn a_table_follows_its_attributes_and_a_rename() {
+    let cluster = Cluster::start();
+    let (_kubelet, home) = with_a_pod(&cluster);
+    cluster.api.create(bare_pod("default", "other"));
+    let window = open(WITH_SHELLS, &home, "elements.html");
+    let rows = |amount| wait_equal(|| window.texts(ROWS).len(), amount);
+    window.run("document.querySelector('kubetend-table').contexts = ['a', 'b']");
+    rows(4);
+    set(&window, "table", "filter", "other");
+    rows(2);
+    home.kubectl("config rename-context b lab");
+    window.sees(ROWS, "lab default other");
+    reports(&window, "table", &["live", "live"]);
+    set(&window, "table", "filter", "");
+    rows(4);
+    window.run("document.querySelector('kubetend-table').contexts = ['lab']");
+    set(&window, "table", "namespace", "shop");
+    rows(1);
+    set(&window, "table", "selector", "a in (");
+    window.sees(".banner", "This query cannot be used");
+    set(&window, "table", "selector", "");
+    set(&window, "table", "namespace", "*");
+    set(&window, "table", "resource", "ns");
+    wait_equal(|| window.texts("[role=columnheader]"), ["Name", "Status", "Age"]);
+}
+
+#[test]
+fn a_table_says_what_a_role_forbids_and_stays_stopped_until_resume() {
+    let (cluster, home) = (Cluster::start(), Home::default());
+    cluster.api.create(bare_pod("shop", "web"));
+    home.write_config(&[("dev", cluster.entry(), json!({ "token": DEVELOPER_TOKEN }))]);
+    let window = open(WITH_SHELLS, &home, "elements.html");
+    set(&window, "table", "context", "dev");
+    window.sees(".banner", "You may not list pods in dev");
+    window.screenshot("elements-forbidden");
+    set(&window, "table", "namespace", "shop");
+    window.sees(ROWS, "web");
+    window.invoke("stop_all", json!({})).unwrap();
+    window.sees(".banner", "You stopped this view of dev");
+    wait_equal(|| (window.texts(ROWS).len(), cluster.watches("pods")), (0, 0));
+    window.click("button", "Resume");
+    window.sees(ROWS, "web");
+}
+
+#[test]
+fn an_element_that_leaves_the_page_hangs_up_and_one_that_is_moved_does_not() {
+    let cluster = Cluster::start();
+    let (_kubelet, home) = with_a_pod(&cluster);
+    let window = open(WITH_SHELLS, &home, "elements.html");
+    open_the_pod(&window, "a");
+    window.sees(SCREEN, "/app$");
+    let terminals = || {
+        window.run("return (await call('list_connections')).filter((it) => it.kind == 'terminal').map((it) => it.id)")
+    };
+    let before = terminals();
+    window.run("document.body.append(document.querySelector('kubetend-terminal')); document.querySelector('kubetend-log').remove()");
+    wait_equal(|| (cluster.open_streams(), terminals()), (1, before));
+    window.click(".xterm-screen", "");
+    window.type_text("exit 3");
+    window.press(&[ENTER]);
+    hears(&window, "terminal exit", json!({ "exitCode": 3 }));
+    window.click("button", "Reconnect");
+    wait_equal(|| cluster.open_streams(), 1);
+    window.run("document.querySelector('kubetend-terminal').remove()");
+    wait_equal(|| cluster.open_streams(), 0);
+}
+
+#[test]
+fn a_terminal_in_a_window_without_the_permission_says_so() {
+    let cluster = Cluster::start();
+    let (_kubelet, home) = with_a_pod(&cluster);
+    let window = open(&crate::host(), &home, "elements.html");
+    open_the_pod(&window, "a");
+    window.sees(".banner", "It could not be opened");
+    window.sees("[role=log] .line", "listening on 8080");
+    assert_eq!(cluster.open_streams(), 1);
+}
+
+#[test]
+fn each_element_is_loaded_alone() {
+    let home = Home::default();
+    home.write_config(&[("a", json!({ "server": "https://127.0.0.1:1" }), json!({}))]);
+    let window = open(WITH_SHELLS, &home, "blank.html");
+    let names = ["context-picker", "log", "panel", "table", "terminal"];
+    for name in names {
+        window.reload();
+        let defined = window.run(&format!(
+            "await import(location.origin + '/kubetend/{name}.js'); return {}.filter((name) => customElements.get('kubetend-' + name))",
+            json!(names)
+        ));
+        assert_eq!(defined, json!([name]));
+    }
+}
+
+#[test]
+fn the_same_page_runs_on_the_mock_with_no_cluster() {
+    let window = open(WITH_SHELLS, &Home::default(), "mocked.html");
+    open_the_pod(&window, "staging");
+    window.run("mock.log('staging', 'shop/web', 'listening on 8080')");
+    window.sees("[role=log] .line", "listening on 8080");
+    window.sees(SCREEN, "$");
+    window.click(".xterm-screen", "");
+    window.type_text("whoami");
+    window.sees(SCREEN, "$ whoami");
+    window.run("document.querySelector('kubetend-terminal').command = ['top', '-b']");
+    let commands = "return mock.calls.filter((it) => it.command == 'open_terminal').map((it) => it.args.command)";
+    wait_equal(|| window.run(commands), json!([null, ["top", "-b"]]));
+    window.run("mock.put('staging', 'pods', { metadata: { namespace: 'shop', name: 'api' } }); mock.cut('staging')");
+    window.sees(".row.stale", "shop api");
+    window.sees(".banner", "The connection was lost");
+    window.screenshot("elements-stale");
+    window.run("mock.removeContext('staging')");
+    hears(&window, "context-picker change", json!([]));
+    assert_eq!(window.run("return await call('list_connections')"), json!([]));
+}

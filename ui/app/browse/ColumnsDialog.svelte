@@ -1,0 +1,123 @@
+<script lang="ts">
+  import { tick } from 'svelte';
+  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
+  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
+  import { changeColumn, changeLayout, MOST_LABELS, natural, setLabel } from '../state/layouts.js';
+  import type { Table } from 'tauri-plugin-kubetend-api/parts/table/table.svelte.js';
+  import { movedTo, type Column } from 'tauri-plugin-kubetend-api/parts/table/columns.js';
+  import { NARROWEST } from 'tauri-plugin-kubetend-api/parts/table/fit.js';
+
+  const LABEL_KEY = /^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?\/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
+  let { table, title, onclose }: { table: Table; title: string; onclose: () => void } = $props();
+  const { resource } = $derived(table.listing.place);
+  const { labels } = $derived(table.layout.value);
+  let typed = $state('');
+  let problem = $state('');
+
+  async function move({ currentTarget }: Event, { id }: Column, target?: Column) {
+    const order = target && movedTo(table.columns, id, target.id);
+    if (order) changeLayout(resource, () => ({ order }));
+    // An element that is moved loses the focus.
+    await tick();
+    if (currentTarget instanceof HTMLElement) currentTarget.focus();
+  }
+
+  function addLabel(event: SubmitEvent) {
+    event.preventDefault();
+    const key = typed.trim();
+    if (!LABEL_KEY.test(key)) problem = `"${key}" is not a label's key, such as app or app.kubernetes.io/version.`;
+    else if (labels.length >= MOST_LABELS) problem = `A table can show ${MOST_LABELS} labels at most.`;
+    else {
+      setLabel(resource, key, true);
+      typed = problem = '';
+    }
+  }
+</script>
+
+<Dialog label="Columns" {onclose}>
+  <div class="stack">
+    <h2 class="clip">Columns of {title}</h2>
+    <ul>
+      {#each table.columns as column, at (column.id)}
+        {const isLabel = $derived(column.id.startsWith('@label:'))}
+        <li class="bar">
+          <label class="grow">
+            <input
+              type="checkbox"
+              checked={column.shown}
+              disabled={column.isName}
+              onchange={() => changeColumn(resource, column.id, { shown: !column.shown })}
+            />
+            <span class="clip">{column.title}</span>
+            {#if isLabel || column.wide}<span class="tag muted">{isLabel ? 'label' : 'wide'}</span>{/if}
+          </label>
+          {#if isLabel}
+            <button
+              class="link"
+              aria-label="Remove {column.title}"
+              onclick={() => setLabel(resource, column.title, false)}
+            >
+              Remove
+            </button>
+          {/if}
+          <input
+            type="number"
+            aria-label="Width of {column.title}, in pixels"
+            placeholder="Fit"
+            min={NARROWEST}
+            value={column.width}
+            onchange={({ currentTarget: { valueAsNumber: width } }) =>
+              changeColumn(resource, column.id, { width: width > 0 ? Math.min(width, 4000) : undefined })}
+          />
+          <button
+            class="quiet small"
+            aria-label="Move {column.title} left"
+            onclick={(event) => move(event, column, table.columns[at - 1])}
+          >
+            <Icon name="up" />
+          </button>
+          <button
+            class="quiet small"
+            aria-label="Move {column.title} right"
+            onclick={(event) => move(event, column, table.columns[at + 1])}
+          >
+            <Icon name="down" />
+          </button>
+        </li>
+      {/each}
+    </ul>
+    <form class="bar" onsubmit={addLabel}>
+      <input
+        class="grow"
+        aria-label="A label's key"
+        placeholder="A label's key: app.kubernetes.io/version"
+        spellcheck="false"
+        bind:value={typed}
+      />
+      <button disabled={!typed.trim()}>Add as a column</button>
+    </form>
+    {#if problem}<p class="prose bad" role="alert">{problem}</p>{/if}
+    <div class="bar">
+      <button onclick={() => changeLayout(resource, () => natural(resource))}>Reset</button>
+      <span class="grow"></span>
+      <button class="primary" onclick={onclose}>Done</button>
+    </div>
+  </div>
+</Dialog>
+
+<style>
+  ul {
+    max-height: calc(80vh - 170px);
+    overflow: auto;
+  }
+  li {
+    gap: var(--s1);
+    height: 28px;
+    padding-left: 2px;
+  }
+  input[type='number'] {
+    width: 64px;
+    height: 22px;
+    margin-left: var(--s2);
+  }
+</style>

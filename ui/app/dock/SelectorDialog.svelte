@@ -1,0 +1,45 @@
+<script lang="ts">
+  import { openLogs } from 'tauri-plugin-kubetend-api';
+  import { Action } from 'tauri-plugin-kubetend-api/parts/shared/action.svelte.js';
+  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
+  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import Outcome from 'tauri-plugin-kubetend-api/parts/shared/Outcome.svelte';
+  import { Visit } from '../state/visit.svelte.js';
+  import { getWorkspace } from '../state/workspace.svelte.js';
+
+  let { onclose }: { onclose: () => void } = $props();
+  const { tab, dock } = getWorkspace();
+  const { contexts } = tab.place;
+  const { sources } = new Visit({ ...tab.place, namespaced: true });
+  const namespaces = [...new Set(sources.map(({ namespace }) => namespace ?? 'all namespaces'))].join(', ');
+  let selector = $state(tab.visit.selector);
+
+  const action = new Action();
+
+  async function show() {
+    const chosen = sources.map(({ context, namespace }) => ({ context, namespace, selector: selector.trim() }));
+    // Stopped sources contact no cluster, so this only checks the selector.
+    await (await openLogs({ sources: chosen.map((source) => ({ ...source, stopped: true })) }, () => {})).close();
+    dock.showLog(chosen);
+    onclose();
+  }
+</script>
+
+<Dialog label="Logs by labels" {onclose}>
+  <form class="stack" onsubmit={(event) => (event.preventDefault(), action.run(show))}>
+    <h2>Logs by labels</h2>
+    <input aria-label="Label selector" placeholder="app=web,tier in (a,b)" spellcheck="false" bind:value={selector} />
+    <p class="muted">
+      One log of the pods in {namespaces} of {contexts.length > 2
+        ? count(contexts.length, 'context')
+        : contexts.map(live.name).join(' and ')}.
+    </p>
+    <Outcome {action} />
+    <div class="bar">
+      <span class="grow"></span>
+      <button type="button" onclick={onclose}>Cancel</button>
+      <button class="primary" disabled={!selector.trim()}>Show</button>
+    </div>
+  </form>
+</Dialog>

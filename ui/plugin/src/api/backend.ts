@@ -1,0 +1,10 @@
+import { invoke, type InvokeArgs } from '@tauri-apps/api/core';
+import { listen } from '@tauri-apps/api/event';
+
+/** The one way to the plugin. The mock replaces it. */
+export const backend = {
+  invoke: (command: string, args?: object): Promise<unknown> =>
+    invoke(`plugin:kubetend|${command}`, args as InvokeArgs),
+  listen: (name: string, handler: (payload: unknown) => void): Promise<() => void> =>
+    listen(`kubetend://${name}`, ({ payload }) => handler(payload)),
+};

@@ -1,0 +1,171 @@
+<!-- The contexts, with a search once they are many. -->
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import type { ContextInfo } from '../api/index.js';
+  import ContextName from '../shared/ContextName.svelte';
+  import { count } from '../shared/format.js';
+  import Icon from '../shared/Icon.svelte';
+  import { live } from '../shared/live.svelte.js';
+  import VirtualList from '../shared/VirtualList.svelte';
+  import { MOST_ROWS, ROW } from './size.js';
+
+  interface Props {
+    chosen: string[];
+    onchoose: (id: string, event: KeyboardEvent | MouseEvent) => void;
+    /** With it, several can be ticked. */
+    ontoggle?: (id: string) => void;
+    onmenu?: (event: MouseEvent, context: ContextInfo) => void;
+    search?: string;
+    /** The height of the list, in pixels. */
+    room?: number;
+    aboveList?: Snippet;
+    inList?: Snippet;
+  }
+
+  let {
+    chosen,
+    onchoose,
+    ontoggle,
+    onmenu,
+    search = $bindable(''),
+    room = $bindable(),
+    aboveList,
+    inList,
+  }: Props = $props();
+  let list = $state<VirtualList>();
+  let field = $state<HTMLInputElement>();
+  let active = $state<number>();
+  const shown = $derived(live.search(search));
+
+  function onkeydown(event: KeyboardEvent) {
+    const inField = event.target instanceof HTMLInputElement;
+    if (inField && [' ', 'Home', 'End'].includes(event.key)) return;
+    // Typing in the list is a search.
+    if (!inField && field && /^[\w/]$/.test(event.key) && !event.ctrlKey && !event.metaKey && !event.altKey) {
+      event.stopPropagation();
+      if (event.key === '/') event.preventDefault();
+      field.focus();
+      return field.select();
+    }
+    if (event.key === 'Escape' && search) {
+      event.preventDefault();
+      [search, active] = ['', undefined];
+    }
+    active = list?.move(event, active) ?? active;
+    const context = shown[active ?? 0];
+    if (!context || ![' ', 'Enter'].includes(event.key)) return;
+    event.preventDefault();
+    if (ontoggle && (event.key === ' ' || event.shiftKey)) ontoggle(context.id);
+    else onchoose(context.id, event);
+  }
+
+  function choose(event: MouseEvent, { id }: ContextInfo) {
+    if (event.button < 2 && !(event.target instanceof HTMLInputElement)) onchoose(id, event);
+  }
+</script>
+
+{#if live.contexts.length > MOST_ROWS || search}
+  <input
+    bind:this={field}
+    type="search"
+    aria-label="Search contexts"
+    placeholder="Search {count(live.contexts.length, 'context')}"
+    spellcheck="false"
+    bind:value={search}
+    oninput={() => (active = undefined)}
+    {onkeydown}
+  />
+{/if}
+{@render aboveList?.()}
+<div class="list" bind:clientHeight={room}>
+  {#if shown.length}
+    <VirtualList
+      bind:this={list}
+      count={shown.length}
+      rowHeight={ROW}
+      role="listbox"
+      aria-label="Contexts"
+      aria-multiselectable={!!ontoggle}
+      aria-activedescendant={active === undefined ? undefined : `side-context-${active}`}
+      tabindex={0}
+      data-focus="sidebar"
+      {onkeydown}
+    >
+      {#snippet row(index)}
+        {const context = $derived(shown[index])}
+        {#if context}
+          {const ticked = $derived(chosen.includes(context.id))}
+          <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus (the list takes the keys) -->
+          <div
+            id="side-context-{index}"
+            role="option"
+            aria-selected={ticked}
+            class={{ active: index === active }}
+            onclick={(event) => choose(event, context)}
+            onauxclick={(event) => choose(event, context)}
+            oncontextmenu={(event) => onmenu?.(event, context)}
+          >
+            {#if ontoggle}<input
+                type="checkbox"
+                tabindex="-1"
+                aria-label="Include {context.label}"
+                checked={ticked}
+                onchange={() => ontoggle(context.id)}
+              />{/if}
+            <span class="grow bar"><ContextName id={context.id} /></span>
+            {#if context.mark.favourite}<span class="star bar warning" role="img" aria-label="Favourite">
+                <Icon name="star" />
+              </span>{/if}
+            {#if context.problem}<span class="tag bad" title={context.problem}>problem</span>{/if}
+            {#if context.id === live.list.currentContext}<span class="tag muted" title="The shell's current-context">
+                current
+              </span>{/if}
+          </div>
+        {/if}
+      {/snippet}
+    </VirtualList>
+  {:else}
+    <p class="muted">{search ? 'No context matches.' : 'None yet.'}</p>
+  {/if}
+  {@render inList?.()}
+</div>
+
+<style>
+  p {
+    padding: var(--s1) var(--s2);
+  }
+  input[type='search'] {
+    display: block;
+    flex: none;
+    width: calc(100% - 2 * var(--s2));
+    margin: 0 var(--s2) var(--s1);
+  }
+  .list {
+    position: relative;
+    display: flex;
+    flex-direction: column;
+    flex: 1 1 auto;
+    min-height: 30px;
+    padding: 0 var(--s2) var(--s1);
+  }
+  .list :global(.virtual) {
+    margin-right: calc(-1 * var(--s1));
+  }
+  [role='option'] {
+    padding-right: var(--s1);
+  }
+  .grow.bar {
+    flex: 1;
+  }
+  [aria-selected='true'] {
+    background: var(--chosen);
+  }
+  input:focus-visible ~ .list .active,
+  .list:has(:global(:focus-visible)) .active {
+    box-shadow: inset 0 0 0 1px var(--accent);
+  }
+  .star :global(.icon) {
+    width: 12px;
+    fill: currentColor;
+  }
+</style>

@@ -1,0 +1,43 @@
+<script lang="ts">
+  import { onMount } from 'svelte';
+  import { openTerminal, type TerminalRequest } from '../api/index.js';
+  import { Call } from '../terminal/call.svelte.js';
+  import Ending from '../terminal/Ending.svelte';
+  import { Screen } from '../terminal/screen.js';
+  import type { Emit } from './base.js';
+  import { report } from './report.svelte.js';
+
+  let { request, emit }: { request: TerminalRequest; emit: Emit } = $props();
+  const screen = new Screen();
+  let element: HTMLElement;
+  let call = $state.raw<Call>();
+  const context = $derived(call?.progress.status.renamedTo ?? call?.request.context ?? request.context);
+
+  onMount(() => {
+    const unmount = screen.mount(element);
+    call = new Call(screen, request, openTerminal);
+    return () => {
+      call?.hangUp();
+      unmount();
+    };
+  });
+
+  report(
+    () => call && [{ context: call.request.context, status: call.progress.status }],
+    (statuses) => emit('kubetend-status', statuses),
+  );
+  report(
+    () => call?.progress.exitCode ?? undefined,
+    (exitCode) => emit('kubetend-exit', { exitCode }),
+  );
+
+  async function reconnect() {
+    await screen.startAnew();
+    call?.hangUp();
+    call = new Call(screen, { ...request, context }, openTerminal);
+    screen.terminal.focus();
+  }
+</script>
+
+{#if call?.hasEnded}<Ending {call} {context} onreconnect={reconnect} />{/if}
+<div class="terminal-screen"><div bind:this={element}></div></div>

@@ -1,0 +1,32 @@
+import { define } from './base.js';
+import { SpanningPart } from './part.svelte.js';
+import PickerElement from './PickerElement.svelte';
+
+/**
+ * `<kubetend-context-picker>`: the kubeconfig's contexts. `contexts` holds the choice, which follows a rename and
+ * loses a context that is removed.
+ *
+ * Attributes: `context`, the first choice, and `multiple`. Event: `kubetend-change`.
+ */
+export class KubetendContextPicker extends SpanningPart {
+  static readonly observedAttributes = ['context', 'multiple'];
+  protected readonly component: unknown = PickerElement;
+
+  protected read() {
+    return { chosen: this.contexts, multiple: this.hasAttribute('multiple'), onchange: this.#change };
+  }
+
+  #change = (change: (ids: string[]) => string[]) => {
+    const before = JSON.stringify(this.contexts);
+    this.contexts = change(this.contexts);
+    if (JSON.stringify(this.contexts) !== before) this.emit('kubetend-change', this.contexts);
+  };
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'kubetend-context-picker': KubetendContextPicker;
+  }
+}
+
+define('kubetend-context-picker', KubetendContextPicker);

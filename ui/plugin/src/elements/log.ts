@@ -1,0 +1,30 @@
+import { define } from './base.js';
+import LogElement from './LogElement.svelte';
+import { SpanningPart } from './part.svelte.js';
+
+/**
+ * `<kubetend-log>`: the merged log of a pod, a workload or a selector, over one or more contexts.
+ *
+ * Attributes: `context`, `namespace`, and `target` (`pod/x`, `deployment/x`) or `selector`.
+ * Events: `kubetend-status`, `kubetend-notice` and `kubetend-error`.
+ */
+export class KubetendLog extends SpanningPart {
+  static readonly observedAttributes = ['context', 'namespace', 'target', 'selector'];
+  protected readonly component: unknown = LogElement;
+
+  protected read() {
+    const [namespace, target, selector] = ['namespace', 'target', 'selector'].map(
+      (name) => this.getAttribute(name) || null,
+    );
+    if (!(target ?? selector) || !this.contexts.length) return;
+    return { sources: this.contexts.map((context) => ({ context, namespace, target, selector })) };
+  }
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'kubetend-log': KubetendLog;
+  }
+}
+
+define('kubetend-log', KubetendLog);

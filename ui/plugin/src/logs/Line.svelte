@@ -1,0 +1,57 @@
+<script lang="ts">
+  import type { LogLine } from '../api/index.js';
+  import Spans from '../shared/Spans.svelte';
+  import { shortTime, spansOf } from './text.js';
+
+  interface Props {
+    line: LogLine;
+    /** Whose it is, if the log has several containers. */
+    prefix: string;
+    words: string[];
+    timestamps: boolean;
+    wraps: boolean;
+    asFields: boolean;
+  }
+
+  /** The golden angle, so that neighbours are far apart. */
+  const TURN = 137.5;
+  let { line, prefix, words, timestamps, wraps, asFields }: Props = $props();
+</script>
+
+<div class={['line', line.level && `level-${line.level}`, { note: line.isNote, near: line.isContext }]}>
+  {#if timestamps}<span class="muted">{`${shortTime(line.at, Date.now())} `}</span>{/if}{#if prefix}<span
+      class="prefix"
+      title="{line.pod}/{line.container}"
+      style:--hue={200 + line.origin * TURN}
+    >
+      {`${prefix} `}
+    </span>{/if}<Spans spans={line.isNote ? [{ text: `— ${line.text} —` }] : spansOf(line, asFields)} {words} {wraps} />
+</div>
+
+<style>
+  .prefix {
+    color: hsl(var(--hue) 75% 31%);
+  }
+  @media (prefers-color-scheme: dark) {
+    .prefix {
+      color: hsl(var(--hue) 65% 72%);
+    }
+  }
+  .level-error {
+    color: var(--bad);
+  }
+  .level-warning {
+    color: var(--warning);
+  }
+  .level-debug,
+  .note {
+    color: var(--muted);
+  }
+  .note {
+    background: var(--hover);
+    font-style: italic;
+  }
+  .near {
+    opacity: 0.6;
+  }
+</style>

@@ -1,0 +1,75 @@
+<!-- What a log lacks, and why. -->
+<script lang="ts">
+  import * as api from '../api/index.js';
+  import { count } from '../shared/format.js';
+  import Banner from '../shared/Banner.svelte';
+  import Strip from '../shared/Strip.svelte';
+  import { holds } from '../shared/holds.js';
+  import { getHost } from '../shared/host.js';
+  import { live } from '../shared/live.svelte.js';
+
+  let { frame, pod }: { frame: api.LogFrame; pod?: string } = $props();
+  const host = getHost();
+  const isMissing = ({ status }: api.LogSourceStatus) => status.error?.code === 'notFound';
+  const missing = $derived(frame.sources.filter(isMissing));
+  // What holds for a context is said once, however many of its pods were chosen.
+  const troubled = $derived([
+    ...new Map(
+      frame.sources
+        .filter((source) => !isMissing(source) && (source.status.error || source.status.state === 'stopped'))
+        .map(({ context, status }) => [context, status]),
+    ),
+  ]);
+  const isEmpty = $derived(frame.sources.every(({ status, pods }) => status.state === 'live' && !pods));
+  const only = $derived(frame.containers.length === 1 ? frame.containers[0] : undefined);
+  const hasNoEarlierRun = $derived(
+    frame.containers.length > 0 && frame.containers.every(({ state }) => state === 'noEarlierRun'),
+  );
+</script>
+
+<div class="notes">
+  {#each troubled as [context, status] (context)}
+    <Banner
+      {context}
+      part="log"
+      {status}
+      onresume={() => holds.release(context)}
+      onretry={() => api.restartContext(context).catch(host.fail)}
+    />
+  {/each}
+  {#if missing[0]}
+    <Strip
+      tone="done"
+      headline="There is no {missing[0].target} in {missing.map(({ context }) => live.name(context)).join(', ')}"
+      detail=""
+    />
+  {/if}
+  {#if frame.leftOut}
+    <Strip
+      tone="warning"
+      headline="{count(frame.leftOut, 'more container')} {frame.leftOut > 1 ? 'are' : 'is'} left out"
+      detail="A log follows {frame.limit} at most. Choose one container, or fewer pods."
+    />
+  {/if}
+  {#if isEmpty}
+    <Strip
+      tone="done"
+      headline={pod ? `The pod ${pod} is gone` : 'There is no pod now; one joins as soon as it is made'}
+      detail=""
+    />
+  {:else if hasNoEarlierRun}
+    <Strip tone="done" headline="There is no earlier run" detail="" />
+  {:else if only?.state === 'waiting'}
+    <Strip tone="warning" headline="{only.container} is not running{only.reason && `: ${only.reason}`}" detail="" />
+  {:else if only?.state === 'ended' && only.reason}
+    <Strip tone="done" headline="{only.container} has ended: {only.reason}" detail="" />
+  {/if}
+</div>
+
+<style>
+  .notes {
+    flex: none;
+    max-height: 45%;
+    overflow: auto;
+  }
+</style>

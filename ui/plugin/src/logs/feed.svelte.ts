@@ -1,0 +1,64 @@
+import { untrack } from 'svelte';
+import * as api from '../api/index.js';
+import { messageOf } from '../shared/format.js';
+import { live } from '../shared/live.svelte.js';
+import { holds } from '../shared/holds.js';
+import { getHost } from '../shared/host.js';
+
+/** A merged log that lasts as long as the component that makes it. Only other options empty it. */
+export class Feed {
+  frame = $state.raw<api.LogFrame>();
+  /** Why there is no log. */
+  failure = $state('');
+  #host = getHost();
+  #logs: Promise<api.Logs | undefined> = Promise.resolve(undefined);
+
+  constructor(
+    sources: () => api.LogSource[],
+    options: () => Omit<api.LogRequest, 'sources'>,
+    query: () => Partial<api.LogQuery>,
+  ) {
+    const wanted = $derived(JSON.stringify(options()));
+    $effect(() => {
+      void wanted;
+      let isCurrent = true;
+      const onError = (error: unknown) => void (isCurrent && (this.failure = messageOf(error)));
+      const logs = untrack(() => {
+        const held = sources().map((source) => ({ ...source, stopped: holds.has(source.context) }));
+        const take = (frame: api.LogFrame) => isCurrent && (this.frame = frame);
+        [this.frame, this.failure] = [undefined, ''];
+        return api.openLogs({ ...options(), sources: held, query: query() }, take, { onError }).catch(onError);
+      });
+      this.#logs = logs;
+      return () => {
+        isCurrent = false;
+        void logs.then((logs) => logs?.close());
+      };
+    });
+
+    $effect(() => {
+      const asked = query();
+      void this.#logs.then((logs) => logs?.query(asked));
+    });
+
+    $effect(() => {
+      const listening = api.on('contexts-changed', ({ renamed }) => {
+        for (const { from, to } of renamed) this.#logs.then((logs) => logs?.rename(from, to)).catch(this.#host.fail);
+      });
+      return () => void listening.then((stop) => stop());
+    });
+
+    const isBack = ({ context, status }: api.LogSourceStatus) =>
+      status.stopReason === 'contextRemoved' && !status.renamedTo && live.byId.has(context);
+    const returned = $derived(this.frame?.sources.find(isBack)?.context);
+    $effect(() => {
+      void live.list;
+      if (returned) this.resume(returned);
+    });
+    $effect(() => holds.onrelease(this.resume));
+  }
+
+  resume = (context: string) => void this.#logs.then((logs) => logs?.resume(context)).catch(this.#host.fail);
+
+  save = async (name: string, timestamps: boolean) => (await this.#logs)?.save(name, { timestamps });
+}

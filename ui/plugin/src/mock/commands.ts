@@ -1,0 +1,83 @@
+/** The commands that the mock answers. */
+
+import type * as T from '../api/index.js';
+import { itemOf, logs, subscription, terminal, view, type Stream } from './streams.js';
+import { refusal, type Connection, type World } from './world.js';
+
+const SOURCE = '/mock/kubeconfig';
+
+function contextInfo(id: string): T.ContextInfo {
+  return {
+    ...{ id, name: id, label: id, alias: null, family: null, cluster: id, user: id, namespace: '' },
+    ...{ server: 'https://mock.invalid', source: SOURCE, standalone: false, login: 'token', terminalLogin: false },
+    ...{ expiresAt: null, problem: null, mark: { favourite: false, colour: null }, lock: null, unlockedUntil: null },
+  };
+}
+
+export function commandsOf(world: World): Record<string, (args: never) => unknown> {
+  const streams = new Map<string, Stream>();
+  type Id = { id: string };
+  const open = (id: string, stream: Stream) => void streams.set(id, stream);
+  const stream = (id: string) => {
+    const found = streams.get(id);
+    if (!found) throw refusal('unknownSubscription', `there is no subscription "${id}"`);
+    return found;
+  };
+  const tell = (id: string, what: (stream: Stream) => unknown) => void (what(stream(id)), world.changed());
+  const stop = (which: (connection: Connection) => boolean) => ({ stopped: world.stop(which, 'user') });
+  const stopOne = ({ id }: Id) => stop((connection) => connection.id === id);
+  const query = ({ id, query }: Id & { query: object }) => tell(id, (it) => it.query?.(query));
+  const list = (request: T.WatchRequest) => world.objects(request).map((entry) => itemOf(entry, request.shape));
+
+  return {
+    list_contexts: (): T.ContextList => ({
+      currentContext: [...world.clusters.keys()][0] ?? '',
+      contexts: [...world.clusters.keys()].sort().map(contextInfo),
+      problems: [],
+      sources: [{ path: SOURCE, added: false, exists: true }],
+    }),
+    list_watchers: () => world.connections.filter(({ kind }) => kind === 'watch').map((it) => world.watcherInfo(it)),
+    list_connections: () =>
+      world.connections.map((connection): T.ConnectionInfo => {
+        const [{ id, kind, startedAt, request }, { state, error }] = [connection, world.status(connection)];
+        return {
+          ...{ id, kind, startedAt, state, error, context: request.context, description: request.resource },
+          ...{ isWatcher: kind === 'watch', traffic: null, earlierCredentials: false, forward: null },
+        };
+      }),
+    stop_watcher: stopOne,
+    stop_connection: stopOne,
+    stop_context: ({ context }: { context: string }) => stop(({ request }) => request.context === context),
+    stop_all: () => stop(() => true),
+
+    list,
+    get: ({ name, ...request }: T.WatchRequest & { name: string }) =>
+      list({ ...request, namespace: request.namespace ?? 'default' }).find((it) => it.object?.metadata.name === name),
+
+    subscribe: ({ id, request }: Id & { request: T.WatchRequest }) => open(id, subscription(world, request)),
+    open_view: ({ id, ...request }: Id & Parameters<typeof view>[1]) => open(id, view(world, request)),
+    open_logs: ({ id, ...request }: Id & Parameters<typeof logs>[1]) => open(id, logs(world, request)),
+    open_terminal: ({ id, ...request }: Id & T.TerminalRequest) => open(id, terminal(world, request)),
+    query_view: query,
+    query_logs: query,
+    read_view: ({ id, rows }: Id & { rows: Parameters<T.View['rows']>[0] }) => stream(id).rows?.(rows),
+    resume_view: ({ id, context }: Id & { context?: string }) => tell(id, (it) => it.resume?.(context)),
+    write_terminal: ({ id, data }: Id & { data: string | number[] }) => tell(id, (it) => it.write?.(data)),
+    resize_terminal: ({ id }: Id) => void stream(id),
+
+    async poll({ id }: Id) {
+      const polled = stream(id);
+      while (streams.has(id)) {
+        const update = polled.next();
+        if (update) return update;
+        await world.nextChange();
+      }
+    },
+    unsubscribe({ id }: Id) {
+      const connections = streams.get(id)?.connections ?? [];
+      streams.delete(id);
+      world.stop((connection) => connections.includes(connection), 'idle');
+      world.changed();
+    },
+  };
+}

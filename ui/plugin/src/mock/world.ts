@@ -1,0 +1,151 @@
+/** The mock's clusters, and the connections to them. */
+
+import type * as T from '../api/index.js';
+
+export const refusal = (code: T.ErrorCode, message: string): T.Failure => ({ code, message });
+
+const keyOf = ({ metadata: { namespace, name } }: T.KubeObject) => (namespace ? `${namespace}/${name}` : name);
+
+interface Cluster {
+  resources: Map<string, Map<string, T.KubeObject>>;
+  lines: { pod: string; text: string; at: number }[];
+  cutAt: number | null;
+}
+
+/** A watcher, a log or a terminal. */
+export interface Connection {
+  readonly id: string;
+  readonly kind: T.ConnectionKind;
+  readonly request: T.WatchRequest;
+  readonly startedAt: number;
+  stopReason: T.StopReason | null;
+}
+
+export class World {
+  readonly clusters = new Map<string, Cluster>();
+  connections: Connection[] = [];
+  #listeners = new Set<{ name: string; handler: (payload: unknown) => void }>();
+  #waiting: (() => void)[] = [];
+  #ids = 0;
+
+  listen(name: string, handler: (payload: unknown) => void): () => void {
+    const listener = { name, handler };
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  #emit<Name extends keyof T.Events>(name: Name, payload: T.Events[Name]) {
+    for (const listener of this.#listeners) if (listener.name === name) listener.handler(payload);
+  }
+
+  nextChange = () => new Promise<void>((wake) => this.#waiting.push(wake));
+  changed = () => this.#waiting.splice(0).forEach((wake) => wake());
+
+  cluster(context: string): Cluster {
+    const cluster = this.clusters.get(context);
+    if (!cluster) throw refusal('unknownContext', `there is no context named "${context}"`);
+    return cluster;
+  }
+
+  addContext(context: string) {
+    if (this.clusters.has(context)) return this.#setLink(context, null);
+    this.clusters.set(context, { resources: new Map(), lines: [], cutAt: null });
+    this.#announce({ added: [context] });
+  }
+
+  removeContext(context: string) {
+    this.cluster(context);
+    const stopped = this.stop(({ request }) => request.context === context, 'contextRemoved');
+    this.clusters.delete(context);
+    this.#announce({ removed: [context], stopped: { [context]: stopped } });
+  }
+
+  #announce(change: Partial<T.ContextsChanged>) {
+    const none = { added: [], removed: [], changed: [], renamed: [], repointed: [], stopped: {}, ended: [] };
+    this.#emit('contexts-changed', { ...none, ...change });
+    this.#emit('config-changed', null);
+  }
+
+  cut(context: string) {
+    this.stop(({ kind, request }) => kind === 'terminal' && request.context === context, 'cut');
+    this.#setLink(context, Date.now());
+  }
+
+  #setLink(context: string, cutAt: number | null) {
+    this.cluster(context).cutAt = cutAt;
+    this.connections.filter(({ request }) => request.context === context).forEach((it) => this.#tellOf(it));
+  }
+
+  put(context: string, resource: string, object: T.KubeObject) {
+    const { resources } = this.cluster(context);
+    resources.set(resource, (resources.get(resource) ?? new Map()).set(keyOf(object), structuredClone(object)));
+    this.changed();
+  }
+
+  delete(context: string, resource: string, key: string) {
+    this.cluster(context).resources.get(resource)?.delete(key);
+    this.changed();
+  }
+
+  log(context: string, pod: string, text: string) {
+    this.cluster(context).lines.push({ pod, text, at: Date.now() });
+    this.changed();
+  }
+
+  /** By key. Of a selector, only `key=value` is understood. */
+  objects({ context, resource, namespace, labelSelector }: T.WatchRequest): [string, T.KubeObject][] {
+    const wanted = (labelSelector ?? '').split(',').flatMap((term) => (term ? [term.split('=')] : []));
+    const fits = ({ metadata }: T.KubeObject) =>
+      (!namespace || !metadata.namespace || metadata.namespace === namespace) &&
+      wanted.every(([key = '', value]) => metadata.labels?.[key] === value);
+    const all = [...(this.cluster(context).resources.get(resource) ?? [])];
+    return all.filter(([, object]) => fits(object)).sort(([a], [b]) => (a < b ? -1 : 1));
+  }
+
+  /** One to a context that is not there has stopped already. */
+  connect(kind: T.ConnectionKind, request: T.WatchRequest): Connection {
+    const stopReason = this.clusters.has(request.context) ? null : ('contextRemoved' as const);
+    const connection = { id: `mock-${++this.#ids}`, kind, request, startedAt: Date.now(), stopReason };
+    if (stopReason) return connection;
+    this.connections.push(connection);
+    this.#tellOf(connection);
+    return connection;
+  }
+
+  stop(which: (connection: Connection) => boolean, reason: T.StopReason): number {
+    const stopped = this.connections.filter(which);
+    this.connections = this.connections.filter((it) => !stopped.includes(it));
+    for (const connection of stopped) {
+      connection.stopReason = reason;
+      this.#tellOf(connection);
+    }
+    return stopped.length;
+  }
+
+  #tellOf(connection: Connection) {
+    const { id, kind, request, stopReason } = connection;
+    if (kind !== 'watch') this.#emit('connections-changed', null);
+    else if (stopReason) this.#emit('watcher-stopped', { id, ...request, reason: stopReason });
+    else this.#emit('watcher-changed', this.watcherInfo(connection));
+    this.changed();
+  }
+
+  status({ request, stopReason }: Connection): T.Status {
+    const staleSince = stopReason ? null : this.cluster(request.context).cutAt;
+    const state = stopReason ? 'stopped' : staleSince ? 'retrying' : 'live';
+    const error = staleSince ? refusal('unreachable', 'the link is cut') : null;
+    return { state, error, staleSince, nextRetryAt: null, login: null, expected: null, stopReason };
+  }
+
+  watcherInfo(connection: Connection): T.WatcherInfo {
+    const { id, request, startedAt } = connection;
+    const objects = this.objects(request);
+    return {
+      ...{ id, startedAt, objects: objects.length, bytes: JSON.stringify(objects).length },
+      ...{ subscribers: 1, subscriberNames: ['page'], pinned: false, idleStopAt: null },
+      ...{ reconnects: 0, lastError: null, activity: [] },
+      ...request,
+      ...this.status(connection),
+    };
+  }
+}

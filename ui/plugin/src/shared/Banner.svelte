@@ -1,0 +1,95 @@
+<!-- Says why something is not live, and what to do about it. Draws nothing while all is well,
+nor while a login runs. -->
+<script lang="ts">
+  import * as api from '../api/index.js';
+  import { now } from './clock.js';
+  import { age, stateOf, timeOfDay } from './format.js';
+  import { getHost } from './host.js';
+  import { live } from './live.svelte.js';
+  import Strip from './Strip.svelte';
+
+  interface Props {
+    context: string;
+    /** What it is about, if not the whole context. */
+    part?: string | null;
+    /** The kind that is listed, as in the title. */
+    kind?: string;
+    status: api.Status;
+    onresume: () => void;
+    /** Takes a context that is gone out of the view. */
+    onforget?: () => void;
+    /** Without it, Retry restarts the context's watchers that are not live. */
+    watcher?: string | null;
+    onretry?: () => void;
+  }
+
+  let { context, part, kind, status, onresume, onforget, watcher, onretry }: Props = $props();
+  const host = getHost();
+  const needsTerminal = $derived(status.error?.code === 'terminalNeeded');
+  const mayLogIn = $derived(
+    ['terminalNeeded', 'loginFailed', 'unauthorized'].includes(status.error?.code ?? '') &&
+      live.byId.get(context)?.terminalLogin &&
+      !!host.logIn,
+  );
+  const name = $derived(live.name(context) + (part ? ` (${part})` : ''));
+  const removed = $derived(status.stopReason === 'contextRemoved' && !live.byId.has(context));
+  const headline = $derived.by(() => {
+    if (status.login || status.renamedTo) return '';
+    if (removed) return live.absence(context);
+    if (status.state === 'stopped')
+      return status.stopReason === 'user' ? `You stopped this view of ${name}` : `${name} is not being watched`;
+    if (status.state === 'blocked') return refusal(status.error?.code);
+    if (status.staleSince)
+      return `${name} has been stale since ${timeOfDay(status.staleSince)} (${age(now() - status.staleSince)})`;
+    return status.error ? `${name} is not answering` : '';
+  });
+  const detail = $derived.by(() => {
+    if (removed) return 'This view resumes if the context comes back.';
+    if (kind && status.state === 'blocked' && status.error?.code === 'unknownResource')
+      return 'Its server does not serve this kind. The rows appear if that is installed.';
+    return status.error?.message ?? (status.staleSince ? 'It is catching up with the server.' : '');
+  });
+
+  function refusal(code?: api.ErrorCode): string {
+    if (code === 'unknownResource') return `${live.name(context)} has no ${kind ? `kind ${kind}` : 'such kind'}`;
+    if (code === 'forbidden')
+      return kind
+        ? `You may not list ${kind} in ${part ? `${part} of ` : ''}${live.name(context)}`
+        : `You may not read this in ${name}`;
+    if (code === 'terminalNeeded') return `${live.name(context)} needs you to log in`;
+    if (code === 'loginFailed') return `The login to ${live.name(context)} failed`;
+    if (code === 'unauthorized') return `${live.name(context)} does not accept your credentials`;
+    if (code === 'invalidConfig') return `${live.name(context)} has a problem in the kubeconfig`;
+    return `${name} is blocked`;
+  }
+
+  function retry() {
+    const ids = watcher
+      ? [watcher]
+      : live
+          .watchersOf(context)
+          .filter(({ state }) => state !== 'live')
+          .map(({ id }) => id);
+    Promise.all(ids.map(api.restartWatcher)).catch(host.fail);
+  }
+</script>
+
+{#if headline}
+  <Strip tone={stateOf(status).tone} {headline} {detail}>
+    {#if status.nextRetryAt}<span class="muted next">Next try in {age(status.nextRetryAt - now() + 999)}</span>{/if}
+    {#if status.state !== 'stopped'}
+      {#if mayLogIn}<button onclick={() => host.logIn?.(context)}>Log in on a terminal</button>{/if}
+      {#if !needsTerminal}<button onclick={onretry ?? retry}>Retry</button>{/if}
+    {:else if !removed}
+      <button onclick={onresume}>Resume</button>
+    {:else if onforget}
+      <button onclick={onforget}>Take out of the view</button>
+    {/if}
+  </Strip>
+{/if}
+
+<style>
+  .next {
+    flex: none;
+  }
+</style>

@@ -1,0 +1,282 @@
+<script lang="ts">
+  import { flushSync, untrack } from 'svelte';
+  import type { Frame, Row } from '../api/index.js';
+  import { now } from '../shared/clock.js';
+  import ContextName from '../shared/ContextName.svelte';
+  import { count } from '../shared/format.js';
+  import Icon from '../shared/Icon.svelte';
+  import { live } from '../shared/live.svelte.js';
+  import VirtualList from '../shared/VirtualList.svelte';
+  import type { Table } from './table.svelte.js';
+  import { textOf, type Column } from './columns.js';
+  import { beyond, fit } from './fit.js';
+  import Headings, { type HeadingMenu } from './Headings.svelte';
+  import { widthOf } from './measure.js';
+  import Shortened from './Shortened.svelte';
+
+  interface Props {
+    table: Table;
+    label: string;
+    /** Whether it has the columns of CPU and memory. */
+    usage?: boolean;
+    /** A row was clicked. */
+    onopen: (row: Row) => void;
+    /** The same, with the middle button. */
+    onaside?: (row: Row) => void;
+    onmenu?: (event: MouseEvent) => void;
+    onheadingmenu?: HeadingMenu;
+    /** Gets each key first. */
+    onkey?: (event: KeyboardEvent) => void;
+  }
+
+  /** In pixels, as the styles have them. */
+  const [ROW, INDENT, PADDING, SCROLLBAR, SWATCH, ARROW] = [28, 8, 16, 10, 10, 14];
+  const LIKE_VI: Record<string, string> = { j: 'ArrowDown', k: 'ArrowUp' };
+  let { table, label, usage = false, onopen, onaside, onmenu, onheadingmenu, onkey }: Props = $props();
+  const { listing, selection } = untrack(() => table);
+  let list: VirtualList;
+  let [offset, limit] = $state([listing.offset, 40]);
+  let [width, left] = $state([0, 0]);
+  let arrived = false;
+
+  const frame = $derived(table.frame);
+  const cursor = $derived(selection.index);
+
+  // Columns fit the longest text seen so far, and never narrow, so that nothing jumps.
+  const longest = new Map<string, number>();
+  function naturalWidth(column: Column): number {
+    const extra = column.id === '@context' ? SWATCH : 0;
+    const texts = (frame?.rows ?? []).map((row) => widthOf(textOf(row, column, Date.now)) + extra);
+    const most = Math.max(longest.get(column.id) ?? widthOf('00d00h'), widthOf(column.title) + ARROW, ...texts);
+    longest.set(column.id, most);
+    return most + PADDING;
+  }
+  const room = $derived(width - INDENT - SCROLLBAR);
+  const sized = $derived.by(() => {
+    const shown = table.columns.filter(({ shown }) => shown);
+    const columns = shown.map((column) => ({ ...column, natural: naturalWidth(column) }));
+    return JSON.stringify(width ? fit(columns, room) : []);
+  });
+  const columns = $derived(JSON.parse(sized) as (Column & { width: number; natural: number })[]);
+  const scrolls = $derived(beyond(columns, room).length > 0);
+  const unseen = $derived(beyond(columns, room + left + SCROLLBAR));
+
+  const labels = $derived(JSON.stringify(table.layout.value.labels));
+  const arrangement = $derived({
+    filter: listing.filter,
+    selector: listing.selector,
+    problemsOnly: listing.problemsOnly,
+    sort: listing.order,
+  });
+  $effect.pre(() => {
+    void arrangement;
+    if (arrived) untrack(() => list.scrollTo((offset = 0)));
+  });
+  $effect.pre(() => {
+    // A context's label may have changed, and rows are filtered and sorted by it.
+    void live.list;
+    const query = { ...arrangement, labels: JSON.parse(labels) as string[], selected: listing.cursor, offset, limit };
+    table.query({ ...query, wide: true, usage });
+  });
+
+  $effect(() => {
+    table.onframe = onframe;
+    untrack(() => frame && list.scrollTo(listing.offset * ROW));
+  });
+
+  export const focus = () => list.focus();
+
+  function onframe(frame: Frame) {
+    if (!arrived && frame.total) {
+      arrived = true;
+      const first = listing.offset;
+      flushSync();
+      list.scrollTo(first * ROW);
+      if (!first && frame.selectedIndex) list.reveal(frame.selectedIndex);
+    } else if (frame.shift) {
+      flushSync();
+      list.scrollByRows(frame.shift);
+    }
+  }
+
+  function onrange(first: number, visible: number) {
+    limit = visible;
+    if (arrived) listing.offset = offset = first;
+  }
+
+  function onkeydown(event: KeyboardEvent) {
+    if (event.target !== event.currentTarget) return;
+    onkey?.(event);
+    if (event.ctrlKey || event.metaKey) return;
+    const target = list.move(event, selection.index, LIKE_VI[event.key]);
+    if (target !== undefined && event.shiftKey) selection.extendTo(target);
+    else if (target !== undefined) selection.moveTo(target);
+  }
+
+  function onclick(event: MouseEvent, row: Row, index: number) {
+    if (event.shiftKey) return selection.extendTo(index);
+    if (event.ctrlKey || event.metaKey) {
+      // The row of the cursor looks selected, so it stays so.
+      if (!listing.marked.size && listing.cursor && cursor !== undefined && cursor !== index)
+        selection.toggle(listing.cursor);
+      return selection.toggle(row);
+    }
+    selection.clear();
+    selection.moveTo(index);
+    onopen(row);
+  }
+
+  function oncontextmenu(event: MouseEvent, row: Row, index: number) {
+    if (!selection.has(row)) selection.clear();
+    selection.moveTo(index);
+    list.focus();
+    onmenu?.(event);
+  }
+
+  // While the status is out of sight, the name shows trouble in its place.
+  const isStatusUnseen = $derived(unseen.some(({ toned }) => toned));
+  function toneOf({ stale, tone }: Row, { toned, isName }: Column) {
+    return !stale && (toned || (isName && isStatusUnseen && (tone === 'bad' || tone === 'warning'))) ? tone : '';
+  }
+</script>
+
+<div
+  class={['grid', { scrolls, scrolled: left > 0 }]}
+  style:--tracks={columns.map(({ width }) => `${width}px`).join(' ')}
+  bind:offsetWidth={width}
+>
+  <VirtualList
+    bind:this={list}
+    count={frame?.total ?? 0}
+    rowHeight={ROW}
+    role="grid"
+    aria-label={label}
+    aria-busy={table.busy}
+    aria-multiselectable="true"
+    aria-rowcount={(frame?.total ?? 0) + 1}
+    aria-activedescendant={cursor === undefined ? undefined : `row-${cursor}`}
+    tabindex={0}
+    data-focus="table"
+    onscroll={(event) => (left = event.currentTarget.scrollLeft)}
+    {onrange}
+    {onkeydown}
+  >
+    {#snippet header()}<Headings {table} {columns} onmenu={onheadingmenu} />{/snippet}
+    {#snippet row(index)}
+      {const row = $derived(table.rowAt(index))}
+      <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus (the grid takes the keys) -->
+      <div
+        id="row-{index}"
+        class={['row', { stale: row?.stale, cursor: index === cursor }]}
+        role="row"
+        aria-rowindex={index + 2}
+        aria-selected={!!row && selection.has(row)}
+        onclick={(event) => row && onclick(event, row, index)}
+        onauxclick={(event) => row && event.button === 1 && onaside?.(row)}
+        oncontextmenu={(event) => row && oncontextmenu(event, row, index)}
+      >
+        {#if row}
+          {#each columns as column (column.id)}
+            {#if column.id === '@context'}
+              <div role="gridcell" class="bar"><ContextName id={row.context} /></div>
+            {:else}
+              {const text = $derived(textOf(row, column, now))}
+              {const isCut = $derived(column.natural > column.width && widthOf(text) > column.width - PADDING)}
+              <div
+                role="gridcell"
+                class={['clip', toneOf(row, column), { name: column.isName }]}
+                title={isCut ? text : undefined}
+              >
+                <!-- A sentence is read from its start. -->
+                {#if isCut && !text.includes(' ')}<Shortened {text} room={column.width - PADDING} />{:else}{text}{/if}
+              </div>
+            {/if}
+          {/each}
+        {/if}
+      </div>
+    {/snippet}
+  </VirtualList>
+  {#if unseen.length && frame?.total}
+    <button
+      class="unseen small"
+      tabindex="-1"
+      aria-label="{count(unseen.length, 'more column')} to the right"
+      title={unseen.map(({ title }) => title).join(', ')}
+      onclick={() => list.scrollAcross(room / 3)}
+    >
+      {unseen.length} more<Icon name="forward" />
+    </button>
+  {/if}
+</div>
+
+<style>
+  .grid {
+    position: relative;
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-height: 0;
+  }
+  .grid :global([role='row']) {
+    --shade: transparent;
+    display: grid;
+    grid-template-columns: var(--tracks);
+    padding-left: var(--s2);
+    line-height: var(--row);
+    cursor: default;
+    -webkit-user-select: none;
+    user-select: none;
+  }
+  .grid :global([role='row'] > div) {
+    min-width: 0;
+    padding: 0 var(--s2);
+  }
+  .grid :global(.virtual > *) {
+    min-width: min-content;
+  }
+  .grid :global(.virtual:focus-visible) {
+    outline: none;
+  }
+  .grid .row {
+    background: var(--shade);
+  }
+  .grid .row:hover {
+    --shade: var(--hover);
+  }
+  .grid .row[aria-selected='true'] {
+    --shade: var(--chosen);
+  }
+  .grid:focus-within .cursor,
+  .scrolled:focus-within .cursor .name {
+    box-shadow: inset 3px 0 var(--accent);
+  }
+  .grid:focus-within :global(.head) {
+    box-shadow: 0 1px var(--accent);
+  }
+  .scrolls :global([role='row'] > .name) {
+    position: sticky;
+    left: 0;
+    z-index: 1;
+    background: linear-gradient(var(--shade), var(--shade)) var(--bg);
+  }
+  .scrolled :global([role='row'] > .name) {
+    border-right: 1px solid var(--line);
+    padding-right: calc(var(--s2) - 1px);
+  }
+  .stale {
+    color: var(--muted);
+    font-style: italic;
+  }
+  .unseen,
+  button.unseen:hover:enabled {
+    position: absolute;
+    top: 3px;
+    right: var(--s3);
+    z-index: 3;
+    gap: 0;
+    padding-right: 2px;
+    background: var(--surface);
+    color: var(--muted);
+    font-size: 0.85em;
+  }
+</style>

@@ -1,0 +1,78 @@
+<!-- Why a terminal has stopped, and what can be done. -->
+<script lang="ts">
+  import { live } from '../shared/live.svelte.js';
+  import Strip from '../shared/Strip.svelte';
+  import Locked from '../shared/Locked.svelte';
+  import type { Call } from './call.svelte.js';
+
+  let {
+    call,
+    context,
+    isDebug,
+    isPodGone,
+    onreconnect,
+    ondebug,
+  }: {
+    call: Call;
+    context: string;
+    isDebug?: boolean;
+    isPodGone?: boolean;
+    onreconnect: () => void;
+    ondebug?: () => void;
+  } = $props();
+  const { status, exitCode } = $derived(call.progress);
+  const hasNoShell = $derived(status.error?.code === 'noProgram');
+  const {
+    headline,
+    detail = '',
+    tone = 'done',
+  } = $derived.by((): { headline: string; detail?: string; tone?: string } => {
+    const name = live.name(context);
+    if (isPodGone && exitCode !== 0) return { headline: 'Its pod was deleted', tone: 'warning' };
+    if (exitCode !== null)
+      return { headline: `It has ended with exit code ${exitCode}`, tone: exitCode ? 'warning' : 'done' };
+    if (hasNoShell)
+      return {
+        headline: 'This image has no shell',
+        detail: 'A debug container brings its own, and sees the processes of this one.',
+        tone: 'warning',
+      };
+    switch (status.stopReason) {
+      case 'user':
+        return { headline: 'You stopped this terminal' };
+      case 'contextRemoved':
+        if (status.renamedTo) return { headline: `Its context was renamed to ${name}, which ended it` };
+        return {
+          headline: live.byId.has(context) ? `${name} was removed, and is back` : live.absence(context),
+        };
+      case 'contextChanged':
+        return {
+          headline: `${name} now points to another server`,
+          detail: 'Reconnect goes to that one.',
+          tone: 'warning',
+        };
+      case 'cut':
+        return {
+          headline: 'The connection was lost',
+          detail: 'What was running may go on in the container.',
+          tone: 'warning',
+        };
+      default:
+        return { headline: 'It could not be opened', detail: status.error?.message, tone: 'bad' };
+    }
+  });
+</script>
+
+{#if status.error?.code === 'contextLocked' && live.byId.get(context)?.lock}
+  <Locked {context} onunlock={onreconnect} />
+{:else}
+  <Strip {tone} {headline} {detail}>
+    {#if isPodGone}
+      <!-- Reconnect comes back with a pod of the same name. -->
+    {:else if (hasNoShell || (isDebug && exitCode !== null)) && ondebug}
+      <button onclick={ondebug}>Add a debug container…</button>
+    {:else if live.byId.has(context)}
+      <button onclick={onreconnect}>Reconnect</button>
+    {/if}
+  </Strip>
+{/if}
