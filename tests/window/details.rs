@@ -92,6 +92,7 @@ fn a_secret_reaches_the_page_only_on_reveal_and_names_stay_text() {
     home.kubectl("apply -f secret.json");
     command(&window, "secrets", "Secrets");
     window.click(ROWS, "db");
+    window.sees("aside", "no workload or pod refers to it");
     window.sees("aside", "password ••••••••");
     window.click("aside summary", "Long annotations");
     window.sees("aside", "last-applied-configuration");

@@ -76,6 +76,7 @@ fn the_four_elements_lead_from_a_context_to_a_shell_and_stop_with_it() {
     hears(&window, "context-picker change", json!([]));
     wait_equal(|| (cluster.open_streams(), cluster.watches("pods"), window.texts(ROWS).len()), (0, 0, 0));
     wait_equal(|| window.texts(".banner strong"), ["b was removed from the kubeconfig"; 2]);
+    window.sees(".empty", "No context is chosen");
     window.screenshot("elements-removed");
 }
 

@@ -115,7 +115,7 @@ impl Workload {
         });
         status["containerStatuses"] = states.collect();
         (status["podIP"], status["hostIP"]) = (json!(it.address), json!(it.host));
-        let spec = json!({ "nodeName": it.node, "containers": containers, "volumes": [volume] });
+        let spec = json!({ "nodeName": it.node, "serviceAccountName": "default", "containers": containers, "volumes": [volume] });
         json!({ "apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec, "status": status })
     }
 }

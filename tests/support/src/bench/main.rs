@@ -1,5 +1,6 @@
 //! Measures the app beside kubectl, k9s and stern. `scripts/bench` runs it; docs/performance.md gives the method.
 
+mod arrange;
 mod far;
 mod fill;
 mod fleet;

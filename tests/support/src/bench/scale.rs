@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use kubetend_testkit::*;
 
-use crate::{fill, measure::*, rivals};
+use crate::{arrange, fill, measure::*, rivals};
 
 pub struct Scale<'a> {
     app: &'a str,
@@ -82,7 +82,7 @@ impl<'a> Scale<'a> {
         println!("Request to complete table, ms: Kubetend {ours}, plain download {plain}");
         drop(window);
         self.backend_memory(100_000, json_bytes);
-        self.filter_and_sort();
+        arrange::run(&Window::open(self.app, &self.home, &["--context", "bench"]));
     }
 
     fn launch(&self) -> f64 {
@@ -178,37 +178,6 @@ impl<'a> Scale<'a> {
         assert_eq!(requests(), before, "going back made a request");
         println!("Back to a cached view, with no request, ms: {times}");
         verdict("median", times.median(), 50.0);
-    }
-
-    fn filter_and_sort(&self) {
-        let window = Window::open(self.app, &self.home, &["--context", "bench"]);
-        window.sees("header", "100,000 bench Live");
-        let measure = |action: String| {
-            let script = format!(
-                "{UNTIL} await pause(200); const start = performance.now(); {action}; await Promise.resolve();
-                await until(() => document.querySelector('[role=grid][aria-busy=false]')); return performance.now() - start;"
-            );
-            window.run(&script).as_f64().unwrap()
-        };
-        let typing = |text: &str| {
-            measure(format!(
-                "const field = document.querySelector('[name=filter]'); field.value = '{text}'; field.dispatchEvent(new Event('input', {{ bubbles: true }}))"
-            ))
-        };
-        let keystrokes: Samples = ["checkout-api", "crashloop", "team-3", "!running", "status:pending"]
-            .iter()
-            .flat_map(|word| (1..=word.len()).map(|end| typing(&word[..end])))
-            .collect();
-        typing("");
-        let sorts: Samples = (0..36)
-            .map(|click| {
-                measure(format!("document.querySelectorAll('[role=columnheader] button')[{}].click()", click / 3 % 6))
-            })
-            .collect();
-        println!("Filter keystroke, ms: {keystrokes}");
-        verdict("p95", keystrokes.p95(), 50.0);
-        println!("Sort, ms: {sorts}");
-        verdict("p95", sorts.p95(), 50.0);
     }
 }
 

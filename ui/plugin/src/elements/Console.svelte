@@ -1,6 +1,8 @@
 <script lang="ts">
   import { onMount } from 'svelte';
   import { openTerminal, type TerminalRequest } from '../api/index.js';
+  import ContextName from '../shared/ContextName.svelte';
+  import State from '../shared/State.svelte';
   import { Call } from '../terminal/call.svelte.js';
   import Ending from '../terminal/Ending.svelte';
   import { Screen } from '../terminal/screen.js';
@@ -39,5 +41,18 @@
   }
 </script>
 
+<div class="tools bar">
+  <ContextName id={context} />
+  <span class="grow clip muted">
+    / {[request.namespace, request.pod, request.container].filter(Boolean).join(' / ')}
+  </span>
+  {#if call}<State status={call.progress.status} />{/if}
+</div>
 {#if call?.hasEnded}<Ending {call} {context} onreconnect={reconnect} />{/if}
 <div class="terminal-screen"><div bind:this={element}></div></div>
+
+<style>
+  .tools.bar {
+    padding-block: var(--s1);
+  }
+</style>

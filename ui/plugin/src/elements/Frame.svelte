@@ -8,8 +8,8 @@
   import Unusable from '../shared/Unusable.svelte';
   import type { Emit } from './base.js';
 
-  let { Inner, emit, props }: { Inner: Component<{ emit: Emit }>; emit: Emit; props: () => object | undefined } =
-    $props();
+  let { Inner, emit, props }: { Inner: Component<{ emit: Emit }>; emit: Emit; props: () => object | string } = $props();
+  const wanted = $derived(props());
   setHost({
     fail: (error) =>
       emit('kubetend-error', {
@@ -23,7 +23,9 @@
 {#await live.start() then}
   {#if live.failure}
     <Unusable />
-  {:else if props()}
-    <div class="page"><Inner {...props()} {emit} /></div>
+  {:else if typeof wanted === 'string'}
+    <div class="empty"><p><svelte:element this={'slot'}>{wanted}</svelte:element></p></div>
+  {:else}
+    <div class="page"><Inner {...wanted} {emit} /></div>
   {/if}
 {/await}

@@ -32,7 +32,7 @@
   const emptiness = $derived.by(() => {
     if (sources.some(({ status }) => status.login)) return 'Waiting for a login…';
     if (sources.some(({ status }) => status.state === 'starting')) return `Loading ${place.resource}…`;
-    if (sources.some(({ status }) => status.state !== 'live')) return 'This view is not live, so there may be rows.';
+    if (sources.some(({ status }) => status.state !== 'live')) return 'No rows are shown while this view is not live.';
     return sources.some(({ objects }) => objects) ? 'Nothing matches.' : `No ${place.resource}.`;
   });
 

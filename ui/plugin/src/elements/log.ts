@@ -16,7 +16,7 @@ export class KubetendLog extends SpanningPart {
     const [namespace, target, selector] = ['namespace', 'target', 'selector'].map(
       (name) => this.getAttribute(name) || null,
     );
-    if (!(target ?? selector) || !this.contexts.length) return;
+    if (!(target ?? selector) || !this.contexts.length) return 'No log is chosen.';
     return { sources: this.contexts.map((context) => ({ context, namespace, target, selector })) };
   }
 }

@@ -7,11 +7,11 @@ import { styleSheets } from './styles.js';
 export abstract class Part extends HTMLElement {
   #root = this.attachShadow({ mode: 'open' });
   #mounted: object | undefined;
-  #props = $state.raw<object>();
+  #props = $state.raw<object | string>('');
   #isDue = false;
 
-  /** Undefined while something that the component needs has not been set. */
-  protected abstract read(): object | undefined;
+  /** The component's props, or a sentence that says what has not been set yet. */
+  protected abstract read(): object | string;
   protected abstract readonly component: unknown;
 
   protected emit: Emit = (name, detail) =>

@@ -15,7 +15,8 @@ export class KubetendTable extends SpanningPart {
 
   protected read() {
     const [resource, namespace] = [this.getAttribute('resource'), this.getAttribute('namespace')];
-    if (!resource || !this.contexts.length) return;
+    if (!this.contexts.length) return 'No context is chosen.';
+    if (!resource) return 'No kind is chosen.';
     measureIn(this.shadowRoot ?? this);
     const namespaces = namespace === '*' ? [] : namespace ? [namespace] : null;
     return {

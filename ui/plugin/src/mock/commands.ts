@@ -48,6 +48,9 @@ export function commandsOf(world: World): Record<string, (args: never) => unknow
     stop_watcher: stopOne,
     stop_connection: stopOne,
     stop_context: ({ context }: { context: string }) => stop(({ request }) => request.context === context),
+    // Only `addContext` mends a link.
+    restart_watcher: () => ({ restarted: 1 }),
+    restart_context: () => ({ restarted: 1 }),
     stop_all: () => stop(() => true),
 
     list,

@@ -1,0 +1,55 @@
+//! Filtering and sorting 100,000 rows.
+
+use kubetend_testkit::*;
+
+use crate::measure::*;
+
+const WORDS: [&str; 5] = ["checkout-api", "crashloop", "team-3", "!running", "status:pending"];
+const COLUMNS: [&str; 6] = ["@namespace", "Name", "Ready", "Status", "Restarts", "Age"];
+
+fn keystrokes() -> impl Iterator<Item = &'static str> {
+    WORDS.iter().flat_map(|word| (1..=word.len()).map(|end| &word[..end]))
+}
+
+pub fn run(window: &Window) {
+    window.sees("header", "100,000 bench Live");
+    let timed = |script: String| {
+        let script = format!(
+            "{UNTIL} await pause(200); const start = performance.now(); {script}; return performance.now() - start;"
+        );
+        window.run(&script).as_f64().unwrap()
+    };
+    let painted = |action: String| {
+        timed(format!(
+            "{action}; await Promise.resolve(); await until(() => document.querySelector('[role=grid][aria-busy=false]'))"
+        ))
+    };
+    let typing = |text: &str| {
+        painted(format!(
+            "const field = document.querySelector('[name=filter]'); field.value = '{text}'; field.dispatchEvent(new Event('input', {{ bubbles: true }}))"
+        ))
+    };
+    let typed: Samples = keystrokes().map(typing).collect();
+    typing("");
+    let click = |at| {
+        painted(format!("document.querySelectorAll('[role=columnheader] button')[{}].click()", at / 3 % COLUMNS.len()))
+    };
+    let clicked: Samples = (0..36).map(click).collect();
+
+    // The same without drawing, in a view of its own.
+    window.run("await call('open_view', { id: 'bench', resource: 'pods', sources: [{ context: 'bench' }] }); await call('poll', { id: 'bench' })");
+    let answered = |mut query: Json| {
+        (query["wide"], query["limit"]) = (json!(true), json!(30));
+        timed(format!(
+            "await Promise.all([call('query_view', {{ id: 'bench', query: {query} }}), call('poll', {{ id: 'bench' }})])"
+        ))
+    };
+    let filtered: Samples = keystrokes().map(|text| answered(json!({ "filter": text }))).collect();
+    let sort = |at: usize| json!({ "sort": { "column": COLUMNS[at / 2 % COLUMNS.len()], "descending": at % 2 == 1 } });
+    let sorted: Samples = (0..24).map(|at| answered(sort(at))).collect();
+
+    for (what, whole, answer) in [("Filter keystroke", typed, filtered), ("Sort", clicked, sorted)] {
+        println!("{what}, ms: {whole}; the answer alone {answer}, p95 {:.0}", answer.p95());
+        verdict("p95", whole.p95(), 50.0);
+    }
+}
