@@ -101,7 +101,9 @@ impl<T: Send + Sync + 'static> Leases<T> {
     }
 
     fn end_if(&self, is_over: impl Fn(&Key, &Arc<Lease<T>>) -> bool) {
-        self.0.lock().extract_if(|key, lease| is_over(key, lease)).for_each(|(_, lease)| lease.ended.cancel());
+        for (_, lease) in self.0.lock().extract_if(|key, lease| is_over(key, lease)) {
+            lease.ended.cancel();
+        }
     }
 }
 

@@ -20,7 +20,7 @@ pub async fn preview_change<R: Runtime>(
     change: Arg<Change>,
 ) -> Result<Preview> {
     if let Change::Edit(edit) = &change.0 {
-        check_reveal(&webview, edit.reveal)?;
+        check_reveal(&webview, edit.reveal.unwrap_or_default())?;
     }
     limited(&core, places).preview_change(&context.0, change.0).await
 }
@@ -55,8 +55,9 @@ pub async fn read_object<R: Runtime>(
     object: Arg<ObjectRef>,
     reveal: Arg<Option<bool>>,
 ) -> Result<Shown> {
-    check_reveal(&webview, reveal.0)?;
-    limited(&core, places).read_object(&context.0, object.0, reveal.0.unwrap_or_default()).await
+    let reveal = reveal.0.unwrap_or_default();
+    check_reveal(&webview, reveal)?;
+    limited(&core, places).read_object(&context.0, object.0, reveal).await
 }
 
 #[command]

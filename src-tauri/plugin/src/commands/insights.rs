@@ -16,7 +16,7 @@ pub async fn open_insight<R: Runtime>(
     stopped: Arg<Option<Vec<String>>>,
     name: Arg<Option<String>>,
 ) -> Result<()> {
-    check_reveal(&webview, Some(matches!(question.0, Question::Release { reveal: Some(_), .. })))?;
+    check_reveal(&webview, matches!(question.0, Question::Release { reveal: Some(_), .. }))?;
     let (stopped, name) = (stopped.0.unwrap_or_default(), name.0.unwrap_or_else(|| webview.label().to_owned()));
     leases.open(Page::from(&webview), id.0, || {
         Ok(Stream::Insight(core.open_insight(question.0, &stopped, &name)?.into()))

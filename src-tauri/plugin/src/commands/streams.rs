@@ -32,7 +32,8 @@ pub async fn query_logs<R: Runtime>(
     id: Arg<String>,
     query: Arg<LogQuery>,
 ) -> Result<()> {
-    leases.get(Page::from(&webview), id.0)?.held.logs().map(|logs| logs.set_query(query.0))
+    leases.get(Page::from(&webview), id.0)?.held.logs()?.set_query(query.0);
+    Ok(())
 }
 
 #[command]
@@ -43,7 +44,8 @@ pub async fn rename_logs<R: Runtime>(
     from: Arg<String>,
     to: Arg<String>,
 ) -> Result<()> {
-    leases.get(Page::from(&webview), id.0)?.held.logs().map(|logs| logs.rename(&from.0, &to.0))
+    leases.get(Page::from(&webview), id.0)?.held.logs()?.rename(&from.0, &to.0);
+    Ok(())
 }
 
 #[command]
@@ -116,7 +118,8 @@ pub async fn resize_terminal<R: Runtime>(
     id: Arg<String>,
     size: Arg<TerminalSize>,
 ) -> Result<()> {
-    leases.get(Page::from(&webview), id.0)?.held.terminal().map(|terminal| terminal.resize(size.0))
+    leases.get(Page::from(&webview), id.0)?.held.terminal()?.resize(size.0);
+    Ok(())
 }
 
 #[command]

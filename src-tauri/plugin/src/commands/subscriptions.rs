@@ -1,0 +1,106 @@
+//! The commands for subscriptions and views, and those that poll, resume and end any lease.
+
+use kubetend_core::*;
+use serde::Deserialize;
+use tauri::{Runtime, State, Webview, command};
+
+use super::Core;
+use crate::{
+    Leases,
+    args::{Arg, Args},
+    leases::Page,
+    stream::{Stream, Update},
+};
+
+#[command]
+pub async fn subscribe<R: Runtime>(
+    webview: Webview<R>,
+    leases: State<'_, Leases>,
+    core: Core<'_>,
+    id: Arg<String>,
+    request: Arg<WatchRequest>,
+    name: Arg<Option<String>>,
+) -> Result<()> {
+    let name = name.0.unwrap_or_else(|| webview.label().to_owned());
+    leases.open(Page::from(&webview), id.0, || Ok(Stream::Items(Box::new(core.subscribe(request.0, &name)?.into()))))
+}
+
+#[derive(Deserialize)]
+pub struct OpenView {
+    id: String,
+    resource: String,
+    sources: Vec<ViewSource>,
+    #[serde(default)]
+    query: ViewQuery,
+    name: Option<String>,
+}
+
+#[command]
+pub async fn open_view<R: Runtime>(
+    webview: Webview<R>,
+    leases: State<'_, Leases>,
+    core: Core<'_>,
+    view: Args<OpenView>,
+) -> Result<()> {
+    let OpenView { id, resource, sources, query, name } = view.0;
+    let name = name.unwrap_or_else(|| webview.label().to_owned());
+    leases.open(Page::from(&webview), id, || Ok(Stream::View(core.open_view(&resource, sources, query, &name)?.into())))
+}
+
+#[command]
+pub async fn query_view<R: Runtime>(
+    webview: Webview<R>,
+    leases: State<'_, Leases>,
+    id: Arg<String>,
+    query: Arg<ViewQuery>,
+) -> Result<()> {
+    leases.get(Page::from(&webview), id.0)?.held.view()?.set_query(query.0);
+    Ok(())
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "{start, count} or a list of rows")]
+pub enum Rows {
+    At { start: usize, count: usize },
+    Of(Vec<RowId>),
+}
+
+#[command]
+pub async fn read_view<R: Runtime>(
+    webview: Webview<R>,
+    leases: State<'_, Leases>,
+    id: Arg<String>,
+    rows: Arg<Rows>,
+) -> Result<Vec<Row>> {
+    let lease = leases.get(Page::from(&webview), id.0)?;
+    match rows.0 {
+        Rows::At { start, count } => lease.held.view()?.rows_at(start, count),
+        Rows::Of(ids) => lease.held.view()?.rows_of(&ids),
+    }
+}
+
+#[command]
+pub async fn resume_view<R: Runtime>(
+    webview: Webview<R>,
+    leases: State<'_, Leases>,
+    id: Arg<String>,
+    context: Arg<Option<String>>,
+) -> Result<()> {
+    leases.get(Page::from(&webview), id.0)?.held.resume(context.0.as_deref())
+}
+
+#[command]
+pub async fn poll<R: Runtime>(
+    webview: Webview<R>,
+    leases: State<'_, Leases>,
+    id: Arg<String>,
+) -> Result<Option<Update>> {
+    let lease = leases.get(Page::from(&webview), id.0)?;
+    lease.poll(lease.held.next()).await
+}
+
+#[command]
+pub async fn unsubscribe<R: Runtime>(webview: Webview<R>, leases: State<'_, Leases>, id: Arg<String>) -> Result<()> {
+    leases.end(Page::from(&webview), id.0);
+    Ok(())
+}
