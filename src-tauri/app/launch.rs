@@ -56,10 +56,13 @@ impl Place {
     /// The last view, else the pods of the current context.
     fn remembered(kubetend: &Kubetend, list: &ContextList) -> Self {
         let exists = |id: &String| list.contexts.iter().any(|context| context.id == *id);
-        let mut last = serde_json::from_value::<Self>(kubetend.preference("view")).ok();
-        last.iter_mut().for_each(|place| place.contexts.retain(exists));
-        last.filter(|place| !place.contexts.is_empty())
-            .unwrap_or_else(|| Self::pods(kubetend, Some(list.current_context.clone()).filter(exists)))
+        if let Ok(mut last) = serde_json::from_value::<Self>(kubetend.preference("view")) {
+            last.contexts.retain(exists);
+            if !last.contexts.is_empty() {
+                return last;
+            }
+        }
+        Self::pods(kubetend, Some(list.current_context.clone()).filter(exists))
     }
 }
 

@@ -56,9 +56,13 @@ fn fail(cause: impl std::fmt::Display) -> ExitCode {
 
 fn run(cli: Cli, state_dir: PathBuf, log_file: PathBuf) -> ExitCode {
     log::report_panics();
-    let log_file = log::start(&log_file).map(|()| log_file.clone()).map_err(|error| {
-        eprintln!("kubetend: no log is kept in {}: {error}", log_file.display());
-    });
+    let log_file = match log::start(&log_file) {
+        Ok(()) => Some(log_file),
+        Err(error) => {
+            eprintln!("kubetend: no log is kept in {}: {error}", log_file.display());
+            None
+        }
+    };
     // Over HTTP/1.1 each watcher takes a socket, and macOS starts an app with 256 descriptors.
     if let Err(error) = rlimit::increase_nofile_limit(DESCRIPTORS) {
         tracing::warn!(%error, "the limit on open files stays as it is");
@@ -88,7 +92,7 @@ fn run(cli: Cli, state_dir: PathBuf, log_file: PathBuf) -> ExitCode {
             commands::open_forward
         ])
         .setup(move |app| {
-            app.manage(launch::Launch::begin(app.kubetend(), cli, log_file.ok()));
+            app.manage(launch::Launch::begin(app.kubetend(), cli, log_file));
             tauri::async_runtime::spawn(exit_on_signal(app.handle().clone()));
             Ok(window::open(app)?)
         })
@@ -111,7 +115,9 @@ fn default_state_dir() -> Option<PathBuf> {
 
 /// Turns a signal into an orderly exit, so that no login plugin outlives the app.
 async fn exit_on_signal(app: AppHandle) -> std::io::Result<()> {
-    signalled().await.map(|()| app.exit(0))
+    signalled().await?;
+    app.exit(0);
+    Ok(())
 }
 
 async fn signalled() -> std::io::Result<()> {

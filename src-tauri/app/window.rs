@@ -48,8 +48,8 @@ pub fn open(app: &App) -> tauri::Result<()> {
 
 pub fn save_size(app: &AppHandle) {
     let size = app.try_state::<Mutex<Size>>().and_then(|size| serde_json::to_value(*size.lock().ok()?).ok());
-    if let Some(Err(error)) =
-        size.map(|size| tauri::async_runtime::block_on(app.kubetend().set_preference("window", size)))
+    if let Some(size) = size
+        && let Err(error) = tauri::async_runtime::block_on(app.kubetend().set_preference("window", size))
     {
         eprintln!("kubetend: the window's size was not saved: {error}");
     }

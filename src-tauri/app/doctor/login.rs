@@ -32,7 +32,9 @@ pub async fn on_our_terminal(kubetend: &Kubetend, context: &str) -> Result<bool>
     });
     loop {
         tokio::select! {
-            Some(key) = keys.recv() => drop(terminal.write([key]).await),
+            Some(key) = keys.recv() => {
+                terminal.write([key]).await.ok();
+            }
             update = terminal.next() => {
                 let Some(update) = update else { return Ok(false) };
                 stderr().write_all(&update.data).ok();

@@ -28,8 +28,12 @@ pub fn set(object: &mut Json, path: &[&str], value: Option<Json>) {
     }
     let Some(fields) = object.as_object_mut() else { return };
     match (rest.is_empty(), value) {
-        (true, Some(value)) => drop(fields.insert((*key).to_owned(), value)),
-        (true, None) => drop(fields.remove(*key)),
+        (true, Some(value)) => {
+            fields.insert((*key).to_owned(), value);
+        }
+        (true, None) => {
+            fields.remove(*key);
+        }
         (false, None) if !fields.contains_key(*key) => {}
         (false, value) => set(fields.entry(*key).or_insert(Json::Null), rest, value),
     }

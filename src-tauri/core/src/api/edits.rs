@@ -1,17 +1,19 @@
-//! The commands that write: kubeconfig edits, sources and preferences.
+//! The commands that edit kubeconfig files.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
 
-use super::{Kubetend, settings::Settings};
+use super::Kubetend;
 use crate::{
     kubeconfig::{
         absolute,
         edit::{self, Action, Choice, EditRecord, Import, ImportPreview, ImportSource},
     },
-    model::{Error, ErrorCode, Result, check_segment},
+    model::{Error, Result, check_segment},
     util::{blocking, count},
 };
 
@@ -53,7 +55,7 @@ type Group = Vec<PathBuf>;
 impl Kubetend {
     /// Makes an edit, whole or not at all, and returns once the registry has acted on it.
     pub async fn edit(&self, edit: Edit) -> Result<EditRecord> {
-        let (listed, summary) = (self.files.reloader.listed(), self.summary(&edit));
+        let (listed, summary) = (self.reloader.listed(), self.summary(&edit));
         let one = |id: &str, action: &dyn Fn(String) -> Action| {
             self.locate(id).map(|(group, name)| vec![(group, action(name))])
         };
@@ -80,7 +82,7 @@ impl Kubetend {
                 vec![(listed, Action::Import(Import { source, digest, choices }))]
             }
         };
-        let backups = self.files.backups.clone();
+        let backups = self.backups.clone();
         let record = blocking(move || edit::apply(&actions, summary, &backups)).await?;
         self.edited(format!("edit: {}", record.summary)).await;
         Ok(record)
@@ -88,7 +90,7 @@ impl Kubetend {
 
     /// Puts back what an edit changed. Refuses if a file has changed since.
     pub async fn undo_edit(&self, id: &str) -> Result<EditRecord> {
-        let (id, backups) = (id.to_owned(), self.files.backups.clone());
+        let (id, backups) = (id.to_owned(), self.backups.clone());
         let record = blocking(move || edit::undo(&id, &backups)).await?;
         self.edited(format!("undone: {}", record.summary)).await;
         Ok(record)
@@ -96,7 +98,7 @@ impl Kubetend {
 
     /// The edits that have a backup, newest first.
     pub async fn list_edits(&self) -> Result<Vec<EditRecord>> {
-        let backups = self.files.backups.clone();
+        let backups = self.backups.clone();
         blocking(move || Ok(backups.list())).await
     }
 
@@ -119,7 +121,7 @@ impl Kubetend {
 
     /// What [`Edit::Import`] would do. Runs nothing, and reads no file that the import points to.
     pub async fn preview_import(&self, source: ImportSource) -> Result<ImportPreview> {
-        let files = self.files.reloader.listed();
+        let files = self.reloader.listed();
         blocking(move || source.preview(&files)).await
     }
 
@@ -127,71 +129,6 @@ impl Kubetend {
     pub async fn export_context(&self, context: &str, path: impl AsRef<Path>) -> Result<()> {
         let ((group, name), path) = (self.locate(context)?, absolute(path.as_ref()));
         blocking(move || edit::export(&group, &name, &path)).await
-    }
-
-    /// Follows a file, or each file of a folder, from now on. Each such file stands alone.
-    pub async fn add_source(&self, path: impl AsRef<Path>) -> Result<()> {
-        let path = absolute(path.as_ref());
-        if !path.exists() {
-            return Err(Error::new(ErrorCode::NotFound, format!("{} does not exist", path.display())));
-        }
-        if self.registry.snapshot().sources.iter().any(|source| Path::new(&source.path) == path) {
-            return Err(Error::new(ErrorCode::Conflict, format!("{} is followed already", path.display())));
-        }
-        let line = format!("source added: {}", path.display());
-        self.save(move |settings| {
-            if !settings.sources.contains(&path) {
-                settings.sources.push(path);
-            }
-            Ok(())
-        })
-        .await?;
-        self.edited(line).await;
-        Ok(())
-    }
-
-    /// Stops following an added source. Its files are not touched.
-    pub async fn remove_source(&self, path: impl AsRef<Path>) -> Result<()> {
-        let path = absolute(path.as_ref());
-        if !self.store.get().sources.contains(&path) {
-            return Err(Error::new(
-                ErrorCode::NotFound,
-                format!("{} is not among the sources that you added", path.display()),
-            ));
-        }
-        let line = format!("source removed: {}", path.display());
-        self.save(move |settings| {
-            settings.sources.retain(|source| *source != path);
-            Ok(())
-        })
-        .await?;
-        self.edited(line).await;
-        Ok(())
-    }
-
-    /// A value that the host has stored in the settings file, or null.
-    pub fn preference(&self, key: &str) -> Json {
-        self.store.get().preferences.get(key).cloned().unwrap_or_default()
-    }
-
-    /// Stores a value of the host's in the settings file.
-    pub async fn set_preference(&self, key: &str, value: Json) -> Result<()> {
-        let key = key.to_owned();
-        self.save(move |settings| {
-            settings.preferences.insert(key, value);
-            Ok(())
-        })
-        .await
-    }
-
-    /// What to tell the user if the settings file could not be used at start.
-    pub fn settings_notice(&self) -> Option<String> {
-        self.store.notice.clone()
-    }
-
-    pub(super) async fn save(&self, change: impl FnOnce(&mut Settings) -> Result<()> + Send + 'static) -> Result<()> {
-        let store = self.store.clone();
-        blocking(move || store.update(change)).await
     }
 
     /// What to call an edit, once it is known how many contexts it has changed.
@@ -216,23 +153,23 @@ impl Kubetend {
         move |contexts| if is_counted { format!("{start} {}", count(contexts, "context")) } else { start }
     }
 
-    async fn edited(&self, line: String) {
+    pub(super) async fn edited(&self, line: String) {
         self.registry.journal.record(None, line);
-        self.files.reloader.reload().await;
+        self.reloader.reload().await;
     }
 
     /// A context's group, and its name there.
-    pub(super) fn locate(&self, id: &str) -> Result<(Group, String)> {
+    fn locate(&self, id: &str) -> Result<(Group, String)> {
         let snapshot = self.registry.snapshot();
         let info = &snapshot.contexts.get(id).ok_or_else(|| Error::unknown_context(id))?.info;
         Ok((
-            if info.standalone { vec![PathBuf::from(&info.source)] } else { self.files.reloader.listed() },
+            if info.standalone { vec![PathBuf::from(&info.source)] } else { self.reloader.listed() },
             info.name.clone(),
         ))
     }
 
     fn locate_all(&self, ids: &[String]) -> Result<Vec<(Group, Vec<String>)>> {
-        let mut groups = std::collections::BTreeMap::<Group, std::collections::BTreeSet<String>>::new();
+        let mut groups = BTreeMap::<Group, BTreeSet<String>>::new();
         for id in ids {
             let (group, name) = self.locate(id)?;
             groups.entry(group).or_default().insert(name);

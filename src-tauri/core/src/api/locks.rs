@@ -35,7 +35,7 @@ struct Opening {
     _timer: AbortOnDropHandle<()>,
 }
 
-pub(super) fn is_production(context: &ContextInfo, settings: &Settings) -> bool {
+fn is_production(context: &ContextInfo, settings: &Settings) -> bool {
     settings.marks.get(&context.id).unwrap_or(&context.mark).colour == Some(Colour::Red)
 }
 
@@ -108,10 +108,10 @@ impl Kubetend {
             let id = context.to_owned();
             self.save(move |settings| {
                 if locked {
-                    settings.locks.insert(id, true)
+                    settings.locks.insert(id, true);
                 } else {
-                    settings.locks.remove(&id)
-                };
+                    settings.locks.remove(&id);
+                }
                 Ok(())
             })
             .await?;

@@ -11,7 +11,7 @@ use crate::{
 impl Kubetend {
     /// Sets a context's favourite flag and colour. They follow a rename.
     pub async fn set_mark(&self, context: &str, mark: Mark) -> Result<()> {
-        self.locate(context)?;
+        self.registry.context(context)?;
         let id = context.to_owned();
         self.save(move |settings| {
             settings.marks.insert(id, mark);
@@ -26,7 +26,7 @@ impl Kubetend {
     ///
     /// Fails with [`Conflict`](crate::ErrorCode::Conflict) if another context goes by that, in any case.
     pub async fn set_alias(&self, context: &str, alias: Option<&str>) -> Result<()> {
-        self.locate(context)?;
+        self.registry.context(context)?;
         let (id, alias) = (context.to_owned(), clean_alias(alias.unwrap_or_default())?);
         let snapshot = self.registry.snapshot();
         self.save(move |settings| {

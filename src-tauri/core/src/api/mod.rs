@@ -10,10 +10,12 @@ mod labels;
 mod locks;
 mod marks;
 mod options;
+mod preferences;
 mod reads;
 mod reload;
 mod settings;
 mod shell;
+mod sources;
 mod streams;
 mod watchers;
 
@@ -27,13 +29,18 @@ use tokio::{
     sync::{Semaphore, broadcast},
 };
 
-use self::{locks::Locks, reload::Reloader, settings::Store};
+use self::{
+    locks::Locks,
+    reload::Reloader,
+    settings::{Settings, Store},
+};
 use crate::{
     insight::Diary,
     kubeconfig::{ContextList, edit::Backups},
-    model::{Event, HistoryEntry},
+    model::{Event, HistoryEntry, Result},
     ops::{Ledger, Limit},
     registry::Registry,
+    util::blocking,
     view::Labels,
 };
 
@@ -45,7 +52,8 @@ use crate::{
 pub struct Kubetend {
     registry: Arc<Registry>,
     store: Arc<Store>,
-    files: Arc<Files>,
+    reloader: Reloader,
+    backups: Backups,
     labels: Labels,
     probes: Arc<Semaphore>,
     locks: Arc<Locks>,
@@ -54,11 +62,6 @@ pub struct Kubetend {
     /// Where this handle may make changes.
     limit: Limit,
     _last: Arc<ShutOnDrop>,
-}
-
-struct Files {
-    backups: Backups,
-    reloader: Reloader,
 }
 
 struct ShutOnDrop(Arc<Registry>);
@@ -81,9 +84,8 @@ impl Kubetend {
         let asks_the_shell = shell::is_wanted(&options);
         let listed = if asks_the_shell { store.get().shell.adopt(&options) } else { options.files.clone() };
         let (registry, reloader) = reload::start(&options, &listed, store.clone(), runtime);
-        let files = Arc::new(Files { backups: Backups { folder: options.state_dir.join("backups") }, reloader });
         if asks_the_shell {
-            let ask = shell::ask(options.clone(), store.clone(), files.clone(), registry.clone());
+            let ask = shell::ask(options.clone(), store.clone(), reloader.clone(), registry.clone());
             registry.runtime.spawn(registry.root.clone().run_until_cancelled_owned(ask));
         }
         let probes = Arc::new(Semaphore::new(cleanup::PROBES));
@@ -96,7 +98,8 @@ impl Kubetend {
             _last: Arc::new(ShutOnDrop(registry.clone())),
             registry,
             store,
-            files,
+            reloader,
+            backups: Backups { folder: options.state_dir.join("backups") },
             labels,
             probes,
             locks,
@@ -113,7 +116,7 @@ impl Kubetend {
         for context in &mut list.contexts {
             (context.lock, context.unlocked_until) = self.locks.of(context);
         }
-        list.problems.extend(self.files.reloader.fault());
+        list.problems.extend(self.reloader.fault());
         list
     }
 
@@ -131,5 +134,10 @@ impl Kubetend {
     /// refreshed OIDC token is still to be saved.
     pub async fn shutdown(&self) {
         self.registry.shutdown().await;
+    }
+
+    async fn save(&self, change: impl FnOnce(&mut Settings) -> Result<()> + Send + 'static) -> Result<()> {
+        let store = self.store.clone();
+        blocking(move || store.update(change)).await
     }
 }

@@ -11,15 +11,15 @@ use crate::{
 /// Which files to follow, where to keep state, and how patient to be.
 #[derive(Clone, Debug)]
 pub struct Options {
-    pub(crate) state_dir: PathBuf,
-    pub(crate) files: Vec<PathBuf>,
-    pub(crate) has_own_files: bool,
-    pub(crate) shell_environment: bool,
-    pub(crate) sources: Vec<PathBuf>,
-    pub(crate) idle_period: Duration,
-    pub(crate) login_timeout: Duration,
-    pub(crate) tune_allocator: bool,
-    pub(crate) read_only: bool,
+    pub(super) state_dir: PathBuf,
+    pub(super) files: Vec<PathBuf>,
+    pub(super) has_own_files: bool,
+    pub(super) shell_environment: bool,
+    pub(super) sources: Vec<PathBuf>,
+    pub(super) idle_period: Duration,
+    pub(super) login_timeout: Duration,
+    pub(super) tune_allocator: bool,
+    pub(super) read_only: bool,
 }
 
 impl Options {
@@ -105,7 +105,7 @@ impl Options {
         list
     }
 
-    pub(crate) fn all_sources(&self, added: &[PathBuf]) -> Vec<PathBuf> {
+    pub(super) fn all_sources(&self, added: &[PathBuf]) -> Vec<PathBuf> {
         self.sources.iter().chain(added.iter().filter(|path| !self.sources.contains(path))).cloned().collect()
     }
 }

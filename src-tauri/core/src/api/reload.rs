@@ -21,6 +21,7 @@ use crate::{
 const PAUSE_AFTER_PANIC: Duration = Duration::from_secs(1);
 
 /// The way to the loop.
+#[derive(Clone)]
 pub struct Reloader {
     requests: mpsc::Sender<oneshot::Sender<()>>,
     fault: Fault,

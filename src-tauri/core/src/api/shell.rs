@@ -6,7 +6,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Files, Options, settings::Store};
+use super::{Options, reload::Reloader, settings::Store};
 use crate::{
     cluster::environment,
     kubeconfig::files_named_by,
@@ -41,7 +41,7 @@ pub fn is_wanted(options: &Options) -> bool {
     options.shell_environment && environment::is_from_the_desktop()
 }
 
-pub async fn ask(options: Options, store: Arc<Store>, files: Arc<Files>, registry: Arc<Registry>) {
+pub async fn ask(options: Options, store: Arc<Store>, reloader: Reloader, registry: Arc<Registry>) {
     let (last, variables) = (store.get().shell.clone(), environment::of_the_shell().await);
     let given = |name: &str| variables.get(name).filter(|value| !value.is_empty());
     let has_proxy =
@@ -50,8 +50,8 @@ pub async fn ask(options: Options, store: Arc<Store>, files: Arc<Files>, registr
     if variables.is_empty() || answer == last {
         return;
     }
-    files.reloader.list(&answer.adopt(&options));
-    files.reloader.reload().await;
+    reloader.list(&answer.adopt(&options));
+    reloader.reload().await;
     if has_proxy && !last.has_proxy {
         registry.restart(Target::All);
     }

@@ -27,10 +27,9 @@ impl Kubetend {
     /// Adds an ephemeral container to a pod, and returns its name. Attach a terminal to it.
     pub async fn add_debug_container(&self, request: DebugRequest) -> Result<String> {
         self.locks.check(&request.context)?;
-        let (cluster, pod) = (self.registry.cluster(&request.context)?, request.pod.clone());
-        let context = request.context.clone();
+        let (context, pod) = (request.context.clone(), request.pod.clone());
         let add = |session| streams::add_debug_container(session, request);
-        let name = cluster.request(&self.registry.runtime, Occasion::Asked, add).await?;
+        let name = self.read(&context, Occasion::Asked, add).await?;
         self.registry.journal.record(Some(&context), format!("added the container {name} to {pod}"));
         Ok(name)
     }

@@ -18,6 +18,14 @@ const NAMESPACED: [(&str, &str); 6] =
     [("", "pods"), ("apps", "deployments"), ("", "services"), ("", "configmaps"), ("", "secrets"), ("", "events")];
 const GLOBAL: [(&str, &str); 2] = [("", "namespaces"), ("", "nodes")];
 
+/// Where the user may list a kind.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Everywhere,
+    Home,
+    Nowhere,
+}
+
 impl Session {
     pub async fn check_up(&self, context: &ContextInfo, mut checkup: Checkup) -> Checkup {
         match self.take_the_steps(context, &mut checkup).await {
@@ -96,24 +104,28 @@ impl Session {
             Ok(self.review(attributes).await?["allowed"] == true)
         };
         let kinds = NAMESPACED.iter().map(|kind| (kind, true)).chain(GLOBAL.iter().map(|kind| (kind, false)));
-        let reach = async |(kind, is_namespaced): (&(&'static str, &'static str), bool)| -> Result<_> {
-            let level = if may(*kind, "").await? {
-                0
+        let ask = async |(kind, is_namespaced): (&(&'static str, &'static str), bool)| -> Result<_> {
+            let reach = if may(*kind, "").await? {
+                Reach::Everywhere
             } else if is_namespaced && may(*kind, home).await? {
-                1
+                Reach::Home
             } else {
-                2
+                Reach::Nowhere
             };
-            Ok((kind.1, level))
+            Ok((kind.1, reach))
         };
-        let questions: Vec<_> = kinds.map(reach).collect();
-        let levels = try_join_all(questions).await?;
-        let line = |(level, place): (usize, String)| {
-            let kinds: Vec<_> = levels.iter().filter(|(_, own)| *own == level).map(|(kind, _)| *kind).collect();
+        let questions: Vec<_> = kinds.map(ask).collect();
+        let answers = try_join_all(questions).await?;
+        let line = |(reach, place): (Reach, String)| {
+            let kinds: Vec<_> = answers.iter().filter(|(_, own)| *own == reach).map(|(kind, _)| *kind).collect();
             (!kinds.is_empty()).then(|| format!("{place}: {}", kinds.join(", ")))
         };
-        let places = ["Everywhere".into(), format!("In {home}"), format!("Not in {home}")];
-        Ok((levels[0].1 < 2, places.into_iter().enumerate().filter_map(line).collect::<Vec<_>>().join("\n")))
+        let places = [
+            (Reach::Everywhere, "Everywhere".into()),
+            (Reach::Home, format!("In {home}")),
+            (Reach::Nowhere, format!("Not in {home}")),
+        ];
+        Ok((answers[0].1 != Reach::Nowhere, places.into_iter().filter_map(line).collect::<Vec<_>>().join("\n")))
     }
 
     /// Whether the role allows something. A review is a question, and stores nothing.

@@ -60,11 +60,7 @@ impl Kind {
     pub(crate) fn path_in(&self, namespace: Option<&str>) -> String {
         let namespace =
             namespace.filter(|it| self.namespaced && !it.is_empty()).map(|it| format!("/namespaces/{}", escape(it)));
-        format!("{}{}/{}", self.base_path(), namespace.unwrap_or_default(), escape(self.plural()))
-    }
-
-    pub(crate) fn base_path(&self) -> String {
-        base_path(&self.group, &self.version)
+        format!("{}{}/{}", base_path(&self.group, &self.version), namespace.unwrap_or_default(), escape(self.plural()))
     }
 }
 

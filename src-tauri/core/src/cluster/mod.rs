@@ -149,7 +149,9 @@ impl Cluster {
     pub fn retire(&self) -> Scope {
         self.life.cancel();
         let pools = std::mem::take(&mut self.pools.lock().all);
-        pools.iter().filter_map(Weak::upgrade).for_each(|pool| pool.close(&retired()));
+        for pool in pools.iter().filter_map(Weak::upgrade) {
+            pool.close(&retired());
+        }
         self.cancel_requests()
     }
 

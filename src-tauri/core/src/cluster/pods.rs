@@ -4,13 +4,10 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use kube::core::{Request, subresource::LogParams};
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::{
-    Lines, Session, escape,
-    session::{Get, JSON},
-};
+use super::{Lines, Session, escape, session::Get};
 use crate::model::{LogTarget, Result};
 
 #[derive(Default, Deserialize)]
@@ -150,10 +147,6 @@ pub fn pod_path(namespace: &str, name: &str) -> String {
 }
 
 impl Session {
-    pub async fn object<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
-        self.get(Get::new(path, JSON)).await?.json().await
-    }
-
     /// A container's log, each line led by its time.
     pub async fn log(&self, namespace: &str, target: &LogTarget, span: LogSpan) -> Result<Lines> {
         let params = LogParams {

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, time::Instant};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
 use super::{
@@ -19,7 +20,7 @@ impl Session {
         // Anyone may read /version; /api shows that the login works.
         self.get(Get::new("/api", JSON)).await?.bytes().await?;
         let start = Instant::now();
-        let answer: Json = self.get(Get::new("/version", JSON)).await?.json().await?;
+        let answer: Json = self.object("/version").await?;
         Ok(ConnectionTest {
             version: answer["gitVersion"].as_str().unwrap_or_default().to_owned(),
             latency: start.elapsed().as_millis() as u64,
@@ -31,13 +32,17 @@ impl Session {
         silence_of(&self.access.endpoint).await
     }
 
+    pub async fn object<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        self.get(Get::new(path, JSON)).await?.json().await
+    }
+
     /// A list of objects, of which only the metadata is sent.
     pub async fn metadata(&self, path: &str) -> Result<Json> {
         self.get(Get::new(path, METADATA)).await?.json().await
     }
 
     pub async fn namespaces(&self) -> Result<Vec<String>> {
-        let answer: Json = self.get(Get::new("/api/v1/namespaces", METADATA)).await?.json().await?;
+        let answer = self.metadata("/api/v1/namespaces").await?;
         let items = answer["items"].as_array().into_iter().flatten();
         Ok(items.filter_map(|item| item["metadata"]["name"].as_str()).map(str::to_owned).collect())
     }
@@ -46,7 +51,7 @@ impl Session {
         check_segment("namespace", namespace)?;
         check_segment("name", name)?;
         let path = format!("/api/v1/namespaces/{}/secrets/{}", escape(namespace), escape(name));
-        let answer: Json = self.get(Get::new(path, JSON)).await?.json().await?;
+        let answer: Json = self.object(&path).await?;
         let reveal = |(key, value): (&String, &Json)| {
             let encoded = value.as_str().unwrap_or_default();
             let text = BASE64_STANDARD.decode(encoded).ok().and_then(|bytes| String::from_utf8(bytes).ok());

@@ -199,7 +199,10 @@ impl Reader<'_> {
                 }
                 Ok(name) => {
                     let body = map(item, key).and_then(|body| read(self, body.unwrap_or(&absent)));
-                    entries.insert(name, body.map(Arc::new).inspect_err(|cause| report(cause.clone())));
+                    if let Err(cause) = &body {
+                        report(cause.clone());
+                    }
+                    entries.insert(name, body.map(Arc::new));
                 }
             }
         }

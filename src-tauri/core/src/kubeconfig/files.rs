@@ -123,7 +123,9 @@ impl<T> Tracker<T> {
     }
 
     pub fn distrust(&mut self) {
-        self.files.values_mut().for_each(|file| (file.stamp, file.digest) = (None, None));
+        for file in self.files.values_mut() {
+            (file.stamp, file.digest) = (None, None);
+        }
     }
 
     pub fn take_recheck(&mut self) -> Option<Instant> {

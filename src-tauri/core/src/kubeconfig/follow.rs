@@ -77,11 +77,10 @@ impl Interest {
             let in_source = path.parent().is_some_and(|folder| self.sources.contains(folder)) && is_candidate(&path);
             if in_source || self.places.contains(&path) {
                 relevant = true;
-                match event.kind {
-                    EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => drop(self.open.insert(path)),
-                    EventKind::Access(AccessKind::Close(_)) => drop(self.open.remove(&path)),
-                    _ if gone => drop(self.open.remove(&path)),
-                    _ => {}
+                if cfg!(target_os = "linux") && matches!(event.kind, EventKind::Modify(ModifyKind::Data(_))) {
+                    self.open.insert(path);
+                } else if gone || matches!(event.kind, EventKind::Access(AccessKind::Close(_))) {
+                    self.open.remove(&path);
                 }
             }
         }

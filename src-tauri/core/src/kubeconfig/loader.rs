@@ -117,9 +117,13 @@ impl Loader {
         });
         snapshot.sources = own.chain(layout.sources.iter().cloned()).collect();
         if !snapshot.sources.iter().any(|source| source.exists) {
-            self.listed.iter().for_each(|file| snapshot.report(file, "no kubeconfig was found"));
+            for file in &self.listed {
+                snapshot.report(file, "no kubeconfig was found");
+            }
         }
-        layout.problems.iter().for_each(|(path, problem)| snapshot.report(path, problem));
+        for (path, problem) in &layout.problems {
+            snapshot.report(path, problem);
+        }
 
         let mut used = HashSet::new();
         let mut read = |file: &Path| {
@@ -141,7 +145,9 @@ impl Loader {
                     (Some(error), None) => snapshot.report(file, error),
                     (None, content) => {
                         let problems = content.iter().flat_map(|document| &document.problems);
-                        problems.take(MAX_PROBLEMS_PER_FILE).for_each(|problem| snapshot.report(file, problem));
+                        for problem in problems.take(MAX_PROBLEMS_PER_FILE) {
+                            snapshot.report(file, problem);
+                        }
                     }
                 }
                 documents.extend(tracked.content.as_ref().map(|document| (file, document)));

@@ -17,7 +17,9 @@ pub fn trail(path: &Path) -> Vec<PathBuf> {
         let mut after: PathBuf = rest.components().skip(1).collect();
         match part {
             Component::CurDir => {}
-            Component::ParentDir => drop(here.pop()),
+            Component::ParentDir => {
+                here.pop();
+            }
             Component::Prefix(_) => {
                 // A prefix and its root only make sense together.
                 here = rest.ancestors().last().unwrap_or(&rest).to_owned();

@@ -48,6 +48,7 @@ impl Registry {
                 retired.extend(state.clusters.remove(id));
                 if upset == Upset::Server {
                     state.end_tenure(id);
+                    event.repointed.push(id.clone());
                 }
                 let jobs = state.slots.select(Target::Context(id));
                 if !jobs.is_empty() || diff.changed.len() <= FEW {
@@ -56,14 +57,15 @@ impl Registry {
                         format!("config changed: {what} of {}; {}", name(id), fates(&state, &jobs, upset)),
                     );
                 }
-                jobs.iter().for_each(|job| self.upset(&mut state, *job, upset, &mut closing));
-                event.repointed.extend((upset == Upset::Server).then(|| id.clone()));
+                for job in jobs {
+                    self.upset(&mut state, job, upset, &mut closing);
+                }
             }
             // The old clients go only now, so that a login that the new ones share is not run again.
             closing.scopes.extend(retired.drain(..).map(|cluster| cluster.retire()));
             old
         };
-        self.close(closing).await;
+        self.close(closing).await.ok();
         self.logins.forget_unused();
         self.record_the_rest(&old, &snapshot, &diff);
 
@@ -98,7 +100,9 @@ impl Registry {
         let watchers =
             jobs.iter().filter_map(|job| state.slots.by_id.get(job)).filter(|slot| slot.job.is_watcher()).count();
         let status = Status { renamed_to, ..Status::stopped(StopReason::ContextRemoved, None) };
-        jobs.iter().for_each(|job| state.remove(*job, status.clone(), closing));
+        for job in jobs {
+            state.remove(job, status.clone(), closing);
+        }
         watchers
     }
 

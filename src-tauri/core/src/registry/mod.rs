@@ -169,7 +169,9 @@ impl Registry {
                 cluster.reconnect(&Error::stopped("the connection was restarted"));
             }
         }
-        ids.iter().for_each(|id| self.rerun(&mut state, *id, Upset::Restart));
+        for id in &ids {
+            self.rerun(&mut state, *id, Upset::Restart);
+        }
         ids.len()
     }
 
@@ -224,7 +226,9 @@ impl Registry {
         match slot.job.react(upset) {
             Reaction::Rerun => self.rerun(state, id, upset),
             Reaction::Stop(reason) => state.remove(id, Status::stopped(reason, None), closing),
-            Reaction::Keep => drop(slot.upsets.send_replace(Some(upset))),
+            Reaction::Keep => {
+                slot.upsets.send_replace(Some(upset));
+            }
         }
     }
 

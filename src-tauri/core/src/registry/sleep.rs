@@ -31,9 +31,13 @@ impl Registry {
             self.journal.record(None, format!("woke after {} s; reconnecting", (now_ms() - since) / 1000));
         }
         let cause = Error::new(ErrorCode::Unreachable, "the computer was asleep");
-        state.clusters.values().for_each(|cluster| cluster.reconnect(&cause));
-        ids.iter().for_each(|id| self.upset(&mut state, *id, Upset::Sleep { since }, &mut closing));
-        drop(self.close(closing));
+        for cluster in state.clusters.values() {
+            cluster.reconnect(&cause);
+        }
+        for id in ids {
+            self.upset(&mut state, id, Upset::Sleep { since }, &mut closing);
+        }
+        self.close(closing);
     }
 }
 

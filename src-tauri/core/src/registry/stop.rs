@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tokio::time::Instant;
+use tokio::{task::JoinHandle, time::Instant};
 
 use super::{Closing, Registry, State, Target, Upset, activity};
 use crate::{
@@ -23,20 +23,22 @@ impl Registry {
             let mut state = self.state.lock();
             let ids = state.slots.select(target);
             self.record_command(&state, target, &ids, "stopped");
-            ids.iter().for_each(|id| state.remove(*id, Status::stopped(StopReason::User, None), &mut closing));
+            for id in ids {
+                state.remove(id, Status::stopped(StopReason::User, None), &mut closing);
+            }
             for (_, cluster) in state.clusters.iter().filter(|(id, _)| target.covers_context(id)) {
                 closing.scopes.push(cluster.cancel_requests());
             }
         }
         let stopped = closing.jobs.len();
-        self.close(closing).await;
+        self.close(closing).await.ok();
         stopped
     }
 
     /// Stops a job that its starter does not want after all, and waits as [`stop`](Self::stop) does.
     pub async fn abandon(&self, id: &str, why: &str) {
         let closing = id.parse().ok().map(|id| self.take_out(&mut self.state.lock(), id, StopReason::Refused, why));
-        self.close(closing.unwrap_or_default()).await;
+        self.close(closing.unwrap_or_default()).await.ok();
     }
 
     /// Stops every idle job, for one that is wanted and can get no socket.
@@ -58,7 +60,7 @@ impl Registry {
         closing.scopes.extend(state.clusters.drain().map(|(_, cluster)| cluster.retire()));
         // A runtime that has shut down drops the work on the spot.
         drop(state);
-        drop(self.close(closing));
+        self.close(closing);
     }
 
     pub async fn shutdown(&self) {
@@ -103,7 +105,7 @@ impl Registry {
         self.journal.record(Some(&slot.context), error.message);
         let mut closing = Closing::default();
         self.upset(&mut state, id, Upset::Panic, &mut closing);
-        drop(self.close(closing));
+        self.close(closing);
     }
 
     pub(super) fn give_way(&self, state: &mut State, id: u64) {
@@ -111,7 +113,7 @@ impl Registry {
     }
 
     fn expire(&self, state: &mut State, id: u64, reason: StopReason, why: &str) {
-        drop(self.close(self.take_out(state, id, reason, why)));
+        self.close(self.take_out(state, id, reason, why));
     }
 
     fn take_out(&self, state: &mut State, id: u64, reason: StopReason, why: &str) -> Closing {
@@ -125,8 +127,8 @@ impl Registry {
         closing
     }
 
-    /// The work is a task of its own, so it goes on even if the returned future is dropped.
-    pub(super) fn close(&self, closing: Closing) -> impl Future<Output = ()> + use<> {
+    /// The work is a task of its own, so it goes on whether or not anyone waits for it.
+    pub(super) fn close(&self, closing: Closing) -> JoinHandle<()> {
         let Closing { scopes, jobs, clusters } = closing;
         let work = async move {
             for scope in &scopes {
@@ -140,8 +142,7 @@ impl Registry {
                 memory::release_soon();
             }
         };
-        let task = self.closing.spawn_on(work, &self.runtime);
-        async move { drop(task.await) }
+        self.closing.spawn_on(work, &self.runtime)
     }
 }
 

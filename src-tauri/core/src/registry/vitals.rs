@@ -40,10 +40,11 @@ impl Vitals {
 
     pub fn set(&self, status: Status) {
         let change = |old: &mut Status| {
-            old.state != WatcherState::Stopped && *old != status && {
+            let is_news = old.state != WatcherState::Stopped && *old != status;
+            if is_news {
                 *old = status;
-                true
             }
+            is_news
         };
         if self.status.send_if_modified(change) {
             self.journal.emit(Event::ConnectionsChanged);

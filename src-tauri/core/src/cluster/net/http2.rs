@@ -72,6 +72,7 @@ impl Http2 {
             let Some(pings) = connection.ping_pong() else { return };
             let mut window = Window { size: FIRST_WINDOW, since: Instant::now(), received: 0 };
             let pump = poll_fn(|cx| {
+                // These are answered by being dropped, after the connection has been polled.
                 let mut waiting = Vec::new();
                 while let Poll::Ready(Some(flush)) = asked.poll_recv(cx) {
                     waiting.push(flush);

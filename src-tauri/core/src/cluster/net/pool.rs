@@ -109,8 +109,12 @@ impl Pool {
     pub fn cut(&self, cause: &Error) {
         let mut state = self.state.lock();
         state.dial = Flight::default();
-        state.links.drain(..).for_each(|link| link.valve.close(Some(cause.clone())));
-        state.elsewhere.drain(..).for_each(|pool| pool.close(cause));
+        for link in state.links.drain(..) {
+            link.valve.close(Some(cause.clone()));
+        }
+        for pool in state.elsewhere.drain(..) {
+            pool.close(cause);
+        }
     }
 
     /// Closes every connection, upgraded ones too, and opens no more.
@@ -233,7 +237,9 @@ impl Pool {
             return Ok(route.clone());
         }
         let route = Arc::new(Route::new(&self.endpoint, identity, self.protocols == Protocols::Any)?);
-        state.links.iter().for_each(|link| link.drain());
+        for link in &state.links {
+            link.drain();
+        }
         state.dial = Flight::default();
         Ok(state.route.insert(route).clone())
     }
@@ -265,7 +271,9 @@ impl Pool {
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        self.state.get_mut().links.iter().for_each(|link| link.valve.close(None));
+        for link in &self.state.get_mut().links {
+            link.valve.close(None);
+        }
     }
 }
 

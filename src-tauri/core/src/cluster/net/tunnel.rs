@@ -23,23 +23,24 @@ use super::{
 };
 use crate::kubeconfig::{Endpoint, Identity};
 
-type Login = Option<(String, String)>;
+/// The user and the password in the proxy's URL.
+type UserInfo = Option<(String, String)>;
 
 pub async fn open(proxy: &Url, endpoint: &Endpoint, identity: Option<&Identity>) -> Result<Box<dyn Io>, BoxError> {
     let decode = |text| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
-    let login = (!proxy.username().is_empty())
+    let user_info = (!proxy.username().is_empty())
         .then(|| (decode(proxy.username()), decode(proxy.password().unwrap_or_default())));
     // Connected here, because the SOCKS connector would hide why the proxy cannot be reached.
     let stream = Box::new(tcp(proxy).await?);
     match proxy.scheme() {
-        "http" => connect(stream, &endpoint.server, login).await,
+        "http" => connect(stream, &endpoint.server, user_info).await,
         "https" => {
             let stream = Tls::for_proxy(proxy, endpoint, identity)?.connect(stream).await?;
-            connect(Box::new(stream), &endpoint.server, login).await
+            connect(Box::new(stream), &endpoint.server, user_info).await
         }
         _ => {
             let mut socks = SocksV5::new(destination(proxy)?, Connected(Some(stream)));
-            if let Some((user, password)) = login {
+            if let Some((user, password)) = user_info {
                 socks = socks.with_auth(user, password);
             }
             Ok(socks.call(destination(&endpoint.server)?).await?.into_inner())
@@ -48,12 +49,12 @@ pub async fn open(proxy: &Url, endpoint: &Endpoint, identity: Option<&Identity>)
 }
 
 /// hyper-util's own tunnel does not say what the proxy answered.
-async fn connect(stream: Box<dyn Io>, server: &Url, login: Login) -> Result<Box<dyn Io>, BoxError> {
+async fn connect(stream: Box<dyn Io>, server: &Url, user_info: UserInfo) -> Result<Box<dyn Io>, BoxError> {
     let address = address_of(server);
     let mut request = Request::connect(&address).header(header::HOST, &address);
-    if let Some((user, password)) = login {
-        let login = BASE64_STANDARD.encode(format!("{user}:{password}"));
-        request = request.header(header::PROXY_AUTHORIZATION, format!("Basic {login}"));
+    if let Some((user, password)) = user_info {
+        let encoded = BASE64_STANDARD.encode(format!("{user}:{password}"));
+        request = request.header(header::PROXY_AUTHORIZATION, format!("Basic {encoded}"));
     }
     let (mut sender, connection) =
         http1::Builder::new().title_case_headers(true).handshake(TokioIo::new(stream)).await?;

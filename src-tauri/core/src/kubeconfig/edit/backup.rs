@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::replace::Rewrite;
+use super::replace::FileRewrite;
 use crate::{
     kubeconfig::files::read_optional,
     model::{Error, ErrorCode, Result},
@@ -67,7 +67,7 @@ impl Backups {
             .collect()
     }
 
-    pub(super) fn save(&self, summary: String, rewrites: &[Rewrite]) -> Result<EditRecord> {
+    pub(super) fn save(&self, summary: String, rewrites: &[FileRewrite]) -> Result<EditRecord> {
         let at = now_ms();
         // The clock may have been set back; the newest backup must still sort last.
         let id = self.numbers().last().map_or(at, |last| at.max(last.saturating_add(1))).to_string();
@@ -110,7 +110,9 @@ impl Backups {
     }
 
     pub(super) fn prune(&self) {
-        self.numbers().iter().rev().skip(KEPT).for_each(|number| self.discard(&number.to_string()));
+        for number in self.numbers().iter().rev().skip(KEPT) {
+            self.discard(&number.to_string());
+        }
     }
 
     fn numbers(&self) -> Vec<i64> {
@@ -131,7 +133,7 @@ impl Saved {
     }
 
     /// The rewrites that undo the edit.
-    pub fn reversal(&self) -> Result<Vec<Rewrite>> {
+    pub fn reversal(&self) -> Result<Vec<FileRewrite>> {
         let mut rewrites = Vec::new();
         for file in &self.manifest.files {
             let now = read_optional(&file.path).map_err(|error| Error::io("read", &file.path, &error))?;
@@ -146,9 +148,9 @@ impl Saved {
                 let message = format!(
                     "{path} has changed since this edit, and undoing it would lose that change; the old content is in {folder}"
                 );
-                return Err(Error::new(ErrorCode::Conflict, message));
+                return Err(Error::conflict(message));
             }
-            rewrites.push(Rewrite { path: file.path.clone(), before: now, after: old });
+            rewrites.push(FileRewrite { path: file.path.clone(), before: now, after: old });
         }
         Ok(rewrites)
     }

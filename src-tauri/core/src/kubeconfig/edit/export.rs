@@ -6,11 +6,11 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value as Json, json};
 
 use super::{Section, paths::file_fields, workspace::Workspace};
-use crate::yaml;
 use crate::{
     kubeconfig::files,
-    model::{Error, ErrorCode, Result},
+    model::{Error, Result},
     util::write_private,
+    yaml,
 };
 
 /// Never replaces an existing file.
@@ -42,7 +42,7 @@ pub fn export(group: &[PathBuf], name: &str, target: &Path) -> Result<()> {
     }
     write_private(target, yaml::block(&config, yaml::Style::Cautious).as_bytes()).map_err(|error| match error.kind() {
         std::io::ErrorKind::AlreadyExists => {
-            Error::new(ErrorCode::Conflict, format!("{} exists already; choose another name", target.display()))
+            Error::conflict(format!("{} exists already; choose another name", target.display()))
         }
         _ => Error::io("write", target, &error),
     })

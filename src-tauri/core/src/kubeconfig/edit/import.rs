@@ -11,7 +11,7 @@ use super::{
     preview::{Candidate, references},
     workspace::Workspace,
 };
-use crate::model::{Error, ErrorCode, Result};
+use crate::model::{Error, Result};
 
 /// What to do with one entry whose name is taken.
 #[derive(Clone, Debug, Deserialize)]
@@ -55,10 +55,9 @@ pub struct Import {
 
 impl Import {
     pub(super) fn plan(&self, workspace: &mut Workspace) -> Result<usize> {
-        let conflict = |message: String| Error::new(ErrorCode::Conflict, message);
         let (candidates, digest) = self.source.candidates(workspace)?;
         if digest != self.digest {
-            return Err(conflict("the content has changed since its preview; preview it again".into()));
+            return Err(Error::conflict("the content has changed since its preview; preview it again"));
         }
         let choices: HashMap<_, _> =
             self.choices.iter().map(|choice| ((choice.section, choice.name.clone()), &choice.resolution)).collect();
@@ -83,7 +82,7 @@ impl Import {
             match (choice, clash) {
                 (Some(Resolution::Keep), _) | (None, Clash::Same) => continue,
                 (None, Clash::Different) => {
-                    return Err(conflict(format!(
+                    return Err(Error::conflict(format!(
                         "a different {} named \"{name}\" exists; choose what to do with it",
                         section.key()
                     )));
@@ -92,17 +91,24 @@ impl Import {
                     let new = new.trim();
                     check_new_name(workspace, section, new)?;
                     if !taken.insert((section, new.to_owned())) {
-                        return Err(conflict(format!("two imported {} would be named \"{new}\"", section.list())));
+                        return Err(Error::conflict(format!(
+                            "two imported {} would be named \"{new}\"",
+                            section.list()
+                        )));
                     }
                     entry["name"] = new.into();
                 }
                 _ => file = workspace.find(section, &name).map_or(file, |(file, _)| file),
             }
-            *(if section == Section::Context { &mut contexts } else { &mut others }) += 1;
+            if section == Section::Context {
+                contexts += 1;
+            } else {
+                others += 1;
+            }
             workspace.push(file, Patch::Put { section, entry });
         }
         if contexts + others == 0 {
-            return Err(conflict("there is nothing new to import".into()));
+            return Err(Error::conflict("there is nothing new to import"));
         }
         Ok(contexts)
     }

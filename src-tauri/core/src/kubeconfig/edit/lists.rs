@@ -34,7 +34,7 @@ pub fn splice<'a>(
 ) -> Option<(String, Vec<&'a Patch>)> {
     let root = file.document()?.as_mapping()?;
     let (mut splices, mut is_done) = (Vec::new(), vec![false; patches.len()]);
-    for section in [Section::Context, Section::Cluster, Section::User] {
+    for section in Section::ALL {
         let entries = model.get_mut(section.list()).and_then(Json::as_array_mut);
         if let Some((sequence, entries)) = root.get_sequence(section.list()).zip(entries) {
             let list = List { text, section, items: items(&sequence, section), is_flow: sequence.is_flow_style() };

@@ -19,13 +19,13 @@ const LINGER: Duration = Duration::from_millis(250);
 /// Our locks hold this text and a lock of the system's, so one that outlived its process is known.
 const SIGNATURE: &[u8] = b"kubetend\n";
 
-pub struct Locks {
+pub struct FileLocks {
     held: Vec<(PathBuf, File)>,
     /// Files beside which no lock can be made. They may be read, and not written.
     refused: Vec<(PathBuf, io::Error)>,
 }
 
-impl Locks {
+impl FileLocks {
     pub fn take(files: &[PathBuf]) -> Result<Self> {
         if let Some(folder) = files.last().and_then(|file| file.parent())
             && !files.iter().any(|file| file.exists())
@@ -78,7 +78,7 @@ impl Locks {
     }
 }
 
-impl Drop for Locks {
+impl Drop for FileLocks {
     fn drop(&mut self) {
         for (lock, _) in &self.held {
             let _ = fs::remove_file(lock);

@@ -25,7 +25,7 @@ pub use patch::Section;
 pub use plan::{Action, orphans};
 pub use preview::{Clash, ImportEntry, ImportPreview, ImportSource};
 
-use self::{lock::Locks, patch::Patch, replace::Rewrite, workspace::Workspace};
+use self::{lock::FileLocks, patch::Patch, replace::FileRewrite, workspace::Workspace};
 use super::Oidc;
 use crate::model::Result;
 
@@ -36,7 +36,7 @@ pub fn apply(
     summary: impl FnOnce(usize) -> String,
     backups: &Backups,
 ) -> Result<EditRecord> {
-    let locks = Locks::take(&actions.iter().flat_map(|(files, _)| files).cloned().collect::<Vec<_>>())?;
+    let locks = FileLocks::take(&actions.iter().flat_map(|(files, _)| files).cloned().collect::<Vec<_>>())?;
     let (mut contexts, mut rewrites) = (0, Vec::new());
     for (files, action) in actions {
         let mut workspace = Workspace::read(files)?;
@@ -52,7 +52,7 @@ pub fn apply(
 /// Puts back what an edit changed, unless its files have changed since.
 pub fn undo(id: &str, backups: &Backups) -> Result<EditRecord> {
     let saved = backups.load(id)?;
-    let locks = Locks::take(&saved.files())?;
+    let locks = FileLocks::take(&saved.files())?;
     commit(locks, &saved.reversal()?)?;
     backups.discard(id);
     Ok(saved.record())
@@ -62,7 +62,7 @@ pub fn undo(id: &str, backups: &Backups) -> Result<EditRecord> {
 /// `spent` is the refresh token that bought them.
 pub fn store_tokens(oidc: &Oidc, spent: &str, id_token: &str, refresh_token: &str) -> Result<()> {
     let files = std::slice::from_ref(&oidc.file);
-    let locks = Locks::take(files)?;
+    let locks = FileLocks::take(files)?;
     let mut workspace = Workspace::read(files)?;
     let (file, entry) = workspace.require(Section::User, &oidc.user)?;
     let stored = &entry["user"]["auth-provider"]["config"]["refresh-token"];
@@ -76,7 +76,7 @@ pub fn store_tokens(oidc: &Oidc, spent: &str, id_token: &str, refresh_token: &st
     commit(locks, &workspace.finish()?)
 }
 
-fn commit(locks: Locks, rewrites: &[Rewrite]) -> Result<()> {
+fn commit(locks: FileLocks, rewrites: &[FileRewrite]) -> Result<()> {
     rewrites.iter().try_for_each(|rewrite| locks.check(&rewrite.path))?;
     replace::all(rewrites)?;
     locks.linger();

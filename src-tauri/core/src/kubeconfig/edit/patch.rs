@@ -22,6 +22,9 @@ pub enum Section {
 }
 
 impl Section {
+    /// Contexts come first, since they name the others.
+    pub(crate) const ALL: [Self; 3] = [Self::Context, Self::Cluster, Self::User];
+
     /// The key of an entry's body.
     pub(crate) fn key(self) -> &'static str {
         self.list().trim_end_matches('s')

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{Import, Section, patch::Patch, workspace::Workspace};
-use crate::model::{Error, ErrorCode, Result};
+use crate::model::{Error, Result};
 
 /// An edit, with contexts given by their name in the group of files.
 pub enum Action {
@@ -32,8 +32,10 @@ impl Action {
             }
             Self::Delete { names, prune } => {
                 let mut doomed: Vec<_> = names.iter().map(|name| (Section::Context, name.clone())).collect();
-                for section in [Section::Cluster, Section::User].into_iter().filter(|_| *prune) {
-                    doomed.extend(unused(workspace, section, names).into_iter().map(|name| (section, name)));
+                if *prune {
+                    for section in [Section::Cluster, Section::User] {
+                        doomed.extend(unused(workspace, section, names).into_iter().map(|name| (section, name)));
+                    }
                 }
                 for (section, name) in doomed {
                     let (file, _) = workspace.require(section, &name)?;
@@ -64,7 +66,7 @@ pub(super) fn check_new_name(workspace: &Workspace, section: Section, name: &str
         Some((file, _)) => {
             let message =
                 format!("{} already has a {} named \"{name}\"", workspace.file(file).path.display(), section.key());
-            Err(Error::new(ErrorCode::Conflict, message))
+            Err(Error::conflict(message))
         }
         None => Ok(()),
     }

@@ -124,7 +124,7 @@ impl ImportSource {
             return Err(Error::config(format!("{} holds no context", path.display())));
         }
         let mut candidates = Vec::new();
-        for section in [Section::Context, Section::Cluster, Section::User] {
+        for section in Section::ALL {
             let defined: HashMap<_, _> = source.entries(section).map(|entry| (entry["name"].as_str(), entry)).collect();
             let mut seen = HashSet::new();
             for context in source.entries(Section::Context) {

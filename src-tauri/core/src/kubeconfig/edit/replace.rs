@@ -9,21 +9,21 @@ use std::{
 use super::system::{copy_access, past_readers};
 use crate::{
     kubeconfig::{files::read_optional, trail::trail},
-    model::{Error, ErrorCode, Result},
+    model::{Error, Result},
     util::write_private,
 };
 
 /// One file's old and new content. `None` means that it does not exist.
-pub struct Rewrite {
+pub struct FileRewrite {
     pub path: PathBuf,
     pub before: Option<Vec<u8>>,
     pub after: Option<Vec<u8>>,
 }
 
 /// Every new file is complete on disk before the first is moved into place.
-pub fn all(rewrites: &[Rewrite]) -> Result<()> {
-    let failed = |rewrite: &Rewrite, error| Error::io("write", &rewrite.path, &error);
-    let stage = |rewrite: &Rewrite| {
+pub fn all(rewrites: &[FileRewrite]) -> Result<()> {
+    let failed = |rewrite: &FileRewrite, error| Error::io("write", &rewrite.path, &error);
+    let stage = |rewrite: &FileRewrite| {
         Staged::new(&rewrite.path, rewrite.after.as_deref()).map_err(|error| failed(rewrite, error))
     };
     let staged = rewrites.iter().map(stage).collect::<Result<Vec<_>>>()?;
@@ -31,10 +31,7 @@ pub fn all(rewrites: &[Rewrite]) -> Result<()> {
     if let Some(moved) =
         rewrites.iter().find(|rewrite| read_optional(&rewrite.path).ok().as_ref() != Some(&rewrite.before))
     {
-        return Err(Error::new(
-            ErrorCode::Conflict,
-            format!("{} changed during the edit; try again", moved.path.display()),
-        ));
+        return Err(Error::conflict(format!("{} changed during the edit; try again", moved.path.display())));
     }
     for (index, (file, rewrite)) in staged.into_iter().zip(rewrites).enumerate() {
         if let Err(error) = file.install() {

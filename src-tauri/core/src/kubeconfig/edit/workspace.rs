@@ -9,10 +9,10 @@ use std::{
 use serde_json::Value as Json;
 use yaml_edit::YamlFile;
 
-use super::{Section, lists, patch::Patch, replace::Rewrite};
+use super::{Section, lists, patch::Patch, replace::FileRewrite};
 use crate::{
     kubeconfig::{document::Document, files::read_optional, text},
-    model::{Error, ErrorCode, Result},
+    model::{Error, Result},
     object::list,
     yaml,
 };
@@ -86,7 +86,7 @@ impl Workspace {
         self.files[file].patches.push(patch);
     }
 
-    pub fn finish(self) -> Result<Vec<Rewrite>> {
+    pub fn finish(self) -> Result<Vec<FileRewrite>> {
         self.files.into_iter().filter(|file| !file.patches.is_empty()).map(File::rewrite).collect()
     }
 }
@@ -96,12 +96,12 @@ impl File {
         let malformed = |cause: String| Error::config(format!("{}: {cause}", path.display()));
         let text = text::decode(bytes.as_deref().unwrap_or_default()).map_err(malformed)?;
         let tree = yaml::parse(&text).map_err(malformed)?;
-        let mut document = Document::from_tree(&tree, path.parent().unwrap_or(path)).map_err(malformed)?;
-        if let Some(problem) = document.problems.drain(..).next() {
-            return Err(malformed(problem));
+        let document = Document::from_tree(&tree, path.parent().unwrap_or(path)).map_err(malformed)?;
+        if let Some(problem) = document.problems.first() {
+            return Err(malformed(problem.clone()));
         }
         let (model, mut positions) = (tree.to_json(), HashMap::new());
-        for section in [Section::Context, Section::Cluster, Section::User] {
+        for section in Section::ALL {
             let entries = list(&model[section.list()]).iter().zip(0..);
             positions
                 .extend(entries.filter_map(|(entry, at)| Some(((section, entry["name"].as_str()?.to_owned()), at))));
@@ -113,16 +113,16 @@ impl File {
         list(&self.model[section.list()]).iter()
     }
 
-    fn rewrite(self) -> Result<Rewrite> {
+    fn rewrite(self) -> Result<FileRewrite> {
         let Some(text) = self.patched() else {
             let message = format!(
                 "{} is untouched: this edit cannot be made in place without changing something else, as when entries share a YAML anchor",
                 self.path.display()
             );
-            return Err(Error::new(ErrorCode::Conflict, message));
+            return Err(Error::conflict(message));
         };
         let after = text::encode_like(self.bytes.as_deref().unwrap_or_default(), &text);
-        Ok(Rewrite { path: self.path, before: self.bytes, after: Some(after) })
+        Ok(FileRewrite { path: self.path, before: self.bytes, after: Some(after) })
     }
 
     fn patched(&self) -> Option<String> {

@@ -12,7 +12,7 @@ mod providers;
 use std::collections::{BTreeMap, HashMap};
 
 use super::{ContextInfo, Snapshot};
-use crate::model::{Error, ErrorCode, Result};
+use crate::model::{Error, Result};
 
 const MAX_ALIAS: usize = 60;
 
@@ -41,7 +41,7 @@ impl Snapshot {
         let index = contexts.iter().position(|context| context.id == id).ok_or_else(|| Error::unknown_context(id))?;
         let Some(rival) = Claims::of(&contexts).rival(alias, index) else { return Ok(()) };
         let message = format!("\"{alias}\" could be taken for the context {}", contexts[rival].label);
-        Err(Error::new(ErrorCode::Conflict, message))
+        Err(Error::conflict(message))
     }
 
     /// Labelled as if there were no aliases.
