@@ -8,10 +8,10 @@ use similar::{DiffTag, TextDiff};
 
 use super::{
     Target,
-    lens::{Lens, one, parse},
+    lens::{Lens, one, parse, secret_path},
 };
 use crate::{
-    cluster::escape,
+    cluster::Session,
     object::{entries, essence, set, text},
     ops::yaml,
     util::{holds_manifest, sha256},
@@ -86,10 +86,14 @@ pub fn comparable(object: &Json) -> Json {
         "Job" => &["selector"],
         _ => &[],
     };
-    assigned.iter().for_each(|field| set(&mut object, &["spec", field], None));
+    for field in assigned {
+        set(&mut object, &["spec", field], None);
+    }
     if object["spec"]["type"] == "LoadBalancer" {
         let ports = object.pointer_mut("/spec/ports").and_then(Json::as_array_mut);
-        ports.into_iter().flatten().for_each(|port| set(port, &["nodePort"], None));
+        for port in ports.into_iter().flatten() {
+            set(port, &["nodePort"], None);
+        }
     }
     if object["kind"] == "Pod" {
         drop_token_volumes(&mut object);
@@ -112,7 +116,9 @@ fn drop_token_volumes(value: &mut Json) {
 /// A Secret with a digest for each value. No digest may leave the backend, since a short value could be guessed.
 pub fn digested(mut secret: Json) -> Json {
     let values = secret.get_mut("data").and_then(Json::as_object_mut);
-    values.into_iter().flatten().for_each(|(_, value)| *value = sha256(text(value).as_bytes()).into());
+    for (_, value) in values.into_iter().flatten() {
+        *value = sha256(text(value).as_bytes()).into();
+    }
     if let Some(annotations) = secret.pointer_mut("/metadata/annotations").and_then(Json::as_object_mut) {
         annotations.retain(|_, value| !holds_manifest(text(value)));
     }
@@ -126,8 +132,8 @@ fn side(lens: &mut Lens, target: &Target) -> Option<Option<Json>> {
     if object["kind"] != "Secret" || object["apiVersion"] != "v1" {
         return Some(Some(comparable(&object)));
     }
-    let path = format!("/api/v1/namespaces/{}/secrets/{}", escape(&target.namespace), escape(&target.name));
-    let read = |session: crate::cluster::Session| async move { session.object(&path).await.map(digested) };
+    let path = secret_path(&target.namespace, &target.name);
+    let read = |session: Session| async move { session.object(&path).await.map(digested) };
     Some(Some(comparable(&*lens.fetch([&target.context, "secrets", &target.key()], entry.version(), read)?)))
 }
 

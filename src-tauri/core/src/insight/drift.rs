@@ -1,6 +1,7 @@
 //! For each name of a kind: whether it is the same in every context, and if not, where it differs.
 
 use std::{
+    cmp::Reverse,
     collections::{BTreeMap, BTreeSet},
     sync::Arc,
 };
@@ -107,7 +108,9 @@ fn aspects(object: &Json) -> Aspects {
                 for container in
                     rest.pointer_mut(&format!("{place}/{field}")).and_then(Json::as_array_mut).into_iter().flatten()
                 {
-                    ["image", "resources", "env", "envFrom"].iter().for_each(|field| set(container, &[field], None));
+                    for field in ["image", "resources", "env", "envFrom"] {
+                        set(container, &[field], None);
+                    }
                 }
             }
         }
@@ -191,7 +194,7 @@ fn row(namespace: String, name: String, found: &[Option<(String, Aspects)>], is_
         present.iter().flat_map(|it| it.keys()).collect::<BTreeSet<_>>().into_iter().filter(differs).cloned().collect();
     aspects.sort_by_key(|it| (!SHOWN.contains(&it.as_str()), it == "metadata" || it == "other"));
     let mut variants: Vec<_> = present.iter().collect::<indexmap::IndexSet<_>>().into_iter().collect();
-    variants.sort_by_key(|variant| usize::MAX - present.iter().filter(|it| it == variant).count());
+    variants.sort_by_key(|variant| Reverse(present.iter().filter(|it| it == variant).count()));
     let cell = |(found, is_whole): (&Option<(String, Aspects)>, &bool)| {
         let Some((namespace, own)) = found else {
             return DriftCell {

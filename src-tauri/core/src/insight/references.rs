@@ -60,7 +60,9 @@ pub fn of(object: &Json) -> Vec<Reference> {
                 _ => {}
             }
         }
-        list(&pod["spec"]["imagePullSecrets"]).iter().for_each(|secret| add("secrets", &secret["name"], true));
+        for secret in list(&pod["spec"]["imagePullSecrets"]) {
+            add("secrets", &secret["name"], true);
+        }
     }
     let spec = &object["spec"];
     if object["kind"] == "Ingress" {
@@ -69,7 +71,9 @@ pub fn of(object: &Json) -> Vec<Reference> {
             // With that port, AWS's controller takes the name for one of its own actions.
             add("services", &backend["service"]["name"], backend["service"]["port"]["name"] == "use-annotation");
         }
-        list(&spec["tls"]).iter().for_each(|tls| add("secrets", &tls["secretName"], false));
+        for tls in list(&spec["tls"]) {
+            add("secrets", &tls["secretName"], false);
+        }
     } else if text(&object["kind"]).ends_with("Route") {
         let backends = list(&spec["rules"]).iter().flat_map(|rule| list(&rule["backendRefs"]));
         let is_beside = |it: &&Json| it["namespace"].is_null() || it["namespace"] == object["metadata"]["namespace"];

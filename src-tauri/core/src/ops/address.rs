@@ -32,7 +32,9 @@ fn check(what: &str, name: &str) -> Result<()> {
 impl Address {
     pub(super) fn new(kind: Kind, namespace: &str, name: &str) -> Result<Self> {
         let namespace = kind.namespaced.then(|| namespace.to_owned());
-        namespace.iter().try_for_each(|namespace| check("namespace", namespace))?;
+        if let Some(namespace) = &namespace {
+            check("namespace", namespace)?;
+        }
         check("name", name)?;
         Ok(Self { kind, namespace, name: name.to_owned(), is_scale: false })
     }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     cluster::{Verb, escape, pod_path},
-    model::{Error, ErrorCode, Result},
+    model::{Detail, Error, ErrorCode, Result},
     object::{controller, list, meta, text},
     util::count,
 };
@@ -167,7 +167,7 @@ impl Drain {
         match evict(wire, &leaver.pod, self.grace_period).await {
             Ok(None) => leaver.is_now(ProgressState::Running, "Stopping"),
             Ok(Some(budget)) => leaver.is_now(ProgressState::Held, budget),
-            Err(error) if error.detail.is_some_and(|it| matches!(it, crate::model::Detail::Status(..502))) => {
+            Err(error) if matches!(error.detail, Some(Detail::Status(..502))) => {
                 leaver.is_now(ProgressState::Failed, error.message);
             }
             Err(error) => return Err(error),

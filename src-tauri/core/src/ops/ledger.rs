@@ -43,7 +43,7 @@ pub struct Ledger {
 struct Waiting {
     draft: Draft,
     until: i64,
-    void: CancellationToken,
+    voided: CancellationToken,
     _sweeper: AbortOnDropHandle<()>,
 }
 
@@ -65,14 +65,16 @@ impl Ledger {
     pub async fn preview(self: &Arc<Self>, context: &str, change: Change, limit: Limit) -> Result<Preview> {
         (self.gate)(context)?;
         let (cluster, tenure) = self.registry.tenure(context)?;
-        let (void, info) = (cluster.until_stopped(), self.registry.context(context)?);
+        let (voided, info) = (cluster.until_stopped(), self.registry.context(context)?);
         let undoes = if let Change::Undo { id } = &change { Some(self.record(id)?) } else { None };
         // After the look-up of the client, so that it is known to be of the cluster that was changed.
         let undo = undoes
             .as_ref()
             .map(|record| record.steps_back(context).map(|steps| (record.info().summary, steps)))
             .transpose()?;
-        undoes.iter().try_for_each(|record| self.admit(context, &record.places, &limit))?;
+        if let Some(record) = &undoes {
+            self.admit(context, &record.places, &limit)?;
+        }
         let (id, gate, home) = (context.to_owned(), self.gate.clone(), info.home().to_owned());
         let work = |session| async move {
             let wire = Wire::dry(&id, gate, session);
@@ -105,24 +107,24 @@ impl Ledger {
             work,
             undoes,
         };
-        self.hold(&preview.token, draft, void);
+        self.hold(&preview.token, draft, voided);
         Ok(preview)
     }
 
-    fn hold(self: &Arc<Self>, token: &str, draft: Draft, void: CancellationToken) {
-        let (ledger, key, voided) = (Arc::downgrade(self), token.to_owned(), void.clone());
+    fn hold(self: &Arc<Self>, token: &str, draft: Draft, voided: CancellationToken) {
+        let (ledger, key, ended) = (Arc::downgrade(self), token.to_owned(), voided.clone());
         // Locked first, so that the sweeper finds what it is to sweep.
         let mut previews = self.previews.lock();
         let sweeper = self.registry.runtime.spawn(async move {
-            let why =
-                tokio::time::timeout(PREVIEW_LIFE, voided.cancelled()).await.map_or(TOO_OLD, |()| CONTEXT_CHANGED);
+            let why = tokio::time::timeout(PREVIEW_LIFE, ended.cancelled()).await.map_or(TOO_OLD, |()| CONTEXT_CHANGED);
             if let Some(ledger) = ledger.upgrade()
                 && let Some(entry @ Ok(_)) = ledger.previews.lock().get_mut(&key)
             {
                 *entry = Err(why);
             }
         });
-        let waiting = Waiting { draft, until: from_now(PREVIEW_LIFE), void, _sweeper: AbortOnDropHandle::new(sweeper) };
+        let waiting =
+            Waiting { draft, until: from_now(PREVIEW_LIFE), voided, _sweeper: AbortOnDropHandle::new(sweeper) };
         previews.insert(token.to_owned(), Ok(waiting));
         if previews.len() > MAX_PREVIEWS {
             previews.shift_remove_index(0);
@@ -146,7 +148,7 @@ impl Ledger {
     fn take(&self, token: &str, limit: &Limit) -> Result<Draft> {
         let mut previews = self.previews.lock();
         let entry = previews.get_mut(token).ok_or_else(|| void("there is no such preview"))?;
-        let Waiting { draft, until, void: voided, .. } = entry.as_ref().map_err(|why| void(why))?;
+        let Waiting { draft, until, voided, .. } = entry.as_ref().map_err(|why| void(why))?;
         if voided.is_cancelled() || *until < now_ms() {
             return Err(void(if voided.is_cancelled() { CONTEXT_CHANGED } else { TOO_OLD }));
         }

@@ -35,6 +35,6 @@ pub use report::{
     ChangeRecord, ChangeState, Effect, Eviction, ObjectPreview, ObjectResult, Preview, Progress, ProgressState,
 };
 pub use revisions::{Past, Revision, revisions};
-pub use rollout::KINDS as WORKLOADS;
+pub use rollout::WORKLOADS;
 pub use schema::{Schema, schema};
 pub use shown::{Shown, diff, diff_texts, read, yaml};

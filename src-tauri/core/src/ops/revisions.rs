@@ -6,13 +6,13 @@ use serde_json::Value as Json;
 use super::{
     address::{Address, items},
     plan::{Subject, unfit},
-    rollout::KINDS,
+    rollout::WORKLOADS,
     shown::diff,
 };
 use crate::{
     cluster::{Session, escape},
     model::Result,
-    object::{controller, list, meta, set, text},
+    object::{controller, list, meta, set, text, time},
 };
 
 const NUMBER: &str = "deployment.kubernetes.io/revision";
@@ -71,7 +71,7 @@ impl Past {
         one == other
     }
 
-    pub fn restore(&self, workload: &mut Json) {
+    pub(super) fn restore(&self, workload: &mut Json) {
         if self.is_current(workload) {
             return;
         }
@@ -95,7 +95,7 @@ pub(super) fn selector(workload: &Json) -> String {
 
 /// Newest first.
 pub(super) async fn history(session: &Session, Subject { address, object }: &Subject) -> Result<Vec<Past>> {
-    let holders = if address.is(&KINDS[..1]) { "replicasets" } else { "controllerrevisions" };
+    let holders = if address.is(&WORKLOADS[..1]) { "replicasets" } else { "controllerrevisions" };
     let path = format!("{}?labelSelector={}", address.beside("/apis/apps/v1", holders), selector(object));
     let is_its_own = |holder: &Json| controller(holder).is_some_and(|owner| owner["uid"] == meta(object, "uid"));
     let mut history: Vec<_> =
@@ -106,14 +106,14 @@ pub(super) async fn history(session: &Session, Subject { address, object }: &Sub
 
 /// Newest first.
 pub async fn revisions(session: &Session, address: Address, uid: Option<&str>) -> Result<Vec<Revision>> {
-    if !address.is(&KINDS) {
+    if !address.is(&WORKLOADS) {
         return Err(unfit(&address, "rolled back"));
     }
     let subject = Subject { object: address.expect(address.find(session).await?, uid)?, address };
     let history = history(session, &subject).await?;
     let revision = |(index, past): (usize, &Past)| Revision {
         number: past.number,
-        created_at: meta(&past.holder, "creationTimestamp").parse().ok().map(jiff::Timestamp::as_millisecond),
+        created_at: time(&past.holder["metadata"]["creationTimestamp"]),
         images: list(&past.template["spec"]["containers"]).iter().map(|it| text(&it["image"]).to_owned()).collect(),
         cause: past.holder["metadata"]["annotations"]["kubernetes.io/change-cause"].as_str().map(str::to_owned),
         current: past.is_current(&subject.object),

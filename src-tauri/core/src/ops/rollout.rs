@@ -18,7 +18,7 @@ use crate::{
     object::{list, meta, text},
 };
 
-pub const KINDS: [&str; 3] = ["deployments.apps", "statefulsets.apps", "daemonsets.apps"];
+pub const WORKLOADS: [&str; 3] = ["deployments.apps", "statefulsets.apps", "daemonsets.apps"];
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 
@@ -33,7 +33,7 @@ pub struct Rollout {
 impl Rollout {
     /// If the step has set one off.
     pub fn of(address: &Address, done: &Done) -> Option<Self> {
-        let after = done.after.as_ref().filter(|_| address.is(&KINDS) && done.effect() != Effect::Unchanged)?;
+        let after = done.after.as_ref().filter(|_| address.is(&WORKLOADS) && done.effect() != Effect::Unchanged)?;
         let differs =
             |part: &&str| done.before.as_ref().is_none_or(|before| before["spec"][part] != after["spec"][part]);
         let part =
@@ -78,13 +78,12 @@ async fn obstacle(wire: &Wire, address: &Address, workload: &Json) -> Option<Str
     let why = |pod: &Json| {
         let statuses =
             ["initContainerStatuses", "containerStatuses"].into_iter().flat_map(|it| list(&pod["status"][it]));
-        let reasons = statuses
+        let mut reasons = statuses
             .map(|it| &it["state"]["waiting"])
             .chain(list(&pod["status"]["conditions"]))
             .map(|it| text(&it["reason"]));
-        let reason = reasons
-            .into_iter()
-            .find(|it| ["Err", "BackOff", "Invalid", "Unschedulable"].iter().any(|word| it.contains(word)))?;
+        let reason =
+            reasons.find(|it| ["Err", "BackOff", "Invalid", "Unschedulable"].iter().any(|word| it.contains(word)))?;
         Some(format!("{} has {reason}", meta(pod, "name")))
     };
     items(&wire.session().ok()?, &path)

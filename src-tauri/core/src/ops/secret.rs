@@ -1,5 +1,7 @@
 //! A Secret's values: hidden, or as plain text.
 
+use std::cmp::Reverse;
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Map, Value as Json};
 
@@ -108,7 +110,7 @@ pub fn values<'a>(address: &Address, objects: impl Iterator<Item = &'a Json>) ->
     }
     values.extend(values.iter().flat_map(|value| value.lines()).map(|line| line.trim().to_owned()).collect::<Vec<_>>());
     values.retain(|value| value.len() >= SHORTEST);
-    values.sort_by_key(|value| usize::MAX - value.len());
+    values.sort_by_key(|value| Reverse(value.len()));
     Values(values)
 }
 

@@ -25,9 +25,13 @@ pub fn unpack(archive: File, root: &str, folder: &Path) -> io::Result<usize> {
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
         match (entry.header().entry_type(), linked) {
             (EntryType::Directory, _) => fs::create_dir_all(path)?,
-            (EntryType::Regular | EntryType::GNUSparse, _) => drop(entry.unpack(path)?),
+            (EntryType::Regular | EntryType::GNUSparse, _) => {
+                entry.unpack(path)?;
+            }
             // A file that occurs twice is sent once.
-            (EntryType::Link, Some(first)) if first.is_file() && first != path => drop(fs::copy(first, path)?),
+            (EntryType::Link, Some(first)) if first.is_file() && first != path => {
+                fs::copy(first, path)?;
+            }
             _ => skipped += 1,
         }
     }

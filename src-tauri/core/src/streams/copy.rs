@@ -110,10 +110,8 @@ impl CopyJob {
         let (mut archive, name) = (archive.into_std().await, name.to_owned());
         blocking(move || {
             let unpacked = archive.rewind().and_then(|()| archive::unpack(archive, &name, drafts.path()));
-            let (skipped, draft) = (
-                unpacked.map_err(|error| Error::io("unpack the copy in", &folder, &error))?,
-                drafts.path().join(&name),
-            );
+            let skipped = unpacked.map_err(|error| Error::io("unpack the copy in", &folder, &error))?;
+            let draft = drafts.path().join(&name);
             if !draft.exists() {
                 let cause = complaint.unwrap_or_else(|| format!("{name} is not a file or a folder"));
                 return Err(Error::new(ErrorCode::NotFound, cause));
@@ -170,11 +168,11 @@ impl CopyJob {
         let no_tar = || Error::new(ErrorCode::NoProgram, "the container has no tar, which a copy needs");
         let mut said = Vec::new();
         loop {
-            match output
-                .next()
-                .await
-                .map_err(|error| if error.code == ErrorCode::NoProgram { no_tar() } else { error })?
-            {
+            let heard = match output.next().await {
+                Err(error) if error.code == ErrorCode::NoProgram => return Err(no_tar()),
+                heard => heard?,
+            };
+            match heard {
                 Heard::Stdout(chunk) => {
                     self.vitals.received(chunk.len());
                     archive

@@ -22,8 +22,8 @@ const FAREWELL: Duration = Duration::from_secs(1);
 /// An image may have to be pulled.
 const LONGEST_START: Duration = Duration::from_secs(300);
 
-/// What an attachment finds.
-pub struct Console {
+/// A running container, as an attachment finds it.
+pub struct Attachable {
     pub container: String,
     pub stdin: bool,
     pub tty: bool,
@@ -32,7 +32,7 @@ pub struct Console {
 }
 
 /// Waits for a container that is still being made.
-pub async fn console(session: &Session, namespace: &str, name: &str, container: Option<&str>) -> Result<Console> {
+pub async fn attachable(session: &Session, namespace: &str, name: &str, container: Option<&str>) -> Result<Attachable> {
     let deadline = Instant::now() + LONGEST_START;
     loop {
         let pod: Pod = session.object(&pod_path(namespace, name)).await?;
@@ -42,7 +42,7 @@ pub async fn console(session: &Session, namespace: &str, name: &str, container: 
         let is_ephemeral = pod.spec.ephemeral_containers.iter().any(|it| it.name == found.name);
         let state = pod.status_of(&found.name).map(|status| status.state.clone()).unwrap_or_default();
         if state.running.is_some() {
-            return Ok(Console { container: found.name.clone(), stdin: found.stdin, tty: found.tty, is_ephemeral });
+            return Ok(Attachable { container: found.name.clone(), stdin: found.stdin, tty: found.tty, is_ephemeral });
         }
         let has_ended = state.terminated.is_some();
         let phase = state.terminated.or(state.waiting).unwrap_or_default();

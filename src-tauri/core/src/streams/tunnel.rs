@@ -162,7 +162,9 @@ impl Passage {
 impl Drop for Passage {
     fn drop(&mut self) {
         let mut inboxes = self.tunnel.shared.inboxes.lock();
-        self.streams.iter().for_each(|stream| drop(inboxes.remove(stream)));
+        for stream in &self.streams {
+            inboxes.remove(stream);
+        }
         // It must not be left out when the queue is full, or the node would keep the connection.
         let (outgoing, resets) = (self.tunnel.outgoing.clone(), self.streams.map(spdy::reset).concat());
         if !self.scope.is_cancelled() {

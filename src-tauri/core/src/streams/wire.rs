@@ -86,7 +86,7 @@ async fn write(mut outlet: Outlet, mut queue: mpsc::Receiver<Bytes>, ping: Bytes
 
 impl Outgoing {
     pub async fn send(&self, bytes: Bytes) -> Result<()> {
-        self.room().await.map(|room| room.send(bytes))
+        self.0.send(bytes).await.map_err(|_| lost())
     }
 
     pub async fn room(&self) -> Result<mpsc::Permit<'_, Bytes>> {

@@ -21,8 +21,7 @@ use crate::{
     cluster::{Kind, status_error},
     json::{self, AtMost},
     model::{Error, ErrorCode, Result, Shape},
-    util::holds_manifest,
-    util::now_ms,
+    util::{holds_manifest, now_ms},
 };
 
 const MAX_DICTIONARY: usize = 16 << 10;
@@ -262,9 +261,9 @@ impl Decoder {
         let annotations;
         if self.kind.resource == "secrets" {
             for key in ["data", "stringData"] {
-                blanked.extend(
-                    fields.get(key).map(|values| blank(values, |_| true)).transpose()?.map(|values| (key, values)),
-                );
+                if let Some(values) = fields.get(key) {
+                    blanked.push((key, blank(values, |_| true)?));
+                }
             }
             // kubectl and other tools keep a copy of what they applied.
             annotations = metadata.get("annotations").map(|values| blank(values, holds_manifest)).transpose()?;
@@ -301,7 +300,8 @@ pub fn continuation(page: &[u8]) -> Option<String> {
             while map.next_key::<Text>()?.is_some_and(|key| key.0 != "metadata") {
                 map.next_value::<IgnoredAny>()?;
             }
-            map.next_value::<Metadata>().map(|metadata| *self.0 = metadata.r#continue)
+            *self.0 = map.next_value::<Metadata>()?.r#continue;
+            Ok(())
         }
     }
 

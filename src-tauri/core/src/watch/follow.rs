@@ -203,7 +203,8 @@ impl<S: Source> Machine<'_, S> {
             let block = match missed {
                 Some(block) => block,
                 None => {
-                    if !std::mem::replace(&mut is_live, true) {
+                    if !is_live {
+                        is_live = true;
                         writer.go_live(None);
                     }
                     events.next().await

@@ -34,6 +34,7 @@ pub fn find(watchers: &[Arc<Watcher>], text: &str, limit: usize) -> Vec<Found> {
     let text = &text[..text.floor_char_boundary(MAX_TEXT)];
     let compile = |word| RegexBuilder::new(&regex::escape(word)).case_insensitive(true).build().ok();
     let words: Vec<_> = text.split_whitespace().filter_map(compile).collect();
+    let limit = limit.min(MAX_FOUND);
     let mut best = BTreeMap::new();
     for watcher in watchers.iter().filter(|watcher| watcher.request.log.is_none()) {
         let data = watcher.data.lock();
@@ -44,14 +45,14 @@ pub fn find(watchers: &[Arc<Watcher>], text: &str, limit: usize) -> Vec<Found> {
                 words.iter().filter_map(|word| word.find(name)).map(|at| (at.start() > 0, at.len() < name.len())).min();
             let Some(misfit) = misfit else { continue };
             let is_worse = |((worst, known, ..), _): (&(_, String, _, _, _), _)| (misfit, name) > (*worst, known);
-            if best.len() >= limit.min(MAX_FOUND) && best.last_key_value().is_none_or(is_worse) {
+            if best.len() >= limit && best.last_key_value().is_none_or(is_worse) {
                 continue;
             }
             let request = &watcher.request;
             *best
                 .entry((misfit, name.to_owned(), namespace.to_owned(), &request.context, &request.resource))
                 .or_insert(stale) &= stale;
-            if best.len() > limit.min(MAX_FOUND) {
+            if best.len() > limit {
                 best.pop_last();
             }
         }

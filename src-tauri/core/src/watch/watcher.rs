@@ -161,9 +161,9 @@ impl Data {
     pub fn replace(&mut self, cache: Cache) -> Cache {
         let old = std::mem::replace(&mut self.cache, cache);
         for inbox in self.inboxes.values_mut() {
-            old.iter()
-                .filter(|entry| self.cache.get(entry.key()).is_none())
-                .for_each(|entry| inbox.note(Some(entry), None));
+            for entry in old.iter().filter(|entry| self.cache.get(entry.key()).is_none()) {
+                inbox.note(Some(entry), None);
+            }
             for entry in self.cache.iter() {
                 let before = old.get(entry.key());
                 if before != Some(entry) {

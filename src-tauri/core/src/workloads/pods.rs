@@ -24,7 +24,7 @@ pub enum Selection {
     Labels { namespace: Option<String>, selector: String },
 }
 
-pub struct Found {
+pub struct KnownPods {
     /// Unless it is live, the pods are the last that were known.
     pub status: Status,
     /// By namespace and name.
@@ -33,8 +33,9 @@ pub struct Found {
 }
 
 /// It runs as long as the tether's run.
-pub fn follow(tether: &Tether, vitals: &Arc<Vitals>, selection: Selection) -> watch::Receiver<Found> {
-    let first = Found { status: Status::new(WatcherState::Starting), pods: BTreeMap::new(), service_ports: Vec::new() };
+pub fn follow(tether: &Tether, vitals: &Arc<Vitals>, selection: Selection) -> watch::Receiver<KnownPods> {
+    let first =
+        KnownPods { status: Status::new(WatcherState::Starting), pods: BTreeMap::new(), service_ports: Vec::new() };
     let (found, receiver) = watch::channel(first);
     tether.scope.spawn(Follower { tether: tether.clone(), vitals: vitals.clone(), found }.repeat(selection));
     receiver
@@ -43,7 +44,7 @@ pub fn follow(tether: &Tether, vitals: &Arc<Vitals>, selection: Selection) -> wa
 struct Follower {
     tether: Tether,
     vitals: Arc<Vitals>,
-    found: watch::Sender<Found>,
+    found: watch::Sender<KnownPods>,
 }
 
 impl Follower {
@@ -80,7 +81,10 @@ impl Follower {
                 tokio::select! {
                     outcome = self.watch(pods.namespace(namespace).label_selector(&first.selector), false) => outcome,
                     outcome = until_other(&first, resolve), if target.is_service() => {
-                        self.found.send_modify(|found| (found.pods, found.status) = (BTreeMap::new(), Status::new(WatcherState::Starting)));
+                        self.found.send_modify(|found| {
+                            found.pods.clear();
+                            found.status = Status::new(WatcherState::Starting);
+                        });
                         outcome
                     }
                 }
@@ -103,10 +107,13 @@ impl Follower {
                     found.pods.clear();
                 }
                 for change in changes {
-                    change.old.and_then(|old| found.pods.remove(old.key()));
+                    if let Some(old) = change.old {
+                        found.pods.remove(old.key());
+                    }
                     let Some(item) = change.new.map(|new| new.to_item()) else { continue };
-                    let pod = item.object.and_then(|json| serde_json::from_str(json.get()).ok());
-                    found.pods.extend(pod.map(|pod| (item.key, Arc::new(pod))));
+                    if let Some(pod) = item.object.and_then(|json| serde_json::from_str(json.get()).ok()) {
+                        found.pods.insert(item.key, Arc::new(pod));
+                    }
                 }
                 found.status = Status { poll_interval: None, ..status };
             });

@@ -33,7 +33,7 @@ pub struct Target {
 }
 
 /// What a target that is not a pod says of its pods.
-#[derive(Clone, Default, PartialEq)]
+#[derive(PartialEq)]
 pub struct Resolved {
     pub selector: String,
     pub ports: Vec<ServicePort>,

@@ -43,7 +43,7 @@ impl Ailment {
 }
 
 /// Conditions that are good when they are false.
-pub fn is_bad_when_true(kind: &str) -> bool {
+fn is_bad_when_true(kind: &str) -> bool {
     const WORDS: [&str; 9] =
         ["Pressure", "Unavailable", "Fail", "Degraded", "Stalled", "Error", "DisruptionTarget", "Deadlock", "Readonly"];
     WORDS.iter().any(|word| kind.contains(word))

@@ -2,19 +2,19 @@
 
 mod record;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
 use serde::Serialize;
 use serde_json::Value as Json;
 
 use self::record::Metadata;
 pub use self::record::Record;
-use super::lens::{Lens, Sight, names};
+use super::lens::{Lens, Sight, names, secret_path};
 use crate::{
-    cluster::{Session, escape},
+    cluster::Session,
     model::Result,
     object::{text, time},
-    ops::{diff, yaml},
+    ops::{diff, diff_texts, yaml},
     util::blocking,
     view::ViewSource,
     watch::Entry,
@@ -80,8 +80,7 @@ fn revision(entry: &Entry) -> u64 {
 
 async fn record(session: Session, key: String) -> Result<Record> {
     let (namespace, name) = key.split_once('/').unwrap_or_default();
-    let secret: Json =
-        session.object(&format!("/api/v1/namespaces/{}/secrets/{}", escape(namespace), escape(name))).await?;
+    let secret: Json = session.object(&secret_path(namespace, name)).await?;
     blocking(move || Record::unpack(text(&secret["data"]["release"]), &key)).await
 }
 
@@ -135,7 +134,7 @@ pub fn newest(lens: &mut Lens, sources: &[ViewSource]) -> Vec<Release> {
 fn revisions(lens: &mut Lens, context: &str, namespace: &str, name: &str) -> Vec<Arc<Entry>> {
     let sight = records(lens, &ViewSource::new(context, Some(namespace)));
     let mut own: Vec<_> = sight.entries().filter(|entry| entry.label("name") == Some(name)).cloned().collect();
-    own.sort_by_key(|entry| u64::MAX - revision(entry));
+    own.sort_by_key(|entry| Reverse(revision(entry)));
     own
 }
 
@@ -166,7 +165,7 @@ pub fn content(
             description: record.info.description,
             values: values.as_ref().map(yaml).unwrap_or_default(),
             values_diff: diff(earlier.values()?.as_ref(), values.as_ref()),
-            manifest_diff: crate::ops::diff_texts(&earlier.manifest, &record.manifest),
+            manifest_diff: diff_texts(&earlier.manifest, &record.manifest),
             manifest: record.manifest,
         })
     };

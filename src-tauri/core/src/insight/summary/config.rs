@@ -6,7 +6,8 @@ use x509_parser::{extensions::GeneralName, pem::Pem};
 
 use super::{Fact, page::Page};
 use crate::{
-    cluster::{Session, escape},
+    cluster::Session,
+    insight::lens::secret_path,
     object::{entries, meta, text},
     util::{count, now_ms},
     watch::Tone,
@@ -32,7 +33,7 @@ pub fn secret(page: &mut Page<'_>) {
     if !entries(&page.object["data"]).any(|(key, _)| is_a_certificate(key)) {
         return;
     }
-    let path = format!("/api/v1/namespaces/{}/secrets/{}", escape(&page.target.namespace), escape(&page.target.name));
+    let path = secret_path(&page.target.namespace, &page.target.name);
     let read = move |session: Session| async move {
         let secret: Json = session.object(&path).await?;
         let each = entries(&secret["data"]).filter(|(key, _)| is_a_certificate(key));
@@ -45,13 +46,13 @@ pub fn secret(page: &mut Page<'_>) {
         facts.iter().for_each(|fact| page.add(fact.clone()));
     }
     if let Some((key, (end, _))) = certificates.iter().min_by_key(|(_, (end, _))| *end) {
-        let (left, days) = (end - now_ms(), count(((end - now_ms()).abs() / DAY) as usize, "day"));
-        match left / DAY {
-            _ if left < 0 => page.health(Tone::Bad, format!("Its certificate {key} expired {days} ago")),
-            whole => page.health(
-                if whole < 14 { Tone::Warning } else { Tone::Good },
-                format!("Its certificate {key} expires in {days}"),
-            ),
+        let left = end - now_ms();
+        let days = count((left.abs() / DAY) as usize, "day");
+        if left < 0 {
+            page.health(Tone::Bad, format!("Its certificate {key} expired {days} ago"));
+        } else {
+            let tone = if left < 14 * DAY { Tone::Warning } else { Tone::Good };
+            page.health(tone, format!("Its certificate {key} expires in {days}"));
         }
     }
 }

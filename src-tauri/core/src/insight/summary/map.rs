@@ -4,14 +4,14 @@ use serde_json::Value as Json;
 
 use super::{
     Fact,
-    page::{Page, row, tone_of},
+    page::{Page, readiness_tone, row},
 };
 use crate::{
     insight::{
         lens::{all, parse},
         references::{self, INGRESSES, ROUTES, serves},
     },
-    object::meta,
+    object::{entries, meta, text},
     ops::WORKLOADS,
     watch::Tone,
 };
@@ -48,7 +48,7 @@ pub fn through(page: &mut Page<'_>, service: &Json) -> Tone {
     let (ready, wanted) = (pods.iter().filter(|it| it.tone == Tone::Good).count() as u64, pods.len() as u64);
     let mut own = row(context, "services", service);
     if is_whole {
-        (own.tone, own.value) = (tone_of(ready, wanted.max(1)), format!("{ready} of {wanted} pods are well"));
+        (own.tone, own.value) = (readiness_tone(ready, wanted.max(1)), format!("{ready} of {wanted} pods are well"));
     }
     if pods.len() > MAX_PODS {
         let more = pods.split_off(MAX_PODS - 1).len();
@@ -65,9 +65,7 @@ pub fn through(page: &mut Page<'_>, service: &Json) -> Tone {
     let mut workloads = Vec::new();
     for resource in WORKLOADS {
         let sight = page.beside(resource);
-        let first = crate::object::entries(&service["spec"]["selector"])
-            .next()
-            .map_or("", |(_, value)| crate::object::text(value));
+        let first = entries(&service["spec"]["selector"]).next().map_or("", |(_, value)| text(value));
         workloads
             .extend(sight.mentioning(first).filter(|it| serves(service, it)).map(|it| row(context, resource, &it)));
     }

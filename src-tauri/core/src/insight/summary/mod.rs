@@ -152,9 +152,9 @@ fn any(page: &mut Page<'_>) {
     let is_plain = |value: &&Json| !value.is_object() && !value.is_array();
     for (part, title) in [("spec", "Spec"), ("status", "Status")] {
         page.chapter(title);
-        entries(&object[part])
-            .filter(|(_, value)| is_plain(value))
-            .for_each(|(key, value)| page.fact(&heading(key), plain(value)));
+        for (key, value) in entries(&object[part]).filter(|(_, value)| is_plain(value)) {
+            page.fact(&heading(key), plain(value));
+        }
     }
     if health::can_be_judged(object) {
         page.health(Tone::Good, "Its conditions are good");
@@ -168,7 +168,9 @@ fn heading(key: &str) -> String {
     let (letters, mut words) = (key.chars().collect::<Vec<_>>(), String::new());
     for (at, letter) in letters.iter().enumerate() {
         let begins_a_word = at > 0 && letter.is_uppercase() && letters[at - 1].is_lowercase();
-        words.extend(begins_a_word.then_some(' '));
+        if begins_a_word {
+            words.push(' ');
+        }
         match at {
             0 => words.extend(letter.to_uppercase()),
             _ if begins_a_word && letters.get(at + 1).is_some_and(|next| next.is_lowercase()) => {

@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::{
     Fact, map,
-    page::{Page, joined, lines, listed, tone_of, with},
+    page::{Page, joined, lines, listed, readiness_tone, with},
 };
 use crate::{
     insight::{lens::all, references},
@@ -62,7 +62,7 @@ pub fn service(page: &mut Page<'_>) {
         0 if is_idle => page.health(Tone::Done, "Its workload is scaled to zero"),
         0 => page.health(Tone::Bad, joined(["It has no endpoint".into(), worst], ": ")),
         _ => page.health(
-            tone_of(ready as u64, total as u64),
+            readiness_tone(ready as u64, total as u64),
             joined([format!("{ready} of {} ready", count(total, "endpoint")), worst], ": "),
         ),
     }

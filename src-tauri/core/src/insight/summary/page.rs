@@ -84,7 +84,7 @@ pub fn row(context: &str, resource: &str, object: &Json) -> Fact {
         _ if !meta(object, "deletionTimestamp").is_empty() => (Tone::Done, "stopping".into()),
         (Some(ailment), _) => (ailment.tone, ailment.cause),
         (_, Some((_, 0))) => (Tone::Done, "scaled to zero".into()),
-        (_, Some((ready, wanted))) => (tone_of(ready, wanted), format!("{ready} of {wanted} ready")),
+        (_, Some((ready, wanted))) => (readiness_tone(ready, wanted), format!("{ready} of {wanted} ready")),
         _ if phase == "Succeeded" || object["status"]["completionTime"].is_string() => (Tone::Done, "completed".into()),
         _ if resource == "pods" && health::of_pod(object).is_some_and(|it| it.from > now_ms()) => {
             (Tone::Warning, "starting".into())
@@ -100,7 +100,7 @@ pub fn row(context: &str, resource: &str, object: &Json) -> Fact {
     ))
 }
 
-pub fn tone_of(ready: u64, wanted: u64) -> Tone {
+pub fn readiness_tone(ready: u64, wanted: u64) -> Tone {
     match ready {
         _ if ready >= wanted => Tone::Good,
         0 => Tone::Bad,
@@ -225,7 +225,9 @@ impl<'a> Page<'a> {
         let what = if fact.value == target.name { format!("{} {}", fact.name, fact.value) } else { fact.value.clone() };
         fact.value += if is_optional { " (missing, and optional)" } else { " (missing)" };
         (fact.link, fact.tone) = (None, if is_optional { Tone::Done } else { Tone::Bad });
-        self.missing = self.missing.take().or((!is_optional).then_some(what));
+        if !is_optional {
+            self.missing.get_or_insert(what);
+        }
     }
 
     /// What it refers to.

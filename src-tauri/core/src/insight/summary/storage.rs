@@ -52,8 +52,8 @@ pub fn volume(page: &mut Page<'_>) {
         entries(spec).filter(|(key, it)| it.is_object() && !["capacity", "claimRef", "nodeAffinity"].contains(key))
     {
         page.chapter(&format!("Source: {kind}"));
-        entries(source)
-            .filter(|(_, it)| !it.is_object())
-            .for_each(|(key, value)| page.fact(&super::heading(key), plain(value)));
+        for (key, value) in entries(source).filter(|(_, it)| !it.is_object()) {
+            page.fact(&super::heading(key), plain(value));
+        }
     }
 }

@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::{
     Fact, map,
-    page::{Page, ailment, joined, lines, row, tone_of, with},
+    page::{Page, ailment, joined, lines, readiness_tone, row, with},
     pod,
 };
 use crate::{
@@ -49,13 +49,12 @@ pub fn write(page: &mut Page<'_>) {
     let claim = |it: &Json| format!("{}, {}", meta(it, "name"), plain(&it["spec"]["resources"]["requests"]["storage"]));
     page.fact("Claim for each pod", lines(list(&spec["volumeClaimTemplates"]).iter().map(claim)));
     if page.target.resource != "daemonsets.apps" && controller(object).is_none() {
+        let (target, scalers) = (page.target, page.beside(references::AUTOSCALERS));
         let aims_at_it = |it: &Json| {
-            it["spec"]["scaleTargetRef"]["name"] == *page.target.name
+            it["spec"]["scaleTargetRef"]["name"] == *target.name
                 && it["spec"]["scaleTargetRef"]["kind"] == object["kind"]
         };
-        let (target, scalers) =
-            (page.target, page.lens.see(crate::insight::lens::all(&page.target.source(), references::AUTOSCALERS)));
-        for scaler in scalers.mentioning(&target.name).filter(aims_at_it).collect::<Vec<_>>() {
+        for scaler in scalers.mentioning(&target.name).filter(aims_at_it) {
             let words = format!(
                 "{}, {} to {}",
                 meta(&scaler, "name"),
@@ -75,7 +74,7 @@ pub fn write(page: &mut Page<'_>) {
     };
     match wanted {
         0 if ready == 0 => page.health(Tone::Done, "It is scaled to zero"),
-        _ => lead(page, tone_of(ready, wanted), format!("{ready} of {wanted} ready{phase}"), worst),
+        _ => lead(page, readiness_tone(ready, wanted), format!("{ready} of {wanted} ready{phase}"), worst),
     }
     template_of(page);
     map::around_pods(page);

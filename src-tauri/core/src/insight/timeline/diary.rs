@@ -30,8 +30,6 @@ const MAX_MOMENTS: usize = 100;
 const MAX_BYTES: usize = 128 << 10;
 const LONGEST_DIFF: usize = 16 << 10;
 
-type Subject = (ViewSource, Option<Target>);
-
 /// A page for each of the last namespaces and objects that were looked at.
 #[derive(Default)]
 pub struct Diary(Mutex<IndexMap<String, Arc<Mutex<Page>>>>);
@@ -58,8 +56,8 @@ pub struct Reader {
 
 impl Diary {
     pub(super) fn reader(&self, source: &ViewSource, target: Option<&Target>) -> Reader {
-        let (subject, mut pages): (Subject, _) = ((source.clone(), target.cloned()), self.0.lock());
-        let key = format!("{subject:?}");
+        let key = format!("{:?}", (source, target));
+        let mut pages = self.0.lock();
         let page = pages.shift_remove(&key).unwrap_or_default();
         pages.retain(|_, page| page.lock().tenure.as_ref().is_none_or(|tenure| !tenure.is_cancelled()));
         pages.shift_insert(0, key, page.clone());

@@ -77,7 +77,7 @@ impl Moment {
 
 /// What is looked at in one source.
 #[derive(Default)]
-struct Scope {
+struct Reach {
     followed: Vec<WatchRequest>,
     /// For one object: itself, and what it uses.
     objects: Vec<Target>,
@@ -87,12 +87,12 @@ struct Scope {
     only: Option<(String, String)>,
 }
 
-fn scope(lens: &mut Lens, source: &ViewSource, target: Option<&Target>) -> Scope {
+fn reach(lens: &mut Lens, source: &ViewSource, target: Option<&Target>) -> Reach {
     let holders = ["replicasets.apps", "controllerrevisions.apps"];
     let Some(target) = target else {
         let (followed, revisions) =
             (FOLLOWED.map(|it| all(source, it)).into(), holders.map(|it| all(source, it)).into());
-        return Scope { followed, pods: Some(all(source, "pods")), revisions, ..Scope::default() };
+        return Reach { followed, pods: Some(all(source, "pods")), revisions, ..Reach::default() };
     };
     let object = lens.object(target).unwrap_or_default();
     let needs = references::of(&object)
@@ -105,7 +105,7 @@ fn scope(lens: &mut Lens, source: &ViewSource, target: Option<&Target>) -> Scope
     let release = text(&object["metadata"]["annotations"]["meta.helm.sh/release-name"]);
     let objects: Vec<_> =
         [target.clone()].into_iter().chain(needs.map(|it| target.beside(it.resource, &it.name))).collect();
-    Scope {
+    Reach {
         followed: objects.iter().map(one).collect(),
         objects,
         pods: if target.resource == "pods" { Some(one(target)) } else { selected("pods") },
@@ -121,8 +121,8 @@ pub(super) fn answerer(diary: &Arc<Diary>, sources: Vec<ViewSource>, target: Opt
     Box::new(move |lens| {
         let mut moments = Vec::new();
         for (source, reader) in sources.iter().zip(&mut readers) {
-            let (context, Scope { followed, objects, pods, revisions, only }) =
-                (&*source.context, scope(lens, source, target.as_ref()));
+            let (context, Reach { followed, objects, pods, revisions, only }) =
+                (&*source.context, reach(lens, source, target.as_ref()));
             let followed: Vec<_> = followed.into_iter().map(|request| (lens.see(request.clone()), request)).collect();
             moments.extend(reader.read(lens, &followed));
             moments.extend(diary.seen_elsewhere(reader, &objects));

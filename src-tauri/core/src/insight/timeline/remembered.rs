@@ -12,7 +12,7 @@ use crate::{
         lens::{Lens, parse},
     },
     model::WatchRequest,
-    object::{containers, controller, entries, list, meta, number, text, time},
+    object::{containers, controller, entries, list, meta, number, plain, text, time},
     ops::{Past, diff},
     util::count,
     watch::Entry,
@@ -162,10 +162,9 @@ fn leaves(path: &str, tree: &Json, found: &mut Vec<String>) {
     for (key, inner) in entries(tree).filter(|(key, _)| *key != ".") {
         let (kind, name) = key.split_once(':').unwrap_or_default();
         let path = match (kind, serde_json::from_str::<Json>(name)) {
-            ("k", Ok(keys)) => format!(
-                "{path}[{}]",
-                entries(&keys).map(|(_, it)| crate::object::plain(it)).collect::<Vec<_>>().join("/")
-            ),
+            ("k", Ok(keys)) => {
+                format!("{path}[{}]", entries(&keys).map(|(_, it)| plain(it)).collect::<Vec<_>>().join("/"))
+            }
             _ if matches!(path, "" | "spec.template.spec") => name.to_owned(),
             _ => format!("{path}.{name}"),
         };

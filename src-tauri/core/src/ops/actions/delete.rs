@@ -6,7 +6,7 @@ use crate::{
     model::Result,
     object::{controller, list, meta, text},
     ops::{
-        Cascade, Deletion,
+        Cascade, Deletion, WORKLOADS,
         address::{Address, CRDS},
         plan::{Plan, Planner, Subject},
         step::{Deed, Step},
@@ -45,7 +45,7 @@ pub async fn plan(planner: &Planner, deletion: Deletion) -> Result<Plan> {
         plan.irreversible.push("The tokens that were issued for it stay invalid, even after an undo.".into());
     } else if address.is(&["nodes"]) {
         plan.irreversible.push("Its pods are deleted too, and an undo does not bring them back.".into());
-    } else if address.is(&["deployments.apps", "statefulsets.apps", "daemonsets.apps"]) && cascade != Cascade::Orphan {
+    } else if address.is(&WORKLOADS) && cascade != Cascade::Orphan {
         plan.irreversible.push("Its pods and its earlier revisions are lost: an undo starts new pods.".into());
     } else if address.kind.group.contains('.') && !address.kind.group.ends_with(".k8s.io") {
         plan.irreversible.push("An undo makes this object again, but not what its operator deletes with it.".into());

@@ -12,8 +12,8 @@ use super::{
     plan::{Plan, Planner},
     step::Step,
 };
-use crate::model::{Error, ErrorCode, Remark, Result};
 use crate::{
+    model::{Error, ErrorCode, Remark, Result},
     util::blocking,
     yaml::{Document, documents},
 };

@@ -14,11 +14,11 @@ use crate::{
         address::Address,
         plan::{Plan, Planner, Subject, unfit},
         revisions,
-        rollout::KINDS,
+        rollout::WORKLOADS,
     },
 };
 
-pub const DEPLOYMENTS: &str = KINDS[0];
+pub const DEPLOYMENTS: &str = WORKLOADS[0];
 
 /// The API server takes any text for an image.
 static REFERENCE: LazyLock<Option<Regex>> =
@@ -57,7 +57,7 @@ fn refuse_if_paused(Subject { address, object }: &Subject) -> Result<()> {
 }
 
 pub async fn restart(planner: &Planner, meant: &ObjectRef) -> Result<Plan> {
-    let subject = planner.subject(meant, &KINDS, "restarted").await?;
+    let subject = planner.subject(meant, &WORKLOADS, "restarted").await?;
     refuse_if_paused(&subject)?;
     let plan = Plan::of(&subject.address, format!("restart {}", subject.address.title()), "rollout restart", []);
     let field = ["spec", "template", "metadata", "annotations", "kubectl.kubernetes.io/restartedAt"];
@@ -88,7 +88,7 @@ pub async fn hold(planner: &Planner, meant: &ObjectRef, kinds: &[&str], held: bo
 }
 
 pub async fn roll_back(planner: &Planner, meant: &ObjectRef, revision: Option<i64>) -> Result<Plan> {
-    let subject = planner.subject(meant, &KINDS, "rolled back").await?;
+    let subject = planner.subject(meant, &WORKLOADS, "rolled back").await?;
     refuse_if_paused(&subject)?;
     let (history, title) = (revisions::history(&planner.wire.session()?, &subject).await?, subject.address.title());
     let chosen = match revision.filter(|number| *number != 0) {

@@ -89,11 +89,11 @@ impl TerminalJob {
         let process =
             Process { namespace, pod, container: container.as_deref(), command: None, stdin: true, tty: true };
         if *attach {
-            let console = shell::console(&session()?, namespace, pod, process.container).await?;
-            let (stdin, tty) = (console.stdin, console.stdin && console.tty);
+            let found = shell::attachable(&session()?, namespace, pod, process.container).await?;
+            let (stdin, tty) = (found.stdin, found.stdin && found.tty);
             *self.facts.lock() = Facts { tty, stdin, earlier_credentials: false, outcome: None };
-            let process = Process { container: Some(&console.container), stdin, tty, ..process };
-            return self.converse(tether, process, console.is_ephemeral, ends).await;
+            let process = Process { container: Some(&found.container), stdin, tty, ..process };
+            return self.converse(tether, process, found.is_ephemeral, ends).await;
         }
         let chosen = match container {
             Some(name) => Some(name.clone()),

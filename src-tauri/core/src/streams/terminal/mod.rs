@@ -72,7 +72,9 @@ impl TerminalRequest {
         self.command.take_if(|words| words.is_empty());
         check_segment("namespace", &self.namespace)?;
         check_segment("pod", &self.pod)?;
-        self.container.iter().try_for_each(|name| check_segment("container", name))?;
+        if let Some(name) = &self.container {
+            check_segment("container", name)?;
+        }
         if self.attach && self.command.is_some() {
             return Err(Error::invalid("an attachment runs no command"));
         }

@@ -57,13 +57,17 @@ impl Model {
     pub fn write(&self, name: &str, uid: Option<&str>) {
         let state = &mut *self.0.lock();
         state.writes.push((name.into(), uid.map(Into::into)));
-        state.watches.iter().for_each(|watch| drop(watch.send(state.event(state.writes.len() - 1))));
+        for watch in &state.watches {
+            watch.send(state.event(state.writes.len() - 1)).ok();
+        }
     }
 
     /// Ends every watch, with an error or cleanly.
     pub fn end_watches(&self, error: Option<Error>) {
         for watch in self.0.lock().watches.drain(..) {
-            error.iter().for_each(|error| drop(watch.send(Err(error.clone()))));
+            if let Some(error) = &error {
+                watch.send(Err(error.clone())).ok();
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use crate::{
     cluster::Pod,
     model::{Error, ErrorCode, Port, Result, WatcherState},
-    workloads::{pods::Found, target::Target},
+    workloads::{pods::KnownPods, target::Target},
 };
 
 #[derive(Clone, PartialEq)]
@@ -14,7 +14,7 @@ pub struct Backend {
 }
 
 /// `None` while the pods are not known yet. It stays with `current` as long as no pod is better.
-pub fn choose(found: &Found, target: &Target, port: &Port, current: Option<&Backend>) -> Result<Option<Backend>> {
+pub fn choose(found: &KnownPods, target: &Target, port: &Port, current: Option<&Backend>) -> Result<Option<Backend>> {
     let port =
         if target.is_service() && !found.service_ports.is_empty() { &behind(found, target, port)? } else { port };
     let is_current = |pod: &Pod| current.is_some_and(|backend| backend.uid == pod.metadata.uid);
@@ -42,7 +42,7 @@ pub fn choose(found: &Found, target: &Target, port: &Port, current: Option<&Back
 }
 
 /// The pods' port behind a Service's.
-fn behind(found: &Found, service: &Target, port: &Port) -> Result<Port> {
+fn behind(found: &KnownPods, service: &Target, port: &Port) -> Result<Port> {
     let tcp = || found.service_ports.iter().filter(|own| own.protocol == "TCP");
     let own = tcp().find(|own| *port == Port::Number(own.port) || *port == Port::Name(own.name.clone()));
     own.map(|own| own.target_port.clone().unwrap_or(Port::Number(own.port))).ok_or_else(|| {

@@ -18,7 +18,7 @@ use crate::{
     registry::Tether,
     streams::Tunnel,
     watch::{Policy, Verdict},
-    workloads::pods::Found,
+    workloads::pods::KnownPods,
 };
 
 /// How long a new connection waits for a pod or a tunnel.
@@ -74,7 +74,7 @@ impl Door {
 pub struct Keeper {
     forward: Arc<Forward>,
     tether: Tether,
-    found: watch::Receiver<Found>,
+    found: watch::Receiver<KnownPods>,
     way: watch::Sender<Way>,
     knock: Arc<Notify>,
     policy: Policy,
@@ -82,7 +82,7 @@ pub struct Keeper {
 }
 
 impl Keeper {
-    pub fn new(forward: Arc<Forward>, tether: Tether, found: watch::Receiver<Found>) -> (Self, Door) {
+    pub fn new(forward: Arc<Forward>, tether: Tether, found: watch::Receiver<KnownPods>) -> (Self, Door) {
         let (way, knock) = (watch::Sender::new(Way::Pending), Arc::new(Notify::new()));
         let door = Door { way: way.subscribe(), knock: knock.clone() };
         (Self { forward, tether, found, way, knock, policy: Policy::default(), last: None }, door)

@@ -54,7 +54,7 @@ pub async fn start_forward(registry: &Arc<Registry>, request: ForwardRequest) ->
     let (target, port) = (Target::parse(&target)?, Port::from(&*port.to_string()));
     check_segment("namespace", &namespace)?;
     check_segment("port", &port.to_string())?;
-    if port == Port::Number(0) || port.to_string().parse::<i64>().is_ok_and(|number| !(1..=65535).contains(&number)) {
+    if port.to_string().parse::<i64>().is_ok_and(|number| !(1..=65535).contains(&number)) {
         return Err(Error::invalid(format!("{port} is not a port: they go from 1 to 65535")));
     }
     registry.cluster(&context)?.check()?;

@@ -99,8 +99,8 @@ async fn download(passage: &Passage, client: &mut WriteHalf<'_>, vitals: &Vitals
 
 /// Returns only if the client is gone. What else goes wrong, the other direction finds out.
 async fn upload(passage: &Passage, client: &mut ReadHalf<'_>, sent: &mut Option<Vec<u8>>, vitals: &Vitals) {
-    let (mut outcome, mut buffer) =
-        (passage.write(sent.as_deref().unwrap_or_default()).await, BytesMut::with_capacity(READ));
+    let mut outcome = passage.write(sent.as_deref().unwrap_or_default()).await;
+    let mut buffer = BytesMut::with_capacity(READ);
     while outcome.is_ok() {
         buffer.clear();
         match client.read_buf(&mut buffer).await {
@@ -109,7 +109,9 @@ async fn upload(passage: &Passage, client: &mut ReadHalf<'_>, sent: &mut Option<
             Err(_) => return,
         }
         sent.take_if(|sent| sent.len() + buffer.len() > READ);
-        sent.iter_mut().for_each(|sent| sent.extend_from_slice(&buffer));
+        if let Some(sent) = sent {
+            sent.extend_from_slice(&buffer);
+        }
         outcome = passage.write(&buffer).await;
     }
     passage.end().await.ok();

@@ -2,7 +2,10 @@
 //!
 //! While its reader is not at the end, a copy of the lines keeps its place, and only grows.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
 use super::{
     LogFrame, LogLine, LogQuery, fields,
@@ -25,7 +28,7 @@ pub struct NewLine {
 
 /// How far a container has been read.
 #[derive(Clone, Copy, Default)]
-pub struct Place {
+pub struct Bookmark {
     pub start: Option<LogStart>,
     pub time: i64,
 }
@@ -38,7 +41,7 @@ pub struct Book {
     query: LogQuery,
     filter: Filter,
     /// Those that a job follows or may take up again, by source, uid and container.
-    origins: HashMap<(usize, String, String), (Arc<Origin>, Place)>,
+    origins: HashMap<(usize, String, String), (Arc<Origin>, Bookmark)>,
     origins_made: usize,
     lines_made: u64,
     dropped: usize,
@@ -52,11 +55,11 @@ fn key_of(origin: &Origin) -> (usize, String, String) {
 
 impl Book {
     /// The known origin, if there is one, and where to go on with it.
-    pub fn enter(&mut self, origin: Origin) -> (Arc<Origin>, Place) {
+    pub fn enter(&mut self, origin: Origin) -> (Arc<Origin>, Bookmark) {
         let key = key_of(&origin);
         let new = || {
             self.origins_made += 1;
-            (Arc::new(Origin { number: self.origins_made - 1, ..origin }), Place::default())
+            (Arc::new(Origin { number: self.origins_made - 1, ..origin }), Bookmark::default())
         };
         self.origins.entry(key).or_insert_with(new).clone()
     }
@@ -66,9 +69,9 @@ impl Book {
         self.origins.remove(&key_of(origin));
     }
 
-    pub fn add(&mut self, origin: &Arc<Origin>, lines: Vec<NewLine>, place: Place) {
+    pub fn add(&mut self, origin: &Arc<Origin>, lines: Vec<NewLine>, bookmark: Bookmark) {
         if let Some(known) = self.origins.get_mut(&key_of(origin)) {
-            known.1 = place;
+            known.1 = bookmark;
         }
         let judge = |NewLine { time, text, strokes, is_note }| {
             self.lines_made += 1;
@@ -95,7 +98,9 @@ impl Book {
     pub fn forget(&mut self, source: usize) {
         self.origins.retain(|(own, ..), _| *own != source);
         self.sheet.drop_source(source);
-        self.held.iter_mut().for_each(|(held, _)| held.drop_source(source));
+        if let Some((held, _)) = &mut self.held {
+            held.drop_source(source);
+        }
     }
 
     pub fn ask(&mut self, query: LogQuery) {
@@ -116,7 +121,7 @@ impl Book {
     /// Every container that has a line or is followed, and the kept lines that it has printed.
     pub fn by_origin(&self) -> Vec<(Arc<Origin>, Vec<Arc<Line>>)> {
         let known = self.origins.values().map(|(origin, _)| (origin.number, (origin.clone(), Vec::new())));
-        let mut all: std::collections::BTreeMap<_, _> = known.collect();
+        let mut all: BTreeMap<_, _> = known.collect();
         for (line, _) in self.sheet.lines.iter().filter(|(line, _)| !line.is_note) {
             all.entry(line.origin.number).or_insert_with(|| (line.origin.clone(), Vec::new())).1.push(line.clone());
         }
@@ -176,14 +181,14 @@ mod tests {
 
     fn print(book: &mut Book, pod: &str, lines: impl IntoIterator<Item = (i64, String)>) {
         let [namespace, pod, uid, container] = ["", pod, pod, ""].map(str::to_owned);
-        let (origin, place) = book.enter(Origin { number: 0, source: 0, namespace, pod, uid, container });
+        let (origin, bookmark) = book.enter(Origin { number: 0, source: 0, namespace, pod, uid, container });
         let new = |(time, text): (i64, String)| NewLine {
             time,
             text: text.into(),
             strokes: Strokes::default(),
             is_note: false,
         };
-        book.add(&origin, lines.into_iter().map(new).collect(), place);
+        book.add(&origin, lines.into_iter().map(new).collect(), bookmark);
     }
 
     fn texts(book: &mut Book, filter: &str, around: usize, offset: Option<usize>) -> Vec<String> {

@@ -11,7 +11,7 @@ use tokio::{
 
 use super::{
     ContainerLogState::{self, *},
-    book::{NewLine, Place},
+    book::{Bookmark, NewLine},
     paint::{Pen, Strokes},
     sheet::Origin,
     source::{Report, SourceJob},
@@ -48,15 +48,16 @@ pub struct Follower {
 }
 
 struct Progress {
-    place: Place,
+    bookmark: Bookmark,
     /// The last lines' times at which the log has ended since the last restart. A few are kept.
     ends: Vec<i64>,
 }
 
 impl Follower {
     pub fn new(job: Arc<SourceJob>, tether: Tether, origin: Origin, tail: usize) -> Self {
-        let (origin, place) = job.shared.book.lock().enter(origin);
-        let follower = Self { job, tether, origin, tail, progress: Mutex::new(Progress { place, ends: Vec::new() }) };
+        let (origin, bookmark) = job.shared.book.lock().enter(origin);
+        let follower =
+            Self { job, tether, origin, tail, progress: Mutex::new(Progress { bookmark, ends: Vec::new() }) };
         follower.report(Opening, "");
         follower
     }
@@ -66,11 +67,11 @@ impl Follower {
             _ = self.follow(facts.clone()) => {}
             () = async { self.note_restarts(facts).await; sleep(LAST_WORDS).await } => {}
         }
-        // A run that is cancelled drops its pods too, and the next one needs this container's place.
+        // A run that is cancelled drops its pods too, and the next one needs this container's bookmark.
         if self.tether.scope.is_cancelled() {
             return;
         }
-        let Place { start, time } = self.progress.lock().place;
+        let Bookmark { start, time } = self.progress.lock().bookmark;
         if start.is_some() {
             self.note(time, "the pod is gone".into());
         }
@@ -80,8 +81,8 @@ impl Follower {
 
     /// Returns when the pod is gone.
     async fn follow(&self, mut facts: watch::Receiver<Facts>) -> Result<(), watch::error::RecvError> {
-        let (mut policy, mut pause, mut pen, mut tether) =
-            (Policy::default(), FIRST_PAUSE, Pen::default(), self.tether.clone());
+        let (mut policy, mut pause) = (Policy::default(), FIRST_PAUSE);
+        let (mut pen, mut tether) = (Pen::default(), self.tether.clone());
         loop {
             let Facts { is_scheduled, status: ContainerStatus { state, .. } } = facts.borrow_and_update().clone();
             if !is_scheduled {
@@ -89,10 +90,11 @@ impl Follower {
                 facts.changed().await?;
                 continue;
             }
-            let (began, before) = (Instant::now(), self.progress.lock().place.time);
+            let (began, before) = (Instant::now(), self.progress.lock().bookmark.time);
             let outcome = self.read(&mut pen).await;
-            pause = if self.progress.lock().place.time > before { FIRST_PAUSE } else { LONGEST_PAUSE.min(pause * 2) };
-            let (wait, said) = (Some(pause), |error: &Error, words| error.message.contains(words));
+            pause =
+                if self.progress.lock().bookmark.time > before { FIRST_PAUSE } else { LONGEST_PAUSE.min(pause * 2) };
+            let said = |error: &Error, words| error.message.contains(words);
             let wait = match (outcome, state.waiting, state.terminated) {
                 (Err(error), ..) if said(&error, "previous terminated container") => self.rest(NoEarlierRun, ""),
                 (Ok(()), ..) if self.job.shared.request.previous => self.rest(Ended, ""),
@@ -102,9 +104,9 @@ impl Follower {
                 // The node and the pod's status disagree, and one of them will catch up.
                 (Err(error), ..) if said(&error, "waiting to start") || said(&error, "is not available") => {
                     self.report(Waiting, "");
-                    wait
+                    Some(pause)
                 }
-                (Ok(()), ..) => wait,
+                (Ok(()), ..) => Some(pause),
                 (Err(error), ..) => {
                     let wait = policy.judge(&error, self.is_following().then(|| began.elapsed())).wait;
                     self.job.report(&self.tether, &self.origin, Some(Report::failure(error)));
@@ -129,7 +131,7 @@ impl Follower {
                 shared.places.acquire().await.map_err(|_| Error::new(ErrorCode::Internal, "the log is closed"))?
             }
         };
-        let start = self.progress.lock().place.start;
+        let start = self.progress.lock().bookmark.start;
         let target =
             LogTarget { pod: pod.clone(), container: Some(container.clone()), previous: shared.request.previous };
         let last_seconds = shared.request.since_seconds.filter(|seconds| *seconds > 0);
@@ -150,31 +152,33 @@ impl Follower {
                 self.note(first.saturating_sub(1), "earlier lines are left out; Save has them".into());
             }
         }
-        let Progress { place, ends } = &mut *self.progress.lock();
-        if !ends.contains(&place.time) {
+        let Progress { bookmark, ends } = &mut *self.progress.lock();
+        if !ends.contains(&bookmark.time) {
             ends.drain(..ends.len().saturating_sub(7));
-            ends.push(place.time);
+            ends.push(bookmark.time);
         }
         Ok(())
     }
 
     /// Returns the time of the first.
     fn add(&self, lines: &[String], pen: &mut Pen) -> Option<i64> {
-        let place = &mut self.progress.lock().place;
+        let bookmark = &mut self.progress.lock().bookmark;
         let new = |line: &String| {
             let time = time_of(line);
             if let Some(time) = time {
-                *place =
-                    Place { start: Some(LogStart::past(place.start, time)), time: place.time.max(nanoseconds(time)) };
+                *bookmark = Bookmark {
+                    start: Some(LogStart::past(bookmark.start, time)),
+                    time: bookmark.time.max(nanoseconds(time)),
+                };
             }
             let (text, strokes) =
                 pen.paint(if time.is_some() { line.split_once(' ').unwrap_or_default().1 } else { line });
-            let time = if place.start.is_some() { place.time } else { nanoseconds(Timestamp::now()) };
+            let time = if bookmark.start.is_some() { bookmark.time } else { nanoseconds(Timestamp::now()) };
             NewLine { time, text, strokes, is_note: false }
         };
         let lines: Vec<_> = lines.iter().map(new).collect();
         let first = lines.first().map(|line| line.time);
-        self.job.shared.add(&self.tether, &self.origin, lines, *place);
+        self.job.shared.add(&self.tether, &self.origin, lines, *bookmark);
         first
     }
 
@@ -198,10 +202,10 @@ impl Follower {
 
     /// `started` is in whole seconds, so the run before may have printed later than that.
     fn between_runs(&self, started: i64) -> i64 {
-        let Progress { place, ends } = &mut *self.progress.lock();
+        let Progress { bookmark, ends } = &mut *self.progress.lock();
         let ends = std::mem::take(ends);
         let last = if ends.is_empty() {
-            Some(place.time)
+            Some(bookmark.time)
         } else {
             ends.into_iter().rfind(|end| started == 0 || *end < started.saturating_add(SECOND))
         };
@@ -210,8 +214,8 @@ impl Follower {
 
     fn note(&self, time: i64, text: String) {
         let note = NewLine { time, text: text.into(), strokes: Strokes::default(), is_note: true };
-        let place = self.progress.lock().place;
-        self.job.shared.add(&self.tether, &self.origin, vec![note], place);
+        let bookmark = self.progress.lock().bookmark;
+        self.job.shared.add(&self.tether, &self.origin, vec![note], bookmark);
     }
 
     fn is_following(&self) -> bool {

@@ -22,7 +22,7 @@ use tokio::{
 };
 
 use self::{
-    book::{Book, NewLine, Place},
+    book::{Book, Bookmark, NewLine},
     sheet::Origin,
     source::SourceJob,
 };
@@ -49,10 +49,10 @@ struct Shared {
 }
 
 impl Shared {
-    fn add(&self, tether: &Tether, origin: &Arc<Origin>, lines: Vec<NewLine>, place: Place) {
+    fn add(&self, tether: &Tether, origin: &Arc<Origin>, lines: Vec<NewLine>, bookmark: Bookmark) {
         let mut book = self.book.lock();
         if !tether.scope.is_cancelled() {
-            book.add(origin, lines, place);
+            book.add(origin, lines, bookmark);
             self.wake.notify_one();
         }
     }
@@ -85,7 +85,9 @@ impl Logs {
         if request.sources.len() > MAX_SOURCES {
             return Err(Error::new(ErrorCode::LimitExceeded, format!("a log may merge {MAX_SOURCES} sources at most")));
         }
-        request.container.iter().try_for_each(|name| check_segment("container", name))?;
+        if let Some(name) = &request.container {
+            check_segment("container", name)?;
+        }
         let held = Status::stopped(StopReason::User, None);
         let new = |asked: &LogSource| {
             Ok(Source { selection: selection_of(asked)?, asked: asked.clone(), job: Err(held.clone()) })

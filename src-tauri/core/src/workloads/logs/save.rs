@@ -81,10 +81,12 @@ pub fn merge(parts: Vec<Part>, timestamps: bool, path: &Path) -> io::Result<usiz
     }
     while let Some(Reverse((time, index, line))) = heads.pop() {
         let (prefix, lines) = &mut parts[index];
-        if let (true, Ok(time)) = (timestamps, Timestamp::from_nanosecond(time.into())) {
+        if timestamps && let Ok(time) = Timestamp::from_nanosecond(time.into()) {
             write!(file, "{time:.9} ")?;
         }
-        [prefix.as_bytes(), &line, b"\n"].into_iter().try_for_each(|bytes| file.write_all(bytes))?;
+        for bytes in [prefix.as_bytes(), &line, b"\n"] {
+            file.write_all(bytes)?;
+        }
         written += 1;
         heads.extend(lines.next().transpose()?.map(|(time, line)| Reverse((time, index, line))));
     }

@@ -138,8 +138,13 @@ impl Sheet {
             for at in positions {
                 let (line, verdict) = &self.lines[at];
                 match (verdict, left.get_mut(&line.origin.number)) {
-                    (Verdict::Match, _) => drop(left.insert(line.origin.number, around)),
-                    (Verdict::Miss, Some(left @ 1..)) => (*left, is_shown[at]) = (*left - 1, true),
+                    (Verdict::Match, _) => {
+                        left.insert(line.origin.number, around);
+                    }
+                    (Verdict::Miss, Some(left @ 1..)) => {
+                        *left -= 1;
+                        is_shown[at] = true;
+                    }
                     _ => {}
                 }
             }

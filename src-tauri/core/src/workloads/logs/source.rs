@@ -1,7 +1,7 @@
 //! One source of a merged log as a job of the registry: its pods' watch, and a stream for each container.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::Arc,
 };
 
@@ -19,7 +19,7 @@ use crate::{
     model::{ConnectionInfo, ConnectionKind, Error, ErrorCode, Status, StopReason, WatcherState},
     registry::{Job, Leftovers, Reaction, Run, Tether, Upset, Vitals},
     util::now_ms,
-    workloads::pods::{self, Found, Selection},
+    workloads::pods::{self, KnownPods, Selection},
 };
 
 /// How many of a container's last lines to begin with: its share of the book, within these.
@@ -57,7 +57,7 @@ struct Reports {
     pods: usize,
     /// By their origins' numbers. Those that wait for a place are apart, as they may be thousands.
     containers: BTreeMap<usize, (Arc<Origin>, Report)>,
-    left_out: std::collections::HashSet<usize>,
+    left_out: HashSet<usize>,
 }
 
 impl Default for Reports {
@@ -77,8 +77,12 @@ impl SourceJob {
             containers.remove(&origin.number);
             left_out.remove(&origin.number);
             match report {
-                Some(Report { state: None, .. }) => drop(left_out.insert(origin.number)),
-                Some(report) => drop(containers.insert(origin.number, (origin.clone(), report))),
+                Some(Report { state: None, .. }) => {
+                    left_out.insert(origin.number);
+                }
+                Some(report) => {
+                    containers.insert(origin.number, (origin.clone(), report));
+                }
                 None => {}
             }
         });
@@ -117,7 +121,7 @@ impl SourceJob {
         let mut found = pods::follow(&tether, &self.vitals, self.selection.clone());
         let mut followed = HashMap::new();
         while found.changed().await.is_ok() {
-            let Found { status, pods, .. } = &*found.borrow_and_update();
+            let KnownPods { status, pods, .. } = &*found.borrow_and_update();
             let wanted = |name: &str| self.shared.request.container.as_ref().is_none_or(|only| only == name);
             let containers =
                 pods.values().flat_map(|pod| pod.containers().map(move |container| (pod, &container.name)));

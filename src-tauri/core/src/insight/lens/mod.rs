@@ -1,9 +1,12 @@
 //! What an answer sees of clusters. Asking for something starts watching it, and what one round has not
 //! asked for is let go, so nothing is watched that is not shown.
 
+mod memo;
+mod sight;
+
 use std::{
     any::Any,
-    collections::{BTreeMap, HashMap, HashSet},
+    collections::{HashMap, HashSet},
     sync::{Arc, OnceLock},
     time::Duration,
 };
@@ -16,14 +19,19 @@ use tokio::{
 };
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
+use self::sight::Entries;
+pub use self::{
+    memo::Memo,
+    sight::{Sight, parse},
+};
 use super::Target;
 use crate::{
-    cluster::{KindList, Occasion, Session},
+    cluster::{KindList, Occasion, Session, escape},
     model::{Error, ErrorCode, Result, Shape, Status, StopReason, WatchRequest, WatcherState},
     registry::Registry,
     util::now_ms,
     view::ViewSource,
-    watch::{Entry, Feed, attach},
+    watch::{Feed, attach},
 };
 
 const RETRY: Duration = Duration::from_secs(15);
@@ -45,57 +53,6 @@ pub struct InsightSource {
     pub watcher: Option<String>,
     /// Whether it is seen, and if not, why.
     pub status: Status,
-}
-
-type Entries = BTreeMap<Box<str>, Arc<Entry>>;
-
-/// The entries of one watcher, as of this round.
-#[derive(Clone, Default)]
-pub struct Sight {
-    entries: Arc<Entries>,
-    /// Whether what is not among them does not exist.
-    pub is_whole: bool,
-}
-
-pub fn parse(entry: &Entry) -> Json {
-    entry.json().and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
-}
-
-impl Sight {
-    pub fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
-        self.entries.values()
-    }
-
-    pub fn objects(&self) -> impl Iterator<Item = Json> {
-        self.entries().map(|entry| parse(entry))
-    }
-
-    /// Those that have this as one of their texts. The others are not parsed.
-    pub fn mentioning(&self, text: &str) -> impl Iterator<Item = Json> {
-        let quoted = Json::from(text).to_string();
-        self.entries()
-            .filter_map(move |entry| serde_json::from_str(&entry.json().filter(|json| json.contains(&quoted))?).ok())
-    }
-
-    pub fn within(&self, namespace: &str) -> Self {
-        // The next character after the slash is 0.
-        let entries =
-            self.entries.range::<Box<str>, _>(Box::from(format!("{namespace}/"))..Box::from(format!("{namespace}0")));
-        Self { entries: Arc::new(entries.map(|(key, entry)| (key.clone(), entry.clone())).collect()), ..*self }
-    }
-
-    pub fn get(&self, key: &str) -> Option<&Arc<Entry>> {
-        self.entries.get(key)
-    }
-
-    pub fn lacks(&self, key: &str) -> bool {
-        self.is_whole && !self.entries.contains_key(key)
-    }
-
-    /// Differs once any entry does.
-    pub fn version(&self) -> u64 {
-        self.entries().fold(self.entries.len() as u64, |sum, entry| sum.wrapping_mul(31).wrapping_add(entry.version()))
-    }
 }
 
 struct Tap {
@@ -143,6 +100,11 @@ pub fn one(target: &Target) -> WatchRequest {
     all(&target.source(), &target.resource).field_selector(format!("metadata.name={name}"))
 }
 
+/// For a [`Lens::fetch`], since no cache holds a Secret's values.
+pub fn secret_path(namespace: &str, name: &str) -> String {
+    format!("/api/v1/namespaces/{}/secrets/{}", escape(namespace), escape(name))
+}
+
 impl Tap {
     /// Returns whether anything has changed.
     fn catch_up(&mut self) -> bool {
@@ -153,13 +115,16 @@ impl Tap {
             entries.clear();
         }
         for change in delta.changes {
-            match (change.new, change.old) {
-                (Some(new), _) => entries.insert(new.key().into(), new),
-                (None, old) => old.and_then(|old| entries.remove(old.key())),
-            };
+            if let Some(new) = change.new {
+                entries.insert(new.key().into(), new);
+            } else if let Some(old) = change.old {
+                entries.remove(old.key());
+            }
         }
         self.status = delta.status;
-        self.feed.take_if(|_| self.status.state == WatcherState::Stopped);
+        if self.status.state == WatcherState::Stopped {
+            self.feed = None;
+        }
         has_changed
     }
 }
@@ -328,31 +293,5 @@ impl Lens {
         self.catch_up();
         self.held.retain(|context| !is_meant(context));
         self.taps.retain(|request, tap| tap.feed.is_some() || !is_meant(&request.context));
-    }
-}
-
-/// What has been worked out of each entry. An entry never changes, so that holds for as long as it is cached.
-pub struct Memo<T> {
-    /// By the entry's address, which it keeps from being used again.
-    known: HashMap<usize, (Arc<Entry>, T, bool)>,
-}
-
-impl<T> Default for Memo<T> {
-    fn default() -> Self {
-        Self { known: HashMap::new() }
-    }
-}
-
-impl<T: Clone> Memo<T> {
-    pub fn of(&mut self, entry: &Arc<Entry>, work_out: impl FnOnce(&Entry) -> T) -> T {
-        let (_, value, is_used) =
-            self.known.entry(Arc::as_ptr(entry).addr()).or_insert_with(|| (entry.clone(), work_out(entry), true));
-        *is_used = true;
-        value.clone()
-    }
-
-    /// Forgets the entries that have not been asked about since the last sweep.
-    pub fn sweep(&mut self) {
-        self.known.retain(|_, (.., is_used)| std::mem::take(is_used));
     }
 }

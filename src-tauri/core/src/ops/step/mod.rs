@@ -1,4 +1,7 @@
-//! What a change does to one object: how that is sent, and how it is taken back.
+//! What a change does to one object, and how that is sent.
+
+mod inquiry;
+mod inverse;
 
 use std::{
     collections::BTreeMap,
@@ -7,7 +10,7 @@ use std::{
 };
 
 use serde_json::{Value as Json, json};
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::sleep;
 
 use super::{
     Cascade, Effect,
@@ -25,10 +28,6 @@ use crate::{
 
 /// How often a step begins again because someone else wrote between its read and its write.
 const ROUNDS: u64 = 40;
-/// How long a lost answer is looked into.
-const INQUIRY: Duration = Duration::from_secs(45);
-/// A request may still be on its way through the server, so one look does not show that it was not made.
-const LOOKS: usize = 3;
 
 #[derive(Clone)]
 pub struct Step {
@@ -92,7 +91,9 @@ impl Step {
 
     /// Fails if the object is no longer as the step needs it. Sends no change.
     pub async fn check(&self, wire: &Wire) -> Result<()> {
-        self.write_for(wire.find(&self.address).await?.as_ref()).map(drop).map_err(|error| self.explain(error))
+        let found = wire.find(&self.address).await?;
+        self.write_for(found.as_ref()).map_err(|error| self.explain(error))?;
+        Ok(())
     }
 
     pub async fn run(&self, wire: &Wire) -> Result<Done> {
@@ -165,7 +166,8 @@ impl Step {
         match &self.deed {
             Deed::Check => known().map(|_| None),
             Deed::Patch { from, to } => {
-                let (found, now) = (known()?, essence(known()?));
+                let found = known()?;
+                let now = essence(found);
                 let merged = merge(from, to, &now, &BTreeMap::new())
                     .map_err(|clashes| self.overtaken(clashes.into_iter().map(|clash| clash.field).collect()))?;
                 if merged == now {
@@ -180,8 +182,9 @@ impl Step {
                 let mut body = manifest.clone();
                 if let Some(seen) = seen {
                     let found = known()?;
-                    if let fields @ [_, ..] = &*differences("", &secret::folded(address, manifest), seen, found) {
-                        return Err(self.overtaken(fields.to_vec()));
+                    let fields = differences("", &secret::folded(address, manifest), seen, found);
+                    if !fields.is_empty() {
+                        return Err(self.overtaken(fields));
                     }
                     for pin in ["uid", "resourceVersion"] {
                         set(&mut body, &["metadata", pin], found["metadata"].get(pin).cloned());
@@ -221,69 +224,6 @@ impl Step {
         error.remarked(fields.into_iter().map(|field| Remark::new(field, "changed meanwhile")).collect())
     }
 
-    /// Reads the object until that shows whether a request whose answer was lost has had its effect.
-    async fn find_out(&self, wire: &Wire, before: Option<Json>, cause: Error) -> Result<Done> {
-        let (deadline, mut looks) = (Instant::now() + INQUIRY, 0);
-        while let Ok(found) = timeout_at(deadline, wire.find(&self.address)).await
-            && Instant::now() < deadline
-        {
-            match found.map(|now| self.judge(before.as_ref(), now)) {
-                Ok(Verdict::Made(after)) => return Ok(Done { before, after, warnings: Vec::new() }),
-                Ok(Verdict::NotMade) if looks + 1 == LOOKS => {
-                    return Err(Error { message: format!("{}. The change was not made", cause.message), ..cause });
-                }
-                Ok(Verdict::NotMade) => looks += 1,
-                Ok(Verdict::Unclear) => break,
-                Err(_) => {}
-            }
-            sleep(Duration::from_secs(1)).await;
-        }
-        let message = format!("{}. It is not known whether {} was changed", cause.message, self.address.title());
-        Err(Error::new(ErrorCode::OutcomeUnknown, message))
-    }
-
-    fn judge(&self, before: Option<&Json>, now: Option<Json>) -> Verdict {
-        let is_the_same = |now: &Json| before.is_some_and(|before| meta(before, "uid") == meta(now, "uid"));
-        let (from, to) = match (&self.deed, &now) {
-            (Deed::Delete { .. }, Some(now)) if is_the_same(now) && meta(now, "deletionTimestamp").is_empty() => {
-                return Verdict::NotMade;
-            }
-            (Deed::Delete { .. }, _) => return Verdict::Made(None),
-            (_, None) if before.is_none() => return Verdict::NotMade,
-            (_, Some(_)) if before.is_none() => return Verdict::Made(now),
-            (Deed::Patch { from, to }, Some(now)) if is_the_same(now) => {
-                (essence(from), self.foreseen.as_ref().unwrap_or(to))
-            }
-            (Deed::Apply { seen: Some(seen), manifest, .. }, Some(now)) if is_the_same(now) => {
-                (essence(seen), self.foreseen.as_ref().unwrap_or(manifest))
-            }
-            _ => return Verdict::Unclear,
-        };
-        let onto = |object: &Json| merge(&from, &essence(to), &essence(object), &BTreeMap::new()).ok();
-        match now.as_ref().and_then(|now| Some(onto(now)? == essence(now))) {
-            // Not the object as it is now, since an undo must not take back what others have done since.
-            Some(true) => Verdict::Made(before.and_then(onto).map(|mut after| {
-                set(&mut after, &["metadata", "uid"], self.uid.clone().map(Json::from));
-                after
-            })),
-            Some(false) => Verdict::NotMade,
-            None => Verdict::Unclear,
-        }
-    }
-
-    /// The step that takes this one back.
-    pub fn inverse(&self, done: &Done) -> Option<Self> {
-        let deed = match (&done.before, &done.after) {
-            _ if !self.undoable || done.effect() == Effect::Unchanged => return None,
-            (Some(before), Some(after)) => Deed::Patch { from: essence(after), to: essence(before) },
-            (Some(before), None) => Deed::Create(reborn(&self.address, before)),
-            (None, after) => {
-                Deed::Delete { cascade: Cascade::Background, grace_period: None, unless_changed: after.clone() }
-            }
-        };
-        Some(Self { undoable: false, ..Self::new(self.address.clone(), done.after.as_ref(), deed) })
-    }
-
     fn content(&self) -> Option<&Json> {
         match &self.deed {
             Deed::Patch { to: content, .. } | Deed::Apply { manifest: content, .. } | Deed::Create(content) => {
@@ -295,7 +235,10 @@ impl Step {
 
     /// Points each remark at its line.
     fn explain(&self, error: Error) -> Error {
-        self.source.as_ref().map_or(error.clone(), |source| pointed(error, source))
+        match &self.source {
+            Some(source) => pointed(error, source),
+            None => error,
+        }
     }
 }
 
@@ -310,12 +253,6 @@ pub fn pointed(mut error: Error, source: &Document) -> Error {
         remark.line = Some(source.line_of(if is_text { &as_text } else { &remark.field }));
     }
     error
-}
-
-enum Verdict {
-    Made(Option<Json>),
-    NotMade,
-    Unclear,
 }
 
 fn version(object: &Option<Json>) -> Option<&str> {
@@ -344,24 +281,6 @@ fn intent(object: &Json) -> Json {
     }
     if object["metadata"]["annotations"] == json!({}) {
         set(&mut object, &revision[..2], None);
-    }
-    object
-}
-
-/// A deleted object, as the server will take it again.
-fn reborn(address: &Address, object: &Json) -> Json {
-    let mut object = essence(object);
-    set(&mut object, &["spec", "ephemeralContainers"], None);
-    if address.is(&["jobs.batch"]) && object["spec"]["manualSelector"] != true {
-        set(&mut object, &["spec", "selector"], None);
-        // A Job that has no labels gets those of its pods.
-        if object["metadata"]["labels"] == object["spec"]["template"]["metadata"]["labels"] {
-            set(&mut object, &["metadata", "labels"], None);
-        }
-        for label in ["controller-uid", "batch.kubernetes.io/controller-uid"] {
-            set(&mut object, &["metadata", "labels", label], None);
-            set(&mut object, &["spec", "template", "metadata", "labels", label], None);
-        }
     }
     object
 }
