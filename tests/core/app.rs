@@ -181,7 +181,9 @@ impl App {
                 seen.clear();
             }
             seen.extend(batch.upserted.iter().map(|item| (item.key.clone(), item.clone())));
-            batch.deleted.iter().for_each(|key| assert!(seen.remove(key).is_some(), "{key} was never there"));
+            for key in &batch.deleted {
+                assert!(seen.remove(key).is_some(), "{key} was never there");
+            }
             if done(seen, &batch) {
                 return batch;
             }
@@ -201,6 +203,14 @@ pub fn object(item: &Item) -> Json {
 
 pub fn token(token: &str) -> Json {
     json!({ "token": token })
+}
+
+/// A cluster with the pod `shop/web`, on the stand-in kubelet.
+pub fn with_a_pod() -> (Cluster, Kubelet) {
+    let cluster = Cluster::start();
+    let kubelet = Kubelet::start(&cluster.api);
+    cluster.api.create(workloads::bare_pod("shop", "web"));
+    (cluster, kubelet)
 }
 
 /// An administrator's context that reaches the cluster through a relay.

@@ -120,11 +120,10 @@ fn no_update_is_lost_beside_a_busy_kubectl() {
 fn a_process_killed_in_the_middle_leaves_a_whole_file_and_no_obstacle() {
     if let Some(options) = in_child() {
         let app = App::with(options);
-        return ["b", "a"]
-            .iter()
-            .cycle()
-            .take(1000)
-            .for_each(|space| drop(app.run(app.edit(namespace("dev", space))).unwrap()));
+        for space in ["b", "a"].repeat(500) {
+            app.run(app.edit(namespace("dev", space))).unwrap();
+        }
+        return;
     }
     let version =
         |space: &str| format!("{}#{}\n", COMMENTED.replace("web #", &format!("{space} #")), "padding ".repeat(100_000));

@@ -149,7 +149,9 @@ fn an_overflow_of_the_event_queue_loses_no_change() {
     // While it is stopped, nothing drains the kernel's queue.
     signal(process.0.id(), "STOP");
     let capacity: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap().trim().parse().unwrap();
-    (0..capacity).for_each(|round| drop(home.write(&format!("noise-{}", round % 2), "")));
+    for round in 0..capacity {
+        home.write(&format!("noise-{}", round % 2), "");
+    }
     home.write("config", config("b"));
     signal(process.0.id(), "CONT");
     assert!(process.0.wait().unwrap().success(), "{}", home.read("out"));

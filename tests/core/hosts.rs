@@ -14,14 +14,7 @@ use tokio::{io::AsyncReadExt, sync::oneshot};
 
 use crate::app::*;
 
-/// A cluster whose pod `shop/web` prints a dot now and then to whoever execs into it.
-fn with_a_pod() -> (Cluster, Kubelet) {
-    let cluster = Cluster::start();
-    let kubelet = Kubelet::start(&cluster.api);
-    cluster.api.create(bare_pod("shop", "web"));
-    (cluster, kubelet)
-}
-
+/// Execs into `shop/web`, which then prints a dot now and then.
 async fn exec(client: kube::Client) -> TokioIo<hyper::upgrade::Upgraded> {
     let request = hyper::Request::post("/api/v1/namespaces/shop/pods/web/exec?command=sh&stdout=true")
         .header("connection", "Upgrade")

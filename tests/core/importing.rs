@@ -150,7 +150,9 @@ fn importing_into_nothing_makes_a_file_that_kubectl_reads() {
         Some("{}"),
     ] {
         let home = Home::default();
-        before.inspect(|text| drop(home.write(".kube/config", text)));
+        if let Some(text) = before {
+            home.write(".kube/config", text);
+        }
         let app = App::with(options(&home).kubeconfigs([home.path(".kube/config")]));
         let record = import(&app, &ImportSource::Text(COMMENTED.into()), &[])
             .unwrap_or_else(|error| panic!("{before:?}: {error}"));

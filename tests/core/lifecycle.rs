@@ -167,9 +167,9 @@ fn bad_requests_get_clear_errors_and_disturb_nothing() {
     );
     assert_eq!(app.run(app.stop_all()), 4);
 
-    (0..500).for_each(|space| {
-        drop(app.start_watcher(WatchRequest::new("dead", "pods").namespace(format!("n{space}"))).unwrap())
-    });
+    for space in 0..500 {
+        app.start_watcher(WatchRequest::new("dead", "pods").namespace(format!("n{space}"))).unwrap();
+    }
     assert_eq!(refusal(pods()).code, ErrorCode::LimitExceeded);
 }
 

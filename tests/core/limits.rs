@@ -8,9 +8,15 @@ use kubetend_testkit::{workloads::*, *};
 
 use crate::app::*;
 
+const CAP: &str = "ulimit -d 1048576";
+
 /// Whether this is the process with the cap. The other one runs it.
 fn is_capped() -> bool {
-    in_child().is_some() || passes(&mut child(&Home::default(), "ulimit -d 1048576")).is_empty()
+    let is_child = in_child().is_some();
+    if !is_child {
+        passes(&mut child(&Home::default(), CAP));
+    }
+    is_child
 }
 
 fn gzip(text: &str) -> Vec<u8> {
@@ -139,7 +145,7 @@ fn manifests_selectors_plugins_and_releases() {
         let flood =
             json!({ "exec": { "apiVersion": crate::logins::V1, "command": "yes", "interactiveMode": "Never" } });
         home.write_config(&[cluster.context("a"), ("flood", cluster.entry(), flood)]);
-        passes(&mut child(&home, "ulimit -d 1048576"));
+        passes(&mut child(&home, CAP));
         return;
     }
     let app = App::with(in_child().unwrap());

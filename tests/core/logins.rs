@@ -35,9 +35,7 @@ fn one_run_serves_every_watcher_until_it_expires() {
     home.write_config(&[("a", cluster.entry(), user.clone()), ("b", cluster.entry(), user)]);
     let app = App::open(&home);
     assert_eq!((app.list_contexts().contexts[0].login, runs(&home)), (LoginMethod::Exec, 0));
-    for id in [app.start_many("a", 20), app.start_many("b", 5)].concat() {
-        app.reaches(&id, WatcherState::Live);
-    }
+    app.all_reach(&[app.start_many("a", 20), app.start_many("b", 5)].concat(), WatcherState::Live);
     assert_eq!((runs(&home), cluster.watches("pods"), home.read("stdin")), (1, 25, String::new()));
     assert_eq!(
         serde_json::from_str::<Json>(&home.read("info")).unwrap(),
@@ -53,7 +51,9 @@ fn one_run_serves_every_watcher_until_it_expires() {
     assert_eq!(runs(&home), 2);
     answer(&home, json!({ "token": ADMIN_TOKEN, "expirationTimestamp": ago(3600) }));
     wait_until("a run after the expiry", || app.run(app.list_namespaces("a")).is_ok() && runs(&home) == 3);
-    (0..5).for_each(|_| drop(app.run(app.list_namespaces("a")).unwrap()));
+    for _ in 0..5 {
+        app.run(app.list_namespaces("a")).unwrap();
+    }
     assert_eq!(runs(&home), 3, "a credential that is born expired must not run the plugin for each request");
 }
 
@@ -108,7 +108,7 @@ fn a_failed_login_runs_again_only_on_retry_or_new_credentials() {
 
     answer(&home, token(ADMIN_TOKEN));
     home.write("config", home.read("config").replace("IfAvailable", "Never"));
-    ids.iter().for_each(|id| drop(app.reaches(id, WatcherState::Live)));
+    app.all_reach(&ids, WatcherState::Live);
     assert_eq!(runs(&home), 3);
 }
 
@@ -130,17 +130,21 @@ fn a_revoked_token_is_renewed_once() {
     answer(&home, token("first"));
     let app = App::open(&home);
     let ids = app.start_many("a", 10);
-    ids.iter().for_each(|id| drop(app.reaches(id, WatcherState::Live)));
+    app.all_reach(&ids, WatcherState::Live);
 
     *valid.lock() = "Bearer second";
     answer(&home, token("second"));
     relay.cut();
-    ids.iter().for_each(|id| wait_equal(|| app.info(id).reconnects, 1));
+    for id in &ids {
+        wait_equal(|| app.info(id).reconnects, 1);
+    }
     assert_eq!(runs(&home), 2);
 
     *valid.lock() = "nothing";
     relay.cut();
-    ids.iter().for_each(|id| assert_eq!(app.blocked(id).code, ErrorCode::Unauthorized));
+    for id in &ids {
+        assert_eq!(app.blocked(id).code, ErrorCode::Unauthorized);
+    }
     assert_eq!(runs(&home), 3);
 }
 
@@ -243,8 +247,9 @@ fn a_401_for_a_moment_needs_no_retry_and_no_further_login() {
     app.all_reach(&ids, WatcherState::Live);
     front.refuse(Some(401));
     relay.cut();
-    ids.iter()
-        .for_each(|id| wait_equal(|| app.info(id).last_error.map(|error| error.code), Some(ErrorCode::Unauthorized)));
+    for id in &ids {
+        wait_equal(|| app.info(id).last_error.map(|error| error.code), Some(ErrorCode::Unauthorized));
+    }
     front.refuse(None);
     app.all_reach(&ids, WatcherState::Live);
     assert_eq!((runs(&home), cluster.watches("pods")), (2, 10));
@@ -262,9 +267,12 @@ fn a_waiting_login_is_shown_and_dies_with_its_children() {
         || home.read("pids").split_whitespace().map(|pid| is_running(pid.parse().unwrap())).collect::<Vec<_>>();
     let waiting = |app: &App| {
         let ids = app.start_many("a", 2);
-        ids.iter().for_each(|id| {
-            wait_equal(|| json!(app.info(id).status.login), json!({ "command": "plugin", "output": "Enter code ABCD" }))
-        });
+        for id in &ids {
+            wait_equal(
+                || json!(app.info(id).status.login),
+                json!({ "command": "plugin", "output": "Enter code ABCD" }),
+            );
+        }
         ids
     };
     let app = App::open(&home);
@@ -341,18 +349,21 @@ fn plugins_are_found_on_the_login_shells_path() {
 }
 
 #[test]
-fn impersonation_is_sent_and_plain_http_gets_no_credentials() {
+fn impersonation_is_sent() {
     let cluster = Cluster::start();
-    let plain = Relay::start(Protocol::HttpProxy, cluster.port);
-    let (_home, app) = App::on(&[
-        (
-            "as",
-            cluster.entry(),
-            json!({ "token": ADMIN_TOKEN, "as": "developer", "as-groups": ["a", "b"], "as-user-extra": { "a/b": ["c"] } }),
-        ),
-        ("plain", json!({ "server": plain.url("http").trim_start_matches("http://") }), token(ADMIN_TOKEN)),
-    ]);
+    let user =
+        json!({ "token": ADMIN_TOKEN, "as": "developer", "as-groups": ["a", "b"], "as-user-extra": { "a/b": ["c"] } });
+    let (_home, app) = App::on(&[("as", cluster.entry(), user)]);
     assert!(app.blocked(&app.start("as", "nodes")).message.contains("User \"developer\" cannot list"));
+}
+
+#[test]
+fn plain_http_gets_no_credentials() {
+    let server = Script::pods(one_pod);
+    // As a proxy, the relay keeps the head of each connection's first request.
+    let plain = Relay::start(Protocol::HttpProxy, server.port());
+    let entry = json!({ "server": plain.url("http").trim_start_matches("http://") });
+    let (_home, app) = App::on(&[("plain", entry, token(ADMIN_TOKEN))]);
     app.start("plain", "pods");
     let head = wait_for("a request", || plain.greetings().pop());
     assert!(head.starts_with("GET /api ") && head.contains("kubetend/") && !head.contains(ADMIN_TOKEN), "{head}");

@@ -31,7 +31,9 @@ fn a_log_is_a_watcher_with_a_bounded_buffer() {
     print("three");
     app.follow(&mut log, &mut seen, |seen, _| lines(seen).contains(&"three"));
     assert!(seen.len() == 4 && lines(&seen)[2].len() < 17_000 && lines(&seen)[2].ends_with("(line cut)"));
-    (0..12_000).for_each(|number| print(&format!("line {number}")));
+    for number in 0..12_000 {
+        print(&format!("line {number}"));
+    }
     app.follow(&mut log, &mut seen, |seen, batch| !batch.more && lines(seen).last() == Some(&"line 11999"));
     assert_eq!((seen.len(), lines(&seen)[0], app.list_watchers()[0].objects), (10_000, "line 2000", 10_000));
 

@@ -12,7 +12,9 @@ fn log_of(number: usize) -> String {
 fn with_pods(amount: usize) -> (Cluster, Kubelet) {
     let cluster = Cluster::start();
     let kubelet = Kubelet::start(&cluster.api);
-    (0..amount).for_each(|number| drop(cluster.api.create(pod("shop", "web", number, Health::Running))));
+    for number in 0..amount {
+        cluster.api.create(pod("shop", "web", number, Health::Running));
+    }
     (cluster, kubelet)
 }
 
@@ -126,7 +128,9 @@ fn containers_past_the_limit_are_counted_and_join_when_there_is_room() {
 #[test]
 fn a_long_log_says_that_it_is_a_tail_and_is_saved_whole_and_uncut() {
     let (cluster, kubelet) = with_pods(1);
-    (0..50_010).for_each(|number| kubelet.print(&log_of(0), &number.to_string()));
+    for number in 0..50_010 {
+        kubelet.print(&log_of(0), &number.to_string());
+    }
     kubelet.print(&log_of(0), &"x".repeat(100_000));
     let (home, app) = App::on(&[("a", cluster.entry(), cluster.api.streamer("shop", &["get"], "list"))]);
     let logs = app.logs(LogRequest::new([LogSource::target("a", "shop", pod_name("web", 0))]));

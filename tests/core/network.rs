@@ -25,14 +25,16 @@ fn proxies_server_names_and_prefixes_are_honoured() {
         ("misnamed", by_name()),
     ];
     let (_home, app) = App::on(&contexts.clone().map(|(name, entry)| (name, entry, token(ADMIN_TOKEN))));
-    contexts[..5].iter().for_each(|(name, _)| drop(app.live(name, "pods")));
+    for (name, _) in &contexts[..5] {
+        app.live(name, "pods");
+    }
     assert!(
         http.greetings()[0].starts_with("CONNECT cluster.invalid:6443 ")
             && http.greetings()[0].contains("Basic bWU6cEBzcw==")
     );
     // Large enough for the server to compress it, if it is asked to.
     let data = json!({ "text": "x".repeat(300_000) });
-    cluster.api.create(json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": { "name": "large", "namespace": "shop" }, "data": data }));
+    cluster.api.create(config_map("shop", "large", data.clone()));
     assert!(object(&app.get_cached(&app.live("http", "configmaps"), "shop/large").unwrap().unwrap())["data"] == data);
     assert_eq!(socks.greetings(), ["me:p@ss@cluster.invalid"]);
     assert_eq!(prefixed.requests("/k8s/clusters/c-1/api/v1/pods?").len(), 2);
@@ -50,7 +52,10 @@ fn proxies_server_names_and_prefixes_are_honoured() {
 fn the_environments_proxy_is_used_but_not_for_loopback_nor_over_proxy_url() {
     if let Some(options) = in_child() {
         let app = App::with(options);
-        return app.names().iter().for_each(|name| drop(app.live(name, "pods")));
+        for name in app.names() {
+            app.live(&name, "pods");
+        }
+        return;
     }
     let (server, home) = (Script::pods(one_pod), Home::default());
     let (general, own) =

@@ -11,10 +11,7 @@ fn get_and_list_give_what_a_watcher_holds_with_one_verb_and_no_watch() {
     for number in 0..250 {
         cluster.api.create(config_map("shop", &format!("map-{number:03}"), json!({ "n": number.to_string() })));
     }
-    let metadata = json!({ "name": "key", "namespace": "shop" });
-    cluster
-        .api
-        .create(json!({ "apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": { "k": "hush" } }));
+    cluster.api.create(secret("shop", "key", json!({ "k": "hush" })));
     let rule = json!({ "apiGroups": [""], "resources": ["secrets", "configmaps"], "verbs": ["get"] });
     cluster.api.patch("/apis/rbac.authorization.k8s.io/v1/namespaces/shop/roles/developer", json!({ "rules": [rule] }));
     let (_home, app) = App::on(&[

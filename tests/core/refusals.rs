@@ -18,7 +18,9 @@ fn a_role_without_watch_gets_rows_and_objects_by_polling() {
         assert_eq!((info.status.poll_interval, info.objects, info.last_error), (Some(10_000), 1, None));
     }
     cluster.api.delete("/api/v1/namespaces/shop/pods/web");
-    ids.iter().for_each(|id| wait_equal(|| app.keys(id).len(), 0));
+    for id in &ids {
+        wait_equal(|| app.keys(id).len(), 0);
+    }
     assert_eq!(cluster.watches("pods"), 0);
 }
 
@@ -34,7 +36,9 @@ fn watchers_keep_their_rows_through_a_restart_of_the_server_and_a_moment_without
     app.drain();
     cluster.kill_server();
     cluster.start_server();
-    ids.iter().for_each(|id| wait_until("the reconnect", || app.info(id).reconnects > 0));
+    for id in &ids {
+        wait_until("the reconnect", || app.info(id).reconnects > 0);
+    }
     app.all_reach(&ids, WatcherState::Live);
 
     let role = "/apis/rbac.authorization.k8s.io/v1/clusterroles/reader";
@@ -42,7 +46,9 @@ fn watchers_keep_their_rows_through_a_restart_of_the_server_and_a_moment_without
     cluster.api.patch(role, json!({ "rules": [] }));
     wait_until("the refusal", || app.run(app.list_namespaces("a")).is_err());
     relay.cut();
-    ids.iter().for_each(|id| wait_equal(|| app.info(id).last_error.unwrap().code, ErrorCode::Forbidden));
+    for id in &ids {
+        wait_equal(|| app.info(id).last_error.unwrap().code, ErrorCode::Forbidden);
+    }
     cluster.api.patch(role, json!({ "rules": rules }));
     wait_equal(|| cluster.watches("pods"), 20);
     for change in app.changes() {
@@ -71,8 +77,7 @@ fn a_crd_that_moves_to_a_new_version_is_followed_there() {
 fn secrets_are_listed_in_pages_no_larger_than_kubectls() {
     let cluster = Cluster::audited();
     for number in 0..210 {
-        let metadata = json!({ "name": format!("secret-{number}"), "namespace": "shop" });
-        cluster.api.create(json!({ "apiVersion": "v1", "kind": "Secret", "metadata": metadata }));
+        cluster.api.create(secret("shop", &format!("secret-{number}"), json!({})));
     }
     let (_home, app) = App::on(&[cluster.context("a")]);
     let id = app.start_watcher(WatchRequest::new("a", "secrets").shape(Shape::Table)).unwrap().id;

@@ -19,7 +19,9 @@ struct Scene {
 impl Scene {
     fn start() -> Self {
         let cluster = Cluster::audited();
-        ["a", "b", "c"].iter().for_each(|name| drop(cluster.api.create(bare_pod("shop", name))));
+        for name in ["a", "b", "c"] {
+            cluster.api.create(bare_pod("shop", name));
+        }
         let relay = Relay::start(Protocol::Plain, cluster.port);
         let (home, app) = App::on(&[through("a", &cluster, &relay)]);
         let start = |shape| app.start_watcher(WatchRequest::new("a", "pods").shape(shape)).unwrap().id;
@@ -113,7 +115,8 @@ fn with_a_new_token_it_resumes_as_the_new_user() {
 #[test]
 fn after_a_sleep_it_is_stale_and_then_resumes_on_a_new_connection() {
     if in_child().is_none() {
-        return drop(passes(&mut child(&Home::default(), "")));
+        passes(&mut child(&Home::default(), ""));
+        return;
     }
     let scene = Scene::start();
     scene.relay.abandon();
@@ -137,7 +140,9 @@ fn a_cluster_made_anew_shows_none_of_the_old_objects() {
     for writes in [100, 0] {
         scene.while_cut(|scene| {
             scene.cluster.recreate();
-            ["a", "b", "c"].iter().for_each(|name| drop(scene.cluster.api.create(bare_pod("shop", name))));
+            for name in ["a", "b", "c"] {
+                scene.cluster.api.create(bare_pod("shop", name));
+            }
             scene.busy(writes);
         });
         scene.is_current_as_soon_as_it_is_live();
@@ -179,7 +184,9 @@ fn behind_nginx_a_quiet_watch_stays_live_and_lists_once() {
     app.drain();
     wait_until("its renewal", || watch().is_some_and(|at| at != first));
     cluster.api.create(bare_pod("shop", "new"));
-    ids.iter().for_each(|id| wait_equal(|| app.keys(id).len(), 2));
+    for id in &ids {
+        wait_equal(|| app.keys(id).len(), 2);
+    }
     assert!(cluster.finished("WATCH", "pods") > 5);
     assert_eq!((app.changes(), pages(&cluster, "pods")), (vec![], 2));
 }

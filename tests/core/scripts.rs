@@ -7,9 +7,9 @@ use kubetend_testkit::*;
 #[test]
 fn the_archive_is_installed_only_if_its_sum_is_right() {
     let home = Home::default();
-    ["etcd", "kube-apiserver", "kubectl"]
-        .iter()
-        .for_each(|name| drop(home.write_script(&format!("controller-tools/envtest/{name}"), "")));
+    for name in ["etcd", "kube-apiserver", "kubectl"] {
+        home.write_script(&format!("controller-tools/envtest/{name}"), "");
+    }
     let shell = |line: &str| {
         String::from_utf8(Command::new("sh").args(["-c", line]).current_dir(home.path("")).output().unwrap().stdout)
             .unwrap()

@@ -51,7 +51,7 @@ fn a_secrets_values_come_only_from_reveal() {
     apply("listed");
     let start = |resource, shape| app.start_watcher(WatchRequest::new("a", resource).shape(shape)).unwrap().id;
     let ids = [start("secrets", Shape::Objects), start("Secret", Shape::Objects), start("secrets", Shape::Table)];
-    ids.iter().for_each(|id| drop(app.reaches(id, WatcherState::Live)));
+    app.all_reach(&ids, WatcherState::Live);
     apply("watched");
     for id in &ids {
         wait_equal(|| app.keys(id).len(), 2);

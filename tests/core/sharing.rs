@@ -11,10 +11,7 @@ const KINDS: [&str; 5] = ["pods", "services", "configmaps", "deployments.apps", 
 
 fn config_maps(cluster: &Cluster, amount: usize, text: impl Fn() -> String) {
     for number in 0..amount {
-        let metadata = json!({ "name": format!("map-{number}"), "namespace": "shop" });
-        cluster.api.create(
-            json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": { "text": text() } }),
-        );
+        cluster.api.create(workloads::config_map("shop", &format!("map-{number}"), json!({ "text": text() })));
     }
 }
 
@@ -30,7 +27,9 @@ fn one_socket_carries_every_watch_log_and_read_and_closes_with_its_last_user() {
     app.run(app.list_namespaces("a")).unwrap();
     assert_eq!((cluster.open_watches().len(), kubelet.streams()), (5, 1));
 
-    ids[..5].iter().for_each(|id| assert_eq!(app.run(app.stop_watcher(id)), 1));
+    for id in &ids[..5] {
+        assert_eq!(app.run(app.stop_watcher(id)), 1);
+    }
     wait_equal(|| (json!(cluster.open_watches()), kubelet.streams()), (json!({ "events": 1 }), 0));
     assert_eq!((relay.open(), relay.greetings().len(), app.info(&ids[5]).last_error), (1, 1, None));
     app.run(app.stop_watcher(&ids[5]));
@@ -60,7 +59,9 @@ fn another_connection_opens_at_the_servers_stream_limit_and_closes_when_it_is_sp
     app.all_reach(&ids, WatcherState::Live);
     assert_eq!((cluster.watches("pods"), relay.greetings().len()), (25, 3));
     assert!(app.list_watchers().iter().all(|watcher| watcher.last_error.is_none()));
-    ids[1..].iter().for_each(|id| assert_eq!(app.run(app.stop_watcher(id)), 1));
+    for id in &ids[1..] {
+        assert_eq!(app.run(app.stop_watcher(id)), 1);
+    }
     wait_equal(|| (cluster.watches("pods"), relay.open()), (1, 1));
 }
 
@@ -133,7 +134,9 @@ fn a_black_hole_costs_one_attempt_for_all_its_watchers_and_slows_no_other_contex
     let ids = app.start_many("dead", 10);
     app.live("sound", "pods");
     assert!(ids.iter().all(|id| app.info(id).last_error.is_none()), "the sound one was not the first to know");
-    ids.iter().for_each(|id| wait_equal(|| app.info(id).last_error.map(|error| error.code), Some(ErrorCode::Timeout)));
+    for id in &ids {
+        wait_equal(|| app.info(id).last_error.map(|error| error.code), Some(ErrorCode::Timeout));
+    }
     // The second is the retry.
     assert!(relay.greetings().len() <= 2, "{} attempts", relay.greetings().len());
 }
@@ -142,7 +145,9 @@ fn a_black_hole_costs_one_attempt_for_all_its_watchers_and_slows_no_other_contex
 fn idle_watchers_give_way_at_the_limit() {
     let (_home, app) = App::on(&[("a", Script::start(|_| Ok(())).entry(), json!({}))]);
     let subscribe = |space: usize| app.subscribe(WatchRequest::new("a", "pods").namespace(format!("n{space}")), "test");
-    (0..500).for_each(|space| drop(subscribe(space).unwrap()));
+    for space in 0..500 {
+        drop(subscribe(space).unwrap());
+    }
     let _wanted: Vec<_> = (500..600).map(|space| subscribe(space).unwrap()).collect();
     let watchers = app.list_watchers();
     assert_eq!((watchers.len(), watchers[0].request.namespace.as_deref()), (500, Some("n100")));
@@ -158,9 +163,13 @@ fn with_256_descriptors_a_hundred_contexts_work_and_a_removal_is_seen() {
             let subscriptions: Vec<_> = names.iter().map(subscribe).collect();
             app.all_reach(&subscriptions.iter().map(Subscription::watcher_id).collect::<Vec<_>>(), WatcherState::Live);
         };
-        ["one", "two", "three"].into_iter().for_each(visit);
+        for space in ["one", "two", "three"] {
+            visit(space);
+        }
         // These are all wanted, and over HTTP/1.1 they do not fit.
-        names.iter().for_each(|name| drop(app.start_many(name, 3)));
+        for name in &names {
+            app.start_many(name, 3);
+        }
         let is_settled = |watcher: &WatcherInfo| watcher.status.state != WatcherState::Starting;
         wait_until("every attempt", || app.list_watchers().iter().all(is_settled));
         std::fs::write(&app.list_contexts().sources[0].path, "contexts: []").unwrap();

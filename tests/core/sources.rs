@@ -16,7 +16,9 @@ fn each_file_of_an_added_folder_stands_alone() {
     let home = Home::default();
     let impostor = format!("{}#{NAME}", home.path("clusters/0.yaml").display());
     home.write_config(&[offline(NAME), offline(&impostor)]);
-    (0..4).for_each(|number| drop(home.write(&format!("clusters/{number}.yaml"), config(number))));
+    for number in 0..4 {
+        home.write(&format!("clusters/{number}.yaml"), config(number));
+    }
     for name in ["0.yaml.bak", "0.yaml~", ".0.yaml.swp", "0.yaml.lock", "0.yaml.bak.2026", "cache/config"] {
         home.write(&format!("clusters/{name}"), config(0));
     }
@@ -32,7 +34,9 @@ fn each_file_of_an_added_folder_stands_alone() {
     ids.extend(app.next_change().added);
     assert_eq!((ids.len(), app.names().len(), app.list_contexts().problems), (5, 7, vec![]));
     assert!(!ids.contains(&impostor));
-    ids.iter().for_each(|id| drop(app.live(id, "pods")));
+    for id in &ids {
+        app.live(id, "pods");
+    }
     assert!(servers.iter().all(|server| server.requests("watch").len() == 1));
     assert_eq!(options(&home).read_contexts(), app.list_contexts());
 

@@ -20,13 +20,15 @@ fn a_slow_subscriber_gets_one_merged_batch_and_the_cache_answers_alone() {
 
     cluster.api.create(bare_pod("default", "elsewhere"));
     cluster.api.create(bare_pod("shop", "fleeting"));
-    ["fleeting", "doomed"].iter().for_each(|name| cluster.api.delete(&format!("/api/v1/namespaces/shop/pods/{name}")));
-    (1..=50).for_each(|round| {
-        drop(cluster.api.patch(
+    for name in ["fleeting", "doomed"] {
+        cluster.api.delete(&format!("/api/v1/namespaces/shop/pods/{name}"));
+    }
+    for round in 1..=50 {
+        cluster.api.patch(
             "/api/v1/namespaces/shop/pods/web",
             json!({ "metadata": { "labels": { "round": round.to_string() } } }),
-        ))
-    });
+        );
+    }
     let (id, lists) = (subscription.watcher_id(), cluster.finished("LIST", "pods"));
     wait_until("the last change", || {
         object(&app.get_cached(&id, "shop/web").unwrap().unwrap())["metadata"]["labels"]["round"] == "50"

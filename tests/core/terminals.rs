@@ -1,16 +1,9 @@
 //! A terminal's life on a real API server. What happens in the container is tested on the real node.
 
 use kubetend_core::*;
-use kubetend_testkit::{workloads::*, *};
+use kubetend_testkit::*;
 
 use crate::app::*;
-
-fn with_a_pod() -> (Cluster, Kubelet) {
-    let cluster = Cluster::start();
-    let kubelet = Kubelet::start(&cluster.api);
-    cluster.api.create(bare_pod("shop", "web"));
-    (cluster, kubelet)
-}
 
 fn shell(app: &App, context: &str) -> Terminal {
     let terminal = app.open_terminal(TerminalRequest::new(context, "shop", "web")).unwrap();

@@ -48,7 +48,10 @@ fn a_hundred_thousand_rows_stay_in_the_backend() {
             exchange.begin_stream()?;
             return inbox.lock().unwrap().iter().try_for_each(|event| exchange.chunk(&event));
         }
-        exchange.query("continue").inspect(|_| _ = held.lock().unwrap().recv());
+        if exchange.query("continue").is_some() {
+            // Every page but the first waits until the gate is dropped.
+            _ = held.lock().unwrap().recv();
+        }
         table_page(exchange, 100_000)
     });
     let home = Home::default();
@@ -93,9 +96,9 @@ fn a_hundred_thousand_rows_stay_in_the_backend() {
 fn namespaces_are_chosen_or_typed() {
     let (cluster, home) = (Cluster::start(), Home::default());
     cluster.api.create(namespace("jobs"));
-    ["default", "jobs", "shop"]
-        .iter()
-        .for_each(|namespace| drop(cluster.api.create(bare_pod(namespace, &format!("in-{namespace}")))));
+    for namespace in ["default", "jobs", "shop"] {
+        cluster.api.create(bare_pod(namespace, &format!("in-{namespace}")));
+    }
     home.write_config(&[cluster.context("admin"), ("developer", cluster.entry(), json!({ "token": DEVELOPER_TOKEN }))]);
     home.kubectl("config set-context developer --namespace=shop");
     let window = open(&home, &["--context", "developer"]);

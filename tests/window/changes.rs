@@ -102,17 +102,20 @@ fn rows_of_several_contexts_each_get_their_own_result() {
 }
 
 #[test]
-fn what_the_role_forbids_is_disabled_with_the_reason_and_read_only_disables_all() {
+fn what_the_role_forbids_is_disabled_with_the_reason() {
     let cluster = Cluster::start();
     let developer = ("developer", cluster.entry(), json!({ "token": DEVELOPER_TOKEN }));
-    let (home, window) = on_deployments(&cluster, &[developer, cluster.context("admin")], &[]);
+    let (_home, window) = on_deployments(&cluster, &[developer], &[]);
     window.right_click(ROWS, "web");
     window.click("[aria-disabled=true]", "Delete…");
     window.sees("[role=tooltip]", "Your role may not delete deployments in shop");
     window.screenshot("change-forbidden");
-    window.quit();
+}
 
-    let window = open(&home, &["--read-only", "--context", "admin"]);
+#[test]
+fn read_only_refuses_every_change_and_every_unlock() {
+    let cluster = Cluster::start();
+    let (_home, window) = on_deployments(&cluster, &[cluster.context("admin")], &["--read-only"]);
     window.sees("header button", "Read-only");
     let change = json!({ "action": "scale", "resource": "deploy", "namespace": "shop", "name": "web", "replicas": 0 });
     for (command, arguments) in [
@@ -151,34 +154,4 @@ fn a_namespace_is_deleted_only_by_its_name_and_an_open_preview_does_not_follow_i
     window.click(READY, "Delete");
     window.sees(ROWS, "shop Terminating");
     assert_eq!(cluster.api.get("/api/v1/namespaces/shop")["status"]["phase"], "Active");
-}
-
-#[test]
-fn the_pane_is_exact_and_lists_what_is_too_large_to_draw() {
-    let cluster = Cluster::start();
-    create_backups(&cluster.api, &[("big", "0o14", "\tx\ny")]);
-    cluster.api.patch(
-        "/apis/demo.invalid/v1/namespaces/shop/backups/big",
-        json!({ "spec": { "copies": 9007199254740993_i64 } }),
-    );
-    let mut large = config_map("shop", "large", json!({ "blob": "x".repeat(1_000_000) }));
-    large["binaryData"] = json!({ "logo.png": "AAECAwQ=" });
-    cluster.api.create(large);
-    let (_home, window) = on_cluster(&cluster, &[]);
-    command(&window, "backups", "Backups");
-    window.click(ROWS, "big");
-    window.sees("aside .facts", "Copies 9007199254740993");
-    window.click("[role=tab]", "YAML");
-    window.sees("aside .line", "copies: 9007199254740993");
-    let copied = window.copied_by("Copy");
-    assert!(copied.contains("copies: 9007199254740993\n  phase: \"0o14\"\n  size: |2-\n    \tx\n    y\n"), "{copied}");
-
-    command(&window, "configmaps", "ConfigMaps");
-    window.click(ROWS, "large");
-    window.sees("aside .line", "blob: xxx");
-    window.click("[role=tab]", "Summary");
-    window.sees("aside", "blob 977 KiB");
-    window.sees("aside", "logo.png 5 B");
-    window.screenshot("large-values");
-    assert!(window.texts("aside").concat().len() < 10_000);
 }

@@ -2,8 +2,6 @@ use kubetend_testkit::{keys::*, workloads::*, *};
 
 use crate::*;
 
-const SCREEN: &str = ".page:not([inert]) .xterm-rows";
-
 #[test]
 fn a_login_that_needs_a_terminal_gets_the_docks_when_the_user_asks() {
     let (cluster, home) = (Cluster::start(), Home::default());
@@ -21,6 +19,8 @@ fn a_login_that_needs_a_terminal_gets_the_docks_when_the_user_asks() {
     window.screenshot("login-terminal-failed");
     window.click("button", "Try again");
     window.sees(SCREEN, "Sorry Password:");
+    // An echo of the first attempt would have come before its refusal.
+    assert!(!window.texts(SCREEN).concat().contains("wrong"));
     window.type_text("sesame");
     assert!(!window.texts("body").concat().contains("sesame"));
     window.press(&[ENTER]);
@@ -36,7 +36,7 @@ fn many_contexts_that_need_a_login_are_offered_one_after_another() {
         .map(|region| format!("arn:aws:eks:{region}:123456789012:cluster/shop"));
     home.write_config(&names.each_ref().map(|name| (name.as_str(), server.entry(), home.password_login("Always"))));
     let view = json!({ "contexts": names, "resource": "pods", "namespaced": true, "namespaces": null });
-    home.write(".config/kubetend/settings.json", json!({ "version": 1, "preferences": { "view": view } }).to_string());
+    home.write(SETTINGS, json!({ "version": 1, "preferences": { "view": view } }).to_string());
     let window = open(&home, &[]);
     window.resize(900, 600);
     window.sees(".banner", "3 contexts are not live: 3 not logged in");

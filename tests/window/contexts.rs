@@ -147,7 +147,7 @@ fn a_context_that_returns_after_a_change_of_kind_is_live_in_its_namespace() {
 }
 
 #[test]
-fn a_removed_source_is_called_that_and_a_problem_is_one_click_away() {
+fn a_removed_source_is_called_that() {
     let cluster = Cluster::start();
     let (home, window) = on_cluster(&cluster, &[]);
     let path = home.write("team.yaml", Home::config_text(&[cluster.context("lab")]));
@@ -157,6 +157,12 @@ fn a_removed_source_is_called_that_and_a_problem_is_one_click_away() {
     window.invoke("remove_source", json!({ "path": path })).unwrap();
     window.sees(".notice", "lab is no longer followed, as its source was removed. 1 watcher stopped.");
     window.sees(".banner", "lab is no longer followed");
+}
+
+#[test]
+fn a_problem_of_the_kubeconfig_is_one_click_away() {
+    let cluster = Cluster::start();
+    let (home, window) = on_cluster(&cluster, &[]);
     home.write("config", "contexts: [\n");
     window.click("footer button", "1 kubeconfig problem");
     window.sees("[role=tabpanel][aria-label=Sources]", "line 2");

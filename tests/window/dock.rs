@@ -5,7 +5,6 @@ use kubetend_testkit::{keys::*, workloads::*, *};
 use crate::*;
 
 const DOCK: &str = "[data-region=dock]";
-const LINES: &str = "[data-region=dock] .page:not([inert]) .line";
 
 fn with_logs(cluster: &Cluster) -> (Kubelet, Home, Window) {
     let kubelet = Kubelet::start(&cluster.api);

@@ -5,7 +5,6 @@ use kubetend_testkit::{keys::*, *};
 use crate::{changes::*, *};
 
 const TEXT: &str = ".page:not([inert]) .cm-content";
-const BACKSPACE: &str = "\u{E003}";
 
 /// Finds `old` with the editor's search, and types over it.
 #[track_caller]
@@ -92,10 +91,7 @@ fn typed_text_outlasts_a_tab_a_reload_a_close_and_its_context() {
 #[test]
 fn a_secrets_values_come_to_the_page_only_behind_reveal() {
     let cluster = Cluster::start();
-    let metadata = json!({ "name": "login", "namespace": "shop" });
-    cluster.api.create(
-        json!({ "apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": { "password": "hunter2" } }),
-    );
+    cluster.api.create(workloads::secret("shop", "login", json!({ "password": "hunter2" })));
     let (home, window) = on_deployments(&cluster, &[cluster.context("lab")], &[]);
     command(&window, "secrets", "Secrets");
     window.click(ROWS, "login");

@@ -2,40 +2,68 @@ use kubetend_testkit::{workloads::*, *};
 
 use crate::*;
 
-#[test]
-fn everything_is_within_reach_of_the_keys() {
-    let cluster = Cluster::start();
-    [Health::Running, Health::Crashing]
-        .into_iter()
-        .enumerate()
-        .for_each(|(number, health)| drop(cluster.api.create(pod("shop", ["a", "b"][number], number, health))));
-    let (home, window) = on_cluster(&cluster, &[]);
+/// A window on the pods of `a`, which runs, and `b`, which crashes.
+fn with_a_crashing_pod(cluster: &Cluster) -> (Home, Window) {
+    cluster.api.create(pod("shop", "a", 0, Health::Running));
+    cluster.api.create(pod("shop", "b", 1, Health::Crashing));
+    let (home, window) = on_cluster(cluster, &[]);
     window.sees(ROWS, "b-");
-    [keys::DOWN, keys::DOWN, keys::ENTER].iter().for_each(|key| window.press(&[key]));
+    (home, window)
+}
+
+#[test]
+fn keys_open_a_row_return_to_the_table_and_list_themselves() {
+    let cluster = Cluster::start();
+    let (_home, window) = with_a_crashing_pod(&cluster);
+    for key in [keys::DOWN, keys::DOWN, keys::ENTER] {
+        window.press(&[key]);
+    }
     window.sees("aside h2", "b-");
     window.press(&[keys::ESCAPE]);
     wait_equal(
         || window.run("return [all('aside').length, document.activeElement.getAttribute('role')]"),
         json!([0, "grid"]),
     );
-    window.press(&["p"]);
-    wait_equal(|| column(&window, 4), ["CrashLoopBackOff"]);
     window.press(&["?"]);
     window.sees("dialog", "Filter the table");
     window.screenshot("keys");
     window.press(&[keys::ESCAPE]);
+    wait_equal(|| window.texts("dialog").len(), 0);
+}
 
+#[test]
+fn back_and_forward_return_to_a_view_as_it_was_left() {
+    let cluster = Cluster::start();
+    let (_home, window) = with_a_crashing_pod(&cluster);
+    window.press(&["p"]);
+    wait_equal(|| column(&window, 4), ["CrashLoopBackOff"]);
     command(&window, "deploy", "Deployments");
     window.sees("h1", "Deployments");
     window.press(&[keys::ALT, keys::LEFT]);
     wait_equal(|| column(&window, 4), ["CrashLoopBackOff"]);
     window.press(&[keys::ALT, keys::RIGHT]);
     window.sees("h1", "Deployments");
-    ["c", keys::DOWN, keys::DOWN, " "].iter().for_each(|key| window.press(&[key]));
-    wait_equal(|| window.texts("header li"), ["prod Live", "staging Live"]);
-    command(&window, "prod", "prod");
-    wait_equal(|| window.texts("header li"), ["prod Live"]);
+}
 
+#[test]
+fn keys_tick_contexts_and_the_palette_chooses_one_and_stops_all() {
+    let cluster = Cluster::start();
+    let (_home, window) = with_a_crashing_pod(&cluster);
+    for key in ["c", keys::DOWN, keys::DOWN, " "] {
+        window.press(&[key]);
+    }
+    chips(&window, &["prod Live", "staging Live"]);
+    command(&window, "prod", "prod");
+    chips(&window, &["prod Live"]);
+
+    command(&window, "stop all", "Stop all connections");
+    wait_until("no watch", || cluster.open_watches().is_empty());
+}
+
+#[test]
+fn the_view_follows_the_current_context_only_when_asked_to() {
+    let cluster = Cluster::start();
+    let (home, window) = on_cluster(&cluster, &[]);
     home.kubectl("config use-context staging");
     window.sees("nav [role=option]", "staging current");
     assert_eq!(window.texts("header li"), ["prod Live"]);
@@ -43,22 +71,18 @@ fn everything_is_within_reach_of_the_keys() {
     for context in ["prod", "staging"] {
         home.kubectl(&format!("config use-context {context}"));
         window.sees("nav [role=option]", &format!("{context} current"));
-        wait_equal(|| window.texts("header li"), [format!("{context} Live")]);
+        chips(&window, &[&format!("{context} Live")]);
     }
-    command(&window, "stop all", "Stop all connections");
-    wait_until("no watch", || cluster.open_watches().is_empty());
 }
 
 #[test]
-fn the_view_and_the_size_are_remembered_and_damaged_settings_set_aside() {
+fn the_view_and_the_size_are_remembered() {
     let cluster = Cluster::start();
     let (home, window) = on_cluster(&cluster, &[]);
     command(&window, "staging", "staging");
     command(&window, "ns", "Namespaces");
     window.resize(1000, 700);
-    wait_until("the view to be saved", || {
-        home.read(".config/kubetend/settings.json").contains("\"resource\": \"namespaces\"")
-    });
+    wait_until("the view to be saved", || home.read(SETTINGS).contains("\"resource\": \"namespaces\""));
     window.quit();
     let window = open(&home, &[]);
     window.sees(ROWS, "shop Active");
@@ -67,12 +91,22 @@ fn the_view_and_the_size_are_remembered_and_damaged_settings_set_aside() {
         (vec!["staging Live".to_owned()], json!([1000, 700]))
     );
     wait_equal(|| json!(cluster.open_watches()), json!({ "namespaces": 1 }));
-    window.quit();
+}
 
-    home.write(".config/kubetend/settings.json", "{ nonsense");
+#[test]
+fn damaged_settings_are_set_aside_and_the_current_context_opens() {
+    let (cluster, home) = (Cluster::start(), Home::default());
+    home.write_config(&[cluster.context("prod")]);
+    home.write(SETTINGS, "{ nonsense");
     let window = open(&home, &[]);
     window.sees(".notice", "was set aside as");
     window.sees("header li", "prod Live");
+}
+
+#[test]
+fn the_page_runs_no_inline_script() {
+    let home = Home::default();
+    let window = open(&home, &[]);
     let inline = "const script = document.createElement('script'); script.textContent = 'window.ran = true'; document.body.append(script); return window.ran ?? false";
     assert_eq!(window.run(inline), false, "the CSP must refuse inline scripts");
 }

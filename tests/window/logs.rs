@@ -4,8 +4,6 @@ use kubetend_testkit::{keys::*, workloads::*, *};
 
 use crate::{details::*, *};
 
-const LINES: &str = "[data-region=dock] .page:not([inert]) .line";
-
 /// Whether the line with this text lies within the log's visible part.
 fn is_in_sight(window: &Window, text: &str) -> bool {
     let script = format!(
@@ -15,20 +13,28 @@ fn is_in_sight(window: &Window, text: &str) -> bool {
     window.run(&script) == true
 }
 
-#[test]
-fn a_pods_log_follows_is_searched_and_stays_with_save_when_the_pod_is_deleted() {
-    let cluster = Cluster::start();
+/// The pane on the log of `app`, in a pod that also has a `proxy` with an earlier run.
+fn on_a_pods_log(cluster: &Cluster) -> (Kubelet, Home, Window) {
     let kubelet = Kubelet::start(&cluster.api);
     let mut pod = bare_pod("shop", "web");
     pod["spec"]["containers"].as_array_mut().unwrap().push(json!({ "name": "proxy", "image": "proxy" }));
     cluster.api.create(pod);
-    (0..300).for_each(|number| kubelet.print("shop/web/app", &format!("\x1b[32mrequest\x1b[0m {number}")));
+    for number in 0..300 {
+        kubelet.print("shop/web/app", &format!("\x1b[32mrequest\x1b[0m {number}"));
+    }
     kubelet.print("shop/web/proxy", "proxy is up");
     kubelet.print("shop/web/proxy/previous", "proxy crashed");
-    let (home, window) = on_cluster(&cluster, &[]);
+    let (home, window) = on_cluster(cluster, &[]);
     window.click(ROWS, "web");
     window.click("[role=tab]", "Logs");
     window.sees(".line", "request 299");
+    (kubelet, home, window)
+}
+
+#[test]
+fn the_pane_switches_between_containers_and_their_earlier_runs() {
+    let cluster = Cluster::start();
+    let (kubelet, _home, window) = on_a_pods_log(&cluster);
     window.fill("aside [aria-label=Container]", "proxy");
     wait_equal(|| window.texts(".line"), ["proxy is up"]);
     window.click("label", "Previous");
@@ -36,6 +42,14 @@ fn a_pods_log_follows_is_searched_and_stays_with_save_when_the_pod_is_deleted() 
     window.sees("aside .tools", "Ended");
     window.click("label", "Previous");
     window.fill("aside [aria-label=Container]", "app");
+    kubelet.print("shop/web/app", "followed again");
+    window.sees(".line", "followed again");
+}
+
+#[test]
+fn a_pods_log_follows_is_searched_and_stays_with_save_when_the_pod_is_deleted() {
+    let cluster = Cluster::start();
+    let (kubelet, home, window) = on_a_pods_log(&cluster);
 
     kubelet.print("shop/web/app", MARKUP);
     window.sees(".line", MARKUP);
@@ -65,7 +79,9 @@ fn scrolling_back_holds_the_lines_still_and_the_end_follows_again_also_with_wrap
     cluster.api.create(bare_pod("shop", "web"));
     let print =
         |number: usize| kubelet.print("shop/web/app", &format!("line {number}. {}", "word ".repeat(number % 4 * 30)));
-    (0..500).for_each(print);
+    for number in 0..500 {
+        print(number);
+    }
     let (_home, window) = on_cluster(&cluster, &[]);
     window.sees(ROWS, "web");
     window.press(&["l"]);
@@ -128,11 +144,13 @@ fn a_workload_a_selector_and_selected_rows_are_each_one_log_across_the_ticked_co
 }
 
 #[test]
-fn a_log_follows_through_a_change_of_size_and_a_bad_selector_stays_in_its_dialog() {
+fn a_log_follows_through_a_change_of_size() {
     let cluster = Cluster::start();
     let kubelet = Kubelet::start(&cluster.api);
     cluster.api.create(bare_pod("shop", "web"));
-    (0..300).for_each(|number| kubelet.print("shop/web/app", &format!("line {number}. {}", "wide ".repeat(80))));
+    for number in 0..300 {
+        kubelet.print("shop/web/app", &format!("line {number}. {}", "wide ".repeat(80)));
+    }
     let (_home, window) = on_cluster(&cluster, &[]);
     window.sees(ROWS, "web");
     window.press(&["l"]);
@@ -142,6 +160,15 @@ fn a_log_follows_through_a_change_of_size_and_a_bad_selector_stays_in_its_dialog
         window.run("for (const _ of 'abc') await new Promise(requestAnimationFrame)");
         kubelet.print("shop/web/app", &format!("line {number}."));
     }
+    wait_until("the end", || is_in_sight(&window, "line 302."));
+}
+
+#[test]
+fn a_bad_selector_stays_in_its_dialog() {
+    let cluster = Cluster::start();
+    cluster.api.create(bare_pod("shop", "web"));
+    let (_home, window) = on_cluster(&cluster, &[]);
+    window.sees(ROWS, "web");
     window.press(&[CONTROL, "l"]);
     window.type_text("app in (x");
     window.press(&[ENTER]);

@@ -19,10 +19,15 @@ mod streams;
 mod tables;
 mod tabs;
 mod truth;
+mod values;
 
 use kubetend_testkit::*;
 
 pub const ROWS: &str = "[role=row]:not(.head)";
+/// The lines of the log that the dock shows.
+pub const LINES: &str = "[data-region=dock] .page:not([inert]) .line";
+/// The text of the terminal that the dock shows.
+pub const SCREEN: &str = ".page:not([inert]) .xterm-rows";
 /// The app's log, in a home folder.
 pub const LOG: &str = ".config/kubetend/logs/kubetend.log";
 

@@ -22,15 +22,21 @@ fn manager(home: &Home) -> Window {
 }
 
 fn stored_marks(home: &Home) -> Json {
-    serde_json::from_str::<Json>(&home.read(".config/kubetend/settings.json")).unwrap_or_default()["marks"].take()
+    serde_json::from_str::<Json>(&home.read(SETTINGS)).unwrap_or_default()["marks"].take()
+}
+
+/// The manager, with the contexts `prod`, which is watched, and `staging`.
+fn manager_on(cluster: &Cluster) -> (Home, Window) {
+    let (home, window) = on_cluster(cluster, &[]);
+    window.click("button", "Manage");
+    window.sees(".context-row", "staging");
+    (home, window)
 }
 
 #[test]
-fn a_context_is_marked_tested_edited_deleted_and_brought_back() {
+fn a_context_is_tested_made_current_and_given_a_namespace() {
     let cluster = Cluster::start();
-    cluster.api.create(bare_pod("shop", "web"));
-    let (home, window) = on_cluster(&cluster, &[]);
-    window.click("button", "Manage");
+    let (home, window) = manager_on(&cluster);
     window.click(".context-row", "staging");
     window.click("button", "Test connection");
     window.sees(".card", "Connected: Kubernetes v1.");
@@ -41,7 +47,13 @@ fn a_context_is_marked_tested_edited_deleted_and_brought_back() {
     window.press(&[keys::ENTER]);
     window.sees(".card", "Namespace shop");
     assert_eq!(home.kubectl("config view --minify -o jsonpath={.contexts[0].name}/{..namespace}"), "staging/shop");
+}
 
+#[test]
+fn a_renamed_context_keeps_its_marks_and_is_exported_by_its_new_name() {
+    let cluster = Cluster::start();
+    cluster.api.create(bare_pod("shop", "web"));
+    let (home, window) = manager_on(&cluster);
     window.click(".context-row", "prod");
     window.click("button", "Favourite");
     window.sees("[aria-pressed=true].star", "Favourite");
@@ -64,8 +76,17 @@ fn a_context_is_marked_tested_edited_deleted_and_brought_back() {
     window.sees(".card", "Exported to ~/world.kubeconfig");
     assert_eq!(home.kubectl("get pods -A -o name --kubeconfig=world.kubeconfig"), "pod/web\n");
 
+    window.click("[role=tab]", "Backups");
+    window.sees("li", "Renamed prod to world");
+    window.screenshot("backups");
+}
+
+#[test]
+fn deleted_contexts_stop_their_watchers_and_come_back_by_undo() {
+    let cluster = Cluster::start();
+    let (home, window) = manager_on(&cluster);
     let before = home.read("config");
-    window.click("input", "Select world");
+    window.click("input", "Select prod");
     window.click("input", "Select staging");
     window.click("button", "Delete 2…");
     window.sees("dialog", "1 watcher will stop");
@@ -77,15 +98,12 @@ fn a_context_is_marked_tested_edited_deleted_and_brought_back() {
     assert!(!home.read("config").contains(ADMIN_TOKEN));
     window.sees(".notice", "Deleted 2 contexts");
     window.click("button", "Undo");
-    window.sees("header li", "world Live");
+    window.sees("header li", "prod Live");
     assert_eq!(home.read("config"), before);
-    window.click("[role=tab]", "Backups");
-    window.sees("li", "Renamed prod to world");
-    window.screenshot("backups");
 }
 
 #[test]
-fn an_import_is_previewed_and_a_source_is_added_live() {
+fn an_import_is_previewed_and_disturbs_no_watch() {
     let cluster = Cluster::start();
     let (home, window) = on_cluster(&cluster, &[]);
     let exec = json!({ "exec": { "apiVersion": "client.authentication.k8s.io/v1beta1", "command": "cloud", "args": ["get token"] } });
@@ -109,10 +127,15 @@ fn an_import_is_previewed_and_a_source_is_added_live() {
         r#"{"cluster":"prod-2","user":"prod-2"}"#
     );
     assert_eq!(cluster.finished("WATCH", "pods"), 0);
+}
 
-    ["one", "two"].iter().for_each(|name| {
-        drop(home.write(&format!("more/{name}.yaml"), Home::config_text(&[cluster.context("admin")])))
-    });
+#[test]
+fn a_folder_is_added_as_a_source_and_removed_live() {
+    let cluster = Cluster::start();
+    let (home, window) = manager_on(&cluster);
+    for name in ["one", "two"] {
+        home.write(&format!("more/{name}.yaml"), Home::config_text(&[cluster.context("admin")]));
+    }
     window.click("[role=tab]", "Sources");
     window.click("button", "Add source…");
     window.fill("dialog input", "~/more");
@@ -172,7 +195,7 @@ fn the_card_stays_on_its_context_when_the_list_changes() {
     let home = home_with(&server, &["a", "b"]);
     let favourite = json!({ "favourite": true, "colour": null });
     let settings = json!({ "version": 1, "marks": { "a": favourite, "b": favourite } });
-    home.write(".config/kubetend/settings.json", settings.to_string());
+    home.write(SETTINGS, settings.to_string());
     let window = manager(&home);
     window.click(".card button", "Favourite");
     wait_equal(|| window.texts(".context-row .context-name"), ["b", "a"]);
@@ -218,7 +241,7 @@ fn three_defaults_are_told_apart_in_the_list_the_dialog_and_the_result() {
     let home = home_with(&server, &["main"]);
     let text = Home::config_text(&[("default", server.entry(), json!({}))]);
     let sources = ["k3s", "lab", "pi"].map(|folder| home.write(&format!("{folder}/config"), &text));
-    home.write(".config/kubetend/settings.json", json!({ "version": 1, "sources": sources }).to_string());
+    home.write(SETTINGS, json!({ "version": 1, "sources": sources }).to_string());
     let window = manager(&home);
     assert_eq!(
         window.texts(".context-row .context-name"),

@@ -6,7 +6,6 @@ use kubetend_testkit::{keys::*, workloads::*, *};
 
 use crate::*;
 
-const SCREEN: &str = ".page:not([inert]) .xterm-rows";
 const FORWARDS: &str = "[aria-label=Port-forwards] li";
 
 fn with_a_pod(cluster: &Cluster) -> (Kubelet, Home, Window) {

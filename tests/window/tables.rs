@@ -94,17 +94,27 @@ fn beside_a_pane_no_column_is_dropped_and_the_names_end_stays_in_sight() {
 }
 
 #[test]
-fn events_are_newest_first_and_a_filter_finds_a_node_without_wide() {
+fn a_filter_finds_a_node_without_wide() {
     let cluster = Cluster::start();
-    let [web, _] = [0, 1].map(|number| cluster.api.create(pod("shop", "web", number, Health::Running)));
+    for number in [0, 1] {
+        cluster.api.create(pod("shop", "web", number, Health::Running));
+    }
+    let (_home, window) = on_cluster(&cluster, &[]);
+    window.fill("[name=filter]", "worker-2|nowhere");
+    wait_equal(|| column(&window, 2), [pod_name("web", 1)]);
+}
+
+#[test]
+fn events_are_newest_first() {
+    let cluster = Cluster::start();
+    let web = cluster.api.create(pod("shop", "web", 0, Health::Running));
     for (reason, seconds) in [("Middle", 600), ("Oldest", 3000), ("Newest", 5)] {
         let mut event = event(&web, "Normal", reason, "");
         event["lastTimestamp"] = ago(seconds).into();
         cluster.api.create(event);
     }
     let (_home, window) = on_cluster(&cluster, &[]);
-    window.fill("[name=filter]", "worker-2|nowhere");
-    wait_equal(|| column(&window, 2), [pod_name("web", 1)]);
+
     command(&window, "ev shop", "Events in shop");
     wait_equal(|| column(&window, 3), ["Newest", "Middle", "Oldest"]);
     cluster.api.create(json!({ "apiVersion": "v1", "kind": "Event", "metadata": { "name": "zz", "namespace": "shop" }, "involvedObject": { "namespace": "shop" }, "type": "Normal", "reason": "Now", "lastTimestamp": ago(0) , "firstTimestamp": ago(0) }));

@@ -85,7 +85,7 @@ fn a_stop_by_hand_holds_until_that_very_context_is_chosen() {
     window.press(&[keys::ESCAPE]);
     home.kubectl("config rename-context prod production");
     chips(&window, &["production Stopped", "stage Live", "third Live"]);
-    wait_until("the view to be saved", || home.read(".config/kubetend/settings.json").contains("production"));
+    wait_until("the view to be saved", || home.read(SETTINGS).contains("production"));
     window.run("window.isOldPage = true");
     window.press(&[keys::F5]);
     wait_equal(|| window.run("return !!window.isOldPage"), false);

@@ -3,13 +3,6 @@
 use super::*;
 
 impl Bench {
-    /// Rewrites the kubeconfig, and waits until the app has acted on it.
-    fn configure(&self, contexts: &[(&str, Json, Json)]) {
-        self.app.drain();
-        self.home.write_config(contexts);
-        self.app.next_change();
-    }
-
     fn context<'a>(&self, name: &'a str) -> (&'a str, Json, Json) {
         (name, self.cluster.entry(), token(SECOND_TOKEN))
     }

@@ -21,7 +21,9 @@ impl Bench {
         bench.cluster.api.create(namespace("twin"));
         bench.cluster.api.create(deployment("twin", "web", 2));
         bench.cluster.api.create(config_map("twin", "settings", json!({ "a": "1", "b": "1" })));
-        ["shop", "twin"].into_iter().flat_map(objects).for_each(|object| drop(bench.cluster.api.create(object)));
+        for object in ["shop", "twin"].into_iter().flat_map(objects) {
+            bench.cluster.api.create(object);
+        }
         bench
     }
 

@@ -35,6 +35,13 @@ impl Bench {
         Self { app, home, cluster }
     }
 
+    /// Rewrites the kubeconfig, and waits until the app has acted on it.
+    fn configure(&self, contexts: &[(&str, Json, Json)]) {
+        self.app.drain();
+        self.home.write_config(contexts);
+        self.app.next_change();
+    }
+
     fn get(&self, path: &str) -> Json {
         self.cluster.api.get(path)
     }

@@ -108,16 +108,11 @@ fn what_cannot_be_undone_says_so_first_and_asks_for_its_name() {
 #[test]
 fn an_undo_outlasts_new_credentials_and_not_another_server_and_is_never_on_disk() {
     let bench = Bench::new();
-    let configure = |entry, token| {
-        bench.app.drain();
-        bench.home.write_config(&[("lab", entry, crate::app::token(token))]);
-        bench.app.next_change();
-    };
     let (first, second) = (bench.make(scale(3)), bench.make(on("delete", "cm", "settings", json!({}))));
-    configure(bench.cluster.entry(), ADMIN_TOKEN);
+    bench.configure(&[("lab", bench.cluster.entry(), token(ADMIN_TOKEN))]);
     bench.app.undo(&first).unwrap();
-    configure(offline("lab").1, SECOND_TOKEN);
-    configure(bench.cluster.entry(), SECOND_TOKEN);
+    bench.configure(&[("lab", offline("lab").1, token(SECOND_TOKEN))]);
+    bench.configure(&[("lab", bench.cluster.entry(), token(SECOND_TOKEN))]);
     assert_eq!(code(bench.app.undo(&second)), Some(ErrorCode::PreviewVoid));
     wait_until("the copy to go", || !bench.app.record(&second).undoable);
     assert!(!bench.exists(SETTINGS) && !bench.home.path("state").exists());

@@ -2,18 +2,20 @@
 
 use std::{
     fs::{self, File},
-    io::{BufRead, BufReader},
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::Command,
     time::SystemTime,
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value as Json, json};
 
-use crate::{Api, Home, Process, children, eventually, is_running, process::free_port, signal, wait_for, wait_until};
+use crate::{
+    Api, Home, Process, Screen, children, eventually, is_running, process::free_port, signal, wait_for, wait_until,
+};
 
 pub mod keys {
+    pub const BACKSPACE: &str = "\u{E003}";
     pub const TAB: &str = "\u{E004}";
     pub const ENTER: &str = "\u{E007}";
     pub const SHIFT: &str = "\u{E008}";
@@ -38,52 +40,6 @@ const PRELUDE: &str = "
     const call = (command, args) => window.__TAURI_INTERNALS__.invoke(`plugin:kubetend|${command}`, args);
     const listen = (name, hear) => window.__TAURI_INTERNALS__.invoke('plugin:event|listen',
         { event: `kubetend://${name}`, target: { kind: 'Any' }, handler: window.__TAURI_INTERNALS__.transformCallback(hear) });";
-
-pub struct Screen {
-    pub display: String,
-    server: Process,
-}
-
-impl Default for Screen {
-    fn default() -> Self {
-        let mut command = Command::new("Xvfb");
-        let mut server = Process::spawn(
-            command
-                .args(["-displayfd", "1", "-screen", "0", "1440x900x24", "-nolisten", "tcp"])
-                .stdout(Stdio::piped())
-                .stderr(Stdio::null()),
-        );
-        let number =
-            BufReader::new(server.0.stdout.take().unwrap()).lines().next().expect("Xvfb did not start").unwrap();
-        Self { display: format!(":{number}"), server }
-    }
-}
-
-impl Screen {
-    /// A command that sees this screen, and `home` as its home and kubeconfig.
-    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, home: &Home) -> Command {
-        let mut command = Command::new(program);
-        command
-            .env_clear()
-            .env("PATH", std::env::var_os("PATH").unwrap())
-            .env("DISPLAY", &self.display)
-            .env("LANG", "C.UTF-8");
-        command
-            .env("HOME", home.path(""))
-            .env("KUBECONFIG", home.config())
-            .env("NO_AT_BRIDGE", "1")
-            .env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
-        command
-    }
-}
-
-impl Drop for Screen {
-    fn drop(&mut self) {
-        // So that it removes its socket.
-        signal(self.server.0.id(), "TERM");
-        let _ = self.server.0.wait();
-    }
-}
 
 pub struct Window {
     /// The app's process.

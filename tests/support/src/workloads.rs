@@ -156,6 +156,10 @@ pub fn config_map(namespace: &str, name: &str, data: Json) -> Json {
     json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": { "name": name, "namespace": namespace }, "data": data })
 }
 
+pub fn secret(namespace: &str, name: &str, values: Json) -> Json {
+    json!({ "apiVersion": "v1", "kind": "Secret", "metadata": { "name": name, "namespace": namespace }, "stringData": values })
+}
+
 pub fn deployment(namespace: &str, app: &str, replicas: usize) -> Json {
     let (mut template, labels) = (pod_template(app), json!({ "app": app }));
     template["metadata"]["labels"] = labels.clone();

@@ -89,9 +89,7 @@ fn deploy(api: &Api, namespace: &str, app: &str, replicas: usize) {
         app,
         json!({ "LOG_LEVEL": if replicas > 1 { "info" } else { "debug" }, "app.toml": "[server]\nport = 8080\n" }),
     ));
-    let metadata = json!({ "name": app, "namespace": namespace });
-    api.create(json!({ "apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": { "database-password": "demo-only" } }));
-
+    api.create(workloads::secret(namespace, app, json!({ "database-password": "demo-only" })));
     let mut deployment = workloads::deployment(namespace, app, replicas);
     deployment["metadata"]["annotations"] = json!({ controllers::CAUSE: "Release 1.42.0" });
     if app == "catalog" {
