@@ -31,17 +31,15 @@ const previewed = (action: Asked['action'], verb: string, keys: Action['keys'], 
     ([shell.asked, shell.dialog] = [{ action, verb, resource: tab.place.resource, rows }, 'change']),
 });
 
-export const EDIT: Action = {
-  name: 'Edit',
-  keys: ['e'],
-  objects: { most: 10 },
-  needs: 'preview_change',
-  unavailable: forbidden('edit'),
-  run: ({ workspace, tab, rows }) => rows.forEach((row) => workspace.dock.edit(tab.place.resource, row)),
-};
-
 export const CHANGING: Action[] = [
-  EDIT,
+  {
+    name: 'Edit',
+    keys: ['e'],
+    objects: { most: 10 },
+    needs: 'preview_change',
+    unavailable: forbidden('edit'),
+    run: ({ workspace, tab, rows }) => rows.forEach((row) => workspace.dock.edit(tab.place.resource, row)),
+  },
   previewed('scale', 'Scale', ['Shift+s'], { name: 'kinds that have replicas', has: kinds.isScalable }),
   previewed('restart', 'Restart', ['r'], WORKLOADS),
   previewed(

@@ -1,5 +1,6 @@
 /** The one table of actions. It feeds the keys, both menus, the palette and the help. */
 
+import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
 import { access } from '../state/access.svelte.js';
 import { notices } from '../state/notices.svelte.js';
 import type { MenuItem, Sections } from '../state/shell.svelte.js';
@@ -7,7 +8,6 @@ import type { Workspace } from '../state/workspace.svelte.js';
 import { fits, scopeOf, whyNot, type Action, type Scope } from './action.js';
 import { ARRANGING, GOING } from './browsing.js';
 import { CHANGES, CHANGING } from './changes.js';
-import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
 import { CONTEXTS } from './contexts.js';
 import { ASKING } from './insights.js';
 import { COPYING, OPENING, SELECTING } from './rows.js';

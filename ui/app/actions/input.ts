@@ -1,12 +1,12 @@
 /** Turns the window's keys and right clicks into actions and menus. */
 
 import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
+import { chordOf, IS_MAC, shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
 import { noteRegion } from '../shell/focus.js';
 import { notices } from '../state/notices.svelte.js';
 import { shell } from '../state/shell.svelte.js';
 import type { Workspace } from '../state/workspace.svelte.js';
 import { fits, scopeOf, whyNot } from './action.js';
-import { chordOf, IS_MAC, shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
 import { ACTIONS, perform } from './index.js';
 
 const targetOf = (event: Event) => event.composedPath().find((target) => target instanceof Element);

@@ -3,10 +3,10 @@
 import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
 import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { textOf } from 'tauri-plugin-kubetend-api/parts/table/columns.js';
 import { notices } from '../state/notices.svelte.js';
 import { shell } from '../state/shell.svelte.js';
 import { Visit } from '../state/visit.svelte.js';
-import { textOf } from 'tauri-plugin-kubetend-api/parts/table/columns.js';
 import { withoutTable, type Action, type Scope } from './action.js';
 import { COMPARE } from './insights.js';
 import { kubectl, markdown, tsv, type Address } from './text.js';

@@ -18,7 +18,7 @@ export function markdown([titles = [], ...rows]: string[][]): string {
 }
 
 /** For a POSIX shell. */
-export const quoted = (word: string) =>
+const quoted = (word: string) =>
   /^\w[\w@%+=:,./-]*$|^\/[\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 /** How kubectl finds a context: by its name in these files, or with none in its own. */

@@ -9,7 +9,7 @@
   import Grid from 'tauri-plugin-kubetend-api/parts/table/Grid.svelte';
   import Banners from 'tauri-plugin-kubetend-api/parts/shared/Banners.svelte';
   import { idOf, keyOf } from 'tauri-plugin-kubetend-api/parts/table/listing.svelte.js';
-  import { focus } from '../shell/focus.js';
+  import { focus, mayTakeFocus } from '../shell/focus.js';
   import { layoutStore, showsUsage } from '../state/layouts.js';
   import { Visit } from '../state/visit.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
@@ -29,8 +29,7 @@
 
   onMount(() => {
     tab.table = table;
-    // Leave the focus with someone who is working down the sidebar, or along the tabs, by keyboard.
-    if (!document.activeElement?.matches(':is(nav *, .tab-bar [role=tab]):focus-visible')) grid.focus();
+    if (mayTakeFocus()) grid.focus();
     return () => tab.release(table);
   });
 

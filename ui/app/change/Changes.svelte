@@ -1,12 +1,11 @@
 <!-- The changes that were made: how each went, its progress, and its undo. -->
 <script lang="ts">
   import * as api from 'tauri-plugin-kubetend-api';
-  import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
   import { capitalised, timeOfDay, unlockLabel } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { changes, goesOn } from '../state/changes.svelte.js';
-  import { notices } from '../state/notices.svelte.js';
+  import { copyWithNotice, notices } from '../state/notices.svelte.js';
   import { setLock } from './locks.js';
 
   const STATES: Record<api.ChangeState | api.ProgressState, [string, string]> = {
@@ -20,8 +19,6 @@
     settled: ['Done', 'good'],
     stopped: ['Sent', 'done'],
   };
-  const copyCommand = (command: string) =>
-    copy(command).then(() => notices.confirm('Copied the kubectl command'), notices.fail);
 </script>
 
 {#if changes.all.length}
@@ -58,7 +55,11 @@
           {/each}
         </div>
         <div class="bar">
-          {#if command}<button class="quiet small" title={command} onclick={() => copyCommand(command)}>
+          {#if command}<button
+              class="quiet small"
+              title={command}
+              onclick={() => copyWithNotice(command, 'the kubectl command')}
+            >
               Copy command
             </button>{/if}
           {#if lock && lock !== 'readOnly' && isDrain && goesOn(record)}

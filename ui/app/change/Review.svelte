@@ -10,6 +10,7 @@
   import { focus } from '../shell/focus.js';
   import { changes, goesOn } from '../state/changes.svelte.js';
   import { notices } from '../state/notices.svelte.js';
+  import { isProduction } from '../state/production.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
   import type { Batch } from './batch.svelte.js';
   import ItemView from './ItemView.svelte';
@@ -42,7 +43,6 @@
   );
   const failed = $derived(batch.items.filter(({ error }) => error));
   const made = $derived(batch.items.filter(({ record }) => record).length);
-  const isProduction = (context: string) => live.byId.get(context)?.mark.colour === 'red';
   const mayRetry = $derived(
     failed.some(({ error }) => !['contextLocked', 'unknownContext'].includes(error?.code ?? '')),
   );

@@ -7,7 +7,7 @@ const SIDE_BY_SIDE = 6;
 const MOVED =
   'This context was removed, renamed or pointed at another cluster while this was open. Close this, and begin again.';
 
-export interface Request {
+interface Request {
   context: string;
   /** What it is about, until the preview says more. */
   title: string;

@@ -1,8 +1,7 @@
 <!-- Named values of any length. Of a long one, only the start is drawn. -->
 <script lang="ts">
-  import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
   import { bytes } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import { notices } from '../state/notices.svelte.js';
+  import { copyWithNotice } from '../state/notices.svelte.js';
 
   interface Props {
     title: string;
@@ -28,11 +27,7 @@
           <p class="prose grow">{key}</p>
           {#if isBinary || value.length > LONGEST}
             <span>{sizeOf(value)}</span>
-            <button
-              class="link"
-              aria-label="Copy {key}"
-              onclick={() => copy(value).then(() => notices.confirm(`Copied ${key}`), notices.fail)}
-            >
+            <button class="link" aria-label="Copy {key}" onclick={() => copyWithNotice(value, key)}>
               {isBinary ? 'Copy as base64' : 'Copy all'}
             </button>
           {/if}

@@ -9,6 +9,7 @@
   import Maximise from '../shell/Maximise.svelte';
   import PanelHost from '../shell/PanelHost.svelte';
   import TabStrip from '../shell/TabStrip.svelte';
+  import { isProduction } from '../state/production.js';
   import ObjectName from './ObjectName.svelte';
   import { LoginPanel, LogPanel, ShellPanel, type Panel } from '../state/dock.svelte.js';
   import { Draft } from '../state/draft.svelte.js';
@@ -71,9 +72,7 @@
           <span class="pod"><ObjectName name={panel.title} /></span>
           {#if context && !others.length}<ContextName
               id={context}
-            />{:else if context}{#if panel.contexts.some((id) => live.byId.get(id)?.mark.colour === 'red')}<i
-                class="swatch"
-                data-colour="red"
+            />{:else if context}{#if panel.contexts.some(isProduction)}<i class="swatch" data-colour="red"
               ></i>{/if}{count(others.length + 1, 'context')}{/if}
           {#if panel instanceof ShellPanel && (panel.hasEnded || panel.first.attach)}<span class="tag muted">
               {panel.hasEnded ? 'ended' : 'attached'}

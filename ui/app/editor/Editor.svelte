@@ -3,7 +3,6 @@
   import { openSearchPanel } from '@codemirror/search';
   import { onMount, tick, untrack } from 'svelte';
   import * as api from 'tauri-plugin-kubetend-api';
-  import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
@@ -13,7 +12,7 @@
   import Subject from '../shell/Subject.svelte';
   import type { Draft } from '../state/draft.svelte.js';
   import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
-  import { notices } from '../state/notices.svelte.js';
+  import { copyWithNotice, notices } from '../state/notices.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
   import { documentsOf } from './files.js';
   import { Helper, type Help } from './help.js';
@@ -175,7 +174,7 @@
     <button disabled={draft.isTouched || isReading} title={why} onclick={() => read(draft.revealed)}>Read again</button>
   {/if}
   <button title={shown('Mod+f')} onclick={() => openSearchPanel(editor.view)}>Search</button>
-  <button onclick={() => copy(draft.text).then(() => notices.confirm('Copied the text'), notices.fail)}>Copy</button>
+  <button onclick={() => copyWithNotice(draft.text, 'the text')}>Copy</button>
   <button class="primary" disabled={!mayPreview} title={shown('Mod+s')} onclick={() => preview()}>
     {batch.isStale ? 'Asking…' : 'Preview…'}
   </button>

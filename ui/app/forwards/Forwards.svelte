@@ -1,7 +1,6 @@
 <!-- The forwards that run, and those that are saved. A row keeps its place through Start and Stop. -->
 <script lang="ts">
   import * as api from 'tauri-plugin-kubetend-api';
-  import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
   import { bytes, count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
@@ -9,7 +8,7 @@
   import { openForward } from '../state/backend.js';
   import type { SavedForward } from '../state/formats.js';
   import { keyOf, requestOf, setSaved } from '../state/forwards.js';
-  import { notices } from '../state/notices.svelte.js';
+  import { copyWithNotice, notices } from '../state/notices.svelte.js';
   import { stored } from '../state/stored.svelte.js';
 
   /** Those that were stopped here, and so can be started again. */
@@ -45,8 +44,6 @@
     stopped = [...stopped, forward];
     api.stopConnection(id).catch(notices.fail);
   }
-
-  const copyAddress = (address: string) => copy(address).then(() => notices.confirm(`Copied ${address}`), notices.fail);
 </script>
 
 {#if rows.length}
@@ -90,7 +87,9 @@
         >
           Open
         </button>
-        <button class="quiet small" aria-label="Copy {address}" onclick={() => copyAddress(address)}>Copy</button>
+        <button class="quiet small" aria-label="Copy {address}" onclick={() => copyWithNotice(address, address)}>
+          Copy
+        </button>
         <label title="A saved forward stays in this list, and starts only on a click">
           <input
             type="checkbox"

@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import Toolbar from '../browse/Toolbar.svelte';
-  import { focus } from '../shell/focus.js';
+  import { focus, mayTakeFocus } from '../shell/focus.js';
   import type { Standing } from '../state/insight.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
   import { leading } from './states.js';
@@ -39,7 +39,7 @@
   }
 
   function takeFocus(element: HTMLElement) {
-    if (!document.activeElement?.matches(':is(nav *, .tab-bar [role=tab]):focus-visible')) element.focus();
+    if (mayTakeFocus()) element.focus();
   }
 </script>
 

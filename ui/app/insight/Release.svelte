@@ -10,7 +10,7 @@
   import Yaml from '../detail/Yaml.svelte';
   import Subject from '../shell/Subject.svelte';
   import { Insight } from '../state/insight.svelte.js';
-  import { toneOf } from './Releases.svelte';
+  import { toneOfRelease } from './states.js';
   import Unseen from './Unseen.svelte';
 
   let { id, onclose }: { id: RowId; onclose: () => void } = $props();
@@ -53,7 +53,7 @@
           onclick={() => ([chosen, against] = [revision, undefined])}
         >
           <strong>{revision}</strong>
-          <span class="state {toneOf(status)}">{status}</span>
+          <span class="state {toneOfRelease(status)}">{status}</span>
           <span class="grow clip">{chart} {version} <span class="muted">{description}</span></span>
           <span class="muted">{at ? age(now() - at) : ''}</span>
         </button>

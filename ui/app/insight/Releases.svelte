@@ -1,8 +1,3 @@
-<script lang="ts" module>
-  export const toneOf = (status: string) =>
-    status === 'deployed' ? 'good' : status === 'failed' ? 'bad' : status.includes('ing') ? 'warning' : 'done';
-</script>
-
 <script lang="ts">
   import { now } from 'tauri-plugin-kubetend-api/parts/shared/clock.js';
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
@@ -14,6 +9,7 @@
   import { passes } from './filter.js';
   import Page from './Page.svelte';
   import Release from './Release.svelte';
+  import { toneOfRelease } from './states.js';
 
   const { visit } = getTab();
   const insight = new Insight<'releases'>(() => ({ about: 'releases', sources: visit.sources }));
@@ -43,7 +39,7 @@
             <td>
               <button class="link" data-stop onclick={() => (visit.opened = idOf(release))}>{release.name}</button>
             </td>
-            <td><span class="state {toneOf(release.status)}">{release.status}</span></td>
+            <td><span class="state {toneOfRelease(release.status)}">{release.status}</span></td>
             <td>{release.chart} {release.version}</td>
             <td>{release.appVersion}</td>
             <td>{release.revision}</td>

@@ -11,3 +11,6 @@ export const leading = (sources: InsightSource[]) =>
   sources.filter(
     (it) => !isAboutOneKind(it) || sources.every((other) => other.context !== it.context || isAboutOneKind(other)),
   );
+
+export const toneOfRelease = (status: string) =>
+  status === 'deployed' ? 'good' : status === 'failed' ? 'bad' : status.includes('ing') ? 'warning' : 'done';

@@ -3,7 +3,6 @@
   import * as api from 'tauri-plugin-kubetend-api';
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
   import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
-  import { count, stateOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { scopeOf } from '../actions/action.js';
   import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
@@ -81,30 +80,7 @@
     ...objects.slice(BEFORE_OFFER).map(objectCommand),
   ]);
 
-  const report = $derived.by(() => {
-    if (!look) return '';
-    if (look.isUnderWay) return 'Looking…';
-    const { resources, unseen, isPartial } = look;
-    const byReason = new Map<string, { kinds: Set<string>; contexts: Set<string> }>();
-    for (const { context, resource, status } of unseen) {
-      const reason = stateOf(status).word.toLowerCase();
-      const missed = byReason.get(reason) ?? { kinds: new Set(), contexts: new Set() };
-      byReason.set(reason, missed);
-      missed.kinds.add(kinds.label(resource));
-      missed.contexts.add(live.name(context));
-    }
-    const missed = [...byReason].map(([reason, { kinds, contexts }]) => {
-      const what = kinds.size > 1 && kinds.size === resources.length ? 'any kind' : [...kinds].join(', ');
-      return `${what} of ${contexts.size > 2 ? count(contexts.size, 'context') : [...contexts].join(', ')} (${reason})`;
-    });
-    return [
-      `Looked through ${resources.map(kinds.label).join(', ')}.`,
-      isPartial && 'Where all namespaces are forbidden, only yours.',
-      unseen.length && `Not seen: ${missed.join('; ')}.`,
-    ]
-      .filter(Boolean)
-      .join(' ');
-  });
+  const report = $derived(look?.report);
 
   function choose(command: Command, also: boolean, event: MouseEvent | KeyboardEvent) {
     if (command.unavailable) return;

@@ -1,5 +1,8 @@
 import * as api from 'tauri-plugin-kubetend-api';
+import { count, stateOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
 import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
+import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { kinds } from '../state/kinds.svelte.js';
 import { notices } from '../state/notices.svelte.js';
 import type { Tab } from '../state/tab.svelte.js';
 import { Visit } from '../state/visit.svelte.js';
@@ -41,7 +44,7 @@ export class Look {
     return [...this.#parts.values()].flat();
   }
 
-  get isUnderWay() {
+  get #isUnderWay() {
     const parts = this.resources.length * this.tab.place.contexts.length;
     return this.#parts.size < parts || this.#all.some(({ status }) => status.state === 'starting');
   }
@@ -51,13 +54,38 @@ export class Look {
     return this.#all.filter(({ status }) => !['live', 'starting'].includes(status.state));
   }
 
-  get isPartial() {
+  get #isPartial() {
     return this.#all.some(({ namespace, status }) => namespace && status.state === 'live');
   }
 
   /** Changes when there may be more to find. */
   get objects() {
     return this.#all.reduce((sum, { objects }) => sum + objects, 0);
+  }
+
+  /** What was looked through, and what could not be seen. */
+  get report(): string {
+    if (this.#isUnderWay) return 'Looking…';
+    const { resources, unseen } = this;
+    const byReason = new Map<string, { kinds: Set<string>; contexts: Set<string> }>();
+    for (const { context, resource, status } of unseen) {
+      const reason = stateOf(status).word.toLowerCase();
+      const missed = byReason.get(reason) ?? { kinds: new Set(), contexts: new Set() };
+      byReason.set(reason, missed);
+      missed.kinds.add(kinds.label(resource));
+      missed.contexts.add(live.name(context));
+    }
+    const missed = [...byReason].map(([reason, { kinds, contexts }]) => {
+      const what = kinds.size > 1 && kinds.size === resources.length ? 'any kind' : [...kinds].join(', ');
+      return `${what} of ${contexts.size > 2 ? count(contexts.size, 'context') : [...contexts].join(', ')} (${reason})`;
+    });
+    return [
+      `Looked through ${resources.map(kinds.label).join(', ')}.`,
+      this.#isPartial && 'Where all namespaces are forbidden, only yours.',
+      unseen.length && `Not seen: ${missed.join('; ')}.`,
+    ]
+      .filter(Boolean)
+      .join(' ');
   }
 
   close() {

@@ -1,15 +1,15 @@
 <!-- Which object of which cluster a dialog, an editor or a terminal acts on. -->
 <script lang="ts">
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import ObjectName from '../dock/ObjectName.svelte';
+  import { isProduction } from '../state/production.js';
 
   let { context, namespace, name = '' }: { context: string; namespace: string; name?: string } = $props();
   const path = $derived([namespace, name].flatMap((part) => (part ? `/ ${part}` : [])).join(' '));
 </script>
 
 <div class="bar">
-  {#if live.byId.get(context)?.mark.colour === 'red'}<span class="production">Production</span>{/if}
+  {#if isProduction(context)}<span class="production">Production</span>{/if}
   <ContextName id={context} />
   <span class="path muted" title={name || undefined}><ObjectName name={path} /></span>
 </div>

@@ -25,6 +25,9 @@ export function focusNext(by: number) {
   if (next) focus(next);
 }
 
+/** A new view leaves the focus with someone who is working down the sidebar, or along the tabs, by keyboard. */
+export const mayTakeFocus = () => !document.activeElement?.matches(':is(nav *, .tab-bar [role=tab]):focus-visible');
+
 export const searchFieldOf = (region: Region) =>
   usable(`[data-region="${region}"] input[type="search"]`) as HTMLInputElement | undefined;
 

@@ -3,12 +3,12 @@
 import * as api from 'tauri-plugin-kubetend-api';
 import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-import { renameForwards } from './forwards.js';
 import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
+import { forgetFrames } from 'tauri-plugin-kubetend-api/parts/table/table.svelte.js';
+import { renameForwards } from './forwards.js';
 import { notices } from './notices.svelte.js';
 import { renameSaved } from './saved.js';
 import { shell } from './shell.svelte.js';
-import { forgetFrames } from 'tauri-plugin-kubetend-api/parts/table/table.svelte.js';
 import type { Workspace } from './workspace.svelte.js';
 
 export const followContexts = (workspace: Promise<Workspace>) =>

@@ -1,7 +1,7 @@
 import * as api from 'tauri-plugin-kubetend-api';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-import { kindLabel } from '../shell/groups.js';
 import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
+import { kindLabel } from '../shell/groups.js';
 
 const answered = ({ state, error, login }: api.WatcherInfo) =>
   !login && (state === 'live' || error?.code === 'forbidden' || error?.code === 'unknownResource');

@@ -1,6 +1,7 @@
+import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
 import { messageOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
 
-export interface Notice {
+interface Notice {
   text: string;
   undo?: () => unknown;
 }
@@ -31,3 +32,6 @@ class Notices {
 }
 
 export const notices = new Notices();
+
+export const copyWithNotice = (text: string, what: string) =>
+  copy(text).then(() => notices.confirm(`Copied ${what}`), notices.fail);

@@ -1,9 +1,9 @@
 import * as api from 'tauri-plugin-kubetend-api';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
 import { hold, launchState, setZoom } from './backend.js';
 import { changes } from './changes.svelte.js';
 import { followContexts } from './contexts.js';
-import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
 import { notices } from './notices.svelte.js';
 import { shell } from './shell.svelte.js';
 import { stored } from './stored.svelte.js';

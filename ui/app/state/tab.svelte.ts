@@ -1,13 +1,13 @@
 import { createContext } from 'svelte';
 import type { Kind, Link, RowId } from 'tauri-plugin-kubetend-api';
 import { toggled } from 'tauri-plugin-kubetend-api/parts/shared/lists.js';
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-import type { InsightPage, Place, StoredTab } from './formats.js';
 import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
+import type { Table } from 'tauri-plugin-kubetend-api/parts/table/table.svelte.js';
+import type { InsightPage, Place, StoredTab } from './formats.js';
 import { kinds } from './kinds.svelte.js';
+import { isProduction } from './production.js';
 import { namespacesOf, rememberNamespaces } from './saved.js';
 import { shell } from './shell.svelte.js';
-import type { Table } from 'tauri-plugin-kubetend-api/parts/table/table.svelte.js';
 import { isSamePlace, Visit, type Renamed } from './visit.svelte.js';
 
 const MOST_VISITS = 100;
@@ -36,7 +36,7 @@ export class Tab {
     const [{ insight }, kind] = [this.visit, kinds.label(this.place.resource)];
     return insight === 'drift' ? `Drift of ${kind}` : insight ? PAGES[insight] : kind;
   });
-  readonly production = $derived(this.place.contexts.filter((id) => live.byId.get(id)?.mark.colour === 'red'));
+  readonly production = $derived(this.place.contexts.filter(isProduction));
 
   get stored(): StoredTab {
     return { ...this.visit.arrangement, opened: this.visit.opened, page: this.page };

@@ -29,6 +29,7 @@
     found = resultIndex < 0 ? count(resultCount, 'hit') : `${resultIndex + 1} of ${resultCount}`;
   });
   const container = $derived(call?.request.container ?? defaultContainer(pod()));
+  const ephemeral = $derived(list(pod(), 'spec', 'ephemeralContainers').find((it) => text(it, 'name') === container));
 
   onMount(() => {
     const unmount = screen.mount(element, () => (field.focus(), field.select()));
@@ -120,7 +121,7 @@
   <Ending
     {call}
     {context}
-    isDebug={list(pod(), 'spec', 'ephemeralContainers').some((it) => text(it, 'name') === container)}
+    isDebug={!!ephemeral}
     isPodGone={watch.status.state === 'live' && (!present() || !!present()?.metadata.deletionTimestamp)}
     onreconnect={() => call && connect(call.request)}
     ondebug={live.may('add_debug_container') && pod() ? () => (isDebugging = true) : undefined}
@@ -140,10 +141,7 @@
   <DebugDialog
     id={panel.pod}
     uid={pod()?.metadata.uid ?? ''}
-    container={text(
-      list(pod(), 'spec', 'ephemeralContainers').find((it) => text(it, 'name') === container),
-      'targetContainerName',
-    ) || container}
+    container={text(ephemeral, 'targetContainerName') || container}
     onadded={(container) => connect({ container, attach: true })}
     onclose={() => (isDebugging = false)}
   />
