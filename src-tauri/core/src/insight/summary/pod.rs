@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::{
     Fact, map,
-    page::{Page, joined, lines, listed, pairs, row, with},
+    page::{Page, joined, lines, pairs, row, with},
 };
 use crate::{
     insight::{health, usage},
@@ -161,7 +161,8 @@ fn probe(probe: &Json) -> String {
         with("TCP :{}", &probe["tcpSocket"]["port"]),
         with("gRPC :{}", &probe["grpc"]["port"]),
     ];
-    let how = how.concat() + &listed(&probe["exec"]["command"]).replace(", ", " ");
+    let command: Vec<_> = list(&probe["exec"]["command"]).iter().map(plain).collect();
+    let how = how.concat() + &command.join(" ");
     let timing = [
         ("after {} s", "initialDelaySeconds"),
         ("every {} s", "periodSeconds"),
