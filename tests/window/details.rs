@@ -117,3 +117,24 @@ fn a_secret_reaches_the_page_only_on_reveal_and_names_stay_text() {
     window.sees(".watcher", "<img");
     assert_no_markup(&window);
 }
+
+#[test]
+fn a_long_list_of_problems_can_be_read_to_its_end() {
+    let cluster = Cluster::start();
+    for number in 0..70 {
+        cluster.api.create(pod("shop", &format!("app-{number:02}"), number, Health::Crashing));
+    }
+    let (_home, window) = on_cluster(&cluster, &[]);
+    window.sees(ROWS, "app-00");
+    window.press(&["1"]);
+    window.sees("[aria-label=Problems][aria-busy=false]", "app-00");
+    assert_eq!(window.texts("[aria-label=Problems] li").len(), 30);
+    wait_equal(
+        || {
+            window.run(
+                "const groups = all('[aria-label=Problems] li'); groups.at(-1).scrollIntoView(); return groups.length",
+            )
+        },
+        70,
+    );
+}

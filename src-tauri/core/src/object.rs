@@ -95,7 +95,7 @@ pub fn containers(pod: &Json) -> impl Iterator<Item = &Json> {
     ["initContainers", "containers"].into_iter().flat_map(|field| list(&pod["spec"][field]))
 }
 
-/// `500m`, `2Gi`.
+/// `500m`, `2Gi`, `129e6`.
 pub fn quantity(text: &str) -> Option<f64> {
     let (digits, unit) =
         text.split_at(text.find(|c: char| !(c.is_ascii_digit() || ".-".contains(c))).unwrap_or(text.len()));
@@ -107,6 +107,7 @@ pub fn quantity(text: &str) -> Option<f64> {
         "u" => 1e-6,
         "m" => 1e-3,
         "Ki" => 1024.0,
+        _ if unit.starts_with(['e', 'E']) && unit.ends_with(|c: char| c.is_ascii_digit()) => return text.parse().ok(),
         _ => match unit.strip_suffix('i') {
             Some(prefix) => 1024_f64.powi(power(prefix)?),
             None => 1000_f64.powi(power(unit)?),

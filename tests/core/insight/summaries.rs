@@ -40,6 +40,7 @@ fn an_app_is_told_from_each_of_its_parts_and_they_lead_to_each_other() {
         container["env"] = json!([{ "name": "A", "value": "1" }, { "name": "B", "valueFrom": { "configMapKeyRef": { "name": "settings", "key": "b" } } }]);
         container["volumeMounts"] = json!([{ "name": "data", "mountPath": "/data", "readOnly": true }]);
         container["readinessProbe"] = json!({ "httpGet": { "path": "/ready", "port": 8080 } });
+        container["livenessProbe"] = json!({ "exec": { "command": ["check", "a, b"] } });
     });
     let [well, dying] = [0, 1].map(|number| pod_name("web", number));
     let endpoint = |pod: &str, ready| json!({ "addresses": [format!("10.0.0.{}", 1 + u8::from(ready))], "conditions": { "ready": ready }, "targetRef": { "name": pod } });
@@ -71,6 +72,7 @@ fn an_app_is_told_from_each_of_its_parts_and_they_lead_to_each_other() {
             "Container app / Image: images.invalid/web:1.42.0",
             "Container app / Requests: cpu 100m, memory 128Mi",
             "Container app / Environment: A=1\nB from ConfigMap settings, key b",
+            "Container app / Liveness: check a, b; every 10 s, timeout 1 s, 3 tries",
             "Container app / Readiness: GET :8080/ready; every 10 s, timeout 1 s, 3 tries",
             "Container app / Mounts: /data from data, read-only",
             "Uses / ConfigMap: settings >",

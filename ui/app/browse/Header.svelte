@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import { number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
@@ -75,7 +76,7 @@
   {#if ['pods', 'nodes'].includes(visit.place.resource)}
     <button
       aria-pressed={showsUsage(visit.place)}
-      title="CPU and memory (Ctrl U)"
+      title="CPU and memory ({shown('Mod+u')})"
       onclick={() => toggleUsage(visit.place)}
     >
       Usage

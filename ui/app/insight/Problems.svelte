@@ -23,12 +23,21 @@
     ...troubles.flatMap(({ cause, detail, pods }) => [cause, detail, ...pods]),
   ];
   const shown = $derived(groups.filter((group) => passes(visit.filter, wordsOf(group))));
+  // Hundreds at once would cost the page tens of megabytes, so more are drawn as the end comes near.
+  const AT_ONCE = 30;
+  let drawn = $state(AT_ONCE);
   const named = (resources: string[]) => resources.map(kinds.label).join(', ');
   /** A custom kind may have the name of a built-in one. */
   const groupOf = ({ resource }: Target) => {
     const group = resource.split('.').slice(1).join('.');
     return group.includes('.') && group !== 'networking.k8s.io' ? ` (${group})` : '';
   };
+
+  function drawMoreInSight(end: HTMLElement) {
+    const observer = new IntersectionObserver((seen) => seen.some((it) => it.isIntersecting) && (drawn += AT_ONCE));
+    observer.observe(end);
+    return () => observer.disconnect();
+  }
 
   function openHistory(event: KeyboardEvent, target: Target) {
     if (event.key !== 'h' || event.ctrlKey || event.metaKey) return;
@@ -40,8 +49,8 @@
 <Page {insight} total={total ? number(total) : ''}>
   {#if shown.length}
     <ul>
-      {#each shown as { target, kind, tone, readiness, troubles } (JSON.stringify(target))}
-        <li>
+      {#each shown.slice(0, drawn) as { target, kind, tone, readiness, troubles }, at (JSON.stringify(target))}
+        <li {@attach at >= drawn - 5 && drawMoreInSight}>
           <div class="bar">
             <span class="state {tone}">{tone === 'bad' ? 'Failing' : 'Warning'}</span>
             <button

@@ -79,9 +79,8 @@ impl<'a> Collection<'a> {
 
     /// Needs only the permission to list, which a watcher has.
     pub async fn look(&self, kind: &Kind, look: Look<'_>) -> Result<Sighting> {
-        let quoted = |name: &str| name.replace('\\', "\\\\").replace(',', "\\,").replace('=', "\\=");
         let params = ListParams {
-            field_selector: look.object.map(|(_, name)| format!("metadata.name={}", quoted(name))),
+            field_selector: look.object.map(|(_, name)| name_selector(name)),
             limit: look.object.is_none().then_some(1),
             resource_version: look.at.map(str::to_owned),
             version_match: look.at.map(|_| VersionMatch::Exact),
@@ -126,4 +125,9 @@ impl<'a> Collection<'a> {
 /// An empty `namespace` is all of them.
 fn at(kind: &Kind, namespace: &str) -> Request {
     Request::new(kind.path_in(Some(namespace)))
+}
+
+/// The field selector for one name, which may hold any sign.
+pub fn name_selector(name: &str) -> String {
+    format!("metadata.name={}", name.replace('\\', "\\\\").replace(',', "\\,").replace('=', "\\="))
 }

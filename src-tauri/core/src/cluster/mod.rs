@@ -26,7 +26,7 @@ mod writes;
 use std::sync::{Arc, Weak, atomic::AtomicBool};
 
 pub use auth::{Asker, Logins, Occasion};
-pub use collection::{Collection, Look, RawPage, Sighting};
+pub use collection::{Collection, Look, RawPage, Sighting, name_selector};
 pub use guest::{Guest, kube_client};
 pub use kinds::{Kind, KindList, escape};
 pub use net::{Io, failure, unsupported};

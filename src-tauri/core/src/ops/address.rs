@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::ObjectRef;
 use crate::{
-    cluster::{Kind, Session, escape},
+    cluster::{Kind, Session, escape, name_selector},
     model::{Error, ErrorCode, Result},
     object::meta,
 };
@@ -89,8 +89,7 @@ impl Address {
     }
 
     async fn pick(&self, session: &Session) -> Result<Option<Json>> {
-        let name = self.name.replace('\\', "\\\\").replace(',', "\\,").replace('=', "\\=");
-        let path = format!("{}?fieldSelector={}", self.collection(), escape(&format!("metadata.name={name}")));
+        let path = format!("{}?fieldSelector={}", self.collection(), escape(&name_selector(&self.name)));
         let mut object = items(session, &path).await?.into_iter().find(|it| it["metadata"]["name"] == *self.name);
         if let Some(object) = &mut object {
             object["apiVersion"] = self.kind.api_version().into();

@@ -57,7 +57,7 @@ impl Filter {
     }
 
     /// The test for the rows of one source.
-    pub fn for_source<'a>(&'a self, origin: Origin<'a>) -> impl Fn(&Entry) -> bool + use<'a> {
+    pub fn for_source<'a>(&'a self, origin: Origin<'a>) -> impl FnMut(&Entry) -> bool + use<'a> {
         let prepare = |word: &'a Word| {
             let field = |(name, value): &'a (String, Regex)| {
                 Some((Field::called(name, origin.columns, &self.labels, origin.context)?, value))
@@ -69,25 +69,40 @@ impl Filter {
             )
         };
         let words: Vec<_> = self.words.iter().map(prepare).collect();
+        // Rows come in order of their namespaces, so each of those is searched once.
+        let (mut namespace, mut is_in_namespace) = (String::new(), vec![false; words.len()]);
         move |entry| {
+            if origin.has_namespaces && !words.is_empty() && entry.namespace_and_name().0 != namespace {
+                entry.namespace_and_name().0.clone_into(&mut namespace);
+                is_in_namespace = self.words.iter().map(|word| word.anywhere.is_match(&namespace)).collect();
+            }
             (!self.problems_only || matches!(entry.tone(), Tone::Warning | Tone::Bad))
                 && self.requirements.iter().all(|requirement| requirement.holds_for(entry))
-                && words.iter().all(|(word, in_column, is_in_context)| match in_column {
-                    Some((field, value)) => value.as_str().is_empty() || value.is_match(field.of(entry)) == word.wanted,
-                    None => (*is_in_context || self.is_in_row(&word.anywhere, entry, &origin)) == word.wanted,
+                && words.iter().zip(&is_in_namespace).all(|((word, in_column, is_in_context), is_in_namespace)| {
+                    match in_column {
+                        Some((field, value)) => {
+                            value.as_str().is_empty() || value.is_match(field.of(entry)) == word.wanted
+                        }
+                        None => {
+                            (*is_in_context
+                                || *is_in_namespace
+                                || self.is_in_row(&word.anywhere, entry, origin.columns))
+                                == word.wanted
+                        }
+                    }
                 })
         }
     }
 
-    fn is_in_row(&self, word: &Regex, entry: &Entry, origin: &Origin<'_>) -> bool {
+    fn is_in_row(&self, word: &Regex, entry: &Entry, columns: &[Column]) -> bool {
         let cells = entry.cell_text();
-        let is_searched = |at: usize| {
-            let column = || memchr::memchr_iter(SEPARATOR as u8, &cells.as_bytes()[..at]).count();
-            self.wide || origin.columns.get(column()).is_some_and(|column| !column.wide)
+        let is_narrow = |at: usize| {
+            let column = memchr::memchr_iter(SEPARATOR as u8, &cells.as_bytes()[..at]).count();
+            columns.get(column).is_some_and(|column| !column.wide)
         };
-        origin.has_namespaces && word.is_match(entry.namespace_and_name().0)
-            || word.find_iter(cells).any(|found| is_searched(found.start()))
-            || self.labels.iter().filter_map(|key| entry.label(key)).any(|value| word.is_match(value))
+        let is_in_cells =
+            if self.wide { word.is_match(cells) } else { word.find_iter(cells).any(|found| is_narrow(found.start())) };
+        is_in_cells || self.labels.iter().filter_map(|key| entry.label(key)).any(|value| word.is_match(value))
     }
 }
 

@@ -106,6 +106,7 @@ impl View {
     /// Waits until there is something new to show. Dropping the future loses nothing.
     pub async fn next(&self) -> Frame {
         loop {
+            self.table.lock().free_discarded();
             let not_before = *self.not_before.lock();
             tokio::select! {
                 () = self.query_changed.notified() => {}

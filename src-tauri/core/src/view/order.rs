@@ -81,6 +81,41 @@ impl Key<'_> {
         };
         if descending { order.reverse() } else { order }
     }
+
+    /// Numbers that order keys as `compare` does, and whether equal numbers mean equal keys.
+    fn rank(self, descending: bool) -> ([u64; 2], bool) {
+        let (rank, is_whole) = match self {
+            Self::Value(value) if value.is_sign_negative() => (u128::from(!value.to_bits()), true),
+            Self::Value(value) => (u128::from(value.to_bits() | 1 << 63), true),
+            Self::Text(text) => {
+                let (mut start, length) = ([0; 16], text.len().min(16));
+                start[..length].copy_from_slice(&text.as_bytes()[..length]);
+                (u128::from_be_bytes(start), text.len() < 16 && !text.ends_with('\0'))
+            }
+            Self::Dotted(_) => (0, false),
+            Self::Blank => return ([u64::MAX; 2], false),
+        };
+        let rank = if descending { !rank } else { rank };
+        ([(rank >> 64) as u64, rank as u64], is_whole)
+    }
+}
+
+/// The positions of `keys`, in the order of a stable sort. It compares ranks where it can, since the texts lie all
+/// over the memory.
+pub fn sorted(keys: &[Key<'_>], descending: bool) -> Vec<u32> {
+    let mut ranked: Vec<_> = keys
+        .iter()
+        .zip(0..)
+        .map(|(key, at)| {
+            let (rank, is_whole) = key.rank(descending);
+            (rank, is_whole, at)
+        })
+        .collect();
+    ranked.sort_by(|a, b| match a.0.cmp(&b.0) {
+        Ordering::Equal if !(a.1 && b.1) => keys[a.2 as usize].compare(keys[b.2 as usize], descending),
+        order => order,
+    });
+    ranked.into_iter().map(|(.., at)| at).collect()
 }
 
 /// Runs of digits, which compare by their length first, and the runs between them.
@@ -106,9 +141,28 @@ mod tests {
     use super::*;
 
     #[test]
+    fn ranks_give_the_order_that_keys_do() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let texts =
+            ["a", "a\0", "\0", "é", "b", "sixteen-letters-", "sixteen-letters-a", "sixteen-letters-b", "1.10", "1.9"];
+        let kinds = [
+            texts.map(Key::Text),
+            texts.map(Key::Dotted),
+            [0.0, -0.0, 1.0, -1.0, 1e300, -1e300, 0.5, -0.5, 2.0, f64::INFINITY].map(Key::Value),
+        ];
+        for (choices, descending) in kinds.iter().flat_map(|it| [(it, false), (it, true)]) {
+            let keys: Vec<_> =
+                (0..300).map(|_| choices.get(random.usize(..12)).copied().unwrap_or(Key::Blank)).collect();
+            let mut expected: Vec<u32> = (0..300).collect();
+            expected.sort_by(|a, b| keys[*a as usize].compare(keys[*b as usize], descending));
+            assert_eq!(sorted(&keys, descending), expected);
+        }
+    }
+
+    #[test]
     fn a_column_sorts_by_what_all_its_values_are() {
         for (name, ascending) in [
-            ("Capacity", &["-1", "500m", "2", "10", "1k", "1Ki", "900Mi", "1G", "1Gi", "<none>"][..]),
+            ("Capacity", &["-1", "500m", "2", "10", "1k", "1Ki", "129e6", "900Mi", "1G", "1Gi", "<none>"][..]),
             ("Restarts", &["2 (5m ago)", "10"]),
             ("Ready", &["0/3", "1/2", "1/1", "3/3"]),
             ("IP", &["10.0.0.9", "10.0.0.10", "<none>"]),

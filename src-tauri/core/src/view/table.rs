@@ -13,7 +13,7 @@ use super::{
     filter::{Filter, Origin},
     join::Joined,
     layout::Layout,
-    order::{Key, Scale},
+    order::{self, Key, Scale},
 };
 use crate::{
     model::{Error, ErrorCode, Result, Shape, Status, StopReason, WatchRequest, WatcherState},
@@ -38,6 +38,8 @@ pub struct Table {
     filter: Filter,
     query_error: Option<Error>,
     lines: Vec<Line>,
+    /// The lines of the query before. Letting go of them takes milliseconds, which its successor need not wait for.
+    discarded: Vec<Line>,
     /// What the sorted column is taken for. It fits every line.
     scale: Scale,
     last_frame: Option<Frame>,
@@ -96,6 +98,7 @@ impl Table {
             filter: Filter::default(),
             query_error: None,
             lines: Vec::new(),
+            discarded: Vec::new(),
             scale: Scale::Text,
             last_frame: None,
         };
@@ -142,6 +145,10 @@ impl Table {
         has_changed
     }
 
+    pub fn free_discarded(&mut self) {
+        self.discarded = Vec::new();
+    }
+
     pub fn is_loading(&self) -> bool {
         self.sources.iter().all(|source| source.shown.objects == 0)
     }
@@ -162,7 +169,7 @@ impl Table {
         }
         if afresh {
             (self.filter, self.query_error) = Filter::new(&self.query);
-            self.lines.clear();
+            self.discarded = std::mem::take(&mut self.lines);
         }
         // At the very top, new rows are meant to be seen.
         let offset = self.query.offset;
@@ -241,7 +248,7 @@ impl Table {
         source.sorted = self.query.sort.as_ref().map(sorted).unwrap_or_default();
         source.feed.take_if(|_| delta.status.state == WatcherState::Stopped);
         (source.columns, source.shown.status, source.shown.objects) = (delta.columns, delta.status, delta.objects);
-        let passes = self.filter.for_source(Origin {
+        let mut passes = self.filter.for_source(Origin {
             context: &source.label,
             columns: &source.columns,
             has_contexts,
@@ -258,14 +265,12 @@ impl Table {
                 self.scale = Scale::first_for(&sort.column);
             }
             arrivals = loop {
-                let keyed: Option<Vec<_>> =
-                    arrivals.iter().zip(0..).map(|(line, at)| Some((self.key(line)?, at))).collect();
-                if let Some(mut keyed) = keyed {
-                    keyed.sort_by(|a, b| a.0.compare(b.0, sort.descending));
+                let keys: Option<Vec<_>> = arrivals.iter().map(|line| self.key(line)).collect();
+                if let Some(keys) = keys {
+                    let order = order::sorted(&keys, sort.descending);
                     // Moved, because a clone would touch every row's memory twice more.
-                    let order: Vec<usize> = keyed.into_iter().map(|(_, at)| at).collect();
                     let mut lines: Vec<_> = arrivals.into_iter().map(Some).collect();
-                    break order.into_iter().filter_map(|at| lines[at].take()).collect();
+                    break order.into_iter().filter_map(|at| lines[at as usize].take()).collect();
                 }
                 // One value that does not fit changes the order of all.
                 self.scale = self.scale.next();

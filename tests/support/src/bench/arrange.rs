@@ -31,7 +31,7 @@ pub fn run(window: &Window) {
     };
     let typed: Samples = keystrokes().map(typing).collect();
     typing("");
-    let click = |at| {
+    let click = |at: usize| {
         painted(format!("document.querySelectorAll('[role=columnheader] button')[{}].click()", at / 3 % COLUMNS.len()))
     };
     let clicked: Samples = (0..36).map(click).collect();

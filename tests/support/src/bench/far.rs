@@ -108,7 +108,7 @@ fn of_ours(app: &str, home: &Home, relay: &Relay) -> (Reading, [f64; 2]) {
         let took = until_shown(
             &format!("document.querySelectorAll('[role=row]:not(.head)')[{row}]"),
             "aside [role=tabpanel]",
-            "'worker-'",
+            "'.compute.invalid'",
         );
         window.click("button", "Close details");
         took

@@ -26,7 +26,7 @@ pub fn grow(cluster: &Cluster, from: usize, to: usize) -> usize {
     // Once the server's cache has this one, it has all.
     cluster.api.create(bare_pod("default", "last"));
     eventually(|| cluster.api.json("GET", "/api/v1/namespaces/default/pods/last?resourceVersion=0", None));
-    cluster.api.delete("/api/v1/namespaces/default/pods/last?gracePeriodSeconds=0");
+    cluster.api.delete("/api/v1/namespaces/default/pods/last");
     assert_eq!(cluster.api.get("/api/v1/pods?limit=1")["metadata"]["remainingItemCount"], to - 1);
     let sample = cluster.api.get(&format!("/api/v1/namespaces/{}/pods", namespace_name(0)));
     let json_bytes = sample.to_string().len() / PODS_A_NAMESPACE;

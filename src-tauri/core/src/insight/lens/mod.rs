@@ -26,7 +26,7 @@ pub use self::{
 };
 use super::Target;
 use crate::{
-    cluster::{KindList, Occasion, Session, escape},
+    cluster::{KindList, Occasion, Session, escape, name_selector},
     model::{Error, ErrorCode, Result, Shape, Status, StopReason, WatchRequest, WatcherState},
     registry::Registry,
     util::now_ms,
@@ -96,8 +96,7 @@ pub fn names(source: &ViewSource, resource: &str) -> WatchRequest {
 }
 
 pub fn one(target: &Target) -> WatchRequest {
-    let name = target.name.replace('\\', "\\\\").replace(',', "\\,").replace('=', "\\=");
-    all(&target.source(), &target.resource).field_selector(format!("metadata.name={name}"))
+    all(&target.source(), &target.resource).field_selector(name_selector(&target.name))
 }
 
 /// For a [`Lens::fetch`], since no cache holds a Secret's values.
