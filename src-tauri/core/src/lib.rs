@@ -42,6 +42,7 @@ mod kubeconfig;
 
 mod yaml;
 
+mod disk;
 mod json;
 mod memory;
 mod object;

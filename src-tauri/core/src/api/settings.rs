@@ -18,10 +18,11 @@ use serde_json::{Map, Value as Json};
 
 use super::shell;
 use crate::{
+    disk::create_private_dir,
     json,
     kubeconfig::{Aliases, Mark, read_optional},
     model::{Error, ErrorCode, Result},
-    util::{create_private_dir, now_ms},
+    util::now_ms,
 };
 
 const VERSION: u64 = 1;

@@ -12,9 +12,9 @@ use super::{
 };
 use crate::{
     cluster::Session,
-    object::{entries, essence, set, text},
+    object::{entries, essence, holds_manifest, set, text},
     ops::yaml,
-    util::{holds_manifest, sha256},
+    util::sha256,
 };
 
 const MAX_LINES: usize = 5000;

@@ -10,7 +10,8 @@ use super::{
 };
 use crate::object::{controller, list, text};
 
-pub async fn of(wire: &Wire, address: &Address, done: &Done) -> Vec<String> {
+/// With `is_ours`, only fields are changed that no manager writes.
+pub async fn of(wire: &Wire, address: &Address, done: &Done, is_ours: bool) -> Vec<String> {
     let Some(before) = done.before.as_ref().filter(|_| done.effect() != Effect::Unchanged) else { return Vec::new() };
     // A scale has neither labels nor owners. A role that cannot read the object itself learns less.
     let whole = match address.is_scale {
@@ -20,7 +21,7 @@ pub async fn of(wire: &Wire, address: &Address, done: &Done) -> Vec<String> {
     let outcome = if done.after.is_some() { "put the values back" } else { "make it again" };
     let managers = managers(whole.as_ref().unwrap_or(before), address, done.after.is_some());
     let warn = |(who, when)| format!("{who} manages {}, and will {outcome}{when}.", address.title());
-    let mut warnings: Vec<_> = managers.into_iter().map(warn).collect();
+    let mut warnings: Vec<_> = managers.into_iter().filter(|_| !is_ours).map(warn).collect();
     if done
         .after
         .as_ref()

@@ -39,6 +39,8 @@ pub struct Plan {
     pub irreversible: Vec<String>,
     pub confirm: Option<String>,
     pub reveal: bool,
+    /// It changes only fields that no manager of the object writes, and so none puts back.
+    pub is_ours: bool,
 }
 
 /// An object before and after, as it may be shown.
@@ -84,7 +86,7 @@ impl Planner {
     /// Has the server try a step, and adds it.
     pub async fn rehearse(&self, plan: &mut Plan, step: Step, found: Option<Json>) -> Result<()> {
         let done = step.run_on(&self.wire, found).await?;
-        let keepers = keepers::of(&self.wire, &step.address, &done).await;
+        let keepers = keepers::of(&self.wire, &step.address, &done, plan.is_ours).await;
         plan.add(step, done, keepers);
         Ok(())
     }

@@ -8,8 +8,7 @@ use serde_json::{Map, Value as Json};
 use super::address::Address;
 use crate::{
     model::Error,
-    object::{set, text},
-    util::holds_manifest,
+    object::{holds_manifest, set, text},
 };
 
 pub const HIDDEN: &str = "<hidden>";

@@ -21,9 +21,10 @@ use super::{
     wire::CHUNK,
 };
 use crate::{
+    disk::{drafts_in, move_beside},
     model::{ConnectionInfo, ConnectionKind, Error, ErrorCode, Result, Status, WatcherState, check_segment},
     registry::{Job, Leftovers, Reaction, Registry, Run, Tether, Upset, Vitals},
-    util::{blocking, count, drafts_in, move_beside},
+    util::{blocking, count},
 };
 
 const MAX_COMPLAINT: usize = 1000;

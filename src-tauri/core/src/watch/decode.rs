@@ -21,7 +21,8 @@ use crate::{
     cluster::{Kind, status_error},
     json::{self, AtMost},
     model::{Error, ErrorCode, Result, Shape},
-    util::{holds_manifest, now_ms},
+    object::holds_manifest,
+    util::now_ms,
 };
 
 const MAX_DICTIONARY: usize = 16 << 10;

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::replace::FileRewrite;
 use crate::{
+    disk::{create_private_dir, write_private},
     kubeconfig::files::read_optional,
     model::{Error, ErrorCode, Result},
-    util::{create_private_dir, now_ms, sha256, write_private},
+    util::{now_ms, sha256},
 };
 
 const VERSION: u32 = 1;

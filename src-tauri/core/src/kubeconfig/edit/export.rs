@@ -7,9 +7,9 @@ use serde_json::{Value as Json, json};
 
 use super::{Section, paths::file_fields, workspace::Workspace};
 use crate::{
+    disk::write_private,
     kubeconfig::files,
     model::{Error, Result},
-    util::write_private,
     yaml,
 };
 

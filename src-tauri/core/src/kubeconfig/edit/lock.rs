@@ -9,9 +9,9 @@ use std::{
 };
 
 use crate::{
+    disk::create_private_dir,
     kubeconfig::files::lock_path,
     model::{Error, ErrorCode, Result},
-    util::create_private_dir,
 };
 
 const PATIENCE: Duration = Duration::from_secs(2);

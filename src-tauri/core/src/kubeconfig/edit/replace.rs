@@ -8,9 +8,9 @@ use std::{
 
 use super::system::{copy_access, past_readers};
 use crate::{
+    disk::write_private,
     kubeconfig::{files::read_optional, trail::trail},
     model::{Error, Result},
-    util::write_private,
 };
 
 /// One file's old and new content. `None` means that it does not exist.

@@ -164,7 +164,7 @@ async fn rehearse(
         (seen.is_none(), |error: &Error, name| error.message.contains(&format!("\"{name}\" not found")));
     match step.run_on(&planner.wire, seen).await {
         Ok(done) => {
-            let keepers = keepers::of(&planner.wire, &address, &done).await;
+            let keepers = keepers::of(&planner.wire, &address, &done, false).await;
             Ok((step, Some(done), keepers))
         }
         Err(error) if is_new && made_here.iter().any(|name| lacks(&error, name)) => Ok((step, None, Vec::new())),

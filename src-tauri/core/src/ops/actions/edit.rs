@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use super::{at_line, parse};
 use crate::{
     model::{Error, Remark, Result},
-    object::{essence, meta, text},
+    object::{essence, holds_manifest, meta, text},
     ops::{
         Effect, Rewrite,
         address::Address,
@@ -17,7 +17,7 @@ use crate::{
         shown::yaml,
         step::{Deed, Step, pointed},
     },
-    util::{count, holds_manifest},
+    util::count,
     yaml::Document,
 };
 

@@ -59,12 +59,12 @@ fn refuse_if_paused(Subject { address, object }: &Subject) -> Result<()> {
 pub async fn restart(planner: &Planner, meant: &ObjectRef) -> Result<Plan> {
     let subject = planner.subject(meant, &WORKLOADS, "restarted").await?;
     refuse_if_paused(&subject)?;
-    let plan = Plan::of(&subject.address, format!("restart {}", subject.address.title()), "rollout restart", []);
+    let mut plan = Plan::of(&subject.address, format!("restart {}", subject.address.title()), "rollout restart", []);
+    // Helm, Argo CD and Flux leave an annotation that they did not write.
+    plan.is_ours = true;
     let field = ["spec", "template", "metadata", "annotations", "kubectl.kubernetes.io/restartedAt"];
     let now = format!("{:.0}", Timestamp::now());
     let mut plan = planner.patch(plan, subject, |object| set(object, &field, Some(now.into()))).await?;
-    // Helm, Argo CD and Flux leave an annotation that they did not write.
-    plan.warnings.retain(|warning| !warning.contains(", and will put the values back"));
     plan.cannot_be_undone("Its pods are replaced, and the old ones do not come back.");
     Ok(plan)
 }

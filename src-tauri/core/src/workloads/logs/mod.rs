@@ -29,9 +29,10 @@ use self::{
 use super::{pods::Selection, target::Target};
 use crate::{
     cluster::Occasion,
+    disk::{drafts_in, move_beside},
     model::{Error, ErrorCode, Result, Status, StopReason, WatchRequest, WatcherState, check_segment},
     registry::{Hold, Registry, Tether, Vitals},
-    util::{blocking, drafts_in, move_beside},
+    util::blocking,
 };
 
 const MAX_SOURCES: usize = 100;
