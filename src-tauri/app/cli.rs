@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 use clap_complete::ArgValueCandidates;
 
 use crate::completions;
@@ -83,11 +83,19 @@ fn subject(text: &str) -> Result<Subject, &'static str> {
 impl Cli {
     /// Exits after an error, the help or the version.
     pub fn read() -> Self {
-        let parsed = Self::try_parse();
+        let parsed = Self::try_parse().and_then(Self::checked);
         if !parsed.as_ref().is_ok_and(|cli| cli.command.is_none()) {
             attach_console();
         }
         parsed.unwrap_or_else(|error| error.exit())
+    }
+
+    fn checked(self) -> Result<Self, clap::Error> {
+        if self.all_namespaces && self.subject.as_ref().is_some_and(|subject| subject.name.is_some()) {
+            let why = "an object cannot be opened by name across all namespaces; give -n, or only its kind";
+            return Err(Self::command().error(ErrorKind::ArgumentConflict, why));
+        }
+        Ok(self)
     }
 }
 

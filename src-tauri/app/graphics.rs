@@ -3,11 +3,10 @@
 /// Without a GPU, WebKitGTK still composites through OpenGL, emulated on the CPU, which takes far
 /// more memory and time than drawing directly. Must be called before any thread is started.
 pub fn avoid_emulated_gpu() {
-    const SWITCHES: [(&str, &str); 4] = [
+    const SWITCHES: [(&str, &str); 3] = [
         ("WEBKIT_DISABLE_DMABUF_RENDERER", "1"),
         ("WEBKIT_DISABLE_COMPOSITING_MODE", "1"),
-        // WebKit and GTK would each load the emulator into this process, only to look for a device.
-        ("WEBKIT_WEB_RENDER_DEVICE_FILE", "/dev/null"),
+        // WebKit's own search for a device must stay: without it, it never reads the desktop's theme and fonts.
         ("GDK_GL", "disable"),
     ];
     let has_gpu = ["/dev/dri", "/dev/dxg", "/dev/nvidiactl"].iter().any(|device| std::path::Path::new(device).exists());

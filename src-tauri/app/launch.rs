@@ -47,7 +47,7 @@ impl Place {
         place.resource = kind;
         let own = list.contexts.iter().find(|it| it.id == context).map(|it| it.namespace.clone());
         let namespace = cli.namespace.clone().or(own).filter(|it| !it.is_empty()).unwrap_or("default".into());
-        if name.is_some() && !cli.all_namespaces {
+        if name.is_some() {
             place.namespaces = Some(vec![namespace.clone()]);
         }
         Some((place, name.map(|name| RowId { context, namespace, name })))

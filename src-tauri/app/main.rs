@@ -35,17 +35,23 @@ fn main() -> ExitCode {
     };
     let log_file = log::path_in(&state_dir);
     if let Some(Command::Doctor { json, connect }) = cli.command {
-        let options = Options::new(state_dir);
-        let options = if cli.kubeconfig.is_empty() { options } else { options.kubeconfigs(cli.kubeconfig) };
+        let options = options(state_dir, cli.kubeconfig);
         return match connect {
             Some(context) => doctor::connect(options, &context, json),
             None => doctor::run(&options, &log_file, json),
         };
     }
-    if cfg!(target_os = "linux") && ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var_os(name).is_none()) {
+    let is_unset = |name| std::env::var_os(name).is_none_or(|value| value.is_empty());
+    if cfg!(target_os = "linux") && ["DISPLAY", "WAYLAND_DISPLAY"].into_iter().all(is_unset) {
         return fail("there is no display to open a window on; `kubetend doctor` works without one");
     }
     run(cli, state_dir, log_file)
+}
+
+/// For what runs without a window.
+fn options(state_dir: PathBuf, kubeconfigs: Vec<PathBuf>) -> Options {
+    let options = Options::new(state_dir);
+    if kubeconfigs.is_empty() { options } else { options.kubeconfigs(kubeconfigs) }
 }
 
 fn fail(cause: impl std::fmt::Display) -> ExitCode {

@@ -91,6 +91,10 @@ fn it_opens_a_place_by_the_names_that_kubectl_takes() {
     window.sees("[role=row]", "checkout");
     wait_equal(|| window.title(), "Kubetend – PRODUCTION – prod – Deployments");
     drop(window);
+    let window = open(&home, &["-n", "shop", "Deployment.v1.apps/typo"]);
+    window.sees("[role=row]", "checkout");
+    window.sees("[data-region=pane]", "There is no object of this name");
+    drop(window);
     let window = open(&home, &["Namespace/shop"]);
     window.sees("[role=tab][aria-selected=true]", "Namespaces lab");
     window.sees("[data-region=pane]", "Active");
@@ -98,18 +102,31 @@ fn it_opens_a_place_by_the_names_that_kubectl_takes() {
     open(&home, &["-A", "nonsense"]).sees(".banner", "lab has no kind Nonsense");
     let (code, refusal) = run(&home, &["deploy/"]);
     assert!(code == 2 && refusal.contains("write it like pods, or deploy/checkout"), "{refusal}");
+    let (code, refusal) = run(&home, &["-A", "deploy/checkout"]);
+    assert!(code == 2 && refusal.contains("by name across all namespaces"), "{refusal}");
+}
+
+#[test]
+fn it_is_dark_on_a_dark_desktop() {
+    let home = Home::default();
+    let dark = home.write_script("dark", &format!("GTK_THEME=Adwaita:dark exec '{}'", program()));
+    let window = Window::open(dark, &home, &[]);
+    wait_equal(|| window.run("return matchMedia('(prefers-color-scheme: dark)').matches"), true);
 }
 
 #[test]
 fn bash_completes_flags_kinds_and_contexts_and_no_name_that_would_run() {
     let (home, entry) = (Home::default(), json!({ "server": "https://cluster.invalid" }));
-    let contexts = ["prod-eu", "prod;reboot", "staging"].map(|name| (name, entry.clone(), json!({})));
+    let contexts = ["prod-eu", "prod;reboot", "staging", "arn:aws:eks:x"].map(|name| (name, entry.clone(), json!({})));
     home.write(".kube/config", Home::config_text(&contexts));
+    home.write("other", Home::config_text(&[("lab", entry.clone(), json!({}))]));
     home.write_script("bin/kubetend", &format!("exec '{}' \"$@\"", program()));
     let complete = |words: &str| {
+        // Bash replaces only what follows the last of these.
+        let last = words.rsplit([' ', '=', ':']).next().unwrap();
         let script = format!(
-            "source <(kubetend completions bash); COMP_WORDS=(kubetend {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
-            $(complete -p kubetend | sed 's/.*-F \\([^ ]*\\).*/\\1/') kubetend \"${{COMP_WORDS[-1]}}\"; echo \"${{COMPREPLY[@]}}\""
+            "source <(kubetend completions bash); COMP_LINE='kubetend {words}'; COMP_POINT=${{#COMP_LINE}}
+            $(complete -p kubetend | sed 's/.*-F \\([^ ]*\\).*/\\1/') kubetend '{last}'; echo \"${{COMPREPLY[@]}}\""
         );
         let mut bash = Command::new("/bin/bash");
         bash.env_clear()
@@ -119,6 +136,9 @@ fn bash_completes_flags_kinds_and_contexts_and_no_name_that_would_run() {
     };
     let asked = ["--context pr", "doctor --connect s", "--read", "dep"].map(complete);
     assert_eq!(asked, ["prod-eu", "staging", "--read-only", "deployments"]);
+    let asked = ["--context=st", "--context arn:aws:e", "--kubeconfig ~/other --context "].map(complete);
+    assert_eq!(asked[..2], ["staging", "eks:x"]);
+    assert_eq!(asked[2], "lab");
 }
 
 #[test]

@@ -136,6 +136,7 @@ fn open_hands_a_forwards_address_to_the_desktop() {
 
 #[test]
 fn a_forward_is_started_follows_a_rename_and_is_saved_but_never_starts_by_itself() {
+    const SAVED: &str = r#""forwards":[{"context":"live""#;
     let cluster = Cluster::start();
     let (_kubelet, home, window) = with_a_pod(&cluster);
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -161,9 +162,10 @@ fn a_forward_is_started_follows_a_rename_and_is_saved_but_never_starts_by_itself
     home.kubectl("config rename-context prod live");
     window.sees(FORWARDS, "Live live");
     fetch(port, "/").unwrap();
+    wait_until("the saved forward", || home.read(SETTINGS).split_whitespace().collect::<String>().contains(SAVED));
     window.reload();
     window.sees("footer", "1 forward");
-    let window = restart(window, &home, r#""forwards":[{"context":"live""#);
+    let window = restart(window, &home, SAVED);
     window.sees(ROWS, "web");
     window.press(&[SHIFT, "P"]);
     window.sees(FORWARDS, "Stopped");

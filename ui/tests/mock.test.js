@@ -61,3 +61,10 @@ test('a command that it lacks is refused by name, unless the test answers it', a
   expect(mock.calls.at(-1)).toEqual({ command: 'list_namespaces', args: { context: 'staging' } });
   expect(await api.permittedCommands()).toContain('list_namespaces');
 });
+
+test('a terminal needs its pod, and a change its context', async () => {
+  start();
+  const opening = api.openTerminal({ context: 'staging', namespace: 'shop', pod: 'nope' }, () => {});
+  await expect(opening).rejects.toMatchObject({ code: 'notFound' });
+  expect(() => mock.put('prod', 'pods', pod('db'))).toThrow('there is no context named "prod"');
+});

@@ -100,8 +100,8 @@
     {:else if !shown}
       {#if isGone}
         <div class="empty">
-          <h2>This object is gone</h2>
-          <p>It shows here again if one of the same name is made.</p>
+          <h2>There is no object of this name</h2>
+          <p>It shows here as soon as one is made.</p>
         </div>
       {/if}
     {:else if page === 'Summary'}

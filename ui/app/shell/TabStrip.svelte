@@ -19,9 +19,10 @@
   let { label, items, current, nameOf, item, onselect, onclose, onmenu, onmove }: Props = $props();
   let strip: HTMLElement;
   let dragged = $state.raw<Item>();
+  let width = $state(0);
 
   $effect(() => {
-    void [current, items];
+    void [current, items, width];
     strip.querySelector('.current')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
   });
 
@@ -42,6 +43,7 @@
 
 <div
   bind:this={strip}
+  bind:clientWidth={width}
   class={['strip', { dragging: dragged && onmove }]}
   role="tablist"
   aria-label={label}

@@ -23,10 +23,11 @@ class Kinds {
   serves = (context: string, resource: string) =>
     !!this.#lists.get(context)?.kinds.some((kind) => kind.resource === resource);
 
-  /** By any name that kubectl takes: plural, kind or short name, with or without the group. */
+  /** By any name that kubectl takes: plural, kind or short name, with or without the version and the group. */
   called(context: string, text: string): api.Kind | undefined {
     const [name = '', ...group] = text.split('.');
-    const all = this.#lists.get(context)?.kinds.filter((kind) => !group.length || kind.group === group.join('.'));
+    const isInGroup = (kind: api.Kind) => [kind.group, `${kind.version}.${kind.group}`].includes(group.join('.'));
+    const all = this.#lists.get(context)?.kinds.filter((kind) => !group.length || isInGroup(kind));
     const isAlias = ({ kind, shortNames }: api.Kind) => kind.toLowerCase() === name || shortNames.includes(name);
     return all?.find(({ resource }) => resource.split('.')[0] === name) ?? all?.find(isAlias);
   }

@@ -79,11 +79,15 @@ pub fn escape(segment: &str) -> impl std::fmt::Display {
 }
 
 impl KindList {
-    /// Takes the names that kubectl takes: plural, kind or short name, with or without the group.
+    /// Takes the names that kubectl takes: plural, kind or short name, alone, with the group, or with
+    /// the preferred version and the group.
     pub(crate) fn find(&self, resource: &str) -> Option<&Kind> {
         let resource = resource.to_lowercase();
         let (name, group) = resource.split_once('.').map_or((&*resource, None), |(name, group)| (name, Some(group)));
-        let candidates = || self.kinds.iter().filter(|kind| group.is_none_or(|group| kind.group == group));
+        let is_in = |kind: &Kind, group: &str| {
+            kind.group == group || group.split_once('.') == Some((&kind.version, &kind.group))
+        };
+        let candidates = || self.kinds.iter().filter(|kind| group.is_none_or(|group| is_in(kind, group)));
         let alias =
             |kind: &&Kind| kind.kind.eq_ignore_ascii_case(name) || kind.short_names.iter().any(|short| short == name);
         candidates().find(|kind| kind.plural() == name).or_else(|| candidates().find(alias))

@@ -149,6 +149,39 @@ fn an_element_that_leaves_the_page_hangs_up_and_one_that_is_moved_does_not() {
 }
 
 #[test]
+fn f6_and_then_tab_leave_a_terminal() {
+    let window = open(WITH_SHELLS, &Home::default(), "mocked.html");
+    open_the_pod(&window, "staging");
+    window.sees(SCREEN, "$");
+    window.run("document.body.append(document.createElement('input'))");
+    window.click(".xterm-screen", "");
+    window.sees(".hint", "F6 leaves it");
+    window.press(&[F6]);
+    window.press(&[TAB]);
+    wait_equal(|| window.run("return document.activeElement.localName"), "input");
+}
+
+#[test]
+fn a_log_takes_all_namespaces_and_says_what_is_wrong_with_it() {
+    let cluster = Cluster::start();
+    let (_kubelet, home) = with_a_pod(&cluster);
+    let window = open(WITH_SHELLS, &home, "elements.html");
+    window.run("addEventListener('error', ({ message }) => (heard.error = message))");
+    for (name, value) in [("context", "a"), ("target", "pod/web"), ("namespace", "*")] {
+        set(&window, "log", name, value);
+    }
+    window.sees(".empty", "No namespace is chosen");
+    set(&window, "log", "target", "");
+    set(&window, "log", "selector", "app=web");
+    window.sees("[role=log] .line", "listening on 8080");
+    set(&window, "log", "selector", "a in (");
+    window.sees(".state", "Failed");
+    let error = "const { code, message } = heard['log status'][0].status.error ?? {}; return [code, !!message]";
+    wait_equal(|| window.run(error), json!(["invalidArgument", true]));
+    hears(&window, "error", Json::Null);
+}
+
+#[test]
 fn a_terminal_in_a_window_without_the_permission_says_so() {
     let cluster = Cluster::start();
     let (_kubelet, home) = with_a_pod(&cluster);

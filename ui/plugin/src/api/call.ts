@@ -16,6 +16,12 @@ export class KubetendError extends Error implements Failure {
   }
 }
 
+/** What was thrown, as plain data. */
+export const failureOf = (thrown: unknown): Failure => ({
+  code: thrown instanceof KubetendError ? thrown.code : 'internal',
+  message: thrown instanceof Error ? thrown.message : String(thrown),
+});
+
 export async function call<T>(command: string, args?: object): Promise<T> {
   try {
     return (await backend.invoke(command, args)) as T;

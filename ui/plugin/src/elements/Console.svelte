@@ -12,6 +12,8 @@
   let { request, emit }: { request: TerminalRequest; emit: Emit } = $props();
   const screen = new Screen();
   let element: HTMLElement;
+  let before: HTMLElement;
+  let after: HTMLElement;
   let call = $state.raw<Call>();
   const context = $derived(call?.progress.status.renamedTo ?? call?.request.context ?? request.context);
 
@@ -39,20 +41,35 @@
     call = new Call(screen, { ...request, context }, openTerminal);
     screen.terminal.focus();
   }
+
+  /** Tab is the program's, so F6 leads to where Tab goes on from. */
+  function leave(event: KeyboardEvent) {
+    if (event.key !== 'F6') return;
+    event.preventDefault();
+    (event.shiftKey ? before : after).focus();
+  }
 </script>
 
-<div class="tools bar">
+<div bind:this={before} class="tools bar edge" tabindex="-1">
   <ContextName id={context} />
   <span class="grow clip muted">
     / {[request.namespace, request.pod, request.container].filter(Boolean).join(' / ')}
   </span>
+  {#if call && !call.hasEnded}<span class="muted hint">F6 leaves it</span>{/if}
   {#if call}<State status={call.progress.status} />{/if}
 </div>
 {#if call?.hasEnded}<Ending {call} {context} onreconnect={reconnect} />{/if}
-<div class="terminal-screen"><div bind:this={element}></div></div>
+<div class="terminal-screen" role="presentation" onkeydown={leave}><div bind:this={element}></div></div>
+<div bind:this={after} class="edge" tabindex="-1"></div>
 
 <style>
   .tools.bar {
     padding-block: var(--s1);
+  }
+  .edge {
+    outline: none;
+  }
+  .hint {
+    flex: none;
   }
 </style>

@@ -1,8 +1,7 @@
 <!-- What surrounds the component of every element but the panel. -->
 <script lang="ts">
   import type { Component } from 'svelte';
-  import { KubetendError } from '../api/index.js';
-  import { messageOf } from '../shared/format.js';
+  import { failureOf } from '../api/call.js';
   import { setHost } from '../shared/host.js';
   import { live } from '../shared/live.svelte.js';
   import Unusable from '../shared/Unusable.svelte';
@@ -11,11 +10,7 @@
   let { Inner, emit, props }: { Inner: Component<{ emit: Emit }>; emit: Emit; props: () => object | string } = $props();
   const wanted = $derived(props());
   setHost({
-    fail: (error) =>
-      emit('kubetend-error', {
-        code: error instanceof KubetendError ? error.code : 'internal',
-        message: messageOf(error),
-      }),
+    fail: (error) => emit('kubetend-error', failureOf(error)),
     tell: (text) => emit('kubetend-notice', text),
   });
 </script>

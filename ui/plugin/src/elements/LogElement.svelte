@@ -9,7 +9,7 @@
   let log = $state<Log>();
 
   report(
-    () => log?.statuses()?.map(({ context, status }) => ({ context, status })),
+    () => log?.statuses(),
     (statuses) => emit('kubetend-status', statuses),
   );
 </script>

@@ -5,7 +5,7 @@ import { SpanningPart } from './part.svelte.js';
 /**
  * `<kubetend-log>`: the merged log of a pod, a workload or a selector, over one or more contexts.
  *
- * Attributes: `context`, `namespace`, and `target` (`pod/x`, `deployment/x`) or `selector`.
+ * Attributes: `context`; `namespace` and `target` (`pod/x`, `deployment/x`), or else `selector`.
  * Events: `kubetend-status`, `kubetend-notice` and `kubetend-error`.
  */
 export class KubetendLog extends SpanningPart {
@@ -17,7 +17,10 @@ export class KubetendLog extends SpanningPart {
       (name) => this.getAttribute(name) || null,
     );
     if (!(target ?? selector) || !this.contexts.length) return 'No log is chosen.';
-    return { sources: this.contexts.map((context) => ({ context, namespace, target, selector })) };
+    if (target && selector) return 'A log has a target or a selector, not both.';
+    const where = namespace === '*' ? null : namespace;
+    if (target && !where) return 'No namespace is chosen.';
+    return { sources: this.contexts.map((context) => ({ context, namespace: where, target, selector })) };
   }
 }
 

@@ -78,7 +78,7 @@ export abstract class SpanningPart extends Part {
   }
 
   set contexts(ids: string[]) {
-    this.#contexts = [...new Set(ids)];
+    this.#contexts = [...new Set([ids].flat())];
     this.update();
   }
 }

@@ -33,7 +33,8 @@ export class KubetendTerminal extends Part {
     const [context, namespace, pod, container] = KubetendTerminal.observedAttributes.map(
       (name) => this.getAttribute(name) || null,
     );
-    if (!context || !namespace || !pod) return 'No pod is chosen.';
+    if (!context || !pod) return 'No pod is chosen.';
+    if (!namespace) return 'No namespace is chosen.';
     return {
       request: { context, namespace, pod, container, command: this.command, attach: this.hasAttribute('attach') },
     };

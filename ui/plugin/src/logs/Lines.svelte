@@ -49,6 +49,9 @@
     if (follow && range >= 0) untrack(() => ((scroller.scrollTop = range), (top = scroller.scrollTop)));
   });
 
+  // Other lines can bring a scrollbar, and a second change of size in one frame is reported to the page as an error.
+  const onresize = () => void requestAnimationFrame(() => (height = scroller?.clientHeight ?? height));
+
   function onscroll() {
     // Not by `range`, which lags behind a change of size that has made the browser scroll.
     const [before, isAtEnd] = [top, scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop < 2];
@@ -61,7 +64,7 @@
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls by the keys) -->
 <div
   bind:this={scroller}
-  bind:contentRect={null, () => (height = scroller?.clientHeight ?? height)}
+  bind:contentRect={null, onresize}
   class={['scroller', { wraps }]}
   role="log"
   aria-live="off"

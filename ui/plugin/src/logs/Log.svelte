@@ -52,6 +52,7 @@
   const isAllThatIsLeft = $derived(!!frame?.kept && frame.sources.every(({ pods }) => !pods));
   const following = $derived(frame?.containers.filter(({ state }) => state === 'following').length ?? 0);
   const condition = $derived.by(() => {
+    if (feed.failure) return { word: 'Failed', tone: 'bad' };
     const [gravest] = tally(
       frame?.sources
         .map(({ status }) => status)
@@ -70,7 +71,11 @@
       .join(' · ');
   });
 
-  export const statuses = () => frame?.sources;
+  export function statuses() {
+    const error = feed.failure;
+    if (error) return sources.map(({ context }) => ({ context, status: { state: 'stopped' as const, error } }));
+    return frame?.sources.map(({ context, status }) => ({ context, status }));
+  }
 
   function prefixOf(line: LogLine): string {
     const context = hasContexts && live.name(frame?.sources[line.source]?.context ?? '');
@@ -138,7 +143,7 @@
   </div>
 </div>
 {#if feed.failure}
-  <Strip tone="bad" headline="This log cannot be shown" detail={feed.failure} />
+  <Strip tone="bad" headline="This log cannot be shown" detail={feed.failure.message} />
 {:else if frame}
   <Notes {frame} pod={pod?.metadata.name} />
 {/if}

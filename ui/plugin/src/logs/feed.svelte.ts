@@ -1,6 +1,6 @@
 import { untrack } from 'svelte';
+import { failureOf } from '../api/call.js';
 import * as api from '../api/index.js';
-import { messageOf } from '../shared/format.js';
 import { live } from '../shared/live.svelte.js';
 import { holds } from '../shared/holds.js';
 import { getHost } from '../shared/host.js';
@@ -9,7 +9,7 @@ import { getHost } from '../shared/host.js';
 export class Feed {
   frame = $state.raw<api.LogFrame>();
   /** Why there is no log. */
-  failure = $state('');
+  failure = $state.raw<api.Failure>();
   #host = getHost();
   #logs: Promise<api.Logs | undefined> = Promise.resolve(undefined);
 
@@ -22,11 +22,11 @@ export class Feed {
     $effect(() => {
       void wanted;
       let isCurrent = true;
-      const onError = (error: unknown) => void (isCurrent && (this.failure = messageOf(error)));
+      const onError = (error: unknown) => void (isCurrent && (this.failure = failureOf(error)));
       const logs = untrack(() => {
         const held = sources().map((source) => ({ ...source, stopped: holds.has(source.context) }));
         const take = (frame: api.LogFrame) => isCurrent && (this.frame = frame);
-        [this.frame, this.failure] = [undefined, ''];
+        [this.frame, this.failure] = [undefined, undefined];
         return api.openLogs({ ...options(), sources: held, query: query() }, take, { onError }).catch(onError);
       });
       this.#logs = logs;

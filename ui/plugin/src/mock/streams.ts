@@ -1,7 +1,7 @@
 /** What the mock's subscriptions, views, logs and terminals send. */
 
 import type * as T from '../api/index.js';
-import type { Connection, World } from './world.js';
+import { refusal, type Connection, type World } from './world.js';
 
 export interface Stream {
   readonly connections: Connection[];
@@ -194,9 +194,11 @@ export function logs(world: World, asked: T.LogRequest & { query?: Partial<T.Log
 }
 
 /** It echoes what is typed, and ends at Ctrl-D. */
-export function terminal(world: World, { context, namespace }: T.TerminalRequest): Stream {
-  world.cluster(context);
-  const connection = world.connect('terminal', { context, namespace, resource: 'pods' });
+export function terminal(world: World, { context, namespace, pod }: T.TerminalRequest): Stream {
+  const request = { context, namespace, resource: 'pods' };
+  if (!world.objects(request).some(([, { metadata }]) => metadata.name === pod))
+    throw refusal('notFound', `pods "${pod}" not found`);
+  const connection = world.connect('terminal', request);
   const status = news(() => world.status(connection));
   let printed = '$ ';
   const next = (): T.TerminalUpdate | undefined => {

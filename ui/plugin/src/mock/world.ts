@@ -1,8 +1,9 @@
 /** The mock's clusters, and the connections to them. */
 
+import { KubetendError } from '../api/call.js';
 import type * as T from '../api/index.js';
 
-export const refusal = (code: T.ErrorCode, message: string): T.Failure => ({ code, message });
+export const refusal = (code: T.ErrorCode, message: string) => new KubetendError({ code, message });
 
 const keyOf = ({ metadata: { namespace, name } }: T.KubeObject) => (namespace ? `${namespace}/${name}` : name);
 
@@ -133,7 +134,7 @@ export class World {
   status({ request, stopReason }: Connection): T.Status {
     const staleSince = stopReason ? null : this.cluster(request.context).cutAt;
     const state = stopReason ? 'stopped' : staleSince ? 'retrying' : 'live';
-    const error = staleSince ? refusal('unreachable', 'the link is cut') : null;
+    const error = staleSince ? { code: 'unreachable' as const, message: 'the link is cut' } : null;
     return { state, error, staleSince, nextRetryAt: null, login: null, expected: null, stopReason };
   }
 

@@ -1,3 +1,4 @@
+import { failureOf } from '../api/call.js';
 import type * as api from '../api/index.js';
 import { Flood } from './flood.js';
 import type { Screen } from './screen.js';
@@ -29,7 +30,7 @@ export class Call<Request extends { context: string } = api.TerminalRequest> {
   ) {
     const [{ terminal }, flood] = [screen, new Flood(screen.write)];
     const onError = (thrown: unknown) => {
-      const error = thrown as api.Failure;
+      const error = failureOf(thrown);
       const reasons: Partial<Record<api.ErrorCode, api.StopReason>> = {
         unknownContext: 'contextRemoved',
         unknownSubscription: 'cut',
