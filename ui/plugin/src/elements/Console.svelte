@@ -46,7 +46,11 @@
   function leave(event: KeyboardEvent) {
     if (event.key !== 'F6') return;
     event.preventDefault();
-    (event.shiftKey ? before : after).focus();
+    const edge = event.shiftKey ? before : after;
+    // In a shadow root, WebKit goes on only from an element that is in the order of Tab.
+    edge.tabIndex = 0;
+    edge.addEventListener('blur', () => (edge.tabIndex = -1), { once: true });
+    edge.focus();
   }
 </script>
 
