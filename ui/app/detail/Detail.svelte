@@ -11,6 +11,7 @@
   import Log from 'tauri-plugin-kubetend-api/parts/logs/Log.svelte';
   import { focus } from '../shell/focus.js';
   import Maximise from '../shell/Maximise.svelte';
+  import { Insight } from '../state/insight.svelte.js';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
@@ -32,6 +33,9 @@
   const target = { context, resource, namespace, name };
   const isGone = $derived(!object && watch.status.state === 'live');
   const shown = $derived(isGone ? last() : object);
+  // Asked for before the object is here, so that both come in one round trip.
+  const isSummarised = $derived(page === 'Summary' && (!!shown || watch.status.state !== 'stopped'));
+  const insight = new Insight<'summary'>(() => (isSummarised ? { about: 'summary', ...target } : null));
 
   function close() {
     tab.visit.opened = null;
@@ -105,7 +109,7 @@
         </div>
       {/if}
     {:else if page === 'Summary'}
-      <Summary {target} object={shown} {isGone} />
+      <Summary {target} object={shown} {insight} {isGone} />
     {:else if page === 'Events'}
       <Events {context} object={shown} />
     {:else if text() || !isGone}

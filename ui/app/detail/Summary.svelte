@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { KubeObject, Target } from 'tauri-plugin-kubetend-api';
   import Unseen from '../insight/Unseen.svelte';
-  import { Insight } from '../state/insight.svelte.js';
+  import type { Insight } from '../state/insight.svelte.js';
   import AppMap from './AppMap.svelte';
   import Chapter from './Chapter.svelte';
   import { pairs } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
@@ -10,8 +10,13 @@
   import SecretValues from './SecretValues.svelte';
   import Texts from './Texts.svelte';
 
-  let { target, object, isGone }: { target: Target; object: KubeObject; isGone: boolean } = $props();
-  const insight = new Insight<'summary'>(() => ({ about: 'summary', ...target }));
+  interface Props {
+    target: Target;
+    object: KubeObject;
+    insight: Insight<'summary'>;
+    isGone: boolean;
+  }
+  let { target, object, insight, isGone }: Props = $props();
   const { health, gauges = [], usageNote, map = [], chapters = [] } = $derived(insight.parts);
   const [first, ...others] = $derived(chapters);
   const annotations = $derived(pairs(object.metadata, 'annotations'));

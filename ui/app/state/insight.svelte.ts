@@ -27,15 +27,17 @@ export class Insight<About extends api.Answer['about']> {
   );
   #opening: Promise<api.Insight | undefined> = Promise.resolve(undefined);
 
-  constructor(question: () => api.Question) {
+  /** While `question` gives null, nothing is watched. */
+  constructor(question: () => api.Question | null) {
     const wanted = $derived(JSON.stringify(question()));
     $effect(() => {
-      const asked = JSON.parse(wanted) as api.Question;
+      const asked = JSON.parse(wanted) as api.Question | null;
+      [this.frame, this.failure, this.#opening] = [undefined, '', Promise.resolve(undefined)];
+      if (!asked) return;
       let isCurrent = true;
       const onError = (error: unknown) =>
         void (isCurrent && ([this.frame, this.failure] = [undefined, messageOf(error)]));
       const take = (frame: api.InsightFrame) => isCurrent && (this.frame = frame);
-      [this.frame, this.failure] = [undefined, ''];
       const opening = api.openInsight(asked, take, { name: asked.about, stopped: holds.all, onError }).catch(onError);
       this.#opening = opening;
       return () => {
