@@ -54,6 +54,8 @@ fn a_label_becomes_a_column_that_sorts_and_filters() {
     window.sees("dialog [role=alert]", "\"tier=web\" is not a label's key");
     window.fill("dialog form input", " app.kubernetes.io/version ");
     window.click("button", "Add as a column");
+    // Its line moves the buttons.
+    window.sees("dialog li", "app.kubernetes.io/version");
     window.click("button", "Done");
     window.sees("[role=columnheader]", "app.kubernetes.io/version");
     command(&window, "sort by version", "Sort by app.kubernetes.io/version");
