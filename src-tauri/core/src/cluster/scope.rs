@@ -41,7 +41,15 @@ impl Scope {
     /// `None` if the scope was cancelled first. The future must be spawned: one that is held and not
     /// polled would keep the scope from ending.
     pub fn run<F: Future>(&self, work: F) -> impl Future<Output = Option<F::Output>> + use<F> {
-        self.tracker.track_future(self.token.clone().run_until_cancelled_owned(work))
+        let token = self.token.clone();
+        // `run_until_cancelled` would poll the work once more, and that is enough to start a login.
+        self.tracker.track_future(async move {
+            tokio::select! {
+                biased;
+                () = token.cancelled() => None,
+                output = work => Some(output),
+            }
+        })
     }
 
     pub fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
@@ -59,5 +67,23 @@ impl Scope {
     pub async fn ended(&self) {
         self.tracker.close();
         self.tracker.wait().await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::poll;
+    use tokio::sync::oneshot;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn cancelled_work_takes_no_further_step() {
+        let (scope, (wake, woken)) = (Scope::new(CancellationToken::new()), oneshot::channel());
+        let mut work = Box::pin(scope.run(woken));
+        assert!(poll!(&mut work).is_pending());
+        scope.cancel();
+        wake.send(()).unwrap();
+        assert_eq!(work.await, None);
     }
 }
