@@ -4,6 +4,8 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   root: 'ui/app',
+  // Outside the root, where any new file makes cargo build the app again.
+  cacheDir: '../../node_modules/.vite',
   // From the package's source, so that its parts share one Svelte and one state with the app.
   resolve: { conditions: ['kubetend-source', ...defaultClientConditions] },
   plugins: [svelte({ configFile: false })],
