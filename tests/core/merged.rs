@@ -53,6 +53,19 @@ fn two_clusters_are_one_log_in_order_of_time_and_one_can_leave() {
 }
 
 #[test]
+fn the_kubelets_word_on_a_removed_container_is_a_note() {
+    let (cluster, kubelet) = with_pods(1);
+    kubelet.print(&log_of(0), "unable to retrieve container logs for my own reasons");
+    let (_home, app) = App::on(&[cluster.context("a")]);
+    let logs = app.logs(web(&["a"]));
+    app.frame(&logs, |frame| frame.total == 1);
+    kubelet.remove(&log_of(0));
+    let frame = app.frame(&logs, |frame| frame.total > 1);
+    assert_eq!(texts(&frame)[1], "unable to retrieve container logs for containerd://4f55");
+    assert_eq!((frame.lines[0].is_note, frame.lines[1].is_note), (false, true));
+}
+
+#[test]
 fn no_line_is_lost_or_repeated_through_an_end_a_cut_a_token_a_stop_and_a_rename() {
     let (cluster, kubelet) = with_pods(2);
     let relay = Relay::start(Protocol::Plain, cluster.port);

@@ -20,6 +20,7 @@ use crate::{Api, Exchange, Script, toys, workloads};
 struct Log {
     lines: Vec<(Timestamp, String)>,
     ended: bool,
+    removed: bool,
 }
 
 #[derive(Default)]
@@ -69,6 +70,13 @@ impl Kubelet {
         self.state.logs.lock().entry(log.to_owned()).or_default().ended = true;
     }
 
+    /// As when the runtime has removed the container, and the pod's status does not say so yet.
+    pub fn remove(&self, log: &str) {
+        let mut logs = self.state.logs.lock();
+        let log = logs.entry(log.to_owned()).or_default();
+        (log.ended, log.removed) = (true, true);
+    }
+
     /// As when a log that has ended goes on.
     pub fn reopen(&self, log: &str) {
         self.state.logs.lock().entry(log.to_owned()).or_default().ended = false;
@@ -97,6 +105,9 @@ fn serve(state: &State, exchange: &mut Exchange) -> std::io::Result<()> {
     let key = format!("{path}{}", if exchange.query("previous").is_some() { "/previous" } else { "" });
     if key.ends_with("/previous") && !state.logs.lock().contains_key(&key) {
         return exchange.reply(400, "", b"previous terminated container not found");
+    }
+    if state.logs.lock().get(&key).is_some_and(|log| log.removed) {
+        return exchange.reply(200, "", b"unable to retrieve container logs for containerd://4f55");
     }
     let since = exchange.query("sinceTime").map(|time| time.replace("%3A", ":").parse::<Timestamp>().unwrap());
     let tail = exchange.query("tailLines").map_or(usize::MAX, |tail| tail.parse().unwrap());
