@@ -87,8 +87,11 @@ fn scrolling_back_holds_the_lines_still_and_the_end_follows_again_also_with_wrap
     window.press(&["l"]);
     for last in [500, 501] {
         wait_until("the end", || is_in_sight(&window, &format!("line {}.", last - 1)));
-        window.run("all('[role=log]')[0].scrollTop = 1800");
-        wait_until("the place", || is_in_sight(&window, "line 100."));
+        // A log that follows scrolls itself while it settles, as it does after a change of Wrap.
+        wait_until("the place", || {
+            window.run("all('[role=log]')[0].scrollTop = 1800");
+            is_in_sight(&window, "line 100.")
+        });
         print(last);
         window.sees(".amount", &format!("{} lines", last + 1));
         assert!(is_in_sight(&window, "line 100."));
