@@ -66,9 +66,11 @@ impl Session {
             Some(method) => checkup.pass(Stage::Login, method),
             None => checkup.skip(Stage::Login, "The context sends no credentials"),
         }
+        let is_old = test.version.split('.').nth(1).and_then(|minor| minor.parse().ok()).is_some_and(|it: u32| it < 27);
         match self.identity().await {
             Ok(identity) => checkup.pass(Stage::Identity, identity),
-            Err(error) if error.code == ErrorCode::NotFound => {
+            // It checks a role before it looks for the resource.
+            Err(error) if error.code == ErrorCode::NotFound || is_old && error.code == ErrorCode::Forbidden => {
                 checkup.skip(Stage::Identity, "A server older than Kubernetes 1.27 does not say");
             }
             Err(error) => checkup.warn(Stage::Identity, format!("The server does not say: {error}")),
