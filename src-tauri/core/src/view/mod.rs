@@ -6,6 +6,7 @@ mod frame;
 mod join;
 mod layout;
 mod order;
+mod rows;
 pub mod selector;
 mod table;
 
@@ -106,7 +107,6 @@ impl View {
     /// Waits until there is something new to show. Dropping the future loses nothing.
     pub async fn next(&self) -> Frame {
         loop {
-            self.table.lock().free_discarded();
             let not_before = *self.not_before.lock();
             tokio::select! {
                 () = self.query_changed.notified() => {}

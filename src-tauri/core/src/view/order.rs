@@ -7,6 +7,9 @@ use crate::{
     watch::cells::{duration, first_time},
 };
 
+/// How much of a text a rank holds. The byte after that tells how long the text is.
+const RANKED_BYTES: usize = 10;
+
 /// In the order in which they are tried. `2m` is a quantity beside `500`, and a duration beside `1h`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scale {
@@ -82,40 +85,46 @@ impl Key<'_> {
         if descending { order.reverse() } else { order }
     }
 
-    /// Numbers that order keys as `compare` does, and whether equal numbers mean equal keys.
-    fn rank(self, descending: bool) -> ([u64; 2], bool) {
-        let (rank, is_whole) = match self {
-            Self::Value(value) if value.is_sign_negative() => (u128::from(!value.to_bits()), true),
-            Self::Value(value) => (u128::from(value.to_bits() | 1 << 63), true),
+    /// 96 bits that order keys as `compare` does, as far as they tell them apart. A text is read from byte `from`.
+    fn rank(self, from: usize, descending: bool) -> u128 {
+        let rank = match self {
+            Self::Value(value) if value.is_sign_negative() => u128::from(!value.to_bits()) << 64,
+            Self::Value(value) => u128::from(value.to_bits() | 1 << 63) << 64,
             Self::Text(text) => {
-                let (mut start, length) = ([0; 16], text.len().min(16));
-                start[..length].copy_from_slice(&text.as_bytes()[..length]);
-                (u128::from_be_bytes(start), text.len() < 16 && !text.ends_with('\0'))
+                let (mut bytes, rest) = ([0; 16], &text.as_bytes()[from..]);
+                let length = rest.len().min(RANKED_BYTES);
+                bytes[..length].copy_from_slice(&rest[..length]);
+                bytes[RANKED_BYTES] = rest.len().min(RANKED_BYTES + 1) as u8;
+                u128::from_be_bytes(bytes)
             }
-            Self::Dotted(_) => (0, false),
-            Self::Blank => return ([u64::MAX; 2], false),
+            Self::Dotted(_) => 0,
+            Self::Blank => return u128::MAX >> 32,
         };
-        let rank = if descending { !rank } else { rank };
-        ([(rank >> 64) as u64, rank as u64], is_whole)
+        // The highest bit is for blanks alone.
+        (if descending { !rank } else { rank }) >> 33
     }
 }
 
-/// The positions of `keys`, in the order of a stable sort. It compares ranks where it can, since the texts lie all
-/// over the memory.
-pub fn sorted(keys: &[Key<'_>], descending: bool) -> Vec<u32> {
-    let mut ranked: Vec<_> = keys
-        .iter()
-        .zip(0..)
-        .map(|(key, at)| {
-            let (rank, is_whole) = key.rank(descending);
-            (rank, is_whole, at)
-        })
-        .collect();
-    ranked.sort_by(|a, b| match a.0.cmp(&b.0) {
-        Ordering::Equal if !(a.1 && b.1) => keys[a.2 as usize].compare(keys[b.2 as usize], descending),
-        order => order,
-    });
-    ranked.into_iter().map(|(.., at)| at).collect()
+/// The positions of `keys`, in the order of a stable sort. It sorts numbers, each a rank and a position, since the
+/// texts lie all over the memory. Texts that tie are ranked again by their next bytes.
+pub fn sorted(keys: &[Key<'_>], descending: bool) -> impl Iterator<Item = usize> + use<> {
+    let position = |ranked: u128| ranked as u32 as usize;
+    let mut all: Vec<_> = (0..keys.len() as u128).collect();
+    let mut unsorted = vec![(&mut all[..], 0)];
+    while let Some((part, from)) = unsorted.pop() {
+        for ranked in &mut *part {
+            *ranked = keys[position(*ranked)].rank(from, descending) << 32 | position(*ranked) as u128;
+        }
+        part.sort_unstable();
+        for tied in part.chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|tied| tied.len() > 1) {
+            match keys[position(tied[0])] {
+                Key::Text(text) if text.len() > from + RANKED_BYTES => unsorted.push((tied, from + RANKED_BYTES)),
+                Key::Dotted(_) => tied.sort_by(|a, b| keys[position(*a)].compare(keys[position(*b)], descending)),
+                _ => {}
+            }
+        }
+    }
+    all.into_iter().map(position)
 }
 
 /// Runs of digits, which compare by their length first, and the runs between them.
@@ -143,8 +152,18 @@ mod tests {
     #[test]
     fn ranks_give_the_order_that_keys_do() {
         let mut random = fastrand::Rng::with_seed(1);
-        let texts =
-            ["a", "a\0", "\0", "é", "b", "sixteen-letters-", "sixteen-letters-a", "sixteen-letters-b", "1.10", "1.9"];
+        let texts = [
+            "a",
+            "a\0",
+            "\0",
+            "é",
+            "ten-bytes-",
+            "ten-bytes-\0",
+            "ten-bytes-ten-bytes-b",
+            "ten-bytes-ten-bytes-a",
+            "1.10",
+            "1.9",
+        ];
         let kinds = [
             texts.map(Key::Text),
             texts.map(Key::Dotted),
@@ -153,9 +172,9 @@ mod tests {
         for (choices, descending) in kinds.iter().flat_map(|it| [(it, false), (it, true)]) {
             let keys: Vec<_> =
                 (0..300).map(|_| choices.get(random.usize(..12)).copied().unwrap_or(Key::Blank)).collect();
-            let mut expected: Vec<u32> = (0..300).collect();
-            expected.sort_by(|a, b| keys[*a as usize].compare(keys[*b as usize], descending));
-            assert_eq!(sorted(&keys, descending), expected);
+            let mut expected: Vec<usize> = (0..300).collect();
+            expected.sort_by(|a, b| keys[*a].compare(keys[*b], descending));
+            assert_eq!(sorted(&keys, descending).collect::<Vec<_>>(), expected);
         }
     }
 

@@ -1,6 +1,6 @@
 //! A view's rows, kept filtered and in order as its watchers change.
 //!
-//! The order is total: the sorted column, then the source, then the key. So a changed row is found
+//! The order is total: the sorted column, then the source, then the key. So a changed row is placed
 //! by binary search, and a batch of changes costs one pass over the rows, not a sort.
 
 use std::{cmp::Ordering, sync::Arc};
@@ -14,6 +14,7 @@ use super::{
     join::Joined,
     layout::Layout,
     order::{self, Key, Scale},
+    rows::{Moves, Rows},
 };
 use crate::{
     model::{Error, ErrorCode, Result, Shape, Status, StopReason, WatchRequest, WatcherState},
@@ -38,8 +39,6 @@ pub struct Table {
     filter: Filter,
     query_error: Option<Error>,
     lines: Vec<Line>,
-    /// The lines of the query before. Letting go of them takes milliseconds, which its successor need not wait for.
-    discarded: Vec<Line>,
     /// What the sorted column is taken for. It fits every line.
     scale: Scale,
     last_frame: Option<Frame>,
@@ -49,6 +48,7 @@ struct Source {
     /// `None` once its watcher has stopped.
     feed: Option<Feed>,
     joined: Option<Joined>,
+    rows: Rows,
     shown: SourceStatus,
     /// What the context is shown as, and so filtered and sorted by.
     label: String,
@@ -56,10 +56,26 @@ struct Source {
     sorted: Field,
 }
 
-#[derive(Clone)]
+/// A row that passes the filter. Lines compare as their sources and keys do.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Line {
-    source: usize,
-    entry: Arc<Entry>,
+    source: u32,
+    row: u32,
+}
+
+/// What a line is ordered by.
+type Place<'a> = (u32, &'a Entry);
+
+impl Source {
+    /// `None` if its rows are as they were, as those of most sources of a large view are.
+    fn absorb(&mut self, Delta { reset, changes, columns, status, objects }: Delta) -> Option<Moves> {
+        self.feed.take_if(|_| status.state == WatcherState::Stopped);
+        (self.columns, self.shown.status, self.shown.objects) = (columns, status, objects);
+        if reset {
+            self.rows = Rows::default();
+        }
+        (reset || !changes.is_empty()).then(|| self.rows.apply(changes))
+    }
 }
 
 impl Table {
@@ -81,6 +97,7 @@ impl Table {
             Source {
                 feed: None,
                 joined: None,
+                rows: Rows::default(),
                 shown,
                 label: String::new(),
                 columns: Arc::default(),
@@ -98,7 +115,6 @@ impl Table {
             filter: Filter::default(),
             query_error: None,
             lines: Vec::new(),
-            discarded: Vec::new(),
             scale: Scale::Text,
             last_frame: None,
         };
@@ -145,10 +161,6 @@ impl Table {
         has_changed
     }
 
-    pub fn free_discarded(&mut self) {
-        self.discarded = Vec::new();
-    }
-
     pub fn is_loading(&self) -> bool {
         self.sources.iter().all(|source| source.shown.objects == 0)
     }
@@ -169,21 +181,34 @@ impl Table {
         }
         if afresh {
             (self.filter, self.query_error) = Filter::new(&self.query);
-            self.discarded = std::mem::take(&mut self.lines);
+            self.lines.clear();
         }
         // At the very top, new rows are meant to be seen.
         let offset = self.query.offset;
-        let anchor = self.lines.get(offset).filter(|_| offset > 0).cloned();
-        let mut arrivals = Vec::new();
-        let mut reshaped = false;
+        let anchor = self.lines.get(offset).filter(|_| offset > 0).map(|line| (line.source, self.entry(*line).clone()));
+        let (mut moves, mut arrivals, mut reshaped) = (Vec::new(), Vec::new(), false);
         for index in 0..self.sources.len() {
-            let Some(delta) = self.take(index, afresh) else { continue };
-            reshaped |= delta.columns != self.sources[index].columns;
-            self.absorb(index, delta, &mut arrivals);
+            let columns = self.sources[index].columns.clone();
+            let mut moved = self.take(index).and_then(|delta| self.sources[index].absorb(delta));
+            let has_other_columns = columns != self.sources[index].columns;
+            if afresh || has_other_columns {
+                moved = Some(self.sources[index].rows.all_new());
+            }
+            if let Some(moved) = &moved {
+                self.admit(index, &moved.arrived, &mut arrivals);
+            }
+            moves.push(moved);
+            reshaped |= has_other_columns;
+        }
+        if moves.iter().any(Option::is_some) {
+            self.lines.retain_mut(|line| {
+                let row = moves[line.source as usize].as_ref().map_or(Some(line.row), |moved| moved.of(line.row));
+                row.map(|row| line.row = row).is_some()
+            });
         }
         self.merge(arrivals);
-        if let Some(anchor) = anchor.filter(|_| !reshaped) {
-            self.query.offset = self.position(&self.lines, &anchor);
+        if let Some((source, entry)) = anchor.filter(|_| !reshaped) {
+            self.query.offset = self.position(&self.lines, (source, &entry));
         }
         let frame = self.frame(self.query.offset as i64 - offset as i64);
         let is_new = asked || frame.shift != 0 || self.last_frame.as_ref() != Some(&frame);
@@ -191,9 +216,9 @@ impl Table {
         is_new.then_some(frame)
     }
 
-    fn take(&mut self, index: usize, afresh: bool) -> Option<Delta> {
+    fn take(&mut self, index: usize) -> Option<Delta> {
         let source = &mut self.sources[index];
-        let mut delta = source.feed.as_ref()?.take(afresh);
+        let mut delta = source.feed.as_ref()?.take(!self.query.usage && source.joined.is_some());
         // Not before the rows are there, so that the join does not hold them up.
         if !self.query.usage || delta.status.state == WatcherState::Stopped {
             source.joined = None;
@@ -212,31 +237,8 @@ impl Table {
         Some(delta)
     }
 
-    /// Removes the rows that a delta outdates, and collects those that it brings.
-    fn absorb(&mut self, index: usize, delta: Delta, arrivals: &mut Vec<Line>) {
-        // Most sources of a large view have nothing new.
-        let is_quiet = !delta.reset && delta.changes.is_empty() && delta.columns == self.sources[index].columns;
-        if is_quiet && delta.status.state != WatcherState::Stopped {
-            let shown = &mut self.sources[index].shown;
-            (shown.status, shown.objects) = (delta.status, delta.objects);
-            return;
-        }
-        if delta.reset {
-            self.lines.retain(|line| line.source != index);
-        } else {
-            let outdated =
-                delta.changes.iter().filter_map(|change| Some(Line { source: index, entry: change.old.clone()? }));
-            let present = |line: Line| self.lines.binary_search_by(|other| self.compare(other, &line)).ok();
-            let mut positions: Vec<_> = outdated.filter_map(present).collect();
-            positions.sort_unstable_by(|a, b| b.cmp(a));
-            let mut at = 0..;
-            if !positions.is_empty() {
-                self.lines.retain(|_| {
-                    let here = at.next();
-                    positions.pop_if(|next| Some(*next) == here).is_none()
-                });
-            }
-        }
+    /// Collects those of a source's rows that pass the filter.
+    fn admit(&mut self, index: usize, rows: &[u32], arrivals: &mut Vec<Line>) {
         let first = &self.sources[0].shown.source;
         let others = || self.sources.iter().map(|source| &source.shown.source);
         let has_contexts = others().any(|other| other.context != first.context);
@@ -244,18 +246,16 @@ impl Table {
             other.namespace != first.namespace || other.namespace.as_deref().unwrap_or_default().is_empty()
         });
         let source = &mut self.sources[index];
-        let sorted = |sort: &Sort| Field::with_id(&sort.column, &delta.columns, &source.label);
+        let sorted = |sort: &Sort| Field::with_id(&sort.column, &source.columns, &source.label);
         source.sorted = self.query.sort.as_ref().map(sorted).unwrap_or_default();
-        source.feed.take_if(|_| delta.status.state == WatcherState::Stopped);
-        (source.columns, source.shown.status, source.shown.objects) = (delta.columns, delta.status, delta.objects);
         let mut passes = self.filter.for_source(Origin {
             context: &source.label,
             columns: &source.columns,
             has_contexts,
             has_namespaces,
         });
-        let entries = delta.changes.into_iter().filter_map(|change| change.new).filter(|entry| passes(entry));
-        arrivals.extend(entries.map(|entry| Line { source: index, entry }));
+        let passed = rows.iter().filter(|row| passes(source.rows.at(**row)));
+        arrivals.extend(passed.map(|row| Line { source: index as u32, row: *row }));
     }
 
     /// `arrivals` is in order of source and key, so a stable sort by the column completes the order.
@@ -265,18 +265,16 @@ impl Table {
                 self.scale = Scale::first_for(&sort.column);
             }
             arrivals = loop {
-                let keys: Option<Vec<_>> = arrivals.iter().map(|line| self.key(line)).collect();
-                if let Some(keys) = keys {
-                    let order = order::sorted(&keys, sort.descending);
-                    // Moved, because a clone would touch every row's memory twice more.
-                    let mut lines: Vec<_> = arrivals.into_iter().map(Some).collect();
-                    break order.into_iter().filter_map(|at| lines[at as usize].take()).collect();
+                let mut keys = Vec::with_capacity(arrivals.len());
+                keys.extend(arrivals.iter().map_while(|line| self.key(self.place(*line))));
+                if keys.len() == arrivals.len() {
+                    break order::sorted(&keys, sort.descending).map(|at| arrivals[at]).collect();
                 }
                 // One value that does not fit changes the order of all.
                 self.scale = self.scale.next();
                 if !self.lines.is_empty() {
                     arrivals.append(&mut self.lines);
-                    arrivals.sort_unstable_by(|a, b| (a.source, a.entry.key()).cmp(&(b.source, b.entry.key())));
+                    arrivals.sort_unstable();
                 }
             };
         }
@@ -286,7 +284,7 @@ impl Table {
             let mut rest = std::mem::take(&mut self.lines).into_iter();
             let mut merged = Vec::with_capacity(rest.len() + arrivals.len());
             for line in arrivals {
-                let before = self.position(rest.as_slice(), &line);
+                let before = self.position(rest.as_slice(), self.place(line));
                 merged.extend(rest.by_ref().take(before));
                 merged.push(line);
             }
@@ -295,34 +293,46 @@ impl Table {
         }
     }
 
-    fn position(&self, lines: &[Line], line: &Line) -> usize {
-        lines.partition_point(|other| self.compare(other, line).is_lt())
+    fn position(&self, lines: &[Line], place: Place<'_>) -> usize {
+        lines.partition_point(|other| self.compare(self.place(*other), place).is_lt())
     }
 
-    fn compare(&self, a: &Line, b: &Line) -> Ordering {
-        let key = |line| self.key(line).unwrap_or(Key::Blank);
-        let by_column =
-            self.query.sort.as_ref().map_or(Ordering::Equal, |sort| key(a).compare(key(b), sort.descending));
-        by_column.then_with(|| (a.source, a.entry.key()).cmp(&(b.source, b.entry.key())))
+    fn compare(&self, a: Place<'_>, b: Place<'_>) -> Ordering {
+        let by_column = self.query.sort.as_ref().map_or(Ordering::Equal, |sort| {
+            self.key(a).unwrap_or(Key::Blank).compare(self.key(b).unwrap_or(Key::Blank), sort.descending)
+        });
+        by_column.then_with(|| (a.0, a.1.key()).cmp(&(b.0, b.1.key())))
     }
 
-    fn key<'a>(&'a self, line: &'a Line) -> Option<Key<'a>> {
-        self.scale.key(self.sources[line.source].sorted.of(&line.entry))
+    fn key<'a>(&'a self, (source, entry): Place<'a>) -> Option<Key<'a>> {
+        self.scale.key(self.sources[source as usize].sorted.of(entry))
+    }
+
+    fn source(&self, line: Line) -> &Source {
+        &self.sources[line.source as usize]
+    }
+
+    fn entry(&self, line: Line) -> &Arc<Entry> {
+        self.source(line).rows.at(line.row)
+    }
+
+    fn place(&self, line: Line) -> Place<'_> {
+        (line.source, self.entry(line))
     }
 
     fn layout(&self) -> Layout<'_> {
         Layout::new(self.sources.iter().map(|source| &*source.columns), &self.query.labels)
     }
 
-    fn row(&self, layout: &Layout<'_>, line: &Line) -> Row {
-        layout.row(line.source, &self.sources[line.source].shown, &line.entry)
+    fn row(&self, layout: &Layout<'_>, line: Line) -> Row {
+        layout.row(line.source as usize, &self.source(line).shown, self.entry(line))
     }
 
     /// `is_chosen` gets a row's position, and its context, namespace and name.
     pub fn rows<'a>(&'a self, is_chosen: impl Fn(usize, [&'a str; 3]) -> bool) -> Result<Vec<Row>> {
-        let chosen = self.lines.iter().enumerate().filter(|(position, line)| {
-            let (namespace, name) = line.entry.namespace_and_name();
-            is_chosen(*position, [&self.sources[line.source].shown.source.context, namespace, name])
+        let chosen = self.lines.iter().copied().enumerate().filter(|(position, line)| {
+            let (namespace, name) = self.entry(*line).namespace_and_name();
+            is_chosen(*position, [&self.source(*line).shown.source.context, namespace, name])
         });
         let chosen: Vec<_> = chosen.take(MAX_ROWS + 1).collect();
         if chosen.len() > MAX_ROWS {
@@ -342,15 +352,14 @@ impl Table {
         let (start, end) = (offset.saturating_sub(MARGIN), (offset + limit + MARGIN).min(self.lines.len()));
         let selected_index = self.query.selected.as_ref().and_then(|id| {
             let key = if id.namespace.is_empty() { id.name.clone() } else { format!("{}/{}", id.namespace, id.name) };
-            let is_it = |at: &usize| {
-                self.lines[*at].entry.key() == key
-                    && self.sources[self.lines[*at].source].shown.source.context == id.context
-            };
-            (start..end).chain(0..self.lines.len()).find(is_it)
+            let sources = self.sources.iter().zip(0..).filter(|(source, _)| source.shown.source.context == id.context);
+            let lines: Vec<_> =
+                sources.filter_map(|(it, source)| Some(Line { source, row: it.rows.find(&key)? })).collect();
+            (start..end).chain(0..self.lines.len()).find(|at| lines.contains(&self.lines[*at]))
         });
         Frame {
             serial: self.query.serial,
-            rows: self.lines[start..end].iter().map(|line| self.row(&layout, line)).collect(),
+            rows: self.lines[start..end].iter().map(|line| self.row(&layout, *line)).collect(),
             is_judged: layout.columns.iter().any(Column::tells_health),
             columns: layout.columns,
             start,
