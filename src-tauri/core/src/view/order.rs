@@ -7,9 +7,6 @@ use crate::{
     watch::cells::{duration, first_time},
 };
 
-/// How much of a text a rank holds. The byte after that tells how long the text is.
-const RANKED_BYTES: usize = 10;
-
 /// In the order in which they are tried. `2m` is a quantity beside `500`, and a duration beside `1h`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scale {
@@ -78,59 +75,70 @@ impl Key<'_> {
     pub fn compare(self, other: Self, descending: bool) -> Ordering {
         let order = match (self, other) {
             (Self::Value(a), Self::Value(b)) => a.total_cmp(&b),
-            (Self::Dotted(a), Self::Dotted(b)) => runs(a).cmp(runs(b)),
+            (Self::Dotted(a), Self::Dotted(b)) => spelled(a).cmp(spelled(b)),
             (Self::Text(a), Self::Text(b)) => a.cmp(b),
             _ => return matches!(self, Self::Blank).cmp(&matches!(other, Self::Blank)),
         };
         if descending { order.reverse() } else { order }
     }
 
-    /// 96 bits that order keys as `compare` does, as far as they tell them apart. A text is read from byte `from`.
-    fn rank(self, from: usize, descending: bool) -> u128 {
-        let rank = match self {
-            Self::Value(value) if value.is_sign_negative() => u128::from(!value.to_bits()) << 64,
-            Self::Value(value) => u128::from(value.to_bits() | 1 << 63) << 64,
-            Self::Text(text) => {
-                let (mut bytes, rest) = ([0; 16], &text.as_bytes()[from..]);
-                let length = rest.len().min(RANKED_BYTES);
-                bytes[..length].copy_from_slice(&rest[..length]);
-                bytes[RANKED_BYTES] = rest.len().min(RANKED_BYTES + 1) as u8;
-                u128::from_be_bytes(bytes)
-            }
-            Self::Dotted(_) => 0,
-            Self::Blank => return u128::MAX >> 32,
-        };
-        // The highest bit is for blanks alone.
-        (if descending { !rank } else { rank }) >> 33
+    /// Appends bytes that order keys as `compare` does.
+    fn write(self, out: &mut Vec<u8>) {
+        match self {
+            Self::Value(value) if value.is_sign_negative() => out.extend((!value.to_bits()).to_be_bytes()),
+            Self::Value(value) => out.extend((value.to_bits() | 1 << 63).to_be_bytes()),
+            Self::Dotted(text) => spelled(text).for_each(|byte| out.push(byte)),
+            Self::Text(text) => out.extend_from_slice(text.as_bytes()),
+            Self::Blank => {}
+        }
     }
 }
 
-/// The positions of `keys`, in the order of a stable sort. It sorts numbers, each a rank and a position, since the
-/// texts lie all over the memory. Texts that tie are ranked again by their next bytes.
-pub fn sorted(keys: &[Key<'_>], descending: bool) -> impl Iterator<Item = usize> + use<> {
-    let position = |ranked: u128| ranked as u32 as usize;
-    let mut all: Vec<_> = (0..keys.len() as u128).collect();
-    let mut unsorted = vec![(&mut all[..], 0)];
+/// The positions of `keys`, in the order of a stable sort. `None` if one is missing.
+///
+/// The texts lie all over the memory, so each is read once. What is sorted is numbers: a key's first bytes, how many
+/// it has, and its position. Keys that tie are sorted again by their next bytes.
+pub fn sorted<'a>(keys: impl ExactSizeIterator<Item = Option<Key<'a>>>, descending: bool) -> Option<Vec<u32>> {
+    const STEP: usize = 11;
+    let (mut bytes, mut blanks) = (Vec::new(), Vec::new());
+    let (mut starts, mut ranks) = (Vec::with_capacity(keys.len() + 1), Vec::with_capacity(keys.len()));
+    for (key, position) in keys.zip(0_u32..) {
+        starts.push(bytes.len());
+        match key? {
+            Key::Blank => blanks.push(position),
+            key => {
+                key.write(&mut bytes);
+                ranks.push(u128::from(position));
+            }
+        }
+    }
+    starts.push(bytes.len());
+    bytes.extend([0; 16]);
+
+    let rest = |rank: u128, from: usize| starts[rank as u32 as usize] + from..starts[rank as u32 as usize + 1];
+    let direction = if descending { u128::MAX << 32 } else { 0 };
+    let mut unsorted = vec![(&mut ranks[..], 0)];
     while let Some((part, from)) = unsorted.pop() {
-        for ranked in &mut *part {
-            *ranked = keys[position(*ranked)].rank(from, descending) << 32 | position(*ranked) as u128;
+        for rank in &mut *part {
+            let rest = rest(*rank, from);
+            let start =
+                u128::from_be_bytes(*bytes[rest.start..].first_chunk()?) & !(u128::MAX >> (8 * rest.len().min(STEP)));
+            *rank = (start | (rest.len().min(STEP + 1) as u128) << 32 | u128::from(*rank as u32)) ^ direction;
         }
-        part.sort_unstable();
-        for tied in part.chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|tied| tied.len() > 1) {
-            match keys[position(tied[0])] {
-                Key::Text(text) if text.len() > from + RANKED_BYTES => unsorted.push((tied, from + RANKED_BYTES)),
-                Key::Dotted(_) => tied.sort_by(|a, b| keys[position(*a)].compare(keys[position(*b)], descending)),
-                _ => {}
-            }
-        }
+        part.sort_by_key(|rank| rank >> 32);
+        let ties = part.chunk_by_mut(|a, b| a >> 32 == b >> 32);
+        let open = ties.filter(|tied| tied.len() > 1 && rest(tied[0], from).len() > STEP);
+        unsorted.extend(open.map(|tied| (tied, from + STEP)));
     }
-    all.into_iter().map(position)
+    Some(ranks.into_iter().map(|rank| rank as u32).chain(blanks).collect())
 }
 
-/// Runs of digits, which compare by their length first, and the runs between them.
-fn runs(text: &str) -> impl Iterator<Item = (usize, &[u8])> {
-    let runs = text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-    runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { 0 }, run))
+/// With each run of digits led by its length, so that 9 comes before 10.
+fn spelled(text: &str) -> impl Iterator<Item = u8> {
+    text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).flat_map(|run| {
+        let length = run[0].is_ascii_digit().then(|| run.len().try_into().unwrap_or(u8::MAX));
+        length.into_iter().chain(run.iter().copied())
+    })
 }
 
 /// 0/3 before 1/2 before 1/1 before 3/3.
@@ -157,10 +165,10 @@ mod tests {
             "a\0",
             "\0",
             "é",
-            "ten-bytes-",
-            "ten-bytes-\0",
-            "ten-bytes-ten-bytes-b",
-            "ten-bytes-ten-bytes-a",
+            "eleven-long",
+            "eleven-long\0",
+            "eleven-longeleven-longb",
+            "eleven-longeleven-longa",
             "1.10",
             "1.9",
         ];
@@ -172,9 +180,9 @@ mod tests {
         for (choices, descending) in kinds.iter().flat_map(|it| [(it, false), (it, true)]) {
             let keys: Vec<_> =
                 (0..300).map(|_| choices.get(random.usize(..12)).copied().unwrap_or(Key::Blank)).collect();
-            let mut expected: Vec<usize> = (0..300).collect();
-            expected.sort_by(|a, b| keys[*a].compare(keys[*b], descending));
-            assert_eq!(sorted(&keys, descending).collect::<Vec<_>>(), expected);
+            let mut expected: Vec<u32> = (0..300).collect();
+            expected.sort_by(|a, b| keys[*a as usize].compare(keys[*b as usize], descending));
+            assert_eq!(sorted(keys.into_iter().map(Some), descending), Some(expected));
         }
     }
 

@@ -265,10 +265,9 @@ impl Table {
                 self.scale = Scale::first_for(&sort.column);
             }
             arrivals = loop {
-                let mut keys = Vec::with_capacity(arrivals.len());
-                keys.extend(arrivals.iter().map_while(|line| self.key(self.place(*line))));
-                if keys.len() == arrivals.len() {
-                    break order::sorted(&keys, sort.descending).map(|at| arrivals[at]).collect();
+                let keys = arrivals.iter().map(|line| self.key(self.place(*line)));
+                if let Some(order) = order::sorted(keys, sort.descending) {
+                    break order.into_iter().map(|at| arrivals[at as usize]).collect();
                 }
                 // One value that does not fit changes the order of all.
                 self.scale = self.scale.next();
