@@ -41,10 +41,11 @@ fn a_preview_shows_clashes_commands_and_files() {
         ["user", "cloud", "none"],
     ];
     assert_eq!(clashes, json!(expected));
-    assert_eq!(json!(preview.entries[2].files), json!([home.path("from/ca.crt")]));
+    assert_eq!(json!(preview.entries[2].files), json!([home.path("from").join("ca.crt")]));
+    let plugin = home.path("from").join("bin").join("login");
     assert_eq!(
         json!(preview.entries[5].command),
-        json!(["LD_PRELOAD=/x.so", "KEY=•••", home.path("from/bin/login"), "get-token", "8000", "--client-secret=•••"])
+        json!(["LD_PRELOAD=/x.so", "KEY=•••", plugin, "get-token", "8000", "--client-secret=•••"])
     );
 
     assert!(import(&app, &source, &[]).unwrap_err().message.contains("context named \"dev\" exists"));

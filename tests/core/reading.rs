@@ -24,7 +24,7 @@ fn every_case_reads_as_in_kubectl() {
     let home = Home::default();
     let cases: Vec<_> = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("cases"))
         .unwrap()
-        .map(|case| case.unwrap().path())
+        .map(|case| std::path::absolute(case.unwrap().path()).unwrap())
         .collect();
     assert_eq!(cases.len(), 51);
     for case in cases {
