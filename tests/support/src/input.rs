@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use crate::{Window, eventually, keys, wait_for};
 
 impl Window {
-    /// Waits for the first match with this text or label, and returns a point of it that the mouse can reach.
+    /// Waits for the first match with this text or label, until it stands still. Returns a point that the mouse can reach.
     #[track_caller]
     fn locate(&self, css: &str, text: &str) -> (i64, i64) {
         let locate = "
@@ -15,8 +15,9 @@ impl Window {
             const it = usable.find((it) => names(it).includes(text)) ?? usable.find((it) => names(it).some((name) => name.includes(text)));
             if (!it) return null;
             it.scrollIntoView({ block: 'nearest' });
-            await new Promise(requestAnimationFrame);
-            const box = it.getBoundingClientRect();
+            const drawn = () => new Promise(requestAnimationFrame).then(() => it.getBoundingClientRect());
+            const [before, box] = [await drawn(), await drawn()];
+            if (before.left != box.left || before.top != box.top) return null;
             const [x, y] = [Math.floor(box.left + Math.min(box.width / 2, 60)), Math.floor(box.top + box.height / 2)];
             return it.contains(it.getRootNode().elementFromPoint(x, y)) ? [x, y] : null;";
         eventually(|| {

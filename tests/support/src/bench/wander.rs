@@ -4,7 +4,7 @@ use kubetend_testkit::{workloads::*, *};
 
 use crate::measure::*;
 
-const ROUNDS: usize = 13;
+const ROUNDS: usize = 4;
 /// The page takes these by itself, since WebDriver keeps something of each command.
 const STEPS: usize = 1000;
 

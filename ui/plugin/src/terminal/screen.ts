@@ -12,6 +12,8 @@ import { withinCsp } from './document.js';
 import './screen.css';
 
 const [LINK, CLIPBOARD] = [8, 52];
+/** xterm.js lets the page draw only between two writes, so none is longer than this. */
+const PIECE = 2048;
 /** The window's own keys. All others are the program's, Ctrl-W and Esc too. */
 const OURS = /^(Mod\+(Shift\+)?(Tab|PageUp|PageDown)|Mod\+Shift\+[a-z]|Mod\+[-+=0]|(Shift\+)?F6)$/;
 const DARK = matchMedia('(prefers-color-scheme: dark)');
@@ -87,7 +89,12 @@ export class Screen {
   }
 
   /** Resolves once it has been taken in, so that a flood waits for the screen. */
-  write = (data: string | Uint8Array) => new Promise<void>((done) => this.terminal.write(data, done));
+  write = (data: string | Uint8Array) =>
+    new Promise<void>((done) => {
+      let at = 0;
+      for (; at + PIECE < data.length; at += PIECE) this.terminal.write(data.slice(at, at + PIECE));
+      this.terminal.write(data.slice(at), done);
+    });
 
   /** Undoes the modes that a program has left, and keeps the text. */
   async startAnew() {
