@@ -31,6 +31,16 @@ impl App {
         self.hears(terminal, answer)
     }
 
+    /// For keys that end it, since the answer may come in its last update. Returns that one.
+    #[track_caller]
+    pub fn types_last(&self, terminal: &Terminal, keys: &str, answer: &str) -> TerminalUpdate {
+        self.run(terminal.write(keys)).unwrap();
+        let last = self.ending(terminal);
+        let said = String::from_utf8_lossy(&last.data);
+        assert!(said.contains(answer), "no {answer:?} in {said:?}");
+        last
+    }
+
     /// Its last update, with all that it has printed until then.
     #[track_caller]
     pub fn ending(&self, terminal: &Terminal) -> TerminalUpdate {

@@ -26,8 +26,8 @@ fn it_runs_once_when_asked_and_its_credential_stays_off_the_screen() {
 
     let wrong = log_in(&app, "prod");
     assert_eq!(app.ending(&app.open_login("other", None).unwrap()).status.error.unwrap().code, ErrorCode::Conflict);
-    app.types(&wrong, "wrong\r", "Sorry");
-    assert_eq!(app.ending(&wrong).status.error.unwrap().message, "the login plugin ask failed (exit status: 1)");
+    let last = app.types_last(&wrong, "wrong\r", "Sorry");
+    assert_eq!(last.status.error.unwrap().message, "the login plugin ask failed (exit status: 1)");
 
     let terminal = log_in(&app, "prod");
     assert!(app.list_connections().iter().any(|it| it.kind == ConnectionKind::Terminal && it.context == "prod"));
@@ -88,7 +88,6 @@ fn a_credential_that_the_server_refuses_is_no_login() {
     home.write_config(&[("a", server.entry(), home.password_login("Always"))]);
     let app = App::open(&home);
     let terminal = log_in(&app, "a");
-    app.types(&terminal, "sesame\r", "Welcome");
-    let last = app.ending(&terminal);
+    let last = app.types_last(&terminal, "sesame\r", "Welcome");
     assert_eq!((last.exit_code, last.status.error.unwrap().code), (None, ErrorCode::Unauthorized));
 }

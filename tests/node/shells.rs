@@ -22,8 +22,8 @@ fn a_shell_has_its_size_its_text_and_its_exit_code_over_both_protocols() {
         let (app, terminal) = (&lab.app, shell(&lab, context));
         terminal.resize(TerminalSize::new(132, 43));
         app.types(&terminal, "until stty size | grep 43; do sleep 0.1; done; echo $TERM\r", "43 132\r\nxterm-256color");
-        app.types(&terminal, "printf '\\346\\227\\245\\n'; exit 7\r", "日");
-        assert_eq!(app.ending(&terminal).exit_code, Some(7));
+        let last = app.types_last(&terminal, "printf '\\346\\227\\245\\n'; exit 7\r", "日");
+        assert_eq!(last.exit_code, Some(7));
         let run = |words: &[&str]| {
             app.ending(
                 &app.open_terminal(TerminalRequest::new(context, &lab.space, "p").command(words.to_vec())).unwrap(),

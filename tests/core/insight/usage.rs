@@ -74,3 +74,23 @@ fn the_columns_agree_with_kubectl_top_and_without_metrics_say_why_there_is_no_mo
     let gauge = app.answers(&insight, |it| items(&it["gauges"][1]["samples"]).len(), 2)["answer"]["gauges"][1].take();
     assert_eq!(gauge["text"], "200Mi in use · 128Mi requested · 256Mi limit");
 }
+
+#[test]
+fn one_view_keeps_the_added_cells_through_a_filter_and_loses_them_with_their_columns() {
+    let cluster = Cluster::start();
+    let (_home, app) = open(&cluster);
+    app_with(&cluster.api, "web", [Health::Running; 2], limited);
+    let _metrics = Metrics::start(&cluster.api, |_| Some(["150m".into(), "200Mi".into()]));
+    app.run(app.list_kinds("lab", true)).unwrap();
+    let view = app.open_view("pods", vec![ViewSource::new("lab", None)], ViewQuery::default(), "test").unwrap();
+    let steps =
+        [(true, "", 2), (true, &*pod_name("web", 1), 1), (false, "", 2), (false, "200Mi", 0), (true, "200Mi", 2)];
+    for (serial, (usage, filter, rows)) in steps.into_iter().enumerate() {
+        view.set_query(serde_json::from_value(json!({ "serial": serial, "usage": usage, "filter": filter })).unwrap());
+        let is_right = |row: &Row| row.cells.contains(&Cell::Text("200Mi".into())) == usage;
+        let frame = std::iter::repeat_with(|| app.run(view.next()))
+            .find(|it| it.serial == serial as u64 && it.total == rows && it.rows.iter().all(is_right))
+            .unwrap();
+        assert_eq!(frame.columns.iter().any(|column| column.id.starts_with("@usage:")), usage, "step {serial}");
+    }
+}
