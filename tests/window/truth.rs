@@ -88,7 +88,8 @@ fn a_stop_by_hand_holds_until_that_very_context_is_chosen() {
     wait_until("the view to be saved", || home.read(SETTINGS).contains("production"));
     window.run("window.isOldPage = true");
     window.press(&[keys::F5]);
-    wait_equal(|| window.run("return !!window.isOldPage"), false);
+    // The reload may cut a script short.
+    wait_equal(|| window.try_run("return !!window.isOldPage", json!([])), Ok(json!(false)));
     chips(&window, &["production Stopped", "stage Live", "third Live"]);
     assert_eq!((relay.greetings().len(), relay.open()), (1, 0));
 

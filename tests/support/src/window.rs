@@ -82,7 +82,7 @@ impl Window {
         self.session.json("POST", path, Some(&body)).map(|mut answer| answer["value"].take())
     }
 
-    pub(crate) fn try_run(&self, script: &str, args: Json) -> Result<Json, String> {
+    pub fn try_run(&self, script: &str, args: Json) -> Result<Json, String> {
         self.post(
             "/execute/sync",
             json!({ "script": format!("{PRELUDE} return (async () => {{ {script} }})();"), "args": args }),
