@@ -78,6 +78,18 @@ fn a_flood_waits_for_its_reader_and_ctrl_c_gets_through() {
 }
 
 #[test]
+fn small_pieces_of_output_wait_together_for_one_update() {
+    let lab = Lab::open();
+    lab.run(&lab.space, "p", Node::container("main", IDLE));
+    let (app, terminal) = (&lab.app, shell(&lab, "admin"));
+    app.types(&terminal, "while :; do echo $((n += 1)); sleep 0.01; done\r", "1\r\n");
+    let received = || app.connection(&terminal.id()).traffic.unwrap().received;
+    let before = received();
+    wait_until("hundreds of lines", || received() > before + 1000);
+    assert!(app.run(terminal.next()).unwrap().data.len() > 500);
+}
+
+#[test]
 fn an_attachment_talks_to_the_main_process_and_leaves_it_running() {
     let lab = Lab::open();
     let mut container = Node::container("main", "exec sh");

@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use tokio::{
+    io::DuplexStream,
     process::Command,
     sync::{mpsc, watch},
 };
@@ -14,7 +15,7 @@ use crate::model::TerminalSize;
 #[cfg_attr(not(unix), allow(dead_code))]
 pub struct Console<'a> {
     pub typed: &'a mut mpsc::Receiver<Bytes>,
-    pub printed: &'a mpsc::Sender<Bytes>,
+    pub printed: &'a mut DuplexStream,
     pub size: watch::Receiver<TerminalSize>,
 }
 
@@ -51,7 +52,7 @@ pub async fn run_at(
         let mut buffer = vec![0; 16 << 10];
         // Linux tells of the end with an error.
         while let Ok(length @ 1..) = screen.read(&mut buffer).await {
-            printed.send(mask(&buffer[..length])).await.ok();
+            printed.write_all(&mask(&buffer[..length])).await.ok();
         }
         Ok(())
     };

@@ -6,6 +6,7 @@ use bytes::Bytes;
 use futures_util::future::{BoxFuture, join};
 use parking_lot::Mutex;
 use tokio::{
+    io::{AsyncWriteExt, DuplexStream},
     sync::{mpsc, watch},
     time::timeout,
 };
@@ -41,7 +42,7 @@ pub struct TerminalJob {
 
 struct Ends {
     typed: mpsc::Receiver<Bytes>,
-    printed: mpsc::Sender<Bytes>,
+    printed: DuplexStream,
 }
 
 struct Facts {
@@ -58,7 +59,7 @@ impl TerminalJob {
         size: Option<TerminalSize>,
         journal: &Arc<Journal>,
         typed: mpsc::Receiver<Bytes>,
-        printed: mpsc::Sender<Bytes>,
+        printed: DuplexStream,
     ) -> Self {
         let size = watch::Sender::new(size.unwrap_or(TerminalSize::new(80, 24)));
         let facts = Mutex::new(Facts { tty: true, stdin: true, earlier_credentials: false, outcome: None });
@@ -129,21 +130,21 @@ impl TerminalJob {
         self.vitals.set(Status::new(WatcherState::Live));
         // Only the reader ends it: after a failure to write, the exit code may still come.
         let outcome = tokio::select! {
-            outcome = self.listen(call.output.insert(output), &ends.printed) => outcome,
+            outcome = self.listen(call.output.insert(output), &mut ends.printed) => outcome,
             (_, never) = join(self.speak(&input, process, &mut ends.typed), self.note_credentials(upsets)) => match never {},
         };
         call.hang_up = None;
         outcome
     }
 
-    async fn listen(&self, output: &mut Output, printed: &mpsc::Sender<Bytes>) -> Result<i32> {
+    async fn listen(&self, output: &mut Output, printed: &mut DuplexStream) -> Result<i32> {
         let mut first = None;
         loop {
             match output.next().await? {
                 Heard::Stdout(chunk) | Heard::Stderr(chunk) => {
                     self.vitals.received(chunk.len());
                     first.get_or_insert_with(|| String::from_utf8_lossy(&chunk).into_owned());
-                    printed.send(chunk).await.ok();
+                    printed.write_all(&chunk).await.ok();
                 }
                 Heard::Exit(126..) if first.as_deref().is_some_and(names_a_missing_program) => {
                     return Err(Error::new(ErrorCode::NoProgram, "the container lacks this program"));

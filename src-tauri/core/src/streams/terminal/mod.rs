@@ -6,8 +6,13 @@ use std::sync::Arc;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
+use futures_util::FutureExt;
 use serde::{Deserialize, Serialize, Serializer};
-use tokio::sync::{Mutex, mpsc, watch};
+use tokio::{
+    io::{AsyncReadExt, DuplexStream, duplex},
+    sync::{Mutex, mpsc, watch},
+    task::unconstrained,
+};
 
 use self::job::{Subject, TerminalJob};
 use super::wire::CHUNK;
@@ -16,10 +21,10 @@ use crate::{
     registry::{Hold, Registry},
 };
 
-/// Chunks that may wait in each direction. Past that, the writer waits.
+/// Chunks of keys that may wait. Past that, the writer waits.
 const QUEUE: usize = 16;
-/// An update ends once it has this much.
-const UPDATE: usize = 64 << 10;
+/// Bytes of output that may wait, however small the pieces in which they come. An update takes them all.
+const OUTPUT: usize = 64 << 10;
 const MAX_COMMAND: usize = 64 << 10;
 
 /// What to open a terminal on.
@@ -122,7 +127,7 @@ pub struct Terminal {
 }
 
 struct Reading {
-    screen: mpsc::Receiver<Bytes>,
+    screen: DuplexStream,
     changes: watch::Receiver<Status>,
     has_ended: bool,
 }
@@ -138,7 +143,7 @@ impl Terminal {
     }
 
     fn start(registry: &Arc<Registry>, context: &str, subject: Subject, size: Option<TerminalSize>) -> Result<Self> {
-        let ((keys, typed), (printed, screen)) = (mpsc::channel(QUEUE), mpsc::channel(QUEUE));
+        let ((keys, typed), (printed, screen)) = (mpsc::channel(QUEUE), duplex(OUTPUT));
         let make = |id| TerminalJob::new(id, subject, size, &registry.journal, typed, printed);
         let (job, _hold) = registry.start(context, make, Arc::clone)?;
         let mut changes = job.vitals.follow();
@@ -175,17 +180,17 @@ impl Terminal {
         if *has_ended {
             return None;
         }
-        let mut data = tokio::select! {
-            Some(chunk) = screen.recv() => chunk.to_vec(),
-            _ = changes.changed() => Vec::new(),
-        };
+        let mut data = Vec::with_capacity(OUTPUT);
+        tokio::select! {
+            Ok(1..) = screen.read_buf(&mut data) => {}
+            _ = changes.changed() => {}
+        }
         let status = changes.borrow_and_update().clone();
         *has_ended = status.state == WatcherState::Stopped;
-        while (*has_ended || data.len() < UPDATE)
-            && let Ok(chunk) = screen.try_recv()
-        {
-            data.extend_from_slice(&chunk);
+        if *has_ended {
+            unconstrained(screen.read_to_end(&mut data)).now_or_never();
         }
+        data.shrink_to_fit();
         Some(self.job.update(data, status))
     }
 }
