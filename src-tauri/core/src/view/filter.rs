@@ -56,8 +56,8 @@ impl Filter {
         (filter, error)
     }
 
-    /// The test for the rows of one source.
-    pub fn for_source<'a>(&'a self, origin: Origin<'a>) -> impl FnMut(&Entry) -> bool + use<'a> {
+    /// The test for the rows of one source. It takes a row's namespace, and the row.
+    pub fn for_source<'a>(&'a self, origin: Origin<'a>) -> impl FnMut(&str, &Entry) -> bool + use<'a> {
         let prepare = |word: &'a Word| {
             let field = |(name, value): &'a (String, Regex)| {
                 Some((Field::called(name, origin.columns, &self.labels, origin.context)?, value))
@@ -70,11 +70,11 @@ impl Filter {
         };
         let words: Vec<_> = self.words.iter().map(prepare).collect();
         // Rows come in order of their namespaces, so each of those is searched once.
-        let (mut namespace, mut is_in_namespace) = (String::new(), vec![false; words.len()]);
-        move |entry| {
-            if origin.has_namespaces && !words.is_empty() && entry.namespace_and_name().0 != namespace {
-                entry.namespace_and_name().0.clone_into(&mut namespace);
-                is_in_namespace = self.words.iter().map(|word| word.anywhere.is_match(&namespace)).collect();
+        let (mut searched, mut is_in_namespace) = (String::new(), vec![false; words.len()]);
+        move |namespace, entry| {
+            if origin.has_namespaces && !words.is_empty() && namespace != searched {
+                namespace.clone_into(&mut searched);
+                is_in_namespace = self.words.iter().map(|word| word.anywhere.is_match(namespace)).collect();
             }
             (!self.problems_only || matches!(entry.tone(), Tone::Warning | Tone::Bad))
                 && self.requirements.iter().all(|requirement| requirement.holds_for(entry))

@@ -12,7 +12,7 @@ pub fn exercise(text: &str) {
     let columns = ["Name", "Ready"].map(|name| Column::new(name, "string", 0));
     let origin = Origin { context: "prod", columns: &columns, has_contexts: true, has_namespaces: true };
     let (filter, _) = Filter::new(&ViewQuery { filter: text.into(), selector: text.into(), ..ViewQuery::default() });
-    filter.for_source(origin)(&row);
+    filter.for_source(origin)("shop", &row);
     for scale in std::iter::successors(Some(Scale::Age), |scale| (*scale != Scale::Text).then(|| scale.next())) {
         assert!(scale.key(text).is_none_or(|key| key.compare(key, false).is_eq()));
     }

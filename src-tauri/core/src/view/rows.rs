@@ -32,6 +32,17 @@ impl Rows {
         self.0.binary_search_by(|row| row.key().cmp(key)).ok().map(|position| position as u32)
     }
 
+    /// Groups positions that are in order, and reads few of their keys to do so.
+    pub fn by_namespace<'a>(&'a self, mut positions: &'a [u32]) -> impl Iterator<Item = (&'a str, &'a [u32])> {
+        let namespace_at = |position: &u32| self.at(*position).namespace_and_name().0;
+        std::iter::from_fn(move || {
+            let (first, rest) = positions.split_first()?;
+            let namespace = namespace_at(first);
+            let others = rest.partition_point(|position| namespace_at(position) == namespace);
+            Some((namespace, positions.split_off(..=others)?))
+        })
+    }
+
     /// As if every row had just come.
     pub fn all_new(&self) -> Moves {
         Moves { kept: Vec::new(), arrived: (0..self.0.len() as u32).collect() }
@@ -72,6 +83,15 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
+
+    #[test]
+    fn a_namespace_is_one_group_though_another_begins_with_its_name() {
+        let mut rows = Rows::default();
+        let new = |key| Revision { old: None, new: Some(Arc::new(Entry::line(key, ""))) };
+        let all = rows.apply(["a-b/x", "a/x", "a/y", "a/z", "ab/x"].map(new).into()).arrived;
+        let groups: Vec<_> = rows.by_namespace(&all).collect();
+        assert_eq!(groups, [("a-b", &[0][..]), ("a", &[1, 2, 3]), ("ab", &[4])]);
+    }
 
     #[test]
     fn positions_follow_their_rows_through_any_changes() {

@@ -254,8 +254,10 @@ impl Table {
             has_contexts,
             has_namespaces,
         });
-        let passed = rows.iter().filter(|row| passes(source.rows.at(**row)));
-        arrivals.extend(passed.map(|row| Line { source: index as u32, row: *row }));
+        for (namespace, rows) in source.rows.by_namespace(rows) {
+            let passed = rows.iter().filter(|row| passes(namespace, source.rows.at(**row)));
+            arrivals.extend(passed.map(|row| Line { source: index as u32, row: *row }));
+        }
     }
 
     /// `arrivals` is in order of source and key, so a stable sort by the column completes the order.
