@@ -83,6 +83,17 @@ fn it_ends_with_its_terminal_its_context_a_stop_and_an_exit() {
 }
 
 #[test]
+fn one_that_was_just_closed_does_not_hold_up_the_next() {
+    let home = Home::default();
+    home.write_config(&[("a", offline("a").1, home.password_login("Always"))]);
+    let app = App::open(&home);
+    for _ in 0..20 {
+        drop(log_in(&app, "a"));
+    }
+    assert_eq!(home.read("runs").lines().count(), 20);
+}
+
+#[test]
 fn a_credential_that_the_server_refuses_is_no_login() {
     let (server, home) = (Script::start(|exchange| exchange.json(401, &json!({}))), Home::default());
     home.write_config(&[("a", server.entry(), home.password_login("Always"))]);

@@ -8,6 +8,7 @@ use std::{sync::Arc, time::Duration};
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
 use super::{Asker, Credential};
 use crate::{
@@ -73,8 +74,14 @@ struct State {
     runs: u64,
     /// The context of each request that waits for the run.
     waiting: Vec<String>,
-    /// A run on a terminal belongs to that terminal, and nobody waits for it.
-    is_at_a_terminal: bool,
+    /// A run on a terminal belongs to that terminal, and nobody waits for it. It is over once this is cancelled.
+    terminal: Option<CancellationToken>,
+}
+
+impl State {
+    fn is_at_a_terminal(&self) -> bool {
+        self.terminal.as_ref().is_some_and(|run| !run.is_cancelled())
+    }
 }
 
 /// Calls its function when it is dropped.
@@ -119,7 +126,7 @@ impl Login {
                 Some(Ok(credential)) if credential.expires_at.is_none_or(|at| at > now_ms()) => {
                     return Ok((credential.clone(), false));
                 }
-                _ if state.is_at_a_terminal || self.issuer.needs_a_terminal() => {
+                _ if state.is_at_a_terminal() || self.issuer.needs_a_terminal() => {
                     let message = format!("the login plugin {} needs a terminal, to ask you something", self.name());
                     return Err(Error::new(ErrorCode::TerminalNeeded, message));
                 }
@@ -173,14 +180,15 @@ impl Login {
 
     /// Returns the new credential's serial. A failure leaves all as it was.
     pub async fn run_at(&self, console: Console<'_>) -> Result<u64> {
+        let run = console.closed.child_token();
         {
             let mut state = self.state.lock();
-            if state.is_at_a_terminal || !state.waiting.is_empty() {
+            if state.is_at_a_terminal() || !state.waiting.is_empty() {
                 return Err(Error::conflict(format!("a login through {} is running already", self.name())));
             }
-            state.is_at_a_terminal = true;
+            state.terminal = Some(run.clone());
         }
-        let _leave = Finally(|| self.state.lock().is_at_a_terminal = false);
+        let _leave = run.drop_guard();
         tracing::info!(issuer = self.name(), "a login started on a terminal");
         let outcome = tokio::time::timeout(self.timeout, self.issuer.issue_at(console)).await;
         let credential = outcome.map_err(|_| self.overdue(""))??;

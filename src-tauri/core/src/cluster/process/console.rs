@@ -6,7 +6,7 @@ use tokio::{
     process::Command,
     sync::{mpsc, watch},
 };
-use tokio_util::task::TaskTracker;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use super::Finished;
 use crate::model::TerminalSize;
@@ -17,12 +17,14 @@ pub struct Console<'a> {
     pub typed: &'a mut mpsc::Receiver<Bytes>,
     pub printed: &'a mut DuplexStream,
     pub size: watch::Receiver<TerminalSize>,
+    /// Cancelled when the terminal is closed or stopped, which is before its work is dropped.
+    pub closed: CancellationToken,
 }
 
 /// `mask` sees all that goes to the screen. Ctrl-C fails with `Interrupted`.
 #[cfg(unix)]
 pub async fn run_at(
-    Console { typed, printed, mut size }: Console<'_>,
+    Console { typed, printed, mut size, .. }: Console<'_>,
     command: Command,
     endings: &TaskTracker,
     mask: impl Fn(&[u8]) -> Bytes,

@@ -76,7 +76,8 @@ impl TerminalJob {
         let cluster = tether.cluster()?;
         cluster.check()?;
         self.vitals.set(Status::new(WatcherState::Live));
-        cluster.auth.log_in_at(Console { typed, printed, size: self.size.subscribe() }).await?;
+        let console = Console { typed, printed, size: self.size.subscribe(), closed: tether.scope.token() };
+        cluster.auth.log_in_at(console).await?;
         // The watchers tell of any other failure.
         match timeout(VERDICT, cluster.session(self.vitals.clone())?.test()).await {
             Ok(Err(error)) if error.code == ErrorCode::Unauthorized => Err(error),
