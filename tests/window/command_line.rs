@@ -90,6 +90,9 @@ fn it_opens_a_place_by_the_names_that_kubectl_takes() {
     window.sees("[data-region=pane]", "0 of 2 ready");
     window.sees("[role=row]", "checkout");
     wait_equal(|| window.title(), "Kubetend – PRODUCTION – prod – Deployments");
+    window.click("#side-context-1", "prod");
+    window.sees("[role=tab][aria-selected=true]", "Deployments in shop prod");
+    assert_eq!(window.texts("[aria-label=Back]:disabled").len(), 1);
     drop(window);
     let window = open(&home, &["-n", "shop", "Deployment.v1.apps/typo"]);
     window.sees("[role=row]", "checkout");
@@ -100,6 +103,7 @@ fn it_opens_a_place_by_the_names_that_kubectl_takes() {
     window.sees("[data-region=pane]", "Active");
     drop(window);
     open(&home, &["-A", "nonsense"]).sees(".banner", "lab has no kind Nonsense");
+    open(&home, &["--context", "pord"]).sees(".banner", "pord is not in the kubeconfig This view starts if");
     let (code, refusal) = run(&home, &["deploy/"]);
     assert!(code == 2 && refusal.contains("write it like pods, or deploy/checkout"), "{refusal}");
     let (code, refusal) = run(&home, &["-A", "deploy/checkout"]);

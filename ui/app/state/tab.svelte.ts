@@ -109,7 +109,12 @@ export class Tab {
     );
   }
 
-  openContext = (id: string) => this.go({ contexts: [id], namespaces: namespacesOf(id) });
+  /** The context that is open already keeps its namespaces, however they were reached. */
+  openContext(id: string) {
+    const { contexts, namespaces } = this.place;
+    const isOpen = contexts.length === 1 && contexts[0] === id;
+    this.go({ contexts: [id], namespaces: isOpen ? namespaces : namespacesOf(id) });
+  }
 
   /** Opens an object's pane beside a table that has its row. */
   openObject(resource: string, id: RowId) {

@@ -44,6 +44,7 @@ nor while a login runs. -->
     return status.error ? `${name} is not answering` : '';
   });
   const detail = $derived.by(() => {
+    if (removed && !live.former.has(context)) return 'This view starts if a context of that name appears.';
     if (removed) return 'This view resumes if the context comes back.';
     if (kind && status.state === 'blocked' && status.error?.code === 'unknownResource')
       return 'Its server does not serve this kind. The rows appear if that is installed.';
