@@ -27,7 +27,7 @@ fn logs_stay_while_you_browse_and_end_with_their_tab() {
     command(&window, "staging", "staging");
     command(&window, "ns", "Namespaces");
     window.press(&["w"]);
-    window.sees(".task", "log of pod/db");
+    window.sees(".task", "log of pod/db in shop Live");
     window.press(&[CONTROL, "j"]);
     kubelet.print("shop/db/app", "printed out of sight");
     window.click("[aria-label=Dock] [role=tab]", "db prod");
@@ -40,6 +40,8 @@ fn logs_stay_while_you_browse_and_end_with_their_tab() {
     cluster.api.delete("/api/v1/namespaces/shop/pods/web");
     window.sees(DOCK, "The pod web is gone");
     wait_equal(|| window.texts(LINES), ["web is up", "— the pod is gone —"]);
+    window.click("[aria-label=Dock] [role=tab]", "Inspector");
+    window.sees(".task", "log of pod/web in shop Waiting");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use kubetend_testkit::{workloads::bare_pod, *};
+use kubetend_testkit::{workloads::*, *};
 
 use crate::*;
 
@@ -85,4 +85,22 @@ fn rows_keep_their_place_so_that_a_double_click_stops_one_watcher() {
     assert_eq!(double_click("Stop 1 selected"), json!(["Stop all", ["nodes Stopped"]]));
     wait_until("the row to leave", || window.texts("tr.ended").is_empty());
     wait_equal(|| json!(cluster.open_watches()), json!({ "pods": 1, "events": 1 }));
+}
+
+#[test]
+fn the_watchers_behind_the_usage_columns_are_told_apart_and_resume() {
+    let cluster = Cluster::start();
+    cluster.api.create(pod("shop", "web", 0, Health::Running));
+    let _metrics = Metrics::start(&cluster.api, |_| Some(["150m".into(), "200Mi".into()]));
+    let (_home, window) = on_cluster(&cluster, &[]);
+    window.sees(ROWS, "200Mi");
+    window.press(&["w"]);
+    window.sees(".watcher", "pods Live table: usage");
+    window.click("button", "Stop pods.metrics.k8s.io of prod");
+    window.sees("[role=note]", "The watcher of pods.metrics.k8s.io was stopped");
+    assert!(!window.texts(ROWS).concat().contains("200Mi"));
+    window.screenshot("usage-stopped");
+    window.click("header button", "Resume");
+    window.sees(ROWS, "200Mi");
+    wait_equal(|| window.texts("[role=note]").len(), 0);
 }

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import { number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
   import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { focus } from '../shell/focus.js';
@@ -20,7 +21,10 @@
   const sources = $derived(frame?.sources ?? []);
   const objects = $derived(sources.reduce((sum, source) => sum + source.objects, 0));
   const expected = $derived(sources.reduce((sum, source) => sum + (source.status.expected ?? source.objects), 0));
-  const usageNote = $derived(showsUsage(visit.place) && sources.find(({ usageNote }) => usageNote));
+  const usageNote = $derived(
+    showsUsage(visit.place) &&
+      (sources.find(({ usageStopped }) => usageStopped) ?? sources.find(({ usageNote }) => usageNote)),
+  );
 
   function onkeydown(event: KeyboardEvent & { currentTarget: HTMLInputElement }) {
     if (!['Enter', 'ArrowDown', 'Escape'].includes(event.key)) return;
@@ -100,9 +104,16 @@
   {#snippet below()}
     {#if frame?.queryError}<p class="prose bad" role="alert">{frame.queryError.message}</p>{/if}
     {#if expected > objects}<progress aria-label="Loading" max={expected} value={objects}></progress>{/if}
-    {#if usageNote}<p class="prose muted" role="note">
-        {visit.place.contexts.length > 1 ? `${live.name(usageNote.context)}: ` : ''}{usageNote.usageNote}.
-      </p>{/if}
+    {#if usageNote}
+      <div class="bar">
+        <p class="prose muted" role="note">
+          {visit.place.contexts.length > 1 ? `${live.name(usageNote.context)}: ` : ''}{usageNote.usageNote}.
+        </p>
+        {#if usageNote.usageStopped}
+          <button class="small" onclick={() => holds.release(usageNote.context)}>Resume</button>
+        {/if}
+      </div>
+    {/if}
   {/snippet}
 </Toolbar>
 

@@ -143,7 +143,7 @@ pub fn total(pods: &[Json]) -> Amounts {
 }
 
 pub fn joiner(registry: &Arc<Registry>, subscriber: &str) -> Joiner {
-    let (registry, subscriber) = (registry.clone(), subscriber.to_owned());
+    let (registry, subscriber) = (registry.clone(), format!("{subscriber}: usage"));
     Arc::new(move |resource, source, wake| {
         let resource = ["pods", "nodes"].into_iter().find(|it| *it == resource)?;
         let lens = Lens::new(&registry, &subscriber, wake, &[]);
@@ -156,6 +156,7 @@ pub fn joiner(registry: &Arc<Registry>, subscriber: &str) -> Joiner {
             rows,
             has_metrics: false,
             note: None,
+            has_stopped: false,
             is_new: true,
         }))
     })
@@ -180,6 +181,7 @@ struct Columns {
     rows: HashMap<Box<str>, Figures>,
     has_metrics: bool,
     note: Option<String>,
+    has_stopped: bool,
     is_new: bool,
 }
 
@@ -228,7 +230,9 @@ impl Join for Columns {
         memo.sweep();
         self.has_metrics = lens.serves(&source.context, &metrics_of(resource)) == Some(true);
         let absent = absence(lens, &source.context, resource);
-        let failing = lens.sweep().into_iter().filter(|it| it.status.state != WatcherState::Live);
+        let seen = lens.sweep();
+        self.has_stopped = seen.iter().any(|it| it.status.state == WatcherState::Stopped);
+        let failing = seen.into_iter().filter(|it| it.status.state != WatcherState::Live);
         let why = failing.filter_map(|it| match it.status.error {
             Some(error) if error.code == ErrorCode::Forbidden => Some(format!("You may not list {}", it.resource)),
             Some(error) => Some(format!("{} cannot be read: {error}", it.resource)),
@@ -261,5 +265,14 @@ impl Join for Columns {
 
     fn note(&self) -> Option<String> {
         self.note.clone()
+    }
+
+    fn has_stopped(&self) -> bool {
+        self.has_stopped
+    }
+
+    fn resume(&mut self) {
+        self.lens.resume(None);
+        self.is_new = true;
     }
 }

@@ -62,6 +62,8 @@ pub struct ConnectionInfo {
     pub earlier_credentials: bool,
     /// Where a forward leads.
     pub forward: Option<ForwardInfo>,
+    /// How many containers a log is reading. With none, it only watches for its pods.
+    pub following: Option<usize>,
 }
 
 /// Bytes of content, without those of the protocols around it.

@@ -121,6 +121,7 @@ impl Slot {
             traffic: None,
             earlier_credentials: false,
             forward: None,
+            following: None,
         };
         self.job.report(&mut info);
         info

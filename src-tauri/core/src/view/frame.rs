@@ -139,6 +139,10 @@ pub struct SourceStatus {
     #[serde(rename = "usageNote", skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub usage_note: Option<String>,
+    /// Whether a watcher behind those columns has stopped. Resuming the view starts it again.
+    #[serde(rename = "usageStopped", skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
+    pub usage_stopped: bool,
 }
 
 /// Everything needed to draw a view.

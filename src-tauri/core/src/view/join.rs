@@ -15,6 +15,9 @@ pub trait Join: Send {
     fn cells(&self, key: &str) -> (Vec<String>, Tone);
     /// Why some of the cells are empty.
     fn note(&self) -> Option<String>;
+    /// Whether one of its watchers has stopped.
+    fn has_stopped(&self) -> bool;
+    fn resume(&mut self);
 }
 
 /// Gives the join for a resource, if there is one.

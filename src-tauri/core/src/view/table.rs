@@ -93,7 +93,8 @@ impl Table {
             let is_held = std::mem::take(&mut source.stopped);
             let status =
                 if is_held { Status::stopped(StopReason::User, None) } else { Status::new(WatcherState::Starting) };
-            let shown = SourceStatus { source, watcher: None, status, objects: 0, usage_note: None };
+            let shown =
+                SourceStatus { source, watcher: None, status, objects: 0, usage_note: None, usage_stopped: false };
             Source {
                 feed: None,
                 joined: None,
@@ -123,7 +124,10 @@ impl Table {
     }
 
     pub fn resume(&mut self, only: Option<&str>) {
-        self.start(|shown| only.is_none_or(|only| only == shown.source.context));
+        let is_chosen = |shown: &SourceStatus| only.is_none_or(|only| only == shown.source.context);
+        self.start(is_chosen);
+        let chosen = self.sources.iter_mut().filter(|source| is_chosen(&source.shown));
+        chosen.filter_map(|source| source.joined.as_mut()).for_each(|joined| joined.join.resume());
     }
 
     /// Gives a watcher to each chosen source that has none.
@@ -234,6 +238,7 @@ impl Table {
             None => delta,
         };
         source.shown.usage_note = source.joined.as_ref().and_then(|joined| joined.join.note());
+        source.shown.usage_stopped = source.joined.as_ref().is_some_and(|joined| joined.join.has_stopped());
         Some(delta)
     }
 

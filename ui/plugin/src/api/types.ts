@@ -131,7 +131,11 @@ earlierCredentials: boolean,
 /**
  * Where a forward leads.
  */
-forward: ForwardInfo | null, };
+forward: ForwardInfo | null,
+/**
+ * How many containers a log is reading. With none, it only watches for its pods.
+ */
+following: number | null, };
 
 /**
  * What an entry of the registry is.
@@ -797,6 +801,10 @@ objects: number,
  * Why columns of CPU and memory are missing or empty.
  */
 usageNote?: string,
+/**
+ * Whether a watcher behind those columns has stopped. Resuming the view starts it again.
+ */
+usageStopped?: boolean,
 /**
  * A context's id.
  */

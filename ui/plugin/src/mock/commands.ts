@@ -42,7 +42,7 @@ export function commandsOf(world: World): Record<string, (args: never) => unknow
         const [{ id, kind, startedAt, request }, { state, error }] = [connection, world.status(connection)];
         return {
           ...{ id, kind, startedAt, state, error, context: request.context, description: request.resource },
-          ...{ isWatcher: kind === 'watch', traffic: null, earlierCredentials: false, forward: null },
+          ...{ isWatcher: kind === 'watch', traffic: null, earlierCredentials: false, forward: null, following: null },
         };
       }),
     stop_watcher: stopOne,

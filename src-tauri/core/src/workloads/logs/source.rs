@@ -186,6 +186,8 @@ impl Job for SourceJob {
 
     fn report(&self, info: &mut ConnectionInfo) {
         self.vitals.report(info);
+        let is_following = |(_, report): &&(_, Report)| report.state == Some(ContainerLogState::Following);
+        info.following = Some(self.reports.lock().containers.values().filter(is_following).count());
     }
 
     fn react(&self, upset: Upset) -> Reaction {
