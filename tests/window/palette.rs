@@ -26,6 +26,7 @@ fn it_looks_through_the_ticked_contexts_on_request_and_says_what_it_could_not_se
     window.click("nav .kind", "Namespaces");
     wait_equal(|| json!(cluster.open_watches()), json!({ "namespaces": 1 }));
     window.press(&[CONTROL, "k"]);
+    window.click("dialog p", "in a new tab");
     window.type_text("basket");
     window.sees("#choice-0", "Look for basket in the 2 ticked contexts");
     window.press(&[ENTER]);

@@ -60,6 +60,7 @@
       items={dock.panels}
       current={dock.current}
       {nameOf}
+      rigid
       onselect={(panel) => dock.show(panel)}
       onclose={close}
     >
@@ -156,6 +157,7 @@
   }
   .pod {
     min-width: 0;
+    max-width: 190px;
   }
   .pod + :global(.context-name) {
     flex: none;

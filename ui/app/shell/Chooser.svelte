@@ -1,6 +1,7 @@
 <!-- A search field over a list: the body of the palette and of the namespace picker. -->
 <script lang="ts" generics="Item">
   import type { Snippet } from 'svelte';
+  import { on } from 'svelte/events';
   import VirtualList from 'tauri-plugin-kubetend-api/parts/shared/VirtualList.svelte';
 
   interface Props {
@@ -17,6 +18,9 @@
   let list = $state<VirtualList>();
   let wanted = $state(0);
   const active = $derived(Math.min(wanted, items.length - 1));
+
+  /** Wherever its dialog is clicked, typing goes on. */
+  const keepFocus = (field: HTMLElement) => on(field.closest('dialog') ?? field, 'click', () => field.focus());
 
   function onkeydown(event: KeyboardEvent) {
     if (!['Home', 'End'].includes(event.key)) wanted = list?.move(event, active) ?? active;
@@ -39,6 +43,7 @@
     bind:value={search}
     oninput={() => list?.reveal((wanted = 0))}
     {onkeydown}
+    {@attach keepFocus}
   />
   <div class="stack" style:height="min({Math.min(MOST_ROWS, items.length || 1) * ROW}px, 80vh - 130px)">
     {#if items.length}

@@ -9,6 +9,8 @@
     current?: Item;
     nameOf: (item: Item) => string;
     item: Snippet<[Item]>;
+    /** Whether tabs keep their width, and scroll, when there is too little room. */
+    rigid?: boolean;
     onselect: (item: Item) => void;
     onclose: (item: Item) => void;
     onmenu?: (event: MouseEvent) => void;
@@ -16,7 +18,7 @@
     onmove?: (item: Item, index: number) => void;
   }
 
-  let { label, items, current, nameOf, item, onselect, onclose, onmenu, onmove }: Props = $props();
+  let { label, items, current, nameOf, item, rigid = false, onselect, onclose, onmenu, onmove }: Props = $props();
   let strip: HTMLElement;
   let dragged = $state.raw<Item>();
   let width = $state(0);
@@ -44,7 +46,7 @@
 <div
   bind:this={strip}
   bind:clientWidth={width}
-  class={['strip', { dragging: dragged && onmove }]}
+  class={['strip', { rigid, dragging: dragged && onmove }]}
   role="tablist"
   aria-label={label}
   onwheel={(event) => strip.scrollBy(event.deltaY, 0)}
@@ -86,16 +88,20 @@
     flex: 0 1 auto;
     align-items: center;
     min-width: 150px;
-    max-width: 460px;
+    max-width: min(460px, 100%);
     padding-right: var(--s1);
     border-right: 1px solid var(--line);
     color: var(--muted);
+  }
+  .rigid .tab {
+    flex-shrink: 0;
+    min-width: 0;
   }
   .tab:hover {
     background: var(--hover);
   }
   .tab.current {
-    flex-shrink: 0.1;
+    flex-shrink: 0;
     background: var(--bg);
     color: var(--text);
     box-shadow: inset 0 2px var(--accent);

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { onMount, untrack } from 'svelte';
   import { openLogin, type Status, type StopReason } from 'tauri-plugin-kubetend-api';
+  import { single } from 'tauri-plugin-kubetend-api/parts/shared/clicks.js';
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
@@ -68,14 +69,14 @@
 
 {#if call?.hasEnded && call.progress.exitCode !== 0}
   <Strip {...ending(call.progress.status)}>
-    {#if live.byId.get(panel.context)?.terminalLogin}<button onclick={run}>Try again</button>{/if}
+    {#if live.byId.get(panel.context)?.terminalLogin}<button onclick={single(run)}>Try again</button>{/if}
   </Strip>
 {:else}
   <div class="tools bar">
     <span class="muted lead">What you type goes to the login plugin of</span>
     <ContextName id={panel.context} />
     <span class="grow"></span>
-    <button onclick={() => dock.close(panel)}>Cancel</button>
+    <button onclick={single(() => dock.close(panel))}>Cancel</button>
   </div>
 {/if}
 <div class="terminal-screen"><div bind:this={element}></div></div>

@@ -4,7 +4,7 @@
   import { now } from '../shared/clock.js';
   import { age } from '../shared/format.js';
   import Outcome from '../shared/Outcome.svelte';
-  import { single } from './clicks.js';
+  import { single } from '../shared/clicks.js';
   import { getPanel } from './shared.svelte.js';
 
   const panel = getPanel();

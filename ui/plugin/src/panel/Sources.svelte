@@ -4,7 +4,7 @@
   import { count } from '../shared/format.js';
   import { live } from '../shared/live.svelte.js';
   import Outcome from '../shared/Outcome.svelte';
-  import { single } from './clicks.js';
+  import { single } from '../shared/clicks.js';
   import Form from './Form.svelte';
   import PathField from './PathField.svelte';
 

@@ -2,7 +2,7 @@
   import * as api from '../api/index.js';
   import type { Action } from '../shared/action.svelte.js';
   import { live } from '../shared/live.svelte.js';
-  import { single } from './clicks.js';
+  import { single } from '../shared/clicks.js';
 
   interface Props {
     action: Action;

@@ -6,7 +6,7 @@
   import { age, bytes, connectionName } from '../shared/format.js';
   import { live } from '../shared/live.svelte.js';
   import State from '../shared/State.svelte';
-  import { single } from './clicks.js';
+  import { single } from '../shared/clicks.js';
 
   let { task, ended, action }: { task: api.ConnectionInfo; ended: boolean; action: Action } = $props();
   const name = $derived(connectionName(task));
@@ -19,6 +19,8 @@
   <td>
     {#if ended || !task.traffic}
       <span class="state {ended ? 'done' : 'good'}">{ended ? 'Stopped' : 'Running'}</span>
+    {:else if task.state === 'live' && task.following === 0}
+      <span class="state done" title="It reads no container, and only watches for its pods">Waiting</span>
     {:else}
       <State status={task} />
     {/if}

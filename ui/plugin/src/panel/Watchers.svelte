@@ -1,5 +1,6 @@
 <script lang="ts">
   import { Action } from '../shared/action.svelte.js';
+  import { single } from '../shared/clicks.js';
   import { copy } from '../shared/clipboard.js';
   import ContextName from '../shared/ContextName.svelte';
   import { bytes, count } from '../shared/format.js';
@@ -52,7 +53,7 @@
   <Outcome {action} />
   {#if live.may('history')}<button
       class="small quiet"
-      onclick={() => action.run(() => copy(diagnostics(panel.host.logFile)))}
+      onclick={single(() => action.run(() => copy(diagnostics(panel.host.logFile))))}
     >
       Copy diagnostics
     </button>{/if}

@@ -39,6 +39,8 @@
   export const focus = () => element.focus();
 
   export function reveal(index: number) {
+    // A scrollbar that has just come is not in `height` yet.
+    const room = element.clientHeight - (header ? rowHeight : 0);
     scrollTo(Math.max(Math.min(element.scrollTop, index * rowHeight), (index + 1) * rowHeight - room));
   }
 
