@@ -22,3 +22,16 @@ pub fn avoid_emulated_gpu() {
         }
     }
 }
+
+/// Asked to draw before it has a picture, WebKitGTK waits half a second for the page's process, which
+/// may be waiting for this thread to go on with its start.
+#[cfg(target_os = "linux")]
+pub fn draw_once_loaded(window: &tauri::WebviewWindow) -> tauri::Result<()> {
+    use gtk::{glib::Propagation, prelude::WidgetExt};
+    use webkit2gtk::WebViewExt;
+    window.with_webview(|native| {
+        let view = native.inner();
+        view.connect_draw(|view, _| if view.is_loading() { Propagation::Stop } else { Propagation::Proceed });
+        view.connect_is_loading_notify(WidgetExt::queue_draw);
+    })
+}

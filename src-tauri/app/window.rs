@@ -29,7 +29,10 @@ pub fn open(app: &App) -> tauri::Result<()> {
         .prevent_overflow()
         .build()?;
     #[cfg(target_os = "linux")]
-    crate::revival::watch(&window)?;
+    {
+        crate::revival::watch(&window)?;
+        crate::graphics::draw_once_loaded(&window)?;
+    }
     window.clone().on_window_event(move |event| {
         let WindowEvent::Resized(physical) = event else { return };
         let logical = physical.to_logical::<f64>(window.scale_factor().unwrap_or(1.0));
