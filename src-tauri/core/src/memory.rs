@@ -10,14 +10,16 @@ use std::{
 static TUNED: AtomicBool = AtomicBool::new(false);
 
 /// Stops glibc from raising its thresholds. Once a page of a list has been freed, it would keep up
-/// to twice that size at the top of each thread's heap, where no trim reaches it.
+/// to twice that size at the top of each thread's heap, where no trim reaches it. Fast bins
+/// are turned off too: a trim merges them into that top, with all the freed rows that lie between them.
 pub fn tune() {
     TUNED.store(true, Ordering::Relaxed);
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     #[allow(unsafe_code)]
-    // SAFETY: mallopt takes glibc's own lock, and the value is within its documented range.
+    // SAFETY: mallopt takes glibc's own lock, and the values are within their documented ranges.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+        libc::mallopt(libc::M_MXFAST, 0);
     }
 }
 
