@@ -274,6 +274,22 @@ fn rows_beyond_the_window_are_read_by_position_or_id_up_to_a_limit() {
 }
 
 #[test]
+fn a_view_too_large_for_one_thread_is_filtered_and_sorted_as_a_whole() {
+    let server = Script::pods(
+        |exchange| if exchange.is_watch() { exchange.quiet_watch() } else { table_page(exchange, 10_000) },
+    );
+    let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);
+    let view = app.open_view("pods", vec![ViewSource::new("a", None)], ViewQuery::default(), "test").unwrap();
+    frame(&app, &view, all_live);
+    answer(&app, &view, |query| (query.filter, query.sort) = ("!name:77".into(), sort("Restarts", true)));
+
+    let mut numbers: Vec<_> = (0..10_000).filter(|number| !number.to_string().contains("77")).collect();
+    numbers.sort_by_key(|number| std::cmp::Reverse(number % 50));
+    let shown: Vec<_> = view.rows_at(0, 10_000).unwrap().into_iter().map(|row| row.id.name).collect();
+    assert_eq!(shown, numbers.iter().map(|number| format!("pod-{number:06}")).collect::<Vec<_>>());
+}
+
+#[test]
 fn cached_objects_are_found_once_each_with_whole_names_first() {
     let cluster = Cluster::start();
     for (namespace, name) in [("shop", "a-web"), ("shop", "web-2"), ("default", "web"), ("shop", "db")] {

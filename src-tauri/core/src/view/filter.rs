@@ -33,6 +33,7 @@ struct Word {
 }
 
 /// What a source's rows have beside their cells.
+#[derive(Clone, Copy)]
 pub struct Origin<'a> {
     pub context: &'a str,
     pub columns: &'a [Column],

@@ -7,7 +7,7 @@ use tokio::sync::Notify;
 use super::ViewSource;
 use crate::watch::{Column, Delta, Entry, Revision, Tone, cells::SEPARATOR};
 
-pub trait Join: Send {
+pub trait Join: Send + Sync {
     /// Takes in what has changed, and returns whether anything has.
     fn advance(&mut self) -> bool;
     fn columns(&self) -> Vec<&'static str>;

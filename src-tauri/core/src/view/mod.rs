@@ -33,6 +33,8 @@ use crate::{
 /// Changes of the data within this time make one frame. A new query does not wait.
 const TICK: Duration = Duration::from_millis(100);
 const MAX_SOURCES: usize = 500;
+/// How many rows a thread filters or ranks at a time. Fewer are not worth waking another for.
+const SHARE: usize = 4096;
 
 /// Gives what each context is called now, by its id.
 pub type Labels = Arc<dyn Fn() -> Arc<HashMap<String, String>> + Send + Sync>;

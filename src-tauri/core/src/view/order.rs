@@ -2,10 +2,16 @@
 
 use std::cmp::Ordering;
 
+use rayon::prelude::*;
+
+use super::SHARE;
 use crate::{
     object::quantity,
     watch::cells::{duration, first_time},
 };
+
+/// How many of a key's bytes fit into its rank.
+const HEAD: usize = 11;
 
 /// In the order in which they are tried. `2m` is a quantity beside `500`, and a duration beside `1h`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -94,43 +100,45 @@ impl Key<'_> {
     }
 }
 
-/// The positions of `keys`, in the order of a stable sort. `None` if one is missing.
+/// The positions of `count` keys, in the order of a stable sort. `None` if one is missing.
 ///
-/// The texts lie all over the memory, so each is read once. What is sorted is numbers: a key's first bytes, how many
-/// it has, and its position. Keys that tie are sorted again by their next bytes.
-pub fn sorted<'a>(keys: impl ExactSizeIterator<Item = Option<Key<'a>>>, descending: bool) -> Option<Vec<u32>> {
-    const STEP: usize = 11;
-    let (mut bytes, mut blanks) = (Vec::new(), Vec::new());
-    let (mut starts, mut ranks) = (Vec::with_capacity(keys.len() + 1), Vec::with_capacity(keys.len()));
-    for (key, position) in keys.zip(0_u32..) {
-        starts.push(bytes.len());
-        match key? {
-            Key::Blank => blanks.push(position),
-            key => {
-                key.write(&mut bytes);
-                ranks.push(u128::from(position));
-            }
+/// What is sorted is ranks: numbers made of a key's first bytes, how many it has, and its position. Only keys that tie
+/// are compared by their tails.
+pub fn sorted<'a>(count: usize, key: impl Fn(usize) -> Option<Key<'a>> + Sync, descending: bool) -> Option<Vec<u32>> {
+    let mut ranks = vec![0; count];
+    let rank_share = |(share, ranks): (usize, &mut [u128])| {
+        let (mut bytes, mut ends) = (Vec::new(), vec![0]);
+        for (rank, position) in ranks.iter_mut().zip(share * SHARE..) {
+            let start = bytes.len();
+            key(position)?.write(&mut bytes);
+            *rank = head(&bytes[start..], descending) << 32 | position as u128;
+            bytes.drain(start..bytes.len().min(start + HEAD));
+            ends.push(bytes.len());
         }
-    }
-    starts.push(bytes.len());
-    bytes.extend([0; 16]);
+        Some((bytes, ends))
+    };
+    let tails: Vec<_> = ranks.par_chunks_mut(SHARE).enumerate().map(rank_share).collect::<Option<_>>()?;
+    let tail = |rank: &u128| {
+        let position = *rank as u32 as usize;
+        let (bytes, ends) = &tails[position / SHARE];
+        &bytes[ends[position % SHARE]..ends[position % SHARE + 1]]
+    };
+    ranks.par_sort_unstable();
+    let ties = ranks.chunk_by_mut(|a, b| a >> 32 == b >> 32);
+    let open: Vec<_> = ties.filter(|tied| tied.len() > 1 && !tail(&tied[0]).is_empty()).collect();
+    open.into_par_iter().with_min_len(SHARE / 64).for_each(|tied| {
+        tied.par_sort_by(|a, b| if descending { tail(b).cmp(tail(a)) } else { tail(a).cmp(tail(b)) });
+    });
+    Some(ranks.into_iter().map(|rank| rank as u32).collect())
+}
 
-    let rest = |rank: u128, from: usize| starts[rank as u32 as usize] + from..starts[rank as u32 as usize + 1];
-    let direction = if descending { u128::MAX << 32 } else { 0 };
-    let mut unsorted = vec![(&mut ranks[..], 0)];
-    while let Some((part, from)) = unsorted.pop() {
-        for rank in &mut *part {
-            let rest = rest(*rank, from);
-            let start =
-                u128::from_be_bytes(*bytes[rest.start..].first_chunk()?) & !(u128::MAX >> (8 * rest.len().min(STEP)));
-            *rank = (start | (rest.len().min(STEP + 1) as u128) << 32 | u128::from(*rank as u32)) ^ direction;
-        }
-        part.sort_by_key(|rank| rank >> 32);
-        let ties = part.chunk_by_mut(|a, b| a >> 32 == b >> 32);
-        let open = ties.filter(|tied| tied.len() > 1 && rest(tied[0], from).len() > STEP);
-        unsorted.extend(open.map(|tied| (tied, from + STEP)));
-    }
-    Some(ranks.into_iter().map(|rank| rank as u32).chain(blanks).collect())
+/// A key's first bytes, then how many it has. A blank has none, and comes last.
+fn head(key: &[u8], descending: bool) -> u128 {
+    let mut bytes = [0; 16];
+    bytes[4..].iter_mut().zip(key).for_each(|(byte, own)| *byte = *own);
+    bytes[15] = key.len().min(HEAD + 1) as u8;
+    let head = u128::from_be_bytes(bytes);
+    if descending || key.is_empty() { !head } else { head }
 }
 
 /// With each run of digits led by its length, so that 9 comes before 10.
@@ -179,10 +187,10 @@ mod tests {
         ];
         for (choices, descending) in kinds.iter().flat_map(|it| [(it, false), (it, true)]) {
             let keys: Vec<_> =
-                (0..300).map(|_| choices.get(random.usize(..12)).copied().unwrap_or(Key::Blank)).collect();
-            let mut expected: Vec<u32> = (0..300).collect();
+                (0..2 * SHARE + 1).map(|_| choices.get(random.usize(..12)).copied().unwrap_or(Key::Blank)).collect();
+            let mut expected: Vec<_> = (0..keys.len() as u32).collect();
             expected.sort_by(|a, b| keys[*a as usize].compare(keys[*b as usize], descending));
-            assert_eq!(sorted(keys.into_iter().map(Some), descending), Some(expected));
+            assert_eq!(sorted(keys.len(), |at| Some(keys[at]), descending), Some(expected));
         }
     }
 

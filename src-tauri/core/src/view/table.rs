@@ -5,10 +5,11 @@
 
 use std::{cmp::Ordering, sync::Arc};
 
+use rayon::prelude::*;
 use tokio::sync::Notify;
 
 use super::{
-    Extras, Frame, Row, Sort, SourceStatus, ViewQuery, ViewSource,
+    Extras, Frame, Row, SHARE, Sort, SourceStatus, ViewQuery, ViewSource,
     field::Field,
     filter::{Filter, Origin},
     join::Joined,
@@ -253,16 +254,16 @@ impl Table {
         let source = &mut self.sources[index];
         let sorted = |sort: &Sort| Field::with_id(&sort.column, &source.columns, &source.label);
         source.sorted = self.query.sort.as_ref().map(sorted).unwrap_or_default();
-        let mut passes = self.filter.for_source(Origin {
-            context: &source.label,
-            columns: &source.columns,
-            has_contexts,
-            has_namespaces,
-        });
-        for (namespace, rows) in source.rows.by_namespace(rows) {
-            let passed = rows.iter().filter(|row| passes(namespace, source.rows.at(**row)));
-            arrivals.extend(passed.map(|row| Line { source: index as u32, row: *row }));
-        }
+        let origin = Origin { context: &source.label, columns: &source.columns, has_contexts, has_namespaces };
+        let sift = |share| {
+            let (mut passes, mut lines) = (self.filter.for_source(origin), Vec::new());
+            for (namespace, rows) in source.rows.by_namespace(share) {
+                let passed = rows.iter().filter(|row| passes(namespace, source.rows.at(**row)));
+                lines.extend(passed.map(|row| Line { source: index as u32, row: *row }));
+            }
+            lines
+        };
+        arrivals.extend(rows.par_chunks(SHARE).map(sift).collect::<Vec<_>>().into_iter().flatten());
     }
 
     /// `arrivals` is in order of source and key, so a stable sort by the column completes the order.
@@ -272,8 +273,8 @@ impl Table {
                 self.scale = Scale::first_for(&sort.column);
             }
             arrivals = loop {
-                let keys = arrivals.iter().map(|line| self.key(self.place(*line)));
-                if let Some(order) = order::sorted(keys, sort.descending) {
+                let key = |at: usize| self.key(self.place(arrivals[at]));
+                if let Some(order) = order::sorted(arrivals.len(), key, sort.descending) {
                     break order.into_iter().map(|at| arrivals[at as usize]).collect();
                 }
                 // One value that does not fit changes the order of all.

@@ -15,7 +15,7 @@ use super::{
     Column, Entry, Tone,
     cache::Cache,
     cells::{self, SEPARATOR},
-    entry::Stamp,
+    entry::{Labels, Stamp},
 };
 use crate::{
     cluster::{Kind, status_error},
@@ -220,28 +220,29 @@ impl Decoder {
             }
         }
         let now = now_ms() / 1000;
-        let row = |row: Row| {
+        let list = |json: Option<&RawValue>| json.map_or(Ok(Vec::new()), |json| parse_whole::<Vec<Json>>(json.get()));
+        let mut entries: Vec<Arc<Entry>> = Vec::new();
+        for row in table.rows.take().into_iter().flat_map(|rows| rows.0) {
             // A failed pod's cells say Completed if its first container did complete.
-            let list =
-                |json: Option<&RawValue>| json.map_or(Ok(Vec::new()), |json| parse_whole::<Vec<Json>>(json.get()));
             let has_failed = list(row.conditions)?.iter().any(|condition| condition["reason"] == "Failed");
             let metadata = row.object.map(|object| object.metadata).unwrap_or_default();
-            let entry = self.row(&metadata, &list(row.cells)?, now)?;
-            Ok(if has_failed { Arc::new(entry.widened("", Tone::Bad)) } else { entry })
-        };
-        table.rows.take().into_iter().flat_map(|rows| rows.0).map(row).collect()
+            let entry = self.row(&metadata, &list(row.cells)?, now, entries.last().map(Arc::as_ref))?;
+            entries.push(Arc::new(if has_failed { entry.widened("", Tone::Bad) } else { entry }));
+        }
+        Ok(entries)
     }
 
-    fn row(&self, metadata: &Metadata<'_>, cells: &[Json], now: i64) -> Result<Arc<Entry>> {
+    fn row(&self, metadata: &Metadata<'_>, cells: &[Json], now: i64, before: Option<&Entry>) -> Result<Entry> {
         let mut text = String::with_capacity(512);
         for (key, value) in metadata.labels.iter().flatten() {
             text.extend([&*key.0, "=", &*value.0]);
             text.push(SEPARATOR);
         }
-        let labels_end = text.len();
+        let labels = Labels::new(&text, before);
+        text.clear();
         let created = metadata.creation_timestamp.as_ref().and_then(|time| time.0.parse::<jiff::Timestamp>().ok());
         let tone = cells::pack(&mut text, &self.columns, cells, created.map(|time| time.as_second()), now);
-        Ok(Arc::new(Entry::row(metadata.stamp(&metadata.key()?), &text[..labels_end], &text[labels_end..], tone)))
+        Ok(Entry::row(metadata.stamp(&metadata.key()?), labels, &text, tone))
     }
 
     pub fn object(&mut self, json: &str) -> Result<Arc<Entry>> {
@@ -254,7 +255,7 @@ impl Decoder {
                 self.columns = ["Name", "Age"].map(|name| Column::new(name, "string", 0)).into();
             }
             let age = if head.creation_timestamp.is_some() { "0s" } else { "" };
-            return self.row(&head, &[(*head.name.0).into(), age.into()], now_ms() / 1000);
+            return self.row(&head, &[(*head.name.0).into(), age.into()], now_ms() / 1000, None).map(Arc::new);
         }
         let mut metadata: Fields = parse(metadata_json)?;
         metadata.remove("managedFields");

@@ -43,20 +43,22 @@ pub struct Stamp<'a> {
 
 #[derive(PartialEq)]
 pub struct Entry {
-    /// The key, a uid that is not a UUID, then a row's labels and cells, or a log's line.
+    /// A uid that is not a UUID, the key, then a row's cells or a log's line.
     text: Box<str>,
-    key_end: u32,
     uid_end: u32,
+    key_end: u32,
     uuid: Uuid,
     /// 0 if it is not a number.
     version: u64,
     body: Body,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 enum Body {
     Row {
-        labels_length: u32,
+        labels: Labels,
+        /// Within the key, if that ends with the first cell, as it does with the name.
+        cells_start: u32,
         tone: Tone,
     },
     /// JSON, compressed against an object of the same kind.
@@ -67,31 +69,59 @@ enum Body {
     Line,
 }
 
+/// `key=value` pairs, parted by [`SEPARATOR`]. A workload's pods have the same, and share them.
+#[derive(Clone)]
+pub struct Labels {
+    text: Arc<str>,
+    /// Whether another row's weight has them.
+    is_borrowed: bool,
+}
+
+impl Labels {
+    pub fn new(text: &str, neighbour: Option<&Entry>) -> Self {
+        let same = neighbour.and_then(Entry::labels).filter(|theirs| *theirs.text == *text);
+        same.map_or_else(
+            || Self { text: text.into(), is_borrowed: false },
+            |it| Self { is_borrowed: true, ..it.clone() },
+        )
+    }
+}
+
+impl PartialEq for Labels {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
 impl Entry {
-    /// `labels` is `key=value` pairs, and both it and `cells` are parted by [`SEPARATOR`].
-    pub fn row(stamp: Stamp<'_>, labels: &str, cells: &str, tone: Tone) -> Self {
-        Self::new(stamp, [labels, cells], Body::Row { labels_length: labels.len() as u32, tone })
+    /// `cells` is parted by [`SEPARATOR`].
+    pub fn row(stamp: Stamp<'_>, labels: Labels, cells: &str, tone: Tone) -> Self {
+        let first = cells.split(SEPARATOR).next().filter(|first| stamp.key.ends_with(first)).unwrap_or_default();
+        let rest = &cells[first.len()..];
+        let mut row = Self::new(stamp, rest, Body::Line);
+        row.body = Body::Row { labels, cells_start: (row.text.len() - cells.len()) as u32, tone };
+        row
     }
 
     pub fn object(stamp: Stamp<'_>, json: &[u8], dictionary: &Arc<Vec<u8>>) -> Self {
         // A copy, because shrinking the compressor's buffer in place would leave holes in the heap.
         let packed = lz4_flex::block::compress_prepend_size_with_dict(json, dictionary).as_slice().into();
-        Self::new(stamp, ["", ""], Body::Object { packed, dictionary: dictionary.clone() })
+        Self::new(stamp, "", Body::Object { packed, dictionary: dictionary.clone() })
     }
 
     pub fn line(key: &str, line: &str) -> Self {
-        Self::new(Stamp { key, ..Stamp::default() }, [line, ""], Body::Line)
+        Self::new(Stamp { key, ..Stamp::default() }, line, Body::Line)
     }
 
-    fn new(Stamp { key, uid, version }: Stamp<'_>, [first, second]: [&str; 2], body: Body) -> Self {
+    fn new(Stamp { key, uid, version }: Stamp<'_>, rest: &str, body: Body) -> Self {
         let is_exact =
             |uuid: &Uuid| !uuid.is_nil() && uuid.hyphenated().encode_lower(&mut Uuid::encode_buffer()) == uid;
         let uuid = Uuid::try_parse(uid).ok().filter(is_exact);
         let uid = if uuid.is_some() { "" } else { uid };
         Self {
-            text: [key, uid, first, second].concat().into(),
-            key_end: key.len() as u32,
-            uid_end: (key.len() + uid.len()) as u32,
+            text: [uid, key, rest].concat().into(),
+            uid_end: uid.len() as u32,
+            key_end: (uid.len() + key.len()) as u32,
             uuid: uuid.unwrap_or_default(),
             version: version.parse().unwrap_or_default(),
             body,
@@ -99,7 +129,7 @@ impl Entry {
     }
 
     pub fn uid(&self) -> Option<String> {
-        match &self.text[self.key_end as usize..self.uid_end as usize] {
+        match &self.text[..self.uid_end as usize] {
             "" => (!self.uuid.is_nil()).then(|| self.uuid.to_string()),
             text => Some(text.to_owned()),
         }
@@ -111,11 +141,12 @@ impl Entry {
 
     /// `namespace/name`, or `name` alone.
     pub fn key(&self) -> &str {
-        &self.text[..self.key_end as usize]
+        &self.text[self.uid_end as usize..self.key_end as usize]
     }
 
     pub fn namespace_and_name(&self) -> (&str, &str) {
-        self.key().split_once('/').unwrap_or(("", self.key()))
+        let key = self.key();
+        key.bytes().position(|byte| byte == b'/').map_or(("", key), |at| (&key[..at], &key[at + 1..]))
     }
 
     pub fn dictionary(&self) -> Option<Arc<Vec<u8>>> {
@@ -125,33 +156,41 @@ impl Entry {
         }
     }
 
-    fn labels_end(&self) -> usize {
-        match self.body {
-            Body::Row { labels_length, .. } => (self.uid_end + labels_length) as usize,
-            _ => self.text.len(),
+    fn labels(&self) -> Option<&Labels> {
+        match &self.body {
+            Body::Row { labels, .. } => Some(labels),
+            _ => None,
         }
     }
 
     pub fn label(&self, key: &str) -> Option<&str> {
-        let mut labels = self.text[self.uid_end as usize..self.labels_end()].split(SEPARATOR);
-        labels.find_map(|label| label.strip_prefix(key)?.strip_prefix('='))
+        self.labels()?.text.split(SEPARATOR).find_map(|label| label.strip_prefix(key)?.strip_prefix('='))
     }
 
     /// A row's cells as they are stored, parted by [`SEPARATOR`].
     pub fn cell_text(&self) -> &str {
-        &self.text[self.labels_end()..]
+        match self.body {
+            Body::Row { cells_start, .. } => &self.text[cells_start as usize..],
+            _ => "",
+        }
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &str> {
         self.cell_text().split(SEPARATOR)
     }
 
-    /// `""` if it has fewer. A sort asks this of every row.
+    /// `""` if it has fewer. A sort asks this of every row, and cells are too short for a vectorised search to pay.
     pub fn cell(&self, index: usize) -> &str {
-        let cells = self.cell_text();
-        let mut ends = memchr::memchr_iter(SEPARATOR as u8, cells.as_bytes()).chain([cells.len()]);
-        let start = index.checked_sub(1).map_or(Some(0), |before| Some(ends.nth(before)? + 1));
-        start.zip(ends.next()).map_or("", |(start, end)| &cells[start..end])
+        let Body::Row { cells_start, .. } = self.body else { return "" };
+        let (mut start, mut left) = (cells_start as usize, index);
+        for (byte, at) in self.text.as_bytes()[self.key_end as usize..].iter().zip(self.key_end as usize..) {
+            match (*byte == SEPARATOR as u8, left) {
+                (true, 0) => return &self.text[start..at],
+                (true, _) => (start, left) = (at + 1, left - 1),
+                (false, _) => {}
+            }
+        }
+        if left == 0 { &self.text[start..] } else { "" }
     }
 
     pub fn tone(&self) -> Tone {
@@ -163,11 +202,14 @@ impl Entry {
 
     /// The memory that it takes in a cache, with its reference count and its place in the tree.
     pub fn weight(&self) -> usize {
-        let packed = match &self.body {
+        let apart = match &self.body {
             Body::Object { packed, .. } => packed.len() + BLOCK_OVERHEAD,
+            Body::Row { labels, .. } if !labels.is_borrowed => {
+                labels.text.len() + 2 * size_of::<usize>() + BLOCK_OVERHEAD
+            }
             _ => 0,
         };
-        size_of::<Self>() + 4 * size_of::<usize>() + self.text.len() + 2 * BLOCK_OVERHEAD + packed
+        size_of::<Self>() + 4 * size_of::<usize>() + self.text.len() + 2 * BLOCK_OVERHEAD + apart
     }
 
     /// An object's text.
@@ -178,18 +220,49 @@ impl Entry {
 
     /// A row with more cells, each led by [`SEPARATOR`].
     pub fn widened(&self, cells: &str, tone: Tone) -> Self {
-        let labels_length = (self.labels_end() - self.uid_end as usize) as u32;
-        let (text, body) = ([&self.text, cells].concat().into(), Body::Row { labels_length, tone });
-        Self { text, body, ..*self }
+        let mut body = self.body.clone();
+        if let Body::Row { tone: own, .. } = &mut body {
+            *own = tone;
+        }
+        Self { text: [&self.text, cells].concat().into(), body, ..*self }
     }
 
     pub fn to_item(&self) -> Item {
         let mut item = Item { key: self.key().to_owned(), uid: self.uid(), object: None, cells: None, line: None };
         match &self.body {
             Body::Row { .. } => item.cells = Some(self.cells().map(cells::unpack).collect()),
-            Body::Line => item.line = Some(self.text[self.uid_end as usize..].to_owned()),
+            Body::Line => item.line = Some(self.text[self.key_end as usize..].to_owned()),
             Body::Object { .. } => item.object = self.json().and_then(|json| RawValue::from_string(json).ok()),
         }
         item
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn row(key: &str, labels: Labels, cells: &str) -> Entry {
+        Entry::row(Stamp { key, uid: "odd", version: "7" }, labels, cells, Tone::Good)
+    }
+
+    #[test]
+    fn a_row_gives_back_its_cells_whatever_its_first_has_of_the_key() {
+        for first in ["web-é", "é", "shop/web-é", "dshop/web-é", "web", "web-é2", ""] {
+            let row = row("shop/web-é", Labels::new("", None), &format!("{first}\0\x001/1"));
+            assert_eq!((row.namespace_and_name(), row.uid()), (("shop", "web-é"), Some("odd".into())));
+            assert_eq!(row.cells().collect::<Vec<_>>(), [first, "", "1/1"]);
+            assert_eq!([0, 1, 2, 3].map(|index| row.cell(index)), [first, "", "1/1", ""]);
+        }
+    }
+
+    #[test]
+    fn labels_that_a_neighbour_has_weigh_nothing_and_are_the_same() {
+        let first = row("a", Labels::new("app=web\0", None), "a");
+        let after = |labels| row("a", Labels::new(labels, Some(&first)), "a");
+        let (same, other) = (after("app=web\0"), after("app=api\0"));
+        assert_eq!([same.label("app"), other.label("app")], [Some("web"), Some("api")]);
+        assert!(same == first && other != first);
+        assert!(same.weight() < first.weight() && other.weight() == first.weight());
     }
 }

@@ -31,7 +31,8 @@ const MAX_PAGES: usize = 5000;
 const USUAL_PAGE: usize = 500;
 const PAGE_BYTES: usize = 16 << 20;
 /// The server loads whole objects to make small rows, so only its time tells how much a page weighs.
-const PAGE_WORK: Duration = Duration::from_millis(200);
+/// Each page has a cost of its own too, so less would make a long list slower.
+const PAGE_WORK: Duration = Duration::from_millis(500);
 /// How long a list that nobody looks at yet rests after its first page. A window that is still
 /// opening needs the processor more.
 const HEAD_START: Duration = Duration::from_secs(1);

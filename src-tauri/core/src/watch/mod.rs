@@ -23,6 +23,8 @@ mod witness;
 mod writer;
 
 pub use cells::{Cell, Column, Tone};
+#[cfg(any(test, fuzzing))]
+pub use entry::Labels;
 pub use entry::{Entry, Item};
 pub use feed::{Delta, Feed, Revision};
 pub use job::{attach, pin};

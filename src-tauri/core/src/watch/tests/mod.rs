@@ -258,7 +258,7 @@ async fn after_a_panic_it_says_so_and_pauses_before_it_tries_again() {
 async fn pages_are_sized_by_the_servers_work() {
     let names: Vec<_> = (0..1300).map(|number| format!("pod-{number}")).collect();
     let names: Vec<_> = names.iter().map(String::as_str).collect();
-    for (microseconds, limits) in [(10, &[200, 10_000][..]), (250, &[200, 800, 800]), (5000, &[200, 500, 500, 500])] {
+    for (microseconds, limits) in [(10, &[200, 10_000][..]), (625, &[200, 800, 800]), (5000, &[200, 500, 500, 500])] {
         let rig = Rig::start(&names, |server| server.work_per_object = Duration::from_micros(microseconds)).await;
         let expected: Vec<_> =
             limits.iter().map(|limit| format!("list {limit}")).chain(["watch 1300".into()]).collect();
