@@ -71,7 +71,7 @@ pub(super) fn tree(text: &str) -> Result<Arc<Node>, (usize, String)> {
     if text.trim_start().starts_with('{') && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() {
         return build(super::json::events(text));
     }
-    if text.len() > MAX_MARKS && text.bytes().filter(|byte| MARKS.contains(byte)).count() > MAX_MARKS {
+    if text.len() > MAX_MARKS && marks_in(text) > MAX_MARKS {
         return Err((1, "it is too large: it has more than two million marks of punctuation".into()));
     }
     let mut text = Cow::Borrowed(text);
@@ -92,6 +92,10 @@ pub(super) fn tree(text: &str) -> Result<Arc<Node>, (usize, String)> {
             None => return Err((line, cause)),
         }
     }
+}
+
+fn marks_in(text: &str) -> usize {
+    MARKS.iter().map(|mark| memchr::memchr_iter(*mark, text.as_bytes()).count()).sum()
 }
 
 /// Mends white space that the parser refuses and kubectl's takes, where it carries no meaning:
