@@ -164,3 +164,28 @@ fn after_twenty_kinds_only_the_view_on_screen_is_watched() {
     wait_equal(|| json!(cluster.open_watches()), json!({ "poddisruptionbudgets": 1 }));
     window.sees("footer", "1 open connection");
 }
+
+#[test]
+fn columns_do_not_jump_after_going_back() {
+    // The more rows are read, the wider the column of restarts.
+    let pods = || (0..90).map(|number| (number, 10_usize.pow(number as u32 / 5)));
+    let server = Script::pods(move |exchange| {
+        if exchange.is_watch() {
+            return exchange.quiet_watch();
+        }
+        exchange.reply(200, "", table(pods(), json!({ "resourceVersion": "1" }), true).as_bytes())
+    });
+    let home = Home::default();
+    home.write_config(&["one", "two"].map(|name| (name, server.entry(), json!({}))));
+    let window = open(&home, &[]);
+    window.sees("header", "90 one Live");
+    window.sees("[role=grid][aria-busy=false]", "pod-000000");
+    window.click("nav [role=option]", "two");
+    window.sees("header", "90 two Live");
+
+    let widths = "return [...document.querySelectorAll('[role=columnheader]')].map((it) => it.offsetWidth)";
+    let at_once = window.run(&format!("all('[aria-label=Back]')[0].click(); await Promise.resolve(); {widths}"));
+    window.sees("header", "90 one Live");
+    window.sees("[role=grid][aria-busy=false]", "pod-000000");
+    assert_eq!(window.run(widths), at_once);
+}

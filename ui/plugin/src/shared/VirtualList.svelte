@@ -12,20 +12,21 @@
     row: Snippet<[number]>;
     /** One row that stays at the top. */
     header?: Snippet;
+    /** Until it is measured, it is taken to be the most: drawing the rows in two goes would lay the page out twice. */
+    height?: number;
     onrange?: (first: number, visible: number) => void;
   }
 
   const OVERSCAN = 4;
-  let { count, rowHeight, row, header, onrange, onscroll, ...rest }: Props = $props();
+  let { count, rowHeight, row, header, height = $bindable(innerHeight), onrange, onscroll, ...rest }: Props = $props();
   let element: HTMLDivElement;
-  // Until it is measured, assume the most: drawing the rows in two goes would lay the page out twice.
-  let [top, height] = $state([0, innerHeight]);
+  let top = $state(0);
 
-  const room = $derived(height - (header ? rowHeight : 0));
+  const roomIn = (height: number) => height - (header ? rowHeight : 0);
   const first = $derived(Math.floor(top / rowHeight));
-  const visible = $derived(Math.max(1, Math.ceil(room / rowHeight) + 1));
+  const visible = $derived(Math.max(1, Math.ceil(roomIn(height) / rowHeight) + 1));
   const start = $derived(Math.max(0, Math.min(first, count - visible) - OVERSCAN));
-  const length = $derived(Math.min(count - start, visible + 2 * OVERSCAN));
+  const length = $derived(Math.min(count, first + visible + OVERSCAN) - start);
 
   $effect(() => onrange?.(first, visible));
 
@@ -40,7 +41,7 @@
 
   export function reveal(index: number) {
     // A scrollbar that has just come is not in `height` yet.
-    const room = element.clientHeight - (header ? rowHeight : 0);
+    const room = roomIn(element.clientHeight);
     scrollTo(Math.max(Math.min(element.scrollTop, index * rowHeight), (index + 1) * rowHeight - room));
   }
 

@@ -1,3 +1,8 @@
+<script lang="ts" module>
+  /** A new table mostly has the size of the last. Assuming so spares the page a second layout, and a second query. */
+  let last = { width: 0, height: innerHeight, limit: 40 };
+</script>
+
 <script lang="ts">
   import { flushSync, untrack } from 'svelte';
   import type { Frame, Row } from '../api/index.js';
@@ -35,8 +40,8 @@
   let { table, label, usage = false, onopen, onaside, onmenu, onheadingmenu, onkey }: Props = $props();
   const { listing, selection } = untrack(() => table);
   let list: VirtualList;
-  let [offset, limit] = $state([listing.offset, 40]);
-  let [width, left] = $state([0, 0]);
+  let [offset, limit] = $state([listing.offset, last.limit]);
+  let [width, height, left] = $state([last.width, last.height, 0]);
   let arrived = false;
 
   const frame = $derived(table.frame);
@@ -83,6 +88,8 @@
     table.onframe = onframe;
     untrack(() => frame && list.scrollTo(listing.offset * ROW));
   });
+
+  $effect(() => void (last = { width, height, limit }));
 
   export const focus = () => list.focus();
 
@@ -135,8 +142,9 @@
 
   // While the status is out of sight, the name shows trouble in its place.
   const isStatusUnseen = $derived(unseen.some(({ toned }) => toned));
-  function toneOf({ stale, tone }: Row, { toned, isName }: Column) {
-    return !stale && (toned || (isName && isStatusUnseen && (tone === 'bad' || tone === 'warning'))) ? tone : '';
+  function classOf({ stale, tone }: Row, { toned, isName }: Column) {
+    const isToned = !stale && (toned || (isName && isStatusUnseen && (tone === 'bad' || tone === 'warning')));
+    return `clip ${isToned ? tone : ''} ${isName ? 'name' : ''}`;
   }
 </script>
 
@@ -147,6 +155,7 @@
 >
   <VirtualList
     bind:this={list}
+    bind:height
     count={frame?.total ?? 0}
     rowHeight={ROW}
     role="grid"
@@ -177,19 +186,16 @@
       >
         {#if row}
           {#each columns as column (column.id)}
+            {const text = $derived(textOf(row, column, now))}
             {#if column.id === '@context'}
               <div role="gridcell" class="bar"><ContextName id={row.context} /></div>
-            {:else}
-              {const text = $derived(textOf(row, column, now))}
-              {const isCut = $derived(column.natural > column.width && widthOf(text) > column.width - PADDING)}
-              <div
-                role="gridcell"
-                class={['clip', toneOf(row, column), { name: column.isName }]}
-                title={isCut ? text : undefined}
-              >
+            {:else if column.natural > column.width && widthOf(text) > column.width - PADDING}
+              <div role="gridcell" class={classOf(row, column)} title={text}>
                 <!-- A sentence is read from its start. -->
-                {#if isCut && !text.includes(' ')}<Shortened {text} room={column.width - PADDING} />{:else}{text}{/if}
+                {#if text.includes(' ')}{text}{:else}<Shortened {text} room={column.width - PADDING} />{/if}
               </div>
+            {:else}
+              <div role="gridcell" class={classOf(row, column)}>{text}</div>
             {/if}
           {/each}
         {/if}
@@ -220,7 +226,8 @@
   .grid :global([role='row']) {
     --shade: transparent;
     display: grid;
-    grid-template-columns: var(--tracks);
+    /* With a row that is sized by its cells, each is laid out twice. */
+    grid-template: var(--row) / var(--tracks);
     padding-left: var(--s2);
     line-height: var(--row);
     cursor: default;
