@@ -11,38 +11,42 @@ fn keystrokes() -> impl Iterator<Item = &'static str> {
     WORDS.iter().flat_map(|word| (1..=word.len()).map(|end| &word[..end]))
 }
 
-pub fn run(window: &Window) {
+fn timed(window: &Window, script: &str) -> f64 {
+    let script = format!(
+        "{UNTIL} await pause(200); const start = performance.now(); {script}; return performance.now() - start;"
+    );
+    window.run(&script).as_f64().unwrap()
+}
+
+/// Milliseconds to the screen, for each keystroke and for each sort.
+pub fn on_screen(window: &Window) -> [Vec<f64>; 2] {
     window.sees("header", "100,000 bench Live");
-    let timed = |script: String| {
-        let script = format!(
-            "{UNTIL} await pause(200); const start = performance.now(); {script}; return performance.now() - start;"
-        );
-        window.run(&script).as_f64().unwrap()
-    };
     let painted = |action: String| {
-        timed(format!(
-            "{action}; await Promise.resolve(); await until(() => document.querySelector('[role=grid][aria-busy=false]'))"
-        ))
+        let wait = "await Promise.resolve(); await until(() => document.querySelector('[role=grid][aria-busy=false]'))";
+        timed(window, &format!("{action}; {wait}"))
     };
     let typing = |text: &str| {
         painted(format!(
             "const field = document.querySelector('[name=filter]'); field.value = '{text}'; field.dispatchEvent(new Event('input', {{ bubbles: true }}))"
         ))
     };
-    let typed: Samples = keystrokes().map(typing).collect();
+    let typed = keystrokes().map(typing).collect();
     typing("");
     let click = |at: usize| {
         painted(format!("document.querySelectorAll('[role=columnheader] button')[{}].click()", at / 3 % COLUMNS.len()))
     };
-    let clicked: Samples = (0..36).map(click).collect();
+    [typed, (0..36).map(click).collect()]
+}
+
+pub fn run(window: &Window) {
+    let [typed, clicked] = on_screen(window).map(Samples::from_iter);
 
     // The same without drawing, in a view of its own.
     window.run("await call('open_view', { id: 'bench', resource: 'pods', sources: [{ context: 'bench' }] }); await call('poll', { id: 'bench' })");
     let answered = |mut query: Json| {
         (query["wide"], query["limit"]) = (json!(true), json!(30));
-        timed(format!(
-            "await Promise.all([call('query_view', {{ id: 'bench', query: {query} }}), call('poll', {{ id: 'bench' }})])"
-        ))
+        let ask = format!("call('query_view', {{ id: 'bench', query: {query} }})");
+        timed(window, &format!("await Promise.all([{ask}, call('poll', {{ id: 'bench' }})])"))
     };
     let filtered: Samples = keystrokes().map(|text| answered(json!({ "filter": text }))).collect();
     let sort = |at: usize| json!({ "sort": { "column": COLUMNS[at / 2 % COLUMNS.len()], "descending": at % 2 == 1 } });

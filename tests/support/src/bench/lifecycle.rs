@@ -15,7 +15,7 @@ pub fn run(app: &str, cluster: &Cluster) {
     let watch = |amount: usize| {
         wait_until("the context", || window.texts("nav [role=option]").len() == 2);
         window.run(&format!("for (let n = 0; n < {amount}; n++) await call('start_watcher', {{ context: 'bench', resource: 'pods', namespace: `n${{n}}` }})"));
-        wait_equal(|| (cluster.watches("pods") as usize, relay.open()), (amount, 1));
+        wait_equal(|| cluster.watches("pods") as usize, amount);
         rest(0.3);
     };
     let last_close = || {

@@ -1,6 +1,7 @@
 //! Measures the app beside kubectl, k9s and stern. `scripts/bench` runs it; docs/performance.md gives the method.
 
 mod arrange;
+mod beside;
 mod far;
 mod fill;
 mod fleet;
@@ -25,6 +26,9 @@ fn main() {
     let parts: Vec<_> = args.collect();
     let wanted = |part: &str| parts.is_empty() || parts.iter().any(|given| given == part);
     println!("Figures are medians, with the least and the greatest in brackets.");
+    if let Ok(other) = std::env::var("BESIDE") {
+        return beside::run([&other, &app], wanted);
+    }
     if wanted("storm") {
         storm::run(&app);
     }

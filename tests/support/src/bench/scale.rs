@@ -22,7 +22,7 @@ impl<'a> Scale<'a> {
     pub fn small(&self, json_bytes: usize) {
         let [ours, memory, k9s, k9s_memory] = Samples::in_turns(5, || {
             let [k9s, k9s_memory] = rivals::k9s(&self.home);
-            [self.launch(), self.whole_app(&self.home, 1), k9s, k9s_memory]
+            [self.launch(), self.memory(), k9s, k9s_memory]
         });
         println!("Launch to first rows, ms: Kubetend {ours}, k9s {k9s}");
         verdict("to k9s", ours.median() / k9s.median(), 1.0 / 8.0);
@@ -38,7 +38,9 @@ impl<'a> Scale<'a> {
         verdict("to the download", ours.median() / plain.median(), 1.3);
         drop(window);
         self.backend_memory(10_000, json_bytes);
-        self.back_to_cached();
+        let back: Samples = self.back_to_cached().into_iter().collect();
+        println!("Back to a cached view, with no request, ms: {back}");
+        verdict("median", back.median(), 50.0);
     }
 
     /// Each starts from a window with no watcher.
@@ -73,7 +75,7 @@ impl<'a> Scale<'a> {
     pub fn large(&self, json_bytes: usize) {
         let (many, contexts) = self.many_contexts();
         let [launch, memory, spread] =
-            Samples::in_turns(3, || [self.launch(), self.whole_app(&self.home, 1), self.whole_app(&many, contexts)]);
+            Samples::in_turns(3, || [self.launch(), self.memory(), self.whole_app(&many, contexts)]);
         println!("Launch to first rows, ms: {launch}\nWhole app, MiB: {memory}");
         println!("The same pods as {contexts} contexts in one table, MiB: {spread}");
         verdict("to one context", spread.median() / memory.median(), 1.3);
@@ -82,11 +84,15 @@ impl<'a> Scale<'a> {
         println!("Request to complete table, ms: Kubetend {ours}, plain download {plain}");
         drop(window);
         self.backend_memory(100_000, json_bytes);
-        arrange::run(&Window::open(self.app, &self.home, &["--context", "bench"]));
+        arrange::run(&self.pod_window());
     }
 
-    fn launch(&self) -> f64 {
-        first_rows(&Window::open(self.app, &self.home, &["--context", "bench"]))
+    pub fn launch(&self) -> f64 {
+        first_rows(&self.pod_window())
+    }
+
+    pub fn memory(&self) -> f64 {
+        self.whole_app(&self.home, 1)
     }
 
     /// A context for each namespace, with a login and so a connection of its own, and a first view of them all.
@@ -122,8 +128,12 @@ impl<'a> Scale<'a> {
         memory
     }
 
+    pub fn pod_window(&self) -> Window {
+        Window::open(self.app, &self.home, &["--context", "bench"])
+    }
+
     /// A window that watches nothing.
-    fn idle_window(&self) -> Window {
+    pub fn idle_window(&self) -> Window {
         let window = Window::open(self.app, &self.home, &["--context", "none"]);
         window.sees(".banner", "none");
         window
@@ -131,23 +141,7 @@ impl<'a> Scale<'a> {
 
     fn backend_memory(&self, pods: usize, json_bytes: usize) {
         for (shape, limit) in [("table", 600.0), ("objects", 0.6 * json_bytes as f64)] {
-            let window = self.idle_window();
-            // A small list first, which sets up what all later ones share, and frees the launch's leavings.
-            let warm_up =
-                json!({ "context": "bench", "resource": "pods", "shape": shape, "namespace": fill::namespace_name(0) });
-            window.invoke("start_watcher", warm_up).unwrap();
-            wait_until("the warm-up", || window.watchers()[0]["state"] == "live");
-            window.invoke("stop_all", json!({})).unwrap();
-            let settled = || {
-                rest(2.0);
-                heap(window.pid)
-            };
-            let before = settled();
-            fill(&window, shape);
-            let added = settled() - before;
-            let reported = window.watchers()[0]["bytes"].as_f64().unwrap();
-            window.invoke("stop_all", json!({})).unwrap();
-            let kept = settled() - before;
+            let [added, reported, kept] = self.cache(shape);
             println!(
                 "Backend, shape {shape}, MiB: {:.1} added, {:.1} reported, {:.1} kept after the stop",
                 added / MIB,
@@ -162,8 +156,31 @@ impl<'a> Scale<'a> {
         }
     }
 
-    fn back_to_cached(&self) {
-        let window = Window::open(self.app, &self.home, &["--context", "bench"]);
+    /// The bytes that a watcher of all pods adds to the backend, that it reports, and that stay after its stop.
+    pub fn cache(&self, shape: &str) -> [f64; 3] {
+        let window = self.idle_window();
+        // A small list first, which sets up what all later ones share, and frees the launch's leavings.
+        let warm_up =
+            json!({ "context": "bench", "resource": "pods", "shape": shape, "namespace": fill::namespace_name(0) });
+        window.invoke("start_watcher", warm_up).unwrap();
+        wait_until("the warm-up", || window.watchers()[0]["state"] == "live");
+        window.invoke("stop_all", json!({})).unwrap();
+        let settled = || {
+            rest(2.0);
+            heap(window.pid)
+        };
+        let before = settled();
+        fill(&window, shape);
+        let added = settled() - before;
+        let reported = window.watchers()[0]["bytes"].as_f64().unwrap();
+        window.invoke("stop_all", json!({})).unwrap();
+        [added, reported, settled() - before]
+    }
+
+    /// Milliseconds, for each of 21 times.
+    pub fn back_to_cached(&self) -> Vec<f64> {
+        let window = self.pod_window();
+        window.sees("header", "bench Live");
         window.click("nav button", "Deployments");
         window.sees("footer", "2 open connections");
         wait_equal(|| self.cluster.watches("pods"), 1);
@@ -174,10 +191,11 @@ impl<'a> Scale<'a> {
             const took = performance.now() - start;
             await pause(150); document.querySelector('[aria-label=Forward]').click(); await pause(150); return took;"
         );
-        let times: Samples = (0..21).map(|_| window.run(&script).as_f64().unwrap()).collect();
+        let times = (0..21).map(|_| window.run(&script).as_f64().unwrap()).collect();
         assert_eq!(requests(), before, "going back made a request");
-        println!("Back to a cached view, with no request, ms: {times}");
-        verdict("median", times.median(), 50.0);
+        window.click("nav button", "Pods");
+        rest(1.0);
+        times
     }
 }
 
@@ -193,7 +211,7 @@ fn fill(window: &Window, shape: &str) -> f64 {
     window.run(&script).as_f64().unwrap()
 }
 
-fn fill_and_stop(window: &Window) -> f64 {
+pub fn fill_and_stop(window: &Window) -> f64 {
     let took = fill(window, "table");
     window.invoke("stop_all", json!({})).unwrap();
     took
