@@ -5,10 +5,10 @@ use super::{
     filter::{Filter, Origin},
     order::Scale,
 };
-use crate::watch::{Column, Entry, Labels, Tone};
+use crate::watch::{Column, Entry, LabelSet, Tone};
 
 pub fn exercise(text: &str) {
-    let row = Entry::row(Default::default(), Labels::new("app=web\0rank=3\0", None), "web-1\x001/2", Tone::Good);
+    let row = Entry::row(Default::default(), LabelSet::new("app=web\0rank=3\0", None), "web-1\x001/2", Tone::Good);
     let columns = ["Name", "Ready"].map(|name| Column::new(name, "string", 0));
     let origin = Origin { context: "prod", columns: &columns, has_contexts: true, has_namespaces: true };
     let (filter, _) = Filter::new(&ViewQuery { filter: text.into(), selector: text.into(), ..ViewQuery::default() });

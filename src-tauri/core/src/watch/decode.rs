@@ -15,7 +15,7 @@ use super::{
     Column, Entry, Tone,
     cache::Cache,
     cells::{self, SEPARATOR},
-    entry::{Labels, Stamp},
+    entry::{LabelSet, Stamp},
 };
 use crate::{
     cluster::{Kind, status_error},
@@ -238,7 +238,7 @@ impl Decoder {
             text.extend([&*key.0, "=", &*value.0]);
             text.push(SEPARATOR);
         }
-        let labels = Labels::new(&text, before);
+        let labels = LabelSet::new(&text, before);
         text.clear();
         let created = metadata.creation_timestamp.as_ref().and_then(|time| time.0.parse::<jiff::Timestamp>().ok());
         let tone = cells::pack(&mut text, &self.columns, cells, created.map(|time| time.as_second()), now);

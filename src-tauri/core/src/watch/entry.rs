@@ -56,9 +56,9 @@ pub struct Entry {
 #[derive(Clone, PartialEq)]
 enum Body {
     Row {
-        labels: Labels,
-        /// Within the key, if that ends with the first cell, as it does with the name.
-        cells_start: u32,
+        labels: LabelSet,
+        /// How many bytes at the key's end are also the first cell, as the name is.
+        overlap: u32,
         tone: Tone,
     },
     /// JSON, compressed against an object of the same kind.
@@ -71,13 +71,13 @@ enum Body {
 
 /// `key=value` pairs, parted by [`SEPARATOR`]. A workload's pods have the same, and share them.
 #[derive(Clone)]
-pub struct Labels {
+pub struct LabelSet {
     text: Arc<str>,
-    /// Whether another row's weight has them.
+    /// Whether another row's weight has them. When that row goes, `bytes` is one set too low until the others have.
     is_borrowed: bool,
 }
 
-impl Labels {
+impl LabelSet {
     pub fn new(text: &str, neighbour: Option<&Entry>) -> Self {
         let same = neighbour.and_then(Entry::labels).filter(|theirs| *theirs.text == *text);
         same.map_or_else(
@@ -87,7 +87,7 @@ impl Labels {
     }
 }
 
-impl PartialEq for Labels {
+impl PartialEq for LabelSet {
     fn eq(&self, other: &Self) -> bool {
         self.text == other.text
     }
@@ -95,12 +95,9 @@ impl PartialEq for Labels {
 
 impl Entry {
     /// `cells` is parted by [`SEPARATOR`].
-    pub fn row(stamp: Stamp<'_>, labels: Labels, cells: &str, tone: Tone) -> Self {
+    pub fn row(stamp: Stamp<'_>, labels: LabelSet, cells: &str, tone: Tone) -> Self {
         let first = cells.split(SEPARATOR).next().filter(|first| stamp.key.ends_with(first)).unwrap_or_default();
-        let rest = &cells[first.len()..];
-        let mut row = Self::new(stamp, rest, Body::Line);
-        row.body = Body::Row { labels, cells_start: (row.text.len() - cells.len()) as u32, tone };
-        row
+        Self::new(stamp, &cells[first.len()..], Body::Row { labels, overlap: first.len() as u32, tone })
     }
 
     pub fn object(stamp: Stamp<'_>, json: &[u8], dictionary: &Arc<Vec<u8>>) -> Self {
@@ -145,8 +142,7 @@ impl Entry {
     }
 
     pub fn namespace_and_name(&self) -> (&str, &str) {
-        let key = self.key();
-        key.bytes().position(|byte| byte == b'/').map_or(("", key), |at| (&key[..at], &key[at + 1..]))
+        self.key().split_once('/').unwrap_or(("", self.key()))
     }
 
     pub fn dictionary(&self) -> Option<Arc<Vec<u8>>> {
@@ -156,7 +152,7 @@ impl Entry {
         }
     }
 
-    fn labels(&self) -> Option<&Labels> {
+    fn labels(&self) -> Option<&LabelSet> {
         match &self.body {
             Body::Row { labels, .. } => Some(labels),
             _ => None,
@@ -170,7 +166,7 @@ impl Entry {
     /// A row's cells as they are stored, parted by [`SEPARATOR`].
     pub fn cell_text(&self) -> &str {
         match self.body {
-            Body::Row { cells_start, .. } => &self.text[cells_start as usize..],
+            Body::Row { overlap, .. } => &self.text[(self.key_end - overlap) as usize..],
             _ => "",
         }
     }
@@ -179,18 +175,12 @@ impl Entry {
         self.cell_text().split(SEPARATOR)
     }
 
-    /// `""` if it has fewer. A sort asks this of every row, and cells are too short for a vectorised search to pay.
+    /// `""` if it has fewer. A sort asks this of every row.
     pub fn cell(&self, index: usize) -> &str {
-        let Body::Row { cells_start, .. } = self.body else { return "" };
-        let (mut start, mut left) = (cells_start as usize, index);
-        for (byte, at) in self.text.as_bytes()[self.key_end as usize..].iter().zip(self.key_end as usize..) {
-            match (*byte == SEPARATOR as u8, left) {
-                (true, 0) => return &self.text[start..at],
-                (true, _) => (start, left) = (at + 1, left - 1),
-                (false, _) => {}
-            }
-        }
-        if left == 0 { &self.text[start..] } else { "" }
+        let cells = self.cell_text();
+        let mut ends = memchr::memchr_iter(SEPARATOR as u8, cells.as_bytes()).chain([cells.len()]);
+        let start = index.checked_sub(1).map_or(Some(0), |before| Some(ends.nth(before)? + 1));
+        start.zip(ends.next()).map_or("", |(start, end)| &cells[start..end])
     }
 
     pub fn tone(&self) -> Tone {
@@ -242,14 +232,14 @@ impl Entry {
 mod tests {
     use super::*;
 
-    fn row(key: &str, labels: Labels, cells: &str) -> Entry {
+    fn row(key: &str, labels: LabelSet, cells: &str) -> Entry {
         Entry::row(Stamp { key, uid: "odd", version: "7" }, labels, cells, Tone::Good)
     }
 
     #[test]
     fn a_row_gives_back_its_cells_whatever_its_first_has_of_the_key() {
         for first in ["web-é", "é", "shop/web-é", "dshop/web-é", "web", "web-é2", ""] {
-            let row = row("shop/web-é", Labels::new("", None), &format!("{first}\0\x001/1"));
+            let row = row("shop/web-é", LabelSet::new("", None), &format!("{first}\0\x001/1"));
             assert_eq!((row.namespace_and_name(), row.uid()), (("shop", "web-é"), Some("odd".into())));
             assert_eq!(row.cells().collect::<Vec<_>>(), [first, "", "1/1"]);
             assert_eq!([0, 1, 2, 3].map(|index| row.cell(index)), [first, "", "1/1", ""]);
@@ -258,8 +248,8 @@ mod tests {
 
     #[test]
     fn labels_that_a_neighbour_has_weigh_nothing_and_are_the_same() {
-        let first = row("a", Labels::new("app=web\0", None), "a");
-        let after = |labels| row("a", Labels::new(labels, Some(&first)), "a");
+        let first = row("a", LabelSet::new("app=web\0", None), "a");
+        let after = |labels| row("a", LabelSet::new(labels, Some(&first)), "a");
         let (same, other) = (after("app=web\0"), after("app=api\0"));
         assert_eq!([same.label("app"), other.label("app")], [Some("web"), Some("api")]);
         assert!(same == first && other != first);

@@ -24,7 +24,7 @@ mod writer;
 
 pub use cells::{Cell, Column, Tone};
 #[cfg(any(test, fuzzing))]
-pub use entry::Labels;
+pub use entry::LabelSet;
 pub use entry::{Entry, Item};
 pub use feed::{Delta, Feed, Revision};
 pub use job::{attach, pin};
