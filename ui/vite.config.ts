@@ -1,14 +1,15 @@
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defaultClientConditions } from 'vite';
 import { defineConfig } from 'vitest/config';
+import { adoptedStyles } from './plugin/adopted-styles.js';
 
 export default defineConfig({
   root: 'ui/app',
   // Outside the root, where any new file makes cargo build the app again.
   cacheDir: '../../node_modules/.vite',
-  // From the package's source, so that its parts share one Svelte and one state with the app.
+  // From the package's source, so that its elements share one Svelte and one state with the app.
   resolve: { conditions: ['kubetend-source', ...defaultClientConditions] },
-  plugins: [svelte({ configFile: false })],
+  plugins: [svelte({ configFile: false }), adoptedStyles({ forPage: true })],
   build: {
     outDir: '../dist',
     emptyOutDir: true,

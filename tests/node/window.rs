@@ -2,7 +2,7 @@ use kubetend_testkit::{keys::*, *};
 
 use crate::*;
 
-const SCREEN: &str = ".page:not([inert]) .xterm-rows";
+const SCREEN: &str = "[role=tabpanel]:not([inert]) .xterm-rows";
 
 fn open(lab: &Lab) -> Window {
     let window = Window::open(env!("CARGO_BIN_EXE_kubetend"), &lab.home, &[]);

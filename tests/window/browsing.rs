@@ -183,7 +183,7 @@ fn columns_do_not_jump_after_going_back() {
     window.click("nav [role=option]", "two");
     window.sees("header", "90 two Live");
 
-    let widths = "return [...document.querySelectorAll('[role=columnheader]')].map((it) => it.offsetWidth)";
+    let widths = "return every('[role=columnheader]').map((it) => it.offsetWidth)";
     let at_once = window.run(&format!("all('[aria-label=Back]')[0].click(); await Promise.resolve(); {widths}"));
     window.sees("header", "90 one Live");
     window.sees("[role=grid][aria-busy=false]", "pod-000000");

@@ -90,7 +90,7 @@ fn it_opens_a_place_by_the_names_that_kubectl_takes() {
     window.sees("[data-region=pane]", "0 of 2 ready");
     window.sees("[role=row]", "checkout");
     wait_equal(|| window.title(), "Kubetend – PRODUCTION – prod – Deployments");
-    window.click("#side-context-1", "prod");
+    window.click("nav #context-1", "prod");
     window.sees("[role=tab][aria-selected=true]", "Deployments in shop prod");
     assert_eq!(window.texts("[aria-label=Back]:disabled").len(), 1);
     drop(window);

@@ -20,7 +20,7 @@ fn a_login_that_needs_a_terminal_gets_the_docks_when_the_user_asks() {
     window.click("button", "Try again");
     window.sees(SCREEN, "Sorry Password:");
     // The rest of a double click lands on Cancel.
-    window.run("all('.tools button')[0].dispatchEvent(new MouseEvent('click', { detail: 2, bubbles: true }))");
+    window.run("all('button[slot=tools]')[0].dispatchEvent(new MouseEvent('click', { detail: 2, bubbles: true }))");
     // An echo of the first attempt would have come before its refusal.
     assert!(!window.texts(SCREEN).concat().contains("wrong"));
     window.type_text("sesame");

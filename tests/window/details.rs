@@ -6,7 +6,7 @@ pub const MARKUP: &str = "<img src=x onerror=alert(1)><b>bold</b>";
 
 #[track_caller]
 pub fn assert_no_markup(window: &Window) {
-    assert_eq!(window.run("return roots.flatMap((root) => [...root.querySelectorAll('img, b')]).length"), 0);
+    assert_eq!(window.run("return every('img, b').length"), 0);
 }
 
 #[test]

@@ -45,6 +45,19 @@ fn logs_stay_while_you_browse_and_end_with_their_tab() {
 }
 
 #[test]
+fn two_logs_that_are_opened_before_their_code_has_loaded_both_show() {
+    let cluster = Cluster::start();
+    let (kubelet, _home, window) = with_logs(&cluster);
+    window.run(
+        "for (const key of 'jljl') {
+            active().dispatchEvent(new KeyboardEvent('keydown', { key, bubbles: true, composed: true }));
+            await null;
+        }",
+    );
+    wait_equal(|| (window.texts(LINES), kubelet.streams()), (vec!["web is up".to_owned()], 2));
+}
+
+#[test]
 fn a_log_follows_a_rename_holds_a_stop_and_ends_with_its_context() {
     let cluster = Cluster::start();
     let (kubelet, home, window) = with_logs(&cluster);

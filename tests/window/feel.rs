@@ -20,10 +20,7 @@ fn keys_open_a_row_return_to_the_table_and_list_themselves() {
     }
     window.sees("aside h2", "b-");
     window.press(&[keys::ESCAPE]);
-    wait_equal(
-        || window.run("return [all('aside').length, document.activeElement.getAttribute('role')]"),
-        json!([0, "grid"]),
-    );
+    wait_equal(|| window.run("return [all('aside').length, active().getAttribute('role')]"), json!([0, "grid"]));
     window.press(&["?"]);
     window.sees("dialog", "Filter the table");
     window.screenshot("keys");

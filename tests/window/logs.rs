@@ -47,6 +47,19 @@ fn the_pane_switches_between_containers_and_their_earlier_runs() {
 }
 
 #[test]
+fn what_is_selected_in_a_log_is_copied_by_the_key_and_by_the_menu() {
+    let cluster = Cluster::start();
+    let (_kubelet, _home, window) = on_a_pods_log(&cluster);
+    window.drag_onto(".line", "request 297", "request 299");
+    window.press(&[CONTROL, "c"]);
+    assert!(window.clipboard().contains("request 298"));
+    window.drag_onto(".line", "request 294", "request 296");
+    window.right_click(".line", "request 295");
+    window.click("[role=menu][aria-label=Text] [role=menuitem]", "Copy");
+    assert!(window.clipboard().contains("request 295"));
+}
+
+#[test]
 fn a_pods_log_follows_is_searched_and_stays_with_save_when_the_pod_is_deleted() {
     let cluster = Cluster::start();
     let (kubelet, home, window) = on_a_pods_log(&cluster);

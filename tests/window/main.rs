@@ -25,9 +25,9 @@ use kubetend_testkit::*;
 
 pub const ROWS: &str = "[role=row]:not(.head)";
 /// The lines of the log that the dock shows.
-pub const LINES: &str = "[data-region=dock] .page:not([inert]) .line";
+pub const LINES: &str = "[data-region=dock] [role=tabpanel]:not([inert]) .line";
 /// The text of the terminal that the dock shows.
-pub const SCREEN: &str = ".page:not([inert]) .xterm-rows";
+pub const SCREEN: &str = "[role=tabpanel]:not([inert]) .xterm-rows";
 /// The app's log, in a home folder.
 pub const LOG: &str = ".config/kubetend/logs/kubetend.log";
 
@@ -90,11 +90,7 @@ pub fn size(window: &Window, css: &str) -> (i64, i64) {
 #[track_caller]
 pub fn focus_is_in(window: &Window, css: &str) {
     wait_equal(
-        || {
-            window.run(&format!(
-                "const it = document.activeElement; return !!it.closest({css:?}) || it.outerHTML.slice(0, 200)"
-            ))
-        },
+        || window.run(&format!("const it = active(); return !!within(it, {css:?}) || it.outerHTML.slice(0, 200)")),
         true,
     );
 }

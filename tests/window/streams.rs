@@ -33,6 +33,19 @@ fn shell(window: &Window) {
 }
 
 #[test]
+fn the_window_draws_with_the_elements_that_other_apps_embed() {
+    let cluster = Cluster::start();
+    let (kubelet, _home, window) = with_a_pod(&cluster);
+    kubelet.print(&format!("shop/{}/app", pod_name("web", 0)), "listening");
+    window.sees("kubetend-context-picker [role=option]", "staging");
+    window.sees("kubetend-table [role=row]", "web");
+    window.press(&["l"]);
+    window.sees("kubetend-log .line", "listening");
+    shell(&window);
+    window.sees("kubetend-terminal .xterm-rows", "/app$");
+}
+
+#[test]
 fn a_terminal_has_colours_its_size_search_and_the_keys_of_a_shell() {
     let cluster = Cluster::start();
     let (_kubelet, _home, window) = with_a_pod(&cluster);

@@ -8,7 +8,7 @@ use crate::*;
 fn is_in_sight(window: &Window, css: &str) -> Json {
     window.run(&format!(
         "const it = all({css:?})[0]; const [box, grid] = [it, all('[role=grid]')[0]].map((it) => it.getBoundingClientRect());
-        return box.left >= grid.left && box.right <= grid.right && it.contains(document.elementFromPoint((box.left + box.right) / 2, box.top + 9))"
+        return box.left >= grid.left && box.right <= grid.right && it.contains(it.getRootNode().elementFromPoint((box.left + box.right) / 2, box.top + 9))"
     ))
 }
 

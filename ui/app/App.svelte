@@ -67,6 +67,9 @@
 <svelte:window
   onkeydown={(event) => handleKey(event, workspace)}
   oncontextmenu={handleMenu}
+  onkubetend-error={({ detail }) => notices.fail(detail)}
+  onkubetend-notice={({ detail }) => notices.tell(detail)}
+  onkubetend-login={({ detail }) => workspace.dock.logIn(detail)}
   onfocusin={noteRegion}
   onpointerdown={noteRegion}
   onmouseup={(event) => event.button > 2 && workspace.tab.step(event.button === 3 ? -1 : 1)}

@@ -8,4 +8,5 @@ import { start } from './state/start.js';
 // WebKitGTK takes milliseconds to find that a font is missing, and does so for each size and weight.
 if (navigator.userAgent.includes('Linux')) document.documentElement.classList.add('linux');
 
-mount(App, { target: document.body, props: { workspace: await start() } });
+// No `await` here: with one, WebKit hands a second `import()` of a file its exports before the file has run.
+void start().then((workspace) => mount(App, { target: document.body, props: { workspace } }));

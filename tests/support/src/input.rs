@@ -11,7 +11,7 @@ impl Window {
         let locate = "
             const [css, text] = arguments;
             const names = (it) => [words(it), it.getAttribute('aria-label') ?? ''];
-            const usable = all(css).filter((it) => !it.disabled && !it.closest('[inert]'));
+            const usable = all(css).filter((it) => !it.disabled && !within(it, '[inert]'));
             const it = usable.find((it) => names(it).includes(text)) ?? usable.find((it) => names(it).some((name) => name.includes(text)));
             if (!it) return null;
             it.scrollIntoView({ block: 'nearest' });
@@ -100,7 +100,7 @@ impl Window {
 
     /// Pastes into a field of its own, and gives the focus back.
     pub fn clipboard(&self) -> String {
-        self.run("const area = document.createElement('textarea'); area.id = 'paste'; area.opener = document.activeElement; document.body.append(area); area.focus({ preventScroll: true })");
+        self.run("const area = document.createElement('textarea'); area.id = 'paste'; area.opener = active(); document.body.append(area); area.focus({ preventScroll: true })");
         self.press(&[keys::CONTROL, "v"]);
         let text = wait_for("the paste", || {
             self.run("return all('#paste')[0].value").as_str().filter(|text| !text.is_empty()).map(str::to_owned)

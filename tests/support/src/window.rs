@@ -32,11 +32,17 @@ pub mod keys {
     pub const F10: &str = "\u{E03A}";
 }
 
-/// `all(css)` finds what is rendered, in the page and in its elements' shadow roots.
-const PRELUDE: &str = "
-    const roots = [document, ...[...document.querySelectorAll('kubetend-panel, kubetend-table, kubetend-log, kubetend-terminal, kubetend-context-picker')].map((it) => it.shadowRoot)];
-    const all = (css) => roots.flatMap((root) => [...(root?.querySelectorAll(css) ?? [])]).filter((it) => it.getClientRects().length);
-    const words = (it) => (it.innerText ?? '').replace(/\\s+/g, ' ').trim();
+/// `every(css)` finds what is in the page and in its elements' shadow roots, into which a descendant combinator leads.
+/// `all(css)` is the part of that which is rendered. `words`, `within` and `active` look into those roots too.
+const PRELUDE: &str = r"
+    const hosts = (parent) => [...parent.querySelectorAll('kubetend-panel, kubetend-table, kubetend-log, kubetend-terminal, kubetend-context-picker')].filter((it) => it.shadowRoot);
+    const tails = (host, css) => css.split(/,(?![^[(]*[\])])/).flatMap((one) => [one, ...[...one.matchAll(/(?<=[^ >+~]) (?![>+~])(?![^[(]*[\])])/g)]
+        .filter(({ index }) => host.closest(one.slice(0, index))).map(({ index }) => one.slice(index))]);
+    const every = (css) => [...document.querySelectorAll(css), ...hosts(document).flatMap((host) => [...host.shadowRoot.querySelectorAll(tails(host, css).join())])];
+    const all = (css) => every(css).filter((it) => it.getClientRects().length);
+    const words = (it) => [it, ...hosts(it).flatMap((host) => [...host.shadowRoot.children])].map((it) => it.innerText ?? '').join(' ').replace(/\s+/g, ' ').trim();
+    const within = (it, css) => it.closest(css) ?? it.getRootNode().host?.closest(css);
+    const active = () => document.activeElement.shadowRoot?.activeElement ?? document.activeElement;
     const call = (command, args) => window.__TAURI_INTERNALS__.invoke(`plugin:kubetend|${command}`, args);
     const listen = (name, hear) => window.__TAURI_INTERNALS__.invoke('plugin:event|listen',
         { event: `kubetend://${name}`, target: { kind: 'Any' }, handler: window.__TAURI_INTERNALS__.transformCallback(hear) });";

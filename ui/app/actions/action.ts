@@ -40,7 +40,7 @@ export interface Action {
 export function scopeOf(workspace: Workspace): Scope {
   const { tab } = workspace;
   const { opened, marked } = tab.visit;
-  const row = tab.table?.selection.row;
+  const row = tab.table?.row;
   const rows = shell.region === 'pane' && opened ? [opened] : marked.size ? [...marked.values()] : row ? [row] : [];
   return { workspace, tab, rows: tab.visit.insight ? [] : rows };
 }

@@ -42,19 +42,22 @@ export const openAppMenu = () => shell.openMenu('Menu', 'app', document.querySel
 
 /** As if what has the focus had been clicked with the right button. */
 function openMenuAtFocus(target: Element = document.body) {
-  const active = document.getElementById(target.getAttribute('aria-activedescendant') ?? '');
+  const root = target.getRootNode() as Document | ShadowRoot;
+  const active = root.getElementById(target.getAttribute('aria-activedescendant') ?? '');
   const at = active ?? target.querySelector('[role="row"]:not(.head)') ?? target;
   const { left, top, height } = at.getBoundingClientRect();
   const [clientX, clientY] = [Math.max(left, target.getBoundingClientRect().left) + 24, top + Math.min(height, 28)];
-  at.dispatchEvent(new MouseEvent('contextmenu', { bubbles: true, cancelable: true, clientX, clientY }));
+  at.dispatchEvent(
+    new MouseEvent('contextmenu', { bubbles: true, composed: true, cancelable: true, clientX, clientY }),
+  );
 }
 
 /** For whatever has no menu of its own. A field keeps the system's, which alone can paste. */
 export function handleMenu(event: MouseEvent) {
-  const [target, text] = [targetOf(event), selectedText()];
-  if (event.defaultPrevented || isField(target)) return;
+  const [target, text] = [event.target instanceof Element ? event.target : undefined, selectedText()];
+  if (event.defaultPrevented || isField(targetOf(event))) return;
   event.preventDefault();
-  if (target?.closest('dialog')) return;
+  if (targetOf(event)?.closest('dialog')) return;
   noteRegion(event);
   if (text)
     shell.openMenu(

@@ -25,7 +25,7 @@ export const ASKING: Action[] = [
 ];
 
 /** One row is compared with its namesake in another context, the ticked ones first. */
-function compare({ tab: { place }, rows: [row, other] }: Scope) {
+function compare({ tab: { place, table }, rows: [row, other] }: Scope) {
   if (!row) return;
   const left = { ...row, resource: place.resource };
   if (other) return shell.openComparison(left, { ...other, resource: place.resource });
@@ -37,11 +37,7 @@ function compare({ tab: { place }, rows: [row, other] }: Scope) {
     context,
     run: () => shell.openComparison(left, { ...left, context }),
   }));
-  shell.openMenu(
-    'Compare with',
-    [items],
-    document.querySelector('[role="row"][aria-selected="true"]') ?? document.querySelector('h1'),
-  );
+  shell.openMenu('Compare with', [items], table?.selectedBox ?? document.querySelector('h1'));
 }
 
 export const COMPARE: Action = {

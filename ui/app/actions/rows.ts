@@ -3,7 +3,7 @@
 import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
 import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-import { textOf } from 'tauri-plugin-kubetend-api/parts/table/columns.js';
+import { textOf } from 'tauri-plugin-kubetend-api/table';
 import { notices } from '../state/notices.svelte.js';
 import { shell } from '../state/shell.svelte.js';
 import { Visit } from '../state/visit.svelte.js';
@@ -12,7 +12,7 @@ import { COMPARE } from './insights.js';
 import { kubectl, markdown, tsv, type Address } from './text.js';
 
 function openPane({ tab, rows }: Scope, page = tab.page) {
-  const row = shell.region === 'pane' || rows.length === 1 ? rows[0] : tab.table?.selection.row;
+  const row = shell.region === 'pane' || rows.length === 1 ? rows[0] : tab.table?.row;
   if (!row) return;
   if (shell.maximised === 'dock') shell.maximised = undefined;
   [tab.visit.opened, tab.visit.cursor, tab.page] = [row, row, page];
@@ -39,7 +39,7 @@ export const SELECTING: Action[] = [
     keys: ['Space'],
     objects: {},
     inTable: true,
-    run: ({ tab: { table } }) => table?.selection.row && table.selection.toggle(table.selection.row),
+    run: ({ tab: { table } }) => table?.row && table.toggle(table.row),
   },
   {
     name: 'Select all rows',
@@ -47,7 +47,7 @@ export const SELECTING: Action[] = [
     inTable: true,
     needs: 'read_view',
     unavailable: withoutTable,
-    run: ({ tab }) => tab.table?.selection.selectAll(),
+    run: ({ tab }) => tab.table?.selectAll(),
   },
 ];
 
@@ -64,7 +64,7 @@ async function copyRows({ tab: { table }, rows: ids }: Scope, format: (table: st
   const reading = table.rows(ids);
   const text = reading.then((rows) => {
     if (!rows.length) throw new Error('Nothing was copied: the table no longer has that row');
-    const cells = rows.map((row) => columns.map((column) => textOf(row, column, Date.now)));
+    const cells = rows.map((row) => columns.map((column) => textOf(row, column)));
     return format([columns.map(({ title }) => title), ...cells]);
   });
   await Promise.all([text, copy(text)]);

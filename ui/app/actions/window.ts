@@ -50,7 +50,7 @@ function maximise(scope: Scope) {
 function leave({ workspace: { dock }, tab: { visit, table } }: Scope) {
   const isInside = shell.region === 'pane' || shell.region === 'dock';
   const field = shell.manager ? undefined : searchFieldOf(shell.region === 'dock' ? 'dock' : 'pane');
-  if (field && (field.value || field === document.activeElement)) {
+  if (field && (field.value || field.matches(':focus'))) {
     field.value = '';
     field.dispatchEvent(new Event('input', { bubbles: true }));
     return isInside && focus(shell.region);
@@ -60,7 +60,7 @@ function leave({ workspace: { dock }, tab: { visit, table } }: Scope) {
     if (dock.shows('watchers')) dock.close('watchers');
   } else if (shell.manager) shell.manager = undefined;
   else if (visit.opened) visit.opened = null;
-  else if (visit.marked.size) table?.selection.clear();
+  else if (visit.marked.size) table?.clearSelection();
   else if (visit.filter) visit.filter = '';
   else if (dock.shows('watchers')) dock.close('watchers');
   focus('table');

@@ -1,44 +1,44 @@
 <!-- One visit of a tab: its toolbar, its table and its pane. -->
 <script lang="ts">
-  import { onMount } from 'svelte';
+  import { untrack } from 'svelte';
   import Divider from 'tauri-plugin-kubetend-api/parts/shared/Divider.svelte';
   import { shell } from '../state/shell.svelte.js';
   import { stored } from '../state/stored.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
-  import { Table } from 'tauri-plugin-kubetend-api/parts/table/table.svelte.js';
-  import Grid from 'tauri-plugin-kubetend-api/parts/table/Grid.svelte';
+  import { keyOf } from 'tauri-plugin-kubetend-api/parts/shared/rows.js';
   import Banners from 'tauri-plugin-kubetend-api/parts/shared/Banners.svelte';
-  import { idOf, keyOf } from 'tauri-plugin-kubetend-api/parts/table/listing.svelte.js';
+  import 'tauri-plugin-kubetend-api/table';
+  import type { KubetendTable } from 'tauri-plugin-kubetend-api/table';
   import { focus, mayTakeFocus } from '../shell/focus.js';
-  import { layoutStore, showsUsage } from '../state/layouts.js';
+  import { changeLayout, layoutOf, showsUsage } from '../state/layouts.js';
   import { Visit } from '../state/visit.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
   import Empty from './Empty.svelte';
   import Header from './Header.svelte';
-  import { headingMenu } from './headings.js';
+  import { openHeadingMenu } from './headings.js';
 
   const [tab, workspace] = [getTab(), getWorkspace()];
   const { visit } = tab;
-  const table = new Table(visit, layoutStore(visit.place.resource));
-  let grid: Grid;
+  const { resource } = visit.place;
+  let table = $state.raw<KubetendTable>();
   // A node's cells do not tell of its pressure, and the columns of usage bring that.
-  const usage = $derived(showsUsage(visit.place) || (visit.place.resource === 'nodes' && visit.problemsOnly));
-  const sources = $derived(table.frame?.sources ?? []);
+  const usage = $derived(showsUsage(visit.place) || (resource === 'nodes' && visit.problemsOnly));
+  const sources = $derived(table?.frame?.sources ?? []);
   const paneWidth = $derived(stored.sizes.value.pane);
   const isMaximised = $derived(shell.maximised === 'pane');
 
-  onMount(() => {
-    tab.table = table;
-    if (mayTakeFocus()) grid.focus();
-    return () => tab.release(table);
-  });
+  function show(element: KubetendTable) {
+    tab.table = element;
+    if (mayTakeFocus()) untrack(() => element.focus());
+    return () => tab.release(element);
+  }
 
   $effect(() => {
     if (isMaximised && !visit.opened) shell.maximised = undefined;
   });
 
-  function onkey(event: KeyboardEvent) {
-    if (event.key !== 'Tab' || event.shiftKey || event.ctrlKey || !visit.opened) return;
+  function onkeydown(event: KeyboardEvent) {
+    if (event.key !== 'Tab' || event.shiftKey || event.ctrlKey || event.target !== table || !visit.opened) return;
     event.preventDefault();
     focus('pane');
   }
@@ -48,28 +48,27 @@
 <Banners {sources} kind={tab.title} onforget={(context) => tab.toggleContext(context)} />
 
 <div class="body">
-  <div class={['rows', { covered: isMaximised }]} inert={isMaximised}>
-    <Grid
-      bind:this={grid}
-      {table}
-      label={tab.title}
-      {usage}
-      {onkey}
-      onopen={() => (visit.opened = visit.cursor)}
-      onaside={(row) => workspace.open(Visit.of(visit.arrangement, idOf(row)))}
-      onmenu={(event) => shell.openMenu('Row', 'rows', event)}
-      onheadingmenu={headingMenu(visit)}
-    />
-    {#if table.failure}
-      <div class="empty">
-        <h2>This view has stopped</h2>
-        <p>{table.failure}</p>
-        <button onclick={() => table.open()}>Resume</button>
-      </div>
-    {:else if table.frame && !table.frame.total}
-      <div class="empty"><Empty {sources} /></div>
-    {/if}
-  </div>
+  <!-- svelte-ignore a11y_no_static_element_interactions (the key comes from its grid) -->
+  <kubetend-table
+    bind:this={table}
+    class={{ covered: isMaximised }}
+    inert={isMaximised}
+    data-focus="table"
+    listing={visit}
+    layout={layoutOf(resource)}
+    label={tab.title}
+    usage={usage ? '' : undefined}
+    bare
+    {onkeydown}
+    onkubetend-open={({ detail }) => (visit.opened = detail)}
+    onkubetend-aside={({ detail }) => workspace.open(Visit.of(visit.arrangement, detail))}
+    onkubetend-layout={({ detail }) => changeLayout(resource, () => detail)}
+    onkubetend-menu={({ detail: { input, heading } }) =>
+      heading ? openHeadingMenu(visit, heading, input) : shell.openMenu('Row', 'rows', input)}
+    {@attach show}
+  >
+    {#if table?.frame?.total === 0}<div class="empty" slot="empty"><Empty {sources} /></div>{/if}
+  </kubetend-table>
   {#if visit.opened}
     {const id = $derived(visit.opened)}
     <div class={['pane', { maximised: isMaximised }]} data-region="pane" style:--width={paneWidth && `${paneWidth}px`}>
@@ -95,20 +94,13 @@
     flex: 1;
     min-height: 0;
   }
-  .rows {
-    position: relative;
-    display: flex;
+  kubetend-table {
     flex: 1;
-    flex-direction: column;
     min-width: 0;
-    isolation: isolate;
+    height: auto;
   }
   .empty {
-    position: absolute;
-    inset: 0;
-    z-index: 3;
-    overflow: hidden;
-    background: var(--bg);
+    padding: 0;
   }
   .pane {
     position: relative;

@@ -8,7 +8,7 @@
   import State from 'tauri-plugin-kubetend-api/parts/shared/State.svelte';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
-  import { widthOf } from 'tauri-plugin-kubetend-api/parts/table/measure.js';
+  import { widthOf } from 'tauri-plugin-kubetend-api/parts/shared/measure.js';
   import { statusByContext, tally } from 'tauri-plugin-kubetend-api/parts/shared/states.js';
 
   /** A chip's width beside its name, in pixels. */

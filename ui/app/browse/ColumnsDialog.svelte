@@ -2,15 +2,20 @@
   import { tick } from 'svelte';
   import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
   import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
-  import { changeColumn, changeLayout, MOST_LABELS, natural, setLabel } from '../state/layouts.js';
-  import type { Table } from 'tauri-plugin-kubetend-api/parts/table/table.svelte.js';
-  import { movedTo, type Column } from 'tauri-plugin-kubetend-api/parts/table/columns.js';
-  import { NARROWEST } from 'tauri-plugin-kubetend-api/parts/table/fit.js';
+  import { changeColumn, changeLayout, layoutOf, MOST_LABELS, natural, setLabel } from '../state/layouts.js';
+  import { movedTo, NARROWEST } from 'tauri-plugin-kubetend-api/parts/shared/layout.js';
+  import type { Column, KubetendTable } from 'tauri-plugin-kubetend-api/table';
 
   const LABEL_KEY = /^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?\/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
-  let { table, title, onclose }: { table: Table; title: string; onclose: () => void } = $props();
-  const { resource } = $derived(table.listing.place);
-  const { labels } = $derived(table.layout.value);
+  interface Props {
+    table: KubetendTable;
+    resource: string;
+    title: string;
+    onclose: () => void;
+  }
+
+  let { table, resource, title, onclose }: Props = $props();
+  const { labels } = $derived(layoutOf(resource));
   let typed = $state('');
   let problem = $state('');
 

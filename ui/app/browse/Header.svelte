@@ -5,19 +5,18 @@
   import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { focus } from '../shell/focus.js';
-  import { showsUsage, toggleUsage, toggleWide } from '../state/layouts.js';
+  import { layoutOf, showsUsage, toggleUsage, toggleWide } from '../state/layouts.js';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
-  import type { Table } from 'tauri-plugin-kubetend-api/parts/table/table.svelte.js';
+  import type { KubetendTable } from 'tauri-plugin-kubetend-api/table';
   import Toolbar from './Toolbar.svelte';
 
-  let { table }: { table: Table } = $props();
+  let { table }: { table?: KubetendTable } = $props();
   const tab = getTab();
   const { visit } = tab;
-  const frame = $derived(table.frame);
-  const hidden = $derived(
-    table.columns.filter(({ shown, wide }) => !shown && (!wide || table.layout.value.wide)).length,
-  );
+  const frame = $derived(table?.frame);
+  const isWide = $derived(layoutOf(visit.place.resource).wide);
+  const hidden = $derived(table?.columns.filter(({ shown, wide }) => !shown && (!wide || isWide)).length);
   const sources = $derived(frame?.sources ?? []);
   const objects = $derived(sources.reduce((sum, source) => sum + source.objects, 0));
   const expected = $derived(sources.reduce((sum, source) => sum + (source.status.expected ?? source.objects), 0));
@@ -42,7 +41,7 @@
         )} of {number(objects)}{:else if objects}{number(objects)}{/if}
     </span>
     {#if visit.marked.size}
-      <button class="marked small" title="Clear the selection (Esc)" onclick={() => table.selection.clear()}>
+      <button class="marked small" title="Clear the selection (Esc)" onclick={() => table?.clearSelection()}>
         {number(visit.marked.size)} selected<Icon name="close" />
       </button>
     {/if}
@@ -87,7 +86,7 @@
     </button>
   {/if}
   <button
-    aria-pressed={table.layout.value.wide}
+    aria-pressed={isWide}
     title="The columns of kubectl's -o wide (Shift W)"
     onclick={() => toggleWide(visit.place.resource)}
   >

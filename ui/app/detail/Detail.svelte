@@ -8,7 +8,7 @@
   import Tabs from 'tauri-plugin-kubetend-api/parts/shared/Tabs.svelte';
   import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
   import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
-  import Log from 'tauri-plugin-kubetend-api/parts/logs/Log.svelte';
+  import Log from '../dock/Log.svelte';
   import { focus } from '../shell/focus.js';
   import Maximise from '../shell/Maximise.svelte';
   import { Insight } from '../state/insight.svelte.js';
@@ -98,7 +98,7 @@
     />{/if}
   <div class="page" role="tabpanel" aria-label={page}>
     {#if page === 'Logs' && last()}
-      <Log sources={[{ context, namespace, target: `pod/${name}` }]} title={name} pod={last()} />
+      <Log sources={[{ context, namespace, target: `pod/${name}` }]} />
     {:else if page === 'History' && (shown || isGone)}
       {#await import('./History.svelte') then { default: History }}<History {target} />{/await}
     {:else if !shown}

@@ -109,17 +109,8 @@
           {#await import('../terminal/Login.svelte') then { default: Login }}<Login {panel} />{/await}
         {:else if panel instanceof ShellPanel}
           {#await import('../terminal/Shell.svelte') then { default: Shell }}<Shell {panel} />{/await}
-        {:else if panel.pod}
-          {const id = $derived(panel.pod)}
-          {#await import('tauri-plugin-kubetend-api/parts/logs/PodLog.svelte') then { default: PodLog }}<PodLog
-              {id}
-              sources={panel.sources}
-            />{/await}
         {:else}
-          {#await import('tauri-plugin-kubetend-api/parts/logs/Log.svelte') then { default: Log }}<Log
-              sources={panel.sources}
-              title={panel.title}
-            />{/await}
+          {#await import('./Log.svelte') then { default: Log }}<Log sources={panel.sources} />{/await}
         {/if}
       </div>
     {/each}

@@ -1,6 +1,6 @@
 <!-- A name that gives way in its middle: its start tells the workload, and its end the pod. -->
 <script lang="ts">
-  import { widthOf } from 'tauri-plugin-kubetend-api/parts/table/measure.js';
+  import { widthOf } from 'tauri-plugin-kubetend-api/parts/shared/measure.js';
 
   const KEPT = 6;
   let { name }: { name: string } = $props();

@@ -3,7 +3,7 @@
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
   import { age, number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import { idOf, keyOf } from 'tauri-plugin-kubetend-api/parts/table/listing.svelte.js';
+  import { idOf, keyOf } from 'tauri-plugin-kubetend-api/parts/shared/rows.js';
   import { Insight } from '../state/insight.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
   import { passes } from './filter.js';

@@ -1,7 +1,7 @@
 <script lang="ts">
-  import type { ContextInfo } from 'tauri-plugin-kubetend-api';
-  import Picker from 'tauri-plugin-kubetend-api/parts/contexts/Picker.svelte';
-  import { MOST_ROWS, ROW } from 'tauri-plugin-kubetend-api/parts/contexts/size.js';
+  import 'tauri-plugin-kubetend-api/context-picker';
+  import type { ElementEvents, KubetendContextPicker } from 'tauri-plugin-kubetend-api/context-picker';
+  import { MOST_ROWS, ROW } from 'tauri-plugin-kubetend-api/parts/shared/picker.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { lockItem } from '../change/locks.js';
   import { shell } from '../state/shell.svelte.js';
@@ -13,19 +13,29 @@
 
   const workspace = getWorkspace();
   const tab = $derived(workspace.tab);
-  let search = $state('');
+  let picker: KubetendContextPicker;
+  /** What the picker's search finds. */
+  let matches = $state.raw<string[]>();
   let room = $state(Infinity);
   const isMany = $derived(live.contexts.length > MOST_ROWS);
   const height = $derived(stored.sizes.value.contexts);
 
-  function onmenu(event: MouseEvent, { id, label }: ContextInfo) {
+  /** The choice is the tab's, so the picker makes none itself. */
+  function choose(event: CustomEvent<ElementEvents['kubetend-choose']>) {
+    const { context, toggles, input } = event.detail;
+    event.preventDefault();
+    if (toggles) tab.toggleContext(context);
+    else workspace.tabFor(input).chooseContext(context);
+  }
+
+  function openMenu(event: MouseEvent, id: string) {
     const items = [
       { label: 'Open', run: () => tab.chooseContext(id) },
       { label: 'Open in a new tab', run: () => workspace.open().chooseContext(id) },
       { label: 'Ticked', checked: tab.place.contexts.includes(id), run: () => tab.toggleContext(id) },
     ];
     shell.openMenu(
-      label,
+      live.name(id),
       [items, [lockItem(id)], [{ label: 'Manage contexts', run: () => shell.showManager('contexts') }]],
       event,
     );
@@ -46,28 +56,27 @@
       Manage
     </button>
   </div>
-  <Picker
-    chosen={tab.place.contexts}
-    onchoose={(id, event) => workspace.tabFor(event).chooseContext(id)}
-    ontoggle={(id) => tab.toggleContext(id)}
-    {onmenu}
-    bind:search
-    bind:room
+  <kubetend-context-picker
+    bind:this={picker}
+    multiple
+    contexts={tab.place.contexts}
+    data-focus="sidebar"
+    onkubetend-choose={choose}
+    onkubetend-change={() => (picker.contexts = tab.place.contexts)}
+    onkubetend-search={({ detail }) => (matches = detail ?? undefined)}
+    onkubetend-menu={({ detail: { input, context } }) => context && openMenu(input, context)}
   >
-    {#snippet aboveList()}<GroupChips
-        matches={search ? live.search(search).map(({ id }) => id) : undefined}
-        {isMany}
-      />{/snippet}
-    {#snippet inList()}
+    <div slot="above-list"><GroupChips {matches} {isMany} /></div>
+    <div class="over" slot="over-list" bind:clientHeight={room}>
       <Divider
         label="Height of the contexts"
         edge="bottom"
         least={ROW}
         onresize={(contexts) => stored.sizes.update(() => ({ contexts }))}
       />
-    {/snippet}
-  </Picker>
-  {#if tab.place.contexts.length && (search || live.contexts.length * ROW > room + 1)}<Ticked />{/if}
+    </div>
+  </kubetend-context-picker>
+  {#if tab.place.contexts.length && (matches || live.contexts.length * ROW > room + 1)}<Ticked />{/if}
 </section>
 
 <style>
@@ -78,7 +87,21 @@
   section > .bar {
     padding: var(--s2) var(--s4) var(--s1);
   }
-  section > :global(.list) {
+  kubetend-context-picker {
+    height: auto;
+    padding: 0;
+    overflow: visible;
+    background: none;
+  }
+  .over {
+    position: absolute;
+    inset: 0;
+    pointer-events: none;
+  }
+  .over > :global(*) {
+    pointer-events: auto;
+  }
+  kubetend-context-picker::part(list) {
     height: min(var(--height, min(var(--rows), max(24vh, 104px)) + var(--s1)), 100vh - 330px);
   }
 </style>

@@ -24,7 +24,7 @@
 {:else if shell.dialog === 'namespaces'}
   <NamespacePicker {onclose} />
 {:else if shell.dialog === 'columns' && tab.table}
-  <ColumnsDialog table={tab.table} title={tab.title} {onclose} />
+  <ColumnsDialog table={tab.table} resource={tab.place.resource} title={tab.title} {onclose} />
 {:else if shell.dialog === 'forward' && shell.subject}
   {#await import('../forwards/ForwardDialog.svelte') then { default: ForwardDialog }}
     <ForwardDialog {...shell.subject} {onclose} />

@@ -4,7 +4,6 @@ import * as api from 'tauri-plugin-kubetend-api';
 import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
-import { forgetFrames } from 'tauri-plugin-kubetend-api/parts/table/table.svelte.js';
 import { renameForwards } from './forwards.js';
 import { notices } from './notices.svelte.js';
 import { renameSaved } from './saved.js';
@@ -16,7 +15,6 @@ export const followContexts = (workspace: Promise<Workspace>) =>
 
 async function changed(workspace: Workspace, { removed, renamed, repointed, stopped, ended }: api.ContextsChanged) {
   const newIds = new Map(renamed.map(({ from, to }) => [from, to]));
-  if (repointed.length || renamed.length) forgetFrames();
   await live.refreshContexts();
 
   const gone = removed.filter((id) => !newIds.has(id));

@@ -1,4 +1,5 @@
 import type { LogSource, RowId } from 'tauri-plugin-kubetend-api';
+import { podOf, titleOf } from 'tauri-plugin-kubetend-api/parts/shared/sources.js';
 import { Draft, keptDrafts } from './draft.svelte.js';
 import { notices } from './notices.svelte.js';
 import { shell } from './shell.svelte.js';
@@ -17,15 +18,11 @@ export class LogPanel {
 
   /** If it is the log of one pod. */
   get pod(): RowId | undefined {
-    const [{ context = '', namespace, target } = {}, ...others] = this.sources;
-    return !others.length && namespace && target?.startsWith('pod/')
-      ? { context, namespace, name: target.slice(4) }
-      : undefined;
+    return podOf(this.sources);
   }
 
   get title() {
-    const names = [...new Set(this.sources.map(({ target, selector }) => target?.replace(/^pod\//, '') ?? selector))];
-    return names.length > 1 ? `${names[0]} +${names.length - 1}` : (names[0] ?? '');
+    return titleOf(this.sources);
   }
 
   rename(renamed: Renamed) {

@@ -1,6 +1,6 @@
 /** How the user has arranged each kind's columns. */
 
-import { naturalLayout, withColumn, type LayoutStore } from 'tauri-plugin-kubetend-api/parts/table/layout.js';
+import { naturalLayout, withColumn } from 'tauri-plugin-kubetend-api/parts/shared/layout.js';
 import type { Layout, Place } from './formats.js';
 import { kinds } from './kinds.svelte.js';
 import { stored } from './stored.svelte.js';
@@ -24,13 +24,6 @@ export function changeLayout(resource: string, change: (layout: Layout) => Parti
 export function changeColumn(resource: string, id: string, change: Partial<Layout['columns'][number]>) {
   changeLayout(resource, withColumn(id, change));
 }
-
-export const layoutStore = (resource: string): LayoutStore => ({
-  get value() {
-    return layoutOf(resource);
-  },
-  change: (change) => changeLayout(resource, change),
-});
 
 /** Whether a table has the columns of CPU and memory. */
 export function showsUsage({ resource, contexts }: Place): boolean {

@@ -99,9 +99,9 @@ class Shell {
   }
 
   /** Opens a menu at the pointer, or under an element. */
-  openMenu(label: string, of: Menu['of'], at: MouseEvent | Element | null) {
+  openMenu(label: string, of: Menu['of'], at: MouseEvent | Element | DOMRect | null) {
     if (at instanceof MouseEvent) at.preventDefault();
-    const box = at instanceof Element ? at.getBoundingClientRect() : undefined;
+    const box = at instanceof Element ? at.getBoundingClientRect() : at instanceof DOMRect ? at : undefined;
     const [x, y] = at instanceof MouseEvent ? [at.clientX, at.clientY] : [box?.left ?? 0, box?.bottom ?? 0];
     this.menu = { label, of, x, y };
   }

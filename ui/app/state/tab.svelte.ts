@@ -2,7 +2,7 @@ import { createContext } from 'svelte';
 import type { Kind, Link, RowId } from 'tauri-plugin-kubetend-api';
 import { toggled } from 'tauri-plugin-kubetend-api/parts/shared/lists.js';
 import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
-import type { Table } from 'tauri-plugin-kubetend-api/parts/table/table.svelte.js';
+import type { KubetendTable } from 'tauri-plugin-kubetend-api/table';
 import type { InsightPage, Place, StoredTab } from './formats.js';
 import { kinds } from './kinds.svelte.js';
 import { isProduction } from './production.js';
@@ -20,7 +20,7 @@ export class Tab {
   visit: Visit;
   /** The pane's page. The next object opens on the same one. */
   page: string;
-  table = $state.raw<Table>();
+  table = $state.raw<KubetendTable>();
 
   constructor(visit: Visit, page = 'Summary') {
     this.visit = $state.raw(visit);
@@ -43,7 +43,7 @@ export class Tab {
   }
 
   /** The next visit's table may already have taken its place. */
-  release(table: Table) {
+  release(table: KubetendTable) {
     if (this.table === table) this.table = undefined;
   }
 

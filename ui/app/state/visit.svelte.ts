@@ -1,6 +1,7 @@
 import type { RowId } from 'tauri-plugin-kubetend-api';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-import { keyOf, Listing } from 'tauri-plugin-kubetend-api/parts/table/listing.svelte.js';
+import { keyOf } from 'tauri-plugin-kubetend-api/parts/shared/rows.js';
+import { Listing } from 'tauri-plugin-kubetend-api/table';
 import type { Arrangement, InsightPage, Place } from './formats.js';
 
 /** Gives a context's id after a rename. */

@@ -71,10 +71,9 @@ export class Workspace {
   }
 
   /** The tab in which to go somewhere: a new one for Ctrl, ⌘ or the middle button. */
-  tabFor(event: MouseEvent | KeyboardEvent): Tab {
-    return event.ctrlKey || event.metaKey || (event instanceof MouseEvent && event.button === 1)
-      ? this.open()
-      : this.tab;
+  tabFor(event: Event): Tab {
+    const { ctrlKey, metaKey, button } = event as Partial<MouseEvent>;
+    return ctrlKey || metaKey || button === 1 ? this.open() : this.tab;
   }
 
   /** The last tab leaves an empty one behind. */

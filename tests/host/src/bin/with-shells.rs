@@ -1,4 +1,4 @@
-//! The same host, whose window may open shells.
+//! The same host, whose window may open shells and run logins.
 
 use tauri::{Manager, ipc::CapabilityBuilder};
 
@@ -6,7 +6,8 @@ fn main() {
     tauri::Builder::default()
         .plugin(tauri_plugin_kubetend::init())
         .setup(|app| {
-            Ok(app.add_capability(CapabilityBuilder::new("shells").window("main").permission("kubetend:terminal"))?)
+            let shells = CapabilityBuilder::new("shells").window("main");
+            Ok(app.add_capability(shells.permission("kubetend:terminal").permission("kubetend:login"))?)
         })
         .run(tauri::generate_context!())
         .expect("the app could not start");

@@ -13,7 +13,7 @@ fn open(program: &str, home: &Home, page: &str) -> Window {
     window.visit(page);
     window.run(
         "await call('stop_all'); window.heard = {};
-        for (const name of ['change', 'select', 'open', 'status', 'exit'])
+        for (const name of ['change', 'select', 'open', 'status', 'exit', 'layout', 'login', 'menu'])
             addEventListener('kubetend-' + name, ({ target, detail }) => (heard[target.localName.slice(9) + ' ' + name] = detail));",
     );
     window
@@ -36,6 +36,7 @@ fn with_a_pod(cluster: &Cluster) -> (Kubelet, Home) {
     let (kubelet, home) = (Kubelet::start(&cluster.api), Home::default());
     let mut web = pod("shop", "web", 0, Health::Running);
     web["metadata"]["name"] = "web".into();
+    web["spec"]["containers"].as_array_mut().unwrap().push(json!({ "name": "proxy", "image": "proxy" }));
     cluster.api.create(web);
     kubelet.print("shop/web/app", "listening on 8080");
     home.write_config(&[cluster.context("a"), ("b", cluster.entry(), json!({ "token": SECOND_TOKEN }))]);
@@ -105,6 +106,95 @@ fn a_table_follows_its_attributes_and_a_rename() {
     set(&window, "table", "namespace", "*");
     set(&window, "table", "resource", "ns");
     wait_equal(|| window.texts("[role=columnheader]"), ["Name", "Status", "Age"]);
+}
+
+#[test]
+fn a_listing_and_a_layout_outlast_their_table() {
+    let cluster = Cluster::start();
+    let (_kubelet, home) = with_a_pod(&cluster);
+    cluster.api.create(bare_pod("shop", "api"));
+    let window = open(WITH_SHELLS, &home, "elements.html");
+    window.run(
+        "const { Listing, textOf } = await import(location.origin + '/kubetend/table.js');
+        const listing = new Listing({ contexts: ['a'], resource: 'pods', namespaced: true, namespaces: ['shop'] });
+        Object.assign(window, { textOf, table: document.querySelector('kubetend-table') }).table.listing = listing;",
+    );
+    for _ in 0..2 {
+        window.click("[role=columnheader] button", "Name");
+    }
+    window.drag_onto("[role=columnheader] button", "Ready", "Name");
+    window.sees("[role=columnheader]:first-child", "Ready");
+    window.right_click(ROWS, "api");
+    assert_eq!(window.run("return [heard['table menu'].row.name, table.row.name]"), json!(["api", "api"]));
+
+    window.run(
+        "const next = document.createElement('kubetend-table');
+        next.innerHTML = '<p slot=empty>None of ours</p>';
+        table.replaceWith(Object.assign(next, { listing: table.listing, layout: heard['table layout'] }));
+        (table = next).focus();",
+    );
+    wait_equal(|| window.texts(&format!("{ROWS} > :nth-child(2)")), ["web", "api"]);
+    assert_eq!(window.run("return active().role"), "grid");
+    let selected = "table.selectAll();
+        return (await table.rows([...table.listing.marked.values()])).map((row) => textOf(row, table.columns[1])).sort()";
+    wait_equal(|| window.run(selected), json!(["api", "web"]));
+    window.run("table.listing.filter = 'no such'");
+    window.sees("[slot=empty]", "None of ours");
+}
+
+#[test]
+fn a_page_can_refuse_a_choice_of_the_picker() {
+    let home = Home::default();
+    home.write_config(&["a", "b"].map(|name| (name, json!({ "server": "https://127.0.0.1:1" }), json!({}))));
+    let window = open(WITH_SHELLS, &home, "elements.html");
+    window.run("addEventListener('kubetend-choose', (event) => event.detail.context == 'a' && event.preventDefault())");
+    window.click("[role=option] input", "Include a");
+    window.click("[role=option] input", "Include b");
+    hears(&window, "context-picker change", json!(["b"]));
+    assert_eq!(window.run("return all('[role=option] input').map((it) => it.checked)"), json!([false, true]));
+}
+
+#[test]
+fn a_log_and_a_terminal_go_to_another_container_of_the_renamed_context() {
+    let cluster = Cluster::start();
+    let (kubelet, home) = with_a_pod(&cluster);
+    kubelet.print("shop/web/proxy", "proxy is up");
+    let window = open(WITH_SHELLS, &home, "elements.html");
+    open_the_pod(&window, "b");
+    window.sees(SCREEN, "/app$");
+    window.sees("[role=log] .line", "listening on 8080");
+    home.kubectl("config rename-context b lab");
+    window.sees(".banner", "Its context was renamed to lab");
+    for element in ["log", "terminal"] {
+        window.fill(&format!("kubetend-{element} [aria-label=Container]"), "proxy");
+    }
+    window.sees("[role=log] .line", "proxy is up");
+    reports(&window, "terminal", &["live"]);
+    let request = "const { context, container } = document.querySelector('kubetend-terminal').request; return [context, container]";
+    assert_eq!(window.run(request), json!(["lab", "proxy"]));
+}
+
+#[test]
+fn a_table_asks_for_a_login_that_its_page_offers_and_a_terminal_runs_it() {
+    let (cluster, home) = (Cluster::start(), Home::default());
+    cluster.api.create(bare_pod("shop", "web"));
+    home.write_config(&[("a", cluster.entry(), home.password_login("Always"))]);
+    let window = open(WITH_SHELLS, &home, "elements.html");
+    window.click("[role=option]", "a");
+    window.sees(".banner", "a needs you to log in");
+    assert_eq!(window.texts(".banner button").len(), 0);
+    set(&window, "table", "offers", "login");
+    window.click("button", "Log in on a terminal");
+    hears(&window, "table login", json!("a"));
+    set(&window, "terminal", "login", "");
+    set(&window, "terminal", "context", "a");
+    window.sees(SCREEN, "Password:");
+    window.run("document.querySelector('kubetend-terminal').focus()");
+    window.type_text("sesame");
+    window.press(&[ENTER]);
+    hears(&window, "terminal exit", json!({ "exitCode": 0 }));
+    window.sees(ROWS, "web");
+    window.screenshot("elements-login");
 }
 
 #[test]

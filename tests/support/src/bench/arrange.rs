@@ -22,7 +22,7 @@ fn timed(window: &Window, script: &str) -> f64 {
 pub fn on_screen(window: &Window) -> [Vec<f64>; 2] {
     window.sees("header", "100,000 bench Live");
     let painted = |action: String| {
-        let wait = "await Promise.resolve(); await until(() => document.querySelector('[role=grid][aria-busy=false]'))";
+        let wait = "await Promise.resolve(); await until(() => every('[role=grid][aria-busy=false]')[0])";
         timed(window, &format!("{action}; {wait}"))
     };
     let typing = |text: &str| {
@@ -32,9 +32,7 @@ pub fn on_screen(window: &Window) -> [Vec<f64>; 2] {
     };
     let typed = keystrokes().map(typing).collect();
     typing("");
-    let click = |at: usize| {
-        painted(format!("document.querySelectorAll('[role=columnheader] button')[{}].click()", at / 3 % COLUMNS.len()))
-    };
+    let click = |at: usize| painted(format!("every('[role=columnheader] button')[{}].click()", at / 3 % COLUMNS.len()));
     [typed, (0..36).map(click).collect()]
 }
 

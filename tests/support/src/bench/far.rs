@@ -100,13 +100,13 @@ fn of_ours(app: &str, home: &Home, relay: &Relay) -> (Reading, [f64; 2]) {
     let until_shown = |click: &str, place: &str, text: &str| {
         let script = format!(
             "{UNTIL} await pause(500); const start = performance.now(); {click}.click();
-            await until(() => document.querySelector('{place}')?.textContent.includes({text})); return performance.now() - start;"
+            await until(() => every('{place}')[0]?.textContent.includes({text})); return performance.now() - start;"
         );
         window.run(&script).as_f64().unwrap()
     };
     let pane = |row| {
         let took = until_shown(
-            &format!("document.querySelectorAll('[role=row]:not(.head)')[{row}]"),
+            &format!("every('[role=row]:not(.head)')[{row}]"),
             "aside [role=tabpanel]",
             "'.compute.invalid'",
         );

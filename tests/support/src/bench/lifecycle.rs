@@ -24,9 +24,11 @@ pub fn run(app: &str, cluster: &Cluster) {
     };
     println!();
 
+    let mut sockets = 0;
     let removals: Samples = (0..20)
         .map(|_| {
             watch(100);
+            sockets = sockets.max(relay.open());
             home.write_config(&contexts[..1]);
             let written = Instant::now();
             let took = (last_close() - written).as_secs_f64() * 1000.0;
@@ -37,6 +39,7 @@ pub fn run(app: &str, cluster: &Cluster) {
         .collect();
     println!("Kubeconfig write to the socket of 100 watches closed, ms: {removals}");
     verdict("p95", removals.p95(), 100.0);
+    verdict("sockets", sockets as f64, 1.0);
 
     let stops: Samples = (0..40)
         .map(|_| {

@@ -46,7 +46,7 @@ fn first_lines(app: &str, home: &Home) {
             "{UNTIL} all('[role=grid]')[0].focus();
             window.shown = new Promise((done) => addEventListener('keydown', () => {{
                 const start = performance.now();
-                const isAll = () => document.querySelector('.amount')?.textContent.includes(' {total} lines');
+                const isAll = () => every('.amount')[0]?.textContent.includes(' {total} lines');
                 until(isAll).then(() => done(performance.now() - start));
             }}, {{ capture: true, once: true }}));"
         ));

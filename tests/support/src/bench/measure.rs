@@ -102,12 +102,17 @@ pub fn cpu_seconds(pid: u32) -> f64 {
 pub const UNTIL: &str = "
     const until = async (test) => {
         if (!test()) await new Promise((done) => {
-            const observer = new MutationObserver(() => test() && (observer.disconnect(), done()));
-            observer.observe(document.body, { subtree: true, childList: true, attributes: true, characterData: true });
+            const look = () => {
+                for (const root of [document.body, ...hosts(document).map((it) => it.shadowRoot)])
+                    observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+                if (test()) observer.disconnect(), done();
+            };
+            const observer = new MutationObserver(look);
+            look();
         });
         await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
     };
-    const hasRows = () => document.querySelector('[role=gridcell]');
+    const hasRows = () => every('[role=gridcell]')[0];
     const pause = (ms) => new Promise((done) => setTimeout(done, ms));";
 
 /// Milliseconds from a window's launch until it has painted rows.

@@ -50,7 +50,7 @@ pub fn run(app: &str, node: &Node) {
 
 fn echo(window: &Window) -> f64 {
     window.run(&format!(
-        "{UNTIL} const typed = () => document.querySelector('{SCREEN}').textContent.split('x').length, before = typed();
+        "{UNTIL} const typed = () => every('{SCREEN}')[0].textContent.split('x').length, before = typed();
         window.echoed = new Promise((done) => addEventListener('keydown', () => {{
             const start = performance.now();
             until(() => typed() > before).then(() => done(performance.now() - start));

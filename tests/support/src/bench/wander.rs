@@ -31,8 +31,8 @@ pub fn run(app: &str, cluster: &Cluster) {
         for (let step = 0; step < {STEPS} / 10; step += 5) {{
             const turn = (window.turn = (window.turn ?? 0) + 1);
             button(['Deployments', 'Services', 'Pods'][turn % 3]).click(); await pause(0); await until(hasRows);
-            document.getElementById('side-context-' + turn % 2).click(); await pause(0); await until(hasRows);
-            document.querySelectorAll('[role=row][id]')[turn % 10].click(); await until(has('[data-region=pane] dd'));
+            every('nav [role=option]')[turn % 2].click(); await pause(0); await until(hasRows);
+            every('[role=row][id]')[turn % 10].click(); await until(has('[data-region=pane] dd'));
             press('k', true); await until(has('dialog [role=combobox]'));
             document.querySelector('dialog').close(); await until(() => !has('dialog')());
         }}"

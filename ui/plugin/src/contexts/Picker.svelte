@@ -1,37 +1,24 @@
 <!-- The contexts, with a search once they are many. -->
 <script lang="ts">
-  import type { Snippet } from 'svelte';
   import type { ContextInfo } from '../api/index.js';
   import ContextName from '../shared/ContextName.svelte';
   import { count } from '../shared/format.js';
   import Icon from '../shared/Icon.svelte';
   import { live } from '../shared/live.svelte.js';
+  import Slot from '../shared/Slot.svelte';
   import VirtualList from '../shared/VirtualList.svelte';
-  import { MOST_ROWS, ROW } from './size.js';
+  import { MOST_ROWS, ROW } from '../shared/picker.js';
 
   interface Props {
     chosen: string[];
-    onchoose: (id: string, event: KeyboardEvent | MouseEvent) => void;
-    /** With it, several can be ticked. */
-    ontoggle?: (id: string) => void;
-    onmenu?: (event: MouseEvent, context: ContextInfo) => void;
-    search?: string;
-    /** The height of the list, in pixels. */
-    room?: number;
-    aboveList?: Snippet;
-    inList?: Snippet;
+    /** Whether several can be ticked. */
+    multiple: boolean;
+    onchoose: (id: string, toggles: boolean, event: Event) => void;
+    onmenu: (event: MouseEvent, id: string) => void;
+    search: string;
   }
 
-  let {
-    chosen,
-    onchoose,
-    ontoggle,
-    onmenu,
-    search = $bindable(''),
-    room = $bindable(),
-    aboveList,
-    inList,
-  }: Props = $props();
+  let { chosen, multiple, onchoose, onmenu, search = $bindable() }: Props = $props();
   let list = $state<VirtualList>();
   let field = $state<HTMLInputElement>();
   let active = $state<number>();
@@ -55,12 +42,11 @@
     const context = shown[active ?? 0];
     if (!context || ![' ', 'Enter'].includes(event.key)) return;
     event.preventDefault();
-    if (ontoggle && (event.key === ' ' || event.shiftKey)) ontoggle(context.id);
-    else onchoose(context.id, event);
+    onchoose(context.id, multiple && (event.key === ' ' || event.shiftKey), event);
   }
 
   function choose(event: MouseEvent, { id }: ContextInfo) {
-    if (event.button < 2 && !(event.target instanceof HTMLInputElement)) onchoose(id, event);
+    if (event.button < 2 && !(event.target instanceof HTMLInputElement)) onchoose(id, false, event);
   }
 </script>
 
@@ -76,8 +62,8 @@
     {onkeydown}
   />
 {/if}
-{@render aboveList?.()}
-<div class="list" bind:clientHeight={room}>
+<Slot name="above-list" />
+<div class="list" part="list">
   {#if shown.length}
     <VirtualList
       bind:this={list}
@@ -85,10 +71,9 @@
       rowHeight={ROW}
       role="listbox"
       aria-label="Contexts"
-      aria-multiselectable={!!ontoggle}
-      aria-activedescendant={active === undefined ? undefined : `side-context-${active}`}
+      aria-multiselectable={multiple}
+      aria-activedescendant={active === undefined ? undefined : `context-${active}`}
       tabindex={0}
-      data-focus="sidebar"
       {onkeydown}
     >
       {#snippet row(index)}
@@ -97,20 +82,24 @@
           {const ticked = $derived(chosen.includes(context.id))}
           <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus (the list takes the keys) -->
           <div
-            id="side-context-{index}"
+            id="context-{index}"
             role="option"
             aria-selected={ticked}
             class={{ active: index === active }}
             onclick={(event) => choose(event, context)}
             onauxclick={(event) => choose(event, context)}
-            oncontextmenu={(event) => onmenu?.(event, context)}
+            oncontextmenu={(event) => onmenu(event, context.id)}
           >
-            {#if ontoggle}<input
+            {#if multiple}<input
                 type="checkbox"
                 tabindex="-1"
                 aria-label="Include {context.label}"
                 checked={ticked}
-                onchange={() => ontoggle(context.id)}
+                onchange={(event) => {
+                  // It shows the choice, which the element's host may not let change.
+                  event.currentTarget.checked = ticked;
+                  onchoose(context.id, true, event);
+                }}
               />{/if}
             <span class="grow bar"><ContextName id={context.id} /></span>
             {#if context.mark.favourite}<span class="star bar warning" role="img" aria-label="Favourite">
@@ -127,7 +116,7 @@
   {:else}
     <p class="muted">{search ? 'No context matches.' : 'None yet.'}</p>
   {/if}
-  {@render inList?.()}
+  <Slot name="over-list" />
 </div>
 
 <style>

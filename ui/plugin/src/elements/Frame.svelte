@@ -4,23 +4,33 @@
   import { failureOf } from '../api/call.js';
   import { setHost } from '../shared/host.js';
   import { live } from '../shared/live.svelte.js';
+  import Slot from '../shared/Slot.svelte';
   import Unusable from '../shared/Unusable.svelte';
-  import type { Emit } from './base.js';
+  import type { Link } from './base.js';
 
-  let { Inner, emit, props }: { Inner: Component<{ emit: Emit }>; emit: Emit; props: () => object | string } = $props();
-  const wanted = $derived(props());
+  let { Inner, props, ...link }: { Inner: Component<Link>; props: object | string } & Link = $props();
+  const logIn = (context: string) => link.emit('kubetend-login', context);
   setHost({
-    fail: (error) => emit('kubetend-error', failureOf(error)),
-    tell: (text) => emit('kubetend-notice', text),
+    fail: (error) => link.emit('kubetend-error', failureOf(error)),
+    tell: (text) => link.emit('kubetend-notice', text),
+    get logIn() {
+      return link.offers.includes('login') ? logIn : undefined;
+    },
   });
 </script>
 
-{#await live.start() then}
+<div class="page" tabindex="-1">
   {#if live.failure}
     <Unusable />
-  {:else if typeof wanted === 'string'}
-    <div class="empty"><p><svelte:element this={'slot'}>{wanted}</svelte:element></p></div>
+  {:else if typeof props === 'string'}
+    <div class="empty"><p><Slot>{props}</Slot></p></div>
   {:else}
-    <div class="page"><Inner {...wanted} {emit} /></div>
+    <Inner {...props} {...link} />
   {/if}
-{/await}
+</div>
+
+<style>
+  .page {
+    outline: none;
+  }
+</style>

@@ -1,17 +1,11 @@
+<!-- Makes a new log for each set of sources. -->
 <script lang="ts">
   import type { LogSource } from '../api/index.js';
-  import Log from '../logs/Log.svelte';
-  import type { Emit } from './base.js';
-  import { report } from './report.svelte.js';
+  import Sources from '../logs/Sources.svelte';
+  import type { Link } from './base.js';
 
-  let { sources, emit }: { sources: LogSource[]; emit: Emit } = $props();
+  let { sources, emit }: { sources: LogSource[] } & Link = $props();
   const asked = $derived(JSON.stringify(sources));
-  let log = $state<Log>();
-
-  report(
-    () => log?.statuses(),
-    (statuses) => emit('kubetend-status', statuses),
-  );
 </script>
 
-{#key asked}<Log bind:this={log} {sources} title={sources[0]?.target?.split('/').at(-1) ?? 'pods'} />{/key}
+{#key asked}<Sources first={sources} onstatus={(statuses) => emit('kubetend-status', statuses)} />{/key}

@@ -1,15 +1,24 @@
 <script lang="ts">
   import { on, type ContextsChanged } from '../api/index.js';
   import Picker from '../contexts/Picker.svelte';
+  import { toggled } from '../shared/lists.js';
+  import { live } from '../shared/live.svelte.js';
+  import { report } from '../shared/report.svelte.js';
+  import type { Link } from './base.js';
 
-  interface Props {
+  interface Props extends Link {
     chosen: string[];
     multiple: boolean;
     onchange: (change: (ids: string[]) => string[]) => void;
   }
 
-  let { chosen, multiple, onchange }: Props = $props();
-  const toggle = (id: string) => onchange((ids) => (ids.includes(id) ? ids.filter((it) => it !== id) : [...ids, id]));
+  let { chosen, multiple, onchange, emit }: Props = $props();
+  let search = $state('');
+
+  function onchoose(context: string, toggles: boolean, input: Event) {
+    if (emit('kubetend-choose', { context, toggles, input }))
+      onchange((ids) => (toggles ? toggled(ids, context) : [context]));
+  }
 
   function follow({ renamed, removed }: ContextsChanged) {
     const fate = (id: string) => renamed.find(({ from }) => from === id)?.to ?? (removed.includes(id) ? [] : id);
@@ -20,14 +29,17 @@
     const listening = on('contexts-changed', follow);
     return () => void listening.then((stop) => stop());
   });
+
+  report(
+    () => (search ? live.search(search).map(({ id }) => id) : null),
+    (found) => emit('kubetend-search', found),
+  );
 </script>
 
-<div class="page">
-  <Picker {chosen} onchoose={(id) => onchange(() => [id])} ontoggle={multiple ? toggle : undefined} />
-</div>
-
-<style>
-  div {
-    padding-top: var(--s2);
-  }
-</style>
+<Picker
+  {chosen}
+  {multiple}
+  {onchoose}
+  onmenu={(input, context) => emit('kubetend-menu', { input, context })}
+  bind:search
+/>

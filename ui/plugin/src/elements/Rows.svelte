@@ -1,45 +1,49 @@
-<!-- The table of one place, with what is wrong with it. -->
+<!-- The table of one listing, with what is wrong with it. -->
 <script lang="ts">
   import { untrack } from 'svelte';
   import Banners from '../shared/Banners.svelte';
+  import { naturalLayout, type Layout } from '../shared/layout.js';
+  import { report } from '../shared/report.svelte.js';
+  import { idOf } from '../shared/rows.js';
+  import Slot from '../shared/Slot.svelte';
   import Strip from '../shared/Strip.svelte';
   import Grid from '../table/Grid.svelte';
-  import { naturalLayout } from '../table/layout.js';
-  import { idOf, Listing, type Place } from '../table/listing.svelte.js';
+  import type { Listing } from '../table/listing.svelte.js';
   import { Table } from '../table/table.svelte.js';
-  import type { Emit } from './base.js';
-  import { report } from './report.svelte.js';
+  import type { Link } from './base.js';
 
-  interface Props {
-    place: Place;
-    filter: string;
-    selector: string;
+  interface Props extends Link<Table> {
+    listing: Listing;
+    layout: Layout | null;
+    label: string;
     wide: boolean;
-    onrename: (from: string, to: string) => void;
-    emit: Emit;
+    usage: boolean;
+    bare: boolean;
+    onrename?: (from: string, to: string) => void;
   }
 
-  let { place, filter, selector, wide, onrename, emit }: Props = $props();
-  const listing = new Listing(untrack(() => place));
-  let layout = $state.raw(naturalLayout());
+  const props: Props = $props();
+  const { listing, emit, expose } = untrack(() => props);
+  const { layout: given, label, wide, usage, bare } = $derived(props);
+  let layout = $derived(given ?? naturalLayout());
   const table = new Table(listing, {
     get value() {
-      return { ...layout, wide };
+      return wide ? { ...layout, wide } : layout;
     },
-    change: (change) => (layout = { ...layout, ...change(layout) }),
+    change: (change) => emit('kubetend-layout', (layout = { ...layout, ...change(layout) })),
   });
+  expose(table);
   const sources = $derived(table.frame?.sources ?? []);
   const emptiness = $derived.by(() => {
     if (sources.some(({ status }) => status.login)) return 'Waiting for a login…';
-    if (sources.some(({ status }) => status.state === 'starting')) return `Loading ${place.resource}…`;
+    if (sources.some(({ status }) => status.state === 'starting')) return `Loading ${label}…`;
     if (sources.some(({ status }) => status.state !== 'live')) return 'No rows are shown while this view is not live.';
-    return sources.some(({ objects }) => objects) ? 'Nothing matches.' : `No ${place.resource}.`;
+    return sources.some(({ objects }) => objects) ? 'Nothing matches.' : `No ${label}.`;
   });
 
-  $effect.pre(() => void ([listing.filter, listing.selector] = [filter, selector]));
   $effect(() => {
     const renamed = sources.find(({ status }) => status.renamedTo);
-    if (renamed?.status.renamedTo) onrename(renamed.context, renamed.status.renamedTo);
+    if (renamed?.status.renamedTo) props.onrename?.(renamed.context, renamed.status.renamedTo);
   });
 
   const selected = () =>
@@ -53,34 +57,46 @@
     () => table.frame?.sources.map(({ context, status }) => ({ context, status })),
     (statuses) => emit('kubetend-status', statuses),
   );
-
-  function onkey({ key }: KeyboardEvent) {
-    const { row } = table.selection;
-    if (key === 'Enter' && row) emit('kubetend-open', row);
-  }
 </script>
 
-{#if table.failure}
-  <Strip tone="bad" headline="This view has stopped" detail={table.failure}>
-    <button onclick={() => table.open()}>Resume</button>
-  </Strip>
-{:else if table.frame?.queryError}
-  <Strip tone="warning" headline="This query cannot be used" detail={table.frame.queryError.message} />
+{#if !bare}
+  {#if table.frame?.queryError}
+    <Strip tone="warning" headline="This query cannot be used" detail={table.frame.queryError.message} />
+  {/if}
+  <Banners {sources} kind={label} />
 {/if}
-<Banners {sources} kind={place.resource} />
 <div class="page rows">
-  <Grid {table} label={place.resource} {onkey} onopen={(row) => emit('kubetend-open', idOf(row))} />
-  {#if table.frame && !table.frame.total}<div class="empty"><p>{emptiness}</p></div>{/if}
+  <Grid
+    {table}
+    {label}
+    {usage}
+    onopen={(row) => emit('kubetend-open', idOf(row))}
+    onaside={(row) => emit('kubetend-aside', idOf(row))}
+    onmenu={(input, row) => emit('kubetend-menu', { input, row: idOf(row) })}
+    onheadingmenu={(input, column, moveLeft, moveRight) =>
+      emit('kubetend-menu', { input, heading: { column, moveLeft, moveRight } })}
+  />
+  {#if table.failure}
+    <div class="empty">
+      <h2>This view has stopped</h2>
+      <p>{table.failure}</p>
+      <button onclick={() => table.open()}>Resume</button>
+    </div>
+  {:else if table.frame && !table.frame.total}
+    <div class="empty"><Slot name="empty"><p>{emptiness}</p></Slot></div>
+  {/if}
 </div>
 
 <style>
   .rows {
     position: relative;
+    isolation: isolate;
   }
   .empty {
     position: absolute;
     inset: 0;
     z-index: 3;
+    overflow: hidden;
     background: var(--bg);
   }
 </style>

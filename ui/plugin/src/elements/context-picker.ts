@@ -2,11 +2,14 @@ import { define } from './base.js';
 import { SpanningPart } from './part.svelte.js';
 import PickerElement from './PickerElement.svelte';
 
+export type { ElementEvents } from './base.js';
+
 /**
  * `<kubetend-context-picker>`: the kubeconfig's contexts. `contexts` holds the choice, which follows a rename and
  * loses a context that is removed.
  *
- * Attributes: `context`, the first choice, and `multiple`. Event: `kubetend-change`.
+ * Attributes: `context`, the first choice, and `multiple`. Slots: `above-list` and `over-list`. Part: `list`.
+ * Events: `kubetend-choose`, `-change`, `-search` and `-menu`.
  */
 export class KubetendContextPicker extends SpanningPart {
   static readonly observedAttributes = ['context', 'multiple'];

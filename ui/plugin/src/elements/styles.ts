@@ -7,15 +7,15 @@ import element from './element.css?inline';
 const texts = [theme, parts, element];
 const sheets: CSSStyleSheet[] = [];
 
-/** The package's build calls this in place of each import of CSS. */
+/** The build calls this for each import of CSS. */
 export function addStyles(text: string): void {
   texts.push(text);
 }
 
 export function styleSheets(): CSSStyleSheet[] {
-  for (const text of texts.splice(0)) {
+  if (texts.length) {
     const sheet = new CSSStyleSheet();
-    sheet.replaceSync(text);
+    sheet.replaceSync(texts.splice(0).join(''));
     sheets.push(sheet);
   }
   return [...sheets];

@@ -9,7 +9,8 @@
   }: { label: string; onclose: () => void; children: Snippet; wide?: boolean } = $props();
 
   function modal(dialog: HTMLDialogElement) {
-    const opener = (dialog.getRootNode() as Document | ShadowRoot).activeElement;
+    const active = document.activeElement;
+    const opener = active?.shadowRoot?.activeElement ?? active;
     dialog.showModal();
     dialog.querySelector('input')?.select();
     // The dialog is gone by now, and the focus with it, unless something has taken it since.

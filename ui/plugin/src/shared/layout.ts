@@ -7,11 +7,8 @@ export interface Layout {
   columns: { id: string; shown?: boolean; width?: number }[];
 }
 
-/** Where a table's layout is kept. */
-export interface LayoutStore {
-  readonly value: Layout;
-  change(change: (layout: Layout) => Partial<Layout>): void;
-}
+/** A column's least width, in pixels. */
+export const NARROWEST = 44;
 
 export const naturalLayout = (): Layout => ({ wide: false, labels: [], order: [], columns: [] });
 
@@ -23,3 +20,9 @@ export const withColumn =
       { id, ...columns.find((column) => column.id === id), ...change },
     ],
   });
+
+/** The order with `id` at the place of `target`. */
+export function movedTo(columns: { id: string }[], id: string, target: string): string[] {
+  const ids = columns.map((column) => column.id);
+  return ids.filter((other) => other !== id).toSpliced(ids.indexOf(target), 0, id);
+}

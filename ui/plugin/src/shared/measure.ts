@@ -3,10 +3,13 @@
 const [FIRST, LAST] = [0x20, 0x7e];
 let known: { scale: number; widths: number[]; other: number } | undefined;
 let parent: ParentNode | undefined;
+let font = '';
 
 /** From now on the font is that of an element's shadow root. */
-export function measureIn(root: ParentNode): void {
-  [parent, known] = [root, undefined];
+export function measureIn(root: ShadowRoot): void {
+  const { fontSize, fontFamily } = getComputedStyle(root.host);
+  if (font && font !== fontSize + fontFamily) known = undefined;
+  [parent, font] = [root, fontSize + fontFamily];
 }
 
 function measure() {

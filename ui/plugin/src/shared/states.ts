@@ -1,6 +1,12 @@
 import type { SourceStatus, Status } from '../api/index.js';
 import { stateOf } from './format.js';
 
+/** The state of one source of an element. What was refused before it began has only these two fields. */
+export interface SourceState {
+  context: string;
+  status: Pick<Status, 'state' | 'error'> & Partial<Status>;
+}
+
 /** Each context's status. One is live only if all its namespaces are. */
 export function statusByContext(sources: Pick<SourceStatus, 'context' | 'status'>[]): Map<string, Status> {
   const statuses = new Map<string, Status>();

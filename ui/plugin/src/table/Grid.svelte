@@ -5,39 +5,37 @@
 
 <script lang="ts">
   import { flushSync, untrack } from 'svelte';
-  import type { Frame, Row } from '../api/index.js';
+  import type { Frame, Row, RowId } from '../api/index.js';
   import { now } from '../shared/clock.js';
   import ContextName from '../shared/ContextName.svelte';
   import { count } from '../shared/format.js';
   import Icon from '../shared/Icon.svelte';
   import { live } from '../shared/live.svelte.js';
+  import { widthOf } from '../shared/measure.js';
   import VirtualList from '../shared/VirtualList.svelte';
   import type { Table } from './table.svelte.js';
   import { textOf, type Column } from './columns.js';
   import { beyond, fit } from './fit.js';
   import Headings, { type HeadingMenu } from './Headings.svelte';
-  import { widthOf } from './measure.js';
   import Shortened from './Shortened.svelte';
 
   interface Props {
     table: Table;
     label: string;
     /** Whether it has the columns of CPU and memory. */
-    usage?: boolean;
-    /** A row was clicked. */
-    onopen: (row: Row) => void;
-    /** The same, with the middle button. */
-    onaside?: (row: Row) => void;
-    onmenu?: (event: MouseEvent) => void;
-    onheadingmenu?: HeadingMenu;
-    /** Gets each key first. */
-    onkey?: (event: KeyboardEvent) => void;
+    usage: boolean;
+    /** A row was clicked, or Enter was pressed on it. */
+    onopen: (row: RowId) => void;
+    /** A click with the middle button. */
+    onaside: (row: RowId) => void;
+    onmenu: (event: MouseEvent, row: RowId) => void;
+    onheadingmenu: HeadingMenu;
   }
 
   /** In pixels, as the styles have them. */
   const [ROW, INDENT, PADDING, SCROLLBAR, SWATCH, ARROW] = [28, 8, 16, 10, 10, 14];
   const LIKE_VI: Record<string, string> = { j: 'ArrowDown', k: 'ArrowUp' };
-  let { table, label, usage = false, onopen, onaside, onmenu, onheadingmenu, onkey }: Props = $props();
+  let { table, label, usage, onopen, onaside, onmenu, onheadingmenu }: Props = $props();
   const { listing, selection } = untrack(() => table);
   let list: VirtualList;
   let [offset, limit] = $state([listing.offset, last.limit]);
@@ -51,7 +49,7 @@
   const longest = new Map<string, number>();
   function naturalWidth(column: Column): number {
     const extra = column.id === '@context' ? SWATCH : 0;
-    const texts = (frame?.rows ?? []).map((row) => widthOf(textOf(row, column, Date.now)) + extra);
+    const texts = (frame?.rows ?? []).map((row) => widthOf(textOf(row, column)) + extra);
     const most = Math.max(longest.get(column.id) ?? widthOf('00d00h'), widthOf(column.title) + ARROW, ...texts);
     longest.set(column.id, most);
     return most + PADDING;
@@ -63,6 +61,8 @@
     return JSON.stringify(width ? fit(columns, room) : []);
   });
   const columns = $derived(JSON.parse(sized) as (Column & { width: number; natural: number })[]);
+  // Set on each row. In a custom property, a change would restyle every cell.
+  const tracks = $derived(columns.map(({ width }) => `${width}px`).join(' '));
   const scrolls = $derived(beyond(columns, room).length > 0);
   const unseen = $derived(beyond(columns, room + left + SCROLLBAR));
 
@@ -91,8 +91,6 @@
 
   $effect(() => void (last = { width, height, limit }));
 
-  export const focus = () => list.focus();
-
   function onframe(frame: Frame) {
     if (!arrived && frame.total) {
       arrived = true;
@@ -113,8 +111,8 @@
 
   function onkeydown(event: KeyboardEvent) {
     if (event.target !== event.currentTarget) return;
-    onkey?.(event);
     if (event.ctrlKey || event.metaKey) return;
+    if (event.key === 'Enter' && selection.row) onopen(selection.row);
     const target = list.move(event, selection.index, LIKE_VI[event.key]);
     if (target !== undefined && event.shiftKey) selection.extendTo(target);
     else if (target !== undefined) selection.moveTo(target);
@@ -137,7 +135,7 @@
     if (!selection.has(row)) selection.clear();
     selection.moveTo(index);
     list.focus();
-    onmenu?.(event);
+    onmenu(event, row);
   }
 
   // While the status is out of sight, the name shows trouble in its place.
@@ -148,11 +146,7 @@
   }
 </script>
 
-<div
-  class={['grid', { scrolls, scrolled: left > 0 }]}
-  style:--tracks={columns.map(({ width }) => `${width}px`).join(' ')}
-  bind:offsetWidth={width}
->
+<div class={['grid', { scrolls, scrolled: left > 0 }]} bind:offsetWidth={width}>
   <VirtualList
     bind:this={list}
     bind:height
@@ -165,23 +159,23 @@
     aria-rowcount={(frame?.total ?? 0) + 1}
     aria-activedescendant={cursor === undefined ? undefined : `row-${cursor}`}
     tabindex={0}
-    data-focus="table"
     onscroll={(event) => (left = event.currentTarget.scrollLeft)}
     {onrange}
     {onkeydown}
   >
-    {#snippet header()}<Headings {table} {columns} onmenu={onheadingmenu} />{/snippet}
+    {#snippet header()}<Headings {table} {columns} {tracks} onmenu={onheadingmenu} />{/snippet}
     {#snippet row(index)}
       {const row = $derived(table.rowAt(index))}
       <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus (the grid takes the keys) -->
       <div
         id="row-{index}"
         class={['row', { stale: row?.stale, cursor: index === cursor }]}
+        style:grid-template-columns={tracks}
         role="row"
         aria-rowindex={index + 2}
         aria-selected={!!row && selection.has(row)}
         onclick={(event) => row && onclick(event, row, index)}
-        onauxclick={(event) => row && event.button === 1 && onaside?.(row)}
+        onauxclick={(event) => row && event.button === 1 && onaside(row)}
         oncontextmenu={(event) => row && oncontextmenu(event, row, index)}
       >
         {#if row}
@@ -227,7 +221,7 @@
     --shade: transparent;
     display: grid;
     /* With a row that is sized by its cells, each is laid out twice. */
-    grid-template: var(--row) / var(--tracks);
+    grid-template-rows: var(--row);
     padding-left: var(--s2);
     line-height: var(--row);
     cursor: default;

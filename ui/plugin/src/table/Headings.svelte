@@ -8,11 +8,17 @@
   import Icon from '../shared/Icon.svelte';
   import Divider from '../shared/Divider.svelte';
   import type { Table } from './table.svelte.js';
-  import { movedTo, type Column } from './columns.js';
-  import { NARROWEST } from './fit.js';
-  import { withColumn } from './layout.js';
+  import type { Column } from './columns.js';
+  import { movedTo, NARROWEST, withColumn } from '../shared/layout.js';
 
-  let { table, columns, onmenu }: { table: Table; columns: Column[]; onmenu?: HeadingMenu } = $props();
+  interface Props {
+    table: Table;
+    columns: Column[];
+    tracks: string;
+    onmenu: HeadingMenu;
+  }
+
+  let { table, columns, tracks, onmenu }: Props = $props();
   const { listing, layout } = $derived(table);
   let dragged = $state<number>();
   let over = $state<number>();
@@ -30,13 +36,13 @@
 
   function oncontextmenu(event: MouseEvent, column: Column, at: number) {
     const [left, right] = [columns[at - 1], columns[at + 1]].map((target) => target && (() => move(column, target)));
-    onmenu?.(event, column, left, right);
+    onmenu(event, column, left, right);
   }
 </script>
 
 <svelte:window onpointerup={drop} />
 
-<div class="head" role="row" aria-rowindex="1">
+<div class="head" style:grid-template-columns={tracks} role="row" aria-rowindex="1">
   {#each columns as column, at (column.id)}
     {const sort = $derived(listing.order?.column === column.id ? listing.order : undefined)}
     {const side = $derived(

@@ -3,7 +3,7 @@
   the page, for copying and for a screen reader.
 -->
 <script lang="ts">
-  import { widthOf } from './measure.js';
+  import { widthOf } from '../shared/measure.js';
 
   const MOST_LETTERS = 16;
   let { text, room }: { text: string; room: number } = $props();

@@ -3,7 +3,7 @@
 import type { Frame, Row } from '../api/index.js';
 import { cellText } from '../shared/format.js';
 import { live } from '../shared/live.svelte.js';
-import type { Layout } from './layout.js';
+import type { Layout } from '../shared/layout.js';
 import type { Listing } from './listing.svelte.js';
 
 export interface Column {
@@ -54,13 +54,8 @@ export function ordered<Item extends { id: string }>(natural: Item[], order: str
   return result;
 }
 
-/** The order with `id` at the place of `target`. */
-export function movedTo(columns: Column[], id: string, target: string): string[] {
-  const ids = columns.map((column) => column.id);
-  return ids.filter((other) => other !== id).toSpliced(ids.indexOf(target), 0, id);
-}
-
-export function textOf(row: Row, column: Column, now: () => number): string {
+/** A cell as the table shows it. */
+export function textOf(row: Row, column: Column, now: () => number = Date.now): string {
   if (column.cell === undefined) return column.id === '@context' ? live.name(row.context) : row.namespace;
   return cellText(row.cells[column.cell] ?? '', now);
 }

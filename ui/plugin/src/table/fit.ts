@@ -1,6 +1,7 @@
 /** How wide a table's columns are, and which of them are in sight. All lengths are in pixels. */
 
-export const NARROWEST = 44;
+import { NARROWEST } from '../shared/layout.js';
+
 const WIDEST = 460;
 /** What a long text keeps when there is too little room. */
 const LEAST = { name: 210, context: 200, other: 170 };

@@ -10,9 +10,6 @@ export interface Place {
   namespaces: string[] | null;
 }
 
-export const keyOf = ({ context, namespace, name }: RowId) => JSON.stringify([context, namespace, name]);
-export const idOf = ({ context, namespace, name }: RowId): RowId => ({ context, namespace, name });
-
 const NEWEST_FIRST: Sort = { column: 'Last Seen', descending: false };
 
 /** A place, and how the user has its rows arranged. It outlasts the table that draws it. */

@@ -1,5 +1,5 @@
 import type { Row, RowId } from '../api/index.js';
-import { idOf, keyOf } from './listing.svelte.js';
+import { idOf, keyOf } from '../shared/rows.js';
 import type { Table } from './table.svelte.js';
 
 const CHECK_PERIOD = 500;

@@ -6,14 +6,23 @@ import { columnsOf, type Column } from './columns.js';
 import { Selection } from './selection.js';
 import { holds } from '../shared/holds.js';
 import { getHost } from '../shared/host.js';
-import type { LayoutStore } from './layout.js';
+import type { Layout } from '../shared/layout.js';
 import type { Listing } from './listing.svelte.js';
 
 /** How recent views looked. One whose watchers are still live is drawn from this until its first frame comes. */
 const lastFrames = new Map<string, api.Frame>();
 const MOST_FRAMES = 10;
+let forgetting: Promise<unknown> | undefined;
 
-export const forgetFrames = () => lastFrames.clear();
+function forgetFrames({ repointed, renamed }: api.ContextsChanged) {
+  if (repointed.length || renamed.length) lastFrames.clear();
+}
+
+/** Where a table's layout is kept. */
+interface LayoutStore {
+  readonly value: Layout;
+  change(change: (layout: Layout) => Partial<Layout>): void;
+}
 
 /** The backend's view of one listing, for as long as the component that makes it lasts. */
 export class Table {
@@ -48,6 +57,7 @@ export class Table {
 
     onMount(() => {
       this.open();
+      forgetting ??= api.on('contexts-changed', forgetFrames).catch(this.host.fail);
       return () => this.#close();
     });
     onMount(() => holds.onrelease((context) => this.#resume(context)));

@@ -1,79 +1,137 @@
+<!-- A shell or a command in one pod, with its toolbar. -->
 <script lang="ts">
-  import { onMount } from 'svelte';
+  import { onMount, untrack } from 'svelte';
   import { openTerminal, type TerminalRequest } from '../api/index.js';
+  import type { Link } from '../elements/base.js';
   import ContextName from '../shared/ContextName.svelte';
+  import { containerNames, defaultContainer, list, text } from '../shared/fields.js';
+  import { holds } from '../shared/holds.js';
+  import { live } from '../shared/live.svelte.js';
+  import { watchObject } from '../shared/object.svelte.js';
+  import { followRenames } from '../shared/renames.svelte.js';
+  import Slot from '../shared/Slot.svelte';
   import State from '../shared/State.svelte';
-  import { Call } from '../terminal/call.svelte.js';
-  import Ending from '../terminal/Ending.svelte';
-  import { Screen } from '../terminal/screen.js';
-  import type { Emit } from './base.js';
-  import { report } from './report.svelte.js';
+  import { Call, reportOn } from './call.svelte.js';
+  import type { Controls, Process } from './controls.js';
+  import Ending from './Ending.svelte';
+  import { Screen } from './screen.js';
+  import Search from './Search.svelte';
 
-  let { request, emit }: { request: TerminalRequest; emit: Emit } = $props();
-  const screen = new Screen();
+  const props: { request: TerminalRequest } & Link<Controls> = $props();
+  const { request: first, emit, expose } = untrack(() => props);
+  const [{ namespace, pod: name }, screen, renamed] = [first, new Screen(), followRenames()];
+  const context = $derived(renamed(first.context));
+  const { watch, object: present, last: pod } = watchObject('terminal', 'pods', () => ({ context, namespace, name }));
   let element: HTMLElement;
-  let before: HTMLElement;
-  let after: HTMLElement;
+  let search: Search;
   let call = $state.raw<Call>();
-  const context = $derived(call?.progress.status.renamedTo ?? call?.request.context ?? request.context);
+  const container = $derived(call?.request.container ?? defaultContainer(pod()));
+  const ephemeral = $derived(list(pod(), 'spec', 'ephemeralContainers').find((it) => text(it, 'name') === container));
 
   onMount(() => {
-    const unmount = screen.mount(element);
-    call = new Call(screen, request, openTerminal);
+    const unmount = screen.mount(element, () => search.focus());
+    call = new Call(screen, first, openTerminal);
     return () => {
       call?.hangUp();
       unmount();
     };
   });
 
-  report(
-    () => call && [{ context: call.request.context, status: call.progress.status }],
-    (statuses) => emit('kubetend-status', statuses),
-  );
-  report(
-    () => call?.progress.exitCode ?? undefined,
-    (exitCode) => emit('kubetend-exit', { exitCode }),
-  );
+  reportOn(() => call, emit);
+  expose({
+    get request() {
+      return { ...(call?.request ?? first), context, container };
+    },
+    reconnect,
+  });
 
-  async function reconnect() {
+  async function reconnect({ container, attach }: Process = call?.request ?? first) {
+    if (holds.has(context)) holds.release(context);
     await screen.startAnew();
     call?.hangUp();
-    call = new Call(screen, { ...request, context }, openTerminal);
+    call = new Call(
+      screen,
+      { ...first, context, container, attach, command: attach ? null : first.command },
+      openTerminal,
+    );
     screen.terminal.focus();
   }
 
-  /** Tab is the program's, so F6 leads to where Tab goes on from. */
-  function leave(event: KeyboardEvent) {
-    if (event.key !== 'F6') return;
-    event.preventDefault();
-    const edge = event.shiftKey ? before : after;
-    // In a shadow root, WebKit goes on only from an element that is in the order of Tab.
-    edge.tabIndex = 0;
-    edge.addEventListener('blur', () => (edge.tabIndex = -1), { once: true });
-    edge.focus();
+  function choose({ currentTarget }: { currentTarget: HTMLSelectElement }) {
+    const chosen = currentTarget.value;
+    currentTarget.value = container ?? '';
+    if (emit('kubetend-container', chosen)) void reconnect({ container: chosen, attach: first.attach });
+  }
+
+  function debug() {
+    const target = text(ephemeral, 'targetContainerName') || container;
+    emit('kubetend-debug', { context, namespace, pod: name, uid: pod()?.metadata.uid ?? '', container: target });
   }
 </script>
 
-<div bind:this={before} class="tools bar edge" tabindex="-1">
-  <ContextName id={context} />
-  <span class="grow clip muted">
-    / {[request.namespace, request.pod, request.container].filter(Boolean).join(' / ')}
-  </span>
-  {#if call && !call.hasEnded}<span class="muted hint">F6 leaves it</span>{/if}
+<div class="tools bar">
+  {#if container}
+    <select aria-label="Container" onchange={choose}>
+      {#each new Set([...containerNames(pod()), container]) as option (option)}
+        <option selected={option === container}>{option}</option>
+      {/each}
+    </select>
+  {/if}
+  <Slot name="title">
+    <ContextName id={context} />
+    <span class="clip muted">/ {namespace} / {name}</span>
+  </Slot>
+  <span class="grow"></span>
+  {#if call && !call.hasEnded}
+    {#if call.progress.earlierCredentials}
+      <span class="tag warning" title="The context's credentials have changed since it was opened">
+        earlier credentials
+      </span>
+    {/if}
+    {#if !call.progress.stdin}<span class="tag muted" title="This container takes no input">read-only</span>{/if}
+  {/if}
+  <Search bind:this={search} {screen} />
+  <Slot name="tools">
+    {#if call && !call.hasEnded}<span class="muted hint">F6 leaves it</span>{/if}
+  </Slot>
   {#if call}<State status={call.progress.status} />{/if}
 </div>
-{#if call?.hasEnded}<Ending {call} {context} onreconnect={reconnect} />{/if}
-<div class="terminal-screen" role="presentation" onkeydown={leave}><div bind:this={element}></div></div>
-<div bind:this={after} class="edge" tabindex="-1"></div>
+{#if call?.hasEnded}
+  <Ending
+    {call}
+    {context}
+    isDebug={!!ephemeral}
+    isPodGone={watch.status.state === 'live' && (!present() || !!present()?.metadata.deletionTimestamp)}
+    onreconnect={() => reconnect()}
+    ondebug={props.offers.includes('debug') && live.may('add_debug_container') && pod() ? debug : undefined}
+  />
+{/if}
+<div class="terminal-screen">
+  <div bind:this={element}></div>
+  {#if call?.request.attach && call.progress.status.state === 'live' && !call.hasSpoken}
+    <p class="muted">
+      Attached to the main process. {call.progress.stdin
+        ? 'Press Enter for a prompt; Ctrl-C goes to that process.'
+        : 'What it prints from now on shows here.'}
+    </p>
+  {/if}
+</div>
 
 <style>
   .tools.bar {
     padding-block: var(--s1);
   }
-  .edge {
-    outline: none;
+  select {
+    flex: none;
+    max-width: 22%;
   }
   .hint {
     flex: none;
+  }
+  p {
+    position: absolute;
+    top: var(--s5);
+    left: var(--s4);
+    pointer-events: none;
   }
 </style>

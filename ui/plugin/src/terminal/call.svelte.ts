@@ -1,11 +1,12 @@
 import { failureOf } from '../api/call.js';
 import type * as api from '../api/index.js';
+import type { Emit } from '../elements/base.js';
+import { report } from '../shared/report.svelte.js';
+import type { SourceState } from '../shared/states.js';
 import { Flood } from './flood.js';
 import type { Screen } from './screen.js';
 
-type Progress = Pick<api.TerminalUpdate, 'exitCode' | 'earlierCredentials' | 'stdin'> & {
-  status: Pick<api.Status, 'state' | 'error'> & Partial<api.Status>;
-};
+type Progress = Pick<api.TerminalUpdate, 'exitCode' | 'earlierCredentials' | 'stdin'> & Pick<SourceState, 'status'>;
 
 type Listeners = [Parameters<typeof api.openTerminal>[1], api.StreamOptions];
 
@@ -71,4 +72,14 @@ export class Call<Request extends { context: string } = api.TerminalRequest> {
   get hasEnded() {
     return this.progress.status.state === 'stopped';
   }
+}
+
+/** Sends an element's events for whichever call is on its screen. */
+export function reportOn(call: () => Call<{ context: string }> | undefined, emit: Emit): void {
+  const statuses = (it = call()) => it && [{ context: it.request.context, status: it.progress.status }];
+  report(statuses, (statuses) => emit('kubetend-status', statuses));
+  report(
+    () => call()?.progress.exitCode ?? undefined,
+    (exitCode) => emit('kubetend-exit', { exitCode }),
+  );
 }

@@ -1,0 +1,45 @@
+<!-- A context's login on a terminal. It closes itself when that has given a credential. -->
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import { single } from 'tauri-plugin-kubetend-api/parts/shared/clicks.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import 'tauri-plugin-kubetend-api/terminal';
+  import type { KubetendTerminal } from 'tauri-plugin-kubetend-api/terminal';
+  import { focus } from '../shell/focus.js';
+  import type { LoginPanel } from '../state/dock.svelte.js';
+  import { notices } from '../state/notices.svelte.js';
+  import { getWorkspace } from '../state/workspace.svelte.js';
+
+  let { panel }: { panel: LoginPanel } = $props();
+  const { dock } = getWorkspace();
+  // The terminal follows a rename itself, and another context would run the login again.
+  const context = untrack(() => panel.context);
+  let terminal: KubetendTerminal;
+  let hasEnded = false;
+
+  $effect(() => {
+    void panel.asked;
+    untrack(() => (hasEnded ? terminal.reconnect() : terminal.focus()));
+  });
+
+  $effect(() => {
+    if (dock.shows(panel)) untrack(() => terminal.focus());
+  });
+
+  function finish() {
+    notices.tell(`Logged in to ${live.name(panel.context)}`);
+    const wasShown = dock.shows(panel);
+    dock.close(panel);
+    if (wasShown) focus('table');
+  }
+</script>
+
+<kubetend-terminal
+  bind:this={terminal}
+  {context}
+  login
+  onkubetend-status={({ detail }) => (hasEnded = detail[0]?.status.state === 'stopped')}
+  onkubetend-exit={({ detail }) => detail.exitCode === 0 && finish()}
+>
+  <button slot="tools" onclick={single(() => dock.close(panel))}>Cancel</button>
+</kubetend-terminal>

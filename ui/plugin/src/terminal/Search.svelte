@@ -1,0 +1,43 @@
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import { shown } from '../shared/chord.js';
+  import { count } from '../shared/format.js';
+  import { hitColours, type Screen } from './screen.js';
+
+  let { screen }: { screen: Screen } = $props();
+  const { search } = untrack(() => screen);
+  let field: HTMLInputElement;
+  let [text, found] = $state(['', '']);
+  search.onDidChangeResults(({ resultIndex, resultCount }) => {
+    found = resultIndex < 0 ? count(resultCount, 'hit') : `${resultIndex + 1} of ${resultCount}`;
+  });
+
+  export function focus() {
+    field.focus();
+    field.select();
+  }
+
+  function find(way: 'findNext' | 'findPrevious', incremental = false) {
+    if (!search[way](text, { incremental, decorations: hitColours() })) found = 'No match';
+  }
+</script>
+
+{#if text}<span class="muted" role="status">{found}</span>{/if}
+<input
+  bind:this={field}
+  type="search"
+  aria-label="Search the terminal"
+  placeholder="Search"
+  title="{shown('Mod+Shift+f')}; Enter for the one before"
+  spellcheck="false"
+  bind:value={text}
+  oninput={() => find('findPrevious', true)}
+  onkeydown={({ key, shiftKey }) => key === 'Enter' && find(shiftKey ? 'findNext' : 'findPrevious')}
+/>
+
+<style>
+  input {
+    flex: 0 3 200px;
+    min-width: 80px;
+  }
+</style>
