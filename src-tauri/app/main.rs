@@ -6,12 +6,12 @@ mod cli;
 mod commands;
 mod completions;
 mod doctor;
-mod graphics;
 mod launch;
 mod log;
 #[cfg(target_os = "macos")]
 mod menu;
 mod revival;
+mod webkit;
 mod window;
 
 use std::{path::PathBuf, process::ExitCode, time::Duration};
@@ -24,7 +24,7 @@ use crate::cli::{Cli, Command};
 const DESCRIPTORS: u64 = 4096;
 
 fn main() -> ExitCode {
-    graphics::avoid_emulated_gpu();
+    webkit::tune();
     completions::answer_the_shell();
     let cli = Cli::read();
     if let Some(Command::Completions { shell }) = &cli.command {

@@ -31,7 +31,7 @@ pub fn open(app: &App) -> tauri::Result<()> {
     #[cfg(target_os = "linux")]
     {
         crate::revival::watch(&window)?;
-        crate::graphics::draw_once_loaded(&window)?;
+        crate::webkit::draw_once_loaded(&window)?;
     }
     window.clone().on_window_event(move |event| {
         let WindowEvent::Resized(physical) = event else { return };
