@@ -30,7 +30,7 @@
   $effect(() => workspace.save());
 
   $effect(() => {
-    void [workspace.tab.visit.opened, workspace.dock.current, shell.dialog];
+    void [shell.dialog, shell.menu];
     sweepStyles();
   });
 

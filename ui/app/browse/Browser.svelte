@@ -71,7 +71,11 @@
   </kubetend-table>
   {#if visit.opened}
     {const id = $derived(visit.opened)}
-    <div class={['pane', { maximised: isMaximised }]} data-region="pane" style:--width={paneWidth && `${paneWidth}px`}>
+    <div
+      class={['pane', { maximised: isMaximised }]}
+      data-region="pane"
+      style:width={paneWidth && !isMaximised ? `${paneWidth}px` : undefined}
+    >
       {#if !isMaximised}
         <Divider
           label="Width of the pane"
@@ -106,7 +110,8 @@
     position: relative;
     display: flex;
     flex: none;
-    width: min(var(--width, clamp(320px, 36%, 800px)), 100% - 160px);
+    width: clamp(320px, 36%, 800px);
+    max-width: calc(100% - 160px);
     border-left: 1px solid var(--line);
     background: var(--bg);
   }
@@ -114,6 +119,7 @@
     position: absolute;
     inset: 0;
     width: auto;
+    max-width: none;
     border: 0;
   }
 </style>

@@ -44,7 +44,7 @@
   class={{ folded: dock.folded, maximised: isMaximised }}
   aria-label="Dock"
   data-region="dock"
-  style:--height={height && `${height}px`}
+  style:height={height && !dock.folded && !isMaximised ? `clamp(120px, ${height}px, 100% - 180px)` : undefined}
 >
   {#if !dock.folded && !isMaximised}
     <Divider
@@ -123,7 +123,7 @@
     display: flex;
     flex: none;
     flex-direction: column;
-    height: clamp(120px, var(--height, clamp(220px, 38vh, 420px)), 100% - 180px);
+    height: clamp(120px, clamp(220px, 38vh, 420px), 100% - 180px);
     border-top: 1px solid var(--line);
     background: var(--bg);
   }

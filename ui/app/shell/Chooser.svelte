@@ -13,7 +13,7 @@
     onchoose: (item: Item, also: boolean, event: MouseEvent | KeyboardEvent) => void;
   }
 
-  const [ROW, MOST_ROWS] = [30, 10];
+  const [ROW, MOST_ROWS] = [30, 10] as const;
   let { label, search = $bindable(), items, item, onchoose }: Props = $props();
   let list = $state<VirtualList>();
   let wanted = $state(0);

@@ -10,9 +10,10 @@
 
 <span class="context-name" title={context ? `${context.name} in ${context.source}` : id}>
   <i class="swatch" data-colour={context?.mark.colour}></i>{#if end || qualifier}<span
-      class="parts"
-      style:--start={start.length > 5 ? '2.6em' : '0em'}
+      class={['parts', { long: start.length > 5 }]}
     >
-      <span style:--kept="{kept}px">{start}</span><span bind:offsetWidth={kept}>{end}<small>{qualifier}</small></span>
+      <span style:max-width="max(2.6em, 100% - {kept - 1}px)">{start}</span><span bind:offsetWidth={kept}>
+        {end}<small>{qualifier}</small>
+      </span>
     </span>{:else}<span class="clip">{start}</span>{/if}
 </span>

@@ -8,7 +8,8 @@
 
   interface Props extends HTMLAttributes<HTMLDivElement> {
     count: number;
-    rowHeight: number;
+    /** In pixels. The theme has a rule for each. */
+    rowHeight: 18 | 26 | 28 | 30 | 48;
     row: Snippet<[number]>;
     /** One row that stays at the top. */
     header?: Snippet;
@@ -63,7 +64,7 @@
 <div
   {...rest}
   class={['virtual', rest.class]}
-  style:--row="{rowHeight}px"
+  data-row={rowHeight}
   bind:this={element}
   bind:clientHeight={height}
   onscroll={(event) => {

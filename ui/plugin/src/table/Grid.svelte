@@ -33,7 +33,7 @@
   }
 
   /** In pixels, as the styles have them. */
-  const [ROW, INDENT, PADDING, SCROLLBAR, SWATCH, ARROW] = [28, 8, 16, 10, 10, 14];
+  const [ROW, INDENT, PADDING, SCROLLBAR, SWATCH, ARROW] = [28, 8, 16, 10, 10, 14] as const;
   const LIKE_VI: Record<string, string> = { j: 'ArrowDown', k: 'ArrowUp' };
   let { table, label, usage, onopen, onaside, onmenu, onheadingmenu }: Props = $props();
   const { listing, selection } = untrack(() => table);
@@ -218,7 +218,6 @@
     min-height: 0;
   }
   .grid :global([role='row']) {
-    --shade: transparent;
     display: grid;
     /* With a row that is sized by its cells, each is laid out twice. */
     grid-template-rows: var(--row);
@@ -238,14 +237,11 @@
   .grid :global(.virtual:focus-visible) {
     outline: none;
   }
-  .grid .row {
-    background: var(--shade);
-  }
   .grid .row:hover {
-    --shade: var(--hover);
+    background: var(--hover);
   }
   .grid .row[aria-selected='true'] {
-    --shade: var(--chosen);
+    background: var(--chosen);
   }
   .grid:focus-within .cursor,
   .scrolled:focus-within .cursor .name {
@@ -258,7 +254,13 @@
     position: sticky;
     left: 0;
     z-index: 1;
-    background: linear-gradient(var(--shade), var(--shade)) var(--bg);
+    background: var(--bg);
+  }
+  .scrolls .row:hover > .name {
+    background-image: linear-gradient(var(--hover), var(--hover));
+  }
+  .scrolls .row[aria-selected='true'] > .name {
+    background-image: linear-gradient(var(--chosen), var(--chosen));
   }
   .scrolled :global([role='row'] > .name) {
     border-right: 1px solid var(--line);
