@@ -14,10 +14,10 @@
   import { widthOf } from '../shared/measure.js';
   import VirtualList from '../shared/VirtualList.svelte';
   import type { Table } from './table.svelte.js';
+  import { drawCells, type Cell } from './cells.js';
   import { textOf, type Column } from './columns.js';
   import { beyond, fit } from './fit.js';
   import Headings, { type HeadingMenu } from './Headings.svelte';
-  import Shortened from './Shortened.svelte';
 
   interface Props {
     table: Table;
@@ -49,8 +49,8 @@
   const longest = new Map<string, number>();
   function naturalWidth(column: Column): number {
     const extra = column.id === '@context' ? SWATCH : 0;
-    const texts = (frame?.rows ?? []).map((row) => widthOf(textOf(row, column)) + extra);
-    const most = Math.max(longest.get(column.id) ?? widthOf('00d00h'), widthOf(column.title) + ARROW, ...texts);
+    const widths = (frame?.rows ?? []).map((row) => widthOf(textOf(row, column)) + extra);
+    const most = Math.max(longest.get(column.id) ?? widthOf('00d00h'), widthOf(column.title) + ARROW, ...widths);
     longest.set(column.id, most);
     return most + PADDING;
   }
@@ -140,9 +140,17 @@
 
   // While the status is out of sight, the name shows trouble in its place.
   const isStatusUnseen = $derived(unseen.some(({ toned }) => toned));
-  function classOf({ stale, tone }: Row, { toned, isName }: Column) {
-    const isToned = !stale && (toned || (isName && isStatusUnseen && (tone === 'bad' || tone === 'warning')));
-    return `clip ${isToned ? tone : ''} ${isName ? 'name' : ''}`;
+  const contextAt = $derived(columns.findIndex(({ id }) => id === '@context'));
+  const texts = $derived(columns.filter((_, at) => at !== contextAt));
+
+  function cellsOf(row: Row): Cell[] {
+    const isTroubled = isStatusUnseen && (row.tone === 'bad' || row.tone === 'warning');
+    return texts.map((column) => {
+      const [text, { toned, isName, natural, width }] = [textOf(row, column, now), column];
+      const tone = !row.stale && (toned || (isName && isTroubled)) ? row.tone : '';
+      const isCut = natural > width && widthOf(text) > width - PADDING;
+      return { text, className: `clip ${tone} ${isName ? 'name' : ''}`, room: isCut ? width - PADDING : undefined };
+    });
   }
 </script>
 
@@ -177,22 +185,9 @@
         onclick={(event) => row && onclick(event, row, index)}
         onauxclick={(event) => row && event.button === 1 && onaside(row)}
         oncontextmenu={(event) => row && oncontextmenu(event, row, index)}
+        {@attach (element) => drawCells(element, row ? cellsOf(row) : [], contextAt)}
       >
-        {#if row}
-          {#each columns as column (column.id)}
-            {const text = $derived(textOf(row, column, now))}
-            {#if column.id === '@context'}
-              <div role="gridcell" class="bar"><ContextName id={row.context} /></div>
-            {:else if column.natural > column.width && widthOf(text) > column.width - PADDING}
-              <div role="gridcell" class={classOf(row, column)} title={text}>
-                <!-- A sentence is read from its start. -->
-                {#if text.includes(' ')}{text}{:else}<Shortened {text} room={column.width - PADDING} />{/if}
-              </div>
-            {:else}
-              <div role="gridcell" class={classOf(row, column)}>{text}</div>
-            {/if}
-          {/each}
-        {/if}
+        {#if row && contextAt >= 0}<div role="gridcell" class="bar"><ContextName id={row.context} /></div>{/if}
       </div>
     {/snippet}
   </VirtualList>
@@ -231,6 +226,13 @@
     min-width: 0;
     padding: 0 var(--s2);
   }
+  .row :global(.start) {
+    display: inline-block;
+    overflow: hidden;
+    text-overflow: ellipsis;
+    vertical-align: top;
+    white-space: pre;
+  }
   .grid :global(.virtual > *) {
     min-width: min-content;
   }
@@ -244,7 +246,7 @@
     background: var(--chosen);
   }
   .grid:focus-within .cursor,
-  .scrolled:focus-within .cursor .name {
+  .scrolled:focus-within .cursor :global(.name) {
     box-shadow: inset 3px 0 var(--accent);
   }
   .grid:focus-within :global(.head) {
@@ -256,10 +258,10 @@
     z-index: 1;
     background: var(--bg);
   }
-  .scrolls .row:hover > .name {
+  .scrolls .row:hover > :global(.name) {
     background-image: linear-gradient(var(--hover), var(--hover));
   }
-  .scrolls .row[aria-selected='true'] > .name {
+  .scrolls .row[aria-selected='true'] > :global(.name) {
     background-image: linear-gradient(var(--chosen), var(--chosen));
   }
   .scrolled :global([role='row'] > .name) {
