@@ -36,7 +36,8 @@
   }
 </script>
 
-<ul class="bar" aria-label="Contexts in this view" bind:clientWidth={room}>
+<!-- Binding `clientWidth` would lay the page out before its table is there. -->
+<ul class="bar" aria-label="Contexts in this view" bind:contentRect={null, ({ width }) => (room = width)}>
   {#if fits}
     {#each contexts as id (id)}
       {const status = $derived(statuses.get(id))}

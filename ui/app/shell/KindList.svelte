@@ -68,10 +68,11 @@
     {const open = $derived(toggled[group.name] ?? (OPEN_AT_FIRST.includes(group.name) || group.kinds.some(isCurrent)))}
     {@render heading(group.name, open)}
     {#each open ? group.kinds : [] as kind (kind.resource)}
+      {const current = $derived(isCurrent(kind))}
       <button
         class="quiet kind"
         title={kind.resource}
-        aria-current={isCurrent(kind) && 'page'}
+        aria-current={current && 'page'}
         {...leadsTo(kindLabel(kind), (tab) => tab.openKind(kind))}
       >
         <span class="clip">{kindLabel(kind)}</span>

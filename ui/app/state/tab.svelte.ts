@@ -31,7 +31,9 @@ export class Tab {
     return this.visit.place;
   }
 
-  readonly kinds = $derived(kinds.of(this.place.contexts));
+  // A step to another kind keeps this list, and so the sidebar.
+  readonly #contexts = $derived(this.place.contexts);
+  readonly kinds = $derived(kinds.of(this.#contexts));
   readonly title = $derived.by(() => {
     const [{ insight }, kind] = [this.visit, kinds.label(this.place.resource)];
     return insight === 'drift' ? `Drift of ${kind}` : insight ? PAGES[insight] : kind;
