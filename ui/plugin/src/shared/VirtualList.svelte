@@ -27,7 +27,8 @@
   const first = $derived(Math.floor(top / rowHeight));
   const visible = $derived(Math.max(1, Math.ceil(roomIn(height) / rowHeight) + 1));
   const start = $derived(Math.max(0, Math.min(first, count - visible) - OVERSCAN));
-  const length = $derived(Math.min(count, first + visible + OVERSCAN) - start);
+  // Most lists are never scrolled, and are on screen sooner without spare rows.
+  const length = $derived(Math.min(count, first + visible + (top ? OVERSCAN : 0)) - start);
 
   $effect(() => onrange?.(first, visible));
 
