@@ -49,6 +49,19 @@ fn the_filter_and_the_sort_go_by_the_name_that_is_shown() {
 }
 
 #[test]
+fn space_ticks_a_context_that_a_search_has_found_and_its_ring_goes_with_the_focus() {
+    let cluster = Cluster::start();
+    let (_home, window) = thirty(&cluster);
+    window.click("nav input[type=search]", "");
+    window.type_text("search-staging eu");
+    window.press(&[DOWN]);
+    window.press(&[" "]);
+    window.sees("[aria-label='Ticked contexts'] li", "search-staging · eu-west-1");
+    window.click("[name=filter]", "");
+    wait_equal(|| window.run("return getComputedStyle(all('nav .active')[0]).boxShadow"), "none");
+}
+
+#[test]
 fn groups_are_ticked_at_once_saved_and_stay_in_sight() {
     let cluster = Cluster::start();
     let (home, window) = thirty(&cluster);

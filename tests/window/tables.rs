@@ -40,6 +40,33 @@ fn columns_are_resized_hidden_reordered_and_remembered() {
 }
 
 #[test]
+fn the_name_shows_trouble_while_the_status_is_scrolled_under_it() {
+    let cluster = Cluster::start();
+    cluster.api.create(pod("shop", "web", 1, Health::Crashing));
+    let (_home, window) = on_cluster(&cluster, &[]);
+    window.resize(900, 600);
+    window.click("header button", "Wide");
+    window.sees("[role=columnheader]", "Node");
+    window.drag("[role=separator]", "Width of Restarts", 200, 0);
+    let troubled = || window.texts("[role=gridcell].name.bad").len();
+    window.run("all('[role=grid]')[0].scrollLeft = 0");
+    wait_equal(troubled, 0);
+    window.run("all('[role=grid]')[0].scrollLeft = 1e6");
+    wait_equal(troubled, 1);
+}
+
+#[test]
+fn show_all_gives_the_keys_back_to_the_table() {
+    let cluster = Cluster::start();
+    cluster.api.create(bare_pod("shop", "web"));
+    let (_home, window) = on_cluster(&cluster, &[]);
+    window.fill("[name=filter]", "no such");
+    window.click("button", "Show all Pods");
+    window.sees(ROWS, "web");
+    focus_is_in(&window, "[role=grid]");
+}
+
+#[test]
 fn a_label_becomes_a_column_that_sorts_and_filters() {
     let cluster = Cluster::start();
     for (name, version) in [("a", json!("1.10")), ("b", Json::Null), ("c", json!("1.9"))] {

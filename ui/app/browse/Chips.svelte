@@ -18,6 +18,7 @@
   const { contexts } = tab.place;
   const statuses = $derived(statusByContext(sources));
   let room = $state(innerWidth);
+  const measure = (box?: DOMRectReadOnly | null) => (room = box?.width ?? room);
   const fits = $derived(
     contexts.length < 2 || contexts.reduce((sum, id) => sum + widthOf(live.name(id)) + FRAME, 0) <= room,
   );
@@ -37,7 +38,7 @@
 </script>
 
 <!-- Binding `clientWidth` would lay the page out before its table is there. -->
-<ul class="bar" aria-label="Contexts in this view" bind:contentRect={null, ({ width }) => (room = width)}>
+<ul class="bar" aria-label="Contexts in this view" bind:contentRect={null, measure}>
   {#if fits}
     {#each contexts as id (id)}
       {const status = $derived(statuses.get(id))}

@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { SourceStatus } from 'tauri-plugin-kubetend-api';
   import { age } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { focus } from '../shell/focus.js';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
 
@@ -15,6 +16,7 @@
 
   function clearFilters() {
     [visit.filter, visit.selector, visit.problemsOnly] = ['', '', false];
+    focus('table');
   }
 </script>
 

@@ -63,7 +63,7 @@
         <button class="quiet small" aria-label="Close details" onclick={close}><Icon name="close" /></button>
       </div>
     </div>
-    <div class="bar muted">
+    <div class="place bar wrap muted">
       <ContextName id={context} /><span class="clip">
         {[namespace, shown?.kind]
           .filter(Boolean)
@@ -140,8 +140,11 @@
   .buttons {
     display: flex;
   }
+  .place {
+    row-gap: 0;
+  }
   header .clip {
-    flex: 1 1 0;
+    flex: 1 1 6ch;
   }
   button.change {
     margin-left: auto;

@@ -16,15 +16,15 @@ const entranceOf = (name: string) =>
   usable(`[data-region="${name}"] [role="tabpanel"] :is([tabindex="0"], ${STREAMS})`) ??
   usable(`[data-region="${name}"] [role="tab"][aria-selected="true"]`);
 
-export function focus(name: Region | 'filter' | 'selector') {
+export function focus(name: Region | 'filter' | 'selector', options?: FocusOptions & { focusVisible: boolean }) {
   flushSync();
-  entranceOf(name)?.focus();
+  entranceOf(name)?.focus(options);
 }
 
 export function focusNext(by: number) {
   const present = REGIONS.filter(entranceOf);
   const next = present.at((present.indexOf(shell.region) + by) % present.length);
-  if (next) focus(next);
+  if (next) focus(next, { focusVisible: true });
 }
 
 /** A new view leaves the focus with someone who is working down the sidebar, or along the tabs, by keyboard. */

@@ -13,22 +13,24 @@
   const { dock } = getWorkspace();
   // The terminal follows a rename itself, and another context would open a new shell.
   const { context, namespace, name, container, attach } = untrack(() => ({ ...panel.pod, ...panel.first }));
-  let terminal: KubetendTerminal;
+  let terminal = $state.raw<KubetendTerminal>();
   let debugged = $state.raw<ElementEvents['kubetend-debug']>();
+  /** Where Reconnect would go. */
+  const id = $derived({ context: terminal?.request?.context ?? context, namespace, name });
 
   $effect(() => {
-    if (dock.shows(panel)) untrack(() => terminal.focus());
+    if (dock.shows(panel)) untrack(() => terminal?.focus());
   });
 
   /** A shell that is in use is not taken away, so another container gets a tab of its own. */
   function choose(event: CustomEvent<string>) {
     if (panel.hasEnded) return;
     event.preventDefault();
-    dock.show(new ShellPanel(panel.pod, { container: event.detail, attach }));
+    dock.show(new ShellPanel(id, { container: event.detail, attach }));
   }
 
   function openFiles() {
-    shell.openAbout('files', { resource: 'pods', id: panel.pod, container: terminal.request?.container ?? undefined });
+    shell.openAbout('files', { resource: 'pods', id, container: terminal?.request?.container ?? undefined });
   }
 </script>
 
@@ -44,17 +46,17 @@
   onkubetend-container={choose}
   onkubetend-debug={({ detail }) => (debugged = detail)}
 >
-  <div slot="title"><Subject context={panel.pod.context} {namespace} /></div>
+  <div slot="title"><Subject context={id.context} {namespace} /></div>
   {#if live.may('copy_from_pod')}
-    <button slot="tools" disabled={!live.byId.has(panel.pod.context)} onclick={openFiles}>Files…</button>
+    <button slot="tools" disabled={!live.byId.has(id.context)} onclick={openFiles}>Files…</button>
   {/if}
 </kubetend-terminal>
 {#if debugged}
   <DebugDialog
-    id={panel.pod}
+    {id}
     uid={debugged.uid}
     container={debugged.container}
-    onadded={(container) => terminal.reconnect({ container, attach: true })}
+    onadded={(container) => terminal?.reconnect({ container, attach: true })}
     onclose={() => (debugged = undefined)}
   />
 {/if}

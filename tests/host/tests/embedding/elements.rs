@@ -234,8 +234,8 @@ fn an_element_that_leaves_the_page_hangs_up_and_one_that_is_moved_does_not() {
     hears(&window, "terminal exit", json!({ "exitCode": 3 }));
     window.click("button", "Reconnect");
     wait_equal(|| cluster.open_streams(), 1);
-    window.run("document.querySelector('kubetend-terminal').remove()");
-    wait_equal(|| cluster.open_streams(), 0);
+    window.run("const it = document.querySelector('kubetend-terminal'); it.remove(); await Promise.race([it.reconnect(), new Promise(requestAnimationFrame)])");
+    wait_equal(|| (cluster.open_streams(), terminals()), (0, json!([])));
 }
 
 #[test]

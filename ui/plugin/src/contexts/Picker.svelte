@@ -26,7 +26,8 @@
 
   function onkeydown(event: KeyboardEvent) {
     const inField = event.target instanceof HTMLInputElement;
-    if (inField && [' ', 'Home', 'End'].includes(event.key)) return;
+    // A space is text, until the arrows have gone to a context.
+    if (inField && (['Home', 'End'].includes(event.key) || (event.key === ' ' && active === undefined))) return;
     // Typing in the list is a search.
     if (!inField && field && /^[\w/]$/.test(event.key) && !event.ctrlKey && !event.metaKey && !event.altKey) {
       event.stopPropagation();
@@ -150,7 +151,7 @@
     background: var(--chosen);
   }
   input:focus-visible ~ .list .active,
-  .list:has(:global(:focus-visible)) .active {
+  .list:focus-within .active {
     box-shadow: inset 0 0 0 1px var(--accent);
   }
   .star :global(.icon) {

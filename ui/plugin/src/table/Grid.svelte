@@ -139,7 +139,12 @@
   }
 
   // While the status is out of sight, the name shows trouble in its place.
-  const isStatusUnseen = $derived(unseen.some(({ toned }) => toned));
+  const isStatusUnseen = $derived.by(() => {
+    const status = columns.find(({ toned }) => toned);
+    // What is scrolled to the left goes under the name.
+    const covered = left && left + (columns.find(({ isName }) => isName)?.width ?? 0) + PADDING;
+    return !!status && (unseen.includes(status) || !beyond(columns, covered).includes(status));
+  });
   const contextAt = $derived(columns.findIndex(({ id }) => id === '@context'));
   const texts = $derived(columns.filter((_, at) => at !== contextAt));
 

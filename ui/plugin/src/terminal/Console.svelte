@@ -33,6 +33,7 @@
     call = new Call(screen, first, openTerminal);
     return () => {
       call?.hangUp();
+      call = undefined;
       unmount();
     };
   });
@@ -48,7 +49,9 @@
   async function reconnect({ container, attach }: Process = call?.request ?? first) {
     if (holds.has(context)) holds.release(context);
     await screen.startAnew();
-    call?.hangUp();
+    // It may have left the page meanwhile.
+    if (!call) return;
+    call.hangUp();
     call = new Call(
       screen,
       { ...first, context, container, attach, command: attach ? null : first.command },

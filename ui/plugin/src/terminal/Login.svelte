@@ -26,6 +26,7 @@
     call = new Call(screen, { context }, openLogin);
     return () => {
       call?.hangUp();
+      call = undefined;
       unmount();
     };
   });
@@ -47,8 +48,10 @@
   }
 
   async function run() {
-    call?.hangUp();
     await screen.startAnew();
+    // It may have left the page meanwhile.
+    if (!call) return;
+    call.hangUp();
     call = new Call(screen, { context }, openLogin);
     screen.terminal.focus();
   }
