@@ -44,10 +44,10 @@ fn the_name_shows_trouble_while_the_status_is_scrolled_under_it() {
     let cluster = Cluster::start();
     cluster.api.create(pod("shop", "web", 1, Health::Crashing));
     let (_home, window) = on_cluster(&cluster, &[]);
+    window.drag("[role=separator]", "Width of Restarts", 200, 0);
     window.resize(900, 600);
     window.click("header button", "Wide");
     window.sees("[role=columnheader]", "Node");
-    window.drag("[role=separator]", "Width of Restarts", 200, 0);
     let troubled = || window.texts("[role=gridcell].name.bad").len();
     window.run("all('[role=grid]')[0].scrollLeft = 0");
     wait_equal(troubled, 0);
