@@ -54,15 +54,22 @@ fn two_clusters_are_one_log_in_order_of_time_and_one_can_leave() {
 
 #[test]
 fn the_kubelets_word_on_a_removed_container_is_a_note() {
-    let (cluster, kubelet) = with_pods(1);
-    kubelet.print(&log_of(0), "unable to retrieve container logs for my own reasons");
+    let regrets = [
+        "unable to retrieve container logs for containerd://4f55",
+        "failed to try resolving symlinks in path \"/var/log/pods/web/0.log\": no such file or directory",
+    ];
+    let (cluster, kubelet) = with_pods(2);
     let (_home, app) = App::on(&[cluster.context("a")]);
     let logs = app.logs(web(&["a"]));
-    app.frame(&logs, |frame| frame.total == 1);
-    kubelet.remove(&log_of(0));
-    let frame = app.frame(&logs, |frame| frame.total > 1);
-    assert_eq!(texts(&frame)[1], "unable to retrieve container logs for containerd://4f55");
-    assert_eq!((frame.lines[0].is_note, frame.lines[1].is_note), (false, true));
+    for (pod, regret) in regrets.into_iter().enumerate() {
+        kubelet.print(&log_of(pod), regret);
+    }
+    app.frame(&logs, |frame| frame.total == 2);
+    for (pod, regret) in regrets.into_iter().enumerate() {
+        kubelet.remove(&log_of(pod), regret);
+        let has = |frame: &LogFrame, is_note| frame.lines.iter().any(|it| it.text == regret && it.is_note == is_note);
+        assert!(has(&app.frame(&logs, |frame| has(frame, true)), false));
+    }
 }
 
 #[test]

@@ -20,7 +20,8 @@ use crate::{Api, Exchange, Script, toys, workloads};
 struct Log {
     lines: Vec<(Timestamp, String)>,
     ended: bool,
-    removed: bool,
+    /// What is sent in place of a log that has been removed.
+    regret: Option<String>,
 }
 
 #[derive(Default)]
@@ -71,10 +72,10 @@ impl Kubelet {
     }
 
     /// As when the runtime has removed the container, and the pod's status does not say so yet.
-    pub fn remove(&self, log: &str) {
+    pub fn remove(&self, log: &str, regret: &str) {
         let mut logs = self.state.logs.lock();
         let log = logs.entry(log.to_owned()).or_default();
-        (log.ended, log.removed) = (true, true);
+        (log.ended, log.regret) = (true, Some(regret.to_owned()));
     }
 
     /// As when a log that has ended goes on.
@@ -106,8 +107,9 @@ fn serve(state: &State, exchange: &mut Exchange) -> std::io::Result<()> {
     if key.ends_with("/previous") && !state.logs.lock().contains_key(&key) {
         return exchange.reply(400, "", b"previous terminated container not found");
     }
-    if state.logs.lock().get(&key).is_some_and(|log| log.removed) {
-        return exchange.reply(200, "", b"unable to retrieve container logs for containerd://4f55");
+    let regret = state.logs.lock().get(&key).and_then(|log| log.regret.clone());
+    if let Some(regret) = regret {
+        return exchange.reply(200, "", regret.as_bytes());
     }
     let since = exchange.query("sinceTime").map(|time| time.replace("%3A", ":").parse::<Timestamp>().unwrap());
     let tail = exchange.query("tailLines").map_or(usize::MAX, |tail| tail.parse().unwrap());

@@ -31,8 +31,9 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 /// Lines that come later than this are new ones, and say nothing of how long the log was.
 const BACKLOG_WITHIN: Duration = Duration::from_secs(30);
 const SECOND: i64 = 1_000_000_000;
-/// The kubelet sends this as the log, with status 200 and no time, once the runtime has removed the container.
-const KUBELETS_REGRET: &str = "unable to retrieve container logs for ";
+/// How the kubelet's own errors begin. It sends them as the log, with status 200 and no time, as once the container or
+/// its file has been removed.
+const KUBELETS_REGRETS: [&str; 3] = ["unable to retrieve container logs for ", "failed to ", "rpc error: "];
 
 /// What the pod says of the container. Its sender is dropped when the pod is gone.
 #[derive(Clone, PartialEq)]
@@ -176,7 +177,7 @@ impl Follower {
             let (text, strokes) =
                 pen.paint(if time.is_some() { line.split_once(' ').unwrap_or_default().1 } else { line });
             let time = if bookmark.start.is_some() { bookmark.time } else { nanoseconds(Timestamp::now()) };
-            NewLine { time, text, strokes, is_note: line.starts_with(KUBELETS_REGRET) }
+            NewLine { time, text, strokes, is_note: KUBELETS_REGRETS.iter().any(|words| line.starts_with(words)) }
         };
         let lines: Vec<_> = lines.iter().map(new).collect();
         let first = lines.first().map(|line| line.time);
