@@ -66,8 +66,8 @@ fn flood(window: &Window) {
     window.press(&[ENTER]);
     window.sees(SCREEN, "y y y");
     let gaps = FrameGaps::watch(window);
-    let memory = [(); 3].map(|()| {
-        rest(10.0);
+    let memory = [(); 6].map(|()| {
+        rest(15.0);
         format!("{:.0}", pss(window.pid))
     });
     let gap = gaps.longest();
@@ -75,6 +75,6 @@ fn flood(window: &Window) {
         window.press(&[CONTROL, "c"]);
         window.sees(SCREEN, "#");
     });
-    println!("With yes, the whole app every 10 s, MiB: {}; Ctrl-C to the prompt: {stop:.0} ms", memory.join(", "));
+    println!("With yes, the whole app every 15 s, MiB: {}; Ctrl-C to the prompt: {stop:.0} ms", memory.join(", "));
     verdict("longest gap between frames, ms", gap, 100.0);
 }
