@@ -17,32 +17,38 @@ pub fn run(apps: [&str; 2], wanted: impl Fn(&str) -> bool) {
     if wanted("lifecycle") {
         apps.into_iter().for_each(|app| lifecycle::run(app, &Cluster::start()));
     }
-    if !wanted("small") && !wanted("large") {
+    if !["caches", "small", "large"].into_iter().any(&wanted) {
         return;
     }
     let cluster = Cluster::start();
     let both = apps.map(|app| Scale::new(app, &cluster));
     fill::grow(&cluster, 0, 10_000);
+    if wanted("caches") {
+        caches(&both, 10_000, 3);
+    }
     if wanted("small") {
-        lists(&both, 10_000, 9);
+        lists(&both, 9);
         compare(["Back to a cached view, ms"], 3, &both, |it| [it.back_to_cached()]);
     }
     if wanted("large") {
         fill::grow(&cluster, 10_000, 100_000);
-        lists(&both, 100_000, 3);
+        lists(&both, 3);
+        caches(&both, 100_000, 1);
         compare(["Filter keystroke, ms", "Sort, ms"], 2, &both, |it| arrange::on_screen(&it.pod_window()));
     }
 }
 
-fn lists(both: &[Scale<'_>; 2], pods: usize, rounds: usize) {
+fn lists(both: &[Scale<'_>; 2], rounds: usize) {
     compare(["Launch to first rows, ms"], 2 * rounds + 1, both, |it| [vec![it.launch()]]);
     compare(["Whole app, MiB"], 3, both, |it| [vec![it.memory()]]);
     let windows = both.each_ref().map(Scale::idle_window);
     compare(["Request to complete table, ms"], rounds, &windows, |window| [vec![fill_and_stop(window)]]);
-    drop(windows);
+}
+
+fn caches(both: &[Scale<'_>; 2], pods: usize, rounds: usize) {
     for shape in ["table", "objects"] {
         let names = [format!("Backend, shape {shape}, bytes each"), "Of those, kept after the stop".into()];
-        compare(names.each_ref().map(String::as_str), 1, both, |it| {
+        compare(names.each_ref().map(String::as_str), rounds, both, |it| {
             let [added, _, kept] = it.cache(shape);
             [added, kept].map(|bytes| vec![bytes / pods as f64])
         });
