@@ -4,8 +4,11 @@
 
 use std::{
     sync::atomic::{AtomicBool, Ordering},
+    thread::{self, JoinHandle},
     time::Duration,
 };
+
+use tokio::runtime::Handle;
 
 static TUNED: AtomicBool = AtomicBool::new(false);
 
@@ -21,6 +24,18 @@ pub fn tune() {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
         libc::mallopt(libc::M_MXFAST, 0);
     }
+}
+
+/// Drops something large on a thread that then ends. For as long as a thread lives, glibc keeps a few blocks of each
+/// size that it has freed, and each of those holds its page.
+pub async fn free(large: impl Send + 'static) {
+    let runtime = Handle::current();
+    let free = move || {
+        let _runtime = runtime.enter();
+        drop(large);
+    };
+    tokio::task::spawn_blocking(|| thread::Builder::new().spawn(free).map(JoinHandle::join)).await.ok();
+    release_soon();
 }
 
 /// Leaves subscribers a moment to let go of the same rows first.

@@ -138,8 +138,7 @@ impl Registry {
                 cluster.flush().await;
             }
             if jobs.iter().map(|(_, leftovers)| leftovers.bytes).sum::<usize>() > WORTH_RELEASING {
-                tokio::task::spawn_blocking(move || drop(jobs)).await.ok();
-                memory::release_soon();
+                memory::free(jobs).await;
             }
         };
         self.closing.spawn_on(work, &self.runtime)
