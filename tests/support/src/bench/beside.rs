@@ -34,7 +34,7 @@ pub fn run(apps: [&str; 2], wanted: impl Fn(&str) -> bool) {
         fill::grow(&cluster, 10_000, 100_000);
         lists(&both, 3);
         caches(&both, 100_000, 1);
-        compare(["Filter keystroke, ms", "Sort, ms"], 2, &both, |it| arrange::on_screen(&it.pod_window()));
+        compare(["Filter keystroke, ms", "Sort, ms"], 2, &both, |it| arrange::on_screen(&it.pod_window(), "100,000"));
     }
 }
 

@@ -45,7 +45,7 @@ fn main() {
     if wanted("wander") {
         wander::run(&app, &Cluster::start());
     }
-    if ["small", "problems", "far", "large"].into_iter().any(wanted) {
+    if ["small", "problems", "far", "large", "arrange"].into_iter().any(wanted) {
         let cluster = Cluster::start();
         let bench = scale::Scale::new(&app, &cluster);
         let json_bytes = fill::grow(&cluster, 0, 10_000);
@@ -58,8 +58,15 @@ fn main() {
         if wanted("far") {
             far::run(&app, &cluster);
         }
+        if !wanted("large") && !wanted("arrange") {
+            return;
+        }
+        let json_bytes = fill::grow(&cluster, 10_000, 100_000);
         if wanted("large") {
-            bench.large(fill::grow(&cluster, 10_000, 100_000));
+            bench.large(json_bytes);
+        }
+        if wanted("arrange") {
+            arrange::run(&bench);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use kubetend_testkit::*;
 
-use crate::{arrange, fill, measure::*, rivals};
+use crate::{fill, measure::*, rivals};
 
 pub struct Scale<'a> {
     app: &'a str,
@@ -84,7 +84,6 @@ impl<'a> Scale<'a> {
         println!("Request to complete table, ms: Kubetend {ours}, plain download {plain}");
         drop(window);
         self.backend_memory(100_000, json_bytes);
-        arrange::run(&self.pod_window());
     }
 
     pub fn launch(&self) -> f64 {
@@ -105,8 +104,7 @@ impl<'a> Scale<'a> {
             config["contexts"][at]["context"]["namespace"] = json!(name);
         }
         home.write("config", config.to_string());
-        let view = json!({ "contexts": names, "resource": "pods", "namespaced": true, "namespaces": null });
-        home.write("state/settings.json", json!({ "version": 1, "preferences": { "view": view } }).to_string());
+        open_on_pods(&home, json!(names), Json::Null);
         (home, names.len() as i64)
     }
 
@@ -130,6 +128,11 @@ impl<'a> Scale<'a> {
 
     pub fn pod_window(&self) -> Window {
         Window::open(self.app, &self.home, &["--context", "bench"])
+    }
+
+    pub fn namespaces_window(&self, namespaces: &[&str]) -> Window {
+        open_on_pods(&self.home, json!(["bench"]), json!(namespaces));
+        Window::open(self.app, &self.home, &["--state-dir", self.home.path("state").to_str().unwrap()])
     }
 
     /// A window that watches nothing.
@@ -197,6 +200,11 @@ impl<'a> Scale<'a> {
         rest(1.0);
         times
     }
+}
+
+fn open_on_pods(home: &Home, contexts: Json, namespaces: Json) {
+    let view = json!({ "contexts": contexts, "resource": "pods", "namespaced": true, "namespaces": namespaces });
+    home.write("state/settings.json", json!({ "version": 1, "preferences": { "view": view } }).to_string());
 }
 
 /// Milliseconds from the command to the event that says that the watcher is live.
