@@ -1,14 +1,20 @@
 //! Gives freed memory back to the system. glibc keeps it otherwise; other allocators do not.
 //!
-//! The allocator belongs to the whole process, so nothing here acts unless the host has asked for it.
+//! The allocator belongs to the whole process, so it is neither set nor trimmed unless the host has asked for that.
 
 use std::{
+    panic::resume_unwind,
     sync::atomic::{AtomicBool, Ordering},
-    thread::{self, JoinHandle},
+    thread,
     time::Duration,
 };
 
 use tokio::runtime::Handle;
+
+use crate::{
+    model::{Error, Result},
+    util::blocking,
+};
 
 static TUNED: AtomicBool = AtomicBool::new(false);
 
@@ -26,16 +32,19 @@ pub fn tune() {
     }
 }
 
-/// Drops something large on a thread that then ends. For as long as a thread lives, glibc keeps a few blocks of each
-/// size that it has freed, and each of those holds its page.
-pub async fn free(large: impl Send + 'static) {
+/// Runs work that frees a lot on a thread that then ends. For as long as a thread lives, glibc keeps a few blocks of
+/// each size that it has freed, and each of those holds its page.
+pub async fn on_own_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     let runtime = Handle::current();
-    let free = move || {
+    let work = move || {
         let _runtime = runtime.enter();
-        drop(large);
+        work()
     };
-    tokio::task::spawn_blocking(|| thread::Builder::new().spawn(free).map(JoinHandle::join)).await.ok();
-    release_soon();
+    blocking(|| {
+        let thread = thread::Builder::new().spawn(work).map_err(|_| Error::internal("starting a thread"))?;
+        thread.join().unwrap_or_else(|panic| resume_unwind(panic))
+    })
+    .await
 }
 
 /// Leaves subscribers a moment to let go of the same rows first.

@@ -138,7 +138,12 @@ impl Registry {
                 cluster.flush().await;
             }
             if jobs.iter().map(|(_, leftovers)| leftovers.bytes).sum::<usize>() > WORTH_RELEASING {
-                memory::free(jobs).await;
+                let free = move || {
+                    drop(jobs);
+                    Ok(())
+                };
+                memory::on_own_thread(free).await.ok();
+                memory::release_soon();
             }
         };
         self.closing.spawn_on(work, &self.runtime)

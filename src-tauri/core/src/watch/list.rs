@@ -19,7 +19,6 @@ use crate::{
     cluster::{Kind, RawPage},
     memory,
     model::{Detail, Error, ErrorCode, Result, Status, WatcherState},
-    util::blocking,
 };
 
 /// The first page is small, so that there are rows to show soon.
@@ -77,7 +76,7 @@ impl Pager {
             let store = async {
                 let mut worker = decoder.clone();
                 let page;
-                (page, decoder) = blocking(move || Ok((worker.page(&bytes)?, worker))).await?;
+                (page, decoder) = memory::on_own_thread(move || Ok((worker.page(&bytes)?, worker))).await?;
                 received += page.entries.len();
                 if let Some(cache) = &mut staged {
                     cache.extend(page.entries);
