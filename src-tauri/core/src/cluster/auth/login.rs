@@ -62,6 +62,8 @@ pub struct Login {
     state: Mutex<State>,
     timeout: Duration,
     prompt: watch::Sender<Option<LoginPrompt>>,
+    /// Held by the run that owns the prompt. Dropping a run takes time, and ends by hiding the prompt.
+    turn: tokio::sync::Mutex<()>,
     on_change: OnChange,
     pub retried: watch::Sender<()>,
 }
@@ -96,8 +98,8 @@ impl<F: FnMut()> Drop for Finally<F> {
 impl Login {
     pub fn new(issuer: Box<dyn Issuer>, timeout: Duration, on_change: OnChange) -> Arc<Self> {
         let state = State { latest: issuer.stored().map(|stored| Ok(Arc::new(stored))), ..State::default() };
-        let (prompt, retried) = Default::default();
-        Arc::new(Self { issuer, state: Mutex::new(state), timeout, prompt, on_change, retried })
+        let (prompt, turn, retried) = Default::default();
+        Arc::new(Self { issuer, state: Mutex::new(state), timeout, prompt, turn, on_change, retried })
     }
 
     pub fn name(&self) -> String {
@@ -211,6 +213,7 @@ impl Login {
     }
 
     async fn run_in_sight(&self) -> Result<Credential> {
+        let _turn = self.turn.lock().await;
         let set = |prompt| {
             self.prompt.send_replace(prompt);
             (self.on_change)();

@@ -1,6 +1,9 @@
 //! The timing of logins, on a paused clock.
 
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{
+    Barrier,
+    atomic::{AtomicUsize, Ordering::SeqCst},
+};
 
 use futures_util::future::{BoxFuture, join_all};
 use tokio::time::{sleep, timeout};
@@ -31,6 +34,36 @@ impl Issuer for Slow {
             show("Enter ABCD".into());
             sleep(10 * SECOND).await;
             Ok(Credential { expires_at: Some(now_ms() + self.life * 1000), ..Credential::bearer("token") })
+        })
+    }
+}
+
+/// Its first run takes until the second meeting at this barrier to be dropped, as ending a process takes time.
+struct Lingering(Mutex<Option<Arc<Barrier>>>);
+
+impl Drop for Lingering {
+    fn drop(&mut self) {
+        if let Some(barrier) = self.0.get_mut() {
+            barrier.wait();
+            barrier.wait();
+        }
+    }
+}
+
+impl Issuer for Lingering {
+    fn name(&self) -> String {
+        "lingering".into()
+    }
+
+    fn is_interactive(&self) -> bool {
+        true
+    }
+
+    fn issue<'a>(&'a self, show: &'a (dyn Fn(String) + Sync)) -> BoxFuture<'a, Result<Credential>> {
+        Box::pin(async move {
+            let _process = Self(Mutex::new(self.0.lock().take()));
+            show("Enter ABCD".into());
+            std::future::pending().await
         })
     }
 }
@@ -89,6 +122,26 @@ async fn a_run_is_listed_for_as_long_as_someone_waits() {
     assert_eq!((info.contexts, &*info.prompt.output), (vec!["prod".to_owned()], "Enter ABCD"));
     auth.cancel_waits();
     assert_eq!((waiting.await, login.info()), (Some(ErrorCode::Stopped), None));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_run_that_starts_while_the_last_is_ending_stays_listed() {
+    let barrier = Arc::new(Barrier::new(2));
+    let login = Login::new(Box::new(Lingering(Mutex::new(Some(barrier.clone())))), 300 * SECOND, Arc::new(|| {}));
+    let wait = |context: &'static str| {
+        let login = login.clone();
+        Box::pin(async move { login.credential(context, &Occasion::Asked).await.is_ok() })
+    };
+    let (mut first, mut second) = (wait("prod"), wait("staging"));
+    timeout(SECOND, &mut first).await.unwrap_err();
+    let ending = std::thread::spawn(|| drop(first));
+    barrier.wait();
+    timeout(SECOND, &mut second).await.unwrap_err();
+    barrier.wait();
+    ending.join().unwrap();
+    timeout(SECOND, &mut second).await.unwrap_err();
+    let listed = login.info().map(|info| (info.contexts, info.prompt.output));
+    assert_eq!(listed, Some((vec!["staging".to_owned()], "Enter ABCD".to_owned())));
 }
 
 #[tokio::test(start_paused = true)]
