@@ -32,15 +32,14 @@ impl World {
     /// Whatever says live has a watch open or a poll within its period, and whatever login runs is
     /// listed. Nothing is mended first: logins go on waiting, and nginx goes on refusing.
     pub fn check_what_is_shown(&mut self) {
-        let start = Instant::now();
+        let (start, mut untruths) = (Instant::now(), Vec::new());
         let (watchers, logins) = eventually(|| {
             let outcome = self.live_is_live().and_then(|watchers| Ok((watchers, self.logins_are_listed()?)));
-            assert!(
-                outcome.is_ok() || start.elapsed() < TRUTH_WITHIN,
-                "{}\n{}",
-                outcome.unwrap_err(),
-                self.app.story()
-            );
+            if let Err(untruth) = &outcome {
+                // The last may be a passing one, which hides the one that has lasted.
+                untruths.push(format!("after {:.1?}: {untruth}", start.elapsed()));
+                assert!(start.elapsed() < TRUTH_WITHIN, "{}\n{}", untruths.join("\n"), self.app.story());
+            }
             outcome
         });
         self.count("checks");
@@ -79,7 +78,8 @@ impl World {
                 None => open.get_mut(&whose).filter(|left| **left > 0).map(|left| *left -= 1).is_some(),
             };
             if !is_true || watcher.status.login.is_some() {
-                return Err(format!("the server does not agree that this is live: {watcher:?}"));
+                let WatcherInfo { id, request, status, .. } = watcher;
+                return Err(format!("the server does not agree that {id} of {user} is live: {request:?}, {status:?}"));
             }
         }
         drop(audit);
@@ -200,8 +200,9 @@ impl World {
         }
     }
 
-    /// With nothing running: the runtime's tasks, and the process's open files.
+    /// With nothing running: the runtime's tasks, and the process's open files that are not the stand-in kubelet's.
     pub fn usage(&self) -> (usize, usize) {
-        (self.app.runtime.metrics().num_alive_tasks(), fs::read_dir("/proc/self/fd").unwrap().count())
+        let files = fs::read_dir("/proc/self/fd").unwrap().count();
+        (self.app.runtime.metrics().num_alive_tasks(), files.saturating_sub(self.kubelet.sockets()))
     }
 }

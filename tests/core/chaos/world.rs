@@ -46,7 +46,7 @@ pub struct World {
     pub home: Home,
     plugin: Json,
     pub contexts: BTreeMap<&'static str, User>,
-    kubelet: Kubelet,
+    pub kubelet: Kubelet,
     pub terminals: Vec<Terminal>,
     pub logs: Vec<Logs>,
     /// The local port of every forward since things last settled.

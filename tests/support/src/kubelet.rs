@@ -33,7 +33,7 @@ struct State {
 
 pub struct Kubelet {
     state: Arc<State>,
-    _server: Script,
+    server: Script,
 }
 
 impl Kubelet {
@@ -59,7 +59,7 @@ impl Kubelet {
                 },
             }));
         }
-        Self { state, _server: server }
+        Self { state, server }
     }
 
     pub fn print(&self, log: &str, line: &str) {
@@ -86,6 +86,11 @@ impl Kubelet {
     /// How many requests are open.
     pub fn streams(&self) -> usize {
         self.state.streams.load(SeqCst)
+    }
+
+    /// The API server keeps one open after a request that has ended by itself.
+    pub fn sockets(&self) -> usize {
+        self.server.sockets()
     }
 }
 

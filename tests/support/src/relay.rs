@@ -25,21 +25,31 @@ pub enum Protocol {
 pub struct Listener {
     pub port: u16,
     closed: Arc<AtomicBool>,
+    open: Arc<AtomicUsize>,
 }
 
 impl Listener {
     pub fn start(serve: impl Fn(TcpStream) + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let this = Self { port: listener.local_addr().unwrap().port(), closed: Arc::default() };
-        let (closed, serve) = (this.closed.clone(), Arc::new(serve));
+        let this = Self { port: listener.local_addr().unwrap().port(), closed: Arc::default(), open: Arc::default() };
+        let (closed, open, serve) = (this.closed.clone(), this.open.clone(), Arc::new(serve));
         thread::spawn(move || {
             for stream in listener.incoming().flatten().take_while(|_| !closed.load(SeqCst)) {
                 let _ = stream.set_nodelay(true);
-                let serve = serve.clone();
-                thread::spawn(move || serve(stream));
+                let (serve, open) = (serve.clone(), open.clone());
+                open.fetch_add(1, SeqCst);
+                thread::spawn(move || {
+                    serve(stream);
+                    open.fetch_sub(1, SeqCst);
+                });
             }
         });
         this
+    }
+
+    /// How many connections it is serving.
+    pub fn open(&self) -> usize {
+        self.open.load(SeqCst)
     }
 }
 

@@ -61,6 +61,10 @@ impl Script {
         self.listener.port
     }
 
+    pub fn sockets(&self) -> usize {
+        self.listener.open()
+    }
+
     pub fn url(&self) -> String {
         format!("https://127.0.0.1:{}", self.port())
     }
