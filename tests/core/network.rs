@@ -76,7 +76,7 @@ fn the_environments_proxy_is_used_but_not_for_loopback_nor_over_proxy_url() {
     assert!(general.greetings()[0].starts_with("CONNECT cluster.invalid:1 "));
 }
 
-/// These take 35 to 40 s each, so they share one test.
+/// These take 20 to 40 s each, so they share one test.
 #[test]
 fn silence_is_noticed_and_a_quiet_watch_is_left_alone() {
     let (cluster, http1) = (Cluster::start(), Script::pods(one_pod));

@@ -21,8 +21,9 @@ use tokio_util::sync::CancellationToken;
 use super::socket::{Socket, Valve};
 use crate::model::{Error, ErrorCode};
 
-/// A quiet connection is given up after the sum of these two.
-const PING_INTERVAL: Duration = Duration::from_secs(20);
+/// A quiet connection is given up after the sum of these two. The first also bounds how long a watch
+/// that nginx has broken off passes for open: while another stream is open, it tells only when spoken to.
+const PING_INTERVAL: Duration = Duration::from_secs(5);
 const PING_TIMEOUT: Duration = Duration::from_secs(15);
 /// While a reply is overdue, pings are sent sooner and have less time: every request of the context
 /// would otherwise wait on a dead connection. They also make nginx send a head that it holds back.
@@ -219,13 +220,16 @@ mod tests {
     }
 
     #[tokio::test(start_paused = true)]
-    async fn a_quiet_connection_is_kept_and_a_silent_one_closed_after_35_seconds() {
+    async fn a_quiet_connection_is_pinged_every_5_seconds_and_a_silent_one_closed_after_20() {
         let (link, valve, silence) = connect().await;
-        sleep(Duration::from_secs(3601)).await;
+        for _ in 0..3601 {
+            sleep(Duration::from_secs(1)).await;
+            assert!(valve.heard().elapsed().as_secs() <= 5);
+        }
         assert_eq!((link.stream_limit(), valve.closed.is_cancelled()), (7, false));
         silence.cancel();
         valve.closed.cancelled().await;
-        assert_eq!((valve.heard().elapsed().as_secs(), valve.cause().unwrap().code), (35, ErrorCode::Timeout));
+        assert_eq!((valve.heard().elapsed().as_secs(), valve.cause().unwrap().code), (20, ErrorCode::Timeout));
     }
 
     #[tokio::test(start_paused = true)]
