@@ -39,8 +39,11 @@ impl Reloader {
     pub async fn reload(&self) {
         let (done, finished) = oneshot::channel();
         if self.requests.send(done).await.is_ok() {
-            // Being dropped is the answer.
-            finished.await.ok();
+            // Being dropped is the answer. A channel that is closing may keep it for as long as we are a sender.
+            tokio::select! {
+                _ = finished => {}
+                () = self.requests.closed() => {}
+            }
         }
     }
 

@@ -127,8 +127,11 @@ impl Http2 {
     pub async fn flush(&self) {
         let (done, flushed) = oneshot::channel();
         if self.flushes.send(done).is_ok() {
-            // Being dropped is the answer.
-            flushed.await.ok();
+            // Being dropped is the answer. A channel that is closing may keep it for as long as we are a sender.
+            tokio::select! {
+                _ = flushed => {}
+                () = self.flushes.closed() => {}
+            }
         }
     }
 }
@@ -193,6 +196,7 @@ impl Window {
 
 #[cfg(test)]
 mod tests {
+    use futures_util::FutureExt;
     use tokio::time::sleep;
 
     use super::*;
@@ -241,6 +245,23 @@ mod tests {
         let start = Instant::now();
         link.send(&request).await.unwrap().unwrap_err();
         assert_eq!(start.elapsed().as_secs(), 5);
+    }
+
+    #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+    async fn a_flush_returns_though_the_connection_ends_at_that_moment() {
+        for round in 0..5000 {
+            let (near, _far) = tokio::io::duplex(1 << 10);
+            let (link, drive) = Http2::open(Socket::new(Box::new(near), Permit::take().unwrap())).await.unwrap();
+            let ending = tokio::spawn(async { drop(drive) });
+            let mut flushes = Vec::new();
+            while !ending.is_finished() && flushes.len() < 100 {
+                let mut flush = Box::pin(link.flush());
+                flushes.extend((&mut flush).now_or_never().is_none().then_some(flush));
+            }
+            ending.await.unwrap();
+            let waits = |flush| tokio::task::unconstrained(flush).now_or_never().is_none();
+            assert!(!flushes.into_iter().any(waits), "in round {round}");
+        }
     }
 
     #[tokio::test(start_paused = true)]
