@@ -1,6 +1,9 @@
 //! Exec plugins, as real programs against a real API server.
 
-use std::time::Duration;
+use std::{
+    sync::atomic::{AtomicUsize, Ordering::SeqCst},
+    time::Duration,
+};
 
 use kubetend_core::*;
 use kubetend_testkit::{
@@ -192,6 +195,21 @@ fn neither_a_background_read_nor_an_idle_watcher_starts_a_login() {
     let _wanted = subscribe();
     app.reaches(&id, WatcherState::Live);
     assert!(runs(&home) > before);
+}
+
+#[test]
+fn a_watcher_goes_on_trying_while_each_token_expires_during_discovery() {
+    let (home, rounds) = (Home::default(), AtomicUsize::new(0));
+    let server = Script::start(move |exchange| {
+        if exchange.target == "/api" && rounds.fetch_add(1, SeqCst) < 3 {
+            exchange.pause(Duration::from_millis(2100))?;
+        }
+        if exchange.discovery()? { Ok(()) } else { one_pod(exchange) }
+    });
+    home.write_config(&[("a", server.entry(), home.short_lived_login())]);
+    let app = App::open(&home);
+    let id = app.start("a", "pods");
+    wait_equal(|| app.keys(&id).len(), 1);
 }
 
 #[test]

@@ -73,6 +73,11 @@ impl Session {
                 .join(|| Self { asker: Arc::new(Occasion::Background), ..self.clone() }.discover());
             match round.await {
                 Err(error) if error.code == ErrorCode::LoginNeeded && renewals.next().is_some() => {}
+                // A caller that may log in would wait for ever on `LoginNeeded`.
+                Err(error) if error.code == ErrorCode::LoginNeeded => {
+                    let message = "each new credential ran out before the server had listed its kinds";
+                    return Err(Error::new(ErrorCode::Timeout, message));
+                }
                 outcome => outcome?,
             }
         }
