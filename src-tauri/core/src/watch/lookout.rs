@@ -7,7 +7,7 @@ use tokio_util::sync::DropGuard;
 
 use super::{Delta, Feed, Watcher};
 use crate::{
-    model::WatchRequest,
+    model::{WatchRequest, WatcherState},
     registry::{Job, Journal, Run, Tether},
 };
 
@@ -42,5 +42,16 @@ impl Lookout {
     pub async fn next(&self) -> Delta {
         self.wake.notified().await;
         self.feed.take(false)
+    }
+
+    /// Passes over all that comes before it is live, and then gives everything.
+    pub async fn when_live(&self) -> Delta {
+        loop {
+            self.wake.notified().await;
+            let delta = self.feed.take(true);
+            if delta.status.state == WatcherState::Live {
+                return delta;
+            }
+        }
     }
 }

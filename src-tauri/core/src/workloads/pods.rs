@@ -1,6 +1,6 @@
 //! Keeps track of the pods that a target or a selector stands for.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, convert::Infallible, sync::Arc, time::Duration};
 
 use tokio::{sync::watch, time::sleep};
 
@@ -37,7 +37,8 @@ pub fn follow(tether: &Tether, vitals: &Arc<Vitals>, selection: Selection) -> wa
     let first =
         KnownPods { status: Status::new(WatcherState::Starting), pods: BTreeMap::new(), service_ports: Vec::new() };
     let (found, receiver) = watch::channel(first);
-    tether.scope.spawn(Follower { tether: tether.clone(), vitals: vitals.clone(), found }.repeat(selection));
+    let follower = Follower { tether: tether.clone(), vitals: vitals.clone(), found };
+    tether.scope.spawn(async move { match follower.repeat(|| follower.attempt(&selection)).await {} });
     receiver
 }
 
@@ -48,15 +49,16 @@ struct Follower {
 }
 
 impl Follower {
-    async fn repeat(mut self, selection: Selection) {
-        let mut policy = Policy::default();
+    async fn repeat<F: Future<Output = Result<()>>>(&self, attempt: impl Fn() -> F) -> Infallible {
+        let (mut policy, mut tether) = (Policy::default(), self.tether.clone());
         loop {
-            let Err(error) = self.attempt(&selection).await else { continue };
+            tether.catch_up();
+            let Err(error) = attempt().await else { continue };
             let Verdict { state, wait } = policy.judge(&error, None);
             self.found.send_modify(|found| found.status = Status::failed(state, error));
             tokio::select! {
                 () = sleep(wait.unwrap_or(LONGEST_WAIT).min(LONGEST_WAIT)) => {}
-                _ = self.tether.upset() => {}
+                _ = tether.upset() => {}
             }
         }
     }
@@ -66,20 +68,16 @@ impl Follower {
         let pods = WatchRequest::new(&self.tether.context, "pods");
         match selection {
             Selection::Labels { namespace, selector } => {
-                self.watch(WatchRequest { namespace: namespace.clone(), ..pods.label_selector(selector) }, false).await
+                self.watch(WatchRequest { namespace: namespace.clone(), ..pods.label_selector(selector) }).await
             }
-            Selection::Target { namespace, target } if target.is_pod() => {
-                self.watch(pods.namespace(namespace).field_selector(format!("metadata.name={}", target.name)), true)
-                    .await?;
-                self.poll(namespace, &target.name).await
-            }
+            Selection::Target { namespace, target } if target.is_pod() => self.one_pod(namespace, &target.name).await,
             Selection::Target { namespace, target } => {
                 let resolve =
                     || async move { target.resolve(&self.tether.session(self.vitals.clone())?, namespace).await };
                 let first = resolve().await?;
                 self.found.send_modify(|found| found.service_ports = first.ports.clone());
                 tokio::select! {
-                    outcome = self.watch(pods.namespace(namespace).label_selector(&first.selector), false) => outcome,
+                    outcome = self.watch(pods.namespace(namespace).label_selector(&first.selector)) => outcome,
                     outcome = until_other(&first, resolve), if target.is_service() => {
                         self.found.send_modify(|found| {
                             found.pods.clear();
@@ -92,37 +90,53 @@ impl Follower {
         }
     }
 
-    async fn watch(&self, request: WatchRequest, until_forbidden: bool) -> Result<()> {
+    async fn watch(&self, request: WatchRequest) -> Result<()> {
         let lookout = Lookout::start(&self.tether, request.checked()?);
         loop {
-            let Delta { reset, changes, status, .. } = lookout.next().await;
-            let is_blocked = status.state == WatcherState::Blocked;
-            if until_forbidden && is_blocked && status.error.as_ref().is_some_and(|it| it.code == ErrorCode::Forbidden)
-            {
-                return Ok(());
-            }
-            self.found.send_modify(|found| {
-                // A watcher that is refused drops its rows, which does not mean that the pods are gone.
-                if reset && !is_blocked {
-                    found.pods.clear();
-                }
-                for change in changes {
-                    if let Some(old) = change.old {
-                        found.pods.remove(old.key());
-                    }
-                    let Some(item) = change.new.map(|new| new.to_item()) else { continue };
-                    if let Some(pod) = item.object.and_then(|json| serde_json::from_str(json.get()).ok()) {
-                        found.pods.insert(item.key, Arc::new(pod));
-                    }
-                }
-                found.status = Status { poll_interval: None, ..status };
-            });
+            self.apply(lookout.next().await);
         }
     }
 
-    async fn poll(&self, namespace: &str, name: &str) -> Result<()> {
+    /// While a watch is forbidden, it reads the pod instead. The lookout goes on asking, and takes over when it may.
+    async fn one_pod(&self, namespace: &str, name: &str) -> Result<()> {
+        let request = WatchRequest::new(&self.tether.context, "pods").namespace(namespace);
+        let lookout = Lookout::start(&self.tether, request.field_selector(format!("metadata.name={name}")).checked()?);
         loop {
-            let session = self.tether.session(self.vitals.clone())?;
+            let delta = lookout.next().await;
+            let Status { state, error, .. } = &delta.status;
+            if *state == WatcherState::Blocked && error.as_ref().is_some_and(|it| it.code == ErrorCode::Forbidden) {
+                tokio::select! {
+                    everything = lookout.when_live() => self.apply(everything),
+                    never = self.repeat(|| self.poll(namespace, name)) => match never {},
+                }
+            } else {
+                self.apply(delta);
+            }
+        }
+    }
+
+    fn apply(&self, Delta { reset, changes, status, .. }: Delta) {
+        self.found.send_modify(|found| {
+            // A watcher that is refused drops its rows, which does not mean that the pods are gone.
+            if reset && status.state != WatcherState::Blocked {
+                found.pods.clear();
+            }
+            for change in changes {
+                if let Some(old) = change.old {
+                    found.pods.remove(old.key());
+                }
+                let Some(item) = change.new.map(|new| new.to_item()) else { continue };
+                if let Some(pod) = item.object.and_then(|json| serde_json::from_str(json.get()).ok()) {
+                    found.pods.insert(item.key, Arc::new(pod));
+                }
+            }
+            found.status = Status { poll_interval: None, ..status };
+        });
+    }
+
+    async fn poll(&self, namespace: &str, name: &str) -> Result<()> {
+        let mut session = self.tether.session(self.vitals.clone())?;
+        loop {
             let pod = match session.object(&pod_path(namespace, name)).await {
                 Err(error) if error.code == ErrorCode::NotFound => None,
                 pod => Some((format!("{namespace}/{name}"), Arc::new(pod?))),
@@ -131,6 +145,8 @@ impl Follower {
                 (found.pods, found.status) = (pod.into_iter().collect(), Status::new(WatcherState::Live))
             });
             sleep(POD_PERIOD).await;
+            // The credentials may be new. The last session keeps the socket until the next has it.
+            session = self.tether.session(self.vitals.clone())?;
         }
     }
 }
