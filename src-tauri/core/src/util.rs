@@ -44,6 +44,15 @@ pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send
     tokio::task::spawn_blocking(work).await.unwrap_or_else(|failure| Err(interrupted(&failure)))
 }
 
+/// Waits for a loop to drop the request that it was sent, which is its answer, or for its channel to close.
+/// A channel that is closing may keep a request for as long as it has a sender.
+pub async fn answered(request: tokio::sync::oneshot::Receiver<()>, closed: impl Future<Output = ()>) {
+    tokio::select! {
+        _ = request => {}
+        () = closed => {}
+    }
+}
+
 /// The error for a task that did not run to its end.
 pub fn interrupted(failure: &tokio::task::JoinError) -> Error {
     if failure.is_panic() { Error::internal("working on a request") } else { Error::stopped("the request was stopped") }

@@ -14,7 +14,7 @@ use crate::{
     kubeconfig::{Diff, Follower, Loader, Problem, Snapshot},
     model::{Error, Event, Result},
     registry::{Journal, Registry},
-    util::blocking,
+    util::{answered, blocking},
 };
 
 /// So that a fault that recurs does not spin.
@@ -39,11 +39,7 @@ impl Reloader {
     pub async fn reload(&self) {
         let (done, finished) = oneshot::channel();
         if self.requests.send(done).await.is_ok() {
-            // Being dropped is the answer. A channel that is closing may keep it for as long as we are a sender.
-            tokio::select! {
-                _ = finished => {}
-                () = self.requests.closed() => {}
-            }
+            answered(finished, self.requests.closed()).await;
         }
     }
 

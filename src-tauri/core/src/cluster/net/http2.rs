@@ -19,7 +19,10 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use super::socket::{Socket, Valve};
-use crate::model::{Error, ErrorCode};
+use crate::{
+    model::{Error, ErrorCode},
+    util::answered,
+};
 
 /// A quiet connection is given up after the sum of these two. The first also bounds how long a watch
 /// that nginx has broken off passes for open: while another stream is open, it tells only when spoken to.
@@ -127,11 +130,7 @@ impl Http2 {
     pub async fn flush(&self) {
         let (done, flushed) = oneshot::channel();
         if self.flushes.send(done).is_ok() {
-            // Being dropped is the answer. A channel that is closing may keep it for as long as we are a sender.
-            tokio::select! {
-                _ = flushed => {}
-                () = self.flushes.closed() => {}
-            }
+            answered(flushed, self.flushes.closed()).await;
         }
     }
 }
