@@ -125,29 +125,19 @@ impl World {
             Some(cells) => json!([item.uid, cells[2]]),
             None => json!([item.uid, object(item)["metadata"]["resourceVersion"]]),
         };
+        let mut faults = BTreeMap::<String, usize>::new();
         let watchers = eventually(|| {
-            let mut watchers = self.app.list_watchers();
             let is_current = |watcher: &WatcherInfo| {
                 self.app.list_cached(&watcher.id).is_ok_and(|items| items.iter().map(facts).eq(fresh(&watcher.request)))
             };
-            for watcher in &watchers {
-                self.hurry(watcher, is_current(watcher));
+            for watcher in self.app.list_watchers() {
+                self.hurry(&watcher, is_current(&watcher));
             }
-            watchers = self.app.list_watchers();
-            let watching = watchers.iter().filter(|watcher| watcher.status.poll_interval.is_none()).count() as i64;
-            let Streams { open, upgraded, watching: lookouts, contexts: mut sharing } = self.streams()?;
-            sharing.extend(watchers.iter().map(|watcher| watcher.request.context.clone()));
-            let sockets = || self.relays.iter().map(Relay::open).sum::<usize>();
-            let settled = self.app.names().iter().eq(self.contexts.keys())
-                && watchers.iter().all(|watcher| watcher.status.state == WatcherState::Live && is_current(watcher))
-                && (sockets(), self.cluster.watches("pods"), self.cluster.open_streams())
-                    == (sharing.len() + upgraded, watching + lookouts, open);
-            if settled {
-                Ok(watchers)
-            } else {
-                let server = (sockets(), self.cluster.open_watches(), self.cluster.open_streams());
-                Err(format!("sockets, watches and streams are {server:?} for {:#?}", self.app.list_connections()))
-            }
+            self.is_settled(is_current).map_err(|fault| {
+                // The last may be a passing one, which hides the one that has lasted.
+                *faults.entry(fault).or_default() += 1;
+                format!("{faults:#?} for {:#?}", self.app.list_connections())
+            })
         });
         self.subscriptions.retain_mut(|(subscription, seen)| {
             let watcher = watchers.iter().find(|watcher| watcher.id == subscription.watcher_id());
@@ -159,6 +149,29 @@ impl World {
         });
     }
 
+    fn is_settled(&self, is_current: impl Fn(&WatcherInfo) -> bool) -> Result<Vec<WatcherInfo>, String> {
+        let watchers = self.app.list_watchers();
+        let Streams { open, upgraded, watching: lookouts, contexts: mut sharing } = self.streams()?;
+        if !self.app.names().iter().eq(self.contexts.keys()) {
+            return Err("the contexts are not the file's".into());
+        }
+        for watcher in &watchers {
+            if watcher.status.state != WatcherState::Live || !is_current(watcher) {
+                return Err(format!("{} is {:?}, and not live with a fresh list", watcher.id, watcher.status.state));
+            }
+            sharing.insert(watcher.request.context.clone());
+        }
+        let watching = watchers.iter().filter(|watcher| watcher.status.poll_interval.is_none()).count() as i64;
+        let sockets = self.relays.iter().map(Relay::open).sum::<usize>();
+        let seen = (sockets, self.cluster.watches("pods"), self.cluster.open_streams());
+        let expected = (sharing.len() + upgraded, watching + lookouts, open);
+        if seen == expected {
+            Ok(watchers)
+        } else {
+            Err(format!("sockets, watches and streams are {seen:?}, not {expected:?}"))
+        }
+    }
+
     /// What the connections that are not watchers must have open, once each of them is live.
     fn streams(&self) -> Result<Streams, String> {
         let mut streams = Streams::default();
@@ -167,7 +180,7 @@ impl World {
             let is_refused =
                 is_lister && connection.kind == ConnectionKind::Forward && connection.state == WatcherState::Blocked;
             if connection.state != WatcherState::Live && !is_refused {
-                return Err(format!("this is not live: {connection:?}"));
+                return Err(format!("{} is {:?}: {:?}", connection.id, connection.state, connection.error));
             }
             streams.open += i64::from(!is_refused);
             streams.upgraded += usize::from(!is_refused && connection.kind != ConnectionKind::Log);
