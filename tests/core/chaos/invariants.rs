@@ -136,7 +136,7 @@ impl World {
             self.is_settled(is_current).map_err(|fault| {
                 // The last may be a passing one, which hides the one that has lasted.
                 *faults.entry(fault).or_default() += 1;
-                format!("{faults:#?} for {:#?}", self.app.list_connections())
+                format!("{faults:#?} for {:#?}\n{}", self.app.list_connections(), self.app.story())
             })
         });
         self.subscriptions.retain_mut(|(subscription, seen)| {

@@ -17,7 +17,13 @@ use hyper_util::rt::TokioIo;
 use tokio::sync::{Mutex, watch};
 use tower::BoxError;
 
-use super::{body::Stream, failure, http2::Http2, route::Route, socket::Valve};
+use super::{
+    body::Stream,
+    failure,
+    http2::Http2,
+    route::Route,
+    socket::{Socket, Valve},
+};
 use crate::model::Error;
 
 pub struct Link {
@@ -45,6 +51,10 @@ impl Link {
     /// The future drives the connection.
     pub async fn open(route: &Route) -> Result<(Self, BoxFuture<'static, ()>), BoxError> {
         let (socket, http2) = route.open().await?;
+        Self::over(socket, http2).await
+    }
+
+    pub async fn over(socket: Socket, http2: bool) -> Result<(Self, BoxFuture<'static, ()>), BoxError> {
         let valve = socket.valve();
         let (sender, drive) = if http2 {
             let (sender, drive) = Http2::open(socket).await?;
@@ -71,6 +81,11 @@ impl Link {
 
     pub fn has_room(&self) -> bool {
         self.is_usable() && *self.load.borrow() < self.http2().map_or(1, Http2::stream_limit)
+    }
+
+    /// It may have more room once the server has stated its stream limit.
+    pub fn is_settling(&self) -> bool {
+        self.is_usable() && self.http2().is_some_and(|http2| !http2.settled().is_cancelled())
     }
 
     pub fn drain(&self) {

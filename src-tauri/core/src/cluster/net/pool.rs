@@ -203,11 +203,9 @@ impl Pool {
                 let mut state = self.state.lock();
                 let route = self.route(&mut state, identity)?;
                 state.links.retain(|link| !link.valve.closed.is_cancelled());
-                if let Some(link) = state.links.iter().find(|link| link.has_room()) {
-                    return Ok(Lease::new(self, link, reused));
-                }
-                let is_settling = |link: &&Arc<Link>| link.http2().is_some_and(|http2| !http2.settled().is_cancelled());
-                match state.links.iter().find(is_settling) {
+                // One that is settling is not passed over, or a watch would keep a second open for minutes.
+                match state.links.iter().find(|link| link.is_settling() || link.has_room()) {
+                    Some(link) if link.has_room() => return Ok(Lease::new(self, link, reused)),
                     Some(link) => Opening::Shared(settle(link.clone()).boxed()),
                     None if state.only_http1 => Opening::Own(route),
                     None => Opening::Shared(state.dial.join(|| self.clone().dial(route).map_ok(Lease::finish)).boxed()),
@@ -323,5 +321,42 @@ impl Drop for Lease {
             self.link.valve.close(None);
         }
         self.link.load.send_modify(|load| *load -= 1);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{
+        super::socket::{Permit, Socket},
+        *,
+    };
+
+    /// A cut lets a dial that is under way go on beside the next.
+    #[tokio::test]
+    async fn of_two_new_connections_the_first_takes_every_request() {
+        let endpoint = Endpoint {
+            server: "http://127.0.0.1:1".parse().unwrap(),
+            ca: None,
+            insecure: false,
+            tls_server_name: String::new(),
+            proxy: None,
+            disable_compression: false,
+            exec_config: None,
+        };
+        let pool = Pool::new(Arc::new(endpoint), Protocols::Any, Arc::default());
+        pool.route(&mut pool.state.lock(), None).unwrap();
+        let mut servers = Vec::new();
+        for _ in 0..2 {
+            let (near, far) = tokio::io::duplex(1 << 10);
+            let (link, drive) = Link::over(Socket::new(Box::new(near), Permit::take().unwrap()), true).await.unwrap();
+            pool.state.lock().links.push(Arc::new(link));
+            tokio::spawn(drive);
+            servers.push(async { h2::server::handshake(far).await.unwrap().accept().await.map(drop) });
+        }
+        let mut leases = std::pin::pin!(futures_util::future::try_join_all((0..5).map(|_| pool.lease(None))));
+        assert!((&mut leases).now_or_never().is_none(), "neither server has stated its limit");
+        tokio::spawn(futures_util::future::join_all(servers));
+        let _held = leases.await.unwrap();
+        assert_eq!(pool.state.lock().links.iter().map(|link| *link.load.borrow()).collect::<Vec<_>>(), [5, 0]);
     }
 }
