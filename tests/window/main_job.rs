@@ -30,6 +30,7 @@ fn removing_a_context_closes_its_watches_and_the_window_says_so() {
 
     home.write("config", before);
     wait_equal(|| column(&window, 1), ["prod", "staging"]);
+    assert_eq!(window.texts(".notice"), [""; 0]);
     home.kubectl("config use-context staging");
     window.sees("nav [role=option]", "staging current");
     home.kubectl(&format!("config set-credentials staging --token={SECOND_TOKEN}"));

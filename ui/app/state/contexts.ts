@@ -26,7 +26,10 @@ async function changed(workspace: Workspace, { removed, renamed, repointed, stop
     const fate = `${which} ${isKubectls ? 'were removed from the kubeconfig' : 'are gone'}`;
     const others = ended.filter(({ context }) => gone.includes(context)).length;
     const more = others ? ` and ${count(others, 'other connection')}` : '';
-    notices.tell(`${gone.length > 1 ? fate : live.absence(gone[0])}. ${count(watchers, 'watcher')}${more} stopped.`);
+    notices.tellUntil(
+      () => gone.every((id) => live.byId.has(id)),
+      `${gone.length > 1 ? fate : live.absence(gone[0])}. ${count(watchers, 'watcher')}${more} stopped.`,
+    );
   }
   for (const id of workspace.contexts) {
     const [to, context] = [newIds.get(id), live.byId.get(id)];
