@@ -25,9 +25,13 @@ fn web(context: &str) -> ForwardRequest {
     ForwardRequest::new(context, "shop", "svc/web", "www")
 }
 
-/// By the server's own count: the requests about pods that have ended.
-fn finished(api: &Api, verb: &str) -> i64 {
-    api.metric("apiserver_request_total", verb).get("pods").copied().unwrap_or_default()
+/// A forward to the pod through a relay, by a user who may forward and has only the verb `read` on pods.
+fn limited_to(cluster: &Cluster, read: &str) -> (Relay, Home, App, u16) {
+    let relay = Relay::start(Protocol::Plain, cluster.port);
+    let user = cluster.api.streamer("shop", &[read], "create");
+    let (home, app) = App::on(&[("a", cluster.entry_at(&relay.url("https")), user)]);
+    let Forwarding { local_port, .. } = app.forward(ForwardRequest::new("a", "shop", pod_name("web", 0), 8080));
+    (relay, home, app, local_port)
 }
 
 #[test]
@@ -123,14 +127,13 @@ fn it_needs_no_more_of_a_role_than_kubectl_does() {
 #[test]
 fn a_pod_is_read_on_one_socket_until_it_may_be_watched_and_the_tunnel_stays() {
     let (cluster, _kubelet) = with_a_service();
-    let (api, relay) = (&cluster.api, Relay::start(Protocol::Plain, cluster.port));
-    let (_home, app) =
-        App::on(&[("a", cluster.entry_at(&relay.url("https")), api.streamer("shop", &["get"], "create"))]);
-    let Forwarding { local_port, .. } = app.forward(ForwardRequest::new("a", "shop", pod_name("web", 0), 8080));
-    let (reads, sockets, ended_tunnels) = (finished(api, "GET"), relay.greetings().len(), finished(api, "CONNECT"));
-    wait_until("two more reads", || finished(api, "GET") >= reads + 2);
+    let (relay, _home, _app, local_port) = limited_to(&cluster, "get");
+    let (reads, sockets, ended_tunnels) =
+        (cluster.finished("GET", "pods"), relay.greetings().len(), cluster.finished("CONNECT", "pods"));
+    wait_until("two more reads", || cluster.finished("GET", "pods") >= reads + 2);
     assert_eq!((relay.greetings().len(), cluster.watches("pods")), (sockets, 0));
 
+    let api = &cluster.api;
     let rule = json!({ "apiGroups": [""], "resources": ["pods"], "verbs": ["list", "watch"] });
     let role = "/apis/rbac.authorization.k8s.io/v1/namespaces/shop/roles/get-create";
     let mut widened = api.get(role);
@@ -138,7 +141,7 @@ fn a_pod_is_read_on_one_socket_until_it_may_be_watched_and_the_tunnel_stays() {
     api.json("PUT", role, Some(&widened)).unwrap();
     wait_equal(|| cluster.watches("pods"), 1);
     assert!(page(local_port).contains("This is the pod"));
-    assert_eq!((finished(api, "CONNECT"), cluster.open_streams()), (ended_tunnels, 1));
+    assert_eq!((cluster.finished("CONNECT", "pods"), cluster.open_streams()), (ended_tunnels, 1));
     api.delete(&format!("/api/v1/namespaces/shop/pods/{}", pod_name("web", 0)));
     wait_equal(|| cluster.open_streams(), 0);
 }
@@ -146,14 +149,11 @@ fn a_pod_is_read_on_one_socket_until_it_may_be_watched_and_the_tunnel_stays() {
 #[test]
 fn the_tunnel_stays_while_the_reads_of_its_pod_are_refused() {
     let (cluster, _kubelet) = with_a_service();
-    let (api, relay) = (&cluster.api, Relay::start(Protocol::Plain, cluster.port));
-    let (_home, app) =
-        App::on(&[("a", cluster.entry_at(&relay.url("https")), api.streamer("shop", &["delete"], "create"))]);
-    let Forwarding { local_port, .. } = app.forward(ForwardRequest::new("a", "shop", pod_name("web", 0), 8080));
-    let (sockets, ended_tunnels) = (relay.greetings().len(), finished(api, "CONNECT"));
+    let (relay, _home, _app, local_port) = limited_to(&cluster, "delete");
+    let (sockets, ended_tunnels) = (relay.greetings().len(), cluster.finished("CONNECT", "pods"));
     wait_until("more tries, each on a new socket", || relay.greetings().len() >= sockets + 4);
     assert!(page(local_port).contains("This is the pod"));
-    assert_eq!((finished(api, "CONNECT"), cluster.open_streams()), (ended_tunnels, 1));
+    assert_eq!((cluster.finished("CONNECT", "pods"), cluster.open_streams()), (ended_tunnels, 1));
 }
 
 #[test]
