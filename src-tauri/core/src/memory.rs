@@ -21,6 +21,7 @@ static TUNED: AtomicBool = AtomicBool::new(false);
 /// Stops glibc from raising its thresholds. Once a page of a list has been freed, it would keep up
 /// to twice that size at the top of each thread's heap, where no trim reaches it. Fast bins
 /// are turned off too: a trim merges them into that top, with all the freed rows that lie between them.
+/// And no spare room is left there, which would be 128 KiB for each heap that a page was decoded in.
 pub fn tune() {
     TUNED.store(true, Ordering::Relaxed);
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -29,6 +30,7 @@ pub fn tune() {
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
         libc::mallopt(libc::M_MXFAST, 0);
+        libc::mallopt(libc::M_TOP_PAD, 0);
     }
 }
 

@@ -70,8 +70,8 @@ impl Options {
         Self { login_timeout, ..self }
     }
 
-    /// With glibc, fixes malloc's `M_MMAP_THRESHOLD` and `M_MXFAST`, and trims the heap after a large list or stop.
-    /// Without that, tens of megabytes stay resident. It affects the whole process, so it is off by default.
+    /// With glibc, fixes malloc's `M_MMAP_THRESHOLD`, `M_MXFAST` and `M_TOP_PAD`, and trims the heap after a large list
+    /// or stop. Without that, tens of megabytes stay resident. It affects the whole process, so it is off by default.
     pub fn tune_allocator(self, tune_allocator: bool) -> Self {
         Self { tune_allocator, ..self }
     }
