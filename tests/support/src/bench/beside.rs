@@ -24,16 +24,21 @@ pub fn run(apps: [&str; 2], wanted: impl Fn(&str) -> bool) {
     let both = apps.map(|app| Scale::new(app, &cluster));
     fill::grow(&cluster, 0, 10_000);
     if wanted("caches") {
-        caches(&both, 10_000, 3);
+        caches(&both, 10_000);
     }
     if wanted("small") {
         lists(&both, 9);
         compare(["Back to a cached view, ms"], 3, &both, |it| [it.back_to_cached()]);
     }
+    if !wanted("caches") && !wanted("large") {
+        return;
+    }
+    fill::grow(&cluster, 10_000, 100_000);
+    if wanted("caches") {
+        caches(&both, 100_000);
+    }
     if wanted("large") {
-        fill::grow(&cluster, 10_000, 100_000);
         lists(&both, 3);
-        caches(&both, 100_000, 1);
         compare(["Filter keystroke, ms", "Sort, ms"], 2, &both, |it| arrange::on_screen(&it.pod_window(), "100,000"));
     }
 }
@@ -45,12 +50,12 @@ fn lists(both: &[Scale<'_>; 2], rounds: usize) {
     compare(["Request to complete table, ms"], rounds, &windows, |window| [vec![fill_and_stop(window)]]);
 }
 
-fn caches(both: &[Scale<'_>; 2], pods: usize, rounds: usize) {
+fn caches(both: &[Scale<'_>; 2], pods: usize) {
     for shape in ["table", "objects"] {
-        let names = [format!("Backend, shape {shape}, bytes each"), "Of those, kept after the stop".into()];
-        compare(names.each_ref().map(String::as_str), rounds, both, |it| {
+        let names = [format!("Backend, shape {shape}, bytes each"), "Kept after the stop, KiB".into()];
+        compare(names.each_ref().map(String::as_str), CACHE_READINGS, both, |it| {
             let [added, _, kept] = it.cache(shape);
-            [added, kept].map(|bytes| vec![bytes / pods as f64])
+            [vec![added / pods as f64], vec![kept / 1024.0]]
         });
     }
 }

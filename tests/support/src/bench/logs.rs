@@ -90,13 +90,10 @@ fn flood(app: &str, home: &Home) {
     rest(3.0);
     let (gaps, before, start) = (FrameGaps::watch(&window), dropped(), Instant::now());
     let page = children(window.pid).into_iter().find(|(_, name)| name.starts_with("WebKitWebProc")).unwrap().0;
-    let memory = [(); 4].map(|()| {
-        rest(10.0);
-        [pss(page), pss(window.pid)]
-    });
+    let memory = [(); 2].map(|()| Samples::each_second(20, || [pss(page), pss(window.pid)]));
     let rate = (dropped() - before) / start.elapsed().as_secs_f64();
-    let each = memory.map(|[page, whole]| format!("{page:.0} ({whole:.0})")).join(", ");
-    println!("{rate:.0} lines a second arrived. The page (the whole app) every 10 s, MiB: {each}");
+    let each = memory.each_ref().map(|[page, whole]| format!("{page} ({whole})")).join(", ");
+    println!("{rate:.0} lines a second arrived. The page (the whole app) in each 20 s, MiB: {each}");
     verdict("longest gap between frames, ms", gaps.longest(), 100.0);
-    verdict("the page, MiB", memory.iter().map(|[page, _]| *page).fold(0.0, f64::max), 250.0);
+    verdict("the page, MiB", memory.iter().map(|[page, _]| page.greatest()).fold(0.0, f64::max), 250.0);
 }

@@ -45,12 +45,15 @@ fn main() {
     if wanted("wander") {
         wander::run(&app, &Cluster::start());
     }
-    if ["small", "problems", "far", "large", "arrange"].into_iter().any(wanted) {
+    if ["small", "caches", "problems", "far", "large", "arrange"].into_iter().any(wanted) {
         let cluster = Cluster::start();
         let bench = scale::Scale::new(&app, &cluster);
         let json_bytes = fill::grow(&cluster, 0, 10_000);
         if wanted("small") {
-            bench.small(json_bytes);
+            bench.small();
+        }
+        if wanted("caches") {
+            bench.caches(10_000, json_bytes);
         }
         if wanted("problems") {
             bench.problems();
@@ -58,12 +61,15 @@ fn main() {
         if wanted("far") {
             far::run(&app, &cluster);
         }
-        if !wanted("large") && !wanted("arrange") {
+        if !["large", "caches", "arrange"].into_iter().any(wanted) {
             return;
         }
         let json_bytes = fill::grow(&cluster, 10_000, 100_000);
         if wanted("large") {
-            bench.large(json_bytes);
+            bench.large();
+        }
+        if wanted("caches") {
+            bench.caches(100_000, json_bytes);
         }
         if wanted("arrange") {
             arrange::run(&bench);

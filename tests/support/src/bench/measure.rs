@@ -27,6 +27,14 @@ impl Samples {
         std::array::from_fn(|index| rounds.iter().map(|round| round[index]).collect())
     }
 
+    /// A page's garbage comes and goes in waves of 15 s or so, and rarer readings could meet every crest.
+    pub fn each_second<const N: usize>(seconds: usize, mut read: impl FnMut() -> [f64; N]) -> [Self; N] {
+        Self::in_turns(seconds, || {
+            rest(1.0);
+            read()
+        })
+    }
+
     pub fn median(&self) -> f64 {
         self.0[self.0.len() / 2]
     }
@@ -34,12 +42,16 @@ impl Samples {
     pub fn p95(&self) -> f64 {
         self.0[(self.0.len() * 95).div_ceil(100) - 1]
     }
+
+    pub fn greatest(&self) -> f64 {
+        self.0[self.0.len() - 1]
+    }
 }
 
 impl fmt::Display for Samples {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let digits = f.precision().unwrap_or(0);
-        write!(f, "{:.digits$} [{:.digits$}, {:.digits$}]", self.median(), self.0[0], self.0[self.0.len() - 1])
+        write!(f, "{:.digits$} [{:.digits$}, {:.digits$}]", self.median(), self.0[0], self.greatest())
     }
 }
 

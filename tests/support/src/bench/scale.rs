@@ -6,6 +6,8 @@ use kubetend_testkit::*;
 
 use crate::{fill, measure::*, rivals};
 
+pub const CACHE_READINGS: usize = 5;
+
 pub struct Scale<'a> {
     app: &'a str,
     cluster: &'a Cluster,
@@ -19,7 +21,7 @@ impl<'a> Scale<'a> {
         Self { app, cluster, home }
     }
 
-    pub fn small(&self, json_bytes: usize) {
+    pub fn small(&self) {
         let [ours, memory, k9s, k9s_memory] = Samples::in_turns(5, || {
             let [k9s, k9s_memory] = rivals::k9s(&self.home);
             [self.launch(), self.memory(), k9s, k9s_memory]
@@ -37,7 +39,6 @@ impl<'a> Scale<'a> {
         verdict("to kubectl", ours.median() / kubectl.median(), 1.0 / 3.0);
         verdict("to the download", ours.median() / plain.median(), 1.3);
         drop(window);
-        self.backend_memory(10_000, json_bytes);
         let back: Samples = self.back_to_cached().into_iter().collect();
         println!("Back to a cached view, with no request, ms: {back}");
         verdict("median", back.median(), 50.0);
@@ -72,7 +73,7 @@ impl<'a> Scale<'a> {
         verdict("median", added.median(), 40.0);
     }
 
-    pub fn large(&self, json_bytes: usize) {
+    pub fn large(&self) {
         let (many, contexts) = self.many_contexts();
         let [launch, memory, spread] =
             Samples::in_turns(3, || [self.launch(), self.memory(), self.whole_app(&many, contexts)]);
@@ -82,8 +83,6 @@ impl<'a> Scale<'a> {
         let window = self.idle_window();
         let [ours, plain] = Samples::in_turns(3, || [fill_and_stop(&window), rivals::download(&self.cluster.api)]);
         println!("Request to complete table, ms: Kubetend {ours}, plain download {plain}");
-        drop(window);
-        self.backend_memory(100_000, json_bytes);
     }
 
     pub fn launch(&self) -> f64 {
@@ -142,19 +141,17 @@ impl<'a> Scale<'a> {
         window
     }
 
-    fn backend_memory(&self, pods: usize, json_bytes: usize) {
+    pub fn caches(&self, pods: usize, json_bytes: usize) {
         for (shape, limit) in [("table", 600.0), ("objects", 0.6 * json_bytes as f64)] {
-            let [added, reported, kept] = self.cache(shape);
-            println!(
-                "Backend, shape {shape}, MiB: {:.1} added, {:.1} reported, {:.1} kept after the stop",
-                added / MIB,
-                reported / MIB,
-                kept / MIB
-            );
-            verdict("bytes each", added / pods as f64, limit);
-            verdict("error of the report", (reported / added - 1.0).abs(), 0.25);
+            let [each, error, kept] = Samples::in_turns(CACHE_READINGS, || {
+                let [added, reported, kept] = self.cache(shape);
+                [added / pods as f64, (reported / added - 1.0).abs(), kept / added]
+            });
+            println!("Backend, shape {shape}: {each} bytes each, the report is off by {error:.3}, {kept:.3} is kept");
+            verdict("bytes each", each.median(), limit);
+            verdict("error of the report", error.median(), 0.25);
             if pods >= 100_000 {
-                verdict("share kept", kept / added, 0.1);
+                verdict("share kept after the stop", kept.median(), 0.1);
             }
         }
     }

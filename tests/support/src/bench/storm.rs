@@ -47,9 +47,9 @@ pub fn run(app: &str) {
     let gaps = FrameGaps::watch(&window);
     gate.wait();
     let start = Instant::now();
-    let memory = [(); 4].map(|()| {
-        rest(14.5);
-        format!("{:.0} ({:.1})", pss(window.pid), heap(window.pid) / MIB)
+    let memory = [(); 2].map(|()| {
+        let [whole, backend] = Samples::each_second(29, || [pss(window.pid), heap(window.pid) / MIB]);
+        format!("{whole} ({:.1})", backend.median())
     });
     gate.wait();
     let took = start.elapsed().as_secs_f64();
@@ -71,6 +71,6 @@ pub fn run(app: &str) {
             .all(|(pod, restarts)| items[pod]["cells"][3].as_str() == Some(&restarts.to_string()))
     );
     println!("\n{EVENTS} events in {took:.1} s, and the right rows at the end");
-    println!("Whole app (backend heap) every 15 s, MiB: {}", memory.join(", "));
+    println!("Whole app (backend heap) in each half, MiB: {}", memory.join(", "));
     verdict("longest gap between frames, ms", gap, 100.0);
 }

@@ -66,15 +66,12 @@ fn flood(window: &Window) {
     window.press(&[ENTER]);
     window.sees(SCREEN, "y y y");
     let gaps = FrameGaps::watch(window);
-    let memory = [(); 6].map(|()| {
-        rest(15.0);
-        format!("{:.0}", pss(window.pid))
-    });
+    let memory = [(); 3].map(|()| Samples::each_second(30, || [pss(window.pid)])[0].to_string());
     let gap = gaps.longest();
     let stop = time(|| {
         window.press(&[CONTROL, "c"]);
         window.sees(SCREEN, "#");
     });
-    println!("With yes, the whole app every 15 s, MiB: {}; Ctrl-C to the prompt: {stop:.0} ms", memory.join(", "));
+    println!("With yes, the whole app in each 30 s, MiB: {}; Ctrl-C to the prompt: {stop:.0} ms", memory.join(", "));
     verdict("longest gap between frames, ms", gap, 100.0);
 }
