@@ -90,6 +90,7 @@ pub fn page(port: u16) -> String {
     String::from_utf8(fetch(port, "/").unwrap()).unwrap()
 }
 
+/// Wait for this. A child that another test has just forked holds every socket of the process until its `exec`.
 pub fn is_free(port: u16) -> bool {
     TcpListener::bind(("127.0.0.1", port)).is_ok()
 }

@@ -91,7 +91,8 @@ fn each_way_of_ending_frees_the_port_and_closes_its_connections() {
             "stopped" => assert_eq!(app.run(app.stop_context(context)), 1),
             _ => app.run(app.shutdown()),
         }
-        assert!(is_free(local_port) && app.list_connections().is_empty(), "{context}");
+        assert!(app.list_connections().is_empty(), "{context}");
+        wait_until(context, || is_free(local_port));
         assert_eq!(open.read(&mut [0]).unwrap_or(0), 0);
         wait_equal(|| (cluster.open_streams(), cluster.watches("pods")), (0, 0));
     }
@@ -163,7 +164,7 @@ fn a_start_that_cannot_work_names_the_cause_and_leaves_nothing() {
     let (other, ours) = (TcpListener::bind("127.0.0.1:0").unwrap(), app.forward(web("a")));
     let (taken, to) =
         (other.local_addr().unwrap().port(), |target, port| ForwardRequest::new("a", "shop", target, port));
-    let free = app.free_port(taken).unwrap();
+    assert_ne!(app.free_port(taken).unwrap(), taken);
     for (request, cause) in [
         (web("a").local_port(taken), &*format!("port {taken} is taken by another program")),
         (web("a").local_port(ours.local_port), "is taken by the forward to service/web of a"),
@@ -176,9 +177,11 @@ fn a_start_that_cannot_work_names_the_cause_and_leaves_nothing() {
         (to("service/web", "odd"), "has no TCP port named nameless"),
         (to("service/web", "70000"), "70000 is not a port"),
     ] {
+        let free = free_port();
         let port = request.local_port.unwrap_or(free);
         let error = app.run(app.start_forward(request.local_port(port))).unwrap_err();
         assert!(error.message.contains(cause), "{error}");
-        assert!(is_free(free) && app.list_connections().len() == 1, "{cause}");
+        assert_eq!(app.list_connections().len(), 1, "{cause}");
+        wait_until(cause, || is_free(free));
     }
 }
