@@ -1,6 +1,7 @@
 //! A forward's life on a real API server, whose pods' states are set by hand.
 
 use std::{
+    fs,
     io::{Read, Write},
     net::{TcpListener, TcpStream},
 };
@@ -23,6 +24,20 @@ fn with_a_service() -> (Cluster, Kubelet) {
 
 fn web(context: &str) -> ForwardRequest {
     ForwardRequest::new(context, "shop", "svc/web", "www")
+}
+
+/// Whether this process listens there. Unlike `is_free`, it does not see a forked child's copy, so needs no wait.
+fn we_listen_on(port: u16) -> bool {
+    const LISTENING: &str = "0A";
+    let files: Vec<_> =
+        fs::read_dir("/proc/self/fd").unwrap().filter_map(|file| fs::read_link(file.ok()?.path()).ok()).collect();
+    fs::read_to_string("/proc/net/tcp").unwrap().lines().any(|line| {
+        let fields: Vec<_> = line.split_whitespace().collect();
+        let (address, state, inode) = (fields[1], fields[3], fields[9]);
+        address.ends_with(&format!(":{port:04X}"))
+            && state == LISTENING
+            && files.contains(&format!("socket:[{inode}]").into())
+    })
 }
 
 /// A forward to the pod through a relay, by a user who may forward and has only the verb `read` on pods.
@@ -79,6 +94,7 @@ fn each_way_of_ending_frees_the_port_and_closes_its_connections() {
         let Forwarding { id, local_port, .. } = app.forward(web(context));
         let mut open = TcpStream::connect(("127.0.0.1", local_port)).unwrap();
         wait_equal(|| app.connection(&id).forward.unwrap().connections, 1);
+        wait_until("the listener", || we_listen_on(local_port));
         match context {
             "removed" => {
                 home.kubectl("config delete-context removed");
@@ -91,7 +107,7 @@ fn each_way_of_ending_frees_the_port_and_closes_its_connections() {
             "stopped" => assert_eq!(app.run(app.stop_context(context)), 1),
             _ => app.run(app.shutdown()),
         }
-        assert!(app.list_connections().is_empty(), "{context}");
+        assert!(!we_listen_on(local_port) && app.list_connections().is_empty(), "{context}");
         wait_until(context, || is_free(local_port));
         assert_eq!(open.read(&mut [0]).unwrap_or(0), 0);
         wait_equal(|| (cluster.open_streams(), cluster.watches("pods")), (0, 0));
@@ -164,7 +180,8 @@ fn a_start_that_cannot_work_names_the_cause_and_leaves_nothing() {
     let (other, ours) = (TcpListener::bind("127.0.0.1:0").unwrap(), app.forward(web("a")));
     let (taken, to) =
         (other.local_addr().unwrap().port(), |target, port| ForwardRequest::new("a", "shop", target, port));
-    assert_ne!(app.free_port(taken).unwrap(), taken);
+    let offered = app.free_port(taken).unwrap();
+    wait_until("the offered port to be free", || is_free(offered));
     for (request, cause) in [
         (web("a").local_port(taken), &*format!("port {taken} is taken by another program")),
         (web("a").local_port(ours.local_port), "is taken by the forward to service/web of a"),
@@ -181,7 +198,7 @@ fn a_start_that_cannot_work_names_the_cause_and_leaves_nothing() {
         let port = request.local_port.unwrap_or(free);
         let error = app.run(app.start_forward(request.local_port(port))).unwrap_err();
         assert!(error.message.contains(cause), "{error}");
-        assert_eq!(app.list_connections().len(), 1, "{cause}");
+        assert!(!we_listen_on(free) && app.list_connections().len() == 1, "{cause}");
         wait_until(cause, || is_free(free));
     }
 }
