@@ -26,7 +26,7 @@ mod insight;
 
 mod view;
 
-mod ops;
+mod changes;
 
 mod workloads;
 
@@ -34,8 +34,14 @@ mod watch;
 
 mod streams;
 
+#[allow(dead_code)]
+mod policy;
+
+mod settings;
+
 mod registry;
 
+#[allow(dead_code)]
 mod cluster;
 
 mod kubeconfig;
@@ -55,6 +61,10 @@ mod model;
 pub mod checks;
 
 pub use api::{Defunct, DefunctCause, DeletePreview, Edit, Kubetend, Options};
+pub use changes::{
+    Cascade, Change, ChangeRecord, ChangeState, Deletion, Draining, Effect, Eviction, Manifests, ObjectPreview,
+    ObjectRef, ObjectResult, Preview, Progress, ProgressState, Revision, Rewrite, Schema, Shown, Side,
+};
 pub use cluster::{Kind, KindList};
 pub use insight::{
     Answer, Chapter, Comparison, Drift, DriftCell, DriftRow, Fact, Gauge, Insight, InsightFrame, InsightSource, Link,
@@ -72,10 +82,6 @@ pub use model::{
     ForwardRequest, HistoryEntry, LogTarget, LoginInfo, LoginPrompt, Port, Remark, Rename, Result, Shape, Stage,
     Status, Step, StepOutcome, StopReason, TerminalSize, Traffic, WatchRequest, WatcherInfo, WatcherState,
     WatcherStopped,
-};
-pub use ops::{
-    Cascade, Change, ChangeRecord, ChangeState, Deletion, Draining, Effect, Eviction, Manifests, ObjectPreview,
-    ObjectRef, ObjectResult, Preview, Progress, ProgressState, Revision, Rewrite, Schema, Shown, Side,
 };
 pub use streams::{Copied, CopyRequest, DebugRequest, Terminal, TerminalRequest, TerminalUpdate};
 pub use tokio_util::sync::CancellationToken;

@@ -17,7 +17,7 @@ pub struct Place {
 pub type Places = CommandScope<Place>;
 
 /// With nothing allowed by name, all is allowed that is not denied.
-pub fn check(places: &Places, context: &str, namespace: &str) -> Result<()> {
+fn check(places: &Places, context: &str, namespace: &str) -> Result<()> {
     let fits = |wanted: &Option<String>, given| wanted.as_deref().is_none_or(|wanted| wanted == given);
     let has = |list: &[Arc<Place>]| list.iter().any(|it| fits(&it.context, context) && fits(&it.namespace, namespace));
     if has(places.denies()) || !(places.allows().is_empty() || has(places.allows())) {
@@ -28,7 +28,7 @@ pub fn check(places: &Places, context: &str, namespace: &str) -> Result<()> {
 }
 
 /// For what belongs to no namespace, and so reaches into all: only a scope that leaves out none allows it.
-pub fn check_whole(places: &Places, context: &str) -> Result<()> {
+fn check_whole(places: &Places, context: &str) -> Result<()> {
     let fits = |place: &&Arc<Place>| place.context.as_deref().is_none_or(|wanted| wanted == context);
     let is_allowed = places.allows().is_empty() || places.allows().iter().filter(fits).any(|it| it.namespace.is_none());
     if !is_allowed || places.denies().iter().any(|place| fits(&place)) {
@@ -38,8 +38,8 @@ pub fn check_whole(places: &Places, context: &str) -> Result<()> {
     Ok(())
 }
 
-pub fn limited(core: &Kubetend, places: Places) -> Kubetend {
-    core.limit_changes(move |context, namespace| match namespace {
+pub fn scoped(core: &Kubetend, places: Places) -> Kubetend {
+    core.with_scope(move |context, namespace| match namespace {
         Some(namespace) => check(&places, context, namespace),
         None => check_whole(&places, context),
     })

@@ -154,7 +154,7 @@ impl Kubetend {
     }
 
     pub(super) async fn edited(&self, line: String) {
-        self.registry.journal.record(None, line);
+        self.registry.event_log.record(None, line);
         self.reloader.reload().await;
     }
 

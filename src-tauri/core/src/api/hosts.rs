@@ -11,7 +11,7 @@ use super::Kubetend;
 use crate::{
     cluster::{Guest, Scope, kube_client},
     model::{ConnectionKind, Error, Event, Result, Status, WatcherState},
-    registry::{Job, Journal, Leftovers, Reaction, Run, Tether, Upset},
+    registry::{EventLog, Job, Leftovers, Reaction, Run, Tether, Upset},
 };
 
 impl Kubetend {
@@ -58,7 +58,7 @@ impl Kubetend {
             namespace,
             work: Mutex::new(Some(Box::new(|client| work(client).boxed()))),
             guest: Mutex::default(),
-            journal: self.registry.journal.clone(),
+            event_log: self.registry.event_log.clone(),
         };
         let (id, hold) = self.registry.start(context, task, |task| task.id)?;
         hold.keep();
@@ -80,7 +80,7 @@ struct Task {
     work: Mutex<Option<Work>>,
     /// Its connections, on the context's present credentials.
     guest: Mutex<Option<Guest>>,
-    journal: Arc<Journal>,
+    event_log: Arc<EventLog>,
 }
 
 impl Task {
@@ -128,7 +128,7 @@ impl Job for Task {
         if let Some(guest) = self.guest.lock().take() {
             guest.close();
         }
-        self.journal.emit(Event::ConnectionsChanged);
+        self.event_log.emit(Event::ConnectionsChanged);
         Leftovers::default()
     }
 }

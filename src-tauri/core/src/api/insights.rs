@@ -11,6 +11,9 @@ impl Kubetend {
     ///
     /// The contexts in `stopped` are not contacted until they are resumed.
     pub fn open_insight(&self, question: Question, stopped: &[String], subscriber: &str) -> Result<Insight> {
+        if matches!(question, Question::Release { reveal: Some(_), .. }) {
+            self.policy.check_reveal()?;
+        }
         Insight::open(&self.registry, &self.diary, question, stopped, subscriber)
     }
 }

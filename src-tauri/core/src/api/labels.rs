@@ -7,10 +7,10 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::settings::Store;
 use crate::{
     kubeconfig::{Aliases, Snapshot},
     registry::Registry,
+    settings::Store,
     view::Labels,
 };
 

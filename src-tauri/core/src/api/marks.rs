@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{Kubetend, settings::Settings};
+use super::Kubetend;
 use crate::{
     kubeconfig::{Mark, Snapshot, clean_alias},
     model::{Event, Rename, Result},
+    settings::Settings,
 };
 
 impl Kubetend {
@@ -18,7 +19,7 @@ impl Kubetend {
             Ok(())
         })
         .await?;
-        self.registry.journal.emit(Event::ConfigChanged);
+        self.registry.event_log.emit(Event::ConfigChanged);
         Ok(())
     }
 
@@ -39,7 +40,7 @@ impl Kubetend {
             Ok(())
         })
         .await?;
-        self.registry.journal.emit(Event::ConfigChanged);
+        self.registry.event_log.emit(Event::ConfigChanged);
         Ok(())
     }
 }

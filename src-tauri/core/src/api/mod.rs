@@ -3,6 +3,7 @@
 mod changes;
 mod cleanup;
 mod connections;
+mod debug;
 mod edits;
 mod hosts;
 mod insights;
@@ -13,7 +14,7 @@ mod options;
 mod preferences;
 mod reads;
 mod reload;
-mod settings;
+mod scope;
 mod shell;
 mod sources;
 mod streams;
@@ -29,17 +30,15 @@ use tokio::{
     sync::{Semaphore, broadcast},
 };
 
-use self::{
-    locks::Locks,
-    reload::Reloader,
-    settings::{Settings, Store},
-};
+use self::reload::Reloader;
 use crate::{
+    changes::Ledger,
     insight::Diary,
     kubeconfig::{ContextList, edit::Backups},
     model::{Event, HistoryEntry, Result},
-    ops::{Ledger, Limit},
+    policy::{Locks, Policy},
     registry::Registry,
+    settings::{Settings, Store},
     util::blocking,
     view::Labels,
 };
@@ -56,11 +55,10 @@ pub struct Kubetend {
     backups: Backups,
     labels: Labels,
     probes: Arc<Semaphore>,
-    locks: Arc<Locks>,
     ledger: Arc<Ledger>,
     diary: Arc<Diary>,
-    /// Where this handle may make changes.
-    limit: Limit,
+    /// What this handle may do.
+    policy: Policy,
     _last: Arc<ShutOnDrop>,
 }
 
@@ -93,7 +91,6 @@ impl Kubetend {
         let locks = Locks::new(registry.clone(), store.clone(), options.read_only);
         let gate = locks.clone();
         let ledger = Ledger::new(registry.clone(), Arc::new(move |context| gate.check(context)));
-        let limit = Arc::new(|_: &str, _: Option<&str>| Ok(()));
         Self {
             _last: Arc::new(ShutOnDrop(registry.clone())),
             registry,
@@ -102,10 +99,9 @@ impl Kubetend {
             backups: Backups { folder: options.state_dir.join("backups") },
             labels,
             probes,
-            locks,
             ledger,
             diary: Arc::default(),
-            limit,
+            policy: Policy::new(locks),
         }
     }
 
@@ -114,7 +110,7 @@ impl Kubetend {
         let settings = self.store.get();
         let mut list = self.registry.snapshot().list(&settings.marks, &settings.aliases);
         for context in &mut list.contexts {
-            (context.lock, context.unlocked_until) = self.locks.of(context);
+            (context.lock, context.unlocked_until) = self.policy.locks.of(context);
         }
         list.problems.extend(self.reloader.fault());
         list
@@ -122,12 +118,12 @@ impl Kubetend {
 
     /// Events from now on. A receiver that lags should list again.
     pub fn events(&self) -> broadcast::Receiver<Event> {
-        self.registry.journal.listen()
+        self.registry.event_log.listen()
     }
 
     /// The last thousand things that happened, oldest first.
     pub fn history(&self) -> Vec<HistoryEntry> {
-        self.registry.journal.history()
+        self.registry.event_log.history()
     }
 
     /// Stops everything for good, and returns when no socket or child process is left, and no

@@ -2,10 +2,11 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use super::settings::{self, Unreadable};
 use crate::{
     cluster::unsupported,
     kubeconfig::{self, Context, ContextList, Loader, Problem},
+    policy,
+    settings::{self, Unreadable},
 };
 
 /// Which files to follow, where to keep state, and how patient to be.
@@ -100,7 +101,7 @@ impl Options {
         }
         let mut list = snapshot.list(&settings.marks, &settings.aliases);
         for context in &mut list.contexts {
-            context.lock = super::locks::standing(context, &settings, self.read_only);
+            context.lock = policy::standing(context, &settings, self.read_only);
         }
         list
     }

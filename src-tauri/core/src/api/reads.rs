@@ -6,9 +6,9 @@ use tokio::time::Instant;
 
 use super::Kubetend;
 use crate::{
+    changes::{Address, ObjectRef},
     cluster::{KindList, Occasion, Session},
     model::{Checkup, ConnectionTest, Error, Result, Shape, WatchRequest},
-    ops::{Address, ObjectRef},
     watch::{Item, once},
 };
 
@@ -72,6 +72,7 @@ impl Kubetend {
 
     /// A Secret's values, read from the server. One that is not text is given as `base64:…`.
     pub async fn reveal_secret(&self, context: &str, namespace: &str, name: &str) -> Result<BTreeMap<String, String>> {
+        self.policy.check_reveal()?;
         let (namespace, name) = (namespace.to_owned(), name.to_owned());
         self.read(context, Occasion::Asked, |session| async move { session.secret(&namespace, &name).await }).await
     }

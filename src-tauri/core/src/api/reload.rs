@@ -9,11 +9,12 @@ use tokio::{
     sync::{mpsc, oneshot},
 };
 
-use super::{Options, settings::Store};
+use super::Options;
 use crate::{
     kubeconfig::{Diff, Follower, Loader, Problem, Snapshot},
     model::{Error, Event, Result},
-    registry::{Journal, Registry},
+    registry::{EventLog, Registry},
+    settings::Store,
     util::{answered, blocking},
 };
 
@@ -71,7 +72,7 @@ pub fn start(options: &Options, files: &[PathBuf], store: Arc<Store>, runtime: H
     runtime.spawn(registry.root.clone().run_until_cancelled_owned(repeat(
         rounds,
         fault.clone(),
-        registry.journal.clone(),
+        registry.event_log.clone(),
     )));
     (registry, Reloader { requests, fault, listed })
 }
@@ -81,16 +82,16 @@ trait Rounds {
     async fn round(&mut self, afresh: bool) -> Result<()>;
 }
 
-async fn repeat(mut rounds: impl Rounds, fault: Fault, journal: Arc<Journal>) {
+async fn repeat(mut rounds: impl Rounds, fault: Fault, event_log: Arc<EventLog>) {
     let mut has_failed = false;
     loop {
         let outcome = AssertUnwindSafe(rounds.round(has_failed)).catch_unwind().await;
         let error = (!matches!(outcome, Ok(Ok(())))).then(|| Error::internal("reading the kubeconfig"));
         if has_failed != error.is_some() {
             has_failed = error.is_some();
-            journal.record(None, error.as_ref().map_or("the kubeconfig is followed again".into(), Error::to_string));
+            event_log.record(None, error.as_ref().map_or("the kubeconfig is followed again".into(), Error::to_string));
             *fault.lock() = error;
-            journal.emit(Event::ConfigChanged);
+            event_log.emit(Event::ConfigChanged);
         }
         if has_failed {
             tokio::time::sleep(PAUSE_AFTER_PANIC).await;
@@ -115,8 +116,8 @@ impl Rounds for Reloading {
         if afresh {
             reader.loader.distrust();
         }
-        let (old, journal) = (self.registry.snapshot(), self.registry.journal.clone());
-        if let Some((snapshot, diff)) = blocking(move || Ok(reader.read_changes(&old, &journal))).await? {
+        let (old, event_log) = (self.registry.snapshot(), self.registry.event_log.clone());
+        if let Some((snapshot, diff)) = blocking(move || Ok(reader.read_changes(&old, &event_log))).await? {
             self.registry.apply(snapshot, diff).await;
         }
         Ok(())
@@ -142,10 +143,10 @@ impl Reader {
         snapshot
     }
 
-    fn read_changes(&mut self, old: &Snapshot, journal: &Journal) -> Option<(Snapshot, Diff)> {
+    fn read_changes(&mut self, old: &Snapshot, event_log: &EventLog) -> Option<(Snapshot, Diff)> {
         let earlier = self.store.get();
         if self.store.refresh() {
-            journal.emit(Event::ConfigChanged);
+            event_log.emit(Event::ConfigChanged);
         }
         let snapshot = self.read()?;
         let diff = Diff::between(old, &snapshot);
@@ -184,13 +185,13 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_panic_is_shown_and_the_loop_goes_on() {
-        let (rounds, journal) = (Arc::new(Mutex::new(Vec::new())), Arc::new(Journal::new()));
+        let (rounds, event_log) = (Arc::new(Mutex::new(Vec::new())), Arc::new(EventLog::new()));
         let reloader = Reloader { requests: mpsc::channel(1).0, fault: Fault::default(), listed: Listed::default() };
-        tokio::spawn(repeat(Flaky(rounds.clone()), reloader.fault.clone(), journal.clone()));
+        tokio::spawn(repeat(Flaky(rounds.clone()), reloader.fault.clone(), event_log.clone()));
         sleep(Duration::from_secs(25)).await;
         assert!(reloader.fault().unwrap().message.starts_with("Kubetend failed while reading the kubeconfig"));
         sleep(Duration::from_secs(20)).await;
         assert_eq!((reloader.fault(), rounds.lock().clone()), (None, vec![false, false, true, false]));
-        assert_eq!(journal.history()[1].message, "the kubeconfig is followed again");
+        assert_eq!(event_log.history()[1].message, "the kubeconfig is followed again");
     }
 }

@@ -4,29 +4,16 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use serde::{Deserialize, Serialize};
-
-use super::{Options, reload::Reloader, settings::Store};
+use super::{Options, reload::Reloader};
 use crate::{
     cluster::environment,
     kubeconfig::files_named_by,
     registry::{Registry, Target},
+    settings::{ShellAnswer, Store},
     util::blocking,
 };
 
-/// What the shell said last time. A proxy's URL may hold a password, so it is not kept.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Answer {
-    kubeconfig: Option<String>,
-    has_proxy: bool,
-}
-
-impl Answer {
-    pub fn is_empty(&self) -> bool {
-        *self == Self::default()
-    }
-
+impl ShellAnswer {
     /// Acts on it, and returns kubectl's files.
     pub fn adopt(&self, options: &Options) -> Vec<PathBuf> {
         if self.has_proxy {
@@ -46,7 +33,7 @@ pub async fn ask(options: Options, store: Arc<Store>, reloader: Reloader, regist
     let given = |name: &str| variables.get(name).filter(|value| !value.is_empty());
     let has_proxy =
         ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"].into_iter().any(|it| given(it).is_some());
-    let answer = Answer { kubeconfig: given("KUBECONFIG").cloned(), has_proxy };
+    let answer = ShellAnswer { kubeconfig: given("KUBECONFIG").cloned(), has_proxy };
     if variables.is_empty() || answer == last {
         return;
     }

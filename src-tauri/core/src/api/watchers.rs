@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::Kubetend;
 use crate::{
+    changes::Shown,
     insight,
     model::{Error, ErrorCode, Result, WatchRequest, WatcherInfo},
-    ops::Shown,
     registry::Target,
     view::{Extras, View, ViewQuery, ViewSource},
     watch::{self, Found, Item, Subscription, Watcher},

@@ -11,9 +11,9 @@ use super::{
     lens::{Lens, one, parse, secret_path},
 };
 use crate::{
+    changes::yaml,
     cluster::Session,
     object::{entries, essence, holds_manifest, set, text},
-    ops::yaml,
     util::sha256,
 };
 

@@ -5,7 +5,7 @@ use std::io::Write;
 use base64::{Engine, prelude::BASE64_STANDARD};
 
 use super::helm::Record;
-use crate::ops::{diff, diff_texts, yaml};
+use crate::changes::{diff, diff_texts, yaml};
 
 pub fn exercise(bytes: &[u8]) {
     let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none());

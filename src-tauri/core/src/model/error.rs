@@ -64,6 +64,8 @@ pub enum ErrorCode {
     OutcomeUnknown,
     /// The context's login plugin needs a terminal, which only the user opens.
     TerminalNeeded,
+    /// The change loses something for good, and the name that its preview asks for was not given.
+    ConfirmationNeeded,
 }
 
 /// What the code that retries needs to know of a failure, beyond its code.

@@ -52,7 +52,7 @@ impl Registry {
                 }
                 let jobs = state.slots.select(Target::Context(id));
                 if !jobs.is_empty() || diff.changed.len() <= FEW {
-                    self.journal.record(
+                    self.event_log.record(
                         Some(id),
                         format!("config changed: {what} of {}; {}", name(id), fates(&state, &jobs, upset)),
                     );
@@ -73,11 +73,11 @@ impl Registry {
             || old.problems != snapshot.problems
             || old.sources != snapshot.sources;
         if listing_changed || !diff.is_empty() {
-            self.journal.emit(Event::ConfigChanged);
+            self.event_log.emit(Event::ConfigChanged);
         }
         if !diff.is_empty() {
             let changed = diff.changed.into_iter().map(|(id, _)| id).collect();
-            self.journal.emit(Event::ContextsChanged(ContextsChanged {
+            self.event_log.emit(Event::ContextsChanged(ContextsChanged {
                 added: diff.added,
                 removed: diff.removed,
                 changed,
@@ -96,7 +96,7 @@ impl Registry {
         let renamed_to = diff.renamed.iter().find(|rename| rename.from == id).map(|rename| rename.to.clone());
         let successor = renamed_to.as_ref().and_then(|to| state.snapshot.contexts.get(to));
         let fate = successor.map_or("removed".into(), |to| format!("renamed to {}", to.info.name));
-        self.journal.record(Some(id), format!("config changed: {name} {fate}; {} stopped", state.slots.tally(&jobs)));
+        self.event_log.record(Some(id), format!("config changed: {name} {fate}; {} stopped", state.slots.tally(&jobs)));
         let watchers =
             jobs.iter().filter_map(|job| state.slots.by_id.get(job)).filter(|slot| slot.job.is_watcher()).count();
         let status = Status { renamed_to, ..Status::stopped(StopReason::ContextRemoved, None) };
@@ -111,16 +111,16 @@ impl Registry {
             [(diff.added.len(), "added"), (diff.removed.len(), "removed"), (diff.changed.len(), "changed")]
         {
             if number > FEW {
-                self.journal.record(None, format!("config changed: {} {verb}", count(number, "context")));
+                self.event_log.record(None, format!("config changed: {} {verb}", count(number, "context")));
             }
         }
         let is_new = |id: &&String| diff.added.len() <= FEW && !diff.renamed.iter().any(|rename| rename.to == **id);
         for context in diff.added.iter().filter(is_new).filter_map(|id| new.contexts.get(id)) {
-            self.journal.record(Some(&context.info.id), format!("config changed: {} added", context.info.name));
+            self.event_log.record(Some(&context.info.id), format!("config changed: {} added", context.info.name));
         }
         let known: HashSet<_> = old.problems.iter().collect();
         for problem in new.problems.iter().filter(|problem| !known.contains(problem)).take(FEW) {
-            self.journal.record(None, format!("problem in {}: {}", problem.source, problem.message));
+            self.event_log.record(None, format!("problem in {}: {}", problem.source, problem.message));
         }
     }
 }

@@ -7,11 +7,11 @@
 //! - Every job's context is in the current snapshot, which changes under the same lock.
 //! - No job is dropped under the lock, because it may hold others.
 //!
-//! Lock order: the registry's state, a job's own data, the journal. None is held across an await.
+//! Lock order: the registry's state, a job's own data, the event log. None is held across an await.
 
 mod apply;
+mod event_log;
 mod job;
-mod journal;
 mod sleep;
 mod slots;
 mod stop;
@@ -28,9 +28,9 @@ use std::{
     time::Duration,
 };
 
+pub use event_log::EventLog;
 use futures_util::FutureExt;
 pub use job::{Hold, Job, Leftovers, Reaction, Run, Upset};
-pub use journal::Journal;
 use parking_lot::Mutex;
 pub use slots::Target;
 pub use tether::Tether;
@@ -51,7 +51,7 @@ const MAX_JOBS: usize = 500;
 
 pub struct Registry {
     state: Mutex<State>,
-    pub journal: Arc<Journal>,
+    pub event_log: Arc<EventLog>,
     pub runtime: Handle,
     pub logins: Logins,
     idle_period: Duration,
@@ -74,12 +74,12 @@ impl Registry {
     pub fn new(snapshot: Snapshot, runtime: Handle, idle_period: Duration, login_timeout: Duration) -> Arc<Self> {
         let (clusters, tenures, slots) = Default::default();
         let state = State { snapshot: Arc::new(snapshot), clusters, tenures, slots };
-        let journal = Arc::new(Journal::new());
-        let listeners = journal.clone();
+        let event_log = Arc::new(EventLog::new());
+        let listeners = event_log.clone();
         let logins = Logins::new(login_timeout, move || listeners.emit(Event::LoginsChanged));
         let (root, closing) = Default::default();
         let registry =
-            Arc::new(Self { state: Mutex::new(state), journal, runtime, logins, idle_period, root, closing });
+            Arc::new(Self { state: Mutex::new(state), event_log, runtime, logins, idle_period, root, closing });
         registry.mind_sleeps();
         registry
     }
@@ -199,7 +199,7 @@ impl Registry {
     fn admit(self: &Arc<Self>, state: &mut State, id: u64, context: &str, job: Arc<dyn Job>, cluster: Arc<Cluster>) {
         let life = Scope::new(self.root.child_token());
         if !job.writes_its_own_history() {
-            self.journal.record(Some(context), format!("started {}", activity(&*job)));
+            self.event_log.record(Some(context), format!("started {}", activity(&*job)));
         }
         let mut slot = Slot {
             job,
@@ -215,7 +215,7 @@ impl Registry {
         state.slots.last_id = id;
         state.slots.shared.extend(slot.job.share_key().map(|key| (key, id)));
         if !slot.job.is_watcher() {
-            self.journal.emit(Event::ConnectionsChanged);
+            self.event_log.emit(Event::ConnectionsChanged);
         }
         state.slots.by_id.insert(id, slot);
     }
@@ -261,7 +261,7 @@ impl Registry {
         let Some(first) = ids.first().and_then(|id| state.slots.by_id.get(id)) else { return };
         let what = if ids.len() == 1 { first.job.describe() } else { state.slots.tally(ids) };
         let context = (ids.len() == 1 || !matches!(target, Target::All)).then_some(&*first.context);
-        self.journal.record(context, format!("{what} {verb} by hand"));
+        self.event_log.record(context, format!("{what} {verb} by hand"));
     }
 }
 

@@ -28,7 +28,7 @@ impl Registry {
         let mut state = self.state.lock();
         let ids = state.slots.select(Target::All);
         if !ids.is_empty() {
-            self.journal.record(None, format!("woke after {} s; reconnecting", (now_ms() - since) / 1000));
+            self.event_log.record(None, format!("woke after {} s; reconnecting", (now_ms() - since) / 1000));
         }
         let cause = Error::new(ErrorCode::Unreachable, "the computer was asleep");
         for cluster in state.clusters.values() {

@@ -102,7 +102,7 @@ impl Registry {
         }
         let error = Error::internal(&format!("running {}", slot.job.describe()));
         tracing::error!("a job panicked");
-        self.journal.record(Some(&slot.context), error.message);
+        self.event_log.record(Some(&slot.context), error.message);
         let mut closing = Closing::default();
         self.upset(&mut state, id, Upset::Panic, &mut closing);
         self.close(closing);
@@ -120,7 +120,7 @@ impl Registry {
         let mut closing = Closing::default();
         if let Some(slot) = state.slots.by_id.get(&id) {
             if !slot.job.writes_its_own_history() {
-                self.journal.record(Some(&slot.context), format!("stopped {}: {why}", activity(&*slot.job)));
+                self.event_log.record(Some(&slot.context), format!("stopped {}: {why}", activity(&*slot.job)));
             }
             state.remove(id, Status::stopped(reason, None), &mut closing);
         }

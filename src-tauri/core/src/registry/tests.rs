@@ -100,7 +100,7 @@ async fn a_panic_is_recorded_without_its_message_and_the_job_runs_again() {
     sleep(SECOND).await;
     assert_eq!(*job.runs.lock(), [None, Some(Upset::Panic)]);
     assert_eq!(
-        registry.journal.history()[1].message,
+        registry.event_log.history()[1].message,
         "Kubetend failed while running panics, through a fault of its own"
     );
 }

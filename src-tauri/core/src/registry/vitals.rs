@@ -7,7 +7,7 @@ use std::sync::{
 
 use tokio::sync::watch;
 
-use super::Journal;
+use super::EventLog;
 use crate::{
     cluster::Asker,
     model::{ConnectionInfo, Event, LoginPrompt, Status, Traffic, WatcherState},
@@ -17,13 +17,13 @@ pub struct Vitals {
     status: watch::Sender<Status>,
     sent: AtomicU64,
     received: AtomicU64,
-    journal: Arc<Journal>,
+    event_log: Arc<EventLog>,
 }
 
 impl Vitals {
-    pub fn new(journal: &Arc<Journal>) -> Arc<Self> {
+    pub fn new(event_log: &Arc<EventLog>) -> Arc<Self> {
         let status = watch::Sender::new(Status::new(WatcherState::Starting));
-        Arc::new(Self { status, sent: AtomicU64::new(0), received: AtomicU64::new(0), journal: journal.clone() })
+        Arc::new(Self { status, sent: AtomicU64::new(0), received: AtomicU64::new(0), event_log: event_log.clone() })
     }
 
     pub fn status(&self) -> Status {
@@ -47,14 +47,14 @@ impl Vitals {
             is_news
         };
         if self.status.send_if_modified(change) {
-            self.journal.emit(Event::ConnectionsChanged);
+            self.event_log.emit(Event::ConnectionsChanged);
         }
     }
 
     /// Something else that listeners show of the job has changed.
     pub fn touch(&self) {
         self.status.send_modify(|_| {});
-        self.journal.emit(Event::ConnectionsChanged);
+        self.event_log.emit(Event::ConnectionsChanged);
     }
 
     pub fn sent(&self, bytes: usize) {

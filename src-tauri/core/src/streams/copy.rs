@@ -79,7 +79,7 @@ pub async fn copy(registry: &Arc<Registry>, request: CopyRequest, direction: Dir
     check_segment("pod", &request.pod)?;
     let ((answer, outcome), context) = (oneshot::channel(), request.context.clone());
     let make =
-        |_| CopyJob { request, direction, vitals: Vitals::new(&registry.journal), answer: Mutex::new(Some(answer)) };
+        |_| CopyJob { request, direction, vitals: Vitals::new(&registry.event_log), answer: Mutex::new(Some(answer)) };
     let ((), _hold) = registry.start(&context, make, |_| ())?;
     outcome.await.unwrap_or_else(|_| Err(Error::stopped("the copy was stopped before it was complete")))
 }

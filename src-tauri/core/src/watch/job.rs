@@ -36,7 +36,7 @@ fn start<T>(
     greet: impl FnOnce(&Arc<Watcher>) -> T,
 ) -> Result<(T, Hold)> {
     let request = request.checked()?;
-    registry.start(&request.context.clone(), |id| Watcher::new(id, request, registry.journal.clone()), greet)
+    registry.start(&request.context.clone(), |id| Watcher::new(id, request, registry.event_log.clone()), greet)
 }
 
 impl Job for Watcher {

@@ -8,7 +8,7 @@ use tokio_util::sync::DropGuard;
 use super::{Delta, Feed, Watcher};
 use crate::{
     model::{WatchRequest, WatcherState},
-    registry::{Job, Journal, Run, Tether},
+    registry::{EventLog, Job, Run, Tether},
 };
 
 pub struct Lookout {
@@ -19,7 +19,7 @@ pub struct Lookout {
 
 impl Lookout {
     pub fn start(tether: &Tether, request: WatchRequest) -> Self {
-        let (watcher, wake) = (Arc::new(Watcher::new(0, request, Arc::new(Journal::new()))), Arc::new(Notify::new()));
+        let (watcher, wake) = (Arc::new(Watcher::new(0, request, Arc::new(EventLog::new()))), Arc::new(Notify::new()));
         let feed = Feed::new(watcher.clone(), watcher.add_inbox("", wake.clone()), None);
         let (scope, mut tether) = (tether.scope.child(), tether.clone());
         scope.spawn(async move {

@@ -8,12 +8,12 @@ use super::{Item, Watcher, cache::Cache, decode::Decoder, list::Pager, source::S
 use crate::{
     cluster::{Collection, Kind, Scope, Session},
     model::{ErrorCode, Result, Shape, WatchRequest},
-    registry::Journal,
+    registry::EventLog,
 };
 
 pub async fn list(session: Session, request: WatchRequest) -> Result<Vec<Item>> {
-    // It is in no registry, and nobody hears its journal.
-    let watcher = Arc::new(Watcher::new(0, request, Arc::new(Journal::new())));
+    // It is in no registry, and nobody hears its event_log.
+    let watcher = Arc::new(Watcher::new(0, request, Arc::new(EventLog::new())));
     let writer = Writer::new(watcher.clone(), Scope::new(CancellationToken::new()), Default::default());
     let source = Collection::new(session, &watcher.request);
     Pager::default().list(&source, &writer, &source.resolve(false).await?).await?;

@@ -13,14 +13,14 @@ use super::{Column, Entry, Item, cache::Cache, feed::Inbox};
 use crate::{
     cluster::Kind,
     model::{Error, Event, Status, StopReason, WatchRequest, WatcherInfo, WatcherState, WatcherStopped},
-    registry::{Journal, Upset},
+    registry::{EventLog, Upset},
     util::now_ms,
 };
 
 pub struct Watcher {
     pub(super) id: u64,
     pub(super) request: WatchRequest,
-    pub(super) journal: Arc<Journal>,
+    pub(super) event_log: Arc<EventLog>,
     pub(super) data: Mutex<Data>,
     /// It was idle, and no longer is.
     pub(super) wanted: Notify,
@@ -53,7 +53,7 @@ pub struct Data {
 }
 
 impl Watcher {
-    pub(super) fn new(id: u64, request: WatchRequest, journal: Arc<Journal>) -> Self {
+    pub(super) fn new(id: u64, request: WatchRequest, event_log: Arc<EventLog>) -> Self {
         let data = Data {
             status: Status::new(WatcherState::Starting),
             cache: Cache::default(),
@@ -68,7 +68,7 @@ impl Watcher {
             last_error: None,
             activity: Activity { origin: Instant::now(), newest: 0, counts: vec![0; Activity::BUCKETS].into() },
         };
-        Self { id, request, journal, data: Mutex::new(data), wanted: Notify::new(), started_at: now_ms() }
+        Self { id, request, event_log, data: Mutex::new(data), wanted: Notify::new(), started_at: now_ms() }
     }
 
     pub fn info(&self) -> WatcherInfo {
@@ -101,7 +101,7 @@ impl Watcher {
         let result = change(&mut data);
         data.inboxes.values().for_each(Inbox::wake);
         if before != visible(&data) && data.status.state != WatcherState::Stopped {
-            self.journal.emit(Event::WatcherChanged(Box::new(self.summarise(&mut data))));
+            self.event_log.emit(Event::WatcherChanged(Box::new(self.summarise(&mut data))));
         }
         result
     }
@@ -118,7 +118,7 @@ impl Watcher {
             data.inboxes.values_mut().for_each(|inbox| inbox.keep(&data.cache));
             std::mem::take(&mut data.cache)
         });
-        self.journal.emit(Event::WatcherStopped(Box::new(WatcherStopped {
+        self.event_log.emit(Event::WatcherStopped(Box::new(WatcherStopped {
             id: self.id.to_string(),
             request: self.request.clone(),
             reason,

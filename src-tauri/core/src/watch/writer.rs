@@ -89,7 +89,7 @@ impl Writer {
 
     pub fn record(&self, what: &str) {
         let request = self.request();
-        self.watcher.journal.record(Some(&request.context), format!("the watch on {} {what}", request.describe()));
+        self.watcher.event_log.record(Some(&request.context), format!("the watch on {} {what}", request.describe()));
     }
 }
 

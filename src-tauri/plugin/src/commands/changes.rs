@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use kubetend_core::*;
 use tauri::{Runtime, Webview, command};
 
-use super::{Core, check_reveal};
+use super::{Core, for_window};
 use crate::{
     args::Arg,
-    scope::{Places, check_whole, limited},
+    scope::{Places, scoped},
 };
 
 #[command]
@@ -19,15 +19,12 @@ pub async fn preview_change<R: Runtime>(
     context: Arg<String>,
     change: Arg<Change>,
 ) -> Result<Preview> {
-    if let Change::Edit(edit) = &change.0 {
-        check_reveal(&webview, edit.reveal.unwrap_or_default())?;
-    }
-    limited(&core, places).preview_change(&context.0, change.0).await
+    scoped(&for_window(&core, &webview), places).preview_change(&context.0, change.0).await
 }
 
 #[command]
 pub async fn commit_change(core: Core<'_>, places: Places, token: Arg<String>) -> Result<ChangeRecord> {
-    limited(&core, places).commit_change(&token.0).await
+    scoped(&core, places).commit_change(&token.0).await
 }
 
 #[command]
@@ -38,12 +35,12 @@ pub async fn discard_change(core: Core<'_>, token: Arg<String>) -> Result<()> {
 
 #[command]
 pub async fn undo_change(core: Core<'_>, places: Places, id: Arg<String>) -> Result<ChangeRecord> {
-    limited(&core, places).undo_change(&id.0).await
+    scoped(&core, places).undo_change(&id.0).await
 }
 
 #[command]
 pub async fn list_changes(core: Core<'_>, places: Places) -> Result<Vec<ChangeRecord>> {
-    Ok(limited(&core, places).list_changes())
+    Ok(scoped(&core, places).list_changes())
 }
 
 #[command]
@@ -56,8 +53,7 @@ pub async fn read_object<R: Runtime>(
     reveal: Arg<Option<bool>>,
 ) -> Result<Shown> {
     let reveal = reveal.0.unwrap_or_default();
-    check_reveal(&webview, reveal)?;
-    limited(&core, places).read_object(&context.0, object.0, reveal).await
+    scoped(&for_window(&core, &webview), places).read_object(&context.0, object.0, reveal).await
 }
 
 #[command]
@@ -67,7 +63,7 @@ pub async fn list_revisions(
     context: Arg<String>,
     object: Arg<ObjectRef>,
 ) -> Result<Vec<Revision>> {
-    limited(&core, places).list_revisions(&context.0, object.0).await
+    scoped(&core, places).list_revisions(&context.0, object.0).await
 }
 
 #[command]
@@ -77,7 +73,7 @@ pub async fn check_changes(
     context: Arg<String>,
     object: Arg<ObjectRef>,
 ) -> Result<BTreeMap<String, String>> {
-    limited(&core, places).check_changes(&context.0, object.0).await
+    scoped(&core, places).check_changes(&context.0, object.0).await
 }
 
 #[command]
@@ -92,6 +88,5 @@ pub async fn get_schema(
 
 #[command]
 pub async fn set_lock(core: Core<'_>, places: Places, context: Arg<String>, locked: Arg<bool>) -> Result<()> {
-    check_whole(&places, &context.0)?;
-    core.set_lock(&context.0, locked.0).await
+    scoped(&core, places).set_lock(&context.0, locked.0).await
 }

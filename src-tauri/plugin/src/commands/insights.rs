@@ -3,7 +3,7 @@
 use kubetend_core::*;
 use tauri::{Runtime, State, Webview, command};
 
-use super::{Core, check_reveal};
+use super::{Core, for_window};
 use crate::{Leases, args::Arg, leases::Page, stream::Stream};
 
 #[command]
@@ -16,7 +16,7 @@ pub async fn open_insight<R: Runtime>(
     stopped: Arg<Option<Vec<String>>>,
     name: Arg<Option<String>>,
 ) -> Result<()> {
-    check_reveal(&webview, matches!(question.0, Question::Release { reveal: Some(_), .. }))?;
+    let core = for_window(&core, &webview);
     let (stopped, name) = (stopped.0.unwrap_or_default(), name.0.unwrap_or_else(|| webview.label().to_owned()));
     leases.open(Page::from(&webview), id.0, || {
         Ok(Stream::Insight(core.open_insight(question.0, &stopped, &name)?.into()))

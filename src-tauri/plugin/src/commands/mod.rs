@@ -8,7 +8,7 @@ mod reads;
 mod streams;
 mod subscriptions;
 
-use kubetend_core::{Error, ErrorCode, Kubetend, Result};
+use kubetend_core::Kubetend;
 use tauri::{Runtime, State, Webview, command, ipc::Invoke};
 
 use crate::{NAME, names::COMMANDS};
@@ -94,11 +94,9 @@ fn permitted_commands<R: Runtime>(webview: Webview<R>) -> Vec<&'static str> {
     COMMANDS.iter().copied().filter(|command| is_permitted(&webview, command)).collect()
 }
 
-fn check_reveal<R: Runtime>(webview: &Webview<R>, reveal: bool) -> Result<()> {
-    if reveal && !is_permitted(webview, "reveal_secret") {
-        return Err(Error::new(ErrorCode::NotPermitted, "this window may not read the values of Secrets"));
-    }
-    Ok(())
+/// A handle that reveals Secrets only if the window may call `reveal_secret`.
+fn for_window<R: Runtime>(core: &Kubetend, webview: &Webview<R>) -> Kubetend {
+    if is_permitted(webview, "reveal_secret") { core.clone() } else { core.without_reveal() }
 }
 
 fn is_permitted<R: Runtime>(webview: &Webview<R>, command: &str) -> bool {

@@ -8,7 +8,7 @@ use crate::{
     Leases,
     args::{Arg, Args},
     leases::Page,
-    scope::{Places, check, check_whole},
+    scope::{Places, scoped},
     stream::Stream,
 };
 
@@ -71,8 +71,9 @@ pub async fn open_terminal<R: Runtime>(
     id: Arg<String>,
     request: Args<TerminalRequest>,
 ) -> Result<()> {
-    check(&places, &request.0.context, &request.0.namespace)?;
-    leases.open(Page::from(&webview), id.0, || Ok(Stream::Terminal(core.open_terminal(request.0)?.into())))
+    leases.open(Page::from(&webview), id.0, || {
+        Ok(Stream::Terminal(scoped(&core, places).open_terminal(request.0)?.into()))
+    })
 }
 
 #[command]
@@ -85,8 +86,9 @@ pub async fn open_login<R: Runtime>(
     context: Arg<String>,
     size: Arg<Option<TerminalSize>>,
 ) -> Result<()> {
-    check_whole(&places, &context.0)?;
-    leases.open(Page::from(&webview), id.0, || Ok(Stream::Terminal(core.open_login(&context.0, size.0)?.into())))
+    leases.open(Page::from(&webview), id.0, || {
+        Ok(Stream::Terminal(scoped(&core, places).open_login(&context.0, size.0)?.into()))
+    })
 }
 
 #[derive(serde::Deserialize)]
@@ -124,26 +126,22 @@ pub async fn resize_terminal<R: Runtime>(
 
 #[command]
 pub async fn add_debug_container(core: Core<'_>, places: Places, request: Args<DebugRequest>) -> Result<String> {
-    check(&places, &request.0.context, &request.0.namespace)?;
-    core.add_debug_container(request.0).await
+    scoped(&core, places).add_debug_container(request.0).await
 }
 
 #[command]
 pub async fn copy_from_pod(core: Core<'_>, places: Places, request: Args<CopyRequest>) -> Result<Copied> {
-    check(&places, &request.0.context, &request.0.namespace)?;
-    core.copy_from_pod(request.0).await
+    scoped(&core, places).copy_from_pod(request.0).await
 }
 
 #[command]
 pub async fn copy_to_pod(core: Core<'_>, places: Places, request: Args<CopyRequest>) -> Result<Copied> {
-    check(&places, &request.0.context, &request.0.namespace)?;
-    core.copy_to_pod(request.0).await
+    scoped(&core, places).copy_to_pod(request.0).await
 }
 
 #[command]
 pub async fn start_forward(core: Core<'_>, places: Places, request: Args<ForwardRequest>) -> Result<Forwarding> {
-    check(&places, &request.0.context, &request.0.namespace)?;
-    core.start_forward(request.0).await
+    scoped(&core, places).start_forward(request.0).await
 }
 
 #[command]

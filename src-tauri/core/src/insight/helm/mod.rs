@@ -11,10 +11,10 @@ use self::record::Metadata;
 pub use self::record::Record;
 use super::lens::{Lens, Sight, names, secret_path};
 use crate::{
+    changes::{diff, diff_texts, yaml},
     cluster::Session,
     model::Result,
     object::{text, time},
-    ops::{diff, diff_texts, yaml},
     util::blocking,
     view::ViewSource,
     watch::Entry,

@@ -20,7 +20,7 @@ use super::{
     lens::{Lens, Memo, all},
     references::{AUTOSCALERS, CLAIMS, INGRESSES},
 };
-use crate::{cluster::Kind, model::WatchRequest, ops::WORKLOADS, util::now_ms, view::ViewSource, watch::Tone};
+use crate::{changes::WORKLOADS, cluster::Kind, model::WatchRequest, util::now_ms, view::ViewSource, watch::Tone};
 
 const KINDS: [&str; 11] = [
     "pods",

@@ -9,6 +9,7 @@ use serde_json::{Value as Json, json};
 
 use super::{KINDS, Trouble, TroubleGroup, digest::Digest};
 use crate::{
+    changes::WORKLOADS,
     insight::{
         Target,
         health::Ailment,
@@ -16,7 +17,6 @@ use crate::{
         references::{self, Reference},
     },
     object::{entries, text},
-    ops::WORKLOADS,
     view::ViewSource,
     watch::Tone,
 };

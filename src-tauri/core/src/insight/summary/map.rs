@@ -7,12 +7,12 @@ use super::{
     page::{Page, readiness_tone, row},
 };
 use crate::{
+    changes::WORKLOADS,
     insight::{
         lens::{all, parse},
         references::{self, INGRESSES, ROUTES, serves},
     },
     object::{entries, meta, text},
-    ops::WORKLOADS,
     watch::Tone,
 };
 

@@ -4,6 +4,7 @@ use serde_json::Value as Json;
 
 use super::{Chapter, Fact, Summary};
 use crate::{
+    changes::WORKLOADS,
     insight::{
         Link, Target,
         health::{self, Ailment},
@@ -12,7 +13,6 @@ use crate::{
         usage::{self, Amounts, Samples},
     },
     object::{controller, entries, list, meta, plain, text, time},
-    ops::WORKLOADS,
     util::now_ms,
     watch::Tone,
 };

@@ -12,13 +12,13 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Moment, MomentKind};
 use crate::{
+    changes::diff,
     insight::{
         Target,
         lens::{Lens, Sight, parse},
     },
     model::WatchRequest,
     object::{essence, set, text},
-    ops::diff,
     util::now_ms,
     view::ViewSource,
     watch::Entry,

@@ -14,9 +14,9 @@ use super::{
     references::{self, AUTOSCALERS, INGRESSES},
 };
 use crate::{
+    changes::WORKLOADS,
     model::WatchRequest,
     object::{controller, meta, text},
-    ops::WORKLOADS,
     view::ViewSource,
 };
 

@@ -6,6 +6,7 @@ use serde_json::Value as Json;
 
 use super::{Moment, MomentKind};
 use crate::{
+    changes::{Past, diff},
     cluster::{KindList, Session, escape},
     insight::{
         Release, Target, health,
@@ -13,7 +14,6 @@ use crate::{
     },
     model::WatchRequest,
     object::{containers, controller, entries, list, meta, number, plain, text, time},
-    ops::{Past, diff},
     util::count,
     watch::Entry,
 };

@@ -15,7 +15,7 @@ use super::{TerminalRequest, TerminalUpdate};
 use crate::{
     cluster::{Console, Pod, pod_path},
     model::{ConnectionInfo, ConnectionKind, Error, ErrorCode, Result, Status, StopReason, TerminalSize, WatcherState},
-    registry::{Job, Journal, Leftovers, Reaction, Run, Tether, Upset, Vitals},
+    registry::{EventLog, Job, Leftovers, Reaction, Run, Tether, Upset, Vitals},
     streams::{
         exec::{Heard, Input, Output, Process, names_a_missing_program},
         shell::{self, Call, SHELLS},
@@ -57,13 +57,20 @@ impl TerminalJob {
         id: u64,
         subject: Subject,
         size: Option<TerminalSize>,
-        journal: &Arc<Journal>,
+        event_log: &Arc<EventLog>,
         typed: mpsc::Receiver<Bytes>,
         printed: DuplexStream,
     ) -> Self {
         let size = watch::Sender::new(size.unwrap_or(TerminalSize::new(80, 24)));
         let facts = Mutex::new(Facts { tty: true, stdin: true, earlier_credentials: false, outcome: None });
-        Self { id, subject, vitals: Vitals::new(journal), size, ends: Mutex::new(Some(Ends { typed, printed })), facts }
+        Self {
+            id,
+            subject,
+            vitals: Vitals::new(event_log),
+            size,
+            ends: Mutex::new(Some(Ends { typed, printed })),
+            facts,
+        }
     }
 
     pub fn update(&self, data: Vec<u8>, status: Status) -> TerminalUpdate {

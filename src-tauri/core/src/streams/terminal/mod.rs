@@ -144,7 +144,7 @@ impl Terminal {
 
     fn start(registry: &Arc<Registry>, context: &str, subject: Subject, size: Option<TerminalSize>) -> Result<Self> {
         let ((keys, typed), (printed, screen)) = (mpsc::channel(QUEUE), duplex(OUTPUT));
-        let make = |id| TerminalJob::new(id, subject, size, &registry.journal, typed, printed);
+        let make = |id| TerminalJob::new(id, subject, size, &registry.event_log, typed, printed);
         let (job, _hold) = registry.start(context, make, Arc::clone)?;
         let mut changes = job.vitals.follow();
         changes.mark_changed();

@@ -25,7 +25,7 @@ use crate::{
         Detail, Error, ErrorCode, Event, WatchRequest,
         WatcherState::{self, *},
     },
-    registry::{Job, Journal, Run, Tether, Upset},
+    registry::{EventLog, Job, Run, Tether, Upset},
 };
 
 const SECOND: Duration = Duration::from_secs(1);
@@ -39,11 +39,12 @@ struct Rig {
 impl Rig {
     /// A watcher on a server that holds these objects, a second after its start.
     async fn start(names: &[&str], prepare: impl FnOnce(&mut model::State)) -> Self {
-        let (server, journal) = (Model::default(), Arc::new(Journal::new()));
+        let (server, event_log) = (Model::default(), Arc::new(EventLog::new()));
         names.iter().for_each(|name| server.write(name, Some(&format!("uid-{name}"))));
         server.0.lock().watch_length = 1800 * SECOND;
         prepare(&mut server.0.lock());
-        let (events, watcher) = (journal.listen(), Arc::new(Watcher::new(1, WatchRequest::new("a", "pods"), journal)));
+        let (events, watcher) =
+            (event_log.listen(), Arc::new(Watcher::new(1, WatchRequest::new("a", "pods"), event_log)));
         let writer = Writer::new(watcher.clone(), Scope::new(CancellationToken::new()), Default::default());
         let source = server.clone();
         tokio::spawn(async move {
@@ -244,7 +245,7 @@ async fn a_server_that_ends_every_watch_at_once_is_asked_less_and_less() {
 #[tokio::test(start_paused = true)]
 async fn after_a_panic_it_says_so_and_pauses_before_it_tries_again() {
     let registry = crate::registry::tests::registry();
-    let watcher = Arc::new(Watcher::new(1, WatchRequest::new("a", "pods"), registry.journal.clone()));
+    let watcher = Arc::new(Watcher::new(1, WatchRequest::new("a", "pods"), registry.event_log.clone()));
     let (scope, cluster) = (Scope::new(CancellationToken::new()), registry.cluster("a").unwrap());
     tokio::spawn(watcher.clone().run(Run { cluster, after: Some(Upset::Panic), tether: Tether::loose(scope) }));
     // The context is unusable, which only an attempt finds out.

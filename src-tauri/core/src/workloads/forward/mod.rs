@@ -70,7 +70,7 @@ pub async fn start_forward(registry: &Arc<Registry>, request: ForwardRequest) ->
         connections: 0,
         last_failure: None,
     };
-    let (vitals, mut id) = (Vitals::new(&registry.journal), String::new());
+    let (vitals, mut id) = (Vitals::new(&registry.event_log), String::new());
     let mut changes = vitals.follow();
     let make = |number: u64| {
         id = number.to_string();

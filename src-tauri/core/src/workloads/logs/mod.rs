@@ -199,7 +199,7 @@ impl Logs {
             if source.status().state != WatcherState::Stopped || !is_chosen(source) {
                 continue;
             }
-            let (shared, vitals) = (self.shared.clone(), Vitals::new(&self.registry.journal));
+            let (shared, vitals) = (self.shared.clone(), Vitals::new(&self.registry.event_log));
             let make = |_| SourceJob::new(index, source.selection.clone(), shared, vitals);
             source.job =
                 self.registry.start(&source.asked.context, make, Arc::clone).map_err(|error| match error.code {

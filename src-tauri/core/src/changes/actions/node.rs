@@ -3,13 +3,13 @@
 use futures_util::{StreamExt, stream};
 
 use crate::{
-    model::{Error, Remark, Result},
-    object::{meta, set},
-    ops::{
+    changes::{
         Draining, Effect, ObjectRef,
         drain::{Drain, Risk, evict, pod_name, pods_on, risks},
         plan::{Plan, Planner, Sketch},
     },
+    model::{Error, Remark, Result},
+    object::{meta, set},
     util::count,
 };
 

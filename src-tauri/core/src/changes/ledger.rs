@@ -198,7 +198,7 @@ impl Ledger {
         let (answer, outcome) = oneshot::channel();
         let commit = |task: u64| {
             record.update(|info| info.task = Some(task.to_string()));
-            Commit::new(record.clone(), work, self.gate.clone(), Vitals::new(&self.registry.journal), answer)
+            Commit::new(record.clone(), work, self.gate.clone(), Vitals::new(&self.registry.event_log), answer)
         };
         self.registry.start(&context, commit, |_| ())?.1.keep();
         {
@@ -206,7 +206,7 @@ impl Ledger {
             records.push_front(record.clone());
             records.truncate(MAX_RECORDS);
         }
-        self.registry.journal.emit(Event::ChangesChanged);
+        self.registry.event_log.emit(Event::ChangesChanged);
         outcome.await.unwrap_or_else(|_| Err(Error::internal("making a change"))).map(|()| record.info())
     }
 }

@@ -14,12 +14,12 @@ const HISTORY: usize = 1000;
 /// Room for every watcher to change several times before a listener gets to run.
 const BACKLOG: usize = 4096;
 
-pub struct Journal {
+pub struct EventLog {
     history: Mutex<VecDeque<HistoryEntry>>,
     events: broadcast::Sender<Event>,
 }
 
-impl Journal {
+impl EventLog {
     pub fn new() -> Self {
         Self { history: Mutex::default(), events: broadcast::Sender::new(BACKLOG) }
     }

@@ -4,8 +4,8 @@ use serde_json::Value as Json;
 
 use super::{Deed, Done, Step};
 use crate::{
+    changes::{Cascade, Effect, address::Address},
     object::{essence, set},
-    ops::{Cascade, Effect, address::Address},
 };
 
 impl Step {

@@ -3,14 +3,14 @@
 use serde_json::Value as Json;
 
 use crate::{
-    model::Result,
-    object::{controller, list, meta, text},
-    ops::{
+    changes::{
         Cascade, Deletion, WORKLOADS,
         address::{Address, CRDS},
         plan::{Plan, Planner, Subject},
         step::{Deed, Step},
     },
+    model::Result,
+    object::{controller, list, meta, text},
 };
 
 /// Whether deleting it deletes more than a copy of it could bring back.

@@ -3,14 +3,14 @@
 use serde_json::json;
 
 use crate::{
-    model::Result,
-    object::{meta, set},
-    ops::{
+    changes::{
         ObjectRef,
         address::Address,
         plan::{Plan, Planner, Subject},
         step::{Deed, Step},
     },
+    model::Result,
+    object::{meta, set},
 };
 
 pub const KINDS: [&str; 2] = ["cronjobs.batch", "jobs.batch"];

@@ -7,9 +7,9 @@ use tokio::time::{Instant, sleep, timeout_at};
 
 use super::{Deed, Done, Step};
 use crate::{
+    changes::{merge::merge, wire::Wire},
     model::{Error, ErrorCode, Result},
     object::{essence, meta, set},
-    ops::{merge::merge, wire::Wire},
 };
 
 /// How long a lost answer is looked into.

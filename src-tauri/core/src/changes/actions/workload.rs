@@ -7,15 +7,15 @@ use regex::Regex;
 use serde_json::Value as Json;
 
 use crate::{
-    model::{Error, ErrorCode, Result},
-    object::{set, text},
-    ops::{
+    changes::{
         ObjectRef,
         address::Address,
         plan::{Plan, Planner, Subject, unfit},
         revisions,
         rollout::WORKLOADS,
     },
+    model::{Error, ErrorCode, Result},
+    object::{set, text},
 };
 
 pub const DEPLOYMENTS: &str = WORKLOADS[0];

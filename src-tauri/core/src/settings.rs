@@ -16,7 +16,6 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
-use super::shell;
 use crate::{
     disk::create_private_dir,
     json,
@@ -42,12 +41,26 @@ pub struct Settings {
     /// The contexts that the user has locked.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub locks: BTreeMap<String, bool>,
-    #[serde(skip_serializing_if = "shell::Answer::is_empty")]
-    pub shell: shell::Answer,
+    #[serde(skip_serializing_if = "ShellAnswer::is_empty")]
+    pub shell: ShellAnswer,
     pub preferences: Map<String, Json>,
     /// What a later release has added to this version.
     #[serde(flatten)]
     unknown: Map<String, Json>,
+}
+
+/// What the user's shell said last time. A proxy's URL may hold a password, so it is not kept.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ShellAnswer {
+    pub kubeconfig: Option<String>,
+    pub has_proxy: bool,
+}
+
+impl ShellAnswer {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 pub enum Unreadable {

@@ -6,9 +6,7 @@ use serde_json::Value as Json;
 
 use super::{at_line, parse};
 use crate::{
-    model::{Error, Remark, Result},
-    object::{essence, holds_manifest, meta, text},
-    ops::{
+    changes::{
         Effect, Rewrite,
         address::Address,
         merge::{Clash, merge},
@@ -17,6 +15,8 @@ use crate::{
         shown::yaml,
         step::{Deed, Step, pointed},
     },
+    model::{Error, Remark, Result},
+    object::{essence, holds_manifest, meta, text},
     util::count,
     yaml::Document,
 };

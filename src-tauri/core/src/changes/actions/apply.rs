@@ -9,10 +9,7 @@ use tokio::time::Instant;
 
 use super::{at_line, delete, parse};
 use crate::{
-    cluster::{Kind, KindList},
-    model::{Error, ErrorCode, Remark, Result},
-    object::{essence, list, meta, set, text},
-    ops::{
+    changes::{
         Effect, Manifests,
         address::{Address, CRDS},
         keepers,
@@ -21,6 +18,9 @@ use crate::{
         step::{Deed, Done, Step},
         wire::MANAGER,
     },
+    cluster::{Kind, KindList},
+    model::{Error, ErrorCode, Remark, Result},
+    object::{essence, list, meta, set, text},
     util::count,
     yaml::Document,
 };

@@ -8,7 +8,7 @@ use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use super::{ChangeRecord, ChangeState, step::Step};
 use crate::{
     model::{Error, ErrorCode, Event, Result},
-    registry::{Journal, Registry},
+    registry::{EventLog, Registry},
 };
 
 pub struct Record {
@@ -18,7 +18,7 @@ pub struct Record {
     pub places: Vec<Option<String>>,
     /// Cancelled once the context no longer stands for the cluster that was changed.
     pub tenure: CancellationToken,
-    journal: Arc<Journal>,
+    event_log: Arc<EventLog>,
     state: Arc<Mutex<State>>,
     _forgetter: AbortOnDropHandle<()>,
 }
@@ -53,15 +53,15 @@ impl Record {
         places: Vec<Option<String>>,
         tenure: CancellationToken,
     ) -> Arc<Self> {
-        let (id, context, journal) = (info.id.clone(), info.context.clone(), registry.journal.clone());
+        let (id, context, event_log) = (info.id.clone(), info.context.clone(), registry.event_log.clone());
         let state = Arc::new(Mutex::new(State { info, undo: Vec::new(), is_being_undone: false }));
-        let (ended, copies, listeners) = (tenure.clone(), state.clone(), journal.clone());
+        let (ended, copies, listeners) = (tenure.clone(), state.clone(), event_log.clone());
         let forgetter = registry.runtime.spawn(async move {
             ended.cancelled().await;
             copies.lock().undo.clear();
             listeners.emit(Event::ChangesChanged);
         });
-        Arc::new(Self { id, context, places, tenure, journal, state, _forgetter: AbortOnDropHandle::new(forgetter) })
+        Arc::new(Self { id, context, places, tenure, event_log, state, _forgetter: AbortOnDropHandle::new(forgetter) })
     }
 
     pub fn info(&self) -> ChangeRecord {
@@ -73,12 +73,12 @@ impl Record {
         let before = state.info.clone();
         change(&mut state.info);
         if state.info != before {
-            self.journal.emit(Event::ChangesChanged);
+            self.event_log.emit(Event::ChangesChanged);
         }
     }
 
     pub fn tell(&self, message: String) {
-        self.journal.record(Some(&self.context), message);
+        self.event_log.record(Some(&self.context), message);
     }
 
     pub fn keep_for_undo(&self, step: Step) {

@@ -1,0 +1,91 @@
+//! What a caller may do. Every front end passes through here: a window, a Rust host, the command line.
+//!
+//! Locks are shared by all callers. The scope and the right to reveal belong to one handle.
+
+mod locks;
+
+use std::sync::Arc;
+
+pub use self::locks::{Locks, standing};
+use crate::{
+    cluster::ClusterId,
+    model::{Error, ErrorCode, Result},
+};
+
+/// Fails for a context and a namespace that are out of bounds. `None` stands for what has no namespace.
+pub type Scope = Arc<dyn Fn(&str, Option<&str>) -> Result<()> + Send + Sync>;
+
+#[derive(Clone)]
+pub struct Policy {
+    pub locks: Arc<Locks>,
+    /// For changes, shells, copies, forwards, logins and locks. Each must allow it.
+    scopes: Vec<Scope>,
+    /// For changes alone.
+    change_scopes: Vec<Scope>,
+    may_reveal: bool,
+}
+
+impl Policy {
+    /// One that allows whatever is not locked.
+    pub fn new(locks: Arc<Locks>) -> Self {
+        Self { locks, scopes: Vec::new(), change_scopes: Vec::new(), may_reveal: true }
+    }
+
+    pub fn with_scope(mut self, scope: Scope) -> Self {
+        self.scopes.push(scope);
+        self
+    }
+
+    pub fn with_change_scope(mut self, scope: Scope) -> Self {
+        self.change_scopes.push(scope);
+        self
+    }
+
+    pub fn without_reveal(self) -> Self {
+        Self { may_reveal: false, ..self }
+    }
+
+    pub fn check_scope(&self, context: &str, namespace: Option<&str>) -> Result<()> {
+        self.scopes.iter().try_for_each(|allows| allows(context, namespace))
+    }
+
+    pub fn check_change_scope(&self, context: &str, namespace: Option<&str>) -> Result<()> {
+        self.check_scope(context, namespace)?;
+        self.change_scopes.iter().try_for_each(|allows| allows(context, namespace))
+    }
+
+    /// For a shell or a copy.
+    pub fn check_exec(&self, context: &str, namespace: &str) -> Result<()> {
+        self.check_scope(context, Some(namespace))?;
+        self.locks.check(context)
+    }
+
+    /// Fails if the context takes no change in any namespace. It needs no request.
+    pub fn check_unlocked(&self, context: &str) -> Result<()> {
+        self.locks.check(context)
+    }
+
+    /// Asked before each write and each dry run. `cluster` is where the context has just been found to lead.
+    pub fn check_write(&self, context: &str, namespace: Option<&str>, _cluster: &ClusterId) -> Result<()> {
+        self.check_change_scope(context, namespace)?;
+        self.locks.check(context)
+    }
+
+    pub fn check_reveal(&self) -> Result<()> {
+        if self.may_reveal {
+            return Ok(());
+        }
+        Err(Error::new(ErrorCode::NotPermitted, "this window may not read the values of Secrets"))
+    }
+
+    /// `expected` is the name that a preview asks for, since something is lost for good.
+    pub fn check_typed_name(&self, expected: Option<&str>, typed: Option<&str>) -> Result<()> {
+        match expected {
+            Some(name) if typed.map(str::trim) != Some(name) => Err(Error::new(
+                ErrorCode::ConfirmationNeeded,
+                format!("this change loses something for good, so nothing was sent; confirm it with \"{name}\""),
+            )),
+            _ => Ok(()),
+        }
+    }
+}
