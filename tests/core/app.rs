@@ -121,8 +121,9 @@ impl App {
         self.run(self.preview_change(context, serde_json::from_value(change).unwrap()))
     }
 
+    /// Types the name, if the preview asks for one.
     pub fn commit(&self, preview: &Preview) -> Result<ChangeRecord> {
-        self.run(self.commit_change(&preview.token))
+        self.run(self.commit_change(&preview.token, preview.confirm.as_deref()))
     }
 
     #[track_caller]
@@ -131,7 +132,7 @@ impl App {
     }
 
     pub fn undo(&self, record: &ChangeRecord) -> Result<ChangeRecord> {
-        self.run(self.undo_change(&record.id))
+        self.run(self.undo_change(&record.id, None))
     }
 
     /// The record as it is now.

@@ -34,14 +34,14 @@ mod watch;
 
 mod streams;
 
-#[allow(dead_code)]
 mod policy;
 
 mod settings;
 
+mod journal;
+
 mod registry;
 
-#[allow(dead_code)]
 mod cluster;
 
 mod kubeconfig;
@@ -52,6 +52,7 @@ mod disk;
 mod json;
 mod memory;
 mod object;
+mod secret_annotations;
 mod util;
 
 mod model;
@@ -62,8 +63,9 @@ pub mod checks;
 
 pub use api::{Defunct, DefunctCause, DeletePreview, Edit, Kubetend, Options};
 pub use changes::{
-    Cascade, Change, ChangeRecord, ChangeState, Deletion, Draining, Effect, Eviction, Manifests, ObjectPreview,
-    ObjectRef, ObjectResult, Preview, Progress, ProgressState, Revision, Rewrite, Schema, Shown, Side,
+    Cascade, Change, ChangeRecord, ChangeState, CommitRequest, DebugPreview, DebugRequest, Deletion, Draining, Effect,
+    Eviction, Manifests, ObjectPreview, ObjectRef, ObjectResult, Outcome, Preview, Progress, ProgressState, Revision,
+    Rewrite, Schema, Shown, Side, UnfinishedDrain,
 };
 pub use cluster::{Kind, KindList};
 pub use insight::{
@@ -83,7 +85,7 @@ pub use model::{
     Status, Step, StepOutcome, StopReason, TerminalSize, Traffic, WatchRequest, WatcherInfo, WatcherState,
     WatcherStopped,
 };
-pub use streams::{Copied, CopyRequest, DebugRequest, Terminal, TerminalRequest, TerminalUpdate};
+pub use streams::{Copied, CopyRequest, Terminal, TerminalRequest, TerminalUpdate};
 pub use tokio_util::sync::CancellationToken;
 pub use view::{Frame, Row, RowId, Sort, SourceStatus, View, ViewQuery, ViewSource};
 pub use watch::{Batch, Cell, Column, Found, Item, Subscription, Tone};

@@ -115,16 +115,3 @@ pub fn quantity(text: &str) -> Option<f64> {
     };
     Some(digits.parse::<f64>().ok()? * factor)
 }
-
-/// Whether a Secret's annotation may hold a copy of its values, as kubectl and other tools keep one.
-pub fn holds_manifest(annotation: &str) -> bool {
-    let is_a_key = |word: &str| {
-        let follows = |rest: &str| rest.starts_with(['"', '\'', '\\']) || rest.trim_start().starts_with(':');
-        // `\ndata:` in quoted YAML has a letter before it too.
-        let begins = |before: &str| before.ends_with("\\n") || !before.ends_with(char::is_alphanumeric);
-        annotation
-            .match_indices(word)
-            .any(|(at, _)| begins(&annotation[..at]) && follows(&annotation[at + word.len()..]))
-    };
-    is_a_key("data") || is_a_key("stringData")
-}

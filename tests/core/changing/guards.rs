@@ -13,13 +13,13 @@ fn a_token_works_once_even_for_two_at_the_same_moment() {
     let bench = Bench::new();
     bench.cluster.api.create(cron_job("shop", "nightly"));
     let preview = bench.preview(on("run", "cj", "nightly", json!({}))).unwrap();
-    let (app, commit) = (&bench.app, || bench.app.commit_change(&preview.token));
+    let (app, commit) = (&bench.app, || bench.app.commit_change(&preview.token, None));
     let outcomes = app.run(async { tokio::join!(commit(), commit()) });
     assert_eq!(
         [code(outcomes.0), code(outcomes.1), code(app.commit(&preview))],
         [None, Some(ErrorCode::PreviewVoid), Some(ErrorCode::PreviewVoid)]
     );
-    assert_eq!(code(app.run(app.commit_change("guess"))), Some(ErrorCode::PreviewVoid));
+    assert_eq!(code(app.run(app.commit_change("guess", None))), Some(ErrorCode::PreviewVoid));
     assert_eq!(bench.sent().iter().filter(|uri| !uri.contains("dryRun")).count(), 1);
 }
 
@@ -141,15 +141,15 @@ fn a_limit_holds_for_every_object_of_a_text_and_for_anothers_token() {
     let refusals = [
         code(preview(format!("{inside}{}", config_map("shop", "outside", json!({}))))),
         code(preview(format!("{inside}{}", namespace("default")))),
-        code(app.run(limited.commit_change(&waiting.token))),
-        code(app.run(limited.undo_change(&made.id))),
+        code(app.run(limited.commit_change(&waiting.token, None))),
+        code(app.run(limited.undo_change(&made.id, None))),
         code(app.run(limited.read_object("lab", ObjectRef::new("deploy", "shop", "web"), false))),
     ];
     assert_eq!(
         (refusals, bench.sent(), limited.list_changes()),
         ([Some(ErrorCode::NotPermitted); 5], sent, Vec::new())
     );
-    app.run(limited.commit_change(&preview(inside.to_string()).unwrap().token)).unwrap();
+    app.run(limited.commit_change(&preview(inside.to_string()).unwrap().token, None)).unwrap();
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! The commands that change a cluster.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
+
+use serde_json::Value as Json;
 
 use super::Kubetend;
 use crate::{
-    changes::{self, Address, Change, ChangeRecord, ObjectRef, Preview, Revision, Schema, Shown},
+    changes::{self, Address, Change, ChangeRecord, CommitRequest, ObjectRef, Preview, Revision, Schema, Shown},
     cluster::{Occasion, Session},
     model::Result,
 };
@@ -15,30 +17,51 @@ impl Kubetend {
         if matches!(&change, Change::Edit(edit) if edit.reveal == Some(true)) {
             self.policy.check_reveal()?;
         }
-        self.ledger.preview(context, change, self.limit()).await
+        self.changes.preview(context, change, &self.policy).await
     }
 
-    /// Makes a previewed change, in the cluster and to the objects that were previewed, or not at all.
+    /// Makes a previewed change, if it still does what its preview said. `confirm` is the name that the
+    /// user typed, if the preview asks for one.
     ///
     /// It returns once the server has taken the change. A rollout or a drain goes on as a task, and
     /// [`list_changes`](Self::list_changes) has its progress. Dropping the future stops nothing.
-    pub async fn commit_change(&self, token: &str) -> Result<ChangeRecord> {
-        self.ledger.commit(token, &self.limit()).await
+    pub async fn commit_change(&self, token: &str, confirm: Option<&str>) -> Result<ChangeRecord> {
+        if_made(self.commit_changes(&[CommitRequest::new(token, confirm)]).await?)
+    }
+
+    /// Commits several previews, of any contexts, as one record with one undo.
+    ///
+    /// An error means that nothing was sent. Otherwise the record says what became of each object.
+    pub async fn commit_changes(&self, previews: &[CommitRequest]) -> Result<ChangeRecord> {
+        self.changes.commit(previews, &self.policy).await
     }
 
     /// Voids a preview now, which frees its copies of the objects.
     pub fn discard_change(&self, token: &str) {
-        self.ledger.discard(token);
+        self.changes.discard(token);
     }
 
-    /// Takes a change back, unless that would overwrite a later one. The undo is a change of its own.
-    pub async fn undo_change(&self, id: &str) -> Result<ChangeRecord> {
-        self.ledger.undo(id, &self.limit()).await
+    /// Takes a change back, unless that would overwrite a later one. The undo is a change of its own,
+    /// and needs `confirm` if its preview would ask for a name.
+    pub async fn undo_change(&self, id: &str, confirm: Option<&str>) -> Result<ChangeRecord> {
+        if_made(self.changes.undo(id, confirm, &self.policy).await?)
     }
 
-    /// The last 500 changes, newest first.
+    /// The changes in the journal, newest first.
     pub fn list_changes(&self) -> Vec<ChangeRecord> {
-        self.ledger.list(&self.limit())
+        self.changes.list(&self.policy)
+    }
+
+    /// The drafts that this instance has saved, and those of instances that have ended.
+    pub async fn list_drafts(&self) -> Result<Vec<Json>> {
+        self.changes.list_drafts().await
+    }
+
+    /// Replaces this instance's drafts in the journal. A draft is any JSON value.
+    ///
+    /// Those that may hold a Secret are left out, and their positions are returned.
+    pub async fn save_drafts(&self, drafts: Vec<Json>) -> Result<Vec<usize>> {
+        self.changes.save_drafts(drafts).await
     }
 
     /// An object as the server has it now, to be edited. With `reveal`, a Secret has its values as text.
@@ -47,8 +70,10 @@ impl Kubetend {
             self.policy.check_reveal()?;
         }
         let uid = object.uid.clone();
-        let read =
-            move |session, address| async move { changes::read(&session, &address, uid.as_deref(), reveal).await };
+        let versions = self.changes.secret_versions.clone();
+        let read = move |session, address| async move {
+            changes::read(&session, &address, uid.as_deref(), reveal, &versions).await
+        };
         self.about(context, object, read).await
     }
 
@@ -79,11 +104,6 @@ impl Kubetend {
         .await
     }
 
-    fn limit(&self) -> changes::Limit {
-        let policy = self.policy.clone();
-        Arc::new(move |context, namespace| policy.check_change_scope(context, namespace))
-    }
-
     async fn about<T, F>(
         &self,
         context: &str,
@@ -94,12 +114,20 @@ impl Kubetend {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        let (info, limit) = (self.registry.context(context)?, self.limit());
+        let info = self.registry.context(context)?;
+        let policy = self.policy.clone();
         let located = |session| async move {
             let address = Address::of(&session, &object, info.home()).await?;
-            limit(&info.id, address.namespace.as_deref())?;
+            policy.check_change_scope(&info.id, address.namespace.as_deref())?;
             work(session, address).await
         };
         self.read(context, Occasion::Asked, located).await
+    }
+}
+
+fn if_made(mut record: ChangeRecord) -> Result<ChangeRecord> {
+    match record.error.take() {
+        Some(error) => Err(error),
+        None => Ok(record),
     }
 }

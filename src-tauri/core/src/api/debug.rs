@@ -1,20 +1,22 @@
-//! The command that adds a debug container.
+//! The commands that add a debug container.
 
 use super::Kubetend;
 use crate::{
-    cluster::Occasion,
+    changes::{DebugPreview, DebugRequest},
     model::Result,
-    streams::{self, DebugRequest},
 };
 
 impl Kubetend {
-    /// Adds an ephemeral container to a pod, and returns its name. Attach a terminal to it.
+    /// Has the server try an ephemeral container, with a security profile that the pod's namespace admits.
+    pub async fn preview_debug_container(&self, request: DebugRequest) -> Result<DebugPreview> {
+        self.policy.check_change_scope(&request.context, Some(&request.namespace))?;
+        self.changes.preview_debug_container(request, &self.policy).await
+    }
+
+    /// Previews and commits an ephemeral container in one, and returns its name. Attach a terminal to it.
     pub async fn add_debug_container(&self, request: DebugRequest) -> Result<String> {
-        self.policy.check_exec(&request.context, &request.namespace)?;
-        let (context, pod) = (request.context.clone(), request.pod.clone());
-        let add = |session| streams::add_debug_container(session, request);
-        let name = self.read(&context, Occasion::Asked, add).await?;
-        self.registry.event_log.record(Some(&context), format!("added the container {name} to {pod}"));
-        Ok(name)
+        let DebugPreview { preview, container } = self.preview_debug_container(request).await?;
+        self.commit_change(&preview.token, None).await?;
+        Ok(container)
     }
 }

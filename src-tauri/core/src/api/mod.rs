@@ -32,7 +32,7 @@ use tokio::{
 
 use self::reload::Reloader;
 use crate::{
-    changes::Ledger,
+    changes::Changes,
     insight::Diary,
     kubeconfig::{ContextList, edit::Backups},
     model::{Event, HistoryEntry, Result},
@@ -55,7 +55,7 @@ pub struct Kubetend {
     backups: Backups,
     labels: Labels,
     probes: Arc<Semaphore>,
-    ledger: Arc<Ledger>,
+    changes: Arc<Changes>,
     diary: Arc<Diary>,
     /// What this handle may do.
     policy: Policy,
@@ -89,8 +89,8 @@ impl Kubetend {
         let probes = Arc::new(Semaphore::new(cleanup::PROBES));
         let labels = labels::of(registry.clone(), store.clone());
         let locks = Locks::new(registry.clone(), store.clone(), options.read_only);
-        let gate = locks.clone();
-        let ledger = Ledger::new(registry.clone(), Arc::new(move |context| gate.check(context)));
+        let policy = Policy::new(locks);
+        let changes = Changes::new(registry.clone(), &options.state_dir, policy.clone());
         Self {
             _last: Arc::new(ShutOnDrop(registry.clone())),
             registry,
@@ -99,9 +99,9 @@ impl Kubetend {
             backups: Backups { folder: options.state_dir.join("backups") },
             labels,
             probes,
-            ledger,
+            changes,
             diary: Arc::default(),
-            policy: Policy::new(locks),
+            policy,
         }
     }
 
@@ -113,6 +113,7 @@ impl Kubetend {
             (context.lock, context.unlocked_until) = self.policy.locks.of(context);
         }
         list.problems.extend(self.reloader.fault());
+        list.problems.extend(self.changes.journal_problem());
         list
     }
 
@@ -130,6 +131,7 @@ impl Kubetend {
     /// refreshed OIDC token is still to be saved.
     pub async fn shutdown(&self) {
         self.registry.shutdown().await;
+        self.changes.close().await;
     }
 
     async fn save(&self, change: impl FnOnce(&mut Settings) -> Result<()> + Send + 'static) -> Result<()> {

@@ -1,24 +1,40 @@
 //! Where an object is, and how it is read.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::ObjectRef;
 use crate::{
     cluster::{Kind, Session, escape, name_selector},
     model::{Error, ErrorCode, Result},
-    object::meta,
+    object::{meta, text},
 };
 
 pub(super) const CRDS: &str = "customresourcedefinitions.apiextensions.k8s.io";
+pub(super) const CLAIMS: &str = "persistentvolumeclaims";
+pub(super) const VOLUMES: &str = "persistentvolumes";
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Address {
     pub kind: Kind,
     /// `None` for a kind that has none.
     pub namespace: Option<String>,
     pub(super) name: String,
-    /// Whether its scale is meant, and not the object itself.
-    pub(super) is_scale: bool,
+    /// What is written, if not the object itself.
+    pub(super) subresource: Option<Subresource>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Subresource {
+    Scale,
+    EphemeralContainers,
+}
+
+/// The kind that an object or an owner reference names, in the version that the server prefers.
+pub(super) fn kind_named(object: &Json, kinds: &[Kind]) -> Option<Kind> {
+    let group = text(&object["apiVersion"]).split_once('/').map_or("", |(group, _)| group);
+    kinds.iter().find(|kind| kind.group == group && object["kind"] == *kind.kind).cloned()
 }
 
 /// Roles, for one, may have spaces and colons in their names.
@@ -36,7 +52,21 @@ impl Address {
             check("namespace", namespace)?;
         }
         check("name", name)?;
-        Ok(Self { kind, namespace, name: name.to_owned(), is_scale: false })
+        Ok(Self { kind, namespace, name: name.to_owned(), subresource: None })
+    }
+
+    pub(super) fn of_pod(pod: &Json) -> Self {
+        let kind = Kind {
+            resource: "pods".into(),
+            kind: "Pod".into(),
+            group: String::new(),
+            version: "v1".into(),
+            namespaced: true,
+            short_names: Vec::new(),
+            watchable: true,
+            scalable: false,
+        };
+        Self { kind, namespace: Some(meta(pod, "namespace").into()), name: meta(pod, "name").into(), subresource: None }
     }
 
     /// `home` is the context's namespace.
@@ -47,6 +77,21 @@ impl Address {
 
     pub(super) fn is(&self, resources: &[&str]) -> bool {
         resources.contains(&self.kind.resource.as_str())
+    }
+
+    pub(super) fn is_scale(&self) -> bool {
+        self.subresource == Some(Subresource::Scale)
+    }
+
+    /// Whether a CRD or an aggregated server defines its kind. Most groups under `k8s.io` are built in.
+    pub(super) fn is_custom(&self) -> bool {
+        self.kind.group.contains('.') && !self.kind.group.ends_with(".k8s.io")
+            || ["snapshot.storage.k8s.io", "gateway.networking.k8s.io"].iter().any(|it| self.kind.group.ends_with(it))
+    }
+
+    /// The object itself.
+    pub(super) fn parent(&self) -> Self {
+        Self { subresource: None, ..self.clone() }
     }
 
     /// `Deployment shop/web`.
@@ -71,17 +116,24 @@ impl Address {
     }
 
     pub fn path(&self) -> String {
-        format!("{}/{}{}", self.collection(), escape(&self.name), if self.is_scale { "/scale" } else { "" })
+        let subresource = match self.subresource {
+            None => "",
+            Some(Subresource::Scale) => "/scale",
+            Some(Subresource::EphemeralContainers) => "/ephemeralcontainers",
+        };
+        format!("{}/{}{subresource}", self.collection(), escape(&self.name))
     }
 
     /// A role that may list and not get can read it too.
     pub(super) async fn find(&self, session: &Session) -> Result<Option<Json>> {
-        match session.object::<Json>(&self.path()).await {
+        // A pod shows its ephemeral containers, also to a role that may not read that subresource.
+        let path = if self.is_scale() { self.path() } else { self.parent().path() };
+        match session.object::<Json>(&path).await {
             Ok(object) if !object["metadata"].is_object() => {
                 Err(Error::new(ErrorCode::Server, format!("the server's reply is not {}", self.title())))
             }
             Err(error) if error.code == ErrorCode::NotFound => Ok(None),
-            Err(error) if error.code == ErrorCode::Forbidden && !self.is_scale => {
+            Err(error) if error.code == ErrorCode::Forbidden && !self.is_scale() => {
                 self.pick(session).await.or(Err(error))
             }
             outcome => outcome.map(Some),
@@ -117,5 +169,19 @@ pub(super) async fn items(session: &Session, path: &str) -> Result<Vec<Json>> {
         Some(Json::Array(items)) => Ok(items.into_iter().filter(|item| item["metadata"].is_object()).collect()),
         Some(Json::Null) => Ok(Vec::new()),
         _ => Err(Error::new(ErrorCode::Server, "the server's reply is not a list")),
+    }
+}
+
+#[cfg(test)]
+pub mod tests {
+    use super::*;
+
+    /// The object `shop/web` of any resource.
+    pub fn address(resource: &str) -> Address {
+        let mut address = Address::of_pod(&serde_json::json!({ "metadata": { "namespace": "shop", "name": "web" } }));
+        address.kind.resource = resource.into();
+        address.kind.kind = "Object".into();
+        address.kind.group = resource.split_once('.').map_or("", |(_, group)| group).into();
+        address
     }
 }

@@ -93,7 +93,7 @@ impl ObjectRef {
 pub struct Manifests {
     /// YAML or JSON, with any number of documents and lists.
     pub text: String,
-    /// For the objects that name none. The default is the context's.
+    /// If it is given, an object that names another is refused. If not, one that names none gets the context's.
     pub namespace: Option<String>,
     /// Whether to take fields from the managers that own them.
     pub force: Option<bool>,
@@ -201,6 +201,57 @@ impl Draining {
     /// One that refuses to lose a pod or its data.
     pub fn new(node: &str) -> Self {
         Self { object: ObjectRef::new("nodes", "", node), force: None, delete_empty_dir_data: None, grace_period: None }
+    }
+}
+
+/// Which pod gets a debug container. It cannot be taken out of the pod again.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
+#[non_exhaustive]
+pub struct DebugRequest {
+    /// A context's id.
+    pub context: String,
+    /// The pod's namespace.
+    pub namespace: String,
+    /// The pod's name.
+    pub pod: String,
+    /// The pod's uid, so that no other pod or cluster can be meant.
+    pub uid: String,
+    /// Its default command must be a shell.
+    pub image: String,
+    /// The container whose processes it is to see.
+    pub container: Option<String>,
+}
+
+impl DebugRequest {
+    /// One that sees only its own processes.
+    pub fn new(context: &str, namespace: &str, pod: &str, uid: &str, image: &str) -> Self {
+        Self {
+            context: context.into(),
+            namespace: namespace.into(),
+            pod: pod.into(),
+            uid: uid.into(),
+            image: image.into(),
+            container: None,
+        }
+    }
+}
+
+/// One preview of a commit.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
+#[non_exhaustive]
+pub struct CommitRequest {
+    /// The preview's.
+    pub token: String,
+    /// What the user typed, if the preview has a `confirm`.
+    pub confirm: Option<String>,
+}
+
+impl CommitRequest {
+    /// `confirm` is what the user typed, if the preview asks for a name.
+    pub fn new(token: &str, confirm: Option<&str>) -> Self {
+        Self { token: token.into(), confirm: confirm.map(str::to_owned) }
     }
 }
 

@@ -1,177 +1,241 @@
-//! A commit or an undo, as a task of the registry: its steps, and then its rollouts or its drain.
+//! One context's share of a commit, as a task of the registry: its writes, and then its rollouts and drains.
 //!
 //! It does not depend on whoever asked for it, so a page that reloads leaves nothing half done.
 
-use std::{
-    sync::{
-        Arc, Weak,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
-use futures_util::{StreamExt, TryStreamExt, future::BoxFuture, stream};
+use futures_util::{
+    StreamExt,
+    future::{BoxFuture, join_all},
+    stream,
+};
 use parking_lot::Mutex;
-use tokio::{sync::oneshot, time::sleep};
+use tokio::{
+    sync::oneshot,
+    time::{Instant, sleep},
+};
 
 use super::{
-    ChangeState, Effect, ObjectResult, Progress, ProgressState,
-    address::CRDS,
-    drain::Drain,
-    record::{Record, Undoing},
+    ChangeState, Progress, ProgressState,
+    client::{Client, another_cluster, is_refusal},
+    pair::Pair,
+    plan::Previewed,
+    previews::{CONTEXT_CHANGED, Prepared, void},
+    record::{self, Key},
+    records::Records,
     rollout::{self, Rollout},
-    step::{Deed, Step},
-    wire::{Gate, Wire},
+    send::Sender,
+    verify::Verifier,
 };
 use crate::{
-    cluster::Cluster,
-    model::{ConnectionKind, Error, ErrorCode, Remark, Result, Status, StopReason, WatcherState},
-    object::condition,
+    model::{ConnectionKind, Error, ErrorCode, Result, Status, StopReason, WatcherState},
+    policy::Policy,
     registry::{Job, Leftovers, Reaction, Run, Upset, Vitals},
 };
 
-/// How often, 200 ms apart, a new CRD is looked at before its objects are sent regardless.
-const CRD_LOOKS: usize = 75;
+const PARTS_AT_A_TIME: usize = 6;
+const CHECKS_AT_A_TIME: usize = 8;
+/// How long after the last write a step may wait for what it needs, such as a CRD that is not served yet.
+const WAIT_FOR_DEPENDENCY: Duration = Duration::from_secs(15);
 
+/// One preview of the commit.
 pub struct Work {
-    /// The client that it was tried on. No other will do.
-    pub cluster: Weak<Cluster>,
-    pub steps: Vec<Step>,
-    pub drain: Option<Drain>,
-    pub undoing: Option<Undoing>,
+    pub part: usize,
+    /// The position of its first step among the record's entries.
+    pub first_entry: usize,
+    pub prepared: Prepared,
 }
 
 pub struct Commit {
-    record: Arc<Record>,
+    records: Arc<Records>,
+    record: String,
     summary: String,
-    gate: Gate,
+    parts: Vec<usize>,
+    policy: Policy,
     vitals: Arc<Vitals>,
-    in_doubt: Arc<AtomicBool>,
     /// Taken by its one run.
-    work: Mutex<Option<Work>>,
-    /// Taken by whatever ends the sending first: the run, or a stop.
-    answer: Mutex<Option<oneshot::Sender<Result<()>>>>,
+    work: Mutex<Vec<Work>>,
+    /// Dropped once nothing more is sent, whether the run or a stop comes to that first.
+    sending: Mutex<Option<oneshot::Sender<()>>>,
 }
-
-pub fn void(why: &str) -> Error {
-    Error::new(ErrorCode::PreviewVoid, format!("{why}, so nothing was sent; preview the change again"))
-}
-
-pub const CONTEXT_CHANGED: &str = "the context was stopped, changed or removed after the preview";
 
 impl Commit {
     pub fn new(
-        record: Arc<Record>,
-        work: Work,
-        gate: Gate,
-        vitals: Arc<Vitals>,
-        answer: oneshot::Sender<Result<()>>,
+        records: Arc<Records>,
+        record: &str,
+        summary: String,
+        policy: Policy,
+        work: Vec<Work>,
+        sending: oneshot::Sender<()>,
     ) -> Self {
-        let (summary, work, answer) = (record.info().summary, Mutex::new(Some(work)), Mutex::new(Some(answer)));
-        Self { record, summary, gate, vitals, in_doubt: Arc::default(), work, answer }
+        Self {
+            vitals: Vitals::new(&records.event_log),
+            records,
+            record: record.to_owned(),
+            summary,
+            parts: work.iter().map(|work| work.part).collect(),
+            policy,
+            work: Mutex::new(work),
+            sending: Mutex::new(Some(sending)),
+        }
     }
 
-    async fn carry_out(&self, run: Run, work: Work) -> Result<()> {
-        if !std::ptr::eq(work.cluster.as_ptr(), Arc::as_ptr(&run.cluster)) {
-            return Err(void(CONTEXT_CHANGED));
-        }
-        let wire = Wire::live(run.tether, self.vitals.clone(), self.gate.clone(), self.in_doubt.clone())?;
+    async fn carry_out(&self, run: Run, all: Vec<Work>) {
+        let connected = if all.iter().any(|work| work.prepared.voided.is_cancelled()) {
+            Err(void(CONTEXT_CHANGED))
+        } else {
+            Client::for_task(run.tether, self.vitals.clone(), self.policy.clone()).await
+        };
+        let client = match connected {
+            Ok(client) => client,
+            Err(error) => return all.iter().for_each(|work| self.give_up(work, 0, error.clone())),
+        };
         self.vitals.set(Status::new(WatcherState::Live));
-        // So that one object that is not the previewed one keeps all from being changed.
-        if work.steps.len() > 1 {
-            let checks: Vec<_> = work.steps.iter().map(|step| step.check(&wire)).collect();
-            stream::iter(checks).buffered(8).try_collect::<()>().await?;
-        }
-        let rollouts = self.send(&wire, work.steps).await?;
-        if let Some(undoing) = work.undoing {
-            undoing.0.undone();
-        }
-        let report = |progress| self.record.update(|info| info.progress = Some(progress));
-        if work.drain.is_some() {
-            report(Progress::new(ProgressState::Running, "Looking for its pods", 0, 0));
-        } else if !rollouts.is_empty() {
-            report(rollout::sum(&rollouts));
-        }
-        self.conclude(Ok(()));
-        match work.drain {
-            Some(drain) => drain.run(&wire, report).await,
-            None => rollout::follow(&wire, rollouts, report).await,
-        }
-        if let Some(progress) = self.record.info().progress {
-            self.record.tell(format!("{}: {}", self.summary, progress.message));
-        }
-        Ok(())
+
+        let sends: Vec<_> = all.iter().map(|work| self.send_part(&client, work)).collect();
+        let made: Vec<_> = stream::iter(sends).buffered(PARTS_AT_A_TIME).collect().await;
+        let follows: Vec<_> =
+            all.iter().zip(made).map(|(work, made)| self.begin_following(&client, work, &made)).collect();
+        self.records.save().await.ok();
+        self.finish_sending();
+        join_all(follows).await;
     }
 
-    /// As with kubectl, an object that is refused does not keep the others from their turn.
-    async fn send(&self, wire: &Wire, steps: Vec<Step>) -> Result<Vec<Rollout>> {
-        let steps: Vec<_> = steps.into_iter().filter(|step| !matches!(step.deed, Deed::Check)).collect();
-        let (mut rollouts, mut failures, mut made) = (Vec::new(), Vec::new(), 0);
-        for (index, step) in steps.iter().enumerate() {
-            let outcome = step.run(wire).await;
-            let (effect, error) = (outcome.as_ref().ok().map(|done| done.effect()), outcome.as_ref().err().cloned());
-            self.record.update(|info| info.objects.push(ObjectResult { title: step.address.title(), effect, error }));
-            match outcome {
-                Ok(done) => {
-                    made += 1;
-                    if let Some(inverse) = step.inverse(&done) {
-                        self.record.keep_for_undo(inverse);
-                    }
-                    rollouts.extend(Rollout::of(&step.address, &done));
-                    if step.address.is(&[CRDS]) && effect == Some(Effect::Created) && index + 1 < steps.len() {
-                        established(wire, step).await;
-                    }
+    fn key(&self, work: &Work, step: usize) -> Key {
+        Key { record: self.record.clone(), position: work.first_entry + step }
+    }
+
+    /// Records the failure of one step, and that those still waiting are not sent.
+    fn give_up(&self, work: &Work, failed: usize, error: Error) {
+        self.fail(work, failed, Some(error));
+        (0..work.prepared.steps.len()).for_each(|step| self.fail(work, step, None));
+    }
+
+    fn fail(&self, work: &Work, step: usize, error: Option<Error>) {
+        self.records.update_entry(&self.key(work, step), None, |entry| {
+            if entry.is_pending() {
+                entry.set_not_made(error);
+            }
+        });
+    }
+
+    /// Returns the pairs that were made. As with kubectl, an object that is refused does not hold up the others.
+    async fn send_part(&self, client: &Client, work: &Work) -> Vec<Pair> {
+        let mut made = Vec::new();
+        if let Err((step, error)) = verify_all(client, &work.prepared).await {
+            self.give_up(work, step, error);
+            return made;
+        }
+        let mut last_write = Instant::now();
+        for (step, previewed) in work.prepared.steps.iter().enumerate() {
+            let sender = Sender { client, records: &self.records, key: self.key(work, step), previewed };
+            match send_when_possible(&sender, last_write + WAIT_FOR_DEPENDENCY).await {
+                Ok(pair) => {
+                    made.extend(pair);
+                    last_write = Instant::now();
                 }
+                Err(error) if is_refusal(&error) => self.fail(work, step, Some(error)),
                 Err(error) => {
-                    let is_its_own = error.detail.is_some() || error.code == ErrorCode::Conflict;
-                    failures.push((step, error));
-                    if !is_its_own {
-                        break;
-                    }
+                    self.give_up(work, step, error);
+                    break;
                 }
             }
         }
-        if failures.is_empty() { Ok(rollouts) } else { Err(failure(failures, made, steps.len())) }
+        made
     }
 
-    fn conclude(&self, outcome: Result<()>) {
-        let Some(answer) = self.answer.lock().take() else { return };
-        let error = outcome.clone().err();
-        let (state, lead) = match &error {
-            None => (ChangeState::Made, "change made"),
-            Some(error) if error.code == ErrorCode::OutcomeUnknown => (ChangeState::Unknown, "outcome unknown"),
-            Some(_) => (ChangeState::Failed, "change failed"),
+    /// Records the first progress at once, and returns the future that follows it to its end.
+    fn begin_following<'a>(&'a self, client: &'a Client, work: &'a Work, made: &[Pair]) -> BoxFuture<'a, ()> {
+        let drain = work.prepared.drain.as_ref().filter(|_| !made.is_empty());
+        let rollouts: Vec<_> = made.iter().filter_map(Rollout::of).collect();
+        let last = Mutex::new(None);
+        let report = move |progress: Progress| {
+            if last.lock().replace(progress.clone()).as_ref() == Some(&progress) {
+                return;
+            }
+            if !progress.state.goes_on() {
+                let message = format!("{}: {}", work.prepared.summary, progress.state.word());
+                self.records.event_log.record(Some(&client.context), message);
+            }
+            self.records.update_part(&self.record, work.part, |part| {
+                if !progress.state.goes_on() {
+                    part.drain = None;
+                }
+                if part.is_running {
+                    part.progress = Some(progress);
+                }
+            });
         };
-        // Only the first line is logged, and the others may quote an object.
-        let details = self.record.info().command.into_iter().chain(error.iter().map(|error| error.message.clone()));
-        self.record
-            .tell([format!("{lead}: {}", self.summary)].into_iter().chain(details).collect::<Vec<_>>().join("\n"));
-        self.record.update(|info| (info.state, info.error) = (state, error));
-        answer.send(outcome).ok();
-    }
-}
-
-fn failure(mut failures: Vec<(&Step, Error)>, made: usize, all: usize) -> Error {
-    failures.sort_by_key(|(_, error)| error.code != ErrorCode::OutcomeUnknown);
-    let first = failures[0].1.clone();
-    if all == 1 {
-        return first;
-    }
-    let remark = |(step, error): (&Step, Error)| Remark {
-        line: error.remarks.first().and_then(|it| it.line).or(step.source.as_ref().map(|source| source.line())),
-        ..Remark::new("", format!("{}: {error}", step.address.title()))
-    };
-    let message = format!("only {made} of {all} objects went through: {first}");
-    Error::new(first.code, message).remarked(failures.into_iter().map(remark).collect())
-}
-
-async fn established(wire: &Wire, crd: &Step) {
-    for _ in 0..CRD_LOOKS {
-        let Ok(Some(crd)) = wire.find(&crd.address).await else { return };
-        if condition(&crd, "Established")["status"] == "True" {
-            return;
+        if let Some(drain) = drain {
+            report(Progress::new(ProgressState::Running, "Looking for its pods", 0, 0));
+            return Box::pin(drain.run(client, report));
         }
-        sleep(Duration::from_millis(200)).await;
+        rollout::sum(&rollouts).into_iter().for_each(&report);
+        Box::pin(rollout::follow(client, rollouts, report))
+    }
+
+    /// Writes the history, which holds none of the server's words: they may quote an object.
+    fn finish_sending(&self) {
+        let Some(_answers_when_dropped) = self.sending.lock().take() else { return };
+        self.records.has_unsettled.notify_one();
+        let Ok(record) = self.records.get(&self.record) else { return };
+        for &index in &self.parts {
+            let entries = record.entries_of(index);
+            let state = record::state(entries.clone());
+            let lead = match state {
+                ChangeState::Unknown => "outcome unknown",
+                ChangeState::Failed => "change failed",
+                _ => "change made",
+            };
+            let part = &record.parts[index];
+            let mut lines = vec![format!("{lead}: {}", part.summary)];
+            lines.extend(part.command.clone());
+            if state != ChangeState::Made && entries.clone().count() > 1 {
+                lines.push(record::tally(entries));
+            }
+            self.records.event_log.record(Some(&part.context), lines.join("\n"));
+        }
+    }
+}
+
+/// So that one object whose pair no longer holds keeps all from being changed. An error comes with its step.
+async fn verify_all(client: &Client, prepared: &Prepared) -> Result<(), (usize, Error)> {
+    if !client.cluster.is_same(&prepared.cluster) {
+        return Err((0, another_cluster(&client.context)));
+    }
+    if prepared.steps.len() == 1 {
+        return Ok(());
+    }
+    let checked = prepared.steps.iter().enumerate().filter(|(_, previewed)| previewed.is_checked);
+    let checks: Vec<_> = checked.map(|(step, previewed)| verify_one(client, step, previewed)).collect();
+    let mut checks = stream::iter(checks).buffered(CHECKS_AT_A_TIME);
+    while let Some(check) = checks.next().await {
+        check?;
+    }
+    Ok(())
+}
+
+async fn verify_one(client: &Client, step: usize, previewed: &Previewed) -> Result<(), (usize, Error)> {
+    let found = client.find(&previewed.step.address).await.map_err(|error| (step, error))?;
+    Verifier::new(client, previewed).verify(found).await.map_err(|error| (step, error))?;
+    Ok(())
+}
+
+/// The server needs a moment to serve a new CRD, and its admission to see a new class or service account.
+async fn send_when_possible(sender: &Sender<'_>, deadline: Instant) -> Result<Option<Pair>> {
+    let previewed = sender.previewed;
+    let may_be_early = |error: &Error| match error.code {
+        ErrorCode::NotFound | ErrorCode::Forbidden => true,
+        ErrorCode::InvalidArgument => previewed.step.address.is_custom(),
+        _ => false,
+    };
+    loop {
+        match sender.send().await {
+            Err(error) if !previewed.is_checked && may_be_early(&error) && Instant::now() < deadline => {
+                sleep(Duration::from_millis(200)).await;
+            }
+            outcome => return outcome,
+        }
     }
 }
 
@@ -197,10 +261,8 @@ impl Job for Commit {
     }
 
     fn run(self: Arc<Self>, run: Run) -> BoxFuture<'static, ()> {
-        Box::pin(async move {
-            let Some(work) = self.work.lock().take() else { return };
-            self.conclude(self.carry_out(run, work).await);
-        })
+        let work = std::mem::take(&mut *self.work.lock());
+        Box::pin(async move { self.carry_out(run, work).await })
     }
 
     fn stop(&self, status: Status) -> Leftovers {
@@ -208,26 +270,13 @@ impl Job for Commit {
             Some(StopReason::User) => "it was stopped by hand",
             Some(StopReason::ContextChanged) => "its context was pointed at another cluster",
             Some(StopReason::ContextRemoved) => "its context was removed or renamed",
+            Some(StopReason::Shutdown) => "Kubetend was closed",
             _ => "it was stopped",
         };
-        self.conclude(Err(match self.in_doubt.load(Relaxed) {
-            true => Error::new(
-                ErrorCode::OutcomeUnknown,
-                format!("{why} with a request under way, which may have had its effect"),
-            ),
-            false => Error::stopped(format!("{why} before it was complete")),
-        }));
-        self.record.update(|info| {
-            info.task = None;
-            if let Some(progress) = info.progress.as_mut().filter(|progress| progress.state.goes_on()) {
-                (progress.state, progress.message) =
-                    (ProgressState::Stopped, format!("Not followed to its end: {why}"));
-            }
-            let evictions = info.progress.iter_mut().flat_map(|progress| &mut progress.evictions);
-            for eviction in evictions.filter(|eviction| eviction.state.goes_on()) {
-                eviction.state = ProgressState::Stopped;
-            }
-        });
+        for &part in &self.parts {
+            self.records.end_part(&self.record, part, why);
+        }
+        self.finish_sending();
         self.vitals.set(status);
         Leftovers::default()
     }

@@ -11,7 +11,7 @@ use super::Side;
 const BAGS: [&str; 9] =
     ["annotations", "binaryData", "data", "hard", "labels", "limits", "matchLabels", "nodeSelector", "requests"];
 /// The fields that tell the items of a list apart. A list with none of them is one value.
-const KEYS: [&str; 10] =
+pub const LIST_KEYS: [&str; 10] =
     ["mountPath", "devicePath", "name", "containerPort", "port", "type", "key", "ip", "topologyKey", "host"];
 
 /// A field that both have changed, each in another way.
@@ -47,7 +47,7 @@ impl Merger<'_> {
         let joined = if three.iter().all(|it| it.map_or(BAGS.contains(&key), Json::is_object)) {
             Some(self.map(field, three))
         } else {
-            KEYS.iter().find_map(|key| self.list(field, key, three))
+            LIST_KEYS.iter().find_map(|key| self.list(field, key, three))
         };
         if let Some(joined) = joined {
             let is_empty = joined.as_object().is_some_and(|it| it.is_empty()) || joined == Json::Array(Vec::new());
@@ -99,7 +99,7 @@ impl Merger<'_> {
 
 type Keyed<'a> = IndexMap<String, &'a Json>;
 
-fn keyed<'a>(list: Option<&'a Json>, key: &str) -> Option<Keyed<'a>> {
+pub fn keyed<'a>(list: Option<&'a Json>, key: &str) -> Option<Keyed<'a>> {
     let items = list.map_or(Some(&[][..]), |list| list.as_array().map(Vec::as_slice))?;
     let name = |item: &'a Json| Some((item.get(key).filter(|it| it.is_string() || it.is_number())?.to_string(), item));
     items.iter().map(name).collect::<Option<Keyed<'_>>>().filter(|keyed| keyed.len() == items.len())

@@ -1,40 +1,62 @@
-//! Changes to a cluster. Every one takes the same path: a [`Change`] becomes a plan of steps, the
-//! server tries those as a dry run, and a token stands for the result until it is committed.
+//! Changes to a cluster. Every one takes the same path:
+//!
+//! 1. `actions` turns a [`Change`] into steps, one for each object.
+//! 2. `dry_run` has the server turn each step into a pair: the object before and after.
+//! 3. `effects` computes losses, warnings, the typed name and undoability from the pair, and from nothing else.
+//! 4. `previews` keeps the result under a token.
+//! 5. `commit` runs as a task: `verify` checks that a pair still holds, and `send` writes the object.
+//! 6. `records` keeps what happened, in the journal. `settle` finds out what a lost answer said.
 //!
 //! Invariants:
-//! - Only [`wire::Wire::send`] sends a change, and it asks the context's lock each time.
-//! - A step reads its object anew, checks the uid, and writes only if the version is still the one it read.
-//! - A request whose answer was lost is never sent again. The object is read to find out.
-//! - What is kept for a commit or an undo is in memory alone, and goes with its context.
+//! - Only [`client::Client`] sends a write, and it asks the policy each time.
+//! - A write is in the journal before it is sent.
+//! - A write names the resource version that was checked, so it takes effect once at most.
+//! - A Secret's values never reach the journal.
 
 mod access;
 mod actions;
 mod address;
 mod change;
+mod client;
 mod commit;
+mod contexts;
+mod drafts;
 mod drain;
-mod keepers;
-mod ledger;
+mod dry_run;
+mod effects;
+mod fields;
+mod managed_fields;
 mod merge;
+mod outcome;
+mod pair;
 mod plan;
+mod previews;
 mod record;
+mod records;
 mod report;
 mod revisions;
 mod rollout;
 mod schema;
 mod secret;
+mod send;
+mod service;
+mod settle;
 mod shown;
 mod step;
-mod wire;
+mod undo;
+mod verify;
 
 pub use access::forbidden;
 pub use address::Address;
-pub use change::{Cascade, Change, Deletion, Draining, Manifests, ObjectRef, Rewrite, Side};
-pub use ledger::{Ledger, Limit};
+pub use change::{
+    Cascade, Change, CommitRequest, DebugRequest, Deletion, Draining, Manifests, ObjectRef, Rewrite, Side,
+};
 pub use report::{
-    ChangeRecord, ChangeState, Effect, Eviction, ObjectPreview, ObjectResult, Preview, Progress, ProgressState,
+    ChangeRecord, ChangeState, DebugPreview, Effect, Eviction, ObjectPreview, ObjectResult, Outcome, Preview, Progress,
+    ProgressState, UnfinishedDrain,
 };
 pub use revisions::{Past, Revision, revisions};
 pub use rollout::WORKLOADS;
 pub use schema::{Schema, schema};
+pub use service::Changes;
 pub use shown::{Shown, diff, diff_texts, read, yaml};

@@ -1,30 +1,47 @@
 //! What a change comes to: its steps, each tried by the server, and what the user should know first.
 
+use std::sync::Arc;
+
 use serde_json::Value as Json;
 
 use super::{
     Effect, ObjectPreview, ObjectRef,
     address::Address,
+    client::Client,
     drain::Drain,
-    keepers,
-    shown::{diff, presentable},
-    step::{Deed, Done, Step},
-    wire::Wire,
+    dry_run::{DryRun, dry_run},
+    effects::{self, Loss, Related},
+    pair::Pair,
+    record::distinct,
+    secret::SecretVersions,
+    step::{Operation, Step},
+    undo::Undone,
 };
 use crate::{
     model::{Error, Result},
-    object::{essence, set},
+    object::essence,
 };
 
-/// Fails for a namespace where the caller may change nothing. `None` is the cluster as a whole.
-pub type Bounds = Box<dyn Fn(Option<&str>) -> Result<()> + Send + Sync>;
+/// With more objects at risk than this, the context's name is typed instead of theirs.
+const MAX_TYPED_NAMES: usize = 3;
 
 /// What plans are made with.
 pub struct Planner {
-    pub wire: Wire,
-    /// The context's namespace.
-    pub home: String,
-    pub bounds: Bounds,
+    pub client: Client,
+    /// The context's.
+    pub default_namespace: String,
+    pub secret_versions: Arc<SecretVersions>,
+}
+
+/// A step, with what it was found to do.
+pub struct Previewed {
+    pub step: Step,
+    pub pair: Pair,
+    /// False if the server cannot try it before other steps are made. The pair is then an estimate.
+    pub is_checked: bool,
+    pub losses: Vec<Loss>,
+    pub warnings: Vec<String>,
+    pub undoes: Option<Undone>,
 }
 
 #[derive(Default)]
@@ -32,29 +49,17 @@ pub struct Plan {
     pub summary: String,
     /// kubectl's, without those that choose the context.
     pub arguments: Vec<String>,
-    pub steps: Vec<Step>,
+    /// What the record keeps instead, if `arguments` hold an object's values.
+    pub recorded_arguments: Option<Vec<String>>,
+    pub steps: Vec<Previewed>,
     pub drain: Option<Drain>,
-    pub sketches: Vec<Sketch>,
+    /// The pods that the drain evicts.
+    pub evictions: Vec<Pair>,
     pub warnings: Vec<String>,
-    pub irreversible: Vec<String>,
-    pub confirm: Option<String>,
+    /// Each with the name that is typed for it, if it needs one.
+    losses: Vec<(Loss, String)>,
+    /// Whether the diffs may show a Secret's values.
     pub reveal: bool,
-    /// It changes only fields that no manager of the object writes, and so none puts back.
-    pub is_ours: bool,
-}
-
-/// An object before and after, as it may be shown.
-pub struct Sketch {
-    pub title: String,
-    pub effect: Effect,
-    pub sides: [Option<Json>; 2],
-}
-
-impl Sketch {
-    pub fn draw(self) -> ObjectPreview {
-        let [before, after] = &self.sides;
-        ObjectPreview { diff: diff(before.as_ref(), after.as_ref()), title: self.title, effect: self.effect }
-    }
 }
 
 /// An object that a change is about, as it has just been read.
@@ -65,8 +70,14 @@ pub struct Subject {
 
 impl Planner {
     pub async fn locate(&self, object: &ObjectRef) -> Result<Address> {
-        let address = Address::of(&self.wire.session()?, object, &self.home).await?;
-        (self.bounds)(address.namespace.as_deref()).map(|()| address)
+        let namespace = &self.default_namespace;
+        let address = self.client.read(|session| async move { Address::of(&session, object, namespace).await }).await?;
+        self.check_scope(&address)?;
+        Ok(address)
+    }
+
+    pub fn check_scope(&self, address: &Address) -> Result<()> {
+        self.client.policy.check_write(&self.client.context, address.namespace.as_deref(), &self.client.cluster)
     }
 
     /// With `kinds`, an object of any other cannot be `done`.
@@ -79,24 +90,33 @@ impl Planner {
     }
 
     pub async fn read(&self, address: Address, meant: &ObjectRef) -> Result<Subject> {
-        let object = address.expect(self.wire.find(&address).await?, meant.uid.as_deref())?;
+        let object = address.expect(self.client.find(&address).await?, meant.uid.as_deref())?;
         Ok(Subject { address, object })
     }
 
-    /// Has the server try a step, and adds it.
-    pub async fn rehearse(&self, plan: &mut Plan, step: Step, found: Option<Json>) -> Result<()> {
-        let done = step.run_on(&self.wire, found).await?;
-        let keepers = keepers::of(&self.wire, &step.address, &done, plan.is_ours).await;
-        plan.add(step, done, keepers);
-        Ok(())
+    /// Has the server try a step. `found` has just been read.
+    pub async fn preview(&self, step: Step, found: Option<Json>) -> Result<Previewed> {
+        let DryRun { pair, warnings } = dry_run(&self.client, &step, found).await?;
+        let mut previewed = self.judge(step, pair, true).await?;
+        previewed.warnings.splice(0..0, warnings);
+        Ok(previewed)
+    }
+
+    pub async fn judge(&self, step: Step, pair: Pair, is_checked: bool) -> Result<Previewed> {
+        let losses = effects::losses(&pair, &Related::read(&self.client, &pair).await?);
+        let autoscalers = effects::read_autoscalers(&self.client, &pair).await;
+        let warnings = effects::warnings(&pair, &autoscalers, effects::is_undoable(&pair, &losses));
+        Ok(Previewed { step, pair, is_checked, losses, warnings, undoes: None })
     }
 
     /// Adds the step that does to the object what `change` does to its copy.
     pub async fn patch(&self, mut plan: Plan, subject: Subject, change: impl FnOnce(&mut Json)) -> Result<Plan> {
-        let (from, mut to) = (essence(&subject.object), essence(&subject.object));
+        let from = essence(&subject.object);
+        let mut to = from.clone();
         change(&mut to);
-        let step = Step::new(subject.address, Some(&subject.object), Deed::Patch { from, to });
-        self.rehearse(&mut plan, step, Some(subject.object)).await.map(|()| plan)
+        let step = Step::new(subject.address, Some(&subject.object), Operation::Patch { from, to });
+        plan.add(self.preview(step, Some(subject.object)).await?);
+        Ok(plan)
     }
 }
 
@@ -104,33 +124,45 @@ pub fn unfit(address: &Address, done: &str) -> Error {
     Error::invalid(format!("{} is not of a kind that can be {done}", address.title()))
 }
 
-impl Plan {
-    /// `verb` is kubectl's, and may be two words.
-    pub fn of(address: &Address, summary: String, verb: &str, flags: impl IntoIterator<Item = String>) -> Self {
-        let namespace = address.namespace.iter().map(|namespace| format!("--namespace={namespace}"));
-        let words = verb.split(' ').map(str::to_owned).chain([address.argument()]);
-        Self { summary, arguments: namespace.chain(words).chain(flags).collect(), ..Self::default() }
+impl Previewed {
+    pub fn effect(&self) -> Effect {
+        if self.is_checked { self.pair.effect() } else { Effect::Unchecked }
     }
 
-    pub fn add(&mut self, mut step: Step, done: Done, keepers: Vec<String>) {
-        let effect = done.effect();
-        let sides = [(&done.before, None), (&done.after, done.before.as_ref())].map(|(object, earlier)| {
-            let mut shown = essence(&presentable(&step.address, object.as_ref()?, earlier, self.reveal));
-            if effect != Effect::Changed || step.address.is_scale {
-                set(&mut shown, &["status"], None);
-            }
-            if step.address.is_scale && shown["spec"]["replicas"].is_null() {
-                set(&mut shown, &["spec", "replicas"], Some(0.into()));
-            }
-            Some(shown)
-        });
-        self.sketches.push(Sketch { title: step.address.title(), effect, sides });
-        for warning in done.warnings.into_iter().chain(keepers) {
-            self.warn(warning);
+    pub fn is_undoable(&self) -> bool {
+        effects::is_undoable(&self.pair, &self.losses)
+    }
+}
+
+/// `verb` is kubectl's, and may be two words.
+pub fn kubectl_arguments(address: &Address, verb: &str, flags: impl IntoIterator<Item = String>) -> Vec<String> {
+    let namespace = address.namespace.iter().map(|namespace| format!("--namespace={namespace}"));
+    namespace.chain(verb.split(' ').map(str::to_owned)).chain([address.argument()]).chain(flags).collect()
+}
+
+impl Plan {
+    pub fn new(summary: String, arguments: Vec<String>) -> Self {
+        Self { summary, arguments, ..Self::default() }
+    }
+
+    pub fn of(address: &Address, summary: String, verb: &str, flags: impl IntoIterator<Item = String>) -> Self {
+        Self::new(summary, kubectl_arguments(address, verb, flags))
+    }
+
+    pub fn add(&mut self, previewed: Previewed) {
+        for warning in &previewed.warnings {
+            self.warn(warning.clone());
         }
-        step.undoable &= effect != Effect::Unchanged;
-        step.foreseen = done.after;
-        self.steps.push(step);
+        let name = &previewed.step.address.name;
+        self.losses.extend(previewed.losses.iter().map(|loss| (loss.clone(), name.clone())));
+        self.steps.push(previewed);
+    }
+
+    /// For what an eviction loses, the node's name is typed.
+    pub fn add_eviction(&mut self, eviction: Pair, node: &str) {
+        let losses = effects::losses(&eviction, &Related::default());
+        self.losses.extend(losses.into_iter().map(|loss| (loss, node.to_owned())));
+        self.evictions.push(eviction);
     }
 
     pub fn warn(&mut self, warning: String) {
@@ -139,8 +171,25 @@ impl Plan {
         }
     }
 
-    pub fn cannot_be_undone(&mut self, why: impl Into<String>) {
-        self.steps.iter_mut().for_each(|step| step.undoable = false);
-        self.irreversible.push(why.into());
+    pub fn irreversible(&self) -> Vec<String> {
+        distinct(self.losses.iter().map(|(loss, _)| loss.message.clone()))
+    }
+
+    /// What the user must type before the commit.
+    pub fn name_to_type(&self, context_name: &str) -> Option<String> {
+        let names = distinct(self.losses.iter().filter(|(loss, _)| loss.needs_name).map(|(_, name)| name.clone()));
+        match names.len() {
+            0 => None,
+            1..=MAX_TYPED_NAMES => Some(names.join(" ")),
+            _ => Some(context_name.trim().to_owned()),
+        }
+    }
+
+    /// Slow for large objects.
+    pub fn object_previews(&self) -> Vec<ObjectPreview> {
+        let preview =
+            |pair: &Pair, effect| ObjectPreview { title: pair.address.title(), effect, diff: pair.diff(self.reveal) };
+        let steps = self.steps.iter().map(|step| preview(&step.pair, step.effect()));
+        steps.chain(self.evictions.iter().map(|pair| preview(pair, Effect::Evicted))).collect()
     }
 }

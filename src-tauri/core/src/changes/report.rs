@@ -1,6 +1,6 @@
 //! What is said of a change, before it is made and after.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::model::Error;
 
@@ -26,10 +26,21 @@ pub struct Preview {
     pub warnings: Vec<String>,
     /// What cannot be undone.
     pub irreversible: Vec<String>,
-    /// The name that the user should type first, since data will be lost.
+    /// The name that the user must type first, since something is lost for good. The commit needs it.
     pub confirm: Option<String>,
     /// Whether there will be anything to undo.
     pub undoable: bool,
+}
+
+/// The preview of a debug container.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct DebugPreview {
+    /// It is committed as any other.
+    pub preview: Preview,
+    /// The name that the container will have.
+    pub container: String,
 }
 
 /// What a change would do to one object.
@@ -46,7 +57,7 @@ pub struct ObjectPreview {
 }
 
 /// What a change does to an object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -61,37 +72,62 @@ pub enum Effect {
     Deleted,
     /// The pod is evicted.
     Evicted,
-    /// It is to be made, but the server cannot try that before its namespace or its CRD exists.
+    /// It is to be applied, but the server cannot try that before other objects of the text are.
     Unchecked,
 }
 
 /// A change that was committed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ChangeRecord {
     /// Undoes it.
     pub id: String,
-    /// The context's id.
+    /// The first of `contexts`.
     pub context: String,
+    /// The ids of the contexts that lead to its clusters now, or else those that it was made in.
+    pub contexts: Vec<String>,
     /// When it was committed, in milliseconds since the epoch.
     pub at: i64,
     /// As in its preview.
     pub summary: String,
-    /// As in its preview. An undo has none.
+    /// One line for each preview, but `kubectl edit` for an edit. An undo has none.
     pub command: Option<String>,
     /// How it went.
     pub state: ChangeState,
     /// Why it failed, or why that is not known.
     pub error: Option<Error>,
-    /// The objects that have had their turn.
+    /// Each object that it is about.
     pub objects: Vec<ObjectResult>,
     /// Whether there is a copy to undo it from.
     pub undoable: bool,
     /// How its rollout or its drain is doing.
     pub progress: Option<Progress>,
-    /// Its id among the connections, for as long as it runs.
+    /// The first of `tasks`.
     pub task: Option<String>,
+    /// Its ids among the connections, one for each context, for as long as it runs.
+    pub tasks: Vec<String>,
+    /// Its drains that were stopped, or cut short by a quit. A new drain of the node finishes one.
+    pub unfinished_drains: Vec<UnfinishedDrain>,
+}
+
+/// A drain that ended before its node was empty, with the options that it had.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct UnfinishedDrain {
+    /// The context's id.
+    pub context: String,
+    /// The node's name.
+    pub node: String,
+    /// Whether it evicted pods that have no controller.
+    pub force: bool,
+    /// Whether it evicted pods that have an `emptyDir`.
+    pub delete_empty_dir_data: bool,
+    /// In seconds.
+    pub grace_period: Option<u32>,
 }
 
 /// How a change went.
@@ -106,7 +142,7 @@ pub enum ChangeState {
     Made,
     /// Some or all of it was not made.
     Failed,
-    /// It could not be found out whether it was made.
+    /// It is not known, or not yet, whether some of it was made.
     Unknown,
     /// It was made, and then undone.
     Undone,
@@ -119,14 +155,42 @@ pub enum ChangeState {
 pub struct ObjectResult {
     /// `Deployment shop/web`.
     pub title: String,
-    /// What became of it, unless it failed.
+    /// The context's id.
+    pub context: String,
+    /// The position of its preview among those that were committed together.
+    pub preview: usize,
+    /// Whether it was made.
+    pub outcome: Outcome,
+    /// What became of it, if it was made.
     pub effect: Option<Effect>,
-    /// Why it failed.
+    /// Why it was not made, or why that is not known. One that was not sent since another failed has none.
     pub error: Option<Error>,
+    /// What else the user should know of it.
+    pub warning: Option<String>,
+}
+
+/// Whether the change of one object was made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It has not been sent yet.
+    Waiting,
+    /// Its request is under way.
+    Sending,
+    /// The server has taken it.
+    Made,
+    /// The server has not taken it, and will not.
+    NotMade,
+    /// The answer was lost. Kubetend reads the object until that shows what became of it.
+    Unknown,
+    /// It was made, and then undone.
+    Undone,
 }
 
 /// How far a rollout or a drain has come.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Progress {
@@ -143,7 +207,7 @@ pub struct Progress {
 }
 
 /// Whether something goes on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -161,7 +225,7 @@ pub enum ProgressState {
 }
 
 /// One pod of a drain.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Eviction {
@@ -182,5 +246,15 @@ impl Progress {
 impl ProgressState {
     pub(super) fn goes_on(self) -> bool {
         matches!(self, Self::Running | Self::Held)
+    }
+
+    /// For the history.
+    pub(super) fn word(self) -> &'static str {
+        match self {
+            Self::Running | Self::Held => "under way",
+            Self::Settled => "complete",
+            Self::Failed => "failed",
+            Self::Stopped => "no longer followed",
+        }
     }
 }

@@ -3,19 +3,19 @@
 use std::time::Duration;
 
 use serde_json::Value as Json;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 
 use super::{
     Effect, Progress,
     ProgressState::{Failed, Held, Running, Settled, Stopped},
-    address::{Address, items},
+    address::Address,
+    client::Client,
+    pair::Pair,
     revisions::selector,
-    step::Done,
-    wire::Wire,
 };
 use crate::{
     model::ErrorCode,
-    object::{list, meta, text},
+    object::{condition, list, meta, text},
 };
 
 pub const WORKLOADS: [&str; 3] = ["deployments.apps", "statefulsets.apps", "daemonsets.apps"];
@@ -27,44 +27,67 @@ pub struct Rollout {
     uid: String,
     /// The part of the spec that the change was about, and what it made of that.
     aim: (&'static str, Json),
+    /// The `Progressing` condition from before the change. It can outlast the change by several syncs.
+    old_condition: Json,
+    started: Instant,
     progress: Progress,
 }
 
 impl Rollout {
-    /// If the step has set one off.
-    pub fn of(address: &Address, done: &Done) -> Option<Self> {
-        let after = done.after.as_ref().filter(|_| address.is(&WORKLOADS) && done.effect() != Effect::Unchanged)?;
+    /// If the change has set one off.
+    pub fn of(pair: &Pair) -> Option<Self> {
+        let pair = pair.of_whole_object();
+        let after =
+            pair.after.as_ref().filter(|_| pair.address.is(&WORKLOADS) && pair.effect() != Effect::Unchanged)?;
         let differs =
-            |part: &&str| done.before.as_ref().is_none_or(|before| before["spec"][part] != after["spec"][part]);
-        let part =
-            ["template", "replicas", "paused"].into_iter().find(differs).filter(|_| after["spec"]["paused"] != true)?;
+            |part: &&str| pair.before.as_ref().is_none_or(|before| before["spec"][part] != after["spec"][part]);
+        let part = ["template", "replicas", "paused"]
+            .into_iter()
+            .find(differs)
+            .filter(|part| *part == "replicas" || after["spec"]["paused"] != true)?;
         Some(Self {
-            address: Address { is_scale: false, ..address.clone() },
-            uid: meta(after, "uid").to_owned(),
-            aim: (part, aimed(after, part)),
+            address: pair.address.parent(),
+            // A dry run gives a new object another uid than it gets.
+            uid: pair.before.as_ref().map(|before| meta(before, "uid").to_owned()).unwrap_or_default(),
+            aim: (part, after["spec"][part].clone()),
+            old_condition: condition(after, "Progressing").clone(),
+            started: Instant::now(),
             progress: Progress::new(Running, "Waiting for the controller", 0, 0),
         })
     }
 
-    async fn look(&mut self, wire: &Wire) {
+    /// The message of a missed deadline, if that is this rollout's.
+    fn missed_deadline<'a>(&self, object: &'a Json) -> Option<&'a str> {
+        let progressing = condition(object, "Progressing");
+        let deadline = Duration::from_secs(object["spec"]["progressDeadlineSeconds"].as_u64().unwrap_or(600));
+        let is_ours = *progressing != self.old_condition || self.started.elapsed() > deadline;
+        (progressing["reason"] == "ProgressDeadlineExceeded" && is_ours).then(|| text(&progressing["message"]))
+    }
+
+    async fn look(&mut self, client: &Client) {
         let Progress { done, total, .. } = self.progress;
-        self.progress = match wire
+        self.progress = match client
             .find(&self.address)
             .await
             .and_then(|found| self.address.expect(found, Some(&self.uid)))
         {
-            Ok(object) if aimed(&object, self.aim.0) != self.aim.1 => {
+            Ok(object) if object["spec"][self.aim.0] != self.aim.1 => {
                 Progress::new(Stopped, "A later change has taken its place", done, total)
             }
             Ok(object) => {
-                let progress = judge(&self.address, &object, self.aim.0 == "replicas");
+                let progress = judge(&self.address, &object, self.aim.0 == "replicas", self.missed_deadline(&object));
                 let is_stalled = progress.state == Running && progress.done == done;
-                match if is_stalled { obstacle(wire, &self.address, &object).await } else { None } {
+                match if is_stalled { obstacle(client, &self.address, &object).await } else { None } {
                     Some(why) => Progress { state: Held, message: format!("{}; {why}", progress.message), ..progress },
                     None => progress,
                 }
             }
-            Err(error) if matches!(error.code, ErrorCode::NotFound | ErrorCode::Conflict | ErrorCode::Forbidden) => {
+            Err(error)
+                if matches!(
+                    error.code,
+                    ErrorCode::NotFound | ErrorCode::Conflict | ErrorCode::Forbidden | ErrorCode::PreviewVoid
+                ) =>
+            {
                 Progress::new(Stopped, error.message, done, total)
             }
             Err(error) => Progress::new(Held, format!("Its progress cannot be read: {error}"), done, total),
@@ -73,7 +96,7 @@ impl Rollout {
 }
 
 /// What keeps its newest pod from running.
-async fn obstacle(wire: &Wire, address: &Address, workload: &Json) -> Option<String> {
+async fn obstacle(client: &Client, address: &Address, workload: &Json) -> Option<String> {
     let path = format!("{}?limit=50&labelSelector={}", address.beside("/api/v1", "pods"), selector(workload));
     let why = |pod: &Json| {
         let statuses =
@@ -86,27 +109,16 @@ async fn obstacle(wire: &Wire, address: &Address, workload: &Json) -> Option<Str
             reasons.find(|it| ["Err", "BackOff", "Invalid", "Unschedulable"].iter().any(|word| it.contains(word)))?;
         Some(format!("{} has {reason}", meta(pod, "name")))
     };
-    items(&wire.session().ok()?, &path)
-        .await
-        .ok()?
-        .iter()
-        .rev()
-        .max_by_key(|pod| meta(pod, "creationTimestamp"))
-        .and_then(why)
+    client.list(&path).await.ok()?.iter().rev().max_by_key(|pod| meta(pod, "creationTimestamp")).and_then(why)
 }
 
-/// A scale leaves out a count of none, and the object does not.
-fn aimed(object: &Json, part: &str) -> Json {
-    Some(object["spec"][part].clone()).filter(|value| *value != 0).unwrap_or_default()
-}
-
-pub async fn follow(wire: &Wire, mut rollouts: Vec<Rollout>, report: impl Fn(Progress)) {
+pub async fn follow(client: &Client, mut rollouts: Vec<Rollout>, report: impl Fn(Progress)) {
     let mut pause = FIRST_PAUSE;
     while rollouts.iter().any(|it| it.progress.state.goes_on()) {
         for rollout in rollouts.iter_mut().filter(|it| it.progress.state.goes_on()) {
-            rollout.look(wire).await;
+            rollout.look(client).await;
         }
-        let progress = sum(&rollouts);
+        let Some(progress) = sum(&rollouts) else { return };
         let goes_on = progress.state.goes_on();
         report(progress);
         if goes_on {
@@ -116,24 +128,12 @@ pub async fn follow(wire: &Wire, mut rollouts: Vec<Rollout>, report: impl Fn(Pro
     }
 }
 
-/// It speaks for the one that is furthest from done.
-pub fn sum(rollouts: &[Rollout]) -> Progress {
-    let first = [Held, Running, Failed, Stopped, Settled]
-        .into_iter()
-        .find_map(|state| rollouts.iter().find(|it| it.progress.state == state));
-    let (state, message) = match first {
-        Some(it) if rollouts.len() > 1 && it.progress.state != Settled => {
-            (it.progress.state, format!("{}: {}", it.address.title(), it.progress.message))
-        }
-        Some(it) => (it.progress.state, it.progress.message.clone()),
-        None => (Settled, String::new()),
-    };
-    let add =
-        |part: fn(&Progress) -> u64| rollouts.iter().fold(0, |sum: u64, it| sum.saturating_add(part(&it.progress)));
-    Progress::new(state, message, add(|it| it.done), add(|it| it.total))
+/// `None` if there is none.
+pub fn sum(rollouts: &[Rollout]) -> Option<Progress> {
+    Progress::sum(&rollouts.iter().map(|it| (it.address.title(), &it.progress)).collect::<Vec<_>>())
 }
 
-fn judge(address: &Address, object: &Json, is_scaled: bool) -> Progress {
+fn judge(address: &Address, object: &Json, is_scaled: bool, missed_deadline: Option<&str>) -> Progress {
     let (spec, status) = (&object["spec"], &object["status"]);
     let number = |field: &str| status[field].as_u64().unwrap_or_default();
     let (wanted, present, updated, ready) = match address.kind.plural() {
@@ -159,8 +159,8 @@ fn judge(address: &Address, object: &Json, is_scaled: bool) -> Progress {
 
     if number("observedGeneration") < object["metadata"]["generation"].as_u64().unwrap_or_default() {
         Progress::new(Running, "Waiting for the controller", 0, wanted)
-    } else if let Some(late) = condition("ProgressDeadlineExceeded") {
-        say(Failed, text(&late["message"]).into())
+    } else if let Some(message) = missed_deadline {
+        say(Failed, message.into())
     } else if let Some(refused) = condition("FailedCreate") {
         say(Held, text(&refused["message"]).into())
     } else if updated < wanted.saturating_sub(spared) && spec["paused"] == true && !is_scaled {

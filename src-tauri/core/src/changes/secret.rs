@@ -1,14 +1,21 @@
 //! A Secret's values: hidden, or as plain text.
 
-use std::cmp::Reverse;
+use std::{
+    cmp::Reverse,
+    collections::HashMap,
+    hash::{BuildHasher, RandomState},
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use indexmap::IndexMap;
+use parking_lot::Mutex;
 use serde_json::{Map, Value as Json};
 
 use super::address::Address;
 use crate::{
     model::Error,
-    object::{holds_manifest, set, text},
+    object::{meta, set, text},
+    secret_annotations::SecretAnnotations,
 };
 
 pub const HIDDEN: &str = "<hidden>";
@@ -29,16 +36,77 @@ fn entries<'a>(object: &'a Json, place: &str) -> impl Iterator<Item = (&'a Strin
 
 /// A value that is not the same in `earlier` says so.
 pub fn masked(object: &Json, earlier: Option<&Json>) -> Json {
+    let versions = [Some(object), earlier].into_iter().flatten();
+    let values = versions.flat_map(|it| entries(it, "/data").chain(entries(it, "/stringData")));
+    let annotations = SecretAnnotations::new(values.map(|(_, value)| text(value)));
     let mut masked = object.clone();
     for place in PLACES {
         for (key, value) in masked.pointer_mut(place).and_then(Json::as_object_mut).into_iter().flatten() {
-            if place != PLACES[2] || holds_manifest(text(value)) {
+            if place != PLACES[2] || annotations.is_sensitive(key, text(value)) {
                 let was = earlier.and_then(|earlier| earlier.pointer(place)?.get(key));
                 *value = if was.is_some_and(|was| was != value) { CHANGED } else { HIDDEN }.into();
             }
         }
     }
     masked
+}
+
+/// For the journal: every annotation is hidden too.
+pub fn without_values(object: &Json) -> Json {
+    let mut object = object.clone();
+    for place in PLACES {
+        for (_, value) in object.pointer_mut(place).and_then(Json::as_object_mut).into_iter().flatten() {
+            *value = HIDDEN.into();
+        }
+    }
+    object
+}
+
+/// Hashes of the values of the Secrets that were last read for editing, by uid and resource version.
+/// An edit's original has only `<hidden>`, so these tell which values someone else has changed since.
+#[derive(Default)]
+pub struct SecretVersions {
+    hasher: RandomState,
+    versions: Mutex<IndexMap<[String; 2], ValueHashes>>,
+}
+
+/// By place and key.
+type ValueHashes = HashMap<(&'static str, String), u64>;
+
+const MAX_VERSIONS: usize = 200;
+
+fn version_of(secret: &Json) -> [String; 2] {
+    ["uid", "resourceVersion"].map(|field| meta(secret, field).to_owned())
+}
+
+impl SecretVersions {
+    pub fn remember(&self, secret: &Json) {
+        let mut hashes = ValueHashes::new();
+        for place in PLACES {
+            hashes
+                .extend(entries(secret, place).map(|(key, it)| ((place, key.clone()), self.hasher.hash_one(text(it)))));
+        }
+        let mut versions = self.versions.lock();
+        versions.insert(version_of(secret), hashes);
+        if versions.len() > MAX_VERSIONS {
+            versions.shift_remove_index(0);
+        }
+    }
+
+    /// `now`, with only those values that are known to be the same in the version that `original` shows.
+    pub fn unchanged_since(&self, original: &Json, now: &Json) -> Json {
+        let mut unchanged = now.clone();
+        if version_of(original) == version_of(now) {
+            return unchanged;
+        }
+        let hashes = self.versions.lock().get(&version_of(original)).cloned().unwrap_or_default();
+        for place in PLACES {
+            if let Some(values) = unchanged.pointer_mut(place).and_then(Json::as_object_mut) {
+                values.retain(|key, it| hashes.get(&(place, key.clone())) == Some(&self.hasher.hash_one(text(it))));
+            }
+        }
+        unchanged
+    }
 }
 
 /// Puts back the values that [`masked`] hid.

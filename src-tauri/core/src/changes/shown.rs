@@ -5,7 +5,10 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::{address::Address, secret};
+use super::{
+    address::Address,
+    secret::{self, SecretVersions},
+};
 use crate::{
     cluster::Session,
     model::Result,
@@ -42,8 +45,17 @@ impl Shown {
 }
 
 /// From the server, never from a cache.
-pub async fn read(session: &Session, address: &Address, uid: Option<&str>, reveal: bool) -> Result<Shown> {
+pub async fn read(
+    session: &Session,
+    address: &Address,
+    uid: Option<&str>,
+    reveal: bool,
+    versions: &SecretVersions,
+) -> Result<Shown> {
     let object = address.expect(address.find(session).await?, uid)?;
+    if secret::is_secret(address) {
+        versions.remember(&object);
+    }
     Ok(Shown::of(presentable(address, &object, None, reveal)))
 }
 

@@ -29,6 +29,7 @@ fn generated_types_are_current() {
         TerminalRequest, TerminalSize, TerminalUpdate, Traffic,
         Cascade, Change, ChangeRecord, ChangeState, Deletion, Draining, Effect, Eviction, Lock, Manifests, ObjectPreview,
         ObjectRef, ObjectResult, Preview, Progress, ProgressState, Remark, Revision, Rewrite, Schema, Shown, Side,
+        CommitRequest, DebugPreview, Outcome, UnfinishedDrain,
         Answer, Chapter, Comparison, Drift, DriftCell, DriftRow, Fact, Gauge, InsightFrame, InsightSource,
         Link, Moment, MomentKind, Pairing, Problems, Question, Release,
         Checkup, Stage, Step, StepOutcome,

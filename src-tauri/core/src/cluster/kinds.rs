@@ -12,7 +12,7 @@ pub(super) const MAX_KINDS: usize = 50_000;
 const LONGEST_NAME: usize = 253;
 
 /// A kind of object that can be listed.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, serde::Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]

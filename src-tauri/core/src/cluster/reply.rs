@@ -47,10 +47,13 @@ impl Reply {
         if status.is_success() {
             return Ok(self);
         }
-        let retry_after =
-            self.response.headers().get(header::RETRY_AFTER).and_then(|value| retry_after(value.to_str().ok()?));
+        let retry_after = self.retry_after();
         let error = status_error(status.as_u16(), &self.refusal().await);
         Err(Error { retry_after: retry_after.or(error.retry_after), ..error })
+    }
+
+    pub fn retry_after(&self) -> Option<Duration> {
+        retry_after(self.response.headers().get(header::RETRY_AFTER)?.to_str().ok()?)
     }
 
     /// The `Status` of a failure. One is made of a short text, as a proxy or a gateway gives it.

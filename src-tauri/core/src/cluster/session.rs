@@ -5,6 +5,7 @@ use std::{sync::Arc, time::Duration};
 use bytes::Bytes;
 use http::{HeaderName, HeaderValue, Request, Response, StatusCode, header};
 use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
 
 use super::{
     Cluster,
@@ -82,6 +83,11 @@ impl Session {
     /// Sends any request, and waits as long as the server takes.
     pub(super) async fn send(&self, request: &Request<Bytes>) -> Result<Response<Body>> {
         self.exchange(request, false).await
+    }
+
+    /// A token that is cancelled once the context is removed or changed, and this session is of no more use.
+    pub fn replaced(&self) -> CancellationToken {
+        self.cluster.life()
     }
 
     /// Takes out of an error any credential that the server echoed.

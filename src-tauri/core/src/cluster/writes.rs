@@ -27,11 +27,10 @@ pub enum Verb {
 impl Verb {
     pub const APPLY: Self = Self::Patch("application/apply-patch+yaml");
     pub const JSON_PATCH: Self = Self::Patch("application/json-patch+json");
-    pub const STRATEGIC: Self = Self::Patch("application/strategic-merge-patch+json");
+    pub const MERGE_PATCH: Self = Self::Patch("application/merge-patch+json");
 }
 
 pub struct Written {
-    pub is_new: bool,
     pub object: Json,
     pub warnings: Vec<String>,
 }
@@ -50,9 +49,11 @@ impl Session {
         let warnings = warnings.iter().filter_map(warning).map(|text| self.cluster.auth.scrub(text)).collect();
         let reply = Reply::new(response, self.cluster.gauge.clone());
         if status.is_success() {
-            return Ok(Written { is_new: status == http::StatusCode::CREATED, object: reply.json().await?, warnings });
+            return Ok(Written { object: reply.json().await?, warnings });
         }
+        let retry_after = reply.retry_after();
         let mut error = self.scrub(refusal(status.as_u16(), reply.refusal().await));
+        error.retry_after = retry_after.or(error.retry_after);
         for remark in &mut error.remarks {
             remark.message = self.cluster.auth.scrub(std::mem::take(&mut remark.message));
         }

@@ -13,7 +13,8 @@ use super::{
 use crate::{
     changes::yaml,
     cluster::Session,
-    object::{entries, essence, holds_manifest, set, text},
+    object::{entries, essence, set, text},
+    secret_annotations::SecretAnnotations,
     util::sha256,
 };
 
@@ -115,12 +116,13 @@ fn drop_token_volumes(value: &mut Json) {
 
 /// A Secret with a digest for each value. No digest may leave the backend, since a short value could be guessed.
 pub fn digested(mut secret: Json) -> Json {
+    let rule = SecretAnnotations::new(entries(&secret["data"]).map(|(_, value)| text(value)));
     let values = secret.get_mut("data").and_then(Json::as_object_mut);
     for (_, value) in values.into_iter().flatten() {
         *value = sha256(text(value).as_bytes()).into();
     }
     if let Some(annotations) = secret.pointer_mut("/metadata/annotations").and_then(Json::as_object_mut) {
-        annotations.retain(|_, value| !holds_manifest(text(value)));
+        annotations.retain(|key, value| !rule.is_sensitive(key, text(value)));
     }
     secret
 }

@@ -2,10 +2,10 @@
 
 use std::{fmt, io, path::Path, time::Duration};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// What kind of thing went wrong. Match on this, never on the message.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -60,7 +60,7 @@ pub enum ErrorCode {
     PreviewVoid,
     /// Another field manager owns a field that an apply would change. It can be forced.
     FieldOwned,
-    /// The connection was lost with a change under way, and it could not be found out whether that was made.
+    /// The answer to a change was lost, and it is not known yet whether it was made. Its record will say.
     OutcomeUnknown,
     /// The context's login plugin needs a terminal, which only the user opens.
     TerminalNeeded,
@@ -82,7 +82,7 @@ pub enum Detail {
 }
 
 /// A failure, as it reaches both Rust and JavaScript.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Failure"))]
 pub struct Error {
     /// The kind of failure.
@@ -90,9 +90,13 @@ pub struct Error {
     /// A sentence that names the cause.
     pub message: String,
     /// The places in a change that it is about.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(test, ts(as = "Option<Vec<Remark>>", optional))]
     pub remarks: Vec<Remark>,
+    /// If a commit is refused since its preview no longer holds: the hunks of what it would do now.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub diff: Option<String>,
     #[serde(skip)]
     pub(crate) retry_after: Option<Duration>,
     #[serde(skip)]
@@ -100,7 +104,7 @@ pub struct Error {
 }
 
 /// One reason why a change was refused.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Remark {
@@ -128,7 +132,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 impl Error {
     /// Makes an error.
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), remarks: Vec::new(), retry_after: None, detail: None }
+        Self { code, message: message.into(), remarks: Vec::new(), diff: None, retry_after: None, detail: None }
     }
 
     pub(crate) fn with(self, detail: Detail) -> Self {

@@ -2,7 +2,6 @@
 
 mod archive;
 mod copy;
-mod debug;
 mod exec;
 mod log;
 mod shell;
@@ -12,7 +11,6 @@ mod tunnel;
 mod wire;
 
 pub use copy::{Copied, CopyRequest, Direction, copy};
-pub use debug::{DebugRequest, add_debug_container};
 pub use log::{LogReader, LogStart, time_of};
 pub use terminal::{Terminal, TerminalRequest, TerminalUpdate};
 pub use tunnel::{Passage, Piece, Tunnel};

@@ -21,7 +21,7 @@ use crate::{
     cluster::{Kind, status_error},
     json::{self, AtMost},
     model::{Error, ErrorCode, Result, Shape},
-    object::holds_manifest,
+    secret_annotations::SecretAnnotations,
     util::now_ms,
 };
 
@@ -264,11 +264,11 @@ impl Decoder {
         if self.kind.resource == "secrets" {
             for key in ["data", "stringData"] {
                 if let Some(values) = fields.get(key) {
-                    blanked.push((key, blank(values, |_| true)?));
+                    blanked.push((key, blank(values, |_, _| true)?));
                 }
             }
-            // kubectl and other tools keep a copy of what they applied.
-            annotations = metadata.get("annotations").map(|values| blank(values, holds_manifest)).transpose()?;
+            annotations =
+                metadata.get("annotations").map(|it| blank_annotations(it, fields.get("data").copied())).transpose()?;
             metadata.extend(annotations.as_deref().map(|values| ("annotations".into(), values)));
         }
         let mut parts: BTreeMap<_, _> = fields.iter().map(|(key, value)| (&**key, Part::Raw(value))).collect();
@@ -318,9 +318,24 @@ fn utf8(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
+fn texts(map: &RawValue) -> Result<BTreeMap<String, Option<String>>> {
+    Ok(parse::<Option<_>>(map.get())?.unwrap_or_default())
+}
+
+/// A Secret's annotations, with those emptied that give its `data` away.
+fn blank_annotations(annotations: &RawValue, data: Option<&RawValue>) -> Result<Box<RawValue>> {
+    let data = data.map(texts).transpose()?.unwrap_or_default();
+    let rule = SecretAnnotations::new(data.values().flatten().map(String::as_str));
+    blank(annotations, |key, value| rule.is_sensitive(key, value))
+}
+
 /// A map of texts, with the chosen values emptied.
-fn blank(map: &RawValue, is_secret: fn(&str) -> bool) -> Result<Box<RawValue>> {
-    let mut values: BTreeMap<String, Option<String>> = parse::<Option<_>>(map.get())?.unwrap_or_default();
-    values.values_mut().flatten().filter(|value| is_secret(value)).for_each(String::clear);
+fn blank(map: &RawValue, is_secret: impl Fn(&str, &str) -> bool) -> Result<Box<RawValue>> {
+    let mut values = texts(map)?;
+    for (key, value) in &mut values {
+        if let Some(value) = value.as_mut().filter(|value| is_secret(key, value)) {
+            value.clear();
+        }
+    }
     to_raw_value(&values).map_err(|error| Error::malformed(&error))
 }

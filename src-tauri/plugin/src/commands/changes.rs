@@ -7,7 +7,7 @@ use tauri::{Runtime, Webview, command};
 
 use super::{Core, for_window};
 use crate::{
-    args::Arg,
+    args::{Arg, Args},
     scope::{Places, scoped},
 };
 
@@ -23,8 +23,27 @@ pub async fn preview_change<R: Runtime>(
 }
 
 #[command]
-pub async fn commit_change(core: Core<'_>, places: Places, token: Arg<String>) -> Result<ChangeRecord> {
-    scoped(&core, places).commit_change(&token.0).await
+pub async fn commit_change(
+    core: Core<'_>,
+    places: Places,
+    token: Arg<String>,
+    confirm: Arg<Option<String>>,
+) -> Result<ChangeRecord> {
+    scoped(&core, places).commit_change(&token.0, confirm.0.as_deref()).await
+}
+
+#[command]
+pub async fn commit_changes(core: Core<'_>, places: Places, previews: Arg<Vec<CommitRequest>>) -> Result<ChangeRecord> {
+    scoped(&core, places).commit_changes(&previews.0).await
+}
+
+#[command]
+pub async fn preview_debug_container(
+    core: Core<'_>,
+    places: Places,
+    request: Args<DebugRequest>,
+) -> Result<DebugPreview> {
+    scoped(&core, places).preview_debug_container(request.0).await
 }
 
 #[command]
@@ -34,8 +53,13 @@ pub async fn discard_change(core: Core<'_>, token: Arg<String>) -> Result<()> {
 }
 
 #[command]
-pub async fn undo_change(core: Core<'_>, places: Places, id: Arg<String>) -> Result<ChangeRecord> {
-    scoped(&core, places).undo_change(&id.0).await
+pub async fn undo_change(
+    core: Core<'_>,
+    places: Places,
+    id: Arg<String>,
+    confirm: Arg<Option<String>>,
+) -> Result<ChangeRecord> {
+    scoped(&core, places).undo_change(&id.0, confirm.0.as_deref()).await
 }
 
 #[command]

@@ -76,6 +76,8 @@ pub fn handler<R: Runtime>() -> impl Fn(Invoke<R>) -> bool {
         streams::free_port,
         changes::preview_change,
         changes::commit_change,
+        changes::commit_changes,
+        changes::preview_debug_container,
         changes::discard_change,
         changes::undo_change,
         changes::list_changes,

@@ -6,13 +6,19 @@ import type * as T from './types.js';
 /** Has the server try a change as a dry run. Nothing is changed until the token is committed. */
 export const previewChange = (context: string, change: T.Change) =>
   call<T.Preview>('preview_change', { context, change });
-/** Makes a previewed change, once. A rollout or a drain goes on, and `listChanges` has its progress. */
-export const commitChange = (token: string) => call<T.ChangeRecord>('commit_change', { token });
+/**
+ * Makes a previewed change, once. `confirm` is the name that the user typed, if the preview asks for one.
+ * A rollout or a drain goes on, and `listChanges` has its progress.
+ */
+export const commitChange = (token: string, confirm?: string) =>
+  call<T.ChangeRecord>('commit_change', { token, confirm });
+/** Commits several previews as one record. It rejects only if nothing was sent: the record has each outcome. */
+export const commitChanges = (previews: T.CommitRequest[]) => call<T.ChangeRecord>('commit_changes', { previews });
 /** Voids a preview now, which frees its copies of the objects. */
 export const discardChange = (token: string) => call<null>('discard_change', { token });
 /** Takes a change back, unless that would overwrite a later one. Resolves to the undo's own record. */
-export const undoChange = (id: string) => call<T.ChangeRecord>('undo_change', { id });
-/** The last 500 changes, newest first. */
+export const undoChange = (id: string, confirm?: string) => call<T.ChangeRecord>('undo_change', { id, confirm });
+/** The changes in the journal, newest first. */
 export const listChanges = () => call<T.ChangeRecord[]>('list_changes');
 
 /** An object as the server has it now, to be edited. `reveal` needs `kubetend:reveal-secrets` too. */

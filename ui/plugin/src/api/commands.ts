@@ -96,6 +96,9 @@ export const freePort = (preferred = 0) => call<number>('free_port', { preferred
 
 /** Adds an ephemeral container to a pod, and resolves to its name. Needs `kubetend:debug`. */
 export const addDebugContainer = (request: T.DebugRequest) => call<string>('add_debug_container', request);
+/** Has the server try an ephemeral container. Needs `kubetend:debug`, and its commit `kubetend:change`. */
+export const previewDebugContainer = (request: T.DebugRequest) =>
+  call<T.DebugPreview>('preview_debug_container', request);
 /** Copies a file or a folder of a container into a local folder. It replaces nothing. Needs `kubetend:copy`. */
 export const copyFromPod = (request: T.CopyRequest) => call<T.Copied>('copy_from_pod', request);
 /** Copies a local file or folder into a container, and replaces files of the same names. Needs `kubetend:copy`. */

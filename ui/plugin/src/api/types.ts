@@ -363,12 +363,16 @@ message: string,
 /**
  * The places in a change that it is about.
  */
-remarks?: Array<Remark>, };
+remarks?: Array<Remark>,
+/**
+ * If a commit is refused since its preview no longer holds: the hunks of what it would do now.
+ */
+diff?: string, };
 
 /**
  * What kind of thing went wrong. Match on this, never on the message.
  */
-export type ErrorCode = "invalidArgument" | "unknownContext" | "unknownResource" | "unknownSubscription" | "notFound" | "invalidConfig" | "unreachable" | "timeout" | "unauthorized" | "loginFailed" | "forbidden" | "expired" | "server" | "limitExceeded" | "stopped" | "conflict" | "locked" | "io" | "notPermitted" | "loginNeeded" | "internal" | "noProgram" | "contextLocked" | "previewVoid" | "fieldOwned" | "outcomeUnknown" | "terminalNeeded";
+export type ErrorCode = "invalidArgument" | "unknownContext" | "unknownResource" | "unknownSubscription" | "notFound" | "invalidConfig" | "unreachable" | "timeout" | "unauthorized" | "loginFailed" | "forbidden" | "expired" | "server" | "limitExceeded" | "stopped" | "conflict" | "locked" | "io" | "notPermitted" | "loginNeeded" | "internal" | "noProgram" | "contextLocked" | "previewVoid" | "fieldOwned" | "outcomeUnknown" | "terminalNeeded" | "confirmationNeeded";
 
 /**
  * A cached object whose name fits a search.
@@ -1741,9 +1745,13 @@ export type ChangeRecord = {
  */
 id: string,
 /**
- * The context's id.
+ * The first of `contexts`.
  */
 context: string,
+/**
+ * The ids of the contexts that lead to its clusters now, or else those that it was made in.
+ */
+contexts: Array<string>,
 /**
  * When it was committed, in milliseconds since the epoch.
  */
@@ -1753,7 +1761,7 @@ at: number,
  */
 summary: string,
 /**
- * As in its preview. An undo has none.
+ * One line for each preview, but `kubectl edit` for an edit. An undo has none.
  */
 command: string | null,
 /**
@@ -1765,7 +1773,7 @@ state: ChangeState,
  */
 error: Failure | null,
 /**
- * The objects that have had their turn.
+ * Each object that it is about.
  */
 objects: Array<ObjectResult>,
 /**
@@ -1777,9 +1785,17 @@ undoable: boolean,
  */
 progress: Progress | null,
 /**
- * Its id among the connections, for as long as it runs.
+ * The first of `tasks`.
  */
-task: string | null, };
+task: string | null,
+/**
+ * Its ids among the connections, one for each context, for as long as it runs.
+ */
+tasks: Array<string>,
+/**
+ * Its drains that were stopped, or cut short by a quit. A new drain of the node finishes one.
+ */
+unfinishedDrains: Array<UnfinishedDrain>, };
 
 /**
  * How a change went.
@@ -1884,7 +1900,7 @@ export type Manifests = {
  */
 text: string,
 /**
- * For the objects that name none. The default is the context's.
+ * If it is given, an object that names another is refused. If not, one that names none gets the context's.
  */
 namespace?: string | null,
 /**
@@ -1939,13 +1955,29 @@ export type ObjectResult = {
  */
 title: string,
 /**
- * What became of it, unless it failed.
+ * The context's id.
+ */
+context: string,
+/**
+ * The position of its preview among those that were committed together.
+ */
+preview: number,
+/**
+ * Whether it was made.
+ */
+outcome: Outcome,
+/**
+ * What became of it, if it was made.
  */
 effect: Effect | null,
 /**
- * Why it failed.
+ * Why it was not made, or why that is not known. One that was not sent since another failed has none.
  */
-error: Failure | null, };
+error: Failure | null,
+/**
+ * What else the user should know of it.
+ */
+warning: string | null, };
 
 /**
  * What a change would do, as the server's dry run has it.
@@ -1984,7 +2016,7 @@ warnings: Array<string>,
  */
 irreversible: Array<string>,
 /**
- * The name that the user should type first, since data will be lost.
+ * The name that the user must type first, since something is lost for good. The commit needs it.
  */
 confirm: string | null,
 /**
@@ -2139,6 +2171,62 @@ text: string, };
  * Whose value stands, where two have changed one field.
  */
 export type Side = "yours" | "theirs";
+
+/**
+ * One preview of a commit.
+ */
+export type CommitRequest = {
+/**
+ * The preview's.
+ */
+token: string,
+/**
+ * What the user typed, if the preview has a `confirm`.
+ */
+confirm?: string | null, };
+
+/**
+ * The preview of a debug container.
+ */
+export type DebugPreview = {
+/**
+ * It is committed as any other.
+ */
+preview: Preview,
+/**
+ * The name that the container will have.
+ */
+container: string, };
+
+/**
+ * Whether the change of one object was made.
+ */
+export type Outcome = "waiting" | "sending" | "made" | "notMade" | "unknown" | "undone";
+
+/**
+ * A drain that ended before its node was empty, with the options that it had.
+ */
+export type UnfinishedDrain = {
+/**
+ * The context's id.
+ */
+context: string,
+/**
+ * The node's name.
+ */
+node: string,
+/**
+ * Whether it evicted pods that have no controller.
+ */
+force: boolean,
+/**
+ * Whether it evicted pods that have an `emptyDir`.
+ */
+deleteEmptyDirData: boolean,
+/**
+ * In seconds.
+ */
+gracePeriod: number | null, };
 
 /**
  * The answer to a [`Question`].

@@ -10,18 +10,18 @@ use crate::{
         Effect, Rewrite,
         address::Address,
         merge::{Clash, merge},
-        plan::{Plan, Planner, Subject},
+        plan::{Plan, Planner, Subject, kubectl_arguments},
         secret::{self, HIDDEN},
         shown::yaml,
-        step::{Deed, Step, pointed},
+        step::{Operation, Step, with_lines},
     },
     model::{Error, Remark, Result},
-    object::{essence, holds_manifest, meta, text},
+    object::{entries, essence, meta, set, text},
     util::count,
     yaml::Document,
 };
 
-/// A longer patch is of no use in the timeline.
+/// A longer patch is of no use as a command.
 const LONGEST_PATCH: usize = 1000;
 
 pub async fn plan(planner: &Planner, rewrite: Rewrite) -> Result<Plan> {
@@ -38,15 +38,19 @@ pub async fn plan(planner: &Planner, rewrite: Rewrite) -> Result<Plan> {
     meant.uid = Some(meta(&original, "uid").to_owned());
     let Subject { address, object } = planner.read(address, &meant).await?;
 
-    let (is_secret, reveal) = (secret::is_secret(&address), reveal.unwrap_or_default());
-    let is_current = meta(&original, "resourceVersion") == meta(&object, "resourceVersion");
-    let [base, yours] = [&original, &source.json].map(|it| {
-        let folded = essence(&secret::folded(&address, it));
-        if is_secret && is_current { secret::unmasked(&folded, &object) } else { folded }
-    });
+    let is_secret = secret::is_secret(&address);
+    let reveal = reveal.unwrap_or_default();
+    let mut base = original.clone();
+    let mut yours = source.json.clone();
+    if is_secret {
+        // A value that someone has changed since stays `<hidden>`, and so differs from theirs.
+        let unchanged = planner.secret_versions.unchanged_since(&original, &object);
+        base = secret::unmasked(&secret::folded(&address, &base), &unchanged);
+        yours = secret::unmasked(&secret::folded(&address, &with_typed_values(&original, &source)?), &unchanged);
+    }
     let from = essence(&object);
-    let to = merge(&base, &yours, &from, &settle.unwrap_or_default())
-        .map_err(|clashes| pointed(unsettled(&address, clashes, reveal), &source))?;
+    let to = merge(&essence(&base), &essence(&yours), &from, &settle.unwrap_or_default())
+        .map_err(|clashes| with_lines(unsettled(&address, clashes, reveal), &source))?;
     if let Some(field) = secret::still_hidden(&to).filter(|_| is_secret) {
         return Err(at_line(
             source.line_of(&field),
@@ -61,17 +65,48 @@ pub async fn plan(planner: &Planner, rewrite: Rewrite) -> Result<Plan> {
         Some(patch) => Plan::of(&address, summary, "patch", ["--type=json".into(), format!("--patch={patch}")]),
         None => Plan::of(&address, summary, "edit", []),
     };
+    plan.recorded_arguments = Some(kubectl_arguments(&address, "edit", []));
     plan.reveal = reveal;
-    let (is_asked, wanted_status) = (from != to, (from["status"] != to["status"]).then(|| to["status"].clone()));
-    let step = Step { source: Some(source), ..Step::new(address, Some(&object), Deed::Patch { from, to }) };
-    planner.rehearse(&mut plan, step, Some(object)).await?;
-    let foreseen = plan.steps.first().and_then(|step| step.foreseen.as_ref());
-    if wanted_status.is_some_and(|wanted| foreseen.is_some_and(|it| it["status"] != wanted)) {
+    if is_secret {
+        binary_warnings(&original, &source.json).into_iter().for_each(|warning| plan.warn(warning));
+    }
+
+    let asks_for_a_change = from != to;
+    let wanted_status = (from["status"] != to["status"]).then(|| to["status"].clone());
+    let step = Step { source: Some(source), ..Step::new(address, Some(&object), Operation::Patch { from, to }) };
+    let previewed = planner.preview(step, Some(object)).await?;
+    let status = previewed.pair.after.as_ref().map(|after| &after["status"]);
+    if wanted_status.is_some_and(|wanted| status != Some(&wanted)) {
         plan.warn("The server ignores changes to the status.".into());
-    } else if is_asked && plan.sketches.iter().all(|it| it.effect == Effect::Unchanged) {
+    } else if asks_for_a_change && previewed.effect() == Effect::Unchanged {
         plan.warn("The server turns what you changed back into what it was.".into());
     }
+    plan.add(previewed);
     Ok(plan)
+}
+
+/// Moves what was typed over a `<hidden>` to `stringData`: it is the value itself, and not its base64.
+fn with_typed_values(original: &Json, edited: &Document) -> Result<Json> {
+    let mut secret = edited.json.clone();
+    let is_typed = |(key, value): &(&str, &Json)| original["data"][key] == HIDDEN && *value != HIDDEN;
+    for (key, value) in entries(&edited.json["data"]).filter(is_typed) {
+        let field = format!("data.{key}");
+        if !value.is_string() {
+            return Err(at_line(edited.line_of(&field), &field, format!("{field} must be text; put it in quotes")));
+        }
+        set(&mut secret, &["data", key], None);
+        set(&mut secret, &["stringData", key], Some(value.clone()));
+    }
+    Ok(secret)
+}
+
+/// A new key under `data` is base64, as Kubernetes has it. Many short passwords are valid base64 too.
+fn binary_warnings(original: &Json, edited: &Json) -> Vec<String> {
+    let is_new_and_binary =
+        |(key, value): &(&str, &Json)| original["data"][key].is_null() && secret::decoded(value).is_none();
+    let warning =
+        |(key, _)| format!("data.{key} is read as base64, and is not text then. Put plain text under stringData.");
+    entries(&edited["data"]).filter(is_new_and_binary).map(warning).collect()
 }
 
 fn only(documents: Vec<Document>) -> Result<Document> {
@@ -99,7 +134,8 @@ fn unsettled(address: &Address, clashes: Vec<Clash>, reveal: bool) -> Error {
         let Some(value) = value else { return String::new() };
         let is_value = field == "data" || field.starts_with("data.");
         match secret::is_secret(address) {
-            true if !reveal && (is_value || holds_manifest(text(&value))) => HIDDEN.into(),
+            // An annotation may hold a copy of the values.
+            true if !reveal && !field.starts_with("metadata.labels") => HIDDEN.into(),
             true if is_value => yaml(&secret::decoded(&value).map_or(value, Json::from)),
             _ => yaml(&value),
         }

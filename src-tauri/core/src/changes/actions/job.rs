@@ -5,9 +5,8 @@ use serde_json::json;
 use crate::{
     changes::{
         ObjectRef,
-        address::Address,
         plan::{Plan, Planner, Subject},
-        step::{Deed, Step},
+        step::{Operation, Step},
     },
     model::Result,
     object::{meta, set},
@@ -20,8 +19,9 @@ const LONGEST_STEM: usize = 50;
 pub async fn run(planner: &Planner, meant: &ObjectRef) -> Result<Plan> {
     let Subject { address, object } = planner.subject(meant, &KINDS[..1], "run").await?;
     let stem = address.name[..address.name.floor_char_boundary(LONGEST_STEM)].trim_end_matches(['-', '.']);
-    let name = format!("{stem}-manual-{}", std::iter::repeat_with(fastrand::lowercase).take(5).collect::<String>());
-    let (template, namespace) = (&object["spec"]["jobTemplate"], meta(&object, "namespace"));
+    let name = format!("{stem}-manual-{}", super::random_suffix());
+    let template = &object["spec"]["jobTemplate"];
+    let namespace = meta(&object, "namespace");
     let owner = json!({
         "apiVersion": "batch/v1", "kind": "CronJob", "name": address.name, "uid": meta(&object, "uid"), "controller": true,
     });
@@ -42,15 +42,8 @@ pub async fn run(planner: &Planner, meant: &ObjectRef) -> Result<Plan> {
 
     let arguments =
         [&format!("--namespace={namespace}"), "create", "job", &name, &format!("--from=cronjob/{}", address.name)];
-    let mut plan = Plan {
-        summary: format!("run {} now", address.title()),
-        arguments: arguments.map(str::to_owned).into(),
-        ..Plan::default()
-    };
-    let jobs = planner.wire.session()?.resolve(KINDS[1], false).await?;
-    let create = Step::new(Address::new(jobs, namespace, &name)?, None, Deed::Create(job));
-    plan.steps.push(Step::new(address, Some(&object), Deed::Check));
-    planner.rehearse(&mut plan, create, None).await?;
-    plan.cannot_be_undone("What the Job does cannot be undone.");
+    let mut plan = Plan::new(format!("run {} now", address.title()), arguments.map(str::to_owned).into());
+    let target = planner.locate(&ObjectRef::new(KINDS[1], namespace, &name)).await?;
+    plan.add(planner.preview(Step::new(target, None, Operation::Create(job)), None).await?);
     Ok(plan)
 }

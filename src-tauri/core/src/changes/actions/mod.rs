@@ -1,6 +1,7 @@
 //! From each kind of change to its plan.
 
 mod apply;
+pub mod debug;
 mod delete;
 mod edit;
 mod job;
@@ -10,7 +11,6 @@ mod workload;
 use super::{
     Change,
     plan::{Plan, Planner},
-    step::Step,
 };
 use crate::{
     model::{Error, ErrorCode, Remark, Result},
@@ -42,14 +42,9 @@ pub async fn plan(planner: &Planner, change: Change) -> Result<Plan> {
     }
 }
 
-/// Every step is tried first, so that an undo that cannot be whole does not begin.
-pub async fn undo(planner: &Planner, summary: &str, steps: Vec<Step>) -> Result<Plan> {
-    let mut plan = Plan { summary: format!("undo: {summary}"), ..Plan::default() };
-    for step in steps {
-        let found = planner.wire.find(&step.address).await?;
-        planner.rehearse(&mut plan, step, found).await?;
-    }
-    Ok(plan)
+/// For the name of a new object, as the server's `generateName` has one.
+fn random_suffix() -> String {
+    std::iter::repeat_with(fastrand::lowercase).take(5).collect()
 }
 
 /// A refusal of the text itself.

@@ -1,66 +1,98 @@
 //! Cordon, uncordon and drain.
 
 use futures_util::{StreamExt, stream};
+use serde_json::Value as Json;
 
 use crate::{
     changes::{
-        Draining, Effect, ObjectRef,
-        drain::{Drain, Risk, evict, pod_name, pods_on, risks},
-        plan::{Plan, Planner, Sketch},
+        Draining, ObjectRef,
+        drain::{Answer, Drain, DrainOptions, eviction, needs_consent, pod_name, pods_on, try_eviction},
+        effects::{has_empty_dir, has_finished},
+        plan::{Plan, Planner, Subject},
     },
-    model::{Error, Remark, Result},
-    object::{meta, set},
+    model::{Error, ErrorCode, Remark, Result},
+    object::{controller, meta, set},
     util::count,
 };
 
 pub async fn cordon(planner: &Planner, meant: &ObjectRef, cordoned: bool) -> Result<Plan> {
     let verb = if cordoned { "cordon" } else { "uncordon" };
-    let subject = planner.subject(meant, &["nodes"], &format!("{verb}ed")).await?;
-    let plan = Plan::of(&subject.address, format!("{verb} {}", subject.address.title()), verb, []);
-    planner.patch(plan, subject, |node| set(node, &["spec", "unschedulable"], cordoned.then(|| true.into()))).await
+    let node = planner.subject(meant, &["nodes"], &format!("{verb}ed")).await?;
+    let plan = Plan::of(&node.address, format!("{verb} {}", node.address.title()), verb, []);
+    set_unschedulable(planner, plan, node, cordoned).await
+}
+
+async fn set_unschedulable(planner: &Planner, plan: Plan, node: Subject, cordoned: bool) -> Result<Plan> {
+    planner.patch(plan, node, |node| set(node, &["spec", "unschedulable"], cordoned.then(|| true.into()))).await
 }
 
 pub async fn drain(planner: &Planner, draining: Draining) -> Result<Plan> {
-    let Draining { object, force, delete_empty_dir_data, grace_period } = draining;
-    let (force, drop_data) = (force == Some(true), delete_empty_dir_data == Some(true));
-    let mut plan = cordon(planner, &object, true).await?;
-    let (node, uid) =
-        plan.steps.first().map(|it| (it.address.clone(), it.uid.clone())).ok_or(Error::internal("planning"))?;
+    let options = DrainOptions {
+        force: draining.force == Some(true),
+        delete_empty_dir_data: draining.delete_empty_dir_data == Some(true),
+        grace_period: draining.grace_period,
+    };
     let flags = [
         Some("--ignore-daemonsets".into()),
-        force.then(|| "--force".into()),
-        drop_data.then(|| "--delete-emptydir-data".into()),
-        grace_period.map(|seconds| format!("--grace-period={seconds}")),
+        options.force.then(|| "--force".into()),
+        options.delete_empty_dir_data.then(|| "--delete-emptydir-data".into()),
+        options.grace_period.map(|seconds| format!("--grace-period={seconds}")),
     ];
-    Plan { summary: plan.summary, arguments: plan.arguments, .. } =
-        Plan::of(&node, format!("drain {}", node.title()), "drain", flags.into_iter().flatten());
+    let subject = planner.subject(&draining.object, &["nodes"], "drained").await?;
+    let node = subject.address.clone();
+    let uid = meta(&subject.object, "uid").to_owned();
+    let plan = Plan::of(&node, format!("drain {}", node.title()), "drain", flags.into_iter().flatten());
+    let mut plan = set_unschedulable(planner, plan, subject, true).await?;
 
-    let (pods, staying) = pods_on(&planner.wire, &node.name).await?;
-    let at_risk: Vec<_> = pods.iter().flat_map(|pod| risks(pod).map(move |risk| (pod, risk))).collect();
-    let refused = at_risk.iter().filter(|(_, risk)| !if *risk == Risk::Unmanaged { force } else { drop_data });
-    let remarks: Vec<_> = refused.map(|(pod, risk)| Remark::new(risk.option(), risk.of(pod))).collect();
+    let (pods, staying) = pods_on(&planner.client, &node.name).await?;
+    let remarks: Vec<_> = pods.iter().flat_map(|pod| missing_options(pod, options)).collect();
     if !remarks.is_empty() {
         return Err(Error::invalid(format!("draining {} would lose pods or their data", node.name)).remarked(remarks));
     }
-    plan.cannot_be_undone("Evicted pods do not come back to this node. It stays cordoned until you uncordon it.");
-    plan.irreversible.extend(at_risk.iter().map(|(pod, risk)| format!("{}.", risk.of(pod))));
-    plan.confirm = (!at_risk.is_empty()).then(|| node.name.clone());
     if staying > 0 {
         plan.warn(format!("It leaves {} of DaemonSets or of the node itself.", count(staying, "pod")));
     }
-
-    let evictions: Vec<_> = pods.iter().map(|pod| evict(&planner.wire, pod, grace_period)).collect();
-    for (pod, outcome) in pods.iter().zip(stream::iter(evictions).buffered(8).collect::<Vec<_>>().await) {
-        if let Some(budget) = outcome? {
-            plan.warn(format!("{} will have to wait. {budget}", pod_name(pod)));
-        }
-        plan.sketches.push(Sketch {
-            title: format!("Pod {}", pod_name(pod)),
-            effect: Effect::Evicted,
-            sides: [None, None],
-        });
+    for warning in try_evictions(planner, &pods, options).await? {
+        plan.warn(warning);
     }
-    let accepted = at_risk.iter().map(|(pod, _)| meta(pod, "uid").to_owned()).collect();
-    plan.drain = Some(Drain { node, uid, grace_period, accepted });
+    for pod in &pods {
+        plan.add_eviction(eviction(pod), &node.name);
+    }
+    let accepted = pods.iter().filter(|pod| needs_consent(pod).is_some()).map(|pod| meta(pod, "uid").to_owned());
+    plan.drain = Some(Drain { node, uid, options, accepted: accepted.collect() });
     Ok(plan)
+}
+
+/// The options without which kubectl refuses to evict a pod.
+fn missing_options(pod: &Json, options: DrainOptions) -> Vec<Remark> {
+    let name = pod_name(pod);
+    let mut remarks = Vec::new();
+    if !has_finished(pod) && controller(pod).is_none() && !options.force {
+        remarks.push(Remark::new("force", format!("{name} has no controller to make it again")));
+    }
+    if !has_finished(pod) && has_empty_dir(pod) && !options.delete_empty_dir_data {
+        remarks
+            .push(Remark::new("deleteEmptyDirData", format!("{name} has an emptyDir, whose data is deleted with it")));
+    }
+    remarks
+}
+
+/// Returns a warning for each pod that will not go at once. It fails if the role may evict none.
+async fn try_evictions(planner: &Planner, pods: &[Json], options: DrainOptions) -> Result<Vec<String>> {
+    let tries: Vec<_> = pods.iter().map(|pod| try_eviction(&planner.client, pod, options)).collect();
+    let answers: Vec<_> = stream::iter(tries).buffered(8).collect().await;
+    let answers = answers.into_iter().collect::<Result<Vec<_>>>()?;
+    let is_forbidden = |answer: &Answer| matches!(answer, Answer::Refused(error) if error.code == ErrorCode::Forbidden);
+    if let Some(Answer::Refused(error)) = answers.first().filter(|_| answers.iter().all(is_forbidden)) {
+        return Err(error.clone());
+    }
+    let warning = |(pod, answer): (&Json, Answer)| match answer {
+        Answer::Accepted => None,
+        Answer::HeldByBudget(why) => Some(format!("{} will have to wait. {why}", pod_name(pod))),
+        Answer::NamespaceTerminating => {
+            Some(format!("{} cannot be evicted. It goes with its namespace.", pod_name(pod)))
+        }
+        Answer::Refused(error) => Some(format!("{} cannot be evicted, and will stay: {error}", pod_name(pod))),
+    };
+    Ok(pods.iter().zip(answers).filter_map(warning).collect())
 }

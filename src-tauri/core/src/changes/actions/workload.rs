@@ -1,15 +1,14 @@
 //! Scale, restart, pause, roll back, and set an image.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use regex::Regex;
 use serde_json::Value as Json;
 
 use crate::{
     changes::{
         ObjectRef,
-        address::Address,
+        address::{Address, Subresource},
         plan::{Plan, Planner, Subject, unfit},
         revisions,
         rollout::WORKLOADS,
@@ -20,10 +19,6 @@ use crate::{
 
 pub const DEPLOYMENTS: &str = WORKLOADS[0];
 
-/// The API server takes any text for an image.
-static REFERENCE: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"(?-u)^([\w.-]+(:\d+)?/)?[a-z0-9][a-z0-9._/-]*(:\w[\w.-]*)?(@\w+:[0-9a-f]+)?$").ok());
-
 pub async fn scale(planner: &Planner, meant: &ObjectRef, replicas: u32) -> Result<Plan> {
     let address = planner.locate(meant).await?;
     if !address.kind.scalable {
@@ -32,21 +27,11 @@ pub async fn scale(planner: &Planner, meant: &ObjectRef, replicas: u32) -> Resul
     if i32::try_from(replicas).is_err() {
         return Err(Error::invalid(format!("{replicas} is more replicas than Kubernetes can count")));
     }
-    let subject = planner.read(Address { is_scale: true, ..address.clone() }, meant).await?;
-    let now = subject.object["spec"]["replicas"].as_i64().unwrap_or_default();
-    let summary = format!("scale {} from {now} to {replicas}", address.title());
-    let mut plan = Plan::of(&address, summary, "scale", [format!("--replicas={replicas}")]);
-    if address.is(&["statefulsets.apps"]) && i64::from(replicas) < now {
-        let whole = planner.wire.find(&address).await.ok().flatten().unwrap_or_default();
-        if whole["spec"]["persistentVolumeClaimRetentionPolicy"]["whenScaled"] == "Delete" {
-            plan.irreversible.push("The volume claims of the pods that go are deleted, and so is their data.".into());
-            plan.confirm = Some(address.name.clone());
-        }
-    }
-    // The server leaves out a count of none.
-    planner
-        .patch(plan, subject, |scale| set(scale, &["spec", "replicas"], (replicas > 0).then(|| replicas.into())))
-        .await
+    let subject = planner.read(Address { subresource: Some(Subresource::Scale), ..address.clone() }, meant).await?;
+    let from = subject.object["spec"]["replicas"].as_i64().map(|now| format!(" from {now}")).unwrap_or_default();
+    let summary = format!("scale {}{from} to {replicas}", address.title());
+    let plan = Plan::of(&address, summary, "scale", [format!("--replicas={replicas}")]);
+    planner.patch(plan, subject, |scale| set(scale, &["spec", "replicas"], Some(replicas.into()))).await
 }
 
 fn refuse_if_paused(Subject { address, object }: &Subject) -> Result<()> {
@@ -59,14 +44,10 @@ fn refuse_if_paused(Subject { address, object }: &Subject) -> Result<()> {
 pub async fn restart(planner: &Planner, meant: &ObjectRef) -> Result<Plan> {
     let subject = planner.subject(meant, &WORKLOADS, "restarted").await?;
     refuse_if_paused(&subject)?;
-    let mut plan = Plan::of(&subject.address, format!("restart {}", subject.address.title()), "rollout restart", []);
-    // Helm, Argo CD and Flux leave an annotation that they did not write.
-    plan.is_ours = true;
+    let plan = Plan::of(&subject.address, format!("restart {}", subject.address.title()), "rollout restart", []);
     let field = ["spec", "template", "metadata", "annotations", "kubectl.kubernetes.io/restartedAt"];
     let now = format!("{:.0}", Timestamp::now());
-    let mut plan = planner.patch(plan, subject, |object| set(object, &field, Some(now.into()))).await?;
-    plan.cannot_be_undone("Its pods are replaced, and the old ones do not come back.");
-    Ok(plan)
+    planner.patch(plan, subject, |object| set(object, &field, Some(now.into()))).await
 }
 
 /// Pauses or suspends it, or lets it go on.
@@ -90,7 +71,9 @@ pub async fn hold(planner: &Planner, meant: &ObjectRef, kinds: &[&str], held: bo
 pub async fn roll_back(planner: &Planner, meant: &ObjectRef, revision: Option<i64>) -> Result<Plan> {
     let subject = planner.subject(meant, &WORKLOADS, "rolled back").await?;
     refuse_if_paused(&subject)?;
-    let (history, title) = (revisions::history(&planner.wire.session()?, &subject).await?, subject.address.title());
+    let workload = &subject;
+    let history = planner.client.read(|session| async move { revisions::history(&session, workload).await }).await?;
+    let title = subject.address.title();
     let chosen = match revision.filter(|number| *number != 0) {
         Some(number) => {
             history.iter().find(|it| it.number == number).ok_or(format!("{title} has no revision {number}"))
@@ -127,10 +110,7 @@ pub async fn set_images(planner: &Planner, meant: &ObjectRef, images: &BTreeMap<
     }
     let pairs = images.iter().map(|(name, image)| format!("{name}={}", image.trim()));
     let wanted: Vec<_> = images.values().map(|image| image.trim()).collect();
-    let mut plan =
+    let plan =
         Plan::of(address, format!("set the image of {} to {}", address.title(), wanted.join(", ")), "set image", pairs);
-    for image in wanted.into_iter().filter(|image| REFERENCE.as_ref().is_some_and(|form| !form.is_match(image))) {
-        plan.warn(format!("\"{image}\" is not the name of an image, so no node can pull it."));
-    }
     planner.patch(plan, subject, |object| set(object, &["spec"], changed.get_mut("spec").map(Json::take))).await
 }

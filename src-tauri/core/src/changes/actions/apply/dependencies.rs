@@ -1,0 +1,92 @@
+//! A dry run does not see the other objects of the same text. This tells when that is why it was refused.
+
+use crate::{
+    changes::{
+        Effect,
+        address::{Address, CRDS},
+        plan::Previewed,
+    },
+    model::{Error, ErrorCode},
+};
+
+/// Whether one of the `earlier` steps will remove the cause of `error`.
+pub fn awaits_other_step(address: &Address, error: &Error, earlier: &[Previewed]) -> bool {
+    earlier.iter().any(|other| removes_cause(&other.pair.address, other.pair.effect(), address, error))
+}
+
+/// The server's 404 for a path that it does not have names no object.
+pub fn is_not_served(error: &Error) -> bool {
+    error.has_status(404) && !error.message.contains('"')
+}
+
+fn removes_cause(other: &Address, effect: Effect, address: &Address, error: &Error) -> bool {
+    let is_elsewhere = other.namespace.is_some() && address.namespace.is_some() && other.namespace != address.namespace;
+    if effect == Effect::Unchanged || is_elsewhere {
+        return false;
+    }
+    let message = error.message.to_lowercase();
+    let is_forbidden_by =
+        |words: &[&str]| error.code == ErrorCode::Forbidden && words.iter().any(|it| message.contains(it));
+    match other.kind.resource.as_str() {
+        CRDS if other.name == address.kind.resource => is_not_served(error) || error.code == ErrorCode::InvalidArgument,
+        "resourcequotas" if is_forbidden_by(&["quota"]) => true,
+        "limitranges" if is_forbidden_by(&["quota", "usage per"]) => true,
+        "namespaces" if is_forbidden_by(&["podsecurity"]) => address.namespace.as_ref() == Some(&other.name),
+        _ => effect == Effect::Created && says_missing(&message, other),
+    }
+}
+
+/// `message` is in lower case.
+fn says_missing(message: &str, object: &Address) -> bool {
+    let name = object.name.to_lowercase();
+    let kind = object.kind.kind.to_lowercase();
+    let forms = [
+        format!("{} \"{name}\" not found", object.kind.resource),
+        format!("{kind} \"{name}\" not found"),
+        format!("no {kind} with name {name} was found"),
+    ];
+    if forms.iter().any(|form| message.contains(form)) {
+        return true;
+    }
+    // An operator's webhook has words of its own.
+    let Some((_, reason)) = message.split_once("denied the request") else { return false };
+    let mut words = reason.split(|it: char| !(it.is_alphanumeric() || it == '-' || it == '.'));
+    words.any(|word| word.trim_end_matches('.') == name) && ["found", "exist"].iter().any(|it| reason.contains(it))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::changes::address::tests::address;
+
+    #[test]
+    fn a_refusal_must_name_both_the_kind_and_the_name_of_what_is_created() {
+        let class = Address {
+            kind: crate::cluster::Kind { kind: "PriorityClass".into(), ..address("x").kind },
+            ..address("x")
+        };
+        for (other, effect, message, expected) in [
+            (address("namespaces"), Effect::Created, "namespaces \"web\" not found", true),
+            (address("configmaps"), Effect::Created, "namespaces \"web\" not found", false),
+            (address("namespaces"), Effect::Created, "namespaces \"web-2\" not found", false),
+            (class.clone(), Effect::Created, "pods \"a\" is forbidden: no PriorityClass with name web was found", true),
+            (class, Effect::Unchanged, "pods \"a\" is forbidden: no PriorityClass with name web was found", false),
+            (
+                address("secrets"),
+                Effect::Created,
+                "admission webhook \"a\" denied the request: web does not exist",
+                true,
+            ),
+            (
+                address("secrets"),
+                Effect::Created,
+                "admission webhook \"a\" denied the request: web is too large",
+                false,
+            ),
+            (address("resourcequotas"), Effect::Changed, "pods \"a\" is forbidden: exceeded quota: web", true),
+        ] {
+            let error = Error::new(ErrorCode::Forbidden, message);
+            assert_eq!(removes_cause(&other, effect, &address("pods"), &error), expected, "{message}");
+        }
+    }
+}

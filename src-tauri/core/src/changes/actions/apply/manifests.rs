@@ -1,0 +1,138 @@
+//! From the documents of a text to the objects that they name, in the order in which they are applied.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde_json::Value as Json;
+use tokio::time::Instant;
+
+use crate::{
+    changes::{
+        actions::at_line,
+        address::{Address, CRDS, kind_named},
+        plan::{Plan, Planner},
+        secret,
+    },
+    cluster::Kind,
+    model::{Error, ErrorCode, Result},
+    object::{list, meta, text},
+    yaml::Document,
+};
+
+/// The server refuses an object that names one of these before it exists.
+const FIRST: [&[&str]; 2] =
+    [&["namespaces", CRDS], &["priorityclasses.scheduling.k8s.io", "runtimeclasses.node.k8s.io", "serviceaccounts"]];
+
+pub struct Manifest {
+    pub address: Address,
+    pub source: Arc<Document>,
+    /// The version in which the object can be read before the text is applied. `None` if its kind is new.
+    pub served_as: Option<Kind>,
+}
+
+/// With `namespace`, every object must be in that one, as with kubectl's `--namespace`.
+pub async fn read(
+    planner: &Planner,
+    documents: Vec<Document>,
+    namespace: Option<&str>,
+    plan: &mut Plan,
+) -> Result<Vec<Manifest>> {
+    let kinds_since = |since| planner.client.read(move |session| async move { session.kinds(since).await });
+    let mut served = kinds_since(None).await?;
+    if documents.iter().any(|document| kind_named(&document.json, &served.kinds).is_none()) {
+        served = kinds_since(Some(Instant::now())).await?;
+    }
+    let defined: Vec<_> = documents.iter().flat_map(|document| defined_by(&document.json)).collect();
+    let reader = Reader { served: &served.kinds, defined: &defined, namespace, default: &planner.default_namespace };
+
+    let mut manifests = IndexMap::new();
+    for document in documents {
+        let manifest = reader.manifest(document)?;
+        planner.check_scope(&manifest.address)?;
+        let line = manifest.source.line();
+        let key = (manifest.address.argument(), manifest.address.namespace.clone());
+        if let Some(earlier) = manifests.insert(key, manifest) {
+            let title = earlier.address.title();
+            let first = earlier.source.line();
+            plan.warn(format!("{title} is in the text twice. Line {line} is applied, and line {first} is not."));
+        }
+    }
+    let mut manifests: Vec<_> = manifests.into_values().collect();
+    manifests.sort_by_key(|it| FIRST.iter().position(|kinds| it.address.is(kinds)).unwrap_or(FIRST.len()));
+    Ok(manifests)
+}
+
+struct Reader<'a> {
+    served: &'a [Kind],
+    /// By the CRDs of the text, once for each version.
+    defined: &'a [Kind],
+    namespace: Option<&'a str>,
+    default: &'a str,
+}
+
+impl Reader<'_> {
+    fn manifest(&self, document: Document) -> Result<Manifest> {
+        check_header(&document)?;
+        let json = &document.json;
+        let refuse = |field: &str, cause: String| at_line(document.line_of(field), field, cause);
+        let api_version = text(&json["apiVersion"]);
+
+        let served = kind_named(json, self.served);
+        let defined = self.defined.iter().find(|kind| kind.api_version() == api_version && json["kind"] == *kind.kind);
+        let version = api_version.rsplit('/').next().unwrap_or_default().to_owned();
+        let Some(kind) = served.as_ref().or(defined).map(|kind| Kind { version, ..kind.clone() }) else {
+            let cause = format!("the cluster has no kind {} in {api_version}", text(&json["kind"]));
+            return Err(Error { code: ErrorCode::UnknownResource, ..refuse("kind", cause) });
+        };
+        // A version that the text defines may not be served yet.
+        let served_as = if defined.is_some() { served } else { Some(kind.clone()) };
+
+        let own = Some(meta(json, "namespace")).filter(|own| !own.is_empty() && kind.namespaced);
+        if let Some((own, asked)) = own.zip(self.namespace).filter(|(own, asked)| own != asked) {
+            let cause =
+                format!("the object's namespace \"{own}\" does not match the namespace \"{asked}\" to apply it to");
+            return Err(refuse("metadata.namespace", cause));
+        }
+        let namespace = own.or(self.namespace).unwrap_or(self.default);
+        let address =
+            Address::new(kind, namespace, meta(json, "name")).map_err(|it| refuse("metadata.name", it.message))?;
+        if let Some(field) = secret::still_hidden(json).filter(|_| secret::is_secret(&address)) {
+            return Err(refuse(&field, format!("{field} is {}, which is not its value", secret::HIDDEN)));
+        }
+        Ok(Manifest { address, source: Arc::new(document), served_as })
+    }
+}
+
+fn check_header(document: &Document) -> Result<()> {
+    let refuse = |field: &str, cause: String| Err(at_line(document.line_of(field), field, cause));
+    if !document.json.is_object() {
+        return refuse("", "this is not an object".into());
+    }
+    for field in ["apiVersion", "kind", "metadata.name", "metadata.namespace"] {
+        match document.json.pointer(&format!("/{}", field.replace('.', "/"))).unwrap_or(&Json::Null) {
+            Json::String(value) if !value.is_empty() => {}
+            Json::Null | Json::String(_) if field == "metadata.namespace" => {}
+            Json::Null | Json::String(_) => return refuse(field, format!("{field} is missing")),
+            _ => return refuse(field, format!("{field} must be text; put it in quotes")),
+        }
+    }
+    Ok(())
+}
+
+fn defined_by(crd: &Json) -> Vec<Kind> {
+    if crd["kind"] != "CustomResourceDefinition" {
+        return Vec::new();
+    }
+    let spec = &crd["spec"];
+    let kind = |version: &Json| Kind {
+        resource: format!("{}.{}", text(&spec["names"]["plural"]), text(&spec["group"])),
+        kind: text(&spec["names"]["kind"]).into(),
+        group: text(&spec["group"]).into(),
+        version: text(&version["name"]).into(),
+        namespaced: spec["scope"] == "Namespaced",
+        short_names: Vec::new(),
+        watchable: true,
+        scalable: version["subresources"]["scale"].is_object(),
+    };
+    list(&spec["versions"]).iter().map(kind).collect()
+}

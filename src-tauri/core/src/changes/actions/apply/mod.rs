@@ -1,0 +1,134 @@
+//! Server-side apply of every object in a text. If the server refuses one, there is no preview.
+
+mod dependencies;
+mod manifests;
+
+use futures_util::{StreamExt, stream};
+use serde_json::Value as Json;
+
+use self::{dependencies::awaits_other_step, manifests::Manifest};
+use super::{at_line, parse};
+use crate::{
+    changes::{
+        Manifests,
+        address::Address,
+        managed_fields::MANAGER,
+        plan::{Plan, Planner, Previewed},
+        secret,
+        step::{Operation, Step},
+    },
+    model::{Error, ErrorCode, Remark, Result},
+    object::{essence, set},
+    util::count,
+    yaml::Document,
+};
+
+const MAX_OBJECTS: usize = 1000;
+const DRY_RUNS_AT_A_TIME: usize = 8;
+
+/// A step that the server has refused, or cannot try yet.
+struct Refused {
+    step: Step,
+    found: Option<Json>,
+    error: Error,
+}
+
+pub async fn plan(planner: &Planner, manifests: Manifests) -> Result<Plan> {
+    let Manifests { text, namespace, force } = manifests;
+    let namespace = namespace.filter(|it| !it.is_empty());
+    let force = force == Some(true);
+    let documents: Vec<_> = parse(text).await?.into_iter().flat_map(Document::unlisted).collect();
+    if documents.is_empty() {
+        return Err(Error::invalid("the text holds no object"));
+    }
+    if documents.len() > MAX_OBJECTS {
+        return Err(Error::new(ErrorCode::LimitExceeded, format!("the text holds more than {MAX_OBJECTS} objects")));
+    }
+
+    let mut arguments = Vec::from_iter(namespace.iter().map(|namespace| format!("--namespace={namespace}")));
+    arguments
+        .extend(["apply", "--server-side", &format!("--field-manager={MANAGER}"), "--filename=-"].map(str::to_owned));
+    arguments.extend(force.then(|| "--force-conflicts".into()));
+    let mut plan = Plan::new(String::new(), arguments);
+    let manifests = manifests::read(planner, documents, namespace.as_deref(), &mut plan).await?;
+    plan.summary = match manifests.as_slice() {
+        [only] => format!("apply {}", only.address.title()),
+        all => format!("apply {}", count(all.len(), "object")),
+    };
+
+    let tries: Vec<_> = manifests.into_iter().map(|manifest| try_manifest(planner, manifest, force)).collect();
+    let tries: Vec<_> = stream::iter(tries).buffered(DRY_RUNS_AT_A_TIME).collect().await;
+    let mut errors = Vec::new();
+    for tried in tries {
+        match tried {
+            Ok(previewed) => plan.add(previewed),
+            Err(refused) if awaits_other_step(&refused.step.address, &refused.error, &plan.steps) => {
+                plan.add(estimate(planner, *refused).await?);
+            }
+            Err(refused) => errors.push(with_line(*refused)),
+        }
+    }
+    if errors.is_empty() { Ok(plan) } else { Err(together(errors)) }
+}
+
+async fn try_manifest(planner: &Planner, manifest: Manifest, force: bool) -> Result<Previewed, Box<Refused>> {
+    let Manifest { address, source, served_as } = manifest;
+    let mut body = essence(&source.json);
+    set(&mut body, &["metadata", "namespace"], address.namespace.clone().map(Json::from));
+    let operation = Operation::Apply { manifest: body, force };
+
+    let read = match served_as {
+        Some(kind) => planner.client.find(&Address { kind, ..address.clone() }).await,
+        None => Ok(None),
+    };
+    let found = read.as_ref().ok().cloned().flatten();
+    let step = Step { source: Some(source), ..Step::new(address, found.as_ref(), operation) };
+    let tried = match read {
+        Ok(found) => planner.preview(step.clone(), found).await,
+        Err(error) => Err(error),
+    };
+    tried.map_err(|error| Box::new(Refused { step, found, error }))
+}
+
+/// What the manifest says, laid over what there is.
+async fn estimate(planner: &Planner, refused: Refused) -> Result<Previewed> {
+    let Refused { step, found, .. } = refused;
+    let mut after = found.clone().unwrap_or_default();
+    if let Operation::Apply { manifest, .. } = &step.operation {
+        json_patch::merge(&mut after, &secret::folded(&step.address, manifest));
+    }
+    let pair = step.pair(found, Some(after));
+    planner.judge(step, pair, false).await
+}
+
+/// A refusal that names no field points at its object.
+fn with_line(refused: Refused) -> Error {
+    let Refused { step: Step { address, source, .. }, mut error, .. } = refused;
+    let Some(source) = source else { return error };
+    if dependencies::is_not_served(&error) {
+        let cause = format!("the cluster has no kind {} in {}", address.kind.kind, address.kind.api_version());
+        return Error {
+            code: ErrorCode::UnknownResource,
+            ..at_line(source.line_of("apiVersion"), "apiVersion", cause)
+        };
+    }
+    let is_about_the_connection =
+        matches!(error.code, ErrorCode::Unreachable | ErrorCode::Timeout | ErrorCode::Stopped);
+    if error.remarks.is_empty() && !is_about_the_connection {
+        let message = format!("{}: {}", address.title(), error.message);
+        error.remarks.push(Remark { line: Some(source.line()), ..Remark::new("", message) });
+    }
+    error
+}
+
+/// It is a field manager's conflict only if forcing would settle all of it.
+fn together(mut errors: Vec<Error>) -> Error {
+    errors.sort_by_key(|error| error.code == ErrorCode::FieldOwned);
+    let mut all = errors.remove(0);
+    if !errors.is_empty() {
+        all.message += &format!(" (and {} refused)", count(errors.len(), "more object"));
+    }
+    all.remarks.extend(errors.into_iter().flat_map(|error| error.remarks));
+    all.remarks.sort_by_key(|remark| remark.line);
+    all
+}

@@ -1,0 +1,80 @@
+//! An ephemeral container, for a pod whose image has no shell.
+
+use serde_json::{Value as Json, json};
+
+use crate::{
+    changes::{
+        DebugRequest, ObjectRef,
+        address::{Address, Subresource},
+        plan::{Plan, Planner, Subject},
+    },
+    model::{Error, ErrorCode, Result, check_segment},
+    object::{containers, list, set},
+};
+
+/// The user `nobody`. Most images with tools would run as root.
+const UNPRIVILEGED_USER: u64 = 65534;
+
+pub fn container_name() -> String {
+    format!("debugger-{}", super::random_suffix())
+}
+
+pub async fn plan(planner: &Planner, request: DebugRequest, name: &str) -> Result<Plan> {
+    check_segment("uid", &request.uid)?;
+    let image = request.image.trim();
+    if image.is_empty() || image.contains(char::is_whitespace) {
+        return Err(Error::invalid("an image is one word, such as busybox:1.37"));
+    }
+    let meant = ObjectRef { uid: Some(request.uid), ..ObjectRef::new("pods", &request.namespace, &request.pod) };
+    let pod = planner.subject(&meant, &[], "").await?;
+    let debugger = Debugger { name, image, target: request.container.as_deref() };
+
+    // The kubelet would not start a root container in such a pod.
+    if pod.object["spec"]["securityContext"]["runAsNonRoot"] != true {
+        match debugger.plan(planner, &pod, false).await {
+            Err(error) if error.code == ErrorCode::Forbidden && error.message.contains("PodSecurity") => {}
+            outcome => return outcome,
+        }
+    }
+    debugger.plan(planner, &pod, true).await
+}
+
+struct Debugger<'a> {
+    name: &'a str,
+    image: &'a str,
+    /// The container whose processes it sees.
+    target: Option<&'a str>,
+}
+
+impl Debugger<'_> {
+    async fn plan(&self, planner: &Planner, pod: &Subject, is_restricted: bool) -> Result<Plan> {
+        let mut container = json!({ "name": self.name, "image": self.image, "stdin": true, "tty": true });
+        set(&mut container, &["targetContainerName"], self.target.map(Json::from));
+        set(&mut container, &["securityContext"], is_restricted.then(|| self.restricted_profile(&pod.object)));
+        let mut all = list(&pod.object["spec"]["ephemeralContainers"]).to_vec();
+        all.push(container);
+
+        let mut flags = vec!["-it".into(), format!("--container={}", self.name), format!("--image={}", self.image)];
+        flags.extend(self.target.map(|target| format!("--target={target}")));
+        flags.push(format!("--profile={}", if is_restricted { "restricted" } else { "baseline" }));
+        let summary = format!("add the debug container {} to {}", self.name, pod.address.title());
+        let plan = Plan::of(&pod.address, summary, "debug", flags);
+
+        let address = Address { subresource: Some(Subresource::EphemeralContainers), ..pod.address.clone() };
+        let subject = Subject { address, object: pod.object.clone() };
+        planner.patch(plan, subject, |pod| set(pod, &["spec", "ephemeralContainers"], Some(all.into()))).await
+    }
+
+    /// What the Pod Security Standard `restricted` admits. As the target's user, it may read the target's files.
+    fn restricted_profile(&self, pod: &Json) -> Json {
+        let target = containers(pod).find(|container| container["name"].as_str() == self.target);
+        let user_of = |it: &Json| it["securityContext"]["runAsUser"].as_u64().filter(|user| *user != 0);
+        json!({
+            "runAsNonRoot": true,
+            "runAsUser": target.and_then(user_of).or(user_of(&pod["spec"])).unwrap_or(UNPRIVILEGED_USER),
+            "allowPrivilegeEscalation": false,
+            "capabilities": { "drop": ["ALL"] },
+            "seccompProfile": { "type": "RuntimeDefault" },
+        })
+    }
+}

@@ -1,0 +1,253 @@
+//! The one way by which a change reaches a server. A client never leaves the cluster that it was made for.
+
+use std::{sync::Arc, time::Duration};
+
+use serde_json::{Value as Json, json};
+use tokio::{
+    sync::Mutex,
+    time::{sleep, timeout},
+};
+
+use super::{
+    address::{Address, items},
+    managed_fields::MANAGER,
+};
+use crate::{
+    cluster::{Asker, ClusterId, Session, Verb, Written},
+    model::{Detail, Error, ErrorCode, Result},
+    object::set,
+    policy::Policy,
+    registry::Tether,
+};
+
+/// The deadline that each write asks the server to keep.
+pub const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
+/// How often a request is repeated after a 429, or with new credentials. client-go allows as many.
+const RETRIES: usize = 10;
+const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);
+/// A token may be revoked a moment before its successor reaches the kubeconfig.
+const WAIT_FOR_CREDENTIALS: Duration = Duration::from_secs(5);
+
+pub struct Request {
+    pub verb: Verb,
+    pub path: String,
+    /// Where the policy must allow a write. `None` is the cluster as a whole.
+    pub namespace: Option<String>,
+    pub body: Json,
+    pub force: bool,
+    pub manager: &'static str,
+}
+
+impl Request {
+    pub fn new(verb: Verb, address: &Address, body: Json) -> Self {
+        let path = if matches!(verb, Verb::Create) { address.collection() } else { address.path() };
+        Self { verb, path, namespace: address.namespace.clone(), body, force: false, manager: MANAGER }
+    }
+
+    /// A JSON patch that the server refuses unless `object` is still the newest version.
+    pub fn pinned_patch(address: &Address, object: &Json, mut operations: Vec<Json>) -> Self {
+        let version = &object["metadata"]["resourceVersion"];
+        operations.push(json!({ "op": "add", "path": "/metadata/resourceVersion", "value": version }));
+        Self::new(Verb::JSON_PATCH, address, operations.into())
+    }
+}
+
+pub struct Client {
+    pub context: String,
+    pub cluster: ClusterId,
+    pub policy: Policy,
+    /// Kept, so that the connection stays open between requests.
+    session: Mutex<Session>,
+    /// Where a task gets the context's new credentials.
+    task: Option<(Tether, Arc<dyn Asker>)>,
+}
+
+impl Client {
+    /// Asks the server which cluster it is.
+    pub async fn new(context: &str, policy: Policy, session: Session) -> Result<Self> {
+        let cluster = session.cluster_id().await?;
+        Ok(Self { context: context.into(), cluster, policy, session: Mutex::new(session), task: None })
+    }
+
+    /// One that goes on with new credentials, if they lead to the same cluster.
+    pub async fn for_task(tether: Tether, asker: Arc<dyn Asker>, policy: Policy) -> Result<Self> {
+        let (session, cluster) = identify(&tether, &asker).await?;
+        let context = tether.context.clone();
+        Ok(Self { context, cluster, policy, session: Mutex::new(session), task: Some((tether, asker)) })
+    }
+
+    async fn session(&self) -> Result<Session> {
+        let mut current = self.session.lock().await;
+        if let Some((tether, asker)) = self.task.as_ref().filter(|_| current.replaced().is_cancelled()) {
+            let (session, cluster) = identify(tether, asker).await?;
+            if !cluster.is_same(&self.cluster) {
+                return Err(another_cluster(&self.context));
+            }
+            *current = session;
+        }
+        Ok(current.clone())
+    }
+
+    /// Whether a request that failed on `session` may fare better on the context's next one.
+    async fn has_new_credentials(&self, session: &Session, error: &Error) -> bool {
+        self.task.is_some() && is_replaced(session, error).await
+    }
+
+    /// Runs a read, again if the credentials were replaced during it.
+    pub async fn read<T, F: Future<Output = Result<T>>>(&self, read: impl Fn(Session) -> F) -> Result<T> {
+        let mut retries = 0..RETRIES;
+        loop {
+            let session = self.session().await?;
+            // Boxed, as is a write: nested requests make a future too deep for the compiler.
+            match Box::pin(read(session.clone())).await {
+                Err(error) if retries.next().is_some() && self.has_new_credentials(&session, &error).await => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    pub async fn list(&self, path: &str) -> Result<Vec<Json>> {
+        self.read(|session| async move { items(&session, path).await }).await
+    }
+
+    pub async fn find(&self, address: &Address) -> Result<Option<Json>> {
+        let found = self.read(|session| async move { address.find(&session).await }).await;
+        match found {
+            Ok(scale) if address.is_scale() => Ok(scale.map(with_replicas)),
+            Err(error) if address.is_scale() => self.find_unreadable_scale(address, error).await,
+            other => other,
+        }
+    }
+
+    /// kubectl scales without reading the scale, so these must work too.
+    async fn find_unreadable_scale(&self, address: &Address, mut error: Error) -> Result<Option<Json>> {
+        if error.code == ErrorCode::Forbidden {
+            match self.dry_run(&Request::new(Verb::MERGE_PATCH, address, json!({}))).await {
+                Ok(written) => return Ok(Some(written.object)),
+                Err(refusal) => error = refusal,
+            }
+        }
+        if !error.message.contains("the spec replicas field") {
+            return Err(error);
+        }
+        // A custom resource whose replicas are not set.
+        let parent = &address.parent();
+        let object = self.read(|session| async move { parent.find(&session).await }).await?;
+        Ok(object.map(|object| {
+            let mut scale = json!({ "apiVersion": "autoscaling/v1", "kind": "Scale", "spec": {} });
+            for field in ["name", "namespace", "uid", "resourceVersion"] {
+                set(&mut scale, &["metadata", field], object["metadata"].get(field).cloned());
+            }
+            scale
+        }))
+    }
+
+    pub async fn dry_run(&self, request: &Request) -> Result<Written> {
+        self.write(request, true).await
+    }
+
+    /// If this fails with an error that [`is_answer_lost`], the write may have had its effect, or may yet have.
+    pub async fn send(&self, request: &Request) -> Result<Written> {
+        self.write(request, false).await
+    }
+
+    async fn write(&self, request: &Request, is_dry_run: bool) -> Result<Written> {
+        let mut retries = 0..RETRIES;
+        let mut lost = None;
+        loop {
+            let error = match Box::pin(self.write_once(request, is_dry_run)).await {
+                Ok(written) => return Ok(written),
+                Err(Attempt { error, may_retry: true }) if retries.next().is_some() => error,
+                // A refusal of the repeated request may mean that the first one had its effect.
+                Err(Attempt { error, .. }) => return Err(lost.unwrap_or(error)),
+            };
+            if error.has_status(429) {
+                sleep(error.retry_after.unwrap_or(Duration::from_secs(1))).await;
+            } else if !is_dry_run && is_answer_lost(&error) {
+                lost = Some(error);
+            }
+        }
+    }
+
+    async fn write_once(&self, request: &Request, is_dry_run: bool) -> Result<Written, Attempt> {
+        let refused = |error| Attempt { error, may_retry: false };
+        let session = self.session().await.map_err(refused)?;
+        self.policy.check_write(&self.context, request.namespace.as_deref(), &self.cluster).map_err(refused)?;
+
+        let mut path = format!("{}?timeout={}s", request.path, WRITE_TIMEOUT.as_secs());
+        let mut body = request.body.clone();
+        if matches!(request.verb, Verb::Delete) {
+            // The server takes no option from the query of a delete that has a body.
+            set(&mut body, &["dryRun"], is_dry_run.then(|| json!(["All"])));
+        } else {
+            path += &format!("&fieldManager={}&fieldValidation=Strict", request.manager);
+            path += if request.force { "&force=true" } else { "" };
+        }
+        path += if is_dry_run { "&dryRun=All" } else { "" };
+
+        match session.write(request.verb, &path, &body).await {
+            Ok(written) => Ok(Written { object: with_replicas(written.object), ..written }),
+            Err(error) => {
+                // To an eviction, 429 is a disruption budget's answer.
+                let is_throttled = error.has_status(429) && !request.path.ends_with("/eviction");
+                let is_brief = error.retry_after <= Some(LONGEST_RETRY_AFTER);
+                let may_retry = (is_throttled && is_brief) || self.has_new_credentials(&session, &error).await;
+                Err(Attempt { error, may_retry })
+            }
+        }
+    }
+}
+
+struct Attempt {
+    error: Error,
+    may_retry: bool,
+}
+
+async fn identify(tether: &Tether, asker: &Arc<dyn Asker>) -> Result<(Session, ClusterId)> {
+    let mut retries = 0..RETRIES;
+    loop {
+        let session = tether.session(asker.clone())?;
+        match Box::pin(session.cluster_id()).await {
+            Ok(cluster) => return Ok((session, cluster)),
+            Err(error) if retries.next().is_some() && is_replaced(&session, &error).await => {}
+            Err(error) => return Err(error),
+        }
+    }
+}
+
+async fn is_replaced(session: &Session, error: &Error) -> bool {
+    let replaced = session.replaced();
+    if error.code == ErrorCode::Unauthorized {
+        timeout(WAIT_FOR_CREDENTIALS, replaced.cancelled()).await.ok();
+    }
+    replaced.is_cancelled() && !is_refusal(error)
+}
+
+/// The server leaves out a count of zero.
+fn with_replicas(mut object: Json) -> Json {
+    if object["kind"] == "Scale" && object["apiVersion"] == "autoscaling/v1" && object["spec"]["replicas"].is_null() {
+        set(&mut object, &["spec", "replicas"], Some(0.into()));
+    }
+    object
+}
+
+pub fn another_cluster(context: &str) -> Error {
+    Error::new(ErrorCode::PreviewVoid, format!("{context} leads to another cluster now, so nothing more was sent"))
+}
+
+/// Whether the server has turned down this one request, so that others may still succeed.
+pub fn is_refusal(error: &Error) -> bool {
+    match error.detail {
+        Some(Detail::Status(401)) => false,
+        Some(Detail::Status(..500)) => true,
+        // Admission comes before storage.
+        Some(Detail::Status(500)) => error.message.contains("webhook") && !error.message.contains("conversion"),
+        _ => matches!(error.code, ErrorCode::Conflict | ErrorCode::InvalidArgument | ErrorCode::NotFound),
+    }
+}
+
+/// Whether a write that failed so may have had its effect all the same.
+pub fn is_answer_lost(error: &Error) -> bool {
+    use ErrorCode::{Internal, LimitExceeded, Server, Stopped, Timeout, Unreachable};
+    !is_refusal(error) && matches!(error.code, Unreachable | Timeout | Server | Stopped | LimitExceeded | Internal)
+}

@@ -1,0 +1,69 @@
+//! The texts that a user has typed and not committed. One that may hold a Secret is never stored.
+
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+use serde_json::Value as Json;
+
+use super::records::Records;
+use crate::model::{Error, ErrorCode, Result};
+
+const MAX_BYTES: usize = 64 << 20;
+
+/// A draft is often not valid YAML yet, so it is searched and not parsed.
+static SECRET: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"(?-u)\bkind\b[\x00-\x09\x0b-\x7f]{0,40}\s*\bSecret(List)?\b|\bstringData\b").ok());
+
+pub async fn list(records: &Arc<Records>) -> Result<Vec<Json>> {
+    let texts = records.with_journal(|_, journal| journal.drafts()).await?;
+    Ok(texts.iter().filter_map(|text| serde_json::from_str(text).ok()).collect())
+}
+
+/// Returns the positions of those that were left out.
+pub async fn save(records: &Arc<Records>, drafts: Vec<Json>) -> Result<Vec<usize>> {
+    let save = move |_: &Records, journal: &mut crate::journal::Journal| {
+        let (secret, safe): (Vec<_>, Vec<_>) = (0..drafts.len()).partition(|at| may_hold_secret(&drafts[*at]));
+        let texts: Vec<_> = safe.into_iter().map(|at| drafts[at].to_string()).collect();
+        if texts.iter().map(String::len).sum::<usize>() > MAX_BYTES {
+            let message = format!("the drafts are larger than {} MiB together, so they are not saved", MAX_BYTES >> 20);
+            return Err(Error::new(ErrorCode::LimitExceeded, message));
+        }
+        journal.save_drafts(&texts)?;
+        Ok(secret)
+    };
+    records.with_journal(save).await
+}
+
+fn may_hold_secret(draft: &Json) -> bool {
+    match draft {
+        Json::String(text) => SECRET.as_ref().is_none_or(|form| form.is_match(text)),
+        Json::Array(items) => items.iter().any(may_hold_secret),
+        Json::Object(fields) => draft["kind"] == "Secret" || fields.values().any(may_hold_secret),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_secret_is_found_however_it_is_written_and_a_reference_to_one_is_not() {
+        for text in [
+            "kind: Secret\ndata: {a: [",
+            "kind: 'Secret' # x",
+            "{\"kind\":\"Secret\"}",
+            "kind:\r\n  Secret",
+            "kind: &k !!str Secret",
+            "kind: SecretList",
+            "kind: Secr\nstringData:\n  password: typed",
+        ] {
+            assert!(may_hold_secret(&json!({ "text": text })), "{text}");
+        }
+        for text in ["kind: Pod\nenvFrom: [{secretRef: {name: a}}]", "kind: Pod\nsecret: {}", "kind: ExternalSecret"] {
+            assert!(!may_hold_secret(&json!({ "text": text })), "{text}");
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Reads the other objects that decide what a pair loses: its owners, its dependents and its autoscalers.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
+
+use futures_util::future::try_join_all;
+use serde_json::Value as Json;
+
+use super::custom;
+use crate::{
+    changes::{
+        Cascade,
+        address::{Address, CLAIMS, CRDS, VOLUMES, kind_named},
+        client::Client,
+        pair::{Pair, Removal},
+    },
+    cluster::{Kind, KindList},
+    model::{Detail, Error, Result},
+    object::{list, meta, text},
+};
+
+/// The built-in kinds whose deletion loses data or an address.
+const VALUABLE: [&str; 5] = [CLAIMS, VOLUMES, "services", "namespaces", CRDS];
+
+pub struct Related {
+    /// The valuable objects that the garbage collector deletes after this one.
+    pub dependents: Vec<(Address, Json)>,
+    /// False if the claims, or a kind that owns one, could not be listed.
+    pub has_seen_all_claims: bool,
+    /// Whether the object gets owners of which none exists.
+    pub has_lost_all_owners: bool,
+}
+
+impl Default for Related {
+    fn default() -> Self {
+        Self { dependents: Vec::new(), has_seen_all_claims: true, has_lost_all_owners: false }
+    }
+}
+
+impl Related {
+    pub async fn read(client: &Client, pair: &Pair) -> Result<Self> {
+        let address = &pair.address;
+        match (&pair.before, &pair.after) {
+            (before, Some(after)) => {
+                let owners = owners(after);
+                if owners.is_empty() || before.as_ref().is_some_and(|before| self::owners(before) == owners) {
+                    return Ok(Self::default());
+                }
+                let missing = missing_owners(client, address, after).await?;
+                Ok(Self { has_lost_all_owners: missing.len() == owners.len(), ..Self::default() })
+            }
+            (Some(before), None) => {
+                let cascades = matches!(pair.removal, Removal::Delete { cascade, .. } if cascade != Cascade::Orphan);
+                if !cascades || address.is(&["namespaces", CRDS]) {
+                    return Ok(Self::default());
+                }
+                read_dependents(client, address, meta(before, "uid")).await
+            }
+            (None, None) => Ok(Self::default()),
+        }
+    }
+}
+
+fn owners(object: &Json) -> &[Json] {
+    list(&object["metadata"]["ownerReferences"])
+}
+
+async fn kinds(client: &Client) -> Result<Arc<KindList>> {
+    client.read(|session| async move { session.kinds(None).await }).await
+}
+
+/// Whether the server has answered, so that the failure is about this one kind.
+fn is_answer(error: &Error) -> bool {
+    matches!(error.detail, Some(Detail::Status(status)) if status != 401)
+}
+
+/// The references of an object to owners that are known to be gone.
+pub async fn missing_owners(client: &Client, address: &Address, object: &Json) -> Result<Vec<Json>> {
+    let mut missing = Vec::new();
+    for reference in owners(object) {
+        let Some(kind) = kind_named(reference, &kinds(client).await?.kinds) else { continue };
+        let namespace = address.namespace.as_deref().unwrap_or_default();
+        let Ok(owner) = Address::new(kind, namespace, text(&reference["name"])) else { continue };
+        let found = match client.find(&owner).await {
+            Err(error) if is_answer(&error) => continue,
+            found => found?,
+        };
+        let deletes_dependents = |owner: &Json| {
+            list(&owner["metadata"]["finalizers"]).iter().any(|finalizer| finalizer == "foregroundDeletion")
+        };
+        if found.is_none_or(|owner| reference["uid"] != meta(&owner, "uid") || deletes_dependents(&owner)) {
+            missing.push(reference.clone());
+        }
+    }
+    Ok(missing)
+}
+
+/// Those of the object's namespace, if the pair changes its replicas.
+pub async fn read_autoscalers(client: &Client, pair: &Pair) -> Result<Vec<Json>> {
+    let sides = pair.before.as_ref().zip(pair.after.as_ref());
+    let is_scaled = sides.is_some_and(|(before, after)| before["spec"]["replicas"] != after["spec"]["replicas"]);
+    if !is_scaled || pair.address.namespace.is_none() {
+        return Ok(Vec::new());
+    }
+    client.list(&pair.address.beside("/apis/autoscaling/v1", "horizontalpodautoscalers")).await
+}
+
+/// The metadata of an object that was listed.
+struct Listed {
+    kind: Kind,
+    object: Json,
+}
+
+/// Lists the valuable kinds, then the kinds of their owners, and so on up to the deleted object.
+async fn read_dependents(client: &Client, deleted: &Address, uid: &str) -> Result<Related> {
+    let served = kinds(client).await?;
+    // An object of a namespace owns nothing outside it.
+    let is_in_reach = |kind: &Kind| kind.namespaced || deleted.namespace.is_none();
+    let is_valuable = |kind: &Kind| VALUABLE.into_iter().chain(custom::resources()).any(|it| it == kind.resource);
+    let valuable: Vec<_> = served.kinds.iter().filter(|kind| is_valuable(kind) && is_in_reach(kind)).cloned().collect();
+
+    let mut related = Related::default();
+    let mut objects = HashMap::new();
+    let mut asked: HashSet<_> = valuable.iter().map(|kind| kind.resource.clone()).collect();
+    let mut wanted = valuable;
+    while !wanted.is_empty() {
+        let lists = try_join_all(wanted.iter().map(|kind| list_metadata(client, kind, deleted))).await?;
+        for (kind, items) in wanted.into_iter().zip(lists) {
+            related.has_seen_all_claims &= items.is_some() || (is_valuable(&kind) && kind.resource != CLAIMS);
+            for object in items.unwrap_or_default() {
+                objects.insert(meta(&object, "uid").to_owned(), Listed { kind: kind.clone(), object });
+            }
+        }
+        let starts = objects.values().filter(|listed| is_valuable(&listed.kind));
+        let references = references_above(&objects, starts, uid);
+        let owner_kinds = references.into_iter().filter_map(|reference| kind_named(reference, &served.kinds));
+        wanted = owner_kinds.filter(|kind| is_in_reach(kind) && asked.insert(kind.resource.clone())).collect();
+    }
+
+    for collected in collected_with(uid, &objects).into_iter().filter(|listed| is_valuable(&listed.kind)) {
+        let Listed { kind, object } = collected;
+        let Ok(address) = Address::new(kind.clone(), meta(object, "namespace"), meta(object, "name")) else { continue };
+        let whole = if address.is(&[CLAIMS]) { None } else { client.find(&address).await? };
+        related.dependents.push((address, whole.unwrap_or_else(|| object.clone())));
+    }
+    related.dependents.sort_by_key(|(address, _)| address.title());
+    Ok(related)
+}
+
+/// `None` if the server refuses.
+async fn list_metadata(client: &Client, kind: &Kind, beside: &Address) -> Result<Option<Vec<Json>>> {
+    let path = &kind.path_in(beside.namespace.as_deref());
+    match client.read(|session| async move { session.metadata(path).await }).await {
+        Ok(answer) => Ok(Some(list(&answer["items"]).to_vec())),
+        Err(error) if is_answer(&error) => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// The owner references on the way up from `starts` that lead neither to a listed object nor to the deleted one.
+fn references_above<'a>(
+    objects: &'a HashMap<String, Listed>,
+    starts: impl Iterator<Item = &'a Listed>,
+    deleted: &str,
+) -> Vec<&'a Json> {
+    let mut pending: Vec<_> = starts.flat_map(|listed| owners(&listed.object)).collect();
+    let mut seen = HashSet::from([deleted]);
+    let mut unresolved = Vec::new();
+    while let Some(reference) = pending.pop() {
+        let uid = text(&reference["uid"]);
+        if !seen.insert(uid) {
+            continue;
+        }
+        match objects.get(uid) {
+            Some(owner) => pending.extend(owners(&owner.object)),
+            None => unresolved.push(reference),
+        }
+    }
+    unresolved
+}
+
+/// The objects that have no owner left once `deleted` has gone. An owner that was not listed counts as gone.
+fn collected_with<'a>(deleted: &str, objects: &'a HashMap<String, Listed>) -> Vec<&'a Listed> {
+    let mut gone = HashSet::from([deleted]);
+    let mut collected = Vec::new();
+    loop {
+        let goes = |(uid, listed): &(&String, &Listed)| {
+            let owners = || owners(&listed.object).iter().map(|reference| text(&reference["uid"]));
+            !gone.contains(uid.as_str())
+                && owners().any(|owner| gone.contains(owner))
+                && owners().all(|owner| gone.contains(owner) || !objects.contains_key(owner))
+        };
+        let next: Vec<_> = objects.iter().filter(goes).collect();
+        if next.is_empty() {
+            return collected;
+        }
+        for (uid, listed) in next {
+            gone.insert(uid);
+            collected.push(listed);
+        }
+    }
+}

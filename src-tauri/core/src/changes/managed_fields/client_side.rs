@@ -1,0 +1,120 @@
+//! A server-side apply over what `kubectl apply` wrote client-side.
+//!
+//! As kubectl does, Kubetend first moves the client-side manager's fields to its own. Otherwise a
+//! field that the new manifest drops would stay. It also keeps the last-applied annotation true.
+
+use serde_json::{Value as Json, json};
+
+use super::{
+    Entry, MANAGER, entries_of,
+    field_set::{FieldSet, remove},
+    give, serialize,
+};
+use crate::{
+    model::{Error, ErrorCode},
+    object::{entries, set, text},
+};
+
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// The server's limit for all annotations of an object together.
+const MAX_ANNOTATIONS: usize = 256 << 10;
+
+fn owns_last_applied(entry: &Entry) -> bool {
+    entry.fields.contains(&["f:metadata".into(), "f:annotations".into(), format!("f:{LAST_APPLIED}")])
+}
+
+fn is_client_side(entry: &Entry) -> bool {
+    let is_update = !entry.is_apply() && entry.header["subresource"].is_null();
+    is_update && (owns_last_applied(entry) || entry.header["manager"] == "kubectl-client-side-apply")
+}
+
+/// The change of owners that must come before an apply.
+pub struct Migration {
+    /// What the object's `managedFields` become.
+    pub managed_fields: Json,
+    /// The managers that go: the client-side ones, and any of Kubetend's own patches.
+    removed: Vec<Entry>,
+    kept: Vec<Entry>,
+}
+
+impl Migration {
+    /// `None` if the object needs none.
+    pub fn of(object: &Json) -> Option<Self> {
+        let goes = |entry: &Entry| is_client_side(entry) || entry.is_our_update();
+        let (removed, kept): (Vec<_>, Vec<_>) = entries_of(object).into_iter().partition(goes);
+        if removed.is_empty() {
+            return None;
+        }
+        let mut migrated = kept.clone();
+        for entry in removed.iter().filter(|entry| is_client_side(entry)) {
+            let mut ours = entry.clone();
+            set(&mut ours.header, &["manager"], Some(MANAGER.into()));
+            set(&mut ours.header, &["operation"], Some("Apply".into()));
+            give(&mut migrated, &ours, entry.fields.clone());
+        }
+        Some(Self { managed_fields: serialize(&migrated)?, removed, kept })
+    }
+
+    /// Whether a forced apply, which gave `applied`, took a field from a manager that stays.
+    pub fn takes_from_others(&self, applied: &Json) -> bool {
+        let later = entries_of(applied);
+        let is_intact = |entry: &Entry| later.iter().any(|it| it.is_same_manager(entry) && it.fields == entry.fields);
+        !self.kept.iter().filter(|entry| !entry.is_ours()).all(is_intact)
+    }
+
+    /// Leaves out the conflicts with the managers that go.
+    pub fn without_own_conflicts(&self, mut error: Error) -> Error {
+        if error.code == ErrorCode::FieldOwned {
+            let names: Vec<_> = self.removed.iter().map(|it| format!("\"{}\"", text(&it.header["manager"]))).collect();
+            error.remarks.retain(|remark| !names.iter().any(|name| remark.message.contains(name)));
+        }
+        error
+    }
+
+    /// `applied` without the fields that only the client-side managers own. The server prunes by the same rule.
+    pub fn pruned(&self, applied: &Json) -> Json {
+        let mut dropped = FieldSet::default();
+        let mut owned = FieldSet::default();
+        for entry in entries_of(applied) {
+            match self.removed.iter().find(|removed| removed.is_same_manager(&entry)) {
+                Some(removed) if is_client_side(removed) => dropped.extend(entry.fields),
+                Some(_) => {}
+                None => owned.extend(entry.fields),
+            }
+        }
+        let mut object = applied.clone();
+        for path in dropped.difference(&owned).paths() {
+            let is_field = path.last().is_some_and(|key| key.starts_with("f:"));
+            if !(is_field && owned.has_member_below(path)) {
+                remove(&mut object, path);
+            }
+        }
+        object
+    }
+}
+
+/// The manifest with a copy of itself in the last-applied annotation, if the object has that annotation.
+///
+/// The next `kubectl apply` prunes by the copy, and `kubectl apply --server-side` may overwrite what is in it.
+pub fn with_last_applied(manifest: &Json, object: &Json) -> Json {
+    let Some(old) = object["metadata"]["annotations"][LAST_APPLIED].as_str() else { return manifest.clone() };
+    let mut manifest = without_last_applied(manifest.clone());
+    if entries_of(object).iter().any(|entry| entry.is_apply() && !entry.is_ours() && owns_last_applied(entry)) {
+        return manifest;
+    }
+    let is_unchanged = serde_json::from_str(old).is_ok_and(|old| without_last_applied(old) == manifest);
+    let copy = if is_unchanged { old.to_owned() } else { format!("{manifest}\n") };
+    let others: usize = entries(&manifest["metadata"]["annotations"]).map(|(key, it)| key.len() + text(it).len()).sum();
+    if others + LAST_APPLIED.len() + copy.len() <= MAX_ANNOTATIONS {
+        set(&mut manifest, &["metadata", "annotations", LAST_APPLIED], Some(copy.into()));
+    }
+    manifest
+}
+
+fn without_last_applied(mut manifest: Json) -> Json {
+    set(&mut manifest, &["metadata", "annotations", LAST_APPLIED], None);
+    if manifest["metadata"]["annotations"] == json!({}) {
+        set(&mut manifest, &["metadata", "annotations"], None);
+    }
+    manifest
+}

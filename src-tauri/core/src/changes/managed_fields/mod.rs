@@ -1,0 +1,125 @@
+//! Who owns which field of an object. Kubetend rewrites that, so that other tools go on working after it.
+
+mod client_side;
+mod field_set;
+#[cfg(test)]
+mod tests;
+
+use serde_json::{Value as Json, json};
+
+pub use self::client_side::{LAST_APPLIED, Migration, with_last_applied};
+use self::field_set::FieldSet;
+use super::{address::Address, client::Request};
+use crate::object::{list, set};
+
+pub const MANAGER: &str = "kubetend";
+/// Names the patches that change nothing but `managedFields`, in the server's audit log.
+const OWNERSHIP_MANAGER: &str = "kubetend-managed-fields";
+
+/// One item of `metadata.managedFields`.
+#[derive(Clone)]
+struct Entry {
+    /// All but `fieldsV1`.
+    header: Json,
+    fields: FieldSet,
+}
+
+impl Entry {
+    fn is_ours(&self) -> bool {
+        self.header["manager"] == MANAGER
+    }
+
+    fn is_apply(&self) -> bool {
+        self.header["operation"] == "Apply"
+    }
+
+    fn is_our_update(&self) -> bool {
+        self.is_ours() && !self.is_apply()
+    }
+
+    /// By the server's rule, in which the API version tells only updates apart.
+    fn is_same_manager(&self, other: &Self) -> bool {
+        let agree = |key: &str| self.header[key] == other.header[key];
+        agree("manager") && agree("operation") && agree("subresource") && (self.is_apply() || agree("apiVersion"))
+    }
+}
+
+fn parse(managed_fields: &Json) -> Vec<Entry> {
+    let entry = |item: &Json| {
+        let mut header = item.clone();
+        set(&mut header, &["fieldsV1"], None);
+        Entry { header, fields: FieldSet::parse(&item["fieldsV1"]) }
+    };
+    list(managed_fields).iter().map(entry).collect()
+}
+
+fn entries_of(object: &Json) -> Vec<Entry> {
+    parse(&object["metadata"]["managedFields"])
+}
+
+/// `None` if no entry has a field. The server would stop tracking owners, and the next apply would conflict.
+fn serialize(entries: &[Entry]) -> Option<Json> {
+    let item = |entry: &Entry| {
+        let mut item = entry.header.clone();
+        set(&mut item, &["fieldsV1"], Some(entry.fields.to_json()));
+        item
+    };
+    let items: Vec<_> = entries.iter().filter(|entry| !entry.fields.is_empty()).map(item).collect();
+    (!items.is_empty()).then(|| items.into())
+}
+
+fn give(entries: &mut Vec<Entry>, owner: &Entry, fields: FieldSet) {
+    match entries.iter_mut().find(|entry| entry.is_same_manager(owner)) {
+        Some(entry) => entry.fields.extend(fields),
+        None => entries.push(Entry { header: owner.header.clone(), fields }),
+    }
+}
+
+/// The `managedFields` that give back what Kubetend took from the managers in `earlier`. `None` if it took nothing.
+///
+/// A patch keeps no field: those that nobody owned are left without an owner.
+/// An apply keeps those that no other server-side applier had.
+pub fn given_back(object: &Json, earlier: &Json) -> Option<Json> {
+    let (updates, mut entries): (Vec<_>, Vec<_>) = entries_of(object).into_iter().partition(Entry::is_our_update);
+    let mut has_changed = !updates.is_empty();
+    for owner in parse(earlier).iter().filter(|owner| !owner.is_our_update()) {
+        for update in &updates {
+            give(&mut entries, owner, owner.fields.intersection(&update.fields));
+        }
+        let our_apply = entries.iter_mut().find(|entry| entry.is_ours());
+        if let Some(ours) = our_apply.filter(|_| owner.is_apply() && !owner.is_ours()) {
+            let taken = owner.fields.intersection(&ours.fields);
+            ours.fields = ours.fields.difference(&taken);
+            has_changed |= !taken.is_empty();
+            give(&mut entries, owner, taken);
+        }
+    }
+    serialize(&entries).filter(|_| has_changed)
+}
+
+/// Whether a write that turns `before` into `after` leaves each manager its fields, once they are given back.
+pub fn keeps_owners(before: &Json, after: &Json) -> bool {
+    let earlier = &before["metadata"]["managedFields"];
+    let later = parse(&given_back(after, earlier).unwrap_or_else(|| after["metadata"]["managedFields"].clone()));
+    let earlier = parse(earlier);
+    let is_kept = |entry: &Entry| later.iter().any(|it| it.is_same_manager(entry) && it.fields == entry.fields);
+    earlier.len() == later.len() && earlier.iter().all(is_kept)
+}
+
+/// Whether Kubetend has written to the object between these two versions, as far as `managedFields` shows.
+pub fn shows_our_write(before: Option<&Json>, after: &Json) -> bool {
+    let earlier = before.map(entries_of).unwrap_or_default();
+    let is_new = |entry: &Entry| !earlier.iter().any(|it| it.header == entry.header && it.fields == entry.fields);
+    entries_of(after).iter().any(|entry| entry.is_ours() && is_new(entry))
+}
+
+/// Whether a server-side applier is among these managers. Only such a one meets conflicts.
+pub fn has_applier(managed_fields: &Json) -> bool {
+    parse(managed_fields).iter().any(Entry::is_apply)
+}
+
+/// The request that replaces the `managedFields` of this version of an object.
+pub fn replacement(address: &Address, object: &Json, managed_fields: Json) -> Request {
+    let operation = json!({ "op": "add", "path": "/metadata/managedFields", "value": managed_fields });
+    Request { manager: OWNERSHIP_MANAGER, ..Request::pinned_patch(address, object, vec![operation]) }
+}

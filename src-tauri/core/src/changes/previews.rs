@@ -1,0 +1,117 @@
+//! The previews that wait for their commit, by token.
+
+use std::{sync::Arc, time::Duration};
+
+use indexmap::IndexMap;
+use parking_lot::Mutex;
+use tokio::{runtime::Handle, time::timeout};
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
+
+use super::{CommitRequest, drain::Drain, plan::Previewed};
+use crate::{
+    cluster::ClusterId,
+    model::{Error, ErrorCode, Result},
+    policy::Policy,
+    util::{from_now, now_ms},
+};
+
+const LIFETIME: Duration = Duration::from_secs(15 * 60);
+const MAX_PREVIEWS: usize = 1000;
+const TOO_OLD: &str = "the preview is more than 15 minutes old";
+pub const CONTEXT_CHANGED: &str = "the context was stopped, changed or removed after the preview";
+
+/// All that a commit needs of a preview.
+pub struct Prepared {
+    pub context: String,
+    pub cluster: ClusterId,
+    pub summary: String,
+    /// The one for the record.
+    pub command: Option<String>,
+    pub name_to_type: Option<String>,
+    pub steps: Vec<Previewed>,
+    pub drain: Option<Drain>,
+    /// Cancelled when the context is stopped, changed or removed.
+    pub voided: CancellationToken,
+}
+
+enum Slot {
+    Waiting {
+        prepared: Box<Prepared>,
+        until: i64,
+        _expiry: AbortOnDropHandle<()>,
+    },
+    /// It stays for a while, to say why.
+    Void(&'static str),
+}
+
+#[derive(Default)]
+pub struct Previews(Mutex<IndexMap<String, Slot>>);
+
+pub fn void(why: &str) -> Error {
+    Error::new(ErrorCode::PreviewVoid, format!("{why}, so nothing was sent; preview the change again"))
+}
+
+impl Previews {
+    pub fn insert(self: &Arc<Self>, runtime: &Handle, token: &str, prepared: Prepared) {
+        // Locked first, so that the timer finds the preview.
+        let mut slots = self.0.lock();
+        let previews = Arc::downgrade(self);
+        let key = token.to_owned();
+        let voided = prepared.voided.clone();
+        let expiry = runtime.spawn(async move {
+            let why = timeout(LIFETIME, voided.cancelled()).await.map_or(TOO_OLD, |()| CONTEXT_CHANGED);
+            if let Some(previews) = previews.upgrade() {
+                previews.void(&key, why);
+            }
+        });
+        let _expiry = AbortOnDropHandle::new(expiry);
+        slots.insert(
+            token.to_owned(),
+            Slot::Waiting { prepared: Box::new(prepared), until: from_now(LIFETIME), _expiry },
+        );
+        if slots.len() > MAX_PREVIEWS {
+            let oldest = slots.values().position(|slot| matches!(slot, Slot::Void(_))).unwrap_or(0);
+            slots.shift_remove_index(oldest);
+        }
+    }
+
+    pub fn void(&self, token: &str, why: &'static str) {
+        if let Some(slot @ Slot::Waiting { .. }) = self.0.lock().get_mut(token) {
+            *slot = Slot::Void(why);
+        }
+    }
+
+    /// Takes all or none. A lock, a scope or a missing name leaves the tokens valid.
+    pub fn take(&self, requests: &[CommitRequest], policy: &Policy) -> Result<Vec<Prepared>> {
+        let mut slots = self.0.lock();
+        for (index, request) in requests.iter().enumerate() {
+            if requests[..index].iter().any(|earlier| earlier.token == request.token) {
+                return Err(Error::invalid("a preview's token is given twice"));
+            }
+            check(slots.get(&request.token), request, policy)?;
+        }
+        let take = |request: &CommitRequest| match std::mem::replace(
+            slots.get_mut(&request.token)?,
+            Slot::Void("the preview has been committed already"),
+        ) {
+            Slot::Waiting { prepared, .. } => Some(*prepared),
+            Slot::Void(_) => None,
+        };
+        Ok(requests.iter().filter_map(take).collect())
+    }
+}
+
+fn check(slot: Option<&Slot>, request: &CommitRequest, policy: &Policy) -> Result<()> {
+    let prepared = match slot {
+        None => return Err(void("there is no such preview")),
+        Some(Slot::Void(why)) => return Err(void(why)),
+        Some(Slot::Waiting { prepared, .. }) if prepared.voided.is_cancelled() => return Err(void(CONTEXT_CHANGED)),
+        // A timer stands still while the computer sleeps.
+        Some(Slot::Waiting { until, .. }) if *until < now_ms() => return Err(void(TOO_OLD)),
+        Some(Slot::Waiting { prepared, .. }) => prepared,
+    };
+    for previewed in &prepared.steps {
+        policy.check_write(&prepared.context, previewed.step.address.namespace.as_deref(), &prepared.cluster)?;
+    }
+    policy.check_typed_name(prepared.name_to_type.as_deref(), request.confirm.as_deref())
+}

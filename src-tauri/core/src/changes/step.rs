@@ -1,0 +1,198 @@
+//! What a change asks of one object, and the request for that.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use serde_json::{Value as Json, json};
+
+use super::{
+    Cascade, Side,
+    address::Address,
+    client::Request,
+    managed_fields::with_last_applied,
+    merge::merge,
+    pair::{Pair, Removal},
+    secret, undo,
+};
+use crate::{
+    cluster::Verb,
+    model::{Error, Remark, Result},
+    object::{essence, meta, set},
+    yaml::Document,
+};
+
+/// No object has this version, so an apply that names it can create one and cannot change one.
+const NO_VERSION: &str = "1";
+
+#[derive(Clone)]
+pub struct Step {
+    pub address: Address,
+    /// `None` if there is to be no such object yet.
+    pub uid: Option<String>,
+    pub operation: Operation,
+    /// The text that it comes from.
+    pub source: Option<Arc<Document>>,
+}
+
+#[derive(Clone)]
+pub enum Operation {
+    /// Changes the fields in which the two differ.
+    Patch {
+        from: Json,
+        to: Json,
+    },
+    Apply {
+        manifest: Json,
+        force: bool,
+    },
+    Create(Json),
+    Delete {
+        cascade: Cascade,
+        grace_period: Option<u32>,
+    },
+    /// Deletes an object, unless it has been changed since it was created like this.
+    DeleteCreated(Json),
+}
+
+impl Step {
+    /// `found` is the object that is meant, if there is one.
+    pub fn new(address: Address, found: Option<&Json>, operation: Operation) -> Self {
+        let uid = found.map(|object| meta(object, "uid").to_owned());
+        Self { address, uid, operation, source: None }
+    }
+
+    /// The request that does it to `found` and to no other version. `None` if there is nothing to send.
+    pub fn request(&self, found: Option<&Json>) -> Result<Option<Request>> {
+        let address = &self.address;
+        let existing = || address.expect(found, self.uid.as_deref());
+        let request = match &self.operation {
+            Operation::Patch { from, to } => return self.patch(existing()?, from, to),
+            Operation::Apply { manifest, force } if self.uid.is_some() => {
+                let found = existing()?;
+                let mut body = with_last_applied(manifest, found);
+                for field in ["uid", "resourceVersion"] {
+                    set(&mut body, &["metadata", field], found["metadata"].get(field).cloned());
+                }
+                Request { force: *force, ..Request::new(Verb::APPLY, address, body) }
+            }
+            Operation::Apply { manifest, .. } => {
+                self.check_absent(found, manifest)?;
+                let mut body = manifest.clone();
+                set(&mut body, &["metadata", "resourceVersion"], Some(NO_VERSION.into()));
+                Request::new(Verb::APPLY, address, body)
+            }
+            Operation::Create(object) => {
+                self.check_absent(found, object)?;
+                Request::new(Verb::Create, address, object.clone())
+            }
+            Operation::Delete { cascade, grace_period } => self.delete(existing()?, *cascade, *grace_period),
+            Operation::DeleteCreated(_) if found.is_none() => return Ok(None),
+            Operation::DeleteCreated(created) => {
+                let found = existing()?;
+                let fields = undo::changed_since_creation(created, found);
+                if !fields.is_empty() {
+                    return Err(changed_meanwhile(&self.pair(Some(found.clone()), None), fields));
+                }
+                self.delete(found, Cascade::Background, None)
+            }
+        };
+        Ok(Some(request))
+    }
+
+    /// The pair, given the object that the server answered with.
+    pub fn pair(&self, before: Option<Json>, answer: Option<Json>) -> Pair {
+        let pair = Pair::new(self.address.clone(), before, answer);
+        match self.operation {
+            Operation::Delete { cascade, grace_period } => {
+                Pair { after: None, removal: Removal::Delete { cascade, grace_period }, ..pair }
+            }
+            Operation::DeleteCreated(_) => Pair { after: None, ..pair },
+            _ => pair,
+        }
+    }
+
+    fn patch(&self, found: &Json, from: &Json, to: &Json) -> Result<Option<Request>> {
+        let now = essence(found);
+        let merged = merge(from, to, &now, &BTreeMap::new()).map_err(|clashes| {
+            let fields: Vec<_> = clashes.into_iter().map(|clash| clash.field).collect();
+            let overwritten = fields.iter().map(|field| (field.clone(), Side::Yours)).collect();
+            let after = merge(from, to, &now, &overwritten).unwrap_or_else(|_| to.clone());
+            changed_meanwhile(&self.pair(Some(found.clone()), Some(after)), fields)
+        })?;
+        if merged == now {
+            return Ok(None);
+        }
+        if self.address.is_scale() {
+            let version = &found["metadata"]["resourceVersion"];
+            let body = json!({ "metadata": { "resourceVersion": version }, "spec": merged["spec"] });
+            return Ok(Some(Request::new(Verb::MERGE_PATCH, &self.address, body)));
+        }
+        Ok(Some(Request::pinned_patch(&self.address, found, patch_operations(&now, &merged))))
+    }
+
+    fn delete(&self, found: &Json, cascade: Cascade, grace_period: Option<u32>) -> Request {
+        let body = json!({
+            "propagationPolicy": format!("{cascade:?}"),
+            "gracePeriodSeconds": grace_period,
+            "preconditions": { "uid": self.uid, "resourceVersion": found["metadata"]["resourceVersion"] },
+        });
+        Request::new(Verb::Delete, &self.address, body)
+    }
+
+    fn check_absent(&self, found: Option<&Json>, wanted: &Json) -> Result<()> {
+        let Some(found) = found else { return Ok(()) };
+        let title = self.address.title();
+        if !meta(found, "deletionTimestamp").is_empty() {
+            return Err(Error::conflict(format!("{title} is still being deleted; try again once it is gone")));
+        }
+        let pair = self.pair(Some(found.clone()), Some(secret::folded(&self.address, wanted)));
+        Err(Error { diff: Some(pair.diff(false)), ..Error::conflict(format!("{title} has been made meanwhile")) })
+    }
+
+    /// The values of a Secret, which the server's messages about this step may quote.
+    pub fn secret_values(&self, found: Option<&Json>) -> secret::Values {
+        let content = match &self.operation {
+            Operation::Patch { to, .. } => Some(to),
+            Operation::Apply { manifest, .. } => Some(manifest),
+            Operation::Create(object) | Operation::DeleteCreated(object) => Some(object),
+            Operation::Delete { .. } => None,
+        };
+        secret::values(&self.address, found.into_iter().chain(content))
+    }
+
+    /// Hides a Secret's values in an error, and gives each remark its line.
+    pub fn explain(&self, error: Error, found: Option<&Json>) -> Error {
+        let error = self.secret_values(found).error(error);
+        match &self.source {
+            Some(source) => with_lines(error, source),
+            None => error,
+        }
+    }
+}
+
+pub fn patch_operations(from: &Json, to: &Json) -> Vec<Json> {
+    json_patch::diff(from, to).0.into_iter().map(|operation| json!(operation)).collect()
+}
+
+/// The refusal of a change that would now do what `pair` shows.
+pub fn changed_meanwhile(pair: &Pair, fields: Vec<String>) -> Error {
+    let mut subject = pair.address.title();
+    if !fields.is_empty() {
+        subject = format!("{} of {subject}", fields[..fields.len().min(3)].join(", "));
+    }
+    let remarks = fields.into_iter().map(|field| Remark::new(field, "changed meanwhile")).collect();
+    let error = Error::conflict(format!("{subject} has been changed meanwhile")).remarked(remarks);
+    Error { diff: Some(pair.diff(false)), ..error }
+}
+
+pub fn with_lines(mut error: Error, source: &Document) -> Error {
+    for remark in &mut error.remarks {
+        // A Secret's values are edited under `stringData`, and sent under `data`.
+        let is_text = source.json["stringData"].as_object().is_some_and(|values| {
+            let key = remark.field.trim_start_matches('.').strip_prefix("data").unwrap_or_default();
+            values.contains_key(key.strip_prefix('.').unwrap_or(key.trim_matches(['[', ']'])))
+        });
+        let field = if is_text { remark.field.replacen("data", "stringData", 1) } else { remark.field.clone() };
+        remark.line = Some(source.line_of(&field));
+    }
+    error
+}

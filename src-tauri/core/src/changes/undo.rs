@@ -1,0 +1,168 @@
+//! The plan that takes a recorded change back.
+
+use std::sync::Arc;
+
+use serde_json::Value as Json;
+
+use super::{
+    ChangeState, Outcome,
+    address::Address,
+    client::is_refusal,
+    effects::missing_owners,
+    fields,
+    plan::{Plan, Planner, Previewed},
+    record::{self, Copies, Key, Record},
+    records::Records,
+    step::{Operation, Step},
+};
+use crate::{
+    model::{Error, ErrorCode, Result},
+    object::{essence, list, set},
+};
+
+/// What a step of an undo takes back.
+#[derive(Clone)]
+pub struct Undone {
+    pub entry: Key,
+    /// The `managedFields` entries that had the object's fields before that change.
+    pub owners: Json,
+}
+
+/// The positions of the entries that can be undone, last first. It fails if there is none.
+pub fn undoable_entries(records: &Records, record: &Record) -> Result<Vec<usize>> {
+    let made: Vec<_> = (0..record.entries.len()).rev().filter(|at| record.entries[*at].can_be_undone()).collect();
+    let undoable: Vec<_> = made.iter().copied().filter(|at| records.has_values(&record.key(*at))).collect();
+    match record::state(record.entries.iter()) {
+        ChangeState::Sending => Err(Error::conflict("the change is still being sent")),
+        _ if !undoable.is_empty() => Ok(undoable),
+        _ if !made.is_empty() => {
+            Err(Error::invalid("a Secret can be put back only by the run of Kubetend that changed it"))
+        }
+        _ if record.entries.iter().any(|entry| entry.outcome == Outcome::Undone) => {
+            Err(Error::conflict("the change has been undone already"))
+        }
+        _ => Err(Error::invalid("this change has nothing that can be undone")),
+    }
+}
+
+/// "undo: apply 6 objects (5 of 6 objects)".
+pub fn summary(record: &Record, steps: usize) -> String {
+    let all = record.entries.len();
+    let share = if steps == all { String::new() } else { format!(" ({steps} of {all} objects)") };
+    format!("undo: {}{share}", record.summary)
+}
+
+/// Undoes the parts of `record` that belong to the planner's context. `contexts` has each part's.
+///
+/// A part is undone whole or not at all. One that is refused does not keep the other parts from being undone.
+pub async fn plan(
+    planner: &Planner,
+    records: &Arc<Records>,
+    record: &Record,
+    contexts: &[Option<String>],
+) -> Result<Plan> {
+    let positions = undoable_entries(records, record)?;
+    let client = &planner.client;
+    let is_among_contexts = contexts.iter().flatten().any(|context| *context == client.context);
+    let is_here = |position: &usize| {
+        let part = record.entries[*position].part;
+        let is_chosen = !is_among_contexts || contexts[part].as_ref() == Some(&client.context);
+        is_chosen && record.parts[part].cluster.is_same(&client.cluster)
+    };
+    let positions: Vec<_> = positions.into_iter().filter(is_here).collect();
+    if positions.is_empty() {
+        let message = format!("{} is not, or no longer, the cluster that the change was made in", client.context);
+        return Err(Error::new(ErrorCode::PreviewVoid, message));
+    }
+
+    let mut plan = Plan::default();
+    let mut refusals = Vec::new();
+    for part in positions.chunk_by(|one, other| record.entries[*one].part == record.entries[*other].part) {
+        match preview_part(planner, records, record, part).await {
+            Ok(steps) => steps.into_iter().for_each(|step| plan.add(step)),
+            Err(error) if is_refusal(&error) => refusals.push(error),
+            Err(error) => return Err(error),
+        }
+    }
+    if plan.steps.is_empty() {
+        return Err(refusals.swap_remove(0));
+    }
+    for refusal in refusals {
+        plan.warn(format!("One change is not undone: {refusal}."));
+    }
+    plan.summary = summary(record, plan.steps.len());
+    Ok(plan)
+}
+
+async fn preview_part(
+    planner: &Planner,
+    records: &Arc<Records>,
+    record: &Record,
+    positions: &[usize],
+) -> Result<Vec<Previewed>> {
+    let mut steps = Vec::new();
+    for &position in positions {
+        let address = &record.entries[position].address;
+        planner.check_scope(address)?;
+        let entry = record.key(position);
+        let copies = records.copies(&entry).await?;
+        let mut step = inverse(address, &copies);
+        let dropped_owners = drop_missing_owners(planner, &mut step).await?;
+        let mut previewed = planner.preview(step, planner.client.find(address).await?).await?;
+        previewed.warnings.extend(dropped_owners);
+        previewed.undoes = Some(Undone { entry, owners: copies.owners.clone() });
+        steps.push(previewed);
+    }
+    Ok(steps)
+}
+
+fn inverse(address: &Address, copies: &Copies) -> Step {
+    let operation = match (&copies.before, &copies.after) {
+        (Some(before), Some(after)) => Operation::Patch { from: essence(after), to: essence(before) },
+        (Some(before), None) => Operation::Create(to_create_again(address, before)),
+        (None, after) => Operation::DeleteCreated(after.clone().unwrap_or_default()),
+    };
+    Step::new(address.clone(), copies.after.as_ref(), operation)
+}
+
+/// The garbage collector would delete a new object whose owners are gone. Returns a warning for each such owner.
+async fn drop_missing_owners(planner: &Planner, step: &mut Step) -> Result<Vec<String>> {
+    let Operation::Create(object) = &mut step.operation else { return Ok(Vec::new()) };
+    let missing = missing_owners(&planner.client, &step.address, object).await?;
+    let mut owners = list(&object["metadata"]["ownerReferences"]).to_vec();
+    owners.retain(|owner| !missing.contains(owner));
+    set(object, &["metadata", "ownerReferences"], (!owners.is_empty()).then(|| owners.into()));
+    let warning = |owner: &Json| {
+        let owner = [&owner["kind"], &owner["name"]].map(crate::object::text).join(" ");
+        format!("{} is made without its owner, the {owner}, which is gone.", step.address.title())
+    };
+    Ok(missing.iter().map(warning).collect())
+}
+
+/// A deleted object, as the server will take it again.
+fn to_create_again(address: &Address, object: &Json) -> Json {
+    let mut object = essence(object);
+    set(&mut object, &["spec", "ephemeralContainers"], None);
+    if address.is(&["jobs.batch"]) && object["spec"]["manualSelector"] != true {
+        set(&mut object, &["spec", "selector"], None);
+        // A Job that has no labels gets those of its pods.
+        if object["metadata"]["labels"] == object["spec"]["template"]["metadata"]["labels"] {
+            set(&mut object, &["metadata", "labels"], None);
+        }
+        for label in ["controller-uid", "batch.kubernetes.io/controller-uid"] {
+            set(&mut object, &["metadata", "labels", label], None);
+            set(&mut object, &["spec", "template", "metadata", "labels", label], None);
+        }
+    }
+    object
+}
+
+/// The fields that differ, other than those that the cluster adds to a new object by itself.
+pub fn changed_since_creation(created: &Json, now: &Json) -> Vec<String> {
+    let is_added_by_cluster = |path: &String| {
+        path.split(['.', '[']).next() == Some("status")
+            || ["metadata.finalizers", "spec.nodeName", "metadata.annotations.deployment.kubernetes.io/revision"]
+                .contains(&path.as_str())
+    };
+    fields::changed(created, now).into_iter().filter(|path| !is_added_by_cluster(path)).collect()
+}

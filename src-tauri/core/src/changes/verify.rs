@@ -1,0 +1,70 @@
+//! Checks, at the commit, that a step still does what its preview said.
+
+use serde_json::Value as Json;
+
+use super::{
+    client::Client,
+    dry_run::dry_run,
+    effects::{self, Loss, Related},
+    pair::Pair,
+    plan::Previewed,
+    step::changed_meanwhile,
+};
+use crate::{
+    model::{Error, Result},
+    object::{meta, number},
+};
+
+/// It keeps what it has found out, so that a second round on a busy object is quick.
+pub struct Verifier<'a> {
+    client: &'a Client,
+    previewed: &'a Previewed,
+    /// The last pair that the server gave.
+    checked: Option<Pair>,
+    related: Option<Related>,
+}
+
+impl<'a> Verifier<'a> {
+    pub fn new(client: &'a Client, previewed: &'a Previewed) -> Self {
+        Self { client, previewed, checked: previewed.is_checked.then(|| previewed.pair.clone()), related: None }
+    }
+
+    /// What the step does now, and loses. `found` has just been read.
+    pub async fn verify(&mut self, found: Option<Json>) -> Result<(Pair, Vec<Loss>)> {
+        let previewed = self.previewed;
+        let pair = match self.checked.as_ref().and_then(|pair| pair.rebased(found.as_ref())) {
+            Some(pair) => pair,
+            None => dry_run(self.client, &previewed.step, found).await?.pair,
+        };
+        if previewed.is_checked {
+            let surprises = previewed.pair.surprises_in(&pair);
+            if !surprises.is_empty() {
+                return Err(changed_meanwhile(&pair, surprises));
+            }
+        } else if !is_same_generation(previewed.pair.before.as_ref(), pair.before.as_ref()) {
+            return Err(changed_meanwhile(&pair, Vec::new()));
+        }
+
+        let related = match self.related.take() {
+            Some(related) => related,
+            None => Related::read(self.client, &pair).await?,
+        };
+        let losses = effects::losses(&pair, self.related.insert(related));
+        if let Some(new) = losses.iter().find(|loss| !previewed.losses.contains(loss)) {
+            let message =
+                format!("the change of {} now loses more than its preview said. {}", pair.address.title(), new.message);
+            return Err(Error { diff: Some(pair.diff(false)), ..Error::conflict(message.trim_end_matches('.')) });
+        }
+        self.checked = Some(pair.clone());
+        Ok((pair, losses))
+    }
+}
+
+/// For a step that the server could not try, there is no pair to compare with.
+fn is_same_generation(previewed: Option<&Json>, now: Option<&Json>) -> bool {
+    let (Some(previewed), Some(now)) = (previewed, now) else { return previewed.is_none() && now.is_none() };
+    match number(&now["metadata"]["generation"]) {
+        0 => meta(previewed, "resourceVersion") == meta(now, "resourceVersion"),
+        generation => number(&previewed["metadata"]["generation"]) == generation,
+    }
+}

@@ -1,0 +1,118 @@
+//! The journal's changes: one row for each, one for each of its objects, and one for each object's copies.
+
+use rusqlite::{Connection, OptionalExtension, params};
+
+use super::Journal;
+use crate::{model::Result, util::now_ms};
+
+const MAX_CHANGES: usize = 500;
+const MAX_AGE_MS: i64 = 30 * 24 * 60 * 60 * 1000;
+const MAX_BYTES: i64 = 200 << 20;
+
+pub struct ChangeRow {
+    /// The instance that wrote it last.
+    pub instance: String,
+    pub json: String,
+    /// By position.
+    pub objects: Vec<String>,
+}
+
+/// A row to insert or replace. The rows of a change that the journal does not have are left out.
+pub enum Write {
+    Change {
+        id: String,
+        at: i64,
+        json: String,
+    },
+    Object {
+        change: String,
+        position: usize,
+        json: String,
+    },
+    /// Without `json`, the row is deleted.
+    Copies {
+        change: String,
+        position: usize,
+        json: Option<String>,
+    },
+}
+
+impl Journal {
+    /// Oldest first. `None` if nothing has changed since the last call, other than through [`save`](Self::save).
+    pub fn changes_if_modified(&mut self) -> Result<Option<Vec<ChangeRow>>> {
+        let version = self.read(|connection| connection.query_row("PRAGMA data_version", [], |row| row.get(0)))?;
+        if self.version_read == Some(version) {
+            return Ok(None);
+        }
+        let rows = self.read(|connection| read_changes(&*connection.transaction()?))?;
+        self.version_read = Some(version);
+        Ok(Some(rows))
+    }
+
+    pub fn copies(&mut self, change: &str, position: usize) -> Result<Option<String>> {
+        let query = "SELECT json FROM copies WHERE change = ?1 AND position = ?2";
+        self.read(|connection| {
+            connection.query_row(query, params![change, position as i64], |row| row.get(0)).optional()
+        })
+    }
+
+    /// All or none.
+    pub fn save(&mut self, writes: &[Write]) -> Result<()> {
+        let instance = self.instance.id.clone();
+        self.write(|connection| writes.iter().try_for_each(|write| execute(connection, &instance, write)))
+    }
+
+    /// Deletes the oldest changes until the limits of age, number and size are met. Returns their ids.
+    pub fn prune(&mut self, in_use: &[String]) -> Result<Vec<String>> {
+        self.read(|connection| {
+            let mut query = connection.prepare("SELECT id, at FROM changes ORDER BY at, rowid")?;
+            let rows = query.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;
+            let changes: Vec<(String, i64)> = rows.collect::<rusqlite::Result<_>>()?;
+            let mut deleted = Vec::new();
+            for (id, at) in changes.iter().filter(|(id, _)| !in_use.contains(id)) {
+                let is_too_old = now_ms().saturating_sub(*at) > MAX_AGE_MS;
+                if !is_too_old && changes.len() - deleted.len() <= MAX_CHANGES && size(connection)? <= MAX_BYTES {
+                    break;
+                }
+                connection.execute("DELETE FROM changes WHERE id = ?1", [id])?;
+                deleted.push(id.clone());
+            }
+            Ok(deleted)
+        })
+    }
+}
+
+fn read_changes(connection: &Connection) -> rusqlite::Result<Vec<ChangeRow>> {
+    let mut objects = connection.prepare("SELECT json FROM objects WHERE change = ?1 ORDER BY position")?;
+    let mut changes = connection.prepare("SELECT id, instance, json FROM changes ORDER BY at, rowid")?;
+    let rows = changes.query_map([], |row| {
+        let id: String = row.get(0)?;
+        let objects = objects.query_map([id], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?;
+        Ok(ChangeRow { instance: row.get(1)?, json: row.get(2)?, objects })
+    })?;
+    rows.collect()
+}
+
+fn execute(connection: &Connection, instance: &str, write: &Write) -> rusqlite::Result<()> {
+    let replace = |table: &str, change: &str, position: usize, json: &str| {
+        let statement = format!("INSERT OR REPLACE INTO {table} SELECT id, ?2, ?3 FROM changes WHERE id = ?1");
+        connection.execute(&statement, params![change, position as i64, json])
+    };
+    match write {
+        Write::Change { id, at, json } => connection.execute(
+            "INSERT INTO changes VALUES (?1, ?2, ?3, ?4) ON CONFLICT (id) DO UPDATE SET instance = ?3, json = ?4",
+            params![id, at, instance, json],
+        ),
+        Write::Object { change, position, json } => replace("objects", change, *position, json),
+        Write::Copies { change, position, json: Some(json) } => replace("copies", change, *position, json),
+        Write::Copies { change, position, json: None } => connection
+            .execute("DELETE FROM copies WHERE change = ?1 AND position = ?2", params![change, *position as i64]),
+    }?;
+    Ok(())
+}
+
+fn size(connection: &Connection) -> rusqlite::Result<i64> {
+    let query = "SELECT (page_count - freelist_count) * page_size \
+                 FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+    connection.query_row(query, [], |row| row.get(0))
+}
