@@ -8,7 +8,7 @@ use crate::*;
 const SERVING: &str = "trap exit TERM; sleep 100000 & wait";
 
 impl Lab {
-    fn change(&self, action: &str, resource: &str, name: &str, mut more: Json) -> Json {
+    pub fn change(&self, action: &str, resource: &str, name: &str, mut more: Json) -> Json {
         (more["action"], more["resource"]) = (action.into(), resource.into());
         (more["namespace"], more["name"]) = (self.space.as_str().into(), name.into());
         more
@@ -108,6 +108,82 @@ fn a_rollback_of_each_kind_equals_kubectls() {
             }
         }
     }
+}
+
+#[test]
+fn twenty_rollbacks_from_a_missed_deadline_are_reported_as_they_end() {
+    let lab = Lab::open();
+    let names: Vec<_> = (0..5).map(|number| format!("web{number}")).collect();
+    for name in &names {
+        lab.deploy(&lab.space, name, 1, Node::container("main", SERVING));
+        lab.home
+            .kubectl(&format!("patch deploy/{name} --patch={}", json!({ "spec": { "progressDeadlineSeconds": 8 } })));
+    }
+    let make_for_each = |action: &str, more: Json| -> Vec<_> {
+        names.iter().map(|name| lab.app.make("admin", lab.change(action, "deploy", name, more.clone()))).collect()
+    };
+    for round in 0..4 {
+        for broken in make_for_each("setImage", json!({ "images": { "main": format!("lab.invalid/none:{round}") } })) {
+            lab.reaches(&broken, ProgressState::Failed, "timed out progressing");
+        }
+        for (name, rollback) in names.iter().zip(make_for_each("rollback", json!({}))) {
+            wait_until("its end", || lab.app.record(&rollback).task.is_none());
+            assert_eq!(lab.app.record(&rollback).progress.unwrap().message, "Rolled out");
+            assert!(lab.home.kubectl(&format!("rollout status deploy/{name} --watch=false")).contains("successfully"));
+        }
+    }
+}
+
+#[test]
+fn the_controllers_delete_a_claim_exactly_when_its_name_was_asked_for() {
+    let lab = Lab::open();
+    let app = &lab.app;
+    let claim = json!({ "accessModes": ["ReadWriteOnce"], "resources": { "requests": { "storage": "1Gi" } } });
+    let stateful_set = |name: &str, replicas: u8, policy: &str| {
+        let labels = json!({ "app": name });
+        json!({
+            "apiVersion": "apps/v1", "kind": "StatefulSet", "metadata": { "name": name },
+            "spec": {
+                "replicas": replicas, "podManagementPolicy": "Parallel", "selector": { "matchLabels": labels },
+                "persistentVolumeClaimRetentionPolicy": { "whenScaled": policy, "whenDeleted": policy },
+                "template": { "metadata": { "labels": labels }, "spec": { "containers": [Node::container("main", SERVING)] } },
+                "volumeClaimTemplates": [{ "metadata": { "name": "data" }, "spec": claim }],
+            },
+        })
+    };
+    let apply = |manifest: Json| json!({ "action": "apply", "text": manifest.to_string() });
+    let count =
+        |kind: &str, name: &str| lab.home.kubectl(&format!("get {kind} -l app={name} --output=name")).lines().count();
+
+    for policy in ["Retain", "Delete"] {
+        for spelling in ["scale", "edit", "apply", "undo", "delete"] {
+            let name = &format!("{spelling}-{}", policy.to_lowercase());
+            app.make("admin", apply(stateful_set(name, 1, policy)));
+            let growth = app.make("admin", apply(stateful_set(name, 2, policy)));
+            wait_equal(|| [count("pvc", name), count("pods", name)], [2, 2]);
+            let original = app.run(app.read_object("admin", ObjectRef::new("sts", "", name), false)).unwrap().text;
+            let edited = original.replacen("\n  replicas: 2", "\n  replicas: 1", 1);
+            let change = match spelling {
+                "apply" => apply(stateful_set(name, 1, policy)),
+                "undo" => json!({ "action": "undo", "id": growth.id }),
+                action => {
+                    lab.change(action, "sts", name, json!({ "replicas": 1, "original": original, "text": edited }))
+                }
+            };
+            let preview = app.preview("admin", change).unwrap();
+            let asks = app
+                .run(app.commit_change(&preview.token, None))
+                .is_err_and(|it| it.code == ErrorCode::ConfirmationNeeded);
+            assert_eq!(asks, policy == "Delete", "{name}");
+            if asks {
+                app.run(app.commit_change(&preview.token, Some(name))).unwrap();
+            }
+            let pods = usize::from(spelling != "delete");
+            wait_equal(|| [count("pvc", name), count("pods", name)], [if asks { pods } else { 2 }, pods]);
+        }
+    }
+    // The garbage collector has had its time for those that retain.
+    assert_eq!(lab.home.kubectl("get pvc --output=name").matches("retain").count(), 10);
 }
 
 struct Uncordon<'a>(&'a Lab);

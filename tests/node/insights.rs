@@ -1,7 +1,5 @@
 //! Pods that really fail, and releases that Helm really installed.
 
-use std::process::Command;
-
 use kubetend_testkit::*;
 
 use crate::{app::*, *};
@@ -66,14 +64,9 @@ fn releases_of_helm_3_and_4_are_read_as_helm_reads_them() {
         "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\ndata:\n  word: {{ .Values.word }}\n",
     );
     for major in [3, 4] {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/conda-tool");
-        let program = passes_with(Command::new(script).args(["helm", &format!("kubernetes-helm={major}")]));
         let name = format!("by-{major}");
-        let helm = |line: String| {
-            let mut command = Command::new(program.trim());
-            command.env_clear().env("HOME", lab.home.path("")).env("KUBECONFIG", lab.home.config());
-            passes_with(command.current_dir(lab.home.path("")).args(line.split(' ')))
-        };
+        let run_helm = lab.helm(major);
+        let helm = |line: String| run_helm(&line);
         helm(format!("install {name} ./chart --set=word=first-secret"));
         helm(format!("upgrade {name} ./chart --set=word=second-secret"));
 
@@ -114,11 +107,4 @@ fn releases_of_helm_3_and_4_are_read_as_helm_reads_them() {
             "{content}"
         );
     }
-}
-
-#[track_caller]
-fn passes_with(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{output:?}");
-    String::from_utf8(output.stdout).unwrap()
 }

@@ -8,6 +8,7 @@ mod calls;
 mod changes;
 mod copies;
 mod forwards;
+mod helm;
 mod insights;
 mod logs;
 mod shells;

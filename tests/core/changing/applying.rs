@@ -30,8 +30,9 @@ fn a_text_as_people_save_it_gives_the_same_objects() {
 fn what_kubectl_exported_applies_to_another_namespace_and_to_itself_unchanged() {
     let bench = Bench::new();
     let exported = bench.home.kubectl("get deploy,cm --namespace=shop --output=yaml --show-managed-fields");
-    let effects =
-        |text: &str| bench.preview(apply(text)).unwrap().objects.iter().map(|it| it.effect).collect::<Vec<_>>();
+    let effects = |text: &str| {
+        bench.preview(apply_anywhere(text)).unwrap().objects.iter().map(|it| it.effect).collect::<Vec<_>>()
+    };
     assert_eq!(effects(&exported), [Effect::Unchanged; 2]);
     assert_eq!(effects(&exported.replace("namespace: shop", "namespace: default")), [Effect::Created; 2]);
 }
@@ -43,7 +44,7 @@ fn a_crd_and_a_namespace_come_before_their_objects() {
         json!({ "apiVersion": "demo.invalid/v1", "kind": "Backup", "metadata": { "name": "b", "namespace": "new" } });
     let text =
         [backup, config_map("new", "c", json!({})), backup_definition(), namespace("new")].map(|it| it.to_string());
-    let preview = bench.preview(apply(text.join("\n---\n"))).unwrap();
+    let preview = bench.preview(apply_anywhere(text.join("\n---\n"))).unwrap();
     let effects: Vec<_> = preview.objects.iter().map(|it| (it.title.split(' ').next().unwrap(), it.effect)).collect();
     let (new, later) = (Effect::Created, Effect::Unchecked);
     assert_eq!(
@@ -75,7 +76,7 @@ fn a_refusal_points_at_its_line_and_nothing_is_applied() {
         (service.replace("v1", "v9"), "apiVersion: v9"),
         (service.replace("name: s", "name: 7"), "name: 7"),
         (service.replace("  name: s\n", "  labels: {}\n"), "metadata:"),
-        (service.replace("name: s", "name: s\n  namespace: nowhere"), "apiVersion: v1"),
+        (service.replace("name: s", "name: s\n  namespace: nowhere"), "namespace: nowhere"),
         (service.replace("    port: 81", "\tport: 81"), "port: 81"),
         (manifest("b").replace("text: |", "count: 3\n  text: |"), "count: 3"),
         ("just words\n".to_owned(), "just words"),
@@ -114,7 +115,7 @@ fn an_object_that_is_refused_at_the_commit_has_a_result_of_its_own() {
     let bench = Bench::new();
     let bad = config_map("new", "bad", json!({ "not a key": "x" }));
     let text = [namespace("new"), bad, config_map("new", "good", json!({}))].map(|it| it.to_string()).join("\n");
-    let error = bench.app.commit(&bench.preview(apply(text)).unwrap()).unwrap_err();
+    let error = bench.app.commit(&bench.preview(apply_anywhere(text)).unwrap()).unwrap_err();
     assert!(error.message.starts_with("only 2 of 3 objects went through"), "{error}");
     assert_eq!(error.remarks[0].line, Some(2));
     let record = bench.app.list_changes().remove(0);
@@ -123,4 +124,93 @@ fn an_object_that_is_refused_at_the_commit_has_a_result_of_its_own() {
         (record.state, record.undoable, effects),
         (ChangeState::Failed, true, vec![Some(Effect::Created), None, Some(Effect::Created)])
     );
+}
+
+#[test]
+fn a_namespace_that_differs_from_the_texts_is_refused_as_by_kubectl() {
+    let bench = Bench::new();
+    let text = config_map("default", "elsewhere", json!({})).to_string();
+    let error = bench.preview(apply(&text)).unwrap_err();
+    assert!(error.message.contains("\"default\" does not match the namespace \"shop\""), "{error}");
+    let command = bench.preview(apply_anywhere(&text)).unwrap().command;
+    assert_eq!(bench.shell(&command, &text), "configmap/elsewhere serverside-applied\n");
+}
+
+#[test]
+fn a_missing_namespace_is_not_excused_by_an_object_of_its_name() {
+    let bench = Bench::new();
+    let text = documents([config_map("default", "absent", json!({})), config_map("absent", "a", json!({}))]);
+    assert_eq!(bench.preview(apply_anywhere(text)).unwrap_err().message, "namespaces \"absent\" not found");
+}
+
+#[test]
+fn a_pod_is_applied_with_its_priority_class_and_runtime_class() {
+    let bench = Bench::new();
+    let mut pod = bare_pod("shop", "urgent");
+    pod["spec"]["priorityClassName"] = "high".into();
+    pod["spec"]["runtimeClassName"] = "sandbox".into();
+    let text = documents([
+        pod,
+        object_of("scheduling.k8s.io/v1", "PriorityClass", "high", json!({ "value": 77 })),
+        object_of("node.k8s.io/v1", "RuntimeClass", "sandbox", json!({ "handler": "runsc" })),
+    ]);
+    bench.make(apply(text));
+    assert_eq!(bench.get("/api/v1/namespaces/shop/pods/urgent")["spec"]["priority"], 77);
+}
+
+#[test]
+fn an_object_is_applied_with_its_crds_new_field_or_version() {
+    let bench = Bench::new();
+    let crd = |fields: &[&str], versions: &[&str]| {
+        let fields: Json = fields.iter().map(|name| (*name, json!({ "type": "string" }))).collect();
+        let schema = json!({ "type": "object", "properties": { "spec": { "type": "object", "properties": fields } } });
+        let version = |name: &&str| json!({ "name": name, "served": true, "storage": *name == "v1", "schema": { "openAPIV3Schema": schema } });
+        let mut crd = backup_definition();
+        crd["spec"]["versions"] = versions.iter().map(version).collect();
+        crd
+    };
+    for (crd, version, spec) in [
+        (crd(&["a"], &["v1"]), "v1", json!({ "a": "1" })),
+        (crd(&["a", "b"], &["v1"]), "v1", json!({ "a": "1", "b": "2" })),
+        (crd(&["a", "b"], &["v1", "v2"]), "v2", json!({ "a": "3", "b": "2" })),
+    ] {
+        let backup = object_of(&format!("demo.invalid/{version}"), "Backup", "b", json!({ "spec": spec }));
+        let preview = bench.preview(apply(documents([crd, backup]))).unwrap();
+        assert_eq!(preview.objects[1].effect, Effect::Unchecked);
+        bench.app.commit(&preview).unwrap();
+        assert_eq!(bench.get("/apis/demo.invalid/v1/namespaces/shop/backups/b")["spec"], spec);
+    }
+}
+
+#[test]
+fn a_key_that_a_colleague_applies_after_the_preview_is_not_pruned_unseen() {
+    let bench = Bench::new();
+    let colleague = App::with(Options::new(bench.home.path("theirs")).kubeconfigs([bench.home.config()]));
+    let shared = |data| apply(config_map("shop", "shared", data));
+    bench.make(shared(json!({ "a": "1" })));
+    let preview = bench.preview(shared(json!({ "a": "2" }))).unwrap();
+    colleague.make("lab", shared(json!({ "a": "1", "theirs": "new" })));
+
+    let error = bench.app.commit(&preview).unwrap_err();
+    assert_eq!(error.message, "data.theirs of ConfigMap shop/shared has been changed meanwhile");
+    assert!(error.diff.unwrap().contains("\n-  theirs: new\n"));
+    assert_eq!(bench.get("/api/v1/namespaces/shop/configmaps/shared")["data"], json!({ "a": "1", "theirs": "new" }));
+    assert_eq!(bench.app.list_changes()[0].error.as_ref().unwrap().diff, None);
+}
+
+#[test]
+fn an_apply_that_was_to_create_does_not_change_an_object_that_came_just_before_it() {
+    let cluster = Cluster::start();
+    let api = cluster.api.clone();
+    let proxy = Script::start(move |exchange| {
+        if exchange.is_change() {
+            api.json("POST", "/api/v1/namespaces/shop/configmaps", Some(&config_map("shop", "raced", json!({}))))
+                .unwrap();
+        }
+        exchange.forward(&api)
+    });
+    let (_home, app) = App::on(&[("lab", proxy.entry(), token("any"))]);
+    let preview = app.preview("lab", apply(config_map("shop", "raced", json!({ "a": "mine" })))).unwrap();
+    assert_eq!(app.commit(&preview).unwrap_err().message, "ConfigMap shop/raced has been made meanwhile");
+    assert_eq!(cluster.api.get("/api/v1/namespaces/shop/configmaps/raced")["data"], Json::Null);
 }

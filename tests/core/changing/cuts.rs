@@ -20,10 +20,7 @@ fn a_change_that_was_made_is_found_after_a_cut_and_not_sent_again() {
         bench.cluster.api.patch(WEB, json!({ "spec": { "replicas": 7 } }));
         commit.join().unwrap().unwrap()
     });
-    assert_eq!(
-        (record.state, bench.sent().iter().filter(|uri| !uri.contains("dryRun")).count()),
-        (ChangeState::Made, 1)
-    );
+    assert_eq!((record.state, bench.changes_sent()), (ChangeState::Made, 1));
     app.undo(&record).unwrap();
     assert_eq!((image(), bench.get(WEB)["spec"]["replicas"].take()), (json!("images.invalid/web:1.42.0"), json!(7)));
 }
@@ -50,14 +47,20 @@ fn writes(script: &Script) -> usize {
 }
 
 #[test]
-fn a_change_that_was_lost_on_the_way_says_so_and_is_not_sent_again() {
+fn a_change_that_was_lost_on_the_way_is_unknown_until_its_deadline_and_is_not_sent_again() {
     let cut = |_: &mut Exchange| Err(std::io::ErrorKind::ConnectionReset.into());
     let gateway = |exchange: &mut Exchange| exchange.reply(504, "retry-after: 1\r\n", b"");
+    let mut lost = Vec::new();
     for on_write in [cut as fn(&mut Exchange) -> _, gateway] {
-        let (script, _home, app, preview) = losing(on_write);
+        let (script, home, app, preview) = losing(on_write);
         let error = app.commit(&preview).unwrap_err();
-        assert!(error.message.ends_with("The change was not made"), "{error}");
-        assert_eq!((writes(&script), app.list_changes()[0].state), (1, ChangeState::Failed));
+        assert_eq!(error.code, ErrorCode::OutcomeUnknown, "{error}");
+        lost.push((script, home, app));
+    }
+    for (script, _home, app) in lost {
+        wait_equal(|| app.list_changes()[0].state, ChangeState::Failed);
+        assert!(app.list_changes()[0].error.as_ref().unwrap().message.ends_with("The change was not made"));
+        assert_eq!(writes(&script), 1);
     }
 }
 

@@ -21,12 +21,8 @@ fn only_what_the_user_changed_is_sent_and_the_rest_is_kept() {
         json!([web["spec"]["replicas"], web["metadata"]["labels"]["late"], images]),
         json!([7, "yes", ["side:1", "images.invalid/web:2"]])
     );
-    let ours =
-        web["metadata"]["managedFields"].as_array().unwrap().iter().find(|it| it["manager"] == "kubetend").unwrap();
-    assert_eq!(
-        ours["fieldsV1"].to_string().matches("f:").count(),
-        ["spec", "template", "spec", "containers", "image"].len()
-    );
+    let managers = items(&web["metadata"]["managedFields"]).iter().map(|it| text(&it["manager"]));
+    assert_eq!(managers.filter(|name| name.starts_with("kubetend")).count(), 0);
 }
 
 #[test]
@@ -152,7 +148,7 @@ fn a_secret_is_edited_as_text_only_when_revealed_and_is_in_no_record() {
     let hidden = bench.read("secret", "login", false);
     let renamed = bench.preview(edit("secret", "login", &hidden, &[("user:", "login:")])).unwrap_err();
     let invalid = bench
-        .preview(edit("secret", "login", &hidden, &[("user: \"<hidden>\"", "user: not-base64-secret")]))
+        .preview(edit("secret", "login", &hidden, &[("user: \"<hidden>\"", "more: not-base64-secret")]))
         .unwrap_err();
     let copied = bench.preview(apply(&hidden)).unwrap_err();
     let deletion = bench.preview(on("delete", "secret", "login", json!({}))).unwrap();
@@ -200,4 +196,39 @@ fn the_schema_has_a_kinds_fields_and_their_help() {
     for (version, kind) in [("v1", "Nope"), ("nope/v1", "Pod"), ("../..", "Pod")] {
         assert_eq!(code(bench.app.run(bench.app.get_schema("lab", version, kind))), Some(ErrorCode::NotFound));
     }
+}
+
+#[test]
+fn what_is_typed_over_a_hidden_value_is_stored_as_typed() {
+    let bench = Bench::new();
+    bench.cluster.api.create(secret("shop", "login", json!({ "password": "old" })));
+    let typing = |typed: &str| {
+        edit("secret", "login", &bench.read("secret", "login", false), &[("password: \"<hidden>\"", typed)])
+    };
+    for typed in ["hunter22", "not base64!"] {
+        bench.make(typing(&format!("password: {typed}")));
+        assert_eq!(bench.app.run(bench.app.reveal_secret("lab", "shop", "login")).unwrap()["password"], typed);
+    }
+    assert!(bench.preview(typing("password: 007")).unwrap_err().message.ends_with("put it in quotes"));
+    let warnings = bench.preview(typing("user: root")).unwrap().warnings;
+    assert!(warnings[0].starts_with("data.user is read as base64"), "{warnings:?}");
+}
+
+#[test]
+fn a_conflict_in_a_secret_is_true_and_masked() {
+    let bench = Bench::new();
+    let apply_with_kubectl = |values| bench.shell("kubectl apply -f -", &secret("shop", "login", values).to_string());
+    apply_with_kubectl(json!({ "user": "first-user", "password": "first-password" }));
+    let original = bench.read("secret", "login", false);
+    let mine = ("password: \"<hidden>\"", "password: my-password");
+
+    apply_with_kubectl(json!({ "user": "second-user", "password": "first-password" }));
+    let preview = bench.preview(edit("secret", "login", &original, &[mine])).unwrap();
+    assert_eq!(changed_lines(&preview), ["-password: \"<hidden>\"", "+password: \"<hidden, and changed>\""]);
+
+    apply_with_kubectl(json!({ "user": "second-user", "password": "second-password" }));
+    let no_annotation = ("    kubectl.kubernetes.io/last-applied-configuration: \"<hidden>\"\n", "");
+    let error = bench.preview(edit("secret", "login", &original, &[mine, no_annotation])).unwrap_err();
+    assert_eq!((error.code, &*error.remarks[0].field), (ErrorCode::Conflict, "data.password"));
+    assert!(error.remarks.iter().all(|it| it.theirs.as_deref() == Some("<hidden>")), "{error:?}");
 }

@@ -163,3 +163,22 @@ fn a_change_that_does_not_fit_its_object_names_the_cause() {
         assert_eq!(bench.preview(change).unwrap_err().message, cause);
     }
 }
+
+#[test]
+fn a_custom_kind_is_scaled_while_its_replicas_are_unset() {
+    let bench = Bench::with_twins(|_| Vec::new());
+    let mut crd = backup_definition();
+    crd["spec"]["versions"][0]["subresources"] =
+        json!({ "scale": { "specReplicasPath": ".spec.copies", "statusReplicasPath": ".status.copies" } });
+    bench.cluster.api.create(crd);
+    for (name, replicas) in [("none", 0), ("some", 2)] {
+        for namespace in ["shop", "twin"] {
+            let path = format!("/apis/demo.invalid/v1/namespaces/{namespace}/backups");
+            let backup = json!({ "apiVersion": "demo.invalid/v1", "kind": "Backup", "metadata": { "name": name } });
+            eventually(|| bench.cluster.api.json("POST", &path, Some(&backup)));
+        }
+        let path = format!("/apis/demo.invalid/v1/namespaces/shop/backups/{name}");
+        let scaled = bench.both(on("scale", "backups", name, json!({ "replicas": replicas })), &path);
+        assert_eq!(scaled.unwrap()["spec"]["copies"], replicas);
+    }
+}

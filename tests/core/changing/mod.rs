@@ -3,9 +3,15 @@
 mod applying;
 mod cuts;
 mod edits;
+mod effects;
 mod exact;
+mod faults;
 mod guards;
+mod journal;
+mod leaks;
 mod like_kubectl;
+mod neighbours;
+mod outcomes;
 mod undoing;
 mod warnings;
 
@@ -63,15 +69,14 @@ impl Bench {
         self.app.run(self.app.read_object("lab", ObjectRef::new(resource, "shop", name), reveal)).unwrap().text
     }
 
-    /// What the app has sent that could change something. A write of our own comes last, so the audit is complete.
+    /// What the app has sent that could change something.
     fn sent(&self) -> Vec<String> {
-        let mark = format!("mark{}", fastrand::u64(..));
-        self.cluster
-            .api
-            .json("PATCH", &format!("/api/v1/namespaces/default?fieldManager={mark}"), Some(&json!({})))
-            .unwrap();
-        wait_until("the audit", || self.cluster.audit().writes.iter().any(|it| it.uri.ends_with(&mark)));
-        self.cluster.audit().writes.iter().filter(|it| it.user == "second").map(|it| it.uri.clone()).collect()
+        complete_audit(&self.cluster).writes.iter().filter(|it| it.user == "second").map(|it| it.uri.clone()).collect()
+    }
+
+    /// How many of those were meant to change an object's content.
+    fn changes_sent(&self) -> usize {
+        complete_audit(&self.cluster).writes.iter().filter(|it| it.user == "second" && it.is_change()).count()
     }
 
     /// Runs a line of the shell that begins with `kubectl`.
@@ -93,6 +98,32 @@ impl Bench {
     }
 }
 
+/// A write of our own comes last, so that all before it are in the log.
+fn complete_audit(cluster: &Cluster) -> parking_lot::MutexGuard<'_, Audit> {
+    let mark = format!("mark{}", fastrand::u64(..));
+    cluster.api.patch(&format!("/api/v1/namespaces/default?fieldManager={mark}"), json!({}));
+    wait_until("the audit", || cluster.audit().writes.iter().any(|it| it.uri.ends_with(&mark)));
+    cluster.audit()
+}
+
+fn outcomes(record: &ChangeRecord) -> Vec<Outcome> {
+    record.objects.iter().map(|object| object.outcome).collect()
+}
+
+/// An object of `shop`, with more fields.
+fn object_of(api_version: &str, kind: &str, name: &str, mut more: Json) -> Json {
+    more["apiVersion"] = api_version.into();
+    more["kind"] = kind.into();
+    more["metadata"]["name"] = name.into();
+    more["metadata"]["namespace"] = "shop".into();
+    more
+}
+
+fn owner_reference(owner: &Json) -> Json {
+    let metadata = &owner["metadata"];
+    json!({ "apiVersion": owner["apiVersion"], "kind": owner["kind"], "name": metadata["name"], "uid": metadata["uid"] })
+}
+
 /// An action on an object of `shop`, with more fields.
 fn on(action: &str, resource: &str, name: &str, mut more: Json) -> Json {
     (more["action"], more["resource"]) = (action.into(), resource.into());
@@ -104,8 +135,23 @@ fn scale(replicas: usize) -> Json {
     on("scale", "deploy", "web", json!({ "replicas": replicas }))
 }
 
+/// To `shop`.
 fn apply(text: impl ToString) -> Json {
     json!({ "action": "apply", "text": text.to_string(), "namespace": "shop" })
+}
+
+/// To the namespaces that the text names.
+fn apply_anywhere(text: impl ToString) -> Json {
+    json!({ "action": "apply", "text": text.to_string() })
+}
+
+fn force(mut apply: Json) -> Json {
+    apply["force"] = true.into();
+    apply
+}
+
+fn documents(objects: impl IntoIterator<Item = Json>) -> String {
+    objects.into_iter().map(|object| format!("{object}\n")).collect()
 }
 
 #[track_caller]

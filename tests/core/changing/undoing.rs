@@ -106,14 +106,77 @@ fn what_cannot_be_undone_says_so_first_and_asks_for_its_name() {
 }
 
 #[test]
-fn an_undo_outlasts_new_credentials_and_not_another_server_and_is_never_on_disk() {
+fn an_undo_follows_its_cluster_through_new_credentials_a_rename_and_another_address() {
     let bench = Bench::new();
-    let (first, second) = (bench.make(scale(3)), bench.make(on("delete", "cm", "settings", json!({}))));
-    bench.configure(&[("lab", bench.cluster.entry(), token(ADMIN_TOKEN))]);
-    bench.app.undo(&first).unwrap();
-    bench.configure(&[("lab", offline("lab").1, token(SECOND_TOKEN))]);
-    bench.configure(&[("lab", bench.cluster.entry(), token(SECOND_TOKEN))]);
-    assert_eq!(code(bench.app.undo(&second)), Some(ErrorCode::PreviewVoid));
-    wait_until("the copy to go", || !bench.app.record(&second).undoable);
-    assert!(!bench.exists(SETTINGS) && !bench.home.path("state").exists());
+    let relay = Relay::start(Protocol::Plain, bench.cluster.port);
+    for (name, entry) in [
+        ("lab", bench.cluster.entry_at(&relay.url("https"))),
+        ("lab", bench.cluster.entry()),
+        ("renamed", bench.cluster.entry()),
+    ] {
+        let record = bench.make(scale(3));
+        bench.configure(&[(name, entry, token(ADMIN_TOKEN))]);
+        assert_eq!(bench.app.record(&record).context, name);
+        bench.app.undo(&record).unwrap();
+        assert_eq!(bench.get(WEB)["spec"]["replicas"], 2);
+    }
+    bench.configure(&[offline("other")]);
+    assert!(bench.app.list_changes().iter().all(|record| !record.undoable));
+}
+
+#[test]
+fn an_undo_is_refused_in_another_cluster_behind_the_same_address() {
+    let clusters = [Cluster::start(), Cluster::start()];
+    let apis = clusters.each_ref().map(|cluster| cluster.api.clone());
+    let proxy = Script::start(move |exchange| {
+        let is_second = exchange.header("authorization") == Some("Bearer second");
+        exchange.forward(&apis[usize::from(is_second)])
+    });
+    clusters[0].api.create(config_map("shop", "settings", json!({})));
+    let (home, app) = App::on(&[("lab", proxy.entry(), token("first"))]);
+    let log_in = |to: &str| {
+        app.drain();
+        home.write_config(&[("lab", proxy.entry(), token(to))]);
+        app.next_change();
+    };
+    let exists = || clusters.each_ref().map(|cluster| cluster.api.json("GET", SETTINGS, None).is_ok());
+    let record = app.make("lab", on("delete", "cm", "settings", json!({})));
+
+    log_in("second");
+    assert_eq!(
+        app.undo(&record).unwrap_err().message,
+        "lab is not, or no longer, the cluster that the change was made in"
+    );
+    assert_eq!(exists(), [false, false]);
+    log_in("first");
+    app.undo(&record).unwrap();
+    assert_eq!(exists(), [true, false]);
+}
+
+#[test]
+fn an_object_whose_owner_has_gone_is_made_again_without_it() {
+    let bench = Bench::new();
+    let owner = owner_reference(&bench.get(WEB));
+    bench.cluster.api.patch(SETTINGS, json!({ "metadata": { "ownerReferences": [owner] } }));
+    let record = bench.make(on("delete", "cm", "settings", json!({})));
+    let undo = json!({ "action": "undo", "id": record.id });
+    let with_owner = bench.preview(undo.clone()).unwrap();
+    bench.cluster.api.delete(WEB);
+    assert!(bench.app.commit(&with_owner).unwrap_err().message.contains("the garbage collector deletes it"));
+
+    let preview = bench.preview(undo).unwrap();
+    assert_eq!(
+        preview.warnings,
+        ["ConfigMap shop/settings is made without its owner, the Deployment web, which is gone."]
+    );
+    bench.app.commit(&preview).unwrap();
+    assert_eq!(bench.get(SETTINGS)["metadata"]["ownerReferences"], Json::Null);
+}
+
+#[test]
+fn an_undo_can_be_undone() {
+    let bench = Bench::new();
+    let undo = bench.app.undo(&bench.make(scale(5))).unwrap();
+    bench.app.undo(&undo).unwrap();
+    assert_eq!(bench.get(WEB)["spec"]["replicas"], 5);
 }

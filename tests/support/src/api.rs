@@ -58,6 +58,20 @@ impl Api {
         if response.status().is_success() { Ok(bytes) } else { Err(failed(&String::from_utf8_lossy(&bytes))) }
     }
 
+    /// Sends a request as a proxy would, with this client's token, and gives the status and the body.
+    pub fn forward(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> (u16, Vec<u8>) {
+        let mut request = Request::builder().method(method).uri(format!("{}{path}", self.url));
+        for (name, value) in headers.iter().copied().chain([("authorization", &*format!("Bearer {}", self.token))]) {
+            request = request.header(name, value);
+        }
+        let response = match body {
+            "" => self.agent.run(request.body(()).unwrap()),
+            body => self.agent.run(request.body(body).unwrap()),
+        };
+        let mut response = response.unwrap();
+        (response.status().as_u16(), response.body_mut().read_to_vec().unwrap())
+    }
+
     pub fn json(&self, method: &str, path: &str, body: Option<&Json>) -> Result<Json, String> {
         let media = if method == "PATCH" { "application/merge-patch+json" } else { "application/json" };
         self.send(method, path, media, body).map(|bytes| serde_json::from_slice(&bytes).unwrap())

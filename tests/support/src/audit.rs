@@ -26,11 +26,19 @@ pub struct Request {
     pub resource: String,
     /// `""` for all.
     pub namespace: String,
+    /// That of the object, or `""`.
+    pub name: String,
     pub uri: String,
+    pub is_success: bool,
     pub at: Timestamp,
 }
 
 impl Request {
+    /// Whether a write is neither a dry run, nor one of Kubetend's that change only who owns a field.
+    pub fn is_change(&self) -> bool {
+        !self.uri.contains("dryRun=All") && !self.uri.contains("fieldManager=kubetend-managed-fields")
+    }
+
     /// The `limit` of a list.
     pub fn limit(&self) -> Option<usize> {
         self.uri.split(['?', '&']).find_map(|pair| pair.strip_prefix("limit=")?.parse().ok())
@@ -66,6 +74,8 @@ impl Audit {
             user: text("/user/username"),
             resource: text("/objectRef/resource"),
             namespace: text("/objectRef/namespace"),
+            name: text("/objectRef/name"),
+            is_success: event["responseStatus"]["code"].as_u64().is_some_and(|code| code < 300),
             uri: text("/requestURI"),
             at: text("/stageTimestamp").parse().unwrap(),
         };

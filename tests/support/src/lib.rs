@@ -24,7 +24,7 @@ mod window;
 pub mod workloads;
 
 pub use api::{Api, fetch};
-pub use audit::Audit;
+pub use audit::{Audit, Request as AuditedRequest};
 pub use cluster::{ADMIN_TOKEN, Cluster, DEVELOPER_TOKEN, LISTER_TOKEN, READER_TOKEN, SECOND_TOKEN};
 pub use config::Home;
 pub use files::*;

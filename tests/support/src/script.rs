@@ -13,7 +13,7 @@ use rustls::{ServerConnection, StreamOwned};
 use serde_json::{Value as Json, json};
 
 use crate::{
-    Authority,
+    Api, Authority,
     relay::{Listener, read_head, take},
 };
 
@@ -97,6 +97,29 @@ impl Exchange<'_> {
 
     pub fn query(&self, name: &str) -> Option<&str> {
         self.target.split(['?', '&']).skip(1).find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
+    }
+
+    /// The request, to be passed on to a real server now or later.
+    pub fn forwarder(&self, api: &Api) -> impl Fn() -> (u16, Vec<u8>) + Send + use<> {
+        let api = api.clone();
+        let method = self.head.split(' ').next().unwrap_or_default().to_owned();
+        let target = self.target.clone();
+        let body = self.body.clone();
+        let [accept, media] =
+            ["accept", "content-type"].map(|name| self.header(name).unwrap_or("application/json").to_owned());
+        move || api.forward(&method, &target, &[("accept", &accept), ("content-type", &media)], &body)
+    }
+
+    /// Answers with what a real server answers.
+    pub fn forward(&mut self, api: &Api) -> io::Result<()> {
+        let (status, body) = self.forwarder(api)();
+        self.reply(status, "", &body)
+    }
+
+    /// Whether it is a write that is meant to change an object's content.
+    pub fn is_change(&self) -> bool {
+        let is_about_owners = self.query("fieldManager") == Some("kubetend-managed-fields");
+        !self.head.starts_with("GET") && self.query("dryRun").is_none() && !is_about_owners
     }
 
     pub fn is_watch(&self) -> bool {

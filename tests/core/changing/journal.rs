@@ -1,0 +1,103 @@
+//! What outlasts a quit and `kill -9`.
+
+use std::fs;
+
+use super::*;
+
+const JOURNAL: &str = "state/journal.sqlite";
+
+#[test]
+fn a_change_is_undone_after_a_restart_and_a_rename_but_a_secrets_is_not() {
+    let bench = Bench::new();
+    bench.cluster.api.create(secret("shop", "login", json!({ "password": "old" })));
+    let deleted = bench.make(on("delete", "cm", "settings", json!({})));
+    let preview = bench.preview(on("delete", "secret", "login", json!({}))).unwrap();
+    assert!(preview.undoable && preview.warnings[0].ends_with("its undo lasts only while Kubetend runs."));
+    let secret = bench.app.commit(&preview).unwrap();
+
+    let Bench { app, home, cluster } = bench;
+    drop(app);
+    home.write_config(&[cluster.context("renamed")]);
+    let app = App::open(&home);
+    let listed: Vec<_> = app.list_changes().into_iter().map(|it| (it.id, it.context, it.undoable)).collect();
+    assert_eq!(listed, [(secret.id.clone(), "renamed".into(), false), (deleted.id.clone(), "renamed".into(), true)]);
+    assert_eq!(code(app.undo(&secret)), Some(ErrorCode::InvalidArgument));
+    app.undo(&deleted).unwrap();
+    assert_eq!(cluster.api.get(SETTINGS)["data"], json!({ "a": "1", "b": "1" }));
+}
+
+#[test]
+fn two_instances_share_their_records_and_undo_each_once() {
+    let bench = Bench::new();
+    let second = App::open(&bench.home);
+    let record = bench.make(scale(5));
+    wait_equal(|| second.list_changes().len(), 1);
+    second.undo(&record).unwrap();
+    assert_eq!(bench.get(WEB)["spec"]["replicas"], 2);
+    bench.app.run(bench.app.stop_context("lab"));
+    bench.cluster.api.patch(WEB, json!({ "spec": { "replicas": 5 } }));
+    wait_equal(|| bench.app.record(&record).state, ChangeState::Undone);
+    assert_eq!(code(bench.app.undo(&record)), Some(ErrorCode::Conflict));
+}
+
+#[test]
+fn a_drain_and_a_draft_outlast_kill_9() {
+    let drain = on("drain", "nodes", "one", json!({ "force": true, "gracePeriod": 7 }));
+    let drafts = [json!({ "text": "kind: Pod" }), json!({ "text": "kind: Secret" })];
+    if let Some(options) = in_child() {
+        let app = App::with(options);
+        assert_eq!(app.run(app.save_drafts(drafts.to_vec())).unwrap(), [1]);
+        app.make("lab", drain);
+        loop {
+            std::thread::park();
+        }
+    }
+    let bench = Bench::new();
+    bench.cluster.api.create(json!({ "apiVersion": "v1", "kind": "Node", "metadata": { "name": "one" } }));
+    let mut pod = bare_pod("shop", "slow");
+    pod["spec"]["nodeName"] = "one".into();
+    bench.cluster.api.create(pod);
+    let app = &bench.app;
+    let progress = || app.list_changes().pop().and_then(|record| record.progress).map(|it| it.message);
+
+    let process = Process::spawn(&mut child(&bench.home, ""));
+    wait_equal(progress, Some("Waiting for 1 pod to stop".to_owned()));
+    assert_eq!(app.list_changes()[0].unfinished_drains, []);
+    assert_eq!(app.run(app.list_drafts()).unwrap().len(), 0);
+    drop(process);
+
+    wait_equal(progress, Some("Not followed to its end: Kubetend was closed".to_owned()));
+    let unfinished =
+        json!({ "context": "lab", "node": "one", "force": true, "deleteEmptyDirData": false, "gracePeriod": 7 });
+    assert_eq!(json!(app.list_changes()[0].unfinished_drains), json!([unfinished]));
+    assert_eq!(app.run(app.list_drafts()).unwrap(), drafts[..1]);
+    bench.make(drain);
+    assert_eq!(app.list_changes()[1].unfinished_drains, []);
+}
+
+#[test]
+fn a_damaged_journal_is_kept_and_named_and_changes_go_on() {
+    let bench = Bench::new();
+    bench.home.write(JOURNAL, "not a database\n".repeat(100));
+    bench.app.undo(&bench.make(scale(3))).unwrap();
+    let problem = bench.app.list_contexts().problems.pop().unwrap();
+    let (_, kept) = problem.message.split_once("it is kept as ").unwrap();
+    assert_eq!(fs::read_to_string(kept).unwrap(), "not a database\n".repeat(100));
+}
+
+#[test]
+fn nothing_is_sent_while_the_journal_cannot_be_written_and_reading_goes_on() {
+    let bench = Bench::new();
+    fs::create_dir_all(bench.home.path(JOURNAL)).unwrap();
+    let error = bench.app.commit(&bench.preview(scale(3)).unwrap()).unwrap_err();
+    assert!(
+        error.message.starts_with("cannot write the journal") && error.message.ends_with("nothing was sent"),
+        "{error}"
+    );
+    assert_eq!((bench.changes_sent(), bench.app.list_changes().len()), (0, 0));
+    assert_eq!(bench.app.keys(&bench.app.live("lab", "deployments")), ["shop/web"]);
+
+    fs::remove_dir(bench.home.path(JOURNAL)).unwrap();
+    bench.make(scale(3));
+    assert_eq!(bench.app.list_contexts().problems, []);
+}

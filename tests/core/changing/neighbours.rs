@@ -1,0 +1,169 @@
+//! kubectl, and Kubetend's own apply, go on working after a change. Helm is tested on the real node.
+
+use super::*;
+
+const APP: &str = "/apis/apps/v1/namespaces/shop/deployments/app";
+
+fn release(number: usize) -> Json {
+    let mut release = deployment("shop", "app", number);
+    release["spec"]["template"]["spec"]["containers"][0]["image"] = format!("app:{number}").into();
+    release
+}
+
+impl Bench {
+    /// Makes each kind of change, with and without its undo, and has `deploy` bring the next release after each.
+    fn changes_between_releases(&self, deploy: impl Fn(&Json)) {
+        let changes: [&dyn Fn(usize) -> Json; 5] = [
+            &|_| on("setImage", "deploy", "app", json!({ "images": { "app": "hotfix:1" } })),
+            &|_| on("scale", "deploy", "app", json!({ "replicas": 0 })),
+            &|number| {
+                edit(
+                    "deploy",
+                    "app",
+                    &self.read("deploy", "app", false),
+                    &[(&format!("image: app:{number}"), "image: edited:1")],
+                )
+            },
+            &|_| force(apply(release(99))),
+            &|_| on("delete", "deploy", "app", json!({})),
+        ];
+        let mut number = 1;
+        deploy(&release(number));
+        for (change, is_undone) in changes.iter().flat_map(|change| [(change, true), (change, false)]) {
+            let record = self.make(change(number));
+            if is_undone {
+                self.app.undo(&record).unwrap();
+            }
+            number += 1;
+            deploy(&release(number));
+            let spec = self.get(APP)["spec"].take();
+            let deployed = json!([spec["replicas"], spec["template"]["spec"]["containers"][0]["image"]]);
+            assert_eq!(deployed, json!([number, format!("app:{number}")]), "after {}", record.summary);
+        }
+    }
+}
+
+#[test]
+fn kubectl_apply_goes_on_working() {
+    for command in ["kubectl apply -f -", "kubectl apply --server-side -f -"] {
+        let bench = Bench::new();
+        bench.changes_between_releases(|release| drop(bench.shell(command, &release.to_string())));
+    }
+}
+
+#[test]
+fn our_own_apply_goes_on_working() {
+    let bench = Bench::new();
+    bench.changes_between_releases(|release| drop(bench.make(apply(release))));
+}
+
+#[test]
+fn kubectl_may_move_to_server_side_apply_after_our_apply_over_its_client_side_one() {
+    let bench = Bench::new();
+    bench.shell("kubectl apply -f -", &release(1).to_string());
+    bench.make(apply(release(2)));
+    bench.shell("kubectl apply --server-side -f -", &release(3).to_string());
+    assert_eq!(bench.get(APP)["spec"]["replicas"], 3);
+}
+
+const OLD: &str = "
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: app, labels: {tier: old, app: app}, annotations: {note: old}}
+spec:
+  replicas: 3
+  selector: {matchLabels: {app: app}}
+  template:
+    metadata: {labels: {app: app}, annotations: {scrape: 'true'}}
+    spec:
+      nodeSelector: {disk: ssd}
+      tolerations: [{key: old, operator: Exists}]
+      volumes: [{name: certs, secret: {secretName: certs}}, {name: tmp, emptyDir: {}}]
+      containers:
+      - {name: proxy, image: 'proxy:1', ports: [{containerPort: 8443}]}
+      - name: app
+        image: app:1
+        args: [--old]
+        env: [{name: OLD, value: x}, {name: KEPT, value: x}]
+        ports: [{containerPort: 80}, {containerPort: 81}]
+        livenessProbe: {httpGet: {port: 80}}
+        resources: {limits: {cpu: 100m, memory: 1Gi}}
+        volumeMounts: [{name: certs, mountPath: /certs}, {name: tmp, mountPath: /tmp}]
+---
+apiVersion: v1
+kind: Service
+metadata: {name: app}
+spec: {clusterIP: None, selector: {app: app, tier: old}, ports: [{name: a, port: 80}, {name: b, port: 81}]}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: app}
+data: {old: x, kept: x}
+";
+
+const NEW: &str = "
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: app, labels: {app: app}}
+spec:
+  selector: {matchLabels: {app: app}}
+  template:
+    metadata: {labels: {app: app}}
+    spec:
+      volumes: [{name: tmp, emptyDir: {}}]
+      containers:
+      - name: app
+        image: app:2
+        env: [{name: KEPT, value: changed}, {name: NEW, value: x}]
+        ports: [{containerPort: 80}]
+        resources: {limits: {memory: 2Gi}}
+        volumeMounts: [{name: tmp, mountPath: /tmp}]
+---
+apiVersion: v1
+kind: Service
+metadata: {name: app}
+spec: {clusterIP: None, selector: {app: app}, ports: [{name: a, port: 80}]}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: app}
+data: {kept: changed}
+";
+
+#[test]
+fn an_apply_over_a_client_side_apply_ends_where_kubectls_does_and_its_preview_says_so() {
+    let bench = Bench::new();
+    let state = |namespace: &str| {
+        let list = bench.home.kubectl(&format!("get deploy/app svc/app cm/app --namespace={namespace} --output=json"));
+        let list: Json = serde_json::from_str(&list).unwrap();
+        let content = |it: &Json| {
+            json!([it["spec"], it["data"], it["metadata"]["labels"], it["metadata"]["annotations"]["note"]])
+        };
+        items(&list["items"]).iter().map(content).collect::<Vec<_>>()
+    };
+    bench.cluster.api.create(namespace("twin"));
+    for namespace in ["shop", "twin"] {
+        bench.shell(&format!("kubectl apply --namespace={namespace} -f -"), OLD);
+        bench.home.kubectl(&format!("label deploy/app other=tool --namespace={namespace}"));
+    }
+    let old = state("shop");
+    let preview = bench.preview(apply(NEW)).unwrap();
+    assert_eq!(state("shop"), old);
+    let record = bench.app.commit(&preview).unwrap();
+    bench.shell("kubectl apply --server-side --namespace=twin -f -", NEW);
+    assert_eq!(state("shop"), state("twin"));
+    assert!(changed_lines(&preview).contains(&"-- name: OLD".to_owned()), "{preview:?}");
+    assert!(bench.preview(apply(NEW)).unwrap().objects.iter().all(|it| it.effect == Effect::Unchanged));
+
+    bench.app.undo(&record).unwrap();
+    assert_eq!(state("shop"), old);
+}
+
+#[test]
+fn over_a_client_side_apply_only_another_tools_field_conflicts() {
+    let bench = Bench::new();
+    bench.shell("kubectl apply --namespace=shop -f -", OLD);
+    bench.home.kubectl("set image deploy/app app=hotfix:1 --namespace=shop");
+    let error = bench.preview(apply(NEW)).unwrap_err();
+    assert_eq!((error.code, pointed_at(&error, NEW)), (ErrorCode::FieldOwned, vec!["image: app:2"]));
+}
