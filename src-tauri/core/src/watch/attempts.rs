@@ -5,7 +5,7 @@ use std::sync::Weak;
 use tokio::{sync::watch, time::sleep};
 
 use super::{
-    policy::{Policy, Verdict},
+    backoff::{Backoff, Verdict},
     writer::Writer,
 };
 use crate::{
@@ -25,13 +25,13 @@ pub async fn repeat(
     mut retried: watch::Receiver<()>,
     registry: Weak<Registry>,
 ) {
-    let mut policy = Policy::default();
+    let mut backoff = Backoff::default();
     loop {
         retried.mark_unchanged();
         let mut recovered = writer.recovered.subscribe();
         let Err(error) = job.attempt().await else { return };
         let uptime = writer.take_uptime();
-        let Verdict { state, wait } = policy.judge(&error, uptime);
+        let Verdict { state, wait } = backoff.judge(&error, uptime);
         tracing::debug!(code = ?error.code, ?state, ?wait, "an attempt failed");
         let needs_a_user = error.code == ErrorCode::LoginNeeded;
         let never_got_through = uptime.is_none() && error.code == ErrorCode::Unreachable;

@@ -1,6 +1,7 @@
 //! Watchers: jobs that keep a cache of a resource or of a log, and feed it to their subscribers.
 
 mod attempts;
+mod backoff;
 mod cache;
 pub mod cells;
 mod decode;
@@ -12,7 +13,6 @@ mod list;
 mod log;
 mod lookout;
 pub mod once;
-mod policy;
 mod search;
 mod source;
 mod subscription;
@@ -22,6 +22,7 @@ mod watcher;
 mod witness;
 mod writer;
 
+pub use backoff::{Backoff, Verdict};
 pub use cells::{Cell, Column, Tone};
 #[cfg(any(test, fuzzing))]
 pub use entry::LabelSet;
@@ -29,7 +30,6 @@ pub use entry::{Entry, Item};
 pub use feed::{Delta, Feed, Revision};
 pub use job::{attach, pin};
 pub use lookout::Lookout;
-pub use policy::{Policy, Verdict};
 pub use search::{Found, find};
 pub use subscription::{Batch, Subscription};
 pub use watcher::Watcher;

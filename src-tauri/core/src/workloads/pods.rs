@@ -9,7 +9,7 @@ use crate::{
     cluster::{Pod, pod_path},
     model::{ErrorCode, Result, Status, WatchRequest, WatcherState},
     registry::{Tether, Vitals},
-    watch::{Delta, Lookout, Policy, Verdict},
+    watch::{Backoff, Delta, Lookout, Verdict},
 };
 
 /// A Service's selector may be changed. It is read, not watched, since that takes no more than kubectl's role.
@@ -50,11 +50,11 @@ struct Follower {
 
 impl Follower {
     async fn repeat<F: Future<Output = Result<()>>>(&self, attempt: impl Fn() -> F) -> Infallible {
-        let (mut policy, mut tether) = (Policy::default(), self.tether.clone());
+        let (mut backoff, mut tether) = (Backoff::default(), self.tether.clone());
         loop {
             tether.catch_up();
             let Err(error) = attempt().await else { continue };
-            let Verdict { state, wait } = policy.judge(&error, None);
+            let Verdict { state, wait } = backoff.judge(&error, None);
             self.found.send_modify(|found| found.status = Status::failed(state, error));
             tokio::select! {
                 () = sleep(wait.unwrap_or(LONGEST_WAIT).min(LONGEST_WAIT)) => {}

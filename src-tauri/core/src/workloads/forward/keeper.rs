@@ -17,7 +17,7 @@ use crate::{
     model::{Error, Result, Status, WatcherState},
     registry::Tether,
     streams::Tunnel,
-    watch::{Policy, Verdict},
+    watch::{Backoff, Verdict},
     workloads::pods::KnownPods,
 };
 
@@ -77,7 +77,7 @@ pub struct Keeper {
     found: watch::Receiver<KnownPods>,
     way: watch::Sender<Way>,
     knock: Arc<Notify>,
-    policy: Policy,
+    backoff: Backoff,
     last: Option<Backend>,
 }
 
@@ -85,7 +85,7 @@ impl Keeper {
     pub fn new(forward: Arc<Forward>, tether: Tether, found: watch::Receiver<KnownPods>) -> (Self, Door) {
         let (way, knock) = (watch::Sender::new(Way::Pending), Arc::new(Notify::new()));
         let door = Door { way: way.subscribe(), knock: knock.clone() };
-        (Self { forward, tether, found, way, knock, policy: Policy::default(), last: None }, door)
+        (Self { forward, tether, found, way, knock, backoff: Backoff::default(), last: None }, door)
     }
 
     pub async fn run(mut self) {
@@ -96,7 +96,7 @@ impl Keeper {
                 without_a_pod => {
                     let Status { state, login, .. } = self.found.borrow().status.clone();
                     let status = without_a_pod.err().map_or(Status::new(WatcherState::Starting), |error| {
-                        let verdict = Policy::default().judge(&error, None).state;
+                        let verdict = Backoff::default().judge(&error, None).state;
                         Status::failed(if state == WatcherState::Retrying { state } else { verdict }, error)
                     });
                     self.show(Status { login, ..status }, Way::Pending);
@@ -130,7 +130,7 @@ impl Keeper {
             }
             Err(failure) => (failure, None),
         };
-        let Verdict { state, wait } = self.policy.judge(&failure, uptime);
+        let Verdict { state, wait } = self.backoff.judge(&failure, uptime);
         // After a cut, connections wait for the next try; only a try that fails turns them away.
         let way = if uptime.is_some() { Way::Pending } else { Way::Failed(failure.clone()) };
         self.show(Status::failed(state, failure), way);

@@ -21,7 +21,7 @@ use crate::{
     model::{Error, ErrorCode, LogTarget, Result},
     registry::Tether,
     streams::{LogReader, LogStart, time_of},
-    watch::Policy,
+    watch::Backoff,
 };
 
 /// A deleted pod's last lines may still be on their way.
@@ -84,7 +84,7 @@ impl Follower {
 
     /// Returns when the pod is gone.
     async fn follow(&self, mut facts: watch::Receiver<Facts>) -> Result<(), watch::error::RecvError> {
-        let (mut policy, mut pause) = (Policy::default(), FIRST_PAUSE);
+        let (mut backoff, mut pause) = (Backoff::default(), FIRST_PAUSE);
         let (mut pen, mut tether) = (Pen::default(), self.tether.clone());
         loop {
             let Facts { is_scheduled, status: ContainerStatus { state, .. } } = facts.borrow_and_update().clone();
@@ -111,7 +111,7 @@ impl Follower {
                 }
                 (Ok(()), ..) => Some(pause),
                 (Err(error), ..) => {
-                    let wait = policy.judge(&error, self.is_following().then(|| began.elapsed())).wait;
+                    let wait = backoff.judge(&error, self.is_following().then(|| began.elapsed())).wait;
                     self.job.report(&self.tether, &self.origin, Some(Report::failure(error)));
                     Some(wait.unwrap_or(Duration::MAX).min(2 * LONGEST_PAUSE))
                 }

@@ -27,7 +27,7 @@ pub struct Verdict {
 }
 
 #[derive(Default)]
-pub struct Policy {
+pub struct Backoff {
     cuts: u32,
     refusals: u32,
     /// Whether it has been live with these credentials, and not been blocked since.
@@ -35,7 +35,7 @@ pub struct Policy {
     refused_since: Option<Instant>,
 }
 
-impl Policy {
+impl Backoff {
     /// `uptime` is how long the attempt was live, if at all.
     pub fn judge(&mut self, error: &Error, uptime: Option<Duration>) -> Verdict {
         use WatcherState::{Blocked, Retrying};
@@ -91,14 +91,14 @@ mod tests {
 
     #[test]
     fn waits_grow_to_thirty_seconds_and_start_anew_only_after_a_stable_connection() {
-        let (mut policy, cut) = (Policy::default(), Error::new(ErrorCode::Unreachable, ""));
-        let waits: Vec<_> = (0..100).map(|_| policy.judge(&cut, Some(Duration::from_secs(1))).wait.unwrap()).collect();
+        let (mut backoff, cut) = (Backoff::default(), Error::new(ErrorCode::Unreachable, ""));
+        let waits: Vec<_> = (0..100).map(|_| backoff.judge(&cut, Some(Duration::from_secs(1))).wait.unwrap()).collect();
         assert!(waits[0] <= AT_ONCE);
         assert!(waits[..8].is_sorted());
         assert!(waits[8..].iter().all(|wait| (21.0..=30.0).contains(&wait.as_secs_f64())));
         assert!(waits[8..].windows(2).any(|pair| pair[0] != pair[1]), "no jitter");
-        assert!(policy.judge(&cut, Some(STABLE)).wait.unwrap() <= AT_ONCE);
+        assert!(backoff.judge(&cut, Some(STABLE)).wait.unwrap() <= AT_ONCE);
         let throttled = Error { retry_after: Some(Duration::from_secs(90)), ..cut };
-        assert_eq!(policy.judge(&throttled, Some(STABLE)).wait, throttled.retry_after);
+        assert_eq!(backoff.judge(&throttled, Some(STABLE)).wait, throttled.retry_after);
     }
 }
