@@ -1,5 +1,5 @@
 //! The first YAML document of a text, as a tree with line numbers, read the way kubectl reads it:
-//! YAML 1.1 scalars, merge keys, and the last of two equal keys.
+//! YAML 1.1 scalars and merge keys.
 
 use std::{borrow::Cow, collections::HashMap, sync::Arc};
 
@@ -59,17 +59,25 @@ impl Node {
     }
 }
 
-/// Errors give a line and a cause, and never quote the text.
-pub fn parse(text: &str) -> Result<Arc<Node>, String> {
-    tree(text).map_err(|(line, cause)| format!("line {line}: {cause}"))
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mode {
+    /// As kubectl reads a kubeconfig: the last of two equal keys counts, and what follows the document is ignored.
+    Lenient,
+    /// Both are errors, since a part of the text would be lost. The text comes after this many lines of its file.
+    Strict { lines_before: usize },
 }
 
-pub(super) fn tree(text: &str) -> Result<Arc<Node>, (usize, String)> {
+/// For kubeconfigs. Errors give a line and a cause, and never quote the text.
+pub fn parse(text: &str) -> Result<Arc<Node>, String> {
+    tree(text, Mode::Lenient).map_err(|(line, cause)| format!("line {line}: {cause}"))
+}
+
+pub(super) fn tree(text: &str, mode: Mode) -> Result<Arc<Node>, (usize, String)> {
     if let Some(at) = text.bytes().position(|b| b < b' ' && !b"\t\n\r".contains(&b)) {
         return Err((super::line_at(text.as_bytes(), at), "control characters are not allowed".into()));
     }
     if text.trim_start().starts_with('{') && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() {
-        return build(super::json::events(text));
+        return build(super::json::events(text), mode);
     }
     if text.len() > MAX_MARKS && marks_in(text) > MAX_MARKS {
         return Err((1, "it is too large: it has more than two million marks of punctuation".into()));
@@ -77,7 +85,7 @@ pub(super) fn tree(text: &str) -> Result<Arc<Node>, (usize, String)> {
     let mut text = Cow::Borrowed(text);
     let mut budget = REPAIR_BUDGET;
     loop {
-        let (line, cause) = match build(events(&text)) {
+        let (line, cause) = match build(events(&text), mode) {
             Ok(root) => return Ok(root),
             Err(failure) => failure,
         };
@@ -89,7 +97,8 @@ pub(super) fn tree(text: &str) -> Result<Arc<Node>, (usize, String)> {
                 let is_tabbed = |line: &str| line.trim_start_matches(' ').starts_with('\t');
                 return Err((text.lines().skip(line).position(is_tabbed).map_or(line, |more| line + 1 + more), cause));
             }
-            None => return Err((line, cause)),
+            // What is never closed is reported after the last line.
+            None => return Err((line.min(text.lines().count().max(1)), cause)),
         }
     }
 }
@@ -123,23 +132,62 @@ fn repair(text: &str, line: usize, cause: &str) -> Option<String> {
 pub(super) type Step<'a> = Result<(Event<'a>, usize), (usize, String)>;
 
 fn events(text: &str) -> impl Iterator<Item = Step<'_>> {
-    Parser::new_from_str(text).map(|step| {
+    Parser::new_from_str(text).map(move |step| {
         step.map(|(event, span)| (event, span.start.line())).map_err(|error| {
             let cause = error.info().split('`').next().unwrap_or_default().trim_end_matches([':', ' ']);
-            (error.marker().line(), cause.replace("simple key expect ':'", "a key on the line before has no colon"))
+            match error.marker() {
+                marker if cause.starts_with("simple key expect") => {
+                    (last_content_line(text, marker.index()), "a key needs a colon and a space after it".into())
+                }
+                marker => (marker.line(), cause.to_owned()),
+            }
         })
     })
 }
 
-fn build<'a>(events: impl Iterator<Item = Step<'a>>) -> Result<Arc<Node>, (usize, String)> {
-    let mut tree = Builder::default();
-    for step in events {
+/// The last line that is neither blank nor a comment, within this many characters. A key without a colon is
+/// noticed only where the next token begins.
+fn last_content_line(text: &str, characters: usize) -> usize {
+    let end = text.char_indices().nth(characters).map_or(text.len(), |(at, _)| at);
+    let is_content = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
+    text[..end].lines().zip(1..).filter(|(line, _)| is_content(line)).last().map_or(1, |(_, number)| number)
+}
+
+fn build<'a>(mut events: impl Iterator<Item = Step<'a>>, mode: Mode) -> Result<Arc<Node>, (usize, String)> {
+    let mut tree = Builder { is_strict: mode != Mode::Lenient, ..Builder::default() };
+    while let Some(step) = events.next() {
         let (event, line) = step?;
-        if let Some(root) = tree.step(event, line).map_err(|cause| (line, cause.to_owned()))? {
+        // A list or a map that cannot stand where it does is refused when it ends, and reported where it begins.
+        let ending = tree.open.last().filter(|_| matches!(event, Event::SequenceEnd | Event::MappingEnd));
+        let start = ending.map_or(line, |open| open.node.line);
+        let root = tree.step(event, line).map_err(|cause| (start, cause.to_owned()))?;
+        if let Mode::Strict { lines_before } = mode
+            && let Some(Duplicate { key, first_line }) = &tree.duplicate
+        {
+            let key: String = key.chars().take(80).collect();
+            return Err((
+                line,
+                format!("the key {key:?} is given twice: it is also on line {}", lines_before + first_line),
+            ));
+        }
+        if let Some(root) = root {
+            if tree.is_strict {
+                expect_end(events)?;
+            }
             return Ok(root);
         }
     }
     Ok(Arc::new(Node { line: 1, value: Value::Null, key_lines: Vec::new(), weight: 0, depth: 0 }))
+}
+
+fn expect_end<'a>(events: impl Iterator<Item = Step<'a>>) -> Result<(), (usize, String)> {
+    for step in events {
+        let (event, line) = step?;
+        if !matches!(event, Event::DocumentStart(_) | Event::DocumentEnd | Event::StreamEnd) {
+            return Err((line, "a document must begin with ---".into()));
+        }
+    }
+    Ok(())
 }
 
 #[derive(Default)]
@@ -147,12 +195,22 @@ struct Builder {
     open: Vec<Open>,
     anchors: HashMap<usize, Arc<Node>>,
     weight: usize,
+    is_strict: bool,
+    /// The first key that was given twice.
+    duplicate: Option<Duplicate>,
+}
+
+struct Duplicate {
+    key: String,
+    first_line: usize,
 }
 
 struct Open {
     node: Node,
     anchor: usize,
     key: Option<Key>,
+    /// The line of each key that the map gives itself. One that it takes from a merge may be given again.
+    own_keys: HashMap<String, usize>,
 }
 
 enum Key {
@@ -198,10 +256,15 @@ impl Builder {
         if anchor != 0 {
             self.anchors.insert(anchor, node.clone());
         }
-        match self.open.last_mut() {
-            Some(parent) => parent.add(node).map(|()| None),
-            None => Ok(Some(node)),
+        let Some(parent) = self.open.last_mut() else { return Ok(Some(node)) };
+        parent.add(node)?;
+        if self.is_strict
+            && let Some(Key::Name(key, _)) = &parent.key
+            && let Some(first_line) = parent.own_keys.insert(key.clone(), line)
+        {
+            self.duplicate = Some(Duplicate { key: key.clone(), first_line });
         }
+        Ok(None)
     }
 
     fn begin(&mut self, node: Node, anchor: usize) -> Result<Option<Arc<Node>>, &'static str> {
@@ -209,7 +272,7 @@ impl Builder {
             return Err("the nesting is too deep");
         }
         self.weight += NODE_WEIGHT;
-        self.open.push(Open { node, anchor, key: None });
+        self.open.push(Open { node, anchor, key: None, own_keys: HashMap::new() });
         Ok(None)
     }
 }
