@@ -20,7 +20,6 @@ pub struct LaunchState {
     has_own_files: bool,
     /// The preferences that the page has asked for.
     stored: Map<String, Json>,
-    held: Vec<String>,
     notices: Vec<String>,
     log_file: Option<String>,
     downloads: Option<String>,
@@ -39,7 +38,6 @@ pub async fn launch_state(app: AppHandle, keys: Vec<String>) -> LaunchState {
         opened,
         is_typed: launch.is_typed,
         follow_current: kubetend.preference("followCurrent") == true,
-        held: launch.held.lock().map(|held| held.clone()).unwrap_or_default(),
         notices,
         has_own_files: launch.has_own_files,
         stored: keys.into_iter().map(|key| (key.clone(), kubetend.preference(&key))).collect(),
@@ -57,14 +55,6 @@ pub async fn recall(app: AppHandle, key: String) -> Json {
 #[command]
 pub async fn remember(app: AppHandle, key: String, value: Json) -> Result<()> {
     app.kubetend().set_preference(&key, value).await
-}
-
-/// Not async, so that calls cannot overtake each other.
-#[command]
-pub fn hold(app: AppHandle, contexts: Vec<String>) {
-    if let Ok(mut held) = app.state::<Launch>().held.lock() {
-        *held = contexts;
-    }
 }
 
 #[command]

@@ -2,10 +2,7 @@
 
 use std::{
     path::PathBuf,
-    sync::{
-        Mutex,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::atomic::{AtomicBool, Ordering},
 };
 
 use serde::{Deserialize, Serialize};
@@ -72,8 +69,6 @@ pub struct Launch {
     /// Whether the command line has named the kind.
     pub is_typed: bool,
     shown: AtomicBool,
-    /// The contexts that the user has stopped by hand. They are kept here so as to outlive the page.
-    pub held: Mutex<Vec<String>>,
     pub log_file: Option<PathBuf>,
     /// Whether the command line has named files in place of kubectl's own.
     pub has_own_files: bool,
@@ -104,7 +99,6 @@ impl Launch {
             opened,
             is_typed: cli.subject.is_some(),
             shown: AtomicBool::new(false),
-            held: Mutex::default(),
             log_file,
             has_own_files: !cli.kubeconfig.is_empty(),
         }

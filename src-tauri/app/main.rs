@@ -92,7 +92,6 @@ fn run(cli: Cli, state_dir: PathBuf, log_file: PathBuf) -> ExitCode {
             commands::launch_state,
             commands::recall,
             commands::remember,
-            commands::hold,
             commands::set_title,
             commands::set_zoom,
             commands::open_forward

@@ -34,6 +34,7 @@ mod secrets;
 mod sharing;
 mod shell;
 mod sources;
+mod stops;
 mod subscriptions;
 mod terminals;
 mod views;

@@ -68,7 +68,7 @@ fn a_stop_by_hand_holds_until_that_very_context_is_chosen() {
     window.click("input", "Include staging");
     chips(&window, &["prod Live", "staging Live"]);
     window.press(&["w"]);
-    window.click("button", "Stop pods of prod");
+    window.click("button", "Stop all of prod");
     chips(&window, &["prod Stopped", "staging Live"]);
     window.press(&["w"]);
 

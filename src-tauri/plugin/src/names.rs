@@ -12,6 +12,7 @@ pub const COMMANDS: &[&str] = &[
     "stop_watcher",
     "stop_context",
     "stop_all",
+    "resume_context",
     "restart_watcher",
     "restart_context",
     "restart_all",

@@ -9,7 +9,11 @@ use serde::Serialize;
 use crate::leases::unknown;
 
 pub enum Stream {
-    Items(Box<tokio::sync::Mutex<Subscription>>),
+    /// A poll holds the lock while it waits, so the way to resume is beside it.
+    Items {
+        items: Box<tokio::sync::Mutex<Subscription>>,
+        resume: Option<Box<dyn Fn() + Send + Sync>>,
+    },
     View(Box<View>),
     Logs(Box<Logs>),
     Terminal(Box<Terminal>),
@@ -27,9 +31,13 @@ pub enum Update {
 }
 
 impl Stream {
+    pub fn of_items(subscription: Subscription) -> Self {
+        Self::Items { resume: subscription.resumer(), items: Box::new(subscription.into()) }
+    }
+
     pub async fn next(&self) -> Result<Update> {
         match self {
-            Self::Items(items) => items.lock().await.next().await.map(Update::Batch).ok_or_else(unknown),
+            Self::Items { items, .. } => items.lock().await.next().await.map(Update::Batch).ok_or_else(unknown),
             Self::View(view) => Ok(Update::Frame(view.next().await)),
             Self::Logs(logs) => Ok(Update::Logs(logs.next().await)),
             Self::Insight(insight) => Ok(Update::Insight(insight.next().await.into())),
@@ -41,6 +49,7 @@ impl Stream {
         match self {
             Self::Logs(logs) => logs.resume(context),
             Self::Insight(insight) => insight.resume(context),
+            Self::Items { resume: Some(resume), .. } => resume(),
             _ => self.view()?.resume(context),
         }
         Ok(())

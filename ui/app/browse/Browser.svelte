@@ -45,7 +45,12 @@
 </script>
 
 <Header {table} />
-<Banners {sources} kind={tab.title} onforget={(context) => tab.toggleContext(context)} />
+<Banners
+  {sources}
+  kind={tab.title}
+  onresume={(context) => table?.resume(context)}
+  onforget={(context) => tab.toggleContext(context)}
+/>
 
 <div class="body">
   <!-- svelte-ignore a11y_no_static_element_interactions (the key comes from its grid) -->

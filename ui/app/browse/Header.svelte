@@ -1,7 +1,6 @@
 <script lang="ts">
   import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import { number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
   import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { focus } from '../shell/focus.js';
@@ -109,7 +108,7 @@
           {visit.place.contexts.length > 1 ? `${live.name(usageNote.context)}: ` : ''}{usageNote.usageNote}.
         </p>
         {#if usageNote.usageStopped}
-          <button class="small" onclick={() => holds.release(usageNote.context)}>Resume</button>
+          <button class="small" onclick={() => table?.resume(usageNote.context)}>Resume</button>
         {/if}
       </div>
     {/if}

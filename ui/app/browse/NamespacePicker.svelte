@@ -6,7 +6,6 @@
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import Chooser from '../shell/Chooser.svelte';
   import { rank } from '../palette/rank.js';
-  import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
   const [ALL, OWN] = ['All namespaces', "Each context's own"];
@@ -19,7 +18,7 @@
   let ticked = $state.raw([...new Set(inView)]);
   let known = $state.raw([...inView, ...tab.place.contexts.flatMap((id) => live.byId.get(id)?.namespace || [])]);
 
-  for (const context of tab.place.contexts.filter((id) => !holds.has(id))) {
+  for (const context of tab.place.contexts.filter((id) => !live.isStopped(id))) {
     api.listNamespaces(context).then(
       (names) => (known = [...known, ...names]),
       (error: api.KubetendError) =>

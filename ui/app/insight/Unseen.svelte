@@ -4,7 +4,6 @@
   import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
   import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
-  import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import type { Standing } from '../state/insight.svelte.js';
   import { kinds } from '../state/kinds.svelte.js';
@@ -23,7 +22,18 @@
       ({ status }) => !status.login && (status.state === 'stopped' || status.error || status.staleSince),
     ),
   );
-  const whole = $derived([...new Map(troubled.filter((it) => !isAboutOneKind(it)).map((it) => [it.context, it]))]);
+  const isStoppedWatcher = ({ context, status }: api.InsightSource) =>
+    status.stopReason === 'user' && !live.isStopped(context);
+  const whole = $derived([
+    ...new Map(troubled.filter((it) => !isAboutOneKind(it) && !isStoppedWatcher(it)).map((it) => [it.context, it])),
+  ]);
+  const stopped = $derived.by(() => {
+    const sources = troubled.filter(isStoppedWatcher);
+    return [...new Set(sources.map(({ context }) => context))].map((context) => {
+      const labels = sources.filter((it) => it.context === context).map(({ resource }) => kinds.label(resource));
+      return { context, labels: [...new Set(labels)].join(', ') };
+    });
+  });
   const parts = $derived.by(() => {
     const sources = troubled.filter((it) => isAboutOneKind(it) && it.status.error?.code !== 'unknownResource');
     return [...new Set(sources.map(({ context }) => context))].map((context) => {
@@ -48,7 +58,7 @@
     <Banner
       {context}
       {status}
-      onresume={() => holds.release(context)}
+      onresume={() => insight.resume(context)}
       onretry={() => retry(context)}
       onforget={onforget && (() => onforget(context))}
     />
@@ -58,6 +68,11 @@
       headline="{count(whole.length - MOST, 'more context')} not live"
       detail=""
     />{/if}
+  {#each stopped as { context, labels } (context)}
+    <Strip tone="done" headline="You stopped watching {labels} in {live.name(context)}" detail="">
+      <button onclick={() => insight.resume(context)}>Resume</button>
+    </Strip>
+  {/each}
   {#if parts.length}<Strip tone="done" headline="Not all of it can be seen" detail={parts.join('\n')} />{/if}
 </div>
 

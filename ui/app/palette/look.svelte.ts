@@ -1,6 +1,5 @@
 import * as api from 'tauri-plugin-kubetend-api';
 import { count, stateOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import { kinds } from '../state/kinds.svelte.js';
 import { notices } from '../state/notices.svelte.js';
@@ -114,9 +113,9 @@ export class Look {
       this.#parts = parts;
     };
     if (this.#isClosed) return;
-    const sources = wanted.map((source) => ({ ...source, stopped: holds.has(source.context) }));
-    const opening = api.openView({ resource, sources, query: { limit: 0 } }, take, {
+    const opening = api.openView({ resource, sources: wanted, query: { limit: 0 } }, take, {
       name: 'palette',
+      keepStopped: true,
       onError: notices.fail,
     });
     this.#views.push(opening.catch((error: unknown) => void notices.fail(error)));

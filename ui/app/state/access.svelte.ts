@@ -1,6 +1,5 @@
 import * as api from 'tauri-plugin-kubetend-api';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
 
 type Verb = api.Change['action'] | 'history';
 /** With more rows than this, each row's preview says what is forbidden. */
@@ -19,7 +18,7 @@ class Access {
     for (const row of rows) {
       const { context, namespace, name } = row;
       // A menu is no reason to contact a cluster, or to start a login.
-      if (holds.has(context) || !live.watchersOf(context).some(({ state }) => state === 'live')) continue;
+      if (live.isStopped(context) || !live.watchersOf(context).some(({ state }) => state === 'live')) continue;
       if (live.byId.get(context)?.lock) continue;
       api.checkChanges(context, { resource, namespace, name }).then(
         (reasons) => (this.#forbidden = new Map([...this.#forbidden, [this.#key(resource, row), reasons]])),

@@ -16,8 +16,6 @@ interface LaunchState {
   hasOwnFiles: boolean;
   /** The preferences that were asked for. */
   stored: Record<string, unknown>;
-  /** The contexts that the user has stopped by hand. */
-  held: string[];
   notices: string[];
   logFile: string | null;
   downloads: string | null;
@@ -27,7 +25,6 @@ interface LaunchState {
 export const launchState = (keys: string[]) => invoke<LaunchState>('launch_state', { keys });
 export const recall = (key: string) => invoke<unknown>('recall', { key });
 export const remember = (key: string, value: unknown) => invoke('remember', { key, value });
-export const hold = (contexts: string[]) => invoke('hold', { contexts });
 export const setTitle = (title: string) => invoke('set_title', { title });
 export const setZoom = (factor: number) => invoke('set_zoom', { factor });
 export const openForward = (id: string, isTls: boolean) => invoke('open_forward', { id, isTls });

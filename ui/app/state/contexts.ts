@@ -3,7 +3,6 @@
 import * as api from 'tauri-plugin-kubetend-api';
 import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
 import { renameForwards } from './forwards.js';
 import { notices } from './notices.svelte.js';
 import { renameSaved } from './saved.js';
@@ -43,7 +42,6 @@ async function changed(workspace: Workspace, { removed, renamed, repointed, stop
   }
   if (!renamed.length) return;
   const newId = (id: string) => newIds.get(id) ?? id;
-  holds.rename(newId);
   workspace.rename(newId);
   renameSaved(newId);
   renameForwards(newId, ended);

@@ -1,13 +1,11 @@
 import * as api from 'tauri-plugin-kubetend-api';
 import { messageOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
 import { notices } from './notices.svelte.js';
 
 type AnswerTo<About> = Extract<api.Answer, { about: About }>;
 
 /** How an answer is doing, whatever it is about. */
-export type Standing = Pick<Insight<never>, 'failure' | 'sources' | 'isLoading'>;
+export type Standing = Pick<Insight<never>, 'failure' | 'sources' | 'isLoading' | 'resume'>;
 
 /** A live answer that lasts as long as the component that makes it, and follows its question. */
 export class Insight<About extends api.Answer['about']> {
@@ -38,22 +36,13 @@ export class Insight<About extends api.Answer['about']> {
       const onError = (error: unknown) =>
         void (isCurrent && ([this.frame, this.failure] = [undefined, messageOf(error)]));
       const take = (frame: api.InsightFrame) => isCurrent && (this.frame = frame);
-      const opening = api.openInsight(asked, take, { name: asked.about, stopped: holds.all, onError }).catch(onError);
+      const opening = api.openInsight(asked, take, { name: asked.about, keepStopped: true, onError }).catch(onError);
       this.#opening = opening;
       return () => {
         isCurrent = false;
         void opening.then((insight) => insight?.close());
       };
     });
-
-    const isBack = ({ context, status }: api.InsightSource) =>
-      status.stopReason === 'contextRemoved' && !status.renamedTo && live.byId.has(context);
-    const returned = $derived(this.sources.find(isBack)?.context);
-    $effect(() => {
-      void live.list;
-      if (returned) this.resume(returned);
-    });
-    $effect(() => holds.onrelease(this.resume));
   }
 
   resume = (context: string) => void this.#opening.then((insight) => insight?.resume(context)).catch(notices.fail);

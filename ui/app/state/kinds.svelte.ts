@@ -1,6 +1,5 @@
 import * as api from 'tauri-plugin-kubetend-api';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
 import { kindLabel } from '../shell/groups.js';
 
 const answered = ({ state, error, login }: api.WatcherInfo) =>
@@ -39,7 +38,7 @@ class Kinds {
 
   /** Those of these contexts that are being watched and have answered. */
   reachable = (contexts: string[]) =>
-    contexts.filter((context) => !holds.has(context) && live.watchersOf(context).some(answered));
+    contexts.filter((context) => !live.isStopped(context) && live.watchersOf(context).some(answered));
 
   load(contexts: string[], refresh: boolean) {
     for (const context of this.reachable(contexts)) {

@@ -1,10 +1,10 @@
-import { createContext } from 'svelte';
-import type { Kind, Link, RowId } from 'tauri-plugin-kubetend-api';
+import { createContext, tick } from 'svelte';
+import { resumeContext, type Kind, type Link, type RowId } from 'tauri-plugin-kubetend-api';
 import { toggled } from 'tauri-plugin-kubetend-api/parts/shared/lists.js';
-import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
 import type { KubetendTable } from 'tauri-plugin-kubetend-api/table';
 import type { InsightPage, Place, StoredTab } from './formats.js';
 import { kinds } from './kinds.svelte.js';
+import { notices } from './notices.svelte.js';
 import { isProduction } from './production.js';
 import { namespacesOf, rememberNamespaces } from './saved.js';
 import { shell } from './shell.svelte.js';
@@ -12,6 +12,13 @@ import { isSamePlace, Visit, type Renamed } from './visit.svelte.js';
 
 const MOST_VISITS = 100;
 export const PAGES = { problems: 'Problems', timeline: 'What changed', helm: 'Helm releases' };
+
+/** It waits for the view that is being left to close, which must not start again on its way out. */
+function resume(context: string) {
+  tick()
+    .then(() => resumeContext(context))
+    .catch(notices.fail);
+}
 
 /** A place with its history, its table and its pane. Only the tab on screen has a table, and so watchers. */
 export class Tab {
@@ -131,15 +138,13 @@ export class Tab {
 
   /** The user has chosen this very context, so a stop by hand no longer holds. */
   chooseContext(id: string) {
-    const { visit } = this;
     this.openContext(id);
-    // A view that is being left must not start again on its way out.
-    holds.release(id, this.visit === visit);
+    resume(id);
   }
 
   toggleContext(id: string) {
     if (!this.place.contexts.length) return this.chooseContext(id);
-    if (!this.place.contexts.includes(id)) holds.release(id);
+    if (!this.place.contexts.includes(id)) resume(id);
     this.go({ contexts: toggled(this.place.contexts, id) });
   }
 

@@ -14,6 +14,6 @@ impl Kubetend {
         if matches!(question, Question::Release { reveal: Some(_), .. }) {
             self.policy.check_reveal()?;
         }
-        Insight::open(&self.registry, &self.diary, question, stopped, subscriber)
+        Insight::open(&self.registry, &self.diary, self.policy.view_stops(), question, stopped, subscriber)
     }
 }

@@ -17,6 +17,7 @@ mod reload;
 mod scope;
 mod shell;
 mod sources;
+mod stops;
 mod streams;
 mod watchers;
 
@@ -36,7 +37,7 @@ use crate::{
     insight::Diary,
     kubeconfig::{ContextList, edit::Backups},
     model::{Event, HistoryEntry, Result},
-    policy::{Locks, Policy},
+    policy::{Locks, Policy, Stops},
     registry::Registry,
     settings::{Settings, Store},
     util::blocking,
@@ -86,10 +87,11 @@ impl Kubetend {
             let ask = shell::ask(options.clone(), store.clone(), reloader.clone(), registry.clone());
             registry.runtime.spawn(registry.root.clone().run_until_cancelled_owned(ask));
         }
+        let stops = Stops::new(&registry);
         let probes = Arc::new(Semaphore::new(cleanup::PROBES));
         let labels = labels::of(registry.clone(), store.clone());
         let locks = Locks::new(registry.clone(), store.clone(), options.read_only);
-        let policy = Policy::new(locks);
+        let policy = Policy::new(locks, stops);
         let changes = Changes::new(registry.clone(), &options.state_dir, policy.clone());
         Self {
             _last: Arc::new(ShutOnDrop(registry.clone())),
@@ -112,6 +114,7 @@ impl Kubetend {
         for context in &mut list.contexts {
             (context.lock, context.unlocked_until) = self.policy.locks.of(context);
         }
+        list.stopped = list.contexts.iter().map(|it| it.id.clone()).filter(|id| self.policy.is_stopped(id)).collect();
         list.problems.extend(self.reloader.fault());
         list.problems.extend(self.changes.journal_problem());
         list

@@ -55,6 +55,6 @@ impl Kubetend {
         for selector in request.sources.iter().filter_map(|source| source.selector.as_deref()) {
             selector::parse(selector)?;
         }
-        Logs::open(&self.registry, request, query)
+        Logs::open(&self.registry, self.policy.view_stops(), request, query)
     }
 }

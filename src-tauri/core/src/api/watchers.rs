@@ -70,14 +70,16 @@ impl Kubetend {
 
     /// Starts or joins a watcher, and follows its content. `name` says in the inspector who is subscribed.
     pub fn subscribe(&self, request: WatchRequest, name: &str) -> Result<Subscription> {
-        Subscription::open(&self.registry, request, name)
+        Subscription::open(&self.registry, self.policy.view_stops(), request, name)
     }
 
     /// Opens one table over several contexts and namespaces. A source that fails leaves the rest working.
     pub fn open_view(&self, resource: &str, sources: Vec<ViewSource>, query: ViewQuery, name: &str) -> Result<View> {
+        let stops = self.policy.view_stops();
+        let joiner = insight::joiner(&self.registry, stops.clone(), name);
         View::open(
             &self.registry,
-            Extras { labels: self.labels.clone(), joiner: insight::joiner(&self.registry, name) },
+            Extras { labels: self.labels.clone(), joiner, stops },
             resource,
             sources,
             query,

@@ -33,6 +33,7 @@ pub use usage::{Gauge, joiner};
 use self::lens::Lens;
 use crate::{
     model::{Error, ErrorCode, Result},
+    policy::ViewStops,
     registry::Registry,
 };
 
@@ -62,6 +63,7 @@ impl Insight {
     pub(crate) fn open(
         registry: &Arc<Registry>,
         diary: &Arc<Diary>,
+        stops: ViewStops,
         question: Question,
         stopped: &[String],
         name: &str,
@@ -104,11 +106,11 @@ impl Insight {
         };
         let wake = Arc::new(Notify::new());
         wake.notify_one();
-        let lens = Lens::new(registry, name, wake.clone(), stopped);
+        let lens = Lens::new(registry, stops, name, wake.clone(), stopped);
         Ok(Self { state: Mutex::new(State { lens, answer, last: None, not_before: Instant::now() }), wake })
     }
 
-    /// Starts again the watchers that have stopped: those of one context, or all.
+    /// Starts again its watchers that have stopped, those of one context or all, and ends their stops by hand.
     pub fn resume(&self, context: Option<&str>) {
         self.state.lock().lens.resume(context);
         self.wake.notify_one();

@@ -15,6 +15,7 @@ use super::{
 use crate::{
     model::{ErrorCode, WatchRequest, WatcherState},
     object::{list, plain, quantity, text, time},
+    policy::ViewStops,
     registry::Registry,
     view::{Join, Joiner, ViewSource},
     watch::{Entry, Tone},
@@ -142,11 +143,11 @@ pub fn total(pods: &[Json]) -> Amounts {
     pods.iter().map(|pod| of_pod(pod, "requests")).fold([Some(0.0); 2], sum)
 }
 
-pub fn joiner(registry: &Arc<Registry>, subscriber: &str) -> Joiner {
+pub fn joiner(registry: &Arc<Registry>, stops: ViewStops, subscriber: &str) -> Joiner {
     let (registry, subscriber) = (registry.clone(), format!("{subscriber}: usage"));
     Arc::new(move |resource, source, wake| {
         let resource = ["pods", "nodes"].into_iter().find(|it| *it == resource)?;
-        let lens = Lens::new(&registry, &subscriber, wake, &[]);
+        let lens = Lens::new(&registry, stops.clone(), &subscriber, wake, &[]);
         let (memo, rows) = Default::default();
         Some(Box::new(Columns {
             lens,

@@ -16,6 +16,9 @@ pub struct ContextList {
     pub problems: Vec<Problem>,
     /// The files and folders that are followed.
     pub sources: Vec<SourceInfo>,
+    /// The ids of the contexts that were stopped by hand as a whole, and not resumed since.
+    #[cfg_attr(test, ts(as = "Option<Vec<String>>", optional))]
+    pub stopped: Vec<String>,
 }
 
 /// One context. What its entry leaves out is `""`.

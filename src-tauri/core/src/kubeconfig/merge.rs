@@ -43,6 +43,7 @@ impl Snapshot {
             contexts,
             problems: self.problems.clone(),
             sources: self.sources.clone(),
+            stopped: Vec::new(),
         }
     }
 

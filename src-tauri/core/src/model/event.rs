@@ -12,7 +12,7 @@ use super::{ConnectionInfo, WatcherInfo, WatcherStopped};
 pub enum Event {
     /// Contexts were added, removed or changed, and the registry has acted on it.
     ContextsChanged(ContextsChanged),
-    /// Something in the list of contexts differs: also `current-context`, a problem, a source, a mark, a lock.
+    /// Something in the list of contexts differs: also `current-context`, a problem, a source, a mark, a lock, a stop.
     ConfigChanged,
     /// A watcher started, or its status or subscribers changed.
     WatcherChanged(Box<WatcherInfo>),

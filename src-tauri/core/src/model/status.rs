@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Error, LoginPrompt, WatchRequest};
+use super::{Error, ErrorCode, LoginPrompt, WatchRequest};
 
 /// How a watcher's cache relates to the server.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -99,6 +99,14 @@ impl Status {
 
     pub(crate) fn stopped(reason: StopReason, error: Option<Error>) -> Self {
         Self { stop_reason: Some(reason), error, ..Self::new(WatcherState::Stopped) }
+    }
+
+    /// Of a view's source that the registry would not start.
+    pub(crate) fn not_started(error: Error) -> Self {
+        match error.code {
+            ErrorCode::UnknownContext => Self::stopped(StopReason::ContextRemoved, None),
+            _ => Self::stopped(StopReason::Refused, Some(error)),
+        }
     }
 }
 

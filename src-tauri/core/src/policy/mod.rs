@@ -1,12 +1,14 @@
 //! What a caller may do. Every front end passes through here: a window, a Rust host, the command line.
 //!
-//! Locks are shared by all callers. The scope and the right to reveal belong to one handle.
+//! Locks and stops are shared by all callers. The scope and the right to reveal belong to one handle.
 
 mod locks;
+mod stops;
 
 use std::sync::Arc;
 
 pub use self::locks::{Locks, standing};
+pub use self::stops::{ResumeListener, Stops, ViewStops};
 use crate::{
     cluster::ClusterId,
     model::{Error, ErrorCode, Result},
@@ -18,17 +20,20 @@ pub type Scope = Arc<dyn Fn(&str, Option<&str>) -> Result<()> + Send + Sync>;
 #[derive(Clone)]
 pub struct Policy {
     pub locks: Arc<Locks>,
+    pub stops: Arc<Stops>,
     /// For changes, shells, copies, forwards, logins and locks. Each must allow it.
     scopes: Vec<Scope>,
     /// For changes alone.
     change_scopes: Vec<Scope>,
     may_reveal: bool,
+    /// Whether a view that is opened leaves stopped what was stopped by hand.
+    keep_stopped: bool,
 }
 
 impl Policy {
     /// One that allows whatever is not locked.
-    pub fn new(locks: Arc<Locks>) -> Self {
-        Self { locks, scopes: Vec::new(), change_scopes: Vec::new(), may_reveal: true }
+    pub fn new(locks: Arc<Locks>, stops: Arc<Stops>) -> Self {
+        Self { locks, stops, scopes: Vec::new(), change_scopes: Vec::new(), may_reveal: true, keep_stopped: false }
     }
 
     pub fn with_scope(mut self, scope: Scope) -> Self {
@@ -43,6 +48,20 @@ impl Policy {
 
     pub fn without_reveal(self) -> Self {
         Self { may_reveal: false, ..self }
+    }
+
+    pub fn keep_stopped(self) -> Self {
+        Self { keep_stopped: true, ..self }
+    }
+
+    /// Whether the whole context was stopped by hand. Work that nobody has just asked for must not contact it.
+    pub fn is_stopped(&self, context: &str) -> bool {
+        self.stops.is_stopped(context)
+    }
+
+    /// For a view that is opened now.
+    pub fn view_stops(&self) -> ViewStops {
+        self.stops.for_view(self.keep_stopped)
     }
 
     pub fn check_scope(&self, context: &str, namespace: Option<&str>) -> Result<()> {

@@ -61,6 +61,9 @@ impl Registry {
                     self.upset(&mut state, job, upset, &mut closing);
                 }
             }
+            if let Some(observer) = self.observer.get() {
+                observer.contexts_changed(&diff);
+            }
             // The old clients go only now, so that a login that the new ones share is not run again.
             closing.scopes.extend(retired.drain(..).map(|cluster| cluster.retire()));
             old

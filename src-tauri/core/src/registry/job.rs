@@ -41,6 +41,11 @@ pub trait Job: Any + Send + Sync {
         None
     }
 
+    /// What it follows in its context, if a view would start it again when it is opened. A stop by hand is kept under this.
+    fn stop_key(&self) -> Option<String> {
+        None
+    }
+
     fn react(&self, upset: Upset) -> Reaction;
 
     /// Begins a run. The one before has been cancelled. If the future ends, the job has finished.

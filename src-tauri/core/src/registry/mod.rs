@@ -12,6 +12,7 @@
 mod apply;
 mod event_log;
 mod job;
+mod observer;
 mod sleep;
 mod slots;
 mod stop;
@@ -24,13 +25,14 @@ use std::{
     any::Any,
     collections::{HashMap, HashSet},
     panic::AssertUnwindSafe,
-    sync::Arc,
+    sync::{Arc, OnceLock},
     time::Duration,
 };
 
 pub use event_log::EventLog;
 use futures_util::FutureExt;
 pub use job::{Hold, Job, Leftovers, Reaction, Run, Upset};
+pub use observer::Observer;
 use parking_lot::Mutex;
 pub use slots::Target;
 pub use tether::Tether;
@@ -59,6 +61,7 @@ pub struct Registry {
     pub root: CancellationToken,
     /// Stops that are under way.
     closing: TaskTracker,
+    observer: OnceLock<Arc<dyn Observer>>,
 }
 
 struct State {
@@ -78,10 +81,23 @@ impl Registry {
         let listeners = event_log.clone();
         let logins = Logins::new(login_timeout, move || listeners.emit(Event::LoginsChanged));
         let (root, closing) = Default::default();
-        let registry =
-            Arc::new(Self { state: Mutex::new(state), event_log, runtime, logins, idle_period, root, closing });
+        let registry = Arc::new(Self {
+            state: Mutex::new(state),
+            event_log,
+            runtime,
+            logins,
+            idle_period,
+            root,
+            closing,
+            observer: OnceLock::new(),
+        });
         registry.mind_sleeps();
         registry
+    }
+
+    /// Only the first call has an effect.
+    pub fn set_observer(&self, observer: Arc<dyn Observer>) {
+        self.observer.get_or_init(|| observer);
     }
 
     pub fn snapshot(&self) -> Arc<Snapshot> {
@@ -123,12 +139,26 @@ impl Registry {
         make: impl FnOnce(u64) -> J,
         greet: impl FnOnce(&Arc<J>) -> T,
     ) -> Result<(T, Hold)> {
+        self.start_unless(context, |_| false, make, greet)?.ok_or_else(|| Error::internal("starting a connection"))
+    }
+
+    /// As [`start`](Self::start), but gives `None` if `is_blocked` says so of the job's stop key.
+    pub fn start_unless<J: Job, T>(
+        self: &Arc<Self>,
+        context: &str,
+        is_blocked: impl FnOnce(&str) -> bool,
+        make: impl FnOnce(u64) -> J,
+        greet: impl FnOnce(&Arc<J>) -> T,
+    ) -> Result<Option<(T, Hold)>> {
         let made;
         // Declared later, so that a job that is not needed is dropped after the guard.
         let mut state = self.state.lock();
         let cluster = self.cluster_in(&mut state, context)?;
         let new_id = state.slots.last_id + 1;
         made = Arc::new(make(new_id));
+        if made.stop_key().is_some_and(|key| is_blocked(&key)) {
+            return Ok(None);
+        }
         let id = made.share_key().and_then(|key| state.slots.shared.get(&key).copied()).unwrap_or(new_id);
         if id == new_id {
             self.make_room(&mut state)?;
@@ -141,7 +171,7 @@ impl Registry {
         if slot.idle.take().is_some() {
             slot.job.set_idle(None);
         }
-        Ok((greeting, Hold { registry: Arc::downgrade(self), id }))
+        Ok(Some((greeting, Hold { registry: Arc::downgrade(self), id })))
     }
 
     /// Returns how many jobs run again. A context gets a new connection if all its watchers do.

@@ -24,7 +24,17 @@ impl Registry {
             let ids = state.slots.select(target);
             self.record_command(&state, target, &ids, "stopped");
             for id in ids {
+                let Some(slot) = state.slots.by_id.get(&id) else { continue };
+                let context = slot.context.clone();
+                let key = slot.job.stop_key();
                 state.remove(id, Status::stopped(StopReason::User, None), &mut closing);
+                self.report_stop(target, &context, key);
+            }
+            // It may have had no job.
+            if let Target::Context(context) = target
+                && state.snapshot.contexts.contains_key(context)
+            {
+                self.report_stop(target, context, None);
             }
             for (_, cluster) in state.clusters.iter().filter(|(id, _)| target.covers_context(id)) {
                 closing.scopes.push(cluster.cancel_requests());
@@ -33,6 +43,15 @@ impl Registry {
         let stopped = closing.jobs.len();
         self.close(closing).await.ok();
         stopped
+    }
+
+    fn report_stop(&self, target: Target<'_>, context: &str, key: Option<String>) {
+        let Some(observer) = self.observer.get() else { return };
+        if target.covers_context(context) {
+            observer.context_stopped(context);
+        } else if let Some(key) = key {
+            observer.job_stopped(context, key);
+        }
     }
 
     /// Stops a job that its starter does not want after all, and waits as [`stop`](Self::stop) does.

@@ -27,6 +27,7 @@ use tokio::{
 use self::table::Table;
 use crate::{
     model::{Error, ErrorCode, Result},
+    policy::ViewStops,
     registry::Registry,
 };
 
@@ -43,6 +44,7 @@ pub type Labels = Arc<dyn Fn() -> Arc<HashMap<String, String>> + Send + Sync>;
 pub struct Extras {
     pub labels: Labels,
     pub joiner: Joiner,
+    pub stops: ViewStops,
 }
 
 /// A live table of one resource. It keeps its watchers running until it is dropped.
@@ -100,7 +102,7 @@ impl View {
         self.table.lock().rows(|_, id| ids.contains(&id))
     }
 
-    /// Starts again the watchers that have stopped: those of one context, or all.
+    /// Starts again its watchers that have stopped, those of one context or all, and ends their stops by hand.
     pub fn resume(&self, context: Option<&str>) {
         self.table.lock().resume(context);
         self.query_changed.notify_one();

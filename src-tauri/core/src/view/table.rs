@@ -19,8 +19,9 @@ use super::{
 };
 use crate::{
     model::{Error, ErrorCode, Result, Shape, Status, StopReason, WatchRequest, WatcherState},
+    policy::ResumeListener,
     registry::Registry,
-    watch::{Column, Delta, Entry, Feed, attach},
+    watch::{self, Column, Delta, Entry, Feed, attach},
 };
 
 const MAX_WINDOW: usize = 500;
@@ -35,6 +36,7 @@ pub struct Table {
     resource: String,
     subscriber: String,
     wake: Arc<Notify>,
+    resumed: Arc<ResumeListener>,
     sources: Vec<Source>,
     query: ViewQuery,
     filter: Filter,
@@ -68,6 +70,15 @@ struct Line {
 type Place<'a> = (u32, &'a Entry);
 
 impl Source {
+    fn is_running(&self) -> bool {
+        self.feed.as_ref().is_some_and(|feed| !feed.has_stopped())
+    }
+
+    fn request(&self, resource: &str) -> WatchRequest {
+        let ViewSource { context, namespace, .. } = &self.shown.source;
+        WatchRequest { namespace: namespace.clone(), ..WatchRequest::new(context, resource).shape(Shape::Table) }
+    }
+
     /// `None` if its rows are as they were, as those of most sources of a large view are.
     fn absorb(&mut self, Delta { reset, changes, columns, status, objects }: Delta) -> Option<Moves> {
         self.feed.take_if(|_| status.state == WatcherState::Stopped);
@@ -108,6 +119,7 @@ impl Table {
         };
         let mut table = Self {
             registry: registry.clone(),
+            resumed: extras.stops.listen(wake.clone()),
             extras,
             resource: resource.to_owned(),
             subscriber: subscriber.to_owned(),
@@ -126,6 +138,9 @@ impl Table {
 
     pub fn resume(&mut self, only: Option<&str>) {
         let is_chosen = |shown: &SourceStatus| only.is_none_or(|only| only == shown.source.context);
+        for source in self.sources.iter().filter(|source| is_chosen(&source.shown) && !source.is_running()) {
+            watch::resume(&self.extras.stops, &source.request(&self.resource));
+        }
         self.start(is_chosen);
         let chosen = self.sources.iter_mut().filter(|source| is_chosen(&source.shown));
         chosen.filter_map(|source| source.joined.as_mut()).for_each(|joined| joined.join.resume());
@@ -134,22 +149,19 @@ impl Table {
     /// Gives a watcher to each chosen source that has none.
     fn start(&mut self, is_chosen: impl Fn(&SourceStatus) -> bool) {
         for source in &mut self.sources {
-            let ViewSource { context, namespace, .. } = &source.shown.source;
-            if source.feed.as_ref().is_some_and(|feed| !feed.has_stopped()) || !is_chosen(&source.shown) {
+            if source.is_running() || !is_chosen(&source.shown) {
                 continue;
             }
-            let request = WatchRequest {
-                namespace: namespace.clone(),
-                ..WatchRequest::new(context, &self.resource).shape(Shape::Table)
-            };
-            match attach(&self.registry, request, &self.subscriber, self.wake.clone()) {
-                Ok(feed) => (source.shown.watcher, source.feed) = (Some(feed.watcher_id()), Some(feed)),
-                // A feed that is still here will say why it stopped, and take its rows along.
-                Err(_) if source.feed.is_some() => {}
-                Err(error) if error.code == ErrorCode::UnknownContext => {
-                    source.shown.status = Status::stopped(StopReason::ContextRemoved, None)
+            let request = source.request(&self.resource);
+            match attach(&self.registry, &self.extras.stops, request, &self.subscriber, self.wake.clone()) {
+                Ok(Some(feed)) => {
+                    source.shown.watcher = Some(feed.watcher_id());
+                    source.feed = Some(feed);
                 }
-                Err(error) => source.shown.status = Status::stopped(StopReason::Refused, Some(error)),
+                // A feed that is still here will say why it stopped, and take its rows along.
+                _ if source.feed.is_some() => {}
+                Ok(None) => source.shown.status = Status::stopped(StopReason::User, None),
+                Err(error) => source.shown.status = Status::not_started(error),
             }
         }
     }
@@ -172,6 +184,10 @@ impl Table {
 
     /// Takes in the watchers' changes and a new query. `None` if the frame would be the last one again.
     pub fn advance(&mut self, query: Option<ViewQuery>) -> Option<Frame> {
+        let resumed = self.resumed.take();
+        if !resumed.is_empty() {
+            self.start(|shown| resumed.contains(&shown.source.context));
+        }
         let content = |ViewQuery { filter, selector, problems_only, wide, labels, sort, usage, .. }: &ViewQuery| {
             (filter.clone(), selector.clone(), *problems_only, *wide, labels.clone(), sort.clone(), *usage)
         };

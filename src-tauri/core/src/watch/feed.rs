@@ -79,7 +79,7 @@ impl Inbox {
 pub struct Feed {
     watcher: Arc<Watcher>,
     inbox: u64,
-    /// A lookout has none, as it is not in the registry.
+    /// `None` for a watcher that is not in the registry.
     _hold: Option<Hold>,
 }
 

@@ -9,7 +9,8 @@ use super::{Feed, Watcher, attempts, follow::Follower, log::LogFollower, writer:
 use crate::{
     cluster::Collection,
     model::{ConnectionInfo, ConnectionKind, Error, Result, Status, WatchRequest, WatcherInfo, WatcherState},
-    registry::{Hold, Job, Leftovers, Reaction, Registry, Run, Tether, Upset},
+    policy::ViewStops,
+    registry::{Job, Leftovers, Reaction, Registry, Run, Tether, Upset},
 };
 
 /// So that a fault that recurs does not spin.
@@ -17,26 +18,42 @@ const PAUSE_AFTER_PANIC: Duration = Duration::from_secs(5);
 
 /// Starts or joins a watcher, and exempts it from the idle stop.
 pub fn pin(registry: &Arc<Registry>, request: WatchRequest) -> Result<WatcherInfo> {
-    let (watcher, hold) = start(registry, request, Arc::clone)?;
+    let request = request.checked()?;
+    let make = |id| Watcher::new(id, request.clone(), registry.event_log.clone());
+    let (watcher, hold) = registry.start(&request.context, make, Arc::clone)?;
     hold.keep();
     watcher.update(|data| data.pinned = true);
     Ok(watcher.info())
 }
 
-/// Starts or joins a watcher, which runs at least as long as the feed lives.
-pub fn attach(registry: &Arc<Registry>, request: WatchRequest, subscriber: &str, wake: Arc<Notify>) -> Result<Feed> {
-    let ((watcher, inbox), hold) =
-        start(registry, request, |watcher| (watcher.clone(), watcher.add_inbox(subscriber, wake)))?;
-    Ok(Feed::new(watcher, inbox, Some(hold)))
+/// Starts or joins a watcher, which runs at least as long as the feed lives. `None` if it is stopped by hand.
+pub fn attach(
+    registry: &Arc<Registry>,
+    stops: &ViewStops,
+    request: WatchRequest,
+    subscriber: &str,
+    wake: Arc<Notify>,
+) -> Result<Option<Feed>> {
+    let request = request.checked()?;
+    let started = registry.start_unless(
+        &request.context,
+        |key| stops.blocks(&request.context, key),
+        |id| Watcher::new(id, request.clone(), registry.event_log.clone()),
+        |watcher| (watcher.clone(), watcher.add_inbox(subscriber, wake)),
+    )?;
+    Ok(started.map(|((watcher, inbox), hold)| Feed::new(watcher, inbox, Some(hold))))
 }
 
-fn start<T>(
-    registry: &Arc<Registry>,
-    request: WatchRequest,
-    greet: impl FnOnce(&Arc<Watcher>) -> T,
-) -> Result<(T, Hold)> {
-    let request = request.checked()?;
-    registry.start(&request.context.clone(), |id| Watcher::new(id, request, registry.event_log.clone()), greet)
+/// Ends the stop by hand that keeps [`attach`] from starting this watcher.
+pub fn resume(stops: &ViewStops, request: &WatchRequest) {
+    if let Ok(request) = request.clone().checked() {
+        stops.resume(&request.context, &stop_key(&request));
+    }
+}
+
+/// It leaves the context out, so that it is the same after a rename.
+fn stop_key(request: &WatchRequest) -> String {
+    format!("{:?}", WatchRequest { context: String::new(), ..request.clone() })
 }
 
 impl Job for Watcher {
@@ -62,6 +79,10 @@ impl Job for Watcher {
 
     fn share_key(&self) -> Option<String> {
         Some(format!("{:?}", self.request))
+    }
+
+    fn stop_key(&self) -> Option<String> {
+        Some(stop_key(&self.request))
     }
 
     fn react(&self, upset: Upset) -> Reaction {

@@ -28,7 +28,7 @@ pub use cells::{Cell, Column, Tone};
 pub use entry::LabelSet;
 pub use entry::{Entry, Item};
 pub use feed::{Delta, Feed, Revision};
-pub use job::{attach, pin};
+pub use job::{attach, pin, resume};
 pub use lookout::Lookout;
 pub use search::{Found, find};
 pub use subscription::{Batch, Subscription};

@@ -8,9 +8,10 @@ use tokio::{
     time::{Instant, sleep_until},
 };
 
-use super::{Column, Feed, Item, attach, feed::Revision};
+use super::{Column, Feed, Item, Watcher, attach, feed::Revision, resume};
 use crate::{
-    model::{Result, Status, WatchRequest, WatcherState},
+    model::{ErrorCode, Result, Status, StopReason, WatchRequest, WatcherState},
+    policy::{ResumeListener, ViewStops},
     registry::Registry,
 };
 
@@ -34,7 +35,8 @@ pub struct Batch {
     pub more: bool,
     /// The columns, for the shape `table`.
     pub columns: Vec<Column>,
-    /// The watcher's status. `stopped` with `more` false ends the subscription.
+    /// The watcher's status. `stopped` with `more` false ends the subscription, unless that was opened with
+    /// `keep_stopped` and waits to be resumed.
     pub status: Status,
     /// The watcher's id.
     pub watcher: String,
@@ -42,8 +44,9 @@ pub struct Batch {
 
 /// Keeps a watcher running until it is dropped.
 pub struct Subscription {
+    source: Source,
+    resumed: Arc<ResumeListener>,
     feed: Feed,
-    wake: Arc<Notify>,
     /// Taken from the feed, and not yet delivered.
     backlog: VecDeque<Revision>,
     columns: Arc<[Column]>,
@@ -51,13 +54,45 @@ pub struct Subscription {
     not_before: Instant,
 }
 
+/// All that it takes to start the watcher.
+struct Source {
+    registry: Arc<Registry>,
+    stops: ViewStops,
+    request: WatchRequest,
+    name: String,
+    wake: Arc<Notify>,
+}
+
+impl Source {
+    fn attach(&self) -> Result<Feed> {
+        match attach(&self.registry, &self.stops, self.request.clone(), &self.name, self.wake.clone()) {
+            Ok(Some(feed)) => Ok(feed),
+            Ok(None) => Ok(self.stopped(Status::stopped(StopReason::User, None))),
+            Err(error) if error.code == ErrorCode::UnknownContext && self.stops.resumes_by_itself() => {
+                Ok(self.stopped(Status::not_started(error)))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The feed of a watcher that never ran. Its id is 0.
+    fn stopped(&self, status: Status) -> Feed {
+        let watcher = Arc::new(Watcher::new(0, self.request.clone(), self.registry.event_log.clone()));
+        watcher.data.lock().status = status;
+        let inbox = watcher.add_inbox(&self.name, self.wake.clone());
+        Feed::new(watcher, inbox, None)
+    }
+}
+
 impl Subscription {
-    pub(crate) fn open(registry: &Arc<Registry>, request: WatchRequest, name: &str) -> Result<Self> {
+    pub(crate) fn open(registry: &Arc<Registry>, stops: ViewStops, request: WatchRequest, name: &str) -> Result<Self> {
         let wake = Arc::new(Notify::new());
-        let feed = attach(registry, request, name, wake.clone())?;
+        let resumed = stops.listen(wake.clone());
+        let source = Source { registry: registry.clone(), stops, request, name: name.to_owned(), wake };
         Ok(Self {
-            feed,
-            wake,
+            feed: source.attach()?,
+            source,
+            resumed,
             backlog: VecDeque::new(),
             columns: Arc::default(),
             status: None,
@@ -70,21 +105,37 @@ impl Subscription {
         self.feed.watcher_id()
     }
 
+    /// If it was opened with `keep_stopped`: a function that resumes its watcher after a stop by hand.
+    ///
+    /// That can be called while [`next`](Self::next) waits.
+    pub fn resumer(&self) -> Option<Box<dyn Fn() + Send + Sync>> {
+        if !self.source.stops.resumes_by_itself() {
+            return None;
+        }
+        let stops = self.source.stops.clone();
+        let request = self.source.request.clone();
+        Some(Box::new(move || resume(&stops, &request)))
+    }
+
     /// Waits for the next batch. `None` follows the batch that says why the watcher stopped.
     ///
     /// Changes that pile up between calls are merged. Dropping the future loses nothing.
     pub async fn next(&mut self) -> Option<Batch> {
         let mut reset = false;
         while self.backlog.is_empty() || self.feed.was_reset() {
-            if self.status.as_ref().is_some_and(|status| status.state == WatcherState::Stopped) {
+            if self.has_ended() {
                 return None;
             }
-            self.wake.notified().await;
+            self.source.wake.notified().await;
             if Instant::now() < self.not_before {
                 // Given back, so that the wake-up survives if this future is dropped.
-                self.wake.notify_one();
+                self.source.wake.notify_one();
                 sleep_until(self.not_before).await;
                 continue;
+            }
+            if self.resumed.take().contains(&self.source.request.context) && self.feed.has_stopped() {
+                self.feed =
+                    self.source.attach().unwrap_or_else(|error| self.source.stopped(Status::not_started(error)));
             }
             let delta = self.feed.take(false);
             let status_changed = self.status.replace(delta.status.clone()) != Some(delta.status);
@@ -119,5 +170,11 @@ impl Subscription {
         }
         batch.more = !self.backlog.is_empty();
         Some(batch)
+    }
+
+    fn has_ended(&self) -> bool {
+        let Some(status) = &self.status else { return false };
+        let can_resume = matches!(status.stop_reason, Some(StopReason::User | StopReason::ContextRemoved));
+        status.state == WatcherState::Stopped && !(can_resume && self.source.stops.resumes_by_itself())
     }
 }

@@ -48,6 +48,12 @@ pub async fn stop_all(core: Core<'_>) -> Result<Stopped> {
 }
 
 #[command]
+pub async fn resume_context(core: Core<'_>, context: Arg<String>) -> Result<()> {
+    core.resume_context(&context.0);
+    Ok(())
+}
+
+#[command]
 pub async fn list_watchers(core: Core<'_>) -> Result<Vec<WatcherInfo>> {
     Ok(core.list_watchers())
 }

@@ -3,10 +3,11 @@
 use kubetend_core::*;
 use tauri::{Runtime, State, Webview, command};
 
-use super::{Core, for_window};
+use super::{Core, for_view, for_window};
 use crate::{Leases, args::Arg, leases::Page, stream::Stream};
 
 #[command]
+#[allow(clippy::too_many_arguments)]
 pub async fn open_insight<R: Runtime>(
     webview: Webview<R>,
     leases: State<'_, Leases>,
@@ -15,8 +16,9 @@ pub async fn open_insight<R: Runtime>(
     question: Arg<Question>,
     stopped: Arg<Option<Vec<String>>>,
     name: Arg<Option<String>>,
+    keep_stopped: Arg<Option<bool>>,
 ) -> Result<()> {
-    let core = for_window(&core, &webview);
+    let core = for_view(&for_window(&core, &webview), keep_stopped);
     let (stopped, name) = (stopped.0.unwrap_or_default(), name.0.unwrap_or_else(|| webview.label().to_owned()));
     leases.open(Page::from(&webview), id.0, || {
         Ok(Stream::Insight(core.open_insight(question.0, &stopped, &name)?.into()))

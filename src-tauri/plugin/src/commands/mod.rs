@@ -11,7 +11,7 @@ mod subscriptions;
 use kubetend_core::Kubetend;
 use tauri::{Runtime, State, Webview, command, ipc::Invoke};
 
-use crate::{NAME, names::COMMANDS};
+use crate::{NAME, args::Arg, names::COMMANDS};
 
 type Core<'a> = State<'a, Kubetend>;
 
@@ -24,6 +24,7 @@ pub fn handler<R: Runtime>() -> impl Fn(Invoke<R>) -> bool {
         connections::stop_connection,
         connections::stop_context,
         connections::stop_all,
+        connections::resume_context,
         connections::list_watchers,
         connections::start_watcher,
         connections::stop_watcher,
@@ -101,6 +102,11 @@ fn for_window<R: Runtime>(core: &Kubetend, webview: &Webview<R>) -> Kubetend {
     if is_permitted(webview, "reveal_secret") { core.clone() } else { core.without_reveal() }
 }
 
-fn is_permitted<R: Runtime>(webview: &Webview<R>, command: &str) -> bool {
+/// A handle that leaves stopped what was stopped by hand, if the page has asked for that.
+fn for_view(core: &Kubetend, keep_stopped: Arg<Option<bool>>) -> Kubetend {
+    if keep_stopped.0 == Some(true) { core.keep_stopped() } else { core.clone() }
+}
+
+pub fn is_permitted<R: Runtime>(webview: &Webview<R>, command: &str) -> bool {
     matches!(webview.resolve_command_scope::<serde_json::Value>(NAME, command), Ok(Some(_)))
 }

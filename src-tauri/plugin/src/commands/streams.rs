@@ -3,7 +3,7 @@
 use kubetend_core::*;
 use tauri::{Manager, Runtime, State, Webview, command};
 
-use super::Core;
+use super::{Core, for_view};
 use crate::{
     Leases,
     args::{Arg, Args},
@@ -20,7 +20,9 @@ pub async fn open_logs<R: Runtime>(
     id: Arg<String>,
     request: Args<LogRequest>,
     query: Arg<Option<LogQuery>>,
+    keep_stopped: Arg<Option<bool>>,
 ) -> Result<()> {
+    let core = for_view(&core, keep_stopped);
     let open = || Ok(Stream::Logs(core.open_logs(request.0, query.0.unwrap_or_default())?.into()));
     leases.open(Page::from(&webview), id.0, open)
 }

@@ -4,7 +4,7 @@ use kubetend_core::*;
 use serde::Deserialize;
 use tauri::{Runtime, State, Webview, command};
 
-use super::Core;
+use super::{Core, for_view};
 use crate::{
     Leases,
     args::{Arg, Args},
@@ -20,9 +20,11 @@ pub async fn subscribe<R: Runtime>(
     id: Arg<String>,
     request: Arg<WatchRequest>,
     name: Arg<Option<String>>,
+    keep_stopped: Arg<Option<bool>>,
 ) -> Result<()> {
+    let core = for_view(&core, keep_stopped);
     let name = name.0.unwrap_or_else(|| webview.label().to_owned());
-    leases.open(Page::from(&webview), id.0, || Ok(Stream::Items(Box::new(core.subscribe(request.0, &name)?.into()))))
+    leases.open(Page::from(&webview), id.0, || Ok(Stream::of_items(core.subscribe(request.0, &name)?)))
 }
 
 #[derive(Deserialize)]
@@ -41,7 +43,9 @@ pub async fn open_view<R: Runtime>(
     leases: State<'_, Leases>,
     core: Core<'_>,
     view: Args<OpenView>,
+    keep_stopped: Arg<Option<bool>>,
 ) -> Result<()> {
+    let core = for_view(&core, keep_stopped);
     let OpenView { id, resource, sources, query, name } = view.0;
     let name = name.unwrap_or_else(|| webview.label().to_owned());
     leases.open(Page::from(&webview), id, || Ok(Stream::View(core.open_view(&resource, sources, query, &name)?.into())))

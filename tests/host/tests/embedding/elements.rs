@@ -12,7 +12,9 @@ fn open(program: &str, home: &Home, page: &str) -> Window {
     window.sees("#pods", "");
     window.visit(page);
     window.run(
-        "await call('stop_all'); window.heard = {};
+        "await call('stop_all');
+        for (const context of (await call('list_contexts')).stopped) await call('resume_context', { context });
+        window.heard = {};
         for (const name of ['change', 'select', 'open', 'status', 'exit', 'layout', 'login', 'menu'])
             addEventListener('kubetend-' + name, ({ target, detail }) => (heard[target.localName.slice(9) + ' ' + name] = detail));",
     );

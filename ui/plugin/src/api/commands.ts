@@ -25,6 +25,8 @@ export const stopConnection = (id: string) => call<{ stopped: number }>('stop_co
 export const stopContext = (context: string) => call<{ stopped: number }>('stop_context', { context });
 /** Stops every connection, single read and login. */
 export const stopAll = () => call<{ stopped: number }>('stop_all');
+/** Ends every stop by hand in a context. What was opened with `keepStopped` starts again. */
+export const resumeContext = (context: string) => call<null>('resume_context', { context });
 /** Lists again, and allows a failed login one more run. */
 export const restartWatcher = (id: string) => call<{ restarted: number }>('restart_watcher', { id });
 /** Restarts a context's watchers, on a new connection. */

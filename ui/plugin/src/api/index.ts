@@ -5,7 +5,7 @@ export * from './events.js';
 export * from './insights.js';
 export type * from './object.js';
 export * from './logs.js';
-export type { StreamOptions } from './pull.js';
+export type { StreamOptions, WatchOptions } from './pull.js';
 export * from './stream.js';
 export * from './terminal.js';
 export type * from './types.js';

@@ -1,5 +1,5 @@
 import { call } from './call.js';
-import { pull, type StreamOptions } from './pull.js';
+import { pull, type WatchOptions } from './pull.js';
 import type { Subscription } from './stream.js';
 import type { InsightFrame, Question } from './types.js';
 
@@ -16,13 +16,16 @@ export interface Insight extends Subscription {
 export async function openInsight(
   question: Question,
   onFrame: (frame: InsightFrame) => unknown,
-  options: StreamOptions & { stopped?: string[] } = {},
+  options: WatchOptions & { stopped?: string[] } = {},
 ): Promise<Insight> {
   const { id, close } = await pull<InsightFrame>(
     {
       open(id, last) {
-        const byHand = last?.sources.filter(({ status }) => status.stopReason === 'user').map(({ context }) => context);
-        return call('open_insight', { id, question, name: options.name, stopped: byHand ?? options.stopped });
+        const byHand = last?.sources.filter(({ status }) => status.stopReason === 'user');
+        const isStillStopped = (id: string) => !byHand || byHand.some(({ context }) => context === id);
+        const stopped = options.stopped?.filter(isStillStopped);
+        const keepStopped = options.keepStopped || !!byHand?.length;
+        return call('open_insight', { id, question, name: options.name, stopped, keepStopped });
       },
       deliver: onFrame,
       isLast: () => false,

@@ -1,5 +1,5 @@
 import { call } from './call.js';
-import { latest, pull, type StreamOptions } from './pull.js';
+import { latest, pull, type WatchOptions } from './pull.js';
 import type { Subscription } from './stream.js';
 import type { LogFrame, LogQuery, LogRequest, SavedLog } from './types.js';
 
@@ -19,17 +19,18 @@ export interface Logs extends Subscription {
 export async function openLogs(
   request: LogRequest & { query?: Partial<LogQuery> },
   onFrame: (frame: LogFrame) => unknown,
-  options: StreamOptions = {},
+  options: WatchOptions = {},
 ): Promise<Logs> {
+  const { keepStopped } = options;
   let wanted = request.query;
   const { id, close } = await pull<LogFrame>(
     {
       open(id, last) {
         const sources = last?.sources.map(({ status, ...source }) => ({
           ...source,
-          stopped: status.state === 'stopped',
+          stopped: !keepStopped && status.state === 'stopped',
         }));
-        return call('open_logs', { ...request, sources: sources ?? request.sources, id, query: wanted });
+        return call('open_logs', { ...request, sources: sources ?? request.sources, id, query: wanted, keepStopped });
       },
       deliver: onFrame,
       isLast: () => false,

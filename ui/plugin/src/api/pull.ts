@@ -8,6 +8,15 @@ export interface StreamOptions {
   onError?: (error: unknown) => void;
 }
 
+/** What the functions that open a subscription, a view, a log or an insight take. */
+export interface WatchOptions extends StreamOptions {
+  /**
+   * Does not start what was stopped by hand. That shows as stopped, and starts when the stop is resumed anywhere,
+   * or when a removed context comes back. Without it, the call is an explicit request that overrides earlier stops.
+   */
+  keepStopped?: boolean;
+}
+
 interface Source<Update> {
   /** With `last`, it is opened again after that update. */
   open(id: string, last?: Update): Promise<unknown>;

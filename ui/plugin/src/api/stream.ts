@@ -1,10 +1,16 @@
 import { call } from './call.js';
-import { latest, pull, type StreamOptions } from './pull.js';
-import type { Batch, Frame, Row, RowId, ViewQuery, ViewSource, WatchRequest } from './types.js';
+import { latest, pull, type WatchOptions } from './pull.js';
+import type { Batch, Frame, Row, RowId, Status, ViewQuery, ViewSource, WatchRequest } from './types.js';
 
 /** Keeps a watcher running until it is closed, or its page goes. */
 export interface Subscription {
   close(): Promise<void>;
+}
+
+/** A subscription to one watcher. */
+export interface ItemSubscription extends Subscription {
+  /** Starts its watcher again after a stop by hand. Only for one that was opened with `keepStopped`. */
+  resume(): Promise<void>;
 }
 
 /** A live table whose rows stay in the backend. */
@@ -24,26 +30,30 @@ export interface View extends Subscription {
 export async function subscribe(
   request: WatchRequest,
   onBatch: (batch: Batch) => unknown,
-  options: StreamOptions = {},
-): Promise<Subscription> {
-  const { close } = await pull<Batch>(
+  options: WatchOptions = {},
+): Promise<ItemSubscription> {
+  const { name, keepStopped } = options;
+  const hasEnded = ({ state, stopReason }: Status) =>
+    state === 'stopped' && !(keepStopped && (stopReason === 'user' || stopReason === 'contextRemoved'));
+  const { id, close } = await pull<Batch>(
     {
-      open: (id) => call('subscribe', { id, request, name: options.name }),
+      open: (id) => call('subscribe', { id, request, name, keepStopped }),
       deliver: onBatch,
-      isLast: (batch) => batch.status.state === 'stopped' && !batch.more,
-      mayReopen: (batch) => batch?.status.state !== 'stopped',
+      isLast: (batch) => hasEnded(batch.status) && !batch.more,
+      mayReopen: (batch) => !batch || !hasEnded(batch.status),
     },
     options,
   );
-  return { close };
+  return { close, resume: () => call('resume_view', { id }) };
 }
 
 /** Opens one table over several contexts and namespaces. `onFrame` gets the rows near the query's window. */
 export async function openView(
   view: { resource: string; sources: ViewSource[]; query?: Partial<ViewQuery> },
   onFrame: (frame: Frame) => unknown,
-  options: StreamOptions = {},
+  options: WatchOptions = {},
 ): Promise<View> {
+  const { name, keepStopped } = options;
   let wanted = view.query;
   const { id, close } = await pull<Frame>(
     {
@@ -51,9 +61,9 @@ export async function openView(
         const sources = last?.sources.map(({ context, namespace, status }) => ({
           context,
           namespace,
-          stopped: status.stopReason === 'user',
+          stopped: !keepStopped && status.stopReason === 'user',
         }));
-        return call('open_view', { ...view, sources: sources ?? view.sources, id, query: wanted, name: options.name });
+        return call('open_view', { ...view, sources: sources ?? view.sources, id, query: wanted, name, keepStopped });
       },
       deliver: onFrame,
       isLast: () => false,

@@ -27,7 +27,8 @@ more: boolean,
  */
 columns: Array<Column>,
 /**
- * The watcher's status. `stopped` with `more` false ends the subscription.
+ * The watcher's status. `stopped` with `more` false ends the subscription, unless that was opened with
+ * `keep_stopped` and waits to be resumed.
  */
 status: Status,
 /**
@@ -251,7 +252,11 @@ problems: Array<Problem>,
 /**
  * The files and folders that are followed.
  */
-sources: Array<SourceInfo>, };
+sources: Array<SourceInfo>,
+/**
+ * The ids of the contexts that were stopped by hand as a whole, and not resumed since.
+ */
+stopped?: Array<string>, };
 
 /**
  * The contexts that one change of the files touched, by id.

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { on, type ContextsChanged } from '../api/index.js';
+  import { on, resumeContext, type ContextsChanged } from '../api/index.js';
   import Picker from '../contexts/Picker.svelte';
   import { toggled } from '../shared/lists.js';
   import { live } from '../shared/live.svelte.js';
@@ -16,8 +16,10 @@
   let search = $state('');
 
   function onchoose(context: string, toggles: boolean, input: Event) {
-    if (emit('kubetend-choose', { context, toggles, input }))
-      onchange((ids) => (toggles ? toggled(ids, context) : [context]));
+    if (!emit('kubetend-choose', { context, toggles, input })) return;
+    const isUnticked = toggles && chosen.includes(context);
+    onchange((ids) => (toggles ? toggled(ids, context) : [context]));
+    if (!isUnticked && live.may('resume_context')) resumeContext(context).catch(console.error);
   }
 
   function follow({ renamed, removed }: ContextsChanged) {

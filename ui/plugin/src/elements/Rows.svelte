@@ -63,7 +63,7 @@
   {#if table.frame?.queryError}
     <Strip tone="warning" headline="This query cannot be used" detail={table.frame.queryError.message} />
   {/if}
-  <Banners {sources} kind={label} />
+  <Banners {sources} kind={label} onresume={(context) => table.resume(context)} />
 {/if}
 <div class="page rows">
   <Grid

@@ -84,6 +84,11 @@ export class KubetendTable extends SpanningPart<Table> {
     this.handle?.selection.toggle(id);
   }
 
+  /** Starts again its watchers that have stopped, also those of the usage columns: of one context, or all. */
+  resume(context?: string): void {
+    this.handle?.resume(context);
+  }
+
   selectAll(): void {
     this.handle?.selection.selectAll();
   }

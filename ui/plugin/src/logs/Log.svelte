@@ -145,7 +145,7 @@
 {#if feed.failure}
   <Strip tone="bad" headline="This log cannot be shown" detail={feed.failure.message} />
 {:else if frame}
-  <Notes {frame} pod={pod?.metadata.name} />
+  <Notes onresume={feed.resume} {frame} pod={pod?.metadata.name} />
 {/if}
 {#if (filter || since) && frame?.kept && !frame.total}<p class="tools muted">No line matches.</p>{/if}
 <Lines {frame} {wraps} bind:follow onrange={(from, visible) => ([first, limit] = [from, visible])}>

@@ -4,11 +4,10 @@
   import { count } from '../shared/format.js';
   import Banner from '../shared/Banner.svelte';
   import Strip from '../shared/Strip.svelte';
-  import { holds } from '../shared/holds.js';
   import { getHost } from '../shared/host.js';
   import { live } from '../shared/live.svelte.js';
 
-  let { frame, pod }: { frame: api.LogFrame; pod?: string } = $props();
+  let { frame, pod, onresume }: { frame: api.LogFrame; pod?: string; onresume: (context: string) => void } = $props();
   const host = getHost();
   const isMissing = ({ status }: api.LogSourceStatus) => status.error?.code === 'notFound';
   const missing = $derived(frame.sources.filter(isMissing));
@@ -33,7 +32,7 @@
       {context}
       part="log"
       {status}
-      onresume={() => holds.release(context)}
+      onresume={() => onresume(context)}
       onretry={() => api.restartContext(context).catch(host.fail)}
     />
   {/each}

@@ -1,8 +1,6 @@
 import { untrack } from 'svelte';
 import { failureOf } from '../api/call.js';
 import * as api from '../api/index.js';
-import { live } from '../shared/live.svelte.js';
-import { holds } from '../shared/holds.js';
 import { getHost } from '../shared/host.js';
 
 /** A merged log that lasts as long as the component that makes it. Only other options empty it. */
@@ -24,10 +22,10 @@ export class Feed {
       let isCurrent = true;
       const onError = (error: unknown) => void (isCurrent && (this.failure = failureOf(error)));
       const logs = untrack(() => {
-        const held = sources().map((source) => ({ ...source, stopped: holds.has(source.context) }));
         const take = (frame: api.LogFrame) => isCurrent && (this.frame = frame);
         [this.frame, this.failure] = [undefined, undefined];
-        return api.openLogs({ ...options(), sources: held, query: query() }, take, { onError }).catch(onError);
+        const request = { ...options(), sources: sources(), query: query() };
+        return api.openLogs(request, take, { keepStopped: true, onError }).catch(onError);
       });
       this.#logs = logs;
       return () => {
@@ -47,15 +45,6 @@ export class Feed {
       });
       return () => void listening.then((stop) => stop());
     });
-
-    const isBack = ({ context, status }: api.LogSourceStatus) =>
-      status.stopReason === 'contextRemoved' && !status.renamedTo && live.byId.has(context);
-    const returned = $derived(this.frame?.sources.find(isBack)?.context);
-    $effect(() => {
-      void live.list;
-      if (returned) this.resume(returned);
-    });
-    $effect(() => holds.onrelease(this.resume));
   }
 
   resume = (context: string) => void this.#logs.then((logs) => logs?.resume(context)).catch(this.#host.fail);

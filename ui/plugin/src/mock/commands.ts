@@ -17,7 +17,18 @@ function contextInfo(id: string): T.ContextInfo {
 export function commandsOf(world: World): Record<string, (args: never) => unknown> {
   const streams = new Map<string, Stream>();
   type Id = { id: string };
-  const open = (id: string, stream: Stream) => void streams.set(id, stream);
+  type Opening = Id & { keepStopped?: boolean };
+  /** Those that were opened with `keepStopped`. */
+  const resuming = new WeakSet<Stream>();
+  const open = ({ id, keepStopped }: Opening, stream: Stream) => {
+    streams.set(id, stream);
+    if (keepStopped) resuming.add(stream);
+  };
+  const resumeContext = (context: string) => {
+    for (const stream of streams.values()) if (resuming.has(stream)) stream.resume?.(context);
+    world.changed();
+  };
+  world.listen('contexts-changed', (change) => (change as T.ContextsChanged).added.forEach(resumeContext));
   const stream = (id: string) => {
     const found = streams.get(id);
     if (!found) throw refusal('unknownSubscription', `there is no subscription "${id}"`);
@@ -52,15 +63,19 @@ export function commandsOf(world: World): Record<string, (args: never) => unknow
     restart_watcher: () => ({ restarted: 1 }),
     restart_context: () => ({ restarted: 1 }),
     stop_all: () => stop(() => true),
+    resume_context: ({ context }: { context: string }) => resumeContext(context),
 
     list,
     get: ({ name, ...request }: T.WatchRequest & { name: string }) =>
       list({ ...request, namespace: request.namespace ?? 'default' }).find((it) => it.object?.metadata.name === name),
 
-    subscribe: ({ id, request }: Id & { request: T.WatchRequest }) => open(id, subscription(world, request)),
-    open_view: ({ id, ...request }: Id & Parameters<typeof view>[1]) => open(id, view(world, request)),
-    open_logs: ({ id, ...request }: Id & Parameters<typeof logs>[1]) => open(id, logs(world, request)),
-    open_terminal: ({ id, ...request }: Id & T.TerminalRequest) => open(id, terminal(world, request)),
+    subscribe: (asked: Opening & { request: T.WatchRequest }) => {
+      if (!asked.keepStopped) world.cluster(asked.request.context);
+      open(asked, subscription(world, asked.request));
+    },
+    open_view: (asked: Opening & Parameters<typeof view>[1]) => open(asked, view(world, asked)),
+    open_logs: (asked: Opening & Parameters<typeof logs>[1]) => open(asked, logs(world, asked)),
+    open_terminal: ({ id, ...request }: Id & T.TerminalRequest) => open({ id }, terminal(world, request)),
     query_view: query,
     query_logs: query,
     read_view: ({ id, rows }: Id & { rows: Parameters<T.View['rows']>[0] }) => stream(id).rows?.(rows),

@@ -53,11 +53,11 @@ function resumable(world: World, kind: T.ConnectionKind, requests: T.WatchReques
 }
 
 export function subscription(world: World, request: T.WatchRequest): Stream {
-  world.cluster(request.context);
-  const connection = world.connect('watch', request);
+  const { connections, resume } = resumable(world, 'watch', [request]);
+  const connection = () => connections[0] as Connection;
   const state = news(() => ({
-    items: connection.stopReason ? [] : world.objects(request).map((entry) => itemOf(entry, request.shape)),
-    status: world.status(connection),
+    items: connection().stopReason ? [] : world.objects(request).map((entry) => itemOf(entry, request.shape)),
+    status: world.status(connection()),
   }));
   let sent: Map<string, string> | undefined;
   const next = (): T.Batch | undefined => {
@@ -65,13 +65,13 @@ export function subscription(world: World, request: T.WatchRequest): Stream {
     if (!now) return;
     const present = (sent = new Map(now.items.map((item) => [item.key, JSON.stringify(item)])));
     return {
-      ...{ reset: !before, more: false, status: now.status, watcher: connection.id },
+      ...{ reset: !before, more: false, status: now.status, watcher: connection().id },
       upserted: now.items.filter(({ key }) => before?.get(key) !== present.get(key)),
       deleted: [...(before?.keys() ?? [])].filter((key) => !present.has(key)),
       columns: request.shape === 'table' ? COLUMNS : [],
     };
   };
-  return { connections: [connection], next };
+  return { connections, resume, next };
 }
 
 export function view(

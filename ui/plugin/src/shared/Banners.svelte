@@ -3,22 +3,22 @@
   import * as api from '../api/index.js';
   import ContextName from './ContextName.svelte';
   import { count } from './format.js';
-  import { holds } from './holds.js';
   import Banner from './Banner.svelte';
   import { getHost } from './host.js';
-  import { tally } from './states.js';
+  import { isStoppedAlone, tally } from './states.js';
   import Strip from './Strip.svelte';
 
   interface Props {
     sources: api.SourceStatus[];
     /** What is listed, as in a title. */
     kind: string;
+    onresume: (context: string) => void;
     /** Takes a context that is gone out of the view. */
     onforget?: (context: string) => void;
   }
 
   const MOST = 2;
-  let { sources, kind, onforget }: Props = $props();
+  let { sources, kind, onresume, onforget }: Props = $props();
   const host = getHost();
   const hasParts = $derived(new Set(sources.map(({ context }) => context)).size < sources.length);
   let isListed = $state(false);
@@ -29,7 +29,8 @@
       ({ status }) => !status.login && (status.state === 'stopped' || status.error || status.staleSince),
     );
     const entries = troubled.map((source) => {
-      const part = source.status.error?.code === 'forbidden' ? source.namespace : null;
+      const isOwn = source.status.error?.code === 'forbidden' || isStoppedAlone(source, sources);
+      const part = isOwn ? source.namespace : null;
       return [JSON.stringify([source.context, source.status.state, part]), { ...source, part }] as const;
     });
     return [...new Map(entries)];
@@ -59,7 +60,7 @@
       {/if}
       {#if waiting.length > logins.length}<button onclick={retry}>Retry all</button>{/if}
       {#if stopped.length}
-        <button onclick={() => stopped.forEach(([, { context }]) => holds.release(context))}>Resume all</button>
+        <button onclick={() => stopped.forEach(([, { context }]) => onresume(context))}>Resume all</button>
       {/if}
       <button aria-expanded={isListed} onclick={() => (isListed = !isListed)}>{isListed ? 'Hide' : 'Show'} each</button>
     </Strip>
@@ -71,7 +72,7 @@
       {status}
       {kind}
       watcher={hasParts && !part ? undefined : watcher}
-      onresume={() => holds.release(context)}
+      onresume={() => onresume(context)}
       onforget={onforget && (() => onforget(context))}
     />
   {/each}

@@ -60,6 +60,8 @@ class Live {
     const last = this.former.get(id)?.label;
     return this.byId.get(id)?.label ?? (last && !this.#labels.has(last) ? last : id);
   };
+  /** Whether the whole context was stopped by hand. Only what the user asks for may contact it. */
+  isStopped = (id: string) => !!this.list.stopped?.includes(id);
   watchersOf = (id: string) => this.watchers.filter((watcher) => watcher.context === id);
 
   /** Says that a context is not there, and why. */

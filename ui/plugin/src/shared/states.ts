@@ -16,6 +16,13 @@ export function statusByContext(sources: Pick<SourceStatus, 'context' | 'status'
   return statuses;
 }
 
+type Source = Pick<SourceStatus, 'context' | 'status'>;
+
+/** Whether it was stopped by hand, while another source of its context was not. */
+export const isStoppedAlone = ({ context, status }: Source, sources: Source[]) =>
+  status.stopReason === 'user' &&
+  sources.some((other) => other.context === context && other.status.stopReason !== 'user');
+
 const GRAVITY = ['bad', 'warning', 'done', 'good'];
 
 /** How many are in each state, the gravest first. */

@@ -1,10 +1,9 @@
-import { onMount, untrack } from 'svelte';
+import { onMount } from 'svelte';
 import * as api from '../api/index.js';
 import { messageOf } from '../shared/format.js';
 import { live } from '../shared/live.svelte.js';
 import { columnsOf, type Column } from './columns.js';
 import { Selection } from './selection.js';
-import { holds } from '../shared/holds.js';
 import { getHost } from '../shared/host.js';
 import type { Layout } from '../shared/layout.js';
 import type { Listing } from './listing.svelte.js';
@@ -53,22 +52,12 @@ export class Table {
     const last = lastFrames.get(this.#picture());
     const isLive = ({ watcher }: api.SourceStatus) =>
       live.watchers.some(({ id, state }) => id === watcher && state === 'live');
-    if (last?.sources.every(isLive) && !listing.place.contexts.some(holds.has)) this.frame = last;
+    if (last?.sources.every(isLive)) this.frame = last;
 
     onMount(() => {
       this.open();
       forgetting ??= api.on('contexts-changed', forgetFrames).catch(this.host.fail);
       return () => this.#close();
-    });
-    onMount(() => holds.onrelease((context) => this.#resume(context)));
-
-    // Either may be heard of first: that the watchers stopped, or that the context is back.
-    const isBack = ({ context, status }: api.SourceStatus) =>
-      status.stopReason === 'contextRemoved' && !status.renamedTo && live.byId.has(context);
-    const returned = $derived(JSON.stringify((this.frame?.sources ?? []).filter(isBack).map(({ context }) => context)));
-    $effect(() => {
-      void live.list;
-      for (const context of new Set(JSON.parse(returned) as string[])) untrack(() => this.#resume(context));
     });
   }
 
@@ -78,8 +67,7 @@ export class Table {
   }
 
   open() {
-    const { place } = this.listing;
-    const sources = this.listing.sources.map((source) => ({ ...source, stopped: holds.has(source.context) }));
+    const { place, sources } = this.listing;
     const onError = (error: unknown) => void ([this.frame, this.failure] = [undefined, messageOf(error)]);
     const take = (frame: api.Frame) => {
       [this.frame, this.busy] = [frame, frame.serial !== this.#query.serial];
@@ -88,7 +76,11 @@ export class Table {
     };
     this.failure = '';
     this.#view = api
-      .openView({ resource: place.resource, sources, query: this.#query }, take, { name: 'table', onError })
+      .openView({ resource: place.resource, sources, query: this.#query }, take, {
+        name: 'table',
+        keepStopped: true,
+        onError,
+      })
       .catch(onError);
   }
 
@@ -103,7 +95,7 @@ export class Table {
 
   rows = async (which: Parameters<api.View['rows']>[0]) => (await (await this.#view)?.rows(which)) ?? [];
 
-  #resume(context: string) {
+  resume(context?: string) {
     this.#view.then((view) => view?.resume(context)).catch(this.host.fail);
   }
 

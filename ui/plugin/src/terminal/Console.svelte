@@ -5,7 +5,6 @@
   import type { Link } from '../elements/base.js';
   import ContextName from '../shared/ContextName.svelte';
   import { containerNames, defaultContainer, list, text } from '../shared/fields.js';
-  import { holds } from '../shared/holds.js';
   import { live } from '../shared/live.svelte.js';
   import { watchObject } from '../shared/object.svelte.js';
   import { followRenames } from '../shared/renames.svelte.js';
@@ -47,7 +46,6 @@
   });
 
   async function reconnect({ container, attach }: Process = call?.request ?? first) {
-    if (holds.has(context)) holds.release(context);
     await screen.startAnew();
     // It may have left the page meanwhile.
     if (!call) return;

@@ -27,11 +27,12 @@ pub use self::{
 use super::Target;
 use crate::{
     cluster::{KindList, Occasion, Session, escape, name_selector},
-    model::{Error, ErrorCode, Result, Shape, Status, StopReason, WatchRequest, WatcherState},
-    registry::Registry,
+    model::{Error, Result, Shape, Status, StopReason, WatchRequest, WatcherState},
+    policy::{ResumeListener, ViewStops},
+    registry::{self, Registry},
     util::now_ms,
     view::ViewSource,
-    watch::{Feed, attach},
+    watch::{self, Feed, Watcher, attach},
 };
 
 const RETRY: Duration = Duration::from_secs(15);
@@ -82,8 +83,10 @@ pub struct Lens {
     /// By context, resource and a key of the caller's.
     fetches: HashMap<[String; 3], Fetch>,
     turns: Arc<Semaphore>,
-    /// The contexts that were stopped by hand. Nothing new is started in them.
-    held: HashSet<String>,
+    stops: ViewStops,
+    resumed: Arc<ResumeListener>,
+    /// The contexts that the caller has opened as stopped.
+    opened_stopped: HashSet<String>,
 }
 
 pub fn all(source: &ViewSource, resource: &str) -> WatchRequest {
@@ -129,21 +132,29 @@ impl Tap {
 }
 
 impl Lens {
-    pub fn new(registry: &Arc<Registry>, name: &str, wake: Arc<Notify>, held: &[String]) -> Self {
-        let (registry, name, held) = (registry.clone(), name.to_owned(), held.iter().cloned().collect());
-        let turns = Arc::new(Semaphore::new(READS_AT_ONCE));
-        Self { registry, name, wake, taps: HashMap::new(), fetches: HashMap::new(), turns, held }
+    pub fn new(registry: &Arc<Registry>, stops: ViewStops, name: &str, wake: Arc<Notify>, stopped: &[String]) -> Self {
+        Self {
+            registry: registry.clone(),
+            name: name.to_owned(),
+            resumed: stops.listen(wake.clone()),
+            wake,
+            taps: HashMap::new(),
+            fetches: HashMap::new(),
+            turns: Arc::new(Semaphore::new(READS_AT_ONCE)),
+            stops,
+            opened_stopped: stopped.iter().cloned().collect(),
+        }
     }
 
     /// Begins a round, and returns whether anything has changed since the last.
     pub fn catch_up(&mut self) -> bool {
-        let mut has_changed = false;
-        for (request, tap) in &mut self.taps {
+        let resumed = self.resumed.take();
+        let mut has_changed = !resumed.is_empty();
+        for tap in self.taps.values_mut() {
             has_changed |= tap.catch_up();
-            if tap.status.stop_reason == Some(StopReason::User) {
-                self.held.insert(request.context.clone());
-            }
         }
+        // The round asks for them anew, which starts those that are no longer stopped.
+        self.taps.retain(|request, tap| tap.feed.is_some() || !resumed.contains(&request.context));
         self.fetches.retain(|_, fetch| !fetch.tenure.is_cancelled());
         for fetch in self.fetches.values_mut() {
             if let Some((slot, _)) = fetch.pending.take_if(|(slot, _)| slot.get().is_some()) {
@@ -155,14 +166,15 @@ impl Lens {
 
     pub fn see(&mut self, request: WatchRequest) -> Sight {
         let open = |request: &WatchRequest| {
-            let stopped = |reason, error| (None, Status::stopped(reason, error));
-            let (feed, status) = match self.held.contains(&request.context) {
-                true => stopped(StopReason::User, None),
-                false => match attach(&self.registry, request.clone(), &self.name, self.wake.clone()) {
-                    Ok(feed) => (Some(feed), Status::new(WatcherState::Starting)),
-                    Err(error) if error.code == ErrorCode::UnknownContext => stopped(StopReason::ContextRemoved, None),
-                    Err(error) => stopped(StopReason::Refused, Some(error)),
-                },
+            let attached = if self.opened_stopped.contains(&request.context) {
+                Ok(None)
+            } else {
+                attach(&self.registry, &self.stops, request.clone(), &self.name, self.wake.clone())
+            };
+            let (feed, status) = match attached {
+                Ok(Some(feed)) => (Some(feed), Status::new(WatcherState::Starting)),
+                Ok(None) => (None, Status::stopped(StopReason::User, None)),
+                Err(error) => (None, Status::not_started(error)),
             };
             let mut tap = Tap {
                 watcher: feed.as_ref().map(Feed::watcher_id),
@@ -220,17 +232,12 @@ impl Lens {
         T: Send + Sync + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        let is_answered = |tap: &Tap| {
-            tap.status.state == WatcherState::Live || tap.status.error.as_ref().is_some_and(|it| it.has_status(403))
-        };
-        let may_ask = !self.held.contains(key[0])
-            && self.taps.iter().any(|(request, tap)| request.context == key[0] && is_answered(tap));
         let key = key.map(str::to_owned);
         let is_due = |it: &Fetch| {
             it.pending.is_none()
                 && (it.version != version || matches!(it.last, Some(Err(_))) && it.began.elapsed() > RETRY)
         };
-        if may_ask && self.fetches.get(&key).is_none_or(is_due) {
+        if self.fetches.get(&key).is_none_or(is_due) && self.may_fetch(&key[0]) {
             let (cluster, tenure) = self.registry.tenure(&key[0]).ok()?;
             let (slot, wake, turns) = (Arc::new(OnceLock::new()), self.wake.clone(), self.turns.clone());
             let (result, runtime) = (slot.clone(), self.registry.runtime.clone());
@@ -250,6 +257,23 @@ impl Lens {
         let fetch = self.fetches.get_mut(&key)?;
         fetch.is_used = true;
         fetch.last.clone()?.ok()?.downcast().ok()
+    }
+
+    fn may_fetch(&self, context: &str) -> bool {
+        if self.opened_stopped.contains(context) || self.stops.blocks_context(context) {
+            return false;
+        }
+        let is_answered = |status: &Status| {
+            status.state == WatcherState::Live || status.error.as_ref().is_some_and(|it| it.has_status(403))
+        };
+        let own = || self.taps.iter().filter(|(request, _)| request.context == context).map(|(_, tap)| &tap.status);
+        if own().any(is_answered) {
+            return true;
+        }
+        // The rest of the answer must not wait for a watcher that was stopped by hand.
+        let look = |watcher: Arc<Watcher>| is_answered(&watcher.info().status);
+        own().any(|status| status.stop_reason == Some(StopReason::User))
+            && self.registry.inspect(registry::Target::Context(context), look).contains(&true)
     }
 
     pub fn is_loading(&self) -> bool {
@@ -290,7 +314,10 @@ impl Lens {
     pub fn resume(&mut self, only: Option<&str>) {
         let is_meant = |context: &str| only.is_none_or(|only| only == context);
         self.catch_up();
-        self.held.retain(|context| !is_meant(context));
+        self.opened_stopped.retain(|context| !is_meant(context));
+        for (request, _) in self.taps.iter().filter(|(request, tap)| tap.feed.is_none() && is_meant(&request.context)) {
+            watch::resume(&self.stops, request);
+        }
         self.taps.retain(|request, tap| tap.feed.is_some() || !is_meant(&request.context));
     }
 }

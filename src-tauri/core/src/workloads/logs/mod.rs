@@ -24,13 +24,14 @@ use tokio::{
 use self::{
     book::{Book, Bookmark, NewLine},
     sheet::Origin,
-    source::SourceJob,
+    source::{SourceJob, stop_key},
 };
 use super::{pods::Selection, target::Target};
 use crate::{
     cluster::Occasion,
     disk::{drafts_in, move_beside},
     model::{Error, ErrorCode, Result, Status, StopReason, WatchRequest, WatcherState, check_segment},
+    policy::{ResumeListener, ViewStops},
     registry::{Hold, Registry, Tether, Vitals},
     util::blocking,
 };
@@ -77,12 +78,19 @@ pub struct Logs {
     registry: Arc<Registry>,
     shared: Arc<Shared>,
     sources: Mutex<Vec<Source>>,
-    asked: Notify,
+    stops: ViewStops,
+    resumed: Arc<ResumeListener>,
+    asked: Arc<Notify>,
     not_before: Mutex<Instant>,
 }
 
 impl Logs {
-    pub(crate) fn open(registry: &Arc<Registry>, request: LogRequest, query: LogQuery) -> Result<Self> {
+    pub(crate) fn open(
+        registry: &Arc<Registry>,
+        stops: ViewStops,
+        request: LogRequest,
+        query: LogQuery,
+    ) -> Result<Self> {
         if request.sources.len() > MAX_SOURCES {
             return Err(Error::new(ErrorCode::LimitExceeded, format!("a log may merge {MAX_SOURCES} sources at most")));
         }
@@ -96,11 +104,14 @@ impl Logs {
         let sources = Mutex::new(request.sources.iter().map(new).collect::<Result<_>>()?);
         let places = Semaphore::new(MAX_CONTAINERS);
         let shared = Arc::new(Shared { request, book: Mutex::default(), places, wake: Notify::new() });
+        let asked = Arc::new(Notify::new());
         let logs = Self {
             registry: registry.clone(),
             shared,
             sources,
-            asked: Notify::new(),
+            resumed: stops.listen(asked.clone()),
+            stops,
+            asked,
             not_before: Mutex::new(Instant::now()),
         };
         logs.set_query(query);
@@ -114,9 +125,16 @@ impl Logs {
         self.asked.notify_one();
     }
 
-    /// Goes on with the sources that have stopped: those of one context, or all. The lines stay.
+    /// Goes on with the sources that have stopped, those of one context or all, and ends their stops by hand.
+    /// The lines stay.
     pub fn resume(&self, context: Option<&str>) {
-        self.start(|source| context.is_none_or(|context| context == source.asked.context));
+        let is_chosen = |source: &Source| context.is_none_or(|context| context == source.asked.context);
+        for source in self.sources.lock().iter() {
+            if is_chosen(source) && source.status().state == WatcherState::Stopped {
+                self.stops.resume(&source.asked.context, &stop_key(&source.selection));
+            }
+        }
+        self.start(is_chosen);
     }
 
     /// Follows a context to its new id. A source that was stopped by hand stays so.
@@ -138,6 +156,10 @@ impl Logs {
         tokio::select! {
             () = self.asked.notified() => {}
             () = async { sleep_until(not_before).await; self.shared.wake.notified().await } => {}
+        }
+        let resumed = self.resumed.take();
+        if !resumed.is_empty() {
+            self.start(|source| resumed.contains(&source.asked.context));
         }
         let mut frame = self.shared.book.lock().frame();
         for source in self.sources.lock().iter() {
@@ -201,11 +223,13 @@ impl Logs {
             }
             let (shared, vitals) = (self.shared.clone(), Vitals::new(&self.registry.event_log));
             let make = |_| SourceJob::new(index, source.selection.clone(), shared, vitals);
-            source.job =
-                self.registry.start(&source.asked.context, make, Arc::clone).map_err(|error| match error.code {
-                    ErrorCode::UnknownContext => Status::stopped(StopReason::ContextRemoved, None),
-                    _ => Status::stopped(StopReason::Refused, Some(error)),
-                });
+            let context = &source.asked.context;
+            let is_blocked = |key: &str| self.stops.blocks(context, key);
+            source.job = match self.registry.start_unless(context, is_blocked, make, Arc::clone) {
+                Ok(Some(started)) => Ok(started),
+                Ok(None) => Err(Status::stopped(StopReason::User, None)),
+                Err(error) => Err(Status::not_started(error)),
+            };
         }
         self.asked.notify_one();
     }

@@ -167,17 +167,30 @@ impl Reports {
     }
 }
 
+fn describe(selection: &Selection) -> String {
+    match selection {
+        Selection::Target { namespace, target } => format!("of {target} in {namespace}"),
+        Selection::Labels { namespace: Some(namespace), selector } => format!("of {selector} in {namespace}"),
+        Selection::Labels { namespace: None, selector } => format!("of {selector}"),
+    }
+}
+
+/// It is the same whichever container is shown.
+pub fn stop_key(selection: &Selection) -> String {
+    format!("log {}", describe(selection))
+}
+
 impl Job for SourceJob {
     fn kind(&self) -> ConnectionKind {
         ConnectionKind::Log
     }
 
     fn describe(&self) -> String {
-        match &self.selection {
-            Selection::Target { namespace, target } => format!("of {target} in {namespace}"),
-            Selection::Labels { namespace: Some(namespace), selector } => format!("of {selector} in {namespace}"),
-            Selection::Labels { namespace: None, selector } => format!("of {selector}"),
-        }
+        describe(&self.selection)
+    }
+
+    fn stop_key(&self) -> Option<String> {
+        Some(stop_key(&self.selection))
     }
 
     fn state(&self) -> WatcherState {
