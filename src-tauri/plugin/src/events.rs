@@ -1,34 +1,141 @@
-//! Passes the registry's events on to the webviews.
+//! Passes the registry's events on to the webviews that may call the matching `list_…` command.
+//!
+//! Tauri's `emit_to` and `emit_filter` also reach every listener whose target is `Any`, in any webview.
+//! So `emit` is used only when every webview may have the event. Otherwise it goes to each by a script.
 
-use kubetend_core::Event;
-use tauri::{AppHandle, Emitter, Runtime};
+use std::collections::HashMap;
+
+use kubetend_core::{ContextsChanged, Event};
+use parking_lot::Mutex;
+use serde::Serialize;
+use tauri::{AppHandle, Emitter, Manager, Runtime, Webview};
 use tokio::sync::broadcast::{Receiver, error::RecvError};
 
-const CONFIG: &str = "kubetend://config-changed";
-const CONNECTIONS: &str = "kubetend://connections-changed";
-const CHANGES: &str = "kubetend://changes-changed";
-const LOGINS: &str = "kubetend://logins-changed";
+use crate::commands::is_permitted;
+
+/// An event, and the command that lists what it is about.
+#[derive(Clone, Copy)]
+struct Topic {
+    event: &'static str,
+    command: &'static str,
+}
+
+const CONTEXTS: Topic = Topic { event: "kubetend://contexts-changed", command: "list_contexts" };
+const CONFIG: Topic = Topic { event: "kubetend://config-changed", command: "list_contexts" };
+const WATCHER_CHANGED: Topic = Topic { event: "kubetend://watcher-changed", command: "list_watchers" };
+const WATCHER_STOPPED: Topic = Topic { event: "kubetend://watcher-stopped", command: "list_watchers" };
+const CONNECTIONS: Topic = Topic { event: "kubetend://connections-changed", command: "list_connections" };
+const LOGINS: Topic = Topic { event: "kubetend://logins-changed", command: "list_logins" };
+const CHANGES: Topic = Topic { event: "kubetend://changes-changed", command: "list_changes" };
+const TOPICS: [Topic; 7] = [CONTEXTS, CONFIG, WATCHER_CHANGED, WATCHER_STOPPED, CONNECTIONS, LOGINS, CHANGES];
+
+/// Every webview that has loaded a page, by its label.
+pub struct Recipients<R: Runtime>(Mutex<HashMap<String, Recipient<R>>>);
+
+struct Recipient<R: Runtime> {
+    webview: Webview<R>,
+    /// The topics' commands that its page may call. They are kept, since each look-up needs the main thread.
+    commands: Vec<&'static str>,
+}
+
+impl<R: Runtime> Recipients<R> {
+    /// A host may add the plugin when it has windows already.
+    pub fn new(app: &AppHandle<R>) -> Self {
+        let recipient = |webview: &Webview<R>| Recipient { webview: webview.clone(), commands: Vec::new() };
+        let windows = app.webview_windows().into_iter();
+        Self(Mutex::new(windows.map(|(label, window)| (label, recipient(window.as_ref()))).collect()))
+    }
+
+    /// For each page that loads: the permissions depend on its origin.
+    pub fn update(&self, webview: &Webview<R>) {
+        let commands = TOPICS.iter().map(|topic| topic.command).filter(|command| is_permitted(webview, command));
+        let recipient = Recipient { webview: webview.clone(), commands: commands.collect() };
+        self.0.lock().insert(webview.label().to_owned(), recipient);
+    }
+
+    /// A host may grant a permission after the page has loaded. That shows when the page uses it.
+    pub fn on_command(&self, webview: &Webview<R>, command: &str) {
+        let is_known = || self.0.lock().get(webview.label()).is_some_and(|it| it.commands.contains(&command));
+        if TOPICS.iter().any(|topic| topic.command == command) && !is_known() {
+            self.update(webview);
+        }
+    }
+
+    pub fn remove_window(&self, label: &str) {
+        self.0.lock().retain(|_, recipient| recipient.webview.window().label() != label);
+    }
+
+    /// Sends to the webviews whose commands satisfy `may_have`.
+    fn send_to(&self, app: &AppHandle<R>, event: &str, payload: &impl Serialize, may_have: impl Fn(&[&str]) -> bool) {
+        let recipients = self.0.lock();
+        let permitted = recipients.values().filter(|recipient| may_have(&recipient.commands));
+        let webviews: Vec<_> = permitted.map(|recipient| recipient.webview.clone()).collect();
+        let is_for_all = !webviews.is_empty() && webviews.len() == recipients.len();
+        drop(recipients);
+        if is_for_all {
+            return log_failure(app.emit(event, payload));
+        }
+        for webview in webviews {
+            log_failure(emit_in(&webview, event, payload));
+        }
+    }
+
+    fn send(&self, app: &AppHandle<R>, topic: Topic, payload: &impl Serialize) {
+        self.send_to(app, topic.event, payload, |commands| commands.contains(&topic.command));
+    }
+
+    /// Its field `ended` holds what `list_connections` gives.
+    fn send_contexts_changed(&self, app: &AppHandle<R>, mut change: ContextsChanged) {
+        if change.ended.is_empty() {
+            return self.send(app, CONTEXTS, &change);
+        }
+        let may_list = |commands: &[&str]| [CONTEXTS, CONNECTIONS].map(|topic| commands.contains(&topic.command));
+        self.send_to(app, CONTEXTS.event, &change, |commands| may_list(commands) == [true, true]);
+        change.ended.clear();
+        self.send_to(app, CONTEXTS.event, &change, |commands| may_list(commands) == [true, false]);
+    }
+}
+
+/// Calls one webview's listeners as Tauri's own script does. Tauri has no public way to do that.
+fn emit_in<R: Runtime>(webview: &Webview<R>, event: &str, payload: &impl Serialize) -> tauri::Result<()> {
+    let payload = serde_json::to_string(payload)?;
+    webview.eval(format!(
+        "(function () {{
+            const listeners = window.__internal_unstable_listeners_object_id__?.['{event}'];
+            if (!listeners) return;
+            const isListening = (id) => window.__TAURI_INTERNALS__.callbacks?.has(listeners[id].handlerId) ?? true;
+            const ids = Object.getOwnPropertyNames(listeners).map(Number).filter(isListening);
+            window.__internal_unstable_listeners_function_id__({{ event: '{event}', payload: {payload} }}, ids);
+        }})()"
+    ))
+}
+
+/// A webview that has just closed is no reason to stop.
+fn log_failure(outcome: tauri::Result<()>) {
+    if let Err(error) = outcome {
+        tracing::debug!(%error, "an event was not delivered");
+    }
+}
 
 pub async fn forward<R: Runtime>(mut events: Receiver<Event>, app: AppHandle<R>) {
+    let recipients = app.state::<Recipients<R>>();
     loop {
-        let outcome = match events.recv().await {
-            Ok(Event::ContextsChanged(change)) => app.emit("kubetend://contexts-changed", change),
-            Ok(Event::WatcherChanged(watcher)) => app.emit("kubetend://watcher-changed", watcher),
-            Ok(Event::WatcherStopped(watcher)) => app.emit("kubetend://watcher-stopped", watcher),
-            Ok(Event::ConfigChanged) => app.emit(CONFIG, ()),
-            Ok(Event::ConnectionsChanged) => app.emit(CONNECTIONS, ()),
-            Ok(Event::LoginsChanged) => app.emit(LOGINS, ()),
-            Ok(Event::ChangesChanged) => app.emit(CHANGES, ()),
-            Ok(_) => Ok(()),
+        match events.recv().await {
+            Ok(Event::ContextsChanged(change)) => recipients.send_contexts_changed(&app, change),
+            Ok(Event::WatcherChanged(watcher)) => recipients.send(&app, WATCHER_CHANGED, &watcher),
+            Ok(Event::WatcherStopped(watcher)) => recipients.send(&app, WATCHER_STOPPED, &watcher),
+            Ok(Event::ConfigChanged) => recipients.send(&app, CONFIG, &()),
+            Ok(Event::ConnectionsChanged) => recipients.send(&app, CONNECTIONS, &()),
+            Ok(Event::LoginsChanged) => recipients.send(&app, LOGINS, &()),
+            Ok(Event::ChangesChanged) => recipients.send(&app, CHANGES, &()),
+            Ok(_) => {}
             // After lost events, listing again is the way to catch up.
             Err(RecvError::Lagged(_)) => {
-                [CONFIG, CONNECTIONS, LOGINS, CHANGES].into_iter().try_for_each(|name| app.emit(name, ()))
+                for topic in [CONFIG, CONNECTIONS, LOGINS, CHANGES] {
+                    recipients.send(&app, topic, &());
+                }
             }
             Err(RecvError::Closed) => return,
-        };
-        // A webview that has just closed is no reason to stop.
-        if let Err(error) = outcome {
-            tracing::debug!(%error, "an event was not delivered");
         }
     }
 }

@@ -27,6 +27,8 @@ use std::{path::PathBuf, time::Duration};
 pub use kubetend_core::*;
 use tauri::{Manager, RunEvent, Runtime, WindowEvent, plugin::TauriPlugin, webview::PageLoadEvent};
 
+use crate::events::Recipients;
+
 type Leases = leases::Leases<stream::Stream>;
 
 const NAME: &str = "kubetend";
@@ -116,25 +118,33 @@ impl Builder {
 
     /// Makes the plugin.
     pub fn build<R: Runtime>(self) -> TauriPlugin<R> {
+        let handler = commands::handler::<R>();
         tauri::plugin::Builder::new(NAME)
-            .invoke_handler(commands::handler())
+            .invoke_handler(move |invoke| {
+                let webview = invoke.message.webview_ref();
+                webview.state::<Recipients<R>>().on_command(webview, invoke.message.command());
+                handler(invoke)
+            })
             .setup(move |app, _| {
                 let state_dir =
                     self.state_dir.map_or_else(|| app.path().app_config_dir().map(|folder| folder.join(NAME)), Ok)?;
                 let kubetend =
                     Kubetend::new(self.options.state_dir(state_dir), tauri::async_runtime::handle().inner().clone());
+                app.manage(Recipients::new(app));
                 tauri::async_runtime::spawn(events::forward(kubetend.events(), app.clone()));
                 app.manage(kubetend);
                 app.manage(Leases::default());
                 Ok(())
             })
             .on_page_load(|webview, page| {
+                webview.state::<Recipients<R>>().update(webview);
                 if page.event() == PageLoadEvent::Started {
                     webview.state::<Leases>().end_webview(webview.label());
                 }
             })
             .on_event(|app, event| match event {
                 RunEvent::WindowEvent { label, event: WindowEvent::Destroyed, .. } => {
+                    app.state::<Recipients<R>>().remove_window(label);
                     app.state::<Leases>().end_window(label)
                 }
                 RunEvent::Exit => shut_down(app.kubetend().clone()),

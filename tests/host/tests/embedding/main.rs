@@ -1,6 +1,7 @@
 //! The plugin and its panel inside another app, in the real window.
 
 mod elements;
+mod events;
 
 use kubetend_testkit::{workloads::*, *};
 
