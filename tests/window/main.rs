@@ -15,6 +15,7 @@ mod main_job;
 mod managing;
 mod palette;
 mod rows;
+mod stops;
 mod streams;
 mod tables;
 mod tabs;
