@@ -57,10 +57,12 @@ impl Document {
 pub fn documents(text: &str) -> Result<Vec<Document>, (usize, String)> {
     let (mut documents, mut part, mut offset) = (Vec::new(), String::new(), 0);
     let mut room = Room(MAX_WEIGHT);
+    // A carriage return alone ends a line too.
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     for (index, line) in text.split_inclusive('\n').enumerate() {
         // Files that were joined each bring their own mark.
         let line = line.trim_start_matches('\u{feff}');
-        match line.strip_prefix("---").filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t', '\r', '\n'])) {
+        match line.strip_prefix("---").filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t', '\n'])) {
             Some(rest) => {
                 documents.extend(read_part(
                     &std::mem::replace(&mut part, rest.trim_start_matches([' ', '\t']).into()),
@@ -84,7 +86,9 @@ struct Room(usize);
 
 impl Room {
     fn read(&mut self, text: &str, offset: usize) -> Result<Arc<Node>, (usize, String)> {
-        let node = tree(text, Mode::Strict { lines_before: offset }).map_err(|(line, cause)| (offset + line, cause))?;
+        // What is never closed is reported after the last line, which may be the next document's first.
+        let in_file = |line: usize| offset + line.min(text.lines().count().max(1));
+        let node = tree(text, Mode::Strict { lines_before: offset }).map_err(|(line, cause)| (in_file(line), cause))?;
         // Even an empty one takes its place in the list.
         self.0 = self.0.checked_sub(node.weight + size_of::<Document>()).ok_or((offset + 1, TOO_LARGE.into()))?;
         Ok(node)
@@ -146,6 +150,7 @@ mod tests {
             ("x: &key a\na: 1\n*key : 2\n", "a", 3, 2),
             ("{\"a\": 1}\n{\n\"a\": 1,\n\"a\": 2\n}", "a", 4, 3),
             ("a: 1\r\na: 2\r\n", "a", 2, 1),
+            ("a: 1\r---\ra: 1\ra: 2\r", "a", 4, 3),
         ] {
             let cause = format!("the key \"{key}\" is given twice: it is also on line {first_line}");
             assert_eq!(failure(text), Some((line, cause)), "{text}");

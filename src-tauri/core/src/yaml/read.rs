@@ -97,8 +97,7 @@ pub(super) fn tree(text: &str, mode: Mode) -> Result<Arc<Node>, (usize, String)>
                 let is_tabbed = |line: &str| line.trim_start_matches(' ').starts_with('\t');
                 return Err((text.lines().skip(line).position(is_tabbed).map_or(line, |more| line + 1 + more), cause));
             }
-            // What is never closed is reported after the last line.
-            None => return Err((line.min(text.lines().count().max(1)), cause)),
+            None => return Err((line, cause)),
         }
     }
 }
