@@ -114,6 +114,15 @@ fn each_kind_of_watcher_stays_stopped_while_the_others_go_on_and_a_removal_close
         runs(&window, &cluster, &titles(&[table]));
     });
     window.screenshot("stopped-pane");
+    // The log has a stop of its own, and does not wait for the pane's watcher.
+    window.click(ROWS, "web");
+    window.press(&["l"]);
+    window.sees("[data-region=dock] .banner", "You stopped this view of prod (log)");
+    window.click("[data-region=dock] .banner button", "Resume");
+    window.sees(LINES, "web is up");
+    assert_eq!(watching(&window), titles(&[table]));
+    window.reload();
+    wait_equal(|| cluster.open_streams(), 0);
     window.click("aside .banner button", "Resume");
     window.sees("aside .key", "apiVersion");
     runs(&window, &cluster, &titles(&[table, pane]));

@@ -105,7 +105,9 @@
     {#if usageNote}
       <div class="bar">
         <p class="prose muted" role="note">
-          {visit.place.contexts.length > 1 ? `${live.name(usageNote.context)}: ` : ''}{usageNote.usageNote}.
+          {visit.place.contexts.length > 1
+            ? `${live.name(usageNote.context)}: `
+            : ''}{usageNote.usageNote}{usageNote.usageStopped ? ', so some usage columns are empty' : ''}.
         </p>
         {#if usageNote.usageStopped}
           <button class="small" onclick={() => table?.resume(usageNote.context)}>Resume</button>

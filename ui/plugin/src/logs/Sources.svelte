@@ -3,6 +3,7 @@
   import { untrack } from 'svelte';
   import type { LogSource } from '../api/index.js';
   import Banner from '../shared/Banner.svelte';
+  import { live } from '../shared/live.svelte.js';
   import { watchObject } from '../shared/object.svelte.js';
   import { followRenames } from '../shared/renames.svelte.js';
   import { report } from '../shared/report.svelte.js';
@@ -16,6 +17,8 @@
   const sources = $derived(first.map((source) => ({ ...source, context: renamed(source.context) })));
   const context = $derived(renamed(id?.context ?? ''));
   const pod = id && watchObject('log', 'pods', () => ({ ...id, context }));
+  // A pane shares the pod's watcher. If only that was stopped, the log goes on without knowing the containers.
+  const isPodUnwatched = $derived(pod?.watch.status.stopReason === 'user' && !live.isStopped(context));
   let log = $state<Log>();
 
   report(
@@ -24,7 +27,7 @@
   );
 </script>
 
-{#if !pod || pod.last()}
+{#if !pod || pod.last() || isPodUnwatched}
   <Log bind:this={log} {sources} title={titleOf(sources)} pod={pod?.last()} />
 {:else if pod.watch.status.state === 'live'}
   <Strip tone="done" headline="The pod {id?.name} is gone" detail="" />
