@@ -180,6 +180,9 @@ fn an_object_is_applied_with_its_crds_new_field_or_version() {
         bench.app.commit(&preview).unwrap();
         assert_eq!(bench.get("/apis/demo.invalid/v1/namespaces/shop/backups/b")["spec"], spec);
     }
+    let in_older_version = object_of("demo.invalid/v1", "Backup", "b", json!({ "spec": { "a": "4" } }));
+    let preview = bench.preview(apply(documents([crd(&["a", "b"], &["v1", "v2"]), in_older_version]))).unwrap();
+    assert_eq!(changed_lines(&preview), ["-a: \"3\"", "-b: \"2\"", "+a: \"4\""]);
 }
 
 #[test]

@@ -154,13 +154,13 @@ impl Child {
     }
 }
 
-/// Creates what the change needs. A scale and a delete leave no sign of who made them, so none is overtaken.
+/// Creates what the change needs. A delete leaves no sign of who made it, so none is overtaken.
 fn random_change(random: &mut fastrand::Rng, api: &Api, name: &str, fault: Fault) -> Json {
     let with_value = |value: &str| config_map("shop", name, json!({ "value": value }));
-    let kind = random.u8(..if fault == Fault::Overtaken { 4 } else { 7 });
+    let kind = random.u8(..if fault == Fault::Overtaken { 6 } else { 7 });
     match kind {
         0 => {}
-        1 | 4 => drop(api.create(with_value("old"))),
+        1 | 6 => drop(api.create(with_value("old"))),
         2 => drop(api.create(secret("shop", name, json!({ "value": "old" })))),
         _ => drop(api.create(deployment("shop", name, 1))),
     }
@@ -168,7 +168,7 @@ fn random_change(random: &mut fastrand::Rng, api: &Api, name: &str, fault: Fault
         0 | 1 => force(apply(with_value("new"))),
         2 => force(apply(secret("shop", name, json!({ "value": "new" })))),
         3 => on("setImage", "deploy", name, json!({ "images": { "app": "new:1" } })),
-        4 => on("delete", "cm", name, json!({})),
+        6 => on("delete", "cm", name, json!({})),
         5 => on("scale", "deploy", name, json!({ "replicas": 2 })),
         _ => on("restart", "deploy", name, json!({})),
     }

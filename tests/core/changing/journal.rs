@@ -101,3 +101,24 @@ fn nothing_is_sent_while_the_journal_cannot_be_written_and_reading_goes_on() {
     bench.make(scale(3));
     assert_eq!(bench.app.list_contexts().problems, []);
 }
+
+#[test]
+fn a_journal_of_format_1_opens_whole() {
+    let Bench { app, home, cluster } = Bench::new();
+    drop(app);
+    let uid = |path: &str| text(&cluster.api.get(path)["metadata"]["uid"]).to_owned();
+    let sql = include_str!("journal-v1.sql")
+        .replace("{NOW}", &jiff::Timestamp::now().as_millisecond().to_string())
+        .replace("{CLUSTER}", &uid("/api/v1/namespaces/kube-system"))
+        .replace("{UID}", &uid(WEB));
+    rusqlite::Connection::open(home.write(JOURNAL, "")).unwrap().execute_batch(&sql).unwrap();
+
+    let app = App::open(&home);
+    wait_equal(|| outcomes(&app.list_changes()[0]), [Outcome::Made, Outcome::Made, Outcome::Unknown]);
+    let record = app.list_changes().remove(0);
+    assert_eq!((&*record.unfinished_drains[0].node, record.objects[2].warning.as_deref()), ("one", Some("A warning")));
+    assert_eq!(app.run(app.list_drafts()).unwrap(), [json!({ "text": "kind: Pod" })]);
+    app.undo(&record).unwrap();
+    assert_eq!(cluster.api.get("/api/v1/namespaces/shop/configmaps/gone")["data"]["a"], "kept");
+    assert_eq!(cluster.api.get(WEB)["spec"]["replicas"], 1);
+}

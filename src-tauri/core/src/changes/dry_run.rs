@@ -15,7 +15,7 @@ use super::{
 use crate::{
     cluster::Written,
     model::{Error, ErrorCode, Result},
-    object::essence,
+    object::{essence, set},
 };
 
 /// How often a step begins again because someone else wrote between its read and its write.
@@ -73,8 +73,11 @@ async fn try_after_migration(
         apply.force = false;
         client.dry_run(&apply).await.map_err(|error| migration.without_own_conflicts(error))?;
     }
-    // The server fills in the defaults of what is pruned.
-    let operations = patch_operations(&essence(found), &essence(&migration.pruned(&applied.object)));
+    let mut wanted = essence(&migration.pruned(&applied.object));
+    // The server prunes a Secret's `data` before it adds `stringData` to that.
+    set(&mut wanted, &["stringData"], apply.body.get("stringData").cloned());
+    // This dry run fills in the defaults of what is pruned.
+    let operations = patch_operations(&essence(found), &wanted);
     let pruned = client.dry_run(&Request::pinned_patch(address, found, operations)).await?;
     Ok(Written { object: pruned.object, ..applied })
 }

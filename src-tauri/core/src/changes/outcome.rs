@@ -5,7 +5,10 @@
 
 use serde_json::Value as Json;
 
-use super::{fields::Fields, managed_fields::shows_our_write};
+use super::{
+    fields::Fields,
+    managed_fields::{other_owners, shows_our_write},
+};
 use crate::object::{list, meta, number};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,12 +47,13 @@ fn completes_deletion(object: &Json) -> bool {
 
 fn of_update(before: &Json, expected: &Json, now: &Json) -> Verdict {
     let shows = shows_our_write(Some(before), now);
-    let would_show = shows_our_write(Some(before), expected);
+    // The write would have taken its fields from these.
+    let owners = other_owners(now, expected);
     let [old, new, current] = [before, expected, now].map(Fields::of);
     let changed = old.changed_in(&new);
     if changed.is_empty() {
         // The values are a Secret's, which the journal does not have.
-        return match (shows, would_show) {
+        return match (shows, !owners.is_empty()) {
             (true, _) => Verdict::Made,
             (false, true) => Verdict::NotMade,
             (false, false) => Verdict::CannotTell,
@@ -63,12 +67,12 @@ fn of_update(before: &Json, expected: &Json, now: &Json) -> Verdict {
     if shows && has_value_of(&new) > 0 {
         Verdict::Made
     } else if has_value_of(&new) == changed.len() {
-        // If managedFields lacks our entry, someone else has written the same values.
-        if would_show { Verdict::NotMade } else { Verdict::Made }
+        // An owner has written the same values. Without one, a later change of ours has dropped our entry.
+        if owners.is_empty() { Verdict::Made } else { Verdict::NotMade }
     } else if counts_spec_writes {
         // To write and to overwrite takes two generations.
         if spec_writes < 2 { Verdict::NotMade } else { Verdict::CannotTell }
-    } else if has_value_of(&old) == changed.len() {
+    } else if has_value_of(&old) == changed.len() && owners == other_owners(before, expected) {
         Verdict::NotMade
     } else {
         Verdict::CannotTell
@@ -90,6 +94,19 @@ mod tests {
         })
     }
 
+    fn without_managers(mut object: Json) -> Json {
+        object["metadata"]["managedFields"] = json!([]);
+        object
+    }
+
+    #[test]
+    fn without_a_generation_a_new_owner_of_the_old_value_may_have_reverted_it() {
+        let before = object(1, 0, 2, "helm");
+        let expected = object(1, 0, 5, "kubetend");
+        assert_eq!(verdict(Some(&before), Some(&expected), Some(&object(2, 0, 2, "helm"))), NotMade);
+        assert_eq!(verdict(Some(&before), Some(&expected), Some(&object(3, 0, 2, "operator"))), CannotTell);
+    }
+
     #[test]
     fn an_update_is_judged_by_version_values_manager_and_generation() {
         let before = object(1, 1, 2, "helm");
@@ -101,6 +118,7 @@ mod tests {
             ("the same value from another", Some(object(2, 2, 5, "kubectl")), NotMade),
             ("another value from another", Some(object(2, 2, 8, "kubectl")), NotMade),
             ("perhaps written and reverted", Some(object(3, 3, 2, "argocd")), CannotTell),
+            ("ours, and no longer owned", Some(without_managers(object(3, 2, 5, "kubetend"))), Made),
             ("deleted since", None, CannotTell),
         ] {
             assert_eq!(verdict(Some(&before), Some(&expected), now.as_ref()), judged, "{case}");

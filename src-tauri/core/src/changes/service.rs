@@ -1,6 +1,6 @@
 //! The entry points: preview, commit, undo and list.
 
-use std::{path::Path, sync::Arc};
+use std::{collections::HashSet, path::Path, sync::Arc};
 
 use indexmap::IndexMap;
 use ring::rand::SystemRandom;
@@ -264,14 +264,20 @@ impl Changes {
     pub fn list(&self, policy: &Policy) -> Vec<ChangeRecord> {
         self.records.refresh();
         let mut finder = self.context_finder();
-        self.records.reports(|record| {
+        let mut targets = self.records.map(|record| {
             let contexts = finder.of_record(record);
-            let is_in_scope = |entry: &Entry| {
+            let target = |entry: &Entry| {
                 let context = contexts[entry.part].as_ref().unwrap_or(&record.parts[entry.part].context);
-                policy.check_change_scope(context, entry.address.namespace.as_deref()).is_ok()
+                (context.clone(), entry.address.namespace.clone())
             };
-            record.entries.iter().all(is_in_scope).then_some(contexts)
-        })
+            Some((record.id.clone(), record.entries.iter().map(target).collect::<HashSet<_>>()))
+        });
+        // A scope is a host's own code, so it is asked while no lock is held.
+        targets.retain(|(_, all)| {
+            all.iter().all(|(context, namespace)| policy.check_change_scope(context, namespace.as_deref()).is_ok())
+        });
+        let in_scope: HashSet<_> = targets.into_iter().map(|(id, _)| id).collect();
+        self.records.reports(|record| in_scope.contains(&record.id).then(|| finder.of_record(record)))
     }
 
     pub async fn list_drafts(&self) -> Result<Vec<Json>> {

@@ -12,7 +12,7 @@ use super::{
     client::{Client, is_refusal},
     contexts::ContextFinder,
     dry_run::Rounds,
-    managed_fields::{given_back, has_applier, replacement},
+    managed_fields::{given_back, has_applier, is_scaled_by_others, replacement},
     outcome::{Verdict, verdict},
     record::{Copies, Entry, Key, Part},
     records::Records,
@@ -51,7 +51,9 @@ pub async fn keep_settling(registry: Arc<Registry>, records: Arc<Records>, polic
         let mut finder = ContextFinder::new(registry.snapshot());
         let mut by_context: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for it in unsettled {
-            let Some(context) = finder.of_part(&it.part) else { continue };
+            let Some(context) = finder.of_part(&it.part).filter(|context| !policy.is_stopped(context)) else {
+                continue;
+            };
             let may_write =
                 || policy.check_write(&context, it.entry.address.namespace.as_deref(), &it.part.cluster).is_ok();
             if it.entry.deadline.is_some() || may_write() {
@@ -114,6 +116,7 @@ pub async fn look_at(client: &Client, records: &Arc<Records>, key: &Key) -> Resu
     let verdict = match verdict(copies.before.as_ref(), copies.after.as_ref(), now.as_ref()) {
         Verdict::NotYet if is_past_deadline => Verdict::NotMade,
         Verdict::NotYet => return Ok(Verdict::NotYet),
+        Verdict::Made if was_scaled_by_others(client, &entry.address, &copies).await? => Verdict::NotMade,
         verdict => verdict,
     };
 
@@ -142,6 +145,15 @@ pub async fn look_at(client: &Client, records: &Arc<Records>, key: &Key) -> Resu
         }
     }
     Ok(verdict)
+}
+
+/// A scale does not show who wrote it, but the scaled object does. A scale to zero leaves no owner.
+async fn was_scaled_by_others(client: &Client, address: &Address, copies: &Copies) -> Result<bool> {
+    let is_to_zero = copies.after.as_ref().is_some_and(|scale| scale["spec"]["replicas"] == 0);
+    if !address.is_scale() || is_to_zero || list(&copies.owners).is_empty() {
+        return Ok(false);
+    }
+    Ok(client.find(&address.parent()).await?.is_some_and(|object| is_scaled_by_others(&object)))
 }
 
 fn record_verdict(entry: &mut Entry, verdict: Verdict) {

@@ -113,6 +113,23 @@ pub fn shows_our_write(before: Option<&Json>, after: &Json) -> bool {
     entries_of(after).iter().any(|entry| entry.is_ours() && is_new(entry))
 }
 
+/// The other managers that own, in `object`, a field that Kubetend alone owns in `written`.
+pub fn other_owners(object: &Json, written: &Json) -> Vec<String> {
+    let (ours, others): (Vec<_>, Vec<_>) = entries_of(written).into_iter().partition(Entry::is_ours);
+    let mut taken = FieldSet::default();
+    ours.into_iter().for_each(|entry| taken.extend(entry.fields));
+    let taken = others.iter().fold(taken, |taken, entry| taken.difference(&entry.fields));
+    let owns_one = |entry: &Entry| !entry.is_ours() && !entry.fields.intersection(&taken).is_empty();
+    entries_of(object).into_iter().filter(owns_one).map(|entry| entry.header["manager"].to_string()).collect()
+}
+
+/// Whether another manager owns the replicas of an object, and Kubetend does not.
+pub fn is_scaled_by_others(object: &Json) -> bool {
+    let mut owners = entries_of(object);
+    owners.retain(|entry| entry.fields.contains(&["f:spec".into(), "f:replicas".into()]));
+    !owners.is_empty() && !owners.iter().any(Entry::is_ours)
+}
+
 /// Whether a server-side applier is among these managers. Only such a one meets conflicts.
 pub fn has_applier(managed_fields: &Json) -> bool {
     parse(managed_fields).iter().any(Entry::is_apply)

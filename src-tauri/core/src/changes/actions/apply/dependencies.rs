@@ -14,11 +14,6 @@ pub fn awaits_other_step(address: &Address, error: &Error, earlier: &[Previewed]
     earlier.iter().any(|other| removes_cause(&other.pair.address, other.pair.effect(), address, error))
 }
 
-/// The server's 404 for a path that it does not have names no object.
-pub fn is_not_served(error: &Error) -> bool {
-    error.has_status(404) && !error.message.contains('"')
-}
-
 fn removes_cause(other: &Address, effect: Effect, address: &Address, error: &Error) -> bool {
     let is_elsewhere = other.namespace.is_some() && address.namespace.is_some() && other.namespace != address.namespace;
     if effect == Effect::Unchanged || is_elsewhere {
@@ -28,7 +23,9 @@ fn removes_cause(other: &Address, effect: Effect, address: &Address, error: &Err
     let is_forbidden_by =
         |words: &[&str]| error.code == ErrorCode::Forbidden && words.iter().any(|it| message.contains(it));
     match other.kind.resource.as_str() {
-        CRDS if other.name == address.kind.resource => is_not_served(error) || error.code == ErrorCode::InvalidArgument,
+        CRDS if other.name == address.kind.resource => {
+            matches!(error.code, ErrorCode::NotFound | ErrorCode::InvalidArgument)
+        }
         "resourcequotas" if is_forbidden_by(&["quota"]) => true,
         "limitranges" if is_forbidden_by(&["quota", "usage per"]) => true,
         "namespaces" if is_forbidden_by(&["podsecurity"]) => address.namespace.as_ref() == Some(&other.name),

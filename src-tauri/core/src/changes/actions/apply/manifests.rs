@@ -26,8 +26,8 @@ const FIRST: [&[&str]; 2] =
 pub struct Manifest {
     pub address: Address,
     pub source: Arc<Document>,
-    /// The version in which the object can be read before the text is applied. `None` if its kind is new.
-    pub served_as: Option<Kind>,
+    /// Where the object is now, if the text defines its version, which may not be served yet.
+    pub in_served_version: Option<Address>,
 }
 
 /// With `namespace`, every object must be in that one, as with kubectl's `--namespace`.
@@ -84,8 +84,7 @@ impl Reader<'_> {
             let cause = format!("the cluster has no kind {} in {api_version}", text(&json["kind"]));
             return Err(Error { code: ErrorCode::UnknownResource, ..refuse("kind", cause) });
         };
-        // A version that the text defines may not be served yet.
-        let served_as = if defined.is_some() { served } else { Some(kind.clone()) };
+        let served = served.filter(|served| defined.is_some() && served.version != kind.version);
 
         let own = Some(meta(json, "namespace")).filter(|own| !own.is_empty() && kind.namespaced);
         if let Some((own, asked)) = own.zip(self.namespace).filter(|(own, asked)| own != asked) {
@@ -99,7 +98,8 @@ impl Reader<'_> {
         if let Some(field) = secret::still_hidden(json).filter(|_| secret::is_secret(&address)) {
             return Err(refuse(&field, format!("{field} is {}, which is not its value", secret::HIDDEN)));
         }
-        Ok(Manifest { address, source: Arc::new(document), served_as })
+        let in_served_version = served.map(|kind| Address { kind, ..address.clone() });
+        Ok(Manifest { address, source: Arc::new(document), in_served_version })
     }
 }
 

@@ -11,7 +11,6 @@ use super::{at_line, parse};
 use crate::{
     changes::{
         Manifests,
-        address::Address,
         managed_fields::MANAGER,
         plan::{Plan, Planner, Previewed},
         secret,
@@ -72,14 +71,14 @@ pub async fn plan(planner: &Planner, manifests: Manifests) -> Result<Plan> {
 }
 
 async fn try_manifest(planner: &Planner, manifest: Manifest, force: bool) -> Result<Previewed, Box<Refused>> {
-    let Manifest { address, source, served_as } = manifest;
+    let Manifest { address, source, in_served_version } = manifest;
     let mut body = essence(&source.json);
     set(&mut body, &["metadata", "namespace"], address.namespace.clone().map(Json::from));
     let operation = Operation::Apply { manifest: body, force };
 
-    let read = match served_as {
-        Some(kind) => planner.client.find(&Address { kind, ..address.clone() }).await,
-        None => Ok(None),
+    let read = match (planner.client.find(&address).await, in_served_version) {
+        (Ok(None), Some(served)) => planner.client.find(&served).await,
+        (read, _) => read,
     };
     let found = read.as_ref().ok().cloned().flatten();
     let step = Step { source: Some(source), ..Step::new(address, found.as_ref(), operation) };
@@ -105,7 +104,8 @@ async fn estimate(planner: &Planner, refused: Refused) -> Result<Previewed> {
 fn with_line(refused: Refused) -> Error {
     let Refused { step: Step { address, source, .. }, mut error, .. } = refused;
     let Some(source) = source else { return error };
-    if dependencies::is_not_served(&error) {
+    // The server's 404 for a path that it does not have names no object.
+    if error.has_status(404) && !error.message.contains('"') {
         let cause = format!("the cluster has no kind {} in {}", address.kind.kind, address.kind.api_version());
         return Error {
             code: ErrorCode::UnknownResource,
