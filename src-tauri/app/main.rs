@@ -97,6 +97,7 @@ fn run(cli: Cli, state_dir: PathBuf, log_file: PathBuf) -> ExitCode {
             commands::open_forward
         ])
         .setup(move |app| {
+            tauri::async_runtime::block_on(app.kubetend().wait_for_shell());
             app.manage(launch::Launch::begin(app.kubetend(), cli, log_file));
             tauri::async_runtime::spawn(exit_on_signal(app.handle().clone()));
             Ok(window::open(app)?)

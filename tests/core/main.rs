@@ -25,6 +25,7 @@ mod naming;
 mod network;
 mod oidc;
 mod once;
+mod production;
 mod reading;
 mod refusals;
 mod replies;

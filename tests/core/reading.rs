@@ -199,7 +199,10 @@ fn login_method_expiry_and_colour_are_read_locally() {
     let pair = Authority::default().client("someone");
     let certificate = json!({ "client-certificate-data": BASE64_STANDARD.encode(pair.certificate), "client-key-data": BASE64_STANDARD.encode(pair.key) });
     let jwt = token(&format!("x.{}.y", BASE64_URL_SAFE_NO_PAD.encode(r#"{"exp":1700000000}"#)));
-    let list = read(Home::config_text(&[("eu-prod1", offline("").1, certificate), ("non-prod", offline("").1, jwt)]));
+    let list = read(Home::config_text(&[
+        ("eu-prod1", json!({ "server": "https://prod.invalid" }), certificate),
+        ("non-prod", offline("").1, jwt),
+    ]));
     let facts: Vec<_> = list.contexts.iter().map(|it| (it.login, it.expires_at, it.mark.colour)).collect();
     assert_eq!(
         facts,

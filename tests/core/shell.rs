@@ -5,8 +5,45 @@ use kubetend_testkit::*;
 
 use crate::{app::*, logins::V1};
 
+/// The calling test again, in a process that the desktop has started.
+fn from_the_desktop(home: &Home) -> std::process::Command {
+    let mut app = child(home, "");
+    for name in ["TERM", "KUBECONFIG", "AWS_PROFILE", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy"] {
+        app.env_remove(name);
+    }
+    app.env("SHELL", "/bin/sh").env("HOME", home.path(""));
+    app
+}
+
 #[test]
-fn the_shells_kubeconfig_proxy_and_variables_apply_and_no_start_waits_for_it() {
+fn the_first_start_makes_no_connection_before_the_shell_has_answered() {
+    if let Some(home) = std::env::var_os("KUBETEND_TEST_HOME").map(std::path::PathBuf::from) {
+        let app = App::with(Options::new(home.join("state")).shell_environment(true));
+        app.start("default", "pods");
+        let watcher = app.start("work", "pods");
+        app.run(app.wait_for_shell());
+        assert_eq!(app.names(), ["work"]);
+        app.reaches(&watcher, WatcherState::Live);
+        assert!(app.changes().iter().all(|it| it.status.error.is_none()), "{}", app.story());
+        return;
+    }
+    let unwanted = Script::pods(one_pod);
+    let server = Script::pods(one_pod);
+    let proxy = Relay::start(Protocol::HttpProxy, server.port());
+    let home = Home::default();
+    let mut entry = server.entry();
+    entry["server"] = "https://cluster.invalid".into();
+    let work = ("work", entry, token("team"));
+    home.write(".kube/config", Home::config_text(&[("default", unwanted.entry(), token("other")), work.clone()]));
+    home.write("work.yaml", Home::config_text(&[work]));
+    // A slow shell.
+    home.write(".profile", format!("sleep 1\nexport KUBECONFIG=~/work.yaml HTTPS_PROXY={}", proxy.url("http")));
+    passes(&mut from_the_desktop(&home));
+    assert_eq!(unwanted.requests("").len(), 0);
+}
+
+#[test]
+fn the_shells_kubeconfig_proxy_and_variables_apply_and_the_list_does_not_wait_for_it() {
     if let Some(home) = std::env::var_os("KUBETEND_TEST_HOME").map(std::path::PathBuf::from) {
         let app = App::with(Options::new(home.join("state")).shell_environment(true));
         // The shell is still waiting for this test.
@@ -37,11 +74,7 @@ fn the_shells_kubeconfig_proxy_and_variables_apply_and_no_start_waits_for_it() {
     );
     // The second start goes by the first one's answer.
     for at_first in ["default", "work"] {
-        let mut app = child(&home, "");
-        for name in ["TERM", "KUBECONFIG", "AWS_PROFILE", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy"] {
-            app.env_remove(name);
-        }
-        passes(app.env("SHELL", "/bin/sh").env("HOME", home.path("")).env("AT_FIRST", at_first));
+        passes(from_the_desktop(&home).env("AT_FIRST", at_first));
     }
     assert!(proxy.greetings().len() >= 2 && !home.read("state/settings.json").contains("hunter2"));
 }

@@ -67,7 +67,10 @@ fn settings_of_format_1_open_whole_and_keep_what_they_do_not_know() {
     );
     app.run(app.set_preference("x", 1.into())).unwrap();
     stored["preferences"]["x"] = 1.into();
-    assert_eq!(serde_json::from_str::<Json>(&home.read("state/settings.json")).unwrap(), stored);
+    let saved: Json = serde_json::from_str(&home.read("state/settings.json")).unwrap();
+    for (field, value) in stored.as_object().unwrap() {
+        assert_eq!(&saved[field], value);
+    }
 }
 
 #[test]

@@ -71,3 +71,22 @@ fn the_log_of_a_pod_that_is_stuck_opens_on_the_failing_init_container() {
     window.click("label", "Previous");
     window.sees(".banner", "There is no earlier run");
 }
+
+#[test]
+fn a_copy_from_the_home_folder_asks_before_it_replaces_a_file() {
+    let lab = Lab::open();
+    lab.run(&lab.space, "p", Node::container("main", IDLE));
+    lab.exec("echo theirs >/tmp/notes");
+    lab.home.write("notes", "mine\n");
+    let window = open(&lab);
+    window.press(&["t"]);
+    window.click("dialog button", "To the container");
+    window.fill("dialog [name=from]", "~/notes");
+    window.click("dialog button", "Copy");
+    window.sees("dialog .banner", "/tmp/notes already exists in the container");
+    window.screenshot("files-replace");
+    assert_eq!(lab.exec("cat /tmp/notes"), "theirs\n");
+    window.click("dialog button", "Replace");
+    window.sees(".notice", "Copied to /tmp/notes");
+    assert_eq!(lab.exec("cat /tmp/notes"), "mine\n");
+}

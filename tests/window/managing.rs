@@ -170,7 +170,7 @@ fn thirty_eks_contexts_are_told_apart_and_one_takes_an_alias() {
     wait_equal(names, ["shop-prod · ap-southeast-2", "shop-prod · eu-west-1", "shop-prod · us-east-1"]);
     window.click(".context-row", "eu-west-1");
     window.sees(".card", &format!("Name {} Provider EKS", arns[0]));
-    window.sees(".card [aria-pressed=true]", "Production");
+    window.sees(".card [aria-pressed=true]", "Whole cluster");
     assert_eq!(
         window.run("return all('.context-row.active .context-name')[0].title"),
         format!("{} in {}", arns[0], home.config().display())
@@ -190,6 +190,35 @@ fn thirty_eks_contexts_are_told_apart_and_one_takes_an_alias() {
 }
 
 #[test]
+fn production_outlasts_a_colour_and_is_narrowed_or_lifted_only_after_a_question() {
+    let server = refusing();
+    let home = home_with(&server, &["shop", "test"]);
+    home.kubectl("config set-context shop --namespace=checkout");
+    let window = manager(&home);
+    let tagged = || window.texts(".context-row:has(.tag.bad) .context-name");
+    window.click("[aria-label=Production] button", "Whole cluster");
+    wait_equal(tagged, ["shop", "test"]);
+    window.click(".card button", "green");
+    wait_equal(|| stored_marks(&home)["shop"]["colour"].take(), json!("green"));
+    window.sees("[aria-label=Production] [aria-pressed=true]", "Whole cluster");
+    window.screenshot("production");
+
+    window.click("[aria-label=Production] button", "Only checkout");
+    window.click("dialog button", "Only this namespace");
+    wait_equal(tagged, ["shop"]);
+    window.sees(".card", "starts locked in checkout");
+    window.screenshot("production-namespace");
+
+    window.click("[aria-label=Production] button", "No");
+    window.sees("dialog", "Is shop not production?");
+    window.screenshot("production-off");
+    assert_eq!(tagged(), ["shop"]);
+    window.click("dialog button", "Not production");
+    wait_equal(tagged, [""; 0]);
+    wait_equal(|| window.title().contains("PRODUCTION"), false);
+}
+
+#[test]
 fn the_card_stays_on_its_context_when_the_list_changes() {
     let server = refusing();
     let home = home_with(&server, &["a", "b"]);
@@ -199,7 +228,7 @@ fn the_card_stays_on_its_context_when_the_list_changes() {
     let window = manager(&home);
     window.click(".card button", "Favourite");
     wait_equal(|| window.texts(".context-row .context-name"), ["b", "a"]);
-    window.click(".card button", "Production");
+    window.click(".card button", "Whole cluster");
     wait_equal(|| stored_marks(&home), json!({ "a": { "favourite": false, "colour": "red" }, "b": favourite }));
 
     window.run("for (const css of ['.card button.star', '.card [aria-label=blue]']) all(css)[0].click()");

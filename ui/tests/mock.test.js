@@ -68,3 +68,14 @@ test('a terminal needs its pod, and a change its context', async () => {
   await expect(opening).rejects.toMatchObject({ code: 'notFound' });
   expect(() => mock.put('prod', 'pods', pod('db'))).toThrow('there is no context named "prod"');
 });
+
+test('production is listed, and takes no shell until it is set off', async () => {
+  start();
+  const staging = async () => (await api.listContexts()).contexts[0];
+  await api.setProduction('staging', 'cluster');
+  expect(await staging()).toMatchObject({ production: true, lock: 'production' });
+  const shell = api.openTerminal({ context: 'staging', namespace: 'shop', pod: 'web' }, () => {});
+  await expect(shell).rejects.toMatchObject({ code: 'contextLocked' });
+  await api.setProduction('staging', 'off');
+  expect(await staging()).toMatchObject({ production: false, lock: null });
+});

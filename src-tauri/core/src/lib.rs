@@ -76,7 +76,7 @@ pub use insight::{
 /// The version of kube that [`Kubetend::client`] belongs to.
 pub use kube;
 pub use kubeconfig::{
-    Colour, ContextInfo, ContextList, Lock, LoginMethod, Mark, Problem, SourceInfo,
+    Colour, ContextInfo, ContextList, Lock, LoginMethod, Mark, Problem, Production, SourceInfo,
     edit::{Choice, Clash, EditRecord, ImportEntry, ImportPreview, ImportSource, Resolution, Section},
 };
 pub use model::{

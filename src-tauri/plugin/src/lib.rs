@@ -106,7 +106,7 @@ impl Builder {
     }
 
     /// If the app was not started from a terminal, takes `KUBECONFIG` and the proxy variables from the
-    /// user's login shell, where it lacks them. The start does not wait for that. Off by default.
+    /// user's login shell, where it lacks them. At the very first start, connections wait for that. Off by default.
     pub fn shell_environment(self, take: bool) -> Self {
         Self { options: self.options.shell_environment(take), ..self }
     }

@@ -37,6 +37,7 @@ pub const COMMANDS: &[&str] = &[
     "unsubscribe",
     "set_mark",
     "set_alias",
+    "set_production",
     "edit",
     "undo_edit",
     "list_edits",

@@ -2,14 +2,14 @@
 <script lang="ts">
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
   import ObjectName from '../dock/ObjectName.svelte';
-  import { isProduction } from '../state/production.js';
+  import { hasProduction } from '../state/production.js';
 
   let { context, namespace, name = '' }: { context: string; namespace: string; name?: string } = $props();
   const path = $derived([namespace, name].flatMap((part) => (part ? `/ ${part}` : [])).join(' '));
 </script>
 
 <div class="bar">
-  {#if isProduction(context)}<span class="production">Production</span>{/if}
+  {#if hasProduction(context, [namespace])}<span class="production">Production</span>{/if}
   <ContextName id={context} />
   <span class="path muted" title={name || undefined}><ObjectName name={path} /></span>
 </div>

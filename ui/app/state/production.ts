@@ -1,3 +1,11 @@
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { isProductionIn } from 'tauri-plugin-kubetend-api/parts/shared/production.js';
 
-export const isProduction = (context: string) => live.byId.get(context)?.mark.colour === 'red';
+/** In the context's own namespace. */
+export const isProduction = (context: string) => live.byId.get(context)?.production ?? false;
+
+/** In any of these namespaces. An empty list is all of them, and `''` is what has none. */
+export function hasProduction(context: string, namespaces: string[]): boolean {
+  const info = live.byId.get(context);
+  return !!info && (namespaces.length ? namespaces : ['']).some((namespace) => isProductionIn(info, namespace));
+}

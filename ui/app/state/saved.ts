@@ -57,7 +57,7 @@ export function groups(): Group[] {
   const families = [...new Set(live.contexts.flatMap(({ family }) => family ?? []))].sort();
   const given = [
     where('Favourites', ({ mark }) => mark.favourite),
-    where('Production', ({ mark }) => mark.colour === 'red'),
+    where('Production', ({ production }) => production),
     ...families.map((name) => where(name, ({ family }) => family === name)),
   ];
   return [

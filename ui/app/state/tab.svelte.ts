@@ -5,7 +5,7 @@ import type { KubetendTable } from 'tauri-plugin-kubetend-api/table';
 import type { InsightPage, Place, StoredTab } from './formats.js';
 import { kinds } from './kinds.svelte.js';
 import { notices } from './notices.svelte.js';
-import { isProduction } from './production.js';
+import { hasProduction, isProduction } from './production.js';
 import { namespacesOf, rememberNamespaces } from './saved.js';
 import { shell } from './shell.svelte.js';
 import { isSamePlace, Visit, type Renamed } from './visit.svelte.js';
@@ -45,7 +45,11 @@ export class Tab {
     const [{ insight }, kind] = [this.visit, kinds.label(this.place.resource)];
     return insight === 'drift' ? `Drift of ${kind}` : insight ? PAGES[insight] : kind;
   });
-  readonly production = $derived(this.place.contexts.filter(isProduction));
+  readonly production = $derived.by(() => {
+    const { contexts, namespaced, namespaces } = this.place;
+    const shown = namespaced ? namespaces : [];
+    return contexts.filter((context) => (shown ? hasProduction(context, shown) : isProduction(context)));
+  });
 
   get stored(): StoredTab {
     return { ...this.visit.arrangement, opened: this.visit.opened, page: this.page };

@@ -7,6 +7,7 @@
   import { containerNames, defaultContainer } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
   import { watchObject } from 'tauri-plugin-kubetend-api/parts/shared/object.svelte.js';
   import Locked from 'tauri-plugin-kubetend-api/parts/shared/Locked.svelte';
+  import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
   import Subject from '../shell/Subject.svelte';
   import { pickPath } from '../state/backend.js';
   import { notices } from '../state/notices.svelte.js';
@@ -24,6 +25,18 @@
   ]);
   const paths = $derived(isUpload ? upload : download);
   const container = $derived(chosen ?? defaultContainer(pod()));
+  const request = $derived({
+    context: id.context,
+    namespace: id.namespace,
+    pod: id.name,
+    container,
+    from: paths.from.trim(),
+    into: paths.into.trim(),
+  });
+  const requestKey = $derived(JSON.stringify([isUpload, request]));
+  /** A copy that was refused for a taken name. The question holds only while the form stays as it was. */
+  let refused = $state.raw<{ key: string; message: string }>();
+  const conflict = $derived(refused?.key === requestKey ? refused.message : '');
   let isOpen = true;
   onDestroy(() => (isOpen = false));
 
@@ -33,23 +46,19 @@
   }
 
   /** It goes on if the dialog is closed, and then ends with a notice. */
-  async function transfer() {
-    const request = {
-      context: id.context,
-      namespace: id.namespace,
-      pod: id.name,
-      container,
-      from: paths.from.trim(),
-      into: paths.into.trim(),
-    };
+  async function transfer(overwrite: boolean) {
+    const key = requestKey;
+    refused = undefined;
     try {
-      const { path, warning } = await (isUpload ? api.copyToPod : api.copyFromPod)(request);
+      const { path, warning } = await (isUpload ? api.copyToPod : api.copyFromPod)({ ...request, overwrite });
       if (warning) notices.warn(`Copied to ${path}, but not all of it: ${warning}`);
       else notices.tell(`Copied to ${path}`);
       if (isOpen) onclose();
     } catch (error) {
-      if (isOpen) throw error;
-      notices.fail(error);
+      if (!isOpen) notices.fail(error);
+      else if (error instanceof api.KubetendError && error.code === 'conflict')
+        refused = { key, message: error.message };
+      else throw error;
     }
   }
 </script>
@@ -62,10 +71,10 @@
 {/snippet}
 
 <Dialog label="Transfer files" {onclose}>
-  <form class="stack" onsubmit={(event) => (event.preventDefault(), action.run(transfer))}>
+  <form class="stack" onsubmit={(event) => (event.preventDefault(), action.run(() => transfer(false)))}>
     <h2>Transfer files</h2>
     <Subject context={id.context} namespace={id.namespace} name={id.name} />
-    <Locked context={id.context} />
+    <Locked context={id.context} namespace={id.namespace} />
     <div class="bar">
       <button type="button" aria-pressed={!isUpload} onclick={() => (isUpload = false)}>From the container</button>
       <button type="button" aria-pressed={isUpload} onclick={() => (isUpload = true)}>To the container</button>
@@ -79,16 +88,26 @@
       isUpload ? 'Into this folder of the container' : 'Into this folder on this computer',
       !isUpload,
     )}
-    <p class={['prose', isUpload ? 'warning' : 'muted']}>
-      {isUpload
-        ? 'Files of the same names in the container are replaced.'
-        : 'Nothing here is replaced: a taken name gets a number.'}
-    </p>
+    {#if conflict}
+      <Strip
+        tone="warning"
+        headline={conflict}
+        detail="Files of the same names would be replaced. That cannot be undone."
+      >
+        <button type="button" onclick={() => action.run(() => transfer(true))}>Replace</button>
+      </Strip>
+    {:else}
+      <p class="prose muted">
+        {isUpload
+          ? 'You are asked before anything is replaced.'
+          : 'Nothing here is replaced: a taken name gets a number.'}
+      </p>
+    {/if}
     <Outcome {action} />
     <div class="bar">
       <span class="grow muted">{action.busy ? 'The inspector shows its progress, and can stop it.' : ''}</span>
       <button type="button" onclick={onclose}>{action.busy ? 'Hide' : 'Cancel'}</button>
-      <button class="primary" disabled={!paths.from.trim() || !paths.into.trim() || action.busy}>
+      <button class="primary" disabled={!paths.from.trim() || !paths.into.trim() || action.busy || !!conflict}>
         {action.busy ? 'Copying…' : 'Copy'}
       </button>
     </div>

@@ -9,8 +9,8 @@ use parking_lot::Mutex;
 
 use crate::{
     kubeconfig::{Aliases, Snapshot},
+    policy::ContextSettings,
     registry::Registry,
-    settings::Store,
     view::Labels,
 };
 
@@ -21,14 +21,16 @@ struct Known {
     labels: Arc<HashMap<String, String>>,
 }
 
-pub fn of(registry: Arc<Registry>, store: Arc<Store>) -> Labels {
+pub fn of(registry: Arc<Registry>, settings: Arc<ContextSettings>) -> Labels {
     let known = Mutex::new(Known::default());
     Arc::new(move || {
-        let (snapshot, settings, mut known) = (registry.snapshot(), store.get(), known.lock());
-        if known.snapshot.as_ptr() != Arc::as_ptr(&snapshot) || known.aliases != settings.aliases {
-            let labels = snapshot.named(&settings.aliases).into_iter().map(|context| (context.id, context.label));
+        let snapshot = registry.snapshot();
+        let aliases = &settings.resolve(&snapshot).aliases;
+        let mut known = known.lock();
+        if known.snapshot.as_ptr() != Arc::as_ptr(&snapshot) || known.aliases != *aliases {
+            let labels = snapshot.named(aliases).into_iter().map(|context| (context.id, context.label));
             let labels = Arc::new(labels.collect());
-            *known = Known { snapshot: Arc::downgrade(&snapshot), aliases: settings.aliases.clone(), labels };
+            *known = Known { snapshot: Arc::downgrade(&snapshot), aliases: aliases.clone(), labels };
         }
         known.labels.clone()
     })

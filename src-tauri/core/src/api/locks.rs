@@ -1,23 +1,49 @@
-//! The command that locks and unlocks a context.
+//! The commands that lock a cluster, and say whether it is production.
+
+use std::time::Duration;
 
 use super::Kubetend;
-use crate::model::Result;
+use crate::{kubeconfig::Production, model::Result, policy};
+
+/// How long a new lock waits to hear which cluster it is for.
+const IDENTIFY_TIMEOUT: Duration = Duration::from_secs(2);
 
 impl Kubetend {
-    /// Locks or unlocks a context. A locked one takes no change, no preview and no new shell.
+    /// Locks or unlocks a context. A locked one takes no change, no preview, no new shell and no copy.
     ///
-    /// Production unlocks for 15 minutes, or until it is pointed elsewhere. Any other context stays as it is
-    /// set, through restarts and renames.
+    /// Production unlocks for this context alone, for 15 minutes or until it is pointed elsewhere. Any other
+    /// lock is its cluster's, and stays as it is set, through restarts and renames.
     pub async fn set_lock(&self, context: &str, locked: bool) -> Result<()> {
         self.policy.check_scope(context, None)?;
-        self.policy.locks.set(context, locked).await
+        self.policy.locks.set(context, locked).await?;
+        if locked {
+            self.identify(context).await;
+        }
+        Ok(())
+    }
+
+    /// Says what of a context's cluster is production. That holds for every context of the cluster.
+    pub async fn set_production(&self, context: &str, production: Production) -> Result<()> {
+        self.policy.check_scope(context, None)?;
+        self.registry.context(context)?;
+        self.policy.locks.set_production(context, production).await?;
+        if production != Production::Off {
+            self.identify(context).await;
+        }
+        Ok(())
+    }
+
+    /// Asks for the cluster's uid, by which a lock reaches its other addresses. Failing that, its next use asks.
+    pub(super) async fn identify(&self, context: &str) {
+        let identify = policy::identify(&self.registry, &self.policy.locks, context);
+        if let Ok(Err(error)) = tokio::time::timeout(IDENTIFY_TIMEOUT, identify).await {
+            tracing::debug!(context, cause = error.message, "the cluster's uid is not known yet");
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
     use crate::{
         api::Options,

@@ -37,7 +37,7 @@ use crate::{
     insight::Diary,
     kubeconfig::{ContextList, edit::Backups},
     model::{Event, HistoryEntry, Result},
-    policy::{Locks, Policy, Stops},
+    policy::{Locks, Policy, Stops, identify_live_contexts},
     registry::Registry,
     settings::{Settings, Store},
     util::blocking,
@@ -80,17 +80,19 @@ impl Kubetend {
             crate::memory::tune();
         }
         let store = Arc::new(Store::open(&options.state_dir));
-        let asks_the_shell = shell::is_wanted(&options);
-        let listed = if asks_the_shell { store.get().shell.adopt(&options) } else { options.files.clone() };
+        let shell = shell::Startup::begin(&options, &store);
+        let listed = shell.as_ref().map_or_else(|| options.files.clone(), shell::Startup::files);
         let (registry, reloader) = reload::start(&options, &listed, store.clone(), runtime);
-        if asks_the_shell {
-            let ask = shell::ask(options.clone(), store.clone(), reloader.clone(), registry.clone());
+        if let Some(shell) = shell {
+            let ask = shell.ask(store.clone(), reloader.clone(), registry.clone());
             registry.runtime.spawn(registry.root.clone().run_until_cancelled_owned(ask));
         }
         let stops = Stops::new(&registry);
         let probes = Arc::new(Semaphore::new(cleanup::PROBES));
-        let labels = labels::of(registry.clone(), store.clone());
         let locks = Locks::new(registry.clone(), store.clone(), options.read_only);
+        let labels = labels::of(registry.clone(), locks.settings.clone());
+        let identify = identify_live_contexts(registry.clone(), locks.clone(), registry.event_log.listen());
+        registry.runtime.spawn(registry.root.clone().run_until_cancelled_owned(identify));
         let policy = Policy::new(locks, stops);
         let changes = Changes::new(registry.clone(), &options.state_dir, policy.clone());
         Self {
@@ -109,11 +111,7 @@ impl Kubetend {
 
     /// The contexts as the files have them now.
     pub fn list_contexts(&self) -> ContextList {
-        let settings = self.store.get();
-        let mut list = self.registry.snapshot().list(&settings.marks, &settings.aliases);
-        for context in &mut list.contexts {
-            (context.lock, context.unlocked_until) = self.policy.locks.of(context);
-        }
+        let mut list = self.policy.locks.list();
         list.stopped = list.contexts.iter().map(|it| it.id.clone()).filter(|id| self.policy.is_stopped(id)).collect();
         list.problems.extend(self.reloader.fault());
         list.problems.extend(self.changes.journal_problem());

@@ -5,7 +5,7 @@ use std::{path::PathBuf, time::Duration};
 use crate::{
     cluster::unsupported,
     kubeconfig::{self, Context, ContextList, Loader, Problem},
-    policy,
+    policy::Resolved,
     settings::{self, Unreadable},
 };
 
@@ -50,7 +50,8 @@ impl Options {
     }
 
     /// If the process was not started from a terminal, takes `KUBECONFIG` and the proxy variables from
-    /// the user's login shell, where it lacks them. The start does not wait for that. Off by default.
+    /// the user's login shell, where it lacks them. At the very first start, connections wait for that.
+    /// Off by default.
     pub fn shell_environment(self, shell_environment: bool) -> Self {
         Self { shell_environment, ..self }
     }
@@ -99,11 +100,7 @@ impl Options {
                 snapshot.problems.push(Problem { source: info.source.clone(), message });
             }
         }
-        let mut list = snapshot.list(&settings.marks, &settings.aliases);
-        for context in &mut list.contexts {
-            context.lock = policy::standing(context, &settings, self.read_only);
-        }
-        list
+        Resolved::new(settings, &snapshot).list(&snapshot, self.read_only)
     }
 
     pub(super) fn all_sources(&self, added: &[PathBuf]) -> Vec<PathBuf> {

@@ -12,9 +12,9 @@ use tokio::{
 use super::Options;
 use crate::{
     kubeconfig::{Diff, Follower, Loader, Problem, Snapshot},
-    model::{Error, Event, Result},
+    model::{Error, Event, Rename, Result},
     registry::{EventLog, Registry},
-    settings::Store,
+    settings::{Settings, Store},
     util::{answered, blocking},
 };
 
@@ -66,6 +66,7 @@ pub fn start(options: &Options, files: &[PathBuf], store: Arc<Store>, runtime: H
     let mut reader =
         Reader { loader, listed: listed.clone(), follower: Follower::new(), options: options.clone(), store };
     let snapshot = reader.read().unwrap_or_default();
+    reader.update_settings(&[], &snapshot, &snapshot);
     let registry = Registry::new(snapshot, runtime.clone(), options.idle_period, options.login_timeout);
     let ((requests, inbox), fault) = (mpsc::channel(16), Fault::default());
     let rounds = Reloading { reader: Arc::new(reader.into()), registry: registry.clone(), inbox };
@@ -144,24 +145,35 @@ impl Reader {
     }
 
     fn read_changes(&mut self, old: &Snapshot, event_log: &EventLog) -> Option<(Snapshot, Diff)> {
-        let earlier = self.store.get();
         if self.store.refresh() {
             event_log.emit(Event::ConfigChanged);
         }
         let snapshot = self.read()?;
         let diff = Diff::between(old, &snapshot);
-        let settings = self.store.get();
-        if diff.renamed.iter().any(|rename| settings.is_touched_by(rename, old)) {
-            let saved = self.store.update(|settings| {
-                settings.follow_renames(&diff.renamed, &earlier, old);
-                Ok(())
-            });
-            // That must not hold up the diff.
-            if let Err(error) = saved {
-                tracing::warn!(cause = error.message, "a mark or an alias could not follow a rename");
-            }
-        }
+        self.update_settings(&diff.renamed, old, &snapshot);
         Some((snapshot, diff))
+    }
+
+    /// Stores what follows from the contexts, so that it holds whatever is done to them while the app is closed.
+    fn update_settings(&self, renames: &[Rename], old: &Snapshot, new: &Snapshot) {
+        let update = |settings: &mut Settings| {
+            settings.follow_renames(renames, old);
+            settings.reconcile(new);
+        };
+        let stored = self.store.get();
+        let mut updated = Settings::clone(&stored);
+        update(&mut updated);
+        if updated.has_same_context_settings(&stored) {
+            return;
+        }
+        let saved = self.store.update(|settings| {
+            update(settings);
+            Ok(())
+        });
+        // That must not hold up the diff.
+        if let Err(error) = saved {
+            tracing::warn!(cause = error.message, "the settings could not follow a change of the contexts");
+        }
     }
 }
 

@@ -12,7 +12,7 @@ impl Kubetend {
     /// Opens a terminal, and returns at once. If the server refuses, its last update says so.
     pub fn open_terminal(&self, request: TerminalRequest) -> Result<Terminal> {
         self.policy.check_exec(&request.context, &request.namespace)?;
-        Terminal::open(&self.registry, request)
+        Terminal::open(&self.registry, self.policy.clone(), request)
     }
 
     /// Runs a context's login plugin once on a terminal, for a password or a code, and returns at once.
@@ -27,13 +27,16 @@ impl Kubetend {
     /// Copies a file or a folder of a container into a local folder. It replaces nothing there.
     pub async fn copy_from_pod(&self, request: CopyRequest) -> Result<Copied> {
         self.policy.check_exec(&request.context, &request.namespace)?;
-        streams::copy(&self.registry, request, Direction::FromPod).await
+        streams::copy(&self.registry, self.policy.clone(), request, Direction::FromPod).await
     }
 
-    /// Copies a local file or folder into a folder of a container. It replaces files of the same names.
+    /// Copies a local file or folder into a folder of a container.
+    ///
+    /// If that folder has something of the same name, it fails with [`Conflict`](crate::ErrorCode::Conflict),
+    /// unless the request says [`overwrite`](CopyRequest::overwrite).
     pub async fn copy_to_pod(&self, request: CopyRequest) -> Result<Copied> {
         self.policy.check_exec(&request.context, &request.namespace)?;
-        streams::copy(&self.registry, request, Direction::ToPod).await
+        streams::copy(&self.registry, self.policy.clone(), request, Direction::ToPod).await
     }
 
     /// Binds a port on loopback, and leads it to the target's pods until it is stopped.

@@ -10,7 +10,11 @@ use std::{
     time::Duration,
 };
 
-use tokio::{process::Command, sync::OnceCell, time::timeout};
+use tokio::{
+    process::Command,
+    sync::{OnceCell, RwLock, RwLockWriteGuard},
+    time::timeout,
+};
 use tokio_util::task::TaskTracker;
 
 use super::process;
@@ -22,6 +26,20 @@ type Variables = BTreeMap<String, String>;
 
 static NONE: Variables = Variables::new();
 static AWAITS_PROXIES: AtomicBool = AtomicBool::new(false);
+static PAUSED: RwLock<()> = RwLock::const_new(());
+
+/// No connection is made, and no login begins, until this is dropped.
+pub type Pause = RwLockWriteGuard<'static, ()>;
+
+/// `None` if the process is already waiting for the shell.
+pub fn pause() -> Option<Pause> {
+    PAUSED.try_write().ok()
+}
+
+/// Returns once no [`Pause`] is held.
+pub async fn resumed() {
+    drop(PAUSED.read().await);
+}
 
 pub fn is_from_the_desktop() -> bool {
     let has_terminal =

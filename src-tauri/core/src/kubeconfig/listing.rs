@@ -59,7 +59,11 @@ pub struct ContextInfo {
     pub problem: Option<String>,
     /// The user's mark.
     pub mark: Mark,
-    /// Why changes and shells are refused, if they are.
+    /// Whether it is production: its cluster is, or the namespace that it names.
+    pub production: bool,
+    /// If only some namespaces of its cluster are production: those. What has no namespace is then so too.
+    pub production_namespaces: Vec<String>,
+    /// Why changes and shells are refused in its own namespace, if they are.
     pub lock: Option<Lock>,
     /// When an unlocked production context locks again, in milliseconds since the epoch.
     pub unlocked_until: Option<i64>,
@@ -72,13 +76,27 @@ impl ContextInfo {
     }
 }
 
+/// What of a context's cluster is production.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Production {
+    /// Not this context. Other namespaces that were chosen one by one stay production.
+    Off,
+    /// The namespace that the context names, and what has no namespace.
+    Namespace,
+    /// All of it.
+    Cluster,
+}
+
 /// Why a context is locked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Lock {
-    /// It is marked red. It unlocks for 15 minutes at a time.
+    /// It is production. It unlocks for 15 minutes at a time.
     Production,
     /// The user has locked it.
     ByHand,
@@ -138,7 +156,7 @@ pub struct SourceInfo {
 pub struct Mark {
     /// Whether it is a favourite.
     pub favourite: bool,
-    /// Its colour in every view. Red means production.
+    /// Its colour in every view. Production is red unless it has another.
     pub colour: Option<Colour>,
 }
 
@@ -154,14 +172,4 @@ pub enum Colour {
     Green,
     Blue,
     Purple,
-}
-
-impl Mark {
-    /// The mark of a context that the user has not marked: red if its name says production.
-    pub(crate) fn suggested(name: &str) -> Self {
-        let name = name.to_lowercase();
-        let has = |wanted: &[&str]| name.split(|c: char| !c.is_alphabetic()).any(|word| wanted.contains(&word));
-        let production = has(&["prod", "production", "prd"]) && !has(&["non", "pre", "not"]);
-        Self { favourite: false, colour: production.then_some(Colour::Red) }
-    }
 }

@@ -87,7 +87,9 @@ impl Snapshot {
                     terminal_login: false,
                     expires_at: None,
                     problem: None,
-                    mark: Mark::suggested(name),
+                    mark: Mark::default(),
+                    production: false,
+                    production_namespaces: Vec::new(),
                     lock: None,
                     unlocked_until: None,
                 };

@@ -26,7 +26,7 @@ pub use diff::{Aspect, Diff};
 pub use document::Exec;
 pub use files::read_optional;
 pub use follow::Follower;
-pub use listing::{Colour, ContextInfo, ContextList, Lock, LoginMethod, Mark, Problem, SourceInfo};
+pub use listing::{Colour, ContextInfo, ContextList, Lock, LoginMethod, Mark, Problem, Production, SourceInfo};
 pub use loader::Loader;
 pub use location::{absolute, default_files, files_named_by};
 pub use merge::{Context, Snapshot};

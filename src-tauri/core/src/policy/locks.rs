@@ -1,122 +1,190 @@
-//! The lock of each context, which keeps changes and new shells from it.
+//! The locks that keep changes, new shells and copies from a cluster.
+//!
+//! Production and a lock by hand belong to the cluster, and are stored. An unlock of production is for
+//! one context and one cluster, and is not stored.
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
+use super::{
+    clusters::{Fingerprint, Protection, key_of},
+    contexts::{ContextSettings, Resolved},
+};
 use crate::{
-    kubeconfig::{Colour, ContextInfo, Lock},
+    cluster::ClusterId,
+    kubeconfig::{ContextList, Lock, Production},
     model::{Error, ErrorCode, Event, Result},
     registry::Registry,
-    settings::{Settings, Store},
-    util::{blocking, from_now, now_ms},
+    settings::{Coverage, Store},
+    util::{from_now, now_ms},
 };
 
 const UNLOCKED_FOR: Duration = Duration::from_secs(15 * 60);
-/// Timers stand still while the computer sleeps, so the clock is looked at this often.
-const GLANCE: Duration = Duration::from_secs(5);
+/// Timers stand still while the computer sleeps, so the clock is read this often.
+const CLOCK_INTERVAL: Duration = Duration::from_secs(5);
 
 pub struct Locks {
     registry: Arc<Registry>,
-    store: Arc<Store>,
+    pub settings: Arc<ContextSettings>,
     read_only: bool,
-    /// The production contexts that were unlocked. They are not stored.
-    openings: Mutex<HashMap<String, Opening>>,
+    /// By context id.
+    unlocks: Mutex<HashMap<String, Unlock>>,
 }
 
-struct Opening {
+struct Unlock {
     until: i64,
-    /// It is for one cluster, not for whatever the name comes to mean.
+    /// The key of the cluster that it is for.
+    cluster: String,
+    /// Cancelled when the context is removed, renamed or given another server.
     tenure: CancellationToken,
     _timer: AbortOnDropHandle<()>,
 }
 
-fn is_production(context: &ContextInfo, settings: &Settings) -> bool {
-    settings.marks.get(&context.id).unwrap_or(&context.mark).colour == Some(Colour::Red)
-}
-
-/// The lock as it is at a start.
-pub fn standing(context: &ContextInfo, settings: &Settings, read_only: bool) -> Option<Lock> {
-    if read_only {
-        Some(Lock::ReadOnly)
-    } else if is_production(context, settings) {
-        Some(Lock::Production)
-    } else {
-        (settings.locks.get(&context.id) == Some(&true)).then_some(Lock::ByHand)
+impl Protection {
+    /// `None` stands for what has no namespace. `is_unlocked` says whether production was unlocked.
+    pub(super) fn lock(&self, namespace: Option<&str>, is_unlocked: bool) -> Option<Lock> {
+        if self.is_locked_by_hand && self.production != Coverage::Cluster {
+            return Some(Lock::ByHand);
+        }
+        (self.production.covers(namespace) && !is_unlocked).then_some(Lock::Production)
     }
 }
 
 impl Locks {
     pub fn new(registry: Arc<Registry>, store: Arc<Store>, read_only: bool) -> Arc<Self> {
-        Arc::new(Self { registry, store, read_only, openings: Mutex::default() })
+        let settings = ContextSettings::new(registry.clone(), store);
+        Arc::new(Self { registry, settings, read_only, unlocks: Mutex::default() })
     }
 
-    /// The lock, and when an open one closes.
-    pub fn of(&self, context: &ContextInfo) -> (Option<Lock>, Option<i64>) {
-        let lock = standing(context, &self.store.get(), self.read_only);
-        let is_open =
-            |it: &&Opening| lock == Some(Lock::Production) && it.until > now_ms() && !it.tenure.is_cancelled();
-        match self.openings.lock().get(&context.id).filter(is_open) {
-            Some(opening) => (None, Some(opening.until)),
-            None => (lock, None),
+    /// The contexts with their marks, aliases and locks.
+    pub fn list(&self) -> ContextList {
+        let snapshot = self.registry.snapshot();
+        let resolved = self.settings.resolve(&snapshot);
+        let mut list = resolved.list(&snapshot, self.read_only);
+        for context in &mut list.contexts {
+            let is_locked_anyway = context.lock.is_some_and(|lock| lock != Lock::Production);
+            if let Some(until) = self.unlocked_until(&context.id, &resolved).filter(|_| !is_locked_anyway) {
+                context.lock = None;
+                context.unlocked_until = Some(until);
+            }
         }
+        list
     }
 
+    /// Fails if the context is locked in every namespace.
     pub fn check(&self, context: &str) -> Result<()> {
-        let info = self.registry.context(context)?;
-        let why = match self.of(&info).0 {
-            None => return Ok(()),
-            Some(Lock::ReadOnly) => "is locked, as the app was started read-only",
-            Some(Lock::Production) => "is locked, as it is production",
-            Some(Lock::ByHand) => "is locked",
+        // No namespace has this name, so only a lock on all of them covers it.
+        self.check_in(context, Some(""))
+    }
+
+    /// By what is known of the context's cluster. `None` stands for what has no namespace.
+    pub fn check_in(&self, context: &str, namespace: Option<&str>) -> Result<()> {
+        let snapshot = self.registry.snapshot();
+        let name = &snapshot.contexts.get(context).ok_or_else(|| Error::unknown_context(context))?.info.name;
+        let resolved = self.settings.resolve(&snapshot);
+        let protection = resolved.protection(context);
+        let is_unlocked = self.unlocked_until(context, &resolved).is_some();
+        let message = match (protection.lock(namespace, is_unlocked), namespace) {
+            _ if self.read_only => format!("{name} is locked, as the app was started read-only"),
+            (None, _) => return Ok(()),
+            (Some(Lock::ByHand | Lock::ReadOnly), _) => format!("{name} is locked"),
+            _ if protection.production == Coverage::Cluster => format!("{name} is locked, as it is production"),
+            (_, Some(namespace)) => format!("the namespace {namespace} of {name} is locked, as it is production"),
+            (_, None) => format!("what has no namespace in {name} is locked, as a part of that cluster is production"),
         };
-        Err(Error::new(ErrorCode::ContextLocked, format!("{} {why}", info.name)))
+        Err(Error::new(ErrorCode::ContextLocked, message))
+    }
+
+    /// Takes in where a context has just been found to lead. Fails if it has been edited since.
+    pub fn note_identity(&self, context: &str, found: &ClusterId) -> Result<()> {
+        let snapshot = self.registry.snapshot();
+        let access = &snapshot.contexts.get(context).ok_or_else(|| Error::unknown_context(context))?.access;
+        let key = key_of(found);
+        let cluster = access.as_ref().ok().map(Fingerprint::of).filter(|cluster| cluster.key == key);
+        let cluster = cluster.ok_or_else(|| Error::stopped("the context has got another server or login"))?;
+        let is_another = self.settings.note_uid(cluster, found.uid.as_deref());
+        if is_another {
+            self.unlocks.lock().retain(|_, unlock| unlock.cluster != key);
+            self.registry.event_log.emit(Event::ConfigChanged);
+        }
+        Ok(())
     }
 
     pub async fn set(&self, context: &str, locked: bool) -> Result<()> {
-        let is_production = is_production(&self.registry.context(context)?, &self.store.get());
+        let info = self.registry.context(context)?;
         if self.read_only && !locked {
             return self.check(context);
         }
-        self.openings.lock().remove(context);
-        if !is_production {
-            let id = context.to_owned();
-            let store = self.store.clone();
-            let change = move |settings: &mut Settings| {
-                if locked {
-                    settings.locks.insert(id, true);
-                } else {
-                    settings.locks.remove(&id);
-                }
+        let resolved = self.settings.resolve(&self.registry.snapshot());
+        let protection = resolved.protection(context);
+        let is_production = protection.production.covers(Some(info.home()));
+        let is_locked_by_hand = protection.lock(None, false) == Some(Lock::ByHand);
+        let changes_the_stored_lock = if locked { !is_production } else { is_locked_by_hand };
+        self.unlocks.lock().remove(context);
+        if changes_the_stored_lock {
+            let change = self.settings.update(context, move |entry| {
+                entry.set_locked(locked);
                 Ok(())
-            };
-            blocking(move || store.update(change)).await?;
-        } else if !locked {
-            self.open(context, UNLOCKED_FOR)?;
+            });
+            change.await?;
         }
-        let what = match (locked, is_production) {
-            (true, _) => "locked by hand",
-            (false, true) => "unlocked for 15 minutes",
-            (false, false) => "unlocked",
+        let unlocks_production = !locked && (is_production || !is_locked_by_hand);
+        let what = match resolved.key(context) {
+            Some(cluster) if unlocks_production => {
+                self.unlock(context, cluster)?;
+                "unlocked for 15 minutes"
+            }
+            _ if locked => "locked by hand",
+            _ => "unlocked",
         };
         self.registry.event_log.record(Some(context), what.into());
         self.registry.event_log.emit(Event::ConfigChanged);
         Ok(())
     }
 
-    fn open(&self, context: &str, length: Duration) -> Result<()> {
-        let (tenure, until) = (self.registry.tenure(context)?.1, from_now(length));
-        let (event_log, id) = (self.registry.event_log.clone(), context.to_owned());
+    pub async fn set_production(&self, context: &str, production: Production) -> Result<()> {
+        self.settings.update(context, move |entry| entry.set_production(production)).await?;
+        self.end_unlocks(context);
+        let what = match production {
+            Production::Off => "no longer production",
+            Production::Namespace => "its namespace is production",
+            Production::Cluster => "its cluster is production",
+        };
+        self.registry.event_log.record(Some(context), what.into());
+        self.registry.event_log.emit(Event::ConfigChanged);
+        Ok(())
+    }
+
+    /// Ends a context's unlock, and those of contexts that are no longer production.
+    fn end_unlocks(&self, context: &str) {
+        let resolved = self.settings.resolve(&self.registry.snapshot());
+        self.unlocks.lock().retain(|id, _| id != context && resolved.protection(id).production != Coverage::Nothing);
+    }
+
+    fn unlocked_until(&self, context: &str, resolved: &Resolved) -> Option<i64> {
+        let unlocks = self.unlocks.lock();
+        let unlock = unlocks.get(context)?;
+        let is_same_cluster = resolved.key(context) == Some(&unlock.cluster) && !unlock.tenure.is_cancelled();
+        (is_same_cluster && unlock.until > now_ms()).then_some(unlock.until)
+    }
+
+    fn unlock(&self, context: &str, cluster: &str) -> Result<()> {
+        let (_, tenure) = self.registry.tenure(context)?;
+        let until = from_now(UNLOCKED_FOR);
+        let event_log = self.registry.event_log.clone();
+        let id = context.to_owned();
         let timer = tenure.clone().run_until_cancelled_owned(async move {
             while let Ok(left @ 1..) = u64::try_from(until - now_ms()) {
-                tokio::time::sleep(GLANCE.min(Duration::from_millis(left))).await;
+                tokio::time::sleep(CLOCK_INTERVAL.min(Duration::from_millis(left))).await;
             }
             event_log.record(Some(&id), "locked again".into());
             event_log.emit(Event::ConfigChanged);
         });
         let timer = AbortOnDropHandle::new(self.registry.runtime.spawn(async { timer.await.unwrap_or_default() }));
-        self.openings.lock().insert(context.to_owned(), Opening { until, tenure, _timer: timer });
+        let unlock = Unlock { until, cluster: cluster.to_owned(), tenure, _timer: timer };
+        self.unlocks.lock().insert(context.to_owned(), unlock);
         Ok(())
     }
 }

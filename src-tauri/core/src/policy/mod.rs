@@ -2,15 +2,23 @@
 //!
 //! Locks and stops are shared by all callers. The scope and the right to reveal belong to one handle.
 
+mod bindings;
+mod clusters;
+mod contexts;
+mod identify;
 mod locks;
 mod stops;
 
 use std::sync::Arc;
 
-pub use self::locks::{Locks, standing};
-pub use self::stops::{ResumeListener, Stops, ViewStops};
+pub use self::{
+    contexts::{ContextSettings, Resolved},
+    identify::{identify, identify_live_contexts},
+    locks::Locks,
+    stops::{ResumeListener, Stops, ViewStops},
+};
 use crate::{
-    cluster::ClusterId,
+    cluster::{ClusterId, Session},
     model::{Error, ErrorCode, Result},
 };
 
@@ -73,10 +81,18 @@ impl Policy {
         self.change_scopes.iter().try_for_each(|allows| allows(context, namespace))
     }
 
-    /// For a shell or a copy.
+    /// For a shell or a copy, by what is known of the cluster. It needs no request.
     pub fn check_exec(&self, context: &str, namespace: &str) -> Result<()> {
         self.check_scope(context, Some(namespace))?;
-        self.locks.check(context)
+        self.locks.check_in(context, Some(namespace))
+    }
+
+    /// Like [`check_exec`](Self::check_exec), by the cluster that the session leads to now.
+    pub async fn check_exec_on(&self, session: &Session, context: &str, namespace: &str) -> Result<()> {
+        if self.locks.settings.protects_any() {
+            self.locks.note_identity(context, &session.cluster_id().await?)?;
+        }
+        self.check_exec(context, namespace)
     }
 
     /// Fails if the context takes no change in any namespace. It needs no request.
@@ -85,9 +101,10 @@ impl Policy {
     }
 
     /// Asked before each write and each dry run. `cluster` is where the context has just been found to lead.
-    pub fn check_write(&self, context: &str, namespace: Option<&str>, _cluster: &ClusterId) -> Result<()> {
+    pub fn check_write(&self, context: &str, namespace: Option<&str>, cluster: &ClusterId) -> Result<()> {
         self.check_change_scope(context, namespace)?;
-        self.locks.check(context)
+        self.locks.note_identity(context, cluster)?;
+        self.locks.check_in(context, namespace)
     }
 
     pub fn check_reveal(&self) -> Result<()> {

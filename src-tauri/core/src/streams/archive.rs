@@ -1,7 +1,7 @@
 //! The tar archives that a copy travels in.
 //!
-//! What comes from a container is unpacked into a new folder, as plain files and folders alone. With
-//! no link there, and no path that climbs, nothing can land outside it.
+//! What comes from a container is unpacked into a new folder. No path may climb, and links are made
+//! last, so nothing can land outside it. A link is made only if it stays within the copy.
 
 use std::{
     ffi::OsStr,
@@ -12,18 +12,29 @@ use std::{
 
 use tar::{Archive, Builder, EntryType};
 
-/// Returns how many entries were left out: links, devices, and whatever is not `root` or under it.
-pub fn unpack(archive: File, root: &str, folder: &Path) -> io::Result<usize> {
-    let mut skipped = 0;
+#[derive(Default)]
+pub struct Unpacked {
+    /// Whether the root itself is a symbolic link. It is not made.
+    pub is_link: bool,
+    /// Devices, links that lead out of the copy, and whatever is not the root or under it.
+    pub left_out: Vec<PathBuf>,
+}
+
+/// Unpacks `root` into `folder`. `origin` is where the root is in the container.
+pub fn unpack(archive: File, root: &str, origin: &Path, folder: &Path) -> io::Result<Unpacked> {
+    let mut unpacked = Unpacked::default();
+    let mut links = Vec::new();
     for entry in Archive::new(archive).entries()? {
         let mut entry = entry?;
-        let Some(path) = under(root, &entry.path()?).map(|path| folder.join(path)) else {
-            skipped += 1;
+        let Some(name) = under(root, &entry.path()?) else {
+            unpacked.left_out.push(entry.path()?.into_owned());
             continue;
         };
-        let linked = entry.link_name()?.and_then(|name| under(root, &name)).map(|name| folder.join(name));
+        let path = folder.join(&name);
+        let target = entry.link_name()?.unwrap_or_default().into_owned();
+        let first = under(root, &target).map(|first| folder.join(first));
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        match (entry.header().entry_type(), linked) {
+        match (entry.header().entry_type(), first) {
             (EntryType::Directory, _) => fs::create_dir_all(path)?,
             (EntryType::Regular | EntryType::GNUSparse, _) => {
                 entry.unpack(path)?;
@@ -32,10 +43,51 @@ pub fn unpack(archive: File, root: &str, folder: &Path) -> io::Result<usize> {
             (EntryType::Link, Some(first)) if first.is_file() && first != path => {
                 fs::copy(first, path)?;
             }
-            _ => skipped += 1,
+            (EntryType::Symlink, _) if name == Path::new(root) => unpacked.is_link = true,
+            (EntryType::Symlink, _) => links.push((name, target)),
+            _ => unpacked.left_out.push(name),
         }
     }
-    Ok(skipped)
+    for (name, target) in links {
+        let made = target_within(&name, &target, origin).map(|target| symlink(&target, &folder.join(&name)));
+        if !matches!(made, Some(Ok(()))) {
+            unpacked.left_out.push(name);
+        }
+    }
+    Ok(unpacked)
+}
+
+/// The relative target for the link `name`, if it stays under the root.
+///
+/// It may climb only at its start, where each step is a real folder. After a link, `..` could lead anywhere.
+fn target_within(name: &Path, target: &Path, origin: &Path) -> Option<PathBuf> {
+    let depth = name.components().count().checked_sub(2)?;
+    let target = match target.strip_prefix(origin) {
+        Ok(rest) if origin.has_root() => {
+            PathBuf::from(if depth == 0 { "./".into() } else { "../".repeat(depth) }).join(rest)
+        }
+        _ => target.to_owned(),
+    };
+    let parts: Vec<_> = target.components().filter(|part| *part != Component::CurDir).collect();
+    let climbs = parts.iter().take_while(|part| **part == Component::ParentDir).count();
+    let descends = parts[climbs..].iter().all(|part| matches!(part, Component::Normal(_)));
+    (climbs <= depth && descends).then_some(target)
+}
+
+#[cfg(unix)]
+fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
+/// It fails for a user who lacks the privilege.
+#[cfg(windows)]
+fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    let target: PathBuf = target.components().collect();
+    if link.with_file_name(&target).is_dir() {
+        std::os::windows::fs::symlink_dir(target, link)
+    } else {
+        std::os::windows::fs::symlink_file(target, link)
+    }
 }
 
 fn under(root: &str, path: &Path) -> Option<PathBuf> {
@@ -67,6 +119,24 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_link_is_kept_only_if_it_stays_within_the_copy() {
+        for (name, target, expected) in [
+            ("data/loop", ".", Some(".")),
+            ("data/key", "..data/key", Some("..data/key")),
+            ("data/deep/up", "..", Some("..")),
+            ("data/deep/absolute", "/srv/data/file", Some("../file")),
+            ("data/absolute", "/srv/data", Some(".")),
+            ("data/up", "..", None),
+            ("data/through", "loop/..", None),
+            ("data/absolute", "/srv/data/../other", None),
+            ("data/absolute", "/srv/database", None),
+        ] {
+            let found = target_within(Path::new(name), Path::new(target), Path::new("/srv/data"));
+            assert_eq!(found.as_deref(), expected.map(Path::new), "{name} -> {target}");
+        }
+    }
+
+    #[test]
     fn no_entry_lands_outside_the_folder() {
         let (top, mut builder) = (tempfile::tempdir().unwrap(), Builder::new(tempfile::tempfile().unwrap()));
         let (folder, secret) = (top.path().join("chosen"), top.path().join("secret"));
@@ -93,7 +163,7 @@ mod tests {
         }
         let mut archive = builder.into_inner().unwrap();
         archive.rewind().unwrap();
-        assert_eq!(unpack(archive, "data", &folder).unwrap(), 6);
+        assert_eq!(unpack(archive, "data", Path::new("/data"), &folder).unwrap().left_out.len(), 6);
         let read = |path: &str| fs::read_to_string(top.path().join(path)).unwrap();
         assert_eq!(
             [read("secret"), read("chosen/data/twin"), read("chosen/data/door/secret")],

@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, Seek},
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::Arc,
 };
 
@@ -16,18 +16,22 @@ use tokio::{
 };
 
 use super::{
-    archive,
+    archive::{self, Unpacked},
     exec::{Heard, Input, Output, Process, names_a_missing_program},
     wire::CHUNK,
 };
 use crate::{
     disk::{drafts_in, move_beside},
+    kubeconfig::absolute,
     model::{ConnectionInfo, ConnectionKind, Error, ErrorCode, Result, Status, WatcherState, check_segment},
+    policy::Policy,
     registry::{Job, Leftovers, Reaction, Registry, Run, Tether, Upset, Vitals},
     util::{blocking, count},
 };
 
 const MAX_COMPLAINT: usize = 1000;
+/// What tar says of a path that does not exist.
+const MISSING: &str = "No such file or directory";
 
 /// What to copy, and where to.
 #[derive(Clone, Debug, Deserialize)]
@@ -42,17 +46,26 @@ pub struct CopyRequest {
     pub pod: String,
     /// May be left out if the pod has only one.
     pub container: Option<String>,
-    /// A file or a folder.
+    /// A file or a folder. Wildcards are not expanded, and `~/` only on this computer.
     pub from: String,
     /// The folder that it goes into, which must exist.
     pub into: String,
+    /// Lets a copy to a container replace files of the same names.
+    #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
+    pub overwrite: bool,
 }
 
 impl CopyRequest {
     /// With a pod's only container.
     pub fn new(context: &str, namespace: &str, pod: &str, from: &str, into: &str) -> Self {
         let [context, namespace, pod, from, into] = [context, namespace, pod, from, into].map(str::to_owned);
-        Self { context, namespace, pod, container: None, from, into }
+        Self { context, namespace, pod, container: None, from, into, overwrite: false }
+    }
+
+    /// Lets a copy to a container replace files of the same names.
+    pub fn overwrite(self) -> Self {
+        Self { overwrite: true, ..self }
     }
 }
 
@@ -74,12 +87,22 @@ pub enum Direction {
 }
 
 /// It is listed as a task while it runs, and stops if the future is dropped.
-pub async fn copy(registry: &Arc<Registry>, request: CopyRequest, direction: Direction) -> Result<Copied> {
+pub async fn copy(
+    registry: &Arc<Registry>,
+    policy: Policy,
+    request: CopyRequest,
+    direction: Direction,
+) -> Result<Copied> {
     check_segment("namespace", &request.namespace)?;
     check_segment("pod", &request.pod)?;
     let ((answer, outcome), context) = (oneshot::channel(), request.context.clone());
-    let make =
-        |_| CopyJob { request, direction, vitals: Vitals::new(&registry.event_log), answer: Mutex::new(Some(answer)) };
+    let make = |_| CopyJob {
+        request,
+        direction,
+        policy,
+        vitals: Vitals::new(&registry.event_log),
+        answer: Mutex::new(Some(answer)),
+    };
     let ((), _hold) = registry.start(&context, make, |_| ())?;
     outcome.await.unwrap_or_else(|_| Err(Error::stopped("the copy was stopped before it was complete")))
 }
@@ -87,13 +110,38 @@ pub async fn copy(registry: &Arc<Registry>, request: CopyRequest, direction: Dir
 struct CopyJob {
     request: CopyRequest,
     direction: Direction,
+    policy: Policy,
     vitals: Arc<Vitals>,
     answer: Mutex<Option<oneshot::Sender<Result<Copied>>>>,
 }
 
+/// A copy from a container that is not yet in its place.
+struct Draft {
+    /// It does not exist if tar sent no file and no folder.
+    path: PathBuf,
+    unpacked: Unpacked,
+    /// What tar said, if it failed.
+    complaint: Option<String>,
+    _folder: tempfile::TempDir,
+}
+
 impl CopyJob {
+    async fn transfer(&self, tether: &Tether) -> Result<Copied> {
+        let CopyRequest { context, namespace, from, into, .. } = &self.request;
+        let remote = if self.direction == Direction::ToPod { into } else { from };
+        if remote.starts_with('~') {
+            return Err(Error::invalid(format!("\"{remote}\": ~ is not expanded in a container; give the full path")));
+        }
+        self.policy.check_exec_on(&tether.session(self.vitals.clone())?, context, namespace).await?;
+        let outcome = match self.direction {
+            Direction::FromPod => self.fetch(tether).await,
+            Direction::ToPod => self.deliver(tether).await,
+        };
+        outcome.map_err(|error| explain_wildcard(error, &self.request))
+    }
+
     async fn fetch(&self, tether: &Tether) -> Result<Copied> {
-        let (from, folder) = (self.request.from.trim_end_matches('/'), PathBuf::from(&self.request.into));
+        let from = self.request.from.trim_end_matches('/');
         let (parent, name) = from.split_at(from.rfind('/').map_or(0, |at| at + 1));
         if matches!(name, "" | "." | "..") || name.contains(['\\', '\0']) || cfg!(windows) && name.contains(':') {
             return Err(Error::invalid(format!(
@@ -101,52 +149,90 @@ impl CopyJob {
                 self.request.from
             )));
         }
+        let parent = in_container(parent);
+        let member = format!("./{name}");
+        let mut draft = self.download(tether, &["cf", "-", "-C", &parent, &member], name).await?;
+        // A link that is named gives what it leads to, since each file of a mounted ConfigMap is one. The
+        // flag h would follow the links in a folder too, so it is used only for a file.
+        if draft.unpacked.is_link {
+            draft = self.download(tether, &["cf", "-", "-C", &parent, &format!("{member}/.")], name).await?;
+            if !draft.path.exists() {
+                draft = self.download(tether, &["chf", "-", "-C", &parent, &member], name).await?;
+            }
+        }
+        if !draft.path.exists() {
+            let cause = draft.complaint.unwrap_or_else(|| format!("{name} is not a file or a folder"));
+            return Err(Error::new(ErrorCode::NotFound, cause));
+        }
+        let folder = on_this_computer(&self.request.into);
+        let name = name.to_owned();
+        blocking(move || {
+            let Draft { path, unpacked, complaint, _folder } = draft;
+            let path = move_beside(&path, &folder, &name)?.display().to_string();
+            Ok(Copied { path, warning: complaint.or_else(|| describe_left_out(&unpacked.left_out)) })
+        })
+        .await
+    }
+
+    /// Unpacks what tar sends of `name`.
+    async fn download(&self, tether: &Tether, arguments: &[&str], name: &str) -> Result<Draft> {
+        let folder = on_this_computer(&self.request.into);
         let drafts = drafts_in(&folder)?;
         let unwritable = |error: io::Error| Error::io("write in", &folder, &error);
         let mut archive = File::from_std(tempfile::tempfile_in(drafts.path()).map_err(unwritable)?);
-        // With h, since the files of a mounted ConfigMap or Secret are links.
-        let (_, output) = self.tar(tether, &["chf", "-", "-C", &in_container(parent), &format!("./{name}")]).await?;
+        let (_, output) = self.tar(tether, arguments, false).await?;
         let complaint = self.listen(output, &mut archive).await?;
         archive.flush().await.map_err(unwritable)?;
-        let (mut archive, name) = (archive.into_std().await, name.to_owned());
+        let mut archive = archive.into_std().await;
+        let name = name.to_owned();
+        let origin = PathBuf::from(&self.request.from);
         blocking(move || {
-            let unpacked = archive.rewind().and_then(|()| archive::unpack(archive, &name, drafts.path()));
-            let skipped = unpacked.map_err(|error| Error::io("unpack the copy in", &folder, &error))?;
-            let draft = drafts.path().join(&name);
-            if !draft.exists() {
-                let cause = complaint.unwrap_or_else(|| format!("{name} is not a file or a folder"));
-                return Err(Error::new(ErrorCode::NotFound, cause));
-            }
-            let left_out = || format!("{} left out, being no plain file or folder within it", count(skipped, "item"));
-            let path = move_beside(&draft, &folder, &name)?.display().to_string();
-            Ok(Copied { path, warning: complaint.or((skipped > 0).then(left_out)) })
+            let unpacked = archive.rewind().and_then(|()| archive::unpack(archive, &name, &origin, drafts.path()));
+            let unpacked = unpacked.map_err(|error| Error::io("unpack the copy in", &folder, &error))?;
+            Ok(Draft { path: drafts.path().join(name), unpacked, complaint, _folder: drafts })
         })
         .await
     }
 
     async fn deliver(&self, tether: &Tether) -> Result<Copied> {
-        let (source, folder) = (PathBuf::from(&self.request.from), in_container(&self.request.into));
+        let source = on_this_computer(&self.request.from);
+        let folder = in_container(&self.request.into);
         let name = source.file_name().filter(|_| source.is_absolute()).map(ToOwned::to_owned).ok_or_else(|| {
             Error::invalid(format!("\"{}\" is not the absolute path of a file or a folder", self.request.from))
         })?;
+        source.metadata().map_err(|error| Error::io("read", &source, &error))?;
         let path = format!("{}/{}", folder.trim_end_matches('/'), name.display());
+        if !self.request.overwrite {
+            self.check_is_free(tether, &path).await?;
+        }
         let archive = blocking(move || {
             let packed = tempfile::tempfile().and_then(|file| archive::pack(&source, &name, file));
             packed.and_then(|mut file| file.rewind().map(|()| file)).map_err(|error| Error::io("read", &source, &error))
         });
         let archive = File::from_std(archive.await?);
-        // With o, so that the files belong to the container's user.
-        let (input, output) = self.tar(tether, &["xmof", "-", "-C", &folder]).await?;
+        // With o, the files belong to the container's user. With k, one that has come since the check stays.
+        let flags = if self.request.overwrite { "xmof" } else { "xkmof" };
+        let (input, output) = self.tar(tether, &[flags, "-", "-C", &folder], true).await?;
         match join(self.send(archive, input), self.listen(output, &mut tokio::io::sink())).await {
             (_, Ok(Some(complaint))) => Err(Error::new(ErrorCode::Io, complaint)),
             (_, outcome) => outcome.map(|_| Copied { path, warning: None }),
         }
     }
 
-    async fn tar(&self, tether: &Tether, arguments: &[&str]) -> Result<(Input, Output)> {
+    /// It asks tar, which is the only program that the container must have.
+    async fn check_is_free(&self, tether: &Tether, path: &str) -> Result<()> {
+        let (_, output) = self.tar(tether, &["cf", "/dev/null", "--no-recursion", path], false).await?;
+        match self.listen(output, &mut tokio::io::sink()).await? {
+            None => Err(Error::conflict(format!("{path} already exists in the container"))),
+            Some(complaint) if complaint.contains(MISSING) => Ok(()),
+            Some(complaint) => Err(Error::conflict(format!("{path} may already exist in the container: {complaint}"))),
+        }
+    }
+
+    async fn tar(&self, tether: &Tether, arguments: &[&str], stdin: bool) -> Result<(Input, Output)> {
         let CopyRequest { namespace, pod, container, .. } = &self.request;
         let command: Vec<_> = ["tar"].iter().chain(arguments).map(|word| word.to_string()).collect();
-        let (container, stdin) = (container.as_deref(), self.direction == Direction::ToPod);
+        let container = container.as_deref();
         let process = Process { namespace, pod, container, command: Some(&command), stdin, tty: false };
         let ends = process.open(&tether.session(self.vitals.clone())?).await?;
         self.vitals.set(Status::new(WatcherState::Live));
@@ -200,6 +286,31 @@ fn in_container(folder: &str) -> String {
     if folder.starts_with('/') { folder.to_owned() } else { format!("./{folder}") }
 }
 
+fn on_this_computer(path: &str) -> PathBuf {
+    let path = Path::new(path);
+    if path.starts_with("~") { absolute(path) } else { path.to_owned() }
+}
+
+/// A name may hold such a character, so a wildcard is refused only once nothing has that name.
+fn explain_wildcard(error: Error, request: &CopyRequest) -> Error {
+    let is_missing = error.message.contains(MISSING) || error.message.contains("not found");
+    let pattern = [&request.from, &request.into].into_iter().find(|path| path.contains(['*', '?']));
+    match pattern.filter(|_| is_missing) {
+        Some(path) => Error::invalid(format!(
+            "\"{path}\": wildcards are not expanded; name one file or folder ({})",
+            error.message
+        )),
+        None => error,
+    }
+}
+
+fn describe_left_out(paths: &[PathBuf]) -> Option<String> {
+    let first = paths.first()?.display();
+    let more = if paths.len() > 1 { ", …" } else { "" };
+    let amount = count(paths.len(), "item");
+    Some(format!("{amount} left out ({first}{more}): only files, folders and links within the copy are written"))
+}
+
 impl Job for CopyJob {
     fn kind(&self) -> ConnectionKind {
         ConnectionKind::Task
@@ -225,8 +336,7 @@ impl Job for CopyJob {
     fn run(self: Arc<Self>, Run { tether, .. }: Run) -> BoxFuture<'static, ()> {
         Box::pin(async move {
             let Some(answer) = self.answer.lock().take() else { return };
-            let is_to_pod = self.direction == Direction::ToPod;
-            answer.send(if is_to_pod { self.deliver(&tether).await } else { self.fetch(&tether).await }).ok();
+            answer.send(self.transfer(&tether).await).ok();
         })
     }
 

@@ -6,7 +6,10 @@ use kubetend_core::*;
 use tauri::command;
 
 use super::Core;
-use crate::args::Arg;
+use crate::{
+    args::Arg,
+    scope::{Places, scoped},
+};
 
 #[command]
 pub async fn list_contexts(core: Core<'_>) -> Result<ContextList> {
@@ -26,6 +29,16 @@ pub async fn set_mark(core: Core<'_>, context: Arg<String>, mark: Arg<Mark>) -> 
 #[command]
 pub async fn set_alias(core: Core<'_>, context: Arg<String>, alias: Arg<Option<String>>) -> Result<()> {
     core.set_alias(&context.0, alias.0.as_deref()).await
+}
+
+#[command]
+pub async fn set_production(
+    core: Core<'_>,
+    places: Places,
+    context: Arg<String>,
+    production: Arg<Production>,
+) -> Result<()> {
+    scoped(&core, places).set_production(&context.0, production.0).await
 }
 
 #[command]

@@ -39,6 +39,7 @@ pub fn handler<R: Runtime>() -> impl Fn(Invoke<R>) -> bool {
         contexts::list_defunct,
         contexts::set_mark,
         contexts::set_alias,
+        contexts::set_production,
         contexts::edit,
         contexts::undo_edit,
         contexts::list_edits,

@@ -68,8 +68,11 @@ export const probeContext = (context: string) => call<T.Defunct | null>('probe_c
 export const revealSecret = (context: string, namespace: string, name: string) =>
   call<Record<string, string>>('reveal_secret', { context, namespace, name });
 
-/** Sets a context's favourite flag and colour. Needs `kubetend:marks`. */
+/** Sets a context's favourite flag and colour. Turning it red also makes it production. Needs `kubetend:marks`. */
 export const setMark = (context: string, mark: T.Mark) => call<null>('set_mark', { context, mark });
+/** Says what of a context's cluster is production, for all its contexts. Needs `kubetend:production`. */
+export const setProduction = (context: string, production: T.Production) =>
+  call<null>('set_production', { context, production });
 /** Sets what a context is called on screen. Null or a blank text clears it. Needs `kubetend:aliases`. */
 export const setAlias = (context: string, alias: string | null) => call<null>('set_alias', { context, alias });
 
@@ -103,5 +106,5 @@ export const previewDebugContainer = (request: T.DebugRequest) =>
   call<T.DebugPreview>('preview_debug_container', request);
 /** Copies a file or a folder of a container into a local folder. It replaces nothing. Needs `kubetend:copy`. */
 export const copyFromPod = (request: T.CopyRequest) => call<T.Copied>('copy_from_pod', request);
-/** Copies a local file or folder into a container, and replaces files of the same names. Needs `kubetend:copy`. */
+/** Copies a local file or folder into a container. A taken name is a `conflict` without `overwrite`. Needs `kubetend:copy`. */
 export const copyToPod = (request: T.CopyRequest) => call<T.Copied>('copy_to_pod', request);

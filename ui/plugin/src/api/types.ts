@@ -225,7 +225,15 @@ problem: string | null,
  */
 mark: Mark,
 /**
- * Why changes and shells are refused, if they are.
+ * Whether it is production: its cluster is, or the namespace that it names.
+ */
+production: boolean,
+/**
+ * If only some namespaces of its cluster are production: those. What has no namespace is then so too.
+ */
+productionNamespaces: Array<string>,
+/**
+ * Why changes and shells are refused in its own namespace, if they are.
  */
 lock: Lock | null,
 /**
@@ -665,7 +673,7 @@ export type Mark = {
  */
 favourite: boolean,
 /**
- * Its colour in every view. Red means production.
+ * Its colour in every view. Production is red unless it has another.
  */
 colour: Colour | null, };
 
@@ -694,6 +702,11 @@ from: string,
  * The new id.
  */
 to: string, };
+
+/**
+ * What of a context's cluster is production.
+ */
+export type Production = "off" | "namespace" | "cluster";
 
 /**
  * The ways out of a name clash.
@@ -1201,13 +1214,17 @@ pod: string,
  */
 container?: string | null,
 /**
- * A file or a folder.
+ * A file or a folder. Wildcards are not expanded, and `~/` only on this computer.
  */
 from: string,
 /**
  * The folder that it goes into, which must exist.
  */
-into: string, };
+into: string,
+/**
+ * Lets a copy to a container replace files of the same names.
+ */
+overwrite?: boolean, };
 
 /**
  * Which pod gets a debug container. It cannot be taken out of the pod again.

@@ -6,11 +6,14 @@ import { refusal, type Connection, type World } from './world.js';
 
 const SOURCE = '/mock/kubeconfig';
 
-function contextInfo(id: string): T.ContextInfo {
+function contextInfo(world: World, id: string): T.ContextInfo {
+  const production = world.cluster(id).isProduction;
   return {
     ...{ id, name: id, label: id, alias: null, family: null, cluster: id, user: id, namespace: '' },
     ...{ server: 'https://mock.invalid', source: SOURCE, standalone: false, login: 'token', terminalLogin: false },
-    ...{ expiresAt: null, problem: null, mark: { favourite: false, colour: null }, lock: null, unlockedUntil: null },
+    ...{ expiresAt: null, problem: null, production, productionNamespaces: [], unlockedUntil: null },
+    mark: { favourite: false, colour: production ? 'red' : null },
+    lock: production ? 'production' : null,
   };
 }
 
@@ -43,10 +46,14 @@ export function commandsOf(world: World): Record<string, (args: never) => unknow
   return {
     list_contexts: (): T.ContextList => ({
       currentContext: [...world.clusters.keys()][0] ?? '',
-      contexts: [...world.clusters.keys()].sort().map(contextInfo),
+      contexts: [...world.clusters.keys()].sort().map((id) => contextInfo(world, id)),
       problems: [],
       sources: [{ path: SOURCE, added: false, exists: true }],
     }),
+    set_production({ context, production }: { context: string; production: T.Production }) {
+      if (production === 'namespace') throw refusal('invalidArgument', `${context} names no namespace`);
+      world.setProduction(context, production === 'cluster');
+    },
     list_watchers: () => world.connections.filter(({ kind }) => kind === 'watch').map((it) => world.watcherInfo(it)),
     list_connections: () =>
       world.connections.map((connection): T.ConnectionInfo => {
@@ -75,7 +82,11 @@ export function commandsOf(world: World): Record<string, (args: never) => unknow
     },
     open_view: (asked: Opening & Parameters<typeof view>[1]) => open(asked, view(world, asked)),
     open_logs: (asked: Opening & Parameters<typeof logs>[1]) => open(asked, logs(world, asked)),
-    open_terminal: ({ id, ...request }: Id & T.TerminalRequest) => open({ id }, terminal(world, request)),
+    open_terminal({ id, ...request }: Id & T.TerminalRequest) {
+      if (world.clusters.get(request.context)?.isProduction)
+        throw refusal('contextLocked', `${request.context} is locked, as it is production`);
+      open({ id }, terminal(world, request));
+    },
     query_view: query,
     query_logs: query,
     read_view: ({ id, rows }: Id & { rows: Parameters<T.View['rows']>[0] }) => stream(id).rows?.(rows),

@@ -11,6 +11,7 @@ interface Cluster {
   resources: Map<string, Map<string, T.KubeObject>>;
   lines: { pod: string; text: string; at: number }[];
   cutAt: number | null;
+  isProduction: boolean;
 }
 
 /** A watcher, a log or a terminal. */
@@ -50,7 +51,7 @@ export class World {
 
   addContext(context: string) {
     if (this.clusters.has(context)) return this.#setLink(context, null);
-    this.clusters.set(context, { resources: new Map(), lines: [], cutAt: null });
+    this.clusters.set(context, { resources: new Map(), lines: [], cutAt: null, isProduction: false });
     this.#announce({ added: [context] });
   }
 
@@ -59,6 +60,11 @@ export class World {
     const stopped = this.stop(({ request }) => request.context === context, 'contextRemoved');
     this.clusters.delete(context);
     this.#announce({ removed: [context], stopped: { [context]: stopped } });
+  }
+
+  setProduction(context: string, isProduction: boolean) {
+    this.cluster(context).isProduction = isProduction;
+    this.#emit('config-changed', null);
   }
 
   #announce(change: Partial<T.ContextsChanged>) {

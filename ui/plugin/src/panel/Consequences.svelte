@@ -8,7 +8,7 @@
   let { contexts, prune = $bindable() }: { contexts: string[]; prune: boolean } = $props();
   let preview = $state.raw<api.DeletePreview>();
   let failure = $state('');
-  const production = $derived(contexts.filter((id) => live.byId.get(id)?.mark.colour === 'red').map(live.name));
+  const production = $derived(contexts.filter((id) => live.byId.get(id)?.production).map(live.name));
   const unused = $derived([
     ...(preview?.clusters ?? []).map((name) => `cluster ${name}`),
     ...(preview?.users ?? []).map((name) => `user ${name}`),

@@ -1,4 +1,4 @@
-<!-- A context's alias, favourite flag, colour and lock. -->
+<!-- A context's alias, favourite flag, colour, production setting and lock. -->
 <script lang="ts">
   import * as api from '../api/index.js';
   import { Action } from '../shared/action.svelte.js';
@@ -6,9 +6,12 @@
   import Icon from '../shared/Icon.svelte';
   import { live } from '../shared/live.svelte.js';
   import Outcome from '../shared/Outcome.svelte';
+  import Production from './Production.svelte';
 
   const COLOURS = ['amber', 'green', 'blue', 'purple', null] as const;
   let { context }: { context: api.ContextInfo } = $props();
+  // Red is kept for production.
+  const colours = $derived(context.production ? (['red', ...COLOURS] as const) : COLOURS);
   const [naming, marking] = [new Action(), new Action()];
   let saved: Promise<unknown> = Promise.resolve();
 
@@ -51,16 +54,8 @@
     >
       <Icon name="star" />Favourite
     </button>
-    <button
-      class="production"
-      title="Red, in every view"
-      aria-pressed={context.mark.colour === 'red'}
-      onclick={() => mark(({ colour }) => ({ colour: colour === 'red' ? null : 'red' }))}
-    >
-      <i class="swatch" data-colour="red"></i>Production
-    </button>
     <span class="bar">
-      {#each COLOURS as colour (colour)}
+      {#each colours as colour (colour)}
         <button
           class="colour"
           data-colour={colour}
@@ -73,6 +68,8 @@
     </span>
   </div>
 {/if}
+
+{#if live.may('set_production')}<Production {context} />{/if}
 
 {#if live.may('set_lock')}
   <label>

@@ -6,4 +6,4 @@
 </script>
 
 {#if id === live.list.currentContext}<span class="tag muted">current</span>{/if}
-{#if live.byId.get(id)?.mark.colour === 'red'}<span class="tag bad">Production</span>{/if}
+{#if live.byId.get(id)?.production}<span class="tag bad">Production</span>{/if}

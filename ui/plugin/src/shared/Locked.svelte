@@ -4,20 +4,26 @@
   import { unlockLabel } from './format.js';
   import { getHost } from './host.js';
   import { live } from './live.svelte.js';
+  import { lockIn } from './production.js';
   import Strip from './Strip.svelte';
 
-  let { context, onunlock }: { context: string; onunlock?: () => void } = $props();
+  /** Without a namespace, it shows a lock on any. */
+  let { context, namespace = '', onunlock }: { context: string; namespace?: string; onunlock?: () => void } = $props();
   const host = getHost();
-  const lock = $derived(live.byId.get(context)?.lock);
-  const WHY = {
-    production: 'It is marked as production, so it takes no change and no shell until you unlock it.',
-    byHand: 'It takes no change and no shell until you unlock it.',
-    readOnly: 'The app was started with --read-only.',
-  };
+  const info = $derived(live.byId.get(context));
+  const lock = $derived(info && lockIn(info, namespace));
+  const where = $derived(lock === 'production' ? (info?.productionNamespaces.join(', ') ?? '') : '');
+  const detail = $derived.by(() => {
+    if (lock === 'readOnly') return 'The app was started with --read-only.';
+    if (lock === 'byHand') return 'It takes no change and no shell until you unlock it.';
+    if (where)
+      return 'That is production, with what has no namespace. It takes no change and no shell until you unlock it.';
+    return 'Its cluster is marked as production, so it takes no change and no shell until you unlock it.';
+  });
 </script>
 
 {#if lock}
-  <Strip tone="warning" headline="{live.name(context)} is locked" detail={WHY[lock]}>
+  <Strip tone="warning" headline="{live.name(context)} is locked{where && ` in ${where}`}" {detail}>
     {#if lock !== 'readOnly' && live.may('set_lock')}
       <button type="button" onclick={() => setLock(context, false).then(onunlock, host.fail)}>
         {unlockLabel(lock)}

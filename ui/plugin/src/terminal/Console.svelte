@@ -99,6 +99,7 @@
 </div>
 {#if call?.hasEnded}
   <Ending
+    {namespace}
     {call}
     {context}
     isDebug={!!ephemeral}

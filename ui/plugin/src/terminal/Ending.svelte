@@ -3,11 +3,13 @@
   import { live } from '../shared/live.svelte.js';
   import Strip from '../shared/Strip.svelte';
   import Locked from '../shared/Locked.svelte';
+  import { lockIn } from '../shared/production.js';
   import type { Call } from './call.svelte.js';
 
   let {
     call,
     context,
+    namespace,
     isDebug,
     isPodGone,
     onreconnect,
@@ -15,12 +17,14 @@
   }: {
     call: Call;
     context: string;
+    namespace: string;
     isDebug?: boolean;
     isPodGone?: boolean;
     onreconnect: () => void;
     ondebug?: () => void;
   } = $props();
   const { status, exitCode } = $derived(call.progress);
+  const info = $derived(live.byId.get(context));
   const hasNoShell = $derived(status.error?.code === 'noProgram');
   const {
     headline,
@@ -63,8 +67,8 @@
   });
 </script>
 
-{#if status.error?.code === 'contextLocked' && live.byId.get(context)?.lock}
-  <Locked {context} onunlock={onreconnect} />
+{#if status.error?.code === 'contextLocked' && info && lockIn(info, namespace)}
+  <Locked {context} {namespace} onunlock={onreconnect} />
 {:else}
   <Strip {tone} {headline} {detail}>
     {#if isPodGone}

@@ -120,6 +120,7 @@ impl Auth {
 
     /// Logs in if need be.
     pub async fn credential(&self, asker: &dyn Asker) -> Result<Arc<Credential>> {
+        super::environment::resumed().await;
         let Some(login) = &self.login else { return Ok(self.fixed.clone()) };
         if let Some(kept) = self.trust.lock().kept.clone() {
             // Another context may have logged in since.

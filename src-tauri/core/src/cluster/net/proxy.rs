@@ -12,6 +12,7 @@ use crate::{
 };
 
 pub async fn choose(endpoint: &Endpoint) -> Result<Option<Url>> {
+    environment::resumed().await;
     if endpoint.proxy.is_some() || is_loopback(&endpoint.server) {
         return Ok(endpoint.proxy.clone());
     }

@@ -15,6 +15,7 @@ use super::{TerminalRequest, TerminalUpdate};
 use crate::{
     cluster::{Console, Pod, pod_path},
     model::{ConnectionInfo, ConnectionKind, Error, ErrorCode, Result, Status, StopReason, TerminalSize, WatcherState},
+    policy::Policy,
     registry::{EventLog, Job, Leftovers, Reaction, Run, Tether, Upset, Vitals},
     streams::{
         exec::{Heard, Input, Output, Process, names_a_missing_program},
@@ -26,7 +27,7 @@ use crate::{
 const VERDICT: Duration = Duration::from_secs(3);
 
 pub enum Subject {
-    Container(TerminalRequest),
+    Container(TerminalRequest, Policy),
     Login,
 }
 
@@ -92,9 +93,10 @@ impl TerminalJob {
         }
     }
 
-    async fn enter(&self, request: &TerminalRequest, tether: &Tether, ends: &mut Ends) -> Result<i32> {
+    async fn enter(&self, request: &TerminalRequest, policy: &Policy, tether: &Tether, ends: &mut Ends) -> Result<i32> {
         let TerminalRequest { namespace, pod, container, command, attach, .. } = request;
         let session = || tether.session(self.vitals.clone());
+        policy.check_exec_on(&session()?, &request.context, namespace).await?;
         let process =
             Process { namespace, pod, container: container.as_deref(), command: None, stdin: true, tty: true };
         if *attach {
@@ -200,7 +202,7 @@ impl Job for TerminalJob {
 
     /// Without the command, which may hold a secret.
     fn describe(&self) -> String {
-        let Subject::Container(TerminalRequest { namespace, pod, container, attach, .. }) = &self.subject else {
+        let Subject::Container(TerminalRequest { namespace, pod, container, attach, .. }, _) = &self.subject else {
             return "for a login".into();
         };
         let container = container.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
@@ -221,7 +223,7 @@ impl Job for TerminalJob {
             // Its credential would be for a plugin that the context no longer has.
             (Subject::Login, Upset::Credentials) => Reaction::Stop(StopReason::ContextChanged),
             (Subject::Login, _) => Reaction::of_a_task(upset),
-            (Subject::Container(_), _) => Reaction::of_a_stream(upset),
+            (Subject::Container(..), _) => Reaction::of_a_stream(upset),
         }
     }
 
@@ -229,7 +231,7 @@ impl Job for TerminalJob {
         Box::pin(async move {
             let Some(mut ends) = self.ends.lock().take() else { return };
             let outcome = match &self.subject {
-                Subject::Container(request) => self.enter(request, &tether, &mut ends).await,
+                Subject::Container(request, policy) => self.enter(request, policy, &tether, &mut ends).await,
                 Subject::Login => self.log_in(&tether, &mut ends).await,
             };
             self.facts.lock().outcome = Some(outcome);

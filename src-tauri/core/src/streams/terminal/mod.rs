@@ -18,6 +18,7 @@ use self::job::{Subject, TerminalJob};
 use super::wire::CHUNK;
 use crate::{
     model::{Error, Result, Status, TerminalSize, WatcherState, check_segment},
+    policy::Policy,
     registry::{Hold, Registry},
 };
 
@@ -133,9 +134,9 @@ struct Reading {
 }
 
 impl Terminal {
-    pub(crate) fn open(registry: &Arc<Registry>, request: TerminalRequest) -> Result<Self> {
+    pub(crate) fn open(registry: &Arc<Registry>, policy: Policy, request: TerminalRequest) -> Result<Self> {
         let (context, size) = (request.context.clone(), request.size);
-        Self::start(registry, &context, Subject::Container(request.checked()?), size)
+        Self::start(registry, &context, Subject::Container(request.checked()?, policy), size)
     }
 
     pub(crate) fn on_a_login(registry: &Arc<Registry>, context: &str, size: Option<TerminalSize>) -> Result<Self> {

@@ -1,6 +1,8 @@
-//! The settings file: added sources, marks, aliases, locks, and a host's own preferences.
+//! The settings file: added sources, marks, aliases, what is known of clusters, and a host's own preferences.
 //!
 //! Several instances may share it. Each change is made to the file as it is then, under a lock.
+
+mod clusters;
 
 use std::{
     collections::BTreeMap,
@@ -16,6 +18,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
+pub use self::clusters::{Binding, ClusterRecord, Coverage};
 use crate::{
     disk::create_private_dir,
     json,
@@ -38,11 +41,18 @@ pub struct Settings {
     pub marks: BTreeMap<String, Mark>,
     #[serde(skip_serializing_if = "Aliases::is_empty")]
     pub aliases: Aliases,
-    /// The contexts that the user has locked.
+    /// Locks by context id, from an earlier release. Each moves to `clusters` when its context is seen.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub locks: BTreeMap<String, bool>,
-    #[serde(skip_serializing_if = "ShellAnswer::is_empty")]
-    pub shell: ShellAnswer,
+    /// By context id.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub bindings: BTreeMap<String, Binding>,
+    /// By a hash of the endpoint and the login's settings.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub clusters: BTreeMap<String, ClusterRecord>,
+    /// `None` until the shell has been asked once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shell: Option<ShellAnswer>,
     pub preferences: Map<String, Json>,
     /// What a later release has added to this version.
     #[serde(flatten)]
@@ -57,9 +67,14 @@ pub struct ShellAnswer {
     pub has_proxy: bool,
 }
 
-impl ShellAnswer {
-    fn is_empty(&self) -> bool {
-        *self == Self::default()
+impl Settings {
+    /// Whether both say the same of contexts and clusters.
+    pub fn has_same_context_settings(&self, other: &Self) -> bool {
+        self.marks == other.marks
+            && self.aliases == other.aliases
+            && self.locks == other.locks
+            && self.bindings == other.bindings
+            && self.clusters == other.clusters
     }
 }
 
@@ -85,8 +100,7 @@ struct Known {
 
 impl Known {
     fn learn(&mut self, stored: Settings) {
-        self.has_news |= (&stored.marks, &stored.aliases, &stored.locks)
-            != (&self.settings.marks, &self.settings.aliases, &self.settings.locks);
+        self.has_news |= !stored.has_same_context_settings(&self.settings);
         self.settings = Arc::new(stored);
     }
 }
@@ -147,7 +161,7 @@ impl Store {
     }
 
     /// Changes the file as it is now, so that what another instance saved is kept. Blocks.
-    pub fn update(&self, change: impl FnOnce(&mut Settings) -> Result<()>) -> Result<()> {
+    pub fn update<T>(&self, change: impl FnOnce(&mut Settings) -> Result<T>) -> Result<T> {
         let _lock = lock(&self.folder, PATIENCE)?;
         let mut known = self.known.lock();
         let unreadable = |(Unreadable::Damaged(cause) | Unreadable::Foreign(cause))| {
@@ -159,12 +173,12 @@ impl Store {
             known.learn(stored);
         }
         let mut next = Settings { version: VERSION, ..Settings::clone(&known.settings) };
-        change(&mut next)?;
+        let outcome = change(&mut next)?;
         if !exists || *known.settings != next {
             self.write(&next).map_err(|error| Error::io("write", &self.path, &error))?;
         }
         known.settings = Arc::new(next);
-        Ok(())
+        Ok(outcome)
     }
 
     fn write(&self, settings: &Settings) -> io::Result<()> {

@@ -1,0 +1,69 @@
+<!-- Whether a context is production, and how much of its cluster. -->
+<script lang="ts">
+  import * as api from '../api/index.js';
+  import { Action } from '../shared/action.svelte.js';
+  import Outcome from '../shared/Outcome.svelte';
+  import Form from './Form.svelte';
+  import { listed } from './listed.js';
+
+  let { context }: { context: api.ContextInfo } = $props();
+  const action = new Action();
+  let toConfirm = $state<api.Production>();
+  const namespaces = $derived(context.productionNamespaces);
+  const current = $derived.by((): api.Production => {
+    if (!context.production) return 'off';
+    return namespaces.length ? 'namespace' : 'cluster';
+  });
+
+  function choose(production: api.Production) {
+    if (production === current) return;
+    const liftsALock = production === 'off' || current === 'cluster';
+    if (liftsALock) toConfirm = production;
+    else void action.run(() => api.setProduction(context.id, production));
+  }
+</script>
+
+{#snippet choice(production: api.Production, label: string)}
+  <button aria-pressed={current === production} onclick={() => choose(production)}>
+    <span class="clip">{label}</span>
+  </button>
+{/snippet}
+
+<div class="production-setting stack">
+  <div class="bar wrap" role="group" aria-label="Production">
+    <span class="muted">Production</span>
+    {@render choice('off', 'No')}
+    {#if context.namespace}{@render choice('namespace', `Only ${context.namespace}`)}{/if}
+    {@render choice('cluster', 'Whole cluster')}
+  </div>
+  {#if namespaces.length}
+    <p class="prose muted">
+      Every context of this cluster starts locked in {listed(namespaces)}, and for what has no namespace.
+    </p>
+  {:else if context.production}
+    <p class="prose muted">Every context of this cluster starts locked.</p>
+  {/if}
+  <Outcome {action} />
+</div>
+
+{#if toConfirm}
+  {const production = $derived(toConfirm)}
+  <Form
+    title={production === 'off' ? `Is ${context.label} not production?` : `Is only ${context.namespace} production?`}
+    verb={production === 'off' ? 'Not production' : 'Only this namespace'}
+    dangerous
+    onclose={() => (toConfirm = undefined)}
+    submit={() => api.setProduction(context.id, production)}
+  >
+    <p class="prose">
+      {#if production === 'namespace'}
+        The cluster's other namespaces
+      {:else if current === 'namespace'}
+        The namespace {context.namespace || 'default'}
+      {:else}
+        The whole cluster
+      {/if}
+      will take changes and shells without an unlock. That holds for every context that leads to this cluster.
+    </p>
+  </Form>
+{/if}

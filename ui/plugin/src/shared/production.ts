@@ -1,0 +1,13 @@
+/** What is production, and what is locked, in one namespace of a context. `''` stands for what has no namespace. */
+
+import type { ContextInfo, Lock } from '../api/index.js';
+
+export function isProductionIn({ production, productionNamespaces }: ContextInfo, namespace: string): boolean {
+  if (!productionNamespaces.length) return production;
+  return !namespace || productionNamespaces.includes(namespace);
+}
+
+export function lockIn(context: ContextInfo, namespace: string): Lock | null {
+  if (context.lock && context.lock !== 'production') return context.lock;
+  return isProductionIn(context, namespace) && !context.unlockedUntil ? 'production' : null;
+}
