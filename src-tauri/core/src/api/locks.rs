@@ -47,9 +47,47 @@ mod tests {
     use super::*;
     use crate::{
         api::Options,
+        cluster::ClusterId,
         kubeconfig::Lock,
         model::{ErrorCode, Event},
     };
+
+    #[tokio::test]
+    async fn a_write_is_judged_by_the_identity_that_was_just_read() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("config");
+        let config = "
+            clusters: [{name: a, cluster: {server: 'https://127.0.0.1:1'}}, {name: b, cluster: {server: 'https://127.0.0.1:2'}}]
+            contexts: [{name: prod, context: {cluster: a, namespace: shop}}, {name: second, context: {cluster: b}}]";
+        std::fs::write(&file, config).unwrap();
+        let kubetend =
+            Kubetend::new(Options::new(folder.path()).kubeconfigs([file]), tokio::runtime::Handle::current());
+        let policy = &kubetend.policy;
+        let identity = |context: &str, uid: &str| {
+            let snapshot = kubetend.registry.snapshot();
+            let access = snapshot.contexts[context].access.as_ref().ok().unwrap();
+            ClusterId { uid: Some(uid.into()), ..ClusterId::from_config(access) }
+        };
+        let refusal = |context, namespace, uid| {
+            policy.check_write(context, namespace, &identity(context, uid)).err().map(|error| error.code)
+        };
+        let locked = Some(ErrorCode::ContextLocked);
+        assert_eq!(refusal("prod", Some("test"), "one"), locked);
+        assert_eq!(refusal("second", Some("test"), "two"), None);
+        assert_eq!(refusal("second", Some("test"), "one"), locked);
+        assert_eq!(policy.check_unlocked("second").err().map(|error| error.code), locked);
+
+        policy.locks.set_production("prod", Production::Namespace).await.unwrap();
+        for context in ["prod", "second"] {
+            assert_eq!(
+                [Some("shop"), None, Some("test")].map(|it| refusal(context, it, "one")),
+                [locked, locked, None]
+            );
+            assert_eq!(policy.check_unlocked(context), Ok(()));
+        }
+        let of_another_context = policy.check_write("second", Some("test"), &identity("prod", "one"));
+        assert_eq!(of_another_context.unwrap_err().code, ErrorCode::Stopped);
+    }
 
     #[tokio::test(start_paused = true)]
     async fn production_locks_again_after_fifteen_minutes() {
