@@ -98,7 +98,7 @@ fn with_thirty_contexts_and_a_pane_nothing_that_matters_is_clipped() {
         cluster.api.create(pod("shop", app, number, if number == 0 { Health::Crashing } else { Health::Running }));
     }
     kubelet.print(&format!("shop/{}/app", pod_name("checkout", 0)), "fatal error: out of memory");
-    let (_home, window, _staging) = thirty(&cluster);
+    let (_home, window, mut staging) = thirty(&cluster);
     window.press(&[CONTROL, "t"]);
     window.fill("nav input[type=search]", "shop-prod");
     window.click("nav button", "All that match");
@@ -124,6 +124,7 @@ fn with_thirty_contexts_and_a_pane_nothing_that_matters_is_clipped() {
     check("thirty-all");
     window.press(&["w"]);
     cluster.kill_server();
+    staging.kill_server();
     window.sees(".banner", "30 contexts are not live: 30 stale");
     check("thirty-stale");
 }

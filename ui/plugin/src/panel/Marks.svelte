@@ -77,7 +77,9 @@
       type="checkbox"
       disabled={context.lock === 'readOnly'}
       bind:checked={() => !!context.lock, (locked) => marking.run(() => api.setLock(context.id, locked))}
-    />Locked against changes and shells
+    />Locked against changes and shells{context.lock === 'production' && context.productionNamespaces.length
+      ? ' in production'
+      : ''}
     {#if context.unlockedUntil}<span class="muted">again at {timeOfDay(context.unlockedUntil)}</span>{/if}
   </label>
 {/if}
