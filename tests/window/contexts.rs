@@ -99,6 +99,7 @@ fn with_thirty_contexts_and_a_pane_nothing_that_matters_is_clipped() {
     }
     kubelet.print(&format!("shop/{}/app", pod_name("checkout", 0)), "fatal error: out of memory");
     let (_home, window, mut staging) = thirty(&cluster);
+    staging.api.create(pod("shop", "web", 1, Health::Running));
     window.press(&[CONTROL, "t"]);
     window.fill("nav input[type=search]", "shop-prod");
     window.click("nav button", "All that match");
