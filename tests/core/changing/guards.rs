@@ -117,6 +117,29 @@ fn production_starts_locked_and_an_unlock_is_for_one_cluster_and_one_run() {
 }
 
 #[test]
+fn production_in_one_namespace_locks_that_and_what_has_none_in_every_context_of_the_cluster() {
+    let bench = Bench::new();
+    let app = &bench.app;
+    bench.configure(&[bench.context("lab"), bench.context("store")]);
+    app.drain();
+    bench.home.kubectl("config set-context store --namespace=shop");
+    app.next_change();
+    let waiting = bench.preview(scale(3)).unwrap();
+    app.run(app.set_production("store", Production::Namespace)).unwrap();
+
+    let sent = bench.sent();
+    let elsewhere = config_map("default", "free", json!({}));
+    let refusals = [
+        code(app.commit(&waiting)),
+        code(bench.preview(scale(3))),
+        code(bench.preview(apply_anywhere(namespace("new")))),
+        code(bench.preview(apply_anywhere(documents([elsewhere.clone(), config_map("shop", "a", json!({}))])))),
+    ];
+    assert_eq!((refusals, bench.sent()), ([Some(ErrorCode::ContextLocked); 4], sent));
+    bench.make(apply_anywhere(elsewhere));
+}
+
+#[test]
 fn read_only_cannot_be_unlocked() {
     let bench = Bench::new();
     let app = App::with(options(&bench.home).read_only(true));

@@ -54,10 +54,11 @@ impl Request {
 
 pub struct Client {
     pub context: String,
+    /// As it was found first.
     pub cluster: ClusterId,
     pub policy: Policy,
-    /// Kept, so that the connection stays open between requests.
-    session: Mutex<Session>,
+    /// Kept, so that the connection stays open between requests. Its identity has the present login.
+    current: Mutex<(Session, ClusterId)>,
     /// Where a task gets the context's new credentials.
     task: Option<(Tether, Arc<dyn Asker>)>,
 }
@@ -66,24 +67,31 @@ impl Client {
     /// Asks the server which cluster it is.
     pub async fn new(context: &str, policy: Policy, session: Session) -> Result<Self> {
         let cluster = session.cluster_id().await?;
-        Ok(Self { context: context.into(), cluster, policy, session: Mutex::new(session), task: None })
+        Ok(Self {
+            context: context.into(),
+            cluster: cluster.clone(),
+            policy,
+            current: Mutex::new((session, cluster)),
+            task: None,
+        })
     }
 
     /// One that goes on with new credentials, if they lead to the same cluster.
     pub async fn for_task(tether: Tether, asker: Arc<dyn Asker>, policy: Policy) -> Result<Self> {
         let (session, cluster) = identify(&tether, &asker).await?;
         let context = tether.context.clone();
-        Ok(Self { context, cluster, policy, session: Mutex::new(session), task: Some((tether, asker)) })
+        let current = Mutex::new((session, cluster.clone()));
+        Ok(Self { context, cluster, policy, current, task: Some((tether, asker)) })
     }
 
-    async fn session(&self) -> Result<Session> {
-        let mut current = self.session.lock().await;
-        if let Some((tether, asker)) = self.task.as_ref().filter(|_| current.replaced().is_cancelled()) {
+    async fn session(&self) -> Result<(Session, ClusterId)> {
+        let mut current = self.current.lock().await;
+        if let Some((tether, asker)) = self.task.as_ref().filter(|_| current.0.replaced().is_cancelled()) {
             let (session, cluster) = identify(tether, asker).await?;
             if !cluster.is_same(&self.cluster) {
                 return Err(another_cluster(&self.context));
             }
-            *current = session;
+            *current = (session, cluster);
         }
         Ok(current.clone())
     }
@@ -97,7 +105,7 @@ impl Client {
     pub async fn read<T, F: Future<Output = Result<T>>>(&self, read: impl Fn(Session) -> F) -> Result<T> {
         let mut retries = 0..RETRIES;
         loop {
-            let session = self.session().await?;
+            let (session, _) = self.session().await?;
             // Boxed, as is a write: nested requests make a future too deep for the compiler.
             match Box::pin(read(session.clone())).await {
                 Err(error) if retries.next().is_some() && self.has_new_credentials(&session, &error).await => {}
@@ -170,9 +178,10 @@ impl Client {
     }
 
     async fn write_once(&self, request: &Request, is_dry_run: bool) -> Result<Written, Attempt> {
-        let refused = |error| Attempt { error, may_retry: false };
-        let session = self.session().await.map_err(refused)?;
-        self.policy.check_write(&self.context, request.namespace.as_deref(), &self.cluster).map_err(refused)?;
+        let (session, cluster) = self.session().await.map_err(|error| Attempt { error, may_retry: false })?;
+        if let Err(error) = self.policy.check_write(&self.context, request.namespace.as_deref(), &cluster) {
+            return Err(Attempt { may_retry: self.has_new_credentials(&session, &error).await, error });
+        }
 
         let mut path = format!("{}?timeout={}s", request.path, WRITE_TIMEOUT.as_secs());
         let mut body = request.body.clone();

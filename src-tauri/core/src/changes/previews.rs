@@ -1,6 +1,6 @@
 //! The previews that wait for their commit, by token.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
@@ -110,8 +110,9 @@ fn check(slot: Option<&Slot>, request: &CommitRequest, policy: &Policy) -> Resul
         Some(Slot::Waiting { until, .. }) if *until < now_ms() => return Err(void(TOO_OLD)),
         Some(Slot::Waiting { prepared, .. }) => prepared,
     };
-    for previewed in &prepared.steps {
-        policy.check_write(&prepared.context, previewed.step.address.namespace.as_deref(), &prepared.cluster)?;
+    let namespaces: BTreeSet<_> = prepared.steps.iter().map(|it| it.step.address.namespace.as_deref()).collect();
+    for namespace in namespaces {
+        policy.check_write(&prepared.context, namespace, &prepared.cluster)?;
     }
     policy.check_typed_name(prepared.name_to_type.as_deref(), request.confirm.as_deref())
 }

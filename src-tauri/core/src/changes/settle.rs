@@ -54,8 +54,7 @@ pub async fn keep_settling(registry: Arc<Registry>, records: Arc<Records>, polic
             let Some(context) = finder.of_part(&it.part).filter(|context| !policy.is_stopped(context)) else {
                 continue;
             };
-            let may_write =
-                || policy.check_write(&context, it.entry.address.namespace.as_deref(), &it.part.cluster).is_ok();
+            let may_write = || policy.locks.check_in(&context, it.entry.address.namespace.as_deref()).is_ok();
             if it.entry.deadline.is_some() || may_write() {
                 by_context.entry(context).or_default().push(it);
             }
