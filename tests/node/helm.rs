@@ -23,7 +23,7 @@ spec:
 
 impl Lab {
     /// Runs a command line of that major version of Helm, in the home folder.
-    pub fn helm(&self, major: u8) -> impl Fn(&str) -> String {
+    pub fn helm(&self, major: usize) -> impl Fn(&str) -> String {
         let run = |command: &mut Command| {
             let output = command.output().unwrap();
             assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
