@@ -1,5 +1,5 @@
 import { svelte } from '@sveltejs/vite-plugin-svelte';
-import { defaultClientConditions } from 'vite';
+import { defaultClientConditions, defaultServerConditions } from 'vite';
 import { defineConfig } from 'vitest/config';
 import { adoptedStyles } from './plugin/adopted-styles.js';
 
@@ -9,6 +9,8 @@ export default defineConfig({
   cacheDir: '../../node_modules/.vite',
   // From the package's source, so that its elements share one Svelte and one state with the app.
   resolve: { conditions: ['kubetend-source', ...defaultClientConditions] },
+  // The same for the unit tests.
+  ssr: { resolve: { conditions: ['kubetend-source', ...defaultServerConditions] } },
   plugins: [svelte({ configFile: false }), adoptedStyles({ forPage: true })],
   build: {
     outDir: '../dist',

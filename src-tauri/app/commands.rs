@@ -75,3 +75,14 @@ pub async fn open_forward(app: AppHandle, id: String, is_tls: bool) -> Result<()
     let address = format!("http{}://localhost:{}/", if is_tls { "s" } else { "" }, forward.local_port);
     open::that_detached(&address).map_err(|error| Error::new(ErrorCode::Io, format!("cannot open {address}: {error}")))
 }
+
+#[command]
+pub async fn list_drafts(app: AppHandle) -> Result<Vec<Json>> {
+    app.kubetend().list_drafts().await
+}
+
+/// Returns the positions of the drafts that were left out, since they may hold a Secret.
+#[command]
+pub async fn save_drafts(app: AppHandle, drafts: Vec<Json>) -> Result<Vec<usize>> {
+    app.kubetend().save_drafts(drafts).await
+}

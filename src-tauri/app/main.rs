@@ -10,6 +10,7 @@ mod launch;
 mod log;
 #[cfg(target_os = "macos")]
 mod menu;
+mod quit;
 mod revival;
 mod webkit;
 mod window;
@@ -82,9 +83,10 @@ fn run(cli: Cli, state_dir: PathBuf, log_file: PathBuf) -> ExitCode {
     if !cli.kubeconfig.is_empty() {
         plugin = plugin.kubeconfigs(&cli.kubeconfig);
     }
-    let builder = tauri::Builder::default().manage(revival::Revival::default());
+    let builder = tauri::Builder::default().manage(revival::Revival::default()).manage(quit::Quit::default());
     #[cfg(target_os = "macos")]
-    let builder = builder.menu(menu::build).on_web_content_process_terminate(revival::revive);
+    let builder =
+        builder.menu(menu::build).on_menu_event(menu::handle).on_web_content_process_terminate(revival::revive);
     let app = builder
         .plugin(plugin.build())
         .plugin(tauri_plugin_dialog::init())
@@ -94,7 +96,11 @@ fn run(cli: Cli, state_dir: PathBuf, log_file: PathBuf) -> ExitCode {
             commands::remember,
             commands::set_title,
             commands::set_zoom,
-            commands::open_forward
+            commands::open_forward,
+            commands::list_drafts,
+            commands::save_drafts,
+            quit::postpone_quit,
+            quit::exit
         ])
         .setup(move |app| {
             tauri::async_runtime::block_on(app.kubetend().wait_for_shell());
@@ -105,7 +111,7 @@ fn run(cli: Cli, state_dir: PathBuf, log_file: PathBuf) -> ExitCode {
         .build(tauri::generate_context!());
     match app {
         Ok(app) => app.run(|app, event| {
-            // ⌘Q brings no `ExitRequested`.
+            // Quit in the Dock of macOS brings no `ExitRequested`.
             if let RunEvent::Exit = event {
                 window::save_size(app);
             }
@@ -122,7 +128,7 @@ fn default_state_dir() -> Option<PathBuf> {
 /// Turns a signal into an orderly exit, so that no login plugin outlives the app.
 async fn exit_on_signal(app: AppHandle) -> std::io::Result<()> {
     signalled().await?;
-    app.exit(0);
+    quit::without_asking(&app).await;
     Ok(())
 }
 

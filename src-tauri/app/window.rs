@@ -33,6 +33,13 @@ pub fn open(app: &App) -> tauri::Result<()> {
         crate::revival::watch(&window)?;
         crate::webkit::draw_once_loaded(&window)?;
     }
+    let handle = app.handle().clone();
+    window.on_window_event(move |event| {
+        if let WindowEvent::CloseRequested { api, .. } = event {
+            api.prevent_close();
+            crate::quit::request(&handle);
+        }
+    });
     window.clone().on_window_event(move |event| {
         let WindowEvent::Resized(physical) = event else { return };
         let logical = physical.to_logical::<f64>(window.scale_factor().unwrap_or(1.0));

@@ -42,6 +42,7 @@ fn an_image_without_a_shell_is_debugged_and_a_file_comes_out_of_the_debug_contai
     window.sees(".banner", "This image has no shell");
     window.click("button", "Add a debug container…");
     window.fill("dialog input", Node::BUSYBOX);
+    window.sees("dialog [aria-busy=false] .added", Node::BUSYBOX);
     window.screenshot("debug");
     window.click("button", "Add to the pod");
     window.sees("[data-region=dock] .state", "Live");

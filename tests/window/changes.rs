@@ -6,6 +6,14 @@ use crate::*;
 
 pub const WEB: &str = "/apis/apps/v1/namespaces/shop/deployments/web";
 pub const READY: &str = "dialog .primary:enabled";
+pub const RECORDS: &str = "[aria-label^=Changes] li";
+
+#[track_caller]
+pub fn select_all(window: &Window, rows: usize) {
+    window.run("all('[role=grid]')[0].focus()");
+    window.press(&[CONTROL, "a"]);
+    window.sees("header button", &format!("{rows} selected"));
+}
 
 /// A window on the Deployments of the first context.
 pub fn on_deployments(cluster: &Cluster, contexts: &[(&str, Json, Json)], args: &[&str]) -> (Home, Window) {
@@ -54,10 +62,8 @@ fn production_is_unlocked_scaled_once_by_a_double_click_and_put_back() {
     window.click(READY, "Undo");
     window.sees("[aria-label^=Changes] li", "Undone");
     assert_eq!(cluster.api.get(WEB)["spec"]["replicas"], 2);
-    wait_equal(
-        || cluster.audit().writes.iter().filter(|it| it.user == "second" && !it.uri.contains("dryRun")).count(),
-        2,
-    );
+    let is_scale = |uri: &str| uri.contains("/scale") && !uri.contains("dryRun");
+    wait_equal(|| cluster.audit().writes.iter().filter(|it| it.user == "second" && is_scale(&it.uri)).count(), 2);
     window.press(&["w"]);
     window.click("[role=tab]", "Timeline");
     window.sees(".timeline", "kubectl --context=shop-prod --namespace=shop scale deployments.apps/web --replicas=5");
@@ -75,9 +81,7 @@ fn rows_of_several_contexts_each_get_their_own_result() {
     window.click("input", "Include two");
     window.click("input", "Include reader");
     wait_equal(|| window.texts(ROWS).len(), 4);
-    window.run("all('[role=grid]')[0].focus()");
-    window.press(&[CONTROL, "a"]);
-    window.sees("header button", "4 selected");
+    select_all(&window, 4);
     window.press(&["r"]);
     window.sees(READY, "Restart 3");
     window.sees("dialog [aria-label=reader]", "Forbidden");
@@ -85,7 +89,7 @@ fn rows_of_several_contexts_each_get_their_own_result() {
     other.api.delete(WEB);
     other.api.create(deployment("shop", "web", 1));
     window.press(&[CONTROL, ENTER]);
-    window.sees("dialog footer", "2 done, 2 not");
+    window.sees("dialog footer", "3 objects: 2 changed, 1 not made; 1 other left out");
     window.sees("dialog [aria-label=two]", "was deleted and made anew");
     window.screenshot("change-results");
     let is_restarted =
@@ -145,7 +149,7 @@ fn a_namespace_is_deleted_only_by_its_name_and_an_open_preview_does_not_follow_i
     command(&window, "namespaces", "Namespaces");
     window.right_click(ROWS, "shop");
     window.click("[role=menuitem]", "Delete…");
-    window.sees("dialog .note", "Everything in the namespace is deleted with it");
+    window.sees("dialog .note", "Everything in the namespace shop is deleted with it");
     window.fill("[aria-label='Type shop']", "sho");
     window.press(&[CONTROL, ENTER]);
     window.screenshot("change-typed");
@@ -154,4 +158,101 @@ fn a_namespace_is_deleted_only_by_its_name_and_an_open_preview_does_not_follow_i
     window.click(READY, "Delete");
     window.sees(ROWS, "shop Terminating");
     assert_eq!(cluster.api.get("/api/v1/namespaces/shop")["status"]["phase"], "Active");
+}
+
+#[test]
+fn many_rows_are_one_record_with_one_undo_which_can_be_undone() {
+    let (cluster, other) = (Cluster::start(), Cluster::start());
+    other.api.create(deployment("shop", "web", 1));
+    for number in 0..18 {
+        cluster.api.create(deployment("shop", &format!("app-{number}"), 1));
+    }
+    let (home, window) = on_deployments(&cluster, &[cluster.context("one"), other.context("two")], &[]);
+    let paused = || {
+        let lists = [&cluster, &other].map(|it| it.api.get("/apis/apps/v1/namespaces/shop/deployments"));
+        lists
+            .iter()
+            .flat_map(|list| list["items"].as_array().unwrap())
+            .filter(|it| it["spec"]["paused"] == true)
+            .count()
+    };
+    window.click("input", "Include two");
+    wait_equal(|| window.texts(ROWS).len(), 20);
+    select_all(&window, 20);
+    window.press(&["z"]);
+    window.click(READY, "Pause 20 objects");
+    window.sees(".notice", "and 19 more, in 2 contexts");
+    assert_eq!(paused(), 20);
+
+    signal(window.pid, "KILL");
+    let window = open(&home, &[]);
+    window.click("footer button", "Changes");
+    window.sees(RECORDS, "20 objects: 20 changed");
+    assert_eq!((window.texts(RECORDS).len(), window.texts(".notice").len()), (1, 0));
+    window.click("button", "Undo: pause");
+    window.sees(READY, "Undo 20 objects");
+    window.screenshot("undo-many");
+    window.click(READY, "Undo");
+    window.sees(RECORDS, "20 objects: 20 undone");
+    assert_eq!((paused(), window.texts(RECORDS).len()), (0, 2));
+
+    window.click("button", "Undo: undo: pause");
+    window.click(READY, "Undo 20 objects");
+    wait_equal(paused, 20);
+}
+
+#[test]
+fn many_rows_that_each_ask_for_a_name_are_confirmed_by_their_count_and_context() {
+    let cluster = Cluster::start();
+    let (_home, window) = on_deployments(&cluster, &[cluster.context("lab")], &[]);
+    for number in 0..5 {
+        cluster.api.create(namespace(&format!("team-{number}")));
+    }
+    command(&window, "namespaces", "Namespaces");
+    window.fill("[data-focus=filter]", "team-");
+    wait_equal(|| window.texts(ROWS).len(), 5);
+    select_all(&window, 5);
+    window.press(&[CONTROL, "d"]);
+    window.sees(".confirmation", "team-0, team-1, team-2, team-3, team-4 Type 5 changes in lab");
+    window.fill(".confirmation input", "team-0");
+    window.screenshot("change-typed-many");
+    assert_eq!(window.texts(READY), [""; 0]);
+    window.fill(".confirmation input", "5 changes in lab");
+    window.click(READY, "Delete 5 objects");
+    window.sees(".notice", "Done: delete Namespace team-0, and 4 more");
+    assert_eq!(cluster.api.get("/api/v1/namespaces/team-4")["status"]["phase"], "Terminating");
+}
+
+#[test]
+fn a_long_journal_is_drawn_in_part_and_an_earlier_day_has_its_date() {
+    let cluster = Cluster::start();
+    let (_home, window) = on_deployments(&cluster, &[cluster.context("lab")], &[]);
+    let apply = "const apply = async (names) => {
+        const text = names.map((name) => JSON.stringify({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name } })).join('\\n---\\n');
+        const { token } = await call('preview_change', { context: 'lab', change: { action: 'apply', text } });
+        await call('commit_change', { token });
+    };";
+    for hundred in 0..5 {
+        window.run(&format!(
+            "{apply} await Promise.all([...Array(100).keys()].map((it) => apply([`one-{hundred}-${{it}}`])))"
+        ));
+    }
+    window.press(&["u"]);
+    window.sees(RECORDS, "450 earlier changes");
+    window.run(&format!("{apply} apply([...Array(1000).keys()].map((it) => `many-${{it}}`))"));
+    window.sees(RECORDS, " waiting");
+    window.sees(RECORDS, "1,000 objects: 1,000 created");
+    window.click("summary", "1,000 objects");
+    window.sees(RECORDS, "900 more objects");
+    let elements = window.run("return all('[aria-label^=Changes] *').length");
+    assert!(elements.as_u64() < Some(2000), "{elements}");
+
+    assert_eq!(window.texts("time .day"), [""; 0]);
+    let day = window.run(
+        "const at = new Date((await call('list_changes'))[0].at);
+        Date.now = () => at.getTime() + 48 * 3600e3;
+        return at.toLocaleDateString('sv');",
+    );
+    window.sees("time .day", day.as_str().unwrap());
+    window.screenshot("changes-long");
 }

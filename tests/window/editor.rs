@@ -4,11 +4,11 @@ use kubetend_testkit::{keys::*, *};
 
 use crate::{changes::*, *};
 
-const TEXT: &str = ".page:not([inert]) .cm-content";
+pub const TEXT: &str = ".page:not([inert]) .cm-content";
 
 /// Finds `old` with the editor's search, and types over it.
 #[track_caller]
-fn retype(window: &Window, old: &str, new: &str) {
+pub fn retype(window: &Window, old: &str, new: &str) {
     window.click(".tools button", "Search");
     window.press(&[CONTROL, "a"]);
     window.type_text(old);
@@ -129,6 +129,53 @@ fn choose(window: &Window, files: &[(&str, Vec<u8>)]) {
         input.dispatchEvent(new Event('change', {{ bubbles: true }}));",
         json!(files)
     ));
+}
+
+/// Opens an editor to apply `text`.
+pub fn write(window: &Window, text: &str) {
+    command(window, "apply yaml", "Apply YAML");
+    window.sees(TEXT, "Paste or type");
+    choose(window, &[("objects.yaml", text.into())]);
+    window.sees(TEXT, "objects.yaml");
+}
+
+/// Without a namespace.
+pub fn config_maps(names: &[&str]) -> String {
+    let document =
+        |name| format!("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {name}\ndata:\n  colour: blue\n");
+    names.iter().map(document).collect::<Vec<_>>().join("---\n")
+}
+
+#[test]
+fn a_text_keeps_its_namespaces_and_one_without_any_does_not_leave_the_table_unnoticed() {
+    let cluster = Cluster::start();
+    let home = Home::default();
+    home.write_config(&[cluster.context("lab")]);
+    let window = open(&home, &["--namespace=shop"]);
+    let two = ["shop", "kube-public"].map(|it| workloads::config_map(it, "named", json!({})).to_string());
+    write(&window, &two.join("\n---\n"));
+    window.fill("[aria-label=Namespace]", "shop");
+    window.click(".tools button", "Preview…");
+    window.sees(".refusal", "\"kube-public\" does not match the namespace \"shop\"");
+    window.fill("[aria-label=Namespace]", "");
+    window.click(".tools button", "Preview…");
+    window.sees(READY, "Apply");
+    assert_eq!(window.texts("dialog .banner"), [""; 0]);
+    window.click(READY, "Apply");
+    window.sees(".notice", "Done: apply 2 objects");
+
+    write(&window, &config_maps(&["unnamed"]));
+    window.click(".tools button", "Preview…");
+    window.sees("dialog .banner", "1 object would go to the namespace default, but the table shows shop");
+    window.screenshot("apply-namespace");
+    window.click("dialog button", "Use shop");
+    window.sees("dialog [aria-busy=false] li", "ConfigMap shop/unnamed");
+    window.click(READY, "Apply");
+    window.sees(".notice", "Done: apply ConfigMap shop/unnamed");
+    let namespaces_of = |name| {
+        home.kubectl(&format!("get cm -A --field-selector=metadata.name={name} -o jsonpath={{..metadata.namespace}}"))
+    };
+    assert_eq!([namespaces_of("named"), namespaces_of("unnamed")], ["kube-public shop", "shop"]);
 }
 
 #[test]

@@ -189,3 +189,28 @@ fn a_forward_is_started_follows_a_rename_and_is_saved_but_never_starts_by_itself
     window.sees(FORWARDS, "live was removed from the kubeconfig");
     wait_equal(|| (fetch(port, "/").is_err(), cluster.open_streams()), (true, 0));
 }
+
+#[test]
+fn a_debug_container_is_previewed_and_recorded_like_any_change() {
+    let cluster = Cluster::start();
+    let (_kubelet, _home, window) = with_a_pod(&cluster);
+    let path = format!("/api/v1/namespaces/shop/pods/{}", pod_name("web", 0));
+    shell(&window);
+    // The stand-in kubelet has a shell for every image, so the terminal never offers this by itself.
+    window.run(&format!(
+        "all('kubetend-terminal')[0].dispatchEvent(new CustomEvent('kubetend-debug', {{ detail: {} }}))",
+        json!({ "uid": cluster.api.get(&path)["metadata"]["uid"], "container": "app" })
+    ));
+    window.fill("dialog input", "two words");
+    window.sees("dialog [role=alert]", "An image is one word");
+    window.fill("dialog input", "tools:1");
+    window.sees("dialog [aria-busy=false] .added", "image: tools:1");
+    window.screenshot("debug-preview");
+    assert_eq!(cluster.api.get(&path)["spec"]["ephemeralContainers"], Json::Null);
+
+    window.click(changes::READY, "Add to the pod");
+    window.sees(".notice", "Done: add the debug container");
+    let added = cluster.api.get(&path)["spec"]["ephemeralContainers"].take();
+    assert_eq!((added.as_array().unwrap().len(), &added[0]["image"]), (1, &json!("tools:1")));
+    wait_equal(|| window.run("return all('kubetend-terminal')[0].request.container"), added[0]["name"].clone());
+}

@@ -6,6 +6,7 @@
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { handleKey, handleMenu } from './actions/input.js';
   import TabView from './browse/TabView.svelte';
+  import UnfinishedDrains from './change/UnfinishedDrains.svelte';
   import Dock from './dock/Dock.svelte';
   import Dialogs from './shell/Dialogs.svelte';
   import { focus, noteRegion } from './shell/focus.js';
@@ -17,8 +18,9 @@
   import { sweepStyles } from './shell/styles.js';
   import TabBar from './shell/TabBar.svelte';
   import { setTitle } from './state/backend.js';
-  import { keepDrafts } from './state/draft.svelte.js';
+  import { draftStore } from './state/draft-store.svelte.js';
   import { notices } from './state/notices.svelte.js';
+  import { quit } from './state/quit.svelte.js';
   import { shell } from './state/shell.svelte.js';
   import { setWorkspace, type Workspace } from './state/workspace.svelte.js';
 
@@ -34,13 +36,9 @@
     sweepStyles();
   });
 
-  $effect(() => {
-    try {
-      keepDrafts(workspace.dock.drafts.filter(({ isTouched }) => isTouched));
-    } catch {
-      untrack(() => notices.tell("The editor's text is too large to last through a reload of the page"));
-    }
-  });
+  draftStore.load((drafts) => workspace.dock.restore(drafts)).catch(notices.fail);
+  $effect(() => draftStore.keep(workspace.dock.drafts.filter(({ isTouched }) => isTouched)));
+  quit.follow(workspace.dock).catch(notices.fail);
 
   const title = $derived.by(() => {
     const { place, production, title } = workspace.tab;
@@ -79,6 +77,7 @@
   <Sidebar />
   <main>
     <Logins />
+    <UnfinishedDrains />
     <div class="parts">
       <div class="upper" inert={isCovered}>
         <TabBar />

@@ -43,6 +43,40 @@ impl Screen {
             .env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
         command
     }
+
+    /// Sends `WM_DELETE_WINDOW`, as a window manager would. The screen has none, and xdotool cannot send it.
+    #[cfg(unix)]
+    pub(crate) fn ask_to_close(&self, window: u32) {
+        use std::io::Write;
+
+        use crate::relay::take;
+
+        const INTERN_ATOM: u32 = 16;
+        const SEND_EVENT: u32 = 25;
+        const CLIENT_MESSAGE: u32 = 33;
+        let socket =
+            std::os::unix::net::UnixStream::connect(format!("/tmp/.X11-unix/X{}", &self.display[1..])).unwrap();
+        let send = |words: &[u32], rest: &[u8]| {
+            let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).chain(rest.iter().copied()).collect();
+            (&socket).write_all(&bytes).unwrap();
+        };
+        // Little-endian, version 11, no authorization.
+        send(&[u32::from(b'l') | 11 << 16, 0, 0], &[]);
+        let head = take(&socket, 8).unwrap();
+        take(&socket, 4 * usize::from(u16::from_le_bytes([head[6], head[7]]))).unwrap();
+
+        // A request begins with its code and its length in words. Both names are whole words long.
+        let atom = |name: &str| {
+            let length = name.len() as u32;
+            send(&[INTERN_ATOM | (2 + length / 4) << 16, length], name.as_bytes());
+            u32::from_le_bytes(take(&socket, 32).unwrap()[8..12].try_into().unwrap())
+        };
+        let protocols = atom("WM_PROTOCOLS");
+        let delete = atom("WM_DELETE_WINDOW");
+        send(&[SEND_EVENT | 11 << 16, window, 0, CLIENT_MESSAGE | 32 << 8, window, protocols, delete], &[0; 16]);
+        // The reply shows that the server has read the event.
+        atom("WM_PROTOCOLS");
+    }
 }
 
 impl Drop for Screen {

@@ -147,7 +147,7 @@ impl Window {
         let output = Command::new("xdotool")
             .env("DISPLAY", &self.screen.display)
             .env("LANG", "C.UTF-8")
-            .args(line.split(' '))
+            .args(line.split_whitespace())
             .output()
             .unwrap();
         assert!(output.status.success(), "xdotool {line}: {}", String::from_utf8_lossy(&output.stderr));
@@ -177,6 +177,12 @@ impl Window {
         let picture = BASE64_STANDARD.decode(self.session.get("/screenshot")["value"].as_str().unwrap()).unwrap();
         fs::create_dir_all(&folder).unwrap();
         fs::write(folder.join(format!("{name}.png")), picture).unwrap();
+    }
+
+    /// As a click on the window's close button.
+    #[cfg(unix)]
+    pub fn close(&self) {
+        self.screen.ask_to_close(self.xdotool("").parse().unwrap());
     }
 
     /// Asks the app to exit, and waits until it has.

@@ -73,10 +73,9 @@ export const CHANGES: Action[] = [
     needs: 'preview_change',
     unavailable: (scope) => readOnly() || withoutContext(scope),
     run({ workspace, tab: { place } }) {
-      const [namespace = '', ...others] = place.namespaces ?? [];
       // Of several contexts, none is chosen for the user.
       const contexts = place.contexts.length === 1 ? place.contexts : [];
-      workspace.dock.write(new Draft({ contexts, namespace: others.length ? '' : namespace }));
+      workspace.dock.write(new Draft({ contexts, namespace: '' }));
     },
   },
   {

@@ -1,6 +1,8 @@
 /** Actions on the tabs, the dock and the window. */
 
 import { focus, focusNext, searchFieldOf } from '../shell/focus.js';
+import { draftStore } from '../state/draft-store.svelte.js';
+import { quit } from '../state/quit.svelte.js';
 import { shell } from '../state/shell.svelte.js';
 import { whenSaved } from '../state/stored.svelte.js';
 import type { Action, Scope } from './action.js';
@@ -90,6 +92,11 @@ export const WINDOW: Action[] = [
   { name: 'Zoom in', keys: ['Mod++', 'Mod+='], run: () => shell.stepZoom(1) },
   { name: 'Zoom out', keys: ['Mod+-'], run: () => shell.stepZoom(-1) },
   { name: 'Actual size', keys: ['Mod+0'], run: () => shell.stepZoom(0) },
-  { name: 'Load the page again', keys: ['F5'], run: () => whenSaved().then(() => location.reload()) },
+  {
+    name: 'Load the page again',
+    keys: ['F5'],
+    run: () => Promise.all([whenSaved(), draftStore.flush()]).then(() => location.reload()),
+  },
   { name: 'Show the keys', keys: ['?'], run: () => (shell.dialog = 'keys') },
+  { name: 'Quit', keys: ['Mod+q'], run: ({ workspace }) => quit.request(workspace.dock) },
 ];

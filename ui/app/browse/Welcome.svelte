@@ -1,10 +1,12 @@
 <script lang="ts">
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { kubeconfigProblems } from '../state/problems.js';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
 
   const tab = getTab();
-  const { sources, contexts, currentContext, problems } = $derived(live.list);
+  const { sources, contexts, currentContext } = $derived(live.list);
+  const problems = $derived(kubeconfigProblems());
   const suggested = $derived(live.byId.get(currentContext) ?? contexts[0]);
   const found = $derived(sources.some(({ exists }) => exists));
 </script>

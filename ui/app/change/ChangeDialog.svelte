@@ -12,22 +12,20 @@
   import Revisions from './Revisions.svelte';
   import ScaleOptions from './ScaleOptions.svelte';
 
-  /** So that each digit of a number is not a dry run. */
-  const TYPING = 250;
   let { asked, onclose }: { asked: Asked; onclose: () => void } = $props();
-  const { action, verb, resource, rows } = untrack(() => asked);
-  const [batch, [row]] = [new Batch(), rows];
+  const { action, verb, resource, rows, continued } = untrack(() => asked);
+  const batch = new Batch();
+  const [row] = rows;
   const contexts = [...new Set(rows.map(({ context }) => context))];
   const needsOptions = action === 'scale' || action === 'setImage' || (action === 'rollback' && rows.length === 1);
   /** Undefined while the form is incomplete. */
   let options = $state.raw<object | undefined>(needsOptions ? undefined : {});
   const onchange = (chosen?: object) => (options = chosen);
-  const wanted = $derived(JSON.stringify(options));
   let left = rows;
 
   function preview() {
     if (!options) return;
-    if (batch.isSpent) left = left.filter((_, index) => !batch.items[index]?.record);
+    left = left.filter((_, index) => !batch.hasMade(batch.items[index]));
     const requests = left.map(({ context, namespace, name }) => ({
       context,
       title: `${verb} ${[namespace, name].filter(Boolean).join('/')}`,
@@ -36,12 +34,7 @@
     void batch.preview(requests);
   }
 
-  $effect(() => {
-    if (!wanted) return untrack(() => batch.clear());
-    const delay = untrack(() => (batch.outdate(), batch.items.length ? TYPING : 0));
-    const timer = setTimeout(preview, delay);
-    return () => clearTimeout(timer);
-  });
+  batch.followOptions(() => options, preview);
 </script>
 
 {#snippet form()}
@@ -49,7 +42,7 @@
     {#if action === 'scale'}<ScaleOptions {resource} {row} {onchange} />
     {:else if action === 'setImage'}<ImageOptions {resource} {row} {onchange} />
     {:else if action === 'delete'}<DeleteOptions hasGrace={resource === 'pods'} {onchange} />
-    {:else if action === 'drain'}<DrainOptions {onchange} />
+    {:else if action === 'drain'}<DrainOptions {continued} {onchange} />
     {:else if rows.length === 1}<Revisions {resource} {row} {onchange} />
     {:else}<p class="muted">Each goes back to the revision before its newest.</p>{/if}
   {/if}

@@ -1,15 +1,19 @@
 <script lang="ts">
+  import { untrack } from 'svelte';
+  import type { UnfinishedDrain } from 'tauri-plugin-kubetend-api';
   import Grace from './Grace.svelte';
   import type { Options } from './options.js';
 
-  let { onchange }: Pick<Options, 'onchange'> = $props();
-  let [force, deleteEmptyDirData] = $state([false, false]);
-  let gracePeriod = $state<number>();
+  let { continued, onchange }: Pick<Options, 'onchange'> & { continued?: UnfinishedDrain } = $props();
+  const first = untrack(() => continued);
+  let force = $state(first?.force ?? false);
+  let deleteEmptyDirData = $state(first?.deleteEmptyDirData ?? false);
+  let gracePeriod = $state(first?.gracePeriod ?? undefined);
 
   $effect(() => onchange(Number.isNaN(gracePeriod) ? undefined : { force, deleteEmptyDirData, gracePeriod }));
 </script>
 
-<Grace onchange={(seconds) => (gracePeriod = seconds)} />
+<Grace first={first?.gracePeriod} onchange={(seconds) => (gracePeriod = seconds)} />
 <label>
   <input type="checkbox" bind:checked={force} />Evict pods without a controller too; nothing will replace them
 </label>

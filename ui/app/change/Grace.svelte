@@ -1,8 +1,9 @@
 <script lang="ts">
+  import { untrack } from 'svelte';
   import { wholeNumber } from './options.js';
 
-  let { onchange }: { onchange: (seconds?: number) => void } = $props();
-  let typed = $state('');
+  let { first, onchange }: { first?: number | null; onchange: (seconds?: number) => void } = $props();
+  let typed = $state(untrack(() => String(first ?? '')));
   const seconds = $derived(wholeNumber(typed));
 </script>
 

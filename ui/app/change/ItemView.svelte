@@ -3,8 +3,10 @@
   import type { Effect } from 'tauri-plugin-kubetend-api';
   import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
   import { capitalised } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import type { Item } from './batch.svelte.js';
+  import type { Batch, Item } from './batch.svelte.js';
   import Diff from './Diff.svelte';
+  import { groupLabel } from './outcomes.js';
+  import Results from './Results.svelte';
 
   const EFFECTS: Record<Effect, string> = {
     created: 'new',
@@ -14,8 +16,10 @@
     evicted: 'to be evicted',
     unchecked: 'new; the server can try it only after the objects that it needs',
   };
-  let { item, isAlone }: { item: Item; isAlone: boolean } = $props();
-  const { preview, error, record, request } = $derived(item);
+  let { batch, item }: { batch: Batch; item: Item } = $props();
+  const { preview, error, request } = $derived(item);
+  const isAlone = $derived(batch.items.length === 1);
+  const results = $derived(batch.resultsOf(item));
   const objects = $derived(preview?.objects ?? []);
   const isLocked = $derived(error?.code === 'contextLocked');
   let opened = $state<Record<number, boolean>>({});
@@ -24,14 +28,14 @@
     isAlone &&
     request.change.action !== 'drain' &&
     (effect === 'changed' ? objects.length < 20 : effect !== 'deleted' && objects.length < 2);
-  const [word, tone] = $derived.by(() => {
-    if (record) return ['Done', 'good'];
-    if (isLocked) return ['Locked', 'warning'];
-    if (error?.code === 'outcomeUnknown') return ['Not known', 'warning'];
-    if (error) return [error.code === 'forbidden' ? 'Forbidden' : 'Refused', 'bad'];
-    if (item.isSending) return ['Sending', 'done'];
-    if (!preview) return ['Asking the server', 'done'];
-    return item.changesNothing ? ['Nothing to change', 'done'] : ['Dry run passed', 'good'];
+  const { word, tone } = $derived.by(() => {
+    if (results.length) return groupLabel(results);
+    if (isLocked) return { word: 'Locked', tone: 'warning' };
+    if (error) return { word: error.code === 'forbidden' ? 'Forbidden' : 'Refused', tone: 'bad' };
+    if (item.position !== undefined) return { word: 'Sending', tone: 'done' };
+    if (!preview) return { word: 'Asking the server', tone: 'done' };
+    if (item.changesNothing) return { word: 'Nothing to change', tone: 'done' };
+    return batch.refusal ? { word: 'Not sent', tone: 'bad' } : { word: 'Dry run passed', tone: 'good' };
   });
 </script>
 
@@ -48,7 +52,9 @@
       {/each}
     </div>
   {/if}
-  {#if preview && !record && !error}
+  {#if results.length}
+    <Results objects={results} />
+  {:else if preview && !error}
     {#each preview.warnings as warning (warning)}
       <p class="note"><span class="tag warning">Warning</span><span class="prose grow">{capitalised(warning)}</span></p>
     {/each}
@@ -62,12 +68,6 @@
           </span>
         </p>
       {/each}
-    {/if}
-    {#if preview.confirm && item.isReady}
-      <label class="stack">
-        <span class="prose">Type <strong>{preview.confirm}</strong> to go on</span>
-        <input aria-label="Type {preview.confirm}" spellcheck="false" autocomplete="off" bind:value={item.typed} />
-      </label>
     {/if}
     {#each objects as { title, effect, diff }, index (index)}
       {const isOpen = $derived(opened[index] ?? opensByItself(effect))}
@@ -127,9 +127,5 @@
   }
   details[open] summary {
     margin-bottom: var(--s1);
-  }
-  label {
-    gap: var(--s1);
-    align-items: stretch;
   }
 </style>

@@ -1,19 +1,19 @@
 <!-- The last look before a change: each preview under the cluster that it goes to. -->
 <script lang="ts">
-  import { tick, type Snippet } from 'svelte';
-  import type { ChangeRecord } from 'tauri-plugin-kubetend-api';
+  import { onDestroy, tick, type Snippet } from 'svelte';
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
   import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
   import { capitalised, count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { chordOf, shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import { focus } from '../shell/focus.js';
-  import { changes, goesOn } from '../state/changes.svelte.js';
+  import { changes } from '../state/changes.svelte.js';
   import { notices } from '../state/notices.svelte.js';
   import { isProduction } from '../state/production.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
   import type { Batch } from './batch.svelte.js';
   import ItemView from './ItemView.svelte';
+  import { goesOn, isNotMade, tally } from './outcomes.js';
   import Locked from 'tauri-plugin-kubetend-api/parts/shared/Locked.svelte';
 
   interface Props {
@@ -24,16 +24,26 @@
     /** Shown before there is a preview too. */
     contexts: string[];
     isDrastic?: boolean;
+    /** Whether the table gets the focus once all is made. */
+    focusesTable?: boolean;
     /** Previews again whatever has not been made. */
     onagain: () => void;
-    /** Everything was made. */
-    ondone?: () => void;
     onclose: () => void;
     /** The change's options. */
     children?: Snippet;
   }
 
-  let { batch, title, verb, contexts, isDrastic = false, onagain, ondone, onclose, children }: Props = $props();
+  let {
+    batch,
+    title,
+    verb,
+    contexts,
+    isDrastic = false,
+    focusesTable = true,
+    onagain,
+    onclose,
+    children,
+  }: Props = $props();
   const { dock } = getWorkspace();
   const groups = $derived(
     // Those of the previews, which do not follow a rename.
@@ -41,12 +51,33 @@
       (context) => ({ context, items: batch.items.filter(({ request }) => request.context === context) }),
     ),
   );
-  const failed = $derived(batch.items.filter(({ error }) => error));
-  const made = $derived(batch.items.filter(({ record }) => record).length);
-  const mayRetry = $derived(
-    failed.some(({ error }) => !['contextLocked', 'unknownContext'].includes(error?.code ?? '')),
+  const mayRetry = $derived.by(() => {
+    if (batch.isSending || batch.hasUnknown) return false;
+    const canBeMended = batch.items.some(
+      ({ error }) => error && !['contextLocked', 'unknownContext'].includes(error.code),
+    );
+    return canBeMended || !!batch.refusal || batch.results.some(isNotMade);
+  });
+  const objectCount = $derived(
+    batch.previews.flatMap(({ objects }) => objects).filter(({ effect }) => effect !== 'evicted').length,
   );
-  const [wanted, isOver] = $derived([batch.ready.length, batch.isSpent && !batch.isSending]);
+
+  const status = $derived.by(() => {
+    const { items, previews, results } = batch;
+    if (batch.isSending) return 'Sending. It goes on if you close this.';
+    if (batch.record) {
+      const leftOut = items.filter(({ position }) => position === undefined).length;
+      const counts = items.length > 1 ? tally(results) : '';
+      return leftOut ? `${counts}; ${count(leftOut, 'other')} left out` : counts;
+    }
+    if (batch.isStale || batch.refusal || !previews.length) return '';
+    if (previews.length < items.length) return `${count(items.length - previews.length, 'other')} left out`;
+    if (!previews.every(({ undoable }) => undoable)) return '';
+    return previews.some(({ irreversible }) => irreversible.length) ? 'It can be undone in part' : 'It can be undone';
+  });
+
+  let isOpen = true;
+  onDestroy(() => (isOpen = false));
 
   let form: HTMLFormElement | undefined;
   // A button that goes away or is disabled takes the focus along, and the keys would reach the window behind.
@@ -57,30 +88,20 @@
   });
 
   async function commit() {
-    if (!batch.mayCommit) form?.querySelector<HTMLElement>('li input')?.focus();
-    const records = await batch.commit();
-    if (!records.length) return;
-    // An outcome that is known only in part stays on screen.
-    if (!failed.length) {
-      onclose();
-      ondone?.();
-    }
-    if (records.some(goesOn)) dock.show('changes');
-    if (failed.length) return;
-    announce(records);
+    if (!batch.mayCommit) return form?.querySelector<HTMLElement>('.confirmation input')?.focus();
+    // The user may close the dialog before the reply comes, and its properties are gone then.
+    const sent = batch;
+    const record = await sent.commit();
+    if (!isOpen) return record ? changes.announce(record) : notices.fail(sent.refusal);
+    if (!record) return;
+    if (goesOn(record)) dock.show('changes');
+    // Anything but a plain success stays on screen.
+    if (!sent.isComplete || record.objects.some(({ warning }) => warning)) return;
+    const movesFocus = focusesTable;
+    onclose();
+    if (record.state !== 'unknown') changes.announce(record);
     await tick();
-    if (!dock.drafts.some(dock.shows)) focus('table');
-  }
-
-  function announce(records: ChangeRecord[]) {
-    const [first, undoable] = [records[0], records.filter(({ undoable }) => undoable)];
-    const what =
-      first && records.length === 1
-        ? `${first.summary}, in ${live.name(first.context)}`
-        : count(records.length, 'change');
-    // The dock has the progress and the Undo of one that goes on.
-    if (records.some(goesOn)) notices.confirm(`Sent: ${what}`);
-    else notices.tell(`Done: ${what}`, undoable.length ? () => changes.undo(undoable) : undefined);
+    if (movesFocus && !dock.drafts.some(dock.shows)) focus('table');
   }
 
   function onkeydown(event: KeyboardEvent) {
@@ -108,30 +129,39 @@
               <strong><ContextName id={context} /></strong>
               <span class="clip muted" title={server}>{server}</span>
             </div>
-            <Locked {context} onunlock={onagain} />
+            <Locked
+              {context}
+              onunlock={batch.isSending || batch.hasUnknown || batch.isComplete ? undefined : onagain}
+            />
             <ul>
-              {#each items as item (item)}<ItemView {item} isAlone={batch.items.length === 1} />{/each}
+              {#each items as item (item)}<ItemView {batch} {item} />{/each}
             </ul>
           </section>
         {/each}
       </div>
+      {#if batch.refusal}
+        <p class="closing prose bad" role="alert">{capitalised(batch.refusal.message)}</p>
+      {:else if batch.hasUnknown}
+        <p class="closing warning" role="status">
+          Do not send it again. Once the cluster shows what happened, you see it here and under Changes.
+        </p>
+      {:else if batch.confirmation && !batch.isStale}
+        {const { phrase, names } = $derived(batch.confirmation)}
+        <label class="closing confirmation stack">
+          {#if names.length}<span class="names prose bad">Something is lost for good with {names.join(', ')}</span>{/if}
+          <span class="prose">Type <strong>{phrase}</strong> to go on</span>
+          <input aria-label="Type {phrase}" spellcheck="false" autocomplete="off" bind:value={batch.typed} />
+        </label>
+      {/if}
       <footer class="bar">
-        <span class="grow muted" role="status">
-          {#if isOver}
-            {batch.items.length > 1 ? `${made} done, ${failed.length} not` : ''}
-          {:else if !batch.isStale && wanted && wanted < batch.items.length}
-            {capitalised(count(batch.items.length - wanted, 'other'))} left out
-          {:else if !batch.isStale && wanted && batch.ready.every(({ preview }) => preview?.undoable)}
-            It can be undone{batch.ready.some(({ preview }) => preview?.irreversible.length) ? ' in part' : ''}
-          {/if}
-        </span>
-        {#if mayRetry && !batch.isSending}
+        <span class="grow muted" role="status">{status}</span>
+        {#if mayRetry}
           <button type="button" disabled={batch.isStale} onclick={onagain}>Preview again</button>
         {/if}
         <button type="button" onclick={onclose}>{batch.isSpent ? 'Close' : 'Cancel'}</button>
-        {#if !isOver}
+        {#if !batch.record}
           <button class={['primary', { bad: isDrastic }]} disabled={!batch.mayCommit} title={shown('Mod+Enter')}>
-            {verb}{batch.items.length > 1 && wanted ? ` ${count(wanted, 'object')}` : ''}
+            {verb}{batch.items.length > 1 && objectCount ? ` ${count(objectCount, 'object')}` : ''}
           </button>
         {/if}
       </footer>
@@ -193,7 +223,24 @@
   .where .clip {
     flex-shrink: 20;
   }
+  .confirmation {
+    gap: var(--s1);
+    align-items: stretch;
+  }
+  .confirmation strong {
+    font-weight: 600;
+  }
+  .names {
+    max-height: 4.2em;
+    overflow: auto;
+  }
+  .closing + footer {
+    padding-top: 0;
+    border: 0;
+  }
+  .closing,
   footer {
+    flex: none;
     padding: var(--s3) var(--s4);
     border-top: 1px solid var(--line);
   }

@@ -1,29 +1,24 @@
 <script lang="ts">
   import { onMount, untrack } from 'svelte';
   import type { ChangeRecord } from 'tauri-plugin-kubetend-api';
-  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { Batch } from './batch.svelte.js';
   import Review from './Review.svelte';
 
-  const props: { records: ChangeRecord[]; onclose: () => void } = $props();
-  const [batch, records] = [new Batch(), untrack(() => props.records)];
-  let left = records;
+  const props: { record: ChangeRecord; onclose: () => void } = $props();
+  const { id, summary, objects, contexts } = untrack(() => props.record);
+  const batch = new Batch();
+  const changed = contexts.filter((context) =>
+    objects.some((it) => it.context === context && it.outcome === 'made' && it.effect !== 'unchanged'),
+  );
+  // If nothing is left to undo anywhere, the previews say why.
+  let left = changed.length ? changed : contexts;
 
   function preview() {
-    left = left.filter((_, index) => !batch.items[index]?.record);
-    void batch.preview(
-      left.map(({ id, context, summary }) => ({ context, title: `undo: ${summary}`, change: { action: 'undo', id } })),
-    );
+    left = left.filter((_, index) => !batch.hasMade(batch.items[index]));
+    void batch.preview(left.map((context) => ({ context, title: `undo: ${summary}`, change: { action: 'undo', id } })));
   }
 
   onMount(preview);
 </script>
 
-<Review
-  {batch}
-  title="Undo {records.length > 1 ? count(records.length, 'change') : 'a change'}"
-  verb="Undo"
-  contexts={[...new Set(records.map(({ context }) => context))]}
-  onagain={preview}
-  onclose={props.onclose}
-/>
+<Review {batch} title="Undo a change" verb="Undo" {contexts} onagain={preview} onclose={props.onclose} />

@@ -1,9 +1,15 @@
-import { onDestroy } from 'svelte';
+import { onDestroy, untrack } from 'svelte';
 import * as api from 'tauri-plugin-kubetend-api';
 import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
+import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { changes } from '../state/changes.svelte.js';
+import { confirmationOf } from './confirmation.js';
+import { isUnknown, latestResults, wasMade } from './outcomes.js';
 
 /** How many requests are under way at a time. */
 const SIDE_BY_SIDE = 6;
+/** So that each key that is typed in an option is not a dry run. */
+const TYPING = 250;
 const MOVED =
   'This context was removed, renamed or pointed at another cluster while this was open. Close this, and begin again.';
 
@@ -11,16 +17,17 @@ interface Request {
   context: string;
   /** What it is about, until the preview says more. */
   title: string;
-  change: api.Change;
+  change: api.Change | { action: 'debug'; request: api.DebugRequest };
 }
 
 export class Item {
   preview = $state.raw<api.Preview>();
+  /** Why it has no preview, or why that cannot be committed. */
   error = $state.raw<api.Failure>();
-  record = $state.raw<api.ChangeRecord>();
-  isSending = $state(false);
-  /** The name, where one must be typed. */
-  typed = $state('');
+  /** Its position among the previews that were committed. */
+  position = $state<number>();
+  /** The name that a debug container will have. */
+  container?: string;
 
   constructor(readonly request: Request) {}
 
@@ -33,8 +40,25 @@ export class Item {
   }
 
   get isReady() {
-    return !!this.preview && !this.error && !this.record && !this.changesNothing;
+    return !!this.preview && !this.error && this.position === undefined && !this.changesNothing;
   }
+
+  async dryRun() {
+    const { context, change } = this.request;
+    if (change.action === 'debug') {
+      const { preview, container } = await api.previewDebugContainer(change.request);
+      this.container = container;
+      this.preview = preview;
+    } else {
+      this.preview = await api.previewChange(context, change);
+    }
+  }
+}
+
+/** A context's label may have signs that no keyboard has. */
+function typableName(id: string): string {
+  const context = live.byId.get(id);
+  return (context?.alias ?? context?.name ?? id).trim();
 }
 
 async function inTurns(items: Item[], work: (item: Item) => Promise<void>) {
@@ -45,36 +69,62 @@ async function inTurns(items: Item[], work: (item: Item) => Promise<void>) {
   await Promise.all(Array.from({ length: SIDE_BY_SIDE }, worker));
 }
 
-/** The previews of one change to several objects, and their commits. It lasts as long as its component. */
+/** The previews of one change to several objects, and their one commit. It lasts as long as its component. */
 export class Batch {
   items = $state.raw<Item[]>([]);
   /** Whether what is shown is not, or not yet, the preview of what was last asked for. */
   isStale = $state(false);
   isSending = $state(false);
-  /** Whether a commit has been tried. */
-  isSpent = $state(false);
+  /** The commit's reply. */
+  record = $state.raw<api.ChangeRecord>();
+  /** Why the commit sent nothing. */
+  refusal = $state.raw<api.Failure>();
+  /** What the user has typed as the confirmation. */
+  typed = $state('');
   #turn = 0;
   #moved = new Set<string>();
 
   readonly ready = $derived(this.items.filter(({ isReady }) => isReady));
+  readonly previews = $derived(this.ready.flatMap(({ preview }) => preview ?? []));
+  readonly confirmation = $derived(confirmationOf(this.previews, typableName));
   readonly mayCommit = $derived(
     !this.isStale &&
       !this.isSending &&
+      !this.refusal &&
       this.ready.length > 0 &&
-      this.ready.every(({ preview, typed }) => !preview?.confirm || preview.confirm === typed.trim()),
+      (!this.confirmation || this.confirmation.phrase === this.typed.trim()),
+  );
+
+  /** Whether its previews have been used up. */
+  readonly isSpent = $derived(this.isSending || !!this.record);
+  /** What became of each object. An unknown outcome changes here once it is known. */
+  readonly results = $derived(this.record ? latestResults(this.record, changes.byId.get(this.record.id)) : []);
+  readonly hasUnknown = $derived(this.results.some(isUnknown));
+  /** Whether all that was asked for has been made. */
+  readonly isComplete = $derived(
+    !!this.record && this.results.every(wasMade) && !this.items.some(({ error }) => error),
   );
 
   constructor() {
     const listening = api.on('contexts-changed', ({ removed, repointed }) => {
       for (const context of [...removed, ...repointed]) this.#moved.add(context);
       for (const item of this.items)
-        if (this.#moved.has(item.request.context) && !item.record && !item.isSending)
+        if (this.#moved.has(item.request.context) && item.position === undefined)
           item.error = { code: 'unknownContext', message: MOVED };
     });
     onDestroy(() => {
       void listening.then((stop) => stop());
       this.clear();
     });
+  }
+
+  resultsOf(item: Item): api.ObjectResult[] {
+    return this.results.filter(({ preview }) => preview === item.position);
+  }
+
+  /** Whether it has been made whole, so that a second preview leaves it out. */
+  hasMade(item?: Item): boolean {
+    return !!this.record && item?.position !== undefined && this.resultsOf(item).every(wasMade);
   }
 
   /** For a fresh start, at which the user sees anew where the change goes. */
@@ -91,19 +141,33 @@ export class Batch {
     this.isStale = true;
   }
 
+  /** Calls `preview` whenever the options change. They are undefined while their form is incomplete. */
+  followOptions(options: () => unknown, preview: () => void) {
+    const wanted = $derived(JSON.stringify(options()));
+    $effect(() => {
+      if (!wanted) return untrack(() => this.clear());
+      const delay = untrack(() => (this.items.length ? TYPING : 0));
+      untrack(() => this.outdate());
+      const timer = setTimeout(preview, delay);
+      return () => clearTimeout(timer);
+    });
+  }
+
   /** Resolves to whether no other preview has been asked for meanwhile. */
   async preview(requests: Request[]): Promise<boolean> {
+    if (this.isSending) return false;
     this.outdate();
-    const [turn, items] = [this.#turn, requests.map((request) => new Item(request))];
+    const turn = this.#turn;
+    const items = requests.map((request) => new Item(request));
     // The first results show as they come. Later ones take the place of earlier ones at once, so nothing flickers.
-    if (!this.items.length || items.length > 1) this.#replace(items);
+    if (!this.items.length || items.length > 1 || this.record) this.#replace(items);
     await inTurns(items, async (item) => {
-      const { context, change } = item.request;
+      const { context } = item.request;
       if (turn !== this.#turn) return;
       try {
         if (this.#moved.has(context)) throw new api.KubetendError({ code: 'unknownContext', message: MOVED });
         if (holds.has(context)) holds.release(context);
-        item.preview = await api.previewChange(context, change);
+        await item.dryRun();
       } catch (error) {
         item.error = error as api.Failure;
       }
@@ -117,31 +181,35 @@ export class Batch {
     return true;
   }
 
-  /** Resolves to the records of those that were made. */
-  async commit(): Promise<api.ChangeRecord[]> {
-    if (!this.mayCommit) return [];
+  /** Commits all that are ready as one record. Resolves to nothing if nothing was sent. */
+  async commit(): Promise<api.ChangeRecord | undefined> {
+    if (!this.mayCommit) return undefined;
     const { ready } = this;
-    this.isSending = this.isSpent = true;
-    for (const item of ready) item.isSending = true;
-    await inTurns(ready, async (item) => {
-      try {
-        item.record = await api.commitChange(item.preview?.token ?? '');
-      } catch (error) {
-        item.error = error as api.Failure;
-      }
-      item.isSending = false;
-    });
+    // The user has typed the confirmation, which stands for each of these names.
+    const requests = this.previews.map(({ token, confirm }) => ({ token, confirm }));
+    this.isSending = true;
+    ready.forEach((item, position) => (item.position = position));
+    try {
+      this.record = await api.commitChanges(requests);
+      changes.announceWhenKnown(this.record);
+    } catch (error) {
+      this.refusal = error as api.Failure;
+      for (const item of ready) item.position = undefined;
+    }
     this.isSending = false;
-    return ready.flatMap(({ record }) => record ?? []);
+    return this.record;
   }
 
   #replace(items: Item[]) {
     if (items !== this.items) discard(this.items);
-    [this.items, this.isSpent] = [items, false];
+    this.items = items;
+    this.record = undefined;
+    this.refusal = undefined;
+    this.typed = '';
   }
 }
 
 function discard(items: Item[]) {
-  for (const { preview, record } of items)
-    if (preview && !record) api.discardChange(preview.token).catch(console.error);
+  for (const { preview, position } of items)
+    if (preview && position === undefined) api.discardChange(preview.token).catch(console.error);
 }

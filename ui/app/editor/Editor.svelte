@@ -8,20 +8,28 @@
   import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
   import { Batch } from '../change/batch.svelte.js';
   import Locked from 'tauri-plugin-kubetend-api/parts/shared/Locked.svelte';
+  import { isNotMade, tally } from '../change/outcomes.js';
   import Review from '../change/Review.svelte';
   import Subject from '../shell/Subject.svelte';
+  import { changes } from '../state/changes.svelte.js';
+  import { draftStore } from '../state/draft-store.svelte.js';
   import type { Draft } from '../state/draft.svelte.js';
   import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
   import { copyWithNotice, notices } from '../state/notices.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
   import { documentsOf } from './files.js';
   import { Helper, type Help } from './help.js';
+  import NamespaceNotice from './NamespaceNotice.svelte';
+  import { outOfView } from './namespaces.js';
   import Refusal from './Refusal.svelte';
   import Target from './Target.svelte';
   import { Editor } from './view.js';
 
   let { draft }: { draft: Draft } = $props();
-  const [{ dock }, batch, helper] = [getWorkspace(), new Batch(), new Helper(() => draft.contexts[0])];
+  const workspace = getWorkspace();
+  const { dock } = workspace;
+  const batch = new Batch();
+  const helper = new Helper(() => draft.contexts[0]);
   const [context = ''] = $derived(draft.contexts);
   const object = $derived(draft.object && { ...draft.object, namespace: draft.namespace });
   const gone = $derived(draft.contexts.filter((id) => !live.byId.has(id)));
@@ -31,9 +39,20 @@
   let settled = $state.raw<Record<string, api.Side>>({});
   let [isReading, isReviewing, isForced] = $state([false, false, false]);
   let helpTimer: ReturnType<typeof setTimeout>;
+  let previewedText = $state<string>();
+  /** Whether the text has been sent, and what became of it is not known yet. */
+  const isAwaited = $derived(batch.isSending || (batch.hasUnknown && draft.text === previewedText));
   const mayPreview = $derived(
-    draft.isTouched && !!draft.contexts.length && !gone.length && !forbidden && !batch.isStale,
+    draft.isTouched && !!draft.contexts.length && !gone.length && !forbidden && !batch.isStale && !isAwaited,
   );
+  /** What became of the objects, while `error` is that of a commit. */
+  let outcome = $state<string>();
+  const viewed = $derived(workspace.tab.place.namespaces);
+  const outOfViews = $derived.by(() => {
+    if (object || draft.namespace.trim()) return [];
+    const namespaceOf = (context: string) => live.byId.get(context)?.namespace || 'default';
+    return batch.previews.flatMap((preview) => outOfView(preview, namespaceOf(preview.context), viewed) ?? []);
+  });
 
   onMount(() => {
     if (!element) return;
@@ -43,7 +62,7 @@
       complete: helper.complete,
       onpreview: () => mayPreview && preview(),
       onupdate({ docChanged, selectionSet, state }) {
-        if (docChanged) draft.text = state.doc.toString();
+        if (docChanged) draft.setText(state.doc.toString());
         // A conflict's values are those of the text as it was.
         if (docChanged && error && (!draft.isTouched || error.code === 'conflict')) queueMicrotask(refuse);
         if (docChanged && batch.isStale) batch.clear();
@@ -57,11 +76,19 @@
   });
 
   $effect(() => {
-    if (dock.shows(draft)) untrack(() => editor.view.focus());
+    if (dock.shows(draft)) untrack(() => draft.isRestored || editor.view.focus());
+  });
+
+  // The outcome of a commit may come after its review has been closed.
+  $effect(() => {
+    if (isReviewing || !batch.record || batch.hasUnknown) return;
+    untrack(batch.isComplete ? finish : showFailedCommit);
   });
 
   const isLocked = $derived(!!live.byId.get(context)?.lock);
   $effect(() => {
+    // A start contacts no cluster for the sake of an old draft.
+    if (draft.isRestored) return;
     if (!object || isLocked || holds.has(context)) return;
     api.checkChanges(context, object).then(
       ({ edit }) => (forbidden = edit),
@@ -69,7 +96,16 @@
     );
   });
 
+  function showFailedCommit() {
+    const { record, results, items } = batch;
+    // The reply's own error is out of date if an unknown outcome has become known since.
+    const latest = record?.state === 'unknown' ? changes.byId.get(record.id) : record;
+    refuse(latest?.error ?? items.find(({ error }) => error)?.error);
+    if (results.length > 1 && results.some(isNotMade)) outcome = tally(results);
+  }
+
   function refuse(failure?: api.Failure) {
+    outcome = undefined;
     error = failure?.code === 'contextLocked' ? undefined : failure;
     editor.mark(error?.remarks ?? []);
     const line = error?.remarks?.find(({ line }) => line)?.line;
@@ -97,13 +133,14 @@
 
   async function preview(how: { force?: boolean; settle?: Record<string, api.Side> } = {}) {
     const { original, text, revealed: reveal, namespace } = draft;
-    const done = batch.items.flatMap(({ record }) => record?.context ?? []);
+    const left = batch.items.filter((item) => !batch.hasMade(item)).map(({ request }) => request.context);
+    previewedText = text;
     [settled, isForced] = [how.settle ?? {}, !!how.force];
     const change: api.Change = object
       ? { action: 'edit', ...object, original, text, reveal, settle: settled }
-      : { action: 'apply', text, namespace: namespace.trim(), force: isForced };
+      : { action: 'apply', text, namespace: namespace.trim() || undefined, force: isForced };
     if (!isReviewing) batch.clear();
-    const contexts = draft.contexts.filter((id) => !isReviewing || !done.includes(id));
+    const contexts = isReviewing ? left : draft.contexts;
     if (
       !(await batch.preview(
         contexts.map((context) => ({ context, title: object ? `edit ${draft.title}` : 'apply', change })),
@@ -121,14 +158,19 @@
   }
 
   function leaveReview() {
-    const failure = batch.isSpent ? batch.items.find(({ error }) => error)?.error : error;
     isReviewing = false;
-    batch.clear();
-    refuse(failure);
+    if (!batch.isSpent) batch.clear();
     void tick().then(() => editor.view.focus());
   }
 
+  function applyTo(namespace: string) {
+    draft.namespace = namespace;
+    void preview({ force: isForced });
+  }
+
+  /** What has been typed since the commit stays. */
   function finish() {
+    if (draft.text !== previewedText) return;
     draft.original = draft.text;
     dock.close(draft);
   }
@@ -188,16 +230,36 @@
 {/each}
 {#if draft.contexts.length === 1}<Locked {context} />{/if}
 {#if forbidden}<Strip tone="warning" headline="You cannot save this" detail={forbidden} />{/if}
+{#if isAwaited && !isReviewing}
+  <Strip
+    tone="warning"
+    headline={batch.isSending ? 'This text is being sent' : 'This text was sent, and its outcome is unknown'}
+    detail="Do not send it again. Once the cluster shows what happened, you see it here and under Changes."
+  />
+{/if}
 {#if error}
   <Refusal
     {error}
+    {outcome}
     {settled}
     onsettle={settle}
     onforce={() => preview({ force: true })}
     ongo={(line) => editor.goTo(line)}
   />
 {/if}
-<div class="text" bind:this={element} inert={!!object && !draft.original}></div>
+<div
+  class="text"
+  bind:this={element}
+  inert={!!object && !draft.original}
+  onfocusin={() => (draft.isRestored = false)}
+></div>
+{#if draftStore.wouldLose(draft)}
+  <p class="unsaved warning" role="status">
+    This text will not outlast a quit, since {draft.mayHoldSecret
+      ? 'a Secret is never saved to disk'
+      : 'it could not be saved'}.
+  </p>
+{/if}
 <p class="help" role="note" aria-label="Field help" title={help?.description}>
   {#if isReading}
     <span class="muted">Reading it from the server…</span>
@@ -210,6 +272,8 @@
   {/if}
 </p>
 
+{#snippet namespaceNotice()}<NamespaceNotice found={outOfViews} viewed={viewed ?? []} onchoose={applyTo} />{/snippet}
+
 {#if isReviewing}
   <Review
     {batch}
@@ -218,8 +282,8 @@
     contexts={draft.contexts}
     isDrastic={isForced}
     onagain={() => preview({ force: isForced })}
-    ondone={finish}
     onclose={leaveReview}
+    children={outOfViews.length ? namespaceNotice : undefined}
   />
 {/if}
 
@@ -230,6 +294,12 @@
   .text {
     flex: 1;
     min-height: 0;
+  }
+  .unsaved {
+    flex: none;
+    padding: var(--s1) var(--s4);
+    border-top: 1px solid var(--line);
+    font-size: 0.92em;
   }
   .help {
     flex: none;

@@ -5,19 +5,22 @@
 
   interface Props {
     error: Failure;
+    /** What became of the objects, if the error is that of a commit. */
+    outcome?: string;
     settled: Record<string, Side>;
     onsettle: (field: string, side: Side) => void;
     onforce: () => void;
     ongo: (line: number) => void;
   }
 
-  let { error, settled, onsettle, onforce, ongo }: Props = $props();
+  let { error, outcome, settled, onsettle, onforce, ongo }: Props = $props();
   const remarks = $derived(error.remarks ?? []);
   const isOwned = $derived(error.code === 'fieldOwned');
   const isClash = $derived(remarks.some(({ theirs }) => theirs !== null));
   const headline = $derived.by(() => {
+    if (outcome) return outcome;
     if (isOwned) return 'Another manager owns these fields';
-    return remarks.length && !isClash ? 'Nothing was changed, for these reasons' : capitalised(error.message);
+    return remarks.length && !isClash ? 'The text was refused, for these reasons' : capitalised(error.message);
   });
   const SIDES = [
     ['theirs', 'Take theirs'],

@@ -17,7 +17,7 @@
     (ids.length > 1 ? `${count(ids.length, 'context')}: ` : '') +
     ids.map((id) => live.name(id) + (isProduction(id) ? ' (production)' : '')).join(', ');
   const home = $derived(
-    draft.contexts.length === 1 ? live.byId.get(draft.contexts[0] ?? '')?.namespace || 'default' : "Each context's",
+    draft.contexts.length === 1 ? live.byId.get(draft.contexts[0] ?? '')?.namespace || 'default' : "each context's",
   );
 </script>
 
@@ -29,9 +29,14 @@
   {#if !draft.contexts.length}<option value="[]">Choose a context…</option>{/if}
   {#each choices as [value, ids] (value)}<option {value}>{nameOf(ids)}</option>{/each}
 </select>
-<label class="muted" title="For the objects that name none">
+<label class="muted" title="If you give one, every object goes there, and one that names another is refused">
   Namespace
-  <input aria-label="Namespace" size="16" placeholder={home} spellcheck="false" bind:value={draft.namespace} />
+  <input
+    aria-label="Namespace"
+    placeholder="As in the text, else {home}"
+    spellcheck="false"
+    bind:value={draft.namespace}
+  />
 </label>
 
 <style>
@@ -39,7 +44,12 @@
     max-width: 36%;
     text-overflow: ellipsis;
   }
+  label {
+    min-width: 0;
+  }
   input {
+    width: 20em;
+    text-overflow: ellipsis;
     color: var(--text);
   }
 </style>

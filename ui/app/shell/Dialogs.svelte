@@ -3,6 +3,7 @@
   import NamespacePicker from '../browse/NamespacePicker.svelte';
   import SelectorDialog from '../dock/SelectorDialog.svelte';
   import Palette from '../palette/Palette.svelte';
+  import { quit } from '../state/quit.svelte.js';
   import { saveGroup, saveView } from '../state/saved.js';
   import { shell } from '../state/shell.svelte.js';
   import { stored } from '../state/stored.svelte.js';
@@ -11,6 +12,7 @@
   import KeysHelp from './KeysHelp.svelte';
   import Menu from './Menu.svelte';
   import NameDialog from './NameDialog.svelte';
+  import QuitDialog from './QuitDialog.svelte';
 
   const workspace = getWorkspace();
   const { tab } = $derived(workspace);
@@ -37,9 +39,9 @@
   {#await import('../change/ChangeDialog.svelte') then { default: ChangeDialog }}
     <ChangeDialog asked={shell.asked} {onclose} />
   {/await}
-{:else if shell.dialog === 'undo'}
+{:else if shell.dialog === 'undo' && shell.undone}
   {#await import('../change/UndoDialog.svelte') then { default: UndoDialog }}
-    <UndoDialog records={shell.undone} {onclose} />
+    <UndoDialog record={shell.undone} {onclose} />
   {/await}
 {:else if shell.dialog === 'compare' && shell.compared}
   {#await import('../insight/CompareDialog.svelte') then { default: CompareDialog }}
@@ -64,4 +66,5 @@
     {onclose}
   />
 {/if}
+{#if quit.isAsking}<QuitDialog />{/if}
 {#if shell.menu}{#key shell.menu}<Menu menu={shell.menu} />{/key}{/if}

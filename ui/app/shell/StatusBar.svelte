@@ -1,8 +1,9 @@
 <script lang="ts">
-  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { capitalised, count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import { changes } from '../state/changes.svelte.js';
+  import { journalProblem, kubeconfigProblems } from '../state/problems.js';
   import { shell } from '../state/shell.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
@@ -14,7 +15,9 @@
   const [terminals, forwards] = $derived(
     ['terminal', 'forward'].map((wanted) => live.tasks.filter(({ kind }) => kind === wanted).length),
   );
-  const problem = $derived(live.list.problems[0]);
+  const problems = $derived(kubeconfigProblems());
+  const problem = $derived(problems[0]);
+  const journal = $derived(journalProblem());
 </script>
 
 <footer class="bar">
@@ -40,14 +43,21 @@
       title="Changes (u)"
       onclick={() => dock.toggle('changes')}
     >
-      {#if changes.underWay.length}
+      {#if changes.unknown.length}
+        <span class="state warning">{count(changes.unknown.length, 'change')} with unknown outcome</span>
+      {:else if changes.underWay.length}
         <span class="state warning">{count(changes.underWay.length, 'change')} under way</span>
-      {:else}{count(changes.all.length, 'change')}{/if}
+      {:else}Changes{/if}
+    </button>
+  {/if}
+  {#if journal}
+    <button class="problem quiet small warning" title={journal.message} onclick={() => dock.show('changes')}>
+      <span class="clip">{capitalised(journal.message)}</span>
     </button>
   {/if}
   {#if problem}
     <button class="problem quiet small warning" title={problem.source} onclick={() => shell.showManager('sources')}>
-      <span class="clip">{count(live.list.problems.length, 'kubeconfig problem')}: {problem.message}</span>
+      <span class="clip">{count(problems.length, 'kubeconfig problem')}: {problem.message}</span>
     </button>
   {/if}
   <span class="grow"></span>

@@ -1,6 +1,7 @@
 /** The browser's own commands, beside the plugin's. */
 
 import { invoke } from '@tauri-apps/api/core';
+import { listen } from '@tauri-apps/api/event';
 import type { RowId } from 'tauri-plugin-kubetend-api';
 import type { PickPath } from 'tauri-plugin-kubetend-api/panel';
 import type { Place } from './formats.js';
@@ -28,6 +29,17 @@ export const remember = (key: string, value: unknown) => invoke('remember', { ke
 export const setTitle = (title: string) => invoke('set_title', { title });
 export const setZoom = (factor: number) => invoke('set_zoom', { factor });
 export const openForward = (id: string, isTls: boolean) => invoke('open_forward', { id, isTls });
+
+export const listDrafts = () => invoke<unknown[]>('list_drafts');
+/** Resolves to the positions of the drafts that were left out, since they may hold a Secret. */
+export const saveDrafts = (drafts: unknown[]) => invoke<number[]>('save_drafts', { drafts });
+
+/** The app exits a few seconds after such a request, unless the page calls `postponeQuit`. */
+export const onQuitRequest = (handle: () => unknown) => listen('quit-requested', handle);
+/** The app exits a second after a signal. */
+export const onExitSignal = (handle: () => unknown) => listen('exit-signalled', handle);
+export const postponeQuit = () => invoke('postpone_quit');
+export const exit = () => invoke('exit');
 
 /** The system's file dialog. Its plugin's npm package is not used, because it lags behind the crate's version. */
 export const pickPath: PickPath = (purpose) =>

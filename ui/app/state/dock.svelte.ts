@@ -1,6 +1,6 @@
 import type { LogSource, RowId } from 'tauri-plugin-kubetend-api';
 import { podOf, titleOf } from 'tauri-plugin-kubetend-api/parts/shared/sources.js';
-import { Draft, keptDrafts } from './draft.svelte.js';
+import { Draft } from './draft.svelte.js';
 import { notices } from './notices.svelte.js';
 import { shell } from './shell.svelte.js';
 import type { Renamed } from './visit.svelte.js';
@@ -80,14 +80,15 @@ export const targetOf = (resource: string, name: string) => `${resource.split('.
 
 /** What stays below the tabs while the user browses. A panel that is out of sight goes on running. */
 export class Dock {
-  panels = $state.raw<Panel[]>(keptDrafts());
-  current = $state.raw<Panel | undefined>(this.panels[0]);
+  panels = $state.raw<Panel[]>([]);
+  current = $state.raw<Panel>();
   /** Whether only its row of names is shown. */
   folded = $state(false);
 
   shows = (panel: Panel) => !this.folded && this.current === panel;
 
   show(panel: Panel) {
+    if (panel instanceof Draft) panel.isRestored = false;
     if (!this.panels.includes(panel)) this.panels = [...this.panels, panel];
     [this.current, this.folded] = [panel, false];
     if (shell.maximised === 'pane') shell.maximised = undefined;
@@ -124,6 +125,12 @@ export class Dock {
   write(draft: Draft) {
     this.show(draft);
     shell.maximised = 'dock';
+  }
+
+  /** Adds the drafts of an earlier page or run, and leaves in sight what is. */
+  restore(drafts: Draft[]) {
+    this.panels = [...this.panels, ...drafts];
+    this.current ??= drafts[0];
   }
 
   get drafts() {

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import type { Renamed } from './visit.svelte.js';
 
-const Kept = v.object({
+export const DraftFormat = v.object({
   contexts: v.array(v.string()),
   namespace: v.string(),
   /** Without it, the text is to be applied. */
@@ -10,25 +10,33 @@ const Kept = v.object({
   original: v.optional(v.string(), ''),
   text: v.optional(v.string(), ''),
   revealed: v.optional(v.boolean(), false),
+  hasHeldSecret: v.optional(v.boolean(), false),
 });
+
+type Fields = v.InferOutput<typeof DraftFormat>;
 
 /** The text of an editor in the dock, and where it is to go. */
 export class Draft {
-  readonly object: v.InferOutput<typeof Kept>['object'];
+  readonly object: Fields['object'];
   contexts: string[];
   namespace: string;
   original: string;
   text: string;
   revealed: boolean;
+  /** The backend has found a Secret in the text. It holds until the text is emptied, since the values outlast a `kind`. */
+  hasHeldSecret: boolean;
+  /** It has come from the journal, and the user has not turned to it yet. */
+  isRestored = $state(false);
 
-  constructor(from: v.InferInput<typeof Kept>) {
-    const kept = v.parse(Kept, from);
-    this.object = kept.object;
-    this.contexts = $state.raw(kept.contexts);
-    this.namespace = $state(kept.namespace);
-    this.original = $state(kept.original);
-    this.text = $state(kept.text);
-    this.revealed = $state(kept.revealed);
+  constructor(from: v.InferInput<typeof DraftFormat>) {
+    const fields = v.parse(DraftFormat, from);
+    this.object = fields.object;
+    this.contexts = $state.raw(fields.contexts);
+    this.namespace = $state(fields.namespace);
+    this.original = $state(fields.original);
+    this.text = $state(fields.text);
+    this.revealed = $state(fields.revealed);
+    this.hasHeldSecret = $state(fields.hasHeldSecret);
   }
 
   get title() {
@@ -39,22 +47,22 @@ export class Draft {
     return this.text !== this.original;
   }
 
+  /** Such a draft never goes to the journal. */
+  get mayHoldSecret() {
+    return this.revealed || this.object?.resource === 'secrets' || this.hasHeldSecret;
+  }
+
+  setText(text: string) {
+    this.text = text;
+    if (!text.trim()) this.hasHeldSecret = false;
+  }
+
   rename(renamed: Renamed) {
     this.contexts = this.contexts.map(renamed);
   }
 
-  toJSON(): v.InferOutput<typeof Kept> {
-    const { contexts, namespace, object, original, text, revealed } = this;
-    return { contexts, namespace, object, original, text, revealed };
+  toJSON(): Fields {
+    const { contexts, namespace, object, original, text, revealed, hasHeldSecret } = this;
+    return { contexts, namespace, object, original, text, revealed, hasHeldSecret };
   }
-}
-
-// The page's own storage lasts through a reload and is never written to disk, where a Secret must not go.
-const KEY = 'drafts';
-
-export const keepDrafts = (drafts: Draft[]) => sessionStorage.setItem(KEY, JSON.stringify(drafts));
-
-export function keptDrafts(): Draft[] {
-  const kept = v.safeParse(v.pipe(v.string(), v.parseJson(), v.array(Kept)), sessionStorage.getItem(KEY));
-  return kept.success ? kept.output.map((draft) => new Draft(draft)) : [];
 }

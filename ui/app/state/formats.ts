@@ -67,6 +67,8 @@ export const FORMATS = {
   namespaces: v.looseObject({ contexts: list(v.object({ id: v.string(), namespaces: texts })) }),
   views: v.looseObject({ views: list(view) }),
   groups: v.looseObject({ groups: list(group) }),
+  /** The ids of the records whose unfinished drains are no longer shown at a start. */
+  drains: v.object({ dismissed: v.optional(v.array(v.string()), []) }),
   sizes: v.looseObject({ zoom: length, sidebar: length, contexts: length, pane: length, dock: length }),
 };
 

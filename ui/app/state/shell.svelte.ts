@@ -1,4 +1,4 @@
-import type { Change, ChangeRecord, RowId, Target } from 'tauri-plugin-kubetend-api';
+import type { Change, ChangeRecord, RowId, Target, UnfinishedDrain } from 'tauri-plugin-kubetend-api';
 import { setZoom } from './backend.js';
 import { notices } from './notices.svelte.js';
 import { save, stored } from './stored.svelte.js';
@@ -33,6 +33,8 @@ export interface Asked {
   verb: string;
   resource: string;
   rows: RowId[];
+  /** The drain whose options the new one starts with. */
+  continued?: UnfinishedDrain;
 }
 
 export type Region = 'sidebar' | 'table' | 'pane' | 'dock';
@@ -59,8 +61,8 @@ class Shell {
   subject?: { resource: string; id: RowId; container?: string };
   /** The change that the dialog is about. */
   asked?: Asked;
-  /** The changes that the dialog is to undo. */
-  undone: ChangeRecord[] = [];
+  /** The change that the dialog is to undo. */
+  undone?: ChangeRecord;
   compared?: { left: Target; right: Target };
   /** What the palette opens with. */
   typed = '';

@@ -80,5 +80,6 @@ export const stored = {
   groups: new Stored('groups', FORMATS.groups),
   forwards: new Stored('forwards', FORMATS.forwards),
   debug: new Stored('debug', FORMATS.debug),
+  drains: new Stored('drains', FORMATS.drains),
   sizes: new Stored('sizes', FORMATS.sizes),
 };

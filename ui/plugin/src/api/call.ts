@@ -7,12 +7,15 @@ export class KubetendError extends Error implements Failure {
   readonly code: ErrorCode;
   /** The places in a change that it is about. */
   readonly remarks?: Remark[];
+  /** What a change would do now, if it was refused because its preview no longer holds. */
+  readonly diff?: string;
 
   constructor(failure: Failure) {
     super(failure.message);
     this.name = 'KubetendError';
     this.code = failure.code;
     this.remarks = failure.remarks;
+    this.diff = failure.diff;
   }
 }
 

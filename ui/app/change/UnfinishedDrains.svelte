@@ -1,0 +1,41 @@
+<!-- The drains that were unfinished at the start, until each is continued or dismissed. -->
+<script lang="ts">
+  import type { ChangeRecord } from 'tauri-plugin-kubetend-api';
+  import { count, timeOfDay } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
+  import { changes } from '../state/changes.svelte.js';
+  import { stored } from '../state/stored.svelte.js';
+  import { earlierDay } from './day.js';
+
+  const MOST_AT_A_TIME = 2;
+  const records = $derived(
+    (changes.unfinishedAtStart ?? [])
+      .filter((id) => !stored.drains.value.dismissed.includes(id))
+      .flatMap((id) => changes.byId.get(id) ?? [])
+      .filter(({ unfinishedDrains }) => unfinishedDrains.length),
+  );
+
+  function headline({ unfinishedDrains: [first, ...others] }: ChangeRecord) {
+    const more = others.length ? ` and of ${count(others.length, 'more node')}` : '';
+    return `The drain of ${first?.node} in ${live.name(first?.context ?? '')}${more} was not finished`;
+  }
+
+  function detail({ at }: ChangeRecord) {
+    const day = earlierDay(at, Date.now());
+    return `It began ${day ? `on ${day} ` : ''}at ${timeOfDay(at)}, and was stopped before every pod had left. A stop does not uncordon a node.`;
+  }
+
+  function dismiss({ id }: ChangeRecord) {
+    stored.drains.update(({ dismissed }) => ({ dismissed: [...dismissed.filter((it) => changes.byId.has(it)), id] }));
+  }
+</script>
+
+{#each records.slice(0, MOST_AT_A_TIME) as record (record.id)}
+  <Strip tone="warning" headline={headline(record)} detail={detail(record)}>
+    <button onclick={() => changes.continueDrains(record)}>Continue…</button>
+    <button class="quiet" title="It can still be continued under Changes" onclick={() => dismiss(record)}>
+      Dismiss
+    </button>
+  </Strip>
+{/each}

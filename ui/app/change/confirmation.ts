@@ -1,0 +1,27 @@
+/** What the user types, once, before a commit that loses something for good. */
+
+import type { Preview } from 'tauri-plugin-kubetend-api';
+import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+
+const MOST_NAMES = 3;
+
+export interface Confirmation {
+  phrase: string;
+  /** The names that the phrase stands for. Empty if it spells them out. */
+  names: string[];
+}
+
+/**
+ * A few names in one context are typed out. Otherwise the phrase says how many changes lose something,
+ * and where, so that one name never confirms more than one loss.
+ */
+export function confirmationOf(previews: Preview[], nameOf: (context: string) => string): Confirmation | undefined {
+  const asking = previews.filter(({ confirm }) => confirm);
+  const names = [...new Set(asking.flatMap(({ confirm }) => confirm ?? []))];
+  const [context, ...others] = new Set(asking.map(({ context }) => context));
+  if (context === undefined) return undefined;
+  if (!others.length && asking.length <= MOST_NAMES && names.length === asking.length)
+    return { phrase: names.join(' '), names: [] };
+  const where = others.length ? count(others.length + 1, 'context') : nameOf(context);
+  return { phrase: `${count(asking.length, 'change')} in ${where}`, names };
+}

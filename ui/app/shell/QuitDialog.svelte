@@ -1,0 +1,69 @@
+<!-- Names what a quit would stop or lose. -->
+<script lang="ts">
+  import type { ConnectionInfo } from 'tauri-plugin-kubetend-api';
+  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
+  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
+  import { capitalised } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { isDrain } from '../change/outcomes.js';
+  import { changes } from '../state/changes.svelte.js';
+  import { notices } from '../state/notices.svelte.js';
+  import { quit, runningTasks, unsavedDrafts } from '../state/quit.svelte.js';
+  import { getWorkspace } from '../state/workspace.svelte.js';
+
+  const { dock } = getWorkspace();
+  const tasks = $derived(runningTasks());
+  const drafts = $derived(unsavedDrafts(dock));
+  const onclose = () => (quit.isAsking = false);
+
+  function effectOn(task: ConnectionInfo) {
+    const record = changes.underWay.find(({ tasks }) => tasks.includes(task.id));
+    if (!record) return 'It is stopped before it is complete.';
+    if (record.state === 'sending') return 'What has been sent stays, and the rest is not sent.';
+    if (isDrain(record))
+      return 'No more pods are evicted, and the node stays cordoned. You can continue at the next start.';
+    return 'The rollout goes on in the cluster, but is no longer followed.';
+  }
+</script>
+
+{#snippet entry(title: string, context: string | undefined, effect: string)}
+  <li>
+    <div class="bar">
+      <strong class="clip" {title}>{title}</strong>
+      {#if context}<span class="bar muted"><ContextName id={context} /></span>{/if}
+    </div>
+    <p class="muted">{effect}</p>
+  </li>
+{/snippet}
+
+<Dialog label="Quit Kubetend?" wide {onclose}>
+  <div class="stack">
+    <h2>Quit Kubetend?</h2>
+    <ul class="stack">
+      {#each tasks as task (task.id)}
+        {@render entry(capitalised(task.description), task.context, effectOn(task))}
+      {/each}
+      {#each drafts as draft (draft)}
+        {const why = $derived(draft.mayHoldSecret ? 'a Secret is never saved to disk' : 'it could not be saved')}
+        {@render entry(`The editor “${draft.title}”`, draft.contexts[0], `Its text is lost, since ${why}.`)}
+      {/each}
+      {#if !tasks.length && !drafts.length}<li class="muted">Everything has finished, so nothing is lost.</li>{/if}
+    </ul>
+    <div class="bar">
+      <span class="grow"></span>
+      <!-- svelte-ignore a11y_autofocus (a key that was typed ahead must not quit) -->
+      <button autofocus onclick={onclose}>Cancel</button>
+      <button class="primary bad" onclick={() => quit.confirm().catch(notices.fail)}>Quit</button>
+    </div>
+  </div>
+</Dialog>
+
+<style>
+  ul {
+    max-height: 50vh;
+    margin-block: var(--s1) var(--s2);
+    overflow: auto;
+  }
+  strong {
+    font-weight: 600;
+  }
+</style>
