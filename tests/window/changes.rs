@@ -187,18 +187,27 @@ fn many_rows_are_one_record_with_one_undo_which_can_be_undone() {
     signal(window.pid, "KILL");
     let window = open(&home, &[]);
     window.click("footer button", "Changes");
-    window.sees(RECORDS, "20 objects: 20 changed");
+    window.sees(RECORDS, "20 objects changed");
     assert_eq!((window.texts(RECORDS).len(), window.texts(".notice").len()), (1, 0));
     window.click("button", "Undo: pause");
     window.sees(READY, "Undo 20 objects");
     window.screenshot("undo-many");
     window.click(READY, "Undo");
-    window.sees(RECORDS, "20 objects: 20 undone");
+    window.sees(RECORDS, "20 objects undone");
     assert_eq!((paused(), window.texts(RECORDS).len()), (0, 2));
 
     window.click("button", "Undo: undo: pause");
     window.click(READY, "Undo 20 objects");
+    window.sees(RECORDS, "Undo: undo: pause");
     wait_equal(paused, 20);
+
+    other.api.delete(WEB);
+    window.click("button", "Undo: undo: undo: pause");
+    window.sees("dialog [aria-label=two]", "Refused");
+    window.click(READY, "Undo 19 objects");
+    window.sees("dialog footer", "19 objects changed; 1 other left out");
+    window.sees(RECORDS, "Partly undone");
+    assert_eq!(paused(), 0);
 }
 
 #[test]
@@ -241,7 +250,7 @@ fn a_long_journal_is_drawn_in_part_and_an_earlier_day_has_its_date() {
     window.sees(RECORDS, "450 earlier changes");
     window.run(&format!("{apply} apply([...Array(1000).keys()].map((it) => `many-${{it}}`))"));
     window.sees(RECORDS, " waiting");
-    window.sees(RECORDS, "1,000 objects: 1,000 created");
+    window.sees(RECORDS, "1,000 objects created");
     window.click("summary", "1,000 objects");
     window.sees(RECORDS, "900 more objects");
     let elements = window.run("return all('[aria-label^=Changes] *').length");

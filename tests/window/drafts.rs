@@ -63,15 +63,16 @@ fn a_secret_outlasts_a_reload_only_and_a_quit_asks_first() {
     retype(&window, "hidden", "hunter3");
     window.sees(".unsaved", "This text will not outlast a quit");
     write(&window, "apiVersion: v1\nkind: Secret\nmetadata: {name: other}\ndata: {password: hunter4}\n");
-    window.sees(".page:not([inert]) .unsaved", "a Secret is never saved to disk");
-    retype(&window, "kind: Secret", "kind: Sec");
+    window.sees(".page:not([inert]) .unsaved", "it may hold a Secret");
+    retype(&window, "ecret", "ec");
+    window.sees(TEXT, "kind: Sec metadata");
     window.screenshot("draft-secret");
     write(&window, &config_maps(&["harmless"]));
 
     window.reload();
     window.sees(TEXT, "hunter3");
     window.close();
-    window.sees("dialog", "The editor “login” lab Its text is lost, since a Secret is never saved to disk");
+    window.sees("dialog", "The editor “login” lab Its text is lost, since it may hold a Secret");
     assert_eq!(window.texts("dialog li").len(), 2);
     window.screenshot("quit-drafts");
     quitting::confirm(&window);

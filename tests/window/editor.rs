@@ -123,7 +123,7 @@ fn a_secrets_values_come_to_the_page_only_behind_reveal() {
 /// As the system's dialog would.
 fn choose(window: &Window, files: &[(&str, Vec<u8>)]) {
     window.run(&format!(
-        "const [input, chosen] = [document.querySelector('input[type=file]'), new DataTransfer()];
+        "const [input, chosen] = [document.querySelector('.page:not([inert]) input[type=file]'), new DataTransfer()];
         for (const [name, bytes] of {}) chosen.items.add(new File([new Uint8Array(bytes)], name));
         input.files = chosen.files;
         input.dispatchEvent(new Event('change', {{ bubbles: true }}));",
@@ -176,6 +176,21 @@ fn a_text_keeps_its_namespaces_and_one_without_any_does_not_leave_the_table_unno
         home.kubectl(&format!("get cm -A --field-selector=metadata.name={name} -o jsonpath={{..metadata.namespace}}"))
     };
     assert_eq!([namespaces_of("named"), namespaces_of("unnamed")], ["kube-public shop", "shop"]);
+}
+
+#[test]
+fn an_undo_that_deletes_a_namespace_asks_for_its_name() {
+    let cluster = Cluster::start();
+    let (_home, window) = on_deployments(&cluster, &[cluster.context("lab")], &[]);
+    write(&window, &workloads::namespace("team").to_string());
+    window.click(".tools button", "Preview…");
+    window.click(READY, "Apply");
+    window.click(".notice button", "Undo");
+    window.sees(".confirmation", "Type team to go on");
+    assert_eq!(window.texts(READY), [""; 0]);
+    window.fill(".confirmation input", "team");
+    window.click(READY, "Undo");
+    wait_equal(|| cluster.api.get("/api/v1/namespaces/team")["status"]["phase"].take(), "Terminating");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kubetend_testkit::{keys::*, workloads::*, *};
 use parking_lot::Mutex;
 
-use crate::{changes::*, editor::*};
+use crate::{changes::*, editor::*, open};
 
 const CONFIG_MAPS: &str = "/api/v1/namespaces/shop/configmaps";
 
@@ -176,4 +176,25 @@ fn a_commit_whose_dialog_was_closed_still_reports_and_closes_no_other_dialog() {
     drop(gate);
     window.sees(".notice", "Not all made: apply 2 objects, in lab. 2 objects: 1 created, 1 not made");
     assert_eq!(window.texts("dialog").len(), 1);
+}
+
+#[test]
+fn a_write_that_a_kill_cut_off_is_unknown_at_the_next_start_until_it_is_found_out() {
+    let cluster = Cluster::start();
+    let webhook = Webhook::start(&cluster);
+    let (home, window) = on_deployments(&cluster, &[cluster.context("lab")], &[]);
+    let gate = webhook.gate.lock();
+    write(&window, &config_maps(&["refused", "second"]));
+    window.click(".tools button", "Preview…");
+    window.click(READY, "Apply");
+    wait_equal(|| *webhook.writes.lock(), 1);
+    signal(window.pid, "KILL");
+    drop(gate);
+
+    let window = open(&home, &[]);
+    window.click("footer button", "Changes");
+    window.sees(RECORDS, "2 objects: 1 unknown, 1 not made");
+    window.screenshot("outcome-after-kill");
+    window.sees(RECORDS, "2 objects not made");
+    assert_eq!((window.texts(".notice").len(), *webhook.writes.lock()), (0, 1));
 }

@@ -12,6 +12,7 @@ const objects = (...results) =>
   });
 
 test.each([
+  [['made:deleted', 'made:deleted'], 'Done', '2 objects deleted'],
   [['made:created', 'made:unchanged'], 'Done', '2 objects: 1 created, 1 unchanged'],
   [['made:changed', 'notMade'], 'Partly made', '2 objects: 1 changed, 1 not made'],
   [['made:unchanged', 'notMade'], 'Not made', '2 objects: 1 unchanged, 1 not made'],

@@ -182,7 +182,9 @@ impl Window {
     /// As a click on the window's close button.
     #[cfg(unix)]
     pub fn close(&self) {
-        self.screen.ask_to_close(self.xdotool("").parse().unwrap());
+        // A tooltip has the same name, and a later id.
+        let id = self.xdotool("").lines().map(|id| id.parse().unwrap()).min();
+        self.screen.ask_to_close(id.unwrap());
     }
 
     /// Asks the app to exit, and waits until it has.

@@ -67,15 +67,17 @@ export function recordLabel(record: ChangeRecord): Label {
   return PROGRESS[record.progress.state];
 }
 
-/** "6 objects: 4 changed, 1 not made, 1 unknown". */
+/** "6 objects: 4 changed, 1 not made, 1 unknown", or "6 objects changed". */
 export function tally(objects: ObjectResult[]): string {
   const counts = new Map<string, number>();
   for (const object of objects) {
     const word = objectLabel(object).word.toLowerCase();
     counts.set(word, (counts.get(word) ?? 0) + 1);
   }
+  const all = count(objects.length, 'object');
+  if (counts.size === 1) return `${all} ${[...counts.keys()].join()}`;
   const parts = [...counts].map(([word, amount]) => `${number(amount)} ${word}`);
-  return `${count(objects.length, 'object')}: ${parts.join(', ')}`;
+  return `${all}: ${parts.join(', ')}`;
 }
 
 /**

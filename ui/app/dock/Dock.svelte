@@ -78,7 +78,7 @@
           {#if panel instanceof ShellPanel && (panel.hasEnded || panel.first.attach)}<span class="tag muted">
               {panel.hasEnded ? 'ended' : 'attached'}
             </span>{/if}
-          {#if panel instanceof Draft && panel.isTouched}<span class="tag warning">not sent</span>{/if}
+          {#if panel instanceof Draft && panel.isTouched}<span class="tag warning">draft</span>{/if}
         {/if}
       {/snippet}
     </TabStrip>

@@ -47,6 +47,7 @@
   );
   /** What became of the objects, while `error` is that of a commit. */
   let outcome = $state<string>();
+  const whyUnsaved = $derived(draftStore.whyUnsaved(draft));
   const viewed = $derived(workspace.tab.place.namespaces);
   const outOfViews = $derived.by(() => {
     if (object || draft.namespace.trim()) return [];
@@ -253,13 +254,7 @@
   inert={!!object && !draft.original}
   onfocusin={() => (draft.isRestored = false)}
 ></div>
-{#if draftStore.wouldLose(draft)}
-  <p class="unsaved warning" role="status">
-    This text will not outlast a quit, since {draft.mayHoldSecret
-      ? 'a Secret is never saved to disk'
-      : 'it could not be saved'}.
-  </p>
-{/if}
+{#if whyUnsaved}<p class="unsaved warning" role="status">This text will not outlast a quit, since {whyUnsaved}.</p>{/if}
 <p class="help" role="note" aria-label="Field help" title={help?.description}>
   {#if isReading}
     <span class="muted">Reading it from the server…</span>

@@ -6,6 +6,7 @@
   import { capitalised } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { isDrain } from '../change/outcomes.js';
   import { changes } from '../state/changes.svelte.js';
+  import { draftStore } from '../state/draft-store.svelte.js';
   import { notices } from '../state/notices.svelte.js';
   import { quit, runningTasks, unsavedDrafts } from '../state/quit.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
@@ -43,7 +44,7 @@
         {@render entry(capitalised(task.description), task.context, effectOn(task))}
       {/each}
       {#each drafts as draft (draft)}
-        {const why = $derived(draft.mayHoldSecret ? 'a Secret is never saved to disk' : 'it could not be saved')}
+        {const why = $derived(draftStore.whyUnsaved(draft))}
         {@render entry(`The editor “${draft.title}”`, draft.contexts[0], `Its text is lost, since ${why}.`)}
       {/each}
       {#if !tasks.length && !drafts.length}<li class="muted">Everything has finished, so nothing is lost.</li>{/if}

@@ -52,7 +52,8 @@
   {/if}
   {#if journal}
     <button class="problem quiet small warning" title={journal.message} onclick={() => dock.show('changes')}>
-      <span class="clip">{capitalised(journal.message)}</span>
+      <!-- The path would push the cause out of sight. -->
+      <span class="clip">{capitalised(journal.message.replace(` ${journal.source}`, ''))}</span>
     </button>
   {/if}
   {#if problem}

@@ -144,7 +144,7 @@ export class Dock {
 
   close(panel: Panel) {
     if (panel instanceof Draft && panel.isTouched)
-      notices.warn(`Closed the editor “${panel.title}” with text that was not sent`, () => this.write(panel));
+      notices.warn(`Closed the editor “${panel.title}” and discarded its draft`, () => this.write(panel));
     const index = this.panels.indexOf(panel);
     this.panels = this.panels.filter((other) => other !== panel);
     if (this.current === panel) this.current = this.panels[index] ?? this.panels.at(-1);

@@ -22,8 +22,8 @@ const Session = v.object({
 });
 
 export class DraftStore {
-  /** Why the last save failed. */
-  failure = $state<string>();
+  /** Whether the last save failed. */
+  #hasFailed = $state(false);
   #drafts: Draft[] = [];
   #unreadable: unknown[] = [];
   /** Until then a save would replace drafts that have not been read. */
@@ -62,7 +62,7 @@ export class DraftStore {
     this.#timer ??= setTimeout(() => this.flush(), SAVE_DELAY);
   }
 
-  /** Saves now. It never rejects: `failure` says how it went. */
+  /** Saves now. It never rejects: `whyUnsaved` says how it went. */
   flush(): Promise<void> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
@@ -70,9 +70,11 @@ export class DraftStore {
     return this.#saving;
   }
 
-  /** Whether a quit would lose it. */
-  wouldLose(draft: Draft): boolean {
-    return draft.isTouched && (draft.mayHoldSecret || this.failure !== undefined);
+  /** Why a quit would lose it, if it would. */
+  whyUnsaved(draft: Draft): string | undefined {
+    if (!draft.isTouched) return undefined;
+    if (draft.mayHoldSecret) return 'it may hold a Secret, which is never saved to disk';
+    return this.#hasFailed ? 'it could not be saved' : undefined;
   }
 
   async #save() {
@@ -84,11 +86,11 @@ export class DraftStore {
       const leftOut = json === this.#saved ? [] : await saveDrafts(values);
       for (const draft of leftOut.flatMap((position) => drafts[position] ?? [])) draft.hasHeldSecret = true;
       this.#saved = leftOut.length ? undefined : json;
-      this.failure = undefined;
+      this.#hasFailed = false;
     } catch (error) {
       if (!drafts.length) return;
-      if (this.failure === undefined) notices.warn(`What you type in the editor is not saved: ${messageOf(error)}`);
-      this.failure = messageOf(error);
+      if (!this.#hasFailed) notices.warn(`What you type in the editor is not saved: ${messageOf(error)}`);
+      this.#hasFailed = true;
     }
   }
 

@@ -11,7 +11,7 @@ import { whenSaved } from './stored.svelte.js';
 const SAVE_TIMEOUT = 3000;
 
 export const runningTasks = () => live.tasks.filter(({ kind, state }) => kind === 'task' && state !== 'stopped');
-export const unsavedDrafts = (dock: Dock) => dock.drafts.filter((draft) => draftStore.wouldLose(draft));
+export const unsavedDrafts = (dock: Dock) => dock.drafts.filter((draft) => draftStore.whyUnsaved(draft));
 
 class Quit {
   isAsking = $state(false);
