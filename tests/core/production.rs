@@ -173,6 +173,21 @@ fn production_may_cover_only_the_namespace_of_its_context() {
 }
 
 #[test]
+fn locking_a_context_whose_namespace_is_production_locks_the_rest_unless_it_ends_an_unlock() {
+    let home = Home::default();
+    home.write_config(&[at("prod", 1), at("test", 1)]);
+    home.kubectl("config set-context prod --namespace=shop");
+    let app = App::open(&home);
+    app.run(app.set_production("prod", Production::Namespace)).unwrap();
+
+    app.run(app.set_lock("prod", false)).unwrap();
+    app.run(app.set_lock("prod", true)).unwrap();
+    assert_eq!(locks(&app), json!({ "prod": "production", "test": null }));
+    app.run(app.set_lock("prod", true)).unwrap();
+    assert_eq!(locks(&App::open(&home)), json!({ "prod": "byHand", "test": "byHand" }));
+}
+
+#[test]
 fn clusters_that_teleport_serves_at_one_address_are_told_apart() {
     let through_tsh = |name, cluster: &str| {
         let args = ["kube", "credentials", &format!("--kube-cluster={cluster}")];

@@ -1,7 +1,10 @@
 //! Rollouts and drains, with the real controllers and the real kubelet.
 
 use kubetend_core::*;
-use kubetend_testkit::{workloads::budget, *};
+use kubetend_testkit::{
+    workloads::{budget, namespace},
+    *,
+};
 
 use crate::*;
 
@@ -184,6 +187,22 @@ fn the_controllers_delete_a_claim_exactly_when_its_name_was_asked_for() {
     }
     // The garbage collector has had its time for those that retain.
     assert_eq!(lab.home.kubectl("get pvc --output=name").matches("retain").count(), 10);
+}
+
+#[test]
+fn a_namespace_is_applied_together_with_its_default_service_account() {
+    let lab = Lab::open();
+    let name = format!("{}-new", lab.space);
+    let account = json!({
+        "apiVersion": "v1", "kind": "ServiceAccount", "automountServiceAccountToken": false,
+        "metadata": { "name": "default", "namespace": name },
+    });
+    let others = (0..20).map(|number| namespace(&format!("{name}-{number}")));
+    let text: String =
+        [namespace(&name)].into_iter().chain(others).chain([account]).map(|it| format!("{it}\n")).collect();
+    lab.app.make("admin", json!({ "action": "apply", "text": text }));
+    let stored = lab.api.get(&format!("/api/v1/namespaces/{name}/serviceaccounts/default"));
+    assert_eq!(stored["automountServiceAccountToken"], false);
 }
 
 struct Uncordon<'a>(&'a Lab);

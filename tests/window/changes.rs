@@ -29,6 +29,25 @@ pub fn on_deployments(cluster: &Cluster, contexts: &[(&str, Json, Json)], args: 
 }
 
 #[test]
+fn a_preview_shows_production_and_its_lock_only_in_the_namespace_that_is_production() {
+    let cluster = Cluster::start();
+    cluster.api.create(namespace("test"));
+    cluster.api.create(deployment("test", "trial", 1));
+    let (_home, window) = on_deployments(&cluster, &[cluster.context("lab")], &[]);
+    window.invoke("set_production", json!({ "context": "lab", "production": "namespace" })).unwrap();
+    window.press(&["r"]);
+    window.sees("dialog .banner", "lab is locked in shop");
+    window.sees("dialog .where", "Production");
+    window.press(&[ESCAPE]);
+
+    command(&window, "namespace test", "test");
+    window.click(ROWS, "trial");
+    window.press(&["r"]);
+    window.sees(READY, "Restart");
+    assert_eq!(window.texts("dialog :is(.banner, .production)"), [""; 0]);
+}
+
+#[test]
 fn production_is_unlocked_scaled_once_by_a_double_click_and_put_back() {
     let cluster = Cluster::audited();
     let (home, window) =
@@ -90,7 +109,7 @@ fn rows_of_several_contexts_each_get_their_own_result() {
     other.api.create(deployment("shop", "web", 1));
     window.press(&[CONTROL, ENTER]);
     window.sees("dialog footer", "3 objects: 2 changed, 1 not made; 1 other left out");
-    window.sees("dialog [aria-label=two]", "was deleted and made anew");
+    window.sees("dialog [aria-label=two]", "was deleted and recreated");
     window.screenshot("change-results");
     let is_restarted =
         |api: &Api, name| api.get(&WEB.replace("web", name))["spec"]["template"]["metadata"]["annotations"].is_object();

@@ -64,6 +64,24 @@ fn an_edit_is_helped_refused_at_its_line_settled_and_saved() {
 }
 
 #[test]
+fn an_edited_value_is_neither_in_the_history_nor_in_the_diagnostics() {
+    let cluster = Cluster::start();
+    let (_home, window) = on_deployments(&cluster, &[cluster.context("lab")], &[]);
+    window.press(&["e"]);
+    window.sees(TEXT, "kind: Deployment");
+    retype(&window, "imagePullPolicy: IfNotPresent", "env: [{name: DB_PASSWORD, value: marked-value}]");
+    window.press(&[CONTROL, "s"]);
+    window.sees(".diff .added", "marked-value");
+    window.click(READY, "Save");
+    window.sees(".notice", "Sent: edit Deployment shop/web");
+
+    window.press(&["w"]);
+    let diagnostics = window.copied_by("Copy diagnostics");
+    assert!(diagnostics.contains("change made: edit Deployment shop/web"), "{diagnostics}");
+    assert!(!diagnostics.contains("marked-value"), "{diagnostics}");
+}
+
+#[test]
 fn typed_text_outlasts_a_tab_a_reload_a_close_and_its_context() {
     let cluster = Cluster::start();
     let (home, window) = on_deployments(&cluster, &[cluster.context("lab"), cluster.context("other")], &[]);

@@ -60,10 +60,10 @@ test('only another day than today has a date', () => {
 });
 
 test("objects in the context's namespace are pointed out only if the table shows others", () => {
-  const preview = (...titles) => ({ objects: titles.map((title) => ({ title })) });
-  const one = preview('Namespace default', 'ConfigMap default/a');
+  const preview = (...namespaces) => ({ objects: namespaces.map((namespace) => ({ namespace })) });
+  const one = preview(null, 'default');
   expect([null, [], ['default', 'shop']].map((viewed) => outOfView(one, 'default', viewed))).toEqual(Array(3).fill());
   expect(outOfView(one, 'default', ['shop'])).toEqual({ namespace: 'default', objects: 1, isAll: true });
-  expect(outOfView(preview('Pod default/a', 'Pod other/a'), 'default', ['shop'])?.isAll).toBe(false);
-  expect(outOfView(preview('Pod other/a'), 'default', ['shop'])).toBeUndefined();
+  expect(outOfView(preview('default', 'other'), 'default', ['shop'])?.isAll).toBe(false);
+  expect(outOfView(preview('other'), 'default', ['shop'])).toBeUndefined();
 });

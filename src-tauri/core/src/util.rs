@@ -57,3 +57,8 @@ pub async fn answered(request: tokio::sync::oneshot::Receiver<()>, closed: impl 
 pub fn interrupted(failure: &tokio::task::JoinError) -> Error {
     if failure.is_panic() { Error::internal("working on a request") } else { Error::stopped("the request was stopped") }
 }
+
+/// Without duplicates, in the order of first appearance.
+pub fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {
+    texts.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+}

@@ -186,6 +186,25 @@ fn an_object_is_applied_with_its_crds_new_field_or_version() {
 }
 
 #[test]
+fn an_update_that_has_no_dry_run_shows_the_fields_that_it_prunes() {
+    let bench = Bench::new();
+    let crd = |fields: [&str; 2]| {
+        let fields: Json = fields.map(|name| (name, json!({ "type": "string" }))).into_iter().collect();
+        let mut crd = backup_definition();
+        crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"] =
+            json!({ "type": "object", "properties": { "spec": { "type": "object", "properties": fields } } });
+        crd
+    };
+    let backup = |spec: Json| object_of("demo.invalid/v1", "Backup", "b", json!({ "spec": spec }));
+    bench.make(apply(documents([crd(["a", "b"]), backup(json!({ "a": "1" }))])));
+    let preview = bench.preview(apply(documents([crd(["a", "c"]), backup(json!({ "c": "3" }))]))).unwrap();
+    assert_eq!(preview.objects[1].effect, Effect::Unchecked);
+    assert!(preview.objects[1].diff.contains("-  a: \"1\"\n+  c: \"3\"\n"), "{preview:?}");
+    bench.app.commit(&preview).unwrap();
+    assert_eq!(bench.get("/apis/demo.invalid/v1/namespaces/shop/backups/b")["spec"], json!({ "c": "3" }));
+}
+
+#[test]
 fn a_key_that_a_colleague_applies_after_the_preview_is_not_pruned_unseen() {
     let bench = Bench::new();
     let colleague = App::with(Options::new(bench.home.path("theirs")).kubeconfigs([bench.home.config()]));
@@ -214,6 +233,6 @@ fn an_apply_that_was_to_create_does_not_change_an_object_that_came_just_before_i
     });
     let (_home, app) = App::on(&[("lab", proxy.entry(), token("any"))]);
     let preview = app.preview("lab", apply(config_map("shop", "raced", json!({ "a": "mine" })))).unwrap();
-    assert_eq!(app.commit(&preview).unwrap_err().message, "ConfigMap shop/raced has been made meanwhile");
+    assert_eq!(app.commit(&preview).unwrap_err().message, "ConfigMap shop/raced has been created meanwhile");
     assert_eq!(cluster.api.get("/api/v1/namespaces/shop/configmaps/raced")["data"], Json::Null);
 }

@@ -1,6 +1,9 @@
 //! A change whose answer is lost.
 
-use std::time::Duration;
+use std::{
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    time::Duration,
+};
 
 use super::*;
 
@@ -23,6 +26,24 @@ fn a_change_that_was_made_is_found_after_a_cut_and_not_sent_again() {
     assert_eq!((record.state, bench.changes_sent()), (ChangeState::Made, 1));
     app.undo(&record).unwrap();
     assert_eq!((image(), bench.get(WEB)["spec"]["replicas"].take()), (json!("images.invalid/web:1.42.0"), json!(7)));
+}
+
+#[test]
+fn a_lost_write_is_not_credited_with_what_its_retry_made() {
+    let bench = Bench::new();
+    let api = bench.cluster.api.clone();
+    let is_first = AtomicBool::new(true);
+    let proxy = Script::start(move |exchange| {
+        if exchange.is_change() && is_first.swap(false, Relaxed) {
+            return exchange.reply(504, "", b"");
+        }
+        exchange.forward(&api)
+    });
+    let (_home, app) = App::on(&[("lab", proxy.entry(), token("any"))]);
+    assert_eq!(code(app.commit(&app.preview("lab", scale(5)).unwrap())), Some(ErrorCode::OutcomeUnknown));
+    app.make("lab", scale(5));
+    let states: Vec<_> = app.list_changes().iter().map(|record| record.state).collect();
+    assert_eq!(states, [ChangeState::Made, ChangeState::Failed]);
 }
 
 /// A server with one pod, that answers dry runs, and does `on_write` in place of any other write.

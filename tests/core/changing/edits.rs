@@ -211,7 +211,7 @@ fn what_is_typed_over_a_hidden_value_is_stored_as_typed() {
     }
     assert!(bench.preview(typing("password: 007")).unwrap_err().message.ends_with("put it in quotes"));
     let warnings = bench.preview(typing("user: root")).unwrap().warnings;
-    assert!(warnings[0].starts_with("data.user is read as base64"), "{warnings:?}");
+    assert!(warnings[0].starts_with("data.user is decoded as base64"), "{warnings:?}");
 }
 
 #[test]

@@ -17,8 +17,8 @@ CREATE TABLE copies (
 CREATE TABLE drafts (instance TEXT NOT NULL, json TEXT NOT NULL);
 
 INSERT INTO changes VALUES ('c1', {NOW}, '00000000000000aa', '{
-  "id": "c1", "at": {NOW}, "summary": "delete ConfigMap shop/gone, and 2 more", "entryCount": 3,
-  "parts": [
+  "id": "c1", "at": {NOW}, "summary": "delete ConfigMap shop/gone, and 2 more", "objectCount": 3,
+  "previews": [
     {"context": "lab", "cluster": {"uid": "{CLUSTER}", "endpoint": "e", "login": "l"},
      "summary": "delete ConfigMap shop/gone", "command": "kubectl delete configmaps/gone",
      "isRunning": false, "progress": null, "drain": null},
@@ -33,32 +33,32 @@ INSERT INTO changes VALUES ('c1', {NOW}, '00000000000000aa', '{
   ]}');
 
 INSERT INTO objects VALUES ('c1', 0, '{
-  "part": 0, "line": null, "effect": "deleted", "outcome": "made", "error": null, "warning": null,
-  "undoable": true, "undoes": null, "deadline": null, "ownsFields": false,
+  "preview": 0, "line": null, "effect": "deleted", "outcome": "made", "error": null, "warning": null,
+  "undoable": true, "undoes": null, "deadline": null, "mustRestoreManagers": false,
   "address": {"namespace": "shop", "name": "gone", "subresource": null, "kind": {
     "resource": "configmaps", "kind": "ConfigMap", "group": "", "version": "v1",
     "namespaced": true, "shortNames": ["cm"], "watchable": true, "scalable": false}}}');
 INSERT INTO copies VALUES ('c1', 0, '{
   "before": {"apiVersion": "v1", "kind": "ConfigMap", "data": {"a": "kept"},
              "metadata": {"name": "gone", "namespace": "shop", "uid": "u", "resourceVersion": "5"}},
-  "after": null, "owners": []}');
+  "after": null, "managers": []}');
 
 INSERT INTO objects VALUES ('c1', 1, '{
-  "part": 1, "line": 3, "effect": "changed", "outcome": "sending", "error": null, "warning": null,
-  "undoable": true, "undoes": {"record": "c0", "position": 0}, "deadline": null, "ownsFields": false,
+  "preview": 1, "line": 3, "effect": "changed", "outcome": "sending", "error": null, "warning": null,
+  "undoable": true, "undoes": {"record": "c0", "position": 0}, "deadline": null, "mustRestoreManagers": false,
   "address": {"namespace": "shop", "name": "web", "subresource": "scale", "kind": {
     "resource": "deployments.apps", "kind": "Deployment", "group": "apps", "version": "v1",
     "namespaced": true, "shortNames": ["deploy"], "watchable": true, "scalable": true}}}');
 INSERT INTO copies VALUES ('c1', 1, '{
   "before": {"metadata": {"uid": "{UID}", "resourceVersion": "5"}, "spec": {"replicas": 1}},
   "after": {"metadata": {"uid": "{UID}", "resourceVersion": "5"}, "spec": {"replicas": 2}},
-  "owners": []}');
+  "managers": []}');
 
 INSERT INTO objects VALUES ('c1', 2, '{
-  "part": 2, "line": null, "effect": "changed", "outcome": "unknown", "warning": "A warning",
+  "preview": 2, "line": null, "effect": "changed", "outcome": "unknown", "warning": "A warning",
   "error": {"code": "outcomeUnknown", "message": "It is not known",
             "remarks": [{"field": "spec", "line": 1, "message": "A remark", "theirs": null, "yours": null}]},
-  "undoable": true, "undoes": null, "deadline": null, "ownsFields": false,
+  "undoable": true, "undoes": null, "deadline": null, "mustRestoreManagers": false,
   "address": {"namespace": null, "name": "one", "subresource": null, "kind": {
     "resource": "nodes", "kind": "Node", "group": "", "version": "v1",
     "namespaced": false, "shortNames": ["no"], "watchable": true, "scalable": false}}}');

@@ -27,6 +27,34 @@ fn a_change_is_undone_after_a_restart_and_a_rename_but_a_secrets_is_not() {
 }
 
 #[test]
+fn after_a_restart_the_undo_of_an_apply_names_the_secret_that_it_leaves() {
+    let Bench { app, home, cluster: _cluster } = Bench::new();
+    let text = documents([secret("shop", "login", json!({ "password": "a" })), config_map("shop", "new", json!({}))]);
+    let record = app.make("lab", apply(text));
+    drop(app);
+    let preview = App::open(&home).preview("lab", json!({ "action": "undo", "id": record.id })).unwrap();
+    assert_eq!(preview.objects.iter().map(|object| &*object.title).collect::<Vec<_>>(), ["ConfigMap shop/new"]);
+    assert!(preview.warnings.iter().any(|it| it.starts_with("Secret shop/login stays as it is")), "{preview:?}");
+}
+
+#[test]
+fn a_record_is_stored_whole_if_the_journal_loses_its_rows_during_the_commit() {
+    let bench = Bench::new();
+    let api = bench.cluster.api.clone();
+    let journal = bench.home.path(JOURNAL);
+    let proxy = Script::start(move |exchange| {
+        if exchange.is_change() {
+            let statements = "PRAGMA busy_timeout = 5000; PRAGMA foreign_keys = ON; DELETE FROM changes";
+            rusqlite::Connection::open(&journal).unwrap().execute_batch(statements).unwrap();
+        }
+        exchange.forward(&api)
+    });
+    bench.configure(&[("lab", proxy.entry(), token("any"))]);
+    let record = bench.make(apply(documents(["one", "two"].map(|name| config_map("shop", name, json!({}))))));
+    assert_eq!(outcomes(&App::open(&bench.home).record(&record)), [Outcome::Made; 2]);
+}
+
+#[test]
 fn two_instances_share_their_records_and_undo_each_once() {
     let bench = Bench::new();
     let second = App::open(&bench.home);

@@ -167,3 +167,22 @@ fn over_a_client_side_apply_only_another_tools_field_conflicts() {
     let error = bench.preview(apply(NEW)).unwrap_err();
     assert_eq!((error.code, pointed_at(&error, NEW)), (ErrorCode::FieldOwned, vec!["image: app:2"]));
 }
+
+#[test]
+fn an_apply_that_is_refused_at_the_commit_leaves_a_client_side_applys_managers() {
+    let bench = Bench::new();
+    bench.shell("kubectl apply -f -", &release(1).to_string());
+    let managers = || bench.get(APP)["metadata"]["managedFields"].take();
+    let before = managers();
+    let api = bench.cluster.api.clone();
+    let proxy = Script::start(move |exchange| {
+        if exchange.is_change() {
+            return exchange.json(403, &json!({ "kind": "Status", "code": 403, "message": "denied" }));
+        }
+        exchange.forward(&api)
+    });
+    bench.configure(&[("lab", proxy.entry(), token("any"))]);
+    let preview = bench.preview(apply(release(2))).unwrap();
+    assert_eq!(code(bench.app.commit(&preview)), Some(ErrorCode::Forbidden));
+    assert_eq!(managers(), before);
+}

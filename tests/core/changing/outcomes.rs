@@ -59,6 +59,22 @@ fn one_context_takes_a_change_that_another_refuses() {
 }
 
 #[test]
+fn an_undo_that_one_context_refuses_is_made_in_the_other() {
+    let bench = Bench::new();
+    let other = Cluster::start();
+    other.api.create(deployment("shop", "web", 2));
+    bench.configure(&[("lab", bench.cluster.entry(), token(SECOND_TOKEN)), other.context("other")]);
+    let previews = ["lab", "other"].map(|context| bench.app.preview(context, scale(5)).unwrap());
+    let record = commit_together(&bench.app, &previews);
+    other.api.patch(WEB, json!({ "spec": { "replicas": 3 } }));
+
+    let undo = bench.app.undo(&record).unwrap();
+    assert!(undo.summary.ends_with("(1 of 2 objects)"), "{}", undo.summary);
+    assert_eq!(outcomes(&bench.app.record(&record)), [Undone, Made]);
+    assert_eq!([&bench.cluster, &other].map(|cluster| cluster.api.get(WEB)["spec"]["replicas"].take()), [2, 3]);
+}
+
+#[test]
 fn a_long_apply_goes_on_with_a_new_token_and_stops_at_another_cluster() {
     let clusters = [Cluster::start(), Cluster::start()];
     let apis = clusters.each_ref().map(|cluster| cluster.api.clone());

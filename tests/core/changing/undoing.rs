@@ -61,7 +61,7 @@ fn an_undo_refuses_rather_than_overwrite_and_then_touches_nothing() {
 
     let deleted = bench.make(on("delete", "cm", "settings", json!({})));
     bench.cluster.api.create(config_map("shop", "settings", json!({ "new": "one" })));
-    assert_eq!(bench.app.undo(&deleted).unwrap_err().message, "ConfigMap shop/settings has been made meanwhile");
+    assert_eq!(bench.app.undo(&deleted).unwrap_err().message, "ConfigMap shop/settings has been created meanwhile");
 }
 
 #[test]
@@ -125,6 +125,21 @@ fn an_undo_follows_its_cluster_through_new_credentials_a_rename_and_another_addr
 }
 
 #[test]
+fn an_undo_goes_through_another_context_of_the_same_cluster() {
+    let bench = Bench::new();
+    let relay = Relay::start(Protocol::Plain, bench.cluster.port);
+    let other = ("other", bench.cluster.entry_at(&relay.url("https")), token(ADMIN_TOKEN));
+    bench.configure(&[("lab", bench.cluster.entry(), token(SECOND_TOKEN)), other.clone()]);
+    let record = bench.make(scale(5));
+    bench.app.preview("other", scale(6)).unwrap();
+
+    bench.configure(&[other]);
+    assert_eq!(bench.app.record(&record).context, "other");
+    bench.app.undo(&record).unwrap();
+    assert_eq!(bench.get(WEB)["spec"]["replicas"], 2);
+}
+
+#[test]
 fn an_undo_is_refused_in_another_cluster_behind_the_same_address() {
     let clusters = [Cluster::start(), Cluster::start()];
     let apis = clusters.each_ref().map(|cluster| cluster.api.clone());
@@ -167,7 +182,7 @@ fn an_object_whose_owner_has_gone_is_made_again_without_it() {
     let preview = bench.preview(undo).unwrap();
     assert_eq!(
         preview.warnings,
-        ["ConfigMap shop/settings is made without its owner, the Deployment web, which is gone."]
+        ["ConfigMap shop/settings is recreated without its owner, the Deployment web, which is gone."]
     );
     bench.app.commit(&preview).unwrap();
     assert_eq!(bench.get(SETTINGS)["metadata"]["ownerReferences"], Json::Null);

@@ -5,6 +5,7 @@
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
   import { capitalised, count, timeOfDay, unlockLabel } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { lockIn } from 'tauri-plugin-kubetend-api/parts/shared/production.js';
   import { changes } from '../state/changes.svelte.js';
   import { copyWithNotice } from '../state/notices.svelte.js';
   import Capped from './Capped.svelte';
@@ -65,7 +66,8 @@
       </button>
     {/if}
     {#each isDrain(record) && goesOn(record) ? contexts : [] as context (context)}
-      {const lock = $derived(live.byId.get(context)?.lock)}
+      {const info = $derived(live.byId.get(context))}
+      {const lock = $derived(info && lockIn(info, ''))}
       {#if lock && lock !== 'readOnly'}
         <button class="quiet small" onclick={() => setLock(context, false)}>
           {contexts.length > 1 ? `${live.name(context)}: ` : ''}{unlockLabel(lock)}

@@ -9,7 +9,7 @@
   import { focus } from '../shell/focus.js';
   import { changes } from '../state/changes.svelte.js';
   import { notices } from '../state/notices.svelte.js';
-  import { isProduction } from '../state/production.js';
+  import { hasProduction, isLockedIn } from '../state/production.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
   import type { Batch } from './batch.svelte.js';
   import ItemView from './ItemView.svelte';
@@ -123,14 +123,16 @@
         {#each groups as { context, items } (context)}
           {const info = $derived(live.byId.get(context))}
           {const server = $derived(items.find(({ preview }) => preview)?.preview?.server ?? info?.server)}
+          {const namespaces = $derived(items.flatMap((item) => item.namespaces))}
           <section aria-label={live.name(context)}>
             <div class="where bar" data-colour={info?.mark.colour}>
-              {#if isProduction(context)}<span class="production">Production</span>{/if}
+              {#if hasProduction(context, namespaces)}<span class="production">Production</span>{/if}
               <strong><ContextName id={context} /></strong>
               <span class="clip muted" title={server}>{server}</span>
             </div>
             <Locked
               {context}
+              namespace={namespaces.find((it) => isLockedIn(context, it)) ?? namespaces[0]}
               onunlock={batch.isSending || batch.hasUnknown || batch.isComplete ? undefined : onagain}
             />
             <ul>

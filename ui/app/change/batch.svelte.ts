@@ -1,6 +1,5 @@
 import { onDestroy, untrack } from 'svelte';
 import * as api from 'tauri-plugin-kubetend-api';
-import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import { changes } from '../state/changes.svelte.js';
 import { confirmationOf } from './confirmation.js';
@@ -37,6 +36,14 @@ export class Item {
       !['drain', 'undo'].includes(request.change.action) &&
       !!preview?.objects.every(({ effect }) => effect === 'unchanged')
     );
+  }
+
+  /** Those that it writes to. `''` stands for cluster-scoped objects, and for a change that does not say. */
+  get namespaces(): string[] {
+    if (this.preview) return this.preview.objects.map(({ namespace }) => namespace ?? '');
+    const { change } = this.request;
+    if (change.action === 'debug') return [change.request.namespace];
+    return [('namespace' in change && change.namespace) || ''];
   }
 
   get isReady() {
@@ -166,7 +173,6 @@ export class Batch {
       if (turn !== this.#turn) return;
       try {
         if (this.#moved.has(context)) throw new api.KubetendError({ code: 'unknownContext', message: MOVED });
-        if (holds.has(context)) holds.release(context);
         await item.dryRun();
       } catch (error) {
         item.error = error as api.Failure;

@@ -14,8 +14,8 @@
   import { changes } from '../state/changes.svelte.js';
   import { draftStore } from '../state/draft-store.svelte.js';
   import type { Draft } from '../state/draft.svelte.js';
-  import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
   import { copyWithNotice, notices } from '../state/notices.svelte.js';
+  import { isLockedIn } from '../state/production.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
   import { documentsOf } from './files.js';
   import { Helper, type Help } from './help.js';
@@ -86,11 +86,11 @@
     untrack(batch.isComplete ? finish : showFailedCommit);
   });
 
-  const isLocked = $derived(!!live.byId.get(context)?.lock);
+  const isLocked = $derived(isLockedIn(context, draft.namespace));
   $effect(() => {
     // A start contacts no cluster for the sake of an old draft.
     if (draft.isRestored) return;
-    if (!object || isLocked || holds.has(context)) return;
+    if (!object || isLocked || live.isStopped(context)) return;
     api.checkChanges(context, object).then(
       ({ edit }) => (forbidden = edit),
       () => {},
@@ -117,7 +117,6 @@
     if (!object) return;
     isReading = true;
     try {
-      if (holds.has(context)) holds.release(context);
       const { text } = await api.readObject(context, object, reveal);
       if (draft.isTouched) return notices.tell('It was not read again, since that would replace what you have typed');
       [draft.original, draft.text, draft.revealed] = [text, text, reveal];
@@ -229,7 +228,7 @@
     detail="Your text stays here, to be copied, or sent if the context comes back."
   />
 {/each}
-{#if draft.contexts.length === 1}<Locked {context} />{/if}
+{#if draft.contexts.length === 1}<Locked {context} namespace={draft.namespace.trim()} />{/if}
 {#if forbidden}<Strip tone="warning" headline="You cannot save this" detail={forbidden} />{/if}
 {#if isAwaited && !isReviewing}
   <Strip

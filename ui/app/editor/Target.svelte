@@ -3,7 +3,7 @@
   import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import type { Draft } from '../state/draft.svelte.js';
-  import { isProduction } from '../state/production.js';
+  import { hasProduction } from '../state/production.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
   let { draft }: { draft: Draft } = $props();
@@ -13,6 +13,7 @@
     const all = [...ticked.map((id) => [id]), ticked, draft.contexts, ...live.contexts.map(({ id }) => [id])];
     return [...new Map(all.filter((ids) => ids.length).map((ids) => [JSON.stringify(ids), ids]))];
   });
+  const isProduction = (context: string) => hasProduction(context, [draft.namespace.trim()]);
   const nameOf = (ids: string[]) =>
     (ids.length > 1 ? `${count(ids.length, 'context')}: ` : '') +
     ids.map((id) => live.name(id) + (isProduction(id) ? ' (production)' : '')).join(', ');

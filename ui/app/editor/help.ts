@@ -9,7 +9,6 @@ import {
 import type { EditorState } from '@codemirror/state';
 import * as api from 'tauri-plugin-kubetend-api';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-import { holds } from 'tauri-plugin-kubetend-api/parts/shared/holds.js';
 import { Field } from './fields.js';
 import { ITEM, placeOf } from './outline.js';
 
@@ -54,7 +53,7 @@ export class Helper {
   #root(apiVersion: string, kind: string) {
     const context = this.context() ?? '';
     const key = JSON.stringify([context, live.byId.get(context)?.server, apiVersion, kind]);
-    if (!this.#schemas.has(key) && live.byId.has(context) && !holds.has(context)) {
+    if (!this.#schemas.has(key) && live.byId.has(context) && !live.isStopped(context)) {
       // The editor works without help, and the preview says what is wrong with the cluster.
       this.#schemas.set(
         key,

@@ -11,8 +11,7 @@ export interface OutOfView {
 /** `viewed` are the table's namespaces. Without any, the table shows the context's own, or all. */
 export function outOfView(preview: Preview, namespace: string, viewed: string[] | null): OutOfView | undefined {
   if (!viewed?.length || viewed.includes(namespace)) return undefined;
-  // A title is `ConfigMap shop/web`, or `Namespace shop`.
-  const namespaces = preview.objects.flatMap(({ title }) => /^\S+ ([^/]+)\//.exec(title)?.[1] ?? []);
+  const namespaces = preview.objects.flatMap((object) => object.namespace ?? []);
   const objects = namespaces.filter((it) => it === namespace).length;
   return objects ? { namespace, objects, isAll: objects === namespaces.length } : undefined;
 }

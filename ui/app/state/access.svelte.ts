@@ -1,5 +1,6 @@
 import * as api from 'tauri-plugin-kubetend-api';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { isLockedIn } from './production.js';
 
 type Verb = api.Change['action'] | 'history';
 /** With more rows than this, each row's preview says what is forbidden. */
@@ -19,7 +20,7 @@ class Access {
       const { context, namespace, name } = row;
       // A menu is no reason to contact a cluster, or to start a login.
       if (live.isStopped(context) || !live.watchersOf(context).some(({ state }) => state === 'live')) continue;
-      if (live.byId.get(context)?.lock) continue;
+      if (isLockedIn(context, namespace)) continue;
       api.checkChanges(context, { resource, namespace, name }).then(
         (reasons) => (this.#forbidden = new Map([...this.#forbidden, [this.#key(resource, row), reasons]])),
         () => {},

@@ -1,5 +1,5 @@
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-import { isProductionIn } from 'tauri-plugin-kubetend-api/parts/shared/production.js';
+import { isProductionIn, lockIn } from 'tauri-plugin-kubetend-api/parts/shared/production.js';
 
 /** In the context's own namespace. */
 export const isProduction = (context: string) => live.byId.get(context)?.production ?? false;
@@ -8,4 +8,9 @@ export const isProduction = (context: string) => live.byId.get(context)?.product
 export function hasProduction(context: string, namespaces: string[]): boolean {
   const info = live.byId.get(context);
   return !!info && (namespaces.length ? namespaces : ['']).some((namespace) => isProductionIn(info, namespace));
+}
+
+export function isLockedIn(context: string, namespace: string): boolean {
+  const info = live.byId.get(context);
+  return !!info && !!lockIn(info, namespace);
 }

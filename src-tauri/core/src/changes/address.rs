@@ -79,6 +79,11 @@ impl Address {
         resources.contains(&self.kind.resource.as_str())
     }
 
+    /// Whatever the API version and the subresource.
+    pub(super) fn is_same_object(&self, other: &Self) -> bool {
+        self.name == other.name && self.namespace == other.namespace && self.kind.resource == other.kind.resource
+    }
+
     pub(super) fn is_scale(&self) -> bool {
         self.subresource == Some(Subresource::Scale)
     }
@@ -89,8 +94,7 @@ impl Address {
             || ["snapshot.storage.k8s.io", "gateway.networking.k8s.io"].iter().any(|it| self.kind.group.ends_with(it))
     }
 
-    /// The object itself.
-    pub(super) fn parent(&self) -> Self {
+    pub(super) fn without_subresource(&self) -> Self {
         Self { subresource: None, ..self.clone() }
     }
 
@@ -110,7 +114,7 @@ impl Address {
     }
 
     /// The path of another kind's objects in the same namespace.
-    pub(super) fn beside(&self, base_path: &str, plural: &str) -> String {
+    pub(super) fn path_in_same_namespace(&self, base_path: &str, plural: &str) -> String {
         let namespace = self.namespace.as_ref().map(|it| format!("/namespaces/{}", escape(it))).unwrap_or_default();
         format!("{base_path}{namespace}/{plural}")
     }
@@ -127,20 +131,20 @@ impl Address {
     /// A role that may list and not get can read it too.
     pub(super) async fn find(&self, session: &Session) -> Result<Option<Json>> {
         // A pod shows its ephemeral containers, also to a role that may not read that subresource.
-        let path = if self.is_scale() { self.path() } else { self.parent().path() };
+        let path = if self.is_scale() { self.path() } else { self.without_subresource().path() };
         match session.object::<Json>(&path).await {
             Ok(object) if !object["metadata"].is_object() => {
                 Err(Error::new(ErrorCode::Server, format!("the server's reply is not {}", self.title())))
             }
             Err(error) if error.code == ErrorCode::NotFound => Ok(None),
             Err(error) if error.code == ErrorCode::Forbidden && !self.is_scale() => {
-                self.pick(session).await.or(Err(error))
+                self.find_by_listing(session).await.or(Err(error))
             }
             outcome => outcome.map(Some),
         }
     }
 
-    async fn pick(&self, session: &Session) -> Result<Option<Json>> {
+    async fn find_by_listing(&self, session: &Session) -> Result<Option<Json>> {
         let path = format!("{}?fieldSelector={}", self.collection(), escape(&name_selector(&self.name)));
         let mut object = items(session, &path).await?.into_iter().find(|it| it["metadata"]["name"] == *self.name);
         if let Some(object) = &mut object {
@@ -151,11 +155,11 @@ impl Address {
     }
 
     /// The object that was found, if it is the one that was meant.
-    pub(super) fn expect<T: std::borrow::Borrow<Json>>(&self, found: Option<T>, uid: Option<&str>) -> Result<T> {
+    pub(super) fn require<T: std::borrow::Borrow<Json>>(&self, found: Option<T>, uid: Option<&str>) -> Result<T> {
         let found = found.ok_or_else(|| Error::new(ErrorCode::NotFound, format!("{} does not exist", self.title())))?;
         if uid.is_some_and(|uid| !uid.is_empty() && uid != meta(found.borrow(), "uid")) {
             return Err(Error::conflict(format!(
-                "{} was deleted and made anew, so it is another object",
+                "{} was deleted and recreated, so it is another object",
                 self.title()
             )));
         }

@@ -1,4 +1,4 @@
-//! The one way by which a change reaches a server. A client never leaves the cluster that it was made for.
+//! Sends every request of a change. A client talks only to the cluster that it was created for.
 
 use std::{sync::Arc, time::Duration};
 
@@ -10,11 +10,13 @@ use tokio::{
 
 use super::{
     address::{Address, items},
+    errors::{is_answer_lost, is_refusal},
     managed_fields::MANAGER,
+    scale,
 };
 use crate::{
     cluster::{Asker, ClusterId, Session, Verb, Written},
-    model::{Detail, Error, ErrorCode, Result},
+    model::{Error, ErrorCode, Result},
     object::set,
     policy::Policy,
     registry::Tether,
@@ -54,10 +56,10 @@ impl Request {
 
 pub struct Client {
     pub context: String,
-    /// As it was found first.
+    /// The cluster that the context led to when the client was created.
     pub cluster: ClusterId,
     pub policy: Policy,
-    /// Kept, so that the connection stays open between requests. Its identity has the present login.
+    /// The open session, and the cluster's identity under that session's login.
     current: Mutex<(Session, ClusterId)>,
     /// Where a task gets the context's new credentials.
     task: Option<(Tether, Arc<dyn Asker>)>,
@@ -76,7 +78,7 @@ impl Client {
         })
     }
 
-    /// One that goes on with new credentials, if they lead to the same cluster.
+    /// A client that switches to the context's new credentials, if they lead to the same cluster.
     pub async fn for_task(tether: Tether, asker: Arc<dyn Asker>, policy: Policy) -> Result<Self> {
         let (session, cluster) = identify(&tether, &asker).await?;
         let context = tether.context.clone();
@@ -96,7 +98,7 @@ impl Client {
         Ok(current.clone())
     }
 
-    /// Whether a request that failed on `session` may fare better on the context's next one.
+    /// Whether a request that failed on `session` should be repeated on the context's next session.
     async fn has_new_credentials(&self, session: &Session, error: &Error) -> bool {
         self.task.is_some() && is_replaced(session, error).await
     }
@@ -121,40 +123,17 @@ impl Client {
     pub async fn find(&self, address: &Address) -> Result<Option<Json>> {
         let found = self.read(|session| async move { address.find(&session).await }).await;
         match found {
-            Ok(scale) if address.is_scale() => Ok(scale.map(with_replicas)),
-            Err(error) if address.is_scale() => self.find_unreadable_scale(address, error).await,
-            other => other,
+            Ok(found) => Ok(found.map(scale::with_replicas)),
+            Err(error) if address.is_scale() => scale::find_without_get(self, address, error).await,
+            Err(error) => Err(error),
         }
-    }
-
-    /// kubectl scales without reading the scale, so these must work too.
-    async fn find_unreadable_scale(&self, address: &Address, mut error: Error) -> Result<Option<Json>> {
-        if error.code == ErrorCode::Forbidden {
-            match self.dry_run(&Request::new(Verb::MERGE_PATCH, address, json!({}))).await {
-                Ok(written) => return Ok(Some(written.object)),
-                Err(refusal) => error = refusal,
-            }
-        }
-        if !error.message.contains("the spec replicas field") {
-            return Err(error);
-        }
-        // A custom resource whose replicas are not set.
-        let parent = &address.parent();
-        let object = self.read(|session| async move { parent.find(&session).await }).await?;
-        Ok(object.map(|object| {
-            let mut scale = json!({ "apiVersion": "autoscaling/v1", "kind": "Scale", "spec": {} });
-            for field in ["name", "namespace", "uid", "resourceVersion"] {
-                set(&mut scale, &["metadata", field], object["metadata"].get(field).cloned());
-            }
-            scale
-        }))
     }
 
     pub async fn dry_run(&self, request: &Request) -> Result<Written> {
         self.write(request, true).await
     }
 
-    /// If this fails with an error that [`is_answer_lost`], the write may have had its effect, or may yet have.
+    /// After an error for which [`is_answer_lost`] is true, the write may have been applied, or may still be.
     pub async fn send(&self, request: &Request) -> Result<Written> {
         self.write(request, false).await
     }
@@ -165,9 +144,9 @@ impl Client {
         loop {
             let error = match Box::pin(self.write_once(request, is_dry_run)).await {
                 Ok(written) => return Ok(written),
-                Err(Attempt { error, may_retry: true }) if retries.next().is_some() => error,
+                Err(FailedWrite { error, may_retry: true }) if retries.next().is_some() => error,
                 // A refusal of the repeated request may mean that the first one had its effect.
-                Err(Attempt { error, .. }) => return Err(lost.unwrap_or(error)),
+                Err(FailedWrite { error, .. }) => return Err(lost.unwrap_or(error)),
             };
             if error.has_status(429) {
                 sleep(error.retry_after.unwrap_or(Duration::from_secs(1))).await;
@@ -177,10 +156,10 @@ impl Client {
         }
     }
 
-    async fn write_once(&self, request: &Request, is_dry_run: bool) -> Result<Written, Attempt> {
-        let (session, cluster) = self.session().await.map_err(|error| Attempt { error, may_retry: false })?;
+    async fn write_once(&self, request: &Request, is_dry_run: bool) -> Result<Written, FailedWrite> {
+        let (session, cluster) = self.session().await.map_err(|error| FailedWrite { error, may_retry: false })?;
         if let Err(error) = self.policy.check_write(&self.context, request.namespace.as_deref(), &cluster) {
-            return Err(Attempt { may_retry: self.has_new_credentials(&session, &error).await, error });
+            return Err(FailedWrite { may_retry: self.has_new_credentials(&session, &error).await, error });
         }
 
         let mut path = format!("{}?timeout={}s", request.path, WRITE_TIMEOUT.as_secs());
@@ -195,19 +174,19 @@ impl Client {
         path += if is_dry_run { "&dryRun=All" } else { "" };
 
         match session.write(request.verb, &path, &body).await {
-            Ok(written) => Ok(Written { object: with_replicas(written.object), ..written }),
+            Ok(written) => Ok(Written { object: scale::with_replicas(written.object), ..written }),
             Err(error) => {
                 // To an eviction, 429 is a disruption budget's answer.
                 let is_throttled = error.has_status(429) && !request.path.ends_with("/eviction");
                 let is_brief = error.retry_after <= Some(LONGEST_RETRY_AFTER);
                 let may_retry = (is_throttled && is_brief) || self.has_new_credentials(&session, &error).await;
-                Err(Attempt { error, may_retry })
+                Err(FailedWrite { error, may_retry })
             }
         }
     }
 }
 
-struct Attempt {
+struct FailedWrite {
     error: Error,
     may_retry: bool,
 }
@@ -232,31 +211,6 @@ async fn is_replaced(session: &Session, error: &Error) -> bool {
     replaced.is_cancelled() && !is_refusal(error)
 }
 
-/// The server leaves out a count of zero.
-fn with_replicas(mut object: Json) -> Json {
-    if object["kind"] == "Scale" && object["apiVersion"] == "autoscaling/v1" && object["spec"]["replicas"].is_null() {
-        set(&mut object, &["spec", "replicas"], Some(0.into()));
-    }
-    object
-}
-
 pub fn another_cluster(context: &str) -> Error {
     Error::new(ErrorCode::PreviewVoid, format!("{context} leads to another cluster now, so nothing more was sent"))
-}
-
-/// Whether the server has turned down this one request, so that others may still succeed.
-pub fn is_refusal(error: &Error) -> bool {
-    match error.detail {
-        Some(Detail::Status(401)) => false,
-        Some(Detail::Status(..500)) => true,
-        // Admission comes before storage.
-        Some(Detail::Status(500)) => error.message.contains("webhook") && !error.message.contains("conversion"),
-        _ => matches!(error.code, ErrorCode::Conflict | ErrorCode::InvalidArgument | ErrorCode::NotFound),
-    }
-}
-
-/// Whether a write that failed so may have had its effect all the same.
-pub fn is_answer_lost(error: &Error) -> bool {
-    use ErrorCode::{Internal, LimitExceeded, Server, Stopped, Timeout, Unreachable};
-    !is_refusal(error) && matches!(error.code, Unreachable | Timeout | Server | Stopped | LimitExceeded | Internal)
 }

@@ -1,8 +1,8 @@
-//! One context's share of a commit, as a task of the registry: its writes, and then its rollouts and drains.
+//! The task that commits the previews of one context: it sends their writes, and then follows rollouts and drains.
 //!
 //! It does not depend on whoever asked for it, so a page that reloads leaves nothing half done.
 
-use std::{sync::Arc, time::Duration};
+use std::{borrow::Cow, sync::Arc, time::Duration};
 
 use futures_util::{
     StreamExt,
@@ -17,12 +17,13 @@ use tokio::{
 
 use super::{
     ChangeState, Progress, ProgressState,
-    client::{Client, another_cluster, is_refusal},
+    address::Address,
+    client::{Client, another_cluster},
+    errors::is_refusal,
     pair::Pair,
-    plan::Previewed,
-    previews::{CONTEXT_CHANGED, Prepared, void},
-    record::{self, Key},
-    records::Records,
+    plan::PreviewedStep,
+    previews::{CONTEXT_CHANGED, PendingPreview, void},
+    records::{self, ObjectKey, RecordStore},
     rollout::{self, Rollout},
     send::Sender,
     verify::Verifier,
@@ -33,110 +34,112 @@ use crate::{
     registry::{Job, Leftovers, Reaction, Run, Upset, Vitals},
 };
 
-const PARTS_AT_A_TIME: usize = 6;
+const PREVIEWS_AT_A_TIME: usize = 6;
 const CHECKS_AT_A_TIME: usize = 8;
 /// How long after the last write a step may wait for what it needs, such as a CRD that is not served yet.
 const WAIT_FOR_DEPENDENCY: Duration = Duration::from_secs(15);
 
-/// One preview of the commit.
-pub struct Work {
-    pub part: usize,
-    /// The position of its first step among the record's entries.
-    pub first_entry: usize,
-    pub prepared: Prepared,
+pub struct QueuedPreview {
+    /// Among the record's previews.
+    pub position: usize,
+    /// The position of its first step among the record's objects.
+    pub first_object: usize,
+    pub preview: PendingPreview,
 }
 
 pub struct Commit {
-    records: Arc<Records>,
+    records: Arc<RecordStore>,
     record: String,
     summary: String,
-    parts: Vec<usize>,
+    /// The positions of its previews in the record.
+    previews: Vec<usize>,
     policy: Policy,
     vitals: Arc<Vitals>,
-    /// Taken by its one run.
-    work: Mutex<Vec<Work>>,
-    /// Dropped once nothing more is sent, whether the run or a stop comes to that first.
-    sending: Mutex<Option<oneshot::Sender<()>>>,
+    /// Emptied when the task starts to run.
+    queue: Mutex<Vec<QueuedPreview>>,
+    /// Dropped when the last write has been sent, or the task is stopped.
+    writes_done: Mutex<Option<oneshot::Sender<()>>>,
 }
 
 impl Commit {
     pub fn new(
-        records: Arc<Records>,
+        records: Arc<RecordStore>,
         record: &str,
         summary: String,
         policy: Policy,
-        work: Vec<Work>,
-        sending: oneshot::Sender<()>,
+        queue: Vec<QueuedPreview>,
+        writes_done: oneshot::Sender<()>,
     ) -> Self {
         Self {
             vitals: Vitals::new(&records.event_log),
             records,
             record: record.to_owned(),
             summary,
-            parts: work.iter().map(|work| work.part).collect(),
+            previews: queue.iter().map(|queued| queued.position).collect(),
             policy,
-            work: Mutex::new(work),
-            sending: Mutex::new(Some(sending)),
+            queue: Mutex::new(queue),
+            writes_done: Mutex::new(Some(writes_done)),
         }
     }
 
-    async fn carry_out(&self, run: Run, all: Vec<Work>) {
-        let connected = if all.iter().any(|work| work.prepared.voided.is_cancelled()) {
+    async fn carry_out(&self, run: Run, queue: Vec<QueuedPreview>) {
+        let connected = if queue.iter().any(|queued| queued.preview.voided.is_cancelled()) {
             Err(void(CONTEXT_CHANGED))
         } else {
             Client::for_task(run.tether, self.vitals.clone(), self.policy.clone()).await
         };
         let client = match connected {
             Ok(client) => client,
-            Err(error) => return all.iter().for_each(|work| self.give_up(work, 0, error.clone())),
+            Err(error) => return queue.iter().for_each(|queued| self.give_up(queued, 0, error.clone())),
         };
         self.vitals.set(Status::new(WatcherState::Live));
 
-        let sends: Vec<_> = all.iter().map(|work| self.send_part(&client, work)).collect();
-        let made: Vec<_> = stream::iter(sends).buffered(PARTS_AT_A_TIME).collect().await;
+        let sends: Vec<_> = queue.iter().map(|queued| self.send_preview(&client, queued)).collect();
+        let made: Vec<_> = stream::iter(sends).buffered(PREVIEWS_AT_A_TIME).collect().await;
         let follows: Vec<_> =
-            all.iter().zip(made).map(|(work, made)| self.begin_following(&client, work, &made)).collect();
+            queue.iter().zip(made).map(|(queued, made)| self.begin_following(&client, queued, &made)).collect();
         self.records.save().await.ok();
         self.finish_sending();
         join_all(follows).await;
     }
 
-    fn key(&self, work: &Work, step: usize) -> Key {
-        Key { record: self.record.clone(), position: work.first_entry + step }
+    fn key(&self, queued: &QueuedPreview, step: usize) -> ObjectKey {
+        ObjectKey { record: self.record.clone(), position: queued.first_object + step }
     }
 
     /// Records the failure of one step, and that those still waiting are not sent.
-    fn give_up(&self, work: &Work, failed: usize, error: Error) {
-        self.fail(work, failed, Some(error));
-        (0..work.prepared.steps.len()).for_each(|step| self.fail(work, step, None));
+    fn give_up(&self, queued: &QueuedPreview, failed: usize, error: Error) {
+        self.fail(queued, failed, Some(error));
+        (0..queued.preview.steps.len()).for_each(|step| self.fail(queued, step, None));
     }
 
-    fn fail(&self, work: &Work, step: usize, error: Option<Error>) {
-        self.records.update_entry(&self.key(work, step), None, |entry| {
-            if entry.is_pending() {
-                entry.set_not_made(error);
+    fn fail(&self, queued: &QueuedPreview, step: usize, error: Option<Error>) {
+        self.records.update_object(&self.key(queued, step), None, |object| {
+            if object.is_pending() {
+                object.set_not_made(error);
             }
         });
     }
 
     /// Returns the pairs that were made. As with kubectl, an object that is refused does not hold up the others.
-    async fn send_part(&self, client: &Client, work: &Work) -> Vec<Pair> {
+    async fn send_preview(&self, client: &Client, queued: &QueuedPreview) -> Vec<Pair> {
         let mut made = Vec::new();
-        if let Err((step, error)) = verify_all(client, &work.prepared).await {
-            self.give_up(work, step, error);
+        if let Err((step, error)) = verify_all(client, &queued.preview).await {
+            self.give_up(queued, step, error);
             return made;
         }
         let mut last_write = Instant::now();
-        for (step, previewed) in work.prepared.steps.iter().enumerate() {
-            let sender = Sender { client, records: &self.records, key: self.key(work, step), previewed };
-            match send_when_possible(&sender, last_write + WAIT_FOR_DEPENDENCY).await {
+        for (step, previewed) in queued.preview.steps.iter().enumerate() {
+            let sender = Sender { client, records: &self.records, key: self.key(queued, step), previewed };
+            let is_in_new_namespace = made.iter().any(|pair| creates_namespace_of(pair, &previewed.step.address));
+            match send_when_possible(sender, is_in_new_namespace, last_write + WAIT_FOR_DEPENDENCY).await {
                 Ok(pair) => {
                     made.extend(pair);
                     last_write = Instant::now();
                 }
-                Err(error) if is_refusal(&error) => self.fail(work, step, Some(error)),
+                Err(error) if is_refusal(&error) => self.fail(queued, step, Some(error)),
                 Err(error) => {
-                    self.give_up(work, step, error);
+                    self.give_up(queued, step, error);
                     break;
                 }
             }
@@ -145,8 +148,13 @@ impl Commit {
     }
 
     /// Records the first progress at once, and returns the future that follows it to its end.
-    fn begin_following<'a>(&'a self, client: &'a Client, work: &'a Work, made: &[Pair]) -> BoxFuture<'a, ()> {
-        let drain = work.prepared.drain.as_ref().filter(|_| !made.is_empty());
+    fn begin_following<'a>(
+        &'a self,
+        client: &'a Client,
+        queued: &'a QueuedPreview,
+        made: &[Pair],
+    ) -> BoxFuture<'a, ()> {
+        let drain = queued.preview.drain.as_ref().filter(|_| !made.is_empty());
         let rollouts: Vec<_> = made.iter().filter_map(Rollout::of).collect();
         let last = Mutex::new(None);
         let report = move |progress: Progress| {
@@ -154,15 +162,15 @@ impl Commit {
                 return;
             }
             if !progress.state.goes_on() {
-                let message = format!("{}: {}", work.prepared.summary, progress.state.word());
+                let message = format!("{}: {}", queued.preview.summary, progress.state.word());
                 self.records.event_log.record(Some(&client.context), message);
             }
-            self.records.update_part(&self.record, work.part, |part| {
+            self.records.update_preview(&self.record, queued.position, |preview| {
                 if !progress.state.goes_on() {
-                    part.drain = None;
+                    preview.drain = None;
                 }
-                if part.is_running {
-                    part.progress = Some(progress);
+                if preview.is_running {
+                    preview.progress = Some(progress);
                 }
             });
         };
@@ -176,37 +184,37 @@ impl Commit {
 
     /// Writes the history, which holds none of the server's words: they may quote an object.
     fn finish_sending(&self) {
-        let Some(_answers_when_dropped) = self.sending.lock().take() else { return };
+        let Some(_wakes_the_caller_when_dropped) = self.writes_done.lock().take() else { return };
         self.records.has_unsettled.notify_one();
         let Ok(record) = self.records.get(&self.record) else { return };
-        for &index in &self.parts {
-            let entries = record.entries_of(index);
-            let state = record::state(entries.clone());
+        for &index in &self.previews {
+            let objects = record.objects_of(index);
+            let state = records::state(objects.clone());
             let lead = match state {
                 ChangeState::Unknown => "outcome unknown",
                 ChangeState::Failed => "change failed",
                 _ => "change made",
             };
-            let part = &record.parts[index];
-            let mut lines = vec![format!("{lead}: {}", part.summary)];
-            lines.extend(part.command.clone());
-            if state != ChangeState::Made && entries.clone().count() > 1 {
-                lines.push(record::tally(entries));
+            let preview = &record.previews[index];
+            let mut lines = vec![format!("{lead}: {}", preview.summary)];
+            lines.extend(preview.command.clone());
+            if state != ChangeState::Made && objects.clone().count() > 1 {
+                lines.push(records::tally(objects));
             }
-            self.records.event_log.record(Some(&part.context), lines.join("\n"));
+            self.records.event_log.record(Some(&preview.context), lines.join("\n"));
         }
     }
 }
 
-/// So that one object whose pair no longer holds keeps all from being changed. An error comes with its step.
-async fn verify_all(client: &Client, prepared: &Prepared) -> Result<(), (usize, Error)> {
-    if !client.cluster.is_same(&prepared.cluster) {
+/// Checks every step before the first is sent. An error comes with the position of its step.
+async fn verify_all(client: &Client, preview: &PendingPreview) -> Result<(), (usize, Error)> {
+    if !client.cluster.is_same(&preview.cluster) {
         return Err((0, another_cluster(&client.context)));
     }
-    if prepared.steps.len() == 1 {
+    if preview.steps.len() == 1 {
         return Ok(());
     }
-    let checked = prepared.steps.iter().enumerate().filter(|(_, previewed)| previewed.is_checked);
+    let checked = preview.steps.iter().enumerate().filter(|(_, previewed)| previewed.has_dry_run);
     let checks: Vec<_> = checked.map(|(step, previewed)| verify_one(client, step, previewed)).collect();
     let mut checks = stream::iter(checks).buffered(CHECKS_AT_A_TIME);
     while let Some(check) = checks.next().await {
@@ -215,27 +223,37 @@ async fn verify_all(client: &Client, prepared: &Prepared) -> Result<(), (usize, 
     Ok(())
 }
 
-async fn verify_one(client: &Client, step: usize, previewed: &Previewed) -> Result<(), (usize, Error)> {
+async fn verify_one(client: &Client, step: usize, previewed: &PreviewedStep) -> Result<(), (usize, Error)> {
     let found = client.find(&previewed.step.address).await.map_err(|error| (step, error))?;
     Verifier::new(client, previewed).verify(found).await.map_err(|error| (step, error))?;
     Ok(())
 }
 
+fn creates_namespace_of(pair: &Pair, object: &Address) -> bool {
+    pair.before.is_none() && pair.address.is(&["namespaces"]) && object.namespace.as_ref() == Some(&pair.address.name)
+}
+
 /// The server needs a moment to serve a new CRD, and its admission to see a new class or service account.
-async fn send_when_possible(sender: &Sender<'_>, deadline: Instant) -> Result<Option<Pair>> {
-    let previewed = sender.previewed;
+async fn send_when_possible(sender: Sender<'_>, is_in_new_namespace: bool, deadline: Instant) -> Result<Option<Pair>> {
+    let address = &sender.previewed.step.address;
     let may_be_early = |error: &Error| match error.code {
         ErrorCode::NotFound | ErrorCode::Forbidden => true,
-        ErrorCode::InvalidArgument => previewed.step.address.is_custom(),
+        ErrorCode::InvalidArgument => address.is_custom(),
         _ => false,
     };
+    let mut previewed = Cow::Borrowed(sender.previewed);
     loop {
-        match sender.send().await {
-            Err(error) if !previewed.is_checked && may_be_early(&error) && Instant::now() < deadline => {
-                sleep(Duration::from_millis(200)).await;
-            }
+        let error = match (Sender { previewed: &previewed, key: sender.key.clone(), ..sender }).send().await {
+            Err(error) if !previewed.has_dry_run && Instant::now() < deadline => error,
             outcome => return outcome,
+        };
+        if is_in_new_namespace && error.code == ErrorCode::Conflict {
+            // Controllers fill a new namespace at once, as with the ServiceAccount `default`.
+            previewed.to_mut().set_existing(sender.client.find(address).await?);
+        } else if !may_be_early(&error) {
+            return Err(error);
         }
+        sleep(Duration::from_millis(200)).await;
     }
 }
 
@@ -261,8 +279,8 @@ impl Job for Commit {
     }
 
     fn run(self: Arc<Self>, run: Run) -> BoxFuture<'static, ()> {
-        let work = std::mem::take(&mut *self.work.lock());
-        Box::pin(async move { self.carry_out(run, work).await })
+        let queue = std::mem::take(&mut *self.queue.lock());
+        Box::pin(async move { self.carry_out(run, queue).await })
     }
 
     fn stop(&self, status: Status) -> Leftovers {
@@ -273,8 +291,8 @@ impl Job for Commit {
             Some(StopReason::Shutdown) => "Kubetend was closed",
             _ => "it was stopped",
         };
-        for &part in &self.parts {
-            self.records.end_part(&self.record, part, why);
+        for &preview in &self.previews {
+            self.records.end_preview(&self.record, preview, why);
         }
         self.finish_sending();
         self.vitals.set(status);

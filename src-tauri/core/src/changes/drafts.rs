@@ -2,26 +2,30 @@
 
 use std::sync::{Arc, LazyLock};
 
-use regex::Regex;
+use regex::RegexSet;
 use serde_json::Value as Json;
 
-use super::records::Records;
+use super::records::RecordStore;
 use crate::model::{Error, ErrorCode, Result};
 
 const MAX_BYTES: usize = 64 << 20;
 
 /// A draft is often not valid YAML yet, so it is searched and not parsed.
-static SECRET: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"(?-u)\bkind\b[\x00-\x09\x0b-\x7f]{0,40}\s*\bSecret(List)?\b|\bstringData\b").ok());
+static PATTERNS: LazyLock<Option<RegexSet>> = LazyLock::new(|| {
+    let secret = r"(?-u)\bkind\b[\x00-\x09\x0b-\x7f]{0,40}\s*\bSecret(List)?\b|\bstringData\b";
+    let data = r#"(?m-u)^data\s*:|"data"\s*:"#;
+    let config_map = r"(?-u)\bkind\b[\x00-\x09\x0b-\x7f]{0,40}\bConfigMap\b";
+    RegexSet::new([secret, data, config_map]).ok()
+});
 
-pub async fn list(records: &Arc<Records>) -> Result<Vec<Json>> {
+pub async fn list(records: &Arc<RecordStore>) -> Result<Vec<Json>> {
     let texts = records.with_journal(|_, journal| journal.drafts()).await?;
     Ok(texts.iter().filter_map(|text| serde_json::from_str(text).ok()).collect())
 }
 
 /// Returns the positions of those that were left out.
-pub async fn save(records: &Arc<Records>, drafts: Vec<Json>) -> Result<Vec<usize>> {
-    let save = move |_: &Records, journal: &mut crate::journal::Journal| {
+pub async fn save(records: &Arc<RecordStore>, drafts: Vec<Json>) -> Result<Vec<usize>> {
+    let save = move |_: &RecordStore, journal: &mut crate::journal::Journal| {
         let (secret, safe): (Vec<_>, Vec<_>) = (0..drafts.len()).partition(|at| may_hold_secret(&drafts[*at]));
         let texts: Vec<_> = safe.into_iter().map(|at| drafts[at].to_string()).collect();
         if texts.iter().map(String::len).sum::<usize>() > MAX_BYTES {
@@ -36,11 +40,18 @@ pub async fn save(records: &Arc<Records>, drafts: Vec<Json>) -> Result<Vec<usize
 
 fn may_hold_secret(draft: &Json) -> bool {
     match draft {
-        Json::String(text) => SECRET.as_ref().is_none_or(|form| form.is_match(text)),
+        Json::String(text) => text.split("\n---").any(may_be_secret),
         Json::Array(items) => items.iter().any(may_hold_secret),
         Json::Object(fields) => draft["kind"] == "Secret" || fields.values().any(may_hold_secret),
         _ => false,
     }
+}
+
+/// A document that has `data` counts until it says that it is a ConfigMap: its kind may be typed last.
+fn may_be_secret(document: &str) -> bool {
+    let Some(found) = PATTERNS.as_ref().map(|patterns| patterns.matches(document)) else { return true };
+    let [is_secret, has_data, is_config_map] = [0, 1, 2].map(|pattern| found.matched(pattern));
+    is_secret || (has_data && !is_config_map)
 }
 
 #[cfg(test)]
@@ -58,11 +69,19 @@ mod tests {
             "kind:\r\n  Secret",
             "kind: &k !!str Secret",
             "kind: SecretList",
+            "data:\n  password: dHlwZWQ=\nkin",
+            "kind: secret\ndata: {a: b}",
+            "kind: ConfigMap\n---\ndata: {a: b}",
             "kind: Secr\nstringData:\n  password: typed",
         ] {
             assert!(may_hold_secret(&json!({ "text": text })), "{text}");
         }
-        for text in ["kind: Pod\nenvFrom: [{secretRef: {name: a}}]", "kind: Pod\nsecret: {}", "kind: ExternalSecret"] {
+        for text in [
+            "kind: Pod\nenvFrom: [{secretRef: {name: a}}]",
+            "kind: Pod\nsecret: {}",
+            "kind: ExternalSecret\nspec:\n  data: []",
+            "data: {a: b}\nkind: ConfigMap",
+        ] {
             assert!(!may_hold_secret(&json!({ "text": text })), "{text}");
         }
     }

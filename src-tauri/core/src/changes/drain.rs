@@ -150,7 +150,7 @@ impl Drain {
 
     /// The pods are those of the first round, as with kubectl.
     async fn round(&self, client: &Client, leaving: &mut Option<Vec<LeavingPod>>) -> Result<()> {
-        let node = self.node.expect(client.find(&self.node).await?, Some(&self.uid))?;
+        let node = self.node.require(client.find(&self.node).await?, Some(&self.uid))?;
         if node["spec"]["unschedulable"] != true {
             return Err(Error::conflict(format!("{} was uncordoned, so no more pods are evicted", self.node.name)));
         }

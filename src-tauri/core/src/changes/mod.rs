@@ -5,7 +5,7 @@
 //! 3. `effects` computes losses, warnings, the typed name and undoability from the pair, and from nothing else.
 //! 4. `previews` keeps the result under a token.
 //! 5. `commit` runs as a task: `verify` checks that a pair still holds, and `send` writes the object.
-//! 6. `records` keeps what happened, in the journal. `settle` finds out what a lost answer said.
+//! 6. `records` keeps what happened, in the journal. `unknown` finds out the outcome of a write that got no answer.
 //!
 //! Invariants:
 //! - Only [`client::Client`] sends a write, and it asks the policy each time.
@@ -24,26 +24,34 @@ mod drafts;
 mod drain;
 mod dry_run;
 mod effects;
+mod errors;
 mod fields;
+mod kubectl;
 mod managed_fields;
 mod merge;
 mod outcome;
 mod pair;
 mod plan;
+mod planner;
 mod previews;
-mod record;
+mod progress;
 mod records;
 mod report;
+mod restore_managers;
+mod retries;
 mod revisions;
 mod rollout;
+mod scale;
 mod schema;
 mod secret;
 mod send;
 mod service;
 mod settle;
 mod shown;
+mod start;
 mod step;
 mod undo;
+mod unknown;
 mod verify;
 
 pub use access::forbidden;
@@ -51,9 +59,9 @@ pub use address::Address;
 pub use change::{
     Cascade, Change, CommitRequest, DebugRequest, Deletion, Draining, Manifests, ObjectRef, Rewrite, Side,
 };
+pub use progress::{Eviction, Progress, ProgressState};
 pub use report::{
-    ChangeRecord, ChangeState, DebugPreview, Effect, Eviction, ObjectPreview, ObjectResult, Outcome, Preview, Progress,
-    ProgressState, UnfinishedDrain,
+    ChangeRecord, ChangeState, DebugPreview, Effect, ObjectPreview, ObjectResult, Outcome, Preview, UnfinishedDrain,
 };
 pub use revisions::{Past, Revision, revisions};
 pub use rollout::WORKLOADS;

@@ -1,21 +1,28 @@
-//! Tells from an object what became of a write whose answer was lost.
+//! Decides from an object's present state whether a write that got no answer was applied.
 //!
-//! The write named the version in `before`. So it has had its effect only if the object has a later
-//! version, and it can still have its effect only if the object does not.
+//! The write named the resource version of `before`. If the object still has that version, the write has not
+//! been applied, but may be. If it has another, the write has been applied already or never will be.
+
+use std::time::Duration;
 
 use serde_json::Value as Json;
 
 use super::{
+    address::Address,
     fields::Fields,
-    managed_fields::{other_owners, shows_our_write},
+    managed_fields::{is_scaled_by_others, other_managers, shows_our_write},
+    records::Copies,
 };
-use crate::object::{list, meta, number};
+use crate::object::{list, meta, number, set};
+
+/// A new object is assumed to exist at least this long, unless it has a TTL.
+const SHORTEST_LIFE: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
     Made,
     NotMade,
-    /// It has had no effect, but may until its deadline.
+    /// It has not been applied, but may be until its deadline.
     NotYet,
     /// Others have changed the object so that no later read will tell.
     CannotTell,
@@ -35,6 +42,59 @@ pub fn verdict(before: Option<&Json>, expected: Option<&Json>, now: Option<&Json
     }
 }
 
+/// For a write that is [`Verdict::NotYet`] although its deadline has passed. `age` is the time since it was sent.
+pub fn after_deadline(copies: &Copies, age: Duration) -> Verdict {
+    let (None, Some(created)) = (&copies.before, &copies.after) else { return Verdict::NotMade };
+    let ttl = created["spec"]["ttlSecondsAfterFinished"].as_u64().map(Duration::from_secs);
+    let may_have_come_and_gone = age > ttl.unwrap_or(SHORTEST_LIFE).min(SHORTEST_LIFE);
+    if may_have_come_and_gone { Verdict::CannotTell } else { Verdict::NotMade }
+}
+
+/// A scale has neither managers nor a generation. This corrects its `verdict` by those of the `scaled` object.
+pub fn of_scale(verdict: Verdict, copies: &Copies, scaled: &Json) -> Verdict {
+    // A scale to zero leaves the field without a manager.
+    let is_to_zero = copies.after.as_ref().is_some_and(|scale| scale["spec"]["replicas"] == 0);
+    if verdict == Verdict::Made && (is_to_zero || !is_scaled_by_others(scaled)) {
+        return Verdict::Made;
+    }
+    match copies.scaled_generation.map(|before| generation(scaled).saturating_sub(before)) {
+        Some(0 | 1) => Verdict::NotMade,
+        _ => Verdict::CannotTell,
+    }
+}
+
+/// The object as a write that was applied has left it. An undo starts from that.
+///
+/// `now` may have later changes by others, which an undo must keep. So only what a dry run cannot know is taken from it.
+pub fn as_stored(address: &Address, copies: &Copies, now: Json) -> Option<Json> {
+    let Some(before) = &copies.before else { return Some(now) };
+    let mut after = copies.after.clone()?;
+    if !address.is(&["services"]) {
+        return Some(after);
+    }
+    // The server allocates these anew for the real write.
+    for field in ["clusterIP", "clusterIPs", "healthCheckNodePort"] {
+        if before["spec"][field].is_null() && !after["spec"][field].is_null() {
+            set(&mut after, &["spec", field], now["spec"].get(field).cloned());
+        }
+    }
+    let node_port = |service: &Json, port: &Json| {
+        let is_same = |it: &&Json| it["port"] == port["port"] && it["protocol"] == port["protocol"];
+        list(&service["spec"]["ports"]).iter().find(is_same)?.get("nodePort").cloned()
+    };
+    for port in after.pointer_mut("/spec/ports").and_then(Json::as_array_mut).into_iter().flatten() {
+        if node_port(before, port).is_none() && !port["nodePort"].is_null() {
+            let allocated = node_port(&now, port);
+            set(port, &["nodePort"], allocated);
+        }
+    }
+    Some(after)
+}
+
+fn generation(object: &Json) -> u64 {
+    number(&object["metadata"]["generation"])
+}
+
 fn of_creation(expected: Option<&Json>, now: Option<&Json>) -> Verdict {
     let Some(now) = now else { return Verdict::NotYet };
     let would_show = expected.is_some_and(|expected| shows_our_write(None, expected));
@@ -46,37 +106,38 @@ fn completes_deletion(object: &Json) -> bool {
 }
 
 fn of_update(before: &Json, expected: &Json, now: &Json) -> Verdict {
-    let shows = shows_our_write(Some(before), now);
+    let names_us = shows_our_write(Some(before), now);
     // The write would have taken its fields from these.
-    let owners = other_owners(now, expected);
+    let managers = other_managers(now, expected);
     let [old, new, current] = [before, expected, now].map(Fields::of);
     let changed = old.changed_in(&new);
     if changed.is_empty() {
         // The values are a Secret's, which the journal does not have.
-        return match (shows, !owners.is_empty()) {
+        return match (names_us, !managers.is_empty()) {
             (true, _) => Verdict::Made,
             (false, true) => Verdict::NotMade,
             (false, false) => Verdict::CannotTell,
         };
     }
-    let has_value_of = |version: &Fields| changed.iter().filter(|path| current.get(path) == version.get(path)).count();
-    let generation = |object: &Json| number(&object["metadata"]["generation"]);
-    let spec_writes = generation(now).saturating_sub(generation(before));
-    let counts_spec_writes = generation(expected) > generation(before);
+    let count_equal = |version: &Fields| changed.iter().filter(|path| current.get(path) == version.get(path)).count();
+    let has_new_values = count_equal(&new) == changed.len();
+    let has_old_values = count_equal(&old) == changed.len();
 
-    if shows && has_value_of(&new) > 0 {
-        Verdict::Made
-    } else if has_value_of(&new) == changed.len() {
-        // An owner has written the same values. Without one, a later change of ours has dropped our entry.
-        if owners.is_empty() { Verdict::Made } else { Verdict::NotMade }
-    } else if counts_spec_writes {
-        // To write and to overwrite takes two generations.
-        if spec_writes < 2 { Verdict::NotMade } else { Verdict::CannotTell }
-    } else if has_value_of(&old) == changed.len() && owners == other_owners(before, expected) {
-        Verdict::NotMade
-    } else {
-        Verdict::CannotTell
+    if names_us && count_equal(&new) > 0 {
+        return Verdict::Made;
     }
+    if has_new_values && managers.is_empty() {
+        // A later change by Kubetend has removed this write's entry from `managedFields`.
+        return Verdict::Made;
+    }
+    if generation(expected) > generation(before) {
+        // If the write had been applied and then overwritten, the generation would have risen twice.
+        let rises = generation(now).saturating_sub(generation(before));
+        return if rises < 2 { Verdict::NotMade } else { Verdict::CannotTell };
+    }
+    let is_untouched = has_old_values && managers == other_managers(before, expected);
+    // With the new values under another manager, that manager has written them.
+    if has_new_values || is_untouched { Verdict::NotMade } else { Verdict::CannotTell }
 }
 
 #[cfg(test)]
@@ -84,6 +145,7 @@ mod tests {
     use serde_json::json;
 
     use super::{Verdict::*, *};
+    use crate::changes::address::tests::address;
 
     fn object(version: u64, generation: u64, replicas: u64, manager: &str) -> Json {
         let entry = json!({ "manager": manager, "operation": "Update", "fieldsV1": { "f:spec": {} } });
@@ -119,6 +181,7 @@ mod tests {
             ("another value from another", Some(object(2, 2, 8, "kubectl")), NotMade),
             ("perhaps written and reverted", Some(object(3, 3, 2, "argocd")), CannotTell),
             ("ours, and no longer owned", Some(without_managers(object(3, 2, 5, "kubetend"))), Made),
+            ("perhaps written, reverted and repeated", Some(object(4, 4, 5, "kubectl")), CannotTell),
             ("deleted since", None, CannotTell),
         ] {
             assert_eq!(verdict(Some(&before), Some(&expected), now.as_ref()), judged, "{case}");
@@ -131,6 +194,50 @@ mod tests {
         assert_eq!(verdict(None, Some(&ours), None), NotYet);
         assert_eq!(verdict(None, Some(&ours), Some(&ours)), Made);
         assert_eq!(verdict(None, Some(&ours), Some(&object(1, 1, 1, "helm"))), NotMade);
+    }
+
+    fn copies(before: Option<Json>, after: Json) -> Copies {
+        Copies { before, after: Some(after), managers: json!([]), scaled_generation: Some(1) }
+    }
+
+    #[test]
+    fn a_missing_object_may_have_been_created_and_deleted_if_there_was_time() {
+        let job = json!({ "spec": { "ttlSecondsAfterFinished": 10 } });
+        for (before, after, seconds, expected) in [
+            (None, json!({}), 34, NotMade),
+            (None, json!({}), 3600, CannotTell),
+            (None, job.clone(), 34, CannotTell),
+            (Some(json!({})), job, 3600, NotMade),
+        ] {
+            assert_eq!(after_deadline(&copies(before, after), Duration::from_secs(seconds)), expected);
+        }
+    }
+
+    #[test]
+    fn a_scale_that_an_autoscaler_may_have_reverted_is_not_called_not_made() {
+        let copies = copies(Some(json!({ "spec": { "replicas": 2 } })), json!({ "spec": { "replicas": 5 } }));
+        for (by_values, generation, manager, expected) in [
+            (NotMade, 1, "helm", NotMade),
+            (NotMade, 3, "autoscaler", CannotTell),
+            (CannotTell, 2, "autoscaler", NotMade),
+            (Made, 2, "autoscaler", NotMade),
+            (Made, 2, "kubetend", Made),
+        ] {
+            let mut scaled = object(9, generation, 2, manager);
+            scaled["metadata"]["managedFields"][0]["fieldsV1"] = json!({ "f:spec": { "f:replicas": {} } });
+            assert_eq!(of_scale(by_values, &copies, &scaled), expected, "{by_values:?} {generation} {manager}");
+        }
+    }
+
+    #[test]
+    fn an_undo_starts_from_the_allocated_node_port_and_not_from_later_changes() {
+        let service =
+            |ports: Json, label| json!({ "metadata": { "labels": { "a": label } }, "spec": { "ports": ports } });
+        let before = service(json!([{ "port": 80 }]), "old");
+        let copies = copies(Some(before), service(json!([{ "port": 80, "nodePort": 30000 }]), "old"));
+        let allocated = json!([{ "port": 80, "nodePort": 31234 }]);
+        let stored = as_stored(&address("services"), &copies, service(allocated.clone(), "later"));
+        assert_eq!(stored, Some(service(allocated, "old")));
     }
 
     #[test]

@@ -25,7 +25,7 @@ pub struct Pair {
     /// It matters only without `after`.
     pub removal: Removal,
     /// For a scale: the scaled object before the change, if the role may read it.
-    pub parent: Option<Json>,
+    pub scaled_object: Option<Json>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,7 +42,7 @@ impl Default for Removal {
 
 impl Pair {
     pub fn new(address: Address, before: Option<Json>, after: Option<Json>) -> Self {
-        Self { address, before, after, removal: Removal::default(), parent: None }
+        Self { address, before, after, removal: Removal::default(), scaled_object: None }
     }
 
     pub fn effect(&self) -> Effect {
@@ -57,20 +57,20 @@ impl Pair {
 
     /// For a scale, the same change as a pair of the scaled object. Any other pair is returned as it is.
     pub fn of_whole_object(&self) -> Self {
-        let (Some(parent), Some(before), Some(after)) = (&self.parent, &self.before, &self.after) else {
+        let (Some(scaled), Some(before), Some(after)) = (&self.scaled_object, &self.before, &self.after) else {
             return self.clone();
         };
         let with_replicas_of = |scale: &Json| {
-            let mut object = parent.clone();
+            let mut object = scaled.clone();
             set(&mut object, &["spec", "replicas"], scale["spec"].get("replicas").cloned());
             Some(object)
         };
-        Self::new(self.address.parent(), with_replicas_of(before), with_replicas_of(after))
+        Self::new(self.address.without_subresource(), with_replicas_of(before), with_replicas_of(after))
     }
 
     /// The `managedFields` of the object before the change.
     pub fn managed_fields_before(&self) -> Json {
-        let object = self.parent.as_ref().or(self.before.as_ref());
+        let object = self.scaled_object.as_ref().or(self.before.as_ref());
         object.map(|object| object["metadata"]["managedFields"].clone()).unwrap_or_default()
     }
 
@@ -94,26 +94,26 @@ impl Pair {
     }
 
     /// The fields in which `now` does something that this previewed pair did not show.
-    pub fn surprises_in(&self, now: &Self) -> Vec<String> {
+    pub fn unpreviewed_fields(&self, now: &Self) -> Vec<String> {
         let (Some(previewed_before), Some(before)) = (&self.before, &now.before) else { return Vec::new() };
         let (Some(previewed_after), Some(after)) = (&self.after, &now.after) else {
-            return self.surprises_in_deleted(previewed_before, before);
+            return self.changes_to_deleted(previewed_before, before);
         };
         let [previewed_before, previewed_after, before, after] =
             [previewed_before, previewed_after, before, after].map(Fields::of);
         let previewed = previewed_before.changed_in(&previewed_after);
         let actual = before.changed_in(&after);
         // New values are not compared where both change a field: the server may choose them, as it does a node port.
-        let is_surprise = |path: &&String| match (previewed.contains(*path), actual.contains(*path)) {
+        let is_unpreviewed = |path: &&String| match (previewed.contains(*path), actual.contains(*path)) {
             (true, true) => previewed_before.get(path) != before.get(path),
             (true, false) => previewed_after.get(path) != after.get(path),
             (false, _) => true,
         };
-        previewed.union(&actual).filter(is_surprise).cloned().collect()
+        previewed.union(&actual).filter(is_unpreviewed).cloned().collect()
     }
 
     /// What was written into an object since its deletion was previewed, other than by the cluster.
-    fn surprises_in_deleted(&self, previewed: &Json, now: &Json) -> Vec<String> {
+    fn changes_to_deleted(&self, previewed: &Json, now: &Json) -> Vec<String> {
         if self.address.is(&ALWAYS_CHANGING) {
             return Vec::new();
         }
@@ -186,14 +186,14 @@ pub mod tests {
     #[test]
     fn a_pair_holds_unless_it_now_changes_a_field_in_a_way_that_was_not_shown() {
         let previewed = pair("configmaps", "data: {a: 1, b: 1}", "data: {a: 2, b: 1}");
-        for (before, after, surprises) in [
+        for (before, after, fields) in [
             ("data: {a: 1, b: 5, c: 1}", "data: {a: 2, b: 5, c: 1}", json!([])),
             ("data: {a: 2, b: 1}", "data: {a: 2, b: 1}", json!([])),
             ("data: {a: 1, b: 1, c: 1}", "data: {a: 2, b: 1}", json!(["data.c"])),
             ("data: {a: 7, b: 1}", "data: {a: 2, b: 1}", json!(["data.a"])),
             ("data: {a: 1, b: 1}", "data: {a: 1, b: 1}", json!(["data.a"])),
         ] {
-            assert_eq!(json!(previewed.surprises_in(&pair("configmaps", before, after))), surprises, "{before}");
+            assert_eq!(json!(previewed.unpreviewed_fields(&pair("configmaps", before, after))), fields, "{before}");
         }
     }
 
@@ -201,7 +201,7 @@ pub mod tests {
     fn a_deletion_holds_unless_the_content_has_changed() {
         let previewed = pair("configmaps", "{data: {a: 1}, metadata: {}}", "");
         let labelled = pair("configmaps", "{data: {a: 1}, metadata: {labels: {a: b}}, status: {a: b}}", "");
-        assert_eq!(previewed.surprises_in(&labelled), [""; 0]);
-        assert_eq!(previewed.surprises_in(&pair("configmaps", "data: {a: 1, b: 1}", "")), ["data.b"]);
+        assert_eq!(previewed.unpreviewed_fields(&labelled), [""; 0]);
+        assert_eq!(previewed.unpreviewed_fields(&pair("configmaps", "data: {a: 1, b: 1}", "")), ["data.b"]);
     }
 }

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use tokio::{runtime::Handle, time::timeout};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
-use super::{CommitRequest, drain::Drain, plan::Previewed};
+use super::{CommitRequest, drain::Drain, plan::PreviewedStep};
 use crate::{
     cluster::ClusterId,
     model::{Error, ErrorCode, Result},
@@ -21,14 +21,14 @@ const TOO_OLD: &str = "the preview is more than 15 minutes old";
 pub const CONTEXT_CHANGED: &str = "the context was stopped, changed or removed after the preview";
 
 /// All that a commit needs of a preview.
-pub struct Prepared {
+pub struct PendingPreview {
     pub context: String,
     pub cluster: ClusterId,
     pub summary: String,
-    /// The one for the record.
+    /// The kubectl command that the record keeps.
     pub command: Option<String>,
     pub name_to_type: Option<String>,
-    pub steps: Vec<Previewed>,
+    pub steps: Vec<PreviewedStep>,
     pub drain: Option<Drain>,
     /// Cancelled when the context is stopped, changed or removed.
     pub voided: CancellationToken,
@@ -36,11 +36,11 @@ pub struct Prepared {
 
 enum Slot {
     Waiting {
-        prepared: Box<Prepared>,
+        preview: Box<PendingPreview>,
         until: i64,
         _expiry: AbortOnDropHandle<()>,
     },
-    /// It stays for a while, to say why.
+    /// A void preview leaves its reason, for the error of a later commit.
     Void(&'static str),
 }
 
@@ -52,12 +52,12 @@ pub fn void(why: &str) -> Error {
 }
 
 impl Previews {
-    pub fn insert(self: &Arc<Self>, runtime: &Handle, token: &str, prepared: Prepared) {
+    pub fn insert(self: &Arc<Self>, runtime: &Handle, token: &str, preview: PendingPreview) {
         // Locked first, so that the timer finds the preview.
         let mut slots = self.0.lock();
         let previews = Arc::downgrade(self);
         let key = token.to_owned();
-        let voided = prepared.voided.clone();
+        let voided = preview.voided.clone();
         let expiry = runtime.spawn(async move {
             let why = timeout(LIFETIME, voided.cancelled()).await.map_or(TOO_OLD, |()| CONTEXT_CHANGED);
             if let Some(previews) = previews.upgrade() {
@@ -65,10 +65,8 @@ impl Previews {
             }
         });
         let _expiry = AbortOnDropHandle::new(expiry);
-        slots.insert(
-            token.to_owned(),
-            Slot::Waiting { prepared: Box::new(prepared), until: from_now(LIFETIME), _expiry },
-        );
+        slots
+            .insert(token.to_owned(), Slot::Waiting { preview: Box::new(preview), until: from_now(LIFETIME), _expiry });
         if slots.len() > MAX_PREVIEWS {
             let oldest = slots.values().position(|slot| matches!(slot, Slot::Void(_))).unwrap_or(0);
             slots.shift_remove_index(oldest);
@@ -82,7 +80,7 @@ impl Previews {
     }
 
     /// Takes all or none. A lock, a scope or a missing name leaves the tokens valid.
-    pub fn take(&self, requests: &[CommitRequest], policy: &Policy) -> Result<Vec<Prepared>> {
+    pub fn take(&self, requests: &[CommitRequest], policy: &Policy) -> Result<Vec<PendingPreview>> {
         let mut slots = self.0.lock();
         for (index, request) in requests.iter().enumerate() {
             if requests[..index].iter().any(|earlier| earlier.token == request.token) {
@@ -94,7 +92,7 @@ impl Previews {
             slots.get_mut(&request.token)?,
             Slot::Void("the preview has been committed already"),
         ) {
-            Slot::Waiting { prepared, .. } => Some(*prepared),
+            Slot::Waiting { preview, .. } => Some(*preview),
             Slot::Void(_) => None,
         };
         Ok(requests.iter().filter_map(take).collect())
@@ -102,17 +100,17 @@ impl Previews {
 }
 
 fn check(slot: Option<&Slot>, request: &CommitRequest, policy: &Policy) -> Result<()> {
-    let prepared = match slot {
+    let preview = match slot {
         None => return Err(void("there is no such preview")),
         Some(Slot::Void(why)) => return Err(void(why)),
-        Some(Slot::Waiting { prepared, .. }) if prepared.voided.is_cancelled() => return Err(void(CONTEXT_CHANGED)),
+        Some(Slot::Waiting { preview, .. }) if preview.voided.is_cancelled() => return Err(void(CONTEXT_CHANGED)),
         // A timer stands still while the computer sleeps.
         Some(Slot::Waiting { until, .. }) if *until < now_ms() => return Err(void(TOO_OLD)),
-        Some(Slot::Waiting { prepared, .. }) => prepared,
+        Some(Slot::Waiting { preview, .. }) => preview,
     };
-    let namespaces: BTreeSet<_> = prepared.steps.iter().map(|it| it.step.address.namespace.as_deref()).collect();
+    let namespaces: BTreeSet<_> = preview.steps.iter().map(|it| it.step.address.namespace.as_deref()).collect();
     for namespace in namespaces {
-        policy.check_write(&prepared.context, namespace, &prepared.cluster)?;
+        policy.check_write(&preview.context, namespace, &preview.cluster)?;
     }
-    policy.check_typed_name(prepared.name_to_type.as_deref(), request.confirm.as_deref())
+    policy.check_typed_name(preview.name_to_type.as_deref(), request.confirm.as_deref())
 }

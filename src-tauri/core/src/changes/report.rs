@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Progress;
 use crate::model::Error;
 
 /// What a change would do, as the server's dry run has it.
@@ -50,6 +51,8 @@ pub struct DebugPreview {
 pub struct ObjectPreview {
     /// `Deployment shop/web`.
     pub title: String,
+    /// `None` if it is cluster-scoped.
+    pub namespace: Option<String>,
     /// What becomes of it.
     pub effect: Effect,
     /// The hunks of a unified diff of its YAML.
@@ -62,7 +65,7 @@ pub struct ObjectPreview {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Effect {
-    /// It is made.
+    /// It is created.
     Created,
     /// It is changed.
     Changed,
@@ -136,7 +139,7 @@ pub struct UnfinishedDrain {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum ChangeState {
-    /// Its requests are under way.
+    /// Its requests are in flight.
     Sending,
     /// The server has taken all of it.
     Made,
@@ -177,7 +180,7 @@ pub struct ObjectResult {
 pub enum Outcome {
     /// It has not been sent yet.
     Waiting,
-    /// Its request is under way.
+    /// Its request is in flight.
     Sending,
     /// The server has taken it.
     Made,
@@ -187,74 +190,4 @@ pub enum Outcome {
     Unknown,
     /// It was made, and then undone.
     Undone,
-}
-
-/// How far a rollout or a drain has come.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[non_exhaustive]
-pub struct Progress {
-    /// Whether it goes on.
-    pub state: ProgressState,
-    /// What it waits for, or how it ended.
-    pub message: String,
-    /// The pods that are done.
-    pub done: u64,
-    /// All the pods.
-    pub total: u64,
-    /// For a drain, each pod.
-    pub evictions: Vec<Eviction>,
-}
-
-/// Whether something goes on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub enum ProgressState {
-    /// It is under way.
-    Running,
-    /// It waits for a disruption budget, a lock or the connection.
-    Held,
-    /// It is complete.
-    Settled,
-    /// It will not be complete.
-    Failed,
-    /// It is not followed any more.
-    Stopped,
-}
-
-/// One pod of a drain.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[non_exhaustive]
-pub struct Eviction {
-    /// `shop/web-0`.
-    pub pod: String,
-    /// How it is doing.
-    pub state: ProgressState,
-    /// What it waits for, or how it ended.
-    pub message: String,
-}
-
-impl Progress {
-    pub(super) fn new(state: ProgressState, message: impl Into<String>, done: u64, total: u64) -> Self {
-        Self { state, message: message.into(), done, total, evictions: Vec::new() }
-    }
-}
-
-impl ProgressState {
-    pub(super) fn goes_on(self) -> bool {
-        matches!(self, Self::Running | Self::Held)
-    }
-
-    /// For the history.
-    pub(super) fn word(self) -> &'static str {
-        match self {
-            Self::Running | Self::Held => "under way",
-            Self::Settled => "complete",
-            Self::Failed => "failed",
-            Self::Stopped => "no longer followed",
-        }
-    }
 }

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 
 use super::{
     address::{Address, items},
-    plan::{Subject, unfit},
+    planner::{Subject, unsupported_kind},
     rollout::WORKLOADS,
     shown::diff,
 };
@@ -96,7 +96,8 @@ pub(super) fn selector(workload: &Json) -> String {
 /// Newest first.
 pub(super) async fn history(session: &Session, Subject { address, object }: &Subject) -> Result<Vec<Past>> {
     let holders = if address.is(&WORKLOADS[..1]) { "replicasets" } else { "controllerrevisions" };
-    let path = format!("{}?labelSelector={}", address.beside("/apis/apps/v1", holders), selector(object));
+    let path =
+        format!("{}?labelSelector={}", address.path_in_same_namespace("/apis/apps/v1", holders), selector(object));
     let is_its_own = |holder: &Json| controller(holder).is_some_and(|owner| owner["uid"] == meta(object, "uid"));
     let mut history: Vec<_> =
         items(session, &path).await?.into_iter().filter(is_its_own).filter_map(Past::of).collect();
@@ -107,9 +108,9 @@ pub(super) async fn history(session: &Session, Subject { address, object }: &Sub
 /// Newest first.
 pub async fn revisions(session: &Session, address: Address, uid: Option<&str>) -> Result<Vec<Revision>> {
     if !address.is(&WORKLOADS) {
-        return Err(unfit(&address, "rolled back"));
+        return Err(unsupported_kind(&address, "rolled back"));
     }
-    let subject = Subject { object: address.expect(address.find(session).await?, uid)?, address };
+    let subject = Subject { object: address.require(address.find(session).await?, uid)?, address };
     let history = history(session, &subject).await?;
     let revision = |(index, past): (usize, &Past)| Revision {
         number: past.number,

@@ -46,7 +46,7 @@ impl Rollout {
             .find(differs)
             .filter(|part| *part == "replicas" || after["spec"]["paused"] != true)?;
         Some(Self {
-            address: pair.address.parent(),
+            address: pair.address.without_subresource(),
             // A dry run gives a new object another uid than it gets.
             uid: pair.before.as_ref().map(|before| meta(before, "uid").to_owned()).unwrap_or_default(),
             aim: (part, after["spec"][part].clone()),
@@ -64,40 +64,41 @@ impl Rollout {
         (progressing["reason"] == "ProgressDeadlineExceeded" && is_ours).then(|| text(&progressing["message"]))
     }
 
-    async fn look(&mut self, client: &Client) {
+    async fn update(&mut self, client: &Client) {
         let Progress { done, total, .. } = self.progress;
-        self.progress = match client
-            .find(&self.address)
-            .await
-            .and_then(|found| self.address.expect(found, Some(&self.uid)))
-        {
-            Ok(object) if object["spec"][self.aim.0] != self.aim.1 => {
-                Progress::new(Stopped, "A later change has taken its place", done, total)
-            }
-            Ok(object) => {
-                let progress = judge(&self.address, &object, self.aim.0 == "replicas", self.missed_deadline(&object));
-                let is_stalled = progress.state == Running && progress.done == done;
-                match if is_stalled { obstacle(client, &self.address, &object).await } else { None } {
-                    Some(why) => Progress { state: Held, message: format!("{}; {why}", progress.message), ..progress },
-                    None => progress,
+        self.progress =
+            match client.find(&self.address).await.and_then(|found| self.address.require(found, Some(&self.uid))) {
+                Ok(object) if object["spec"][self.aim.0] != self.aim.1 => {
+                    Progress::new(Stopped, "A later change has taken its place", done, total)
                 }
-            }
-            Err(error)
-                if matches!(
-                    error.code,
-                    ErrorCode::NotFound | ErrorCode::Conflict | ErrorCode::Forbidden | ErrorCode::PreviewVoid
-                ) =>
-            {
-                Progress::new(Stopped, error.message, done, total)
-            }
-            Err(error) => Progress::new(Held, format!("Its progress cannot be read: {error}"), done, total),
-        };
+                Ok(object) => {
+                    let progress =
+                        progress_of(&self.address, &object, self.aim.0 == "replicas", self.missed_deadline(&object));
+                    let is_stalled = progress.state == Running && progress.done == done;
+                    match if is_stalled { obstacle(client, &self.address, &object).await } else { None } {
+                        Some(why) => {
+                            Progress { state: Held, message: format!("{}; {why}", progress.message), ..progress }
+                        }
+                        None => progress,
+                    }
+                }
+                Err(error)
+                    if matches!(
+                        error.code,
+                        ErrorCode::NotFound | ErrorCode::Conflict | ErrorCode::Forbidden | ErrorCode::PreviewVoid
+                    ) =>
+                {
+                    Progress::new(Stopped, error.message, done, total)
+                }
+                Err(error) => Progress::new(Held, format!("Its progress cannot be read: {error}"), done, total),
+            };
     }
 }
 
 /// What keeps its newest pod from running.
 async fn obstacle(client: &Client, address: &Address, workload: &Json) -> Option<String> {
-    let path = format!("{}?limit=50&labelSelector={}", address.beside("/api/v1", "pods"), selector(workload));
+    let path =
+        format!("{}?limit=50&labelSelector={}", address.path_in_same_namespace("/api/v1", "pods"), selector(workload));
     let why = |pod: &Json| {
         let statuses =
             ["initContainerStatuses", "containerStatuses"].into_iter().flat_map(|it| list(&pod["status"][it]));
@@ -116,7 +117,7 @@ pub async fn follow(client: &Client, mut rollouts: Vec<Rollout>, report: impl Fn
     let mut pause = FIRST_PAUSE;
     while rollouts.iter().any(|it| it.progress.state.goes_on()) {
         for rollout in rollouts.iter_mut().filter(|it| it.progress.state.goes_on()) {
-            rollout.look(client).await;
+            rollout.update(client).await;
         }
         let Some(progress) = sum(&rollouts) else { return };
         let goes_on = progress.state.goes_on();
@@ -133,7 +134,7 @@ pub fn sum(rollouts: &[Rollout]) -> Option<Progress> {
     Progress::sum(&rollouts.iter().map(|it| (it.address.title(), &it.progress)).collect::<Vec<_>>())
 }
 
-fn judge(address: &Address, object: &Json, is_scaled: bool, missed_deadline: Option<&str>) -> Progress {
+fn progress_of(address: &Address, object: &Json, is_scaled: bool, missed_deadline: Option<&str>) -> Progress {
     let (spec, status) = (&object["spec"], &object["status"]);
     let number = |field: &str| status[field].as_u64().unwrap_or_default();
     let (wanted, present, updated, ready) = match address.kind.plural() {

@@ -1,4 +1,4 @@
-//! Writes one object of a commit, and records what became of it.
+//! Writes one object of a commit, and records the outcome.
 
 use std::{sync::Arc, time::Duration};
 
@@ -7,17 +7,18 @@ use tokio::time::sleep;
 
 use super::{
     Effect, Outcome,
-    client::{Client, Request, is_answer_lost},
-    dry_run::Rounds,
+    client::{Client, Request},
     effects::is_undoable,
-    managed_fields::{self, Migration, keeps_owners},
+    errors::is_answer_lost,
+    managed_fields::{self, Migration, keeps_managers},
     outcome::Verdict,
     pair::Pair,
-    plan::Previewed,
-    record::{Copies, Key},
-    records::Records,
-    settle::{give_fields_back, look_at, may_own_fields},
+    plan::PreviewedStep,
+    records::{Copies, ObjectKey, RecordStore},
+    restore_managers,
+    retries::ConflictRetries,
     step::Operation,
+    unknown,
     verify::Verifier,
 };
 use crate::{
@@ -25,55 +26,89 @@ use crate::{
     object::list,
 };
 
-/// The pauses before the first looks at a write whose answer was lost. Later looks are left to the background.
-const FIRST_LOOKS: [Duration; 3] = [Duration::ZERO, Duration::from_millis(500), Duration::from_secs(1)];
+/// The pauses before the first checks of a write that got no answer. Later checks run in the background.
+const FIRST_CHECKS: [Duration; 3] = [Duration::ZERO, Duration::from_millis(500), Duration::from_secs(1)];
 
 pub struct Sender<'a> {
     pub client: &'a Client,
-    pub records: &'a Arc<Records>,
-    pub key: Key,
-    pub previewed: &'a Previewed,
+    pub records: &'a Arc<RecordStore>,
+    pub key: ObjectKey,
+    pub previewed: &'a PreviewedStep,
+}
+
+/// The patch that moved a client-side apply's fields to Kubetend, before an apply.
+struct Migrated {
+    /// The `managedFields` before the patch.
+    earlier: Json,
+    /// The object after it.
+    object: Json,
 }
 
 impl Sender<'_> {
-    /// Returns the pair if it was made, and `None` if the entry says that it was not, or that this is not known.
-    /// An error is certain: the object was not changed, and the entry does not say so yet.
+    /// Returns the pair if the write was made, and `None` if another outcome has been recorded.
+    /// After an error the object is certainly unchanged, and the caller must record that.
     pub async fn send(&self) -> Result<Option<Pair>> {
+        let mut migrated = None;
+        let result = self.send_with_retries(&mut migrated).await;
+        if let (Err(_), Some(Migrated { earlier, object })) = (&result, migrated) {
+            // If this fails too, the managers are those that `kubectl apply --server-side` would have left.
+            let request = managed_fields::replacement(&self.previewed.step.address, &object, earlier);
+            self.client.send(&request).await.ok();
+        }
+        result
+    }
+
+    async fn send_with_retries(&self, migrated: &mut Option<Migrated>) -> Result<Option<Pair>> {
         let step = &self.previewed.step;
         let mut verifier = Verifier::new(self.client, self.previewed);
-        let mut rounds = Rounds::default();
+        let mut retries = ConflictRetries::default();
         let mut found = self.client.find(&step.address).await?;
-        let mut owners = None;
         loop {
             let (pair, losses) = verifier.verify(found).await?;
             let request = step.request(pair.before.as_ref())?.filter(|_| self.changes_anything(&pair));
             let Some(request) = request else {
-                self.records.update_entry(&self.key, None, |entry| entry.set_made(Effect::Unchanged));
+                self.records.update_object(&self.key, None, |object| object.set_made(Effect::Unchanged));
                 return Ok(Some(pair));
             };
+            let earlier = migrated.as_ref().map_or_else(|| pair.managed_fields_before(), |it| it.earlier.clone());
 
             let error = if let Some(migration) = self.migration(&pair) {
-                owners.get_or_insert_with(|| self.owners(&pair));
                 match self.client.send(&migration).await {
                     Ok(written) => {
-                        rounds.count(&step.address)?;
+                        *migrated = Some(Migrated { earlier, object: written.object.clone() });
+                        retries.count(&step.address)?;
                         found = Some(written.object);
                         continue;
                     }
                     Err(error) => error,
                 }
             } else {
-                let owners = owners.clone().unwrap_or_else(|| self.owners(&pair));
-                let copies = Copies { before: pair.before.clone(), after: pair.after.clone(), owners };
-                self.record_sending(&pair, copies.clone(), is_undoable(&pair, &losses)).await?;
-                match self.client.send(&request).await {
-                    Ok(written) => return Ok(Some(self.record_made(pair, copies, written.object).await)),
-                    Err(error) if is_answer_lost(&error) => return Ok(self.find_out(pair, error).await),
+                let copies = self.copies(&pair, &earlier);
+                match self.write(&request, &pair, copies, is_undoable(&pair, &losses)).await {
+                    Ok(made) => return Ok(made),
                     Err(error) => error,
                 }
             };
             let error = step.explain(error, pair.before.as_ref());
-            found = rounds.read_again(self.client, &step.address, pair.before.as_ref(), error).await?;
+            found = retries.read_again(self.client, &step.address, pair.before.as_ref(), error).await?;
+        }
+    }
+
+    /// Returns as [`send`](Self::send) does.
+    async fn write(&self, request: &Request, pair: &Pair, copies: Copies, undoable: bool) -> Result<Option<Pair>> {
+        let competing = unknown::check_writes_to(self.client, self.records, &pair.address).await?;
+        self.record_sending(pair, copies.clone(), undoable).await?;
+        match self.client.send(request).await {
+            Ok(written) => {
+                unknown::record_superseded(self.records, &competing, Verdict::NotMade);
+                Ok(Some(self.record_made(pair, copies, written.object).await))
+            }
+            Err(error) if is_answer_lost(&error) => {
+                // If one of the two is applied, the object does not show which.
+                unknown::record_superseded(self.records, &competing, Verdict::CannotTell);
+                Ok(self.record_unknown(pair, error).await.then(|| pair.clone()))
+            }
+            Err(error) => Err(error),
         }
     }
 
@@ -84,9 +119,9 @@ impl Sender<'_> {
     /// An apply that changes no value may still change which fields the next one prunes.
     fn changes_anything(&self, pair: &Pair) -> bool {
         let sides = pair.before.as_ref().zip(pair.after.as_ref());
-        let changes_owners =
-            sides.is_some_and(|(before, after)| Migration::of(before).is_some() || !keeps_owners(before, after));
-        pair.effect() != Effect::Unchanged || (self.is_apply() && changes_owners)
+        let changes_managers =
+            sides.is_some_and(|(before, after)| Migration::of(before).is_some() || !keeps_managers(before, after));
+        pair.effect() != Effect::Unchanged || (self.is_apply() && changes_managers)
     }
 
     fn migration(&self, pair: &Pair) -> Option<Request> {
@@ -94,20 +129,26 @@ impl Sender<'_> {
         Some(managed_fields::replacement(&pair.address, object, Migration::of(object)?.managed_fields))
     }
 
-    /// An undo also gives fields to those who had them before the change that it takes back.
-    fn owners(&self, pair: &Pair) -> Json {
-        let earlier = self.previewed.undoes.iter().flat_map(|undone| list(&undone.owners));
-        earlier.chain(list(&pair.managed_fields_before())).cloned().collect()
+    /// `managers` are the object's `managedFields` before this step.
+    fn copies(&self, pair: &Pair, managers: &Json) -> Copies {
+        // An undo also gives fields to the managers that had them before the change that it takes back.
+        let before_undone = self.previewed.undoes.iter().flat_map(|undone| list(&undone.managers));
+        Copies {
+            before: pair.before.clone(),
+            after: pair.after.clone(),
+            managers: before_undone.chain(list(managers)).cloned().collect(),
+            scaled_generation: pair.scaled_object.as_ref().and_then(|it| it["metadata"]["generation"].as_u64()),
+        }
     }
 
     async fn record_sending(&self, pair: &Pair, copies: Copies, undoable: bool) -> Result<()> {
-        let may_send = self.records.update_entry(&self.key, Some(copies), |entry| {
-            if entry.is_pending() {
-                entry.outcome = Outcome::Sending;
-                entry.effect = pair.effect();
-                entry.undoable = undoable;
+        let may_send = self.records.update_object(&self.key, Some(copies), |object| {
+            if object.is_pending() {
+                object.outcome = Outcome::Sending;
+                object.effect = pair.effect();
+                object.undoable = undoable;
             }
-            entry.is_pending()
+            object.is_pending()
         });
         if may_send != Some(true) {
             return Err(Error::stopped("it was stopped"));
@@ -115,33 +156,35 @@ impl Sender<'_> {
         self.records.save().await
     }
 
-    async fn record_made(&self, pair: Pair, copies: Copies, answer: Json) -> Pair {
-        let made = Pair { after: pair.after.is_some().then_some(answer), ..pair };
+    async fn record_made(&self, pair: &Pair, copies: Copies, answer: Json) -> Pair {
+        let made = Pair { after: pair.after.is_some().then_some(answer), ..pair.clone() };
         let copies = Copies { after: made.after.clone(), ..copies };
-        let owns_fields = may_own_fields(&made.address, &copies, true);
-        let owners = copies.owners.clone();
-        self.records.update_entry(&self.key, Some(copies), |entry| {
-            entry.set_made(made.effect());
-            entry.owns_fields = owns_fields;
+        let managers = copies.managers.clone();
+        // The answer to a scale does not show the managers.
+        let newest = made.after.clone().filter(|_| !made.address.is_scale());
+        let has_taken_fields = newest.as_ref().is_none_or(|it| managed_fields::restored(it, &managers).is_some());
+        let must_restore = has_taken_fields && restore_managers::may_be_needed(&made.address, &copies);
+        self.records.update_object(&self.key, Some(copies), |object| {
+            object.set_made(made.effect());
+            object.must_restore_managers = must_restore;
         });
-        if owns_fields {
-            let known = made.after.clone().filter(|_| !made.address.is_scale());
-            give_fields_back(self.client, self.records, &self.key, &made.address, &owners, known).await;
+        if must_restore {
+            restore_managers::restore(self.client, self.records, &self.key, &managers, newest).await;
         }
         made
     }
 
-    async fn find_out(&self, pair: Pair, cause: Error) -> Option<Pair> {
+    /// Returns whether the first checks found that the write was made.
+    async fn record_unknown(&self, pair: &Pair, cause: Error) -> bool {
         let cause = self.previewed.step.explain(cause, pair.before.as_ref());
-        self.records.update_entry(&self.key, None, |entry| entry.set_unknown(&cause.message));
-        for pause in FIRST_LOOKS {
+        self.records.update_object(&self.key, None, |object| object.set_unknown(&cause.message));
+        for pause in FIRST_CHECKS {
             sleep(pause).await;
-            match look_at(self.client, self.records, &self.key).await {
-                Ok(Verdict::Made) => return Some(pair),
-                Ok(Verdict::NotMade | Verdict::CannotTell) => return None,
+            match unknown::check(self.client, self.records, &self.key).await {
                 Ok(Verdict::NotYet) | Err(_) => {}
+                Ok(verdict) => return verdict == Verdict::Made,
             }
         }
-        None
+        false
     }
 }

@@ -52,7 +52,7 @@ pub async fn read(
     reveal: bool,
     versions: &SecretVersions,
 ) -> Result<Shown> {
-    let object = address.expect(address.find(session).await?, uid)?;
+    let object = address.require(address.find(session).await?, uid)?;
     if secret::is_secret(address) {
         versions.remember(&object);
     }

@@ -11,7 +11,8 @@ use super::{
     managed_fields::with_last_applied,
     merge::merge,
     pair::{Pair, Removal},
-    secret, undo,
+    secret::{self, Redactor},
+    undo,
 };
 use crate::{
     cluster::Verb,
@@ -63,7 +64,7 @@ impl Step {
     /// The request that does it to `found` and to no other version. `None` if there is nothing to send.
     pub fn request(&self, found: Option<&Json>) -> Result<Option<Request>> {
         let address = &self.address;
-        let existing = || address.expect(found, self.uid.as_deref());
+        let existing = || address.require(found, self.uid.as_deref());
         let request = match &self.operation {
             Operation::Patch { from, to } => return self.patch(existing()?, from, to),
             Operation::Apply { manifest, force } if self.uid.is_some() => {
@@ -144,24 +145,24 @@ impl Step {
         if !meta(found, "deletionTimestamp").is_empty() {
             return Err(Error::conflict(format!("{title} is still being deleted; try again once it is gone")));
         }
-        let pair = self.pair(Some(found.clone()), Some(secret::folded(&self.address, wanted)));
-        Err(Error { diff: Some(pair.diff(false)), ..Error::conflict(format!("{title} has been made meanwhile")) })
+        let pair = self.pair(Some(found.clone()), Some(secret::as_stored(&self.address, wanted)));
+        Err(Error { diff: Some(pair.diff(false)), ..Error::conflict(format!("{title} has been created meanwhile")) })
     }
 
-    /// The values of a Secret, which the server's messages about this step may quote.
-    pub fn secret_values(&self, found: Option<&Json>) -> secret::Values {
+    /// For the server's messages about this step.
+    pub fn redactor(&self, found: Option<&Json>) -> Redactor {
         let content = match &self.operation {
             Operation::Patch { to, .. } => Some(to),
             Operation::Apply { manifest, .. } => Some(manifest),
             Operation::Create(object) | Operation::DeleteCreated(object) => Some(object),
             Operation::Delete { .. } => None,
         };
-        secret::values(&self.address, found.into_iter().chain(content))
+        Redactor::new(&self.address, found.into_iter().chain(content))
     }
 
     /// Hides a Secret's values in an error, and gives each remark its line.
     pub fn explain(&self, error: Error, found: Option<&Json>) -> Error {
-        let error = self.secret_values(found).error(error);
+        let error = self.redactor(found).error(error);
         match &self.source {
             Some(source) => with_lines(error, source),
             None => error,

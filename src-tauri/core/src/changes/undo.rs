@@ -7,12 +7,12 @@ use serde_json::Value as Json;
 use super::{
     ChangeState, Outcome,
     address::Address,
-    client::is_refusal,
     effects::missing_owners,
+    errors::is_refusal,
     fields,
-    plan::{Plan, Planner, Previewed},
-    record::{self, Copies, Key, Record},
-    records::Records,
+    plan::{Plan, PreviewedStep},
+    planner::Planner,
+    records::{self, CommitRecord, Copies, ObjectKey, RecordStore},
     step::{Operation, Step},
 };
 use crate::{
@@ -23,22 +23,22 @@ use crate::{
 /// What a step of an undo takes back.
 #[derive(Clone)]
 pub struct Undone {
-    pub entry: Key,
+    pub object: ObjectKey,
     /// The `managedFields` entries that had the object's fields before that change.
-    pub owners: Json,
+    pub managers: Json,
 }
 
-/// The positions of the entries that can be undone, last first. It fails if there is none.
-pub fn undoable_entries(records: &Records, record: &Record) -> Result<Vec<usize>> {
-    let made: Vec<_> = (0..record.entries.len()).rev().filter(|at| record.entries[*at].can_be_undone()).collect();
+/// The positions of the objects that can be undone, last first. It fails if there is none.
+pub fn undoable_objects(records: &RecordStore, record: &CommitRecord) -> Result<Vec<usize>> {
+    let made: Vec<_> = (0..record.objects.len()).rev().filter(|at| record.objects[*at].can_be_undone()).collect();
     let undoable: Vec<_> = made.iter().copied().filter(|at| records.has_values(&record.key(*at))).collect();
-    match record::state(record.entries.iter()) {
+    match records::state(record.objects.iter()) {
         ChangeState::Sending => Err(Error::conflict("the change is still being sent")),
         _ if !undoable.is_empty() => Ok(undoable),
         _ if !made.is_empty() => {
-            Err(Error::invalid("a Secret can be put back only by the run of Kubetend that changed it"))
+            Err(Error::invalid("a Secret's values are not stored, so its change cannot be undone after a restart"))
         }
-        _ if record.entries.iter().any(|entry| entry.outcome == Outcome::Undone) => {
+        _ if record.objects.iter().any(|object| object.outcome == Outcome::Undone) => {
             Err(Error::conflict("the change has been undone already"))
         }
         _ => Err(Error::invalid("this change has nothing that can be undone")),
@@ -46,28 +46,28 @@ pub fn undoable_entries(records: &Records, record: &Record) -> Result<Vec<usize>
 }
 
 /// "undo: apply 6 objects (5 of 6 objects)".
-pub fn summary(record: &Record, steps: usize) -> String {
-    let all = record.entries.len();
+pub fn summary(record: &CommitRecord, steps: usize) -> String {
+    let all = record.objects.len();
     let share = if steps == all { String::new() } else { format!(" ({steps} of {all} objects)") };
     format!("undo: {}{share}", record.summary)
 }
 
-/// Undoes the parts of `record` that belong to the planner's context. `contexts` has each part's.
+/// Undoes the previews of `record` that belong to the planner's context. `contexts` has each preview's.
 ///
-/// A part is undone whole or not at all. One that is refused does not keep the other parts from being undone.
+/// A preview is undone whole or not at all. One that is refused does not hold up the others.
 pub async fn plan(
     planner: &Planner,
-    records: &Arc<Records>,
-    record: &Record,
+    records: &Arc<RecordStore>,
+    record: &CommitRecord,
     contexts: &[Option<String>],
 ) -> Result<Plan> {
-    let positions = undoable_entries(records, record)?;
+    let positions = undoable_objects(records, record)?;
     let client = &planner.client;
     let is_among_contexts = contexts.iter().flatten().any(|context| *context == client.context);
     let is_here = |position: &usize| {
-        let part = record.entries[*position].part;
-        let is_chosen = !is_among_contexts || contexts[part].as_ref() == Some(&client.context);
-        is_chosen && record.parts[part].cluster.is_same(&client.cluster)
+        let preview = record.objects[*position].preview;
+        let is_chosen = !is_among_contexts || contexts[preview].as_ref() == Some(&client.context);
+        is_chosen && record.previews[preview].cluster.is_same(&client.cluster)
     };
     let positions: Vec<_> = positions.into_iter().filter(is_here).collect();
     if positions.is_empty() {
@@ -77,8 +77,8 @@ pub async fn plan(
 
     let mut plan = Plan::default();
     let mut refusals = Vec::new();
-    for part in positions.chunk_by(|one, other| record.entries[*one].part == record.entries[*other].part) {
-        match preview_part(planner, records, record, part).await {
+    for chunk in positions.chunk_by(|one, other| record.objects[*one].preview == record.objects[*other].preview) {
+        match inverse_steps(planner, records, record, chunk).await {
             Ok(steps) => steps.into_iter().for_each(|step| plan.add(step)),
             Err(error) if is_refusal(&error) => refusals.push(error),
             Err(error) => return Err(error),
@@ -90,27 +90,34 @@ pub async fn plan(
     for refusal in refusals {
         plan.warn(format!("One change is not undone: {refusal}."));
     }
+    for position in (0..record.objects.len()).filter(is_here) {
+        let object = &record.objects[position];
+        if object.can_be_undone() && !records.has_values(&record.key(position)) {
+            let title = object.address.title();
+            plan.warn(format!("{title} stays as it is: its values were not stored, and Kubetend has been restarted."));
+        }
+    }
     plan.summary = summary(record, plan.steps.len());
     Ok(plan)
 }
 
-async fn preview_part(
+async fn inverse_steps(
     planner: &Planner,
-    records: &Arc<Records>,
-    record: &Record,
+    records: &Arc<RecordStore>,
+    record: &CommitRecord,
     positions: &[usize],
-) -> Result<Vec<Previewed>> {
+) -> Result<Vec<PreviewedStep>> {
     let mut steps = Vec::new();
     for &position in positions {
-        let address = &record.entries[position].address;
+        let address = &record.objects[position].address;
         planner.check_scope(address)?;
-        let entry = record.key(position);
-        let copies = records.copies(&entry).await?;
+        let object = record.key(position);
+        let copies = records.copies(&object).await?;
         let mut step = inverse(address, &copies);
         let dropped_owners = drop_missing_owners(planner, &mut step).await?;
         let mut previewed = planner.preview(step, planner.client.find(address).await?).await?;
         previewed.warnings.extend(dropped_owners);
-        previewed.undoes = Some(Undone { entry, owners: copies.owners.clone() });
+        previewed.undoes = Some(Undone { object, managers: copies.managers.clone() });
         steps.push(previewed);
     }
     Ok(steps)
@@ -134,7 +141,7 @@ async fn drop_missing_owners(planner: &Planner, step: &mut Step) -> Result<Vec<S
     set(object, &["metadata", "ownerReferences"], (!owners.is_empty()).then(|| owners.into()));
     let warning = |owner: &Json| {
         let owner = [&owner["kind"], &owner["name"]].map(crate::object::text).join(" ");
-        format!("{} is made without its owner, the {owner}, which is gone.", step.address.title())
+        format!("{} is recreated without its owner, the {owner}, which is gone.", step.address.title())
     };
     Ok(missing.iter().map(warning).collect())
 }

@@ -7,7 +7,7 @@ use super::{
     dry_run::dry_run,
     effects::{self, Loss, Related},
     pair::Pair,
-    plan::Previewed,
+    plan::PreviewedStep,
     step::changed_meanwhile,
 };
 use crate::{
@@ -18,15 +18,15 @@ use crate::{
 /// It keeps what it has found out, so that a second round on a busy object is quick.
 pub struct Verifier<'a> {
     client: &'a Client,
-    previewed: &'a Previewed,
+    previewed: &'a PreviewedStep,
     /// The last pair that the server gave.
     checked: Option<Pair>,
     related: Option<Related>,
 }
 
 impl<'a> Verifier<'a> {
-    pub fn new(client: &'a Client, previewed: &'a Previewed) -> Self {
-        Self { client, previewed, checked: previewed.is_checked.then(|| previewed.pair.clone()), related: None }
+    pub fn new(client: &'a Client, previewed: &'a PreviewedStep) -> Self {
+        Self { client, previewed, checked: previewed.has_dry_run.then(|| previewed.pair.clone()), related: None }
     }
 
     /// What the step does now, and loses. `found` has just been read.
@@ -36,10 +36,10 @@ impl<'a> Verifier<'a> {
             Some(pair) => pair,
             None => dry_run(self.client, &previewed.step, found).await?.pair,
         };
-        if previewed.is_checked {
-            let surprises = previewed.pair.surprises_in(&pair);
-            if !surprises.is_empty() {
-                return Err(changed_meanwhile(&pair, surprises));
+        if previewed.has_dry_run {
+            let unpreviewed = previewed.pair.unpreviewed_fields(&pair);
+            if !unpreviewed.is_empty() {
+                return Err(changed_meanwhile(&pair, unpreviewed));
             }
         } else if !is_same_generation(previewed.pair.before.as_ref(), pair.before.as_ref()) {
             return Err(changed_meanwhile(&pair, Vec::new()));

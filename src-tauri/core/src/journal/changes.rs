@@ -56,6 +56,12 @@ impl Journal {
         })
     }
 
+    pub fn object_count(&mut self, change: &str) -> Result<usize> {
+        let query = "SELECT count(*) FROM objects WHERE change = ?1";
+        let count: u32 = self.read(|connection| connection.query_row(query, [change], |row| row.get(0)))?;
+        Ok(count as usize)
+    }
+
     /// All or none.
     pub fn save(&mut self, writes: &[Write]) -> Result<()> {
         let instance = self.instance.id.clone();

@@ -20,8 +20,8 @@ fn names_production(name: &str) -> bool {
 }
 
 impl Settings {
-    /// Whether anything is stored on contexts, or is about to be.
-    pub(super) fn concerns(&self, snapshot: &Snapshot) -> bool {
+    /// Whether any context has a stored setting, or a name that makes it production.
+    pub(super) fn has_context_settings(&self, snapshot: &Snapshot) -> bool {
         !self.has_same_context_settings(&Self::default())
             || snapshot.contexts.values().any(|context| names_production(&context.info.name))
     }
@@ -71,7 +71,7 @@ impl Settings {
 
     /// Brings the settings up to date with the contexts. A second call changes nothing.
     pub fn reconcile(&mut self, snapshot: &Snapshot) {
-        if !self.concerns(snapshot) {
+        if !self.has_context_settings(snapshot) {
             return;
         }
         let mut in_use = HashSet::new();
@@ -79,7 +79,7 @@ impl Settings {
             let cluster = self.fingerprint(context);
             self.follow_edit(&context.info.id, &cluster);
             self.migrate(&context.info, &cluster);
-            self.judge_name(&context.info, &cluster);
+            self.add_production_by_name(&context.info, &cluster);
             in_use.insert(cluster.key);
         }
         for (id, binding) in &mut self.bindings {
@@ -96,7 +96,7 @@ impl Settings {
         }
         let binding = self.bindings.get(id).filter(|binding| !binding.deleted);
         let earlier = binding.and_then(|binding| self.clusters.get(&binding.cluster));
-        let Some(earlier) = earlier.filter(|earlier| cluster.may_continue(earlier)).cloned() else { return };
+        let Some(earlier) = earlier.filter(|earlier| cluster.is_likely_same_cluster(earlier)).cloned() else { return };
         let record = cluster.record_in(&mut self.clusters);
         record.production = record.production.take().or(earlier.production);
         record.locked = record.locked.or(earlier.locked);
@@ -125,7 +125,7 @@ impl Settings {
         }
     }
 
-    fn judge_name(&mut self, info: &ContextInfo, cluster: &Fingerprint) {
+    fn add_production_by_name(&mut self, info: &ContextInfo, cluster: &Fingerprint) {
         if !names_production(&info.name) {
             return;
         }

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// By [`Fingerprint::key`].
-pub type Records = BTreeMap<String, ClusterRecord>;
+pub type ClusterRecords = BTreeMap<String, ClusterRecord>;
 
 /// What the kubeconfig tells of a context's cluster.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,11 +27,20 @@ pub struct Fingerprint {
     pub ca: Option<String>,
 }
 
-/// What keeps changes from a cluster.
+/// The locks that apply to a cluster.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Protection {
     pub production: Coverage,
     pub is_locked_by_hand: bool,
+}
+
+/// The uids that servers have given since the start, by [`Fingerprint::key`].
+pub struct KnownUids(pub(super) HashMap<String, String>);
+
+impl KnownUids {
+    pub fn add_to(&self, cluster: ClusterId) -> ClusterId {
+        ClusterId { uid: self.0.get(&key_of(&cluster)).cloned(), ..cluster }
+    }
 }
 
 pub fn key_of(cluster: &ClusterId) -> String {
@@ -57,7 +66,7 @@ impl Fingerprint {
         Self { key: sha256(context.as_bytes()), server: None, ca: None }
     }
 
-    pub fn record_in<'a>(&self, records: &'a mut Records) -> &'a mut ClusterRecord {
+    pub fn record_in<'a>(&self, records: &'a mut ClusterRecords) -> &'a mut ClusterRecord {
         records.entry(self.key.clone()).or_insert_with(|| self.new_record())
     }
 
@@ -66,7 +75,7 @@ impl Fingerprint {
     }
 
     /// Whether a context that led to `earlier` has only got another login, or another address.
-    pub fn may_continue(&self, earlier: &ClusterRecord) -> bool {
+    pub fn is_likely_same_cluster(&self, earlier: &ClusterRecord) -> bool {
         let record = self.new_record();
         earlier.server.is_none() || has_same_endpoint(&record, earlier) || has_same_ca(&record, earlier)
     }
@@ -97,7 +106,7 @@ fn shares_a_uid(a: &ClusterRecord, b: &ClusterRecord) -> bool {
     !a.uids.is_disjoint(&b.uids)
 }
 
-fn may_be(ours: &ClusterRecord, theirs: &ClusterRecord) -> bool {
+fn may_be_same_cluster(ours: &ClusterRecord, theirs: &ClusterRecord) -> bool {
     if !ours.uids.is_empty() && !theirs.uids.is_empty() {
         return shares_a_uid(ours, theirs);
     }
@@ -108,7 +117,7 @@ fn may_be(ours: &ClusterRecord, theirs: &ClusterRecord) -> bool {
 
 /// The records that have a setting, by their servers, CAs and uids.
 pub struct Index<'a> {
-    records: &'a Records,
+    records: &'a ClusterRecords,
     by_value: HashMap<&'a String, Vec<&'a ClusterRecord>>,
 }
 
@@ -117,7 +126,7 @@ fn values(record: &ClusterRecord) -> impl Iterator<Item = &String> {
 }
 
 impl<'a> Index<'a> {
-    pub fn new(records: &'a Records) -> Self {
+    pub fn new(records: &'a ClusterRecords) -> Self {
         let mut by_value: HashMap<_, Vec<_>> = HashMap::new();
         for record in records.values().filter(|record| record.has_a_setting()) {
             for value in values(record) {
@@ -132,7 +141,7 @@ impl<'a> Index<'a> {
         let own = self.records.get(&cluster.key).unwrap_or(&new);
         let candidates = values(own).filter_map(|value| self.by_value.get(value)).flatten().copied();
         let (mut same, doubtful): (Vec<_>, Vec<_>) =
-            candidates.filter(|other| may_be(own, other)).partition(|other| shares_a_uid(own, other));
+            candidates.filter(|other| may_be_same_cluster(own, other)).partition(|other| shares_a_uid(own, other));
         same.push(own);
 
         let production = |records: &[&ClusterRecord]| {
@@ -147,23 +156,23 @@ impl<'a> Index<'a> {
     }
 }
 
-pub fn protection(records: &Records, cluster: &Fingerprint) -> Protection {
+pub fn protection(records: &ClusterRecords, cluster: &Fingerprint) -> Protection {
     Index::new(records).protection(cluster)
 }
 
 /// Takes in the server's answer. `None` if the role may not read the uid.
-pub fn note_uid(records: &mut Records, cluster: &Fingerprint, uid: Option<&str>) {
+pub fn note_uid(records: &mut ClusterRecords, cluster: &Fingerprint, uid: Option<&str>) {
     let record = cluster.record_in(records);
     record.was_asked = true;
     let Some(uid) = uid else { return };
-    // It is not known which of two clusters behind one login the user meant, so both stay locked.
+    // A locked record keeps its earlier uids: the user may have locked either of two clusters behind one login.
     if !record.is_protected() {
         record.uids.clear();
     }
     record.uids.insert(uid.to_owned());
 }
 
-pub fn set_production(records: &mut Records, cluster: &Fingerprint, coverage: Coverage) {
+pub fn set_production(records: &mut ClusterRecords, cluster: &Fingerprint, coverage: Coverage) {
     for record in same_cluster(records, cluster) {
         record.production = None;
     }
@@ -172,7 +181,7 @@ pub fn set_production(records: &mut Records, cluster: &Fingerprint, coverage: Co
     }
 }
 
-pub fn set_locked(records: &mut Records, cluster: &Fingerprint, locked: bool) {
+pub fn set_locked(records: &mut ClusterRecords, cluster: &Fingerprint, locked: bool) {
     for record in same_cluster(records, cluster) {
         record.locked = None;
     }
@@ -182,7 +191,10 @@ pub fn set_locked(records: &mut Records, cluster: &Fingerprint, locked: bool) {
 }
 
 /// The cluster's own record, and those that share a uid with it.
-fn same_cluster<'a>(records: &'a mut Records, cluster: &'a Fingerprint) -> impl Iterator<Item = &'a mut ClusterRecord> {
+fn same_cluster<'a>(
+    records: &'a mut ClusterRecords,
+    cluster: &'a Fingerprint,
+) -> impl Iterator<Item = &'a mut ClusterRecord> {
     let own = cluster.record_in(records).clone();
     let same = records.iter_mut().filter(move |(key, record)| **key == cluster.key || shares_a_uid(&own, record));
     same.map(|(_, record)| record)
@@ -197,7 +209,7 @@ mod tests {
         Fingerprint { key: format!("{server} {ca:?} {login}"), server: Some(server.into()), ca }
     }
 
-    fn is_production(records: &Records, cluster: &Fingerprint) -> bool {
+    fn is_production(records: &ClusterRecords, cluster: &Fingerprint) -> bool {
         protection(records, cluster).production == Coverage::Cluster
     }
 
@@ -213,7 +225,7 @@ mod tests {
             (cluster("proxy", "proxy-ca", "ann"), [false, false, true, false]),
             (production.clone(), [true; 4]),
         ] {
-            let mut records = Records::new();
+            let mut records = ClusterRecords::new();
             set_production(&mut records, &production, Coverage::Cluster);
             note_uid(&mut records, &production, Some("one"));
             let mut found = vec![is_production(&records, &other)];
@@ -229,8 +241,8 @@ mod tests {
     fn the_user_settles_a_doubt_for_one_side_until_the_uids_say_otherwise() {
         let ann = cluster("main", "ca", "ann");
         let bob = cluster("main", "ca", "bob");
-        let mut records = Records::new();
-        let both = |records: &Records| [is_production(records, &ann), is_production(records, &bob)];
+        let mut records = ClusterRecords::new();
+        let both = |records: &ClusterRecords| [is_production(records, &ann), is_production(records, &bob)];
         set_production(&mut records, &ann, Coverage::Cluster);
         set_production(&mut records, &bob, Coverage::Nothing);
         assert_eq!(both(&records), [true, false]);
@@ -246,7 +258,7 @@ mod tests {
     fn an_unlock_does_not_exempt_a_login_from_the_next_lock() {
         let ann = cluster("main", "ca", "ann");
         let bob = cluster("main", "ca", "bob");
-        let mut records = Records::new();
+        let mut records = ClusterRecords::new();
         set_locked(&mut records, &ann, true);
         set_locked(&mut records, &ann, false);
         set_locked(&mut records, &bob, true);

@@ -10,7 +10,8 @@ use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use super::{
     clusters::{Fingerprint, Protection, key_of},
-    contexts::{ContextSettings, Resolved},
+    contexts::ContextSettings,
+    resolved::Resolved,
 };
 use crate::{
     cluster::ClusterId,
@@ -35,16 +36,15 @@ pub struct Locks {
 
 struct Unlock {
     until: i64,
-    /// The key of the cluster that it is for.
-    cluster: String,
+    cluster_key: String,
     /// Cancelled when the context is removed, renamed or given another server.
     tenure: CancellationToken,
     _timer: AbortOnDropHandle<()>,
 }
 
 impl Protection {
-    /// `None` stands for what has no namespace. `is_unlocked` says whether production was unlocked.
-    pub(super) fn lock(&self, namespace: Option<&str>, is_unlocked: bool) -> Option<Lock> {
+    /// `None` stands for cluster-scoped objects. `is_unlocked` says whether production was unlocked.
+    pub(super) fn lock_in(&self, namespace: Option<&str>, is_unlocked: bool) -> Option<Lock> {
         if self.is_locked_by_hand && self.production != Coverage::Cluster {
             return Some(Lock::ByHand);
         }
@@ -74,25 +74,25 @@ impl Locks {
     }
 
     /// Fails if the context is locked in every namespace.
-    pub fn check(&self, context: &str) -> Result<()> {
+    pub fn check_context(&self, context: &str) -> Result<()> {
         // No namespace has this name, so only a lock on all of them covers it.
-        self.check_in(context, Some(""))
+        self.check_namespace(context, Some(""))
     }
 
-    /// By what is known of the context's cluster. `None` stands for what has no namespace.
-    pub fn check_in(&self, context: &str, namespace: Option<&str>) -> Result<()> {
+    /// By what is known of the context's cluster. `None` stands for cluster-scoped objects.
+    pub fn check_namespace(&self, context: &str, namespace: Option<&str>) -> Result<()> {
         let snapshot = self.registry.snapshot();
         let name = &snapshot.contexts.get(context).ok_or_else(|| Error::unknown_context(context))?.info.name;
         let resolved = self.settings.resolve(&snapshot);
         let protection = resolved.protection(context);
         let is_unlocked = self.unlocked_until(context, &resolved).is_some();
-        let message = match (protection.lock(namespace, is_unlocked), namespace) {
+        let message = match (protection.lock_in(namespace, is_unlocked), namespace) {
             _ if self.read_only => format!("{name} is locked, as the app was started read-only"),
             (None, _) => return Ok(()),
             (Some(Lock::ByHand | Lock::ReadOnly), _) => format!("{name} is locked"),
             _ if protection.production == Coverage::Cluster => format!("{name} is locked, as it is production"),
             (_, Some(namespace)) => format!("the namespace {namespace} of {name} is locked, as it is production"),
-            (_, None) => format!("what has no namespace in {name} is locked, as a part of that cluster is production"),
+            (_, None) => format!("cluster-scoped objects of {name} are locked, as one of its namespaces is production"),
         };
         Err(Error::new(ErrorCode::ContextLocked, message))
     }
@@ -106,7 +106,7 @@ impl Locks {
         let cluster = cluster.ok_or_else(|| Error::stopped("the context has got another server or login"))?;
         let is_another = self.settings.note_uid(cluster, found.uid.as_deref());
         if is_another {
-            self.unlocks.lock().retain(|_, unlock| unlock.cluster != key);
+            self.unlocks.lock().retain(|_, unlock| unlock.cluster_key != key);
             self.registry.event_log.emit(Event::ConfigChanged);
         }
         Ok(())
@@ -115,17 +115,19 @@ impl Locks {
     pub async fn set(&self, context: &str, locked: bool) -> Result<()> {
         let info = self.registry.context(context)?;
         if self.read_only && !locked {
-            return self.check(context);
+            return self.check_context(context);
         }
         let resolved = self.settings.resolve(&self.registry.snapshot());
         let protection = resolved.protection(context);
         let is_production = protection.production.covers(Some(info.home()));
-        let is_locked_by_hand = protection.lock(None, false) == Some(Lock::ByHand);
-        let changes_the_stored_lock = if locked { !is_production } else { is_locked_by_hand };
+        let is_locked_by_hand = protection.lock_in(None, false) == Some(Lock::ByHand);
+        let ends_an_unlock = is_production && self.unlocked_until(context, &resolved).is_some();
+        let is_locked_without_storing = ends_an_unlock || protection.production == Coverage::Cluster;
+        let changes_the_stored_lock = if locked { !is_locked_without_storing } else { is_locked_by_hand };
         self.unlocks.lock().remove(context);
         if changes_the_stored_lock {
-            let change = self.settings.update(context, move |entry| {
-                entry.set_locked(locked);
+            let change = self.settings.update(context, move |editor| {
+                editor.set_locked(locked);
                 Ok(())
             });
             change.await?;
@@ -145,7 +147,7 @@ impl Locks {
     }
 
     pub async fn set_production(&self, context: &str, production: Production) -> Result<()> {
-        self.settings.update(context, move |entry| entry.set_production(production)).await?;
+        self.settings.update(context, move |editor| editor.set_production(production)).await?;
         self.end_unlocks(context);
         let what = match production {
             Production::Off => "no longer production",
@@ -166,11 +168,11 @@ impl Locks {
     fn unlocked_until(&self, context: &str, resolved: &Resolved) -> Option<i64> {
         let unlocks = self.unlocks.lock();
         let unlock = unlocks.get(context)?;
-        let is_same_cluster = resolved.key(context) == Some(&unlock.cluster) && !unlock.tenure.is_cancelled();
+        let is_same_cluster = resolved.key(context) == Some(&unlock.cluster_key) && !unlock.tenure.is_cancelled();
         (is_same_cluster && unlock.until > now_ms()).then_some(unlock.until)
     }
 
-    fn unlock(&self, context: &str, cluster: &str) -> Result<()> {
+    fn unlock(&self, context: &str, cluster_key: &str) -> Result<()> {
         let (_, tenure) = self.registry.tenure(context)?;
         let until = from_now(UNLOCKED_FOR);
         let event_log = self.registry.event_log.clone();
@@ -183,7 +185,7 @@ impl Locks {
             event_log.emit(Event::ConfigChanged);
         });
         let timer = AbortOnDropHandle::new(self.registry.runtime.spawn(async { timer.await.unwrap_or_default() }));
-        let unlock = Unlock { until, cluster: cluster.to_owned(), tenure, _timer: timer };
+        let unlock = Unlock { until, cluster_key: cluster_key.to_owned(), tenure, _timer: timer };
         self.unlocks.lock().insert(context.to_owned(), unlock);
         Ok(())
     }

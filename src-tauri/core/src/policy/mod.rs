@@ -5,16 +5,20 @@
 mod bindings;
 mod clusters;
 mod contexts;
+mod editor;
 mod identify;
 mod locks;
+mod resolved;
 mod stops;
 
 use std::sync::Arc;
 
 pub use self::{
-    contexts::{ContextSettings, Resolved},
+    clusters::KnownUids,
+    contexts::ContextSettings,
     identify::{identify, identify_live_contexts},
     locks::Locks,
+    resolved::Resolved,
     stops::{ResumeListener, Stops, ViewStops},
 };
 use crate::{
@@ -22,7 +26,7 @@ use crate::{
     model::{Error, ErrorCode, Result},
 };
 
-/// Fails for a context and a namespace that are out of bounds. `None` stands for what has no namespace.
+/// Fails for a context and a namespace that are out of bounds. `None` stands for cluster-scoped objects.
 pub type Scope = Arc<dyn Fn(&str, Option<&str>) -> Result<()> + Send + Sync>;
 
 #[derive(Clone)]
@@ -84,7 +88,7 @@ impl Policy {
     /// For a shell or a copy, by what is known of the cluster. It needs no request.
     pub fn check_exec(&self, context: &str, namespace: &str) -> Result<()> {
         self.check_scope(context, Some(namespace))?;
-        self.locks.check_in(context, Some(namespace))
+        self.locks.check_namespace(context, Some(namespace))
     }
 
     /// Like [`check_exec`](Self::check_exec), by the cluster that the session leads to now.
@@ -97,14 +101,14 @@ impl Policy {
 
     /// Fails if the context takes no change in any namespace. It needs no request.
     pub fn check_unlocked(&self, context: &str) -> Result<()> {
-        self.locks.check(context)
+        self.locks.check_context(context)
     }
 
     /// Asked before each write and each dry run. `cluster` is where the context has just been found to lead.
     pub fn check_write(&self, context: &str, namespace: Option<&str>, cluster: &ClusterId) -> Result<()> {
         self.check_change_scope(context, namespace)?;
         self.locks.note_identity(context, cluster)?;
-        self.locks.check_in(context, namespace)
+        self.locks.check_namespace(context, namespace)
     }
 
     pub fn check_reveal(&self) -> Result<()> {

@@ -1939,6 +1939,10 @@ export type ObjectPreview = {
  */
 title: string,
 /**
+ * `None` if it is cluster-scoped.
+ */
+namespace: string | null,
+/**
  * What becomes of it.
  */
 effect: Effect,

@@ -6,7 +6,8 @@ use crate::{
     changes::{
         DebugRequest, ObjectRef,
         address::{Address, Subresource},
-        plan::{Plan, Planner, Subject},
+        plan::Plan,
+        planner::{Planner, Subject},
     },
     model::{Error, ErrorCode, Result, check_segment},
     object::{containers, list, set},

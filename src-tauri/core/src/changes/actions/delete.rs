@@ -3,7 +3,8 @@
 use crate::{
     changes::{
         Cascade, Deletion,
-        plan::{Plan, Planner, Subject},
+        plan::Plan,
+        planner::{Planner, Subject},
         step::{Operation, Step},
     },
     model::Result,

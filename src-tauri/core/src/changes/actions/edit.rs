@@ -9,8 +9,10 @@ use crate::{
     changes::{
         Effect, Rewrite,
         address::Address,
+        kubectl::kubectl_arguments,
         merge::{Clash, merge},
-        plan::{Plan, Planner, Subject, kubectl_arguments},
+        plan::Plan,
+        planner::{Planner, Subject},
         secret::{self, HIDDEN},
         shown::yaml,
         step::{Operation, Step, with_lines},
@@ -45,8 +47,8 @@ pub async fn plan(planner: &Planner, rewrite: Rewrite) -> Result<Plan> {
     if is_secret {
         // A value that someone has changed since stays `<hidden>`, and so differs from theirs.
         let unchanged = planner.secret_versions.unchanged_since(&original, &object);
-        base = secret::unmasked(&secret::folded(&address, &base), &unchanged);
-        yours = secret::unmasked(&secret::folded(&address, &with_typed_values(&original, &source)?), &unchanged);
+        base = secret::unmasked(&secret::as_stored(&address, &base), &unchanged);
+        yours = secret::unmasked(&secret::as_stored(&address, &with_typed_values(&original, &source)?), &unchanged);
     }
     let from = essence(&object);
     let to = merge(&essence(&base), &essence(&yours), &from, &settle.unwrap_or_default())
@@ -104,8 +106,11 @@ fn with_typed_values(original: &Json, edited: &Document) -> Result<Json> {
 fn binary_warnings(original: &Json, edited: &Json) -> Vec<String> {
     let is_new_and_binary =
         |(key, value): &(&str, &Json)| original["data"][key].is_null() && secret::decoded(value).is_none();
-    let warning =
-        |(key, _)| format!("data.{key} is read as base64, and is not text then. Put plain text under stringData.");
+    let warning = |(key, _)| {
+        format!(
+            "data.{key} is decoded as base64, and the result is not text. If you meant plain text, put it under stringData."
+        )
+    };
     entries(&edited["data"]).filter(is_new_and_binary).map(warning).collect()
 }
 

@@ -5,7 +5,8 @@ use serde_json::json;
 use crate::{
     changes::{
         ObjectRef,
-        plan::{Plan, Planner, Subject},
+        plan::Plan,
+        planner::{Planner, Subject},
         step::{Operation, Step},
     },
     model::Result,

@@ -8,10 +8,7 @@ mod job;
 mod node;
 mod workload;
 
-use super::{
-    Change,
-    plan::{Plan, Planner},
-};
+use super::{Change, plan::Plan, planner::Planner};
 use crate::{
     model::{Error, ErrorCode, Remark, Result},
     util::blocking,

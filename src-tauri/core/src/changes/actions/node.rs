@@ -8,7 +8,8 @@ use crate::{
         Draining, ObjectRef,
         drain::{Answer, Drain, DrainOptions, eviction, needs_consent, pod_name, pods_on, try_eviction},
         effects::{has_empty_dir, has_finished},
-        plan::{Plan, Planner, Subject},
+        plan::Plan,
+        planner::{Planner, Subject},
     },
     model::{Error, ErrorCode, Remark, Result},
     object::{controller, meta, set},
@@ -50,13 +51,13 @@ pub async fn drain(planner: &Planner, draining: Draining) -> Result<Plan> {
         return Err(Error::invalid(format!("draining {} would lose pods or their data", node.name)).remarked(remarks));
     }
     if staying > 0 {
-        plan.warn(format!("It leaves {} of DaemonSets or of the node itself.", count(staying, "pod")));
+        plan.warn(format!("DaemonSet and static pods stay on the node: {}.", count(staying, "pod")));
     }
     for warning in try_evictions(planner, &pods, options).await? {
         plan.warn(warning);
     }
     for pod in &pods {
-        plan.add_eviction(eviction(pod), &node.name);
+        plan.add_eviction(eviction(pod), &node);
     }
     let accepted = pods.iter().filter(|pod| needs_consent(pod).is_some()).map(|pod| meta(pod, "uid").to_owned());
     plan.drain = Some(Drain { node, uid, options, accepted: accepted.collect() });

@@ -9,7 +9,8 @@ use crate::{
     changes::{
         ObjectRef,
         address::{Address, Subresource},
-        plan::{Plan, Planner, Subject, unfit},
+        plan::Plan,
+        planner::{Planner, Subject, unsupported_kind},
         revisions,
         rollout::WORKLOADS,
     },
@@ -22,7 +23,7 @@ pub const DEPLOYMENTS: &str = WORKLOADS[0];
 pub async fn scale(planner: &Planner, meant: &ObjectRef, replicas: u32) -> Result<Plan> {
     let address = planner.locate(meant).await?;
     if !address.kind.scalable {
-        return Err(unfit(&address, "scaled"));
+        return Err(unsupported_kind(&address, "scaled"));
     }
     if i32::try_from(replicas).is_err() {
         return Err(Error::invalid(format!("{replicas} is more replicas than Kubernetes can count")));
@@ -92,7 +93,7 @@ pub async fn set_images(planner: &Planner, meant: &ObjectRef, images: &BTreeMap<
     let places = ["/spec/template/spec", "/spec/jobTemplate/spec/template/spec", "/spec"];
     let place = places.into_iter().find(|place| changed.pointer(place).is_some_and(|it| it["containers"].is_array()));
     let pod = place.and_then(|place| changed.pointer_mut(place)?.as_object_mut());
-    let lists = pod.ok_or_else(|| unfit(address, "given an image"))?.iter_mut();
+    let lists = pod.ok_or_else(|| unsupported_kind(address, "given an image"))?.iter_mut();
     let lists = lists.filter(|(field, _)| ["containers", "initContainers"].contains(&field.as_str()));
     let mut containers: Vec<_> = lists.filter_map(|(_, list)| list.as_array_mut()).flatten().collect();
     if images.is_empty() {

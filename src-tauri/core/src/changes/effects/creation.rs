@@ -9,7 +9,7 @@ pub fn losses(address: &Address, object: &Json, related: &Related) -> Vec<Loss> 
     let title = address.title();
     let mut losses = Vec::new();
     if address.is(&["namespaces", CRDS, CLAIMS, VOLUMES]) {
-        let message = format!("An undo leaves {title}, since deleting it deletes what is in it.");
+        let message = format!("An undo does not delete {title}, since that would delete what is in it.");
         losses.push(Loss::new(message).preventing_undo());
     }
     if address.is(&["jobs.batch"]) && object["spec"]["suspend"] != true {

@@ -104,7 +104,7 @@ pub async fn read_autoscalers(client: &Client, pair: &Pair) -> Result<Vec<Json>>
     if !is_scaled || pair.address.namespace.is_none() {
         return Ok(Vec::new());
     }
-    client.list(&pair.address.beside("/apis/autoscaling/v1", "horizontalpodautoscalers")).await
+    client.list(&pair.address.path_in_same_namespace("/apis/autoscaling/v1", "horizontalpodautoscalers")).await
 }
 
 /// The metadata of an object that was listed.

@@ -48,7 +48,7 @@ fn a_scale_is_judged_as_its_object_or_else_as_unknown() {
     scale.address.subresource = Some(Subresource::Scale);
     check(&scale, "name", "It is not known whether volume claims are deleted");
     for (policy, flags, words) in [("whenScaled: Delete", "name", "claims of web-2"), ("whenScaled: Retain", "", "")] {
-        scale.parent = pair("statefulsets.apps", &stateful_set(policy, "replicas: 3"), "").before;
+        scale.scaled_object = pair("statefulsets.apps", &stateful_set(policy, "replicas: 3"), "").before;
         check(&scale, flags, words);
     }
 }
@@ -140,5 +140,20 @@ fn an_update_says_what_is_lost() {
         ("clusters.postgresql.cnpg.io", "spec: {instances: 3}", "spec: {instances: 2}", "name", "with their volumes"),
     ] {
         check(&pair(resource, before, after), flags, words);
+    }
+}
+
+#[test]
+fn whatever_deletes_pods_with_an_ephemeral_volume_asks_for_the_name() {
+    let with = |field: &str| format!("{{spec: {{{field}, {EPHEMERAL}}}, status: {{active: 2}}}}");
+    for (resource, before, after, asks) in [
+        ("jobs.batch", "suspend: false", "suspend: true", true),
+        ("jobs.batch", "parallelism: 2", "parallelism: 1", true),
+        ("jobs.batch", "parallelism: 5", "parallelism: 2", false),
+        ("replicationcontrollers", "replicas: 2", "replicas: 1", true),
+        ("replicationcontrollers", "replicas: 2", "replicas: 3", false),
+    ] {
+        let (flags, words) = if asks { ("name", "the ephemeral volume scratch") } else { ("", "") };
+        check(&pair(resource, &with(before), &with(after)), flags, words);
     }
 }

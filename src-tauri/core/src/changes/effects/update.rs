@@ -32,7 +32,8 @@ pub fn losses(address: &Address, before: &Json, after: &Json, related: &Related)
     let rules = [
         update.removed_finalizers(),
         update.stateful_set_claims(),
-        update.unreadable_scale(),
+        update.unreadable_stateful_set(),
+        update.first_replicas(),
         update.ephemeral_volumes(),
         update.restart(),
         update.shorter_history(),
@@ -107,21 +108,38 @@ impl Update<'_> {
     }
 
     /// The pair is of a scale alone if the role may not read the scaled object.
-    fn unreadable_scale(&self) -> Option<Loss> {
+    fn unreadable_stateful_set(&self) -> Option<Loss> {
+        let may_delete_claims = self.address.is_scale() && self.address.is(&[STATEFUL_SETS]) && self.lowers("replicas");
+        let message = format!("It is not known whether volume claims are deleted: {} cannot be read.", self.title);
+        may_delete_claims.then(|| Loss::new(message).needing_name())
+    }
+
+    fn first_replicas(&self) -> Option<Loss> {
         let (before, after) = self.spec("replicas");
-        if self.address.is_scale() && self.address.is(&[STATEFUL_SETS]) && self.lowers("replicas") {
-            let message = format!("It is not known whether volume claims are deleted: {} cannot be read.", self.title);
-            return Some(Loss::new(message).needing_name());
-        }
         let was_unset = self.address.kind.scalable && before.is_null() && !after.is_null();
         was_unset.then(|| Loss::new("Its replicas were not set. Only an edit can unset them again.").preventing_undo())
     }
 
     fn ephemeral_volumes(&self) -> Option<Loss> {
-        let is_workload = self.address.is(&WORKLOADS) || self.address.is(&["replicasets.apps"]);
-        let had_pods = self.before["spec"]["replicas"] != 0;
-        let removes_pods = self.lowers("replicas") || self.changes("template") || self.changes("ordinals");
-        ephemeral_volume_loss(&self.title, self.before).filter(|_| is_workload && had_pods && removes_pods)
+        ephemeral_volume_loss(&self.title, self.before).filter(|_| self.deletes_pods())
+    }
+
+    fn deletes_pods(&self) -> bool {
+        if self.address.is(&["jobs.batch"]) {
+            let active = number(&self.before["status"]["active"]);
+            let runs_fewer = self.lowers("parallelism") && number(&self.after["spec"]["parallelism"]) < active;
+            return runs_fewer || self.suspends_running_job();
+        }
+        if self.address.is(&["replicasets.apps", "replicationcontrollers"]) {
+            return self.lowers("replicas");
+        }
+        let had_pods = self.address.is(&WORKLOADS) && self.before["spec"]["replicas"] != 0;
+        had_pods && (self.lowers("replicas") || self.changes("template") || self.changes("ordinals"))
+    }
+
+    fn suspends_running_job(&self) -> bool {
+        let is_suspended_now = self.changes("suspend") && self.after["spec"]["suspend"] == true;
+        self.address.is(&["jobs.batch"]) && is_suspended_now && number(&self.before["status"]["active"]) > 0
     }
 
     fn restart(&self) -> Option<Loss> {
@@ -198,8 +216,7 @@ impl Update<'_> {
     }
 
     fn suspended_job(&self) -> Option<Loss> {
-        let is_suspended_now = self.changes("suspend") && self.after["spec"]["suspend"] == true;
-        (self.address.is(&["jobs.batch"]) && is_suspended_now && number(&self.before["status"]["active"]) > 0)
+        self.suspends_running_job()
             .then(|| Loss::new("Its running pods are deleted. They start from the beginning when it is resumed."))
     }
 

@@ -6,7 +6,7 @@
 use serde_json::{Value as Json, json};
 
 use super::{
-    Entry, MANAGER, entries_of,
+    MANAGER, ManagedFieldsEntry, entries_of,
     field_set::{FieldSet, remove},
     give, serialize,
 };
@@ -19,28 +19,28 @@ pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration
 /// The server's limit for all annotations of an object together.
 const MAX_ANNOTATIONS: usize = 256 << 10;
 
-fn owns_last_applied(entry: &Entry) -> bool {
+fn owns_last_applied(entry: &ManagedFieldsEntry) -> bool {
     entry.fields.contains(&["f:metadata".into(), "f:annotations".into(), format!("f:{LAST_APPLIED}")])
 }
 
-fn is_client_side(entry: &Entry) -> bool {
+fn is_client_side(entry: &ManagedFieldsEntry) -> bool {
     let is_update = !entry.is_apply() && entry.header["subresource"].is_null();
     is_update && (owns_last_applied(entry) || entry.header["manager"] == "kubectl-client-side-apply")
 }
 
-/// The change of owners that must come before an apply.
+/// The change of managers that must come before an apply.
 pub struct Migration {
     /// What the object's `managedFields` become.
     pub managed_fields: Json,
     /// The managers that go: the client-side ones, and any of Kubetend's own patches.
-    removed: Vec<Entry>,
-    kept: Vec<Entry>,
+    removed: Vec<ManagedFieldsEntry>,
+    kept: Vec<ManagedFieldsEntry>,
 }
 
 impl Migration {
     /// `None` if the object needs none.
     pub fn of(object: &Json) -> Option<Self> {
-        let goes = |entry: &Entry| is_client_side(entry) || entry.is_our_update();
+        let goes = |entry: &ManagedFieldsEntry| is_client_side(entry) || entry.is_our_update();
         let (removed, kept): (Vec<_>, Vec<_>) = entries_of(object).into_iter().partition(goes);
         if removed.is_empty() {
             return None;
@@ -58,7 +58,8 @@ impl Migration {
     /// Whether a forced apply, which gave `applied`, took a field from a manager that stays.
     pub fn takes_from_others(&self, applied: &Json) -> bool {
         let later = entries_of(applied);
-        let is_intact = |entry: &Entry| later.iter().any(|it| it.is_same_manager(entry) && it.fields == entry.fields);
+        let is_intact =
+            |entry: &ManagedFieldsEntry| later.iter().any(|it| it.is_same_manager(entry) && it.fields == entry.fields);
         !self.kept.iter().filter(|entry| !entry.is_ours()).all(is_intact)
     }
 
@@ -82,15 +83,31 @@ impl Migration {
                 None => owned.extend(entry.fields),
             }
         }
-        let mut object = applied.clone();
-        for path in dropped.difference(&owned).paths() {
-            let is_field = path.last().is_some_and(|key| key.starts_with("f:"));
-            if !(is_field && owned.has_member_below(path)) {
-                remove(&mut object, path);
-            }
-        }
-        object
+        without_fields(applied, &dropped, &owned)
     }
+}
+
+/// The object without the fields that Kubetend's next apply prunes unless its manifest has them.
+pub fn without_applied_fields(object: &Json) -> Json {
+    let mut applied = FieldSet::default();
+    let mut owned = FieldSet::default();
+    for entry in entries_of(object) {
+        let is_applied = is_client_side(&entry) || (entry.is_ours() && entry.is_apply());
+        if is_applied { applied.extend(entry.fields) } else { owned.extend(entry.fields) }
+    }
+    without_fields(object, &applied, &owned)
+}
+
+/// Removes the `dropped` fields, except those that are `owned` or have an owned field below them.
+fn without_fields(object: &Json, dropped: &FieldSet, owned: &FieldSet) -> Json {
+    let mut object = object.clone();
+    for path in dropped.difference(owned).paths() {
+        let is_field = path.last().is_some_and(|key| key.starts_with("f:"));
+        if !(is_field && owned.has_member_below(path)) {
+            remove(&mut object, path);
+        }
+    }
+    object
 }
 
 /// The manifest with a copy of itself in the last-applied annotation, if the object has that annotation.

@@ -7,7 +7,7 @@ mod tests;
 
 use serde_json::{Value as Json, json};
 
-pub use self::client_side::{LAST_APPLIED, Migration, with_last_applied};
+pub use self::client_side::{LAST_APPLIED, Migration, with_last_applied, without_applied_fields};
 use self::field_set::FieldSet;
 use super::{address::Address, client::Request};
 use crate::object::{list, set};
@@ -18,13 +18,13 @@ const OWNERSHIP_MANAGER: &str = "kubetend-managed-fields";
 
 /// One item of `metadata.managedFields`.
 #[derive(Clone)]
-struct Entry {
+struct ManagedFieldsEntry {
     /// All but `fieldsV1`.
     header: Json,
     fields: FieldSet,
 }
 
-impl Entry {
+impl ManagedFieldsEntry {
     fn is_ours(&self) -> bool {
         self.header["manager"] == MANAGER
     }
@@ -44,22 +44,22 @@ impl Entry {
     }
 }
 
-fn parse(managed_fields: &Json) -> Vec<Entry> {
+fn parse(managed_fields: &Json) -> Vec<ManagedFieldsEntry> {
     let entry = |item: &Json| {
         let mut header = item.clone();
         set(&mut header, &["fieldsV1"], None);
-        Entry { header, fields: FieldSet::parse(&item["fieldsV1"]) }
+        ManagedFieldsEntry { header, fields: FieldSet::parse(&item["fieldsV1"]) }
     };
     list(managed_fields).iter().map(entry).collect()
 }
 
-fn entries_of(object: &Json) -> Vec<Entry> {
+fn entries_of(object: &Json) -> Vec<ManagedFieldsEntry> {
     parse(&object["metadata"]["managedFields"])
 }
 
 /// `None` if no entry has a field. The server would stop tracking owners, and the next apply would conflict.
-fn serialize(entries: &[Entry]) -> Option<Json> {
-    let item = |entry: &Entry| {
+fn serialize(entries: &[ManagedFieldsEntry]) -> Option<Json> {
+    let item = |entry: &ManagedFieldsEntry| {
         let mut item = entry.header.clone();
         set(&mut item, &["fieldsV1"], Some(entry.fields.to_json()));
         item
@@ -68,10 +68,10 @@ fn serialize(entries: &[Entry]) -> Option<Json> {
     (!items.is_empty()).then(|| items.into())
 }
 
-fn give(entries: &mut Vec<Entry>, owner: &Entry, fields: FieldSet) {
+fn give(entries: &mut Vec<ManagedFieldsEntry>, owner: &ManagedFieldsEntry, fields: FieldSet) {
     match entries.iter_mut().find(|entry| entry.is_same_manager(owner)) {
         Some(entry) => entry.fields.extend(fields),
-        None => entries.push(Entry { header: owner.header.clone(), fields }),
+        None => entries.push(ManagedFieldsEntry { header: owner.header.clone(), fields }),
     }
 }
 
@@ -79,8 +79,9 @@ fn give(entries: &mut Vec<Entry>, owner: &Entry, fields: FieldSet) {
 ///
 /// A patch keeps no field: those that nobody owned are left without an owner.
 /// An apply keeps those that no other server-side applier had.
-pub fn given_back(object: &Json, earlier: &Json) -> Option<Json> {
-    let (updates, mut entries): (Vec<_>, Vec<_>) = entries_of(object).into_iter().partition(Entry::is_our_update);
+pub fn restored(object: &Json, earlier: &Json) -> Option<Json> {
+    let (updates, mut entries): (Vec<_>, Vec<_>) =
+        entries_of(object).into_iter().partition(ManagedFieldsEntry::is_our_update);
     let mut has_changed = !updates.is_empty();
     for owner in parse(earlier).iter().filter(|owner| !owner.is_our_update()) {
         for update in &updates {
@@ -98,28 +99,30 @@ pub fn given_back(object: &Json, earlier: &Json) -> Option<Json> {
 }
 
 /// Whether a write that turns `before` into `after` leaves each manager its fields, once they are given back.
-pub fn keeps_owners(before: &Json, after: &Json) -> bool {
+pub fn keeps_managers(before: &Json, after: &Json) -> bool {
     let earlier = &before["metadata"]["managedFields"];
-    let later = parse(&given_back(after, earlier).unwrap_or_else(|| after["metadata"]["managedFields"].clone()));
+    let later = parse(&restored(after, earlier).unwrap_or_else(|| after["metadata"]["managedFields"].clone()));
     let earlier = parse(earlier);
-    let is_kept = |entry: &Entry| later.iter().any(|it| it.is_same_manager(entry) && it.fields == entry.fields);
+    let is_kept =
+        |entry: &ManagedFieldsEntry| later.iter().any(|it| it.is_same_manager(entry) && it.fields == entry.fields);
     earlier.len() == later.len() && earlier.iter().all(is_kept)
 }
 
 /// Whether Kubetend has written to the object between these two versions, as far as `managedFields` shows.
 pub fn shows_our_write(before: Option<&Json>, after: &Json) -> bool {
     let earlier = before.map(entries_of).unwrap_or_default();
-    let is_new = |entry: &Entry| !earlier.iter().any(|it| it.header == entry.header && it.fields == entry.fields);
+    let is_new =
+        |entry: &ManagedFieldsEntry| !earlier.iter().any(|it| it.header == entry.header && it.fields == entry.fields);
     entries_of(after).iter().any(|entry| entry.is_ours() && is_new(entry))
 }
 
 /// The other managers that own, in `object`, a field that Kubetend alone owns in `written`.
-pub fn other_owners(object: &Json, written: &Json) -> Vec<String> {
-    let (ours, others): (Vec<_>, Vec<_>) = entries_of(written).into_iter().partition(Entry::is_ours);
+pub fn other_managers(object: &Json, written: &Json) -> Vec<String> {
+    let (ours, others): (Vec<_>, Vec<_>) = entries_of(written).into_iter().partition(ManagedFieldsEntry::is_ours);
     let mut taken = FieldSet::default();
     ours.into_iter().for_each(|entry| taken.extend(entry.fields));
     let taken = others.iter().fold(taken, |taken, entry| taken.difference(&entry.fields));
-    let owns_one = |entry: &Entry| !entry.is_ours() && !entry.fields.intersection(&taken).is_empty();
+    let owns_one = |entry: &ManagedFieldsEntry| !entry.is_ours() && !entry.fields.intersection(&taken).is_empty();
     entries_of(object).into_iter().filter(owns_one).map(|entry| entry.header["manager"].to_string()).collect()
 }
 
@@ -127,12 +130,12 @@ pub fn other_owners(object: &Json, written: &Json) -> Vec<String> {
 pub fn is_scaled_by_others(object: &Json) -> bool {
     let mut owners = entries_of(object);
     owners.retain(|entry| entry.fields.contains(&["f:spec".into(), "f:replicas".into()]));
-    !owners.is_empty() && !owners.iter().any(Entry::is_ours)
+    !owners.is_empty() && !owners.iter().any(ManagedFieldsEntry::is_ours)
 }
 
 /// Whether a server-side applier is among these managers. Only such a one meets conflicts.
 pub fn has_applier(managed_fields: &Json) -> bool {
-    parse(managed_fields).iter().any(Entry::is_apply)
+    parse(managed_fields).iter().any(ManagedFieldsEntry::is_apply)
 }
 
 /// The request that replaces the `managedFields` of this version of an object.

@@ -4,13 +4,13 @@ use crate::{
     changes::{
         Effect,
         address::{Address, CRDS},
-        plan::Previewed,
+        plan::PreviewedStep,
     },
     model::{Error, ErrorCode},
 };
 
 /// Whether one of the `earlier` steps will remove the cause of `error`.
-pub fn awaits_other_step(address: &Address, error: &Error, earlier: &[Previewed]) -> bool {
+pub fn awaits_other_step(address: &Address, error: &Error, earlier: &[PreviewedStep]) -> bool {
     earlier.iter().any(|other| removes_cause(&other.pair.address, other.pair.effect(), address, error))
 }
 

@@ -10,7 +10,8 @@ use crate::{
     changes::{
         actions::at_line,
         address::{Address, CRDS, kind_named},
-        plan::{Plan, Planner},
+        plan::Plan,
+        planner::Planner,
         secret,
     },
     cluster::Kind,

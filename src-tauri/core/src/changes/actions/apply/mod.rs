@@ -11,8 +11,9 @@ use super::{at_line, parse};
 use crate::{
     changes::{
         Manifests,
-        managed_fields::MANAGER,
-        plan::{Plan, Planner, Previewed},
+        managed_fields::{MANAGER, with_last_applied, without_applied_fields},
+        plan::{Plan, PreviewedStep},
+        planner::Planner,
         secret,
         step::{Operation, Step},
     },
@@ -70,7 +71,7 @@ pub async fn plan(planner: &Planner, manifests: Manifests) -> Result<Plan> {
     if errors.is_empty() { Ok(plan) } else { Err(together(errors)) }
 }
 
-async fn try_manifest(planner: &Planner, manifest: Manifest, force: bool) -> Result<Previewed, Box<Refused>> {
+async fn try_manifest(planner: &Planner, manifest: Manifest, force: bool) -> Result<PreviewedStep, Box<Refused>> {
     let Manifest { address, source, in_served_version } = manifest;
     let mut body = essence(&source.json);
     set(&mut body, &["metadata", "namespace"], address.namespace.clone().map(Json::from));
@@ -89,15 +90,16 @@ async fn try_manifest(planner: &Planner, manifest: Manifest, force: bool) -> Res
     tried.map_err(|error| Box::new(Refused { step, found, error }))
 }
 
-/// What the manifest says, laid over what there is.
-async fn estimate(planner: &Planner, refused: Refused) -> Result<Previewed> {
+/// For a step that has no dry run: the manifest, merged into what other managers own of the object.
+async fn estimate(planner: &Planner, refused: Refused) -> Result<PreviewedStep> {
     let Refused { step, found, .. } = refused;
-    let mut after = found.clone().unwrap_or_default();
+    let mut after = found.as_ref().map(without_applied_fields).unwrap_or_default();
     if let Operation::Apply { manifest, .. } = &step.operation {
-        json_patch::merge(&mut after, &secret::folded(&step.address, manifest));
+        let manifest = with_last_applied(manifest, found.as_ref().unwrap_or(&Json::Null));
+        json_patch::merge(&mut after, &secret::as_stored(&step.address, &manifest));
     }
     let pair = step.pair(found, Some(after));
-    planner.judge(step, pair, false).await
+    planner.assess(step, pair, false).await
 }
 
 /// A refusal that names no field points at its object.

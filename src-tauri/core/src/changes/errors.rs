@@ -1,0 +1,20 @@
+//! What a failed request says about its write.
+
+use crate::model::{Detail, Error, ErrorCode};
+
+/// Whether the server has rejected this one request, so that others may still succeed.
+pub fn is_refusal(error: &Error) -> bool {
+    match error.detail {
+        Some(Detail::Status(401)) => false,
+        Some(Detail::Status(..500)) => true,
+        // Admission comes before storage.
+        Some(Detail::Status(500)) => error.message.contains("webhook") && !error.message.contains("conversion"),
+        _ => matches!(error.code, ErrorCode::Conflict | ErrorCode::InvalidArgument | ErrorCode::NotFound),
+    }
+}
+
+/// Whether a write that failed with this error may have been applied anyway.
+pub fn is_answer_lost(error: &Error) -> bool {
+    use ErrorCode::{Internal, LimitExceeded, Server, Stopped, Timeout, Unreachable};
+    !is_refusal(error) && matches!(error.code, Unreachable | Timeout | Server | Stopped | LimitExceeded | Internal)
+}

@@ -1,0 +1,91 @@
+//! What an action uses to read objects and to preview its steps.
+
+use std::sync::Arc;
+
+use serde_json::Value as Json;
+
+use super::{
+    ObjectRef,
+    address::Address,
+    client::Client,
+    dry_run::{DryRun, dry_run},
+    effects::{self, Related},
+    pair::Pair,
+    plan::{Plan, PreviewedStep},
+    secret::SecretVersions,
+    step::{Operation, Step},
+};
+use crate::{
+    model::{Error, Result},
+    object::essence,
+};
+
+pub struct Planner {
+    pub client: Client,
+    /// The context's namespace.
+    pub default_namespace: String,
+    pub secret_versions: Arc<SecretVersions>,
+}
+
+/// An object that a change is about, as it has just been read.
+pub struct Subject {
+    pub address: Address,
+    pub object: Json,
+}
+
+impl Planner {
+    pub async fn locate(&self, object: &ObjectRef) -> Result<Address> {
+        let namespace = &self.default_namespace;
+        let address = self.client.read(|session| async move { Address::of(&session, object, namespace).await }).await?;
+        self.check_scope(&address)?;
+        Ok(address)
+    }
+
+    pub fn check_scope(&self, address: &Address) -> Result<()> {
+        self.client.policy.check_write(&self.client.context, address.namespace.as_deref(), &self.client.cluster)
+    }
+
+    /// Unless `kinds` is empty, another kind is refused. `done` is the verb for that error, such as "restarted".
+    pub async fn subject(&self, object: &ObjectRef, kinds: &[&str], done: &str) -> Result<Subject> {
+        let address = self.locate(object).await?;
+        if !kinds.is_empty() && !address.is(kinds) {
+            return Err(unsupported_kind(&address, done));
+        }
+        self.read(address, object).await
+    }
+
+    pub async fn read(&self, address: Address, meant: &ObjectRef) -> Result<Subject> {
+        let object = address.require(self.client.find(&address).await?, meant.uid.as_deref())?;
+        Ok(Subject { address, object })
+    }
+
+    /// Has the server try a step. `found` has just been read.
+    pub async fn preview(&self, step: Step, found: Option<Json>) -> Result<PreviewedStep> {
+        let DryRun { pair, warnings } = dry_run(&self.client, &step, found).await?;
+        let mut previewed = self.assess(step, pair, true).await?;
+        previewed.warnings.splice(0..0, warnings);
+        Ok(previewed)
+    }
+
+    /// Works out the losses and warnings of a pair.
+    pub async fn assess(&self, step: Step, pair: Pair, has_dry_run: bool) -> Result<PreviewedStep> {
+        let losses = effects::losses(&pair, &Related::read(&self.client, &pair).await?);
+        let autoscalers = effects::read_autoscalers(&self.client, &pair).await;
+        let warnings = effects::warnings(&pair, &autoscalers, effects::is_undoable(&pair, &losses));
+        Ok(PreviewedStep { step, pair, has_dry_run, losses, warnings, undoes: None })
+    }
+
+    /// Adds the step that does to the object what `change` does to its copy.
+    pub async fn patch(&self, mut plan: Plan, subject: Subject, change: impl FnOnce(&mut Json)) -> Result<Plan> {
+        let from = essence(&subject.object);
+        let mut to = from.clone();
+        change(&mut to);
+        let step = Step::new(subject.address, Some(&subject.object), Operation::Patch { from, to });
+        plan.add(self.preview(step, Some(subject.object)).await?);
+        Ok(plan)
+    }
+}
+
+pub fn unsupported_kind(address: &Address, done: &str) -> Error {
+    Error::invalid(format!("{} is not of a kind that can be {done}", address.title()))
+}

@@ -1,0 +1,99 @@
+//! The progress of a rollout or a drain.
+
+use serde::{Deserialize, Serialize};
+
+/// How far a rollout or a drain has come.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Progress {
+    /// Whether it goes on.
+    pub state: ProgressState,
+    /// What it waits for, or how it ended.
+    pub message: String,
+    /// The pods that are done.
+    pub done: u64,
+    /// All the pods.
+    pub total: u64,
+    /// For a drain, each pod.
+    pub evictions: Vec<Eviction>,
+}
+
+/// Whether something goes on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum ProgressState {
+    /// It is under way.
+    Running,
+    /// It waits for a disruption budget, a lock or the connection.
+    Held,
+    /// It is complete.
+    Settled,
+    /// It will not be complete.
+    Failed,
+    /// It is not followed any more.
+    Stopped,
+}
+
+/// One pod of a drain.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Eviction {
+    /// `shop/web-0`.
+    pub pod: String,
+    /// How it is doing.
+    pub state: ProgressState,
+    /// What it waits for, or how it ended.
+    pub message: String,
+}
+
+impl Progress {
+    pub(super) fn new(state: ProgressState, message: impl Into<String>, done: u64, total: u64) -> Self {
+        Self { state, message: message.into(), done, total, evictions: Vec::new() }
+    }
+
+    /// Adds up the counts. The state and the message are those of the one that is furthest from done.
+    pub(super) fn sum(all: &[(String, &Self)]) -> Option<Self> {
+        use ProgressState::{Failed, Held, Running, Settled, Stopped};
+        let with_state = |state| all.iter().find(|(_, progress)| progress.state == state);
+        let (title, first) = [Held, Running, Failed, Stopped, Settled].into_iter().find_map(with_state)?;
+        let needs_title = all.len() > 1 && first.state != Settled;
+        let add = |count: fn(&Self) -> u64| all.iter().fold(0, |sum: u64, (_, it)| sum.saturating_add(count(it)));
+        Some(Self {
+            state: first.state,
+            message: if needs_title { format!("{title}: {}", first.message) } else { first.message.clone() },
+            done: add(|it| it.done),
+            total: add(|it| it.total),
+            evictions: all.iter().flat_map(|(_, it)| it.evictions.clone()).collect(),
+        })
+    }
+
+    pub(super) fn stop(&mut self, message: &str) {
+        if self.state.goes_on() {
+            self.state = ProgressState::Stopped;
+            self.message = message.into();
+        }
+        for eviction in self.evictions.iter_mut().filter(|eviction| eviction.state.goes_on()) {
+            eviction.state = ProgressState::Stopped;
+        }
+    }
+}
+
+impl ProgressState {
+    pub(super) fn goes_on(self) -> bool {
+        matches!(self, Self::Running | Self::Held)
+    }
+
+    /// For the history.
+    pub(super) fn word(self) -> &'static str {
+        match self {
+            Self::Running | Self::Held => "under way",
+            Self::Settled => "complete",
+            Self::Failed => "failed",
+            Self::Stopped => "no longer followed",
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! The record of one commit, of its previews, and of their objects.
+//!
+//! The serialized form of these types is the journal's format.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use crate::{
+    changes::{Effect, Outcome, Progress, address::Address, client::WRITE_TIMEOUT, drain::DrainOptions},
+    cluster::ClusterId,
+    model::{Error, ErrorCode},
+    util::from_now,
+};
+
+/// How long after it was sent a write can still be applied.
+/// The server counts its timeout from when the request reached it, and its storage needs a moment more.
+pub const WRITE_LIFETIME: Duration = WRITE_TIMEOUT.saturating_add(Duration::from_secs(3));
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CommitRecord {
+    pub id: String,
+    pub at: i64,
+    pub summary: String,
+    pub previews: Vec<PreviewRecord>,
+    pub object_count: usize,
+    /// In the order of the previews. Each has its own row in the journal.
+    #[serde(skip)]
+    pub objects: Vec<ObjectRecord>,
+    /// The other Kubetend process that updates this record. `None` if this process does.
+    #[serde(skip)]
+    pub other_instance: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PreviewRecord {
+    /// The context's id at the time.
+    pub context: String,
+    pub cluster: ClusterId,
+    pub summary: String,
+    pub command: Option<String>,
+    pub is_running: bool,
+    pub progress: Option<Progress>,
+    /// The options of its drain. They are removed once the drain has finished or failed.
+    pub drain: Option<DrainOptions>,
+    #[serde(skip)]
+    pub task: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ObjectRecord {
+    /// The position of its preview.
+    pub preview: usize,
+    pub address: Address,
+    /// Its line in an applied text.
+    pub line: Option<usize>,
+    pub effect: Effect,
+    pub outcome: Outcome,
+    pub error: Option<Error>,
+    pub warning: Option<String>,
+    pub undoable: bool,
+    /// For an undo: the object's record in the change that is undone.
+    pub undoes: Option<ObjectKey>,
+    /// The time after which the write can no longer be applied. Set only while an unknown outcome is being checked.
+    pub deadline: Option<i64>,
+    /// Whether the fields that were written are still to be given back to their earlier managers.
+    pub must_restore_managers: bool,
+    /// The diff of `error`. It is dropped once the commit has returned.
+    #[serde(skip)]
+    pub diff: Option<String>,
+}
+
+/// Identifies an [`ObjectRecord`].
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ObjectKey {
+    pub record: String,
+    pub position: usize,
+}
+
+/// An object before and after its write. Without an answer from the server, `after` comes from the dry run.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Copies {
+    pub before: Option<Json>,
+    pub after: Option<Json>,
+    /// The `managedFields` entries that get their fields back.
+    pub managers: Json,
+    /// For a scale: the generation of the scaled object before the write, if the role may read it.
+    pub scaled_generation: Option<u64>,
+}
+
+impl ObjectRecord {
+    pub fn is_pending(&self) -> bool {
+        matches!(self.outcome, Outcome::Waiting | Outcome::Sending)
+    }
+
+    pub fn needs_settling(&self) -> bool {
+        self.deadline.is_some() || self.must_restore_managers
+    }
+
+    pub fn can_be_undone(&self) -> bool {
+        self.outcome == Outcome::Made && self.undoable
+    }
+
+    pub fn needs_copies(&self) -> bool {
+        self.outcome == Outcome::Sending || self.needs_settling() || self.can_be_undone()
+    }
+
+    pub fn set_made(&mut self, effect: Effect) {
+        self.outcome = Outcome::Made;
+        self.effect = effect;
+        self.error = None;
+        self.deadline = None;
+        self.undoable &= effect != Effect::Unchanged;
+    }
+
+    /// Without an error, it was not sent since another failed.
+    pub fn set_not_made(&mut self, mut error: Option<Error>) {
+        self.outcome = Outcome::NotMade;
+        self.diff = error.as_mut().and_then(|error| error.diff.take());
+        self.error = error;
+        self.deadline = None;
+    }
+
+    pub fn set_unknown(&mut self, cause: &str) {
+        let message = format!("{cause}{UNKNOWN}{} was changed", self.address.title());
+        self.outcome = Outcome::Unknown;
+        self.error = Some(Error::new(ErrorCode::OutcomeUnknown, message));
+        self.deadline = Some(from_now(WRITE_LIFETIME));
+    }
+
+    /// Stops checking an unknown outcome. `why` says why no read can tell.
+    pub fn set_unknown_for_good(&mut self, why: &str) {
+        let message =
+            format!("{}. Could not find out whether {} was changed: {why}", self.cause(), self.address.title());
+        self.error = Some(Error::new(ErrorCode::OutcomeUnknown, message));
+        self.deadline = None;
+    }
+
+    /// Why its answer was lost.
+    pub fn cause(&self) -> &str {
+        self.error.as_ref().and_then(|error| error.message.split(UNKNOWN).next()).unwrap_or_default()
+    }
+}
+
+const UNKNOWN: &str = ". It is not known whether ";
+
+impl CommitRecord {
+    pub fn key(&self, position: usize) -> ObjectKey {
+        ObjectKey { record: self.id.clone(), position }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.previews.iter().any(|preview| preview.is_running)
+    }
+
+    pub fn is_finished(&self) -> bool {
+        !self.is_running() && !self.objects.iter().any(ObjectRecord::needs_settling)
+    }
+
+    pub fn objects_of(&self, preview: usize) -> impl Iterator<Item = &ObjectRecord> + Clone {
+        self.objects.iter().filter(move |object| object.preview == preview)
+    }
+
+    /// Nothing more is sent or followed for this preview. Returns the positions of the objects that this changes.
+    pub fn end_preview(&mut self, index: usize, why: &str) -> Vec<usize> {
+        let mut changed = Vec::new();
+        let mut error = Some(Error::stopped(format!("{why} before it was complete")));
+        for (position, object) in self.objects.iter_mut().enumerate().filter(|(_, object)| object.preview == index) {
+            match object.outcome {
+                Outcome::Waiting => object.set_not_made(error.take()),
+                Outcome::Sending => object.set_unknown(&format!("{why} while a request was in flight")),
+                _ => continue,
+            }
+            changed.push(position);
+        }
+        if let Some(preview) = self.previews.get_mut(index) {
+            preview.is_running = false;
+            preview.task = None;
+            if let Some(progress) = &mut preview.progress {
+                progress.stop(&format!("Not followed to its end: {why}"));
+            }
+        }
+        changed
+    }
+}

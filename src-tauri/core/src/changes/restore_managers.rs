@@ -1,0 +1,57 @@
+//! After a write, gives its fields back to the managers that had them, so that their next apply does not conflict.
+
+use serde_json::Value as Json;
+
+use super::{
+    address::{Address, Subresource},
+    client::Client,
+    errors::is_refusal,
+    managed_fields::{has_applier, replacement, restored},
+    records::{Copies, ObjectKey, RecordStore},
+    retries::ConflictRetries,
+};
+use crate::{
+    model::{ErrorCode, Result},
+    object::list,
+};
+
+/// Whether the write can have taken a field from another manager.
+pub fn may_be_needed(address: &Address, copies: &Copies) -> bool {
+    // No other manager writes a pod's debug containers.
+    let is_debug_container = address.subresource == Some(Subresource::EphemeralContainers);
+    copies.after.is_some() && !list(&copies.managers).is_empty() && !is_debug_container
+}
+
+/// `managers` are the earlier `managedFields`. `newest` saves a read, if the caller has the object.
+///
+/// If the server cannot be reached, or the context is locked, the record keeps asking for it.
+pub async fn restore(client: &Client, records: &RecordStore, key: &ObjectKey, managers: &Json, newest: Option<Json>) {
+    let Some(object) = records.object(key) else { return };
+    let warning = match patch(client, &object.address.without_subresource(), managers, newest).await {
+        Ok(()) => None,
+        Err(error) if is_refusal(&error) => has_applier(managers).then(|| {
+            let cause = if error.code == ErrorCode::Forbidden { "your role or a policy" } else { "the server" };
+            format!(
+                "The next server-side apply may conflict with kubetend, since {cause} refused to give the fields back."
+            )
+        }),
+        Err(_) => return,
+    };
+    records.update_object(key, None, |object| {
+        object.must_restore_managers = false;
+        object.warning = warning;
+    });
+}
+
+async fn patch(client: &Client, address: &Address, managers: &Json, newest: Option<Json>) -> Result<()> {
+    let mut retries = ConflictRetries::default();
+    let mut found = if newest.is_some() { newest } else { client.find(address).await? };
+    loop {
+        let Some(object) = &found else { return Ok(()) };
+        let Some(managed_fields) = restored(object, managers) else { return Ok(()) };
+        match client.send(&replacement(address, object, managed_fields)).await {
+            Ok(_) => return Ok(()),
+            Err(error) => found = retries.read_again(client, address, Some(object), error).await?,
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Removes a Secret's values from what the server says. A webhook or a validation error may quote them.
+
+use std::cmp::Reverse;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::Value as Json;
+
+use super::{DATA, HIDDEN, STRING_DATA, decoded, entries, is_secret};
+use crate::{changes::address::Address, model::Error};
+
+/// Hiding a shorter value wherever it occurs would leave no message readable.
+const SHORTEST: usize = 4;
+
+pub struct Redactor {
+    /// Longest first.
+    values: Vec<String>,
+}
+
+impl Redactor {
+    /// `versions` are those of the object at `address`. If that is no Secret, nothing is hidden.
+    pub fn new<'a>(address: &Address, versions: impl Iterator<Item = &'a Json>) -> Self {
+        let mut values = Vec::new();
+        for secret in versions.filter(|_| is_secret(address)) {
+            for (_, value) in entries(secret, DATA).chain(entries(secret, STRING_DATA)) {
+                let plain = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+                values.extend([BASE64_STANDARD.encode(&plain), plain].into_iter().chain(decoded(value)));
+            }
+        }
+        let lines: Vec<_> = values.iter().flat_map(|value| value.lines()).map(|line| line.trim().to_owned()).collect();
+        values.extend(lines);
+        // The reader knows the Secret's name and namespace. To hide one would tell that a value equals it.
+        let title = address.title();
+        values.retain(|value| value.len() >= SHORTEST && !title.contains(value));
+        values.sort_by_key(|value| Reverse(value.len()));
+        Self { values }
+    }
+
+    pub fn text(&self, text: &str) -> String {
+        self.values.iter().fold(text.to_owned(), |text, value| text.replace(value, HIDDEN))
+    }
+
+    pub fn error(&self, mut error: Error) -> Error {
+        if !may_quote_the_object(&error) {
+            return error;
+        }
+        error.message = self.text(&error.message);
+        for remark in &mut error.remarks {
+            remark.message = self.text(&remark.message);
+        }
+        error
+    }
+}
+
+/// False for the API server's own wording of "not found" and of an RBAC refusal.
+fn may_quote_the_object(error: &Error) -> bool {
+    let message = &error.message;
+    let is_not_found = error.has_status(404) && message.ends_with("\" not found");
+    let is_rbac = error.has_status(403) && message.contains(" is forbidden: User \"");
+    message.contains("denied") || !(is_not_found || is_rbac)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::{
+        changes::address::tests::address,
+        model::{Detail, ErrorCode},
+    };
+
+    #[test]
+    fn a_value_is_hidden_only_where_it_can_be_a_quotation() {
+        let secret = json!({ "stringData": { "namespace": "shop", "user": "admin" } });
+        let redactor = Redactor::new(&address("secrets"), [&secret].into_iter());
+        for (status, message, hides) in [
+            (404, "namespaces \"shop\" not found", false),
+            (403, "secrets \"web\" is forbidden: User \"admin\" cannot patch resource \"secrets\"", false),
+            (403, "secrets \"web\" is forbidden: namespace shop is being terminated", false),
+            (404, "admission webhook \"a\" denied the request: user \"admin\" not found", true),
+            (422, "Invalid value: \"admin\"", true),
+        ] {
+            let error = Error { detail: Some(Detail::Status(status)), ..Error::new(ErrorCode::Server, message) };
+            let expected = if hides { message.replace("admin", HIDDEN) } else { message.to_owned() };
+            assert_eq!(redactor.error(error).message, expected);
+        }
+    }
+}
