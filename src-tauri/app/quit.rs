@@ -8,7 +8,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-/// How long the page has to exit, or to say that it is asking the user.
+/// How long the page has to call [`postpone_quit`].
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long the page has to save its drafts after a signal.
 const SAVE_TIMEOUT: Duration = Duration::from_secs(1);
@@ -39,7 +39,7 @@ pub async fn without_asking(app: &AppHandle) {
     app.exit(0);
 }
 
-/// The page is asking the user.
+/// The page is alive. It calls [`exit`] itself, after it has saved, and asked the user if it must.
 #[command]
 pub fn postpone_quit(app: AppHandle) {
     app.state::<Quit>().postponed.notify_waiters();
@@ -47,7 +47,5 @@ pub fn postpone_quit(app: AppHandle) {
 
 #[command]
 pub fn exit(app: AppHandle) {
-    // An exit may take a while, and the page has answered.
-    app.state::<Quit>().postponed.notify_waiters();
     app.exit(0);
 }

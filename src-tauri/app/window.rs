@@ -27,6 +27,8 @@ pub fn open(app: &App) -> tauri::Result<()> {
         .min_inner_size(SMALLEST.0, SMALLEST.1)
         .maximized(size.maximized)
         .prevent_overflow()
+        // WebView2 would write the session storage to disk, and that holds the drafts of Secrets.
+        .incognito(cfg!(windows))
         .build()?;
     #[cfg(target_os = "linux")]
     {

@@ -61,7 +61,7 @@ fn a_secret_outlasts_a_reload_only_and_a_quit_asks_first() {
     window.click("[role=menuitem]", "Edit");
     window.sees(TEXT, "<hidden>");
     retype(&window, "hidden", "hunter3");
-    window.sees(".unsaved", "This text will not outlast a quit");
+    window.sees(".unsaved", "This text will be lost when you quit");
     write(&window, "apiVersion: v1\nkind: Secret\nmetadata: {name: other}\ndata: {password: hunter4}\n");
     window.sees(".page:not([inert]) .unsaved", "it may hold a Secret");
     retype(&window, "ecret", "ec");

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { confirmationOf } from '../app/change/confirmation.js';
 import { earlierDay } from '../app/change/day.js';
 import { groupLabel, latestResults, recordLabel, tally } from '../app/change/outcomes.js';
-import { outOfView } from '../app/editor/namespaces.js';
+import { namespaceMismatch } from '../app/editor/namespaces.js';
 
 /** `made:created`, `unknown`. */
 const objects = (...results) =>
@@ -59,11 +59,16 @@ test('only another day than today has a date', () => {
   expect([earlierDay(at, at + 1000), earlierDay(at, at + 120_000)]).toEqual([undefined, '2026-01-09']);
 });
 
-test("objects in the context's namespace are pointed out only if the table shows others", () => {
-  const preview = (...namespaces) => ({ objects: namespaces.map((namespace) => ({ namespace })) });
-  const one = preview(null, 'default');
-  expect([null, [], ['default', 'shop']].map((viewed) => outOfView(one, 'default', viewed))).toEqual(Array(3).fill());
-  expect(outOfView(one, 'default', ['shop'])).toEqual({ namespace: 'default', objects: 1, isAll: true });
-  expect(outOfView(preview('default', 'other'), 'default', ['shop'])?.isAll).toBe(false);
-  expect(outOfView(preview('other'), 'default', ['shop'])).toBeUndefined();
+test('objects that name no namespace are pointed out only if the table shows another than they go to', () => {
+  const unnamed = { namespace: 'default', omitsNamespace: true };
+  const named = (namespace) => ({ namespace, omitsNamespace: false });
+  const mismatch = (viewed, ...objects) => namespaceMismatch({ objects }, viewed);
+  for (const viewed of [null, [], ['default', 'shop']]) expect(mismatch(viewed, unnamed)).toBeUndefined();
+  expect(mismatch(['shop'], named(null), unnamed)).toEqual({ namespace: 'default', objects: 1, named: [] });
+  expect(mismatch(['shop'], named('default'), unnamed)).toEqual({
+    namespace: 'default',
+    objects: 1,
+    named: ['default'],
+  });
+  expect(mismatch(['shop'], named('default'))).toBeUndefined();
 });

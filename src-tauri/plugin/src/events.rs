@@ -53,7 +53,8 @@ impl<R: Runtime> Recipients<R> {
         self.0.lock().insert(webview.label().to_owned(), recipient);
     }
 
-    /// A host may grant a permission after the page has loaded. That shows when the page uses it.
+    /// A host may grant a permission after the page has loaded. So a call of a command that the page
+    /// did not have makes its permissions be read again.
     pub fn on_command(&self, webview: &Webview<R>, command: &str) {
         let is_known = || self.0.lock().get(webview.label()).is_some_and(|it| it.commands.contains(&command));
         if TOPICS.iter().any(|topic| topic.command == command) && !is_known() {
@@ -84,7 +85,7 @@ impl<R: Runtime> Recipients<R> {
         self.send_to(app, topic.event, payload, |commands| commands.contains(&topic.command));
     }
 
-    /// Its field `ended` holds what `list_connections` gives.
+    /// The field `ended` lists connections, so it is emptied for a webview that may not call `list_connections`.
     fn send_contexts_changed(&self, app: &AppHandle<R>, mut change: ContextsChanged) {
         if change.ended.is_empty() {
             return self.send(app, CONTEXTS, &change);

@@ -46,6 +46,35 @@ fn a_lost_write_is_not_credited_with_what_its_retry_made() {
     assert_eq!(states, [ChangeState::Made, ChangeState::Failed]);
 }
 
+#[test]
+fn a_drain_goes_on_once_its_unanswered_cordon_is_found_to_be_made() {
+    let bench = Bench::new();
+    let api = bench.cluster.api.clone();
+    api.create(json!({ "apiVersion": "v1", "kind": "Node", "metadata": { "name": "one" } }));
+    let mut pod = bare_pod("shop", "on-one");
+    pod["spec"]["nodeName"] = "one".into();
+    pod["spec"]["terminationGracePeriodSeconds"] = 0.into();
+    api.create(pod);
+    let is_first = AtomicBool::new(true);
+    let proxy = Script::start(move |exchange| {
+        if exchange.is_change() && is_first.swap(false, Relaxed) {
+            return exchange.reply(504, "", b"");
+        }
+        exchange.forward(&api)
+    });
+    let (_home, app) = App::on(&[("lab", proxy.entry(), token("any"))]);
+    let preview = app.preview("lab", on("drain", "nodes", "one", json!({ "force": true }))).unwrap();
+    assert_eq!(code(app.commit(&preview)), Some(ErrorCode::OutcomeUnknown));
+    let message = || app.list_changes().remove(0).progress.unwrap().message;
+    wait_equal(message, "Checking whether the node was cordoned");
+    assert!(app.list_changes()[0].objects[0].checking);
+
+    // The write that the proxy held back arrives.
+    bench.home.kubectl(r#"patch node/one --field-manager=kubetend --patch={"spec":{"unschedulable":true}}"#);
+    wait_equal(message, "Drained");
+    assert!(!bench.exists("/api/v1/namespaces/shop/pods/on-one"));
+}
+
 /// A server with one pod, that answers dry runs, and does `on_write` in place of any other write.
 fn losing(on_write: fn(&mut Exchange) -> std::io::Result<()>) -> (Script, Home, App, Preview) {
     let script = Script::pods(move |exchange| {

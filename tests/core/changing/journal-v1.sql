@@ -52,7 +52,7 @@ INSERT INTO objects VALUES ('c1', 1, '{
 INSERT INTO copies VALUES ('c1', 1, '{
   "before": {"metadata": {"uid": "{UID}", "resourceVersion": "5"}, "spec": {"replicas": 1}},
   "after": {"metadata": {"uid": "{UID}", "resourceVersion": "5"}, "spec": {"replicas": 2}},
-  "managers": []}');
+  "managers": [], "scaledGeneration": 1}');
 
 INSERT INTO objects VALUES ('c1', 2, '{
   "preview": 2, "line": null, "effect": "changed", "outcome": "unknown", "warning": "A warning",

@@ -134,6 +134,9 @@ fn nothing_is_sent_while_the_journal_cannot_be_written_and_reading_goes_on() {
 fn a_journal_of_format_1_opens_whole() {
     let Bench { app, home, cluster } = Bench::new();
     drop(app);
+    // The scale that the sample was sending at the crash.
+    home.kubectl("scale deploy/web --namespace=shop --replicas=1");
+    home.kubectl(r#"patch deploy/web --namespace=shop --field-manager=kubetend --patch={"spec":{"replicas":2}}"#);
     let uid = |path: &str| text(&cluster.api.get(path)["metadata"]["uid"]).to_owned();
     let sql = include_str!("journal-v1.sql")
         .replace("{NOW}", &jiff::Timestamp::now().as_millisecond().to_string())

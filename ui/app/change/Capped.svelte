@@ -4,9 +4,10 @@
   import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
 
   const STEP = 200;
-  let { items, first, noun, row }: { items: Item[]; first: number; noun: string; row: Snippet<[Item]> } = $props();
+  let { items, initialCount, noun, row }: { items: Item[]; initialCount: number; noun: string; row: Snippet<[Item]> } =
+    $props();
   let more = $state(0);
-  const shown = $derived(items.slice(0, first + more));
+  const shown = $derived(items.slice(0, initialCount + more));
 </script>
 
 {#each shown as item, index (index)}{@render row(item)}{/each}

@@ -25,7 +25,7 @@
 
   function preview() {
     if (!options) return;
-    left = left.filter((_, index) => !batch.hasMade(batch.items[index]));
+    left = left.filter((_, index) => !batch.hasSucceeded(batch.items[index]));
     const requests = left.map(({ context, namespace, name }) => ({
       context,
       title: `${verb} ${[namespace, name].filter(Boolean).join('/')}`,

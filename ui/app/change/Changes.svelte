@@ -4,12 +4,12 @@
   import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
   import { changes } from '../state/changes.svelte.js';
   import { journalProblem } from '../state/problems.js';
-  import { goesOn } from './outcomes.js';
+  import { isInProgress } from './outcomes.js';
   import RecordView from './RecordView.svelte';
 
   const PAGE = 50;
   let newest = $state(PAGE);
-  const shown = $derived(changes.all.filter((record, index) => index < newest || goesOn(record)));
+  const shown = $derived(changes.all.filter((record, index) => index < newest || isInProgress(record)));
   const problem = $derived(journalProblem());
 </script>
 

@@ -5,15 +5,15 @@
   import type { Options } from './options.js';
 
   let { continued, onchange }: Pick<Options, 'onchange'> & { continued?: UnfinishedDrain } = $props();
-  const first = untrack(() => continued);
-  let force = $state(first?.force ?? false);
-  let deleteEmptyDirData = $state(first?.deleteEmptyDirData ?? false);
-  let gracePeriod = $state(first?.gracePeriod ?? undefined);
+  const initial = untrack(() => continued);
+  let force = $state(initial?.force ?? false);
+  let deleteEmptyDirData = $state(initial?.deleteEmptyDirData ?? false);
+  let gracePeriod = $state(initial?.gracePeriod ?? undefined);
 
   $effect(() => onchange(Number.isNaN(gracePeriod) ? undefined : { force, deleteEmptyDirData, gracePeriod }));
 </script>
 
-<Grace first={first?.gracePeriod} onchange={(seconds) => (gracePeriod = seconds)} />
+<Grace initialSeconds={initial?.gracePeriod} onchange={(seconds) => (gracePeriod = seconds)} />
 <label>
   <input type="checkbox" bind:checked={force} />Evict pods without a controller too; nothing will replace them
 </label>

@@ -2,8 +2,8 @@
   import { untrack } from 'svelte';
   import { wholeNumber } from './options.js';
 
-  let { first, onchange }: { first?: number | null; onchange: (seconds?: number) => void } = $props();
-  let typed = $state(untrack(() => String(first ?? '')));
+  let { initialSeconds, onchange }: { initialSeconds?: number | null; onchange: (seconds?: number) => void } = $props();
+  let typed = $state(untrack(() => String(initialSeconds ?? '')));
   const seconds = $derived(wholeNumber(typed));
 </script>
 

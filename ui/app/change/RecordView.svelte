@@ -11,7 +11,7 @@
   import Capped from './Capped.svelte';
   import { earlierDay } from './day.js';
   import { setLock } from './locks.js';
-  import { goesOn, isDrain, PROGRESS, recordLabel } from './outcomes.js';
+  import { isInProgress, isDrain, PROGRESS, recordLabel } from './outcomes.js';
   import Results from './Results.svelte';
 
   const MOST_CONTEXTS = 3;
@@ -49,14 +49,14 @@
           {#each contexts as id (id)}<ContextName {id} />{/each}
         {/if}
         {#if progress && state !== 'undone'}
-          {#if goesOn(record)}
+          {#if isInProgress(record)}
             <progress aria-label="Progress" max={progress.total || 1} value={progress.done}></progress>
           {/if}
           <span class="grow prose">{progress.message}</span>
         {/if}
       </div>
       <Results objects={record.objects} showsContexts={contexts.length > 1} />
-      <Capped items={remainingPods} first={20} noun="pod" row={eviction} />
+      <Capped items={remainingPods} initialCount={20} noun="pod" row={eviction} />
     </div>
   </div>
   <div class="bar">
@@ -65,7 +65,7 @@
         Copy command
       </button>
     {/if}
-    {#each isDrain(record) && goesOn(record) ? contexts : [] as context (context)}
+    {#each isDrain(record) && isInProgress(record) ? contexts : [] as context (context)}
       {const info = $derived(live.byId.get(context))}
       {const lock = $derived(info && lockIn(info, ''))}
       {#if lock && lock !== 'readOnly'}
@@ -74,7 +74,7 @@
         </button>
       {/if}
     {/each}
-    {#if record.tasks.length && goesOn(record)}
+    {#if record.tasks.length && isInProgress(record)}
       <button class="small" title={stopping.effect} onclick={() => changes.stop(record)}>{stopping.label}</button>
     {/if}
     {#if record.unfinishedDrains.length}

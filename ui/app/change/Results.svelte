@@ -5,12 +5,12 @@
   import { capitalised } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import Capped from './Capped.svelte';
   import Diff from './Diff.svelte';
-  import { objectLabel, tally, troubled } from './outcomes.js';
+  import { objectLabel, tally, needingAttention } from './outcomes.js';
 
   let { objects, showsContexts = false }: { objects: ObjectResult[]; showsContexts?: boolean } = $props();
   let isOpen = $state(false);
-  const first = $derived(troubled(objects));
-  const shown = $derived(isOpen ? [...new Set([...first, ...objects])] : first);
+  const alwaysShown = $derived(needingAttention(objects));
+  const shown = $derived(isOpen ? [...new Set([...alwaysShown, ...objects])] : alwaysShown);
 </script>
 
 {#snippet row(object: ObjectResult)}
@@ -41,7 +41,7 @@
     <summary class="muted">{tally(objects)}</summary>
   </details>
 {/if}
-{#key isOpen}<Capped items={shown} first={isOpen ? 100 : 5} noun="object" {row} />{/key}
+{#key isOpen}<Capped items={shown} initialCount={isOpen ? 100 : 5} noun="object" {row} />{/key}
 
 <style>
   summary {

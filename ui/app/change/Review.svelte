@@ -13,7 +13,7 @@
   import { getWorkspace } from '../state/workspace.svelte.js';
   import type { Batch } from './batch.svelte.js';
   import ItemView from './ItemView.svelte';
-  import { goesOn, isNotMade, tally } from './outcomes.js';
+  import { isInProgress, tally, wasMade } from './outcomes.js';
   import Locked from 'tauri-plugin-kubetend-api/parts/shared/Locked.svelte';
 
   interface Props {
@@ -52,11 +52,11 @@
     ),
   );
   const mayRetry = $derived.by(() => {
-    if (batch.isSending || batch.hasUnknown) return false;
+    if (batch.isSending || batch.isChecking) return false;
     const canBeMended = batch.items.some(
       ({ error }) => error && !['contextLocked', 'unknownContext'].includes(error.code),
     );
-    return canBeMended || !!batch.refusal || batch.results.some(isNotMade);
+    return canBeMended || !!batch.refusal || !batch.results.every(wasMade);
   });
   const objectCount = $derived(
     batch.previews.flatMap(({ objects }) => objects).filter(({ effect }) => effect !== 'evicted').length,
@@ -94,7 +94,7 @@
     const record = await sent.commit();
     if (!isOpen) return record ? changes.announce(record) : notices.fail(sent.refusal);
     if (!record) return;
-    if (goesOn(record)) dock.show('changes');
+    if (isInProgress(record)) dock.show('changes');
     // Anything but a plain success stays on screen.
     if (!sent.isComplete || record.objects.some(({ warning }) => warning)) return;
     const movesFocus = focusesTable;
@@ -117,7 +117,7 @@
     <form bind:this={form} tabindex="-1" autofocus {onkeydown} onsubmit={(event) => (event.preventDefault(), commit())}>
       <header class="stack">
         <h2 class="prose">{title}</h2>
-        {#if children}<fieldset class="stack" disabled={batch.isSpent}>{@render children()}</fieldset>{/if}
+        {#if children}<fieldset class="stack" disabled={batch.isCommitted}>{@render children()}</fieldset>{/if}
       </header>
       <div class={['groups', { stale: batch.isStale }]} aria-busy={batch.isStale}>
         {#each groups as { context, items } (context)}
@@ -133,7 +133,7 @@
             <Locked
               {context}
               namespace={namespaces.find((it) => isLockedIn(context, it)) ?? namespaces[0]}
-              onunlock={batch.isSending || batch.hasUnknown || batch.isComplete ? undefined : onagain}
+              onunlock={batch.isSending || batch.isChecking || batch.isComplete ? undefined : onagain}
             />
             <ul>
               {#each items as item (item)}<ItemView {batch} {item} />{/each}
@@ -143,14 +143,16 @@
       </div>
       {#if batch.refusal}
         <p class="closing prose bad" role="alert">{capitalised(batch.refusal.message)}</p>
-      {:else if batch.hasUnknown}
+      {:else if batch.isChecking}
         <p class="closing warning" role="status">
           Do not send it again. Once the cluster shows what happened, you see it here and under Changes.
         </p>
       {:else if batch.confirmation && !batch.isStale}
         {const { phrase, names } = $derived(batch.confirmation)}
         <label class="closing confirmation stack">
-          {#if names.length}<span class="names prose bad">Something is lost for good with {names.join(', ')}</span>{/if}
+          {#if names.length}<span class="names prose bad">
+              These changes cannot be fully undone: {names.join(', ')}
+            </span>{/if}
           <span class="prose">Type <strong>{phrase}</strong> to go on</span>
           <input aria-label="Type {phrase}" spellcheck="false" autocomplete="off" bind:value={batch.typed} />
         </label>
@@ -160,7 +162,7 @@
         {#if mayRetry}
           <button type="button" disabled={batch.isStale} onclick={onagain}>Preview again</button>
         {/if}
-        <button type="button" onclick={onclose}>{batch.isSpent ? 'Close' : 'Cancel'}</button>
+        <button type="button" onclick={onclose}>{batch.isCommitted ? 'Close' : 'Cancel'}</button>
         {#if !batch.record}
           <button class={['primary', { bad: isDrastic }]} disabled={!batch.mayCommit} title={shown('Mod+Enter')}>
             {verb}{batch.items.length > 1 && objectCount ? ` ${count(objectCount, 'object')}` : ''}

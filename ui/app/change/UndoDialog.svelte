@@ -14,7 +14,7 @@
   let left = changed.length ? changed : contexts;
 
   function preview() {
-    left = left.filter((_, index) => !batch.hasMade(batch.items[index]));
+    left = left.filter((_, index) => !batch.hasSucceeded(batch.items[index]));
     void batch.preview(left.map((context) => ({ context, title: `undo: ${summary}`, change: { action: 'undo', id } })));
   }
 

@@ -3,12 +3,12 @@ import * as api from 'tauri-plugin-kubetend-api';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import { changes } from '../state/changes.svelte.js';
 import { confirmationOf } from './confirmation.js';
-import { isUnknown, latestResults, wasMade } from './outcomes.js';
+import { isBeingChecked, latestResults, wasMade } from './outcomes.js';
 
 /** How many requests are under way at a time. */
 const SIDE_BY_SIDE = 6;
 /** So that each key that is typed in an option is not a dry run. */
-const TYPING = 250;
+const DEBOUNCE_MS = 250;
 const MOVED =
   'This context was removed, renamed or pointed at another cluster while this was open. Close this, and begin again.';
 
@@ -38,7 +38,7 @@ export class Item {
     );
   }
 
-  /** Those that it writes to. `''` stands for cluster-scoped objects, and for a change that does not say. */
+  /** The namespaces that it writes to. `''` stands for cluster-scoped objects, or for a namespace that is not known yet. */
   get namespaces(): string[] {
     if (this.preview) return this.preview.objects.map(({ namespace }) => namespace ?? '');
     const { change } = this.request;
@@ -88,6 +88,8 @@ export class Batch {
   refusal = $state.raw<api.Failure>();
   /** What the user has typed as the confirmation. */
   typed = $state('');
+  /** The reply to the last commit, for a caller that outlives the component. */
+  reply?: Promise<api.ChangeRecord>;
   #turn = 0;
   #moved = new Set<string>();
 
@@ -102,11 +104,12 @@ export class Batch {
       (!this.confirmation || this.confirmation.phrase === this.typed.trim()),
   );
 
-  /** Whether its previews have been used up. */
-  readonly isSpent = $derived(this.isSending || !!this.record);
+  /** Whether the commit has been sent. */
+  readonly isCommitted = $derived(this.isSending || !!this.record);
   /** What became of each object. An unknown outcome changes here once it is known. */
   readonly results = $derived(this.record ? latestResults(this.record, changes.byId.get(this.record.id)) : []);
-  readonly hasUnknown = $derived(this.results.some(isUnknown));
+  /** Whether an outcome is unknown, and may still become known. */
+  readonly isChecking = $derived(this.results.some(isBeingChecked));
   /** Whether all that was asked for has been made. */
   readonly isComplete = $derived(
     !!this.record && this.results.every(wasMade) && !this.items.some(({ error }) => error),
@@ -130,7 +133,7 @@ export class Batch {
   }
 
   /** Whether it has been made whole, so that a second preview leaves it out. */
-  hasMade(item?: Item): boolean {
+  hasSucceeded(item?: Item): boolean {
     return !!this.record && item?.position !== undefined && this.resultsOf(item).every(wasMade);
   }
 
@@ -153,7 +156,7 @@ export class Batch {
     const wanted = $derived(JSON.stringify(options()));
     $effect(() => {
       if (!wanted) return untrack(() => this.clear());
-      const delay = untrack(() => (this.items.length ? TYPING : 0));
+      const delay = untrack(() => (this.items.length ? DEBOUNCE_MS : 0));
       untrack(() => this.outdate());
       const timer = setTimeout(preview, delay);
       return () => clearTimeout(timer);
@@ -196,7 +199,8 @@ export class Batch {
     this.isSending = true;
     ready.forEach((item, position) => (item.position = position));
     try {
-      this.record = await api.commitChanges(requests);
+      this.reply = api.commitChanges(requests);
+      this.record = await this.reply;
       changes.announceWhenKnown(this.record);
     } catch (error) {
       this.refusal = error as api.Failure;

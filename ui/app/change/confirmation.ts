@@ -7,13 +7,13 @@ const MOST_NAMES = 3;
 
 export interface Confirmation {
   phrase: string;
-  /** The names that the phrase stands for. Empty if it spells them out. */
+  /** The objects at risk, to be listed above the field. Empty if the phrase consists of their names. */
   names: string[];
 }
 
 /**
- * A few names in one context are typed out. Otherwise the phrase says how many changes lose something,
- * and where, so that one name never confirms more than one loss.
+ * Up to three different names in one context are typed out, as in `data-0 data-1`.
+ * Otherwise the phrase is a count and a place, as in `4 changes in prod`.
  */
 export function confirmationOf(previews: Preview[], nameOf: (context: string) => string): Confirmation | undefined {
   const asking = previews.filter(({ confirm }) => confirm);

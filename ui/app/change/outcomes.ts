@@ -34,13 +34,14 @@ export const PROGRESS: Record<ProgressState, Label> = {
 
 export const isPending = ({ outcome }: ObjectResult) => outcome === 'waiting' || outcome === 'sending';
 export const isUnknown = ({ outcome }: ObjectResult) => outcome === 'unknown';
+export const isBeingChecked = ({ checking }: ObjectResult) => checking;
 export const isNotMade = ({ outcome }: ObjectResult) => outcome === 'notMade';
 export const wasMade = ({ outcome }: ObjectResult) => outcome === 'made' || outcome === 'undone';
 const wasChanged = (object: ObjectResult) => wasMade(object) && object.effect !== 'unchanged';
 
 export const isDrain = ({ summary }: ChangeRecord) => summary.startsWith('drain');
 
-export const goesOn = ({ state, progress }: ChangeRecord) =>
+export const isInProgress = ({ state, progress }: ChangeRecord) =>
   state === 'sending' || progress?.state === 'running' || progress?.state === 'held';
 
 export function objectLabel({ outcome, effect }: ObjectResult): Label {
@@ -81,8 +82,8 @@ export function tally(objects: ObjectResult[]): string {
 }
 
 /**
- * The objects of a commit's reply, with what the journal has found out about the unknown ones.
- * The others stay, since only the reply has an error's diff, and the listed record may be older.
+ * The objects of a commit's reply, with each unknown one replaced by its result in the listed record.
+ * The others are kept: only the reply has an error's diff, and the listed record may be older than the reply.
  */
 export function latestResults(reply: ChangeRecord, listed?: ChangeRecord): ObjectResult[] {
   return reply.objects.map((object, position) => {
@@ -92,7 +93,7 @@ export function latestResults(reply: ChangeRecord, listed?: ChangeRecord): Objec
 }
 
 /** The objects that the user must know about: those with an error or a warning, unknown ones first. */
-export function troubled(objects: ObjectResult[]): ObjectResult[] {
+export function needingAttention(objects: ObjectResult[]): ObjectResult[] {
   const others = objects.filter((object) => !isUnknown(object) && (object.error || object.warning));
   return [...objects.filter(isUnknown), ...others];
 }

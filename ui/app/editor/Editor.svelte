@@ -8,7 +8,7 @@
   import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
   import { Batch } from '../change/batch.svelte.js';
   import Locked from 'tauri-plugin-kubetend-api/parts/shared/Locked.svelte';
-  import { isNotMade, tally } from '../change/outcomes.js';
+  import { tally, wasMade } from '../change/outcomes.js';
   import Review from '../change/Review.svelte';
   import Subject from '../shell/Subject.svelte';
   import { changes } from '../state/changes.svelte.js';
@@ -20,7 +20,7 @@
   import { documentsOf } from './files.js';
   import { Helper, type Help } from './help.js';
   import NamespaceNotice from './NamespaceNotice.svelte';
-  import { outOfView } from './namespaces.js';
+  import { namespaceMismatch } from './namespaces.js';
   import Refusal from './Refusal.svelte';
   import Target from './Target.svelte';
   import { Editor } from './view.js';
@@ -41,18 +41,17 @@
   let helpTimer: ReturnType<typeof setTimeout>;
   let previewedText = $state<string>();
   /** Whether the text has been sent, and what became of it is not known yet. */
-  const isAwaited = $derived(batch.isSending || (batch.hasUnknown && draft.text === previewedText));
+  const isOutcomePending = $derived(batch.isSending || (batch.isChecking && draft.text === previewedText));
   const mayPreview = $derived(
-    draft.isTouched && !!draft.contexts.length && !gone.length && !forbidden && !batch.isStale && !isAwaited,
+    draft.isTouched && !!draft.contexts.length && !gone.length && !forbidden && !batch.isStale && !isOutcomePending,
   );
   /** What became of the objects, while `error` is that of a commit. */
   let outcome = $state<string>();
   const whyUnsaved = $derived(draftStore.whyUnsaved(draft));
   const viewed = $derived(workspace.tab.place.namespaces);
-  const outOfViews = $derived.by(() => {
+  const namespaceMismatches = $derived.by(() => {
     if (object || draft.namespace.trim()) return [];
-    const namespaceOf = (context: string) => live.byId.get(context)?.namespace || 'default';
-    return batch.previews.flatMap((preview) => outOfView(preview, namespaceOf(preview.context), viewed) ?? []);
+    return batch.previews.flatMap((preview) => namespaceMismatch(preview, viewed) ?? []);
   });
 
   onMount(() => {
@@ -82,13 +81,13 @@
 
   // The outcome of a commit may come after its review has been closed.
   $effect(() => {
-    if (isReviewing || !batch.record || batch.hasUnknown) return;
+    if (isReviewing || !batch.record || batch.isChecking) return;
     untrack(batch.isComplete ? finish : showFailedCommit);
   });
 
   const isLocked = $derived(isLockedIn(context, draft.namespace));
   $effect(() => {
-    // A start contacts no cluster for the sake of an old draft.
+    // A draft that was restored at startup must not open a connection until the user focuses it.
     if (draft.isRestored) return;
     if (!object || isLocked || live.isStopped(context)) return;
     api.checkChanges(context, object).then(
@@ -102,7 +101,7 @@
     // The reply's own error is out of date if an unknown outcome has become known since.
     const latest = record?.state === 'unknown' ? changes.byId.get(record.id) : record;
     refuse(latest?.error ?? items.find(({ error }) => error)?.error);
-    if (results.length > 1 && results.some(isNotMade)) outcome = tally(results);
+    if (results.length > 1 && !results.every(wasMade)) outcome = tally(results);
   }
 
   function refuse(failure?: api.Failure) {
@@ -133,7 +132,7 @@
 
   async function preview(how: { force?: boolean; settle?: Record<string, api.Side> } = {}) {
     const { original, text, revealed: reveal, namespace } = draft;
-    const left = batch.items.filter((item) => !batch.hasMade(item)).map(({ request }) => request.context);
+    const left = batch.items.filter((item) => !batch.hasSucceeded(item)).map(({ request }) => request.context);
     previewedText = text;
     [settled, isForced] = [how.settle ?? {}, !!how.force];
     const change: api.Change = object
@@ -159,7 +158,7 @@
 
   function leaveReview() {
     isReviewing = false;
-    if (!batch.isSpent) batch.clear();
+    if (!batch.isCommitted) batch.clear();
     void tick().then(() => editor.view.focus());
   }
 
@@ -168,11 +167,12 @@
     void preview({ force: isForced });
   }
 
-  /** What has been typed since the commit stays. */
+  /** If the user has typed more since the commit, the editor stays open, and the next save sends only that. */
   function finish() {
-    if (draft.text !== previewedText) return;
-    draft.original = draft.text;
-    dock.close(draft);
+    if (previewedText === undefined) return;
+    const isAllSaved = draft.text === previewedText;
+    if (object || isAllSaved) draft.original = previewedText;
+    if (isAllSaved) dock.close(draft);
   }
 
   async function open(input: HTMLInputElement) {
@@ -230,7 +230,7 @@
 {/each}
 {#if draft.contexts.length === 1}<Locked {context} namespace={draft.namespace.trim()} />{/if}
 {#if forbidden}<Strip tone="warning" headline="You cannot save this" detail={forbidden} />{/if}
-{#if isAwaited && !isReviewing}
+{#if isOutcomePending && !isReviewing}
   <Strip
     tone="warning"
     headline={batch.isSending ? 'This text is being sent' : 'This text was sent, and its outcome is unknown'}
@@ -253,7 +253,9 @@
   inert={!!object && !draft.original}
   onfocusin={() => (draft.isRestored = false)}
 ></div>
-{#if whyUnsaved}<p class="unsaved warning" role="status">This text will not outlast a quit, since {whyUnsaved}.</p>{/if}
+{#if whyUnsaved}<p class="unsaved warning" role="status">
+    This text will be lost when you quit, because {whyUnsaved}.
+  </p>{/if}
 <p class="help" role="note" aria-label="Field help" title={help?.description}>
   {#if isReading}
     <span class="muted">Reading it from the server…</span>
@@ -266,7 +268,11 @@
   {/if}
 </p>
 
-{#snippet namespaceNotice()}<NamespaceNotice found={outOfViews} viewed={viewed ?? []} onchoose={applyTo} />{/snippet}
+{#snippet namespaceNotice()}<NamespaceNotice
+    found={namespaceMismatches}
+    viewed={viewed ?? []}
+    onchoose={applyTo}
+  />{/snippet}
 
 {#if isReviewing}
   <Review
@@ -277,7 +283,7 @@
     isDrastic={isForced}
     onagain={() => preview({ force: isForced })}
     onclose={leaveReview}
-    children={outOfViews.length ? namespaceNotice : undefined}
+    children={namespaceMismatches.length ? namespaceNotice : undefined}
   />
 {/if}
 

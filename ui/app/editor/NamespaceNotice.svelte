@@ -2,19 +2,24 @@
 <script lang="ts">
   import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
-  import type { OutOfView } from './namespaces.js';
+  import type { NamespaceMismatch } from './namespaces.js';
 
-  let { found, viewed, onchoose }: { found: OutOfView[]; viewed: string[]; onchoose: (namespace: string) => void } =
-    $props();
+  let {
+    found,
+    viewed,
+    onchoose,
+  }: { found: NamespaceMismatch[]; viewed: string[]; onchoose: (namespace: string) => void } = $props();
   const objects = $derived(found.reduce((sum, { objects }) => sum + objects, 0));
   const namespaces = $derived([...new Set(found.map(({ namespace }) => namespace))].join(', '));
-  const offered = $derived(viewed.length === 1 && found.every(({ isAll }) => isAll) ? viewed[0] : undefined);
+  // An apply to one namespace refuses an object that names another.
+  const choices = $derived(new Set([...viewed, ...found.flatMap(({ named }) => named)]));
+  const offered = $derived(choices.size === 1 ? viewed[0] : undefined);
 </script>
 
 <Strip
   tone="warning"
   headline="{count(objects, 'object')} would go to the namespace {namespaces}, but the table shows {viewed.join(', ')}"
-  detail="An object that names no namespace goes to the context's, as with kubectl."
+  detail="An object that names no namespace goes to the context's namespace, as with kubectl."
 >
   {#if offered}<button type="button" onclick={() => onchoose(offered)}>Use {offered}</button>{/if}
 </Strip>

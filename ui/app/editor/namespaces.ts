@@ -1,17 +1,18 @@
 import type { Preview } from 'tauri-plugin-kubetend-api';
 
-/** Objects that go to their context's namespace, while the user looks at other namespaces. */
-export interface OutOfView {
+/** Objects that name no namespace and so go to their context's, while the table shows other namespaces. */
+export interface NamespaceMismatch {
   namespace: string;
   objects: number;
-  /** Whether no object of the text goes to any other namespace. */
-  isAll: boolean;
+  /** The namespaces that the text's other objects name. */
+  named: string[];
 }
 
 /** `viewed` are the table's namespaces. Without any, the table shows the context's own, or all. */
-export function outOfView(preview: Preview, namespace: string, viewed: string[] | null): OutOfView | undefined {
-  if (!viewed?.length || viewed.includes(namespace)) return undefined;
-  const namespaces = preview.objects.flatMap((object) => object.namespace ?? []);
-  const objects = namespaces.filter((it) => it === namespace).length;
-  return objects ? { namespace, objects, isAll: objects === namespaces.length } : undefined;
+export function namespaceMismatch({ objects }: Preview, viewed: string[] | null): NamespaceMismatch | undefined {
+  const defaulted = objects.filter(({ omitsNamespace }) => omitsNamespace);
+  const namespace = defaulted[0]?.namespace;
+  if (!namespace || !viewed?.length || viewed.includes(namespace)) return undefined;
+  const named = objects.flatMap((object) => (object.omitsNamespace ? [] : (object.namespace ?? [])));
+  return { namespace, objects: defaulted.length, named: [...new Set(named)] };
 }

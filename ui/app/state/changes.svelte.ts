@@ -1,12 +1,12 @@
 import * as api from 'tauri-plugin-kubetend-api';
 import { capitalised, count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
 import { coalesced, live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-import { goesOn, isNotMade, isPending, isUnknown, tally } from '../change/outcomes.js';
+import { isBeingChecked, isInProgress, isNotMade, isPending, isUnknown, tally } from '../change/outcomes.js';
 import { notices } from './notices.svelte.js';
 import { shell } from './shell.svelte.js';
 
-/** A long list is read less often, so that reading takes a quarter of the time at most. */
-const REST_PER_READ = 3;
+/** After each read of the list, the next waits this many times as long as the read took. */
+const PAUSE_FACTOR = 3;
 
 /** "scale Deployment shop/web from 2 to 3, in prod". */
 function describe({ summary, context, contexts }: api.ChangeRecord) {
@@ -16,17 +16,17 @@ function describe({ summary, context, contexts }: api.ChangeRecord) {
 /** The changes in the journal. */
 class Changes {
   all = $state.raw<api.ChangeRecord[]>([]);
-  /** The ids of the records that this page has committed, and whose outcome is still unknown. */
+  /** The ids of the records that this page has committed, and whose outcome is still being checked. */
   unknown = $state.raw<string[]>([]);
   /** The ids of the records that had an unfinished drain when the page started. */
   unfinishedAtStart = $state.raw<string[]>();
   readonly byId = $derived(new Map(this.all.map((record) => [record.id, record])));
-  readonly underWay = $derived(this.all.filter(goesOn));
+  readonly underWay = $derived(this.all.filter(isInProgress));
 
   #refresh = coalesced(async () => {
     const started = performance.now();
     this.#take(await api.listChanges());
-    await new Promise((done) => setTimeout(done, REST_PER_READ * (performance.now() - started)));
+    await new Promise((done) => setTimeout(done, PAUSE_FACTOR * (performance.now() - started)));
   }, 100);
 
   async follow() {
@@ -43,17 +43,17 @@ class Changes {
     this.unfinishedAtStart ??= all.filter(({ unfinishedDrains }) => unfinishedDrains.length).map(({ id }) => id);
     for (const record of before.flatMap(({ id }) => this.byId.get(id) ?? []))
       if (record.progress?.state === 'failed')
-        notices.tell(`${capitalised(describe(record))}, has not settled: ${record.progress.message}`);
+        notices.tell(`${capitalised(describe(record))}, did not complete: ${record.progress.message}`);
     for (const record of this.unknown.flatMap((id) => this.byId.get(id) ?? [])) {
-      if (record.objects.some((object) => isUnknown(object) || isPending(object))) continue;
+      if (record.objects.some((object) => isBeingChecked(object) || isPending(object))) continue;
       this.unknown = this.unknown.filter((id) => id !== record.id);
       this.announce(record);
     }
   }
 
   /** If its outcome is unknown, the user is told as soon as it is known. */
-  announceWhenKnown({ id, state }: api.ChangeRecord) {
-    if (state !== 'unknown') return;
+  announceWhenKnown({ id, objects }: api.ChangeRecord) {
+    if (!objects.some(isBeingChecked)) return;
     this.unknown = [...this.unknown, id];
     this.#refresh().catch(notices.fail);
   }
@@ -67,8 +67,9 @@ class Changes {
     if (objects.some(isUnknown)) notices.tell(`Outcome unknown: ${what}${counts}`);
     else if (objects.every(isNotMade)) notices.warn(`Not made: ${what}`);
     else if (objects.some(isNotMade)) notices.warn(`Not all made: ${what}${counts}`, undo);
+    else if (record.unfinishedDrains.length) notices.warn(`Not finished: ${what}`, undo);
     // The dock has the progress and the Undo of one that goes on.
-    else if (goesOn(record)) notices.confirm(`Sent: ${what}`);
+    else if (isInProgress(record)) notices.confirm(`Sent: ${what}`);
     else notices.tell(`Done: ${what}`, undo);
   }
 

@@ -15,7 +15,7 @@ const KEY = 'drafts';
 
 const Session = v.object({
   drafts: v.array(DraftFormat),
-  /** If not, the journal has the others. */
+  /** False if only the drafts with Secrets fitted into the session storage. The others are then read from the journal. */
   isComplete: v.boolean(),
   /** The journal's drafts that are in a format of another release. They are saved again as they are. */
   unreadable: v.array(v.unknown()),

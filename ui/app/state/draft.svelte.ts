@@ -23,7 +23,7 @@ export class Draft {
   original: string;
   text: string;
   revealed: boolean;
-  /** The backend has found a Secret in the text. It holds until the text is emptied, since the values outlast a `kind`. */
+  /** The backend has found a Secret in the text. Its values may remain after `kind` is edited, so only emptying the text resets this. */
   hasHeldSecret: boolean;
   /** It has come from the journal, and the user has not turned to it yet. */
   isRestored = $state(false);

@@ -4,7 +4,7 @@ import { isProductionIn, lockIn } from 'tauri-plugin-kubetend-api/parts/shared/p
 /** In the context's own namespace. */
 export const isProduction = (context: string) => live.byId.get(context)?.production ?? false;
 
-/** In any of these namespaces. An empty list is all of them, and `''` is what has none. */
+/** Whether any of these namespaces is production. `''` stands for cluster-scoped objects, and `[]` for all namespaces. */
 export function hasProduction(context: string, namespaces: string[]): boolean {
   const info = live.byId.get(context);
   return !!info && (namespaces.length ? namespaces : ['']).some((namespace) => isProductionIn(info, namespace));

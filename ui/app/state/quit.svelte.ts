@@ -7,11 +7,14 @@ import { draftStore } from './draft-store.svelte.js';
 import { notices } from './notices.svelte.js';
 import { whenSaved } from './stored.svelte.js';
 
-/** How long an exit that the user has confirmed waits for a slow disk, in milliseconds. */
+/** How long a quit waits for a slow disk, in milliseconds. */
 const SAVE_TIMEOUT = 3000;
 
 export const runningTasks = () => live.tasks.filter(({ kind, state }) => kind === 'task' && state !== 'stopped');
 export const unsavedDrafts = (dock: Dock) => dock.drafts.filter((draft) => draftStore.whyUnsaved(draft));
+
+const withinSaveTimeout = (saving: Promise<unknown>) =>
+  Promise.race([saving, new Promise((done) => setTimeout(done, SAVE_TIMEOUT))]);
 
 class Quit {
   isAsking = $state(false);
@@ -22,18 +25,16 @@ class Quit {
   }
 
   async request(dock: Dock) {
-    await live.refreshTasks();
-    const saving = draftStore.flush();
-    // Only the save shows which drafts can be kept. With a task, the question does not wait for that.
-    if (!runningTasks().length) await saving;
+    await postponeQuit();
+    await live.refreshTasks().catch(notices.fail);
+    // A draft that cannot be saved is a reason to ask. With a running task there is a reason already.
+    if (!runningTasks().length) await withinSaveTimeout(draftStore.flush());
     if (!runningTasks().length && !unsavedDrafts(dock).length) return this.confirm();
     this.isAsking = true;
-    await postponeQuit();
   }
 
   async confirm() {
-    const saved = Promise.all([draftStore.flush(), whenSaved()]);
-    await Promise.race([saved, new Promise((done) => setTimeout(done, SAVE_TIMEOUT))]);
+    await withinSaveTimeout(Promise.all([draftStore.flush(), whenSaved()]));
     await exit();
   }
 }

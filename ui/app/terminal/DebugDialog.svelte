@@ -1,7 +1,7 @@
 <!-- The preview of a debug container, which follows the image that is typed. -->
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { RowId } from 'tauri-plugin-kubetend-api';
+  import type { ChangeRecord, RowId } from 'tauri-plugin-kubetend-api';
   import { Batch } from '../change/batch.svelte.js';
   import Review from '../change/Review.svelte';
   import { stored } from '../state/stored.svelte.js';
@@ -15,7 +15,7 @@
   }
 
   const props: Props = $props();
-  const { id, uid, container } = untrack(() => ({ ...props }));
+  const { id, uid, container, onadded, onclose } = untrack(() => ({ ...props }));
   const { context, namespace, name: pod } = id;
   const batch = new Batch();
   let typed = $state(stored.debug.value.image);
@@ -27,11 +27,21 @@
     void batch.preview([{ context, title, change: { action: 'debug', request } }]);
   }
 
-  function close() {
-    const added = batch.isComplete ? batch.items[0]?.container : undefined;
-    if (added) stored.debug.update(() => ({ image }));
-    props.onclose();
-    if (added) props.onadded(added);
+  /** If the commit is still being sent, the shell attaches when it has succeeded. */
+  async function close() {
+    const added = batch.items[0]?.container;
+    const preference = { image };
+    const isAdded = batch.isSending ? succeeds(batch.reply) : batch.isComplete;
+    onclose();
+    if (!added || !(await isAdded)) return;
+    stored.debug.update(() => preference);
+    onadded(added);
+  }
+
+  async function succeeds(reply?: Promise<ChangeRecord>) {
+    // The review reports a failure.
+    const record = await reply?.catch(() => undefined);
+    return record?.state === 'made';
   }
 
   batch.followOptions(() => image || undefined, preview);

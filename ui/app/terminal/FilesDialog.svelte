@@ -75,19 +75,21 @@
     <h2>Transfer files</h2>
     <Subject context={id.context} namespace={id.namespace} name={id.name} />
     <Locked context={id.context} namespace={id.namespace} />
-    <div class="bar">
-      <button type="button" aria-pressed={!isUpload} onclick={() => (isUpload = false)}>From the container</button>
-      <button type="button" aria-pressed={isUpload} onclick={() => (isUpload = true)}>To the container</button>
-      <select class="grow" aria-label="Container" bind:value={() => container, (name) => (chosen = name)}>
-        {#each containerNames(pod()) as name (name)}<option>{name}</option>{/each}
-      </select>
-    </div>
-    {@render path('from', isUpload ? 'File or folder on this computer' : 'File or folder in the container', isUpload)}
-    {@render path(
-      'into',
-      isUpload ? 'Into this folder of the container' : 'Into this folder on this computer',
-      !isUpload,
-    )}
+    <fieldset class="stack" disabled={action.busy}>
+      <div class="bar">
+        <button type="button" aria-pressed={!isUpload} onclick={() => (isUpload = false)}>From the container</button>
+        <button type="button" aria-pressed={isUpload} onclick={() => (isUpload = true)}>To the container</button>
+        <select class="grow" aria-label="Container" bind:value={() => container, (name) => (chosen = name)}>
+          {#each containerNames(pod()) as name (name)}<option>{name}</option>{/each}
+        </select>
+      </div>
+      {@render path('from', isUpload ? 'File or folder on this computer' : 'File or folder in the container', isUpload)}
+      {@render path(
+        'into',
+        isUpload ? 'Into this folder of the container' : 'Into this folder on this computer',
+        !isUpload,
+      )}
+    </fieldset>
     {#if conflict}
       <Strip
         tone="warning"
@@ -100,7 +102,7 @@
       <p class="prose muted">
         {isUpload
           ? 'You are asked before anything is replaced.'
-          : 'Nothing here is replaced: a taken name gets a number.'}
+          : 'Nothing on this computer is replaced. If the name is taken, a number is added.'}
       </p>
     {/if}
     <Outcome {action} />
@@ -115,6 +117,12 @@
 </Dialog>
 
 <style>
+  fieldset {
+    min-width: 0;
+    margin: 0;
+    padding: 0;
+    border: 0;
+  }
   .path {
     align-items: flex-end;
   }

@@ -16,9 +16,10 @@ use tokio::{
 };
 
 use super::{
-    ChangeState, Progress, ProgressState,
+    ChangeState, Outcome, Progress, ProgressState,
     address::Address,
     client::{Client, another_cluster},
+    drain::Drain,
     errors::is_refusal,
     pair::Pair,
     plan::PreviewedStep,
@@ -38,6 +39,7 @@ const PREVIEWS_AT_A_TIME: usize = 6;
 const CHECKS_AT_A_TIME: usize = 8;
 /// How long after the last write a step may wait for what it needs, such as a CRD that is not served yet.
 const WAIT_FOR_DEPENDENCY: Duration = Duration::from_secs(15);
+const CORDON_POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 pub struct QueuedPreview {
     /// Among the record's previews.
@@ -154,7 +156,9 @@ impl Commit {
         queued: &'a QueuedPreview,
         made: &[Pair],
     ) -> BoxFuture<'a, ()> {
-        let drain = queued.preview.drain.as_ref().filter(|_| !made.is_empty());
+        let cordon = self.key(queued, 0);
+        let may_be_cordoned = self.records.object(&cordon).is_some_and(|it| it.outcome != Outcome::NotMade);
+        let drain = queued.preview.drain.as_ref().filter(|_| may_be_cordoned);
         let rollouts: Vec<_> = made.iter().filter_map(Rollout::of).collect();
         let last = Mutex::new(None);
         let report = move |progress: Progress| {
@@ -176,10 +180,22 @@ impl Commit {
         };
         if let Some(drain) = drain {
             report(Progress::new(ProgressState::Running, "Looking for its pods", 0, 0));
-            return Box::pin(drain.run(client, report));
+            return Box::pin(self.drain_once_cordoned(client, cordon, drain, report));
         }
         rollout::sum(&rollouts).into_iter().for_each(&report);
         Box::pin(rollout::follow(client, rollouts, report))
+    }
+
+    /// If the cordon got no answer, the drain waits for its outcome.
+    async fn drain_once_cordoned(&self, client: &Client, cordon: ObjectKey, drain: &Drain, report: impl Fn(Progress)) {
+        while self.records.object(&cordon).is_some_and(|it| it.deadline.is_some()) {
+            report(Progress::new(ProgressState::Held, "Checking whether the node was cordoned", 0, 0));
+            sleep(CORDON_POLL_INTERVAL).await;
+        }
+        if self.records.object(&cordon).is_some_and(|it| it.outcome == Outcome::NotMade) {
+            return report(Progress::no_evictions());
+        }
+        drain.run(client, report).await;
     }
 
     /// Writes the history, which holds none of the server's words: they may quote an object.

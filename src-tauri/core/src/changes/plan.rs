@@ -58,6 +58,11 @@ impl PreviewedStep {
         self.pair.before = found;
     }
 
+    fn omits_namespace(&self) -> bool {
+        let Step { address, source, .. } = &self.step;
+        address.namespace.is_some() && source.as_ref().is_some_and(|it| meta(&it.json, "namespace").is_empty())
+    }
+
     pub fn is_undoable(&self) -> bool {
         effects::is_undoable(&self.pair, &self.losses)
     }
@@ -110,14 +115,15 @@ impl Plan {
 
     /// Slow for large objects.
     pub fn object_previews(&self) -> Vec<ObjectPreview> {
-        let preview = |pair: &Pair, effect| ObjectPreview {
+        let preview = |pair: &Pair, effect, omits_namespace| ObjectPreview {
             title: pair.address.title(),
             namespace: pair.address.namespace.clone(),
+            omits_namespace,
             effect,
             diff: pair.diff(self.reveal),
         };
-        let steps = self.steps.iter().map(|step| preview(&step.pair, step.effect()));
-        steps.chain(self.evictions.iter().map(|pair| preview(pair, Effect::Evicted))).collect()
+        let steps = self.steps.iter().map(|step| preview(&step.pair, step.effect(), step.omits_namespace()));
+        steps.chain(self.evictions.iter().map(|pair| preview(pair, Effect::Evicted, false))).collect()
     }
 }
 

@@ -55,6 +55,11 @@ impl Progress {
         Self { state, message: message.into(), done, total, evictions: Vec::new() }
     }
 
+    /// Of a drain that ended before its first eviction.
+    pub(super) fn no_evictions() -> Self {
+        Self::new(ProgressState::Stopped, "No pod was evicted", 0, 0)
+    }
+
     /// Adds up the counts. The state and the message are those of the one that is furthest from done.
     pub(super) fn sum(all: &[(String, &Self)]) -> Option<Self> {
         use ProgressState::{Failed, Held, Running, Settled, Stopped};

@@ -47,12 +47,15 @@ pub struct DebugPreview {
 /// What a change would do to one object.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ObjectPreview {
     /// `Deployment shop/web`.
     pub title: String,
     /// `None` if it is cluster-scoped.
     pub namespace: Option<String>,
+    /// Whether it is namespaced, and its manifest names no namespace.
+    pub omits_namespace: bool,
     /// What becomes of it.
     pub effect: Effect,
     /// The hunks of a unified diff of its YAML.
@@ -164,6 +167,8 @@ pub struct ObjectResult {
     pub preview: usize,
     /// Whether it was made.
     pub outcome: Outcome,
+    /// Whether an unknown outcome is still being checked. If not, it stays unknown.
+    pub checking: bool,
     /// What became of it, if it was made.
     pub effect: Option<Effect>,
     /// Why it was not made, or why that is not known. One that was not sent since another failed has none.

@@ -59,7 +59,7 @@ pub fn unpack(archive: File, root: &str, origin: &Path, folder: &Path) -> io::Re
 
 /// The relative target for the link `name`, if it stays under the root.
 ///
-/// It may climb only at its start, where each step is a real folder. After a link, `..` could lead anywhere.
+/// `..` is allowed only at the start of the target. Later it could follow another link, and lead out of the root.
 fn target_within(name: &Path, target: &Path, origin: &Path) -> Option<PathBuf> {
     let depth = name.components().count().checked_sub(2)?;
     let target = match target.strip_prefix(origin) {

@@ -29,7 +29,7 @@ use crate::{
     util::{blocking, count},
 };
 
-const MAX_COMPLAINT: usize = 1000;
+const MAX_STDERR: usize = 1000;
 /// What tar says of a path that does not exist.
 const MISSING: &str = "No such file or directory";
 
@@ -46,7 +46,7 @@ pub struct CopyRequest {
     pub pod: String,
     /// May be left out if the pod has only one.
     pub container: Option<String>,
-    /// A file or a folder. Wildcards are not expanded, and `~/` only on this computer.
+    /// A file or a folder. Wildcards are not expanded. `~/` is expanded only in a path on this computer.
     pub from: String,
     /// The folder that it goes into, which must exist.
     pub into: String,
@@ -115,13 +115,13 @@ struct CopyJob {
     answer: Mutex<Option<oneshot::Sender<Result<Copied>>>>,
 }
 
-/// A copy from a container that is not yet in its place.
-struct Draft {
+/// A copy from a container, in a temporary folder.
+struct StagedDownload {
     /// It does not exist if tar sent no file and no folder.
     path: PathBuf,
     unpacked: Unpacked,
     /// What tar said, if it failed.
-    complaint: Option<String>,
+    tar_error: Option<String>,
     _folder: tempfile::TempDir,
 }
 
@@ -151,45 +151,46 @@ impl CopyJob {
         }
         let parent = in_container(parent);
         let member = format!("./{name}");
-        let mut draft = self.download(tether, &["cf", "-", "-C", &parent, &member], name).await?;
-        // A link that is named gives what it leads to, since each file of a mounted ConfigMap is one. The
-        // flag h would follow the links in a folder too, so it is used only for a file.
-        if draft.unpacked.is_link {
-            draft = self.download(tether, &["cf", "-", "-C", &parent, &format!("{member}/.")], name).await?;
-            if !draft.path.exists() {
-                draft = self.download(tether, &["chf", "-", "-C", &parent, &member], name).await?;
+        let mut staged = self.download(tether, &["cf", "-", "-C", &parent, &member], name).await?;
+        // If `from` is a link, as each file of a mounted ConfigMap is, its target is copied.
+        // It is tried as a folder first, because tar's flag h would also follow the links inside a folder.
+        if staged.unpacked.is_link {
+            staged = self.download(tether, &["cf", "-", "-C", &parent, &format!("{member}/.")], name).await?;
+            if !staged.path.exists() {
+                staged = self.download(tether, &["chf", "-", "-C", &parent, &member], name).await?;
             }
         }
-        if !draft.path.exists() {
-            let cause = draft.complaint.unwrap_or_else(|| format!("{name} is not a file or a folder"));
+        if !staged.path.exists() {
+            let cause = staged.tar_error.unwrap_or_else(|| format!("{name} is not a file or a folder"));
             return Err(Error::new(ErrorCode::NotFound, cause));
         }
         let folder = on_this_computer(&self.request.into);
         let name = name.to_owned();
         blocking(move || {
-            let Draft { path, unpacked, complaint, _folder } = draft;
+            let StagedDownload { path, unpacked, tar_error, _folder } = staged;
             let path = move_beside(&path, &folder, &name)?.display().to_string();
-            Ok(Copied { path, warning: complaint.or_else(|| describe_left_out(&unpacked.left_out)) })
+            let warnings: Vec<_> = tar_error.into_iter().chain(describe_left_out(&unpacked.left_out)).collect();
+            Ok(Copied { path, warning: (!warnings.is_empty()).then(|| warnings.join("; ")) })
         })
         .await
     }
 
     /// Unpacks what tar sends of `name`.
-    async fn download(&self, tether: &Tether, arguments: &[&str], name: &str) -> Result<Draft> {
+    async fn download(&self, tether: &Tether, arguments: &[&str], name: &str) -> Result<StagedDownload> {
         let folder = on_this_computer(&self.request.into);
-        let drafts = drafts_in(&folder)?;
+        let staging = drafts_in(&folder)?;
         let unwritable = |error: io::Error| Error::io("write in", &folder, &error);
-        let mut archive = File::from_std(tempfile::tempfile_in(drafts.path()).map_err(unwritable)?);
+        let mut archive = File::from_std(tempfile::tempfile_in(staging.path()).map_err(unwritable)?);
         let (_, output) = self.tar(tether, arguments, false).await?;
-        let complaint = self.listen(output, &mut archive).await?;
+        let tar_error = self.listen(output, &mut archive).await?;
         archive.flush().await.map_err(unwritable)?;
         let mut archive = archive.into_std().await;
         let name = name.to_owned();
         let origin = PathBuf::from(&self.request.from);
         blocking(move || {
-            let unpacked = archive.rewind().and_then(|()| archive::unpack(archive, &name, &origin, drafts.path()));
+            let unpacked = archive.rewind().and_then(|()| archive::unpack(archive, &name, &origin, staging.path()));
             let unpacked = unpacked.map_err(|error| Error::io("unpack the copy in", &folder, &error))?;
-            Ok(Draft { path: drafts.path().join(name), unpacked, complaint, _folder: drafts })
+            Ok(StagedDownload { path: staging.path().join(name), unpacked, tar_error, _folder: staging })
         })
         .await
     }
@@ -210,11 +211,11 @@ impl CopyJob {
             packed.and_then(|mut file| file.rewind().map(|()| file)).map_err(|error| Error::io("read", &source, &error))
         });
         let archive = File::from_std(archive.await?);
-        // With o, the files belong to the container's user. With k, one that has come since the check stays.
+        // Flag o gives the files to the container's user. Flag k keeps a file that was created after the check.
         let flags = if self.request.overwrite { "xmof" } else { "xkmof" };
         let (input, output) = self.tar(tether, &[flags, "-", "-C", &folder], true).await?;
         match join(self.send(archive, input), self.listen(output, &mut tokio::io::sink())).await {
-            (_, Ok(Some(complaint))) => Err(Error::new(ErrorCode::Io, complaint)),
+            (_, Ok(Some(tar_error))) => Err(Error::new(ErrorCode::Io, tar_error)),
             (_, outcome) => outcome.map(|_| Copied { path, warning: None }),
         }
     }
@@ -224,8 +225,8 @@ impl CopyJob {
         let (_, output) = self.tar(tether, &["cf", "/dev/null", "--no-recursion", path], false).await?;
         match self.listen(output, &mut tokio::io::sink()).await? {
             None => Err(Error::conflict(format!("{path} already exists in the container"))),
-            Some(complaint) if complaint.contains(MISSING) => Ok(()),
-            Some(complaint) => Err(Error::conflict(format!("{path} may already exist in the container: {complaint}"))),
+            Some(tar_error) if tar_error.contains(MISSING) => Ok(()),
+            Some(tar_error) => Err(Error::conflict(format!("{path} may already exist in the container: {tar_error}"))),
         }
     }
 
@@ -267,7 +268,7 @@ impl CopyJob {
                         .await
                         .map_err(|error| Error::io("write in", self.request.into.as_ref(), &error))?;
                 }
-                Heard::Stderr(chunk) => said.extend(chunk.into_iter().take(MAX_COMPLAINT - said.len())),
+                Heard::Stderr(chunk) => said.extend(chunk.into_iter().take(MAX_STDERR - said.len())),
                 Heard::Exit(0) => return Ok(None),
                 Heard::Exit(code) => {
                     return match String::from_utf8_lossy(&said).trim() {
@@ -291,7 +292,7 @@ fn on_this_computer(path: &str) -> PathBuf {
     if path.starts_with("~") { absolute(path) } else { path.to_owned() }
 }
 
-/// A name may hold such a character, so a wildcard is refused only once nothing has that name.
+/// `*` and `?` are valid in a file name, so they are taken for wildcards only if no file has that name.
 fn explain_wildcard(error: Error, request: &CopyRequest) -> Error {
     let is_missing = error.message.contains(MISSING) || error.message.contains("not found");
     let pattern = [&request.from, &request.into].into_iter().find(|path| path.contains(['*', '?']));

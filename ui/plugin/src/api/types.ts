@@ -1214,7 +1214,7 @@ pod: string,
  */
 container?: string | null,
 /**
- * A file or a folder. Wildcards are not expanded, and `~/` only on this computer.
+ * A file or a folder. Wildcards are not expanded. `~/` is expanded only in a path on this computer.
  */
 from: string,
 /**
@@ -1943,6 +1943,10 @@ title: string,
  */
 namespace: string | null,
 /**
+ * Whether it is namespaced, and its manifest names no namespace.
+ */
+omitsNamespace: boolean,
+/**
  * What becomes of it.
  */
 effect: Effect,
@@ -1992,6 +1996,10 @@ preview: number,
  * Whether it was made.
  */
 outcome: Outcome,
+/**
+ * Whether an unknown outcome is still being checked. If not, it stays unknown.
+ */
+checking: boolean,
 /**
  * What became of it, if it was made.
  */

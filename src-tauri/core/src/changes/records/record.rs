@@ -83,6 +83,7 @@ pub struct ObjectKey {
 
 /// An object before and after its write. Without an answer from the server, `after` comes from the dry run.
 #[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Copies {
     pub before: Option<Json>,
     pub after: Option<Json>,
@@ -180,8 +181,9 @@ impl CommitRecord {
         if let Some(preview) = self.previews.get_mut(index) {
             preview.is_running = false;
             preview.task = None;
-            if let Some(progress) = &mut preview.progress {
-                progress.stop(&format!("Not followed to its end: {why}"));
+            match &mut preview.progress {
+                Some(progress) => progress.stop(&format!("Not followed to its end: {why}")),
+                None => preview.progress = preview.drain.map(|_| Progress::no_evictions()),
             }
         }
         changed

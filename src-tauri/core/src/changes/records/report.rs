@@ -16,6 +16,7 @@ impl CommitRecord {
             context: context_of(object.preview),
             preview: object.preview,
             outcome: object.outcome,
+            checking: object.deadline.is_some(),
             effect: matches!(object.outcome, Outcome::Made | Outcome::Undone).then_some(object.effect),
             error: object.error.clone().map(|error| Error { diff: object.diff.clone(), ..error }),
             warning: object.warning.clone(),
