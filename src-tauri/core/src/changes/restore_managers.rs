@@ -1,6 +1,9 @@
 //! After a write, gives its fields back to the managers that had them, so that their next apply does not conflict.
 
+use std::time::Duration;
+
 use serde_json::Value as Json;
+use tokio::time::{Instant, sleep};
 
 use super::{
     address::{Address, Subresource},
@@ -12,8 +15,11 @@ use super::{
 };
 use crate::{
     model::{ErrorCode, Result},
-    object::list,
+    object::{list, number},
 };
+
+const CONTROLLER_TIMEOUT: Duration = Duration::from_secs(5);
+const CONTROLLER_POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Whether the write can have taken a field from another manager.
 pub fn may_be_needed(address: &Address, copies: &Copies) -> bool {
@@ -46,12 +52,25 @@ pub async fn restore(client: &Client, records: &RecordStore, key: &ObjectKey, ma
 async fn patch(client: &Client, address: &Address, managers: &Json, newest: Option<Json>) -> Result<()> {
     let mut retries = ConflictRetries::default();
     let mut found = if newest.is_some() { newest } else { client.find(address).await? };
+    let deadline = Instant::now() + CONTROLLER_TIMEOUT;
     loop {
         let Some(object) = &found else { return Ok(()) };
         let Some(managed_fields) = restored(object, managers) else { return Ok(()) };
+        if awaits_deployment_controller(address, object) && Instant::now() < deadline {
+            sleep(CONTROLLER_POLL_INTERVAL).await;
+            found = client.find(address).await?;
+            continue;
+        }
         match client.send(&replacement(address, object, managed_fields)).await {
             Ok(_) => return Ok(()),
             Err(error) => found = retries.read_again(client, address, Some(object), error).await?,
         }
     }
+}
+
+/// The controller writes the condition `NewReplicaSetCreated` only once. If our patch made that write conflict,
+/// the Deployment could keep `NewReplicaSetAvailable`, and its progress deadline would never pass.
+fn awaits_deployment_controller(address: &Address, object: &Json) -> bool {
+    let Some(observed) = object["status"]["observedGeneration"].as_u64() else { return false };
+    address.is(&["deployments.apps"]) && observed < number(&object["metadata"]["generation"])
 }
