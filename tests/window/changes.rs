@@ -37,10 +37,10 @@ fn a_preview_shows_production_and_its_lock_only_in_the_namespace_that_is_product
     window.invoke("set_production", json!({ "context": "lab", "production": "namespace" })).unwrap();
     window.press(&["r"]);
     window.sees("dialog .banner", "lab is locked in shop");
-    window.sees("dialog .where", "Production");
+    window.sees("dialog .where", "PRODUCTION");
     window.press(&[ESCAPE]);
 
-    command(&window, "namespace test", "test");
+    command(&window, "deploy test", "test");
     window.click(ROWS, "trial");
     window.press(&["r"]);
     window.sees(READY, "Restart");

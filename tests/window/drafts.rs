@@ -72,7 +72,7 @@ fn a_secret_outlasts_a_reload_only_and_a_quit_asks_first() {
     window.reload();
     window.sees(TEXT, "hunter3");
     window.close();
-    window.sees("dialog", "The editor “login” lab Its text is lost, since it may hold a Secret");
+    window.sees("dialog", "The editor “login” lab Its text will be lost, because it may hold a Secret");
     assert_eq!(window.texts("dialog li").len(), 2);
     window.screenshot("quit-drafts");
     quitting::confirm(&window);
@@ -101,7 +101,7 @@ fn a_journal_that_cannot_be_written_is_said_once_and_a_damaged_one_is_explained(
     window.screenshot("journal-unwritable-commit");
     window.click("dialog button", "Cancel");
     window.close();
-    window.sees("dialog", "Its text is lost, since it could not be saved");
+    window.sees("dialog", "Its text will be lost, because it could not be saved");
     assert_eq!(window.texts(".notice"), [""; 0]);
     window.click("dialog button", "Cancel");
 

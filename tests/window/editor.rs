@@ -197,18 +197,23 @@ fn a_text_keeps_its_namespaces_and_one_without_any_does_not_leave_the_table_unno
 }
 
 #[test]
-fn an_undo_that_deletes_a_namespace_asks_for_its_name() {
+fn an_undo_that_deletes_claims_asks_for_the_name() {
     let cluster = Cluster::start();
-    let (_home, window) = on_deployments(&cluster, &[cluster.context("lab")], &[]);
-    write(&window, &workloads::namespace("team").to_string());
+    let (home, window) = on_deployments(&cluster, &[cluster.context("lab")], &[]);
+    let mut stateful_set = workloads::deployment("shop", "db", 1);
+    stateful_set["kind"] = "StatefulSet".into();
+    stateful_set["spec"]["persistentVolumeClaimRetentionPolicy"] = json!({ "whenDeleted": "Delete" });
+    let claim = json!({ "accessModes": ["ReadWriteOnce"], "resources": { "requests": { "storage": "1Gi" } } });
+    stateful_set["spec"]["volumeClaimTemplates"] = json!([{ "metadata": { "name": "data" }, "spec": claim }]);
+    write(&window, &stateful_set.to_string());
     window.click(".tools button", "Preview…");
     window.click(READY, "Apply");
-    window.click(".notice button", "Undo");
-    window.sees(".confirmation", "Type team to go on");
+    window.click("[aria-label^=Changes] button", "Undo…");
+    window.sees(".confirmation", "Type db to go on");
     assert_eq!(window.texts(READY), [""; 0]);
-    window.fill(".confirmation input", "team");
+    window.fill(".confirmation input", "db");
     window.click(READY, "Undo");
-    wait_equal(|| cluster.api.get("/api/v1/namespaces/team")["status"]["phase"].take(), "Terminating");
+    wait_equal(|| home.kubectl("get statefulsets --output=name"), "");
 }
 
 #[test]

@@ -45,7 +45,7 @@
       {/each}
       {#each drafts as draft (draft)}
         {const why = $derived(draftStore.whyUnsaved(draft))}
-        {@render entry(`The editor “${draft.title}”`, draft.contexts[0], `Its text is lost, since ${why}.`)}
+        {@render entry(`The editor “${draft.title}”`, draft.contexts[0], `Its text will be lost, because ${why}.`)}
       {/each}
       {#if !tasks.length && !drafts.length}<li class="muted">Everything has finished, so nothing is lost.</li>{/if}
     </ul>

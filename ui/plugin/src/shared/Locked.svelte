@@ -1,4 +1,4 @@
-<!-- Says that a context is locked, and offers the key. Draws nothing while it is not. -->
+<!-- Says that a context is locked, with a button to unlock it. Draws nothing while it is not. -->
 <script lang="ts">
   import { setLock } from '../api/index.js';
   import { unlockLabel } from './format.js';
@@ -17,7 +17,7 @@
     if (lock === 'readOnly') return 'The app was started with --read-only.';
     if (lock === 'byHand') return 'It takes no change and no shell until you unlock it.';
     if (where)
-      return 'That is production, with what has no namespace. It takes no change and no shell until you unlock it.';
+      return 'That namespace is production, and so are cluster-scoped objects. Changes and shells need an unlock.';
     return 'Its cluster is marked as production, so it takes no change and no shell until you unlock it.';
   });
 </script>
