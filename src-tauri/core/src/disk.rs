@@ -27,7 +27,7 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 /// Moves a file or a folder into `folder`, as `name` or else `name-2` and so on. Nothing is replaced.
-pub fn move_beside(draft: &Path, folder: &Path, name: &str) -> Result<PathBuf> {
+pub fn move_without_replacing(draft: &Path, folder: &Path, name: &str) -> Result<PathBuf> {
     let (stem, extension) = name.split_at(name.rfind('.').filter(|at| *at > 0).unwrap_or(name.len()));
     let mut path = folder.join(name);
     for number in 2.. {
@@ -41,7 +41,7 @@ pub fn move_beside(draft: &Path, folder: &Path, name: &str) -> Result<PathBuf> {
 }
 
 /// A folder for unfinished work, beside where that will go. Dropping it removes what is in it.
-pub fn drafts_in(folder: &Path) -> Result<tempfile::TempDir> {
+pub fn staging_dir_in(folder: &Path) -> Result<tempfile::TempDir> {
     if !folder.is_absolute() {
         return Err(Error::invalid(format!("\"{}\" is not an absolute path", folder.display())));
     }

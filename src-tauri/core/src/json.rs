@@ -15,7 +15,7 @@ const MAP: usize = 700;
 const VALUE: usize = 96;
 
 /// Fails if the tree of this text might take more than the limit. `what` begins the sentence.
-pub fn weigh(json: &[u8], what: &str) -> Result<()> {
+pub fn check_tree_size(json: &[u8], what: &str) -> Result<()> {
     if json.len() <= MAX_TREE / MAP {
         return Ok(());
     }

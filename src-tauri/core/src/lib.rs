@@ -19,7 +19,7 @@
 #![warn(missing_docs)]
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 
-// The rooms, from the top down. Each imports only from those below it, and never through this file.
+// The layers, from the top down. Each imports only from those below it, and never through this file.
 mod api;
 
 mod insight;

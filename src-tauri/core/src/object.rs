@@ -40,7 +40,7 @@ pub fn set(object: &mut Json, path: &[&str], value: Option<Json>) {
 }
 
 /// An object without the metadata that only the server writes.
-pub fn essence(object: &Json) -> Json {
+pub fn without_server_metadata(object: &Json) -> Json {
     let mut object = object.clone();
     for field in [
         "creationTimestamp",

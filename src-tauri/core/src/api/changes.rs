@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use super::Kubetend;
 use crate::{
     changes::{self, Address, Change, ChangeRecord, CommitRequest, ObjectRef, Preview, Revision, Schema, Shown},
-    cluster::{Occasion, Session},
+    cluster::{RequestOrigin, Session},
     model::Result,
 };
 
@@ -96,11 +96,9 @@ impl Kubetend {
     /// A kind's fields and their descriptions.
     pub async fn get_schema(&self, context: &str, api_version: &str, kind: &str) -> Result<Schema> {
         let (api_version, kind) = (api_version.to_owned(), kind.to_owned());
-        self.read(
-            context,
-            Occasion::Asked,
-            |session| async move { changes::schema(&session, &api_version, &kind).await },
-        )
+        self.read(context, RequestOrigin::User, |session| async move {
+            changes::schema(&session, &api_version, &kind).await
+        })
         .await
     }
 
@@ -121,7 +119,7 @@ impl Kubetend {
             policy.check_change_scope(&info.id, address.namespace.as_deref())?;
             work(session, address).await
         };
-        self.read(context, Occasion::Asked, located).await
+        self.read(context, RequestOrigin::User, located).await
     }
 }
 

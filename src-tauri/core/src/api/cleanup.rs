@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Kubetend;
-use crate::{cluster::Occasion, kubeconfig::Context, model::Result, util::now_ms};
+use crate::{cluster::RequestOrigin, kubeconfig::Context, model::Result, util::now_ms};
 
 /// How many probes run at once. The rest wait their turn.
 pub(super) const PROBES: usize = 16;
@@ -46,7 +46,7 @@ impl Kubetend {
     /// It sends no credentials and starts no login plugin. Sixteen probes run at once, and others wait.
     pub async fn probe_context(&self, context: &str) -> Result<Option<Defunct>> {
         let turns = self.probes.clone();
-        let probe = self.read(context, Occasion::Background, |session| async move {
+        let probe = self.read(context, RequestOrigin::Background, |session| async move {
             let _turn = turns.acquire().await;
             session.silence().await
         });

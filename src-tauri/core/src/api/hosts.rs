@@ -9,9 +9,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::Kubetend;
 use crate::{
-    cluster::{Guest, Scope, kube_client},
+    cluster::{HostClient, Scope, kube_client},
     model::{ConnectionKind, Error, Event, Result, Status, WatcherState},
-    registry::{EventLog, Job, Leftovers, Reaction, Run, Tether, Upset},
+    registry::{ContextHandle, DeferredDrop, Disruption, EventLog, Job, Reaction, Run},
 };
 
 impl Kubetend {
@@ -21,8 +21,9 @@ impl Kubetend {
     /// context is removed or its server, TLS, proxy or credentials change. Ask again then.
     pub fn client(&self, context: &str) -> Result<(kube::Client, CancellationToken)> {
         let cluster = self.registry.cluster(context)?;
-        let (guest, scope) = (Guest::new(&cluster)?, Scope::new(cluster.life()));
-        let client = kube_client(move || Ok(guest.clone()), scope, &self.registry.runtime, &self.namespace_of(context));
+        let (host_client, scope) = (HostClient::new(&cluster)?, Scope::new(cluster.life()));
+        let client =
+            kube_client(move || Ok(host_client.clone()), scope, &self.registry.runtime, &self.namespace_of(context));
         Ok((client, cluster.life()))
     }
 
@@ -57,11 +58,11 @@ impl Kubetend {
             name: name.chars().take(200).collect(),
             namespace,
             work: Mutex::new(Some(Box::new(|client| work(client).boxed()))),
-            guest: Mutex::default(),
+            host_client: Mutex::default(),
             event_log: self.registry.event_log.clone(),
         };
-        let (id, hold) = self.registry.start(context, task, |task| task.id)?;
-        hold.keep();
+        let (id, guard) = self.registry.start(context, task, |task| task.id)?;
+        guard.detach();
         Ok(id.to_string())
     }
 
@@ -79,21 +80,21 @@ struct Task {
     /// Taken by its one run.
     work: Mutex<Option<Work>>,
     /// Its connections, on the context's present credentials.
-    guest: Mutex<Option<Guest>>,
+    host_client: Mutex<Option<HostClient>>,
     event_log: Arc<EventLog>,
 }
 
 impl Task {
-    fn guest(&self, tether: &Tether) -> Result<Guest> {
-        let cluster = tether.cluster()?;
-        let mut current = self.guest.lock();
-        // A stop closes the guest that it finds, so none may be made after it.
-        if tether.scope.is_cancelled() {
+    fn host_client(&self, context_handle: &ContextHandle) -> Result<HostClient> {
+        let cluster = context_handle.cluster()?;
+        let mut current = self.host_client.lock();
+        // A stop closes the host client that it finds, so none may be made after it.
+        if context_handle.scope.is_cancelled() {
             return Err(Error::stopped("the task was stopped"));
         }
-        match current.as_ref().filter(|guest| guest.is_of(&cluster)) {
-            Some(guest) => Ok(guest.clone()),
-            None => Ok(current.insert(Guest::new(&cluster)?).clone()),
+        match current.as_ref().filter(|host_client| host_client.is_of(&cluster)) {
+            Some(host_client) => Ok(host_client.clone()),
+            None => Ok(current.insert(HostClient::new(&cluster)?).clone()),
         }
     }
 }
@@ -111,24 +112,24 @@ impl Job for Task {
         WatcherState::Live
     }
 
-    fn react(&self, upset: Upset) -> Reaction {
-        Reaction::of_a_task(upset)
+    fn react(&self, disruption: Disruption) -> Reaction {
+        Reaction::for_task(disruption)
     }
 
-    fn run(self: Arc<Self>, Run { tether, .. }: Run) -> BoxFuture<'static, ()> {
+    fn run(self: Arc<Self>, Run { context_handle, .. }: Run) -> BoxFuture<'static, ()> {
         Box::pin(async move {
             let Some(work) = self.work.lock().take() else { return };
-            let (namespace, requests) = (self.namespace.clone(), tether.scope.clone());
-            let guest = move || self.guest(&tether);
-            work(kube_client(guest, requests, &Handle::current(), &namespace)).await;
+            let (namespace, requests) = (self.namespace.clone(), context_handle.scope.clone());
+            let host_client = move || self.host_client(&context_handle);
+            work(kube_client(host_client, requests, &Handle::current(), &namespace)).await;
         })
     }
 
-    fn stop(&self, _: Status) -> Leftovers {
-        if let Some(guest) = self.guest.lock().take() {
-            guest.close();
+    fn stop(&self, _: Status) -> DeferredDrop {
+        if let Some(host_client) = self.host_client.lock().take() {
+            host_client.close();
         }
         self.event_log.emit(Event::ConnectionsChanged);
-        Leftovers::default()
+        DeferredDrop::default()
     }
 }

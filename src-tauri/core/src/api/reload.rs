@@ -109,7 +109,7 @@ struct Reloading {
 impl Rounds for Reloading {
     async fn round(&mut self, afresh: bool) -> Result<()> {
         let mut reader = self.reader.clone().lock_owned().await;
-        // Dropping it at the end tells the asker.
+        // Dropping it at the end tells the requester.
         let _asker = tokio::select! {
             () = reader.follower.changed() => None,
             Some(done) = self.inbox.recv() => Some(done),

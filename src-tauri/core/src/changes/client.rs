@@ -15,11 +15,11 @@ use super::{
     scale,
 };
 use crate::{
-    cluster::{Asker, ClusterId, Session, Verb, Written},
+    cluster::{ClusterId, Requester, Session, Verb, Written},
     model::{Error, ErrorCode, Result},
     object::set,
     policy::Policy,
-    registry::Tether,
+    registry::ContextHandle,
 };
 
 /// The deadline that each write asks the server to keep.
@@ -62,7 +62,7 @@ pub struct Client {
     /// The open session, and the cluster's identity under that session's login.
     current: Mutex<(Session, ClusterId)>,
     /// Where a task gets the context's new credentials.
-    task: Option<(Tether, Arc<dyn Asker>)>,
+    task: Option<(ContextHandle, Arc<dyn Requester>)>,
 }
 
 impl Client {
@@ -79,17 +79,21 @@ impl Client {
     }
 
     /// A client that switches to the context's new credentials, if they lead to the same cluster.
-    pub async fn for_task(tether: Tether, asker: Arc<dyn Asker>, policy: Policy) -> Result<Self> {
-        let (session, cluster) = identify(&tether, &asker).await?;
-        let context = tether.context.clone();
+    pub async fn for_task(
+        context_handle: ContextHandle,
+        requester: Arc<dyn Requester>,
+        policy: Policy,
+    ) -> Result<Self> {
+        let (session, cluster) = identify(&context_handle, &requester).await?;
+        let context = context_handle.context.clone();
         let current = Mutex::new((session, cluster.clone()));
-        Ok(Self { context, cluster, policy, current, task: Some((tether, asker)) })
+        Ok(Self { context, cluster, policy, current, task: Some((context_handle, requester)) })
     }
 
     async fn session(&self) -> Result<(Session, ClusterId)> {
         let mut current = self.current.lock().await;
-        if let Some((tether, asker)) = self.task.as_ref().filter(|_| current.0.replaced().is_cancelled()) {
-            let (session, cluster) = identify(tether, asker).await?;
+        if let Some((context_handle, requester)) = self.task.as_ref().filter(|_| current.0.replaced().is_cancelled()) {
+            let (session, cluster) = identify(context_handle, requester).await?;
             if !cluster.is_same(&self.cluster) {
                 return Err(another_cluster(&self.context));
             }
@@ -191,10 +195,10 @@ struct FailedWrite {
     may_retry: bool,
 }
 
-async fn identify(tether: &Tether, asker: &Arc<dyn Asker>) -> Result<(Session, ClusterId)> {
+async fn identify(context_handle: &ContextHandle, requester: &Arc<dyn Requester>) -> Result<(Session, ClusterId)> {
     let mut retries = 0..RETRIES;
     loop {
-        let session = tether.session(asker.clone())?;
+        let session = context_handle.session(requester.clone())?;
         match Box::pin(session.cluster_id()).await {
             Ok(cluster) => return Ok((session, cluster)),
             Err(error) if retries.next().is_some() && is_replaced(&session, &error).await => {}

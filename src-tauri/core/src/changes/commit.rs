@@ -32,7 +32,7 @@ use super::{
 use crate::{
     model::{ConnectionKind, Error, ErrorCode, Result, Status, StopReason, WatcherState},
     policy::Policy,
-    registry::{Job, Leftovers, Reaction, Run, Upset, Vitals},
+    registry::{DeferredDrop, Disruption, Job, JobStatus, Reaction, Run},
 };
 
 const PREVIEWS_AT_A_TIME: usize = 6;
@@ -56,7 +56,7 @@ pub struct Commit {
     /// The positions of its previews in the record.
     previews: Vec<usize>,
     policy: Policy,
-    vitals: Arc<Vitals>,
+    job_status: Arc<JobStatus>,
     /// Emptied when the task starts to run.
     queue: Mutex<Vec<QueuedPreview>>,
     /// Dropped when the last write has been sent, or the task is stopped.
@@ -73,7 +73,7 @@ impl Commit {
         writes_done: oneshot::Sender<()>,
     ) -> Self {
         Self {
-            vitals: Vitals::new(&records.event_log),
+            job_status: JobStatus::new(&records.event_log),
             records,
             record: record.to_owned(),
             summary,
@@ -88,13 +88,13 @@ impl Commit {
         let connected = if queue.iter().any(|queued| queued.preview.voided.is_cancelled()) {
             Err(void(CONTEXT_CHANGED))
         } else {
-            Client::for_task(run.tether, self.vitals.clone(), self.policy.clone()).await
+            Client::for_task(run.context_handle, self.job_status.clone(), self.policy.clone()).await
         };
         let client = match connected {
             Ok(client) => client,
             Err(error) => return queue.iter().for_each(|queued| self.give_up(queued, 0, error.clone())),
         };
-        self.vitals.set(Status::new(WatcherState::Live));
+        self.job_status.set(Status::new(WatcherState::Live));
 
         let sends: Vec<_> = queue.iter().map(|queued| self.send_preview(&client, queued)).collect();
         let made: Vec<_> = stream::iter(sends).buffered(PREVIEWS_AT_A_TIME).collect().await;
@@ -165,12 +165,12 @@ impl Commit {
             if last.lock().replace(progress.clone()).as_ref() == Some(&progress) {
                 return;
             }
-            if !progress.state.goes_on() {
+            if !progress.state.is_in_progress() {
                 let message = format!("{}: {}", queued.preview.summary, progress.state.word());
                 self.records.event_log.record(Some(&client.context), message);
             }
             self.records.update_preview(&self.record, queued.position, |preview| {
-                if !progress.state.goes_on() {
+                if !progress.state.is_in_progress() {
                     preview.drain = None;
                 }
                 if preview.is_running {
@@ -283,15 +283,15 @@ impl Job for Commit {
     }
 
     fn state(&self) -> WatcherState {
-        self.vitals.state()
+        self.job_status.state()
     }
 
-    fn writes_its_own_history(&self) -> bool {
+    fn records_own_history(&self) -> bool {
         true
     }
 
-    fn react(&self, upset: Upset) -> Reaction {
-        Reaction::of_a_task(upset)
+    fn react(&self, disruption: Disruption) -> Reaction {
+        Reaction::for_task(disruption)
     }
 
     fn run(self: Arc<Self>, run: Run) -> BoxFuture<'static, ()> {
@@ -299,7 +299,7 @@ impl Job for Commit {
         Box::pin(async move { self.carry_out(run, queue).await })
     }
 
-    fn stop(&self, status: Status) -> Leftovers {
+    fn stop(&self, status: Status) -> DeferredDrop {
         let why = match status.stop_reason {
             Some(StopReason::User) => "it was stopped by hand",
             Some(StopReason::ContextChanged) => "its context was pointed at another cluster",
@@ -311,7 +311,7 @@ impl Job for Commit {
             self.records.end_preview(&self.record, preview, why);
         }
         self.finish_sending();
-        self.vitals.set(status);
-        Leftovers::default()
+        self.job_status.set(status);
+        DeferredDrop::default()
     }
 }

@@ -139,9 +139,9 @@ impl Drain {
                 };
                 progress.message = error.message;
             }
-            let goes_on = progress.state.goes_on();
+            let is_in_progress = progress.state.is_in_progress();
             report(progress);
-            if !goes_on {
+            if !is_in_progress {
                 return;
             }
             sleep(ROUND).await;
@@ -161,7 +161,9 @@ impl Drain {
             match present.iter().find(|pod| meta(pod, "uid") == meta(&it.pod, "uid")) {
                 None => it.set(ProgressState::Settled, "Gone"),
                 Some(pod) if !meta(pod, "deletionTimestamp").is_empty() => it.set(ProgressState::Running, "Stopping"),
-                Some(_) if it.state.goes_on() && it.next_try <= Instant::now() => due.push(self.evict(client, it)),
+                Some(_) if it.state.is_in_progress() && it.next_try <= Instant::now() => {
+                    due.push(self.evict(client, it))
+                }
                 Some(_) => {}
             }
         }

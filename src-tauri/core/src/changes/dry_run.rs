@@ -14,7 +14,7 @@ use super::{
 use crate::{
     cluster::Written,
     model::Result,
-    object::{essence, set},
+    object::{set, without_server_metadata},
 };
 
 pub struct DryRun {
@@ -69,11 +69,11 @@ async fn try_after_migration(
         apply.force = false;
         client.dry_run(&apply).await.map_err(|error| migration.without_own_conflicts(error))?;
     }
-    let mut wanted = essence(&migration.pruned(&applied.object));
+    let mut wanted = without_server_metadata(&migration.pruned(&applied.object));
     // The server prunes a Secret's `data` before it adds `stringData` to that.
     set(&mut wanted, &["stringData"], apply.body.get("stringData").cloned());
     // This dry run fills in the defaults of what is pruned.
-    let operations = patch_operations(&essence(found), &wanted);
+    let operations = patch_operations(&without_server_metadata(found), &wanted);
     let pruned = client.dry_run(&Request::pinned_patch(address, found, operations)).await?;
     Ok(Written { object: pruned.object, ..applied })
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value as Json;
 
 use super::merge::{LIST_KEYS, keyed};
-use crate::object::essence;
+use crate::object::without_server_metadata;
 
 /// The values of an object by their paths, such as `spec.containers[name="web"].image`.
 /// The metadata that only the server writes is left out.
@@ -15,7 +15,7 @@ pub struct Fields(BTreeMap<String, Json>);
 impl Fields {
     pub fn of(object: &Json) -> Self {
         let mut fields = Self::default();
-        fields.collect(String::new(), &essence(object));
+        fields.collect(String::new(), &without_server_metadata(object));
         fields
     }
 

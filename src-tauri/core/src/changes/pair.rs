@@ -9,7 +9,7 @@ use super::{
     managed_fields::LAST_APPLIED,
     shown::{diff, presentable},
 };
-use crate::object::{essence, meta, set};
+use crate::object::{meta, set, without_server_metadata};
 
 /// Kinds whose content the cluster rewrites every few seconds.
 const ALWAYS_CHANGING: [&str; 5] =
@@ -50,7 +50,9 @@ impl Pair {
             (None, Some(_)) => Effect::Created,
             (Some(_), None) if self.removal == Removal::Evict => Effect::Evicted,
             (Some(_), None) => Effect::Deleted,
-            (Some(before), Some(after)) if essence(before) != essence(after) => Effect::Changed,
+            (Some(before), Some(after)) if without_server_metadata(before) != without_server_metadata(after) => {
+                Effect::Changed
+            }
             _ => Effect::Unchanged,
         }
     }
@@ -131,7 +133,7 @@ impl Pair {
             return String::new();
         }
         let show = |object: &Option<Json>, earlier: Option<&Json>| {
-            let mut shown = essence(&presentable(&self.address, object.as_ref()?, earlier, reveal));
+            let mut shown = without_server_metadata(&presentable(&self.address, object.as_ref()?, earlier, reveal));
             if effect != Effect::Changed || self.address.is_scale() {
                 set(&mut shown, &["status"], None);
             }

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     model::{Error, Result},
-    object::essence,
+    object::without_server_metadata,
 };
 
 pub struct Planner {
@@ -77,7 +77,7 @@ impl Planner {
 
     /// Adds the step that does to the object what `change` does to its copy.
     pub async fn patch(&self, mut plan: Plan, subject: Subject, change: impl FnOnce(&mut Json)) -> Result<Plan> {
-        let from = essence(&subject.object);
+        let from = without_server_metadata(&subject.object);
         let mut to = from.clone();
         change(&mut to);
         let step = Step::new(subject.address, Some(&subject.object), Operation::Patch { from, to });

@@ -77,18 +77,18 @@ impl Progress {
     }
 
     pub(super) fn stop(&mut self, message: &str) {
-        if self.state.goes_on() {
+        if self.state.is_in_progress() {
             self.state = ProgressState::Stopped;
             self.message = message.into();
         }
-        for eviction in self.evictions.iter_mut().filter(|eviction| eviction.state.goes_on()) {
+        for eviction in self.evictions.iter_mut().filter(|eviction| eviction.state.is_in_progress()) {
             eviction.state = ProgressState::Stopped;
         }
     }
 }
 
 impl ProgressState {
-    pub(super) fn goes_on(self) -> bool {
+    pub(super) fn is_in_progress(self) -> bool {
         matches!(self, Self::Running | Self::Held)
     }
 

@@ -115,14 +115,14 @@ async fn obstacle(client: &Client, address: &Address, workload: &Json) -> Option
 
 pub async fn follow(client: &Client, mut rollouts: Vec<Rollout>, report: impl Fn(Progress)) {
     let mut pause = FIRST_PAUSE;
-    while rollouts.iter().any(|it| it.progress.state.goes_on()) {
-        for rollout in rollouts.iter_mut().filter(|it| it.progress.state.goes_on()) {
+    while rollouts.iter().any(|it| it.progress.state.is_in_progress()) {
+        for rollout in rollouts.iter_mut().filter(|it| it.progress.state.is_in_progress()) {
             rollout.update(client).await;
         }
         let Some(progress) = sum(&rollouts) else { return };
-        let goes_on = progress.state.goes_on();
+        let is_in_progress = progress.state.is_in_progress();
         report(progress);
-        if goes_on {
+        if is_in_progress {
             sleep(pause).await;
             pause = LONGEST_PAUSE.min(pause.mul_f32(1.2));
         }

@@ -22,7 +22,7 @@ use super::{
     undo,
 };
 use crate::{
-    cluster::Occasion,
+    cluster::RequestOrigin,
     kubeconfig::Problem,
     model::{Error, ErrorCode, Result},
     policy::Policy,
@@ -92,7 +92,7 @@ impl Changes {
             let plan = make_plan(Planner { client, default_namespace, secret_versions }).await?;
             blocking(move || Ok((plan.object_previews(), plan, cluster))).await
         };
-        let (objects, plan, cluster) = connection.request(&self.registry.runtime, Occasion::Asked, work).await?;
+        let (objects, plan, cluster) = connection.request(&self.registry.runtime, RequestOrigin::User, work).await?;
 
         let preview = Preview {
             token: random_id()?,

@@ -11,7 +11,7 @@ use super::{
     records::{ObjectKey, ObjectRecord, PreviewRecord, RecordStore},
     restore_managers, unknown,
 };
-use crate::{cluster::Occasion, policy::Policy, registry::Registry, util::now_ms};
+use crate::{cluster::RequestOrigin, policy::Policy, registry::Registry, util::now_ms};
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
@@ -88,5 +88,5 @@ async fn settle_in(
         }
         Ok(())
     };
-    cluster.request(&registry.runtime, Occasion::Background, work).await.ok();
+    cluster.request(&registry.runtime, RequestOrigin::Background, work).await.ok();
 }

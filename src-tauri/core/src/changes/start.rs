@@ -60,7 +60,7 @@ impl NewCommit {
         };
         match self.registry.start(context, commit, |_| ()) {
             // The task goes on although no caller holds it.
-            Ok(((), hold)) => hold.keep(),
+            Ok(((), guard)) => guard.detach(),
             Err(error) => {
                 for position in positions {
                     self.records.end_preview(&self.id, position, &format!("{error}, so it ended"));

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     cluster::Verb,
     model::{Error, Remark, Result},
-    object::{essence, meta, set},
+    object::{meta, set, without_server_metadata},
     yaml::Document,
 };
 
@@ -112,7 +112,7 @@ impl Step {
     }
 
     fn patch(&self, found: &Json, from: &Json, to: &Json) -> Result<Option<Request>> {
-        let now = essence(found);
+        let now = without_server_metadata(found);
         let merged = merge(from, to, &now, &BTreeMap::new()).map_err(|clashes| {
             let fields: Vec<_> = clashes.into_iter().map(|clash| clash.field).collect();
             let overwritten = fields.iter().map(|field| (field.clone(), Side::Yours)).collect();

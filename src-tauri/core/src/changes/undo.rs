@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     model::{Error, ErrorCode, Result},
-    object::{essence, list, set},
+    object::{list, set, without_server_metadata},
 };
 
 /// What a step of an undo takes back.
@@ -125,7 +125,9 @@ async fn inverse_steps(
 
 fn inverse(address: &Address, copies: &Copies) -> Step {
     let operation = match (&copies.before, &copies.after) {
-        (Some(before), Some(after)) => Operation::Patch { from: essence(after), to: essence(before) },
+        (Some(before), Some(after)) => {
+            Operation::Patch { from: without_server_metadata(after), to: without_server_metadata(before) }
+        }
         (Some(before), None) => Operation::Create(to_create_again(address, before)),
         (None, after) => Operation::DeleteCreated(after.clone().unwrap_or_default()),
     };
@@ -148,7 +150,7 @@ async fn drop_missing_owners(planner: &Planner, step: &mut Step) -> Result<Vec<S
 
 /// A deleted object, as the server will take it again.
 fn to_create_again(address: &Address, object: &Json) -> Json {
-    let mut object = essence(object);
+    let mut object = without_server_metadata(object);
     set(&mut object, &["spec", "ephemeralContainers"], None);
     if address.is(&["jobs.batch"]) && object["spec"]["manualSelector"] != true {
         set(&mut object, &["spec", "selector"], None);

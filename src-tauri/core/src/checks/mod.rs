@@ -2,6 +2,6 @@
 
 pub mod fuzz;
 #[cfg(test)]
-mod rooms;
+mod layers;
 #[cfg(test)]
 mod typescript;

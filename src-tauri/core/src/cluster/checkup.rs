@@ -37,7 +37,7 @@ impl Session {
 
     async fn take_the_steps(&self, context: &ContextInfo, checkup: &mut Checkup) -> Result<ConnectionTest> {
         net::trace(&self.access.endpoint, self.access.credentials.identity.as_ref(), checkup).await?;
-        self.cluster.auth.credential(&*self.asker).await?;
+        self.cluster.auth.credential(&*self.requester).await?;
         let is_tls = self.access.endpoint.is_tls();
         let method = match context.login {
             _ if !is_tls => None,

@@ -34,7 +34,7 @@ pub struct RawPage {
 }
 
 /// A list of one object's metadata at most.
-pub struct Look<'a> {
+pub struct MetadataQuery<'a> {
     /// The namespace and the name. `None` takes the first object, and counts the rest.
     pub object: Option<(&'a str, &'a str)>,
     /// As things were at this version, and not as they are now.
@@ -42,10 +42,10 @@ pub struct Look<'a> {
 }
 
 #[derive(Default, Deserialize)]
-pub struct Sighting {
+pub struct MetadataList {
     #[serde(default)]
     pub metadata: Seen,
-    pub items: Option<Vec<Sighting>>,
+    pub items: Option<Vec<MetadataList>>,
 }
 
 /// The metadata of a list, or of an object.
@@ -78,7 +78,7 @@ impl<'a> Collection<'a> {
     }
 
     /// Needs only the permission to list, which a watcher has.
-    pub async fn look(&self, kind: &Kind, look: Look<'_>) -> Result<Sighting> {
+    pub async fn look(&self, kind: &Kind, look: MetadataQuery<'_>) -> Result<MetadataList> {
         let params = ListParams {
             field_selector: look.object.map(|(_, name)| name_selector(name)),
             limit: look.object.is_none().then_some(1),

@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use tokio::time::{Instant, timeout};
 
 use super::{
-    Kind, KindList, Occasion, Session, aggregated,
+    Kind, KindList, RequestOrigin, Session, aggregated,
     flight::Flight,
     kinds::base_path,
     net,
@@ -66,11 +66,11 @@ impl Session {
                 return Ok(known.kinds.clone());
             }
             // Each caller logs in by itself, so that each shows the login, and the round needs none.
-            self.cluster.auth.credential(&*self.asker).await?;
+            self.cluster.auth.credential(&*self.requester).await?;
             let round = discovery
                 .round
                 .lock()
-                .join(|| Self { asker: Arc::new(Occasion::Background), ..self.clone() }.discover());
+                .join(|| Self { requester: Arc::new(RequestOrigin::Background), ..self.clone() }.discover());
             match round.await {
                 Err(error) if error.code == ErrorCode::LoginNeeded && renewals.next().is_some() => {}
                 // A caller that may log in would wait for ever on `LoginNeeded`.

@@ -11,7 +11,7 @@ mod collection;
 mod discovery;
 pub mod environment;
 mod flight;
-mod guest;
+mod host_client;
 mod identity;
 mod kinds;
 mod net;
@@ -26,9 +26,9 @@ mod writes;
 
 use std::sync::{Arc, Weak, atomic::AtomicBool};
 
-pub use auth::{Asker, Logins, Occasion};
-pub use collection::{Collection, Look, RawPage, Sighting, name_selector};
-pub use guest::{Guest, kube_client};
+pub use auth::{Logins, RequestOrigin, Requester};
+pub use collection::{Collection, MetadataList, MetadataQuery, RawPage, name_selector};
+pub use host_client::{HostClient, kube_client};
 pub use identity::ClusterId;
 pub use kinds::{Kind, KindList, escape};
 pub use net::{Io, failure, unsupported};
@@ -41,7 +41,7 @@ pub use session::Session;
 use tokio::{runtime::Handle, sync::watch};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use tracing::Instrument;
-pub use upgrade::{Dialects, Plug, Upgraded};
+pub use upgrade::{SocketGuard, Subprotocols, Upgraded};
 pub use writes::{Verb, Written};
 
 use self::net::{Gauge, Pool, Protocols};
@@ -92,7 +92,7 @@ impl Cluster {
     }
 
     /// A session on the connection that the context's users share.
-    pub fn session(self: &Arc<Self>, asker: Arc<dyn Asker>) -> Result<Session> {
+    pub fn session(self: &Arc<Self>, requester: Arc<dyn Requester>) -> Result<Session> {
         let mut pools = self.pools.lock();
         let pool = match pools.shared.upgrade() {
             Some(pool) => pool,
@@ -102,14 +102,14 @@ impl Cluster {
             }
         };
         pools.shared = Arc::downgrade(&pool);
-        self.session_on(pool, asker)
+        self.session_on(pool, requester)
     }
 
     /// Runs `work` as a task of its own, so that a stop can end it even while nobody polls the caller.
     pub async fn request<T, F>(
         self: &Arc<Self>,
         runtime: &Handle,
-        occasion: Occasion,
+        origin: RequestOrigin,
         work: impl FnOnce(Session) -> F,
     ) -> Result<T>
     where
@@ -117,7 +117,7 @@ impl Cluster {
         F: Future<Output = Result<T>> + Send + 'static,
     {
         let span = tracing::info_span!("read", context = self.auth.context);
-        let work = work(self.session(Arc::new(occasion))?).instrument(span);
+        let work = work(self.session(Arc::new(origin))?).instrument(span);
         let task = AbortOnDropHandle::new(runtime.spawn(self.requests.lock().run(work)));
         task.await
             .map_err(|failure| interrupted(&failure))?
@@ -193,8 +193,8 @@ impl Cluster {
         Ok(pool)
     }
 
-    fn session_on(self: &Arc<Self>, pool: Arc<Pool>, asker: Arc<dyn Asker>) -> Result<Session> {
-        Ok(Session { cluster: self.clone(), access: self.access.clone()?, pool, asker })
+    fn session_on(self: &Arc<Self>, pool: Arc<Pool>, requester: Arc<dyn Requester>) -> Result<Session> {
+        Ok(Session { cluster: self.clone(), access: self.access.clone()?, pool, requester })
     }
 }
 

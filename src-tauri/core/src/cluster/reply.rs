@@ -94,7 +94,7 @@ impl Reply {
     /// For a reply that is never that large.
     pub async fn json_within<T: DeserializeOwned>(self, limit: usize) -> Result<T> {
         let bytes = self.read(limit).await?;
-        json::weigh(&bytes, "the server's reply")?;
+        json::check_tree_size(&bytes, "the server's reply")?;
         serde_json::from_slice(&bytes).map_err(|error| Error::malformed(&error))
     }
 

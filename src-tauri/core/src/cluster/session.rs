@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     Cluster,
-    auth::{Asker, Credential},
+    auth::{Credential, Requester},
     net::{Body, Pool},
     reply::Reply,
 };
@@ -50,7 +50,7 @@ pub struct Session {
     pub(super) cluster: Arc<Cluster>,
     pub(super) access: Access,
     pub(super) pool: Arc<Pool>,
-    pub(super) asker: Arc<dyn Asker>,
+    pub(super) requester: Arc<dyn Requester>,
 }
 
 impl Session {
@@ -98,7 +98,7 @@ impl Session {
     pub(super) async fn exchange(&self, request: &Request<Bytes>, impatient: bool) -> Result<Response<Body>> {
         let auth = &self.cluster.auth;
         loop {
-            let credential = auth.credential(&*self.asker).await?;
+            let credential = auth.credential(&*self.requester).await?;
             let identity = credential.identity.as_ref().or(self.access.credentials.identity.as_ref());
             let response = self.pool.send(identity, authorize(request, &self.access, &credential)?, impatient).await?;
             let status = response.status();

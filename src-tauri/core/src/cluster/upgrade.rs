@@ -3,7 +3,7 @@
 //! As kubectl does, it tries a WebSocket and then SPDY. The first needs the verb `get`, which many
 //! roles lack, and the second does not pass every proxy.
 //!
-//! Its socket is its own, and is not closed by new credentials: it lives as long as its [`Plug`].
+//! Its socket is its own, and is not closed by new credentials: it lives as long as its [`SocketGuard`].
 
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
@@ -24,7 +24,7 @@ const SPDY_PROTOCOL: &str = "x-stream-protocol-version";
 
 /// What may be spoken inside each kind of upgrade, the best first.
 #[derive(Clone, Copy)]
-pub struct Dialects {
+pub struct Subprotocols {
     pub websocket: &'static [&'static str],
     pub spdy: &'static str,
 }
@@ -32,45 +32,45 @@ pub struct Dialects {
 pub struct Upgraded {
     pub io: Box<dyn Io>,
     pub is_websocket: bool,
-    pub plug: Plug,
+    pub socket_guard: SocketGuard,
 }
 
 /// Dropping it closes the socket at once, whoever holds that.
-pub struct Plug(Arc<Pool>);
+pub struct SocketGuard(Arc<Pool>);
 
-impl Drop for Plug {
+impl Drop for SocketGuard {
     fn drop(&mut self) {
         self.0.close(&Error::stopped("the connection was closed"));
     }
 }
 
 impl Session {
-    pub async fn upgrade(&self, path: &str, dialects: Dialects) -> Result<Upgraded> {
+    pub async fn upgrade(&self, path: &str, subprotocols: Subprotocols) -> Result<Upgraded> {
         let pool = Pool::new(self.access.endpoint.clone(), Protocols::Http1, Arc::default());
-        let (session, plug) = (Self { pool: pool.clone(), ..self.clone() }, Plug(pool));
+        let (session, socket_guard) = (Self { pool: pool.clone(), ..self.clone() }, SocketGuard(pool));
         let mut is_websocket = !self.cluster.prefers_spdy.load(Relaxed);
-        let io = match session.switch(path, dialects, is_websocket).await {
+        let io = match session.switch(path, subprotocols, is_websocket).await {
             Err(first) if matches!(first.detail, Some(Detail::Status(_))) => {
                 is_websocket = !is_websocket;
                 // SPDY's refusal is the one that kubectl shows, and names the verb that roles usually grant.
-                let second = session.switch(path, dialects, is_websocket).await;
+                let second = session.switch(path, subprotocols, is_websocket).await;
                 second.map_err(|second| if is_websocket { first } else { second })?
             }
             outcome => outcome?,
         };
         self.cluster.prefers_spdy.store(!is_websocket, Relaxed);
-        Ok(Upgraded { io, is_websocket, plug })
+        Ok(Upgraded { io, is_websocket, socket_guard })
     }
 
-    async fn switch(&self, path: &str, dialects: Dialects, is_websocket: bool) -> Result<Box<dyn Io>> {
+    async fn switch(&self, path: &str, subprotocols: Subprotocols, is_websocket: bool) -> Result<Box<dyn Io>> {
         let request = if is_websocket {
             Request::get(path)
                 .header(header::UPGRADE, "websocket")
                 .header(header::SEC_WEBSOCKET_VERSION, "13")
                 .header(header::SEC_WEBSOCKET_KEY, BASE64_STANDARD.encode(fastrand::u128(..).to_ne_bytes()))
-                .header(header::SEC_WEBSOCKET_PROTOCOL, dialects.websocket.join(", "))
+                .header(header::SEC_WEBSOCKET_PROTOCOL, subprotocols.websocket.join(", "))
         } else {
-            Request::post(path).header(header::UPGRADE, "SPDY/3.1").header(SPDY_PROTOCOL, dialects.spdy)
+            Request::post(path).header(header::UPGRADE, "SPDY/3.1").header(SPDY_PROTOCOL, subprotocols.spdy)
         };
         let request = request.header(header::CONNECTION, "Upgrade").body(Bytes::new()).map_err(unformed)?;
         let response = self.exchange(&request, true).await?;
@@ -84,7 +84,8 @@ impl Session {
             return Err(failure.map_or_else(refused, |error| self.scrub(error)));
         }
         let chosen = response.headers().get(header::SEC_WEBSOCKET_PROTOCOL);
-        let is_understood = !is_websocket || dialects.websocket.iter().any(|name| chosen.is_some_and(|it| it == name));
+        let is_understood =
+            !is_websocket || subprotocols.websocket.iter().any(|name| chosen.is_some_and(|it| it == name));
         let socket = hyper::upgrade::on(response).await.map_err(|error| failure("the upgrade failed", &error))?;
         if is_understood { Ok(Box::new(TokioIo::new(socket))) } else { Err(refused()) }
     }

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     changes::yaml,
     cluster::Session,
-    object::{entries, essence, set, text},
+    object::{entries, set, text, without_server_metadata},
     secret_annotations::SecretAnnotations,
     util::sha256,
 };
@@ -72,7 +72,7 @@ fn quieten(metadata: Option<&mut Json>) {
 
 /// What someone has asked for, without the status and what the cluster has filled in.
 pub fn comparable(object: &Json) -> Json {
-    let mut object = essence(object);
+    let mut object = without_server_metadata(object);
     for field in ["name", "namespace", "generateName", "ownerReferences", "finalizers"] {
         set(&mut object, &["metadata", field], None);
     }

@@ -11,7 +11,7 @@ use tokio::{
 
 use super::Locks;
 use crate::{
-    cluster::{Occasion, Session},
+    cluster::{RequestOrigin, Session},
     model::{Event, Result, WatcherState},
     registry::Registry,
 };
@@ -21,7 +21,7 @@ const INTERVAL: Duration = Duration::from_secs(10 * 60);
 
 pub async fn identify(registry: &Registry, locks: &Locks, context: &str) -> Result<()> {
     let ask = |session: Session| async move { session.cluster_id().await };
-    let found = registry.cluster(context)?.request(&registry.runtime, Occasion::Background, ask).await?;
+    let found = registry.cluster(context)?.request(&registry.runtime, RequestOrigin::Background, ask).await?;
     locks.note_identity(context, &found)
 }
 

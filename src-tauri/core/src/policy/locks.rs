@@ -38,7 +38,7 @@ struct Unlock {
     until: i64,
     cluster_key: String,
     /// Cancelled when the context is removed, renamed or given another server.
-    tenure: CancellationToken,
+    server_token: CancellationToken,
     _timer: AbortOnDropHandle<()>,
 }
 
@@ -168,16 +168,16 @@ impl Locks {
     fn unlocked_until(&self, context: &str, resolved: &Resolved) -> Option<i64> {
         let unlocks = self.unlocks.lock();
         let unlock = unlocks.get(context)?;
-        let is_same_cluster = resolved.key(context) == Some(&unlock.cluster_key) && !unlock.tenure.is_cancelled();
+        let is_same_cluster = resolved.key(context) == Some(&unlock.cluster_key) && !unlock.server_token.is_cancelled();
         (is_same_cluster && unlock.until > now_ms()).then_some(unlock.until)
     }
 
     fn unlock(&self, context: &str, cluster_key: &str) -> Result<()> {
-        let (_, tenure) = self.registry.tenure(context)?;
+        let (_, server_token) = self.registry.cluster_and_server_token(context)?;
         let until = from_now(UNLOCKED_FOR);
         let event_log = self.registry.event_log.clone();
         let id = context.to_owned();
-        let timer = tenure.clone().run_until_cancelled_owned(async move {
+        let timer = server_token.clone().run_until_cancelled_owned(async move {
             while let Ok(left @ 1..) = u64::try_from(until - now_ms()) {
                 tokio::time::sleep(CLOCK_INTERVAL.min(Duration::from_millis(left))).await;
             }
@@ -185,7 +185,7 @@ impl Locks {
             event_log.emit(Event::ConfigChanged);
         });
         let timer = AbortOnDropHandle::new(self.registry.runtime.spawn(async { timer.await.unwrap_or_default() }));
-        let unlock = Unlock { until, cluster_key: cluster_key.to_owned(), tenure, _timer: timer };
+        let unlock = Unlock { until, cluster_key: cluster_key.to_owned(), server_token, _timer: timer };
         self.unlocks.lock().insert(context.to_owned(), unlock);
         Ok(())
     }

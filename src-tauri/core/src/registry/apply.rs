@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use super::{Closing, Reaction, Registry, State, Target, Upset};
+use super::{Closing, Disruption, Reaction, Registry, State, Target};
 use crate::{
     kubeconfig::{Aspect, Diff, Snapshot},
     model::{ContextsChanged, Event, Status, StopReason},
@@ -29,7 +29,7 @@ impl Registry {
             let left_behind: HashSet<_> = left_behind.collect();
             for id in diff.removed.iter().chain(left_behind.iter().copied()) {
                 retired.extend(state.clusters.remove(id));
-                state.end_tenure(id);
+                state.cancel_server_token(id);
                 let others = state.slots.by_id.iter().filter(|(_, slot)| slot.context == *id && !slot.job.is_watcher());
                 event.ended.extend(others.map(|(id, slot)| slot.info(*id)));
                 if let watchers @ 1.. = self.apply_removal(&mut state, id, &name(id), &diff, &mut closing) {
@@ -39,26 +39,26 @@ impl Registry {
             for (id, change) in diff.changed.iter().filter(|(id, _)| !left_behind.contains(id)) {
                 let is_our_own =
                     || state.clusters.get(id).zip(snapshot.contexts.get(id)).is_some_and(|(old, new)| old.caused(new));
-                let (upset, what) = match change {
-                    Aspect::Server => (Upset::Server, "server"),
-                    Aspect::Connection => (Upset::Connection, "connection settings"),
-                    Aspect::Credentials if !is_our_own() => (Upset::Credentials, "credentials"),
+                let (disruption, what) = match change {
+                    Aspect::Server => (Disruption::Server, "server"),
+                    Aspect::Connection => (Disruption::Connection, "connection settings"),
+                    Aspect::Credentials if !is_our_own() => (Disruption::Credentials, "credentials"),
                     Aspect::Credentials | Aspect::Details => continue,
                 };
                 retired.extend(state.clusters.remove(id));
-                if upset == Upset::Server {
-                    state.end_tenure(id);
+                if disruption == Disruption::Server {
+                    state.cancel_server_token(id);
                     event.repointed.push(id.clone());
                 }
                 let jobs = state.slots.select(Target::Context(id));
                 if !jobs.is_empty() || diff.changed.len() <= FEW {
                     self.event_log.record(
                         Some(id),
-                        format!("config changed: {what} of {}; {}", name(id), fates(&state, &jobs, upset)),
+                        format!("config changed: {what} of {}; {}", name(id), fates(&state, &jobs, disruption)),
                     );
                 }
                 for job in jobs {
-                    self.upset(&mut state, job, upset, &mut closing);
+                    self.disruption(&mut state, job, disruption, &mut closing);
                 }
             }
             if let Some(observer) = self.observer.get() {
@@ -129,16 +129,16 @@ impl Registry {
 }
 
 impl State {
-    fn end_tenure(&mut self, context: &str) {
-        if let Some(tenure) = self.tenures.remove(context) {
-            tenure.cancel();
+    fn cancel_server_token(&mut self, context: &str) {
+        if let Some(server_token) = self.server_tokens.remove(context) {
+            server_token.cancel();
         }
     }
 }
 
 /// "2 watchers restarted", "1 watcher restarted, 1 task stopped".
-fn fates(state: &State, jobs: &[u64], upset: Upset) -> String {
-    let reaction = |job: &u64| state.slots.by_id.get(job).map(|slot| slot.job.react(upset));
+fn fates(state: &State, jobs: &[u64], disruption: Disruption) -> String {
+    let reaction = |job: &u64| state.slots.by_id.get(job).map(|slot| slot.job.react(disruption));
     let (restarted, rest): (Vec<_>, Vec<_>) = jobs.iter().partition(|job| reaction(job) == Some(Reaction::Rerun));
     let stopped: Vec<_> = rest.into_iter().filter(|job| reaction(job) != Some(Reaction::Keep)).collect();
     let stopped = if stopped.is_empty() { String::new() } else { format!(", {} stopped", state.slots.tally(&stopped)) };

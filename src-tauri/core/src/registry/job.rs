@@ -7,14 +7,14 @@ use std::{
 
 use futures_util::future::BoxFuture;
 
-use super::{Registry, Tether};
+use super::{ContextHandle, Registry};
 use crate::{
     cluster::Cluster,
     model::{ConnectionInfo, ConnectionKind, Status, StopReason, WatcherState},
 };
 
 /// Every method is called under the registry's lock: it must be quick, and must not call back, not
-/// even by dropping a [`Hold`]. What takes time belongs in the future of a run, or in [`Leftovers`].
+/// even by dropping a [`JobGuard`]. What takes time belongs in the future of a run, or in [`DeferredDrop`].
 pub trait Job: Any + Send + Sync {
     fn kind(&self) -> ConnectionKind;
 
@@ -31,12 +31,12 @@ pub trait Job: Any + Send + Sync {
     }
 
     /// Whether its start and its end are left out of the timeline.
-    fn writes_its_own_history(&self) -> bool {
+    fn records_own_history(&self) -> bool {
         false
     }
 
-    /// Jobs with equal keys are one job, which outlives its last hold by the idle period. One with
-    /// `None` is never shared, and so stops with its hold.
+    /// Jobs with equal keys are one job, which outlives its last guard by the idle period. One with
+    /// `None` is never shared, and so stops with its guard.
     fn share_key(&self) -> Option<String> {
         None
     }
@@ -46,16 +46,16 @@ pub trait Job: Any + Send + Sync {
         None
     }
 
-    fn react(&self, upset: Upset) -> Reaction;
+    fn react(&self, disruption: Disruption) -> Reaction;
 
     /// Begins a run. The one before has been cancelled. If the future ends, the job has finished.
     fn run(self: Arc<Self>, run: Run) -> BoxFuture<'static, ()>;
 
-    /// Nobody holds it, so it stops at this time. With `None`, someone does again.
+    /// Its last guard was dropped, so it stops at this time. With `None`, it has a guard again.
     fn set_idle(&self, _stop_at: Option<i64>) {}
 
     /// It has left the registry, and its run is cancelled.
-    fn stop(&self, status: Status) -> Leftovers;
+    fn stop(&self, status: Status) -> DeferredDrop;
 }
 
 impl dyn Job {
@@ -66,7 +66,7 @@ impl dyn Job {
 
 /// Something that happens to a running job.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Upset {
+pub enum Disruption {
     /// Its context has another server or CA, and so may be another cluster.
     Server,
     /// Its context has other TLS or proxy settings, or has become usable or unusable.
@@ -91,20 +91,20 @@ pub enum Reaction {
 
 impl Reaction {
     /// For a job that makes each request on the context's present client.
-    pub fn of_a_task(upset: Upset) -> Self {
-        match upset {
-            Upset::Sleep { .. } => Self::Keep,
-            other => Self::of_a_stream(other),
+    pub fn for_task(disruption: Disruption) -> Self {
+        match disruption {
+            Disruption::Sleep { .. } => Self::Keep,
+            other => Self::for_stream(other),
         }
     }
 
     /// For a job that lives on one upgraded socket, and cannot take up its work on another.
-    pub fn of_a_stream(upset: Upset) -> Self {
-        match upset {
-            Upset::Server => Self::Stop(StopReason::ContextChanged),
-            Upset::Sleep { .. } => Self::Stop(StopReason::Cut),
-            Upset::Panic => Self::Stop(StopReason::Failed),
-            Upset::Connection | Upset::Credentials | Upset::Restart => Self::Keep,
+    pub fn for_stream(disruption: Disruption) -> Self {
+        match disruption {
+            Disruption::Server => Self::Stop(StopReason::ContextChanged),
+            Disruption::Sleep { .. } => Self::Stop(StopReason::Cut),
+            Disruption::Panic => Self::Stop(StopReason::Failed),
+            Disruption::Connection | Disruption::Credentials | Disruption::Restart => Self::Keep,
         }
     }
 }
@@ -112,31 +112,31 @@ impl Reaction {
 pub struct Run {
     pub cluster: Arc<Cluster>,
     /// `None` for the first run.
-    pub after: Option<Upset>,
-    pub tether: Tether,
+    pub after: Option<Disruption>,
+    pub context_handle: ContextHandle,
 }
 
 /// What a stopped job owned. It is dropped outside the registry's lock.
 #[derive(Default)]
-pub struct Leftovers {
+pub struct DeferredDrop {
     pub bytes: usize,
     pub _owned: Option<Box<dyn Send>>,
 }
 
 /// Keeps a job running until it is dropped.
-pub struct Hold {
+pub struct JobGuard {
     pub(super) registry: Weak<Registry>,
     pub(super) id: u64,
 }
 
-impl Hold {
+impl JobGuard {
     /// The job then runs until it is stopped.
-    pub fn keep(mut self) {
+    pub fn detach(mut self) {
         self.registry = Weak::new();
     }
 }
 
-impl Drop for Hold {
+impl Drop for JobGuard {
     fn drop(&mut self) {
         if let Some(registry) = self.registry.upgrade() {
             registry.release(self.id);

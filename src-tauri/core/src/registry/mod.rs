@@ -5,21 +5,21 @@
 //!   same lock, so a start either joins a running job or makes a new one.
 //! - Ids are never reused, and a run is cancelled before its successor begins.
 //! - Every job's context is in the current snapshot, which changes under the same lock.
-//! - No job is dropped under the lock, because it may hold others.
+//! - No job is dropped under the lock, because it may own the guards of others.
 //!
 //! Lock order: the registry's state, a job's own data, the event log. None is held across an await.
 
 mod apply;
+mod context_handle;
 mod event_log;
 mod job;
+mod job_status;
 mod observer;
 mod sleep;
 mod slots;
 mod stop;
 #[cfg(test)]
 pub mod tests;
-mod tether;
-mod vitals;
 
 use std::{
     any::Any,
@@ -29,17 +29,17 @@ use std::{
     time::Duration,
 };
 
+pub use context_handle::ContextHandle;
 pub use event_log::EventLog;
 use futures_util::FutureExt;
-pub use job::{Hold, Job, Leftovers, Reaction, Run, Upset};
+pub use job::{DeferredDrop, Disruption, Job, JobGuard, Reaction, Run};
+pub use job_status::JobStatus;
 pub use observer::Observer;
 use parking_lot::Mutex;
 pub use slots::Target;
-pub use tether::Tether;
 use tokio::{runtime::Handle, sync::watch};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tracing::Instrument;
-pub use vitals::Vitals;
 
 use self::slots::{Closing, Slot, Slots};
 use crate::{
@@ -69,14 +69,14 @@ struct State {
     /// Only contexts that someone has asked for have a client.
     clusters: HashMap<String, Arc<Cluster>>,
     /// Only contexts that someone has asked for have one.
-    tenures: HashMap<String, CancellationToken>,
+    server_tokens: HashMap<String, CancellationToken>,
     slots: Slots,
 }
 
 impl Registry {
     pub fn new(snapshot: Snapshot, runtime: Handle, idle_period: Duration, login_timeout: Duration) -> Arc<Self> {
-        let (clusters, tenures, slots) = Default::default();
-        let state = State { snapshot: Arc::new(snapshot), clusters, tenures, slots };
+        let (clusters, server_tokens, slots) = Default::default();
+        let state = State { snapshot: Arc::new(snapshot), clusters, server_tokens, slots };
         let event_log = Arc::new(EventLog::new());
         let listeners = event_log.clone();
         let logins = Logins::new(login_timeout, move || listeners.emit(Event::LoginsChanged));
@@ -91,7 +91,7 @@ impl Registry {
             closing,
             observer: OnceLock::new(),
         });
-        registry.mind_sleeps();
+        registry.watch_for_sleep();
         registry
     }
 
@@ -114,10 +114,13 @@ impl Registry {
 
     /// The context's client, and a token that is cancelled once its id no longer stands for that server.
     /// Unlike the client, the token outlives new credentials.
-    pub fn tenure(&self, context: &str) -> Result<(Arc<Cluster>, CancellationToken)> {
+    pub fn cluster_and_server_token(&self, context: &str) -> Result<(Arc<Cluster>, CancellationToken)> {
         let mut state = self.state.lock();
         let cluster = self.cluster_in(&mut state, context)?;
-        Ok((cluster, state.tenures.entry(context.to_owned()).or_insert_with(|| self.root.child_token()).child_token()))
+        Ok((
+            cluster,
+            state.server_tokens.entry(context.to_owned()).or_insert_with(|| self.root.child_token()).child_token(),
+        ))
     }
 
     /// Oldest first.
@@ -132,14 +135,14 @@ impl Registry {
     }
 
     /// Starts the job that `make` gives for a new id, or joins an equal one.
-    /// `greet` is called with the one that runs, before that can stop.
+    /// `on_started` is called with the one that runs, before that can stop.
     pub fn start<J: Job, T>(
         self: &Arc<Self>,
         context: &str,
         make: impl FnOnce(u64) -> J,
-        greet: impl FnOnce(&Arc<J>) -> T,
-    ) -> Result<(T, Hold)> {
-        self.start_unless(context, |_| false, make, greet)?.ok_or_else(|| Error::internal("starting a connection"))
+        on_started: impl FnOnce(&Arc<J>) -> T,
+    ) -> Result<(T, JobGuard)> {
+        self.start_unless(context, |_| false, make, on_started)?.ok_or_else(|| Error::internal("starting a connection"))
     }
 
     /// As [`start`](Self::start), but gives `None` if `is_blocked` says so of the job's stop key.
@@ -148,8 +151,8 @@ impl Registry {
         context: &str,
         is_blocked: impl FnOnce(&str) -> bool,
         make: impl FnOnce(u64) -> J,
-        greet: impl FnOnce(&Arc<J>) -> T,
-    ) -> Result<Option<(T, Hold)>> {
+        on_started: impl FnOnce(&Arc<J>) -> T,
+    ) -> Result<Option<(T, JobGuard)>> {
         let made;
         // Declared later, so that a job that is not needed is dropped after the guard.
         let mut state = self.state.lock();
@@ -166,12 +169,12 @@ impl Registry {
         }
         let lost = || Error::internal("starting a connection");
         let slot = state.slots.by_id.get_mut(&id).ok_or_else(lost)?;
-        let greeting = greet(&downcast(&slot.job).ok_or_else(lost)?);
-        slot.holds += 1;
+        let output = on_started(&downcast(&slot.job).ok_or_else(lost)?);
+        slot.guards += 1;
         if slot.idle.take().is_some() {
             slot.job.set_idle(None);
         }
-        Ok(Some((greeting, Hold { registry: Arc::downgrade(self), id })))
+        Ok(Some((output, JobGuard { registry: Arc::downgrade(self), id })))
     }
 
     /// Returns how many jobs run again. A context gets a new connection if all its watchers do.
@@ -179,7 +182,7 @@ impl Registry {
         let mut state = self.state.lock();
         let mut ids = state.slots.select(target);
         ids.retain(|id| {
-            state.slots.by_id.get(id).is_some_and(|slot| slot.job.react(Upset::Restart) == Reaction::Rerun)
+            state.slots.by_id.get(id).is_some_and(|slot| slot.job.react(Disruption::Restart) == Reaction::Rerun)
         });
         self.record_command(&state, target, &ids, "restarted");
         let (mut restarted, mut spared) = (HashSet::new(), HashSet::new());
@@ -200,7 +203,7 @@ impl Registry {
             }
         }
         for id in &ids {
-            self.rerun(&mut state, *id, Upset::Restart);
+            self.rerun(&mut state, *id, Disruption::Restart);
         }
         ids.len()
     }
@@ -222,13 +225,13 @@ impl Registry {
             let message = format!("{MAX_JOBS} connections are in use, which is the limit; stop some first");
             return Err(Error::new(ErrorCode::LimitExceeded, message));
         };
-        self.give_way(state, oldest);
+        self.evict(state, oldest);
         Ok(())
     }
 
     fn admit(self: &Arc<Self>, state: &mut State, id: u64, context: &str, job: Arc<dyn Job>, cluster: Arc<Cluster>) {
         let life = Scope::new(self.root.child_token());
-        if !job.writes_its_own_history() {
+        if !job.records_own_history() {
             self.event_log.record(Some(context), format!("started {}", activity(&*job)));
         }
         let mut slot = Slot {
@@ -237,9 +240,9 @@ impl Registry {
             started_at: now_ms(),
             run: life.child(),
             life,
-            holds: 0,
+            guards: 0,
             idle: None,
-            upsets: watch::Sender::new(None),
+            disruptions: watch::Sender::new(None),
         };
         self.spawn(id, &mut slot, cluster, None);
         state.slots.last_id = id;
@@ -250,33 +253,33 @@ impl Registry {
         state.slots.by_id.insert(id, slot);
     }
 
-    /// Does what a job wants done about an upset.
-    fn upset(self: &Arc<Self>, state: &mut State, id: u64, upset: Upset, closing: &mut Closing) {
+    /// Does what a job wants done about a disruption.
+    fn disruption(self: &Arc<Self>, state: &mut State, id: u64, disruption: Disruption, closing: &mut Closing) {
         let Some(slot) = state.slots.by_id.get(&id) else { return };
-        match slot.job.react(upset) {
-            Reaction::Rerun => self.rerun(state, id, upset),
+        match slot.job.react(disruption) {
+            Reaction::Rerun => self.rerun(state, id, disruption),
             Reaction::Stop(reason) => state.remove(id, Status::stopped(reason, None), closing),
             Reaction::Keep => {
-                slot.upsets.send_replace(Some(upset));
+                slot.disruptions.send_replace(Some(disruption));
             }
         }
     }
 
     /// Gives a job a new run on its context's present client.
-    fn rerun(self: &Arc<Self>, state: &mut State, id: u64, after: Upset) {
+    fn rerun(self: &Arc<Self>, state: &mut State, id: u64, after: Disruption) {
         let Some(context) = state.slots.by_id.get(&id).map(|slot| slot.context.clone()) else { return };
         if let (Ok(cluster), Some(slot)) = (self.cluster_in(state, &context), state.slots.by_id.get_mut(&id)) {
             self.spawn(id, slot, cluster, Some(after));
         }
     }
 
-    fn spawn(self: &Arc<Self>, id: u64, slot: &mut Slot, cluster: Arc<Cluster>, after: Option<Upset>) {
+    fn spawn(self: &Arc<Self>, id: u64, slot: &mut Slot, cluster: Arc<Cluster>, after: Option<Disruption>) {
         slot.run.cancel();
         slot.run = slot.life.child();
         let (scope, registry) = (slot.run.clone(), Arc::downgrade(self));
-        let (context, upsets) = (slot.context.clone(), slot.upsets.subscribe());
-        let tether = Tether { context, scope: scope.clone(), registry: registry.clone(), upsets };
-        let work = slot.job.clone().run(Run { cluster, after, tether });
+        let (context, disruptions) = (slot.context.clone(), slot.disruptions.subscribe());
+        let context_handle = ContextHandle { context, scope: scope.clone(), registry: registry.clone(), disruptions };
+        let work = slot.job.clone().run(Run { cluster, after, context_handle });
         let span = tracing::info_span!("run", id, context = slot.context);
         let supervised = async move {
             let panicked = AssertUnwindSafe(work).catch_unwind().await.is_err();

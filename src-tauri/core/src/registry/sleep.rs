@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{Closing, Registry, Target, Upset};
+use super::{Closing, Disruption, Registry, Target};
 use crate::{
     model::{Error, ErrorCode},
     util::now_ms,
@@ -12,7 +12,7 @@ const TICK: Duration = Duration::from_secs(1);
 const SHORTEST_SLEEP_MS: i64 = 5000;
 
 impl Registry {
-    pub(super) fn mind_sleeps(self: &Arc<Self>) {
+    pub(super) fn watch_for_sleep(self: &Arc<Self>) {
         let registry = Arc::downgrade(self);
         self.runtime.spawn(self.root.clone().run_until_cancelled_owned(async move {
             loop {
@@ -35,7 +35,7 @@ impl Registry {
             cluster.reconnect(&cause);
         }
         for id in ids {
-            self.upset(&mut state, id, Upset::Sleep { since }, &mut closing);
+            self.disruption(&mut state, id, Disruption::Sleep { since }, &mut closing);
         }
         self.close(closing);
     }

@@ -8,7 +8,7 @@ use std::{
 use tokio::{sync::watch, time::Instant};
 use tokio_util::sync::DropGuard;
 
-use super::{Job, Leftovers, Upset};
+use super::{DeferredDrop, Disruption, Job};
 use crate::{
     cluster::{Cluster, Scope},
     model::{ConnectionInfo, Status},
@@ -23,11 +23,11 @@ pub(super) struct Slot {
     pub run: Scope,
     /// The parent of its runs. Waiting for it waits for them all.
     pub life: Scope,
-    pub holds: usize,
-    /// Since when nobody holds it. Dropping the guard calls off the idle stop.
+    pub guards: usize,
+    /// Since when it has no `JobGuard`. Dropping the `DropGuard` cancels the idle stop.
     pub idle: Option<(Instant, DropGuard)>,
     /// The latest that the job went on through.
-    pub upsets: watch::Sender<Option<Upset>>,
+    pub disruptions: watch::Sender<Option<Disruption>>,
 }
 
 /// Which jobs a command is for.
@@ -50,7 +50,7 @@ impl Target<'_> {
 #[derive(Default)]
 pub(super) struct Closing {
     pub scopes: Vec<Scope>,
-    pub jobs: Vec<(Arc<dyn Job>, Leftovers)>,
+    pub jobs: Vec<(Arc<dyn Job>, DeferredDrop)>,
     /// Those whose connection goes on, with streams to be reset.
     pub clusters: Vec<Arc<Cluster>>,
 }
@@ -76,7 +76,7 @@ impl Slots {
         }
     }
 
-    /// Those that nobody holds, the longest idle first.
+    /// Those without a guard, the longest idle first.
     pub fn idle(&self) -> Vec<u64> {
         let mut idle: Vec<_> = self.by_id.iter().filter_map(|(id, slot)| Some((slot.idle.as_ref()?.0, *id))).collect();
         idle.sort_unstable();
@@ -90,8 +90,8 @@ impl Slots {
             self.shared.remove(&key);
         }
         slot.life.cancel();
-        let leftovers = slot.job.stop(status);
-        closing.jobs.push((slot.job, leftovers));
+        let deferred_drop = slot.job.stop(status);
+        closing.jobs.push((slot.job, deferred_drop));
         closing.scopes.push(slot.life);
         Some(slot.context)
     }

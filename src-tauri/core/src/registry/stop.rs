@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tokio::{task::JoinHandle, time::Instant};
 
-use super::{Closing, Registry, State, Target, Upset, activity};
+use super::{Closing, Disruption, Registry, State, Target, activity};
 use crate::{
     cluster::Scope,
     memory,
@@ -64,7 +64,7 @@ impl Registry {
     pub fn stop_idle(&self) {
         let mut state = self.state.lock();
         for id in state.slots.idle() {
-            self.give_way(&mut state, id);
+            self.evict(&mut state, id);
         }
     }
 
@@ -89,12 +89,12 @@ impl Registry {
         self.logins.finish().await;
     }
 
-    /// The last hold to go starts the idle period of a job that can be shared, and stops any other.
+    /// The last guard to go starts the idle period of a job that can be shared, and stops any other.
     pub(super) fn release(self: &Arc<Self>, id: u64) {
         let mut state = self.state.lock();
         let Some(slot) = state.slots.by_id.get_mut(&id) else { return };
-        slot.holds -= 1;
-        if slot.holds > 0 {
+        slot.guards -= 1;
+        if slot.guards > 0 {
             return;
         }
         if slot.job.share_key().is_none() {
@@ -123,11 +123,11 @@ impl Registry {
         tracing::error!("a job panicked");
         self.event_log.record(Some(&slot.context), error.message);
         let mut closing = Closing::default();
-        self.upset(&mut state, id, Upset::Panic, &mut closing);
+        self.disruption(&mut state, id, Disruption::Panic, &mut closing);
         self.close(closing);
     }
 
-    pub(super) fn give_way(&self, state: &mut State, id: u64) {
+    pub(super) fn evict(&self, state: &mut State, id: u64) {
         self.expire(state, id, StopReason::Idle, "it was idle, and another needed its place");
     }
 
@@ -138,7 +138,7 @@ impl Registry {
     fn take_out(&self, state: &mut State, id: u64, reason: StopReason, why: &str) -> Closing {
         let mut closing = Closing::default();
         if let Some(slot) = state.slots.by_id.get(&id) {
-            if !slot.job.writes_its_own_history() {
+            if !slot.job.records_own_history() {
                 self.event_log.record(Some(&slot.context), format!("stopped {}: {why}", activity(&*slot.job)));
             }
             state.remove(id, Status::stopped(reason, None), &mut closing);
@@ -156,7 +156,7 @@ impl Registry {
             for cluster in &clusters {
                 cluster.flush().await;
             }
-            if jobs.iter().map(|(_, leftovers)| leftovers.bytes).sum::<usize>() > WORTH_RELEASING {
+            if jobs.iter().map(|(_, deferred_drop)| deferred_drop.bytes).sum::<usize>() > WORTH_RELEASING {
                 let free = move || {
                     drop(jobs);
                     Ok(())

@@ -15,9 +15,9 @@ const SECOND: Duration = Duration::from_secs(1);
 #[derive(Default)]
 struct Probe {
     name: String,
-    runs: Mutex<Vec<Option<Upset>>>,
+    runs: Mutex<Vec<Option<Disruption>>>,
     stopped: Mutex<Option<StopReason>>,
-    owned: Mutex<Option<Hold>>,
+    owned: Mutex<Option<JobGuard>>,
 }
 
 impl Job for Probe {
@@ -37,7 +37,7 @@ impl Job for Probe {
         Some(self.name.clone())
     }
 
-    fn react(&self, _: Upset) -> Reaction {
+    fn react(&self, _: Disruption) -> Reaction {
         Reaction::Rerun
     }
 
@@ -49,9 +49,9 @@ impl Job for Probe {
         })
     }
 
-    fn stop(&self, status: Status) -> Leftovers {
+    fn stop(&self, status: Status) -> DeferredDrop {
         *self.stopped.lock() = status.stop_reason;
-        Leftovers { bytes: 0, _owned: Some(Box::new(self.owned.lock().take())) }
+        DeferredDrop { bytes: 0, _owned: Some(Box::new(self.owned.lock().take())) }
     }
 }
 
@@ -63,7 +63,7 @@ pub fn registry() -> Arc<Registry> {
     Registry::new(snapshot, Handle::current(), 60 * SECOND, 300 * SECOND)
 }
 
-fn start(registry: &Arc<Registry>, name: &str) -> Result<(Arc<Probe>, Hold)> {
+fn start(registry: &Arc<Registry>, name: &str) -> Result<(Arc<Probe>, JobGuard)> {
     registry.start("a", |_| Probe { name: name.into(), ..Probe::default() }, Arc::clone)
 }
 
@@ -72,9 +72,9 @@ async fn the_idle_period_runs_from_the_last_hold_and_a_new_one_calls_it_off() {
     let registry = registry();
     let (job, _) = start(&registry, "pods").unwrap();
     sleep(59 * SECOND).await;
-    let (_, hold) = start(&registry, "pods").unwrap();
+    let (_, guard) = start(&registry, "pods").unwrap();
     sleep(3600 * SECOND).await;
-    drop(hold);
+    drop(guard);
     sleep(59 * SECOND).await;
     assert_eq!((*job.stopped.lock(), job.runs.lock().len()), (None, 1));
     sleep(2 * SECOND).await;
@@ -96,9 +96,9 @@ async fn at_the_limit_the_longest_idle_gives_way_and_none_that_is_held() {
 #[tokio::test(start_paused = true)]
 async fn a_panic_is_recorded_without_its_message_and_the_job_runs_again() {
     let registry = registry();
-    let (job, _hold) = start(&registry, "panics").unwrap();
+    let (job, _guard) = start(&registry, "panics").unwrap();
     sleep(SECOND).await;
-    assert_eq!(*job.runs.lock(), [None, Some(Upset::Panic)]);
+    assert_eq!(*job.runs.lock(), [None, Some(Disruption::Panic)]);
     assert_eq!(
         registry.event_log.history()[1].message,
         "Kubetend failed while running panics, through a fault of its own"
@@ -108,8 +108,8 @@ async fn a_panic_is_recorded_without_its_message_and_the_job_runs_again() {
 #[tokio::test(start_paused = true)]
 async fn a_job_lets_go_of_others_outside_the_lock() {
     let registry = registry();
-    let ((owner, _hold), (owned, hold)) = (start(&registry, "owner").unwrap(), start(&registry, "owned").unwrap());
-    *owner.owned.lock() = Some(hold);
+    let ((owner, _guard), (owned, guard)) = (start(&registry, "owner").unwrap(), start(&registry, "owned").unwrap());
+    *owner.owned.lock() = Some(guard);
     assert_eq!(registry.stop(Target::Connection("1")).await, 1);
     sleep(61 * SECOND).await;
     assert_eq!(*owned.stopped.lock(), Some(StopReason::Idle));
@@ -118,11 +118,11 @@ async fn a_job_lets_go_of_others_outside_the_lock() {
 #[tokio::test(start_paused = true)]
 async fn a_sleep_of_the_process_reaches_every_job() {
     let registry = registry();
-    let (job, _hold) = start(&registry, "pods").unwrap();
+    let (job, _guard) = start(&registry, "pods").unwrap();
     sleep(3600 * SECOND).await;
     tokio::time::advance(60 * SECOND).await;
     sleep(SECOND / 100).await;
     assert!(
-        matches!(job.runs.lock()[..], [None, Some(Upset::Sleep { since })] if (60..=61).contains(&((now_ms() - since) / 1000)))
+        matches!(job.runs.lock()[..], [None, Some(Disruption::Sleep { since })] if (60..=61).contains(&((now_ms() - since) / 1000)))
     );
 }

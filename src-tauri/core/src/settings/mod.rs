@@ -113,7 +113,7 @@ pub fn path_in(state_dir: &Path) -> PathBuf {
 pub fn read(path: &Path) -> Result<Option<Settings>, Unreadable> {
     let unreadable = |cause: &dyn std::fmt::Display| Unreadable::Foreign(format!("cannot be read: {cause}"));
     let Some(bytes) = read_optional(path).map_err(|error| unreadable(&error))? else { return Ok(None) };
-    json::weigh(&bytes, "it").map_err(|error| unreadable(&error))?;
+    json::check_tree_size(&bytes, "it").map_err(|error| unreadable(&error))?;
     let damaged = |error: serde_json::Error| Unreadable::Damaged(format!("is damaged at line {}", error.line()));
     let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&bytes);
     match serde_json::from_slice::<Json>(bytes).map_err(damaged)?["version"].as_u64() {

@@ -21,11 +21,11 @@ use super::{
     wire::CHUNK,
 };
 use crate::{
-    disk::{drafts_in, move_beside},
+    disk::{move_without_replacing, staging_dir_in},
     kubeconfig::absolute,
     model::{ConnectionInfo, ConnectionKind, Error, ErrorCode, Result, Status, WatcherState, check_segment},
     policy::Policy,
-    registry::{Job, Leftovers, Reaction, Registry, Run, Tether, Upset, Vitals},
+    registry::{ContextHandle, DeferredDrop, Disruption, Job, JobStatus, Reaction, Registry, Run},
     util::{blocking, count},
 };
 
@@ -100,10 +100,10 @@ pub async fn copy(
         request,
         direction,
         policy,
-        vitals: Vitals::new(&registry.event_log),
+        job_status: JobStatus::new(&registry.event_log),
         answer: Mutex::new(Some(answer)),
     };
-    let ((), _hold) = registry.start(&context, make, |_| ())?;
+    let ((), _guard) = registry.start(&context, make, |_| ())?;
     outcome.await.unwrap_or_else(|_| Err(Error::stopped("the copy was stopped before it was complete")))
 }
 
@@ -111,7 +111,7 @@ struct CopyJob {
     request: CopyRequest,
     direction: Direction,
     policy: Policy,
-    vitals: Arc<Vitals>,
+    job_status: Arc<JobStatus>,
     answer: Mutex<Option<oneshot::Sender<Result<Copied>>>>,
 }
 
@@ -126,21 +126,21 @@ struct StagedDownload {
 }
 
 impl CopyJob {
-    async fn transfer(&self, tether: &Tether) -> Result<Copied> {
+    async fn transfer(&self, context_handle: &ContextHandle) -> Result<Copied> {
         let CopyRequest { context, namespace, from, into, .. } = &self.request;
         let remote = if self.direction == Direction::ToPod { into } else { from };
         if remote.starts_with('~') {
             return Err(Error::invalid(format!("\"{remote}\": ~ is not expanded in a container; give the full path")));
         }
-        self.policy.check_exec_on(&tether.session(self.vitals.clone())?, context, namespace).await?;
+        self.policy.check_exec_on(&context_handle.session(self.job_status.clone())?, context, namespace).await?;
         let outcome = match self.direction {
-            Direction::FromPod => self.fetch(tether).await,
-            Direction::ToPod => self.deliver(tether).await,
+            Direction::FromPod => self.fetch(context_handle).await,
+            Direction::ToPod => self.deliver(context_handle).await,
         };
         outcome.map_err(|error| explain_wildcard(error, &self.request))
     }
 
-    async fn fetch(&self, tether: &Tether) -> Result<Copied> {
+    async fn fetch(&self, context_handle: &ContextHandle) -> Result<Copied> {
         let from = self.request.from.trim_end_matches('/');
         let (parent, name) = from.split_at(from.rfind('/').map_or(0, |at| at + 1));
         if matches!(name, "" | "." | "..") || name.contains(['\\', '\0']) || cfg!(windows) && name.contains(':') {
@@ -151,13 +151,13 @@ impl CopyJob {
         }
         let parent = in_container(parent);
         let member = format!("./{name}");
-        let mut staged = self.download(tether, &["cf", "-", "-C", &parent, &member], name).await?;
+        let mut staged = self.download(context_handle, &["cf", "-", "-C", &parent, &member], name).await?;
         // If `from` is a link, as each file of a mounted ConfigMap is, its target is copied.
         // It is tried as a folder first, because tar's flag h would also follow the links inside a folder.
         if staged.unpacked.is_link {
-            staged = self.download(tether, &["cf", "-", "-C", &parent, &format!("{member}/.")], name).await?;
+            staged = self.download(context_handle, &["cf", "-", "-C", &parent, &format!("{member}/.")], name).await?;
             if !staged.path.exists() {
-                staged = self.download(tether, &["chf", "-", "-C", &parent, &member], name).await?;
+                staged = self.download(context_handle, &["chf", "-", "-C", &parent, &member], name).await?;
             }
         }
         if !staged.path.exists() {
@@ -168,7 +168,7 @@ impl CopyJob {
         let name = name.to_owned();
         blocking(move || {
             let StagedDownload { path, unpacked, tar_error, _folder } = staged;
-            let path = move_beside(&path, &folder, &name)?.display().to_string();
+            let path = move_without_replacing(&path, &folder, &name)?.display().to_string();
             let warnings: Vec<_> = tar_error.into_iter().chain(describe_left_out(&unpacked.left_out)).collect();
             Ok(Copied { path, warning: (!warnings.is_empty()).then(|| warnings.join("; ")) })
         })
@@ -176,12 +176,12 @@ impl CopyJob {
     }
 
     /// Unpacks what tar sends of `name`.
-    async fn download(&self, tether: &Tether, arguments: &[&str], name: &str) -> Result<StagedDownload> {
+    async fn download(&self, context_handle: &ContextHandle, arguments: &[&str], name: &str) -> Result<StagedDownload> {
         let folder = on_this_computer(&self.request.into);
-        let staging = drafts_in(&folder)?;
+        let staging = staging_dir_in(&folder)?;
         let unwritable = |error: io::Error| Error::io("write in", &folder, &error);
         let mut archive = File::from_std(tempfile::tempfile_in(staging.path()).map_err(unwritable)?);
-        let (_, output) = self.tar(tether, arguments, false).await?;
+        let (_, output) = self.tar(context_handle, arguments, false).await?;
         let tar_error = self.listen(output, &mut archive).await?;
         archive.flush().await.map_err(unwritable)?;
         let mut archive = archive.into_std().await;
@@ -195,7 +195,7 @@ impl CopyJob {
         .await
     }
 
-    async fn deliver(&self, tether: &Tether) -> Result<Copied> {
+    async fn deliver(&self, context_handle: &ContextHandle) -> Result<Copied> {
         let source = on_this_computer(&self.request.from);
         let folder = in_container(&self.request.into);
         let name = source.file_name().filter(|_| source.is_absolute()).map(ToOwned::to_owned).ok_or_else(|| {
@@ -204,7 +204,7 @@ impl CopyJob {
         source.metadata().map_err(|error| Error::io("read", &source, &error))?;
         let path = format!("{}/{}", folder.trim_end_matches('/'), name.display());
         if !self.request.overwrite {
-            self.check_is_free(tether, &path).await?;
+            self.check_is_free(context_handle, &path).await?;
         }
         let archive = blocking(move || {
             let packed = tempfile::tempfile().and_then(|file| archive::pack(&source, &name, file));
@@ -213,7 +213,7 @@ impl CopyJob {
         let archive = File::from_std(archive.await?);
         // Flag o gives the files to the container's user. Flag k keeps a file that was created after the check.
         let flags = if self.request.overwrite { "xmof" } else { "xkmof" };
-        let (input, output) = self.tar(tether, &[flags, "-", "-C", &folder], true).await?;
+        let (input, output) = self.tar(context_handle, &[flags, "-", "-C", &folder], true).await?;
         match join(self.send(archive, input), self.listen(output, &mut tokio::io::sink())).await {
             (_, Ok(Some(tar_error))) => Err(Error::new(ErrorCode::Io, tar_error)),
             (_, outcome) => outcome.map(|_| Copied { path, warning: None }),
@@ -221,8 +221,8 @@ impl CopyJob {
     }
 
     /// It asks tar, which is the only program that the container must have.
-    async fn check_is_free(&self, tether: &Tether, path: &str) -> Result<()> {
-        let (_, output) = self.tar(tether, &["cf", "/dev/null", "--no-recursion", path], false).await?;
+    async fn check_is_free(&self, context_handle: &ContextHandle, path: &str) -> Result<()> {
+        let (_, output) = self.tar(context_handle, &["cf", "/dev/null", "--no-recursion", path], false).await?;
         match self.listen(output, &mut tokio::io::sink()).await? {
             None => Err(Error::conflict(format!("{path} already exists in the container"))),
             Some(tar_error) if tar_error.contains(MISSING) => Ok(()),
@@ -230,13 +230,13 @@ impl CopyJob {
         }
     }
 
-    async fn tar(&self, tether: &Tether, arguments: &[&str], stdin: bool) -> Result<(Input, Output)> {
+    async fn tar(&self, context_handle: &ContextHandle, arguments: &[&str], stdin: bool) -> Result<(Input, Output)> {
         let CopyRequest { namespace, pod, container, .. } = &self.request;
         let command: Vec<_> = ["tar"].iter().chain(arguments).map(|word| word.to_string()).collect();
         let container = container.as_deref();
         let process = Process { namespace, pod, container, command: Some(&command), stdin, tty: false };
-        let ends = process.open(&tether.session(self.vitals.clone())?).await?;
-        self.vitals.set(Status::new(WatcherState::Live));
+        let ends = process.open(&context_handle.session(self.job_status.clone())?).await?;
+        self.job_status.set(Status::new(WatcherState::Live));
         Ok(ends)
     }
 
@@ -246,7 +246,7 @@ impl CopyJob {
         while let Ok(length @ 1..) = archive.read(&mut chunk).await
             && input.write(&chunk[..length]).await.is_ok()
         {
-            self.vitals.sent(length);
+            self.job_status.sent(length);
         }
         input.end().await.ok();
     }
@@ -262,7 +262,7 @@ impl CopyJob {
             };
             match heard {
                 Heard::Stdout(chunk) => {
-                    self.vitals.received(chunk.len());
+                    self.job_status.received(chunk.len());
                     archive
                         .write_all(&chunk)
                         .await
@@ -323,28 +323,28 @@ impl Job for CopyJob {
     }
 
     fn state(&self) -> WatcherState {
-        self.vitals.state()
+        self.job_status.state()
     }
 
     fn report(&self, info: &mut ConnectionInfo) {
-        self.vitals.report(info);
+        self.job_status.report(info);
     }
 
-    fn react(&self, upset: Upset) -> Reaction {
-        Reaction::of_a_stream(upset)
+    fn react(&self, disruption: Disruption) -> Reaction {
+        Reaction::for_stream(disruption)
     }
 
-    fn run(self: Arc<Self>, Run { tether, .. }: Run) -> BoxFuture<'static, ()> {
+    fn run(self: Arc<Self>, Run { context_handle, .. }: Run) -> BoxFuture<'static, ()> {
         Box::pin(async move {
             let Some(answer) = self.answer.lock().take() else { return };
-            answer.send(self.transfer(&tether).await).ok();
+            answer.send(self.transfer(&context_handle).await).ok();
         })
     }
 
-    fn stop(&self, status: Status) -> Leftovers {
-        self.vitals.set(status);
-        // If it never ran, this tells the asker.
+    fn stop(&self, status: Status) -> DeferredDrop {
+        self.job_status.set(status);
+        // If it never ran, this tells the requester.
         self.answer.lock().take();
-        Leftovers::default()
+        DeferredDrop::default()
     }
 }

@@ -8,7 +8,7 @@ use super::{
     wire::{self, CHUNK, Incoming, Outgoing},
 };
 use crate::{
-    cluster::{Dialects, Session, pod_path, status_error},
+    cluster::{Session, Subprotocols, pod_path, status_error},
     model::{Error, ErrorCode, Result},
 };
 
@@ -70,7 +70,7 @@ enum Source {
 impl Process<'_> {
     pub async fn open(self, session: &Session) -> Result<(Input, Output)> {
         let websocket: &[_] = if self.stdin && !self.tty { &[V5] } else { &[V5, V4] };
-        let upgraded = session.upgrade(&self.path(), Dialects { websocket, spdy: V4 }).await?;
+        let upgraded = session.upgrade(&self.path(), Subprotocols { websocket, spdy: V4 }).await?;
         let is_websocket = upgraded.is_websocket;
         let incoming = wire::open(upgraded, if is_websocket { Bytes::new() } else { spdy::ping() }).await;
         let (outgoing, mut streams) = (incoming.outgoing.clone(), Streams::new());

@@ -15,11 +15,11 @@ use super::{
     wire::{self, CHUNK, Outgoing, lost},
 };
 use crate::{
-    cluster::{Dialects, Scope, Session, pod_path},
+    cluster::{Scope, Session, Subprotocols, pod_path},
     model::{Error, Result},
 };
 
-const DIALECTS: Dialects = Dialects { websocket: &["SPDY/3.1+portforward.k8s.io"], spdy: "portforward.k8s.io" };
+const DIALECTS: Subprotocols = Subprotocols { websocket: &["SPDY/3.1+portforward.k8s.io"], spdy: "portforward.k8s.io" };
 /// Frames of 32 KiB at most, for each connection.
 const BUFFER: usize = 128;
 const LONGEST_STALL: Duration = Duration::from_millis(250);

@@ -20,7 +20,7 @@ use tokio_util::{
 };
 
 use crate::{
-    cluster::{Plug, Upgraded, failure},
+    cluster::{SocketGuard, Upgraded, failure},
     model::{Error, ErrorCode, Result},
 };
 
@@ -41,7 +41,7 @@ pub struct Incoming {
     chunks: BoxStream<'static, io::Result<Bytes>>,
     pub outgoing: Outgoing,
     _writing: AbortOnDropHandle<io::Result<()>>,
-    _plug: Plug,
+    _socket_guard: SocketGuard,
 }
 
 pub fn lost() -> Error {
@@ -49,7 +49,7 @@ pub fn lost() -> Error {
 }
 
 /// `ping` is what the far end answers. An empty one is a WebSocket's own.
-pub async fn open(Upgraded { io, is_websocket, plug }: Upgraded, ping: Bytes) -> Incoming {
+pub async fn open(Upgraded { io, is_websocket, socket_guard }: Upgraded, ping: Bytes) -> Incoming {
     let (outlet, chunks): (Outlet, _) = if is_websocket {
         let socket = WebSocketStream::from_raw_socket(io, Role::Client, None).await;
         let (sink, stream) = socket.sink_map_err(io::Error::other).split();
@@ -66,7 +66,7 @@ pub async fn open(Upgraded { io, is_websocket, plug }: Upgraded, ping: Bytes) ->
     };
     let (sender, queue) = mpsc::channel(QUEUE);
     let _writing = AbortOnDropHandle::new(tokio::spawn(write(outlet, queue, ping)));
-    Incoming { chunks, outgoing: Outgoing(sender), _writing, _plug: plug }
+    Incoming { chunks, outgoing: Outgoing(sender), _writing, _socket_guard: socket_guard }
 }
 
 async fn write(mut outlet: Outlet, mut queue: mpsc::Receiver<Bytes>, ping: Bytes) -> io::Result<()> {

@@ -142,7 +142,7 @@ fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T> {
 
 /// For what becomes a tree or a map, now or later.
 fn parse_whole<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T> {
-    json::weigh(json.as_bytes(), "one of the server's objects")?;
+    json::check_tree_size(json.as_bytes(), "one of the server's objects")?;
     parse(json)
 }
 

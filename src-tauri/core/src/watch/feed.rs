@@ -8,7 +8,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use tokio::sync::Notify;
 
 use super::{Column, Entry, Watcher, cache::Cache};
-use crate::{model::Status, registry::Hold};
+use crate::{model::Status, registry::JobGuard};
 
 /// One key's entry as the subscriber last saw it, and as it is now.
 pub struct Revision {
@@ -80,12 +80,12 @@ pub struct Feed {
     watcher: Arc<Watcher>,
     inbox: u64,
     /// `None` for a watcher that is not in the registry.
-    _hold: Option<Hold>,
+    _guard: Option<JobGuard>,
 }
 
 impl Feed {
-    pub(super) fn new(watcher: Arc<Watcher>, inbox: u64, hold: Option<Hold>) -> Self {
-        Self { watcher, inbox, _hold: hold }
+    pub(super) fn new(watcher: Arc<Watcher>, inbox: u64, guard: Option<JobGuard>) -> Self {
+        Self { watcher, inbox, _guard: guard }
     }
 
     pub fn watcher_id(&self) -> String {

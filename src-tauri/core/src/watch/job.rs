@@ -10,7 +10,7 @@ use crate::{
     cluster::Collection,
     model::{ConnectionInfo, ConnectionKind, Error, Result, Status, WatchRequest, WatcherInfo, WatcherState},
     policy::ViewStops,
-    registry::{Job, Leftovers, Reaction, Registry, Run, Tether, Upset},
+    registry::{ContextHandle, DeferredDrop, Disruption, Job, Reaction, Registry, Run},
 };
 
 /// So that a fault that recurs does not spin.
@@ -20,8 +20,8 @@ const PAUSE_AFTER_PANIC: Duration = Duration::from_secs(5);
 pub fn pin(registry: &Arc<Registry>, request: WatchRequest) -> Result<WatcherInfo> {
     let request = request.checked()?;
     let make = |id| Watcher::new(id, request.clone(), registry.event_log.clone());
-    let (watcher, hold) = registry.start(&request.context, make, Arc::clone)?;
-    hold.keep();
+    let (watcher, guard) = registry.start(&request.context, make, Arc::clone)?;
+    guard.detach();
     watcher.update(|data| data.pinned = true);
     Ok(watcher.info())
 }
@@ -41,7 +41,7 @@ pub fn attach(
         |id| Watcher::new(id, request.clone(), registry.event_log.clone()),
         |watcher| (watcher.clone(), watcher.add_inbox(subscriber, wake)),
     )?;
-    Ok(started.map(|((watcher, inbox), hold)| Feed::new(watcher, inbox, Some(hold))))
+    Ok(started.map(|((watcher, inbox), guard)| Feed::new(watcher, inbox, Some(guard))))
 }
 
 /// Ends the stop by hand that keeps [`attach`] from starting this watcher.
@@ -85,22 +85,22 @@ impl Job for Watcher {
         Some(stop_key(&self.request))
     }
 
-    fn react(&self, upset: Upset) -> Reaction {
+    fn react(&self, disruption: Disruption) -> Reaction {
         let status = &self.data.lock().status;
         // These have no connection to lose, and a new run would open the login's page a second time.
         let only_waits = status.login.is_some() || status.state == WatcherState::Blocked;
-        if matches!(upset, Upset::Sleep { .. }) && only_waits { Reaction::Keep } else { Reaction::Rerun }
+        if matches!(disruption, Disruption::Sleep { .. }) && only_waits { Reaction::Keep } else { Reaction::Rerun }
     }
 
     fn run(
         self: Arc<Self>,
-        Run { cluster, after, tether: Tether { scope, registry, .. } }: Run,
+        Run { cluster, after, context_handle: ContextHandle { scope, registry, .. } }: Run,
     ) -> BoxFuture<'static, ()> {
-        let discarded = after.and_then(|upset| self.update(|data| data.begin_again(upset)));
+        let discarded = after.and_then(|disruption| self.update(|data| data.begin_again(disruption)));
         let writer = Arc::new(Writer::new(self, scope, cluster.recovered.clone()));
         Box::pin(async move {
             drop(discarded);
-            if after == Some(Upset::Panic) {
+            if after == Some(Disruption::Panic) {
                 writer.fail(WatcherState::Retrying, Error::internal("following the cluster"), Some(PAUSE_AFTER_PANIC));
                 tokio::time::sleep(PAUSE_AFTER_PANIC).await;
             }
@@ -125,8 +125,8 @@ impl Job for Watcher {
         }
     }
 
-    fn stop(&self, status: Status) -> Leftovers {
+    fn stop(&self, status: Status) -> DeferredDrop {
         let cache = self.close(status);
-        Leftovers { bytes: cache.bytes(), _owned: Some(Box::new(cache)) }
+        DeferredDrop { bytes: cache.bytes(), _owned: Some(Box::new(cache)) }
     }
 }

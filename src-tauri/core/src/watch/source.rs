@@ -5,7 +5,7 @@ use std::time::Duration;
 use bytes::Bytes;
 
 use crate::{
-    cluster::{Collection, Kind, Lines, Look, RawPage, Sighting},
+    cluster::{Collection, Kind, Lines, MetadataList, MetadataQuery, RawPage},
     model::{Error, Result},
 };
 
@@ -17,7 +17,7 @@ pub trait Source {
     /// With `fresh`, what was discovered earlier is not trusted.
     async fn resolve(&self, fresh: bool) -> Result<Kind>;
     async fn page(&self, kind: &Kind, limit: usize, after: Option<&str>) -> Result<RawPage>;
-    async fn look(&self, kind: &Kind, look: Look<'_>) -> Result<Sighting>;
+    async fn look(&self, kind: &Kind, look: MetadataQuery<'_>) -> Result<MetadataList>;
     /// Also returns how long the watch is meant to last.
     async fn watch(&self, kind: &Kind, version: &str) -> Result<(Self::Events, Duration)>;
     /// Takes out of an error any credential that the server echoed.
@@ -40,7 +40,7 @@ impl Source for Collection<'_> {
         Collection::page(self, kind, limit, after).await
     }
 
-    async fn look(&self, kind: &Kind, look: Look<'_>) -> Result<Sighting> {
+    async fn look(&self, kind: &Kind, look: MetadataQuery<'_>) -> Result<MetadataList> {
         Collection::look(self, kind, look).await
     }
 

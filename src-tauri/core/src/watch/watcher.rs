@@ -13,7 +13,7 @@ use super::{Column, Entry, Item, cache::Cache, feed::Inbox};
 use crate::{
     cluster::Kind,
     model::{Error, Event, Status, StopReason, WatchRequest, WatcherInfo, WatcherState, WatcherStopped},
-    registry::{EventLog, Upset},
+    registry::{Disruption, EventLog},
     util::now_ms,
 };
 
@@ -188,14 +188,14 @@ impl Data {
     }
 
     /// Prepares for a new run. Returns the cache if that cannot be kept.
-    pub fn begin_again(&mut self, upset: Upset) -> Option<Cache> {
+    pub fn begin_again(&mut self, disruption: Disruption) -> Option<Cache> {
         let mut stale_since = self.stale_since();
-        match upset {
-            Upset::Server => return Some(self.forget()),
-            Upset::Restart => (self.cursor, self.just_asked) = (None, true),
-            Upset::Panic => self.cursor = None,
-            Upset::Sleep { since } => stale_since = stale_since.map(|at| at.min(since)),
-            Upset::Connection | Upset::Credentials => {}
+        match disruption {
+            Disruption::Server => return Some(self.forget()),
+            Disruption::Restart => (self.cursor, self.just_asked) = (None, true),
+            Disruption::Panic => self.cursor = None,
+            Disruption::Sleep { since } => stale_since = stale_since.map(|at| at.min(since)),
+            Disruption::Connection | Disruption::Credentials => {}
         }
         self.status = Status { stale_since, ..Status::new(WatcherState::Starting) };
         None

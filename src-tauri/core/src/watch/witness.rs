@@ -8,7 +8,7 @@ use futures_util::future::OptionFuture;
 
 use super::{Entry, source::Source, watcher::Cursor, writer::Writer};
 use crate::{
-    cluster::{Kind, Look, Sighting},
+    cluster::{Kind, MetadataList, MetadataQuery},
     model::{Error, ErrorCode, Result},
 };
 
@@ -65,11 +65,11 @@ async fn compare(
     at: Option<&str>,
 ) -> Result<(Option<u64>, bool)> {
     let (named, counted) = tokio::join!(
-        source.look(kind, Look { object: Some(witness.namespace_and_name()), at }),
-        OptionFuture::from(count.map(|_| source.look(kind, Look { object: None, at }))),
+        source.look(kind, MetadataQuery { object: Some(witness.namespace_and_name()), at }),
+        OptionFuture::from(count.map(|_| source.look(kind, MetadataQuery { object: None, at }))),
     );
     let (named, counted) = (named?, counted.transpose()?);
-    let is_witness = |seen: &Sighting| {
+    let is_witness = |seen: &MetadataList| {
         witness.uid().as_ref() == Some(&seen.metadata.uid)
             && seen.metadata.resource_version.parse() == Ok(witness.version())
     };
@@ -78,7 +78,7 @@ async fn compare(
     Ok((named.metadata.resource_version.parse().ok(), agrees))
 }
 
-fn total(list: &Sighting) -> Option<usize> {
+fn total(list: &MetadataList) -> Option<usize> {
     let has_more = list.metadata.r#continue.as_ref().is_some_and(|token| !token.is_empty());
     let rest = if has_more { list.metadata.remaining_item_count? } else { 0 };
     rest.checked_add(list.items.as_ref().map_or(0, Vec::len))

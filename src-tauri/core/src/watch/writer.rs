@@ -8,7 +8,7 @@ use tokio::{sync::watch, time::Instant};
 
 use super::watcher::{Data, Watcher};
 use crate::{
-    cluster::{Asker, Scope},
+    cluster::{Requester, Scope},
     model::{Error, LoginPrompt, Status, WatchRequest, WatcherState},
     util::from_now,
 };
@@ -93,7 +93,7 @@ impl Writer {
     }
 }
 
-impl Asker for Writer {
+impl Requester for Writer {
     /// An idle watcher is on nobody's screen, so only the request that started it can start a login.
     fn may_log_in(&self) -> bool {
         self.read(|data| data.idle_stop_at.is_none() || data.just_asked)

@@ -8,8 +8,8 @@ use super::target::{Resolved, ServicePort, Target};
 use crate::{
     cluster::{Pod, pod_path},
     model::{ErrorCode, Result, Status, WatchRequest, WatcherState},
-    registry::{Tether, Vitals},
-    watch::{Backoff, Delta, Lookout, Verdict},
+    registry::{ContextHandle, JobStatus},
+    watch::{Backoff, Delta, OwnedWatcher, Verdict},
 };
 
 /// A Service's selector may be changed. It is read, not watched, since that takes no more than kubectl's role.
@@ -32,48 +32,53 @@ pub struct KnownPods {
     pub service_ports: Vec<ServicePort>,
 }
 
-/// It runs as long as the tether's run.
-pub fn follow(tether: &Tether, vitals: &Arc<Vitals>, selection: Selection) -> watch::Receiver<KnownPods> {
+/// It runs as long as the run of its job.
+pub fn follow(
+    context_handle: &ContextHandle,
+    job_status: &Arc<JobStatus>,
+    selection: Selection,
+) -> watch::Receiver<KnownPods> {
     let first =
         KnownPods { status: Status::new(WatcherState::Starting), pods: BTreeMap::new(), service_ports: Vec::new() };
     let (found, receiver) = watch::channel(first);
-    let follower = Follower { tether: tether.clone(), vitals: vitals.clone(), found };
-    tether.scope.spawn(async move { match follower.repeat(|| follower.attempt(&selection)).await {} });
+    let follower = Follower { context_handle: context_handle.clone(), job_status: job_status.clone(), found };
+    context_handle.scope.spawn(async move { match follower.repeat(|| follower.attempt(&selection)).await {} });
     receiver
 }
 
 struct Follower {
-    tether: Tether,
-    vitals: Arc<Vitals>,
+    context_handle: ContextHandle,
+    job_status: Arc<JobStatus>,
     found: watch::Sender<KnownPods>,
 }
 
 impl Follower {
     async fn repeat<F: Future<Output = Result<()>>>(&self, attempt: impl Fn() -> F) -> Infallible {
-        let (mut backoff, mut tether) = (Backoff::default(), self.tether.clone());
+        let (mut backoff, mut context_handle) = (Backoff::default(), self.context_handle.clone());
         loop {
-            tether.catch_up();
+            context_handle.ignore_past_disruptions();
             let Err(error) = attempt().await else { continue };
             let Verdict { state, wait } = backoff.judge(&error, None);
             self.found.send_modify(|found| found.status = Status::failed(state, error));
             tokio::select! {
                 () = sleep(wait.unwrap_or(LONGEST_WAIT).min(LONGEST_WAIT)) => {}
-                _ = tether.upset() => {}
+                _ = context_handle.disruption() => {}
             }
         }
     }
 
     /// Returns `Ok` if the selection has come to mean other pods.
     async fn attempt(&self, selection: &Selection) -> Result<()> {
-        let pods = WatchRequest::new(&self.tether.context, "pods");
+        let pods = WatchRequest::new(&self.context_handle.context, "pods");
         match selection {
             Selection::Labels { namespace, selector } => {
                 self.watch(WatchRequest { namespace: namespace.clone(), ..pods.label_selector(selector) }).await
             }
             Selection::Target { namespace, target } if target.is_pod() => self.one_pod(namespace, &target.name).await,
             Selection::Target { namespace, target } => {
-                let resolve =
-                    || async move { target.resolve(&self.tether.session(self.vitals.clone())?, namespace).await };
+                let resolve = || async move {
+                    target.resolve(&self.context_handle.session(self.job_status.clone())?, namespace).await
+                };
                 let first = resolve().await?;
                 self.found.send_modify(|found| found.service_ports = first.ports.clone());
                 tokio::select! {
@@ -91,22 +96,25 @@ impl Follower {
     }
 
     async fn watch(&self, request: WatchRequest) -> Result<()> {
-        let lookout = Lookout::start(&self.tether, request.checked()?);
+        let owned_watcher = OwnedWatcher::start(&self.context_handle, request.checked()?);
         loop {
-            self.apply(lookout.next().await);
+            self.apply(owned_watcher.next().await);
         }
     }
 
-    /// While a watch is forbidden, it reads the pod instead. The lookout goes on asking, and takes over when it may.
+    /// While a watch is forbidden, it reads the pod instead. The watcher goes on asking, and takes over when it may.
     async fn one_pod(&self, namespace: &str, name: &str) -> Result<()> {
-        let request = WatchRequest::new(&self.tether.context, "pods").namespace(namespace);
-        let lookout = Lookout::start(&self.tether, request.field_selector(format!("metadata.name={name}")).checked()?);
+        let request = WatchRequest::new(&self.context_handle.context, "pods").namespace(namespace);
+        let owned_watcher = OwnedWatcher::start(
+            &self.context_handle,
+            request.field_selector(format!("metadata.name={name}")).checked()?,
+        );
         loop {
-            let delta = lookout.next().await;
+            let delta = owned_watcher.next().await;
             let Status { state, error, .. } = &delta.status;
             if *state == WatcherState::Blocked && error.as_ref().is_some_and(|it| it.code == ErrorCode::Forbidden) {
                 tokio::select! {
-                    everything = lookout.when_live() => self.apply(everything),
+                    everything = owned_watcher.when_live() => self.apply(everything),
                     never = self.repeat(|| self.poll(namespace, name)) => match never {},
                 }
             } else {
@@ -135,7 +143,7 @@ impl Follower {
     }
 
     async fn poll(&self, namespace: &str, name: &str) -> Result<()> {
-        let mut session = self.tether.session(self.vitals.clone())?;
+        let mut session = self.context_handle.session(self.job_status.clone())?;
         loop {
             let pod = match session.object(&pod_path(namespace, name)).await {
                 Err(error) if error.code == ErrorCode::NotFound => None,
@@ -146,7 +154,7 @@ impl Follower {
             });
             sleep(POD_PERIOD).await;
             // The credentials may be new. The last session keeps the socket until the next has it.
-            session = self.tether.session(self.vitals.clone())?;
+            session = self.context_handle.session(self.job_status.clone())?;
         }
     }
 }

@@ -18,7 +18,7 @@ use crate::{
         step::{Operation, Step, with_lines},
     },
     model::{Error, Remark, Result},
-    object::{entries, essence, meta, set, text},
+    object::{entries, meta, set, text, without_server_metadata},
     util::count,
     yaml::Document,
 };
@@ -50,9 +50,10 @@ pub async fn plan(planner: &Planner, rewrite: Rewrite) -> Result<Plan> {
         base = secret::unmasked(&secret::as_stored(&address, &base), &unchanged);
         yours = secret::unmasked(&secret::as_stored(&address, &with_typed_values(&original, &source)?), &unchanged);
     }
-    let from = essence(&object);
-    let to = merge(&essence(&base), &essence(&yours), &from, &settle.unwrap_or_default())
-        .map_err(|clashes| with_lines(unsettled(&address, clashes, reveal), &source))?;
+    let from = without_server_metadata(&object);
+    let to =
+        merge(&without_server_metadata(&base), &without_server_metadata(&yours), &from, &settle.unwrap_or_default())
+            .map_err(|clashes| with_lines(unsettled(&address, clashes, reveal), &source))?;
     if let Some(field) = secret::still_hidden(&to).filter(|_| is_secret) {
         return Err(at_line(
             source.line_of(&field),

@@ -24,10 +24,10 @@ pub async fn plan(planner: &Planner, change: Change) -> Result<Plan> {
         Change::Delete(deletion) => delete::plan(planner, deletion).await,
         Change::Scale { object, replicas } => workload::scale(planner, &object, replicas).await,
         Change::Restart(object) => workload::restart(planner, &object).await,
-        Change::Pause(object) => workload::hold(planner, &object, &[workload::DEPLOYMENTS], true).await,
-        Change::Suspend(object) => workload::hold(planner, &object, &job::KINDS, true).await,
+        Change::Pause(object) => workload::set_paused(planner, &object, &[workload::DEPLOYMENTS], true).await,
+        Change::Suspend(object) => workload::set_paused(planner, &object, &job::KINDS, true).await,
         Change::Resume(object) => {
-            workload::hold(planner, &object, &[workload::DEPLOYMENTS, job::KINDS[0], job::KINDS[1]], false).await
+            workload::set_paused(planner, &object, &[workload::DEPLOYMENTS, job::KINDS[0], job::KINDS[1]], false).await
         }
         Change::Rollback { object, revision } => workload::roll_back(planner, &object, revision).await,
         Change::SetImage { object, images } => workload::set_images(planner, &object, &images).await,

@@ -52,8 +52,8 @@ pub async fn restart(planner: &Planner, meant: &ObjectRef) -> Result<Plan> {
 }
 
 /// Pauses or suspends it, or lets it go on.
-pub async fn hold(planner: &Planner, meant: &ObjectRef, kinds: &[&str], held: bool) -> Result<Plan> {
-    let (verb, done) = match (held, kinds.contains(&DEPLOYMENTS)) {
+pub async fn set_paused(planner: &Planner, meant: &ObjectRef, kinds: &[&str], is_paused: bool) -> Result<Plan> {
+    let (verb, done) = match (is_paused, kinds.contains(&DEPLOYMENTS)) {
         (false, _) => ("resume", "resumed"),
         (true, true) => ("pause", "paused"),
         (true, false) => ("suspend", "suspended"),
@@ -61,10 +61,10 @@ pub async fn hold(planner: &Planner, meant: &ObjectRef, kinds: &[&str], held: bo
     let subject = planner.subject(meant, kinds, done).await?;
     let (address, summary) = (&subject.address, format!("{verb} {}", subject.address.title()));
     let (plan, field, value) = if address.is(&[DEPLOYMENTS]) {
-        (Plan::of(address, summary, &format!("rollout {verb}"), []), "paused", held.then_some(true))
+        (Plan::of(address, summary, &format!("rollout {verb}"), []), "paused", is_paused.then_some(true))
     } else {
-        let patch = format!("--patch={{\"spec\":{{\"suspend\":{held}}}}}");
-        (Plan::of(address, summary, "patch", [patch]), "suspend", Some(held))
+        let patch = format!("--patch={{\"spec\":{{\"suspend\":{is_paused}}}}}");
+        (Plan::of(address, summary, "patch", [patch]), "suspend", Some(is_paused))
     };
     planner.patch(plan, subject, |object| set(object, &["spec", field], value.map(Json::from))).await
 }

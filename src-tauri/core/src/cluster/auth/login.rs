@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use super::{Asker, Credential};
+use super::{Credential, Requester};
 use crate::{
     cluster::{Console, flight::Flight},
     kubeconfig::Oidc,
@@ -120,8 +120,12 @@ impl Login {
     }
 
     /// Also says whether the credential was made just now.
-    pub async fn credential(self: &Arc<Self>, context: &str, asker: &dyn Asker) -> Result<(Arc<Credential>, bool)> {
-        let may_run = !self.issuer.is_interactive() || asker.may_log_in();
+    pub async fn credential(
+        self: &Arc<Self>,
+        context: &str,
+        requester: &dyn Requester,
+    ) -> Result<(Arc<Credential>, bool)> {
+        let may_run = !self.issuer.is_interactive() || requester.may_log_in();
         let mut run = {
             let mut state = self.state.lock();
             match &state.latest {
@@ -151,7 +155,7 @@ impl Login {
             }
             drop(state);
             self.tell_if_alone(context, 0);
-            asker.show(None);
+            requester.show(None);
         });
         let mut prompts = self.prompt.subscribe();
         prompts.mark_changed();
@@ -160,7 +164,7 @@ impl Login {
                 outcome = &mut run => return Ok((outcome?, true)),
                 Ok(()) = prompts.changed() => {
                     let prompt = prompts.borrow_and_update().clone();
-                    asker.show(prompt);
+                    requester.show(prompt);
                 }
             }
         }

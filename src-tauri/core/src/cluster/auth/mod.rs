@@ -33,7 +33,7 @@ const PROBATION: Duration = Duration::from_secs(120);
 const SHORTEST_SECRET: usize = 6;
 
 /// Who wants a credential.
-pub trait Asker: Send + Sync {
+pub trait Requester: Send + Sync {
     /// Whether a login plugin may run for it.
     fn may_log_in(&self) -> bool;
 
@@ -43,14 +43,14 @@ pub trait Asker: Send + Sync {
 
 /// Why a single read is made.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Occasion {
-    Asked,
+pub enum RequestOrigin {
+    User,
     Background,
 }
 
-impl Asker for Occasion {
+impl Requester for RequestOrigin {
     fn may_log_in(&self) -> bool {
-        *self == Self::Asked
+        *self == Self::User
     }
 }
 
@@ -119,7 +119,7 @@ impl Auth {
     }
 
     /// Logs in if need be.
-    pub async fn credential(&self, asker: &dyn Asker) -> Result<Arc<Credential>> {
+    pub async fn credential(&self, requester: &dyn Requester) -> Result<Arc<Credential>> {
         super::environment::resumed().await;
         let Some(login) = &self.login else { return Ok(self.fixed.clone()) };
         if let Some(kept) = self.trust.lock().kept.clone() {
@@ -127,7 +127,7 @@ impl Auth {
             return Ok(login.current().unwrap_or(kept));
         }
         let cancelled = self.waits.lock().clone();
-        let outcome = cancelled.run_until_cancelled(login.credential(&self.context, asker)).await;
+        let outcome = cancelled.run_until_cancelled(login.credential(&self.context, requester)).await;
         let (credential, fresh) = outcome.ok_or_else(|| Error::stopped("the login was cancelled"))??;
         if fresh {
             self.trust.lock().untried = Some(credential.serial);

@@ -74,19 +74,19 @@ fn auth(life: i64, limit: u32) -> (Auth, Arc<Login>, impl Fn() -> usize) {
     (Auth::with("prod", &Credentials::default(), Some(login.clone())), login, move || runs.load(SeqCst))
 }
 
-async fn code(auth: &Auth, asker: Occasion) -> Option<ErrorCode> {
-    auth.credential(&asker).await.err().map(|error| error.code)
+async fn code(auth: &Auth, requester: RequestOrigin) -> Option<ErrorCode> {
+    auth.credential(&requester).await.err().map(|error| error.code)
 }
 
 #[tokio::test(start_paused = true)]
 async fn one_run_serves_all_until_its_credential_expires() {
     let (auth, _, runs) = auth(900, 300);
-    assert!(join_all((0..20).map(|_| auth.credential(&Occasion::Asked))).await.iter().all(Result::is_ok));
+    assert!(join_all((0..20).map(|_| auth.credential(&RequestOrigin::User))).await.iter().all(Result::is_ok));
     sleep(899 * SECOND).await;
-    assert_eq!((code(&auth, Occasion::Background).await, runs()), (None, 1));
+    assert_eq!((code(&auth, RequestOrigin::Background).await, runs()), (None, 1));
     sleep(2 * SECOND).await;
-    assert_eq!((code(&auth, Occasion::Background).await, runs()), (Some(ErrorCode::LoginNeeded), 1));
-    assert_eq!((code(&auth, Occasion::Asked).await, runs()), (None, 2));
+    assert_eq!((code(&auth, RequestOrigin::Background).await, runs()), (Some(ErrorCode::LoginNeeded), 1));
+    assert_eq!((code(&auth, RequestOrigin::User).await, runs()), (None, 2));
 }
 
 #[tokio::test(start_paused = true)]
@@ -94,7 +94,7 @@ async fn a_credential_that_is_born_expired_lasts_a_minute() {
     let (auth, _, runs) = auth(-3600, 300);
     for (wait, expected) in [(0, 1), (59, 1), (2, 2)] {
         sleep(wait * SECOND).await;
-        assert_eq!((code(&auth, Occasion::Asked).await, runs()), (None, expected));
+        assert_eq!((code(&auth, RequestOrigin::User).await, runs()), (None, expected));
     }
 }
 
@@ -102,21 +102,21 @@ async fn a_credential_that_is_born_expired_lasts_a_minute() {
 async fn a_run_that_times_out_is_not_repeated_until_a_retry() {
     let (auth, _, runs) = auth(900, 5);
     let start = Instant::now();
-    let error = auth.credential(&Occasion::Asked).await.err().unwrap();
+    let error = auth.credential(&RequestOrigin::User).await.err().unwrap();
     assert_eq!(
         (&*error.message, start.elapsed().as_secs()),
         ("the login plugin slow did not finish in 5 s\nEnter ABCD", 5)
     );
     sleep(86_400 * SECOND).await;
-    assert_eq!((code(&auth, Occasion::Asked).await, runs()), (Some(ErrorCode::LoginFailed), 1));
+    assert_eq!((code(&auth, RequestOrigin::User).await, runs()), (Some(ErrorCode::LoginFailed), 1));
     auth.retry();
-    assert_eq!((code(&auth, Occasion::Asked).await, runs()), (Some(ErrorCode::LoginFailed), 2));
+    assert_eq!((code(&auth, RequestOrigin::User).await, runs()), (Some(ErrorCode::LoginFailed), 2));
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_run_is_listed_for_as_long_as_someone_waits() {
     let (auth, login, _) = auth(900, 300);
-    let mut waiting = Box::pin(code(&auth, Occasion::Asked));
+    let mut waiting = Box::pin(code(&auth, RequestOrigin::User));
     timeout(SECOND, &mut waiting).await.unwrap_err();
     let info = login.info().unwrap();
     assert_eq!((info.contexts, &*info.prompt.output), (vec!["prod".to_owned()], "Enter ABCD"));
@@ -130,7 +130,7 @@ async fn a_run_that_starts_while_the_last_is_ending_stays_listed() {
     let login = Login::new(Box::new(Lingering(Mutex::new(Some(barrier.clone())))), 300 * SECOND, Arc::new(|| {}));
     let wait = |context: &'static str| {
         let login = login.clone();
-        Box::pin(async move { login.credential(context, &Occasion::Asked).await.is_ok() })
+        Box::pin(async move { login.credential(context, &RequestOrigin::User).await.is_ok() })
     };
     let (mut first, mut second) = (wait("prod"), wait("staging"));
     timeout(SECOND, &mut first).await.unwrap_err();
@@ -147,7 +147,7 @@ async fn a_run_that_starts_while_the_last_is_ending_stays_listed() {
 #[tokio::test(start_paused = true)]
 async fn a_refused_fresh_credential_is_kept_and_starts_no_login_while_refusals_go_on() {
     let (auth, _, runs) = auth(900, 300);
-    let send = async || auth.credential(&Occasion::Asked).await.unwrap();
+    let send = async || auth.credential(&RequestOrigin::User).await.unwrap();
     auth.accepted(&*send().await);
     auth.refused(&send().await).unwrap();
     // For an hour, far past its expiry, every try is refused.
@@ -161,7 +161,7 @@ async fn a_refused_fresh_credential_is_kept_and_starts_no_login_while_refusals_g
 #[tokio::test(start_paused = true)]
 async fn one_api_that_always_answers_401_starts_no_login_and_a_later_revocation_starts_one() {
     let (auth, _, runs) = auth(86_400, 300);
-    let send = async || auth.credential(&Occasion::Asked).await.unwrap();
+    let send = async || auth.credential(&RequestOrigin::User).await.unwrap();
     for _ in 0..60 {
         auth.refused(&send().await).unwrap_err();
         auth.accepted(&*send().await);

@@ -64,7 +64,7 @@ impl Record {
     /// `None` if none was given.
     pub fn values(&self) -> Result<Option<Json>> {
         let text = self.config.as_ref().map_or("null", |config| config.get());
-        json::weigh(text.as_bytes(), "the release")?;
+        json::check_tree_size(text.as_bytes(), "the release")?;
         let values: Json = serde_json::from_str(text).map_err(|error| Error::malformed(&error))?;
         Ok(Some(values).filter(|values| entries(values).next().is_some()))
     }

@@ -26,7 +26,7 @@ pub use self::{
 };
 use super::Target;
 use crate::{
-    cluster::{KindList, Occasion, Session, escape, name_selector},
+    cluster::{KindList, RequestOrigin, Session, escape, name_selector},
     model::{Error, Result, Shape, Status, StopReason, WatchRequest, WatcherState},
     policy::{ResumeListener, ViewStops},
     registry::{self, Registry},
@@ -69,7 +69,7 @@ type Fetched = Result<Arc<dyn Any + Send + Sync>>;
 struct Fetch {
     version: u64,
     began: Instant,
-    tenure: CancellationToken,
+    server_token: CancellationToken,
     pending: Option<(Arc<OnceLock<Fetched>>, AbortOnDropHandle<()>)>,
     last: Option<Fetched>,
     is_used: bool,
@@ -155,7 +155,7 @@ impl Lens {
         }
         // The round asks for them anew, which starts those that are no longer stopped.
         self.taps.retain(|request, tap| tap.feed.is_some() || !resumed.contains(&request.context));
-        self.fetches.retain(|_, fetch| !fetch.tenure.is_cancelled());
+        self.fetches.retain(|_, fetch| !fetch.server_token.is_cancelled());
         for fetch in self.fetches.values_mut() {
             if let Some((slot, _)) = fetch.pending.take_if(|(slot, _)| slot.get().is_some()) {
                 (fetch.last, has_changed) = (slot.get().cloned(), true);
@@ -215,8 +215,8 @@ impl Lens {
     }
 
     /// Cancelled once the context no longer stands for the cluster that it does now.
-    pub fn tenure(&self, context: &str) -> Option<CancellationToken> {
-        self.registry.tenure(context).ok().map(|(_, tenure)| tenure)
+    pub fn server_token(&self, context: &str) -> Option<CancellationToken> {
+        self.registry.cluster_and_server_token(context).ok().map(|(_, server_token)| server_token)
     }
 
     /// A read of what no cache holds. It is made again for another `version`, and the last result stands meanwhile.
@@ -238,21 +238,24 @@ impl Lens {
                 && (it.version != version || matches!(it.last, Some(Err(_))) && it.began.elapsed() > RETRY)
         };
         if self.fetches.get(&key).is_none_or(is_due) && self.may_fetch(&key[0]) {
-            let (cluster, tenure) = self.registry.tenure(&key[0]).ok()?;
+            let (cluster, server_token) = self.registry.cluster_and_server_token(&key[0]).ok()?;
             let (slot, wake, turns) = (Arc::new(OnceLock::new()), self.wake.clone(), self.turns.clone());
             let (result, runtime) = (slot.clone(), self.registry.runtime.clone());
             let stop = cluster.until_stopped();
             let task = self.registry.runtime.spawn(async move {
                 let _turn = turns.acquire().await;
-                let outcome = stop.run_until_cancelled(cluster.request(&runtime, Occasion::Background, read)).await;
+                let outcome =
+                    stop.run_until_cancelled(cluster.request(&runtime, RequestOrigin::Background, read)).await;
                 let outcome = outcome.unwrap_or_else(|| Err(Error::stopped("the read was stopped")));
                 result.get_or_init(|| outcome.map(|value| Arc::new(value) as _));
                 wake.notify_one();
             });
             let (last, pending) =
                 (self.fetches.remove(&key).and_then(|it| it.last), Some((slot, AbortOnDropHandle::new(task))));
-            self.fetches
-                .insert(key.clone(), Fetch { version, began: Instant::now(), tenure, pending, last, is_used: true });
+            self.fetches.insert(
+                key.clone(),
+                Fetch { version, began: Instant::now(), server_token, pending, last, is_used: true },
+            );
         }
         let fetch = self.fetches.get_mut(&key)?;
         fetch.is_used = true;

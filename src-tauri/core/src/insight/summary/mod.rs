@@ -92,17 +92,17 @@ pub struct Memory {
     last: Summary,
     uid: Option<String>,
     samples: Samples,
-    tenure: Option<CancellationToken>,
+    server_token: Option<CancellationToken>,
 }
 
 pub fn answer(lens: &mut Lens, target: &Target, memory: &mut Memory) -> Summary {
     let sight = lens.see(one(target));
     let entry = sight.get(&target.key());
     let is_another = entry.is_some_and(|entry| entry.uid() != memory.uid);
-    if is_another || memory.tenure.as_ref().is_some_and(CancellationToken::is_cancelled) {
+    if is_another || memory.server_token.as_ref().is_some_and(CancellationToken::is_cancelled) {
         *memory = Memory {
             uid: entry.and_then(|entry| entry.uid()),
-            tenure: lens.tenure(&target.context),
+            server_token: lens.server_token(&target.context),
             ..Memory::default()
         };
     }

@@ -18,7 +18,7 @@ use crate::{
         lens::{Lens, Sight, parse},
     },
     model::WatchRequest,
-    object::{essence, set, text},
+    object::{set, text, without_server_metadata},
     util::now_ms,
     view::ViewSource,
     watch::Entry,
@@ -41,7 +41,7 @@ struct Page {
     /// Until when all was seen.
     watched_until: Option<i64>,
     watchers: usize,
-    tenure: Option<CancellationToken>,
+    server_token: Option<CancellationToken>,
 }
 
 /// Writes down what one timeline sees.
@@ -59,7 +59,9 @@ impl Diary {
         let key = format!("{:?}", (source, target));
         let mut pages = self.0.lock();
         let page = pages.shift_remove(&key).unwrap_or_default();
-        pages.retain(|_, page| page.lock().tenure.as_ref().is_none_or(|tenure| !tenure.is_cancelled()));
+        pages.retain(|_, page| {
+            page.lock().server_token.as_ref().is_none_or(|server_token| !server_token.is_cancelled())
+        });
         pages.shift_insert(0, key, page.clone());
         pages.truncate(MAX_PAGES);
         Reader {
@@ -77,7 +79,7 @@ impl Diary {
         let mut found = Vec::new();
         for page in self.0.lock().values() {
             let page = page.lock();
-            if page.tenure.as_ref().is_some_and(|tenure| !tenure.is_cancelled()) {
+            if page.server_token.as_ref().is_some_and(|server_token| !server_token.is_cancelled()) {
                 let new = page
                     .moments
                     .iter()
@@ -118,7 +120,7 @@ fn gap(context: &str, at: i64, text: impl Into<String>) -> Moment {
 
 /// What someone could have changed.
 fn intent(entry: &Entry) -> Json {
-    let mut object = essence(&parse(entry));
+    let mut object = without_server_metadata(&parse(entry));
     set(&mut object, &["status"], None);
     for noise in ["deployment.kubernetes.io/revision", "kubectl.kubernetes.io/last-applied-configuration"] {
         set(&mut object, &["metadata", "annotations", noise], None);
@@ -134,8 +136,8 @@ impl Reader {
     pub fn read(&mut self, lens: &Lens, followed: &[(Sight, WatchRequest)]) -> Vec<Moment> {
         let (page, now) = (self.page.clone(), now_ms());
         let mut page = page.lock();
-        if page.tenure.as_ref().is_none_or(CancellationToken::is_cancelled) {
-            *page = Page { tenure: lens.tenure(&self.context), watchers: page.watchers, ..Page::default() };
+        if page.server_token.as_ref().is_none_or(CancellationToken::is_cancelled) {
+            *page = Page { server_token: lens.server_token(&self.context), watchers: page.watchers, ..Page::default() };
             self.known.clear();
         }
         // One that is forbidden never is whole, and the frame's sources say so.

@@ -16,7 +16,7 @@ use crate::{
     cluster::{Console, Pod, pod_path},
     model::{ConnectionInfo, ConnectionKind, Error, ErrorCode, Result, Status, StopReason, TerminalSize, WatcherState},
     policy::Policy,
-    registry::{EventLog, Job, Leftovers, Reaction, Run, Tether, Upset, Vitals},
+    registry::{ContextHandle, DeferredDrop, Disruption, EventLog, Job, JobStatus, Reaction, Run},
     streams::{
         exec::{Heard, Input, Output, Process, names_a_missing_program},
         shell::{self, Call, SHELLS},
@@ -34,7 +34,7 @@ pub enum Subject {
 pub struct TerminalJob {
     pub id: u64,
     subject: Subject,
-    pub vitals: Arc<Vitals>,
+    pub job_status: Arc<JobStatus>,
     pub size: watch::Sender<TerminalSize>,
     /// Taken by its one run.
     ends: Mutex<Option<Ends>>,
@@ -67,7 +67,7 @@ impl TerminalJob {
         Self {
             id,
             subject,
-            vitals: Vitals::new(event_log),
+            job_status: JobStatus::new(event_log),
             size,
             ends: Mutex::new(Some(Ends { typed, printed })),
             facts,
@@ -80,22 +80,28 @@ impl TerminalJob {
         TerminalUpdate { connection: self.id.to_string(), data, status, exit_code, tty, stdin, earlier_credentials }
     }
 
-    async fn log_in(&self, tether: &Tether, Ends { typed, printed }: &mut Ends) -> Result<i32> {
-        let cluster = tether.cluster()?;
+    async fn log_in(&self, context_handle: &ContextHandle, Ends { typed, printed }: &mut Ends) -> Result<i32> {
+        let cluster = context_handle.cluster()?;
         cluster.check()?;
-        self.vitals.set(Status::new(WatcherState::Live));
-        let console = Console { typed, printed, size: self.size.subscribe(), closed: tether.scope.token() };
+        self.job_status.set(Status::new(WatcherState::Live));
+        let console = Console { typed, printed, size: self.size.subscribe(), closed: context_handle.scope.token() };
         cluster.auth.log_in_at(console).await?;
         // The watchers tell of any other failure.
-        match timeout(VERDICT, cluster.session(self.vitals.clone())?.test()).await {
+        match timeout(VERDICT, cluster.session(self.job_status.clone())?.test()).await {
             Ok(Err(error)) if error.code == ErrorCode::Unauthorized => Err(error),
             _ => Ok(0),
         }
     }
 
-    async fn enter(&self, request: &TerminalRequest, policy: &Policy, tether: &Tether, ends: &mut Ends) -> Result<i32> {
+    async fn enter(
+        &self,
+        request: &TerminalRequest,
+        policy: &Policy,
+        context_handle: &ContextHandle,
+        ends: &mut Ends,
+    ) -> Result<i32> {
         let TerminalRequest { namespace, pod, container, command, attach, .. } = request;
-        let session = || tether.session(self.vitals.clone());
+        let session = || context_handle.session(self.job_status.clone());
         policy.check_exec_on(&session()?, &request.context, namespace).await?;
         let process =
             Process { namespace, pod, container: container.as_deref(), command: None, stdin: true, tty: true };
@@ -104,7 +110,7 @@ impl TerminalJob {
             let (stdin, tty) = (found.stdin, found.stdin && found.tty);
             *self.facts.lock() = Facts { tty, stdin, earlier_credentials: false, outcome: None };
             let process = Process { container: Some(&found.container), stdin, tty, ..process };
-            return self.converse(tether, process, found.is_ephemeral, ends).await;
+            return self.converse(context_handle, process, found.is_ephemeral, ends).await;
         }
         let chosen = match container {
             Some(name) => Some(name.clone()),
@@ -116,11 +122,11 @@ impl TerminalJob {
         };
         let process = Process { container: chosen.as_deref(), ..process };
         if let Some(command) = command {
-            return self.converse(tether, Process { command: Some(command), ..process }, true, ends).await;
+            return self.converse(context_handle, Process { command: Some(command), ..process }, true, ends).await;
         }
         for shell in SHELLS {
             let command: Vec<_> = shell.iter().map(|word| word.to_string()).collect();
-            match self.converse(tether, Process { command: Some(&command), ..process }, true, ends).await {
+            match self.converse(context_handle, Process { command: Some(&command), ..process }, true, ends).await {
                 Err(error) if error.code == ErrorCode::NoProgram => {}
                 outcome => return outcome,
             }
@@ -128,20 +134,26 @@ impl TerminalJob {
         Err(Error::new(ErrorCode::NoProgram, "the container's image has no shell"))
     }
 
-    async fn converse(&self, tether: &Tether, process: Process<'_>, is_ours: bool, ends: &mut Ends) -> Result<i32> {
-        let mut upsets = tether.clone();
-        upsets.catch_up();
+    async fn converse(
+        &self,
+        context_handle: &ContextHandle,
+        process: Process<'_>,
+        is_ours: bool,
+        ends: &mut Ends,
+    ) -> Result<i32> {
+        let mut disruptions = context_handle.clone();
+        disruptions.ignore_past_disruptions();
         let (input, output) = {
-            let session = tether.session(self.vitals.clone())?;
+            let session = context_handle.session(self.job_status.clone())?;
             process.open(&session).await?
         };
-        let hang_up = (is_ours && process.tty).then(|| (input.clone(), tether.scope.clone()));
+        let hang_up = (is_ours && process.tty).then(|| (input.clone(), context_handle.scope.clone()));
         let mut call = Call { output: None, hang_up };
-        self.vitals.set(Status::new(WatcherState::Live));
+        self.job_status.set(Status::new(WatcherState::Live));
         // Only the reader ends it: after a failure to write, the exit code may still come.
         let outcome = tokio::select! {
             outcome = self.listen(call.output.insert(output), &mut ends.printed) => outcome,
-            (_, never) = join(self.speak(&input, process, &mut ends.typed), self.note_credentials(upsets)) => match never {},
+            (_, never) = join(self.speak(&input, process, &mut ends.typed), self.note_credentials(disruptions)) => match never {},
         };
         call.hang_up = None;
         outcome
@@ -152,7 +164,7 @@ impl TerminalJob {
         loop {
             match output.next().await? {
                 Heard::Stdout(chunk) | Heard::Stderr(chunk) => {
-                    self.vitals.received(chunk.len());
+                    self.job_status.received(chunk.len());
                     first.get_or_insert_with(|| String::from_utf8_lossy(&chunk).into_owned());
                     printed.write_all(&chunk).await.ok();
                 }
@@ -176,7 +188,7 @@ impl TerminalJob {
                 }
                 keys = typed.recv() => match keys {
                     Some(keys) if process.stdin => {
-                        self.vitals.sent(keys.len());
+                        self.job_status.sent(keys.len());
                         input.write(&keys).await?;
                     }
                     Some(_) => {}
@@ -186,11 +198,11 @@ impl TerminalJob {
         }
     }
 
-    async fn note_credentials(&self, mut tether: Tether) -> Infallible {
+    async fn note_credentials(&self, mut context_handle: ContextHandle) -> Infallible {
         loop {
-            tether.upset().await;
+            context_handle.disruption().await;
             self.facts.lock().earlier_credentials = true;
-            self.vitals.touch();
+            self.job_status.touch();
         }
     }
 }
@@ -210,41 +222,41 @@ impl Job for TerminalJob {
     }
 
     fn state(&self) -> WatcherState {
-        self.vitals.state()
+        self.job_status.state()
     }
 
     fn report(&self, info: &mut ConnectionInfo) {
-        self.vitals.report(info);
+        self.job_status.report(info);
         info.earlier_credentials = self.facts.lock().earlier_credentials;
     }
 
-    fn react(&self, upset: Upset) -> Reaction {
-        match (&self.subject, upset) {
+    fn react(&self, disruption: Disruption) -> Reaction {
+        match (&self.subject, disruption) {
             // Its credential would be for a plugin that the context no longer has.
-            (Subject::Login, Upset::Credentials) => Reaction::Stop(StopReason::ContextChanged),
-            (Subject::Login, _) => Reaction::of_a_task(upset),
-            (Subject::Container(..), _) => Reaction::of_a_stream(upset),
+            (Subject::Login, Disruption::Credentials) => Reaction::Stop(StopReason::ContextChanged),
+            (Subject::Login, _) => Reaction::for_task(disruption),
+            (Subject::Container(..), _) => Reaction::for_stream(disruption),
         }
     }
 
-    fn run(self: Arc<Self>, Run { tether, .. }: Run) -> BoxFuture<'static, ()> {
+    fn run(self: Arc<Self>, Run { context_handle, .. }: Run) -> BoxFuture<'static, ()> {
         Box::pin(async move {
             let Some(mut ends) = self.ends.lock().take() else { return };
             let outcome = match &self.subject {
-                Subject::Container(request, policy) => self.enter(request, policy, &tether, &mut ends).await,
-                Subject::Login => self.log_in(&tether, &mut ends).await,
+                Subject::Container(request, policy) => self.enter(request, policy, &context_handle, &mut ends).await,
+                Subject::Login => self.log_in(&context_handle, &mut ends).await,
             };
             self.facts.lock().outcome = Some(outcome);
         })
     }
 
-    fn stop(&self, status: Status) -> Leftovers {
+    fn stop(&self, status: Status) -> DeferredDrop {
         let failure = self.facts.lock().outcome.clone().and_then(Result::err);
-        self.vitals.set(failure.map_or(status, |error| {
+        self.job_status.set(failure.map_or(status, |error| {
             let was_cut =
                 self.state() == WatcherState::Live && matches!(error.code, ErrorCode::Unreachable | ErrorCode::Timeout);
             Status::stopped(if was_cut { StopReason::Cut } else { StopReason::Refused }, Some(error))
         }));
-        Leftovers::default()
+        DeferredDrop::default()
     }
 }

@@ -19,7 +19,7 @@ use super::wire::CHUNK;
 use crate::{
     model::{Error, Result, Status, TerminalSize, WatcherState, check_segment},
     policy::Policy,
-    registry::{Hold, Registry},
+    registry::{JobGuard, Registry},
 };
 
 /// Chunks of keys that may wait. Past that, the writer waits.
@@ -124,7 +124,7 @@ pub struct Terminal {
     job: Arc<TerminalJob>,
     keys: mpsc::Sender<Bytes>,
     reading: Mutex<Reading>,
-    _hold: Hold,
+    _guard: JobGuard,
 }
 
 struct Reading {
@@ -146,10 +146,10 @@ impl Terminal {
     fn start(registry: &Arc<Registry>, context: &str, subject: Subject, size: Option<TerminalSize>) -> Result<Self> {
         let ((keys, typed), (printed, screen)) = (mpsc::channel(QUEUE), duplex(OUTPUT));
         let make = |id| TerminalJob::new(id, subject, size, &registry.event_log, typed, printed);
-        let (job, _hold) = registry.start(context, make, Arc::clone)?;
-        let mut changes = job.vitals.follow();
+        let (job, _guard) = registry.start(context, make, Arc::clone)?;
+        let mut changes = job.job_status.follow();
         changes.mark_changed();
-        Ok(Self { job, keys, reading: Mutex::new(Reading { screen, changes, has_ended: false }), _hold })
+        Ok(Self { job, keys, reading: Mutex::new(Reading { screen, changes, has_ended: false }), _guard })
     }
 
     /// Its id among the connections.

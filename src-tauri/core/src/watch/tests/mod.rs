@@ -25,7 +25,7 @@ use crate::{
         Detail, Error, ErrorCode, Event, WatchRequest,
         WatcherState::{self, *},
     },
-    registry::{EventLog, Job, Run, Tether, Upset},
+    registry::{ContextHandle, Disruption, EventLog, Job, Run},
 };
 
 const SECOND: Duration = Duration::from_secs(1);
@@ -247,7 +247,11 @@ async fn after_a_panic_it_says_so_and_pauses_before_it_tries_again() {
     let registry = crate::registry::tests::registry();
     let watcher = Arc::new(Watcher::new(1, WatchRequest::new("a", "pods"), registry.event_log.clone()));
     let (scope, cluster) = (Scope::new(CancellationToken::new()), registry.cluster("a").unwrap());
-    tokio::spawn(watcher.clone().run(Run { cluster, after: Some(Upset::Panic), tether: Tether::loose(scope) }));
+    tokio::spawn(watcher.clone().run(Run {
+        cluster,
+        after: Some(Disruption::Panic),
+        context_handle: ContextHandle::detached(scope),
+    }));
     // The context is unusable, which only an attempt finds out.
     for (wait, code) in [(4, ErrorCode::Internal), (2, ErrorCode::InvalidConfig)] {
         sleep(wait * SECOND).await;

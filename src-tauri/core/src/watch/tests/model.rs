@@ -11,7 +11,7 @@ use tokio::{
 };
 
 use crate::{
-    cluster::{Kind, Look, RawPage, Sighting, status_error},
+    cluster::{Kind, MetadataList, MetadataQuery, RawPage, status_error},
     model::{Error, Result},
     watch::source::{Events, Source},
 };
@@ -129,7 +129,7 @@ impl Source for Model {
         Ok(RawPage { bytes, work: state.work_per_object * limit as u32 })
     }
 
-    async fn look(&self, _: &Kind, look: Look<'_>) -> Result<Sighting> {
+    async fn look(&self, _: &Kind, look: MetadataQuery<'_>) -> Result<MetadataList> {
         self.receive("look".into()).await?;
         let state = self.0.lock();
         let version = look.at.map_or(state.writes.len(), |at| at.parse().unwrap());

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     model::{Error, Result, Status, WatcherState},
-    registry::Tether,
+    registry::ContextHandle,
     streams::Tunnel,
     watch::{Backoff, Verdict},
     workloads::pods::KnownPods,
@@ -73,7 +73,7 @@ impl Door {
 
 pub struct Keeper {
     forward: Arc<Forward>,
-    tether: Tether,
+    context_handle: ContextHandle,
     found: watch::Receiver<KnownPods>,
     way: watch::Sender<Way>,
     knock: Arc<Notify>,
@@ -82,15 +82,19 @@ pub struct Keeper {
 }
 
 impl Keeper {
-    pub fn new(forward: Arc<Forward>, tether: Tether, found: watch::Receiver<KnownPods>) -> (Self, Door) {
+    pub fn new(
+        forward: Arc<Forward>,
+        context_handle: ContextHandle,
+        found: watch::Receiver<KnownPods>,
+    ) -> (Self, Door) {
         let (way, knock) = (watch::Sender::new(Way::Pending), Arc::new(Notify::new()));
         let door = Door { way: way.subscribe(), knock: knock.clone() };
-        (Self { forward, tether, found, way, knock, backoff: Backoff::default(), last: None }, door)
+        (Self { forward, context_handle, found, way, knock, backoff: Backoff::default(), last: None }, door)
     }
 
     pub async fn run(mut self) {
         loop {
-            self.tether.catch_up();
+            self.context_handle.ignore_past_disruptions();
             match self.choose() {
                 Ok(Some(backend)) => self.lead_to(backend).await,
                 without_a_pod => {
@@ -141,7 +145,7 @@ impl Keeper {
             tokio::select! {
                 () = &mut pause => return,
                 () = self.knock.notified() => return,
-                _ = self.tether.upset() => return,
+                _ = self.context_handle.disruption() => return,
                 Ok(()) = self.found.changed() => {
                     let is_live = self.found.borrow().status.state == WatcherState::Live;
                     let has_recovered = !std::mem::replace(&mut was_live, is_live) && is_live;
@@ -155,8 +159,8 @@ impl Keeper {
 
     async fn dial(&self, backend: &Backend) -> Result<Arc<Tunnel>> {
         let namespace = self.forward.info.lock().namespace.clone();
-        let session = self.tether.session(self.forward.vitals.clone())?;
-        Tunnel::open(&session, &namespace, &backend.pod, &self.tether.scope).await
+        let session = self.context_handle.session(self.forward.job_status.clone())?;
+        Tunnel::open(&session, &namespace, &backend.pod, &self.context_handle.scope).await
     }
 
     /// Returns when the tunnel should take no more connections, with the cause if it has failed.
@@ -164,7 +168,7 @@ impl Keeper {
         loop {
             tokio::select! {
                 failure = tunnel.spent() => return failure,
-                _ = self.tether.upset() => return None,
+                _ = self.context_handle.disruption() => return None,
                 Ok(()) = self.found.changed() => if self.choose() != Ok(Some(backend.clone())) {
                     return None;
                 },
@@ -175,6 +179,6 @@ impl Keeper {
     fn show(&self, status: Status, way: Way) {
         self.forward.info.lock().pod = if let Way::Open(route) = &way { Some(route.backend.pod.clone()) } else { None };
         self.way.send_replace(way);
-        self.forward.vitals.set(status);
+        self.forward.job_status.set(status);
     }
 }

@@ -23,7 +23,7 @@ use crate::{
         ConnectionInfo, ConnectionKind, Error, ErrorCode, ForwardInfo, ForwardRequest, Port, Result, Status,
         StopReason, WatcherState, check_segment,
     },
-    registry::{Job, Leftovers, Reaction, Registry, Run, Upset, Vitals},
+    registry::{DeferredDrop, Disruption, Job, JobStatus, Reaction, Registry, Run},
 };
 
 /// How long a start waits to hear whether the server refuses. After that, the forward's state tells.
@@ -43,7 +43,7 @@ pub struct Forwarding {
 
 struct Forward {
     target: Target,
-    vitals: Arc<Vitals>,
+    job_status: Arc<JobStatus>,
     info: Mutex<ForwardInfo>,
     /// Taken by its one run.
     listener: Mutex<Option<Listener>>,
@@ -70,13 +70,13 @@ pub async fn start_forward(registry: &Arc<Registry>, request: ForwardRequest) ->
         connections: 0,
         last_failure: None,
     };
-    let (vitals, mut id) = (Vitals::new(&registry.event_log), String::new());
-    let mut changes = vitals.follow();
+    let (job_status, mut id) = (JobStatus::new(&registry.event_log), String::new());
+    let mut changes = job_status.follow();
     let make = |number: u64| {
         id = number.to_string();
-        Forward { target, vitals, info: Mutex::new(info), listener: Mutex::new(Some(listener)) }
+        Forward { target, job_status, info: Mutex::new(info), listener: Mutex::new(Some(listener)) }
     };
-    let ((), hold) = registry.start(&context, make, |_| ())?;
+    let ((), guard) = registry.start(&context, make, |_| ())?;
     let first = timeout(FIRST_ANSWER, changes.wait_for(|status| status.state != WatcherState::Starting)).await;
     match first.ok().and_then(|status| Some(status.ok()?.clone())) {
         Some(Status { state: WatcherState::Blocked, error: Some(error), .. }) => {
@@ -85,7 +85,7 @@ pub async fn start_forward(registry: &Arc<Registry>, request: ForwardRequest) ->
         }
         Some(Status { state: WatcherState::Stopped, .. }) => Err(Error::stopped("the forward was stopped")),
         _ => {
-            hold.keep();
+            guard.detach();
             Ok(Forwarding { id, local_port })
         }
     }
@@ -113,38 +113,46 @@ impl Job for Forward {
     }
 
     fn state(&self) -> WatcherState {
-        self.vitals.state()
+        self.job_status.state()
     }
 
     fn report(&self, info: &mut ConnectionInfo) {
-        self.vitals.report(info);
+        self.job_status.report(info);
         info.forward = Some(self.info.lock().clone());
     }
 
-    fn react(&self, upset: Upset) -> Reaction {
-        match upset {
-            Upset::Server => Reaction::Stop(StopReason::ContextChanged),
-            Upset::Panic => Reaction::Stop(StopReason::Failed),
-            Upset::Connection | Upset::Credentials | Upset::Sleep { .. } | Upset::Restart => Reaction::Keep,
+    fn react(&self, disruption: Disruption) -> Reaction {
+        match disruption {
+            Disruption::Server => Reaction::Stop(StopReason::ContextChanged),
+            Disruption::Panic => Reaction::Stop(StopReason::Failed),
+            Disruption::Connection | Disruption::Credentials | Disruption::Sleep { .. } | Disruption::Restart => {
+                Reaction::Keep
+            }
         }
     }
 
-    fn run(self: Arc<Self>, Run { tether, .. }: Run) -> BoxFuture<'static, ()> {
+    fn run(self: Arc<Self>, Run { context_handle, .. }: Run) -> BoxFuture<'static, ()> {
         let listener = self.listener.lock().take();
         Box::pin(async move {
             let Some(listener) = listener else { return };
             let selection =
                 Selection::Target { namespace: self.info.lock().namespace.clone(), target: self.target.clone() };
-            let found = pods::follow(&tether, &self.vitals, selection);
-            let (keeper, door) = Keeper::new(self.clone(), tether.clone(), found);
-            let serve =
-                |socket| tether.scope.spawn(relay::serve(socket, self.clone(), door.clone(), tether.scope.clone()));
+            let found = pods::follow(&context_handle, &self.job_status, selection);
+            let (keeper, door) = Keeper::new(self.clone(), context_handle.clone(), found);
+            let serve = |socket| {
+                context_handle.scope.spawn(relay::serve(
+                    socket,
+                    self.clone(),
+                    door.clone(),
+                    context_handle.scope.clone(),
+                ))
+            };
             join(keeper.run(), listener.accept(serve)).await;
         })
     }
 
-    fn stop(&self, status: Status) -> Leftovers {
-        self.vitals.set(status);
-        Leftovers::default()
+    fn stop(&self, status: Status) -> DeferredDrop {
+        self.job_status.set(status);
+        DeferredDrop::default()
     }
 }

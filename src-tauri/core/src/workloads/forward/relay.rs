@@ -17,7 +17,7 @@ use super::{Forward, keeper::Door};
 use crate::{
     cluster::Scope,
     model::{Error, ErrorCode, Result},
-    registry::Vitals,
+    registry::JobStatus,
     streams::{Passage, Piece},
 };
 
@@ -47,12 +47,12 @@ pub async fn serve(mut socket: TcpStream, forward: Arc<Forward>, door: Door, sco
         socket.set_zero_linger().ok();
     }
     if std::mem::replace(&mut forward.info.lock().last_failure, failure.clone()) != failure {
-        forward.vitals.touch();
+        forward.job_status.touch();
     }
 }
 
 async fn carry(socket: &mut TcpStream, forward: &Forward, mut door: Door, scope: &Scope) -> Result<()> {
-    let ((mut reading, mut writing), vitals) = (socket.split(), &*forward.vitals);
+    let ((mut reading, mut writing), job_status) = (socket.split(), &*forward.job_status);
     // All that the client has sent, for as long as that is little.
     let mut sent = Some(Vec::new());
     let mut tries = 1;
@@ -60,8 +60,8 @@ async fn carry(socket: &mut TcpStream, forward: &Forward, mut door: Door, scope:
         let route = door.route().await?;
         let passage = route.tunnel.connect(route.backend.port, scope).await?;
         let complaint = tokio::select! {
-            outcome = download(&passage, &mut writing, vitals) => outcome?,
-            () = upload(&passage, &mut reading, &mut sent, vitals) => None,
+            outcome = download(&passage, &mut writing, job_status) => outcome?,
+            () = upload(&passage, &mut reading, &mut sent, job_status) => None,
         };
         let Some(complaint) = complaint else { return Ok(()) };
         let is_lost = LOST_POD.iter().any(|words| complaint.contains(words));
@@ -79,13 +79,13 @@ async fn carry(socket: &mut TcpStream, forward: &Forward, mut door: Door, scope:
 }
 
 /// Returns the node's complaint, if that came before any data.
-async fn download(passage: &Passage, client: &mut WriteHalf<'_>, vitals: &Vitals) -> Result<Option<String>> {
+async fn download(passage: &Passage, client: &mut WriteHalf<'_>, job_status: &JobStatus) -> Result<Option<String>> {
     let mut has_begun = false;
     loop {
         match passage.next().await? {
             Piece::Data(bytes) => {
                 has_begun = true;
-                vitals.received(bytes.len());
+                job_status.received(bytes.len());
                 if client.write_all(&bytes).await.is_err() {
                     return Ok(None);
                 }
@@ -98,14 +98,14 @@ async fn download(passage: &Passage, client: &mut WriteHalf<'_>, vitals: &Vitals
 }
 
 /// Returns only if the client is gone. What else goes wrong, the other direction finds out.
-async fn upload(passage: &Passage, client: &mut ReadHalf<'_>, sent: &mut Option<Vec<u8>>, vitals: &Vitals) {
+async fn upload(passage: &Passage, client: &mut ReadHalf<'_>, sent: &mut Option<Vec<u8>>, job_status: &JobStatus) {
     let mut outcome = passage.write(sent.as_deref().unwrap_or_default()).await;
     let mut buffer = BytesMut::with_capacity(READ);
     while outcome.is_ok() {
         buffer.clear();
         match client.read_buf(&mut buffer).await {
             Ok(0) => break,
-            Ok(length) => vitals.sent(length),
+            Ok(length) => job_status.sent(length),
             Err(_) => return,
         }
         sent.take_if(|sent| sent.len() + buffer.len() > READ);

@@ -19,7 +19,7 @@ use super::{
 use crate::{
     cluster::{ContainerStatus, LogSpan},
     model::{Error, ErrorCode, LogTarget, Result},
-    registry::Tether,
+    registry::ContextHandle,
     streams::{LogReader, LogStart, time_of},
     watch::Backoff,
 };
@@ -44,7 +44,7 @@ pub struct Facts {
 
 pub struct Follower {
     job: Arc<SourceJob>,
-    tether: Tether,
+    context_handle: ContextHandle,
     origin: Arc<Origin>,
     tail: usize,
     progress: Mutex<Progress>,
@@ -57,10 +57,10 @@ struct Progress {
 }
 
 impl Follower {
-    pub fn new(job: Arc<SourceJob>, tether: Tether, origin: Origin, tail: usize) -> Self {
+    pub fn new(job: Arc<SourceJob>, context_handle: ContextHandle, origin: Origin, tail: usize) -> Self {
         let (origin, bookmark) = job.shared.book.lock().enter(origin);
         let follower =
-            Self { job, tether, origin, tail, progress: Mutex::new(Progress { bookmark, ends: Vec::new() }) };
+            Self { job, context_handle, origin, tail, progress: Mutex::new(Progress { bookmark, ends: Vec::new() }) };
         follower.report(Opening, "");
         follower
     }
@@ -71,7 +71,7 @@ impl Follower {
             () = async { self.note_restarts(facts).await; sleep(LAST_WORDS).await } => {}
         }
         // A run that is cancelled drops its pods too, and the next one needs this container's bookmark.
-        if self.tether.scope.is_cancelled() {
+        if self.context_handle.scope.is_cancelled() {
             return;
         }
         let Bookmark { start, time } = self.progress.lock().bookmark;
@@ -79,13 +79,13 @@ impl Follower {
             self.note(time, "the pod is gone".into());
         }
         self.job.shared.book.lock().leave(&self.origin);
-        self.job.report(&self.tether, &self.origin, None);
+        self.job.report(&self.context_handle, &self.origin, None);
     }
 
     /// Returns when the pod is gone.
     async fn follow(&self, mut facts: watch::Receiver<Facts>) -> Result<(), watch::error::RecvError> {
         let (mut backoff, mut pause) = (Backoff::default(), FIRST_PAUSE);
-        let (mut pen, mut tether) = (Pen::default(), self.tether.clone());
+        let (mut pen, mut context_handle) = (Pen::default(), self.context_handle.clone());
         loop {
             let Facts { is_scheduled, status: ContainerStatus { state, .. } } = facts.borrow_and_update().clone();
             if !is_scheduled {
@@ -112,14 +112,14 @@ impl Follower {
                 (Ok(()), ..) => Some(pause),
                 (Err(error), ..) => {
                     let wait = backoff.judge(&error, self.is_following().then(|| began.elapsed())).wait;
-                    self.job.report(&self.tether, &self.origin, Some(Report::failure(error)));
+                    self.job.report(&self.context_handle, &self.origin, Some(Report::failure(error)));
                     Some(wait.unwrap_or(Duration::MAX).min(2 * LONGEST_PAUSE))
                 }
             };
             tokio::select! {
                 changed = facts.changed() => changed?,
                 () = sleep(wait.unwrap_or_default()), if wait.is_some() => {}
-                _ = tether.upset(), if wait.is_some() => {}
+                _ = context_handle.disruption(), if wait.is_some() => {}
             }
         }
     }
@@ -130,7 +130,7 @@ impl Follower {
         let _place = match shared.places.try_acquire() {
             Ok(place) => place,
             Err(_) => {
-                self.job.report(&self.tether, &self.origin, Some(Report::LEFT_OUT));
+                self.job.report(&self.context_handle, &self.origin, Some(Report::LEFT_OUT));
                 shared.places.acquire().await.map_err(|_| Error::new(ErrorCode::Internal, "the log is closed"))?
             }
         };
@@ -140,12 +140,12 @@ impl Follower {
         let last_seconds = shared.request.since_seconds.filter(|seconds| *seconds > 0);
         // One more than is wanted, to learn whether there are more.
         let span = LogSpan { tail: start.is_none().then_some(self.tail + 1), last_seconds, ..LogSpan::default() };
-        let session = self.tether.session(self.job.vitals.clone())?;
+        let session = self.context_handle.session(self.job.job_status.clone())?;
         let (mut reader, opened) = (LogReader::open(&session, namespace, &target, span, start).await?, Instant::now());
         self.report(Following, "");
         let (mut count, mut first) = (0, None);
         while let Some(lines) = reader.next().await? {
-            self.job.vitals.received(lines.iter().map(String::len).sum());
+            self.job.job_status.received(lines.iter().map(String::len).sum());
             let earlier = count;
             count += lines.len();
             first = first.or(self.add(&lines, pen));
@@ -181,7 +181,7 @@ impl Follower {
         };
         let lines: Vec<_> = lines.iter().map(new).collect();
         let first = lines.first().map(|line| line.time);
-        self.job.shared.add(&self.tether, &self.origin, lines, *bookmark);
+        self.job.shared.add(&self.context_handle, &self.origin, lines, *bookmark);
         first
     }
 
@@ -218,7 +218,7 @@ impl Follower {
     fn note(&self, time: i64, text: String) {
         let note = NewLine { time, text: text.into(), strokes: Strokes::default(), is_note: true };
         let bookmark = self.progress.lock().bookmark;
-        self.job.shared.add(&self.tether, &self.origin, vec![note], bookmark);
+        self.job.shared.add(&self.context_handle, &self.origin, vec![note], bookmark);
     }
 
     fn is_following(&self) -> bool {
@@ -226,7 +226,7 @@ impl Follower {
     }
 
     fn report(&self, state: ContainerLogState, reason: &str) {
-        self.job.report(&self.tether, &self.origin, Some(Report::new(state, reason)));
+        self.job.report(&self.context_handle, &self.origin, Some(Report::new(state, reason)));
     }
 
     /// There is nothing to try until the pod's status changes.

@@ -28,11 +28,11 @@ use self::{
 };
 use super::{pods::Selection, target::Target};
 use crate::{
-    cluster::Occasion,
-    disk::{drafts_in, move_beside},
+    cluster::RequestOrigin,
+    disk::{move_without_replacing, staging_dir_in},
     model::{Error, ErrorCode, Result, Status, StopReason, WatchRequest, WatcherState, check_segment},
     policy::{ResumeListener, ViewStops},
-    registry::{Hold, Registry, Tether, Vitals},
+    registry::{ContextHandle, JobGuard, JobStatus, Registry},
     util::blocking,
 };
 
@@ -51,9 +51,9 @@ struct Shared {
 }
 
 impl Shared {
-    fn add(&self, tether: &Tether, origin: &Arc<Origin>, lines: Vec<NewLine>, bookmark: Bookmark) {
+    fn add(&self, context_handle: &ContextHandle, origin: &Arc<Origin>, lines: Vec<NewLine>, bookmark: Bookmark) {
         let mut book = self.book.lock();
-        if !tether.scope.is_cancelled() {
+        if !context_handle.scope.is_cancelled() {
             book.add(origin, lines, bookmark);
             self.wake.notify_one();
         }
@@ -64,12 +64,12 @@ struct Source {
     asked: LogSource,
     selection: Selection,
     /// The last job, which may have stopped, or why there is none.
-    job: Result<(Arc<SourceJob>, Hold), Status>,
+    job: Result<(Arc<SourceJob>, JobGuard), Status>,
 }
 
 impl Source {
     fn status(&self) -> Status {
-        self.job.as_ref().map_or_else(Status::clone, |(job, _)| job.vitals.status())
+        self.job.as_ref().map_or_else(Status::clone, |(job, _)| job.job_status.status())
     }
 }
 
@@ -181,7 +181,7 @@ impl Logs {
         let (folder, all) = (folder.as_ref().to_owned(), self.shared.book.lock().by_origin());
         let is_kept = |c: char| c.is_ascii_alphanumeric() || c == '-';
         let name: String = name.chars().take(150).map(|c| if is_kept(c) { c } else { '_' }).collect();
-        let (drafts, is_merged) = (drafts_in(&folder)?, all.len() > 1);
+        let (drafts, is_merged) = (staging_dir_in(&folder)?, all.len() > 1);
         let running = |source: &Source| (source.asked.context.clone(), source.status().state != WatcherState::Stopped);
         let contexts: Vec<_> = self.sources.lock().iter().map(running).collect();
         let has_contexts = contexts.iter().any(|(context, _)| *context != contexts[0].0);
@@ -196,7 +196,7 @@ impl Logs {
                 let fetching = async {
                     let cluster = registry.cluster(&context).ok().filter(|_| is_running)?;
                     let fetch = |session| save::fetch(session, origin, previous, path);
-                    cluster.request(&registry.runtime, Occasion::Asked, fetch).await.ok()
+                    cluster.request(&registry.runtime, RequestOrigin::User, fetch).await.ok()
                 };
                 save::Part { prefix, kept, fetched: fetching.await }
             }
@@ -208,7 +208,7 @@ impl Logs {
             let lines =
                 save::merge(parts, timestamps, &draft).map_err(|error| Error::io("write in", &folder, &error))?;
             Ok(SavedLog {
-                path: move_beside(&draft, &folder, &format!("{name}.log"))?.display().to_string(),
+                path: move_without_replacing(&draft, &folder, &format!("{name}.log"))?.display().to_string(),
                 lines,
                 partial,
             })
@@ -221,8 +221,8 @@ impl Logs {
             if source.status().state != WatcherState::Stopped || !is_chosen(source) {
                 continue;
             }
-            let (shared, vitals) = (self.shared.clone(), Vitals::new(&self.registry.event_log));
-            let make = |_| SourceJob::new(index, source.selection.clone(), shared, vitals);
+            let (shared, job_status) = (self.shared.clone(), JobStatus::new(&self.registry.event_log));
+            let make = |_| SourceJob::new(index, source.selection.clone(), shared, job_status);
             let context = &source.asked.context;
             let is_blocked = |key: &str| self.stops.blocks(context, key);
             source.job = match self.registry.start_unless(context, is_blocked, make, Arc::clone) {

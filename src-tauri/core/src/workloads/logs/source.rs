@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     model::{ConnectionInfo, ConnectionKind, Error, ErrorCode, Status, StopReason, WatcherState},
-    registry::{Job, Leftovers, Reaction, Run, Tether, Upset, Vitals},
+    registry::{ContextHandle, DeferredDrop, Disruption, Job, JobStatus, Reaction, Run},
     util::now_ms,
     workloads::pods::{self, KnownPods, Selection},
 };
@@ -48,7 +48,7 @@ pub struct SourceJob {
     index: usize,
     selection: Selection,
     pub shared: Arc<Shared>,
-    pub vitals: Arc<Vitals>,
+    pub job_status: Arc<JobStatus>,
     reports: Mutex<Reports>,
 }
 
@@ -67,13 +67,13 @@ impl Default for Reports {
 }
 
 impl SourceJob {
-    pub fn new(index: usize, selection: Selection, shared: Arc<Shared>, vitals: Arc<Vitals>) -> Self {
-        Self { index, selection, shared, vitals, reports: Mutex::default() }
+    pub fn new(index: usize, selection: Selection, shared: Arc<Shared>, job_status: Arc<JobStatus>) -> Self {
+        Self { index, selection, shared, job_status, reports: Mutex::default() }
     }
 
     /// With `None`, the container is gone.
-    pub fn report(&self, tether: &Tether, origin: &Arc<Origin>, report: Option<Report>) {
-        self.change(tether, |Reports { containers, left_out, .. }| {
+    pub fn report(&self, context_handle: &ContextHandle, origin: &Arc<Origin>, report: Option<Report>) {
+        self.change(context_handle, |Reports { containers, left_out, .. }| {
             containers.remove(&origin.number);
             left_out.remove(&origin.number);
             match report {
@@ -102,23 +102,23 @@ impl SourceJob {
         (containers.take(most).collect(), reports.left_out.len(), reports.pods)
     }
 
-    fn change(&self, tether: &Tether, change: impl FnOnce(&mut Reports)) {
+    fn change(&self, context_handle: &ContextHandle, change: impl FnOnce(&mut Reports)) {
         let mut reports = self.reports.lock();
-        if tether.scope.is_cancelled() {
+        if context_handle.scope.is_cancelled() {
             return;
         }
         change(&mut reports);
-        let before = self.vitals.status();
+        let before = self.job_status.status();
         let status = reports.status();
         let was_live = before.state == WatcherState::Live;
         let stale_since =
             before.stale_since.or(was_live.then(now_ms)).filter(|_| status.state == WatcherState::Retrying);
-        self.vitals.set(Status { stale_since, ..status });
+        self.job_status.set(Status { stale_since, ..status });
         self.shared.wake.notify_one();
     }
 
-    async fn supervise(self: Arc<Self>, tether: Tether) {
-        let mut found = pods::follow(&tether, &self.vitals, self.selection.clone());
+    async fn supervise(self: Arc<Self>, context_handle: ContextHandle) {
+        let mut found = pods::follow(&context_handle, &self.job_status, self.selection.clone());
         let mut followed = HashMap::new();
         while found.changed().await.is_ok() {
             let KnownPods { status, pods, .. } = &*found.borrow_and_update();
@@ -137,13 +137,15 @@ impl SourceJob {
                         [&pod.metadata.namespace, &pod.metadata.name, &key.0, name].map(String::clone);
                     let origin = Origin { number: 0, source: self.index, namespace, pod, uid, container };
                     let (sender, receiver) = watch::channel(facts.clone());
-                    tether.scope.spawn(Follower::new(self.clone(), tether.clone(), origin, tail).run(receiver));
+                    context_handle
+                        .scope
+                        .spawn(Follower::new(self.clone(), context_handle.clone(), origin, tail).run(receiver));
                     sender
                 });
                 sender.send_if_modified(|known| std::mem::replace(known, facts.clone()) != facts);
                 followed.insert(key, sender);
             }
-            self.change(&tether, |reports| (reports.of_pods, reports.pods) = (status.clone(), pods.len()));
+            self.change(&context_handle, |reports| (reports.of_pods, reports.pods) = (status.clone(), pods.len()));
         }
     }
 }
@@ -194,35 +196,35 @@ impl Job for SourceJob {
     }
 
     fn state(&self) -> WatcherState {
-        self.vitals.state()
+        self.job_status.state()
     }
 
     fn report(&self, info: &mut ConnectionInfo) {
-        self.vitals.report(info);
+        self.job_status.report(info);
         let is_following = |(_, report): &&(_, Report)| report.state == Some(ContainerLogState::Following);
         info.following = Some(self.reports.lock().containers.values().filter(is_following).count());
     }
 
-    fn react(&self, upset: Upset) -> Reaction {
-        match upset {
-            Upset::Server | Upset::Restart => Reaction::Rerun,
-            Upset::Panic => Reaction::Stop(StopReason::Failed),
-            Upset::Connection | Upset::Credentials | Upset::Sleep { .. } => Reaction::Keep,
+    fn react(&self, disruption: Disruption) -> Reaction {
+        match disruption {
+            Disruption::Server | Disruption::Restart => Reaction::Rerun,
+            Disruption::Panic => Reaction::Stop(StopReason::Failed),
+            Disruption::Connection | Disruption::Credentials | Disruption::Sleep { .. } => Reaction::Keep,
         }
     }
 
-    fn run(self: Arc<Self>, Run { tether, after, .. }: Run) -> BoxFuture<'static, ()> {
-        self.change(&tether, |reports| *reports = Reports::default());
-        if after == Some(Upset::Server) {
+    fn run(self: Arc<Self>, Run { context_handle, after, .. }: Run) -> BoxFuture<'static, ()> {
+        self.change(&context_handle, |reports| *reports = Reports::default());
+        if after == Some(Disruption::Server) {
             self.shared.book.lock().forget(self.index);
         }
-        Box::pin(self.supervise(tether))
+        Box::pin(self.supervise(context_handle))
     }
 
-    fn stop(&self, status: Status) -> Leftovers {
+    fn stop(&self, status: Status) -> DeferredDrop {
         *self.reports.lock() = Reports::default();
-        self.vitals.set(status);
+        self.job_status.set(status);
         self.shared.wake.notify_one();
-        Leftovers::default()
+        DeferredDrop::default()
     }
 }

@@ -18,7 +18,7 @@ use crate::{
         step::{Operation, Step},
     },
     model::{Error, ErrorCode, Remark, Result},
-    object::{essence, set},
+    object::{set, without_server_metadata},
     util::count,
     yaml::Document,
 };
@@ -73,7 +73,7 @@ pub async fn plan(planner: &Planner, manifests: Manifests) -> Result<Plan> {
 
 async fn try_manifest(planner: &Planner, manifest: Manifest, force: bool) -> Result<PreviewedStep, Box<Refused>> {
     let Manifest { address, source, in_served_version } = manifest;
-    let mut body = essence(&source.json);
+    let mut body = without_server_metadata(&source.json);
     set(&mut body, &["metadata", "namespace"], address.namespace.clone().map(Json::from));
     let operation = Operation::Apply { manifest: body, force };
 

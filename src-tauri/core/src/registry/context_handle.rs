@@ -4,26 +4,26 @@ use std::sync::{Arc, Weak};
 
 use tokio::sync::watch;
 
-use super::{Registry, Upset};
+use super::{Disruption, Registry};
 use crate::{
-    cluster::{Asker, Cluster, Scope, Session},
+    cluster::{Cluster, Requester, Scope, Session},
     model::{Error, Result},
 };
 
 #[derive(Clone)]
-pub struct Tether {
+pub struct ContextHandle {
     pub context: String,
     /// The run's.
     pub scope: Scope,
     pub registry: Weak<Registry>,
-    pub(super) upsets: watch::Receiver<Option<Upset>>,
+    pub(super) disruptions: watch::Receiver<Option<Disruption>>,
 }
 
-impl Tether {
+impl ContextHandle {
     /// To no registry.
     #[cfg(test)]
-    pub fn loose(scope: Scope) -> Self {
-        Self { context: String::new(), scope, registry: Weak::new(), upsets: watch::channel(None).1 }
+    pub fn detached(scope: Scope) -> Self {
+        Self { context: String::new(), scope, registry: Weak::new(), disruptions: watch::channel(None).1 }
     }
 
     /// The context's client as it is now. It is never that of another server.
@@ -34,24 +34,24 @@ impl Tether {
         if self.scope.is_cancelled() { Err(stopped()) } else { Ok(cluster) }
     }
 
-    pub fn session(&self, asker: Arc<dyn Asker>) -> Result<Session> {
-        self.cluster()?.session(asker)
+    pub fn session(&self, requester: Arc<dyn Requester>) -> Result<Session> {
+        self.cluster()?.session(requester)
     }
 
-    /// Waits for an upset that the job has chosen to go on through.
-    pub async fn upset(&mut self) -> Upset {
+    /// Waits for a disruption that the job has chosen to go on through.
+    pub async fn disruption(&mut self) -> Disruption {
         loop {
-            if self.upsets.changed().await.is_err() {
+            if self.disruptions.changed().await.is_err() {
                 return std::future::pending().await;
             }
-            if let Some(upset) = *self.upsets.borrow_and_update() {
-                return upset;
+            if let Some(disruption) = *self.disruptions.borrow_and_update() {
+                return disruption;
             }
         }
     }
 
-    /// So that only later upsets are waited for.
-    pub fn catch_up(&mut self) {
-        self.upsets.mark_unchanged();
+    /// So that only later disruptions are waited for.
+    pub fn ignore_past_disruptions(&mut self) {
+        self.disruptions.mark_unchanged();
     }
 }

@@ -1,4 +1,4 @@
-//! Imports point down the list of rooms in `lib.rs`, so there is no cycle.
+//! Imports point down the list of layers in `lib.rs`, so there is no cycle.
 
 use std::{fs, path::Path};
 
@@ -38,18 +38,18 @@ fn imports(code: &str) -> Vec<String> {
 }
 
 #[test]
-fn every_room_imports_only_from_those_below_it() {
+fn every_layer_imports_only_from_those_below_it() {
     assert_eq!(imports("use crate::{a::{B, c}, D}; crate::e::f(g, h)"), ["a", "D", "e"]);
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let root = code_in(&source.join("lib.rs"));
     let declared = Regex::new(r"mod (\w+);").unwrap();
-    let rooms: Vec<_> =
-        declared.captures_iter(&root).map(|found| found[1].to_owned()).filter(|room| room != "checks").collect();
-    assert_eq!((&*rooms[0], &*rooms[rooms.len() - 1]), ("api", "model"));
-    for (level, room) in rooms.iter().enumerate() {
-        let folder = source.join(room);
+    let layers: Vec<_> =
+        declared.captures_iter(&root).map(|found| found[1].to_owned()).filter(|layer| layer != "checks").collect();
+    assert_eq!((&*layers[0], &*layers[layers.len() - 1]), ("api", "model"));
+    for (level, layer) in layers.iter().enumerate() {
+        let folder = source.join(layer);
         for import in imports(&code_in(&if folder.is_dir() { folder } else { folder.with_extension("rs") })) {
-            assert!(rooms[level..].contains(&import), "{room} imports crate::{import}");
+            assert!(layers[level..].contains(&import), "{layer} imports crate::{import}");
         }
     }
 }

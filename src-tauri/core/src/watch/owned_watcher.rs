@@ -8,30 +8,30 @@ use tokio_util::sync::DropGuard;
 use super::{Delta, Feed, Watcher};
 use crate::{
     model::{WatchRequest, WatcherState},
-    registry::{EventLog, Job, Run, Tether},
+    registry::{ContextHandle, EventLog, Job, Run},
 };
 
-pub struct Lookout {
+pub struct OwnedWatcher {
     feed: Feed,
     wake: Arc<Notify>,
     _running: DropGuard,
 }
 
-impl Lookout {
-    pub fn start(tether: &Tether, request: WatchRequest) -> Self {
+impl OwnedWatcher {
+    pub fn start(context_handle: &ContextHandle, request: WatchRequest) -> Self {
         let (watcher, wake) = (Arc::new(Watcher::new(0, request, Arc::new(EventLog::new()))), Arc::new(Notify::new()));
         let feed = Feed::new(watcher.clone(), watcher.add_inbox("", wake.clone()), None);
-        let (scope, mut tether) = (tether.scope.child(), tether.clone());
+        let (scope, mut context_handle) = (context_handle.scope.child(), context_handle.clone());
         scope.spawn(async move {
             let mut after = None;
-            tether.catch_up();
-            while let Ok(cluster) = tether.cluster() {
-                let mut own = tether.clone();
-                own.scope = tether.scope.child();
+            context_handle.ignore_past_disruptions();
+            while let Ok(cluster) = context_handle.cluster() {
+                let mut own = context_handle.clone();
+                own.scope = context_handle.scope.child();
                 let _this_run = own.scope.cancel_on_drop();
                 tokio::select! {
-                    () = watcher.clone().run(Run { cluster, after, tether: own }) => return,
-                    upset = tether.upset() => after = Some(upset),
+                    () = watcher.clone().run(Run { cluster, after, context_handle: own }) => return,
+                    disruption = context_handle.disruption() => after = Some(disruption),
                 }
             }
         });

@@ -9,18 +9,18 @@ use tokio::sync::watch;
 
 use super::EventLog;
 use crate::{
-    cluster::Asker,
+    cluster::Requester,
     model::{ConnectionInfo, Event, LoginPrompt, Status, Traffic, WatcherState},
 };
 
-pub struct Vitals {
+pub struct JobStatus {
     status: watch::Sender<Status>,
     sent: AtomicU64,
     received: AtomicU64,
     event_log: Arc<EventLog>,
 }
 
-impl Vitals {
+impl JobStatus {
     pub fn new(event_log: &Arc<EventLog>) -> Arc<Self> {
         let status = watch::Sender::new(Status::new(WatcherState::Starting));
         Arc::new(Self { status, sent: AtomicU64::new(0), received: AtomicU64::new(0), event_log: event_log.clone() })
@@ -71,7 +71,7 @@ impl Vitals {
     }
 }
 
-impl Asker for Vitals {
+impl Requester for JobStatus {
     /// Such a job is never idle: someone wants it for as long as it runs.
     fn may_log_in(&self) -> bool {
         true
