@@ -6,8 +6,8 @@ use tauri::{AppHandle, Manager, WebviewWindow, command};
 use tauri_plugin_kubetend::{Error, ErrorCode, KubetendExt, Result, RowId};
 
 use crate::{
+    crash_recovery::CrashRecovery,
     launch::{Launch, Place},
-    revival::Revival,
 };
 
 #[derive(Serialize)]
@@ -28,8 +28,10 @@ pub struct LaunchState {
 
 #[command]
 pub async fn launch_state(app: AppHandle, keys: Vec<String>) -> LaunchState {
-    let (kubetend, launch) = (app.kubetend(), app.state::<Launch>());
-    let notices: Vec<_> = kubetend.settings_notice().into_iter().chain(app.state::<Revival>().take_notice()).collect();
+    let kubetend = app.kubetend();
+    let launch = app.state::<Launch>();
+    let notices: Vec<_> =
+        kubetend.settings_notice().into_iter().chain(app.state::<CrashRecovery>().take_notice()).collect();
     tracing::info!(notices = notices.len(), "the page has started");
     let downloads = dirs::download_dir().filter(|folder| folder.is_dir()).or_else(dirs::home_dir);
     let (place, opened) = launch.place(kubetend);
@@ -67,7 +69,7 @@ pub fn set_zoom(window: WebviewWindow, factor: f64) -> tauri::Result<()> {
     window.set_zoom(factor.clamp(0.5, 3.0))
 }
 
-/// It opens nothing but the address of a running forward.
+/// Opens a running forward in the browser. It takes an id, so that the page cannot open any other URL.
 #[command]
 pub async fn open_forward(app: AppHandle, id: String, is_tls: bool) -> Result<()> {
     let forward = app.kubetend().list_connections().into_iter().find(|it| it.id == id).and_then(|it| it.forward);

@@ -30,8 +30,8 @@ impl Place {
         Self { contexts: context.into_iter().collect(), resource: "pods".into(), namespaced: true, namespaces }
     }
 
-    /// What the command line names, if anything, with the object to open. The page finds out what the kind is called.
-    fn asked(kubetend: &Kubetend, list: &ContextList, cli: &Cli) -> Option<(Self, Option<RowId>)> {
+    /// The view that the command line names, if any, and the object to open in it. The page resolves the kind's name.
+    fn from_cli(kubetend: &Kubetend, list: &ContextList, cli: &Cli) -> Option<(Self, Option<RowId>)> {
         if cli.context.is_none() && cli.namespace.is_none() && cli.subject.is_none() && !cli.all_namespaces {
             return None;
         }
@@ -51,7 +51,7 @@ impl Place {
     }
 
     /// The last view, else the pods of the current context.
-    fn remembered(kubetend: &Kubetend, list: &ContextList) -> Self {
+    fn last_used(kubetend: &Kubetend, list: &ContextList) -> Self {
         let exists = |id: &String| list.contexts.iter().any(|context| context.id == *id);
         if let Ok(mut last) = serde_json::from_value::<Self>(kubetend.preference("view")) {
             last.contexts.retain(exists);
@@ -78,7 +78,7 @@ impl Launch {
     pub fn begin(kubetend: &Kubetend, cli: Cli, log_file: Option<PathBuf>) -> Self {
         let list = kubetend.list_contexts();
         let (first, opened) =
-            Place::asked(kubetend, &list, &cli).unwrap_or_else(|| (Place::remembered(kubetend, &list), None));
+            Place::from_cli(kubetend, &list, &cli).unwrap_or_else(|| (Place::last_used(kubetend, &list), None));
         for context in list.contexts.iter().filter(|context| first.contexts.contains(&context.id)) {
             let namespaces = match &first.namespaces {
                 None if first.namespaced => vec![context.namespace.clone()],
@@ -87,7 +87,7 @@ impl Launch {
             };
             for namespace in namespaces {
                 // The watcher outlives this subscription by the idle period, and the page joins it.
-                // The page also meets, and shows, any error.
+                // If this fails, the page's own request fails too, and the page shows that error.
                 let _ = kubetend.subscribe(
                     WatchRequest::new(&context.id, &first.resource).namespace(namespace).shape(Shape::Table),
                     "launch",
@@ -104,10 +104,10 @@ impl Launch {
         }
     }
 
-    /// With the object to open there. A page that is reloaded goes back to where it was.
+    /// The view to show, and the object to open in it. After a reload of the page, that is the last used view.
     pub fn place(&self, kubetend: &Kubetend) -> (Place, Option<RowId>) {
         if self.shown.swap(true, Ordering::Relaxed) {
-            (Place::remembered(kubetend, &kubetend.list_contexts()), None)
+            (Place::last_used(kubetend, &kubetend.list_contexts()), None)
         } else {
             (self.first.clone(), self.opened.clone())
         }

@@ -5,13 +5,13 @@
 mod cli;
 mod commands;
 mod completions;
+mod crash_recovery;
 mod doctor;
 mod launch;
 mod log;
 #[cfg(target_os = "macos")]
 mod menu;
 mod quit;
-mod revival;
 mod webkit;
 mod window;
 
@@ -22,7 +22,7 @@ use tauri_plugin_kubetend::{KubetendExt, Options};
 
 use crate::cli::{Cli, Command};
 
-const DESCRIPTORS: u64 = 4096;
+const MIN_OPEN_FILES: u64 = 4096;
 
 fn main() -> ExitCode {
     webkit::tune();
@@ -49,7 +49,7 @@ fn main() -> ExitCode {
     run(cli, state_dir, log_file)
 }
 
-/// For what runs without a window.
+/// The options for the subcommands that open no window.
 fn options(state_dir: PathBuf, kubeconfigs: Vec<PathBuf>) -> Options {
     let options = Options::new(state_dir);
     if kubeconfigs.is_empty() { options } else { options.kubeconfigs(kubeconfigs) }
@@ -71,7 +71,7 @@ fn run(cli: Cli, state_dir: PathBuf, log_file: PathBuf) -> ExitCode {
         }
     };
     // Over HTTP/1.1 each watcher takes a socket, and macOS starts an app with 256 descriptors.
-    if let Err(error) = rlimit::increase_nofile_limit(DESCRIPTORS) {
+    if let Err(error) = rlimit::increase_nofile_limit(MIN_OPEN_FILES) {
         tracing::warn!(%error, "the limit on open files stays as it is");
     }
     let mut plugin = tauri_plugin_kubetend::Builder::new()
@@ -83,10 +83,13 @@ fn run(cli: Cli, state_dir: PathBuf, log_file: PathBuf) -> ExitCode {
     if !cli.kubeconfig.is_empty() {
         plugin = plugin.kubeconfigs(&cli.kubeconfig);
     }
-    let builder = tauri::Builder::default().manage(revival::Revival::default()).manage(quit::Quit::default());
-    #[cfg(target_os = "macos")]
     let builder =
-        builder.menu(menu::build).on_menu_event(menu::handle).on_web_content_process_terminate(revival::revive);
+        tauri::Builder::default().manage(crash_recovery::CrashRecovery::default()).manage(quit::Quit::default());
+    #[cfg(target_os = "macos")]
+    let builder = builder
+        .menu(menu::build)
+        .on_menu_event(menu::handle)
+        .on_web_content_process_terminate(crash_recovery::reload_page);
     let app = builder
         .plugin(plugin.build())
         .plugin(tauri_plugin_dialog::init())
@@ -136,8 +139,9 @@ async fn signalled() -> std::io::Result<()> {
     #[cfg(unix)]
     {
         use tokio::signal::unix::{SignalKind, signal};
-        let (mut interrupt, mut terminate, mut hangup) =
-            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
+        let mut interrupt = signal(SignalKind::interrupt())?;
+        let mut terminate = signal(SignalKind::terminate())?;
+        let mut hangup = signal(SignalKind::hangup())?;
         tokio::select! {
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}

@@ -32,7 +32,7 @@ pub fn open(app: &App) -> tauri::Result<()> {
         .build()?;
     #[cfg(target_os = "linux")]
     {
-        crate::revival::watch(&window)?;
+        crate::crash_recovery::watch(&window)?;
         crate::webkit::draw_once_loaded(&window)?;
     }
     let handle = app.handle().clone();

@@ -40,7 +40,7 @@ async fn check(kubetend: &Kubetend, context: &str) -> Result<Checkup> {
     let code = checkup.steps.last().and_then(|step| step.code);
     let can_ask = kubetend.list_contexts().contexts.iter().any(|it| it.id == context && it.terminal_login);
     let may_help = can_ask && matches!(code, Some(ErrorCode::TerminalNeeded | ErrorCode::LoginFailed));
-    if may_help && login::on_our_terminal(kubetend, context).await? {
+    if may_help && login::in_this_terminal(kubetend, context).await? {
         return kubetend.check_connection(context).await;
     }
     Ok(checkup)
@@ -48,7 +48,8 @@ async fn check(kubetend: &Kubetend, context: &str) -> Result<Checkup> {
 
 /// Passes on what a waiting plugin says, such as a device code.
 async fn show_logins(kubetend: &Kubetend) {
-    let (mut events, mut shown) = (kubetend.events(), String::new());
+    let mut events = kubetend.events();
+    let mut shown = String::new();
     loop {
         match events.recv().await {
             Ok(Event::LoginsChanged) | Err(RecvError::Lagged(_)) => {}
@@ -56,9 +57,9 @@ async fn show_logins(kubetend: &Kubetend) {
             Err(RecvError::Closed) => return,
         }
         for output in kubetend.list_logins().into_iter().map(|login| login.prompt.output) {
-            let news = output.strip_prefix(&shown).unwrap_or(&output).trim();
-            if !news.is_empty() {
-                eprintln!("{}", printable(news.lines()));
+            let new_output = output.strip_prefix(&shown).unwrap_or(&output).trim();
+            if !new_output.is_empty() {
+                eprintln!("{}", printable(new_output.lines()));
             }
             shown = output;
         }

@@ -1,32 +1,33 @@
-//! Lends the terminal that `doctor` runs in to a login plugin.
+//! Runs an interactive login plugin in the terminal that `doctor` was started in.
 
 use tauri_plugin_kubetend::{Kubetend, Result};
 
 /// Whether a login was made. It is not tried if there is no terminal.
 #[cfg(unix)]
-pub async fn on_our_terminal(kubetend: &Kubetend, context: &str) -> Result<bool> {
+pub async fn in_this_terminal(kubetend: &Kubetend, context: &str) -> Result<bool> {
     use std::io::{Read, Write, stderr, stdin};
 
     use rustix::termios::{OptionalActions, Termios, tcgetattr, tcgetwinsize, tcsetattr};
     use tauri_plugin_kubetend::TerminalSize;
 
-    struct Restore(Termios);
+    struct TermiosGuard(Termios);
 
-    impl Drop for Restore {
+    impl Drop for TermiosGuard {
         fn drop(&mut self) {
             tcsetattr(stdin(), OptionalActions::Now, &self.0).ok();
         }
     }
 
     let Ok(mut mode) = tcgetattr(stdin()) else { return Ok(false) };
-    let _restore = Restore(mode.clone());
+    let _restore = TermiosGuard(mode.clone());
     // The plugin's own terminal decides what is echoed.
     mode.make_raw();
     if tcsetattr(stdin(), OptionalActions::Now, &mode).is_err() {
         return Ok(false);
     }
     let size = tcgetwinsize(stdin()).ok().map(|size| TerminalSize::new(size.ws_col, size.ws_row));
-    let (terminal, (sender, mut keys)) = (kubetend.open_login(context, size)?, tokio::sync::mpsc::channel(16));
+    let terminal = kubetend.open_login(context, size)?;
+    let (sender, mut keys) = tokio::sync::mpsc::channel(16);
     std::thread::spawn(move || {
         stdin().lock().bytes().map_while(|key| key.ok()).try_for_each(|key| sender.blocking_send(key))
     });
@@ -50,6 +51,6 @@ pub async fn on_our_terminal(kubetend: &Kubetend, context: &str) -> Result<bool>
 }
 
 #[cfg(not(unix))]
-pub async fn on_our_terminal(_: &Kubetend, _: &str) -> Result<bool> {
+pub async fn in_this_terminal(_: &Kubetend, _: &str) -> Result<bool> {
     Ok(false)
 }

@@ -18,10 +18,10 @@ pub fn run(options: &Options, log_file: &Path, json: bool) -> ExitCode {
     finish(&report, list.problems.is_empty())
 }
 
-fn finish(report: &str, is_well: bool) -> ExitCode {
+fn finish(report: &str, succeeded: bool) -> ExitCode {
     // A reader such as `head` may have gone already.
     let _ = writeln!(io::stdout(), "{report}");
-    if is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 /// Text from a file or a server must not reach the terminal as a control sequence.

@@ -20,8 +20,8 @@ fn read<T: DeserializeOwned, R: Runtime>(command: &CommandItem<'_, R>, key: Opti
         InvokeBody::Raw(_) => &Json::Null,
     };
     T::deserialize(value).map_err(|cause| {
-        let place = key.map(|key| format!(" `{key}`")).unwrap_or_default();
-        Error::new(ErrorCode::InvalidArgument, format!("bad argument{place} for {}: {cause}", command.name)).into()
+        let argument = key.map(|key| format!(" `{key}`")).unwrap_or_default();
+        Error::new(ErrorCode::InvalidArgument, format!("bad argument{argument} for {}: {cause}", command.name)).into()
     })
 }
 

@@ -1,9 +1,9 @@
-//! What pages hold in the backend, and for how long.
+//! Leases keep a page's subscriptions, views, logs and terminals open for as long as the page polls them.
 //!
-//! A page pulls: it asks for the next batch when it has dealt with the last. That is the
-//! backpressure, and also the only sign of life, since a dead renderer fires no event. A lease that
-//! is not polled in time ends. The page chooses the ids, because a command that is in flight during
-//! a reload runs twice.
+//! A page asks for the next batch when it has dealt with the last. That gives backpressure. It is also the only
+//! sign that the page is alive, since a crashed renderer fires no event. A lease that is not polled in time ends.
+//!
+//! The page chooses the ids, because a command that is in flight during a reload runs twice.
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
@@ -15,28 +15,28 @@ use tokio::{
     time::{Instant, timeout},
 };
 
-/// A poll with nothing to tell returns after this long, so that the page shows that it lives.
-const POLL: Duration = Duration::from_secs(10);
-const FIRST_LEASE: Duration = Duration::from_secs(5);
-const LEASE: Duration = Duration::from_secs(20);
-/// A timer that is this late was held up with the whole process, and so was the page.
-const LATE: Duration = Duration::from_secs(1);
+/// A poll returns empty after this long, so that the page's next poll renews the lease.
+const POLL_TIMEOUT: Duration = Duration::from_secs(10);
+const FIRST_POLL_DEADLINE: Duration = Duration::from_secs(5);
+const NEXT_POLL_DEADLINE: Duration = Duration::from_secs(20);
+/// A timer that fires this late means that the process was suspended, so the page could not poll either.
+const SUSPEND_THRESHOLD: Duration = Duration::from_secs(1);
 const MAX_LEASES: usize = 2000;
 
 /// The labels of a page's webview and window.
-pub struct Page {
+pub struct PageId {
     webview: String,
     window: String,
 }
 
-impl<R: Runtime> From<&Webview<R>> for Page {
+impl<R: Runtime> From<&Webview<R>> for PageId {
     fn from(webview: &Webview<R>) -> Self {
         Self { webview: webview.label().to_owned(), window: webview.window().label().to_owned() }
     }
 }
 
 pub struct Lease<T> {
-    pub held: T,
+    pub stream: T,
     window: String,
     renewed: Notify,
     ended: CancellationToken,
@@ -53,13 +53,13 @@ impl<T> Default for Leases<T> {
     }
 }
 
-pub fn unknown() -> Error {
+pub fn unknown_subscription() -> Error {
     Error::new(ErrorCode::UnknownSubscription, "this subscription has ended, or never existed")
 }
 
 impl<T: Send + Sync + 'static> Leases<T> {
     /// Does nothing if the id is in use.
-    pub fn open(&self, Page { webview, window }: Page, id: String, open: impl FnOnce() -> Result<T>) -> Result<()> {
+    pub fn open(&self, PageId { webview, window }: PageId, id: String, open: impl FnOnce() -> Result<T>) -> Result<()> {
         let key = (webview, id);
         let mut leases = self.0.lock();
         if leases.contains_key(&key) {
@@ -71,22 +71,23 @@ impl<T: Send + Sync + 'static> Leases<T> {
                 format!("{MAX_LEASES} subscriptions are open, which is the limit"),
             ));
         }
-        let lease = Arc::new(Lease { held: open()?, window, renewed: Notify::new(), ended: CancellationToken::new() });
+        let lease =
+            Arc::new(Lease { stream: open()?, window, renewed: Notify::new(), ended: CancellationToken::new() });
         leases.insert(key, lease.clone());
         let leases = Self(self.0.clone());
         tokio::spawn(lease.ended.clone().run_until_cancelled_owned(async move {
-            lease.lapse().await;
+            lease.expired().await;
             tracing::info!(window = lease.window, "a page stopped polling, so its subscription ends");
             leases.end_if(|_, other| Arc::ptr_eq(other, &lease));
         }));
         Ok(())
     }
 
-    pub fn get(&self, page: Page, id: String) -> Result<Arc<Lease<T>>> {
-        self.0.lock().get(&(page.webview, id)).cloned().ok_or_else(unknown)
+    pub fn get(&self, page: PageId, id: String) -> Result<Arc<Lease<T>>> {
+        self.0.lock().get(&(page.webview, id)).cloned().ok_or_else(unknown_subscription)
     }
 
-    pub fn end(&self, page: Page, id: String) {
+    pub fn end(&self, page: PageId, id: String) {
         if let Some(lease) = self.0.lock().remove(&(page.webview, id)) {
             lease.ended.cancel();
         }
@@ -111,21 +112,21 @@ impl<T> Lease<T> {
     /// Renews the lease, and waits for `next`. `None` if nothing happened in time.
     pub async fn poll<U>(&self, next: impl Future<Output = Result<U>>) -> Result<Option<U>> {
         self.renewed.notify_one();
-        self.during(timeout(POLL, next)).await?.ok().transpose()
+        self.run_until_ended(timeout(POLL_TIMEOUT, next)).await?.ok().transpose()
     }
 
-    /// Gives up when the lease ends, so that what it holds is dropped then.
-    pub async fn during<U>(&self, work: impl Future<Output = U>) -> Result<U> {
-        self.ended.run_until_cancelled(work).await.ok_or_else(unknown)
+    /// Drops `work` when the lease ends, so that it does not keep the stream open.
+    pub async fn run_until_ended<U>(&self, work: impl Future<Output = U>) -> Result<U> {
+        self.ended.run_until_cancelled(work).await.ok_or_else(unknown_subscription)
     }
 
-    async fn lapse(&self) {
-        let mut term = FIRST_LEASE;
+    async fn expired(&self) {
+        let mut deadline = FIRST_POLL_DEADLINE;
         loop {
             let began = Instant::now();
-            match timeout(term, self.renewed.notified()).await {
-                Ok(()) => term = LEASE,
-                Err(_) if began.elapsed() > term + LATE => {}
+            match timeout(deadline, self.renewed.notified()).await {
+                Ok(()) => deadline = NEXT_POLL_DEADLINE,
+                Err(_) if began.elapsed() > deadline + SUSPEND_THRESHOLD => {}
                 Err(_) => return,
             }
         }
@@ -142,8 +143,8 @@ mod tests {
 
     const SECOND: Duration = Duration::from_secs(1);
 
-    fn page() -> Page {
-        Page { webview: "main".into(), window: "main".into() }
+    fn page() -> PageId {
+        PageId { webview: "main".into(), window: "main".into() }
     }
 
     fn leased() -> Leases<()> {
@@ -158,7 +159,7 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn the_first_poll_must_come_within_five_seconds() {
-        for (wait, outcome) in [(4, Ok(None)), (6, Err(unknown()))] {
+        for (wait, outcome) in [(4, Ok(None)), (6, Err(unknown_subscription()))] {
             let leases = leased();
             sleep(wait * SECOND).await;
             assert_eq!(poll(&leases).await, outcome);
@@ -174,7 +175,7 @@ mod tests {
             sleep(9 * SECOND).await;
         }
         sleep(2 * SECOND).await;
-        assert_eq!(poll(&leases).await, Err(unknown()));
+        assert_eq!(poll(&leases).await, Err(unknown_subscription()));
     }
 
     #[tokio::test(start_paused = true)]
@@ -193,6 +194,6 @@ mod tests {
             sleep(SECOND).await;
             leases.end_webview("main");
         };
-        assert_eq!(tokio::join!(poll(&leases), reload).0, Err(unknown()));
+        assert_eq!(tokio::join!(poll(&leases), reload).0, Err(unknown_subscription()));
     }
 }

@@ -33,7 +33,7 @@ type Leases = leases::Leases<stream::Stream>;
 
 const NAME: &str = "kubetend";
 /// How long an exit waits for a refreshed OIDC token to be saved. All else ends at once.
-const EXIT_PATIENCE: Duration = Duration::from_secs(20);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Gives an app, a window or a webview the API that JavaScript has.
 pub trait KubetendExt<R: Runtime> {
@@ -161,7 +161,7 @@ fn shut_down(kubetend: Kubetend) {
         kubetend.shutdown().await;
         done.send(())
     });
-    if finished.recv_timeout(EXIT_PATIENCE).is_err() {
+    if finished.recv_timeout(EXIT_TIMEOUT).is_err() {
         tracing::warn!("exiting before everything has stopped");
     }
 }

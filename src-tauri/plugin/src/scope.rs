@@ -6,41 +6,53 @@ use kubetend_core::{Error, ErrorCode, Kubetend, Result};
 use serde::Deserialize;
 use tauri::ipc::CommandScope;
 
-/// A field that is absent stands for any. One that is misspelt is an error, since it would too.
+/// An absent field matches everything. So a misspelt field is an error: it would widen the entry unnoticed.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Place {
+pub struct ScopeEntry {
     context: Option<String>,
     namespace: Option<String>,
 }
 
-pub type Places = CommandScope<Place>;
+pub type WindowScope = CommandScope<ScopeEntry>;
 
-/// With nothing allowed by name, all is allowed that is not denied.
-fn check(places: &Places, context: &str, namespace: &str) -> Result<()> {
-    let fits = |wanted: &Option<String>, given| wanted.as_deref().is_none_or(|wanted| wanted == given);
-    let has = |list: &[Arc<Place>]| list.iter().any(|it| fits(&it.context, context) && fits(&it.namespace, namespace));
-    if has(places.denies()) || !(places.allows().is_empty() || has(places.allows())) {
+impl ScopeEntry {
+    fn matches_context(&self, context: &str) -> bool {
+        self.context.as_deref().is_none_or(|own| own == context)
+    }
+
+    fn matches(&self, context: &str, namespace: &str) -> bool {
+        self.matches_context(context) && self.namespace.as_deref().is_none_or(|own| own == namespace)
+    }
+}
+
+/// An empty `allow` list allows everything that is not denied.
+fn check(scope: &WindowScope, context: &str, namespace: &str) -> Result<()> {
+    let matches = |entry: &Arc<ScopeEntry>| entry.matches(context, namespace);
+    let is_allowed = scope.allows().is_empty() || scope.allows().iter().any(matches);
+    let is_denied = scope.denies().iter().any(matches);
+    if is_denied || !is_allowed {
         let message = format!("this window may not do that in the namespace \"{namespace}\" of \"{context}\"");
         return Err(Error::new(ErrorCode::NotPermitted, message));
     }
     Ok(())
 }
 
-/// For what belongs to no namespace, and so reaches into all: only a scope that leaves out none allows it.
-fn check_whole(places: &Places, context: &str) -> Result<()> {
-    let fits = |place: &&Arc<Place>| place.context.as_deref().is_none_or(|wanted| wanted == context);
-    let is_allowed = places.allows().is_empty() || places.allows().iter().filter(fits).any(|it| it.namespace.is_none());
-    if !is_allowed || places.denies().iter().any(|place| fits(&place)) {
+/// A cluster-scoped action can affect every namespace, so the scope must allow all of them and deny none.
+fn check_all_namespaces(scope: &WindowScope, context: &str) -> Result<()> {
+    let covers_all = |entry: &Arc<ScopeEntry>| entry.matches_context(context) && entry.namespace.is_none();
+    let is_allowed = scope.allows().is_empty() || scope.allows().iter().any(covers_all);
+    let is_denied = scope.denies().iter().any(|entry| entry.matches_context(context));
+    if is_denied || !is_allowed {
         let message = format!("this window may not do that to the whole of \"{context}\"");
         return Err(Error::new(ErrorCode::NotPermitted, message));
     }
     Ok(())
 }
 
-pub fn scoped(core: &Kubetend, places: Places) -> Kubetend {
+pub fn scoped(core: &Kubetend, scope: WindowScope) -> Kubetend {
     core.with_scope(move |context, namespace| match namespace {
-        Some(namespace) => check(&places, context, namespace),
-        None => check_whole(&places, context),
+        Some(namespace) => check(&scope, context, namespace),
+        None => check_all_namespaces(&scope, context),
     })
 }

@@ -6,10 +6,10 @@ use kubetend_core::{
 };
 use serde::Serialize;
 
-use crate::leases::unknown;
+use crate::leases::unknown_subscription;
 
 pub enum Stream {
-    /// A poll holds the lock while it waits, so the way to resume is beside it.
+    /// A waiting poll holds the lock on `items`, so `resume` must work without that lock.
     Items {
         items: Box<tokio::sync::Mutex<Subscription>>,
         resume: Option<Box<dyn Fn() + Send + Sync>>,
@@ -31,17 +31,19 @@ pub enum Update {
 }
 
 impl Stream {
-    pub fn of_items(subscription: Subscription) -> Self {
+    pub fn from_subscription(subscription: Subscription) -> Self {
         Self::Items { resume: subscription.resumer(), items: Box::new(subscription.into()) }
     }
 
     pub async fn next(&self) -> Result<Update> {
         match self {
-            Self::Items { items, .. } => items.lock().await.next().await.map(Update::Batch).ok_or_else(unknown),
+            Self::Items { items, .. } => {
+                items.lock().await.next().await.map(Update::Batch).ok_or_else(unknown_subscription)
+            }
             Self::View(view) => Ok(Update::Frame(view.next().await)),
             Self::Logs(logs) => Ok(Update::Logs(logs.next().await)),
             Self::Insight(insight) => Ok(Update::Insight(insight.next().await.into())),
-            Self::Terminal(terminal) => terminal.next().await.map(Update::Terminal).ok_or_else(unknown),
+            Self::Terminal(terminal) => terminal.next().await.map(Update::Terminal).ok_or_else(unknown_subscription),
         }
     }
 
@@ -56,18 +58,18 @@ impl Stream {
     }
 
     pub fn view(&self) -> Result<&View> {
-        if let Self::View(view) = self { Ok(view) } else { Err(is_not("view")) }
+        if let Self::View(view) = self { Ok(view) } else { Err(wrong_type("view")) }
     }
 
     pub fn logs(&self) -> Result<&Logs> {
-        if let Self::Logs(logs) = self { Ok(logs) } else { Err(is_not("merged log")) }
+        if let Self::Logs(logs) = self { Ok(logs) } else { Err(wrong_type("merged log")) }
     }
 
     pub fn terminal(&self) -> Result<&Terminal> {
-        if let Self::Terminal(terminal) = self { Ok(terminal) } else { Err(is_not("terminal")) }
+        if let Self::Terminal(terminal) = self { Ok(terminal) } else { Err(wrong_type("terminal")) }
     }
 }
 
-fn is_not(what: &str) -> Error {
+fn wrong_type(what: &str) -> Error {
     Error::new(ErrorCode::InvalidArgument, format!("this subscription is not a {what}"))
 }

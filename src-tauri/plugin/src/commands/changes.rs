@@ -8,42 +8,46 @@ use tauri::{Runtime, Webview, command};
 use super::{Core, for_window};
 use crate::{
     args::{Arg, Args},
-    scope::{Places, scoped},
+    scope::{WindowScope, scoped},
 };
 
 #[command]
 pub async fn preview_change<R: Runtime>(
     webview: Webview<R>,
     core: Core<'_>,
-    places: Places,
+    scope: WindowScope,
     context: Arg<String>,
     change: Arg<Change>,
 ) -> Result<Preview> {
-    scoped(&for_window(&core, &webview), places).preview_change(&context.0, change.0).await
+    scoped(&for_window(&core, &webview), scope).preview_change(&context.0, change.0).await
 }
 
 #[command]
 pub async fn commit_change(
     core: Core<'_>,
-    places: Places,
+    scope: WindowScope,
     token: Arg<String>,
     confirm: Arg<Option<String>>,
 ) -> Result<ChangeRecord> {
-    scoped(&core, places).commit_change(&token.0, confirm.0.as_deref()).await
+    scoped(&core, scope).commit_change(&token.0, confirm.0.as_deref()).await
 }
 
 #[command]
-pub async fn commit_changes(core: Core<'_>, places: Places, previews: Arg<Vec<CommitRequest>>) -> Result<ChangeRecord> {
-    scoped(&core, places).commit_changes(&previews.0).await
+pub async fn commit_changes(
+    core: Core<'_>,
+    scope: WindowScope,
+    previews: Arg<Vec<CommitRequest>>,
+) -> Result<ChangeRecord> {
+    scoped(&core, scope).commit_changes(&previews.0).await
 }
 
 #[command]
 pub async fn preview_debug_container(
     core: Core<'_>,
-    places: Places,
+    scope: WindowScope,
     request: Args<DebugRequest>,
 ) -> Result<DebugPreview> {
-    scoped(&core, places).preview_debug_container(request.0).await
+    scoped(&core, scope).preview_debug_container(request.0).await
 }
 
 #[command]
@@ -55,49 +59,49 @@ pub async fn discard_change(core: Core<'_>, token: Arg<String>) -> Result<()> {
 #[command]
 pub async fn undo_change(
     core: Core<'_>,
-    places: Places,
+    scope: WindowScope,
     id: Arg<String>,
     confirm: Arg<Option<String>>,
 ) -> Result<ChangeRecord> {
-    scoped(&core, places).undo_change(&id.0, confirm.0.as_deref()).await
+    scoped(&core, scope).undo_change(&id.0, confirm.0.as_deref()).await
 }
 
 #[command]
-pub async fn list_changes(core: Core<'_>, places: Places) -> Result<Vec<ChangeRecord>> {
-    Ok(scoped(&core, places).list_changes())
+pub async fn list_changes(core: Core<'_>, scope: WindowScope) -> Result<Vec<ChangeRecord>> {
+    Ok(scoped(&core, scope).list_changes())
 }
 
 #[command]
 pub async fn read_object<R: Runtime>(
     webview: Webview<R>,
     core: Core<'_>,
-    places: Places,
+    scope: WindowScope,
     context: Arg<String>,
     object: Arg<ObjectRef>,
     reveal: Arg<Option<bool>>,
 ) -> Result<Shown> {
     let reveal = reveal.0.unwrap_or_default();
-    scoped(&for_window(&core, &webview), places).read_object(&context.0, object.0, reveal).await
+    scoped(&for_window(&core, &webview), scope).read_object(&context.0, object.0, reveal).await
 }
 
 #[command]
 pub async fn list_revisions(
     core: Core<'_>,
-    places: Places,
+    scope: WindowScope,
     context: Arg<String>,
     object: Arg<ObjectRef>,
 ) -> Result<Vec<Revision>> {
-    scoped(&core, places).list_revisions(&context.0, object.0).await
+    scoped(&core, scope).list_revisions(&context.0, object.0).await
 }
 
 #[command]
 pub async fn check_changes(
     core: Core<'_>,
-    places: Places,
+    scope: WindowScope,
     context: Arg<String>,
     object: Arg<ObjectRef>,
 ) -> Result<BTreeMap<String, String>> {
-    scoped(&core, places).check_changes(&context.0, object.0).await
+    scoped(&core, scope).check_changes(&context.0, object.0).await
 }
 
 #[command]
@@ -111,6 +115,6 @@ pub async fn get_schema(
 }
 
 #[command]
-pub async fn set_lock(core: Core<'_>, places: Places, context: Arg<String>, locked: Arg<bool>) -> Result<()> {
-    scoped(&core, places).set_lock(&context.0, locked.0).await
+pub async fn set_lock(core: Core<'_>, scope: WindowScope, context: Arg<String>, locked: Arg<bool>) -> Result<()> {
+    scoped(&core, scope).set_lock(&context.0, locked.0).await
 }

@@ -8,7 +8,7 @@ use tauri::command;
 use super::Core;
 use crate::{
     args::Arg,
-    scope::{Places, scoped},
+    scope::{WindowScope, scoped},
 };
 
 #[command]
@@ -34,11 +34,11 @@ pub async fn set_alias(core: Core<'_>, context: Arg<String>, alias: Arg<Option<S
 #[command]
 pub async fn set_production(
     core: Core<'_>,
-    places: Places,
+    scope: WindowScope,
     context: Arg<String>,
     production: Arg<Production>,
 ) -> Result<()> {
-    scoped(&core, places).set_production(&context.0, production.0).await
+    scoped(&core, scope).set_production(&context.0, production.0).await
 }
 
 #[command]

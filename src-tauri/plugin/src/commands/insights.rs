@@ -1,10 +1,10 @@
-//! The command that opens a live answer.
+//! The command that opens an insight, such as the problems of a cluster.
 
 use kubetend_core::*;
 use tauri::{Runtime, State, Webview, command};
 
 use super::{Core, for_view, for_window};
-use crate::{Leases, args::Arg, leases::Page, stream::Stream};
+use crate::{Leases, args::Arg, leases::PageId, stream::Stream};
 
 #[command]
 #[allow(clippy::too_many_arguments)]
@@ -19,8 +19,9 @@ pub async fn open_insight<R: Runtime>(
     keep_stopped: Arg<Option<bool>>,
 ) -> Result<()> {
     let core = for_view(&for_window(&core, &webview), keep_stopped);
-    let (stopped, name) = (stopped.0.unwrap_or_default(), name.0.unwrap_or_else(|| webview.label().to_owned()));
-    leases.open(Page::from(&webview), id.0, || {
+    let stopped = stopped.0.unwrap_or_default();
+    let name = name.0.unwrap_or_else(|| webview.label().to_owned());
+    leases.open(PageId::from(&webview), id.0, || {
         Ok(Stream::Insight(core.open_insight(question.0, &stopped, &name)?.into()))
     })
 }

@@ -92,7 +92,7 @@ pub fn handler<R: Runtime>() -> impl Fn(Invoke<R>) -> bool {
     ]
 }
 
-/// The one that is not async: each look-up needs the main thread.
+/// This command is not async, because each permission look-up needs the main thread.
 #[command]
 fn permitted_commands<R: Runtime>(webview: Webview<R>) -> Vec<&'static str> {
     COMMANDS.iter().copied().filter(|command| is_permitted(&webview, command)).collect()
@@ -103,7 +103,7 @@ fn for_window<R: Runtime>(core: &Kubetend, webview: &Webview<R>) -> Kubetend {
     if is_permitted(webview, "reveal_secret") { core.clone() } else { core.without_reveal() }
 }
 
-/// A handle that leaves stopped what was stopped by hand, if the page has asked for that.
+/// With `keep_stopped`, a handle that does not restart watchers that the user has stopped.
 fn for_view(core: &Kubetend, keep_stopped: Arg<Option<bool>>) -> Kubetend {
     if keep_stopped.0 == Some(true) { core.keep_stopped() } else { core.clone() }
 }

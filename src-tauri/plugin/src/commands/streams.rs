@@ -7,8 +7,8 @@ use super::{Core, for_view};
 use crate::{
     Leases,
     args::{Arg, Args},
-    leases::Page,
-    scope::{Places, scoped},
+    leases::PageId,
+    scope::{WindowScope, scoped},
     stream::Stream,
 };
 
@@ -24,7 +24,7 @@ pub async fn open_logs<R: Runtime>(
 ) -> Result<()> {
     let core = for_view(&core, keep_stopped);
     let open = || Ok(Stream::Logs(core.open_logs(request.0, query.0.unwrap_or_default())?.into()));
-    leases.open(Page::from(&webview), id.0, open)
+    leases.open(PageId::from(&webview), id.0, open)
 }
 
 #[command]
@@ -34,7 +34,7 @@ pub async fn query_logs<R: Runtime>(
     id: Arg<String>,
     query: Arg<LogQuery>,
 ) -> Result<()> {
-    leases.get(Page::from(&webview), id.0)?.held.logs()?.set_query(query.0);
+    leases.get(PageId::from(&webview), id.0)?.stream.logs()?.set_query(query.0);
     Ok(())
 }
 
@@ -46,7 +46,7 @@ pub async fn rename_logs<R: Runtime>(
     from: Arg<String>,
     to: Arg<String>,
 ) -> Result<()> {
-    leases.get(Page::from(&webview), id.0)?.held.logs()?.rename(&from.0, &to.0);
+    leases.get(PageId::from(&webview), id.0)?.stream.logs()?.rename(&from.0, &to.0);
     Ok(())
 }
 
@@ -58,10 +58,11 @@ pub async fn save_logs<R: Runtime>(
     name: Arg<String>,
     timestamps: Arg<Option<bool>>,
 ) -> Result<SavedLog> {
-    let (lease, paths) = (leases.get(Page::from(&webview), id.0)?, webview.path());
+    let lease = leases.get(PageId::from(&webview), id.0)?;
+    let paths = webview.path();
     let folder = paths.download_dir().ok().filter(|folder| folder.is_dir()).or_else(|| paths.home_dir().ok());
     let folder = folder.ok_or_else(|| Error::new(ErrorCode::Io, "there is no downloads or home folder to save in"))?;
-    lease.during(lease.held.logs()?.save(folder, &name.0, timestamps.0.unwrap_or_default())).await?
+    lease.run_until_ended(lease.stream.logs()?.save(folder, &name.0, timestamps.0.unwrap_or_default())).await?
 }
 
 #[command]
@@ -69,12 +70,12 @@ pub async fn open_terminal<R: Runtime>(
     webview: Webview<R>,
     leases: State<'_, Leases>,
     core: Core<'_>,
-    places: Places,
+    scope: WindowScope,
     id: Arg<String>,
     request: Args<TerminalRequest>,
 ) -> Result<()> {
-    leases.open(Page::from(&webview), id.0, || {
-        Ok(Stream::Terminal(scoped(&core, places).open_terminal(request.0)?.into()))
+    leases.open(PageId::from(&webview), id.0, || {
+        Ok(Stream::Terminal(scoped(&core, scope).open_terminal(request.0)?.into()))
     })
 }
 
@@ -83,19 +84,19 @@ pub async fn open_login<R: Runtime>(
     webview: Webview<R>,
     leases: State<'_, Leases>,
     core: Core<'_>,
-    places: Places,
+    scope: WindowScope,
     id: Arg<String>,
     context: Arg<String>,
     size: Arg<Option<TerminalSize>>,
 ) -> Result<()> {
-    leases.open(Page::from(&webview), id.0, || {
-        Ok(Stream::Terminal(scoped(&core, places).open_login(&context.0, size.0)?.into()))
+    leases.open(PageId::from(&webview), id.0, || {
+        Ok(Stream::Terminal(scoped(&core, scope).open_login(&context.0, size.0)?.into()))
     })
 }
 
 #[derive(serde::Deserialize)]
 #[serde(untagged, expecting = "text, or a list of bytes")]
-pub enum Keys {
+pub enum TerminalInput {
     Text(String),
     Bytes(Vec<u8>),
 }
@@ -105,14 +106,14 @@ pub async fn write_terminal<R: Runtime>(
     webview: Webview<R>,
     leases: State<'_, Leases>,
     id: Arg<String>,
-    data: Arg<Keys>,
+    data: Arg<TerminalInput>,
 ) -> Result<()> {
-    let lease = leases.get(Page::from(&webview), id.0)?;
+    let lease = leases.get(PageId::from(&webview), id.0)?;
     let bytes = match data.0 {
-        Keys::Text(text) => text.into_bytes(),
-        Keys::Bytes(bytes) => bytes,
+        TerminalInput::Text(text) => text.into_bytes(),
+        TerminalInput::Bytes(bytes) => bytes,
     };
-    lease.during(lease.held.terminal()?.write(bytes)).await?
+    lease.run_until_ended(lease.stream.terminal()?.write(bytes)).await?
 }
 
 #[command]
@@ -122,28 +123,28 @@ pub async fn resize_terminal<R: Runtime>(
     id: Arg<String>,
     size: Arg<TerminalSize>,
 ) -> Result<()> {
-    leases.get(Page::from(&webview), id.0)?.held.terminal()?.resize(size.0);
+    leases.get(PageId::from(&webview), id.0)?.stream.terminal()?.resize(size.0);
     Ok(())
 }
 
 #[command]
-pub async fn add_debug_container(core: Core<'_>, places: Places, request: Args<DebugRequest>) -> Result<String> {
-    scoped(&core, places).add_debug_container(request.0).await
+pub async fn add_debug_container(core: Core<'_>, scope: WindowScope, request: Args<DebugRequest>) -> Result<String> {
+    scoped(&core, scope).add_debug_container(request.0).await
 }
 
 #[command]
-pub async fn copy_from_pod(core: Core<'_>, places: Places, request: Args<CopyRequest>) -> Result<Copied> {
-    scoped(&core, places).copy_from_pod(request.0).await
+pub async fn copy_from_pod(core: Core<'_>, scope: WindowScope, request: Args<CopyRequest>) -> Result<Copied> {
+    scoped(&core, scope).copy_from_pod(request.0).await
 }
 
 #[command]
-pub async fn copy_to_pod(core: Core<'_>, places: Places, request: Args<CopyRequest>) -> Result<Copied> {
-    scoped(&core, places).copy_to_pod(request.0).await
+pub async fn copy_to_pod(core: Core<'_>, scope: WindowScope, request: Args<CopyRequest>) -> Result<Copied> {
+    scoped(&core, scope).copy_to_pod(request.0).await
 }
 
 #[command]
-pub async fn start_forward(core: Core<'_>, places: Places, request: Args<ForwardRequest>) -> Result<Forwarding> {
-    scoped(&core, places).start_forward(request.0).await
+pub async fn start_forward(core: Core<'_>, scope: WindowScope, request: Args<ForwardRequest>) -> Result<Forwarding> {
+    scoped(&core, scope).start_forward(request.0).await
 }
 
 #[command]

@@ -8,7 +8,7 @@ use super::{Core, for_view};
 use crate::{
     Leases,
     args::{Arg, Args},
-    leases::Page,
+    leases::PageId,
     stream::{Stream, Update},
 };
 
@@ -24,7 +24,7 @@ pub async fn subscribe<R: Runtime>(
 ) -> Result<()> {
     let core = for_view(&core, keep_stopped);
     let name = name.0.unwrap_or_else(|| webview.label().to_owned());
-    leases.open(Page::from(&webview), id.0, || Ok(Stream::of_items(core.subscribe(request.0, &name)?)))
+    leases.open(PageId::from(&webview), id.0, || Ok(Stream::from_subscription(core.subscribe(request.0, &name)?)))
 }
 
 #[derive(Deserialize)]
@@ -48,7 +48,8 @@ pub async fn open_view<R: Runtime>(
     let core = for_view(&core, keep_stopped);
     let OpenView { id, resource, sources, query, name } = view.0;
     let name = name.unwrap_or_else(|| webview.label().to_owned());
-    leases.open(Page::from(&webview), id, || Ok(Stream::View(core.open_view(&resource, sources, query, &name)?.into())))
+    leases
+        .open(PageId::from(&webview), id, || Ok(Stream::View(core.open_view(&resource, sources, query, &name)?.into())))
 }
 
 #[command]
@@ -58,15 +59,15 @@ pub async fn query_view<R: Runtime>(
     id: Arg<String>,
     query: Arg<ViewQuery>,
 ) -> Result<()> {
-    leases.get(Page::from(&webview), id.0)?.held.view()?.set_query(query.0);
+    leases.get(PageId::from(&webview), id.0)?.stream.view()?.set_query(query.0);
     Ok(())
 }
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "{start, count} or a list of rows")]
 pub enum Rows {
-    At { start: usize, count: usize },
-    Of(Vec<RowId>),
+    Range { start: usize, count: usize },
+    Ids(Vec<RowId>),
 }
 
 #[command]
@@ -76,10 +77,10 @@ pub async fn read_view<R: Runtime>(
     id: Arg<String>,
     rows: Arg<Rows>,
 ) -> Result<Vec<Row>> {
-    let lease = leases.get(Page::from(&webview), id.0)?;
+    let lease = leases.get(PageId::from(&webview), id.0)?;
     match rows.0 {
-        Rows::At { start, count } => lease.held.view()?.rows_at(start, count),
-        Rows::Of(ids) => lease.held.view()?.rows_of(&ids),
+        Rows::Range { start, count } => lease.stream.view()?.rows_at(start, count),
+        Rows::Ids(ids) => lease.stream.view()?.rows_of(&ids),
     }
 }
 
@@ -90,7 +91,7 @@ pub async fn resume_view<R: Runtime>(
     id: Arg<String>,
     context: Arg<Option<String>>,
 ) -> Result<()> {
-    leases.get(Page::from(&webview), id.0)?.held.resume(context.0.as_deref())
+    leases.get(PageId::from(&webview), id.0)?.stream.resume(context.0.as_deref())
 }
 
 #[command]
@@ -99,12 +100,12 @@ pub async fn poll<R: Runtime>(
     leases: State<'_, Leases>,
     id: Arg<String>,
 ) -> Result<Option<Update>> {
-    let lease = leases.get(Page::from(&webview), id.0)?;
-    lease.poll(lease.held.next()).await
+    let lease = leases.get(PageId::from(&webview), id.0)?;
+    lease.poll(lease.stream.next()).await
 }
 
 #[command]
 pub async fn unsubscribe<R: Runtime>(webview: Webview<R>, leases: State<'_, Leases>, id: Arg<String>) -> Result<()> {
-    leases.end(Page::from(&webview), id.0);
+    leases.end(PageId::from(&webview), id.0);
     Ok(())
 }

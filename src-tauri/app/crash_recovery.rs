@@ -1,4 +1,4 @@
-//! Brings the page back when its process has died. Its last picture would go on saying Live.
+//! Reloads the page when its web process crashes. Otherwise the window would freeze with stale rows marked Live.
 
 use std::{
     sync::Mutex,
@@ -7,23 +7,23 @@ use std::{
 
 use tauri::{Manager, Webview};
 
-/// The wait before a page that has died twice in quick succession is started again.
+/// The delay before the reload of a page that has crashed twice in quick succession.
 const PAUSE: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
-pub struct Revival(Mutex<Deaths>);
+pub struct CrashRecovery(Mutex<Crashes>);
 
 #[derive(Default)]
-struct Deaths {
+struct Crashes {
     last: Option<Instant>,
-    is_untold: bool,
+    needs_notice: bool,
 }
 
-impl Revival {
+impl CrashRecovery {
     /// What to tell the user, once.
     pub fn take_notice(&self) -> Option<String> {
-        let was_revived = std::mem::take(&mut self.0.lock().ok()?.is_untold);
-        was_revived.then(|| "The page stopped unexpectedly, and has been loaded again.".into())
+        let was_reloaded = std::mem::take(&mut self.0.lock().ok()?.needs_notice);
+        was_reloaded.then(|| "The page stopped unexpectedly, and has been loaded again.".into())
     }
 }
 
@@ -32,17 +32,17 @@ pub fn watch(window: &tauri::WebviewWindow) -> tauri::Result<()> {
     use webkit2gtk::WebViewExt;
     let webview: Webview = window.as_ref().clone();
     window.with_webview(move |native| {
-        native.inner().connect_web_process_terminated(move |_, _| revive(&webview));
+        native.inner().connect_web_process_terminated(move |_, _| reload_page(&webview));
     })
 }
 
 #[cfg_attr(windows, allow(dead_code, reason = "Tauri has no hook for it there"))]
-pub fn revive(webview: &Webview) {
+pub fn reload_page(webview: &Webview) {
     tracing::warn!("the page's process has died");
-    let revival = webview.state::<Revival>();
-    let Ok(mut deaths) = revival.0.lock() else { return };
-    let is_repeated = deaths.last.replace(Instant::now()).is_some_and(|last| last.elapsed() < 2 * PAUSE);
-    deaths.is_untold = true;
+    let recovery = webview.state::<CrashRecovery>();
+    let Ok(mut crashes) = recovery.0.lock() else { return };
+    let is_repeated = crashes.last.replace(Instant::now()).is_some_and(|last| last.elapsed() < 2 * PAUSE);
+    crashes.needs_notice = true;
     let webview = webview.clone();
     tauri::async_runtime::spawn(async move {
         if is_repeated {
