@@ -1,4 +1,4 @@
-//! The commands that change a cluster.
+//! The commands that preview, commit and undo changes to a cluster's objects.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,9 @@ use crate::{
 };
 
 impl Kubetend {
-    /// Has the server try a change as a dry run. Nothing is changed until the token is committed.
+    /// Sends a change to the server as a dry run, and reports what it would do.
+    ///
+    /// Nothing in the cluster changes until you pass the preview's `token` to [`commit_change`](Self::commit_change).
     pub async fn preview_change(&self, context: &str, change: Change) -> Result<Preview> {
         if matches!(&change, Change::Edit(edit) if edit.reveal == Some(true)) {
             self.policy.check_reveal()?;
@@ -20,89 +22,97 @@ impl Kubetend {
         self.changes.preview(context, change, &self.policy).await
     }
 
-    /// Makes a previewed change, if it still does what its preview said. `confirm` is the name that the
-    /// user typed, if the preview asks for one.
+    /// Applies a previewed change, provided that it would still do what the preview showed.
     ///
-    /// It returns once the server has taken the change. A rollout or a drain goes on as a task, and
-    /// [`list_changes`](Self::list_changes) has its progress. Dropping the future stops nothing.
+    /// If the preview has a `confirm` name, have the user type it, and pass what they typed as `confirm`.
+    ///
+    /// The call returns once the server has accepted the change. A rollout or a drain then continues as a task, and
+    /// [`list_changes`](Self::list_changes) reports its progress. Dropping the future does not cancel the commit.
     pub async fn commit_change(&self, token: &str, confirm: Option<&str>) -> Result<ChangeRecord> {
-        if_made(self.commit_changes(&[CommitRequest::new(token, confirm)]).await?)
+        let record = self.commit_changes(&[CommitRequest::new(token, confirm)]).await?;
+        fail_if_incomplete(record)
     }
 
-    /// Commits several previews, of any contexts, as one record with one undo.
+    /// Commits several previews, which may belong to different contexts, as one record that is undone as a whole.
     ///
-    /// An error means that nothing was sent. Otherwise the record says what became of each object.
+    /// An error means that nothing was sent. Otherwise the record holds the outcome for each object, which may be a
+    /// failure.
     pub async fn commit_changes(&self, previews: &[CommitRequest]) -> Result<ChangeRecord> {
         self.changes.commit(previews, &self.policy).await
     }
 
-    /// Voids a preview now, which frees its copies of the objects.
+    /// Invalidates a preview's token before it expires, and frees the preview's copies of the objects.
     pub fn discard_change(&self, token: &str) {
         self.changes.discard(token);
     }
 
-    /// Takes a change back, unless that would overwrite a later one. The undo is a change of its own,
-    /// and needs `confirm` if its preview would ask for a name.
+    /// Reverts the change record with this id, unless that would overwrite a later change.
+    ///
+    /// The undo is itself a change, and its own record is returned. It needs `confirm` if a preview of the undo would
+    /// ask for a name.
     pub async fn undo_change(&self, id: &str, confirm: Option<&str>) -> Result<ChangeRecord> {
-        if_made(self.changes.undo(id, confirm, &self.policy).await?)
+        let record = self.changes.undo(id, confirm, &self.policy).await?;
+        fail_if_incomplete(record)
     }
 
-    /// The changes in the journal, newest first.
+    /// Lists the changes in the journal, newest first. A change that reaches outside this handle's scope is left out.
     pub fn list_changes(&self) -> Vec<ChangeRecord> {
         self.changes.list(&self.policy)
     }
 
-    /// The drafts that this instance has saved, and those of instances that have ended.
+    /// Lists the drafts that this instance has saved, and those left by instances that have exited.
     pub async fn list_drafts(&self) -> Result<Vec<Json>> {
         self.changes.list_drafts().await
     }
 
-    /// Replaces this instance's drafts in the journal. A draft is any JSON value.
+    /// Replaces this instance's drafts in the journal. A draft is any JSON value, such as an edit that the user has not
+    /// committed yet.
     ///
-    /// Those that may hold a Secret are left out, and their positions are returned.
+    /// A draft that may contain a Secret is not saved. The result holds the indices of those drafts.
     pub async fn save_drafts(&self, drafts: Vec<Json>) -> Result<Vec<usize>> {
         self.changes.save_drafts(drafts).await
     }
 
-    /// An object as the server has it now, to be edited. With `reveal`, a Secret has its values as text.
+    /// Fetches an object from the server as YAML, for editing.
+    ///
+    /// A Secret's values are hidden. With `reveal`, they are included as plain text.
     pub async fn read_object(&self, context: &str, object: ObjectRef, reveal: bool) -> Result<Shown> {
         if reveal {
             self.policy.check_reveal()?;
         }
         let uid = object.uid.clone();
-        let versions = self.changes.secret_versions.clone();
+        let secret_versions = self.changes.secret_versions.clone();
         let read = move |session, address| async move {
-            changes::read(&session, &address, uid.as_deref(), reveal, &versions).await
+            changes::read(&session, &address, uid.as_deref(), reveal, &secret_versions).await
         };
-        self.about(context, object, read).await
+        self.request_for_object(context, object, read).await
     }
 
-    /// The revisions of a Deployment, a StatefulSet or a DaemonSet, newest first.
+    /// Lists the revisions of a Deployment, a StatefulSet or a DaemonSet, newest first.
     pub async fn list_revisions(&self, context: &str, object: ObjectRef) -> Result<Vec<Revision>> {
         let uid = object.uid.clone();
-        self.about(context, object, |session, address| async move {
-            changes::revisions(&session, address, uid.as_deref()).await
-        })
-        .await
+        let list = |session, address| async move { changes::revisions(&session, address, uid.as_deref()).await };
+        self.request_for_object(context, object, list).await
     }
 
-    /// The actions on an object that the user's role forbids, each with the reason.
+    /// Asks the server which actions on an object the user's role forbids. Returns the reason for each, keyed by the
+    /// action's name.
     pub async fn check_changes(&self, context: &str, object: ObjectRef) -> Result<BTreeMap<String, String>> {
         self.policy.check_unlocked(context)?;
-        self.about(context, object, |session, address| async move { changes::forbidden(&session, &address).await })
-            .await
+        let check = |session, address| async move { changes::forbidden(&session, &address).await };
+        self.request_for_object(context, object, check).await
     }
 
-    /// A kind's fields and their descriptions.
+    /// Fetches a kind's OpenAPI schema, which has its fields and their descriptions.
     pub async fn get_schema(&self, context: &str, api_version: &str, kind: &str) -> Result<Schema> {
-        let (api_version, kind) = (api_version.to_owned(), kind.to_owned());
-        self.read(context, RequestOrigin::User, |session| async move {
-            changes::schema(&session, &api_version, &kind).await
-        })
-        .await
+        let api_version = api_version.to_owned();
+        let kind = kind.to_owned();
+        let fetch = |session| async move { changes::schema(&session, &api_version, &kind).await };
+        self.request(context, RequestOrigin::User, fetch).await
     }
 
-    async fn about<T, F>(
+    /// Resolves `object` to its address, checks that this handle may change objects there, and then runs `work`.
+    async fn request_for_object<T, F>(
         &self,
         context: &str,
         object: ObjectRef,
@@ -114,16 +124,17 @@ impl Kubetend {
     {
         let info = self.registry.context(context)?;
         let policy = self.policy.clone();
-        let located = |session| async move {
+        let resolve_and_run = |session| async move {
             let address = Address::of(&session, &object, info.home()).await?;
             policy.check_change_scope(&info.id, address.namespace.as_deref())?;
             work(session, address).await
         };
-        self.read(context, RequestOrigin::User, located).await
+        self.request(context, RequestOrigin::User, resolve_and_run).await
     }
 }
 
-fn if_made(mut record: ChangeRecord) -> Result<ChangeRecord> {
+/// Turns a record in which some object was not changed into the error that the record holds.
+fn fail_if_incomplete(mut record: ChangeRecord) -> Result<ChangeRecord> {
     match record.error.take() {
         Some(error) => Err(error),
         None => Ok(record),

@@ -1,4 +1,4 @@
-//! The commands that cover every kind of connection.
+//! The commands that list and stop connections of every kind.
 
 use super::Kubetend;
 use crate::{
@@ -7,29 +7,31 @@ use crate::{
 };
 
 impl Kubetend {
-    /// Every connection, of every kind, oldest first.
+    /// Lists the connections of every kind, oldest first.
     pub fn list_connections(&self) -> Vec<ConnectionInfo> {
         self.registry.list()
     }
 
-    /// Every login plugin that is running.
+    /// Lists the login plugins that are running.
     pub fn list_logins(&self) -> Vec<LoginInfo> {
         self.registry.logins.running()
     }
 
-    /// Stops a connection of any kind, and returns how many stopped: 0 for an unknown id.
+    /// Stops a connection of any kind. Returns 1, or 0 if no connection has this id.
     ///
-    /// By then its task has ended, the server has been told and its memory is freed.
+    /// When it returns, the connection's task has ended, the server has been notified and the memory is freed.
     pub async fn stop_connection(&self, id: &str) -> usize {
         self.registry.stop(Target::Connection(id)).await
     }
 
-    /// Stops a context's connections, and any single read or login of its.
+    /// Stops a context's connections, and cancels its one-off requests and its login. Returns how many connections it
+    /// has stopped.
     pub async fn stop_context(&self, context: &str) -> usize {
         self.registry.stop(Target::Context(context)).await
     }
 
-    /// Stops every connection, single read and login.
+    /// Stops every connection, and cancels every one-off request and login. Returns how many connections it has
+    /// stopped.
     pub async fn stop_all(&self) -> usize {
         self.registry.stop(Target::All).await
     }

@@ -1,4 +1,4 @@
-//! The command that asks a question of clusters, and keeps its answer live.
+//! The command that opens an insight: a live answer to a question about one or more clusters.
 
 use super::Kubetend;
 use crate::{
@@ -7,13 +7,15 @@ use crate::{
 };
 
 impl Kubetend {
-    /// Keeps the answer to a question live, on shared watchers, until it is dropped.
+    /// Opens a live answer to `question`, which stays up to date until the [`Insight`] is dropped.
     ///
-    /// The contexts in `stopped` are not contacted until they are resumed.
+    /// The insight shares its watchers with other subscribers, and `subscriber` identifies it in
+    /// [`WatcherInfo::subscriber_names`](crate::WatcherInfo::subscriber_names). It does not contact the contexts in
+    /// `stopped` until they are resumed.
     pub fn open_insight(&self, question: Question, stopped: &[String], subscriber: &str) -> Result<Insight> {
         if matches!(question, Question::Release { reveal: Some(_), .. }) {
             self.policy.check_reveal()?;
         }
-        Insight::open(&self.registry, &self.diary, self.policy.view_stops(), question, stopped, subscriber)
+        Insight::open(&self.registry, &self.timeline_history, self.policy.view_stops(), question, stopped, subscriber)
     }
 }

@@ -1,40 +1,45 @@
-//! The commands that lock a cluster, and say whether it is production.
+//! The commands that lock a cluster against changes, and mark it as production.
 
 use std::time::Duration;
 
 use super::Kubetend;
 use crate::{kubeconfig::Production, model::Result, policy};
 
-/// How long a new lock waits to hear which cluster it is for.
+/// How long a command that sets a lock waits for the cluster's uid.
 const IDENTIFY_TIMEOUT: Duration = Duration::from_secs(2);
 
 impl Kubetend {
-    /// Locks or unlocks a context. A locked one takes no change, no preview, no new shell and no copy.
+    /// Locks or unlocks a context. A locked context refuses changes, previews, new shells and file copies.
     ///
-    /// Production unlocks for this context alone, for 15 minutes or until it is pointed elsewhere. Any other
-    /// lock is its cluster's, and stays as it is set, through restarts and renames.
+    /// Unlocking production affects only this context, and lasts for 15 minutes or until the context is pointed at
+    /// another cluster. Any other lock belongs to the context's cluster, and keeps its state across restarts and
+    /// renames.
     pub async fn set_lock(&self, context: &str, locked: bool) -> Result<()> {
         self.policy.check_scope(context, None)?;
         self.policy.locks.set(context, locked).await?;
         if locked {
-            self.identify(context).await;
+            self.identify_cluster(context).await;
         }
         Ok(())
     }
 
-    /// Says what of a context's cluster is production. That holds for every context of the cluster.
+    /// Sets which part of a context's cluster is production, and therefore locked by default.
+    ///
+    /// The setting applies to every context that points at the same cluster.
     pub async fn set_production(&self, context: &str, production: Production) -> Result<()> {
         self.policy.check_scope(context, None)?;
         self.registry.context(context)?;
         self.policy.locks.set_production(context, production).await?;
         if production != Production::Off {
-            self.identify(context).await;
+            self.identify_cluster(context).await;
         }
         Ok(())
     }
 
-    /// Asks for the cluster's uid, by which a lock reaches its other addresses. Failing that, its next use asks.
-    pub(super) async fn identify(&self, context: &str) {
+    /// Fetches the cluster's uid, which lets a lock also cover the contexts that reach the cluster at another address.
+    ///
+    /// If this fails, the uid is fetched the next time that the context is used.
+    pub(super) async fn identify_cluster(&self, context: &str) {
         let identify = policy::identify(&self.registry, &self.policy.locks, context);
         if let Ok(Err(error)) = tokio::time::timeout(IDENTIFY_TIMEOUT, identify).await {
             tracing::debug!(context, cause = error.message, "the cluster's uid is not known yet");
@@ -53,7 +58,7 @@ mod tests {
     };
 
     #[tokio::test]
-    async fn a_write_is_judged_by_the_identity_that_was_just_read() {
+    async fn a_write_is_checked_against_the_cluster_uid_that_was_just_read() {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("config");
         let config = "
@@ -63,30 +68,29 @@ mod tests {
         let kubetend =
             Kubetend::new(Options::new(folder.path()).kubeconfigs([file]), tokio::runtime::Handle::current());
         let policy = &kubetend.policy;
-        let identity = |context: &str, uid: &str| {
+        let cluster_id = |context: &str, uid: &str| {
             let snapshot = kubetend.registry.snapshot();
             let access = snapshot.contexts[context].access.as_ref().ok().unwrap();
             ClusterId { uid: Some(uid.into()), ..ClusterId::from_config(access) }
         };
-        let refusal = |context, namespace, uid| {
-            policy.check_write(context, namespace, &identity(context, uid)).err().map(|error| error.code)
+        let write_error = |context, namespace, uid| {
+            policy.check_write(context, namespace, &cluster_id(context, uid)).err().map(|error| error.code)
         };
         let locked = Some(ErrorCode::ContextLocked);
-        assert_eq!(refusal("prod", Some("test"), "one"), locked);
-        assert_eq!(refusal("second", Some("test"), "two"), None);
-        assert_eq!(refusal("second", Some("test"), "one"), locked);
+        assert_eq!(write_error("prod", Some("test"), "one"), locked);
+        assert_eq!(write_error("second", Some("test"), "two"), None);
+        assert_eq!(write_error("second", Some("test"), "one"), locked);
         assert_eq!(policy.check_unlocked("second").err().map(|error| error.code), locked);
 
         policy.locks.set_production("prod", Production::Namespace).await.unwrap();
         for context in ["prod", "second"] {
-            assert_eq!(
-                [Some("shop"), None, Some("test")].map(|it| refusal(context, it, "one")),
-                [locked, locked, None]
-            );
+            assert_eq!(write_error(context, Some("shop"), "one"), locked);
+            assert_eq!(write_error(context, None, "one"), locked);
+            assert_eq!(write_error(context, Some("test"), "one"), None);
             assert_eq!(policy.check_unlocked(context), Ok(()));
         }
-        let of_another_context = policy.check_write("second", Some("test"), &identity("prod", "one"));
-        assert_eq!(of_another_context.unwrap_err().code, ErrorCode::Stopped);
+        let with_id_of_another_context = policy.check_write("second", Some("test"), &cluster_id("prod", "one"));
+        assert_eq!(with_id_of_another_context.unwrap_err().code, ErrorCode::Stopped);
     }
 
     #[tokio::test(start_paused = true)]
@@ -101,7 +105,8 @@ mod tests {
 
         kubetend.set_lock("shop-prod", false).await.unwrap();
         tokio::time::advance(Duration::from_secs(15 * 60) - Duration::from_secs(1)).await;
-        assert_eq!((lock(), kubetend.policy.check_unlocked("shop-prod")), (None, Ok(())));
+        assert_eq!(lock(), None);
+        assert_eq!(kubetend.policy.check_unlocked("shop-prod"), Ok(()));
 
         let mut events = kubetend.events();
         while !matches!(events.recv().await, Ok(Event::ConfigChanged)) {}

@@ -1,13 +1,13 @@
-//! The public face: [`Kubetend`], with one file for each group of commands.
+//! The crate's entry point, [`Kubetend`]. Its methods are spread over one file for each group of commands.
 
 mod changes;
 mod cleanup;
+mod client;
 mod connections;
+mod context_labels;
 mod debug;
-mod edits;
-mod hosts;
 mod insights;
-mod labels;
+mod kubeconfig_edits;
 mod locks;
 mod marks;
 mod options;
@@ -15,23 +15,24 @@ mod preferences;
 mod reads;
 mod reload;
 mod scope;
-mod shell;
+mod shell_environment;
 mod sources;
 mod stops;
 mod streams;
+mod tasks;
 mod watchers;
 
 use std::sync::Arc;
 
 pub use cleanup::{Defunct, DefunctCause};
-pub use edits::{DeletePreview, Edit};
+pub use kubeconfig_edits::{DeletePreview, Edit};
 pub use options::Options;
 use tokio::{
     runtime::Handle,
     sync::{Semaphore, broadcast},
 };
 
-use self::reload::Reloader;
+use self::{reload::ReloadHandle, shell_environment::PendingShellQuery};
 use crate::{
     changes::Changes,
     insight::Diary,
@@ -44,99 +45,126 @@ use crate::{
     view::Labels,
 };
 
-/// A registry of connections that follows kubeconfig files.
+/// A handle to a registry of cluster connections, which Kubetend keeps in step with the kubeconfig files.
 ///
-/// Clones share one registry. Dropping the last stops everything; [`shutdown`](Self::shutdown)
-/// also waits for that.
+/// Every parameter named `context` takes a context's id, as [`list_contexts`](Self::list_contexts) returns it.
+///
+/// Clones share one registry. Dropping the last clone stops every connection without waiting for it to end.
+/// Call [`shutdown`](Self::shutdown) to wait as well.
 #[derive(Clone)]
 pub struct Kubetend {
     registry: Arc<Registry>,
-    store: Arc<Store>,
-    reloader: Reloader,
-    backups: Backups,
-    labels: Labels,
-    probes: Arc<Semaphore>,
+    settings_store: Arc<Store>,
+    reload_handle: ReloadHandle,
+    kubeconfig_backups: Backups,
+    context_labels: Labels,
+    /// Limits how many calls of [`probe_context`](Self::probe_context) run at once.
+    probe_permits: Arc<Semaphore>,
     changes: Arc<Changes>,
-    diary: Arc<Diary>,
-    /// What this handle may do.
+    /// The changes that open timelines have seen, kept for when a timeline is opened again.
+    timeline_history: Arc<Diary>,
+    /// What this handle may do. It is the only field that differs between handles to one registry.
     policy: Policy,
-    _last: Arc<ShutOnDrop>,
+    _shutdown_guard: Arc<ShutdownGuard>,
 }
 
-struct ShutOnDrop(Arc<Registry>);
+/// Shuts the registry down when the last [`Kubetend`] handle is dropped.
+struct ShutdownGuard(Arc<Registry>);
 
-impl Drop for ShutOnDrop {
+impl Drop for ShutdownGuard {
     fn drop(&mut self) {
         self.0.shut();
     }
 }
 
 impl Kubetend {
-    /// Reads the files, and follows them on `runtime`. Contacts no cluster.
+    /// Reads the kubeconfig files and starts watching them for changes. It does not contact any cluster.
     ///
-    /// It cannot fail: whatever is wrong with the files is among the list's problems.
+    /// Background tasks run on `runtime`. This function cannot fail: a file that is unreadable or invalid is reported
+    /// in the `problems` of [`list_contexts`](Self::list_contexts).
     pub fn new(options: Options, runtime: Handle) -> Self {
         if options.tune_allocator {
             crate::memory::tune();
         }
-        let store = Arc::new(Store::open(&options.state_dir));
-        let shell = shell::Startup::begin(&options, &store);
-        let listed = shell.as_ref().map_or_else(|| options.files.clone(), shell::Startup::files);
-        let (registry, reloader) = reload::start(&options, &listed, store.clone(), runtime);
-        if let Some(shell) = shell {
-            let ask = shell.ask(store.clone(), reloader.clone(), registry.clone());
-            registry.runtime.spawn(registry.root.clone().run_until_cancelled_owned(ask));
+        let settings_store = Arc::new(Store::open(&options.state_dir));
+
+        let shell_query = PendingShellQuery::prepare(&options, &settings_store);
+        let kubectl_files = match &shell_query {
+            Some(query) => query.initial_kubectl_files(),
+            None => options.kubectl_files.clone(),
+        };
+        let (registry, reload_handle) = reload::start(&options, &kubectl_files, settings_store.clone(), runtime);
+        if let Some(query) = shell_query {
+            spawn_until_shutdown(&registry, query.run(settings_store.clone(), reload_handle.clone(), registry.clone()));
         }
+
         let stops = Stops::new(&registry);
-        let probes = Arc::new(Semaphore::new(cleanup::PROBES));
-        let locks = Locks::new(registry.clone(), store.clone(), options.read_only);
-        let labels = labels::of(registry.clone(), locks.settings.clone());
-        let identify = identify_live_contexts(registry.clone(), locks.clone(), registry.event_log.listen());
-        registry.runtime.spawn(registry.root.clone().run_until_cancelled_owned(identify));
+        let locks = Locks::new(registry.clone(), settings_store.clone(), options.read_only);
+        let context_labels = context_labels::cached(registry.clone(), locks.settings.clone());
+        let events = registry.event_log.listen();
+        spawn_until_shutdown(&registry, identify_live_contexts(registry.clone(), locks.clone(), events));
         let policy = Policy::new(locks, stops);
         let changes = Changes::new(registry.clone(), &options.state_dir, policy.clone());
+
         Self {
-            _last: Arc::new(ShutOnDrop(registry.clone())),
+            _shutdown_guard: Arc::new(ShutdownGuard(registry.clone())),
             registry,
-            store,
-            reloader,
-            backups: Backups { folder: options.state_dir.join("backups") },
-            labels,
-            probes,
+            settings_store,
+            reload_handle,
+            kubeconfig_backups: Backups { folder: options.state_dir.join("backups") },
+            context_labels,
+            probe_permits: Arc::new(Semaphore::new(cleanup::MAX_CONCURRENT_PROBES)),
             changes,
-            diary: Arc::default(),
+            timeline_history: Arc::default(),
             policy,
         }
     }
 
-    /// The contexts as the files have them now.
+    /// Returns the contexts that the kubeconfig files currently define, and any problems with those files.
     pub fn list_contexts(&self) -> ContextList {
         let mut list = self.policy.locks.list();
-        list.stopped = list.contexts.iter().map(|it| it.id.clone()).filter(|id| self.policy.is_stopped(id)).collect();
-        list.problems.extend(self.reloader.fault());
+        let ids = list.contexts.iter().map(|context| context.id.clone());
+        list.stopped = ids.filter(|id| self.policy.is_stopped(id)).collect();
+        list.problems.extend(self.reload_handle.problem());
         list.problems.extend(self.changes.journal_problem());
         list
     }
 
-    /// Events from now on. A receiver that lags should list again.
+    /// Returns a receiver for the events that happen after this call.
+    ///
+    /// A receiver that lags behind loses events. To catch up, call the `list_…` methods again.
     pub fn events(&self) -> broadcast::Receiver<Event> {
         self.registry.event_log.listen()
     }
 
-    /// The last thousand things that happened, oldest first.
+    /// Returns the last 1,000 entries of Kubetend's activity log, oldest first.
     pub fn history(&self) -> Vec<HistoryEntry> {
         self.registry.event_log.history()
     }
 
-    /// Stops everything for good, and returns when no socket or child process is left, and no
-    /// refreshed OIDC token is still to be saved.
+    /// Stops every connection permanently, for all clones of this handle.
+    ///
+    /// It returns once every socket is closed, every child process has ended and every refreshed OIDC token has been
+    /// saved.
     pub async fn shutdown(&self) {
         self.registry.shutdown().await;
         self.changes.close().await;
     }
 
-    async fn save(&self, change: impl FnOnce(&mut Settings) -> Result<()> + Send + 'static) -> Result<()> {
-        let store = self.store.clone();
+    /// Applies `change` to the settings file, on a thread that may block.
+    async fn update_settings(&self, change: impl FnOnce(&mut Settings) -> Result<()> + Send + 'static) -> Result<()> {
+        let store = self.settings_store.clone();
         blocking(move || store.update(change)).await
     }
+
+    /// Adds `message` to the history, and waits until the registry reflects the kubeconfig files on disk.
+    async fn record_and_reload(&self, message: String) {
+        self.registry.event_log.record(None, message);
+        self.reload_handle.reload().await;
+    }
+}
+
+/// Spawns a background task that is cancelled when the registry shuts down.
+fn spawn_until_shutdown(registry: &Registry, task: impl Future<Output = ()> + Send + 'static) {
+    registry.runtime.spawn(registry.root.clone().run_until_cancelled_owned(task));
 }

@@ -1,4 +1,4 @@
-//! A host's own values in the settings file.
+//! The commands that let a host keep values of its own in the settings file.
 
 use serde_json::Value as Json;
 
@@ -6,23 +6,25 @@ use super::Kubetend;
 use crate::model::Result;
 
 impl Kubetend {
-    /// A value that the host has stored in the settings file, or null.
+    /// Returns the value that [`set_preference`](Self::set_preference) has stored under `key`, or JSON null if there is
+    /// none.
     pub fn preference(&self, key: &str) -> Json {
-        self.store.get().preferences.get(key).cloned().unwrap_or_default()
+        self.settings_store.get().preferences.get(key).cloned().unwrap_or_default()
     }
 
-    /// Stores a value of the host's in the settings file.
+    /// Stores any JSON value under `key` in the settings file.
     pub async fn set_preference(&self, key: &str, value: Json) -> Result<()> {
         let key = key.to_owned();
-        self.save(move |settings| {
+        self.update_settings(move |settings| {
             settings.preferences.insert(key, value);
             Ok(())
         })
         .await
     }
 
-    /// What to tell the user if the settings file could not be used at start.
+    /// Returns a message for the user if the settings file could not be used at startup, for example because it was
+    /// damaged or written by a later release.
     pub fn settings_notice(&self) -> Option<String> {
-        self.store.notice.clone()
+        self.settings_store.notice.clone()
     }
 }

@@ -1,4 +1,4 @@
-//! The commands that read from a cluster once.
+//! The commands that make one-off reads from a cluster, without starting a watcher.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -13,77 +13,91 @@ use crate::{
 };
 
 impl Kubetend {
-    /// The kinds that a cluster serves. Without `refresh`, an earlier answer will do.
+    /// Lists the kinds that a cluster serves. Unless `refresh` is set, it may return a cached discovery result.
     pub async fn list_kinds(&self, context: &str, refresh: bool) -> Result<KindList> {
-        self.kinds(context, refresh, RequestOrigin::User).await
+        self.discover_kinds(context, refresh, RequestOrigin::User).await
     }
 
-    /// Like [`list_kinds`](Self::list_kinds), for a read that nobody waits for: it starts no login
-    /// plugin, and fails with [`LoginNeeded`](crate::ErrorCode::LoginNeeded) if it would take one.
+    /// Like [`list_kinds`](Self::list_kinds), but for a read that the user has not asked for.
+    ///
+    /// It never starts a login plugin, and fails with [`LoginNeeded`](crate::ErrorCode::LoginNeeded) if a login is
+    /// required.
     pub async fn list_kinds_in_background(&self, context: &str, refresh: bool) -> Result<KindList> {
-        self.kinds(context, refresh, RequestOrigin::Background).await
+        self.discover_kinds(context, refresh, RequestOrigin::Background).await
     }
 
-    /// One object from the server, as a watcher would hold it: without `managedFields` or a Secret's values.
-    /// `None` if it does not exist. It needs only the verb `get`, and starts no watcher.
+    /// Fetches one object from the server. Returns `None` if the object does not exist.
+    ///
+    /// As in a watcher's cache, `managedFields` and a Secret's values are removed. The call needs only the RBAC verb
+    /// `get`, and starts no watcher.
     pub async fn get(&self, context: &str, object: ObjectRef) -> Result<Option<Item>> {
-        let home = self.registry.context(context)?.home().to_owned();
+        let default_namespace = self.registry.context(context)?.home().to_owned();
         let get = |session| async move {
-            let address = Address::of(&session, &object, &home).await?;
+            let address = Address::of(&session, &object, &default_namespace).await?;
             once::get(&session, address.kind.clone(), &address.path()).await
         };
-        self.read(context, RequestOrigin::User, get).await
+        self.request(context, RequestOrigin::User, get).await
     }
 
-    /// What a watcher of this request would hold, in order of keys. It needs only the verb `list`, and
-    /// starts no watcher.
+    /// Fetches, once, the items that a watcher for this request would hold, sorted by key.
+    ///
+    /// The call needs only the RBAC verb `list`, and starts no watcher. It refuses a request for a log.
     pub async fn list(&self, request: WatchRequest) -> Result<Vec<Item>> {
         let request = request.checked()?;
         if request.shape == Shape::Logs {
             return Err(Error::invalid("a log is not a list; subscribe to it"));
         }
-        self.read(&request.context.clone(), RequestOrigin::User, |session| once::list(session, request)).await
+        let context = request.context.clone();
+        self.request(&context, RequestOrigin::User, |session| once::list(session, request)).await
     }
 
-    /// The names of a cluster's namespaces.
+    /// Fetches the names of a cluster's namespaces.
     pub async fn list_namespaces(&self, context: &str) -> Result<Vec<String>> {
-        self.read(context, RequestOrigin::User, |session| async move { session.namespaces().await }).await
+        self.request(context, RequestOrigin::User, |session| async move { session.namespaces().await }).await
     }
 
-    /// Logs in and asks the server its version. A failed login is allowed one more run.
+    /// Logs in and asks the server for its version. A login that has failed before is run once more.
     pub async fn test_connection(&self, context: &str) -> Result<ConnectionTest> {
         self.registry.cluster(context)?.auth.retry();
-        self.read(context, RequestOrigin::User, |session| async move { session.test().await }).await
+        self.request(context, RequestOrigin::User, |session| async move { session.test().await }).await
     }
 
-    /// Connects step by step, and says where that fails. A failed login is allowed one more run.
+    /// Connects one step at a time, and reports the outcome of each step. A login that has failed before is run once
+    /// more.
     ///
-    /// It fails only if there is no such context, or if it is stopped.
+    /// A step that fails is reported in the [`Checkup`]. The call itself returns an error only if the context does not
+    /// exist or the check is stopped.
     pub async fn check_connection(&self, context: &str) -> Result<Checkup> {
-        let (info, cluster) = (self.registry.context(context)?, self.registry.cluster(context)?);
+        let info = self.registry.context(context)?;
+        let cluster = self.registry.cluster(context)?;
         let mut checkup = Checkup::of_a_file(format!("{} names the server {}", info.source, info.server));
         if let Err(error) = cluster.check() {
             checkup.fail(Error { message: format!("{}: {error}", info.source), ..error });
             return Ok(checkup);
         }
         cluster.auth.retry();
-        self.read(context, RequestOrigin::User, |session| async move { Ok(session.check_up(&info, checkup).await) })
+        let check = |session: Session| async move { Ok(session.check_up(&info, checkup).await) };
+        self.request(context, RequestOrigin::User, check).await
+    }
+
+    /// Fetches a Secret from the server, and returns its decoded values by key. A value that is not text is returned as
+    /// `base64:…`.
+    pub async fn reveal_secret(&self, context: &str, namespace: &str, name: &str) -> Result<BTreeMap<String, String>> {
+        self.policy.check_reveal()?;
+        let namespace = namespace.to_owned();
+        let name = name.to_owned();
+        self.request(context, RequestOrigin::User, |session| async move { session.secret(&namespace, &name).await })
             .await
     }
 
-    /// A Secret's values, read from the server. One that is not text is given as `base64:…`.
-    pub async fn reveal_secret(&self, context: &str, namespace: &str, name: &str) -> Result<BTreeMap<String, String>> {
-        self.policy.check_reveal()?;
-        let (namespace, name) = (namespace.to_owned(), name.to_owned());
-        self.read(context, RequestOrigin::User, |session| async move { session.secret(&namespace, &name).await }).await
+    async fn discover_kinds(&self, context: &str, refresh: bool, origin: RequestOrigin) -> Result<KindList> {
+        let not_before = refresh.then(Instant::now);
+        let kinds = self.request(context, origin, |session| async move { session.kinds(not_before).await }).await?;
+        Ok(Arc::unwrap_or_clone(kinds))
     }
 
-    async fn kinds(&self, context: &str, refresh: bool, origin: RequestOrigin) -> Result<KindList> {
-        let since = refresh.then(Instant::now);
-        self.read(context, origin, |session| async move { session.kinds(since).await }).await.map(Arc::unwrap_or_clone)
-    }
-
-    pub(super) async fn read<T, F>(
+    /// Runs `work` as a one-off request to the context's cluster. Stopping the context cancels it.
+    pub(super) async fn request<T, F>(
         &self,
         context: &str,
         origin: RequestOrigin,

@@ -1,4 +1,6 @@
-//! The loop that carries changes from the files to the registry. It outlives a panic in any round.
+//! The loop that reloads the kubeconfig files when they change, and applies the difference to the registry.
+//!
+//! The loop survives a panic in any iteration: it reports a problem, pauses, and continues.
 
 use std::{panic::AssertUnwindSafe, path::PathBuf, sync::Arc, time::Duration};
 
@@ -9,7 +11,7 @@ use tokio::{
     sync::{mpsc, oneshot},
 };
 
-use super::Options;
+use super::{Options, spawn_until_shutdown};
 use crate::{
     kubeconfig::{Diff, Follower, Loader, Problem, Snapshot},
     model::{Error, Event, Rename, Result},
@@ -18,159 +20,194 @@ use crate::{
     util::{answered, blocking},
 };
 
-/// So that a fault that recurs does not spin.
+/// Keeps the loop from spinning if every iteration panics.
 const PAUSE_AFTER_PANIC: Duration = Duration::from_secs(1);
 
-/// The way to the loop.
+/// A request for a reload. The loop drops the sender to signal that the reload has finished.
+type ReloadRequest = oneshot::Sender<()>;
+
+/// The files that kubectl merges, in order. Sources that the host or the user has added are not among them.
+type KubectlFiles = Arc<Mutex<Vec<PathBuf>>>;
+
+/// Holds an error from the time that an iteration panics until a later one succeeds.
+type CurrentError = Arc<Mutex<Option<Error>>>;
+
+/// Lets commands request a reload, and read the state of the loop.
 #[derive(Clone)]
-pub struct Reloader {
-    requests: mpsc::Sender<oneshot::Sender<()>>,
-    fault: Fault,
-    listed: Listed,
+pub struct ReloadHandle {
+    requests: mpsc::Sender<ReloadRequest>,
+    current_error: CurrentError,
+    kubectl_files: KubectlFiles,
 }
 
-/// kubectl's files.
-type Listed = Arc<Mutex<Vec<PathBuf>>>;
-
-/// Set from a round that has panicked until one succeeds.
-type Fault = Arc<Mutex<Option<Error>>>;
-
-impl Reloader {
-    /// Returns once the registry has acted on what the files say.
+impl ReloadHandle {
+    /// Reloads the files, and returns once the registry has applied their content.
     pub async fn reload(&self) {
-        let (done, finished) = oneshot::channel();
-        if self.requests.send(done).await.is_ok() {
+        let (request, finished) = oneshot::channel();
+        if self.requests.send(request).await.is_ok() {
             answered(finished, self.requests.closed()).await;
         }
     }
 
-    pub fn listed(&self) -> Vec<PathBuf> {
-        self.listed.lock().clone()
+    pub fn kubectl_files(&self) -> Vec<PathBuf> {
+        self.kubectl_files.lock().clone()
     }
 
-    /// The next reload reads these.
-    pub fn list(&self, files: &[PathBuf]) {
-        *self.listed.lock() = Loader::new(files).listed().to_vec();
+    /// Replaces the list of files that kubectl merges. The new list takes effect at the next reload.
+    pub fn set_kubectl_files(&self, files: &[PathBuf]) {
+        // A loader makes the paths absolute and removes duplicates.
+        *self.kubectl_files.lock() = Loader::new(files).listed().to_vec();
     }
 
-    pub fn fault(&self) -> Option<Problem> {
-        let message = format!("{}; the contexts may be out of date, and it tries again", self.fault.lock().as_ref()?);
+    /// Returns the problem to show to the user while reloads are failing.
+    pub fn problem(&self) -> Option<Problem> {
+        let current_error = self.current_error.lock();
+        let error = current_error.as_ref()?;
+        let message = format!("{error}; the contexts may be out of date, and it tries again");
         Some(Problem { source: String::new(), message })
     }
 }
 
-/// Reads the files, makes a registry of them, and follows them until that shuts down.
-pub fn start(options: &Options, files: &[PathBuf], store: Arc<Store>, runtime: Handle) -> (Arc<Registry>, Reloader) {
-    let loader = Loader::new(files);
-    let listed = Listed::new(loader.listed().to_vec().into());
-    let mut reader =
-        Reader { loader, listed: listed.clone(), follower: Follower::new(), options: options.clone(), store };
-    let snapshot = reader.read().unwrap_or_default();
-    reader.update_settings(&[], &snapshot, &snapshot);
-    let registry = Registry::new(snapshot, runtime.clone(), options.idle_period, options.login_timeout);
-    let ((requests, inbox), fault) = (mpsc::channel(16), Fault::default());
-    let rounds = Reloading { reader: Arc::new(reader.into()), registry: registry.clone(), inbox };
-    runtime.spawn(registry.root.clone().run_until_cancelled_owned(repeat(
-        rounds,
-        fault.clone(),
-        registry.event_log.clone(),
-    )));
-    (registry, Reloader { requests, fault, listed })
+/// Reads the files, creates a registry from them, and spawns the loop, which runs until that registry shuts down.
+pub fn start(
+    options: &Options,
+    kubectl_files: &[PathBuf],
+    settings_store: Arc<Store>,
+    runtime: Handle,
+) -> (Arc<Registry>, ReloadHandle) {
+    let loader = Loader::new(kubectl_files);
+    let kubectl_files = Arc::new(Mutex::new(loader.listed().to_vec()));
+    let mut reader = ConfigReader {
+        loader,
+        kubectl_files: kubectl_files.clone(),
+        file_watcher: Follower::new(),
+        options: options.clone(),
+        settings_store,
+    };
+    let snapshot = reader.read_snapshot().unwrap_or_default();
+    reader.reconcile_settings(&[], &snapshot, &snapshot);
+    let registry = Registry::new(snapshot, runtime, options.idle_period, options.login_timeout);
+
+    let (request_sender, request_receiver) = mpsc::channel(16);
+    let current_error = CurrentError::default();
+    let reloader = KubeconfigReloader {
+        reader: Arc::new(tokio::sync::Mutex::new(reader)),
+        registry: registry.clone(),
+        requests: request_receiver,
+    };
+    spawn_until_shutdown(&registry, run_loop(reloader, current_error.clone(), registry.event_log.clone()));
+    (registry, ReloadHandle { requests: request_sender, current_error, kubectl_files })
 }
 
-trait Rounds {
-    /// Waits for a change and acts on it. With `afresh`, trusts nothing that it has read before.
-    async fn round(&mut self, afresh: bool) -> Result<()>;
+/// One iteration of the loop. The unit test implements it with an iteration that panics.
+trait Reloader {
+    /// Waits for a change and applies it. With `reread_all`, it parses every file again, changed or not.
+    async fn wait_and_reload(&mut self, reread_all: bool) -> Result<()>;
 }
 
-async fn repeat(mut rounds: impl Rounds, fault: Fault, event_log: Arc<EventLog>) {
-    let mut has_failed = false;
+/// Runs `reloader` forever, and reports each time that it starts or stops failing.
+async fn run_loop(mut reloader: impl Reloader, current_error: CurrentError, event_log: Arc<EventLog>) {
+    let mut previous_failed = false;
     loop {
-        let outcome = AssertUnwindSafe(rounds.round(has_failed)).catch_unwind().await;
-        let error = (!matches!(outcome, Ok(Ok(())))).then(|| Error::internal("reading the kubeconfig"));
-        if has_failed != error.is_some() {
-            has_failed = error.is_some();
-            event_log.record(None, error.as_ref().map_or("the kubeconfig is followed again".into(), Error::to_string));
-            *fault.lock() = error;
+        let outcome = AssertUnwindSafe(reloader.wait_and_reload(previous_failed)).catch_unwind().await;
+        let failed = !matches!(outcome, Ok(Ok(())));
+        if failed != previous_failed {
+            let error = failed.then(|| Error::internal("reading the kubeconfig"));
+            let message = match &error {
+                Some(error) => error.to_string(),
+                None => "the kubeconfig is followed again".into(),
+            };
+            event_log.record(None, message);
+            *current_error.lock() = error;
             event_log.emit(Event::ConfigChanged);
         }
-        if has_failed {
+        if failed {
             tokio::time::sleep(PAUSE_AFTER_PANIC).await;
         }
+        previous_failed = failed;
     }
 }
 
-struct Reloading {
-    reader: Arc<tokio::sync::Mutex<Reader>>,
+struct KubeconfigReloader {
+    reader: Arc<tokio::sync::Mutex<ConfigReader>>,
     registry: Arc<Registry>,
-    inbox: mpsc::Receiver<oneshot::Sender<()>>,
+    requests: mpsc::Receiver<ReloadRequest>,
 }
 
-impl Rounds for Reloading {
-    async fn round(&mut self, afresh: bool) -> Result<()> {
+impl Reloader for KubeconfigReloader {
+    async fn wait_and_reload(&mut self, reread_all: bool) -> Result<()> {
         let mut reader = self.reader.clone().lock_owned().await;
-        // Dropping it at the end tells the requester.
-        let _asker = tokio::select! {
-            () = reader.follower.changed() => None,
-            Some(done) = self.inbox.recv() => Some(done),
+        // The request is dropped when this function ends, which tells its sender that the reload has finished.
+        let _request = tokio::select! {
+            () = reader.file_watcher.changed() => None,
+            Some(request) = self.requests.recv() => Some(request),
         };
-        if afresh {
+        if reread_all {
             reader.loader.distrust();
         }
-        let (old, event_log) = (self.registry.snapshot(), self.registry.event_log.clone());
-        if let Some((snapshot, diff)) = blocking(move || Ok(reader.read_changes(&old, &event_log))).await? {
+        let old_snapshot = self.registry.snapshot();
+        let event_log = self.registry.event_log.clone();
+        let changes = blocking(move || Ok(reader.read_changes(&old_snapshot, &event_log))).await?;
+        if let Some((snapshot, diff)) = changes {
             self.registry.apply(snapshot, diff).await;
         }
         Ok(())
     }
 }
 
-struct Reader {
+/// Reads the kubeconfig files and the settings file. All of its methods block.
+struct ConfigReader {
     loader: Loader,
-    listed: Listed,
-    follower: Follower,
+    kubectl_files: KubectlFiles,
+    file_watcher: Follower,
     options: Options,
-    store: Arc<Store>,
+    settings_store: Arc<Store>,
 }
 
-impl Reader {
-    fn read(&mut self) -> Option<Snapshot> {
-        let listed = self.listed.lock().clone();
-        if listed != self.loader.listed() {
-            self.loader.list(&listed);
+impl ConfigReader {
+    /// Reads the kubeconfig files and watches them for the next change. Returns `None` if no file has changed.
+    fn read_snapshot(&mut self) -> Option<Snapshot> {
+        let kubectl_files = self.kubectl_files.lock().clone();
+        if kubectl_files != self.loader.listed() {
+            self.loader.list(&kubectl_files);
         }
-        let snapshot = self.loader.reload(&self.options.all_sources(&self.store.get().sources));
-        self.follower.follow(&mut self.loader, &self.store.path);
+        let sources = self.options.all_sources(&self.settings_store.get().sources);
+        let snapshot = self.loader.reload(&sources);
+        self.file_watcher.follow(&mut self.loader, &self.settings_store.path);
         snapshot
     }
 
+    /// Returns the new snapshot and its difference from `old`, or `None` if no kubeconfig file has changed.
     fn read_changes(&mut self, old: &Snapshot, event_log: &EventLog) -> Option<(Snapshot, Diff)> {
-        if self.store.refresh() {
+        let context_settings_changed = self.settings_store.refresh();
+        if context_settings_changed {
             event_log.emit(Event::ConfigChanged);
         }
-        let snapshot = self.read()?;
+        let snapshot = self.read_snapshot()?;
         let diff = Diff::between(old, &snapshot);
-        self.update_settings(&diff.renamed, old, &snapshot);
+        self.reconcile_settings(&diff.renamed, old, &snapshot);
         Some((snapshot, diff))
     }
 
-    /// Stores what follows from the contexts, so that it holds whatever is done to them while the app is closed.
-    fn update_settings(&self, renames: &[Rename], old: &Snapshot, new: &Snapshot) {
-        let update = |settings: &mut Settings| {
+    /// Updates the stored marks, aliases and locks to match the new contexts.
+    ///
+    /// They are saved at once, so that they still apply if someone edits the contexts while the app is closed.
+    fn reconcile_settings(&self, renames: &[Rename], old: &Snapshot, new: &Snapshot) {
+        let reconcile = |settings: &mut Settings| {
             settings.follow_renames(renames, old);
             settings.reconcile(new);
         };
-        let stored = self.store.get();
-        let mut updated = Settings::clone(&stored);
-        update(&mut updated);
-        if updated.has_same_context_settings(&stored) {
+        let stored = self.settings_store.get();
+        let mut reconciled = Settings::clone(&stored);
+        reconcile(&mut reconciled);
+        if reconciled.has_same_context_settings(&stored) {
             return;
         }
-        let saved = self.store.update(|settings| {
-            update(settings);
+        let saved = self.settings_store.update(|settings| {
+            reconcile(settings);
             Ok(())
         });
-        // That must not hold up the diff.
+        // A failure to save must not keep the diff from reaching the registry.
         if let Err(error) = saved {
             tracing::warn!(cause = error.message, "the settings could not follow a change of the contexts");
         }
@@ -183,27 +220,38 @@ mod tests {
 
     use super::*;
 
-    /// Each round takes ten seconds, and the second panics.
-    struct Flaky(Arc<Mutex<Vec<bool>>>);
+    /// Each iteration takes ten seconds, and the second one panics.
+    struct FlakyReloader {
+        /// The `reread_all` argument of each call.
+        calls: Arc<Mutex<Vec<bool>>>,
+    }
 
-    impl Rounds for Flaky {
-        async fn round(&mut self, afresh: bool) -> Result<()> {
+    impl Reloader for FlakyReloader {
+        async fn wait_and_reload(&mut self, reread_all: bool) -> Result<()> {
             sleep(Duration::from_secs(10)).await;
-            self.0.lock().push(afresh);
-            assert_ne!(self.0.lock().len(), 2, "the fault under test");
+            self.calls.lock().push(reread_all);
+            assert_ne!(self.calls.lock().len(), 2, "the fault under test");
             Ok(())
         }
     }
 
     #[tokio::test(start_paused = true)]
-    async fn a_panic_is_shown_and_the_loop_goes_on() {
-        let (rounds, event_log) = (Arc::new(Mutex::new(Vec::new())), Arc::new(EventLog::new()));
-        let reloader = Reloader { requests: mpsc::channel(1).0, fault: Fault::default(), listed: Listed::default() };
-        tokio::spawn(repeat(Flaky(rounds.clone()), reloader.fault.clone(), event_log.clone()));
+    async fn a_panic_is_reported_and_the_loop_continues() {
+        let calls = Arc::new(Mutex::new(Vec::new()));
+        let event_log = Arc::new(EventLog::new());
+        let handle = ReloadHandle {
+            requests: mpsc::channel(1).0,
+            current_error: CurrentError::default(),
+            kubectl_files: KubectlFiles::default(),
+        };
+        tokio::spawn(run_loop(FlakyReloader { calls: calls.clone() }, handle.current_error.clone(), event_log.clone()));
+
         sleep(Duration::from_secs(25)).await;
-        assert!(reloader.fault().unwrap().message.starts_with("Kubetend failed while reading the kubeconfig"));
+        assert!(handle.problem().unwrap().message.starts_with("Kubetend failed while reading the kubeconfig"));
+
         sleep(Duration::from_secs(20)).await;
-        assert_eq!((reloader.fault(), rounds.lock().clone()), (None, vec![false, false, true, false]));
+        assert_eq!(handle.problem(), None);
+        assert_eq!(*calls.lock(), [false, false, true, false]);
         assert_eq!(event_log.history()[1].message, "the kubeconfig is followed again");
     }
 }

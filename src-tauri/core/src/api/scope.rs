@@ -1,4 +1,4 @@
-//! Handles on the same registry that may do less.
+//! The methods that create restricted handles to the same registry.
 
 use std::sync::Arc;
 
@@ -6,20 +6,25 @@ use super::Kubetend;
 use crate::model::Result;
 
 impl Kubetend {
-    /// A handle that makes changes, opens shells, copies files, forwards ports, logs in on a terminal and
-    /// sets locks only where `allows` lets it.
+    /// Returns a handle that is restricted to certain contexts and namespaces.
     ///
-    /// That is asked with a context's id and a namespace, or `None` for what has no namespace.
+    /// The new handle calls `allows` before it makes a change, opens a shell, copies files, forwards a port, logs in on
+    /// a terminal or sets a lock. If `allows` returns an error, the operation fails with that error. Watching and
+    /// listing objects is not restricted.
+    ///
+    /// `allows` receives the context's id and the namespace. The namespace is `None` for a cluster-scoped object, a
+    /// login and a lock. Any restrictions of `self` apply to the new handle too.
     pub fn with_scope(&self, allows: impl Fn(&str, Option<&str>) -> Result<()> + Send + Sync + 'static) -> Self {
         Self { policy: self.policy.clone().with_scope(Arc::new(allows)), ..self.clone() }
     }
 
-    /// Like [`with_scope`](Self::with_scope), for changes alone.
+    /// Like [`with_scope`](Self::with_scope), but restricts only changes to a cluster's objects.
     pub fn limit_changes(&self, allows: impl Fn(&str, Option<&str>) -> Result<()> + Send + Sync + 'static) -> Self {
         Self { policy: self.policy.clone().with_change_scope(Arc::new(allows)), ..self.clone() }
     }
 
-    /// A handle that gives no value of a Secret.
+    /// Returns a handle that refuses to reveal the values of Secrets, with
+    /// [`NotPermitted`](crate::ErrorCode::NotPermitted).
     pub fn without_reveal(&self) -> Self {
         Self { policy: self.policy.clone().without_reveal(), ..self.clone() }
     }

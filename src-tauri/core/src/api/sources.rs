@@ -1,4 +1,5 @@
-//! The commands that add and remove sources: files and folders that are followed beside kubectl's own.
+//! The commands that add and remove sources. A source is a kubeconfig file, or a folder of them, that Kubetend watches
+//! in addition to the files that kubectl reads.
 
 use std::path::Path;
 
@@ -9,7 +10,10 @@ use crate::{
 };
 
 impl Kubetend {
-    /// Follows a file, or each file of a folder, from now on. Each such file stands alone.
+    /// Starts watching a kubeconfig file, or every file in a folder, and saves the path in the settings.
+    ///
+    /// Each such file is read on its own, and is not merged with any other. The call fails if the path does not exist
+    /// or is already watched.
     pub async fn add_source(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = absolute(path.as_ref());
         if !path.exists() {
@@ -18,34 +22,32 @@ impl Kubetend {
         if self.registry.snapshot().sources.iter().any(|source| Path::new(&source.path) == path) {
             return Err(Error::conflict(format!("{} is followed already", path.display())));
         }
-        let line = format!("source added: {}", path.display());
-        self.save(move |settings| {
+        let message = format!("source added: {}", path.display());
+        self.update_settings(move |settings| {
             if !settings.sources.contains(&path) {
                 settings.sources.push(path);
             }
             Ok(())
         })
         .await?;
-        self.edited(line).await;
+        self.record_and_reload(message).await;
         Ok(())
     }
 
-    /// Stops following an added source. Its files are not touched.
+    /// Stops watching a source that was added with [`add_source`](Self::add_source). Its files stay on disk.
     pub async fn remove_source(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = absolute(path.as_ref());
-        if !self.store.get().sources.contains(&path) {
-            return Err(Error::new(
-                ErrorCode::NotFound,
-                format!("{} is not among the sources that you added", path.display()),
-            ));
+        if !self.settings_store.get().sources.contains(&path) {
+            let message = format!("{} is not among the sources that you added", path.display());
+            return Err(Error::new(ErrorCode::NotFound, message));
         }
-        let line = format!("source removed: {}", path.display());
-        self.save(move |settings| {
+        let message = format!("source removed: {}", path.display());
+        self.update_settings(move |settings| {
             settings.sources.retain(|source| *source != path);
             Ok(())
         })
         .await?;
-        self.edited(line).await;
+        self.record_and_reload(message).await;
         Ok(())
     }
 }

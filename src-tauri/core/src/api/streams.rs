@@ -1,4 +1,4 @@
-//! The commands for terminals, copies, forwards and merged logs.
+//! The commands for terminals, file copies, port forwards and merged logs.
 
 use super::Kubetend;
 use crate::{
@@ -9,22 +9,26 @@ use crate::{
 };
 
 impl Kubetend {
-    /// Opens a terminal, and returns at once. If the server refuses, its last update says so.
+    /// Opens a terminal in a container, and returns without waiting for the server.
+    ///
+    /// If the server refuses, the terminal's last update holds the error.
     pub fn open_terminal(&self, request: TerminalRequest) -> Result<Terminal> {
         self.policy.check_exec(&request.context, &request.namespace)?;
         Terminal::open(&self.registry, self.policy.clone(), request)
     }
 
-    /// Runs a context's login plugin once on a terminal, for a password or a code, and returns at once.
+    /// Runs a context's login plugin once on a terminal, so that the user can type a password or a code. It returns
+    /// without waiting for the plugin, and works for a locked context too.
     ///
-    /// The plugin's stdout, which holds the credential, is not on the terminal. The exit code 0 means that
-    /// it has given one that the server does not refuse; the watchers that waited for it then go on. A locked context may log in.
+    /// The terminal does not show the plugin's stdout, because that holds the credential. Exit code 0 means that the
+    /// plugin has returned a credential which the server does not reject. The watchers that were waiting for the login
+    /// then continue.
     pub fn open_login(&self, context: &str, size: Option<TerminalSize>) -> Result<Terminal> {
         self.policy.check_scope(context, None)?;
         Terminal::on_a_login(&self.registry, context, size)
     }
 
-    /// Copies a file or a folder of a container into a local folder. It replaces nothing there.
+    /// Copies a file or a folder from a container into a local folder. It never overwrites anything there.
     pub async fn copy_from_pod(&self, request: CopyRequest) -> Result<Copied> {
         self.policy.check_exec(&request.context, &request.namespace)?;
         streams::copy(&self.registry, self.policy.clone(), request, Direction::FromPod).await
@@ -32,28 +36,30 @@ impl Kubetend {
 
     /// Copies a local file or folder into a folder of a container.
     ///
-    /// If that folder has something of the same name, it fails with [`Conflict`](crate::ErrorCode::Conflict),
-    /// unless the request says [`overwrite`](CopyRequest::overwrite).
+    /// If that folder already has an entry of the same name, the call fails with
+    /// [`Conflict`](crate::ErrorCode::Conflict), unless the request sets [`overwrite`](CopyRequest::overwrite).
     pub async fn copy_to_pod(&self, request: CopyRequest) -> Result<Copied> {
         self.policy.check_exec(&request.context, &request.namespace)?;
         streams::copy(&self.registry, self.policy.clone(), request, Direction::ToPod).await
     }
 
-    /// Binds a port on loopback, and leads it to the target's pods until it is stopped.
+    /// Listens on a loopback port, and forwards its connections to the target's pods until the forward is stopped.
     ///
-    /// It fails if the port is taken, or if the server says within 3 s that the target or its port does
-    /// not exist or is forbidden.
+    /// The call fails if the local port is in use. It also fails if the server reports within 3 s that the target or
+    /// its port does not exist, or that access is forbidden.
     pub async fn start_forward(&self, request: ForwardRequest) -> Result<Forwarding> {
         self.policy.check_scope(&request.context, Some(&request.namespace))?;
         workloads::start_forward(&self.registry, request).await
     }
 
-    /// A local port that is free now: `preferred`, or one near it, or any.
+    /// Returns a local port that is currently free: `preferred` if possible, else one shortly after it, else any.
     pub fn free_port(&self, preferred: u16) -> Result<u16> {
         workloads::free_port(preferred)
     }
 
-    /// Opens one log over pods, workloads and selectors of any contexts. A source that fails leaves the rest working.
+    /// Opens one log that merges the lines of pods, workloads and label selectors from any contexts.
+    ///
+    /// If one source fails, the others keep working.
     pub fn open_logs(&self, request: LogRequest, query: LogQuery) -> Result<Logs> {
         for selector in request.sources.iter().filter_map(|source| source.selector.as_deref()) {
             selector::parse(selector)?;

@@ -1,38 +1,39 @@
-//! What `scripts/fuzz` feeds: each of our parsers, on any bytes. None may panic, hang or grow without bound.
+//! The fuzz targets that `scripts/fuzz` runs. Each passes arbitrary bytes to some of the crate's parsers, which must
+//! not panic, hang or use unbounded memory.
 
 use crate::{cluster, insight, kubeconfig, streams, view, watch, workloads};
 
-/// The reader, and every edit.
+/// Fuzzes the kubeconfig parser and every kubeconfig edit.
 pub fn kubeconfig(bytes: &[u8]) {
     kubeconfig::edit::exercise(bytes);
 }
 
-/// Label selectors, and a table's filter.
+/// Fuzzes the parsers of label selectors and table filters.
 pub fn selectors(bytes: &[u8]) {
     view::exercise(&String::from_utf8_lossy(bytes));
 }
 
-/// Pages of lists, watch events, discovery, refusals and log lines.
+/// Fuzzes the decoding of what a server sends: list pages, watch events, discovery, error responses and log lines.
 pub fn replies(bytes: &[u8]) {
     let kind = cluster::exercise(bytes);
     watch::exercise(bytes, &kind);
     workloads::exercise(&String::from_utf8_lossy(bytes));
 }
 
-/// SPDY's frames.
+/// Fuzzes the SPDY frame decoder.
 pub fn spdy(bytes: &[u8]) {
     streams::exercise(bytes);
 }
 
-/// A Helm release's record.
+/// Fuzzes the decoding of a Helm release record.
 pub fn helm(bytes: &[u8]) {
     insight::exercise(bytes);
 }
 
-/// The seeds are kept with each input that has ever broken a parser.
+/// The seed folders also hold every input that has ever broken a parser, so this is a regression test.
 #[cfg(test)]
 #[test]
-fn no_seed_or_finding_breaks_a_parser() {
+fn no_parser_panics_on_a_fuzz_seed() {
     let targets = [
         ("kubeconfig", kubeconfig as fn(&[u8])),
         ("selectors", selectors),

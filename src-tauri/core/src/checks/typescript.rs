@@ -1,4 +1,4 @@
-//! Generates the JS package's types, and fails when the committed ones are stale.
+//! Generates the JS package's TypeScript types, and fails if the committed file differs from them.
 
 use std::{env, fs, path::Path};
 
@@ -6,6 +6,7 @@ use ts_rs::{Config, TS};
 
 use crate::*;
 
+/// Expands to an array with the doc comment and the exported TypeScript declaration of each type.
 macro_rules! declarations {
     ($config:expr, $($name:ty),+ $(,)?) => {
         [$(format!("{}export {}\n", <$name>::docs().unwrap_or_default(), <$name>::decl($config))),+]
@@ -35,17 +36,15 @@ fn generated_types_are_current() {
         Checkup, Stage, Step, StepOutcome,
         ReleaseContent, Sameness, Summary, Target, Trouble, TroubleGroup,
     );
-    let head = "// Generated from kubetend-core by `UPDATE_TYPES=1 cargo test --lib generated_types`. Do not edit.\n\n\
-                import type { KubeObject } from './object.js';\n\n";
-    let text: String =
-        format!("{head}{}", declarations.join("\n")).lines().map(|line| format!("{}\n", line.trim_end())).collect();
+    let header = "// Generated from kubetend-core by `UPDATE_TYPES=1 cargo test --lib generated_types`. Do not edit.\n\n\
+                  import type { KubeObject } from './object.js';\n\n";
+    let untrimmed = format!("{header}{}", declarations.join("\n"));
+    let generated: String = untrimmed.lines().map(|line| format!("{}\n", line.trim_end())).collect();
+
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../ui/plugin/src/api/types.ts");
     if env::var_os("UPDATE_TYPES").is_some() {
-        fs::write(&path, &text).unwrap();
+        fs::write(&path, &generated).unwrap();
     }
-    assert!(
-        fs::read_to_string(&path).unwrap() == text,
-        "{} is stale; its first line says how to update it",
-        path.display()
-    );
+    let committed = fs::read_to_string(&path).unwrap();
+    assert!(committed == generated, "{} is stale; its first line says how to update it", path.display());
 }

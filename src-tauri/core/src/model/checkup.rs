@@ -1,4 +1,4 @@
-//! How far a connection gets, step by step.
+//! The result of a connection check, which connects to a cluster one step at a time.
 
 use serde::Serialize;
 
@@ -15,105 +15,108 @@ pub struct ConnectionTest {
     pub latency: u64,
 }
 
-/// The steps of connecting, up to the first that failed.
+/// The result of a connection check: its steps, up to and including the first that failed.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Checkup {
-    /// In the order of their stages.
+    /// The steps, in the order of their stages.
     pub steps: Vec<Step>,
-    /// Set if no step failed.
+    /// The server's version and latency, if no step failed.
     pub connected: Option<ConnectionTest>,
-    /// What the file says, until its keys have been read.
+    /// The message for the `File` step. It waits here until the context's certificates and keys have been loaded.
     #[serde(skip)]
-    file: String,
+    file_step_message: String,
 }
 
-/// How one stage went.
+/// The result of one stage of a connection check.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Step {
-    /// Which one.
+    /// The stage that was checked.
     pub stage: Stage,
-    /// How it went.
+    /// Whether the stage passed.
     pub outcome: StepOutcome,
-    /// What was found, or what is wrong and what to do. It may have several lines.
+    /// What the check found, or what is wrong and how to fix it. It may have several lines.
     pub message: String,
-    /// Set if it failed.
+    /// The error's code, if the stage failed.
     pub code: Option<ErrorCode>,
 }
 
-/// A part of connecting.
+/// A stage of connecting to a cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Stage {
-    /// The context's entries, certificates and keys.
+    /// Reading the context's kubeconfig entries, certificates and keys.
     File,
-    /// The tunnel through a proxy.
+    /// Opening a tunnel through a proxy.
     Proxy,
-    /// Looking the server's name up.
+    /// Resolving the server's host name.
     Name,
-    /// Opening a socket.
+    /// Opening a TCP connection.
     Tcp,
-    /// The handshake, and the server's certificate.
+    /// Performing the TLS handshake, and verifying the server's certificate.
     Tls,
-    /// Getting a credential, and having it accepted.
+    /// Getting a credential, and having the server accept it.
     Login,
-    /// Who the server takes the user for.
+    /// Asking the server which user and groups it sees.
     Identity,
-    /// What the user may list.
+    /// Asking the server which resources the user may list.
     Access,
 }
 
-/// How a stage went.
+/// The outcome of one stage of a connection check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum StepOutcome {
-    /// It worked.
+    /// The stage succeeded.
     Passed,
-    /// It does not apply.
+    /// The stage does not apply to this context.
     Skipped,
-    /// It goes on, and the user should know.
+    /// The check continues, but it has found something that the user should know.
     Warning,
-    /// It ends here.
+    /// The stage failed, and the check ends here.
     Failed,
 }
 
 impl Checkup {
-    pub(crate) fn of_a_file(file: String) -> Self {
-        Self { steps: Vec::new(), connected: None, file }
+    /// Starts a check with no steps. `file_step_message` is reported if the `File` stage passes.
+    pub(crate) fn of_a_file(file_step_message: String) -> Self {
+        Self { steps: Vec::new(), connected: None, file_step_message }
     }
 
+    /// Records that the `File` stage has passed.
     pub(crate) fn confirm_the_file(&mut self) {
-        let file = std::mem::take(&mut self.file);
-        self.pass(Stage::File, file);
+        let message = std::mem::take(&mut self.file_step_message);
+        self.pass(Stage::File, message);
     }
 
     pub(crate) fn pass(&mut self, stage: Stage, message: impl Into<String>) {
-        self.note(stage, StepOutcome::Passed, message.into(), None);
+        self.push_step(stage, StepOutcome::Passed, message.into(), None);
     }
 
     pub(crate) fn skip(&mut self, stage: Stage, message: impl Into<String>) {
-        self.note(stage, StepOutcome::Skipped, message.into(), None);
+        self.push_step(stage, StepOutcome::Skipped, message.into(), None);
     }
 
     pub(crate) fn warn(&mut self, stage: Stage, message: impl Into<String>) {
-        self.note(stage, StepOutcome::Warning, message.into(), None);
+        self.push_step(stage, StepOutcome::Warning, message.into(), None);
     }
 
-    /// At the stage after the last that was noted.
+    /// Records a failure for the stage that follows the last recorded step.
     pub(crate) fn fail(&mut self, error: Error) {
         use Stage::*;
-        let stage = [File, Proxy, Name, Tcp, Tls, Login, Identity].get(self.steps.len()).copied().unwrap_or(Access);
-        self.note(stage, StepOutcome::Failed, error.message, Some(error.code));
+        let stages_in_order = [File, Proxy, Name, Tcp, Tls, Login, Identity];
+        let stage = stages_in_order.get(self.steps.len()).copied().unwrap_or(Access);
+        self.push_step(stage, StepOutcome::Failed, error.message, Some(error.code));
     }
 
-    fn note(&mut self, stage: Stage, outcome: StepOutcome, message: String, code: Option<ErrorCode>) {
+    fn push_step(&mut self, stage: Stage, outcome: StepOutcome, message: String, code: Option<ErrorCode>) {
         self.steps.push(Step { stage, outcome, message, code });
     }
 }

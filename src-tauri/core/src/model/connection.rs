@@ -1,10 +1,10 @@
-//! What the API says about any entry of the registry, and about a login.
+//! The descriptions of the registry's connections, whatever their kind, and of running logins.
 
 use serde::Serialize;
 
 use super::{Error, ForwardInfo, WatcherState};
 
-/// What an entry of the registry is.
+/// The kind of a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -16,13 +16,14 @@ pub enum ConnectionKind {
     Log,
     /// A Rust host's own task, or a copy to or from a container.
     Task,
-    /// A shell, another command or an attachment.
+    /// A shell or another command in a container, or an attachment to a container.
     Terminal,
-    /// A local port that leads to a pod.
+    /// A local port that is forwarded to a pod.
     Forward,
 }
 
 impl ConnectionKind {
+    /// Returns the word for this kind in messages to the user.
     pub(crate) fn noun(self) -> &'static str {
         match self {
             Self::Watch => "watcher",
@@ -34,68 +35,68 @@ impl ConnectionKind {
     }
 }
 
-/// One entry of the registry, of any kind.
+/// The state of one connection, of any kind.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ConnectionInfo {
-    /// Never reused. A watcher has the same id in the list of watchers.
+    /// The connection's id, which is never reused. A watcher has the same id in the list of watchers.
     pub id: String,
-    /// What it is.
+    /// The kind of connection.
     pub kind: ConnectionKind,
-    /// Its context's id.
+    /// The context's id.
     pub context: String,
-    /// How it is doing. A task is `live` for as long as it runs.
+    /// The connection's state. A task is `live` for as long as it runs.
     pub state: WatcherState,
-    /// What it follows, in words, or a task's name.
+    /// A description of what the connection is for, or a task's name.
     pub description: String,
-    /// When it was started, in milliseconds since the epoch.
+    /// When the connection was started, in milliseconds since the epoch.
     pub started_at: i64,
-    /// Whether it is in the list of watchers too, which says more of it.
+    /// Whether the connection is also in the list of watchers, which has more detail.
     pub is_watcher: bool,
-    /// Why it is retrying or blocked.
+    /// Why the connection is retrying or blocked.
     pub error: Option<Error>,
-    /// What it has carried. A watcher and a host's task do not count that.
+    /// How many bytes the connection has carried. Watchers and a host's tasks do not count them.
     pub traffic: Option<Traffic>,
     /// Whether the context's credentials have changed since this terminal was opened.
     pub earlier_credentials: bool,
-    /// Where a forward leads.
+    /// The details of a port forward.
     pub forward: Option<ForwardInfo>,
-    /// How many containers a log is reading. With none, it only watches for its pods.
+    /// How many containers a log is reading. At 0, the log is only watching for its pods.
     pub following: Option<usize>,
 }
 
-/// Bytes of content, without those of the protocols around it.
+/// Counts of payload bytes, without protocol overhead.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Traffic {
-    /// To the cluster.
+    /// The bytes sent to the cluster.
     pub sent: u64,
-    /// From the cluster.
+    /// The bytes received from the cluster.
     pub received: u64,
 }
 
-/// A login that is under way.
+/// What a running login plugin shows to the user.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct LoginPrompt {
     /// The plugin's name.
     pub command: String,
-    /// What it has written to stderr so far, such as an address to open and a code to enter.
+    /// What the plugin has written to stderr so far, such as a URL to open and a code to enter.
     pub output: String,
 }
 
-/// A login plugin that is running, whoever asked for it.
+/// A login plugin that is running, whichever request started it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct LoginInfo {
-    /// The ids of the contexts that wait for it. Stopping them all ends it.
+    /// The ids of the contexts that are waiting for this login. Stopping all of them ends the plugin.
     pub contexts: Vec<String>,
-    /// What it shows.
+    /// The plugin's name and output.
     #[serde(flatten)]
     pub prompt: LoginPrompt,
 }

@@ -1,16 +1,16 @@
-//! The one error type. Its messages never hold a credential or a line of a kubeconfig.
+//! The crate's only error type. Its messages never contain a credential or a line of a kubeconfig.
 
 use std::{fmt, io, path::Path, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-/// What kind of thing went wrong. Match on this, never on the message.
+/// The category of an error. Match on this, never on the message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum ErrorCode {
-    /// An argument is malformed, or the server refused it as such.
+    /// An argument is malformed, or the server rejected it as invalid.
     InvalidArgument,
     /// No context has this id.
     UnknownContext,
@@ -24,31 +24,31 @@ pub enum ErrorCode {
     InvalidConfig,
     /// The connection could not be made, or was cut.
     Unreachable,
-    /// The server went silent.
+    /// The server stopped responding.
     Timeout,
     /// The server refused the credentials.
     Unauthorized,
-    /// The exec plugin or the OIDC provider gave no credential.
+    /// The exec plugin or the OIDC provider did not return a credential.
     LoginFailed,
-    /// The user may not do this in the cluster.
+    /// The user's role in the cluster does not allow this.
     Forbidden,
-    /// The server no longer has the history needed to go on.
+    /// The server no longer has the history that is needed to continue.
     Expired,
     /// The server failed, or sent something that is not the Kubernetes API.
     Server,
-    /// A stated limit of size or number was passed.
+    /// A documented limit on a size or a count was exceeded.
     LimitExceeded,
-    /// The request was cut short by a stop, or by a change of its context.
+    /// The request was cancelled by a stop, or by a change to its context.
     Stopped,
-    /// A name is taken, or a file or an object changed meanwhile.
+    /// A name is already taken, or a file or an object has changed in the meantime.
     Conflict,
-    /// Another program holds the kubeconfig's lock.
+    /// Another program holds the lock on the kubeconfig or on the settings file.
     Locked,
     /// A file could not be read or written.
     Io,
-    /// The window lacks the permission for this command.
+    /// The window or handle lacks the permission for this command.
     NotPermitted,
-    /// It would take a login, which a read in the background does not start.
+    /// The request needs a login, and a background request never starts one.
     LoginNeeded,
     /// Kubetend itself failed. The log says where.
     Internal,
@@ -56,47 +56,49 @@ pub enum ErrorCode {
     NoProgram,
     /// The context is locked against changes and shells.
     ContextLocked,
-    /// The preview was used, is too old, or its context was stopped, changed or removed.
+    /// The preview was already used or has expired, or its context was stopped, changed or removed.
     PreviewVoid,
-    /// Another field manager owns a field that an apply would change. It can be forced.
+    /// Another field manager owns a field that an apply would change. An apply with `force` overrides that.
     FieldOwned,
-    /// The answer to a change was lost, and it is not known yet whether it was made. Its record will say.
+    /// The server's response to a change was lost, so it is not yet known whether the change was made. The change's
+    /// record will show the outcome.
     OutcomeUnknown,
-    /// The context's login plugin needs a terminal, which only the user opens.
+    /// The context's login plugin needs a terminal, and only the user can open one.
     TerminalNeeded,
-    /// The change loses something for good, and the name that its preview asks for was not given.
+    /// The change destroys something permanently, and the commit lacks the name that the preview asks for.
     ConfirmationNeeded,
 }
 
-/// What the code that retries needs to know of a failure, beyond its code.
+/// What retry logic needs to know about a failure, beyond its code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detail {
     /// The server answered with this HTTP status.
     Status(u16),
-    /// The server ended this stream abruptly, and the connection lives on.
+    /// The server reset this stream, but the connection is still open.
     StreamReset,
-    /// The reply did not come in time, though the connection was made and not found dead.
+    /// The response did not arrive in time, although the connection was established and was not found to be dead.
     Stalled,
-    /// The process may open no more sockets.
+    /// The process has reached its limit of open sockets.
     OutOfSockets,
 }
 
-/// A failure, as it reaches both Rust and JavaScript.
+/// An error. Rust and JavaScript callers receive the same fields.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Failure"))]
 pub struct Error {
-    /// The kind of failure.
+    /// The category of the error.
     pub code: ErrorCode,
     /// A sentence that names the cause.
     pub message: String,
-    /// The places in a change that it is about.
+    /// For a refused change, the individual fields or lines that caused the refusal.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(test, ts(as = "Option<Vec<Remark>>", optional))]
     pub remarks: Vec<Remark>,
-    /// If a commit is refused since its preview no longer holds: the hunks of what it would do now.
+    /// If a commit was refused because its preview is out of date, a diff of what the change would do now.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub diff: Option<String>,
+    /// How long the server has asked the client to wait before it tries again.
     #[serde(skip)]
     pub(crate) retry_after: Option<Duration>,
     #[serde(skip)]
@@ -108,15 +110,15 @@ pub struct Error {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Remark {
-    /// The field, such as `spec.replicas`, or `""`.
+    /// The field's path, such as `spec.replicas`, or `""` if the remark is not about one field.
     pub field: String,
-    /// Its line in the text of an edit or an apply, counted from 1.
+    /// The field's line in the text of an edit or an apply, counted from 1.
     pub line: Option<usize>,
     /// What is wrong.
     pub message: String,
-    /// If someone else changed the field too: their value as YAML, or `""` if they removed it.
+    /// If someone else has changed the same field, their value as YAML, or `""` if they removed the field.
     pub theirs: Option<String>,
-    /// And yours.
+    /// If someone else has changed the same field, your value in the same form as `theirs`.
     pub yours: Option<String>,
 }
 
@@ -130,7 +132,7 @@ impl Remark {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    /// Makes an error.
+    /// Creates an error from a code and a message.
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
         Self { code, message: message.into(), remarks: Vec::new(), diff: None, retry_after: None, detail: None }
     }
@@ -151,9 +153,11 @@ impl Error {
         self.detail == Some(Detail::Status(status))
     }
 
-    /// A panic's own message is left out: it may quote a credential.
-    pub(crate) fn internal(doing: &str) -> Self {
-        Self::new(ErrorCode::Internal, format!("Kubetend failed while {doing}, through a fault of its own"))
+    /// Creates the error for a bug in Kubetend. `activity` continues the sentence "Kubetend failed while …".
+    ///
+    /// The error never includes a panic's own message, because that may quote a credential.
+    pub(crate) fn internal(activity: &str) -> Self {
+        Self::new(ErrorCode::Internal, format!("Kubetend failed while {activity}, through a fault of its own"))
     }
 
     pub(crate) fn stopped(message: impl Into<String>) -> Self {

@@ -1,4 +1,4 @@
-//! What listeners are told, and what the history keeps.
+//! The events that Kubetend broadcasts, and the entries of its history.
 
 use std::collections::BTreeMap;
 
@@ -6,13 +6,14 @@ use serde::Serialize;
 
 use super::{ConnectionInfo, WatcherInfo, WatcherStopped};
 
-/// Something that happened.
+/// A notification that Kubetend's state has changed. [`Kubetend::events`](crate::Kubetend::events) delivers them.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Event {
-    /// Contexts were added, removed or changed, and the registry has acted on it.
+    /// Contexts were added, removed or changed, and the registry has applied that to their connections.
     ContextsChanged(ContextsChanged),
-    /// Something in the list of contexts differs: also `current-context`, a problem, a source, a mark, a lock, a stop.
+    /// The result of `list_contexts` has changed. That includes a change of `current-context`, a problem, a source, a
+    /// mark, a lock or a stop.
     ConfigChanged,
     /// A watcher started, or its status or subscribers changed.
     WatcherChanged(Box<WatcherInfo>),
@@ -20,28 +21,28 @@ pub enum Event {
     WatcherStopped(Box<WatcherStopped>),
     /// A connection that is not a watcher started or stopped, or its state changed.
     ConnectionsChanged,
-    /// A login started or ended, or has printed more.
+    /// A login plugin started, ended or printed more output.
     LoginsChanged,
-    /// A change was made or undone, or its progress moved.
+    /// The result of `list_changes` has changed: a change was made or undone, or its progress has advanced.
     ChangesChanged,
 }
 
-/// One line of the timeline.
+/// One entry in Kubetend's activity log.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct HistoryEntry {
-    /// Counts up from 1.
+    /// The entry's sequence number, starting at 1.
     pub id: u64,
     /// When it happened, in milliseconds since the epoch.
     pub at: i64,
-    /// The context concerned, if it is only one.
+    /// The id of the context that the entry is about, if it is about exactly one.
     pub context: Option<String>,
     /// What happened, and why.
     pub message: String,
 }
 
-/// The contexts that one change of the files touched, by id.
+/// The ids of the contexts that one change of the kubeconfig files has affected.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
@@ -52,14 +53,14 @@ pub struct ContextsChanged {
     pub removed: Vec<String>,
     /// Contexts whose entry, cluster or credentials differ.
     pub changed: Vec<String>,
-    /// Contexts that differ in name alone. The old id is among `removed` and the new one among
-    /// `added`, or among `changed` if another file has a context of that name too.
+    /// Contexts that differ only in name. The old id is also in `removed`, and the new id in `added`. If another file
+    /// has a context of the same name, that id is in `changed` instead.
     pub renamed: Vec<Rename>,
-    /// Those of `changed` that now have another server or certificate authority.
+    /// The contexts in `changed` that have a different server or certificate authority.
     pub repointed: Vec<String>,
-    /// How many watchers stopped, for each removed or renamed context that had any.
+    /// The number of watchers that were stopped, for each removed or renamed context that had any.
     pub stopped: BTreeMap<String, usize>,
-    /// The other connections that stopped with them, as they last were.
+    /// The last state of the connections other than watchers that this change has stopped.
     pub ended: Vec<ConnectionInfo>,
 }
 

@@ -1,4 +1,4 @@
-//! What a port-forward is asked for, and where it leads.
+//! The request for a port forward, and the state of a running one.
 
 use std::fmt;
 
@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 #[serde(untagged, expecting = "a port's name, or a number from 1 to 65535")]
 #[non_exhaustive]
 pub enum Port {
-    /// By number.
+    /// A port number.
     Number(u16),
-    /// By its name in the Service or in the pod's containers.
+    /// A port's name in the Service or in the pod's containers.
     Name(String),
 }
 
@@ -24,7 +24,11 @@ impl From<u16> for Port {
 
 impl From<&str> for Port {
     fn from(text: &str) -> Self {
-        text.trim().parse().map_or_else(|_| Self::Name(text.trim().to_owned()), Self::Number)
+        let text = text.trim();
+        match text.parse() {
+            Ok(number) => Self::Number(number),
+            Err(_) => Self::Name(text.to_owned()),
+        }
     }
 }
 
@@ -37,43 +41,48 @@ impl fmt::Display for Port {
     }
 }
 
-/// What to forward.
+/// A request to forward a local port to a pod.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ForwardRequest {
-    /// A context's id.
+    /// The context's id.
     pub context: String,
     /// The target's namespace.
     pub namespace: String,
-    /// `pod/x`, `service/x`, `deployment/x` and so on, as kubectl takes it.
+    /// The target as kubectl takes it: `pod/x`, `service/x`, `deployment/x` and so on.
     pub target: String,
-    /// For a Service, the Service's own port.
+    /// The remote port. For a Service, this is the Service's own port and not its target port.
     pub port: Port,
-    /// Absent or 0: any free one.
+    /// The local port to listen on. If it is absent or 0, any free port is used.
     pub local_port: Option<u16>,
 }
 
 impl ForwardRequest {
-    /// From any free local port.
+    /// Creates a request that listens on any free local port.
     pub fn new(
         context: impl Into<String>,
         namespace: impl Into<String>,
         target: impl Into<String>,
         port: impl Into<Port>,
     ) -> Self {
-        let (context, namespace, target) = (context.into(), namespace.into(), target.into());
-        Self { context, namespace, target, port: port.into(), local_port: None }
+        Self {
+            context: context.into(),
+            namespace: namespace.into(),
+            target: target.into(),
+            port: port.into(),
+            local_port: None,
+        }
     }
 
-    /// Chooses the local port.
+    /// Sets the local port to listen on.
     pub fn local_port(self, port: u16) -> Self {
         Self { local_port: Some(port), ..self }
     }
 }
 
-/// A running forward.
+/// The state of a running port forward.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -81,16 +90,16 @@ impl ForwardRequest {
 pub struct ForwardInfo {
     /// The target's namespace.
     pub namespace: String,
-    /// With its kind written out: `service/web`.
+    /// The target with its kind spelled out, such as `service/web`.
     pub target: String,
-    /// As it was asked for.
+    /// The remote port, as the request gave it.
     pub port: Port,
-    /// On 127.0.0.1 and, where there is one, on ::1.
+    /// The port that the forward listens on, at 127.0.0.1 and, if the computer has that address, at ::1.
     pub local_port: u16,
     /// The pod that new connections go to.
     pub pod: Option<String>,
     /// How many connections are open.
     pub connections: usize,
-    /// Why the last connection failed, until one succeeds.
+    /// Why the last connection failed. It is cleared when a connection succeeds.
     pub last_failure: Option<String>,
 }

@@ -1,4 +1,4 @@
-//! Requests, statuses, events and errors: plain data that every other room shares.
+//! Requests, statuses, events and errors: the plain data types that all other layers share.
 
 mod checkup;
 mod connection;

@@ -1,21 +1,22 @@
-//! What a watcher is asked to follow. Equal requests share one watcher.
+//! The request that describes a watcher, and the checks on its arguments. Equal requests share one watcher.
 
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Error, Result};
 
-const MAX_SELECTOR: usize = 4096;
+const MAX_SELECTOR_BYTES: usize = 4096;
+const MAX_SEGMENT_BYTES: usize = 512;
 
-/// The form in which a watcher keeps what it follows.
+/// The form in which a watcher caches what it receives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Shape {
-    /// Whole objects, less `managedFields` and the values of Secrets.
+    /// Whole objects, without `managedFields` and without the values of Secrets.
     #[default]
     Objects,
-    /// The server's table rows: kubectl's columns, at a fraction of the memory.
+    /// The server's table rows. They have kubectl's columns, and take a fraction of the memory of whole objects.
     Table,
     /// The last lines of a container's log.
     Logs,
@@ -28,16 +29,16 @@ pub enum Shape {
 pub struct LogTarget {
     /// The pod's name.
     pub pod: String,
-    /// May be left out if the pod has only one.
+    /// The container's name. It may be left out if the pod has only one container.
     pub container: Option<String>,
-    /// Read the log of the container's previous run.
+    /// Whether to read the log of the container's previous run.
     #[serde(default)]
     #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub previous: bool,
 }
 
 impl LogTarget {
-    /// The present log of a pod's only container.
+    /// Selects the current log of a pod that has only one container.
     pub fn new(pod: impl Into<String>) -> Self {
         Self { pod: pod.into(), container: None, previous: false }
     }
@@ -49,21 +50,21 @@ impl LogTarget {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct WatchRequest {
-    /// A context's id.
+    /// The context's id.
     pub context: String,
-    /// `pods`, `deployments.apps`.
+    /// The resource as kubectl takes it, such as `pods` or `deployments.apps`.
     pub resource: String,
-    /// Absent: all namespaces.
+    /// The namespace to watch. If it is absent, all namespaces are watched.
     pub namespace: Option<String>,
     /// A label selector, applied by the server.
     pub label_selector: Option<String>,
     /// A field selector, applied by the server.
     pub field_selector: Option<String>,
-    /// The default is `objects`.
+    /// The form in which items are cached. The default is `objects`.
     #[serde(default, deserialize_with = "null_as_default")]
     #[cfg_attr(test, ts(as = "Option<Shape>", optional))]
     pub shape: Shape,
-    /// Given with the shape `logs`, and only then.
+    /// The log to follow. It is required with the shape `logs`, and not allowed with any other.
     pub log: Option<LogTarget>,
 }
 
@@ -72,12 +73,11 @@ fn null_as_default<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Shape, 
 }
 
 impl WatchRequest {
-    /// Every object of a resource, in all namespaces.
+    /// Creates a request for all objects of a resource, in all namespaces.
     pub fn new(context: impl Into<String>, resource: impl Into<String>) -> Self {
-        let (context, resource) = (context.into(), resource.into());
         Self {
-            context,
-            resource,
+            context: context.into(),
+            resource: resource.into(),
             namespace: None,
             label_selector: None,
             field_selector: None,
@@ -86,84 +86,101 @@ impl WatchRequest {
         }
     }
 
-    /// A container's log.
+    /// Creates a request for a container's log.
     pub fn logs(context: impl Into<String>, namespace: impl Into<String>, target: LogTarget) -> Self {
         Self { log: Some(target), ..Self::new(context, "pods").namespace(namespace).shape(Shape::Logs) }
     }
 
-    /// Limits it to one namespace.
+    /// Limits the request to one namespace.
     pub fn namespace(self, namespace: impl Into<String>) -> Self {
         Self { namespace: Some(namespace.into()), ..self }
     }
 
-    /// Limits it by labels.
+    /// Limits the request to the objects that match a label selector.
     pub fn label_selector(self, selector: impl Into<String>) -> Self {
         Self { label_selector: Some(selector.into()), ..self }
     }
 
-    /// Limits it by fields.
+    /// Limits the request to the objects that match a field selector.
     pub fn field_selector(self, selector: impl Into<String>) -> Self {
         Self { field_selector: Some(selector.into()), ..self }
     }
 
-    /// Chooses the shape.
+    /// Sets the form in which items are cached.
     pub fn shape(self, shape: Shape) -> Self {
         Self { shape, ..self }
     }
 
-    /// Refuses what is malformed, and writes what is absent in one way.
+    /// Validates the request and normalises it: the resource becomes lower case, and an empty namespace or selector
+    /// becomes `None`.
     pub(crate) fn checked(mut self) -> Result<Self> {
         for option in [&mut self.namespace, &mut self.label_selector, &mut self.field_selector] {
             option.take_if(|text| text.is_empty());
         }
         check_segment("resource", &self.resource)?;
         self.resource.make_ascii_lowercase();
-        self.namespace.iter().try_for_each(|namespace| check_segment("namespace", namespace))?;
-        self.label_selector.iter().chain(&self.field_selector).try_for_each(|it| check_selector(it))?;
-        match (&self.log, self.shape) {
-            (None, Shape::Objects | Shape::Table) => {}
-            (Some(log), Shape::Logs) if self.resource == "pods" && self.namespace.is_some() => {
-                check_segment("pod", &log.pod)?;
-                log.container.iter().try_for_each(|container| check_segment("container", container))?;
-            }
-            _ => {
-                return Err(Error::invalid(
-                    "a log needs the resource \"pods\", a namespace, the shape \"logs\" and `log`",
-                ));
-            }
+        if let Some(namespace) = &self.namespace {
+            check_segment("namespace", namespace)?;
         }
+        for selector in self.selectors() {
+            check_selector(selector)?;
+        }
+        self.check_log_target()?;
         Ok(self)
     }
 
-    /// In words, for the history.
+    /// Checks that `log` is valid, and that it is set exactly when the other fields describe a log.
+    fn check_log_target(&self) -> Result<()> {
+        match (&self.log, self.shape) {
+            (None, Shape::Objects | Shape::Table) => Ok(()),
+            (Some(log), Shape::Logs) if self.resource == "pods" && self.namespace.is_some() => {
+                check_segment("pod", &log.pod)?;
+                if let Some(container) = &log.container {
+                    check_segment("container", container)?;
+                }
+                Ok(())
+            }
+            _ => Err(Error::invalid("a log needs the resource \"pods\", a namespace, the shape \"logs\" and `log`")),
+        }
+    }
+
+    fn selectors(&self) -> impl Iterator<Item = &String> {
+        self.label_selector.iter().chain(&self.field_selector)
+    }
+
+    /// Describes the request for the user, as in "pods in shop (app=web)".
     pub(crate) fn describe(&self) -> String {
-        let what = self.log.as_ref().map_or(self.resource.clone(), |log| format!("the log of {}", log.pod));
-        let selectors: String =
-            self.label_selector.iter().chain(&self.field_selector).map(|selector| format!(" ({selector})")).collect();
-        format!(
-            "{what}{}{selectors}",
-            self.namespace.as_ref().map(|namespace| format!(" in {namespace}")).unwrap_or_default()
-        )
+        let subject = match &self.log {
+            Some(log) => format!("the log of {}", log.pod),
+            None => self.resource.clone(),
+        };
+        let namespace = self.namespace.as_ref().map(|namespace| format!(" in {namespace}")).unwrap_or_default();
+        let selectors: String = self.selectors().map(|selector| format!(" ({selector})")).collect();
+        format!("{subject}{namespace}{selectors}")
     }
 }
 
-/// Refuses text that could not be a name, or that would leave its place in a URL.
-pub fn check_segment(what: &str, text: &str) -> Result<()> {
-    let valid = |c: char| !c.is_control() && !c.is_whitespace() && !"/%\\?#".contains(c);
-    if matches!(text, "" | "." | "..") || text.len() > 512 || !text.chars().all(valid) {
-        return Err(Error::invalid(format!("\"{}\" is not a valid {what}", text.chars().take(80).collect::<String>())));
+/// Checks that `text` could be a name, and that it cannot break out of its segment of a URL path.
+///
+/// `noun` says in the error message what the text is, such as "namespace".
+pub fn check_segment(noun: &str, text: &str) -> Result<()> {
+    let is_forbidden = |c: char| c.is_control() || c.is_whitespace() || "/%\\?#".contains(c);
+    if matches!(text, "" | "." | "..") || text.len() > MAX_SEGMENT_BYTES || text.chars().any(is_forbidden) {
+        let excerpt: String = text.chars().take(80).collect();
+        return Err(Error::invalid(format!("\"{excerpt}\" is not a valid {noun}")));
     }
     Ok(())
 }
 
+/// Checks the length of a label or field selector, but not its syntax.
 pub fn check_selector(selector: &str) -> Result<()> {
-    if selector.len() > MAX_SELECTOR {
-        return Err(Error::invalid(format!("a selector may be {MAX_SELECTOR} bytes long at most")));
+    if selector.len() > MAX_SELECTOR_BYTES {
+        return Err(Error::invalid(format!("a selector may be {MAX_SELECTOR_BYTES} bytes long at most")));
     }
     Ok(())
 }
 
-/// In characters.
+/// The size of a terminal, in characters.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
@@ -175,7 +192,7 @@ pub struct TerminalSize {
 }
 
 impl TerminalSize {
-    /// Makes a size.
+    /// Creates a size from a width and a height.
     pub fn new(columns: u16, rows: u16) -> Self {
         Self { columns, rows }
     }

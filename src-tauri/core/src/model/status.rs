@@ -1,24 +1,24 @@
-//! What the API says about a watcher. Times are milliseconds since the epoch.
+//! The status of a watcher, as the API reports it. All times are in milliseconds since the epoch.
 
 use serde::Serialize;
 
 use super::{Error, ErrorCode, LoginPrompt, WatchRequest};
 
-/// How a watcher's cache relates to the server.
+/// Whether a watcher's cache is in sync with the server.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum WatcherState {
-    /// It is listing, resuming, or waiting for a login. Rows that it had before are stale.
+    /// The watcher is listing, resuming, or waiting for a login. Any rows from before are stale.
     Starting,
-    /// The cache follows the server: a watch is open, or it is polled.
+    /// The cache is in sync with the server, through an open watch or through polling.
     Live,
-    /// Cut off. The cache is kept, and is stale.
+    /// The watcher has lost contact with the server and will try again. Its cache is kept, but is stale.
     Retrying,
-    /// Needs a person: the login failed, access is forbidden, or there is no such resource.
+    /// The user has to act: the login failed, access is forbidden, or the resource does not exist.
     Blocked,
-    /// It has left the registry. Only its subscribers see this.
+    /// The watcher has been removed from the registry. Only its subscribers see this state.
     Stopped,
 }
 
@@ -28,15 +28,15 @@ pub enum WatcherState {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum StopReason {
-    /// Someone stopped it.
+    /// The user or the host stopped it with a command.
     User,
-    /// Its context is gone.
+    /// Its context no longer exists.
     ContextRemoved,
-    /// Nobody was subscribed for the idle period.
+    /// It had no subscriber for the whole idle period.
     Idle,
-    /// Its log, or its work, ended.
+    /// Its log or its work came to an end.
     Finished,
-    /// It could not be started; the status holds the error.
+    /// It could not be started. The status holds the error.
     Refused,
     /// The app is exiting.
     Shutdown,
@@ -44,7 +44,7 @@ pub enum StopReason {
     ContextChanged,
     /// It panicked.
     Failed,
-    /// Its connection was lost, or the computer slept, and it is of a kind that cannot resume.
+    /// Its connection was lost or the computer slept, and this kind of connection cannot resume.
     Cut,
 }
 
@@ -54,25 +54,25 @@ pub enum StopReason {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Status {
-    /// The state.
+    /// The current state.
     pub state: WatcherState,
-    /// Why it is retrying or blocked.
+    /// Why the watcher is retrying or blocked.
     pub error: Option<Error>,
-    /// Set while the cache holds rows that no longer follow the server.
+    /// When the cache fell out of sync with the server. It is set only while the cache holds stale rows.
     pub stale_since: Option<i64>,
-    /// When it tries again by itself.
+    /// When the watcher will next retry on its own.
     pub next_retry_at: Option<i64>,
-    /// The login that it waits for.
+    /// The login that the watcher is waiting for.
     pub login: Option<LoginPrompt>,
-    /// How many objects the list under way will bring in all, if the server says.
+    /// The total number of objects that the list in progress will return, if the server reports it.
     pub expected: Option<usize>,
-    /// Why it stopped.
+    /// Why the watcher stopped.
     pub stop_reason: Option<StopReason>,
-    /// Set if it is live without a watch: the milliseconds between one list and the next.
+    /// The milliseconds between one list and the next. It is set only if the watcher polls instead of watching.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub poll_interval: Option<u64>,
-    /// Its context's new id, if it stopped because of a rename.
+    /// The context's new id, if the watcher stopped because its context was renamed.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub renamed_to: Option<String>,
@@ -101,7 +101,7 @@ impl Status {
         Self { stop_reason: Some(reason), error, ..Self::new(WatcherState::Stopped) }
     }
 
-    /// Of a view's source that the registry would not start.
+    /// Returns the status of a view's source whose watcher the registry refused to start.
     pub(crate) fn not_started(error: Error) -> Self {
         match error.code {
             ErrorCode::UnknownContext => Self::stopped(StopReason::ContextRemoved, None),
@@ -110,52 +110,52 @@ impl Status {
     }
 }
 
-/// One watcher.
+/// The state and the statistics of one watcher.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct WatcherInfo {
-    /// Stays the same across restarts, and is never reused.
+    /// The watcher's id. It stays the same across restarts, and is never reused.
     pub id: String,
-    /// What it follows.
+    /// What the watcher watches.
     #[serde(flatten)]
     pub request: WatchRequest,
-    /// How it is doing.
+    /// Whether the watcher's data is live, and if not, why.
     #[serde(flatten)]
     pub status: Status,
-    /// How many objects, rows or lines it holds.
+    /// How many objects, rows or log lines the cache holds.
     pub objects: usize,
-    /// The memory that they take.
+    /// How many bytes of memory the cached items take.
     pub bytes: usize,
-    /// How many subscriptions and views use it.
+    /// How many subscriptions and views use the watcher.
     pub subscribers: usize,
-    /// Their names.
+    /// The names that those subscribers have given.
     pub subscriber_names: Vec<String>,
-    /// Whether it runs without subscribers.
+    /// Whether the watcher keeps running without subscribers.
     pub pinned: bool,
-    /// When it was started.
+    /// When the watcher was started.
     pub started_at: i64,
-    /// When it stops unless someone subscribes.
+    /// When the watcher will stop, unless someone subscribes before then.
     pub idle_stop_at: Option<i64>,
-    /// How often it has connected again after a failure.
+    /// How many times the watcher has reconnected after a failure.
     pub reconnects: u32,
-    /// The latest failure, even if it has recovered since.
+    /// The latest error, even if the watcher has recovered since.
     pub last_error: Option<Error>,
-    /// Events in each two seconds of the last minute, oldest first.
+    /// The number of events in each two-second interval of the last minute, oldest first.
     pub activity: Vec<u32>,
 }
 
-/// A watcher that has left the registry.
+/// A watcher that has stopped and has been removed from the registry.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct WatcherStopped {
-    /// The id that it had.
+    /// The id that the watcher had.
     pub id: String,
-    /// What it followed.
+    /// What the watcher was watching.
     #[serde(flatten)]
     pub request: WatchRequest,
-    /// Why it stopped.
+    /// Why the watcher stopped.
     pub reason: StopReason,
 }

@@ -1,62 +1,68 @@
-//! What the settings file holds about clusters.
+//! What the settings file stores about each cluster: how to recognise it, and how it is locked.
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-/// One way to reach a cluster: an endpoint and a login. Records that share a uid are of one cluster.
+/// The settings for one way of reaching a cluster, that is, for one endpoint and one login.
+///
+/// Records that have a uid in common belong to the same cluster.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ClusterRecord {
-    /// A hash of the server's address. `None` if the context could not be used.
+    /// A hash of the server's address. It is `None` if the context was unusable.
     pub server: Option<String>,
-    /// A hash of the CA.
+    /// A hash of the certificate authority.
     pub ca: Option<String>,
-    /// The uids of `kube-system` that were found there.
+    /// The uids of the `kube-system` namespace that the server has returned.
     pub uids: BTreeSet<String>,
-    /// Whether the server was asked for that uid, even in vain.
+    /// Whether the server has been asked for that uid, even if it did not return one.
     pub was_asked: bool,
-    /// `None` if it was never set.
+    /// Which part of the cluster is production. It is `None` if that was never set.
     pub production: Option<Coverage>,
-    /// The lock by hand. `None` if it was never set.
+    /// Whether the user has locked the cluster. It is `None` if that was never set.
     pub locked: Option<bool>,
-    /// The ids of the contexts whose names have made it production. A name does so only once.
+    /// The ids of the contexts whose names, such as `shop-prod`, have made the cluster production. Each name has that
+    /// effect only once.
     pub production_names: BTreeSet<String>,
 }
 
-/// How much of a cluster is production.
+/// Which part of a cluster is production.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Coverage {
     #[default]
     Nothing,
-    /// These, and what has no namespace. It is never empty.
+    /// These namespaces, and all cluster-scoped objects. The set is never empty.
     Namespaces(BTreeSet<String>),
     Cluster,
 }
 
-/// The cluster that a context led to when it got its mark and its alias.
+/// Records which cluster a context pointed at when it was given its mark and its alias.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Binding {
-    /// The key of its [`ClusterRecord`].
+    /// The key of that cluster's [`ClusterRecord`].
     pub cluster: String,
-    /// The context has been missing since.
+    /// Whether the context has since disappeared from the kubeconfig.
     pub deleted: bool,
 }
 
 impl ClusterRecord {
+    /// Whether the user has locked the cluster, or any part of it is production.
     pub fn is_protected(&self) -> bool {
-        self.locked == Some(true) || self.production.as_ref().is_some_and(|it| *it != Coverage::Nothing)
+        let has_production = self.production.as_ref().is_some_and(|coverage| *coverage != Coverage::Nothing);
+        self.locked == Some(true) || has_production
     }
 
+    /// Whether the record holds more than the hashes and uids that identify the cluster.
     pub fn has_a_setting(&self) -> bool {
         self.locked.is_some() || self.production.is_some() || !self.production_names.is_empty()
     }
 }
 
 impl Coverage {
-    /// `None` stands for what has no namespace.
+    /// Whether `namespace` is production. `None` stands for cluster-scoped objects.
     pub fn covers(&self, namespace: Option<&str>) -> bool {
         match self {
             Self::Nothing => false,
@@ -65,7 +71,7 @@ impl Coverage {
         }
     }
 
-    /// Empty if it is all of the cluster, or none.
+    /// Returns the namespaces that were chosen one by one. The set is empty for `Nothing` and for `Cluster`.
     pub fn namespaces(&self) -> BTreeSet<String> {
         match self {
             Self::Namespaces(names) => names.clone(),

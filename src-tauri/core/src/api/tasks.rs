@@ -1,38 +1,31 @@
-//! What only a Rust host has: a client of its own, and tasks in the registry.
+//! Runs a Rust host's own async work as a job of the registry, so that it is listed and can be stopped.
 
 use std::sync::Arc;
 
 use futures_util::{FutureExt, future::BoxFuture};
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
-use tokio_util::sync::CancellationToken;
 
 use super::Kubetend;
 use crate::{
-    cluster::{HostClient, Scope, kube_client},
+    cluster::{HostClient, kube_client},
     model::{ConnectionKind, Error, Event, Result, Status, WatcherState},
     registry::{ContextHandle, DeferredDrop, Disruption, EventLog, Job, Reaction, Run},
 };
 
-impl Kubetend {
-    /// A client for your own requests, which shares the context's login.
-    ///
-    /// The token is cancelled, and the client's connections are closed, upgraded ones too, when the
-    /// context is removed or its server, TLS, proxy or credentials change. Ask again then.
-    pub fn client(&self, context: &str) -> Result<(kube::Client, CancellationToken)> {
-        let cluster = self.registry.cluster(context)?;
-        let (host_client, scope) = (HostClient::new(&cluster)?, Scope::new(cluster.life()));
-        let client =
-            kube_client(move || Ok(host_client.clone()), scope, &self.registry.runtime, &self.namespace_of(context));
-        Ok((client, cluster.life()))
-    }
+/// A longer task name is truncated.
+const MAX_NAME_CHARS: usize = 200;
 
-    /// Runs your work as a connection of the kind `task`, under `name`, and returns its id.
+impl Kubetend {
+    /// Runs `work` in the background with a client for `context`, and returns the task's connection id.
     ///
-    /// It is listed until its future ends or is stopped: by hand, or because the context was removed,
-    /// renamed or pointed at another server. A stop drops the future and closes the client's
-    /// connections, upgraded ones too. Through new credentials it goes on: its open connections are
-    /// closed, and the same client makes new ones.
+    /// [`list_connections`](Self::list_connections) shows the task under `name`, with the kind
+    /// [`Task`](ConnectionKind::Task), until its future completes or it is stopped. It is stopped by
+    /// [`stop_connection`](Self::stop_connection) and the like, and when the context is removed, renamed or pointed at
+    /// another server. A stop drops the future and closes the client's connections, including upgraded ones.
+    ///
+    /// The task keeps running when the context's credentials change. Its open connections are closed, and the same
+    /// client opens new ones with the new credentials.
     ///
     /// ```no_run
     /// # fn example(kubetend: &kubetend_core::Kubetend) -> kubetend_core::Result<()> {
@@ -52,43 +45,40 @@ impl Kubetend {
         F: Future<Output = ()> + Send + 'static,
     {
         self.registry.cluster(context)?.check()?;
-        let namespace = self.namespace_of(context);
-        let task = |id| Task {
+        let namespace = self.configured_namespace(context);
+        let make_task = |id| HostTask {
             id,
-            name: name.chars().take(200).collect(),
+            name: name.chars().take(MAX_NAME_CHARS).collect(),
             namespace,
             work: Mutex::new(Some(Box::new(|client| work(client).boxed()))),
             host_client: Mutex::default(),
             event_log: self.registry.event_log.clone(),
         };
-        let (id, guard) = self.registry.start(context, task, |task| task.id)?;
+        let (id, guard) = self.registry.start(context, make_task, |task| task.id)?;
         guard.detach();
         Ok(id.to_string())
     }
-
-    fn namespace_of(&self, context: &str) -> String {
-        self.registry.snapshot().contexts.get(context).map(|context| context.info.namespace.clone()).unwrap_or_default()
-    }
 }
 
-type Work = Box<dyn FnOnce(kube::Client) -> BoxFuture<'static, ()> + Send>;
+type TaskFn = Box<dyn FnOnce(kube::Client) -> BoxFuture<'static, ()> + Send>;
 
-struct Task {
+struct HostTask {
     id: u64,
     name: String,
     namespace: String,
-    /// Taken by its one run.
-    work: Mutex<Option<Work>>,
-    /// Its connections, on the context's present credentials.
+    /// The task runs only once, and that run takes the function out.
+    work: Mutex<Option<TaskFn>>,
+    /// Owns the task's connections. It is replaced when the context's credentials change.
     host_client: Mutex<Option<HostClient>>,
     event_log: Arc<EventLog>,
 }
 
-impl Task {
-    fn host_client(&self, context_handle: &ContextHandle) -> Result<HostClient> {
+impl HostTask {
+    /// Returns the task's client, and first replaces it if the context's connection settings have changed.
+    fn current_host_client(&self, context_handle: &ContextHandle) -> Result<HostClient> {
         let cluster = context_handle.cluster()?;
         let mut current = self.host_client.lock();
-        // A stop closes the host client that it finds, so none may be made after it.
+        // `stop` closes only the client that exists at that moment, so no client may be created afterwards.
         if context_handle.scope.is_cancelled() {
             return Err(Error::stopped("the task was stopped"));
         }
@@ -99,7 +89,7 @@ impl Task {
     }
 }
 
-impl Job for Task {
+impl Job for HostTask {
     fn kind(&self) -> ConnectionKind {
         ConnectionKind::Task
     }
@@ -119,9 +109,10 @@ impl Job for Task {
     fn run(self: Arc<Self>, Run { context_handle, .. }: Run) -> BoxFuture<'static, ()> {
         Box::pin(async move {
             let Some(work) = self.work.lock().take() else { return };
-            let (namespace, requests) = (self.namespace.clone(), context_handle.scope.clone());
-            let host_client = move || self.host_client(&context_handle);
-            work(kube_client(host_client, requests, &Handle::current(), &namespace)).await;
+            let namespace = self.namespace.clone();
+            let scope = context_handle.scope.clone();
+            let get_host_client = move || self.current_host_client(&context_handle);
+            work(kube_client(get_host_client, scope, &Handle::current(), &namespace)).await;
         })
     }
 
