@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Error, ErrorCode, LoginPrompt, WatchRequest};
 
-/// Whether a watcher's cache is in sync with the server.
+/// Whether a watcher's cache is in sync with the server. Other kinds of connection report the same states.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -48,7 +48,7 @@ pub enum StopReason {
     Cut,
 }
 
-/// Whether data is live, and if not, why.
+/// Whether a watcher or another connection is live, and if not, why.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -56,23 +56,23 @@ pub enum StopReason {
 pub struct Status {
     /// The current state.
     pub state: WatcherState,
-    /// Why the watcher is retrying or blocked.
+    /// Why the connection is retrying or blocked, or the error that stopped it.
     pub error: Option<Error>,
     /// When the cache fell out of sync with the server. It is set only while the cache holds stale rows.
     pub stale_since: Option<i64>,
-    /// When the watcher will next retry on its own.
+    /// When the connection will next retry on its own.
     pub next_retry_at: Option<i64>,
-    /// The login that the watcher is waiting for.
+    /// The login that the connection is waiting for.
     pub login: Option<LoginPrompt>,
     /// The total number of objects that the list in progress will return, if the server reports it.
     pub expected: Option<usize>,
-    /// Why the watcher stopped.
+    /// Why the connection stopped.
     pub stop_reason: Option<StopReason>,
     /// The milliseconds between one list and the next. It is set only if the watcher polls instead of watching.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub poll_interval: Option<u64>,
-    /// The context's new id, if the watcher stopped because its context was renamed.
+    /// The context's new id, if the connection stopped because its context was renamed.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub renamed_to: Option<String>,

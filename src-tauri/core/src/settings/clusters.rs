@@ -55,7 +55,7 @@ impl ClusterRecord {
         self.locked == Some(true) || has_production
     }
 
-    /// Whether the record holds more than the hashes and uids that identify the cluster.
+    /// Whether a lock or a production setting is stored, as opposed to only what identifies the cluster.
     pub fn has_a_setting(&self) -> bool {
         self.locked.is_some() || self.production.is_some() || !self.production_names.is_empty()
     }
