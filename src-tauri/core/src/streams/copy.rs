@@ -17,8 +17,8 @@ use tokio::{
 
 use super::{
     archive::{self, Unpacked},
-    exec::{Heard, Input, Output, Process, names_a_missing_program},
-    wire::CHUNK,
+    exec::{Input, Output, Process, ProcessEvent, is_missing_program_error},
+    transport::MAX_CHUNK_BYTES,
 };
 use crate::{
     disk::{move_without_replacing, staging_dir_in},
@@ -29,9 +29,9 @@ use crate::{
     util::{blocking, count},
 };
 
-const MAX_STDERR: usize = 1000;
-/// What tar says of a path that does not exist.
-const MISSING: &str = "No such file or directory";
+const MAX_STDERR_BYTES: usize = 1000;
+/// tar prints this for a path that does not exist.
+const NO_SUCH_FILE: &str = "No such file or directory";
 
 /// What to copy, and where to.
 #[derive(Clone, Debug, Deserialize)]
@@ -44,11 +44,11 @@ pub struct CopyRequest {
     pub namespace: String,
     /// The pod's name.
     pub pod: String,
-    /// May be left out if the pod has only one.
+    /// The container's name. It may be omitted if the pod has only one container.
     pub container: Option<String>,
     /// A file or a folder. Wildcards are not expanded. `~/` is expanded only in a path on this computer.
     pub from: String,
-    /// The folder that it goes into, which must exist.
+    /// The destination folder, which must exist.
     pub into: String,
     /// Lets a copy to a container replace files of the same names.
     #[serde(default)]
@@ -57,10 +57,17 @@ pub struct CopyRequest {
 }
 
 impl CopyRequest {
-    /// With a pod's only container.
+    /// Creates a request for a pod that has only one container.
     pub fn new(context: &str, namespace: &str, pod: &str, from: &str, into: &str) -> Self {
-        let [context, namespace, pod, from, into] = [context, namespace, pod, from, into].map(str::to_owned);
-        Self { context, namespace, pod, container: None, from, into, overwrite: false }
+        Self {
+            context: context.to_owned(),
+            namespace: namespace.to_owned(),
+            pod: pod.to_owned(),
+            container: None,
+            from: from.to_owned(),
+            into: into.to_owned(),
+            overwrite: false,
+        }
     }
 
     /// Lets a copy to a container replace files of the same names.
@@ -69,14 +76,14 @@ impl CopyRequest {
     }
 }
 
-/// A copy that has been made.
+/// The result of a finished copy.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Copied {
-    /// Where it is.
+    /// The path of the new file or folder.
     pub path: String,
-    /// What is missing from it, if anything is.
+    /// Says what is missing from the copy, if anything is.
     pub warning: Option<String>,
 }
 
@@ -86,7 +93,7 @@ pub enum Direction {
     ToPod,
 }
 
-/// It is listed as a task while it runs, and stops if the future is dropped.
+/// Runs a copy. The registry lists it as a task while it runs, and dropping the future stops it.
 pub async fn copy(
     registry: &Arc<Registry>,
     policy: Policy,
@@ -95,16 +102,17 @@ pub async fn copy(
 ) -> Result<Copied> {
     check_segment("namespace", &request.namespace)?;
     check_segment("pod", &request.pod)?;
-    let ((answer, outcome), context) = (oneshot::channel(), request.context.clone());
-    let make = |_| CopyJob {
+    let (result_sender, result_receiver) = oneshot::channel();
+    let context = request.context.clone();
+    let make_job = |_| CopyJob {
         request,
         direction,
         policy,
         job_status: JobStatus::new(&registry.event_log),
-        answer: Mutex::new(Some(answer)),
+        result_sender: Mutex::new(Some(result_sender)),
     };
-    let ((), _guard) = registry.start(&context, make, |_| ())?;
-    outcome.await.unwrap_or_else(|_| Err(Error::stopped("the copy was stopped before it was complete")))
+    let ((), _guard) = registry.start(&context, make_job, |_| ())?;
+    result_receiver.await.unwrap_or_else(|_| Err(Error::stopped("the copy was stopped before it was complete")))
 }
 
 struct CopyJob {
@@ -112,17 +120,17 @@ struct CopyJob {
     direction: Direction,
     policy: Policy,
     job_status: Arc<JobStatus>,
-    answer: Mutex<Option<oneshot::Sender<Result<Copied>>>>,
+    result_sender: Mutex<Option<oneshot::Sender<Result<Copied>>>>,
 }
 
 /// A copy from a container, in a temporary folder.
 struct StagedDownload {
-    /// It does not exist if tar sent no file and no folder.
+    /// This path does not exist if tar sent no file and no folder.
     path: PathBuf,
     unpacked: Unpacked,
-    /// What tar said, if it failed.
+    /// tar's error message, if it failed.
     tar_error: Option<String>,
-    _folder: tempfile::TempDir,
+    _staging_dir: tempfile::TempDir,
 }
 
 impl CopyJob {
@@ -134,27 +142,28 @@ impl CopyJob {
         }
         self.policy.check_exec_on(&context_handle.session(self.job_status.clone())?, context, namespace).await?;
         let outcome = match self.direction {
-            Direction::FromPod => self.fetch(context_handle).await,
-            Direction::ToPod => self.deliver(context_handle).await,
+            Direction::FromPod => self.copy_from_pod(context_handle).await,
+            Direction::ToPod => self.copy_to_pod(context_handle).await,
         };
         outcome.map_err(|error| explain_wildcard(error, &self.request))
     }
 
-    async fn fetch(&self, context_handle: &ContextHandle) -> Result<Copied> {
+    async fn copy_from_pod(&self, context_handle: &ContextHandle) -> Result<Copied> {
         let from = self.request.from.trim_end_matches('/');
         let (parent, name) = from.split_at(from.rfind('/').map_or(0, |at| at + 1));
-        if matches!(name, "" | "." | "..") || name.contains(['\\', '\0']) || cfg!(windows) && name.contains(':') {
+        let has_forbidden_character = name.contains(['\\', '\0']) || (cfg!(windows) && name.contains(':'));
+        if matches!(name, "" | "." | "..") || has_forbidden_character {
             return Err(Error::invalid(format!(
                 "\"{}\" does not end in the name of a file or a folder",
                 self.request.from
             )));
         }
-        let parent = in_container(parent);
+        let parent = remote_folder(parent);
         let member = format!("./{name}");
         let mut staged = self.download(context_handle, &["cf", "-", "-C", &parent, &member], name).await?;
         // If `from` is a link, as each file of a mounted ConfigMap is, its target is copied.
         // It is tried as a folder first, because tar's flag h would also follow the links inside a folder.
-        if staged.unpacked.is_link {
+        if staged.unpacked.root_is_symlink {
             staged = self.download(context_handle, &["cf", "-", "-C", &parent, &format!("{member}/.")], name).await?;
             if !staged.path.exists() {
                 staged = self.download(context_handle, &["chf", "-", "-C", &parent, &member], name).await?;
@@ -164,116 +173,132 @@ impl CopyJob {
             let cause = staged.tar_error.unwrap_or_else(|| format!("{name} is not a file or a folder"));
             return Err(Error::new(ErrorCode::NotFound, cause));
         }
-        let folder = on_this_computer(&self.request.into);
+        let folder = local_path(&self.request.into);
         let name = name.to_owned();
         blocking(move || {
-            let StagedDownload { path, unpacked, tar_error, _folder } = staged;
+            let StagedDownload { path, unpacked, tar_error, _staging_dir } = staged;
             let path = move_without_replacing(&path, &folder, &name)?.display().to_string();
-            let warnings: Vec<_> = tar_error.into_iter().chain(describe_left_out(&unpacked.left_out)).collect();
+            let warnings: Vec<_> = tar_error.into_iter().chain(describe_skipped(&unpacked.skipped)).collect();
             Ok(Copied { path, warning: (!warnings.is_empty()).then(|| warnings.join("; ")) })
         })
         .await
     }
 
-    /// Unpacks what tar sends of `name`.
+    /// Runs tar in the container, and unpacks the entry `name` of its output into a temporary folder.
     async fn download(&self, context_handle: &ContextHandle, arguments: &[&str], name: &str) -> Result<StagedDownload> {
-        let folder = on_this_computer(&self.request.into);
+        let folder = local_path(&self.request.into);
         let staging = staging_dir_in(&folder)?;
         let unwritable = |error: io::Error| Error::io("write in", &folder, &error);
         let mut archive = File::from_std(tempfile::tempfile_in(staging.path()).map_err(unwritable)?);
-        let (_, output) = self.tar(context_handle, arguments, false).await?;
-        let tar_error = self.listen(output, &mut archive).await?;
+        let (_, output) = self.start_tar(context_handle, arguments, false).await?;
+        let tar_error = self.read_tar_output(output, &mut archive).await?;
         archive.flush().await.map_err(unwritable)?;
         let mut archive = archive.into_std().await;
         let name = name.to_owned();
-        let origin = PathBuf::from(&self.request.from);
+        let remote_root = PathBuf::from(&self.request.from);
         blocking(move || {
-            let unpacked = archive.rewind().and_then(|()| archive::unpack(archive, &name, &origin, staging.path()));
+            let unpacked =
+                archive.rewind().and_then(|()| archive::unpack(archive, &name, &remote_root, staging.path()));
             let unpacked = unpacked.map_err(|error| Error::io("unpack the copy in", &folder, &error))?;
-            Ok(StagedDownload { path: staging.path().join(name), unpacked, tar_error, _folder: staging })
+            Ok(StagedDownload { path: staging.path().join(name), unpacked, tar_error, _staging_dir: staging })
         })
         .await
     }
 
-    async fn deliver(&self, context_handle: &ContextHandle) -> Result<Copied> {
-        let source = on_this_computer(&self.request.from);
-        let folder = in_container(&self.request.into);
-        let name = source.file_name().filter(|_| source.is_absolute()).map(ToOwned::to_owned).ok_or_else(|| {
-            Error::invalid(format!("\"{}\" is not the absolute path of a file or a folder", self.request.from))
-        })?;
+    async fn copy_to_pod(&self, context_handle: &ContextHandle) -> Result<Copied> {
+        let source = local_path(&self.request.from);
+        let folder = remote_folder(&self.request.into);
+        let Some(name) = source.file_name().filter(|_| source.is_absolute()).map(ToOwned::to_owned) else {
+            let message = format!("\"{}\" is not the absolute path of a file or a folder", self.request.from);
+            return Err(Error::invalid(message));
+        };
         source.metadata().map_err(|error| Error::io("read", &source, &error))?;
         let path = format!("{}/{}", folder.trim_end_matches('/'), name.display());
         if !self.request.overwrite {
-            self.check_is_free(context_handle, &path).await?;
+            self.check_does_not_exist(context_handle, &path).await?;
         }
         let archive = blocking(move || {
-            let packed = tempfile::tempfile().and_then(|file| archive::pack(&source, &name, file));
-            packed.and_then(|mut file| file.rewind().map(|()| file)).map_err(|error| Error::io("read", &source, &error))
+            let unreadable = |error: io::Error| Error::io("read", &source, &error);
+            let empty = tempfile::tempfile().map_err(unreadable)?;
+            let mut packed = archive::pack(&source, &name, empty).map_err(unreadable)?;
+            packed.rewind().map_err(unreadable)?;
+            Ok(packed)
         });
         let archive = File::from_std(archive.await?);
         // Flag o gives the files to the container's user. Flag k keeps a file that was created after the check.
         let flags = if self.request.overwrite { "xmof" } else { "xkmof" };
-        let (input, output) = self.tar(context_handle, &[flags, "-", "-C", &folder], true).await?;
-        match join(self.send(archive, input), self.listen(output, &mut tokio::io::sink())).await {
-            (_, Ok(Some(tar_error))) => Err(Error::new(ErrorCode::Io, tar_error)),
-            (_, outcome) => outcome.map(|_| Copied { path, warning: None }),
+        let (input, output) = self.start_tar(context_handle, &[flags, "-", "-C", &folder], true).await?;
+        let mut discard = tokio::io::sink();
+        let ((), tar_error) = join(self.upload(archive, input), self.read_tar_output(output, &mut discard)).await;
+        match tar_error? {
+            Some(tar_error) => Err(Error::new(ErrorCode::Io, tar_error)),
+            None => Ok(Copied { path, warning: None }),
         }
     }
 
-    /// It asks tar, which is the only program that the container must have.
-    async fn check_is_free(&self, context_handle: &ContextHandle, path: &str) -> Result<()> {
-        let (_, output) = self.tar(context_handle, &["cf", "/dev/null", "--no-recursion", path], false).await?;
-        match self.listen(output, &mut tokio::io::sink()).await? {
+    /// The check uses tar, because that is the only program that a copy requires of the container.
+    async fn check_does_not_exist(&self, context_handle: &ContextHandle, path: &str) -> Result<()> {
+        let (_, output) = self.start_tar(context_handle, &["cf", "/dev/null", "--no-recursion", path], false).await?;
+        match self.read_tar_output(output, &mut tokio::io::sink()).await? {
             None => Err(Error::conflict(format!("{path} already exists in the container"))),
-            Some(tar_error) if tar_error.contains(MISSING) => Ok(()),
+            Some(tar_error) if tar_error.contains(NO_SUCH_FILE) => Ok(()),
             Some(tar_error) => Err(Error::conflict(format!("{path} may already exist in the container: {tar_error}"))),
         }
     }
 
-    async fn tar(&self, context_handle: &ContextHandle, arguments: &[&str], stdin: bool) -> Result<(Input, Output)> {
+    async fn start_tar(
+        &self,
+        context_handle: &ContextHandle,
+        arguments: &[&str],
+        stdin: bool,
+    ) -> Result<(Input, Output)> {
         let CopyRequest { namespace, pod, container, .. } = &self.request;
         let command: Vec<_> = ["tar"].iter().chain(arguments).map(|word| word.to_string()).collect();
         let container = container.as_deref();
         let process = Process { namespace, pod, container, command: Some(&command), stdin, tty: false };
-        let ends = process.open(&context_handle.session(self.job_status.clone())?).await?;
+        let (input, output) = process.open(&context_handle.session(self.job_status.clone())?).await?;
         self.job_status.set(Status::new(WatcherState::Live));
-        Ok(ends)
+        Ok((input, output))
     }
 
-    /// The input is ended whatever happens, so that tar does not wait for ever.
-    async fn send(&self, mut archive: File, input: Input) {
-        let mut chunk = vec![0; 8 * CHUNK];
+    /// Writes the archive to tar's stdin. It closes stdin even after a failure, so that tar does not wait for ever.
+    async fn upload(&self, mut archive: File, input: Input) {
+        let mut chunk = vec![0; 8 * MAX_CHUNK_BYTES];
         while let Ok(length @ 1..) = archive.read(&mut chunk).await
             && input.write(&chunk[..length]).await.is_ok()
         {
             self.job_status.sent(length);
         }
-        input.end().await.ok();
+        input.close_stdin().await.ok();
     }
 
-    /// Returns what tar has said, if it failed.
-    async fn listen(&self, mut output: Output, archive: &mut (impl AsyncWrite + Unpin)) -> Result<Option<String>> {
+    /// Writes tar's stdout to `archive` until tar exits. Returns tar's error message, if it failed.
+    async fn read_tar_output(
+        &self,
+        mut output: Output,
+        archive: &mut (impl AsyncWrite + Unpin),
+    ) -> Result<Option<String>> {
         let no_tar = || Error::new(ErrorCode::NoProgram, "the container has no tar, which a copy needs");
-        let mut said = Vec::new();
+        let mut stderr = Vec::new();
         loop {
-            let heard = match output.next().await {
+            let event = match output.next().await {
                 Err(error) if error.code == ErrorCode::NoProgram => return Err(no_tar()),
-                heard => heard?,
+                event => event?,
             };
-            match heard {
-                Heard::Stdout(chunk) => {
+            match event {
+                ProcessEvent::Stdout(chunk) => {
                     self.job_status.received(chunk.len());
                     archive
                         .write_all(&chunk)
                         .await
                         .map_err(|error| Error::io("write in", self.request.into.as_ref(), &error))?;
                 }
-                Heard::Stderr(chunk) => said.extend(chunk.into_iter().take(MAX_STDERR - said.len())),
-                Heard::Exit(0) => return Ok(None),
-                Heard::Exit(code) => {
-                    return match String::from_utf8_lossy(&said).trim() {
+                ProcessEvent::Stderr(chunk) => stderr.extend(chunk.into_iter().take(MAX_STDERR_BYTES - stderr.len())),
+                ProcessEvent::Exit(0) => return Ok(None),
+                ProcessEvent::Exit(code) => {
+                    return match String::from_utf8_lossy(&stderr).trim() {
                         "" => Ok(Some(format!("tar ended with exit code {code}"))),
-                        text if names_a_missing_program(text) => Err(no_tar()),
+                        text if is_missing_program_error(text) => Err(no_tar()),
                         text => Ok(Some(text.to_owned())),
                     };
                 }
@@ -282,19 +307,19 @@ impl CopyJob {
     }
 }
 
-/// So that it cannot be taken for an option.
-fn in_container(folder: &str) -> String {
+/// Prefixes a relative path with `./`, so that tar cannot take it for an option.
+fn remote_folder(folder: &str) -> String {
     if folder.starts_with('/') { folder.to_owned() } else { format!("./{folder}") }
 }
 
-fn on_this_computer(path: &str) -> PathBuf {
+fn local_path(path: &str) -> PathBuf {
     let path = Path::new(path);
     if path.starts_with("~") { absolute(path) } else { path.to_owned() }
 }
 
 /// `*` and `?` are valid in a file name, so they are taken for wildcards only if no file has that name.
 fn explain_wildcard(error: Error, request: &CopyRequest) -> Error {
-    let is_missing = error.message.contains(MISSING) || error.message.contains("not found");
+    let is_missing = error.message.contains(NO_SUCH_FILE) || error.message.contains("not found");
     let pattern = [&request.from, &request.into].into_iter().find(|path| path.contains(['*', '?']));
     match pattern.filter(|_| is_missing) {
         Some(path) => Error::invalid(format!(
@@ -305,7 +330,7 @@ fn explain_wildcard(error: Error, request: &CopyRequest) -> Error {
     }
 }
 
-fn describe_left_out(paths: &[PathBuf]) -> Option<String> {
+fn describe_skipped(paths: &[PathBuf]) -> Option<String> {
     let first = paths.first()?.display();
     let more = if paths.len() > 1 { ", …" } else { "" };
     let amount = count(paths.len(), "item");
@@ -318,8 +343,8 @@ impl Job for CopyJob {
     }
 
     fn describe(&self) -> String {
-        let way = if self.direction == Direction::ToPod { "to" } else { "from" };
-        format!("copy {way} {} in {}", self.request.pod, self.request.namespace)
+        let preposition = if self.direction == Direction::ToPod { "to" } else { "from" };
+        format!("copy {preposition} {} in {}", self.request.pod, self.request.namespace)
     }
 
     fn state(&self) -> WatcherState {
@@ -336,15 +361,15 @@ impl Job for CopyJob {
 
     fn run(self: Arc<Self>, Run { context_handle, .. }: Run) -> BoxFuture<'static, ()> {
         Box::pin(async move {
-            let Some(answer) = self.answer.lock().take() else { return };
-            answer.send(self.transfer(&context_handle).await).ok();
+            let Some(result_sender) = self.result_sender.lock().take() else { return };
+            result_sender.send(self.transfer(&context_handle).await).ok();
         })
     }
 
     fn stop(&self, status: Status) -> DeferredDrop {
         self.job_status.set(status);
-        // If it never ran, this tells the requester.
-        self.answer.lock().take();
+        // If the job never ran, dropping the sender tells the caller that the copy was stopped.
+        self.result_sender.lock().take();
         DeferredDrop::default()
     }
 }

@@ -1,23 +1,23 @@
-//! A process in a container: its input, its output and its end, over a WebSocket or SPDY.
+//! The exec and attach protocol: a container process's input, output and exit code, over a WebSocket or SPDY.
 
 use bytes::{Buf, Bytes};
 use serde_json::{Value as Json, json};
 
 use super::{
-    spdy::{self, Opener, StreamId},
-    wire::{self, CHUNK, Incoming, Outgoing},
+    spdy::{self, StreamId, StreamOpener},
+    transport::{self, Incoming, MAX_CHUNK_BYTES, Outgoing},
 };
 use crate::{
     cluster::{Session, Subprotocols, pod_path, status_error},
     model::{Error, ErrorCode, Result},
 };
 
-const V4: &str = "v4.channel.k8s.io";
-/// Over a WebSocket, only this one can end the input.
-const V5: &str = "v5.channel.k8s.io";
-const MAX_STATUS: usize = 64 << 10;
+const PROTOCOL_V4: &str = "v4.channel.k8s.io";
+/// Over a WebSocket, only this version can close stdin.
+const PROTOCOL_V5: &str = "v5.channel.k8s.io";
+const MAX_STATUS_BYTES: usize = 64 << 10;
 
-/// Numbered as on a WebSocket.
+/// Each variant's discriminant is its channel number in the WebSocket protocol.
 #[derive(Clone, Copy, PartialEq)]
 enum Channel {
     Stdin,
@@ -28,7 +28,8 @@ enum Channel {
 }
 
 const CHANNELS: [Channel; 5] = [Channel::Stdin, Channel::Stdout, Channel::Stderr, Channel::Status, Channel::Resize];
-const CLOSE: u8 = 255;
+/// A WebSocket message that starts with this byte closes the channel that its second byte names.
+const CLOSE_SIGNAL: u8 = 255;
 
 #[derive(Clone, Copy)]
 pub struct Process<'a> {
@@ -41,59 +42,69 @@ pub struct Process<'a> {
     pub tty: bool,
 }
 
-pub enum Heard {
+pub enum ProcessEvent {
     Stdout(Bytes),
     Stderr(Bytes),
     Exit(i32),
 }
 
-/// SPDY's stream for each channel. A WebSocket has none.
-type Streams = Vec<(Channel, StreamId)>;
+/// The SPDY stream of each channel. The list is empty on a WebSocket.
+type SpdyStreams = Vec<(Channel, StreamId)>;
 
 #[derive(Clone)]
 pub struct Input {
     outgoing: Outgoing,
-    streams: Streams,
+    streams: SpdyStreams,
 }
 
-/// Dropping it closes the connection. That does not end the process.
+/// Dropping the output closes the connection, which does not end the process.
 pub struct Output {
-    source: Source,
-    status: Vec<u8>,
+    reader: OutputReader,
+    /// What has arrived so far on the status channel.
+    status_json: Vec<u8>,
 }
 
-enum Source {
+enum OutputReader {
     WebSocket(Incoming),
-    Spdy(spdy::Reader, Streams),
+    Spdy(spdy::Reader, SpdyStreams),
 }
 
 impl Process<'_> {
     pub async fn open(self, session: &Session) -> Result<(Input, Output)> {
-        let websocket: &[_] = if self.stdin && !self.tty { &[V5] } else { &[V5, V4] };
-        let upgraded = session.upgrade(&self.path(), Subprotocols { websocket, spdy: V4 }).await?;
+        let must_close_stdin = self.stdin && !self.tty;
+        let websocket: &[_] = if must_close_stdin { &[PROTOCOL_V5] } else { &[PROTOCOL_V5, PROTOCOL_V4] };
+        let upgraded = session.upgrade(&self.path(), Subprotocols { websocket, spdy: PROTOCOL_V4 }).await?;
         let is_websocket = upgraded.is_websocket;
-        let incoming = wire::open(upgraded, if is_websocket { Bytes::new() } else { spdy::ping() }).await;
-        let (outgoing, mut streams) = (incoming.outgoing.clone(), Streams::new());
-        let source = if is_websocket {
-            Source::WebSocket(incoming)
+        let ping = if is_websocket { Bytes::new() } else { spdy::ping() };
+        let incoming = transport::open(upgraded, ping).await;
+        let outgoing = incoming.outgoing.clone();
+        let mut streams = SpdyStreams::new();
+        let reader = if is_websocket {
+            OutputReader::WebSocket(incoming)
         } else {
-            let mut opener = Opener::new();
-            for (channel, name, is_wanted) in [
-                (Channel::Status, "error", true),
-                (Channel::Stdin, "stdin", self.stdin),
-                (Channel::Stdout, "stdout", true),
-                (Channel::Stderr, "stderr", !self.tty),
-                (Channel::Resize, "resize", self.tty),
-            ] {
-                if is_wanted {
-                    let (stream, frame) = opener.open(&[("streamtype", name)])?;
-                    outgoing.send(frame).await?;
-                    streams.push((channel, stream));
-                }
-            }
-            Source::Spdy(spdy::Reader::new(incoming), streams.clone())
+            streams = self.open_spdy_streams(&outgoing).await?;
+            OutputReader::Spdy(spdy::Reader::new(incoming), streams.clone())
         };
-        Ok((Input { outgoing, streams }, Output { source, status: Vec::new() }))
+        Ok((Input { outgoing, streams }, Output { reader, status_json: Vec::new() }))
+    }
+
+    async fn open_spdy_streams(&self, outgoing: &Outgoing) -> Result<SpdyStreams> {
+        let mut opener = StreamOpener::new();
+        let mut streams = SpdyStreams::new();
+        for (channel, stream_type, is_wanted) in [
+            (Channel::Status, "error", true),
+            (Channel::Stdin, "stdin", self.stdin),
+            (Channel::Stdout, "stdout", true),
+            (Channel::Stderr, "stderr", !self.tty),
+            (Channel::Resize, "resize", self.tty),
+        ] {
+            if is_wanted {
+                let (stream, frame) = opener.open(&[("streamtype", stream_type)])?;
+                outgoing.send(frame).await?;
+                streams.push((channel, stream));
+            }
+        }
+        Ok(streams)
     }
 
     fn path(&self) -> String {
@@ -109,7 +120,7 @@ impl Process<'_> {
 
 impl Input {
     pub async fn write(&self, bytes: &[u8]) -> Result<()> {
-        for chunk in bytes.chunks(CHUNK) {
+        for chunk in bytes.chunks(MAX_CHUNK_BYTES) {
             self.send(Channel::Stdin, chunk).await?;
         }
         Ok(())
@@ -119,47 +130,64 @@ impl Input {
         self.send(Channel::Resize, json!({ "Width": columns, "Height": rows }).to_string().as_bytes()).await
     }
 
-    /// Ends the input of a process that has no terminal.
-    pub async fn end(&self) -> Result<()> {
-        let in_websocket = || Bytes::from_static(&[CLOSE, Channel::Stdin as u8]);
-        self.outgoing.send(self.stream(Channel::Stdin).map_or_else(in_websocket, spdy::end)).await
+    /// Closes the stdin of a process that has no TTY.
+    pub async fn close_stdin(&self) -> Result<()> {
+        let message = match self.spdy_stream(Channel::Stdin) {
+            Some(stream) => spdy::end(stream),
+            None => Bytes::from_static(&[CLOSE_SIGNAL, Channel::Stdin as u8]),
+        };
+        self.outgoing.send(message).await
     }
 
-    fn stream(&self, channel: Channel) -> Option<StreamId> {
-        self.streams.iter().find(|(own, _)| *own == channel).map(|(_, stream)| *stream)
+    /// Returns `None` on a WebSocket.
+    fn spdy_stream(&self, wanted: Channel) -> Option<StreamId> {
+        self.streams.iter().find(|(channel, _)| *channel == wanted).map(|(_, stream)| *stream)
     }
 
     async fn send(&self, channel: Channel, bytes: &[u8]) -> Result<()> {
-        let in_websocket = || [&[channel as u8], bytes].concat().into();
-        self.outgoing.send(self.stream(channel).map_or_else(in_websocket, |stream| spdy::data(stream, bytes))).await
+        let message = match self.spdy_stream(channel) {
+            Some(stream) => spdy::data(stream, bytes),
+            None => [&[channel as u8], bytes].concat().into(),
+        };
+        self.outgoing.send(message).await
+    }
+}
+
+impl OutputReader {
+    /// Returns the next message, with its channel if that is a known one.
+    async fn next(&mut self) -> Result<(Option<Channel>, Bytes)> {
+        match self {
+            Self::WebSocket(incoming) => {
+                let mut message = incoming.next().await?;
+                let number = message.try_get_u8().ok();
+                let channel = number.and_then(|number| CHANNELS.get(usize::from(number)).copied());
+                Ok((channel, message))
+            }
+            Self::Spdy(reader, streams) => {
+                let frame = reader.next().await?;
+                let channel = streams.iter().find(|(_, stream)| *stream == frame.stream).map(|(channel, _)| *channel);
+                Ok((channel, frame.content))
+            }
+        }
     }
 }
 
 impl Output {
-    /// Nothing follows an exit or an error. Dropping the future loses nothing.
-    pub async fn next(&mut self) -> Result<Heard> {
+    /// Returns the next event. No event follows an exit or an error. This method is cancel safe.
+    pub async fn next(&mut self) -> Result<ProcessEvent> {
         loop {
-            let (channel, content) = match &mut self.source {
-                Source::WebSocket(incoming) => {
-                    let mut message = incoming.next().await?;
-                    (message.try_get_u8().ok().and_then(|number| CHANNELS.get(usize::from(number)).copied()), message)
-                }
-                Source::Spdy(reader, streams) => {
-                    let data = reader.next().await?;
-                    (
-                        streams.iter().find(|(_, stream)| *stream == data.stream).map(|(channel, _)| *channel),
-                        data.content,
-                    )
-                }
-            };
-            match channel.filter(|_| !content.is_empty()) {
-                Some(Channel::Stdout) => return Ok(Heard::Stdout(content)),
-                Some(Channel::Stderr) => return Ok(Heard::Stderr(content)),
+            let (channel, content) = self.reader.next().await?;
+            if content.is_empty() {
+                continue;
+            }
+            match channel {
+                Some(Channel::Stdout) => return Ok(ProcessEvent::Stdout(content)),
+                Some(Channel::Stderr) => return Ok(ProcessEvent::Stderr(content)),
                 Some(Channel::Status) => {
-                    self.status.extend_from_slice(&content);
-                    match serde_json::from_slice(&self.status) {
-                        Ok(status) => return exit_code(&status).map(Heard::Exit),
-                        Err(error) if error.is_eof() && self.status.len() < MAX_STATUS => {}
+                    self.status_json.extend_from_slice(&content);
+                    match serde_json::from_slice(&self.status_json) {
+                        Ok(status) => return exit_code(&status).map(ProcessEvent::Exit),
+                        Err(error) if error.is_eof() && self.status_json.len() < MAX_STATUS_BYTES => {}
                         Err(error) => return Err(Error::malformed(&error)),
                     }
                 }
@@ -171,15 +199,23 @@ impl Output {
 
 fn exit_code(status: &Json) -> Result<i32> {
     let causes = status["details"]["causes"].as_array().into_iter().flatten();
-    let code = causes.filter(|cause| cause["reason"] == "ExitCode").find_map(|it| it["message"].as_str()?.parse().ok());
-    code.or((status["status"] == "Success").then_some(0)).ok_or_else(|| {
-        let error = status_error(500, status);
-        if names_a_missing_program(&error.message) { Error { code: ErrorCode::NoProgram, ..error } } else { error }
-    })
+    let mut exit_causes = causes.filter(|cause| cause["reason"] == "ExitCode");
+    if let Some(code) = exit_causes.find_map(|cause| cause["message"].as_str()?.parse().ok()) {
+        return Ok(code);
+    }
+    if status["status"] == "Success" {
+        return Ok(0);
+    }
+    let error = status_error(500, status);
+    if is_missing_program_error(&error.message) {
+        return Err(Error { code: ErrorCode::NoProgram, ..error });
+    }
+    Err(error)
 }
 
-/// What runc and crun say. Some runtimes give it as an error, and some print it and exit.
-pub fn names_a_missing_program(text: &str) -> bool {
+/// Recognises the messages of runc and crun for a program that does not exist.
+/// Some runtimes return the message as an error, and others print it and exit.
+pub fn is_missing_program_error(text: &str) -> bool {
     let is_from_the_runtime = text.contains("exec: \"") || text.contains("executable file");
     is_from_the_runtime && (text.contains("not found") || text.to_lowercase().contains("no such file"))
 }

@@ -1,22 +1,38 @@
-//! Takes any bytes for SPDY. How they are cut into chunks must make no difference.
+//! Fuzzes the SPDY decoder. It must decode the same frames however the input is split into chunks.
 
-use super::spdy::{Frame, Frames};
+use bytes::Bytes;
+
+use super::spdy::{Frame, FrameDecoder, StreamId};
+
+#[derive(Debug, PartialEq)]
+enum Decoded {
+    Data { stream: StreamId, content: Bytes, is_last: bool },
+    Pong(Bytes),
+    Malformed,
+}
 
 pub fn exercise(bytes: &[u8]) {
-    let read = |size: usize| {
-        let (mut frames, mut heard) = (Frames::new(), Vec::new());
-        for chunk in bytes.chunks(size) {
-            frames.buffer.extend_from_slice(chunk);
-            loop {
-                match frames.next() {
-                    Ok(Some(Frame::Data(data))) => heard.push((Some((data.stream, data.is_last)), data.content)),
-                    Ok(Some(Frame::Pong(pong))) => heard.push((None, pong)),
-                    Ok(None) => break,
-                    Err(_) => return (heard, false),
+    assert_eq!(decode_in_chunks(bytes, 3), decode_in_chunks(bytes, 1 << 20));
+}
+
+fn decode_in_chunks(bytes: &[u8], chunk_size: usize) -> Vec<Decoded> {
+    let mut decoder = FrameDecoder::new();
+    let mut decoded = Vec::new();
+    for chunk in bytes.chunks(chunk_size) {
+        decoder.buffer.extend_from_slice(chunk);
+        loop {
+            match decoder.next() {
+                Ok(Some(Frame::Data(data))) => {
+                    decoded.push(Decoded::Data { stream: data.stream, content: data.content, is_last: data.is_last });
+                }
+                Ok(Some(Frame::Pong(pong))) => decoded.push(Decoded::Pong(pong)),
+                Ok(None) => break,
+                Err(_) => {
+                    decoded.push(Decoded::Malformed);
+                    return decoded;
                 }
             }
         }
-        (heard, true)
-    };
-    assert_eq!(read(3), read(1 << 20));
+    }
+    decoded
 }

@@ -1,4 +1,4 @@
-//! A container's log as lines of bounded length, each led by its time.
+//! Reads a container's log as lines of bounded length, each of which starts with its timestamp.
 
 use jiff::Timestamp;
 
@@ -7,9 +7,10 @@ use crate::{
     model::{LogTarget, Result},
 };
 
-const MAX_LINE: usize = 16 << 10;
+const MAX_LINE_BYTES: usize = 16 << 10;
 
-/// Where an earlier reader got to. The server resumes only at whole seconds, and so repeats lines.
+/// The position that an earlier reader reached. The server resumes a log only at a whole second, so it repeats lines,
+/// and the next reader uses this position to skip them.
 #[derive(Clone, Copy)]
 pub struct LogStart {
     time: Timestamp,
@@ -17,24 +18,25 @@ pub struct LogStart {
 }
 
 impl LogStart {
-    /// After these lines, given newest first.
+    /// Returns the position after `lines`, which must be ordered newest first.
     pub fn after(lines: impl Iterator<Item = String>) -> Option<Self> {
-        let mut times = lines.filter_map(|line| time_of(&line));
+        let mut times = lines.filter_map(|line| parse_timestamp(&line));
         let time = times.next()?;
         Some(Self { time, lines_at_that_time: 1 + times.take_while(|earlier| *earlier == time).count() })
     }
 
-    /// After one more line, of this time.
-    pub fn past(before: Option<Self>, time: Timestamp) -> Self {
-        match before {
-            Some(before) if before.time > time => before,
-            Some(before) if before.time == time => Self { time, lines_at_that_time: before.lines_at_that_time + 1 },
+    /// Returns the position after reading one more line, whose timestamp is `time`.
+    pub fn advance(current: Option<Self>, time: Timestamp) -> Self {
+        match current {
+            Some(current) if current.time > time => current,
+            Some(current) if current.time == time => Self { time, lines_at_that_time: current.lines_at_that_time + 1 },
             _ => Self { time, lines_at_that_time: 1 },
         }
     }
 
-    fn covers(&mut self, line: &str) -> bool {
-        match time_of(line) {
+    /// Returns whether the earlier reader read `line`, and counts off the lines that share the last timestamp.
+    fn consume_if_already_read(&mut self, line: &str) -> bool {
+        match parse_timestamp(line) {
             Some(time) if time == self.time && self.lines_at_that_time > 0 => {
                 self.lines_at_that_time -= 1;
                 true
@@ -46,13 +48,13 @@ impl LogStart {
 
 pub struct LogReader {
     blocks: Lines,
-    /// `None` once a new line has come.
+    /// This becomes `None` at the first line that the earlier reader did not read.
     start: Option<LogStart>,
     inside_long_line: bool,
 }
 
 impl LogReader {
-    /// With a `start`, it goes on from there.
+    /// Opens the log. If there is a `start`, the reader resumes from that position.
     pub async fn open(
         session: &Session,
         namespace: &str,
@@ -60,28 +62,32 @@ impl LogReader {
         span: LogSpan,
         start: Option<LogStart>,
     ) -> Result<Self> {
-        let blocks = session.log(namespace, target, start.map_or(span, |start| span.since(start.time))).await?;
+        let span = start.map_or(span, |start| span.since(start.time));
+        let blocks = session.log(namespace, target, span).await?;
         Ok(Self { blocks, start, inside_long_line: false })
     }
 
-    /// The lines that have come together. `None` when the log has ended.
+    /// Returns the next lines that arrived together, or `None` when the log has ended.
     pub async fn next(&mut self) -> Result<Option<Vec<String>>> {
-        let Some(block) = self.blocks.next(MAX_LINE).await? else { return Ok(None) };
-        let is_rest = std::mem::replace(&mut self.inside_long_line, !block.ends_with(b"\n"));
+        let Some(block) = self.blocks.next(MAX_LINE_BYTES).await? else { return Ok(None) };
+        let continues_long_line = std::mem::replace(&mut self.inside_long_line, !block.ends_with(b"\n"));
         let mut lines = Vec::new();
-        for line in block.split_inclusive(|byte| *byte == b'\n').skip(usize::from(is_rest)) {
-            let text = String::from_utf8_lossy(&line[..line.len().min(MAX_LINE)]);
+        for line in block.split_inclusive(|byte| *byte == b'\n').skip(usize::from(continues_long_line)) {
+            let text = String::from_utf8_lossy(&line[..line.len().min(MAX_LINE_BYTES)]);
             let text = text.trim_end_matches(['\n', '\r']);
-            if !self.start.as_mut().is_some_and(|start| start.covers(text)) {
-                self.start = None;
-                lines.push(format!("{text}{}", if line.len() > MAX_LINE { " … (line cut)" } else { "" }));
+            if self.start.as_mut().is_some_and(|start| start.consume_if_already_read(text)) {
+                continue;
             }
+            self.start = None;
+            let suffix = if line.len() > MAX_LINE_BYTES { " … (line cut)" } else { "" };
+            lines.push(format!("{text}{suffix}"));
         }
         Ok(Some(lines))
     }
 }
 
-/// A container may print any time, and the request for one before 1970 cannot be formed.
-pub fn time_of(line: &str) -> Option<Timestamp> {
+/// Parses the timestamp at the start of a line. A time before 1970 is rejected: a container can print any time,
+/// and a request to resume from such a time cannot be built.
+pub fn parse_timestamp(line: &str) -> Option<Timestamp> {
     line.split(' ').next()?.parse().ok().filter(|time| *time >= Timestamp::UNIX_EPOCH)
 }

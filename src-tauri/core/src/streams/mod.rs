@@ -1,4 +1,6 @@
-//! What a cluster sends as a sequence: in order, in bounded pieces, and never coalesced.
+//! Ordered streams to and from a cluster: container logs, terminals, file copies and port-forward tunnels.
+//!
+//! Their data is delivered in order and in chunks of bounded size, and is never coalesced.
 
 mod archive;
 mod copy;
@@ -7,13 +9,13 @@ mod log;
 mod shell;
 mod spdy;
 mod terminal;
+mod transport;
 mod tunnel;
-mod wire;
 
 pub use copy::{Copied, CopyRequest, Direction, copy};
-pub use log::{LogReader, LogStart, time_of};
+pub use log::{LogReader, LogStart, parse_timestamp};
 pub use terminal::{Terminal, TerminalRequest, TerminalUpdate};
-pub use tunnel::{Passage, Piece, Tunnel};
+pub use tunnel::{Tunnel, TunnelConnection, TunnelEvent};
 
 #[cfg(any(test, fuzzing))]
 mod fuzz;

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, convert::Infallible, sync::Arc, time::Duration}
 
 use tokio::{sync::watch, time::sleep};
 
-use super::target::{Resolved, ServicePort, Target};
+use super::target::{ResolvedTarget, ServicePort, Target};
 use crate::{
     cluster::{Pod, pod_path},
     model::{ErrorCode, Result, Status, WatchRequest, WatcherState},
@@ -12,81 +12,86 @@ use crate::{
     watch::{Backoff, Delta, OwnedWatcher, Verdict},
 };
 
-/// A Service's selector may be changed. It is read, not watched, since that takes no more than kubectl's role.
-const SERVICE_PERIOD: Duration = Duration::from_secs(10);
-/// For a user who may get a pod, and not list it.
-const POD_PERIOD: Duration = Duration::from_secs(2);
-const LONGEST_WAIT: Duration = Duration::from_secs(10);
+/// A Service's selector can change.
+/// The Service is polled, not watched, because that needs no more rights than kubectl does.
+const SERVICE_POLL_PERIOD: Duration = Duration::from_secs(10);
+/// A pod is polled for a user who may get it but may not list it.
+const POD_POLL_PERIOD: Duration = Duration::from_secs(2);
+const MAX_RETRY_DELAY: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
-pub enum Selection {
+pub enum PodSelection {
     Target { namespace: String, target: Target },
     Labels { namespace: Option<String>, selector: String },
 }
 
 pub struct KnownPods {
-    /// Unless it is live, the pods are the last that were known.
+    /// Unless this status is live, `pods` holds the last known state.
     pub status: Status,
-    /// By namespace and name.
+    /// The key is `namespace/name`.
     pub pods: BTreeMap<String, Arc<Pod>>,
     pub service_ports: Vec<ServicePort>,
 }
 
-/// It runs as long as the run of its job.
-pub fn follow(
+/// Spawns a task that keeps the returned pods up to date until the job's current run ends.
+pub fn track(
     context_handle: &ContextHandle,
     job_status: &Arc<JobStatus>,
-    selection: Selection,
+    selection: PodSelection,
 ) -> watch::Receiver<KnownPods> {
-    let first =
+    let initial =
         KnownPods { status: Status::new(WatcherState::Starting), pods: BTreeMap::new(), service_ports: Vec::new() };
-    let (found, receiver) = watch::channel(first);
-    let follower = Follower { context_handle: context_handle.clone(), job_status: job_status.clone(), found };
-    context_handle.scope.spawn(async move { match follower.repeat(|| follower.attempt(&selection)).await {} });
+    let (known_pods, receiver) = watch::channel(initial);
+    let tracker = PodTracker { context_handle: context_handle.clone(), job_status: job_status.clone(), known_pods };
+    context_handle.scope.spawn(async move { match tracker.retry_forever(|| tracker.attempt(&selection)).await {} });
     receiver
 }
 
-struct Follower {
+struct PodTracker {
     context_handle: ContextHandle,
     job_status: Arc<JobStatus>,
-    found: watch::Sender<KnownPods>,
+    known_pods: watch::Sender<KnownPods>,
 }
 
-impl Follower {
-    async fn repeat<F: Future<Output = Result<()>>>(&self, attempt: impl Fn() -> F) -> Infallible {
-        let (mut backoff, mut context_handle) = (Backoff::default(), self.context_handle.clone());
+impl PodTracker {
+    async fn retry_forever<F: Future<Output = Result<()>>>(&self, attempt: impl Fn() -> F) -> Infallible {
+        let mut backoff = Backoff::default();
+        let mut context_handle = self.context_handle.clone();
         loop {
             context_handle.ignore_past_disruptions();
             let Err(error) = attempt().await else { continue };
             let Verdict { state, wait } = backoff.judge(&error, None);
-            self.found.send_modify(|found| found.status = Status::failed(state, error));
+            self.known_pods.send_modify(|known| known.status = Status::failed(state, error));
             tokio::select! {
-                () = sleep(wait.unwrap_or(LONGEST_WAIT).min(LONGEST_WAIT)) => {}
+                () = sleep(wait.unwrap_or(MAX_RETRY_DELAY).min(MAX_RETRY_DELAY)) => {}
                 _ = context_handle.disruption() => {}
             }
         }
     }
 
-    /// Returns `Ok` if the selection has come to mean other pods.
-    async fn attempt(&self, selection: &Selection) -> Result<()> {
+    /// Watches the selected pods.
+    /// Returns `Ok` if a Service's selector or ports have changed, so that the caller starts again.
+    async fn attempt(&self, selection: &PodSelection) -> Result<()> {
         let pods = WatchRequest::new(&self.context_handle.context, "pods");
         match selection {
-            Selection::Labels { namespace, selector } => {
+            PodSelection::Labels { namespace, selector } => {
                 self.watch(WatchRequest { namespace: namespace.clone(), ..pods.label_selector(selector) }).await
             }
-            Selection::Target { namespace, target } if target.is_pod() => self.one_pod(namespace, &target.name).await,
-            Selection::Target { namespace, target } => {
+            PodSelection::Target { namespace, target } if target.is_pod() => {
+                self.watch_one_pod(namespace, &target.name).await
+            }
+            PodSelection::Target { namespace, target } => {
                 let resolve = || async move {
                     target.resolve(&self.context_handle.session(self.job_status.clone())?, namespace).await
                 };
-                let first = resolve().await?;
-                self.found.send_modify(|found| found.service_ports = first.ports.clone());
+                let initial = resolve().await?;
+                self.known_pods.send_modify(|known| known.service_ports = initial.ports.clone());
                 tokio::select! {
-                    outcome = self.watch(pods.namespace(namespace).label_selector(&first.selector)) => outcome,
-                    outcome = until_other(&first, resolve), if target.is_service() => {
-                        self.found.send_modify(|found| {
-                            found.pods.clear();
-                            found.status = Status::new(WatcherState::Starting);
+                    outcome = self.watch(pods.namespace(namespace).label_selector(&initial.selector)) => outcome,
+                    outcome = poll_until_changed(&initial, resolve), if target.is_service() => {
+                        self.known_pods.send_modify(|known| {
+                            known.pods.clear();
+                            known.status = Status::new(WatcherState::Starting);
                         });
                         outcome
                     }
@@ -102,20 +107,20 @@ impl Follower {
         }
     }
 
-    /// While a watch is forbidden, it reads the pod instead. The watcher goes on asking, and takes over when it may.
-    async fn one_pod(&self, namespace: &str, name: &str) -> Result<()> {
+    /// While the watch is forbidden, this polls the pod instead.
+    /// The watcher keeps retrying, and takes over once it is allowed.
+    async fn watch_one_pod(&self, namespace: &str, name: &str) -> Result<()> {
         let request = WatchRequest::new(&self.context_handle.context, "pods").namespace(namespace);
-        let owned_watcher = OwnedWatcher::start(
-            &self.context_handle,
-            request.field_selector(format!("metadata.name={name}")).checked()?,
-        );
+        let request = request.field_selector(format!("metadata.name={name}")).checked()?;
+        let owned_watcher = OwnedWatcher::start(&self.context_handle, request);
         loop {
             let delta = owned_watcher.next().await;
             let Status { state, error, .. } = &delta.status;
-            if *state == WatcherState::Blocked && error.as_ref().is_some_and(|it| it.code == ErrorCode::Forbidden) {
+            let is_forbidden = error.as_ref().is_some_and(|error| error.code == ErrorCode::Forbidden);
+            if *state == WatcherState::Blocked && is_forbidden {
                 tokio::select! {
-                    everything = owned_watcher.when_live() => self.apply(everything),
-                    never = self.repeat(|| self.poll(namespace, name)) => match never {},
+                    snapshot = owned_watcher.when_live() => self.apply(snapshot),
+                    never = self.retry_forever(|| self.poll(namespace, name)) => match never {},
                 }
             } else {
                 self.apply(delta);
@@ -124,21 +129,21 @@ impl Follower {
     }
 
     fn apply(&self, Delta { reset, changes, status, .. }: Delta) {
-        self.found.send_modify(|found| {
+        self.known_pods.send_modify(|known| {
             // A watcher that is refused drops its rows, which does not mean that the pods are gone.
             if reset && status.state != WatcherState::Blocked {
-                found.pods.clear();
+                known.pods.clear();
             }
             for change in changes {
                 if let Some(old) = change.old {
-                    found.pods.remove(old.key());
+                    known.pods.remove(old.key());
                 }
                 let Some(item) = change.new.map(|new| new.to_item()) else { continue };
                 if let Some(pod) = item.object.and_then(|json| serde_json::from_str(json.get()).ok()) {
-                    found.pods.insert(item.key, Arc::new(pod));
+                    known.pods.insert(item.key, Arc::new(pod));
                 }
             }
-            found.status = Status { poll_interval: None, ..status };
+            known.status = Status { poll_interval: None, ..status };
         });
     }
 
@@ -149,22 +154,27 @@ impl Follower {
                 Err(error) if error.code == ErrorCode::NotFound => None,
                 pod => Some((format!("{namespace}/{name}"), Arc::new(pod?))),
             };
-            self.found.send_modify(|found| {
-                (found.pods, found.status) = (pod.into_iter().collect(), Status::new(WatcherState::Live))
+            self.known_pods.send_modify(|known| {
+                known.pods = pod.into_iter().collect();
+                known.status = Status::new(WatcherState::Live);
             });
-            sleep(POD_PERIOD).await;
-            // The credentials may be new. The last session keeps the socket until the next has it.
+            sleep(POD_POLL_PERIOD).await;
+            // The credentials may have changed. The old session keeps the socket open until the new one holds it.
             session = self.context_handle.session(self.job_status.clone())?;
         }
     }
 }
 
-/// A cut changes nothing: the pods' watch tells of that.
-async fn until_other<F: Future<Output = Result<Resolved>>>(first: &Resolved, resolve: impl Fn() -> F) -> Result<()> {
+/// Returns `Ok` once the target resolves differently.
+/// It ignores connection errors, which the watch on the pods reports.
+async fn poll_until_changed<F: Future<Output = Result<ResolvedTarget>>>(
+    initial: &ResolvedTarget,
+    resolve: impl Fn() -> F,
+) -> Result<()> {
     loop {
-        sleep(SERVICE_PERIOD).await;
+        sleep(SERVICE_POLL_PERIOD).await;
         match resolve().await {
-            Ok(now) if now != *first => return Ok(()),
+            Ok(current) if current != *initial => return Ok(()),
             Err(error) if matches!(error.code, ErrorCode::NotFound | ErrorCode::InvalidArgument) => return Err(error),
             _ => {}
         }

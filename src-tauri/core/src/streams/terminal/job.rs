@@ -1,4 +1,4 @@
-//! A terminal as a job of the registry. It has one run, and never connects again by itself.
+//! The registry job behind a terminal. It runs once, and never reconnects by itself.
 
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
@@ -18,87 +18,96 @@ use crate::{
     policy::Policy,
     registry::{ContextHandle, DeferredDrop, Disruption, EventLog, Job, JobStatus, Reaction, Run},
     streams::{
-        exec::{Heard, Input, Output, Process, names_a_missing_program},
-        shell::{self, Call, SHELLS},
+        exec::{Input, Output, Process, ProcessEvent, is_missing_program_error},
+        shell::{self, HangUpGuard, SHELLS},
     },
 };
 
-/// How long a login waits to hear whether the server accepts its credential.
-const VERDICT: Duration = Duration::from_secs(3);
+/// How long a login waits to learn whether the server accepts its credential.
+const LOGIN_CHECK_TIMEOUT: Duration = Duration::from_secs(3);
 
-pub enum Subject {
+pub enum TerminalTarget {
     Container(TerminalRequest, Policy),
     Login,
 }
 
 pub struct TerminalJob {
     pub id: u64,
-    subject: Subject,
+    target: TerminalTarget,
     pub job_status: Arc<JobStatus>,
     pub size: watch::Sender<TerminalSize>,
-    /// Taken by its one run.
-    ends: Mutex<Option<Ends>>,
-    facts: Mutex<Facts>,
+    /// The job's only run takes the pipes.
+    pipes: Mutex<Option<Pipes>>,
+    process_info: Mutex<ProcessInfo>,
 }
 
-struct Ends {
-    typed: mpsc::Receiver<Bytes>,
-    printed: DuplexStream,
+/// The job's ends of the channels to the `Terminal` handle.
+struct Pipes {
+    keystrokes: mpsc::Receiver<Bytes>,
+    screen: DuplexStream,
 }
 
-struct Facts {
+struct ProcessInfo {
     tty: bool,
     stdin: bool,
+    /// Whether the context's credentials have changed since the terminal was opened.
     earlier_credentials: bool,
+    /// The exit code or the error, once the run has ended.
     outcome: Option<Result<i32>>,
 }
 
 impl TerminalJob {
     pub fn new(
         id: u64,
-        subject: Subject,
+        target: TerminalTarget,
         size: Option<TerminalSize>,
         event_log: &Arc<EventLog>,
-        typed: mpsc::Receiver<Bytes>,
-        printed: DuplexStream,
+        keystrokes: mpsc::Receiver<Bytes>,
+        screen: DuplexStream,
     ) -> Self {
         let size = watch::Sender::new(size.unwrap_or(TerminalSize::new(80, 24)));
-        let facts = Mutex::new(Facts { tty: true, stdin: true, earlier_credentials: false, outcome: None });
+        let process_info =
+            Mutex::new(ProcessInfo { tty: true, stdin: true, earlier_credentials: false, outcome: None });
         Self {
             id,
-            subject,
+            target,
             job_status: JobStatus::new(event_log),
             size,
-            ends: Mutex::new(Some(Ends { typed, printed })),
-            facts,
+            pipes: Mutex::new(Some(Pipes { keystrokes, screen })),
+            process_info,
         }
     }
 
-    pub fn update(&self, data: Vec<u8>, status: Status) -> TerminalUpdate {
-        let Facts { tty, stdin, earlier_credentials, ref outcome } = *self.facts.lock();
+    pub fn make_update(&self, data: Vec<u8>, status: Status) -> TerminalUpdate {
+        let ProcessInfo { tty, stdin, earlier_credentials, ref outcome } = *self.process_info.lock();
         let exit_code = outcome.clone().and_then(Result::ok);
         TerminalUpdate { connection: self.id.to_string(), data, status, exit_code, tty, stdin, earlier_credentials }
     }
 
-    async fn log_in(&self, context_handle: &ContextHandle, Ends { typed, printed }: &mut Ends) -> Result<i32> {
+    async fn log_in(&self, context_handle: &ContextHandle, Pipes { keystrokes, screen }: &mut Pipes) -> Result<i32> {
         let cluster = context_handle.cluster()?;
         cluster.check()?;
         self.job_status.set(Status::new(WatcherState::Live));
-        let console = Console { typed, printed, size: self.size.subscribe(), closed: context_handle.scope.token() };
+        let console = Console {
+            typed: keystrokes,
+            printed: screen,
+            size: self.size.subscribe(),
+            closed: context_handle.scope.token(),
+        };
         cluster.auth.log_in_at(console).await?;
-        // The watchers tell of any other failure.
-        match timeout(VERDICT, cluster.session(self.job_status.clone())?.test()).await {
+        // Only a rejected credential fails the login. The watchers report any other failure.
+        match timeout(LOGIN_CHECK_TIMEOUT, cluster.session(self.job_status.clone())?.test()).await {
             Ok(Err(error)) if error.code == ErrorCode::Unauthorized => Err(error),
             _ => Ok(0),
         }
     }
 
-    async fn enter(
+    async fn exec_or_attach(
         &self,
         request: &TerminalRequest,
         policy: &Policy,
         context_handle: &ContextHandle,
-        ends: &mut Ends,
+        pipes: &mut Pipes,
     ) -> Result<i32> {
         let TerminalRequest { namespace, pod, container, command, attach, .. } = request;
         let session = || context_handle.session(self.job_status.clone());
@@ -106,27 +115,29 @@ impl TerminalJob {
         let process =
             Process { namespace, pod, container: container.as_deref(), command: None, stdin: true, tty: true };
         if *attach {
-            let found = shell::attachable(&session()?, namespace, pod, process.container).await?;
-            let (stdin, tty) = (found.stdin, found.stdin && found.tty);
-            *self.facts.lock() = Facts { tty, stdin, earlier_credentials: false, outcome: None };
-            let process = Process { container: Some(&found.container), stdin, tty, ..process };
-            return self.converse(context_handle, process, found.is_ephemeral, ends).await;
+            let running = shell::wait_until_running(&session()?, namespace, pod, process.container).await?;
+            let stdin = running.stdin;
+            let tty = running.stdin && running.tty;
+            *self.process_info.lock() = ProcessInfo { tty, stdin, earlier_credentials: false, outcome: None };
+            let process = Process { container: Some(&running.name), stdin, tty, ..process };
+            return self.run_process(context_handle, process, running.is_ephemeral, pipes).await;
         }
-        let chosen = match container {
+        let container_name = match container {
             Some(name) => Some(name.clone()),
-            // The server chooses for itself if there is only one, so a user who may not read the pod gets in too.
             None => match session()?.object::<Pod>(&pod_path(namespace, pod)).await {
+                // The server picks the container if the pod has only one, so a user who may not get the pod can still
+                // exec.
                 Err(error) if error.code == ErrorCode::Forbidden => None,
                 pod => pod?.default_container().map(|container| container.name.clone()),
             },
         };
-        let process = Process { container: chosen.as_deref(), ..process };
+        let process = Process { container: container_name.as_deref(), ..process };
         if let Some(command) = command {
-            return self.converse(context_handle, Process { command: Some(command), ..process }, true, ends).await;
+            return self.run_process(context_handle, Process { command: Some(command), ..process }, true, pipes).await;
         }
         for shell in SHELLS {
             let command: Vec<_> = shell.iter().map(|word| word.to_string()).collect();
-            match self.converse(context_handle, Process { command: Some(&command), ..process }, true, ends).await {
+            match self.run_process(context_handle, Process { command: Some(&command), ..process }, true, pipes).await {
                 Err(error) if error.code == ErrorCode::NoProgram => {}
                 outcome => return outcome,
             }
@@ -134,12 +145,14 @@ impl TerminalJob {
         Err(Error::new(ErrorCode::NoProgram, "the container's image has no shell"))
     }
 
-    async fn converse(
+    /// Relays input and output until the process exits, and returns its exit code.
+    /// With `end_on_close`, a process that has a TTY is made to exit if the terminal is closed before then.
+    async fn run_process(
         &self,
         context_handle: &ContextHandle,
         process: Process<'_>,
-        is_ours: bool,
-        ends: &mut Ends,
+        end_on_close: bool,
+        pipes: &mut Pipes,
     ) -> Result<i32> {
         let mut disruptions = context_handle.clone();
         disruptions.ignore_past_disruptions();
@@ -147,36 +160,44 @@ impl TerminalJob {
             let session = context_handle.session(self.job_status.clone())?;
             process.open(&session).await?
         };
-        let hang_up = (is_ours && process.tty).then(|| (input.clone(), context_handle.scope.clone()));
-        let mut call = Call { output: None, hang_up };
+        let hang_up = (end_on_close && process.tty).then(|| (input.clone(), context_handle.scope.clone()));
+        let mut guard = HangUpGuard { output: None, hang_up };
         self.job_status.set(Status::new(WatcherState::Live));
-        // Only the reader ends it: after a failure to write, the exit code may still come.
+        // Only the output side ends the run, because the exit code may still arrive after a write has failed.
         let outcome = tokio::select! {
-            outcome = self.listen(call.output.insert(output), &mut ends.printed) => outcome,
-            (_, never) = join(self.speak(&input, process, &mut ends.typed), self.note_credentials(disruptions)) => match never {},
+            outcome = self.relay_output(guard.output.insert(output), &mut pipes.screen) => outcome,
+            (_, never) = join(
+                self.relay_input(&input, process, &mut pipes.keystrokes),
+                self.track_credential_changes(disruptions),
+            ) => match never {},
         };
-        call.hang_up = None;
+        guard.hang_up = None;
         outcome
     }
 
-    async fn listen(&self, output: &mut Output, printed: &mut DuplexStream) -> Result<i32> {
-        let mut first = None;
+    async fn relay_output(&self, output: &mut Output, screen: &mut DuplexStream) -> Result<i32> {
+        let mut first_chunk = None;
         loop {
             match output.next().await? {
-                Heard::Stdout(chunk) | Heard::Stderr(chunk) => {
+                ProcessEvent::Stdout(chunk) | ProcessEvent::Stderr(chunk) => {
                     self.job_status.received(chunk.len());
-                    first.get_or_insert_with(|| String::from_utf8_lossy(&chunk).into_owned());
-                    printed.write_all(&chunk).await.ok();
+                    first_chunk.get_or_insert_with(|| String::from_utf8_lossy(&chunk).into_owned());
+                    screen.write_all(&chunk).await.ok();
                 }
-                Heard::Exit(126..) if first.as_deref().is_some_and(names_a_missing_program) => {
+                ProcessEvent::Exit(126..) if first_chunk.as_deref().is_some_and(is_missing_program_error) => {
                     return Err(Error::new(ErrorCode::NoProgram, "the container lacks this program"));
                 }
-                Heard::Exit(code) => return Ok(code),
+                ProcessEvent::Exit(code) => return Ok(code),
             }
         }
     }
 
-    async fn speak(&self, input: &Input, process: Process<'_>, typed: &mut mpsc::Receiver<Bytes>) -> Result<()> {
+    async fn relay_input(
+        &self,
+        input: &Input,
+        process: Process<'_>,
+        keystrokes: &mut mpsc::Receiver<Bytes>,
+    ) -> Result<()> {
         let mut size = self.size.subscribe();
         size.mark_changed();
         loop {
@@ -186,7 +207,7 @@ impl TerminalJob {
                     let TerminalSize { columns, rows } = *size.borrow_and_update();
                     input.resize(columns, rows).await?;
                 }
-                keys = typed.recv() => match keys {
+                keys = keystrokes.recv() => match keys {
                     Some(keys) if process.stdin => {
                         self.job_status.sent(keys.len());
                         input.write(&keys).await?;
@@ -198,10 +219,10 @@ impl TerminalJob {
         }
     }
 
-    async fn note_credentials(&self, mut context_handle: ContextHandle) -> Infallible {
+    async fn track_credential_changes(&self, mut context_handle: ContextHandle) -> Infallible {
         loop {
             context_handle.disruption().await;
-            self.facts.lock().earlier_credentials = true;
+            self.process_info.lock().earlier_credentials = true;
             self.job_status.touch();
         }
     }
@@ -212,9 +233,10 @@ impl Job for TerminalJob {
         ConnectionKind::Terminal
     }
 
-    /// Without the command, which may hold a secret.
+    /// The description omits the command, which may hold a secret.
     fn describe(&self) -> String {
-        let Subject::Container(TerminalRequest { namespace, pod, container, attach, .. }, _) = &self.subject else {
+        let TerminalTarget::Container(TerminalRequest { namespace, pod, container, attach, .. }, _) = &self.target
+        else {
             return "for a login".into();
         };
         let container = container.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
@@ -227,36 +249,43 @@ impl Job for TerminalJob {
 
     fn report(&self, info: &mut ConnectionInfo) {
         self.job_status.report(info);
-        info.earlier_credentials = self.facts.lock().earlier_credentials;
+        info.earlier_credentials = self.process_info.lock().earlier_credentials;
     }
 
     fn react(&self, disruption: Disruption) -> Reaction {
-        match (&self.subject, disruption) {
-            // Its credential would be for a plugin that the context no longer has.
-            (Subject::Login, Disruption::Credentials) => Reaction::Stop(StopReason::ContextChanged),
-            (Subject::Login, _) => Reaction::for_task(disruption),
-            (Subject::Container(..), _) => Reaction::for_stream(disruption),
+        match (&self.target, disruption) {
+            // The login would produce a credential for a plugin that the context no longer uses.
+            (TerminalTarget::Login, Disruption::Credentials) => Reaction::Stop(StopReason::ContextChanged),
+            (TerminalTarget::Login, _) => Reaction::for_task(disruption),
+            (TerminalTarget::Container(..), _) => Reaction::for_stream(disruption),
         }
     }
 
     fn run(self: Arc<Self>, Run { context_handle, .. }: Run) -> BoxFuture<'static, ()> {
         Box::pin(async move {
-            let Some(mut ends) = self.ends.lock().take() else { return };
-            let outcome = match &self.subject {
-                Subject::Container(request, policy) => self.enter(request, policy, &context_handle, &mut ends).await,
-                Subject::Login => self.log_in(&context_handle, &mut ends).await,
+            let Some(mut pipes) = self.pipes.lock().take() else { return };
+            let outcome = match &self.target {
+                TerminalTarget::Container(request, policy) => {
+                    self.exec_or_attach(request, policy, &context_handle, &mut pipes).await
+                }
+                TerminalTarget::Login => self.log_in(&context_handle, &mut pipes).await,
             };
-            self.facts.lock().outcome = Some(outcome);
+            self.process_info.lock().outcome = Some(outcome);
         })
     }
 
     fn stop(&self, status: Status) -> DeferredDrop {
-        let failure = self.facts.lock().outcome.clone().and_then(Result::err);
-        self.job_status.set(failure.map_or(status, |error| {
-            let was_cut =
-                self.state() == WatcherState::Live && matches!(error.code, ErrorCode::Unreachable | ErrorCode::Timeout);
-            Status::stopped(if was_cut { StopReason::Cut } else { StopReason::Refused }, Some(error))
-        }));
+        let failure = self.process_info.lock().outcome.clone().and_then(Result::err);
+        let status = match failure {
+            Some(error) => {
+                let was_live = self.state() == WatcherState::Live;
+                let is_network_error = matches!(error.code, ErrorCode::Unreachable | ErrorCode::Timeout);
+                let reason = if was_live && is_network_error { StopReason::Cut } else { StopReason::Refused };
+                Status::stopped(reason, Some(error))
+            }
+            None => status,
+        };
+        self.job_status.set(status);
         DeferredDrop::default()
     }
 }

@@ -1,4 +1,4 @@
-//! A terminal on a container or on a login, as its user holds it.
+//! The caller's handle to a terminal, which runs a process in a container or a login plugin.
 
 mod job;
 
@@ -14,19 +14,19 @@ use tokio::{
     task::unconstrained,
 };
 
-use self::job::{Subject, TerminalJob};
-use super::wire::CHUNK;
+use self::job::{TerminalJob, TerminalTarget};
+use super::transport::MAX_CHUNK_BYTES;
 use crate::{
     model::{Error, Result, Status, TerminalSize, WatcherState, check_segment},
     policy::Policy,
     registry::{JobGuard, Registry},
 };
 
-/// Chunks of keys that may wait. Past that, the writer waits.
-const QUEUE: usize = 16;
-/// Bytes of output that may wait, however small the pieces in which they come. An update takes them all.
-const OUTPUT: usize = 64 << 10;
-const MAX_COMMAND: usize = 64 << 10;
+/// How many chunks of input can be queued. When the queue is full, `write` waits.
+const INPUT_QUEUE_CAPACITY: usize = 16;
+/// How many bytes of output are buffered, however small the chunks that they arrive in. One update takes them all.
+const OUTPUT_BUFFER_BYTES: usize = 64 << 10;
+const MAX_COMMAND_BYTES: usize = 64 << 10;
 
 /// What to open a terminal on.
 #[derive(Clone, Deserialize)]
@@ -39,23 +39,30 @@ pub struct TerminalRequest {
     pub namespace: String,
     /// The pod's name.
     pub pod: String,
-    /// Absent: the one that kubectl would choose.
+    /// The container's name. The default is the container that kubectl would choose.
     pub container: Option<String>,
-    /// The program and its arguments. Absent: the best shell that the image has.
+    /// The program and its arguments. The default is the best shell that the image has.
     pub command: Option<Vec<String>>,
     /// Attach to the container's main process, and run nothing.
     #[serde(default)]
     #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub attach: bool,
-    /// Absent: 80 by 24.
+    /// The initial size. The default is 80 columns by 24 rows.
     pub size: Option<TerminalSize>,
 }
 
 impl TerminalRequest {
-    /// A shell in a pod's default container.
+    /// Creates a request for a shell in a pod's default container.
     pub fn new(context: impl Into<String>, namespace: impl Into<String>, pod: impl Into<String>) -> Self {
-        let (context, namespace, pod) = (context.into(), namespace.into(), pod.into());
-        Self { context, namespace, pod, container: None, command: None, attach: false, size: None }
+        Self {
+            context: context.into(),
+            namespace: namespace.into(),
+            pod: pod.into(),
+            container: None,
+            command: None,
+            attach: false,
+            size: None,
+        }
     }
 
     /// Chooses the container.
@@ -63,7 +70,7 @@ impl TerminalRequest {
         Self { container: Some(name.into()), ..self }
     }
 
-    /// Runs this in place of a shell.
+    /// Runs this command in place of a shell.
     pub fn command(self, words: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { command: Some(words.into_iter().map(Into::into).collect()), ..self }
     }
@@ -73,7 +80,7 @@ impl TerminalRequest {
         Self { attach: true, ..self }
     }
 
-    fn checked(mut self) -> Result<Self> {
+    fn validated(mut self) -> Result<Self> {
         self.container.take_if(|name| name.is_empty());
         self.command.take_if(|words| words.is_empty());
         check_segment("namespace", &self.namespace)?;
@@ -84,7 +91,9 @@ impl TerminalRequest {
         if self.attach && self.command.is_some() {
             return Err(Error::invalid("an attachment runs no command"));
         }
-        if self.command.iter().flatten().map(|word| 3 * word.len() + 9).sum::<usize>() > MAX_COMMAND {
+        // In the URL, each word follows `&command=`, and each of its bytes may be percent-encoded.
+        let max_encoded_bytes: usize = self.command.iter().flatten().map(|word| 3 * word.len() + 9).sum();
+        if max_encoded_bytes > MAX_COMMAND_BYTES {
             return Err(Error::invalid("the command is too long for a request"));
         }
         Ok(self)
@@ -97,13 +106,13 @@ impl TerminalRequest {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct TerminalUpdate {
-    /// Its id among the connections.
+    /// The terminal's id in the list of connections.
     pub connection: String,
     /// What the process has printed; in JSON as base64. It may end inside a character.
     #[serde(serialize_with = "base64")]
     #[cfg_attr(test, ts(type = "string"))]
     pub data: Vec<u8>,
-    /// `stopped` is the last.
+    /// The terminal's status. An update whose state is `stopped` is the last one.
     pub status: Status,
     /// Set once the process has exited.
     pub exit_code: Option<i32>,
@@ -111,7 +120,7 @@ pub struct TerminalUpdate {
     pub tty: bool,
     /// False for an attachment to a container that takes no input.
     pub stdin: bool,
-    /// Whether the context's credentials have changed since it was opened.
+    /// Whether the context's credentials have changed since the terminal was opened.
     pub earlier_credentials: bool,
 }
 
@@ -122,45 +131,53 @@ fn base64<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error>
 /// A process in a container, or a login plugin. Dropping it hangs up.
 pub struct Terminal {
     job: Arc<TerminalJob>,
-    keys: mpsc::Sender<Bytes>,
-    reading: Mutex<Reading>,
+    input: mpsc::Sender<Bytes>,
+    read_state: Mutex<ReadState>,
     _guard: JobGuard,
 }
 
-struct Reading {
-    screen: DuplexStream,
-    changes: watch::Receiver<Status>,
+struct ReadState {
+    output: DuplexStream,
+    status_changes: watch::Receiver<Status>,
     has_ended: bool,
 }
 
 impl Terminal {
     pub(crate) fn open(registry: &Arc<Registry>, policy: Policy, request: TerminalRequest) -> Result<Self> {
-        let (context, size) = (request.context.clone(), request.size);
-        Self::start(registry, &context, Subject::Container(request.checked()?, policy), size)
+        let context = request.context.clone();
+        let size = request.size;
+        Self::start(registry, &context, TerminalTarget::Container(request.validated()?, policy), size)
     }
 
     pub(crate) fn on_a_login(registry: &Arc<Registry>, context: &str, size: Option<TerminalSize>) -> Result<Self> {
-        Self::start(registry, context, Subject::Login, size)
+        Self::start(registry, context, TerminalTarget::Login, size)
     }
 
-    fn start(registry: &Arc<Registry>, context: &str, subject: Subject, size: Option<TerminalSize>) -> Result<Self> {
-        let ((keys, typed), (printed, screen)) = (mpsc::channel(QUEUE), duplex(OUTPUT));
-        let make = |id| TerminalJob::new(id, subject, size, &registry.event_log, typed, printed);
-        let (job, _guard) = registry.start(context, make, Arc::clone)?;
-        let mut changes = job.job_status.follow();
-        changes.mark_changed();
-        Ok(Self { job, keys, reading: Mutex::new(Reading { screen, changes, has_ended: false }), _guard })
+    fn start(
+        registry: &Arc<Registry>,
+        context: &str,
+        target: TerminalTarget,
+        size: Option<TerminalSize>,
+    ) -> Result<Self> {
+        let (input, job_input) = mpsc::channel(INPUT_QUEUE_CAPACITY);
+        let (job_output, output) = duplex(OUTPUT_BUFFER_BYTES);
+        let make_job = |id| TerminalJob::new(id, target, size, &registry.event_log, job_input, job_output);
+        let (job, _guard) = registry.start(context, make_job, Arc::clone)?;
+        let mut status_changes = job.job_status.follow();
+        status_changes.mark_changed();
+        let read_state = Mutex::new(ReadState { output, status_changes, has_ended: false });
+        Ok(Self { job, input, read_state, _guard })
     }
 
-    /// Its id among the connections.
+    /// Returns the terminal's id in the list of connections.
     pub fn id(&self) -> String {
         self.job.id.to_string()
     }
 
-    /// Types into it. It waits while the process takes nothing, and fails once the terminal has stopped.
+    /// Sends input to the process. It waits while the process is not reading, and fails once the terminal has stopped.
     pub async fn write(&self, bytes: impl AsRef<[u8]>) -> Result<()> {
-        for chunk in bytes.as_ref().chunks(CHUNK) {
-            self.keys
+        for chunk in bytes.as_ref().chunks(MAX_CHUNK_BYTES) {
+            self.input
                 .send(Bytes::copy_from_slice(chunk))
                 .await
                 .map_err(|_| Error::stopped("the terminal has ended"))?;
@@ -173,25 +190,26 @@ impl Terminal {
         self.job.size.send_replace(size);
     }
 
-    /// Waits for output or a change of status. `None` follows the update that says why it stopped.
+    /// Waits for output or a change of status. Returns `None` after the update that says why the terminal stopped.
     ///
-    /// The process is held up while nobody calls this. Dropping the future loses nothing.
+    /// The process is blocked on its output while the caller does not call this. This method is cancel safe.
     pub async fn next(&self) -> Option<TerminalUpdate> {
-        let Reading { screen, changes, has_ended } = &mut *self.reading.lock().await;
+        let ReadState { output, status_changes, has_ended } = &mut *self.read_state.lock().await;
         if *has_ended {
             return None;
         }
-        let mut data = Vec::with_capacity(OUTPUT);
+        let mut data = Vec::with_capacity(OUTPUT_BUFFER_BYTES);
         tokio::select! {
-            Ok(1..) = screen.read_buf(&mut data) => {}
-            _ = changes.changed() => {}
+            Ok(1..) = output.read_buf(&mut data) => {}
+            _ = status_changes.changed() => {}
         }
-        let status = changes.borrow_and_update().clone();
+        let status = status_changes.borrow_and_update().clone();
         *has_ended = status.state == WatcherState::Stopped;
         if *has_ended {
-            unconstrained(screen.read_to_end(&mut data)).now_or_never();
+            // The last update takes all the output that is still buffered.
+            unconstrained(output.read_to_end(&mut data)).now_or_never();
         }
         data.shrink_to_fit();
-        Some(self.job.update(data, status))
+        Some(self.job.make_update(data, status))
     }
 }

@@ -1,4 +1,4 @@
-//! A port on loopback. It is bound in both families, so that `localhost` cannot mean another program.
+//! Listens on a loopback port. It binds both IPv4 and IPv6, so that `localhost` cannot reach another program.
 
 use std::{
     io::{self, ErrorKind},
@@ -11,40 +11,46 @@ use tokio::{net::TcpStream, time::sleep};
 
 use crate::model::{Error, ErrorCode, Result};
 
-const TRIES: usize = 20;
-/// Accepting fails when the process is out of descriptors, and would spin.
-const PAUSE: Duration = Duration::from_millis(100);
+const BIND_ATTEMPTS: usize = 20;
+/// `accept` fails while the process is out of file descriptors. Without this delay, the loop would spin.
+const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
 
 pub struct Listener {
     pub port: u16,
     sockets: Vec<TcpListener>,
 }
 
-/// `preferred` or one soon after it if that is free, else any.
+/// Returns the first free port among `preferred` and the few after it, or else any free port.
 pub fn free_port(preferred: u16) -> Result<u16> {
-    let near = (preferred..=u16::MAX).take(TRIES).find_map(|port| Listener::bind(port).ok());
-    near.map_or_else(|| Listener::bind(0), Ok).map(|listener| listener.port)
+    let nearby = (preferred..=u16::MAX).take(BIND_ATTEMPTS).find_map(|port| Listener::bind(port).ok());
+    match nearby {
+        Some(listener) => Ok(listener.port),
+        None => Ok(Listener::bind(0)?.port),
+    }
 }
 
 impl Listener {
-    /// With 0, any free port.
+    /// Port 0 means any free port.
     pub fn bind(port: u16) -> Result<Self> {
-        let retried = (1..TRIES).take_while(|_| port == 0).find_map(|_| Self::try_bind(0).ok());
-        retried.map_or_else(|| Self::try_bind(port), Ok).map_err(|error| match error.kind() {
+        // The IPv4 port that the system picks may be taken in IPv6, so port 0 gets several attempts.
+        if port == 0
+            && let Some(listener) = (1..BIND_ATTEMPTS).find_map(|_| Self::try_bind(0).ok())
+        {
+            return Ok(listener);
+        }
+        Self::try_bind(port).map_err(|error| match error.kind() {
             ErrorKind::AddrInUse => Error::new(ErrorCode::Conflict, format!("port {port} is taken by another program")),
             _ => Error::new(ErrorCode::Io, format!("cannot listen on port {port}: {error}")),
         })
     }
 
     fn try_bind(port: u16) -> io::Result<Self> {
-        let bind = |address: IpAddr, port| {
-            TcpListener::bind((address, port)).and_then(|it| it.set_nonblocking(true).map(|()| it))
-        };
-        let first = bind(Ipv4Addr::LOCALHOST.into(), port)?;
-        let port = first.local_addr()?.port();
-        match bind(Ipv6Addr::LOCALHOST.into(), port) {
+        let ipv4 = bind_nonblocking(Ipv4Addr::LOCALHOST.into(), port)?;
+        let port = ipv4.local_addr()?.port();
+        match bind_nonblocking(Ipv6Addr::LOCALHOST.into(), port) {
+            Ok(ipv6) => Ok(Self { port, sockets: vec![ipv4, ipv6] }),
             Err(error) if error.kind() == ErrorKind::AddrInUse => Err(error),
-            second => Ok(Self { port, sockets: [first].into_iter().chain(second).collect() }),
+            Err(_) => Ok(Self { port, sockets: vec![ipv4] }),
         }
     }
 
@@ -54,11 +60,17 @@ impl Listener {
     }
 }
 
+fn bind_nonblocking(address: IpAddr, port: u16) -> io::Result<TcpListener> {
+    let socket = TcpListener::bind((address, port))?;
+    socket.set_nonblocking(true)?;
+    Ok(socket)
+}
+
 async fn accept_on(socket: tokio::net::TcpListener, serve: &impl Fn(TcpStream)) {
     loop {
         match socket.accept().await {
             Ok((connection, _)) => serve(connection),
-            Err(_) => sleep(PAUSE).await,
+            Err(_) => sleep(ACCEPT_RETRY_DELAY).await,
         }
     }
 }

@@ -1,9 +1,9 @@
-//! A local port that leads to a pod, and stays bound while pods, credentials and connections change.
+//! Forwards a local port to a pod. The port stays bound while pods, credentials and connections change.
 
 mod backend;
-mod keeper;
 mod listener;
 mod relay;
+mod router;
 
 use std::{sync::Arc, time::Duration};
 
@@ -13,9 +13,9 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use tokio::time::timeout;
 
-use self::{keeper::Keeper, listener::Listener};
+use self::{listener::Listener, router::Router};
 use super::{
-    pods::{self, Selection},
+    pods::{self, PodSelection},
     target::Target,
 };
 use crate::{
@@ -26,8 +26,8 @@ use crate::{
     registry::{DeferredDrop, Disruption, Job, JobStatus, Reaction, Registry, Run},
 };
 
-/// How long a start waits to hear whether the server refuses. After that, the forward's state tells.
-const FIRST_ANSWER: Duration = Duration::from_secs(3);
+/// How long `start_forward` waits to learn whether the server refuses. A later refusal shows in the forward's status.
+const FIRST_STATUS_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// A forward that has started.
 #[derive(Clone, Debug, Serialize)]
@@ -35,31 +35,33 @@ const FIRST_ANSWER: Duration = Duration::from_secs(3);
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Forwarding {
-    /// Its id among the connections.
+    /// The forward's id in the list of connections.
     pub id: String,
-    /// The port that it has bound.
+    /// The local port that the forward listens on.
     pub local_port: u16,
 }
 
-struct Forward {
+struct ForwardJob {
     target: Target,
     job_status: Arc<JobStatus>,
     info: Mutex<ForwardInfo>,
-    /// Taken by its one run.
+    /// The job's only run takes the listener.
     listener: Mutex<Option<Listener>>,
 }
 
 pub async fn start_forward(registry: &Arc<Registry>, request: ForwardRequest) -> Result<Forwarding> {
     let ForwardRequest { context, namespace, target, port, local_port } = request;
-    let (target, port) = (Target::parse(&target)?, Port::from(&*port.to_string()));
+    let target = Target::parse(&target)?;
+    // Parsing the port again turns a name such as "80" into a number.
+    let port = Port::from(&*port.to_string());
     check_segment("namespace", &namespace)?;
     check_segment("port", &port.to_string())?;
     if port.to_string().parse::<i64>().is_ok_and(|number| !(1..=65535).contains(&number)) {
         return Err(Error::invalid(format!("{port} is not a port: they go from 1 to 65535")));
     }
     registry.cluster(&context)?.check()?;
-    let listener =
-        Listener::bind(local_port.unwrap_or(0)).map_err(|error| with_the_holder(error, registry, local_port))?;
+    let listener = Listener::bind(local_port.unwrap_or(0))
+        .map_err(|error| name_conflicting_forward(error, registry, local_port))?;
     let local_port = listener.port;
     let info = ForwardInfo {
         namespace,
@@ -70,15 +72,17 @@ pub async fn start_forward(registry: &Arc<Registry>, request: ForwardRequest) ->
         connections: 0,
         last_failure: None,
     };
-    let (job_status, mut id) = (JobStatus::new(&registry.event_log), String::new());
+    let job_status = JobStatus::new(&registry.event_log);
+    let mut id = String::new();
     let mut changes = job_status.follow();
-    let make = |number: u64| {
+    let make_job = |number: u64| {
         id = number.to_string();
-        Forward { target, job_status, info: Mutex::new(info), listener: Mutex::new(Some(listener)) }
+        ForwardJob { target, job_status, info: Mutex::new(info), listener: Mutex::new(Some(listener)) }
     };
-    let ((), guard) = registry.start(&context, make, |_| ())?;
-    let first = timeout(FIRST_ANSWER, changes.wait_for(|status| status.state != WatcherState::Starting)).await;
-    match first.ok().and_then(|status| Some(status.ok()?.clone())) {
+    let ((), guard) = registry.start(&context, make_job, |_| ())?;
+    let has_left_starting = changes.wait_for(|status| status.state != WatcherState::Starting);
+    let first_status = timeout(FIRST_STATUS_TIMEOUT, has_left_starting).await;
+    match first_status.ok().and_then(|status| Some(status.ok()?.clone())) {
         Some(Status { state: WatcherState::Blocked, error: Some(error), .. }) => {
             registry.abandon(&id, "it could not start").await;
             Err(error)
@@ -91,18 +95,22 @@ pub async fn start_forward(registry: &Arc<Registry>, request: ForwardRequest) ->
     }
 }
 
-fn with_the_holder(error: Error, registry: &Registry, port: Option<u16>) -> Error {
-    let holds_it = |info: &ConnectionInfo| info.forward.as_ref().is_some_and(|it| Some(it.local_port) == port);
-    match registry.list().into_iter().find(holds_it).filter(|_| error.code == ErrorCode::Conflict) {
-        Some(ConnectionInfo { forward: Some(ForwardInfo { local_port, target, .. }), context, .. }) => Error::new(
-            ErrorCode::Conflict,
-            format!("port {local_port} is taken by the forward to {target} of {context}"),
-        ),
+/// If one of our own forwards holds the port, this replaces the bind error with one that names that forward.
+fn name_conflicting_forward(error: Error, registry: &Registry, port: Option<u16>) -> Error {
+    let holds_port = |info: &ConnectionInfo| info.forward.as_ref().is_some_and(|it| Some(it.local_port) == port);
+    let holder = registry.list().into_iter().find(holds_port);
+    match holder {
+        Some(ConnectionInfo { forward: Some(ForwardInfo { local_port, target, .. }), context, .. })
+            if error.code == ErrorCode::Conflict =>
+        {
+            let message = format!("port {local_port} is taken by the forward to {target} of {context}");
+            Error::new(ErrorCode::Conflict, message)
+        }
         _ => error,
     }
 }
 
-impl Job for Forward {
+impl Job for ForwardJob {
     fn kind(&self) -> ConnectionKind {
         ConnectionKind::Forward
     }
@@ -136,18 +144,12 @@ impl Job for Forward {
         Box::pin(async move {
             let Some(listener) = listener else { return };
             let selection =
-                Selection::Target { namespace: self.info.lock().namespace.clone(), target: self.target.clone() };
-            let found = pods::follow(&context_handle, &self.job_status, selection);
-            let (keeper, door) = Keeper::new(self.clone(), context_handle.clone(), found);
-            let serve = |socket| {
-                context_handle.scope.spawn(relay::serve(
-                    socket,
-                    self.clone(),
-                    door.clone(),
-                    context_handle.scope.clone(),
-                ))
-            };
-            join(keeper.run(), listener.accept(serve)).await;
+                PodSelection::Target { namespace: self.info.lock().namespace.clone(), target: self.target.clone() };
+            let known_pods = pods::track(&context_handle, &self.job_status, selection);
+            let (router, router_handle) = Router::new(self.clone(), context_handle.clone(), known_pods);
+            let scope = &context_handle.scope;
+            let serve = |socket| scope.spawn(relay::serve(socket, self.clone(), router_handle.clone(), scope.clone()));
+            join(router.run(), listener.accept(serve)).await;
         })
     }
 

@@ -1,6 +1,7 @@
-//! One local connection, carried to a pod. Whatever befalls it ends it alone.
+//! Relays one local connection to a pod. A failure ends only that connection, not the forward.
 //!
-//! If a pod refuses it just as the forward turns to another, it goes there: nothing has been delivered.
+//! If a pod refuses the connection just as the forward switches to another pod, the connection is retried there.
+//! That is safe because nothing has been delivered.
 
 use std::{sync::Arc, time::Duration};
 
@@ -13,94 +14,108 @@ use tokio::{
     },
 };
 
-use super::{Forward, keeper::Door};
+use super::{ForwardJob, router::RouterHandle};
 use crate::{
     cluster::Scope,
     model::{Error, ErrorCode, Result},
     registry::JobStatus,
-    streams::{Passage, Piece},
+    streams::{TunnelConnection, TunnelEvent},
 };
 
-const READ: usize = 128 << 10;
-/// A pod is told to stop at about the time at which we hear of it.
-const NEWS_OF_A_STOP: Duration = Duration::from_millis(300);
-const TRIES: usize = 3;
-/// What nodes say if they could not connect: the port is closed, or the pod's network is gone.
-const CLOSED_PORT: &str = "connection refused";
-const LOST_POD: [&str; 3] = ["failed to find sandbox", "namespace for sandbox", "is not running"];
+const BUFFER_BYTES: usize = 128 << 10;
+/// How long a refused connection waits for the forward to switch pods. A pod is told to stop at about the time
+/// that the watch reports it.
+const POD_CHANGE_TIMEOUT: Duration = Duration::from_millis(300);
+const MAX_ATTEMPTS: usize = 3;
+/// A node that cannot connect reports either that the port is closed or that the pod's network is gone.
+const PORT_CLOSED_MESSAGE: &str = "connection refused";
+const POD_GONE_MESSAGES: [&str; 3] = ["failed to find sandbox", "namespace for sandbox", "is not running"];
 
-struct Counted(Arc<Forward>);
+/// Decrements the forward's count of connections when dropped.
+struct ConnectionCountGuard(Arc<ForwardJob>);
 
-impl Drop for Counted {
+impl Drop for ConnectionCountGuard {
     fn drop(&mut self) {
         self.0.info.lock().connections -= 1;
     }
 }
 
-pub async fn serve(mut socket: TcpStream, forward: Arc<Forward>, door: Door, scope: Scope) {
+pub async fn serve(mut socket: TcpStream, forward: Arc<ForwardJob>, router: RouterHandle, scope: Scope) {
     forward.info.lock().connections += 1;
-    let _counted = Counted(forward.clone());
+    let _count_guard = ConnectionCountGuard(forward.clone());
     socket.set_nodelay(true).ok();
-    let failure = carry(&mut socket, &forward, door, &scope).await.err().map(|error| error.message);
+    let failure = relay(&mut socket, &forward, router, &scope).await.err().map(|error| error.message);
     if failure.is_some() {
-        // A reset, so that half an answer is not taken for a whole one.
+        // Close with a TCP reset, so that the client does not take a partial response for a complete one.
         socket.set_zero_linger().ok();
     }
-    if std::mem::replace(&mut forward.info.lock().last_failure, failure.clone()) != failure {
+    let previous_failure = std::mem::replace(&mut forward.info.lock().last_failure, failure.clone());
+    if previous_failure != failure {
         forward.job_status.touch();
     }
 }
 
-async fn carry(socket: &mut TcpStream, forward: &Forward, mut door: Door, scope: &Scope) -> Result<()> {
-    let ((mut reading, mut writing), job_status) = (socket.split(), &*forward.job_status);
-    // All that the client has sent, for as long as that is little.
-    let mut sent = Some(Vec::new());
-    let mut tries = 1;
+async fn relay(socket: &mut TcpStream, forward: &ForwardJob, mut router: RouterHandle, scope: &Scope) -> Result<()> {
+    let (mut client_reader, mut client_writer) = socket.split();
+    let job_status = &*forward.job_status;
+    // A retry replays everything that the client has sent. This becomes `None` once that exceeds `BUFFER_BYTES`.
+    let mut replay = Some(Vec::new());
+    let mut attempts = 1;
     loop {
-        let route = door.route().await?;
-        let passage = route.tunnel.connect(route.backend.port, scope).await?;
-        let complaint = tokio::select! {
-            outcome = download(&passage, &mut writing, job_status) => outcome?,
-            () = upload(&passage, &mut reading, &mut sent, job_status) => None,
+        let route = router.route().await?;
+        let connection = route.tunnel.connect(route.backend.port, scope).await?;
+        let node_error = tokio::select! {
+            outcome = download(&connection, &mut client_writer, job_status) => outcome?,
+            () = upload(&connection, &mut client_reader, &mut replay, job_status) => None,
         };
-        let Some(complaint) = complaint else { return Ok(()) };
-        let is_lost = LOST_POD.iter().any(|words| complaint.contains(words));
-        let is_refused = complaint.to_lowercase().contains(CLOSED_PORT);
-        if is_lost {
-            passage.tunnel().retire();
+        let Some(node_error) = node_error else { return Ok(()) };
+        let is_pod_gone = POD_GONE_MESSAGES.iter().any(|message| node_error.contains(message));
+        let is_refused = node_error.to_lowercase().contains(PORT_CLOSED_MESSAGE);
+        if is_pod_gone {
+            connection.tunnel().retire();
         }
-        let may_repeat = (is_lost || is_refused) && sent.is_some() && tries < TRIES && !forward.target.is_pod();
-        if !may_repeat || !door.leaves(&route.backend, NEWS_OF_A_STOP).await {
+        let can_replay = (is_pod_gone || is_refused) && replay.is_some();
+        let may_retry = can_replay && attempts < MAX_ATTEMPTS && !forward.target.is_pod();
+        if !may_retry || !router.switches_away_from(&route.backend, POD_CHANGE_TIMEOUT).await {
             let refusal = || format!("nothing listens on port {} of {}", route.backend.port, route.backend.pod);
-            return Err(Error::new(ErrorCode::Unreachable, if is_refused { refusal() } else { complaint }));
+            return Err(Error::new(ErrorCode::Unreachable, if is_refused { refusal() } else { node_error }));
         }
-        tries += 1;
+        attempts += 1;
     }
 }
 
-/// Returns the node's complaint, if that came before any data.
-async fn download(passage: &Passage, client: &mut WriteHalf<'_>, job_status: &JobStatus) -> Result<Option<String>> {
-    let mut has_begun = false;
+/// Copies from the pod to the client. Returns the node's error message, if that came before any data.
+async fn download(
+    connection: &TunnelConnection,
+    client: &mut WriteHalf<'_>,
+    job_status: &JobStatus,
+) -> Result<Option<String>> {
+    let mut has_data = false;
     loop {
-        match passage.next().await? {
-            Piece::Data(bytes) => {
-                has_begun = true;
+        match connection.next().await? {
+            TunnelEvent::Data(bytes) => {
+                has_data = true;
                 job_status.received(bytes.len());
                 if client.write_all(&bytes).await.is_err() {
                     return Ok(None);
                 }
             }
-            Piece::Complaint(text) if !has_begun => return Ok(Some(text)),
-            // A server that closes with a reset after its answer has done nothing wrong.
-            Piece::Complaint(_) | Piece::End => return Ok(None),
+            TunnelEvent::NodeError(text) if !has_data => return Ok(Some(text)),
+            // A server may close with a reset after its response, so an error that follows data is not a failure.
+            TunnelEvent::NodeError(_) | TunnelEvent::End => return Ok(None),
         }
     }
 }
 
-/// Returns only if the client is gone. What else goes wrong, the other direction finds out.
-async fn upload(passage: &Passage, client: &mut ReadHalf<'_>, sent: &mut Option<Vec<u8>>, job_status: &JobStatus) {
-    let mut outcome = passage.write(sent.as_deref().unwrap_or_default()).await;
-    let mut buffer = BytesMut::with_capacity(READ);
+/// Copies from the client to the pod. It returns only if the client is gone, and leaves other failures to `download`.
+async fn upload(
+    connection: &TunnelConnection,
+    client: &mut ReadHalf<'_>,
+    replay: &mut Option<Vec<u8>>,
+    job_status: &JobStatus,
+) {
+    let mut outcome = connection.write(replay.as_deref().unwrap_or_default()).await;
+    let mut buffer = BytesMut::with_capacity(BUFFER_BYTES);
     while outcome.is_ok() {
         buffer.clear();
         match client.read_buf(&mut buffer).await {
@@ -108,12 +123,12 @@ async fn upload(passage: &Passage, client: &mut ReadHalf<'_>, sent: &mut Option<
             Ok(length) => job_status.sent(length),
             Err(_) => return,
         }
-        sent.take_if(|sent| sent.len() + buffer.len() > READ);
-        if let Some(sent) = sent {
-            sent.extend_from_slice(&buffer);
+        replay.take_if(|replay| replay.len() + buffer.len() > BUFFER_BYTES);
+        if let Some(replay) = replay {
+            replay.extend_from_slice(&buffer);
         }
-        outcome = passage.write(&buffer).await;
+        outcome = connection.write(&buffer).await;
     }
-    passage.end().await.ok();
+    connection.shutdown_write().await.ok();
     std::future::pending().await
 }

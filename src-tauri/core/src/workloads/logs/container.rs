@@ -1,239 +1,274 @@
-//! Follows one container's log through cuts and restarts, until its pod is gone.
+//! Follows one container's log through disconnects and restarts, until its pod is gone.
 
 use std::{sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::{
-    sync::watch,
+    sync::{SemaphorePermit, watch},
     time::{Instant, sleep},
 };
 
 use super::{
     ContainerLogState::{self, *},
-    book::{Bookmark, NewLine},
-    paint::{Pen, Strokes},
-    sheet::Origin,
-    source::{Report, SourceJob},
+    ansi::{self, AnsiStyle, StyleSpans},
+    buffer::LogOrigin,
+    source::{ContainerReport, SourceJob},
+    store::{NewLine, ReadPosition, TrackedOrigin},
 };
 use crate::{
     cluster::{ContainerStatus, LogSpan},
     model::{Error, ErrorCode, LogTarget, Result},
     registry::ContextHandle,
-    streams::{LogReader, LogStart, time_of},
+    streams::{LogReader, LogStart, parse_timestamp},
     watch::Backoff,
 };
 
-/// A deleted pod's last lines may still be on their way.
-const LAST_WORDS: Duration = Duration::from_secs(2);
-const FIRST_PAUSE: Duration = Duration::from_millis(200);
-const LONGEST_PAUSE: Duration = Duration::from_secs(5);
-/// Lines that come later than this are new ones, and say nothing of how long the log was.
-const BACKLOG_WITHIN: Duration = Duration::from_secs(30);
-const SECOND: i64 = 1_000_000_000;
-/// How the kubelet's own errors begin. It sends them as the log, with status 200 and no time, as once the container or
-/// its file has been removed.
-const KUBELETS_REGRETS: [&str; 3] = ["unable to retrieve container logs for ", "failed to ", "rpc error: "];
+/// How long a follower keeps reading after its pod is deleted, because the last lines may still be in transit.
+const DELETION_GRACE_PERIOD: Duration = Duration::from_secs(2);
+/// The delay before a log is reopened doubles, between these limits, for as long as no new line arrives.
+const MIN_REOPEN_DELAY: Duration = Duration::from_millis(200);
+const MAX_REOPEN_DELAY: Duration = Duration::from_secs(5);
+/// Lines that arrive later than this after the log was opened are new, so they do not show how long the log was.
+const BACKLOG_WINDOW: Duration = Duration::from_secs(30);
+const MAX_END_TIMES: usize = 8;
+const NANOS_PER_SECOND: i64 = 1_000_000_000;
+/// The kubelet sends its own errors as the log's content, with status 200 and no timestamp. It does so, for example,
+/// once the container or its log file has been removed.
+const KUBELET_ERROR_PREFIXES: [&str; 3] = ["unable to retrieve container logs for ", "failed to ", "rpc error: "];
 
-/// What the pod says of the container. Its sender is dropped when the pod is gone.
+/// What the Pod object says about the container. The source's job drops the sender when the pod is gone.
 #[derive(Clone, PartialEq)]
-pub struct Facts {
+pub struct ObservedContainer {
     pub is_scheduled: bool,
     pub status: ContainerStatus,
 }
 
-pub struct Follower {
+pub struct ContainerFollower {
     job: Arc<SourceJob>,
     context_handle: ContextHandle,
-    origin: Arc<Origin>,
-    tail: usize,
-    progress: Mutex<Progress>,
+    origin: Arc<LogOrigin>,
+    tail_lines: usize,
+    progress: Mutex<ReadProgress>,
 }
 
-struct Progress {
-    bookmark: Bookmark,
-    /// The last lines' times at which the log has ended since the last restart. A few are kept.
-    ends: Vec<i64>,
+struct ReadProgress {
+    position: ReadPosition,
+    /// The time of the last line, for each of the last few times that the log has ended since the last restart.
+    end_times: Vec<i64>,
 }
 
-impl Follower {
-    pub fn new(job: Arc<SourceJob>, context_handle: ContextHandle, origin: Origin, tail: usize) -> Self {
-        let (origin, bookmark) = job.shared.book.lock().enter(origin);
-        let follower =
-            Self { job, context_handle, origin, tail, progress: Mutex::new(Progress { bookmark, ends: Vec::new() }) };
+impl ContainerFollower {
+    pub fn new(job: Arc<SourceJob>, context_handle: ContextHandle, origin: LogOrigin, tail_lines: usize) -> Self {
+        let TrackedOrigin { origin, position } = job.shared.store.lock().track_origin(origin);
+        let progress = Mutex::new(ReadProgress { position, end_times: Vec::new() });
+        let follower = Self { job, context_handle, origin, tail_lines, progress };
         follower.report(Opening, "");
         follower
     }
 
-    pub async fn run(self, facts: watch::Receiver<Facts>) {
+    pub async fn run(self, observed: watch::Receiver<ObservedContainer>) {
         tokio::select! {
-            _ = self.follow(facts.clone()) => {}
-            () = async { self.note_restarts(facts).await; sleep(LAST_WORDS).await } => {}
+            _ = self.follow(observed.clone()) => {}
+            () = async { self.note_restarts(observed).await; sleep(DELETION_GRACE_PERIOD).await } => {}
         }
-        // A run that is cancelled drops its pods too, and the next one needs this container's bookmark.
+        // Cancelling a run also drops the sender, although the pod still exists. The next run needs the read position.
         if self.context_handle.scope.is_cancelled() {
             return;
         }
-        let Bookmark { start, time } = self.progress.lock().bookmark;
-        if start.is_some() {
-            self.note(time, "the pod is gone".into());
+        let ReadPosition { resume_from, time } = self.progress.lock().position;
+        if resume_from.is_some() {
+            self.add_note(time, "the pod is gone".into());
         }
-        self.job.shared.book.lock().leave(&self.origin);
-        self.job.report(&self.context_handle, &self.origin, None);
+        self.job.shared.store.lock().untrack_origin(&self.origin);
+        self.job.report_container(&self.context_handle, &self.origin, None);
     }
 
-    /// Returns when the pod is gone.
-    async fn follow(&self, mut facts: watch::Receiver<Facts>) -> Result<(), watch::error::RecvError> {
-        let (mut backoff, mut pause) = (Backoff::default(), FIRST_PAUSE);
-        let (mut pen, mut context_handle) = (Pen::default(), self.context_handle.clone());
+    /// Reads the log, and reopens it whenever it may have more lines. Returns when the pod is gone.
+    async fn follow(&self, mut observed: watch::Receiver<ObservedContainer>) -> Result<(), watch::error::RecvError> {
+        let mut backoff = Backoff::default();
+        let mut reopen_delay = MIN_REOPEN_DELAY;
+        let mut style = AnsiStyle::default();
+        let mut context_handle = self.context_handle.clone();
         loop {
-            let Facts { is_scheduled, status: ContainerStatus { state, .. } } = facts.borrow_and_update().clone();
+            let ObservedContainer { is_scheduled, status: ContainerStatus { state, .. } } =
+                observed.borrow_and_update().clone();
             if !is_scheduled {
                 self.report(Waiting, "the pod has no node yet");
-                facts.changed().await?;
+                observed.changed().await?;
                 continue;
             }
-            let (began, before) = (Instant::now(), self.progress.lock().bookmark.time);
-            let outcome = self.read(&mut pen).await;
-            pause =
-                if self.progress.lock().bookmark.time > before { FIRST_PAUSE } else { LONGEST_PAUSE.min(pause * 2) };
-            let said = |error: &Error, words| error.message.contains(words);
-            let wait = match (outcome, state.waiting, state.terminated) {
-                (Err(error), ..) if said(&error, "previous terminated container") => self.rest(NoEarlierRun, ""),
-                (Ok(()), ..) if self.job.shared.request.previous => self.rest(Ended, ""),
-                (Ok(()), _, Some(end)) => self.rest(Ended, &format!("{}, exit code {}", end.reason, end.exit_code)),
-                (Ok(()), Some(waiting), _) => self.rest(Waiting, &waiting.reason),
-                (Err(error), Some(waiting), _) if error.has_status(400) => self.rest(Waiting, &waiting.reason),
-                // The node and the pod's status disagree, and one of them will catch up.
-                (Err(error), ..) if said(&error, "waiting to start") || said(&error, "is not available") => {
-                    self.report(Waiting, "");
-                    Some(pause)
+            let started_at = Instant::now();
+            let time_before = self.progress.lock().position.time;
+            let outcome = self.read_to_end(&mut style).await;
+            let has_new_lines = self.progress.lock().position.time > time_before;
+            reopen_delay = if has_new_lines { MIN_REOPEN_DELAY } else { MAX_REOPEN_DELAY.min(reopen_delay * 2) };
+            let mentions = |error: &Error, text| error.message.contains(text);
+            let retry_after = match (outcome, state.waiting, state.terminated) {
+                (Err(error), ..) if mentions(&error, "previous terminated container") => {
+                    self.report_idle(NoEarlierRun, "")
                 }
-                (Ok(()), ..) => Some(pause),
+                (Ok(()), ..) if self.job.shared.request.previous => self.report_idle(Ended, ""),
+                (Ok(()), _, Some(terminated)) => {
+                    self.report_idle(Ended, &format!("{}, exit code {}", terminated.reason, terminated.exit_code))
+                }
+                (Ok(()), Some(waiting), _) => self.report_idle(Waiting, &waiting.reason),
+                (Err(error), Some(waiting), _) if error.has_status(400) => self.report_idle(Waiting, &waiting.reason),
+                // The node and the pod's status disagree, and one of them will catch up.
+                (Err(error), ..) if mentions(&error, "waiting to start") || mentions(&error, "is not available") => {
+                    self.report(Waiting, "");
+                    Some(reopen_delay)
+                }
+                (Ok(()), ..) => Some(reopen_delay),
                 (Err(error), ..) => {
-                    let wait = backoff.judge(&error, self.is_following().then(|| began.elapsed())).wait;
-                    self.job.report(&self.context_handle, &self.origin, Some(Report::failure(error)));
-                    Some(wait.unwrap_or(Duration::MAX).min(2 * LONGEST_PAUSE))
+                    let uptime = self.is_following().then(|| started_at.elapsed());
+                    let wait = backoff.judge(&error, uptime).wait;
+                    self.job.report_container(
+                        &self.context_handle,
+                        &self.origin,
+                        Some(ContainerReport::failure(error)),
+                    );
+                    Some(wait.unwrap_or(Duration::MAX).min(2 * MAX_REOPEN_DELAY))
                 }
             };
             tokio::select! {
-                changed = facts.changed() => changed?,
-                () = sleep(wait.unwrap_or_default()), if wait.is_some() => {}
-                _ = context_handle.disruption(), if wait.is_some() => {}
+                changed = observed.changed() => changed?,
+                () = sleep(retry_after.unwrap_or_default()), if retry_after.is_some() => {}
+                _ = context_handle.disruption(), if retry_after.is_some() => {}
             }
         }
     }
 
-    /// Reads until the log ends.
-    async fn read(&self, pen: &mut Pen) -> Result<()> {
-        let (shared, Origin { namespace, pod, container, .. }) = (&self.job.shared, &*self.origin);
-        let _place = match shared.places.try_acquire() {
-            Ok(place) => place,
-            Err(_) => {
-                self.job.report(&self.context_handle, &self.origin, Some(Report::LEFT_OUT));
-                shared.places.acquire().await.map_err(|_| Error::new(ErrorCode::Internal, "the log is closed"))?
-            }
-        };
-        let start = self.progress.lock().bookmark.start;
+    async fn read_to_end(&self, style: &mut AnsiStyle) -> Result<()> {
+        let shared = &self.job.shared;
+        let LogOrigin { namespace, pod, container, .. } = &*self.origin;
+        let _permit = self.acquire_stream_permit().await?;
+        let resume_from = self.progress.lock().position.resume_from;
+        let is_first_read = resume_from.is_none();
         let target =
             LogTarget { pod: pod.clone(), container: Some(container.clone()), previous: shared.request.previous };
         let last_seconds = shared.request.since_seconds.filter(|seconds| *seconds > 0);
-        // One more than is wanted, to learn whether there are more.
-        let span = LogSpan { tail: start.is_none().then_some(self.tail + 1), last_seconds, ..LogSpan::default() };
+        // The request asks for one extra line, to learn whether the log is longer than the tail.
+        let span = LogSpan { tail: is_first_read.then_some(self.tail_lines + 1), last_seconds, ..LogSpan::default() };
         let session = self.context_handle.session(self.job.job_status.clone())?;
-        let (mut reader, opened) = (LogReader::open(&session, namespace, &target, span, start).await?, Instant::now());
+        let mut reader = LogReader::open(&session, namespace, &target, span, resume_from).await?;
+        let opened_at = Instant::now();
         self.report(Following, "");
-        let (mut count, mut first) = (0, None);
+        let mut line_count = 0;
+        let mut first_time = None;
         while let Some(lines) = reader.next().await? {
             self.job.job_status.received(lines.iter().map(String::len).sum());
-            let earlier = count;
-            count += lines.len();
-            first = first.or(self.add(&lines, pen));
-            let is_cut = start.is_none() && (earlier..count).contains(&self.tail) && opened.elapsed() < BACKLOG_WITHIN;
-            if let Some(first) = first.filter(|_| is_cut) {
-                shared.book.lock().is_tail = true;
-                self.note(first.saturating_sub(1), "earlier lines are left out; Save has them".into());
+            let count_before = line_count;
+            line_count += lines.len();
+            let batch_time = self.add_lines(&lines, style);
+            first_time = first_time.or(batch_time);
+            let has_extra_line = (count_before..line_count).contains(&self.tail_lines);
+            let is_truncated = is_first_read && has_extra_line && opened_at.elapsed() < BACKLOG_WINDOW;
+            if is_truncated && let Some(first_time) = first_time {
+                shared.store.lock().is_tail = true;
+                self.add_note(first_time.saturating_sub(1), "earlier lines are left out; Save has them".into());
             }
         }
-        let Progress { bookmark, ends } = &mut *self.progress.lock();
-        if !ends.contains(&bookmark.time) {
-            ends.drain(..ends.len().saturating_sub(7));
-            ends.push(bookmark.time);
-        }
+        self.record_end_time();
         Ok(())
     }
 
-    /// Returns the time of the first.
-    fn add(&self, lines: &[String], pen: &mut Pen) -> Option<i64> {
-        let bookmark = &mut self.progress.lock().bookmark;
-        let new = |line: &String| {
-            let time = time_of(line);
-            if let Some(time) = time {
-                *bookmark = Bookmark {
-                    start: Some(LogStart::past(bookmark.start, time)),
-                    time: bookmark.time.max(nanoseconds(time)),
-                };
-            }
-            let (text, strokes) =
-                pen.paint(if time.is_some() { line.split_once(' ').unwrap_or_default().1 } else { line });
-            let time = if bookmark.start.is_some() { bookmark.time } else { nanoseconds(Timestamp::now()) };
-            NewLine { time, text, strokes, is_note: KUBELETS_REGRETS.iter().any(|words| line.starts_with(words)) }
-        };
-        let lines: Vec<_> = lines.iter().map(new).collect();
-        let first = lines.first().map(|line| line.time);
-        self.job.shared.add(&self.context_handle, &self.origin, lines, *bookmark);
-        first
+    /// Reports the container as left out for as long as it has to wait.
+    async fn acquire_stream_permit(&self) -> Result<SemaphorePermit<'_>> {
+        let permits = &self.job.shared.stream_permits;
+        if let Ok(permit) = permits.try_acquire() {
+            return Ok(permit);
+        }
+        self.job.report_container(&self.context_handle, &self.origin, Some(ContainerReport::LEFT_OUT));
+        permits.acquire().await.map_err(|_| Error::new(ErrorCode::Internal, "the log is closed"))
     }
 
-    /// Returns when the pod is gone.
-    async fn note_restarts(&self, mut facts: watch::Receiver<Facts>) {
-        let mut restarts = facts.borrow().status.restart_count;
-        while facts.changed().await.is_ok() {
-            let ContainerStatus { restart_count, state, last_state, .. } = facts.borrow_and_update().status.clone();
-            if restart_count <= std::mem::replace(&mut restarts, restart_count) || self.job.shared.request.previous {
-                continue;
-            }
-            let (run, before) = match state.running.or(state.terminated) {
-                Some(run) => (Some(run), last_state.terminated),
-                None => (last_state.terminated, None),
-            };
-            let started = run.and_then(|run| run.started_at?.parse().ok()).map_or(0, nanoseconds);
-            let cause = before.map(|end| format!(", after {} with exit code {}", end.reason, end.exit_code));
-            self.note(self.between_runs(started), format!("restart {restart_count}{}", cause.unwrap_or_default()));
+    fn record_end_time(&self) {
+        let ReadProgress { position, end_times } = &mut *self.progress.lock();
+        if !end_times.contains(&position.time) {
+            end_times.drain(..end_times.len().saturating_sub(MAX_END_TIMES - 1));
+            end_times.push(position.time);
         }
     }
 
-    /// `started` is in whole seconds, so the run before may have printed later than that.
-    fn between_runs(&self, started: i64) -> i64 {
-        let Progress { bookmark, ends } = &mut *self.progress.lock();
-        let ends = std::mem::take(ends);
-        let last = if ends.is_empty() {
-            Some(bookmark.time)
-        } else {
-            ends.into_iter().rfind(|end| started == 0 || *end < started.saturating_add(SECOND))
-        };
-        last.unwrap_or_default().max(started)
+    /// Adds the lines to the store, and returns the time of the first one.
+    fn add_lines(&self, lines: &[String], style: &mut AnsiStyle) -> Option<i64> {
+        let position = &mut self.progress.lock().position;
+        let lines: Vec<_> = lines.iter().map(|line| parse_line(line, position, style)).collect();
+        let first_time = lines.first().map(|line| line.time);
+        self.job.shared.add(&self.context_handle, &self.origin, lines, *position);
+        first_time
     }
 
-    fn note(&self, time: i64, text: String) {
-        let note = NewLine { time, text: text.into(), strokes: Strokes::default(), is_note: true };
-        let bookmark = self.progress.lock().bookmark;
-        self.job.shared.add(&self.context_handle, &self.origin, vec![note], bookmark);
+    /// Adds a note to the log each time that the container restarts. Returns when the pod is gone.
+    async fn note_restarts(&self, mut observed: watch::Receiver<ObservedContainer>) {
+        let mut last_restart_count = observed.borrow().status.restart_count;
+        while observed.changed().await.is_ok() {
+            let ContainerStatus { restart_count, state, last_state, .. } = observed.borrow_and_update().status.clone();
+            let has_restarted = restart_count > last_restart_count;
+            last_restart_count = restart_count;
+            if !has_restarted || self.job.shared.request.previous {
+                continue;
+            }
+            let (new_run, previous_run) = match state.running.or(state.terminated) {
+                Some(run) => (Some(run), last_state.terminated),
+                // The container is waiting again, so the new run is the one that terminated last.
+                None => (last_state.terminated, None),
+            };
+            let started_at = new_run.and_then(|run| run.started_at?.parse().ok()).map_or(0, nanoseconds);
+            let cause = previous_run.map(|run| format!(", after {} with exit code {}", run.reason, run.exit_code));
+            let text = format!("restart {restart_count}{}", cause.unwrap_or_default());
+            self.add_note(self.time_between_runs(started_at), text);
+        }
+    }
+
+    /// Returns the time for a restart's note, which must sort after the lines of the previous run.
+    ///
+    /// `started_at` is the new run's start, or 0 if that is unknown. It has only whole seconds, so the previous run may
+    /// have printed lines after it.
+    fn time_between_runs(&self, started_at: i64) -> i64 {
+        let ReadProgress { position, end_times } = &mut *self.progress.lock();
+        let end_times = std::mem::take(end_times);
+        let is_of_previous_run = |end: &i64| started_at == 0 || *end < started_at.saturating_add(NANOS_PER_SECOND);
+        let previous_end =
+            if end_times.is_empty() { Some(position.time) } else { end_times.into_iter().rfind(is_of_previous_run) };
+        previous_end.unwrap_or_default().max(started_at)
+    }
+
+    fn add_note(&self, time: i64, text: String) {
+        let note = NewLine { time, text: text.into(), spans: StyleSpans::default(), is_note: true };
+        let position = self.progress.lock().position;
+        self.job.shared.add(&self.context_handle, &self.origin, vec![note], position);
     }
 
     fn is_following(&self) -> bool {
-        self.job.state_of(&self.origin) == Some(Following)
+        self.job.container_state(&self.origin) == Some(Following)
     }
 
     fn report(&self, state: ContainerLogState, reason: &str) {
-        self.job.report(&self.context_handle, &self.origin, Some(Report::new(state, reason)));
+        self.job.report_container(&self.context_handle, &self.origin, Some(ContainerReport::new(state, reason)));
     }
 
-    /// There is nothing to try until the pod's status changes.
-    fn rest(&self, state: ContainerLogState, reason: &str) -> Option<Duration> {
+    /// Reports a state in which there is nothing to retry until the pod's status changes, and so returns no retry
+    /// delay.
+    fn report_idle(&self, state: ContainerLogState, reason: &str) -> Option<Duration> {
         self.report(state, reason);
         None
     }
+}
+
+/// Separates a line from its timestamp and its escape sequences, and advances `position` past it.
+fn parse_line(line: &str, position: &mut ReadPosition, style: &mut AnsiStyle) -> NewLine {
+    let mut content = line;
+    if let Some(timestamp) = parse_timestamp(line) {
+        position.resume_from = Some(LogStart::advance(position.resume_from, timestamp));
+        position.time = position.time.max(nanoseconds(timestamp));
+        content = line.split_once(' ').map_or("", |(_, rest)| rest);
+    }
+    let (text, spans) = ansi::render(content, style);
+    let time = if position.resume_from.is_some() { position.time } else { nanoseconds(Timestamp::now()) };
+    let is_kubelet_error = KUBELET_ERROR_PREFIXES.iter().any(|prefix| line.starts_with(prefix));
+    NewLine { time, text, spans, is_note: is_kubelet_error }
 }
 
 pub fn nanoseconds(time: Timestamp) -> i64 {

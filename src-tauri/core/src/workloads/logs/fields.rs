@@ -1,4 +1,4 @@
-//! What a line says of itself: its fields and its level. Only lines in sight are asked.
+//! Extracts a log line's JSON fields and its level. This runs only for the lines in a frame.
 
 use std::sync::LazyLock;
 
@@ -9,29 +9,29 @@ use serde_json::value::RawValue;
 use super::LogLevel;
 
 const LEVEL_FIELDS: [&str; 6] = ["level", "severity", "lvl", "levelname", "log.level", "@l"];
-const HEAD: usize = 200;
+/// In a line that is not JSON, only this many bytes at the start are searched for a level.
+const LEVEL_SEARCH_BYTES: usize = 200;
 
-/// logfmt, klog, a panic, `[warn]`, or a word in capitals.
-static LEVEL: LazyLock<Option<Regex>> = LazyLock::new(|| {
+/// Matches a level in logfmt, in a klog header, at the start of a panic, in brackets as `[warn]`, or in capitals.
+static LEVEL_PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let words = "TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERR|ERROR|FATAL|CRIT|CRITICAL|PANIC";
     let pattern =
         format!(r#"(?-u)\b(?:level|lvl)="?(\w+)|^([IWEF])\d{{4}} |^(panic|fatal)\b|\[((?i:{words}))\]|\b({words})\b"#);
     Regex::new(&pattern).ok()
 });
 
-/// A number keeps all its digits, and a string loses its quotes.
-pub fn fields(line: &str) -> Option<Vec<(String, String)>> {
+/// Returns the names and values of a line that is a JSON object.
+/// A number keeps all its digits, and a string is unquoted.
+pub fn parse_json_fields(line: &str) -> Option<Vec<(String, String)>> {
     let object: IndexMap<String, &RawValue> = serde_json::from_str(line).ok()?;
     let text = |value: &RawValue| serde_json::from_str(value.get()).unwrap_or_else(|_| value.get().to_owned());
     (!object.is_empty()).then(|| object.into_iter().map(|(name, value)| (name, text(value))).collect())
 }
 
-pub fn level(line: &str, fields: Option<&[(String, String)]>) -> Option<LogLevel> {
+pub fn detect_level(line: &str, fields: Option<&[(String, String)]>) -> Option<LogLevel> {
     let word = match fields {
-        Some(fields) => &fields.iter().find(|(name, _)| LEVEL_FIELDS.contains(&&*name.to_lowercase()))?.1,
-        None => {
-            LEVEL.as_ref()?.captures(&line[..line.floor_char_boundary(HEAD)])?.iter().skip(1).flatten().next()?.as_str()
-        }
+        Some(fields) => level_in_fields(fields)?,
+        None => level_in_text(line)?,
     };
     match &*word.to_lowercase() {
         // The numbers are those of pino and bunyan.
@@ -43,12 +43,25 @@ pub fn level(line: &str, fields: Option<&[(String, String)]>) -> Option<LogLevel
     }
 }
 
+fn level_in_fields(fields: &[(String, String)]) -> Option<&str> {
+    let (_, value) = fields.iter().find(|(name, _)| LEVEL_FIELDS.contains(&name.to_lowercase().as_str()))?;
+    Some(value)
+}
+
+fn level_in_text(line: &str) -> Option<&str> {
+    let start = &line[..line.floor_char_boundary(LEVEL_SEARCH_BYTES)];
+    let captures = LEVEL_PATTERN.as_ref()?.captures(start)?;
+    // Each format has its own group in the pattern, and only one group matches.
+    let group = captures.iter().skip(1).flatten().next()?;
+    Some(group.as_str())
+}
+
 #[cfg(test)]
 mod tests {
     use super::{LogLevel::*, *};
 
     #[test]
-    fn a_level_is_the_one_that_a_line_gives_itself() {
+    fn the_level_is_detected_in_each_log_format() {
         for (line, expected) in [
             ("level=info msg=\"no ERROR here\"", Some(Info)),
             ("E0102 15:04:05.000 main.go:1] failed", Some(Error)),
@@ -58,15 +71,15 @@ mod tests {
             (r#"{"level":50}"#, Some(Error)),
             ("GET /error 200", None),
         ] {
-            assert_eq!(level(line, fields(line).as_deref()), expected, "{line}");
+            assert_eq!(detect_level(line, parse_json_fields(line).as_deref()), expected, "{line}");
         }
     }
 
     #[test]
     fn fields_keep_their_order_and_every_digit() {
-        let found = fields(r#"{"z":"a \"b\"","id":9007199254740993,"more":{"a":[1]}}"#).unwrap();
+        let found = parse_json_fields(r#"{"z":"a \"b\"","id":9007199254740993,"more":{"a":[1]}}"#).unwrap();
         let found: Vec<_> = found.iter().map(|(name, value)| format!("{name}={value}")).collect();
         assert_eq!(found, ["z=a \"b\"", "id=9007199254740993", r#"more={"a":[1]}"#]);
-        assert_eq!([fields("[1]"), fields("{} and more"), fields("{}")], [None, None, None]);
+        assert_eq!(["[1]", "{} and more", "{}"].map(parse_json_fields), [None, None, None]);
     }
 }

@@ -1,4 +1,4 @@
-//! What a merged log is asked, and what it answers.
+//! The requests and queries that a merged log takes, and the frames that it returns.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,28 +11,30 @@ use crate::model::Status;
 pub struct LogSource {
     /// A context's id.
     pub context: String,
-    /// With a selector it may be absent, for all namespaces.
+    /// The pods' namespace. With a selector it may be omitted, which means all namespaces.
     pub namespace: Option<String>,
-    /// `pod/x`, `deployment/x`, `service/x` and so on, as kubectl takes it.
+    /// A target as kubectl takes it, such as `pod/x`, `deployment/x` or `service/x`.
     pub target: Option<String>,
     /// A label selector.
     pub selector: Option<String>,
-    /// Do not start it until it is resumed.
+    /// If set, the source does not start until it is resumed.
     #[serde(default, skip_serializing)]
     #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub stopped: bool,
 }
 
 impl LogSource {
-    /// A pod, or the pods of a workload or a Service.
+    /// Selects a pod, or the pods of a workload or a Service.
     pub fn target(context: impl Into<String>, namespace: impl Into<String>, target: impl Into<String>) -> Self {
-        let (namespace, target) = (Some(namespace.into()), Some(target.into()));
+        let namespace = Some(namespace.into());
+        let target = Some(target.into());
         Self { context: context.into(), namespace, target, selector: None, stopped: false }
     }
 
-    /// The pods that have these labels.
+    /// Selects the pods that match a label selector.
     pub fn selector(context: impl Into<String>, namespace: Option<&str>, selector: impl Into<String>) -> Self {
-        let (namespace, selector) = (namespace.map(str::to_owned), Some(selector.into()));
+        let namespace = namespace.map(str::to_owned);
+        let selector = Some(selector.into());
         Self { context: context.into(), namespace, target: None, selector, stopped: false }
     }
 }
@@ -43,9 +45,9 @@ impl LogSource {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct LogRequest {
-    /// 100 at most.
+    /// The sources to merge, of which there may be 100 at most.
     pub sources: Vec<LogSource>,
-    /// Absent: every container.
+    /// The name of the only container to read. The default is every container.
     pub container: Option<String>,
     /// Read each container's previous run.
     #[serde(default)]
@@ -56,13 +58,13 @@ pub struct LogRequest {
 }
 
 impl LogRequest {
-    /// Every container of these sources.
+    /// Creates a request for every container of these sources.
     pub fn new(sources: impl IntoIterator<Item = LogSource>) -> Self {
         Self { sources: sources.into_iter().collect(), container: None, previous: false, since_seconds: None }
     }
 }
 
-/// Which lines to give.
+/// Which lines a frame should contain.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(default)]
@@ -70,13 +72,13 @@ impl LogRequest {
 pub struct LogQuery {
     /// Words that must all occur in a line, in any case. `!word` must not, and `a|b` is either.
     pub filter: String,
-    /// How many lines of the same container to give before and after each match.
+    /// How many lines of the same container to show before and after each match.
     pub around: usize,
-    /// Hides the lines before this time, in milliseconds since the epoch. They are kept.
+    /// Hides the lines before this time, in milliseconds since the epoch. The hidden lines are still kept.
     pub from: Option<i64>,
-    /// Null follows the end. With a position, the lines keep their positions until it is null again.
+    /// The position of the window's first line, or null to follow the end. While it is set, lines keep their positions.
     pub offset: Option<usize>,
-    /// How many lines are in sight; 500 at most.
+    /// How many lines the window shows, up to 500.
     pub limit: usize,
 }
 
@@ -86,13 +88,13 @@ impl Default for LogQuery {
     }
 }
 
-/// The lines near the query's window, and the state of the whole.
+/// The lines in and around the query's window, and the state of the whole log.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct LogFrame {
-    /// In order of time.
+    /// The lines, in order of time.
     pub lines: Vec<LogLine>,
     /// The position of the first of `lines`.
     pub start: usize,
@@ -100,33 +102,33 @@ pub struct LogFrame {
     pub total: usize,
     /// How many lines are kept.
     pub kept: usize,
-    /// How many older ones have been dropped.
+    /// How many older lines have been dropped.
     pub dropped: usize,
-    /// Whether a log has lines from before those that were asked of it.
+    /// Whether some container's log has lines older than the tail that was read.
     pub is_tail: bool,
     /// How many newer lines show only once the end is followed again.
     pub unseen: usize,
-    /// In the order of the request.
+    /// The status of each source, in the order of the request.
     pub sources: Vec<LogSourceStatus>,
-    /// Those that are followed, or have been.
+    /// The containers that are being followed, or have been.
     pub containers: Vec<ContainerLog>,
-    /// How many more wait for a place.
+    /// How many more containers are waiting because `limit` has been reached.
     pub left_out: usize,
-    /// How many containers are followed at once at most.
+    /// The largest number of containers that are followed at once.
     pub limit: usize,
 }
 
-/// How one source is doing.
+/// The status of one source.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct LogSourceStatus {
-    /// What it follows.
+    /// The pods that the source follows.
     #[serde(flatten)]
     pub source: LogSource,
-    /// It is live if its pods are watched, and none of its logs has failed.
+    /// The source is live if its pods are being watched and none of its logs has failed.
     pub status: Status,
-    /// How many pods it has now.
+    /// How many pods the source has.
     pub pods: usize,
 }
 
@@ -135,25 +137,25 @@ pub struct LogSourceStatus {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct ContainerLog {
-    /// Its source's position.
+    /// The position of its source in the request.
     pub source: usize,
     /// Its pod's name.
     pub pod: String,
-    /// Its name.
+    /// The container's name.
     pub container: String,
-    /// How it is doing.
+    /// The state of the log.
     pub state: ContainerLogState,
     /// Why it is waiting, has ended or has failed.
     pub reason: String,
 }
 
-/// How a container's log is doing.
+/// The state of a container's log.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum ContainerLogState {
-    /// It has been asked for.
+    /// The log has been requested, and is not open yet.
     Opening,
     /// New lines come as they are printed.
     Following,
@@ -163,7 +165,7 @@ pub enum ContainerLogState {
     Ended,
     /// The previous run was asked for, and there is none.
     NoEarlierRun,
-    /// It could not be read, and is tried again.
+    /// The log could not be read, and Kubetend is retrying.
     Failing,
 }
 
@@ -173,29 +175,29 @@ pub enum ContainerLogState {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct LogLine {
-    /// No other line of this log has it.
+    /// An id that is unique within this merged log.
     pub id: u64,
     /// When it was printed, in milliseconds since the epoch.
     pub at: i64,
-    /// Its source's position.
+    /// The position of its source in the request.
     pub source: usize,
     /// Its pod's name.
     pub pod: String,
     /// Its container's name.
     pub container: String,
-    /// The same for all lines of a container, and counts up from 0: for choosing a colour.
+    /// A number for the line's container, counted from 0. A page can use it to choose a colour.
     pub origin: usize,
-    /// What a terminal would show.
+    /// The text as a terminal would show it, without escape sequences.
     pub text: String,
-    /// The same text in parts, if it has colours or the like.
+    /// The same text in parts, if it has colours or other styles.
     pub styled: Option<Vec<StyledText>>,
-    /// The names and values, if it is a JSON object.
+    /// The names and values, if the line is a JSON object.
     pub fields: Option<Vec<(String, String)>>,
-    /// The level that it gives itself.
+    /// The level that the line states.
     pub level: Option<LogLevel>,
-    /// Whether Kubetend says this and not the container, as of a restart.
+    /// Whether the line is a note from Kubetend, such as about a restart, and not the container's output.
     pub is_note: bool,
-    /// Whether it is only near a match of the filter.
+    /// Whether the line does not match the filter, and is shown only as context around a match.
     pub is_context: bool,
 }
 
@@ -208,7 +210,7 @@ pub struct StyledText {
     pub text: String,
     /// `black`, `red`, `green`, `yellow`, `blue`, `magenta`, `cyan`, `white` or `#rrggbb`.
     pub colour: Option<String>,
-    /// As `colour`.
+    /// The background colour, in the same form as `colour`.
     pub background: Option<String>,
     /// Whether it is bold.
     pub bold: bool,
@@ -220,7 +222,7 @@ pub struct StyledText {
     pub underline: bool,
 }
 
-/// How grave a line says that it is.
+/// The severity that a line states.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -241,10 +243,10 @@ pub enum LogLevel {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct SavedLog {
-    /// The file.
+    /// The file's path.
     pub path: String,
     /// How many lines it has.
     pub lines: usize,
-    /// How many containers could not be read again, so that it has only their kept lines.
+    /// How many containers' logs could not be read again. For those, the file has only the lines that were kept.
     pub partial: usize,
 }

@@ -1,17 +1,17 @@
-//! Takes any text for the lines of a log.
+//! Fuzzes the parsers of log lines: timestamps, escape sequences, JSON fields and levels.
 
 use super::{
-    fields::{fields, level},
-    paint::{Pen, styled},
+    ansi::{self, AnsiStyle},
+    fields::{detect_level, parse_json_fields},
 };
 
 pub fn exercise(text: &str) {
-    let mut pen = Pen::default();
+    let mut style = AnsiStyle::default();
     for line in text.lines() {
-        crate::streams::time_of(line);
-        let (plain, strokes) = pen.paint(line);
-        styled(&plain, &strokes);
-        level(&plain, fields(&plain).as_deref());
+        crate::streams::parse_timestamp(line);
+        let (plain, spans) = ansi::render(line, &mut style);
+        ansi::to_styled_text(&plain, &spans);
+        detect_level(&plain, parse_json_fields(&plain).as_deref());
         assert!(!plain.contains('\x1b'));
     }
 }

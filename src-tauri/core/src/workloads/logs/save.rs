@@ -1,4 +1,4 @@
-//! Writes whole logs to one file, in order of time. What the node no longer has comes from the kept lines.
+//! Saves whole logs to one file, in order of time. Lines that the node no longer has are taken from the store.
 
 use std::{
     cmp::Reverse,
@@ -13,28 +13,31 @@ use jiff::Timestamp;
 use tokio::io::AsyncWriteExt;
 
 use super::{
+    buffer::{LogOrigin, StoredLine},
     container::nanoseconds,
-    sheet::{Line, Origin},
 };
 use crate::{
     cluster::{LogSpan, Pod, Session, pod_path},
     model::{Error, ErrorCode, LogTarget, Result},
-    streams::time_of,
+    streams::parse_timestamp,
 };
 
-/// No time is longer.
-const STAMP: usize = 40;
+/// No timestamp is longer than this.
+const MAX_TIMESTAMP_BYTES: usize = 40;
 
-pub struct Part {
+/// One container's contribution to the saved file.
+pub struct LogPart {
+    /// Each of the container's lines is written after this text.
     pub prefix: String,
-    pub kept: Vec<Arc<Line>>,
-    /// The whole log, each line led by its time.
+    pub stored: Vec<Arc<StoredLine>>,
+    /// The file that holds the whole log, with a timestamp at the start of each line.
     pub fetched: Option<PathBuf>,
 }
 
-pub async fn fetch(session: Session, origin: Arc<Origin>, previous: bool, path: PathBuf) -> Result<PathBuf> {
-    // A pod of a StatefulSet has the name of the one before it.
-    if session.object::<Pod>(&pod_path(&origin.namespace, &origin.pod)).await?.metadata.uid != origin.uid {
+/// Downloads a container's whole log to `path`, and returns that path.
+pub async fn fetch(session: Session, origin: Arc<LogOrigin>, previous: bool, path: PathBuf) -> Result<PathBuf> {
+    // The uid is checked because a StatefulSet's new pod has the same name as the pod that it replaces.
+    if session.object::<Pod>(&pod_path(&origin.namespace, &origin.pod)).await?.metadata.uid != origin.pod_uid {
         return Err(Error::new(ErrorCode::NotFound, "the pod is gone"));
     }
     let target = LogTarget { pod: origin.pod.clone(), container: Some(origin.container.clone()), previous };
@@ -48,47 +51,76 @@ pub async fn fetch(session: Session, origin: Arc<Origin>, previous: bool, path: 
     Ok(path)
 }
 
-type Timed = io::Result<(i64, Vec<u8>)>;
+struct TimedLine {
+    /// The time is in nanoseconds since the epoch.
+    time: i64,
+    text: Vec<u8>,
+}
 
-impl Part {
-    fn lines(self) -> io::Result<impl Iterator<Item = Timed>> {
+/// The next line of one part. Heads are ordered by time, and then by part.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct MergeHead {
+    time: i64,
+    part_index: usize,
+    text: Vec<u8>,
+}
+
+impl LogPart {
+    /// Returns the stored lines that are older than the fetched log, followed by the fetched log.
+    fn into_lines(self) -> io::Result<impl Iterator<Item = io::Result<TimedLine>>> {
         let file = self.fetched.map(File::open).transpose()?;
-        let mut last = 0;
-        let mut timed = move |mut line: Vec<u8>| {
-            let end = line.iter().take(STAMP).position(|byte| *byte == b' ');
-            if let Some((end, time)) = end.and_then(|end| Some((end, time_of(str::from_utf8(&line[..end]).ok()?)?))) {
-                last = nanoseconds(time).max(last);
-                line.drain(..=end);
+        // Times never decrease, and a line without a timestamp gets the time of the line before it.
+        let mut latest = 0;
+        let mut to_timed_line = move |mut text: Vec<u8>| {
+            if let Some(time) = strip_timestamp(&mut text) {
+                latest = nanoseconds(time).max(latest);
             }
-            (last, line)
+            TimedLine { time: latest, text }
         };
-        let lines = file.into_iter().flat_map(|file| BufReader::new(file).split(b'\n'));
-        let mut fetched = lines.map(move |line| line.map(&mut timed)).peekable();
-        let first = fetched.peek().and_then(|line| line.as_ref().ok()).map_or(i64::MAX, |(time, _)| *time);
-        let earlier = self.kept.into_iter().take_while(move |line| line.time < first);
-        Ok(earlier.map(|line| Ok((line.time, line.text.as_bytes().to_vec()))).chain(fetched))
+        let raw_lines = file.into_iter().flat_map(|file| BufReader::new(file).split(b'\n'));
+        let mut fetched = raw_lines.map(move |line| line.map(&mut to_timed_line)).peekable();
+        let first_fetched_time = match fetched.peek() {
+            Some(Ok(line)) => line.time,
+            _ => i64::MAX,
+        };
+        let older = self.stored.into_iter().take_while(move |line| line.time < first_fetched_time);
+        Ok(older.map(|line| Ok(TimedLine { time: line.time, text: line.text.as_bytes().to_vec() })).chain(fetched))
     }
 }
 
-/// Returns how many lines it has written.
-pub fn merge(parts: Vec<Part>, timestamps: bool, path: &Path) -> io::Result<usize> {
-    let (mut file, mut written) = (BufWriter::new(File::create(path)?), 0);
-    let open = |part: Part| Ok((part.prefix.clone(), part.lines()?));
+/// Removes and returns the timestamp at the start of `line`, if it has one.
+fn strip_timestamp(line: &mut Vec<u8>) -> Option<Timestamp> {
+    let space = line.iter().take(MAX_TIMESTAMP_BYTES).position(|byte| *byte == b' ')?;
+    let time = parse_timestamp(str::from_utf8(&line[..space]).ok()?)?;
+    line.drain(..=space);
+    Some(time)
+}
+
+/// Merges the parts by time into the file at `path`, and returns how many lines it wrote.
+pub fn merge(parts: Vec<LogPart>, timestamps: bool, path: &Path) -> io::Result<usize> {
+    let mut file = BufWriter::new(File::create(path)?);
+    let open = |part: LogPart| Ok((part.prefix.clone(), part.into_lines()?));
     let mut parts = parts.into_iter().map(open).collect::<io::Result<Vec<_>>>()?;
     let mut heads = BinaryHeap::new();
-    for (index, (_, lines)) in parts.iter_mut().enumerate() {
-        heads.extend(lines.next().transpose()?.map(|(time, line)| Reverse((time, index, line))));
+    for (part_index, (_, lines)) in parts.iter_mut().enumerate() {
+        if let Some(TimedLine { time, text }) = lines.next().transpose()? {
+            heads.push(Reverse(MergeHead { time, part_index, text }));
+        }
     }
-    while let Some(Reverse((time, index, line))) = heads.pop() {
-        let (prefix, lines) = &mut parts[index];
+    let mut written = 0;
+    while let Some(Reverse(MergeHead { time, part_index, text })) = heads.pop() {
+        let (prefix, lines) = &mut parts[part_index];
         if timestamps && let Ok(time) = Timestamp::from_nanosecond(time.into()) {
             write!(file, "{time:.9} ")?;
         }
-        for bytes in [prefix.as_bytes(), &line, b"\n"] {
+        for bytes in [prefix.as_bytes(), &text, b"\n"] {
             file.write_all(bytes)?;
         }
         written += 1;
-        heads.extend(lines.next().transpose()?.map(|(time, line)| Reverse((time, index, line))));
+        if let Some(TimedLine { time, text }) = lines.next().transpose()? {
+            heads.push(Reverse(MergeHead { time, part_index, text }));
+        }
     }
-    file.flush().map(|()| written)
+    file.flush()?;
+    Ok(written)
 }

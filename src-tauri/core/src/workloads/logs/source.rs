@@ -1,4 +1,4 @@
-//! One source of a merged log as a job of the registry: its pods' watch, and a stream for each container.
+//! The registry job for one source of a merged log. It watches the source's pods, and follows each container's log.
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
@@ -10,29 +10,32 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::{
-    ContainerLog, ContainerLogState, Shared,
-    book::MAX_LINES,
-    container::{Facts, Follower},
-    sheet::Origin,
+    ContainerLog, ContainerLogState, SharedLog,
+    buffer::LogOrigin,
+    container::{ContainerFollower, ObservedContainer},
+    store::MAX_LINES,
 };
 use crate::{
+    cluster::Pod,
     model::{ConnectionInfo, ConnectionKind, Error, ErrorCode, Status, StopReason, WatcherState},
     registry::{ContextHandle, DeferredDrop, Disruption, Job, JobStatus, Reaction, Run},
     util::now_ms,
-    workloads::pods::{self, KnownPods, Selection},
+    workloads::pods::{self, KnownPods, PodSelection},
 };
 
-/// How many of a container's last lines to begin with: its share of the book, within these.
-const TAIL: (usize, usize) = (1000, 50_000);
+/// A container's first read asks for its share of the store's lines, within these limits.
+const MIN_TAIL_LINES: usize = 1000;
+const MAX_TAIL_LINES: usize = 50_000;
 
-pub struct Report {
-    /// `None` while it waits for a place.
+/// The state that a follower reports for its container.
+pub struct ContainerReport {
+    /// This is `None` while the container is left out, waiting for a stream permit.
     state: Option<ContainerLogState>,
     reason: String,
     failure: Option<Error>,
 }
 
-impl Report {
+impl ContainerReport {
     pub const LEFT_OUT: Self = Self { state: None, reason: String::new(), failure: None };
 
     pub fn new(state: ContainerLogState, reason: &str) -> Self {
@@ -44,141 +47,195 @@ impl Report {
     }
 }
 
-pub struct SourceJob {
-    index: usize,
-    selection: Selection,
-    pub shared: Arc<Shared>,
-    pub job_status: Arc<JobStatus>,
-    reports: Mutex<Reports>,
+/// One source's part of a frame.
+#[derive(Default)]
+pub struct SourceSummary {
+    pub containers: Vec<ContainerLog>,
+    /// How many more containers are waiting for a stream permit.
+    pub left_out: usize,
+    pub pod_count: usize,
 }
 
-struct Reports {
-    of_pods: Status,
-    pods: usize,
-    /// By their origins' numbers. Those that wait for a place are apart, as they may be thousands.
-    containers: BTreeMap<usize, (Arc<Origin>, Report)>,
+#[derive(PartialEq, Eq, Hash)]
+struct ContainerKey {
+    pod_uid: String,
+    name: String,
+}
+
+pub struct SourceJob {
+    /// The source's position in the request.
+    index: usize,
+    selection: PodSelection,
+    pub shared: Arc<SharedLog>,
+    pub job_status: Arc<JobStatus>,
+    reports: Mutex<SourceReports>,
+}
+
+struct SourceReports {
+    pod_watch_status: Status,
+    pod_count: usize,
+    /// The key is the origin's id.
+    containers: BTreeMap<usize, (Arc<LogOrigin>, ContainerReport)>,
+    /// The origins that wait for a stream permit. They are not in `containers`, because there may be thousands.
     left_out: HashSet<usize>,
 }
 
-impl Default for Reports {
+impl Default for SourceReports {
     fn default() -> Self {
-        Self { of_pods: Status::new(WatcherState::Starting), pods: 0, containers: BTreeMap::new(), left_out: [].into() }
+        Self {
+            pod_watch_status: Status::new(WatcherState::Starting),
+            pod_count: 0,
+            containers: BTreeMap::new(),
+            left_out: HashSet::new(),
+        }
     }
 }
 
 impl SourceJob {
-    pub fn new(index: usize, selection: Selection, shared: Arc<Shared>, job_status: Arc<JobStatus>) -> Self {
+    pub fn new(index: usize, selection: PodSelection, shared: Arc<SharedLog>, job_status: Arc<JobStatus>) -> Self {
         Self { index, selection, shared, job_status, reports: Mutex::default() }
     }
 
-    /// With `None`, the container is gone.
-    pub fn report(&self, context_handle: &ContextHandle, origin: &Arc<Origin>, report: Option<Report>) {
-        self.change(context_handle, |Reports { containers, left_out, .. }| {
-            containers.remove(&origin.number);
-            left_out.remove(&origin.number);
+    /// Records a container's state. `None` means that the container is gone.
+    pub fn report_container(
+        &self,
+        context_handle: &ContextHandle,
+        origin: &Arc<LogOrigin>,
+        report: Option<ContainerReport>,
+    ) {
+        self.update_reports(context_handle, |SourceReports { containers, left_out, .. }| {
+            containers.remove(&origin.id);
+            left_out.remove(&origin.id);
             match report {
-                Some(Report { state: None, .. }) => {
-                    left_out.insert(origin.number);
+                Some(ContainerReport { state: None, .. }) => {
+                    left_out.insert(origin.id);
                 }
                 Some(report) => {
-                    containers.insert(origin.number, (origin.clone(), report));
+                    containers.insert(origin.id, (origin.clone(), report));
                 }
                 None => {}
             }
         });
     }
 
-    pub fn state_of(&self, origin: &Origin) -> Option<ContainerLogState> {
-        self.reports.lock().containers.get(&origin.number)?.1.state
+    pub fn container_state(&self, origin: &LogOrigin) -> Option<ContainerLogState> {
+        let reports = self.reports.lock();
+        let (_, report) = reports.containers.get(&origin.id)?;
+        report.state
     }
 
-    /// Its containers, how many more are left out, and how many pods it has.
-    pub fn summary(&self, most: usize) -> (Vec<ContainerLog>, usize, usize) {
+    pub fn summary(&self, max_containers: usize) -> SourceSummary {
         let reports = self.reports.lock();
         let containers = reports.containers.values().filter_map(|(origin, report)| {
-            let (pod, container, reason) = (origin.pod.clone(), origin.container.clone(), report.reason.clone());
-            Some(ContainerLog { source: self.index, pod, container, state: report.state?, reason })
+            Some(ContainerLog {
+                source: self.index,
+                pod: origin.pod.clone(),
+                container: origin.container.clone(),
+                state: report.state?,
+                reason: report.reason.clone(),
+            })
         });
-        (containers.take(most).collect(), reports.left_out.len(), reports.pods)
+        SourceSummary {
+            containers: containers.take(max_containers).collect(),
+            left_out: reports.left_out.len(),
+            pod_count: reports.pod_count,
+        }
     }
 
-    fn change(&self, context_handle: &ContextHandle, change: impl FnOnce(&mut Reports)) {
+    /// Changes the reports, and derives the job's status from them. It does nothing once the run is cancelled.
+    fn update_reports(&self, context_handle: &ContextHandle, update: impl FnOnce(&mut SourceReports)) {
         let mut reports = self.reports.lock();
         if context_handle.scope.is_cancelled() {
             return;
         }
-        change(&mut reports);
+        update(&mut reports);
         let before = self.job_status.status();
         let status = reports.status();
         let was_live = before.state == WatcherState::Live;
-        let stale_since =
-            before.stale_since.or(was_live.then(now_ms)).filter(|_| status.state == WatcherState::Retrying);
+        let is_retrying = status.state == WatcherState::Retrying;
+        let stale_since = if is_retrying { before.stale_since.or(was_live.then(now_ms)) } else { None };
         self.job_status.set(Status { stale_since, ..status });
-        self.shared.wake.notify_one();
+        self.shared.changed.notify_one();
     }
 
+    /// Keeps one follower running for each requested container of the source's pods.
     async fn supervise(self: Arc<Self>, context_handle: ContextHandle) {
-        let mut found = pods::follow(&context_handle, &self.job_status, self.selection.clone());
-        let mut followed = HashMap::new();
-        while found.changed().await.is_ok() {
-            let KnownPods { status, pods, .. } = &*found.borrow_and_update();
-            let wanted = |name: &str| self.shared.request.container.as_ref().is_none_or(|only| only == name);
+        let mut known_pods = pods::track(&context_handle, &self.job_status, self.selection.clone());
+        let mut senders = HashMap::new();
+        while known_pods.changed().await.is_ok() {
+            let KnownPods { status, pods, .. } = &*known_pods.borrow_and_update();
+            let is_requested = |name: &str| self.shared.request.container.as_ref().is_none_or(|only| only == name);
             let containers =
                 pods.values().flat_map(|pod| pod.containers().map(move |container| (pod, &container.name)));
-            let containers: Vec<_> = containers.filter(|(_, name)| wanted(name)).collect();
-            let tail = (MAX_LINES / containers.len().max(1) / self.shared.request.sources.len()).clamp(TAIL.0, TAIL.1);
-            let mut before = std::mem::take(&mut followed);
+            let containers: Vec<_> = containers.filter(|(_, name)| is_requested(name)).collect();
+            let share = MAX_LINES / containers.len().max(1) / self.shared.request.sources.len();
+            let tail_lines = share.clamp(MIN_TAIL_LINES, MAX_TAIL_LINES);
+            // The senders that remain in this map are dropped, which tells their followers that their pods are gone.
+            let mut old_senders = std::mem::take(&mut senders);
             for (pod, name) in containers {
-                let key = (pod.metadata.uid.clone(), name.clone());
+                let key = ContainerKey { pod_uid: pod.metadata.uid.clone(), name: name.clone() };
                 let status = pod.status_of(name).cloned().unwrap_or_default();
-                let facts = Facts { is_scheduled: !pod.spec.node_name.is_empty(), status };
-                let sender = before.remove(&key).unwrap_or_else(|| {
-                    let [namespace, pod, uid, container] =
-                        [&pod.metadata.namespace, &pod.metadata.name, &key.0, name].map(String::clone);
-                    let origin = Origin { number: 0, source: self.index, namespace, pod, uid, container };
-                    let (sender, receiver) = watch::channel(facts.clone());
-                    context_handle
-                        .scope
-                        .spawn(Follower::new(self.clone(), context_handle.clone(), origin, tail).run(receiver));
+                let observed = ObservedContainer { is_scheduled: !pod.spec.node_name.is_empty(), status };
+                let sender = old_senders.remove(&key).unwrap_or_else(|| {
+                    let origin = self.new_origin(pod, name);
+                    let (sender, receiver) = watch::channel(observed.clone());
+                    let follower = ContainerFollower::new(self.clone(), context_handle.clone(), origin, tail_lines);
+                    context_handle.scope.spawn(follower.run(receiver));
                     sender
                 });
-                sender.send_if_modified(|known| std::mem::replace(known, facts.clone()) != facts);
-                followed.insert(key, sender);
+                sender.send_if_modified(|current| std::mem::replace(current, observed.clone()) != observed);
+                senders.insert(key, sender);
             }
-            self.change(&context_handle, |reports| (reports.of_pods, reports.pods) = (status.clone(), pods.len()));
+            self.update_reports(&context_handle, |reports| {
+                reports.pod_watch_status = status.clone();
+                reports.pod_count = pods.len();
+            });
+        }
+    }
+
+    /// The id is a placeholder, which the store replaces.
+    fn new_origin(&self, pod: &Pod, container: &str) -> LogOrigin {
+        LogOrigin {
+            id: 0,
+            source: self.index,
+            namespace: pod.metadata.namespace.clone(),
+            pod: pod.metadata.name.clone(),
+            pod_uid: pod.metadata.uid.clone(),
+            container: container.to_owned(),
         }
     }
 }
 
-impl Reports {
+impl SourceReports {
     fn status(&self) -> Status {
-        if self.of_pods.state != WatcherState::Live {
-            return self.of_pods.clone();
+        if self.pod_watch_status.state != WatcherState::Live {
+            return self.pod_watch_status.clone();
         }
         let reports = || self.containers.values().map(|(_, report)| report);
-        let all_are = |state| !self.containers.is_empty() && reports().all(|report| report.state == Some(state));
-        // A pod that the server does not find is about to leave the watch too.
-        match reports().filter_map(|report| report.failure.clone()).find(|error| error.code != ErrorCode::NotFound) {
+        let all_in_state = |state| !self.containers.is_empty() && reports().all(|report| report.state == Some(state));
+        let mut failures = reports().filter_map(|report| report.failure.clone());
+        // `NotFound` is ignored, because the watch is about to report that pod's deletion.
+        match failures.find(|error| error.code != ErrorCode::NotFound) {
             Some(error) if matches!(error.code, ErrorCode::Forbidden | ErrorCode::LoginFailed) => {
                 Status::failed(WatcherState::Blocked, error)
             }
             Some(error) => Status::failed(WatcherState::Retrying, error),
-            None if all_are(ContainerLogState::Opening) => Status::new(WatcherState::Starting),
+            None if all_in_state(ContainerLogState::Opening) => Status::new(WatcherState::Starting),
             None => Status::new(WatcherState::Live),
         }
     }
 }
 
-fn describe(selection: &Selection) -> String {
+fn describe(selection: &PodSelection) -> String {
     match selection {
-        Selection::Target { namespace, target } => format!("of {target} in {namespace}"),
-        Selection::Labels { namespace: Some(namespace), selector } => format!("of {selector} in {namespace}"),
-        Selection::Labels { namespace: None, selector } => format!("of {selector}"),
+        PodSelection::Target { namespace, target } => format!("of {target} in {namespace}"),
+        PodSelection::Labels { namespace: Some(namespace), selector } => format!("of {selector} in {namespace}"),
+        PodSelection::Labels { namespace: None, selector } => format!("of {selector}"),
     }
 }
 
-/// It is the same whichever container is shown.
-pub fn stop_key(selection: &Selection) -> String {
+/// Returns the key under which a stop by hand is recorded. It does not depend on which container is shown.
+pub fn stop_key(selection: &PodSelection) -> String {
     format!("log {}", describe(selection))
 }
 
@@ -201,7 +258,7 @@ impl Job for SourceJob {
 
     fn report(&self, info: &mut ConnectionInfo) {
         self.job_status.report(info);
-        let is_following = |(_, report): &&(_, Report)| report.state == Some(ContainerLogState::Following);
+        let is_following = |(_, report): &&(_, ContainerReport)| report.state == Some(ContainerLogState::Following);
         info.following = Some(self.reports.lock().containers.values().filter(is_following).count());
     }
 
@@ -214,17 +271,17 @@ impl Job for SourceJob {
     }
 
     fn run(self: Arc<Self>, Run { context_handle, after, .. }: Run) -> BoxFuture<'static, ()> {
-        self.change(&context_handle, |reports| *reports = Reports::default());
+        self.update_reports(&context_handle, |reports| *reports = SourceReports::default());
         if after == Some(Disruption::Server) {
-            self.shared.book.lock().forget(self.index);
+            self.shared.store.lock().remove_source(self.index);
         }
         Box::pin(self.supervise(context_handle))
     }
 
     fn stop(&self, status: Status) -> DeferredDrop {
-        *self.reports.lock() = Reports::default();
+        *self.reports.lock() = SourceReports::default();
         self.job_status.set(status);
-        self.shared.wake.notify_one();
+        self.shared.changed.notify_one();
         DeferredDrop::default()
     }
 }
