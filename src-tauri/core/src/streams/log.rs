@@ -73,21 +73,42 @@ impl LogReader {
         let continues_long_line = std::mem::replace(&mut self.inside_long_line, !block.ends_with(b"\n"));
         let mut lines = Vec::new();
         for line in block.split_inclusive(|byte| *byte == b'\n').skip(usize::from(continues_long_line)) {
-            let text = String::from_utf8_lossy(&line[..line.len().min(MAX_LINE_BYTES)]);
-            let text = text.trim_end_matches(['\n', '\r']);
-            if self.start.as_mut().is_some_and(|start| start.consume_if_already_read(text)) {
+            let text = line_text(line);
+            if self.start.as_mut().is_some_and(|start| start.consume_if_already_read(&text)) {
                 continue;
             }
             self.start = None;
-            let suffix = if line.len() > MAX_LINE_BYTES { " … (line cut)" } else { "" };
-            lines.push(format!("{text}{suffix}"));
+            lines.push(text);
         }
         Ok(Some(lines))
     }
+}
+
+/// Returns the line without its ending, cut to the limit.
+fn line_text(mut line: &[u8]) -> String {
+    while let [rest @ .., b'\n' | b'\r'] = line {
+        line = rest;
+    }
+    if line.len() <= MAX_LINE_BYTES {
+        return String::from_utf8_lossy(line).into_owned();
+    }
+    format!("{} … (line cut)", String::from_utf8_lossy(&line[..MAX_LINE_BYTES]))
 }
 
 /// Parses the timestamp at the start of a line. A time before 1970 is rejected: a container can print any time,
 /// and a request to resume from such a time cannot be built.
 pub fn parse_timestamp(line: &str) -> Option<Timestamp> {
     line.split(' ').next()?.parse().ok().filter(|time| *time >= Timestamp::UNIX_EPOCH)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_is_marked_as_cut_only_if_text_is_missing() {
+        let longest = "x".repeat(MAX_LINE_BYTES);
+        assert_eq!(line_text(format!("{longest}\r\n").as_bytes()), longest);
+        assert_eq!(line_text(format!("{longest}y\n").as_bytes()), format!("{longest} … (line cut)"));
+    }
 }

@@ -95,7 +95,9 @@ impl AnsiStyle {
                     self.faint = false;
                 }
                 3 | 23 => self.italic = *code == 3,
-                4 | 24 => self.underline = *code == 4,
+                // `4:0` turns it off, and `4:1` to `4:5` choose its shape.
+                4 => self.underline = subparams != [0],
+                24 => self.underline = false,
                 30..=37 | 90..=97 => self.colour = basic_colour,
                 40..=47 | 100..=107 => self.background = basic_colour,
                 38 => self.colour = extended_colour(),
@@ -209,6 +211,15 @@ mod tests {
             let (text, spans) = render(printed, &mut AnsiStyle::default());
             assert_eq!(&*text, shown);
             assert_eq!(spans.len(), 0);
+        }
+    }
+
+    #[test]
+    fn an_underline_is_turned_off_by_either_code() {
+        for (printed, is_underlined) in [("\x1b[4:3m", true), ("\x1b[4m\x1b[4:0m", false), ("\x1b[4m\x1b[24m", false)] {
+            let mut style = AnsiStyle::default();
+            render(printed, &mut style);
+            assert_eq!(style.underline, is_underlined, "{printed:?}");
         }
     }
 
