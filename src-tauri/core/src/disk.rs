@@ -1,4 +1,4 @@
-//! Writing files and folders, so that others cannot read them or nothing is replaced.
+//! Helpers that create private files and folders, and that move files without replacing any.
 
 use std::{
     fs, io,
@@ -15,7 +15,7 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     builder.recursive(true).create(path)
 }
 
-/// Writes a new file that only the user can read. A failure leaves no part of it behind.
+/// Writes a new file that only the user can read. If the write fails, the partial file is removed.
 pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut options = fs::OpenOptions::new();
     #[cfg(unix)]
@@ -26,9 +26,11 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     })
 }
 
-/// Moves a file or a folder into `folder`, as `name` or else `name-2` and so on. Nothing is replaced.
-pub fn move_without_replacing(draft: &Path, folder: &Path, name: &str) -> Result<PathBuf> {
-    let (stem, extension) = name.split_at(name.rfind('.').filter(|at| *at > 0).unwrap_or(name.len()));
+/// Moves the file or folder `source` into `folder` as `name`. If that name is taken, it tries `name-2`, `name-3` and so
+/// on, with the number before the extension. Returns the new path.
+pub fn move_without_replacing(source: &Path, folder: &Path, name: &str) -> Result<PathBuf> {
+    let extension_start = name.rfind('.').filter(|dot| *dot > 0).unwrap_or(name.len());
+    let (stem, extension) = name.split_at(extension_start);
     let mut path = folder.join(name);
     for number in 2.. {
         if path.symlink_metadata().is_err() {
@@ -36,11 +38,12 @@ pub fn move_without_replacing(draft: &Path, folder: &Path, name: &str) -> Result
         }
         path = folder.join(format!("{stem}-{number}{extension}"));
     }
-    fs::rename(draft, &path).map_err(|error| Error::io("write", &path, &error))?;
+    fs::rename(source, &path).map_err(|error| Error::io("write", &path, &error))?;
     Ok(path)
 }
 
-/// A folder for unfinished work, beside where that will go. Dropping it removes what is in it.
+/// Creates a temporary folder inside `folder`, where a file can be completed before it is moved into place.
+/// Dropping the result removes the temporary folder and its content.
 pub fn staging_dir_in(folder: &Path) -> Result<tempfile::TempDir> {
     if !folder.is_absolute() {
         return Err(Error::invalid(format!("\"{}\" is not an absolute path", folder.display())));

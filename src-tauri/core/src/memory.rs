@@ -1,6 +1,7 @@
-//! Gives freed memory back to the system. glibc keeps it otherwise; other allocators do not.
+//! Returns freed memory to the operating system. Unlike other allocators, glibc's keeps that memory by default.
 //!
-//! The allocator belongs to the whole process, so it is neither set nor trimmed unless the host has asked for that.
+//! The allocator belongs to the whole process, so this module tunes and trims it only if the host app has asked for
+//! that.
 
 use std::{
     panic::resume_unwind,
@@ -18,10 +19,13 @@ use crate::{
 
 static TUNED: AtomicBool = AtomicBool::new(false);
 
-/// Stops glibc from raising its thresholds. Once a page of a list has been freed, it would keep up
-/// to twice that size at the top of each thread's heap, where no trim reaches it. Fast bins
-/// are turned off too: a trim merges them into that top, with all the freed rows that lie between them.
-/// And no spare room is left there, which would be 128 KiB for each heap that a page was decoded in.
+/// Configures glibc's allocator so that a trim can return freed memory, and enables [`release_soon`].
+///
+/// - A fixed mmap threshold stops glibc from raising its thresholds. Otherwise, once a page of a list response has been
+///   freed, glibc keeps up to twice that size at the top of each thread's heap, where a trim does not reach it.
+/// - Fast bins are turned off, because a trim merges them into the top of the heap, together with all the freed rows
+///   that lie between them.
+/// - The padding at the top of a heap is turned off. It would cost 128 KiB for each heap in which a page was decoded.
 pub fn tune() {
     TUNED.store(true, Ordering::Relaxed);
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -34,8 +38,8 @@ pub fn tune() {
     }
 }
 
-/// Runs work that frees a lot on a thread that then ends. For as long as a thread lives, glibc keeps a few blocks of
-/// each size that it has freed, and each of those holds its page.
+/// Runs work that frees a lot of memory on a short-lived thread. While a thread lives, glibc caches a few blocks of
+/// each size that the thread has freed, and each cached block keeps its memory page in use.
 pub async fn on_own_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     let runtime = Handle::current();
     let work = move || {
@@ -49,18 +53,18 @@ pub async fn on_own_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> +
     .await
 }
 
-/// Leaves subscribers a moment to let go of the same rows first.
+/// Trims the heap after a short delay, which gives subscribers time to drop their references to the same rows.
 pub fn release_soon() {
     if !TUNED.load(Ordering::Relaxed) {
         return;
     }
     tokio::spawn(async {
         tokio::time::sleep(Duration::from_millis(500)).await;
-        tokio::task::spawn_blocking(release);
+        tokio::task::spawn_blocking(trim_heap);
     });
 }
 
-fn release() {
+fn trim_heap() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     #[allow(unsafe_code)]
     // SAFETY: malloc_trim has no preconditions, and is safe to call from any thread.

@@ -1,26 +1,29 @@
-//! Reading any object as JSON. A field may be absent, or of any type.
+//! Accessors for a Kubernetes object of any kind, held as JSON. They tolerate fields that are absent or have the wrong
+//! type.
 
 use serde_json::Value as Json;
 
-/// A text of an object's metadata, or `""`.
+/// The string at `metadata.<field>`, or `""`.
 pub fn meta<'a>(object: &'a Json, field: &str) -> &'a str {
     text(&object["metadata"][field])
 }
 
+/// The value as a string, or `""` if it is not one.
 pub fn text(value: &Json) -> &str {
     value.as_str().unwrap_or_default()
 }
 
+/// The items of an array, or no items if the value is not one.
 pub fn list(value: &Json) -> &[Json] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// The owner that manages it.
+/// The object's owner reference that has `controller: true`.
 pub fn controller(object: &Json) -> Option<&Json> {
     list(&object["metadata"]["ownerReferences"]).iter().find(|owner| owner["controller"] == true)
 }
 
-/// Sets a field, with the maps that lead to it, or removes it.
+/// Sets the field at `path`, and creates the maps that lead to it. A `value` of `None` removes the field.
 pub fn set(object: &mut Json, path: &[&str], value: Option<Json>) {
     let Some((key, rest)) = path.split_first() else { return };
     if !object.is_object() && value.is_some() {
@@ -39,7 +42,7 @@ pub fn set(object: &mut Json, path: &[&str], value: Option<Json>) {
     }
 }
 
-/// An object without the metadata that only the server writes.
+/// A copy of the object without the metadata that only the API server writes.
 pub fn without_server_metadata(object: &Json) -> Json {
     let mut object = object.clone();
     for field in [
@@ -58,20 +61,22 @@ pub fn without_server_metadata(object: &Json) -> Json {
     object
 }
 
+/// The value as an unsigned integer, or 0 if it is not one.
 pub fn number(value: &Json) -> u64 {
     value.as_u64().unwrap_or_default()
 }
 
-/// In milliseconds since the epoch.
+/// Parses an RFC 3339 timestamp into milliseconds since the epoch.
 pub fn time(value: &Json) -> Option<i64> {
     text(value).parse().ok().map(jiff::Timestamp::as_millisecond)
 }
 
+/// The keys and values of a map, or no entries if the value is not one.
 pub fn entries(map: &Json) -> impl Iterator<Item = (&str, &Json)> {
     map.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value))
 }
 
-/// A text without quotes, nothing for null, and anything else as JSON.
+/// Formats a value for display: a string without its quotes, null as `""`, and anything else as JSON.
 pub fn plain(value: &Json) -> String {
     match value {
         Json::Null => String::new(),
@@ -80,27 +85,31 @@ pub fn plain(value: &Json) -> String {
     }
 }
 
-pub fn condition<'a>(object: &'a Json, kind: &str) -> &'a Json {
-    list(&object["status"]["conditions"]).iter().find(|it| it["type"] == kind).unwrap_or(&Json::Null)
+/// The entry of `status.conditions` that has this type, or null.
+pub fn condition<'a>(object: &'a Json, condition_type: &str) -> &'a Json {
+    let conditions = list(&object["status"]["conditions"]);
+    conditions.iter().find(|condition| condition["type"] == condition_type).unwrap_or(&Json::Null)
 }
 
-/// The template of a workload's pods, or a pod itself.
+/// The pod template of a workload or a CronJob. For a pod, this is the pod itself.
 pub fn template(object: &Json) -> Option<&Json> {
-    let places = [&object["spec"]["template"], &object["spec"]["jobTemplate"]["spec"]["template"], object];
-    places.into_iter().find(|place| place["spec"]["containers"].is_array())
+    let candidates = [&object["spec"]["template"], &object["spec"]["jobTemplate"]["spec"]["template"], object];
+    candidates.into_iter().find(|candidate| candidate["spec"]["containers"].is_array())
 }
 
-/// In the order in which they start.
+/// A pod's init containers and then its regular containers, which is the order in which they start.
 pub fn containers(pod: &Json) -> impl Iterator<Item = &Json> {
     ["initContainers", "containers"].into_iter().flat_map(|field| list(&pod["spec"][field]))
 }
 
-/// `500m`, `2Gi`, `129e6`.
+/// Parses a Kubernetes quantity, such as `500m`, `2Gi` or `129e6`.
 pub fn quantity(text: &str) -> Option<f64> {
-    let (digits, unit) =
-        text.split_at(text.find(|c: char| !(c.is_ascii_digit() || ".-".contains(c))).unwrap_or(text.len()));
-    let power =
-        |prefix: &str| ["k", "M", "G", "T", "P", "E"].iter().position(|it| *it == prefix).map(|at| at as i32 + 1);
+    let unit_start = text.find(|c: char| !(c.is_ascii_digit() || ".-".contains(c))).unwrap_or(text.len());
+    let (digits, unit) = text.split_at(unit_start);
+    let power = |prefix: &str| {
+        let index = ["k", "M", "G", "T", "P", "E"].iter().position(|known| *known == prefix)?;
+        Some(index as i32 + 1)
+    };
     let factor = match unit {
         "" => 1.0,
         "n" => 1e-9,

@@ -1,5 +1,6 @@
-//! What it takes to reach a context: its cluster and user entries, checked as kubectl checks them,
-//! with the files they point to read in. Two equal values give interchangeable clients.
+//! Everything that is needed to connect to a context: its cluster and user entries, validated as kubectl validates
+//! them, and the content of the files that they refer to. Clients built from two equal [`Access`] values are
+//! interchangeable.
 
 use std::{
     path::{Path, PathBuf},
@@ -9,12 +10,12 @@ use std::{
 use bytes::Bytes;
 use url::Url;
 
-use super::document::{ClusterEntry, Exec, Material, Provider, UserEntry, decode_base64};
+use super::document::{AuthProvider, ClusterEntry, DataOrFile, Exec, UserEntry, decode_base64};
 
-/// What [`ReadFile`] says of a file that is not there. An entry's error then ends in it.
+/// The error that [`ReadFile`] returns for a missing file. The error of the entry that refers to the file ends with it.
 pub const NO_SUCH_FILE: &str = "does not exist";
 
-/// Reads a file that an entry points to.
+/// Reads a certificate, key or token file that an entry refers to.
 pub type ReadFile<'a> = dyn FnMut(&Path) -> Result<Bytes, String> + 'a;
 
 #[derive(Clone, PartialEq)]
@@ -31,16 +32,19 @@ pub struct Endpoint {
     pub tls_server_name: String,
     pub proxy: Option<Url>,
     pub disable_compression: bool,
+    /// The JSON that an exec plugin receives as its cluster's `config`.
     pub exec_config: Option<String>,
 }
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Credentials {
     pub token: Option<String>,
+    /// The username and the password for basic authentication.
     pub basic: Option<(String, String)>,
     pub identity: Option<Identity>,
     pub exec: Option<Exec>,
     pub oidc: Option<Oidc>,
+    /// The names and values of the impersonation headers.
     pub impersonation: Vec<(String, String)>,
 }
 
@@ -59,8 +63,9 @@ pub struct Oidc {
     pub id_token: String,
     pub refresh_token: String,
     pub ca: Option<Bytes>,
-    /// Where refreshed tokens are written back: the file, and the user's name in it.
+    /// The kubeconfig file that refreshed tokens are written back to.
     pub file: PathBuf,
+    /// The name of the user entry in that file.
     pub user: String,
 }
 
@@ -76,12 +81,12 @@ impl Endpoint {
         if entry.server.is_empty() {
             return Err("it has no server".into());
         }
-        // kubectl speaks plain HTTP to a server that names no scheme.
+        // kubectl uses plain HTTP if the server's address has no scheme.
         let scheme = if entry.server.contains("://") { "" } else { "http://" };
         let server = parse_url(&format!("{scheme}{}", entry.server), "server", &["https", "http"])?;
         let proxy = (!entry.proxy_url.is_empty())
             .then(|| parse_url(&entry.proxy_url, "proxy-url", &["http", "https", "socks5"]));
-        let ca = load(&entry.ca, "certificate-authority", read)?;
+        let ca = load_pem(&entry.ca, "certificate-authority", read)?;
         if ca.is_some() && entry.insecure {
             return Err("it has both a certificate authority and insecure-skip-tls-verify".into());
         }
@@ -103,25 +108,15 @@ impl Endpoint {
 
 impl Credentials {
     pub fn resolve(entry: &UserEntry, name: &str, file: &Path, read: &mut ReadFile<'_>) -> Result<Self, String> {
-        let token = match entry.token_file.as_deref().map(|path| (path, read(path))) {
-            Some((_, Ok(bytes))) => String::from_utf8_lossy(&bytes).trim().to_owned(),
-            Some((path, Err(cause))) if entry.token.is_empty() => {
-                return Err(format!("tokenFile {} {cause}", path.display()));
-            }
-            _ => entry.token.clone(),
-        };
-        if token.chars().any(char::is_control) {
-            return Err("its token holds a line break or another control character".into());
-        }
-        let token = (!token.is_empty()).then_some(token);
-        let basic = (!entry.username.is_empty() || !entry.password.is_empty())
-            .then(|| (entry.username.clone(), entry.password.clone()));
+        let token = resolve_token(entry, read)?;
+        let has_basic_auth = !entry.username.is_empty() || !entry.password.is_empty();
+        let basic = has_basic_auth.then(|| (entry.username.clone(), entry.password.clone()));
         if token.is_some() && basic.is_some() {
             return Err("it has both a token and a username or password".into());
         }
-        let identity = match load(&entry.certificate, "client-certificate", read)? {
+        let identity = match load_pem(&entry.certificate, "client-certificate", read)? {
             Some(certificate) => {
-                let key = load(&entry.key, "client-key", read)?.ok_or("it has a client certificate but no key")?;
+                let key = load_pem(&entry.key, "client-key", read)?.ok_or("it has a client certificate but no key")?;
                 Some(Identity { certificate, key })
             }
             None => None,
@@ -129,11 +124,11 @@ impl Credentials {
         if let Some(exec) = &entry.exec {
             check_exec(exec, entry)?;
         }
-        let has_header = token.is_some() || basic.is_some();
-        let oidc = entry.provider.as_ref().map(|provider| oidc(provider, name, file, read)).transpose()?;
+        let has_auth_header = token.is_some() || basic.is_some();
+        let oidc = entry.provider.as_ref().map(|provider| resolve_oidc(provider, name, file, read)).transpose()?;
         Ok(Self {
-            exec: entry.exec.clone().filter(|_| !has_header && identity.is_none()),
-            oidc: oidc.filter(|_| !has_header),
+            exec: entry.exec.clone().filter(|_| !has_auth_header && identity.is_none()),
+            oidc: oidc.filter(|_| !has_auth_header),
             token,
             basic,
             identity,
@@ -142,20 +137,43 @@ impl Credentials {
     }
 }
 
-fn check_exec(exec: &Exec, entry: &UserEntry) -> Result<(), String> {
-    let version = exec.api_version.strip_prefix("client.authentication.k8s.io/");
-    Err(match (version, exec.interactive_mode.as_str()) {
-        _ if entry.provider.is_some() => "it has both an exec plugin and an auth-provider",
-        _ if exec.command.is_empty() => "its exec plugin has no command",
-        _ if exec.env.iter().any(|(name, _)| name.is_empty()) => "a variable of its exec plugin has no name",
-        (Some("v1" | "v1beta1"), "Never" | "IfAvailable" | "Always") | (Some("v1beta1"), "") => return Ok(()),
-        (Some("v1" | "v1beta1"), _) => "its exec plugin needs an interactiveMode of Never, IfAvailable or Always",
-        _ => "its exec plugin's apiVersion must be client.authentication.k8s.io/v1 or v1beta1",
+/// The entry's bearer token. A `tokenFile` that can be read takes precedence over an inline `token`.
+fn resolve_token(entry: &UserEntry, read: &mut ReadFile<'_>) -> Result<Option<String>, String> {
+    let token = match &entry.token_file {
+        Some(path) => match read(path) {
+            Ok(bytes) => String::from_utf8_lossy(&bytes).trim().to_owned(),
+            Err(cause) if entry.token.is_empty() => return Err(format!("tokenFile {} {cause}", path.display())),
+            Err(_) => entry.token.clone(),
+        },
+        None => entry.token.clone(),
+    };
+    if token.chars().any(char::is_control) {
+        return Err("its token holds a line break or another control character".into());
     }
-    .into())
+    Ok((!token.is_empty()).then_some(token))
 }
 
-fn oidc(provider: &Provider, user: &str, file: &Path, read: &mut ReadFile<'_>) -> Result<Oidc, String> {
+fn check_exec(exec: &Exec, entry: &UserEntry) -> Result<(), String> {
+    if entry.provider.is_some() {
+        return Err("it has both an exec plugin and an auth-provider".into());
+    }
+    if exec.command.is_empty() {
+        return Err("its exec plugin has no command".into());
+    }
+    if exec.env.iter().any(|(name, _)| name.is_empty()) {
+        return Err("a variable of its exec plugin has no name".into());
+    }
+    let version = exec.api_version.strip_prefix("client.authentication.k8s.io/");
+    match (version, exec.interactive_mode.as_str()) {
+        (Some("v1" | "v1beta1"), "Never" | "IfAvailable" | "Always") | (Some("v1beta1"), "") => Ok(()),
+        (Some("v1" | "v1beta1"), _) => {
+            Err("its exec plugin needs an interactiveMode of Never, IfAvailable or Always".into())
+        }
+        _ => Err("its exec plugin's apiVersion must be client.authentication.k8s.io/v1 or v1beta1".into()),
+    }
+}
+
+fn resolve_oidc(provider: &AuthProvider, user: &str, file: &Path, read: &mut ReadFile<'_>) -> Result<Oidc, String> {
     if provider.name != "oidc" {
         return Err("kubectl supports no auth-provider but oidc; use your cloud's exec plugin".into());
     }
@@ -173,17 +191,19 @@ fn oidc(provider: &Provider, user: &str, file: &Path, read: &mut ReadFile<'_>) -
         client_secret: setting("client-secret"),
         id_token: setting("id-token"),
         refresh_token: setting("refresh-token"),
-        ca: load(&Material { data, file: path }, "idp-certificate-authority", read)?,
+        ca: load_pem(&DataOrFile { data, file: path }, "idp-certificate-authority", read)?,
         file: file.to_owned(),
         user: user.to_owned(),
     })
 }
 
-fn load(material: &Material, key: &str, read: &mut ReadFile<'_>) -> Result<Option<Bytes>, String> {
-    match (&material.file, material.data.is_empty()) {
-        (Some(_), false) => Err(format!("it has both {key} and {key}-data")),
-        (Some(path), true) => read(path).map(Some).map_err(|cause| format!("{key} {} {cause}", path.display())),
-        (None, empty) => Ok((!empty).then(|| material.data.clone())),
+/// Loads a certificate or key that is given either as a file in the field `key`, or inline in `<key>-data`.
+fn load_pem(source: &DataOrFile, key: &str, read: &mut ReadFile<'_>) -> Result<Option<Bytes>, String> {
+    let has_data = !source.data.is_empty();
+    match &source.file {
+        Some(_) if has_data => Err(format!("it has both {key} and {key}-data")),
+        Some(path) => read(path).map(Some).map_err(|cause| format!("{key} {} {cause}", path.display())),
+        None => Ok(has_data.then(|| source.data.clone())),
     }
 }
 

@@ -1,25 +1,35 @@
-//! What may be shown of credentials: the method, the expiry, and text with the secrets taken out.
+//! Describes credentials without revealing them: the login method, the expiry, and addresses and commands with their
+//! secrets removed.
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 
 use super::{Credentials, Exec, LoginMethod};
 
-const HIDDEN: &str = "•••";
+const MASK: &str = "•••";
 
-/// How a user logs in, and until when (in milliseconds), where that can be read locally.
-pub fn login(credentials: &Credentials) -> (LoginMethod, Option<i64>) {
+pub fn login_method(credentials: &Credentials) -> LoginMethod {
     match credentials {
-        Credentials { exec: Some(_), .. } => (LoginMethod::Exec, None),
-        Credentials { oidc: Some(oidc), .. } => (LoginMethod::Oidc, oidc.expiry()),
-        Credentials { identity: Some(identity), .. } => {
-            (LoginMethod::Certificate, certificate_expiry(&identity.certificate))
-        }
-        Credentials { token: Some(token), .. } => (LoginMethod::Token, token_expiry(token)),
-        Credentials { basic: Some(_), .. } => (LoginMethod::Password, None),
-        _ => (LoginMethod::None, None),
+        Credentials { exec: Some(_), .. } => LoginMethod::Exec,
+        Credentials { oidc: Some(_), .. } => LoginMethod::Oidc,
+        Credentials { identity: Some(_), .. } => LoginMethod::Certificate,
+        Credentials { token: Some(_), .. } => LoginMethod::Token,
+        Credentials { basic: Some(_), .. } => LoginMethod::Password,
+        _ => LoginMethod::None,
     }
 }
 
+/// When the credentials of the [`login_method`] expire, in milliseconds since the epoch, if that can be read locally.
+pub fn expiry(credentials: &Credentials) -> Option<i64> {
+    match credentials {
+        Credentials { exec: Some(_), .. } => None,
+        Credentials { oidc: Some(oidc), .. } => oidc.expiry(),
+        Credentials { identity: Some(identity), .. } => certificate_expiry(&identity.certificate),
+        Credentials { token: Some(token), .. } => token_expiry(token),
+        _ => None,
+    }
+}
+
+/// The `exp` claim of a JWT, in milliseconds since the epoch.
 pub fn token_expiry(jwt: &str) -> Option<i64> {
     let claims = BASE64_URL_SAFE_NO_PAD.decode(jwt.split('.').nth(1)?).ok()?;
     let seconds = serde_json::from_slice::<serde_json::Value>(&claims).ok()?.get("exp")?.as_f64()?;
@@ -32,44 +42,55 @@ fn certificate_expiry(pem: &[u8]) -> Option<i64> {
 }
 
 /// A server's address without its `user:password@`.
-pub fn server(text: &str) -> String {
-    let (scheme, rest) = text.split_at(text.find("://").map_or(0, |at| at + 3));
+pub fn redacted_server(address: &str) -> String {
+    let scheme_end = address.find("://").map_or(0, |separator| separator + 3);
+    let (scheme, rest) = address.split_at(scheme_end);
     let authority = rest.split('/').next().unwrap_or_default();
-    // A password that holds a slash makes no valid URL, and is hidden all the same.
-    let searched = if url::Url::parse(text).is_ok() { authority } else { rest };
-    format!("{scheme}{}", &rest[searched.rfind('@').map_or(0, |at| at + 1)..])
+    // A password with a slash in it makes the URL invalid, but it must still be removed.
+    let searched = if url::Url::parse(address).is_ok() { authority } else { rest };
+    let host_start = searched.rfind('@').map_or(0, |at_sign| at_sign + 1);
+    format!("{scheme}{}", &rest[host_start..])
 }
 
-/// The values of an exec plugin's arguments whose flag says that they are secret.
+/// The values that an exec plugin is given for flags whose names suggest a secret, such as `--client-secret`.
 pub fn secret_arguments(exec: &Exec) -> Vec<&str> {
     (0..exec.args.len()).filter_map(|index| secret_at(&exec.args, index)).collect()
 }
 
+/// The secret in the argument at `index`, in either of the forms `--token=value` and `--token value`.
 fn secret_at(args: &[String], index: usize) -> Option<&str> {
-    let is_secret = |flag: &str| {
+    let is_secret_flag = |flag: &str| {
         let flag = flag.to_lowercase();
         flag.starts_with('-')
             && !flag.contains('=')
             && ["secret", "token", "password", "passwd", "key"].iter().any(|end| flag.ends_with(end))
     };
     let arg = &args[index];
-    match arg.split_once('=') {
-        Some((flag, value)) if is_secret(flag) => Some(value),
-        _ => (index > 0 && is_secret(&args[index - 1]) && !arg.starts_with('-')).then_some(arg.as_str()),
+    if let Some((flag, value)) = arg.split_once('=')
+        && is_secret_flag(flag)
+    {
+        return Some(value);
     }
+    let follows_secret_flag = index > 0 && is_secret_flag(&args[index - 1]);
+    (follows_secret_flag && !arg.starts_with('-')).then_some(arg.as_str())
 }
 
-/// An exec plugin's variables, command and arguments, word by word, for a person to judge.
-/// A variable's value is shown only if it decides which code runs.
+/// An exec plugin's environment variables, command and arguments as separate words, for the user to review.
+/// Secret arguments are masked. So is a variable's value, unless the variable decides which code runs.
 pub fn command_line(exec: &Exec) -> Vec<String> {
-    let variables = exec.env.iter().map(|(name, value)| {
-        let picks_code = ["LD_", "DYLD_"].iter().any(|start| name.starts_with(start))
-            || ["PATH", "NODE_OPTIONS", "BASH_ENV", "BROWSER", "CONFIG_FILE"].iter().any(|end| name.ends_with(end));
-        format!("{name}={}", if picks_code { value } else { HIDDEN })
-    });
+    let variables =
+        exec.env.iter().map(|(name, value)| format!("{name}={}", if selects_code(name) { value } else { MASK }));
     let arguments = exec.args.iter().enumerate().map(|(index, arg)| match secret_at(&exec.args, index) {
-        Some(secret) => format!("{}{HIDDEN}", &arg[..arg.len() - secret.len()]),
+        Some(secret) => format!("{}{MASK}", &arg[..arg.len() - secret.len()]),
         None => arg.clone(),
     });
     variables.chain([exec.command.clone()]).chain(arguments).collect()
+}
+
+/// Whether this environment variable can change which code a program runs.
+fn selects_code(variable: &str) -> bool {
+    const PREFIXES: [&str; 2] = ["LD_", "DYLD_"];
+    const SUFFIXES: [&str; 5] = ["PATH", "NODE_OPTIONS", "BASH_ENV", "BROWSER", "CONFIG_FILE"];
+    PREFIXES.iter().any(|prefix| variable.starts_with(prefix))
+        || SUFFIXES.iter().any(|suffix| variable.ends_with(suffix))
 }

@@ -1,19 +1,19 @@
-//! What differs between two snapshots.
+//! Compares two snapshots, and finds the contexts that were added, removed, changed or renamed.
 
 use std::collections::HashMap;
 
-use super::{Context, Snapshot};
+use super::{Context, ContextInfo, Snapshot};
 use crate::model::Rename;
 
-/// The weightiest way in which a context changed.
+/// The most significant way in which a context changed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Aspect {
-    /// Another server or CA: it may be another cluster.
+    /// The server or its CA changed, so the context may point to a different cluster.
     Server,
-    /// TLS or proxy settings, or whether the context is usable at all.
+    /// TLS or proxy settings changed, or the context became usable or unusable.
     Connection,
     Credentials,
-    /// Nothing that a connection depends on.
+    /// Only fields that no connection depends on changed.
     Details,
 }
 
@@ -26,28 +26,39 @@ pub struct Diff {
 }
 
 impl Diff {
-    pub fn between<'a>(old: &'a Snapshot, new: &'a Snapshot) -> Self {
+    pub fn between(old: &Snapshot, new: &Snapshot) -> Self {
         let mut diff = Self::default();
         for (id, context) in &new.contexts {
             match old.contexts.get(id) {
                 None => diff.added.push(id.clone()),
-                Some(before) => diff.changed.extend(change(before, context).map(|change| (id.clone(), change))),
+                Some(before) => diff.changed.extend(changed_aspect(before, context).map(|aspect| (id.clone(), aspect))),
             }
         }
         diff.removed.extend(old.contexts.keys().filter(|id| !new.contexts.contains_key(*id)).cloned());
-        // Where two files define a name, a rename uncovers or hides the other context: the name stays.
+        diff.renamed = diff.find_renames(old, new);
+        diff
+    }
+
+    /// A context counts as renamed if it is the only one with its content to disappear, and exactly one context with
+    /// the same content and access appears.
+    fn find_renames<'a>(&self, old: &'a Snapshot, new: &'a Snapshot) -> Vec<Rename> {
+        // If two files define the same name, a rename uncovers or shadows the other file's context. The id is then
+        // neither added nor removed: only its source file changes.
         let source = |snapshot: &'a Snapshot, id: &str| snapshot.contexts.get(id).map(|context| &context.info.source);
-        let handed_over = || diff.changed.iter().map(|(id, _)| id).filter(|id| source(old, id) != source(new, id));
-        let arrivals = by_content(new, diff.added.iter().chain(handed_over()));
-        for (content, gone) in by_content(old, diff.removed.iter().chain(handed_over())) {
-            if let ([from], Some([to])) = (&gone[..], arrivals.get(&content).map(Vec::as_slice))
+        let with_new_source = || self.changed.iter().map(|(id, _)| id).filter(|id| source(old, id) != source(new, id));
+        let appeared = group_by_content(new, self.added.iter().chain(with_new_source()));
+        let disappeared = group_by_content(old, self.removed.iter().chain(with_new_source()));
+        let mut renames = Vec::new();
+        for (content, old_contexts) in disappeared {
+            if let [from] = old_contexts.as_slice()
+                && let Some([to]) = appeared.get(&content).map(Vec::as_slice)
                 && from.access == to.access
             {
-                diff.renamed.push(Rename { from: from.info.id.clone(), to: to.info.id.clone() });
+                renames.push(Rename { from: from.info.id.clone(), to: to.info.id.clone() });
             }
         }
-        diff.renamed.sort_by(|a, b| a.from.cmp(&b.from));
-        diff
+        renames.sort_by(|a, b| a.from.cmp(&b.from));
+        renames
     }
 
     pub fn is_empty(&self) -> bool {
@@ -55,22 +66,28 @@ impl Diff {
     }
 }
 
-fn by_content<'a, 'b>(
+/// The fields of a context that a rename leaves unchanged.
+#[derive(PartialEq, Eq, Hash)]
+struct ContextContent<'a> {
+    source: &'a str,
+    cluster: &'a str,
+    user: &'a str,
+    namespace: &'a str,
+}
+
+fn group_by_content<'a, 'b>(
     snapshot: &'a Snapshot,
     ids: impl Iterator<Item = &'b String>,
-) -> HashMap<[&'a str; 4], Vec<&'a Context>> {
+) -> HashMap<ContextContent<'a>, Vec<&'a Context>> {
     let mut groups: HashMap<_, Vec<_>> = HashMap::new();
     for context in ids.filter_map(|id| snapshot.contexts.get(id)) {
-        let info = &context.info;
-        groups
-            .entry([&info.source, &info.cluster, &info.user, &info.namespace].map(String::as_str))
-            .or_default()
-            .push(context);
+        let ContextInfo { source, cluster, user, namespace, .. } = &context.info;
+        groups.entry(ContextContent { source, cluster, user, namespace }).or_default().push(context);
     }
     groups
 }
 
-fn change(old: &Context, new: &Context) -> Option<Aspect> {
+fn changed_aspect(old: &Context, new: &Context) -> Option<Aspect> {
     match (&old.access, &new.access) {
         (a, b) if a == b => (old.info != new.info).then_some(Aspect::Details),
         (Ok(a), Ok(b)) if a.endpoint.server != b.endpoint.server || a.endpoint.ca != b.endpoint.ca => {

@@ -1,4 +1,4 @@
-//! Reads files safely, and remembers each one's last good content.
+//! Reads files with a size limit and without blocking, and caches the last valid content of each.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -10,12 +10,12 @@ use std::{
 };
 
 const MAX_SIZE: u64 = 64 << 20;
-/// How long an empty or missing file keeps its content.
-const GRACE: Duration = Duration::from_secs(2);
+/// How long the cache keeps the content of a file that has become empty or has disappeared.
+const MISSING_FILE_GRACE: Duration = Duration::from_secs(2);
 /// Two writes this close together can have the same modification time.
-const CLOCK_STEP: Duration = Duration::from_secs(2);
+const MTIME_RESOLUTION: Duration = Duration::from_secs(2);
 
-/// Reads a regular file of bounded size. Never blocks on a pipe.
+/// Reads a regular file of at most 64 MiB. It never blocks on a pipe.
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     let too_large = || io::Error::other("it is larger than 64 MiB");
     if super::location::is_null_device(path) {
@@ -47,7 +47,7 @@ pub fn read_optional(path: &Path) -> io::Result<Option<Vec<u8>>> {
     }
 }
 
-/// The lock that kubectl holds while it edits `path`.
+/// The path of the lock file that kubectl holds while it edits `path`.
 pub fn lock_path(path: &Path) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(".lock");
@@ -59,58 +59,100 @@ pub fn age(modified: SystemTime) -> Duration {
     modified.elapsed().unwrap_or_else(|ahead| ahead.duration())
 }
 
+/// The metadata that tells whether a file has changed, without reading it.
 #[derive(Clone, Copy, PartialEq)]
-struct Stamp {
+struct FileStat {
     length: u64,
     modified: Option<SystemTime>,
-    inode: (u64, i64, i64),
+    inode: InodeStat,
 }
 
-impl Stamp {
+impl FileStat {
     fn of(path: &Path) -> Option<Self> {
         let metadata = fs::metadata(path).ok()?;
-        Some(Self { length: metadata.len(), modified: metadata.modified().ok(), inode: inode(&metadata) })
+        Some(Self { length: metadata.len(), modified: metadata.modified().ok(), inode: InodeStat::of(&metadata) })
+    }
+
+    /// Whether the last write is so long ago that another write would change the modification time.
+    fn is_reliable(&self) -> bool {
+        self.modified.is_some_and(|modified| age(modified) > MTIME_RESOLUTION)
     }
 }
 
-#[cfg(unix)]
-fn inode(metadata: &Metadata) -> (u64, i64, i64) {
-    use std::os::unix::fs::MetadataExt;
-    (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+/// The inode's number and change time. Only Unix has them, so they are zero on other systems.
+#[derive(Clone, Copy, PartialEq)]
+struct InodeStat {
+    number: u64,
+    ctime: i64,
+    ctime_nsec: i64,
 }
 
-#[cfg(not(unix))]
-fn inode(_: &Metadata) -> (u64, i64, i64) {
-    (0, 0, 0)
+impl InodeStat {
+    #[cfg(unix)]
+    fn of(metadata: &Metadata) -> Self {
+        use std::os::unix::fs::MetadataExt;
+        Self { number: metadata.ino(), ctime: metadata.ctime(), ctime_nsec: metadata.ctime_nsec() }
+    }
+
+    #[cfg(not(unix))]
+    fn of(_: &Metadata) -> Self {
+        Self { number: 0, ctime: 0, ctime_nsec: 0 }
+    }
 }
 
-pub struct Tracked<T> {
-    /// The last content that parsed.
+pub struct CachedFile<T> {
+    /// The last content that was parsed successfully.
     pub content: Option<T>,
-    /// Why the file's present content is not in use.
+    /// Why the file's current content could not be read or parsed.
     pub error: Option<String>,
     pub exists: bool,
-    /// Set only when an equal stamp proves that the content is equal too.
-    stamp: Option<Stamp>,
+    /// The metadata at the last read. It is set only if equal metadata proves that the content is equal too.
+    stat: Option<FileStat>,
+    /// A hash of the bytes that were last given to the parser.
     digest: Option<u64>,
-    gone_since: Option<Instant>,
+    /// When the file was first found to be missing or empty.
+    missing_since: Option<Instant>,
 }
 
-/// A set of files that are read again only when they change.
-pub struct Tracker<T> {
-    files: HashMap<PathBuf, Tracked<T>>,
-    /// When to look again without waiting for an event.
-    recheck: Option<Instant>,
-}
+impl<T> CachedFile<T> {
+    fn unread() -> Self {
+        Self { content: None, error: None, exists: false, stat: None, digest: None, missing_since: None }
+    }
 
-impl<T> Default for Tracker<T> {
-    fn default() -> Self {
-        Self { files: HashMap::new(), recheck: None }
+    /// Parses `bytes` unless they are the same as last time. If they do not parse, the previous content is kept.
+    fn update_content(&mut self, bytes: Vec<u8>, parse: impl FnOnce(Vec<u8>, Option<&T>) -> Result<T, String>) {
+        let mut hasher = DefaultHasher::new();
+        hasher.write(&bytes);
+        let digest = Some(hasher.finish());
+        if self.digest == digest {
+            return;
+        }
+        self.digest = digest;
+        match parse(bytes, self.content.as_ref()) {
+            Ok(content) => {
+                self.content = Some(content);
+                self.error = None;
+            }
+            Err(cause) => self.error = Some(cause),
+        }
     }
 }
 
-impl<T> Tracker<T> {
-    pub fn get(&self, path: &Path) -> Option<&Tracked<T>> {
+/// A cache of parsed files, which reads a file again only when it has changed.
+pub struct FileCache<T> {
+    files: HashMap<PathBuf, CachedFile<T>>,
+    /// When the caller should refresh again, even if no file system event arrives.
+    recheck_at: Option<Instant>,
+}
+
+impl<T> Default for FileCache<T> {
+    fn default() -> Self {
+        Self { files: HashMap::new(), recheck_at: None }
+    }
+}
+
+impl<T> FileCache<T> {
+    pub fn get(&self, path: &Path) -> Option<&CachedFile<T>> {
         self.files.get(path)
     }
 
@@ -118,66 +160,68 @@ impl<T> Tracker<T> {
         self.files.keys()
     }
 
-    pub fn keep_only(&mut self, paths: &HashSet<PathBuf>) {
+    pub fn retain(&mut self, paths: &HashSet<PathBuf>) {
         self.files.retain(|path, _| paths.contains(path));
     }
 
-    pub fn distrust(&mut self) {
+    /// Makes the next refresh read and parse every file again. The cached content stays available until then.
+    pub fn invalidate(&mut self) {
         for file in self.files.values_mut() {
-            (file.stamp, file.digest) = (None, None);
+            file.stat = None;
+            file.digest = None;
         }
     }
 
     pub fn take_recheck(&mut self) -> Option<Instant> {
-        self.recheck.take()
+        self.recheck_at.take()
     }
 
-    /// Brings one file up to date, and says whether anything about it changed.
+    /// Brings one file up to date, and returns whether its content, its error or its existence changed.
+    /// `parse` receives the new bytes and the previous content.
     pub fn refresh(&mut self, path: &Path, parse: impl FnOnce(Vec<u8>, Option<&T>) -> Result<T, String>) -> bool {
         let is_new = !self.files.contains_key(path);
-        let unread =
-            || Tracked { content: None, error: None, exists: false, stamp: None, digest: None, gone_since: None };
-        let file = self.files.entry(path.to_owned()).or_insert_with(unread);
-        let mut recheck_at = |at: Instant| self.recheck = Some(self.recheck.map_or(at, |other| other.min(at)));
-        let stamp = Stamp::of(path);
-        if stamp.is_some() && stamp == file.stamp {
+        let file = self.files.entry(path.to_owned()).or_insert_with(CachedFile::unread);
+        let mut schedule_recheck =
+            |at: Instant| self.recheck_at = Some(self.recheck_at.map_or(at, |scheduled| scheduled.min(at)));
+        let stat = FileStat::of(path);
+        if stat.is_some() && stat == file.stat {
             return false;
         }
-        file.stamp = None;
-        let outcome = read_optional(path);
-        if !is_new && Stamp::of(path) != stamp {
-            // It was written while we read it.
-            recheck_at(Instant::now() + Duration::from_millis(50));
+        file.stat = None;
+        let read_result = read_optional(path);
+        if !is_new && FileStat::of(path) != stat {
+            // Another program wrote to the file during the read.
+            schedule_recheck(Instant::now() + Duration::from_millis(50));
             return false;
         }
-        let before = (file.exists, file.digest, file.error.clone());
-        match outcome {
+        let existed = file.exists;
+        let old_digest = file.digest;
+        let old_error = file.error.clone();
+        match read_result {
             Ok(Some(bytes)) if !bytes.trim_ascii().is_empty() => {
-                let mut hasher = DefaultHasher::new();
-                hasher.write(&bytes);
-                let digest = Some(hasher.finish());
-                (file.exists, file.gone_since) = (true, None);
-                file.stamp = stamp.filter(|stamp| stamp.modified.is_some_and(|at| age(at) > CLOCK_STEP));
-                if std::mem::replace(&mut file.digest, digest) != digest {
-                    match parse(bytes, file.content.as_ref()) {
-                        Ok(content) => (file.content, file.error) = (Some(content), None),
-                        Err(cause) => file.error = Some(cause),
-                    }
-                }
+                file.exists = true;
+                file.missing_since = None;
+                file.stat = stat.filter(FileStat::is_reliable);
+                file.update_content(bytes, parse);
             }
-            Ok(empty) => {
-                let deadline = *file.gone_since.get_or_insert_with(Instant::now) + GRACE;
-                if file.content.is_some() && Instant::now() < deadline {
-                    recheck_at(deadline);
+            Ok(blank_or_missing) => {
+                let grace_end = *file.missing_since.get_or_insert_with(Instant::now) + MISSING_FILE_GRACE;
+                if file.content.is_some() && Instant::now() < grace_end {
+                    schedule_recheck(grace_end);
                 } else {
-                    (file.content, file.error, file.digest, file.exists) = (None, None, None, empty.is_some());
+                    file.content = None;
+                    file.error = None;
+                    file.digest = None;
+                    file.exists = blank_or_missing.is_some();
                 }
             }
             Err(error) => {
-                (file.exists, file.digest, file.gone_since) = (true, None, None);
+                file.exists = true;
+                file.digest = None;
+                file.missing_since = None;
                 file.error = Some(format!("cannot be read: {error}"));
             }
         }
-        is_new || before != (file.exists, file.digest, file.error.clone())
+        is_new || file.exists != existed || file.digest != old_digest || file.error != old_error
     }
 }

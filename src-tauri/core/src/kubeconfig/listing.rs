@@ -1,4 +1,4 @@
-//! The contexts as the API shows them. Nothing here is secret.
+//! The types in which the API lists contexts. None of them holds a secret.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,28 +14,29 @@ pub struct ContextList {
     pub contexts: Vec<ContextInfo>,
     /// Unreadable files, and contexts that are unusable or shadowed.
     pub problems: Vec<Problem>,
-    /// The files and folders that are followed.
+    /// The files and folders that Kubetend reads and watches.
     pub sources: Vec<SourceInfo>,
     /// The ids of the contexts that were stopped by hand as a whole, and not resumed since.
     #[cfg_attr(test, ts(as = "Option<Vec<String>>", optional))]
     pub stopped: Vec<String>,
 }
 
-/// One context. What its entry leaves out is `""`.
+/// One context. A field that its kubeconfig entry leaves out is `""`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ContextInfo {
-    /// What commands call it. For a context that kubectl sees, this is its name.
+    /// The id that commands use for the context. For a context that kubectl sees, this is its name.
     pub id: String,
-    /// Its name in its file.
+    /// The context's name in its kubeconfig file.
     pub name: String,
-    /// What to show: its alias, else a short form of a provider's name, else its name. No two are alike.
+    /// The name to display: the alias, else a short form of a provider-generated name, else the name. No two labels
+    /// look alike.
     pub label: String,
-    /// The user's own name for it. It is not the label while another context goes by it.
+    /// The user's own name for the context. It is not used as the label while it matches a name of another context.
     pub alias: Option<String>,
-    /// Its provider, if that can be told: `EKS`, `GKE`, `AKS`, `OpenShift` or `Teleport`.
+    /// The provider, if it can be recognised: `EKS`, `GKE`, `AKS`, `OpenShift` or `Teleport`.
     pub family: Option<String>,
     /// The name of its cluster entry.
     pub cluster: String,
@@ -57,13 +58,14 @@ pub struct ContextInfo {
     pub expires_at: Option<i64>,
     /// What is wrong with it.
     pub problem: Option<String>,
-    /// The user's mark.
+    /// The favourite flag and the colour that the user has set.
     pub mark: Mark,
-    /// Whether it is production: its cluster is, or the namespace that it names.
+    /// Whether the context is production, because its whole cluster or its default namespace is marked as production.
     pub production: bool,
-    /// If only some namespaces of its cluster are production: those. What has no namespace is then so too.
+    /// The production namespaces, if only some namespaces of the cluster are production. Cluster-scoped objects then
+    /// count as production too.
     pub production_namespaces: Vec<String>,
-    /// Why changes and shells are refused in its own namespace, if they are.
+    /// Why changes and shells are refused in the context's default namespace, if they are.
     pub lock: Option<Lock>,
     /// When an unlocked production context locks again, in milliseconds since the epoch.
     pub unlocked_until: Option<i64>,
@@ -76,17 +78,17 @@ impl ContextInfo {
     }
 }
 
-/// What of a context's cluster is production.
+/// Which part of a context's cluster is production.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Production {
-    /// Not this context. Other namespaces that were chosen one by one stay production.
+    /// This context is not production. Other namespaces that were marked individually stay production.
     Off,
-    /// The namespace that the context names, and what has no namespace.
+    /// The context's default namespace and all cluster-scoped objects are production.
     Namespace,
-    /// All of it.
+    /// The whole cluster is production.
     Cluster,
 }
 
@@ -96,11 +98,11 @@ pub enum Production {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Lock {
-    /// It is production. It unlocks for 15 minutes at a time.
+    /// The context is production. The user can unlock it for 15 minutes at a time.
     Production,
-    /// The user has locked it.
+    /// The user has locked the context.
     ByHand,
-    /// The app was started read-only, so nothing unlocks.
+    /// The app was started read-only, so no context can be unlocked.
     ReadOnly,
 }
 
@@ -135,20 +137,20 @@ pub struct Problem {
     pub message: String,
 }
 
-/// A file or folder that is followed.
+/// A kubeconfig file, or a folder of them, that Kubetend reads and watches.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct SourceInfo {
     /// Its absolute path.
     pub path: String,
-    /// Whether it was added, and is not one of kubectl's own files.
+    /// Whether it is an added source, as opposed to one of kubectl's own files.
     pub added: bool,
     /// Whether it exists now.
     pub exists: bool,
 }
 
-/// What a user has noted on a context. It is stored in the settings, not in the kubeconfig.
+/// A user's display preferences for a context. They are stored in the settings, not in the kubeconfig.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(default)]
@@ -156,7 +158,7 @@ pub struct SourceInfo {
 pub struct Mark {
     /// Whether it is a favourite.
     pub favourite: bool,
-    /// Its colour in every view. Production is red unless it has another.
+    /// The context's colour in every view. A production context is red unless it has another colour.
     pub colour: Option<Colour>,
 }
 

@@ -1,4 +1,4 @@
-//! Finds the files of every source, and turns them into a snapshot whenever one has changed.
+//! Finds the kubeconfig files of every source, and builds a new snapshot whenever one of them has changed.
 
 use std::{
     collections::{BTreeSet, HashSet},
@@ -13,52 +13,65 @@ use super::{
     Snapshot, SourceInfo,
     access::NO_SUCH_FILE,
     document::Document,
-    files::Tracker,
-    location::{absolute, identity},
+    files::{CachedFile, FileCache},
+    location::{absolute, comparison_key},
 };
 
 const MAX_FOLDER_FILES: usize = 2000;
 const MAX_PROBLEMS_PER_FILE: usize = 20;
 
 pub struct Loader {
-    listed: Vec<PathBuf>,
-    layout: Option<Layout>,
-    configs: Tracker<Document>,
-    /// Certificates, keys and token files.
-    referenced: Tracker<Bytes>,
+    /// The files that kubectl reads, in order of precedence.
+    kubectl_files: Vec<PathBuf>,
+    /// What the last reload found in the added sources.
+    last_scan: Option<SourceScan>,
+    configs: FileCache<Document>,
+    /// The certificate, key and token files that the kubeconfigs refer to.
+    referenced: FileCache<Bytes>,
 }
 
-/// The added sources, as they are on disk.
+/// The files and folders that a scan of the added sources found on disk.
 #[derive(Default, PartialEq)]
-struct Layout {
+struct SourceScan {
     sources: Vec<SourceInfo>,
     folders: Vec<PathBuf>,
-    /// Each file, and whether it was found in a folder.
-    files: Vec<(PathBuf, bool)>,
+    files: Vec<AddedFile>,
+    /// Each problem's source path and message.
     problems: Vec<(PathBuf, String)>,
-    /// Makes it differ from any that is laid out anew.
-    is_distrusted: bool,
+    /// A new scan never has this set, so setting it makes the next reload see a change.
+    is_invalidated: bool,
+}
+
+#[derive(PartialEq)]
+struct AddedFile {
+    path: PathBuf,
+    /// Whether the file was found in a source folder, as opposed to being a source itself.
+    in_folder: bool,
 }
 
 impl Loader {
     pub fn new(files: &[PathBuf]) -> Self {
-        let mut loader =
-            Self { listed: Vec::new(), layout: None, configs: Tracker::default(), referenced: Tracker::default() };
+        let mut loader = Self {
+            kubectl_files: Vec::new(),
+            last_scan: None,
+            configs: FileCache::default(),
+            referenced: FileCache::default(),
+        };
         loader.list(files);
         loader
     }
 
-    /// Takes these for kubectl's files from the next reload on.
+    /// Sets the files that kubectl reads. The change takes effect at the next reload.
     pub fn list(&mut self, files: &[PathBuf]) {
         let mut seen = HashSet::new();
-        let named = files.iter().filter(|file| !file.as_os_str().is_empty());
-        self.listed = named.map(|file| absolute(file)).filter(|file| seen.insert(identity(file))).collect();
+        let paths = files.iter().filter(|file| !file.as_os_str().is_empty()).map(|file| absolute(file));
+        self.kubectl_files = paths.filter(|path| seen.insert(comparison_key(path))).collect();
         self.distrust();
     }
 
-    /// kubectl's files, in order.
+    /// The files that kubectl reads, in order of precedence.
     pub fn listed(&self) -> &[PathBuf] {
-        &self.listed
+        &self.kubectl_files
     }
 
     pub fn kubeconfigs(&self) -> impl Iterator<Item = &PathBuf> {
@@ -69,160 +82,182 @@ impl Loader {
         self.referenced.paths()
     }
 
+    /// The added sources that are folders.
     pub fn folders(&self) -> &[PathBuf] {
-        self.layout.as_ref().map_or(&[], |layout| &layout.folders)
+        self.last_scan.as_ref().map_or(&[], |scan| &scan.folders)
     }
 
-    /// When to reload even if no event comes.
+    /// When the caller should reload, even if no file system event arrives.
     pub fn take_recheck(&mut self) -> Option<Instant> {
         self.configs.take_recheck().into_iter().chain(self.referenced.take_recheck()).min()
     }
 
-    /// Makes the next reload parse every file again. What was last good stays in use meanwhile.
+    /// Makes the next reload parse every file again. Each file's last valid content stays in use until then.
     pub fn distrust(&mut self) {
-        self.configs.distrust();
-        self.referenced.distrust();
-        if let Some(layout) = &mut self.layout {
-            layout.is_distrusted = true;
+        self.configs.invalidate();
+        self.referenced.invalidate();
+        if let Some(scan) = &mut self.last_scan {
+            scan.is_invalidated = true;
         }
     }
 
-    /// A new snapshot, or `None` if no file has changed.
+    /// Reads kubectl's files and the `added` sources. Returns a new snapshot, or `None` if no file has changed.
     pub fn reload(&mut self, added: &[PathBuf]) -> Option<Snapshot> {
-        let layout = self.lay_out(added);
-        let mut changed = self.layout.as_ref() != Some(&layout);
-        let listed = self.listed.iter().map(|file| (file, false));
-        let mut wanted = HashSet::new();
-        for (file, in_folder) in listed.chain(layout.files.iter().map(|(file, in_folder)| (file, *in_folder))) {
-            wanted.insert(file.clone());
-            changed |= self.configs.refresh(file, |bytes, earlier| parse(file, &bytes, earlier, in_folder));
+        let scan = self.scan_sources(added);
+        let mut changed = self.last_scan.as_ref() != Some(&scan);
+        let kubectl_files = self.kubectl_files.iter().map(|path| (path, false));
+        let added_files = scan.files.iter().map(|file| (&file.path, file.in_folder));
+        let mut current_paths = HashSet::new();
+        for (path, in_folder) in kubectl_files.chain(added_files) {
+            current_paths.insert(path.clone());
+            changed |= self.configs.refresh(path, |bytes, earlier| parse_config(path, &bytes, earlier, in_folder));
         }
-        self.configs.keep_only(&wanted);
-        for file in self.referenced.paths().cloned().collect::<Vec<_>>() {
-            changed |= self.referenced.refresh(&file, |bytes, _| Ok(bytes.into()));
+        self.configs.retain(&current_paths);
+        for path in self.referenced.paths().cloned().collect::<Vec<_>>() {
+            changed |= self.referenced.refresh(&path, |bytes, _| Ok(bytes.into()));
         }
-        let snapshot = changed.then(|| self.snapshot(&layout));
-        self.layout = Some(layout);
+        let snapshot = changed.then(|| self.build_snapshot(&scan));
+        self.last_scan = Some(scan);
         snapshot
     }
 
-    fn snapshot(&mut self, layout: &Layout) -> Snapshot {
+    fn build_snapshot(&mut self, scan: &SourceScan) -> Snapshot {
         let mut snapshot = Snapshot::default();
-        let configs = &self.configs;
-        let exists = |file: &Path| configs.get(file).is_some_and(|tracked| tracked.exists);
-        let own = self.listed.iter().map(|file| SourceInfo {
-            path: file.display().to_string(),
-            added: false,
-            exists: exists(file),
-        });
-        snapshot.sources = own.chain(layout.sources.iter().cloned()).collect();
-        if !snapshot.sources.iter().any(|source| source.exists) {
-            for file in &self.listed {
-                snapshot.report(file, "no kubeconfig was found");
-            }
-        }
-        for (path, problem) in &layout.problems {
-            snapshot.report(path, problem);
-        }
+        self.add_sources(scan, &mut snapshot);
 
-        let mut used = HashSet::new();
-        let mut read = |file: &Path| {
-            if used.insert(file.to_owned()) && self.referenced.get(file).is_none() {
-                self.referenced.refresh(file, |bytes, _| Ok(bytes.into()));
+        let mut used_paths = HashSet::new();
+        let mut read = |path: &Path| {
+            if used_paths.insert(path.to_owned()) && self.referenced.get(path).is_none() {
+                self.referenced.refresh(path, |bytes, _| Ok(bytes.into()));
             }
-            let tracked = self.referenced.get(file).ok_or("cannot be read")?;
-            let absent = if tracked.exists { "is empty" } else { NO_SUCH_FILE };
-            tracked.content.clone().ok_or_else(|| tracked.error.clone().unwrap_or(absent.into()))
+            let cached = self.referenced.get(path).ok_or("cannot be read")?;
+            let no_content = if cached.exists { "is empty" } else { NO_SUCH_FILE };
+            cached.content.clone().ok_or_else(|| cached.error.clone().unwrap_or(no_content.into()))
         };
-        let standalone = layout.files.iter().map(|(file, _)| (std::slice::from_ref(file), true));
-        for (files, standalone) in [(&self.listed[..], false)].into_iter().chain(standalone) {
+        // kubectl's files are merged with each other. Each added file is a group of its own.
+        let kubectl_group = (&self.kubectl_files[..], false);
+        let standalone_groups = scan.files.iter().map(|file| (std::slice::from_ref(&file.path), true));
+        for (paths, standalone) in [kubectl_group].into_iter().chain(standalone_groups) {
             let mut documents = Vec::new();
-            for (file, tracked) in files.iter().filter_map(|file| Some((file.as_path(), configs.get(file)?))) {
-                match (&tracked.error, &tracked.content) {
-                    (Some(error), Some(_)) => {
-                        snapshot.report(file, format!("{error}; its last good content stays in use"))
-                    }
-                    (Some(error), None) => snapshot.report(file, error),
-                    (None, content) => {
-                        let problems = content.iter().flat_map(|document| &document.problems);
-                        for problem in problems.take(MAX_PROBLEMS_PER_FILE) {
-                            snapshot.report(file, problem);
-                        }
-                    }
+            for path in paths {
+                let Some(cached) = self.configs.get(path) else { continue };
+                report_file_problems(path, cached, &mut snapshot);
+                if let Some(document) = &cached.content {
+                    documents.push((path.as_path(), document));
                 }
-                documents.extend(tracked.content.as_ref().map(|document| (file, document)));
             }
             snapshot.add_group(&documents, standalone, &mut read);
         }
-        self.referenced.keep_only(&used);
+        self.referenced.retain(&used_paths);
         snapshot
     }
 
-    fn lay_out(&self, added: &[PathBuf]) -> Layout {
-        let real = |file: &PathBuf| fs::canonicalize(file).unwrap_or_else(|_| file.clone());
-        let mut seen: HashSet<_> = self.listed.iter().flat_map(|file| [file.clone(), real(file)]).collect();
-        let mut layout = Layout::default();
+    /// Lists every source in the snapshot, and reports the problems of the sources themselves.
+    fn add_sources(&self, scan: &SourceScan, snapshot: &mut Snapshot) {
+        let kubectl_sources = self.kubectl_files.iter().map(|path| SourceInfo {
+            path: path.display().to_string(),
+            added: false,
+            exists: self.configs.get(path).is_some_and(|cached| cached.exists),
+        });
+        snapshot.sources = kubectl_sources.chain(scan.sources.iter().cloned()).collect();
+        if !snapshot.sources.iter().any(|source| source.exists) {
+            for path in &self.kubectl_files {
+                snapshot.report(path, "no kubeconfig was found");
+            }
+        }
+        for (path, problem) in &scan.problems {
+            snapshot.report(path, problem);
+        }
+    }
+
+    /// Finds the files of the added sources. It skips a file that kubectl reads or that an earlier source provides.
+    fn scan_sources(&self, added: &[PathBuf]) -> SourceScan {
+        let canonical = |path: &PathBuf| fs::canonicalize(path).unwrap_or_else(|_| path.clone());
+        let mut seen: HashSet<_> = self.kubectl_files.iter().flat_map(|path| [path.clone(), canonical(path)]).collect();
+        let mut scan = SourceScan::default();
         for source in added {
             let exists = source.exists();
-            layout.sources.push(SourceInfo { path: source.display().to_string(), added: true, exists });
+            scan.sources.push(SourceInfo { path: source.display().to_string(), added: true, exists });
             if !exists {
-                layout.problems.push((source.clone(), "this source does not exist".into()));
+                scan.problems.push((source.clone(), "this source does not exist".into()));
             }
-            // A file that has just left a folder stays until its grace has run out.
-            let has_content = |file: &Path| self.configs.get(file).is_some_and(|tracked| tracked.content.is_some());
-            let earlier = self.layout.iter().flat_map(|layout| &layout.files);
-            let lingering =
-                earlier.filter(|(file, in_folder)| *in_folder && file.parent() == Some(source) && has_content(file));
-            let mut members: BTreeSet<_> = lingering.map(|(file, _)| file.clone()).collect();
+            // A file that has just disappeared from a folder stays listed until the cache's grace period for it ends.
+            let mut folder_files = self.cached_files_in(source);
             if source.is_dir() {
-                layout.folders.push(source.clone());
+                scan.folders.push(source.clone());
                 match fs::read_dir(source) {
-                    Ok(entries) => members.extend(
-                        entries.flatten().map(|entry| entry.path()).filter(|file| is_candidate(file) && file.is_file()),
-                    ),
-                    Err(error) => layout.problems.push((source.clone(), format!("cannot be read: {error}"))),
+                    Ok(entries) => {
+                        let paths = entries.flatten().map(|entry| entry.path());
+                        folder_files.extend(paths.filter(|path| may_be_kubeconfig(path) && path.is_file()));
+                    }
+                    Err(error) => scan.problems.push((source.clone(), format!("cannot be read: {error}"))),
                 }
-            } else if seen.insert(real(source)) {
-                layout.files.push((source.clone(), false));
+            } else if seen.insert(canonical(source)) {
+                scan.files.push(AddedFile { path: source.clone(), in_folder: false });
             }
-            if members.len() > MAX_FOLDER_FILES {
-                layout.problems.push((source.clone(), format!("only its first {MAX_FOLDER_FILES} files are read")));
+            if folder_files.len() > MAX_FOLDER_FILES {
+                scan.problems.push((source.clone(), format!("only its first {MAX_FOLDER_FILES} files are read")));
             }
-            let members = members.into_iter().take(MAX_FOLDER_FILES).filter(|file| seen.insert(real(file)));
-            layout.files.extend(members.map(|file| (file, true)));
+            let unseen = folder_files.into_iter().take(MAX_FOLDER_FILES).filter(|path| seen.insert(canonical(path)));
+            scan.files.extend(unseen.map(|path| AddedFile { path, in_folder: true }));
         }
-        layout
+        scan
+    }
+
+    /// The files that the last scan found in `folder` and whose content is still cached.
+    fn cached_files_in(&self, folder: &Path) -> BTreeSet<PathBuf> {
+        let has_content = |path: &Path| self.configs.get(path).is_some_and(|cached| cached.content.is_some());
+        self.last_scan
+            .iter()
+            .flat_map(|scan| &scan.files)
+            .filter(|file| file.in_folder && file.path.parent() == Some(folder) && has_content(&file.path))
+            .map(|file| file.path.clone())
+            .collect()
     }
 }
 
-fn parse(file: &Path, bytes: &[u8], earlier: Option<&Document>, in_folder: bool) -> Result<Document, String> {
-    match Document::parse(bytes, file.parent().unwrap_or(file)) {
+fn report_file_problems(path: &Path, cached: &CachedFile<Document>, snapshot: &mut Snapshot) {
+    match (&cached.error, &cached.content) {
+        (Some(error), Some(_)) => snapshot.report(path, format!("{error}; its last good content stays in use")),
+        (Some(error), None) => snapshot.report(path, error),
+        (None, Some(document)) => {
+            for problem in document.problems.iter().take(MAX_PROBLEMS_PER_FILE) {
+                snapshot.report(path, problem);
+            }
+        }
+        (None, None) => {}
+    }
+}
+
+fn parse_config(path: &Path, bytes: &[u8], earlier: Option<&Document>, in_folder: bool) -> Result<Document, String> {
+    match Document::parse(bytes, path.parent().unwrap_or(path)) {
         Ok(mut document) => {
             if let Some(earlier) = earlier {
-                document.inherit(earlier);
+                document.restore_malformed_entries(earlier);
             }
             Ok(document)
         }
-        // A folder may hold other things: notes, certificates, manifests.
-        Err(_)
-            if in_folder && earlier.is_none_or(|earlier| earlier.contexts.is_empty()) && !mentions_contexts(bytes) =>
-        {
-            Ok(Document::default())
+        Err(cause) => {
+            // A source folder may also hold notes, certificates or manifests, and those are not errors.
+            let had_contexts = earlier.is_some_and(|earlier| !earlier.contexts.is_empty());
+            let is_unrelated_file = in_folder && !had_contexts && !looks_like_kubeconfig(bytes);
+            if is_unrelated_file { Ok(Document::default()) } else { Err(cause) }
         }
-        Err(cause) => Err(cause),
     }
 }
 
-fn mentions_contexts(bytes: &[u8]) -> bool {
+fn looks_like_kubeconfig(bytes: &[u8]) -> bool {
     let starts_section =
         |line: &str| ["contexts:", "clusters:", "\"contexts\""].iter().any(|key| line.trim_start().starts_with(key));
-    super::text::decode(bytes).is_ok_and(|text| text.lines().any(starts_section))
+    super::encoding::decode(bytes).is_ok_and(|text| text.lines().any(starts_section))
 }
 
-/// Whether a folder's entry may be a kubeconfig, by its name: no backup, lock, cache or hidden file.
-pub fn is_candidate(file: &Path) -> bool {
-    const PASSED_OVER: [&str; 10] = ["lock", "bak", "backup", "bkp", "old", "orig", "swp", "tmp", "save", "cache"];
+/// Whether a file in a source folder may be a kubeconfig, judging by its name. Backups, locks, caches and hidden files
+/// are ruled out.
+pub fn may_be_kubeconfig(file: &Path) -> bool {
+    const IGNORED_SUFFIXES: [&str; 10] = ["lock", "bak", "backup", "bkp", "old", "orig", "swp", "tmp", "save", "cache"];
     let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let mut suffixes = name.split('.').skip(1).map(|suffix| suffix.trim_end_matches(|c: char| !c.is_alphabetic()));
-    !(name.starts_with(['.', '#']) || name.ends_with('~') || suffixes.any(|suffix| PASSED_OVER.contains(&suffix)))
+    let is_hidden_or_editor_file = name.starts_with(['.', '#']) || name.ends_with('~');
+    !is_hidden_or_editor_file && !suffixes.any(|suffix| IGNORED_SUFFIXES.contains(&suffix))
 }

@@ -1,4 +1,4 @@
-//! Where kubectl's files are, and when two names are one file.
+//! Finds kubectl's kubeconfig files, and normalizes paths.
 
 use std::{
     env,
@@ -23,28 +23,35 @@ fn home() -> Option<PathBuf> {
     env::home_dir()
 }
 
-/// Windows has three homes, and client-go tries them in one order for a file that exists, and in another for a new one.
+/// Windows has three candidates for the home folder. client-go tries them in one order to find an existing kubeconfig,
+/// and in another order to place a new one.
 #[cfg(windows)]
 fn home() -> Option<PathBuf> {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
-    let (home, profile) = (variable("HOME").map(PathBuf::from), variable("USERPROFILE").map(PathBuf::from));
+    let home = variable("HOME").map(PathBuf::from);
+    let profile = variable("USERPROFILE").map(PathBuf::from);
     let drive = variable("HOMEDRIVE").zip(variable("HOMEPATH")).map(|(mut drive, path)| {
         drive.push(path);
         PathBuf::from(drive)
     });
-    let in_use = [&home, &drive, &profile].into_iter().flatten().find(|it| config_in(it).exists());
-    let others = || [&home, &profile, &drive].into_iter().flatten();
-    let is_writable = |it: &&PathBuf| it.metadata().is_ok_and(|it| it.is_dir() && !it.permissions().readonly());
-    let chosen = in_use.or_else(|| others().find(is_writable)).or_else(|| others().find(|it| it.exists()));
-    chosen.or_else(|| others().next()).cloned()
+    let with_config = [&home, &drive, &profile].into_iter().flatten().find(|folder| config_in(folder).exists());
+    let candidates = || [&home, &profile, &drive].into_iter().flatten();
+    let is_writable = |folder: &&PathBuf| {
+        folder.metadata().is_ok_and(|metadata| metadata.is_dir() && !metadata.permissions().readonly())
+    };
+    with_config
+        .or_else(|| candidates().find(is_writable))
+        .or_else(|| candidates().find(|folder| folder.exists()))
+        .or_else(|| candidates().next())
+        .cloned()
 }
 
-/// The files in a value of `KUBECONFIG`.
+/// Splits a value of `KUBECONFIG` into its paths.
 pub fn files_named_by(list: impl AsRef<OsStr>) -> Vec<PathBuf> {
     env::split_paths(&list).collect()
 }
 
-/// A path as a person typed it, made absolute. Symlinks are kept.
+/// Makes a path that a user typed absolute, and expands a leading `~`. Symlinks are not resolved.
 pub fn absolute(path: &Path) -> PathBuf {
     let path = match (path.strip_prefix("~"), env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
@@ -54,15 +61,18 @@ pub fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(&path).unwrap_or(path).components().collect()
 }
 
-/// Whether it is how this system says "no file".
+/// Whether `path` is `/dev/null`, or `NUL` on Windows.
 pub fn is_null_device(path: &Path) -> bool {
     if cfg!(windows) { path.as_os_str().eq_ignore_ascii_case("NUL") } else { path == Path::new("/dev/null") }
 }
 
-/// Equal for two spellings of one name. A symlink stays apart from its target, since relative paths start beside it.
-pub fn identity(path: &Path) -> PathBuf {
-    let folded = PathBuf::from(path.to_string_lossy().to_lowercase());
-    // On macOS it depends on the volume.
-    let ignores_case = || path.canonicalize().is_ok_and(|real| folded.canonicalize().is_ok_and(|other| other == real));
-    if cfg!(windows) || cfg!(target_os = "macos") && ignores_case() { folded } else { path.to_owned() }
+/// A key that is equal for two spellings of one path on a case-insensitive file system. A symlink and its target have
+/// different keys, because the relative paths in a kubeconfig resolve against the symlink's folder.
+pub fn comparison_key(path: &Path) -> PathBuf {
+    let lowercase = PathBuf::from(path.to_string_lossy().to_lowercase());
+    // On macOS, each volume may or may not be case-sensitive.
+    let volume_ignores_case =
+        || path.canonicalize().is_ok_and(|real| lowercase.canonicalize().is_ok_and(|other| other == real));
+    let ignores_case = cfg!(windows) || (cfg!(target_os = "macos") && volume_ignores_case());
+    if ignores_case { lowercase } else { path.to_owned() }
 }

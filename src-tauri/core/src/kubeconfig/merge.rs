@@ -1,4 +1,5 @@
-//! Merges files into contexts as kubectl does: of two entries with one name, the first file's wins whole.
+//! Merges kubeconfig files into contexts as kubectl does. If two files have an entry with the same name, the first
+//! file's entry wins as a whole.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -14,15 +15,16 @@ use super::{
 };
 
 pub struct Context {
-    /// Without what the settings or other contexts bear on: see [`Snapshot::list`].
+    /// The fields that depend on the settings or on other contexts are not filled in here. [`Snapshot::list`] adds the
+    /// label, the alias and the mark.
     pub info: ContextInfo,
-    /// Or why the context cannot be used.
+    /// How to connect, or why the context cannot be used.
     pub access: Result<Access, String>,
-    /// Whether its problem is a cluster, a user or a file that does not exist.
+    /// Whether the context refers to a cluster, a user or a file that does not exist.
     pub is_dangling: bool,
 }
 
-/// Everything that the files said at one moment.
+/// The merged content of all kubeconfig files at one moment.
 #[derive(Default)]
 pub struct Snapshot {
     pub contexts: BTreeMap<String, Context>,
@@ -32,6 +34,7 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    /// The contexts as the API lists them: with their labels and marks, and sorted by name.
     pub fn list(&self, marks: &BTreeMap<String, Mark>, aliases: &Aliases) -> ContextList {
         let mut contexts = self.named(aliases);
         for context in &mut contexts {
@@ -47,53 +50,30 @@ impl Snapshot {
         }
     }
 
+    /// Records a problem with `file`.
     pub fn report(&mut self, file: &Path, message: impl Into<String>) {
         self.problems.push(Problem { source: file.display().to_string(), message: message.into() });
     }
 
-    /// Adds the contexts of files that are merged with each other, and with no other.
-    /// kubectl's own group goes first, so that its names are its ids.
+    /// Adds the contexts of a group of files, which are merged with each other and with no other file.
+    /// The caller must add kubectl's own group first, so that those contexts get their names as their ids.
     pub fn add_group(&mut self, files: &[(&Path, &Document)], standalone: bool, read: &mut ReadFile<'_>) {
-        let mut group = Group { files, read, endpoints: HashMap::new(), users: HashMap::new() };
+        let mut resolver = GroupResolver { files, read, endpoints: HashMap::new(), users: HashMap::new() };
         if !standalone {
-            let mut named = files.iter().map(|(_, document)| &document.current_context);
-            self.current_context = named.find(|name| !name.is_empty()).cloned().unwrap_or_default();
+            let mut current_contexts = files.iter().map(|(_, document)| &document.current_context);
+            self.current_context = current_contexts.find(|name| !name.is_empty()).cloned().unwrap_or_default();
         }
         for (file, document) in files {
             for (name, entry) in &document.contexts {
-                let mut id = if standalone { format!("{}#{name}", file.display()) } else { name.clone() };
-                while standalone && self.contexts.contains_key(&id) {
-                    id.push('#');
-                }
+                let id = if standalone { self.unused_standalone_id(file, name) } else { name.clone() };
                 if let Some(winner) = self.contexts.get(&id) {
                     let message =
                         format!("context \"{name}\" is hidden by one of the same name in {}", winner.info.source);
                     self.report(file, message);
                     continue;
                 }
-                let info = ContextInfo {
-                    id: id.clone(),
-                    name: name.clone(),
-                    label: name.clone(),
-                    alias: None,
-                    family: None,
-                    cluster: String::new(),
-                    user: String::new(),
-                    namespace: String::new(),
-                    server: String::new(),
-                    source: file.display().to_string(),
-                    standalone,
-                    login: LoginMethod::None,
-                    terminal_login: false,
-                    expires_at: None,
-                    problem: None,
-                    mark: Mark::default(),
-                    production: false,
-                    production_namespaces: Vec::new(),
-                    lock: None,
-                    unlocked_until: None,
-                };
-                let context = group.resolve(info, entry.as_deref());
+                let info = unresolved_info(&id, name, file, standalone);
+                let context = resolver.resolve(info, entry.as_deref());
                 if let Some(problem) = &context.info.problem {
                     self.report(file, format!("context \"{name}\": {problem}"));
                 }
@@ -101,19 +81,60 @@ impl Snapshot {
             }
         }
     }
+
+    /// `<file>#<name>`, with as many `#` appended as it takes to make the id unique.
+    fn unused_standalone_id(&self, file: &Path, name: &str) -> String {
+        let mut id = format!("{}#{name}", file.display());
+        while self.contexts.contains_key(&id) {
+            id.push('#');
+        }
+        id
+    }
 }
 
-type User = (Arc<Credentials>, LoginMethod, Option<i64>);
+/// A context's info before [`GroupResolver::resolve`] fills in its cluster and user.
+fn unresolved_info(id: &str, name: &str, file: &Path, standalone: bool) -> ContextInfo {
+    ContextInfo {
+        id: id.to_owned(),
+        name: name.to_owned(),
+        label: name.to_owned(),
+        alias: None,
+        family: None,
+        cluster: String::new(),
+        user: String::new(),
+        namespace: String::new(),
+        server: String::new(),
+        source: file.display().to_string(),
+        standalone,
+        login: LoginMethod::None,
+        terminal_login: false,
+        expires_at: None,
+        problem: None,
+        mark: Mark::default(),
+        production: false,
+        production_namespaces: Vec::new(),
+        lock: None,
+        unlocked_until: None,
+    }
+}
 
-/// Resolves each cluster and user once, however many contexts name it.
-struct Group<'a, 'r> {
+#[derive(Clone)]
+struct ResolvedUser {
+    credentials: Arc<Credentials>,
+    login: LoginMethod,
+    expires_at: Option<i64>,
+}
+
+/// Resolves the contexts of one group of files. It resolves each cluster and user once, however many contexts use them.
+struct GroupResolver<'a, 'r> {
     files: &'a [(&'a Path, &'a Document)],
     read: &'a mut ReadFile<'r>,
     endpoints: HashMap<&'a str, Result<Arc<Endpoint>, String>>,
-    users: HashMap<&'a str, Result<User, String>>,
+    users: HashMap<&'a str, Result<ResolvedUser, String>>,
 }
 
-impl<'a> Group<'a, '_> {
+impl<'a> GroupResolver<'a, '_> {
+    /// The first entry with this name, and the file that defines it.
     fn find<T>(
         &self,
         section: fn(&Document) -> &Entries<T>,
@@ -123,20 +144,10 @@ impl<'a> Group<'a, '_> {
     }
 
     fn resolve(&mut self, mut info: ContextInfo, entry: Result<&'a ContextEntry, &String>) -> Context {
-        let access = entry.map_err(String::clone).and_then(|entry| {
-            (info.cluster, info.user, info.namespace) =
-                (entry.cluster.clone(), entry.user.clone(), entry.namespace.clone());
-            let endpoint = self.endpoint(&entry.cluster, &mut info);
-            let credentials = self.credentials(&entry.user, &mut info);
-            let endpoint = endpoint?;
-            let credentials = credentials?;
-            if endpoint.is_tls() {
-                return Ok(Access { endpoint, credentials });
-            }
-            // kubectl sends no credentials over plain HTTP.
-            let impersonation = credentials.impersonation.clone();
-            Ok(Access { endpoint, credentials: Arc::new(Credentials { impersonation, ..Credentials::default() }) })
-        });
+        let access = match entry {
+            Ok(entry) => self.access(entry, &mut info),
+            Err(cause) => Err(cause.clone()),
+        };
         info.problem = access.as_ref().err().cloned().or(info.problem);
         let is_dangling = entry.is_ok_and(|entry| match &access {
             Ok(_) => !entry.user.is_empty() && self.find(|document| &document.users, &entry.user).is_none(),
@@ -147,6 +158,23 @@ impl<'a> Group<'a, '_> {
         Context { info, access, is_dangling }
     }
 
+    fn access(&mut self, entry: &'a ContextEntry, info: &mut ContextInfo) -> Result<Access, String> {
+        info.cluster = entry.cluster.clone();
+        info.user = entry.user.clone();
+        info.namespace = entry.namespace.clone();
+        // Both calls fill in a part of `info`, so the second runs even if the first has failed.
+        let endpoint = self.endpoint(&entry.cluster, info);
+        let credentials = self.credentials(&entry.user, info);
+        let endpoint = endpoint?;
+        let credentials = credentials?;
+        if endpoint.is_tls() {
+            return Ok(Access { endpoint, credentials });
+        }
+        // kubectl sends no credentials over plain HTTP.
+        let impersonation = credentials.impersonation.clone();
+        Ok(Access { endpoint, credentials: Arc::new(Credentials { impersonation, ..Credentials::default() }) })
+    }
+
     fn endpoint(&mut self, name: &'a str, info: &mut ContextInfo) -> Result<Arc<Endpoint>, String> {
         let Some((_, entry)) = self.find(|document| &document.clusters, name) else {
             return Err(if name.is_empty() {
@@ -155,13 +183,10 @@ impl<'a> Group<'a, '_> {
                 format!("cluster \"{name}\" is not defined")
             });
         };
-        info.server = entry.as_ref().map(|entry| describe::server(&entry.server)).unwrap_or_default();
+        info.server = entry.as_ref().map(|entry| describe::redacted_server(&entry.server)).unwrap_or_default();
         let resolve = || Endpoint::resolve(entry.as_ref()?, self.read).map(Arc::new);
-        self.endpoints
-            .entry(name)
-            .or_insert_with(resolve)
-            .clone()
-            .map_err(|cause| format!("cluster \"{name}\": {cause}"))
+        let endpoint = self.endpoints.entry(name).or_insert_with(resolve).clone();
+        endpoint.map_err(|cause| format!("cluster \"{name}\": {cause}"))
     }
 
     fn credentials(&mut self, name: &'a str, info: &mut ContextInfo) -> Result<Arc<Credentials>, String> {
@@ -172,12 +197,15 @@ impl<'a> Group<'a, '_> {
         };
         let resolve = || {
             let credentials = Credentials::resolve(entry.as_ref()?, name, file, self.read)?;
-            let (method, expiry) = describe::login(&credentials);
-            Ok((Arc::new(credentials), method, expiry))
+            let login = describe::login_method(&credentials);
+            let expires_at = describe::expiry(&credentials);
+            Ok(ResolvedUser { credentials: Arc::new(credentials), login, expires_at })
         };
         let user = self.users.entry(name).or_insert_with(resolve).clone();
-        let (credentials, method, expiry) = user.map_err(|cause: String| format!("user \"{name}\": {cause}"))?;
-        (info.login, info.expires_at) = (method, expiry);
+        let ResolvedUser { credentials, login, expires_at } =
+            user.map_err(|cause: String| format!("user \"{name}\": {cause}"))?;
+        info.login = login;
+        info.expires_at = expires_at;
         info.terminal_login = cfg!(unix) && credentials.exec.as_ref().is_some_and(Exec::takes_a_terminal);
         Ok(credentials)
     }

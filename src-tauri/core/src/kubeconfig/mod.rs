@@ -1,7 +1,7 @@
-//! Finds, reads, merges, diffs, follows and edits kubeconfig files. Knows nothing of watchers.
+//! Finds, reads, merges, diffs, watches and edits kubeconfig files. This module knows nothing of resource watchers.
 //!
-//! kube's own reader is not used: it disagrees with kubectl on merging, panics on some files,
-//! and quotes their lines in its errors.
+//! It does not use kube's own kubeconfig reader, which merges files differently from kubectl, panics on some files, and
+//! quotes their lines in its errors.
 //!
 //! No type that holds a credential implements `Debug` or `Serialize`.
 
@@ -10,6 +10,7 @@ mod describe;
 mod diff;
 mod document;
 pub mod edit;
+mod encoding;
 mod files;
 mod follow;
 mod listing;
@@ -17,13 +18,13 @@ mod loader;
 mod location;
 mod merge;
 mod naming;
-mod text;
-mod trail;
+mod symlinks;
 
 pub use access::{Access, Credentials, Endpoint, Identity, Oidc};
 pub use describe::secret_arguments;
 pub use diff::{Aspect, Diff};
 pub use document::Exec;
+pub use encoding::decode;
 pub use files::read_optional;
 pub use follow::Follower;
 pub use listing::{Colour, ContextInfo, ContextList, Lock, LoginMethod, Mark, Problem, Production, SourceInfo};
@@ -31,4 +32,3 @@ pub use loader::Loader;
 pub use location::{absolute, default_files, files_named_by};
 pub use merge::{Context, Snapshot};
 pub use naming::{Aliases, clean_alias};
-pub use text::decode;

@@ -1,4 +1,4 @@
-//! The documents of a text: YAML parted by `---`, or JSON values one after another.
+//! Splits a text into documents: YAML documents separated by `---`, or JSON values that follow one another.
 
 use std::sync::Arc;
 
@@ -6,15 +6,15 @@ use serde_json::{Value as Json, value::RawValue};
 
 use super::{
     Node, Value, line_at,
-    read::{MAX_WEIGHT, Mode, TOO_LARGE, tree},
+    read::{MAX_DOCUMENT_SIZE, Mode, ParseError, TOO_LARGE, parse_tree},
 };
 
 pub struct Document {
     pub json: Json,
-    /// Only for its lines.
+    /// The parsed tree, which is kept only to look up line numbers.
     node: Option<Arc<Node>>,
-    /// How many lines of the text come before those that `node` counts.
-    offset: usize,
+    /// The number of lines in the text before this document. The line numbers in `node` do not include them.
+    lines_before: usize,
 }
 
 impl Document {
@@ -22,12 +22,13 @@ impl Document {
         self.line_of("")
     }
 
-    /// The line of a field as the server names it, or else of the nearest one around it.
+    /// The line of a field, given by its path as the API server writes it. For a field that is absent, this is the line
+    /// of its closest ancestor.
     pub fn line_of(&self, field: &str) -> usize {
-        self.offset + self.node.as_ref().map_or(1, |node| node.locate(field))
+        self.lines_before + self.node.as_ref().map_or(1, |node| node.locate(field))
     }
 
-    /// The items of a `List`, or else itself.
+    /// Expands a `List`, a `PodList` or the like into its items. Any other document is returned as it is.
     pub fn unlisted(mut self) -> Vec<Self> {
         let is_list = self.json["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
         let items = match self.json.get_mut("items").filter(|_| is_list) {
@@ -39,95 +40,119 @@ impl Document {
             Some(Value::List(nodes)) => nodes.as_slice(),
             _ => &[],
         };
-        let item = |(index, mut json): (usize, Json)| {
-            // The items of a `PodList` do not say what they are.
+        let expand_item = |(index, mut json): (usize, Json)| {
+            // The items of a typed list such as `PodList` have no `kind` or `apiVersion` of their own.
             if let Some(fields) = json.as_object_mut().filter(|fields| !fields.contains_key("kind")) {
-                fields.insert("kind".into(), self.json["kind"].as_str().and_then(|it| it.strip_suffix("List")).into());
+                let item_kind = self.json["kind"].as_str().and_then(|list_kind| list_kind.strip_suffix("List"));
+                fields.insert("kind".into(), item_kind.into());
                 fields.entry("apiVersion").or_insert_with(|| self.json["apiVersion"].clone());
             }
-            Self { json, node: nodes.get(index).cloned(), offset: self.offset }.unlisted()
+            Self { json, node: nodes.get(index).cloned(), lines_before: self.lines_before }.unlisted()
         };
-        items.into_iter().enumerate().flat_map(item).collect()
+        items.into_iter().enumerate().flat_map(expand_item).collect()
     }
 }
 
-/// For text that users apply or edit. Leaves out the empty ones.
+/// Parses text that a user applies or edits, and leaves out its empty documents.
 ///
-/// Fails with a line and a cause, which may name a key and never quotes a value.
+/// An error is a line number and a cause. The cause may name a key, but it never quotes a value.
 pub fn documents(text: &str) -> Result<Vec<Document>, (usize, String)> {
-    let (mut documents, mut part, mut offset) = (Vec::new(), String::new(), 0);
-    let mut room = Room(MAX_WEIGHT);
-    // A carriage return alone ends a line too.
+    parse_documents(text).map_err(|error| (error.line, error.cause))
+}
+
+fn parse_documents(text: &str) -> Result<Vec<Document>, ParseError> {
+    let mut documents = Vec::new();
+    let mut parser = PartParser { remaining_size: MAX_DOCUMENT_SIZE };
+    // The text since the last `---`, and the number of lines before that text.
+    let mut part = String::new();
+    let mut lines_before = 0;
+    // A carriage return alone also ends a line.
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     for (index, line) in text.split_inclusive('\n').enumerate() {
-        // Files that were joined each bring their own mark.
+        // If several files were concatenated, each may have brought its own byte order mark.
         let line = line.trim_start_matches('\u{feff}');
-        match line.strip_prefix("---").filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t', '\n'])) {
-            Some(rest) => {
-                documents.extend(read_part(
-                    &std::mem::replace(&mut part, rest.trim_start_matches([' ', '\t']).into()),
-                    offset,
-                    &mut room,
-                )?);
-                offset = index;
-            }
-            // A directive belongs to the next document, and changes nothing here.
-            None if line.starts_with("%YAML") => part.push('\n'),
-            None => part += line,
+        if let Some(rest) = strip_separator(line) {
+            documents.extend(parser.parse_part(&part, lines_before)?);
+            part = rest.into();
+            lines_before = index;
+        } else if line.starts_with("%YAML") {
+            // A directive belongs to the next document and has no effect here. A blank line keeps the line numbers.
+            part.push('\n');
+        } else {
+            part += line;
         }
     }
-    documents.extend(read_part(&part, offset, &mut room)?);
+    documents.extend(parser.parse_part(&part, lines_before)?);
     documents.retain(|document| !document.json.is_null());
     Ok(documents)
 }
 
-/// What the documents of one text may still weigh together.
-struct Room(usize);
+/// The rest of the line, if the line starts with the document separator `---`.
+fn strip_separator(line: &str) -> Option<&str> {
+    let rest = line.strip_prefix("---")?;
+    let is_separator = rest.is_empty() || rest.starts_with([' ', '\t', '\n']);
+    is_separator.then(|| rest.trim_start_matches([' ', '\t']))
+}
 
-impl Room {
-    fn read(&mut self, text: &str, offset: usize) -> Result<Arc<Node>, (usize, String)> {
-        // What is never closed is reported after the last line, which may be the next document's first.
-        let in_file = |line: usize| offset + line.min(text.lines().count().max(1));
-        let node = tree(text, Mode::Strict { lines_before: offset }).map_err(|(line, cause)| (in_file(line), cause))?;
-        // Even an empty one takes its place in the list.
-        self.0 = self.0.checked_sub(node.weight + size_of::<Document>()).ok_or((offset + 1, TOO_LARGE.into()))?;
+/// Parses the parts of a text between its `---` lines, under one size limit for all of them.
+struct PartParser {
+    remaining_size: usize,
+}
+
+impl PartParser {
+    /// Parses one YAML document, or a sequence of JSON values.
+    fn parse_part(&mut self, text: &str, lines_before: usize) -> Result<Vec<Document>, ParseError> {
+        let mut json_error = None;
+        if text.trim_start().starts_with('{') {
+            let values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
+            let first_invalid = values.enumerate().find_map(|(index, value)| Some((index, value.err()?)));
+            match first_invalid {
+                None => return self.parse_json_values(text, lines_before),
+                // The first value is not JSON, but it may be a YAML flow mapping.
+                Some((0, _)) => {}
+                Some((_, error)) => json_error = Some(error),
+            }
+        }
+        // The YAML parser always blames the start of the second JSON value, so the JSON error has the better line.
+        let node = self.parse_node(text, lines_before).map_err(|yaml_error| match json_error {
+            Some(error) => {
+                ParseError::new(lines_before + error.line().min(text.lines().count()), "this is not valid JSON")
+            }
+            None => yaml_error,
+        })?;
+        Ok(vec![Document { json: node.to_json(), node: Some(node), lines_before }])
+    }
+
+    fn parse_json_values(&mut self, text: &str, mut lines_before: usize) -> Result<Vec<Document>, ParseError> {
+        let mut values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
+        let mut documents = Vec::new();
+        let mut previous_start = 0;
+        while let Some(Ok(value)) = values.next() {
+            let value = value.get();
+            let start = values.byte_offset() - value.len();
+            lines_before += line_at(&text.as_bytes()[previous_start..], start - previous_start) - 1;
+            previous_start = start;
+            let node = self.parse_node(value, lines_before)?;
+            let json = serde_json::from_str(value)
+                .map_err(|error| ParseError::new(lines_before + error.line(), "a number is out of range"))?;
+            documents.push(Document { json, node: Some(node), lines_before });
+        }
+        Ok(documents)
+    }
+
+    /// Parses one document, and subtracts its size from the limit.
+    fn parse_node(&mut self, text: &str, lines_before: usize) -> Result<Arc<Node>, ParseError> {
+        let node = parse_tree(text, Mode::Strict { lines_before }).map_err(|error| {
+            // The parser reports an unclosed bracket or quote after the last line, where the next document may begin.
+            let last_line = text.lines().count().max(1);
+            ParseError::new(lines_before + error.line.min(last_line), error.cause)
+        })?;
+        // Even an empty document takes up an element of the result.
+        let size = node.size + size_of::<Document>();
+        self.remaining_size =
+            self.remaining_size.checked_sub(size).ok_or_else(|| ParseError::new(lines_before + 1, TOO_LARGE))?;
         Ok(node)
     }
-}
-
-fn read_part(text: &str, offset: usize, room: &mut Room) -> Result<Vec<Document>, (usize, String)> {
-    let mut json_error = None;
-    if text.trim_start().starts_with('{') {
-        let values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
-        match values.enumerate().find_map(|(index, value)| Some((index, value.err()?))) {
-            None => return read_json(text, offset, room),
-            // It may be YAML in brackets.
-            Some((0, _)) => {}
-            Some((_, error)) => json_error = Some(error),
-        }
-    }
-    // To the YAML parser the mistake is the second JSON value itself, wherever in the text it is.
-    let node = room.read(text, offset).map_err(|failure| match json_error {
-        Some(error) => (offset + error.line().min(text.lines().count()), "this is not valid JSON".into()),
-        None => failure,
-    })?;
-    Ok(vec![Document { json: node.to_json(), node: Some(node), offset }])
-}
-
-fn read_json(text: &str, mut offset: usize, room: &mut Room) -> Result<Vec<Document>, (usize, String)> {
-    let (mut values, mut documents, mut counted) =
-        (serde_json::Deserializer::from_str(text).into_iter::<&RawValue>(), Vec::new(), 0);
-    while let Some(Ok(value)) = values.next() {
-        let value = value.get();
-        let start = values.byte_offset() - value.len();
-        offset += line_at(&text.as_bytes()[counted..], start - counted) - 1;
-        counted = start;
-        let node = room.read(value, offset)?;
-        let json =
-            serde_json::from_str(value).map_err(|error| (offset + error.line(), "a number is out of range".into()))?;
-        documents.push(Document { json, node: Some(node), offset });
-    }
-    Ok(documents)
 }
 
 #[cfg(test)]
@@ -169,7 +194,7 @@ mod tests {
     }
 
     #[test]
-    fn every_kind_of_mistake_has_its_line() {
+    fn every_kind_of_syntax_error_reports_its_line() {
         let mistakes = [
             ("a: 1\n\tb: 2\n", 2),
             ("a:\n  b: 1\n c: 2\n", 3),
@@ -224,7 +249,7 @@ mod tests {
     }
 
     #[test]
-    fn comments_and_an_end_mark_may_follow_a_document() {
+    fn comments_and_a_document_end_marker_may_follow_a_document() {
         for text in ["a: 1\n...\n# note\n", "{\"a\": 1} # note\n", "{a: 1}\n\n", "a: 1\n...\n---\n"] {
             let read: Vec<_> = documents(text).unwrap().into_iter().map(|document| document.json).collect();
             assert_eq!(read, [json!({ "a": 1 })], "{text}");

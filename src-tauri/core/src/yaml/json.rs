@@ -1,11 +1,13 @@
-//! Valid JSON as YAML's events, one at a time. To the YAML parser it is all inside brackets, and so
-//! would be held whole, at two hundred times its size.
+//! Turns valid JSON into YAML parser events, one at a time.
+//!
+//! The YAML parser could read JSON itself, but it treats the whole text as one flow collection and buffers all of its
+//! tokens, which takes two hundred times the size of the text.
 
 use saphyr_parser::{Event, ScalarStyle};
 
-use super::read::Step;
+use super::read::{EventResult, ParseError};
 
-pub fn events(mut json: &str) -> impl Iterator<Item = Step<'_>> {
+pub fn events(mut json: &str) -> impl Iterator<Item = EventResult<'_>> {
     let mut line = 1;
     std::iter::from_fn(move || {
         let rest = json.trim_start_matches([' ', '\t', '\r', '\n', ',', ':']);
@@ -19,7 +21,7 @@ pub fn events(mut json: &str) -> impl Iterator<Item = Step<'_>> {
                 let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<String>();
                 let Some(Ok(text)) = strings.next() else {
                     json = "";
-                    return Some(Err((line, "a text holds an escape that is no character".into())));
+                    return Some(Err(ParseError::new(line, "a text holds an escape that is no character")));
                 };
                 (Event::Scalar(text.into(), ScalarStyle::DoubleQuoted, 0, None), strings.byte_offset())
             }

@@ -1,54 +1,71 @@
-//! Finds the line of a field that the server names.
+//! Finds the line of a field that the API server names, for example in a validation error.
 //!
-//! It has several ways: `spec.ports[0].name`, `data[a.b]`, `.data.a.b`, `.spec.containers[name="web"].image`,
-//! and with no index at all.
+//! The server writes field paths in several forms: `spec.ports[0].name`, `data[a.b]`, `.data.a.b`,
+//! `.spec.containers[name="web"].image`, and paths through a list with no index at all.
 
 use super::{Node, Value};
 
 impl Node {
-    pub(super) fn locate(&self, field: &str) -> usize {
-        self.descend(field, self.line).line
+    /// The line of the field at `path`, or of its closest ancestor that exists.
+    pub(super) fn locate(&self, path: &str) -> usize {
+        self.best_match(path, self.line).line
     }
 
-    /// `line` is where this node's key stands.
-    fn descend(&self, field: &str, line: usize) -> Reach {
-        let field = field.strip_prefix('.').unwrap_or(field);
-        let here = Reach { left: field.len(), line };
-        let best = match &self.value {
-            _ if field.is_empty() => None,
+    /// Follows `path` from this node as far as possible. `line` is the line of this node's key.
+    fn best_match(&self, path: &str, line: usize) -> PathMatch {
+        let path = path.strip_prefix('.').unwrap_or(path);
+        let this_node = PathMatch { unmatched_len: path.len(), line };
+        if path.is_empty() {
+            return this_node;
+        }
+        let best_child = match &self.value {
             Value::Map(pairs) => {
-                let step = |((key, node), line): (&(String, std::sync::Arc<Node>), &usize)| {
-                    let bracketed = || field.strip_prefix('[')?.strip_prefix(key.as_str())?.strip_prefix(']');
-                    let rest = field.strip_prefix(key.as_str()).or_else(bracketed)?;
-                    (rest.is_empty() || rest.starts_with(['.', '['])).then(|| node.descend(rest, *line))
-                };
-                pairs.iter().zip(&self.key_lines).rev().filter_map(step).min_by_key(|reach| reach.left)
+                let last_key_first = pairs.iter().zip(&self.key_lines).rev();
+                let matches = last_key_first
+                    .filter_map(|((key, child), key_line)| Some(child.best_match(strip_key(path, key)?, *key_line)));
+                matches.min_by_key(|found| found.unmatched_len)
             }
             Value::List(items) => {
-                let (choice, rest) = field.strip_prefix('[').and_then(|it| it.split_once(']')).unwrap_or(("", field));
-                let chosen = items.iter().enumerate().filter(|(index, item)| item.is_chosen(*index, choice));
-                chosen.map(|(_, item)| item.descend(rest, item.line)).min_by_key(|reach| reach.left)
+                let (selector, rest) = split_selector(path).unwrap_or(("", path));
+                let selected = items.iter().enumerate().filter(|(index, item)| item.is_selected(*index, selector));
+                selected.map(|(_, item)| item.best_match(rest, item.line)).min_by_key(|found| found.unmatched_len)
             }
             Value::Null | Value::Scalar { .. } => None,
         };
-        best.unwrap_or(here)
+        best_child.unwrap_or(this_node)
     }
 
-    /// A key that the item leaves out may have been filled in by the server.
-    fn is_chosen(&self, index: usize, choice: &str) -> bool {
-        let fits = |(key, wanted): (&str, &str)| match self.get(key).map(|node| &node.value) {
+    /// Whether `selector` picks this list item. A selector is an index or a list of `key=value` pairs, and an empty
+    /// selector picks every item.
+    fn is_selected(&self, index: usize, selector: &str) -> bool {
+        if let Ok(wanted_index) = selector.parse::<usize>() {
+            return wanted_index == index;
+        }
+        let has_value = |(key, wanted): (&str, &str)| match self.get(key).map(|node| &node.value) {
             Some(Value::Scalar { text, .. }) => text == wanted.trim_matches('"'),
+            // The server may have filled in a key that the item leaves out.
             _ => true,
         };
-        choice
-            .parse()
-            .map_or_else(|_| choice.split(',').filter_map(|it| it.split_once('=')).all(fits), |at: usize| at == index)
+        selector.split(',').filter_map(|pair| pair.split_once('=')).all(has_value)
     }
 }
 
-struct Reach {
-    /// How much of the field's name was not found.
-    left: usize,
+/// The rest of `path`, if its first segment is `key` or `[key]`.
+fn strip_key<'a>(path: &'a str, key: &str) -> Option<&'a str> {
+    let bracketed = || path.strip_prefix('[')?.strip_prefix(key)?.strip_prefix(']');
+    let rest = path.strip_prefix(key).or_else(bracketed)?;
+    let is_whole_segment = rest.is_empty() || rest.starts_with(['.', '[']);
+    is_whole_segment.then_some(rest)
+}
+
+/// Splits `[selector]rest` into the selector and the rest.
+fn split_selector(path: &str) -> Option<(&str, &str)> {
+    path.strip_prefix('[')?.split_once(']')
+}
+
+struct PathMatch {
+    /// The length of the end of the path that was not found.
+    unmatched_len: usize,
     line: usize,
 }
 

@@ -1,4 +1,4 @@
-//! What an unquoted scalar means to kubectl, whose parser knows YAML 1.1.
+//! Interprets unquoted scalars the way kubectl's YAML 1.1 parser does.
 
 use std::sync::LazyLock;
 
@@ -19,10 +19,11 @@ pub fn is_null(plain: &str) -> bool {
 
 /// Whether kubectl takes this unquoted text for a number or a boolean.
 pub fn is_typed(plain: &str) -> bool {
-    typed(plain).is_some()
+    typed_value(plain).is_some()
 }
 
-pub fn typed(plain: &str) -> Option<Json> {
+/// The number or boolean that this unquoted text stands for, if it stands for one.
+pub fn typed_value(plain: &str) -> Option<Json> {
     if !plain.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) {
         return boolean(plain).map(Json::Bool);
     }
@@ -39,14 +40,21 @@ fn integer(text: &str) -> Option<Number> {
         _ if unsigned.starts_with('0') => (8, unsigned),
         _ => (10, unsigned),
     };
-    let size = i128::from(u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?);
-    Number::from_i128(if text.starts_with('-') { -size } else { size })
+    // `from_str_radix` would accept a second sign.
+    if digits.starts_with('+') {
+        return None;
+    }
+    let magnitude = i128::from(u64::from_str_radix(digits, radix).ok()?);
+    Number::from_i128(if text.starts_with('-') { -magnitude } else { magnitude })
 }
 
 fn float(text: &str) -> Option<Number> {
     static FLOAT: LazyLock<Option<Regex>> =
         LazyLock::new(|| Regex::new(r"^[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?$").ok());
-    let value: f64 = FLOAT.as_ref()?.is_match(text).then(|| text.parse().ok())??;
-    // Go writes 2.0 as 2, so that is what reaches the server.
+    if !FLOAT.as_ref()?.is_match(text) {
+        return None;
+    }
+    let value: f64 = text.parse().ok()?;
+    // Go writes 2.0 as 2, so kubectl sends a whole number to the server as an integer.
     value.to_string().parse::<i64>().map(Number::from).ok().or_else(|| Number::from_f64(value))
 }

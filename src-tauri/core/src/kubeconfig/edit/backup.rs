@@ -1,6 +1,9 @@
-//! The private copies that edits leave: one folder an edit, with a manifest and the old files.
+//! Keeps a private backup of each edit: one folder with a manifest and copies of the old files.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -12,20 +15,20 @@ use crate::{
     util::{now_ms, sha256},
 };
 
-const VERSION: u32 = 1;
-const KEPT: usize = 20;
-const MANIFEST: &str = "manifest.json";
+const MANIFEST_VERSION: u32 = 1;
+const MAX_BACKUPS: usize = 20;
+const MANIFEST_FILE: &str = "manifest.json";
 
 /// An edit that was made, and that has a backup.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct EditRecord {
-    /// What to give to undo.
+    /// The id to pass when undoing the edit.
     pub id: String,
-    /// When it was made, in milliseconds since the epoch.
+    /// When the edit was made, in milliseconds since the epoch.
     pub at: i64,
-    /// What it did, in a sentence.
+    /// One sentence that says what the edit did.
     pub summary: String,
 }
 
@@ -34,14 +37,14 @@ struct Manifest {
     version: u32,
     at: i64,
     summary: String,
-    files: Vec<SavedFile>,
+    files: Vec<ManifestFile>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct SavedFile {
+struct ManifestFile {
     path: PathBuf,
-    /// The copy's name beside the manifest, or null if the edit created the file.
+    /// The file name of the old content's copy beside the manifest, or `None` if the edit created the file.
     before: Option<String>,
     after_sha256: String,
 }
@@ -51,54 +54,37 @@ pub struct Backups {
     pub folder: PathBuf,
 }
 
-pub struct Saved {
+pub struct Backup {
     id: String,
     folder: PathBuf,
     manifest: Manifest,
 }
 
 impl Backups {
-    /// Newest first.
+    /// The edits that have a readable backup, newest first.
     pub fn list(&self) -> Vec<EditRecord> {
-        self.numbers()
-            .iter()
-            .rev()
-            .filter_map(|number| self.load(&number.to_string()).ok())
-            .map(|saved| saved.record())
-            .collect()
+        let newest_first = self.sorted_ids().into_iter().rev();
+        newest_first.filter_map(|id| self.load(&id.to_string()).ok()).map(|backup| backup.record()).collect()
     }
 
     pub(super) fn save(&self, summary: String, rewrites: &[FileRewrite]) -> Result<EditRecord> {
         let at = now_ms();
-        // The clock may have been set back; the newest backup must still sort last.
-        let id = self.numbers().last().map_or(at, |last| at.max(last.saturating_add(1))).to_string();
+        // The newest backup must sort last, even if the clock has been set back.
+        let id = self.sorted_ids().last().map_or(at, |last| at.max(last.saturating_add(1))).to_string();
         let folder = self.folder.join(&id);
         let failed = |error| Error::io("write a backup in", &self.folder, &error);
         create_private_dir(&folder).map_err(failed)?;
-        let mut manifest = Manifest { version: VERSION, at, summary, files: Vec::new() };
-        let mut write = || {
-            for (index, rewrite) in rewrites.iter().enumerate() {
-                let name = format!("{index}.kubeconfig");
-                let before = rewrite
-                    .before
-                    .as_ref()
-                    .map(|bytes| write_private(&folder.join(&name), bytes).map(|()| name))
-                    .transpose()?;
-                let after_sha256 = sha256(rewrite.after.as_deref().unwrap_or_default());
-                manifest.files.push(SavedFile { path: rewrite.path.clone(), before, after_sha256 });
-            }
-            write_private(&folder.join(MANIFEST), &serde_json::to_vec_pretty(&manifest)?)
-        };
-        write().map_err(failed).inspect_err(|_| self.discard(&id))?;
-        Ok(Saved { id, folder, manifest }.record())
+        let mut manifest = Manifest { version: MANIFEST_VERSION, at, summary, files: Vec::new() };
+        write_backup(&folder, &mut manifest, rewrites).map_err(failed).inspect_err(|_| self.discard(&id))?;
+        Ok(Backup { id, folder, manifest }.record())
     }
 
-    pub(super) fn load(&self, id: &str) -> Result<Saved> {
+    pub(super) fn load(&self, id: &str) -> Result<Backup> {
         let missing = || Error::new(ErrorCode::NotFound, format!("there is no backup of edit \"{id}\""));
         let folder = self.folder.join(id.parse::<u64>().map_err(|_| missing())?.to_string());
-        let bytes = fs::read(folder.join(MANIFEST)).map_err(|_| missing())?;
+        let bytes = fs::read(folder.join(MANIFEST_FILE)).map_err(|_| missing())?;
         match serde_json::from_slice::<Manifest>(&bytes) {
-            Ok(manifest) if manifest.version == VERSION => Ok(Saved { id: id.to_owned(), folder, manifest }),
+            Ok(manifest) if manifest.version == MANIFEST_VERSION => Ok(Backup { id: id.to_owned(), folder, manifest }),
             _ => Err(Error::new(
                 ErrorCode::Io,
                 format!("the backup in {} is damaged, or from a later version", folder.display()),
@@ -110,21 +96,38 @@ impl Backups {
         let _ = fs::remove_dir_all(self.folder.join(id));
     }
 
+    /// Deletes all but the newest backups.
     pub(super) fn prune(&self) {
-        for number in self.numbers().iter().rev().skip(KEPT) {
-            self.discard(&number.to_string());
+        for id in self.sorted_ids().iter().rev().skip(MAX_BACKUPS) {
+            self.discard(&id.to_string());
         }
     }
 
-    fn numbers(&self) -> Vec<i64> {
+    /// The ids of all backups, oldest first.
+    fn sorted_ids(&self) -> Vec<i64> {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let mut numbers: Vec<i64> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
-        numbers.sort_unstable();
-        numbers
+        let mut ids: Vec<i64> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+        ids.sort_unstable();
+        ids
     }
 }
 
-impl Saved {
+/// Writes each file's old content into `folder` and lists it in `manifest`, and then writes the manifest.
+fn write_backup(folder: &Path, manifest: &mut Manifest, rewrites: &[FileRewrite]) -> io::Result<()> {
+    for (index, rewrite) in rewrites.iter().enumerate() {
+        let mut before = None;
+        if let Some(bytes) = &rewrite.before {
+            let name = format!("{index}.kubeconfig");
+            write_private(&folder.join(&name), bytes)?;
+            before = Some(name);
+        }
+        let after_sha256 = sha256(rewrite.after.as_deref().unwrap_or_default());
+        manifest.files.push(ManifestFile { path: rewrite.path.clone(), before, after_sha256 });
+    }
+    write_private(&folder.join(MANIFEST_FILE), &serde_json::to_vec_pretty(manifest)?)
+}
+
+impl Backup {
     pub fn record(&self) -> EditRecord {
         EditRecord { id: self.id.clone(), at: self.manifest.at, summary: self.manifest.summary.clone() }
     }
@@ -134,24 +137,25 @@ impl Saved {
     }
 
     /// The rewrites that undo the edit.
-    pub fn reversal(&self) -> Result<Vec<FileRewrite>> {
+    pub fn undo_rewrites(&self) -> Result<Vec<FileRewrite>> {
         let mut rewrites = Vec::new();
         for file in &self.manifest.files {
-            let now = read_optional(&file.path).map_err(|error| Error::io("read", &file.path, &error))?;
+            let current = read_optional(&file.path).map_err(|error| Error::io("read", &file.path, &error))?;
             let copy = file.before.as_ref().map(|name| self.folder.join(name));
             let old = copy.map(|copy| fs::read(&copy).map_err(|error| Error::io("read", &copy, &error))).transpose()?;
-            // A process that was killed midway leaves some files as they were.
-            if now == old {
+            // If the process was killed during the edit, some files still have their old content.
+            if current == old {
                 continue;
             }
-            if now.as_deref().map(sha256).as_ref() != Some(&file.after_sha256) {
-                let (path, folder) = (file.path.display(), self.folder.display());
+            if current.as_deref().map(sha256).as_ref() != Some(&file.after_sha256) {
+                let path = file.path.display();
+                let folder = self.folder.display();
                 let message = format!(
                     "{path} has changed since this edit, and undoing it would lose that change; the old content is in {folder}"
                 );
                 return Err(Error::conflict(message));
             }
-            rewrites.push(FileRewrite { path: file.path.clone(), before: now, after: old });
+            rewrites.push(FileRewrite { path: file.path.clone(), before: current, after: old });
         }
         Ok(rewrites)
     }

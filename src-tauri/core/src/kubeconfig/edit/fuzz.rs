@@ -1,8 +1,9 @@
-//! Reads any bytes as a kubeconfig, and makes each edit on them. An edit may be refused, but not be wrong.
+//! The fuzz target for kubeconfigs. It parses arbitrary bytes and tries each kind of edit on them. An edit may be
+//! refused, but it must never produce a wrong result.
 
 use std::path::Path;
 
-use super::{Action, Choice, Import, ImportSource, Resolution, Section, Workspace, workspace::File};
+use super::{Action, Choice, Import, ImportSource, Resolution, Section, Workspace, workspace::ConfigFile};
 use crate::kubeconfig::{Snapshot, document::Document};
 
 const IMPORTED: &str = "contexts: [{name: a, context: {cluster: a, user: new}}, {name: new, context: {cluster: a}}]
@@ -17,14 +18,15 @@ pub fn exercise(bytes: &[u8]) {
     snapshot.add_group(&[(path, &document)], false, &mut |_| Ok("content".into()));
     snapshot.list(&Default::default(), &Default::default());
 
-    let open = || File::parse(path, Some(bytes.to_vec())).map(Workspace::of);
+    let open = || ConfigFile::parse(path, Some(bytes.to_vec())).map(Workspace::with_file);
     let names: Vec<_> = document.contexts.keys().cloned().collect();
-    let (first, source) = (names.first().cloned().unwrap_or_default(), ImportSource::Text(IMPORTED.into()));
+    let first = names.first().cloned().unwrap_or_default();
+    let source = ImportSource::Text(IMPORTED.into());
     let choices = [(Section::Context, "a"), (Section::Cluster, "a"), (Section::Context, "new"), (Section::User, "new")];
     let choices = choices.map(|(section, name)| Choice::new(section, name, Resolution::Replace)).into();
     let digest = crate::util::sha256(IMPORTED.as_bytes());
-    // Each with a context that it must leave there, or take away.
-    for (action, name, is_there) in [
+    // Each case is an action, a context's name, and whether that context should exist afterwards.
+    for (action, name, should_exist) in [
         (Action::Rename { from: first.clone(), to: "no: #".into() }, "no: #", true),
         (Action::Delete { names: vec![first.clone()], prune: true }, &*first, false),
         (Action::Delete { names, prune: true }, &first, false),
@@ -33,10 +35,10 @@ pub fn exercise(bytes: &[u8]) {
         (Action::Import(Import { source, digest, choices }), "new", true),
     ] {
         let Ok(mut workspace) = open() else { return };
-        let rewrites = action.plan(&mut workspace).and_then(|_| workspace.finish()).unwrap_or_default();
+        let rewrites = action.plan(&mut workspace).and_then(|_| workspace.into_rewrites()).unwrap_or_default();
         for after in rewrites.into_iter().filter_map(|rewrite| rewrite.after) {
             let edited = Document::parse(&after, path).map(|document| document.contexts.contains_key(name));
-            assert_eq!(edited, Ok(is_there));
+            assert_eq!(edited, Ok(should_exist));
         }
     }
 }

@@ -1,14 +1,15 @@
-//! Brings the contexts of another kubeconfig, with their clusters and users, into kubectl's files.
+//! Imports the contexts of another kubeconfig, with their clusters and users, into kubectl's files.
 
 use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
+use serde_json::Value as Json;
 
 use super::{
     Clash, ImportEntry, ImportSource, Section,
     patch::Patch,
     plan::check_new_name,
-    preview::{Candidate, references},
+    preview::{Candidate, EntryId, ImportContent, references},
     workspace::Workspace,
 };
 use crate::model::{Error, Result};
@@ -33,83 +34,97 @@ impl Choice {
     }
 }
 
-/// The ways out of a name clash.
+/// How to resolve a name clash.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Resolution {
-    /// Keep the existing entry, and leave this one out.
+    /// Keep the existing entry, and do not import the new one.
     Keep,
     /// Replace the existing entry.
     Replace,
-    /// Import it under this name, less any space around it.
+    /// Import the entry under this name. Whitespace around the name is trimmed.
     Rename(String),
 }
 
 pub struct Import {
     pub source: ImportSource,
+    /// The digest of the content that the user previewed.
     pub digest: String,
     pub choices: Vec<Choice>,
 }
 
 impl Import {
+    /// Adds the import's patches to `workspace`, and returns the number of contexts that it imports.
     pub(super) fn plan(&self, workspace: &mut Workspace) -> Result<usize> {
-        let (candidates, digest) = self.source.candidates(workspace)?;
+        let ImportContent { candidates, digest } = self.source.read(workspace)?;
         if digest != self.digest {
             return Err(Error::conflict("the content has changed since its preview; preview it again"));
         }
-        let choices: HashMap<_, _> =
-            self.choices.iter().map(|choice| ((choice.section, choice.name.clone()), &choice.resolution)).collect();
-        let mut taken: HashSet<_> = candidates.iter().map(|it| (it.shown.section, it.shown.name.clone())).collect();
+        let resolutions: HashMap<_, _> = self
+            .choices
+            .iter()
+            .map(|choice| (EntryId::new(choice.section, &choice.name), &choice.resolution))
+            .collect();
+        let mut imported_names: HashSet<_> = candidates.iter().map(|candidate| candidate.preview.id()).collect();
+        // The clusters and users that the imported contexts use. Contexts come first, so the set is complete in time.
         let mut needed = HashSet::new();
-        let (mut contexts, mut others) = (0, 0);
-        for Candidate { shown: ImportEntry { section, name, clash, .. }, entry } in candidates {
-            let key = (section, name.clone());
-            let Some(mut entry) = entry.filter(|_| section == Section::Context || needed.contains(&key)) else {
+        let mut imported_contexts = 0;
+        let mut imported_anything = false;
+        for Candidate { preview, entry } in candidates {
+            let id = preview.id();
+            let ImportEntry { section, name, clash, .. } = preview;
+            let is_context = section == Section::Context;
+            let Some(mut entry) = entry else { continue };
+            if !is_context && !needed.contains(&id) {
                 continue;
-            };
-            let choice = choices.get(&key);
-            if section == Section::Context && !matches!(choice, Some(Resolution::Keep)) {
-                for reference in references(&entry.clone()) {
-                    if let Some(Resolution::Rename(new)) = choices.get(&reference) {
-                        entry["context"][reference.0.key()] = new.trim().into();
-                    }
-                    needed.insert(reference);
-                }
             }
-            let mut file = workspace.default_file()?;
-            match (choice, clash) {
+            let resolution = resolutions.get(&id);
+            if is_context && !matches!(resolution, Some(Resolution::Keep)) {
+                let used: Vec<_> = references(&entry).collect();
+                rename_references(&mut entry, &used, &resolutions);
+                needed.extend(used);
+            }
+            let default_file = workspace.default_file()?;
+            let file_index = match (resolution, clash) {
                 (Some(Resolution::Keep), _) | (None, Clash::Same) => continue,
                 (None, Clash::Different) => {
-                    return Err(Error::conflict(format!(
-                        "a different {} named \"{name}\" exists; choose what to do with it",
-                        section.key()
-                    )));
+                    let message =
+                        format!("a different {} named \"{name}\" exists; choose what to do with it", section.key());
+                    return Err(Error::conflict(message));
                 }
-                (Some(Resolution::Rename(new)), _) => {
-                    let new = new.trim();
-                    check_new_name(workspace, section, new)?;
-                    if !taken.insert((section, new.to_owned())) {
-                        return Err(Error::conflict(format!(
-                            "two imported {} would be named \"{new}\"",
-                            section.list()
-                        )));
+                (Some(Resolution::Rename(new_name)), _) => {
+                    let new_name = new_name.trim();
+                    check_new_name(workspace, section, new_name)?;
+                    if !imported_names.insert(EntryId::new(section, new_name)) {
+                        let message = format!("two imported {} would be named \"{new_name}\"", section.list());
+                        return Err(Error::conflict(message));
                     }
-                    entry["name"] = new.into();
+                    entry["name"] = new_name.into();
+                    default_file
                 }
-                _ => file = workspace.find(section, &name).map_or(file, |(file, _)| file),
+                // An existing entry is replaced in the file that defines it.
+                _ => workspace.find(section, &name).map_or(default_file, |existing| existing.file_index),
+            };
+            if is_context {
+                imported_contexts += 1;
             }
-            if section == Section::Context {
-                contexts += 1;
-            } else {
-                others += 1;
-            }
-            workspace.push(file, Patch::Put { section, entry });
+            imported_anything = true;
+            workspace.add_patch(file_index, Patch::Put { section, entry });
         }
-        if contexts + others == 0 {
+        if !imported_anything {
             return Err(Error::conflict("there is nothing new to import"));
         }
-        Ok(contexts)
+        Ok(imported_contexts)
+    }
+}
+
+/// Points `context` to the new names of its cluster and user, if the import renames them.
+fn rename_references(context: &mut Json, references: &[EntryId], resolutions: &HashMap<EntryId, &Resolution>) {
+    for reference in references {
+        if let Some(Resolution::Rename(new_name)) = resolutions.get(reference) {
+            context["context"][reference.section.key()] = new_name.trim().into();
+        }
     }
 }

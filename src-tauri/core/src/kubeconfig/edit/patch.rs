@@ -1,4 +1,5 @@
-//! The smallest changes to one file, each applied twice: to its text, and to its meaning.
+//! The elementary changes to one kubeconfig file. Each patch is applied twice: to the file's syntax tree, which keeps
+//! its formatting, and to a JSON model, which says what the patched text must parse to.
 
 use std::str::FromStr;
 
@@ -22,14 +23,15 @@ pub enum Section {
 }
 
 impl Section {
-    /// Contexts come first, since they name the others.
+    /// Contexts come first, because they refer to clusters and users.
     pub(crate) const ALL: [Self; 3] = [Self::Context, Self::Cluster, Self::User];
 
-    /// The key of an entry's body.
+    /// The key of an entry's body: `context`, `cluster` or `user`.
     pub(crate) fn key(self) -> &'static str {
         self.list().trim_end_matches('s')
     }
 
+    /// The key of the list: `contexts`, `clusters` or `users`.
     pub(crate) fn list(self) -> &'static str {
         match self {
             Self::Context => "contexts",
@@ -40,7 +42,7 @@ impl Section {
 }
 
 pub enum Patch {
-    SetCurrent(String),
+    SetCurrentContext(String),
     /// Sets a text field of a named entry. `None` removes the field.
     Set {
         section: Section,
@@ -52,7 +54,7 @@ pub enum Patch {
         section: Section,
         name: String,
     },
-    /// Replaces the entry of the same name, or appends this one.
+    /// Replaces the body of the entry with the same name, or appends the entry if there is none.
     Put {
         section: Section,
         entry: Json,
@@ -60,7 +62,7 @@ pub enum Patch {
 }
 
 impl Patch {
-    /// An empty value removes the field, as it does in kubectl.
+    /// A patch that sets a field. An empty value removes the field, as it does in kubectl.
     pub fn set(section: Section, name: &str, path: &[&'static str], value: &str) -> Self {
         Self::Set {
             section,
@@ -70,91 +72,113 @@ impl Patch {
         }
     }
 
-    /// `model` is what `file` means, and both are changed alike. `None` if the file has no such place.
-    pub fn apply(&self, model: &mut Json, file: &YamlFile, json: bool) -> Option<()> {
-        let root = file.document()?.as_mapping()?;
-        let position = |model: &Json, section: &Section, name: &str| {
-            model[section.list()].as_array()?.iter().position(|entry| entry["name"] == name)
-        };
+    /// Makes the same change to `model` and to the syntax tree `file`. `is_json` says that the file must stay valid
+    /// JSON. Returns `None` if the file does not have the structure that the patch needs.
+    pub fn apply(&self, model: &mut Json, file: &YamlFile, is_json: bool) -> Option<()> {
+        let mut patcher = Patcher { model, root: file.document()?.as_mapping()?, is_json };
         match self {
-            Self::SetCurrent(name) => {
-                model.as_object_mut()?.insert("current-context".into(), name.as_str().into());
-                set(&root, "current-context", &name.as_str().into(), json)
-            }
-            Self::Remove { section, name } => {
-                let index = position(model, section, name)?;
-                model[section.list()].as_array_mut()?.remove(index);
-                root.get_sequence(section.list())?.remove(index).map(drop)
-            }
-            Self::Set { section, name, path, value } => {
-                let index = position(model, section, name)?;
-                let (key, parents) = path.split_last()?;
-                let entry = &mut model[section.list()][index];
-                let owner = parents.iter().try_fold(&mut *entry, |node, key| {
-                    let child = node.as_object_mut()?.entry(*key).or_insert(Json::Null);
-                    if child.is_null() {
-                        *child = Json::Object(Default::default());
-                    }
-                    Some(child)
-                })?;
-                match value {
-                    Some(value) => owner.as_object_mut()?.insert((*key).into(), value.as_str().into()),
-                    None => owner.as_object_mut()?.remove(*key),
-                };
-                let node = root.get_sequence(section.list())?.get(index)?.as_mapping()?.clone();
-                match (parents.iter().try_fold(node.clone(), |node, key| node.get_mapping(*key)), value) {
-                    (Some(owner), Some(value)) => set(&owner, key, &value.as_str().into(), json),
-                    (Some(owner), None) if owner.len() > 1 && !owner.contains_key("<<") => {
-                        owner.remove(*key);
-                        Some(())
-                    }
-                    // The body is an alias, a merge or absent: it is written out in full.
-                    _ => set(&node, section.key(), &entry[section.key()], json),
-                }
-            }
-            Self::Put { section, entry } => {
-                let index = position(model, section, entry["name"].as_str()?);
-                let list = model.as_object_mut()?.entry(section.list()).or_insert(Json::Null);
-                match (list.as_array_mut().filter(|items| !items.is_empty()), index) {
-                    (Some(items), Some(index)) => {
-                        let body = &entry[section.key()];
-                        items[index].as_object_mut()?.insert(section.key().into(), body.clone());
-                        set(root.get_sequence(section.list())?.get(index)?.as_mapping()?, section.key(), body, json)
-                    }
-                    (Some(items), None) => {
-                        items.push(entry.clone());
-                        let sequence = root.get_sequence(section.list())?;
-                        sequence.push(node(entry, json || sequence.is_flow_style())?);
-                        Some(())
-                    }
-                    (None, _) => {
-                        *list = Json::Array(vec![entry.clone()]);
-                        set(&root, section.list(), list, json)
-                    }
-                }
-            }
+            Self::SetCurrentContext(name) => patcher.set_current_context(name),
+            Self::Remove { section, name } => patcher.remove_entry(*section, name),
+            Self::Set { section, name, path, value } => patcher.set_field(*section, name, path, value.as_deref()),
+            Self::Put { section, entry } => patcher.put_entry(*section, entry),
         }
     }
 }
 
-fn set(mapping: &Mapping, key: &str, value: &Json, json: bool) -> Option<()> {
-    let value = node(value, json || mapping.is_flow_style() && !value.as_str().is_some_and(is_word))?;
-    // Of two equal keys, the last one counts.
+/// Changes a file's model and its syntax tree together.
+struct Patcher<'a> {
+    model: &'a mut Json,
+    root: Mapping,
+    is_json: bool,
+}
+
+impl Patcher<'_> {
+    fn index_of(&self, section: Section, name: &str) -> Option<usize> {
+        self.model[section.list()].as_array()?.iter().position(|entry| entry["name"] == name)
+    }
+
+    fn set_current_context(&mut self, name: &str) -> Option<()> {
+        self.model.as_object_mut()?.insert("current-context".into(), name.into());
+        set_key(&self.root, "current-context", &name.into(), self.is_json)
+    }
+
+    fn remove_entry(&mut self, section: Section, name: &str) -> Option<()> {
+        let index = self.index_of(section, name)?;
+        self.model[section.list()].as_array_mut()?.remove(index);
+        self.root.get_sequence(section.list())?.remove(index).map(drop)
+    }
+
+    fn set_field(&mut self, section: Section, name: &str, path: &[&str], value: Option<&str>) -> Option<()> {
+        let index = self.index_of(section, name)?;
+        let (key, parent_keys) = path.split_last()?;
+
+        let entry = &mut self.model[section.list()][index];
+        let parent = parent_keys.iter().try_fold(&mut *entry, |node, key| {
+            let child = node.as_object_mut()?.entry(*key).or_insert(Json::Null);
+            if child.is_null() {
+                *child = Json::Object(Default::default());
+            }
+            Some(child)
+        })?;
+        match value {
+            Some(value) => parent.as_object_mut()?.insert((*key).into(), value.into()),
+            None => parent.as_object_mut()?.remove(*key),
+        };
+
+        let entry_node = self.root.get_sequence(section.list())?.get(index)?.as_mapping()?.clone();
+        let parent_node = parent_keys.iter().try_fold(entry_node.clone(), |node, key| node.get_mapping(*key));
+        match (parent_node, value) {
+            (Some(parent), Some(value)) => set_key(&parent, key, &value.into(), self.is_json),
+            (Some(parent), None) if parent.len() > 1 && !parent.contains_key("<<") => {
+                parent.remove(*key);
+                Some(())
+            }
+            // The body is an alias, has a merge key, is absent or would become empty, so it is written out in full.
+            _ => set_key(&entry_node, section.key(), &entry[section.key()], self.is_json),
+        }
+    }
+
+    fn put_entry(&mut self, section: Section, entry: &Json) -> Option<()> {
+        let existing_index = self.index_of(section, entry["name"].as_str()?);
+        let list = self.model.as_object_mut()?.entry(section.list()).or_insert(Json::Null);
+        let Some(entries) = list.as_array_mut().filter(|entries| !entries.is_empty()) else {
+            *list = Json::Array(vec![entry.clone()]);
+            return set_key(&self.root, section.list(), list, self.is_json);
+        };
+        if let Some(index) = existing_index {
+            let body = &entry[section.key()];
+            entries[index].as_object_mut()?.insert(section.key().into(), body.clone());
+            let entry_node = self.root.get_sequence(section.list())?.get(index)?;
+            return set_key(entry_node.as_mapping()?, section.key(), body, self.is_json);
+        }
+        entries.push(entry.clone());
+        let sequence = self.root.get_sequence(section.list())?;
+        sequence.push(to_node(entry, self.is_json || sequence.is_flow_style())?);
+        Some(())
+    }
+}
+
+fn set_key(mapping: &Mapping, key: &str, value: &Json, is_json: bool) -> Option<()> {
+    let as_json = is_json || (mapping.is_flow_style() && !value.as_str().is_some_and(is_plain_in_flow));
+    let value = to_node(value, as_json)?;
+    // If the key occurs twice, kubectl uses the last one.
     match mapping.find_all_entries_by_key(key).last() {
         Some(entry) => entry.set_value(value, mapping.is_flow_style()),
-        None => mapping.set(node(&key.into(), json)?, value),
+        None => mapping.set(to_node(&key.into(), is_json)?, value),
     }
     Some(())
 }
 
-fn is_word(text: &str) -> bool {
+/// Whether `text` is written without quotes inside a flow mapping.
+fn is_plain_in_flow(text: &str) -> bool {
     yaml::is_plain(text) && !text.contains(':')
 }
 
-fn node(value: &Json, flow: bool) -> Option<YamlNode> {
+/// Builds a syntax node for `value`, either in JSON syntax or as block YAML.
+fn to_node(value: &Json, as_json: bool) -> Option<YamlNode> {
     let text = match value {
-        Json::String(text) if flow => yaml::quoted(text),
-        _ if flow => value.to_string(),
+        Json::String(text) if as_json => yaml::quoted(text),
+        _ if as_json => value.to_string(),
         _ => yaml::block(value, yaml::Style::Cautious),
     };
     let document = Document::from_str(&text).ok()?;

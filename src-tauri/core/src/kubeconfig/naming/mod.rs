@@ -1,109 +1,116 @@
-//! What each context is called on screen.
+//! Chooses the label under which each context is displayed.
 //!
 //! Invariants:
 //! - No two labels look alike.
-//! - An alias changes no other context's label, and is shown only while it is nothing that another
-//!   context goes by: its id, name, short form or alias.
+//! - An alias never changes another context's label. It is displayed only while it differs from the id, name, short
+//!   form and alias of every other context.
 //! - The work is linear in the number of contexts.
 
-mod distinct;
 mod providers;
+mod unique;
 
 use std::collections::{BTreeMap, HashMap};
 
+use self::unique::LabelParts;
 use super::{ContextInfo, Snapshot};
 use crate::model::{Error, Result};
 
 const MAX_ALIAS: usize = 60;
 
-/// By context id.
+/// The user's aliases, by context id.
 pub type Aliases = BTreeMap<String, String>;
 
 impl Snapshot {
-    /// Every context with its label, alias and family, in the order of ids.
+    /// Every context with its label, alias and provider filled in, sorted by id.
     pub fn named(&self, aliases: &Aliases) -> Vec<ContextInfo> {
-        let mut contexts = self.shortened(aliases);
+        let mut contexts = self.with_default_labels(aliases);
         if aliases.is_empty() {
             return contexts;
         }
-        let claims = Claims::of(&contexts);
+        let names = NameIndex::of(&contexts);
         for (index, context) in contexts.iter_mut().enumerate() {
-            if let Some(alias) = context.alias.as_ref().filter(|alias| claims.rival(alias, index).is_none()) {
+            if let Some(alias) = &context.alias
+                && names.find_conflict(alias, index).is_none()
+            {
                 context.label = alias.clone();
             }
         }
         contexts
     }
 
-    /// Fails if a context other than `id` goes by `alias`.
+    /// Fails if `alias` matches the id, name, label or alias of a context other than `id`.
     pub fn check_alias_is_free(&self, id: &str, alias: &str, aliases: &Aliases) -> Result<()> {
-        let contexts = self.shortened(aliases);
+        let contexts = self.with_default_labels(aliases);
         let index = contexts.iter().position(|context| context.id == id).ok_or_else(|| Error::unknown_context(id))?;
-        let Some(rival) = Claims::of(&contexts).rival(alias, index) else { return Ok(()) };
-        let message = format!("\"{alias}\" could be taken for the context {}", contexts[rival].label);
+        let Some(other) = NameIndex::of(&contexts).find_conflict(alias, index) else { return Ok(()) };
+        let message = format!("\"{alias}\" could be taken for the context {}", contexts[other].label);
         Err(Error::conflict(message))
     }
 
-    /// Labelled as if there were no aliases.
-    fn shortened(&self, aliases: &Aliases) -> Vec<ContextInfo> {
-        let (mut contexts, mut forms) = (Vec::new(), Vec::new());
+    /// Every context, with the label that it would have if there were no aliases.
+    fn with_default_labels(&self, aliases: &Aliases) -> Vec<ContextInfo> {
+        let mut contexts = Vec::new();
+        let mut label_parts = Vec::new();
         for context in self.contexts.values() {
-            let (family, form) = providers::recognise(context);
-            // The settings file may have been edited by hand.
+            let (provider, short_form) = providers::recognise(context);
+            // The alias is validated again, because the user may have edited the settings file by hand.
             let alias = aliases.get(&context.info.id).and_then(|alias| clean_alias(alias).ok()?);
-            contexts.push(ContextInfo { alias, family: family.map(str::to_owned), ..context.info.clone() });
-            forms.push((form, context.info.source.as_str()));
+            contexts.push(ContextInfo { alias, family: provider.map(str::to_owned), ..context.info.clone() });
+            label_parts.push(LabelParts { short_form, source: &context.info.source });
         }
-        for (context, label) in contexts.iter_mut().zip(distinct::labels(&forms)) {
+        for (context, label) in contexts.iter_mut().zip(unique::labels(&label_parts)) {
             context.label = label;
         }
         contexts
     }
 }
 
-/// An alias as it is stored, or `None` for a blank one.
+/// Validates and trims an alias that the user typed. Returns `None` for a blank alias.
 pub fn clean_alias(typed: &str) -> Result<Option<String>> {
     let alias = typed.trim();
-    // Emoji are made with joiners and variation selectors.
-    let is_hidden = |c: char| is_invisible(c) && !matches!(c, '\u{200D}' | '\u{FE0F}');
-    if alias.contains(is_hidden) {
+    // Emoji need the zero-width joiner and the variation selector, so those two are allowed.
+    let is_forbidden = |c: char| is_invisible(c) && !matches!(c, '\u{200D}' | '\u{FE0F}');
+    if alias.contains(is_forbidden) {
         return Err(Error::invalid("an alias must not hold control characters or invisible ones"));
     }
     if alias.chars().count() > MAX_ALIAS {
         return Err(Error::invalid(format!("an alias may be {MAX_ALIAS} characters long at most")));
     }
-    Ok((!appearance(alias).is_empty()).then(|| alias.to_owned()))
+    Ok((!visible_text(alias).is_empty()).then(|| alias.to_owned()))
 }
 
-/// Which contexts go by each text, in any case.
-struct Claims(HashMap<String, Vec<usize>>);
+/// Maps each id, name, label and alias, in lowercase, to the indices of the contexts that have it.
+struct NameIndex(HashMap<String, Vec<usize>>);
 
-impl Claims {
+impl NameIndex {
     fn of(contexts: &[ContextInfo]) -> Self {
-        let mut claims: HashMap<_, Vec<_>> = HashMap::new();
+        let mut names: HashMap<_, Vec<_>> = HashMap::new();
         for (index, ContextInfo { id, name, label, alias, .. }) in contexts.iter().enumerate() {
             for text in [id, name, label].into_iter().chain(alias) {
-                claims.entry(appearance(text).to_lowercase()).or_default().push(index);
+                names.entry(visible_text(text).to_lowercase()).or_default().push(index);
             }
         }
-        Self(claims)
+        Self(names)
     }
 
-    fn rival(&self, alias: &str, owner: usize) -> Option<usize> {
-        self.0.get(&appearance(alias).to_lowercase())?.iter().copied().find(|index| *index != owner)
+    /// The index of a context other than `owner` that `alias` could be mistaken for.
+    fn find_conflict(&self, alias: &str, owner: usize) -> Option<usize> {
+        let contexts = self.0.get(&visible_text(alias).to_lowercase())?;
+        contexts.iter().copied().find(|index| *index != owner)
     }
 }
 
-fn joined(label: &str, detail: &str) -> String {
+fn append_detail(label: &str, detail: &str) -> String {
     if detail.is_empty() { label.to_owned() } else { format!("{label} · {detail}") }
 }
 
-/// What a reader sees of a text.
-fn appearance(text: &str) -> String {
-    text.replace(|c: char| is_invisible(c) && !c.is_whitespace(), "").split_whitespace().collect::<Vec<_>>().join(" ")
+/// The text as a reader sees it: without invisible characters, and with each run of whitespace as one space.
+fn visible_text(text: &str) -> String {
+    let visible = text.replace(|c: char| is_invisible(c) && !c.is_whitespace(), "");
+    visible.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// Control characters, line separators, and Unicode's default ignorable code points.
+/// Whether `c` is a control character, a line separator, or one of Unicode's default ignorable code points.
 fn is_invisible(c: char) -> bool {
     c.is_control()
         || matches!(c,
