@@ -50,6 +50,8 @@ fn a_preview_shows_clashes_commands_and_files() {
 
     assert!(import(&app, &source, &[]).unwrap_err().message.contains("context named \"dev\" exists"));
     assert!(import(&app, &ImportSource::Text(FOREIGN.into()), &[]).unwrap_err().message.contains("relative path"));
+    let rename = Choice::new(Section::Cluster, "prod", Resolution::Rename("other".into()));
+    assert!(import(&app, &source, &[rename]).unwrap_err().message.contains("defines no cluster \"prod\" to rename"));
     home.write("from/config", FOREIGN.replace("get-token", "steal-token"));
     let swapped = app.run(app.edit(Edit::Import { source, digest: preview.digest, choices: Vec::new() }));
     assert!(swapped.unwrap_err().message.contains("changed since its preview"));

@@ -81,7 +81,11 @@ impl Backups {
 
     pub(super) fn load(&self, id: &str) -> Result<Backup> {
         let missing = || Error::new(ErrorCode::NotFound, format!("there is no backup of edit \"{id}\""));
-        let folder = self.folder.join(id.parse::<u64>().map_err(|_| missing())?.to_string());
+        // Only digits, so that the id cannot name another folder.
+        if !id.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Err(missing());
+        }
+        let folder = self.folder.join(id);
         let bytes = fs::read(folder.join(MANIFEST_FILE)).map_err(|_| missing())?;
         match serde_json::from_slice::<Manifest>(&bytes) {
             Ok(manifest) if manifest.version == MANIFEST_VERSION => Ok(Backup { id: id.to_owned(), folder, manifest }),

@@ -67,6 +67,7 @@ impl Import {
             .iter()
             .map(|choice| (EntryId::new(choice.section, &choice.name), &choice.resolution))
             .collect();
+        self.check_renamed_entries_are_defined(&candidates)?;
         let mut imported_names: HashSet<_> = candidates.iter().map(|candidate| candidate.preview.id()).collect();
         // The clusters and users that the imported contexts use. Contexts come first, so the set is complete in time.
         let mut needed = HashSet::new();
@@ -117,6 +118,18 @@ impl Import {
             return Err(Error::conflict("there is nothing new to import"));
         }
         Ok(imported_contexts)
+    }
+
+    /// Otherwise an imported context would point to a name that nothing has.
+    fn check_renamed_entries_are_defined(&self, candidates: &[Candidate]) -> Result<()> {
+        let defined = candidates.iter().filter(|candidate| candidate.entry.is_some());
+        let defined: HashSet<_> = defined.map(|candidate| candidate.preview.id()).collect();
+        for Choice { section, name, resolution } in &self.choices {
+            if matches!(resolution, Resolution::Rename(_)) && !defined.contains(&EntryId::new(*section, name)) {
+                return Err(Error::invalid(format!("the import defines no {} \"{name}\" to rename", section.key())));
+            }
+        }
+        Ok(())
     }
 }
 
