@@ -1,4 +1,4 @@
-//! What ties a run to its context, for a job that goes on through new credentials.
+//! A run's access to its context's current client, for a job that keeps running when the credentials change.
 
 use std::sync::{Arc, Weak};
 
@@ -13,24 +13,24 @@ use crate::{
 #[derive(Clone)]
 pub struct ContextHandle {
     pub context: String,
-    /// The run's.
+    /// The scope of the run.
     pub scope: Scope,
     pub registry: Weak<Registry>,
     pub(super) disruptions: watch::Receiver<Option<Disruption>>,
 }
 
 impl ContextHandle {
-    /// To no registry.
+    /// Makes a handle that belongs to no registry.
     #[cfg(test)]
     pub fn detached(scope: Scope) -> Self {
         Self { context: String::new(), scope, registry: Weak::new(), disruptions: watch::channel(None).1 }
     }
 
-    /// The context's client as it is now. It is never that of another server.
+    /// Returns the context's current client. If the context points to another server by now, this fails instead.
     pub fn cluster(&self) -> Result<Arc<Cluster>> {
         let stopped = || Error::stopped("it was stopped");
         let cluster = self.registry.upgrade().ok_or_else(stopped)?.cluster(&self.context)?;
-        // Checked after the look-up: the registry cancels a run before it hands out another server's client.
+        // The check must follow the lookup: the registry cancels a run before it hands out another server's client.
         if self.scope.is_cancelled() { Err(stopped()) } else { Ok(cluster) }
     }
 
@@ -38,7 +38,7 @@ impl ContextHandle {
         self.cluster()?.session(requester)
     }
 
-    /// Waits for a disruption that the job has chosen to go on through.
+    /// Waits for a disruption to which the job reacted with [`Keep`](super::Reaction::Keep).
     pub async fn disruption(&mut self) -> Disruption {
         loop {
             if self.disruptions.changed().await.is_err() {
@@ -50,7 +50,7 @@ impl ContextHandle {
         }
     }
 
-    /// So that only later disruptions are waited for.
+    /// Makes [`disruption`](Self::disruption) wait only for disruptions that come after this call.
     pub fn ignore_past_disruptions(&mut self) {
         self.disruptions.mark_unchanged();
     }

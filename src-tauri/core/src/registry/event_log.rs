@@ -1,4 +1,4 @@
-//! Events for whoever listens, and a bounded history, which is logged too, for whoever asks later.
+//! Broadcasts events to listeners, and keeps a bounded history of messages, which also go to the log.
 
 use std::collections::VecDeque;
 
@@ -10,9 +10,9 @@ use crate::{
     util::now_ms,
 };
 
-const HISTORY: usize = 1000;
-/// Room for every watcher to change several times before a listener gets to run.
-const BACKLOG: usize = 4096;
+const MAX_HISTORY: usize = 1000;
+/// The channel has room for every watcher to change several times before a listener gets to run.
+const CHANNEL_CAPACITY: usize = 4096;
 
 pub struct EventLog {
     history: Mutex<VecDeque<HistoryEntry>>,
@@ -21,15 +21,15 @@ pub struct EventLog {
 
 impl EventLog {
     pub fn new() -> Self {
-        Self { history: Mutex::default(), events: broadcast::Sender::new(BACKLOG) }
+        Self { history: Mutex::default(), events: broadcast::Sender::new(CHANNEL_CAPACITY) }
     }
 
     pub fn record(&self, context: Option<&str>, message: String) {
-        // Further lines are what a login plugin printed, which is for the screen alone.
+        // Only the first line is logged. Further lines hold a login plugin's output, which is only for the screen.
         tracing::info!(context, event = message.lines().next());
         let mut history = self.history.lock();
         let id = history.back().map_or(1, |last| last.id + 1);
-        if history.len() == HISTORY {
+        if history.len() == MAX_HISTORY {
             history.pop_front();
         }
         history.push_back(HistoryEntry { id, at: now_ms(), context: context.map(str::to_owned), message });
@@ -40,7 +40,7 @@ impl EventLog {
     }
 
     pub fn emit(&self, event: Event) {
-        // Having no listener is no failure.
+        // Sending fails only if there is no listener, which is fine.
         let _ = self.events.send(event);
     }
 

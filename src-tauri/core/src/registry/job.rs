@@ -1,4 +1,4 @@
-//! All that the registry knows of what it runs.
+//! The [`Job`] trait, which is all that the registry knows about the things that it runs.
 
 use std::{
     any::Any,
@@ -13,48 +13,49 @@ use crate::{
     model::{ConnectionInfo, ConnectionKind, Status, StopReason, WatcherState},
 };
 
-/// Every method is called under the registry's lock: it must be quick, and must not call back, not
-/// even by dropping a [`JobGuard`]. What takes time belongs in the future of a run, or in [`DeferredDrop`].
+/// Every method is called under the registry's lock: it must be quick, and must not call back into the
+/// registry, not even by dropping a [`JobGuard`]. Slow work belongs in the future of a run, or in [`DeferredDrop`].
 pub trait Job: Any + Send + Sync {
     fn kind(&self) -> ConnectionKind;
 
-    /// What it does, in a few words.
+    /// Says what the job does, in a few words.
     fn describe(&self) -> String;
 
     fn state(&self) -> WatcherState;
 
-    /// Adds what is particular to its kind.
+    /// Fills in the fields of the job's listing that are particular to its kind.
     fn report(&self, _info: &mut ConnectionInfo) {}
 
     fn is_watcher(&self) -> bool {
         false
     }
 
-    /// Whether its start and its end are left out of the timeline.
+    /// If this is true, the registry does not record the job's start and end in the event log.
     fn records_own_history(&self) -> bool {
         false
     }
 
-    /// Jobs with equal keys are one job, which outlives its last guard by the idle period. One with
-    /// `None` is never shared, and so stops with its guard.
+    /// Callers that start jobs with equal keys share one job, which outlives its last guard by the idle period.
+    /// A job without a key is never shared, so it stops as soon as its guard is dropped.
     fn share_key(&self) -> Option<String> {
         None
     }
 
-    /// What it follows in its context, if a view would start it again when it is opened. A stop by hand is kept under this.
+    /// Identifies what the job follows within its context, if opening a view would start the job again.
+    /// When the user stops the job, the stop is remembered under this key.
     fn stop_key(&self) -> Option<String> {
         None
     }
 
     fn react(&self, disruption: Disruption) -> Reaction;
 
-    /// Begins a run. The one before has been cancelled. If the future ends, the job has finished.
+    /// Begins a run. The previous run has been cancelled. If the future ends, the job has finished.
     fn run(self: Arc<Self>, run: Run) -> BoxFuture<'static, ()>;
 
-    /// Its last guard was dropped, so it stops at this time. With `None`, it has a guard again.
+    /// Tells the job that its last guard was dropped, and when it will stop. `None` means that it has a guard again.
     fn set_idle(&self, _stop_at: Option<i64>) {}
 
-    /// It has left the registry, and its run is cancelled.
+    /// Tells the job that it has been removed from the registry, and that its run is cancelled.
     fn stop(&self, status: Status) -> DeferredDrop;
 }
 
@@ -67,30 +68,32 @@ impl dyn Job {
 /// Something that happens to a running job.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Disruption {
-    /// Its context has another server or CA, and so may be another cluster.
+    /// The job's context has another server or CA, and so may be another cluster.
     Server,
-    /// Its context has other TLS or proxy settings, or has become usable or unusable.
+    /// The job's context has other TLS or proxy settings, or has become usable or unusable.
     Connection,
+    /// The job's context has other credentials.
     Credentials,
     /// The process did not run from this time until now, so its connections may be dead.
-    Sleep {
-        since: i64,
-    },
+    Sleep { since: i64 },
     /// Someone asked for a restart.
     Restart,
-    /// Its run panicked.
+    /// The job's run panicked.
     Panic,
 }
 
+/// What the registry should do with a job after a [`Disruption`].
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reaction {
+    /// Let the current run go on. It can learn of the disruption through its [`ContextHandle`].
     Keep,
+    /// Cancel the current run, and begin a new one.
     Rerun,
     Stop(StopReason),
 }
 
 impl Reaction {
-    /// For a job that makes each request on the context's present client.
+    /// The reaction of a job that makes each request on the context's current client.
     pub fn for_task(disruption: Disruption) -> Self {
         match disruption {
             Disruption::Sleep { .. } => Self::Keep,
@@ -98,7 +101,7 @@ impl Reaction {
         }
     }
 
-    /// For a job that lives on one upgraded socket, and cannot take up its work on another.
+    /// The reaction of a job that depends on one upgraded socket, and cannot continue on another.
     pub fn for_stream(disruption: Disruption) -> Self {
         match disruption {
             Disruption::Server => Self::Stop(StopReason::ContextChanged),
@@ -109,9 +112,10 @@ impl Reaction {
     }
 }
 
+/// What a job is given for one run.
 pub struct Run {
     pub cluster: Arc<Cluster>,
-    /// `None` for the first run.
+    /// The disruption that caused this run, or `None` for the first run.
     pub after: Option<Disruption>,
     pub context_handle: ContextHandle,
 }
@@ -119,6 +123,7 @@ pub struct Run {
 /// What a stopped job owned. It is dropped outside the registry's lock.
 #[derive(Default)]
 pub struct DeferredDrop {
+    /// How much memory dropping it frees.
     pub bytes: usize,
     pub _owned: Option<Box<dyn Send>>,
 }
@@ -130,7 +135,7 @@ pub struct JobGuard {
 }
 
 impl JobGuard {
-    /// The job then runs until it is stopped.
+    /// Gives up the guard without releasing the job, which then runs until it is stopped.
     pub fn detach(mut self) {
         self.registry = Weak::new();
     }

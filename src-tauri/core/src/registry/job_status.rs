@@ -1,4 +1,4 @@
-//! The status and the traffic of a job that is not a watcher. Once it has stopped, its status is final.
+//! The status and the traffic of a job that is not a watcher. Once the job has stopped, its status is final.
 
 use std::sync::{
     Arc,
@@ -38,20 +38,21 @@ impl JobStatus {
         self.status.subscribe()
     }
 
+    /// Has no effect once the job has stopped.
     pub fn set(&self, status: Status) {
         let change = |old: &mut Status| {
-            let is_news = old.state != WatcherState::Stopped && *old != status;
-            if is_news {
+            let is_change = old.state != WatcherState::Stopped && *old != status;
+            if is_change {
                 *old = status;
             }
-            is_news
+            is_change
         };
         if self.status.send_if_modified(change) {
             self.event_log.emit(Event::ConnectionsChanged);
         }
     }
 
-    /// Something else that listeners show of the job has changed.
+    /// Notifies listeners that something other than the job's status has changed.
     pub fn touch(&self) {
         self.status.send_modify(|_| {});
         self.event_log.emit(Event::ConnectionsChanged);
@@ -72,7 +73,7 @@ impl JobStatus {
 }
 
 impl Requester for JobStatus {
-    /// Such a job is never idle: someone wants it for as long as it runs.
+    /// A job that is not a watcher may always log in, because it is in use for as long as it runs.
     fn may_log_in(&self) -> bool {
         true
     }

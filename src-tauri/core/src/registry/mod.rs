@@ -1,11 +1,11 @@
-//! Every connection to a cluster, as a [`Job`]: starts, shares, reruns, stops and lists them.
+//! The registry holds every connection to a cluster as a [`Job`]. It starts, shares, reruns, stops and lists jobs.
 //!
 //! Invariants:
-//! - A job is in `slots` exactly while it runs. Whoever takes it out cancels its task under the
+//! - A job is in the job table exactly while it runs. The code that removes it cancels its task under the
 //!   same lock, so a start either joins a running job or makes a new one.
-//! - Ids are never reused, and a run is cancelled before its successor begins.
+//! - Ids are never reused, and a run is cancelled before the job's next run begins.
 //! - Every job's context is in the current snapshot, which changes under the same lock.
-//! - No job is dropped under the lock, because it may own the guards of others.
+//! - No job is dropped under the lock, because it may own the guards of other jobs.
 //!
 //! Lock order: the registry's state, a job's own data, the event log. None is held across an await.
 
@@ -14,9 +14,9 @@ mod context_handle;
 mod event_log;
 mod job;
 mod job_status;
+mod job_table;
 mod observer;
 mod sleep;
-mod slots;
 mod stop;
 #[cfg(test)]
 pub mod tests;
@@ -34,14 +34,14 @@ pub use event_log::EventLog;
 use futures_util::FutureExt;
 pub use job::{DeferredDrop, Disruption, Job, JobGuard, Reaction, Run};
 pub use job_status::JobStatus;
+pub use job_table::Target;
 pub use observer::Observer;
 use parking_lot::Mutex;
-pub use slots::Target;
 use tokio::{runtime::Handle, sync::watch};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tracing::Instrument;
 
-use self::slots::{Closing, Slot, Slots};
+use self::job_table::{Cleanup, JobEntry, JobTable};
 use crate::{
     cluster::{Cluster, Logins, Scope},
     kubeconfig::{ContextInfo, Snapshot},
@@ -57,38 +57,41 @@ pub struct Registry {
     pub runtime: Handle,
     pub logins: Logins,
     idle_period: Duration,
-    /// The parent of every token here.
+    /// The parent of every cancellation token in the registry. Shutdown cancels it.
     pub root: CancellationToken,
-    /// Stops that are under way.
-    closing: TaskTracker,
+    /// The tasks that clean up after stopped jobs.
+    cleanup_tasks: TaskTracker,
     observer: OnceLock<Arc<dyn Observer>>,
 }
 
 struct State {
     snapshot: Arc<Snapshot>,
-    /// Only contexts that someone has asked for have a client.
+    /// The client of each context, created on first use.
     clusters: HashMap<String, Arc<Cluster>>,
-    /// Only contexts that someone has asked for have one.
+    /// The tokens of [`Registry::cluster_and_server_token`] by context, created on first use.
     server_tokens: HashMap<String, CancellationToken>,
-    slots: Slots,
+    jobs: JobTable,
 }
 
 impl Registry {
     pub fn new(snapshot: Snapshot, runtime: Handle, idle_period: Duration, login_timeout: Duration) -> Arc<Self> {
-        let (clusters, server_tokens, slots) = Default::default();
-        let state = State { snapshot: Arc::new(snapshot), clusters, server_tokens, slots };
+        let state = State {
+            snapshot: Arc::new(snapshot),
+            clusters: HashMap::new(),
+            server_tokens: HashMap::new(),
+            jobs: JobTable::default(),
+        };
         let event_log = Arc::new(EventLog::new());
         let listeners = event_log.clone();
         let logins = Logins::new(login_timeout, move || listeners.emit(Event::LoginsChanged));
-        let (root, closing) = Default::default();
         let registry = Arc::new(Self {
             state: Mutex::new(state),
             event_log,
             runtime,
             logins,
             idle_period,
-            root,
-            closing,
+            root: CancellationToken::new(),
+            cleanup_tasks: TaskTracker::new(),
             observer: OnceLock::new(),
         });
         registry.watch_for_sleep();
@@ -105,37 +108,36 @@ impl Registry {
     }
 
     pub fn context(&self, id: &str) -> Result<ContextInfo> {
-        self.snapshot().contexts.get(id).map(|it| it.info.clone()).ok_or_else(|| Error::unknown_context(id))
+        self.snapshot().contexts.get(id).map(|context| context.info.clone()).ok_or_else(|| Error::unknown_context(id))
     }
 
     pub fn cluster(&self, context: &str) -> Result<Arc<Cluster>> {
-        self.cluster_in(&mut self.state.lock(), context)
+        self.get_or_create_cluster(&mut self.state.lock(), context)
     }
 
-    /// The context's client, and a token that is cancelled once its id no longer stands for that server.
-    /// Unlike the client, the token outlives new credentials.
+    /// Returns the context's client, and a token that is cancelled once the context's id no longer refers to
+    /// that server. Unlike the client, the token stays valid when the credentials change.
     pub fn cluster_and_server_token(&self, context: &str) -> Result<(Arc<Cluster>, CancellationToken)> {
         let mut state = self.state.lock();
-        let cluster = self.cluster_in(&mut state, context)?;
-        Ok((
-            cluster,
-            state.server_tokens.entry(context.to_owned()).or_insert_with(|| self.root.child_token()).child_token(),
-        ))
+        let cluster = self.get_or_create_cluster(&mut state, context)?;
+        let server_token = state.server_tokens.entry(context.to_owned()).or_insert_with(|| self.root.child_token());
+        Ok((cluster, server_token.child_token()))
     }
 
-    /// Oldest first.
+    /// Lists the jobs, oldest first.
     pub fn list(&self) -> Vec<ConnectionInfo> {
-        self.state.lock().slots.by_id.iter().map(|(id, slot)| slot.info(*id)).collect()
+        self.state.lock().jobs.by_id.iter().map(|(id, entry)| entry.info(*id)).collect()
     }
 
-    /// Looks at the chosen jobs that are of one type, while none can stop.
-    pub fn inspect<J: Job, T>(&self, target: Target<'_>, look: impl FnMut(Arc<J>) -> T) -> Vec<T> {
-        let slots = &self.state.lock().slots;
-        slots.select(target).iter().filter_map(|id| downcast(&slots.by_id.get(id)?.job)).map(look).collect()
+    /// Calls `visit` on each targeted job of type `J`. It holds the lock, so no job can stop meanwhile.
+    pub fn inspect<J: Job, T>(&self, target: Target<'_>, visit: impl FnMut(Arc<J>) -> T) -> Vec<T> {
+        let state = self.state.lock();
+        let ids = state.jobs.select(target);
+        ids.iter().filter_map(|id| downcast(&state.jobs.by_id.get(id)?.job)).map(visit).collect()
     }
 
-    /// Starts the job that `make` gives for a new id, or joins an equal one.
-    /// `on_started` is called with the one that runs, before that can stop.
+    /// Starts the job that `make` builds from a new id, or joins a running job that has the same share key.
+    /// `on_started` is called with the job that runs, before that job can stop.
     pub fn start<J: Job, T>(
         self: &Arc<Self>,
         context: &str,
@@ -145,7 +147,7 @@ impl Registry {
         self.start_unless(context, |_| false, make, on_started)?.ok_or_else(|| Error::internal("starting a connection"))
     }
 
-    /// As [`start`](Self::start), but gives `None` if `is_blocked` says so of the job's stop key.
+    /// Like [`start`](Self::start), but returns `None` if `is_blocked` is true for the job's stop key.
     pub fn start_unless<J: Job, T>(
         self: &Arc<Self>,
         context: &str,
@@ -153,52 +155,55 @@ impl Registry {
         make: impl FnOnce(u64) -> J,
         on_started: impl FnOnce(&Arc<J>) -> T,
     ) -> Result<Option<(T, JobGuard)>> {
-        let made;
-        // Declared later, so that a job that is not needed is dropped after the guard.
+        // This is declared before the lock's guard, so that a job that is not needed is dropped outside the lock.
+        let new_job;
         let mut state = self.state.lock();
-        let cluster = self.cluster_in(&mut state, context)?;
-        let new_id = state.slots.last_id + 1;
-        made = Arc::new(make(new_id));
-        if made.stop_key().is_some_and(|key| is_blocked(&key)) {
+        let cluster = self.get_or_create_cluster(&mut state, context)?;
+        let new_id = state.jobs.last_id + 1;
+        new_job = Arc::new(make(new_id));
+        if new_job.stop_key().is_some_and(|key| is_blocked(&key)) {
             return Ok(None);
         }
-        let id = made.share_key().and_then(|key| state.slots.shared.get(&key).copied()).unwrap_or(new_id);
+        let running_id = new_job.share_key().and_then(|key| state.jobs.by_share_key.get(&key).copied());
+        let id = running_id.unwrap_or(new_id);
         if id == new_id {
             self.make_room(&mut state)?;
-            self.admit(&mut state, id, context, made.clone(), cluster);
+            self.insert_job(&mut state, id, context, new_job.clone(), cluster);
         }
-        let lost = || Error::internal("starting a connection");
-        let slot = state.slots.by_id.get_mut(&id).ok_or_else(lost)?;
-        let output = on_started(&downcast(&slot.job).ok_or_else(lost)?);
-        slot.guards += 1;
-        if slot.idle.take().is_some() {
-            slot.job.set_idle(None);
+        let internal_error = || Error::internal("starting a connection");
+        let entry = state.jobs.by_id.get_mut(&id).ok_or_else(internal_error)?;
+        let output = on_started(&downcast(&entry.job).ok_or_else(internal_error)?);
+        entry.guards += 1;
+        if entry.idle.take().is_some() {
+            entry.job.set_idle(None);
         }
         Ok(Some((output, JobGuard { registry: Arc::downgrade(self), id })))
     }
 
-    /// Returns how many jobs run again. A context gets a new connection if all its watchers do.
+    /// Returns how many jobs were restarted. A context also gets a new connection if all its watchers are restarted.
     pub fn restart(self: &Arc<Self>, target: Target<'_>) -> usize {
         let mut state = self.state.lock();
-        let mut ids = state.slots.select(target);
+        let mut ids = state.jobs.select(target);
         ids.retain(|id| {
-            state.slots.by_id.get(id).is_some_and(|slot| slot.job.react(Disruption::Restart) == Reaction::Rerun)
+            state.jobs.by_id.get(id).is_some_and(|entry| entry.job.react(Disruption::Restart) == Reaction::Rerun)
         });
         self.record_command(&state, target, &ids, "restarted");
-        let (mut restarted, mut spared) = (HashSet::new(), HashSet::new());
-        for (id, slot) in &state.slots.by_id {
+        let mut restarted_contexts = HashSet::new();
+        let mut contexts_with_other_watchers = HashSet::new();
+        for (id, entry) in &state.jobs.by_id {
             if ids.contains(id) {
-                slot.run.cancel();
-                restarted.insert(&slot.context);
-            } else if slot.job.is_watcher() {
-                spared.insert(&slot.context);
+                entry.run_scope.cancel();
+                restarted_contexts.insert(&entry.context);
+            } else if entry.job.is_watcher() {
+                contexts_with_other_watchers.insert(&entry.context);
             }
         }
         for (context, cluster) in &state.clusters {
-            if restarted.contains(context) || target.covers_context(context) {
+            let has_restarted_job = restarted_contexts.contains(context);
+            if has_restarted_job || target.covers_context(context) {
                 cluster.auth.retry();
             }
-            if restarted.contains(context) && !spared.contains(context) {
+            if has_restarted_job && !contexts_with_other_watchers.contains(context) {
                 cluster.reconnect(&Error::stopped("the connection was restarted"));
             }
         }
@@ -208,20 +213,21 @@ impl Registry {
         ids.len()
     }
 
-    fn cluster_in(&self, state: &mut State, id: &str) -> Result<Arc<Cluster>> {
+    fn get_or_create_cluster(&self, state: &mut State, id: &str) -> Result<Arc<Cluster>> {
         if self.root.is_cancelled() {
             return Err(Error::stopped("Kubetend has shut down"));
         }
         let context = state.snapshot.contexts.get(id).ok_or_else(|| Error::unknown_context(id))?;
-        let new = || Cluster::new(context, &self.logins, self.root.child_token());
-        Ok(state.clusters.entry(id.to_owned()).or_insert_with(new).clone())
+        let create = || Cluster::new(context, &self.logins, self.root.child_token());
+        Ok(state.clusters.entry(id.to_owned()).or_insert_with(create).clone())
     }
 
+    /// If the job limit is reached, stops the job that has been idle longest, or fails if none is idle.
     fn make_room(&self, state: &mut State) -> Result<()> {
-        if state.slots.by_id.len() < MAX_JOBS {
+        if state.jobs.by_id.len() < MAX_JOBS {
             return Ok(());
         }
-        let Some(oldest) = state.slots.idle().first().copied() else {
+        let Some(oldest) = state.jobs.idle_ids().first().copied() else {
             let message = format!("{MAX_JOBS} connections are in use, which is the limit; stop some first");
             return Err(Error::new(ErrorCode::LimitExceeded, message));
         };
@@ -229,70 +235,87 @@ impl Registry {
         Ok(())
     }
 
-    fn admit(self: &Arc<Self>, state: &mut State, id: u64, context: &str, job: Arc<dyn Job>, cluster: Arc<Cluster>) {
-        let life = Scope::new(self.root.child_token());
+    fn insert_job(
+        self: &Arc<Self>,
+        state: &mut State,
+        id: u64,
+        context: &str,
+        job: Arc<dyn Job>,
+        cluster: Arc<Cluster>,
+    ) {
+        let all_runs = Scope::new(self.root.child_token());
         if !job.records_own_history() {
-            self.event_log.record(Some(context), format!("started {}", activity(&*job)));
+            self.event_log.record(Some(context), format!("started {}", history_label(&*job)));
         }
-        let mut slot = Slot {
+        let mut entry = JobEntry {
             job,
             context: context.to_owned(),
             started_at: now_ms(),
-            run: life.child(),
-            life,
+            run_scope: all_runs.child(),
+            all_runs,
             guards: 0,
             idle: None,
             disruptions: watch::Sender::new(None),
         };
-        self.spawn(id, &mut slot, cluster, None);
-        state.slots.last_id = id;
-        state.slots.shared.extend(slot.job.share_key().map(|key| (key, id)));
-        if !slot.job.is_watcher() {
+        self.spawn_run(id, &mut entry, cluster, None);
+        state.jobs.last_id = id;
+        if let Some(key) = entry.job.share_key() {
+            state.jobs.by_share_key.insert(key, id);
+        }
+        if !entry.job.is_watcher() {
             self.event_log.emit(Event::ConnectionsChanged);
         }
-        state.slots.by_id.insert(id, slot);
+        state.jobs.by_id.insert(id, entry);
     }
 
-    /// Does what a job wants done about a disruption.
-    fn disruption(self: &Arc<Self>, state: &mut State, id: u64, disruption: Disruption, closing: &mut Closing) {
-        let Some(slot) = state.slots.by_id.get(&id) else { return };
-        match slot.job.react(disruption) {
+    /// Asks a job how it reacts to a disruption, and carries that out.
+    fn disrupt(self: &Arc<Self>, state: &mut State, id: u64, disruption: Disruption, cleanup: &mut Cleanup) {
+        let Some(entry) = state.jobs.by_id.get(&id) else { return };
+        match entry.job.react(disruption) {
             Reaction::Rerun => self.rerun(state, id, disruption),
-            Reaction::Stop(reason) => state.remove(id, Status::stopped(reason, None), closing),
+            Reaction::Stop(reason) => state.remove(id, Status::stopped(reason, None), cleanup),
             Reaction::Keep => {
-                slot.disruptions.send_replace(Some(disruption));
+                entry.disruptions.send_replace(Some(disruption));
             }
         }
     }
 
-    /// Gives a job a new run on its context's present client.
+    /// Gives a job a new run on its context's current client.
     fn rerun(self: &Arc<Self>, state: &mut State, id: u64, after: Disruption) {
-        let Some(context) = state.slots.by_id.get(&id).map(|slot| slot.context.clone()) else { return };
-        if let (Ok(cluster), Some(slot)) = (self.cluster_in(state, &context), state.slots.by_id.get_mut(&id)) {
-            self.spawn(id, slot, cluster, Some(after));
+        let Some(context) = state.jobs.by_id.get(&id).map(|entry| entry.context.clone()) else { return };
+        let Ok(cluster) = self.get_or_create_cluster(state, &context) else { return };
+        if let Some(entry) = state.jobs.by_id.get_mut(&id) {
+            self.spawn_run(id, entry, cluster, Some(after));
         }
     }
 
-    fn spawn(self: &Arc<Self>, id: u64, slot: &mut Slot, cluster: Arc<Cluster>, after: Option<Disruption>) {
-        slot.run.cancel();
-        slot.run = slot.life.child();
-        let (scope, registry) = (slot.run.clone(), Arc::downgrade(self));
-        let (context, disruptions) = (slot.context.clone(), slot.disruptions.subscribe());
-        let context_handle = ContextHandle { context, scope: scope.clone(), registry: registry.clone(), disruptions };
-        let work = slot.job.clone().run(Run { cluster, after, context_handle });
-        let span = tracing::info_span!("run", id, context = slot.context);
+    /// Cancels the job's current run, and spawns the next.
+    fn spawn_run(self: &Arc<Self>, id: u64, entry: &mut JobEntry, cluster: Arc<Cluster>, after: Option<Disruption>) {
+        entry.run_scope.cancel();
+        entry.run_scope = entry.all_runs.child();
+        let scope = entry.run_scope.clone();
+        let registry = Arc::downgrade(self);
+        let context_handle = ContextHandle {
+            context: entry.context.clone(),
+            scope: scope.clone(),
+            registry: registry.clone(),
+            disruptions: entry.disruptions.subscribe(),
+        };
+        let work = entry.job.clone().run(Run { cluster, after, context_handle });
+        let span = tracing::info_span!("run", id, context = entry.context);
         let supervised = async move {
             let panicked = AssertUnwindSafe(work).catch_unwind().await.is_err();
             if let Some(registry) = registry.upgrade() {
                 registry.run_ended(id, &scope, panicked);
             }
         };
-        self.runtime.spawn(slot.run.run(supervised).instrument(span));
+        self.runtime.spawn(entry.run_scope.run(supervised).instrument(span));
     }
 
+    /// Records in the event log that the user has stopped or restarted these jobs.
     fn record_command(&self, state: &State, target: Target<'_>, ids: &[u64], verb: &str) {
-        let Some(first) = ids.first().and_then(|id| state.slots.by_id.get(id)) else { return };
-        let what = if ids.len() == 1 { first.job.describe() } else { state.slots.tally(ids) };
+        let Some(first) = ids.first().and_then(|id| state.jobs.by_id.get(id)) else { return };
+        let what = if ids.len() == 1 { first.job.describe() } else { state.jobs.count_by_kind(ids) };
         let context = (ids.len() == 1 || !matches!(target, Target::All)).then_some(&*first.context);
         self.event_log.record(context, format!("{what} {verb} by hand"));
     }
@@ -302,8 +325,8 @@ fn downcast<J: Job>(job: &Arc<dyn Job>) -> Option<Arc<J>> {
     (job.clone() as Arc<dyn Any + Send + Sync>).downcast().ok()
 }
 
-/// "watching pods", "the task sync".
-fn activity(job: &dyn Job) -> String {
+/// Describes a job for the event log, as in "watching pods" or "the task sync".
+fn history_label(job: &dyn Job) -> String {
     if job.is_watcher() {
         format!("watching {}", job.describe())
     } else {

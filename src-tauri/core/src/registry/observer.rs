@@ -1,13 +1,13 @@
-//! What the registry tells whoever keeps the stops by hand.
+//! How the registry informs the layer that remembers which jobs the user has stopped.
 
 use crate::kubeconfig::Diff;
 
-/// Every method is called under the registry's lock: it must be quick, and must not call back.
+/// Every method is called under the registry's lock: it must be quick, and must not call back into the registry.
 pub trait Observer: Send + Sync {
-    /// A whole context was stopped by hand.
+    /// The user has stopped a whole context.
     fn context_stopped(&self, context: &str);
 
-    /// The job that has this [`stop_key`](super::Job::stop_key) was stopped by hand.
+    /// The user has stopped the job that has this [`stop_key`](super::Job::stop_key).
     fn job_stopped(&self, context: &str, key: String);
 
     fn contexts_changed(&self, diff: &Diff);

@@ -1,15 +1,16 @@
-//! Notices that the process has not run for a while, and lets no job trust its connection afterwards.
+//! Detects that the process was suspended. Every connection may be dead afterwards, so all clients
+//! reconnect and all jobs are told.
 
 use std::{sync::Arc, time::Duration};
 
-use super::{Closing, Disruption, Registry, Target};
+use super::{Cleanup, Disruption, Registry, Target};
 use crate::{
     model::{Error, ErrorCode},
     util::now_ms,
 };
 
-const TICK: Duration = Duration::from_secs(1);
-const SHORTEST_SLEEP_MS: i64 = 5000;
+const CHECK_INTERVAL: Duration = Duration::from_secs(1);
+const MIN_SLEEP_MS: i64 = 5000;
 
 impl Registry {
     pub(super) fn watch_for_sleep(self: &Arc<Self>) {
@@ -18,15 +19,15 @@ impl Registry {
             loop {
                 let since = next_sleep(now_ms).await;
                 let Some(registry) = registry.upgrade() else { return };
-                registry.woke(since);
+                registry.on_wake(since);
             }
         }));
     }
 
-    fn woke(self: &Arc<Self>, since: i64) {
-        let mut closing = Closing::default();
+    fn on_wake(self: &Arc<Self>, since: i64) {
+        let mut cleanup = Cleanup::default();
         let mut state = self.state.lock();
-        let ids = state.slots.select(Target::All);
+        let ids = state.jobs.select(Target::All);
         if !ids.is_empty() {
             self.event_log.record(None, format!("woke after {} s; reconnecting", (now_ms() - since) / 1000));
         }
@@ -35,20 +36,20 @@ impl Registry {
             cluster.reconnect(&cause);
         }
         for id in ids {
-            self.disruption(&mut state, id, Disruption::Sleep { since }, &mut closing);
+            self.disrupt(&mut state, id, Disruption::Sleep { since }, &mut cleanup);
         }
-        self.close(closing);
+        self.spawn_cleanup(cleanup);
     }
 }
 
-/// Returns when a sleep has ended, with the time at which it began. It goes by the time of day,
-/// because the timers' clock stands still while the machine is suspended.
-async fn next_sleep(time_of_day: impl Fn() -> i64) -> i64 {
-    let mut before = time_of_day();
+/// Waits until a sleep has ended, and returns the time at which it began. It uses the wall clock,
+/// because the monotonic clock of timers stands still while the machine is suspended.
+async fn next_sleep(wall_clock: impl Fn() -> i64) -> i64 {
+    let mut before = wall_clock();
     loop {
-        tokio::time::sleep(TICK).await;
-        let now = time_of_day();
-        if now - before > SHORTEST_SLEEP_MS {
+        tokio::time::sleep(CHECK_INTERVAL).await;
+        let now = wall_clock();
+        if now - before > MIN_SLEEP_MS {
             return before;
         }
         before = now;
@@ -65,12 +66,13 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_suspend_is_noticed_within_a_second_and_a_busy_moment_is_not() {
-        let (start, lost) = (Instant::now(), Cell::new(0));
-        let mut slept = pin!(next_sleep(|| start.elapsed().as_millis() as i64 + lost.get()));
+        let start = Instant::now();
+        let suspended_ms = Cell::new(0);
+        let mut slept = pin!(next_sleep(|| start.elapsed().as_millis() as i64 + suspended_ms.get()));
         timeout(Duration::from_millis(60_500), &mut slept).await.unwrap_err();
-        lost.set(3000);
+        suspended_ms.set(3000);
         timeout(Duration::from_secs(60), &mut slept).await.unwrap_err();
-        lost.set(63_000);
-        assert_eq!(timeout(TICK, slept).await, Ok(123_000));
+        suspended_ms.set(63_000);
+        assert_eq!(timeout(CHECK_INTERVAL, slept).await, Ok(123_000));
     }
 }

@@ -1,10 +1,10 @@
-//! The ways in which a job ends: by hand, by idling, by itself, and at shutdown.
+//! The ways in which a job ends: the user stops it, it stays idle, it finishes, or Kubetend shuts down.
 
 use std::sync::Arc;
 
 use tokio::{task::JoinHandle, time::Instant};
 
-use super::{Closing, Disruption, Registry, State, Target, activity};
+use super::{Cleanup, Disruption, Registry, State, Target, history_label, job_table::Idle};
 use crate::{
     cluster::Scope,
     memory,
@@ -12,36 +12,37 @@ use crate::{
     util::from_now,
 };
 
-/// Freeing less than this is not worth a thread, or a call to the system.
-const WORTH_RELEASING: usize = 1 << 20;
+/// Freeing fewer bytes than this is not worth a thread or a system call.
+const MIN_BYTES_TO_RELEASE: usize = 1 << 20;
 
 impl Registry {
-    /// Returns once the tasks have ended, the server has been told and the memory is freed.
+    /// Stops jobs for the user, and returns how many. It waits until their tasks have ended, the server
+    /// has been told and the memory is freed.
     pub async fn stop(&self, target: Target<'_>) -> usize {
-        let mut closing = Closing::default();
+        let mut cleanup = Cleanup::default();
         {
             let mut state = self.state.lock();
-            let ids = state.slots.select(target);
+            let ids = state.jobs.select(target);
             self.record_command(&state, target, &ids, "stopped");
             for id in ids {
-                let Some(slot) = state.slots.by_id.get(&id) else { continue };
-                let context = slot.context.clone();
-                let key = slot.job.stop_key();
-                state.remove(id, Status::stopped(StopReason::User, None), &mut closing);
+                let Some(entry) = state.jobs.by_id.get(&id) else { continue };
+                let context = entry.context.clone();
+                let key = entry.job.stop_key();
+                state.remove(id, Status::stopped(StopReason::User, None), &mut cleanup);
                 self.report_stop(target, &context, key);
             }
-            // It may have had no job.
+            // The stop of a context is reported even if the context had no job.
             if let Target::Context(context) = target
                 && state.snapshot.contexts.contains_key(context)
             {
                 self.report_stop(target, context, None);
             }
             for (_, cluster) in state.clusters.iter().filter(|(id, _)| target.covers_context(id)) {
-                closing.scopes.push(cluster.cancel_requests());
+                cleanup.scopes.push(cluster.cancel_requests());
             }
         }
-        let stopped = closing.jobs.len();
-        self.close(closing).await.ok();
+        let stopped = cleanup.jobs.len();
+        self.spawn_cleanup(cleanup).await.ok();
         stopped
     }
 
@@ -54,101 +55,104 @@ impl Registry {
         }
     }
 
-    /// Stops a job that its starter does not want after all, and waits as [`stop`](Self::stop) does.
+    /// Stops a job that the caller started and does not want after all, and waits as [`stop`](Self::stop) does.
     pub async fn abandon(&self, id: &str, why: &str) {
-        let closing = id.parse().ok().map(|id| self.take_out(&mut self.state.lock(), id, StopReason::Refused, why));
-        self.close(closing.unwrap_or_default()).await.ok();
+        let cleanup =
+            id.parse().ok().map(|id| self.remove_and_record(&mut self.state.lock(), id, StopReason::Refused, why));
+        self.spawn_cleanup(cleanup.unwrap_or_default()).await.ok();
     }
 
-    /// Stops every idle job, for one that is wanted and can get no socket.
+    /// Stops every idle job, to free sockets for a job that is in use and cannot get one.
     pub fn stop_idle(&self) {
         let mut state = self.state.lock();
-        for id in state.slots.idle() {
+        for id in state.jobs.idle_ids() {
             self.evict(&mut state, id);
         }
     }
 
-    /// Stops everything, and refuses whatever is asked afterwards. Does not wait.
+    /// Stops everything without waiting. The registry refuses to start anything afterwards.
     pub fn shut(&self) {
-        let mut closing = Closing::default();
+        let mut cleanup = Cleanup::default();
         let mut state = self.state.lock();
         self.root.cancel();
-        for id in state.slots.select(Target::All) {
-            state.remove(id, Status::stopped(StopReason::Shutdown, None), &mut closing);
+        for id in state.jobs.select(Target::All) {
+            state.remove(id, Status::stopped(StopReason::Shutdown, None), &mut cleanup);
         }
-        closing.scopes.extend(state.clusters.drain().map(|(_, cluster)| cluster.retire()));
-        // A runtime that has shut down drops the work on the spot.
+        cleanup.scopes.extend(state.clusters.drain().map(|(_, cluster)| cluster.retire()));
+        // The lock is released first, because a runtime that has shut down drops the cleanup, and its jobs, at once.
         drop(state);
-        self.close(closing);
+        self.spawn_cleanup(cleanup);
     }
 
     pub async fn shutdown(&self) {
         self.shut();
-        self.closing.close();
-        self.closing.wait().await;
+        self.cleanup_tasks.close();
+        self.cleanup_tasks.wait().await;
         self.logins.finish().await;
     }
 
-    /// The last guard to go starts the idle period of a job that can be shared, and stops any other.
+    /// Called when a guard is dropped. Without its last guard, a shared job becomes idle, and any other job stops.
     pub(super) fn release(self: &Arc<Self>, id: u64) {
         let mut state = self.state.lock();
-        let Some(slot) = state.slots.by_id.get_mut(&id) else { return };
-        slot.guards -= 1;
-        if slot.guards > 0 {
+        let Some(entry) = state.jobs.by_id.get_mut(&id) else { return };
+        entry.guards -= 1;
+        if entry.guards > 0 {
             return;
         }
-        if slot.job.share_key().is_none() {
-            return self.expire(&mut state, id, StopReason::Idle, "it was closed");
+        if entry.job.share_key().is_none() {
+            return self.stop_in_background(&mut state, id, StopReason::Idle, "it was closed");
         }
-        let (timer, period) = (Scope::new(self.root.child_token()), self.idle_period);
-        slot.idle = Some((Instant::now(), timer.cancel_on_drop()));
-        slot.job.set_idle(Some(from_now(period)));
+        let timer = Scope::new(self.root.child_token());
+        let period = self.idle_period;
+        entry.idle = Some(Idle { since: Instant::now(), _stop_timer: timer.cancel_on_drop() });
+        entry.job.set_idle(Some(from_now(period)));
         let registry = self.clone();
         self.runtime.spawn(timer.clone().run(async move {
             tokio::time::sleep(period).await;
             let mut state = registry.state.lock();
             if !timer.is_cancelled() {
-                registry.expire(&mut state, id, StopReason::Idle, "nobody was subscribed");
+                registry.stop_in_background(&mut state, id, StopReason::Idle, "nobody was subscribed");
             }
         }));
     }
 
     pub(super) fn run_ended(self: &Arc<Self>, id: u64, run: &Scope, panicked: bool) {
         let mut state = self.state.lock();
-        let Some(slot) = state.slots.by_id.get(&id).filter(|_| !run.is_cancelled()) else { return };
+        let Some(entry) = state.jobs.by_id.get(&id).filter(|_| !run.is_cancelled()) else { return };
         if !panicked {
-            return self.expire(&mut state, id, StopReason::Finished, "it has ended");
+            return self.stop_in_background(&mut state, id, StopReason::Finished, "it has ended");
         }
-        let error = Error::internal(&format!("running {}", slot.job.describe()));
+        let error = Error::internal(&format!("running {}", entry.job.describe()));
         tracing::error!("a job panicked");
-        self.event_log.record(Some(&slot.context), error.message);
-        let mut closing = Closing::default();
-        self.disruption(&mut state, id, Disruption::Panic, &mut closing);
-        self.close(closing);
+        self.event_log.record(Some(&entry.context), error.message);
+        let mut cleanup = Cleanup::default();
+        self.disrupt(&mut state, id, Disruption::Panic, &mut cleanup);
+        self.spawn_cleanup(cleanup);
     }
 
     pub(super) fn evict(&self, state: &mut State, id: u64) {
-        self.expire(state, id, StopReason::Idle, "it was idle, and another needed its place");
+        self.stop_in_background(state, id, StopReason::Idle, "it was idle, and another needed its place");
     }
 
-    fn expire(&self, state: &mut State, id: u64, reason: StopReason, why: &str) {
-        self.close(self.take_out(state, id, reason, why));
+    fn stop_in_background(&self, state: &mut State, id: u64, reason: StopReason, why: &str) {
+        self.spawn_cleanup(self.remove_and_record(state, id, reason, why));
     }
 
-    fn take_out(&self, state: &mut State, id: u64, reason: StopReason, why: &str) -> Closing {
-        let mut closing = Closing::default();
-        if let Some(slot) = state.slots.by_id.get(&id) {
-            if !slot.job.records_own_history() {
-                self.event_log.record(Some(&slot.context), format!("stopped {}: {why}", activity(&*slot.job)));
+    /// Removes a job, and records `why` in the event log.
+    fn remove_and_record(&self, state: &mut State, id: u64, reason: StopReason, why: &str) -> Cleanup {
+        let mut cleanup = Cleanup::default();
+        if let Some(entry) = state.jobs.by_id.get(&id) {
+            if !entry.job.records_own_history() {
+                self.event_log.record(Some(&entry.context), format!("stopped {}: {why}", history_label(&*entry.job)));
             }
-            state.remove(id, Status::stopped(reason, None), &mut closing);
+            state.remove(id, Status::stopped(reason, None), &mut cleanup);
         }
-        closing
+        cleanup
     }
 
-    /// The work is a task of its own, so it goes on whether or not anyone waits for it.
-    pub(super) fn close(&self, closing: Closing) -> JoinHandle<()> {
-        let Closing { scopes, jobs, clusters } = closing;
+    /// The cleanup is a task of its own, so it goes on whether or not the caller awaits the handle.
+    pub(super) fn spawn_cleanup(&self, cleanup: Cleanup) -> JoinHandle<()> {
+        let Cleanup { scopes, jobs, clusters } = cleanup;
         let work = async move {
             for scope in &scopes {
                 scope.ended().await;
@@ -156,7 +160,8 @@ impl Registry {
             for cluster in &clusters {
                 cluster.flush().await;
             }
-            if jobs.iter().map(|(_, deferred_drop)| deferred_drop.bytes).sum::<usize>() > WORTH_RELEASING {
+            let bytes: usize = jobs.iter().map(|job| job.deferred_drop.bytes).sum();
+            if bytes > MIN_BYTES_TO_RELEASE {
                 let free = move || {
                     drop(jobs);
                     Ok(())
@@ -165,17 +170,16 @@ impl Registry {
                 memory::release_soon();
             }
         };
-        self.closing.spawn_on(work, &self.runtime)
+        self.cleanup_tasks.spawn_on(work, &self.runtime)
     }
 }
 
 impl State {
-    pub(super) fn remove(&mut self, id: u64, status: Status, closing: &mut Closing) {
-        let cluster = self.slots.remove(id, status, closing).and_then(|context| self.clusters.get(&context));
-        if let Some(cluster) =
-            cluster.filter(|cluster| !closing.clusters.iter().any(|known| Arc::ptr_eq(known, cluster)))
-        {
-            closing.clusters.push(cluster.clone());
+    pub(super) fn remove(&mut self, id: u64, status: Status, cleanup: &mut Cleanup) {
+        let Some(context) = self.jobs.remove(id, status, cleanup) else { return };
+        let Some(cluster) = self.clusters.get(&context) else { return };
+        if !cleanup.clusters.iter().any(|known| Arc::ptr_eq(known, cluster)) {
+            cleanup.clusters.push(cluster.clone());
         }
     }
 }

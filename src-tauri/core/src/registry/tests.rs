@@ -11,16 +11,16 @@ use crate::{
 
 const SECOND: Duration = Duration::from_secs(1);
 
-/// Its first run panics if it is named `panics`.
+/// A job that records what the registry does to it. Its first run panics if it is named `panics`.
 #[derive(Default)]
-struct Probe {
+struct FakeJob {
     name: String,
     runs: Mutex<Vec<Option<Disruption>>>,
     stopped: Mutex<Option<StopReason>>,
-    owned: Mutex<Option<JobGuard>>,
+    owned_guard: Mutex<Option<JobGuard>>,
 }
 
-impl Job for Probe {
+impl Job for FakeJob {
     fn kind(&self) -> ConnectionKind {
         ConnectionKind::Watch
     }
@@ -51,11 +51,11 @@ impl Job for Probe {
 
     fn stop(&self, status: Status) -> DeferredDrop {
         *self.stopped.lock() = status.stop_reason;
-        DeferredDrop { bytes: 0, _owned: Some(Box::new(self.owned.lock().take())) }
+        DeferredDrop { bytes: 0, _owned: Some(Box::new(self.owned_guard.lock().take())) }
     }
 }
 
-/// Its one context, `a`, is unusable.
+/// Makes a registry whose only context, `a`, is unusable.
 pub fn registry() -> Arc<Registry> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, "contexts: [{name: a, context: {cluster: none}}]").unwrap();
@@ -63,12 +63,12 @@ pub fn registry() -> Arc<Registry> {
     Registry::new(snapshot, Handle::current(), 60 * SECOND, 300 * SECOND)
 }
 
-fn start(registry: &Arc<Registry>, name: &str) -> Result<(Arc<Probe>, JobGuard)> {
-    registry.start("a", |_| Probe { name: name.into(), ..Probe::default() }, Arc::clone)
+fn start(registry: &Arc<Registry>, name: &str) -> Result<(Arc<FakeJob>, JobGuard)> {
+    registry.start("a", |_| FakeJob { name: name.into(), ..FakeJob::default() }, Arc::clone)
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_idle_period_runs_from_the_last_hold_and_a_new_one_calls_it_off() {
+async fn the_idle_period_starts_when_the_last_guard_is_dropped_and_a_new_guard_cancels_it() {
     let registry = registry();
     let (job, _) = start(&registry, "pods").unwrap();
     sleep(59 * SECOND).await;
@@ -76,13 +76,15 @@ async fn the_idle_period_runs_from_the_last_hold_and_a_new_one_calls_it_off() {
     sleep(3600 * SECOND).await;
     drop(guard);
     sleep(59 * SECOND).await;
-    assert_eq!((*job.stopped.lock(), job.runs.lock().len()), (None, 1));
+    assert_eq!(*job.stopped.lock(), None);
+    assert_eq!(job.runs.lock().len(), 1);
     sleep(2 * SECOND).await;
-    assert_eq!((*job.stopped.lock(), registry.list()), (Some(StopReason::Idle), vec![]));
+    assert_eq!(*job.stopped.lock(), Some(StopReason::Idle));
+    assert_eq!(registry.list(), []);
 }
 
 #[tokio::test(start_paused = true)]
-async fn at_the_limit_the_longest_idle_gives_way_and_none_that_is_held() {
+async fn at_the_limit_the_longest_idle_job_is_evicted_and_never_one_with_a_guard() {
     let registry = registry();
     let mut jobs: Vec<_> = (0..MAX_JOBS).map(|number| start(&registry, &number.to_string()).unwrap()).collect();
     assert_eq!(start(&registry, "more").err().unwrap().code, ErrorCode::LimitExceeded);
@@ -106,10 +108,11 @@ async fn a_panic_is_recorded_without_its_message_and_the_job_runs_again() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_job_lets_go_of_others_outside_the_lock() {
+async fn a_stopped_job_drops_its_guards_outside_the_lock() {
     let registry = registry();
-    let ((owner, _guard), (owned, guard)) = (start(&registry, "owner").unwrap(), start(&registry, "owned").unwrap());
-    *owner.owned.lock() = Some(guard);
+    let (owner, _guard) = start(&registry, "owner").unwrap();
+    let (owned, guard) = start(&registry, "owned").unwrap();
+    *owner.owned_guard.lock() = Some(guard);
     assert_eq!(registry.stop(Target::Connection("1")).await, 1);
     sleep(61 * SECOND).await;
     assert_eq!(*owned.stopped.lock(), Some(StopReason::Idle));
@@ -122,7 +125,7 @@ async fn a_sleep_of_the_process_reaches_every_job() {
     sleep(3600 * SECOND).await;
     tokio::time::advance(60 * SECOND).await;
     sleep(SECOND / 100).await;
-    assert!(
-        matches!(job.runs.lock()[..], [None, Some(Disruption::Sleep { since })] if (60..=61).contains(&((now_ms() - since) / 1000)))
-    );
+    let runs = job.runs.lock().clone();
+    let [None, Some(Disruption::Sleep { since })] = runs[..] else { panic!("unexpected runs: {runs:?}") };
+    assert!((60..=61).contains(&((now_ms() - since) / 1000)));
 }

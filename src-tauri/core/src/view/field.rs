@@ -1,14 +1,15 @@
-//! What a column's id means for the rows of one source.
+//! Resolves a column's id or name to the place where the rows of one source keep its value.
 
 use crate::watch::{Column, Entry};
 
-pub const LABEL: &str = "@label:";
+pub const LABEL_ID_PREFIX: &str = "@label:";
 
 #[derive(Clone, Default)]
 pub enum Field {
     Cell(usize),
     Namespace,
     Label(String),
+    /// The display name of the source's context, which is the same for all its rows.
     Context(String),
     /// The source lacks the column.
     #[default]
@@ -16,38 +17,46 @@ pub enum Field {
 }
 
 impl Field {
-    pub fn with_id(id: &str, columns: &[Column], context: &str) -> Self {
-        match (columns.iter().position(|column| column.id == id), id) {
-            (Some(index), _) => Self::Cell(index),
-            (None, "@context") => Self::Context(context.to_owned()),
-            (None, "@namespace") => Self::Namespace,
-            (None, _) => id.strip_prefix(LABEL).map_or(Self::Missing, |key| Self::Label(key.to_owned())),
+    pub fn by_id(id: &str, columns: &[Column], context_name: &str) -> Self {
+        if let Some(index) = columns.iter().position(|column| column.id == id) {
+            return Self::Cell(index);
+        }
+        match id {
+            "@context" => Self::Context(context_name.to_owned()),
+            "@namespace" => Self::Namespace,
+            _ => id.strip_prefix(LABEL_ID_PREFIX).map_or(Self::Missing, |key| Self::Label(key.to_owned())),
         }
     }
 
-    /// As a person types it: `lastseen` or `last-seen` for Last Seen. `None` if there is no such column.
-    pub fn called(name: &str, columns: &[Column], labels: &[String], context: &str) -> Option<Self> {
-        let letters =
-            |text: &str| text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>();
-        let name = letters(name);
-        let own = columns.iter().position(|column| letters(&column.name) == name).map(Self::Cell);
-        own.or_else(|| labels.iter().find(|key| letters(key) == name).cloned().map(Self::Label)).or_else(
-            || match &*name {
-                "context" => Some(Self::Context(context.to_owned())),
-                "namespace" | "ns" => Some(Self::Namespace),
-                _ => None,
-            },
-        )
+    /// Finds a column by its name as a person types it, such as `lastseen` or `last-seen` for Last Seen.
+    pub fn by_name(name: &str, columns: &[Column], label_keys: &[String], context_name: &str) -> Option<Self> {
+        let name = normalise(name);
+        if let Some(index) = columns.iter().position(|column| normalise(&column.name) == name) {
+            return Some(Self::Cell(index));
+        }
+        if let Some(key) = label_keys.iter().find(|key| normalise(key) == name) {
+            return Some(Self::Label(key.clone()));
+        }
+        match &*name {
+            "context" => Some(Self::Context(context_name.to_owned())),
+            "namespace" | "ns" => Some(Self::Namespace),
+            _ => None,
+        }
     }
 
-    /// As it is stored.
-    pub fn of<'a>(&'a self, entry: &'a Entry) -> &'a str {
+    /// Returns this field of a row, in its stored form.
+    pub fn value<'a>(&'a self, entry: &'a Entry) -> &'a str {
         match self {
             Self::Cell(index) => entry.cell(*index),
             Self::Namespace => entry.namespace_and_name().0,
             Self::Label(key) => entry.label(key).unwrap_or_default(),
-            Self::Context(text) => text,
+            Self::Context(name) => name,
             Self::Missing => "",
         }
     }
+}
+
+/// Keeps only the letters and digits, in lower case.
+fn normalise(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -12,7 +12,7 @@ use crate::{
     watch::{Column, Entry, Tone, cells::SEPARATOR},
 };
 
-const MAX_FILTER: usize = 1000;
+const MAX_FILTER_BYTES: usize = 1000;
 
 #[derive(Default)]
 pub struct Filter {
@@ -20,110 +20,159 @@ pub struct Filter {
     requirements: Vec<Requirement>,
     problems_only: bool,
     wide: bool,
-    labels: Vec<String>,
+    label_keys: Vec<String>,
 }
 
+/// One word of the filter's text.
 struct Word {
-    /// Whether it must be there, or must not.
-    wanted: bool,
-    anywhere: Regex,
-    /// What stands before and after its first colon. That counts only where the first is a column's
-    /// name, so that `nginx:1.25` is still an image.
-    in_column: Option<(String, Regex)>,
+    /// The word started with `!`, so a row must not contain it.
+    negated: bool,
+    pattern: Regex,
+    /// The word read as `column:value`. This reading applies only if the source has such a column, so
+    /// that `nginx:1.25` still matches an image.
+    column_term: Option<ColumnTerm>,
 }
 
-/// What a source's rows have beside their cells.
+struct ColumnTerm {
+    column_name: String,
+    pattern: Regex,
+}
+
+/// What a filter must know about a source, besides the cells of its rows.
 #[derive(Clone, Copy)]
-pub struct Origin<'a> {
-    pub context: &'a str,
+pub struct FilterScope<'a> {
+    pub context_name: &'a str,
     pub columns: &'a [Column],
-    /// Whether the view has several. What all rows share tells none apart, so no word matches that.
-    pub has_contexts: bool,
-    pub has_namespaces: bool,
+    /// Whether the view has several contexts. Words match the context's name only then, because a
+    /// name that all rows share cannot tell them apart.
+    pub spans_contexts: bool,
+    /// Whether the view has several namespaces. Words match the namespace only then.
+    pub spans_namespaces: bool,
+}
+
+/// A filter that has been prepared for the rows of one source.
+pub struct SourceFilter<'a> {
+    filter: &'a Filter,
+    scope: FilterScope<'a>,
+    words: Vec<PreparedWord<'a>>,
+    /// The namespace of the previous row. Rows come in order of their namespaces, so each is searched once.
+    namespace: String,
+}
+
+struct PreparedWord<'a> {
+    word: &'a Word,
+    /// The column and the pattern of a `column:value` word, if the source has that column.
+    column_pattern: Option<(Field, &'a Regex)>,
+    is_in_context: bool,
+    /// Whether the word is in [`SourceFilter::namespace`].
+    is_in_namespace: bool,
 }
 
 impl Filter {
-    /// What cannot be read is left out, and named in the error.
+    /// If the query's text or selector is invalid, the filter leaves it out, and the error says why.
     pub fn new(query: &ViewQuery) -> (Self, Option<Error>) {
-        let (words, requirements) = (words(&query.filter), selector::parse(&query.selector));
+        let words = parse_words(&query.filter);
+        let requirements = selector::parse(&query.selector);
         let error = words.as_ref().err().or(requirements.as_ref().err()).cloned();
         let filter = Self {
             words: words.unwrap_or_default(),
             requirements: requirements.unwrap_or_default(),
             problems_only: query.problems_only,
             wide: query.wide,
-            labels: query.labels.clone(),
+            label_keys: query.labels.clone(),
         };
         (filter, error)
     }
 
-    /// The test for the rows of one source. It takes a row's namespace, and the row.
-    pub fn for_source<'a>(&'a self, origin: Origin<'a>) -> impl FnMut(&str, &Entry) -> bool + use<'a> {
-        let prepare = |word: &'a Word| {
-            let field = |(name, value): &'a (String, Regex)| {
-                Some((Field::called(name, origin.columns, &self.labels, origin.context)?, value))
-            };
-            (
-                word,
-                word.in_column.as_ref().and_then(field),
-                origin.has_contexts && word.anywhere.is_match(origin.context),
-            )
+    pub fn for_source<'a>(&'a self, scope: FilterScope<'a>) -> SourceFilter<'a> {
+        let prepare = |word: &'a Word| PreparedWord {
+            word,
+            column_pattern: word.column_term.as_ref().and_then(|term| {
+                let field = Field::by_name(&term.column_name, scope.columns, &self.label_keys, scope.context_name)?;
+                Some((field, &term.pattern))
+            }),
+            is_in_context: scope.spans_contexts && word.pattern.is_match(scope.context_name),
+            is_in_namespace: false,
         };
-        let words: Vec<_> = self.words.iter().map(prepare).collect();
-        // Rows come in order of their namespaces, so each of those is searched once.
-        let (mut searched, mut is_in_namespace) = (String::new(), vec![false; words.len()]);
-        move |namespace, entry| {
-            if origin.has_namespaces && !words.is_empty() && namespace != searched {
-                namespace.clone_into(&mut searched);
-                is_in_namespace = self.words.iter().map(|word| word.anywhere.is_match(namespace)).collect();
-            }
-            (!self.problems_only || matches!(entry.tone(), Tone::Warning | Tone::Bad))
-                && self.requirements.iter().all(|requirement| requirement.holds_for(entry))
-                && words.iter().zip(&is_in_namespace).all(|((word, in_column, is_in_context), is_in_namespace)| {
-                    match in_column {
-                        Some((field, value)) => {
-                            value.as_str().is_empty() || value.is_match(field.of(entry)) == word.wanted
-                        }
-                        None => {
-                            (*is_in_context
-                                || *is_in_namespace
-                                || self.is_in_row(&word.anywhere, entry, origin.columns))
-                                == word.wanted
-                        }
-                    }
-                })
-        }
-    }
-
-    fn is_in_row(&self, word: &Regex, entry: &Entry, columns: &[Column]) -> bool {
-        let cells = entry.cell_text();
-        let is_narrow = |at: usize| {
-            let column = memchr::memchr_iter(SEPARATOR as u8, &cells.as_bytes()[..at]).count();
-            columns.get(column).is_some_and(|column| !column.wide)
-        };
-        let is_in_cells =
-            if self.wide { word.is_match(cells) } else { word.find_iter(cells).any(|found| is_narrow(found.start())) };
-        is_in_cells || self.labels.iter().filter_map(|key| entry.label(key)).any(|value| word.is_match(value))
+        SourceFilter { filter: self, scope, words: self.words.iter().map(prepare).collect(), namespace: String::new() }
     }
 }
 
-fn words(filter: &str) -> Result<Vec<Word>> {
-    let too_long = || Error::invalid(format!("a filter may be {MAX_FILTER} bytes long at most"));
-    if filter.len() > MAX_FILTER {
-        return Err(too_long());
+impl SourceFilter<'_> {
+    /// `namespace` must be that of `entry`.
+    pub fn matches(&mut self, namespace: &str, entry: &Entry) -> bool {
+        if self.scope.spans_namespaces && !self.words.is_empty() && namespace != self.namespace {
+            self.enter_namespace(namespace);
+        }
+        if self.filter.problems_only && !matches!(entry.tone(), Tone::Warning | Tone::Bad) {
+            return false;
+        }
+        self.filter.requirements.iter().all(|requirement| requirement.matches(entry))
+            && self.words.iter().all(|word| self.passes_word(word, entry))
     }
-    let any_of = |text: &str| {
-        let choices: Vec<_> = text.split('|').filter(|choice| !choice.is_empty()).map(regex::escape).collect();
-        RegexBuilder::new(&choices.join("|")).case_insensitive(true).build().map_err(|_| too_long())
-    };
-    let mut words = Vec::new();
-    for word in filter.split(|c: char| c.is_whitespace() || c.is_control()) {
-        let (word, wanted) = word.strip_prefix('!').map_or((word, true), |word| (word, false));
-        if word.contains(|c| c != '|') {
-            let in_column =
-                word.split_once(':').map(|(name, value)| Ok((name.to_owned(), any_of(value)?))).transpose()?;
-            words.push(Word { wanted, anywhere: any_of(word)?, in_column });
+
+    fn enter_namespace(&mut self, namespace: &str) {
+        namespace.clone_into(&mut self.namespace);
+        for prepared in &mut self.words {
+            prepared.is_in_namespace = prepared.word.pattern.is_match(namespace);
         }
     }
+
+    fn passes_word(&self, prepared: &PreparedWord<'_>, entry: &Entry) -> bool {
+        let word = prepared.word;
+        let is_found = match &prepared.column_pattern {
+            // `column:` without a value passes every row, even if it is negated.
+            Some((_, pattern)) if pattern.as_str().is_empty() => return true,
+            Some((field, pattern)) => pattern.is_match(field.value(entry)),
+            None => prepared.is_in_context || prepared.is_in_namespace || self.is_in_row(&word.pattern, entry),
+        };
+        is_found != word.negated
+    }
+
+    /// Searches the row's visible cells, and the labels that are shown as columns.
+    fn is_in_row(&self, pattern: &Regex, entry: &Entry) -> bool {
+        let cells = entry.cell_text();
+        let is_in_narrow_column = |offset: usize| {
+            let index = memchr::memchr_iter(SEPARATOR as u8, &cells.as_bytes()[..offset]).count();
+            self.scope.columns.get(index).is_some_and(|column| !column.wide)
+        };
+        let is_in_cells = if self.filter.wide {
+            pattern.is_match(cells)
+        } else {
+            pattern.find_iter(cells).any(|found| is_in_narrow_column(found.start()))
+        };
+        let mut label_values = self.filter.label_keys.iter().filter_map(|key| entry.label(key));
+        is_in_cells || label_values.any(|value| pattern.is_match(value))
+    }
+}
+
+fn parse_words(filter: &str) -> Result<Vec<Word>> {
+    if filter.len() > MAX_FILTER_BYTES {
+        return Err(too_long());
+    }
+    let mut words = Vec::new();
+    for word in filter.split(|c: char| c.is_whitespace() || c.is_control()) {
+        let negated = word.starts_with('!');
+        let word = word.strip_prefix('!').unwrap_or(word);
+        let has_text = word.contains(|c| c != '|');
+        if !has_text {
+            continue;
+        }
+        let column_term = match word.split_once(':') {
+            Some((name, value)) => Some(ColumnTerm { column_name: name.to_owned(), pattern: compile_choices(value)? }),
+            None => None,
+        };
+        words.push(Word { negated, pattern: compile_choices(word)?, column_term });
+    }
     Ok(words)
+}
+
+/// Compiles `a|b` into a pattern that matches either literal text, in any case.
+fn compile_choices(text: &str) -> Result<Regex> {
+    let choices: Vec<_> = text.split('|').filter(|choice| !choice.is_empty()).map(regex::escape).collect();
+    RegexBuilder::new(&choices.join("|")).case_insensitive(true).build().map_err(|_| too_long())
+}
+
+fn too_long() -> Error {
+    Error::invalid(format!("a filter may be {MAX_FILTER_BYTES} bytes long at most"))
 }

@@ -1,4 +1,4 @@
-//! What a page asks of a view, and what it gets.
+//! The query that the UI sends to a view, and the frames that it gets back.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,9 +14,9 @@ use crate::{
 pub struct ViewSource {
     /// A context's id.
     pub context: String,
-    /// Absent: all namespaces.
+    /// The namespace. If it is absent, the source covers all namespaces.
     pub namespace: Option<String>,
-    /// Opens it as stopped by hand: nothing is contacted until it is resumed.
+    /// Opens the source as if the user had stopped it, so nothing is contacted until it is resumed.
     #[serde(default, skip_serializing)]
     #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub stopped: bool,
@@ -40,7 +40,7 @@ pub struct ViewQuery {
     pub filter: String,
     /// A label selector.
     pub selector: String,
-    /// Only rows whose tone is `warning` or `bad`.
+    /// Whether to show only rows whose tone is `warning` or `bad`.
     pub problems_only: bool,
     /// Whether the filter looks in the wide columns too.
     pub wide: bool,
@@ -50,24 +50,23 @@ pub struct ViewQuery {
     /// For pods and nodes: whether to add columns of CPU and memory, with the ids `@usage:<name>`.
     #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub usage: bool,
-    /// Absent: by context, namespace and name.
+    /// The order of the rows. If it is absent, they are sorted by context, namespace and name.
     pub sort: Option<Sort>,
-    /// The position of the first row in sight.
+    /// The position of the first visible row.
     pub offset: usize,
-    /// How many rows are in sight, 500 at most. A frame adds a margin on both sides.
+    /// How many rows are visible, 500 at most. A frame adds a margin on both sides.
     pub limit: usize,
-    /// A row whose position the frame is to give.
+    /// The selected row. Each frame reports its position.
     pub selected: Option<RowId>,
-    /// Returned in the frames that answer this query.
+    /// A number that is returned in the frames that answer this query.
     pub serial: u64,
 }
 
 impl Default for ViewQuery {
     fn default() -> Self {
-        let (filter, selector) = Default::default();
         Self {
-            filter,
-            selector,
+            filter: String::new(),
+            selector: String::new(),
             problems_only: false,
             wide: false,
             labels: Vec::new(),
@@ -87,7 +86,7 @@ impl Default for ViewQuery {
 pub struct Sort {
     /// A column's id, or `@context` or `@namespace`.
     pub column: String,
-    /// Largest or oldest first.
+    /// Whether the largest or oldest comes first.
     pub descending: bool,
 }
 
@@ -111,9 +110,9 @@ pub struct Row {
     /// Which object it shows.
     #[serde(flatten)]
     pub id: RowId,
-    /// Tells the object from an earlier one of the same name. `""` if the server gives none.
+    /// Distinguishes the object from an earlier one of the same name. It is `""` if the server gives none.
     pub uid: String,
-    /// One for each of the frame's columns.
+    /// One cell for each of the frame's columns.
     pub cells: Vec<Cell>,
     /// How healthy it looks.
     pub tone: Tone,
@@ -155,7 +154,7 @@ pub struct Frame {
     pub serial: u64,
     /// The columns of all sources.
     pub columns: Vec<Column>,
-    /// Whether its columns tell how a row is doing. If not, `problemsOnly` finds nothing, whatever is wrong.
+    /// Whether any column shows a row's health. If not, `problemsOnly` finds nothing, whatever is wrong.
     pub is_judged: bool,
     /// The rows in and near the window.
     pub rows: Vec<Row>,
@@ -163,7 +162,7 @@ pub struct Frame {
     pub start: usize,
     /// How many rows pass the filter.
     pub total: usize,
-    /// How far changes above the window have moved it. Scroll by this to keep the same rows in sight.
+    /// By how many rows changes above the window have moved it. Scroll by this to keep the same rows visible.
     pub shift: i64,
     /// The position of the query's selected row, if it passes the filter.
     pub selected_index: Option<usize>,

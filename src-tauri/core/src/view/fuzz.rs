@@ -1,19 +1,20 @@
-//! Takes any text for a selector, a filter and a cell.
+//! A fuzz target that uses arbitrary text as a selector, a filter and a cell.
 
 use super::{
     ViewQuery,
-    filter::{Filter, Origin},
-    order::Scale,
+    filter::{Filter, FilterScope},
+    order::SortMode,
 };
 use crate::watch::{Column, Entry, LabelSet, Tone};
 
 pub fn exercise(text: &str) {
     let row = Entry::row(Default::default(), LabelSet::new("app=web\0rank=3\0", None), "web-1\x001/2", Tone::Good);
     let columns = ["Name", "Ready"].map(|name| Column::new(name, "string", 0));
-    let origin = Origin { context: "prod", columns: &columns, has_contexts: true, has_namespaces: true };
+    let scope = FilterScope { context_name: "prod", columns: &columns, spans_contexts: true, spans_namespaces: true };
     let (filter, _) = Filter::new(&ViewQuery { filter: text.into(), selector: text.into(), ..ViewQuery::default() });
-    filter.for_source(origin)("shop", &row);
-    for scale in std::iter::successors(Some(Scale::Age), |scale| (*scale != Scale::Text).then(|| scale.next())) {
-        assert!(scale.key(text).is_none_or(|key| key.compare(key, false).is_eq()));
+    filter.for_source(scope).matches("shop", &row);
+    let next_mode = |mode: &SortMode| (*mode != SortMode::Text).then(|| mode.next());
+    for mode in std::iter::successors(Some(SortMode::Age), next_mode) {
+        assert!(mode.key(text).is_none_or(|key| key.compare(key, false).is_eq()));
     }
 }

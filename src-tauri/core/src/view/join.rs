@@ -1,76 +1,95 @@
-//! Columns that the server's table lacks, joined to its rows by their keys.
+//! Adds columns that the server's table lacks, such as CPU and memory, to its rows by their keys.
 
 use std::{collections::BTreeMap, sync::Arc};
 
 use tokio::sync::Notify;
 
 use super::ViewSource;
-use crate::watch::{Column, Delta, Entry, Revision, Tone, cells::SEPARATOR};
+use crate::watch::{Column, Delta, Entry, EntryChange, Tone, cells::SEPARATOR};
 
+/// Supplies the extra columns for the rows of one source.
 pub trait Join: Send + Sync {
-    /// Takes in what has changed, and returns whether anything has.
+    /// Reads the changes of the join's own data, and returns whether there were any.
     fn advance(&mut self) -> bool;
     fn columns(&self) -> Vec<&'static str>;
-    /// One cell for each column, and how the row is doing.
+    /// Returns one cell for each column, and the tone that those cells give the row.
     fn cells(&self, key: &str) -> (Vec<String>, Tone);
-    /// Why some of the cells are empty.
+    /// Explains why some of the cells are empty.
     fn note(&self) -> Option<String>;
     /// Whether one of its watchers has stopped.
     fn has_stopped(&self) -> bool;
     fn resume(&mut self);
 }
 
-/// Gives the join for a resource, if there is one.
+/// Creates the join for a resource, if there is one.
 pub type Joiner = Arc<dyn Fn(&str, &ViewSource, Arc<Notify>) -> Option<Box<dyn Join>> + Send + Sync>;
 
-pub struct Joined {
+/// Turns the changes of a source's rows into changes of its joined rows.
+pub struct JoinedRows {
     pub join: Box<dyn Join>,
-    /// The server's row, and the joined one.
-    rows: BTreeMap<Box<str>, (Arc<Entry>, Arc<Entry>)>,
+    rows: BTreeMap<Box<str>, JoinedRow>,
 }
 
-impl Joined {
+struct JoinedRow {
+    /// The row as the server sent it.
+    original: Arc<Entry>,
+    joined: Arc<Entry>,
+}
+
+impl JoinedRows {
     pub fn new(join: Box<dyn Join>) -> Self {
         Self { join, rows: BTreeMap::new() }
     }
 
-    /// The first delta must be a whole one.
+    /// The first delta must be a snapshot of the whole cache.
     pub fn apply(&mut self, delta: Delta) -> Delta {
-        let (has_moved, width) = (self.join.advance(), delta.columns.len());
+        let join_changed = self.join.advance();
+        let server_columns = delta.columns.len();
         if delta.reset {
             self.rows.clear();
         }
-        let mut touched: BTreeMap<Box<str>, _> = BTreeMap::new();
-        if has_moved {
-            touched.extend(self.rows.iter().map(|(key, (own, _))| (key.clone(), Some(own.clone()))));
+
+        // The server's rows that must be joined again. `None` stands for a deleted row.
+        let mut outdated: BTreeMap<Box<str>, Option<Arc<Entry>>> = BTreeMap::new();
+        if join_changed {
+            outdated.extend(self.rows.iter().map(|(key, row)| (key.clone(), Some(row.original.clone()))));
         }
-        touched.extend(
-            delta
-                .changes
-                .into_iter()
-                .filter_map(|it| Some((it.new.as_ref().or(it.old.as_ref())?.key().into(), it.new))),
-        );
-        let revise = |(key, own): (Box<str>, Option<Arc<Entry>>)| {
-            let new = own.as_ref().map(|own| Arc::new(self.widened(own, width)));
-            if new.as_ref() == self.rows.get(&key).map(|(_, joined)| joined) {
-                return None;
-            }
-            let old = match own.zip(new.clone()) {
-                Some(pair) => self.rows.insert(key, pair),
-                None => self.rows.remove(&key),
-            };
-            Some(Revision { old: old.map(|(_, joined)| joined), new })
-        };
-        let changes = touched.into_iter().filter_map(revise).collect();
-        let more = self.join.columns().into_iter().filter(|_| width > 0);
-        let more = more.map(|name| Column { id: format!("@usage:{name}"), ..Column::new(name, "string", 0) });
-        Delta { changes, columns: delta.columns.iter().cloned().chain(more).collect(), ..delta }
+        for EntryChange { old, new } in delta.changes {
+            let Some(entry) = new.as_ref().or(old.as_ref()) else { continue };
+            outdated.insert(entry.key().into(), new);
+        }
+        let changes =
+            outdated.into_iter().filter_map(|(key, original)| self.update_row(key, original, server_columns)).collect();
+
+        let extra_names = self.join.columns().into_iter().filter(|_| server_columns > 0);
+        let extra_columns =
+            extra_names.map(|name| Column { id: format!("@usage:{name}"), ..Column::new(name, "string", 0) });
+        Delta { changes, columns: delta.columns.iter().cloned().chain(extra_columns).collect(), ..delta }
     }
 
-    fn widened(&self, row: &Entry, width: usize) -> Entry {
+    /// Returns `None` if the joined row stays as it was.
+    fn update_row(
+        &mut self,
+        key: Box<str>,
+        original: Option<Arc<Entry>>,
+        server_columns: usize,
+    ) -> Option<EntryChange> {
+        let new = original.as_ref().map(|original| Arc::new(self.join_row(original, server_columns)));
+        if new.as_ref() == self.rows.get(&key).map(|row| &row.joined) {
+            return None;
+        }
+        let old = match original.zip(new.clone()) {
+            Some((original, joined)) => self.rows.insert(key, JoinedRow { original, joined }),
+            None => self.rows.remove(&key),
+        };
+        Some(EntryChange { old: old.map(|row| row.joined), new })
+    }
+
+    fn join_row(&self, row: &Entry, server_columns: usize) -> Entry {
         let (cells, tone) = self.join.cells(row.key());
-        let missing = std::iter::repeat_n(String::new(), width.saturating_sub(row.cells().count()));
-        let more: String = missing.chain(cells).map(|cell| format!("{SEPARATOR}{cell}")).collect();
-        row.widened(&more, row.tone().max(tone))
+        // A row with too few cells is padded, so that the extra cells land in their own columns.
+        let padding = std::iter::repeat_n(String::new(), server_columns.saturating_sub(row.cells().count()));
+        let extra_cells: String = padding.chain(cells).map(|cell| format!("{SEPARATOR}{cell}")).collect();
+        row.with_extra_cells(&extra_cells, row.tone().max(tone))
     }
 }

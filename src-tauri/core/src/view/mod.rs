@@ -1,4 +1,5 @@
-//! A table merged from several watchers, filtered and sorted here, of which a page gets one window.
+//! A live table that merges the rows of several watchers. The rows are filtered and sorted here, and the
+//! UI gets only the window of rows that it shows.
 
 mod field;
 mod filter;
@@ -31,16 +32,16 @@ use crate::{
     registry::Registry,
 };
 
-/// Changes of the data within this time make one frame. A new query does not wait.
-const TICK: Duration = Duration::from_millis(100);
+/// Changes of the data within this time make one frame. A new query is answered without waiting.
+const FRAME_INTERVAL: Duration = Duration::from_millis(100);
 const MAX_SOURCES: usize = 500;
-/// How many rows a thread filters or ranks at a time. Fewer are not worth waking another for.
-const SHARE: usize = 4096;
+/// How many rows one thread filters or sorts at a time. Fewer rows are not worth waking another thread for.
+const PARALLEL_CHUNK: usize = 4096;
 
-/// Gives what each context is called now, by its id.
+/// Returns the current display name of each context, by the context's id.
 pub type Labels = Arc<dyn Fn() -> Arc<HashMap<String, String>> + Send + Sync>;
 
-/// What a view takes from beyond its watchers.
+/// What a view needs besides its watchers.
 pub struct Extras {
     pub labels: Labels,
     pub joiner: Joiner,
@@ -50,8 +51,9 @@ pub struct Extras {
 /// A live table of one resource. It keeps its watchers running until it is dropped.
 pub struct View {
     table: Mutex<Table>,
-    /// A query that the next frame is to answer.
-    asked: Mutex<Option<ViewQuery>>,
+    /// A new query, which the next frame will answer.
+    pending_query: Mutex<Option<ViewQuery>>,
+    /// Changes of the data make no frame before this time.
     not_before: Mutex<Instant>,
     data_changed: Arc<Notify>,
     query_changed: Notify,
@@ -76,7 +78,7 @@ impl View {
         let table = Mutex::new(Table::open(registry, extras, resource, sources, name, data_changed.clone()));
         let view = Self {
             table,
-            asked: Mutex::default(),
+            pending_query: Mutex::default(),
             not_before: Mutex::new(Instant::now()),
             data_changed,
             query_changed: Notify::new(),
@@ -87,28 +89,28 @@ impl View {
 
     /// Changes the filter, the order or the window. The next frame answers it.
     pub fn set_query(&self, query: ViewQuery) {
-        *self.asked.lock() = Some(query);
+        *self.pending_query.lock() = Some(query);
         self.query_changed.notify_one();
     }
 
-    /// Rows by their positions, as of the last frame; 10,000 at most.
+    /// Returns rows by their positions as of the last frame, 10,000 at most.
     pub fn rows_at(&self, start: usize, count: usize) -> Result<Vec<Row>> {
-        self.table.lock().rows(|position, _| position.checked_sub(start).is_some_and(|offset| offset < count))
+        self.table.lock().select_rows(|position, _| position.checked_sub(start).is_some_and(|offset| offset < count))
     }
 
-    /// Those of these rows that pass the filter, in the table's order, as of the last frame; 10,000 at most.
+    /// Returns the rows with these ids that passed the filter in the last frame, in the table's order, 10,000 at most.
     pub fn rows_of(&self, ids: &[RowId]) -> Result<Vec<Row>> {
         let ids: HashSet<_> = ids.iter().map(|id| [&*id.context, &id.namespace, &id.name]).collect();
-        self.table.lock().rows(|_, id| ids.contains(&id))
+        self.table.lock().select_rows(|_, id| ids.contains(&id))
     }
 
-    /// Starts again its watchers that have stopped, those of one context or all, and ends their stops by hand.
+    /// Restarts the view's stopped watchers, in one context or in all, and lifts the user's stops on them.
     pub fn resume(&self, context: Option<&str>) {
         self.table.lock().resume(context);
         self.query_changed.notify_one();
     }
 
-    /// Waits until there is something new to show. Dropping the future loses nothing.
+    /// Waits until there is something new to show. This method is cancel safe.
     pub async fn next(&self) -> Frame {
         loop {
             let not_before = *self.not_before.lock();
@@ -116,11 +118,12 @@ impl View {
                 () = self.query_changed.notified() => {}
                 () = async { sleep_until(not_before).await; self.data_changed.notified().await } => {}
             }
-            let query = self.asked.lock().take();
+            let query = self.pending_query.lock().take();
             let mut table = self.table.lock();
             let frame = table.advance(query);
             // While there is nothing to show, the first rows should not have to wait.
-            *self.not_before.lock() = Instant::now() + if table.is_loading() { TICK / 20 } else { TICK };
+            let interval = if table.is_loading() { FRAME_INTERVAL / 20 } else { FRAME_INTERVAL };
+            *self.not_before.lock() = Instant::now() + interval;
             if let Some(frame) = frame {
                 return frame;
             }

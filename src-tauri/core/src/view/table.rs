@@ -1,20 +1,20 @@
 //! A view's rows, kept filtered and in order as its watchers change.
 //!
-//! The order is total: the sorted column, then the source, then the key. So a changed row is placed
+//! The order is total: by the sort column, then the source, then the key. So a changed row is placed
 //! by binary search, and a batch of changes costs one pass over the rows, not a sort.
 
-use std::{cmp::Ordering, sync::Arc};
+use std::{cmp::Ordering, ops::Range, sync::Arc};
 
 use rayon::prelude::*;
 use tokio::sync::Notify;
 
 use super::{
-    Extras, Frame, Row, SHARE, Sort, SourceStatus, ViewQuery, ViewSource,
+    Extras, Frame, PARALLEL_CHUNK, Row, RowId, Sort, SourceStatus, ViewQuery, ViewSource,
     field::Field,
-    filter::{Filter, Origin},
-    join::Joined,
+    filter::{Filter, FilterScope},
+    join::JoinedRows,
     layout::Layout,
-    order::{self, Key, Scale},
+    order::{self, SortKey, SortMode},
     rows::{Moves, Rows},
 };
 use crate::{
@@ -27,7 +27,7 @@ use crate::{
 const MAX_WINDOW: usize = 500;
 const MAX_ROWS: usize = 10_000;
 const MAX_LABELS: usize = 20;
-/// Rows beyond each end of the window, so that scrolling has something to show at once.
+/// A frame has this many rows beyond each end of the window, so that scrolling has something to show at once.
 const MARGIN: usize = 25;
 
 pub struct Table {
@@ -41,48 +41,84 @@ pub struct Table {
     query: ViewQuery,
     filter: Filter,
     query_error: Option<Error>,
-    lines: Vec<Line>,
-    /// What the sorted column is taken for. It fits every line.
-    scale: Scale,
+    /// The rows that pass the filter, in the order in which they are shown.
+    visible: Vec<RowRef>,
+    /// How the sort column is read. This mode can parse the cell of every visible row.
+    sort_mode: SortMode,
     last_frame: Option<Frame>,
 }
 
+/// One context and namespace of the view.
 struct Source {
-    /// `None` once its watcher has stopped.
+    /// `None` once the source's watcher has stopped.
     feed: Option<Feed>,
-    joined: Option<Joined>,
+    joined: Option<JoinedRows>,
     rows: Rows,
-    shown: SourceStatus,
-    /// What the context is shown as, and so filtered and sorted by.
-    label: String,
+    /// What frames report about the source.
+    report: SourceStatus,
+    /// The context's display name, which the filter and the sort use too.
+    context_name: String,
     columns: Arc<[Column]>,
-    sorted: Field,
+    sort_field: Field,
 }
 
-/// A row that passes the filter. Lines compare as their sources and keys do.
+/// The index of a source, and a position in its rows. References compare by source and then by key.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Line {
+struct RowRef {
     source: u32,
     row: u32,
 }
 
-/// What a line is ordered by.
-type Place<'a> = (u32, &'a Entry);
+/// All that decides a row's place in the order. Unlike a [`RowRef`], it can stand for a row that has been deleted.
+#[derive(Clone, Copy)]
+struct SortItem<'a> {
+    source: u32,
+    entry: &'a Entry,
+}
+
+/// The first row of the window. The window follows it when rows above it come and go.
+struct ScrollAnchor {
+    source: u32,
+    entry: Arc<Entry>,
+}
 
 impl Source {
+    fn new(mut source: ViewSource) -> Self {
+        let starts_stopped = std::mem::take(&mut source.stopped);
+        let status =
+            if starts_stopped { Status::stopped(StopReason::User, None) } else { Status::new(WatcherState::Starting) };
+        Self {
+            feed: None,
+            joined: None,
+            rows: Rows::default(),
+            report: SourceStatus { source, watcher: None, status, objects: 0, usage_note: None, usage_stopped: false },
+            context_name: String::new(),
+            columns: Arc::default(),
+            sort_field: Field::Missing,
+        }
+    }
+
+    fn context(&self) -> &str {
+        &self.report.source.context
+    }
+
     fn is_running(&self) -> bool {
         self.feed.as_ref().is_some_and(|feed| !feed.has_stopped())
     }
 
     fn request(&self, resource: &str) -> WatchRequest {
-        let ViewSource { context, namespace, .. } = &self.shown.source;
+        let ViewSource { context, namespace, .. } = &self.report.source;
         WatchRequest { namespace: namespace.clone(), ..WatchRequest::new(context, resource).shape(Shape::Table) }
     }
 
-    /// `None` if its rows are as they were, as those of most sources of a large view are.
-    fn absorb(&mut self, Delta { reset, changes, columns, status, objects }: Delta) -> Option<Moves> {
-        self.feed.take_if(|_| status.state == WatcherState::Stopped);
-        (self.columns, self.shown.status, self.shown.objects) = (columns, status, objects);
+    /// Returns `None` if the rows are unchanged, which is true of most sources of a large view.
+    fn apply(&mut self, Delta { reset, changes, columns, status, objects }: Delta) -> Option<Moves> {
+        if status.state == WatcherState::Stopped {
+            self.feed = None;
+        }
+        self.columns = columns;
+        self.report.status = status;
+        self.report.objects = objects;
         if reset {
             self.rows = Rows::default();
         }
@@ -100,23 +136,7 @@ impl Table {
         wake: Arc<Notify>,
     ) -> Self {
         sources.sort();
-        sources.dedup_by(|a, b| (&a.context, &a.namespace) == (&b.context, &b.namespace));
-        let new = |mut source: ViewSource| {
-            let is_held = std::mem::take(&mut source.stopped);
-            let status =
-                if is_held { Status::stopped(StopReason::User, None) } else { Status::new(WatcherState::Starting) };
-            let shown =
-                SourceStatus { source, watcher: None, status, objects: 0, usage_note: None, usage_stopped: false };
-            Source {
-                feed: None,
-                joined: None,
-                rows: Rows::default(),
-                shown,
-                label: String::new(),
-                columns: Arc::default(),
-                sorted: Field::Missing,
-            }
-        };
+        sources.dedup_by(|a, b| a.context == b.context && a.namespace == b.namespace);
         let mut table = Self {
             registry: registry.clone(),
             resumed: extras.stops.listen(wake.clone()),
@@ -124,238 +144,299 @@ impl Table {
             resource: resource.to_owned(),
             subscriber: subscriber.to_owned(),
             wake,
-            sources: sources.into_iter().map(new).collect(),
+            sources: sources.into_iter().map(Source::new).collect(),
             query: ViewQuery::default(),
             filter: Filter::default(),
             query_error: None,
-            lines: Vec::new(),
-            scale: Scale::Text,
+            visible: Vec::new(),
+            sort_mode: SortMode::Text,
             last_frame: None,
         };
-        table.start(|source| source.status.state != WatcherState::Stopped);
+        table.start_watchers(|source| source.report.status.state != WatcherState::Stopped);
         table
     }
 
-    pub fn resume(&mut self, only: Option<&str>) {
-        let is_chosen = |shown: &SourceStatus| only.is_none_or(|only| only == shown.source.context);
-        for source in self.sources.iter().filter(|source| is_chosen(&source.shown) && !source.is_running()) {
+    /// Resumes the sources of one context, or all sources.
+    pub fn resume(&mut self, context: Option<&str>) {
+        let is_chosen = |source: &Source| context.is_none_or(|context| context == source.context());
+        for source in self.sources.iter().filter(|source| is_chosen(source) && !source.is_running()) {
             watch::resume(&self.extras.stops, &source.request(&self.resource));
         }
-        self.start(is_chosen);
-        let chosen = self.sources.iter_mut().filter(|source| is_chosen(&source.shown));
-        chosen.filter_map(|source| source.joined.as_mut()).for_each(|joined| joined.join.resume());
+        self.start_watchers(is_chosen);
+        for source in self.sources.iter_mut().filter(|source| is_chosen(source)) {
+            if let Some(joined) = &mut source.joined {
+                joined.join.resume();
+            }
+        }
     }
 
-    /// Gives a watcher to each chosen source that has none.
-    fn start(&mut self, is_chosen: impl Fn(&SourceStatus) -> bool) {
+    /// Attaches each chosen source that has no running watcher to one.
+    fn start_watchers(&mut self, is_chosen: impl Fn(&Source) -> bool) {
         for source in &mut self.sources {
-            if source.is_running() || !is_chosen(&source.shown) {
+            if source.is_running() || !is_chosen(source) {
                 continue;
             }
             let request = source.request(&self.resource);
             match attach(&self.registry, &self.extras.stops, request, &self.subscriber, self.wake.clone()) {
                 Ok(Some(feed)) => {
-                    source.shown.watcher = Some(feed.watcher_id());
+                    source.report.watcher = Some(feed.watcher_id());
                     source.feed = Some(feed);
                 }
-                // A feed that is still here will say why it stopped, and take its rows along.
+                // The old feed's last delta will report why it stopped, and remove its rows.
                 _ if source.feed.is_some() => {}
-                Ok(None) => source.shown.status = Status::stopped(StopReason::User, None),
-                Err(error) => source.shown.status = Status::not_started(error),
+                Ok(None) => source.report.status = Status::stopped(StopReason::User, None),
+                Err(error) => source.report.status = Status::not_started(error),
             }
         }
     }
 
-    /// Whether any label has changed.
-    fn relabel(&mut self) -> bool {
-        let labels = (self.extras.labels)();
+    /// Returns whether the display name of any context has changed.
+    fn update_context_names(&mut self) -> bool {
+        let names = (self.extras.labels)();
         let mut has_changed = false;
         for source in &mut self.sources {
-            if let Some(label) = labels.get(&source.shown.source.context).filter(|label| **label != source.label) {
-                (source.label, has_changed) = (label.clone(), true);
+            if let Some(name) = names.get(source.context())
+                && *name != source.context_name
+            {
+                source.context_name = name.clone();
+                has_changed = true;
             }
         }
         has_changed
     }
 
+    /// Whether no source has a row yet.
     pub fn is_loading(&self) -> bool {
-        self.sources.iter().all(|source| source.shown.objects == 0)
+        self.sources.iter().all(|source| source.report.objects == 0)
     }
 
-    /// Takes in the watchers' changes and a new query. `None` if the frame would be the last one again.
-    pub fn advance(&mut self, query: Option<ViewQuery>) -> Option<Frame> {
+    /// Applies the watchers' changes and a new query. Returns `None` if the frame would repeat the last one.
+    pub fn advance(&mut self, new_query: Option<ViewQuery>) -> Option<Frame> {
         let resumed = self.resumed.take();
         if !resumed.is_empty() {
-            self.start(|shown| resumed.contains(&shown.source.context));
+            self.start_watchers(|source| resumed.contains(source.context()));
         }
-        let content = |ViewQuery { filter, selector, problems_only, wide, labels, sort, usage, .. }: &ViewQuery| {
-            (filter.clone(), selector.clone(), *problems_only, *wide, labels.clone(), sort.clone(), *usage)
-        };
-        let query = query.map(|mut query| {
+
+        let has_new_query = new_query.is_some();
+        let mut must_rebuild = self.update_context_names();
+        if let Some(mut query) = new_query {
             query.labels.truncate(MAX_LABELS);
-            query
-        });
-        let afresh = self.relabel() || query.as_ref().is_some_and(|query| content(query) != content(&self.query));
-        let asked = query.is_some();
-        if let Some(query) = query {
+            must_rebuild |= !has_same_rows(&query, &self.query);
             self.query = query;
         }
-        if afresh {
+        if must_rebuild {
             (self.filter, self.query_error) = Filter::new(&self.query);
-            self.lines.clear();
+            self.visible.clear();
         }
-        // At the very top, new rows are meant to be seen.
-        let offset = self.query.offset;
-        let anchor = self.lines.get(offset).filter(|_| offset > 0).map(|line| (line.source, self.entry(*line).clone()));
-        let (mut moves, mut arrivals, mut reshaped) = (Vec::new(), Vec::new(), false);
-        for index in 0..self.sources.len() {
-            let columns = self.sources[index].columns.clone();
-            let mut moved = self.take(index).and_then(|delta| self.sources[index].absorb(delta));
-            let has_other_columns = columns != self.sources[index].columns;
-            if afresh || has_other_columns {
-                moved = Some(self.sources[index].rows.all_new());
-            }
-            if let Some(moved) = &moved {
-                self.admit(index, &moved.arrived, &mut arrivals);
-            }
-            moves.push(moved);
-            reshaped |= has_other_columns;
+
+        let old_offset = self.query.offset;
+        let anchor = self.scroll_anchor();
+        let columns_changed = self.update_visible(must_rebuild);
+        if let Some(ScrollAnchor { source, entry }) = anchor
+            && !columns_changed
+        {
+            self.query.offset = self.insertion_point(&self.visible, SortItem { source, entry: &entry });
         }
-        if moves.iter().any(Option::is_some) {
-            self.lines.retain_mut(|line| {
-                let row = moves[line.source as usize].as_ref().map_or(Some(line.row), |moved| moved.of(line.row));
-                row.map(|row| line.row = row).is_some()
-            });
-        }
-        self.merge(arrivals);
-        if let Some((source, entry)) = anchor.filter(|_| !reshaped) {
-            self.query.offset = self.position(&self.lines, (source, &entry));
-        }
-        let frame = self.frame(self.query.offset as i64 - offset as i64);
-        let is_new = asked || frame.shift != 0 || self.last_frame.as_ref() != Some(&frame);
+
+        let frame = self.frame(self.query.offset as i64 - old_offset as i64);
+        let is_new = has_new_query || frame.shift != 0 || self.last_frame.as_ref() != Some(&frame);
         self.last_frame = Some(Frame { shift: 0, ..frame.clone() });
         is_new.then_some(frame)
     }
 
-    fn take(&mut self, index: usize) -> Option<Delta> {
+    /// A window at the very top has no anchor, so that new rows come into view.
+    fn scroll_anchor(&self) -> Option<ScrollAnchor> {
+        if self.query.offset == 0 {
+            return None;
+        }
+        let row = *self.visible.get(self.query.offset)?;
+        Some(ScrollAnchor { source: row.source, entry: self.entry(row).clone() })
+    }
+
+    /// Applies each source's changes to `visible`. With `rebuild`, it filters and sorts all rows again.
+    /// Returns whether the columns of any source have changed.
+    fn update_visible(&mut self, rebuild: bool) -> bool {
+        let mut moves_by_source = Vec::new();
+        let mut inserted = Vec::new();
+        let mut any_columns_changed = false;
+        for index in 0..self.sources.len() {
+            let old_columns = self.sources[index].columns.clone();
+            let mut moves = self.take_delta(index).and_then(|delta| self.sources[index].apply(delta));
+            let columns_changed = old_columns != self.sources[index].columns;
+            if rebuild || columns_changed {
+                moves = Some(self.sources[index].rows.all_inserted());
+            }
+            if let Some(moves) = &moves {
+                self.update_sort_field(index);
+                self.filter_rows(index, &moves.inserted, &mut inserted);
+            }
+            moves_by_source.push(moves);
+            any_columns_changed |= columns_changed;
+        }
+        self.apply_moves(&moves_by_source);
+        let inserted = self.sort_inserted(inserted);
+        self.merge_sorted(inserted);
+        any_columns_changed
+    }
+
+    /// Reads a source's feed, and adds the usage columns if the query asks for them.
+    fn take_delta(&mut self, index: usize) -> Option<Delta> {
         let source = &mut self.sources[index];
-        let mut delta = source.feed.as_ref()?.take(!self.query.usage && source.joined.is_some());
-        // Not before the rows are there, so that the join does not hold them up.
+        // Every row changes when the join ends or begins, so both need a snapshot.
+        let is_join_ending = !self.query.usage && source.joined.is_some();
+        let mut delta = source.feed.as_ref()?.take(is_join_ending);
         if !self.query.usage || delta.status.state == WatcherState::Stopped {
             source.joined = None;
         } else if source.joined.is_none() && delta.status.state == WatcherState::Live {
-            source.joined =
-                (self.extras.joiner)(&self.resource, &source.shown.source, self.wake.clone()).map(Joined::new);
+            // The join begins only once the rows are there, so that it does not delay them.
+            let join = (self.extras.joiner)(&self.resource, &source.report.source, self.wake.clone());
+            source.joined = join.map(JoinedRows::new);
             if source.joined.is_some() {
                 delta = source.feed.as_ref()?.take(true);
             }
         }
-        let delta = match &mut source.joined {
-            Some(joined) => joined.apply(delta),
-            None => delta,
-        };
-        source.shown.usage_note = source.joined.as_ref().and_then(|joined| joined.join.note());
-        source.shown.usage_stopped = source.joined.as_ref().is_some_and(|joined| joined.join.has_stopped());
+        if let Some(joined) = &mut source.joined {
+            delta = joined.apply(delta);
+        }
+        source.report.usage_note = source.joined.as_ref().and_then(|joined| joined.join.note());
+        source.report.usage_stopped = source.joined.as_ref().is_some_and(|joined| joined.join.has_stopped());
         Some(delta)
     }
 
-    /// Collects those of a source's rows that pass the filter.
-    fn admit(&mut self, index: usize, rows: &[u32], arrivals: &mut Vec<Line>) {
-        let first = &self.sources[0].shown.source;
-        let others = || self.sources.iter().map(|source| &source.shown.source);
-        let has_contexts = others().any(|other| other.context != first.context);
-        let has_namespaces = others().any(|other| {
-            other.namespace != first.namespace || other.namespace.as_deref().unwrap_or_default().is_empty()
-        });
+    fn update_sort_field(&mut self, index: usize) {
         let source = &mut self.sources[index];
-        let sorted = |sort: &Sort| Field::with_id(&sort.column, &source.columns, &source.label);
-        source.sorted = self.query.sort.as_ref().map(sorted).unwrap_or_default();
-        let origin = Origin { context: &source.label, columns: &source.columns, has_contexts, has_namespaces };
-        let sift = |share| {
-            let (mut passes, mut lines) = (self.filter.for_source(origin), Vec::new());
-            for (namespace, rows) in source.rows.by_namespace(share) {
-                let passed = rows.iter().filter(|row| passes(namespace, source.rows.at(**row)));
-                lines.extend(passed.map(|row| Line { source: index as u32, row: *row }));
+        let resolve = |sort: &Sort| Field::by_id(&sort.column, &source.columns, &source.context_name);
+        source.sort_field = self.query.sort.as_ref().map(resolve).unwrap_or_default();
+    }
+
+    /// Appends to `passed` those of a source's rows at `positions` that pass the filter.
+    fn filter_rows(&self, index: usize, positions: &[u32], passed: &mut Vec<RowRef>) {
+        let source = &self.sources[index];
+        let scope = self.filter_scope(source);
+        let filter_chunk = |chunk| {
+            let mut filter = self.filter.for_source(scope);
+            let mut passed = Vec::new();
+            for (namespace, rows) in source.rows.by_namespace(chunk) {
+                let matching = rows.iter().filter(|row| filter.matches(namespace, source.rows.at(**row)));
+                passed.extend(matching.map(|row| RowRef { source: index as u32, row: *row }));
             }
-            lines
+            passed
         };
-        arrivals.extend(rows.par_chunks(SHARE).map(sift).collect::<Vec<_>>().into_iter().flatten());
+        let chunks: Vec<_> = positions.par_chunks(PARALLEL_CHUNK).map(filter_chunk).collect();
+        passed.extend(chunks.into_iter().flatten());
     }
 
-    /// `arrivals` is in order of source and key, so a stable sort by the column completes the order.
-    fn merge(&mut self, mut arrivals: Vec<Line>) {
-        if let Some(sort) = &self.query.sort {
-            if self.lines.is_empty() {
-                self.scale = Scale::first_for(&sort.column);
-            }
-            arrivals = loop {
-                let key = |at: usize| self.key(self.place(arrivals[at]));
-                if let Some(order) = order::sorted(arrivals.len(), key, sort.descending) {
-                    break order.into_iter().map(|at| arrivals[at as usize]).collect();
-                }
-                // One value that does not fit changes the order of all.
-                self.scale = self.scale.next();
-                if !self.lines.is_empty() {
-                    arrivals.append(&mut self.lines);
-                    arrivals.sort_unstable();
-                }
-            };
-        }
-        if self.lines.is_empty() {
-            self.lines = arrivals;
-        } else if !arrivals.is_empty() {
-            let mut rest = std::mem::take(&mut self.lines).into_iter();
-            let mut merged = Vec::with_capacity(rest.len() + arrivals.len());
-            for line in arrivals {
-                let before = self.position(rest.as_slice(), self.place(line));
-                merged.extend(rest.by_ref().take(before));
-                merged.push(line);
-            }
-            merged.extend(rest);
-            self.lines = merged;
+    fn filter_scope<'a>(&self, source: &'a Source) -> FilterScope<'a> {
+        let first = &self.sources[0].report.source;
+        let all = || self.sources.iter().map(|source| &source.report.source);
+        let covers_all_namespaces = |source: &ViewSource| source.namespace.as_deref().unwrap_or_default().is_empty();
+        FilterScope {
+            context_name: &source.context_name,
+            columns: &source.columns,
+            spans_contexts: all().any(|other| other.context != first.context),
+            spans_namespaces: all().any(|other| other.namespace != first.namespace || covers_all_namespaces(other)),
         }
     }
 
-    fn position(&self, lines: &[Line], place: Place<'_>) -> usize {
-        lines.partition_point(|other| self.compare(self.place(*other), place).is_lt())
-    }
-
-    fn compare(&self, a: Place<'_>, b: Place<'_>) -> Ordering {
-        let by_column = self.query.sort.as_ref().map_or(Ordering::Equal, |sort| {
-            self.key(a).unwrap_or(Key::Blank).compare(self.key(b).unwrap_or(Key::Blank), sort.descending)
+    /// Updates the visible rows' positions in their sources, and removes the rows that were changed or deleted.
+    fn apply_moves(&mut self, moves_by_source: &[Option<Moves>]) {
+        if moves_by_source.iter().all(Option::is_none) {
+            return;
+        }
+        self.visible.retain_mut(|visible| {
+            let Some(moves) = &moves_by_source[visible.source as usize] else { return true };
+            let Some(position) = moves.new_position(visible.row) else { return false };
+            visible.row = position;
+            true
         });
-        by_column.then_with(|| (a.0, a.1.key()).cmp(&(b.0, b.1.key())))
     }
 
-    fn key<'a>(&'a self, (source, entry): Place<'a>) -> Option<Key<'a>> {
-        self.scale.key(self.sources[source as usize].sorted.of(entry))
+    /// Sorts the rows that are about to be merged into `visible`. They come in order of source and key, so a
+    /// stable sort by the column completes the order.
+    ///
+    /// A cell that the sort mode cannot parse changes the mode, and so the order of all rows. The visible rows
+    /// are then taken out, and sorted and returned with the new ones.
+    fn sort_inserted(&mut self, mut inserted: Vec<RowRef>) -> Vec<RowRef> {
+        let Some(sort) = &self.query.sort else { return inserted };
+        if self.visible.is_empty() {
+            self.sort_mode = SortMode::first_for(&sort.column);
+        }
+        loop {
+            let key = |index: usize| self.sort_key(self.sort_item(inserted[index]));
+            if let Some(order) = order::sort_positions(inserted.len(), key, sort.descending) {
+                return order.into_iter().map(|index| inserted[index as usize]).collect();
+            }
+            self.sort_mode = self.sort_mode.next();
+            if !self.visible.is_empty() {
+                inserted.append(&mut self.visible);
+                inserted.sort_unstable();
+            }
+        }
     }
 
-    fn source(&self, line: Line) -> &Source {
-        &self.sources[line.source as usize]
+    fn merge_sorted(&mut self, inserted: Vec<RowRef>) {
+        if self.visible.is_empty() {
+            self.visible = inserted;
+            return;
+        }
+        if inserted.is_empty() {
+            return;
+        }
+        let mut rest = std::mem::take(&mut self.visible).into_iter();
+        let mut merged = Vec::with_capacity(rest.len() + inserted.len());
+        for row in inserted {
+            let rows_before = self.insertion_point(rest.as_slice(), self.sort_item(row));
+            merged.extend(rest.by_ref().take(rows_before));
+            merged.push(row);
+        }
+        merged.extend(rest);
+        self.visible = merged;
     }
 
-    fn entry(&self, line: Line) -> &Arc<Entry> {
-        self.source(line).rows.at(line.row)
+    fn insertion_point(&self, sorted: &[RowRef], item: SortItem<'_>) -> usize {
+        sorted.partition_point(|row| self.compare(self.sort_item(*row), item).is_lt())
     }
 
-    fn place(&self, line: Line) -> Place<'_> {
-        (line.source, self.entry(line))
+    fn compare(&self, a: SortItem<'_>, b: SortItem<'_>) -> Ordering {
+        let by_column = self.query.sort.as_ref().map_or(Ordering::Equal, |sort| {
+            let a_key = self.sort_key(a).unwrap_or(SortKey::Blank);
+            let b_key = self.sort_key(b).unwrap_or(SortKey::Blank);
+            a_key.compare(b_key, sort.descending)
+        });
+        by_column.then(a.source.cmp(&b.source)).then_with(|| a.entry.key().cmp(b.entry.key()))
+    }
+
+    fn sort_key<'a>(&'a self, item: SortItem<'a>) -> Option<SortKey<'a>> {
+        let cell = self.sources[item.source as usize].sort_field.value(item.entry);
+        self.sort_mode.key(cell)
+    }
+
+    fn source(&self, row: RowRef) -> &Source {
+        &self.sources[row.source as usize]
+    }
+
+    fn entry(&self, row: RowRef) -> &Arc<Entry> {
+        self.source(row).rows.at(row.row)
+    }
+
+    fn sort_item(&self, row: RowRef) -> SortItem<'_> {
+        SortItem { source: row.source, entry: self.entry(row) }
     }
 
     fn layout(&self) -> Layout<'_> {
         Layout::new(self.sources.iter().map(|source| &*source.columns), &self.query.labels)
     }
 
-    fn row(&self, layout: &Layout<'_>, line: Line) -> Row {
-        layout.row(line.source as usize, &self.source(line).shown, self.entry(line))
+    fn render_row(&self, layout: &Layout<'_>, row: RowRef) -> Row {
+        layout.row(row.source as usize, &self.source(row).report, self.entry(row))
     }
 
-    /// `is_chosen` gets a row's position, and its context, namespace and name.
-    pub fn rows<'a>(&'a self, is_chosen: impl Fn(usize, [&'a str; 3]) -> bool) -> Result<Vec<Row>> {
-        let chosen = self.lines.iter().copied().enumerate().filter(|(position, line)| {
-            let (namespace, name) = self.entry(*line).namespace_and_name();
-            is_chosen(*position, [&self.source(*line).shown.source.context, namespace, name])
+    /// Returns the visible rows that `is_chosen` accepts. It is given a row's position, and the row's context,
+    /// namespace and name.
+    pub fn select_rows<'a>(&'a self, is_chosen: impl Fn(usize, [&'a str; 3]) -> bool) -> Result<Vec<Row>> {
+        let chosen = self.visible.iter().copied().enumerate().filter(|(position, row)| {
+            let (namespace, name) = self.entry(*row).namespace_and_name();
+            is_chosen(*position, [self.source(*row).context(), namespace, name])
         });
         let chosen: Vec<_> = chosen.take(MAX_ROWS + 1).collect();
         if chosen.len() > MAX_ROWS {
@@ -365,32 +446,52 @@ impl Table {
             ));
         }
         let layout = self.layout();
-        Ok(chosen.into_iter().map(|(_, line)| self.row(&layout, line)).collect())
+        Ok(chosen.into_iter().map(|(_, row)| self.render_row(&layout, row)).collect())
     }
 
     fn frame(&self, shift: i64) -> Frame {
         let layout = self.layout();
         let limit = self.query.limit.min(MAX_WINDOW);
-        let offset = self.query.offset.min(self.lines.len().saturating_sub(limit));
-        let (start, end) = (offset.saturating_sub(MARGIN), (offset + limit + MARGIN).min(self.lines.len()));
-        let selected_index = self.query.selected.as_ref().and_then(|id| {
-            let key = if id.namespace.is_empty() { id.name.clone() } else { format!("{}/{}", id.namespace, id.name) };
-            let sources = self.sources.iter().zip(0..).filter(|(source, _)| source.shown.source.context == id.context);
-            let lines: Vec<_> =
-                sources.filter_map(|(it, source)| Some(Line { source, row: it.rows.find(&key)? })).collect();
-            (start..end).chain(0..self.lines.len()).find(|at| lines.contains(&self.lines[*at]))
-        });
+        let offset = self.query.offset.min(self.visible.len().saturating_sub(limit));
+        let start = offset.saturating_sub(MARGIN);
+        let end = (offset + limit + MARGIN).min(self.visible.len());
+        let selected_index = self.query.selected.as_ref().and_then(|id| self.position_of(id, start..end));
         Frame {
             serial: self.query.serial,
-            rows: self.lines[start..end].iter().map(|line| self.row(&layout, *line)).collect(),
-            is_judged: layout.columns.iter().any(Column::tells_health),
+            rows: self.visible[start..end].iter().map(|row| self.render_row(&layout, *row)).collect(),
+            is_judged: layout.columns.iter().any(Column::indicates_health),
             columns: layout.columns,
             start,
-            total: self.lines.len(),
+            total: self.visible.len(),
             shift,
             selected_index,
-            sources: self.sources.iter().map(|source| source.shown.clone()).collect(),
+            sources: self.sources.iter().map(|source| source.report.clone()).collect(),
             query_error: self.query_error.clone(),
         }
     }
+
+    /// Finds a row among the visible ones. It searches `window` first, and then all of them.
+    fn position_of(&self, id: &RowId, window: Range<usize>) -> Option<usize> {
+        let key = if id.namespace.is_empty() { id.name.clone() } else { format!("{}/{}", id.namespace, id.name) };
+        let mut candidates = Vec::new();
+        for (index, source) in self.sources.iter().enumerate() {
+            if source.context() == id.context
+                && let Some(row) = source.rows.find(&key)
+            {
+                candidates.push(RowRef { source: index as u32, row });
+            }
+        }
+        window.chain(0..self.visible.len()).find(|position| candidates.contains(&self.visible[*position]))
+    }
+}
+
+/// Whether two queries give the same rows and columns in the same order, whatever their windows.
+fn has_same_rows(a: &ViewQuery, b: &ViewQuery) -> bool {
+    a.filter == b.filter
+        && a.selector == b.selector
+        && a.problems_only == b.problems_only
+        && a.wide == b.wide
+        && a.labels == b.labels
+        && a.sort == b.sort
+        && a.usage == b.usage
 }

@@ -1,4 +1,4 @@
-//! A watcher's entries, in order of their keys.
+//! A watcher's cache: its entries in order of their keys, and the memory that they take.
 
 use std::{borrow::Borrow, cmp::Ordering, collections::BTreeSet, sync::Arc};
 
@@ -7,38 +7,38 @@ use crate::model::{Error, ErrorCode, Result};
 
 const MAX_BYTES: usize = 512 << 20;
 
-/// Ordered by key alone, so that the key need not be stored twice.
-struct Keyed(Arc<Entry>);
+/// An entry that compares by its key alone, so that the set does not store the key a second time.
+struct ByKey(Arc<Entry>);
 
-impl Borrow<str> for Keyed {
+impl Borrow<str> for ByKey {
     fn borrow(&self) -> &str {
         self.0.key()
     }
 }
 
-impl Ord for Keyed {
+impl Ord for ByKey {
     fn cmp(&self, other: &Self) -> Ordering {
         self.0.key().cmp(other.0.key())
     }
 }
 
-impl PartialOrd for Keyed {
+impl PartialOrd for ByKey {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl PartialEq for Keyed {
+impl PartialEq for ByKey {
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other).is_eq()
     }
 }
 
-impl Eq for Keyed {}
+impl Eq for ByKey {}
 
 #[derive(Default)]
 pub struct Cache {
-    entries: BTreeSet<Keyed>,
+    entries: BTreeSet<ByKey>,
     bytes: usize,
 }
 
@@ -55,7 +55,7 @@ impl Cache {
         self.bytes
     }
 
-    /// Fails once it has outgrown what one watcher may hold.
+    /// Fails if the cache takes more memory than one watcher may use.
     pub fn check_size(&self) -> Result<()> {
         if self.bytes <= MAX_BYTES {
             return Ok(());
@@ -65,18 +65,18 @@ impl Cache {
     }
 
     pub fn get(&self, key: &str) -> Option<&Arc<Entry>> {
-        self.entries.get(key).map(|keyed| &keyed.0)
+        self.entries.get(key).map(|ByKey(entry)| entry)
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Arc<Entry>> {
-        self.entries.iter().map(|keyed| &keyed.0)
+        self.entries.iter().map(|ByKey(entry)| entry)
     }
 
-    /// Returns the entry that it replaces.
+    /// Returns the entry that had the same key, if any.
     pub fn insert(&mut self, entry: Arc<Entry>) -> Option<Arc<Entry>> {
-        self.bytes += entry.weight();
-        let old = self.entries.replace(Keyed(entry));
-        self.forget(old)
+        self.bytes += entry.memory_size();
+        let old = self.entries.replace(ByKey(entry));
+        self.subtract_size(old)
     }
 
     pub fn extend(&mut self, entries: Vec<Arc<Entry>>) {
@@ -87,12 +87,12 @@ impl Cache {
 
     pub fn remove(&mut self, key: &str) -> Option<Arc<Entry>> {
         let old = self.entries.take(key);
-        self.forget(old)
+        self.subtract_size(old)
     }
 
-    fn forget(&mut self, old: Option<Keyed>) -> Option<Arc<Entry>> {
-        let Keyed(old) = old?;
-        self.bytes -= old.weight();
+    fn subtract_size(&mut self, old: Option<ByKey>) -> Option<Arc<Entry>> {
+        let ByKey(old) = old?;
+        self.bytes -= old.memory_size();
         Some(old)
     }
 }

@@ -1,4 +1,4 @@
-//! Table cells as they are stored. The server sends ages as frozen text; here they become times.
+//! Table cells as they are stored. The server sends ages as fixed text, which this module turns into times.
 //!
 //! A time is written in control characters, which cells otherwise never hold, so that a text
 //! filter can search the stored form and never match inside one.
@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 pub const SEPARATOR: char = '\0';
+/// A time is stored as this many hexadecimal digits, each added to [`DIGIT_ZERO`].
 const TIME_DIGITS: usize = 10;
 const DIGIT_ZERO: u8 = 0x10;
 
@@ -15,7 +16,7 @@ const DIGIT_ZERO: u8 = 0x10;
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Column {
-    /// What a sort calls it: its name, with a number if an earlier column has that name too.
+    /// The id to sort by: the column's name, followed by a number if an earlier column has that name too.
     pub id: String,
     /// Its heading.
     pub name: String,
@@ -43,7 +44,7 @@ pub enum Cell {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Tone {
-    /// Its columns do not say.
+    /// The row's columns say nothing about its health.
     Plain,
     /// Running, ready, bound.
     Good,
@@ -56,64 +57,74 @@ pub enum Tone {
 }
 
 impl Column {
-    pub(crate) fn new(name: &str, kind: &str, priority: i64) -> Self {
-        let holds_ages = kind == "date" || ["Age", "Last Seen", "First Seen", "Last Schedule"].contains(&name);
+    pub(crate) fn new(name: &str, column_type: &str, priority: i64) -> Self {
+        let holds_ages = column_type == "date" || ["Age", "Last Seen", "First Seen", "Last Schedule"].contains(&name);
         Self { id: name.to_owned(), name: name.to_owned(), wide: priority > 0, holds_ages }
     }
 
-    /// Whether a row's health can be told from it.
-    pub(crate) fn tells_health(&self) -> bool {
-        self.is("Ready") || self.is("Available") || self.is_a_state() || self.is("Last Seen")
+    /// Whether the column says something about a row's health.
+    pub(crate) fn indicates_health(&self) -> bool {
+        self.is_named("Ready") || self.is_named("Available") || self.holds_state() || self.is_named("Last Seen")
     }
 
-    fn is_a_state(&self) -> bool {
-        let last = self.name.rsplit([' ', '-', '_']).next().unwrap_or_default();
-        ["Status", "Phase", "State", "Health"].iter().any(|name| last.eq_ignore_ascii_case(name))
+    fn holds_state(&self) -> bool {
+        let last_word = self.name.rsplit([' ', '-', '_']).next().unwrap_or_default();
+        ["Status", "Phase", "State", "Health"].iter().any(|name| last_word.eq_ignore_ascii_case(name))
     }
 
-    pub(crate) fn is(&self, name: &str) -> bool {
+    pub(crate) fn is_named(&self, name: &str) -> bool {
         self.name.eq_ignore_ascii_case(name)
     }
 }
 
-/// Appends a row's cells to `out`, and judges the row. Times are in seconds.
+/// Appends a row's cells to `out` in their stored form, and returns the row's tone. Times are in seconds.
 pub fn pack(out: &mut String, columns: &[Column], cells: &[Json], created: Option<i64>, now: i64) -> Tone {
-    let count = |name| cells.get(columns.iter().position(|column| column.is(name))?)?.as_u64();
-    let mut tone = match count("Desired").and_then(|wanted| Some((wanted, count("Ready")?))) {
-        Some((wanted, ready)) if ready < wanted => Tone::Warning,
-        Some((1.., _)) => Tone::Good,
-        _ => Tone::Plain,
-    };
+    let mut tone = replica_tone(columns, cells).unwrap_or(Tone::Plain);
     for (index, (column, cell)) in columns.iter().zip(cells).enumerate() {
         if index > 0 {
             out.push(SEPARATOR);
         }
-        let written;
+        let formatted;
         let text = match cell {
             Json::String(text) => text.as_str(),
             Json::Null => "",
             other => {
-                written = other.to_string();
-                &written
+                formatted = other.to_string();
+                &formatted
             }
         };
-        tone = tone.max(judge(column, text));
-        let restarts = || text.strip_suffix(" ago)")?.split_once('(').filter(|_| column.is("Restarts"));
-        if let Some(age) = column.holds_ages.then(|| duration(text)).flatten() {
-            // The creation time is exact, where the text is rounded.
-            push_time(out, created.filter(|_| column.is("Age")).unwrap_or(now - age));
-        } else if let Some((count, Some(age))) = restarts().map(|(count, age)| (count, duration(age))) {
-            push_text(out, count);
-            out.push('(');
-            push_time(out, now - age);
-            out.push_str(" ago)");
-        } else {
-            push_text(out, text);
-        }
+        tone = tone.max(cell_tone(column, text));
+        push_cell(out, column, text, created, now);
     }
     tone
 }
 
+fn push_cell(out: &mut String, column: &Column, text: &str, created: Option<i64>, now: i64) {
+    if column.holds_ages
+        && let Some(age) = parse_duration(text)
+    {
+        // The creation time is exact, whereas the text is rounded.
+        let exact_time = created.filter(|_| column.is_named("Age"));
+        push_time(out, exact_time.unwrap_or(now - age));
+    } else if column.is_named("Restarts")
+        && let Some((count, age)) = parse_restarts(text)
+    {
+        push_text(out, count);
+        out.push('(');
+        push_time(out, now - age);
+        out.push_str(" ago)");
+    } else {
+        push_text(out, text);
+    }
+}
+
+/// Splits `3 (5m ago)` into the text before the parenthesis, and the age in seconds.
+fn parse_restarts(text: &str) -> Option<(&str, i64)> {
+    let (count, age) = text.strip_suffix(" ago)")?.split_once('(')?;
+    Some((count, parse_duration(age)?))
+}
+
+/// Appends text, with a space in place of each control character.
 pub fn push_text(out: &mut String, text: &str) {
     if text.bytes().all(|byte| byte >= b' ') {
         out.push_str(text);
@@ -123,20 +134,22 @@ pub fn push_text(out: &mut String, text: &str) {
 }
 
 fn push_time(out: &mut String, seconds: i64) {
-    out.extend(
-        (0..TIME_DIGITS).rev().map(|place| char::from(DIGIT_ZERO | (seconds.max(0) >> (4 * place)) as u8 & 0xF)),
-    );
+    let seconds = seconds.max(0);
+    for position in (0..TIME_DIGITS).rev() {
+        let digit = (seconds >> (4 * position)) as u8 & 0xF;
+        out.push(char::from(DIGIT_ZERO | digit));
+    }
 }
 
-/// Where a stored cell's time begins, and the time in seconds.
-pub fn first_time(cell: &str) -> Option<(usize, i64)> {
+/// Finds the time in a stored cell. Returns its byte offset, and its value in seconds.
+pub fn find_time(cell: &str) -> Option<(usize, i64)> {
     let start = cell.bytes().position(|byte| byte < b' ')?;
     let digits = cell.as_bytes().get(start..start + TIME_DIGITS)?;
     Some((start, digits.iter().fold(0, |time, digit| time << 4 | i64::from(digit & 0xF))))
 }
 
 pub fn unpack(cell: &str) -> Cell {
-    match first_time(cell) {
+    match find_time(cell) {
         Some((start, seconds)) => {
             Cell::Age(cell[..start].to_owned(), seconds * 1000, cell[start + TIME_DIGITS..].to_owned())
         }
@@ -144,33 +157,60 @@ pub fn unpack(cell: &str) -> Cell {
     }
 }
 
-/// Seconds in an age as Kubernetes prints it: `45s`, `5m3s`, `2y40d`.
-pub fn duration(text: &str) -> Option<i64> {
+/// Parses an age as Kubernetes prints it (`45s`, `5m3s`, `2y40d`) into seconds.
+pub fn parse_duration(text: &str) -> Option<i64> {
     let mut total = None;
     for part in text.split_inclusive(|c: char| !c.is_ascii_digit()) {
         let (number, unit) = part.split_at_checked(part.len() - 1)?;
-        let (_, seconds) = [("s", 1), ("m", 60), ("h", 3600), ("d", 86_400), ("y", 31_536_000)]
-            .into_iter()
-            .find(|(name, _)| *name == unit)?;
-        total = Some(i64::from(number.parse::<u32>().ok()?).checked_mul(seconds)?.checked_add(total.unwrap_or(0))?);
+        let unit_seconds = match unit {
+            "s" => 1,
+            "m" => 60,
+            "h" => 3600,
+            "d" => 86_400,
+            "y" => 31_536_000,
+            _ => return None,
+        };
+        let seconds = i64::from(number.parse::<u32>().ok()?).checked_mul(unit_seconds)?;
+        total = Some(seconds.checked_add(total.unwrap_or(0))?);
     }
     total
 }
 
-fn judge(column: &Column, text: &str) -> Tone {
-    if column.is("Ready") || column.is("Available") {
-        return match (text, text.split_once('/')) {
-            ("True" | "true", _) => Tone::Good,
-            (_, Some((ready, wanted))) if ready == wanted => Tone::Good,
-            (_, Some(_)) => Tone::Warning,
-            ("Unknown", _) => Tone::Warning,
-            _ if text.starts_with("False") || text == "false" => Tone::Bad,
-            _ => Tone::Plain,
-        };
+/// Compares the columns Desired and Ready. Returns `None` unless the row has a count in both.
+fn replica_tone(columns: &[Column], cells: &[Json]) -> Option<Tone> {
+    let count_in = |name| {
+        let index = columns.iter().position(|column| column.is_named(name))?;
+        cells.get(index)?.as_u64()
+    };
+    let desired = count_in("Desired")?;
+    let ready = count_in("Ready")?;
+    if ready < desired {
+        return Some(Tone::Warning);
     }
-    if !(column.is_a_state() || column.is("Type") && text == "Warning") {
-        return Tone::Plain;
+    Some(if desired > 0 { Tone::Good } else { Tone::Plain })
+}
+
+fn cell_tone(column: &Column, text: &str) -> Tone {
+    if column.is_named("Ready") || column.is_named("Available") {
+        return readiness_tone(text);
     }
+    let is_warning_event = column.is_named("Type") && text == "Warning";
+    if column.holds_state() || is_warning_event { state_tone(text) } else { Tone::Plain }
+}
+
+fn readiness_tone(text: &str) -> Tone {
+    if let Some((ready, desired)) = text.split_once('/') {
+        return if ready == desired { Tone::Good } else { Tone::Warning };
+    }
+    match text {
+        "True" | "true" => Tone::Good,
+        "Unknown" => Tone::Warning,
+        _ if text.starts_with("False") || text == "false" => Tone::Bad,
+        _ => Tone::Plain,
+    }
+}
+
+fn state_tone(text: &str) -> Tone {
     const BAD: [&str; 14] = [
         "Err",
         "BackOff",
@@ -204,7 +244,7 @@ mod tests {
 
     use super::*;
 
-    fn pod(ready: &str, status: &str, restarts: &str) -> (Vec<Cell>, Tone) {
+    fn pack_pod(ready: &str, status: &str, restarts: &str) -> (Vec<Cell>, Tone) {
         let columns = ["Ready", "Status", "Restarts", "Age"].map(|name| Column::new(name, "string", 0));
         let mut stored = String::new();
         let tone =
@@ -214,15 +254,15 @@ mod tests {
 
     #[test]
     fn ages_become_times_and_control_characters_cannot_fake_one() {
-        let (cells, _) = pod("1/1", "a\0b\x11", "3 (1m5s ago)");
+        let (cells, _) = pack_pod("1/1", "a\0b\x11", "3 (1m5s ago)");
         assert_eq!(cells[1], Cell::Text("a b ".into()));
         assert_eq!(cells[2], Cell::Age("3 (".into(), 935_000, " ago)".into()));
         assert_eq!(cells[3], Cell::Age(String::new(), 875_000, String::new()));
-        assert_eq!(["", "5", "é", "<unknown>", "99999999999s"].map(duration), [None; 5]);
+        assert_eq!(["", "5", "é", "<unknown>", "99999999999s"].map(parse_duration), [None; 5]);
     }
 
     #[test]
-    fn a_row_is_judged_by_counts_and_by_a_state_of_any_name() {
+    fn the_tone_follows_replica_counts_and_any_state_column() {
         for (names, cells, tone) in [
             (&["Desired", "Ready"][..], json!([3, 0]), Tone::Warning),
             (&["Desired", "Ready"], json!([0, 0]), Tone::Plain),
@@ -235,14 +275,14 @@ mod tests {
     }
 
     #[test]
-    fn a_row_is_judged_by_status_and_readiness() {
+    fn the_tone_follows_status_and_readiness() {
         for (ready, status, tone) in [
             ("1/1", "Running", Tone::Good),
             ("1/2", "Running", Tone::Warning),
             ("0/1", "Init:CrashLoopBackOff", Tone::Bad),
             ("0/1", "Completed", Tone::Done),
         ] {
-            assert_eq!(pod(ready, status, "0").1, tone, "{ready} {status}");
+            assert_eq!(pack_pod(ready, status, "0").1, tone, "{ready} {status}");
         }
     }
 }

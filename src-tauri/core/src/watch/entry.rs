@@ -1,4 +1,4 @@
-//! One cached object, table row or log line, packed small. Entries never change once made.
+//! One cached object, table row or log line, stored compactly. Entries are immutable.
 
 use std::sync::Arc;
 
@@ -8,10 +8,10 @@ use uuid::Uuid;
 
 use super::cells::{self, Cell, SEPARATOR, Tone};
 
-/// What the allocator adds to a block, on average.
-const BLOCK_OVERHEAD: usize = 16;
+/// The bytes that the allocator adds to each allocation, on average.
+const ALLOCATION_OVERHEAD: usize = 16;
 
-/// One object, row or line. Whether `object`, `cells` or `line` is set follows from the watcher's shape.
+/// One object, row or line. The watcher's shape decides which of `object`, `cells` and `line` is set.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[non_exhaustive]
@@ -28,27 +28,28 @@ pub struct Item {
     /// The row's cells, one for each column.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cells: Option<Vec<Cell>>,
-    /// The line, led by its RFC 3339 time and a space.
+    /// The log line, which starts with its RFC 3339 time and a space.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<String>,
 }
 
-/// Which object an entry shows, and at which of its versions.
+/// Identifies the object that an entry shows, and its resource version.
 #[derive(Default)]
-pub struct Stamp<'a> {
+pub struct EntryMeta<'a> {
     pub key: &'a str,
     pub uid: &'a str,
-    pub version: &'a str,
+    pub resource_version: &'a str,
 }
 
 #[derive(PartialEq)]
 pub struct Entry {
-    /// A uid that is not a UUID, the key, then a row's cells or a log's line.
+    /// Three parts in one allocation: the uid unless `uuid` holds it, the key, and a row's cells or a log line.
     text: Box<str>,
     uid_end: u32,
     key_end: u32,
+    /// The uid if it is a UUID in canonical form, and nil otherwise.
     uuid: Uuid,
-    /// 0 if it is not a number.
+    /// The resource version, or 0 if that is not a number.
     version: u64,
     body: Body,
 }
@@ -57,33 +58,34 @@ pub struct Entry {
 enum Body {
     Row {
         labels: LabelSet,
-        /// How many bytes at the key's end are also the first cell, as the name is.
+        /// How many bytes at the end of the key also serve as the first cell, which is usually the name.
         overlap: u32,
         tone: Tone,
     },
-    /// JSON, compressed against an object of the same kind.
+    /// JSON, compressed with another object of the same kind as the dictionary.
     Object {
-        packed: Box<[u8]>,
+        compressed: Box<[u8]>,
         dictionary: Arc<Vec<u8>>,
     },
     Line,
 }
 
-/// `key=value` pairs, parted by [`SEPARATOR`]. A workload's pods have the same, and share them.
+/// `key=value` pairs, separated by [`SEPARATOR`]. The pods of a workload have the same labels, and share one copy.
 #[derive(Clone)]
 pub struct LabelSet {
     text: Arc<str>,
-    /// Whether another row's weight has them. When that row goes, `bytes` is one set too low until the others have.
-    is_borrowed: bool,
+    /// Whether another row's memory size already counts this text. If that row is removed first, the
+    /// cache's size is too low by one label set until the rows that share it are removed too.
+    is_shared: bool,
 }
 
 impl LabelSet {
+    /// Shares the labels of `neighbour` if they are the same.
     pub fn new(text: &str, neighbour: Option<&Entry>) -> Self {
-        let same = neighbour.and_then(Entry::labels).filter(|theirs| *theirs.text == *text);
-        same.map_or_else(
-            || Self { text: text.into(), is_borrowed: false },
-            |it| Self { is_borrowed: true, ..it.clone() },
-        )
+        match neighbour.and_then(Entry::labels) {
+            Some(labels) if *labels.text == *text => Self { text: labels.text.clone(), is_shared: true },
+            _ => Self { text: text.into(), is_shared: false },
+        }
     }
 }
 
@@ -94,33 +96,34 @@ impl PartialEq for LabelSet {
 }
 
 impl Entry {
-    /// `cells` is parted by [`SEPARATOR`].
-    pub fn row(stamp: Stamp<'_>, labels: LabelSet, cells: &str, tone: Tone) -> Self {
-        let first = cells.split(SEPARATOR).next().filter(|first| stamp.key.ends_with(first)).unwrap_or_default();
-        Self::new(stamp, &cells[first.len()..], Body::Row { labels, overlap: first.len() as u32, tone })
+    /// `cells` is separated by [`SEPARATOR`].
+    pub fn row(meta: EntryMeta<'_>, labels: LabelSet, cells: &str, tone: Tone) -> Self {
+        let first_cell = cells.split(SEPARATOR).next().unwrap_or_default();
+        let overlap = if meta.key.ends_with(first_cell) { first_cell.len() } else { 0 };
+        Self::new(meta, &cells[overlap..], Body::Row { labels, overlap: overlap as u32, tone })
     }
 
-    pub fn object(stamp: Stamp<'_>, json: &[u8], dictionary: &Arc<Vec<u8>>) -> Self {
-        // A copy, because shrinking the compressor's buffer in place would leave holes in the heap.
-        let packed = lz4_flex::block::compress_prepend_size_with_dict(json, dictionary).as_slice().into();
-        Self::new(stamp, "", Body::Object { packed, dictionary: dictionary.clone() })
+    pub fn object(meta: EntryMeta<'_>, json: &[u8], dictionary: &Arc<Vec<u8>>) -> Self {
+        // The bytes are copied, because shrinking the compressor's buffer in place would fragment the heap.
+        let compressed = lz4_flex::block::compress_prepend_size_with_dict(json, dictionary).as_slice().into();
+        Self::new(meta, "", Body::Object { compressed, dictionary: dictionary.clone() })
     }
 
     pub fn line(key: &str, line: &str) -> Self {
-        Self::new(Stamp { key, ..Stamp::default() }, line, Body::Line)
+        Self::new(EntryMeta { key, ..EntryMeta::default() }, line, Body::Line)
     }
 
-    fn new(Stamp { key, uid, version }: Stamp<'_>, rest: &str, body: Body) -> Self {
-        let is_exact =
+    fn new(EntryMeta { key, uid, resource_version }: EntryMeta<'_>, content: &str, body: Body) -> Self {
+        let is_canonical =
             |uuid: &Uuid| !uuid.is_nil() && uuid.hyphenated().encode_lower(&mut Uuid::encode_buffer()) == uid;
-        let uuid = Uuid::try_parse(uid).ok().filter(is_exact);
+        let uuid = Uuid::try_parse(uid).ok().filter(is_canonical);
         let uid = if uuid.is_some() { "" } else { uid };
         Self {
-            text: [uid, key, rest].concat().into(),
+            text: [uid, key, content].concat().into(),
             uid_end: uid.len() as u32,
             key_end: (uid.len() + key.len()) as u32,
             uuid: uuid.unwrap_or_default(),
-            version: version.parse().unwrap_or_default(),
+            version: resource_version.parse().unwrap_or_default(),
             body,
         }
     }
@@ -163,7 +166,7 @@ impl Entry {
         self.labels()?.text.split(SEPARATOR).find_map(|label| label.strip_prefix(key)?.strip_prefix('='))
     }
 
-    /// A row's cells as they are stored, parted by [`SEPARATOR`].
+    /// A row's cells as they are stored, separated by [`SEPARATOR`].
     pub fn cell_text(&self) -> &str {
         match self.body {
             Body::Row { overlap, .. } => &self.text[(self.key_end - overlap) as usize..],
@@ -175,12 +178,16 @@ impl Entry {
         self.cell_text().split(SEPARATOR)
     }
 
-    /// `""` if it has fewer. A sort asks this of every row.
+    /// Returns `""` if the row has no such cell. A sort calls this for every row.
     pub fn cell(&self, index: usize) -> &str {
         let cells = self.cell_text();
         let mut ends = memchr::memchr_iter(SEPARATOR as u8, cells.as_bytes()).chain([cells.len()]);
-        let start = index.checked_sub(1).map_or(Some(0), |before| Some(ends.nth(before)? + 1));
-        start.zip(ends.next()).map_or("", |(start, end)| &cells[start..end])
+        let mut start = 0;
+        if index > 0 {
+            let Some(previous_end) = ends.nth(index - 1) else { return "" };
+            start = previous_end + 1;
+        }
+        ends.next().map_or("", |end| &cells[start..end])
     }
 
     pub fn tone(&self) -> Tone {
@@ -190,29 +197,29 @@ impl Entry {
         }
     }
 
-    /// The memory that it takes in a cache, with its reference count and its place in the tree.
-    pub fn weight(&self) -> usize {
-        let apart = match &self.body {
-            Body::Object { packed, .. } => packed.len() + BLOCK_OVERHEAD,
-            Body::Row { labels, .. } if !labels.is_borrowed => {
-                labels.text.len() + 2 * size_of::<usize>() + BLOCK_OVERHEAD
+    /// The bytes that the entry takes in a cache, including its reference counts and its slot in the tree.
+    pub fn memory_size(&self) -> usize {
+        let body_bytes = match &self.body {
+            Body::Object { compressed, .. } => compressed.len() + ALLOCATION_OVERHEAD,
+            Body::Row { labels, .. } if !labels.is_shared => {
+                labels.text.len() + 2 * size_of::<usize>() + ALLOCATION_OVERHEAD
             }
             _ => 0,
         };
-        size_of::<Self>() + 4 * size_of::<usize>() + self.text.len() + 2 * BLOCK_OVERHEAD + apart
+        size_of::<Self>() + 4 * size_of::<usize>() + self.text.len() + 2 * ALLOCATION_OVERHEAD + body_bytes
     }
 
-    /// An object's text.
+    /// The object as JSON. Returns `None` for a row or a log line.
     pub fn json(&self) -> Option<String> {
-        let Body::Object { packed, dictionary } = &self.body else { return None };
-        String::from_utf8(lz4_flex::block::decompress_size_prepended_with_dict(packed, dictionary).ok()?).ok()
+        let Body::Object { compressed, dictionary } = &self.body else { return None };
+        String::from_utf8(lz4_flex::block::decompress_size_prepended_with_dict(compressed, dictionary).ok()?).ok()
     }
 
-    /// A row with more cells, each led by [`SEPARATOR`].
-    pub fn widened(&self, cells: &str, tone: Tone) -> Self {
+    /// Returns a copy of a row with another tone and more cells. Each of `cells` must start with [`SEPARATOR`].
+    pub fn with_extra_cells(&self, cells: &str, tone: Tone) -> Self {
         let mut body = self.body.clone();
-        if let Body::Row { tone: own, .. } = &mut body {
-            *own = tone;
+        if let Body::Row { tone: row_tone, .. } = &mut body {
+            *row_tone = tone;
         }
         Self { text: [&self.text, cells].concat().into(), body, ..*self }
     }
@@ -233,11 +240,11 @@ mod tests {
     use super::*;
 
     fn row(key: &str, labels: LabelSet, cells: &str) -> Entry {
-        Entry::row(Stamp { key, uid: "odd", version: "7" }, labels, cells, Tone::Good)
+        Entry::row(EntryMeta { key, uid: "odd", resource_version: "7" }, labels, cells, Tone::Good)
     }
 
     #[test]
-    fn a_row_gives_back_its_cells_whatever_its_first_has_of_the_key() {
+    fn a_row_returns_its_cells_however_the_first_cell_overlaps_the_key() {
         for first in ["web-é", "é", "shop/web-é", "dshop/web-é", "web", "web-é2", ""] {
             let row = row("shop/web-é", LabelSet::new("", None), &format!("{first}\0\x001/1"));
             assert_eq!((row.namespace_and_name(), row.uid()), (("shop", "web-é"), Some("odd".into())));
@@ -247,12 +254,13 @@ mod tests {
     }
 
     #[test]
-    fn labels_that_a_neighbour_has_weigh_nothing_and_are_the_same() {
+    fn labels_shared_with_a_neighbour_take_no_memory_and_compare_equal() {
         let first = row("a", LabelSet::new("app=web\0", None), "a");
-        let after = |labels| row("a", LabelSet::new(labels, Some(&first)), "a");
-        let (same, other) = (after("app=web\0"), after("app=api\0"));
+        let next_row = |labels| row("a", LabelSet::new(labels, Some(&first)), "a");
+        let same = next_row("app=web\0");
+        let other = next_row("app=api\0");
         assert_eq!([same.label("app"), other.label("app")], [Some("web"), Some("api")]);
         assert!(same == first && other != first);
-        assert!(same.weight() < first.weight() && other.weight() == first.weight());
+        assert!(same.memory_size() < first.memory_size() && other.memory_size() == first.memory_size());
     }
 }

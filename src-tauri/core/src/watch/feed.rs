@@ -1,7 +1,7 @@
-//! A subscriber's hold on a watcher.
+//! How a subscriber reads a watcher's changes.
 //!
 //! Nothing is queued for a slow subscriber. Its inbox has one slot for each key that changed since
-//! it last looked, so it is bounded by the size of the cache however long it stays away.
+//! its last read, so the size of the cache bounds the inbox, however rarely the subscriber reads.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -11,62 +11,69 @@ use super::{Column, Entry, Watcher, cache::Cache};
 use crate::{model::Status, registry::JobGuard};
 
 /// One key's entry as the subscriber last saw it, and as it is now.
-pub struct Revision {
+pub struct EntryChange {
     pub old: Option<Arc<Entry>>,
     pub new: Option<Arc<Entry>>,
 }
 
 /// What has happened since a feed was last read.
 pub struct Delta {
-    /// Whether to forget everything before applying `changes`.
+    /// Whether the subscriber must drop all its entries before it applies `changes`.
     pub reset: bool,
-    /// In order of their keys.
-    pub changes: Vec<Revision>,
+    /// The changes, in order of their keys.
+    pub changes: Vec<EntryChange>,
     pub columns: Arc<[Column]>,
     pub status: Status,
+    /// How many entries the cache has.
     pub objects: usize,
 }
 
+/// What a subscriber gets at its next read.
 enum Pending {
-    Everything,
-    Changes(BTreeMap<Box<str>, Revision>),
-    /// Everything, from a watcher whose cache is gone.
-    Last(Vec<Revision>),
+    /// The whole cache, as it is at the time of the read.
+    Snapshot,
+    Changes(BTreeMap<Box<str>, EntryChange>),
+    /// The whole cache as it was when the watcher finished and freed it.
+    FinalSnapshot(Vec<EntryChange>),
 }
 
+/// The watcher's side of a [`Feed`]: what one subscriber has not read yet.
 pub(super) struct Inbox {
-    pub name: String,
+    pub subscriber: String,
     pending: Pending,
     wake: Arc<Notify>,
 }
 
-fn everything(cache: &Cache) -> Vec<Revision> {
-    cache.iter().map(|entry| Revision { old: None, new: Some(entry.clone()) }).collect()
+fn snapshot(cache: &Cache) -> Vec<EntryChange> {
+    cache.iter().map(|entry| EntryChange { old: None, new: Some(entry.clone()) }).collect()
 }
 
 impl Inbox {
     pub fn new(subscriber: &str, wake: Arc<Notify>) -> Self {
-        Self { name: subscriber.chars().take(200).collect(), pending: Pending::Everything, wake }
+        Self { subscriber: subscriber.chars().take(200).collect(), pending: Pending::Snapshot, wake }
     }
 
-    pub fn note(&mut self, old: Option<&Arc<Entry>>, new: Option<&Arc<Entry>>) {
-        let (Pending::Changes(changes), Some(key)) = (&mut self.pending, new.or(old).map(|entry| entry.key())) else {
-            return;
-        };
+    /// Merges a change into the slot of its key.
+    pub fn record_change(&mut self, old: Option<&Arc<Entry>>, new: Option<&Arc<Entry>>) {
+        let Pending::Changes(changes) = &mut self.pending else { return };
+        let Some(entry) = new.or(old) else { return };
+        let key = entry.key();
         match changes.get_mut(key) {
+            // The entry came and went without the subscriber having seen it.
             Some(change) if change.old.is_none() && new.is_none() => drop(changes.remove(key)),
             Some(change) => change.new = new.cloned(),
-            None => drop(changes.insert(key.into(), Revision { old: old.cloned(), new: new.cloned() })),
+            None => drop(changes.insert(key.into(), EntryChange { old: old.cloned(), new: new.cloned() })),
         }
     }
 
     pub fn reset(&mut self) {
-        self.pending = Pending::Everything;
+        self.pending = Pending::Snapshot;
     }
 
-    pub fn keep(&mut self, cache: &Cache) {
-        if matches!(self.pending, Pending::Everything) {
-            self.pending = Pending::Last(everything(cache));
+    /// Saves a pending snapshot now, because the cache is about to be freed.
+    pub fn save_final_snapshot(&mut self, cache: &Cache) {
+        if matches!(self.pending, Pending::Snapshot) {
+            self.pending = Pending::FinalSnapshot(snapshot(cache));
         }
     }
 
@@ -75,34 +82,34 @@ impl Inbox {
     }
 }
 
-/// Counts as a subscriber until it is dropped.
+/// A subscriber's handle on a watcher. It counts as a subscriber until it is dropped.
 pub struct Feed {
     watcher: Arc<Watcher>,
-    inbox: u64,
+    inbox_id: u64,
     /// `None` for a watcher that is not in the registry.
     _guard: Option<JobGuard>,
 }
 
 impl Feed {
-    pub(super) fn new(watcher: Arc<Watcher>, inbox: u64, guard: Option<JobGuard>) -> Self {
-        Self { watcher, inbox, _guard: guard }
+    pub(super) fn new(watcher: Arc<Watcher>, inbox_id: u64, guard: Option<JobGuard>) -> Self {
+        Self { watcher, inbox_id, _guard: guard }
     }
 
     pub fn watcher_id(&self) -> String {
         self.watcher.id.to_string()
     }
 
-    /// With `afresh`, gives the whole cache whatever has been read before.
-    pub fn take(&self, afresh: bool) -> Delta {
+    /// Takes the changes since the last read. With `force_snapshot`, it returns the whole cache instead.
+    pub fn take(&self, force_snapshot: bool) -> Delta {
         let mut data = self.watcher.data.lock();
         let pending = data
             .inboxes
-            .get_mut(&self.inbox)
+            .get_mut(&self.inbox_id)
             .map(|inbox| std::mem::replace(&mut inbox.pending, Pending::Changes(BTreeMap::new())));
         let (reset, changes) = match pending {
-            Some(Pending::Changes(changes)) if !afresh => (false, changes.into_values().collect()),
-            Some(Pending::Last(changes)) => (true, changes),
-            _ => (true, everything(&data.cache)),
+            Some(Pending::Changes(changes)) if !force_snapshot => (false, changes.into_values().collect()),
+            Some(Pending::FinalSnapshot(changes)) => (true, changes),
+            _ => (true, snapshot(&data.cache)),
         };
         Delta { reset, changes, columns: data.columns.clone(), status: data.status.clone(), objects: data.cache.len() }
     }
@@ -113,17 +120,13 @@ impl Feed {
 
     /// Whether the watcher has dropped its rows since the last read.
     pub fn was_reset(&self) -> bool {
-        self.watcher
-            .data
-            .lock()
-            .inboxes
-            .get(&self.inbox)
-            .is_none_or(|inbox| !matches!(inbox.pending, Pending::Changes(_)))
+        let data = self.watcher.data.lock();
+        data.inboxes.get(&self.inbox_id).is_none_or(|inbox| !matches!(inbox.pending, Pending::Changes(_)))
     }
 }
 
 impl Drop for Feed {
     fn drop(&mut self) {
-        self.watcher.update(|data| data.inboxes.remove(&self.inbox));
+        self.watcher.update(|data| data.inboxes.remove(&self.inbox_id));
     }
 }

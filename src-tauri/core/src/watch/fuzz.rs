@@ -1,19 +1,20 @@
-//! Takes any bytes for a page of a list, and for the lines of a watch.
+//! A fuzz target that decodes arbitrary bytes as a page of a list, and as the lines of a watch.
 
 use super::{
     cache::Cache,
-    decode::{Decoder, Update, continuation},
+    decode::{Decoder, Update, continue_token},
 };
 use crate::{cluster::Kind, model::Shape};
 
 pub fn exercise(bytes: &[u8], kind: &Kind) {
-    continuation(bytes);
+    continue_token(bytes);
     for shape in [Shape::Table, Shape::Objects] {
-        let (mut cache, mut updates) = (Cache::default(), Vec::new());
+        let mut cache = Cache::default();
+        let mut updates = Vec::new();
         let mut decoder = Decoder::new(shape, kind.clone(), &cache, Default::default());
-        cache.extend(decoder.page(bytes).map(|page| page.entries).unwrap_or_default());
+        cache.extend(decoder.decode_page(bytes).map(|page| page.entries).unwrap_or_default());
         for line in bytes.split(|byte| *byte == b'\n') {
-            decoder.event(line, &mut updates, &mut String::new()).ok();
+            decoder.decode_event(line, &mut updates, &mut String::new()).ok();
         }
         for update in updates {
             match update {
@@ -21,7 +22,7 @@ pub fn exercise(bytes: &[u8], kind: &Kind) {
                 Update::Delete(entry) => cache.remove(entry.key()),
             };
         }
-        assert_eq!(cache.bytes(), cache.iter().map(|entry| entry.weight()).sum::<usize>());
+        assert_eq!(cache.bytes(), cache.iter().map(|entry| entry.memory_size()).sum::<usize>());
         for entry in cache.iter() {
             let item = entry.to_item();
             assert!(item.cells.is_some() || item.object.is_some());

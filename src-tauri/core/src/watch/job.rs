@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use futures_util::future::BoxFuture;
 use tokio::sync::Notify;
 
-use super::{Feed, Watcher, attempts, follow::Follower, log::LogFollower, writer::Writer};
+use super::{Feed, Watcher, follow::ResourceFollower, log::LogFollower, retry::run_with_retries, writer::Writer};
 use crate::{
     cluster::Collection,
     model::{ConnectionInfo, ConnectionKind, Error, Result, Status, WatchRequest, WatcherInfo, WatcherState},
@@ -13,7 +13,7 @@ use crate::{
     registry::{ContextHandle, DeferredDrop, Disruption, Job, Reaction, Registry, Run},
 };
 
-/// So that a fault that recurs does not spin.
+/// The pause keeps a panic that recurs from becoming a busy loop.
 const PAUSE_AFTER_PANIC: Duration = Duration::from_secs(5);
 
 /// Starts or joins a watcher, and exempts it from the idle stop.
@@ -26,7 +26,8 @@ pub fn pin(registry: &Arc<Registry>, request: WatchRequest) -> Result<WatcherInf
     Ok(watcher.info())
 }
 
-/// Starts or joins a watcher, which runs at least as long as the feed lives. `None` if it is stopped by hand.
+/// Starts or joins a watcher, which runs at least as long as the feed lives.
+/// Returns `None` if the user has stopped that watcher.
 pub fn attach(
     registry: &Arc<Registry>,
     stops: &ViewStops,
@@ -44,14 +45,14 @@ pub fn attach(
     Ok(started.map(|((watcher, inbox), guard)| Feed::new(watcher, inbox, Some(guard))))
 }
 
-/// Ends the stop by hand that keeps [`attach`] from starting this watcher.
+/// Lifts the user's stop that keeps [`attach`] from starting this watcher.
 pub fn resume(stops: &ViewStops, request: &WatchRequest) {
     if let Ok(request) = request.clone().checked() {
         stops.resume(&request.context, &stop_key(&request));
     }
 }
 
-/// It leaves the context out, so that it is the same after a rename.
+/// The key leaves the context out, so that it stays the same when the context is renamed.
 fn stop_key(request: &WatchRequest) -> String {
     format!("{:?}", WatchRequest { context: String::new(), ..request.clone() })
 }
@@ -87,32 +88,35 @@ impl Job for Watcher {
 
     fn react(&self, disruption: Disruption) -> Reaction {
         let status = &self.data.lock().status;
-        // These have no connection to lose, and a new run would open the login's page a second time.
-        let only_waits = status.login.is_some() || status.state == WatcherState::Blocked;
-        if matches!(disruption, Disruption::Sleep { .. }) && only_waits { Reaction::Keep } else { Reaction::Rerun }
+        // A watcher that is blocked or waits for a login has no connection to lose, and a new run would
+        // open the login page a second time.
+        let is_waiting = status.login.is_some() || status.state == WatcherState::Blocked;
+        if matches!(disruption, Disruption::Sleep { .. }) && is_waiting { Reaction::Keep } else { Reaction::Rerun }
     }
 
-    fn run(
-        self: Arc<Self>,
-        Run { cluster, after, context_handle: ContextHandle { scope, registry, .. } }: Run,
-    ) -> BoxFuture<'static, ()> {
-        let discarded = after.and_then(|disruption| self.update(|data| data.begin_again(disruption)));
+    fn run(self: Arc<Self>, run: Run) -> BoxFuture<'static, ()> {
+        let Run { cluster, after, context_handle: ContextHandle { scope, registry, .. } } = run;
+        let old_cache = after.and_then(|disruption| self.update(|data| data.prepare_rerun(disruption)));
         let writer = Arc::new(Writer::new(self, scope, cluster.recovered.clone()));
         Box::pin(async move {
-            drop(discarded);
+            // The cache is freed here, outside the registry's lock.
+            drop(old_cache);
             if after == Some(Disruption::Panic) {
-                writer.fail(WatcherState::Retrying, Error::internal("following the cluster"), Some(PAUSE_AFTER_PANIC));
+                let error = Error::internal("following the cluster");
+                writer.set_failed(WatcherState::Retrying, error, Some(PAUSE_AFTER_PANIC));
                 tokio::time::sleep(PAUSE_AFTER_PANIC).await;
             }
-            let retried = cluster.auth.retries();
-            let (request, connect) = (writer.request(), || cluster.session(writer.clone()));
+            let login_retried = cluster.auth.retries();
+            let request = writer.request();
+            let connect = || cluster.session(writer.clone());
             match &request.log {
                 Some(target) => {
-                    attempts::repeat(LogFollower { writer: &writer, target, connect }, &writer, retried, registry).await
+                    let follower = LogFollower { writer: &writer, target, connect };
+                    run_with_retries(follower, &writer, login_retried, registry).await;
                 }
                 None => {
-                    let follower = Follower::new(&writer, || Ok(Collection::new(connect()?, request)));
-                    attempts::repeat(follower, &writer, retried, registry).await;
+                    let follower = ResourceFollower::new(&writer, || Ok(Collection::new(connect()?, request)));
+                    run_with_retries(follower, &writer, login_retried, registry).await;
                 }
             }
         })
@@ -121,7 +125,7 @@ impl Job for Watcher {
     fn set_idle(&self, stop_at: Option<i64>) {
         self.update(|data| data.idle_stop_at = stop_at);
         if stop_at.is_none() {
-            self.wanted.notify_one();
+            self.no_longer_idle.notify_one();
         }
     }
 

@@ -1,4 +1,4 @@
-//! Lists a resource in pages, each sized by what the one before cost.
+//! Lists a resource in pages. The size and the duration of each page decide the limit of the next.
 
 use std::{
     collections::HashSet,
@@ -11,8 +11,8 @@ use futures_util::future::OptionFuture;
 use super::{
     cache::Cache,
     decode::{self, Decoder},
-    source::Source,
-    watcher::Cursor,
+    resource_api::ResourceApi,
+    watcher::ResumePoint,
     writer::Writer,
 };
 use crate::{
@@ -22,118 +22,92 @@ use crate::{
 };
 
 /// The first page is small, so that there are rows to show soon.
-const FIRST_PAGE: usize = 200;
-const MAX_PAGE: usize = 10_000;
-const MIN_PAGE: usize = 10;
+const FIRST_LIMIT: usize = 200;
+const MAX_LIMIT: usize = 10_000;
+const MIN_LIMIT: usize = 10;
+/// The page size that kubectl uses, so every server copes with it.
+const KUBECTL_LIMIT: usize = 500;
 const MAX_PAGES: usize = 5000;
-/// kubectl's size, which no server is surprised by.
-const USUAL_PAGE: usize = 500;
-const PAGE_BYTES: usize = 16 << 20;
-/// The server loads whole objects to make small rows, so only its time tells how much a page weighs.
-/// Each page has a cost of its own too, so less would make a long list slower.
-const PAGE_WORK: Duration = Duration::from_millis(500);
-/// How long a list that nobody looks at yet rests after its first page. A window that is still
-/// opening needs the processor more.
-const HEAD_START: Duration = Duration::from_secs(1);
+const TARGET_PAGE_BYTES: usize = 16 << 20;
+/// How long the server should work on one page. The server loads whole objects to make small rows, so
+/// only its time shows what a page costs it. Each page also has a fixed cost, so a lower target would
+/// make a long list slower.
+const TARGET_PAGE_TIME: Duration = Duration::from_millis(500);
+/// How long an idle watcher pauses after its first page. A window that is still opening needs the
+/// processor more than a list that nobody looks at yet.
+const IDLE_PAUSE: Duration = Duration::from_secs(1);
 
-/// Outlasts an attempt, so that a page that was too much is not asked for again.
+/// Chooses page sizes. It outlives an attempt, so that a limit that proved too large is not used again.
 pub struct Pager {
-    ceiling: usize,
+    max_limit: usize,
 }
 
 impl Default for Pager {
     fn default() -> Self {
-        Self { ceiling: MAX_PAGE }
+        Self { max_limit: MAX_LIMIT }
     }
 }
 
+struct FetchedPage {
+    bytes: Vec<u8>,
+    next_limit: usize,
+}
+
 impl Pager {
-    /// Fills an empty cache page by page. One that has rows is swapped whole at the end.
-    /// Each page is decoded while the server works on the next.
-    pub async fn list(&mut self, source: &impl Source, writer: &Writer, kind: &Kind) -> Result<Cursor> {
-        let mut decoder =
-            writer.read(|data| Decoder::new(writer.request().shape, kind.clone(), &data.cache, Default::default()));
-        let mut staged = writer.read(|data| (!data.cache.is_empty()).then(Cache::default));
-        if staged.is_none() {
-            writer.write(|data| data.cursor = None);
-        }
-        let (mut tokens, hasher, mut received) = (HashSet::new(), RandomState::new(), 0);
-        let (mut bytes, mut limit) = self.fetch(source, kind, FIRST_PAGE, None).await?;
+    /// Lists the whole resource into the watcher's cache. Each page is decoded while the server works on the next.
+    pub async fn list(&mut self, api: &impl ResourceApi, writer: &Writer, kind: &Kind) -> Result<ResumePoint> {
+        let mut loader = CacheLoader::new(writer, kind);
+        let mut seen_tokens = SeenTokens::default();
+        let mut page = self.fetch(api, kind, FIRST_LIMIT, None).await?;
         loop {
-            let (after, is_first) = (decode::continuation(&bytes), tokens.is_empty());
-            if !tokens.insert(hasher.hash_one(&after)) {
-                return Err(Error::new(ErrorCode::Server, "the server sends the same pages again and again"));
-            }
-            if tokens.len() > MAX_PAGES {
-                return Err(Error::new(ErrorCode::LimitExceeded, format!("the list has more than {MAX_PAGES} pages")));
-            }
-            let following = OptionFuture::from(after.as_deref().map(async |token| {
-                if is_first {
-                    writer.until_wanted(HEAD_START).await;
+            let FetchedPage { bytes, next_limit } = page;
+            let continue_token = decode::continue_token(&bytes);
+            let is_first_page = seen_tokens.is_empty();
+            seen_tokens.insert(continue_token.as_deref())?;
+
+            let fetch_next = OptionFuture::from(continue_token.as_deref().map(async |token| {
+                if is_first_page {
+                    writer.wait_while_idle(IDLE_PAUSE).await;
                 }
-                self.fetch(source, kind, limit, Some(token)).await
+                self.fetch(api, kind, next_limit, Some(token)).await
             }));
-            let store = async {
-                let mut worker = decoder.clone();
-                let page;
-                (page, decoder) = memory::on_own_thread(move || Ok((worker.page(&bytes)?, worker))).await?;
-                received += page.entries.len();
-                if let Some(cache) = &mut staged {
-                    cache.extend(page.entries);
-                    return cache.check_size().map(|()| page.version);
+            let load = loader.load_page(bytes, continue_token.is_some());
+            let (next_page, resource_version) = tokio::join!(fetch_next, load);
+
+            let resume_point = ResumePoint { kind: kind.clone(), resource_version: resource_version? };
+            match next_page {
+                Some(next_page) => page = next_page?,
+                None => {
+                    loader.finish(&resume_point);
+                    return Ok(resume_point);
                 }
-                writer.write(|data| {
-                    data.set_columns(&decoder.columns);
-                    if after.is_some() || !page.entries.is_empty() {
-                        let expected =
-                            page.remaining.filter(|_| after.is_some()).map(|rest| rest.saturating_add(received));
-                        data.status = Status { expected, ..Status::new(WatcherState::Starting) };
-                    }
-                    page.entries.into_iter().for_each(|entry| data.put(entry));
-                });
-                writer.read(|data| data.cache.check_size()).map(|()| page.version)
-            };
-            let (following, version) = tokio::join!(following, store);
-            let cursor = Cursor { kind: kind.clone(), version: version? };
-            if let Some(page) = following {
-                (bytes, limit) = page?;
-                continue;
             }
-            writer.write(|data| {
-                data.set_columns(&decoder.columns);
-                data.cursor = kind.watchable.then(|| cursor.clone());
-                staged.map(|cache| data.replace(cache))
-            });
-            if received > FIRST_PAGE {
-                memory::release_soon();
-            }
-            return Ok(cursor);
         }
     }
 
-    /// Returns a page, and the limit for the next.
+    /// Fetches one page, and asks again with a lower limit while the reply is too large.
     async fn fetch(
         &mut self,
-        source: &impl Source,
+        api: &impl ResourceApi,
         kind: &Kind,
-        wanted: usize,
-        after: Option<&str>,
-    ) -> Result<(Vec<u8>, usize)> {
+        wanted_limit: usize,
+        continue_token: Option<&str>,
+    ) -> Result<FetchedPage> {
         loop {
-            let limit = wanted.min(self.ceiling);
-            let error = match source.page(kind, limit, after).await {
+            let limit = wanted_limit.min(self.max_limit);
+            let error = match api.list_page(kind, limit, continue_token).await {
                 Ok(page) => {
-                    let next = next_limit(kind, limit, &page);
-                    return Ok((page.bytes, next));
+                    let next_limit = next_limit(kind, limit, &page);
+                    return Ok(FetchedPage { bytes: page.bytes, next_limit });
                 }
                 Err(error) => error,
             };
             let is_too_large = error.code == ErrorCode::LimitExceeded;
             let took_too_long = error.has_status(504) || error.detail == Some(Detail::Stalled);
             if is_too_large || took_too_long {
-                self.ceiling = (limit / 4).max(MIN_PAGE);
+                self.max_limit = (limit / 4).max(MIN_LIMIT);
             }
-            if !is_too_large || limit <= MIN_PAGE {
+            if !is_too_large || limit <= MIN_LIMIT {
                 return Err(error);
             }
         }
@@ -141,9 +115,96 @@ impl Pager {
 }
 
 fn next_limit(kind: &Kind, limit: usize, page: &RawPage) -> usize {
-    let by_bytes = PAGE_BYTES / (page.bytes.len() / limit).max(1);
-    // These hold up to a mebibyte each, and the ones on the next page need not be like these.
+    let bytes_per_object = (page.bytes.len() / limit).max(1);
+    let limit_by_bytes = TARGET_PAGE_BYTES / bytes_per_object;
+    // These objects hold up to a mebibyte each, so one page says little about the cost of the next.
     let holds_files = ["secrets", "configmaps"].contains(&&*kind.resource);
-    let by_work = if holds_files { 0 } else { (limit as f64 * PAGE_WORK.div_duration_f64(page.work)) as usize };
-    by_work.max(USUAL_PAGE).min(by_bytes).clamp(MIN_PAGE, MAX_PAGE)
+    let limit_by_time =
+        if holds_files { 0 } else { (limit as f64 * TARGET_PAGE_TIME.div_duration_f64(page.work)) as usize };
+    limit_by_time.max(KUBECTL_LIMIT).min(limit_by_bytes).clamp(MIN_LIMIT, MAX_LIMIT)
+}
+
+/// The hashes of a list's continue tokens, which reveal a list that never ends.
+#[derive(Default)]
+struct SeenTokens {
+    hashes: HashSet<u64>,
+    hasher: RandomState,
+}
+
+impl SeenTokens {
+    fn is_empty(&self) -> bool {
+        self.hashes.is_empty()
+    }
+
+    /// Fails if the token has been seen before, or if the list has too many pages.
+    fn insert(&mut self, token: Option<&str>) -> Result<()> {
+        if !self.hashes.insert(self.hasher.hash_one(token)) {
+            return Err(Error::new(ErrorCode::Server, "the server sends the same pages again and again"));
+        }
+        if self.hashes.len() > MAX_PAGES {
+            return Err(Error::new(ErrorCode::LimitExceeded, format!("the list has more than {MAX_PAGES} pages")));
+        }
+        Ok(())
+    }
+}
+
+/// Puts the pages of one list into a watcher's cache. An empty cache is filled page by page. A cache
+/// that already has entries is replaced all at once, after the last page.
+struct CacheLoader<'a> {
+    writer: &'a Writer,
+    /// The new cache, if the watcher's own is to be replaced.
+    replacement: Option<Cache>,
+    decoder: Decoder,
+    received: usize,
+}
+
+impl<'a> CacheLoader<'a> {
+    fn new(writer: &'a Writer, kind: &Kind) -> Self {
+        let decoder =
+            writer.read(|data| Decoder::new(writer.request().shape, kind.clone(), &data.cache, Default::default()));
+        let replacement = writer.read(|data| (!data.cache.is_empty()).then(Cache::default));
+        if replacement.is_none() {
+            writer.write(|data| data.resume_point = None);
+        }
+        Self { writer, replacement, decoder, received: 0 }
+    }
+
+    /// Decodes and stores one page, and returns its resource version.
+    async fn load_page(&mut self, bytes: Vec<u8>, has_more: bool) -> Result<String> {
+        let mut decoder = self.decoder.clone();
+        let (page, decoder) = memory::on_own_thread(move || Ok((decoder.decode_page(&bytes)?, decoder))).await?;
+        self.decoder = decoder;
+        self.received += page.entries.len();
+
+        if let Some(replacement) = &mut self.replacement {
+            replacement.extend(page.entries);
+            replacement.check_size()?;
+            return Ok(page.resource_version);
+        }
+        self.writer.write(|data| {
+            data.set_columns(&self.decoder.columns);
+            if has_more || !page.entries.is_empty() {
+                let remaining = page.remaining_item_count.filter(|_| has_more);
+                let expected = remaining.map(|remaining| remaining.saturating_add(self.received));
+                data.status = Status { expected, ..Status::new(WatcherState::Starting) };
+            }
+            for entry in page.entries {
+                data.put(entry);
+            }
+        });
+        self.writer.read(|data| data.cache.check_size())?;
+        Ok(page.resource_version)
+    }
+
+    fn finish(self, resume_point: &ResumePoint) {
+        // The closure returns the old cache, so that it is freed outside the lock.
+        self.writer.write(|data| {
+            data.set_columns(&self.decoder.columns);
+            data.resume_point = resume_point.kind.watchable.then(|| resume_point.clone());
+            self.replacement.map(|cache| data.replace_cache(cache))
+        });
+        if self.received > FIRST_LIMIT {
+            memory::release_soon();
+        }
+    }
 }

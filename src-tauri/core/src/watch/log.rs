@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Entry, attempts::Attempt, watcher::Data, writer::Writer};
+use super::{Entry, retry::Attempt, watcher::WatcherData, writer::Writer};
 use crate::{
     cluster::{LogSpan, Session},
     model::{LogTarget, Result},
@@ -20,12 +20,15 @@ pub struct LogFollower<'a, C> {
 
 impl<C: Fn() -> Result<Session>> Attempt for LogFollower<'_, C> {
     async fn attempt(&mut self) -> Result<()> {
-        let (writer, session) = (self.writer, (self.connect)()?);
-        let start =
-            writer.read(|data| LogStart::after(data.cache.iter().rev().filter_map(|entry| entry.to_item().line)));
+        let writer = self.writer;
+        let session = (self.connect)()?;
+        let start = writer.read(|data| {
+            let newest_first = data.cache.iter().rev().filter_map(|entry| entry.to_item().line);
+            LogStart::after(newest_first)
+        });
         let namespace = writer.request().namespace.as_deref().unwrap_or_default();
         let mut log = LogReader::open(&session, namespace, self.target, LogSpan::last(MAX_LINES), start).await?;
-        writer.go_live(None);
+        writer.set_live(None);
         while let Some(lines) = log.next().await? {
             writer.write(|data| lines.iter().for_each(|line| append(data, line)));
         }
@@ -33,10 +36,12 @@ impl<C: Fn() -> Result<Session>> Attempt for LogFollower<'_, C> {
     }
 }
 
-fn append(data: &mut Data, line: &str) {
-    let number = data.cache.iter().next_back().and_then(|last| last.key().parse::<u64>().ok()).unwrap_or(0) + 1;
+/// Adds a line under the next number, and drops the oldest lines that exceed the limits.
+fn append(data: &mut WatcherData, line: &str) {
+    let last_number = data.cache.iter().next_back().and_then(|last| last.key().parse::<u64>().ok());
+    let number = last_number.unwrap_or(0) + 1;
     data.put(Arc::new(Entry::line(&format!("{number:012}"), line)));
-    data.activity.count(1);
+    data.activity.add(1);
     while data.cache.len() > MAX_LINES || data.cache.bytes() > MAX_BYTES {
         let Some(oldest) = data.cache.iter().next().cloned() else { break };
         data.delete(oldest.key());

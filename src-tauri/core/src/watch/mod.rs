@@ -1,6 +1,9 @@
 //! Watchers: jobs that keep a cache of a resource or of a log, and feed it to their subscribers.
+//!
+//! The registry runs a [`Watcher`] as a job (`job.rs`). Each run makes attempts in a loop (`retry.rs`).
+//! An attempt lists and watches a resource (`follow.rs`) or reads a log (`log.rs`), and stores what
+//! arrives in the watcher's cache. Each subscriber reads the cache's changes through a [`Feed`].
 
-mod attempts;
 mod backoff;
 mod cache;
 pub mod cells;
@@ -8,18 +11,19 @@ mod decode;
 mod entry;
 mod feed;
 mod follow;
+mod history;
 mod job;
 mod list;
 mod log;
 pub mod once;
 mod owned_watcher;
+mod resource_api;
+mod retry;
 mod search;
-mod source;
 mod subscription;
 #[cfg(test)]
 mod tests;
 mod watcher;
-mod witness;
 mod writer;
 
 pub use backoff::{Backoff, Verdict};
@@ -27,7 +31,7 @@ pub use cells::{Cell, Column, Tone};
 #[cfg(any(test, fuzzing))]
 pub use entry::LabelSet;
 pub use entry::{Entry, Item};
-pub use feed::{Delta, Feed, Revision};
+pub use feed::{Delta, EntryChange, Feed};
 pub use job::{attach, pin, resume};
 pub use owned_watcher::OwnedWatcher;
 pub use search::{Found, find};

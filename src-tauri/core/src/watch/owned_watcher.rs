@@ -1,4 +1,4 @@
-//! A watcher that belongs to another job. It is not listed or shared, and ends with that job.
+//! A watcher that belongs to another job. The registry does not list or share it, and it ends with that job.
 
 use std::sync::Arc;
 
@@ -14,37 +14,27 @@ use crate::{
 pub struct OwnedWatcher {
     feed: Feed,
     wake: Arc<Notify>,
-    _running: DropGuard,
+    _cancel_on_drop: DropGuard,
 }
 
 impl OwnedWatcher {
     pub fn start(context_handle: &ContextHandle, request: WatchRequest) -> Self {
-        let (watcher, wake) = (Arc::new(Watcher::new(0, request, Arc::new(EventLog::new()))), Arc::new(Notify::new()));
-        let feed = Feed::new(watcher.clone(), watcher.add_inbox("", wake.clone()), None);
-        let (scope, mut context_handle) = (context_handle.scope.child(), context_handle.clone());
-        scope.spawn(async move {
-            let mut after = None;
-            context_handle.ignore_past_disruptions();
-            while let Ok(cluster) = context_handle.cluster() {
-                let mut own = context_handle.clone();
-                own.scope = context_handle.scope.child();
-                let _this_run = own.scope.cancel_on_drop();
-                tokio::select! {
-                    () = watcher.clone().run(Run { cluster, after, context_handle: own }) => return,
-                    disruption = context_handle.disruption() => after = Some(disruption),
-                }
-            }
-        });
-        Self { feed, wake, _running: scope.cancel_on_drop() }
+        let watcher = Arc::new(Watcher::new(0, request, Arc::new(EventLog::new())));
+        let wake = Arc::new(Notify::new());
+        let inbox_id = watcher.add_inbox("", wake.clone());
+        let feed = Feed::new(watcher.clone(), inbox_id, None);
+        let scope = context_handle.scope.child();
+        scope.spawn(rerun_on_disruptions(watcher, context_handle.clone()));
+        Self { feed, wake, _cancel_on_drop: scope.cancel_on_drop() }
     }
 
-    /// Dropping the future loses nothing.
+    /// Waits for the next changes. It is cancel safe.
     pub async fn next(&self) -> Delta {
         self.wake.notified().await;
         self.feed.take(false)
     }
 
-    /// Passes over all that comes before it is live, and then gives everything.
+    /// Waits until the watcher is live, discarding the changes until then, and returns the whole cache.
     pub async fn when_live(&self) -> Delta {
         loop {
             self.wake.notified().await;
@@ -52,6 +42,21 @@ impl OwnedWatcher {
             if delta.status.state == WatcherState::Live {
                 return delta;
             }
+        }
+    }
+}
+
+/// Runs the watcher, and gives it a new run after each disruption of its owner, as the registry would.
+async fn rerun_on_disruptions(watcher: Arc<Watcher>, mut owner: ContextHandle) {
+    let mut after = None;
+    owner.ignore_past_disruptions();
+    while let Ok(cluster) = owner.cluster() {
+        let mut context_handle = owner.clone();
+        context_handle.scope = owner.scope.child();
+        let _cancel_run = context_handle.scope.cancel_on_drop();
+        tokio::select! {
+            () = watcher.clone().run(Run { cluster, after, context_handle }) => return,
+            disruption = owner.disruption() => after = Some(disruption),
         }
     }
 }

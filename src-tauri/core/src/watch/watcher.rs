@@ -21,32 +21,32 @@ pub struct Watcher {
     pub(super) id: u64,
     pub(super) request: WatchRequest,
     pub(super) event_log: Arc<EventLog>,
-    pub(super) data: Mutex<Data>,
-    /// It was idle, and no longer is.
-    pub(super) wanted: Notify,
+    pub(super) data: Mutex<WatcherData>,
+    /// Notified when an idle watcher gets a subscriber or a pin again.
+    pub(super) no_longer_idle: Notify,
     started_at: i64,
 }
 
-/// The point in a cluster's history that a whole cache stands at.
+/// The resource version that a complete cache has reached, from which a watch can resume.
 #[derive(Clone)]
-pub struct Cursor {
+pub struct ResumePoint {
     pub kind: Kind,
-    pub version: String,
+    pub resource_version: String,
 }
 
-pub struct Data {
+pub struct WatcherData {
     pub status: Status,
     pub cache: Cache,
-    /// Changes only together with the cache.
-    pub cursor: Option<Cursor>,
+    /// It changes only together with the cache. With `None`, the next attempt must list.
+    pub resume_point: Option<ResumePoint>,
     pub columns: Arc<[Column]>,
     pub(super) inboxes: BTreeMap<u64, Inbox>,
     pub pinned: bool,
+    /// The time at which the watcher will stop, while it is idle.
     pub idle_stop_at: Option<i64>,
-    /// Whether it is still on its first attempt since someone started or restarted it.
-    pub just_asked: bool,
-    /// Whether it has failed since it was last live.
-    pub has_failed: bool,
+    /// Whether the watcher is still in its first attempt since someone started or restarted it.
+    pub is_first_attempt: bool,
+    pub failed_since_live: bool,
     pub reconnects: u32,
     pub last_error: Option<Error>,
     pub(super) activity: Activity,
@@ -54,25 +54,25 @@ pub struct Data {
 
 impl Watcher {
     pub(super) fn new(id: u64, request: WatchRequest, event_log: Arc<EventLog>) -> Self {
-        let data = Data {
+        let data = WatcherData {
             status: Status::new(WatcherState::Starting),
             cache: Cache::default(),
-            cursor: None,
-            just_asked: true,
-            has_failed: false,
+            resume_point: None,
+            is_first_attempt: true,
+            failed_since_live: false,
             columns: Arc::default(),
             inboxes: BTreeMap::new(),
             pinned: false,
             idle_stop_at: None,
             reconnects: 0,
             last_error: None,
-            activity: Activity { origin: Instant::now(), newest: 0, counts: vec![0; Activity::BUCKETS].into() },
+            activity: Activity::new(),
         };
-        Self { id, request, event_log, data: Mutex::new(data), wanted: Notify::new(), started_at: now_ms() }
+        Self { id, request, event_log, data: Mutex::new(data), no_longer_idle: Notify::new(), started_at: now_ms() }
     }
 
     pub fn info(&self) -> WatcherInfo {
-        self.summarise(&mut self.data.lock())
+        self.build_info(&mut self.data.lock())
     }
 
     pub fn items(&self) -> Vec<Item> {
@@ -84,38 +84,38 @@ impl Watcher {
         self.data.lock().cache.get(key).map(|entry| entry.to_item())
     }
 
-    /// Returns the inbox's number.
+    /// Returns the new inbox's id.
     pub(super) fn add_inbox(&self, subscriber: &str, wake: Arc<Notify>) -> u64 {
         self.update(|data| {
-            let number = data.inboxes.last_key_value().map_or(0, |(number, _)| number + 1);
-            data.inboxes.insert(number, Inbox::new(subscriber, wake));
-            number
+            let id = data.inboxes.last_key_value().map_or(0, |(last_id, _)| last_id + 1);
+            data.inboxes.insert(id, Inbox::new(subscriber, wake));
+            id
         })
     }
 
-    /// Changes the data, wakes the subscribers, and tells listeners if it concerns them.
-    pub(super) fn update<T>(&self, change: impl FnOnce(&mut Data) -> T) -> T {
+    /// Changes the data, wakes the subscribers, and emits an event if something changed that listeners show.
+    pub(super) fn update<T>(&self, change: impl FnOnce(&mut WatcherData) -> T) -> T {
         let mut data = self.data.lock();
-        let visible = |data: &Data| (data.status.clone(), data.inboxes.len(), data.pinned, data.idle_stop_at);
-        let before = visible(&data);
+        let reported = |data: &WatcherData| (data.status.clone(), data.inboxes.len(), data.pinned, data.idle_stop_at);
+        let before = reported(&data);
         let result = change(&mut data);
         data.inboxes.values().for_each(Inbox::wake);
-        if before != visible(&data) && data.status.state != WatcherState::Stopped {
-            self.event_log.emit(Event::WatcherChanged(Box::new(self.summarise(&mut data))));
+        if before != reported(&data) && data.status.state != WatcherState::Stopped {
+            self.event_log.emit(Event::WatcherChanged(Box::new(self.build_info(&mut data))));
         }
         result
     }
 
-    /// Tells the subscribers why it stopped, and hands over the cache to be freed.
+    /// Tells the subscribers why the watcher stopped, and returns the cache for the caller to free.
     pub(super) fn close(&self, status: Status) -> Cache {
         let reason = status.stop_reason.unwrap_or(StopReason::User);
         let cache = self.update(|data| {
             data.status = status;
             if reason != StopReason::Finished {
-                return data.discard();
+                return data.take_cache();
             }
             // The last lines of a log are the ones that matter, so subscribers keep them.
-            data.inboxes.values_mut().for_each(|inbox| inbox.keep(&data.cache));
+            data.inboxes.values_mut().for_each(|inbox| inbox.save_final_snapshot(&data.cache));
             std::mem::take(&mut data.cache)
         });
         self.event_log.emit(Event::WatcherStopped(Box::new(WatcherStopped {
@@ -126,8 +126,8 @@ impl Watcher {
         cache
     }
 
-    fn summarise(&self, data: &mut Data) -> WatcherInfo {
-        data.activity.count(0);
+    fn build_info(&self, data: &mut WatcherData) -> WatcherInfo {
+        data.activity.advance();
         WatcherInfo {
             id: self.id.to_string(),
             request: self.request.clone(),
@@ -135,7 +135,7 @@ impl Watcher {
             objects: data.cache.len(),
             bytes: data.cache.bytes(),
             subscribers: data.inboxes.len(),
-            subscriber_names: data.inboxes.values().map(|inbox| inbox.name.clone()).collect(),
+            subscriber_names: data.inboxes.values().map(|inbox| inbox.subscriber.clone()).collect(),
             pinned: data.pinned,
             started_at: self.started_at,
             idle_stop_at: data.idle_stop_at,
@@ -146,54 +146,63 @@ impl Watcher {
     }
 }
 
-impl Data {
+impl WatcherData {
+    /// Whether the watcher has neither a subscriber nor a pin.
+    pub fn is_idle(&self) -> bool {
+        self.idle_stop_at.is_some()
+    }
+
     pub fn put(&mut self, entry: Arc<Entry>) {
         let old = self.cache.insert(entry.clone());
-        self.tell(old.as_ref(), Some(&entry));
+        self.record_change(old.as_ref(), Some(&entry));
     }
 
     pub fn delete(&mut self, key: &str) {
         let old = self.cache.remove(key);
-        self.tell(old.as_ref(), None);
+        self.record_change(old.as_ref(), None);
     }
 
-    /// Swaps the cache whole. Subscribers get the difference, deletions included.
-    pub fn replace(&mut self, cache: Cache) -> Cache {
+    /// Replaces the cache, and returns the old one. Subscribers get the difference, deletions included.
+    pub fn replace_cache(&mut self, cache: Cache) -> Cache {
         let old = std::mem::replace(&mut self.cache, cache);
         for inbox in self.inboxes.values_mut() {
             for entry in old.iter().filter(|entry| self.cache.get(entry.key()).is_none()) {
-                inbox.note(Some(entry), None);
+                inbox.record_change(Some(entry), None);
             }
             for entry in self.cache.iter() {
                 let before = old.get(entry.key());
                 if before != Some(entry) {
-                    inbox.note(before, Some(entry));
+                    inbox.record_change(before, Some(entry));
                 }
             }
         }
         old
     }
 
-    /// Empties the cache.
-    pub fn discard(&mut self) -> Cache {
+    /// Empties the cache and resets the subscribers. Returns the old cache, to be freed outside the lock.
+    pub fn take_cache(&mut self) -> Cache {
         self.inboxes.values_mut().for_each(Inbox::reset);
-        self.cursor = None;
+        self.resume_point = None;
         std::mem::take(&mut self.cache)
     }
 
-    /// Starts over, as with another cluster. Returns the cache, to be freed outside the lock.
-    pub fn forget(&mut self) -> Cache {
+    /// Starts from nothing, because the server may be another cluster.
+    /// Returns the old cache, to be freed outside the lock.
+    pub fn start_over(&mut self) -> Cache {
         self.status = Status::new(WatcherState::Starting);
-        self.discard()
+        self.take_cache()
     }
 
-    /// Prepares for a new run. Returns the cache if that cannot be kept.
-    pub fn begin_again(&mut self, disruption: Disruption) -> Option<Cache> {
+    /// Prepares for a new run. Returns the old cache if the new run cannot use it.
+    pub fn prepare_rerun(&mut self, disruption: Disruption) -> Option<Cache> {
         let mut stale_since = self.stale_since();
         match disruption {
-            Disruption::Server => return Some(self.forget()),
-            Disruption::Restart => (self.cursor, self.just_asked) = (None, true),
-            Disruption::Panic => self.cursor = None,
+            Disruption::Server => return Some(self.start_over()),
+            Disruption::Restart => {
+                self.resume_point = None;
+                self.is_first_attempt = true;
+            }
+            Disruption::Panic => self.resume_point = None,
             Disruption::Sleep { since } => stale_since = stale_since.map(|at| at.min(since)),
             Disruption::Connection | Disruption::Credentials => {}
         }
@@ -214,35 +223,47 @@ impl Data {
         }
     }
 
-    /// The `stale_since` of a status that is not live.
+    /// The `stale_since` for a status that is not live. An empty cache has nothing that could be stale.
     pub fn stale_since(&self) -> Option<i64> {
         (!self.cache.is_empty()).then(|| self.status.stale_since.unwrap_or_else(now_ms))
     }
 
-    fn tell(&mut self, old: Option<&Arc<Entry>>, new: Option<&Arc<Entry>>) {
-        self.inboxes.values_mut().for_each(|inbox| inbox.note(old, new));
+    fn record_change(&mut self, old: Option<&Arc<Entry>>, new: Option<&Arc<Entry>>) {
+        self.inboxes.values_mut().for_each(|inbox| inbox.record_change(old, new));
     }
 }
 
-/// Events in each of the last intervals. It moves on when it is used, so it needs no timer.
+/// The number of events in each of the last intervals. It advances whenever it is used, so it needs no timer.
 pub(super) struct Activity {
-    origin: Instant,
-    newest: u64,
+    started: Instant,
+    /// The interval that the last of `counts` stands for, counted from `started`.
+    current_bucket: u64,
     counts: VecDeque<u32>,
 }
 
 impl Activity {
     const BUCKETS: usize = 30;
-    const SECONDS: u64 = 2;
+    const BUCKET_SECONDS: u64 = 2;
 
-    pub fn count(&mut self, events: usize) {
-        let now = self.origin.elapsed().as_secs() / Self::SECONDS;
-        for _ in 0..(now - std::mem::replace(&mut self.newest, now)).min(Self::BUCKETS as u64) {
+    fn new() -> Self {
+        Self { started: Instant::now(), current_bucket: 0, counts: vec![0; Self::BUCKETS].into() }
+    }
+
+    pub fn add(&mut self, events: usize) {
+        self.advance();
+        if let Some(count) = self.counts.back_mut() {
+            *count = count.saturating_add(events as u32);
+        }
+    }
+
+    /// Shifts in an empty bucket for each interval that has begun since the last call.
+    fn advance(&mut self) {
+        let bucket = self.started.elapsed().as_secs() / Self::BUCKET_SECONDS;
+        let new_buckets = (bucket - self.current_bucket).min(Self::BUCKETS as u64);
+        self.current_bucket = bucket;
+        for _ in 0..new_buckets {
             self.counts.pop_front();
             self.counts.push_back(0);
-        }
-        if let Some(newest) = self.counts.back_mut() {
-            *newest = newest.saturating_add(events as u32);
         }
     }
 }

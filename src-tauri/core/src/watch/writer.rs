@@ -1,12 +1,12 @@
-//! A run's access to its watcher, which ends the moment that the run is cancelled.
-//! Every change of a running watcher's status is made here.
+//! A run's write access to its watcher. Writes have no effect from the moment that the run is cancelled.
+//! A run reports each change of the watcher's state through its [`Writer`].
 
 use std::{sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use tokio::{sync::watch, time::Instant};
 
-use super::watcher::{Data, Watcher};
+use super::watcher::{Watcher, WatcherData};
 use crate::{
     cluster::{Requester, Scope},
     model::{Error, LoginPrompt, Status, WatchRequest, WatcherState},
@@ -15,78 +15,84 @@ use crate::{
 
 pub struct Writer {
     pub watcher: Arc<Watcher>,
-    run: Scope,
+    run_scope: Scope,
     live_since: Mutex<Option<Instant>>,
-    /// Shared by the context's watchers: one of them is live again after a failure.
-    pub recovered: watch::Sender<()>,
+    /// Fires when any watcher of the same context is live again after a failure.
+    pub context_recovered: watch::Sender<()>,
 }
 
 impl Writer {
-    pub fn new(watcher: Arc<Watcher>, run: Scope, recovered: watch::Sender<()>) -> Self {
-        Self { watcher, run, live_since: Mutex::default(), recovered }
+    pub fn new(watcher: Arc<Watcher>, run_scope: Scope, context_recovered: watch::Sender<()>) -> Self {
+        Self { watcher, run_scope, live_since: Mutex::default(), context_recovered }
     }
 
     pub fn request(&self) -> &WatchRequest {
         &self.watcher.request
     }
 
-    pub fn write<T>(&self, change: impl FnOnce(&mut Data) -> T) -> Option<T> {
-        self.watcher.update(|data| (!self.run.is_cancelled()).then(|| change(data)))
+    /// Returns `None`, and does not call `change`, if the run has been cancelled.
+    pub fn write<T>(&self, change: impl FnOnce(&mut WatcherData) -> T) -> Option<T> {
+        self.watcher.update(|data| (!self.run_scope.is_cancelled()).then(|| change(data)))
     }
 
-    pub fn read<T>(&self, look: impl FnOnce(&Data) -> T) -> T {
-        look(&self.watcher.data.lock())
+    pub fn read<T>(&self, read: impl FnOnce(&WatcherData) -> T) -> T {
+        read(&self.watcher.data.lock())
     }
 
-    /// Returns at once, unless it is idle.
-    pub async fn until_wanted(&self, at_most: Duration) {
-        let wanted = self.watcher.wanted.notified();
-        if self.read(|data| data.idle_stop_at.is_some()) {
-            let _ = tokio::time::timeout(at_most, wanted).await;
+    /// Waits until the watcher is in use, but no longer than `max_wait`.
+    pub async fn wait_while_idle(&self, max_wait: Duration) {
+        let no_longer_idle = self.watcher.no_longer_idle.notified();
+        if self.read(WatcherData::is_idle) {
+            let _ = tokio::time::timeout(max_wait, no_longer_idle).await;
         }
     }
 
-    /// With a `poll_interval`, there is no watch.
-    pub fn go_live(&self, poll_interval: Option<Duration>) {
+    /// `poll_interval` is set if the watcher polls instead of watching.
+    pub fn set_live(&self, poll_interval: Option<Duration>) {
         self.live_since.lock().get_or_insert_with(Instant::now);
         self.write(|data| {
             let poll_interval = poll_interval.map(|interval| interval.as_millis() as u64);
             data.status = Status { poll_interval, ..Status::new(WatcherState::Live) };
-            data.just_asked = false;
-            if std::mem::take(&mut data.has_failed) {
+            data.is_first_attempt = false;
+            if std::mem::take(&mut data.failed_since_live) {
                 data.reconnects += 1;
                 self.record("is live again");
-                self.recovered.send_replace(());
+                self.context_recovered.send_replace(());
             }
         });
     }
 
-    /// Nothing has failed, but the rows can no longer be vouched for.
-    pub fn doubt(&self) {
-        self.write(Data::leave_live);
+    /// Reports that the rows may be out of date, although nothing has failed.
+    pub fn set_stale(&self) {
+        self.write(WatcherData::leave_live);
     }
 
-    /// How long ago it went live, if it has since the last call.
+    /// Returns how long ago the watcher went live, if it has done so since the last call.
     pub fn take_uptime(&self) -> Option<Duration> {
         self.live_since.lock().take().map(|since| since.elapsed())
     }
 
-    pub fn fail(&self, state: WatcherState, error: Error, wait: Option<Duration>) {
-        // The cache is returned, to be freed outside the lock.
+    /// Reports a failure and the wait until the next attempt. A blocked watcher also loses its cache.
+    pub fn set_failed(&self, state: WatcherState, error: Error, wait: Option<Duration>) {
+        let is_blocked = state == WatcherState::Blocked;
+        // The closure returns the old cache, so that it is freed outside the lock.
         self.write(|data| {
             if data.status.state != state {
-                let what = if state == WatcherState::Blocked { "blocked" } else { "cut off" };
-                self.record(&format!("is {what}: {error}"));
+                let condition = if is_blocked { "blocked" } else { "cut off" };
+                self.record(&format!("is {condition}: {error}"));
             }
-            let discarded = (state == WatcherState::Blocked).then(|| data.discard());
-            (data.last_error, data.has_failed, data.just_asked) = (Some(error.clone()), true, false);
+            let old_cache = is_blocked.then(|| data.take_cache());
+            data.last_error = Some(error.clone());
+            data.failed_since_live = true;
+            data.is_first_attempt = false;
             let next_retry_at = wait.map(from_now);
             data.status =
                 Status { error: Some(error), stale_since: data.stale_since(), next_retry_at, ..Status::new(state) };
-            discarded
+            old_cache
         });
     }
 
+    /// Adds a line about this watcher to the event log.
     pub fn record(&self, what: &str) {
         let request = self.request();
         self.watcher.event_log.record(Some(&request.context), format!("the watch on {} {what}", request.describe()));
@@ -94,9 +100,9 @@ impl Writer {
 }
 
 impl Requester for Writer {
-    /// An idle watcher is on nobody's screen, so only the request that started it can start a login.
+    /// An idle watcher is on nobody's screen, so it may start a login only in its first attempt.
     fn may_log_in(&self) -> bool {
-        self.read(|data| data.idle_stop_at.is_none() || data.just_asked)
+        self.read(|data| !data.is_idle() || data.is_first_attempt)
     }
 
     fn show(&self, prompt: Option<LoginPrompt>) {
