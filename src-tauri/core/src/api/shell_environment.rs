@@ -85,7 +85,7 @@ impl PendingShellQuery {
 
         let started_without_proxy = self.saved.is_some_and(|saved| !saved.has_proxy);
         if current.has_proxy && started_without_proxy {
-            registry.restart(Target::All);
+            registry.restart_with_reason(Target::All, "to use the shell's proxy");
         }
         save(settings_store, current).await;
     }

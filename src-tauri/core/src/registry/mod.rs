@@ -182,12 +182,17 @@ impl Registry {
 
     /// Returns how many jobs were restarted. A context also gets a new connection if all its watchers are restarted.
     pub fn restart(self: &Arc<Self>, target: Target<'_>) -> usize {
+        self.restart_with_reason(target, "by hand")
+    }
+
+    /// Like [`restart`](Self::restart). The history says "restarted", followed by `reason`.
+    pub fn restart_with_reason(self: &Arc<Self>, target: Target<'_>, reason: &str) -> usize {
         let mut state = self.state.lock();
         let mut ids = state.jobs.select(target);
         ids.retain(|id| {
             state.jobs.by_id.get(id).is_some_and(|entry| entry.job.react(Disruption::Restart) == Reaction::Rerun)
         });
-        self.record_command(&state, target, &ids, "restarted");
+        self.record_command(&state, target, &ids, &format!("restarted {reason}"));
         let mut restarted_contexts = HashSet::new();
         let mut contexts_with_other_watchers = HashSet::new();
         for (id, entry) in &state.jobs.by_id {
@@ -313,11 +318,11 @@ impl Registry {
     }
 
     /// Records in the event log that the user has stopped or restarted these jobs.
-    fn record_command(&self, state: &State, target: Target<'_>, ids: &[u64], verb: &str) {
+    fn record_command(&self, state: &State, target: Target<'_>, ids: &[u64], action: &str) {
         let Some(first) = ids.first().and_then(|id| state.jobs.by_id.get(id)) else { return };
         let what = if ids.len() == 1 { first.job.describe() } else { state.jobs.count_by_kind(ids) };
         let context = (ids.len() == 1 || !matches!(target, Target::All)).then_some(&*first.context);
-        self.event_log.record(context, format!("{what} {verb} by hand"));
+        self.event_log.record(context, format!("{what} {action}"));
     }
 }
 

@@ -23,7 +23,7 @@ impl Registry {
         {
             let mut state = self.state.lock();
             let ids = state.jobs.select(target);
-            self.record_command(&state, target, &ids, "stopped");
+            self.record_command(&state, target, &ids, "stopped by hand");
             for id in ids {
                 let Some(entry) = state.jobs.by_id.get(&id) else { continue };
                 let context = entry.context.clone();
@@ -100,7 +100,11 @@ impl Registry {
             return;
         }
         if entry.job.share_key().is_none() {
-            return self.stop_in_background(&mut state, id, StopReason::Idle, "it was closed");
+            let cleanup = self.remove_and_record(&mut state, id, StopReason::Idle, "it was closed");
+            // A guard can outlive the runtime, which then drops the cleanup, and with it the job, at once.
+            drop(state);
+            self.spawn_cleanup(cleanup);
+            return;
         }
         let timer = Scope::new(self.root.child_token());
         let period = self.idle_period;
