@@ -1,4 +1,5 @@
-//! Reads aggregated discovery. kube's types for it refuse the null that Go writes for an empty list.
+//! Reads aggregated discovery. kube's types are not used, because they reject the null
+//! that Go writes for an empty list.
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -48,25 +49,29 @@ struct Subresource {
     subresource: Option<String>,
 }
 
-/// A group that cannot be read hides no other.
-pub fn kinds(groups: &[Box<RawValue>]) -> Result<KindList> {
+/// Each group is parsed separately, so that a malformed one does not hide the others.
+pub fn parse_kinds(groups: &[Box<RawValue>]) -> Result<KindList> {
     let mut list = KindList::default();
     for group in groups {
         let Ok(Group::<&RawValue> { metadata, versions }) = serde_json::from_str(group.get()) else { continue };
         let name = metadata.name.unwrap_or_default();
-        match versions.map_or(Ok(AtMost(Vec::new())), |it| serde_json::from_str::<AtMost<_, MAX_VERSIONS>>(it.get())) {
-            Ok(versions) => versions.0.into_iter().try_for_each(|version| add(&mut list, &name, version))?,
-            Err(_) => list.broken_groups.push(name),
+        let Some(versions) = versions else { continue };
+        let Ok(AtMost(versions)) = serde_json::from_str::<AtMost<Version, MAX_VERSIONS>>(versions.get()) else {
+            list.broken_groups.push(name);
+            continue;
+        };
+        for version in versions {
+            add_version(&mut list, &name, version)?;
         }
     }
-    Ok(list.settled())
+    Ok(list.deduplicated())
 }
 
-fn add(list: &mut KindList, group: &str, Version { version, freshness, resources }: Version) -> Result<()> {
+fn add_version(list: &mut KindList, group: &str, Version { version, freshness, resources }: Version) -> Result<()> {
     if freshness.as_deref() == Some("Stale") && list.broken_groups.last().is_none_or(|last| last != group) {
         list.broken_groups.push(group.to_owned());
     }
-    for entry in resources.into_iter().flat_map(|it| it.0) {
+    for entry in resources.into_iter().flat_map(|resources| resources.0) {
         let kind = Kind {
             resource: entry.resource.unwrap_or_default(),
             kind: entry.response_kind.and_then(|response| response.kind).unwrap_or_default(),
@@ -75,7 +80,7 @@ fn add(list: &mut KindList, group: &str, Version { version, freshness, resources
             namespaced: entry.scope.as_deref() == Some("Namespaced"),
             short_names: entry.short_names.unwrap_or_default(),
             watchable: false,
-            scalable: entry.subresources.iter().flatten().any(|it| it.subresource.as_deref() == Some("scale")),
+            scalable: entry.subresources.iter().flatten().any(|sub| sub.subresource.as_deref() == Some("scale")),
         };
         list.add(kind, &entry.verbs.unwrap_or_default())?;
     }

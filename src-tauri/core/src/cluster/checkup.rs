@@ -1,96 +1,144 @@
-//! Connects step by step, from the kubeconfig to what the user may list.
+//! Diagnoses a context stage by stage: the kubeconfig, the network, the login, and what the user may list.
 
 use futures_util::future::try_join_all;
 use serde_json::{Value as Json, json};
 
 use super::{
     Session, Verb,
-    net::{self, advised},
+    net::{self, with_advice},
 };
 use crate::{
     kubeconfig::{ContextInfo, LoginMethod},
-    model::{Checkup, ConnectionTest, ErrorCode, Result, Stage},
+    model::{Checkup, ConnectionTest, Error, ErrorCode, Result, Stage},
     object::{list, text},
 };
 
-/// By group and plural.
-const NAMESPACED: [(&str, &str); 6] =
-    [("", "pods"), ("apps", "deployments"), ("", "services"), ("", "configmaps"), ("", "secrets"), ("", "events")];
-const GLOBAL: [(&str, &str); 2] = [("", "namespaces"), ("", "nodes")];
+/// A resource whose `list` permission the checkup asks about.
+struct CheckedResource {
+    group: &'static str,
+    plural: &'static str,
+    namespaced: bool,
+}
 
-/// Where the user may list a kind.
+/// Pods must come first, because [`Session::list_access`] takes the first answer for theirs.
+static CHECKED_RESOURCES: [CheckedResource; 8] = [
+    CheckedResource { group: "", plural: "pods", namespaced: true },
+    CheckedResource { group: "apps", plural: "deployments", namespaced: true },
+    CheckedResource { group: "", plural: "services", namespaced: true },
+    CheckedResource { group: "", plural: "configmaps", namespaced: true },
+    CheckedResource { group: "", plural: "secrets", namespaced: true },
+    CheckedResource { group: "", plural: "events", namespaced: true },
+    CheckedResource { group: "", plural: "namespaces", namespaced: false },
+    CheckedResource { group: "", plural: "nodes", namespaced: false },
+];
+
+/// Where the user may list a resource.
 #[derive(Clone, Copy, PartialEq)]
-enum Reach {
-    Everywhere,
-    Home,
-    Nowhere,
+enum ListPermission {
+    ClusterWide,
+    ContextNamespace,
+    Denied,
+}
+
+struct ListAccess {
+    /// Whether the user may list pods, at least in the context's namespace.
+    can_list_pods: bool,
+    summary: String,
 }
 
 impl Session {
     pub async fn check_up(&self, context: &ContextInfo, mut checkup: Checkup) -> Checkup {
-        match self.take_the_steps(context, &mut checkup).await {
+        match self.run_stages(context, &mut checkup).await {
             Ok(test) => checkup.connected = Some(test),
             Err(error) => checkup.fail(self.scrub(error)),
         }
         checkup
     }
 
-    async fn take_the_steps(&self, context: &ContextInfo, checkup: &mut Checkup) -> Result<ConnectionTest> {
-        net::trace(&self.access.endpoint, self.access.credentials.identity.as_ref(), checkup).await?;
-        self.cluster.auth.credential(&*self.requester).await?;
-        let is_tls = self.access.endpoint.is_tls();
-        let method = match context.login {
-            _ if !is_tls => None,
-            LoginMethod::None => None,
-            LoginMethod::Token => Some("With a token".into()),
-            LoginMethod::Certificate => Some("With a client certificate".into()),
-            LoginMethod::Password => Some("With a password".into()),
-            LoginMethod::Oidc | LoginMethod::Exec => self.cluster.auth.issuer().map(|name| format!("Through {name}")),
-        };
-        let test = self.test().await.map_err(|error| match error.code {
-            ErrorCode::InvalidArgument if !is_tls => {
-                checkup.steps.pop();
-                advised("Begin the server's address with https://")(error)
-            }
-            ErrorCode::Forbidden if method.is_none() => {
-                advised("The context sends no credentials; give it a user")(error)
-            }
-            ErrorCode::Forbidden | ErrorCode::NotFound | ErrorCode::Server => {
-                checkup.warn(Stage::Login, "The server has neither accepted nor refused it");
-                let is_lost = error.code == ErrorCode::NotFound;
-                if is_lost { advised("No Kubernetes API is there; check the server's path")(error) } else { error }
-            }
-            _ => error,
-        })?;
-        match method {
-            Some(method) => checkup.pass(Stage::Login, method),
-            None => checkup.skip(Stage::Login, "The context sends no credentials"),
-        }
-        let is_old = test.version.split('.').nth(1).and_then(|minor| minor.parse().ok()).is_some_and(|it: u32| it < 27);
-        match self.identity().await {
-            Ok(identity) => checkup.pass(Stage::Identity, identity),
-            // It checks a role before it looks for the resource.
-            Err(error) if error.code == ErrorCode::NotFound || is_old && error.code == ErrorCode::Forbidden => {
-                checkup.skip(Stage::Identity, "A server older than Kubernetes 1.27 does not say");
-            }
-            Err(error) => checkup.warn(Stage::Identity, format!("The server does not say: {error}")),
-        }
-        match self.listable(context.home()).await {
-            Ok((true, words)) => checkup.pass(Stage::Access, words),
-            Ok((false, words)) => checkup.warn(Stage::Access, words),
+    async fn run_stages(&self, context: &ContextInfo, checkup: &mut Checkup) -> Result<ConnectionTest> {
+        net::check_connection(&self.access.endpoint, self.access.credentials.identity.as_ref(), checkup).await?;
+        let test = self.check_login(context, checkup).await?;
+        self.check_identity(&test.version, checkup).await;
+        match self.list_access(context.home()).await {
+            Ok(access) if access.can_list_pods => checkup.pass(Stage::Access, access.summary),
+            Ok(access) => checkup.warn(Stage::Access, access.summary),
             Err(error) => checkup.warn(Stage::Access, format!("The server does not say: {error}")),
         }
         Ok(test)
     }
 
-    async fn identity(&self) -> Result<String> {
-        let ask = async |version: &str| {
+    async fn check_login(&self, context: &ContextInfo, checkup: &mut Checkup) -> Result<ConnectionTest> {
+        self.cluster.auth.credential(&*self.requester).await?;
+        let method = self.describe_login_method(context);
+        let test = self.test().await.map_err(|error| self.diagnose_failed_test(error, method.is_some(), checkup))?;
+        match method {
+            Some(method) => checkup.pass(Stage::Login, method),
+            None => checkup.skip(Stage::Login, "The context sends no credentials"),
+        }
+        Ok(test)
+    }
+
+    /// Returns `None` if the context sends no credentials, which it never does without TLS.
+    fn describe_login_method(&self, context: &ContextInfo) -> Option<String> {
+        if !self.access.endpoint.is_tls() {
+            return None;
+        }
+        match context.login {
+            LoginMethod::None => None,
+            LoginMethod::Token => Some("With a token".into()),
+            LoginMethod::Certificate => Some("With a client certificate".into()),
+            LoginMethod::Password => Some("With a password".into()),
+            LoginMethod::Oidc | LoginMethod::Exec => {
+                self.cluster.auth.issuer_name().map(|name| format!("Through {name}"))
+            }
+        }
+    }
+
+    /// Adds advice to the error, and adjusts `checkup` so that the failure is recorded for the right stage.
+    fn diagnose_failed_test(&self, error: Error, sends_credentials: bool, checkup: &mut Checkup) -> Error {
+        match error.code {
+            ErrorCode::InvalidArgument if !self.access.endpoint.is_tls() => {
+                // The failure replaces the warning of the TLS stage.
+                checkup.steps.pop();
+                with_advice("Begin the server's address with https://")(error)
+            }
+            ErrorCode::Forbidden if !sends_credentials => {
+                with_advice("The context sends no credentials; give it a user")(error)
+            }
+            ErrorCode::Forbidden | ErrorCode::NotFound | ErrorCode::Server => {
+                checkup.warn(Stage::Login, "The server has neither accepted nor refused it");
+                if error.code == ErrorCode::NotFound {
+                    with_advice("No Kubernetes API is there; check the server's path")(error)
+                } else {
+                    error
+                }
+            }
+            _ => error,
+        }
+    }
+
+    async fn check_identity(&self, server_version: &str, checkup: &mut Checkup) {
+        let minor_version = server_version.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
+        let is_old = minor_version.is_some_and(|minor| minor < 27);
+        match self.who_am_i().await {
+            Ok(identity) => checkup.pass(Stage::Identity, identity),
+            // An old server may answer 403, because it checks the role before it looks for the resource.
+            Err(error) if error.code == ErrorCode::NotFound || (is_old && error.code == ErrorCode::Forbidden) => {
+                checkup.skip(Stage::Identity, "A server older than Kubernetes 1.27 does not say");
+            }
+            Err(error) => checkup.warn(Stage::Identity, format!("The server does not say: {error}")),
+        }
+    }
+
+    /// Describes the user and the groups that the server sees.
+    async fn who_am_i(&self) -> Result<String> {
+        let create_review = async |version: &str| {
             let version = format!("authentication.k8s.io/{version}");
             let review = json!({ "apiVersion": version, "kind": "SelfSubjectReview" });
             self.write(Verb::Create, &format!("/apis/{version}/selfsubjectreviews"), &review).await
         };
-        let answer = match ask("v1").await {
-            Err(error) if error.code == ErrorCode::NotFound => ask("v1beta1").await?,
+        let answer = match create_review("v1").await {
+            Err(error) if error.code == ErrorCode::NotFound => create_review("v1beta1").await?,
             answer => answer?,
         };
         let user = &answer.object["status"]["userInfo"];
@@ -99,38 +147,44 @@ impl Session {
         Ok(self.cluster.auth.scrub(format!("{}, in {groups}", text(&user["username"]))))
     }
 
-    /// Also says whether the context's own pods are among them.
-    async fn listable(&self, home: &str) -> Result<(bool, String)> {
-        let may = async |(group, resource): (&str, &str), namespace: &str| {
-            let attributes = json!({ "verb": "list", "group": group, "resource": resource, "namespace": namespace });
-            Ok(self.review(attributes).await?["allowed"] == true)
-        };
-        let kinds = NAMESPACED.iter().map(|kind| (kind, true)).chain(GLOBAL.iter().map(|kind| (kind, false)));
-        let ask = async |(kind, is_namespaced): (&(&'static str, &'static str), bool)| -> Result<_> {
-            let reach = if may(*kind, "").await? {
-                Reach::Everywhere
-            } else if is_namespaced && may(*kind, home).await? {
-                Reach::Home
-            } else {
-                Reach::Nowhere
-            };
-            Ok((kind.1, reach))
-        };
-        let questions: Vec<_> = kinds.map(ask).collect();
-        let answers = try_join_all(questions).await?;
-        let line = |(reach, place): (Reach, String)| {
-            let kinds: Vec<_> = answers.iter().filter(|(_, own)| *own == reach).map(|(kind, _)| *kind).collect();
-            (!kinds.is_empty()).then(|| format!("{place}: {}", kinds.join(", ")))
-        };
-        let places = [
-            (Reach::Everywhere, "Everywhere".into()),
-            (Reach::Home, format!("In {home}")),
-            (Reach::Nowhere, format!("Not in {home}")),
+    async fn list_access(&self, namespace: &str) -> Result<ListAccess> {
+        let reviews: Vec<_> =
+            CHECKED_RESOURCES.iter().map(|resource| self.list_permission(resource, namespace)).collect();
+        let permissions = try_join_all(reviews).await?;
+        let headings = [
+            (ListPermission::ClusterWide, "Everywhere".into()),
+            (ListPermission::ContextNamespace, format!("In {namespace}")),
+            (ListPermission::Denied, format!("Not in {namespace}")),
         ];
-        Ok((answers[0].1 != Reach::Nowhere, places.into_iter().filter_map(line).collect::<Vec<_>>().join("\n")))
+        let mut lines = Vec::new();
+        for (wanted, heading) in headings {
+            let matching = CHECKED_RESOURCES.iter().zip(&permissions).filter(|(_, permission)| **permission == wanted);
+            let plurals: Vec<_> = matching.map(|(resource, _)| resource.plural).collect();
+            if !plurals.is_empty() {
+                lines.push(format!("{heading}: {}", plurals.join(", ")));
+            }
+        }
+        Ok(ListAccess { can_list_pods: permissions[0] != ListPermission::Denied, summary: lines.join("\n") })
     }
 
-    /// Whether the role allows something. A review is a question, and stores nothing.
+    async fn list_permission(&self, resource: &CheckedResource, namespace: &str) -> Result<ListPermission> {
+        if self.may_list(resource, "").await? {
+            Ok(ListPermission::ClusterWide)
+        } else if resource.namespaced && self.may_list(resource, namespace).await? {
+            Ok(ListPermission::ContextNamespace)
+        } else {
+            Ok(ListPermission::Denied)
+        }
+    }
+
+    async fn may_list(&self, resource: &CheckedResource, namespace: &str) -> Result<bool> {
+        let attributes =
+            json!({ "verb": "list", "group": resource.group, "resource": resource.plural, "namespace": namespace });
+        Ok(self.review(attributes).await?["allowed"] == true)
+    }
+
+    /// Asks whether the user's role allows an action, and returns the status of the `SelfSubjectAccessReview`.
+    /// The request is a POST, but the server stores nothing.
     pub async fn review(&self, attributes: Json) -> Result<Json> {
         let spec = json!({ "resourceAttributes": attributes });
         let review =

@@ -13,18 +13,19 @@ use serde::Deserialize;
 
 use super::{
     Kind, Lines, Session,
-    net::SILENCE,
+    net::STALL_TIMEOUT,
     reply::Reply,
-    session::{Get, JSON},
+    session::{GetRequest, JSON},
 };
 use crate::model::{Result, Shape, WatchRequest};
 
-/// Where no ping reaches the API server, only a watch that ends on time shows that it is still there.
-/// It is also shorter than the minute after which most proxies break off a quiet reply.
-const UNPINGED_WATCH: Duration = Duration::from_secs(30);
+/// The length of a watch if pings do not reach the API server. A watch that ends on time is then the only proof that
+/// the server is still there. This is also shorter than the minute after which most proxies close a quiet response.
+const SHORT_WATCH_DURATION: Duration = Duration::from_secs(30);
 
-const TABLE: &str = "application/json;as=Table;v=v1;g=meta.k8s.io,application/json";
-pub(super) const METADATA: &str = "application/json;as=PartialObjectMetadataList;v=v1;g=meta.k8s.io,application/json";
+const ACCEPT_TABLE: &str = "application/json;as=Table;v=v1;g=meta.k8s.io,application/json";
+pub(super) const ACCEPT_METADATA: &str =
+    "application/json;as=PartialObjectMetadataList;v=v1;g=meta.k8s.io,application/json";
 
 /// One page of a list, not yet decoded.
 pub struct RawPage {
@@ -33,25 +34,25 @@ pub struct RawPage {
     pub work: Duration,
 }
 
-/// A list of one object's metadata at most.
+/// A list request for the metadata of at most one object.
 pub struct MetadataQuery<'a> {
-    /// The namespace and the name. `None` takes the first object, and counts the rest.
+    /// The object's namespace and name. With `None`, the server returns the first object and counts the rest.
     pub object: Option<(&'a str, &'a str)>,
-    /// As things were at this version, and not as they are now.
+    /// Lists at exactly this resource version, and not at the latest.
     pub at: Option<&'a str>,
 }
 
 #[derive(Default, Deserialize)]
 pub struct MetadataList {
     #[serde(default)]
-    pub metadata: Seen,
+    pub metadata: PartialMetadata,
     pub items: Option<Vec<MetadataList>>,
 }
 
 /// The metadata of a list, or of an object.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Seen {
+pub struct PartialMetadata {
     pub uid: String,
     pub resource_version: String,
     pub r#continue: Option<String>,
@@ -62,49 +63,62 @@ pub struct Seen {
 pub struct Collection<'a> {
     pub session: Session,
     pub request: &'a WatchRequest,
-    pinged: AtomicBool,
+    /// Whether the last reply came over a connection whose pings reach the API server.
+    pings_reach_api_server: AtomicBool,
 }
 
 impl<'a> Collection<'a> {
     pub fn new(session: Session, request: &'a WatchRequest) -> Self {
-        Self { session, request, pinged: AtomicBool::new(false) }
+        Self { session, request, pings_reach_api_server: AtomicBool::new(false) }
     }
 
-    pub async fn page(&self, kind: &Kind, limit: usize, after: Option<&str>) -> Result<RawPage> {
-        let params =
-            ListParams { limit: limit.try_into().ok(), continue_token: after.map(str::to_owned), ..self.selectors() };
-        let reply = self.get(Get::built(at(kind, self.namespace()).list(&params), self.accept())?).await?;
+    pub async fn page(&self, kind: &Kind, limit: usize, continue_token: Option<&str>) -> Result<RawPage> {
+        let params = ListParams {
+            limit: limit.try_into().ok(),
+            continue_token: continue_token.map(str::to_owned),
+            ..self.selectors()
+        };
+        let reply = self
+            .get(GetRequest::from_kube(request_builder(kind, self.namespace()).list(&params), self.accept())?)
+            .await?;
         Ok(RawPage { work: reply.server_time(), bytes: reply.bytes().await? })
     }
 
-    /// Needs only the permission to list, which a watcher has.
-    pub async fn look(&self, kind: &Kind, look: MetadataQuery<'_>) -> Result<MetadataList> {
+    /// Reads metadata with a list and not a get, because a watcher's role is only known to allow listing.
+    pub async fn look(&self, kind: &Kind, query: MetadataQuery<'_>) -> Result<MetadataList> {
         let params = ListParams {
-            field_selector: look.object.map(|(_, name)| name_selector(name)),
-            limit: look.object.is_none().then_some(1),
-            resource_version: look.at.map(str::to_owned),
-            version_match: look.at.map(|_| VersionMatch::Exact),
+            field_selector: query.object.map(|(_, name)| name_selector(name)),
+            limit: query.object.is_none().then_some(1),
+            resource_version: query.at.map(str::to_owned),
+            version_match: query.at.map(|_| VersionMatch::Exact),
             ..ListParams::default()
         };
-        let namespace = look.object.map_or(self.namespace(), |(namespace, _)| namespace);
-        self.get(Get::built(at(kind, namespace).list(&params), METADATA)?).await?.json().await
+        let namespace = query.object.map_or(self.namespace(), |(namespace, _)| namespace);
+        self.get(GetRequest::from_kube(request_builder(kind, namespace).list(&params), ACCEPT_METADATA)?)
+            .await?
+            .json()
+            .await
     }
 
     /// Returns the events, and how long the server was asked to send them.
     pub async fn watch(&self, kind: &Kind, version: &str) -> Result<(Lines, Duration)> {
-        let length =
-            if self.pinged.load(Relaxed) { Duration::from_secs(fastrand::u64(1800..3000)) } else { UNPINGED_WATCH };
+        let duration = if self.pings_reach_api_server.load(Relaxed) {
+            Duration::from_secs(fastrand::u64(1800..3000))
+        } else {
+            SHORT_WATCH_DURATION
+        };
         let params = ListParams { resource_version: Some(version.to_owned()), ..self.selectors() };
-        let mut get = Get::built(at(kind, self.namespace()).list(&params), self.accept())?;
-        // kube's own form of a watch may not last five minutes.
-        get.path += &format!("&watch=true&allowWatchBookmarks=true&timeoutSeconds={}", length.as_secs());
-        let reply = self.get(Get { streamed: true, ..get }).await?;
-        Ok((reply.lines(Some(length + SILENCE - UNPINGED_WATCH)), length))
+        let mut get = GetRequest::from_kube(request_builder(kind, self.namespace()).list(&params), self.accept())?;
+        // The parameters are added by hand, because kube's builder rejects a watch of five minutes or more.
+        get.path += &format!("&watch=true&allowWatchBookmarks=true&timeoutSeconds={}", duration.as_secs());
+        let reply = self.get(GetRequest { streamed: true, ..get }).await?;
+        let stall_timeout = duration + STALL_TIMEOUT - SHORT_WATCH_DURATION;
+        Ok((reply.lines(Some(stall_timeout)), duration))
     }
 
-    async fn get(&self, get: Get) -> Result<Reply> {
+    async fn get(&self, get: GetRequest) -> Result<Reply> {
         let reply = self.session.get(get).await?;
-        self.pinged.store(reply.is_pinged(), Relaxed);
+        self.pings_reach_api_server.store(reply.pings_reach_api_server(), Relaxed);
         Ok(reply)
     }
 
@@ -113,7 +127,7 @@ impl<'a> Collection<'a> {
     }
 
     fn accept(&self) -> &'static str {
-        if self.request.shape == Shape::Table { TABLE } else { JSON }
+        if self.request.shape == Shape::Table { ACCEPT_TABLE } else { JSON }
     }
 
     fn selectors(&self) -> ListParams {
@@ -122,12 +136,12 @@ impl<'a> Collection<'a> {
     }
 }
 
-/// An empty `namespace` is all of them.
-fn at(kind: &Kind, namespace: &str) -> Request {
+/// An empty `namespace` means all namespaces.
+fn request_builder(kind: &Kind, namespace: &str) -> Request {
     Request::new(kind.path_in(Some(namespace)))
 }
 
-/// The field selector for one name, which may hold any sign.
+/// Builds the field selector for one name, and escapes the characters that are special in a selector.
 pub fn name_selector(name: &str) -> String {
     format!("metadata.name={}", name.replace('\\', "\\\\").replace(',', "\\,").replace('=', "\\="))
 }

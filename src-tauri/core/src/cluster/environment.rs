@@ -1,5 +1,7 @@
-//! The variables that the user's terminal would have. A desktop launcher leaves out what the shell's
-//! start-up files set, so the login shell is asked, once for the process. Our own variables win.
+//! The environment variables that the user's terminal would have.
+//!
+//! An app that a desktop launcher starts lacks what the shell's start-up files set, so this module asks the login
+//! shell, once for the process. A variable that the process already has takes precedence, except for `PATH`.
 
 use std::{
     collections::BTreeMap,
@@ -20,18 +22,18 @@ use tokio_util::task::TaskTracker;
 use super::process;
 
 const SHELL_TIMEOUT: Duration = Duration::from_secs(10);
-const MARK: &str = "\nKUBETEND-VARIABLES\n";
+const MARKER: &str = "\nKUBETEND-VARIABLES\n";
 
 type Variables = BTreeMap<String, String>;
 
-static NONE: Variables = Variables::new();
-static AWAITS_PROXIES: AtomicBool = AtomicBool::new(false);
+static NO_VARIABLES: Variables = Variables::new();
+static USES_SHELL_PROXIES: AtomicBool = AtomicBool::new(false);
 static PAUSED: RwLock<()> = RwLock::const_new(());
 
-/// No connection is made, and no login begins, until this is dropped.
+/// A guard that holds back all new connections and logins until it is dropped.
 pub type Pause = RwLockWriteGuard<'static, ()>;
 
-/// `None` if the process is already waiting for the shell.
+/// Returns `None` if the process is already waiting for the shell.
 pub fn pause() -> Option<Pause> {
     PAUSED.try_write().ok()
 }
@@ -41,50 +43,60 @@ pub async fn resumed() {
     drop(PAUSED.read().await);
 }
 
+/// Whether a desktop launcher, and not a terminal, seems to have started the process.
 pub fn is_from_the_desktop() -> bool {
     let has_terminal =
-        io::stderr().is_terminal() || env::var_os("TERM").is_some_and(|it| it != "dumb" && it != "linux");
+        io::stderr().is_terminal() || env::var_os("TERM").is_some_and(|term| term != "dumb" && term != "linux");
     cfg!(unix) && !has_terminal
 }
 
-/// The shell's `PATH`, and those of its variables that the process lacks. Empty if it does not answer.
+/// Returns the shell's `PATH`, and those of its variables that the process lacks. The map is empty if the shell does
+/// not answer.
 pub async fn of_the_shell() -> &'static Variables {
-    static ANSWER: OnceCell<Variables> = OnceCell::const_new();
-    ANSWER.get_or_init(async || ask().await.unwrap_or_default()).await
+    static SHELL_VARIABLES: OnceCell<Variables> = OnceCell::const_new();
+    SHELL_VARIABLES.get_or_init(async || query_shell().await.unwrap_or_default()).await
 }
 
-async fn ask() -> Option<Variables> {
+async fn query_shell() -> Option<Variables> {
     let mut command = Command::new(env::var_os("SHELL").unwrap_or_else(|| "/bin/sh".into()));
-    // Start-up files may print anything, and every shell has its own syntax but for this.
-    command.args(["-i", "-l", "-c", &format!("echo; echo {}; env -0", MARK.trim())]);
+    // Start-up files may print anything, so a marker precedes the variables. This syntax works in every shell.
+    command.args(["-i", "-l", "-c", &format!("echo; echo {}; env -0", MARKER.trim())]);
     // An interactive shell ignores SIGTERM.
     command.kill_on_drop(true);
-    let (_, stdout) = timeout(SHELL_TIMEOUT, process::run(command, &TaskTracker::new(), |_| {})).await.ok()?.ok()?;
-    let stdout = String::from_utf8_lossy(&stdout);
-    let variables =
-        stdout.split_once(MARK)?.1.split_inclusive('\0').filter_map(|it| it.strip_suffix('\0')?.split_once('='));
+    let output = timeout(SHELL_TIMEOUT, process::run(command, &TaskTracker::new(), |_| {})).await.ok()?.ok()?;
+    let stdout = String::from_utf8_lossy(&output.stdout);
+    let (_, listing) = stdout.split_once(MARKER)?;
+    let variables = listing.split_inclusive('\0').filter_map(|entry| entry.strip_suffix('\0')?.split_once('='));
     let added = variables.filter(|(name, _)| *name == "PATH" || env::var_os(name).is_none());
     Some(added.map(|(name, value)| (name.to_owned(), value.to_owned())).collect())
 }
 
-/// The `PATH` to find a login plugin on, and the variables to add for it.
-pub async fn for_a_plugin(command: &str) -> (OsString, &'static Variables) {
-    let own = env::var_os("PATH").unwrap_or_default();
-    if cfg!(windows) || !is_from_the_desktop() && which::which(command).is_ok() {
-        return (own, &NONE);
+pub struct PluginEnvironment {
+    /// The `PATH` on which to find the login plugin.
+    pub path: OsString,
+    /// The variables to add to those that the plugin inherits.
+    pub variables: &'static Variables,
+}
+
+/// Asks the shell only if the desktop started the process, or `command` is not on the process's own `PATH`.
+pub async fn for_plugin(command: &str) -> PluginEnvironment {
+    let own_path = env::var_os("PATH").unwrap_or_default();
+    if cfg!(windows) || (!is_from_the_desktop() && which::which(command).is_ok()) {
+        return PluginEnvironment { path: own_path, variables: &NO_VARIABLES };
     }
     let shell = of_the_shell().await;
-    let folders = shell.get("PATH").into_iter().flat_map(env::split_paths).chain(env::split_paths(&own));
-    (env::join_paths(folders).unwrap_or(own.clone()), if is_from_the_desktop() { shell } else { &NONE })
+    let folders = shell.get("PATH").into_iter().flat_map(env::split_paths).chain(env::split_paths(&own_path));
+    let path = env::join_paths(folders).unwrap_or(own_path.clone());
+    PluginEnvironment { path, variables: if is_from_the_desktop() { shell } else { &NO_VARIABLES } }
 }
 
-/// From now on, a connection waits for the shell's answer before it chooses a proxy.
+/// Makes every later connection wait for the shell's variables before it chooses a proxy.
 pub fn await_proxies() {
-    AWAITS_PROXIES.store(true, Relaxed);
+    USES_SHELL_PROXIES.store(true, Relaxed);
 }
 
-/// Looks a variable up.
-pub async fn for_proxies() -> impl Fn(&str) -> Option<String> {
-    let shell = if AWAITS_PROXIES.load(Relaxed) { of_the_shell().await } else { &NONE };
+/// Returns a function that looks a variable up in the process and then, after [`await_proxies`], in the shell.
+pub async fn proxy_variable_lookup() -> impl Fn(&str) -> Option<String> {
+    let shell = if USES_SHELL_PROXIES.load(Relaxed) { of_the_shell().await } else { &NO_VARIABLES };
     |name| env::var(name).ok().or_else(|| shell.get(name).cloned())
 }

@@ -1,4 +1,4 @@
-//! A `kube::Client` for a host, on our logins and on connections of its own.
+//! A `kube::Client` for the host app. It shares our logins, but has its own connections.
 
 use std::sync::Arc;
 
@@ -6,13 +6,17 @@ use tokio::runtime::Handle;
 use tokio_util::task::AbortOnDropHandle;
 use tower::BoxError;
 
-use super::{Cluster, RequestOrigin, Scope, Session, net::Protocols};
+use super::{
+    Cluster, RequestOrigin, Scope, Session,
+    net::{Protocols, ResponseTimeout},
+};
 use crate::{
     model::{Error, Result},
     util::interrupted,
 };
 
-/// A host's use of a cluster. Its connections close with the cluster's, or when it is closed.
+/// The session behind a host's `kube::Client`. Its connections close when the cluster is retired, or on
+/// [`close`](Self::close).
 #[derive(Clone)]
 pub struct HostClient(Session);
 
@@ -27,31 +31,32 @@ impl HostClient {
     }
 
     pub fn close(&self) {
-        self.0.pool.close(&ended());
+        self.0.pool.close(&stopped_error());
     }
 }
 
-fn ended() -> Error {
+fn stopped_error() -> Error {
     Error::stopped("it was stopped, or its context was removed or changed")
 }
 
-/// Each request goes to what `host_client` gives at the time, and runs in `scope`.
+/// Builds a client that calls `host_client` for each request, and runs the request in `scope`.
 pub fn kube_client(
     host_client: impl Fn() -> Result<HostClient> + Send + Sync + 'static,
     scope: Scope,
     runtime: &Handle,
     namespace: &str,
 ) -> kube::Client {
-    let (host_client, spawner) = (Arc::new(host_client), runtime.clone());
+    let host_client = Arc::new(host_client);
+    let spawner = runtime.clone();
     let service = tower::service_fn(move |request: http::Request<kube::client::Body>| {
         let host_client = host_client.clone();
-        let exchange = scope.run(async move {
+        let response = scope.run(async move {
             let (parts, body) = request.into_parts();
             let request = http::Request::from_parts(parts, body.collect_bytes().await?);
-            Ok::<_, BoxError>(host_client()?.0.send(&request).await?)
+            Ok::<_, BoxError>(host_client()?.0.send(&request, ResponseTimeout::Unlimited).await?)
         });
-        let task = AbortOnDropHandle::new(spawner.spawn(exchange));
-        async move { task.await.map_err(|failure| interrupted(&failure))?.unwrap_or_else(|| Err(ended().into())) }
+        let task = AbortOnDropHandle::new(spawner.spawn(response));
+        async move { task.await.map_err(|failure| interrupted(&failure))?.unwrap_or_else(|| Err(stopped_error().into())) }
     });
     let _runtime = runtime.enter();
     kube::Client::new(service, if namespace.is_empty() { "default" } else { namespace })

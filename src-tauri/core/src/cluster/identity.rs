@@ -23,7 +23,7 @@ pub struct ClusterId {
 }
 
 impl ClusterId {
-    /// What the kubeconfig alone tells.
+    /// Builds the id from the kubeconfig alone, so it has no uid.
     pub fn from_config(access: &Access) -> Self {
         let endpoint = &access.endpoint;
         let ca = endpoint.ca.as_deref().map(sha256);
@@ -31,7 +31,7 @@ impl ClusterId {
         Self { uid: None, endpoint: hash(&address), login: hash(&login_settings(&access.credentials)) }
     }
 
-    /// Whether both are known to be one cluster. If only one has a uid, that is not known.
+    /// Whether both ids are known to mean the same cluster. This is false if only one of them has a uid.
     pub fn is_same(&self, other: &Self) -> bool {
         match (&self.uid, &other.uid) {
             (None, None) => self.has_same_config(other),
@@ -44,7 +44,7 @@ impl ClusterId {
     }
 }
 
-/// Leaves out tokens and keys, which are renewed within one cluster.
+/// Leaves out tokens and keys, because they change while the cluster stays the same.
 fn login_settings(credentials: &Credentials) -> Json {
     json!({
         "exec": credentials.exec.as_ref().map(|exec| json!([exec.command, exec.args, exec.env])),
@@ -64,7 +64,7 @@ fn hash(value: &Json) -> String {
 }
 
 impl Session {
-    /// Asks the server each time: a login plugin may lead to another cluster with no change to the kubeconfig.
+    /// Asks the server each time, because a login plugin may lead to another cluster with no change to the kubeconfig.
     pub async fn cluster_id(&self) -> Result<ClusterId> {
         let uid = match self.object::<Json>("/api/v1/namespaces/kube-system").await {
             Ok(namespace) => Some(meta(&namespace, "uid").to_owned()).filter(|uid| !uid.is_empty()),

@@ -1,4 +1,4 @@
-//! The kinds that a cluster serves, and the names by which they are asked for.
+//! The kinds that a cluster serves, and how a name is resolved to one of them.
 
 use std::collections::HashSet;
 
@@ -6,10 +6,11 @@ use serde::Serialize;
 
 use crate::model::{Error, ErrorCode, Result};
 
-/// Each version of a kind counts.
+/// Each version of a kind counts towards this limit.
 pub(super) const MAX_KINDS: usize = 50_000;
-/// Of a group or a version, which each of its kinds repeats. Kubernetes allows no longer one.
-const LONGEST_NAME: usize = 253;
+/// The limit on the name of a group or a version, which is copied into each of its kinds. Kubernetes allows no
+/// longer name.
+const MAX_NAME_LEN: usize = 253;
 
 /// A kind of object that can be listed.
 #[derive(Clone, Debug, PartialEq, Serialize, serde::Deserialize)]
@@ -17,9 +18,9 @@ const LONGEST_NAME: usize = 253;
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Kind {
-    /// What watchers call it: `pods`, `deployments.apps`.
+    /// The name that a watch request uses, such as `pods` or `deployments.apps`.
     pub resource: String,
-    /// `Pod`, `Deployment`.
+    /// The `kind` of its objects, such as `Pod` or `Deployment`.
     pub kind: String,
     /// Its API group; `""` for the core group.
     pub group: String,
@@ -27,7 +28,7 @@ pub struct Kind {
     pub version: String,
     /// Whether its objects live in namespaces.
     pub namespaced: bool,
-    /// `po`, `deploy`.
+    /// Its short names, such as `po` or `deploy`.
     pub short_names: Vec<String>,
     /// Whether the server can watch it. If not, its watcher lists it every ten seconds.
     pub watchable: bool,
@@ -56,10 +57,10 @@ impl Kind {
         if self.group.is_empty() { self.version.clone() } else { format!("{}/{}", self.group, self.version) }
     }
 
-    /// Where its objects are listed. `None` is every namespace.
+    /// Returns the URL path that lists its objects. `None` or an empty namespace means all namespaces.
     pub(crate) fn path_in(&self, namespace: Option<&str>) -> String {
-        let namespace =
-            namespace.filter(|it| self.namespaced && !it.is_empty()).map(|it| format!("/namespaces/{}", escape(it)));
+        let namespace = namespace.filter(|name| self.namespaced && !name.is_empty());
+        let namespace = namespace.map(|name| format!("/namespaces/{}", escape(name)));
         format!("{}{}/{}", base_path(&self.group, &self.version), namespace.unwrap_or_default(), escape(self.plural()))
     }
 }
@@ -72,60 +73,69 @@ pub(super) fn base_path(group: &str, version: &str) -> String {
     }
 }
 
+/// Percent-encodes one segment of a URL path.
 pub fn escape(segment: &str) -> impl std::fmt::Display {
-    const KEPT: &percent_encoding::AsciiSet =
+    const ESCAPED: &percent_encoding::AsciiSet =
         &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
-    percent_encoding::utf8_percent_encode(segment, KEPT)
+    percent_encoding::utf8_percent_encode(segment, ESCAPED)
 }
 
 impl KindList {
-    /// Takes the names that kubectl takes: plural, kind or short name, alone, with the group, or with
+    /// Accepts the same names as kubectl: plural, kind or short name, alone, with the group, or with
     /// the preferred version and the group.
     pub(crate) fn find(&self, resource: &str) -> Option<&Kind> {
         let resource = resource.to_lowercase();
-        let (name, group) = resource.split_once('.').map_or((&*resource, None), |(name, group)| (name, Some(group)));
-        let is_in = |kind: &Kind, group: &str| {
+        let (name, group) = match resource.split_once('.') {
+            Some((name, group)) => (name, Some(group)),
+            None => (&*resource, None),
+        };
+        let is_in_group = |kind: &Kind, group: &str| {
             kind.group == group || group.split_once('.') == Some((&kind.version, &kind.group))
         };
-        let candidates = || self.kinds.iter().filter(|kind| group.is_none_or(|group| is_in(kind, group)));
-        let alias =
+        let candidates = || self.kinds.iter().filter(|kind| group.is_none_or(|group| is_in_group(kind, group)));
+        let has_alias =
             |kind: &&Kind| kind.kind.eq_ignore_ascii_case(name) || kind.short_names.iter().any(|short| short == name);
-        candidates().find(|kind| kind.plural() == name).or_else(|| candidates().find(alias))
+        candidates().find(|kind| kind.plural() == name).or_else(|| candidates().find(has_alias))
     }
 
-    /// The kind of an object, or of a reference to one.
+    /// Finds the kind of an object, or of a reference to one.
     pub(crate) fn of_object(&self, object: &serde_json::Value) -> Option<&Kind> {
-        let group = object["apiVersion"].as_str().map(|it| it.rsplit_once('/').map_or("", |(group, _)| group));
+        let group = object["apiVersion"]
+            .as_str()
+            .map(|api_version| api_version.rsplit_once('/').map_or("", |(group, _)| group));
         self.kinds.iter().find(|kind| object["kind"] == *kind.kind && group.is_none_or(|group| group == kind.group))
     }
 
-    /// `kind.resource` is the plural alone. A group's versions come together, the preferred one first.
+    /// Adds a kind, unless it is a subresource or cannot be listed. `kind.resource` must be the plural without the
+    /// group. The caller must add a group's versions one after another, the preferred one first.
     pub(super) fn add(&mut self, kind: Kind, verbs: &[String]) -> Result<()> {
-        if self.kinds.len() == MAX_KINDS || kind.group.len().max(kind.version.len()) > LONGEST_NAME {
-            let message = format!("the server has more than {MAX_KINDS} kinds, or names of over {LONGEST_NAME} bytes");
+        if self.kinds.len() == MAX_KINDS || kind.group.len().max(kind.version.len()) > MAX_NAME_LEN {
+            let message = format!("the server has more than {MAX_KINDS} kinds, or names of over {MAX_NAME_LEN} bytes");
             return Err(Error::new(ErrorCode::LimitExceeded, message));
         }
-        let can = |verb: &str| verbs.iter().any(|offered| offered == verb);
+        let supports = |verb: &str| verbs.iter().any(|offered| offered == verb);
         let resource = if kind.group.is_empty() { kind.resource } else { format!("{}.{}", kind.resource, kind.group) };
-        if !resource.contains('/') && can("list") {
-            self.kinds.push(Kind { resource, watchable: can("watch"), ..kind });
+        if !resource.contains('/') && supports("list") {
+            self.kinds.push(Kind { resource, watchable: supports("watch"), ..kind });
         }
         Ok(())
     }
 
-    /// For servers older than aggregated discovery, which list `deployments/scale` after `deployments`.
+    /// Marks the last kind as scalable if `name` is its `scale` subresource. Servers without aggregated discovery
+    /// list `deployments/scale` after `deployments`.
     pub(super) fn add_subresource(&mut self, group: &str, name: &str) {
-        let is_meant = |kind: &&mut Kind| kind.group == group && name.strip_suffix("/scale") == Some(kind.plural());
-        if let Some(kind) = self.kinds.last_mut().filter(is_meant) {
+        let is_parent = |kind: &&mut Kind| kind.group == group && name.strip_suffix("/scale") == Some(kind.plural());
+        if let Some(kind) = self.kinds.last_mut().filter(is_parent) {
             kind.scalable = true;
         }
     }
 
     /// Keeps the first version of each kind, and names each broken group once.
-    pub(super) fn settled(mut self) -> Self {
-        let (mut kinds, mut groups) = (HashSet::new(), HashSet::new());
-        self.kinds.retain(|kind| kinds.insert(kind.resource.clone()));
-        self.broken_groups.retain(|group| groups.insert(group.clone()));
+    pub(super) fn deduplicated(mut self) -> Self {
+        let mut seen_kinds = HashSet::new();
+        let mut seen_groups = HashSet::new();
+        self.kinds.retain(|kind| seen_kinds.insert(kind.resource.clone()));
+        self.broken_groups.retain(|group| seen_groups.insert(group.clone()));
         self
     }
 }

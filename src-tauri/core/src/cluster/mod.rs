@@ -1,8 +1,8 @@
 //! One context's connections, login, discovery and requests.
 //!
-//! kube's own stack and `watcher()` are not used for this. They run exec plugins blocking and
-//! unkillable, notice a silent connection after minutes, cannot close a socket on demand, and know
-//! no Tables. Hosts still get a `kube::Client`, built on the stack here.
+//! kube's own HTTP stack and `watcher()` are not used. They block on exec plugins and cannot kill them, take minutes
+//! to notice a silent connection, cannot close a socket on demand, and do not support Tables. Host apps still get a
+//! `kube::Client`, which is built on the stack in this module.
 
 mod aggregated;
 mod auth;
@@ -10,7 +10,6 @@ mod checkup;
 mod collection;
 mod discovery;
 pub mod environment;
-mod flight;
 mod host_client;
 mod identity;
 mod kinds;
@@ -21,6 +20,7 @@ mod reads;
 mod reply;
 mod scope;
 mod session;
+mod single_flight;
 mod upgrade;
 mod writes;
 
@@ -44,60 +44,69 @@ use tracing::Instrument;
 pub use upgrade::{SocketGuard, Subprotocols, Upgraded};
 pub use writes::{Verb, Written};
 
-use self::net::{Gauge, Pool, Protocols};
+use self::net::{LinkStats, Pool, Protocols};
 use crate::{
     kubeconfig::{Access, Context},
     model::{Error, Result},
     util::interrupted,
 };
 
-/// What the users of one context share. It is replaced when the context changes.
+/// The state that all jobs and requests of one context share. The registry replaces it when the context changes.
 pub struct Cluster {
     access: Result<Access>,
     pub auth: auth::Auth,
     discovery: discovery::Discovery,
-    gauge: Arc<Gauge>,
+    link_stats: Arc<LinkStats>,
     pools: Mutex<Pools>,
     /// Cancelled when the context is removed or changed.
-    life: CancellationToken,
-    /// Where requests that belong to no job run.
+    lifetime: CancellationToken,
+    /// The scope for requests that belong to no job.
     requests: Mutex<Scope>,
-    /// Tells those who could not get through that someone has.
+    /// A watcher that reaches the server again notifies this, to wake the watchers that are backing off.
     pub recovered: watch::Sender<()>,
-    /// The last upgrade got through as SPDY, so the next tries that first.
+    /// Whether the last successful upgrade used SPDY. The next upgrade then tries SPDY first.
     prefers_spdy: AtomicBool,
 }
 
-/// Their users own them, so a context that nobody uses has no socket.
+/// Sessions own the pools and these references are weak, so an unused context has no open socket.
 #[derive(Default)]
 struct Pools {
     shared: Weak<Pool>,
-    /// The shared one, and those of hosts.
+    /// The shared pool and the pools of host clients.
     all: Vec<Weak<Pool>>,
 }
 
-fn retired() -> Error {
+fn context_changed_error() -> Error {
     Error::stopped("the context was removed or changed")
 }
 
 impl Cluster {
-    /// Makes no connection, and runs no plugin.
-    pub fn new(context: &Context, logins: &Logins, life: CancellationToken) -> Arc<Self> {
+    /// This opens no connection and runs no plugin.
+    pub fn new(context: &Context, logins: &Logins, lifetime: CancellationToken) -> Arc<Self> {
         let unusable = |cause| Error::config(format!("context \"{}\" cannot be used: {cause}", context.info.name));
         let access = context.access.clone().map_err(unusable);
         let auth = auth::Auth::new(&context.info.id, access.as_ref().ok(), logins);
-        let requests = Mutex::new(Scope::new(life.child_token()));
-        let (discovery, gauge, pools, recovered, prefers_spdy) = Default::default();
-        Arc::new(Self { access, auth, discovery, gauge, pools, life, requests, recovered, prefers_spdy })
+        let requests = Mutex::new(Scope::new(lifetime.child_token()));
+        Arc::new(Self {
+            access,
+            auth,
+            discovery: discovery::Discovery::default(),
+            link_stats: Arc::default(),
+            pools: Mutex::default(),
+            lifetime,
+            requests,
+            recovered: watch::Sender::default(),
+            prefers_spdy: AtomicBool::new(false),
+        })
     }
 
-    /// A session on the connection that the context's users share.
+    /// Returns a session on the context's shared connection pool.
     pub fn session(self: &Arc<Self>, requester: Arc<dyn Requester>) -> Result<Session> {
         let mut pools = self.pools.lock();
         let pool = match pools.shared.upgrade() {
             Some(pool) => pool,
             None => {
-                self.gauge.forget_width();
+                self.link_stats.reset_bandwidth();
                 self.new_pool(&mut pools, Protocols::Any)?
             }
         };
@@ -105,7 +114,7 @@ impl Cluster {
         self.session_on(pool, requester)
     }
 
-    /// Runs `work` as a task of its own, so that a stop can end it even while nobody polls the caller.
+    /// Runs `work` as a separate task, so that stopping the context ends it even if the caller is not being polled.
     pub async fn request<T, F>(
         self: &Arc<Self>,
         runtime: &Handle,
@@ -129,37 +138,39 @@ impl Cluster {
         self.access.as_ref().map(drop).map_err(Error::clone)
     }
 
-    /// A token that is cancelled when the context is removed or changed.
+    /// Returns a token that is cancelled when the context is removed or changed.
     pub fn life(&self) -> CancellationToken {
-        self.life.child_token()
+        self.lifetime.child_token()
     }
 
-    /// Like [`life`](Self::life), and cancelled too when the context is stopped by hand.
+    /// Like [`life`](Self::life), but the token is also cancelled when the user stops the context.
     pub fn until_stopped(&self) -> CancellationToken {
         self.requests.lock().token()
     }
 
-    /// Whether the context differs from the one that this was made of only in tokens that it wrote itself.
+    /// Whether this cluster's own OIDC refresh caused the change: `context` differs from the original context only
+    /// in tokens that the login wrote to the kubeconfig.
     pub fn caused(&self, context: &Context) -> bool {
         let (Ok(old), Ok(new)) = (&self.access, &context.access) else { return false };
-        let mut rest = (*new.credentials).clone();
-        let oidc = std::mem::replace(&mut rest.oidc, old.credentials.oidc.clone());
-        old.endpoint == new.endpoint && rest == *old.credentials && oidc.is_some_and(|oidc| self.auth.wrote(&oidc))
+        let mut with_old_oidc = (*new.credentials).clone();
+        let new_oidc = std::mem::replace(&mut with_old_oidc.oidc, old.credentials.oidc.clone());
+        let is_otherwise_equal = old.endpoint == new.endpoint && with_old_oidc == *old.credentials;
+        is_otherwise_equal && new_oidc.is_some_and(|oidc| self.auth.has_written(&oidc))
     }
 
-    /// Closes every socket, and cancels everything that uses this client. Returns the scope to wait for.
+    /// Closes every socket, and cancels everything that uses this cluster. Returns the scope to wait for.
     pub fn retire(&self) -> Scope {
-        self.life.cancel();
+        self.lifetime.cancel();
         let pools = std::mem::take(&mut self.pools.lock().all);
         for pool in pools.iter().filter_map(Weak::upgrade) {
-            pool.close(&retired());
+            pool.close(&context_changed_error());
         }
         self.cancel_requests()
     }
 
     /// Cancels the requests that belong to no job, and every wait for a login. Returns the scope to wait for.
     pub fn cancel_requests(&self) -> Scope {
-        let old = std::mem::replace(&mut *self.requests.lock(), Scope::new(self.life.child_token()));
+        let old = std::mem::replace(&mut *self.requests.lock(), Scope::new(self.lifetime.child_token()));
         old.cancel();
         self.auth.cancel_waits();
         old
@@ -168,11 +179,11 @@ impl Cluster {
     /// Closes the shared connection, so that its users open a new one.
     pub fn reconnect(&self, cause: &Error) {
         if let Some(pool) = self.shared_pool() {
-            pool.cut(cause);
+            pool.disconnect(cause);
         }
     }
 
-    /// Returns once the server has been told of every stream that has been dropped.
+    /// Returns once a reset has been sent for every stream that has been dropped.
     pub async fn flush(&self) {
         if let Some(pool) = self.shared_pool() {
             pool.flush().await;
@@ -184,10 +195,10 @@ impl Cluster {
     }
 
     fn new_pool(&self, pools: &mut Pools, protocols: Protocols) -> Result<Arc<Pool>> {
-        if self.life.is_cancelled() {
-            return Err(retired());
+        if self.lifetime.is_cancelled() {
+            return Err(context_changed_error());
         }
-        let pool = Pool::new(self.access.clone()?.endpoint, protocols, self.gauge.clone());
+        let pool = Pool::new(self.access.clone()?.endpoint, protocols, self.link_stats.clone());
         pools.all.retain(|pool| pool.strong_count() > 0);
         pools.all.push(Arc::downgrade(&pool));
         Ok(pool)

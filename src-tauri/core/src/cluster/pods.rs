@@ -1,4 +1,4 @@
-//! What streams need to know of a pod, and the requests that they make beside their own.
+//! The fields of a pod that logs, terminals and forwards need, and the request for a container's log.
 
 use std::collections::BTreeMap;
 
@@ -7,20 +7,20 @@ use kube::core::{Request, subresource::LogParams};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::{Lines, Session, escape, session::Get};
+use super::{Lines, Session, escape, session::GetRequest};
 use crate::model::{LogTarget, Result};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Pod {
-    pub metadata: Metadata,
-    pub spec: Spec,
-    pub status: Status,
+    pub metadata: PodMetadata,
+    pub spec: PodSpec,
+    pub status: PodStatus,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Metadata {
+pub struct PodMetadata {
     pub name: String,
     pub namespace: String,
     pub uid: String,
@@ -37,7 +37,7 @@ struct Annotations {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Spec {
+pub struct PodSpec {
     pub node_name: String,
     init_containers: Vec<Container>,
     containers: Vec<Container>,
@@ -63,7 +63,7 @@ pub struct ContainerPort {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Status {
+pub struct PodStatus {
     pub phase: String,
     conditions: Vec<BTreeMap<String, Json>>,
     init_container_statuses: Vec<ContainerStatus>,
@@ -83,14 +83,15 @@ pub struct ContainerStatus {
 #[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct ContainerState {
-    pub waiting: Option<Phase>,
-    pub running: Option<Phase>,
-    pub terminated: Option<Phase>,
+    pub waiting: Option<ContainerStateDetails>,
+    pub running: Option<ContainerStateDetails>,
+    pub terminated: Option<ContainerStateDetails>,
 }
 
+/// The fields of the waiting, running and terminated states, in one type.
 #[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Phase {
+pub struct ContainerStateDetails {
     pub reason: String,
     pub message: String,
     pub exit_code: i32,
@@ -98,27 +99,30 @@ pub struct Phase {
 }
 
 impl Pod {
-    /// In the order in which they start.
+    /// Returns the init, regular and ephemeral containers, which is the order in which they start.
     pub fn containers(&self) -> impl Iterator<Item = &Container> {
         self.spec.init_containers.iter().chain(&self.spec.containers).chain(&self.spec.ephemeral_containers)
     }
 
-    /// The one that kubectl would choose.
+    /// Returns the container that kubectl would choose.
     pub fn default_container(&self) -> Option<&Container> {
-        let named = self.containers().find(|it| it.name == self.metadata.annotations.default_container);
-        named.or(self.spec.containers.first())
+        let annotated =
+            self.containers().find(|container| container.name == self.metadata.annotations.default_container);
+        annotated.or(self.spec.containers.first())
     }
 
     pub fn status_of(&self, container: &str) -> Option<&ContainerStatus> {
-        let Status { init_container_statuses, container_statuses, ephemeral_container_statuses, .. } = &self.status;
+        let PodStatus { init_container_statuses, container_statuses, ephemeral_container_statuses, .. } = &self.status;
         let all = [init_container_statuses, container_statuses, ephemeral_container_statuses];
         all.into_iter().flatten().find(|status| status.name == container)
     }
 
     pub fn is_ready(&self) -> bool {
-        let says =
-            |condition: &BTreeMap<String, Json>, key, text: &str| condition.get(key).is_some_and(|it| it == text);
-        self.status.conditions.iter().any(|it| says(it, "type", "Ready") && says(it, "status", "True"))
+        let field_is = |condition: &BTreeMap<String, Json>, key, expected: &str| {
+            condition.get(key).is_some_and(|value| value == expected)
+        };
+        let mut conditions = self.status.conditions.iter();
+        conditions.any(|condition| field_is(condition, "type", "Ready") && field_is(condition, "status", "True"))
     }
 }
 
@@ -128,7 +132,7 @@ pub struct LogSpan {
     pub tail: Option<usize>,
     pub last_seconds: Option<u32>,
     pub start: Option<Timestamp>,
-    /// Whether to end with what has been printed so far.
+    /// Whether to stop at the current end of the log, and not follow it.
     pub once: bool,
 }
 
@@ -147,7 +151,7 @@ pub fn pod_path(namespace: &str, name: &str) -> String {
 }
 
 impl Session {
-    /// A container's log, each line led by its time.
+    /// Streams a container's log. Each line begins with its timestamp.
     pub async fn log(&self, namespace: &str, target: &LogTarget, span: LogSpan) -> Result<Lines> {
         let params = LogParams {
             container: target.container.clone(),
@@ -160,7 +164,7 @@ impl Session {
             ..LogParams::default()
         };
         let pods = Request::new(format!("/api/v1/namespaces/{}/pods", escape(namespace)));
-        let get = Get::built(pods.logs(&target.pod, &params), "*/*")?;
-        Ok(self.get(Get { streamed: true, ..get }).await?.lines(None))
+        let get = GetRequest::from_kube(pods.logs(&target.pod, &params), "*/*")?;
+        Ok(self.get(GetRequest { streamed: true, ..get }).await?.lines(None))
     }
 }

@@ -8,17 +8,17 @@ use serde_json::Value as Json;
 
 use super::{
     Session,
-    collection::METADATA,
+    collection::ACCEPT_METADATA,
     kinds::escape,
-    net::silence_of,
-    session::{Get, JSON},
+    net::probe,
+    session::{GetRequest, JSON},
 };
 use crate::model::{ConnectionTest, Error, Result, check_segment};
 
 impl Session {
     pub async fn test(&self) -> Result<ConnectionTest> {
-        // Anyone may read /version; /api shows that the login works.
-        self.get(Get::new("/api", JSON)).await?.bytes().await?;
+        // Anyone may read /version, so /api is read first to prove that the login works.
+        self.get(GetRequest::new("/api", JSON)).await?.bytes().await?;
         let start = Instant::now();
         let answer: Json = self.object("/version").await?;
         Ok(ConnectionTest {
@@ -27,18 +27,18 @@ impl Session {
         })
     }
 
-    /// Why the server does not answer, if it does not.
+    /// Probes the server without credentials. Returns why it does not answer, or `None` if it does.
     pub async fn silence(&self) -> Result<Option<Error>> {
-        silence_of(&self.access.endpoint).await
+        probe(&self.access.endpoint).await
     }
 
     pub async fn object<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
-        self.get(Get::new(path, JSON)).await?.json().await
+        self.get(GetRequest::new(path, JSON)).await?.json().await
     }
 
-    /// A list of objects, of which only the metadata is sent.
+    /// Lists objects, and asks the server for their metadata only.
     pub async fn metadata(&self, path: &str) -> Result<Json> {
-        self.get(Get::new(path, METADATA)).await?.json().await
+        self.get(GetRequest::new(path, ACCEPT_METADATA)).await?.json().await
     }
 
     pub async fn namespaces(&self) -> Result<Vec<String>> {
@@ -52,11 +52,11 @@ impl Session {
         check_segment("name", name)?;
         let path = format!("/api/v1/namespaces/{}/secrets/{}", escape(namespace), escape(name));
         let answer: Json = self.object(&path).await?;
-        let reveal = |(key, value): (&String, &Json)| {
+        let decode_entry = |(key, value): (&String, &Json)| {
             let encoded = value.as_str().unwrap_or_default();
             let text = BASE64_STANDARD.decode(encoded).ok().and_then(|bytes| String::from_utf8(bytes).ok());
             (key.clone(), text.unwrap_or_else(|| format!("base64:{encoded}")))
         };
-        Ok(answer["data"].as_object().into_iter().flatten().map(reveal).collect())
+        Ok(answer["data"].as_object().into_iter().flatten().map(decode_entry).collect())
     }
 }

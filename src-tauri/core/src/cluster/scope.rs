@@ -1,4 +1,4 @@
-//! A group of tasks that can be asked to stop, and waited for until they have.
+//! A group of tasks that can be cancelled together, and awaited until all have ended.
 
 use tokio_util::{
     sync::{CancellationToken, DropGuard},
@@ -17,7 +17,7 @@ impl Scope {
         Self { token, tracker: TaskTracker::new() }
     }
 
-    /// A part that can be cancelled alone, and that this scope waits for too.
+    /// Returns a scope that can be cancelled by itself. This scope also cancels it, and waits for its tasks.
     pub fn child(&self) -> Self {
         Self { token: self.token.child_token(), tracker: self.tracker.clone() }
     }
@@ -38,8 +38,8 @@ impl Scope {
         self.token.is_cancelled()
     }
 
-    /// `None` if the scope was cancelled first. The future must be spawned: one that is held and not
-    /// polled would keep the scope from ending.
+    /// The future yields `None` if the scope is cancelled first. The caller must spawn it, because a future that is
+    /// held and not polled would keep the scope from ending.
     pub fn run<F: Future>(&self, work: F) -> impl Future<Output = Option<F::Output>> + use<F> {
         let token = self.token.clone();
         // `run_until_cancelled` would poll the work once more, and that is enough to start a login.
@@ -56,14 +56,15 @@ impl Scope {
         tokio::spawn(self.run(work).in_current_span());
     }
 
-    /// Runs work that a stop waits for, and does not cancel. It must limit its own time.
+    /// Spawns cleanup work that [`ended`](Self::ended) waits for, but that is never cancelled. The work needs a
+    /// timeout of its own.
     pub fn spawn_last(&self, work: impl Future<Output = ()> + Send + 'static) {
         if let Ok(runtime) = tokio::runtime::Handle::try_current() {
             self.tracker.spawn_on(work, &runtime);
         }
     }
 
-    /// Returns once everything that ran here has been dropped.
+    /// Returns once every future that ran in this scope has been dropped.
     pub async fn ended(&self) {
         self.tracker.close();
         self.tracker.wait().await;
@@ -78,8 +79,9 @@ mod tests {
     use super::*;
 
     #[tokio::test]
-    async fn cancelled_work_takes_no_further_step() {
-        let (scope, (wake, woken)) = (Scope::new(CancellationToken::new()), oneshot::channel());
+    async fn cancelled_work_is_not_polled_again() {
+        let scope = Scope::new(CancellationToken::new());
+        let (wake, woken) = oneshot::channel();
         let mut work = Box::pin(scope.run(woken));
         assert!(poll!(&mut work).is_pending());
         scope.cancel();

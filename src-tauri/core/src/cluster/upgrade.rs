@@ -1,9 +1,9 @@
-//! A connection that leaves HTTP, for an exec, an attachment or a forward.
+//! Upgrades an HTTP connection for an exec, an attach or a port forward.
 //!
-//! As kubectl does, it tries a WebSocket and then SPDY. The first needs the verb `get`, which many
-//! roles lack, and the second does not pass every proxy.
+//! Like kubectl, it tries a WebSocket and then SPDY. A WebSocket needs the verb `get`, which many roles lack, and
+//! SPDY does not pass every proxy.
 //!
-//! Its socket is its own, and is not closed by new credentials: it lives as long as its [`SocketGuard`].
+//! Each upgrade has its own socket, which new credentials do not close. It lives as long as its [`SocketGuard`].
 
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
@@ -14,15 +14,15 @@ use hyper_util::rt::TokioIo;
 
 use super::{
     Io, Session,
-    net::{Pool, Protocols, failure},
+    net::{Pool, Protocols, ResponseTimeout, failure},
     reply::Reply,
-    session::unformed,
+    session::invalid_request,
 };
 use crate::model::{Detail, Error, ErrorCode, Result};
 
-const SPDY_PROTOCOL: &str = "x-stream-protocol-version";
+const SPDY_PROTOCOL_HEADER: &str = "x-stream-protocol-version";
 
-/// What may be spoken inside each kind of upgrade, the best first.
+/// The subprotocols to offer for each kind of upgrade, in order of preference.
 #[derive(Clone, Copy)]
 pub struct Subprotocols {
     pub websocket: &'static [&'static str],
@@ -35,7 +35,7 @@ pub struct Upgraded {
     pub socket_guard: SocketGuard,
 }
 
-/// Dropping it closes the socket at once, whoever holds that.
+/// Dropping this closes the socket at once, whichever task owns the socket.
 pub struct SocketGuard(Arc<Pool>);
 
 impl Drop for SocketGuard {
@@ -47,14 +47,16 @@ impl Drop for SocketGuard {
 impl Session {
     pub async fn upgrade(&self, path: &str, subprotocols: Subprotocols) -> Result<Upgraded> {
         let pool = Pool::new(self.access.endpoint.clone(), Protocols::Http1, Arc::default());
-        let (session, socket_guard) = (Self { pool: pool.clone(), ..self.clone() }, SocketGuard(pool));
+        let session = Self { pool: pool.clone(), ..self.clone() };
+        let socket_guard = SocketGuard(pool);
         let mut is_websocket = !self.cluster.prefers_spdy.load(Relaxed);
-        let io = match session.switch(path, subprotocols, is_websocket).await {
-            Err(first) if matches!(first.detail, Some(Detail::Status(_))) => {
+        let io = match session.try_upgrade(path, subprotocols, is_websocket).await {
+            Err(first_error) if matches!(first_error.detail, Some(Detail::Status(_))) => {
                 is_websocket = !is_websocket;
-                // SPDY's refusal is the one that kubectl shows, and names the verb that roles usually grant.
-                let second = session.switch(path, subprotocols, is_websocket).await;
-                second.map_err(|second| if is_websocket { first } else { second })?
+                // If both fail, SPDY's error is returned. kubectl shows that one, and it names the verb that roles
+                // usually grant.
+                let second = session.try_upgrade(path, subprotocols, is_websocket).await;
+                second.map_err(|second_error| if is_websocket { first_error } else { second_error })?
             }
             outcome => outcome?,
         };
@@ -62,7 +64,7 @@ impl Session {
         Ok(Upgraded { io, is_websocket, socket_guard })
     }
 
-    async fn switch(&self, path: &str, subprotocols: Subprotocols, is_websocket: bool) -> Result<Box<dyn Io>> {
+    async fn try_upgrade(&self, path: &str, subprotocols: Subprotocols, is_websocket: bool) -> Result<Box<dyn Io>> {
         let request = if is_websocket {
             Request::get(path)
                 .header(header::UPGRADE, "websocket")
@@ -70,23 +72,23 @@ impl Session {
                 .header(header::SEC_WEBSOCKET_KEY, BASE64_STANDARD.encode(fastrand::u128(..).to_ne_bytes()))
                 .header(header::SEC_WEBSOCKET_PROTOCOL, subprotocols.websocket.join(", "))
         } else {
-            Request::post(path).header(header::UPGRADE, "SPDY/3.1").header(SPDY_PROTOCOL, subprotocols.spdy)
+            Request::post(path).header(header::UPGRADE, "SPDY/3.1").header(SPDY_PROTOCOL_HEADER, subprotocols.spdy)
         };
-        let request = request.header(header::CONNECTION, "Upgrade").body(Bytes::new()).map_err(unformed)?;
-        let response = self.exchange(&request, true).await?;
+        let request = request.header(header::CONNECTION, "Upgrade").body(Bytes::new()).map_err(invalid_request)?;
+        let response = self.send(&request, ResponseTimeout::Standard).await?;
         let status = response.status();
-        let refused = || {
+        let not_upgraded = || {
             let message = "the server, or a proxy before it, did not upgrade the connection";
             Error::new(ErrorCode::Server, message).with(Detail::Status(status.as_u16()))
         };
         if status != StatusCode::SWITCHING_PROTOCOLS {
-            let failure = Reply::new(response, Arc::default()).checked().await.err();
-            return Err(failure.map_or_else(refused, |error| self.scrub(error)));
+            let status_error = Reply::new(response, Arc::default()).error_for_status().await.err();
+            return Err(status_error.map_or_else(not_upgraded, |error| self.scrub(error)));
         }
         let chosen = response.headers().get(header::SEC_WEBSOCKET_PROTOCOL);
-        let is_understood =
-            !is_websocket || subprotocols.websocket.iter().any(|name| chosen.is_some_and(|it| it == name));
+        let is_supported =
+            !is_websocket || subprotocols.websocket.iter().any(|name| chosen.is_some_and(|chosen| chosen == name));
         let socket = hyper::upgrade::on(response).await.map_err(|error| failure("the upgrade failed", &error))?;
-        if is_understood { Ok(Box::new(TokioIo::new(socket))) } else { Err(refused()) }
+        if is_supported { Ok(Box::new(TokioIo::new(socket))) } else { Err(not_upgraded()) }
     }
 }

@@ -1,6 +1,7 @@
-//! Runs an exec plugin and reads its `ExecCredential`. Its stdout never reaches an error.
+//! Runs an exec plugin and reads its `ExecCredential`. No error message quotes the plugin's stdout.
 
 use std::{
+    io,
     path::Path,
     sync::{Arc, LazyLock},
 };
@@ -13,30 +14,30 @@ use tokio::process::Command;
 use tokio_util::task::TaskTracker;
 
 use super::{
-    Credential, SHORTEST_SECRET,
-    login::{Issuer, has_no_terminal},
+    Credential, MIN_SECRET_LEN,
+    login::{Issuer, terminal_unsupported_error},
     scrub,
 };
 use crate::{
     cluster::{
-        environment,
-        process::{self, Console, Finished},
+        environment::{self, PluginEnvironment},
+        process::{self, Console, Output},
     },
     kubeconfig::{Endpoint, Exec, Identity, decode, secret_arguments},
     model::{Error, ErrorCode, Result},
     yaml,
 };
 
-const MAX_REMARKS: usize = 4000;
+const MAX_SHOWN_STDERR: usize = 4000;
 
-pub struct Plugin {
+pub struct ExecPlugin {
     pub exec: Exec,
-    /// Set if the plugin is told about it.
+    /// This is set only if the plugin has `provideClusterInfo`.
     pub cluster: Option<Arc<Endpoint>>,
-    pub endings: TaskTracker,
+    pub cleanup_tasks: TaskTracker,
 }
 
-impl Issuer for Plugin {
+impl Issuer for ExecPlugin {
     fn name(&self) -> String {
         Path::new(&self.exec.command).file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
@@ -49,49 +50,45 @@ impl Issuer for Plugin {
         Box::pin(self.run(show))
     }
 
-    fn needs_a_terminal(&self) -> bool {
+    fn needs_terminal(&self) -> bool {
         self.exec.interactive_mode == "Always"
     }
 
-    fn issue_at<'a>(&'a self, console: Console<'a>) -> BoxFuture<'a, Result<Credential>> {
-        Box::pin(self.run_at(console))
+    fn issue_on_terminal<'a>(&'a self, console: Console<'a>) -> BoxFuture<'a, Result<Credential>> {
+        Box::pin(self.run_on_terminal(console))
     }
 }
 
-impl Plugin {
+impl ExecPlugin {
     async fn run(&self, show: &(dyn Fn(String) + Sync)) -> Result<Credential> {
         let mut stderr = Vec::new();
-        let finished = process::run(self.command(false).await?, &self.endings, |so_far| {
+        let on_stderr = |so_far: &[u8]| {
             stderr = so_far.to_vec();
-            let text = remarks(so_far, self.secrets());
-            show(if so_far.ends_with(b"\n") { text } else { without_half_a_secret(&text, self.secrets()) });
-        })
-        .await;
-        self.read(finished, &stderr)
+            let text = clean_stderr(so_far, self.secrets());
+            show(if so_far.ends_with(b"\n") { text } else { trim_partial_secret(&text, self.secrets()) });
+        };
+        let output = process::run(self.command(false).await?, &self.cleanup_tasks, on_stderr).await;
+        self.read_credential(output, &stderr)
     }
 
-    async fn run_at(&self, console: Console<'_>) -> Result<Credential> {
+    async fn run_on_terminal(&self, console: Console<'_>) -> Result<Credential> {
         if !self.exec.takes_a_terminal() {
-            return Err(has_no_terminal());
+            return Err(terminal_unsupported_error());
         }
-        let secrets: Vec<_> = self.secrets().filter(|it| it.len() >= SHORTEST_SECRET).map(regex::escape).collect();
-        let secrets = (!secrets.is_empty()).then(|| Regex::new(&secrets.join("|"))).transpose();
-        let secrets = secrets.map_err(|_| self.failed("is given more secrets than can be masked", ""))?;
-        let mask = |bytes: &[u8]| match &secrets {
-            Some(secrets) => secrets.replace_all(bytes, "•••".as_bytes()).into_owned().into(),
+        let pattern = self.secrets_pattern()?;
+        let mask = |bytes: &[u8]| match &pattern {
+            Some(pattern) => pattern.replace_all(bytes, "•••".as_bytes()).into_owned().into(),
             None => bytes.to_vec().into(),
         };
-        match process::run_at(console, self.command(true).await?, &self.endings, mask).await {
-            Err(error) if error.kind() == std::io::ErrorKind::Interrupted => {
-                Err(Error::stopped("the login was cancelled"))
-            }
-            finished => self.read(finished, &[]),
+        match process::run_on_terminal(console, self.command(true).await?, &self.cleanup_tasks, mask).await {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => Err(Error::stopped("the login was cancelled")),
+            output => self.read_credential(output, &[]),
         }
     }
 
     async fn command(&self, interactive: bool) -> Result<Command> {
         let exec = &self.exec;
-        let (path, variables) = environment::for_a_plugin(&exec.command).await;
+        let PluginEnvironment { path, variables } = environment::for_plugin(&exec.command).await;
         let Ok(program) = which::which_in(&exec.command, Some(&path), ".") else {
             let message =
                 format!("the login plugin {} was not found, or is not executable\n{}", exec.command, exec.install_hint);
@@ -107,37 +104,46 @@ impl Plugin {
         Ok(command)
     }
 
-    fn read(&self, finished: Finished, stderr: &[u8]) -> Result<Credential> {
-        let answer = finished.as_ref().map(|(_, stdout)| answer_in(stdout)).unwrap_or_default();
-        let produced = ["token", "clientKeyData"]
+    fn read_credential(&self, output: io::Result<Output>, stderr: &[u8]) -> Result<Credential> {
+        let answer = output.as_ref().map(|output| parse_stdout(&output.stdout)).unwrap_or_default();
+        let issued_secrets = ["token", "clientKeyData"]
             .into_iter()
             .filter_map(|key| answer["status"][key].as_str())
             .flat_map(str::lines);
-        let remarks = remarks(stderr, self.secrets().chain(produced));
-        match finished {
-            Err(cause) => Err(self.failed(&format!("could not be run: {cause}"), &remarks)),
-            Ok((status, _)) if !status.success() => Err(self.failed(&format!("failed ({status})"), &remarks)),
-            Ok(_) => match credential(&answer, &self.exec.api_version) {
-                Ok(credential) => Ok(Credential { remarks, ..credential }),
-                Err(cause) => Err(self.failed(cause, &remarks)),
-            },
+        let stderr = clean_stderr(stderr, self.secrets().chain(issued_secrets));
+        let status = output.map_err(|cause| self.error(&format!("could not be run: {cause}"), &stderr))?.status;
+        if !status.success() {
+            return Err(self.error(&format!("failed ({status})"), &stderr));
         }
+        let credential = to_credential(&answer, &self.exec.api_version).map_err(|cause| self.error(cause, &stderr))?;
+        Ok(Credential { stderr, ..credential })
     }
 
-    fn failed(&self, cause: &str, remarks: &str) -> Error {
-        Error::new(ErrorCode::LoginFailed, format!("the login plugin {} {cause}\n{remarks}", self.name()).trim_end())
+    fn error(&self, cause: &str, stderr: &str) -> Error {
+        Error::new(ErrorCode::LoginFailed, format!("the login plugin {} {cause}\n{stderr}", self.name()).trim_end())
     }
 
-    /// The secrets that it is given.
+    /// Returns the values that the plugin is given and that must be masked in its output.
     fn secrets(&self) -> impl Iterator<Item = &str> {
-        // A profile's or a region's name is what makes a message useful, and is no secret.
-        let harmless = |name: &str| ["PROFILE", "REGION", "PATH", "HOME"].iter().any(|end| name.ends_with(end));
-        let variables = self.exec.env.iter().filter(move |(name, _)| !harmless(name)).map(|(_, value)| value.as_str());
-        let proxy = self.cluster.as_ref().and_then(|endpoint| endpoint.proxy.as_ref()?.password());
-        variables.chain(secret_arguments(&self.exec)).chain(proxy)
+        // The name of a profile or a region is not secret, and is what makes a message useful.
+        let is_public = |name: &str| ["PROFILE", "REGION", "PATH", "HOME"].iter().any(|suffix| name.ends_with(suffix));
+        let variables = self.exec.env.iter().filter(move |(name, _)| !is_public(name)).map(|(_, value)| value.as_str());
+        let proxy_password = self.cluster.as_ref().and_then(|endpoint| endpoint.proxy.as_ref()?.password());
+        variables.chain(secret_arguments(&self.exec)).chain(proxy_password)
+    }
+
+    /// Returns a regex that matches any of the secrets, or `None` if there is none to mask.
+    fn secrets_pattern(&self) -> Result<Option<Regex>> {
+        let escaped: Vec<_> =
+            self.secrets().filter(|secret| secret.len() >= MIN_SECRET_LEN).map(regex::escape).collect();
+        if escaped.is_empty() {
+            return Ok(None);
+        }
+        Regex::new(&escaped.join("|")).map(Some).map_err(|_| self.error("is given more secrets than can be masked", ""))
     }
 }
 
+/// Builds the value of `KUBERNETES_EXEC_INFO`.
 fn exec_info(exec: &Exec, cluster: Option<&Endpoint>, interactive: bool) -> Json {
     let mut spec = json!({ "interactive": interactive });
     if let Some(endpoint) = cluster {
@@ -158,13 +164,14 @@ fn exec_info(exec: &Exec, cluster: Option<&Endpoint>, interactive: bool) -> Json
     json!({ "apiVersion": exec.api_version, "kind": "ExecCredential", "spec": spec })
 }
 
-/// client-go takes YAML too. Null if it is neither that nor JSON.
-fn answer_in(stdout: &[u8]) -> Json {
+/// Accepts YAML as well as JSON, as client-go does. Returns null if the output is neither.
+fn parse_stdout(stdout: &[u8]) -> Json {
     decode(stdout).and_then(|text| yaml::parse(&text)).map(|tree| tree.to_json()).unwrap_or_default()
 }
 
-fn credential(answer: &Json, api_version: &str) -> Result<Credential, &'static str> {
-    if !answer.is_object() || answer["kind"].as_str().is_some_and(|kind| !["", "ExecCredential"].contains(&kind)) {
+fn to_credential(answer: &Json, api_version: &str) -> Result<Credential, &'static str> {
+    let is_other_kind = answer["kind"].as_str().is_some_and(|kind| !["", "ExecCredential"].contains(&kind));
+    if !answer.is_object() || is_other_kind {
         return Err("did not print an ExecCredential: its whole output must be one, in JSON or YAML");
     }
     if answer["apiVersion"] != api_version {
@@ -187,21 +194,24 @@ fn credential(answer: &Json, api_version: &str) -> Result<Credential, &'static s
     Ok(Credential { identity, expires_at: expiry.map(|at| at.as_millisecond()), ..Credential::bearer(token) })
 }
 
-/// The end of stderr, without its colours, and with the secrets masked.
-fn remarks<'a>(stderr: &[u8], secrets: impl Iterator<Item = &'a str>) -> String {
-    static CONTROLS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"(?-u)\x1b\[[0-?]*[ -/]*[@-~]").ok());
-    let plain = CONTROLS.as_ref().map_or(stderr.into(), |controls| controls.replace_all(stderr, b""));
+/// Returns the end of stderr, with ANSI escape sequences removed and the secrets masked.
+fn clean_stderr<'a>(stderr: &[u8], secrets: impl Iterator<Item = &'a str>) -> String {
+    static ANSI_ESCAPES: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"(?-u)\x1b\[[0-?]*[ -/]*[@-~]").ok());
+    let plain = ANSI_ESCAPES.as_ref().map_or(stderr.into(), |escapes| escapes.replace_all(stderr, b""));
     let text = scrub(String::from_utf8_lossy(&plain).into_owned(), secrets);
-    text[text.ceil_char_boundary(text.len().saturating_sub(MAX_REMARKS))..].trim().to_owned()
+    let start = text.ceil_char_boundary(text.len().saturating_sub(MAX_SHOWN_STDERR));
+    text[start..].trim().to_owned()
 }
 
-/// A line that is still being written may end in the beginning of a secret, which masking would miss.
-fn without_half_a_secret<'a>(output: &str, secrets: impl Iterator<Item = &'a str>) -> String {
+/// Removes the beginning of a secret from the end of `output`. A line that is still being written may end in one,
+/// and masking finds only whole secrets.
+fn trim_partial_secret<'a>(output: &str, secrets: impl Iterator<Item = &'a str>) -> String {
     let output = output.trim_end_matches(char::REPLACEMENT_CHARACTER);
-    let begun = |secret: &str| {
-        let mut starts = secret.char_indices().rev().map(|(end, _)| secret[..end].trim_end());
-        starts.find(|start| output.ends_with(start)).map(str::len)
+    let longest_prefix_at_end = |secret: &str| {
+        let mut prefixes = secret.char_indices().rev().map(|(end, _)| secret[..end].trim_end());
+        prefixes.find(|prefix| output.ends_with(prefix)).map(str::len)
     };
-    let lengths = secrets.filter(|secret| secret.len() >= SHORTEST_SECRET).filter_map(begun);
-    output[..output.len() - lengths.max().unwrap_or(0)].trim_end().to_owned()
+    let maskable = secrets.filter(|secret| secret.len() >= MIN_SECRET_LEN);
+    let partial_len = maskable.filter_map(longest_prefix_at_end).max().unwrap_or(0);
+    output[..output.len() - partial_len].trim_end().to_owned()
 }

@@ -1,7 +1,7 @@
-//! One way of obtaining credentials, with its latest result.
+//! A [`Login`] runs one credential issuer and caches its latest result.
 //!
-//! A run belongs to those who wait for it. When the last of them is dropped, so is the run, and that
-//! kills the plugin. So a running plugin always has a context that it is listed under.
+//! The requests that wait for a run own it together. When the last of them is dropped, the run is dropped too, which
+//! kills the plugin. So a running plugin can always be listed under at least one context.
 
 use std::{sync::Arc, time::Duration};
 
@@ -12,48 +12,49 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Credential, Requester};
 use crate::{
-    cluster::{Console, flight::Flight},
+    cluster::{Console, single_flight::SingleFlight},
     kubeconfig::Oidc,
     model::{Error, ErrorCode, LoginInfo, LoginPrompt, Result},
     util::now_ms,
 };
 
-/// A credential that is born expired is kept this long, so that a wrong clock cannot make every request a login.
-const SHORTEST_LIFE_MS: i64 = 60_000;
+/// A credential that is already expired when it is issued is used for this long, so that a wrong clock cannot cause
+/// a login for every request.
+const FALLBACK_LIFETIME_MS: i64 = 60_000;
 
 pub type OnChange = Arc<dyn Fn() + Send + Sync>;
 
-/// Where credentials come from.
+/// A source of credentials: an exec plugin or an OIDC provider.
 pub trait Issuer: Send + Sync {
     fn name(&self) -> String;
 
-    /// Whether it may need a person. Such a run is shown, and never started in the background.
+    /// Whether it may need the user. Its runs are then shown to the user, and never started in the background.
     fn is_interactive(&self) -> bool;
 
-    /// What the kubeconfig already holds.
-    fn stored(&self) -> Option<Credential> {
+    /// Returns the credential that the kubeconfig already holds.
+    fn stored_credential(&self) -> Option<Credential> {
         None
     }
 
-    /// Whether these settings are its own, with tokens that it has written back.
-    fn wrote(&self, _: &Oidc) -> bool {
+    /// Whether these are the issuer's own settings, with tokens that it has written back to the kubeconfig.
+    fn has_written(&self, _: &Oidc) -> bool {
         false
     }
 
-    /// `show` takes all that a person should see so far.
+    /// Obtains a credential. Each call of `show` passes the whole output that the user should see so far.
     fn issue<'a>(&'a self, show: &'a (dyn Fn(String) + Sync)) -> BoxFuture<'a, Result<Credential>>;
 
-    /// Whether it runs only through [`issue_at`](Self::issue_at).
-    fn needs_a_terminal(&self) -> bool {
+    /// Whether it can run only through [`issue_on_terminal`](Self::issue_on_terminal).
+    fn needs_terminal(&self) -> bool {
         false
     }
 
-    fn issue_at<'a>(&'a self, _: Console<'a>) -> BoxFuture<'a, Result<Credential>> {
-        Box::pin(async { Err(has_no_terminal()) })
+    fn issue_on_terminal<'a>(&'a self, _: Console<'a>) -> BoxFuture<'a, Result<Credential>> {
+        Box::pin(async { Err(terminal_unsupported_error()) })
     }
 }
 
-pub fn has_no_terminal() -> Error {
+pub fn terminal_unsupported_error() -> Error {
     Error::invalid("this context has no login plugin that takes a terminal")
 }
 
@@ -62,34 +63,42 @@ pub struct Login {
     state: Mutex<State>,
     timeout: Duration,
     prompt: watch::Sender<Option<LoginPrompt>>,
-    /// Held by the run that owns the prompt. Dropping a run takes time, and ends by hiding the prompt.
-    turn: tokio::sync::Mutex<()>,
+    /// The run that owns `prompt` holds this lock. Dropping a run takes time and ends by clearing the prompt, so
+    /// the next run must wait for that.
+    prompt_lock: tokio::sync::Mutex<()>,
     on_change: OnChange,
     pub retried: watch::Sender<()>,
 }
 
 #[derive(Default)]
 struct State {
-    /// A failure stays until it is forgiven.
+    /// A failure stays here until [`Login::clear_failure`] is called.
     latest: Option<Result<Arc<Credential>>>,
-    run: Flight<Result<Arc<Credential>>>,
-    runs: u64,
-    /// The context of each request that waits for the run.
-    waiting: Vec<String>,
-    /// A run on a terminal belongs to that terminal, and nobody waits for it. It is over once this is cancelled.
-    terminal: Option<CancellationToken>,
+    run: SingleFlight<Result<Arc<Credential>>>,
+    finished_runs: u64,
+    /// The context of each request that waits for `run`.
+    waiters: Vec<String>,
+    /// A run on a terminal is owned by that terminal, and no request waits for it. This is cancelled when it ends.
+    terminal_run: Option<CancellationToken>,
 }
 
 impl State {
-    fn is_at_a_terminal(&self) -> bool {
-        self.terminal.as_ref().is_some_and(|run| !run.is_cancelled())
+    fn is_running_on_terminal(&self) -> bool {
+        self.terminal_run.as_ref().is_some_and(|run| !run.is_cancelled())
     }
 }
 
-/// Calls its function when it is dropped.
-struct Finally<F: FnMut()>(F);
+/// The result of [`Login::credential`].
+pub struct Obtained {
+    pub credential: Arc<Credential>,
+    /// Whether it was issued during this call, and not taken from the cache.
+    pub is_fresh: bool,
+}
 
-impl<F: FnMut()> Drop for Finally<F> {
+/// A guard that calls its function when it is dropped.
+struct OnDrop<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for OnDrop<F> {
     fn drop(&mut self) {
         (self.0)();
     }
@@ -97,71 +106,60 @@ impl<F: FnMut()> Drop for Finally<F> {
 
 impl Login {
     pub fn new(issuer: Box<dyn Issuer>, timeout: Duration, on_change: OnChange) -> Arc<Self> {
-        let state = State { latest: issuer.stored().map(|stored| Ok(Arc::new(stored))), ..State::default() };
-        let (prompt, turn, retried) = Default::default();
-        Arc::new(Self { issuer, state: Mutex::new(state), timeout, prompt, turn, on_change, retried })
+        let latest = issuer.stored_credential().map(|stored| Ok(Arc::new(stored)));
+        Arc::new(Self {
+            issuer,
+            state: Mutex::new(State { latest, ..State::default() }),
+            timeout,
+            prompt: watch::Sender::default(),
+            prompt_lock: tokio::sync::Mutex::default(),
+            on_change,
+            retried: watch::Sender::default(),
+        })
     }
 
     pub fn name(&self) -> String {
         self.issuer.name()
     }
 
-    pub fn wrote(&self, oidc: &Oidc) -> bool {
-        self.issuer.wrote(oidc)
+    pub fn has_written(&self, oidc: &Oidc) -> bool {
+        self.issuer.has_written(oidc)
     }
 
-    /// `None` unless a plugin is running.
+    /// Returns `None` unless a plugin is running.
     pub fn info(&self) -> Option<LoginInfo> {
         let prompt = self.prompt.borrow().clone()?;
-        let mut contexts = self.state.lock().waiting.clone();
+        let mut contexts = self.state.lock().waiters.clone();
         contexts.sort();
         contexts.dedup();
         Some(LoginInfo { contexts, prompt })
     }
 
-    /// Also says whether the credential was made just now.
-    pub async fn credential(
-        self: &Arc<Self>,
-        context: &str,
-        requester: &dyn Requester,
-    ) -> Result<(Arc<Credential>, bool)> {
+    /// Returns the cached credential if it is still valid, and otherwise starts or joins a run of the issuer.
+    pub async fn credential(self: &Arc<Self>, context: &str, requester: &dyn Requester) -> Result<Obtained> {
         let may_run = !self.issuer.is_interactive() || requester.may_log_in();
         let mut run = {
             let mut state = self.state.lock();
-            match &state.latest {
-                Some(Ok(credential)) if credential.expires_at.is_none_or(|at| at > now_ms()) => {
-                    return Ok((credential.clone(), false));
-                }
-                _ if state.is_at_a_terminal() || self.issuer.needs_a_terminal() => {
-                    let message = format!("the login plugin {} needs a terminal, to ask you something", self.name());
-                    return Err(Error::new(ErrorCode::TerminalNeeded, message));
-                }
-                Some(Err(error)) => return Err(error.clone()),
-                _ if !may_run => {
-                    let message =
-                        format!("it needs a login through {}, which does not start in the background", self.name());
-                    return Err(Error::new(ErrorCode::LoginNeeded, message));
-                }
-                _ => {}
+            if let Some(Ok(credential)) = &state.latest
+                && credential.expires_at.is_none_or(|expiry| expiry > now_ms())
+            {
+                return Ok(Obtained { credential: credential.clone(), is_fresh: false });
             }
-            state.waiting.push(context.to_owned());
+            self.check_can_run(&state, may_run)?;
+            state.waiters.push(context.to_owned());
             state.run.join(|| self.clone().run())
         };
-        self.tell_if_alone(context, 1);
-        let _leave = Finally(|| {
-            let mut state = self.state.lock();
-            if let Some(at) = state.waiting.iter().position(|other| other == context) {
-                state.waiting.swap_remove(at);
-            }
-            drop(state);
-            self.tell_if_alone(context, 0);
+        self.notify_if_waiter_count_is(context, 1);
+        let _stop_waiting = OnDrop(|| {
+            self.remove_waiter(context);
+            self.notify_if_waiter_count_is(context, 0);
             requester.show(None);
         });
         let mut prompts = self.prompt.subscribe();
         prompts.mark_changed();
         loop {
             tokio::select! {
-                outcome = &mut run => return Ok((outcome?, true)),
+                outcome = &mut run => return Ok(Obtained { credential: outcome?, is_fresh: true }),
                 Ok(()) = prompts.changed() => {
                     let prompt = prompts.borrow_and_update().clone();
                     requester.show(prompt);
@@ -170,75 +168,103 @@ impl Login {
         }
     }
 
-    /// Reports a context's first waiter arriving, or its last leaving.
-    fn tell_if_alone(&self, context: &str, waiters: usize) {
-        let is_shown = self.prompt.borrow().is_some();
-        if is_shown && self.state.lock().waiting.iter().filter(|other| *other == context).count() == waiters {
+    fn check_can_run(&self, state: &State, requester_may_run: bool) -> Result<()> {
+        if state.is_running_on_terminal() || self.issuer.needs_terminal() {
+            let message = format!("the login plugin {} needs a terminal, to ask you something", self.name());
+            return Err(Error::new(ErrorCode::TerminalNeeded, message));
+        }
+        if let Some(Err(error)) = &state.latest {
+            return Err(error.clone());
+        }
+        if !requester_may_run {
+            let message = format!("it needs a login through {}, which does not start in the background", self.name());
+            return Err(Error::new(ErrorCode::LoginNeeded, message));
+        }
+        Ok(())
+    }
+
+    fn remove_waiter(&self, context: &str) {
+        let mut state = self.state.lock();
+        if let Some(index) = state.waiters.iter().position(|waiter| waiter == context) {
+            state.waiters.swap_remove(index);
+        }
+    }
+
+    /// [`info`](Self::info) changes only when a context's first waiter arrives (1), or its last one leaves (0).
+    fn notify_if_waiter_count_is(&self, context: &str, expected: usize) {
+        if self.prompt.borrow().is_none() {
+            return;
+        }
+        let count = self.state.lock().waiters.iter().filter(|waiter| *waiter == context).count();
+        if count == expected {
             (self.on_change)();
         }
     }
 
     async fn run(self: Arc<Self>) -> Result<Arc<Credential>> {
         let outcome =
-            if self.issuer.is_interactive() { self.run_in_sight().await } else { self.issuer.issue(&drop).await };
-        self.conclude(outcome)
+            if self.issuer.is_interactive() { self.run_with_prompt().await } else { self.issuer.issue(&drop).await };
+        self.record_outcome(outcome)
     }
 
-    /// Returns the new credential's serial. A failure leaves all as it was.
-    pub async fn run_at(&self, console: Console<'_>) -> Result<u64> {
+    /// Returns the new credential's serial. A failure is not recorded, so the cached result stays as it was.
+    pub async fn run_on_terminal(&self, console: Console<'_>) -> Result<u64> {
         let run = console.closed.child_token();
         {
             let mut state = self.state.lock();
-            if state.is_at_a_terminal() || !state.waiting.is_empty() {
+            if state.is_running_on_terminal() || !state.waiters.is_empty() {
                 return Err(Error::conflict(format!("a login through {} is running already", self.name())));
             }
-            state.terminal = Some(run.clone());
+            state.terminal_run = Some(run.clone());
         }
-        let _leave = run.drop_guard();
+        let _end_run = run.drop_guard();
         tracing::info!(issuer = self.name(), "a login started on a terminal");
-        let outcome = tokio::time::timeout(self.timeout, self.issuer.issue_at(console)).await;
-        let credential = outcome.map_err(|_| self.overdue(""))??;
-        Ok(self.conclude(Ok(credential))?.serial)
+        let outcome = tokio::time::timeout(self.timeout, self.issuer.issue_on_terminal(console)).await;
+        let credential = outcome.map_err(|_| self.timeout_error(""))??;
+        Ok(self.record_outcome(Ok(credential))?.serial)
     }
 
-    fn conclude(&self, outcome: Result<Credential>) -> Result<Arc<Credential>> {
+    fn record_outcome(&self, outcome: Result<Credential>) -> Result<Arc<Credential>> {
         let mut state = self.state.lock();
-        state.runs += 1;
+        state.finished_runs += 1;
         let outcome = outcome.map(|credential| {
             let now = now_ms();
-            let expires_at = credential.expires_at.map(|at| if at <= now { now + SHORTEST_LIFE_MS } else { at });
-            Arc::new(Credential { serial: state.runs, expires_at, ..credential })
+            let expires_at =
+                credential.expires_at.map(|expiry| if expiry <= now { now + FALLBACK_LIFETIME_MS } else { expiry });
+            Arc::new(Credential { serial: state.finished_runs, expires_at, ..credential })
         });
-        tracing::info!(issuer = self.name(), failure = ?outcome.as_ref().err().map(|error| error.code), "a login ended");
-        // An issuer that could not be reached needs no person, so that failure is not kept.
-        let is_kept = outcome.as_ref().err().is_none_or(|error| error.code == ErrorCode::LoginFailed);
-        state.latest = is_kept.then(|| outcome.clone());
+        let failure = outcome.as_ref().err().map(|error| error.code);
+        tracing::info!(issuer = self.name(), ?failure, "a login ended");
+        // Other failures, such as an unreachable issuer, need no action from the user, so they are not cached.
+        let should_cache = matches!(failure, None | Some(ErrorCode::LoginFailed));
+        state.latest = should_cache.then(|| outcome.clone());
         outcome
     }
 
-    async fn run_in_sight(&self) -> Result<Credential> {
-        let _turn = self.turn.lock().await;
-        let set = |prompt| {
+    async fn run_with_prompt(&self) -> Result<Credential> {
+        let _prompt_guard = self.prompt_lock.lock().await;
+        let set_prompt = |prompt| {
             self.prompt.send_replace(prompt);
             (self.on_change)();
         };
-        let show = |output| set(Some(LoginPrompt { command: self.name(), output }));
+        let show = |output| set_prompt(Some(LoginPrompt { command: self.name(), output }));
         show(String::new());
-        let _hide = Finally(|| set(None));
+        let _clear_prompt = OnDrop(|| set_prompt(None));
         tracing::info!(issuer = self.name(), "a login started");
         tokio::time::timeout(self.timeout, self.issuer.issue(&show)).await.unwrap_or_else(|_| {
             let output = self.prompt.borrow().as_ref().map(|prompt| prompt.output.clone()).unwrap_or_default();
-            Err(self.overdue(&output))
+            Err(self.timeout_error(&output))
         })
     }
 
-    fn overdue(&self, output: &str) -> Error {
-        let (name, seconds) = (self.name(), self.timeout.as_secs());
+    fn timeout_error(&self, output: &str) -> Error {
+        let name = self.name();
+        let seconds = self.timeout.as_secs();
         let message = format!("the login plugin {name} did not finish in {seconds} s\n{output}");
         Error::new(ErrorCode::LoginFailed, message.trim_end())
     }
 
-    /// The latest credential, expired or not.
+    /// Returns the latest credential, even if it has expired.
     pub fn current(&self) -> Option<Arc<Credential>> {
         self.state.lock().latest.clone()?.ok()
     }
@@ -252,7 +278,7 @@ impl Login {
         matches!(self.state.lock().latest, Some(Err(_)))
     }
 
-    pub fn forgive(&self) {
+    pub fn clear_failure(&self) {
         self.state.lock().latest.take_if(|latest| latest.is_err());
     }
 }

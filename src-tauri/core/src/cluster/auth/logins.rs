@@ -1,4 +1,4 @@
-//! The logins that contexts share: one for each way of logging in.
+//! The registry of logins. Contexts with the same exec or OIDC settings share one [`Login`].
 
 use std::{
     collections::HashMap,
@@ -10,9 +10,9 @@ use parking_lot::Mutex;
 use tokio_util::task::TaskTracker;
 
 use super::{
-    exec::Plugin,
+    exec::ExecPlugin,
     login::{Issuer, Login, OnChange},
-    oidc::Provider,
+    oidc::OidcProvider,
 };
 use crate::{
     kubeconfig::{Access, Endpoint, Exec, Oidc},
@@ -20,52 +20,62 @@ use crate::{
 };
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Method {
-    /// With the cluster, if the plugin is told about it.
-    Exec(Exec, Option<Arc<Endpoint>>),
+enum LoginKey {
+    /// `cluster` is set only if the plugin has `provideClusterInfo`.
+    Exec {
+        exec: Exec,
+        cluster: Option<Arc<Endpoint>>,
+    },
     Oidc(Oidc),
 }
 
 pub struct Logins {
-    known: Mutex<HashMap<Method, Weak<Login>>>,
+    by_key: Mutex<HashMap<LoginKey, Weak<Login>>>,
     timeout: Duration,
     on_change: OnChange,
-    /// What goes on when nobody waits for it: an OIDC refresh, which must reach the file, and the ending of a plugin.
-    endings: TaskTracker,
+    /// Tracks work that continues after its callers have gone: an OIDC refresh, which must save its tokens to the
+    /// kubeconfig, and the termination of a plugin.
+    cleanup_tasks: TaskTracker,
 }
 
 impl Logins {
-    /// `on_change` is called whenever [`running`](Self::running) would give something else.
+    /// `on_change` is called whenever [`running`](Self::running) would return something different.
     pub fn new(timeout: Duration, on_change: impl Fn() + Send + Sync + 'static) -> Self {
-        let (known, endings) = Default::default();
-        Self { known, timeout, on_change: Arc::new(on_change), endings }
+        Self { by_key: Mutex::default(), timeout, on_change: Arc::new(on_change), cleanup_tasks: TaskTracker::new() }
     }
 
-    pub(super) fn get(&self, access: &Access) -> Option<Arc<Login>> {
-        let method = match (&access.credentials.exec, &access.credentials.oidc) {
-            (Some(exec), _) => Method::Exec(exec.clone(), exec.provide_cluster_info.then(|| access.endpoint.clone())),
-            (_, oidc) => Method::Oidc(oidc.clone()?),
+    /// Returns `None` if the context has neither an exec plugin nor an OIDC provider.
+    pub(super) fn get_or_create(&self, access: &Access) -> Option<Arc<Login>> {
+        let key = match (&access.credentials.exec, &access.credentials.oidc) {
+            (Some(exec), _) => {
+                let cluster = exec.provide_cluster_info.then(|| access.endpoint.clone());
+                LoginKey::Exec { exec: exec.clone(), cluster }
+            }
+            (_, oidc) => LoginKey::Oidc(oidc.clone()?),
         };
-        let mut known = self.known.lock();
-        let shared = known.get(&method).and_then(Weak::upgrade).or_else(|| match &method {
-            Method::Oidc(oidc) => known.values().filter_map(Weak::upgrade).find(|login| login.wrote(oidc)),
-            Method::Exec(..) => None,
+        let mut by_key = self.by_key.lock();
+        let existing = by_key.get(&key).and_then(Weak::upgrade).or_else(|| match &key {
+            // A refresh changes the tokens in the kubeconfig, and so the key, but the login stays the same.
+            LoginKey::Oidc(oidc) => by_key.values().filter_map(Weak::upgrade).find(|login| login.has_written(oidc)),
+            LoginKey::Exec { .. } => None,
         });
-        if shared.is_some() {
-            return shared;
+        if existing.is_some() {
+            return existing;
         }
-        let issuer: Box<dyn Issuer> = match method.clone() {
-            Method::Exec(exec, cluster) => Box::new(Plugin { exec, cluster, endings: self.endings.clone() }),
-            Method::Oidc(oidc) => Box::new(Provider::new(oidc, self.endings.clone())),
+        let issuer: Box<dyn Issuer> = match key.clone() {
+            LoginKey::Exec { exec, cluster } => {
+                Box::new(ExecPlugin { exec, cluster, cleanup_tasks: self.cleanup_tasks.clone() })
+            }
+            LoginKey::Oidc(oidc) => Box::new(OidcProvider::new(oidc, self.cleanup_tasks.clone())),
         };
         let login = Login::new(issuer, self.timeout, self.on_change.clone());
-        known.insert(method, Arc::downgrade(&login));
+        by_key.insert(key, Arc::downgrade(&login));
         Some(login)
     }
 
-    /// The plugins that are running, in order of their contexts.
+    /// Lists the plugins that are running, sorted by their contexts.
     pub fn running(&self) -> Vec<LoginInfo> {
-        let logins: Vec<_> = self.known.lock().values().filter_map(Weak::upgrade).collect();
+        let logins: Vec<_> = self.by_key.lock().values().filter_map(Weak::upgrade).collect();
         let mut running: Vec<_> = logins.iter().filter_map(|login| login.info()).collect();
         running.sort_by(|a, b| a.contexts.cmp(&b.contexts));
         running
@@ -73,12 +83,12 @@ impl Logins {
 
     /// Drops the settings of logins that no context uses any more.
     pub fn forget_unused(&self) {
-        self.known.lock().retain(|_, login| login.strong_count() > 0);
+        self.by_key.lock().retain(|_, login| login.strong_count() > 0);
     }
 
-    /// Returns once no new token is still on its way to a kubeconfig, and no plugin is still ending.
+    /// Waits until every refreshed token has been saved, and every terminated plugin has exited.
     pub async fn finish(&self) {
-        self.endings.close();
-        self.endings.wait().await;
+        self.cleanup_tasks.close();
+        self.cleanup_tasks.wait().await;
     }
 }

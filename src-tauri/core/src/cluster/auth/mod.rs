@@ -1,8 +1,8 @@
-//! One context's credentials, and what a 401 means for them.
+//! One context's credentials, and how it responds to a 401.
 //!
-//! A credential that the server stops accepting is renewed once. If the server refuses the new one
-//! too, that one is kept and tried again, and no login runs until someone retries. So a server that
-//! errs for a moment needs nobody, and no login can loop.
+//! When the server stops accepting a credential, [`Auth`] renews it once. If the server rejects the new one too,
+//! `Auth` keeps sending that one, and runs no further login until [`Auth::retry`] is called. So the context recovers
+//! from a brief server fault without the user, and logins cannot loop.
 
 mod exec;
 mod login;
@@ -19,29 +19,29 @@ use parking_lot::Mutex;
 use tokio::{sync::watch, time::Instant};
 use tokio_util::sync::CancellationToken;
 
-use self::login::Login;
+use self::login::{Login, Obtained};
 use super::Console;
 use crate::{
     kubeconfig::{Access, Credentials, Identity, Oidc},
     model::{Error, ErrorCode, LoginPrompt, Result},
 };
 
-/// After a fresh credential was refused, a 401 starts no login until there has been none for this
-/// long. It outlasts a watcher's slowest retry, because one API may refuse what all others accept.
-const PROBATION: Duration = Duration::from_secs(120);
-/// A shorter secret is not masked: it would turn up in ordinary words.
-const SHORTEST_SECRET: usize = 6;
+/// After a fresh credential is rejected, a 401 starts no login until this long has passed without one. This is longer
+/// than a watcher's longest backoff, because one API may keep rejecting a credential that all others accept.
+const LOGIN_COOLDOWN: Duration = Duration::from_secs(120);
+/// A shorter secret is not masked, because it would also match parts of ordinary words.
+const MIN_SECRET_LEN: usize = 6;
 
-/// Who wants a credential.
+/// The job or request on whose behalf a credential is needed.
 pub trait Requester: Send + Sync {
     /// Whether a login plugin may run for it.
     fn may_log_in(&self) -> bool;
 
-    /// Tells it of the login that it waits for, and with `None` that the wait is over.
+    /// Receives the prompt of the login that it waits for, and `None` when the wait is over.
     fn show(&self, _prompt: Option<LoginPrompt>) {}
 }
 
-/// Why a single read is made.
+/// What caused a request that belongs to no job.
 #[derive(Clone, Copy, PartialEq)]
 pub enum RequestOrigin {
     User,
@@ -61,10 +61,10 @@ pub struct Credential {
     pub identity: Option<Identity>,
     /// In milliseconds since the epoch.
     expires_at: Option<i64>,
-    /// Which of its login's runs made it.
+    /// The number of the login run that issued it. A later credential has a higher serial.
     serial: u64,
-    /// What the plugin wrote to stderr meanwhile.
-    remarks: String,
+    /// What the plugin wrote to stderr during that run.
+    stderr: String,
 }
 
 impl Credential {
@@ -79,124 +79,146 @@ impl Credential {
 
 pub struct Auth {
     pub context: String,
-    /// What the kubeconfig itself gives.
-    fixed: Arc<Credential>,
+    /// The token or basic authentication that is written in the kubeconfig. It is used if there is no `login`.
+    static_credential: Arc<Credential>,
+    /// The basic authentication password, which [`scrub`](Self::scrub) masks.
     password: String,
     login: Option<Arc<Login>>,
-    trust: Mutex<Trust>,
-    /// Ends the present waits for a login.
-    waits: Mutex<CancellationToken>,
-    /// Shared with every context that has the same login.
+    rejections: Mutex<RejectionState>,
+    /// Cancelling this ends the context's current waits for a login.
+    login_waits: Mutex<CancellationToken>,
+    /// Notified when waiting requests should try again. All contexts that have the same login share it.
     retried: watch::Sender<()>,
 }
 
+/// What the server has recently said to this context's credentials.
 #[derive(Default)]
-struct Trust {
-    /// The last credential that met a 401, until a later one is accepted.
-    doubted: Option<u64>,
-    /// The latest credential that this context obtained and has not yet tried.
-    untried: Option<u64>,
-    /// A fresh credential that was refused, until one is accepted.
-    kept: Option<Arc<Credential>>,
-    probation_until: Option<Instant>,
+struct RejectionState {
+    /// The serial of the newest credential that got a 401. It is cleared when a later one is accepted.
+    rejected_serial: Option<u64>,
+    /// The serial of the newest credential that this context obtained, until the server accepts it.
+    unconfirmed_serial: Option<u64>,
+    /// A fresh credential that was rejected. Requests keep using it, until it or a later one is accepted.
+    pinned: Option<Arc<Credential>>,
+    cooldown_until: Option<Instant>,
+}
+
+impl RejectionState {
+    /// Whether a credential has just been issued, or replaces a rejected one. Another login would then not help.
+    fn is_fresh(&self, serial: u64) -> bool {
+        self.unconfirmed_serial == Some(serial) || self.rejected_serial.is_some_and(|rejected| serial > rejected)
+    }
+
+    fn is_in_cooldown(&self) -> bool {
+        self.pinned.is_some() || self.cooldown_until.is_some_and(|until| Instant::now() < until)
+    }
 }
 
 impl Auth {
     pub fn new(context: &str, access: Option<&Access>, logins: &Logins) -> Self {
         let credentials = access.map(|access| access.credentials.clone()).unwrap_or_default();
-        Self::with(context, &credentials, access.and_then(|access| logins.get(access)))
+        Self::with_login(context, &credentials, access.and_then(|access| logins.get_or_create(access)))
     }
 
-    fn with(context: &str, credentials: &Credentials, login: Option<Arc<Login>>) -> Self {
-        let mut fixed = Credential::bearer(credentials.token.as_deref().unwrap_or_default());
+    fn with_login(context: &str, credentials: &Credentials, login: Option<Arc<Login>>) -> Self {
+        let mut static_credential = Credential::bearer(credentials.token.as_deref().unwrap_or_default());
         if let Some((user, password)) = &credentials.basic {
-            fixed.authorization = Some(format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{password}"))));
+            let encoded = BASE64_STANDARD.encode(format!("{user}:{password}"));
+            static_credential.authorization = Some(format!("Basic {encoded}"));
         }
         let retried = login.as_ref().map(|login| login.retried.clone()).unwrap_or_default();
-        let password = credentials.basic.clone().unwrap_or_default().1;
-        let (trust, waits) = Default::default();
-        Self { context: context.to_owned(), fixed: Arc::new(fixed), password, login, trust, waits, retried }
+        let (_, password) = credentials.basic.clone().unwrap_or_default();
+        Self {
+            context: context.to_owned(),
+            static_credential: Arc::new(static_credential),
+            password,
+            login,
+            rejections: Mutex::default(),
+            login_waits: Mutex::default(),
+            retried,
+        }
     }
 
-    /// Logs in if need be.
+    /// Returns the credential to send, and logs in first if necessary.
     pub async fn credential(&self, requester: &dyn Requester) -> Result<Arc<Credential>> {
         super::environment::resumed().await;
-        let Some(login) = &self.login else { return Ok(self.fixed.clone()) };
-        if let Some(kept) = self.trust.lock().kept.clone() {
-            // Another context may have logged in since.
-            return Ok(login.current().unwrap_or(kept));
+        let Some(login) = &self.login else { return Ok(self.static_credential.clone()) };
+        if let Some(pinned) = self.rejections.lock().pinned.clone() {
+            // Another context that shares the login may have obtained a newer credential.
+            return Ok(login.current().unwrap_or(pinned));
         }
-        let cancelled = self.waits.lock().clone();
-        let outcome = cancelled.run_until_cancelled(login.credential(&self.context, requester)).await;
-        let (credential, fresh) = outcome.ok_or_else(|| Error::stopped("the login was cancelled"))??;
-        if fresh {
-            self.trust.lock().untried = Some(credential.serial);
+        let cancellation = self.login_waits.lock().clone();
+        let outcome = cancellation.run_until_cancelled(login.credential(&self.context, requester)).await;
+        let Obtained { credential, is_fresh } = outcome.ok_or_else(|| Error::stopped("the login was cancelled"))??;
+        if is_fresh {
+            self.rejections.lock().unconfirmed_serial = Some(credential.serial);
         }
         Ok(credential)
     }
 
-    /// Runs the login plugin once on a terminal, and wakes all who wait for its credential.
+    /// Runs the login plugin once on a terminal, and wakes the jobs that wait for its credential.
     pub async fn log_in_at(&self, console: Console<'_>) -> Result<()> {
-        let login = self.login.as_ref().ok_or_else(login::has_no_terminal)?;
-        let serial = login.run_at(console).await?;
-        *self.trust.lock() = Trust { untried: Some(serial), ..Trust::default() };
+        let login = self.login.as_ref().ok_or_else(login::terminal_unsupported_error)?;
+        let serial = login.run_on_terminal(console).await?;
+        *self.rejections.lock() = RejectionState { unconfirmed_serial: Some(serial), ..RejectionState::default() };
         self.retried.send_replace(());
         Ok(())
     }
 
-    /// The name of its login plugin or provider.
-    pub fn issuer(&self) -> Option<String> {
+    /// Returns the name of the context's login plugin or OIDC provider.
+    pub fn issuer_name(&self) -> Option<String> {
         self.login.as_ref().map(|login| login.name())
     }
 
     pub fn cancel_waits(&self) {
-        std::mem::take(&mut *self.waits.lock()).cancel();
+        std::mem::take(&mut *self.login_waits.lock()).cancel();
     }
 
-    pub fn accepted(&self, credential: &Credential) {
-        let mut trust = self.trust.lock();
-        trust.doubted.take_if(|doubted| credential.serial > *doubted);
-        trust.untried.take_if(|untried| credential.serial == *untried);
-        trust.kept.take_if(|kept| credential.serial >= kept.serial);
+    /// Records a response other than 401.
+    pub fn on_accepted(&self, credential: &Credential) {
+        let mut rejections = self.rejections.lock();
+        rejections.rejected_serial.take_if(|rejected| credential.serial > *rejected);
+        rejections.unconfirmed_serial.take_if(|unconfirmed| credential.serial == *unconfirmed);
+        rejections.pinned.take_if(|pinned| credential.serial >= pinned.serial);
     }
 
-    /// Called on a 401. `Ok` means that the request is worth sending again.
-    pub fn refused(&self, credential: &Arc<Credential>) -> Result<()> {
+    /// Records a 401. `Ok` means that the caller should get a credential again and resend the request.
+    pub fn on_rejected(&self, credential: &Arc<Credential>) -> Result<()> {
         let Some(login) = &self.login else {
             return Err(Error::new(
                 ErrorCode::Unauthorized,
                 "the server refused the credentials (401); they may have expired, so get the cluster's kubeconfig again",
             ));
         };
-        if login.current().is_some_and(|current| current.serial > credential.serial) {
+        let is_already_replaced = login.current().is_some_and(|current| current.serial > credential.serial);
+        if is_already_replaced {
             return Ok(());
         }
-        let mut trust = self.trust.lock();
-        let is_fresh = trust.untried == Some(credential.serial)
-            || trust.doubted.is_some_and(|doubted| credential.serial > doubted);
-        let is_on_probation = trust.kept.is_some() || trust.probation_until.is_some_and(|until| Instant::now() < until);
-        trust.doubted = trust.doubted.max(Some(credential.serial));
-        if !is_fresh && !is_on_probation {
+        let mut rejections = self.rejections.lock();
+        let should_renew = !rejections.is_fresh(credential.serial) && !rejections.is_in_cooldown();
+        rejections.rejected_serial = rejections.rejected_serial.max(Some(credential.serial));
+        if should_renew {
             login.discard(credential.serial);
             return Ok(());
         }
-        (trust.kept, trust.probation_until) = (Some(credential.clone()), Some(Instant::now() + PROBATION));
+        rejections.pinned = Some(credential.clone());
+        rejections.cooldown_until = Some(Instant::now() + LOGIN_COOLDOWN);
         let message =
-            format!("the server refused a fresh credential from {} (401)\n{}", login.name(), credential.remarks);
+            format!("the server refused a fresh credential from {} (401)\n{}", login.name(), credential.stderr);
         Err(Error::new(ErrorCode::Unauthorized, message.trim_end()))
     }
 
-    /// Allows one more login, and wakes the watchers that wait for that.
+    /// Allows one more login after a failed login or a rejected credential, and wakes the watchers that wait for that.
     pub fn retry(&self) {
         let Some(login) = &self.login else { return };
-        let mut trust = self.trust.lock();
-        if trust.kept.is_none() && !login.has_failed() {
+        let mut rejections = self.rejections.lock();
+        if rejections.pinned.is_none() && !login.has_failed() {
             return;
         }
-        if let Some(doubted) = std::mem::take(&mut *trust).doubted {
-            login.discard(doubted);
+        if let Some(rejected) = std::mem::take(&mut *rejections).rejected_serial {
+            login.discard(rejected);
         }
-        login.forgive();
+        login.clear_failure();
         self.retried.send_replace(());
     }
 
@@ -204,25 +226,24 @@ impl Auth {
         self.retried.subscribe()
     }
 
-    /// Whether these OIDC settings are the login's own, with tokens that it has written back.
-    pub fn wrote(&self, oidc: &Oidc) -> bool {
-        self.login.as_ref().is_some_and(|login| login.wrote(oidc))
+    /// Whether these are the login's own OIDC settings, with tokens that it has written back to the kubeconfig.
+    pub fn has_written(&self, oidc: &Oidc) -> bool {
+        self.login.as_ref().is_some_and(|login| login.has_written(oidc))
     }
 
+    /// Masks this context's tokens and password in `text`.
     pub fn scrub(&self, text: String) -> String {
         let current = self.login.as_ref().and_then(|login| login.current());
-        let kept = self.trust.lock().kept.clone();
-        let credentials = [Some(&self.fixed), current.as_ref(), kept.as_ref()];
-        scrub(
-            text,
-            credentials.into_iter().flatten().filter_map(|credential| credential.secret()).chain([&*self.password]),
-        )
+        let pinned = self.rejections.lock().pinned.clone();
+        let credentials = [Some(&self.static_credential), current.as_ref(), pinned.as_ref()];
+        let secrets = credentials.into_iter().flatten().filter_map(|credential| credential.secret());
+        scrub(text, secrets.chain([&*self.password]))
     }
 }
 
 fn scrub<'a>(text: String, secrets: impl IntoIterator<Item = &'a str>) -> String {
     secrets
         .into_iter()
-        .filter(|secret| secret.len() >= SHORTEST_SECRET)
+        .filter(|secret| secret.len() >= MIN_SECRET_LEN)
         .fold(text, |text, secret| text.replace(secret, "•••"))
 }

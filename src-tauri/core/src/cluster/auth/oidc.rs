@@ -14,7 +14,7 @@ use url::Url;
 use super::{Credential, login::Issuer, scrub};
 use crate::{
     cluster::{
-        net::{Gauge, Pool, Protocols},
+        net::{LinkStats, Pool, Protocols, ResponseTimeout},
         reply::Reply,
     },
     kubeconfig::{Endpoint, Oidc, edit},
@@ -22,23 +22,24 @@ use crate::{
     util::{blocking, interrupted},
 };
 
-/// A token this close to its end counts as expired.
-const MARGIN_MS: i64 = 10_000;
-const MAX_ANSWER: usize = 1 << 20;
-/// The reload of one write may still be under way during the next.
+/// A token this close to its expiry counts as expired.
+const EXPIRY_MARGIN_MS: i64 = 10_000;
+const MAX_RESPONSE_BYTES: usize = 1 << 20;
+/// Several writes are remembered, because the kubeconfig may still be reloading after one when the next happens.
 const REMEMBERED_WRITES: usize = 4;
 
 #[derive(Clone)]
-pub struct Provider {
-    /// As the kubeconfig first had it.
+pub struct OidcProvider {
+    /// The settings as they were in the kubeconfig when this provider was created.
     oidc: Oidc,
-    /// Held for the whole of a refresh, because an issuer may accept each token only once.
+    /// This stays locked for a whole refresh, because an issuer may accept each refresh token only once.
     refresh_token: Arc<tokio::sync::Mutex<String>>,
+    /// The latest settings that this provider has written to the kubeconfig, newest first.
     written: Arc<Mutex<VecDeque<Oidc>>>,
     refreshes: TaskTracker,
 }
 
-impl Issuer for Provider {
+impl Issuer for OidcProvider {
     fn name(&self) -> String {
         "the OIDC provider".into()
     }
@@ -47,92 +48,108 @@ impl Issuer for Provider {
         false
     }
 
-    fn stored(&self) -> Option<Credential> {
-        self.oidc.expiry().map(|_| credential(&self.oidc))
+    fn stored_credential(&self) -> Option<Credential> {
+        self.oidc.expiry().map(|_| to_credential(&self.oidc))
     }
 
-    fn wrote(&self, oidc: &Oidc) -> bool {
+    fn has_written(&self, oidc: &Oidc) -> bool {
         self.written.lock().contains(oidc)
     }
 
-    /// Runs to its end even if nobody waits any more: the issuer may have retired the old refresh
-    /// token by then, and the new one must reach the file.
+    /// The refresh runs to completion even if its caller is dropped. The issuer may already have revoked the old
+    /// refresh token by then, so the new one must be saved to the kubeconfig.
     fn issue<'a>(&'a self, _: &'a (dyn Fn(String) + Sync)) -> BoxFuture<'a, Result<Credential>> {
         let work = self.refreshes.spawn(self.clone().refresh());
         Box::pin(async { work.await.unwrap_or_else(|failure| Err(interrupted(&failure))) })
     }
 }
 
-impl Provider {
+impl OidcProvider {
     pub fn new(oidc: Oidc, refreshes: TaskTracker) -> Self {
         Self { refresh_token: Arc::new(oidc.refresh_token.clone().into()), oidc, written: Arc::default(), refreshes }
     }
 
     async fn refresh(self) -> Result<Credential> {
-        let mut latest = self.refresh_token.lock().await;
-        let spent = latest.clone();
-        let answer = exchange(&Oidc { refresh_token: spent.clone(), ..self.oidc.clone() }).await?;
-        let id_token = answer["id_token"].as_str().ok_or_else(|| failed("its answer holds no id_token"))?.to_owned();
-        if let Some(token) = answer["refresh_token"].as_str().filter(|token| !token.is_empty()) {
-            *latest = token.to_owned();
+        let mut refresh_token = self.refresh_token.lock().await;
+        let used_token = refresh_token.clone();
+        let tokens = request_tokens(&Oidc { refresh_token: used_token.clone(), ..self.oidc.clone() }).await?;
+        let id_token =
+            tokens["id_token"].as_str().ok_or_else(|| refresh_error("its answer holds no id_token"))?.to_owned();
+        if let Some(token) = tokens["refresh_token"].as_str().filter(|token| !token.is_empty()) {
+            *refresh_token = token.to_owned();
         }
-        let renewed = Oidc { id_token, refresh_token: latest.clone(), ..self.oidc.clone() };
-        {
-            let mut written = self.written.lock();
-            written.push_front(renewed.clone());
-            written.truncate(REMEMBERED_WRITES);
-        }
-        let (oidc, credential) = (self.oidc.clone(), credential(&renewed));
+        let renewed = Oidc { id_token, refresh_token: refresh_token.clone(), ..self.oidc.clone() };
+        self.remember_write(&renewed);
+        let oidc = self.oidc.clone();
+        let credential = to_credential(&renewed);
         let saved =
-            blocking(move || edit::store_tokens(&oidc, &spent, &renewed.id_token, &renewed.refresh_token)).await;
-        saved.map_err(|error| failed(&format!("the new tokens could not be saved: {error}")))?;
+            blocking(move || edit::store_tokens(&oidc, &used_token, &renewed.id_token, &renewed.refresh_token)).await;
+        saved.map_err(|error| refresh_error(&format!("the new tokens could not be saved: {error}")))?;
         Ok(credential)
+    }
+
+    fn remember_write(&self, renewed: &Oidc) {
+        let mut written = self.written.lock();
+        written.push_front(renewed.clone());
+        written.truncate(REMEMBERED_WRITES);
     }
 }
 
-fn credential(oidc: &Oidc) -> Credential {
+fn to_credential(oidc: &Oidc) -> Credential {
     Credential {
-        expires_at: oidc.expiry().map(|at| at.saturating_sub(MARGIN_MS)),
+        expires_at: oidc.expiry().map(|at| at.saturating_sub(EXPIRY_MARGIN_MS)),
         ..Credential::bearer(&oidc.id_token)
     }
 }
 
-fn failed(cause: &str) -> Error {
+fn refresh_error(cause: &str) -> Error {
     Error::new(ErrorCode::LoginFailed, format!("the OIDC token could not be refreshed: {cause}"))
 }
 
-async fn exchange(oidc: &Oidc) -> Result<Json> {
+/// Finds the issuer's token endpoint, and exchanges the refresh token there for new tokens.
+async fn request_tokens(oidc: &Oidc) -> Result<Json> {
     if oidc.refresh_token.is_empty() {
-        return Err(failed("there is no valid id-token and no refresh-token; log in again"));
+        return Err(refresh_error("there is no valid id-token and no refresh-token; log in again"));
     }
-    let address = format!("{}/.well-known/openid-configuration", oidc.issuer.trim_end_matches('/'));
-    let (_, metadata) = call(oidc, &address, Request::builder(), String::new()).await?;
-    let address = metadata["token_endpoint"].as_str().ok_or_else(|| failed("the issuer names no token_endpoint"))?;
+    let discovery_url = format!("{}/.well-known/openid-configuration", oidc.issuer.trim_end_matches('/'));
+    let metadata = call_issuer(oidc, &discovery_url, Request::builder(), String::new()).await?.body;
+    let token_url =
+        metadata["token_endpoint"].as_str().ok_or_else(|| refresh_error("the issuer names no token_endpoint"))?;
 
     let escape = |text: &str| form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>();
     let post = || Request::builder().method("POST").header(header::CONTENT_TYPE, "application/x-www-form-urlencoded");
-    let (id, secret) = (escape(&oidc.client_id), escape(&oidc.client_secret));
+    let id = escape(&oidc.client_id);
+    let secret = escape(&oidc.client_secret);
     let form = format!("grant_type=refresh_token&refresh_token={}", escape(&oidc.refresh_token));
-    // Like Go's client: the client's credentials in a header first, then in the form.
+    // As Go's client does, this sends the client's credentials in a header first, and in the form if that fails.
     let basic = format!("Basic {}", BASE64_STANDARD.encode(format!("{id}:{secret}")));
-    let (mut ok, mut answer) = call(oidc, address, post().header(header::AUTHORIZATION, basic), form.clone()).await?;
-    if !ok {
+    let mut response = call_issuer(oidc, token_url, post().header(header::AUTHORIZATION, basic), form.clone()).await?;
+    if !response.is_success {
         let secret = if secret.is_empty() { secret } else { format!("&client_secret={secret}") };
-        (ok, answer) = call(oidc, address, post(), format!("{form}&client_id={id}{secret}")).await?;
+        response = call_issuer(oidc, token_url, post(), format!("{form}&client_id={id}{secret}")).await?;
     }
-    if ok {
-        return Ok(answer);
+    if response.is_success {
+        return Ok(response.body);
     }
-    let reason = scrub(
-        answer["error"].as_str().unwrap_or("no reason given").to_owned(),
-        [&*oidc.refresh_token, &*oidc.client_secret],
-    );
-    Err(failed(&format!("the issuer refused ({}); log in again", reason.chars().take(100).collect::<String>())))
+    let reason = response.body["error"].as_str().unwrap_or("no reason given").to_owned();
+    let reason = scrub(reason, [&*oidc.refresh_token, &*oidc.client_secret]);
+    Err(refresh_error(&format!("the issuer refused ({}); log in again", reason.chars().take(100).collect::<String>())))
 }
 
-/// Says whether the issuer agreed, with its answer. Its own failures are errors worth a retry.
-async fn call(oidc: &Oidc, address: &str, request: http::request::Builder, body: String) -> Result<(bool, Json)> {
-    let bad_address = || failed("the issuer's address is not an HTTP URL");
+struct IssuerResponse {
+    is_success: bool,
+    /// Null if the body is not JSON.
+    body: Json,
+}
+
+/// A 5xx or a 429 is the issuer's own failure, so it becomes an error that can be retried.
+async fn call_issuer(
+    oidc: &Oidc,
+    address: &str,
+    request: http::request::Builder,
+    body: String,
+) -> Result<IssuerResponse> {
+    let bad_address = || refresh_error("the issuer's address is not an HTTP URL");
     let server =
         Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(bad_address)?;
     let uri = format!(
@@ -150,15 +167,18 @@ async fn call(oidc: &Oidc, address: &str, request: http::request::Builder, body:
         disable_compression: true,
         exec_config: None,
     };
-    let gauge = Arc::new(Gauge::default());
-    let response = Pool::new(Arc::new(endpoint), Protocols::Http1, gauge.clone()).send(None, request, true).await?;
+    let link_stats = Arc::new(LinkStats::default());
+    let response = Pool::new(Arc::new(endpoint), Protocols::Http1, link_stats.clone())
+        .send(None, request, ResponseTimeout::Standard)
+        .await?;
     let status = response.status();
     if status.is_server_error() || status == 429 {
         return Err(Error::new(ErrorCode::Server, format!("the OIDC issuer answered {status}")));
     }
-    match Reply::new(response, gauge).json_within(MAX_ANSWER).await {
-        // It is not JSON.
-        Err(error) if error.code == ErrorCode::Server => Ok((status.is_success(), Json::Null)),
-        answer => Ok((status.is_success(), answer?)),
-    }
+    let body = match Reply::new(response, link_stats).json_with_limit(MAX_RESPONSE_BYTES).await {
+        // This code means that the body is not JSON.
+        Err(error) if error.code == ErrorCode::Server => Json::Null,
+        body => body?,
+    };
+    Ok(IssuerResponse { is_success: status.is_success(), body })
 }

@@ -1,4 +1,4 @@
-//! The timing of logins, on a paused clock.
+//! Tests the timing of logins, on a paused clock.
 
 use std::sync::{
     Barrier,
@@ -13,13 +13,13 @@ use crate::util::now_ms;
 
 const SECOND: Duration = Duration::from_secs(1);
 
-/// Takes ten seconds, and gives a token that lasts `life` seconds.
-struct Slow {
+/// An issuer that takes ten seconds, and returns a token that lasts `lifetime_seconds` seconds.
+struct SlowIssuer {
     runs: Arc<AtomicUsize>,
-    life: i64,
+    lifetime_seconds: i64,
 }
 
-impl Issuer for Slow {
+impl Issuer for SlowIssuer {
     fn name(&self) -> String {
         "slow".into()
     }
@@ -33,15 +33,16 @@ impl Issuer for Slow {
             self.runs.fetch_add(1, SeqCst);
             show("Enter ABCD".into());
             sleep(10 * SECOND).await;
-            Ok(Credential { expires_at: Some(now_ms() + self.life * 1000), ..Credential::bearer("token") })
+            Ok(Credential { expires_at: Some(now_ms() + self.lifetime_seconds * 1000), ..Credential::bearer("token") })
         })
     }
 }
 
-/// Its first run takes until the second meeting at this barrier to be dropped, as ending a process takes time.
-struct Lingering(Mutex<Option<Arc<Barrier>>>);
+/// An issuer whose first run is slow to drop, as a real process is slow to terminate. The drop waits at the barrier
+/// twice: once to show that it has begun, and once for permission to finish.
+struct SlowToDropIssuer(Mutex<Option<Arc<Barrier>>>);
 
-impl Drop for Lingering {
+impl Drop for SlowToDropIssuer {
     fn drop(&mut self) {
         if let Some(barrier) = self.0.get_mut() {
             barrier.wait();
@@ -50,7 +51,7 @@ impl Drop for Lingering {
     }
 }
 
-impl Issuer for Lingering {
+impl Issuer for SlowToDropIssuer {
     fn name(&self) -> String {
         "lingering".into()
     }
@@ -68,91 +69,105 @@ impl Issuer for Lingering {
     }
 }
 
-fn auth(life: i64, limit: u32) -> (Auth, Arc<Login>, impl Fn() -> usize) {
+/// Returns an `Auth` with a [`SlowIssuer`] issuer, its login, and a function that counts the runs.
+fn setup(lifetime_seconds: i64, timeout_seconds: u32) -> (Auth, Arc<Login>, impl Fn() -> usize) {
     let runs = Arc::new(AtomicUsize::new(0));
-    let login = Login::new(Box::new(Slow { runs: runs.clone(), life }), limit * SECOND, Arc::new(|| {}));
-    (Auth::with("prod", &Credentials::default(), Some(login.clone())), login, move || runs.load(SeqCst))
+    let login = Login::new(
+        Box::new(SlowIssuer { runs: runs.clone(), lifetime_seconds }),
+        timeout_seconds * SECOND,
+        Arc::new(|| {}),
+    );
+    (Auth::with_login("prod", &Credentials::default(), Some(login.clone())), login, move || runs.load(SeqCst))
 }
 
-async fn code(auth: &Auth, requester: RequestOrigin) -> Option<ErrorCode> {
+async fn error_code(auth: &Auth, requester: RequestOrigin) -> Option<ErrorCode> {
     auth.credential(&requester).await.err().map(|error| error.code)
 }
 
 #[tokio::test(start_paused = true)]
-async fn one_run_serves_all_until_its_credential_expires() {
-    let (auth, _, runs) = auth(900, 300);
+async fn requests_share_one_run_until_its_credential_expires() {
+    let (auth, _, runs) = setup(900, 300);
     assert!(join_all((0..20).map(|_| auth.credential(&RequestOrigin::User))).await.iter().all(Result::is_ok));
     sleep(899 * SECOND).await;
-    assert_eq!((code(&auth, RequestOrigin::Background).await, runs()), (None, 1));
+    assert_eq!(error_code(&auth, RequestOrigin::Background).await, None);
+    assert_eq!(runs(), 1);
     sleep(2 * SECOND).await;
-    assert_eq!((code(&auth, RequestOrigin::Background).await, runs()), (Some(ErrorCode::LoginNeeded), 1));
-    assert_eq!((code(&auth, RequestOrigin::User).await, runs()), (None, 2));
+    assert_eq!(error_code(&auth, RequestOrigin::Background).await, Some(ErrorCode::LoginNeeded));
+    assert_eq!(runs(), 1);
+    assert_eq!(error_code(&auth, RequestOrigin::User).await, None);
+    assert_eq!(runs(), 2);
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_credential_that_is_born_expired_lasts_a_minute() {
-    let (auth, _, runs) = auth(-3600, 300);
-    for (wait, expected) in [(0, 1), (59, 1), (2, 2)] {
+async fn a_credential_that_is_issued_expired_is_used_for_a_minute() {
+    let (auth, _, runs) = setup(-3600, 300);
+    for (wait, expected_runs) in [(0, 1), (59, 1), (2, 2)] {
         sleep(wait * SECOND).await;
-        assert_eq!((code(&auth, RequestOrigin::User).await, runs()), (None, expected));
+        assert_eq!(error_code(&auth, RequestOrigin::User).await, None);
+        assert_eq!(runs(), expected_runs);
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_run_that_times_out_is_not_repeated_until_a_retry() {
-    let (auth, _, runs) = auth(900, 5);
+    let (auth, _, runs) = setup(900, 5);
     let start = Instant::now();
     let error = auth.credential(&RequestOrigin::User).await.err().unwrap();
-    assert_eq!(
-        (&*error.message, start.elapsed().as_secs()),
-        ("the login plugin slow did not finish in 5 s\nEnter ABCD", 5)
-    );
+    assert_eq!(error.message, "the login plugin slow did not finish in 5 s\nEnter ABCD");
+    assert_eq!(start.elapsed().as_secs(), 5);
     sleep(86_400 * SECOND).await;
-    assert_eq!((code(&auth, RequestOrigin::User).await, runs()), (Some(ErrorCode::LoginFailed), 1));
+    assert_eq!(error_code(&auth, RequestOrigin::User).await, Some(ErrorCode::LoginFailed));
+    assert_eq!(runs(), 1);
     auth.retry();
-    assert_eq!((code(&auth, RequestOrigin::User).await, runs()), (Some(ErrorCode::LoginFailed), 2));
+    assert_eq!(error_code(&auth, RequestOrigin::User).await, Some(ErrorCode::LoginFailed));
+    assert_eq!(runs(), 2);
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_run_is_listed_for_as_long_as_someone_waits() {
-    let (auth, login, _) = auth(900, 300);
-    let mut waiting = Box::pin(code(&auth, RequestOrigin::User));
+async fn a_run_is_listed_while_a_request_waits_for_it() {
+    let (auth, login, _) = setup(900, 300);
+    let mut waiting = Box::pin(error_code(&auth, RequestOrigin::User));
     timeout(SECOND, &mut waiting).await.unwrap_err();
     let info = login.info().unwrap();
-    assert_eq!((info.contexts, &*info.prompt.output), (vec!["prod".to_owned()], "Enter ABCD"));
+    assert_eq!(info.contexts, ["prod"]);
+    assert_eq!(info.prompt.output, "Enter ABCD");
     auth.cancel_waits();
-    assert_eq!((waiting.await, login.info()), (Some(ErrorCode::Stopped), None));
+    assert_eq!(waiting.await, Some(ErrorCode::Stopped));
+    assert_eq!(login.info(), None);
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_run_that_starts_while_the_last_is_ending_stays_listed() {
+async fn a_run_that_starts_while_the_previous_is_being_dropped_stays_listed() {
     let barrier = Arc::new(Barrier::new(2));
-    let login = Login::new(Box::new(Lingering(Mutex::new(Some(barrier.clone())))), 300 * SECOND, Arc::new(|| {}));
+    let login =
+        Login::new(Box::new(SlowToDropIssuer(Mutex::new(Some(barrier.clone())))), 300 * SECOND, Arc::new(|| {}));
     let wait = |context: &'static str| {
         let login = login.clone();
         Box::pin(async move { login.credential(context, &RequestOrigin::User).await.is_ok() })
     };
-    let (mut first, mut second) = (wait("prod"), wait("staging"));
+    let mut first = wait("prod");
+    let mut second = wait("staging");
     timeout(SECOND, &mut first).await.unwrap_err();
-    let ending = std::thread::spawn(|| drop(first));
+    let dropping = std::thread::spawn(|| drop(first));
     barrier.wait();
     timeout(SECOND, &mut second).await.unwrap_err();
     barrier.wait();
-    ending.join().unwrap();
+    dropping.join().unwrap();
     timeout(SECOND, &mut second).await.unwrap_err();
-    let listed = login.info().map(|info| (info.contexts, info.prompt.output));
-    assert_eq!(listed, Some((vec!["staging".to_owned()], "Enter ABCD".to_owned())));
+    let info = login.info().unwrap();
+    assert_eq!(info.contexts, ["staging"]);
+    assert_eq!(info.prompt.output, "Enter ABCD");
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_refused_fresh_credential_is_kept_and_starts_no_login_while_refusals_go_on() {
-    let (auth, _, runs) = auth(900, 300);
-    let send = async || auth.credential(&RequestOrigin::User).await.unwrap();
-    auth.accepted(&*send().await);
-    auth.refused(&send().await).unwrap();
-    // For an hour, far past its expiry, every try is refused.
+async fn a_rejected_fresh_credential_is_reused_and_starts_no_login_while_401s_continue() {
+    let (auth, _, runs) = setup(900, 300);
+    let credential = async || auth.credential(&RequestOrigin::User).await.unwrap();
+    auth.on_accepted(&*credential().await);
+    auth.on_rejected(&credential().await).unwrap();
+    // For an hour, far past its expiry, every attempt is rejected.
     for _ in 0..60 {
-        assert_eq!(auth.refused(&send().await).unwrap_err().code, ErrorCode::Unauthorized);
+        assert_eq!(auth.on_rejected(&credential().await).unwrap_err().code, ErrorCode::Unauthorized);
         sleep(60 * SECOND).await;
     }
     assert_eq!(runs(), 2);
@@ -160,15 +175,16 @@ async fn a_refused_fresh_credential_is_kept_and_starts_no_login_while_refusals_g
 
 #[tokio::test(start_paused = true)]
 async fn one_api_that_always_answers_401_starts_no_login_and_a_later_revocation_starts_one() {
-    let (auth, _, runs) = auth(86_400, 300);
-    let send = async || auth.credential(&RequestOrigin::User).await.unwrap();
+    let (auth, _, runs) = setup(86_400, 300);
+    let credential = async || auth.credential(&RequestOrigin::User).await.unwrap();
     for _ in 0..60 {
-        auth.refused(&send().await).unwrap_err();
-        auth.accepted(&*send().await);
+        auth.on_rejected(&credential().await).unwrap_err();
+        auth.on_accepted(&*credential().await);
         sleep(60 * SECOND).await;
     }
     assert_eq!(runs(), 1);
-    sleep(PROBATION).await;
-    auth.refused(&send().await).unwrap();
-    assert_eq!((send().await.serial, runs()), (2, 2));
+    sleep(LOGIN_COOLDOWN).await;
+    auth.on_rejected(&credential().await).unwrap();
+    assert_eq!(credential().await.serial, 2);
+    assert_eq!(runs(), 2);
 }

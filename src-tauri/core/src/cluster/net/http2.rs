@@ -1,4 +1,4 @@
-//! One HTTP/2 connection: its stream limit, its pings, and the window that keeps streams fair.
+//! One HTTP/2 connection: its stream limit, its keep-alive pings, and the flow-control window that keeps streams fair.
 
 use std::{
     future::poll_fn,
@@ -18,71 +18,75 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::socket::{Socket, Valve};
+use super::socket::{Socket, SocketHandle};
 use crate::{
     model::{Error, ErrorCode},
     util::answered,
 };
 
-/// A quiet connection is given up after the sum of these two. The first also bounds how long a watch
-/// that nginx has broken off passes for open: while another stream is open, it tells only when spoken to.
+/// A connection that receives nothing is pinged after this long, and closed after a further [`PING_TIMEOUT`].
+///
+/// The interval also bounds how long a watch that nginx has reset still looks open: while another stream is open,
+/// nginx holds the reset back until it receives something.
 const PING_INTERVAL: Duration = Duration::from_secs(5);
 const PING_TIMEOUT: Duration = Duration::from_secs(15);
-/// While a reply is overdue, pings are sent sooner and have less time: every request of the context
-/// would otherwise wait on a dead connection. They also make nginx send a head that it holds back.
-const OVERDUE: Duration = Duration::from_millis(250);
-const OVERDUE_TIMEOUT: Duration = Duration::from_secs(5);
-/// Streams that may open before the server has stated its limit.
-const EARLY_STREAMS: usize = 2;
-const FIRST_WINDOW: usize = 256 << 10;
-const WIDEST_WINDOW: usize = 4 << 20;
-/// With a round trip, this is about how long a large reply can hold up a small one.
-const QUEUE: Duration = Duration::from_millis(50);
+/// A response is overdue after this long plus two round trips. A ping is then sent early, with a shorter timeout,
+/// because every request of the context would otherwise wait on a dead connection. The ping also makes nginx send
+/// response headers that it is holding back.
+const OVERDUE_AFTER: Duration = Duration::from_millis(250);
+const OVERDUE_PING_TIMEOUT: Duration = Duration::from_secs(5);
+/// How many streams may open before the server has stated its limit.
+const INITIAL_STREAM_LIMIT: usize = 2;
+const INITIAL_WINDOW: usize = 256 << 10;
+const MAX_WINDOW: usize = 4 << 20;
+/// A large response can delay a small one by about this long plus a round trip.
+const MAX_QUEUE_DELAY: Duration = Duration::from_millis(50);
 
 pub struct Http2 {
     sender: SendRequest<Bytes>,
-    signals: Arc<Signals>,
-    flushes: mpsc::UnboundedSender<oneshot::Sender<()>>,
+    ping_state: Arc<PingState>,
+    flush_requests: mpsc::UnboundedSender<oneshot::Sender<()>>,
 }
 
+/// What requests share with the [`keep_alive`] loop.
 #[derive(Default)]
-struct Signals {
-    /// The first ping is answered, so the server's settings are in.
-    settled: CancellationToken,
-    overdue: Notify,
-    round_trip: Mutex<Option<Duration>>,
+struct PingState {
+    /// Cancelled when the first ping is answered, by which time the server's settings have arrived.
+    settings_received: CancellationToken,
+    response_overdue: Notify,
+    min_round_trip: Mutex<Option<Duration>>,
 }
 
 impl Http2 {
-    /// The future drives the connection, and ends with it.
-    pub async fn open(socket: Socket) -> Result<(Self, impl Future<Output = ()> + Send + use<>), h2::Error> {
-        let valve = socket.valve();
+    /// The returned future drives the connection, and completes when the connection ends.
+    pub async fn handshake(socket: Socket) -> Result<(Self, impl Future<Output = ()> + Send + use<>), h2::Error> {
+        let handle = socket.handle();
         let (sender, mut connection) = h2::client::Builder::new()
             .enable_push(false)
-            .initial_max_send_streams(EARLY_STREAMS)
-            .initial_window_size(FIRST_WINDOW as u32)
-            // So that no number of unread streams can stall the rest.
+            .initial_max_send_streams(INITIAL_STREAM_LIMIT)
+            .initial_window_size(INITIAL_WINDOW as u32)
+            // The connection's window is huge, so that unread streams cannot stall the others.
             .initial_connection_window_size(1 << 30)
             .max_frame_size(64 << 10)
-            // Hundreds of watchers may stop at once, each with events on their way.
+            // Hundreds of watchers may stop at once, each with events still in transit.
             .max_concurrent_reset_streams(1000)
             .reset_stream_duration(PING_TIMEOUT)
             .handshake(socket)
             .await?;
-        let (flushes, mut asked) = mpsc::unbounded_channel();
-        let signals = Arc::new(Signals::default());
-        let this = Self { sender, signals: signals.clone(), flushes };
-        let drive = async move {
+        let (flush_requests, mut flush_receiver) = mpsc::unbounded_channel();
+        let ping_state = Arc::new(PingState::default());
+        let this = Self { sender, ping_state: ping_state.clone(), flush_requests };
+        let driver = async move {
             let Some(pings) = connection.ping_pong() else { return };
-            let mut window = Window { size: FIRST_WINDOW, since: Instant::now(), received: 0 };
-            let pump = poll_fn(|cx| {
-                // These are answered by being dropped, after the connection has been polled.
-                let mut waiting = Vec::new();
-                while let Poll::Ready(Some(flush)) = asked.poll_recv(cx) {
-                    waiting.push(flush);
+            let mut window = StreamWindow::new();
+            let poll_connection = poll_fn(|cx| {
+                // Dropping a flush request answers it, so these are held until the connection has been polled.
+                let mut pending_flushes = Vec::new();
+                while let Poll::Ready(Some(flush)) = flush_receiver.poll_recv(cx) {
+                    pending_flushes.push(flush);
                 }
                 let outcome = Pin::new(&mut connection).poll(cx);
-                if let Some(size) = window.outgrown(valve.received(), signals.round_trip())
+                if let Some(size) = window.larger_size(handle.bytes_read(), ping_state.round_trip())
                     && connection.set_initial_window_size(size as u32).is_ok()
                 {
                     window.size = size;
@@ -91,22 +95,22 @@ impl Http2 {
                 outcome
             });
             tokio::select! {
-                outcome = pump => tracing::debug!(clean = outcome.is_ok(), "an HTTP/2 connection ended"),
-                Some(silence) = keep_alive(pings, &valve, &signals) => valve.close(Some(silence)),
+                outcome = poll_connection => tracing::debug!(clean = outcome.is_ok(), "an HTTP/2 connection ended"),
+                Some(error) = keep_alive(pings, &handle, &ping_state) => handle.close(Some(error)),
             }
         };
-        Ok((this, drive))
+        Ok((this, driver))
     }
 
     pub fn stream_limit(&self) -> usize {
         self.sender.current_max_send_streams().max(1)
     }
 
-    pub fn settled(&self) -> &CancellationToken {
-        &self.signals.settled
+    pub fn settings_received(&self) -> &CancellationToken {
+        &self.ping_state.settings_received
     }
 
-    /// An outer error means that nothing was sent.
+    /// The outer error means that nothing was sent. After the inner one, the server may have seen the request.
     pub async fn send(&self, request: &Request<Bytes>) -> Result<Result<Response<RecvStream>, h2::Error>, h2::Error> {
         let (head, body) = request.clone().into_parts();
         let mut sender = self.sender.clone().ready().await?;
@@ -116,80 +120,98 @@ impl Http2 {
         {
             return Ok(Err(error));
         }
-        let mut patience = OVERDUE + 2 * self.signals.round_trip();
+        let mut overdue_after = OVERDUE_AFTER + 2 * self.ping_state.round_trip();
         loop {
-            match timeout(patience, &mut response).await {
+            match timeout(overdue_after, &mut response).await {
                 Ok(outcome) => return Ok(outcome),
-                Err(_) => self.signals.overdue.notify_one(),
+                Err(_) => self.ping_state.response_overdue.notify_one(),
             }
-            patience = (2 * patience).min(OVERDUE_TIMEOUT);
+            overdue_after = (2 * overdue_after).min(OVERDUE_PING_TIMEOUT);
         }
     }
 
     /// Returns once the resets of the streams dropped so far have been handed to the socket.
     pub async fn flush(&self) {
         let (done, flushed) = oneshot::channel();
-        if self.flushes.send(done).is_ok() {
-            answered(flushed, self.flushes.closed()).await;
+        if self.flush_requests.send(done).is_ok() {
+            answered(flushed, self.flush_requests.closed()).await;
         }
     }
 }
 
-impl Signals {
+impl PingState {
     fn round_trip(&self) -> Duration {
-        self.round_trip.lock().unwrap_or_default()
+        self.min_round_trip.lock().unwrap_or_default()
+    }
+
+    /// The timeout of a ping while a response is overdue.
+    fn overdue_ping_timeout(&self) -> Duration {
+        OVERDUE_PING_TIMEOUT.max(10 * self.round_trip()).min(PING_TIMEOUT)
     }
 }
 
-/// Returns the error if the server goes silent, and `None` if the connection ends otherwise.
-async fn keep_alive(mut pings: PingPong, valve: &Valve, signals: &Signals) -> Option<Error> {
-    let hurried = || OVERDUE_TIMEOUT.max(10 * signals.round_trip()).min(PING_TIMEOUT);
-    let mut patience = PING_TIMEOUT;
+/// Pings the server. Returns an error if it stops answering, and `None` if the connection ends for another reason.
+async fn keep_alive(mut pings: PingPong, socket: &SocketHandle, state: &PingState) -> Option<Error> {
+    let mut ping_timeout = PING_TIMEOUT;
     loop {
-        let sent = Instant::now();
+        let sent_at = Instant::now();
         let mut pong = pin!(pings.ping(Ping::opaque()));
-        // The answer may queue behind a large reply, so any byte counts as a sign of life.
+        // The pong may queue behind a large response, so any byte that arrives extends the deadline.
         loop {
-            let deadline = valve.heard().max(sent) + patience;
+            let deadline = socket.last_read_at().max(sent_at) + ping_timeout;
             if deadline <= Instant::now() {
                 return Some(Error::new(ErrorCode::Timeout, "the server stopped answering"));
             }
             tokio::select! {
                 pong = &mut pong => if pong.is_ok() { break } else { return None },
                 () = sleep_until(deadline) => {}
-                () = signals.overdue.notified(), if signals.settled.is_cancelled() => patience = hurried(),
+                () = state.response_overdue.notified(), if state.settings_received.is_cancelled() => {
+                    ping_timeout = state.overdue_ping_timeout();
+                }
             }
         }
-        let quickest = signals.round_trip.lock().unwrap_or(Duration::MAX).min(sent.elapsed());
-        *signals.round_trip.lock() = Some(quickest);
-        signals.settled.cancel();
-        patience = loop {
-            if valve.heard().elapsed() >= PING_INTERVAL {
-                break PING_TIMEOUT;
-            }
-            tokio::select! {
-                () = sleep_until(valve.heard() + PING_INTERVAL) => {}
-                () = signals.overdue.notified() => break hurried(),
-            }
-        };
+        let min_round_trip = state.min_round_trip.lock().unwrap_or(Duration::MAX).min(sent_at.elapsed());
+        *state.min_round_trip.lock() = Some(min_round_trip);
+        state.settings_received.cancel();
+        ping_timeout = wait_until_ping_is_due(socket, state).await;
     }
 }
 
-/// How much one stream may have on its way. All of it is ahead of a reply that is asked for later,
-/// so it grows only to what the link has been seen to carry in two round trips and a little.
-struct Window {
-    size: usize,
-    since: Instant,
-    received: usize,
+/// Waits until the connection has been quiet for [`PING_INTERVAL`], or a response is overdue.
+/// Returns the timeout for the next ping.
+async fn wait_until_ping_is_due(socket: &SocketHandle, state: &PingState) -> Duration {
+    while socket.last_read_at().elapsed() < PING_INTERVAL {
+        tokio::select! {
+            () = sleep_until(socket.last_read_at() + PING_INTERVAL) => {}
+            () = state.response_overdue.notified() => return state.overdue_ping_timeout(),
+        }
+    }
+    PING_TIMEOUT
 }
 
-impl Window {
-    fn outgrown(&mut self, received: usize, round_trip: Duration) -> Option<usize> {
-        if self.since.elapsed() > 2 * round_trip + QUEUE {
-            (self.since, self.received) = (Instant::now(), received);
+/// The flow-control window of each stream: how many bytes it may have in transit.
+///
+/// All of those bytes are queued ahead of a response that is requested later. So the window grows only to what the
+/// link has been seen to carry in one sample, which lasts two round trips plus [`MAX_QUEUE_DELAY`].
+struct StreamWindow {
+    size: usize,
+    sample_started_at: Instant,
+    bytes_read_before_sample: usize,
+}
+
+impl StreamWindow {
+    fn new() -> Self {
+        Self { size: INITIAL_WINDOW, sample_started_at: Instant::now(), bytes_read_before_sample: 0 }
+    }
+
+    /// Returns a new size if the current sample exceeds the window by more than a quarter.
+    fn larger_size(&mut self, bytes_read: usize, round_trip: Duration) -> Option<usize> {
+        if self.sample_started_at.elapsed() > 2 * round_trip + MAX_QUEUE_DELAY {
+            self.sample_started_at = Instant::now();
+            self.bytes_read_before_sample = bytes_read;
         }
-        let carried = received.wrapping_sub(self.received).min(WIDEST_WINDOW);
-        (carried > self.size + self.size / 4).then_some(carried)
+        let sampled = bytes_read.wrapping_sub(self.bytes_read_before_sample).min(MAX_WINDOW);
+        (sampled > self.size + self.size / 4).then_some(sampled)
     }
 }
 
@@ -201,81 +223,88 @@ mod tests {
     use super::*;
     use crate::cluster::net::socket::Permit;
 
-    /// A connection to a server that answers pings, and no request, until the token is cancelled.
-    async fn connect() -> (Http2, Arc<Valve>, CancellationToken) {
-        let ((near, far), silence) = (tokio::io::duplex(1 << 16), CancellationToken::new());
-        let silenced = silence.clone();
+    /// Connects to a server that never answers a request, and answers pings until the returned token is cancelled.
+    async fn connect() -> (Http2, Arc<SocketHandle>, CancellationToken) {
+        let (client_io, server_io) = tokio::io::duplex(1 << 16);
+        let stop_pongs = CancellationToken::new();
+        let pongs_stopped = stop_pongs.clone();
         tokio::spawn(async move {
             let mut server =
-                h2::server::Builder::new().max_concurrent_streams(7).handshake::<_, Bytes>(far).await.unwrap();
+                h2::server::Builder::new().max_concurrent_streams(7).handshake::<_, Bytes>(server_io).await.unwrap();
             let mut unanswered = Vec::new();
-            while let Some(Some(request)) = silenced.run_until_cancelled(server.accept()).await {
+            while let Some(Some(request)) = pongs_stopped.run_until_cancelled(server.accept()).await {
                 unanswered.push(request);
             }
             std::future::pending::<()>().await;
         });
-        let socket = Socket::new(Box::new(near), Permit::take().unwrap());
-        let valve = socket.valve();
-        let (link, drive) = Http2::open(socket).await.unwrap();
-        tokio::spawn(drive);
-        link.settled().cancelled().await;
-        (link, valve, silence)
+        let socket = Socket::new(Box::new(client_io), Permit::acquire().unwrap());
+        let handle = socket.handle();
+        let (http2, driver) = Http2::handshake(socket).await.unwrap();
+        tokio::spawn(driver);
+        http2.settings_received().cancelled().await;
+        (http2, handle, stop_pongs)
     }
 
     #[tokio::test(start_paused = true)]
     async fn a_quiet_connection_is_pinged_every_5_seconds_and_a_silent_one_closed_after_20() {
-        let (link, valve, silence) = connect().await;
+        let (http2, handle, stop_pongs) = connect().await;
         for _ in 0..3601 {
             sleep(Duration::from_secs(1)).await;
-            assert!(valve.heard().elapsed().as_secs() <= 5);
+            assert!(handle.last_read_at().elapsed().as_secs() <= 5);
         }
-        assert_eq!((link.stream_limit(), valve.closed.is_cancelled()), (7, false));
-        silence.cancel();
-        valve.closed.cancelled().await;
-        assert_eq!((valve.heard().elapsed().as_secs(), valve.cause().unwrap().code), (20, ErrorCode::Timeout));
+        assert_eq!(http2.stream_limit(), 7);
+        assert!(!handle.closed.is_cancelled());
+        stop_pongs.cancel();
+        handle.closed.cancelled().await;
+        assert_eq!(handle.last_read_at().elapsed().as_secs(), 20);
+        assert_eq!(handle.close_cause().unwrap().code, ErrorCode::Timeout);
     }
 
     #[tokio::test(start_paused = true)]
     async fn a_request_finds_a_dead_connection_in_five_seconds_and_waits_on_a_slow_server() {
-        let (link, _valve, silence) = connect().await;
+        let (http2, _handle, stop_pongs) = connect().await;
         let request = Request::get("https://cluster.invalid/").body(Bytes::new()).unwrap();
-        assert!(timeout(Duration::from_secs(600), link.send(&request)).await.is_err());
-        silence.cancel();
+        assert!(timeout(Duration::from_secs(600), http2.send(&request)).await.is_err());
+        stop_pongs.cancel();
         let start = Instant::now();
-        link.send(&request).await.unwrap().unwrap_err();
+        http2.send(&request).await.unwrap().unwrap_err();
         assert_eq!(start.elapsed().as_secs(), 5);
     }
 
     #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
     async fn a_flush_returns_though_the_connection_ends_at_that_moment() {
         for round in 0..5000 {
-            let (near, _far) = tokio::io::duplex(1 << 10);
-            let (link, drive) = Http2::open(Socket::new(Box::new(near), Permit::take().unwrap())).await.unwrap();
-            let ending = tokio::spawn(async { drop(drive) });
+            let (client_io, _server_io) = tokio::io::duplex(1 << 10);
+            let socket = Socket::new(Box::new(client_io), Permit::acquire().unwrap());
+            let (http2, driver) = Http2::handshake(socket).await.unwrap();
+            let drop_task = tokio::spawn(async { drop(driver) });
             let mut flushes = Vec::new();
-            while !ending.is_finished() && flushes.len() < 100 {
-                let mut flush = Box::pin(link.flush());
-                flushes.extend((&mut flush).now_or_never().is_none().then_some(flush));
+            while !drop_task.is_finished() && flushes.len() < 100 {
+                let mut flush = Box::pin(http2.flush());
+                if (&mut flush).now_or_never().is_none() {
+                    flushes.push(flush);
+                }
             }
-            ending.await.unwrap();
-            let waits = |flush| tokio::task::unconstrained(flush).now_or_never().is_none();
-            assert!(!flushes.into_iter().any(waits), "in round {round}");
+            drop_task.await.unwrap();
+            let is_pending = |flush| tokio::task::unconstrained(flush).now_or_never().is_none();
+            assert!(!flushes.into_iter().any(is_pending), "in round {round}");
         }
     }
 
     #[tokio::test(start_paused = true)]
     async fn the_window_grows_to_what_the_link_carries_and_no_further() {
         let round_trip = Duration::from_millis(100);
-        for (bytes_a_second, least, most) in [(500_000, FIRST_WINDOW, FIRST_WINDOW), (8_000_000, 1_500_000, 2_100_000)]
+        for (bytes_per_second, min_size, max_size) in
+            [(500_000, INITIAL_WINDOW, INITIAL_WINDOW), (8_000_000, 1_500_000, 2_100_000)]
         {
-            let mut window = Window { size: FIRST_WINDOW, since: Instant::now(), received: 0 };
-            let mut received = 0;
+            let mut window = StreamWindow::new();
+            let mut bytes_read = 0;
             for _ in 0..500 {
                 sleep(round_trip / 10).await;
-                received += (bytes_a_second / 100).min(window.size / 10);
-                window.size = window.outgrown(received, round_trip).unwrap_or(window.size);
+                bytes_read += (bytes_per_second / 100).min(window.size / 10);
+                window.size = window.larger_size(bytes_read, round_trip).unwrap_or(window.size);
             }
-            assert!((least..=most).contains(&window.size), "{} at {bytes_a_second}", window.size);
+            assert!((min_size..=max_size).contains(&window.size), "{} at {bytes_per_second}", window.size);
         }
     }
 }

@@ -1,52 +1,54 @@
 //! Connections to one server: how they are opened, shared, measured and closed.
 
 mod body;
-mod gauge;
+mod checkup;
+mod connection;
+mod connector;
 mod http2;
-mod link;
+mod link_stats;
 mod pool;
 mod probe;
 mod proxy;
 mod redirect;
-mod route;
 mod socket;
 mod tls;
-mod trace;
 mod tunnel;
 
 use std::{error::Error as StdError, time::Duration};
 
 pub use body::Body;
-pub use gauge::Gauge;
-pub use pool::{Pool, Protocols, ServerTime};
-pub use probe::silence_of;
+pub use checkup::{check_connection, with_advice};
+pub use link_stats::LinkStats;
+pub use pool::{Pool, Protocols, ResponseTimeout, ServerTime};
+pub use probe::probe;
 pub use socket::Io;
 pub use tls::unsupported;
-pub use trace::{advised, trace};
 use url::{Host, Url};
 
 use crate::model::{Detail, Error, ErrorCode};
 
-/// How long a reply may stall.
-pub const SILENCE: Duration = Duration::from_secs(40);
+/// How long the server may send nothing while a request waits for its reply, or for more of it.
+pub const STALL_TIMEOUT: Duration = Duration::from_secs(40);
+const DEFAULT_SOCKS_PORT: u16 = 1080;
 
-fn silent(after: Duration) -> Error {
+fn timeout_error(after: Duration) -> Error {
     Error::new(ErrorCode::Timeout, format!("the server did not answer for {} s", after.as_secs()))
 }
 
-pub fn stalled(after: Duration) -> Error {
-    silent(after).with(Detail::Stalled)
+pub fn stalled_error(after: Duration) -> Error {
+    timeout_error(after).with(Detail::Stalled)
 }
 
-/// Names the innermost cause, which is the one that says something.
-pub fn failure(doing: &str, error: &(dyn StdError + 'static)) -> Error {
+/// Converts a transport error into `"{prefix}: {root cause}"`, because only the root cause is informative.
+/// If the chain of causes holds one of our own errors, the result keeps its code and detail.
+pub fn failure(prefix: &str, error: &(dyn StdError + 'static)) -> Error {
     let chain = || std::iter::successors(Some(error), |error| (*error).source());
-    let ours = chain().find_map(|error| error.downcast_ref::<Error>());
-    let cause = chain().last().unwrap_or(error).to_string();
-    // What rustls and h2 say of a cut would tell a user nothing.
-    let is_cut = cause.contains("close_notify") || cause.contains("because of a broken pipe");
-    let message = format!("{doing}: {}", if is_cut { "the server closed it" } else { &cause });
-    Error { message, ..ours.cloned().unwrap_or(Error::new(ErrorCode::Unreachable, "")) }
+    let own_error = chain().find_map(|error| error.downcast_ref::<Error>());
+    let root_cause = chain().last().unwrap_or(error).to_string();
+    // The messages of rustls and h2 for a closed connection would tell a user nothing.
+    let is_closed = root_cause.contains("close_notify") || root_cause.contains("because of a broken pipe");
+    let message = format!("{prefix}: {}", if is_closed { "the server closed it" } else { &root_cause });
+    Error { message, ..own_error.cloned().unwrap_or(Error::new(ErrorCode::Unreachable, "")) }
 }
 
 fn is_loopback(url: &Url) -> bool {
@@ -54,7 +56,7 @@ fn is_loopback(url: &Url) -> bool {
     host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback())
 }
 
-/// Without the brackets of an IPv6 address.
+/// Returns the host, without the brackets of an IPv6 address.
 fn host_of(url: &Url) -> String {
     match url.host() {
         Some(Host::Ipv6(ip)) => ip.to_string(),
@@ -63,10 +65,10 @@ fn host_of(url: &Url) -> String {
 }
 
 fn port_of(url: &Url) -> u16 {
-    url.port_or_known_default().unwrap_or(1080)
+    url.port_or_known_default().unwrap_or(DEFAULT_SOCKS_PORT)
 }
 
-/// `host:port`
+/// Returns `host:port`.
 fn address_of(url: &Url) -> String {
     format!("{}:{}", url.host_str().unwrap_or_default(), port_of(url))
 }

@@ -1,12 +1,12 @@
 //! The connections that the users of one server share.
 //!
 //! Invariants:
-//! - Over HTTP/2 there is one, and another only while those open are at the server's stream limit.
-//!   Over HTTP/1.1 there is one for each request under way. A spare one lingers for a moment.
-//! - Sessions and replies own the pool. When the last of them is dropped, its sockets are closed
+//! - Over HTTP/2 the pool has one connection, and opens another only while all are at the server's stream limit.
+//!   Over HTTP/1.1 it has one for each request in flight. It closes a spare connection after [`IDLE_TIMEOUT`].
+//! - Sessions and response bodies own the pool. When the last of them is dropped, the sockets are closed
 //!   before that drop returns.
 //!
-//! hyper-util's pool is not used: at the stream limit it queues, and a watch never gives way.
+//! hyper-util's pool is not used, because it queues a request at the stream limit, and a watch never frees its stream.
 
 use std::{
     sync::{Arc, Weak},
@@ -22,64 +22,74 @@ use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use super::{
-    Body, Gauge, SILENCE, address_of, failure,
-    link::{Link, Unanswered},
-    redirect,
-    route::Route,
-    stalled,
+    Body, LinkStats, STALL_TIMEOUT, address_of,
+    connection::{Connection, SendError},
+    connector::Connector,
+    failure, redirect, stalled_error,
 };
 use crate::{
-    cluster::flight::Flight,
+    cluster::single_flight::SingleFlight,
     kubeconfig::{Endpoint, Identity},
     model::{Error, ErrorCode, Result},
 };
 
-const LINGER: Duration = Duration::from_secs(2);
-/// A connection may have died unnoticed, so a request that it fails is sent on another.
-const TRIES: usize = 3;
+const IDLE_TIMEOUT: Duration = Duration::from_secs(2);
+/// A pooled connection may have died unnoticed, so a request that fails on it is retried on another.
+const MAX_ATTEMPTS: usize = 3;
 
+/// The HTTP versions that are offered to the server.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Protocols {
     Any,
-    /// Upgrades, which exec and port-forward need, exist only there.
+    /// Only HTTP/1.1 has upgrades, which exec and port-forward need.
     Http1,
 }
 
-/// Among a response's extensions: how long the server worked before it began to answer.
+/// How long a request waits for its response to begin.
+#[derive(Clone, Copy)]
+pub enum ResponseTimeout {
+    /// The request fails after [`STALL_TIMEOUT`].
+    Standard,
+    Unlimited,
+}
+
+/// A response extension that says how long the server worked before it began to answer.
 #[derive(Clone, Copy, Default)]
 pub struct ServerTime(pub Duration);
 
 pub struct Pool {
     endpoint: Arc<Endpoint>,
     protocols: Protocols,
-    gauge: Arc<Gauge>,
+    link_stats: Arc<LinkStats>,
     state: Mutex<State>,
     /// Cancelled once the server has chosen HTTP/2.
-    pub multiplexed: CancellationToken,
+    pub http2_negotiated: CancellationToken,
 }
 
 #[derive(Default)]
 struct State {
-    route: Option<Arc<Route>>,
-    links: Vec<Arc<Link>>,
-    /// One dial serves all who wait, unless the server is known to speak only HTTP/1.1.
-    dial: Flight<Result<Arc<Link>>>,
+    connector: Option<Arc<Connector>>,
+    connections: Vec<Arc<Connection>>,
+    /// All waiting requests share one dial, unless the server is known to speak only HTTP/1.1.
+    shared_dial: SingleFlight<Result<Arc<Connection>>>,
     only_http1: bool,
-    closed: Option<Error>,
-    /// For the other origins that the server has redirected to.
-    elsewhere: Vec<Arc<Pool>>,
+    /// Once this is set, the pool is closed and every request fails with it.
+    close_cause: Option<Error>,
+    /// One pool for each other origin that the server has redirected to.
+    redirect_pools: Vec<Arc<Pool>>,
 }
 
-/// How a request that finds no room gets some.
-enum Opening {
-    Own(Arc<Route>),
-    /// It tries again afterwards, with all the others who have waited.
-    Shared(BoxFuture<'static, Result<Arc<Link>>>),
+/// What a request does when no connection has capacity for it.
+enum PendingConnection {
+    /// The request dials a connection for itself.
+    Exclusive(Arc<Connector>),
+    /// The request waits for this connection, and then competes for it with the others that waited.
+    Shared(BoxFuture<'static, Result<Arc<Connection>>>),
 }
 
-/// One request's place on a connection.
+/// A guard for one request's slot on a connection.
 pub struct Lease {
-    pub link: Arc<Link>,
+    pub connection: Arc<Connection>,
     /// Whether the connection was open before this request asked for one.
     reused: bool,
     finished: bool,
@@ -87,111 +97,119 @@ pub struct Lease {
 }
 
 impl Pool {
-    pub fn new(endpoint: Arc<Endpoint>, protocols: Protocols, gauge: Arc<Gauge>) -> Arc<Self> {
-        let state = State { only_http1: protocols == Protocols::Http1 || !endpoint.is_tls(), ..State::default() };
-        Arc::new(Self { endpoint, protocols, gauge, state: Mutex::new(state), multiplexed: CancellationToken::new() })
+    pub fn new(endpoint: Arc<Endpoint>, protocols: Protocols, link_stats: Arc<LinkStats>) -> Arc<Self> {
+        let only_http1 = protocols == Protocols::Http1 || !endpoint.is_tls();
+        let state = Mutex::new(State { only_http1, ..State::default() });
+        Arc::new(Self { endpoint, protocols, link_stats, state, http2_negotiated: CancellationToken::new() })
     }
 
-    /// With `impatient`, a server that does not begin to answer in time is given up.
     pub async fn send(
         self: &Arc<Self>,
         identity: Option<&Identity>,
         mut request: Request<Bytes>,
-        impatient: bool,
+        response_timeout: ResponseTimeout,
     ) -> Result<Response<Body>> {
         let agent = HeaderValue::from_static(concat!("kubetend/", env!("CARGO_PKG_VERSION")));
         request.headers_mut().entry(header::USER_AGENT).or_insert(agent);
-        let exchange = self.follow(identity, request);
-        if impatient { timeout(SILENCE, exchange).await.map_err(|_| stalled(SILENCE))? } else { exchange.await }
+        let response = self.send_following_redirects(identity, request);
+        match response_timeout {
+            ResponseTimeout::Standard => {
+                timeout(STALL_TIMEOUT, response).await.map_err(|_| stalled_error(STALL_TIMEOUT))?
+            }
+            ResponseTimeout::Unlimited => response.await,
+        }
     }
 
     /// Closes every connection. The next request opens a new one.
-    pub fn cut(&self, cause: &Error) {
+    pub fn disconnect(&self, cause: &Error) {
         let mut state = self.state.lock();
-        state.dial = Flight::default();
-        for link in state.links.drain(..) {
-            link.valve.close(Some(cause.clone()));
+        state.shared_dial = SingleFlight::default();
+        for connection in state.connections.drain(..) {
+            connection.socket.close(Some(cause.clone()));
         }
-        for pool in state.elsewhere.drain(..) {
+        for pool in state.redirect_pools.drain(..) {
             pool.close(cause);
         }
     }
 
     /// Closes every connection, upgraded ones too, and opens no more.
     pub fn close(&self, cause: &Error) {
-        self.state.lock().closed = Some(cause.clone());
-        self.cut(cause);
+        self.state.lock().close_cause = Some(cause.clone());
+        self.disconnect(cause);
     }
 
-    /// Returns once the server has been told of every stream that was dropped before the call.
+    /// Returns once a reset has been sent for every stream that was dropped before the call.
     pub async fn flush(&self) {
-        let links = self.state.lock().links.clone();
-        for http2 in links.iter().filter_map(|link| link.http2()) {
+        let connections = self.state.lock().connections.clone();
+        for http2 in connections.iter().filter_map(|connection| connection.http2()) {
             http2.flush().await;
         }
     }
 
-    async fn follow(
+    async fn send_following_redirects(
         self: &Arc<Self>,
         identity: Option<&Identity>,
         mut request: Request<Bytes>,
     ) -> Result<Response<Body>> {
         let mut pool = self.clone();
-        for _ in 0..=redirect::MOST {
-            let is_home = Arc::ptr_eq(&pool, self);
-            let response = pool.exchange(identity.filter(|_| is_home), &request).await?;
-            if !is_home && matches!(response.status(), StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
+        for _ in 0..=redirect::MAX_REDIRECTS {
+            let is_own_origin = Arc::ptr_eq(&pool, self);
+            let response = pool.send_with_retries(identity.filter(|_| is_own_origin), &request).await?;
+            if !is_own_origin && matches!(response.status(), StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
                 let origin = pool.endpoint.server.origin().ascii_serialization();
                 let advice = "Credentials go only to the kubeconfig's server; if you trust that address, name it there";
-                return Err(redirect::refusal(format!("to {origin}, which wants a login. {advice}")));
+                return Err(redirect::error(format!("to {origin}, which wants a login. {advice}")));
             }
             match redirect::follow(&mut request, &response)? {
-                Some(to) => pool = self.for_origin(to)?,
+                Some(target) => pool = self.pool_for_origin(target)?,
                 None => return Ok(response),
             }
         }
-        Err(redirect::refusal(format!("more than {} times", redirect::MOST)))
+        Err(redirect::error(format!("more than {} times", redirect::MAX_REDIRECTS)))
     }
 
-    /// Another origin is trusted as the server is, and reached by the same proxy.
-    fn for_origin(self: &Arc<Self>, server: Url) -> Result<Arc<Self>> {
+    /// The pool for another origin uses the same TLS and proxy settings as this one.
+    fn pool_for_origin(self: &Arc<Self>, server: Url) -> Result<Arc<Self>> {
         let mut state = self.state.lock();
-        let serves = |pool: &&Arc<Self>| pool.endpoint.server.origin() == server.origin();
-        if let Some(cause) = &state.closed {
+        if let Some(cause) = &state.close_cause {
             return Err(cause.clone());
         }
-        if let Some(pool) = state.elsewhere.iter().chain([self]).find(serves) {
+        let has_same_origin = |pool: &&Arc<Self>| pool.endpoint.server.origin() == server.origin();
+        if let Some(pool) = state.redirect_pools.iter().chain([self]).find(has_same_origin) {
             return Ok(pool.clone());
         }
-        state.elsewhere.retain(|pool| Arc::strong_count(pool) > 1);
-        let pool = Self::new(Arc::new(Endpoint { server, ..(*self.endpoint).clone() }), self.protocols, Arc::default());
-        state.elsewhere.push(pool.clone());
+        state.redirect_pools.retain(|pool| Arc::strong_count(pool) > 1);
+        let endpoint = Endpoint { server, ..(*self.endpoint).clone() };
+        let pool = Self::new(Arc::new(endpoint), self.protocols, Arc::default());
+        state.redirect_pools.push(pool.clone());
         Ok(pool)
     }
 
-    async fn exchange(
+    async fn send_with_retries(
         self: &Arc<Self>,
         identity: Option<&Identity>,
         request: &Request<Bytes>,
     ) -> Result<Response<Body>> {
-        let mut tries = 1;
+        let mut attempts = 1;
         loop {
             let lease = self.lease(identity).await?;
-            let sent = Instant::now();
-            match lease.link.send(request).await {
+            let sent_at = Instant::now();
+            match lease.connection.send(request).await {
                 Ok(mut response) => {
-                    response.extensions_mut().insert(ServerTime(self.gauge.answered(sent.elapsed())));
+                    let server_time = self.link_stats.record_response_time(sent_at.elapsed());
+                    response.extensions_mut().insert(ServerTime(server_time));
                     let lease = if response.status() == StatusCode::SWITCHING_PROTOCOLS {
-                        // The socket has left hyper. It keeps its place, so that it can still be closed.
-                        tokio::spawn(lease.link.valve.closed.clone().cancelled_owned().map(|()| drop(lease)));
+                        // hyper has handed the socket over. Its lease is kept, so that the pool can still close it.
+                        let socket_closed = lease.connection.socket.closed.clone().cancelled_owned();
+                        tokio::spawn(socket_closed.map(|()| drop(lease)));
                         None
                     } else {
                         Some(lease)
                     };
                     return Ok(response.map(|stream| Body::new(stream, lease)));
                 }
-                Err(Unanswered { repeatable: true, .. }) if lease.reused && tries < TRIES => tries += 1,
-                Err(Unanswered { error, .. }) => return Err(lease.link.explain(&self.unreachable(), &*error)),
+                Err(SendError { retryable: true, .. }) if lease.reused && attempts < MAX_ATTEMPTS => attempts += 1,
+                Err(SendError { error, .. }) => return Err(lease.connection.explain(&self.error_prefix(), &*error)),
             }
         }
     }
@@ -199,139 +217,158 @@ impl Pool {
     async fn lease(self: &Arc<Self>, identity: Option<&Identity>) -> Result<Lease> {
         let mut reused = true;
         loop {
-            let opening = {
+            let pending = {
                 let mut state = self.state.lock();
-                let route = self.route(&mut state, identity)?;
-                state.links.retain(|link| !link.valve.closed.is_cancelled());
-                // One that is settling is not passed over, or a watch would keep a second open for minutes.
-                match state.links.iter().find(|link| link.is_settling() || link.has_room()) {
-                    Some(link) if link.has_room() => return Ok(Lease::new(self, link, reused)),
-                    Some(link) => Opening::Shared(settle(link.clone()).boxed()),
-                    None if state.only_http1 => Opening::Own(route),
-                    None => Opening::Shared(state.dial.join(|| self.clone().dial(route).map_ok(Lease::finish)).boxed()),
+                let connector = self.connector_for(&mut state, identity)?;
+                state.connections.retain(|connection| !connection.is_closed());
+                // A request waits for a connection's settings rather than skip that connection. Otherwise a watch
+                // would keep a second connection open for minutes.
+                let is_candidate =
+                    |connection: &&Arc<Connection>| connection.awaits_settings() || connection.has_capacity();
+                match state.connections.iter().find(is_candidate) {
+                    Some(connection) if connection.has_capacity() => return Ok(Lease::new(self, connection, reused)),
+                    Some(connection) => PendingConnection::Shared(wait_for_settings(connection.clone()).boxed()),
+                    None if state.only_http1 => PendingConnection::Exclusive(connector),
+                    None => {
+                        let dial = state.shared_dial.join(|| self.clone().dial(connector).map_ok(Lease::finish));
+                        PendingConnection::Shared(dial.boxed())
+                    }
                 }
             };
-            let wait = match opening {
-                Opening::Own(route) => return self.clone().dial(route).await,
-                Opening::Shared(wait) => wait,
+            let shared = match pending {
+                PendingConnection::Exclusive(connector) => return self.clone().dial(connector).await,
+                PendingConnection::Shared(shared) => shared,
             };
-            let link = wait.await?;
-            if link.valve.closed.is_cancelled() && link.http2().is_some() {
-                return Err(link.explain(
-                    &self.unreachable(),
-                    &Error::new(ErrorCode::Unreachable, "the server closed the connection"),
-                ));
+            let connection = shared.await?;
+            if connection.is_closed() && connection.http2().is_some() {
+                let closed = Error::new(ErrorCode::Unreachable, "the server closed the connection");
+                return Err(connection.explain(&self.error_prefix(), &closed));
             }
             reused = false;
         }
     }
 
-    /// A new certificate needs new connections. Requests on the old ones go on.
-    fn route(&self, state: &mut State, identity: Option<&Identity>) -> Result<Arc<Route>> {
-        if let Some(cause) = &state.closed {
+    /// A new client certificate needs new connections, so this drains the old ones. Their requests continue.
+    fn connector_for(&self, state: &mut State, identity: Option<&Identity>) -> Result<Arc<Connector>> {
+        if let Some(cause) = &state.close_cause {
             return Err(cause.clone());
         }
-        if let Some(route) = state.route.as_ref().filter(|route| route.identity.as_ref() == identity) {
-            return Ok(route.clone());
+        if let Some(connector) = &state.connector
+            && connector.identity.as_ref() == identity
+        {
+            return Ok(connector.clone());
         }
-        let route = Arc::new(Route::new(&self.endpoint, identity, self.protocols == Protocols::Any)?);
-        for link in &state.links {
-            link.drain();
+        let connector = Arc::new(Connector::new(&self.endpoint, identity, self.protocols)?);
+        for connection in &state.connections {
+            connection.drain();
         }
-        state.dial = Flight::default();
-        Ok(state.route.insert(route).clone())
+        state.shared_dial = SingleFlight::default();
+        Ok(state.connector.insert(connector).clone())
     }
 
-    async fn dial(self: Arc<Self>, route: Arc<Route>) -> Result<Lease> {
-        let (link, drive) = Link::open(&route).await.map_err(|error| failure(&self.unreachable(), &*error))?;
-        let link = Arc::new(link);
+    async fn dial(self: Arc<Self>, connector: Arc<Connector>) -> Result<Lease> {
+        let (connection, driver) =
+            Connection::open(&connector).await.map_err(|error| failure(&self.error_prefix(), &*error))?;
+        let connection = Arc::new(connection);
         let mut state = self.state.lock();
-        if let Some(cause) = &state.closed {
+        if let Some(cause) = &state.close_cause {
             return Err(cause.clone());
         }
-        if !state.route.as_ref().is_some_and(|current| Arc::ptr_eq(current, &route)) {
-            link.drain();
+        let is_current = state.connector.as_ref().is_some_and(|current| Arc::ptr_eq(current, &connector));
+        if !is_current {
+            connection.drain();
         }
-        state.only_http1 = link.http2().is_none();
+        state.only_http1 = connection.http2().is_none();
         if !state.only_http1 {
-            self.multiplexed.cancel();
+            self.http2_negotiated.cancel();
         }
-        state.links.push(link.clone());
-        let upkeep = futures_util::future::join(drive, close_when_spare(Arc::downgrade(&self), link.clone()));
-        tokio::spawn(link.valve.closed.clone().run_until_cancelled_owned(upkeep));
-        Ok(Lease::new(&self, &link, false))
+        state.connections.push(connection.clone());
+        let idle_timer = close_when_spare(Arc::downgrade(&self), connection.clone());
+        let background = futures_util::future::join(driver, idle_timer);
+        tokio::spawn(connection.socket.closed.clone().run_until_cancelled_owned(background));
+        Ok(Lease::new(&self, &connection, false))
     }
 
-    fn unreachable(&self) -> String {
+    fn error_prefix(&self) -> String {
         format!("cannot reach {}", address_of(&self.endpoint.server))
     }
 }
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        for link in &self.state.get_mut().links {
-            link.valve.close(None);
+        for connection in &self.state.get_mut().connections {
+            connection.socket.close(None);
         }
     }
 }
 
 /// Waits until the server has stated its stream limit, or the connection has ended.
-async fn settle(link: Arc<Link>) -> Result<Arc<Link>> {
-    if let Some(http2) = link.http2() {
-        link.valve.closed.run_until_cancelled(http2.settled().cancelled()).await;
+async fn wait_for_settings(connection: Arc<Connection>) -> Result<Arc<Connection>> {
+    if let Some(http2) = connection.http2() {
+        connection.socket.closed.run_until_cancelled(http2.settings_received().cancelled()).await;
     }
-    Ok(link)
+    Ok(connection)
 }
 
-async fn close_when_spare(pool: Weak<Pool>, link: Arc<Link>) {
-    let mut load = link.load.subscribe();
-    while load.wait_for(|load| *load == 0).await.is_ok() {
-        if timeout(LINGER, load.changed()).await.is_ok() {
+/// Closes a connection that has been idle for [`IDLE_TIMEOUT`], if it is draining or another can replace it.
+async fn close_when_spare(pool: Weak<Pool>, connection: Arc<Connection>) {
+    let can_replace = |other: &Arc<Connection>| {
+        if Arc::ptr_eq(other, &connection) {
+            return false;
+        }
+        if connection.http2().is_some() { other.has_capacity() } else { other.is_usable() }
+    };
+    let mut in_flight = connection.in_flight.subscribe();
+    while in_flight.wait_for(|count| *count == 0).await.is_ok() {
+        let was_used = timeout(IDLE_TIMEOUT, in_flight.changed()).await.is_ok();
+        if was_used {
             continue;
         }
         let Some(pool) = pool.upgrade() else { return };
         let state = pool.state.lock();
-        let can_stand_in = |other: &Arc<Link>| {
-            !Arc::ptr_eq(other, &link) && if link.http2().is_some() { other.has_room() } else { other.is_usable() }
-        };
-        if *link.load.borrow() == 0 && (!link.is_usable() || state.links.iter().any(can_stand_in)) {
-            return link.valve.close(None);
+        let is_idle = *connection.in_flight.borrow() == 0;
+        if is_idle && (!connection.is_usable() || state.connections.iter().any(can_replace)) {
+            connection.socket.close(None);
+            return;
         }
     }
 }
 
 impl Lease {
-    /// Made under the pool's lock, so that no two requests take the last place.
-    fn new(pool: &Arc<Pool>, link: &Arc<Link>, reused: bool) -> Self {
-        link.load.send_modify(|load| *load += 1);
-        Self { link: link.clone(), reused, finished: false, _pool: pool.clone() }
+    /// The caller must hold the pool's lock, so that two requests cannot both take the last slot.
+    fn new(pool: &Arc<Pool>, connection: &Arc<Connection>, reused: bool) -> Self {
+        connection.in_flight.send_modify(|count| *count += 1);
+        Self { connection: connection.clone(), reused, finished: false, _pool: pool.clone() }
     }
 
-    /// Gives the place back with the connection fit for another request.
-    pub fn finish(mut self) -> Arc<Link> {
+    /// Releases the slot, and leaves the connection open for another request.
+    pub fn finish(mut self) -> Arc<Connection> {
         self.finished = true;
-        self.link.clone()
+        self.connection.clone()
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        // HTTP/1.1 has no other way to call a request off.
-        if !self.finished && self.link.http2().is_none() {
-            self.link.valve.close(None);
+        // Closing the socket is the only way to cancel an HTTP/1.1 request.
+        if !self.finished && self.connection.http2().is_none() {
+            self.connection.socket.close(None);
         }
-        self.link.load.send_modify(|load| *load -= 1);
+        self.connection.in_flight.send_modify(|count| *count -= 1);
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::{
-        super::socket::{Permit, Socket},
+        super::{
+            connector::HttpVersion,
+            socket::{Permit, Socket},
+        },
         *,
     };
 
-    /// A cut lets a dial that is under way go on beside the next.
+    /// Two connections can open together, because `disconnect` lets a running dial continue beside the next one.
     #[tokio::test]
     async fn of_two_new_connections_the_first_takes_every_request() {
         let endpoint = Endpoint {
@@ -344,19 +381,22 @@ mod tests {
             exec_config: None,
         };
         let pool = Pool::new(Arc::new(endpoint), Protocols::Any, Arc::default());
-        pool.route(&mut pool.state.lock(), None).unwrap();
+        pool.connector_for(&mut pool.state.lock(), None).unwrap();
         let mut servers = Vec::new();
         for _ in 0..2 {
-            let (near, far) = tokio::io::duplex(1 << 10);
-            let (link, drive) = Link::over(Socket::new(Box::new(near), Permit::take().unwrap()), true).await.unwrap();
-            pool.state.lock().links.push(Arc::new(link));
-            tokio::spawn(drive);
-            servers.push(async { h2::server::handshake(far).await.unwrap().accept().await.map(drop) });
+            let (client_io, server_io) = tokio::io::duplex(1 << 10);
+            let socket = Socket::new(Box::new(client_io), Permit::acquire().unwrap());
+            let (connection, driver) = Connection::handshake(socket, HttpVersion::Http2).await.unwrap();
+            pool.state.lock().connections.push(Arc::new(connection));
+            tokio::spawn(driver);
+            servers.push(async { h2::server::handshake(server_io).await.unwrap().accept().await.map(drop) });
         }
         let mut leases = std::pin::pin!(futures_util::future::try_join_all((0..5).map(|_| pool.lease(None))));
         assert!((&mut leases).now_or_never().is_none(), "neither server has stated its limit");
         tokio::spawn(futures_util::future::join_all(servers));
         let _held = leases.await.unwrap();
-        assert_eq!(pool.state.lock().links.iter().map(|link| *link.load.borrow()).collect::<Vec<_>>(), [5, 0]);
+        let state = pool.state.lock();
+        let in_flight: Vec<_> = state.connections.iter().map(|connection| *connection.in_flight.borrow()).collect();
+        assert_eq!(in_flight, [5, 0]);
     }
 }

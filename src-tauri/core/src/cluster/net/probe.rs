@@ -6,41 +6,44 @@ use bytes::Bytes;
 use futures_util::{FutureExt, future::pending};
 use http::Request;
 use tokio::time::timeout;
+use tower::BoxError;
 
-use super::{address_of, failure, link::Link, route::Route, silent};
+use super::{Protocols, address_of, connection::Connection, connector::Connector, failure, timeout_error};
 use crate::{
     kubeconfig::Endpoint,
     model::{Detail, Error, Result},
 };
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Why there was no answer, or `None` if there was one. A refusal is an answer, in HTTP or in TLS.
-/// Fails if the fault is on this side.
-pub async fn silence_of(endpoint: &Arc<Endpoint>) -> Result<Option<Error>> {
-    let route = Route::new(endpoint, None, false)?;
+/// Returns why the server did not answer, or `None` if it did. An HTTP error or a TLS rejection counts as an answer.
+/// Fails if the problem is local, such as a bad kubeconfig or too many open sockets.
+pub async fn probe(endpoint: &Arc<Endpoint>) -> Result<Option<Error>> {
+    let connector = Connector::new(endpoint, None, Protocols::Http1)?;
     let server = &endpoint.server;
     let uri = format!("{}{}/version", server.origin().ascii_serialization(), server.path().trim_end_matches('/'));
     let request =
         Request::get(uri).body(Bytes::new()).map_err(|_| Error::config("the server is not a valid address"))?;
-    let ask = async {
-        let (link, drive) = match Link::open(&route).await {
-            Ok(opened) => opened,
-            Err(error) => {
-                let is_about_tls = |cause: &io::Error| cause.kind() == io::ErrorKind::InvalidData;
-                return (!error.downcast_ref().is_some_and(is_about_tls)).then_some(error);
-            }
-        };
-        let unanswered = tokio::select! {
-            outcome = link.send(&request) => outcome.err(),
-            never = drive.then(|_| pending()) => never,
-        };
-        // One that wants a client certificate hangs up after the handshake.
-        unanswered.filter(|_| !endpoint.is_tls()).map(|unanswered| unanswered.error)
+    let outcome = timeout(PROBE_TIMEOUT, expect_any_answer(&connector, &request)).await;
+    let Err(cause) = outcome.unwrap_or_else(|_| Err(timeout_error(PROBE_TIMEOUT).into())) else { return Ok(None) };
+    let error = failure(&format!("cannot reach {}", address_of(server)), &*cause);
+    if error.detail == Some(Detail::OutOfSockets) { Err(error) } else { Ok(Some(error)) }
+}
+
+async fn expect_any_answer(connector: &Connector, request: &Request<Bytes>) -> Result<(), BoxError> {
+    let is_tls_error = |cause: &io::Error| cause.kind() == io::ErrorKind::InvalidData;
+    let (connection, driver) = match Connection::open(connector).await {
+        Ok(opened) => opened,
+        Err(error) if error.downcast_ref().is_some_and(is_tls_error) => return Ok(()),
+        Err(error) => return Err(error),
     };
-    let cause = timeout(PATIENCE, ask).await.unwrap_or_else(|_| Some(silent(PATIENCE).into()));
-    match cause.map(|cause| failure(&format!("cannot reach {}", address_of(server)), &*cause)) {
-        Some(error) if error.detail == Some(Detail::OutOfSockets) => Err(error),
-        silence => Ok(silence),
+    let send_error = tokio::select! {
+        outcome = connection.send(request) => outcome.err(),
+        never = driver.then(|_| pending()) => never,
+    };
+    match send_error {
+        // A completed TLS handshake is an answer: a server that wants a client certificate hangs up after it.
+        Some(send_error) if !connector.endpoint.is_tls() => Err(send_error.error),
+        _ => Ok(()),
     }
 }

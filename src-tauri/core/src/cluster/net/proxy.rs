@@ -1,4 +1,5 @@
-//! Chooses a proxy as Go does: `proxy-url`, else the environment less `NO_PROXY`.
+//! Chooses a proxy as Go does: the kubeconfig's `proxy-url`, or else the environment's proxy unless `NO_PROXY`
+//! exempts the server.
 
 use std::net::IpAddr;
 
@@ -16,9 +17,9 @@ pub async fn choose(endpoint: &Endpoint) -> Result<Option<Url>> {
     if endpoint.proxy.is_some() || is_loopback(&endpoint.server) {
         return Ok(endpoint.proxy.clone());
     }
-    let environment = environment::for_proxies().await;
+    let lookup = environment::proxy_variable_lookup().await;
     let variable =
-        |name: &str| [name, &name.to_lowercase()].into_iter().filter_map(&environment).find(|value| !value.is_empty());
+        |name: &str| [name, &name.to_lowercase()].into_iter().filter_map(&lookup).find(|value| !value.is_empty());
     let name = if endpoint.is_tls() { "HTTPS_PROXY" } else { "HTTP_PROXY" };
     let Some(proxy) = variable(name) else { return Ok(None) };
     if is_exempt(&endpoint.server, &variable("NO_PROXY").unwrap_or_default()) {
@@ -31,23 +32,38 @@ pub async fn choose(endpoint: &Endpoint) -> Result<Option<Url>> {
 
 fn is_exempt(server: &Url, no_proxy: &str) -> bool {
     let host = host_of(server);
+    no_proxy.to_lowercase().split(',').any(|rule| rule_matches(rule.trim(), &host, port_of(server)))
+}
+
+/// A rule is `*`, a CIDR range, or an address or domain with an optional port.
+fn rule_matches(rule: &str, host: &str, port: u16) -> bool {
+    if rule == "*" {
+        return true;
+    }
+    if let Ok(network) = rule.parse::<ipnet::IpNet>() {
+        return host.parse::<IpAddr>().is_ok_and(|ip| network.contains(&ip));
+    }
+    let (rule_host, rule_port) = match rule.rsplit_once(':') {
+        // The colons of a bare IPv6 address do not introduce a port.
+        Some((host, port)) if rule.parse::<IpAddr>().is_err() => (host.trim_matches(['[', ']']), port),
+        _ => (rule, ""),
+    };
+    host_matches(rule_host, host) && (rule_port.is_empty() || rule_port == port.to_string())
+}
+
+fn host_matches(rule_host: &str, host: &str) -> bool {
     let ip = host.parse::<IpAddr>().ok();
-    no_proxy.to_lowercase().split(',').map(str::trim).any(|rule| {
-        if let Ok(network) = rule.parse::<ipnet::IpNet>() {
-            return ip.is_some_and(|ip| network.contains(&ip));
-        }
-        let (name, port) = match rule.rsplit_once(':') {
-            Some((name, port)) if rule.parse::<IpAddr>().is_err() => (name.trim_matches(['[', ']']), port),
-            _ => (rule, ""),
-        };
-        let matches = match (name.parse::<IpAddr>(), name.strip_prefix("*.").or(name.strip_prefix('.'))) {
-            (Ok(listed), _) => ip == Some(listed),
-            _ if ip.is_some() || name.is_empty() => false,
-            (_, Some(domain)) => host.ends_with(&format!(".{domain}")),
-            (_, None) => host == name || host.ends_with(&format!(".{name}")),
-        };
-        rule == "*" || matches && (port.is_empty() || port == port_of(server).to_string())
-    })
+    if let Ok(rule_ip) = rule_host.parse::<IpAddr>() {
+        return ip == Some(rule_ip);
+    }
+    if ip.is_some() || rule_host.is_empty() {
+        return false;
+    }
+    let is_subdomain_of = |domain: &str| host.ends_with(&format!(".{domain}"));
+    match rule_host.strip_prefix("*.").or(rule_host.strip_prefix('.')) {
+        Some(domain) => is_subdomain_of(domain),
+        None => host == rule_host || is_subdomain_of(rule_host),
+    }
 }
 
 #[cfg(test)]
@@ -55,7 +71,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn no_proxy_reads_as_in_go() {
+    fn no_proxy_rules_match_as_in_go() {
         for (server, rules, exempt) in [
             ("https://a.corp.test", "corp.test", true),
             ("https://corp.test", "corp.test,", true),

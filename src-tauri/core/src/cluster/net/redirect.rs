@@ -1,50 +1,56 @@
-//! Where a redirect leads, and what may go along.
+//! Decides whether a request follows a redirect, and which headers it keeps.
 //!
-//! A read follows any, and leaves its credentials behind when the origin changes. A write follows only
-//! one that repeats it at the same origin: a change goes where it was previewed, or nowhere.
+//! A read follows a redirect to any origin, but loses its credentials when the origin changes. A write follows only
+//! a 307 or 308 to the same origin, so that a change goes to the server on which it was previewed, or bad_location.
 
 use bytes::Bytes;
-use http::{Method, Request, Response, StatusCode, header};
+use http::{HeaderMap, HeaderName, Method, Request, Response, StatusCode, header};
 use url::{Position, Url};
 
 use crate::model::{Error, ErrorCode, Result};
 
-pub const MOST: usize = 10;
+pub const MAX_REDIRECTS: usize = 10;
 
-pub fn refusal(why: impl std::fmt::Display) -> Error {
+pub fn error(why: impl std::fmt::Display) -> Error {
     Error::new(ErrorCode::Server, format!("the server redirects {why}"))
 }
 
-/// Points `request` at the new place, and returns that. `None` if `response` is no redirect.
+/// Points `request` at the redirect's target and returns that URL, or `None` if `response` is not a redirect.
 pub fn follow<B>(request: &mut Request<Bytes>, response: &Response<B>) -> Result<Option<Url>> {
-    let repeats = match response.status() {
+    let keeps_method = match response.status() {
         StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT => true,
         StatusCode::MOVED_PERMANENTLY | StatusCode::FOUND | StatusCode::SEE_OTHER => false,
         _ => return Ok(None),
     };
     let Some(location) = response.headers().get(header::LOCATION) else { return Ok(None) };
-    let nowhere = || refusal("to something that is not an HTTP address");
-    let from = Url::parse(&request.uri().to_string()).map_err(|_| nowhere())?;
+    let bad_location = || error("to something that is not an HTTP address");
+    let from = Url::parse(&request.uri().to_string()).map_err(|_| bad_location())?;
     let to = from.join(&String::from_utf8_lossy(location.as_bytes())).ok();
-    let to = to.filter(|to| matches!(to.scheme(), "http" | "https")).ok_or_else(nowhere)?;
-    // Only the origin is ever named, since a query may hold a token.
-    let (origin, stays) = (to.origin().ascii_serialization(), to.origin() == from.origin());
+    let to = to.filter(|to| matches!(to.scheme(), "http" | "https")).ok_or_else(bad_location)?;
+    // Errors name only the origin, because a query may hold a token.
+    let origin = to.origin().ascii_serialization();
+    let is_same_origin = to.origin() == from.origin();
     if from.scheme() == "https" && to.scheme() == "http" {
-        return Err(refusal(format!("to {origin}, which has no TLS; if you trust that, name it as the server")));
+        return Err(error(format!("to {origin}, which has no TLS; if you trust that, name it as the server")));
     }
-    if request.method() != Method::GET && !(stays && repeats) {
+    if request.method() != Method::GET && !(is_same_origin && keeps_method) {
         let status = response.status().as_u16();
-        return Err(refusal(format!("a write to {origin} ({status}), so it was not sent on; name that as the server")));
+        return Err(error(format!("a write to {origin} ({status}), so it was not sent on; name that as the server")));
     }
-    if !stays {
-        let is_personal = |name: &&header::HeaderName| {
-            [header::AUTHORIZATION, header::COOKIE].contains(name) || name.as_str().starts_with("impersonate-")
-        };
-        for name in request.headers().keys().filter(is_personal).cloned().collect::<Vec<_>>() {
-            request.headers_mut().remove(name);
-        }
+    if !is_same_origin {
+        remove_credentials(request.headers_mut());
     }
-    *request.uri_mut() =
-        format!("{origin}{}", &to[Position::BeforePath..Position::AfterQuery]).parse().map_err(|_| nowhere())?;
+    let path_and_query = &to[Position::BeforePath..Position::AfterQuery];
+    *request.uri_mut() = format!("{origin}{path_and_query}").parse().map_err(|_| bad_location())?;
     Ok(Some(to))
+}
+
+fn remove_credentials(headers: &mut HeaderMap) {
+    let is_credential = |name: &&HeaderName| {
+        [header::AUTHORIZATION, header::COOKIE].contains(name) || name.as_str().starts_with("impersonate-")
+    };
+    let names: Vec<_> = headers.keys().filter(is_credential).cloned().collect();
+    for name in names {
+        headers.remove(name);
+    }
 }

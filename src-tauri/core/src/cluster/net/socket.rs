@@ -1,6 +1,6 @@
-//! A socket that can be closed from outside, at once, whoever holds it and whether or not they poll it.
+//! A socket that a [`SocketHandle`] can close at once, whichever task owns it and whether or not that task polls it.
 //!
-//! Cancelling a task is not enough for that: an upgraded socket leaves the task that opened it.
+//! Cancelling a task is not enough for that, because an upgraded socket outlives the task that opened it.
 
 use std::{
     io,
@@ -21,53 +21,57 @@ use tokio_util::sync::CancellationToken;
 
 use crate::model::{Detail, Error, ErrorCode, Result};
 
-/// Descriptors that are left for the window, for logins and for reading the kubeconfig.
-const RESERVE: u64 = 100;
+/// Sockets leave this many file descriptors for the window, for logins and for reading the kubeconfig.
+const RESERVED_DESCRIPTORS: u64 = 100;
 
 pub trait Io: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Io for T {}
 
-static OPEN: AtomicU64 = AtomicU64::new(0);
+static OPEN_SOCKETS: AtomicU64 = AtomicU64::new(0);
 
-/// One socket's share of the process's descriptors.
+/// Counts one socket against the process's limit on open files, until it is dropped.
 pub struct Permit(());
 
 impl Permit {
-    pub fn take() -> Result<Self> {
+    pub fn acquire() -> Result<Self> {
         #[cfg(unix)]
         let descriptors = rlimit::Resource::NOFILE.get_soft().unwrap_or(u64::MAX);
         #[cfg(not(unix))]
         let descriptors = u64::MAX;
-        let most = descriptors - RESERVE.min(descriptors / 2);
-        OPEN.fetch_update(Relaxed, Relaxed, |open| (open < most).then_some(open + 1)).map(|_| Self(())).map_err(|_| {
-            let message = format!("{most} sockets are open, all that the limit on open files allows (ulimit -n)");
-            Error::new(ErrorCode::Unreachable, message).with(Detail::OutOfSockets)
-        })
+        let limit = descriptors - RESERVED_DESCRIPTORS.min(descriptors / 2);
+        let counted = OPEN_SOCKETS.fetch_update(Relaxed, Relaxed, |open| (open < limit).then_some(open + 1));
+        if counted.is_err() {
+            let message = format!("{limit} sockets are open, all that the limit on open files allows (ulimit -n)");
+            return Err(Error::new(ErrorCode::Unreachable, message).with(Detail::OutOfSockets));
+        }
+        Ok(Self(()))
     }
 }
 
 impl Drop for Permit {
     fn drop(&mut self) {
-        OPEN.fetch_sub(1, Relaxed);
+        OPEN_SOCKETS.fetch_sub(1, Relaxed);
     }
 }
 
-/// The end that is read and written. Dropping it closes the socket.
-pub struct Socket(Arc<Valve>);
+/// The stream that a connection reads and writes. Dropping it closes the socket.
+pub struct Socket(Arc<SocketHandle>);
 
-/// The end that watches and closes.
-pub struct Valve {
+/// Lets other tasks observe a [`Socket`] and close it.
+pub struct SocketHandle {
     state: Mutex<State>,
+    /// Cancelled when the socket is closed.
     pub closed: CancellationToken,
 }
 
 struct State {
+    /// `None` once the socket is closed.
     stream: Option<(Box<dyn Io>, Permit)>,
-    /// Of a read and of a write that are waiting.
+    /// The wakers of a pending read and a pending write, indexed by [`READ`] and [`WRITE`].
     wakers: [Option<Waker>; 2],
-    cause: Option<Error>,
-    received: usize,
-    heard: Instant,
+    close_cause: Option<Error>,
+    bytes_read: usize,
+    last_read_at: Instant,
 }
 
 const READ: usize = 0;
@@ -78,14 +82,14 @@ impl Socket {
         let state = State {
             stream: Some((stream, permit)),
             wakers: [None, None],
-            cause: None,
-            received: 0,
-            heard: Instant::now(),
+            close_cause: None,
+            bytes_read: 0,
+            last_read_at: Instant::now(),
         };
-        Self(Arc::new(Valve { state: Mutex::new(state), closed: CancellationToken::new() }))
+        Self(Arc::new(SocketHandle { state: Mutex::new(state), closed: CancellationToken::new() }))
     }
 
-    pub fn valve(&self) -> Arc<Valve> {
+    pub fn handle(&self) -> Arc<SocketHandle> {
         self.0.clone()
     }
 }
@@ -96,13 +100,13 @@ impl Drop for Socket {
     }
 }
 
-impl Valve {
-    /// With a `cause`, that is what the socket's users are told.
-    pub fn close(&self, cause: Option<Error>) {
+impl SocketHandle {
+    /// Drops the stream. If there is a `close_cause`, reads and writes fail with it.
+    pub fn close(&self, close_cause: Option<Error>) {
         let wakers = {
             let mut state = self.state.lock();
-            if state.stream.take().is_some() && cause.is_some() {
-                state.cause = cause;
+            if state.stream.take().is_some() && close_cause.is_some() {
+                state.close_cause = close_cause;
             }
             std::mem::take(&mut state.wakers)
         };
@@ -110,41 +114,41 @@ impl Valve {
         self.closed.cancel();
     }
 
-    pub fn cause(&self) -> Option<Error> {
-        self.state.lock().cause.clone()
+    pub fn close_cause(&self) -> Option<Error> {
+        self.state.lock().close_cause.clone()
     }
 
-    /// How many bytes have been read. It wraps around.
-    pub fn received(&self) -> usize {
-        self.state.lock().received
+    /// The counter wraps around on overflow.
+    pub fn bytes_read(&self) -> usize {
+        self.state.lock().bytes_read
     }
 
-    /// When something was last read.
-    pub fn heard(&self) -> Instant {
-        self.state.lock().heard
+    pub fn last_read_at(&self) -> Instant {
+        self.state.lock().last_read_at
     }
 }
 
 impl State {
     fn poll<T>(
         &mut self,
-        side: usize,
+        direction: usize,
         cx: &mut Context<'_>,
-        work: impl FnOnce(Pin<&mut Box<dyn Io>>, &mut Context<'_>) -> Poll<io::Result<T>>,
+        operation: impl FnOnce(Pin<&mut Box<dyn Io>>, &mut Context<'_>) -> Poll<io::Result<T>>,
     ) -> Poll<io::Result<T>> {
         let Some((stream, _)) = &mut self.stream else {
-            let cause = self.cause.clone().unwrap_or_else(|| Error::stopped("the connection was closed"));
-            return Poll::Ready(Err(io::Error::new(io::ErrorKind::ConnectionAborted, cause)));
+            let close_cause = self.close_cause.clone().unwrap_or_else(|| Error::stopped("the connection was closed"));
+            return Poll::Ready(Err(io::Error::new(io::ErrorKind::ConnectionAborted, close_cause)));
         };
-        let outcome = work(Pin::new(stream), cx);
+        let outcome = operation(Pin::new(stream), cx);
         if outcome.is_pending() {
-            self.wakers[side] = Some(cx.waker().clone());
+            self.wakers[direction] = Some(cx.waker().clone());
         }
-        // A server judges a client's certificate only after the handshake, and h2 would lose its verdict.
+        // A server rejects a client certificate only after the handshake. h2 would lose that TLS error, so it is
+        // saved here.
         outcome.map_err(|error| {
-            let error = super::tls::in_words(error);
+            let error = super::tls::explain_error(error);
             if error.kind() == io::ErrorKind::InvalidData {
-                self.cause = Some(super::failure("the server ended the connection", &error));
+                self.close_cause = Some(super::failure("the server ended the connection", &error));
             }
             error
         })
@@ -156,8 +160,10 @@ impl AsyncRead for Socket {
         let mut state = self.0.state.lock();
         let before = buffer.filled().len();
         let outcome = state.poll(READ, cx, |stream, cx| stream.poll_read(cx, buffer));
-        if let read @ 1.. = buffer.filled().len() - before {
-            (state.received, state.heard) = (state.received.wrapping_add(read), Instant::now());
+        let read = buffer.filled().len() - before;
+        if read > 0 {
+            state.bytes_read = state.bytes_read.wrapping_add(read);
+            state.last_read_at = Instant::now();
         }
         outcome
     }

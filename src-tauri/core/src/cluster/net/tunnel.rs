@@ -1,4 +1,4 @@
-//! A byte stream to the server through an HTTP or SOCKS5 proxy.
+//! Opens a byte stream to the server through an HTTP or SOCKS5 proxy.
 
 use std::{
     future::{Ready, ready},
@@ -17,30 +17,41 @@ use url::Url;
 
 use super::{
     address_of,
-    route::{destination, tcp},
+    connector::{connect_tcp, destination},
     socket::Io,
     tls::Tls,
 };
 use crate::kubeconfig::{Endpoint, Identity};
 
 /// The user and the password in the proxy's URL.
-type UserInfo = Option<(String, String)>;
+struct ProxyAuth {
+    user: String,
+    password: String,
+}
+
+impl ProxyAuth {
+    fn from_url(proxy: &Url) -> Option<Self> {
+        if proxy.username().is_empty() {
+            return None;
+        }
+        let decode = |text| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
+        Some(Self { user: decode(proxy.username()), password: decode(proxy.password().unwrap_or_default()) })
+    }
+}
 
 pub async fn open(proxy: &Url, endpoint: &Endpoint, identity: Option<&Identity>) -> Result<Box<dyn Io>, BoxError> {
-    let decode = |text| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
-    let user_info = (!proxy.username().is_empty())
-        .then(|| (decode(proxy.username()), decode(proxy.password().unwrap_or_default())));
-    // Connected here, because the SOCKS connector would hide why the proxy cannot be reached.
-    let stream = Box::new(tcp(proxy).await?);
+    let auth = ProxyAuth::from_url(proxy);
+    // TCP is connected here, because the SOCKS connector would hide why the proxy cannot be reached.
+    let stream = Box::new(connect_tcp(proxy).await?);
     match proxy.scheme() {
-        "http" => connect(stream, &endpoint.server, user_info).await,
+        "http" => http_connect(stream, &endpoint.server, auth).await,
         "https" => {
             let stream = Tls::for_proxy(proxy, endpoint, identity)?.connect(stream).await?;
-            connect(Box::new(stream), &endpoint.server, user_info).await
+            http_connect(Box::new(stream), &endpoint.server, auth).await
         }
         _ => {
-            let mut socks = SocksV5::new(destination(proxy)?, Connected(Some(stream)));
-            if let Some((user, password)) = user_info {
+            let mut socks = SocksV5::new(destination(proxy)?, ExistingStream(Some(stream)));
+            if let Some(ProxyAuth { user, password }) = auth {
                 socks = socks.with_auth(user, password);
             }
             Ok(socks.call(destination(&endpoint.server)?).await?.into_inner())
@@ -48,17 +59,17 @@ pub async fn open(proxy: &Url, endpoint: &Endpoint, identity: Option<&Identity>)
     }
 }
 
-/// hyper-util's own tunnel does not say what the proxy answered.
-async fn connect(stream: Box<dyn Io>, server: &Url, user_info: UserInfo) -> Result<Box<dyn Io>, BoxError> {
+/// Sends a `CONNECT` request. hyper-util's own tunnel is not used, because it does not say what the proxy answered.
+async fn http_connect(stream: Box<dyn Io>, server: &Url, auth: Option<ProxyAuth>) -> Result<Box<dyn Io>, BoxError> {
     let address = address_of(server);
     let mut request = Request::connect(&address).header(header::HOST, &address);
-    if let Some((user, password)) = user_info {
+    if let Some(ProxyAuth { user, password }) = auth {
         let encoded = BASE64_STANDARD.encode(format!("{user}:{password}"));
         request = request.header(header::PROXY_AUTHORIZATION, format!("Basic {encoded}"));
     }
     let (mut sender, connection) =
         http1::Builder::new().title_case_headers(true).handshake(TokioIo::new(stream)).await?;
-    let ask = async move {
+    let open_tunnel = async move {
         let response = sender.send_request(request.body(Empty::<Bytes>::new())?).await?;
         match response.status() {
             StatusCode::OK => Ok(Box::new(TokioIo::new(hyper::upgrade::on(response).await?)) as Box<dyn Io>),
@@ -68,15 +79,16 @@ async fn connect(stream: Box<dyn Io>, server: &Url, user_info: UserInfo) -> Resu
             status => Err(format!("it answered {status} when asked for {address}").into()),
         }
     };
-    // The connection's failure reaches the request.
-    let drive = async { Ok::<_, BoxError>(connection.with_upgrades().await.ok()) };
-    Ok(tokio::try_join!(ask, drive)?.0)
+    // The driver's error can be dropped, because hyper also reports it to the request.
+    let driver = async { Ok::<_, BoxError>(connection.with_upgrades().await.ok()) };
+    let (tunnel, _) = tokio::try_join!(open_tunnel, driver)?;
+    Ok(tunnel)
 }
 
-/// A connector that hands out the one stream that it has.
-struct Connected(Option<Box<dyn Io>>);
+/// A connector that returns a stream which is already connected. It can be called only once.
+struct ExistingStream(Option<Box<dyn Io>>);
 
-impl Service<Uri> for Connected {
+impl Service<Uri> for ExistingStream {
     type Response = TokioIo<Box<dyn Io>>;
     type Error = io::Error;
     type Future = Ready<io::Result<Self::Response>>;

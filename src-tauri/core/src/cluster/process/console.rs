@@ -1,4 +1,6 @@
-//! Runs a command with a terminal for its stdin and stderr. Its stdout is not on that terminal.
+//! Runs a command with its stdin and stderr on a pseudo-terminal. Its stdout is captured, and never shown.
+
+use std::io;
 
 use bytes::Bytes;
 use tokio::{
@@ -8,7 +10,7 @@ use tokio::{
 };
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use super::Finished;
+use super::Output;
 use crate::model::TerminalSize;
 
 /// The user's end of a terminal.
@@ -17,66 +19,71 @@ pub struct Console<'a> {
     pub typed: &'a mut mpsc::Receiver<Bytes>,
     pub printed: &'a mut DuplexStream,
     pub size: watch::Receiver<TerminalSize>,
-    /// Cancelled when the terminal is closed or stopped, which is before its work is dropped.
+    /// Cancelled when the terminal is closed or stopped. That happens before the terminal's job is dropped.
     pub closed: CancellationToken,
 }
 
-/// `mask` sees all that goes to the screen. Ctrl-C fails with `Interrupted`.
+/// All output passes through `mask` on its way to the screen. Ctrl-C makes this fail with `Interrupted`.
 #[cfg(unix)]
-pub async fn run_at(
+pub async fn run_on_terminal(
     Console { typed, printed, mut size, .. }: Console<'_>,
     command: Command,
-    endings: &TaskTracker,
+    cleanup_tasks: &TaskTracker,
     mask: impl Fn(&[u8]) -> Bytes,
-) -> Finished {
-    use std::{io, os::unix::process::ExitStatusExt};
+) -> io::Result<Output> {
+    use std::os::unix::process::ExitStatusExt;
 
     use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-    let (terminal, far_end) = pty_process::open().map_err(io::Error::other)?;
-    let (mut screen, mut keyboard) = terminal.into_split();
-    let measure = |size: TerminalSize| pty_process::Size::new(size.rows, size.columns);
-    keyboard.resize(measure(*size.borrow_and_update())).map_err(io::Error::other)?;
+    let (pty, pts) = pty_process::open().map_err(io::Error::other)?;
+    let (mut pty_reader, mut pty_writer) = pty.into_split();
+    let pty_size = |size: TerminalSize| pty_process::Size::new(size.rows, size.columns);
+    pty_writer.resize(pty_size(*size.borrow_and_update())).map_err(io::Error::other)?;
     let command = pty_process::Command::from(command).stdout(std::process::Stdio::piped());
     #[allow(unsafe_code)]
     // SAFETY: signal is async-signal-safe.
     let command = unsafe {
-        // The terminal's end would hang up on a browser that the command has opened.
+        // Closing the terminal would otherwise send SIGHUP to a browser that the command has opened.
         command.pre_exec(|| {
             libc::signal(libc::SIGHUP, libc::SIG_IGN);
-            // An app that a script has started in the background ignores Ctrl-C, and would hand that down.
+            // An app that a script has started in the background ignores SIGINT, and the child would inherit that.
             libc::signal(libc::SIGINT, libc::SIG_DFL);
             Ok(())
         })
     };
-    let family = super::Family::new(command.spawn(far_end).map_err(io::Error::other)?, endings);
-    let show = async {
+    let tree = super::ProcessTree::new(command.spawn(pts).map_err(io::Error::other)?, cleanup_tasks);
+    let forward_output = async {
         let mut buffer = vec![0; 16 << 10];
-        // Linux tells of the end with an error.
-        while let Ok(length @ 1..) = screen.read(&mut buffer).await {
+        // Linux reports the end of the output as an error.
+        while let Ok(length @ 1..) = pty_reader.read(&mut buffer).await {
             printed.write_all(&mask(&buffer[..length])).await.ok();
         }
         Ok(())
     };
-    let listen = async {
+    let forward_input = async {
         loop {
             tokio::select! {
-                Some(keys) = typed.recv() => keyboard.write_all(&keys).await.ok(),
-                Ok(()) = size.changed() => keyboard.resize(measure(*size.borrow_and_update())).ok(),
+                Some(keys) = typed.recv() => pty_writer.write_all(&keys).await.ok(),
+                Ok(()) = size.changed() => pty_writer.resize(pty_size(*size.borrow_and_update())).ok(),
                 else => std::future::pending().await,
             };
         }
     };
     tokio::select! {
-        finished = super::finish(family, show) => match finished {
-            Ok((status, _)) if status.signal() == Some(libc::SIGINT) => Err(io::ErrorKind::Interrupted.into()),
-            finished => finished,
+        outcome = super::wait_with_output(tree, forward_output) => match outcome {
+            Ok(Output { status, .. }) if status.signal() == Some(libc::SIGINT) => Err(io::ErrorKind::Interrupted.into()),
+            outcome => outcome,
         },
-        never = listen => never,
+        never = forward_input => never,
     }
 }
 
 #[cfg(not(unix))]
-pub async fn run_at(_: Console<'_>, _: Command, _: &TaskTracker, _: impl Fn(&[u8]) -> Bytes) -> Finished {
-    Err(std::io::Error::other("on Windows, Kubetend has no terminal for a login; log in with kubectl first"))
+pub async fn run_on_terminal(
+    _: Console<'_>,
+    _: Command,
+    _: &TaskTracker,
+    _: impl Fn(&[u8]) -> Bytes,
+) -> io::Result<Output> {
+    Err(io::Error::other("on Windows, Kubetend has no terminal for a login; log in with kubectl first"))
 }

@@ -1,7 +1,7 @@
-//! Child processes that end with their owner.
+//! Runs child processes that are terminated when the future that owns them is dropped.
 
 mod console;
-mod family;
+mod tree;
 
 use std::{
     io,
@@ -9,21 +9,31 @@ use std::{
     time::Duration,
 };
 
-pub use console::{Console, run_at};
+pub use console::{Console, run_on_terminal};
 use tokio::{io::AsyncReadExt, process::Command, time::timeout};
 use tokio_util::task::TaskTracker;
 
-use self::family::Family;
+use self::tree::ProcessTree;
 
-const MAX_OUTPUT: usize = 1 << 20;
+const MAX_STDOUT: usize = 1 << 20;
 const MAX_STDERR: usize = 64 << 10;
+/// How long the pipes are still read after the process has exited. A browser that it opened may hold them for hours.
+const PIPE_DRAIN_TIMEOUT: Duration = Duration::from_millis(200);
 
-/// Its status and its stdout.
-pub type Finished = io::Result<(ExitStatus, Vec<u8>)>;
+pub struct Output {
+    pub status: ExitStatus,
+    pub stdout: Vec<u8>,
+}
 
-/// Runs a command with no stdin and no terminal, and passes on the end of its stderr whenever there is more.
-/// If the future is dropped, `endings` waits until the process has ended.
-pub async fn run(mut command: Command, endings: &TaskTracker, mut on_stderr: impl FnMut(&[u8])) -> Finished {
+/// Runs a command with no stdin and no terminal. Whenever it writes to stderr, `on_stderr` gets the last
+/// [`MAX_STDERR`] bytes of all that it has written there.
+///
+/// Dropping the future terminates the process, and `cleanup_tasks` waits until it has exited.
+pub async fn run(
+    mut command: Command,
+    cleanup_tasks: &TaskTracker,
+    mut on_stderr: impl FnMut(&[u8]),
+) -> io::Result<Output> {
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     #[cfg(unix)]
     #[allow(unsafe_code)]
@@ -33,11 +43,11 @@ pub async fn run(mut command: Command, endings: &TaskTracker, mut on_stderr: imp
     }
     #[cfg(windows)]
     {
-        const NO_WINDOW: u32 = 0x0800_0000;
-        command.creation_flags(NO_WINDOW);
+        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+        command.creation_flags(CREATE_NO_WINDOW);
     }
-    let mut family = Family::new(command.spawn()?, endings);
-    let mut pipe = family.leader.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?;
+    let mut tree = ProcessTree::new(command.spawn()?, cleanup_tasks);
+    let mut pipe = tree.root.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?;
     let read_stderr = async {
         let mut stderr = Vec::new();
         while pipe.read_buf(&mut stderr).await? > 0 {
@@ -46,30 +56,33 @@ pub async fn run(mut command: Command, endings: &TaskTracker, mut on_stderr: imp
         }
         Ok(())
     };
-    finish(family, read_stderr).await
+    wait_with_output(tree, read_stderr).await
 }
 
-async fn finish(mut family: Family, read_the_rest: impl Future<Output = io::Result<()>>) -> Finished {
-    let mut pipe = family.leader.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+/// Waits for the process to exit, while it collects stdout and runs `read_stderr`.
+async fn wait_with_output(
+    mut tree: ProcessTree,
+    read_stderr: impl Future<Output = io::Result<()>>,
+) -> io::Result<Output> {
+    let mut pipe = tree.root.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
     let mut stdout = Vec::new();
     let status = {
         let read_stdout = async {
             while pipe.read_buf(&mut stdout).await? > 0 {
-                if stdout.len() > MAX_OUTPUT {
+                if stdout.len() > MAX_STDOUT {
                     return Err(io::Error::other("it printed more than 1 MiB"));
                 }
             }
             Ok(())
         };
-        let mut output = std::pin::pin!(async { tokio::try_join!(read_stdout, read_the_rest) });
+        let mut read_pipes = std::pin::pin!(async { tokio::try_join!(read_stdout, read_stderr) });
         tokio::select! {
-            read = &mut output => { read?; family.leader.wait().await? }
-            status = family.leader.wait() => {
-                // A browser that it opened may hold the pipes for hours.
-                timeout(Duration::from_millis(200), output).await.ok().transpose()?;
+            read = &mut read_pipes => { read?; tree.root.wait().await? }
+            status = tree.root.wait() => {
+                timeout(PIPE_DRAIN_TIMEOUT, read_pipes).await.ok().transpose()?;
                 status?
             }
         }
     };
-    Ok((status, stdout))
+    Ok(Output { status, stdout })
 }

@@ -1,5 +1,5 @@
-//! The cryptography: ring's, with AWS-LC's for what that lacks: P-521, SHA-512 with ECDSA, and RSA keys
-//! over 4,096 bits.
+//! The rustls crypto provider. It is ring's, extended with AWS-LC for what ring lacks: P-521, SHA-512 with ECDSA,
+//! and RSA keys over 4,096 bits.
 //!
 //! rustls's own provider on AWS-LC is not used. Its Cargo feature would reach a host app, whose own
 //! clients panic once two providers are compiled in.
@@ -23,11 +23,11 @@ use webpki::aws_lc_rs as lc;
 pub static PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| {
     #[allow(deprecated, reason = "see the top of this file")]
     let mut ring = rustls::crypto::ring::default_provider();
-    ring.kx_groups.push(&P521);
+    ring.kx_groups.push(&P521Group);
     Arc::new(CryptoProvider { signature_verification_algorithms: SIGNATURES, ..ring })
 });
 
-/// TLS 1.3 takes the first algorithm of a scheme. TLS 1.2 leaves the curve open.
+/// TLS 1.3 uses only the first algorithm of a scheme. In TLS 1.2 a scheme does not fix the curve, so it has several.
 pub static SIGNATURES: WebPkiSupportedAlgorithms = WebPkiSupportedAlgorithms {
     all: webpki::ALL_VERIFICATION_ALGS,
     mapping: &[
@@ -53,36 +53,40 @@ pub static SIGNATURES: WebPkiSupportedAlgorithms = WebPkiSupportedAlgorithms {
     ],
 };
 
-static PADDINGS: [(SignatureScheme, &dyn RsaEncoding); 4] = [
+static RSA_PADDINGS: [(SignatureScheme, &dyn RsaEncoding); 4] = [
     (SignatureScheme::RSA_PSS_SHA256, &signature::RSA_PSS_SHA256),
     (SignatureScheme::RSA_PSS_SHA512, &signature::RSA_PSS_SHA512),
     (SignatureScheme::RSA_PKCS1_SHA256, &signature::RSA_PKCS1_SHA256),
     (SignatureScheme::RSA_PKCS1_SHA512, &signature::RSA_PKCS1_SHA512),
 ];
 
+/// Loads a client key with ring, or else with AWS-LC.
 pub fn signing_key(key: PrivateKeyDer<'static>) -> Option<Arc<dyn SigningKey>> {
-    PROVIDER.key_provider.load_private_key(key.clone_key()).ok().or_else(|| {
-        let der = key.secret_der();
-        let rsa = RsaKeyPair::from_pkcs8(der).or_else(|_| RsaKeyPair::from_der(der)).map(Arc::new).map(Large::Rsa);
-        let p521 = |_| EcdsaKeyPair::from_private_key_der(&signature::ECDSA_P521_SHA512_ASN1_SIGNING, der);
-        Some(Arc::new(rsa.or_else(|error| p521(error).map(Arc::new).map(Large::P521)).ok()?))
-    })
+    if let Ok(ring_key) = PROVIDER.key_provider.load_private_key(key.clone_key()) {
+        return Some(ring_key);
+    }
+    let der = key.secret_der();
+    if let Ok(rsa) = RsaKeyPair::from_pkcs8(der).or_else(|_| RsaKeyPair::from_der(der)) {
+        return Some(Arc::new(AwsLcKey::Rsa(Arc::new(rsa))));
+    }
+    let p521 = EcdsaKeyPair::from_private_key_der(&signature::ECDSA_P521_SHA512_ASN1_SIGNING, der).ok()?;
+    Some(Arc::new(AwsLcKey::P521(Arc::new(p521))))
 }
 
-/// A key that ring does not take.
+/// A client key that ring does not support.
 #[derive(Clone, Debug)]
-enum Large {
+enum AwsLcKey {
     Rsa(Arc<RsaKeyPair>),
     P521(Arc<EcdsaKeyPair>),
 }
 
-impl SigningKey for Large {
+impl SigningKey for AwsLcKey {
     fn choose_scheme(&self, offered: &[SignatureScheme]) -> Option<Box<dyn Signer>> {
         let scheme = match self {
-            Self::Rsa(_) => PADDINGS.iter().map(|(scheme, _)| *scheme).find(|scheme| offered.contains(scheme)),
+            Self::Rsa(_) => RSA_PADDINGS.iter().map(|(scheme, _)| *scheme).find(|scheme| offered.contains(scheme)),
             Self::P521(_) => Some(SignatureScheme::ECDSA_NISTP521_SHA512).filter(|scheme| offered.contains(scheme)),
         };
-        Some(Box::new(Signing(self.clone(), scheme?)))
+        Some(Box::new(AwsLcSigner { key: self.clone(), scheme: scheme? }))
     }
 
     fn public_key(&self) -> Option<SubjectPublicKeyInfoDer<'_>> {
@@ -102,38 +106,46 @@ impl SigningKey for Large {
 }
 
 #[derive(Debug)]
-struct Signing(Large, SignatureScheme);
+struct AwsLcSigner {
+    key: AwsLcKey,
+    scheme: SignatureScheme,
+}
 
-impl Signer for Signing {
+impl Signer for AwsLcSigner {
     fn sign(&self, message: &[u8]) -> Result<Vec<u8>, rustls::Error> {
         let random = SystemRandom::new();
-        let signature = match &self.0 {
-            Large::P521(key) => key.sign(&random, message).ok().map(|signature| signature.as_ref().to_vec()),
-            Large::Rsa(key) => PADDINGS.iter().find(|(scheme, _)| *scheme == self.1).and_then(|(_, padding)| {
-                let mut signature = vec![0; key.public_modulus_len()];
-                key.sign(*padding, &random, message, &mut signature).ok().map(|()| signature)
-            }),
+        let signature = match &self.key {
+            AwsLcKey::P521(key) => key.sign(&random, message).ok().map(|signature| signature.as_ref().to_vec()),
+            AwsLcKey::Rsa(key) => {
+                RSA_PADDINGS.iter().find(|(scheme, _)| *scheme == self.scheme).and_then(|(_, padding)| {
+                    let mut signature = vec![0; key.public_modulus_len()];
+                    key.sign(*padding, &random, message, &mut signature).ok().map(|()| signature)
+                })
+            }
         };
         signature.ok_or_else(|| rustls::Error::General("the client key could not sign".into()))
     }
 
     fn scheme(&self) -> SignatureScheme {
-        self.1
+        self.scheme
     }
 }
 
-/// Over TLS 1.2, a certificate's curve must be among those offered for the key exchange.
+/// Key exchange on P-521. In TLS 1.2, a certificate's curve must be among those offered for the key exchange.
 #[derive(Debug)]
-struct P521;
+struct P521Group;
 
-struct Exchange(agreement::PrivateKey, agreement::PublicKey);
+struct P521KeyExchange {
+    private: agreement::PrivateKey,
+    public: agreement::PublicKey,
+}
 
-impl SupportedKxGroup for P521 {
+impl SupportedKxGroup for P521Group {
     fn start(&self) -> Result<Box<dyn ActiveKeyExchange>, rustls::Error> {
         let failed = |_| rustls::Error::FailedToGetRandomBytes;
         let private = agreement::PrivateKey::generate(&ECDH_P521).map_err(failed)?;
         let public = private.compute_public_key().map_err(failed)?;
-        Ok(Box::new(Exchange(private, public)))
+        Ok(Box::new(P521KeyExchange { private, public }))
     }
 
     fn name(&self) -> NamedGroup {
@@ -141,18 +153,19 @@ impl SupportedKxGroup for P521 {
     }
 }
 
-impl ActiveKeyExchange for Exchange {
-    fn complete(self: Box<Self>, theirs: &[u8]) -> Result<SharedSecret, rustls::Error> {
-        let (theirs, invalid) = (UnparsedPublicKey::new(&ECDH_P521, theirs), PeerMisbehaved::InvalidKeyShare.into());
-        agreement::agree(&self.0, theirs, invalid, |secret| Ok(secret.into()))
+impl ActiveKeyExchange for P521KeyExchange {
+    fn complete(self: Box<Self>, peer_key: &[u8]) -> Result<SharedSecret, rustls::Error> {
+        let peer_key = UnparsedPublicKey::new(&ECDH_P521, peer_key);
+        let invalid = PeerMisbehaved::InvalidKeyShare.into();
+        agreement::agree(&self.private, peer_key, invalid, |secret| Ok(secret.into()))
     }
 
     fn pub_key(&self) -> &[u8] {
-        self.1.as_ref()
+        self.public.as_ref()
     }
 
     fn group(&self) -> NamedGroup {
-        P521.name()
+        P521Group.name()
     }
 }
 

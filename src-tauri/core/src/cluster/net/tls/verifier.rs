@@ -1,4 +1,4 @@
-//! Who is trusted: the kubeconfig's authorities, the system's, or anyone.
+//! Verifies a server's certificate against the kubeconfig's CAs or the system's, unless verification is turned off.
 
 use std::sync::{Arc, LazyLock};
 
@@ -12,48 +12,52 @@ use rustls::{
 use webpki::RawPublicKeyEntity;
 
 use super::{
-    certificates, chain,
+    chain, messages, parse_pem_certificates,
     provider::{PROVIDER, SIGNATURES},
-    words,
 };
 use crate::{
     kubeconfig::Endpoint,
     model::{Error, ErrorCode, Result},
 };
 
-static SYSTEM: LazyLock<Option<rustls_platform_verifier::Verifier>> =
+static SYSTEM_VERIFIER: LazyLock<Option<rustls_platform_verifier::Verifier>> =
     LazyLock::new(|| rustls_platform_verifier::Verifier::new(PROVIDER.clone()).ok());
 
 #[derive(Debug)]
 pub struct Verifier {
     authorities: Vec<CertificateDer<'static>>,
-    asks_the_system: bool,
-    trusts_anyone: bool,
+    uses_system_roots: bool,
+    skips_verification: bool,
 }
 
 impl Verifier {
-    pub fn new(endpoint: &Endpoint, asks_the_system: bool) -> Result<Self> {
-        let listed = endpoint.ca.as_ref().map(|pem| certificates(pem, "certificate authority")).transpose()?;
-        Ok(Self { authorities: listed.unwrap_or_default(), asks_the_system, trusts_anyone: endpoint.insecure })
+    pub fn new(endpoint: &Endpoint, uses_system_roots: bool) -> Result<Self> {
+        let authorities =
+            endpoint.ca.as_ref().map(|pem| parse_pem_certificates(pem, "certificate authority")).transpose()?;
+        Ok(Self {
+            authorities: authorities.unwrap_or_default(),
+            uses_system_roots,
+            skips_verification: endpoint.insecure,
+        })
     }
 
-    /// Reads the system's authorities if they are needed, once, and off the async threads.
-    pub async fn prepare(&self) {
-        if self.asks_the_system && !self.trusts_anyone && LazyLock::get(&SYSTEM).is_none() {
-            tokio::task::spawn_blocking(|| LazyLock::force(&SYSTEM)).await.ok();
+    /// Loads the system's CAs on a blocking thread, if this verifier needs them and they are not loaded yet.
+    pub async fn load_system_roots(&self) {
+        if self.uses_system_roots && !self.skips_verification && LazyLock::get(&SYSTEM_VERIFIER).is_none() {
+            tokio::task::spawn_blocking(|| LazyLock::force(&SYSTEM_VERIFIER)).await.ok();
         }
     }
 }
 
-fn refusal(sentence: String) -> rustls::Error {
-    CertificateError::Other(OtherError(Arc::new(Error::new(ErrorCode::Unreachable, sentence)))).into()
+fn certificate_error(message: String) -> rustls::Error {
+    CertificateError::Other(OtherError(Arc::new(Error::new(ErrorCode::Unreachable, message)))).into()
 }
 
-/// rustls would parse the whole certificate for it, and so refuse one of version 1.
-fn key_of(leaf: &CertificateDer<'_>) -> Result<SubjectPublicKeyInfoDer<'static>, rustls::Error> {
-    let certificate = chain::parse(leaf).map_err(refusal)?;
-    if words::has_an_unsupported_key(&certificate) {
-        return Err(refusal(words::weak_server_key()));
+/// Extracts the key with x509-parser, because rustls would parse the whole certificate and reject X.509 v1.
+fn public_key_of(leaf: &CertificateDer<'_>) -> Result<SubjectPublicKeyInfoDer<'static>, rustls::Error> {
+    let certificate = chain::parse(leaf).map_err(certificate_error)?;
+    if messages::has_unsupported_key(&certificate) {
+        return Err(certificate_error(messages::unsupported_server_key()));
     }
     Ok(certificate.public_key().raw.to_vec().into())
 }
@@ -67,25 +71,29 @@ impl ServerCertVerifier for Verifier {
         ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        if self.trusts_anyone {
+        if self.skips_verification {
             return Ok(ServerCertVerified::assertion());
         }
-        let by_the_kubeconfig = || {
-            let named = ParsedCertificate::try_from(leaf).and_then(|it| rustls::client::verify_server_name(&it, name));
-            named.map_err(|_| words::wrong_name(leaf, name))?;
+        let verify_with_kubeconfig = || {
+            ParsedCertificate::try_from(leaf)
+                .and_then(|parsed| rustls::client::verify_server_name(&parsed, name))
+                .map_err(|_| messages::wrong_name(leaf, name))?;
             chain::verify(leaf, intermediates, &self.authorities, now)
         };
-        let by_the_system = || {
-            let system = SYSTEM.as_ref().ok_or(words::NO_SYSTEM_AUTHORITIES)?;
+        let verify_with_system = || {
+            let system = SYSTEM_VERIFIER.as_ref().ok_or(messages::NO_SYSTEM_AUTHORITIES)?;
             let outcome = system.verify_server_cert(leaf, intermediates, name, ocsp, now);
-            outcome.map(drop).map_err(|error| words::of_the_system(&error, leaf, name))
+            outcome.map(drop).map_err(|error| messages::system_verifier_error(&error, leaf, name))
         };
-        let outcome = match (self.authorities.is_empty(), self.asks_the_system) {
-            (true, _) => by_the_system(),
-            (false, true) => by_the_kubeconfig().or_else(|sentence| by_the_system().or(Err(sentence))),
-            (false, false) => by_the_kubeconfig(),
+        let outcome = if self.authorities.is_empty() {
+            verify_with_system()
+        } else if self.uses_system_roots {
+            // If both fail, the user sees why the kubeconfig's CAs did.
+            verify_with_kubeconfig().or_else(|message| verify_with_system().or(Err(message)))
+        } else {
+            verify_with_kubeconfig()
         };
-        outcome.map(|()| ServerCertVerified::assertion()).map_err(refusal)
+        outcome.map(|()| ServerCertVerified::assertion()).map_err(certificate_error)
     }
 
     fn verify_tls12_signature(
@@ -94,10 +102,10 @@ impl ServerCertVerifier for Verifier {
         leaf: &CertificateDer<'_>,
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        let key = key_of(leaf)?;
+        let key = public_key_of(leaf)?;
         let key = RawPublicKeyEntity::try_from(&key).map_err(|_| CertificateError::BadEncoding)?;
-        let of_the_scheme = SIGNATURES.mapping.iter().filter(|(scheme, _)| *scheme == signed.scheme);
-        let mut algorithms = of_the_scheme.flat_map(|(_, algorithms)| *algorithms);
+        let for_scheme = SIGNATURES.mapping.iter().filter(|(scheme, _)| *scheme == signed.scheme);
+        let mut algorithms = for_scheme.flat_map(|(_, algorithms)| *algorithms);
         if algorithms.any(|algorithm| key.verify_signature(*algorithm, message, signed.signature()).is_ok()) {
             return Ok(HandshakeSignatureValid::assertion());
         }
@@ -110,7 +118,7 @@ impl ServerCertVerifier for Verifier {
         leaf: &CertificateDer<'_>,
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls13_signature_with_raw_key(message, &key_of(leaf)?, signed, &SIGNATURES)
+        verify_tls13_signature_with_raw_key(message, &public_key_of(leaf)?, signed, &SIGNATURES)
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {

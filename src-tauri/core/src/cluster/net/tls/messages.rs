@@ -1,4 +1,4 @@
-//! What happened in TLS, in sentences that a user can act on. The libraries' own are debug dumps.
+//! TLS messages that a user can act on. The libraries' own messages are debug dumps.
 
 use std::{io, net::IpAddr};
 
@@ -12,91 +12,106 @@ use x509_parser::{
     public_key::PublicKey,
 };
 
-use super::{Stream, certificates, chain::parse};
+use super::{Stream, chain::parse, parse_pem_certificates};
 use crate::{kubeconfig::Access, model::Error};
 
-const KEYS: &str = "RSA of 2,048 to 8,192 bits, P-256, P-384, P-521 or Ed25519";
-const MOST_NAMES: usize = 6;
+const SUPPORTED_KEYS: &str = "RSA of 2,048 to 8,192 bits, P-256, P-384, P-521 or Ed25519";
+const MAX_LISTED_NAMES: usize = 6;
 pub const MALFORMED: &str = "its certificate is malformed; it must be issued anew";
 pub const NO_SYSTEM_AUTHORITIES: &str =
     "the kubeconfig names no certificate authority, and this computer has none installed; add the cluster's to it";
 
-pub fn weak_client_key() -> String {
-    format!("the client key is of a kind that Kubetend does not support; ask for a certificate with {KEYS}")
+pub fn unsupported_client_key() -> String {
+    format!("the client key is of a kind that Kubetend does not support; ask for a certificate with {SUPPORTED_KEYS}")
 }
 
-pub fn weak_server_key() -> String {
-    format!("its key is of a kind that Kubetend does not support; the server needs a certificate with {KEYS}")
+pub fn unsupported_server_key() -> String {
+    format!("its key is of a kind that Kubetend does not support; the server needs a certificate with {SUPPORTED_KEYS}")
 }
 
-fn weak_authority() -> String {
+fn unsupported_authority_key() -> String {
     format!(
-        "the certificate authority's key is of a kind that Kubetend does not support; the cluster needs one with {KEYS}"
+        "the certificate authority's key is of a kind that Kubetend does not support; the cluster needs one with {SUPPORTED_KEYS}"
     )
 }
 
-pub fn has_an_unsupported_key(certificate: &X509Certificate<'_>) -> bool {
+pub fn has_unsupported_key(certificate: &X509Certificate<'_>) -> bool {
     let key = certificate.public_key();
     let curve = key.algorithm.parameters.as_ref().and_then(|parameters| parameters.as_oid().ok());
     match key.parsed() {
         Ok(PublicKey::RSA(rsa)) => !(256..=1025).contains(&rsa.modulus.len()),
         Ok(PublicKey::EC(_)) => {
-            !curve.is_some_and(|it| [OID_EC_P256, OID_NIST_EC_P384, OID_NIST_EC_P521].contains(&it))
+            !curve.is_some_and(|curve| [OID_EC_P256, OID_NIST_EC_P384, OID_NIST_EC_P521].contains(&curve))
         }
         _ => key.algorithm.algorithm != OID_SIG_ED25519,
     }
 }
 
-fn all_unsupported(certificates: &[CertificateDer<'_>]) -> bool {
-    !certificates.is_empty() && certificates.iter().all(|it| parse(it).is_ok_and(|it| has_an_unsupported_key(&it)))
+fn all_have_unsupported_keys(certificates: &[CertificateDer<'_>]) -> bool {
+    let is_unsupported = |der| parse(der).is_ok_and(|certificate| has_unsupported_key(&certificate));
+    !certificates.is_empty() && certificates.iter().all(is_unsupported)
 }
 
-/// What the kubeconfig alone shows to be beyond us, though kubectl may take it.
+/// Returns a message if the kubeconfig's client certificate, or each of its CAs, has a key that we do not support.
+/// kubectl may still accept such a key.
 pub fn unsupported(access: &Access) -> Option<String> {
-    let read = |pem: &[u8]| certificates(pem, "").unwrap_or_default();
-    let mut own = access.credentials.identity.as_ref().map(|it| read(&it.certificate)).unwrap_or_default();
-    own.truncate(1);
+    let read = |pem: &[u8]| parse_pem_certificates(pem, "").unwrap_or_default();
+    let identity = access.credentials.identity.as_ref();
+    let mut client_leaf = identity.map(|identity| read(&identity.certificate)).unwrap_or_default();
+    client_leaf.truncate(1);
+    if all_have_unsupported_keys(&client_leaf) {
+        return Some(unsupported_client_key());
+    }
     let authorities = access.endpoint.ca.as_deref().map(read).unwrap_or_default();
-    all_unsupported(&own).then(weak_client_key).or_else(|| all_unsupported(&authorities).then(weak_authority))
+    all_have_unsupported_keys(&authorities).then(unsupported_authority_key)
 }
 
-pub fn name_of(name: &X509Name<'_>) -> String {
-    let common = name.iter_common_name().find_map(|it| it.as_str().ok());
-    common.map_or_else(|| name.to_string(), str::to_owned).chars().take(100).collect()
+/// Returns the common name, or else the whole distinguished name, cut to 100 characters.
+pub fn display_name(name: &X509Name<'_>) -> String {
+    let common_name = name.iter_common_name().find_map(|attribute| attribute.as_str().ok());
+    common_name.map_or_else(|| name.to_string(), str::to_owned).chars().take(100).collect()
 }
 
-pub fn day(time: ASN1Time) -> String {
-    jiff::Timestamp::from_second(time.timestamp()).map(|it| it.strftime("%F").to_string()).unwrap_or_default()
+pub fn format_date(time: ASN1Time) -> String {
+    jiff::Timestamp::from_second(time.timestamp()).map(|time| time.strftime("%F").to_string()).unwrap_or_default()
 }
 
 fn issuer_of(leaf: &CertificateDer<'_>) -> String {
-    parse(leaf).map(|it| name_of(it.issuer())).unwrap_or_default()
+    parse(leaf).map(|certificate| display_name(certificate.issuer())).unwrap_or_default()
 }
 
-/// A connection that was made.
-pub fn describe(stream: &Stream) -> String {
-    let connection = stream.get_ref().1;
+/// Describes an established connection: its TLS and HTTP versions, and the server's certificate.
+pub fn describe_connection(stream: &Stream) -> String {
+    let (_, connection) = stream.get_ref();
     let version = if connection.protocol_version() == Some(ProtocolVersion::TLSv1_3) { "1.3" } else { "1.2" };
     let protocol = if super::is_http2(stream) { "HTTP/2" } else { "HTTP/1.1" };
     let leaf = connection.peer_certificates().and_then(|chain| parse(chain.first()?).ok());
-    let origin = leaf.map(|it| {
-        format!("; a certificate from \"{}\", valid until {}", name_of(it.issuer()), day(it.validity().not_after))
+    let certificate = leaf.map(|leaf| {
+        let issuer = display_name(leaf.issuer());
+        let expiry = format_date(leaf.validity().not_after);
+        format!("; a certificate from \"{issuer}\", valid until {expiry}")
     });
-    format!("TLS {version} with {protocol}{}", origin.unwrap_or_default())
+    format!("TLS {version} with {protocol}{}", certificate.unwrap_or_default())
+}
+
+/// Returns the DNS names and IP addresses that a certificate is valid for.
+fn subject_alternative_names(certificate: &X509Certificate<'_>) -> Vec<String> {
+    let Ok(Some(extension)) = certificate.subject_alternative_name() else { return Vec::new() };
+    let to_text = |name: &GeneralName<'_>| match name {
+        GeneralName::DNSName(name) => Some((*name).to_owned()),
+        GeneralName::IPAddress(bytes) => {
+            let ipv4 = <[u8; 4]>::try_from(*bytes).map(IpAddr::from);
+            let address = ipv4.or_else(|_| <[u8; 16]>::try_from(*bytes).map(IpAddr::from)).ok()?;
+            Some(address.to_string())
+        }
+        _ => None,
+    };
+    extension.value.general_names.iter().filter_map(to_text).collect()
 }
 
 pub fn wrong_name(leaf: &CertificateDer<'_>, wanted: &ServerName<'_>) -> String {
     let Ok(certificate) = parse(leaf) else { return MALFORMED.into() };
-    let listed = certificate.subject_alternative_name().ok().flatten();
-    let name = |name: &GeneralName<'_>| match name {
-        GeneralName::DNSName(name) => Some((*name).to_owned()),
-        GeneralName::IPAddress(bytes) => {
-            let address = <[u8; 4]>::try_from(*bytes).map(IpAddr::from);
-            Some(address.or_else(|_| <[u8; 16]>::try_from(*bytes).map(IpAddr::from)).ok()?.to_string())
-        }
-        _ => None,
-    };
-    let mut names: Vec<_> = listed.iter().flat_map(|it| &it.value.general_names).filter_map(name).collect();
+    let mut names = subject_alternative_names(&certificate);
     let wanted = wanted.to_str();
     if names.iter().any(|name| *name == wanted) {
         return "its certificate is malformed, or has a critical extension that nobody here knows; it must be issued anew".into();
@@ -104,8 +119,8 @@ pub fn wrong_name(leaf: &CertificateDer<'_>, wanted: &ServerName<'_>) -> String 
     if names.is_empty() {
         return "its certificate lists no subject alternative name, and a common name does not count; it must be issued anew".into();
     }
-    if names.len() > MOST_NAMES {
-        names.splice(MOST_NAMES.., ["…".into()]);
+    if names.len() > MAX_LISTED_NAMES {
+        names.splice(MAX_LISTED_NAMES.., ["…".into()]);
     }
     format!(
         "its certificate is not valid for name \"{wanted}\", only for {}; use one of those as the server or as tls-server-name",
@@ -113,10 +128,10 @@ pub fn wrong_name(leaf: &CertificateDer<'_>, wanted: &ServerName<'_>) -> String 
     )
 }
 
-pub fn of_a_path(error: &webpki::Error, leaf: &CertificateDer<'_>, authorities: &[CertificateDer<'_>]) -> String {
+pub fn chain_error(error: &webpki::Error, leaf: &CertificateDer<'_>, authorities: &[CertificateDer<'_>]) -> String {
     use webpki::Error::*;
     match error {
-        _ if all_unsupported(authorities) => weak_authority(),
+        _ if all_have_unsupported_keys(authorities) => unsupported_authority_key(),
         UnknownIssuer | InvalidSignatureForPublicKey | UnsupportedSignatureAlgorithmForPublicKeyContext(_) => format!(
             "its certificate, from \"{}\", is not signed by the kubeconfig's certificate authority; if the cluster was made anew, get its kubeconfig again",
             issuer_of(leaf)
@@ -133,7 +148,7 @@ pub fn of_a_path(error: &webpki::Error, leaf: &CertificateDer<'_>, authorities: 
     }
 }
 
-pub fn of_the_system(error: &rustls::Error, leaf: &CertificateDer<'_>, name: &ServerName<'_>) -> String {
+pub fn system_verifier_error(error: &rustls::Error, leaf: &CertificateDer<'_>, name: &ServerName<'_>) -> String {
     use CertificateError::*;
     match error {
         rustls::Error::InvalidCertificate(NotValidForName | NotValidForNameContext { .. }) => wrong_name(leaf, name),
@@ -147,14 +162,14 @@ pub fn of_the_system(error: &rustls::Error, leaf: &CertificateDer<'_>, name: &Se
     }
 }
 
-/// Leaves any error that is not rustls's as it is.
-pub fn in_words(error: io::Error) -> io::Error {
+/// Replaces a rustls error with a message for the user, of kind `InvalidData`. Returns any other error unchanged.
+pub fn explain_error(error: io::Error) -> io::Error {
     use AlertDescription::*;
     use rustls::Error::{AlertReceived, InvalidCertificate, InvalidMessage, PeerIncompatible};
     let Some(cause) = error.get_ref().and_then(|cause| cause.downcast_ref::<rustls::Error>()) else { return error };
-    let sentence = match cause {
+    let message = match cause {
         InvalidCertificate(CertificateError::Other(other)) => {
-            other.0.downcast_ref::<Error>().map_or(MALFORMED, |ours| &ours.message)
+            other.0.downcast_ref::<Error>().map_or(MALFORMED, |own_error| &own_error.message)
         }
         InvalidCertificate(_) => "it does not hold the key of its certificate",
         InvalidMessage(_) => {
@@ -174,5 +189,5 @@ pub fn in_words(error: io::Error) -> io::Error {
         AlertReceived(_) => "it broke off TLS; its log may say why",
         _ => "it broke the rules of TLS; something between here and there may be meddling",
     };
-    io::Error::new(io::ErrorKind::InvalidData, sentence.to_owned())
+    io::Error::new(io::ErrorKind::InvalidData, message.to_owned())
 }
