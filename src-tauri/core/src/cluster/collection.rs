@@ -78,9 +78,8 @@ impl<'a> Collection<'a> {
             continue_token: continue_token.map(str::to_owned),
             ..self.selectors()
         };
-        let reply = self
-            .get(GetRequest::from_kube(request_builder(kind, self.namespace()).list(&params), self.accept())?)
-            .await?;
+        let get = list_request(kind, self.namespace(), &params, self.accept())?;
+        let reply = self.get(get).await?;
         Ok(RawPage { work: reply.server_time(), bytes: reply.bytes().await? })
     }
 
@@ -94,10 +93,8 @@ impl<'a> Collection<'a> {
             ..ListParams::default()
         };
         let namespace = query.object.map_or(self.namespace(), |(namespace, _)| namespace);
-        self.get(GetRequest::from_kube(request_builder(kind, namespace).list(&params), ACCEPT_METADATA)?)
-            .await?
-            .json()
-            .await
+        let get = list_request(kind, namespace, &params, ACCEPT_METADATA)?;
+        self.get(get).await?.json().await
     }
 
     /// Returns the events, and how long the server was asked to send them.
@@ -108,7 +105,7 @@ impl<'a> Collection<'a> {
             SHORT_WATCH_DURATION
         };
         let params = ListParams { resource_version: Some(version.to_owned()), ..self.selectors() };
-        let mut get = GetRequest::from_kube(request_builder(kind, self.namespace()).list(&params), self.accept())?;
+        let mut get = list_request(kind, self.namespace(), &params, self.accept())?;
         // The parameters are added by hand, because kube's builder rejects a watch of five minutes or more.
         get.path += &format!("&watch=true&allowWatchBookmarks=true&timeoutSeconds={}", duration.as_secs());
         let reply = self.get(GetRequest { streamed: true, ..get }).await?;
@@ -137,8 +134,9 @@ impl<'a> Collection<'a> {
 }
 
 /// An empty `namespace` means all namespaces.
-fn request_builder(kind: &Kind, namespace: &str) -> Request {
-    Request::new(kind.path_in(Some(namespace)))
+fn list_request(kind: &Kind, namespace: &str, params: &ListParams, accept: &'static str) -> Result<GetRequest> {
+    let builder = Request::new(kind.path_in(Some(namespace)));
+    GetRequest::from_kube(builder.list(params), accept)
 }
 
 /// Builds the field selector for one name, and escapes the characters that are special in a selector.

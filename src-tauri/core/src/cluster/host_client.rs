@@ -56,7 +56,10 @@ pub fn kube_client(
             Ok::<_, BoxError>(host_client()?.0.send(&request, ResponseTimeout::Unlimited).await?)
         });
         let task = AbortOnDropHandle::new(spawner.spawn(response));
-        async move { task.await.map_err(|failure| interrupted(&failure))?.unwrap_or_else(|| Err(stopped_error().into())) }
+        async move {
+            let outcome = task.await.map_err(|failure| interrupted(&failure))?;
+            outcome.unwrap_or_else(|| Err(stopped_error().into()))
+        }
     });
     let _runtime = runtime.enter();
     kube::Client::new(service, if namespace.is_empty() { "default" } else { namespace })

@@ -100,9 +100,8 @@ impl KindList {
 
     /// Finds the kind of an object, or of a reference to one.
     pub(crate) fn of_object(&self, object: &serde_json::Value) -> Option<&Kind> {
-        let group = object["apiVersion"]
-            .as_str()
-            .map(|api_version| api_version.rsplit_once('/').map_or("", |(group, _)| group));
+        let api_version = object["apiVersion"].as_str();
+        let group = api_version.map(|api_version| api_version.rsplit_once('/').map_or("", |(group, _)| group));
         self.kinds.iter().find(|kind| object["kind"] == *kind.kind && group.is_none_or(|group| group == kind.group))
     }
 

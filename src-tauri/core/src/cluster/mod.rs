@@ -62,7 +62,7 @@ pub struct Cluster {
     lifetime: CancellationToken,
     /// The scope for requests that belong to no job.
     requests: Mutex<Scope>,
-    /// A watcher that reaches the server again notifies this, to wake the watchers that are backing off.
+    /// A watcher that is live again after a failure notifies this, to wake the jobs that could not reach the server.
     pub recovered: watch::Sender<()>,
     /// Whether the last successful upgrade used SPDY. The next upgrade then tries SPDY first.
     prefers_spdy: AtomicBool,

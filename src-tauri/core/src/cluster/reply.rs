@@ -24,7 +24,7 @@ const MAX_REPLY_BYTES: usize = 128 << 20;
 const MAX_ERROR_BODY_BYTES: usize = 1 << 20;
 /// An error body in plain text is shown to the user if it is no longer than this.
 const MAX_PLAIN_TEXT_BYTES: usize = 300;
-/// A body may take [`STALL_TIMEOUT`], plus one second for each this many bytes that have arrived.
+/// After a grace period of [`STALL_TIMEOUT`], a body must arrive at this average rate or faster.
 const MIN_BYTES_PER_SECOND: u32 = 1024;
 const MAX_READ_TIME: Duration = Duration::from_secs(600);
 const MAX_MESSAGE_BYTES: usize = 2000;

@@ -64,7 +64,7 @@ impl Session {
     }
 }
 
-/// Returns the text of a `Warning` header, which has the pattern `299 - "text"`.
+/// Returns the text of a `Warning` header, which has the form `299 - "text"`.
 fn parse_warning(header: &HeaderValue) -> Option<String> {
     let header = String::from_utf8_lossy(header.as_bytes());
     let from_quote = &header[header.find('"')?..];

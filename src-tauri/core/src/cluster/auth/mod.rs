@@ -91,7 +91,7 @@ pub struct Auth {
     retried: watch::Sender<()>,
 }
 
-/// What the server has recently said to this context's credentials.
+/// Tracks which of this context's credentials the server has rejected.
 #[derive(Default)]
 struct RejectionState {
     /// The serial of the newest credential that got a 401. It is cleared when a later one is accepted.

@@ -101,12 +101,12 @@ impl Drop for Socket {
 }
 
 impl SocketHandle {
-    /// Drops the stream. If there is a `close_cause`, reads and writes fail with it.
-    pub fn close(&self, close_cause: Option<Error>) {
+    /// Drops the stream. If there is a `cause`, reads and writes fail with it.
+    pub fn close(&self, cause: Option<Error>) {
         let wakers = {
             let mut state = self.state.lock();
-            if state.stream.take().is_some() && close_cause.is_some() {
-                state.close_cause = close_cause;
+            if state.stream.take().is_some() && cause.is_some() {
+                state.close_cause = cause;
             }
             std::mem::take(&mut state.wakers)
         };
@@ -136,8 +136,8 @@ impl State {
         operation: impl FnOnce(Pin<&mut Box<dyn Io>>, &mut Context<'_>) -> Poll<io::Result<T>>,
     ) -> Poll<io::Result<T>> {
         let Some((stream, _)) = &mut self.stream else {
-            let close_cause = self.close_cause.clone().unwrap_or_else(|| Error::stopped("the connection was closed"));
-            return Poll::Ready(Err(io::Error::new(io::ErrorKind::ConnectionAborted, close_cause)));
+            let cause = self.close_cause.clone().unwrap_or_else(|| Error::stopped("the connection was closed"));
+            return Poll::Ready(Err(io::Error::new(io::ErrorKind::ConnectionAborted, cause)));
         };
         let outcome = operation(Pin::new(stream), cx);
         if outcome.is_pending() {

@@ -71,7 +71,7 @@ pub async fn run_on_terminal(
     };
     tokio::select! {
         outcome = super::wait_with_output(tree, forward_output) => match outcome {
-            Ok(Output { status, .. }) if status.signal() == Some(libc::SIGINT) => Err(io::ErrorKind::Interrupted.into()),
+            Ok(output) if output.status.signal() == Some(libc::SIGINT) => Err(io::ErrorKind::Interrupted.into()),
             outcome => outcome,
         },
         never = forward_input => never,
