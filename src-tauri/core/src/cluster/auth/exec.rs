@@ -21,7 +21,7 @@ use super::{
 use crate::{
     cluster::{
         environment::{self, PluginEnvironment},
-        process::{self, Console, Output},
+        process::{self, Console, Output, StreamMasker},
     },
     kubeconfig::{Endpoint, Exec, Identity, decode, secret_arguments},
     model::{Error, ErrorCode, Result},
@@ -75,12 +75,8 @@ impl ExecPlugin {
         if !self.exec.takes_a_terminal() {
             return Err(terminal_unsupported_error());
         }
-        let pattern = self.secrets_pattern()?;
-        let mask = |bytes: &[u8]| match &pattern {
-            Some(pattern) => pattern.replace_all(bytes, "•••".as_bytes()).into_owned().into(),
-            None => bytes.to_vec().into(),
-        };
-        match process::run_on_terminal(console, self.command(true).await?, &self.cleanup_tasks, mask).await {
+        let masker = self.masker()?;
+        match process::run_on_terminal(console, self.command(true).await?, &self.cleanup_tasks, masker).await {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => Err(Error::stopped("the login was cancelled")),
             output => self.read_credential(output, &[]),
         }
@@ -132,14 +128,9 @@ impl ExecPlugin {
         variables.chain(secret_arguments(&self.exec)).chain(proxy_password)
     }
 
-    /// Returns a regex that matches any of the secrets, or `None` if there is none to mask.
-    fn secrets_pattern(&self) -> Result<Option<Regex>> {
-        let escaped: Vec<_> =
-            self.secrets().filter(|secret| secret.len() >= MIN_SECRET_LEN).map(regex::escape).collect();
-        if escaped.is_empty() {
-            return Ok(None);
-        }
-        Regex::new(&escaped.join("|")).map(Some).map_err(|_| self.error("is given more secrets than can be masked", ""))
+    fn masker(&self) -> Result<StreamMasker> {
+        let secrets = self.secrets().filter(|secret| secret.len() >= MIN_SECRET_LEN).map(str::to_owned);
+        StreamMasker::new(secrets.collect()).map_err(|_| self.error("is given more secrets than can be masked", ""))
     }
 }
 

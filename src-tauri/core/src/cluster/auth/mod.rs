@@ -20,7 +20,7 @@ use tokio::{sync::watch, time::Instant};
 use tokio_util::sync::CancellationToken;
 
 use self::login::{Login, Obtained};
-use super::Console;
+use super::{Console, process::MASK};
 use crate::{
     kubeconfig::{Access, Credentials, Identity, Oidc},
     model::{Error, ErrorCode, LoginPrompt, Result},
@@ -242,8 +242,8 @@ impl Auth {
 }
 
 fn scrub<'a>(text: String, secrets: impl IntoIterator<Item = &'a str>) -> String {
-    secrets
-        .into_iter()
-        .filter(|secret| secret.len() >= MIN_SECRET_LEN)
-        .fold(text, |text, secret| text.replace(secret, "•••"))
+    let mut secrets: Vec<_> = secrets.into_iter().filter(|secret| secret.len() >= MIN_SECRET_LEN).collect();
+    // One secret may contain another.
+    secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    secrets.into_iter().fold(text, |text, secret| text.replace(secret, MASK))
 }

@@ -188,3 +188,8 @@ async fn one_api_that_always_answers_401_starts_no_login_and_a_later_revocation_
     assert_eq!(credential().await.serial, 2);
     assert_eq!(runs(), 2);
 }
+
+#[test]
+fn a_secret_that_contains_another_is_masked_whole() {
+    assert_eq!(scrub("hunter2-long, hunter2".into(), ["hunter2", "hunter2-long"]), "•••, •••");
+}

@@ -10,7 +10,7 @@ use tokio::{
 };
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use super::Output;
+use super::{Output, StreamMasker};
 use crate::model::TerminalSize;
 
 /// The user's end of a terminal.
@@ -23,17 +23,20 @@ pub struct Console<'a> {
     pub closed: CancellationToken,
 }
 
-/// All output passes through `mask` on its way to the screen. Ctrl-C makes this fail with `Interrupted`.
+/// All output passes through `masker` on its way to the screen. Ctrl-C makes this fail with `Interrupted`.
 #[cfg(unix)]
 pub async fn run_on_terminal(
     Console { typed, printed, mut size, .. }: Console<'_>,
     command: Command,
     cleanup_tasks: &TaskTracker,
-    mask: impl Fn(&[u8]) -> Bytes,
+    mut masker: StreamMasker,
 ) -> io::Result<Output> {
     use std::os::unix::process::ExitStatusExt;
 
     use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+    /// How long output that may be the start of a secret waits for the rest. It may also be a prompt, or an echo.
+    const HOLD_BACK: std::time::Duration = std::time::Duration::from_millis(100);
 
     let (pty, pts) = pty_process::open().map_err(io::Error::other)?;
     let (mut pty_reader, mut pty_writer) = pty.into_split();
@@ -54,10 +57,19 @@ pub async fn run_on_terminal(
     let tree = super::ProcessTree::new(command.spawn(pts).map_err(io::Error::other)?, cleanup_tasks);
     let forward_output = async {
         let mut buffer = vec![0; 16 << 10];
-        // Linux reports the end of the output as an error.
-        while let Ok(length @ 1..) = pty_reader.read(&mut buffer).await {
-            printed.write_all(&mask(&buffer[..length])).await.ok();
+        loop {
+            let shown = tokio::select! {
+                biased;
+                read = pty_reader.read(&mut buffer) => match read {
+                    Ok(length @ 1..) => masker.push(&buffer[..length]),
+                    // Linux reports the end of the output as an error.
+                    _ => break,
+                },
+                () = tokio::time::sleep(HOLD_BACK), if masker.has_pending() => masker.flush(),
+            };
+            printed.write_all(&shown).await.ok();
         }
+        printed.write_all(&masker.flush()).await.ok();
         Ok(())
     };
     let forward_input = async {
@@ -79,11 +91,6 @@ pub async fn run_on_terminal(
 }
 
 #[cfg(not(unix))]
-pub async fn run_on_terminal(
-    _: Console<'_>,
-    _: Command,
-    _: &TaskTracker,
-    _: impl Fn(&[u8]) -> Bytes,
-) -> io::Result<Output> {
+pub async fn run_on_terminal(_: Console<'_>, _: Command, _: &TaskTracker, _: StreamMasker) -> io::Result<Output> {
     Err(io::Error::other("on Windows, Kubetend has no terminal for a login; log in with kubectl first"))
 }

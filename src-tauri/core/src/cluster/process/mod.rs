@@ -1,6 +1,7 @@
 //! Runs child processes that are terminated when the future that owns them is dropped.
 
 mod console;
+mod mask;
 mod tree;
 
 use std::{
@@ -10,6 +11,7 @@ use std::{
 };
 
 pub use console::{Console, run_on_terminal};
+pub use mask::{MASK, StreamMasker};
 use tokio::{io::AsyncReadExt, process::Command, time::timeout};
 use tokio_util::task::TaskTracker;
 
