@@ -1,4 +1,4 @@
-//! Two objects side by side, without what differs between any two.
+//! Compares two objects side by side, without the fields that differ between any two objects.
 
 use std::time::Duration;
 
@@ -8,7 +8,8 @@ use similar::{DiffTag, TextDiff};
 
 use super::{
     Target,
-    lens::{Lens, one, parse, secret_path},
+    reader::{ClusterReader, FetchKey, parse_entry, secret_path, single_object},
+    references::is_token_volume,
 };
 use crate::{
     changes::yaml,
@@ -19,8 +20,8 @@ use crate::{
 };
 
 const MAX_LINES: usize = 5000;
-const LONGEST_LINE: usize = 2000;
-const NOISY_ANNOTATIONS: [&str; 7] = [
+const MAX_LINE_BYTES: usize = 2000;
+const IGNORED_ANNOTATION_PREFIXES: [&str; 7] = [
     "kubectl.kubernetes.io/last-applied-configuration",
     "kubectl.kubernetes.io/restartedAt",
     "kubernetes.io/change-cause",
@@ -29,7 +30,7 @@ const NOISY_ANNOTATIONS: [&str; 7] = [
     "argocd.argoproj.io/tracking-id",
     "pv.kubernetes.io/",
 ];
-const NOISY_LABELS: [&str; 4] =
+const IGNORED_LABEL_PREFIXES: [&str; 4] =
     ["pod-template-hash", "controller-revision-hash", "controller-uid", "batch.kubernetes.io/controller-uid"];
 
 /// Two objects as YAML, line by line.
@@ -38,15 +39,15 @@ const NOISY_LABELS: [&str; 4] =
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Comparison {
-    /// Whether each exists. Null while that is not known, and then there are no lines.
+    /// Whether the left and the right object exist. Null while that is not known, and then there are no lines.
     pub exists: [Option<bool>; 2],
-    /// 5,000 at most.
+    /// The paired lines, 5,000 at most.
     pub lines: Vec<Pairing>,
     /// How many lines differ, in all.
     pub differences: usize,
 }
 
-/// A line of each side. It differs if the two are not equal.
+/// One line of the left object, beside the matching line of the right one.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -56,38 +57,127 @@ pub struct Pairing {
     pub left: Option<String>,
     /// Null if only the left has a line here.
     pub right: Option<String>,
-    /// Whether they differ, if only past where a long line is cut.
+    /// Whether the lines differ. Long lines are cut, so the difference may be in the part that is not shown.
     pub differs: bool,
 }
 
-fn quieten(metadata: Option<&mut Json>) {
-    let Some(metadata) = metadata else { return };
-    for (field, noisy) in [("annotations", &NOISY_ANNOTATIONS[..]), ("labels", &NOISY_LABELS)] {
-        let kept = entries(&metadata[field]).filter(|(key, _)| !noisy.iter().any(|noise| key.starts_with(noise)));
-        let kept: Json = kept.map(|(key, value)| (key, value.clone())).collect();
-        let is_empty = entries(&kept).next().is_none();
-        set(metadata, &[field], (!is_empty).then_some(kept));
+/// One of the two objects of a comparison.
+enum ComparedObject {
+    /// The object has not been read yet, or cannot be read.
+    Unknown,
+    Missing,
+    Found(Json),
+}
+
+impl ComparedObject {
+    fn exists(&self) -> Option<bool> {
+        match self {
+            Self::Unknown => None,
+            Self::Missing => Some(false),
+            Self::Found(_) => Some(true),
+        }
     }
 }
 
-/// What someone has asked for, without the status and what the cluster has filled in.
-pub fn comparable(object: &Json) -> Json {
+pub fn answer(reader: &mut ClusterReader, left: &Target, right: &Target) -> Comparison {
+    let left = read_object(reader, left);
+    let right = read_object(reader, right);
+    let exists = [left.exists(), right.exists()];
+    if exists.contains(&None) {
+        return Comparison { exists, lines: Vec::new(), differences: 0 };
+    }
+    let left_yaml = redacted_yaml(&left, &right, "<hidden: one value>");
+    let right_yaml = redacted_yaml(&right, &left, "<hidden: another value>");
+    let mut lines = pair_lines(&left_yaml, &right_yaml);
+    let differences = lines.iter().filter(|line| line.differs).count();
+    lines.truncate(MAX_LINES);
+    Comparison { exists, lines, differences }
+}
+
+fn read_object(reader: &mut ClusterReader, target: &Target) -> ComparedObject {
+    let snapshot = reader.watch(single_object(target));
+    let Some(entry) = snapshot.get(&target.key()) else {
+        return if snapshot.is_complete { ComparedObject::Missing } else { ComparedObject::Unknown };
+    };
+    let object = parse_entry(entry);
+    if !is_secret(&object) {
+        return ComparedObject::Found(normalize(&object));
+    }
+    let path = secret_path(&target.namespace, &target.name);
+    let read = |session: Session| async move { session.object(&path).await.map(hash_secret_values) };
+    match reader.fetch(FetchKey::new(&target.context, "secrets", &target.key()), entry.version(), read) {
+        Some(secret) => ComparedObject::Found(normalize(&secret)),
+        None => ComparedObject::Unknown,
+    }
+}
+
+fn is_secret(object: &Json) -> bool {
+    object["kind"] == "Secret" && object["apiVersion"] == "v1"
+}
+
+/// Writes an object as YAML, with a placeholder for each value of a Secret. A value that differs from the one in
+/// `other` gets `differing_placeholder`, so that the diff shows its line.
+fn redacted_yaml(object: &ComparedObject, other: &ComparedObject, differing_placeholder: &str) -> String {
+    let ComparedObject::Found(object) = object else { return String::new() };
+    if !is_secret(object) {
+        return yaml(object);
+    }
+    let other_data = match other {
+        ComparedObject::Found(other) => &other["data"],
+        _ => &Json::Null,
+    };
+    let mut secret = object.clone();
+    if let Some(data) = secret.get_mut("data").and_then(Json::as_object_mut) {
+        for (key, value) in data {
+            let differs = other_data.get(key).is_some_and(|other_value| other_value != value);
+            *value = if differs { differing_placeholder } else { "<hidden>" }.into();
+        }
+    }
+    yaml(&secret)
+}
+
+fn pair_lines(left: &str, right: &str) -> Vec<Pairing> {
+    let left: Vec<_> = left.lines().collect();
+    let right: Vec<_> = right.lines().collect();
+    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_slices(&left, &right);
+    let truncate = |line: &&str| line[..line.floor_char_boundary(MAX_LINE_BYTES)].to_owned();
+    let mut pairings = Vec::new();
+    for operation in diff.ops() {
+        let (tag, left_range, right_range) = operation.as_tag_tuple();
+        let left_lines = &left[left_range];
+        let right_lines = &right[right_range];
+        pairings.extend((0..left_lines.len().max(right_lines.len())).map(|index| Pairing {
+            left: left_lines.get(index).map(truncate),
+            right: right_lines.get(index).map(truncate),
+            differs: tag != DiffTag::Equal,
+        }));
+    }
+    pairings
+}
+
+/// Returns what the object's author specified, without its identity, its status and the fields that the cluster
+/// fills in.
+pub fn normalize(object: &Json) -> Json {
     let mut object = without_server_metadata(object);
     for field in ["name", "namespace", "generateName", "ownerReferences", "finalizers"] {
         set(&mut object, &["metadata", field], None);
     }
     set(&mut object, &["status"], None);
-    quieten(object.get_mut("metadata"));
-    quieten(object.pointer_mut("/spec/template/metadata"));
+    for pointer in ["/metadata", "/spec/template/metadata"] {
+        if let Some(metadata) = object.pointer_mut(pointer) {
+            remove_ignored_keys(metadata, "annotations", &IGNORED_ANNOTATION_PREFIXES);
+            remove_ignored_keys(metadata, "labels", &IGNORED_LABEL_PREFIXES);
+        }
+    }
     let is_headless = object["spec"]["clusterIP"] == "None";
-    let assigned: &[&str] = match text(&object["kind"]) {
+    let assigned_by_cluster: &[&str] = match text(&object["kind"]) {
         "Service" if !is_headless => &["clusterIP", "clusterIPs", "healthCheckNodePort"],
         "Pod" => &["nodeName"],
         "PersistentVolumeClaim" => &["volumeName"],
         "Job" => &["selector"],
         _ => &[],
     };
-    for field in assigned {
+    for field in assigned_by_cluster {
         set(&mut object, &["spec", field], None);
     }
     if object["spec"]["type"] == "LoadBalancer" {
@@ -97,79 +187,44 @@ pub fn comparable(object: &Json) -> Json {
         }
     }
     if object["kind"] == "Pod" {
-        drop_token_volumes(&mut object);
+        remove_token_volumes(&mut object);
     }
     object
 }
 
-/// Each pod's has a name of its own.
-fn drop_token_volumes(value: &mut Json) {
+/// Also removes the map itself if no key is left.
+fn remove_ignored_keys(metadata: &mut Json, field: &str, prefixes: &[&str]) {
+    let is_ignored = |key: &str| prefixes.iter().any(|prefix| key.starts_with(prefix));
+    let kept = entries(&metadata[field]).filter(|(key, _)| !is_ignored(key));
+    let kept: Json = kept.map(|(key, value)| (key, value.clone())).collect();
+    let is_empty = entries(&kept).next().is_none();
+    set(metadata, &[field], (!is_empty).then_some(kept));
+}
+
+/// Removes the service account token's volume and its mounts, because that volume has a different name in each pod.
+fn remove_token_volumes(value: &mut Json) {
     match value {
         Json::Array(items) => {
-            items.retain(|item| !text(&item["name"]).starts_with("kube-api-access-"));
-            items.iter_mut().for_each(drop_token_volumes);
+            items.retain(|item| !is_token_volume(item));
+            items.iter_mut().for_each(remove_token_volumes);
         }
-        Json::Object(fields) => fields.values_mut().for_each(drop_token_volumes),
+        Json::Object(fields) => fields.values_mut().for_each(remove_token_volumes),
         _ => {}
     }
 }
 
-/// A Secret with a digest for each value. No digest may leave the backend, since a short value could be guessed.
-pub fn digested(mut secret: Json) -> Json {
-    let rule = SecretAnnotations::new(entries(&secret["data"]).map(|(_, value)| text(value)));
-    let values = secret.get_mut("data").and_then(Json::as_object_mut);
-    for (_, value) in values.into_iter().flatten() {
-        *value = sha256(text(value).as_bytes()).into();
+/// Replaces each value of a Secret with its hash, and removes the sensitive annotations.
+///
+/// No hash may leave the backend, because a short value could be guessed from it.
+pub fn hash_secret_values(mut secret: Json) -> Json {
+    let annotation_rule = SecretAnnotations::new(entries(&secret["data"]).map(|(_, value)| text(value)));
+    if let Some(data) = secret.get_mut("data").and_then(Json::as_object_mut) {
+        for value in data.values_mut() {
+            *value = sha256(text(value).as_bytes()).into();
+        }
     }
     if let Some(annotations) = secret.pointer_mut("/metadata/annotations").and_then(Json::as_object_mut) {
-        annotations.retain(|key, value| !rule.is_sensitive(key, text(value)));
+        annotations.retain(|key, value| !annotation_rule.is_sensitive(key, text(value)));
     }
     secret
-}
-
-fn side(lens: &mut Lens, target: &Target) -> Option<Option<Json>> {
-    let sight = lens.see(one(target));
-    let Some(entry) = sight.get(&target.key()) else { return sight.is_whole.then_some(None) };
-    let object = parse(entry);
-    if object["kind"] != "Secret" || object["apiVersion"] != "v1" {
-        return Some(Some(comparable(&object)));
-    }
-    let path = secret_path(&target.namespace, &target.name);
-    let read = |session: Session| async move { session.object(&path).await.map(digested) };
-    Some(Some(comparable(&*lens.fetch([&target.context, "secrets", &target.key()], entry.version(), read)?)))
-}
-
-pub fn answer(lens: &mut Lens, left: &Target, right: &Target) -> Comparison {
-    let sides = [left, right].map(|target| side(lens, target));
-    let exists = sides.each_ref().map(|side| side.as_ref().map(Option::is_some));
-    let [Some(left), Some(right)] = sides else { return Comparison { exists, lines: Vec::new(), differences: 0 } };
-    let shown = |(own, other, word): (&Option<Json>, &Option<Json>, &str)| {
-        let mut own = own.clone()?;
-        let is_secret = own["kind"] == "Secret" && own["apiVersion"] == "v1";
-        for (key, value) in
-            own.get_mut("data").and_then(Json::as_object_mut).filter(|_| is_secret).into_iter().flatten()
-        {
-            let differs = other.as_ref().and_then(|other| other["data"].get(key)).is_some_and(|other| other != value);
-            *value = if differs { word } else { "<hidden>" }.into();
-        }
-        Some(yaml(&own))
-    };
-    let texts = [(&left, &right, "<hidden: one value>"), (&right, &left, "<hidden: another value>")]
-        .map(|it| shown(it).unwrap_or_default());
-    let [left, right] = texts.each_ref().map(|text| text.lines().collect::<Vec<_>>());
-    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_slices(&left, &right);
-    let line =
-        |lines: &[&str], at: usize| lines.get(at).map(|line| line[..line.floor_char_boundary(LONGEST_LINE)].to_owned());
-    let pair = |(tag, old, new): (DiffTag, std::ops::Range<usize>, std::ops::Range<usize>)| {
-        let (left, right) = (&left[old], &right[new]);
-        (0..left.len().max(right.len())).map(move |at| Pairing {
-            left: line(left, at),
-            right: line(right, at),
-            differs: tag != DiffTag::Equal,
-        })
-    };
-    let mut lines: Vec<_> = diff.ops().iter().map(|it| it.as_tag_tuple()).flat_map(pair).collect();
-    let differences = lines.iter().filter(|it| it.differs).count();
-    lines.truncate(MAX_LINES);
-    Comparison { exists, lines, differences }
 }

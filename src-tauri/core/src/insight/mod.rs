@@ -1,13 +1,15 @@
-//! Answers to the questions of someone on call. Each is worked out again whenever what it has looked at
-//! changes, and looks through a [`lens::Lens`], which watches just that.
+//! Live answers to the questions of someone on call.
+//!
+//! An answer is computed in rounds. A round reads clusters through a [`reader::ClusterReader`], which watches exactly
+//! what the round asked for. The next round runs when any of that changes.
 
 mod compare;
 mod drift;
 mod health;
 mod helm;
-mod lens;
 mod problems;
 mod question;
+mod reader;
 mod references;
 mod summary;
 mod timeline;
@@ -18,10 +20,10 @@ use std::{sync::Arc, time::Duration};
 pub use compare::{Comparison, Pairing};
 pub use drift::{Drift, DriftCell, DriftRow, Sameness};
 pub use helm::{Release, ReleaseContent};
-pub use lens::InsightSource;
 use parking_lot::Mutex;
 pub use problems::{Problems, Trouble, TroubleGroup};
 pub use question::{Answer, InsightFrame, Link, Question, Target};
+pub use reader::InsightSource;
 pub use summary::{Chapter, Fact, Summary};
 pub use timeline::{Diary, Moment, MomentKind};
 use tokio::{
@@ -30,33 +32,38 @@ use tokio::{
 };
 pub use usage::{Gauge, joiner};
 
-use self::lens::Lens;
+use self::{
+    reader::{ClusterReader, Memo},
+    timeline::Timeline,
+};
 use crate::{
     model::{Error, ErrorCode, Result},
     policy::ViewStops,
     registry::Registry,
 };
 
-/// Some answers change with the time alone.
-const GLANCE: Duration = Duration::from_secs(2);
-/// An answer takes at most one part in this many of a core.
-const SHARE: u32 = 3;
-const SHORTEST_PAUSE: Duration = Duration::from_millis(25);
+/// A round runs after this long even if no object has changed, because some answers depend on the time.
+const REFRESH_INTERVAL: Duration = Duration::from_secs(2);
+/// The time from the start of one round to the next is at least this many times the round's duration. That limits
+/// the share of a core that an answer takes.
+const ROUND_INTERVAL_FACTOR: u32 = 3;
+const MIN_ROUND_INTERVAL: Duration = Duration::from_millis(25);
 const MAX_SOURCES: usize = 100;
 
-type Answerer = Box<dyn FnMut(&mut Lens) -> Answer + Send>;
+/// Computes the answer once in each round. The closure owns whatever the answer keeps between rounds.
+type AnswerFn = Box<dyn FnMut(&mut ClusterReader) -> Answer + Send>;
 
 /// A live answer. It keeps its watchers running until it is dropped.
 pub struct Insight {
-    state: Mutex<State>,
+    state: Mutex<InsightState>,
     wake: Arc<Notify>,
 }
 
-struct State {
-    lens: Lens,
-    answer: Answerer,
-    last: Option<InsightFrame>,
-    not_before: Instant,
+struct InsightState {
+    reader: ClusterReader,
+    compute_answer: AnswerFn,
+    last_frame: Option<InsightFrame>,
+    earliest_next_round: Instant,
 }
 
 impl Insight {
@@ -66,71 +73,100 @@ impl Insight {
         stops: ViewStops,
         question: Question,
         stopped: &[String],
-        name: &str,
+        subscriber: &str,
     ) -> Result<Self> {
-        if let Question::Problems { sources }
-        | Question::Timeline { sources }
-        | Question::Drift { sources, .. }
-        | Question::Releases { sources } = &question
-            && sources.len() > MAX_SOURCES
-        {
-            let message = format!("a question may be about {MAX_SOURCES} pairs of context and namespace at most");
-            return Err(Error::new(ErrorCode::LimitExceeded, message));
-        }
-        let answer: Answerer = match question {
-            Question::Summary(target) => {
-                let mut memory = summary::Memory::default();
-                Box::new(move |lens| Answer::Summary(summary::answer(lens, &target, &mut memory)))
-            }
-            Question::Problems { sources } => {
-                let mut memory = problems::Memory::default();
-                Box::new(move |lens| Answer::Problems(problems::answer(lens, &sources, &mut memory)))
-            }
-            Question::Timeline { sources } => timeline::answerer(diary, sources, None),
-            Question::History(target) => timeline::answerer(diary, vec![target.source()], Some(target)),
-            Question::Compare { left, right } => {
-                Box::new(move |lens| Answer::Compare(compare::answer(lens, &left, &right)))
-            }
-            Question::Drift { resource, sources } => {
-                let mut memo = lens::Memo::default();
-                Box::new(move |lens| Answer::Drift(drift::answer(lens, &resource, &sources, &mut memo)))
-            }
-            Question::Releases { sources } => {
-                Box::new(move |lens| Answer::Releases { releases: helm::newest(lens, &sources) })
-            }
-            Question::Release { context, namespace, name, reveal } => Box::new(move |lens| {
-                let history = helm::history(lens, &context, &namespace, &name);
-                let content = reveal.and_then(|revisions| helm::content(lens, &context, &namespace, &name, revisions));
-                Answer::Release { history, content }
-            }),
-        };
+        check_source_count(&question)?;
+        let compute_answer = answer_fn(question, diary);
         let wake = Arc::new(Notify::new());
+        // The first round does not wait for a change.
         wake.notify_one();
-        let lens = Lens::new(registry, stops, name, wake.clone(), stopped);
-        Ok(Self { state: Mutex::new(State { lens, answer, last: None, not_before: Instant::now() }), wake })
+        let reader = ClusterReader::new(registry, stops, subscriber, wake.clone(), stopped);
+        let state = InsightState { reader, compute_answer, last_frame: None, earliest_next_round: Instant::now() };
+        Ok(Self { state: Mutex::new(state), wake })
     }
 
-    /// Starts again its watchers that have stopped, those of one context or all, and ends their stops by hand.
+    /// Restarts the insight's stopped watchers, in one context or in all, even if the user stopped them by hand.
     pub fn resume(&self, context: Option<&str>) {
-        self.state.lock().lens.resume(context);
+        self.state.lock().reader.resume(context);
         self.wake.notify_one();
     }
 
     /// Waits until there is something new to show. Dropping the future loses nothing.
     pub async fn next(&self) -> InsightFrame {
         loop {
-            let not_before = self.state.lock().not_before;
-            sleep_until(not_before).await;
-            timeout(GLANCE, self.wake.notified()).await.ok();
-            let (State { lens, answer, last, not_before }, began) = (&mut *self.state.lock(), Instant::now());
-            lens.catch_up();
-            let answer = answer(lens);
-            let frame = InsightFrame { answer, is_loading: lens.is_loading(), sources: lens.sweep() };
-            *not_before = began + SHORTEST_PAUSE.max(began.elapsed() * SHARE);
-            if last.as_ref() != Some(&frame) {
-                return last.insert(frame).clone();
+            let earliest_next_round = self.state.lock().earliest_next_round;
+            sleep_until(earliest_next_round).await;
+            timeout(REFRESH_INTERVAL, self.wake.notified()).await.ok();
+            if let Some(frame) = self.state.lock().run_round() {
+                return frame;
             }
         }
+    }
+}
+
+impl InsightState {
+    /// Computes a frame, and returns it if it differs from the last one.
+    fn run_round(&mut self) -> Option<InsightFrame> {
+        let started_at = Instant::now();
+        self.reader.begin_round();
+        let answer = (self.compute_answer)(&mut self.reader);
+        let is_loading = self.reader.is_loading();
+        let sources = self.reader.end_round();
+        let frame = InsightFrame { answer, is_loading, sources };
+        self.earliest_next_round = started_at + MIN_ROUND_INTERVAL.max(started_at.elapsed() * ROUND_INTERVAL_FACTOR);
+        if self.last_frame.as_ref() == Some(&frame) {
+            return None;
+        }
+        Some(self.last_frame.insert(frame).clone())
+    }
+}
+
+fn check_source_count(question: &Question) -> Result<()> {
+    if let Question::Problems { sources }
+    | Question::Timeline { sources }
+    | Question::Drift { sources, .. }
+    | Question::Releases { sources } = question
+        && sources.len() > MAX_SOURCES
+    {
+        let message = format!("a question may be about {MAX_SOURCES} pairs of context and namespace at most");
+        return Err(Error::new(ErrorCode::LimitExceeded, message));
+    }
+    Ok(())
+}
+
+fn answer_fn(question: Question, diary: &Arc<Diary>) -> AnswerFn {
+    match question {
+        Question::Summary(target) => {
+            let mut state = summary::SummaryState::default();
+            Box::new(move |reader| Answer::Summary(summary::answer(reader, &target, &mut state)))
+        }
+        Question::Problems { sources } => {
+            let mut state = problems::ProblemsState::default();
+            Box::new(move |reader| Answer::Problems(problems::answer(reader, &sources, &mut state)))
+        }
+        Question::Timeline { sources } => {
+            let mut timeline = Timeline::new(diary, sources, None);
+            Box::new(move |reader| timeline.answer(reader))
+        }
+        Question::History(target) => {
+            let mut timeline = Timeline::new(diary, vec![target.source()], Some(target));
+            Box::new(move |reader| timeline.answer(reader))
+        }
+        Question::Compare { left, right } => {
+            Box::new(move |reader| Answer::Compare(compare::answer(reader, &left, &right)))
+        }
+        Question::Drift { resource, sources } => {
+            let mut memo = Memo::default();
+            Box::new(move |reader| Answer::Drift(drift::answer(reader, &resource, &sources, &mut memo)))
+        }
+        Question::Releases { sources } => {
+            Box::new(move |reader| Answer::Releases { releases: helm::latest_releases(reader, &sources) })
+        }
+        Question::Release { context, namespace, name, reveal } => Box::new(move |reader| {
+            let history = helm::history(reader, &context, &namespace, &name);
+            let content = reveal.and_then(|revisions| helm::content(reader, &context, &namespace, &name, revisions));
+            Answer::Release { history, content }
+        }),
     }
 }
 

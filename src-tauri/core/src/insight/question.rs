@@ -1,9 +1,10 @@
-//! What can be asked, and the forms of the answers.
+//! The questions that a caller can ask, and the types of their answers.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
 
 use super::{Comparison, Drift, InsightSource, Moment, Problems, Release, ReleaseContent, Summary};
-use crate::view::ViewSource;
+use crate::{object::meta, view::ViewSource};
 
 /// What an insight is about.
 #[derive(Clone, Debug, Deserialize)]
@@ -15,44 +16,44 @@ pub enum Question {
     Summary(Target),
     /// What is wrong, across kinds.
     Problems {
-        /// Where to look.
+        /// The contexts and namespaces to look in.
         sources: Vec<ViewSource>,
     },
     /// What has changed in namespaces.
     Timeline {
-        /// Where to look.
+        /// The contexts and namespaces to look in.
         sources: Vec<ViewSource>,
     },
     /// What has changed about one object, its pods and what it refers to.
     History(Target),
     /// Two objects, side by side.
     Compare {
-        /// The one.
+        /// The object on the left.
         left: Target,
-        /// The other.
+        /// The object on the right.
         right: Target,
     },
     /// How the objects of a kind differ between contexts.
     Drift {
-        /// The kind.
+        /// The resource, as discovery names it.
         resource: String,
-        /// Where to look.
+        /// The contexts and namespaces to look in.
         sources: Vec<ViewSource>,
     },
     /// The newest revision of each Helm release.
     Releases {
-        /// Where to look.
+        /// The contexts and namespaces to look in.
         sources: Vec<ViewSource>,
     },
     /// The revisions of one Helm release.
     Release {
         /// A context's id.
         context: String,
-        /// Its namespace.
+        /// The release's namespace.
         namespace: String,
-        /// Its name.
+        /// The release's name.
         name: String,
-        /// A revision whose values and manifest are to be given, and one to compare it with.
+        /// The revision whose values and manifest to reveal, and the revision to compare it with.
         #[cfg_attr(test, ts(optional = nullable))]
         reveal: Option<[u64; 2]>,
     },
@@ -79,21 +80,28 @@ impl Target {
         Self { context: context.into(), resource: resource.into(), namespace: namespace.into(), name: name.into() }
     }
 
-    pub(super) fn source(&self) -> ViewSource {
-        ViewSource::new(&self.context, Some(&*self.namespace).filter(|it| !it.is_empty()))
+    pub(super) fn of_object(context: &str, resource: &str, object: &Json) -> Self {
+        Self::new(context, resource, meta(object, "namespace"), meta(object, "name"))
     }
 
+    /// Returns the object's context and namespace. For a cluster-scoped object, the source covers all namespaces.
+    pub(super) fn source(&self) -> ViewSource {
+        let namespace = (!self.namespace.is_empty()).then_some(self.namespace.as_str());
+        ViewSource::new(&self.context, namespace)
+    }
+
+    /// Returns the object's key in a watcher's cache.
     pub(super) fn key(&self) -> String {
         if self.namespace.is_empty() { self.name.clone() } else { format!("{}/{}", self.namespace, self.name) }
     }
 
-    /// Another object of the same context and namespace.
-    pub(super) fn beside(&self, resource: &str, name: &str) -> Self {
+    /// Returns another object of the same context and namespace.
+    pub(super) fn sibling(&self, resource: &str, name: &str) -> Self {
         Self::new(&self.context, resource, &self.namespace, name)
     }
 }
 
-/// Where a fact leads: to an object or, with an empty `name`, to the rows that a selector or a filter finds.
+/// A link to an object or, if `name` is empty, to the table rows that match a selector or a filter.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
@@ -119,45 +127,45 @@ impl From<Target> for Link {
 #[serde(tag = "about", rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Answer {
-    /// To `summary`.
+    /// The answer to `summary`.
     Summary(Summary),
-    /// To `problems`.
+    /// The answer to `problems`.
     Problems(Problems),
-    /// To `timeline` and `history`.
+    /// The answer to `timeline` and `history`.
     Timeline {
         /// Newest first, 300 at most.
         moments: Vec<Moment>,
         /// How many there are in all.
         total: usize,
     },
-    /// To `compare`.
+    /// The answer to `compare`.
     Compare(Comparison),
-    /// To `drift`.
+    /// The answer to `drift`.
     Drift(Drift),
-    /// To `releases`.
+    /// The answer to `releases`.
     Releases {
-        /// By name, namespace and context.
+        /// Sorted by name, namespace and context.
         releases: Vec<Release>,
     },
-    /// To `release`.
+    /// The answer to `release`.
     Release {
         /// Newest first.
         history: Vec<Release>,
-        /// What was asked to be revealed, once it has been read.
+        /// The content of the revision in `reveal`, once it has been read.
         content: Option<ReleaseContent>,
     },
 }
 
-/// An answer, and what it rests on. It is whole only if it is not loading and every source is live.
+/// An answer, with the state of its sources. The answer is complete only if it is not loading and every source is live.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct InsightFrame {
-    /// As far as the sources go.
+    /// The answer, from whatever the sources have delivered.
     pub answer: Answer,
     /// Whether a list or a read is still under way for the first time.
     pub is_loading: bool,
-    /// Each watcher that it has looked through, and each read that failed.
+    /// Each watcher that the answer used, and each read that failed.
     pub sources: Vec<InsightSource>,
 }

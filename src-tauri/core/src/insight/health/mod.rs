@@ -1,8 +1,8 @@
-//! How one object is doing, by its own status alone.
+//! Judges the health of one object from its own status alone.
 
 mod pod;
 
-pub use pod::{ailment as of_pod, exit};
+pub use pod::{describe_exit, pod_issue};
 use serde_json::Value as Json;
 
 use crate::{
@@ -10,143 +10,237 @@ use crate::{
     watch::Tone,
 };
 
-/// How long something may take to start before that is a problem.
-const STARTING: i64 = 60_000;
-/// How long something may take to go, and how long a restart stays a problem.
-const LINGERING: i64 = 600_000;
+/// How long an object may take to start before that is a problem.
+const STARTUP_GRACE_MS: i64 = 60_000;
+/// How long an object may take to be deleted before that is a problem.
+const DELETION_GRACE_MS: i64 = 600_000;
+/// How long a LoadBalancer may wait for its address before that is a problem.
+const LOAD_BALANCER_GRACE_MS: i64 = 600_000;
+const MAX_DETAIL_CHARS: usize = 500;
 
-/// Something that is wrong, or that will be if it lasts.
+/// Something that is wrong with an object, or that will be if it lasts.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Ailment {
+pub struct HealthIssue {
     pub tone: Tone,
-    /// Follows the object's name, and is the same for all pods that have one cause.
+    /// A phrase that follows the object's name, such as `was evicted`. Pods with the same cause get the same text.
     pub cause: String,
-    /// In the cluster's own words.
+    /// The cluster's own message.
     pub detail: String,
-    /// When it counts, in milliseconds since the epoch.
-    pub from: i64,
-    pub until: i64,
+    /// When the issue begins to count, in milliseconds since the epoch.
+    pub active_from: i64,
+    /// When it stops counting. `i64::MAX` means never.
+    pub active_until: i64,
 }
 
-impl Ailment {
+impl HealthIssue {
     pub fn new(tone: Tone, cause: impl Into<String>, detail: &str) -> Self {
-        Self { tone, cause: cause.into(), detail: detail.chars().take(500).collect(), from: i64::MIN, until: i64::MAX }
+        Self {
+            tone,
+            cause: cause.into(),
+            detail: detail.chars().take(MAX_DETAIL_CHARS).collect(),
+            active_from: i64::MIN,
+            active_until: i64::MAX,
+        }
     }
 
-    fn after(self, start: &Json, patience: i64) -> Self {
-        Self { from: time(start).map_or(i64::MIN, |start| start.saturating_add(patience)), ..self }
+    fn from_condition(tone: Tone, cause: &str, condition: &Json) -> Self {
+        Self::new(tone, cause, text(&condition["message"]))
     }
 
-    pub fn holds_at(&self, now: i64) -> bool {
-        (self.from..self.until).contains(&now)
+    /// Makes the issue count only from `grace_ms` after the timestamp `start`.
+    fn with_grace_period(self, start: &Json, grace_ms: i64) -> Self {
+        Self { active_from: time(start).map_or(i64::MIN, |start| start.saturating_add(grace_ms)), ..self }
+    }
+
+    fn expires(&self) -> bool {
+        self.active_until != i64::MAX
+    }
+
+    pub fn is_active_at(&self, now: i64) -> bool {
+        (self.active_from..self.active_until).contains(&now)
     }
 }
 
-/// Conditions that are good when they are false.
-fn is_bad_when_true(kind: &str) -> bool {
+/// How many of a workload's pods are ready, and how many it wants.
+#[derive(Clone, Copy, Default)]
+pub struct Readiness {
+    pub ready: u64,
+    pub desired: u64,
+}
+
+impl Readiness {
+    pub fn tone(self) -> Tone {
+        if self.ready >= self.desired {
+            Tone::Good
+        } else if self.ready == 0 {
+            Tone::Bad
+        } else {
+            Tone::Warning
+        }
+    }
+}
+
+fn is_bad_when_true(condition_type: &str) -> bool {
     const WORDS: [&str; 9] =
         ["Pressure", "Unavailable", "Fail", "Degraded", "Stalled", "Error", "DisruptionTarget", "Deadlock", "Readonly"];
-    WORDS.iter().any(|word| kind.contains(word))
+    WORDS.iter().any(|word| condition_type.contains(word))
 }
 
-fn is_needed(kind: &str) -> bool {
-    kind.ends_with("Ready")
-        || ["Available", "Healthy", "Synced", "Accepted", "Programmed", "ResolvedRefs", "Established"].contains(&kind)
+fn is_good_when_true(condition_type: &str) -> bool {
+    const TYPES: [&str; 7] =
+        ["Available", "Healthy", "Synced", "Accepted", "Programmed", "ResolvedRefs", "Established"];
+    condition_type.ends_with("Ready") || TYPES.contains(&condition_type)
 }
 
-pub fn tone_of(condition: &Json) -> Tone {
-    let kind = text(&condition["type"]);
-    match (text(&condition["status"]), is_bad_when_true(kind), is_needed(kind)) {
-        ("True", true, _) | ("False", false, true) => Tone::Bad,
-        ("False", true, _) | ("True", false, true) => Tone::Good,
-        (_, false, true) => Tone::Warning,
-        _ => Tone::Plain,
+pub fn condition_tone(condition: &Json) -> Tone {
+    let condition_type = text(&condition["type"]);
+    let status = text(&condition["status"]);
+    if is_bad_when_true(condition_type) {
+        match status {
+            "True" => Tone::Bad,
+            "False" => Tone::Good,
+            _ => Tone::Plain,
+        }
+    } else if is_good_when_true(condition_type) {
+        match status {
+            "True" => Tone::Good,
+            "False" => Tone::Bad,
+            _ => Tone::Warning,
+        }
+    } else {
+        Tone::Plain
     }
 }
 
-/// How many of a workload's pods are ready, and how many are wanted.
-pub fn readiness(object: &Json) -> Option<(u64, u64)> {
+pub fn is_unhealthy_condition(condition: &Json) -> bool {
+    matches!(condition_tone(condition), Tone::Bad | Tone::Warning)
+}
+
+/// Returns `None` for an object that is not a workload with replicas.
+pub fn readiness(object: &Json) -> Option<Readiness> {
+    if !matches!(text(&object["apiVersion"]), "v1" | "apps/v1") {
+        return None;
+    }
     let status = &object["status"];
     match text(&object["kind"]) {
-        _ if !matches!(text(&object["apiVersion"]), "v1" | "apps/v1") => None,
-        "DaemonSet" => Some((number(&status["numberReady"]), number(&status["desiredNumberScheduled"]))),
+        "DaemonSet" => Some(Readiness {
+            ready: number(&status["numberReady"]),
+            desired: number(&status["desiredNumberScheduled"]),
+        }),
         "Deployment" | "StatefulSet" | "ReplicaSet" | "ReplicationController" => {
-            Some((number(&status["readyReplicas"]), number(&object["spec"]["replicas"])))
+            Some(Readiness { ready: number(&status["readyReplicas"]), desired: number(&object["spec"]["replicas"]) })
         }
         _ => None,
     }
 }
 
-/// A route's are those that each of its gateways has given it.
+/// Returns an object's conditions. For a route, those are the conditions that each of its gateways has set.
 pub fn conditions(object: &Json) -> impl Iterator<Item = &Json> {
     let status = &object["status"];
-    [status].into_iter().chain(list(&status["parents"])).flat_map(|holder| list(&holder["conditions"]))
+    [status].into_iter().chain(list(&status["parents"])).flat_map(|status| list(&status["conditions"]))
 }
 
-/// Whether no ailment means that it is well.
-pub fn can_be_judged(object: &Json) -> bool {
-    conditions(object).any(|it| tone_of(it) != Tone::Plain) || object["status"]["health"]["status"].is_string()
+/// Returns whether the object's status says how it is doing. Only then does the lack of an issue mean that it is
+/// healthy.
+pub fn reports_health(object: &Json) -> bool {
+    conditions(object).any(|it| condition_tone(it) != Tone::Plain) || object["status"]["health"]["status"].is_string()
 }
 
-pub fn of(resource: &str, object: &Json) -> Option<Ailment> {
-    let (spec, status, created) = (&object["spec"], &object["status"], &object["metadata"]["creationTimestamp"]);
-    let said = |tone, cause: &str, condition: &Json| Ailment::new(tone, cause, text(&condition["message"]));
-    let when = |kind, state| Some(condition(object, kind)).filter(|it| it["status"] == state);
-    if let deleted @ Json::String(_) = &object["metadata"]["deletionTimestamp"] {
+/// Returns the object's worst issue, which need not be active at this time.
+pub fn issue(resource: &str, object: &Json) -> Option<HealthIssue> {
+    let deleted_at = &object["metadata"]["deletionTimestamp"];
+    if deleted_at.is_string() {
         let finalizers: Vec<_> = list(&object["metadata"]["finalizers"]).iter().map(text).collect();
-        return Some(
-            Ailment::new(Tone::Warning, "is stuck being deleted", &finalizers.join(", ")).after(deleted, LINGERING),
-        );
+        let issue = HealthIssue::new(Tone::Warning, "is stuck being deleted", &finalizers.join(", "));
+        return Some(issue.with_grace_period(deleted_at, DELETION_GRACE_MS));
     }
     match resource {
-        "pods" => of_pod(object),
-        "jobs.batch" => when("Failed", "True").map(|it| said(Tone::Bad, "has failed", it)),
-        "persistentvolumeclaims" | "persistentvolumes" => match text(&status["phase"]) {
-            "Lost" | "Failed" => Some(Ailment::new(Tone::Bad, "has lost its volume", text(&status["message"]))),
-            // One whose class waits for a pod is pending until there is one, and that pod says what is wrong.
-            "Pending" if object["metadata"]["annotations"]["volume.kubernetes.io/storage-provisioner"].is_string() => {
-                Some(Ailment::new(Tone::Warning, "has been given no volume", "").after(created, STARTING))
-            }
-            _ => None,
-        },
-        "horizontalpodautoscalers.autoscaling" => {
-            let unable = when("AbleToScale", "False")
-                .or(when("ScalingActive", "False"))
-                .filter(|it| it["reason"] != "ScalingDisabled");
-            let at_most = when("ScalingLimited", "True").filter(|it| it["reason"] == "TooManyReplicas");
-            unable
-                .map(|it| said(Tone::Warning, "cannot scale", it))
-                .or(at_most.map(|it| said(Tone::Warning, "is at its maximum", it)))
-        }
-        "services" => (spec["type"] == "LoadBalancer" && list(&status["loadBalancer"]["ingress"]).is_empty())
-            .then(|| Ailment::new(Tone::Warning, "has been given no external address", "").after(created, LINGERING)),
-        _ if readiness(object).is_some() => {
-            let late = when("Progressing", "False").map(|it| said(Tone::Bad, "has passed its rollout's deadline", it));
-            when("ReplicaFailure", "True").map(|it| said(Tone::Bad, "cannot make its pods", it)).or(late)
-        }
-        _ => by_conditions(object),
+        "pods" => pod_issue(object),
+        "jobs.batch" => job_issue(object),
+        "persistentvolumeclaims" | "persistentvolumes" => storage_issue(object),
+        "horizontalpodautoscalers.autoscaling" => autoscaler_issue(object),
+        "services" => service_issue(object),
+        _ if readiness(object).is_some() => workload_issue(object),
+        _ => generic_issue(object),
     }
 }
 
-fn by_conditions(object: &Json) -> Option<Ailment> {
-    if let state @ ("Degraded" | "Missing" | "Unknown") = text(&object["status"]["health"]["status"]) {
-        let tone = if state == "Degraded" { Tone::Bad } else { Tone::Warning };
-        return Some(Ailment::new(
-            tone,
-            format!("has the health {state}"),
-            text(&object["status"]["health"]["message"]),
-        ));
+fn condition_with_status<'a>(object: &'a Json, condition_type: &str, status: &str) -> Option<&'a Json> {
+    Some(condition(object, condition_type)).filter(|found| found["status"] == status)
+}
+
+fn job_issue(job: &Json) -> Option<HealthIssue> {
+    let failed = condition_with_status(job, "Failed", "True")?;
+    Some(HealthIssue::from_condition(Tone::Bad, "has failed", failed))
+}
+
+fn storage_issue(object: &Json) -> Option<HealthIssue> {
+    let metadata = &object["metadata"];
+    let status = &object["status"];
+    let has_provisioner = metadata["annotations"]["volume.kubernetes.io/storage-provisioner"].is_string();
+    match text(&status["phase"]) {
+        "Lost" | "Failed" => Some(HealthIssue::new(Tone::Bad, "has lost its volume", text(&status["message"]))),
+        // A claim whose storage class waits for a pod is pending until there is one. That pod reports what is wrong.
+        "Pending" if has_provisioner => {
+            let issue = HealthIssue::new(Tone::Warning, "has been given no volume", "");
+            Some(issue.with_grace_period(&metadata["creationTimestamp"], STARTUP_GRACE_MS))
+        }
+        _ => None,
     }
-    let troubled = conditions(object).filter(|it| matches!(tone_of(it), Tone::Bad | Tone::Warning));
-    let worst = troubled.min_by_key(|it| (it["type"] != "Ready", tone_of(it) != Tone::Bad))?;
-    let kind = text(&worst["type"]);
+}
+
+fn autoscaler_issue(autoscaler: &Json) -> Option<HealthIssue> {
+    let unable = condition_with_status(autoscaler, "AbleToScale", "False").or(condition_with_status(
+        autoscaler,
+        "ScalingActive",
+        "False",
+    ));
+    if let Some(unable) = unable
+        && unable["reason"] != "ScalingDisabled"
+    {
+        return Some(HealthIssue::from_condition(Tone::Warning, "cannot scale", unable));
+    }
+    let limited = condition_with_status(autoscaler, "ScalingLimited", "True")?;
+    let is_at_maximum = limited["reason"] == "TooManyReplicas";
+    is_at_maximum.then(|| HealthIssue::from_condition(Tone::Warning, "is at its maximum", limited))
+}
+
+fn service_issue(service: &Json) -> Option<HealthIssue> {
+    let has_address = !list(&service["status"]["loadBalancer"]["ingress"]).is_empty();
+    if service["spec"]["type"] != "LoadBalancer" || has_address {
+        return None;
+    }
+    let issue = HealthIssue::new(Tone::Warning, "has been given no external address", "");
+    Some(issue.with_grace_period(&service["metadata"]["creationTimestamp"], LOAD_BALANCER_GRACE_MS))
+}
+
+fn workload_issue(workload: &Json) -> Option<HealthIssue> {
+    if let Some(failure) = condition_with_status(workload, "ReplicaFailure", "True") {
+        return Some(HealthIssue::from_condition(Tone::Bad, "cannot make its pods", failure));
+    }
+    let stalled = condition_with_status(workload, "Progressing", "False")?;
+    Some(HealthIssue::from_condition(Tone::Bad, "has passed its rollout's deadline", stalled))
+}
+
+/// Judges any other kind by its `status.health`, or else by its conditions.
+fn generic_issue(object: &Json) -> Option<HealthIssue> {
+    let health = &object["status"]["health"];
+    if let state @ ("Degraded" | "Missing" | "Unknown") = text(&health["status"]) {
+        let tone = if state == "Degraded" { Tone::Bad } else { Tone::Warning };
+        return Some(HealthIssue::new(tone, format!("has the health {state}"), text(&health["message"])));
+    }
+    let unhealthy = conditions(object).filter(|it| is_unhealthy_condition(it));
+    // `Ready` is preferred to any other condition, and then a bad one to a warning.
+    let worst = unhealthy.min_by_key(|it| (it["type"] != "Ready", condition_tone(it) != Tone::Bad))?;
+    let condition_type = text(&worst["type"]);
     let cause = match text(&worst["status"]) {
-        "True" => format!("has the condition {kind}"),
-        "False" => format!("is not {kind}"),
-        _ => format!("is not known to be {kind}"),
+        "True" => format!("has the condition {condition_type}"),
+        "False" => format!("is not {condition_type}"),
+        _ => format!("is not known to be {condition_type}"),
     };
-    let words = [text(&worst["reason"]), text(&worst["message"])].into_iter().filter(|it| !it.is_empty());
-    Some(Ailment::new(tone_of(worst), cause, &words.collect::<Vec<_>>().join(": ")))
+    let details = [text(&worst["reason"]), text(&worst["message"])];
+    let details: Vec<_> = details.into_iter().filter(|detail| !detail.is_empty()).collect();
+    Some(HealthIssue::new(condition_tone(worst), cause, &details.join(": ")))
 }
 
 #[cfg(test)]
@@ -157,16 +251,15 @@ mod tests {
 
     #[test]
     fn any_kind_is_judged_by_its_conditions() {
-        let cause = |status| of("things.example.invalid", &json!({ "status": status })).map(|it| it.cause);
-        let having = |kind, status| json!({ "conditions": [{ "type": kind, "status": status }] });
-        assert_eq!(cause(having("Ready", "Unknown")).unwrap(), "is not known to be Ready");
-        assert_eq!(cause(having("MemoryPressure", "True")).unwrap(), "has the condition MemoryPressure");
-        assert_eq!(cause(json!({ "parents": [having("Accepted", "False")] })).unwrap(), "is not Accepted");
+        let cause = |status| issue("things.example.invalid", &json!({ "status": status })).map(|issue| issue.cause);
+        let with_condition = |name, status| json!({ "conditions": [{ "type": name, "status": status }] });
+        assert_eq!(cause(with_condition("Ready", "Unknown")).unwrap(), "is not known to be Ready");
+        assert_eq!(cause(with_condition("MemoryPressure", "True")).unwrap(), "has the condition MemoryPressure");
+        assert_eq!(cause(json!({ "parents": [with_condition("Accepted", "False")] })).unwrap(), "is not Accepted");
         assert_eq!(cause(json!({ "health": { "status": "Degraded" } })).unwrap(), "has the health Degraded");
-        assert_eq!(
-            [having("Reconciling", "False"), having("Stalled", "False"), json!("odd")].map(cause),
-            [None, None, None]
-        );
-        assert!(!can_be_judged(&json!({ "status": having("Reconciling", "False") })));
+        assert_eq!(cause(with_condition("Reconciling", "False")), None);
+        assert_eq!(cause(with_condition("Stalled", "False")), None);
+        assert_eq!(cause(json!("odd")), None);
+        assert!(!reports_health(&json!({ "status": with_condition("Reconciling", "False") })));
     }
 }

@@ -1,99 +1,138 @@
-//! Why a pod does not work.
+//! Finds out why a pod does not work.
 
 use serde_json::Value as Json;
 
-use super::{Ailment, LINGERING, STARTING};
+use super::{HealthIssue, STARTUP_GRACE_MS};
 use crate::{
     object::{condition, containers, list, number, plain, text, time},
     watch::Tone,
 };
 
-pub fn ailment(pod: &Json) -> Option<Ailment> {
-    let (status, created) = (&pod["status"], &pod["metadata"]["creationTimestamp"]);
+/// How long a crash stays a problem after the container has restarted.
+const RECENT_CRASH_MS: i64 = 600_000;
+const MAX_PROBE_GRACE_SECONDS: u64 = 3600;
+
+pub fn pod_issue(pod: &Json) -> Option<HealthIssue> {
+    let status = &pod["status"];
+    let phase = text(&status["phase"]);
+    if phase == "Succeeded" {
+        return None;
+    }
+    if phase == "Failed"
+        && let Some(reason) = status["reason"].as_str()
+    {
+        let cause = if reason == "Evicted" { "was evicted".into() } else { format!("has failed with {reason}") };
+        return Some(HealthIssue::new(Tone::Bad, cause, text(&status["message"])));
+    }
     let scheduled = condition(pod, "PodScheduled");
-    match text(&status["phase"]) {
-        "Succeeded" => return None,
-        "Failed" if status["reason"].is_string() => {
-            let reason = text(&status["reason"]);
-            let cause = if reason == "Evicted" { "was evicted".into() } else { format!("has failed with {reason}") };
-            return Some(Ailment::new(Tone::Bad, cause, text(&status["message"])));
-        }
-        _ if scheduled["status"] == "False" && scheduled["reason"] != "SchedulingGated" => {
-            let message = text(&scheduled["message"]);
-            return Some(Ailment::new(
-                Tone::Bad,
-                "cannot be scheduled",
-                message.split(" preemption:").next().unwrap_or_default(),
-            ));
-        }
-        _ => {}
+    if scheduled["status"] == "False" && scheduled["reason"] != "SchedulingGated" {
+        let message = text(&scheduled["message"]).split(" preemption:").next().unwrap_or_default();
+        return Some(HealthIssue::new(Tone::Bad, "cannot be scheduled", message));
     }
-    let states = ["initContainerStatuses", "containerStatuses"].into_iter().flat_map(|field| list(&status[field]));
-    let of_each = states.filter_map(|state| of_container(pod, state));
-    let worst = of_each.min_by_key(|it| (it.tone != Tone::Bad, it.until != i64::MAX, it.from));
-    let is_ready = condition(pod, "Ready")["status"] == "True";
-    worst.filter(|it| is_ready || it.until == i64::MAX || it.tone == Tone::Bad).or_else(|| {
-        match text(&status["phase"]) {
-            "Failed" => Some(Ailment::new(Tone::Bad, "has failed", text(&status["message"]))),
-            _ if is_ready => None,
-            "Running" => {
-                let ready = condition(pod, "Ready");
-                Some(
-                    Ailment::new(Tone::Warning, "is not ready", text(&ready["message"]))
-                        .after(&ready["lastTransitionTime"], STARTING),
-                )
-            }
-            _ => Some(Ailment::new(Tone::Warning, "has not started", "").after(created, STARTING)),
-        }
-    })
-}
 
-/// "was OOMKilled at its 256Mi limit", "exited with code 1".
-pub fn exit(container: &Json, end: &Json) -> String {
-    match (text(&end["reason"]), plain(&container["resources"]["limits"]["memory"])) {
-        ("OOMKilled", limit) if limit.is_empty() => "was OOMKilled, and has no memory limit".into(),
-        ("OOMKilled", limit) => format!("was OOMKilled at its {limit} limit"),
-        ("StartError" | "ContainerCannotRun", _) => "cannot run its command".into(),
-        _ => format!("exited with code {}", plain(&end["exitCode"])),
+    let ready = condition(pod, "Ready");
+    let is_ready = ready["status"] == "True";
+    // For a pod that is not ready, a container's passing warning gives way to the issues below.
+    if let Some(issue) = worst_container_issue(pod)
+        && (is_ready || !issue.expires() || issue.tone == Tone::Bad)
+    {
+        return Some(issue);
+    }
+    match phase {
+        "Failed" => Some(HealthIssue::new(Tone::Bad, "has failed", text(&status["message"]))),
+        _ if is_ready => None,
+        "Running" => {
+            let issue = HealthIssue::from_condition(Tone::Warning, "is not ready", ready);
+            Some(issue.with_grace_period(&ready["lastTransitionTime"], STARTUP_GRACE_MS))
+        }
+        _ => {
+            let issue = HealthIssue::new(Tone::Warning, "has not started", "");
+            Some(issue.with_grace_period(&pod["metadata"]["creationTimestamp"], STARTUP_GRACE_MS))
+        }
     }
 }
 
-fn of_container(pod: &Json, status: &Json) -> Option<Ailment> {
+/// Returns a phrase such as "was OOMKilled at its 256Mi limit" or "exited with code 1".
+pub fn describe_exit(container: &Json, terminated: &Json) -> String {
+    let limit = plain(&container["resources"]["limits"]["memory"]);
+    match text(&terminated["reason"]) {
+        "OOMKilled" if limit.is_empty() => "was OOMKilled, and has no memory limit".into(),
+        "OOMKilled" => format!("was OOMKilled at its {limit} limit"),
+        "StartError" | "ContainerCannotRun" => "cannot run its command".into(),
+        _ => format!("exited with code {}", plain(&terminated["exitCode"])),
+    }
+}
+
+/// Prefers a bad issue to a warning, then one that does not expire, then the one that began first.
+fn worst_container_issue(pod: &Json) -> Option<HealthIssue> {
+    let statuses = ["initContainerStatuses", "containerStatuses"].into_iter().flat_map(|it| list(&pod["status"][it]));
+    let issues = statuses.filter_map(|status| container_issue(pod, status));
+    issues.min_by_key(|issue| (issue.tone != Tone::Bad, issue.expires(), issue.active_from))
+}
+
+fn container_issue(pod: &Json, status: &Json) -> Option<HealthIssue> {
     let container = containers(pod).find(|it| it["name"] == status["name"]).unwrap_or(&Json::Null);
-    let (state, last) = (&status["state"], &status["lastState"]["terminated"]);
-    let which = if containers(pod).count() > 1 { format!(" ({})", text(&status["name"])) } else { String::new() };
-    let bad = |cause: String, detail: &Json| Some(Ailment::new(Tone::Bad, cause + &which, text(detail)));
-    let (waiting, ended) = (&state["waiting"], &state["terminated"]);
+    let name_suffix = if containers(pod).count() > 1 { format!(" ({})", text(&status["name"])) } else { String::new() };
+    if let Some(issue) = not_running_issue(pod, container, status, &name_suffix) {
+        return Some(issue);
+    }
+    let crash = recent_crash_issue(container, status, &name_suffix);
+    let Some(failing_probe) = probe_issue(container, status, &name_suffix) else { return crash };
+    match crash {
+        // The probe's issue would begin before the crash expires, so the crash stays the cause from then on.
+        Some(crash) if crash.active_until > failing_probe.active_from => {
+            Some(HealthIssue { active_until: i64::MAX, ..crash })
+        }
+        _ => Some(failing_probe),
+    }
+}
+
+fn not_running_issue(pod: &Json, container: &Json, status: &Json, name_suffix: &str) -> Option<HealthIssue> {
+    let waiting = &status["state"]["waiting"];
+    let terminated = &status["state"]["terminated"];
+    let last_terminated = &status["lastState"]["terminated"];
     let will_restart = pod["spec"]["restartPolicy"] == "Always" && list(&pod["spec"]["containers"]).contains(container);
-    match text(&waiting["reason"]) {
-        reason if reason.contains("Image") => {
-            return bad(format!("cannot pull {}", text(&container["image"])), &waiting["message"]);
-        }
-        "CrashLoopBackOff" => return bad(exit(container, last), &last["message"]),
-        "CreateContainerConfigError" => return bad("lacks its configuration".into(), &waiting["message"]),
-        reason if reason.ends_with("Error") => return bad("cannot be started".into(), &waiting["message"]),
-        _ if ended.is_object() && (ended["exitCode"] != 0 || will_restart) => {
-            return bad(exit(container, ended), &ended["message"]);
-        }
-        _ => {}
-    }
-    let started = &state["running"]["startedAt"];
-    let recently =
-        time(&last["finishedAt"]).filter(|_| started.is_string() && last["exitCode"] != 0).map(|end| Ailment {
-            // One that keeps crashing is up for a moment each time.
-            tone: if number(&status["restartCount"]) > 1 { Tone::Bad } else { Tone::Warning },
-            until: end.saturating_add(LINGERING),
-            ..Ailment::new(Tone::Bad, exit(container, last) + &which, text(&last["message"]))
-        });
-    let (kind, probe) = match status["started"] == false {
-        true => ("startup", &container["startupProbe"]),
-        false => ("readiness", &container["readinessProbe"]),
+    let has_exited_wrongly = terminated.is_object() && (terminated["exitCode"] != 0 || will_restart);
+    let (cause, state) = match text(&waiting["reason"]) {
+        reason if reason.contains("Image") => (format!("cannot pull {}", text(&container["image"])), waiting),
+        "CrashLoopBackOff" => (describe_exit(container, last_terminated), last_terminated),
+        "CreateContainerConfigError" => ("lacks its configuration".into(), waiting),
+        reason if reason.ends_with("Error") => ("cannot be started".into(), waiting),
+        _ if has_exited_wrongly => (describe_exit(container, terminated), terminated),
+        _ => return None,
     };
-    if !started.is_string() || status["ready"] == true || !probe.is_object() {
-        return recently;
+    Some(HealthIssue::new(Tone::Bad, cause + name_suffix, text(&state["message"])))
+}
+
+/// Reports a container that is running again after a crash.
+fn recent_crash_issue(container: &Json, status: &Json, name_suffix: &str) -> Option<HealthIssue> {
+    let last_terminated = &status["lastState"]["terminated"];
+    let crashed_at = time(&last_terminated["finishedAt"])?;
+    let is_running = status["state"]["running"]["startedAt"].is_string();
+    if !is_running || last_terminated["exitCode"] == 0 {
+        return None;
     }
-    let seconds = number(&probe["periodSeconds"]).saturating_mul(number(&probe["failureThreshold"]));
-    let patience = seconds.saturating_add(number(&probe["initialDelaySeconds"])).min(3600) as i64 * 1000;
-    let failing = Ailment::new(Tone::Bad, format!("fails its {kind} probe{which}"), "").after(started, patience);
-    Some(recently.filter(|it| it.until > failing.from).map_or(failing, |it| Ailment { until: i64::MAX, ..it }))
+    // A container that keeps crashing is running for a moment each time, so repeated restarts count as bad.
+    let tone = if number(&status["restartCount"]) > 1 { Tone::Bad } else { Tone::Warning };
+    let cause = describe_exit(container, last_terminated) + name_suffix;
+    let issue = HealthIssue::new(tone, cause, text(&last_terminated["message"]));
+    Some(HealthIssue { active_until: crashed_at.saturating_add(RECENT_CRASH_MS), ..issue })
+}
+
+/// Reports a running container that is not ready. The issue counts once the probe has had all its tries.
+fn probe_issue(container: &Json, status: &Json, name_suffix: &str) -> Option<HealthIssue> {
+    let started_at = &status["state"]["running"]["startedAt"];
+    let (probe_name, probe) = if status["started"] == false {
+        ("startup", &container["startupProbe"])
+    } else {
+        ("readiness", &container["readinessProbe"])
+    };
+    if !started_at.is_string() || status["ready"] == true || !probe.is_object() {
+        return None;
+    }
+    let seconds_of_tries = number(&probe["periodSeconds"]).saturating_mul(number(&probe["failureThreshold"]));
+    let grace_seconds =
+        seconds_of_tries.saturating_add(number(&probe["initialDelaySeconds"])).min(MAX_PROBE_GRACE_SECONDS);
+    let issue = HealthIssue::new(Tone::Bad, format!("fails its {probe_name} probe{name_suffix}"), "");
+    Some(issue.with_grace_period(started_at, grace_seconds as i64 * 1000))
 }

@@ -1,4 +1,4 @@
-//! Helm's releases, from the Secrets in which Helm 3 and 4 keep them.
+//! Reads Helm's releases from the Secrets in which Helm 3 and 4 keep them. Each revision has one Secret.
 
 mod record;
 
@@ -7,9 +7,9 @@ use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use self::record::Metadata;
-pub use self::record::Record;
-use super::lens::{Lens, Sight, names, secret_path};
+use self::record::ChartMetadata;
+pub use self::record::ReleaseRecord;
+use super::reader::{CacheSnapshot, ClusterReader, FetchKey, secret_path, table_rows};
 use crate::{
     changes::{diff, diff_texts, yaml},
     cluster::Session,
@@ -20,10 +20,10 @@ use crate::{
     watch::Entry,
 };
 
-/// Each takes a read of its own.
-const MAX_READS: usize = 300;
+/// How many records one answer reads. Each record takes a request of its own.
+const MAX_RECORDS_READ: usize = 300;
 
-/// One revision of a release. What only its record holds is `""` until that has been read.
+/// One revision of a release. The chart's details and the description are `""` until its Secret has been read.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -45,7 +45,7 @@ pub struct Release {
     pub version: String,
     /// The version of what the chart installs.
     pub app_version: String,
-    /// Helm's note. That of a failure is left out, since it may quote a value.
+    /// Helm's description. The reason for a failure is left out, since it may quote a value.
     pub description: String,
     /// When it was deployed, in milliseconds since the epoch.
     pub at: Option<i64>,
@@ -57,117 +57,156 @@ pub struct Release {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ReleaseContent {
-    /// Helm's note, in full.
+    /// Helm's description, in full.
     pub description: String,
     /// The values that were given, as YAML.
     pub values: String,
-    /// What was installed.
+    /// The manifest that Helm installed.
     pub manifest: String,
     /// The hunks of a unified diff of the values, from the other revision.
     pub values_diff: String,
-    /// The same, of the manifest.
+    /// The hunks of a unified diff of the manifest, from the other revision.
     pub manifest_diff: String,
 }
 
-/// One row for each revision, with Helm's labels.
-pub fn records(lens: &mut Lens, source: &ViewSource) -> Sight {
-    lens.see(names(source, "secrets").label_selector("owner=helm"))
+/// The fields of a [`Release`] that come from its record instead of its Secret's labels.
+#[derive(Clone, Default)]
+struct RecordDetails {
+    chart: String,
+    chart_version: String,
+    app_version: String,
+    description: String,
+    deployed_at: Option<i64>,
 }
 
-fn revision(entry: &Entry) -> u64 {
-    entry.label("version").and_then(|it| it.parse().ok()).unwrap_or_default()
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct ReleaseKey {
+    name: String,
+    namespace: String,
+    context: String,
 }
 
-async fn record(session: Session, key: String) -> Result<Record> {
-    let (namespace, name) = key.split_once('/').unwrap_or_default();
+/// Returns one table row for each revision, with Helm's labels.
+pub fn watch_release_secrets(reader: &mut ClusterReader, source: &ViewSource) -> CacheSnapshot {
+    reader.watch(table_rows(source, "secrets").label_selector("owner=helm"))
+}
+
+fn revision_number(secret: &Entry) -> u64 {
+    secret.label("version").and_then(|version| version.parse().ok()).unwrap_or_default()
+}
+
+async fn read_record(session: Session, secret_key: String) -> Result<ReleaseRecord> {
+    let (namespace, name) = secret_key.split_once('/').unwrap_or_default();
     let secret: Json = session.object(&secret_path(namespace, name)).await?;
-    blocking(move || Record::unpack(text(&secret["data"]["release"]), &key)).await
+    blocking(move || ReleaseRecord::decode(text(&secret["data"]["release"]), &secret_key)).await
 }
 
-/// Without `with_record`, only what its labels say.
-pub fn release(lens: &mut Lens, context: &str, entry: &Entry, with_record: bool) -> Release {
-    let (label, key) = (|name| entry.label(name).unwrap_or_default().to_owned(), entry.key().to_owned());
+fn fetch_details(reader: &mut ClusterReader, context: &str, secret: &Entry) -> Option<RecordDetails> {
+    let secret_key = secret.key().to_owned();
     let read = |session| async move {
-        let record = record(session, key).await?;
-        let (Metadata { name, version, app_version }, info) = (record.chart.metadata, record.info);
+        let ReleaseRecord { chart, info, .. } = read_record(session, secret_key).await?;
+        let ChartMetadata { name, version, app_version } = chart.metadata;
+        // The reason for a failure may quote a value, so the description ends at that word.
         let description = info.description.split_inclusive("failed").next().unwrap_or_default().to_owned();
-        Ok(([name, version, app_version, description], time(&info.last_deployed.into())))
+        let deployed_at = time(&info.last_deployed.into());
+        Ok(RecordDetails { chart: name, chart_version: version, app_version, description, deployed_at })
     };
-    let about = with_record.then(|| lens.fetch([context, "secrets", entry.key()], entry.version(), read)).flatten();
-    let ([chart, version, app_version, description], at) = about.map(Arc::unwrap_or_clone).unwrap_or_default();
-    let labelled =
-        ["createdAt", "modifiedAt"].into_iter().find_map(|name| label(name).parse::<i64>().ok()?.checked_mul(1000));
+    reader.fetch(FetchKey::new(context, "secrets", secret.key()), secret.version(), read).map(Arc::unwrap_or_clone)
+}
+
+/// Describes the revision that a Secret holds. Without `with_record`, it uses only the Secret's labels.
+pub fn describe_revision(reader: &mut ClusterReader, context: &str, secret: &Entry, with_record: bool) -> Release {
+    let details = if with_record { fetch_details(reader, context, secret) } else { None };
+    let details = details.unwrap_or_default();
+    let label = |name| secret.label(name).unwrap_or_default();
+    let time_from_labels = ["createdAt", "modifiedAt"].into_iter().find_map(|name| {
+        let seconds: i64 = label(name).parse().ok()?;
+        seconds.checked_mul(1000)
+    });
+    let (namespace, _) = secret.namespace_and_name();
     Release {
         context: context.into(),
-        namespace: entry.namespace_and_name().0.into(),
-        name: label("name"),
-        revision: revision(entry),
-        status: label("status"),
-        chart,
-        version,
-        app_version,
-        description,
-        at: at.or(labelled),
+        namespace: namespace.into(),
+        name: label("name").into(),
+        revision: revision_number(secret),
+        status: label("status").into(),
+        chart: details.chart,
+        version: details.chart_version,
+        app_version: details.app_version,
+        description: details.description,
+        at: details.deployed_at.or(time_from_labels),
     }
 }
 
-pub fn newest(lens: &mut Lens, sources: &[ViewSource]) -> Vec<Release> {
-    let mut newest = BTreeMap::new();
+/// Returns the newest revision of each release.
+pub fn latest_releases(reader: &mut ClusterReader, sources: &[ViewSource]) -> Vec<Release> {
+    let mut latest_secrets = BTreeMap::new();
     for source in sources {
-        for entry in records(lens, source).entries() {
-            let key = [entry.label("name").unwrap_or_default(), entry.namespace_and_name().0, &source.context]
-                .map(str::to_owned);
-            let known = newest.entry(key).or_insert_with(|| entry.clone());
-            if revision(entry) > revision(known) {
-                *known = entry.clone();
+        for secret in watch_release_secrets(reader, source).entries() {
+            let (namespace, _) = secret.namespace_and_name();
+            let key = ReleaseKey {
+                name: secret.label("name").unwrap_or_default().to_owned(),
+                namespace: namespace.to_owned(),
+                context: source.context.clone(),
+            };
+            let latest = latest_secrets.entry(key).or_insert_with(|| secret.clone());
+            if revision_number(secret) > revision_number(latest) {
+                *latest = secret.clone();
             }
         }
     }
-    newest
+    latest_secrets
         .iter()
         .enumerate()
-        .map(|(index, ([.., context], entry))| release(lens, context, entry, index < MAX_READS))
+        .map(|(index, (key, secret))| describe_revision(reader, &key.context, secret, index < MAX_RECORDS_READ))
         .collect()
 }
 
-/// Newest first.
-fn revisions(lens: &mut Lens, context: &str, namespace: &str, name: &str) -> Vec<Arc<Entry>> {
-    let sight = records(lens, &ViewSource::new(context, Some(namespace)));
-    let mut own: Vec<_> = sight.entries().filter(|entry| entry.label("name") == Some(name)).cloned().collect();
-    own.sort_by_key(|entry| Reverse(revision(entry)));
-    own
+/// Returns the Secrets of one release, newest first.
+fn revision_secrets(reader: &mut ClusterReader, context: &str, namespace: &str, name: &str) -> Vec<Arc<Entry>> {
+    let snapshot = watch_release_secrets(reader, &ViewSource::new(context, Some(namespace)));
+    let mut secrets: Vec<_> = snapshot.entries().filter(|secret| secret.label("name") == Some(name)).cloned().collect();
+    secrets.sort_by_key(|secret| Reverse(revision_number(secret)));
+    secrets
 }
 
-pub fn history(lens: &mut Lens, context: &str, namespace: &str, name: &str) -> Vec<Release> {
-    let own = revisions(lens, context, namespace, name);
-    own.iter().enumerate().map(|(index, entry)| release(lens, context, entry, index < MAX_READS)).collect()
+pub fn history(reader: &mut ClusterReader, context: &str, namespace: &str, name: &str) -> Vec<Release> {
+    let secrets = revision_secrets(reader, context, namespace, name);
+    secrets
+        .iter()
+        .enumerate()
+        .map(|(index, secret)| describe_revision(reader, context, secret, index < MAX_RECORDS_READ))
+        .collect()
 }
 
+/// Returns the values and the manifest of `revision`, with their diffs from `base_revision`. A base that does not
+/// exist counts as empty.
 pub fn content(
-    lens: &mut Lens,
+    reader: &mut ClusterReader,
     context: &str,
     namespace: &str,
     name: &str,
-    [shown, other]: [u64; 2],
+    [revision, base_revision]: [u64; 2],
 ) -> Option<ReleaseContent> {
-    let own = revisions(lens, context, namespace, name);
-    let [shown, other] = [shown, other].map(|number| own.iter().find(|entry| revision(entry) == number));
-    let (shown, other) = (shown?, other.map(|entry| entry.key().to_owned()));
-    let key = shown.key().to_owned();
+    let secrets = revision_secrets(reader, context, namespace, name);
+    let find_secret = |number| secrets.iter().find(|secret| revision_number(secret) == number);
+    let secret = find_secret(revision)?;
+    let secret_key = secret.key().to_owned();
+    let base_key = find_secret(base_revision).map(|base| base.key().to_owned());
     let read = |session: Session| async move {
-        let earlier = match other {
-            Some(other) => Some(record(session.clone(), other).await?),
-            None => None,
+        let base = match base_key {
+            Some(base_key) => read_record(session.clone(), base_key).await?,
+            None => ReleaseRecord::default(),
         };
-        let record = record(session, key).await?;
-        let (earlier, values) = (earlier.unwrap_or_default(), record.values()?);
+        let record = read_record(session, secret_key).await?;
+        let values = record.values()?;
         Ok(ReleaseContent {
             description: record.info.description,
             values: values.as_ref().map(yaml).unwrap_or_default(),
-            values_diff: diff(earlier.values()?.as_ref(), values.as_ref()),
-            manifest_diff: diff_texts(&earlier.manifest, &record.manifest),
+            values_diff: diff(base.values()?.as_ref(), values.as_ref()),
+            manifest_diff: diff_texts(&base.manifest, &record.manifest),
             manifest: record.manifest,
         })
     };
-    lens.fetch([context, "secrets", "content"], shown.version(), read).map(Arc::unwrap_or_clone)
+    reader.fetch(FetchKey::new(context, "secrets", "content"), secret.version(), read).map(Arc::unwrap_or_clone)
 }

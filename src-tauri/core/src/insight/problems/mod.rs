@@ -1,7 +1,7 @@
-//! What is wrong across kinds, by cause, under the workload that it belongs to.
+//! Finds what is wrong across kinds, and groups it by cause under the workload that it belongs to.
 
-mod digest;
-mod place;
+mod grouping;
+mod object_state;
 
 use std::{
     cmp::Reverse,
@@ -12,17 +12,17 @@ use std::{
 use serde::Serialize;
 
 use self::{
-    digest::{Digest, digest},
-    place::Place,
+    grouping::{ObjectId, SourceObjects, TroubleGroups},
+    object_state::ObjectState,
 };
 use super::{
     Target,
-    lens::{Lens, Memo, all},
+    reader::{ClusterReader, Memo, all_objects},
     references::{AUTOSCALERS, CLAIMS, INGRESSES},
 };
 use crate::{changes::WORKLOADS, cluster::Kind, model::WatchRequest, util::now_ms, view::ViewSource, watch::Tone};
 
-const KINDS: [&str; 11] = [
+const BUILT_IN_RESOURCES: [&str; 11] = [
     "pods",
     WORKLOADS[0],
     WORKLOADS[1],
@@ -35,11 +35,11 @@ const KINDS: [&str; 11] = [
     "services",
     INGRESSES,
 ];
-/// How many watchers custom kinds may take, in all.
-const CUSTOM_WATCHERS: usize = 100;
+/// How many watchers custom kinds may take. The sources get equal shares.
+const MAX_CUSTOM_WATCHERS: usize = 100;
 const MAX_GROUPS: usize = 500;
 
-/// What is wrong.
+/// The problems that were found in the sources.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -51,9 +51,9 @@ pub struct Problems {
     pub total: usize,
     /// How many objects were looked at.
     pub checked: usize,
-    /// The custom kinds that have objects, none of which says how it is doing.
+    /// The custom kinds that have objects, none of which reports its health.
     pub unjudged: Vec<String>,
-    /// The custom kinds that were not looked at, for being too many.
+    /// The custom kinds that were not checked, because they would take too many watchers.
     pub skipped: Vec<String>,
 }
 
@@ -65,9 +65,9 @@ pub struct Problems {
 pub struct TroubleGroup {
     /// The object.
     pub target: Target,
-    /// `Deployment`.
+    /// The object's kind, such as `Deployment`.
     pub kind: String,
-    /// That of its worst trouble.
+    /// The tone of its worst trouble.
     pub tone: Tone,
     /// For a workload, how many pods are ready, and how many are wanted.
     pub readiness: Option<(u64, u64)>,
@@ -75,7 +75,7 @@ pub struct TroubleGroup {
     pub troubles: Vec<Trouble>,
 }
 
-/// One cause.
+/// One cause of trouble, with the pods that it affects.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -83,86 +83,110 @@ pub struct TroubleGroup {
 pub struct Trouble {
     /// `bad` or `warning`.
     pub tone: Tone,
-    /// Follows a name: `was OOMKilled at its 256Mi limit`.
+    /// A phrase that follows a name, such as `was OOMKilled at its 256Mi limit`.
     pub cause: String,
-    /// In the cluster's own words, or `""`.
+    /// The cluster's own message, or `""`.
     pub detail: String,
-    /// The first few pods that have it. With none, it is the object's own.
+    /// The names of the first few affected pods. If it is empty, the trouble is with the object itself.
     pub pods: Vec<String>,
-    /// How many pods have it.
+    /// How many pods are affected.
     pub count: usize,
 }
 
+/// What the answer keeps between rounds.
 #[derive(Default)]
-pub struct Memory {
-    digests: Memo<Option<Arc<Digest>>>,
+pub struct ProblemsState {
+    object_states: Memo<Option<Arc<ObjectState>>>,
+    /// Whether a round has ended with nothing left to load.
     has_loaded: bool,
 }
 
-fn is_custom(kind: &Kind) -> bool {
-    let is_kubernetes =
-        kind.group.ends_with(".k8s.io") && !["gateway.", "snapshot."].iter().any(|it| kind.group.starts_with(it));
-    // There is one of these for each pod or each scan, and none has conditions.
-    let is_a_record = ["Report", "Endpoint", "Identity"].iter().any(|it| kind.kind.ends_with(it));
-    kind.group.contains('.') && kind.watchable && !is_kubernetes && !is_a_record
-}
-
-pub fn answer(lens: &mut Lens, sources: &[ViewSource], memory: &mut Memory) -> Problems {
-    let (memo, changed_at) = (&mut memory.digests, memory.has_loaded.then(now_ms));
+pub fn answer(reader: &mut ClusterReader, sources: &[ViewSource], state: &mut ProblemsState) -> Problems {
+    let changed_at = state.has_loaded.then(now_ms);
     let mut problems = Problems { groups: Vec::new(), total: 0, checked: 0, unjudged: Vec::new(), skipped: Vec::new() };
-    let (mut groups, mut seen) = (BTreeMap::new(), HashSet::new());
+    let mut groups = TroubleGroups::new();
+    let mut seen_requests = HashSet::new();
     for source in sources {
-        let mut sights: Vec<_> = KINDS
-            .map(|it| {
-                (it.to_owned(), if it == "nodes" { WatchRequest::new(&source.context, it) } else { all(source, it) })
-            })
-            .into();
-        let kinds = lens.kinds(&source.context).unwrap_or_default();
-        let custom =
-            kinds.kinds.iter().filter(|kind| is_custom(kind) && (kind.namespaced || source.namespace.is_none()));
-        for (index, kind) in custom.enumerate() {
-            match index < CUSTOM_WATCHERS / sources.len() {
-                true => sights.push((kind.resource.clone(), all(source, &kind.resource))),
-                false => problems.skipped.push(kind.resource.clone()),
-            }
-        }
-        // Several namespaces of one context share its nodes.
-        sights.retain(|(_, request)| seen.insert(request.clone()));
-        let sights: HashMap<_, _> =
-            sights.into_iter().map(|(resource, request)| (resource, lens.see(request))).collect();
-        let mut place = Place { source, sights: &sights, digests: BTreeMap::new(), groups: &mut groups, now: now_ms() };
-        for (resource, sight) in &sights {
-            let digests = sight.entries().filter_map(|entry| {
-                Some(((resource.as_str(), entry.key()), memo.of(entry, |entry| digest(resource, entry, changed_at))?))
+        let mut requests = requests_for(reader, source, MAX_CUSTOM_WATCHERS / sources.len(), &mut problems.skipped);
+        // Several namespaces of one context share its nodes, which must be checked only once.
+        requests.retain(|request| seen_requests.insert(request.clone()));
+        let snapshots: HashMap<_, _> =
+            requests.into_iter().map(|request| (request.resource.clone(), reader.watch(request))).collect();
+
+        let mut objects = SourceObjects { source, snapshots: &snapshots, states: BTreeMap::new(), now: now_ms() };
+        for (resource, snapshot) in &snapshots {
+            let states = snapshot.entries().filter_map(|entry| {
+                let extract = |entry: &_| ObjectState::extract(resource, entry, changed_at);
+                let object_state = state.object_states.get_or_compute(entry, extract)?;
+                Some((ObjectId { resource, key: entry.key() }, object_state))
             });
-            let digests: Vec<_> = digests.collect();
-            if !KINDS.contains(&resource.as_str()) && !digests.is_empty() && digests.iter().all(|(_, it)| !it.is_judged)
-            {
+            let states: Vec<_> = states.collect();
+            let is_custom = !BUILT_IN_RESOURCES.contains(&resource.as_str());
+            if is_custom && !states.is_empty() && states.iter().all(|(_, object)| !object.reports_health) {
                 problems.unjudged.push(resource.clone());
             }
-            problems.checked += sight.entries().count();
-            place.digests.extend(digests);
+            problems.checked += snapshot.entries().count();
+            objects.states.extend(states);
         }
-        place.judge(lens);
+        objects.add_troubles(reader, &mut groups);
     }
-    memo.sweep();
-    memory.has_loaded |= !lens.is_loading();
-    for list in [&mut problems.unjudged, &mut problems.skipped] {
-        list.sort();
-        list.dedup();
+    state.object_states.evict_unused();
+    state.has_loaded |= !reader.is_loading();
+
+    for resources in [&mut problems.unjudged, &mut problems.skipped] {
+        resources.sort();
+        resources.dedup();
     }
-    problems.groups = groups.into_values().map(finished).collect();
-    // What serves nothing comes before what is only short of pods.
-    let is_down =
-        |it: &TroubleGroup| it.kind == "Node" || it.readiness.is_some_and(|(ready, wanted)| ready == 0 && wanted > 0);
-    problems.groups.sort_by_key(|it| (it.tone != Tone::Bad, !is_down(it), it.readiness.is_none()));
+    problems.groups = sort_worst_first(groups);
     problems.total = problems.groups.len();
     problems.groups.truncate(MAX_GROUPS);
     problems
 }
 
-fn finished(mut group: TroubleGroup) -> TroubleGroup {
-    group.troubles.sort_by_key(|it| (it.tone != Tone::Bad, it.count == 0, Reverse(it.count)));
-    group.tone = group.troubles.iter().map(|it| it.tone).max().unwrap_or(Tone::Warning);
-    group
+/// Returns what to watch in one source. The custom kinds beyond `max_custom` are added to `skipped` instead.
+fn requests_for(
+    reader: &mut ClusterReader,
+    source: &ViewSource,
+    max_custom: usize,
+    skipped: &mut Vec<String>,
+) -> Vec<WatchRequest> {
+    let mut requests = Vec::from(BUILT_IN_RESOURCES.map(|resource| match resource {
+        "nodes" => WatchRequest::new(&source.context, resource),
+        _ => all_objects(source, resource),
+    }));
+    let kinds = reader.kinds(&source.context).unwrap_or_default();
+    let is_in_scope = |kind: &Kind| kind.namespaced || source.namespace.is_none();
+    let custom_kinds = kinds.kinds.iter().filter(|kind| is_checked_custom_kind(kind) && is_in_scope(kind));
+    for (index, kind) in custom_kinds.enumerate() {
+        if index < max_custom {
+            requests.push(all_objects(source, &kind.resource));
+        } else {
+            skipped.push(kind.resource.clone());
+        }
+    }
+    requests
+}
+
+fn is_checked_custom_kind(kind: &Kind) -> bool {
+    let is_add_on = ["gateway.", "snapshot."].iter().any(|prefix| kind.group.starts_with(prefix));
+    let is_built_in = !kind.group.contains('.') || (kind.group.ends_with(".k8s.io") && !is_add_on);
+    // These kinds have one object for each pod or each scan, and none of them has conditions.
+    let is_bulk_record = ["Report", "Endpoint", "Identity"].iter().any(|suffix| kind.kind.ends_with(suffix));
+    kind.watchable && !is_built_in && !is_bulk_record
+}
+
+/// Sorts the groups, and the troubles in each. Each group takes the tone of its worst trouble.
+fn sort_worst_first(groups: TroubleGroups) -> Vec<TroubleGroup> {
+    let mut groups: Vec<_> = groups.into_values().collect();
+    for group in &mut groups {
+        group.troubles.sort_by_key(|trouble| (trouble.tone != Tone::Bad, trouble.count == 0, Reverse(trouble.count)));
+        group.tone = group.troubles.iter().map(|trouble| trouble.tone).max().unwrap_or(Tone::Warning);
+    }
+    groups.sort_by_key(|group| {
+        // An object that serves nothing comes before one that is only short of pods.
+        let is_down = group.kind == "Node" || group.readiness.is_some_and(|(ready, desired)| ready == 0 && desired > 0);
+        let is_workload = group.readiness.is_some();
+        (group.tone != Tone::Bad, !is_down, !is_workload)
+    });
+    groups
 }

@@ -1,83 +1,108 @@
-//! ConfigMaps and Secrets. Their values are not part of a summary.
+//! Summarizes ConfigMaps and Secrets. Their values are not part of a summary.
+
+use std::sync::Arc;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value as Json;
-use x509_parser::{extensions::GeneralName, pem::Pem};
+use x509_parser::{certificate::X509Certificate, extensions::GeneralName, pem::Pem};
 
-use super::{Fact, page::Page};
+use super::{Fact, builder::SummaryBuilder};
 use crate::{
     cluster::Session,
-    insight::lens::secret_path,
+    insight::reader::{FetchKey, secret_path},
     object::{entries, meta, text},
     util::{count, now_ms},
     watch::Tone,
 };
 
-const DAY: i64 = 86_400_000;
+const DAY_MS: i64 = 86_400_000;
+const EXPIRY_WARNING_MS: i64 = 14 * DAY_MS;
 
-pub fn config_map(page: &mut Page<'_>) {
-    let keys = count(["data", "binaryData"].into_iter().flat_map(|it| entries(&page.object[it])).count(), "key");
-    page.fields(&[("Immutable", "/immutable")]);
-    let sentence = match page.users(page.refers_to_it()) {
+/// The public details of a certificate, which a server shows to anyone who connects.
+struct CertificateSummary {
+    /// The key in the Secret's data.
+    key: String,
+    expires_at: i64,
+    facts: Vec<Fact>,
+}
+
+pub fn summarize_config_map(builder: &mut SummaryBuilder<'_>) {
+    let key_count = ["data", "binaryData"].into_iter().flat_map(|field| entries(&builder.object[field])).count();
+    let keys = count(key_count, "key");
+    builder.add_fields(&[("Immutable", "/immutable")]);
+    let sentence = match builder.add_users() {
         Some(0) => format!("It has {keys}, and no workload or pod refers to it"),
         Some(users) => format!("It has {keys}, and is used by {}", count(users, "object")),
         None => format!("It has {keys}"),
     };
-    page.health(Tone::Plain, sentence);
+    builder.set_health(Tone::Plain, sentence);
 }
 
-pub fn secret(page: &mut Page<'_>) {
-    page.fields(&[("Type", "/type")]);
-    config_map(page);
-    let is_a_certificate = |key: &str| key.ends_with(".crt");
-    if !entries(&page.object["data"]).any(|(key, _)| is_a_certificate(key)) {
+pub fn summarize_secret(builder: &mut SummaryBuilder<'_>) {
+    builder.add_fields(&[("Type", "/type")]);
+    summarize_config_map(builder);
+    if !entries(&builder.object["data"]).any(|(key, _)| is_certificate_key(key)) {
         return;
     }
-    let path = secret_path(&page.target.namespace, &page.target.name);
-    let read = move |session: Session| async move {
-        let secret: Json = session.object(&path).await?;
-        let each = entries(&secret["data"]).filter(|(key, _)| is_a_certificate(key));
-        Ok(each.filter_map(|(key, value)| Some((key.to_owned(), certificate(text(value))?))).collect::<Vec<_>>())
-    };
-    let version = meta(page.object, "resourceVersion").parse().unwrap_or_default();
-    let certificates = page.lens.fetch([&page.target.context, "secrets", ""], version, read).unwrap_or_default();
-    for (key, (_, facts)) in certificates.iter() {
-        page.chapter(&format!("Certificate {key}"));
-        facts.iter().for_each(|fact| page.add(fact.clone()));
-    }
-    if let Some((key, (end, _))) = certificates.iter().min_by_key(|(_, (end, _))| *end) {
-        let left = end - now_ms();
-        let days = count((left.abs() / DAY) as usize, "day");
-        if left < 0 {
-            page.health(Tone::Bad, format!("Its certificate {key} expired {days} ago"));
-        } else {
-            let tone = if left < 14 * DAY { Tone::Warning } else { Tone::Good };
-            page.health(tone, format!("Its certificate {key} expires in {days}"));
+    let Some(certificates) = fetch_certificates(builder) else { return };
+    for certificate in certificates.iter() {
+        builder.start_chapter(&format!("Certificate {}", certificate.key));
+        for fact in &certificate.facts {
+            builder.add_fact(fact.clone());
         }
+    }
+    if let Some(first_to_expire) = certificates.iter().min_by_key(|certificate| certificate.expires_at) {
+        set_health_by_expiry(builder, first_to_expire);
     }
 }
 
-/// The first of a chain: when it ends, and what it tells anyone who connects.
-fn certificate(encoded: &str) -> Option<(i64, Vec<Fact>)> {
+fn is_certificate_key(key: &str) -> bool {
+    key.ends_with(".crt")
+}
+
+fn fetch_certificates(builder: &mut SummaryBuilder<'_>) -> Option<Arc<Vec<CertificateSummary>>> {
+    let path = secret_path(&builder.target.namespace, &builder.target.name);
+    let read = move |session: Session| async move {
+        let secret: Json = session.object(&path).await?;
+        let values = entries(&secret["data"]).filter(|(key, _)| is_certificate_key(key));
+        Ok(values.filter_map(|(key, value)| parse_certificate(key, text(value))).collect::<Vec<_>>())
+    };
+    let version = meta(builder.object, "resourceVersion").parse().unwrap_or_default();
+    builder.reader.fetch(FetchKey::new(&builder.target.context, "secrets", ""), version, read)
+}
+
+fn set_health_by_expiry(builder: &mut SummaryBuilder<'_>, certificate: &CertificateSummary) {
+    let key = &certificate.key;
+    let remaining_ms = certificate.expires_at - now_ms();
+    let days = count((remaining_ms.abs() / DAY_MS) as usize, "day");
+    if remaining_ms < 0 {
+        builder.set_health(Tone::Bad, format!("Its certificate {key} expired {days} ago"));
+    } else {
+        let tone = if remaining_ms < EXPIRY_WARNING_MS { Tone::Warning } else { Tone::Good };
+        builder.set_health(tone, format!("Its certificate {key} expires in {days}"));
+    }
+}
+
+/// Reads the first certificate of a PEM chain that is encoded in base64.
+fn parse_certificate(key: &str, encoded: &str) -> Option<CertificateSummary> {
     let bytes = BASE64_STANDARD.decode(encoded).ok()?;
     let pem = Pem::iter_from_buffer(&bytes).map_while(Result::ok).find(|pem| pem.label == "CERTIFICATE")?;
     let certificate = pem.parse_x509().ok()?;
-    let end = jiff::Timestamp::from_second(certificate.validity().not_after.timestamp()).ok()?;
-    let names = certificate
-        .subject_alternative_name()
-        .ok()
-        .flatten()
-        .map(|it| it.value.general_names.clone())
-        .unwrap_or_default();
-    let names: Vec<_> = names
-        .into_iter()
-        .filter_map(|it| if let GeneralName::DNSName(name) = it { Some(name) } else { None })
-        .collect();
+    let expires_at = jiff::Timestamp::from_second(certificate.validity().not_after.timestamp()).ok()?;
     let facts = vec![
-        Fact::new("Expires", end.strftime("%F %R UTC").to_string()),
-        Fact::new("Names", names.join(", ")),
+        Fact::new("Expires", expires_at.strftime("%F %R UTC").to_string()),
+        Fact::new("Names", dns_names(&certificate).join(", ")),
         Fact::new("Subject", certificate.subject().to_string()),
         Fact::new("Issuer", certificate.issuer().to_string()),
     ];
-    Some((end.as_millisecond(), facts))
+    Some(CertificateSummary { key: key.to_owned(), expires_at: expires_at.as_millisecond(), facts })
+}
+
+fn dns_names<'a>(certificate: &'a X509Certificate<'_>) -> Vec<&'a str> {
+    let Ok(Some(extension)) = certificate.subject_alternative_name() else { return Vec::new() };
+    let names = extension.value.general_names.iter().filter_map(|name| match name {
+        GeneralName::DNSName(name) => Some(*name),
+        _ => None,
+    });
+    names.collect()
 }

@@ -1,25 +1,25 @@
-//! One object: a sentence on its health, what matters of it, and its relations both ways.
+//! Summarizes one object: a sentence on its health, its important fields, what it uses and what uses it.
 //!
-//! Each kind has a writer, which adds to a [`Page`].
+//! Each kind has a function that adds its facts to a [`SummaryBuilder`].
 
-mod access;
+mod builder;
 mod cluster;
 mod config;
-mod map;
+mod format;
 mod network;
-mod page;
 mod pod;
+mod rbac;
 mod storage;
+mod traffic_map;
 mod workload;
 
 use serde::Serialize;
-use serde_json::Value as Json;
 use tokio_util::sync::CancellationToken;
 
-use self::page::Page;
+use self::{builder::SummaryBuilder, format::field_title};
 use super::{
     Gauge, Link, Target, health,
-    lens::{Lens, one, parse},
+    reader::{ClusterReader, parse_entry, single_object},
     references::{AUTOSCALERS, CLAIMS, INGRESSES},
     usage::Samples,
 };
@@ -28,23 +28,23 @@ use crate::{
     watch::Tone,
 };
 
-/// What matters of one object.
+/// The health, important fields and relations of one object.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Summary {
-    /// One sentence, in its `value`. Null for a kind that has no health, and until the object is there.
+    /// A fact whose `value` is one sentence. Null for a kind that has no health, and until the object has been read.
     pub health: Option<Fact>,
-    /// Whether it was deleted. The rest is then how it last was.
+    /// Whether the object was deleted. The chapters then show its last state.
     pub is_gone: bool,
     /// Its CPU and memory.
     pub gauges: Vec<Gauge>,
-    /// Why those do not say what is in use.
+    /// Why the gauges do not show what is in use.
     pub usage_note: Option<String>,
-    /// The ways into an app. Each has four columns: Ingresses and routes, Services, workloads, pods.
+    /// The paths of traffic into an app. Each has four columns: Ingresses and routes, Services, workloads, pods.
     pub map: Vec<[Vec<Fact>; 4]>,
-    /// The first has no title.
+    /// The facts, in chapters. The first chapter has no title.
     pub chapters: Vec<Chapter>,
 }
 
@@ -56,15 +56,15 @@ pub struct Summary {
 pub struct Chapter {
     /// Its heading.
     pub title: String,
-    /// Whether it is seldom needed.
+    /// Whether it is seldom needed, and so should start folded.
     pub is_folded: bool,
     /// Whether its facts are objects, with their states.
     pub is_list: bool,
-    /// 50 at most.
+    /// Its facts, 50 at most.
     pub facts: Vec<Fact>,
-    /// How many more there are.
+    /// How many facts were left out.
     pub more: usize,
-    /// The table that has them all.
+    /// A link to the table that has all of the listed objects.
     pub link: Option<Link>,
 }
 
@@ -74,110 +74,98 @@ pub struct Chapter {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Fact {
-    /// What it is.
+    /// Its label.
     pub name: String,
-    /// It may have several lines.
+    /// Its text, which may have several lines.
     pub value: String,
-    /// Whether that is good.
+    /// Whether the value is good or bad.
     pub tone: Tone,
     /// A time to show as an age beside it, in milliseconds since the epoch.
     pub at: Option<i64>,
-    /// Where it leads.
+    /// The object or table that it links to.
     pub link: Option<Link>,
 }
 
-/// What one summary keeps from round to round.
+/// What one summary keeps between rounds.
 #[derive(Default)]
-pub struct Memory {
-    last: Summary,
+pub struct SummaryState {
+    last_summary: Summary,
     uid: Option<String>,
     samples: Samples,
     server_token: Option<CancellationToken>,
 }
 
-pub fn answer(lens: &mut Lens, target: &Target, memory: &mut Memory) -> Summary {
-    let sight = lens.see(one(target));
-    let entry = sight.get(&target.key());
-    let is_another = entry.is_some_and(|entry| entry.uid() != memory.uid);
-    if is_another || memory.server_token.as_ref().is_some_and(CancellationToken::is_cancelled) {
-        *memory = Memory {
+pub fn answer(reader: &mut ClusterReader, target: &Target, state: &mut SummaryState) -> Summary {
+    let snapshot = reader.watch(single_object(target));
+    let entry = snapshot.get(&target.key());
+    let is_new_object = entry.is_some_and(|entry| entry.uid() != state.uid);
+    let is_new_server = state.server_token.as_ref().is_some_and(CancellationToken::is_cancelled);
+    if is_new_object || is_new_server {
+        *state = SummaryState {
             uid: entry.and_then(|entry| entry.uid()),
-            server_token: lens.server_token(&target.context),
-            ..Memory::default()
+            server_token: reader.server_token(&target.context),
+            ..SummaryState::default()
         };
     }
     let Some(entry) = entry else {
-        // Relations would not be live any more.
-        let chapters = memory.last.chapters.iter().filter(|it| !it.is_list).cloned().collect();
-        return if sight.is_whole {
-            Summary { is_gone: true, chapters, ..Summary::default() }
-        } else {
-            Summary::default()
-        };
+        if !snapshot.is_complete {
+            return Summary::default();
+        }
+        // A deleted object keeps its last facts, but not its lists of related objects, which would no longer be live.
+        let chapters = state.last_summary.chapters.iter().filter(|chapter| !chapter.is_list).cloned().collect();
+        return Summary { is_gone: true, chapters, ..Summary::default() };
     };
-    let object = parse(entry);
-    let mut page = Page::new(lens, target, &object, &mut memory.samples);
-    let write = match target.resource.as_str() {
-        "pods" => pod::write,
+    let object = parse_entry(entry);
+    let mut builder = SummaryBuilder::new(reader, target, &object, &mut state.samples);
+    let summarize = summarizer_for(&target.resource);
+    summarize(&mut builder);
+    state.last_summary = builder.finish();
+    state.last_summary.clone()
+}
+
+fn summarizer_for(resource: &str) -> fn(&mut SummaryBuilder<'_>) {
+    match resource {
+        "pods" => pod::summarize_pod,
         "deployments.apps"
         | "statefulsets.apps"
         | "daemonsets.apps"
         | "replicasets.apps"
-        | "replicationcontrollers" => workload::write,
-        "jobs.batch" => workload::job,
-        "cronjobs.batch" => workload::cron_job,
-        AUTOSCALERS => workload::autoscaler,
-        "services" => network::service,
-        INGRESSES => network::ingress,
-        route if route.ends_with("routes.gateway.networking.k8s.io") => network::route,
-        "nodes" => cluster::node,
-        "events" | "events.events.k8s.io" => cluster::event,
-        CLAIMS => storage::claim,
-        "persistentvolumes" => storage::volume,
-        "configmaps" => config::config_map,
-        "secrets" => config::secret,
-        "serviceaccounts" => access::account,
-        "roles.rbac.authorization.k8s.io" | "clusterroles.rbac.authorization.k8s.io" => access::role,
-        "rolebindings.rbac.authorization.k8s.io" | "clusterrolebindings.rbac.authorization.k8s.io" => access::binding,
-        _ => any,
-    };
-    write(&mut page);
-    memory.last = page.finish();
-    memory.last.clone()
+        | "replicationcontrollers" => workload::summarize_workload,
+        "jobs.batch" => workload::summarize_job,
+        "cronjobs.batch" => workload::summarize_cron_job,
+        AUTOSCALERS => workload::summarize_autoscaler,
+        "services" => network::summarize_service,
+        INGRESSES => network::summarize_ingress,
+        route if route.ends_with("routes.gateway.networking.k8s.io") => network::summarize_route,
+        "nodes" => cluster::summarize_node,
+        "events" | "events.events.k8s.io" => cluster::summarize_event,
+        CLAIMS => storage::summarize_claim,
+        "persistentvolumes" => storage::summarize_volume,
+        "configmaps" => config::summarize_config_map,
+        "secrets" => config::summarize_secret,
+        "serviceaccounts" => rbac::summarize_service_account,
+        "roles.rbac.authorization.k8s.io" | "clusterroles.rbac.authorization.k8s.io" => rbac::summarize_role,
+        "rolebindings.rbac.authorization.k8s.io" | "clusterrolebindings.rbac.authorization.k8s.io" => {
+            rbac::summarize_binding
+        }
+        _ => summarize_other_kind,
+    }
 }
 
-/// For a kind that has no writer of its own.
-fn any(page: &mut Page<'_>) {
-    let object = page.object;
-    let is_plain = |value: &&Json| !value.is_object() && !value.is_array();
-    for (part, title) in [("spec", "Spec"), ("status", "Status")] {
-        page.chapter(title);
-        for (key, value) in entries(&object[part]).filter(|(_, value)| is_plain(value)) {
-            page.fact(&heading(key), plain(value));
+/// Lists the scalar fields of the spec and the status.
+fn summarize_other_kind(builder: &mut SummaryBuilder<'_>) {
+    let object = builder.object;
+    for (section, title) in [("spec", "Spec"), ("status", "Status")] {
+        builder.start_chapter(title);
+        let scalars = entries(&object[section]).filter(|(_, value)| !value.is_object() && !value.is_array());
+        for (key, value) in scalars {
+            builder.add_text(&field_title(key), plain(value));
         }
     }
-    if health::can_be_judged(object) {
-        page.health(Tone::Good, "Its conditions are good");
+    // `finish` replaces this sentence if the object has an issue.
+    if health::reports_health(object) {
+        builder.set_health(Tone::Good, "Its conditions are good");
     } else if object["status"].is_object() || object["spec"].is_object() {
-        page.health(Tone::Plain, "It does not say how it is doing");
+        builder.set_health(Tone::Plain, "It does not say how it is doing");
     }
-}
-
-/// `Min ready seconds`, for `minReadySeconds`.
-fn heading(key: &str) -> String {
-    let (letters, mut words) = (key.chars().collect::<Vec<_>>(), String::new());
-    for (at, letter) in letters.iter().enumerate() {
-        let begins_a_word = at > 0 && letter.is_uppercase() && letters[at - 1].is_lowercase();
-        if begins_a_word {
-            words.push(' ');
-        }
-        match at {
-            0 => words.extend(letter.to_uppercase()),
-            _ if begins_a_word && letters.get(at + 1).is_some_and(|next| next.is_lowercase()) => {
-                words.extend(letter.to_lowercase())
-            }
-            _ => words.push(*letter),
-        }
-    }
-    words
 }

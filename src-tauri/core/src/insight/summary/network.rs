@@ -1,131 +1,161 @@
-//! Services, Ingresses and routes.
+//! Summarizes Services, Ingresses and routes.
 
 use serde_json::Value as Json;
 
 use super::{
-    Fact, map,
-    page::{Page, joined, lines, listed, readiness_tone, with},
+    Fact,
+    builder::SummaryBuilder,
+    format::{format_if_set, join_array, join_lines, join_non_empty, join_with_commas},
+    traffic_map,
 };
 use crate::{
-    insight::{lens::all, references},
+    insight::{Target, health::Readiness, reader::all_objects, references},
     object::{list, plain, text},
     util::count,
     watch::Tone,
 };
 
-fn addresses(object: &Json) -> String {
-    lines(list(&object["status"]["loadBalancer"]["ingress"]).iter().map(|it| plain(&it["ip"]) + text(&it["hostname"])))
+fn load_balancer_addresses(object: &Json) -> String {
+    let addresses = list(&object["status"]["loadBalancer"]["ingress"]);
+    join_lines(addresses.iter().map(|address| plain(&address["ip"]) + text(&address["hostname"])))
 }
 
-pub fn service(page: &mut Page<'_>) {
-    let (service, spec) = (page.object, &page.object["spec"]);
-    page.fields(&[
+pub fn summarize_service(builder: &mut SummaryBuilder<'_>) {
+    let service = builder.object;
+    let spec = &service["spec"];
+    builder.add_fields(&[
         ("Type", "/spec/type"),
         ("Address", "/spec/clusterIPs"),
         ("Stands for", "/spec/externalName"),
         ("External IPs", "/spec/externalIPs"),
     ]);
-    page.fact("External address", addresses(service));
-    let port = |it: &Json| {
-        let way = format!("{}/{} → {}", plain(&it["port"]), text(&it["protocol"]), plain(&it["targetPort"]));
-        joined([way, with("({})", &it["name"]), with("node port {}", &it["nodePort"])], " ")
-    };
-    page.fact("Ports", lines(list(&spec["ports"]).iter().map(port)));
-    page.fact("Selector", references::selector(service).unwrap_or_default());
-    page.fact("Affinity", Some(text(&spec["sessionAffinity"])).filter(|it| *it != "None").unwrap_or_default());
-    page.fields(&[("External traffic", "/spec/externalTrafficPolicy")]);
-    if spec["type"] == "ExternalName" {
+    builder.add_text("External address", load_balancer_addresses(service));
+    builder.add_text("Ports", join_lines(list(&spec["ports"]).iter().map(describe_service_port)));
+    builder.add_text("Selector", references::label_selector(service).unwrap_or_default());
+    let affinity = text(&spec["sessionAffinity"]);
+    builder.add_text("Affinity", if affinity == "None" { "" } else { affinity });
+    builder.add_fields(&[("External traffic", "/spec/externalTrafficPolicy")]);
+    if spec["type"] != "ExternalName" {
+        add_endpoints(builder);
+    }
+}
+
+fn describe_service_port(port: &Json) -> String {
+    let mapping = format!("{}/{} → {}", plain(&port["port"]), text(&port["protocol"]), plain(&port["targetPort"]));
+    let name = format_if_set("({})", &port["name"]);
+    let node_port = format_if_set("node port {}", &port["nodePort"]);
+    join_non_empty([mapping, name, node_port], " ")
+}
+
+/// Adds a Service's pods, endpoints and lane, and judges its health by its endpoints.
+fn add_endpoints(builder: &mut SummaryBuilder<'_>) {
+    let service = builder.target;
+    let selector = format!("kubernetes.io/service-name={}", service.name);
+    let request = all_objects(&service.source(), "endpointslices.discovery.k8s.io").label_selector(selector);
+    let slices = builder.reader.watch(request);
+    let mut endpoints = Vec::new();
+    for slice in slices.objects() {
+        endpoints.extend(list(&slice["endpoints"]).iter().map(|endpoint| endpoint_row(service, endpoint)));
+    }
+    let ready = endpoints.iter().filter(|endpoint| endpoint.tone == Tone::Good).count();
+    let total = endpoints.len();
+    let worst_pod = builder.add_pod_list().map(|pod| pod.description).unwrap_or_default();
+    builder.add_list("Endpoints", endpoints, None);
+    traffic_map::add_lane(builder, builder.object);
+    if !slices.is_complete {
         return;
     }
 
-    let label = format!("kubernetes.io/service-name={}", page.target.name);
-    let slices = page.lens.see(all(&page.target.source(), "endpointslices.discovery.k8s.io").label_selector(label));
-    let endpoint = |it: &Json| {
-        let (tone, state) =
-            if it["conditions"]["ready"] == false { (Tone::Warning, "not ready") } else { (Tone::Good, "ready") };
-        let fact = Fact::new(&listed(&it["addresses"]), state).toned(tone);
-        Fact { link: it["targetRef"]["name"].as_str().map(|pod| page.target.beside("pods", pod).into()), ..fact }
-    };
-    let endpoints: Vec<_> =
-        slices.objects().flat_map(|slice| list(&slice["endpoints"]).iter().map(endpoint).collect::<Vec<_>>()).collect();
-    let (ready, total) = (endpoints.iter().filter(|it| it.tone == Tone::Good).count(), endpoints.len());
-    let worst = page.pods().map(|(_, why)| why).unwrap_or_default();
-    page.list("Endpoints", endpoints, None);
-    map::through(page, service);
-    let is_idle = page
-        .summary
-        .map
-        .iter()
-        .any(|[_, _, workloads, _]| !workloads.is_empty() && workloads.iter().all(|it| it.tone == Tone::Done));
-    match total {
-        _ if !slices.is_whole => {}
-        0 if is_idle => page.health(Tone::Done, "Its workload is scaled to zero"),
-        0 => page.health(Tone::Bad, joined(["It has no endpoint".into(), worst], ": ")),
-        _ => page.health(
-            readiness_tone(ready as u64, total as u64),
-            joined([format!("{ready} of {} ready", count(total, "endpoint")), worst], ": "),
-        ),
+    let is_scaled_to_zero = builder.summary.map.iter().any(|[_, _, workloads, _]| {
+        !workloads.is_empty() && workloads.iter().all(|workload| workload.tone == Tone::Done)
+    });
+    if total > 0 {
+        let tone = Readiness { ready: ready as u64, desired: total as u64 }.tone();
+        let state = format!("{ready} of {} ready", count(total, "endpoint"));
+        builder.set_health(tone, join_non_empty([state, worst_pod], ": "));
+    } else if is_scaled_to_zero {
+        builder.set_health(Tone::Done, "Its workload is scaled to zero");
+    } else {
+        builder.set_health(Tone::Bad, join_non_empty(["It has no endpoint".into(), worst_pod], ": "));
     }
 }
 
-fn backends(page: &mut Page<'_>) {
-    page.needs();
-    let tones = map::below(page);
-    match tones.iter().filter(|tone| **tone == Tone::Bad).count() {
-        0 if tones.is_empty() || tones.contains(&Tone::Plain) => {}
-        0 => page.health(Tone::Good, "Each of its Services has a pod that is well"),
-        down => page.health(Tone::Bad, format!("It leads to {} with no pod that is well", count(down, "Service"))),
+fn endpoint_row(service: &Target, endpoint: &Json) -> Fact {
+    let (tone, state) =
+        if endpoint["conditions"]["ready"] == false { (Tone::Warning, "not ready") } else { (Tone::Good, "ready") };
+    let row = Fact::new(&join_array(&endpoint["addresses"]), state).with_tone(tone);
+    match endpoint["targetRef"]["name"].as_str() {
+        Some(pod) => row.with_link(service.sibling("pods", pod)),
+        None => row,
     }
 }
 
-pub fn ingress(page: &mut Page<'_>) {
-    let spec = &page.object["spec"];
-    page.global("Class", "ingressclasses.networking.k8s.io", &spec["ingressClassName"]);
-    page.fact("Address", addresses(page.object));
-    page.fact(
-        "TLS",
-        lines(
-            list(&spec["tls"])
-                .iter()
-                .map(|it| joined([listed(&it["hosts"]), with("by the Secret {}", &it["secretName"])], " ")),
-        ),
-    );
-    page.chapter("Rules");
-    let backend = |it: &Json| {
-        let (service, port) = (&it["service"], &it["service"]["port"]);
-        [
-            plain(&service["name"]),
-            with(":{}", &port["number"]),
-            with(":{}", &port["name"]),
-            plain(&it["resource"]["name"]),
-        ]
-        .concat()
-    };
+/// Adds what an Ingress or a route refers to, and judges its health by its Services.
+fn add_backends(builder: &mut SummaryBuilder<'_>) {
+    builder.add_references();
+    let tones = traffic_map::add_backend_services(builder);
+    let services_down = tones.iter().filter(|tone| **tone == Tone::Bad).count();
+    let are_all_judged = !tones.is_empty() && !tones.contains(&Tone::Plain);
+    if services_down > 0 {
+        let services = count(services_down, "Service");
+        builder.set_health(Tone::Bad, format!("It leads to {services} with no pod that is well"));
+    } else if are_all_judged {
+        builder.set_health(Tone::Good, "Each of its Services has a pod that is well");
+    }
+}
+
+pub fn summarize_ingress(builder: &mut SummaryBuilder<'_>) {
+    let spec = &builder.object["spec"];
+    builder.add_cluster_scoped_link("Class", "ingressclasses.networking.k8s.io", &spec["ingressClassName"]);
+    builder.add_text("Address", load_balancer_addresses(builder.object));
+    builder.add_text("TLS", join_lines(list(&spec["tls"]).iter().map(describe_tls)));
+    builder.start_chapter("Rules");
     for rule in list(&spec["rules"]) {
-        let paths = list(&rule["http"]["paths"])
-            .iter()
-            .map(|it| format!("{} → {}", it["path"].as_str().unwrap_or("/"), backend(&it["backend"])));
-        page.fact(rule["host"].as_str().unwrap_or("Any host"), lines(paths));
+        let paths = list(&rule["http"]["paths"]).iter().map(|path| {
+            let backend = describe_ingress_backend(&path["backend"]);
+            format!("{} → {backend}", path["path"].as_str().unwrap_or("/"))
+        });
+        builder.add_text(rule["host"].as_str().unwrap_or("Any host"), join_lines(paths));
     }
-    page.fact("All else", backend(&spec["defaultBackend"]));
-    backends(page);
+    builder.add_text("All else", describe_ingress_backend(&spec["defaultBackend"]));
+    add_backends(builder);
 }
 
-pub fn route(page: &mut Page<'_>) {
-    let spec = &page.object["spec"];
-    page.fields(&[("Hosts", "/spec/hostnames")]);
+fn describe_tls(tls: &Json) -> String {
+    join_non_empty([join_array(&tls["hosts"]), format_if_set("by the Secret {}", &tls["secretName"])], " ")
+}
+
+fn describe_ingress_backend(backend: &Json) -> String {
+    let service = &backend["service"];
+    [
+        plain(&service["name"]),
+        format_if_set(":{}", &service["port"]["number"]),
+        format_if_set(":{}", &service["port"]["name"]),
+        plain(&backend["resource"]["name"]),
+    ]
+    .concat()
+}
+
+pub fn summarize_route(builder: &mut SummaryBuilder<'_>) {
+    let spec = &builder.object["spec"];
+    builder.add_fields(&[("Hosts", "/spec/hostnames")]);
     for parent in list(&spec["parentRefs"]) {
-        let mut target = page.target.beside("gateways.gateway.networking.k8s.io", text(&parent["name"]));
-        target.namespace = parent["namespace"].as_str().map_or(target.namespace, str::to_owned);
-        page.add(Fact::new("Gateway", text(&parent["name"])).to(target));
+        let name = text(&parent["name"]);
+        let namespace = parent["namespace"].as_str().unwrap_or(&builder.target.namespace);
+        let gateway = Target::new(&builder.target.context, "gateways.gateway.networking.k8s.io", namespace, name);
+        builder.add_fact(Fact::new("Gateway", name).with_link(gateway));
     }
-    page.chapter("Rules");
+    builder.start_chapter("Rules");
     for rule in list(&spec["rules"]) {
-        let paths = list(&rule["matches"]).iter().map(|it| plain(&it["path"]["value"])).collect::<Vec<_>>().join(", ");
-        let backends = list(&rule["backendRefs"])
-            .iter()
-            .map(|it| [plain(&it["name"]), with(":{}", &it["port"]), with(", weight {}", &it["weight"])].concat());
-        page.fact(if paths.is_empty() { "All" } else { &paths }, lines(backends));
+        let paths = join_with_commas(list(&rule["matches"]).iter().map(|it| plain(&it["path"]["value"])));
+        let backends = list(&rule["backendRefs"]).iter().map(describe_route_backend);
+        builder.add_text(if paths.is_empty() { "All" } else { &paths }, join_lines(backends));
     }
-    backends(page);
+    add_backends(builder);
+}
+
+fn describe_route_backend(backend: &Json) -> String {
+    let port = format_if_set(":{}", &backend["port"]);
+    let weight = format_if_set(", weight {}", &backend["weight"]);
+    [plain(&backend["name"]), port, weight].concat()
 }

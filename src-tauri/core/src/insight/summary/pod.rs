@@ -1,191 +1,210 @@
-//! A pod, and the containers of a pod or of a template.
+//! Summarizes a pod, and the containers of a pod or of a pod template.
 
 use serde_json::Value as Json;
 
 use super::{
-    Fact, map,
-    page::{Page, joined, lines, pairs, row, with},
+    Fact,
+    builder::{SummaryBuilder, object_row},
+    format::{format_if_set, join_lines, join_non_empty, join_with_commas, key_value_lines},
+    traffic_map,
 };
 use crate::{
-    insight::{health, usage},
-    object::{containers, entries, list, number, plain, text, time},
+    insight::{
+        health,
+        references::is_token_volume,
+        usage::{self, Thresholds},
+    },
+    object::{containers, entries, list, number, plain, text},
     util::count,
     watch::Tone,
 };
 
-pub fn write(page: &mut Page<'_>) {
-    let pod = page.object;
-    page.global("Node", "nodes", &pod["spec"]["nodeName"]);
-    page.fields(&[
+pub fn summarize_pod(builder: &mut SummaryBuilder<'_>) {
+    let pod = builder.object;
+    builder.add_cluster_scoped_link("Node", "nodes", &pod["spec"]["nodeName"]);
+    builder.add_fields(&[
         ("Phase", "/status/phase"),
         ("Address", "/status/podIP"),
         ("Quality of service", "/status/qosClass"),
     ]);
-    let Fact { tone, value, .. } = row("", "pods", pod);
-    let restarts = list(&pod["status"]["containerStatuses"])
-        .iter()
-        .fold(0, |sum: u64, it| sum.saturating_add(number(&it["restartCount"])));
-    let restarts =
-        if restarts > 0 { format!(", after {}", count(restarts as usize, "restart")) } else { String::new() };
-    // A bad one is told in full when the page is finished.
-    page.health(tone.min(Tone::Warning), format!("It is {value}{restarts}"));
+    set_pod_health(builder);
+    builder.add_gauges(&Thresholds {
+        requested: usage::pod_requests(pod),
+        ceiling: usage::pod_limits(pod),
+        ceiling_label: "limit",
+    });
+    add_pod_spec(builder, pod);
+    traffic_map::add_selecting_services(builder);
+}
+
+fn set_pod_health(builder: &mut SummaryBuilder<'_>) {
+    let pod = builder.object;
+    let Fact { tone, value: state, .. } = object_row("", "pods", pod);
     if tone == Tone::Done {
-        page.health(tone, if value == "completed" { "It has completed" } else { "It is stopping" });
+        builder.set_health(tone, if state == "completed" { "It has completed" } else { "It is stopping" });
+        return;
     }
-    page.usage([("requested", usage::of_pod(pod, "requests")), ("limit", usage::of_pod(pod, "limits"))]);
-    spec(page, pod);
-    map::around_pods(page);
+    let restart_counts = list(&pod["status"]["containerStatuses"]).iter().map(|status| number(&status["restartCount"]));
+    let restarts = restart_counts.fold(0, u64::saturating_add);
+    let after_restarts =
+        if restarts > 0 { format!(", after {}", count(restarts as usize, "restart")) } else { String::new() };
+    // The tone is at most a warning, so that `finish` replaces the sentence of a bad pod with its issue in full.
+    builder.set_health(tone.min(Tone::Warning), format!("It is {state}{after_restarts}"));
 }
 
-/// `pod` may be a template.
-pub fn spec(page: &mut Page<'_>, pod: &Json) {
-    let (spec, status) = (&pod["spec"], &pod["status"]);
+/// Adds the chapters on containers, references and scheduling. `pod` may be a template.
+pub fn add_pod_spec(builder: &mut SummaryBuilder<'_>, pod: &Json) {
+    let spec = &pod["spec"];
     for container in containers(pod).chain(list(&spec["ephemeralContainers"])) {
-        let mut states = ["initContainerStatuses", "containerStatuses", "ephemeralContainerStatuses"]
-            .into_iter()
-            .flat_map(|it| list(&status[it]));
-        let state = states.find(|it| it["name"] == container["name"]).unwrap_or(&Json::Null);
+        let status = container_status(pod, container);
         let is_init = list(&spec["initContainers"]).contains(container);
-        let chapter = page.chapter(&format!(
-            "{} {}",
-            if is_init { "Init container" } else { "Container" },
-            text(&container["name"])
-        ));
-        chapter.is_folded = is_init && (state.is_null() || state["state"]["terminated"]["exitCode"] == 0);
-        write_container(page, container, state);
+        let role = if is_init { "Init container" } else { "Container" };
+        let has_succeeded = status["state"]["terminated"]["exitCode"] == 0;
+        let chapter = builder.start_chapter(&format!("{role} {}", text(&container["name"])));
+        chapter.is_folded = is_init && (status.is_null() || has_succeeded);
+        add_container_status(builder, container, status);
+        add_container_spec(builder, container);
     }
-    page.needs();
+    builder.add_references();
     if let Some(account) = spec["serviceAccountName"].as_str() {
-        page.add(Fact::new("ServiceAccount", account).to(page.target.beside("serviceaccounts", account)));
+        let target = builder.target.sibling("serviceaccounts", account);
+        builder.add_fact(Fact::new("ServiceAccount", account).with_link(target));
     }
-    page.chapter("Scheduling").is_folded = true;
-    page.fact("Node selector", pairs(&spec["nodeSelector"]));
-    page.fact("Affinity", entries(&spec["affinity"]).map(|(key, _)| key).collect::<Vec<_>>().join(", "));
-    page.fact(
-        "Spread over",
-        lines(list(&spec["topologySpreadConstraints"]).iter().map(|it| plain(&it["topologyKey"]))),
-    );
-    page.fact("Priority", plain(&spec["priorityClassName"]));
-    page.fact(
-        "Tolerates",
-        lines(
-            list(&spec["tolerations"])
-                .iter()
-                .map(|it| Some(taint(it)).filter(|it| !it.is_empty()).unwrap_or("every taint".into())),
-        ),
-    );
+    add_scheduling(builder, spec);
 }
 
-pub fn taint(taint: &Json) -> String {
+/// Returns null if the container has no status, as in a template.
+fn container_status<'a>(pod: &'a Json, container: &Json) -> &'a Json {
+    ["initContainerStatuses", "containerStatuses", "ephemeralContainerStatuses"]
+        .into_iter()
+        .flat_map(|field| list(&pod["status"][field]))
+        .find(|status| status["name"] == container["name"])
+        .unwrap_or(&Json::Null)
+}
+
+fn add_scheduling(builder: &mut SummaryBuilder<'_>, spec: &Json) {
+    builder.start_chapter("Scheduling").is_folded = true;
+    builder.add_text("Node selector", key_value_lines(&spec["nodeSelector"]));
+    let affinity_types: Vec<_> = entries(&spec["affinity"]).map(|(key, _)| key).collect();
+    builder.add_text("Affinity", affinity_types.join(", "));
+    let topology_keys = list(&spec["topologySpreadConstraints"]).iter().map(|it| plain(&it["topologyKey"]));
+    builder.add_text("Spread over", join_lines(topology_keys));
+    builder.add_text("Priority", plain(&spec["priorityClassName"]));
+    builder.add_text("Tolerates", join_lines(list(&spec["tolerations"]).iter().map(describe_toleration)));
+}
+
+fn describe_toleration(toleration: &Json) -> String {
+    let taint = describe_taint(toleration);
+    if taint.is_empty() { "every taint".into() } else { taint }
+}
+
+/// Writes a taint or a toleration as `key=value:effect`.
+pub fn describe_taint(taint: &Json) -> String {
     [
         plain(&taint["key"]),
-        with("={}", &taint["value"]),
-        with(":{}", &taint["effect"]),
-        with(" for {} s", &taint["tolerationSeconds"]),
+        format_if_set("={}", &taint["value"]),
+        format_if_set(":{}", &taint["effect"]),
+        format_if_set(" for {} s", &taint["tolerationSeconds"]),
     ]
     .concat()
 }
 
-fn write_container(page: &mut Page<'_>, container: &Json, status: &Json) {
-    let (state, last) = (&status["state"], &status["lastState"]["terminated"]);
-    let (waiting, ended) = (&state["waiting"], &state["terminated"]);
-    let (tone, words, at) = match text(&waiting["reason"]) {
-        _ if ended.is_object() => (
-            if ended["exitCode"] == 0 { Tone::Done } else { Tone::Bad },
-            health::exit(container, ended),
-            &ended["finishedAt"],
-        ),
-        "" if status["ready"] == true => (Tone::Good, "running".into(), &state["running"]["startedAt"]),
-        "" => (
-            Tone::Warning,
-            if state["running"].is_object() { "running, not ready" } else { "" }.into(),
-            &state["running"]["startedAt"],
-        ),
-        "ContainerCreating" | "PodInitializing" => (Tone::Warning, "starting".into(), &Json::Null),
-        reason => (Tone::Bad, joined([reason.into(), plain(&waiting["message"])], "\n"), &Json::Null),
-    };
-    page.add(Fact { at: time(at), ..Fact::new("State", words).toned(tone) });
-    if last.is_object() {
-        let words = format!(
-            "{}; {}",
-            health::exit(container, last),
-            count(number(&status["restartCount"]) as usize, "restart")
-        );
-        page.add(Fact {
-            at: time(&last["finishedAt"]),
-            ..Fact::new("Last run", joined([words, plain(&last["message"])], "\n")).toned(Tone::Warning)
-        });
+fn add_container_status(builder: &mut SummaryBuilder<'_>, container: &Json, status: &Json) {
+    builder.add_fact(container_state_fact(container, status));
+    let last_terminated = &status["lastState"]["terminated"];
+    if last_terminated.is_object() {
+        let exit = health::describe_exit(container, last_terminated);
+        let restarts = count(number(&status["restartCount"]) as usize, "restart");
+        let value = join_non_empty([format!("{exit}; {restarts}"), plain(&last_terminated["message"])], "\n");
+        let fact = Fact::new("Last run", value).with_tone(Tone::Warning);
+        builder.add_fact(fact.with_time(&last_terminated["finishedAt"]));
     }
-    page.fact("Image", plain(&container["image"]));
-    let words = ["command", "args"].into_iter().flat_map(|field| list(&container[field])).map(text);
-    page.fact("Command", shlex::try_join(words).unwrap_or_default());
-    let port = |it: &Json| {
-        joined(
-            [format!("{}{}", plain(&it["containerPort"]), with("/{}", &it["protocol"])), with("({})", &it["name"])],
-            " ",
-        )
-    };
-    page.fact("Ports", list(&container["ports"]).iter().map(port).collect::<Vec<_>>().join(", "));
+}
+
+fn container_state_fact(container: &Json, status: &Json) -> Fact {
+    let running = &status["state"]["running"];
+    let waiting = &status["state"]["waiting"];
+    let terminated = &status["state"]["terminated"];
+    let fact = |tone, state: &str| Fact::new("State", state).with_tone(tone);
+    if terminated.is_object() {
+        let tone = if terminated["exitCode"] == 0 { Tone::Done } else { Tone::Bad };
+        return fact(tone, &health::describe_exit(container, terminated)).with_time(&terminated["finishedAt"]);
+    }
+    match text(&waiting["reason"]) {
+        "" if status["ready"] == true => fact(Tone::Good, "running").with_time(&running["startedAt"]),
+        "" if running.is_object() => fact(Tone::Warning, "running, not ready").with_time(&running["startedAt"]),
+        "" => fact(Tone::Warning, ""),
+        "ContainerCreating" | "PodInitializing" => fact(Tone::Warning, "starting"),
+        reason => fact(Tone::Bad, &join_non_empty([reason.into(), plain(&waiting["message"])], "\n")),
+    }
+}
+
+fn add_container_spec(builder: &mut SummaryBuilder<'_>, container: &Json) {
+    builder.add_text("Image", plain(&container["image"]));
+    let command_line = ["command", "args"].into_iter().flat_map(|field| list(&container[field])).map(text);
+    builder.add_text("Command", shlex::try_join(command_line).unwrap_or_default());
+    builder.add_text("Ports", join_with_commas(list(&container["ports"]).iter().map(describe_container_port)));
     for (name, field) in [("Requests", "requests"), ("Limits", "limits")] {
-        page.fact(name, pairs(&container["resources"][field]).replace('=', " ").replace('\n', ", "));
+        builder.add_text(name, key_value_lines(&container["resources"][field]).replace('=', " ").replace('\n', ", "));
     }
     for (name, field) in [("Startup", "startupProbe"), ("Readiness", "readinessProbe"), ("Liveness", "livenessProbe")] {
-        page.fact(name, probe(&container[field]));
+        builder.add_text(name, describe_probe(&container[field]));
     }
-    page.fact(
-        "Environment",
-        lines(
-            list(&container["envFrom"])
-                .iter()
-                .map(|it| format!("all of {}", origin(it)))
-                .chain(list(&container["env"]).iter().map(variable)),
-        ),
-    );
-    let mounts =
-        list(&container["volumeMounts"]).iter().filter(|it| !text(&it["name"]).starts_with("kube-api-access-"));
-    let mount = |it: &Json| {
-        format!(
-            "{} from {}{}",
-            text(&it["mountPath"]),
-            text(&it["name"]),
-            if it["readOnly"] == true { ", read-only" } else { "" }
-        )
-    };
-    page.fact("Mounts", lines(mounts.map(mount)));
+    let env_from = list(&container["envFrom"]).iter().map(|source| format!("all of {}", describe_env_source(source)));
+    let variables = list(&container["env"]).iter().map(describe_env_variable);
+    builder.add_text("Environment", join_lines(env_from.chain(variables)));
+    let mounts = list(&container["volumeMounts"]).iter().filter(|mount| !is_token_volume(mount));
+    builder.add_text("Mounts", join_lines(mounts.map(describe_mount)));
 }
 
-fn probe(probe: &Json) -> String {
-    let get = &probe["httpGet"];
-    let how = [
-        with("GET :{}", &get["port"]) + text(&get["path"]),
-        with("TCP :{}", &probe["tcpSocket"]["port"]),
-        with("gRPC :{}", &probe["grpc"]["port"]),
-    ];
+fn describe_container_port(port: &Json) -> String {
+    let number_and_protocol = plain(&port["containerPort"]) + &format_if_set("/{}", &port["protocol"]);
+    join_non_empty([number_and_protocol, format_if_set("({})", &port["name"])], " ")
+}
+
+fn describe_mount(mount: &Json) -> String {
+    let read_only = if mount["readOnly"] == true { ", read-only" } else { "" };
+    format!("{} from {}{read_only}", text(&mount["mountPath"]), text(&mount["name"]))
+}
+
+fn describe_probe(probe: &Json) -> String {
     let command: Vec<_> = list(&probe["exec"]["command"]).iter().map(plain).collect();
-    let how = how.concat() + &command.join(" ");
-    let timing = [
-        ("after {} s", "initialDelaySeconds"),
-        ("every {} s", "periodSeconds"),
-        ("timeout {} s", "timeoutSeconds"),
-        ("{} tries", "failureThreshold"),
+    // A probe has only one handler, so the other parts are empty.
+    let handler = [
+        format_if_set("GET :{}", &probe["httpGet"]["port"]) + text(&probe["httpGet"]["path"]),
+        format_if_set("TCP :{}", &probe["tcpSocket"]["port"]),
+        format_if_set("gRPC :{}", &probe["grpc"]["port"]),
+        command.join(" "),
     ];
-    joined([how, joined(timing.map(|(form, field)| with(form, &probe[field])), ", ")], "; ")
+    let timing = [
+        format_if_set("after {} s", &probe["initialDelaySeconds"]),
+        format_if_set("every {} s", &probe["periodSeconds"]),
+        format_if_set("timeout {} s", &probe["timeoutSeconds"]),
+        format_if_set("{} tries", &probe["failureThreshold"]),
+    ];
+    join_non_empty([handler.concat(), join_non_empty(timing, ", ")], "; ")
 }
 
-fn variable(variable: &Json) -> String {
+fn describe_env_variable(variable: &Json) -> String {
+    let name = text(&variable["name"]);
     match &variable["valueFrom"] {
-        Json::Null => format!("{}={}", text(&variable["name"]), text(&variable["value"])),
-        source => format!("{} from {}", text(&variable["name"]), origin(source)),
+        Json::Null => format!("{name}={}", text(&variable["value"])),
+        source => format!("{name} from {}", describe_env_source(source)),
     }
 }
 
-fn origin(source: &Json) -> String {
-    let each = entries(source).map(|(field, it)| match field {
-        _ if field.starts_with("configMap") => {
-            format!("ConfigMap {}{}", text(&it["name"]), with(", key {}", &it["key"]))
+/// Describes a variable's `valueFrom`, or an item of `envFrom`.
+fn describe_env_source(source: &Json) -> String {
+    let parts = entries(source).map(|(field, reference)| {
+        let name = text(&reference["name"]);
+        let key = format_if_set(", key {}", &reference["key"]);
+        if field.starts_with("configMap") {
+            format!("ConfigMap {name}{key}")
+        } else if field.starts_with("secret") {
+            format!("Secret {name}{key}")
+        } else {
+            plain(&reference["fieldPath"]) + text(&reference["resource"])
         }
-        _ if field.starts_with("secret") => format!("Secret {}{}", text(&it["name"]), with(", key {}", &it["key"])),
-        _ => plain(&it["fieldPath"]) + text(&it["resource"]),
     });
-    each.collect()
+    parts.collect()
 }

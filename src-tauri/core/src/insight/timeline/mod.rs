@@ -1,30 +1,39 @@
-//! What has changed: what the cluster remembers, and what was seen while this was open.
+//! Lists what has changed, in a namespace or about one object.
+//!
+//! `reconstructed` derives past changes from what the cluster still stores. `observed` records the changes that happen
+//! while a timeline is open.
 
-mod diary;
-mod remembered;
+mod observed;
+mod reconstructed;
 
 use std::sync::Arc;
 
-pub use diary::Diary;
+pub use observed::Diary;
 use serde::Serialize;
 
+use self::observed::{ChangeRecorder, TrackedWatch};
 use super::{
-    Answer, Answerer, Target, helm,
-    lens::{Lens, Memo, Sight, all, one},
+    Answer, Target, helm,
+    reader::{CacheSnapshot, ClusterReader, Memo, all_objects, single_object},
     references::{self, AUTOSCALERS, INGRESSES},
 };
 use crate::{
-    changes::WORKLOADS,
+    changes::{Past, WORKLOADS},
     model::WatchRequest,
     object::{controller, meta, text},
     view::ViewSource,
 };
 
 const MAX_MOMENTS: usize = 300;
-const MAX_NEEDS: usize = 10;
-/// What people change by hand or by a pipeline.
-const FOLLOWED: [&str; 8] =
+/// How many of an object's ConfigMaps and Secrets its history covers.
+const MAX_REFERENCES: usize = 10;
+/// How many Helm revisions of one source get their chart's details. Each takes a request of its own.
+const MAX_HELM_RECORDS_READ: usize = 50;
+/// The resources that people change, by hand or through a pipeline.
+const TRACKED_RESOURCES: [&str; 8] =
     [WORKLOADS[0], WORKLOADS[1], WORKLOADS[2], "cronjobs.batch", "configmaps", "services", INGRESSES, AUTOSCALERS];
+const REPLICA_SETS: &str = "replicasets.apps";
+const CONTROLLER_REVISIONS: &str = "controllerrevisions.apps";
 
 /// One thing that happened.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -34,11 +43,11 @@ const FOLLOWED: [&str; 8] =
 pub struct Moment {
     /// In milliseconds since the epoch.
     pub at: i64,
-    /// How it is known.
+    /// Where the timeline learned of it.
     pub kind: MomentKind,
-    /// What it happened to. For a gap, only the context is set. For a release, the resource is `helm`.
+    /// The object that it happened to. For a gap, only the context is set. For a release, the resource is `helm`.
     pub target: Target,
-    /// `Deployment web`.
+    /// The object's kind and name, such as `Deployment web`.
     pub subject: String,
     /// What happened.
     pub text: String,
@@ -64,112 +73,184 @@ pub enum MomentKind {
     Write,
     /// A revision of a Helm release.
     Helm,
-    /// A time in which no change would have been seen.
+    /// A period in which changes were not recorded, or whose changes are no longer kept.
     Gap,
 }
 
 impl Moment {
-    fn new(at: i64, kind: MomentKind, target: Target, subject: &str, text: impl Into<String>) -> Self {
-        let subject = format!("{subject} {}", target.name).trim().to_owned();
+    fn new(at: i64, kind: MomentKind, target: Target, object_kind: &str, text: impl Into<String>) -> Self {
+        let subject = format!("{object_kind} {}", target.name).trim().to_owned();
         Self { at, kind, target, subject, text: text.into(), diff: String::new() }
     }
 }
 
-/// What is looked at in one source.
-#[derive(Default)]
-struct Reach {
-    followed: Vec<WatchRequest>,
-    /// For one object: itself, and what it uses.
+/// What a timeline watches in one source.
+struct WatchPlan {
+    /// The requests whose objects' changes are recorded.
+    tracked: Vec<WatchRequest>,
+    /// For the history of one object: that object, and the ConfigMaps and Secrets that it uses.
     objects: Vec<Target>,
     pods: Option<WatchRequest>,
+    /// The requests for ReplicaSets and ControllerRevisions.
     revisions: Vec<WatchRequest>,
-    /// For one object: its uid, and the Helm release that it belongs to.
-    only: Option<(String, String)>,
+    /// For the history of one object: the uid that a revision's owner must have.
+    owner_uid: Option<String>,
+    /// For the history of one object: the Helm release that it belongs to, or `""`.
+    helm_release: Option<String>,
 }
 
-fn reach(lens: &mut Lens, source: &ViewSource, target: Option<&Target>) -> Reach {
-    let holders = ["replicasets.apps", "controllerrevisions.apps"];
-    let Some(target) = target else {
-        let (followed, revisions) =
-            (FOLLOWED.map(|it| all(source, it)).into(), holders.map(|it| all(source, it)).into());
-        return Reach { followed, pods: Some(all(source, "pods")), revisions, ..Reach::default() };
-    };
-    let object = lens.object(target).unwrap_or_default();
-    let needs = references::of(&object)
-        .into_iter()
-        .filter(|it| ["configmaps", "secrets"].contains(&it.resource))
-        .take(MAX_NEEDS);
-    let selected =
-        |resource| references::selector(&object).map(|selector| all(source, resource).label_selector(selector));
-    let holder = WORKLOADS.iter().position(|it| *it == target.resource).map(|at| holders[at.min(1)]);
-    let release = text(&object["metadata"]["annotations"]["meta.helm.sh/release-name"]);
-    let objects: Vec<_> =
-        [target.clone()].into_iter().chain(needs.map(|it| target.beside(it.resource, &it.name))).collect();
-    Reach {
-        followed: objects.iter().map(one).collect(),
-        objects,
-        pods: if target.resource == "pods" { Some(one(target)) } else { selected("pods") },
-        revisions: holder.and_then(selected).into_iter().collect(),
-        only: Some((meta(&object, "uid").into(), release.into())),
+impl WatchPlan {
+    fn for_source(source: &ViewSource) -> Self {
+        Self {
+            tracked: TRACKED_RESOURCES.map(|resource| all_objects(source, resource)).into(),
+            objects: Vec::new(),
+            pods: Some(all_objects(source, "pods")),
+            revisions: vec![all_objects(source, REPLICA_SETS), all_objects(source, CONTROLLER_REVISIONS)],
+            owner_uid: None,
+            helm_release: None,
+        }
+    }
+
+    fn for_object(reader: &mut ClusterReader, source: &ViewSource, target: &Target) -> Self {
+        let object = reader.watch_object(target).unwrap_or_default();
+        let configuration = references::named_by(&object)
+            .into_iter()
+            .filter(|reference| matches!(reference.resource, "configmaps" | "secrets"))
+            .take(MAX_REFERENCES)
+            .map(|reference| target.sibling(reference.resource, &reference.name));
+        let objects: Vec<_> = [target.clone()].into_iter().chain(configuration).collect();
+        let selected = |resource| {
+            let selector = references::label_selector(&object)?;
+            Some(all_objects(source, resource).label_selector(selector))
+        };
+        let revisions = match target.resource.as_str() {
+            "deployments.apps" => selected(REPLICA_SETS),
+            "statefulsets.apps" | "daemonsets.apps" => selected(CONTROLLER_REVISIONS),
+            _ => None,
+        };
+        Self {
+            tracked: objects.iter().map(single_object).collect(),
+            objects,
+            pods: if target.resource == "pods" { Some(single_object(target)) } else { selected("pods") },
+            revisions: revisions.into_iter().collect(),
+            owner_uid: Some(meta(&object, "uid").into()),
+            helm_release: Some(text(&object["metadata"]["annotations"]["meta.helm.sh/release-name"]).into()),
+        }
     }
 }
 
-pub(super) fn answerer(diary: &Arc<Diary>, sources: Vec<ViewSource>, target: Option<Target>) -> Answerer {
-    let mut readers: Vec<_> = sources.iter().map(|source| diary.reader(source, target.as_ref())).collect();
-    let (mut single, mut pasts) = (Memo::default(), Memo::default());
-    let diary = diary.clone();
-    Box::new(move |lens| {
+/// One open timeline, with what it keeps between rounds.
+pub(super) struct Timeline {
+    sources: Vec<ViewSource>,
+    /// One for each source.
+    recorders: Vec<ChangeRecorder>,
+    /// Set for the history of one object.
+    target: Option<Target>,
+    diary: Arc<Diary>,
+    memos: TimelineMemos,
+}
+
+#[derive(Default)]
+struct TimelineMemos {
+    /// The moments of each pod and each Event.
+    moments: Memo<Vec<Moment>>,
+    revisions: Memo<Option<Arc<Past>>>,
+}
+
+impl Timeline {
+    pub fn new(diary: &Arc<Diary>, sources: Vec<ViewSource>, target: Option<Target>) -> Self {
+        let recorders = sources.iter().map(|source| diary.recorder(source, target.as_ref())).collect();
+        Self { sources, recorders, target, diary: diary.clone(), memos: TimelineMemos::default() }
+    }
+
+    pub fn answer(&mut self, reader: &mut ClusterReader) -> Answer {
         let mut moments = Vec::new();
-        for (source, reader) in sources.iter().zip(&mut readers) {
-            let (context, Reach { followed, objects, pods, revisions, only }) =
-                (&*source.context, reach(lens, source, target.as_ref()));
-            let followed: Vec<_> = followed.into_iter().map(|request| (lens.see(request.clone()), request)).collect();
-            moments.extend(reader.read(lens, &followed));
-            moments.extend(diary.seen_elsewhere(reader, &objects));
-            for (sight, request) in followed.iter().filter(|(sight, _)| sight.entries().next().is_some()) {
-                moments.extend(remembered::writes(lens, request, reader.version_of(request, sight)));
-            }
-
-            let pods = pods.map(|request| lens.see(request)).unwrap_or_default();
-            moments.extend(pods.entries().flat_map(|pod| single.of(pod, |pod| remembered::restarts(context, pod))));
-            let holders: Vec<_> = revisions.into_iter().map(|request| lens.see(request)).collect();
-            let mut history: Vec<_> =
-                holders.iter().flat_map(Sight::entries).filter_map(|it| pasts.of(it, remembered::past)).collect();
-            history.retain(|past| {
-                only.as_ref().is_none_or(|(uid, _)| controller(&past.holder).is_some_and(|it| it["uid"] == **uid))
-            });
-            moments.extend(remembered::rollouts(context, history, MAX_MOMENTS));
-
-            let is_near = |it: &Target| {
-                let is_among = |sight: &Sight| sight.get(&it.key()).is_some();
-                target
-                    .as_ref()
-                    .is_none_or(|target| target.name == it.name || is_among(&pods) || holders.iter().any(is_among))
+        for (source, recorder) in self.sources.iter().zip(&mut self.recorders) {
+            let context = source.context.as_str();
+            let plan = match &self.target {
+                Some(target) => WatchPlan::for_object(reader, source, target),
+                None => WatchPlan::for_source(source),
             };
-            let events = lens.see(all(source, "events").field_selector("type=Warning"));
-            let kinds = lens.kinds(context).unwrap_or_default();
-            let warnings = events
-                .entries()
-                .filter(|_| !kinds.kinds.is_empty())
-                .flat_map(|it| single.of(it, |it| remembered::warning(context, &kinds, it)));
-            moments.extend(warnings.filter(|it| is_near(&it.target)));
 
-            if only.as_ref().is_none_or(|(_, release)| !release.is_empty()) {
-                let records = helm::records(lens, source);
-                let own = records
-                    .entries()
-                    .filter(|it| only.as_ref().is_none_or(|(_, release)| it.label("name") == Some(release)));
-                moments.extend(
-                    own.enumerate()
-                        .filter_map(|(index, it)| remembered::release(helm::release(lens, context, it, index < 50))),
-                );
+            let track = |request: WatchRequest| TrackedWatch { snapshot: reader.watch(request.clone()), request };
+            let tracked: Vec<_> = plan.tracked.into_iter().map(track).collect();
+            moments.extend(recorder.record(reader, &tracked));
+            moments.extend(self.diary.recorded_by_others(recorder, &plan.objects));
+            for watch in tracked.iter().filter(|watch| watch.snapshot.entries().next().is_some()) {
+                moments.extend(reconstructed::last_writes(reader, &watch.request, recorder.write_version(watch)));
             }
+
+            let pods = plan.pods.map(|request| reader.watch(request)).unwrap_or_default();
+            for pod in pods.entries() {
+                moments.extend(self.memos.moments.get_or_compute(pod, |pod| reconstructed::restarts(context, pod)));
+            }
+
+            let revisions: Vec<_> = plan.revisions.into_iter().map(|request| reader.watch(request)).collect();
+            moments.extend(self.memos.rollouts(context, &revisions, plan.owner_uid.as_deref()));
+
+            let is_relevant = |involved: &Target| {
+                let Some(target) = &self.target else { return true };
+                let is_in = |snapshot: &CacheSnapshot| snapshot.get(&involved.key()).is_some();
+                target.name == involved.name || is_in(&pods) || revisions.iter().any(is_in)
+            };
+            moments.extend(self.memos.warnings(reader, source, is_relevant));
+
+            moments.extend(helm_revisions(reader, source, plan.helm_release.as_deref()));
         }
-        single.sweep();
-        pasts.sweep();
-        moments.sort_by(|a, b| (b.at, a.kind, &a.target).cmp(&(a.at, b.kind, &b.target)));
+        self.memos.moments.evict_unused();
+        self.memos.revisions.evict_unused();
+        moments.sort_by(|a, b| {
+            let newest_first = b.at.cmp(&a.at);
+            newest_first.then(a.kind.cmp(&b.kind)).then_with(|| a.target.cmp(&b.target))
+        });
         let total = moments.len();
         moments.truncate(MAX_MOMENTS);
         Answer::Timeline { moments, total }
-    })
+    }
+}
+
+impl TimelineMemos {
+    fn rollouts(&mut self, context: &str, snapshots: &[CacheSnapshot], owner_uid: Option<&str>) -> Vec<Moment> {
+        let entries = snapshots.iter().flat_map(CacheSnapshot::entries);
+        let mut revisions: Vec<_> =
+            entries.filter_map(|entry| self.revisions.get_or_compute(entry, reconstructed::parse_revision)).collect();
+        if let Some(uid) = owner_uid {
+            revisions.retain(|revision| controller(&revision.holder).is_some_and(|owner| owner["uid"] == uid));
+        }
+        reconstructed::rollouts(context, revisions, MAX_MOMENTS)
+    }
+
+    /// Returns the Warning events whose involved object passes `is_relevant`.
+    fn warnings(
+        &mut self,
+        reader: &mut ClusterReader,
+        source: &ViewSource,
+        is_relevant: impl Fn(&Target) -> bool,
+    ) -> Vec<Moment> {
+        let events = reader.watch(all_objects(source, "events").field_selector("type=Warning"));
+        let kinds = reader.kinds(&source.context).unwrap_or_default();
+        // A warning's target needs the kinds, and the memo would keep one that was made without them.
+        if kinds.kinds.is_empty() {
+            return Vec::new();
+        }
+        let warnings = events.entries().flat_map(|event| {
+            let compute = |event: &_| Vec::from_iter(reconstructed::warning(&source.context, &kinds, event));
+            self.moments.get_or_compute(event, compute)
+        });
+        warnings.filter(|warning| is_relevant(&warning.target)).collect()
+    }
+}
+
+/// Returns the revisions of the release `only_release`, or of all releases if that is `None`.
+fn helm_revisions(reader: &mut ClusterReader, source: &ViewSource, only_release: Option<&str>) -> Vec<Moment> {
+    if only_release == Some("") {
+        return Vec::new();
+    }
+    let snapshot = helm::watch_release_secrets(reader, source);
+    let secrets =
+        snapshot.entries().filter(|secret| only_release.is_none_or(|name| secret.label("name") == Some(name)));
+    let releases = secrets
+        .enumerate()
+        .map(|(index, secret)| helm::describe_revision(reader, &source.context, secret, index < MAX_HELM_RECORDS_READ));
+    releases.filter_map(reconstructed::helm_revision).collect()
 }

@@ -1,0 +1,28 @@
+//! Builds the requests that answers give to a [`super::ClusterReader`].
+
+use crate::{
+    cluster::{escape, name_selector},
+    insight::Target,
+    model::{Shape, WatchRequest},
+    view::ViewSource,
+};
+
+/// Asks for every object of a resource, in full.
+pub fn all_objects(source: &ViewSource, resource: &str) -> WatchRequest {
+    WatchRequest { namespace: source.namespace.clone(), ..WatchRequest::new(&source.context, resource) }
+}
+
+/// Asks for table rows only. They are enough to know which objects exist, and a table of the same resource shares
+/// the watcher.
+pub fn table_rows(source: &ViewSource, resource: &str) -> WatchRequest {
+    all_objects(source, resource).shape(Shape::Table)
+}
+
+pub fn single_object(target: &Target) -> WatchRequest {
+    all_objects(&target.source(), &target.resource).field_selector(name_selector(&target.name))
+}
+
+/// No cache holds a Secret's values, so an answer reads this path with [`super::ClusterReader::fetch`].
+pub fn secret_path(namespace: &str, name: &str) -> String {
+    format!("/api/v1/namespaces/{}/secrets/{}", escape(namespace), escape(name))
+}

@@ -1,0 +1,210 @@
+//! The CPU and memory columns that a view joins to a table of pods or nodes.
+
+use std::{collections::HashMap, sync::Arc};
+
+use super::{
+    UNFINISHED_PODS,
+    amounts::{Amounts, ComputeResource, measured_usage, node_allocatable, pod_limits, pod_requests},
+    metrics_resource, missing_metrics_reason,
+};
+use crate::{
+    insight::{
+        InsightSource, health,
+        reader::{CacheSnapshot, ClusterReader, Memo, all_objects, parse_entry},
+    },
+    model::{ErrorCode, WatchRequest, WatcherState},
+    object::text,
+    policy::ViewStops,
+    registry::Registry,
+    view::{Join, Joiner, ViewSource},
+    watch::{Entry, Tone},
+};
+
+/// Returns the factory with which a view gets the usage columns for each of its sources.
+pub fn joiner(registry: &Arc<Registry>, stops: ViewStops, subscriber: &str) -> Joiner {
+    let registry = registry.clone();
+    let subscriber = format!("{subscriber}: usage");
+    Arc::new(move |resource, source, wake| {
+        let resource = ["pods", "nodes"].into_iter().find(|supported| *supported == resource)?;
+        Some(Box::new(UsageColumns {
+            reader: ClusterReader::new(&registry, stops.clone(), &subscriber, wake, &[]),
+            resource,
+            source: source.clone(),
+            memo: Memo::default(),
+            rows: HashMap::new(),
+            has_metrics: false,
+            note: None,
+            has_stopped: false,
+            must_recompute: true,
+        }))
+    })
+}
+
+/// The figures of one table row. A pod, a node and a metrics object each supply some of the fields.
+#[derive(Clone, Default)]
+struct RowUsage {
+    used: Amounts,
+    requested: Amounts,
+    /// A pod's limits, or a node's allocatable amounts.
+    ceiling: Amounts,
+    /// The node that a pod runs on.
+    node_name: Option<Arc<str>>,
+    is_unhealthy_node: bool,
+}
+
+impl RowUsage {
+    fn from_pod(entry: &Entry) -> Self {
+        let pod = parse_entry(entry);
+        let node_name = Some(text(&pod["spec"]["nodeName"]).into());
+        Self { requested: pod_requests(&pod), ceiling: pod_limits(&pod), node_name, ..Self::default() }
+    }
+
+    fn from_node(entry: &Entry) -> Self {
+        let node = parse_entry(entry);
+        let is_unhealthy_node = health::issue("nodes", &node).is_some();
+        Self { ceiling: node_allocatable(&node), is_unhealthy_node, ..Self::default() }
+    }
+
+    fn from_metrics(entry: &Entry) -> Self {
+        Self { used: measured_usage(&parse_entry(entry)), ..Self::default() }
+    }
+}
+
+struct UsageColumns {
+    reader: ClusterReader,
+    /// `pods` or `nodes`.
+    resource: &'static str,
+    source: ViewSource,
+    memo: Memo<RowUsage>,
+    rows: HashMap<Box<str>, RowUsage>,
+    has_metrics: bool,
+    note: Option<String>,
+    has_stopped: bool,
+    /// Forces a round although nothing has changed: at first, and after a resume.
+    must_recompute: bool,
+}
+
+impl UsageColumns {
+    fn add_pods(&mut self, pods: &CacheSnapshot) {
+        let rows = pods.entries().map(|pod| (pod.key().into(), self.memo.get_or_compute(pod, RowUsage::from_pod)));
+        self.rows.extend(rows);
+    }
+
+    /// Adds each node with the sum of its pods' requests. That sum stays unknown unless all pods are known.
+    fn add_nodes(&mut self, nodes: &CacheSnapshot) {
+        let pods = self.reader.watch(WatchRequest::new(&self.source.context, "pods").field_selector(UNFINISHED_PODS));
+        let requested = if pods.is_complete { Amounts::ZERO } else { Amounts::default() };
+        for node in nodes.entries() {
+            let usage = self.memo.get_or_compute(node, RowUsage::from_node);
+            self.rows.insert(node.key().into(), RowUsage { requested, ..usage });
+        }
+        for pod in pods.entries() {
+            let pod = self.memo.get_or_compute(pod, RowUsage::from_pod);
+            if pods.is_complete
+                && let Some(node) = pod.node_name.and_then(|name| self.rows.get_mut(&*name))
+            {
+                node.requested = node.requested.plus(pod.requested);
+            }
+        }
+    }
+
+    fn add_metrics(&mut self, metrics: &CacheSnapshot) {
+        // A reading that is no longer being updated is not shown.
+        if !metrics.is_complete {
+            return;
+        }
+        for entry in metrics.entries() {
+            let used = self.memo.get_or_compute(entry, RowUsage::from_metrics).used;
+            self.rows.entry(entry.key().into()).or_default().used = used;
+        }
+    }
+}
+
+impl Join for UsageColumns {
+    fn advance(&mut self) -> bool {
+        let has_changed = self.reader.begin_round();
+        let must_recompute = std::mem::take(&mut self.must_recompute);
+        if !has_changed && !must_recompute {
+            return false;
+        }
+        let metrics_resource = metrics_resource(self.resource);
+        let objects = self.reader.watch(all_objects(&self.source, self.resource));
+        let metrics = self.reader.watch_if_served(all_objects(&self.source, &metrics_resource));
+        self.rows.clear();
+        if self.resource == "pods" {
+            self.add_pods(&objects);
+        } else {
+            self.add_nodes(&objects);
+        }
+        self.add_metrics(&metrics);
+        self.memo.evict_unused();
+
+        self.has_metrics = self.reader.is_served(&self.source.context, &metrics_resource);
+        let missing_metrics = missing_metrics_reason(&mut self.reader, &self.source.context, self.resource);
+        let sources = self.reader.end_round();
+        self.has_stopped = sources.iter().any(|source| source.status.state == WatcherState::Stopped);
+        let reasons: Vec<_> = missing_metrics.into_iter().chain(sources.iter().filter_map(describe_failure)).collect();
+        self.note = (!reasons.is_empty()).then(|| reasons.join(". "));
+        true
+    }
+
+    fn columns(&self) -> Vec<&'static str> {
+        match (self.resource, self.has_metrics) {
+            ("pods", true) => vec!["CPU", "CPU/Request", "CPU/Limit", "Memory", "Mem/Request", "Mem/Limit"],
+            ("pods", false) => vec!["CPU request", "CPU limit", "Mem request", "Mem limit"],
+            (_, true) => vec!["CPU", "CPU used", "CPU requested", "Memory", "Mem used", "Mem requested"],
+            (_, false) => vec!["CPU requested", "Mem requested"],
+        }
+    }
+
+    fn cells(&self, key: &str) -> (Vec<String>, Tone) {
+        let row = self.rows.get(key).cloned().unwrap_or_default();
+        let cells = ComputeResource::ALL.into_iter().flat_map(|resource| {
+            let used = row.used.get(resource);
+            let requested = row.requested.get(resource);
+            let ceiling = row.ceiling.get(resource);
+            let format = |amount: Option<f64>| amount.map(|amount| resource.format(amount)).unwrap_or_default();
+            match (self.resource, self.has_metrics) {
+                ("pods", true) => vec![format(used), percentage(used, requested), percentage(used, ceiling)],
+                ("pods", false) => vec![format(requested), format(ceiling)],
+                (_, true) => vec![format(used), percentage(used, ceiling), percentage(requested, ceiling)],
+                (_, false) => vec![percentage(requested, ceiling)],
+            }
+        });
+        let tone = if row.is_unhealthy_node { Tone::Bad } else { Tone::Plain };
+        (cells.collect(), tone)
+    }
+
+    fn note(&self) -> Option<String> {
+        self.note.clone()
+    }
+
+    fn has_stopped(&self) -> bool {
+        self.has_stopped
+    }
+
+    fn resume(&mut self) {
+        self.reader.resume(None);
+        self.must_recompute = true;
+    }
+}
+
+fn describe_failure(source: &InsightSource) -> Option<String> {
+    let InsightSource { resource, status, .. } = source;
+    if status.state == WatcherState::Live {
+        return None;
+    }
+    match &status.error {
+        Some(error) if error.code == ErrorCode::Forbidden => Some(format!("You may not list {resource}")),
+        Some(error) => Some(format!("{resource} cannot be read: {error}")),
+        None if status.state == WatcherState::Stopped => Some(format!("The watcher of {resource} was stopped")),
+        None => None,
+    }
+}
+
+fn percentage(part: Option<f64>, whole: Option<f64>) -> String {
+    match (part, whole) {
+        (Some(part), Some(whole)) if whole > 0.0 => format!("{}%", (part / whole * 100.0 + 1e-9).floor()),
+        _ => String::new(),
+    }
+}
