@@ -114,6 +114,21 @@ fn a_rollback_of_each_kind_equals_kubectls() {
 }
 
 #[test]
+fn a_rollback_is_refused_if_the_template_has_changed_since_its_preview() {
+    let lab = Lab::open();
+    lab.workload("Deployment", "web");
+    let revisions = || lab.app.run(lab.app.list_revisions("admin", ObjectRef::new("deploy", "", "web"))).unwrap();
+    wait_equal(|| revisions().len(), 1);
+    lab.home.kubectl("set image deploy/web main=lab.invalid/none:1");
+    wait_equal(|| revisions().len(), 2);
+    let preview = lab.app.preview("admin", lab.change("rollback", "deploy", "web", json!({}))).unwrap();
+    lab.home.kubectl("set env deploy/web NEW=1");
+    let error = lab.app.commit(&preview).unwrap_err();
+    assert!(error.message.starts_with("spec.template of Deployment"), "{error}");
+    assert!(error.diff.unwrap().lines().any(|line| line.starts_with('-') && line.contains("name: NEW")));
+}
+
+#[test]
 fn twenty_rollbacks_from_a_missed_deadline_are_reported_as_they_end() {
     let lab = Lab::open();
     let names: Vec<_> = (0..5).map(|number| format!("web{number}")).collect();

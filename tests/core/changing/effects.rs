@@ -109,6 +109,20 @@ fn a_claim_that_the_garbage_collector_would_take_along_is_named() {
 }
 
 #[test]
+fn deleting_a_node_asks_for_its_name_where_a_drain_would() {
+    let bench = Bench::new();
+    bench.cluster.api.create(json!({ "apiVersion": "v1", "kind": "Node", "metadata": { "name": "one" } }));
+    let delete = || bench.preview(on("delete", "nodes", "one", json!({}))).unwrap();
+    assert_eq!(delete().confirm, None);
+    let mut pod = bare_pod("shop", "bare");
+    pod["spec"]["nodeName"] = "one".into();
+    bench.cluster.api.create(pod);
+    let preview = delete();
+    assert_eq!(preview.confirm.as_deref(), Some("one"));
+    assert_eq!(preview.irreversible[0], "shop/bare has no controller to make it again.");
+}
+
+#[test]
 fn a_policy_that_changes_after_the_preview_of_a_scale_refuses_it() {
     let bench = Bench::new();
     let mut set = deployment("shop", "db", 3);

@@ -194,3 +194,21 @@ fn what_a_role_forbids_is_named_and_what_kubectl_can_do_with_it_works() {
     bench.make(scale(6));
     assert_eq!(bench.get(WEB)["spec"]["replicas"], 6);
 }
+
+#[test]
+fn a_role_that_may_only_scale_is_warned_of_the_next_applys_conflict() {
+    let bench = Bench::new();
+    bench.shell("kubectl apply --server-side -f -", &deployment("shop", "applied", 1).to_string());
+    let warns = || {
+        let preview = bench.preview(on("scale", "deploy", "applied", json!({ "replicas": 2 })));
+        preview.is_ok_and(|it| it.warnings.iter().any(|warning| warning.contains("--force-conflicts")))
+    };
+    assert!(!warns());
+    let rules = json!([
+        { "apiGroups": ["apps"], "resources": ["deployments"], "verbs": ["get", "list"] },
+        { "apiGroups": ["apps"], "resources": ["deployments/scale"], "verbs": ["get", "patch"] },
+    ]);
+    bench.cluster.api.grant("scaler", Some("shop"), rules);
+    bench.configure(&[("lab", bench.cluster.entry(), json!({ "token": SECOND_TOKEN, "as": "scaler" }))]);
+    wait_until("the warning", warns);
+}

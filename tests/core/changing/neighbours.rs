@@ -160,6 +160,25 @@ fn an_apply_over_a_client_side_apply_ends_where_kubectls_does_and_its_preview_sa
 }
 
 #[test]
+fn a_manifest_that_clashes_with_the_fields_that_it_drops_ends_where_client_side_apply_does() {
+    let bench = Bench::new();
+    let new = OLD
+        .replace("{name: a, port: 80}", "{name: a, port: 8080}")
+        .replace("  replicas: 3\n", "  replicas: 3\n  strategy: {type: Recreate}\n");
+    bench.cluster.api.create(namespace("twin"));
+    for namespace in ["shop", "twin"] {
+        bench.shell(&format!("kubectl apply --namespace={namespace} -f -"), OLD);
+    }
+    let preview = bench.preview(apply(&new)).unwrap();
+    assert!(changed_lines(&preview).contains(&"+port: 8080".to_owned()), "{preview:?}");
+    bench.app.commit(&preview).unwrap();
+    bench.shell("kubectl apply --namespace=twin -f -", &new);
+    let specs =
+        |namespace| bench.home.kubectl(&format!("get deploy/app svc/app -n {namespace} -o jsonpath={{..spec}}"));
+    assert_eq!(specs("shop"), specs("twin"));
+}
+
+#[test]
 fn over_a_client_side_apply_only_another_tools_field_conflicts() {
     let bench = Bench::new();
     bench.shell("kubectl apply --namespace=shop -f -", OLD);

@@ -62,3 +62,18 @@ fn the_preview_says_when_an_image_will_not_be_run() {
     bench.make(on("pause", "deploy", "web", json!({})));
     assert_eq!(warnings("web:2"), ["Deployment shop/web is paused, so its pods stay as they are until it is resumed."]);
 }
+
+#[test]
+fn the_preview_says_that_helm_keeps_an_added_field_or_a_renumbered_port() {
+    let bench = Bench::new();
+    let metadata = json!({ "annotations": { "meta.helm.sh/release-name": "store" } });
+    let spec = json!({ "clusterIP": "None", "ports": [{ "name": "http", "port": 80 }], "selector": { "app": "old" } });
+    bench.cluster.api.create(object_of("v1", "Service", "front", json!({ "metadata": metadata, "spec": spec })));
+    let original = bench.read("svc", "front", false);
+    for (replacement, is_kept) in
+        [(("app: old", "app: new"), false), (("app: old", "tier: new"), true), ((" port: 80", " port: 81"), true)]
+    {
+        let warnings = bench.preview(edit("svc", "front", &original, &[replacement])).unwrap().warnings;
+        assert_eq!(warnings.iter().any(|it| it.contains("is not removed then")), is_kept, "{warnings:?}");
+    }
+}

@@ -1,6 +1,6 @@
 <!-- One preview of a batch, and then its result. -->
 <script lang="ts">
-  import type { Effect } from 'tauri-plugin-kubetend-api';
+  import type { Effect, ObjectPreview } from 'tauri-plugin-kubetend-api';
   import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
   import { capitalised } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import type { Batch, Item } from './batch.svelte.js';
@@ -14,8 +14,15 @@
     unchanged: 'unchanged',
     deleted: 'deleted',
     evicted: 'to be evicted',
-    unchecked: 'new; the server can try it only after the objects that it needs',
+    unchecked: 'the server can try it only after the objects that it needs',
   };
+  /** An object that has no dry run is still known to be new or changed. */
+  const expectedEffect = ({ effect, exists }: ObjectPreview): Effect => {
+    if (effect !== 'unchecked') return effect;
+    return exists ? 'changed' : 'created';
+  };
+  const describe = (object: ObjectPreview) =>
+    object.effect === 'unchecked' ? `${EFFECTS[expectedEffect(object)]}; ${EFFECTS.unchecked}` : EFFECTS[object.effect];
   let { batch, item }: { batch: Batch; item: Item } = $props();
   const { preview, error, request } = $derived(item);
   const isAlone = $derived(batch.items.length === 1);
@@ -35,7 +42,10 @@
     if (item.position !== undefined) return { word: 'Sending', tone: 'done' };
     if (!preview) return { word: 'Asking the server', tone: 'done' };
     if (item.changesNothing) return { word: 'Nothing to change', tone: 'done' };
-    return batch.refusal ? { word: 'Not sent', tone: 'bad' } : { word: 'Dry run passed', tone: 'good' };
+    if (batch.refusal) return { word: 'Not sent', tone: 'bad' };
+    const tried = objects.filter(({ effect }) => effect !== 'unchecked').length;
+    if (tried < objects.length) return { word: `Dry run passed for ${tried} of ${objects.length}`, tone: 'warning' };
+    return { word: 'Dry run passed', tone: 'good' };
   });
 </script>
 
@@ -69,21 +79,23 @@
         </p>
       {/each}
     {/if}
-    {#each objects as { title, effect, diff }, index (index)}
+    {#each objects as object, index (index)}
+      {const { title, diff } = $derived(object)}
+      {const effect = $derived(expectedEffect(object))}
       {const isOpen = $derived(opened[index] ?? opensByItself(effect))}
       {#if diff && objects.length === 1 && opensByItself(effect)}
         <Diff {diff} />
       {:else if diff}
         <details open={isOpen} ontoggle={(event) => (opened[index] = event.currentTarget.open)}>
           <summary class="prose">
-            {#if objects.length > 1}{title} <span class="muted">{EFFECTS[effect]}</span>{:else}<span class="muted">
+            {#if objects.length > 1}{title} <span class="muted">{describe(object)}</span>{:else}<span class="muted">
                 {effect === 'deleted' ? 'What is deleted' : 'What changes'}
               </span>{/if}
           </summary>
           {#if isOpen}<Diff {diff} />{/if}
         </details>
       {:else if objects.length > 1}
-        <p class="plain prose">{title} <span class="muted">{EFFECTS[effect]}</span></p>
+        <p class="plain prose">{title} <span class="muted">{describe(object)}</span></p>
       {/if}
     {/each}
     {#if isAlone && preview.command && !item.changesNothing}

@@ -253,6 +253,9 @@
   inert={!!object && !draft.original}
   onfocusin={() => (draft.isRestored = false)}
 ></div>
+{#if object?.resource === 'secrets' && !draft.revealed}
+  <p class="encoding muted">Type plain text over &lt;hidden&gt;. A new key takes base64 under data, or plain text under stringData.</p>
+{/if}
 {#if whyUnsaved}<p class="unsaved warning" role="status">
     This text will be lost when you quit, because {whyUnsaved}.
   </p>{/if}
@@ -295,6 +298,7 @@
     flex: 1;
     min-height: 0;
   }
+  .encoding,
   .unsaved {
     flex: none;
     padding: var(--s1) var(--s4);

@@ -33,6 +33,12 @@ pub async fn forbidden(session: &Session, address: &Address) -> Result<BTreeMap<
     Ok(answers.flat_map(|(actions, reason)| actions.iter().map(move |it| (it.to_string(), reason.clone()))).collect())
 }
 
+/// Whether the role may patch the object itself, and not only a subresource.
+pub async fn may_patch(session: &Session, address: &Address) -> Result<bool> {
+    let need = ["patch", &address.kind.group, address.kind.plural(), "", &address.name];
+    Ok(refusal(session, address.namespace.as_deref(), need).await?.is_none())
+}
+
 async fn refusal(session: &Session, namespace: Option<&str>, need: [&str; 5]) -> Result<Option<String>> {
     let [verb, group, resource, subresource, name] = need;
     let attributes = json!({ "verb": verb, "group": group, "resource": resource, "subresource": subresource, "namespace": namespace, "name": name });

@@ -5,7 +5,8 @@ use serde_json::Value as Json;
 use super::{
     address::Address,
     client::{Client, Request},
-    managed_fields::Migration,
+    managed_fields::{Migration, without_applied_fields},
+    merge::overlay,
     pair::Pair,
     retries::ConflictRetries,
     scale::find_scaled_object,
@@ -13,7 +14,7 @@ use super::{
 };
 use crate::{
     cluster::Written,
-    model::Result,
+    model::{ErrorCode, Result},
     object::{set, without_server_metadata},
 };
 
@@ -64,7 +65,13 @@ async fn try_after_migration(
     migration: Migration,
 ) -> Result<Written> {
     let is_forced = std::mem::replace(&mut apply.force, true);
-    let applied = client.dry_run(&apply).await?;
+    let applied = match client.dry_run(&apply).await {
+        Err(error) if error.has_status(422) => {
+            apply.force = is_forced;
+            return try_estimate(client, address, &apply, found, &migration).await;
+        }
+        applied => applied?,
+    };
     if !is_forced && migration.takes_from_others(&applied.object) {
         apply.force = false;
         client.dry_run(&apply).await.map_err(|error| migration.without_own_conflicts(error))?;
@@ -76,4 +83,28 @@ async fn try_after_migration(
     let operations = patch_operations(&without_server_metadata(found), &wanted);
     let pruned = client.dry_run(&Request::pinned_patch(address, found, operations)).await?;
     Ok(Written { object: pruned.object, ..applied })
+}
+
+/// For a manifest that is invalid only together with the fields that the migration lets it prune, such as a port with
+/// a new number and the old name. The commit tries the real apply after the migration, and compares it with this.
+async fn try_estimate(
+    client: &Client,
+    address: &Address,
+    apply: &Request,
+    found: &Json,
+    migration: &Migration,
+) -> Result<Written> {
+    // The server looks for conflicts before it validates.
+    if !apply.force
+        && let Err(error) = client.dry_run(apply).await
+        && error.code == ErrorCode::FieldOwned
+    {
+        let error = migration.without_own_conflicts(error);
+        if !error.remarks.is_empty() {
+            return Err(error);
+        }
+    }
+    let wanted = without_server_metadata(&overlay(&without_applied_fields(found), &apply.body));
+    let operations = patch_operations(&without_server_metadata(found), &wanted);
+    client.dry_run(&Request::pinned_patch(address, found, operations)).await
 }

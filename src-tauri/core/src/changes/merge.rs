@@ -97,6 +97,24 @@ impl Merger<'_> {
     }
 }
 
+/// Lays `manifest` over `object` roughly as a server-side apply does. Without a schema, a list's key is a guess.
+pub fn overlay(object: &Json, manifest: &Json) -> Json {
+    if let (Some(fields), Some(applied)) = (object.as_object(), manifest.as_object()) {
+        let mut merged = fields.clone();
+        merged.extend(applied.iter().map(|(key, value)| (key.clone(), overlay(&object[key], value))));
+        merged.retain(|_, value| !value.is_null());
+        return merged.into();
+    }
+    let by_key = |key: &&str| keyed(Some(object), key).zip(keyed(Some(manifest), key));
+    let Some((mut items, applied)) = LIST_KEYS.iter().find_map(by_key) else { return manifest.clone() };
+    let mut merged = Vec::new();
+    for (name, item) in applied {
+        merged.push(overlay(items.shift_remove(&name).unwrap_or(&Json::Null), item));
+    }
+    merged.extend(items.into_values().cloned());
+    merged.into()
+}
+
 type Keyed<'a> = IndexMap<String, &'a Json>;
 
 pub fn keyed<'a>(list: Option<&'a Json>, key: &str) -> Option<Keyed<'a>> {
@@ -133,6 +151,14 @@ mod tests {
         assert_eq!(items, Ok(json!([{ "name": "first" }, { "name": "a", "v": 2 }, { "name": "mine" }])));
         let turned = merged(["[{name: a}, {name: b}]", "[{name: b}, {name: a}]", "[{name: a, v: 1}, {name: b}]"]);
         assert_eq!(turned, Ok(json!([{ "name": "b" }, { "name": "a", "v": 1 }])));
+    }
+
+    #[test]
+    fn an_overlay_keeps_the_fields_and_named_items_that_the_manifest_lacks() {
+        let object = json!({ "a": 1, "c": [{ "name": "sidecar" }, { "name": "app", "x": 1 }], "args": ["old"] });
+        let manifest = json!({ "b": 2, "c": [{ "name": "app", "y": 2 }], "args": ["new"] });
+        let containers = json!([{ "name": "app", "x": 1, "y": 2 }, { "name": "sidecar" }]);
+        assert_eq!(overlay(&object, &manifest), json!({ "a": 1, "b": 2, "c": containers, "args": ["new"] }));
     }
 
     #[test]

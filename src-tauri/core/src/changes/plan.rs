@@ -118,6 +118,7 @@ impl Plan {
         let preview = |pair: &Pair, effect, omits_namespace| ObjectPreview {
             title: pair.address.title(),
             namespace: pair.address.namespace.clone(),
+            exists: pair.before.is_some(),
             omits_namespace,
             effect,
             diff: pair.diff(self.reveal),

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::{
-    ObjectRef,
+    Effect, ObjectRef, access,
     address::Address,
     client::Client,
     dry_run::{DryRun, dry_run},
     effects::{self, Related},
+    managed_fields::has_applier,
     pair::Pair,
     plan::{Plan, PreviewedStep},
     secret::SecretVersions,
@@ -71,8 +72,25 @@ impl Planner {
     pub async fn assess(&self, step: Step, pair: Pair, has_dry_run: bool) -> Result<PreviewedStep> {
         let losses = effects::losses(&pair, &Related::read(&self.client, &pair).await?);
         let autoscalers = effects::read_autoscalers(&self.client, &pair).await;
-        let warnings = effects::warnings(&pair, &autoscalers, effects::is_undoable(&pair, &losses));
+        let mut warnings = effects::warnings(&pair, &autoscalers, effects::is_undoable(&pair, &losses));
+        warnings.extend(self.scale_conflict_warning(&pair).await);
         Ok(PreviewedStep { step, pair, has_dry_run, losses, warnings, undoes: None })
+    }
+
+    /// A role that may only scale cannot give `replicas` back to the tool that applied the object.
+    async fn scale_conflict_warning(&self, pair: &Pair) -> Option<String> {
+        let address = &pair.address;
+        if !address.is_scale() || pair.effect() == Effect::Unchanged || !has_applier(&pair.managed_fields_before()) {
+            return None;
+        }
+        let may_patch = self.client.read(|session| async move { access::may_patch(&session, address).await }).await;
+        (may_patch == Ok(false)).then(|| {
+            format!(
+                "Your role may only scale {}, so kubetend stays the manager of its replicas. If Helm 4 or a \
+                 server-side apply sets them, it will need --force-conflicts.",
+                address.title()
+            )
+        })
     }
 
     /// Adds the step that does to the object what `change` does to its copy.

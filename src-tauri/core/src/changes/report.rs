@@ -54,6 +54,8 @@ pub struct ObjectPreview {
     pub title: String,
     /// `None` if it is cluster-scoped.
     pub namespace: Option<String>,
+    /// Whether it exists before the change.
+    pub exists: bool,
     /// Whether it is namespaced, and its manifest names no namespace.
     pub omits_namespace: bool,
     /// What becomes of it.

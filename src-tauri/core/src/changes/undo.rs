@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::{
-    ChangeState, Outcome,
+    ChangeState, Effect, Outcome,
     address::Address,
     effects::missing_owners,
     errors::is_refusal,
@@ -95,6 +95,8 @@ pub async fn plan(
         if object.can_be_undone() && !records.has_values(&record.key(position)) {
             let title = object.address.title();
             plan.warn(format!("{title} stays as it is: its values were not stored, and Kubetend has been restarted."));
+        } else if object.outcome == Outcome::Made && !object.undoable && object.effect != Effect::Unchanged {
+            plan.warn(format!("{} stays as it is: its change cannot be undone.", object.address.title()));
         }
     }
     plan.summary = summary(record, plan.steps.len());

@@ -84,7 +84,12 @@ pub async fn roll_back(planner: &Planner, meant: &ObjectRef, revision: Option<i6
     let chosen = chosen.map_err(|message| Error::new(ErrorCode::NotFound, message))?;
     let summary = format!("roll {title} back to revision {}", chosen.number);
     let plan = Plan::of(&subject.address, summary, "rollout undo", [format!("--to-revision={}", chosen.number)]);
-    planner.patch(plan, subject, |object| chosen.restore(object)).await
+    let mut plan = planner.patch(plan, subject, |object| chosen.restore(object)).await?;
+    for previewed in &mut plan.steps {
+        // Merged with a later change, the template would be that of no revision.
+        previewed.step.replaced_field = Some(&["spec", "template"]);
+    }
+    Ok(plan)
 }
 
 pub async fn set_images(planner: &Planner, meant: &ObjectRef, images: &BTreeMap<String, String>) -> Result<Plan> {

@@ -28,10 +28,11 @@ pub fn losses(address: &Address, object: &Json, removal: Removal, related: &Rela
     if cascade != Cascade::Orphan {
         losses.extend(of_dependents(address, object, related));
     }
+    losses.extend(of_pods_on_node(address, related));
     let is_explained = losses.iter().any(|loss| loss.prevents_undo);
     if !is_explained {
         losses.extend(lesser_loss(address, object, cascade));
-        losses.extend(clean_up(object));
+        losses.extend(clean_up(address, object));
     }
     losses
 }
@@ -110,42 +111,65 @@ pub fn ephemeral_volume_loss(title: &str, object: &Json) -> Option<Loss> {
 }
 
 fn lesser_loss(address: &Address, object: &Json, cascade: Cascade) -> Option<Loss> {
+    let title = address.title();
     if let Some(owner) = controller(object).filter(|_| address.is(&["pods"])) {
         let owner = format!("{} {}", text(&owner["kind"]), text(&owner["name"]));
-        let message = format!("This pod does not come back. Its {owner} makes another if it needs one.");
+        let message = format!("{title} does not come back. Its {owner} makes another if it needs one.");
         return Some(Loss::new(message).preventing_undo());
     }
     let deletes_dependents = cascade != Cascade::Orphan;
     let message = match address.kind.resource.as_str() {
-        "pods" | "jobs.batch" => "Its logs and its containers' files are lost. An undo runs it again from the start.",
-        "cronjobs.batch" if deletes_dependents => "Its Jobs and their logs are lost.",
-        "replicasets.apps" | "replicationcontrollers" if deletes_dependents => "Its pods and their logs are lost.",
-        _ if address.is(&WORKLOADS) && deletes_dependents => {
-            "Its pods and its earlier revisions are lost: an undo starts new pods."
+        "pods" | "jobs.batch" => {
+            format!("The logs and container files of {title} are lost. An undo runs it again from the start.")
         }
-        "serviceaccounts" => "The tokens that were issued for it stay invalid, even after an undo.",
-        "nodes" => "Its pods are deleted too, and an undo does not bring them back.",
-        "volumeattachments.storage.k8s.io" => "The volume is detached from its node, even while a pod writes to it.",
-        "resourceclaims.resource.k8s.io" => "Its devices are released, and may go to another claim.",
-        "certificatesigningrequests.certificates.k8s.io" => "Its approval and its certificate are lost.",
+        "cronjobs.batch" if deletes_dependents => format!("The Jobs of {title} and their logs are lost."),
+        "replicasets.apps" | "replicationcontrollers" if deletes_dependents => {
+            format!("The pods of {title} and their logs are lost.")
+        }
+        _ if address.is(&WORKLOADS) && deletes_dependents => {
+            format!("The pods and earlier revisions of {title} are lost: an undo starts new pods.")
+        }
+        "serviceaccounts" => format!("The tokens that were issued for {title} stay invalid, even after an undo."),
+        "nodes" => format!("The pods on {title} are deleted too, and an undo does not bring them back."),
+        "volumeattachments.storage.k8s.io" => {
+            format!("The volume of {title} is detached from its node, even while a pod writes to it.")
+        }
+        "resourceclaims.resource.k8s.io" => {
+            format!("The devices of {title} are released, and may go to another claim.")
+        }
+        "certificatesigningrequests.certificates.k8s.io" => {
+            format!("The approval and the certificate of {title} are lost.")
+        }
         "ingresses.networking.k8s.io" => {
             let addresses = load_balancer_addresses(object)?;
-            return Some(Loss::new(format!("If it has a load balancer of its own, the address {addresses} is lost.")));
+            format!("If {title} has a load balancer of its own, the address {addresses} is lost.")
         }
-        _ if address.is_custom() => "An undo makes this object again, but not its status or what its operator deletes.",
+        _ if address.is_custom() => {
+            format!("An undo makes {title} again, but not its status or what its operator deletes.")
+        }
         _ => return None,
     };
     Some(Loss::new(message))
+}
+
+/// The pod garbage collector deletes a missing node's pods, whatever the cascade. That loses what a drain would.
+fn of_pods_on_node(address: &Address, related: &Related) -> Vec<Loss> {
+    let Some(pods) = &related.pods_on_node else {
+        let message = format!("It is not known which pods go with {}: they cannot be listed.", address.title());
+        return vec![Loss::new(message).needing_name()];
+    };
+    pods.iter().flat_map(of_eviction).filter(|loss| loss.needs_name).collect()
 }
 
 pub fn finalizers(object: &Json) -> Vec<&str> {
     list(&object["metadata"]["finalizers"]).iter().map(text).collect()
 }
 
-fn clean_up(object: &Json) -> Option<Loss> {
+fn clean_up(address: &Address, object: &Json) -> Option<Loss> {
     let mut finalizers = finalizers(object);
     finalizers.retain(|name| !ORDERING_FINALIZERS.contains(name));
-    let message = format!("An undo does not take back the clean-up that {} runs.", finalizers.join(", "));
+    let message =
+        format!("An undo does not take back the clean-up that {} runs for {}.", finalizers.join(", "), address.title());
     (!finalizers.is_empty()).then(|| Loss::new(message))
 }
 

@@ -14,6 +14,7 @@ use crate::{
         Cascade,
         address::{Address, CLAIMS, CRDS, VOLUMES, kind_named},
         client::Client,
+        drain::pods_on,
         pair::{Pair, Removal},
     },
     cluster::{Kind, KindList},
@@ -31,11 +32,18 @@ pub struct Related {
     pub has_seen_all_claims: bool,
     /// Whether the object gets owners of which none exists.
     pub has_lost_all_owners: bool,
+    /// For a deleted node: its pods, other than static ones and those of DaemonSets. `None` if they cannot be listed.
+    pub pods_on_node: Option<Vec<Json>>,
 }
 
 impl Default for Related {
     fn default() -> Self {
-        Self { dependents: Vec::new(), has_seen_all_claims: true, has_lost_all_owners: false }
+        Self {
+            dependents: Vec::new(),
+            has_seen_all_claims: true,
+            has_lost_all_owners: false,
+            pods_on_node: Some(Vec::new()),
+        }
     }
 }
 
@@ -53,10 +61,18 @@ impl Related {
             }
             (Some(before), None) => {
                 let cascades = matches!(pair.removal, Removal::Delete { cascade, .. } if cascade != Cascade::Orphan);
-                if !cascades || address.is(&["namespaces", CRDS]) {
-                    return Ok(Self::default());
+                let mut related = Self::default();
+                if cascades && !address.is(&["namespaces", CRDS]) {
+                    related = read_dependents(client, address, meta(before, "uid")).await?;
                 }
-                read_dependents(client, address, meta(before, "uid")).await
+                if address.is(&["nodes"]) {
+                    related.pods_on_node = match pods_on(client, &address.name).await {
+                        Ok((pods, _)) => Some(pods),
+                        Err(error) if is_answer(&error) => None,
+                        Err(error) => return Err(error),
+                    };
+                }
+                Ok(related)
             }
             (None, None) => Ok(Self::default()),
         }

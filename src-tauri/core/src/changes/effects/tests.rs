@@ -90,7 +90,7 @@ fn dependents_count_unless_they_are_orphaned() {
     let unseen = Related { has_seen_all_claims: false, ..Related::default() };
     assert!(told(&deletion, &unseen).starts_with("name | It is not known whether volume claims go"));
     deletion.removal = Removal::Delete { cascade: Cascade::Orphan, grace_period: None };
-    assert!(told(&deletion, &related).starts_with("| An undo makes this object again"));
+    assert!(told(&deletion, &related).starts_with("| An undo makes "));
 }
 
 #[test]

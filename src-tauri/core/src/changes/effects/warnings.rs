@@ -10,6 +10,7 @@ use crate::{
     changes::{
         Effect,
         address::{Address, VOLUMES},
+        fields::Fields,
         pair::{Pair, Removal},
         secret::is_secret,
     },
@@ -34,14 +35,14 @@ pub fn warnings(pair: &Pair, autoscalers: &Result<Vec<Json>>, is_undoable: bool)
             // Helm, Argo CD and Flux leave alone what they did not write.
             let adds_container = before["spec"]["ephemeralContainers"] != after["spec"]["ephemeralContainers"];
             if !is_only_restart(before, after) && !adds_container {
-                warnings.extend(managers(address, before, true));
+                warnings.extend(managers(address, before, Some(after)));
             }
             warnings.extend(paused(address, before, after));
             warnings.extend(autoscaler(address, before, after, autoscalers));
             warnings.extend(later_losses(address, before, after));
         }
         (Some(before), None) => {
-            warnings.extend(managers(address, before, false));
+            warnings.extend(managers(address, before, None));
             warnings.extend(of_deletion(address, before, pair.removal));
         }
         (None, _) => {}
@@ -54,12 +55,14 @@ pub fn warnings(pair: &Pair, autoscalers: &Result<Vec<Json>>, is_undoable: bool)
     warnings
 }
 
-fn managers(address: &Address, object: &Json, stays: bool) -> Vec<String> {
+fn managers(address: &Address, object: &Json, after: Option<&Json>) -> Vec<String> {
+    let stays = after.is_some();
     let mut managers = Vec::new();
     // A Deployment copies its annotations to its ReplicaSets.
     if controller(object).is_none() || !address.is(&["replicasets.apps"]) {
         managers.extend(deployers(&object["metadata"]));
     }
+    let keeps_additions = !managers.is_empty() && after.is_some_and(|after| adds_fields(object, after));
     // A pod's controller does not look at its fields, and a CronJob makes no Job twice.
     if let Some(owner) = controller(object).filter(|_| !address.is(&["pods", "jobs.batch"])) {
         let when = if stays { " if they are among those that it sets" } else { "" };
@@ -67,7 +70,24 @@ fn managers(address: &Address, object: &Json, stays: bool) -> Vec<String> {
     }
     let action = if stays { "put the values back" } else { "make it again" };
     let sentence = |(who, when)| format!("{who} manages {}, and will {action}{when}.", address.title());
-    managers.into_iter().map(sentence).collect()
+    let mut warnings: Vec<_> = managers.into_iter().map(sentence).collect();
+    if keeps_additions {
+        warnings.push(format!(
+            "What you add to {} is not removed then. If it clashes with what is put back, as two ports of one name do, \
+             that upgrade or sync fails until you undo this.",
+            address.title()
+        ));
+    }
+    warnings
+}
+
+/// The server tells ports apart by number and protocol, so to change either is to add a port.
+fn adds_fields(before: &Json, after: &Json) -> bool {
+    let before = Fields::of(before);
+    let is_port_key = |path: &str| {
+        path.contains("ports[") && ["].port", "].containerPort", "].protocol"].iter().any(|key| path.ends_with(key))
+    };
+    before.changed_in(&Fields::of(after)).iter().any(|path| before.get(path).is_none() || is_port_key(path))
 }
 
 /// The tools that deploy an object, each with when it acts.
@@ -157,7 +177,7 @@ fn of_deletion(address: &Address, object: &Json, removal: Removal) -> Vec<String
     }
     let finalizers = finalizers(object);
     if !finalizers.is_empty() {
-        warnings.push(format!("It stays until its finalizers are done: {}.", finalizers.join(", ")));
+        warnings.push(format!("{} stays until its finalizers are done: {}.", address.title(), finalizers.join(", ")));
     }
     warnings
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use regex::bytes::Regex;
+use regex::bytes::{Match, Regex};
 
 pub const MASK: &str = "•••";
 
@@ -33,8 +33,10 @@ impl StreamMasker {
     pub fn push(&mut self, bytes: &[u8]) -> Vec<u8> {
         self.pending.extend_from_slice(bytes);
         let mut end = self.pending.len() - self.partial_secret_len();
-        let mut matches = self.pattern.iter().flat_map(|pattern| pattern.find_iter(&self.pending));
-        if let Some(split) = matches.find(|found| found.range().contains(&end)) {
+        let contains_end = |found: &Match<'_>| found.range().contains(&end);
+        if let Some(split) =
+            self.pattern.as_ref().and_then(|pattern| pattern.find_iter(&self.pending).find(contains_end))
+        {
             end = split.start();
         }
         let rest = self.pending.split_off(end);

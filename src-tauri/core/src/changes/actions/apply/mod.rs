@@ -12,6 +12,7 @@ use crate::{
     changes::{
         Manifests,
         managed_fields::{MANAGER, with_last_applied, without_applied_fields},
+        merge::overlay,
         plan::{Plan, PreviewedStep},
         planner::Planner,
         secret,
@@ -96,7 +97,7 @@ async fn estimate(planner: &Planner, refused: Refused) -> Result<PreviewedStep> 
     let mut after = found.as_ref().map(without_applied_fields).unwrap_or_default();
     if let Operation::Apply { manifest, .. } = &step.operation {
         let manifest = with_last_applied(manifest, found.as_ref().unwrap_or(&Json::Null));
-        json_patch::merge(&mut after, &secret::as_stored(&step.address, &manifest));
+        after = overlay(&after, &secret::as_stored(&step.address, &manifest));
     }
     let pair = step.pair(found, Some(after));
     planner.assess(step, pair, false).await
