@@ -79,7 +79,9 @@ impl Launch {
         let list = kubetend.list_contexts();
         let (first, opened) =
             Place::from_cli(kubetend, &list, &cli).unwrap_or_else(|| (Place::last_used(kubetend, &list), None));
-        for context in list.contexts.iter().filter(|context| first.contexts.contains(&context.id)) {
+        // A typed kind may be a short name. The page resolves it, and would start a second watcher under the full name.
+        let prestarted = if cli.subject.is_some() { &[] } else { first.contexts.as_slice() };
+        for context in list.contexts.iter().filter(|context| prestarted.contains(&context.id)) {
             let namespaces = match &first.namespaces {
                 None if first.namespaced => vec![context.namespace.clone()],
                 Some(chosen) if first.namespaced && !chosen.is_empty() => chosen.clone(),

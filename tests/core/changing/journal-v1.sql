@@ -20,13 +20,13 @@ INSERT INTO changes VALUES ('c1', {NOW}, '00000000000000aa', '{
   "id": "c1", "at": {NOW}, "summary": "delete ConfigMap shop/gone, and 2 more", "objectCount": 3,
   "previews": [
     {"context": "lab", "cluster": {"uid": "{CLUSTER}", "endpoint": "e", "login": "l"},
-     "summary": "delete ConfigMap shop/gone", "command": "kubectl delete configmaps/gone",
+     "summary": "delete ConfigMap shop/gone", "arguments": ["--namespace=shop", "delete", "configmaps/gone"],
      "isRunning": false, "progress": null, "drain": null},
     {"context": "lab", "cluster": {"uid": "{CLUSTER}", "endpoint": "e", "login": "l"},
-     "summary": "scale Deployment shop/web from 1 to 2", "command": null,
+     "summary": "scale Deployment shop/web from 1 to 2", "arguments": [],
      "isRunning": true, "progress": null, "drain": null},
     {"context": "lab", "cluster": {"uid": "{CLUSTER}", "endpoint": "e", "login": "l"},
-     "summary": "drain Node one", "command": null, "isRunning": true,
+     "summary": "drain Node one", "arguments": [], "isRunning": true,
      "progress": {"state": "held", "message": "Waiting", "done": 0, "total": 1,
                   "evictions": [{"pod": "shop/a", "state": "held", "message": "A budget"}]},
      "drain": {"force": true, "deleteEmptyDirData": false, "gracePeriod": 7}}

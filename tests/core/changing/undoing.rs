@@ -140,6 +140,19 @@ fn an_undo_goes_through_another_context_of_the_same_cluster() {
 }
 
 #[test]
+fn a_records_command_names_a_context_that_leads_to_its_cluster_now() {
+    let bench = Bench::new();
+    let record = bench.make(scale(3));
+    let context_flag = || Some(bench.app.record(&record).command?.split(' ').nth(1)?.to_owned());
+    assert_eq!(context_flag().as_deref(), Some("--context=lab"));
+    let elsewhere = ("lab", json!({ "server": "https://other.invalid" }), token("other"));
+    bench.configure(&[elsewhere.clone(), ("old", bench.cluster.entry(), token(SECOND_TOKEN))]);
+    wait_equal(context_flag, Some("--context=old".to_owned()));
+    bench.configure(&[elsewhere]);
+    wait_equal(context_flag, None);
+}
+
+#[test]
 fn an_undo_is_refused_in_another_cluster_behind_the_same_address() {
     let clusters = [Cluster::start(), Cluster::start()];
     let apis = clusters.each_ref().map(|cluster| cluster.api.clone());
@@ -160,7 +173,7 @@ fn an_undo_is_refused_in_another_cluster_behind_the_same_address() {
     log_in("second");
     assert_eq!(
         app.undo(&record).unwrap_err().message,
-        "lab is not, or no longer, the cluster that the change was made in"
+        "the context lab does not lead to the cluster that the change was made in"
     );
     assert_eq!(exists(), [false, false]);
     log_in("first");

@@ -85,6 +85,8 @@
     untrack(batch.isComplete ? finish : showFailedCommit);
   });
 
+  /** The text may hold cluster-scoped objects, whose lock the Namespace field does not show. */
+  const wasRefusedByLock = $derived(batch.items.some(({ error }) => error?.code === 'contextLocked'));
   const isLocked = $derived(isLockedIn(context, draft.namespace));
   $effect(() => {
     // A draft that was restored at startup must not open a connection until the user focuses it.
@@ -228,7 +230,7 @@
     detail="Your text stays here, to be copied, or sent if the context comes back."
   />
 {/each}
-{#if draft.contexts.length === 1}<Locked {context} namespace={draft.namespace.trim()} />{/if}
+{#if draft.contexts.length === 1}<Locked {context} namespace={wasRefusedByLock ? '' : draft.namespace.trim()} />{/if}
 {#if forbidden}<Strip tone="warning" headline="You cannot save this" detail={forbidden} />{/if}
 {#if isOutcomePending && !isReviewing}
   <Strip

@@ -2,7 +2,10 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::records::{CommitRecord, PreviewRecord};
+use super::{
+    kubectl::kubectl_command,
+    records::{CommitRecord, PreviewRecord},
+};
 use crate::{
     cluster::ClusterId,
     kubeconfig::Snapshot,
@@ -44,6 +47,15 @@ impl ContextFinder {
             .or_else(|| first(&|_, cluster| recorded.uid.is_some() && cluster.uid == recorded.uid))
             // A login plugin may lead back to the recorded cluster at any time.
             .or_else(|| first(&is_likely))
+    }
+
+    /// The preview's kubectl command, for a context that leads to its cluster now. `None` if none is known to.
+    pub fn command_for(&mut self, preview: &PreviewRecord) -> Option<String> {
+        let context = self.of_preview(preview)?;
+        if !self.cluster_of(&context)?.is_same(&preview.cluster) {
+            return None;
+        }
+        kubectl_command(&self.snapshot.contexts.get(&context)?.info, &preview.arguments)
     }
 
     /// With the uid that its server gave last, if it has been asked. `None` if the context cannot be used.

@@ -12,10 +12,13 @@ const MAX_BYTES: usize = 64 << 20;
 
 /// A draft is often not valid YAML yet, so it is searched and not parsed.
 static PATTERNS: LazyLock<Option<RegexSet>> = LazyLock::new(|| {
-    let secret = r"(?-u)\bkind\b[\x00-\x09\x0b-\x7f]{0,40}\s*\bSecret(List)?\b|\bstringData\b";
-    let data = r#"(?m-u)^data\s*:|"data"\s*:"#;
+    let secret = r"(?-u)\bkind\b[\x00-\x09\x0b-\x7f]{0,40}\s*\bSecret(List)?\b|(?i)\bstringData\b";
+    let data = r#"(?im-u)^data\s*:|"data"\s*:"#;
     let config_map = r"(?-u)\bkind\b[\x00-\x09\x0b-\x7f]{0,40}\bConfigMap\b";
-    RegexSet::new([secret, data, config_map]).ok()
+    let nested_data = r"(?im-u)^[ \t-]+data\s*:";
+    let top_level_kind = r"(?m-u)^kind\s*:[ \t]*\S";
+    let list = r"(?m-u)^items\s*:";
+    RegexSet::new([secret, data, config_map, nested_data, top_level_kind, list]).ok()
 });
 
 pub async fn list(records: &Arc<RecordStore>) -> Result<Vec<Json>> {
@@ -33,6 +36,10 @@ pub async fn save(records: &Arc<RecordStore>, drafts: Vec<Json>) -> Result<Vec<u
             return Err(Error::new(ErrorCode::LimitExceeded, message));
         }
         journal.save_drafts(&texts)?;
+        if !secret.is_empty() {
+            // The draft may have been saved before it could be recognised.
+            journal.erase_deleted_rows()?;
+        }
         Ok(secret)
     };
     records.with_journal(save).await
@@ -50,7 +57,10 @@ fn may_hold_secret(draft: &Json) -> bool {
 /// A document that has `data` counts until it says that it is a ConfigMap: its kind may be typed last.
 fn may_be_secret(document: &str) -> bool {
     let Some(found) = PATTERNS.as_ref().map(|patterns| patterns.matches(document)) else { return true };
-    let [is_secret, has_data, is_config_map] = [0, 1, 2].map(|pattern| found.matched(pattern));
+    let [is_secret, has_data, is_config_map, has_nested_data, has_kind, is_list] =
+        std::array::from_fn(|pattern| found.matched(pattern));
+    // In a list, or in a fragment without a kind, an indented `data` may be an object's own.
+    let has_data = has_data || (has_nested_data && (is_list || !has_kind));
     is_secret || (has_data && !is_config_map)
 }
 
@@ -69,6 +79,9 @@ mod tests {
             "kind:\r\n  Secret",
             "kind: &k !!str Secret",
             "kind: SecretList",
+            "kind: secret\nstringdata: {a: b}",
+            "  data:\n    password: dHlwZWQ=",
+            "kind: List\nitems:\n- data: {a: b}",
             "data:\n  password: dHlwZWQ=\nkin",
             "kind: secret\ndata: {a: b}",
             "kind: ConfigMap\n---\ndata: {a: b}",

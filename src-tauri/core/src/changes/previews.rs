@@ -27,6 +27,8 @@ pub struct PendingPreview {
     pub summary: String,
     /// The kubectl command that the record keeps.
     pub command: Option<String>,
+    /// The arguments of `command`, without those that choose the context.
+    pub arguments: Vec<String>,
     pub name_to_type: Option<String>,
     pub steps: Vec<PreviewedStep>,
     pub drain: Option<Drain>,

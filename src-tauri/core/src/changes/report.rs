@@ -100,7 +100,8 @@ pub struct ChangeRecord {
     pub at: i64,
     /// As in its preview.
     pub summary: String,
-    /// One line for each preview, but `kubectl edit` for an edit. An undo has none.
+    /// One kubectl command for each preview whose cluster a context leads to now. An edit has `kubectl edit`, and an
+    /// undo has none.
     pub command: Option<String>,
     /// How it went.
     pub state: ChangeState,

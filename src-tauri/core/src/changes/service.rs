@@ -106,10 +106,12 @@ impl Changes {
             confirm: plan.name_to_type(&info.name),
             undoable: plan.steps.iter().any(|step| step.is_undoable()),
         };
+        let arguments = plan.recorded_arguments.unwrap_or(plan.arguments);
         let pending = PendingPreview {
             context: context.to_owned(),
             cluster,
-            command: kubectl_command(&info, plan.recorded_arguments.as_ref().unwrap_or(&plan.arguments)),
+            command: kubectl_command(&info, &arguments),
+            arguments,
             summary: plan.summary,
             name_to_type: preview.confirm.clone(),
             steps: plan.steps,
@@ -142,7 +144,7 @@ impl Changes {
         let task = self.registry.runtime.spawn(async move {
             commit.run(previews).await?;
             let mut finder = changes.context_finder(&commit.policy);
-            let report = changes.records.reports(|record| (record.id == id).then(|| finder.of_record(record))).pop();
+            let report = changes.records.reports(&mut finder, |record| record.id == id).pop();
             changes.records.forget_diffs(&id);
             report.ok_or_else(|| Error::internal("recording a change"))
         });
@@ -200,7 +202,7 @@ impl Changes {
             all.iter().all(|(context, namespace)| policy.check_change_scope(context, namespace.as_deref()).is_ok())
         });
         let in_scope: HashSet<_> = targets.into_iter().map(|(id, _)| id).collect();
-        self.records.reports(|record| in_scope.contains(&record.id).then(|| finder.of_record(record)))
+        self.records.reports(&mut finder, |record| in_scope.contains(&record.id))
     }
 
     pub async fn list_drafts(&self) -> Result<Vec<Json>> {

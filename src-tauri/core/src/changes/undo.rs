@@ -71,7 +71,8 @@ pub async fn plan(
     };
     let positions: Vec<_> = positions.into_iter().filter(is_here).collect();
     if positions.is_empty() {
-        let message = format!("{} is not, or no longer, the cluster that the change was made in", client.context);
+        let message =
+            format!("the context {} does not lead to the cluster that the change was made in", client.context);
         return Err(Error::new(ErrorCode::PreviewVoid, message));
     }
 

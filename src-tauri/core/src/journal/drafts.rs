@@ -35,6 +35,11 @@ impl Journal {
             Ok(())
         })
     }
+
+    /// Empties the write-ahead log, which keeps old versions of rows. In the main file, `secure_delete` overwrites them.
+    pub fn erase_deleted_rows(&mut self) -> Result<()> {
+        self.read(|connection| connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(())))
+    }
 }
 
 fn texts(connection: &Connection, query: &str, parameters: &[&str]) -> rusqlite::Result<Vec<String>> {

@@ -127,7 +127,8 @@ impl Journal {
 
     /// Gives the default if there is no file yet.
     fn read<T: Default>(&mut self, query: impl Fn(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
-        if self.connection.is_none() && !self.path.exists() {
+        if !self.path.exists() {
+            self.connection = None;
             self.failure = None;
             return Ok(T::default());
         }
@@ -157,7 +158,8 @@ impl Journal {
     }
 
     fn try_once<T>(&mut self, work: impl Fn(&mut Connection) -> rusqlite::Result<T>) -> Result<T, Failure> {
-        let connection = match self.connection.take() {
+        // If the user has deleted the file, the old connection would write to it unseen.
+        let connection = match self.connection.take().filter(|_| self.path.exists()) {
             Some(connection) => connection,
             None => self.open()?,
         };

@@ -131,3 +131,32 @@ fn a_full_disk_fails_the_write_and_loses_nothing() {
     journal.save(&large).unwrap();
     assert_eq!(journal.notice(), None);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_draft_that_was_replaced_can_be_erased_from_every_file() {
+    let folder = tempdir().unwrap();
+    let mut journal = Journal::new(folder.path());
+    let is_on_disk = || {
+        let mut files = fs::read_dir(folder.path()).unwrap().filter_map(|entry| fs::read(entry.unwrap().path()).ok());
+        files.any(|bytes| memchr::memmem::find(&bytes, b"hunter2").is_some())
+    };
+    journal.save_drafts(&["password: hunter2".into()]).unwrap();
+    journal.save_drafts(&[]).unwrap();
+    assert!(is_on_disk());
+    journal.erase_deleted_rows().unwrap();
+    assert!(!is_on_disk());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_is_deleted_while_it_is_open_is_begun_again() {
+    let folder = tempdir().unwrap();
+    let mut journal = Journal::new(folder.path());
+    journal.save(&change("a", now_ms(), "")).unwrap();
+    for name in [FILE, "journal.sqlite-wal", "journal.sqlite-shm"] {
+        fs::remove_file(folder.path().join(name)).unwrap();
+    }
+    journal.save(&change("b", now_ms(), "")).unwrap();
+    assert_eq!(ids(&mut Journal::new(folder.path())), ["b"]);
+}

@@ -126,12 +126,8 @@ impl State {
     /// All old ids are given up before any new one is taken, since two contexts may swap theirs.
     fn rename(&mut self, renames: &[Rename]) {
         let moved: Vec<_> = renames.iter().map(|rename| (&rename.to, self.contexts.remove(&rename.from))).collect();
-        for (to, stops) in moved {
-            match stops {
-                Some(stops) => self.contexts.insert(to.clone(), stops),
-                None => self.contexts.remove(to),
-            };
-        }
+        // A context that has no stops of its own takes those of a removed context whose name it gets.
+        self.contexts.extend(moved.into_iter().filter_map(|(to, stops)| Some((to.clone(), stops?))));
     }
 
     fn notify(&self, context: &str) {
@@ -253,6 +249,15 @@ mod tests {
         let renamed = [("a", "b"), ("b", "a")].map(|(from, to)| Rename { from: from.into(), to: to.into() });
         stops.contexts_changed(&Diff { renamed: renamed.into(), ..Diff::default() });
         assert_eq!(["a", "b"].map(|context| stops.is_stopped(context)), [false, true]);
+    }
+
+    #[test]
+    fn a_stop_holds_when_another_context_is_renamed_to_the_name_of_its_removed_one() {
+        let stops = stops();
+        stops.context_stopped("a");
+        let renamed = vec![Rename { from: "fresh".into(), to: "a".into() }];
+        stops.contexts_changed(&Diff { renamed, ..Diff::default() });
+        assert!(stops.is_stopped("a"));
     }
 
     #[test]

@@ -214,7 +214,9 @@ fn set_aside_damaged_file(path: &Path, cause: &str) -> String {
         Ok(()) => format!("was set aside as {}", new_path.display()),
         Err(error) => format!("could not be set aside: {error}"),
     };
-    format!("The settings file {cause}, and {outcome}. The defaults are in use.")
+    format!(
+        "The settings file {cause}, and {outcome}. The defaults are in use, so set Production and locks again under Manage."
+    )
 }
 
 /// Takes the lock that all instances share. It is held until the returned file is dropped or the process dies.

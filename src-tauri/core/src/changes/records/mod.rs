@@ -17,7 +17,7 @@ pub use self::{
     record::{CommitRecord, Copies, ObjectKey, ObjectRecord, PreviewRecord, WRITE_LIFETIME},
     report::{state, tally},
 };
-use super::ChangeRecord;
+use super::{ChangeRecord, contexts::ContextFinder};
 use crate::{
     journal::{ChangeRow, Journal},
     kubeconfig::Problem,
@@ -196,13 +196,11 @@ impl RecordStore {
         self.state.lock().records.values().filter_map(select).collect()
     }
 
-    /// Newest first. `contexts` gives a record's contexts, or `None` to leave it out.
-    pub fn reports(&self, mut contexts: impl FnMut(&CommitRecord) -> Option<Vec<Option<String>>>) -> Vec<ChangeRecord> {
+    /// Newest first.
+    pub fn reports(&self, finder: &mut ContextFinder, is_wanted: impl Fn(&CommitRecord) -> bool) -> Vec<ChangeRecord> {
         let state = self.state.lock();
-        let report = |record: &CommitRecord| {
-            Some(record.report(&contexts(record)?, |position| state.has_values(&record.key(position))))
-        };
-        state.records.values().rev().filter_map(report).collect()
+        let report = |record: &CommitRecord| record.report(finder, |position| state.has_values(&record.key(position)));
+        state.records.values().rev().filter(|record| is_wanted(record)).map(report).collect()
     }
 
     /// False for a Secret that was changed before the last restart, since its values are not stored.

@@ -41,6 +41,10 @@ pub struct PreviewRecord {
     pub context: String,
     pub cluster: ClusterId,
     pub summary: String,
+    /// kubectl's arguments, without those that choose the context. An undo has none.
+    pub arguments: Vec<String>,
+    /// The whole command at the time of the commit, for the history.
+    #[serde(skip)]
     pub command: Option<String>,
     pub is_running: bool,
     pub progress: Option<Progress>,

@@ -2,16 +2,19 @@
 
 use super::{CommitRecord, ObjectRecord};
 use crate::{
-    changes::{ChangeRecord, ChangeState, ObjectResult, Outcome, Progress, UnfinishedDrain},
+    changes::{ChangeRecord, ChangeState, ObjectResult, Outcome, Progress, UnfinishedDrain, contexts::ContextFinder},
     model::{Error, Remark},
     util::distinct,
 };
 
+const NO_UNDO: &str = "A Secret's change can be undone only in the run of Kubetend that made it.";
+
 impl CommitRecord {
-    /// `contexts` has, for each preview, the context that leads to its cluster now.
-    pub fn report(&self, contexts: &[Option<String>], has_copies: impl Fn(usize) -> bool) -> ChangeRecord {
+    pub fn report(&self, finder: &mut ContextFinder, has_copies: impl Fn(usize) -> bool) -> ChangeRecord {
+        let contexts = &finder.of_record(self);
         let context_of = |preview: usize| contexts[preview].as_ref().unwrap_or(&self.previews[preview].context).clone();
-        let result = |object: &ObjectRecord| ObjectResult {
+        let has_lost_its_undo = |position, object: &ObjectRecord| object.can_be_undone() && !has_copies(position);
+        let result = |(position, object): (usize, &ObjectRecord)| ObjectResult {
             title: object.address.title(),
             context: context_of(object.preview),
             preview: object.preview,
@@ -19,15 +22,15 @@ impl CommitRecord {
             checking: object.deadline.is_some(),
             effect: matches!(object.outcome, Outcome::Made | Outcome::Undone).then_some(object.effect),
             error: object.error.clone().map(|error| Error { diff: object.diff.clone(), ..error }),
-            warning: object.warning.clone(),
+            warning: object.warning.clone().or_else(|| has_lost_its_undo(position, object).then(|| NO_UNDO.into())),
         };
         let can_undo = |(position, object): (usize, &ObjectRecord)| {
             object.can_be_undone() && contexts[object.preview].is_some() && has_copies(position)
         };
-        let results: Vec<_> = self.objects.iter().map(result).collect();
+        let results: Vec<_> = self.objects.iter().enumerate().map(result).collect();
         let state = state(self.objects.iter());
         let tasks = distinct(self.previews.iter().filter_map(|preview| preview.task.clone()));
-        let commands: Vec<_> = self.previews.iter().filter_map(|preview| preview.command.as_deref()).collect();
+        let commands: Vec<_> = self.previews.iter().filter_map(|preview| finder.command_for(preview)).collect();
         ChangeRecord {
             id: self.id.clone(),
             context: context_of(0),
