@@ -35,7 +35,7 @@ pub fn check_tree_size(json: &[u8], what: &str) -> Result<()> {
 pub struct AtMost<T, const N: usize>(pub Vec<T>);
 
 /// The start of the serde error that [`AtMost`] gives for a list that is too long.
-pub const TOO_MANY: &str = "too many items";
+pub const TOO_MANY_ITEMS: &str = "too many items";
 
 impl<'de, T: Deserialize<'de>, const N: usize> Deserialize<'de> for AtMost<T, N> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -56,7 +56,7 @@ impl<'de, T: Deserialize<'de>, const N: usize> Visitor<'de> for AtMostVisitor<T,
         let mut items = Vec::new();
         while let Some(item) = list.next_element()? {
             if items.len() == N {
-                return Err(serde::de::Error::custom(format_args!("{TOO_MANY} ({N} at most)")));
+                return Err(serde::de::Error::custom(format_args!("{TOO_MANY_ITEMS} ({N} at most)")));
             }
             items.push(item);
         }

@@ -125,7 +125,7 @@ impl Kubetend {
         let info = self.registry.context(context)?;
         let policy = self.policy.clone();
         let resolve_and_run = |session| async move {
-            let address = Address::of(&session, &object, info.home()).await?;
+            let address = Address::of(&session, &object, info.default_namespace()).await?;
             policy.check_change_scope(&info.id, address.namespace.as_deref())?;
             work(session, address).await
         };

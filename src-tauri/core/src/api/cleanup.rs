@@ -53,7 +53,7 @@ impl Kubetend {
         let permits = self.probe_permits.clone();
         let probe = self.request(context, RequestOrigin::Background, |session| async move {
             let _permit = permits.acquire().await;
-            session.silence().await
+            session.probe().await
         });
         let Some(error) = probe.await? else { return Ok(None) };
         Ok(Some(Defunct { context: context.to_owned(), cause: DefunctCause::Silent, message: error.message }))

@@ -17,10 +17,10 @@ impl Kubetend {
     pub fn client(&self, context: &str) -> Result<(kube::Client, CancellationToken)> {
         let cluster = self.registry.cluster(context)?;
         let host_client = HostClient::new(&cluster)?;
-        let scope = Scope::new(cluster.life());
+        let scope = Scope::new(cluster.lifetime_token());
         let namespace = self.configured_namespace(context);
         let client = kube_client(move || Ok(host_client.clone()), scope, &self.registry.runtime, &namespace);
-        Ok((client, cluster.life()))
+        Ok((client, cluster.lifetime_token()))
     }
 
     /// Returns the namespace that the kubeconfig sets for a context, or `""` if it sets none.

@@ -13,7 +13,7 @@ use crate::{
         absolute,
         edit::{self, Action, Choice, EditRecord, Import, ImportPreview, ImportSource},
     },
-    model::{Error, Result, check_segment},
+    model::{Error, Result, check_path_segment},
     util::{blocking, count},
 };
 
@@ -136,7 +136,7 @@ impl Kubetend {
             }
             Edit::SetNamespace { context, namespace } => {
                 if !namespace.is_empty() {
-                    check_segment("namespace", &namespace)?;
+                    check_path_segment("namespace", &namespace)?;
                 }
                 let ContextLocation { files, name } = self.locate_context(&context)?;
                 Ok(vec![(files, Action::SetNamespace { context: name, namespace })])

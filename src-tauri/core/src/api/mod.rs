@@ -35,7 +35,7 @@ use tokio::{
 use self::{reload::ReloadHandle, shell_environment::PendingShellQuery};
 use crate::{
     changes::Changes,
-    insight::Diary,
+    insight::ChangeLogStore,
     kubeconfig::{ContextList, edit::Backups},
     model::{Event, HistoryEntry, Result},
     policy::{Locks, Policy, Stops, identify_live_contexts},
@@ -62,7 +62,7 @@ pub struct Kubetend {
     probe_permits: Arc<Semaphore>,
     changes: Arc<Changes>,
     /// The changes that open timelines have seen, kept for when a timeline is opened again.
-    timeline_history: Arc<Diary>,
+    timeline_history: Arc<ChangeLogStore>,
     /// What this handle may do. It is the only field that differs between handles to one registry.
     policy: Policy,
     _shutdown_guard: Arc<ShutdownGuard>,
@@ -73,7 +73,7 @@ struct ShutdownGuard(Arc<Registry>);
 
 impl Drop for ShutdownGuard {
     fn drop(&mut self) {
-        self.0.shut();
+        self.0.begin_shutdown();
     }
 }
 
@@ -166,5 +166,5 @@ impl Kubetend {
 
 /// Spawns a background task that is cancelled when the registry shuts down.
 fn spawn_until_shutdown(registry: &Registry, task: impl Future<Output = ()> + Send + 'static) {
-    registry.runtime.spawn(registry.root.clone().run_until_cancelled_owned(task));
+    registry.runtime.spawn(registry.shutdown_token.clone().run_until_cancelled_owned(task));
 }

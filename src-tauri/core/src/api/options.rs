@@ -110,7 +110,7 @@ impl Options {
         let sources = self.all_sources(&settings.sources);
         let mut snapshot = Loader::new(&self.kubectl_files).reload(&sources).unwrap_or_default();
         if let Err(error) = stored {
-            snapshot.report(&path, format!("the settings file {}", error.cause()));
+            snapshot.add_problem(&path, format!("the settings file {}", error.cause()));
         }
         for Context { info, access, .. } in snapshot.contexts.values() {
             if let Some(cause) = access.as_ref().ok().and_then(unsupported) {

@@ -31,7 +31,7 @@ impl Kubetend {
     /// As in a watcher's cache, `managedFields` and a Secret's values are removed. The call needs only the RBAC verb
     /// `get`, and starts no watcher.
     pub async fn get(&self, context: &str, object: ObjectRef) -> Result<Option<Item>> {
-        let default_namespace = self.registry.context(context)?.home().to_owned();
+        let default_namespace = self.registry.context(context)?.default_namespace().to_owned();
         let get = |session| async move {
             let address = Address::of(&session, &object, &default_namespace).await?;
             once::get(&session, address.kind.clone(), &address.path()).await
@@ -43,7 +43,7 @@ impl Kubetend {
     ///
     /// The call needs only the RBAC verb `list`, and starts no watcher. It refuses a request for a log.
     pub async fn list(&self, request: WatchRequest) -> Result<Vec<Item>> {
-        let request = request.checked()?;
+        let request = request.validated()?;
         if request.shape == Shape::Logs {
             return Err(Error::invalid("a log is not a list; subscribe to it"));
         }
@@ -59,7 +59,7 @@ impl Kubetend {
     /// Logs in and asks the server for its version. A login that has failed before is run once more.
     pub async fn test_connection(&self, context: &str) -> Result<ConnectionTest> {
         self.registry.cluster(context)?.auth.retry();
-        self.request(context, RequestOrigin::User, |session| async move { session.test().await }).await
+        self.request(context, RequestOrigin::User, |session| async move { session.test_connection().await }).await
     }
 
     /// Connects one step at a time, and reports the outcome of each step. A login that has failed before is run once
@@ -71,12 +71,12 @@ impl Kubetend {
         let info = self.registry.context(context)?;
         let cluster = self.registry.cluster(context)?;
         let mut checkup = Checkup::of_a_file(format!("{} names the server {}", info.source, info.server));
-        if let Err(error) = cluster.check() {
+        if let Err(error) = cluster.check_usable() {
             checkup.fail(Error { message: format!("{}: {error}", info.source), ..error });
             return Ok(checkup);
         }
         cluster.auth.retry();
-        let check = |session: Session| async move { Ok(session.check_up(&info, checkup).await) };
+        let check = |session: Session| async move { Ok(session.run_checkup(&info, checkup).await) };
         self.request(context, RequestOrigin::User, check).await
     }
 

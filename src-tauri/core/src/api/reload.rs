@@ -56,7 +56,7 @@ impl ReloadHandle {
     /// Replaces the list of files that kubectl merges. The new list takes effect at the next reload.
     pub fn set_kubectl_files(&self, files: &[PathBuf]) {
         // A loader makes the paths absolute and removes duplicates.
-        *self.kubectl_files.lock() = Loader::new(files).listed().to_vec();
+        *self.kubectl_files.lock() = Loader::new(files).kubectl_files().to_vec();
     }
 
     /// Returns the problem to show to the user while reloads are failing.
@@ -76,7 +76,7 @@ pub fn start(
     runtime: Handle,
 ) -> (Arc<Registry>, ReloadHandle) {
     let loader = Loader::new(kubectl_files);
-    let kubectl_files = Arc::new(Mutex::new(loader.listed().to_vec()));
+    let kubectl_files = Arc::new(Mutex::new(loader.kubectl_files().to_vec()));
     let mut reader = ConfigReader {
         loader,
         kubectl_files: kubectl_files.clone(),
@@ -143,7 +143,7 @@ impl Reloader for KubeconfigReloader {
             Some(request) = self.requests.recv() => Some(request),
         };
         if reread_all {
-            reader.loader.distrust();
+            reader.loader.invalidate();
         }
         let old_snapshot = self.registry.snapshot();
         let event_log = self.registry.event_log.clone();
@@ -168,8 +168,8 @@ impl ConfigReader {
     /// Reads the kubeconfig files and watches them for the next change. Returns `None` if no file has changed.
     fn read_snapshot(&mut self) -> Option<Snapshot> {
         let kubectl_files = self.kubectl_files.lock().clone();
-        if kubectl_files != self.loader.listed() {
-            self.loader.list(&kubectl_files);
+        if kubectl_files != self.loader.kubectl_files() {
+            self.loader.set_kubectl_files(&kubectl_files);
         }
         let sources = self.options.all_sources(&self.settings_store.get().sources);
         let snapshot = self.loader.reload(&sources);

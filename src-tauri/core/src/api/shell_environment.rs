@@ -8,7 +8,7 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 use super::{Kubetend, Options, reload::ReloadHandle};
 use crate::{
     cluster::environment::{self, Pause},
-    kubeconfig::files_named_by,
+    kubeconfig::split_kubeconfig_var,
     registry::{Registry, Target},
     settings::{ShellEnvironment, Store},
     util::blocking,
@@ -37,12 +37,12 @@ pub struct PendingShellQuery {
 impl PendingShellQuery {
     /// Returns `None` if the option is off, or if the desktop has not launched the process.
     pub fn prepare(options: &Options, settings_store: &Store) -> Option<Self> {
-        if !options.shell_environment || !environment::is_from_the_desktop() {
+        if !options.shell_environment || !environment::is_desktop_launch() {
             return None;
         }
         let saved = settings_store.get().shell.clone();
         if saved.as_ref().is_some_and(|saved| saved.has_proxy) {
-            environment::await_proxies();
+            environment::use_shell_proxies();
         }
         let connection_pause = if saved.is_none() { environment::pause() } else { None };
         Some(Self { options: options.clone(), saved, connection_pause })
@@ -57,14 +57,14 @@ impl PendingShellQuery {
     fn kubectl_files_for(&self, shell: Option<&ShellEnvironment>) -> Vec<PathBuf> {
         let shell_decides = !self.options.has_explicit_files && std::env::var_os("KUBECONFIG").is_none();
         match shell.and_then(|shell| shell.kubeconfig.as_ref()) {
-            Some(kubeconfig) if shell_decides => files_named_by(kubeconfig),
+            Some(kubeconfig) if shell_decides => split_kubeconfig_var(kubeconfig),
             _ => self.options.kubectl_files.clone(),
         }
     }
 
     /// Runs the shell. If its variables differ from the saved ones, applies them and saves them for the next start.
     pub async fn run(mut self, settings_store: Arc<Store>, reload_handle: ReloadHandle, registry: Arc<Registry>) {
-        let variables = environment::of_the_shell().await;
+        let variables = environment::shell_variables().await;
         let current = summarize(variables);
         // On the very first start even an empty answer is saved, so that only one start waits for a silent shell.
         if let Some(saved) = &self.saved
@@ -74,7 +74,7 @@ impl PendingShellQuery {
         }
 
         if current.has_proxy {
-            environment::await_proxies();
+            environment::use_shell_proxies();
         }
         let files = self.kubectl_files_for(Some(&current));
         if files != self.initial_kubectl_files() {

@@ -25,7 +25,7 @@ impl Kubetend {
     /// then continue.
     pub fn open_login(&self, context: &str, size: Option<TerminalSize>) -> Result<Terminal> {
         self.policy.check_scope(context, None)?;
-        Terminal::on_a_login(&self.registry, context, size)
+        Terminal::open_login(&self.registry, context, size)
     }
 
     /// Copies a file or a folder from a container into a local folder. It never overwrites anything there.

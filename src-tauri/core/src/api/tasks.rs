@@ -44,7 +44,7 @@ impl Kubetend {
     where
         F: Future<Output = ()> + Send + 'static,
     {
-        self.registry.cluster(context)?.check()?;
+        self.registry.cluster(context)?.check_usable()?;
         let namespace = self.configured_namespace(context);
         let make_task = |id| HostTask {
             id,
@@ -82,7 +82,7 @@ impl HostTask {
         if context_handle.scope.is_cancelled() {
             return Err(Error::stopped("the task was stopped"));
         }
-        match current.as_ref().filter(|host_client| host_client.is_of(&cluster)) {
+        match current.as_ref().filter(|host_client| host_client.belongs_to(&cluster)) {
             Some(host_client) => Ok(host_client.clone()),
             None => Ok(current.insert(HostClient::new(&cluster)?).clone()),
         }

@@ -8,7 +8,7 @@ use crate::{
     insight,
     model::{Error, ErrorCode, Result, WatchRequest, WatcherInfo},
     registry::Target,
-    view::{Extras, View, ViewQuery, ViewSource},
+    view::{View, ViewDependencies, ViewQuery, ViewSource},
     watch::{self, Found, Item, Subscription, Watcher},
 };
 
@@ -92,7 +92,7 @@ impl Kubetend {
     pub fn open_view(&self, resource: &str, sources: Vec<ViewSource>, query: ViewQuery, name: &str) -> Result<View> {
         let stops = self.policy.view_stops();
         let joiner = insight::joiner(&self.registry, stops.clone(), name);
-        let extras = Extras { labels: self.context_labels.clone(), joiner, stops };
+        let extras = ViewDependencies { labels: self.context_labels.clone(), joiner, stops };
         View::open(&self.registry, extras, resource, sources, query, name)
     }
 

@@ -42,7 +42,7 @@ pub async fn may_patch(session: &Session, address: &Address) -> Result<bool> {
 async fn refusal(session: &Session, namespace: Option<&str>, need: [&str; 5]) -> Result<Option<String>> {
     let [verb, group, resource, subresource, name] = need;
     let attributes = json!({ "verb": verb, "group": group, "resource": resource, "subresource": subresource, "namespace": namespace, "name": name });
-    let status = session.review(attributes).await?;
+    let status = session.access_review(attributes).await?;
     let what = [resource, subresource].join("/");
     let place = namespace.map(|namespace| format!(" in {namespace}")).unwrap_or_default();
     let why = Some(text(&status["reason"])).filter(|it| !it.is_empty()).map(|it| format!(": {it}")).unwrap_or_default();

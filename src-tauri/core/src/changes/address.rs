@@ -110,7 +110,7 @@ impl Address {
     }
 
     pub(super) fn collection(&self) -> String {
-        self.kind.path_in(self.namespace.as_deref())
+        self.kind.list_path(self.namespace.as_deref())
     }
 
     /// The path of another kind's objects in the same namespace.
@@ -132,7 +132,7 @@ impl Address {
     pub(super) async fn find(&self, session: &Session) -> Result<Option<Json>> {
         // A pod shows its ephemeral containers, also to a role that may not read that subresource.
         let path = if self.is_scale() { self.path() } else { self.without_subresource().path() };
-        match session.object::<Json>(&path).await {
+        match session.get_json::<Json>(&path).await {
             Ok(object) if !object["metadata"].is_object() => {
                 Err(Error::new(ErrorCode::Server, format!("the server's reply is not {}", self.title())))
             }
@@ -168,7 +168,7 @@ impl Address {
 }
 
 pub(super) async fn items(session: &Session, path: &str) -> Result<Vec<Json>> {
-    let mut list: Json = session.object(path).await?;
+    let mut list: Json = session.get_json(path).await?;
     match list.get_mut("items").map(Json::take) {
         Some(Json::Array(items)) => Ok(items.into_iter().filter(|item| item["metadata"].is_object()).collect()),
         Some(Json::Null) => Ok(Vec::new()),

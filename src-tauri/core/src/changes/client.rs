@@ -15,7 +15,7 @@ use super::{
     scale,
 };
 use crate::{
-    cluster::{ClusterId, Requester, Session, Verb, Written},
+    cluster::{ClusterId, Requester, Session, Verb, WriteResponse},
     model::{Error, ErrorCode, Result},
     object::set,
     policy::Policy,
@@ -92,7 +92,9 @@ impl Client {
 
     async fn session(&self) -> Result<(Session, ClusterId)> {
         let mut current = self.current.lock().await;
-        if let Some((context_handle, requester)) = self.task.as_ref().filter(|_| current.0.replaced().is_cancelled()) {
+        if let Some((context_handle, requester)) =
+            self.task.as_ref().filter(|_| current.0.lifetime_token().is_cancelled())
+        {
             let (session, cluster) = identify(context_handle, requester).await?;
             if !cluster.is_same(&self.cluster) {
                 return Err(another_cluster(&self.context));
@@ -133,16 +135,16 @@ impl Client {
         }
     }
 
-    pub async fn dry_run(&self, request: &Request) -> Result<Written> {
+    pub async fn dry_run(&self, request: &Request) -> Result<WriteResponse> {
         self.write(request, true).await
     }
 
     /// After an error for which [`is_answer_lost`] is true, the write may have been applied, or may still be.
-    pub async fn send(&self, request: &Request) -> Result<Written> {
+    pub async fn send(&self, request: &Request) -> Result<WriteResponse> {
         self.write(request, false).await
     }
 
-    async fn write(&self, request: &Request, is_dry_run: bool) -> Result<Written> {
+    async fn write(&self, request: &Request, is_dry_run: bool) -> Result<WriteResponse> {
         let mut retries = 0..RETRIES;
         let mut lost = None;
         loop {
@@ -160,7 +162,7 @@ impl Client {
         }
     }
 
-    async fn write_once(&self, request: &Request, is_dry_run: bool) -> Result<Written, FailedWrite> {
+    async fn write_once(&self, request: &Request, is_dry_run: bool) -> Result<WriteResponse, FailedWrite> {
         let (session, cluster) = self.session().await.map_err(|error| FailedWrite { error, may_retry: false })?;
         if let Err(error) = self.policy.check_write(&self.context, request.namespace.as_deref(), &cluster) {
             return Err(FailedWrite { may_retry: self.has_new_credentials(&session, &error).await, error });
@@ -178,7 +180,7 @@ impl Client {
         path += if is_dry_run { "&dryRun=All" } else { "" };
 
         match session.write(request.verb, &path, &body).await {
-            Ok(written) => Ok(Written { object: scale::with_replicas(written.object), ..written }),
+            Ok(written) => Ok(WriteResponse { object: scale::with_replicas(written.object), ..written }),
             Err(error) => {
                 // To an eviction, 429 is a disruption budget's answer.
                 let is_throttled = error.has_status(429) && !request.path.ends_with("/eviction");
@@ -208,7 +210,7 @@ async fn identify(context_handle: &ContextHandle, requester: &Arc<dyn Requester>
 }
 
 async fn is_replaced(session: &Session, error: &Error) -> bool {
-    let replaced = session.replaced();
+    let replaced = session.lifetime_token();
     if error.code == ErrorCode::Unauthorized {
         timeout(WAIT_FOR_CREDENTIALS, replaced.cancelled()).await.ok();
     }

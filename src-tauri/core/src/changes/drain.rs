@@ -15,8 +15,8 @@ use super::{
     pair::{Pair, Removal},
 };
 use crate::{
-    cluster::{Verb, Written, escape},
-    model::{Detail, Error, ErrorCode, Result},
+    cluster::{Verb, WriteResponse, escape},
+    model::{Error, ErrorCode, ErrorDetail, Result},
     object::{controller, meta},
     util::count,
 };
@@ -96,15 +96,19 @@ fn request(pod: &Json, options: DrainOptions) -> Request {
 }
 
 /// An error is one that is not about this pod.
-fn answer(reply: Result<Written>) -> Result<Answer> {
+fn answer(reply: Result<WriteResponse>) -> Result<Answer> {
     let Err(error) = reply else { return Ok(Answer::Accepted) };
     match error.detail {
-        Some(Detail::Status(429)) => Ok(Answer::HeldByBudget(format!("{}.", error.message.trim_end_matches('.')))),
-        Some(Detail::Status(403)) if error.message.contains("is being terminated") => Ok(Answer::NamespaceTerminating),
+        Some(ErrorDetail::HttpStatus(429)) => {
+            Ok(Answer::HeldByBudget(format!("{}.", error.message.trim_end_matches('.'))))
+        }
+        Some(ErrorDetail::HttpStatus(403)) if error.message.contains("is being terminated") => {
+            Ok(Answer::NamespaceTerminating)
+        }
         // It is gone, or another pod has its name.
         _ if matches!(error.code, ErrorCode::NotFound | ErrorCode::Conflict) => Ok(Answer::Accepted),
         // Under two budgets, the server answers 500.
-        Some(Detail::Status(400 | 402..=500)) => Ok(Answer::Refused(error)),
+        Some(ErrorDetail::HttpStatus(400 | 402..=500)) => Ok(Answer::Refused(error)),
         _ => Err(error),
     }
 }

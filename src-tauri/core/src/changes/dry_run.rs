@@ -13,7 +13,7 @@ use super::{
     step::{Operation, Step, patch_operations},
 };
 use crate::{
-    cluster::Written,
+    cluster::WriteResponse,
     model::{ErrorCode, Result},
     object::{set, without_server_metadata},
 };
@@ -46,7 +46,7 @@ pub async fn dry_run(client: &Client, step: &Step, mut found: Option<Json>) -> R
     Ok(DryRun { pair: Pair { scaled_object, ..step.pair(found, after) }, warnings })
 }
 
-async fn try_on(client: &Client, step: &Step, found: Option<&Json>) -> Result<Option<Written>> {
+async fn try_on(client: &Client, step: &Step, found: Option<&Json>) -> Result<Option<WriteResponse>> {
     let Some(request) = step.request(found)? else { return Ok(None) };
     let migration = found.filter(|_| matches!(step.operation, Operation::Apply { .. })).and_then(Migration::of);
     match found.zip(migration) {
@@ -63,7 +63,7 @@ async fn try_after_migration(
     mut apply: Request,
     found: &Json,
     migration: Migration,
-) -> Result<Written> {
+) -> Result<WriteResponse> {
     let is_forced = std::mem::replace(&mut apply.force, true);
     let applied = match client.dry_run(&apply).await {
         Err(error) if error.has_status(422) => {
@@ -82,7 +82,7 @@ async fn try_after_migration(
     // This dry run fills in the defaults of what is pruned.
     let operations = patch_operations(&without_server_metadata(found), &wanted);
     let pruned = client.dry_run(&Request::pinned_patch(address, found, operations)).await?;
-    Ok(Written { object: pruned.object, ..applied })
+    Ok(WriteResponse { object: pruned.object, ..applied })
 }
 
 /// For a manifest that is invalid only together with the fields that the migration lets it prune, such as a port with
@@ -93,7 +93,7 @@ async fn try_estimate(
     apply: &Request,
     found: &Json,
     migration: &Migration,
-) -> Result<Written> {
+) -> Result<WriteResponse> {
     // The server looks for conflicts before it validates.
     if !apply.force
         && let Err(error) = client.dry_run(apply).await

@@ -1,14 +1,16 @@
 //! What a failed request says about its write.
 
-use crate::model::{Detail, Error, ErrorCode};
+use crate::model::{Error, ErrorCode, ErrorDetail};
 
 /// Whether the server has rejected this one request, so that others may still succeed.
 pub fn is_refusal(error: &Error) -> bool {
     match error.detail {
-        Some(Detail::Status(401)) => false,
-        Some(Detail::Status(..500)) => true,
+        Some(ErrorDetail::HttpStatus(401)) => false,
+        Some(ErrorDetail::HttpStatus(..500)) => true,
         // Admission comes before storage.
-        Some(Detail::Status(500)) => error.message.contains("webhook") && !error.message.contains("conversion"),
+        Some(ErrorDetail::HttpStatus(500)) => {
+            error.message.contains("webhook") && !error.message.contains("conversion")
+        }
         _ => matches!(error.code, ErrorCode::Conflict | ErrorCode::InvalidArgument | ErrorCode::NotFound),
     }
 }

@@ -63,7 +63,7 @@ pub use progress::{Eviction, Progress, ProgressState};
 pub use report::{
     ChangeRecord, ChangeState, DebugPreview, Effect, ObjectPreview, ObjectResult, Outcome, Preview, UnfinishedDrain,
 };
-pub use revisions::{Past, Revision, revisions};
+pub use revisions::{Revision, WorkloadRevision, revisions};
 pub use rollout::WORKLOADS;
 pub use schema::{Schema, schema};
 pub use service::Changes;

@@ -46,13 +46,13 @@ pub struct Revision {
     pub diff: String,
 }
 
-pub struct Past {
+pub struct WorkloadRevision {
     pub number: i64,
     pub template: Json,
     pub holder: Json,
 }
 
-impl Past {
+impl WorkloadRevision {
     pub fn of(holder: Json) -> Option<Self> {
         let number =
             holder["revision"].as_i64().or_else(|| text(&holder["metadata"]["annotations"][NUMBER]).parse().ok())?;
@@ -94,13 +94,13 @@ pub(super) fn selector(workload: &Json) -> String {
 }
 
 /// Newest first.
-pub(super) async fn history(session: &Session, Subject { address, object }: &Subject) -> Result<Vec<Past>> {
+pub(super) async fn history(session: &Session, Subject { address, object }: &Subject) -> Result<Vec<WorkloadRevision>> {
     let holders = if address.is(&WORKLOADS[..1]) { "replicasets" } else { "controllerrevisions" };
     let path =
         format!("{}?labelSelector={}", address.path_in_same_namespace("/apis/apps/v1", holders), selector(object));
     let is_its_own = |holder: &Json| controller(holder).is_some_and(|owner| owner["uid"] == meta(object, "uid"));
     let mut history: Vec<_> =
-        items(session, &path).await?.into_iter().filter(is_its_own).filter_map(Past::of).collect();
+        items(session, &path).await?.into_iter().filter(is_its_own).filter_map(WorkloadRevision::of).collect();
     history.sort_by_key(|past| std::cmp::Reverse(past.number));
     Ok(history)
 }
@@ -112,7 +112,7 @@ pub async fn revisions(session: &Session, address: Address, uid: Option<&str>) -
     }
     let subject = Subject { object: address.require(address.find(session).await?, uid)?, address };
     let history = history(session, &subject).await?;
-    let revision = |(index, past): (usize, &Past)| Revision {
+    let revision = |(index, past): (usize, &WorkloadRevision)| Revision {
         number: past.number,
         created_at: time(&past.holder["metadata"]["creationTimestamp"]),
         images: list(&past.template["spec"]["containers"]).iter().map(|it| text(&it["image"]).to_owned()).collect(),

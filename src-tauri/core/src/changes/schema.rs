@@ -40,7 +40,7 @@ pub async fn schema(session: &Session, api_version: &str, kind: &str) -> Result<
         return Err(missing());
     }
     let place = if group.is_empty() { "api".to_owned() } else { format!("apis/{}", escape(group)) };
-    let document = session.object::<OpenApi>(&format!("/openapi/v3/{place}/{}", escape(version))).await;
+    let document = session.get_json::<OpenApi>(&format!("/openapi/v3/{place}/{}", escape(version))).await;
     let mut all =
         document.map_err(|error| if error.code == ErrorCode::NotFound { missing() } else { error })?.components.schemas;
     let is_meant = |it: &Json| text(&it["group"]) == group && it["version"] == version && it["kind"] == kind;

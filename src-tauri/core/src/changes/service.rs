@@ -44,8 +44,10 @@ impl Changes {
     pub fn new(registry: Arc<Registry>, state_folder: &Path, policy: Policy) -> Arc<Self> {
         let records = RecordStore::new(state_folder, registry.event_log.clone());
         let settling = keep_settling(registry.clone(), records.clone(), policy);
-        registry.runtime.spawn(registry.root.clone().run_until_cancelled_owned(settling));
-        registry.runtime.spawn(registry.root.clone().run_until_cancelled_owned(records.clone().keep_saving()));
+        registry.runtime.spawn(registry.shutdown_token.clone().run_until_cancelled_owned(settling));
+        registry
+            .runtime
+            .spawn(registry.shutdown_token.clone().run_until_cancelled_owned(records.clone().keep_saving()));
         Arc::new(Self { registry, previews: Arc::default(), records, secret_versions: Arc::default() })
     }
 
@@ -79,12 +81,12 @@ impl Changes {
     ) -> Result<Preview> {
         policy.check_unlocked(context)?;
         let connection = self.registry.cluster(context)?;
-        let voided = connection.until_stopped();
+        let voided = connection.stop_token();
         let info = self.registry.context(context)?;
 
         let id = context.to_owned();
         let policy = policy.clone();
-        let default_namespace = info.home().to_owned();
+        let default_namespace = info.default_namespace().to_owned();
         let secret_versions = self.secret_versions.clone();
         let work = |session| async move {
             let client = Client::new(&id, policy, session).await?;

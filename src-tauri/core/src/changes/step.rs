@@ -197,7 +197,7 @@ pub fn changed_meanwhile(pair: &Pair, fields: Vec<String>) -> Error {
         subject = format!("{} of {subject}", fields[..fields.len().min(3)].join(", "));
     }
     let remarks = fields.into_iter().map(|field| Remark::new(field, "changed meanwhile")).collect();
-    let error = Error::conflict(format!("{subject} has been changed meanwhile")).remarked(remarks);
+    let error = Error::conflict(format!("{subject} has been changed meanwhile")).with_remarks(remarks);
     Error { diff: Some(pair.diff(false)), ..error }
 }
 

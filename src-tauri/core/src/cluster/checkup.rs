@@ -47,7 +47,7 @@ struct ListAccess {
 }
 
 impl Session {
-    pub async fn check_up(&self, context: &ContextInfo, mut checkup: Checkup) -> Checkup {
+    pub async fn run_checkup(&self, context: &ContextInfo, mut checkup: Checkup) -> Checkup {
         match self.run_stages(context, &mut checkup).await {
             Ok(test) => checkup.connected = Some(test),
             Err(error) => checkup.fail(self.scrub(error)),
@@ -59,7 +59,7 @@ impl Session {
         net::check_connection(&self.access.endpoint, self.access.credentials.identity.as_ref(), checkup).await?;
         let test = self.check_login(context, checkup).await?;
         self.check_identity(&test.version, checkup).await;
-        match self.list_access(context.home()).await {
+        match self.list_access(context.default_namespace()).await {
             Ok(access) if access.can_list_pods => checkup.pass(Stage::Access, access.summary),
             Ok(access) => checkup.warn(Stage::Access, access.summary),
             Err(error) => checkup.warn(Stage::Access, format!("The server does not say: {error}")),
@@ -70,7 +70,10 @@ impl Session {
     async fn check_login(&self, context: &ContextInfo, checkup: &mut Checkup) -> Result<ConnectionTest> {
         self.cluster.auth.credential(&*self.requester).await?;
         let method = self.describe_login_method(context);
-        let test = self.test().await.map_err(|error| self.diagnose_failed_test(error, method.is_some(), checkup))?;
+        let test = self
+            .test_connection()
+            .await
+            .map_err(|error| self.diagnose_failed_test(error, method.is_some(), checkup))?;
         match method {
             Some(method) => checkup.pass(Stage::Login, method),
             None => checkup.skip(Stage::Login, "The context sends no credentials"),
@@ -180,12 +183,12 @@ impl Session {
     async fn may_list(&self, resource: &CheckedResource, namespace: &str) -> Result<bool> {
         let attributes =
             json!({ "verb": "list", "group": resource.group, "resource": resource.plural, "namespace": namespace });
-        Ok(self.review(attributes).await?["allowed"] == true)
+        Ok(self.access_review(attributes).await?["allowed"] == true)
     }
 
     /// Asks whether the user's role allows an action, and returns the status of the `SelfSubjectAccessReview`.
     /// The request is a POST, but the server stores nothing.
-    pub async fn review(&self, attributes: Json) -> Result<Json> {
+    pub async fn access_review(&self, attributes: Json) -> Result<Json> {
         let spec = json!({ "resourceAttributes": attributes });
         let review =
             json!({ "apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectAccessReview", "spec": spec });

@@ -72,7 +72,7 @@ impl<'a> Collection<'a> {
         Self { session, request, pings_reach_api_server: AtomicBool::new(false) }
     }
 
-    pub async fn page(&self, kind: &Kind, limit: usize, continue_token: Option<&str>) -> Result<RawPage> {
+    pub async fn list_page(&self, kind: &Kind, limit: usize, continue_token: Option<&str>) -> Result<RawPage> {
         let params = ListParams {
             limit: limit.try_into().ok(),
             continue_token: continue_token.map(str::to_owned),
@@ -84,7 +84,7 @@ impl<'a> Collection<'a> {
     }
 
     /// Reads metadata with a list and not a get, because a watcher's role is only known to allow listing.
-    pub async fn look(&self, kind: &Kind, query: MetadataQuery<'_>) -> Result<MetadataList> {
+    pub async fn list_metadata(&self, kind: &Kind, query: MetadataQuery<'_>) -> Result<MetadataList> {
         let params = ListParams {
             field_selector: query.object.map(|(_, name)| name_selector(name)),
             limit: query.object.is_none().then_some(1),
@@ -135,7 +135,7 @@ impl<'a> Collection<'a> {
 
 /// An empty `namespace` means all namespaces.
 fn list_request(kind: &Kind, namespace: &str, params: &ListParams, accept: &'static str) -> Result<GetRequest> {
-    let builder = Request::new(kind.path_in(Some(namespace)));
+    let builder = Request::new(kind.list_path(Some(namespace)));
     GetRequest::from_kube(builder.list(params), accept)
 }
 

@@ -44,7 +44,7 @@ pub async fn resumed() {
 }
 
 /// Whether a desktop launcher, and not a terminal, seems to have started the process.
-pub fn is_from_the_desktop() -> bool {
+pub fn is_desktop_launch() -> bool {
     let has_terminal =
         io::stderr().is_terminal() || env::var_os("TERM").is_some_and(|term| term != "dumb" && term != "linux");
     cfg!(unix) && !has_terminal
@@ -52,7 +52,7 @@ pub fn is_from_the_desktop() -> bool {
 
 /// Returns the shell's `PATH`, and those of its variables that the process lacks. The map is empty if the shell does
 /// not answer.
-pub async fn of_the_shell() -> &'static Variables {
+pub async fn shell_variables() -> &'static Variables {
     static SHELL_VARIABLES: OnceCell<Variables> = OnceCell::const_new();
     SHELL_VARIABLES.get_or_init(async || query_shell().await.unwrap_or_default()).await
 }
@@ -81,22 +81,22 @@ pub struct PluginEnvironment {
 /// Asks the shell only if the desktop started the process, or `command` is not on the process's own `PATH`.
 pub async fn for_plugin(command: &str) -> PluginEnvironment {
     let own_path = env::var_os("PATH").unwrap_or_default();
-    if cfg!(windows) || (!is_from_the_desktop() && which::which(command).is_ok()) {
+    if cfg!(windows) || (!is_desktop_launch() && which::which(command).is_ok()) {
         return PluginEnvironment { path: own_path, variables: &NO_VARIABLES };
     }
-    let shell = of_the_shell().await;
+    let shell = shell_variables().await;
     let folders = shell.get("PATH").into_iter().flat_map(env::split_paths).chain(env::split_paths(&own_path));
     let path = env::join_paths(folders).unwrap_or(own_path.clone());
-    PluginEnvironment { path, variables: if is_from_the_desktop() { shell } else { &NO_VARIABLES } }
+    PluginEnvironment { path, variables: if is_desktop_launch() { shell } else { &NO_VARIABLES } }
 }
 
 /// Makes every later connection wait for the shell's variables before it chooses a proxy.
-pub fn await_proxies() {
+pub fn use_shell_proxies() {
     USES_SHELL_PROXIES.store(true, Relaxed);
 }
 
-/// Returns a function that looks a variable up in the process and then, after [`await_proxies`], in the shell.
+/// Returns a function that looks a variable up in the process and then, after [`use_shell_proxies`], in the shell.
 pub async fn proxy_variable_lookup() -> impl Fn(&str) -> Option<String> {
-    let shell = if USES_SHELL_PROXIES.load(Relaxed) { of_the_shell().await } else { &NO_VARIABLES };
+    let shell = if USES_SHELL_PROXIES.load(Relaxed) { shell_variables().await } else { &NO_VARIABLES };
     |name| env::var(name).ok().or_else(|| shell.get(name).cloned())
 }

@@ -17,6 +17,6 @@ pub fn exercise(bytes: &[u8]) -> Kind {
         watchable: true,
         scalable: false,
     });
-    assert!(!kind.path_in(Some("shop")).contains(['?', '#', ' ']));
+    assert!(!kind.list_path(Some("shop")).contains(['?', '#', ' ']));
     kind
 }

@@ -26,7 +26,7 @@ impl HostClient {
         cluster.session_on(pool, Arc::new(RequestOrigin::User)).map(Self)
     }
 
-    pub fn is_of(&self, cluster: &Arc<Cluster>) -> bool {
+    pub fn belongs_to(&self, cluster: &Arc<Cluster>) -> bool {
         Arc::ptr_eq(&self.0.cluster, cluster)
     }
 

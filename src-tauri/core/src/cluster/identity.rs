@@ -66,7 +66,7 @@ fn hash(value: &Json) -> String {
 impl Session {
     /// Asks the server each time, because a login plugin may lead to another cluster with no change to the kubeconfig.
     pub async fn cluster_id(&self) -> Result<ClusterId> {
-        let uid = match self.object::<Json>("/api/v1/namespaces/kube-system").await {
+        let uid = match self.get_json::<Json>("/api/v1/namespaces/kube-system").await {
             Ok(namespace) => Some(meta(&namespace, "uid").to_owned()).filter(|uid| !uid.is_empty()),
             Err(error) if matches!(error.code, ErrorCode::Forbidden | ErrorCode::NotFound) => None,
             Err(error) => return Err(error),

@@ -58,7 +58,7 @@ impl Kind {
     }
 
     /// Returns the URL path that lists its objects. `None` or an empty namespace means all namespaces.
-    pub(crate) fn path_in(&self, namespace: Option<&str>) -> String {
+    pub(crate) fn list_path(&self, namespace: Option<&str>) -> String {
         let namespace = namespace.filter(|name| self.namespaced && !name.is_empty());
         let namespace = namespace.map(|name| format!("/namespaces/{}", escape(name)));
         format!("{}{}/{}", base_path(&self.group, &self.version), namespace.unwrap_or_default(), escape(self.plural()))
@@ -99,7 +99,7 @@ impl KindList {
     }
 
     /// Finds the kind of an object, or of a reference to one.
-    pub(crate) fn of_object(&self, object: &serde_json::Value) -> Option<&Kind> {
+    pub(crate) fn find_for_object(&self, object: &serde_json::Value) -> Option<&Kind> {
         let api_version = object["apiVersion"].as_str();
         let group = api_version.map(|api_version| api_version.rsplit_once('/').map_or("", |(group, _)| group));
         self.kinds.iter().find(|kind| object["kind"] == *kind.kind && group.is_none_or(|group| group == kind.group))

@@ -33,7 +33,7 @@ pub use identity::ClusterId;
 pub use kinds::{Kind, KindList, escape};
 pub use net::{Io, failure, unsupported};
 use parking_lot::Mutex;
-pub use pods::{ContainerStatus, LogSpan, Pod, pod_path};
+pub use pods::{ContainerStatus, LogRange, Pod, pod_path};
 pub use process::Console;
 pub use reply::{Lines, status_error};
 pub use scope::Scope;
@@ -42,7 +42,7 @@ use tokio::{runtime::Handle, sync::watch};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use tracing::Instrument;
 pub use upgrade::{SocketGuard, Subprotocols, Upgraded};
-pub use writes::{Verb, Written};
+pub use writes::{Verb, WriteResponse};
 
 use self::net::{LinkStats, Pool, Protocols};
 use crate::{
@@ -83,7 +83,8 @@ fn context_changed_error() -> Error {
 impl Cluster {
     /// This opens no connection and runs no plugin.
     pub fn new(context: &Context, logins: &Logins, lifetime: CancellationToken) -> Arc<Self> {
-        let unusable = |cause| Error::config(format!("context \"{}\" cannot be used: {cause}", context.info.name));
+        let unusable =
+            |cause| Error::invalid_config(format!("context \"{}\" cannot be used: {cause}", context.info.name));
         let access = context.access.clone().map_err(unusable);
         let auth = auth::Auth::new(&context.info.id, access.as_ref().ok(), logins);
         let requests = Mutex::new(Scope::new(lifetime.child_token()));
@@ -134,23 +135,23 @@ impl Cluster {
     }
 
     /// Fails if the context cannot be used.
-    pub fn check(&self) -> Result<()> {
+    pub fn check_usable(&self) -> Result<()> {
         self.access.as_ref().map(drop).map_err(Error::clone)
     }
 
     /// Returns a token that is cancelled when the context is removed or changed.
-    pub fn life(&self) -> CancellationToken {
+    pub fn lifetime_token(&self) -> CancellationToken {
         self.lifetime.child_token()
     }
 
-    /// Like [`life`](Self::life), but the token is also cancelled when the user stops the context.
-    pub fn until_stopped(&self) -> CancellationToken {
+    /// Like [`lifetime_token`](Self::lifetime_token), but the token is also cancelled when the user stops the context.
+    pub fn stop_token(&self) -> CancellationToken {
         self.requests.lock().token()
     }
 
     /// Whether this cluster's own OIDC refresh caused the change: `context` differs from the original context only
     /// in tokens that the login wrote to the kubeconfig.
-    pub fn caused(&self, context: &Context) -> bool {
+    pub fn is_own_token_refresh(&self, context: &Context) -> bool {
         let (Ok(old), Ok(new)) = (&self.access, &context.access) else { return false };
         let mut with_old_oidc = (*new.credentials).clone();
         let new_oidc = std::mem::replace(&mut with_old_oidc.oidc, old.credentials.oidc.clone());

@@ -128,7 +128,7 @@ impl Pod {
 
 /// Which part of a log to read.
 #[derive(Clone, Copy, Default)]
-pub struct LogSpan {
+pub struct LogRange {
     pub tail: Option<usize>,
     pub last_seconds: Option<u32>,
     pub start: Option<Timestamp>,
@@ -136,7 +136,7 @@ pub struct LogSpan {
     pub once: bool,
 }
 
-impl LogSpan {
+impl LogRange {
     pub fn last(lines: usize) -> Self {
         Self { tail: Some(lines), ..Self::default() }
     }
@@ -152,7 +152,7 @@ pub fn pod_path(namespace: &str, name: &str) -> String {
 
 impl Session {
     /// Streams a container's log. Each line begins with its timestamp.
-    pub async fn log(&self, namespace: &str, target: &LogTarget, span: LogSpan) -> Result<Lines> {
+    pub async fn log(&self, namespace: &str, target: &LogTarget, span: LogRange) -> Result<Lines> {
         let params = LogParams {
             container: target.container.clone(),
             follow: !target.previous && !span.once,

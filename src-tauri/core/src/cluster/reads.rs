@@ -13,14 +13,14 @@ use super::{
     net::probe,
     session::{GetRequest, JSON},
 };
-use crate::model::{ConnectionTest, Error, Result, check_segment};
+use crate::model::{ConnectionTest, Error, Result, check_path_segment};
 
 impl Session {
-    pub async fn test(&self) -> Result<ConnectionTest> {
+    pub async fn test_connection(&self) -> Result<ConnectionTest> {
         // Anyone may read /version, so /api is read first to prove that the login works.
         self.get(GetRequest::new("/api", JSON)).await?.bytes().await?;
         let start = Instant::now();
-        let answer: Json = self.object("/version").await?;
+        let answer: Json = self.get_json("/version").await?;
         Ok(ConnectionTest {
             version: answer["gitVersion"].as_str().unwrap_or_default().to_owned(),
             latency: start.elapsed().as_millis() as u64,
@@ -28,30 +28,30 @@ impl Session {
     }
 
     /// Probes the server without credentials. Returns why it does not answer, or `None` if it does.
-    pub async fn silence(&self) -> Result<Option<Error>> {
+    pub async fn probe(&self) -> Result<Option<Error>> {
         probe(&self.access.endpoint).await
     }
 
-    pub async fn object<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+    pub async fn get_json<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
         self.get(GetRequest::new(path, JSON)).await?.json().await
     }
 
     /// Lists objects, and asks the server for their metadata only.
-    pub async fn metadata(&self, path: &str) -> Result<Json> {
+    pub async fn list_metadata(&self, path: &str) -> Result<Json> {
         self.get(GetRequest::new(path, ACCEPT_METADATA)).await?.json().await
     }
 
     pub async fn namespaces(&self) -> Result<Vec<String>> {
-        let answer = self.metadata("/api/v1/namespaces").await?;
+        let answer = self.list_metadata("/api/v1/namespaces").await?;
         let items = answer["items"].as_array().into_iter().flatten();
         Ok(items.filter_map(|item| item["metadata"]["name"].as_str()).map(str::to_owned).collect())
     }
 
     pub async fn secret(&self, namespace: &str, name: &str) -> Result<BTreeMap<String, String>> {
-        check_segment("namespace", namespace)?;
-        check_segment("name", name)?;
+        check_path_segment("namespace", namespace)?;
+        check_path_segment("name", name)?;
         let path = format!("/api/v1/namespaces/{}/secrets/{}", escape(namespace), escape(name));
-        let answer: Json = self.object(&path).await?;
+        let answer: Json = self.get_json(&path).await?;
         let decode_entry = |(key, value): (&String, &Json)| {
             let encoded = value.as_str().unwrap_or_default();
             let text = BASE64_STANDARD.decode(encoded).ok().and_then(|bytes| String::from_utf8(bytes).ok());

@@ -17,7 +17,7 @@ use tokio::time::{Instant, timeout};
 use super::net::{self, Body, LinkStats, STALL_TIMEOUT, ServerTime};
 use crate::{
     json,
-    model::{Detail, Error, ErrorCode, Result},
+    model::{Error, ErrorCode, ErrorDetail, Result},
 };
 
 const MAX_REPLY_BYTES: usize = 128 << 20;
@@ -145,7 +145,7 @@ impl TimedBody {
         let chunk = next_chunk(&mut self.body, Some(STALL_TIMEOUT)).await?;
         if self.started_at.elapsed() > allowed {
             let message = format!("the server's reply comes too slowly: it was not over after {} s", allowed.as_secs());
-            return Err(Error::new(ErrorCode::Timeout, message).with(Detail::Stalled));
+            return Err(Error::new(ErrorCode::Timeout, message).with_detail(ErrorDetail::Stalled));
         }
         self.received += chunk.as_ref().map_or(0, |chunk| chunk.len() as u64);
         Ok(chunk)
@@ -234,7 +234,7 @@ pub fn status_error(status: u16, body: &Json) -> Error {
     let retry_after = body["details"]["retryAfterSeconds"]
         .as_u64()
         .map(|seconds| Duration::from_secs(seconds.min(MAX_RETRY_AFTER_SECONDS)));
-    Error { retry_after, ..Error::new(code, message).with(Detail::Status(status)) }
+    Error { retry_after, ..Error::new(code, message).with_detail(ErrorDetail::HttpStatus(status)) }
 }
 
 /// Parses a `Retry-After` header, which is a number of seconds or a date.
@@ -254,7 +254,7 @@ impl Error {
     /// the reply, which may be a Secret.
     pub(crate) fn malformed(error: &serde_json::Error) -> Self {
         if let Some((limit, _)) =
-            error.to_string().strip_prefix(json::TOO_MANY).and_then(|rest| rest.split_once(" at line"))
+            error.to_string().strip_prefix(json::TOO_MANY_ITEMS).and_then(|rest| rest.split_once(" at line"))
         {
             return Self::new(
                 ErrorCode::LimitExceeded,

@@ -56,16 +56,16 @@ impl Scope {
         tokio::spawn(self.run(work).in_current_span());
     }
 
-    /// Spawns cleanup work that [`ended`](Self::ended) waits for, but that is never cancelled. The work needs a
+    /// Spawns cleanup work that [`wait`](Self::wait) waits for, but that is never cancelled. The work needs a
     /// timeout of its own.
-    pub fn spawn_last(&self, work: impl Future<Output = ()> + Send + 'static) {
+    pub fn spawn_cleanup(&self, work: impl Future<Output = ()> + Send + 'static) {
         if let Ok(runtime) = tokio::runtime::Handle::try_current() {
             self.tracker.spawn_on(work, &runtime);
         }
     }
 
     /// Returns once every future that ran in this scope has been dropped.
-    pub async fn ended(&self) {
+    pub async fn wait(&self) {
         self.tracker.close();
         self.tracker.wait().await;
     }

@@ -85,8 +85,8 @@ impl Session {
     }
 
     /// Returns a token that is cancelled when the context is removed or changed, which makes this session unusable.
-    pub fn replaced(&self) -> CancellationToken {
-        self.cluster.life()
+    pub fn lifetime_token(&self) -> CancellationToken {
+        self.cluster.lifetime_token()
     }
 
     /// Masks any credential that the server echoed in an error message.
@@ -127,16 +127,17 @@ fn authorize(original: &Request<Bytes>, access: &Access, credential: &Credential
     *request.uri_mut() = uri.parse().map_err(invalid_request)?;
     let headers = request.headers_mut();
     if let Some(authorization) = &credential.authorization {
-        let mut value =
-            HeaderValue::from_str(authorization).map_err(|_| Error::config("the token holds a control character"))?;
+        let mut value = HeaderValue::from_str(authorization)
+            .map_err(|_| Error::invalid_config("the token holds a control character"))?;
         value.set_sensitive(true);
         headers.insert(header::AUTHORIZATION, value);
     }
     for (name, value) in &access.credentials.impersonation {
         let header = HeaderName::try_from(name).ok().zip(HeaderValue::from_str(value).ok());
         let appended = header.and_then(|(name, value)| headers.try_append(name, value).ok());
-        appended
-            .ok_or_else(|| Error::config("an impersonation field (as, as-groups, ...) cannot be sent as a header"))?;
+        appended.ok_or_else(|| {
+            Error::invalid_config("an impersonation field (as, as-groups, ...) cannot be sent as a header")
+        })?;
     }
     Ok(request)
 }

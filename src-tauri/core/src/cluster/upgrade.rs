@@ -18,7 +18,7 @@ use super::{
     reply::Reply,
     session::invalid_request,
 };
-use crate::model::{Detail, Error, ErrorCode, Result};
+use crate::model::{Error, ErrorCode, ErrorDetail, Result};
 
 const SPDY_PROTOCOL_HEADER: &str = "x-stream-protocol-version";
 
@@ -51,7 +51,7 @@ impl Session {
         let socket_guard = SocketGuard(pool);
         let mut is_websocket = !self.cluster.prefers_spdy.load(Relaxed);
         let io = match session.try_upgrade(path, subprotocols, is_websocket).await {
-            Err(first_error) if matches!(first_error.detail, Some(Detail::Status(_))) => {
+            Err(first_error) if matches!(first_error.detail, Some(ErrorDetail::HttpStatus(_))) => {
                 is_websocket = !is_websocket;
                 // If both fail, SPDY's error is returned. kubectl shows that one, and it names the verb that roles
                 // usually grant.
@@ -79,7 +79,7 @@ impl Session {
         let status = response.status();
         let not_upgraded = || {
             let message = "the server, or a proxy before it, did not upgrade the connection";
-            Error::new(ErrorCode::Server, message).with(Detail::Status(status.as_u16()))
+            Error::new(ErrorCode::Server, message).with_detail(ErrorDetail::HttpStatus(status.as_u16()))
         };
         if status != StatusCode::SWITCHING_PROTOCOLS {
             let status_error = Reply::new(response, Arc::default()).error_for_status().await.err();

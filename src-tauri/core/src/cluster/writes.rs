@@ -31,13 +31,13 @@ impl Verb {
     pub const MERGE_PATCH: Self = Self::Patch("application/merge-patch+json");
 }
 
-pub struct Written {
+pub struct WriteResponse {
     pub object: Json,
     pub warnings: Vec<String>,
 }
 
 impl Session {
-    pub async fn write(&self, verb: Verb, path: &str, body: &Json) -> Result<Written> {
+    pub async fn write(&self, verb: Verb, path: &str, body: &Json) -> Result<WriteResponse> {
         let (method, media_type) = match verb {
             Verb::Create => (Method::POST, JSON),
             Verb::Delete => (Method::DELETE, JSON),
@@ -52,7 +52,7 @@ impl Session {
         let warnings = warnings.map(|text| self.cluster.auth.scrub(text)).collect();
         let reply = Reply::new(response, self.cluster.link_stats.clone());
         if status.is_success() {
-            return Ok(Written { object: reply.json().await?, warnings });
+            return Ok(WriteResponse { object: reply.json().await?, warnings });
         }
         let retry_after = reply.retry_after();
         let mut error = self.scrub(write_error(status.as_u16(), reply.error_body().await));
@@ -99,7 +99,7 @@ fn write_error(status: u16, mut body: Json) -> Error {
         // The server answers 500 to an apply that does not fit the schema.
         error = Error::invalid(error.message);
     }
-    error.remarked(remarks)
+    error.with_remarks(remarks)
 }
 
 /// Finds the fields that do not fit the schema. The server names them only in its message.

@@ -104,7 +104,7 @@ fn read_object(reader: &mut ClusterReader, target: &Target) -> ComparedObject {
         return ComparedObject::Found(normalize(&object));
     }
     let path = secret_path(&target.namespace, &target.name);
-    let read = |session: Session| async move { session.object(&path).await.map(hash_secret_values) };
+    let read = |session: Session| async move { session.get_json(&path).await.map(hash_secret_values) };
     match reader.fetch(FetchKey::new(&target.context, "secrets", &target.key()), entry.version(), read) {
         Some(secret) => ComparedObject::Found(normalize(&secret)),
         None => ComparedObject::Unknown,

@@ -186,7 +186,7 @@ fn list_secrets(reader: &mut ClusterReader, source: &ViewSource) -> Listing {
     let scope = source.namespace.as_ref().map(|it| format!("/namespaces/{}", escape(it))).unwrap_or_default();
     let path = format!("/api/v1{scope}/secrets?fieldSelector={}", escape(EXCLUDE_HELM_RELEASES));
     let read = |session: Session| async move {
-        let response: Json = session.object(&path).await?;
+        let response: Json = session.get_json(&path).await?;
         let secrets = list(&response["items"]).iter().map(|secret| ListedObject {
             namespace: meta(secret, "namespace").to_owned(),
             name: meta(secret, "name").to_owned(),

@@ -25,7 +25,7 @@ pub use problems::{Problems, Trouble, TroubleGroup};
 pub use question::{Answer, InsightFrame, Link, Question, Target};
 pub use reader::InsightSource;
 pub use summary::{Chapter, Fact, Summary};
-pub use timeline::{Diary, Moment, MomentKind};
+pub use timeline::{ChangeLogStore, Moment, MomentKind};
 use tokio::{
     sync::Notify,
     time::{Instant, sleep_until, timeout},
@@ -69,14 +69,14 @@ struct InsightState {
 impl Insight {
     pub(crate) fn open(
         registry: &Arc<Registry>,
-        diary: &Arc<Diary>,
+        change_logs: &Arc<ChangeLogStore>,
         stops: ViewStops,
         question: Question,
         stopped: &[String],
         subscriber: &str,
     ) -> Result<Self> {
         check_source_count(&question)?;
-        let compute_answer = answer_fn(question, diary);
+        let compute_answer = answer_fn(question, change_logs);
         let wake = Arc::new(Notify::new());
         // The first round does not wait for a change.
         wake.notify_one();
@@ -134,7 +134,7 @@ fn check_source_count(question: &Question) -> Result<()> {
     Ok(())
 }
 
-fn answer_fn(question: Question, diary: &Arc<Diary>) -> AnswerFn {
+fn answer_fn(question: Question, change_logs: &Arc<ChangeLogStore>) -> AnswerFn {
     match question {
         Question::Summary(target) => {
             let mut state = summary::SummaryState::default();
@@ -145,11 +145,11 @@ fn answer_fn(question: Question, diary: &Arc<Diary>) -> AnswerFn {
             Box::new(move |reader| Answer::Problems(problems::answer(reader, &sources, &mut state)))
         }
         Question::Timeline { sources } => {
-            let mut timeline = Timeline::new(diary, sources, None);
+            let mut timeline = Timeline::new(change_logs, sources, None);
             Box::new(move |reader| timeline.answer(reader))
         }
         Question::History(target) => {
-            let mut timeline = Timeline::new(diary, vec![target.source()], Some(target));
+            let mut timeline = Timeline::new(change_logs, vec![target.source()], Some(target));
             Box::new(move |reader| timeline.answer(reader))
         }
         Question::Compare { left, right } => {

@@ -7,7 +7,7 @@ use crate::model::Rename;
 
 /// The most significant way in which a context changed.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Aspect {
+pub enum ContextChange {
     /// The server or its CA changed, so the context may point to a different cluster.
     Server,
     /// TLS or proxy settings changed, or the context became usable or unusable.
@@ -21,7 +21,7 @@ pub enum Aspect {
 pub struct Diff {
     pub added: Vec<String>,
     pub removed: Vec<String>,
-    pub changed: Vec<(String, Aspect)>,
+    pub changed: Vec<(String, ContextChange)>,
     pub renamed: Vec<Rename>,
 }
 
@@ -87,15 +87,15 @@ fn group_by_content<'a, 'b>(
     groups
 }
 
-fn changed_aspect(old: &Context, new: &Context) -> Option<Aspect> {
+fn changed_aspect(old: &Context, new: &Context) -> Option<ContextChange> {
     match (&old.access, &new.access) {
-        (a, b) if a == b => (old.info != new.info).then_some(Aspect::Details),
+        (a, b) if a == b => (old.info != new.info).then_some(ContextChange::Details),
         (Ok(a), Ok(b)) if a.endpoint.server != b.endpoint.server || a.endpoint.ca != b.endpoint.ca => {
-            Some(Aspect::Server)
+            Some(ContextChange::Server)
         }
-        (Ok(a), Ok(b)) if a.endpoint == b.endpoint => Some(Aspect::Credentials),
-        (Ok(_), Ok(_)) => Some(Aspect::Connection),
-        _ if old.info.server != new.info.server => Some(Aspect::Server),
-        _ => Some(Aspect::Connection),
+        (Ok(a), Ok(b)) if a.endpoint == b.endpoint => Some(ContextChange::Credentials),
+        (Ok(_), Ok(_)) => Some(ContextChange::Connection),
+        _ if old.info.server != new.info.server => Some(ContextChange::Server),
+        _ => Some(ContextChange::Connection),
     }
 }

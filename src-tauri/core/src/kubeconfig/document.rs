@@ -83,7 +83,7 @@ pub struct Exec {
 }
 
 impl Exec {
-    pub fn takes_a_terminal(&self) -> bool {
+    pub fn is_interactive(&self) -> bool {
         self.interactive_mode != "Never"
     }
 }

@@ -112,7 +112,7 @@ impl WatchTargets {
         let source_folders: HashSet<_> = loader.folders().iter().filter_map(|folder| final_target(folder)).collect();
         let mut folders = source_folders.clone();
         let mut relevant_paths = HashSet::new();
-        let sources = loader.listed().iter().chain(loader.folders()).chain(kubeconfigs);
+        let sources = loader.kubectl_files().iter().chain(loader.folders()).chain(kubeconfigs);
         let referenced = loader.referenced().take(MAX_FOLDERS * 4);
         let paths = sources.chain(referenced).flat_map(|file| resolution_chain(file));
         for path in paths.chain(resolution_chain(&absolute(settings))) {

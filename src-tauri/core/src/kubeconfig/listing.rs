@@ -73,7 +73,7 @@ pub struct ContextInfo {
 
 impl ContextInfo {
     /// The namespace that kubectl uses when none is named.
-    pub(crate) fn home(&self) -> &str {
+    pub(crate) fn default_namespace(&self) -> &str {
         if self.namespace.is_empty() { "default" } else { &self.namespace }
     }
 }

@@ -57,20 +57,20 @@ impl Loader {
             configs: FileCache::default(),
             referenced: FileCache::default(),
         };
-        loader.list(files);
+        loader.set_kubectl_files(files);
         loader
     }
 
     /// Sets the files that kubectl reads. The change takes effect at the next reload.
-    pub fn list(&mut self, files: &[PathBuf]) {
+    pub fn set_kubectl_files(&mut self, files: &[PathBuf]) {
         let mut seen = HashSet::new();
         let paths = files.iter().filter(|file| !file.as_os_str().is_empty()).map(|file| absolute(file));
         self.kubectl_files = paths.filter(|path| seen.insert(comparison_key(path))).collect();
-        self.distrust();
+        self.invalidate();
     }
 
     /// The files that kubectl reads, in order of precedence.
-    pub fn listed(&self) -> &[PathBuf] {
+    pub fn kubectl_files(&self) -> &[PathBuf] {
         &self.kubectl_files
     }
 
@@ -93,7 +93,7 @@ impl Loader {
     }
 
     /// Makes the next reload parse every file again. Each file's last valid content stays in use until then.
-    pub fn distrust(&mut self) {
+    pub fn invalidate(&mut self) {
         self.configs.invalidate();
         self.referenced.invalidate();
         if let Some(scan) = &mut self.last_scan {
@@ -162,11 +162,11 @@ impl Loader {
         snapshot.sources = kubectl_sources.chain(scan.sources.iter().cloned()).collect();
         if !snapshot.sources.iter().any(|source| source.exists) {
             for path in &self.kubectl_files {
-                snapshot.report(path, "no kubeconfig was found");
+                snapshot.add_problem(path, "no kubeconfig was found");
             }
         }
         for (path, problem) in &scan.problems {
-            snapshot.report(path, problem);
+            snapshot.add_problem(path, problem);
         }
     }
 
@@ -218,11 +218,11 @@ impl Loader {
 
 fn report_file_problems(path: &Path, cached: &CachedFile<Document>, snapshot: &mut Snapshot) {
     match (&cached.error, &cached.content) {
-        (Some(error), Some(_)) => snapshot.report(path, format!("{error}; its last good content stays in use")),
-        (Some(error), None) => snapshot.report(path, error),
+        (Some(error), Some(_)) => snapshot.add_problem(path, format!("{error}; its last good content stays in use")),
+        (Some(error), None) => snapshot.add_problem(path, error),
         (None, Some(document)) => {
             for problem in document.problems.iter().take(MAX_PROBLEMS_PER_FILE) {
-                snapshot.report(path, problem);
+                snapshot.add_problem(path, problem);
             }
         }
         (None, None) => {}

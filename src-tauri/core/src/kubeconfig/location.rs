@@ -9,7 +9,7 @@ use std::{
 /// The files that kubectl reads: those in `KUBECONFIG`, or else `~/.kube/config`.
 pub fn default_files() -> Vec<PathBuf> {
     match env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
-        Some(list) => files_named_by(list),
+        Some(list) => split_kubeconfig_var(list),
         None => home().map(|home| config_in(&home)).into_iter().collect(),
     }
 }
@@ -47,7 +47,7 @@ fn home() -> Option<PathBuf> {
 }
 
 /// Splits a value of `KUBECONFIG` into its paths.
-pub fn files_named_by(list: impl AsRef<OsStr>) -> Vec<PathBuf> {
+pub fn split_kubeconfig_var(list: impl AsRef<OsStr>) -> Vec<PathBuf> {
     env::split_paths(&list).collect()
 }
 

@@ -51,7 +51,7 @@ impl Snapshot {
     }
 
     /// Records a problem with `file`.
-    pub fn report(&mut self, file: &Path, message: impl Into<String>) {
+    pub fn add_problem(&mut self, file: &Path, message: impl Into<String>) {
         self.problems.push(Problem { source: file.display().to_string(), message: message.into() });
     }
 
@@ -69,13 +69,13 @@ impl Snapshot {
                 if let Some(winner) = self.contexts.get(&id) {
                     let message =
                         format!("context \"{name}\" is hidden by one of the same name in {}", winner.info.source);
-                    self.report(file, message);
+                    self.add_problem(file, message);
                     continue;
                 }
                 let info = unresolved_info(&id, name, file, standalone);
                 let context = resolver.resolve(info, entry.as_deref());
                 if let Some(problem) = &context.info.problem {
-                    self.report(file, format!("context \"{name}\": {problem}"));
+                    self.add_problem(file, format!("context \"{name}\": {problem}"));
                 }
                 self.contexts.insert(id, context);
             }
@@ -206,7 +206,7 @@ impl<'a> GroupResolver<'a, '_> {
             user.map_err(|cause: String| format!("user \"{name}\": {cause}"))?;
         info.login = login;
         info.expires_at = expires_at;
-        info.terminal_login = cfg!(unix) && credentials.exec.as_ref().is_some_and(Exec::takes_a_terminal);
+        info.terminal_login = cfg!(unix) && credentials.exec.as_ref().is_some_and(Exec::is_interactive);
         Ok(credentials)
     }
 }

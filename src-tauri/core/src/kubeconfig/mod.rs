@@ -22,13 +22,13 @@ mod symlinks;
 
 pub use access::{Access, Credentials, Endpoint, Identity, Oidc};
 pub use describe::secret_arguments;
-pub use diff::{Aspect, Diff};
+pub use diff::{ContextChange, Diff};
 pub use document::Exec;
 pub use encoding::decode;
 pub use files::read_optional;
 pub use follow::Follower;
 pub use listing::{Colour, ContextInfo, ContextList, Lock, LoginMethod, Mark, Problem, Production, SourceInfo};
 pub use loader::Loader;
-pub use location::{absolute, default_files, files_named_by};
+pub use location::{absolute, default_files, split_kubeconfig_var};
 pub use merge::{Context, Snapshot};
 pub use naming::{Aliases, clean_alias};

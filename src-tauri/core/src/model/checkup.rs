@@ -91,7 +91,7 @@ impl Checkup {
     }
 
     /// Records that the `File` stage has passed.
-    pub(crate) fn confirm_the_file(&mut self) {
+    pub(crate) fn pass_file_stage(&mut self) {
         let message = std::mem::take(&mut self.file_step_message);
         self.pass(Stage::File, message);
     }

@@ -71,9 +71,9 @@ pub enum ErrorCode {
 
 /// What retry logic needs to know about a failure, beyond its code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Detail {
+pub enum ErrorDetail {
     /// The server answered with this HTTP status.
-    Status(u16),
+    HttpStatus(u16),
     /// The server reset this stream, but the connection is still open.
     StreamReset,
     /// The response did not arrive in time, although the connection was established and was not found to be dead.
@@ -102,7 +102,7 @@ pub struct Error {
     #[serde(skip)]
     pub(crate) retry_after: Option<Duration>,
     #[serde(skip)]
-    pub(crate) detail: Option<Detail>,
+    pub(crate) detail: Option<ErrorDetail>,
 }
 
 /// One reason why a change was refused.
@@ -137,11 +137,11 @@ impl Error {
         Self { code, message: message.into(), remarks: Vec::new(), diff: None, retry_after: None, detail: None }
     }
 
-    pub(crate) fn with(self, detail: Detail) -> Self {
+    pub(crate) fn with_detail(self, detail: ErrorDetail) -> Self {
         Self { detail: Some(detail), ..self }
     }
 
-    pub(crate) fn remarked(self, remarks: Vec<Remark>) -> Self {
+    pub(crate) fn with_remarks(self, remarks: Vec<Remark>) -> Self {
         Self { remarks, ..self }
     }
 
@@ -150,7 +150,7 @@ impl Error {
     }
 
     pub(crate) fn has_status(&self, status: u16) -> bool {
-        self.detail == Some(Detail::Status(status))
+        self.detail == Some(ErrorDetail::HttpStatus(status))
     }
 
     /// Creates the error for a bug in Kubetend. `activity` continues the sentence "Kubetend failed while …".
@@ -168,7 +168,7 @@ impl Error {
         Self::new(ErrorCode::InvalidArgument, message)
     }
 
-    pub(crate) fn config(message: impl Into<String>) -> Self {
+    pub(crate) fn invalid_config(message: impl Into<String>) -> Self {
         Self::new(ErrorCode::InvalidConfig, message)
     }
 

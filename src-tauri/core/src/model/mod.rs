@@ -10,8 +10,8 @@ mod status;
 
 pub use checkup::{Checkup, ConnectionTest, Stage, Step, StepOutcome};
 pub use connection::{ConnectionInfo, ConnectionKind, LoginInfo, LoginPrompt, Traffic};
-pub use error::{Detail, Error, ErrorCode, Remark, Result};
+pub use error::{Error, ErrorCode, ErrorDetail, Remark, Result};
 pub use event::{ContextsChanged, Event, HistoryEntry, Rename};
 pub use forward::{ForwardInfo, ForwardRequest, Port};
-pub use request::{LogTarget, Shape, TerminalSize, WatchRequest, check_segment, check_selector};
+pub use request::{LogTarget, Shape, TerminalSize, WatchRequest, check_path_segment, check_selector};
 pub use status::{Status, StopReason, WatcherInfo, WatcherState, WatcherStopped};

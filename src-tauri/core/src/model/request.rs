@@ -113,14 +113,14 @@ impl WatchRequest {
 
     /// Validates the request and normalises it: the resource becomes lower case, and an empty namespace or selector
     /// becomes `None`.
-    pub(crate) fn checked(mut self) -> Result<Self> {
+    pub(crate) fn validated(mut self) -> Result<Self> {
         for option in [&mut self.namespace, &mut self.label_selector, &mut self.field_selector] {
             option.take_if(|text| text.is_empty());
         }
-        check_segment("resource", &self.resource)?;
+        check_path_segment("resource", &self.resource)?;
         self.resource.make_ascii_lowercase();
         if let Some(namespace) = &self.namespace {
-            check_segment("namespace", namespace)?;
+            check_path_segment("namespace", namespace)?;
         }
         for selector in self.selectors() {
             check_selector(selector)?;
@@ -134,9 +134,9 @@ impl WatchRequest {
         match (&self.log, self.shape) {
             (None, Shape::Objects | Shape::Table) => Ok(()),
             (Some(log), Shape::Logs) if self.resource == "pods" && self.namespace.is_some() => {
-                check_segment("pod", &log.pod)?;
+                check_path_segment("pod", &log.pod)?;
                 if let Some(container) = &log.container {
-                    check_segment("container", container)?;
+                    check_path_segment("container", container)?;
                 }
                 Ok(())
             }
@@ -163,7 +163,7 @@ impl WatchRequest {
 /// Checks that `text` could be a name, and that it cannot break out of its segment of a URL path.
 ///
 /// `noun` says in the error message what the text is, such as "namespace".
-pub fn check_segment(noun: &str, text: &str) -> Result<()> {
+pub fn check_path_segment(noun: &str, text: &str) -> Result<()> {
     let is_forbidden = |c: char| c.is_control() || c.is_whitespace() || "/%\\?#".contains(c);
     if matches!(text, "" | "." | "..") || text.len() > MAX_SEGMENT_BYTES || text.chars().any(is_forbidden) {
         let excerpt: String = text.chars().take(80).collect();

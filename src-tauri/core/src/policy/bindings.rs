@@ -9,7 +9,7 @@ use super::clusters::{self, Fingerprint};
 use crate::{
     kubeconfig::{Colour, Context, ContextInfo, Snapshot},
     model::Rename,
-    settings::{Binding, Coverage, Settings},
+    settings::{Binding, ProductionScope, Settings},
 };
 
 /// Whether a context's name says that it is production.
@@ -62,10 +62,10 @@ impl Settings {
     pub(super) fn add_production(&mut self, info: &ContextInfo, cluster: &Fingerprint) {
         let own = cluster.record_in(&mut self.clusters);
         own.production = Some(match own.production.take() {
-            Some(some @ Coverage::Namespaces(_)) if !info.namespace.is_empty() => {
-                some.union(&Coverage::Namespaces(BTreeSet::from([info.namespace.clone()])))
+            Some(some @ ProductionScope::Namespaces(_)) if !info.namespace.is_empty() => {
+                some.union(&ProductionScope::Namespaces(BTreeSet::from([info.namespace.clone()])))
             }
-            _ => Coverage::Cluster,
+            _ => ProductionScope::Cluster,
         });
     }
 
@@ -86,7 +86,7 @@ impl Settings {
             binding.deleted |= !snapshot.contexts.contains_key(id);
             in_use.insert(binding.cluster.clone());
         }
-        self.clusters.retain(|key, record| record.has_a_setting() || in_use.contains(key));
+        self.clusters.retain(|key, record| record.has_lock_settings() || in_use.contains(key));
     }
 
     /// A context that gets another login or address keeps its mark, its alias and its locks.

@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::{
     cluster::ClusterId,
     kubeconfig::Access,
-    settings::{ClusterRecord, Coverage},
+    settings::{ClusterRecord, ProductionScope},
     util::sha256,
 };
 
@@ -30,7 +30,7 @@ pub struct Fingerprint {
 /// The locks that apply to a cluster.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Protection {
-    pub production: Coverage,
+    pub production: ProductionScope,
     pub is_locked_by_hand: bool,
 }
 
@@ -128,7 +128,7 @@ fn values(record: &ClusterRecord) -> impl Iterator<Item = &String> {
 impl<'a> Index<'a> {
     pub fn new(records: &'a ClusterRecords) -> Self {
         let mut by_value: HashMap<_, Vec<_>> = HashMap::new();
-        for record in records.values().filter(|record| record.has_a_setting()) {
+        for record in records.values().filter(|record| record.has_lock_settings()) {
             for value in values(record) {
                 by_value.entry(value).or_default().push(record);
             }
@@ -146,7 +146,7 @@ impl<'a> Index<'a> {
 
         let production = |records: &[&ClusterRecord]| {
             let mut settings = records.iter().filter_map(|record| record.production.as_ref());
-            settings.next().cloned().map(|first| settings.fold(first, Coverage::union))
+            settings.next().cloned().map(|first| settings.fold(first, ProductionScope::union))
         };
         let locked = |records: &[&ClusterRecord]| records.iter().filter_map(|record| record.locked).max();
         Protection {
@@ -172,11 +172,11 @@ pub fn note_uid(records: &mut ClusterRecords, cluster: &Fingerprint, uid: Option
     record.uids.insert(uid.to_owned());
 }
 
-pub fn set_production(records: &mut ClusterRecords, cluster: &Fingerprint, coverage: Coverage) {
+pub fn set_production(records: &mut ClusterRecords, cluster: &Fingerprint, coverage: ProductionScope) {
     for record in same_cluster(records, cluster) {
         record.production = None;
     }
-    if coverage != Coverage::Nothing || protection(records, cluster).production != Coverage::Nothing {
+    if coverage != ProductionScope::Nothing || protection(records, cluster).production != ProductionScope::Nothing {
         same_cluster(records, cluster).for_each(|record| record.production = Some(coverage.clone()));
     }
 }
@@ -210,7 +210,7 @@ mod tests {
     }
 
     fn is_production(records: &ClusterRecords, cluster: &Fingerprint) -> bool {
-        protection(records, cluster).production == Coverage::Cluster
+        protection(records, cluster).production == ProductionScope::Cluster
     }
 
     #[test]
@@ -226,7 +226,7 @@ mod tests {
             (production.clone(), [true; 4]),
         ] {
             let mut records = ClusterRecords::new();
-            set_production(&mut records, &production, Coverage::Cluster);
+            set_production(&mut records, &production, ProductionScope::Cluster);
             note_uid(&mut records, &production, Some("one"));
             let mut found = vec![is_production(&records, &other)];
             for uid in [None, Some("one"), Some("two")] {
@@ -243,14 +243,14 @@ mod tests {
         let bob = cluster("main", "ca", "bob");
         let mut records = ClusterRecords::new();
         let both = |records: &ClusterRecords| [is_production(records, &ann), is_production(records, &bob)];
-        set_production(&mut records, &ann, Coverage::Cluster);
-        set_production(&mut records, &bob, Coverage::Nothing);
+        set_production(&mut records, &ann, ProductionScope::Cluster);
+        set_production(&mut records, &bob, ProductionScope::Nothing);
         assert_eq!(both(&records), [true, false]);
 
         note_uid(&mut records, &ann, Some("one"));
         note_uid(&mut records, &bob, Some("one"));
         assert_eq!(both(&records), [true, true]);
-        set_production(&mut records, &bob, Coverage::Nothing);
+        set_production(&mut records, &bob, ProductionScope::Nothing);
         assert_eq!(both(&records), [false, false]);
     }
 

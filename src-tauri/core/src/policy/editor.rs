@@ -7,7 +7,7 @@ use super::{
 use crate::{
     kubeconfig::{Colour, ContextInfo, Mark, Production, Snapshot},
     model::{Error, Result},
-    settings::{Coverage, Settings},
+    settings::{ProductionScope, Settings},
 };
 
 /// One context's settings, while they are being changed.
@@ -25,7 +25,7 @@ impl SettingsEditor<'_> {
         let earlier = self.settings.marks.insert(self.info.id.clone(), mark).unwrap_or_default();
         let turns_red = mark.colour == Some(Colour::Red) && earlier.colour != mark.colour;
         let coverage = self.coverage();
-        if !turns_red || coverage.covers(Some(self.info.home())) {
+        if !turns_red || coverage.covers(Some(self.info.default_namespace())) {
             return false;
         }
         self.cluster.record_in(&mut self.settings.clusters).production = Some(coverage);
@@ -52,18 +52,18 @@ impl SettingsEditor<'_> {
     pub(super) fn set_production(&mut self, production: Production) -> Result<()> {
         let mut namespaces = self.coverage().namespaces();
         let coverage = match production {
-            Production::Cluster => Coverage::Cluster,
+            Production::Cluster => ProductionScope::Cluster,
             Production::Namespace if self.info.namespace.is_empty() => {
                 let message = format!("{} names no namespace; set one, or choose the whole cluster", self.info.name);
                 return Err(Error::invalid(message));
             }
             Production::Namespace => {
                 namespaces.insert(self.info.namespace.clone());
-                Coverage::Namespaces(namespaces)
+                ProductionScope::Namespaces(namespaces)
             }
             Production::Off => {
-                namespaces.remove(self.info.home());
-                Coverage::of_namespaces(namespaces)
+                namespaces.remove(self.info.default_namespace());
+                ProductionScope::from_namespaces(namespaces)
             }
         };
         clusters::set_production(&mut self.settings.clusters, &self.cluster, coverage);
@@ -71,7 +71,7 @@ impl SettingsEditor<'_> {
         Ok(())
     }
 
-    fn coverage(&self) -> Coverage {
+    fn coverage(&self) -> ProductionScope {
         clusters::protection(&self.settings.clusters, &self.cluster).production
     }
 
@@ -79,7 +79,7 @@ impl SettingsEditor<'_> {
     fn update_colours(&mut self) {
         let resolved = Resolved::new(self.settings.clone(), self.snapshot);
         for (id, context) in &self.snapshot.contexts {
-            let is_production = resolved.protection(id).production.covers(Some(context.info.home()));
+            let is_production = resolved.protection(id).production.covers(Some(context.info.default_namespace()));
             let Some(mark) = self.settings.marks.get_mut(id) else { continue };
             if resolved.marks.get(id) != Some(mark) {
                 continue;

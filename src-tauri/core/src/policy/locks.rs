@@ -18,7 +18,7 @@ use crate::{
     kubeconfig::{ContextList, Lock, Production},
     model::{Error, ErrorCode, Event, Result},
     registry::Registry,
-    settings::{Coverage, Store},
+    settings::{ProductionScope, Store},
     util::{from_now, now_ms},
 };
 
@@ -45,7 +45,7 @@ struct Unlock {
 impl Protection {
     /// `None` stands for cluster-scoped objects. `is_unlocked` says whether production was unlocked.
     pub(super) fn lock_in(&self, namespace: Option<&str>, is_unlocked: bool) -> Option<Lock> {
-        if self.is_locked_by_hand && self.production != Coverage::Cluster {
+        if self.is_locked_by_hand && self.production != ProductionScope::Cluster {
             return Some(Lock::ByHand);
         }
         (self.production.covers(namespace) && !is_unlocked).then_some(Lock::Production)
@@ -90,7 +90,7 @@ impl Locks {
             _ if self.read_only => format!("{name} is locked, as the app was started read-only"),
             (None, _) => return Ok(()),
             (Some(Lock::ByHand | Lock::ReadOnly), _) => format!("{name} is locked"),
-            _ if protection.production == Coverage::Cluster => format!("{name} is locked, as it is production"),
+            _ if protection.production == ProductionScope::Cluster => format!("{name} is locked, as it is production"),
             (_, Some(namespace)) => format!("the namespace {namespace} of {name} is locked, as it is production"),
             (_, None) => format!("cluster-scoped objects of {name} are locked, as one of its namespaces is production"),
         };
@@ -119,10 +119,10 @@ impl Locks {
         }
         let resolved = self.settings.resolve(&self.registry.snapshot());
         let protection = resolved.protection(context);
-        let is_production = protection.production.covers(Some(info.home()));
+        let is_production = protection.production.covers(Some(info.default_namespace()));
         let is_locked_by_hand = protection.lock_in(None, false) == Some(Lock::ByHand);
         let ends_an_unlock = is_production && self.unlocked_until(context, &resolved).is_some();
-        let is_locked_without_storing = ends_an_unlock || protection.production == Coverage::Cluster;
+        let is_locked_without_storing = ends_an_unlock || protection.production == ProductionScope::Cluster;
         let changes_the_stored_lock = if locked { !is_locked_without_storing } else { is_locked_by_hand };
         self.unlocks.lock().remove(context);
         if changes_the_stored_lock {
@@ -162,7 +162,9 @@ impl Locks {
     /// Ends a context's unlock, and those of contexts that are no longer production.
     fn end_unlocks(&self, context: &str) {
         let resolved = self.settings.resolve(&self.registry.snapshot());
-        self.unlocks.lock().retain(|id, _| id != context && resolved.protection(id).production != Coverage::Nothing);
+        self.unlocks
+            .lock()
+            .retain(|id, _| id != context && resolved.protection(id).production != ProductionScope::Nothing);
     }
 
     fn unlocked_until(&self, context: &str, resolved: &Resolved) -> Option<i64> {

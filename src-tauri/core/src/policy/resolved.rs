@@ -28,7 +28,7 @@ impl Resolved {
         for (id, context) in &snapshot.contexts {
             let cluster = settings.fingerprint(context);
             let protection = index.protection(&cluster);
-            if protection.production.covers(Some(context.info.home())) {
+            if protection.production.covers(Some(context.info.default_namespace())) {
                 resolved.marks.insert(id.clone(), Mark { colour: Some(Colour::Red), ..Mark::default() });
             }
             if settings.is_bound(id, &cluster) {
@@ -60,10 +60,13 @@ impl Resolved {
         let mut list = snapshot.list(&self.marks, &self.aliases);
         for context in &mut list.contexts {
             let protection = self.protection(&context.id);
-            context.production = protection.production.covers(Some(context.home()));
+            context.production = protection.production.covers(Some(context.default_namespace()));
             context.production_namespaces = protection.production.namespaces().into_iter().collect();
-            context.lock =
-                if read_only { Some(Lock::ReadOnly) } else { protection.lock_in(Some(context.home()), false) };
+            context.lock = if read_only {
+                Some(Lock::ReadOnly)
+            } else {
+                protection.lock_in(Some(context.default_namespace()), false)
+            };
         }
         list
     }

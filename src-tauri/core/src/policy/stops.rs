@@ -16,7 +16,7 @@ use tokio::sync::Notify;
 use crate::{
     kubeconfig::Diff,
     model::{Event, Rename},
-    registry::{EventLog, Observer, Registry},
+    registry::{EventLog, Registry, StopObserver},
 };
 
 /// Beyond this many stopped watchers in one context, the oldest stop is forgotten.
@@ -87,7 +87,7 @@ impl Stops {
     }
 }
 
-impl Observer for Stops {
+impl StopObserver for Stops {
     fn context_stopped(&self, context: &str) {
         let mut state = self.state.lock();
         let number = state.next_number();

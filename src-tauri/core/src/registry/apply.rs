@@ -5,7 +5,7 @@ use std::{collections::HashSet, sync::Arc};
 use super::{Cleanup, Disruption, Reaction, Registry, State, Target};
 use crate::{
     cluster::Cluster,
-    kubeconfig::{Aspect, Diff, Snapshot},
+    kubeconfig::{ContextChange, Diff, Snapshot},
     model::{ContextsChanged, Event, Status, StopReason},
     util::count,
 };
@@ -124,12 +124,20 @@ impl Registry {
     }
 
     /// Replaces the client of a context whose settings have changed, and lets its jobs react.
-    fn change_context(self: &Arc<Self>, state: &mut State, id: &str, aspect: &Aspect, change: &mut ConfigChange<'_>) {
+    fn change_context(
+        self: &Arc<Self>,
+        state: &mut State,
+        id: &str,
+        aspect: &ContextChange,
+        change: &mut ConfigChange<'_>,
+    ) {
         let (disruption, what) = match aspect {
-            Aspect::Server => (Disruption::Server, "server"),
-            Aspect::Connection => (Disruption::Connection, "connection settings"),
-            Aspect::Credentials if !state.client_wrote_credentials(id) => (Disruption::Credentials, "credentials"),
-            Aspect::Credentials | Aspect::Details => return,
+            ContextChange::Server => (Disruption::Server, "server"),
+            ContextChange::Connection => (Disruption::Connection, "connection settings"),
+            ContextChange::Credentials if !state.client_wrote_credentials(id) => {
+                (Disruption::Credentials, "credentials")
+            }
+            ContextChange::Credentials | ContextChange::Details => return,
         };
         change.old_clients.extend(state.clusters.remove(id));
         if disruption == Disruption::Server {
@@ -173,7 +181,7 @@ impl State {
     /// Whether the context's new credentials are only tokens that its own client wrote back to the file.
     fn client_wrote_credentials(&self, id: &str) -> bool {
         let Some(cluster) = self.clusters.get(id) else { return false };
-        self.snapshot.contexts.get(id).is_some_and(|context| cluster.caused(context))
+        self.snapshot.contexts.get(id).is_some_and(|context| cluster.is_own_token_refresh(context))
     }
 
     fn cancel_server_token(&mut self, context: &str) {

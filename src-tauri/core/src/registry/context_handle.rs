@@ -39,7 +39,7 @@ impl ContextHandle {
     }
 
     /// Waits for a disruption to which the job reacted with [`Keep`](super::Reaction::Keep).
-    pub async fn disruption(&mut self) -> Disruption {
+    pub async fn next_disruption(&mut self) -> Disruption {
         loop {
             if self.disruptions.changed().await.is_err() {
                 return std::future::pending().await;
@@ -50,7 +50,7 @@ impl ContextHandle {
         }
     }
 
-    /// Makes [`disruption`](Self::disruption) wait only for disruptions that come after this call.
+    /// Makes [`next_disruption`](Self::next_disruption) wait only for disruptions that come after this call.
     pub fn ignore_past_disruptions(&mut self) {
         self.disruptions.mark_unchanged();
     }

@@ -34,7 +34,7 @@ impl JobStatus {
         self.status.borrow().state
     }
 
-    pub fn follow(&self) -> watch::Receiver<Status> {
+    pub fn subscribe(&self) -> watch::Receiver<Status> {
         self.status.subscribe()
     }
 
@@ -53,16 +53,16 @@ impl JobStatus {
     }
 
     /// Notifies listeners that something other than the job's status has changed.
-    pub fn touch(&self) {
+    pub fn notify_changed(&self) {
         self.status.send_modify(|_| {});
         self.event_log.emit(Event::ConnectionsChanged);
     }
 
-    pub fn sent(&self, bytes: usize) {
+    pub fn add_sent(&self, bytes: usize) {
         self.sent.fetch_add(bytes as u64, Relaxed);
     }
 
-    pub fn received(&self, bytes: usize) {
+    pub fn add_received(&self, bytes: usize) {
         self.received.fetch_add(bytes as u64, Relaxed);
     }
 

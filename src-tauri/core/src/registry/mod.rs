@@ -35,7 +35,7 @@ use futures_util::FutureExt;
 pub use job::{DeferredDrop, Disruption, Job, JobGuard, Reaction, Run};
 pub use job_status::JobStatus;
 pub use job_table::Target;
-pub use observer::Observer;
+pub use observer::StopObserver;
 use parking_lot::Mutex;
 use tokio::{runtime::Handle, sync::watch};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
@@ -58,10 +58,10 @@ pub struct Registry {
     pub logins: Logins,
     idle_period: Duration,
     /// The parent of every cancellation token in the registry. Shutdown cancels it.
-    pub root: CancellationToken,
+    pub shutdown_token: CancellationToken,
     /// The tasks that clean up after stopped jobs.
     cleanup_tasks: TaskTracker,
-    observer: OnceLock<Arc<dyn Observer>>,
+    observer: OnceLock<Arc<dyn StopObserver>>,
 }
 
 struct State {
@@ -90,7 +90,7 @@ impl Registry {
             runtime,
             logins,
             idle_period,
-            root: CancellationToken::new(),
+            shutdown_token: CancellationToken::new(),
             cleanup_tasks: TaskTracker::new(),
             observer: OnceLock::new(),
         });
@@ -99,7 +99,7 @@ impl Registry {
     }
 
     /// Only the first call has an effect.
-    pub fn set_observer(&self, observer: Arc<dyn Observer>) {
+    pub fn set_observer(&self, observer: Arc<dyn StopObserver>) {
         self.observer.get_or_init(|| observer);
     }
 
@@ -120,7 +120,8 @@ impl Registry {
     pub fn cluster_and_server_token(&self, context: &str) -> Result<(Arc<Cluster>, CancellationToken)> {
         let mut state = self.state.lock();
         let cluster = self.get_or_create_cluster(&mut state, context)?;
-        let server_token = state.server_tokens.entry(context.to_owned()).or_insert_with(|| self.root.child_token());
+        let server_token =
+            state.server_tokens.entry(context.to_owned()).or_insert_with(|| self.shutdown_token.child_token());
         Ok((cluster, server_token.child_token()))
     }
 
@@ -219,11 +220,11 @@ impl Registry {
     }
 
     fn get_or_create_cluster(&self, state: &mut State, id: &str) -> Result<Arc<Cluster>> {
-        if self.root.is_cancelled() {
+        if self.shutdown_token.is_cancelled() {
             return Err(Error::stopped("Kubetend has shut down"));
         }
         let context = state.snapshot.contexts.get(id).ok_or_else(|| Error::unknown_context(id))?;
-        let create = || Cluster::new(context, &self.logins, self.root.child_token());
+        let create = || Cluster::new(context, &self.logins, self.shutdown_token.child_token());
         Ok(state.clusters.entry(id.to_owned()).or_insert_with(create).clone())
     }
 
@@ -248,7 +249,7 @@ impl Registry {
         job: Arc<dyn Job>,
         cluster: Arc<Cluster>,
     ) {
-        let all_runs = Scope::new(self.root.child_token());
+        let all_runs = Scope::new(self.shutdown_token.child_token());
         if !job.records_own_history() {
             self.event_log.record(Some(context), format!("started {}", history_label(&*job)));
         }

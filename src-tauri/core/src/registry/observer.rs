@@ -3,7 +3,7 @@
 use crate::kubeconfig::Diff;
 
 /// Every method is called under the registry's lock: it must be quick, and must not call back into the registry.
-pub trait Observer: Send + Sync {
+pub trait StopObserver: Send + Sync {
     /// The user has stopped a whole context.
     fn context_stopped(&self, context: &str);
 

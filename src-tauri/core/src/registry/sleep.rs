@@ -15,7 +15,7 @@ const MIN_SLEEP_MS: i64 = 5000;
 impl Registry {
     pub(super) fn watch_for_sleep(self: &Arc<Self>) {
         let registry = Arc::downgrade(self);
-        self.runtime.spawn(self.root.clone().run_until_cancelled_owned(async move {
+        self.runtime.spawn(self.shutdown_token.clone().run_until_cancelled_owned(async move {
             loop {
                 let since = next_sleep(now_ms).await;
                 let Some(registry) = registry.upgrade() else { return };

@@ -71,10 +71,10 @@ impl Registry {
     }
 
     /// Stops everything without waiting. The registry refuses to start anything afterwards.
-    pub fn shut(&self) {
+    pub fn begin_shutdown(&self) {
         let mut cleanup = Cleanup::default();
         let mut state = self.state.lock();
-        self.root.cancel();
+        self.shutdown_token.cancel();
         for id in state.jobs.select(Target::All) {
             state.remove(id, Status::stopped(StopReason::Shutdown, None), &mut cleanup);
         }
@@ -85,10 +85,10 @@ impl Registry {
     }
 
     pub async fn shutdown(&self) {
-        self.shut();
+        self.begin_shutdown();
         self.cleanup_tasks.close();
         self.cleanup_tasks.wait().await;
-        self.logins.finish().await;
+        self.logins.wait_for_cleanup().await;
     }
 
     /// Called when a guard is dropped. Without its last guard, a shared job becomes idle, and any other job stops.
@@ -106,7 +106,7 @@ impl Registry {
             self.spawn_cleanup(cleanup);
             return;
         }
-        let timer = Scope::new(self.root.child_token());
+        let timer = Scope::new(self.shutdown_token.child_token());
         let period = self.idle_period;
         entry.idle = Some(Idle { since: Instant::now(), _stop_timer: timer.cancel_on_drop() });
         entry.job.set_idle(Some(from_now(period)));
@@ -159,7 +159,7 @@ impl Registry {
         let Cleanup { scopes, jobs, clusters } = cleanup;
         let work = async move {
             for scope in &scopes {
-                scope.ended().await;
+                scope.wait().await;
             }
             for cluster in &clusters {
                 cluster.flush().await;

@@ -19,7 +19,7 @@ pub struct ClusterRecord {
     /// Whether the server has been asked for that uid, even if it did not return one.
     pub was_asked: bool,
     /// Which part of the cluster is production. It is `None` if that was never set.
-    pub production: Option<Coverage>,
+    pub production: Option<ProductionScope>,
     /// Whether the user has locked the cluster. It is `None` if that was never set.
     pub locked: Option<bool>,
     /// The ids of the contexts whose names, such as `shop-prod`, have made the cluster production. Each name has that
@@ -30,7 +30,7 @@ pub struct ClusterRecord {
 /// Which part of a cluster is production.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Coverage {
+pub enum ProductionScope {
     #[default]
     Nothing,
     /// These namespaces, and all cluster-scoped objects. The set is never empty.
@@ -51,17 +51,17 @@ pub struct Binding {
 impl ClusterRecord {
     /// Whether the user has locked the cluster, or any part of it is production.
     pub fn is_protected(&self) -> bool {
-        let has_production = self.production.as_ref().is_some_and(|coverage| *coverage != Coverage::Nothing);
+        let has_production = self.production.as_ref().is_some_and(|coverage| *coverage != ProductionScope::Nothing);
         self.locked == Some(true) || has_production
     }
 
     /// Whether a lock or a production setting is stored, as opposed to only what identifies the cluster.
-    pub fn has_a_setting(&self) -> bool {
+    pub fn has_lock_settings(&self) -> bool {
         self.locked.is_some() || self.production.is_some() || !self.production_names.is_empty()
     }
 }
 
-impl Coverage {
+impl ProductionScope {
     /// Whether `namespace` is production. `None` stands for cluster-scoped objects.
     pub fn covers(&self, namespace: Option<&str>) -> bool {
         match self {
@@ -79,7 +79,7 @@ impl Coverage {
         }
     }
 
-    pub fn of_namespaces(names: BTreeSet<String>) -> Self {
+    pub fn from_namespaces(names: BTreeSet<String>) -> Self {
         if names.is_empty() { Self::Nothing } else { Self::Namespaces(names) }
     }
 
@@ -87,6 +87,6 @@ impl Coverage {
         if self == Self::Cluster || *other == Self::Cluster {
             return Self::Cluster;
         }
-        Self::of_namespaces(&self.namespaces() | &other.namespaces())
+        Self::from_namespaces(&self.namespaces() | &other.namespaces())
     }
 }

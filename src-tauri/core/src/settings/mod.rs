@@ -20,7 +20,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
-pub use self::clusters::{Binding, ClusterRecord, Coverage};
+pub use self::clusters::{Binding, ClusterRecord, ProductionScope};
 use crate::{
     disk::create_private_dir,
     json,

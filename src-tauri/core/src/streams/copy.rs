@@ -23,7 +23,7 @@ use super::{
 use crate::{
     disk::{move_without_replacing, staging_dir_in},
     kubeconfig::absolute,
-    model::{ConnectionInfo, ConnectionKind, Error, ErrorCode, Result, Status, WatcherState, check_segment},
+    model::{ConnectionInfo, ConnectionKind, Error, ErrorCode, Result, Status, WatcherState, check_path_segment},
     policy::Policy,
     registry::{ContextHandle, DeferredDrop, Disruption, Job, JobStatus, Reaction, Registry, Run},
     util::{blocking, count},
@@ -100,8 +100,8 @@ pub async fn copy(
     request: CopyRequest,
     direction: Direction,
 ) -> Result<Copied> {
-    check_segment("namespace", &request.namespace)?;
-    check_segment("pod", &request.pod)?;
+    check_path_segment("namespace", &request.namespace)?;
+    check_path_segment("pod", &request.pod)?;
     let (result_sender, result_receiver) = oneshot::channel();
     let context = request.context.clone();
     let make_job = |_| CopyJob {
@@ -267,7 +267,7 @@ impl CopyJob {
         while let Ok(length @ 1..) = archive.read(&mut chunk).await
             && input.write(&chunk[..length]).await.is_ok()
         {
-            self.job_status.sent(length);
+            self.job_status.add_sent(length);
         }
         input.close_stdin().await.ok();
     }
@@ -287,7 +287,7 @@ impl CopyJob {
             };
             match event {
                 ProcessEvent::Stdout(chunk) => {
-                    self.job_status.received(chunk.len());
+                    self.job_status.add_received(chunk.len());
                     archive
                         .write_all(&chunk)
                         .await

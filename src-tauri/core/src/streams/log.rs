@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use crate::{
-    cluster::{Lines, LogSpan, Session},
+    cluster::{Lines, LogRange, Session},
     model::{LogTarget, Result},
 };
 
@@ -12,12 +12,12 @@ const MAX_LINE_BYTES: usize = 16 << 10;
 /// The position that an earlier reader reached. The server resumes a log only at a whole second, so it repeats lines,
 /// and the next reader uses this position to skip them.
 #[derive(Clone, Copy)]
-pub struct LogStart {
+pub struct LogResumePoint {
     time: Timestamp,
     lines_at_that_time: usize,
 }
 
-impl LogStart {
+impl LogResumePoint {
     /// Returns the position after `lines`, which must be ordered newest first.
     pub fn after(lines: impl Iterator<Item = String>) -> Option<Self> {
         let mut times = lines.filter_map(|line| parse_timestamp(&line));
@@ -49,7 +49,7 @@ impl LogStart {
 pub struct LogReader {
     blocks: Lines,
     /// This becomes `None` at the first line that the earlier reader did not read.
-    start: Option<LogStart>,
+    start: Option<LogResumePoint>,
     inside_long_line: bool,
 }
 
@@ -59,8 +59,8 @@ impl LogReader {
         session: &Session,
         namespace: &str,
         target: &LogTarget,
-        span: LogSpan,
-        start: Option<LogStart>,
+        span: LogRange,
+        start: Option<LogResumePoint>,
     ) -> Result<Self> {
         let span = start.map_or(span, |start| span.since(start.time));
         let blocks = session.log(namespace, target, span).await?;

@@ -13,7 +13,7 @@ mod transport;
 mod tunnel;
 
 pub use copy::{Copied, CopyRequest, Direction, copy};
-pub use log::{LogReader, LogStart, parse_timestamp};
+pub use log::{LogReader, LogResumePoint, parse_timestamp};
 pub use terminal::{Terminal, TerminalRequest, TerminalUpdate};
 pub use tunnel::{Tunnel, TunnelConnection, TunnelEvent};
 

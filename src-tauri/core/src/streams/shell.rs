@@ -43,7 +43,7 @@ pub async fn wait_until_running(
 ) -> Result<RunningContainer> {
     let deadline = Instant::now() + CONTAINER_START_TIMEOUT;
     loop {
-        let pod: Pod = session.object(&pod_path(namespace, pod_name)).await?;
+        let pod: Pod = session.get_json(&pod_path(namespace, pod_name)).await?;
         let container = match container_name {
             Some(name) => pod.containers().find(|it| it.name == name),
             None => pod.default_container(),
@@ -87,7 +87,7 @@ impl Drop for HangUpGuard {
                 () = wait_for_exit(&mut output) => {}
             }
         };
-        scope.spawn_last(async move { timeout(HANG_UP_TIMEOUT, hang_up).await.unwrap_or_default() });
+        scope.spawn_cleanup(async move { timeout(HANG_UP_TIMEOUT, hang_up).await.unwrap_or_default() });
     }
 }
 

@@ -22,7 +22,7 @@ pub trait Join: Send + Sync {
 }
 
 /// Creates the join for a resource, if there is one.
-pub type Joiner = Arc<dyn Fn(&str, &ViewSource, Arc<Notify>) -> Option<Box<dyn Join>> + Send + Sync>;
+pub type JoinFactory = Arc<dyn Fn(&str, &ViewSource, Arc<Notify>) -> Option<Box<dyn Join>> + Send + Sync>;
 
 /// Turns the changes of a source's rows into changes of its joined rows.
 pub struct JoinedRows {

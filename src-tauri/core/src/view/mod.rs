@@ -18,7 +18,7 @@ use std::{
 };
 
 pub use frame::{Frame, Row, RowId, Sort, SourceStatus, ViewQuery, ViewSource};
-pub use join::{Join, Joiner};
+pub use join::{Join, JoinFactory};
 use parking_lot::Mutex;
 use tokio::{
     sync::Notify,
@@ -42,9 +42,9 @@ const PARALLEL_CHUNK: usize = 4096;
 pub type Labels = Arc<dyn Fn() -> Arc<HashMap<String, String>> + Send + Sync>;
 
 /// What a view needs besides its watchers.
-pub struct Extras {
+pub struct ViewDependencies {
     pub labels: Labels,
-    pub joiner: Joiner,
+    pub joiner: JoinFactory,
     pub stops: ViewStops,
 }
 
@@ -62,7 +62,7 @@ pub struct View {
 impl View {
     pub(crate) fn open(
         registry: &Arc<Registry>,
-        extras: Extras,
+        extras: ViewDependencies,
         resource: &str,
         sources: Vec<ViewSource>,
         query: ViewQuery,

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use tokio::sync::Notify;
 
 use super::{
-    Extras, Frame, PARALLEL_CHUNK, Row, RowId, Sort, SourceStatus, ViewQuery, ViewSource,
+    Frame, PARALLEL_CHUNK, Row, RowId, Sort, SourceStatus, ViewDependencies, ViewQuery, ViewSource,
     field::Field,
     filter::{Filter, FilterScope},
     join::JoinedRows,
@@ -32,7 +32,7 @@ const MARGIN: usize = 25;
 
 pub struct Table {
     registry: Arc<Registry>,
-    extras: Extras,
+    extras: ViewDependencies,
     resource: String,
     subscriber: String,
     wake: Arc<Notify>,
@@ -129,7 +129,7 @@ impl Source {
 impl Table {
     pub fn open(
         registry: &Arc<Registry>,
-        extras: Extras,
+        extras: ViewDependencies,
         resource: &str,
         mut sources: Vec<ViewSource>,
         subscriber: &str,
@@ -284,7 +284,7 @@ impl Table {
         let source = &mut self.sources[index];
         // Every row changes when the join ends or begins, so both need a snapshot.
         let is_join_ending = !self.query.usage && source.joined.is_some();
-        let mut delta = source.feed.as_ref()?.take(is_join_ending);
+        let mut delta = source.feed.as_ref()?.take_delta(is_join_ending);
         if !self.query.usage || delta.status.state == WatcherState::Stopped {
             source.joined = None;
         } else if source.joined.is_none() && delta.status.state == WatcherState::Live {
@@ -292,7 +292,7 @@ impl Table {
             let join = (self.extras.joiner)(&self.resource, &source.report.source, self.wake.clone());
             source.joined = join.map(JoinedRows::new);
             if source.joined.is_some() {
-                delta = source.feed.as_ref()?.take(true);
+                delta = source.feed.as_ref()?.take_delta(true);
             }
         }
         if let Some(joined) = &mut source.joined {

@@ -49,7 +49,7 @@ pub struct Backoff {
 
 impl Backoff {
     /// Counts a failed attempt, and decides what follows. `uptime` is how long the attempt was live, if it ever was.
-    pub fn judge(&mut self, error: &Error, uptime: Option<Duration>) -> Verdict {
+    pub fn on_failure(&mut self, error: &Error, uptime: Option<Duration>) -> Verdict {
         if let Some(uptime) = uptime {
             self.was_live = true;
             self.refused_since = None;
@@ -120,13 +120,13 @@ mod tests {
         let mut backoff = Backoff::default();
         let unreachable = Error::new(ErrorCode::Unreachable, "");
         let short_uptime = Some(Duration::from_secs(1));
-        let waits: Vec<_> = (0..100).map(|_| backoff.judge(&unreachable, short_uptime).wait.unwrap()).collect();
+        let waits: Vec<_> = (0..100).map(|_| backoff.on_failure(&unreachable, short_uptime).wait.unwrap()).collect();
         assert!(waits[0] <= FIRST_RETRY_WAIT);
         assert!(waits[..8].is_sorted());
         assert!(waits[8..].iter().all(|wait| (21.0..=30.0).contains(&wait.as_secs_f64())));
         assert!(waits[8..].windows(2).any(|pair| pair[0] != pair[1]), "no jitter");
-        assert!(backoff.judge(&unreachable, Some(STABLE_UPTIME)).wait.unwrap() <= FIRST_RETRY_WAIT);
+        assert!(backoff.on_failure(&unreachable, Some(STABLE_UPTIME)).wait.unwrap() <= FIRST_RETRY_WAIT);
         let throttled = Error { retry_after: Some(Duration::from_secs(90)), ..unreachable };
-        assert_eq!(backoff.judge(&throttled, Some(STABLE_UPTIME)).wait, throttled.retry_after);
+        assert_eq!(backoff.on_failure(&throttled, Some(STABLE_UPTIME)).wait, throttled.retry_after);
     }
 }

@@ -100,7 +100,7 @@ impl Feed {
     }
 
     /// Takes the changes since the last read. With `force_snapshot`, it returns the whole cache instead.
-    pub fn take(&self, force_snapshot: bool) -> Delta {
+    pub fn take_delta(&self, force_snapshot: bool) -> Delta {
         let mut data = self.watcher.data.lock();
         let pending = data
             .inboxes

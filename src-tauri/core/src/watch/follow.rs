@@ -24,7 +24,7 @@ use super::{
 };
 use crate::{
     cluster::Kind,
-    model::{Detail, Error, ErrorCode, Result},
+    model::{Error, ErrorCode, ErrorDetail, Result},
 };
 
 pub const RENEWAL_GRACE: Duration = Duration::from_secs(2);
@@ -273,7 +273,7 @@ impl<A: ResourceApi> ListWatch<'_, A> {
             };
             match received {
                 Ok(Some(lines)) => self.apply_events(&lines, &mut decoder, &mut resume_point.resource_version)?,
-                Err(error) if error.detail != Some(Detail::StreamReset) => return Err(error),
+                Err(error) if error.detail != Some(ErrorDetail::StreamReset) => return Err(error),
                 _ => return Ok(resume_point),
             }
         }

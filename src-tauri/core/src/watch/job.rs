@@ -18,7 +18,7 @@ const PAUSE_AFTER_PANIC: Duration = Duration::from_secs(5);
 
 /// Starts or joins a watcher, and exempts it from the idle stop.
 pub fn pin(registry: &Arc<Registry>, request: WatchRequest) -> Result<WatcherInfo> {
-    let request = request.checked()?;
+    let request = request.validated()?;
     let make = |id| Watcher::new(id, request.clone(), registry.event_log.clone());
     let (watcher, guard) = registry.start(&request.context, make, Arc::clone)?;
     guard.detach();
@@ -35,7 +35,7 @@ pub fn attach(
     subscriber: &str,
     wake: Arc<Notify>,
 ) -> Result<Option<Feed>> {
-    let request = request.checked()?;
+    let request = request.validated()?;
     let started = registry.start_unless(
         &request.context,
         |key| stops.blocks(&request.context, key),
@@ -47,7 +47,7 @@ pub fn attach(
 
 /// Lifts the user's stop that keeps [`attach`] from starting this watcher.
 pub fn resume(stops: &ViewStops, request: &WatchRequest) {
-    if let Ok(request) = request.clone().checked() {
+    if let Ok(request) = request.clone().validated() {
         stops.resume(&request.context, &stop_key(&request));
     }
 }
@@ -106,7 +106,7 @@ impl Job for Watcher {
                 writer.set_failed(WatcherState::Retrying, error, Some(PAUSE_AFTER_PANIC));
                 tokio::time::sleep(PAUSE_AFTER_PANIC).await;
             }
-            let login_retried = cluster.auth.retries();
+            let login_retried = cluster.auth.subscribe_to_retries();
             let request = writer.request();
             let connect = || cluster.session(writer.clone());
             match &request.log {

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     cluster::{Kind, RawPage},
     memory,
-    model::{Detail, Error, ErrorCode, Result, Status, WatcherState},
+    model::{Error, ErrorCode, ErrorDetail, Result, Status, WatcherState},
 };
 
 /// The first page is small, so that there are rows to show soon.
@@ -103,7 +103,7 @@ impl Pager {
                 Err(error) => error,
             };
             let is_too_large = error.code == ErrorCode::LimitExceeded;
-            let took_too_long = error.has_status(504) || error.detail == Some(Detail::Stalled);
+            let took_too_long = error.has_status(504) || error.detail == Some(ErrorDetail::Stalled);
             if is_too_large || took_too_long {
                 self.max_limit = (limit / 4).max(MIN_LIMIT);
             }

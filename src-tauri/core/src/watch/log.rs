@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::{Entry, retry::Attempt, watcher::WatcherData, writer::Writer};
 use crate::{
-    cluster::{LogSpan, Session},
+    cluster::{LogRange, Session},
     model::{LogTarget, Result},
-    streams::{LogReader, LogStart},
+    streams::{LogReader, LogResumePoint},
 };
 
 const MAX_LINES: usize = 10_000;
@@ -24,10 +24,10 @@ impl<C: Fn() -> Result<Session>> Attempt for LogFollower<'_, C> {
         let session = (self.connect)()?;
         let start = writer.read(|data| {
             let newest_first = data.cache.iter().rev().filter_map(|entry| entry.to_item().line);
-            LogStart::after(newest_first)
+            LogResumePoint::after(newest_first)
         });
         let namespace = writer.request().namespace.as_deref().unwrap_or_default();
-        let mut log = LogReader::open(&session, namespace, self.target, LogSpan::last(MAX_LINES), start).await?;
+        let mut log = LogReader::open(&session, namespace, self.target, LogRange::last(MAX_LINES), start).await?;
         writer.set_live(None);
         while let Some(lines) = log.next().await? {
             writer.write(|data| lines.iter().for_each(|line| append(data, line)));

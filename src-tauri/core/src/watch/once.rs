@@ -23,7 +23,7 @@ pub async fn list(session: Session, request: WatchRequest) -> Result<Vec<Item>> 
 
 /// Returns `None` if there is no object at `path`.
 pub async fn get(session: &Session, kind: Kind, path: &str) -> Result<Option<Item>> {
-    let json: Box<serde_json::value::RawValue> = match session.object(path).await {
+    let json: Box<serde_json::value::RawValue> = match session.get_json(path).await {
         Err(error) if error.code == ErrorCode::NotFound => return Ok(None),
         json => json?,
     };

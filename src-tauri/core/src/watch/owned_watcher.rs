@@ -31,14 +31,14 @@ impl OwnedWatcher {
     /// Waits for the next changes. It is cancel safe.
     pub async fn next(&self) -> Delta {
         self.wake.notified().await;
-        self.feed.take(false)
+        self.feed.take_delta(false)
     }
 
     /// Waits until the watcher is live, discarding the changes until then, and returns the whole cache.
-    pub async fn when_live(&self) -> Delta {
+    pub async fn snapshot_when_live(&self) -> Delta {
         loop {
             self.wake.notified().await;
-            let delta = self.feed.take(true);
+            let delta = self.feed.take_delta(true);
             if delta.status.state == WatcherState::Live {
                 return delta;
             }
@@ -56,7 +56,7 @@ async fn rerun_on_disruptions(watcher: Arc<Watcher>, mut owner: ContextHandle) {
         let _cancel_run = context_handle.scope.cancel_on_drop();
         tokio::select! {
             () = watcher.clone().run(Run { cluster, after, context_handle }) => return,
-            disruption = owner.disruption() => after = Some(disruption),
+            disruption = owner.next_disruption() => after = Some(disruption),
         }
     }
 }

@@ -37,11 +37,11 @@ impl ResourceApi for Collection<'_> {
     }
 
     async fn list_page(&self, kind: &Kind, limit: usize, continue_token: Option<&str>) -> Result<RawPage> {
-        Collection::page(self, kind, limit, continue_token).await
+        Collection::list_page(self, kind, limit, continue_token).await
     }
 
     async fn list_metadata(&self, kind: &Kind, query: MetadataQuery<'_>) -> Result<MetadataList> {
-        Collection::look(self, kind, query).await
+        Collection::list_metadata(self, kind, query).await
     }
 
     async fn watch(&self, kind: &Kind, resource_version: &str) -> Result<(Lines, Duration)> {

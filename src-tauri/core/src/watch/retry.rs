@@ -9,7 +9,7 @@ use super::{
     writer::Writer,
 };
 use crate::{
-    model::{Detail, ErrorCode, Result},
+    model::{ErrorCode, ErrorDetail, Result},
     registry::Registry,
 };
 
@@ -34,12 +34,12 @@ pub async fn run_with_retries(
         let Err(error) = follower.attempt().await else { return };
 
         let uptime = writer.take_uptime();
-        let Verdict { state, wait } = backoff.judge(&error, uptime);
+        let Verdict { state, wait } = backoff.on_failure(&error, uptime);
         tracing::debug!(code = ?error.code, ?state, ?wait, "an attempt failed");
         let needs_login = error.code == ErrorCode::LoginNeeded;
         let never_connected = uptime.is_none() && error.code == ErrorCode::Unreachable;
         // A watcher that is in use takes the sockets of the idle ones.
-        if error.detail == Some(Detail::OutOfSockets)
+        if error.detail == Some(ErrorDetail::OutOfSockets)
             && writer.read(|data| !data.is_idle())
             && let Some(registry) = registry.upgrade()
         {

@@ -136,7 +136,7 @@ impl Subscription {
                 continue;
             }
             self.reattach_if_resumed();
-            let delta = self.feed.take(false);
+            let delta = self.feed.take_delta(false);
             let status_changed = self.status.replace(delta.status.clone()) != Some(delta.status);
             reset = delta.reset;
             self.backlog = delta.changes.into();

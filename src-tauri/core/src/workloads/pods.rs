@@ -60,11 +60,11 @@ impl PodTracker {
         loop {
             context_handle.ignore_past_disruptions();
             let Err(error) = attempt().await else { continue };
-            let Verdict { state, wait } = backoff.judge(&error, None);
+            let Verdict { state, wait } = backoff.on_failure(&error, None);
             self.known_pods.send_modify(|known| known.status = Status::failed(state, error));
             tokio::select! {
                 () = sleep(wait.unwrap_or(MAX_RETRY_DELAY).min(MAX_RETRY_DELAY)) => {}
-                _ = context_handle.disruption() => {}
+                _ = context_handle.next_disruption() => {}
             }
         }
     }
@@ -101,7 +101,7 @@ impl PodTracker {
     }
 
     async fn watch(&self, request: WatchRequest) -> Result<()> {
-        let owned_watcher = OwnedWatcher::start(&self.context_handle, request.checked()?);
+        let owned_watcher = OwnedWatcher::start(&self.context_handle, request.validated()?);
         loop {
             self.apply(owned_watcher.next().await);
         }
@@ -111,7 +111,7 @@ impl PodTracker {
     /// The watcher keeps retrying, and takes over once it is allowed.
     async fn watch_one_pod(&self, namespace: &str, name: &str) -> Result<()> {
         let request = WatchRequest::new(&self.context_handle.context, "pods").namespace(namespace);
-        let request = request.field_selector(format!("metadata.name={name}")).checked()?;
+        let request = request.field_selector(format!("metadata.name={name}")).validated()?;
         let owned_watcher = OwnedWatcher::start(&self.context_handle, request);
         loop {
             let delta = owned_watcher.next().await;
@@ -119,7 +119,7 @@ impl PodTracker {
             let is_forbidden = error.as_ref().is_some_and(|error| error.code == ErrorCode::Forbidden);
             if *state == WatcherState::Blocked && is_forbidden {
                 tokio::select! {
-                    snapshot = owned_watcher.when_live() => self.apply(snapshot),
+                    snapshot = owned_watcher.snapshot_when_live() => self.apply(snapshot),
                     never = self.retry_forever(|| self.poll(namespace, name)) => match never {},
                 }
             } else {
@@ -150,7 +150,7 @@ impl PodTracker {
     async fn poll(&self, namespace: &str, name: &str) -> Result<()> {
         let mut session = self.context_handle.session(self.job_status.clone())?;
         loop {
-            let pod = match session.object(&pod_path(namespace, name)).await {
+            let pod = match session.get_json(&pod_path(namespace, name)).await {
                 Err(error) if error.code == ErrorCode::NotFound => None,
                 pod => Some((format!("{namespace}/{name}"), Arc::new(pod?))),
             };

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 
 use crate::{
     cluster::{Session, escape},
-    model::{Error, Port, Result, check_segment},
+    model::{Error, Port, Result, check_path_segment},
 };
 
 /// A kind that a target can name. Each has the API version v1.
@@ -68,7 +68,7 @@ impl Target {
     /// Parses `kind/name`. A name without a kind means a pod.
     pub fn parse(text: &str) -> Result<Self> {
         let (resource, name) = text.trim().split_once('/').unwrap_or(("pod", text.trim()));
-        check_segment("name", name)?;
+        check_path_segment("name", name)?;
         let resource = resource.to_lowercase();
         let Some(kind) = KINDS.into_iter().find(|kind| kind.matches(&resource)) else {
             let known = KINDS.map(|kind| kind.name).join(", ");
@@ -90,7 +90,7 @@ impl Target {
         let TargetKind { name: kind, group, .. } = self.kind;
         let base = if group.is_empty() { "api".into() } else { format!("apis/{group}") };
         let path = format!("/{base}/v1/namespaces/{}/{kind}s/{}", escape(namespace), escape(&self.name));
-        let object: Json = session.object(&path).await?;
+        let object: Json = session.get_json(&path).await?;
         let selector_json = &object["spec"]["selector"];
         // In the core group, a selector is a plain map of labels.
         let selector = if group.is_empty() {

@@ -29,7 +29,7 @@ impl Document {
     }
 
     /// Expands a `List`, a `PodList` or the like into its items. Any other document is returned as it is.
-    pub fn unlisted(mut self) -> Vec<Self> {
+    pub fn into_items(mut self) -> Vec<Self> {
         let is_list = self.json["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
         let items = match self.json.get_mut("items").filter(|_| is_list) {
             Some(Json::Array(items)) => std::mem::take(items),
@@ -47,7 +47,7 @@ impl Document {
                 fields.insert("kind".into(), item_kind.into());
                 fields.entry("apiVersion").or_insert_with(|| self.json["apiVersion"].clone());
             }
-            Self { json, node: nodes.get(index).cloned(), lines_before: self.lines_before }.unlisted()
+            Self { json, node: nodes.get(index).cloned(), lines_before: self.lines_before }.into_items()
         };
         items.into_iter().enumerate().flat_map(expand_item).collect()
     }

@@ -9,7 +9,7 @@ use crate::{
         plan::Plan,
         planner::{Planner, Subject},
     },
-    model::{Error, ErrorCode, Result, check_segment},
+    model::{Error, ErrorCode, Result, check_path_segment},
     object::{containers, list, set},
 };
 
@@ -21,7 +21,7 @@ pub fn container_name() -> String {
 }
 
 pub async fn plan(planner: &Planner, request: DebugRequest, name: &str) -> Result<Plan> {
-    check_segment("uid", &request.uid)?;
+    check_path_segment("uid", &request.uid)?;
     let image = request.image.trim();
     if image.is_empty() || image.contains(char::is_whitespace) {
         return Err(Error::invalid("an image is one word, such as busybox:1.37"));

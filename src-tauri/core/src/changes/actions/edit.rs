@@ -152,5 +152,5 @@ fn unsettled(address: &Address, clashes: Vec<Clash>, reveal: bool) -> Error {
         theirs: Some(show(&field, theirs).trim_end().to_owned()),
         ..Remark::new(field, "someone else has changed this too")
     };
-    Error::conflict(message).remarked(clashes.into_iter().map(remark).collect())
+    Error::conflict(message).with_remarks(clashes.into_iter().map(remark).collect())
 }

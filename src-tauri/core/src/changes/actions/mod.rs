@@ -47,7 +47,7 @@ fn random_suffix() -> String {
 /// A refusal of the text itself.
 fn at_line(line: usize, field: &str, cause: impl Into<String>) -> Error {
     let remark = Remark { line: Some(line), ..Remark::new(field, cause) };
-    Error::invalid(format!("line {line}: {}", remark.message)).remarked(vec![remark])
+    Error::invalid(format!("line {line}: {}", remark.message)).with_remarks(vec![remark])
 }
 
 async fn parse(text: String) -> Result<Vec<Document>> {

@@ -48,7 +48,9 @@ pub async fn drain(planner: &Planner, draining: Draining) -> Result<Plan> {
     let (pods, staying) = pods_on(&planner.client, &node.name).await?;
     let remarks: Vec<_> = pods.iter().flat_map(|pod| missing_options(pod, options)).collect();
     if !remarks.is_empty() {
-        return Err(Error::invalid(format!("draining {} would lose pods or their data", node.name)).remarked(remarks));
+        return Err(
+            Error::invalid(format!("draining {} would lose pods or their data", node.name)).with_remarks(remarks)
+        );
     }
     if staying > 0 {
         plan.warn(format!("DaemonSet and static pods stay on the node: {}.", count(staying, "pod")));

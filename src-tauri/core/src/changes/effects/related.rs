@@ -18,7 +18,7 @@ use crate::{
         pair::{Pair, Removal},
     },
     cluster::{Kind, KindList},
-    model::{Detail, Error, Result},
+    model::{Error, ErrorDetail, Result},
     object::{list, meta, text},
 };
 
@@ -89,7 +89,7 @@ async fn kinds(client: &Client) -> Result<Arc<KindList>> {
 
 /// Whether the server has answered, so that the failure is about this one kind.
 fn is_answer(error: &Error) -> bool {
-    matches!(error.detail, Some(Detail::Status(status)) if status != 401)
+    matches!(error.detail, Some(ErrorDetail::HttpStatus(status)) if status != 401)
 }
 
 /// The references of an object to owners that are known to be gone.
@@ -167,8 +167,8 @@ async fn read_dependents(client: &Client, deleted: &Address, uid: &str) -> Resul
 
 /// `None` if the server refuses.
 async fn list_metadata(client: &Client, kind: &Kind, beside: &Address) -> Result<Option<Vec<Json>>> {
-    let path = &kind.path_in(beside.namespace.as_deref());
-    match client.read(|session| async move { session.metadata(path).await }).await {
+    let path = &kind.list_path(beside.namespace.as_deref());
+    match client.read(|session| async move { session.list_metadata(path).await }).await {
         Ok(answer) => Ok(Some(list(&answer["items"]).to_vec())),
         Err(error) if is_answer(&error) => Ok(None),
         Err(error) => Err(error),

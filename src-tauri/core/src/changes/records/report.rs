@@ -64,7 +64,7 @@ impl CommitRecord {
             ..Remark::new("", format!("{}: {error}", object.address.title()))
         };
         let error = Error::new(first.code, format!("{}: {first}", tally(self.objects.iter())));
-        Some(Error { diff: first.diff.clone(), ..error.remarked(failures.iter().map(remark).collect()) })
+        Some(Error { diff: first.diff.clone(), ..error.with_remarks(failures.iter().map(remark).collect()) })
     }
 
     fn progress(&self) -> Option<Progress> {

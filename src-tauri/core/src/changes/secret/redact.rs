@@ -66,7 +66,7 @@ mod tests {
     use super::*;
     use crate::{
         changes::address::tests::address,
-        model::{Detail, ErrorCode},
+        model::{ErrorCode, ErrorDetail},
     };
 
     #[test]
@@ -80,7 +80,8 @@ mod tests {
             (404, "admission webhook \"a\" denied the request: user \"admin\" not found", true),
             (422, "Invalid value: \"admin\"", true),
         ] {
-            let error = Error { detail: Some(Detail::Status(status)), ..Error::new(ErrorCode::Server, message) };
+            let error =
+                Error { detail: Some(ErrorDetail::HttpStatus(status)), ..Error::new(ErrorCode::Server, message) };
             let expected = if hides { message.replace("admin", HIDDEN) } else { message.to_owned() };
             assert_eq!(redactor.error(error).message, expected);
         }

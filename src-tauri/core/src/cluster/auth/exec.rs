@@ -72,7 +72,7 @@ impl ExecPlugin {
     }
 
     async fn run_on_terminal(&self, console: Console<'_>) -> Result<Credential> {
-        if !self.exec.takes_a_terminal() {
+        if !self.exec.is_interactive() {
             return Err(terminal_unsupported_error());
         }
         let masker = self.masker()?;

@@ -87,7 +87,7 @@ impl Logins {
     }
 
     /// Waits until every refreshed token has been saved, and every terminated plugin has exited.
-    pub async fn finish(&self) {
+    pub async fn wait_for_cleanup(&self) {
         self.cleanup_tasks.close();
         self.cleanup_tasks.wait().await;
     }

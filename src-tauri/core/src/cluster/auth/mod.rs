@@ -157,7 +157,7 @@ impl Auth {
     }
 
     /// Runs the login plugin once on a terminal, and wakes the jobs that wait for its credential.
-    pub async fn log_in_at(&self, console: Console<'_>) -> Result<()> {
+    pub async fn log_in_on_terminal(&self, console: Console<'_>) -> Result<()> {
         let login = self.login.as_ref().ok_or_else(login::terminal_unsupported_error)?;
         let serial = login.run_on_terminal(console).await?;
         *self.rejections.lock() = RejectionState { unconfirmed_serial: Some(serial), ..RejectionState::default() };
@@ -222,7 +222,7 @@ impl Auth {
         self.retried.send_replace(());
     }
 
-    pub fn retries(&self) -> watch::Receiver<()> {
+    pub fn subscribe_to_retries(&self) -> watch::Receiver<()> {
         self.retried.subscribe()
     }
 

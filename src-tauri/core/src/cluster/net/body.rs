@@ -9,7 +9,7 @@ use bytes::Bytes;
 use hyper::body::{Body as _, Frame, Incoming};
 
 use super::pool::Lease;
-use crate::model::{Detail, Error, Result};
+use crate::model::{Error, ErrorDetail, Result};
 
 const CONNECTION_LOST: &str = "the connection was lost";
 
@@ -59,7 +59,9 @@ impl hyper::body::Body for Body {
                 let data = data.and_then(|data| body.flow_control().release_capacity(data.len()).map(|()| data));
                 data.map(Frame::data).map_err(|error| {
                     if error.is_reset() && error.is_remote() {
-                        connection.explain("the server broke off its reply", &error).with(Detail::StreamReset)
+                        connection
+                            .explain("the server broke off its reply", &error)
+                            .with_detail(ErrorDetail::StreamReset)
                     } else {
                         connection.explain(CONNECTION_LOST, &error)
                     }

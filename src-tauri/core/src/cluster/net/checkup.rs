@@ -21,7 +21,7 @@ pub async fn check_connection(
     checkup: &mut Checkup,
 ) -> Result<()> {
     let connector = Connector::new(endpoint, identity, Protocols::Any)?;
-    checkup.confirm_the_file();
+    checkup.pass_file_stage();
     let stream = match proxy::choose(endpoint).await? {
         Some(proxy) => {
             let source = if endpoint.proxy.is_some() { "proxy-url" } else { "the environment" };

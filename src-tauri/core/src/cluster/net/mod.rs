@@ -25,7 +25,7 @@ pub use socket::Io;
 pub use tls::unsupported;
 use url::{Host, Url};
 
-use crate::model::{Detail, Error, ErrorCode};
+use crate::model::{Error, ErrorCode, ErrorDetail};
 
 /// How long the server may send nothing while a request waits for its reply, or for more of it.
 pub const STALL_TIMEOUT: Duration = Duration::from_secs(40);
@@ -36,7 +36,7 @@ fn timeout_error(after: Duration) -> Error {
 }
 
 pub fn stalled_error(after: Duration) -> Error {
-    timeout_error(after).with(Detail::Stalled)
+    timeout_error(after).with_detail(ErrorDetail::Stalled)
 }
 
 /// Converts a transport error into `"{prefix}: {root cause}"`, because only the root cause is informative.

@@ -11,7 +11,7 @@ use tower::BoxError;
 use super::{Protocols, address_of, connection::Connection, connector::Connector, failure, timeout_error};
 use crate::{
     kubeconfig::Endpoint,
-    model::{Detail, Error, Result},
+    model::{Error, ErrorDetail, Result},
 };
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -23,11 +23,11 @@ pub async fn probe(endpoint: &Arc<Endpoint>) -> Result<Option<Error>> {
     let server = &endpoint.server;
     let uri = format!("{}{}/version", server.origin().ascii_serialization(), server.path().trim_end_matches('/'));
     let request =
-        Request::get(uri).body(Bytes::new()).map_err(|_| Error::config("the server is not a valid address"))?;
+        Request::get(uri).body(Bytes::new()).map_err(|_| Error::invalid_config("the server is not a valid address"))?;
     let outcome = timeout(PROBE_TIMEOUT, expect_any_answer(&connector, &request)).await;
     let Err(cause) = outcome.unwrap_or_else(|_| Err(timeout_error(PROBE_TIMEOUT).into())) else { return Ok(None) };
     let error = failure(&format!("cannot reach {}", address_of(server)), &*cause);
-    if error.detail == Some(Detail::OutOfSockets) { Err(error) } else { Ok(Some(error)) }
+    if error.detail == Some(ErrorDetail::OutOfSockets) { Err(error) } else { Ok(Some(error)) }
 }
 
 async fn expect_any_answer(connector: &Connector, request: &Request<Bytes>) -> Result<(), BoxError> {

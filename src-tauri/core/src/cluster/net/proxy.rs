@@ -27,7 +27,7 @@ pub async fn choose(endpoint: &Endpoint) -> Result<Option<Url>> {
     }
     let proxy = if proxy.contains("://") { proxy } else { format!("http://{proxy}") };
     let url = Url::parse(&proxy).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "socks5" | "socks5h"));
-    url.map(Some).ok_or_else(|| Error::config(format!("{name} is not an http, https or socks5 URL")))
+    url.map(Some).ok_or_else(|| Error::invalid_config(format!("{name} is not an http, https or socks5 URL")))
 }
 
 fn is_exempt(server: &Url, no_proxy: &str) -> bool {

@@ -19,7 +19,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::model::{Detail, Error, ErrorCode, Result};
+use crate::model::{Error, ErrorCode, ErrorDetail, Result};
 
 /// Sockets leave this many file descriptors for the window, for logins and for reading the kubeconfig.
 const RESERVED_DESCRIPTORS: u64 = 100;
@@ -42,7 +42,7 @@ impl Permit {
         let counted = OPEN_SOCKETS.fetch_update(Relaxed, Relaxed, |open| (open < limit).then_some(open + 1));
         if counted.is_err() {
             let message = format!("{limit} sockets are open, all that the limit on open files allows (ulimit -n)");
-            return Err(Error::new(ErrorCode::Unreachable, message).with(Detail::OutOfSockets));
+            return Err(Error::new(ErrorCode::Unreachable, message).with_detail(ErrorDetail::OutOfSockets));
         }
         Ok(Self(()))
     }

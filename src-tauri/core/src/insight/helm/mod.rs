@@ -97,7 +97,7 @@ fn revision_number(secret: &Entry) -> u64 {
 
 async fn read_record(session: Session, secret_key: String) -> Result<ReleaseRecord> {
     let (namespace, name) = secret_key.split_once('/').unwrap_or_default();
-    let secret: Json = session.object(&secret_path(namespace, name)).await?;
+    let secret: Json = session.get_json(&secret_path(namespace, name)).await?;
     blocking(move || ReleaseRecord::decode(text(&secret["data"]["release"]), &secret_key)).await
 }
 

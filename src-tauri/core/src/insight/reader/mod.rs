@@ -131,7 +131,7 @@ impl WatchedCache {
     /// Applies what the watcher has reported since the last call. Returns whether anything has changed.
     fn apply_changes(&mut self) -> bool {
         let Some(feed) = &self.feed else { return false };
-        let delta = feed.take(false);
+        let delta = feed.take_delta(false);
         let has_changed = delta.reset || !delta.changes.is_empty() || delta.status != self.status;
         let entries = Arc::make_mut(&mut self.entries);
         if delta.reset {
@@ -295,7 +295,7 @@ impl ClusterReader {
         let wake = self.wake.clone();
         let permits = self.fetch_permits.clone();
         let runtime = self.registry.runtime.clone();
-        let stop_token = cluster.until_stopped();
+        let stop_token = cluster.stop_token();
         let task = self.registry.runtime.spawn(async move {
             let _permit = permits.acquire().await;
             let outcome =

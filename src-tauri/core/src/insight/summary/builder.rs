@@ -160,7 +160,7 @@ impl<'a> SummaryBuilder<'a> {
     pub fn add_object_reference(&mut self, name: &str, reference: &Json, namespace: &str) -> Option<Target> {
         let context = &self.target.context;
         let kinds = self.reader.kinds(context).unwrap_or_default();
-        let target = kinds.of_object(reference).map(|kind| {
+        let target = kinds.find_for_object(reference).map(|kind| {
             let namespace = if kind.namespaced { namespace } else { "" };
             Target::new(context, &kind.resource, namespace, text(&reference["name"]))
         });

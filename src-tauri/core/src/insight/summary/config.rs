@@ -63,7 +63,7 @@ fn is_certificate_key(key: &str) -> bool {
 fn fetch_certificates(builder: &mut SummaryBuilder<'_>) -> Option<Arc<Vec<CertificateSummary>>> {
     let path = secret_path(&builder.target.namespace, &builder.target.name);
     let read = move |session: Session| async move {
-        let secret: Json = session.object(&path).await?;
+        let secret: Json = session.get_json(&path).await?;
         let values = entries(&secret["data"]).filter(|(key, _)| is_certificate_key(key));
         Ok(values.filter_map(|(key, value)| parse_certificate(key, text(value))).collect::<Vec<_>>())
     };

@@ -8,7 +8,7 @@ mod reconstructed;
 
 use std::sync::Arc;
 
-pub use observed::Diary;
+pub use observed::ChangeLogStore;
 use serde::Serialize;
 
 use self::observed::{ChangeRecorder, TrackedWatch};
@@ -18,7 +18,7 @@ use super::{
     references::{self, AUTOSCALERS, INGRESSES},
 };
 use crate::{
-    changes::{Past, WORKLOADS},
+    changes::{WORKLOADS, WorkloadRevision},
     model::WatchRequest,
     object::{controller, meta, text},
     view::ViewSource,
@@ -146,7 +146,7 @@ pub(super) struct Timeline {
     recorders: Vec<ChangeRecorder>,
     /// Set for the history of one object.
     target: Option<Target>,
-    diary: Arc<Diary>,
+    change_logs: Arc<ChangeLogStore>,
     memos: TimelineMemos,
 }
 
@@ -154,13 +154,13 @@ pub(super) struct Timeline {
 struct TimelineMemos {
     /// The moments of each pod and each Event.
     moments: Memo<Vec<Moment>>,
-    revisions: Memo<Option<Arc<Past>>>,
+    revisions: Memo<Option<Arc<WorkloadRevision>>>,
 }
 
 impl Timeline {
-    pub fn new(diary: &Arc<Diary>, sources: Vec<ViewSource>, target: Option<Target>) -> Self {
-        let recorders = sources.iter().map(|source| diary.recorder(source, target.as_ref())).collect();
-        Self { sources, recorders, target, diary: diary.clone(), memos: TimelineMemos::default() }
+    pub fn new(change_logs: &Arc<ChangeLogStore>, sources: Vec<ViewSource>, target: Option<Target>) -> Self {
+        let recorders = sources.iter().map(|source| change_logs.recorder(source, target.as_ref())).collect();
+        Self { sources, recorders, target, change_logs: change_logs.clone(), memos: TimelineMemos::default() }
     }
 
     pub fn answer(&mut self, reader: &mut ClusterReader) -> Answer {
@@ -175,7 +175,7 @@ impl Timeline {
             let track = |request: WatchRequest| TrackedWatch { snapshot: reader.watch(request.clone()), request };
             let tracked: Vec<_> = plan.tracked.into_iter().map(track).collect();
             moments.extend(recorder.record(reader, &tracked));
-            moments.extend(self.diary.recorded_by_others(recorder, &plan.objects));
+            moments.extend(self.change_logs.recorded_by_others(recorder, &plan.objects));
             for watch in tracked.iter().filter(|watch| watch.snapshot.entries().next().is_some()) {
                 moments.extend(reconstructed::last_writes(reader, &watch.request, recorder.write_version(watch)));
             }

@@ -31,7 +31,7 @@ const MAX_DIFF_BYTES: usize = 16 << 10;
 
 /// Holds a log of changes for each namespace or object whose timeline was opened recently, the most recent first.
 #[derive(Default)]
-pub struct Diary(Mutex<IndexMap<String, Arc<Mutex<ChangeLog>>>>);
+pub struct ChangeLogStore(Mutex<IndexMap<String, Arc<Mutex<ChangeLog>>>>);
 
 /// The recorded changes of one namespace or object. All timelines of that namespace or object share it.
 #[derive(Default)]
@@ -66,7 +66,7 @@ pub struct ChangeRecorder {
     is_watching: bool,
 }
 
-impl Diary {
+impl ChangeLogStore {
     pub(super) fn recorder(&self, source: &ViewSource, target: Option<&Target>) -> ChangeRecorder {
         let key = format!("{:?}", (source, target));
         let mut logs = self.0.lock();

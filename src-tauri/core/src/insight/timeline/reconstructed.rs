@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::{Moment, MomentKind};
 use crate::{
-    changes::{Past, diff},
+    changes::{WorkloadRevision, diff},
     cluster::{KindList, Session, escape},
     insight::{
         Release, Target, health,
@@ -54,7 +54,7 @@ pub fn warning(context: &str, kinds: &KindList, entry: &Entry) -> Option<Moment>
     ];
     let at = timestamps.into_iter().find_map(time)?;
     let involved = &event["involvedObject"];
-    let resource = kinds.of_object(involved).map_or("", |kind| &kind.resource);
+    let resource = kinds.find_for_object(involved).map_or("", |kind| &kind.resource);
     let target = Target::new(context, resource, text(&involved["namespace"]), text(&involved["name"]));
     let times = number(&event["count"]).max(number(&event["series"]["count"]));
     let times_suffix = if times > 1 { format!(" ({times} times)") } else { String::new() };
@@ -63,28 +63,28 @@ pub fn warning(context: &str, kinds: &KindList, entry: &Entry) -> Option<Moment>
 }
 
 /// Parses a ReplicaSet or a ControllerRevision, and keeps only its metadata and its pod template.
-pub fn parse_revision(entry: &Entry) -> Option<Arc<Past>> {
-    let mut revision = Past::of(parse_entry(entry))?;
+pub fn parse_revision(entry: &Entry) -> Option<Arc<WorkloadRevision>> {
+    let mut revision = WorkloadRevision::of(parse_entry(entry))?;
     revision.holder = serde_json::json!({ "metadata": revision.holder["metadata"] });
     Some(Arc::new(revision))
 }
 
 /// Returns every number that a revision is known to have had. A rollback gives an old revision a new number.
-fn revision_numbers(revision: &Past) -> impl Iterator<Item = i64> {
+fn revision_numbers(revision: &WorkloadRevision) -> impl Iterator<Item = i64> {
     let earlier_numbers = text(&revision.holder["metadata"]["annotations"][REVISION_HISTORY]);
     earlier_numbers.split(',').filter_map(|number| number.parse().ok()).chain([revision.number])
 }
 
-fn owner_uid(revision: &Past) -> Option<&str> {
+fn owner_uid(revision: &WorkloadRevision) -> Option<&str> {
     controller(&revision.holder).map(|owner| text(&owner["uid"]))
 }
 
-fn created_at(revision: &Past) -> &str {
+fn created_at(revision: &WorkloadRevision) -> &str {
     meta(&revision.holder, "creationTimestamp")
 }
 
 /// Returns a moment for each of the newest `limit` revisions, with its diff from the revision that it replaced.
-pub fn rollouts(context: &str, mut revisions: Vec<Arc<Past>>, limit: usize) -> Vec<Moment> {
+pub fn rollouts(context: &str, mut revisions: Vec<Arc<WorkloadRevision>>, limit: usize) -> Vec<Moment> {
     revisions.sort_by_cached_key(|revision| {
         (owner_uid(revision).map(str::to_owned), created_at(revision).to_owned(), revision_numbers(revision).min())
     });
@@ -99,16 +99,19 @@ pub fn rollouts(context: &str, mut revisions: Vec<Arc<Past>>, limit: usize) -> V
 
 /// Finds the revision that `revision` replaced when it was first used. A rollback may have given that one another
 /// number since. `preceding` is sorted by owner, and then from old to new.
-fn replaced_revision<'a>(revision: &Past, preceding: &'a [Arc<Past>]) -> Option<&'a Arc<Past>> {
+fn replaced_revision<'a>(
+    revision: &WorkloadRevision,
+    preceding: &'a [Arc<WorkloadRevision>],
+) -> Option<&'a Arc<WorkloadRevision>> {
     let first_number = revision_numbers(revision).min();
     let mut older = preceding.iter().rev().take_while(|other| owner_uid(other) == owner_uid(revision));
     let had_previous_number =
-        |other: &Past| revision_numbers(other).any(|number| number.checked_add(1) == first_number);
+        |other: &WorkloadRevision| revision_numbers(other).any(|number| number.checked_add(1) == first_number);
     older.clone().find(|other| had_previous_number(other)).or(older.next())
 }
 
-fn rollout(context: &str, revision: &Past, preceding: &[Arc<Past>]) -> Option<Moment> {
-    let Past { number, template, holder } = revision;
+fn rollout(context: &str, revision: &WorkloadRevision, preceding: &[Arc<WorkloadRevision>]) -> Option<Moment> {
+    let WorkloadRevision { number, template, holder } = revision;
     let owner = controller(holder)?;
     let at = time(&holder["metadata"]["creationTimestamp"])?;
     let kind = text(&owner["kind"]);
@@ -141,8 +144,8 @@ pub fn last_writes(reader: &mut ClusterReader, request: &WatchRequest, version: 
     let read = |session: Session| async move {
         let kind = session.resolve(&resource, false).await?;
         let selector = field_selector.unwrap_or_default();
-        let path = format!("{}?fieldSelector={}", kind.path_in(namespace.as_deref()), escape(&selector));
-        let response = session.metadata(&path).await?;
+        let path = format!("{}?fieldSelector={}", kind.list_path(namespace.as_deref()), escape(&selector));
+        let response = session.list_metadata(&path).await?;
         let mut moments = Vec::new();
         for object in list(&response["items"]) {
             for managed_fields in list(&object["metadata"]["managedFields"]) {

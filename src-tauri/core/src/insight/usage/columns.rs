@@ -16,12 +16,12 @@ use crate::{
     object::text,
     policy::ViewStops,
     registry::Registry,
-    view::{Join, Joiner, ViewSource},
+    view::{Join, JoinFactory, ViewSource},
     watch::{Entry, Tone},
 };
 
 /// Returns the factory with which a view gets the usage columns for each of its sources.
-pub fn joiner(registry: &Arc<Registry>, stops: ViewStops, subscriber: &str) -> Joiner {
+pub fn joiner(registry: &Arc<Registry>, stops: ViewStops, subscriber: &str) -> JoinFactory {
     let registry = registry.clone();
     let subscriber = format!("{subscriber}: usage");
     Arc::new(move |resource, source, wake| {

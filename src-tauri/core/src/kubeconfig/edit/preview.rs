@@ -152,7 +152,7 @@ impl ImportSource {
         let digest = sha256(&bytes);
         let source = ConfigFile::parse(&path, Some(bytes))?;
         if source.document.contexts.is_empty() {
-            return Err(Error::config(format!("{} holds no context", path.display())));
+            return Err(Error::invalid_config(format!("{} holds no context", path.display())));
         }
         let mut candidates = Vec::new();
         for section in Section::ALL {
@@ -251,7 +251,7 @@ fn preview_entry(document: &Document, section: Section, name: &str, clash: Clash
             field.key,
             section.key()
         );
-        return Err(Error::config(message));
+        return Err(Error::invalid_config(message));
     }
     let server = match (section, document.clusters.get(name)) {
         (Section::Cluster, Some(Ok(cluster))) => Some(describe::redacted_server(&cluster.server)),

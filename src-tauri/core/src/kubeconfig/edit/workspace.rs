@@ -79,7 +79,7 @@ impl Workspace {
     pub fn require(&self, section: Section, name: &str) -> Result<FoundEntry<'_>> {
         self.find(section, name).ok_or_else(|| match section {
             Section::Context => Error::unknown_context(name),
-            _ => Error::config(format!("{} \"{name}\" is not defined", section.key())),
+            _ => Error::invalid_config(format!("{} \"{name}\" is not defined", section.key())),
         })
     }
 
@@ -91,7 +91,9 @@ impl Workspace {
     /// last.
     pub fn default_file(&self) -> Result<usize> {
         let existing = self.files.iter().position(|file| file.bytes.is_some());
-        existing.or(self.files.len().checked_sub(1)).ok_or_else(|| Error::config("no kubeconfig file is listed"))
+        existing
+            .or(self.files.len().checked_sub(1))
+            .ok_or_else(|| Error::invalid_config("no kubeconfig file is listed"))
     }
 
     pub fn add_patch(&mut self, file_index: usize, patch: Patch) {
@@ -106,7 +108,7 @@ impl Workspace {
 
 impl ConfigFile {
     pub fn parse(path: &Path, bytes: Option<Vec<u8>>) -> Result<Self> {
-        let malformed = |cause: String| Error::config(format!("{}: {cause}", path.display()));
+        let malformed = |cause: String| Error::invalid_config(format!("{}: {cause}", path.display()));
         let text = encoding::decode(bytes.as_deref().unwrap_or_default()).map_err(malformed)?;
         let tree = yaml::parse(&text).map_err(malformed)?;
         let document = Document::from_tree(&tree, path.parent().unwrap_or(path)).map_err(malformed)?;

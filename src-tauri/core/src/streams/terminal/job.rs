@@ -86,7 +86,7 @@ impl TerminalJob {
 
     async fn log_in(&self, context_handle: &ContextHandle, Pipes { keystrokes, screen }: &mut Pipes) -> Result<i32> {
         let cluster = context_handle.cluster()?;
-        cluster.check()?;
+        cluster.check_usable()?;
         self.job_status.set(Status::new(WatcherState::Live));
         let console = Console {
             typed: keystrokes,
@@ -94,9 +94,9 @@ impl TerminalJob {
             size: self.size.subscribe(),
             closed: context_handle.scope.token(),
         };
-        cluster.auth.log_in_at(console).await?;
+        cluster.auth.log_in_on_terminal(console).await?;
         // Only a rejected credential fails the login. The watchers report any other failure.
-        match timeout(LOGIN_CHECK_TIMEOUT, cluster.session(self.job_status.clone())?.test()).await {
+        match timeout(LOGIN_CHECK_TIMEOUT, cluster.session(self.job_status.clone())?.test_connection()).await {
             Ok(Err(error)) if error.code == ErrorCode::Unauthorized => Err(error),
             _ => Ok(0),
         }
@@ -124,7 +124,7 @@ impl TerminalJob {
         }
         let container_name = match container {
             Some(name) => Some(name.clone()),
-            None => match session()?.object::<Pod>(&pod_path(namespace, pod)).await {
+            None => match session()?.get_json::<Pod>(&pod_path(namespace, pod)).await {
                 // The server picks the container if the pod has only one, so a user who may not get the pod can still
                 // exec.
                 Err(error) if error.code == ErrorCode::Forbidden => None,
@@ -180,7 +180,7 @@ impl TerminalJob {
         loop {
             match output.next().await? {
                 ProcessEvent::Stdout(chunk) | ProcessEvent::Stderr(chunk) => {
-                    self.job_status.received(chunk.len());
+                    self.job_status.add_received(chunk.len());
                     first_chunk.get_or_insert_with(|| String::from_utf8_lossy(&chunk).into_owned());
                     screen.write_all(&chunk).await.ok();
                 }
@@ -209,7 +209,7 @@ impl TerminalJob {
                 }
                 keys = keystrokes.recv() => match keys {
                     Some(keys) if process.stdin => {
-                        self.job_status.sent(keys.len());
+                        self.job_status.add_sent(keys.len());
                         input.write(&keys).await?;
                     }
                     Some(_) => {}
@@ -221,9 +221,9 @@ impl TerminalJob {
 
     async fn track_credential_changes(&self, mut context_handle: ContextHandle) -> Infallible {
         loop {
-            context_handle.disruption().await;
+            context_handle.next_disruption().await;
             self.process_info.lock().earlier_credentials = true;
-            self.job_status.touch();
+            self.job_status.notify_changed();
         }
     }
 }

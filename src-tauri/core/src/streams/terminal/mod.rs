@@ -17,7 +17,7 @@ use tokio::{
 use self::job::{TerminalJob, TerminalTarget};
 use super::transport::MAX_CHUNK_BYTES;
 use crate::{
-    model::{Error, Result, Status, TerminalSize, WatcherState, check_segment},
+    model::{Error, Result, Status, TerminalSize, WatcherState, check_path_segment},
     policy::Policy,
     registry::{JobGuard, Registry},
 };
@@ -83,10 +83,10 @@ impl TerminalRequest {
     fn validated(mut self) -> Result<Self> {
         self.container.take_if(|name| name.is_empty());
         self.command.take_if(|words| words.is_empty());
-        check_segment("namespace", &self.namespace)?;
-        check_segment("pod", &self.pod)?;
+        check_path_segment("namespace", &self.namespace)?;
+        check_path_segment("pod", &self.pod)?;
         if let Some(name) = &self.container {
-            check_segment("container", name)?;
+            check_path_segment("container", name)?;
         }
         if self.attach && self.command.is_some() {
             return Err(Error::invalid("an attachment runs no command"));
@@ -149,7 +149,7 @@ impl Terminal {
         Self::start(registry, &context, TerminalTarget::Container(request.validated()?, policy), size)
     }
 
-    pub(crate) fn on_a_login(registry: &Arc<Registry>, context: &str, size: Option<TerminalSize>) -> Result<Self> {
+    pub(crate) fn open_login(registry: &Arc<Registry>, context: &str, size: Option<TerminalSize>) -> Result<Self> {
         Self::start(registry, context, TerminalTarget::Login, size)
     }
 
@@ -163,7 +163,7 @@ impl Terminal {
         let (job_output, output) = duplex(OUTPUT_BUFFER_BYTES);
         let make_job = |id| TerminalJob::new(id, target, size, &registry.event_log, job_input, job_output);
         let (job, _guard) = registry.start(context, make_job, Arc::clone)?;
-        let mut status_changes = job.job_status.follow();
+        let mut status_changes = job.job_status.subscribe();
         status_changes.mark_changed();
         let read_state = Mutex::new(ReadState { output, status_changes, has_ended: false });
         Ok(Self { job, input, read_state, _guard })

@@ -23,7 +23,7 @@ use super::{
 use crate::{
     cluster::Scope,
     model::{
-        Detail, Error, ErrorCode, Event, WatchRequest,
+        Error, ErrorCode, ErrorDetail, Event, WatchRequest,
         WatcherState::{self, *},
     },
     registry::{ContextHandle, Disruption, EventLog, Job, Run},
@@ -179,7 +179,9 @@ async fn a_watch_that_times_out_or_is_reset_by_a_proxy_is_renewed_without_a_chan
     sleep(1800 * SECOND).await;
     assert_eq!(fixture.server.take_requests(), ["watch 3"]);
     for _ in 0..10 {
-        fixture.server.end_watches(Some(Error::new(ErrorCode::Unreachable, "reset").with(Detail::StreamReset)));
+        fixture
+            .server
+            .end_watches(Some(Error::new(ErrorCode::Unreachable, "reset").with_detail(ErrorDetail::StreamReset)));
         sleep(60 * SECOND).await;
     }
     assert_eq!(fixture.take_list_count(), 0);

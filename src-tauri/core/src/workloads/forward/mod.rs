@@ -21,7 +21,7 @@ use super::{
 use crate::{
     model::{
         ConnectionInfo, ConnectionKind, Error, ErrorCode, ForwardInfo, ForwardRequest, Port, Result, Status,
-        StopReason, WatcherState, check_segment,
+        StopReason, WatcherState, check_path_segment,
     },
     registry::{DeferredDrop, Disruption, Job, JobStatus, Reaction, Registry, Run},
 };
@@ -54,12 +54,12 @@ pub async fn start_forward(registry: &Arc<Registry>, request: ForwardRequest) ->
     let target = Target::parse(&target)?;
     // Parsing the port again turns a name such as "80" into a number.
     let port = Port::from(&*port.to_string());
-    check_segment("namespace", &namespace)?;
-    check_segment("port", &port.to_string())?;
+    check_path_segment("namespace", &namespace)?;
+    check_path_segment("port", &port.to_string())?;
     if port.to_string().parse::<i64>().is_ok_and(|number| !(1..=65535).contains(&number)) {
         return Err(Error::invalid(format!("{port} is not a port: they go from 1 to 65535")));
     }
-    registry.cluster(&context)?.check()?;
+    registry.cluster(&context)?.check_usable()?;
     let listener = Listener::bind(local_port.unwrap_or(0))
         .map_err(|error| name_conflicting_forward(error, registry, local_port))?;
     let local_port = listener.port;
@@ -74,7 +74,7 @@ pub async fn start_forward(registry: &Arc<Registry>, request: ForwardRequest) ->
     };
     let job_status = JobStatus::new(&registry.event_log);
     let mut id = String::new();
-    let mut changes = job_status.follow();
+    let mut changes = job_status.subscribe();
     let make_job = |number: u64| {
         id = number.to_string();
         ForwardJob { target, job_status, info: Mutex::new(info), listener: Mutex::new(Some(listener)) }

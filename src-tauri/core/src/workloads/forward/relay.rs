@@ -51,7 +51,7 @@ pub async fn serve(mut socket: TcpStream, forward: Arc<ForwardJob>, router: Rout
     }
     let previous_failure = std::mem::replace(&mut forward.info.lock().last_failure, failure.clone());
     if previous_failure != failure {
-        forward.job_status.touch();
+        forward.job_status.notify_changed();
     }
 }
 
@@ -95,7 +95,7 @@ async fn download(
         match connection.next().await? {
             TunnelEvent::Data(bytes) => {
                 has_data = true;
-                job_status.received(bytes.len());
+                job_status.add_received(bytes.len());
                 if client.write_all(&bytes).await.is_err() {
                     return Ok(None);
                 }
@@ -120,7 +120,7 @@ async fn upload(
         buffer.clear();
         match client.read_buf(&mut buffer).await {
             Ok(0) => break,
-            Ok(length) => job_status.sent(length),
+            Ok(length) => job_status.add_sent(length),
             Err(_) => return,
         }
         replay.take_if(|replay| replay.len() + buffer.len() > BUFFER_BYTES);

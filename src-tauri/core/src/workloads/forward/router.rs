@@ -123,7 +123,7 @@ impl Router {
     fn status_without_backend(&self, error: Option<Error>) -> Status {
         let Status { state: pods_state, login, .. } = self.known_pods.borrow().status.clone();
         let Some(error) = error else { return Status { login, ..Status::new(WatcherState::Starting) } };
-        let error_state = Backoff::default().judge(&error, None).state;
+        let error_state = Backoff::default().on_failure(&error, None).state;
         let state = if pods_state == WatcherState::Retrying { pods_state } else { error_state };
         Status { login, ..Status::failed(state, error) }
     }
@@ -157,7 +157,7 @@ impl Router {
             Err(failure) => (failure, None),
         };
         let was_open = uptime.is_some();
-        let Verdict { state, wait } = self.backoff.judge(&failure, uptime);
+        let Verdict { state, wait } = self.backoff.on_failure(&failure, uptime);
         // When an open tunnel breaks, new connections wait for the next attempt. Only a failed attempt rejects them.
         let route_state = if was_open { RouteState::Pending } else { RouteState::Failed(failure.clone()) };
         self.publish(Status::failed(state, failure), route_state);
@@ -173,7 +173,7 @@ impl Router {
             tokio::select! {
                 () = &mut delay => return,
                 () = self.retry_now.notified() => return,
-                _ = self.context_handle.disruption() => return,
+                _ = self.context_handle.next_disruption() => return,
                 Ok(()) = self.known_pods.changed() => {
                     let is_live = self.is_pod_watch_live();
                     let has_recovered = is_live && !was_live;
@@ -197,7 +197,7 @@ impl Router {
         loop {
             tokio::select! {
                 failure = tunnel.retired() => return failure,
-                _ = self.context_handle.disruption() => return None,
+                _ = self.context_handle.next_disruption() => return None,
                 Ok(()) = self.known_pods.changed() => if self.prefers_other_than(backend) {
                     return None;
                 },

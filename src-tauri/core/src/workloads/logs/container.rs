@@ -17,10 +17,10 @@ use super::{
     store::{NewLine, ReadPosition, TrackedOrigin},
 };
 use crate::{
-    cluster::{ContainerStatus, LogSpan},
+    cluster::{ContainerStatus, LogRange},
     model::{Error, ErrorCode, LogTarget, Result},
     registry::ContextHandle,
-    streams::{LogReader, LogStart, parse_timestamp},
+    streams::{LogReader, LogResumePoint, parse_timestamp},
     watch::Backoff,
 };
 
@@ -122,7 +122,7 @@ impl ContainerFollower {
                 (Ok(()), ..) => Some(reopen_delay),
                 (Err(error), ..) => {
                     let uptime = self.is_following().then(|| started_at.elapsed());
-                    let wait = backoff.judge(&error, uptime).wait;
+                    let wait = backoff.on_failure(&error, uptime).wait;
                     self.job.report_container(
                         &self.context_handle,
                         &self.origin,
@@ -134,7 +134,7 @@ impl ContainerFollower {
             tokio::select! {
                 changed = observed.changed() => changed?,
                 () = sleep(retry_after.unwrap_or_default()), if retry_after.is_some() => {}
-                _ = context_handle.disruption(), if retry_after.is_some() => {}
+                _ = context_handle.next_disruption(), if retry_after.is_some() => {}
             }
         }
     }
@@ -149,7 +149,7 @@ impl ContainerFollower {
             LogTarget { pod: pod.clone(), container: Some(container.clone()), previous: shared.request.previous };
         let last_seconds = shared.request.since_seconds.filter(|seconds| *seconds > 0);
         // The request asks for one extra line, to learn whether the log is longer than the tail.
-        let span = LogSpan { tail: is_first_read.then_some(self.tail_lines + 1), last_seconds, ..LogSpan::default() };
+        let span = LogRange { tail: is_first_read.then_some(self.tail_lines + 1), last_seconds, ..LogRange::default() };
         let session = self.context_handle.session(self.job.job_status.clone())?;
         let mut reader = LogReader::open(&session, namespace, &target, span, resume_from).await?;
         let opened_at = Instant::now();
@@ -157,7 +157,7 @@ impl ContainerFollower {
         let mut line_count = 0;
         let mut first_time = None;
         while let Some(lines) = reader.next().await? {
-            self.job.job_status.received(lines.iter().map(String::len).sum());
+            self.job.job_status.add_received(lines.iter().map(String::len).sum());
             let count_before = line_count;
             line_count += lines.len();
             let batch_time = self.add_lines(&lines, style);
@@ -261,7 +261,7 @@ impl ContainerFollower {
 fn parse_line(line: &str, position: &mut ReadPosition, style: &mut AnsiStyle) -> NewLine {
     let mut content = line;
     if let Some(timestamp) = parse_timestamp(line) {
-        position.resume_from = Some(LogStart::advance(position.resume_from, timestamp));
+        position.resume_from = Some(LogResumePoint::advance(position.resume_from, timestamp));
         position.time = position.time.max(nanoseconds(timestamp));
         content = line.split_once(' ').map_or("", |(_, rest)| rest);
     }

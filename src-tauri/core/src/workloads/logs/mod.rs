@@ -31,7 +31,7 @@ use super::{pods::PodSelection, target::Target};
 use crate::{
     cluster::RequestOrigin,
     disk::{move_without_replacing, staging_dir_in},
-    model::{Error, ErrorCode, Result, Status, StopReason, WatchRequest, WatcherState, check_segment},
+    model::{Error, ErrorCode, Result, Status, StopReason, WatchRequest, WatcherState, check_path_segment},
     policy::{ResumeListener, ViewStops},
     registry::{ContextHandle, JobGuard, JobStatus, Registry},
     util::blocking,
@@ -105,7 +105,7 @@ impl Logs {
             return Err(Error::new(ErrorCode::LimitExceeded, format!("a log may merge {MAX_SOURCES} sources at most")));
         }
         if let Some(name) = &request.container {
-            check_segment("container", name)?;
+            check_path_segment("container", name)?;
         }
         let not_started = Status::stopped(StopReason::User, None);
         let new_slot = |spec: &LogSource| {
@@ -279,7 +279,7 @@ fn selection_of(LogSource { namespace, target, selector, .. }: &LogSource) -> Re
         label_selector: selector.clone(),
         ..WatchRequest::new("", "pods")
     };
-    let WatchRequest { namespace, label_selector, .. } = request.checked()?;
+    let WatchRequest { namespace, label_selector, .. } = request.validated()?;
     match (namespace, target, label_selector) {
         (Some(namespace), Some(target), None) => Ok(PodSelection::Target { namespace, target: Target::parse(target)? }),
         (namespace, None, Some(selector)) => Ok(PodSelection::Labels { namespace, selector }),

@@ -17,7 +17,7 @@ use super::{
     container::nanoseconds,
 };
 use crate::{
-    cluster::{LogSpan, Pod, Session, pod_path},
+    cluster::{LogRange, Pod, Session, pod_path},
     model::{Error, ErrorCode, LogTarget, Result},
     streams::parse_timestamp,
 };
@@ -37,11 +37,11 @@ pub struct LogPart {
 /// Downloads a container's whole log to `path`, and returns that path.
 pub async fn fetch(session: Session, origin: Arc<LogOrigin>, previous: bool, path: PathBuf) -> Result<PathBuf> {
     // The uid is checked because a StatefulSet's new pod has the same name as the pod that it replaces.
-    if session.object::<Pod>(&pod_path(&origin.namespace, &origin.pod)).await?.metadata.uid != origin.pod_uid {
+    if session.get_json::<Pod>(&pod_path(&origin.namespace, &origin.pod)).await?.metadata.uid != origin.pod_uid {
         return Err(Error::new(ErrorCode::NotFound, "the pod is gone"));
     }
     let target = LogTarget { pod: origin.pod.clone(), container: Some(origin.container.clone()), previous };
-    let mut blocks = session.log(&origin.namespace, &target, LogSpan { once: true, ..LogSpan::default() }).await?;
+    let mut blocks = session.log(&origin.namespace, &target, LogRange { once: true, ..LogRange::default() }).await?;
     let unwritable = |error| Error::io("write", &path, &error);
     let mut file = tokio::fs::File::create(&path).await.map_err(unwritable)?;
     while let Some(block) = blocks.next(0).await? {

@@ -15,7 +15,7 @@ use super::{
     fields,
     filter::{FilterResult, LineFilter},
 };
-use crate::streams::LogStart;
+use crate::streams::LogResumePoint;
 
 pub const MAX_LINES: usize = 100_000;
 const MAX_BYTES: usize = 24 << 20;
@@ -35,7 +35,7 @@ pub struct NewLine {
 #[derive(Clone, Copy, Default)]
 pub struct ReadPosition {
     /// This is `None` until a line with a timestamp has been read.
-    pub resume_from: Option<LogStart>,
+    pub resume_from: Option<LogResumePoint>,
     /// The latest timestamp so far, in nanoseconds since the epoch.
     pub time: i64,
 }

@@ -38,7 +38,7 @@ pub async fn plan(planner: &Planner, manifests: Manifests) -> Result<Plan> {
     let Manifests { text, namespace, force } = manifests;
     let namespace = namespace.filter(|it| !it.is_empty());
     let force = force == Some(true);
-    let documents: Vec<_> = parse(text).await?.into_iter().flat_map(Document::unlisted).collect();
+    let documents: Vec<_> = parse(text).await?.into_iter().flat_map(Document::into_items).collect();
     if documents.is_empty() {
         return Err(Error::invalid("the text holds no object"));
     }

@@ -66,7 +66,7 @@ impl Tls {
             Protocols::Http1 => vec![b"http/1.1".into()],
         };
         let name = ServerName::try_from(name)
-            .map_err(|_| Error::config("the server's host or tls-server-name is not a valid name"))?;
+            .map_err(|_| Error::invalid_config("the server's host or tls-server-name is not a valid name"))?;
         Ok(Self { connector: Arc::new(config).into(), verifier, name })
     }
 
@@ -83,21 +83,26 @@ pub fn is_http2(stream: &Stream) -> bool {
 
 fn parse_pem_certificates(pem: &[u8], what: &str) -> Result<Vec<CertificateDer<'static>>> {
     let found: Vec<_> = CertificateDer::pem_slice_iter(pem).map_while(Result::ok).collect();
-    if found.is_empty() { Err(Error::config(format!("the {what} holds no PEM certificate"))) } else { Ok(found) }
+    if found.is_empty() {
+        Err(Error::invalid_config(format!("the {what} holds no PEM certificate")))
+    } else {
+        Ok(found)
+    }
 }
 
 fn certified_key(identity: &Identity) -> Result<CertifiedKey> {
     // Go detects a key's format from its content and ignores the PEM label, so the DER is parsed again here.
     let key = PrivateKeyDer::from_pem_slice(&identity.key).ok();
     let key = key.and_then(|key| PrivateKeyDer::try_from(key.secret_der().to_vec()).ok());
-    let key = key.ok_or_else(|| Error::config("the client key is not a PEM private key, or has a passphrase"))?;
-    let key = provider::signing_key(key).ok_or_else(|| Error::config(messages::unsupported_client_key()))?;
+    let key =
+        key.ok_or_else(|| Error::invalid_config("the client key is not a PEM private key, or has a passphrase"))?;
+    let key = provider::signing_key(key).ok_or_else(|| Error::invalid_config(messages::unsupported_client_key()))?;
     let certified = CertifiedKey::new(parse_pem_certificates(&identity.certificate, "client certificate")?, key);
     // Only a mismatch is an error. Any other failure means that rustls cannot parse the certificate (X.509 v1),
     // although the server can.
     match certified.keys_match() {
         Err(rustls::Error::InconsistentKeys(rustls::InconsistentKeys::KeyMismatch)) => {
-            Err(Error::config("the client key does not match the client certificate"))
+            Err(Error::invalid_config("the client key does not match the client certificate"))
         }
         _ => Ok(certified),
     }
