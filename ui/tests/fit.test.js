@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fit } from '../plugin/src/table/fit.js';
+import { fitColumns } from '../plugin/src/table/fit.js';
 
 const columns = [
   { id: 'context', natural: 160 },
@@ -7,14 +7,14 @@ const columns = [
   { id: 'age', natural: 60 },
   { id: 'message', natural: 900 },
 ];
-const widths = (columns, room) => fit(columns, room).map(({ id, width }) => `${id} ${width}`);
+const widths = (columns, room) => fitColumns(columns, room).map(({ id, width }) => `${id} ${width}`);
 
-test('room that is left goes to a text that is cut', () => {
+test('spare width goes to a truncated column', () => {
   expect(widths(columns, 1200)).toEqual(['context 160', 'name 400', 'age 60', 'message 580']);
   expect(widths(columns, 5000)).toEqual(['context 160', 'name 400', 'age 60', 'message 900']);
 });
 
-test('long texts give way, but not a width that the user chose', () => {
+test('long columns shrink, unless the user chose their width', () => {
   expect(widths(columns, 840)).toEqual(['context 160', 'name 305', 'age 60', 'message 315']);
   expect(widths(columns.with(3, { ...columns[3], width: 400 }), 840)[3]).toBe('message 400');
 });

@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
-import { Flood } from '../plugin/src/terminal/flood.js';
+import { FloodControl } from '../plugin/src/terminal/flood.js';
 
 const lines = (letter) => new TextEncoder().encode(`${letter}\n`.repeat(30_000));
 
 function drawnBy(steps) {
   const drawn = [];
-  const flood = new Flood(async (data) => void drawn.push(new TextDecoder().decode(data).trim()[0]));
+  const flood = new FloodControl(async (data) => void drawn.push(new TextDecoder().decode(data).trim()[0]));
   for (const step of steps) {
     if (step === '^C') flood.interrupt();
-    else flood.take(step === '$' ? new TextEncoder().encode('$ ') : lines(step));
+    else flood.write(step === '$' ? new TextEncoder().encode('$ ') : lines(step));
   }
   return drawn.join('');
 }

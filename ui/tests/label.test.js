@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { partsOf } from '../plugin/src/shared/label.js';
+import { splitLabel } from '../plugin/src/shared/label.js';
 
 test.each([
   ['prod', 'prod||'],
@@ -9,6 +9,6 @@ test.each([
   ['shop-prod-0042 · eu-west-1', 'shop-prod-|0042| · eu-west-1'],
   ['averyveryverylongname', 'averyveryvery|longname|'],
   ['a long name that ends in 🚀', 'a long name that ends in 🚀||'],
-])('%s gives way before its last word', (label, parts) => {
-  expect(Object.values(partsOf(label)).join('|')).toBe(parts);
+])('%s is split before its last word', (label, parts) => {
+  expect(Object.values(splitLabel(label)).join('|')).toBe(parts);
 });

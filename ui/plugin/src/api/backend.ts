@@ -1,7 +1,7 @@
 import { invoke, type InvokeArgs } from '@tauri-apps/api/core';
 import { listen } from '@tauri-apps/api/event';
 
-/** The one way to the plugin. The mock replaces it. */
+/** Every command and event of the plugin goes through this object. The mock replaces its two functions. */
 export const backend = {
   invoke: (command: string, args?: object): Promise<unknown> =>
     invoke(`plugin:kubetend|${command}`, args as InvokeArgs),

@@ -1,13 +1,13 @@
 import { backend } from './backend.js';
 import type { ErrorCode, Failure, Remark } from './types.js';
 
-/** What every function here rejects with. */
+/** The error with which every function of this package rejects. */
 export class KubetendError extends Error implements Failure {
   /** Match on this, never on the message. */
   readonly code: ErrorCode;
-  /** The places in a change that it is about. */
+  /** The fields or lines of a change that caused the error. */
   readonly remarks?: Remark[];
-  /** What a change would do now, if it was refused because its preview no longer holds. */
+  /** The change's current diff, if it was refused because its preview is out of date. */
   readonly diff?: string;
 
   constructor(failure: Failure) {
@@ -19,7 +19,7 @@ export class KubetendError extends Error implements Failure {
   }
 }
 
-/** What was thrown, as plain data. */
+/** Converts a thrown value to a plain `Failure`. */
 export const failureOf = (thrown: unknown): Failure => ({
   code: thrown instanceof KubetendError ? thrown.code : 'internal',
   message: thrown instanceof Error ? thrown.message : String(thrown),
@@ -29,7 +29,7 @@ export async function call<T>(command: string, args?: object): Promise<T> {
   try {
     return (await backend.invoke(command, args)) as T;
   } catch (thrown) {
-    // Only Tauri itself rejects with bare text, when it refuses to run a command.
+    // The plugin rejects with a `Failure`. Tauri rejects with a string when it refuses to run a command.
     const failure = typeof thrown === 'object' && thrown && 'code' in thrown ? (thrown as Failure) : undefined;
     throw new KubetendError(failure ?? { code: 'notPermitted', message: String(thrown) });
   }

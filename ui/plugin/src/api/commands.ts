@@ -12,22 +12,22 @@ export const listWatchers = () => call<T.WatcherInfo[]>('list_watchers');
 export const listConnections = () => call<T.ConnectionInfo[]>('list_connections');
 /** Every login plugin that is running. */
 export const listLogins = () => call<T.LoginInfo[]>('list_logins');
-/** The last thousand things that happened, oldest first. */
+/** The last 1,000 entries of the history, oldest first. */
 export const history = () => call<T.HistoryEntry[]>('history');
 
 /** Starts a watcher, or joins an equal one, and resolves at once. It runs until it is stopped. */
 export const startWatcher = (request: T.WatchRequest) => call<T.WatcherInfo>('start_watcher', request);
-/** Resolves once the server has been told and the cache is freed. An unknown id stops nothing. */
+/** Stops a watcher. Resolves once the server has been told and the cache is freed. An unknown id stops nothing. */
 export const stopWatcher = (id: string) => call<{ stopped: number }>('stop_watcher', { id });
 /** Stops a connection of any kind. An unknown id stops nothing. */
 export const stopConnection = (id: string) => call<{ stopped: number }>('stop_connection', { id });
-/** Stops a context's connections, and any single read or login of its. */
+/** Stops a context's connections, one-off reads and logins. */
 export const stopContext = (context: string) => call<{ stopped: number }>('stop_context', { context });
-/** Stops every connection, single read and login. */
+/** Stops every connection, one-off read and login. */
 export const stopAll = () => call<{ stopped: number }>('stop_all');
-/** Ends every stop by hand in a context. What was opened with `keepStopped` starts again. */
+/** Lifts every manual stop in a context. Streams that were opened with `keepStopped` start again. */
 export const resumeContext = (context: string) => call<null>('resume_context', { context });
-/** Lists again, and allows a failed login one more run. */
+/** Makes a watcher list again, and lets a login plugin that has failed run once more. */
 export const restartWatcher = (id: string) => call<{ restarted: number }>('restart_watcher', { id });
 /** Restarts a context's watchers, on a new connection. */
 export const restartContext = (context: string) => call<{ restarted: number }>('restart_context', { context });
@@ -41,15 +41,15 @@ export const getCached = (id: string, key: string) => call<T.Item | null>('get_c
 /** One object from the server, without a Secret's values, or null. Starts no watcher. */
 export const get = (object: { context: string } & Pick<T.ObjectRef, 'resource' | 'namespace' | 'name'>) =>
   call<T.Item | null>('get', { ...object });
-/** What a watcher of this request would hold, read once. Starts no watcher. */
+/** Lists once the items that a watcher of this request would hold. Starts no watcher. */
 export const list = (request: T.WatchRequest) => call<T.Item[]>('list', { ...request });
 /** A cached object as exact YAML, without a Secret's values. Sends no request. */
 export const showCached = (id: string, key: string) => call<T.Shown | null>('show_cached', { id, key });
-/** The cached objects whose names fit `text`, best first, 200 at most. Sends no request. */
+/** The cached objects whose names match `text`, best first, 200 at most. Sends no request. */
 export const findCached = (text: string, limit?: number) => call<T.Found[]>('find_cached', { text, limit });
 /**
- * The kinds that a cluster serves. Without `refresh`, an earlier answer will do. With `background` it
- * starts no login plugin, and rejects with `loginNeeded` if it would take one.
+ * The kinds that a cluster serves. Without `refresh`, the result may be cached. With `background`, the call starts no
+ * login plugin, and rejects with `loginNeeded` if it needs one.
  */
 export const listKinds = (context: string, refresh = false, options: { background?: boolean } = {}) =>
   call<T.KindList>('list_kinds', { context, refresh, background: options.background });
@@ -57,54 +57,60 @@ export const listKinds = (context: string, refresh = false, options: { backgroun
 export const listNamespaces = (context: string) => call<string[]>('list_namespaces', { context });
 /** Logs in and asks the server its version. */
 export const testConnection = (context: string) => call<T.ConnectionTest>('test_connection', { context });
-/** Connects step by step, and says where that fails. */
+/** Connects step by step, and reports which step fails. */
 export const checkConnection = (context: string) => call<T.Checkup>('check_connection', { context });
-/** The contexts that the files alone show to be expired or dangling. Contacts no cluster. */
+/** The contexts that are expired or dangling, judged by the kubeconfig files alone. Contacts no cluster. */
 export const listDefunct = () => call<T.Defunct[]>('list_defunct');
-/** Null if a context's server answers within 10 s, even with a refusal. Sends no credentials, and starts no login. */
+/**
+ * Checks whether a context's server answers within 10 s, and resolves to null if it does, even with a refusal. Sends no
+ * credentials, and starts no login.
+ */
 export const probeContext = (context: string) => call<T.Defunct | null>('probe_context', { context });
 
-/** A Secret's values. One that is not text is given as `base64:…`. Needs `kubetend:reveal-secrets`. */
+/** A Secret's values. A binary value is given as `base64:…`. Needs `kubetend:reveal-secrets`. */
 export const revealSecret = (context: string, namespace: string, name: string) =>
   call<Record<string, string>>('reveal_secret', { context, namespace, name });
 
 /** Sets a context's favourite flag and colour. Turning it red also makes it production. Needs `kubetend:marks`. */
 export const setMark = (context: string, mark: T.Mark) => call<null>('set_mark', { context, mark });
-/** Says what of a context's cluster is production, for all its contexts. Needs `kubetend:production`. */
+/** Sets which part of a context's cluster is production, for all its contexts. Needs `kubetend:production`. */
 export const setProduction = (context: string, production: T.Production) =>
   call<null>('set_production', { context, production });
-/** Sets what a context is called on screen. Null or a blank text clears it. Needs `kubetend:aliases`. */
+/** Sets a context's display name. Null or a blank string clears it. Needs `kubetend:aliases`. */
 export const setAlias = (context: string, alias: string | null) => call<null>('set_alias', { context, alias });
 
-/** Edits the kubeconfig, whole or not at all. Needs `kubetend:edit`. */
+/** Edits the kubeconfig, completely or not at all. Needs `kubetend:edit`. */
 export const edit = (edit: T.Edit) => call<T.EditRecord>('edit', { edit });
-/** Puts back what an edit changed, unless the file has changed since. Needs `kubetend:edit`. */
+/** Undoes an edit, unless the file has changed since. Needs `kubetend:edit`. */
 export const undoEdit = (id: string) => call<T.EditRecord>('undo_edit', { id });
 /** The edits that have a backup, newest first. Needs `kubetend:edit`. */
 export const listEdits = () => call<T.EditRecord[]>('list_edits');
-/** What deleting these contexts would do. Needs `kubetend:edit`. */
+/** Previews the deletion of these contexts. Needs `kubetend:edit`. */
 export const previewDelete = (contexts: string[]) => call<T.DeletePreview>('preview_delete', { contexts });
-/** What an import would do. Needs `kubetend:edit`. */
+/** Previews an import. Needs `kubetend:edit`. */
 export const previewImport = (source: T.ImportSource) => call<T.ImportPreview>('preview_import', { source });
-/** Has the backend write a context to a new, self-contained file. Needs `kubetend:edit`. */
+/** Writes a context to a new, self-contained kubeconfig file. Needs `kubetend:edit`. */
 export const exportContext = (context: string, path: string) => call<null>('export_context', { context, path });
 
-/** Follows a file, or each file of a folder. Needs `kubetend:sources`. */
+/** Loads and watches a kubeconfig file, or each file of a folder. Needs `kubetend:sources`. */
 export const addSource = (path: string) => call<null>('add_source', { path });
-/** Stops following an added source. Needs `kubetend:sources`. */
+/** Removes a source that `addSource` added. Needs `kubetend:sources`. */
 export const removeSource = (path: string) => call<null>('remove_source', { path });
 
-/** Binds a port on loopback, and leads it to the target's pods until it is stopped. Needs `kubetend:forward`. */
+/** Forwards a loopback port to the target's pods until it is stopped. Needs `kubetend:forward`. */
 export const startForward = (request: T.ForwardRequest) => call<T.Forwarding>('start_forward', request);
 /** A local port that is free now: `preferred`, or one near it, or any. Needs `kubetend:forward`. */
 export const freePort = (preferred = 0) => call<number>('free_port', { preferred });
 
 /** Adds an ephemeral container to a pod, and resolves to its name. Needs `kubetend:debug`. */
 export const addDebugContainer = (request: T.DebugRequest) => call<string>('add_debug_container', request);
-/** Has the server try an ephemeral container. Needs `kubetend:debug`, and its commit `kubetend:change`. */
+/** Adds an ephemeral container as a dry run. Needs `kubetend:debug`, and the commit needs `kubetend:change`. */
 export const previewDebugContainer = (request: T.DebugRequest) =>
   call<T.DebugPreview>('preview_debug_container', request);
 /** Copies a file or a folder of a container into a local folder. It replaces nothing. Needs `kubetend:copy`. */
 export const copyFromPod = (request: T.CopyRequest) => call<T.Copied>('copy_from_pod', request);
-/** Copies a local file or folder into a container. A taken name is a `conflict` without `overwrite`. Needs `kubetend:copy`. */
+/**
+ * Copies a local file or folder into a container. Without `overwrite`, it rejects with `conflict` if the name exists.
+ * Needs `kubetend:copy`.
+ */
 export const copyToPod = (request: T.CopyRequest) => call<T.Copied>('copy_to_pod', request);

@@ -5,7 +5,7 @@ import type { ContextsChanged, WatcherInfo, WatcherStopped } from './types.js';
 export interface Events {
   /** Contexts were added, removed or changed, and the registry has acted on it. */
   'contexts-changed': ContextsChanged;
-  /** `listContexts` would now give something else. */
+  /** The result of `listContexts` has changed. */
   'config-changed': null;
   /** A watcher started, or its status or subscribers changed. */
   'watcher-changed': WatcherInfo;
@@ -13,9 +13,9 @@ export interface Events {
   'watcher-stopped': WatcherStopped;
   /** A connection that is not a watcher started or stopped, or its state changed. */
   'connections-changed': null;
-  /** `listLogins` would now give something else. */
+  /** The result of `listLogins` has changed. */
   'logins-changed': null;
-  /** `listChanges` would now give something else. */
+  /** The result of `listChanges` has changed. */
   'changes-changed': null;
 }
 

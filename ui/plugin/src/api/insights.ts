@@ -1,11 +1,11 @@
 import { call } from './call.js';
-import { pull, type WatchOptions } from './pull.js';
+import { openStream, type WatchOptions } from './pull.js';
 import type { Subscription } from './stream.js';
 import type { InsightFrame, Question } from './types.js';
 
-/** A live answer. Closing it lets its watchers go idle. */
+/** A subscription to the answer to a `Question`. Closing it lets its watchers go idle. */
 export interface Insight extends Subscription {
-  /** Starts again the watchers that have stopped: those of one context, or all. */
+  /** Restarts the stopped watchers of one context, or of all. */
   resume(context?: string): Promise<void>;
 }
 
@@ -18,13 +18,13 @@ export async function openInsight(
   onFrame: (frame: InsightFrame) => unknown,
   options: WatchOptions & { stopped?: string[] } = {},
 ): Promise<Insight> {
-  const { id, close } = await pull<InsightFrame>(
+  const { id, close } = await openStream<InsightFrame>(
     {
       open(id, last) {
-        const byHand = last?.sources.filter(({ status }) => status.stopReason === 'user');
-        const isStillStopped = (id: string) => !byHand || byHand.some(({ context }) => context === id);
+        const stoppedByUser = last?.sources.filter(({ status }) => status.stopReason === 'user');
+        const isStillStopped = (id: string) => !stoppedByUser || stoppedByUser.some(({ context }) => context === id);
         const stopped = options.stopped?.filter(isStillStopped);
-        const keepStopped = options.keepStopped || !!byHand?.length;
+        const keepStopped = options.keepStopped || !!stoppedByUser?.length;
         return call('open_insight', { id, question, name: options.name, stopped, keepStopped });
       },
       deliver: onFrame,

@@ -1,5 +1,5 @@
 import { call } from './call.js';
-import { latest, pull, type WatchOptions } from './pull.js';
+import { latestSender, openStream, type WatchOptions } from './pull.js';
 import type { Subscription } from './stream.js';
 import type { LogFrame, LogQuery, LogRequest, SavedLog } from './types.js';
 
@@ -7,11 +7,11 @@ import type { LogFrame, LogQuery, LogRequest, SavedLog } from './types.js';
 export interface Logs extends Subscription {
   /** Replaces the filter and the window. */
   query(query: Partial<LogQuery>): void;
-  /** Goes on with the sources that have stopped: those of one context, or all. The lines stay. */
+  /** Restarts the stopped sources of one context, or of all. The log keeps its lines. */
   resume(context?: string): Promise<void>;
-  /** Follows a context to its new id. A source that was stopped by hand stays so. */
+  /** Moves the sources of a renamed context to its new id. A source that the user stopped stays stopped. */
   rename(from: string, to: string): Promise<void>;
-  /** Writes the whole logs, uncut, to a new file in the downloads folder. Needs `kubetend:save-logs`. */
+  /** Writes the complete logs to a new file in the downloads folder. Needs `kubetend:save-logs`. */
   save(name: string, options?: { timestamps?: boolean }): Promise<SavedLog>;
 }
 
@@ -22,15 +22,21 @@ export async function openLogs(
   options: WatchOptions = {},
 ): Promise<Logs> {
   const { keepStopped } = options;
-  let wanted = request.query;
-  const { id, close } = await pull<LogFrame>(
+  let currentQuery = request.query;
+  const { id, close } = await openStream<LogFrame>(
     {
       open(id, last) {
         const sources = last?.sources.map(({ status, ...source }) => ({
           ...source,
           stopped: !keepStopped && status.state === 'stopped',
         }));
-        return call('open_logs', { ...request, sources: sources ?? request.sources, id, query: wanted, keepStopped });
+        return call('open_logs', {
+          ...request,
+          sources: sources ?? request.sources,
+          id,
+          query: currentQuery,
+          keepStopped,
+        });
       },
       deliver: onFrame,
       isLast: () => false,
@@ -38,10 +44,13 @@ export async function openLogs(
     },
     options,
   );
-  const send = latest((query: Partial<LogQuery>) => call('query_logs', { id, query }));
+  const sendQuery = latestSender((query: Partial<LogQuery>) => call('query_logs', { id, query }));
   return {
     close,
-    query: (query) => send((wanted = query)),
+    query(query) {
+      currentQuery = query;
+      sendQuery(query);
+    },
     resume: (context) => call('resume_view', { id, context }),
     rename: (from, to) => call('rename_logs', { id, from, to }),
     save: (name, options) => call('save_logs', { id, name, ...options }),

@@ -1,4 +1,4 @@
-/** A Kubernetes object, less `managedFields` and the values of a Secret. */
+/** A Kubernetes object, without `managedFields` and without the values of a Secret. */
 export interface KubeObject {
   apiVersion: string;
   kind: string;

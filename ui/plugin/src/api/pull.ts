@@ -1,37 +1,41 @@
 import { call, KubetendError } from './call.js';
 
-/** What the functions that open a stream take beside their subject. */
+/** The options of every function that opens a stream. */
 export interface StreamOptions {
-  /** Says in the watcher list who is subscribed. The default is the webview's label. */
+  /** The subscriber's name in the watcher list. The default is the webview's label. */
   name?: string;
-  /** Called if the stream fails after it has opened, or if your handler throws. It has ended by then. */
+  /** Called if the stream fails after it has opened, or if your handler throws. The stream has ended by then. */
   onError?: (error: unknown) => void;
 }
 
-/** What the functions that open a subscription, a view, a log or an insight take. */
+/** The options of the functions that open a subscription, a view, a log or an insight. */
 export interface WatchOptions extends StreamOptions {
   /**
-   * Does not start what was stopped by hand. That shows as stopped, and starts when the stop is resumed anywhere,
-   * or when a removed context comes back. Without it, the call is an explicit request that overrides earlier stops.
+   * Leaves stopped whatever the user has stopped. Such a source reports `stopped`, and starts when the stop is resumed
+   * anywhere, or when its removed context comes back. Without this option, the call overrides earlier stops.
    */
   keepStopped?: boolean;
 }
 
-interface Source<Update> {
-  /** With `last`, it is opened again after that update. */
+interface StreamSource<Update> {
+  /** Opens the stream in the backend. When it is reopened, `last` is the last update that was delivered. */
   open(id: string, last?: Update): Promise<unknown>;
   deliver(update: Update): unknown;
   /** Whether nothing can follow this update. */
   isLast(update: Update): boolean;
-  /** Whether opening it again after this update would start nothing that was stopped. */
+  /** Whether the stream can be reopened after this update without starting something that was stopped. */
   mayReopen(update?: Update): boolean;
 }
 
-export const isLapse = (error: unknown) => error instanceof KubetendError && error.code === 'unknownSubscription';
+export const isExpiredStream = (error: unknown) =>
+  error instanceof KubetendError && error.code === 'unknownSubscription';
 
-/** Pulls one update at a time. The backend drops a stream whose page was frozen, so that is opened again. */
-export async function pull<Update>(
-  source: Source<Update>,
+/**
+ * Opens a stream and long-polls it for one update at a time. The backend drops the stream of a page that was frozen, so
+ * this function reopens a stream that has expired.
+ */
+export async function openStream<Update>(
+  source: StreamSource<Update>,
   options: StreamOptions,
 ): Promise<{ id: string; close(): Promise<void> }> {
   const id = crypto.getRandomValues(new Uint32Array(3)).join('-');
@@ -40,38 +44,46 @@ export async function pull<Update>(
     closed = true;
     await call('unsubscribe', { id });
   };
-  const run = async () => {
+  const pollUntilDone = async () => {
     let last: Update | undefined;
     while (!closed && !(last && source.isLast(last))) {
       const update = await call<Update | null>('poll', { id }).catch(async (error: unknown) => {
-        if (closed || !isLapse(error) || !source.mayReopen(last)) throw error;
+        if (closed || !isExpiredStream(error) || !source.mayReopen(last)) throw error;
         await source.open(id, last);
         return null;
       });
-      if (update && !closed) await source.deliver((last = update));
+      if (!update || closed) continue;
+      last = update;
+      await source.deliver(update);
     }
   };
   await source.open(id);
-  void run()
-    .catch((error: unknown) => closed || (options.onError ?? console.error)(error))
+  void pollUntilDone()
+    .catch((error: unknown) => {
+      const onError = options.onError ?? console.error;
+      if (!closed) return onError(error);
+    })
     .finally(close);
   return { id, close };
 }
 
-/** Sends the latest of the values that it is given, one at a time, so that they cannot overtake each other. */
-export function latest<Value>(send: (value: Value) => Promise<unknown>): (value: Value) => void {
-  let wanted: Value;
+/** Wraps `send` so that one call runs at a time and values arrive in order. Only the newest waiting value is sent. */
+export function latestSender<Value>(send: (value: Value) => Promise<unknown>): (value: Value) => void {
+  let newest: Value;
   let sending = false;
-  const work = async () => {
+  const drain = async () => {
     sending = true;
-    for (let sent; sent !== wanted;) {
-      sent = wanted;
-      await send(sent).catch((error: unknown) => isLapse(error) || console.error(error));
+    let sent: Value | undefined;
+    while (sent !== newest) {
+      sent = newest;
+      await send(sent).catch((error: unknown) => {
+        if (!isExpiredStream(error)) console.error(error);
+      });
     }
     sending = false;
   };
   return (value) => {
-    wanted = value;
-    if (!sending) void work();
+    newest = value;
+    if (!sending) void drain();
   };
 }

@@ -1,15 +1,15 @@
 import { call } from './call.js';
-import { latest, pull, type WatchOptions } from './pull.js';
+import { latestSender, openStream, type WatchOptions } from './pull.js';
 import type { Batch, Frame, Row, RowId, Status, ViewQuery, ViewSource, WatchRequest } from './types.js';
 
-/** Keeps a watcher running until it is closed, or its page goes. */
+/** Keeps a watcher running until the subscription is closed or its page is unloaded. */
 export interface Subscription {
   close(): Promise<void>;
 }
 
 /** A subscription to one watcher. */
 export interface ItemSubscription extends Subscription {
-  /** Starts its watcher again after a stop by hand. Only for one that was opened with `keepStopped`. */
+  /** Restarts the watcher after a manual stop. The subscription must have been opened with `keepStopped`. */
   resume(): Promise<void>;
 }
 
@@ -17,9 +17,9 @@ export interface ItemSubscription extends Subscription {
 export interface View extends Subscription {
   /** Replaces the filter, the order and the window. */
   query(query: Partial<ViewQuery>): void;
-  /** Rows beyond the window: by position, or those of a list that pass the filter. 10,000 at most. */
+  /** Reads up to 10,000 rows, in or outside the window: a range, or the listed rows that pass the filter. */
   rows(rows: { start: number; count: number } | RowId[]): Promise<Row[]>;
-  /** Starts again the watchers that have stopped: those of one context, or all. */
+  /** Restarts the stopped watchers of one context, or of all. */
   resume(context?: string): Promise<void>;
 }
 
@@ -33,9 +33,11 @@ export async function subscribe(
   options: WatchOptions = {},
 ): Promise<ItemSubscription> {
   const { name, keepStopped } = options;
-  const hasEnded = ({ state, stopReason }: Status) =>
-    state === 'stopped' && !(keepStopped && (stopReason === 'user' || stopReason === 'contextRemoved'));
-  const { id, close } = await pull<Batch>(
+  const hasEnded = ({ state, stopReason }: Status) => {
+    const mayResume = keepStopped && (stopReason === 'user' || stopReason === 'contextRemoved');
+    return state === 'stopped' && !mayResume;
+  };
+  const { id, close } = await openStream<Batch>(
     {
       open: (id) => call('subscribe', { id, request, name, keepStopped }),
       deliver: onBatch,
@@ -54,8 +56,8 @@ export async function openView(
   options: WatchOptions = {},
 ): Promise<View> {
   const { name, keepStopped } = options;
-  let wanted = view.query;
-  const { id, close } = await pull<Frame>(
+  let currentQuery = view.query;
+  const { id, close } = await openStream<Frame>(
     {
       open(id, last) {
         const sources = last?.sources.map(({ context, namespace, status }) => ({
@@ -63,7 +65,14 @@ export async function openView(
           namespace,
           stopped: !keepStopped && status.stopReason === 'user',
         }));
-        return call('open_view', { ...view, sources: sources ?? view.sources, id, query: wanted, name, keepStopped });
+        return call('open_view', {
+          ...view,
+          sources: sources ?? view.sources,
+          id,
+          query: currentQuery,
+          name,
+          keepStopped,
+        });
       },
       deliver: onFrame,
       isLast: () => false,
@@ -71,10 +80,13 @@ export async function openView(
     },
     options,
   );
-  const send = latest((query: Partial<ViewQuery>) => call('query_view', { id, query }));
+  const sendQuery = latestSender((query: Partial<ViewQuery>) => call('query_view', { id, query }));
   return {
     close,
-    query: (query) => send((wanted = query)),
+    query(query) {
+      currentQuery = query;
+      sendQuery(query);
+    },
     rows: (rows) => call('read_view', { id, rows }),
     resume: (context) => call('resume_view', { id, context }),
   };

@@ -1,11 +1,11 @@
 import { call } from './call.js';
-import { latest, pull, type StreamOptions } from './pull.js';
+import { latestSender, openStream, type StreamOptions } from './pull.js';
 import type { Subscription } from './stream.js';
 import type { TerminalRequest, TerminalSize, TerminalUpdate } from './types.js';
 
-/** A process in a container, or a login plugin. Closing it hangs up, and so does its page's going. */
+/** A process in a container, or a login plugin. It is disconnected by `close`, or when the page is unloaded. */
 export interface Terminal extends Subscription {
-  /** Types into it. Calls arrive in order. Text is sent as UTF-8. */
+  /** Sends input to the process. Calls arrive in order. Text is sent as UTF-8. */
   write(data: string | Uint8Array): Promise<void>;
   /** Tells the process how large its screen is. */
   resize(size: TerminalSize): void;
@@ -13,7 +13,7 @@ export interface Terminal extends Subscription {
 
 type OnUpdate = (update: Omit<TerminalUpdate, 'data'> & { data: Uint8Array }) => unknown;
 
-function decoded(base64: string): Uint8Array {
+function decodeBase64(base64: string): Uint8Array {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
@@ -21,15 +21,15 @@ function decoded(base64: string): Uint8Array {
 }
 
 /**
- * Opens a shell, a command or an attachment. `onUpdate` gets what it prints; if that returns a promise,
- * the process waits for it. The status `stopped` is the last. Needs `kubetend:terminal`.
+ * Opens a shell, runs a command or attaches to a container. `onUpdate` gets the output; if it returns a promise, the
+ * process waits for that. The last update has the status `stopped`. Needs `kubetend:terminal`.
  */
 export const openTerminal = (request: TerminalRequest, onUpdate: OnUpdate, options: StreamOptions = {}) =>
   open('open_terminal', request, onUpdate, options);
 
 /**
- * Runs a context's login plugin once on a terminal, for a password or a code. The credential is not among
- * what it prints; the exit code 0 means that there is one. Needs `kubetend:login`.
+ * Runs a context's login plugin once on a terminal, so that the user can type a password or a code. The output never
+ * includes the credential. Exit code 0 means that the plugin returned one. Needs `kubetend:login`.
  */
 export const openLogin = (
   request: Pick<TerminalRequest, 'context' | 'size'>,
@@ -38,22 +38,23 @@ export const openLogin = (
 ) => open('open_login', request, onUpdate, options);
 
 async function open(command: string, request: object, onUpdate: OnUpdate, options: StreamOptions): Promise<Terminal> {
-  const { id, close } = await pull<TerminalUpdate>(
+  const { id, close } = await openStream<TerminalUpdate>(
     {
       open: (id) => call(command, { ...request, id }),
-      deliver: (update) => onUpdate({ ...update, data: decoded(update.data) }),
+      deliver: (update) => onUpdate({ ...update, data: decodeBase64(update.data) }),
       isLast: ({ status }) => status.state === 'stopped',
       mayReopen: () => false,
     },
     options,
   );
-  let writing: Promise<unknown> = Promise.resolve();
+  let lastWrite: Promise<void> = Promise.resolve();
   return {
     close,
     write(data) {
       const send = () => call<undefined>('write_terminal', { id, data: typeof data === 'string' ? data : [...data] });
-      return (writing = writing.then(send, send));
+      lastWrite = lastWrite.then(send, send);
+      return lastWrite;
     },
-    resize: latest((size: TerminalSize) => call('resize_terminal', { id, size })),
+    resize: latestSender((size: TerminalSize) => call('resize_terminal', { id, size })),
   };
 }

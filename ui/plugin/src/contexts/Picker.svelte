@@ -1,4 +1,4 @@
-<!-- The contexts, with a search once they are many. -->
+<!-- Lists the contexts, with a search field if there are many. -->
 <script lang="ts">
   import type { ContextInfo } from '../api/index.js';
   import ContextName from '../shared/ContextName.svelte';
@@ -11,7 +11,7 @@
 
   interface Props {
     chosen: string[];
-    /** Whether several can be ticked. */
+    /** Whether the user can choose several contexts. */
     multiple: boolean;
     onchoose: (id: string, toggles: boolean, event: Event) => void;
     onmenu: (event: MouseEvent, id: string) => void;
@@ -20,27 +20,31 @@
 
   let { chosen, multiple, onchoose, onmenu, search = $bindable() }: Props = $props();
   let list = $state<VirtualList>();
-  let field = $state<HTMLInputElement>();
-  let active = $state<number>();
-  const shown = $derived(live.search(search));
+  let searchField = $state<HTMLInputElement>();
+  let activeIndex = $state<number>();
+  const matches = $derived(live.search(search));
 
   function onkeydown(event: KeyboardEvent) {
     const inField = event.target instanceof HTMLInputElement;
-    // A space is text, until the arrows have gone to a context.
-    if (inField && (['Home', 'End'].includes(event.key) || (event.key === ' ' && active === undefined))) return;
-    // Typing in the list is a search.
-    if (!inField && field && /^[\w/]$/.test(event.key) && !event.ctrlKey && !event.metaKey && !event.altKey) {
+    // Space types a space, until the arrow keys have moved to a context.
+    const editsText = ['Home', 'End'].includes(event.key) || (event.key === ' ' && activeIndex === undefined);
+    if (inField && editsText) return;
+    // Typing in the list starts a search.
+    const isTyping = /^[\w/]$/.test(event.key) && !event.ctrlKey && !event.metaKey && !event.altKey;
+    if (!inField && searchField && isTyping) {
       event.stopPropagation();
       if (event.key === '/') event.preventDefault();
-      field.focus();
-      return field.select();
+      searchField.focus();
+      searchField.select();
+      return;
     }
     if (event.key === 'Escape' && search) {
       event.preventDefault();
-      [search, active] = ['', undefined];
+      search = '';
+      activeIndex = undefined;
     }
-    active = list?.move(event, active) ?? active;
-    const context = shown[active ?? 0];
+    activeIndex = list?.move(event, activeIndex) ?? activeIndex;
+    const context = matches[activeIndex ?? 0];
     if (!context || ![' ', 'Enter'].includes(event.key)) return;
     event.preventDefault();
     onchoose(context.id, multiple && (event.key === ' ' || event.shiftKey), event);
@@ -53,40 +57,40 @@
 
 {#if live.contexts.length > MOST_ROWS || search}
   <input
-    bind:this={field}
+    bind:this={searchField}
     type="search"
     aria-label="Search contexts"
     placeholder="Search {count(live.contexts.length, 'context')}"
     spellcheck="false"
     bind:value={search}
-    oninput={() => (active = undefined)}
+    oninput={() => (activeIndex = undefined)}
     {onkeydown}
   />
 {/if}
 <Slot name="above-list" />
 <div class="list" part="list">
-  {#if shown.length}
+  {#if matches.length}
     <VirtualList
       bind:this={list}
-      count={shown.length}
+      count={matches.length}
       rowHeight={ROW}
       role="listbox"
       aria-label="Contexts"
       aria-multiselectable={multiple}
-      aria-activedescendant={active === undefined ? undefined : `context-${active}`}
+      aria-activedescendant={activeIndex === undefined ? undefined : `context-${activeIndex}`}
       tabindex={0}
       {onkeydown}
     >
       {#snippet row(index)}
-        {const context = $derived(shown[index])}
+        {const context = $derived(matches[index])}
         {#if context}
-          {const ticked = $derived(chosen.includes(context.id))}
-          <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus (the list takes the keys) -->
+          {const isChosen = $derived(chosen.includes(context.id))}
+          <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus (the list handles the keys) -->
           <div
             id="context-{index}"
             role="option"
-            aria-selected={ticked}
-            class={{ active: index === active }}
+            aria-selected={isChosen}
+            class={{ active: index === activeIndex }}
             onclick={(event) => choose(event, context)}
             onauxclick={(event) => choose(event, context)}
             oncontextmenu={(event) => onmenu(event, context.id)}
@@ -95,10 +99,10 @@
                 type="checkbox"
                 tabindex="-1"
                 aria-label="Include {context.label}"
-                checked={ticked}
+                checked={isChosen}
                 onchange={(event) => {
-                  // It shows the choice, which the element's host may not let change.
-                  event.currentTarget.checked = ticked;
+                  // The box mirrors `chosen`, and the host page may cancel the change.
+                  event.currentTarget.checked = isChosen;
                   onchoose(context.id, true, event);
                 }}
               />{/if}

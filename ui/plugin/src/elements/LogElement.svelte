@@ -1,11 +1,11 @@
-<!-- Makes a new log for each set of sources. -->
+<!-- Creates a new log whenever the sources change. -->
 <script lang="ts">
   import type { LogSource } from '../api/index.js';
-  import Sources from '../logs/Sources.svelte';
-  import type { Link } from './base.js';
+  import LogLoader from '../logs/LogLoader.svelte';
+  import type { ElementProps } from './base.js';
 
-  let { sources, emit }: { sources: LogSource[] } & Link = $props();
-  const asked = $derived(JSON.stringify(sources));
+  let { sources, emit }: { sources: LogSource[] } & ElementProps = $props();
+  const sourcesKey = $derived(JSON.stringify(sources));
 </script>
 
-{#key asked}<Sources first={sources} onstatus={(statuses) => emit('kubetend-status', statuses)} />{/key}
+{#key sourcesKey}<LogLoader initialSources={sources} onstatus={(statuses) => emit('kubetend-status', statuses)} />{/key}

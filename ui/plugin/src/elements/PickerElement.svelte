@@ -3,10 +3,10 @@
   import Picker from '../contexts/Picker.svelte';
   import { toggled } from '../shared/lists.js';
   import { live } from '../shared/live.svelte.js';
-  import { report } from '../shared/report.svelte.js';
-  import type { Link } from './base.js';
+  import { onValueChange } from '../shared/on-change.svelte.js';
+  import type { ElementProps } from './base.js';
 
-  interface Props extends Link {
+  interface Props extends ElementProps {
     chosen: string[];
     multiple: boolean;
     onchange: (change: (ids: string[]) => string[]) => void;
@@ -17,22 +17,26 @@
 
   function onchoose(context: string, toggles: boolean, input: Event) {
     if (!emit('kubetend-choose', { context, toggles, input })) return;
-    const isUnticked = toggles && chosen.includes(context);
+    const isDeselecting = toggles && chosen.includes(context);
     onchange((ids) => (toggles ? toggled(ids, context) : [context]));
-    if (!isUnticked && live.may('resume_context')) resumeContext(context).catch(console.error);
+    if (!isDeselecting && live.may('resume_context')) resumeContext(context).catch(console.error);
   }
 
-  function follow({ renamed, removed }: ContextsChanged) {
-    const fate = (id: string) => renamed.find(({ from }) => from === id)?.to ?? (removed.includes(id) ? [] : id);
-    onchange((ids) => ids.flatMap(fate));
+  function onContextsChanged({ renamed, removed }: ContextsChanged) {
+    const currentIds = (id: string) => {
+      const rename = renamed.find(({ from }) => from === id);
+      if (rename) return [rename.to];
+      return removed.includes(id) ? [] : [id];
+    };
+    onchange((ids) => ids.flatMap(currentIds));
   }
 
   $effect(() => {
-    const listening = on('contexts-changed', follow);
+    const listening = on('contexts-changed', onContextsChanged);
     return () => void listening.then((stop) => stop());
   });
 
-  report(
+  onValueChange(
     () => (search ? live.search(search).map(({ id }) => id) : null),
     (found) => emit('kubetend-search', found),
   );

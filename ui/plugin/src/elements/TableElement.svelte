@@ -1,30 +1,36 @@
-<!-- Makes a new table for each listing. One that is made from attributes follows its contexts through a rename. -->
+<!-- Creates a new table for each `Listing`. A listing that is built from the attributes follows renamed contexts. -->
 <script lang="ts">
   import { untrack, type ComponentProps } from 'svelte';
   import { Listing, type Place } from '../table/listing.svelte.js';
-  import Rows from './Rows.svelte';
+  import ListingTable from './ListingTable.svelte';
 
-  interface Props extends Omit<ComponentProps<typeof Rows>, 'listing' | 'onrename'> {
-    given: Listing | null;
+  interface Props extends Omit<ComponentProps<typeof ListingTable>, 'listing' | 'onrename'> {
+    /** The listing that the host page has set, which replaces the attributes. */
+    hostListing: Listing | null;
     place: Place;
     filter: string;
     selector: string;
   }
 
-  let { given, place, filter, selector, ...rest }: Props = $props();
-  const asked = $derived(JSON.stringify(place));
-  let shown = $derived(JSON.parse(asked) as Place);
-  const listingOf = (place: Place) => untrack(() => Object.assign(new Listing(place), { filter, selector }));
-  const own = $derived(listingOf(shown));
-  const listing = $derived(given ?? own);
+  let { hostListing, place, filter, selector, ...rest }: Props = $props();
+  const placeJson = $derived(JSON.stringify(place));
+  let currentPlace = $derived(JSON.parse(placeJson) as Place);
+  const createListing = (place: Place) => untrack(() => Object.assign(new Listing(place), { filter, selector }));
+  const ownListing = $derived(createListing(currentPlace));
+  const listing = $derived(hostListing ?? ownListing);
 
   $effect.pre(() => {
-    if (!given) [own.filter, own.selector] = [filter, selector];
+    if (hostListing) return;
+    ownListing.filter = filter;
+    ownListing.selector = selector;
   });
 
   function onrename(from: string, to: string) {
-    shown = { ...shown, contexts: [...new Set(shown.contexts.map((id) => (id === from ? to : id)))] };
+    currentPlace = {
+      ...currentPlace,
+      contexts: [...new Set(currentPlace.contexts.map((id) => (id === from ? to : id)))],
+    };
   }
 </script>
 
-{#key listing}<Rows {listing} onrename={given ? undefined : onrename} {...rest} />{/key}
+{#key listing}<ListingTable {listing} onrename={hostListing ? undefined : onrename} {...rest} />{/key}

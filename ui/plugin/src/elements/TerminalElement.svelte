@@ -1,34 +1,37 @@
-<!-- Each request gets a screen of its own, so that no pod's text stands above another's prompt. -->
+<!-- Each request gets a new screen, so that one pod's output never appears above another pod's prompt. -->
 <script lang="ts">
   import type { TerminalRequest } from '../api/index.js';
-  import Console from '../terminal/Console.svelte';
+  import PodTerminal from '../terminal/PodTerminal.svelte';
   import type { Controls } from '../terminal/controls.js';
   import Login from '../terminal/Login.svelte';
-  import type { Link } from './base.js';
+  import type { ElementProps } from './base.js';
 
-  let { request, ...link }: { request: TerminalRequest | { context: string } } & Link<Controls> = $props();
-  const asked = $derived(JSON.stringify(request));
-  let before: HTMLElement;
-  let after: HTMLElement;
+  let { request, ...link }: { request: TerminalRequest | { context: string } } & ElementProps<Controls> = $props();
+  const requestKey = $derived(JSON.stringify(request));
+  let startEdge: HTMLElement;
+  let endEdge: HTMLElement;
 
-  /** Tab is the program's, so F6 leads to where Tab goes on from. The page may take it further. */
-  function leave(event: KeyboardEvent) {
+  /**
+   * The Tab key goes to the program, so F6 moves the focus to an edge of the element, from where Tab continues. The
+   * host page may move the focus further.
+   */
+  function leaveOnF6(event: KeyboardEvent) {
     if (event.key !== 'F6') return;
-    const edge = event.shiftKey ? before : after;
-    // In a shadow root, WebKit goes on only from an element that is in the order of Tab.
+    const edge = event.shiftKey ? startEdge : endEdge;
+    // In a shadow root, WebKit tabs onwards only from an element that is in the tab order.
     edge.tabIndex = 0;
     edge.addEventListener('blur', () => (edge.tabIndex = -1), { once: true });
     edge.focus();
   }
 </script>
 
-<div bind:this={before} class="edge" tabindex="-1"></div>
-<div class="page" role="presentation" onkeydown={leave}>
-  {#key asked}
-    {#if 'pod' in request}<Console {request} {...link} />{:else}<Login context={request.context} {...link} />{/if}
+<div bind:this={startEdge} class="edge" tabindex="-1"></div>
+<div class="page" role="presentation" onkeydown={leaveOnF6}>
+  {#key requestKey}
+    {#if 'pod' in request}<PodTerminal {request} {...link} />{:else}<Login context={request.context} {...link} />{/if}
   {/key}
 </div>
-<div bind:this={after} class="edge" tabindex="-1"></div>
+<div bind:this={endEdge} class="edge" tabindex="-1"></div>
 
 <style>
   .edge {

@@ -3,7 +3,7 @@ import type { Layout } from '../shared/layout.js';
 import type { SourceState } from '../shared/states.js';
 import type { Column } from '../table/columns.js';
 
-/** The `detail` of each event. They bubble. */
+/** The `detail` of each event. All the events bubble. */
 export interface ElementEvents {
   /** The state of each source, whenever one changes. */
   'kubetend-status': SourceState[];
@@ -13,24 +13,24 @@ export interface ElementEvents {
   'kubetend-open': RowId;
   /** A row was clicked with the middle button. */
   'kubetend-aside': RowId;
-  /** The user has moved or sized a column. */
+  /** The user has moved or resized a column. */
   'kubetend-layout': Layout;
-  /** A right click on a row, a heading or a context. A heading that is at an end cannot move further. */
+  /** A right click on a row, a heading or a context. The first heading has no `moveLeft`, the last no `moveRight`. */
   'kubetend-menu': {
     input: MouseEvent;
     row?: RowId;
     heading?: { column: Column; moveLeft?: () => void; moveRight?: () => void };
     context?: string;
   };
-  /** The user has chosen another container. Unless you cancel it, the terminal hangs up and goes there. */
+  /** The user has chosen another container. Unless you cancel the event, the terminal reconnects to that container. */
   'kubetend-container': string;
-  /** The user asks for a debug container. This is what `addDebugContainer` takes, but for the image. */
+  /** The user asks for a debug container. Add an image, and pass the detail to `addDebugContainer`. */
   'kubetend-debug': { context: string; namespace: string; pod: string; uid: string; container?: string };
   /** The user asks to log in to this context on a terminal. */
   'kubetend-login': string;
   /** A terminal's process has ended by itself. */
   'kubetend-exit': { exitCode: number };
-  /** The user has clicked a context, or with `toggles` its box. If you cancel it, the choice stays. */
+  /** The user has clicked a context, or its checkbox if `toggles` is set. Cancel the event to keep the choice. */
   'kubetend-choose': { context: string; toggles: boolean; input: Event };
   /** The contexts that a picker's search finds. Null if there is no search. */
   'kubetend-search': string[] | null;
@@ -45,12 +45,12 @@ export interface ElementEvents {
 /** Returns false if the event was cancelled. */
 export type Emit = <Name extends keyof ElementEvents>(name: Name, detail: ElementEvents[Name]) => boolean;
 
-/** What an element gives its component, beside what it has read. */
-export interface Link<Handle = never> {
+/** The props that every element passes to its component, in addition to those from `read()`. */
+export interface ElementProps<Handle = never> {
   emit: Emit;
   /** The words of the attribute `offers`. */
   offers: string[];
-  /** Takes what the element's properties and methods work on. */
+  /** The component calls this with the object to which the element's properties and methods delegate. */
   expose: (handle: Handle) => void;
 }
 

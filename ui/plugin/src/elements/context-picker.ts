@@ -1,5 +1,5 @@
 import { define } from './base.js';
-import { SpanningPart } from './part.svelte.js';
+import { MultiContextElement } from './base-element.svelte.js';
 import PickerElement from './PickerElement.svelte';
 
 export type { ElementEvents } from './base.js';
@@ -11,7 +11,7 @@ export type { ElementEvents } from './base.js';
  * Attributes: `context`, the first choice, and `multiple`. Slots: `above-list` and `over-list`. Part: `list`.
  * Events: `kubetend-choose`, `-change`, `-search` and `-menu`.
  */
-export class KubetendContextPicker extends SpanningPart {
+export class KubetendContextPicker extends MultiContextElement {
   static readonly observedAttributes = ['context', 'multiple'];
   protected readonly component: unknown = PickerElement;
 
@@ -20,9 +20,9 @@ export class KubetendContextPicker extends SpanningPart {
   }
 
   #change = (change: (ids: string[]) => string[]) => {
-    const before = JSON.stringify(this.contexts);
+    const previous = JSON.stringify(this.contexts);
     this.contexts = change(this.contexts);
-    if (JSON.stringify(this.contexts) !== before) this.emit('kubetend-change', this.contexts);
+    if (JSON.stringify(this.contexts) !== previous) this.emit('kubetend-change', this.contexts);
   };
 }
 

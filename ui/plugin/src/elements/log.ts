@@ -1,7 +1,7 @@
 import type { LogSource } from '../api/index.js';
 import { define } from './base.js';
 import LogElement from './LogElement.svelte';
-import { SpanningPart } from './part.svelte.js';
+import { MultiContextElement } from './base-element.svelte.js';
 
 /**
  * `<kubetend-log>`: the merged log of a pod, a workload or a selector, over one or more contexts.
@@ -9,7 +9,7 @@ import { SpanningPart } from './part.svelte.js';
  * Attributes: `context`; `namespace` and `target` (`pod/x`, `deployment/x`), or else `selector`; `offers`.
  * Events: `kubetend-status`, `-login`, `-notice` and `-error`.
  */
-export class KubetendLog extends SpanningPart {
+export class KubetendLog extends MultiContextElement {
   static readonly observedAttributes = ['context', 'namespace', 'target', 'selector', 'offers'];
   protected readonly component: unknown = LogElement;
   #sources: LogSource[] | null = null;
@@ -19,7 +19,7 @@ export class KubetendLog extends SpanningPart {
     this.adopt('sources');
   }
 
-  /** What it merges, in place of the attributes and the contexts. */
+  /** The sources to merge. If set, they replace the attributes and `contexts`. */
   get sources(): LogSource[] | null {
     return this.#sources;
   }
@@ -31,14 +31,14 @@ export class KubetendLog extends SpanningPart {
 
   protected read() {
     if (this.sources) return this.sources.length ? { sources: this.sources } : 'No log is chosen.';
-    const [namespace, target, selector] = ['namespace', 'target', 'selector'].map(
-      (name) => this.getAttribute(name) || null,
-    );
+    const namespace = this.getAttribute('namespace') || null;
+    const target = this.getAttribute('target') || null;
+    const selector = this.getAttribute('selector') || null;
     if (!(target ?? selector) || !this.contexts.length) return 'No log is chosen.';
     if (target && selector) return 'A log has a target or a selector, not both.';
-    const where = namespace === '*' ? null : namespace;
-    if (target && !where) return 'No namespace is chosen.';
-    return { sources: this.contexts.map((context) => ({ context, namespace: where, target, selector })) };
+    const oneNamespace = namespace === '*' ? null : namespace;
+    if (target && !oneNamespace) return 'No namespace is chosen.';
+    return { sources: this.contexts.map((context) => ({ context, namespace: oneNamespace, target, selector })) };
   }
 }
 

@@ -10,10 +10,10 @@ export type PickPath = (purpose: 'file' | 'folder' | 'save') => Promise<string |
 let sheet: CSSStyleSheet | undefined;
 
 /**
- * `<kubetend-panel>`: the contexts and the watchers, showing only what the window may do.
+ * `<kubetend-panel>`: the contexts and the watchers. It offers only the actions that the window is permitted.
  *
- * The attribute `section="contexts"` or `section="watchers"` limits it to that half. Setting the
- * attribute `page` to `contexts`, `sources`, `backups`, `watchers` or `timeline` turns to that page.
+ * The attribute `section="contexts"` or `section="watchers"` limits it to that half. Setting the attribute `page` to
+ * `contexts`, `sources`, `backups`, `watchers` or `timeline` shows that page.
  */
 export class KubetendPanel extends HTMLElement {
   static readonly observedAttributes = ['section', 'page'];
@@ -21,19 +21,22 @@ export class KubetendPanel extends HTMLElement {
   /** If set, fields that take a path get a Browse button that calls this. */
   declare pickPath?: PickPath;
 
-  /** If your app keeps a log, its path. Copy diagnostics names it. */
+  /** The path of your app's log file, if it has one. "Copy diagnostics" includes the path. */
   declare logFile?: string;
 
   #root = this.attachShadow({ mode: 'open' });
-  #panel: { turnTo?: (page: string | null) => void; [other: string]: unknown } | undefined;
+  #panel: { showPage?: (page: string | null) => void; [other: string]: unknown } | undefined;
 
   connectedCallback(): void {
     // A constructed sheet needs no 'unsafe-inline' in the host's CSP.
-    if (!sheet) (sheet = new CSSStyleSheet()).replaceSync(theme + layout);
+    if (!sheet) {
+      sheet = new CSSStyleSheet();
+      sheet.replaceSync(theme + layout);
+    }
     this.#root.adoptedStyleSheets = [sheet];
     const props = { section: this.getAttribute('section'), host: this };
     this.#panel ??= mount(Panel, { target: this.#root, props });
-    this.#panel.turnTo?.(this.getAttribute('page'));
+    this.#panel.showPage?.(this.getAttribute('page'));
   }
 
   disconnectedCallback(): void {

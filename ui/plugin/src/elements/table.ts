@@ -5,7 +5,7 @@ import type { Column } from '../table/columns.js';
 import type { Listing } from '../table/listing.svelte.js';
 import type { Table } from '../table/table.svelte.js';
 import { define } from './base.js';
-import { SpanningPart } from './part.svelte.js';
+import { MultiContextElement } from './base-element.svelte.js';
 import TableElement from './TableElement.svelte';
 
 export type { ElementEvents } from './base.js';
@@ -13,7 +13,13 @@ export type { Layout } from '../shared/layout.js';
 export { textOf, type Column } from '../table/columns.js';
 export { Listing, type Place } from '../table/listing.svelte.js';
 
-const PLACE = ['resource', 'context', 'namespace'];
+const PLACE_ATTRIBUTES = ['resource', 'context', 'namespace'];
+
+/** Converts the attribute `namespace` to `Place.namespaces`. */
+function parseNamespaces(attribute: string | null): string[] | null {
+  if (attribute === '*') return [];
+  return attribute ? [attribute] : null;
+}
 
 /**
  * `<kubetend-table>`: one kind, live, over one or more contexts.
@@ -22,8 +28,17 @@ const PLACE = ['resource', 'context', 'namespace'];
  * and `offers`. Slot: `empty`.
  * Events: `kubetend-select`, `-open`, `-aside`, `-menu`, `-layout`, `-status`, `-login` and `-error`.
  */
-export class KubetendTable extends SpanningPart<Table> {
-  static readonly observedAttributes = [...PLACE, 'filter', 'selector', 'wide', 'usage', 'label', 'bare', 'offers'];
+export class KubetendTable extends MultiContextElement<Table> {
+  static readonly observedAttributes = [
+    ...PLACE_ATTRIBUTES,
+    'filter',
+    'selector',
+    'wide',
+    'usage',
+    'label',
+    'bare',
+    'offers',
+  ];
   protected readonly component: unknown = TableElement;
   #listing: Listing | null = null;
   #layout: Layout | null = null;
@@ -34,7 +49,7 @@ export class KubetendTable extends SpanningPart<Table> {
     this.adopt('layout');
   }
 
-  /** What it shows, in place of `resource`, the contexts, `namespace`, `filter` and `selector`. */
+  /** The listing to show. If set, it replaces `resource`, `contexts`, `namespace`, `filter` and `selector`. */
   get listing(): Listing | null {
     return this.#listing;
   }
@@ -44,7 +59,7 @@ export class KubetendTable extends SpanningPart<Table> {
     this.update();
   }
 
-  /** How its columns are arranged, until the user changes that. */
+  /** The layout of the columns, until the user changes it. */
   get layout(): Layout | null {
     return this.#layout;
   }
@@ -54,37 +69,37 @@ export class KubetendTable extends SpanningPart<Table> {
     this.update();
   }
 
-  /** What it has last drawn: the totals, the sources' states and the rows in sight. */
+  /** The last frame: the totals, the status of each source and the visible rows. */
   get frame(): Frame | undefined {
     return this.handle?.frame;
   }
 
-  /** In the user's order, the hidden ones too. */
+  /** All columns in the user's order, including hidden ones. */
   get columns(): Column[] {
     return this.handle?.columns ?? [];
   }
 
-  /** The row of the cursor or, if that is not in the table, the first in sight. */
+  /** The cursor's row or, if the table does not have that row, the first visible one. */
   get row(): RowId | undefined {
     return this.handle?.selection.row;
   }
 
-  /** Where the first selected row in sight is, for a menu beside it. */
+  /** The rectangle of the first visible selected row, for placing a menu beside it. */
   get selectedBox(): DOMRect | undefined {
     return this.root.querySelector('[aria-selected="true"]')?.getBoundingClientRect();
   }
 
-  /** Those of these rows that the table has, in sight or not. */
+  /** Reads the rows with these ids, visible or not. Ids that the table does not have are skipped. */
   async rows(ids: RowId[]): Promise<Row[]> {
     return (await this.handle?.rows(ids)) ?? [];
   }
 
-  /** Selects a row beside the others, or unselects it. */
+  /** Adds a row to the selection, or removes it. */
   toggle(id: RowId): void {
     this.handle?.selection.toggle(id);
   }
 
-  /** Starts again its watchers that have stopped, also those of the usage columns: of one context, or all. */
+  /** Restarts the stopped watchers of one context, or of all, including those of the usage columns. */
   resume(context?: string): void {
     this.handle?.resume(context);
   }
@@ -98,16 +113,23 @@ export class KubetendTable extends SpanningPart<Table> {
   }
 
   protected read() {
-    const [resource, , namespace] = PLACE.map((name) => this.getAttribute(name));
-    const namespaces = namespace === '*' ? [] : namespace ? [namespace] : null;
+    const resource = this.getAttribute('resource');
+    const namespaces = parseNamespaces(this.getAttribute('namespace'));
     const place = this.listing?.place ?? { contexts: this.contexts, resource, namespaced: true, namespaces };
     if (!place.contexts.length) return 'No context is chosen.';
     if (!place.resource) return 'No kind is chosen.';
     measureIn(this.root);
-    const [wide, usage, bare] = ['wide', 'usage', 'bare'].map((name) => this.hasAttribute(name));
-    const [filter, selector] = ['filter', 'selector'].map((name) => this.getAttribute(name) ?? '');
-    const label = this.getAttribute('label') ?? place.resource;
-    return { given: this.listing, place, filter, selector, layout: this.layout, wide, usage, bare, label };
+    return {
+      hostListing: this.listing,
+      place,
+      filter: this.getAttribute('filter') ?? '',
+      selector: this.getAttribute('selector') ?? '',
+      layout: this.layout,
+      wide: this.hasAttribute('wide'),
+      usage: this.hasAttribute('usage'),
+      bare: this.hasAttribute('bare'),
+      label: this.getAttribute('label') ?? place.resource,
+    };
   }
 }
 

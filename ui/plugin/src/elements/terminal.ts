@@ -1,19 +1,19 @@
 import type { TerminalRequest } from '../api/index.js';
 import type { Controls, Process } from '../terminal/controls.js';
 import { define } from './base.js';
-import { Part } from './part.svelte.js';
+import { BaseElement } from './base-element.svelte.js';
 import TerminalElement from './TerminalElement.svelte';
 
 export type { ElementEvents } from './base.js';
 
 /**
  * `<kubetend-terminal>`: a shell or a command in a container, or with `login` a context's login plugin. It needs
- * `kubetend:terminal` or `kubetend:login`, and hangs up when it leaves the page or is pointed elsewhere.
+ * `kubetend:terminal` or `kubetend:login`, and disconnects when it leaves the page or its target changes.
  *
  * Attributes: `context`, `namespace`, `pod`, `container`, `attach`, `login` and `offers`. Slots: `title` and `tools`.
  * Events: `kubetend-status`, `-exit`, `-container`, `-debug` and `-error`.
  */
-export class KubetendTerminal extends Part<Controls> {
+export class KubetendTerminal extends BaseElement<Controls> {
   static readonly observedAttributes = ['context', 'namespace', 'pod', 'container', 'attach', 'login', 'offers'];
   protected readonly component: unknown = TerminalElement;
   #command: string[] | null = null;
@@ -23,7 +23,7 @@ export class KubetendTerminal extends Part<Controls> {
     this.adopt('command');
   }
 
-  /** What to run in place of a shell. */
+  /** The command to run instead of a shell. */
   get command(): string[] | null {
     return this.#command;
   }
@@ -33,20 +33,21 @@ export class KubetendTerminal extends Part<Controls> {
     this.update();
   }
 
-  /** Where it is now, after a rename or the choice of another container. A login has none. */
+  /** The current target, which reflects a renamed context or another chosen container. Undefined for a login. */
   get request(): TerminalRequest | undefined {
     return this.handle?.request;
   }
 
-  /** Hangs up and begins again on the same screen, with the same process unless you name another. */
+  /** Disconnects and connects again on the same screen, to the same container unless you pass another. */
   async reconnect(process?: Process): Promise<void> {
     await this.handle?.reconnect(process);
   }
 
   protected read() {
-    const [context, namespace, pod, container] = KubetendTerminal.observedAttributes.map(
-      (name) => this.getAttribute(name) || null,
-    );
+    const context = this.getAttribute('context') || null;
+    const namespace = this.getAttribute('namespace') || null;
+    const pod = this.getAttribute('pod') || null;
+    const container = this.getAttribute('container') || null;
     if (this.hasAttribute('login')) return context ? { request: { context } } : 'No context is chosen.';
     if (!context || !pod) return 'No pod is chosen.';
     if (!namespace) return 'No namespace is chosen.';

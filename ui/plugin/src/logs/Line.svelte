@@ -5,7 +5,7 @@
 
   interface Props {
     line: LogLine;
-    /** Whose it is, if the log has several containers. */
+    /** Names the line's context, pod or container, if the log merges several containers. */
     prefix: string;
     words: string[];
     timestamps: boolean;
@@ -13,8 +13,8 @@
     asFields: boolean;
   }
 
-  /** The golden angle, so that neighbours are far apart. */
-  const TURN = 137.5;
+  /** The golden angle in degrees, which gives consecutive containers very different hues. */
+  const HUE_STEP = 137.5;
   let { line, prefix, words, timestamps, wraps, asFields }: Props = $props();
 </script>
 
@@ -22,7 +22,7 @@
   {#if timestamps}<span class="muted">{`${shortTime(line.at, Date.now())} `}</span>{/if}{#if prefix}<span
       class="prefix"
       title="{line.pod}/{line.container}"
-      style:--hue={200 + line.origin * TURN}
+      style:--hue={200 + line.origin * HUE_STEP}
     >
       {`${prefix} `}
     </span>{/if}<Spans spans={line.isNote ? [{ text: `— ${line.text} —` }] : spansOf(line, asFields)} {words} {wraps} />

@@ -1,6 +1,6 @@
 <!--
-  The lines in sight. The scrollbar counts lines, however high they are, and the lines lie over it
-  from the first on, so that wrapping needs no measure of those out of sight.
+  Draws the visible lines of a log. The scroll position counts lines, whatever their height, and the lines are drawn
+  over the scroll area starting with the first visible one. So wrapped lines that are out of view need no measuring.
 -->
 <script lang="ts">
   import { untrack, type Snippet } from 'svelte';
@@ -10,58 +10,72 @@
     frame?: LogFrame;
     wraps: boolean;
     follow: boolean;
-    /** The first line in sight, and how many there is room for. */
-    onrange: (first: number, visible: number) => void;
+    /** Receives the index of the first visible line, and how many lines fit. */
+    onrange: (firstIndex: number, visibleCount: number) => void;
     line: Snippet<[LogLine]>;
   }
 
-  const ROW = 18;
+  const LINE_HEIGHT = 18;
   let { frame, wraps, follow = $bindable(), onrange, line }: Props = $props();
   let scroller: HTMLElement;
-  let sheet: HTMLElement;
-  let [top, height] = $state([0, 300]);
-  /** How many lines fill the view at the end of the log. */
-  let lastFew = $state(0);
-  let firstHeight = $state(ROW);
+  let linesElement: HTMLElement;
+  let scrollTop = $state(0);
+  let height = $state(300);
+  /** How many wrapped lines fill the view at the end of the log. */
+  let wrappedLinesAtEnd = $state(0);
+  let firstLineHeight = $state(LINE_HEIGHT);
 
   const total = $derived(frame?.total ?? 0);
-  const visible = $derived(Math.ceil(height / ROW) + 1);
-  const first = $derived(Math.floor(top / ROW));
-  const range = $derived(Math.max(0, total - (wraps ? lastFew : Math.floor((height - 8) / ROW))) * ROW);
-  const shown = $derived.by(() => {
+  const visibleCount = $derived(Math.ceil(height / LINE_HEIGHT) + 1);
+  const firstIndex = $derived(Math.floor(scrollTop / LINE_HEIGHT));
+  const maxScrollTop = $derived.by(() => {
+    const linesOnLastPage = wraps ? wrappedLinesAtEnd : Math.floor((height - 8) / LINE_HEIGHT);
+    return Math.max(0, total - linesOnLastPage) * LINE_HEIGHT;
+  });
+  const visibleLines = $derived.by(() => {
     const { lines = [], start = 0 } = frame ?? {};
-    const from = follow ? lines.length - visible : Math.min(first - start, lines.length - 1);
-    return lines.slice(Math.max(0, from), Math.max(0, from) + visible);
+    const from = follow ? lines.length - visibleCount : Math.min(firstIndex - start, lines.length - 1);
+    return lines.slice(Math.max(0, from), Math.max(0, from) + visibleCount);
   });
 
-  $effect(() => onrange(first, visible));
+  $effect(() => onrange(firstIndex, visibleCount));
 
   $effect(() => {
-    void [shown, height];
-    if (!wraps) return void (firstHeight = ROW);
-    const rows = [...sheet.querySelectorAll<HTMLElement>('.line')];
-    if (follow) lastFew = rows.filter(({ offsetTop }) => offsetTop >= 0).length;
-    else firstHeight = rows[0]?.offsetHeight ?? ROW;
+    void [visibleLines, height];
+    if (!wraps) {
+      firstLineHeight = LINE_HEIGHT;
+      return;
+    }
+    const rows = [...linesElement.querySelectorAll<HTMLElement>('.line')];
+    if (follow) wrappedLinesAtEnd = rows.filter(({ offsetTop }) => offsetTop >= 0).length;
+    else firstLineHeight = rows[0]?.offsetHeight ?? LINE_HEIGHT;
   });
 
   $effect(() => {
     void height;
-    if (follow && range >= 0) untrack(() => ((scroller.scrollTop = range), (top = scroller.scrollTop)));
+    if (follow && maxScrollTop >= 0) untrack(scrollToEnd);
   });
 
-  // Other lines can bring a scrollbar, and a second change of size in one frame is reported to the page as an error.
+  function scrollToEnd() {
+    scroller.scrollTop = maxScrollTop;
+    scrollTop = scroller.scrollTop;
+  }
+
+  // Measuring waits for the next frame: drawing other lines can add a scrollbar, and the browser reports a second
+  // resize within one frame to the page as an error.
   const onresize = () => void requestAnimationFrame(() => (height = scroller?.clientHeight ?? height));
 
   function onscroll() {
-    // Not by `range`, which lags behind a change of size that has made the browser scroll.
-    const [before, isAtEnd] = [top, scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop < 2];
-    top = Math.max(0, scroller.scrollTop);
-    if (top < before && !isAtEnd && scroller.clientHeight === height) follow = false;
-    else if (top > before && isAtEnd) follow = true;
+    // This asks the DOM, because `maxScrollTop` is out of date when a resize has made the browser scroll.
+    const isAtEnd = scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop < 2;
+    const previousTop = scrollTop;
+    scrollTop = Math.max(0, scroller.scrollTop);
+    if (scrollTop < previousTop && !isAtEnd && scroller.clientHeight === height) follow = false;
+    else if (scrollTop > previousTop && isAtEnd) follow = true;
   }
 </script>
 
-<!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls by the keys) -->
+<!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard scrolls it) -->
 <div
   bind:this={scroller}
   bind:contentRect={null, onresize}
@@ -72,10 +86,10 @@
   tabindex="0"
   {onscroll}
 >
-  <div class="range" style:height="{height + range}px">
-    <div bind:this={sheet} class={['lines', { follow }]} style:height="{height}px">
-      <div style:margin-top="{follow ? 0 : (-(top % ROW) / ROW) * firstHeight}px"></div>
-      {#each shown as entry (entry.id)}{@render line(entry)}{/each}
+  <div class="range" style:height="{height + maxScrollTop}px">
+    <div bind:this={linesElement} class={['lines', { follow }]} style:height="{height}px">
+      <div style:margin-top="{follow ? 0 : (-(scrollTop % LINE_HEIGHT) / LINE_HEIGHT) * firstLineHeight}px"></div>
+      {#each visibleLines as entry (entry.id)}{@render line(entry)}{/each}
       <div class="rest"></div>
     </div>
   </div>

@@ -7,86 +7,108 @@
   import Strip from '../shared/Strip.svelte';
   import { containerNames, defaultContainer, unfinishedInit } from '../shared/fields.js';
   import { getHost } from '../shared/host.js';
-  import { Feed } from './feed.svelte.js';
+  import { LogStream } from './log-stream.svelte.js';
   import Line from './Line.svelte';
   import Lines from './Lines.svelte';
-  import Notes from './Notes.svelte';
-  import { shortPod, wordsOf } from './text.js';
+  import LogBanners from './LogBanners.svelte';
+  import { shortPodName, highlightedWords } from './text.js';
 
-  const SINCE = { 'Any time': 0, '1 minute': 60, '5 minutes': 300, '1 hour': 3600, '6 hours': 21_600, '1 day': 86_400 };
-  /** With `pod`, it is the log of that one. */
+  const SINCE_SECONDS = {
+    'Any time': 0,
+    '1 minute': 60,
+    '5 minutes': 300,
+    '1 hour': 3600,
+    '6 hours': 21_600,
+    '1 day': 86_400,
+  };
+  /** `pod` is set if the log is that of a single pod. */
   let { sources, title, pod }: { sources: LogSource[]; title: string; pod?: KubeObject } = $props();
   const host = getHost();
-  /** Empty for all. */
+  /** The chosen container, or `''` for all containers. */
   let container = $state(untrack(() => unfinishedInit(pod) ?? defaultContainer(pod) ?? ''));
-  let [follow, previous, timestamps, wraps, asFields, isSaving] = $state([true, false, false, false, true, false]);
-  let [filter, around, since, first, limit] = $state(['', 0, 0, 0, 40]);
-  /** Every container's name that has been seen. */
-  let seen = $state.raw<string[]>([]);
+  let follow = $state(true);
+  let previous = $state(false);
+  let timestamps = $state(false);
+  let wraps = $state(false);
+  let asFields = $state(true);
+  let isSaving = $state(false);
+  let filter = $state('');
+  let around = $state(0);
+  let sinceSeconds = $state(0);
+  let firstVisible = $state(0);
+  let limit = $state(40);
+  /** The name of every container that any frame has listed. */
+  let seenContainers = $state.raw<string[]>([]);
   let hasFields = $state(false);
 
-  // Earlier lines are only hidden, since those of a pod that is gone could not be read again.
-  const from = $derived(since ? Date.now() - since * 1000 : null);
+  // "Since" only hides earlier lines, because the lines of a deleted pod could not be read again.
+  const from = $derived(sinceSeconds ? Date.now() - sinceSeconds * 1000 : null);
 
-  const feed = new Feed(
+  const stream = new LogStream(
     () => sources,
     () => ({ container: container || null, previous }),
-    () => ({ filter, around, from, limit, offset: follow ? null : first }),
+    () => ({ filter, around, from, limit, offset: follow ? null : firstVisible }),
   );
-  const frame = $derived(feed.frame);
-  // With other lines, there is no place to keep.
+  const frame = $derived(stream.frame);
+  // These options select other lines, so the scroll position loses its meaning and the log follows the end again.
   $effect.pre(() => {
-    void [container, previous, since];
+    void [container, previous, sinceSeconds];
     follow = true;
   });
   $effect.pre(() => {
-    const fresh = (frame?.containers ?? []).map(({ container }) => container).filter((name) => !seen.includes(name));
-    if (fresh.length) seen = [...new Set([...seen, ...fresh])];
+    const newNames = (frame?.containers ?? [])
+      .map(({ container }) => container)
+      .filter((name) => !seenContainers.includes(name));
+    if (newNames.length) seenContainers = [...new Set([...seenContainers, ...newNames])];
     if (frame?.lines.some(({ fields }) => fields)) hasFields = true;
   });
 
-  const names = $derived(pod ? containerNames(pod) : seen);
-  const words = $derived(wordsOf(filter));
-  const hasContexts = $derived(new Set(sources.map(({ context }) => context)).size > 1);
-  // Other options would read the log anew, and these lines are the only ones left.
-  const isAllThatIsLeft = $derived(!!frame?.kept && frame.sources.every(({ pods }) => !pods));
-  const following = $derived(frame?.containers.filter(({ state }) => state === 'following').length ?? 0);
-  const condition = $derived.by(() => {
-    if (feed.failure) return { word: 'Failed', tone: 'bad' };
-    const [gravest] = tally(
-      frame?.sources
-        .map(({ status }) => status)
-        .filter(({ error }, _, all) => all.length < 2 || error?.code !== 'notFound') ?? [],
-    );
-    if (!gravest) return stateOf({ state: 'starting', error: null });
-    if (gravest.tone !== 'good' || following) return gravest;
-    const mayGoOn = !pod || frame?.containers.some(({ state }) => state === 'waiting' || state === 'opening');
-    return { word: mayGoOn && !previous ? 'Waiting' : 'Ended', tone: 'done' };
+  const containerChoices = $derived(pod ? containerNames(pod) : seenContainers);
+  const words = $derived(highlightedWords(filter));
+  const spansContexts = $derived(new Set(sources.map(({ context }) => context)).size > 1);
+  // When all pods are gone, the kept lines are the only copy. Changing the container or "Previous" would discard them.
+  const isOnlyCopy = $derived(!!frame?.kept && frame.sources.every(({ pods }) => !pods));
+  const followedCount = $derived(frame?.containers.filter(({ state }) => state === 'following').length ?? 0);
+  const overallState = $derived.by(() => {
+    if (stream.failure) return { word: 'Failed', tone: 'bad' };
+    const all = frame?.sources.map(({ status }) => status) ?? [];
+    // Among several sources, one whose target does not exist is ignored.
+    const relevant = all.length < 2 ? all : all.filter(({ error }) => error?.code !== 'notFound');
+    const [worst] = tally(relevant);
+    if (!worst) return stateOf({ state: 'starting', error: null });
+    if (worst.tone !== 'good' || followedCount) return worst;
+    const mayContinue = !pod || frame?.containers.some(({ state }) => state === 'waiting' || state === 'opening');
+    return { word: mayContinue && !previous ? 'Waiting' : 'Ended', tone: 'done' };
   });
-  const amount = $derived.by(() => {
+  const countsText = $derived.by(() => {
     if (!frame) return '';
     const lines = `${frame.isTail || frame.dropped ? 'the last ' : ''}${count(frame.kept, 'line')}`;
-    return [!pod && count(following, 'container'), filter || since ? `${number(frame.total)} of ${lines}` : lines]
-      .filter(Boolean)
-      .join(' · ');
+    const containers = !pod && count(followedCount, 'container');
+    const matches = filter || sinceSeconds ? `${number(frame.total)} of ${lines}` : lines;
+    return [containers, matches].filter(Boolean).join(' · ');
   });
 
   export function statuses() {
-    const error = feed.failure;
+    const error = stream.failure;
     if (error) return sources.map(({ context }) => ({ context, status: { state: 'stopped' as const, error } }));
     return frame?.sources.map(({ context, status }) => ({ context, status }));
   }
 
   function prefixOf(line: LogLine): string {
-    const context = hasContexts && live.name(frame?.sources[line.source]?.context ?? '');
-    return [context, !pod && shortPod(line.pod), !container && names.length > 1 && line.container]
-      .filter(Boolean)
-      .join(' ');
+    const context = spansContexts && live.name(frame?.sources[line.source]?.context ?? '');
+    const podName = !pod && shortPodName(line.pod);
+    const containerName = !container && containerChoices.length > 1 && line.container;
+    return [context, podName, containerName].filter(Boolean).join(' ');
+  }
+
+  function onrange(index: number, visible: number) {
+    firstVisible = index;
+    limit = visible;
   }
 
   async function save() {
     isSaving = true;
-    const saved = await feed.save([title, container].filter(Boolean).join('-'), timestamps).catch(host.fail);
+    const saved = await stream.save([title, container].filter(Boolean).join('-'), timestamps).catch(host.fail);
     isSaving = false;
     if (!saved) return;
     const partial = ` ${count(saved.partial, 'container')} could not be read again, so only the kept lines are there.`;
@@ -96,9 +118,9 @@
 
 <div class="tools bar wrap">
   <div class="search bar wrap">
-    <select aria-label="Container" disabled={isAllThatIsLeft} bind:value={container}>
-      {#if !pod || names.length > 1}<option value="">All containers</option>{/if}
-      {#each names as name (name)}<option>{name}</option>{/each}
+    <select aria-label="Container" disabled={isOnlyCopy} bind:value={container}>
+      {#if !pod || containerChoices.length > 1}<option value="">All containers</option>{/if}
+      {#each containerChoices as name (name)}<option>{name}</option>{/each}
     </select>
     <input
       class="grow"
@@ -113,8 +135,8 @@
         {#each [0, 2, 5, 20] as lines (lines)}<option value={lines}>± {lines}</option>{/each}
       </select>
     {/if}
-    <select aria-label="Since" title="How far back the log begins" bind:value={since}>
-      {#each Object.entries(SINCE) as [name, seconds] (name)}<option value={seconds}>{name}</option>{/each}
+    <select aria-label="Since" title="How far back the log begins" bind:value={sinceSeconds}>
+      {#each Object.entries(SINCE_SECONDS) as [name, seconds] (name)}<option value={seconds}>{name}</option>{/each}
     </select>
     {#if live.may('save_logs')}
       <button title="Writes the whole log to your downloads folder" disabled={isSaving || !frame?.kept} onclick={save}>
@@ -126,7 +148,7 @@
     <label><input type="checkbox" bind:checked={follow} />Follow</label>
     <label><input type="checkbox" bind:checked={wraps} />Wrap</label>
     <label><input type="checkbox" bind:checked={timestamps} />Times</label>
-    <label><input type="checkbox" disabled={isAllThatIsLeft} bind:checked={previous} />Previous</label>
+    <label><input type="checkbox" disabled={isOnlyCopy} bind:checked={previous} />Previous</label>
     {#if hasFields}<label title="Show JSON lines as fields">
         <input type="checkbox" bind:checked={asFields} />Fields
       </label>{/if}
@@ -134,21 +156,21 @@
       class="amount clip muted"
       title={frame?.dropped ? `${count(frame.dropped, 'older line')} dropped` : undefined}
     >
-      {amount}
+      {countsText}
     </span>
     {#if frame?.unseen}<button class="link" onclick={() => (follow = true)}>
         {count(frame.unseen, 'newer line')}
       </button>{/if}
-    <span class="state {condition.tone}">{condition.word}</span>
+    <span class="state {overallState.tone}">{overallState.word}</span>
   </div>
 </div>
-{#if feed.failure}
-  <Strip tone="bad" headline="This log cannot be shown" detail={feed.failure.message} />
+{#if stream.failure}
+  <Strip tone="bad" headline="This log cannot be shown" detail={stream.failure.message} />
 {:else if frame}
-  <Notes onresume={feed.resume} {frame} pod={pod?.metadata.name} />
+  <LogBanners onresume={stream.resume} {frame} pod={pod?.metadata.name} />
 {/if}
-{#if (filter || since) && frame?.kept && !frame.total}<p class="tools muted">No line matches.</p>{/if}
-<Lines {frame} {wraps} bind:follow onrange={(from, visible) => ([first, limit] = [from, visible])}>
+{#if (filter || sinceSeconds) && frame?.kept && !frame.total}<p class="tools muted">No line matches.</p>{/if}
+<Lines {frame} {wraps} bind:follow {onrange}>
   {#snippet line(line)}<Line {line} prefix={prefixOf(line)} {words} {timestamps} {wraps} {asFields} />{/snippet}
 </Lines>
 
@@ -169,7 +191,7 @@
     flex: 1 1 90px;
   }
   .options {
-    /* Not by its content, or the rows would change under the pointer. */
+    /* The basis is fixed. If it depended on the content, the toolbar would rewrap under the pointer. */
     flex: 1 1 620px;
     gap: 0 var(--s3);
     min-width: 0;

@@ -1,13 +1,13 @@
-/** How a log's line is drawn. */
+/** Formats log lines for display. */
 
 import type { LogLine, StyledText } from '../api/index.js';
 import type { Span } from '../shared/spans.js';
 
-const MESSAGES = ['msg', 'message'];
-const LEVELS = ['level', 'severity', 'lvl', 'levelname', 'log.level'];
+const MESSAGE_KEYS = ['msg', 'message'];
+const LEVEL_KEYS = ['level', 'severity', 'lvl', 'levelname', 'log.level'];
 
-/** The theme's own colours, which are legible on both its backgrounds. */
-const INKS: Record<string, string> = {
+/** Maps ANSI colours to theme colours, which are legible on both the light and the dark background. */
+const ANSI_COLOURS: Record<string, string> = {
   black: 'var(--muted)',
   red: 'var(--bad)',
   green: 'var(--good)',
@@ -18,25 +18,30 @@ const INKS: Record<string, string> = {
   white: 'var(--text)',
 };
 
-function styled({ text, colour, background, ...looks }: StyledText): Span {
-  const ink = (name: string) => INKS[name] ?? `color-mix(in srgb, ${name} 65%, var(--text))`;
-  const kinds = Object.entries(looks).flatMap(([kind, isSet]) => (isSet ? kind : []));
-  const tint = background ? `color-mix(in srgb, ${ink(background)} 25%, transparent)` : undefined;
-  return { text, kind: kinds.join(' '), colour: colour ? ink(colour) : undefined, background: tint };
+function styledSpan({ text, colour, background, ...styles }: StyledText): Span {
+  const cssColour = (name: string) => ANSI_COLOURS[name] ?? `color-mix(in srgb, ${name} 65%, var(--text))`;
+  const classes = Object.entries(styles).flatMap(([kind, isSet]) => (isSet ? kind : []));
+  const tint = background ? `color-mix(in srgb, ${cssColour(background)} 25%, transparent)` : undefined;
+  return { text, kind: classes.join(' '), colour: colour ? cssColour(colour) : undefined, background: tint };
 }
 
-/** As fields, the level and the message come first. */
+/** Splits a line into styled spans. With `asFields`, a JSON line shows its level and message before other fields. */
 export function spansOf(line: LogLine, asFields: boolean): Span[] {
-  if (!asFields || !line.fields) return line.styled?.map(styled) ?? [{ text: line.text }];
+  if (!asFields || !line.fields) return line.styled?.map(styledSpan) ?? [{ text: line.text }];
   const { fields } = line;
-  const first = [LEVELS, MESSAGES].map((names) => fields.find(([name]) => names.includes(name.toLowerCase())));
+  const findField = (names: string[]) => fields.find(([name]) => names.includes(name.toLowerCase()));
   const oneLine = (text: string) => text.replaceAll('\n', ' ↵ ');
-  return [
-    ...first.flatMap((field, at) => (field ? { text: `${oneLine(field[1])} `, kind: at ? 'bold' : '' } : [])),
-    ...fields
-      .filter((field) => !first.includes(field))
-      .flatMap(([name, value]) => [{ text: `${name}=`, kind: 'key' }, { text: `${oneLine(value)} ` }]),
-  ];
+  const level = findField(LEVEL_KEYS);
+  const message = findField(MESSAGE_KEYS);
+  const spans: Span[] = [];
+  if (level) spans.push({ text: `${oneLine(level[1])} `, kind: '' });
+  if (message) spans.push({ text: `${oneLine(message[1])} `, kind: 'bold' });
+  for (const field of fields) {
+    if (field === level || field === message) continue;
+    const [name, value] = field;
+    spans.push({ text: `${name}=`, kind: 'key' }, { text: `${oneLine(value)} ` });
+  }
+  return spans;
 }
 
 /** Local time, with the day if that is not today. */
@@ -46,14 +51,14 @@ export function shortTime(at: number, now: number): string {
   return `${day}${date.toTimeString().slice(0, 8)}.${String(date.getMilliseconds()).padStart(3, '0')}`;
 }
 
-/** What a filter looks for. */
-export const wordsOf = (filter: string) =>
+/** The words of a filter that are highlighted: all except the negated ones. */
+export const highlightedWords = (filter: string) =>
   filter
     .split(/\s+/)
     .filter((word) => !word.startsWith('!'))
     .flatMap((word) => word.split('|'))
     .filter(Boolean);
 
-/** Without the hash that all pods of a Deployment's revision share, and without the middle of a long name. */
-export const shortPod = (name: string) =>
+/** Shortens a pod's name by dropping its pod-template-hash and, if it is still long, its middle. */
+export const shortPodName = (name: string) =>
   name.replace(/-[b-df-hj-np-tv-z2-9]{8,10}(?=-[a-z0-9]{5}$)/, '').replace(/^(.{20}).{4,}(.{6})$/, '$1…$2');

@@ -1,72 +1,102 @@
 /** The commands that the mock answers. */
 
 import type * as T from '../api/index.js';
-import { itemOf, logs, subscription, terminal, view, type Stream } from './streams.js';
-import { refusal, type Connection, type World } from './world.js';
+import { itemOf, logStream, subscriptionStream, terminalStream, viewStream, type Stream } from './streams.js';
+import { mockError, type Connection, type MockState } from './state.js';
 
 const SOURCE = '/mock/kubeconfig';
 
-function contextInfo(world: World, id: string): T.ContextInfo {
-  const production = world.cluster(id).isProduction;
+function contextInfo(mock: MockState, id: string): T.ContextInfo {
+  const production = mock.cluster(id).isProduction;
   return {
-    ...{ id, name: id, label: id, alias: null, family: null, cluster: id, user: id, namespace: '' },
-    ...{ server: 'https://mock.invalid', source: SOURCE, standalone: false, login: 'token', terminalLogin: false },
-    ...{ expiresAt: null, problem: null, production, productionNamespaces: [], unlockedUntil: null },
+    id,
+    name: id,
+    label: id,
+    alias: null,
+    family: null,
+    cluster: id,
+    user: id,
+    namespace: '',
+    server: 'https://mock.invalid',
+    source: SOURCE,
+    standalone: false,
+    login: 'token',
+    terminalLogin: false,
+    expiresAt: null,
+    problem: null,
+    production,
+    productionNamespaces: [],
+    unlockedUntil: null,
     mark: { favourite: false, colour: production ? 'red' : null },
     lock: production ? 'production' : null,
   };
 }
 
-export function commandsOf(world: World): Record<string, (args: never) => unknown> {
+export function createCommands(mock: MockState): Record<string, (args: never) => unknown> {
   const streams = new Map<string, Stream>();
   type Id = { id: string };
-  type Opening = Id & { keepStopped?: boolean };
-  /** Those that were opened with `keepStopped`. */
-  const resuming = new WeakSet<Stream>();
-  const open = ({ id, keepStopped }: Opening, stream: Stream) => {
+  type OpenArgs = Id & { keepStopped?: boolean };
+  /** The streams that were opened with `keepStopped`. */
+  const resumable = new WeakSet<Stream>();
+  const open = ({ id, keepStopped }: OpenArgs, stream: Stream) => {
     streams.set(id, stream);
-    if (keepStopped) resuming.add(stream);
+    if (keepStopped) resumable.add(stream);
   };
   const resumeContext = (context: string) => {
-    for (const stream of streams.values()) if (resuming.has(stream)) stream.resume?.(context);
-    world.changed();
+    for (const stream of streams.values()) if (resumable.has(stream)) stream.resume?.(context);
+    mock.changed();
   };
-  world.listen('contexts-changed', (change) => (change as T.ContextsChanged).added.forEach(resumeContext));
-  const stream = (id: string) => {
+  mock.listen('contexts-changed', (change) => (change as T.ContextsChanged).added.forEach(resumeContext));
+  const getStream = (id: string) => {
     const found = streams.get(id);
-    if (!found) throw refusal('unknownSubscription', `there is no subscription "${id}"`);
+    if (!found) throw mockError('unknownSubscription', `there is no subscription "${id}"`);
     return found;
   };
-  const tell = (id: string, what: (stream: Stream) => unknown) => void (what(stream(id)), world.changed());
-  const stop = (which: (connection: Connection) => boolean) => ({ stopped: world.stop(which, 'user') });
+  const updateStream = (id: string, update: (stream: Stream) => unknown) => {
+    update(getStream(id));
+    mock.changed();
+  };
+  const stop = (matches: (connection: Connection) => boolean) => ({ stopped: mock.stop(matches, 'user') });
   const stopOne = ({ id }: Id) => stop((connection) => connection.id === id);
-  const query = ({ id, query }: Id & { query: object }) => tell(id, (it) => it.query?.(query));
-  const list = (request: T.WatchRequest) => world.objects(request).map((entry) => itemOf(entry, request.shape));
+  const query = ({ id, query }: Id & { query: object }) => updateStream(id, (stream) => stream.query?.(query));
+  const list = (request: T.WatchRequest) => mock.objects(request).map((entry) => itemOf(entry, request.shape));
 
   return {
     list_contexts: (): T.ContextList => ({
-      currentContext: [...world.clusters.keys()][0] ?? '',
-      contexts: [...world.clusters.keys()].sort().map((id) => contextInfo(world, id)),
+      currentContext: [...mock.clusters.keys()][0] ?? '',
+      contexts: [...mock.clusters.keys()].sort().map((id) => contextInfo(mock, id)),
       problems: [],
       sources: [{ path: SOURCE, added: false, exists: true }],
     }),
     set_production({ context, production }: { context: string; production: T.Production }) {
-      if (production === 'namespace') throw refusal('invalidArgument', `${context} names no namespace`);
-      world.setProduction(context, production === 'cluster');
+      if (production === 'namespace') throw mockError('invalidArgument', `${context} names no namespace`);
+      mock.setProduction(context, production === 'cluster');
     },
-    list_watchers: () => world.connections.filter(({ kind }) => kind === 'watch').map((it) => world.watcherInfo(it)),
+    list_watchers: () =>
+      mock.connections.filter(({ kind }) => kind === 'watch').map((watcher) => mock.watcherInfo(watcher)),
     list_connections: () =>
-      world.connections.map((connection): T.ConnectionInfo => {
-        const [{ id, kind, startedAt, request }, { state, error }] = [connection, world.status(connection)];
+      mock.connections.map((connection): T.ConnectionInfo => {
+        const { id, kind, startedAt, request } = connection;
+        const { state, error } = mock.status(connection);
         return {
-          ...{ id, kind, startedAt, state, error, context: request.context, description: request.resource },
-          ...{ isWatcher: kind === 'watch', traffic: null, earlierCredentials: false, forward: null, following: null },
+          id,
+          kind,
+          startedAt,
+          state,
+          error,
+          context: request.context,
+          description: request.resource,
+          isWatcher: kind === 'watch',
+          traffic: null,
+          earlierCredentials: false,
+          forward: null,
+          following: null,
         };
       }),
     stop_watcher: stopOne,
     stop_connection: stopOne,
     stop_context: ({ context }: { context: string }) => stop(({ request }) => request.context === context),
-    // Only `addContext` mends a link.
+    // A restart does nothing here: only `addContext` restores a connection that `cut` has broken.
     restart_watcher: () => ({ restarted: 1 }),
     restart_context: () => ({ restarted: 1 }),
     stop_all: () => stop(() => true),
@@ -74,39 +104,42 @@ export function commandsOf(world: World): Record<string, (args: never) => unknow
 
     list,
     get: ({ name, ...request }: T.WatchRequest & { name: string }) =>
-      list({ ...request, namespace: request.namespace ?? 'default' }).find((it) => it.object?.metadata.name === name),
+      list({ ...request, namespace: request.namespace ?? 'default' }).find(
+        (item) => item.object?.metadata.name === name,
+      ),
 
-    subscribe: (asked: Opening & { request: T.WatchRequest }) => {
-      if (!asked.keepStopped) world.cluster(asked.request.context);
-      open(asked, subscription(world, asked.request));
+    subscribe: (args: OpenArgs & { request: T.WatchRequest }) => {
+      if (!args.keepStopped) mock.cluster(args.request.context);
+      open(args, subscriptionStream(mock, args.request));
     },
-    open_view: (asked: Opening & Parameters<typeof view>[1]) => open(asked, view(world, asked)),
-    open_logs: (asked: Opening & Parameters<typeof logs>[1]) => open(asked, logs(world, asked)),
+    open_view: (args: OpenArgs & Parameters<typeof viewStream>[1]) => open(args, viewStream(mock, args)),
+    open_logs: (args: OpenArgs & Parameters<typeof logStream>[1]) => open(args, logStream(mock, args)),
     open_terminal({ id, ...request }: Id & T.TerminalRequest) {
-      if (world.clusters.get(request.context)?.isProduction)
-        throw refusal('contextLocked', `${request.context} is locked, as it is production`);
-      open({ id }, terminal(world, request));
+      if (mock.clusters.get(request.context)?.isProduction)
+        throw mockError('contextLocked', `${request.context} is locked, as it is production`);
+      open({ id }, terminalStream(mock, request));
     },
     query_view: query,
     query_logs: query,
-    read_view: ({ id, rows }: Id & { rows: Parameters<T.View['rows']>[0] }) => stream(id).rows?.(rows),
-    resume_view: ({ id, context }: Id & { context?: string }) => tell(id, (it) => it.resume?.(context)),
-    write_terminal: ({ id, data }: Id & { data: string | number[] }) => tell(id, (it) => it.write?.(data)),
-    resize_terminal: ({ id }: Id) => void stream(id),
+    read_view: ({ id, rows }: Id & { rows: Parameters<T.View['rows']>[0] }) => getStream(id).rows?.(rows),
+    resume_view: ({ id, context }: Id & { context?: string }) => updateStream(id, (stream) => stream.resume?.(context)),
+    write_terminal: ({ id, data }: Id & { data: string | number[] }) =>
+      updateStream(id, (stream) => stream.write?.(data)),
+    resize_terminal: ({ id }: Id) => void getStream(id),
 
     async poll({ id }: Id) {
-      const polled = stream(id);
+      const polled = getStream(id);
       while (streams.has(id)) {
         const update = polled.next();
         if (update) return update;
-        await world.nextChange();
+        await mock.nextChange();
       }
     },
     unsubscribe({ id }: Id) {
       const connections = streams.get(id)?.connections ?? [];
       streams.delete(id);
-      world.stop((connection) => connections.includes(connection), 'idle');
-      world.changed();
+      mock.stop((connection) => connections.includes(connection), 'idle');
+      mock.changed();
     },
   };
 }

@@ -1,11 +1,11 @@
 /** What the mock's subscriptions, views, logs and terminals send. */
 
 import type * as T from '../api/index.js';
-import { refusal, type Connection, type World } from './world.js';
+import { mockError, type Connection, type MockState } from './state.js';
 
 export interface Stream {
   readonly connections: Connection[];
-  /** Undefined if there is nothing new. */
+  /** Returns the next update, or undefined if nothing has changed. */
   next(): unknown;
   query?(query: object): void;
   resume?(context?: string): void;
@@ -26,12 +26,15 @@ export const itemOf = ([key, object]: [string, T.KubeObject], shape?: T.Shape): 
   ...(shape === 'table' ? { cells: cellsOf(object) } : { object }),
 });
 
-/** Gives a value only when it differs from the last. */
-function news<Value>(read: () => Value): () => Value | undefined {
+/** Wraps `read` so that it returns undefined when the value equals the previous one. */
+function whenChanged<Value>(read: () => Value): () => Value | undefined {
   let last = '';
   return () => {
-    const [value, before] = [read(), last];
-    return (last = JSON.stringify(value)) === before ? undefined : value;
+    const value = read();
+    const json = JSON.stringify(value);
+    if (json === last) return undefined;
+    last = json;
+    return value;
   };
 }
 
@@ -41,56 +44,61 @@ const hasWords = (text: string, filter = '') =>
     .split(/\s+/)
     .every((word) => text.toLowerCase().includes(word));
 
-/** One connection for each request, which can be started again. */
-function resumable(world: World, kind: T.ConnectionKind, requests: T.WatchRequest[]) {
-  const connections = requests.map((request) => world.connect(kind, request));
+/** Opens a connection for each request. `resume` replaces the stopped ones of one context, or of all. */
+function connectAll(mock: MockState, kind: T.ConnectionKind, requests: T.WatchRequest[]) {
+  const connections = requests.map((request) => mock.connect(kind, request));
   const resume = (context?: string) =>
-    connections.forEach(({ request, stopReason }, at) => {
+    connections.forEach(({ request, stopReason }, index) => {
       if (stopReason && (context ?? request.context) === request.context)
-        connections[at] = world.connect(kind, request);
+        connections[index] = mock.connect(kind, request);
     });
   return { connections, resume };
 }
 
-export function subscription(world: World, request: T.WatchRequest): Stream {
-  const { connections, resume } = resumable(world, 'watch', [request]);
+export function subscriptionStream(mock: MockState, request: T.WatchRequest): Stream {
+  const { connections, resume } = connectAll(mock, 'watch', [request]);
   const connection = () => connections[0] as Connection;
-  const state = news(() => ({
-    items: connection().stopReason ? [] : world.objects(request).map((entry) => itemOf(entry, request.shape)),
-    status: world.status(connection()),
+  const changedSnapshot = whenChanged(() => ({
+    items: connection().stopReason ? [] : mock.objects(request).map((entry) => itemOf(entry, request.shape)),
+    status: mock.status(connection()),
   }));
   let sent: Map<string, string> | undefined;
   const next = (): T.Batch | undefined => {
-    const [now, before] = [state(), sent];
-    if (!now) return;
-    const present = (sent = new Map(now.items.map((item) => [item.key, JSON.stringify(item)])));
+    const snapshot = changedSnapshot();
+    if (!snapshot) return;
+    const previous = sent;
+    const current = new Map(snapshot.items.map((item) => [item.key, JSON.stringify(item)]));
+    sent = current;
     return {
-      ...{ reset: !before, more: false, status: now.status, watcher: connection().id },
-      upserted: now.items.filter(({ key }) => before?.get(key) !== present.get(key)),
-      deleted: [...(before?.keys() ?? [])].filter((key) => !present.has(key)),
+      reset: !previous,
+      more: false,
+      status: snapshot.status,
+      watcher: connection().id,
+      upserted: snapshot.items.filter(({ key }) => previous?.get(key) !== current.get(key)),
+      deleted: [...(previous?.keys() ?? [])].filter((key) => !current.has(key)),
       columns: request.shape === 'table' ? COLUMNS : [],
     };
   };
   return { connections, resume, next };
 }
 
-export function view(
-  world: World,
-  asked: { resource: string; sources: T.ViewSource[]; query?: Partial<T.ViewQuery> },
+export function viewStream(
+  mock: MockState,
+  args: { resource: string; sources: T.ViewSource[]; query?: Partial<T.ViewQuery> },
 ): Stream {
-  const requests = asked.sources.map(({ context, namespace }) => ({ context, namespace, resource: asked.resource }));
-  const { connections, resume } = resumable(world, 'watch', requests);
-  let { query = {} } = asked;
+  const requests = args.sources.map(({ context, namespace }) => ({ context, namespace, resource: args.resource }));
+  const { connections, resume } = connectAll(mock, 'watch', requests);
+  let { query = {} } = args;
   const objectsOf = ({ request, stopReason }: Connection, labelSelector?: string) =>
-    stopReason ? [] : world.objects({ ...request, labelSelector });
-  const isSame = (a: T.RowId, b?: T.RowId | null) =>
+    stopReason ? [] : mock.objects({ ...request, labelSelector });
+  const isSameRow = (a: T.RowId, b?: T.RowId | null) =>
     a.context === b?.context && a.namespace === b.namespace && a.name === b.name;
 
   function rows(): T.Row[] {
     const all = connections.flatMap((connection) =>
       objectsOf(connection, query.selector).map(([key, object]) => {
         const { name, namespace = '', uid = key } = object.metadata;
-        const stale = !!world.status(connection).staleSince;
+        const stale = !!mock.status(connection).staleSince;
         return {
           context: connection.request.context,
           namespace,
@@ -103,29 +111,33 @@ export function view(
       }),
     );
     const { column = '', descending = false } = query.sort ?? {};
-    const keyOf = ({ context, namespace, cells: [name, status] }: (typeof all)[number]) =>
+    const sortKey = ({ context, namespace, cells: [name, status] }: (typeof all)[number]) =>
       ({ '@context': context, '@namespace': namespace, Name: name, Status: status })[column] ?? '';
     return all
       .filter(({ context, namespace, cells }) => hasWords([context, namespace, ...cells].join(' '), query.filter))
-      .sort((a, b) => keyOf(a).localeCompare(keyOf(b)) * (descending ? -1 : 1));
+      .sort((a, b) => sortKey(a).localeCompare(sortKey(b)) * (descending ? -1 : 1));
   }
 
   function frame(): T.Frame {
     const all = rows();
-    const selected = all.findIndex((row) => isSame(row, query.selected));
+    const selected = all.findIndex((row) => isSameRow(row, query.selected));
     return {
-      ...{ serial: query.serial ?? 0, columns: COLUMNS, isJudged: false, shift: 0, queryError: null },
-      ...{ rows: all, start: 0, total: all.length, selectedIndex: selected < 0 ? null : selected },
+      serial: query.serial ?? 0,
+      columns: COLUMNS,
+      isJudged: false,
+      shift: 0,
+      queryError: null,
+      rows: all,
+      start: 0,
+      total: all.length,
+      selectedIndex: selected < 0 ? null : selected,
       sources: connections.map((connection) => {
-        const {
-          id,
-          request: { context, namespace },
-        } = connection;
+        const { context, namespace } = connection.request;
         return {
           context,
           namespace,
-          watcher: id,
-          status: world.status(connection),
+          watcher: connection.id,
+          status: mock.status(connection),
           objects: objectsOf(connection).length,
         };
       }),
@@ -135,38 +147,38 @@ export function view(
   return {
     connections,
     resume,
-    next: news(frame),
+    next: whenChanged(frame),
     query: (next) => (query = next),
     rows: (which) =>
       Array.isArray(which)
-        ? rows().filter((row) => which.some((id) => isSame(row, id)))
+        ? rows().filter((row) => which.some((id) => isSameRow(row, id)))
         : rows().slice(which.start, which.start + which.count),
   };
 }
 
-/** A workload's pods are those whose names begin with its own. */
-export function logs(world: World, asked: T.LogRequest & { query?: Partial<T.LogQuery> }): Stream {
-  const requests = asked.sources.map(({ context, namespace, selector }) => ({
+/** A merged log. A pod counts as a workload's if its name begins with the workload's name. */
+export function logStream(mock: MockState, args: T.LogRequest & { query?: Partial<T.LogQuery> }): Stream {
+  const requests = args.sources.map(({ context, namespace, selector }) => ({
     context,
     namespace,
     resource: 'pods',
     labelSelector: selector,
   }));
-  const { connections, resume } = resumable(world, 'log', requests);
-  let { query = {} } = asked;
+  const { connections, resume } = connectAll(mock, 'log', requests);
+  let { query = {} } = args;
 
   function podsOf({ request, stopReason }: Connection, source: number) {
-    const [kind, name] = asked.sources[source]?.target?.split('/') ?? [];
-    const fits = ({ metadata }: T.KubeObject) =>
+    const [kind, name] = args.sources[source]?.target?.split('/') ?? [];
+    const matchesTarget = ({ metadata }: T.KubeObject) =>
       !name || (kind === 'pod' ? metadata.name === name : metadata.name.startsWith(`${name}-`));
-    return stopReason ? [] : world.objects(request).filter(([, pod]) => fits(pod));
+    return stopReason ? [] : mock.objects(request).filter(([, pod]) => matchesTarget(pod));
   }
 
   function frame(): T.LogFrame {
     const pods = connections.flatMap((connection, source) =>
       podsOf(connection, source).map(([key, { metadata }]) => ({
         followed: { source, pod: metadata.name, container: 'app' },
-        printed: world.cluster(connection.request.context).lines.filter(({ pod }) => pod === key),
+        printed: mock.cluster(connection.request.context).lines.filter(({ pod }) => pod === key),
       })),
     );
     const plain = { styled: null, fields: null, level: null, isNote: false, isContext: false };
@@ -178,47 +190,54 @@ export function logs(world: World, asked: T.LogRequest & { query?: Partial<T.Log
       .map((line, id) => ({ ...line, id }));
     const lines = kept.filter(({ text }) => hasWords(text, query.filter));
     return {
-      ...{ lines, start: 0, total: lines.length, kept: kept.length },
-      ...{ dropped: 0, isTail: false, unseen: 0, leftOut: 0, limit: pods.length },
+      lines,
+      start: 0,
+      total: lines.length,
+      kept: kept.length,
+      dropped: 0,
+      isTail: false,
+      unseen: 0,
+      leftOut: 0,
+      limit: pods.length,
       containers: pods.map(({ followed }) => ({ ...followed, state: 'following', reason: '' })),
       sources: connections.map((connection, source) => ({
-        ...asked.sources[source],
+        ...args.sources[source],
         context: connection.request.context,
-        status: world.status(connection),
+        status: mock.status(connection),
         pods: podsOf(connection, source).length,
       })),
     };
   }
 
-  return { connections, resume, next: news(frame), query: (next) => (query = next) };
+  return { connections, resume, next: whenChanged(frame), query: (next) => (query = next) };
 }
 
-/** It echoes what is typed, and ends at Ctrl-D. */
-export function terminal(world: World, { context, namespace, pod }: T.TerminalRequest): Stream {
+/** A terminal that echoes its input, and exits on Ctrl-D. */
+export function terminalStream(mock: MockState, { context, namespace, pod }: T.TerminalRequest): Stream {
   const request = { context, namespace, resource: 'pods' };
-  if (!world.objects(request).some(([, { metadata }]) => metadata.name === pod))
-    throw refusal('notFound', `pods "${pod}" not found`);
-  const connection = world.connect('terminal', request);
-  const status = news(() => world.status(connection));
+  if (!mock.objects(request).some(([, { metadata }]) => metadata.name === pod))
+    throw mockError('notFound', `pods "${pod}" not found`);
+  const connection = mock.connect('terminal', request);
+  const status = whenChanged(() => mock.status(connection));
   let printed = '$ ';
   const next = (): T.TerminalUpdate | undefined => {
     if (!status() && !printed) return;
     const data = btoa(printed);
     printed = '';
     return {
-      ...{ connection: connection.id, data, status: world.status(connection) },
-      ...{
-        exitCode: connection.stopReason === 'finished' ? 0 : null,
-        tty: true,
-        stdin: true,
-        earlierCredentials: false,
-      },
+      connection: connection.id,
+      data,
+      status: mock.status(connection),
+      exitCode: connection.stopReason === 'finished' ? 0 : null,
+      tty: true,
+      stdin: true,
+      earlierCredentials: false,
     };
   };
   const write = (data: string | number[]) => {
     const bytes = typeof data === 'string' ? new TextEncoder().encode(data) : data;
     const typed = Array.from(bytes, (byte) => String.fromCharCode(byte)).join('');
-    if (typed === '\x04') world.stop((it) => it === connection, 'finished');
+    if (typed === '\x04') mock.stop((other) => other === connection, 'finished');
     else printed += typed.replaceAll('\r', '\r\n$ ');
   };
   return { connections: [connection], next, write };

@@ -5,7 +5,7 @@
   import { age } from '../shared/format.js';
   import Outcome from '../shared/Outcome.svelte';
   import { single } from '../shared/clicks.js';
-  import { getPanel } from './shared.svelte.js';
+  import { getPanel } from './panel-state.svelte.js';
 
   const panel = getPanel();
   const action = new Action();

@@ -6,47 +6,54 @@
   import { count, number } from '../shared/format.js';
   import { live } from '../shared/live.svelte.js';
   import Outcome from '../shared/Outcome.svelte';
-  import Consequences from './Consequences.svelte';
-  import Form from './Form.svelte';
-  import { getPanel } from './shared.svelte.js';
-  import { Survey } from './survey.svelte.js';
-  import Tags from './Tags.svelte';
+  import DeletePreview from './DeletePreview.svelte';
+  import FormDialog from './FormDialog.svelte';
+  import { getPanel } from './panel-state.svelte.js';
+  import { ServerProbe } from './server-probe.svelte.js';
+  import ContextTags from './ContextTags.svelte';
 
-  const CAUSES: Record<api.DefunctCause, string> = { expired: 'Expired', dangling: 'Dangling', silent: 'No answer' };
+  const CAUSE_LABELS: Record<api.DefunctCause, string> = {
+    expired: 'Expired',
+    dangling: 'Dangling',
+    silent: 'No answer',
+  };
   let { onclose }: { onclose: () => void } = $props();
-  const [action, panel] = [new Action(), getPanel()];
+  const action = new Action();
+  const panel = getPanel();
   let defunct = $state.raw<api.Defunct[]>();
-  let survey = $state.raw<Survey>();
+  let probe = $state.raw<ServerProbe>();
   let prune = $state(false);
-  const ticks = new SvelteMap<string, boolean>();
+  const selection = new SvelteMap<string, boolean>();
 
-  const known = $derived(new Set(defunct?.map(({ context }) => context)));
-  const silent = $derived(survey?.silent.filter(({ context }) => !known.has(context)) ?? []);
-  const found = $derived([...(defunct ?? []), ...silent].filter(({ context }) => live.byId.has(context)));
-  const isTicked = ({ context }: api.Defunct) => ticks.get(context) ?? false;
-  const contexts = $derived(found.filter(isTicked).map(({ context }) => context));
+  const defunctIds = $derived(new Set(defunct?.map(({ context }) => context)));
+  const unreachable = $derived(probe?.unreachable.filter(({ context }) => !defunctIds.has(context)) ?? []);
+  const findings = $derived([...(defunct ?? []), ...unreachable].filter(({ context }) => live.byId.has(context)));
+  const isSelected = ({ context }: api.Defunct) => selection.get(context) ?? false;
+  const contexts = $derived(findings.filter(isSelected).map(({ context }) => context));
 
-  // A context that is mended while the dialog is open leaves it. What turns up later is not ticked unseen.
+  // The list reloads with the kubeconfig, so a context that is fixed meanwhile disappears. Only the first result is
+  // preselected, so that a context which appears later is not selected without the user noticing.
   $effect(() => {
     void live.list;
     void action.run(async () => {
       const latest = await api.listDefunct();
-      if (!defunct) for (const { context } of latest) ticks.set(context, true);
+      if (!defunct) for (const { context } of latest) selection.set(context, true);
       defunct = latest;
     });
   });
-  $effect(() => survey?.stop);
+  $effect(() => probe?.stop);
 
-  function probe() {
-    survey = new Survey(live.contexts.filter(({ id, problem }) => !problem && !known.has(id)).map(({ id }) => id));
+  function startProbe() {
+    const candidates = live.contexts.filter(({ id, problem }) => !problem && !defunctIds.has(id));
+    probe = new ServerProbe(candidates.map(({ id }) => id));
   }
 
-  function tickAll(ticked: boolean) {
-    for (const { context } of found) ticks.set(context, ticked);
+  function selectAll(selected: boolean) {
+    for (const { context } of findings) selection.set(context, selected);
   }
 </script>
 
-<Form
+<FormDialog
   title="Clean up contexts"
   verb={contexts.length ? `Delete ${count(contexts.length, 'context')}` : 'Delete'}
   ready={contexts.length > 0}
@@ -58,51 +65,54 @@
   {#if live.may('probe_context')}
     <div class="bar survey">
       <p class="grow muted" role="status">
-        {#if !survey}
+        {#if !probe}
           Servers are asked only if you say so, and without a login.
-        {:else if survey.running}
-          Asked {number(survey.done)} of {number(survey.total)}…
+        {:else if probe.running}
+          Asked {number(probe.done)} of {number(probe.total)}…
         {:else}
-          {number(survey.answered)} of {number(survey.total)} answered.
-          {#if survey.failed}{number(survey.failed)} could not be asked.{/if}
-          {#if survey.silent.length}A server behind a VPN that is off gives no answer either.{/if}
+          {number(probe.answered)} of {number(probe.total)} answered.
+          {#if probe.failed}{number(probe.failed)} could not be asked.{/if}
+          {#if probe.unreachable.length}A server behind a VPN that is off gives no answer either.{/if}
         {/if}
       </p>
-      <button type="button" onclick={() => (survey?.running ? survey.stop() : probe())}>
-        {survey?.running ? 'Stop asking' : 'Check servers'}
+      <button type="button" onclick={() => (probe?.running ? probe.stop() : startProbe())}>
+        {probe?.running ? 'Stop asking' : 'Check servers'}
       </button>
     </div>
   {/if}
   <Outcome {action} />
-  {#if found.length}
+  {#if findings.length}
     <label>
       <input
         type="checkbox"
         aria-label="Select all"
-        checked={contexts.length === found.length}
-        onchange={({ currentTarget }) => tickAll(currentTarget.checked)}
+        checked={contexts.length === findings.length}
+        onchange={({ currentTarget }) => selectAll(currentTarget.checked)}
       />
-      {number(contexts.length)} of {number(found.length)} selected
+      {number(contexts.length)} of {number(findings.length)} selected
     </label>
     <ul class="lines picks">
-      {#each found as finding (finding.context)}
+      {#each findings as finding (finding.context)}
         <li>
           <label>
             <input
               type="checkbox"
               aria-label="Delete {live.name(finding.context)}"
-              bind:checked={() => isTicked(finding), (ticked) => ticks.set(finding.context, ticked)}
+              bind:checked={() => isSelected(finding), (selected) => selection.set(finding.context, selected)}
             />
             <div class="grow">
-              <div class="bar"><ContextName id={finding.context} /><Tags id={finding.context} /></div>
-              <div class="about muted"><span class="warning">{CAUSES[finding.cause]}:</span> {finding.message}</div>
+              <div class="bar"><ContextName id={finding.context} /><ContextTags id={finding.context} /></div>
+              <div class="about muted">
+                <span class="warning">{CAUSE_LABELS[finding.cause]}:</span>
+                {finding.message}
+              </div>
             </div>
           </label>
         </li>
       {/each}
     </ul>
-    {#if contexts.length}<Consequences {contexts} bind:prune />{/if}
+    {#if contexts.length}<DeletePreview {contexts} bind:prune />{/if}
   {:else if defunct}
     <p>No context has an expired certificate, or names a cluster, user or file that is gone.</p>
   {/if}
-</Form>
+</FormDialog>

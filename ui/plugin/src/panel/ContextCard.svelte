@@ -5,26 +5,28 @@
   import { count } from '../shared/format.js';
   import { live } from '../shared/live.svelte.js';
   import Outcome from '../shared/Outcome.svelte';
-  import Form from './Form.svelte';
+  import FormDialog from './FormDialog.svelte';
   import { expiry, LOGIN_NAMES } from './login.js';
   import Marks from './Marks.svelte';
   import PathField from './PathField.svelte';
-  import { getPanel } from './shared.svelte.js';
-  import Steps from './Steps.svelte';
+  import { getPanel } from './panel-state.svelte.js';
+  import ConnectionSteps from './ConnectionSteps.svelte';
 
   let { context, ondelete }: { context: api.ContextInfo; ondelete: () => void } = $props();
   const panel = getPanel();
-  const [action, test] = [new Action(), new Action()];
-  let asking = $state<'name' | 'namespace' | 'path'>();
-  let answer = $state('');
+  const action = new Action();
+  const testAction = new Action();
+  let openDialog = $state<'name' | 'namespace' | 'path'>();
+  let fieldValue = $state('');
   let steps = $state.raw<api.Step[]>([]);
 
   const expires = $derived(expiry(context, now));
-  const watchers = $derived(live.watchersOf(context.id).length);
-  const onclose = () => (asking = undefined);
+  const watcherCount = $derived(live.watchersOf(context.id).length);
+  const onclose = () => (openDialog = undefined);
 
-  function ask(what: typeof asking, suggestion: string) {
-    [asking, answer] = [what, suggestion];
+  function showDialog(dialog: typeof openDialog, initialValue: string) {
+    openDialog = dialog;
+    fieldValue = initialValue;
     action.clear();
   }
 
@@ -39,8 +41,8 @@
   }
 
   async function exportContext() {
-    await api.exportContext(context.id, answer);
-    action.result = `Exported to ${answer}`;
+    await api.exportContext(context.id, fieldValue);
+    action.result = `Exported to ${fieldValue}`;
   }
 </script>
 
@@ -51,18 +53,18 @@
 
   <div class="bar wrap">
     {#if live.may('test_connection')}
-      <button disabled={test.busy} onclick={() => test.run(testConnection)}>
-        {test.busy ? (context.login === 'exec' ? 'Waiting for login…' : 'Testing…') : 'Test connection'}
+      <button disabled={testAction.busy} onclick={() => testAction.run(testConnection)}>
+        {testAction.busy ? (context.login === 'exec' ? 'Waiting for login…' : 'Testing…') : 'Test connection'}
       </button>
     {/if}
-    {#if (watchers || test.busy) && live.may('stop_context')}
+    {#if (watcherCount || testAction.busy) && live.may('stop_context')}
       <button onclick={() => action.run(() => api.stopContext(context.id))}>
-        Stop {watchers ? count(watchers, 'watcher') : ''}
+        Stop {watcherCount ? count(watcherCount, 'watcher') : ''}
       </button>
     {/if}
   </div>
-  <Outcome action={test} />
-  {#if steps.length}<Steps {steps} />{/if}
+  <Outcome action={testAction} />
+  {#if steps.length}<ConnectionSteps {steps} />{/if}
 
   {#if live.may('edit')}
     <div class="bar wrap">
@@ -74,10 +76,12 @@
           Make current
         </button>
       {/if}
-      <button onclick={() => ask('name', context.name)}>Rename…</button>
-      <button onclick={() => ask('namespace', context.namespace)}>Set namespace…</button>
+      <button onclick={() => showDialog('name', context.name)}>Rename…</button>
+      <button onclick={() => showDialog('namespace', context.namespace)}>Set namespace…</button>
       {#if live.may('export_context')}
-        <button onclick={() => ask('path', `~/${context.label.replace(/[^\w-]+/g, '-')}.kubeconfig`)}>Export…</button>
+        <button onclick={() => showDialog('path', `~/${context.label.replace(/[^\w-]+/g, '-')}.kubeconfig`)}>
+          Export…
+        </button>
       {/if}
       <button class="bad" onclick={ondelete}>Delete…</button>
     </div>
@@ -109,28 +113,28 @@
   </dl>
 </section>
 
-{#if asking === 'name'}
-  <Form
+{#if openDialog === 'name'}
+  <FormDialog
     title="Rename {context.label}"
     verb="Rename"
-    ready={answer.trim() !== context.name}
+    ready={fieldValue.trim() !== context.name}
     {onclose}
-    submit={() => panel.edit({ action: 'rename', context: context.id, name: answer.trim() })}
+    submit={() => panel.edit({ action: 'rename', context: context.id, name: fieldValue.trim() })}
   >
-    <label class="field">New name <input spellcheck="false" bind:value={answer} /></label>
-  </Form>
-{:else if asking === 'namespace'}
-  <Form
+    <label class="field">New name <input spellcheck="false" bind:value={fieldValue} /></label>
+  </FormDialog>
+{:else if openDialog === 'namespace'}
+  <FormDialog
     title="Default namespace of {context.label}"
     verb="Save"
     {onclose}
-    submit={() => panel.edit({ action: 'setNamespace', context: context.id, namespace: answer.trim() })}
+    submit={() => panel.edit({ action: 'setNamespace', context: context.id, namespace: fieldValue.trim() })}
   >
-    <label class="field">Namespace, or nothing for none <input spellcheck="false" bind:value={answer} /></label>
-  </Form>
-{:else if asking === 'path'}
-  <Form title="Export {context.label}" verb="Export" {onclose} submit={exportContext}>
-    <PathField label="Path of the new file" purposes={['save']} bind:value={answer} />
+    <label class="field">Namespace, or nothing for none <input spellcheck="false" bind:value={fieldValue} /></label>
+  </FormDialog>
+{:else if openDialog === 'path'}
+  <FormDialog title="Export {context.label}" verb="Export" {onclose} submit={exportContext}>
+    <PathField label="Path of the new file" purposes={['save']} bind:value={fieldValue} />
     <p class="muted">The file holds this context's credentials, and only you can read it.</p>
-  </Form>
+  </FormDialog>
 {/if}

@@ -13,45 +13,51 @@
   import ImportDialog from './ImportDialog.svelte';
   import LastEdit from './LastEdit.svelte';
   import { expiry, LOGIN_NAMES } from './login.js';
-  import { getPanel } from './shared.svelte.js';
-  import Tags from './Tags.svelte';
+  import { getPanel } from './panel-state.svelte.js';
+  import ContextTags from './ContextTags.svelte';
 
   const panel = getPanel();
   let list = $state<VirtualList>();
   let search = $state('');
-  /** Only the user moves the card to another context, so that no click lands on one that has slid into its place. */
+  /**
+   * The context whose card is shown. Only the user changes it, so that a click never acts on another context that has
+   * moved into its place.
+   */
   let activeId = $state<string>();
-  let ticks = $state.raw<string[]>([]);
+  let selection = $state.raw<string[]>([]);
   let deleting = $state.raw<string[]>();
   let dialog = $state<'import' | 'clean up'>();
 
-  const shown = $derived(live.search(search));
-  const ticked = $derived(ticks.filter((id) => live.byId.has(id)));
+  const matches = $derived(live.search(search));
+  const selectedIds = $derived(selection.filter((id) => live.byId.has(id)));
   const active = $derived(activeId === undefined ? undefined : live.byId.get(activeId));
-  const activeIndex = $derived(active && shown.includes(active) ? shown.indexOf(active) : undefined);
+  const activeIndex = $derived(active && matches.includes(active) ? matches.indexOf(active) : undefined);
 
   $effect.pre(() => {
-    activeId ??= shown[0]?.id;
+    activeId ??= matches[0]?.id;
   });
 
   $effect(() => {
     const listening = api.on('contexts-changed', ({ renamed }) => {
-      const follow = (id: string) => renamed.find(({ from }) => from === id)?.to ?? id;
-      [activeId, ticks, deleting] = [activeId && follow(activeId), ticks.map(follow), deleting?.map(follow)];
+      const currentId = (id: string) => renamed.find(({ from }) => from === id)?.to ?? id;
+      activeId = activeId && currentId(activeId);
+      selection = selection.map(currentId);
+      deleting = deleting?.map(currentId);
     });
     return () => void listening.then((stop) => stop());
   });
 
-  function find(words: string) {
+  function setSearch(words: string) {
     search = words;
-    if (activeIndex === undefined) activeId = shown[0]?.id ?? activeId;
+    if (activeIndex === undefined) activeId = matches[0]?.id ?? activeId;
   }
 
   function onkeydown(event: KeyboardEvent) {
-    activeId = shown[list?.move(event, activeIndex) ?? -1]?.id ?? activeId;
+    const movedTo = list?.move(event, activeIndex);
+    activeId = matches[movedTo ?? -1]?.id ?? activeId;
     if (event.key === ' ' && active && live.may('edit')) {
       event.preventDefault();
-      ticks = toggled(ticked, active.id);
+      selection = toggled(selectedIds, active.id);
     }
   }
 </script>
@@ -62,10 +68,12 @@
     type="search"
     aria-label="Search contexts"
     placeholder="Search {count(live.contexts.length, 'context')}"
-    bind:value={() => search, find}
+    bind:value={() => search, setSearch}
   />
   {#if live.may('edit')}
-    {#if ticked.length}<button class="bad" onclick={() => (deleting = ticked)}>Delete {ticked.length}…</button>{/if}
+    {#if selectedIds.length}<button class="bad" onclick={() => (deleting = selectedIds)}>
+        Delete {selectedIds.length}…
+      </button>{/if}
     {#if live.contexts.length && live.may('list_defunct')}<button onclick={() => (dialog = 'clean up')}>
         Clean up…
       </button>{/if}
@@ -73,11 +81,11 @@
   {/if}
 </div>
 
-{#if shown.length}
+{#if matches.length}
   <div class="split">
     <VirtualList
       bind:this={list}
-      count={shown.length}
+      count={matches.length}
       rowHeight={48}
       role="listbox"
       aria-label="Contexts"
@@ -86,11 +94,11 @@
       {onkeydown}
     >
       {#snippet row(index)}
-        {const context = $derived(shown[index])}
+        {const context = $derived(matches[index])}
         {#if context}
           {const expires = $derived(expiry(context, now))}
-          {const watchers = $derived(live.watchersOf(context.id).length)}
-          <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus (the list takes the keys) -->
+          {const watcherCount = $derived(live.watchersOf(context.id).length)}
+          <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus (the list handles the keys) -->
           <div
             class={['context-row', { active: context === active }]}
             id="context-{index}"
@@ -103,8 +111,8 @@
                 type="checkbox"
                 tabindex="-1"
                 aria-label="Select {context.label}"
-                checked={ticked.includes(context.id)}
-                onchange={() => (ticks = toggled(ticked, context.id))}
+                checked={selectedIds.includes(context.id)}
+                onchange={() => (selection = toggled(selectedIds, context.id))}
               />
             {/if}
             <div class="grow">
@@ -115,7 +123,7 @@
                   </span>{/if}
               </div>
               <div class="about bar">
-                <Tags id={context.id} />
+                <ContextTags id={context.id} />
                 <span class="grow clip muted">
                   {#if context.problem}
                     <span class="bad">{context.problem}</span>
@@ -123,7 +131,7 @@
                     {LOGIN_NAMES[context.login]}{#if expires}, <span class={expires.tone}>{expires.text}</span>{/if} · {context.source}
                   {/if}
                 </span>
-                {#if watchers}<span class="tag good">{count(watchers, 'watcher')}</span>{/if}
+                {#if watcherCount}<span class="tag good">{count(watcherCount, 'watcher')}</span>{/if}
               </div>
             </div>
           </div>
@@ -147,7 +155,7 @@
   </div>
 {/if}
 
-{#if panel.last}{#key panel.last}<LastEdit {...panel.last} />{/key}{/if}
+{#if panel.lastEdit}{#key panel.lastEdit}<LastEdit {...panel.lastEdit} />{/key}{/if}
 {#if deleting}<DeleteDialog contexts={deleting} onclose={() => (deleting = undefined)} />{/if}
 {#if dialog === 'import'}
   <ImportDialog onclose={() => (dialog = undefined)} />

@@ -1,9 +1,9 @@
 <script lang="ts">
   import { count } from '../shared/format.js';
   import { live } from '../shared/live.svelte.js';
-  import Consequences from './Consequences.svelte';
-  import Form from './Form.svelte';
-  import { getPanel } from './shared.svelte.js';
+  import DeletePreview from './DeletePreview.svelte';
+  import FormDialog from './FormDialog.svelte';
+  import { getPanel } from './panel-state.svelte.js';
 
   let { contexts, onclose }: { contexts: string[]; onclose: () => void } = $props();
   const panel = getPanel();
@@ -11,7 +11,7 @@
   const names = $derived(contexts.map(live.name).join(', '));
 </script>
 
-<Form
+<FormDialog
   title="Delete {contexts.length > 1 ? count(contexts.length, 'context') : names}?"
   verb="Delete"
   dangerous
@@ -19,5 +19,5 @@
   submit={() => panel.edit({ action: 'delete', contexts, prune })}
 >
   {#if contexts.length > 1}<p class="prose">{names}</p>{/if}
-  <Consequences {contexts} bind:prune />
-</Form>
+  <DeletePreview {contexts} bind:prune />
+</FormDialog>

@@ -2,10 +2,11 @@
   import type { EditRecord } from '../api/index.js';
   import { Action } from '../shared/action.svelte.js';
   import Outcome from '../shared/Outcome.svelte';
-  import { getPanel } from './shared.svelte.js';
+  import { getPanel } from './panel-state.svelte.js';
 
   let { record, undone }: { record: EditRecord; undone: boolean } = $props();
-  const [action, panel] = [new Action(), getPanel()];
+  const action = new Action();
+  const panel = getPanel();
 </script>
 
 <div class="notice bar" role="status">

@@ -10,20 +10,21 @@
 
   const COLOURS = ['amber', 'green', 'blue', 'purple', null] as const;
   let { context }: { context: api.ContextInfo } = $props();
-  // Red is kept for production.
+  // Red is reserved for production.
   const colours = $derived(context.production ? (['red', ...COLOURS] as const) : COLOURS);
-  const [naming, marking] = [new Action(), new Action()];
-  let saved: Promise<unknown> = Promise.resolve();
+  const aliasAction = new Action();
+  const markAction = new Action();
+  let lastSave: Promise<unknown> = Promise.resolve();
 
-  /** A mark is stored whole, so each change waits to build on the one before. */
-  function mark(change: (mark: api.Mark) => Partial<api.Mark>) {
+  /** `setMark` replaces the whole mark, so each change waits for the previous one and builds on its result. */
+  function updateMark(change: (mark: api.Mark) => Partial<api.Mark>) {
     const { id } = context;
     const save = async () => {
       const mark = live.byId.get(id)?.mark ?? { favourite: false, colour: null };
       await api.setMark(id, { ...mark, ...change(mark) });
       await live.refreshContexts();
     };
-    saved = saved.then(() => marking.run(save));
+    lastSave = lastSave.then(() => markAction.run(save));
   }
 </script>
 
@@ -36,10 +37,10 @@
       placeholder="A name for this app only"
       spellcheck="false"
       value={context.alias ?? ''}
-      onchange={({ currentTarget }) => naming.run(() => api.setAlias(context.id, currentTarget.value))}
+      onchange={({ currentTarget }) => aliasAction.run(() => api.setAlias(context.id, currentTarget.value))}
     />
   </label>
-  <Outcome action={naming} />
+  <Outcome action={aliasAction} />
 {/if}
 {#if context.alias !== null && context.alias !== context.label}
   <p class="warning">The alias is not shown, because another context goes by it.</p>
@@ -50,7 +51,7 @@
     <button
       class={['star', { on: context.mark.favourite }]}
       aria-pressed={context.mark.favourite}
-      onclick={() => mark(({ favourite }) => ({ favourite: !favourite }))}
+      onclick={() => updateMark(({ favourite }) => ({ favourite: !favourite }))}
     >
       <Icon name="star" />Favourite
     </button>
@@ -62,7 +63,7 @@
           aria-label={colour ?? 'No colour'}
           title={colour ?? 'No colour'}
           aria-pressed={context.mark.colour === colour}
-          onclick={() => mark(() => ({ colour }))}
+          onclick={() => updateMark(() => ({ colour }))}
         ></button>
       {/each}
     </span>
@@ -76,11 +77,11 @@
     <input
       type="checkbox"
       disabled={context.lock === 'readOnly'}
-      bind:checked={() => !!context.lock, (locked) => marking.run(() => api.setLock(context.id, locked))}
+      bind:checked={() => !!context.lock, (locked) => markAction.run(() => api.setLock(context.id, locked))}
     />Locked against changes and shells{context.lock === 'production' && context.productionNamespaces.length
       ? ' in production'
       : ''}
     {#if context.unlockedUntil}<span class="muted">again at {timeOfDay(context.unlockedUntil)}</span>{/if}
   </label>
 {/if}
-<Outcome action={marking} />
+<Outcome action={markAction} />

@@ -1,12 +1,15 @@
 <script lang="ts">
   import type { PickPath } from '../elements/panel.js';
-  import { getPanel } from './shared.svelte.js';
+  import { getPanel } from './panel-state.svelte.js';
 
   type Purpose = Parameters<PickPath>[0];
   let { value = $bindable(), label, purposes }: { value: string; label: string; purposes: Purpose[] } = $props();
   const pick = getPanel().host.pickPath;
-  const caption = (purpose: Purpose) =>
-    purposes.length === 1 ? 'Browse…' : purpose === 'folder' ? 'Folder…' : 'File…';
+
+  function caption(purpose: Purpose) {
+    if (purposes.length === 1) return 'Browse…';
+    return purpose === 'folder' ? 'Folder…' : 'File…';
+  }
 </script>
 
 <div class="bar">

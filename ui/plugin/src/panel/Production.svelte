@@ -1,14 +1,14 @@
-<!-- Whether a context is production, and how much of its cluster. -->
+<!-- Sets whether a context is production: not at all, only its namespace, or its whole cluster. -->
 <script lang="ts">
   import * as api from '../api/index.js';
   import { Action } from '../shared/action.svelte.js';
   import Outcome from '../shared/Outcome.svelte';
-  import Form from './Form.svelte';
-  import { listed } from './listed.js';
+  import FormDialog from './FormDialog.svelte';
+  import { joinNames } from './join-names.js';
 
   let { context }: { context: api.ContextInfo } = $props();
   const action = new Action();
-  let toConfirm = $state<api.Production>();
+  let pendingChoice = $state<api.Production>();
   const namespaces = $derived(context.productionNamespaces);
   const current = $derived.by((): api.Production => {
     if (!context.production) return 'off';
@@ -17,8 +17,8 @@
 
   function choose(production: api.Production) {
     if (production === current) return;
-    const liftsALock = production === 'off' || current === 'cluster';
-    if (liftsALock) toConfirm = production;
+    const removesLock = production === 'off' || current === 'cluster';
+    if (removesLock) pendingChoice = production;
     else void action.run(() => api.setProduction(context.id, production));
   }
 </script>
@@ -38,7 +38,7 @@
   </div>
   {#if namespaces.length}
     <p class="prose muted">
-      Every context of this cluster starts locked in {listed(namespaces)}, and for what has no namespace.
+      Every context of this cluster starts locked in {joinNames(namespaces)}, and for what has no namespace.
     </p>
   {:else if context.production}
     <p class="prose muted">Every context of this cluster starts locked.</p>
@@ -46,13 +46,13 @@
   <Outcome {action} />
 </div>
 
-{#if toConfirm}
-  {const production = $derived(toConfirm)}
-  <Form
+{#if pendingChoice}
+  {const production = $derived(pendingChoice)}
+  <FormDialog
     title={production === 'off' ? `Is ${context.label} not production?` : `Is only ${context.namespace} production?`}
     verb={production === 'off' ? 'Not production' : 'Only this namespace'}
     dangerous
-    onclose={() => (toConfirm = undefined)}
+    onclose={() => (pendingChoice = undefined)}
     submit={() => api.setProduction(context.id, production)}
   >
     <p class="prose">
@@ -65,5 +65,5 @@
       {/if}
       will take changes and shells without an unlock. That holds for every context that leads to this cluster.
     </p>
-  </Form>
+  </FormDialog>
 {/if}

@@ -5,14 +5,19 @@
   import { live } from '../shared/live.svelte.js';
   import Outcome from '../shared/Outcome.svelte';
   import { single } from '../shared/clicks.js';
-  import Form from './Form.svelte';
+  import FormDialog from './FormDialog.svelte';
   import PathField from './PathField.svelte';
 
-  const MOST_PROBLEMS = 200;
+  const MAX_PROBLEMS = 200;
   const action = new Action();
-  let adding = $state(false);
+  let isAdding = $state(false);
   let path = $state('');
   const { sources, problems } = $derived(live.list);
+
+  function showAddDialog() {
+    isAdding = true;
+    path = '';
+  }
 
   async function add() {
     await api.addSource(path.trim());
@@ -29,19 +34,19 @@
   {#if problems.length}<section class="stack problems">
       <h3>{count(problems.length, 'problem')}</h3>
       <ul class="lines">
-        {#each problems.slice(0, MOST_PROBLEMS) as problem, index (index)}
+        {#each problems.slice(0, MAX_PROBLEMS) as problem, index (index)}
           <li>
             <p class="prose bad">{problem.message}</p>
             <p class="prose muted">{problem.source}</p>
           </li>
         {/each}
       </ul>
-      {#if problems.length > MOST_PROBLEMS}<p class="muted">These are the first {MOST_PROBLEMS}.</p>{/if}
+      {#if problems.length > MAX_PROBLEMS}<p class="muted">These are the first {MAX_PROBLEMS}.</p>{/if}
     </section>{/if}
   <section class="stack">
     <div class="bar">
       <h3 class="grow">Followed files and folders</h3>
-      {#if live.may('add_source')}<button onclick={() => ([adding, path] = [true, ''])}>Add source…</button>{/if}
+      {#if live.may('add_source')}<button onclick={showAddDialog}>Add source…</button>{/if}
     </div>
     <ul class="lines">
       {#each sources as source, index (index)}
@@ -67,12 +72,12 @@
   </section>
 </div>
 
-{#if adding}
-  <Form title="Add a source" verb="Add" ready={!!path.trim()} submit={add} onclose={() => (adding = false)}>
+{#if isAdding}
+  <FormDialog title="Add a source" verb="Add" ready={!!path.trim()} submit={add} onclose={() => (isAdding = false)}>
     <PathField label="Path of a file or folder" purposes={['file', 'folder']} bind:value={path} />
     <p class="muted">
       Each file stands alone, so its names cannot clash with another's. Opening one of its contexts runs that context's
       login plugin.
     </p>
-  </Form>
+  </FormDialog>
 {/if}

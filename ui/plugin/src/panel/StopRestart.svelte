@@ -1,3 +1,4 @@
+<!-- The Restart and Stop buttons for some watchers, one context or everything, as far as the window is permitted. -->
 <script lang="ts">
   import * as api from '../api/index.js';
   import type { Action } from '../shared/action.svelte.js';
@@ -10,7 +11,7 @@
     ids: string[];
     name: string;
     /** Whether the buttons show the name too. */
-    spelled?: boolean;
+    showsName?: boolean;
     disabled?: boolean;
   }
 
@@ -18,16 +19,17 @@
     { verb: 'Restart', watcher: api.restartWatcher, context: api.restartContext, all: api.restartAll },
     { verb: 'Stop', watcher: api.stopWatcher, context: api.stopContext, all: api.stopAll },
   ];
-  let { action, scope, ids, name, spelled = false, disabled = false }: Props = $props();
+  let { action, scope, ids, name, showsName = false, disabled = false }: Props = $props();
+  const permitted = $derived(VERBS.filter(({ verb }) => live.may(`${verb.toLowerCase()}_${scope}`)));
 </script>
 
-{#each VERBS.filter(({ verb }) => live.may(`${verb.toLowerCase()}_${scope}`)) as { verb, ...commands } (verb)}
+{#each permitted as { verb, ...commands } (verb)}
   <button
-    class={['small', { quiet: !spelled }]}
+    class={['small', { quiet: !showsName }]}
     aria-label="{verb} {name}"
     {disabled}
     onclick={single(() => action.run(() => Promise.all(ids.map((id) => commands[scope](id)))))}
   >
-    {spelled ? `${verb} ${name}` : verb}
+    {showsName ? `${verb} ${name}` : verb}
   </button>
 {/each}

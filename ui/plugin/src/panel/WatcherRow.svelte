@@ -9,49 +9,45 @@
 
   interface Props {
     watcher: WatcherInfo;
-    /** Whether it has stopped, and is shown as it was last seen. */
+    /** Whether the watcher has stopped. The row then shows its last known values. */
     ended: boolean;
     action: Action;
-    ticked: boolean;
-    ontick: () => void;
+    selected: boolean;
+    ontoggle: () => void;
   }
 
-  let { watcher, ended, action, ticked, ontick }: Props = $props();
-  const what = $derived(describe(watcher));
-  const name = $derived(`${what} of ${live.name(watcher.context)}`);
-  const users = $derived([...watcher.subscriberNames, ...(watcher.pinned ? ['pinned'] : [])].join(', '));
-  // Otherwise the context's own row shows it.
+  let { watcher, ended, action, selected, ontoggle }: Props = $props();
+  const description = $derived(describe(watcher));
+  const name = $derived(`${description} of ${live.name(watcher.context)}`);
+  const subscribers = $derived([...watcher.subscriberNames, ...(watcher.pinned ? ['pinned'] : [])].join(', '));
+  // If the window may list logins, the context's own row shows the login instead.
   const login = $derived(live.may('list_logins') ? null : watcher.login);
   const peak = $derived(Math.max(4, ...watcher.activity));
   const points = $derived(
     watcher.activity.map((events, index) => `${index * 2 + 1},${15 - (14 * events) / peak}`).join(' '),
   );
-  const events = $derived(
-    `${count(
-      watcher.activity.reduce((sum, events) => sum + events, 0),
-      'event',
-    )} in the last minute`,
-  );
+  const eventCount = $derived(watcher.activity.reduce((sum, events) => sum + events, 0));
+  const activityLabel = $derived(`${count(eventCount, 'event')} in the last minute`);
 </script>
 
 <tr class={ended ? 'ended' : 'watcher'}>
   <td>
     <label class="bar">
-      <input type="checkbox" aria-label="Select {name}" checked={ticked} disabled={ended} onchange={ontick} />
+      <input type="checkbox" aria-label="Select {name}" checked={selected} disabled={ended} onchange={ontoggle} />
     </label>
   </td>
-  <td class="what clip" title="{what} ({watcher.shape})">{what}</td>
+  <td class="what clip" title="{description} ({watcher.shape})">{description}</td>
   <td class="status">
     {#if ended}<span class="state done">Stopped</span>{:else}<State status={watcher} />{/if}
   </td>
-  <td class="who clip muted" title={users}>
-    {ended ? '' : watcher.idleStopAt ? `idle, stops in ${age(watcher.idleStopAt - now())}` : users}
+  <td class="who clip muted" title={subscribers}>
+    {ended ? '' : watcher.idleStopAt ? `idle, stops in ${age(watcher.idleStopAt - now())}` : subscribers}
   </td>
   <td class="figure">{age(now() - watcher.startedAt)}</td>
   <td class="figure">{number(watcher.objects)}</td>
   <td class="figure">{bytes(watcher.bytes)}</td>
-  <td class="optional" title={events}>
-    <svg class="sparkline" viewBox="0 0 60 16" role="img" aria-label={events}><polyline {points} /></svg>
+  <td class="optional" title={activityLabel}>
+    <svg class="sparkline" viewBox="0 0 60 16" role="img" aria-label={activityLabel}><polyline {points} /></svg>
   </td>
   <td class="figure optional">{watcher.reconnects}</td>
   <td><StopRestart {action} scope="watcher" ids={[watcher.id]} {name} disabled={ended} /></td>

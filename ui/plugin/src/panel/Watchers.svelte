@@ -8,36 +8,36 @@
   import { live } from '../shared/live.svelte.js';
   import Outcome from '../shared/Outcome.svelte';
   import { diagnostics } from './diagnostics.js';
-  import { Lingering } from './lingering.svelte.js';
-  import { getPanel } from './shared.svelte.js';
+  import { StableList } from './stable-list.svelte.js';
+  import { getPanel } from './panel-state.svelte.js';
   import StopRestart from './StopRestart.svelte';
-  import TaskRow from './TaskRow.svelte';
+  import ConnectionRow from './ConnectionRow.svelte';
   import WatcherRow from './WatcherRow.svelte';
 
-  const [action, panel] = [new Action(), getPanel()];
-  let ticks = $state.raw<string[]>([]);
-  const ticked = $derived(live.watchers.map(({ id }) => id).filter((id) => ticks.includes(id)));
-  const busy = $derived([
+  const action = new Action();
+  const panel = getPanel();
+  let selection = $state.raw<string[]>([]);
+  const selectedIds = $derived(live.watchers.map(({ id }) => id).filter((id) => selection.includes(id)));
+  const activeContexts = $derived([
     ...new Set([
       ...[...live.watchers, ...live.tasks].map(({ context }) => context),
       ...live.logins.flatMap(({ contexts }) => contexts),
     ]),
   ]);
-  const contexts = new Lingering(() => busy.map((id) => ({ id })));
-  const watchers = new Lingering(() => live.watchers);
-  const tasks = new Lingering(() => live.tasks);
-  const others = $derived(
-    [...new Set(live.tasks.map(({ kind }) => kind))].map((kind) =>
-      count(live.tasks.filter((task) => task.kind === kind).length, kind),
-    ),
-  );
+  const contexts = new StableList(() => activeContexts.map((id) => ({ id })));
+  const watchers = new StableList(() => live.watchers);
+  const connections = new StableList(() => live.tasks);
+  const connectionCounts = $derived.by(() => {
+    const kinds = [...new Set(live.tasks.map(({ kind }) => kind))];
+    return kinds.map((kind) => count(live.tasks.filter((connection) => connection.kind === kind).length, kind));
+  });
   const memory = $derived(live.watchers.reduce((sum, watcher) => sum + watcher.bytes, 0));
 
-  function holdStill() {
-    for (const list of [contexts, watchers, tasks]) list.holdStill();
+  function postponeRemoval() {
+    for (const list of [contexts, watchers, connections]) list.postponeRemoval();
   }
 
-  // Counts and activity change without an event.
+  // The backend sends no event when counts or activity change, so the page polls for them.
   $effect(() => {
     const refresh = () => Promise.all([live.refreshWatchers(), live.refreshTasks()]);
     void refresh();
@@ -48,7 +48,7 @@
 
 <div class="toolbar bar">
   <span class="clip grow muted">
-    {[count(live.watchers.length, 'watcher'), ...others, bytes(memory)].join(' · ')}
+    {[count(live.watchers.length, 'watcher'), ...connectionCounts, bytes(memory)].join(' · ')}
   </span>
   <Outcome {action} />
   {#if live.may('history')}<button
@@ -57,16 +57,16 @@
     >
       Copy diagnostics
     </button>{/if}
-  {#if ticked.length}
-    <StopRestart {action} scope="watcher" ids={ticked} name="{ticked.length} selected" spelled />
-  {:else if busy.length}
-    <StopRestart {action} scope="all" ids={['']} name="all" spelled />
+  {#if selectedIds.length}
+    <StopRestart {action} scope="watcher" ids={selectedIds} name="{selectedIds.length} selected" showsName />
+  {:else if activeContexts.length}
+    <StopRestart {action} scope="all" ids={['']} name="all" showsName />
   {/if}
 </div>
 
 {#if contexts.rows.length}
   <div class="scroll">
-    <table aria-label="Watchers" onpointermove={holdStill}>
+    <table aria-label="Watchers" onpointermove={postponeRemoval}>
       <thead>
         <tr>
           <th aria-label="Selected"></th>
@@ -107,12 +107,12 @@
               {watcher}
               {ended}
               {action}
-              ticked={ticked.includes(watcher.id)}
-              ontick={() => (ticks = toggled(ticked, watcher.id))}
+              selected={selectedIds.includes(watcher.id)}
+              ontoggle={() => (selection = toggled(selectedIds, watcher.id))}
             />
           {/each}
-          {#each tasks.rows.filter(({ item }) => item.context === context) as { item: task, ended } (task.id)}
-            <TaskRow {task} {ended} {action} />
+          {#each connections.rows.filter(({ item }) => item.context === context) as { item: connection, ended } (connection.id)}
+            <ConnectionRow {connection} {ended} {action} />
           {/each}
         </tbody>
       {/each}

@@ -1,7 +1,10 @@
 import * as api from '../api/index.js';
 import { live } from '../shared/live.svelte.js';
 
-/** A report for a bug tracker. The backend gives no credential, and a login's one-time code is left out here. */
+/**
+ * Builds a report for a bug tracker. The backend never returns a credential, and this function leaves out a login
+ * plugin's output, which may hold a one-time code.
+ */
 export async function diagnostics(logFile?: string): Promise<string> {
   const [list, watchers, history] = await Promise.all([api.listContexts(), api.listWatchers(), api.history()]);
   const report = {

@@ -10,15 +10,17 @@ export const LOGIN_NAMES: Record<LoginMethod, string> = {
   exec: 'Exec plugin',
 };
 
-const WEEK = 7 * 86_400_000;
+const WEEK_MS = 7 * 86_400_000;
 
+/** Describes when a context's credential expires, if that is known. */
 export function expiry(
   { expiresAt, login }: ContextInfo,
   now: () => number,
 ): { text: string; tone: string } | undefined {
   if (expiresAt === null) return;
-  const left = expiresAt - now();
-  const text = left < 0 ? `expired ${age(-left)} ago` : `expires in ${age(left)}`;
+  const remaining = expiresAt - now();
+  const text = remaining < 0 ? `expired ${age(-remaining)} ago` : `expires in ${age(remaining)}`;
   // An OIDC token is short-lived by design, and is refreshed when it is needed.
-  return { text, tone: login === 'oidc' || left > WEEK ? '' : left < 0 ? 'bad' : 'warning' };
+  if (login === 'oidc' || remaining > WEEK_MS) return { text, tone: '' };
+  return { text, tone: remaining < 0 ? 'bad' : 'warning' };
 }

@@ -1,5 +1,7 @@
-<!-- Says why something is not live, and what to do about it. Draws nothing while all is well,
-nor while a login runs. -->
+<!--
+  Says why a source is not live, and offers the actions that can fix it. It draws nothing while the source is healthy
+  or a login is running.
+-->
 <script lang="ts">
   import * as api from '../api/index.js';
   import { now } from './clock.js';
@@ -10,15 +12,15 @@ nor while a login runs. -->
 
   interface Props {
     context: string;
-    /** What it is about, if not the whole context. */
+    /** The affected part, such as a namespace, if it is not the whole context. */
     part?: string | null;
     /** The kind that is listed, as in the title. */
     kind?: string;
     status: api.Status;
     onresume: () => void;
-    /** Takes a context that is gone out of the view. */
+    /** Removes from the view a context that no longer exists. */
     onforget?: () => void;
-    /** Without it, Retry restarts the context's watchers that are not live. */
+    /** The watcher that Retry restarts. By default, Retry restarts all the context's watchers that are not live. */
     watcher?: string | null;
     onretry?: () => void;
   }
@@ -32,26 +34,26 @@ nor while a login runs. -->
       !!host.logIn,
   );
   const name = $derived(live.name(context) + (part ? ` (${part})` : ''));
-  const removed = $derived(status.stopReason === 'contextRemoved' && !live.byId.has(context));
+  const isRemoved = $derived(status.stopReason === 'contextRemoved' && !live.byId.has(context));
   const headline = $derived.by(() => {
     if (status.login || status.renamedTo) return '';
-    if (removed) return live.absence(context);
+    if (isRemoved) return live.absence(context);
     if (status.state === 'stopped')
       return status.stopReason === 'user' ? `You stopped this view of ${name}` : `${name} is not being watched`;
-    if (status.state === 'blocked') return refusal(status.error?.code);
+    if (status.state === 'blocked') return blockedHeadline(status.error?.code);
     if (status.staleSince)
       return `${name} has been stale since ${timeOfDay(status.staleSince)} (${age(now() - status.staleSince)})`;
     return status.error ? `${name} is not answering` : '';
   });
   const detail = $derived.by(() => {
-    if (removed && !live.former.has(context)) return 'This view starts if a context of that name appears.';
-    if (removed) return 'This view resumes if the context comes back.';
+    if (isRemoved && !live.former.has(context)) return 'This view starts if a context of that name appears.';
+    if (isRemoved) return 'This view resumes if the context comes back.';
     if (kind && status.state === 'blocked' && status.error?.code === 'unknownResource')
       return 'Its server does not serve this kind. The rows appear if that is installed.';
     return status.error?.message ?? (status.staleSince ? 'It is catching up with the server.' : '');
   });
 
-  function refusal(code?: api.ErrorCode): string {
+  function blockedHeadline(code?: api.ErrorCode): string {
     if (code === 'unknownResource') return `${live.name(context)} has no ${kind ? `kind ${kind}` : 'such kind'}`;
     if (code === 'forbidden')
       return kind
@@ -65,12 +67,8 @@ nor while a login runs. -->
   }
 
   function retry() {
-    const ids = watcher
-      ? [watcher]
-      : live
-          .watchersOf(context)
-          .filter(({ state }) => state !== 'live')
-          .map(({ id }) => id);
+    const notLive = () => live.watchersOf(context).filter(({ state }) => state !== 'live');
+    const ids = watcher ? [watcher] : notLive().map(({ id }) => id);
     Promise.all(ids.map(api.restartWatcher)).catch(host.fail);
   }
 </script>
@@ -81,7 +79,7 @@ nor while a login runs. -->
     {#if status.state !== 'stopped'}
       {#if mayLogIn}<button onclick={() => host.logIn?.(context)}>Log in on a terminal</button>{/if}
       {#if !needsTerminal}<button onclick={onretry ?? retry}>Retry</button>{/if}
-    {:else if !removed}
+    {:else if !isRemoved}
       <button onclick={onresume}>Resume</button>
     {:else if onforget}
       <button onclick={onforget}>Take out of the view</button>

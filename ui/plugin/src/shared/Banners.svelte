@@ -1,4 +1,4 @@
-<!-- Why parts of a table are not live. With many contexts in trouble, one band stands for them all. -->
+<!-- Says why sources of a table are not live. If there are many banners, one summary replaces them. -->
 <script lang="ts">
   import * as api from '../api/index.js';
   import ContextName from './ContextName.svelte';
@@ -10,68 +10,75 @@
 
   interface Props {
     sources: api.SourceStatus[];
-    /** What is listed, as in a title. */
+    /** The kind that is listed, as in a title. */
     kind: string;
     onresume: (context: string) => void;
-    /** Takes a context that is gone out of the view. */
+    /** Removes from the view a context that no longer exists. */
     onforget?: (context: string) => void;
   }
 
-  const MOST = 2;
+  const MAX_BANNERS = 2;
   let { sources, kind, onresume, onforget }: Props = $props();
   const host = getHost();
-  const hasParts = $derived(new Set(sources.map(({ context }) => context)).size < sources.length);
-  let isListed = $state(false);
+  const spansNamespaces = $derived(new Set(sources.map(({ context }) => context)).size < sources.length);
+  let isExpanded = $state(false);
 
-  // What holds for a whole context is said once, however many of its namespaces are in view.
+  // A problem of a whole context gets one banner, however many of its namespaces are in view.
   const banners = $derived.by(() => {
-    const troubled = sources.filter(
+    const interrupted = sources.filter(
       ({ status }) => !status.login && (status.state === 'stopped' || status.error || status.staleSince),
     );
-    const entries = troubled.map((source) => {
-      const isOwn = source.status.error?.code === 'forbidden' || isStoppedAlone(source, sources);
-      const part = isOwn ? source.namespace : null;
-      return [JSON.stringify([source.context, source.status.state, part]), { ...source, part }] as const;
+    const entries = interrupted.map((source) => {
+      const isNamespaceOnly = source.status.error?.code === 'forbidden' || isStoppedAlone(source, sources);
+      const part = isNamespaceOnly ? source.namespace : null;
+      const key = JSON.stringify([source.context, source.status.state, part]);
+      return { ...source, part, key };
     });
-    return [...new Map(entries)];
+    return [...new Map(entries.map((banner) => [banner.key, banner])).values()];
   });
-  const contexts = $derived(new Set(banners.map(([, { context }]) => context)));
-  const stopped = $derived(banners.filter(([, { status }]) => status.stopReason === 'user'));
-  const waiting = $derived(sources.filter(({ status }) => status.state === 'blocked' || status.state === 'retrying'));
-  const logins = $derived(waiting.filter(({ status }) => status.error?.code === 'terminalNeeded'));
-  const nextLogin = $derived(logins[0]?.context);
-  const retry = () =>
-    Promise.all(waiting.flatMap(({ watcher }) => watcher ?? []).map(api.restartWatcher)).catch(host.fail);
+  const contexts = $derived(new Set(banners.map(({ context }) => context)));
+  const stopped = $derived(banners.filter(({ status }) => status.stopReason === 'user'));
+  const retryable = $derived(sources.filter(({ status }) => status.state === 'blocked' || status.state === 'retrying'));
+  const needingLogin = $derived(retryable.filter(({ status }) => status.error?.code === 'terminalNeeded'));
+  const nextLogin = $derived(needingLogin[0]?.context);
+
+  function stateCounts(): string {
+    const states = tally(banners.map(({ status }) => status));
+    return states.map(({ word, amount }) => `${amount} ${word.toLowerCase()}`).join(', ');
+  }
+
+  function retryAll() {
+    const watchers = retryable.flatMap(({ watcher }) => watcher ?? []);
+    return Promise.all(watchers.map(api.restartWatcher)).catch(host.fail);
+  }
 </script>
 
 <div class="banners">
-  {#if banners.length > MOST}
+  {#if banners.length > MAX_BANNERS}
     <Strip
-      tone={waiting.length ? 'warning' : 'done'}
-      headline="{count(contexts.size, 'context')} {contexts.size > 1 ? 'are' : 'is'} not live: {tally(
-        banners.map(([, { status }]) => status),
-      )
-        .map(({ word, amount }) => `${amount} ${word.toLowerCase()}`)
-        .join(', ')}"
+      tone={retryable.length ? 'warning' : 'done'}
+      headline="{count(contexts.size, 'context')} {contexts.size > 1 ? 'are' : 'is'} not live: {stateCounts()}"
       detail=""
     >
       {#if nextLogin && host.logIn}
         <button onclick={() => host.logIn?.(nextLogin)}>Log in to <ContextName id={nextLogin} /></button>
       {/if}
-      {#if waiting.length > logins.length}<button onclick={retry}>Retry all</button>{/if}
+      {#if retryable.length > needingLogin.length}<button onclick={retryAll}>Retry all</button>{/if}
       {#if stopped.length}
-        <button onclick={() => stopped.forEach(([, { context }]) => onresume(context))}>Resume all</button>
+        <button onclick={() => stopped.forEach(({ context }) => onresume(context))}>Resume all</button>
       {/if}
-      <button aria-expanded={isListed} onclick={() => (isListed = !isListed)}>{isListed ? 'Hide' : 'Show'} each</button>
+      <button aria-expanded={isExpanded} onclick={() => (isExpanded = !isExpanded)}>
+        {isExpanded ? 'Hide' : 'Show'} each
+      </button>
     </Strip>
   {/if}
-  {#each banners.length <= MOST || isListed ? banners : [] as [key, { context, part, status, watcher }] (key)}
+  {#each banners.length <= MAX_BANNERS || isExpanded ? banners : [] as { key, context, part, status, watcher } (key)}
     <Banner
       {context}
       {part}
       {status}
       {kind}
-      watcher={hasParts && !part ? undefined : watcher}
+      watcher={spansNamespaces && !part ? undefined : watcher}
       onresume={() => onresume(context)}
       onforget={onforget && (() => onforget(context))}
     />

@@ -13,9 +13,11 @@
     const opener = active?.shadowRoot?.activeElement ?? active;
     dialog.showModal();
     dialog.querySelector('input')?.select();
-    // The dialog is gone by now, and the focus with it, unless something has taken it since.
-    return () =>
-      queueMicrotask(() => document.activeElement === document.body && opener instanceof HTMLElement && opener.focus());
+    // Removing the dialog drops the focus on the body. The opener gets it back, unless another element has taken it.
+    const restoreFocus = () => {
+      if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus();
+    };
+    return () => queueMicrotask(restoreFocus);
   }
 </script>
 

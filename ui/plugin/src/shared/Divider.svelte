@@ -1,56 +1,69 @@
-<!-- A handle on one edge of its parent. It drags, moves by the arrow keys, and a double click or Enter resets it. -->
+<!--
+  A resize handle on one edge of its parent. Dragging or the arrow keys move it, and a double click or Enter resets it.
+-->
 <script lang="ts">
   interface Props {
     label: string;
     edge: 'left' | 'right' | 'top' | 'bottom';
+    /** The parent's minimum size in pixels. */
     least: number;
-    /** Gets the parent's new size in pixels, or nothing for its natural one. */
+    /** Receives the parent's new size in pixels, or undefined for its default size. */
     onresize: (size: number | undefined) => void;
     tabindex?: number;
   }
 
-  const STEP = 24;
+  const KEY_STEP = 24;
   let { label, edge, least, onresize, tabindex = 0 }: Props = $props();
-  const isUpright = $derived(edge === 'left' || edge === 'right');
+  const isVertical = $derived(edge === 'left' || edge === 'right');
   const sign = $derived(edge === 'left' || edge === 'top' ? -1 : 1);
   let element: HTMLElement;
-  let grabbed = $state.raw<{ at: number; size: number }>();
-  let known = $state<number>();
+  let dragStart = $state.raw<{ at: number; size: number }>();
+  let lastSize = $state<number>();
 
-  const size = () => (known = element.parentElement?.[isUpright ? 'offsetWidth' : 'offsetHeight'] ?? least);
-  const position = (event: PointerEvent) => (isUpright ? event.clientX : event.clientY);
-  const resize = (size: number) => onresize((known = Math.max(least, Math.round(size))));
+  const position = (event: PointerEvent) => (isVertical ? event.clientX : event.clientY);
+
+  function measureParent(): number {
+    lastSize = element.parentElement?.[isVertical ? 'offsetWidth' : 'offsetHeight'] ?? least;
+    return lastSize;
+  }
+
+  function resize(size: number) {
+    lastSize = Math.max(least, Math.round(size));
+    onresize(lastSize);
+  }
 
   function onpointerdown(event: PointerEvent) {
     if (event.button) return;
     event.preventDefault();
     element.setPointerCapture(event.pointerId);
-    grabbed = { at: position(event), size: size() };
+    dragStart = { at: position(event), size: measureParent() };
   }
 
   function onkeydown(event: KeyboardEvent) {
-    const by = (isUpright ? ['ArrowLeft', 'ArrowRight'] : ['ArrowUp', 'ArrowDown']).indexOf(event.key);
-    if (event.altKey || (by < 0 && event.key !== 'Enter')) return;
+    const isBack = event.key === (isVertical ? 'ArrowLeft' : 'ArrowUp');
+    const isForward = event.key === (isVertical ? 'ArrowRight' : 'ArrowDown');
+    const isReset = event.key === 'Enter';
+    if (event.altKey || !(isBack || isForward || isReset)) return;
     event.preventDefault();
-    if (by < 0) onresize(undefined);
-    else resize(size() + sign * (by ? STEP : -STEP));
+    if (isReset) onresize(undefined);
+    else resize(measureParent() + sign * (isForward ? KEY_STEP : -KEY_STEP));
   }
 </script>
 
-<!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions (one that moves is a widget) -->
+<!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions (a movable separator is a widget) -->
 <div
   bind:this={element}
-  class={[edge, { grabbed }]}
+  class={[edge, { grabbed: dragStart }]}
   role="separator"
   aria-label={label}
-  aria-orientation={isUpright ? 'vertical' : 'horizontal'}
-  aria-valuenow={known}
+  aria-orientation={isVertical ? 'vertical' : 'horizontal'}
+  aria-valuenow={lastSize}
   {tabindex}
   {onpointerdown}
   {onkeydown}
-  onfocus={size}
-  onpointermove={(event) => grabbed && resize(grabbed.size + sign * (position(event) - grabbed.at))}
-  onlostpointercapture={() => (grabbed = undefined)}
+  onfocus={measureParent}
+  onpointermove={(event) => dragStart && resize(dragStart.size + sign * (position(event) - dragStart.at))}
+  onlostpointercapture={() => (dragStart = undefined)}
   ondblclick={() => onresize(undefined)}
 ></div>
 

@@ -7,23 +7,27 @@
   import { lockIn } from './production.js';
   import Strip from './Strip.svelte';
 
-  /** Without a namespace, it shows a lock on any. */
+  /** Without a namespace, the component shows a lock on any namespace. */
   let { context, namespace = '', onunlock }: { context: string; namespace?: string; onunlock?: () => void } = $props();
   const host = getHost();
   const info = $derived(live.byId.get(context));
   const lock = $derived(info && lockIn(info, namespace));
-  const where = $derived(lock === 'production' ? (info?.productionNamespaces.join(', ') ?? '') : '');
+  const lockedNamespaces = $derived(lock === 'production' ? (info?.productionNamespaces.join(', ') ?? '') : '');
   const detail = $derived.by(() => {
     if (lock === 'readOnly') return 'The app was started with --read-only.';
     if (lock === 'byHand') return 'It takes no change and no shell until you unlock it.';
-    if (where)
+    if (lockedNamespaces)
       return 'That namespace is production, and so are cluster-scoped objects. Changes and shells need an unlock.';
     return 'Its cluster is marked as production, so it takes no change and no shell until you unlock it.';
   });
 </script>
 
 {#if lock}
-  <Strip tone="warning" headline="{live.name(context)} is locked{where && ` in ${where}`}" {detail}>
+  <Strip
+    tone="warning"
+    headline="{live.name(context)} is locked{lockedNamespaces && ` in ${lockedNamespaces}`}"
+    {detail}
+  >
     {#if lock !== 'readOnly' && live.may('set_lock')}
       <button type="button" onclick={() => setLock(context, false).then(onunlock, host.fail)}>
         {unlockLabel(lock)}

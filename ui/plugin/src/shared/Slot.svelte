@@ -1,4 +1,4 @@
-<!-- Where an element shows its children. Svelte would take a plain `slot` tag for one of its own. -->
+<!-- A native `slot` for a custom element's children. Svelte would treat a plain `slot` tag as one of its own slots. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
 

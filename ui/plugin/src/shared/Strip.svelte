@@ -1,4 +1,4 @@
-<!-- A band across a view: a headline, an explanation, and what can be done. -->
+<!-- The layout of a banner: a headline, an explanation, and the buttons that are passed as children. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
 

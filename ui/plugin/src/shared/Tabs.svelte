@@ -1,10 +1,10 @@
 <script lang="ts">
   let { tabs, current = $bindable(), label }: { tabs: string[]; current: string; label: string } = $props();
 
-  function step(event: KeyboardEvent & { currentTarget: HTMLElement }) {
-    const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (!by || event.altKey) return;
-    const index = (tabs.indexOf(current) + by + tabs.length) % tabs.length;
+  function moveOnArrowKey(event: KeyboardEvent & { currentTarget: HTMLElement }) {
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (!step || event.altKey) return;
+    const index = (tabs.indexOf(current) + step + tabs.length) % tabs.length;
     current = tabs[index] ?? current;
     event.currentTarget.parentElement?.querySelectorAll('button')[index]?.focus();
   }
@@ -17,7 +17,7 @@
       aria-selected={tab === current}
       tabindex={tab === current ? 0 : -1}
       onclick={() => (current = tab)}
-      onkeydown={step}
+      onkeydown={moveOnArrowKey}
     >
       {tab}
     </button>

@@ -1,6 +1,6 @@
 <!--
-  Draws only the rows in sight. Rows have one height and are given by index, so the list costs the
-  same at any length; the usual libraries keep a measurement for each row.
+  Draws only the visible rows. All rows have the same height and are requested by index, so the list costs the same at
+  any length. The usual libraries keep a measurement for each row.
 -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
@@ -8,33 +8,36 @@
 
   interface Props extends HTMLAttributes<HTMLDivElement> {
     count: number;
-    /** In pixels. The theme has a rule for each. */
+    /** The height of a row in pixels. The theme has a CSS rule for each of these values. */
     rowHeight: 18 | 26 | 28 | 30 | 48;
     row: Snippet<[number]>;
     /** One row that stays at the top. */
     header?: Snippet;
-    /** Until it is measured, it is taken to be the most: drawing the rows in two goes would lay the page out twice. */
+    /**
+     * Until the list is measured, it assumes the window's height: drawing the rows in two steps would lay the page out
+     * twice.
+     */
     height?: number;
-    onrange?: (first: number, visible: number) => void;
+    onrange?: (firstVisible: number, visibleCount: number) => void;
   }
 
   const OVERSCAN = 4;
   let { count, rowHeight, row, header, height = $bindable(innerHeight), onrange, onscroll, ...rest }: Props = $props();
   let element: HTMLDivElement;
-  let top = $state(0);
+  let scrollTop = $state(0);
 
-  const roomIn = (height: number) => height - (header ? rowHeight : 0);
-  const first = $derived(Math.floor(top / rowHeight));
-  const visible = $derived(Math.max(1, Math.ceil(roomIn(height) / rowHeight) + 1));
-  const start = $derived(Math.max(0, Math.min(first, count - visible) - OVERSCAN));
-  // Most lists are never scrolled, and are on screen sooner without spare rows.
-  const length = $derived(Math.min(count, first + visible + (top ? OVERSCAN : 0)) - start);
+  const heightForRows = (height: number) => height - (header ? rowHeight : 0);
+  const firstVisible = $derived(Math.floor(scrollTop / rowHeight));
+  const visibleCount = $derived(Math.max(1, Math.ceil(heightForRows(height) / rowHeight) + 1));
+  const start = $derived(Math.max(0, Math.min(firstVisible, count - visibleCount) - OVERSCAN));
+  // Most lists are never scrolled, and they appear sooner without overscan.
+  const length = $derived(Math.min(count, firstVisible + visibleCount + (scrollTop ? OVERSCAN : 0)) - start);
 
-  $effect(() => onrange?.(first, visible));
+  $effect(() => onrange?.(firstVisible, visibleCount));
 
   export function scrollTo(position: number) {
     element.scrollTop = position;
-    top = element.scrollTop;
+    scrollTop = element.scrollTop;
   }
 
   export const scrollByRows = (rows: number) => scrollTo(element.scrollTop + rows * rowHeight);
@@ -42,21 +45,23 @@
   export const focus = () => element.focus();
 
   export function reveal(index: number) {
-    // A scrollbar that has just come is not in `height` yet.
-    const room = roomIn(element.clientHeight);
-    scrollTo(Math.max(Math.min(element.scrollTop, index * rowHeight), (index + 1) * rowHeight - room));
+    // `height` does not yet account for a scrollbar that has just appeared.
+    const rowsHeight = heightForRows(element.clientHeight);
+    scrollTo(Math.max(Math.min(element.scrollTop, index * rowHeight), (index + 1) * rowHeight - rowsHeight));
   }
 
-  /** Where a key leads from `index`, or undefined if it is not a key for moving. */
+  /**
+   * Handles a navigation key: scrolls to the row that it moves to from `index`, and returns that row's index. Returns
+   * undefined for other keys.
+   */
   export function move(event: KeyboardEvent, index: number | undefined, key = event.key): number | undefined {
-    const page = Math.max(1, visible - 2);
+    const page = Math.max(1, visibleCount - 2);
     const step = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: count, Home: -count }[key];
     if (step === undefined || !count || event.altKey) return;
     event.preventDefault();
-    const target = Math.max(
-      0,
-      Math.min(count - 1, index === undefined && Math.abs(step) === 1 ? first : (index ?? first) + step),
-    );
+    // With no current row, an arrow key goes to the first visible one.
+    const unclamped = index === undefined && Math.abs(step) === 1 ? firstVisible : (index ?? firstVisible) + step;
+    const target = Math.max(0, Math.min(count - 1, unclamped));
     reveal(target);
     return target;
   }
@@ -69,7 +74,7 @@
   bind:this={element}
   bind:clientHeight={height}
   onscroll={(event) => {
-    top = Math.max(0, element.scrollTop);
+    scrollTop = Math.max(0, element.scrollTop);
     onscroll?.(event);
   }}
 >

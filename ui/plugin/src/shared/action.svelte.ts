@@ -1,30 +1,37 @@
 import { messageOf } from './format.js';
 
-/** Something the user asked for: whether it is under way, and how it ended. */
+/** Tracks an asynchronous user action: whether it is running, and its result or error. */
 export class Action {
   busy = $state(false);
   error = $state('');
-  /** What the work returned, if that was text. */
+  /** The value that the work returned, if it was a string. */
   result = $state('');
-  #latest = 0;
+  #latestRunId = 0;
 
-  /** Forgets how the last run ended, or will end. */
+  /** Clears the outcome, and ignores that of a run which is still in flight. */
   clear(): void {
-    this.#latest++;
-    [this.busy, this.error, this.result] = [false, '', ''];
+    this.#latestRunId++;
+    this.busy = false;
+    this.error = '';
+    this.result = '';
   }
 
-  /** Of runs that overlap, the last one's outcome is shown. */
+  /** Runs `work`. If runs overlap, only the outcome of the last one to start is kept. */
   run = async (work: () => unknown): Promise<void> => {
-    const turn = ++this.#latest;
-    [this.busy, this.error, this.result] = [true, '', ''];
-    let [result, error]: [unknown, string] = ['', ''];
+    const runId = ++this.#latestRunId;
+    this.busy = true;
+    this.error = '';
+    this.result = '';
+    let result: unknown = '';
+    let error = '';
     try {
       result = await work();
     } catch (failure) {
       error = messageOf(failure);
     }
-    if (turn === this.#latest)
-      [this.busy, this.error, this.result] = [false, error, typeof result === 'string' ? result : ''];
+    if (runId !== this.#latestRunId) return;
+    this.busy = false;
+    this.error = error;
+    this.result = typeof result === 'string' ? result : '';
   };
 }

@@ -5,7 +5,7 @@ const tick = createSubscriber((update) => {
   return () => clearInterval(timer);
 });
 
-/** The time. Whatever reads it is drawn again every second. */
+/** The current time. An effect or a template that calls this runs again every second. */
 export function now(): number {
   tick();
   return Date.now();

@@ -1,8 +1,8 @@
-/** Reading objects whose schema is unknown: a field may be absent, or of any type. */
+/** Reads fields of objects whose schema is unknown: a field may be absent, or of any type. */
 
 export function field(value: unknown, ...path: string[]): unknown {
   return path.reduce(
-    (at, key) => (typeof at === 'object' && at ? (at as Record<string, unknown>)[key] : undefined),
+    (parent, key) => (typeof parent === 'object' && parent ? (parent as Record<string, unknown>)[key] : undefined),
     value,
   );
 }
@@ -17,7 +17,7 @@ export function list(value: unknown, ...path: string[]): unknown[] {
   return Array.isArray(found) ? found : [];
 }
 
-/** A map's plain values. */
+/** The entries of a map whose values are scalars, as strings. */
 export function pairs(value: unknown, ...path: string[]): [string, string][] {
   const found = field(value, ...path);
   const entries = typeof found === 'object' && found && !Array.isArray(found) ? Object.entries(found) : [];
@@ -29,18 +29,17 @@ export const containersOf = (pod: unknown) =>
 
 export const containerNames = (pod: unknown) => containersOf(pod).map((container) => text(container, 'name'));
 
-/** The one that kubectl would choose. */
+/** The container that kubectl would choose. */
 export function defaultContainer(pod: unknown): string | undefined {
-  const [names, named] = [
-    containerNames(pod),
-    text(pod, 'metadata', 'annotations', 'kubectl.kubernetes.io/default-container'),
-  ];
-  return names.includes(named) ? named : names[0];
+  const names = containerNames(pod);
+  const annotated = text(pod, 'metadata', 'annotations', 'kubectl.kubernetes.io/default-container');
+  return names.includes(annotated) ? annotated : names[0];
 }
 
-/** The init container that a pod is stuck at. A sidecar that has started holds nothing up. */
+/** The init container at which a pod is stuck. A sidecar that has started does not block the pod. */
 export function unfinishedInit(pod: unknown): string | undefined {
   const isDone = (status: unknown) => field(status, 'ready') || text(status, 'state', 'terminated', 'exitCode') === '0';
   const stuck = list(pod, 'status', 'initContainerStatuses').find((status) => !isDone(status));
-  return (text(pod, 'status', 'phase') !== 'Running' && text(stuck, 'name')) || undefined;
+  if (text(pod, 'status', 'phase') === 'Running') return undefined;
+  return text(stuck, 'name') || undefined;
 }

@@ -1,19 +1,25 @@
 import type { Cell, ConnectionInfo, Lock, Status, StopReason, WatchRequest } from '../api/index.js';
 
-/** A length of time in milliseconds, as kubectl prints an age. */
-export function age(length: number): string {
-  const s = Math.max(0, Math.floor(length / 1000));
-  const [m, h, d] = [Math.floor(s / 60), Math.floor(s / 3600), Math.floor(s / 86_400)];
-  const both = (large: string, small: number, unit: string) => (small ? `${large}${small}${unit}` : large);
-  if (s < 120) return `${s}s`;
-  if (m < 180) return both(`${m}m`, m < 10 ? s % 60 : 0, 's');
-  if (h < 48) return both(`${h}h`, h < 8 ? m % 60 : 0, 'm');
-  if (d < 730) return both(`${d}d`, d < 8 ? h % 24 : 0, 'h');
-  return both(`${Math.floor(d / 365)}y`, d < 8 * 365 ? d % 365 : 0, 'd');
+/** Formats a duration in milliseconds as kubectl prints an age. */
+export function age(milliseconds: number): string {
+  const seconds = Math.max(0, Math.floor(milliseconds / 1000));
+  const minutes = Math.floor(seconds / 60);
+  const hours = Math.floor(seconds / 3600);
+  const days = Math.floor(seconds / 86_400);
+  const twoUnits = (large: string, small: number, unit: string) => (small ? `${large}${small}${unit}` : large);
+  if (seconds < 120) return `${seconds}s`;
+  if (minutes < 180) return twoUnits(`${minutes}m`, minutes < 10 ? seconds % 60 : 0, 's');
+  if (hours < 48) return twoUnits(`${hours}h`, hours < 8 ? minutes % 60 : 0, 'm');
+  if (days < 730) return twoUnits(`${days}d`, days < 8 ? hours % 24 : 0, 'h');
+  return twoUnits(`${Math.floor(days / 365)}y`, days < 8 * 365 ? days % 365 : 0, 'd');
 }
 
-export const cellText = (cell: Cell, now: () => number) =>
-  typeof cell === 'string' ? cell : cell[0] + age(now() - cell[1]) + cell[2];
+/** A cell is either plain text, or a timestamp that is shown as an age between two texts. */
+export function cellText(cell: Cell, now: () => number): string {
+  if (typeof cell === 'string') return cell;
+  const [prefix, timestamp, suffix] = cell;
+  return prefix + age(now() - timestamp) + suffix;
+}
 
 export function bytes(size: number): string {
   if (size < 1024) return `${size} B`;
@@ -21,7 +27,7 @@ export function bytes(size: number): string {
   return size < 1 << 20 ? `${Math.round(size / 1024)} KiB` : `${(size / (1 << 20)).toFixed(1)} MiB`;
 }
 
-// Intl would load the webview's locale data, which costs time at launch and megabytes for good.
+// This avoids Intl, which loads the webview's locale data. That slows the launch and keeps megabytes in memory.
 export const number = (value: number) => String(value).replace(/\B(?=(\d{3})+$)/g, ',');
 
 export const count = (amount: number, noun: string) => `${number(amount)} ${noun}${amount === 1 ? '' : 's'}`;
@@ -31,7 +37,7 @@ export const timeOfDay = (at: number) => new Date(at).toTimeString().slice(0, 8)
 export const messageOf = (error: unknown) =>
   typeof error === 'object' && error && 'message' in error ? String(error.message) : String(error);
 
-/** A state as a word and a tone. */
+/** The label and the colour tone with which a status is shown. */
 export function stateOf(status: Pick<Status, 'state' | 'error'> & Partial<Status>): {
   word: string;
   tone: 'good' | 'warning' | 'bad' | 'done';
@@ -53,7 +59,7 @@ export function stateOf(status: Pick<Status, 'state' | 'error'> & Partial<Status
   return { word: words[status.stopReason ?? 'user'] ?? 'Stopped', tone: 'done' };
 }
 
-/** "terminal on web in shop", "forward from 8080 to…". */
+/** Names a connection, such as "terminal on web in shop" or "forward from 8080 to…". */
 export const connectionName = ({ kind, description }: ConnectionInfo) =>
   kind === 'task' ? description : `${kind} ${description}`;
 
@@ -64,7 +70,7 @@ export function describe(request: WatchRequest): string {
     .join(' ');
 }
 
-/** A name that begins a message stays as it is: `deployments.apps "web" is forbidden`. */
+/** Capitalises a message, unless it begins with a resource's name, as in `deployments.apps "web" is forbidden`. */
 export const capitalised = (text: string) => text.replace(/^[a-z](?=[a-z]*:? [^"])/, (first) => first.toUpperCase());
 
 export const unlockLabel = (lock: Lock) => (lock === 'production' ? 'Unlock for 15 minutes' : 'Unlock');

@@ -2,12 +2,12 @@
 export interface Layout {
   wide: boolean;
   labels: string[];
-  /** Columns' ids. One that is not here keeps its natural neighbour. */
+  /** Column ids in order. A column that is not listed follows the one that precedes it by default. */
   order: string[];
   columns: { id: string; shown?: boolean; width?: number }[];
 }
 
-/** A column's least width, in pixels. */
+/** A column's minimum width, in pixels. */
 export const NARROWEST = 44;
 
 export const naturalLayout = (): Layout => ({ wide: false, labels: [], order: [], columns: [] });
@@ -21,7 +21,7 @@ export const withColumn =
     ],
   });
 
-/** The order with `id` at the place of `target`. */
+/** Returns the column ids, with `id` moved to the position of `target`. */
 export function movedTo(columns: { id: string }[], id: string, target: string): string[] {
   const ids = columns.map((column) => column.id);
   return ids.filter((other) => other !== id).toSpliced(ids.indexOf(target), 0, id);

@@ -2,26 +2,36 @@ import { SvelteMap } from 'svelte/reactivity';
 import * as api from '../api/index.js';
 import { messageOf } from './format.js';
 
-/** Runs `work` one call at a time, and once more if it was asked for meanwhile. */
+/**
+ * Wraps `work` so that one run is in flight at a time, with `pause` milliseconds between runs. Calls that arrive
+ * meanwhile share the next run.
+ */
 export function coalesced(work: () => Promise<void>, pause: number): () => Promise<void> {
   let current = Promise.resolve();
   let next: Promise<void> | undefined;
   return () => {
     if (next) return next;
-    const run = (next = current.then(() => ((next = undefined), work())));
-    const rest = () => new Promise<void>((done) => setTimeout(done, pause));
-    current = run.then(rest, rest);
+    const run = current.then(() => {
+      next = undefined;
+      return work();
+    });
+    next = run;
+    const wait = () => new Promise<void>((done) => setTimeout(done, pause));
+    current = run.then(wait, wait);
     return run;
   };
 }
 
-function byProminence(a: api.ContextInfo, b: api.ContextInfo): number {
-  const [first, second] = [a.label.toLowerCase(), b.label.toLowerCase()];
-  return Number(b.mark.favourite) - Number(a.mark.favourite) || Number(first > second) - Number(first < second);
+function byFavouriteThenLabel(a: api.ContextInfo, b: api.ContextInfo): number {
+  const byFavourite = Number(b.mark.favourite) - Number(a.mark.favourite);
+  if (byFavourite) return byFavourite;
+  const labelA = a.label.toLowerCase();
+  const labelB = b.label.toLowerCase();
+  return Number(labelA > labelB) - Number(labelA < labelB);
 }
 
 /** The backend's contexts, connections and logins, kept current for every component of the page. */
-class Live {
+class BackendStore {
   list = $state.raw<api.ContextList>({ currentContext: '', contexts: [], problems: [], sources: [] });
   watchers = $state.raw<api.WatcherInfo[]>([]);
   /** The connections that are not watchers. */
@@ -34,15 +44,15 @@ class Live {
 
   byId = $derived(new Map(this.list.contexts.map((context) => [context.id, context])));
   /** Favourites first, then by label. */
-  contexts = $derived(this.list.contexts.toSorted(byProminence));
-  /** Contexts that are gone, which notices and the timeline still speak of. */
+  contexts = $derived(this.list.contexts.toSorted(byFavouriteThenLabel));
+  /** Removed contexts, which notices and the timeline still mention. */
   readonly former = new SvelteMap<string, api.ContextInfo>();
   #labels = $derived(new Set(this.list.contexts.map(({ label }) => label)));
 
   refreshContexts = coalesced(async () => {
-    const [earlier, list] = [this.list.contexts, await api.listContexts()];
-    this.list = list;
-    for (const context of earlier) if (!this.byId.has(context.id)) this.former.set(context.id, context);
+    const previous = this.list.contexts;
+    this.list = await api.listContexts();
+    for (const context of previous) if (!this.byId.has(context.id)) this.former.set(context.id, context);
   }, 0);
   refreshWatchers = coalesced(async () => {
     if (this.may('list_watchers')) this.watchers = await api.listWatchers();
@@ -54,23 +64,26 @@ class Live {
     if (this.may('list_logins')) this.logins = (await api.listLogins()).filter(({ contexts }) => contexts.length);
   }, 50);
 
+  /** Whether this window is permitted to call a command. */
   may = (command: string) => this.#permitted.includes(command);
-  /** A context's label, which no other has. */
+  /** A context's unique label. A removed context keeps its last label, unless another context has taken that. */
   name = (id: string) => {
-    const last = this.former.get(id)?.label;
-    return this.byId.get(id)?.label ?? (last && !this.#labels.has(last) ? last : id);
+    const formerLabel = this.former.get(id)?.label;
+    return this.byId.get(id)?.label ?? (formerLabel && !this.#labels.has(formerLabel) ? formerLabel : id);
   };
-  /** Whether the whole context was stopped by hand. Only what the user asks for may contact it. */
+  /** Whether the user has stopped the whole context. If so, only an explicit user action may contact it. */
   isStopped = (id: string) => !!this.list.stopped?.includes(id);
   watchersOf = (id: string) => this.watchers.filter((watcher) => watcher.context === id);
 
-  /** Says that a context is not there, and why. */
+  /** Returns a sentence that says why a context is missing. */
   absence(id: string): string {
-    const [context, name] = [this.former.get(id), this.name(id)];
+    const context = this.former.get(id);
+    const name = this.name(id);
     if (!context) return `${name} is not in the kubeconfig`;
     if (!context.standalone) return `${name} was removed from the kubeconfig`;
     const isFollowed = this.list.sources.some(({ path }) => context.source.startsWith(path));
-    return `${name} ${isFollowed ? `was removed from ${context.source}` : 'is no longer followed, as its source was removed'}`;
+    if (isFollowed) return `${name} was removed from ${context.source}`;
+    return `${name} is no longer followed, as its source was removed`;
   }
 
   /** The contexts in which every word of `search` occurs. */
@@ -83,23 +96,29 @@ class Live {
       : this.contexts;
   }
 
+  /** Subscribes to the backend's events and loads the state, once. On an error it sets `failure`, and never rejects. */
   start(): Promise<void> {
-    const begin = async () => {
-      [this.#permitted] = await Promise.all([
-        api.permittedCommands(),
-        api.on('config-changed', this.refreshContexts),
-        api.on('watcher-changed', this.refreshWatchers),
-        api.on('watcher-stopped', this.refreshWatchers),
-        api.on('connections-changed', this.refreshTasks),
-        api.on('logins-changed', this.refreshLogins),
-      ]);
-      const needed = [this.refreshContexts(), this.refreshWatchers()];
-      // The first screen need not wait for these.
-      Promise.all([this.refreshTasks(), this.refreshLogins()]).catch(console.error);
-      await Promise.all(needed);
-    };
-    return (this.#started ??= begin().catch((error: unknown) => void (this.failure = messageOf(error))));
+    this.#started ??= this.#subscribeAndLoad().catch((error: unknown) => {
+      this.failure = messageOf(error);
+    });
+    return this.#started;
+  }
+
+  async #subscribeAndLoad(): Promise<void> {
+    const [permitted] = await Promise.all([
+      api.permittedCommands(),
+      api.on('config-changed', this.refreshContexts),
+      api.on('watcher-changed', this.refreshWatchers),
+      api.on('watcher-stopped', this.refreshWatchers),
+      api.on('connections-changed', this.refreshTasks),
+      api.on('logins-changed', this.refreshLogins),
+    ]);
+    this.#permitted = permitted;
+    const needed = [this.refreshContexts(), this.refreshWatchers()];
+    // The first screen need not wait for connections and logins.
+    Promise.all([this.refreshTasks(), this.refreshLogins()]).catch(console.error);
+    await Promise.all(needed);
   }
 }
 
-export const live = new Live();
+export const live = new BackendStore();

@@ -1,36 +1,39 @@
-/** The width of text in the window's font, without a layout for each text. */
+/** Estimates the width of text from cached character widths, so that no text needs a layout of its own. */
 
-const [FIRST, LAST] = [0x20, 0x7e];
-let known: { scale: number; widths: number[]; other: number } | undefined;
+const FIRST_PRINTABLE = 0x20;
+const LAST_PRINTABLE = 0x7e;
+let cache: { scale: number; widths: number[]; widest: number } | undefined;
 let parent: ParentNode | undefined;
 let font = '';
 
-/** From now on the font is that of an element's shadow root. */
+/** Makes later measurements use the font of an element's shadow root. */
 export function measureIn(root: ShadowRoot): void {
   const { fontSize, fontFamily } = getComputedStyle(root.host);
-  if (font && font !== fontSize + fontFamily) known = undefined;
-  [parent, font] = [root, fontSize + fontFamily];
+  if (font && font !== fontSize + fontFamily) cache = undefined;
+  parent = root;
+  font = fontSize + fontFamily;
 }
 
-function measure() {
+function measureCharacters() {
   const ruler = (parent?.isConnected ? parent : document.body).appendChild(document.createElement('div'));
   ruler.style.cssText = 'position: absolute; visibility: hidden; white-space: pre';
-  const letters = Array.from({ length: LAST - FIRST + 1 }, (_, offset) => {
+  const letters = Array.from({ length: LAST_PRINTABLE - FIRST_PRINTABLE + 1 }, (_, offset) => {
     const letter = ruler.appendChild(document.createElement('div'));
     letter.style.float = 'left';
-    letter.textContent = String.fromCharCode(FIRST + offset);
+    letter.textContent = String.fromCharCode(FIRST_PRINTABLE + offset);
     return letter;
   });
   const widths = letters.map((letter) => letter.getBoundingClientRect().width);
   ruler.remove();
-  return { scale: devicePixelRatio, widths, other: Math.max(...widths) };
+  return { scale: devicePixelRatio, widths, widest: Math.max(...widths) };
 }
 
-/** Never less than the true width: kerning is left out, and a letter beyond ASCII counts as the widest. */
+/** Never returns less than the true width: it ignores kerning, and counts a non-ASCII character as the widest. */
 export function widthOf(text: string): number {
-  // A hidden element has no widths.
-  if (known?.scale !== devicePixelRatio || !known.other) known = measure();
+  // Inside a hidden element every width measures 0, so such a result is not reused.
+  if (cache?.scale !== devicePixelRatio || !cache.widest) cache = measureCharacters();
   let width = 1;
-  for (let at = 0; at < text.length; at++) width += known.widths[text.charCodeAt(at) - FIRST] ?? known.other;
+  for (let index = 0; index < text.length; index++)
+    width += cache.widths[text.charCodeAt(index) - FIRST_PRINTABLE] ?? cache.widest;
   return Math.ceil(width);
 }

@@ -1,7 +1,7 @@
 import type { KubeObject, RowId } from '../api/index.js';
 import { Watch } from './watch.svelte.js';
 
-/** Follows one object for as long as the component that calls this lasts. `last` stays when the object goes. */
+/** Watches one object while the calling component is mounted. `last` keeps its last state after it is deleted. */
 export function watchObject(subscriber: string, resource: string, id: () => RowId) {
   const watch = new Watch(subscriber, () => {
     const { context, namespace, name } = id();

@@ -1,4 +1,4 @@
-/** What is production, and what is locked, in one namespace of a context. `''` stands for what has no namespace. */
+/** Decides whether a namespace of a context is production or locked. `''` stands for cluster-scoped objects. */
 
 import type { ContextInfo, Lock } from '../api/index.js';
 

@@ -1,16 +1,16 @@
 import { on } from '../api/index.js';
 import { live } from './live.svelte.js';
 
-/** Gives the id that a context has now, from the one that it had when the calling component was made. */
+/** Returns a function that maps a context's id, as it was when the calling component was created, to its current id. */
 export function followRenames(): (id: string) => string {
-  let steps = $state.raw<Map<string, string>[]>([]);
+  let renameBatches = $state.raw<Map<string, string>[]>([]);
   $effect(() => {
     const listening = on('contexts-changed', async ({ renamed }) => {
       if (!renamed.length) return;
       await live.refreshContexts();
-      steps = [...steps, new Map(renamed.map(({ from, to }) => [from, to]))];
+      renameBatches = [...renameBatches, new Map(renamed.map(({ from, to }) => [from, to]))];
     });
     return () => void listening.then((stop) => stop());
   });
-  return (first) => steps.reduce((id, step) => step.get(id) ?? id, first);
+  return (initialId) => renameBatches.reduce((id, batch) => batch.get(id) ?? id, initialId);
 }

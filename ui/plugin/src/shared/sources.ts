@@ -1,12 +1,13 @@
-/** What a log's sources are called. */
+/** Describes the sources of a log. */
 
 import type { LogSource, RowId } from '../api/index.js';
 
-/** The pod, if it is the log of one. */
-export function podOf([{ context, namespace, target } = { context: '' }, ...others]: LogSource[]): RowId | undefined {
-  return !others.length && namespace && target?.startsWith('pod/')
-    ? { context, namespace, name: target.slice(4) }
-    : undefined;
+/** Returns the pod, if the sources consist of exactly one pod. */
+export function podOf([source, ...others]: LogSource[]): RowId | undefined {
+  if (!source || others.length) return undefined;
+  const { context, namespace, target } = source;
+  if (!namespace || !target?.startsWith('pod/')) return undefined;
+  return { context, namespace, name: target.slice('pod/'.length) };
 }
 
 export function titleOf(sources: LogSource[]): string {

@@ -1,6 +1,6 @@
 import * as api from '../api/index.js';
 
-const UNKNOWN: api.Status = {
+const STARTING: api.Status = {
   state: 'starting',
   error: null,
   staleSince: null,
@@ -10,39 +10,45 @@ const UNKNOWN: api.Status = {
   stopReason: null,
 };
 
-/** A subscription that lasts as long as the component that makes it, and follows its request. */
+/**
+ * Subscribes to a watcher while the component that creates it is mounted, and resubscribes when the request changes.
+ */
 export class Watch {
-  /** In the order in which they first came. */
+  /** The items, in the order in which they first arrived. */
   items = $state.raw<api.Item[]>([]);
-  status = $state.raw(UNKNOWN);
-  /** The watcher's id, once it has answered. */
+  status = $state.raw(STARTING);
+  /** The watcher's id, or `''` before the first batch. */
   watcher = $state('');
-  #opening: Promise<api.ItemSubscription | undefined> = Promise.resolve(undefined);
+  #subscription: Promise<api.ItemSubscription | undefined> = Promise.resolve(undefined);
   #attempts = $state(0);
 
   constructor(name: string, request: () => api.WatchRequest) {
-    const wanted = $derived(JSON.stringify(request()));
+    const requestJson = $derived(JSON.stringify(request()));
     $effect(() => {
       void this.#attempts;
-      const asked = JSON.parse(wanted) as api.WatchRequest;
+      const currentRequest = JSON.parse(requestJson) as api.WatchRequest;
       const items = new Map<string, api.Item>();
-      let current = true;
-      const take = (batch: api.Batch) => {
+      let isCurrent = true;
+      const onBatch = (batch: api.Batch) => {
         if (batch.reset) items.clear();
         batch.deleted.forEach((key) => items.delete(key));
         batch.upserted.forEach((item) => items.set(item.key, item));
-        if (current && !batch.more)
-          [this.items, this.status, this.watcher] = [[...items.values()], batch.status, batch.watcher];
+        if (!isCurrent || batch.more) return;
+        this.items = [...items.values()];
+        this.status = batch.status;
+        this.watcher = batch.watcher;
       };
       const onError = (thrown: unknown): undefined => {
-        const error = thrown as api.Failure;
-        if (current) [this.items, this.status] = [[], { ...UNKNOWN, state: 'stopped', stopReason: 'refused', error }];
+        if (!isCurrent) return;
+        this.items = [];
+        this.status = { ...STARTING, state: 'stopped', stopReason: 'refused', error: thrown as api.Failure };
       };
-      [this.items, this.status] = [[], UNKNOWN];
-      const opening = api.subscribe(asked, take, { name, keepStopped: true, onError }).catch(onError);
-      this.#opening = opening;
+      this.items = [];
+      this.status = STARTING;
+      const opening = api.subscribe(currentRequest, onBatch, { name, keepStopped: true, onError }).catch(onError);
+      this.#subscription = opening;
       return () => {
-        current = false;
+        isCurrent = false;
         void opening.then((subscription) => subscription?.close());
       };
     });
@@ -50,6 +56,6 @@ export class Watch {
 
   resume = () => {
     if (this.status.stopReason !== 'user') this.#attempts += 1;
-    else this.#opening.then((subscription) => subscription?.resume()).catch(console.error);
+    else this.#subscription.then((subscription) => subscription?.resume()).catch(console.error);
   };
 }

@@ -1,6 +1,6 @@
 <script lang="ts" module>
-  /** A new table mostly has the size of the last. Assuming so spares the page a second layout, and a second query. */
-  let last = { width: 0, height: innerHeight, limit: 40 };
+  /** A new table usually has the previous one's size. Starting with that saves a second layout and a second query. */
+  let previousSize = { width: 0, height: innerHeight, limit: 40 };
 </script>
 
 <script lang="ts">
@@ -16,13 +16,13 @@
   import type { Table } from './table.svelte.js';
   import { drawCells, type Cell } from './cells.js';
   import { textOf, type Column } from './columns.js';
-  import { beyond, fit } from './fit.js';
+  import { columnsPast, fitColumns } from './fit.js';
   import Headings, { type HeadingMenu } from './Headings.svelte';
 
   interface Props {
     table: Table;
     label: string;
-    /** Whether it has the columns of CPU and memory. */
+    /** Whether the table has the CPU and memory columns. */
     usage: boolean;
     /** A row was clicked, or Enter was pressed on it. */
     onopen: (row: RowId) => void;
@@ -32,71 +32,98 @@
     onheadingmenu: HeadingMenu;
   }
 
-  /** In pixels, as the styles have them. */
-  const [ROW, INDENT, PADDING, SCROLLBAR, SWATCH, ARROW] = [28, 8, 16, 10, 10, 14] as const;
-  const LIKE_VI: Record<string, string> = { j: 'ArrowDown', k: 'ArrowUp' };
+  /** These sizes are in pixels, and must match the CSS. */
+  const ROW_HEIGHT = 28;
+  const ROW_INDENT = 8;
+  const CELL_PADDING = 16;
+  const SCROLLBAR_WIDTH = 10;
+  const SWATCH_WIDTH = 10;
+  const SORT_ARROW_WIDTH = 14;
+
+  const VI_KEYS: Record<string, string> = { j: 'ArrowDown', k: 'ArrowUp' };
   let { table, label, usage, onopen, onaside, onmenu, onheadingmenu }: Props = $props();
   const { listing, selection } = untrack(() => table);
   let list: VirtualList;
-  let [offset, limit] = $state([listing.offset, last.limit]);
-  let [width, height, left] = $state([last.width, last.height, 0]);
-  let arrived = false;
+  let offset = $state(listing.offset);
+  let limit = $state(previousSize.limit);
+  let width = $state(previousSize.width);
+  let height = $state(previousSize.height);
+  let scrollLeft = $state(0);
+  /** Set by the first frame that has rows, which restores the listing's scroll position. */
+  let hasRestoredScroll = false;
 
   const frame = $derived(table.frame);
-  const cursor = $derived(selection.index);
+  const cursorIndex = $derived(selection.index);
 
-  // Columns fit the longest text seen so far, and never narrow, so that nothing jumps.
-  const longest = new Map<string, number>();
+  // A column fits the widest text seen so far and never shrinks, so that the layout does not jump.
+  const widestById = new Map<string, number>();
   function naturalWidth(column: Column): number {
-    const extra = column.id === '@context' ? SWATCH : 0;
+    const extra = column.id === '@context' ? SWATCH_WIDTH : 0;
     const widths = (frame?.rows ?? []).map((row) => widthOf(textOf(row, column)) + extra);
-    const most = Math.max(longest.get(column.id) ?? widthOf('00d00h'), widthOf(column.title) + ARROW, ...widths);
-    longest.set(column.id, most);
-    return most + PADDING;
+    const widest = Math.max(
+      widestById.get(column.id) ?? widthOf('00d00h'),
+      widthOf(column.title) + SORT_ARROW_WIDTH,
+      ...widths,
+    );
+    widestById.set(column.id, widest);
+    return widest + CELL_PADDING;
   }
-  const room = $derived(width - INDENT - SCROLLBAR);
-  const sized = $derived.by(() => {
+  const availableWidth = $derived(width - ROW_INDENT - SCROLLBAR_WIDTH);
+  // Passing through JSON keeps `columns` unchanged when a frame leaves the widths as they are.
+  const columnsJson = $derived.by(() => {
     const shown = table.columns.filter(({ shown }) => shown);
     const columns = shown.map((column) => ({ ...column, natural: naturalWidth(column) }));
-    return JSON.stringify(width ? fit(columns, room) : []);
+    return JSON.stringify(width ? fitColumns(columns, availableWidth) : []);
   });
-  const columns = $derived(JSON.parse(sized) as (Column & { width: number; natural: number })[]);
-  // Set on each row. In a custom property, a change would restyle every cell.
-  const tracks = $derived(columns.map(({ width }) => `${width}px`).join(' '));
-  const scrolls = $derived(beyond(columns, room).length > 0);
-  const unseen = $derived(beyond(columns, room + left + SCROLLBAR));
+  const columns = $derived(JSON.parse(columnsJson) as (Column & { width: number; natural: number })[]);
+  // Each row gets this as an inline style. In a custom property, a change would restyle every cell.
+  const gridColumns = $derived(columns.map(({ width }) => `${width}px`).join(' '));
+  const overflows = $derived(columnsPast(columns, availableWidth).length > 0);
+  const columnsOffRight = $derived(columnsPast(columns, availableWidth + scrollLeft + SCROLLBAR_WIDTH));
 
-  const labels = $derived(JSON.stringify(table.layout.value.labels));
-  const arrangement = $derived({
+  const labelsJson = $derived(JSON.stringify(table.layout.value.labels));
+  const filterAndSort = $derived({
     filter: listing.filter,
     selector: listing.selector,
     problemsOnly: listing.problemsOnly,
     sort: listing.order,
   });
   $effect.pre(() => {
-    void arrangement;
-    if (arrived) untrack(() => list.scrollTo((offset = 0)));
+    void filterAndSort;
+    if (!hasRestoredScroll) return;
+    untrack(() => {
+      offset = 0;
+      list.scrollTo(0);
+    });
   });
   $effect.pre(() => {
     // A context's label may have changed, and rows are filtered and sorted by it.
     void live.list;
-    const query = { ...arrangement, labels: JSON.parse(labels) as string[], selected: listing.cursor, offset, limit };
+    const query = {
+      ...filterAndSort,
+      labels: JSON.parse(labelsJson) as string[],
+      selected: listing.cursor,
+      offset,
+      limit,
+    };
     table.query({ ...query, wide: true, usage });
   });
 
   $effect(() => {
     table.onframe = onframe;
-    untrack(() => frame && list.scrollTo(listing.offset * ROW));
+    untrack(() => frame && list.scrollTo(listing.offset * ROW_HEIGHT));
   });
 
-  $effect(() => void (last = { width, height, limit }));
+  $effect(() => {
+    previousSize = { width, height, limit };
+  });
 
   function onframe(frame: Frame) {
-    if (!arrived && frame.total) {
-      arrived = true;
+    if (!hasRestoredScroll && frame.total) {
+      hasRestoredScroll = true;
       const first = listing.offset;
       flushSync();
-      list.scrollTo(first * ROW);
+      list.scrollTo(first * ROW_HEIGHT);
       if (!first && frame.selectedIndex) list.reveal(frame.selectedIndex);
     } else if (frame.shift) {
       flushSync();
@@ -106,23 +133,26 @@
 
   function onrange(first: number, visible: number) {
     limit = visible;
-    if (arrived) listing.offset = offset = first;
+    if (!hasRestoredScroll) return;
+    offset = first;
+    listing.offset = first;
   }
 
   function onkeydown(event: KeyboardEvent) {
     if (event.target !== event.currentTarget) return;
     if (event.ctrlKey || event.metaKey) return;
     if (event.key === 'Enter' && selection.row) onopen(selection.row);
-    const target = list.move(event, selection.index, LIKE_VI[event.key]);
-    if (target !== undefined && event.shiftKey) selection.extendTo(target);
-    else if (target !== undefined) selection.moveTo(target);
+    const target = list.move(event, selection.index, VI_KEYS[event.key]);
+    if (target === undefined) return;
+    if (event.shiftKey) selection.extendTo(target);
+    else selection.moveTo(target);
   }
 
   function onclick(event: MouseEvent, row: Row, index: number) {
     if (event.shiftKey) return selection.extendTo(index);
     if (event.ctrlKey || event.metaKey) {
-      // The row of the cursor looks selected, so it stays so.
-      if (!listing.marked.size && listing.cursor && cursor !== undefined && cursor !== index)
+      // The cursor's row looks selected, so it joins the selection.
+      if (!listing.marked.size && listing.cursor && cursorIndex !== undefined && cursorIndex !== index)
         selection.toggle(listing.cursor);
       return selection.toggle(row);
     }
@@ -138,73 +168,78 @@
     onmenu(event, row);
   }
 
-  // While the status is out of sight, the name shows trouble in its place.
-  const isStatusUnseen = $derived.by(() => {
+  // While the status column is scrolled out of view, the name takes the colour of a warning or an error instead.
+  const isStatusHidden = $derived.by(() => {
     const status = columns.find(({ toned }) => toned);
-    // What is scrolled to the left goes under the name.
-    const covered = left && left + (columns.find(({ isName }) => isName)?.width ?? 0) + PADDING;
-    return !!status && (unseen.includes(status) || !beyond(columns, covered).includes(status));
+    // Columns that scroll to the left disappear under the sticky name column.
+    const coveredWidth = scrollLeft && scrollLeft + (columns.find(({ isName }) => isName)?.width ?? 0) + CELL_PADDING;
+    return !!status && (columnsOffRight.includes(status) || !columnsPast(columns, coveredWidth).includes(status));
   });
-  const contextAt = $derived(columns.findIndex(({ id }) => id === '@context'));
-  const texts = $derived(columns.filter((_, at) => at !== contextAt));
+  const contextIndex = $derived(columns.findIndex(({ id }) => id === '@context'));
+  const textColumns = $derived(columns.filter((_, index) => index !== contextIndex));
 
   function cellsOf(row: Row): Cell[] {
-    const isTroubled = isStatusUnseen && (row.tone === 'bad' || row.tone === 'warning');
-    return texts.map((column) => {
-      const [text, { toned, isName, natural, width }] = [textOf(row, column, now), column];
-      const tone = !row.stale && (toned || (isName && isTroubled)) ? row.tone : '';
-      const isCut = natural > width && widthOf(text) > width - PADDING;
-      return { text, className: `clip ${tone} ${isName ? 'name' : ''}`, room: isCut ? width - PADDING : undefined };
+    const coloursName = isStatusHidden && (row.tone === 'bad' || row.tone === 'warning');
+    return textColumns.map((column) => {
+      const text = textOf(row, column, now);
+      const { toned, isName, natural, width } = column;
+      const tone = !row.stale && (toned || (isName && coloursName)) ? row.tone : '';
+      const isTruncated = natural > width && widthOf(text) > width - CELL_PADDING;
+      return {
+        text,
+        className: `clip ${tone} ${isName ? 'name' : ''}`,
+        maxTextWidth: isTruncated ? width - CELL_PADDING : undefined,
+      };
     });
   }
 </script>
 
-<div class={['grid', { scrolls, scrolled: left > 0 }]} bind:offsetWidth={width}>
+<div class={['grid', { scrolls: overflows, scrolled: scrollLeft > 0 }]} bind:offsetWidth={width}>
   <VirtualList
     bind:this={list}
     bind:height
     count={frame?.total ?? 0}
-    rowHeight={ROW}
+    rowHeight={ROW_HEIGHT}
     role="grid"
     aria-label={label}
     aria-busy={table.busy}
     aria-multiselectable="true"
     aria-rowcount={(frame?.total ?? 0) + 1}
-    aria-activedescendant={cursor === undefined ? undefined : `row-${cursor}`}
+    aria-activedescendant={cursorIndex === undefined ? undefined : `row-${cursorIndex}`}
     tabindex={0}
-    onscroll={(event) => (left = event.currentTarget.scrollLeft)}
+    onscroll={(event) => (scrollLeft = event.currentTarget.scrollLeft)}
     {onrange}
     {onkeydown}
   >
-    {#snippet header()}<Headings {table} {columns} {tracks} onmenu={onheadingmenu} />{/snippet}
+    {#snippet header()}<Headings {table} {columns} {gridColumns} onmenu={onheadingmenu} />{/snippet}
     {#snippet row(index)}
       {const row = $derived(table.rowAt(index))}
-      <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus (the grid takes the keys) -->
+      <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus (the grid handles the keys) -->
       <div
         id="row-{index}"
-        class={['row', { stale: row?.stale, cursor: index === cursor }]}
-        style:grid-template-columns={tracks}
+        class={['row', { stale: row?.stale, cursor: index === cursorIndex }]}
+        style:grid-template-columns={gridColumns}
         role="row"
         aria-rowindex={index + 2}
         aria-selected={!!row && selection.has(row)}
         onclick={(event) => row && onclick(event, row, index)}
         onauxclick={(event) => row && event.button === 1 && onaside(row)}
         oncontextmenu={(event) => row && oncontextmenu(event, row, index)}
-        {@attach (element) => drawCells(element, row ? cellsOf(row) : [], contextAt)}
+        {@attach (element) => drawCells(element, row ? cellsOf(row) : [], contextIndex)}
       >
-        {#if row && contextAt >= 0}<div role="gridcell" class="bar"><ContextName id={row.context} /></div>{/if}
+        {#if row && contextIndex >= 0}<div role="gridcell" class="bar"><ContextName id={row.context} /></div>{/if}
       </div>
     {/snippet}
   </VirtualList>
-  {#if unseen.length && frame?.total}
+  {#if columnsOffRight.length && frame?.total}
     <button
       class="unseen small"
       tabindex="-1"
-      aria-label="{count(unseen.length, 'more column')} to the right"
-      title={unseen.map(({ title }) => title).join(', ')}
-      onclick={() => list.scrollAcross(room / 3)}
+      aria-label="{count(columnsOffRight.length, 'more column')} to the right"
+      title={columnsOffRight.map(({ title }) => title).join(', ')}
+      onclick={() => list.scrollAcross(availableWidth / 3)}
     >
-      {unseen.length} more<Icon name="forward" />
+      {columnsOffRight.length} more<Icon name="forward" />
     </button>
   {/if}
 </div>
@@ -219,7 +254,7 @@
   }
   .grid :global([role='row']) {
     display: grid;
-    /* With a row that is sized by its cells, each is laid out twice. */
+    /* If the cells determined the row's height, each cell would be laid out twice. */
     grid-template-rows: var(--row);
     padding-left: var(--s2);
     line-height: var(--row);

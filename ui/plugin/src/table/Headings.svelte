@@ -1,6 +1,6 @@
-<!-- A click sorts, an edge resizes, and a drag reorders. -->
+<!-- The table's header row. Clicking a heading sorts, dragging its edge resizes, and dragging the heading reorders. -->
 <script lang="ts" module>
-  /** Asks for a heading's menu. The two that it gets move its column to either side, if there is one. */
+  /** Opens a heading's menu. `left` and `right` move the column, and are undefined without a neighbour there. */
   export type HeadingMenu = (event: MouseEvent, column: Column, left?: () => void, right?: () => void) => void;
 </script>
 
@@ -14,14 +14,14 @@
   interface Props {
     table: Table;
     columns: Column[];
-    tracks: string;
+    gridColumns: string;
     onmenu: HeadingMenu;
   }
 
-  let { table, columns, tracks, onmenu }: Props = $props();
+  let { table, columns, gridColumns, onmenu }: Props = $props();
   const { listing, layout } = $derived(table);
-  let dragged = $state<number>();
-  let over = $state<number>();
+  let draggedIndex = $state<number>();
+  let hoveredIndex = $state<number>();
 
   function move({ id }: Column, target?: Column) {
     const order = target && movedTo(table.columns, id, target.id);
@@ -29,37 +29,43 @@
   }
 
   function drop() {
-    const [column, target] = [columns[dragged ?? -1], columns[over ?? -1]];
+    const column = columns[draggedIndex ?? -1];
+    const target = columns[hoveredIndex ?? -1];
     if (column && target !== column) move(column, target);
-    dragged = over = undefined;
+    hoveredIndex = undefined;
+    draggedIndex = undefined;
   }
 
-  function oncontextmenu(event: MouseEvent, column: Column, at: number) {
-    const [left, right] = [columns[at - 1], columns[at + 1]].map((target) => target && (() => move(column, target)));
-    onmenu(event, column, left, right);
+  function oncontextmenu(event: MouseEvent, column: Column, index: number) {
+    const moverTo = (target?: Column) => target && (() => move(column, target));
+    onmenu(event, column, moverTo(columns[index - 1]), moverTo(columns[index + 1]));
+  }
+
+  /** The side of a heading on which the dragged column would land, as a CSS class. */
+  function dropSide(index: number): string {
+    if (draggedIndex === undefined || hoveredIndex !== index || index === draggedIndex) return '';
+    return index < draggedIndex ? 'before' : 'after';
   }
 </script>
 
 <svelte:window onpointerup={drop} />
 
-<div class="head" style:grid-template-columns={tracks} role="row" aria-rowindex="1">
-  {#each columns as column, at (column.id)}
+<div class="head" style:grid-template-columns={gridColumns} role="row" aria-rowindex="1">
+  {#each columns as column, index (column.id)}
     {const sort = $derived(listing.order?.column === column.id ? listing.order : undefined)}
-    {const side = $derived(
-      dragged === undefined || over !== at || at === dragged ? '' : at < dragged ? 'before' : 'after',
-    )}
-    <!-- svelte-ignore a11y_interactive_supports_focus (its button does) -->
+    {const side = $derived(dropSide(index))}
+    <!-- svelte-ignore a11y_interactive_supports_focus (its button is focusable) -->
     <div
       class={[side, { name: column.isName }]}
       role="columnheader"
       aria-sort={sort && (sort.descending ? 'descending' : 'ascending')}
-      onpointermove={() => dragged !== undefined && (over = at)}
-      oncontextmenu={(event) => oncontextmenu(event, column, at)}
+      onpointermove={() => draggedIndex !== undefined && (hoveredIndex = index)}
+      oncontextmenu={(event) => oncontextmenu(event, column, index)}
     >
       <button
         tabindex="-1"
         title={column.title}
-        onpointerdown={(event) => !event.button && (dragged = at)}
+        onpointerdown={(event) => !event.button && (draggedIndex = index)}
         onmousedown={(event) => event.preventDefault()}
         onclick={() => listing.sortBy(column.id)}
       >

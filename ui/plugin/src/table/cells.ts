@@ -1,38 +1,43 @@
-/** Draws a row's cells by hand. As Svelte's blocks, they would take half of the time to a new table. */
+/** Draws a row's cells with DOM calls. As Svelte blocks, they would take half of the time that a new table needs. */
 
 import { widthOf } from '../shared/measure.js';
 
 export interface Cell {
   text: string;
   className: string;
-  /** The width for its text, if that needs more. */
-  room?: number;
+  /** The width available for the text. It is set only if the text is wider. */
+  maxTextWidth?: number;
 }
 
-const MOST_LETTERS = 16;
-const drawn = new WeakMap<Element, Cell>();
+const MAX_TAIL_LENGTH = 16;
+const drawnCells = new WeakMap<Element, Cell>();
 
-/** Text gives way in its middle, since names and image tags differ at the end. All of it stays, for a screen reader. */
-function shortened(text: string, room: number): [Node, string] {
-  const letters = [...text.slice(-2 * MOST_LETTERS)].slice(-MOST_LETTERS);
-  while (letters.length && widthOf(letters.join('')) > room * 0.45) letters.shift();
-  const [head, tail] = [document.createElement('span'), letters.join('')];
+/**
+ * Truncates text in the middle, because names and image tags differ at the end. CSS clips the start, so the whole text
+ * stays in the DOM for screen readers.
+ */
+function truncateMiddle(text: string, maxTextWidth: number): [Node, string] {
+  const letters = [...text.slice(-2 * MAX_TAIL_LENGTH)].slice(-MAX_TAIL_LENGTH);
+  while (letters.length && widthOf(letters.join('')) > maxTextWidth * 0.45) letters.shift();
+  const tail = letters.join('');
+  const head = document.createElement('span');
   head.className = 'start';
-  head.style.maxWidth = `${room - widthOf(tail)}px`;
+  head.style.maxWidth = `${maxTextWidth - widthOf(tail)}px`;
   head.textContent = text.slice(0, text.length - tail.length);
   return [head, tail];
 }
 
 function draw(element: Element, cell: Cell) {
-  const [{ text, className, room }, before] = [cell, drawn.get(element)];
-  drawn.set(element, cell);
-  if (className !== before?.className) element.className = className;
-  if (text === before?.text && room === before.room) return;
-  if (room === undefined) element.removeAttribute('title');
+  const { text, className, maxTextWidth } = cell;
+  const previous = drawnCells.get(element);
+  drawnCells.set(element, cell);
+  if (className !== previous?.className) element.className = className;
+  if (text === previous?.text && maxTextWidth === previous.maxTextWidth) return;
+  if (maxTextWidth === undefined) element.removeAttribute('title');
   else element.setAttribute('title', text);
-  // A sentence is read from its start.
-  if (room === undefined || text.includes(' ')) element.textContent = text;
-  else element.replaceChildren(...shortened(text, room));
+  // A sentence is read from its start, so it is clipped at the end instead.
+  if (maxTextWidth === undefined || text.includes(' ')) element.textContent = text;
+  else element.replaceChildren(...truncateMiddle(text, maxTextWidth));
 }
 
 function newCell(): Element {
@@ -41,11 +46,16 @@ function newCell(): Element {
   return element;
 }
 
-/** If the row has a cell that is not drawn here, it is put at `otherAt`. */
-export function drawCells(row: Element, cells: Cell[], otherAt: number): void {
+/** Updates the row's cells. If the row has a cell that Svelte draws, that cell is moved to `foreignIndex`. */
+export function drawCells(row: Element, cells: Cell[], foreignIndex: number): void {
   const children = [...row.children];
-  const [own, other] = [children.filter((it) => drawn.has(it)), children.find((it) => !drawn.has(it))];
-  own.splice(cells.length).forEach((it) => it.remove());
-  cells.forEach((cell, at) => draw((own[at] ??= row.appendChild(newCell())), cell));
-  if (other && row.children[otherAt] !== other) row.insertBefore(other, own[otherAt] ?? null);
+  const own = children.filter((child) => drawnCells.has(child));
+  const foreign = children.find((child) => !drawnCells.has(child));
+  for (const surplus of own.splice(cells.length)) surplus.remove();
+  cells.forEach((cell, index) => {
+    const element = own[index] ?? row.appendChild(newCell());
+    own[index] = element;
+    draw(element, cell);
+  });
+  if (foreign && row.children[foreignIndex] !== foreign) row.insertBefore(foreign, own[foreignIndex] ?? null);
 }

@@ -1,30 +1,31 @@
 import type { RowId, Sort, ViewSource } from '../api/index.js';
 import { live } from '../shared/live.svelte.js';
 
-/** What a table shows. */
+/** The contexts, resource and namespaces that a table lists. */
 export interface Place {
   contexts: string[];
   resource: string;
   namespaced: boolean;
-  /** Null is each context's own namespace, and an empty list is all namespaces. */
+  /** Null means each context's default namespace, and an empty list means all namespaces. */
   namespaces: string[] | null;
 }
 
 const NEWEST_FIRST: Sort = { column: 'Last Seen', descending: false };
 
-/** A place, and how the user has its rows arranged. It outlasts the table that draws it. */
+/** A `Place` with the user's filter, order, selection and scroll position. It outlives the table that draws it. */
 export class Listing {
   filter = $state('');
   selector = $state('');
   problemsOnly = $state(false);
   /** The order that the user has chosen. */
   sort = $state.raw<Sort | null>(null);
-  /** The row that the keys move from. */
+  /** The row from which keyboard navigation moves. */
   cursor = $state.raw<RowId | null>(null);
-  /** The rows that are selected together, by `keyOf`. */
+  /** The rows of a multiple selection, keyed by `keyOf`. */
   marked = $state.raw(new Map<string, RowId>());
+  /** The index of the first visible row. */
   offset = 0;
-  /** Fixed on arrival, so that a shell that changes its namespace does not move the view. */
+  /** Resolved once, so that the view stays put when someone changes a context's default namespace in a shell. */
   readonly sources: ViewSource[];
 
   constructor(readonly place: Place) {
@@ -41,14 +42,14 @@ export class Listing {
     return { place, filter, selector, problemsOnly, sort };
   }
 
-  /** The order in force. */
+  /** The effective order: the user's, or else the default for this resource. */
   get order(): Sort | null {
     return this.sort ?? (['events', 'events.events.k8s.io'].includes(this.place.resource) ? NEWEST_FIRST : null);
   }
 
-  /** Ascending, descending, then the natural order again. */
+  /** Cycles a column through ascending, descending and the default order. */
   sortBy(column: string) {
-    const again = this.order?.column === column;
-    this.sort = again && this.order?.descending ? null : { column, descending: again };
+    const isSameColumn = this.order?.column === column;
+    this.sort = isSameColumn && this.order?.descending ? null : { column, descending: isSameColumn };
   }
 }

@@ -8,13 +8,16 @@ import { getHost } from '../shared/host.js';
 import type { Layout } from '../shared/layout.js';
 import type { Listing } from './listing.svelte.js';
 
-/** How recent views looked. One whose watchers are still live is drawn from this until its first frame comes. */
-const lastFrames = new Map<string, api.Frame>();
-const MOST_FRAMES = 10;
-let forgetting: Promise<unknown> | undefined;
+/**
+ * The last frames of recently closed views. If a view's watchers are still live, the table draws its cached frame until
+ * the first new one arrives.
+ */
+const frameCache = new Map<string, api.Frame>();
+const MAX_CACHED_FRAMES = 10;
+let invalidationListener: Promise<unknown> | undefined;
 
-function forgetFrames({ repointed, renamed }: api.ContextsChanged) {
-  if (repointed.length || renamed.length) lastFrames.clear();
+function invalidateFrameCache({ repointed, renamed }: api.ContextsChanged) {
+  if (repointed.length || renamed.length) frameCache.clear();
 }
 
 /** Where a table's layout is kept. */
@@ -23,14 +26,14 @@ interface LayoutStore {
   change(change: (layout: Layout) => Partial<Layout>): void;
 }
 
-/** The backend's view of one listing, for as long as the component that makes it lasts. */
+/** Keeps the backend's view of one listing open while the component that creates it is mounted. */
 export class Table {
   frame = $state.raw<api.Frame>();
   /** Whether the last query is still unanswered. */
   busy = $state(true);
-  /** Why there is no view. */
+  /** The error message, if the view could not be opened or has failed. */
   failure = $state('');
-  /** Called when a frame has been taken, before it is drawn. */
+  /** Called after a frame is stored, and before it is drawn. */
   onframe?: (frame: api.Frame) => void;
   #view: Promise<api.View | undefined> = Promise.resolve(undefined);
   #query: Partial<api.ViewQuery> = {};
@@ -39,44 +42,48 @@ export class Table {
   readonly listing: Listing;
   readonly layout: LayoutStore;
   readonly selection: Selection = new Selection(this);
-  // Through text, so that the cells are not made anew for each frame.
-  #columns: string;
-  /** In the user's order, the hidden ones too. */
+  // The columns pass through JSON, so that a frame with the same columns does not recreate the cells.
+  #columnsJson: string;
+  /** All columns in the user's order, including hidden ones. */
   readonly columns: Column[];
 
   constructor(listing: Listing, layout: LayoutStore) {
     this.listing = listing;
     this.layout = layout;
-    this.#columns = $derived(JSON.stringify(this.frame ? columnsOf(this.frame, listing, layout.value) : []));
-    this.columns = $derived(JSON.parse(this.#columns) as Column[]);
-    const last = lastFrames.get(this.#picture());
+    this.#columnsJson = $derived(JSON.stringify(this.frame ? columnsOf(this.frame, listing, layout.value) : []));
+    this.columns = $derived(JSON.parse(this.#columnsJson) as Column[]);
+    const cached = frameCache.get(this.#cacheKey());
     const isLive = ({ watcher }: api.SourceStatus) =>
       live.watchers.some(({ id, state }) => id === watcher && state === 'live');
-    if (last?.sources.every(isLive)) this.frame = last;
+    if (cached?.sources.every(isLive)) this.frame = cached;
 
     onMount(() => {
       this.open();
-      forgetting ??= api.on('contexts-changed', forgetFrames).catch(this.host.fail);
+      invalidationListener ??= api.on('contexts-changed', invalidateFrameCache).catch(this.host.fail);
       return () => this.#close();
     });
   }
 
-  #picture() {
+  #cacheKey() {
     const { arrangement, sources, offset } = this.listing;
     return JSON.stringify([arrangement, sources, offset, this.layout.value.labels]);
   }
 
   open() {
     const { place, sources } = this.listing;
-    const onError = (error: unknown) => void ([this.frame, this.failure] = [undefined, messageOf(error)]);
-    const take = (frame: api.Frame) => {
-      [this.frame, this.busy] = [frame, frame.serial !== this.#query.serial];
+    const onError = (error: unknown): undefined => {
+      this.frame = undefined;
+      this.failure = messageOf(error);
+    };
+    const onFrame = (frame: api.Frame) => {
+      this.frame = frame;
+      this.busy = frame.serial !== this.#query.serial;
       this.onframe?.(frame);
-      this.selection.follow();
+      this.selection.onFrame();
     };
     this.failure = '';
     this.#view = api
-      .openView({ resource: place.resource, sources, query: this.#query }, take, {
+      .openView({ resource: place.resource, sources, query: this.#query }, onFrame, {
         name: 'table',
         keepStopped: true,
         onError,
@@ -90,10 +97,13 @@ export class Table {
     void this.#view.then((view) => view?.query(this.#query));
   }
 
-  /** A row in or near the window. */
+  /** Returns a row by its index, if the current frame has it. */
   rowAt = (index: number) => this.frame?.rows[index - this.frame.start];
 
-  rows = async (which: Parameters<api.View['rows']>[0]) => (await (await this.#view)?.rows(which)) ?? [];
+  rows = async (which: Parameters<api.View['rows']>[0]) => {
+    const view = await this.#view;
+    return (await view?.rows(which)) ?? [];
+  };
 
   resume(context?: string) {
     this.#view.then((view) => view?.resume(context)).catch(this.host.fail);
@@ -101,10 +111,11 @@ export class Table {
 
   #close() {
     this.selection.close();
-    const picture = this.#picture();
-    lastFrames.delete(picture);
-    if (this.frame && !this.busy) lastFrames.set(picture, { ...this.frame, shift: 0, selectedIndex: null });
-    [...lastFrames.keys()].slice(0, -MOST_FRAMES).forEach((key) => lastFrames.delete(key));
+    const cacheKey = this.#cacheKey();
+    frameCache.delete(cacheKey);
+    if (this.frame && !this.busy) frameCache.set(cacheKey, { ...this.frame, shift: 0, selectedIndex: null });
+    const oldestKeys = [...frameCache.keys()].slice(0, -MAX_CACHED_FRAMES);
+    for (const key of oldestKeys) frameCache.delete(key);
     void this.#view.then((view) => view?.close());
   }
 }

@@ -2,41 +2,43 @@
 <script lang="ts">
   import { onMount, untrack } from 'svelte';
   import { openLogin, type Status, type StopReason } from '../api/index.js';
-  import type { Link } from '../elements/base.js';
+  import type { ElementProps } from '../elements/base.js';
   import { single } from '../shared/clicks.js';
   import ContextName from '../shared/ContextName.svelte';
   import { live } from '../shared/live.svelte.js';
   import { followRenames } from '../shared/renames.svelte.js';
   import Slot from '../shared/Slot.svelte';
   import Strip from '../shared/Strip.svelte';
-  import { Call, reportOn } from './call.svelte.js';
+  import { Session, emitSessionEvents } from './session.svelte.js';
   import type { Controls } from './controls.js';
   import { Screen } from './screen.js';
 
-  const [HIDE_CURSOR, SHOW_CURSOR] = ['\x1b[?25l', '\x1b[?25h'];
-  const props: { context: string } & Link<Controls> = $props();
-  const { context: first, emit, expose } = untrack(() => props);
-  const [screen, renamed] = [new Screen(), followRenames()];
-  const context = $derived(renamed(first));
+  const HIDE_CURSOR = '\x1b[?25l';
+  const SHOW_CURSOR = '\x1b[?25h';
+  const props: { context: string } & ElementProps<Controls> = $props();
+  const { context: initialContext, emit, expose } = untrack(() => props);
+  const screen = new Screen();
+  const currentId = followRenames();
+  const context = $derived(currentId(initialContext));
   let element: HTMLElement;
-  let call = $state.raw<Call<{ context: string }>>();
+  let session = $state.raw<Session<{ context: string }>>();
 
   onMount(() => {
     const unmount = screen.mount(element);
-    call = new Call(screen, { context }, openLogin);
+    session = new Session(screen, { context }, openLogin);
     return () => {
-      call?.hangUp();
-      call = undefined;
+      session?.close();
+      session = undefined;
       unmount();
     };
   });
 
-  reportOn(() => call, emit);
-  expose({ reconnect: run });
+  emitSessionEvents(() => session, emit);
+  expose({ reconnect: restart });
 
-  $effect(() => void screen.write(call?.hasEnded ? HIDE_CURSOR : SHOW_CURSOR));
+  $effect(() => void screen.write(session?.hasEnded ? HIDE_CURSOR : SHOW_CURSOR));
 
-  function ending({ error, stopReason, renamedTo }: Partial<Status>) {
+  function endedBanner({ error, stopReason, renamedTo }: Partial<Status>) {
     const name = live.name(context);
     if (error && error.code !== 'stopped')
       return { tone: 'bad', headline: `The login to ${name} failed`, detail: error.message };
@@ -47,21 +49,21 @@
     return { tone: 'done', headline: `The login to ${name} was stopped`, detail: reasons[stopReason ?? 'user'] ?? '' };
   }
 
-  async function run() {
-    await screen.startAnew();
-    // It may have left the page meanwhile.
-    if (!call) return;
-    call.hangUp();
-    call = new Call(screen, { context }, openLogin);
+  async function restart() {
+    await screen.resetModes();
+    // The component may have been unmounted during the await.
+    if (!session) return;
+    session.close();
+    session = new Session(screen, { context }, openLogin);
     screen.terminal.focus();
   }
 </script>
 
-{#if call?.progress.exitCode === 0}
+{#if session?.progress.exitCode === 0}
   <Strip tone="good" headline="Logged in to {live.name(context)}" detail="" />
-{:else if call?.hasEnded}
-  <Strip {...ending(call.progress.status)}>
-    {#if live.byId.get(context)?.terminalLogin}<button onclick={single(run)}>Try again</button>{/if}
+{:else if session?.hasEnded}
+  <Strip {...endedBanner(session.progress.status)}>
+    {#if live.byId.get(context)?.terminalLogin}<button onclick={single(restart)}>Try again</button>{/if}
   </Strip>
 {:else}
   <div class="tools bar">

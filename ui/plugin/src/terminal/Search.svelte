@@ -2,14 +2,15 @@
   import { untrack } from 'svelte';
   import { shown } from '../shared/chord.js';
   import { count } from '../shared/format.js';
-  import { hitColours, type Screen } from './screen.js';
+  import { matchColours, type Screen } from './screen.js';
 
   let { screen }: { screen: Screen } = $props();
   const { search } = untrack(() => screen);
   let field: HTMLInputElement;
-  let [text, found] = $state(['', '']);
+  let text = $state('');
+  let resultText = $state('');
   search.onDidChangeResults(({ resultIndex, resultCount }) => {
-    found = resultIndex < 0 ? count(resultCount, 'hit') : `${resultIndex + 1} of ${resultCount}`;
+    resultText = resultIndex < 0 ? count(resultCount, 'hit') : `${resultIndex + 1} of ${resultCount}`;
   });
 
   export function focus() {
@@ -17,12 +18,12 @@
     field.select();
   }
 
-  function find(way: 'findNext' | 'findPrevious', incremental = false) {
-    if (!search[way](text, { incremental, decorations: hitColours() })) found = 'No match';
+  function find(direction: 'findNext' | 'findPrevious', incremental = false) {
+    if (!search[direction](text, { incremental, decorations: matchColours() })) resultText = 'No match';
   }
 </script>
 
-{#if text}<span class="muted" role="status">{found}</span>{/if}
+{#if text}<span class="muted" role="status">{resultText}</span>{/if}
 <input
   bind:this={field}
   type="search"

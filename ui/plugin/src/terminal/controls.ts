@@ -1,9 +1,9 @@
 import type { TerminalRequest } from '../api/index.js';
 
-/** Which of a pod's processes a terminal goes to. */
+/** Selects the process in a pod to which a terminal connects. */
 export type Process = Pick<TerminalRequest, 'container' | 'attach'>;
 
-/** What a terminal's element can ask of it. */
+/** The handle through which `<kubetend-terminal>` controls its component. */
 export interface Controls {
   readonly request?: TerminalRequest;
   reconnect(process?: Process): Promise<void>;

@@ -3,24 +3,25 @@
  * through the CSSOM, which markup cannot reach.
  */
 
-function styleSheet(root: DocumentOrShadowRoot): HTMLElement {
-  const [element, sheet] = [document.createElement('template'), new CSSStyleSheet()];
+function fakeStyleElement(root: DocumentOrShadowRoot): HTMLElement {
+  const element = document.createElement('template');
+  const sheet = new CSSStyleSheet();
   root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
   return Object.defineProperties(element, {
     textContent: { set: (rules: string) => sheet.replaceSync(rules) },
-    remove: { value: () => (root.adoptedStyleSheets = root.adoptedStyleSheets.filter((it) => it !== sheet)) },
+    remove: { value: () => (root.adoptedStyleSheets = root.adoptedStyleSheets.filter((other) => other !== sheet)) },
   });
 }
 
-// Its cells come from the page's own document, whichever one it is given.
+// xterm.js creates its cells with the page's own document, whichever document it is given.
 HTMLSpanElement.prototype.setAttribute = function (this: HTMLElement, name: string, value: string) {
   if (name === 'style') this.style.cssText = value;
   else Element.prototype.setAttribute.call(this, name, value);
 };
 
-/** `root` is where its styles are to apply. */
-export function withinCsp(root: () => DocumentOrShadowRoot): Document {
-  const createElement = (tag: string) => (tag === 'style' ? styleSheet(root()) : document.createElement(tag));
+/** Returns a stand-in for `document` whose style elements become adopted style sheets of `root`. */
+export function cspSafeDocument(root: () => DocumentOrShadowRoot): Document {
+  const createElement = (tag: string) => (tag === 'style' ? fakeStyleElement(root()) : document.createElement(tag));
   return new Proxy(document, {
     get(target, key) {
       const value: unknown = key === 'createElement' ? createElement : Reflect.get(target, key);

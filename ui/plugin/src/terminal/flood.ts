@@ -1,32 +1,33 @@
 /** An update this large means that more is waiting behind it. */
-const BACKLOG = 16 << 10;
-/** With no update for this long, the backlog is through. */
-const QUIET = 100;
+const BACKLOG_BYTES = 16 << 10;
+/** The backlog has ended if no update arrives for this long. */
+const QUIET_MS = 100;
 /** A program that is still flooding this long after Ctrl-C has ignored it. */
-const LONGEST = 5000;
+const MAX_DISCARD_MS = 5000;
+const LINE_FEED = 10;
 
 /**
- * Megabytes of a flood are in the network's buffers when Ctrl-C is typed, and drawing them takes many
- * seconds. So they are discarded, as a local terminal discards its queue, up to the last update.
+ * Discards a flood of output after Ctrl-C. Megabytes are in the network's buffers by then, and drawing them would take
+ * many seconds. So this class drops all except the last update, as a local terminal discards its queue.
  */
-export class Flood {
-  #isOn = false;
-  #until = 0;
-  #held: Uint8Array | undefined;
+export class FloodControl {
+  #isFlooding = false;
+  #discardUntil = 0;
+  #lastSkipped: Uint8Array | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(readonly draw: (data: Uint8Array) => Promise<void>) {}
 
   interrupt() {
-    if (this.#isOn) this.#until = performance.now() + LONGEST;
+    if (this.#isFlooding) this.#discardUntil = performance.now() + MAX_DISCARD_MS;
   }
 
-  take(data: Uint8Array): Promise<void> | undefined {
+  write(data: Uint8Array): Promise<void> | undefined {
     clearTimeout(this.#timer);
-    this.#isOn = data.length >= BACKLOG;
-    if (this.#isOn && performance.now() < this.#until) {
-      this.#held = data;
-      this.#timer = setTimeout(() => this.#flush(), QUIET);
+    this.#isFlooding = data.length >= BACKLOG_BYTES;
+    if (this.#isFlooding && performance.now() < this.#discardUntil) {
+      this.#lastSkipped = data;
+      this.#timer = setTimeout(() => this.#flush(), QUIET_MS);
       return;
     }
     this.#flush();
@@ -34,8 +35,11 @@ export class Flood {
   }
 
   #flush() {
-    // From the start of a line, so that it does not begin inside a character or an escape sequence.
-    if (this.#held) void this.draw(this.#held.subarray(Math.max(0, this.#held.indexOf(10))));
-    this.#held = undefined;
+    // Drawing starts at a line break, so that it does not begin inside a character or an escape sequence.
+    if (this.#lastSkipped) {
+      const start = Math.max(0, this.#lastSkipped.indexOf(LINE_FEED));
+      void this.draw(this.#lastSkipped.subarray(start));
+    }
+    this.#lastSkipped = undefined;
   }
 }

@@ -1,4 +1,4 @@
-/** xterm.js, set up so that what a container prints can only draw: it has no clipboard and no links. */
+/** Sets up xterm.js so that a container's output can only draw: it cannot use the clipboard or create links. */
 
 import { FitAddon } from '@xterm/addon-fit';
 import { SearchAddon } from '@xterm/addon-search';
@@ -8,37 +8,36 @@ import '@xterm/xterm/css/xterm.css';
 import { copy } from '../shared/clipboard.js';
 import { chordOf, IS_MAC } from '../shared/chord.js';
 import { getHost } from '../shared/host.js';
-import { withinCsp } from './document.js';
+import { cspSafeDocument } from './document.js';
 import './screen.css';
 
-const [LINK, CLIPBOARD] = [8, 52];
-/** xterm.js lets the page draw only between two writes, so none is longer than this. */
-const PIECE = 2048;
-/** The window's own keys. All others are the program's, Ctrl-W and Esc too. */
-const OURS = /^(Mod\+(Shift\+)?(Tab|PageUp|PageDown)|Mod\+Shift\+[a-z]|Mod\+[-+=0]|(Shift\+)?F6)$/;
-const DARK = matchMedia('(prefers-color-scheme: dark)');
+const OSC_HYPERLINK = 8;
+const OSC_CLIPBOARD = 52;
+/** xterm.js lets the page repaint only between two writes, so output is written in chunks of at most this size. */
+const CHUNK_SIZE = 2048;
+/** The shortcuts that the window handles. All other keys go to the program, including Ctrl-W and Esc. */
+const WINDOW_SHORTCUTS = /^(Mod\+(Shift\+)?(Tab|PageUp|PageDown)|Mod\+Shift\+[a-z]|Mod\+[-+=0]|(Shift\+)?F6)$/;
+const DARK_MODE = matchMedia('(prefers-color-scheme: dark)');
 
 function theme(styles: CSSStyleDeclaration): ITheme {
-  const [background, foreground, cursor, red, green, yellow, blue, magenta] =
-    'bg text accent bad good warning blue purple'.split(' ').map((name) => styles.getPropertyValue(`--${name}`).trim());
-  const selectionBackground = DARK.matches ? '#2b5f5a' : '#b5dcd8';
+  const colour = (name: string) => styles.getPropertyValue(`--${name}`).trim();
   return {
-    background,
-    foreground,
-    cursor,
-    cursorAccent: background,
-    selectionBackground,
-    red,
-    green,
-    yellow,
-    blue,
-    magenta,
-    cyan: cursor,
+    background: colour('bg'),
+    foreground: colour('text'),
+    cursor: colour('accent'),
+    cursorAccent: colour('bg'),
+    selectionBackground: DARK_MODE.matches ? '#2b5f5a' : '#b5dcd8',
+    red: colour('bad'),
+    green: colour('good'),
+    yellow: colour('warning'),
+    blue: colour('blue'),
+    magenta: colour('purple'),
+    cyan: colour('accent'),
   };
 }
 
-export function hitColours() {
-  const hit = DARK.matches ? '#5c4b1c' : '#f3e2b0';
+export function matchColours() {
+  const hit = DARK_MODE.matches ? '#5c4b1c' : '#f3e2b0';
   return { matchBackground: hit, matchOverviewRuler: hit, activeMatchColorOverviewRuler: hit };
 }
 
@@ -46,7 +45,7 @@ export class Screen {
   readonly host = getHost();
   #root: DocumentOrShadowRoot = document;
   readonly terminal = new Terminal({
-    documentOverride: withinCsp(() => this.#root),
+    documentOverride: cspSafeDocument(() => this.#root),
     // For Unicode 11's widths.
     allowProposedApi: true,
     fontSize: 12,
@@ -57,29 +56,29 @@ export class Screen {
   });
   readonly search = new SearchAddon();
 
-  /** Returns a function that takes it down. */
+  /** Opens the terminal in `element`, and returns a function that disposes of it. */
   mount(element: HTMLElement, onsearch?: () => void): () => void {
     const { terminal } = this;
     const fit = new FitAddon();
     [fit, this.search, new Unicode11Addon()].forEach((addon) => terminal.loadAddon(addon));
     terminal.unicode.activeVersion = '11';
-    [LINK, CLIPBOARD].forEach((code) => terminal.parser.registerOscHandler(code, () => true));
-    terminal.attachCustomKeyEventHandler((event) => this.#isForTheProgram(event, onsearch));
+    [OSC_HYPERLINK, OSC_CLIPBOARD].forEach((code) => terminal.parser.registerOscHandler(code, () => true));
+    terminal.attachCustomKeyEventHandler((event) => this.#handleKey(event, onsearch));
     this.#root = element.getRootNode() as Document | ShadowRoot;
     const styles = getComputedStyle(element);
     const recolour = () => (terminal.options.theme = theme(styles));
     recolour();
     terminal.options.fontFamily = styles.getPropertyValue('--mono');
     terminal.open(element);
-    // A folded dock has no height, and the program should not hear of that.
+    // A collapsed dock has no height, and the program should not be resized to that.
     const refit = () => element.clientHeight > 30 && fit.fit();
     const observer = new ResizeObserver(refit);
     refit();
     observer.observe(element);
-    DARK.addEventListener('change', recolour);
+    DARK_MODE.addEventListener('change', recolour);
     return () => {
       observer.disconnect();
-      DARK.removeEventListener('change', recolour);
+      DARK_MODE.removeEventListener('change', recolour);
       terminal.dispose();
     };
   }
@@ -88,22 +87,24 @@ export class Screen {
     return { columns: this.terminal.cols, rows: this.terminal.rows };
   }
 
-  /** Resolves once it has been taken in, so that a flood waits for the screen. */
+  /** Resolves once xterm.js has processed the data, which applies backpressure to a flood of output. */
   write = (data: string | Uint8Array) =>
     new Promise<void>((done) => {
-      let at = 0;
-      for (; at + PIECE < data.length; at += PIECE) this.terminal.write(data.slice(at, at + PIECE));
-      this.terminal.write(data.slice(at), done);
+      let offset = 0;
+      for (; offset + CHUNK_SIZE < data.length; offset += CHUNK_SIZE)
+        this.terminal.write(data.slice(offset, offset + CHUNK_SIZE));
+      this.terminal.write(data.slice(offset), done);
     });
 
-  /** Undoes the modes that a program has left, and keeps the text. */
-  async startAnew() {
+  /** Resets the terminal modes that the previous program has left set, and keeps the text. */
+  async resetModes() {
     const { active } = this.terminal.buffer;
     if (active.type === 'alternate') await this.write('\x1b[?1049l');
     if (active.cursorX || active.cursorY) await this.write('\x1b[!p\x1b[?1000;1002;1003l\r\n');
   }
 
-  #isForTheProgram(event: KeyboardEvent, onsearch?: () => void): boolean {
+  /** Handles the copy and search shortcuts, and returns whether xterm.js should send the key to the program. */
+  #handleKey(event: KeyboardEvent, onsearch?: () => void): boolean {
     const chord = chordOf(event);
     const command = IS_MAC && event.metaKey ? chord.replace('Mod+', 'Mod+Shift+') : chord;
     if (event.type === 'keydown' && (command === 'Mod+Shift+c' || command === 'Mod+Shift+f')) {
@@ -111,8 +112,8 @@ export class Screen {
       if (command === 'Mod+Shift+f') onsearch?.();
       else if (this.terminal.hasSelection()) copy(this.terminal.getSelection()).catch(this.host.fail);
     }
-    const isOurs = OURS.test(chord) || event.metaKey;
-    if (!isOurs) event.stopPropagation();
-    return !isOurs;
+    const isWindowShortcut = WINDOW_SHORTCUTS.test(chord) || event.metaKey;
+    if (!isWindowShortcut) event.stopPropagation();
+    return !isWindowShortcut;
   }
 }

@@ -1,18 +1,18 @@
-<!-- The table of one listing, with what is wrong with it. -->
+<!-- The table of one `Listing`, with its banners and its empty states. -->
 <script lang="ts">
   import { untrack } from 'svelte';
   import Banners from '../shared/Banners.svelte';
   import { naturalLayout, type Layout } from '../shared/layout.js';
-  import { report } from '../shared/report.svelte.js';
+  import { onValueChange } from '../shared/on-change.svelte.js';
   import { idOf } from '../shared/rows.js';
   import Slot from '../shared/Slot.svelte';
   import Strip from '../shared/Strip.svelte';
   import Grid from '../table/Grid.svelte';
   import type { Listing } from '../table/listing.svelte.js';
   import { Table } from '../table/table.svelte.js';
-  import type { Link } from './base.js';
+  import type { ElementProps } from './base.js';
 
-  interface Props extends Link<Table> {
+  interface Props extends ElementProps<Table> {
     listing: Listing;
     layout: Layout | null;
     label: string;
@@ -24,17 +24,20 @@
 
   const props: Props = $props();
   const { listing, emit, expose } = untrack(() => props);
-  const { layout: given, label, wide, usage, bare } = $derived(props);
-  let layout = $derived(given ?? naturalLayout());
+  const { layout: hostLayout, label, wide, usage, bare } = $derived(props);
+  let layout = $derived(hostLayout ?? naturalLayout());
   const table = new Table(listing, {
     get value() {
       return wide ? { ...layout, wide } : layout;
     },
-    change: (change) => emit('kubetend-layout', (layout = { ...layout, ...change(layout) })),
+    change(change) {
+      layout = { ...layout, ...change(layout) };
+      emit('kubetend-layout', layout);
+    },
   });
   expose(table);
   const sources = $derived(table.frame?.sources ?? []);
-  const emptiness = $derived.by(() => {
+  const emptyMessage = $derived.by(() => {
     if (sources.some(({ status }) => status.login)) return 'Waiting for a login…';
     if (sources.some(({ status }) => status.state === 'starting')) return `Loading ${label}…`;
     if (sources.some(({ status }) => status.state !== 'live')) return 'No rows are shown while this view is not live.';
@@ -46,14 +49,14 @@
     if (renamed?.status.renamedTo) props.onrename?.(renamed.context, renamed.status.renamedTo);
   });
 
-  const selected = () =>
-    listing.marked.size
-      ? [...listing.marked.values()]
-      : listing.cursor && table.selection.index !== undefined
-        ? [listing.cursor]
-        : [];
-  report(selected, (rows) => emit('kubetend-select', rows));
-  report(
+  function selectedRows() {
+    if (listing.marked.size) return [...listing.marked.values()];
+    if (listing.cursor && table.selection.index !== undefined) return [listing.cursor];
+    return [];
+  }
+
+  onValueChange(selectedRows, (rows) => emit('kubetend-select', rows));
+  onValueChange(
     () => table.frame?.sources.map(({ context, status }) => ({ context, status })),
     (statuses) => emit('kubetend-status', statuses),
   );
@@ -83,7 +86,7 @@
       <button onclick={() => table.open()}>Resume</button>
     </div>
   {:else if table.frame && !table.frame.total}
-    <div class="empty"><Slot name="empty"><p>{emptiness}</p></Slot></div>
+    <div class="empty"><Slot name="empty"><p>{emptyMessage}</p></Slot></div>
   {/if}
 </div>
 

@@ -1,4 +1,4 @@
-<!-- A connection that is not a watcher. -->
+<!-- The row of a connection that is not a watcher, such as a terminal or a port forward. -->
 <script lang="ts">
   import * as api from '../api/index.js';
   import type { Action } from '../shared/action.svelte.js';
@@ -8,36 +8,38 @@
   import State from '../shared/State.svelte';
   import { single } from '../shared/clicks.js';
 
-  let { task, ended, action }: { task: api.ConnectionInfo; ended: boolean; action: Action } = $props();
-  const name = $derived(connectionName(task));
-  const note = $derived(task.error?.message ?? (task.earlierCredentials && 'Opened with earlier credentials'));
+  let { connection, ended, action }: { connection: api.ConnectionInfo; ended: boolean; action: Action } = $props();
+  const name = $derived(connectionName(connection));
+  const note = $derived(
+    connection.error?.message ?? (connection.earlierCredentials && 'Opened with earlier credentials'),
+  );
 </script>
 
 <tr class={ended ? 'ended' : 'task'}>
   <td></td>
   <td class="what clip" title={name}>{name}</td>
   <td>
-    {#if ended || !task.traffic}
+    {#if ended || !connection.traffic}
       <span class="state {ended ? 'done' : 'good'}">{ended ? 'Stopped' : 'Running'}</span>
-    {:else if task.state === 'live' && task.following === 0}
+    {:else if connection.state === 'live' && connection.following === 0}
       <span class="state done" title="It reads no container, and only watches for its pods">Waiting</span>
     {:else}
-      <State status={task} />
+      <State status={connection} />
     {/if}
   </td>
-  <td class="who clip muted">{task.forward?.pod ?? 'this app'}</td>
-  <td class="figure">{age(now() - task.startedAt)}</td>
+  <td class="who clip muted">{connection.forward?.pod ?? 'this app'}</td>
+  <td class="figure">{age(now() - connection.startedAt)}</td>
   <td class="figure" colspan="2" title="Sent and received">
-    {#if task.traffic}↑{bytes(task.traffic.sent)} ↓{bytes(task.traffic.received)}{/if}
+    {#if connection.traffic}↑{bytes(connection.traffic.sent)} ↓{bytes(connection.traffic.received)}{/if}
   </td>
   <td class="optional" colspan="2"></td>
   <td>
     {#if live.may('stop_connection')}
       <button
         class="small quiet"
-        aria-label="Stop {name} of {live.name(task.context)}"
+        aria-label="Stop {name} of {live.name(connection.context)}"
         disabled={ended}
-        onclick={single(() => action.run(() => api.stopConnection(task.id)))}
+        onclick={single(() => action.run(() => api.stopConnection(connection.id)))}
       >
         Stop
       </button>
@@ -47,6 +49,6 @@
 {#if note && !ended}
   <tr class="note">
     <td></td>
-    <td class={['prose', task.error ? 'bad' : 'warning']} colspan="9">{note}</td>
+    <td class={['prose', connection.error ? 'bad' : 'warning']} colspan="9">{note}</td>
   </tr>
 {/if}

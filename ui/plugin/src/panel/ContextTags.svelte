@@ -1,4 +1,4 @@
-<!-- What to know of a context before changing it. -->
+<!-- Tags a context as current or as production, which the user should know before changing it. -->
 <script lang="ts">
   import { live } from '../shared/live.svelte.js';
 

@@ -3,10 +3,13 @@ import { failureOf } from '../api/call.js';
 import * as api from '../api/index.js';
 import { getHost } from '../shared/host.js';
 
-/** A merged log that lasts as long as the component that makes it. Only other options empty it. */
-export class Feed {
+/**
+ * Keeps a merged log open for as long as the component that creates it is mounted. Only a change of `options` reopens
+ * the log, which discards its lines.
+ */
+export class LogStream {
   frame = $state.raw<api.LogFrame>();
-  /** Why there is no log. */
+  /** The error, if the log could not be opened or has failed. */
   failure = $state.raw<api.Failure>();
   #host = getHost();
   #logs: Promise<api.Logs | undefined> = Promise.resolve(undefined);
@@ -16,16 +19,21 @@ export class Feed {
     options: () => Omit<api.LogRequest, 'sources'>,
     query: () => Partial<api.LogQuery>,
   ) {
-    const wanted = $derived(JSON.stringify(options()));
+    const optionsKey = $derived(JSON.stringify(options()));
     $effect(() => {
-      void wanted;
+      void optionsKey;
       let isCurrent = true;
-      const onError = (error: unknown) => void (isCurrent && (this.failure = failureOf(error)));
+      const onError = (error: unknown): undefined => {
+        if (isCurrent) this.failure = failureOf(error);
+      };
+      const onFrame = (frame: api.LogFrame) => {
+        if (isCurrent) this.frame = frame;
+      };
       const logs = untrack(() => {
-        const take = (frame: api.LogFrame) => isCurrent && (this.frame = frame);
-        [this.frame, this.failure] = [undefined, undefined];
+        this.frame = undefined;
+        this.failure = undefined;
         const request = { ...options(), sources: sources(), query: query() };
-        return api.openLogs(request, take, { keepStopped: true, onError }).catch(onError);
+        return api.openLogs(request, onFrame, { keepStopped: true, onError }).catch(onError);
       });
       this.#logs = logs;
       return () => {
@@ -35,8 +43,8 @@ export class Feed {
     });
 
     $effect(() => {
-      const asked = query();
-      void this.#logs.then((logs) => logs?.query(asked));
+      const currentQuery = query();
+      void this.#logs.then((logs) => logs?.query(currentQuery));
     });
 
     $effect(() => {

@@ -1,29 +1,23 @@
-<!-- Why a terminal has stopped, and what can be done. -->
+<!-- Says why a terminal's session has ended, and offers to reconnect or to add a debug container. -->
 <script lang="ts">
   import { live } from '../shared/live.svelte.js';
   import Strip from '../shared/Strip.svelte';
   import Locked from '../shared/Locked.svelte';
   import { lockIn } from '../shared/production.js';
-  import type { Call } from './call.svelte.js';
+  import type { Session } from './session.svelte.js';
 
-  let {
-    call,
-    context,
-    namespace,
-    isDebug,
-    isPodGone,
-    onreconnect,
-    ondebug,
-  }: {
-    call: Call;
+  interface Props {
+    session: Session;
     context: string;
     namespace: string;
     isDebug?: boolean;
     isPodGone?: boolean;
     onreconnect: () => void;
     ondebug?: () => void;
-  } = $props();
-  const { status, exitCode } = $derived(call.progress);
+  }
+
+  let { session, context, namespace, isDebug, isPodGone, onreconnect, ondebug }: Props = $props();
+  const { status, exitCode } = $derived(session.progress);
   const info = $derived(live.byId.get(context));
   const hasNoShell = $derived(status.error?.code === 'noProgram');
   const {
@@ -72,7 +66,7 @@
 {:else}
   <Strip {tone} {headline} {detail}>
     {#if isPodGone}
-      <!-- Reconnect comes back with a pod of the same name. -->
+      <!-- There is no button. Reconnect returns if a pod of the same name appears. -->
     {:else if (hasNoShell || (isDebug && exitCode !== null)) && ondebug}
       <button onclick={ondebug}>Add a debug container…</button>
     {:else if live.byId.has(context)}

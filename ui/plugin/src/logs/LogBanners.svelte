@@ -1,4 +1,4 @@
-<!-- What a log lacks, and why. -->
+<!-- The banners above a log, which say which lines are missing and why. -->
 <script lang="ts">
   import * as api from '../api/index.js';
   import { count } from '../shared/format.js';
@@ -11,23 +11,22 @@
   const host = getHost();
   const isMissing = ({ status }: api.LogSourceStatus) => status.error?.code === 'notFound';
   const missing = $derived(frame.sources.filter(isMissing));
-  // What holds for a context is said once, however many of its pods were chosen.
-  const troubled = $derived([
-    ...new Map(
-      frame.sources
-        .filter((source) => !isMissing(source) && (source.status.error || source.status.state === 'stopped'))
-        .map(({ context, status }) => [context, status]),
-    ),
-  ]);
-  const isEmpty = $derived(frame.sources.every(({ status, pods }) => status.state === 'live' && !pods));
-  const only = $derived(frame.containers.length === 1 ? frame.containers[0] : undefined);
+  // A context gets one banner, however many of its pods were chosen.
+  const interruptedContexts = $derived.by(() => {
+    const sources = frame.sources.filter(
+      (source) => !isMissing(source) && (source.status.error || source.status.state === 'stopped'),
+    );
+    return [...new Map(sources.map(({ context, status }) => [context, status]))];
+  });
+  const hasNoPods = $derived(frame.sources.every(({ status, pods }) => status.state === 'live' && !pods));
+  const onlyContainer = $derived(frame.containers.length === 1 ? frame.containers[0] : undefined);
   const hasNoEarlierRun = $derived(
     frame.containers.length > 0 && frame.containers.every(({ state }) => state === 'noEarlierRun'),
   );
 </script>
 
 <div class="notes">
-  {#each troubled as [context, status] (context)}
+  {#each interruptedContexts as [context, status] (context)}
     <Banner
       {context}
       part="log"
@@ -50,7 +49,7 @@
       detail="A log follows {frame.limit} at most. Choose one container, or fewer pods."
     />
   {/if}
-  {#if isEmpty}
+  {#if hasNoPods}
     <Strip
       tone="done"
       headline={pod ? `The pod ${pod} is gone` : 'There is no pod now; one joins as soon as it is made'}
@@ -58,10 +57,14 @@
     />
   {:else if hasNoEarlierRun}
     <Strip tone="done" headline="There is no earlier run" detail="" />
-  {:else if only?.state === 'waiting'}
-    <Strip tone="warning" headline="{only.container} is not running{only.reason && `: ${only.reason}`}" detail="" />
-  {:else if only?.state === 'ended' && only.reason}
-    <Strip tone="done" headline="{only.container} has ended: {only.reason}" detail="" />
+  {:else if onlyContainer?.state === 'waiting'}
+    <Strip
+      tone="warning"
+      headline="{onlyContainer.container} is not running{onlyContainer.reason && `: ${onlyContainer.reason}`}"
+      detail=""
+    />
+  {:else if onlyContainer?.state === 'ended' && onlyContainer.reason}
+    <Strip tone="done" headline="{onlyContainer.container} has ended: {onlyContainer.reason}" detail="" />
   {/if}
 </div>
 

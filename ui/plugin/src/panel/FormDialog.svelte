@@ -1,4 +1,4 @@
-<!-- A dialog that does one thing, and stays open with the error if that fails. -->
+<!-- A dialog with one submit button. If the submission fails, the dialog stays open and shows the error. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import { Action } from '../shared/action.svelte.js';
@@ -22,7 +22,10 @@
 
   function onsubmit(event: SubmitEvent) {
     event.preventDefault();
-    void action.run(async () => (await submit()) === false || onclose());
+    void action.run(async () => {
+      const result = await submit();
+      if (result !== false) return onclose();
+    });
   }
 </script>
 

@@ -2,20 +2,20 @@ import { createContext } from 'svelte';
 import * as api from '../api/index.js';
 import type { KubetendPanel } from '../elements/panel.js';
 
-/** What the parts of one panel share. */
+/** The state that the components of one panel share. */
 export class PanelState {
   /** The edit that was last made or undone. */
-  last = $state.raw<{ record: api.EditRecord; undone: boolean }>();
+  lastEdit = $state.raw<{ record: api.EditRecord; undone: boolean }>();
 
   constructor(readonly host: Pick<KubetendPanel, 'pickPath' | 'logFile'>) {}
 
   async edit(edit: api.Edit): Promise<void> {
-    this.last = { record: await api.edit(edit), undone: false };
+    this.lastEdit = { record: await api.edit(edit), undone: false };
   }
 
   async undo(record: api.EditRecord): Promise<string> {
     await api.undoEdit(record.id);
-    this.last = { record, undone: true };
+    this.lastEdit = { record, undone: true };
     return `Undone: ${record.summary}`;
   }
 }

@@ -3,13 +3,14 @@
 import { KubetendError } from '../api/call.js';
 import type * as T from '../api/index.js';
 
-export const refusal = (code: T.ErrorCode, message: string) => new KubetendError({ code, message });
+export const mockError = (code: T.ErrorCode, message: string) => new KubetendError({ code, message });
 
 const keyOf = ({ metadata: { namespace, name } }: T.KubeObject) => (namespace ? `${namespace}/${name}` : name);
 
 interface Cluster {
   resources: Map<string, Map<string, T.KubeObject>>;
   lines: { pod: string; text: string; at: number }[];
+  /** When `cut` broke the connection, or null while it works. */
   cutAt: number | null;
   isProduction: boolean;
 }
@@ -23,12 +24,12 @@ export interface Connection {
   stopReason: T.StopReason | null;
 }
 
-export class World {
+export class MockState {
   readonly clusters = new Map<string, Cluster>();
   connections: Connection[] = [];
   #listeners = new Set<{ name: string; handler: (payload: unknown) => void }>();
   #waiting: (() => void)[] = [];
-  #ids = 0;
+  #lastId = 0;
 
   listen(name: string, handler: (payload: unknown) => void): () => void {
     const listener = { name, handler };
@@ -40,26 +41,28 @@ export class World {
     for (const listener of this.#listeners) if (listener.name === name) listener.handler(payload);
   }
 
+  /** Resolves at the next call of `changed`. A `poll` waits on this. */
   nextChange = () => new Promise<void>((wake) => this.#waiting.push(wake));
+  /** Wakes every waiting `poll`. */
   changed = () => this.#waiting.splice(0).forEach((wake) => wake());
 
   cluster(context: string): Cluster {
     const cluster = this.clusters.get(context);
-    if (!cluster) throw refusal('unknownContext', `there is no context named "${context}"`);
+    if (!cluster) throw mockError('unknownContext', `there is no context named "${context}"`);
     return cluster;
   }
 
   addContext(context: string) {
-    if (this.clusters.has(context)) return this.#setLink(context, null);
+    if (this.clusters.has(context)) return this.#setCutAt(context, null);
     this.clusters.set(context, { resources: new Map(), lines: [], cutAt: null, isProduction: false });
-    this.#announce({ added: [context] });
+    this.#emitContextsChanged({ added: [context] });
   }
 
   removeContext(context: string) {
     this.cluster(context);
     const stopped = this.stop(({ request }) => request.context === context, 'contextRemoved');
     this.clusters.delete(context);
-    this.#announce({ removed: [context], stopped: { [context]: stopped } });
+    this.#emitContextsChanged({ removed: [context], stopped: { [context]: stopped } });
   }
 
   setProduction(context: string, isProduction: boolean) {
@@ -67,7 +70,7 @@ export class World {
     this.#emit('config-changed', null);
   }
 
-  #announce(change: Partial<T.ContextsChanged>) {
+  #emitContextsChanged(change: Partial<T.ContextsChanged>) {
     const none = { added: [], removed: [], changed: [], renamed: [], repointed: [], stopped: {}, ended: [] };
     this.#emit('contexts-changed', { ...none, ...change });
     this.#emit('config-changed', null);
@@ -75,12 +78,14 @@ export class World {
 
   cut(context: string) {
     this.stop(({ kind, request }) => kind === 'terminal' && request.context === context, 'cut');
-    this.#setLink(context, Date.now());
+    this.#setCutAt(context, Date.now());
   }
 
-  #setLink(context: string, cutAt: number | null) {
+  #setCutAt(context: string, cutAt: number | null) {
     this.cluster(context).cutAt = cutAt;
-    this.connections.filter(({ request }) => request.context === context).forEach((it) => this.#tellOf(it));
+    this.connections
+      .filter(({ request }) => request.context === context)
+      .forEach((connection) => this.#emitConnectionChanged(connection));
   }
 
   put(context: string, resource: string, object: T.KubeObject) {
@@ -99,37 +104,37 @@ export class World {
     this.changed();
   }
 
-  /** By key. Of a selector, only `key=value` is understood. */
+  /** Returns the matching objects with their keys, sorted by key. A label selector may use only `key=value`. */
   objects({ context, resource, namespace, labelSelector }: T.WatchRequest): [string, T.KubeObject][] {
-    const wanted = (labelSelector ?? '').split(',').flatMap((term) => (term ? [term.split('=')] : []));
-    const fits = ({ metadata }: T.KubeObject) =>
+    const requiredLabels = (labelSelector ?? '').split(',').flatMap((term) => (term ? [term.split('=')] : []));
+    const matches = ({ metadata }: T.KubeObject) =>
       (!namespace || !metadata.namespace || metadata.namespace === namespace) &&
-      wanted.every(([key = '', value]) => metadata.labels?.[key] === value);
+      requiredLabels.every(([key = '', value]) => metadata.labels?.[key] === value);
     const all = [...(this.cluster(context).resources.get(resource) ?? [])];
-    return all.filter(([, object]) => fits(object)).sort(([a], [b]) => (a < b ? -1 : 1));
+    return all.filter(([, object]) => matches(object)).sort(([a], [b]) => (a < b ? -1 : 1));
   }
 
-  /** One to a context that is not there has stopped already. */
+  /** A connection to an unknown context starts out stopped, and is not listed. */
   connect(kind: T.ConnectionKind, request: T.WatchRequest): Connection {
     const stopReason = this.clusters.has(request.context) ? null : ('contextRemoved' as const);
-    const connection = { id: `mock-${++this.#ids}`, kind, request, startedAt: Date.now(), stopReason };
+    const connection = { id: `mock-${++this.#lastId}`, kind, request, startedAt: Date.now(), stopReason };
     if (stopReason) return connection;
     this.connections.push(connection);
-    this.#tellOf(connection);
+    this.#emitConnectionChanged(connection);
     return connection;
   }
 
-  stop(which: (connection: Connection) => boolean, reason: T.StopReason): number {
-    const stopped = this.connections.filter(which);
-    this.connections = this.connections.filter((it) => !stopped.includes(it));
+  stop(shouldStop: (connection: Connection) => boolean, reason: T.StopReason): number {
+    const stopped = this.connections.filter(shouldStop);
+    this.connections = this.connections.filter((connection) => !stopped.includes(connection));
     for (const connection of stopped) {
       connection.stopReason = reason;
-      this.#tellOf(connection);
+      this.#emitConnectionChanged(connection);
     }
     return stopped.length;
   }
 
-  #tellOf(connection: Connection) {
+  #emitConnectionChanged(connection: Connection) {
     const { id, kind, request, stopReason } = connection;
     if (kind !== 'watch') this.#emit('connections-changed', null);
     else if (stopReason) this.#emit('watcher-stopped', { id, ...request, reason: stopReason });
@@ -139,7 +144,8 @@ export class World {
 
   status({ request, stopReason }: Connection): T.Status {
     const staleSince = stopReason ? null : this.cluster(request.context).cutAt;
-    const state = stopReason ? 'stopped' : staleSince ? 'retrying' : 'live';
+    const runningState = staleSince ? 'retrying' : 'live';
+    const state = stopReason ? 'stopped' : runningState;
     const error = staleSince ? { code: 'unreachable' as const, message: 'the link is cut' } : null;
     return { state, error, staleSince, nextRetryAt: null, login: null, expected: null, stopReason };
   }
@@ -148,9 +154,17 @@ export class World {
     const { id, request, startedAt } = connection;
     const objects = this.objects(request);
     return {
-      ...{ id, startedAt, objects: objects.length, bytes: JSON.stringify(objects).length },
-      ...{ subscribers: 1, subscriberNames: ['page'], pinned: false, idleStopAt: null },
-      ...{ reconnects: 0, lastError: null, activity: [] },
+      id,
+      startedAt,
+      objects: objects.length,
+      bytes: JSON.stringify(objects).length,
+      subscribers: 1,
+      subscriberNames: ['page'],
+      pinned: false,
+      idleStopAt: null,
+      reconnects: 0,
+      lastError: null,
+      activity: [],
       ...request,
       ...this.status(connection),
     };

@@ -1,0 +1,146 @@
+<!-- A shell or a command in one pod, with its toolbar. -->
+<script lang="ts">
+  import { onMount, untrack } from 'svelte';
+  import { openTerminal, type TerminalRequest } from '../api/index.js';
+  import type { ElementProps } from '../elements/base.js';
+  import ContextName from '../shared/ContextName.svelte';
+  import { containerNames, defaultContainer, list, text } from '../shared/fields.js';
+  import { live } from '../shared/live.svelte.js';
+  import { watchObject } from '../shared/object.svelte.js';
+  import { followRenames } from '../shared/renames.svelte.js';
+  import Slot from '../shared/Slot.svelte';
+  import State from '../shared/State.svelte';
+  import { Session, emitSessionEvents } from './session.svelte.js';
+  import type { Controls, Process } from './controls.js';
+  import EndedBanner from './EndedBanner.svelte';
+  import { Screen } from './screen.js';
+  import Search from './Search.svelte';
+
+  const props: { request: TerminalRequest } & ElementProps<Controls> = $props();
+  const { request: initialRequest, emit, expose } = untrack(() => props);
+  const { namespace, pod: podName } = initialRequest;
+  const screen = new Screen();
+  const currentId = followRenames();
+  const context = $derived(currentId(initialRequest.context));
+  const {
+    watch,
+    object: currentPod,
+    last: lastPod,
+  } = watchObject('terminal', 'pods', () => ({ context, namespace, name: podName }));
+  let element: HTMLElement;
+  let search: Search;
+  let session = $state.raw<Session>();
+  const container = $derived(session?.request.container ?? defaultContainer(lastPod()));
+  const ephemeralContainer = $derived(
+    list(lastPod(), 'spec', 'ephemeralContainers').find((spec) => text(spec, 'name') === container),
+  );
+
+  onMount(() => {
+    const unmount = screen.mount(element, () => search.focus());
+    session = new Session(screen, initialRequest, openTerminal);
+    return () => {
+      session?.close();
+      session = undefined;
+      unmount();
+    };
+  });
+
+  emitSessionEvents(() => session, emit);
+  expose({
+    get request() {
+      return { ...(session?.request ?? initialRequest), context, container };
+    },
+    reconnect,
+  });
+
+  async function reconnect({ container, attach }: Process = session?.request ?? initialRequest) {
+    await screen.resetModes();
+    // The component may have been unmounted during the await.
+    if (!session) return;
+    session.close();
+    const command = attach ? null : initialRequest.command;
+    session = new Session(screen, { ...initialRequest, context, container, attach, command }, openTerminal);
+    screen.terminal.focus();
+  }
+
+  function onContainerChosen({ currentTarget }: { currentTarget: HTMLSelectElement }) {
+    const chosen = currentTarget.value;
+    currentTarget.value = container ?? '';
+    if (emit('kubetend-container', chosen)) void reconnect({ container: chosen, attach: initialRequest.attach });
+  }
+
+  function requestDebugContainer() {
+    const target = text(ephemeralContainer, 'targetContainerName') || container;
+    emit('kubetend-debug', { context, namespace, pod: podName, uid: lastPod()?.metadata.uid ?? '', container: target });
+  }
+</script>
+
+<div class="tools bar">
+  {#if container}
+    <select aria-label="Container" onchange={onContainerChosen}>
+      {#each new Set([...containerNames(lastPod()), container]) as option (option)}
+        <option selected={option === container}>{option}</option>
+      {/each}
+    </select>
+  {/if}
+  <Slot name="title">
+    <ContextName id={context} />
+    <span class="clip muted">/ {namespace} / {podName}</span>
+  </Slot>
+  <span class="grow"></span>
+  {#if session && !session.hasEnded}
+    {#if session.progress.earlierCredentials}
+      <span class="tag warning" title="The context's credentials have changed since it was opened">
+        earlier credentials
+      </span>
+    {/if}
+    {#if !session.progress.stdin}<span class="tag muted" title="This container takes no input">read-only</span>{/if}
+  {/if}
+  <Search bind:this={search} {screen} />
+  <Slot name="tools">
+    {#if session && !session.hasEnded}<span class="muted hint">F6 leaves it</span>{/if}
+  </Slot>
+  {#if session}<State status={session.progress.status} />{/if}
+</div>
+{#if session?.hasEnded}
+  <EndedBanner
+    {namespace}
+    {session}
+    {context}
+    isDebug={!!ephemeralContainer}
+    isPodGone={watch.status.state === 'live' && (!currentPod() || !!currentPod()?.metadata.deletionTimestamp)}
+    onreconnect={() => reconnect()}
+    ondebug={props.offers.includes('debug') && live.may('add_debug_container') && lastPod()
+      ? requestDebugContainer
+      : undefined}
+  />
+{/if}
+<div class="terminal-screen">
+  <div bind:this={element}></div>
+  {#if session?.request.attach && session.progress.status.state === 'live' && !session.hasOutput}
+    <p class="muted">
+      Attached to the main process. {session.progress.stdin
+        ? 'Press Enter for a prompt; Ctrl-C goes to that process.'
+        : 'What it prints from now on shows here.'}
+    </p>
+  {/if}
+</div>
+
+<style>
+  .tools.bar {
+    padding-block: var(--s1);
+  }
+  select {
+    flex: none;
+    max-width: 22%;
+  }
+  .hint {
+    flex: none;
+  }
+  p {
+    position: absolute;
+    top: var(--s5);
+    left: var(--s4);
+    pointer-events: none;
+  }
+</style>
