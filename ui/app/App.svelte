@@ -4,18 +4,18 @@
   import { setHost } from 'tauri-plugin-kubetend-api/parts/shared/host.js';
   import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import { handleKey, handleMenu } from './actions/input.js';
+  import { handleKey, handleContextMenu } from './actions/input.js';
   import TabView from './browse/TabView.svelte';
   import UnfinishedDrains from './change/UnfinishedDrains.svelte';
   import Dock from './dock/Dock.svelte';
   import Dialogs from './shell/Dialogs.svelte';
-  import { focus, noteRegion } from './shell/focus.js';
+  import { focus, trackFocusedRegion } from './shell/focus.js';
   import Logins from './shell/Logins.svelte';
   import Notices from './shell/Notices.svelte';
   import PanelHost from './shell/PanelHost.svelte';
   import Sidebar from './shell/Sidebar.svelte';
   import StatusBar from './shell/StatusBar.svelte';
-  import { sweepStyles } from './shell/styles.js';
+  import { limitStyleCache } from './shell/styles.js';
   import TabBar from './shell/TabBar.svelte';
   import { setTitle } from './state/backend.js';
   import { draftStore } from './state/draft-store.svelte.js';
@@ -27,27 +27,33 @@
   const props: { workspace: Workspace } = $props();
   const workspace = setWorkspace(untrack(() => props.workspace));
   setHost({ fail: notices.fail, tell: notices.tell, logIn: (context) => workspace.dock.logIn(context) });
+  // A maximised dock covers the tabs.
   const isCovered = $derived(shell.maximised === 'dock');
 
   $effect(() => workspace.save());
 
   $effect(() => {
     void [shell.dialog, shell.menu];
-    sweepStyles();
+    limitStyleCache();
   });
 
   draftStore.load((drafts) => workspace.dock.restore(drafts)).catch(notices.fail);
-  $effect(() => draftStore.keep(workspace.dock.drafts.filter(({ isTouched }) => isTouched)));
-  quit.follow(workspace.dock).catch(notices.fail);
+  $effect(() => draftStore.setDrafts(workspace.dock.drafts.filter(({ isTouched }) => isTouched)));
+  quit.subscribe(workspace.dock).catch(notices.fail);
 
   const title = $derived.by(() => {
-    const { place, production, title } = workspace.tab;
+    const { place, productionContexts, title } = workspace.tab;
     const { contexts } = place;
-    const where = contexts.length > 2 ? count(contexts.length, 'context') : contexts.map(live.name).join(', ');
-    return contexts.length ? `Kubetend – ${production.length ? 'PRODUCTION – ' : ''}${where} – ${title}` : 'Kubetend';
+    if (!contexts.length) return 'Kubetend';
+    const contextNames = contexts.length > 2 ? count(contexts.length, 'context') : contexts.map(live.name).join(', ');
+    return `Kubetend – ${productionContexts.length ? 'PRODUCTION – ' : ''}${contextNames} – ${title}`;
   });
-  $effect(() => void setTitle((document.title = title)).catch(notices.fail));
+  $effect(() => {
+    document.title = title;
+    setTitle(title).catch(notices.fail);
+  });
 
+  // With "Follow current-context" on, the tab switches whenever the kubeconfig's current-context changes.
   let lastCurrent = live.list.currentContext;
   $effect(() => {
     const current = live.list.currentContext;
@@ -56,21 +62,26 @@
     lastCurrent = current;
   });
 
+  /** Handles the mouse's back (3) and forward (4) buttons. */
+  function handleHistoryButton({ button }: MouseEvent) {
+    if (button > 2) workspace.tab.navigate(button === 3 ? -1 : 1);
+  }
+
   function closeManager() {
-    shell.manager = undefined;
+    shell.managerPage = undefined;
     focus('table');
   }
 </script>
 
 <svelte:window
   onkeydown={(event) => handleKey(event, workspace)}
-  oncontextmenu={handleMenu}
+  oncontextmenu={handleContextMenu}
   onkubetend-error={({ detail }) => notices.fail(detail)}
   onkubetend-notice={({ detail }) => notices.tell(detail)}
   onkubetend-login={({ detail }) => workspace.dock.logIn(detail)}
-  onfocusin={noteRegion}
-  onpointerdown={noteRegion}
-  onmouseup={(event) => event.button > 2 && workspace.tab.step(event.button === 3 ? -1 : 1)}
+  onfocusin={trackFocusedRegion}
+  onpointerdown={trackFocusedRegion}
+  onmouseup={handleHistoryButton}
 />
 
 <div class="app">
@@ -82,12 +93,12 @@
       <div class="upper" inert={isCovered}>
         <TabBar />
         <div class="stage" data-region="table">
-          <div class="content" inert={!!shell.manager}>
+          <div class="content" inert={!!shell.managerPage}>
             {#key workspace.tab}<TabView tab={workspace.tab} />{/key}
           </div>
-          {#if shell.manager}
+          {#if shell.managerPage}
             <section class="manager" aria-label="Context manager">
-              <PanelHost section="contexts" page={shell.manager} />
+              <PanelHost section="contexts" page={shell.managerPage} />
               <button class="quiet" aria-label="Close Context manager" onclick={closeManager}>
                 <Icon name="close" />
               </button>

@@ -1,4 +1,4 @@
-/** The package's elements and their events, for Svelte's type check. */
+/** Declares the package's custom elements and their events for Svelte's type check. */
 
 import type { KubetendContextPicker } from 'tauri-plugin-kubetend-api/context-picker';
 import type { KubetendLog } from 'tauri-plugin-kubetend-api/log';

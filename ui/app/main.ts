@@ -5,8 +5,10 @@ import './app.css';
 import App from './App.svelte';
 import { start } from './state/start.js';
 
-// WebKitGTK takes milliseconds to find that a font is missing, and does so for each size and weight.
+// Linux gets generic font families, because WebKitGTK takes milliseconds to find that a font is missing, and repeats
+// that for each size and weight.
 if (navigator.userAgent.includes('Linux')) document.documentElement.classList.add('linux');
 
-// No `await` here: with one, WebKit hands a second `import()` of a file its exports before the file has run.
+// Do not use a top-level `await` here. With one, WebKit resolves a second `import()` of a module before that module has
+// run.
 void start().then((workspace) => mount(App, { target: document.body, props: { workspace } }));

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { grouped, kindLabel } from '../app/shell/groups.js';
+import { groupKinds, kindLabel } from '../app/shell/kind-groups.js';
 import { rank } from '../app/palette/rank.js';
 
 const kind = (resource, kind) => ({ resource, kind, group: resource.split('.').slice(1).join('.') });
@@ -10,7 +10,7 @@ test('every kind is in exactly one group', () => {
     kind('backups.demo.invalid', 'Backup'),
     kind('networkpolicies.networking.k8s.io', 'NetworkPolicy'),
   ];
-  expect(grouped(kinds).map(({ name, kinds }) => `${name}: ${kinds.map(kindLabel)}`)).toEqual([
+  expect(groupKinds(kinds).map(({ name, kinds }) => `${name}: ${kinds.map(kindLabel)}`)).toEqual([
     'Network: NetworkPolicies',
     'demo.invalid: Backups',
     'More: Leases',

@@ -1,4 +1,4 @@
-/** What an action is, and what it works on. */
+/** Defines an action, the scope that it runs in, and the rules for when it is available. */
 
 import type { RowId } from 'tauri-plugin-kubetend-api';
 import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
@@ -7,58 +7,73 @@ import { shell } from '../state/shell.svelte.js';
 import type { Tab } from '../state/tab.svelte.js';
 import type { Workspace } from '../state/workspace.svelte.js';
 
-export interface Scope {
+export interface ActionScope {
   workspace: Workspace;
   tab: Tab;
-  /** The pane's object while the focus is there, else the selected rows, else the row of the cursor. */
+  /**
+   * The target rows: the pane's object while the pane has the focus, else the selected rows, else the row at the
+   * cursor.
+   */
   rows: RowId[];
 }
 
-export interface Kinds {
+/** The kinds that an action supports, with a description for messages. */
+export interface KindFilter {
   name: string;
   has: (resource: string) => boolean;
 }
 
-export const among = (name: string, resources: string[]): Kinds => ({ name, has: (it) => resources.includes(it) });
+export const kindFilter = (name: string, resources: string[]): KindFilter => ({
+  name,
+  has: (resource) => resources.includes(resource),
+});
 
 export interface Action {
   name: string;
-  /** As `chordOf` writes them. The first is the one that is shown. Actions for other kinds may share one. */
+  /** Shortcuts in the format of `chordOf`. Menus show the first. Actions for different kinds may share a shortcut. */
   keys: [string, ...string[]];
-  /** Which objects it works on. Without this it needs none. */
-  objects?: { kinds?: Kinds; most?: number };
-  /** The plugin's command that the window must be permitted. */
-  needs?: string;
-  /** Whether its key counts only in the table itself. Elsewhere that key has its usual meaning. */
-  inTable?: boolean;
-  /** Why it cannot be done now. */
-  unavailable?: (scope: Scope) => string | false | undefined;
-  checked?: (scope: Scope) => boolean;
-  run: (scope: Scope) => unknown;
+  /** The kinds of row that the action accepts, and how many at most. An action without this needs no row. */
+  objects?: { kinds?: KindFilter; max?: number };
+  /** The plugin command that the window needs permission to call. */
+  permission?: string;
+  /** Whether the shortcut works only while the table has the focus. Elsewhere the key keeps its usual meaning. */
+  onlyInTable?: boolean;
+  /** Returns the reason why the action is disabled, or a falsy value if it is enabled. */
+  unavailable?: (scope: ActionScope) => string | false | undefined;
+  checked?: (scope: ActionScope) => boolean;
+  run: (scope: ActionScope) => unknown;
 }
 
-export function scopeOf(workspace: Workspace): Scope {
-  const { tab } = workspace;
+function targetRows(tab: Tab): RowId[] {
   const { opened, marked } = tab.visit;
-  const row = tab.table?.row;
-  const rows = shell.region === 'pane' && opened ? [opened] : marked.size ? [...marked.values()] : row ? [row] : [];
+  const cursorRow = tab.table?.row;
+  if (shell.focusedRegion === 'pane' && opened) return [opened];
+  if (marked.size) return [...marked.values()];
+  return cursorRow ? [cursorRow] : [];
+}
+
+export function scopeOf(workspace: Workspace): ActionScope {
+  const { tab } = workspace;
+  const rows = targetRows(tab);
   return { workspace, tab, rows: tab.visit.insight ? [] : rows };
 }
 
-/** Whether it is of any use with this kind. One that is not is left out of the row's menu and the palette. */
-export const fits = ({ objects }: Action, { tab }: Scope) => objects?.kinds?.has(tab.place.resource) ?? true;
+/** Whether the action applies to the tab's kind. The row menu and the palette leave out actions that do not. */
+export const appliesToKind = ({ objects }: Action, { tab }: ActionScope) =>
+  objects?.kinds?.has(tab.place.resource) ?? true;
 
-export function whyNot(action: Action, scope: Scope): string | undefined {
-  const { objects, needs } = action;
-  if (needs && !live.may(needs)) return 'This window is not permitted to';
+export function unavailableReason(action: Action, scope: ActionScope): string | undefined {
+  const { objects, permission } = action;
+  if (permission && !live.may(permission)) return 'This window is not permitted to';
   if (objects) {
-    if (!fits(action, scope)) return `It is for ${objects.kinds?.name}`;
-    if (shell.manager || shell.maximised === 'dock' || !scope.rows.length) return 'There is no row';
-    if (scope.rows.length > (objects.most ?? Infinity)) return `It takes ${count(objects.most ?? 0, 'row')} at most`;
+    if (!appliesToKind(action, scope)) return `It is for ${objects.kinds?.name}`;
+    if (shell.managerPage || shell.maximised === 'dock' || !scope.rows.length) return 'There is no row';
+    if (scope.rows.length > (objects.max ?? Infinity)) return `It takes ${count(objects.max ?? 0, 'row')} at most`;
   }
   return action.unavailable?.(scope) || undefined;
 }
 
-export const withoutTable = ({ tab }: Scope) => (!tab.table || !!shell.manager) && 'No table is on screen';
-export const withoutView = ({ tab }: Scope) =>
-  (!tab.place.contexts.length || !!shell.manager) && 'No view is on screen';
+/** Like the other `requires…` functions, this returns the reason for `Action.unavailable`, or false. */
+export const requiresTable = ({ tab }: ActionScope) => (!tab.table || !!shell.managerPage) && 'No table is on screen';
+export const requiresView = ({ tab }: ActionScope) =>
+  (!tab.place.contexts.length || !!shell.managerPage) && 'No view is on screen';

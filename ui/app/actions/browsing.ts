@@ -1,37 +1,48 @@
-/** Actions that arrange the table, or go somewhere. */
+/** Actions that filter, sort and configure the table, and actions that navigate. */
 
 import { focus, searchFieldOf } from '../shell/focus.js';
 import { layoutOf, showsUsage, toggleUsage, toggleWide } from '../state/layouts.js';
 import { shell } from '../state/shell.svelte.js';
-import { withoutTable, withoutView, type Action, type Scope } from './action.js';
+import { requiresTable, requiresView, type Action, type ActionScope } from './action.js';
 
-const withoutNamespaces = (scope: Scope) =>
-  withoutView(scope) || (!scope.tab.place.namespaced && 'This kind has no namespaces');
+const requiresNamespacedKind = (scope: ActionScope) =>
+  requiresView(scope) || (!scope.tab.place.namespaced && 'This kind has no namespaces');
 
-function search() {
-  const field = ['pane', 'dock'].includes(shell.region) && searchFieldOf(shell.region);
+/** Focuses the search field of the pane or the dock if the focus is there, and otherwise the table's filter. */
+function focusSearchField() {
+  const field = ['pane', 'dock'].includes(shell.focusedRegion) && searchFieldOf(shell.focusedRegion);
   if (field) return field.focus();
-  shell.uncover();
+  shell.closeOverlays();
   focus('filter');
 }
 
-export const ARRANGING: Action[] = [
-  { name: 'Filter the table', keys: ['/', 'Mod+f'], unavailable: withoutView, run: search },
-  { name: 'Filter by labels', keys: ['Shift+l'], unavailable: withoutTable, run: () => focus('selector') },
+export const TABLE_ACTIONS: Action[] = [
+  { name: 'Filter the table', keys: ['/', 'Mod+f'], unavailable: requiresView, run: focusSearchField },
+  { name: 'Filter by labels', keys: ['Shift+l'], unavailable: requiresTable, run: () => focus('selector') },
   {
     name: 'Only problems',
     keys: ['p'],
-    unavailable: withoutTable,
+    unavailable: requiresTable,
     checked: ({ tab }) => tab.visit.problemsOnly,
     run: ({ tab }) => (tab.visit.problemsOnly = !tab.visit.problemsOnly),
   },
-  { name: 'Choose namespaces…', keys: ['n'], unavailable: withoutNamespaces, run: () => (shell.dialog = 'namespaces') },
-  { name: 'All namespaces', keys: ['0'], unavailable: withoutNamespaces, run: ({ tab }) => tab.chooseNamespaces([]) },
-  { name: 'Sort by…', keys: ['o'], unavailable: withoutTable, run: () => shell.openPalette('sort by ') },
+  {
+    name: 'Choose namespaces…',
+    keys: ['n'],
+    unavailable: requiresNamespacedKind,
+    run: () => (shell.dialog = 'namespaces'),
+  },
+  {
+    name: 'All namespaces',
+    keys: ['0'],
+    unavailable: requiresNamespacedKind,
+    run: ({ tab }) => tab.chooseNamespaces([]),
+  },
+  { name: 'Sort by…', keys: ['o'], unavailable: requiresTable, run: () => shell.openPalette('sort by ') },
   {
     name: 'Wide columns',
     keys: ['Shift+w'],
-    unavailable: withoutTable,
+    unavailable: requiresTable,
     checked: ({ tab }) => layoutOf(tab.place.resource).wide,
     run: ({ tab }) => toggleWide(tab.place.resource),
   },
@@ -39,32 +50,32 @@ export const ARRANGING: Action[] = [
     name: 'CPU and memory columns',
     keys: ['Mod+u'],
     unavailable: (scope) =>
-      withoutTable(scope) || (!['pods', 'nodes'].includes(scope.tab.place.resource) && 'They are for pods and nodes'),
+      requiresTable(scope) || (!['pods', 'nodes'].includes(scope.tab.place.resource) && 'They are for pods and nodes'),
     checked: ({ tab }) => showsUsage(tab.place),
     run: ({ tab }) => toggleUsage(tab.place),
   },
   {
     name: 'Choose columns…',
     keys: ['Shift+c'],
-    unavailable: (scope) => withoutTable(scope) || (!scope.tab.table?.frame?.columns.length && 'No columns have come'),
+    unavailable: (scope) => requiresTable(scope) || (!scope.tab.table?.frame?.columns.length && 'No columns have come'),
     run: () => (shell.dialog = 'columns'),
   },
-  { name: 'Save this view…', keys: ['Mod+s'], unavailable: withoutView, run: () => (shell.dialog = 'view') },
+  { name: 'Save this view…', keys: ['Mod+s'], unavailable: requiresView, run: () => (shell.dialog = 'view') },
 ];
 
-export const GOING: Action[] = [
+export const NAVIGATION_ACTIONS: Action[] = [
   { name: 'Go to anything…', keys: ['Mod+k', ':'], run: () => shell.openPalette() },
   { name: 'Open a saved view…', keys: ['v'], run: () => shell.openPalette('view ') },
   {
     name: 'Back',
     keys: ['Alt+ArrowLeft'],
-    unavailable: ({ tab }) => !tab.can(-1) && 'This is the first view of the tab',
-    run: ({ tab }) => tab.step(-1),
+    unavailable: ({ tab }) => !tab.canNavigate(-1) && 'This is the first view of the tab',
+    run: ({ tab }) => tab.navigate(-1),
   },
   {
     name: 'Forward',
     keys: ['Alt+ArrowRight'],
-    unavailable: ({ tab }) => !tab.can(1) && 'This is the last view of the tab',
-    run: ({ tab }) => tab.step(1),
+    unavailable: ({ tab }) => !tab.canNavigate(1) && 'This is the last view of the tab',
+    run: ({ tab }) => tab.navigate(1),
   },
 ];

@@ -7,89 +7,103 @@ import { access } from '../state/access.svelte.js';
 import { Draft } from '../state/draft.svelte.js';
 import { kinds } from '../state/kinds.svelte.js';
 import { shell, type Asked } from '../state/shell.svelte.js';
-import { among, type Action, type Kinds, type Scope } from './action.js';
+import { kindFilter, type Action, type KindFilter, type ActionScope } from './action.js';
 
-const ROLLING = ['deployments', 'statefulsets', 'daemonsets'].map((name) => `${name}.apps`);
-const JOBS = ['cronjobs.batch', 'jobs.batch'];
-const WORKLOADS = among('Deployments, StatefulSets and DaemonSets', ROLLING);
-const NODES = among('nodes', ['nodes']);
-const MOST_ROWS = 200;
+const ROLLOUT_RESOURCES = ['deployments', 'statefulsets', 'daemonsets'].map((name) => `${name}.apps`);
+const JOB_RESOURCES = ['cronjobs.batch', 'jobs.batch'];
+const WORKLOADS = kindFilter('Deployments, StatefulSets and DaemonSets', ROLLOUT_RESOURCES);
+const NODES = kindFilter('nodes', ['nodes']);
+const MAX_ROWS = 200;
 
-const readOnly = () => live.list.contexts[0]?.lock === 'readOnly' && 'The app was started with --read-only';
-const forbidden =
+const requiresWritable = () => live.list.contexts[0]?.lock === 'readOnly' && 'The app was started with --read-only';
+const requiresAccess =
   (action: Change['action']) =>
-  ({ tab, rows }: Scope) =>
-    readOnly() || access.whyNot(action, tab.place.resource, rows);
+  ({ tab, rows }: ActionScope) =>
+    requiresWritable() || access.forbiddenReason(action, tab.place.resource, rows);
 
-const previewed = (action: Asked['action'], verb: string, keys: Action['keys'], kinds?: Kinds): Action => ({
+/** Builds an action that opens the change dialog for the target rows. */
+const changeAction = (action: Asked['action'], verb: string, keys: Action['keys'], kinds?: KindFilter): Action => ({
   name: `${verb}…`,
   keys,
-  objects: { kinds, most: MOST_ROWS },
-  needs: 'preview_change',
-  unavailable: forbidden(action),
-  run: ({ tab, rows }) =>
-    ([shell.asked, shell.dialog] = [{ action, verb, resource: tab.place.resource, rows }, 'change']),
+  objects: { kinds, max: MAX_ROWS },
+  permission: 'preview_change',
+  unavailable: requiresAccess(action),
+  run({ tab, rows }) {
+    shell.requestedChange = { action, verb, resource: tab.place.resource, rows };
+    shell.dialog = 'change';
+  },
 });
 
-export const CHANGING: Action[] = [
+export const ROW_CHANGE_ACTIONS: Action[] = [
   {
     name: 'Edit',
     keys: ['e'],
-    objects: { most: 10 },
-    needs: 'preview_change',
-    unavailable: forbidden('edit'),
+    objects: { max: 10 },
+    permission: 'preview_change',
+    unavailable: requiresAccess('edit'),
     run: ({ workspace, tab, rows }) => rows.forEach((row) => workspace.dock.edit(tab.place.resource, row)),
   },
-  previewed('scale', 'Scale', ['Shift+s'], { name: 'kinds that have replicas', has: kinds.isScalable }),
-  previewed('restart', 'Restart', ['r'], WORKLOADS),
-  previewed(
+  changeAction('scale', 'Scale', ['Shift+s'], { name: 'kinds that have replicas', has: kinds.isScalable }),
+  changeAction('restart', 'Restart', ['r'], WORKLOADS),
+  changeAction(
     'setImage',
     'Set image',
     ['i'],
-    among('pods and workloads', [...ROLLING, 'pods', 'replicasets.apps', 'replicationcontrollers', 'cronjobs.batch']),
+    kindFilter('pods and workloads', [
+      ...ROLLOUT_RESOURCES,
+      'pods',
+      'replicasets.apps',
+      'replicationcontrollers',
+      'cronjobs.batch',
+    ]),
   ),
   {
-    ...previewed('rollback', 'Roll back', ['Shift+r'], WORKLOADS),
+    ...changeAction('rollback', 'Roll back', ['Shift+r'], WORKLOADS),
     name: 'History and roll back…',
-    unavailable: ({ tab, rows }) => access.whyNot('history', tab.place.resource, rows),
+    unavailable: ({ tab, rows }) => access.forbiddenReason('history', tab.place.resource, rows),
   },
-  previewed('pause', 'Pause', ['z'], among('Deployments', ['deployments.apps'])),
-  previewed('run', 'Run now', ['r'], among('CronJobs', ['cronjobs.batch'])),
-  previewed('suspend', 'Suspend', ['z'], among('CronJobs and Jobs', JOBS)),
-  previewed('resume', 'Resume', ['Shift+z'], among('Deployments, CronJobs and Jobs', ['deployments.apps', ...JOBS])),
-  previewed('cordon', 'Cordon', ['x'], NODES),
-  previewed('uncordon', 'Uncordon', ['Shift+x'], NODES),
-  previewed('drain', 'Drain', ['Shift+d'], NODES),
-  previewed('delete', 'Delete', ['Mod+d', 'Delete']),
+  changeAction('pause', 'Pause', ['z'], kindFilter('Deployments', ['deployments.apps'])),
+  changeAction('run', 'Run now', ['r'], kindFilter('CronJobs', ['cronjobs.batch'])),
+  changeAction('suspend', 'Suspend', ['z'], kindFilter('CronJobs and Jobs', JOB_RESOURCES)),
+  changeAction(
+    'resume',
+    'Resume',
+    ['Shift+z'],
+    kindFilter('Deployments, CronJobs and Jobs', ['deployments.apps', ...JOB_RESOURCES]),
+  ),
+  changeAction('cordon', 'Cordon', ['x'], NODES),
+  changeAction('uncordon', 'Uncordon', ['Shift+x'], NODES),
+  changeAction('drain', 'Drain', ['Shift+d'], NODES),
+  changeAction('delete', 'Delete', ['Mod+d', 'Delete']),
 ];
 
-const withoutContext = ({ tab }: Scope) =>
+const requiresContext = ({ tab }: ActionScope) =>
   !tab.place.contexts.some((id) => live.byId.has(id)) && 'No context is ticked';
 
-export const CHANGES: Action[] = [
+export const GENERAL_CHANGE_ACTIONS: Action[] = [
   {
     name: 'Apply YAML or files…',
     keys: ['Shift+a'],
-    needs: 'preview_change',
-    unavailable: (scope) => readOnly() || withoutContext(scope),
+    permission: 'preview_change',
+    unavailable: (scope) => requiresWritable() || requiresContext(scope),
     run({ workspace, tab: { place } }) {
-      // Of several contexts, none is chosen for the user.
+      // With several contexts ticked, the user must choose where to apply.
       const contexts = place.contexts.length === 1 ? place.contexts : [];
-      workspace.dock.write(new Draft({ contexts, namespace: '' }));
+      workspace.dock.showEditor(new Draft({ contexts, namespace: '' }));
     },
   },
   {
     name: 'Changes made, and undo',
     keys: ['u'],
-    needs: 'list_changes',
+    permission: 'list_changes',
     checked: ({ workspace }) => workspace.dock.shows('changes'),
     run: ({ workspace }) => workspace.dock.toggle('changes'),
   },
   {
     name: 'Lock or unlock…',
     keys: ['Shift+u'],
-    needs: 'set_lock',
-    unavailable: (scope) => readOnly() || withoutContext(scope),
+    permission: 'set_lock',
+    unavailable: (scope) => requiresWritable() || requiresContext(scope),
     run: ({ tab }) => lockMenu(tab.place.contexts, document.querySelector('[data-locks]')),
   },
 ];

@@ -4,15 +4,15 @@ import * as api from 'tauri-plugin-kubetend-api';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import { focus } from '../shell/focus.js';
 import { shell } from '../state/shell.svelte.js';
-import type { Action, Scope } from './action.js';
+import type { Action, ActionScope } from './action.js';
 
-/** Of the ticked contexts that can, the first that waits for it. */
-function toLogInTo({ tab }: Scope): string | undefined {
-  const able = tab.place.contexts.filter((id) => live.byId.get(id)?.terminalLogin);
-  return able.find((id) => live.watchersOf(id).some(({ state }) => state === 'blocked')) ?? able[0];
+/** Picks a ticked context that can log in on a terminal, preferring one with a blocked watcher. */
+function contextToLogInTo({ tab }: ActionScope): string | undefined {
+  const candidates = tab.place.contexts.filter((id) => live.byId.get(id)?.terminalLogin);
+  return candidates.find((id) => live.watchersOf(id).some(({ state }) => state === 'blocked')) ?? candidates[0];
 }
 
-export const CONTEXTS: Action[] = [
+export const CONTEXT_ACTIONS: Action[] = [
   { name: 'Move to the contexts', keys: ['c'], run: () => focus('sidebar') },
   { name: 'Open a group…', keys: ['g'], run: () => shell.openPalette('group ') },
   {
@@ -24,15 +24,15 @@ export const CONTEXTS: Action[] = [
   {
     name: 'Manage contexts',
     keys: ['m'],
-    checked: () => !!shell.manager,
-    run: () => shell.showManager(shell.manager ? undefined : 'contexts'),
+    checked: () => !!shell.managerPage,
+    run: () => shell.showManager(shell.managerPage ? undefined : 'contexts'),
   },
   {
     name: 'Log in on a terminal',
     keys: ['Mod+Shift+a'],
-    needs: 'open_login',
-    unavailable: (scope) => !toLogInTo(scope) && 'No ticked context has a login plugin that takes a terminal',
-    run: (scope) => scope.workspace.dock.logIn(toLogInTo(scope) ?? ''),
+    permission: 'open_login',
+    unavailable: (scope) => !contextToLogInTo(scope) && 'No ticked context has a login plugin that takes a terminal',
+    run: (scope) => scope.workspace.dock.logIn(contextToLogInTo(scope) ?? ''),
   },
   {
     name: 'Follow current-context',
@@ -43,10 +43,10 @@ export const CONTEXTS: Action[] = [
   {
     name: 'Watchers',
     keys: ['w'],
-    needs: 'list_watchers',
+    permission: 'list_watchers',
     checked: ({ workspace }) => workspace.dock.shows('watchers'),
     run: ({ workspace }) => workspace.dock.toggle('watchers'),
   },
-  { name: 'Stop all connections', keys: ['Mod+Shift+x'], needs: 'stop_all', run: api.stopAll },
-  { name: 'Restart all watchers', keys: ['Mod+Shift+r'], needs: 'restart_all', run: api.restartAll },
+  { name: 'Stop all connections', keys: ['Mod+Shift+x'], permission: 'stop_all', run: api.stopAll },
+  { name: 'Restart all watchers', keys: ['Mod+Shift+r'], permission: 'restart_all', run: api.restartAll },
 ];

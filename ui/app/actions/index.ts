@@ -1,35 +1,35 @@
-/** The one table of actions. It feeds the keys, both menus, the palette and the help. */
+/** The table of all actions. The keyboard shortcuts, both menus, the palette and the help are built from it. */
 
 import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
 import { access } from '../state/access.svelte.js';
 import { notices } from '../state/notices.svelte.js';
-import type { MenuItem, Sections } from '../state/shell.svelte.js';
+import type { MenuItem, MenuSections } from '../state/shell.svelte.js';
 import type { Workspace } from '../state/workspace.svelte.js';
-import { fits, scopeOf, whyNot, type Action, type Scope } from './action.js';
-import { ARRANGING, GOING } from './browsing.js';
-import { CHANGES, CHANGING } from './changes.js';
-import { CONTEXTS } from './contexts.js';
-import { ASKING } from './insights.js';
-import { COPYING, OPENING, SELECTING } from './rows.js';
-import { CONNECTING, STREAMS } from './streams.js';
-import { TABS, WINDOW } from './window.js';
+import { appliesToKind, scopeOf, unavailableReason, type Action, type ActionScope } from './action.js';
+import { TABLE_ACTIONS, NAVIGATION_ACTIONS } from './browsing.js';
+import { GENERAL_CHANGE_ACTIONS, ROW_CHANGE_ACTIONS } from './changes.js';
+import { CONTEXT_ACTIONS } from './contexts.js';
+import { INSIGHT_ACTIONS } from './insights.js';
+import { COPY_ACTIONS, OPEN_ACTIONS, SELECTION_ACTIONS } from './rows.js';
+import { ROW_STREAM_ACTIONS, GENERAL_STREAM_ACTIONS } from './streams.js';
+import { TAB_ACTIONS, WINDOW_ACTIONS } from './window.js';
 
-export const GROUPS: Record<string, Action[]> = {
-  Row: [...OPENING, ...SELECTING],
-  Connect: [...CONNECTING, ...STREAMS],
-  Change: [...CHANGING, ...CHANGES],
-  Copy: COPYING,
-  Table: ARRANGING,
-  Go: [...GOING, ...ASKING],
-  Contexts: CONTEXTS,
-  Tabs: TABS,
-  Window: WINDOW,
+export const ACTION_GROUPS: Record<string, Action[]> = {
+  Row: [...OPEN_ACTIONS, ...SELECTION_ACTIONS],
+  Connect: [...ROW_STREAM_ACTIONS, ...GENERAL_STREAM_ACTIONS],
+  Change: [...ROW_CHANGE_ACTIONS, ...GENERAL_CHANGE_ACTIONS],
+  Copy: COPY_ACTIONS,
+  Table: TABLE_ACTIONS,
+  Go: [...NAVIGATION_ACTIONS, ...INSIGHT_ACTIONS],
+  Contexts: CONTEXT_ACTIONS,
+  Tabs: TAB_ACTIONS,
+  Window: WINDOW_ACTIONS,
 };
 
-export const ACTIONS = Object.values(GROUPS).flat();
+export const ACTIONS = Object.values(ACTION_GROUPS).flat();
 
-/** Runs at once, as the clipboard takes text only during the key press or the click. */
-export async function perform(action: Action, scope: Scope): Promise<void> {
+/** Starts the action synchronously, because the clipboard accepts text only during the key press or the click. */
+export async function runAction(action: Action, scope: ActionScope): Promise<void> {
   try {
     await action.run(scope);
   } catch (error) {
@@ -37,29 +37,33 @@ export async function perform(action: Action, scope: Scope): Promise<void> {
   }
 }
 
-export const itemOf = (action: Action, scope: Scope): MenuItem => ({
+export const menuItemOf = (action: Action, scope: ActionScope): MenuItem => ({
   label: action.name,
   hint: shown(action.keys[0]),
   checked: action.checked?.(scope),
-  // What the role forbids is learnt while the menu is open.
+  // This is a getter because the result of the access check arrives while the menu is open.
   get unavailable() {
-    return whyNot(action, scope);
+    return unavailableReason(action, scope);
   },
-  run: () => perform(action, scope),
+  run: () => runAction(action, scope),
 });
 
-export function menuOf(which: 'app' | 'rows' | 'changes' | 'tabs', workspace: Workspace): Sections {
+export function buildMenu(menu: 'app' | 'rows' | 'changes' | 'tabs', workspace: Workspace): MenuSections {
   const scope = scopeOf(workspace);
-  const items = (actions: Action[]) => actions.map((action) => itemOf(action, scope));
-  if (which === 'app') return [Object.entries(GROUPS).map(([label, group]) => ({ label, submenu: [items(group)] }))];
-  const groups = { tabs: [TABS], changes: [CHANGING], rows: [OPENING, CONNECTING, CHANGING, COPYING, SELECTING] }[
-    which
-  ];
-  return groups.map((group) => items(group.filter((action) => fits(action, scope))));
+  const items = (actions: Action[]) => actions.map((action) => menuItemOf(action, scope));
+  if (menu === 'app')
+    return [Object.entries(ACTION_GROUPS).map(([label, group]) => ({ label, submenu: [items(group)] }))];
+  const groupsByMenu = {
+    tabs: [TAB_ACTIONS],
+    changes: [ROW_CHANGE_ACTIONS],
+    rows: [OPEN_ACTIONS, ROW_STREAM_ACTIONS, ROW_CHANGE_ACTIONS, COPY_ACTIONS, SELECTION_ACTIONS],
+  };
+  const groups = groupsByMenu[menu];
+  return groups.map((group) => items(group.filter((action) => appliesToKind(action, scope))));
 }
 
-/** Finds out what the user's role forbids for the rows that a menu or the palette is about. */
-export function askAccess(workspace: Workspace) {
+/** Starts checking what the user's role forbids for the target rows of a menu or the palette. */
+export function checkAccess(workspace: Workspace) {
   const { tab, rows } = scopeOf(workspace);
-  queueMicrotask(() => access.ask(tab.place.resource, rows));
+  queueMicrotask(() => access.check(tab.place.resource, rows));
 }

@@ -1,70 +1,87 @@
-/** Turns the window's keys and right clicks into actions and menus. */
+/** Turns the window's key presses and right clicks into actions and menus. */
 
 import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
 import { chordOf, IS_MAC, shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
-import { noteRegion } from '../shell/focus.js';
+import { trackFocusedRegion } from '../shell/focus.js';
 import { notices } from '../state/notices.svelte.js';
 import { shell } from '../state/shell.svelte.js';
 import type { Workspace } from '../state/workspace.svelte.js';
-import { fits, scopeOf, whyNot } from './action.js';
-import { ACTIONS, perform } from './index.js';
+import { appliesToKind, scopeOf, unavailableReason, type Action, type ActionScope } from './action.js';
+import { ACTIONS, runAction } from './index.js';
 
-const targetOf = (event: Event) => event.composedPath().find((target) => target instanceof Element);
-const isField = (target?: Element) =>
+/** The event's innermost target, even inside a shadow root. */
+const innermostTarget = (event: Event) => event.composedPath().find((target) => target instanceof Element);
+const isTextField = (target?: Element) =>
   !!target?.matches('input:not([type="checkbox"]), textarea, select, [contenteditable]');
 const selectedText = () => String(getSelection() ?? '');
 
+/** Whether a text field needs this key itself: to type or edit text, or on a Mac to move by a word with Alt. */
+function isTextEditingKey(chord: string, event: KeyboardEvent): boolean {
+  const isCharacter = /^(Shift\+)?.$/.test(chord);
+  return isCharacter || ['Mod+c', 'Mod+d', 'Delete', 'ContextMenu'].includes(chord) || (event.altKey && IS_MAC);
+}
+
+/** Whether to tell the user why a shortcut did nothing. */
+function shouldExplainRefusal(action: Action, scope: ActionScope): boolean {
+  if (action.permission === 'preview_change') return true;
+  return !!action.objects && (!appliesToKind(action, scope) || scope.rows.length > 1);
+}
+
 export function handleKey(event: KeyboardEvent, workspace: Workspace) {
-  const [chord, target] = [chordOf(event), targetOf(event)];
+  const chord = chordOf(event);
+  const target = innermostTarget(event);
   if (event.defaultPrevented || event.isComposing) return;
-  // In a field a letter is text, and on a Mac Alt with an arrow moves by a word.
-  if (isField(target) && (/^(Shift\+)?.$|^Mod\+[cd]$|^Delete$|^ContextMenu$/.test(chord) || (event.altKey && IS_MAC)))
-    return;
+  if (isTextField(target) && isTextEditingKey(chord, event)) return;
   if (chord === 'Mod+c' && selectedText()) return;
   if (chord === 'F10' || chord === 'Shift+F10' || chord === 'ContextMenu') {
     event.preventDefault();
     return chord === 'F10' ? openAppMenu() : openMenuAtFocus(target);
   }
   const scope = scopeOf(workspace);
-  const bound = ACTIONS.filter(({ keys }) => keys.includes(chord));
-  const action = bound.find((action) => fits(action, scope)) ?? bound[0];
-  if (!action || (action.inTable && !target?.matches('[role="grid"]'))) return;
-  // Who is reading a log does not mean a row of the table above it.
-  if (action.objects && shell.region === 'dock') return;
+  const candidates = ACTIONS.filter(({ keys }) => keys.includes(chord));
+  const action = candidates.find((action) => appliesToKind(action, scope)) ?? candidates[0];
+  if (!action || (action.onlyInTable && !target?.matches('[role="grid"]'))) return;
+  // A user who is working in the dock, such as in a log, does not mean to act on a row of the table above it.
+  if (action.objects && shell.focusedRegion === 'dock') return;
   event.preventDefault();
-  const reason = whyNot(action, scope);
-  if (!reason) void perform(action, scope);
-  else if (action.needs === 'preview_change' || (action.objects && (!fits(action, scope) || scope.rows.length > 1)))
+  const reason = unavailableReason(action, scope);
+  if (!reason) void runAction(action, scope);
+  else if (shouldExplainRefusal(action, scope))
     notices.confirm(`${action.name.replace('…', '')}: ${reason.charAt(0).toLowerCase()}${reason.slice(1)}`);
 }
 
 export const openAppMenu = () => shell.openMenu('Menu', 'app', document.querySelector('[data-menu]'));
 
-/** As if what has the focus had been clicked with the right button. */
+/** Opens the context menu of the focused element, by dispatching a right click on it or on its active row. */
 function openMenuAtFocus(target: Element = document.body) {
   const root = target.getRootNode() as Document | ShadowRoot;
   const active = root.getElementById(target.getAttribute('aria-activedescendant') ?? '');
-  const at = active ?? target.querySelector('[role="row"]:not(.head)') ?? target;
-  const { left, top, height } = at.getBoundingClientRect();
-  const [clientX, clientY] = [Math.max(left, target.getBoundingClientRect().left) + 24, top + Math.min(height, 28)];
-  at.dispatchEvent(
+  const anchor = active ?? target.querySelector('[role="row"]:not(.head)') ?? target;
+  const { left, top, height } = anchor.getBoundingClientRect();
+  const clientX = Math.max(left, target.getBoundingClientRect().left) + 24;
+  const clientY = top + Math.min(height, 28);
+  anchor.dispatchEvent(
     new MouseEvent('contextmenu', { bubbles: true, composed: true, cancelable: true, clientX, clientY }),
   );
 }
 
-/** For whatever has no menu of its own. A field keeps the system's, which alone can paste. */
-export function handleMenu(event: MouseEvent) {
-  const [target, text] = [event.target instanceof Element ? event.target : undefined, selectedText()];
-  if (event.defaultPrevented || isField(targetOf(event))) return;
+/**
+ * Handles a right click on anything without a menu of its own. A text field keeps the system's menu, because only that
+ * can paste.
+ */
+export function handleContextMenu(event: MouseEvent) {
+  const target = event.target instanceof Element ? event.target : undefined;
+  const text = selectedText();
+  if (event.defaultPrevented || isTextField(innermostTarget(event))) return;
   event.preventDefault();
-  if (targetOf(event)?.closest('dialog')) return;
-  noteRegion(event);
-  if (text)
-    shell.openMenu(
-      'Text',
-      [[{ label: 'Copy', hint: shown('Mod+c'), run: () => copy(text).catch(notices.fail) }]],
-      event,
-    );
-  else if (target?.closest('[data-region="pane"]')) shell.openMenu('Row', 'rows', event);
-  else shell.openMenu('Menu', 'app', event);
+  if (innermostTarget(event)?.closest('dialog')) return;
+  trackFocusedRegion(event);
+  if (text) {
+    const copyItem = { label: 'Copy', hint: shown('Mod+c'), run: () => copy(text).catch(notices.fail) };
+    shell.openMenu('Text', [[copyItem]], event);
+  } else if (target?.closest('[data-region="pane"]')) {
+    shell.openMenu('Row', 'rows', event);
+  } else {
+    shell.openMenu('Menu', 'app', event);
+  }
 }

@@ -1,37 +1,39 @@
-/** Actions that ask what is broken, what has changed, and how it differs. */
+/** Actions that open the insight pages (problems, timeline, Helm and drift) and the comparison of two objects. */
 
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import type { InsightPage } from '../state/formats.js';
 import { shell } from '../state/shell.svelte.js';
-import { withoutView, type Action, type Scope } from './action.js';
+import { requiresView, type Action, type ActionScope } from './action.js';
 
-const page = (insight: InsightPage, name: string, key: string): Action => ({
+const insightAction = (insight: InsightPage, name: string, key: string): Action => ({
   name,
   keys: [key],
-  needs: 'open_insight',
-  unavailable: withoutView,
+  permission: 'open_insight',
+  unavailable: requiresView,
   run: ({ tab }) => tab.openInsight(insight),
 });
 
-export const ASKING: Action[] = [
-  page('problems', 'Problems across kinds', '1'),
-  page('timeline', 'What changed', '2'),
-  page('helm', 'Helm releases', '3'),
+export const INSIGHT_ACTIONS: Action[] = [
+  insightAction('problems', 'Problems across kinds', '1'),
+  insightAction('timeline', 'What changed', '2'),
+  insightAction('helm', 'Helm releases', '3'),
   {
-    ...page('drift', 'Drift of this kind', '4'),
+    ...insightAction('drift', 'Drift of this kind', '4'),
     unavailable: (scope) =>
-      withoutView(scope) || (scope.tab.place.contexts.length < 2 && 'It takes two ticked contexts'),
+      requiresView(scope) || (scope.tab.place.contexts.length < 2 && 'It takes two ticked contexts'),
   },
 ];
 
-/** One row is compared with its namesake in another context, the ticked ones first. */
-function compare({ tab: { place, table }, rows: [row, other] }: Scope) {
+/**
+ * Compares two selected rows. For a single row, it opens a menu of other contexts, ticked ones first, in which to find
+ * the object of the same name.
+ */
+function compare({ tab: { place, table }, rows: [row, other] }: ActionScope) {
   if (!row) return;
   const left = { ...row, resource: place.resource };
   if (other) return shell.openComparison(left, { ...other, resource: place.resource });
-  const contexts = [...new Set([...place.contexts, ...live.contexts.map(({ id }) => id)])].filter(
-    (id) => id !== row.context,
-  );
+  const allContexts = new Set([...place.contexts, ...live.contexts.map(({ id }) => id)]);
+  const contexts = [...allContexts].filter((id) => id !== row.context);
   const items = contexts.map((context) => ({
     label: live.name(context),
     context,
@@ -40,11 +42,11 @@ function compare({ tab: { place, table }, rows: [row, other] }: Scope) {
   shell.openMenu('Compare with', [items], table?.selectedBox ?? document.querySelector('h1'));
 }
 
-export const COMPARE: Action = {
+export const COMPARE_ACTION: Action = {
   name: 'Compare…',
   keys: ['='],
-  objects: { most: 2 },
-  needs: 'open_insight',
+  objects: { max: 2 },
+  permission: 'open_insight',
   unavailable: ({ rows }) => rows.length < 2 && live.contexts.length < 2 && 'Select two rows',
   run: compare,
 };

@@ -1,13 +1,16 @@
-/** Rows as text for a spreadsheet, a Markdown page or a shell. In each, what a cluster said stays text. */
+/**
+ * Formats rows for a spreadsheet, a Markdown page or a shell. Each format escapes the cluster's data, so that it cannot
+ * become a formula, markup or a command.
+ */
 
 import type { RowId } from 'tauri-plugin-kubetend-api';
 
 const oneLine = (text: string) => text.replace(/[\p{Cc}\u2028\u2029]+/gu, ' ');
 
-/** A cell that a spreadsheet would run, or would unquote first, gets the apostrophe that marks text. */
+/** Prefixes an apostrophe, which marks a cell as text, to any cell that a spreadsheet would evaluate or unquote. */
 export function tsv(table: string[][]): string {
-  const isRisky = (text: string) => /^\s*[=+\-@"＝＋－＠]/.test(text) && !/^-\d+(\.\d+)?$/.test(text);
-  const cell = (text: string) => (isRisky(text) ? `'${text}` : text);
+  const mayBeFormula = (text: string) => /^\s*[=+\-@"＝＋－＠]/.test(text) && !/^-\d+(\.\d+)?$/.test(text);
+  const cell = (text: string) => (mayBeFormula(text) ? `'${text}` : text);
   return table.map((row) => `${row.map(oneLine).map(cell).join('\t')}\n`).join('');
 }
 
@@ -17,32 +20,37 @@ export function markdown([titles = [], ...rows]: string[][]): string {
   return [escaped(titles), line(titles.map(() => '---')), ...rows.map(escaped)].join('');
 }
 
-/** For a POSIX shell. */
-const quoted = (word: string) =>
+/** Quotes a word for a POSIX shell, unless it is safe without quotes. */
+const shellQuote = (word: string) =>
   /^\w[\w@%+=:,./-]*$|^\/[\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
-/** How kubectl finds a context: by its name in these files, or with none in its own. */
-export interface Address {
+/** How kubectl finds a context: by its name in `files`, or in kubectl's default kubeconfig if `files` is empty. */
+export interface ContextLocation {
   name: string;
   files: string[];
 }
 
-/** One line for each context and namespace. `pods/name`, so that no name can be taken for a flag. */
-export function kubectl(resource: string, rows: RowId[], addressOf: (context: string) => Address): string {
-  const lines = new Map<string, string[]>();
+/**
+ * Builds one `kubectl get` line for each context and namespace. Objects are written as `pods/name`, so that no name can
+ * be read as a flag.
+ */
+export function kubectl(resource: string, rows: RowId[], locateContext: (context: string) => ContextLocation): string {
+  const objectsByCommand = new Map<string, string[]>();
   for (const { context, namespace, name } of rows) {
-    const { name: contextName, files } = addressOf(context);
-    const start = [
-      files.length > 1 && `KUBECONFIG=${quoted(files.join(':'))}`,
+    const { name: contextName, files } = locateContext(context);
+    const command = [
+      files.length > 1 && `KUBECONFIG=${shellQuote(files.join(':'))}`,
       'kubectl',
-      files.length === 1 && `--kubeconfig=${quoted(files.join())}`,
-      `--context=${quoted(contextName)}`,
-      namespace && `--namespace=${quoted(namespace)}`,
+      files.length === 1 && `--kubeconfig=${shellQuote(files.join())}`,
+      `--context=${shellQuote(contextName)}`,
+      namespace && `--namespace=${shellQuote(namespace)}`,
       'get',
     ]
       .filter(Boolean)
       .join(' ');
-    if (!lines.get(start)?.push(quoted(`${resource}/${name}`))) lines.set(start, [quoted(`${resource}/${name}`)]);
+    const objects = objectsByCommand.get(command) ?? [];
+    objects.push(shellQuote(`${resource}/${name}`));
+    objectsByCommand.set(command, objects);
   }
-  return [...lines].map(([start, objects]) => [start, ...objects].join(' ')).join('\n');
+  return [...objectsByCommand].map(([command, objects]) => [command, ...objects].join(' ')).join('\n');
 }

@@ -5,62 +5,68 @@ import { draftStore } from '../state/draft-store.svelte.js';
 import { quit } from '../state/quit.svelte.js';
 import { shell } from '../state/shell.svelte.js';
 import { whenSaved } from '../state/stored.svelte.js';
-import type { Action, Scope } from './action.js';
+import type { Action, ActionScope } from './action.js';
 
-/** Closing and stepping work on the dock's tabs while the focus is there. */
-const dockInUse = ({ workspace: { dock } }: Scope) => (shell.region === 'dock' && dock.current ? dock : undefined);
+/** Returns the dock if it has the focus. The actions that close and switch tabs then work on the dock's tabs. */
+const focusedDock = ({ workspace: { dock } }: ActionScope) =>
+  shell.focusedRegion === 'dock' && dock.current ? dock : undefined;
 
-function step(scope: Scope, by: number) {
-  const dock = dockInUse(scope);
+function switchTab(scope: ActionScope, offset: number) {
+  const dock = focusedDock(scope);
   const isInDock = dock && dock.panels.length > 1;
-  (isInDock ? dock : scope.workspace).step(by);
+  (isInDock ? dock : scope.workspace).step(offset);
   focus(isInDock ? 'dock' : 'table');
 }
 
-function close(scope: Scope) {
-  const dock = dockInUse(scope);
+function closeTab(scope: ActionScope) {
+  const dock = focusedDock(scope);
   if (!dock?.current) return scope.workspace.close(scope.tab);
   dock.close(dock.current);
   focus(dock.current ? 'dock' : 'table');
 }
 
-const move = ({ workspace, tab }: Scope, by: number) => workspace.move(tab, workspace.tabs.indexOf(tab) + by);
+const moveTab = ({ workspace, tab }: ActionScope, offset: number) =>
+  workspace.move(tab, workspace.tabs.indexOf(tab) + offset);
 
-export const TABS: Action[] = [
+export const TAB_ACTIONS: Action[] = [
   { name: 'New tab', keys: ['Mod+t'], run: ({ workspace }) => workspace.open() },
-  { name: 'Close tab', keys: ['Mod+w', 'Mod+Shift+w'], run: close },
+  { name: 'Close tab', keys: ['Mod+w', 'Mod+Shift+w'], run: closeTab },
   {
     name: 'Reopen closed tab',
     keys: ['Mod+Shift+t'],
     unavailable: ({ workspace }) => !workspace.canReopen && 'No tab has been closed',
     run: ({ workspace }) => workspace.reopen(),
   },
-  { name: 'Next tab', keys: ['Mod+Tab', 'Mod+PageDown'], run: (scope) => step(scope, 1) },
-  { name: 'Previous tab', keys: ['Mod+Shift+Tab', 'Mod+PageUp'], run: (scope) => step(scope, -1) },
-  { name: 'Move tab left', keys: ['Mod+Shift+PageUp'], run: (scope) => move(scope, -1) },
-  { name: 'Move tab right', keys: ['Mod+Shift+PageDown'], run: (scope) => move(scope, 1) },
+  { name: 'Next tab', keys: ['Mod+Tab', 'Mod+PageDown'], run: (scope) => switchTab(scope, 1) },
+  { name: 'Previous tab', keys: ['Mod+Shift+Tab', 'Mod+PageUp'], run: (scope) => switchTab(scope, -1) },
+  { name: 'Move tab left', keys: ['Mod+Shift+PageUp'], run: (scope) => moveTab(scope, -1) },
+  { name: 'Move tab right', keys: ['Mod+Shift+PageDown'], run: (scope) => moveTab(scope, 1) },
 ];
 
-function maximise(scope: Scope) {
-  const part = dockInUse(scope) || !scope.tab.visit.opened || shell.manager ? 'dock' : 'pane';
+function toggleMaximised(scope: ActionScope) {
+  const part = focusedDock(scope) || !scope.tab.visit.opened || shell.managerPage ? 'dock' : 'pane';
   if (part === 'dock') scope.workspace.dock.folded = false;
   shell.maximised = shell.maximised ? undefined : part;
   if (shell.maximised) focus(part);
 }
 
-/** Takes back one thing, the innermost first. */
-function leave({ workspace: { dock }, tab: { visit, table } }: Scope) {
-  const isInside = shell.region === 'pane' || shell.region === 'dock';
-  const field = shell.manager ? undefined : searchFieldOf(shell.region === 'dock' ? 'dock' : 'pane');
+/** Handles Escape: it clears or closes one thing, the innermost first. */
+function handleEscape({ workspace: { dock }, tab: { visit, table } }: ActionScope) {
+  const isInPaneOrDock = shell.focusedRegion === 'pane' || shell.focusedRegion === 'dock';
+  const field = shell.managerPage ? undefined : searchFieldOf(shell.focusedRegion === 'dock' ? 'dock' : 'pane');
   if (field && (field.value || field.matches(':focus'))) {
     field.value = '';
     field.dispatchEvent(new Event('input', { bubbles: true }));
-    return isInside && focus(shell.region);
+    if (isInPaneOrDock) focus(shell.focusedRegion);
+    return;
   }
-  if (shell.maximised) return (shell.maximised = undefined);
-  if (shell.region === 'dock' && dock.current) {
+  if (shell.maximised) {
+    shell.maximised = undefined;
+    return;
+  }
+  if (shell.focusedRegion === 'dock' && dock.current) {
     if (dock.shows('watchers')) dock.close('watchers');
-  } else if (shell.manager) shell.manager = undefined;
+  } else if (shell.managerPage) shell.managerPage = undefined;
   else if (visit.opened) visit.opened = null;
   else if (visit.marked.size) table?.clearSelection();
   else if (visit.filter) visit.filter = '';
@@ -68,13 +74,13 @@ function leave({ workspace: { dock }, tab: { visit, table } }: Scope) {
   focus('table');
 }
 
-export const WINDOW: Action[] = [
+export const WINDOW_ACTIONS: Action[] = [
   {
     name: 'Maximise the pane or the dock',
     keys: ['f'],
     unavailable: ({ workspace, tab }) => !tab.visit.opened && !workspace.dock.current && 'Neither is open',
     checked: () => !!shell.maximised,
-    run: maximise,
+    run: toggleMaximised,
   },
   {
     name: 'Fold the dock',
@@ -88,7 +94,7 @@ export const WINDOW: Action[] = [
   },
   { name: 'Next part of the window', keys: ['F6'], run: () => focusNext(1) },
   { name: 'Previous part of the window', keys: ['Shift+F6'], run: () => focusNext(-1) },
-  { name: 'Leave a search, or close the pane', keys: ['Escape'], run: leave },
+  { name: 'Leave a search, or close the pane', keys: ['Escape'], run: handleEscape },
   { name: 'Zoom in', keys: ['Mod++', 'Mod+='], run: () => shell.stepZoom(1) },
   { name: 'Zoom out', keys: ['Mod+-'], run: () => shell.stepZoom(-1) },
   { name: 'Actual size', keys: ['Mod+0'], run: () => shell.stepZoom(0) },

@@ -1,4 +1,4 @@
-<!-- One visit of a tab: its toolbar, its table and its pane. -->
+<!-- Shows one visit of a tab: the toolbar, the table and the detail pane. -->
 <script lang="ts">
   import { untrack } from 'svelte';
   import Divider from 'tauri-plugin-kubetend-api/parts/shared/Divider.svelte';
@@ -13,30 +13,32 @@
   import { changeLayout, layoutOf, showsUsage } from '../state/layouts.js';
   import { Visit } from '../state/visit.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
-  import Empty from './Empty.svelte';
-  import Header from './Header.svelte';
-  import { openHeadingMenu } from './headings.js';
+  import EmptyTable from './EmptyTable.svelte';
+  import TableToolbar from './TableToolbar.svelte';
+  import { openHeadingMenu } from './heading-menu.js';
 
-  const [tab, workspace] = [getTab(), getWorkspace()];
+  const tab = getTab();
+  const workspace = getWorkspace();
   const { visit } = tab;
   const { resource } = visit.place;
   let table = $state.raw<KubetendTable>();
-  // A node's cells do not tell of its pressure, and the columns of usage bring that.
+  // A node's own cells do not show its pressure conditions. The usage columns do, so "Problems" needs them.
   const usage = $derived(showsUsage(visit.place) || (resource === 'nodes' && visit.problemsOnly));
   const sources = $derived(table?.frame?.sources ?? []);
   const paneWidth = $derived(stored.sizes.value.pane);
   const isMaximised = $derived(shell.maximised === 'pane');
 
-  function show(element: KubetendTable) {
+  function registerTable(element: KubetendTable) {
     tab.table = element;
     if (mayTakeFocus()) untrack(() => element.focus());
-    return () => tab.release(element);
+    return () => tab.releaseTable(element);
   }
 
   $effect(() => {
     if (isMaximised && !visit.opened) shell.maximised = undefined;
   });
 
+  /** Moves the focus from the table into the open pane on Tab. */
   function onkeydown(event: KeyboardEvent) {
     if (event.key !== 'Tab' || event.shiftKey || event.ctrlKey || event.target !== table || !visit.opened) return;
     event.preventDefault();
@@ -44,7 +46,7 @@
   }
 </script>
 
-<Header {table} />
+<TableToolbar {table} />
 <Banners
   {sources}
   kind={tab.title}
@@ -66,13 +68,13 @@
     bare
     {onkeydown}
     onkubetend-open={({ detail }) => (visit.opened = detail)}
-    onkubetend-aside={({ detail }) => workspace.open(Visit.of(visit.arrangement, detail))}
+    onkubetend-aside={({ detail }) => workspace.open(Visit.from(visit.arrangement, detail))}
     onkubetend-layout={({ detail }) => changeLayout(resource, () => detail)}
     onkubetend-menu={({ detail: { input, heading } }) =>
       heading ? openHeadingMenu(visit, heading, input) : shell.openMenu('Row', 'rows', input)}
-    {@attach show}
+    {@attach registerTable}
   >
-    {#if table?.frame?.total === 0}<div class="empty" slot="empty"><Empty {sources} /></div>{/if}
+    {#if table?.frame?.total === 0}<div class="empty" slot="empty"><EmptyTable {sources} /></div>{/if}
   </kubetend-table>
   {#if visit.opened}
     {const id = $derived(visit.opened)}

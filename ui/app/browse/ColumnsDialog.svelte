@@ -2,7 +2,14 @@
   import { tick } from 'svelte';
   import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
   import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
-  import { changeColumn, changeLayout, layoutOf, MOST_LABELS, natural, setLabel } from '../state/layouts.js';
+  import {
+    changeColumn,
+    changeLayout,
+    layoutOf,
+    MAX_LABEL_COLUMNS,
+    defaultLayout,
+    setLabelColumn,
+  } from '../state/layouts.js';
   import { movedTo, NARROWEST } from 'tauri-plugin-kubetend-api/parts/shared/layout.js';
   import type { Column, KubetendTable } from 'tauri-plugin-kubetend-api/table';
 
@@ -16,25 +23,28 @@
 
   let { table, resource, title, onclose }: Props = $props();
   const { labels } = $derived(layoutOf(resource));
-  let typed = $state('');
-  let problem = $state('');
+  let labelInput = $state('');
+  let labelError = $state('');
 
   async function move({ currentTarget }: Event, { id }: Column, target?: Column) {
     const order = target && movedTo(table.columns, id, target.id);
     if (order) changeLayout(resource, () => ({ order }));
-    // An element that is moved loses the focus.
+    // An element loses the focus when it is moved in the DOM.
     await tick();
     if (currentTarget instanceof HTMLElement) currentTarget.focus();
   }
 
   function addLabel(event: SubmitEvent) {
     event.preventDefault();
-    const key = typed.trim();
-    if (!LABEL_KEY.test(key)) problem = `"${key}" is not a label's key, such as app or app.kubernetes.io/version.`;
-    else if (labels.length >= MOST_LABELS) problem = `A table can show ${MOST_LABELS} labels at most.`;
-    else {
-      setLabel(resource, key, true);
-      typed = problem = '';
+    const key = labelInput.trim();
+    if (!LABEL_KEY.test(key)) {
+      labelError = `"${key}" is not a label's key, such as app or app.kubernetes.io/version.`;
+    } else if (labels.length >= MAX_LABEL_COLUMNS) {
+      labelError = `A table can show ${MAX_LABEL_COLUMNS} labels at most.`;
+    } else {
+      setLabelColumn(resource, key, true);
+      labelError = '';
+      labelInput = '';
     }
   }
 </script>
@@ -43,7 +53,7 @@
   <div class="stack">
     <h2 class="clip">Columns of {title}</h2>
     <ul>
-      {#each table.columns as column, at (column.id)}
+      {#each table.columns as column, index (column.id)}
         {const isLabel = $derived(column.id.startsWith('@label:'))}
         <li class="bar">
           <label class="grow">
@@ -60,7 +70,7 @@
             <button
               class="link"
               aria-label="Remove {column.title}"
-              onclick={() => setLabel(resource, column.title, false)}
+              onclick={() => setLabelColumn(resource, column.title, false)}
             >
               Remove
             </button>
@@ -77,14 +87,14 @@
           <button
             class="quiet small"
             aria-label="Move {column.title} left"
-            onclick={(event) => move(event, column, table.columns[at - 1])}
+            onclick={(event) => move(event, column, table.columns[index - 1])}
           >
             <Icon name="up" />
           </button>
           <button
             class="quiet small"
             aria-label="Move {column.title} right"
-            onclick={(event) => move(event, column, table.columns[at + 1])}
+            onclick={(event) => move(event, column, table.columns[index + 1])}
           >
             <Icon name="down" />
           </button>
@@ -97,13 +107,13 @@
         aria-label="A label's key"
         placeholder="A label's key: app.kubernetes.io/version"
         spellcheck="false"
-        bind:value={typed}
+        bind:value={labelInput}
       />
-      <button disabled={!typed.trim()}>Add as a column</button>
+      <button disabled={!labelInput.trim()}>Add as a column</button>
     </form>
-    {#if problem}<p class="prose bad" role="alert">{problem}</p>{/if}
+    {#if labelError}<p class="prose bad" role="alert">{labelError}</p>{/if}
     <div class="bar">
-      <button onclick={() => changeLayout(resource, () => natural(resource))}>Reset</button>
+      <button onclick={() => changeLayout(resource, () => defaultLayout(resource))}>Reset</button>
       <span class="grow"></span>
       <button class="primary" onclick={onclose}>Done</button>
     </div>

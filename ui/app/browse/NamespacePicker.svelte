@@ -4,38 +4,48 @@
   import { messageOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { toggled } from 'tauri-plugin-kubetend-api/parts/shared/lists.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import Chooser from '../shell/Chooser.svelte';
+  import SearchList from '../shell/SearchList.svelte';
   import { rank } from '../palette/rank.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
-  const [ALL, OWN] = ['All namespaces', "Each context's own"];
+  const ALL = 'All namespaces';
+  const CONTEXT_DEFAULTS = "Each context's own";
   const { tab } = getWorkspace();
-  const hasOwn = tab.place.contexts.length > 1 && tab.place.contexts.some((id) => live.byId.get(id)?.namespace);
+  const offersContextDefaults =
+    tab.place.contexts.length > 1 && tab.place.contexts.some((id) => live.byId.get(id)?.namespace);
   let { onclose }: { onclose: () => void } = $props();
   let search = $state('');
   let note = $state('');
-  const inView = tab.visit.sources.flatMap(({ namespace }) => namespace ?? []);
-  let ticked = $state.raw([...new Set(inView)]);
-  let known = $state.raw([...inView, ...tab.place.contexts.flatMap((id) => live.byId.get(id)?.namespace || [])]);
+  const shownNamespaces = tab.visit.sources.flatMap(({ namespace }) => namespace ?? []);
+  let ticked = $state.raw([...new Set(shownNamespaces)]);
+  let knownNamespaces = $state.raw([
+    ...shownNamespaces,
+    ...tab.place.contexts.flatMap((id) => live.byId.get(id)?.namespace || []),
+  ]);
 
   for (const context of tab.place.contexts.filter((id) => !live.isStopped(id))) {
     api.listNamespaces(context).then(
-      (names) => (known = [...known, ...names]),
-      (error: api.KubetendError) =>
-        (note =
+      (names) => (knownNamespaces = [...knownNamespaces, ...names]),
+      (error: api.KubetendError) => {
+        note =
           error.code === 'forbidden'
             ? `You may not list the namespaces of ${live.name(context)}. Type a name.`
-            : messageOf(error)),
+            : messageOf(error);
+      },
     );
   }
 
-  const typed = $derived(search.trim());
+  const typedName = $derived(search.trim());
   const items = $derived.by(() => {
-    const names = rank(
-      [ALL, ...(hasOwn ? [OWN] : []), ...new Set([...known, ...ticked].sort())].map((name) => ({ names: [name] })),
-      search,
-    ).flatMap(({ names }) => names);
-    return /^[a-z0-9-]+$/.test(typed) && !names.includes(typed) ? [...names, typed] : names;
+    const choices = [
+      ALL,
+      ...(offersContextDefaults ? [CONTEXT_DEFAULTS] : []),
+      ...new Set([...knownNamespaces, ...ticked].sort()),
+    ];
+    const searchable = choices.map((name) => ({ names: [name] }));
+    const matches = rank(searchable, search).flatMap(({ names }) => names);
+    const isUnlistedName = /^[a-z0-9-]+$/.test(typedName) && !matches.includes(typedName);
+    return isUnlistedName ? [...matches, typedName] : matches;
   });
 
   function show(namespaces: string[] | null) {
@@ -43,27 +53,27 @@
     tab.chooseNamespaces(namespaces);
   }
 
-  function choose(name: string, also: boolean) {
-    if (name === ALL || name === OWN) show(name === ALL ? [] : null);
-    else if (also) ticked = toggled(ticked, name);
+  function choose(name: string, isToggle: boolean) {
+    if (name === ALL || name === CONTEXT_DEFAULTS) show(name === ALL ? [] : null);
+    else if (isToggle) ticked = toggled(ticked, name);
     else show([name]);
   }
 </script>
 
 <Dialog label="Namespaces" {onclose}>
   <div class="stack">
-    <Chooser label="Find or type a namespace" bind:search {items} onchoose={choose}>
+    <SearchList label="Find or type a namespace" bind:search {items} onchoose={choose}>
       {#snippet item(name)}
-        {#if name !== ALL && name !== OWN}<input
+        {#if name !== ALL && name !== CONTEXT_DEFAULTS}<input
             type="checkbox"
             tabindex="-1"
             aria-label="Include {name}"
             checked={ticked.includes(name)}
           />{/if}
         <span class="clip grow">{name}</span>
-        {#if name === typed && !known.includes(name)}<span class="muted">as typed</span>{/if}
+        {#if name === typedName && !knownNamespaces.includes(name)}<span class="muted">as typed</span>{/if}
       {/snippet}
-    </Chooser>
+    </SearchList>
     {#if note}<p class="prose warning" role="status">{note}</p>{/if}
     <div class="bar">
       <p class="grow muted"><kbd>Enter</kbd> shows one · <kbd>Shift Enter</kbd> ticks</p>

@@ -1,3 +1,4 @@
+<!-- Shows the current visit of a tab, and keeps the discovery of its contexts up to date. -->
 <script lang="ts">
   import { untrack } from 'svelte';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
@@ -6,8 +7,8 @@
   import Browser from './Browser.svelte';
   import Welcome from './Welcome.svelte';
 
-  const DISCOVERY_PERIOD = 30_000;
-  const PAGES = {
+  const DISCOVERY_INTERVAL_MS = 30_000;
+  const INSIGHT_PAGES = {
     problems: () => import('../insight/Problems.svelte'),
     timeline: () => import('../insight/Timeline.svelte'),
     drift: () => import('../insight/Drift.svelte'),
@@ -16,21 +17,25 @@
   const props: { tab: Tab } = $props();
   const tab = setTab(untrack(() => props.tab));
 
-  // A context that has come back brings its own namespace.
+  // When a missing context reappears, the visit is rebuilt so that it uses that context's default namespace.
   $effect.pre(() => {
-    if (tab.visit.missing.some((id) => live.byId.has(id))) untrack(() => (tab.visit = tab.visit.renewed((id) => id)));
+    const hasContextReturned = tab.visit.missingContexts.some((id) => live.byId.has(id));
+    if (hasContextReturned) untrack(() => (tab.visit = tab.visit.withRenamedContexts((id) => id)));
   });
 
+  // A kind from the command line may be an alias, such as `po`, which only discovery can resolve.
   $effect(() => {
-    const kind = tab.visit.typed && kinds.called(tab.place.contexts[0] ?? '', tab.place.resource);
-    if (kind) untrack(() => tab.settle(kind));
+    const kind = tab.visit.unresolvedKind && kinds.findByName(tab.place.contexts[0] ?? '', tab.place.resource);
+    if (kind) untrack(() => tab.resolveKind(kind));
   });
 
-  const reachable = $derived(JSON.stringify(kinds.reachable(tab.place.contexts)));
+  const reachableJson = $derived(JSON.stringify(kinds.reachable(tab.place.contexts)));
   $effect(() => {
-    void reachable;
+    void reachableJson;
     untrack(() => kinds.load(tab.place.contexts, false));
-    const timer = setInterval(() => document.hidden || kinds.load(tab.place.contexts, true), DISCOVERY_PERIOD);
+    const timer = setInterval(() => {
+      if (!document.hidden) kinds.load(tab.place.contexts, true);
+    }, DISCOVERY_INTERVAL_MS);
     return () => clearInterval(timer);
   });
 </script>
@@ -38,7 +43,7 @@
 {#if tab.place.contexts.length}
   {#key tab.visit}
     {#if tab.visit.insight}
-      {#await PAGES[tab.visit.insight]() then { default: Page }}<Page />{/await}
+      {#await INSIGHT_PAGES[tab.visit.insight]() then { default: Page }}<Page />{/await}
     {:else}<Browser />{/if}
   {/key}
 {:else}

@@ -1,4 +1,7 @@
-<!-- The top of a tab: where it is, in which contexts and namespaces, and the page's own controls. -->
+<!--
+  The header that tables and insight pages share: history buttons, title, contexts, namespaces and the page's own
+  controls.
+-->
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import type { SourceStatus } from 'tauri-plugin-kubetend-api';
@@ -8,44 +11,45 @@
   import LockButton from '../change/LockButton.svelte';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
-  import Chips from './Chips.svelte';
+  import ContextChips from './ContextChips.svelte';
 
   interface Props {
     sources: Pick<SourceStatus, 'context' | 'status'>[];
-    /** Follows the title. */
-    amount: Snippet;
+    afterTitle: Snippet;
     children: Snippet;
     below?: Snippet;
   }
 
-  let { sources, amount, children, below }: Props = $props();
+  let { sources, afterTitle, children, below }: Props = $props();
   const tab = getTab();
   const { visit } = tab;
-  const namespaces = $derived.by(() => {
+  const namespaceLabel = $derived.by(() => {
     const names = [...new Set(visit.sources.map(({ namespace }) => namespace))];
     if (names.length === 1) return names[0] ?? 'All namespaces';
     return visit.place.namespaces ? count(names.length, 'namespace') : 'Default namespaces';
   });
 </script>
 
-<header class={['stack', { guarded: tab.production.length }]}>
+<header class={['stack', { guarded: tab.productionContexts.length }]}>
   <div class="bar">
     <div class="steps">
-      <button class="quiet" aria-label="Back" disabled={!tab.can(-1)} onclick={() => tab.step(-1)}>
+      <button class="quiet" aria-label="Back" disabled={!tab.canNavigate(-1)} onclick={() => tab.navigate(-1)}>
         <Icon name="back" />
       </button>
-      <button class="quiet" aria-label="Forward" disabled={!tab.can(1)} onclick={() => tab.step(1)}>
+      <button class="quiet" aria-label="Forward" disabled={!tab.canNavigate(1)} onclick={() => tab.navigate(1)}>
         <Icon name="forward" />
       </button>
     </div>
-    {#if tab.production.length}
-      <span class="production" title={tab.production.map(live.name).join(', ')}>
-        {tab.production.length < visit.place.contexts.length ? `${tab.production.length} production` : 'Production'}
+    {#if tab.productionContexts.length}
+      <span class="production" title={tab.productionContexts.map(live.name).join(', ')}>
+        {tab.productionContexts.length < visit.place.contexts.length
+          ? `${tab.productionContexts.length} production`
+          : 'Production'}
       </span>
     {/if}
     <h1 class="clip">{tab.title}</h1>
-    {@render amount()}
-    <Chips {sources} />
+    {@render afterTitle()}
+    <ContextChips {sources} />
     <LockButton contexts={visit.place.contexts} />
   </div>
   <div class="bar">
@@ -56,7 +60,7 @@
         title="Namespaces (n)"
         onclick={() => (shell.dialog = 'namespaces')}
       >
-        <span class="clip">{namespaces}</span><Icon name="down" />
+        <span class="clip">{namespaceLabel}</span><Icon name="down" />
       </button>
     {/if}
     {@render children()}
@@ -83,7 +87,7 @@
     max-width: 200px;
     padding-right: var(--s2);
   }
-  /* Only with a zoom is the window this narrow. */
+  /* The window is this narrow only when it is zoomed. */
   @media (width < 860px) {
     header > .bar {
       flex-wrap: wrap;

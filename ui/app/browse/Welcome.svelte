@@ -1,3 +1,4 @@
+<!-- Shown in a tab that has no context. It suggests one, or says where Kubetend looked for a kubeconfig. -->
 <script lang="ts">
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { kubeconfigProblems } from '../state/problems.js';
@@ -8,7 +9,7 @@
   const { sources, contexts, currentContext } = $derived(live.list);
   const problems = $derived(kubeconfigProblems());
   const suggested = $derived(live.byId.get(currentContext) ?? contexts[0]);
-  const found = $derived(sources.some(({ exists }) => exists));
+  const hasKubeconfig = $derived(sources.some(({ exists }) => exists));
 </script>
 
 <div class="empty">
@@ -19,10 +20,10 @@
       <span class="clip">Open {suggested.label}</span>
     </button>
   {:else}
-    <h1>{found ? 'Your kubeconfig has no contexts' : 'No kubeconfig found'}</h1>
+    <h1>{hasKubeconfig ? 'Your kubeconfig has no contexts' : 'No kubeconfig found'}</h1>
     <p>Kubetend looked here, and picks a file up as soon as it is written:</p>
     {#each sources as source, index (index)}<code class="prose">{source.path}</code>{/each}
-    {#if found && problems[0]}<p class="prose"><span class="bad">{problems[0].message}</span></p>{/if}
+    {#if hasKubeconfig && problems[0]}<p class="prose"><span class="bad">{problems[0].message}</span></p>{/if}
     <button onclick={() => shell.showManager('contexts')}>Import or add a kubeconfig…</button>
   {/if}
 </div>

@@ -1,9 +1,10 @@
-<!-- An app from its way in down to its pods, each part coloured by its health. -->
+<!-- Draws an app's objects from its entry point down to its pods, each coloured by its health. -->
 <script lang="ts">
   import type { Summary, Target } from 'tauri-plugin-kubetend-api';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
   const LEVELS = ['Way in', 'Service', 'Workload', 'Pods'];
+  const POD_LEVEL = 3;
   let { map, target }: { map: Summary['map']; target: Target } = $props();
   const workspace = getWorkspace();
 </script>
@@ -17,17 +18,17 @@
           <li>
             <span class="muted">{LEVELS[level]}</span>
             <div class="bar wrap">
-              {#each parts as { name, value, tone, link }, at (at)}
+              {#each parts as { name, value, tone, link }, partIndex (partIndex)}
                 <button
                   class="small {tone}"
                   title="{name}: {value}"
                   aria-label="{name}: {value}"
                   aria-current={link?.resource === target.resource && link.name === target.name}
                   disabled={!link}
-                  onclick={(event) => link && workspace.tabFor(event).follow(link)}
+                  onclick={(event) => link && workspace.tabFor(event).openLink(link)}
                 >
                   <span class="state"></span><span class="clip">
-                    {level === 3 && link ? name.split('-').at(-1) : name}{tone === 'bad' ? ' !' : ''}
+                    {level === POD_LEVEL && link ? name.split('-').at(-1) : name}{tone === 'bad' ? ' !' : ''}
                   </span>
                 </button>
               {/each}

@@ -1,3 +1,4 @@
+<!-- The detail pane of one object, with its Summary, Events, History, YAML and Logs pages. -->
 <script lang="ts">
   import { untrack } from 'svelte';
   import type { RowId } from 'tauri-plugin-kubetend-api';
@@ -10,45 +11,52 @@
   import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
   import Log from '../dock/Log.svelte';
   import { focus } from '../shell/focus.js';
-  import Maximise from '../shell/Maximise.svelte';
-  import { Insight } from '../state/insight.svelte.js';
+  import MaximiseButton from '../shell/MaximiseButton.svelte';
+  import { LiveInsight } from '../state/insight.svelte.js';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
   import Events from './Events.svelte';
   import { watchObject } from 'tauri-plugin-kubetend-api/parts/shared/object.svelte.js';
-  import { showObject } from './shown.svelte.js';
+  import { watchYaml } from './object-yaml.svelte.js';
   import Summary from './Summary.svelte';
   import Yaml from './Yaml.svelte';
 
   let { id }: { id: RowId } = $props();
-  const [tab, { dock }] = [getTab(), getWorkspace()];
+  const tab = getTab();
+  const { dock } = getWorkspace();
   const { context, namespace, name } = untrack(() => id);
   const { resource } = tab.place;
-  const { watch, object: current, last } = watchObject('details', resource, () => ({ context, namespace, name }));
-  const object = $derived(current());
+  const {
+    watch,
+    object: currentObject,
+    last: lastObject,
+  } = watchObject('details', resource, () => ({ context, namespace, name }));
+  const object = $derived(currentObject());
   const pages = ['Summary', 'Events', 'History', 'YAML', ...(resource === 'pods' ? ['Logs'] : [])];
-  const page = $derived(pages.includes(tab.page) ? tab.page : 'Summary');
-  const text = showObject(watch, current, () => page === 'YAML');
+  const page = $derived(pages.includes(tab.detailPage) ? tab.detailPage : 'Summary');
+  const yamlText = watchYaml(watch, currentObject, () => page === 'YAML');
   const target = { context, resource, namespace, name };
   const isGone = $derived(!object && watch.status.state === 'live');
-  const shown = $derived(isGone ? last() : object);
-  // Asked for before the object is here, so that both come in one round trip.
-  const isSummarised = $derived(page === 'Summary' && (!!shown || watch.status.state !== 'stopped'));
-  const insight = new Insight<'summary'>(() => (isSummarised ? { about: 'summary', ...target } : null));
+  /** The object, or its last known state if it was deleted. */
+  const displayedObject = $derived(isGone ? lastObject() : object);
+  // The summary is requested before the object has arrived, so that both come in one round trip.
+  const needsSummary = $derived(page === 'Summary' && (!!displayedObject || watch.status.state !== 'stopped'));
+  const insight = new LiveInsight<'summary'>(() => (needsSummary ? { about: 'summary', ...target } : null));
 
   function close() {
     tab.visit.opened = null;
     focus('table');
   }
 
-  function openChanges({ currentTarget }: { currentTarget: Element }) {
-    shell.region = 'pane';
+  function openChangeMenu({ currentTarget }: { currentTarget: Element }) {
+    shell.focusedRegion = 'pane';
     shell.openMenu('Change', 'changes', currentTarget);
   }
 
-  function keepInDock() {
-    [tab.page, shell.maximised] = ['Summary', undefined];
+  function moveLogToDock() {
+    tab.detailPage = 'Summary';
+    shell.maximised = undefined;
     dock.showLogOf(resource, [{ context, namespace, name }]);
   }
 </script>
@@ -59,49 +67,49 @@
       <h2 class="grow" title={name}>{name}</h2>
       <State status={watch.status} />
       <div class="buttons">
-        <Maximise part="pane" />
+        <MaximiseButton part="pane" />
         <button class="quiet small" aria-label="Close details" onclick={close}><Icon name="close" /></button>
       </div>
     </div>
     <div class="place bar wrap muted">
       <ContextName id={context} /><span class="clip">
-        {[namespace, shown?.kind]
+        {[namespace, displayedObject?.kind]
           .filter(Boolean)
           .map((part) => `/ ${part}`)
           .join(' ')}
       </span>
       {#if object && live.may('preview_change')}
-        <button class="change quiet small" aria-haspopup="menu" onclick={openChanges}>
+        <button class="change quiet small" aria-haspopup="menu" onclick={openChangeMenu}>
           Change<Icon name="down" />
         </button>
       {/if}
     </div>
   </header>
   <div class="pages">
-    <Tabs label="Details" tabs={pages} bind:current={() => page, (page) => (tab.page = page)} />
+    <Tabs label="Details" tabs={pages} bind:current={() => page, (page) => (tab.detailPage = page)} />
     {#if page === 'Logs'}
       <button
         class="quiet small"
         aria-label="Keep in the dock"
         title="Keep it in the dock while you browse (l)"
-        onclick={keepInDock}
+        onclick={moveLogToDock}
       >
         <Icon name="dock" />
       </button>
     {/if}
   </div>
-  {#if page !== 'Logs' || !last()}<Banner {context} status={watch.status} onresume={watch.resume} />{/if}
-  {#if isGone && shown && page !== 'Logs'}<Strip
+  {#if page !== 'Logs' || !lastObject()}<Banner {context} status={watch.status} onresume={watch.resume} />{/if}
+  {#if isGone && displayedObject && page !== 'Logs'}<Strip
       tone="warning"
       headline="This object is gone"
       detail="This is how it last was."
     />{/if}
   <div class="page" role="tabpanel" aria-label={page}>
-    {#if page === 'Logs' && last()}
+    {#if page === 'Logs' && lastObject()}
       <Log sources={[{ context, namespace, target: `pod/${name}` }]} />
-    {:else if page === 'History' && (shown || isGone)}
+    {:else if page === 'History' && (displayedObject || isGone)}
       {#await import('./History.svelte') then { default: History }}<History {target} />{/await}
-    {:else if !shown}
+    {:else if !displayedObject}
       {#if isGone}
         <div class="empty">
           <h2>There is no object of this name</h2>
@@ -109,11 +117,11 @@
         </div>
       {/if}
     {:else if page === 'Summary'}
-      <Summary {target} object={shown} {insight} {isGone} />
+      <Summary {target} object={displayedObject} {insight} {isGone} />
     {:else if page === 'Events'}
-      <Events {context} object={shown} />
-    {:else if text() || !isGone}
-      <Yaml yaml={text() ?? ''} isSecret={resource === 'secrets'} />
+      <Events {context} object={displayedObject} />
+    {:else if yamlText() || !isGone}
+      <Yaml yaml={yamlText() ?? ''} isSecret={resource === 'secrets'} />
     {/if}
   </div>
 </aside>

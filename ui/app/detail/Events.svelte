@@ -9,13 +9,13 @@
   let { context, object }: { context: string; object: KubeObject } = $props();
   const watch = new Watch('events', () => {
     const { uid, name, namespace } = object.metadata;
-    // A static pod's events name the pod as its kubelet knows it.
-    const mirrored = text(object.metadata, 'annotations', 'kubernetes.io/config.mirror').replace(/[^\w-]/g, '');
-    // A kubelet puts its node's name where the uid belongs.
+    // A static pod's events use the uid that its kubelet knows, which the mirror pod has in this annotation.
+    const staticPodUid = text(object.metadata, 'annotations', 'kubernetes.io/config.mirror').replace(/[^\w-]/g, '');
+    // In a node's events, the kubelet writes the node's name in place of the uid.
     const fieldSelector =
       object.kind === 'Node'
         ? `involvedObject.kind=Node,involvedObject.name=${name}`
-        : `involvedObject.uid=${mirrored || uid}`;
+        : `involvedObject.uid=${staticPodUid || uid}`;
     return { context, resource: 'events', namespace, fieldSelector };
   });
   const timeOf = (event: unknown) =>
@@ -33,13 +33,15 @@
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls by keyboard) -->
   <ol class="sheet stack" tabindex="0">
     {#each events as { key, object: event } (key)}
-      {const times = $derived(Number(text(event, 'count') || text(event, 'series', 'count')))}
+      {const occurrences = $derived(Number(text(event, 'count') || text(event, 'series', 'count')))}
       <li>
         <div class="bar">
           <strong class="clip">{text(event, 'reason')}</strong>
           <span class="tag {text(event, 'type') === 'Warning' ? 'warning' : 'muted'}">{text(event, 'type')}</span>
           <span class="grow"></span>
-          <span class="muted">{times > 1 ? `${times} times, last ` : ''}{age(now() - timeOf(event))} ago</span>
+          <span class="muted">
+            {occurrences > 1 ? `${occurrences} times, last ` : ''}{age(now() - timeOf(event))} ago
+          </span>
         </div>
         <p class="prose">{text(event, 'message')}</p>
       </li>

@@ -1,15 +1,17 @@
+<!-- One usage reading, with a sparkline of the samples since the pane was opened. -->
 <script lang="ts">
   import type { Gauge } from 'tauri-plugin-kubetend-api';
 
-  const [WIDTH, HEIGHT] = [72, 20];
+  const WIDTH = 72;
+  const HEIGHT = 20;
   let { gauge }: { gauge: Gauge } = $props();
   const { name, text, samples, ceiling } = $derived(gauge);
-  const top = $derived(Math.max(ceiling ?? 0, ...samples) || 1);
-  const y = (amount: number) => HEIGHT - 1 - (amount / top) * (HEIGHT - 2);
-  // One reading is drawn as a level line.
+  const maxValue = $derived(Math.max(ceiling ?? 0, ...samples) || 1);
+  const y = (value: number) => HEIGHT - 1 - (value / maxValue) * (HEIGHT - 2);
+  // A single sample is drawn as a horizontal line.
   const readings = $derived(samples.length === 1 ? [...samples, ...samples] : samples);
   const points = $derived(
-    readings.map((amount, at) => `${(at / (readings.length - 1)) * WIDTH},${y(amount)}`).join(' '),
+    readings.map((value, index) => `${(index / (readings.length - 1)) * WIDTH},${y(value)}`).join(' '),
   );
 </script>
 

@@ -1,17 +1,17 @@
 <script lang="ts">
   import type { Target } from 'tauri-plugin-kubetend-api';
-  import Moments from '../insight/Moments.svelte';
-  import Unseen from '../insight/Unseen.svelte';
-  import { Insight } from '../state/insight.svelte.js';
+  import TimelineEntries from '../insight/TimelineEntries.svelte';
+  import SourceWarnings from '../insight/SourceWarnings.svelte';
+  import { LiveInsight } from '../state/insight.svelte.js';
 
   let { target }: { target: Target } = $props();
-  const insight = new Insight<'timeline'>(() => ({ about: 'history', ...target }));
-  const { moments = [], total = 0 } = $derived(insight.parts);
+  const insight = new LiveInsight<'timeline'>(() => ({ about: 'history', ...target }));
+  const { moments = [], total = 0 } = $derived(insight.partialAnswer);
 </script>
 
-<Unseen {insight} isQuiet />
+<SourceWarnings {insight} hidesContextBanners />
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls by keyboard) -->
-<div tabindex="0"><Moments {moments} more={total - moments.length} /></div>
+<div tabindex="0"><TimelineEntries {moments} omittedCount={total - moments.length} /></div>
 
 <style>
   div {

@@ -1,28 +1,31 @@
-<!-- An object's labels. Each finds the others that have it, or becomes a column. -->
+<!-- Lists an object's labels. Each opens a menu to find other objects with that label, or to show it as a column. -->
 <script lang="ts">
   import type { Target } from 'tauri-plugin-kubetend-api';
   import { kinds } from '../state/kinds.svelte.js';
-  import { layoutOf, MOST_LABELS, setLabel } from '../state/layouts.js';
+  import { layoutOf, MAX_LABEL_COLUMNS, setLabelColumn } from '../state/layouts.js';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
 
   let { target, labels }: { target: Target; labels: [string, string][] } = $props();
   const tab = getTab();
-  const columns = $derived(layoutOf(target.resource).labels);
+  const labelColumns = $derived(layoutOf(target.resource).labels);
 
-  function offer(key: string, value: string, at: Element) {
-    const [selector, isColumn] = [`${key}=${value}`, columns.includes(key)];
-    const find = (resource: string) => ({
+  function openLabelMenu(key: string, value: string, anchor: Element) {
+    const selector = `${key}=${value}`;
+    const isColumn = labelColumns.includes(key);
+    const findItem = (resource: string) => ({
       label: `${kinds.label(resource)} with this label`,
-      run: () => tab.follow({ ...target, resource, name: '', selector }),
+      run: () => tab.openLink({ ...target, resource, name: '', selector }),
     });
-    const column = {
+    const columnItem = {
       label: 'Show as a column',
       checked: isColumn,
-      unavailable: !isColumn && columns.length >= MOST_LABELS ? `There are ${MOST_LABELS} already` : undefined,
-      run: () => setLabel(target.resource, key, !isColumn),
+      unavailable:
+        !isColumn && labelColumns.length >= MAX_LABEL_COLUMNS ? `There are ${MAX_LABEL_COLUMNS} already` : undefined,
+      run: () => setLabelColumn(target.resource, key, !isColumn),
     };
-    shell.openMenu(selector, [[...new Set([target.resource, 'pods'])].map(find), [column]], at);
+    const resources = [...new Set([target.resource, 'pods'])];
+    shell.openMenu(selector, [resources.map(findItem), [columnItem]], anchor);
   }
 </script>
 
@@ -35,7 +38,7 @@
           class="tag"
           aria-haspopup="menu"
           title="{key}={value}"
-          onclick={(event) => offer(key, value, event.currentTarget)}
+          onclick={(event) => openLabelMenu(key, value, event.currentTarget)}
         >
           <span class="clip">{key}={value}</span>
         </button>

@@ -1,3 +1,4 @@
+<!-- Lists a Secret's keys. It fetches the values only when the user chooses Reveal. -->
 <script lang="ts">
   import * as api from 'tauri-plugin-kubetend-api';
   import { Action } from 'tauri-plugin-kubetend-api/parts/shared/action.svelte.js';
@@ -9,7 +10,7 @@
   const action = new Action();
   let values = $state.raw<Record<string, string>>();
 
-  async function toggle() {
+  async function toggleReveal() {
     values = values
       ? undefined
       : await api.revealSecret(context, secret.metadata.namespace ?? '', secret.metadata.name);
@@ -19,7 +20,7 @@
 <section class="stack">
   <div class="bar">
     <h3 class="grow">Data</h3>
-    <button class="small" disabled={action.busy} onclick={() => action.run(toggle)}>
+    <button class="small" disabled={action.busy} onclick={() => action.run(toggleReveal)}>
       {values ? 'Hide' : 'Reveal'}
     </button>
   </div>

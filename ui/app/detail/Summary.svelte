@@ -1,35 +1,44 @@
 <script lang="ts">
   import type { KubeObject, Target } from 'tauri-plugin-kubetend-api';
-  import Unseen from '../insight/Unseen.svelte';
-  import type { Insight } from '../state/insight.svelte.js';
+  import SourceWarnings from '../insight/SourceWarnings.svelte';
+  import type { LiveInsight } from '../state/insight.svelte.js';
   import AppMap from './AppMap.svelte';
-  import Chapter from './Chapter.svelte';
+  import SummarySection from './SummarySection.svelte';
   import { pairs } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
   import Gauge from './Gauge.svelte';
   import Labels from './Labels.svelte';
   import SecretValues from './SecretValues.svelte';
-  import Texts from './Texts.svelte';
+  import KeyValueList from './KeyValueList.svelte';
 
   interface Props {
     target: Target;
     object: KubeObject;
-    insight: Insight<'summary'>;
+    insight: LiveInsight<'summary'>;
     isGone: boolean;
   }
   let { target, object, insight, isGone }: Props = $props();
-  const { health, gauges = [], usageNote, map = [], chapters = [] } = $derived(insight.parts);
-  const [first, ...others] = $derived(chapters);
+  const { health, gauges = [], usageNote, map = [], chapters = [] } = $derived(insight.partialAnswer);
+  const [firstSection, ...otherSections] = $derived(chapters);
   const annotations = $derived(pairs(object.metadata, 'annotations'));
-  const isNoise = ([key, value]: [string, string]) => key.endsWith('last-applied-configuration') || value.length > 300;
-  const blank = $derived(target.resource === 'secrets' ? 'Hidden if it holds a copy of the values, else empty' : '–');
+  const isLongAnnotation = ([key, value]: [string, string]) =>
+    key.endsWith('last-applied-configuration') || value.length > 300;
+  const emptyText = $derived(
+    target.resource === 'secrets' ? 'Hidden if it holds a copy of the values, else empty' : '–',
+  );
+
+  /** A section's key is its title, followed by its index if an earlier section has the same title. */
+  function sectionKey(title: string, index: number): string {
+    const isRepeated = otherSections.findIndex((section) => section.title === title) < index;
+    return isRepeated ? `${title}${index}` : title;
+  }
 </script>
 
-<Unseen {insight} isQuiet />
+<SourceWarnings {insight} hidesContextBanners />
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls by keyboard) -->
 <div class="sheet stack" tabindex="0">
   {#if health}<p class="health prose {health.tone}" role="status">{health.value}</p>{/if}
-  {#if first}
-    <Chapter chapter={first} />
+  {#if firstSection}
+    <SummarySection chapter={firstSection} />
     {#if gauges.length}
       <section class="stack" aria-label="Usage">
         {#each gauges as gauge (gauge.name)}<Gauge {gauge} />{/each}
@@ -39,20 +48,18 @@
     {#if target.resource === 'secrets' && !isGone}
       {#key object.metadata.resourceVersion}<SecretValues context={target.context} secret={object} />{/key}
     {/if}
-    {#each others as chapter, index (`${chapter.title}${others.findIndex(({ title }) => title === chapter.title) < index ? index : ''}`)}<Chapter
-        {chapter}
-      />{/each}
+    {#each otherSections as chapter, index (sectionKey(chapter.title, index))}<SummarySection {chapter} />{/each}
     {#if map.length}<AppMap {map} {target} />{/if}
     {#if target.resource === 'configmaps'}
-      <Texts title="Data" entries={pairs(object, 'data')} />
-      <Texts title="Binary data" entries={pairs(object, 'binaryData')} isBinary />
+      <KeyValueList title="Data" entries={pairs(object, 'data')} />
+      <KeyValueList title="Binary data" entries={pairs(object, 'binaryData')} isBinary />
     {/if}
     {#if object.metadata.labels}<Labels {target} labels={pairs(object.metadata, 'labels')} />{/if}
-    <Texts title="Annotations" entries={annotations.filter((entry) => !isNoise(entry))} {blank} />
-    {#if annotations.some(isNoise)}
+    <KeyValueList title="Annotations" entries={annotations.filter((entry) => !isLongAnnotation(entry))} {emptyText} />
+    {#if annotations.some(isLongAnnotation)}
       <details>
         <summary class="muted">Long annotations</summary>
-        <Texts title="" entries={annotations.filter(isNoise)} {blank} />
+        <KeyValueList title="" entries={annotations.filter(isLongAnnotation)} {emptyText} />
       </details>
     {/if}
   {/if}

@@ -1,3 +1,4 @@
+<!-- A read-only YAML viewer with highlighting and search. -->
 <script lang="ts">
   import { Action } from 'tauri-plugin-kubetend-api/parts/shared/action.svelte.js';
   import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
@@ -10,22 +11,21 @@
   const action = new Action();
   let list: VirtualList;
   let search = $state('');
-  let current = $state(0);
+  let currentMatch = $state(0);
 
   const lines = $derived(highlight(yaml));
-  const matches = $derived(
-    search
-      ? yaml
-          .toLowerCase()
-          .split('\n')
-          .flatMap((line, index) => (line.includes(search.toLowerCase()) ? [index] : []))
-      : [],
-  );
+  /** The indexes of the lines that contain the search text. */
+  const matchingLines = $derived.by(() => {
+    if (!search) return [];
+    const query = search.toLowerCase();
+    const lowerCaseLines = yaml.toLowerCase().split('\n');
+    return lowerCaseLines.flatMap((line, index) => (line.includes(query) ? [index] : []));
+  });
 
-  function goTo(match: number) {
-    current = (match + matches.length) % (matches.length || 1);
-    // Some lines around it too.
-    for (const offset of [5, -5]) list.reveal((matches[current] ?? 0) + offset);
+  function goToMatch(match: number) {
+    currentMatch = (match + matchingLines.length) % (matchingLines.length || 1);
+    // Five lines on each side of the match are scrolled into view too.
+    for (const offset of [5, -5]) list.reveal((matchingLines[currentMatch] ?? 0) + offset);
   }
 </script>
 
@@ -37,11 +37,11 @@
     placeholder="Search; Enter for the next"
     spellcheck="false"
     bind:value={search}
-    oninput={() => goTo(0)}
-    onkeydown={(event) => event.key === 'Enter' && goTo(current + (event.shiftKey ? -1 : 1))}
+    oninput={() => goToMatch(0)}
+    onkeydown={(event) => event.key === 'Enter' && goToMatch(currentMatch + (event.shiftKey ? -1 : 1))}
   />
   {#if search}<span class="muted" role="status">
-      {matches.length ? `${current + 1} of ${matches.length}` : 'No match'}
+      {matchingLines.length ? `${currentMatch + 1} of ${matchingLines.length}` : 'No match'}
     </span>{/if}
   <Outcome {action} />
   <button onclick={() => action.run(() => copy(yaml))}>Copy</button>
@@ -57,7 +57,7 @@
   tabindex={0}
 >
   {#snippet row(index)}
-    <div class={['line', { current: index === matches[current] }]}>
+    <div class={['line', { current: index === matchingLines[currentMatch] }]}>
       <Spans spans={lines[index] ?? []} words={search ? [search] : []} />
     </div>
   {/snippet}

@@ -1,18 +1,22 @@
 import { CST, Lexer } from 'yaml';
 import type { Span } from 'tauri-plugin-kubetend-api/parts/shared/spans.js';
 
-/** Cuts YAML into lines of spans. They are drawn as text, so nothing in an object can become markup. */
+/** Splits YAML into lines of spans. The spans are rendered as text, so nothing in an object can become markup. */
 export function highlight(yaml: string): Span[][] {
   const tokens = [...new Lexer().lex(yaml)];
   const lines: Span[][] = [[]];
   tokens.forEach((token, index) => {
-    const plain = tokens[index - 1] === CST.SCALAR;
-    const type = plain ? 'scalar' : CST.tokenType(token);
-    if (!plain && (type === 'scalar' || type === 'doc-mode')) return;
-    const valueKind = plain && /^(-?[\d.]+|true|false|null)$/.test(token) ? 'literal' : 'string';
-    const kind = !type?.endsWith('scalar') ? undefined : tokens[index + 1] === ':' ? 'key' : valueKind;
-    token.split('\n').forEach((text, part) => {
-      if (part) lines.push([]);
+    // The lexer emits a marker before each plain scalar, and one before a document. Markers are not part of the text.
+    const isPlainScalar = tokens[index - 1] === CST.SCALAR;
+    const type = isPlainScalar ? 'scalar' : CST.tokenType(token);
+    const isMarker = !isPlainScalar && (type === 'scalar' || type === 'doc-mode');
+    if (isMarker) return;
+
+    const valueKind = isPlainScalar && /^(-?[\d.]+|true|false|null)$/.test(token) ? 'literal' : 'string';
+    const scalarKind = tokens[index + 1] === ':' ? 'key' : valueKind;
+    const kind = type?.endsWith('scalar') ? scalarKind : undefined;
+    token.split('\n').forEach((text, lineIndex) => {
+      if (lineIndex > 0) lines.push([]);
       if (text) lines.at(-1)?.push({ text, kind });
     });
   });

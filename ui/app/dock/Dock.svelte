@@ -6,7 +6,7 @@
   import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import Divider from 'tauri-plugin-kubetend-api/parts/shared/Divider.svelte';
   import { focus } from '../shell/focus.js';
-  import Maximise from '../shell/Maximise.svelte';
+  import MaximiseButton from '../shell/MaximiseButton.svelte';
   import PanelHost from '../shell/PanelHost.svelte';
   import TabStrip from '../shell/TabStrip.svelte';
   import { isProduction } from '../state/production.js';
@@ -20,13 +20,16 @@
   const { dock } = getWorkspace();
   const height = $derived(stored.sizes.value.dock);
   const isMaximised = $derived(shell.maximised === 'dock');
-  const NAMES = { watchers: 'Inspector', forwards: 'Port-forwards', changes: 'Changes' };
+  const PANEL_TITLES = { watchers: 'Inspector', forwards: 'Port-forwards', changes: 'Changes' };
 
-  const nounOf = (panel: LogPanel | ShellPanel) =>
-    panel instanceof LogPanel ? 'log' : panel.first.attach ? 'attachment' : 'shell';
+  function nounOf(panel: LogPanel | ShellPanel): string {
+    if (panel instanceof LogPanel) return 'log';
+    return panel.initialOptions.attach ? 'attachment' : 'shell';
+  }
 
+  /** Describes a panel in full, for tooltips and screen readers. */
   function nameOf(panel: Panel): string {
-    if (typeof panel === 'string') return panel === 'watchers' ? 'Watchers' : NAMES[panel];
+    if (typeof panel === 'string') return panel === 'watchers' ? 'Watchers' : PANEL_TITLES[panel];
     if (panel instanceof Draft)
       return `the editor “${panel.title}” of ${panel.contexts.map(live.name).join(', ') || 'no context'}`;
     if (panel instanceof LoginPanel) return `the login to ${live.name(panel.context)}`;
@@ -66,7 +69,7 @@
     >
       {#snippet item(panel)}
         {#if typeof panel === 'string'}
-          {NAMES[panel]}
+          {PANEL_TITLES[panel]}
         {:else}
           {const [context, ...others] = $derived(panel.contexts)}
           <Icon name={panel instanceof Draft ? 'pen' : panel instanceof LogPanel ? 'lines' : 'prompt'} />
@@ -75,7 +78,7 @@
               id={context}
             />{:else if context}{#if panel.contexts.some(isProduction)}<i class="swatch" data-colour="red"
               ></i>{/if}{count(others.length + 1, 'context')}{/if}
-          {#if panel instanceof ShellPanel && (panel.hasEnded || panel.first.attach)}<span class="tag muted">
+          {#if panel instanceof ShellPanel && (panel.hasEnded || panel.initialOptions.attach)}<span class="tag muted">
               {panel.hasEnded ? 'ended' : 'attached'}
             </span>{/if}
           {#if panel instanceof Draft && panel.isTouched}<span class="tag warning">draft</span>{/if}
@@ -83,7 +86,7 @@
       {/snippet}
     </TabStrip>
     <span class="grow"></span>
-    {#if !dock.folded}<Maximise part="dock" />{/if}
+    {#if !dock.folded}<MaximiseButton part="dock" />{/if}
     <button
       class="quiet small"
       aria-label={dock.folded ? 'Unfold the dock' : 'Fold the dock'}

@@ -4,7 +4,7 @@
   import 'tauri-plugin-kubetend-api/log';
 
   const props: { sources: LogSource[] } = $props();
-  // It follows a rename itself, and other sources would empty it.
+  // The sources are read once. The element follows a context's rename itself, and new sources would clear the log.
   const sources = untrack(() => props.sources);
 </script>
 

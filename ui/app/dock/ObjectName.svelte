@@ -1,15 +1,15 @@
-<!-- A name that gives way in its middle: its start tells the workload, and its end the pod. -->
+<!-- Truncates a name in the middle, because its start identifies the workload and its end identifies the pod. -->
 <script lang="ts">
   import { widthOf } from 'tauri-plugin-kubetend-api/parts/shared/measure.js';
 
-  const KEPT = 6;
+  const SUFFIX_LENGTH = 6;
   let { name }: { name: string } = $props();
-  const cut = $derived(name.length > 2 * KEPT ? name.length - KEPT : name.length);
+  const suffixStart = $derived(name.length > 2 * SUFFIX_LENGTH ? name.length - SUFFIX_LENGTH : name.length);
 </script>
 
-<span class="clip" style:max-width="calc(100% - {widthOf(name.slice(cut)) - 2}px)">
-  {name.slice(0, cut)}
-</span>{name.slice(cut)}
+<span class="clip" style:max-width="calc(100% - {widthOf(name.slice(suffixStart)) - 2}px)">
+  {name.slice(0, suffixStart)}
+</span>{name.slice(suffixStart)}
 
 <style>
   span {

@@ -1,3 +1,4 @@
+<!-- Asks for a label selector, and opens the merged log of the pods that match it. -->
 <script lang="ts">
   import { openLogs } from 'tauri-plugin-kubetend-api';
   import { Action } from 'tauri-plugin-kubetend-api/parts/shared/action.svelte.js';
@@ -17,17 +18,24 @@
 
   const action = new Action();
 
-  async function show() {
-    const chosen = sources.map(({ context, namespace }) => ({ context, namespace, selector: selector.trim() }));
-    // Stopped sources contact no cluster, so this only checks the selector.
-    await (await openLogs({ sources: chosen.map((source) => ({ ...source, stopped: true })) }, () => {})).close();
-    dock.showLog(chosen);
+  async function showLog() {
+    const logSources = sources.map(({ context, namespace }) => ({ context, namespace, selector: selector.trim() }));
+    // Stopped sources contact no cluster, so opening them only validates the selector.
+    const stoppedSources = logSources.map((source) => ({ ...source, stopped: true }));
+    const log = await openLogs({ sources: stoppedSources }, () => {});
+    await log.close();
+    dock.showLog(logSources);
     onclose();
+  }
+
+  function onsubmit(event: SubmitEvent) {
+    event.preventDefault();
+    void action.run(showLog);
   }
 </script>
 
 <Dialog label="Logs by labels" {onclose}>
-  <form class="stack" onsubmit={(event) => (event.preventDefault(), action.run(show))}>
+  <form class="stack" {onsubmit}>
     <h2>Logs by labels</h2>
     <input aria-label="Label selector" placeholder="app=web,tier in (a,b)" spellcheck="false" bind:value={selector} />
     <p class="muted">

@@ -12,43 +12,56 @@
   import { getWorkspace } from '../state/workspace.svelte.js';
 
   let { resource, id, onclose }: { resource: string; id: api.RowId; onclose: () => void } = $props();
-  const [{ dock }, action] = [getWorkspace(), new Action()];
-  const { last } = watchObject(
+  const { dock } = getWorkspace();
+  const action = new Action();
+  const { last: lastObject } = watchObject(
     'forward',
     untrack(() => resource),
     () => id,
   );
   const target = $derived(targetOf(resource, id.name));
-  const ports = $derived.by(() => {
-    const containers = containersOf(field(last(), 'spec', 'template') ?? last());
-    const all = [...list(last(), 'spec', 'ports'), ...containers.flatMap((container) => list(container, 'ports'))];
+  /** The TCP ports that the Service, the pod or the workload's pod template declares. */
+  const declaredPorts = $derived.by(() => {
+    const containers = containersOf(field(lastObject(), 'spec', 'template') ?? lastObject());
+    const all = [
+      ...list(lastObject(), 'spec', 'ports'),
+      ...containers.flatMap((container) => list(container, 'ports')),
+    ];
     return all
       .filter((port) => ['', 'TCP'].includes(text(port, 'protocol')))
       .map((port) => ({ number: text(port, 'port') || text(port, 'containerPort'), name: text(port, 'name') }));
   });
-  /** What the user has typed, if anything. */
-  let [chosen, chosenLocal]: (string | undefined)[] = $state([]);
-  let offered = $state('');
+  // These two are undefined until the user edits the field, which shows a suggestion until then.
+  let portInput = $state<string>();
+  let localPortInput = $state<string>();
+  let suggestedLocalPort = $state('');
   let isSaved = $state(false);
-  const port = $derived((chosen ?? ports[0]?.number ?? '').trim());
-  const local = $derived((chosenLocal ?? offered).trim());
+  const port = $derived((portInput ?? declaredPorts[0]?.number ?? '').trim());
+  const localPortText = $derived((localPortInput ?? suggestedLocalPort).trim());
+
+  /** Returns the local port to try first, or 0 if `remote` is not a port number. */
+  function preferredLocalPort(remote: number): number {
+    if (!Number.isInteger(remote) || remote < 1 || remote > 65_535) return 0;
+    // Ports below 1024 need root, so 80 becomes 8080 and 443 becomes 8443.
+    return remote < 1024 ? remote + 8000 : remote;
+  }
 
   $effect(() => {
-    const number = Number(ports.find(({ name }) => name === port)?.number ?? port);
-    const asked = port;
-    // Ports below 1024 need root, so 80 becomes 8080 and 443 becomes 8443.
-    const preferred =
-      Number.isInteger(number) && number > 0 && number < 65_536 ? number + (number < 1024 ? 8000 : 0) : 0;
-    offered = '';
-    if (preferred)
-      api.freePort(preferred).then(
-        (free) => asked === port && (offered = String(free)),
-        () => {},
-      );
+    const portNumber = Number(declaredPorts.find(({ name }) => name === port)?.number ?? port);
+    const requestedPort = port;
+    const preferred = preferredLocalPort(portNumber);
+    suggestedLocalPort = '';
+    if (!preferred) return;
+    api.freePort(preferred).then(
+      (free) => {
+        if (requestedPort === port) suggestedLocalPort = String(free);
+      },
+      () => {},
+    );
   });
 
   async function start() {
-    if (!/^\d{0,5}$/.test(local) || Number(local) > 65_535)
+    if (!/^\d{0,5}$/.test(localPortText) || Number(localPortText) > 65_535)
       throw new Error('A local port is a number from 1 to 65535.');
     const request = {
       context: id.context,
@@ -56,15 +69,20 @@
       target,
       port: /^\d{1,5}$/.test(port) && Number(port) < 65_536 ? Number(port) : port,
     };
-    const { localPort } = await api.startForward({ ...request, localPort: Number(local) });
+    const { localPort } = await api.startForward({ ...request, localPort: Number(localPortText) });
     if (isSaved) setSaved({ ...request, localPort }, true);
     dock.show('forwards');
     onclose();
   }
+
+  function onsubmit(event: SubmitEvent) {
+    event.preventDefault();
+    void action.run(start);
+  }
 </script>
 
 <Dialog label="Forward a port" {onclose}>
-  <form class="stack" onsubmit={(event) => (event.preventDefault(), action.run(start))}>
+  <form class="stack" {onsubmit}>
     <h2>Forward a port</h2>
     <Subject context={id.context} namespace={id.namespace} name={target} />
     <div class="bar fields">
@@ -74,7 +92,7 @@
           name="port"
           placeholder="Number or name"
           spellcheck="false"
-          bind:value={() => port, (typed) => (chosen = typed)}
+          bind:value={() => port, (value) => (portInput = value)}
         />
       </label>
       <label>
@@ -83,18 +101,18 @@
           name="local"
           placeholder="Any free one"
           inputmode="numeric"
-          bind:value={() => local, (typed) => (chosenLocal = typed)}
+          bind:value={() => localPortText, (value) => (localPortInput = value)}
         />
       </label>
     </div>
-    {#if ports.length > 1 || ports[0]?.name}
+    {#if declaredPorts.length > 1 || declaredPorts[0]?.name}
       <div class="bar wrap" role="group" aria-label="Declared ports">
-        {#each ports as { number, name }, index (index)}
+        {#each declaredPorts as { number, name }, index (index)}
           <button
             type="button"
             class="small"
             aria-pressed={port === number || port === name}
-            onclick={() => (chosen = number)}
+            onclick={() => (portInput = number)}
           >
             {number}<span class="muted">{name}</span>
           </button>

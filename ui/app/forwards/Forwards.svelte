@@ -1,4 +1,4 @@
-<!-- The forwards that run, and those that are saved. A row keeps its place through Start and Stop. -->
+<!-- Lists the running and the saved port-forwards. A row keeps its position when it is started or stopped. -->
 <script lang="ts">
   import * as api from 'tauri-plugin-kubetend-api';
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
@@ -7,19 +7,20 @@
   import State from 'tauri-plugin-kubetend-api/parts/shared/State.svelte';
   import { openForward } from '../state/backend.js';
   import type { SavedForward } from '../state/formats.js';
-  import { keyOf, requestOf, setSaved } from '../state/forwards.js';
+  import { forwardKey, forwardRequestOf, setSaved } from '../state/forwards.js';
   import { copyWithNotice, notices } from '../state/notices.svelte.js';
   import { stored } from '../state/stored.svelte.js';
 
-  /** Those that were stopped here, and so can be started again. */
+  /** The forwards that the user stopped in this panel. They stay listed, so that they can be started again. */
   let stopped = $state.raw<SavedForward[]>([]);
-  const running = $derived(
-    new Map(
-      live.tasks.flatMap((task) =>
-        [requestOf(task) ?? []].flat().map((request) => [keyOf(request), { request, task }]),
-      ),
-    ),
-  );
+  const running = $derived.by(() => {
+    const byKey = new Map<string, { request: SavedForward; task: api.ConnectionInfo }>();
+    for (const task of live.tasks) {
+      const request = forwardRequestOf(task);
+      if (request) byKey.set(forwardKey(request), { request, task });
+    }
+    return byKey;
+  });
   const saved = $derived(stored.forwards.value.forwards);
   const rows = $derived.by(() => {
     const all = [
@@ -27,14 +28,15 @@
       ...stopped.filter(({ context }) => live.byId.has(context)),
       ...[...running.values()].map(({ request }) => request),
     ];
-    return [...new Map(all.map((forward) => [keyOf(forward), forward]))].sort(
-      ([a, one], [b, other]) => one.localPort - other.localPort || (a < b ? -1 : 1),
-    );
+    const byKey = new Map(all.map((forward) => [forwardKey(forward), forward]));
+    return [...byKey].sort(([keyA, a], [keyB, b]) => a.localPort - b.localPort || (keyA < keyB ? -1 : 1));
   });
 
-  // Traffic changes without an event.
+  // The backend sends no event when the traffic counters change, so they are polled.
   $effect(() => {
-    const timer = setInterval(() => running.size && live.refreshTasks(), 1000);
+    const timer = setInterval(() => {
+      if (running.size) void live.refreshTasks();
+    }, 1000);
     return () => clearInterval(timer);
   });
 
@@ -44,6 +46,13 @@
     stopped = [...stopped, forward];
     api.stopConnection(id).catch(notices.fail);
   }
+
+  function startOrStop(event: MouseEvent, forward: SavedForward, task?: api.ConnectionInfo) {
+    const isRepeatedClick = event.detail >= 2;
+    if (isRepeatedClick) return;
+    if (task) stop(forward, task);
+    else api.startForward(forward).catch(notices.fail);
+  }
 </script>
 
 {#if rows.length}
@@ -52,10 +61,10 @@
     {#each rows as [key, forward] (key)}
       {const task = $derived(running.get(key)?.task)}
       {const address = $derived(`localhost:${forward.localPort}`)}
-      {const isSaved = $derived(saved.some((other) => keyOf(other) === key))}
-      {const exists = $derived(live.byId.has(forward.context))}
-      {const trouble = $derived(
-        exists ? (task?.error?.message ?? task?.forward?.lastFailure) : live.absence(forward.context),
+      {const isSaved = $derived(saved.some((other) => forwardKey(other) === key))}
+      {const contextExists = $derived(live.byId.has(forward.context))}
+      {const errorMessage = $derived(
+        contextExists ? (task?.error?.message ?? task?.forward?.lastFailure) : live.absence(forward.context),
       )}
       <li class="bar">
         <div class="grow">
@@ -77,7 +86,7 @@
                 .join(' · ')}
             </span>
           </div>
-          {#if trouble}<p class="about prose bad">{trouble}</p>{/if}
+          {#if errorMessage}<p class="about prose bad">{errorMessage}</p>{/if}
         </div>
         <button
           class="quiet small"
@@ -100,9 +109,8 @@
         <button
           class="small switch"
           aria-label="{task ? 'Stop' : 'Start'} {address}"
-          disabled={!exists}
-          onclick={({ detail }) =>
-            detail < 2 && (task ? stop(forward, task) : api.startForward(forward).catch(notices.fail))}
+          disabled={!contextExists}
+          onclick={(event) => startOrStop(event, forward, task)}
         >
           {task ? 'Stop' : 'Start'}
         </button>

@@ -1,20 +1,23 @@
-<!-- Two objects side by side, without their status and what the cluster has filled in. -->
+<!-- Shows two objects side by side, without their status and the fields that the cluster filled in. -->
 <script lang="ts">
   import type { Target } from 'tauri-plugin-kubetend-api';
   import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
   import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import Subject from '../shell/Subject.svelte';
-  import { Insight } from '../state/insight.svelte.js';
-  import Unseen from './Unseen.svelte';
+  import { LiveInsight } from '../state/insight.svelte.js';
+  import SourceWarnings from './SourceWarnings.svelte';
 
-  const AROUND = 3;
+  /** The number of equal lines that are shown before and after each difference. */
+  const CONTEXT_LINES = 3;
   let { left, right, onclose }: { left: Target; right: Target; onclose: () => void } = $props();
-  const insight = new Insight<'compare'>(() => ({ about: 'compare', left, right }));
-  const { lines = [], exists, differences = 0 } = $derived(insight.parts);
+  const insight = new LiveInsight<'compare'>(() => ({ about: 'compare', left, right }));
+  const { lines = [], exists, differences = 0 } = $derived(insight.partialAnswer);
   let showsAll = $state(false);
-  const isShown = (at: number) =>
-    showsAll || !differences || lines.slice(Math.max(0, at - AROUND), at + AROUND + 1).some(({ differs }) => differs);
-  const verdict = $derived.by(() => {
+  const isShown = (index: number) =>
+    showsAll ||
+    !differences ||
+    lines.slice(Math.max(0, index - CONTEXT_LINES), index + CONTEXT_LINES + 1).some(({ differs }) => differs);
+  const statusText = $derived.by(() => {
     if (exists?.includes(false)) return exists?.includes(true) ? 'One of them does not exist' : 'Neither exists';
     if (!lines.length) return insight.isLoading ? 'Loading…' : 'One of them cannot be seen';
     return differences ? `${count(differences, 'line')} of difference` : 'They are the same';
@@ -26,15 +29,15 @@
     <div class="stack">
       <div class="bar">
         <h2>Compare</h2>
-        <span class="grow muted" role="status">{verdict}</span>
+        <span class="grow muted" role="status">{statusText}</span>
         <label><input type="checkbox" bind:checked={showsAll} />All lines</label>
         <button onclick={onclose}>Close</button>
       </div>
-      <Unseen {insight} />
+      <SourceWarnings {insight} />
       <div class="sides heads">
-        {#each [left, right] as { context, namespace, name }, at (at)}
+        {#each [left, right] as { context, namespace, name }, index (index)}
           <div class="bar">
-            <Subject {context} {namespace} {name} />{#if exists?.[at] === false}<span class="tag warning">
+            <Subject {context} {namespace} {name} />{#if exists?.[index] === false}<span class="tag warning">
                 missing
               </span>{/if}
           </div>
@@ -42,11 +45,11 @@
       </div>
       <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls by keyboard) -->
       <div class="sides lines" tabindex="0">
-        {#each lines as line, at (at)}
-          {#if isShown(at)}
+        {#each lines as line, index (index)}
+          {#if isShown(index)}
             <pre class={['prose', { removed: line.differs && line.left !== null }]}>{line.left}</pre>
             <pre class={['prose', { added: line.differs && line.right !== null }]}>{line.right}</pre>
-          {:else if !at || isShown(at - 1)}<pre class="gap">⋯</pre>{/if}
+          {:else if !index || isShown(index - 1)}<pre class="gap">⋯</pre>{/if}
         {/each}
       </div>
     </div>

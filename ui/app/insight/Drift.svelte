@@ -1,63 +1,78 @@
+<!-- Compares the objects of one kind across the ticked contexts, with a column for each context. -->
 <script lang="ts">
   import type { DriftRow, Sameness } from 'tauri-plugin-kubetend-api';
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
   import { number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import { Insight } from '../state/insight.svelte.js';
+  import { LiveInsight } from '../state/insight.svelte.js';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
-  import { passes } from './filter.js';
-  import Page from './Page.svelte';
+  import { matchesFilter } from './filter.js';
+  import InsightLayout from './InsightLayout.svelte';
 
-  const WORDS: Record<Sameness, [string, string]> = {
-    different: ['Differs', 'warning'],
-    missing: ['Missing', 'warning'],
-    unknown: ['Not known', 'done'],
-    same: ['Same', 'good'],
+  const BADGES: Record<Sameness, { label: string; tone: string }> = {
+    different: { label: 'Differs', tone: 'warning' },
+    missing: { label: 'Missing', tone: 'warning' },
+    unknown: { label: 'Not known', tone: 'done' },
+    same: { label: 'Same', tone: 'good' },
   };
-  const AT_FIRST = 200;
+  const PAGE_SIZE = 200;
   const tab = getTab();
   const { visit, place } = tab;
-  const insight = new Insight<'drift'>(() => ({ about: 'drift', resource: place.resource, sources: visit.sources }));
-  const { contexts = [], rows = [], total = 0 } = $derived(insight.parts);
-  const found = $derived(
+  const insight = new LiveInsight<'drift'>(() => ({
+    about: 'drift',
+    resource: place.resource,
+    sources: visit.sources,
+  }));
+  const { contexts = [], rows = [], total = 0 } = $derived(insight.partialAnswer);
+  const filteredRows = $derived(
     rows.filter(({ namespace, name, aspects, sameness }) =>
-      passes(visit.filter, [namespace, name, WORDS[sameness][0], ...aspects]),
+      matchesFilter(visit.filter, [namespace, name, BADGES[sameness].label, ...aspects]),
     ),
   );
   const hasNamespaces = $derived(rows.some(({ namespace }) => namespace));
-  const tally = $derived.by(() => {
-    const amount = (...states: Sameness[]) => rows.filter(({ sameness }) => states.includes(sameness)).length;
-    const [differing, unknown] = [amount('different', 'missing'), amount('unknown')];
-    const known = (differing || !unknown) && `${number(differing)} of ${number(total)} differ`;
-    return [known, unknown && `${number(unknown)} not known`].filter(Boolean).join(', ');
+  const totalText = $derived.by(() => {
+    const countRows = (...states: Sameness[]) => rows.filter(({ sameness }) => states.includes(sameness)).length;
+    const differing = countRows('different', 'missing');
+    const unknown = countRows('unknown');
+    const differingText = (differing || !unknown) && `${number(differing)} of ${number(total)} differ`;
+    return [differingText, unknown && `${number(unknown)} not known`].filter(Boolean).join(', ');
   });
-  let most = $state(AT_FIRST);
+  let rowLimit = $state(PAGE_SIZE);
 
-  /** With the commonest, or with the first that is not like this one. */
+  /**
+   * Compares the object in column `chosen` with the first one that differs from it, or else with any other. By default
+   * `chosen` is the first object that is not the most common variant. An object that exists in only one context is
+   * opened instead.
+   */
   function compare(
     { name, cells }: DriftRow,
     chosen = cells.findIndex(({ exists, variant }) => exists && variant > 0),
   ) {
-    const present = cells.flatMap(({ exists }, at) => (exists ? at : []));
+    const present = cells.flatMap(({ exists }, column) => (exists ? column : []));
     const right = chosen < 0 ? present.at(-1) : chosen;
-    const others = present.filter((at) => at !== right);
-    const left = others.find((at) => cells[at]?.variant !== cells[right ?? 0]?.variant) ?? others[0];
-    const target = (at = 0) => ({
-      context: contexts[at] ?? '',
+    const others = present.filter((column) => column !== right);
+    const left = others.find((column) => cells[column]?.variant !== cells[right ?? 0]?.variant) ?? others[0];
+    const target = (column = 0) => ({
+      context: contexts[column] ?? '',
       resource: place.resource,
-      namespace: cells[at]?.namespace ?? '',
+      namespace: cells[column]?.namespace ?? '',
       name,
     });
-    if (left === undefined) tab.follow(target(right));
+    if (left === undefined) tab.openLink(target(right));
     else shell.openComparison(target(Math.min(left, right ?? 0)), target(Math.max(left, right ?? 0)));
   }
+
+  /** Variants are labelled A to Z, and by number after that. */
+  const variantLabel = (variant: number) => (variant < 26 ? String.fromCharCode(65 + variant) : variant + 1);
+  /** Drops the registry and the path from each image in a cell's text. */
+  const shortenImages = (text: string) => text.replace(/[^\s,]*\//g, '');
 </script>
 
-<Page {insight} total={tally}>
+<InsightLayout {insight} total={totalText}>
   {#snippet controls()}<button onclick={() => tab.openKind(place)}>Show the table</button>{/snippet}
   {#if contexts.length === 1}
     <div class="empty"><h2>Tick another context to compare with</h2></div>
-  {:else if found.length}
+  {:else if filteredRows.length}
     <table>
       <thead>
         <tr>
@@ -67,7 +82,7 @@
         </tr>
       </thead>
       <tbody>
-        {#each found.slice(0, most) as row (`${row.namespace}/${row.name}`)}
+        {#each filteredRows.slice(0, rowLimit) as row (`${row.namespace}/${row.name}`)}
           <tr>
             {#if hasNamespaces}<td>{row.namespace}</td>{/if}
             <td>
@@ -75,18 +90,18 @@
                 <span class="clip" title={row.name}>{row.name}</span>
               </button>
             </td>
-            <td><span class="state {WORDS[row.sameness][1]}">{WORDS[row.sameness][0]}</span></td>
+            <td><span class="state {BADGES[row.sameness].tone}">{BADGES[row.sameness].label}</span></td>
             <td><div class="clip" title={row.aspects.join(', ')}>{row.aspects.join(', ')}</div></td>
-            {#each row.cells as { exists, variant, text }, at (at)}
+            {#each row.cells as { exists, variant, text }, column (column)}
               <td>
                 {#if !exists}
                   <span class={exists === null ? 'muted' : 'warning'}>{exists === null ? 'not seen' : 'missing'}</span>
                 {:else if row.sameness === 'different'}
-                  <button class="quiet small" title={text} onclick={() => compare(row, at)}>
+                  <button class="quiet small" title={text} onclick={() => compare(row, column)}>
                     <span class="tag {variant ? 'warning' : 'muted'}">
-                      {variant < 26 ? String.fromCharCode(65 + variant) : variant + 1}
+                      {variantLabel(variant)}
                     </span>
-                    <span class="clip">{text.replace(/[^\s,]*\//g, '')}</span>
+                    <span class="clip">{shortenImages(text)}</span>
                   </button>
                 {:else}<span class="muted">present</span>{/if}
               </td>
@@ -95,18 +110,24 @@
         {/each}
       </tbody>
     </table>
-    {#if found.length > most}<p>
-        <button class="link" onclick={() => (most += AT_FIRST)}>{number(found.length - most)} more</button>
+    {#if filteredRows.length > rowLimit}<p>
+        <button class="link" onclick={() => (rowLimit += PAGE_SIZE)}>
+          {number(filteredRows.length - rowLimit)} more
+        </button>
       </p>{/if}
     {#if total > rows.length}<p class="muted">These are the first {number(rows.length)} of {number(total)}.</p>{/if}
   {:else if !insight.isLoading}
     <div class="empty">
       <h2>
-        {rows.length ? 'Nothing matches' : insight.isWhole ? 'None of these contexts has any' : 'Nothing can be seen'}
+        {rows.length
+          ? 'Nothing matches'
+          : insight.isComplete
+            ? 'None of these contexts has any'
+            : 'Nothing can be seen'}
       </h2>
     </div>
   {/if}
-</Page>
+</InsightLayout>
 
 <style>
   .clip {

@@ -1,70 +1,83 @@
+<!-- Lists the failing objects of all kinds in the tab's contexts and namespaces. -->
 <script lang="ts">
   import type { Target, TroubleGroup } from 'tauri-plugin-kubetend-api';
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
   import { capitalised, count, number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import ObjectName from '../dock/ObjectName.svelte';
-  import { Insight } from '../state/insight.svelte.js';
+  import { LiveInsight } from '../state/insight.svelte.js';
   import { kinds } from '../state/kinds.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
-  import { passes } from './filter.js';
-  import Page from './Page.svelte';
+  import { matchesFilter } from './filter.js';
+  import InsightLayout from './InsightLayout.svelte';
 
-  const [tab, workspace] = [getTab(), getWorkspace()];
+  const tab = getTab();
+  const workspace = getWorkspace();
   const { visit } = tab;
-  const insight = new Insight<'problems'>(() => ({ about: 'problems', sources: visit.sources }));
-  const { groups = [], total = 0, checked = 0, unjudged = [], skipped = [] } = $derived(insight.parts);
-  const wordsOf = ({ target, kind, troubles }: TroubleGroup) => [
+  const insight = new LiveInsight<'problems'>(() => ({ about: 'problems', sources: visit.sources }));
+  const { groups = [], total = 0, checked = 0, unjudged = [], skipped = [] } = $derived(insight.partialAnswer);
+  const searchableTexts = ({ target, kind, troubles }: TroubleGroup) => [
     live.name(target.context),
     target.namespace,
     target.name,
     kind,
     ...troubles.flatMap(({ cause, detail, pods }) => [cause, detail, ...pods]),
   ];
-  const shown = $derived(groups.filter((group) => passes(visit.filter, wordsOf(group))));
-  // Hundreds at once would cost the page tens of megabytes, so more are drawn as the end comes near.
-  const AT_ONCE = 30;
-  let drawn = $state(AT_ONCE);
-  const named = (resources: string[]) => resources.map(kinds.label).join(', ');
-  /** A custom kind may have the name of a built-in one. */
-  const groupOf = ({ resource }: Target) => {
+  const filteredGroups = $derived(groups.filter((group) => matchesFilter(visit.filter, searchableTexts(group))));
+  // Rendering hundreds of problems at once costs tens of megabytes, so more are added as the user nears the end.
+  const PAGE_SIZE = 30;
+  let renderLimit = $state(PAGE_SIZE);
+  const kindNames = (resources: string[]) => resources.map(kinds.label).join(', ');
+  /** Returns the API group to show after a custom kind, which may have the same name as a built-in one. */
+  const apiGroupSuffix = ({ resource }: Target) => {
     const group = resource.split('.').slice(1).join('.');
     return group.includes('.') && group !== 'networking.k8s.io' ? ` (${group})` : '';
   };
 
-  function drawMoreInSight(end: HTMLElement) {
-    const observer = new IntersectionObserver((seen) => seen.some((it) => it.isIntersecting) && (drawn += AT_ONCE));
-    observer.observe(end);
+  function renderMoreWhenVisible(element: HTMLElement) {
+    const observer = new IntersectionObserver((entries) => {
+      if (entries.some((entry) => entry.isIntersecting)) renderLimit += PAGE_SIZE;
+    });
+    observer.observe(element);
     return () => observer.disconnect();
   }
 
   function openHistory(event: KeyboardEvent, target: Target) {
     if (event.key !== 'h' || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    tab.follow(target, 'History');
+    tab.openLink(target, 'History');
+  }
+
+  /** The pane's page that best explains a pod's problem. */
+  const detailPageFor = (cause: string) => (/^(exited|was OOM)/.test(cause) ? 'Logs' : 'Events');
+
+  function emptyHeading(): string {
+    if (groups.length) return 'Nothing matches';
+    if (insight.isComplete) return 'No problems';
+    return checked ? 'No problems in what can be seen' : 'Nothing can be seen';
   }
 </script>
 
-<Page {insight} total={total ? number(total) : ''}>
-  {#if shown.length}
+<InsightLayout {insight} total={total ? number(total) : ''}>
+  {#if filteredGroups.length}
     <ul>
-      {#each shown.slice(0, drawn) as { target, kind, tone, readiness, troubles }, at (JSON.stringify(target))}
-        <li {@attach at >= drawn - 5 && drawMoreInSight}>
+      {#each filteredGroups.slice(0, renderLimit) as { target, kind, tone, readiness, troubles }, index (JSON.stringify(target))}
+        <li {@attach index >= renderLimit - 5 && renderMoreWhenVisible}>
           <div class="bar">
             <span class="state {tone}">{tone === 'bad' ? 'Failing' : 'Warning'}</span>
             <button
               class="link name"
               data-stop
               title={target.name}
-              onclick={(event) => workspace.tabFor(event).follow(target)}
+              onclick={(event) => workspace.tabFor(event).openLink(target)}
               onkeydown={(event) => openHistory(event, target)}
             >
               <ObjectName name={target.name} />
             </button>
             <span class="where grow clip muted">
               {[
-                `${kind}${groupOf(target)}${target.namespace && ` in ${target.namespace}`}`,
+                `${kind}${apiGroupSuffix(target)}${target.namespace && ` in ${target.namespace}`}`,
                 readiness && `${readiness[0]} of ${readiness[1]} ready`,
               ]
                 .filter(Boolean)
@@ -72,21 +85,18 @@
             </span>
             {#if visit.place.contexts.length > 1}<ContextName id={target.context} />{/if}
           </div>
-          {#each troubles as { cause, detail, pods: [first], count: amount } (cause)}
+          {#each troubles as { cause, detail, pods: [firstPod], count: podCount } (cause)}
             <div class="trouble">
               <p class="prose">
-                {#if first}<button
+                {#if firstPod}<button
                     class="link"
                     onclick={(event) =>
                       workspace
                         .tabFor(event)
-                        .follow(
-                          { ...target, resource: 'pods', name: first },
-                          /^(exited|was OOM)/.test(cause) ? 'Logs' : 'Events',
-                        )}
+                        .openLink({ ...target, resource: 'pods', name: firstPod }, detailPageFor(cause))}
                   >
-                    {first}
-                  </button>{` ${cause}${amount > 1 ? `, like ${count(amount - 1, 'more pod')}` : ''}`}{:else}{capitalised(
+                    {firstPod}
+                  </button>{` ${cause}${podCount > 1 ? `, like ${count(podCount - 1, 'more pod')}` : ''}`}{:else}{capitalised(
                     cause,
                   )}{/if}
               </p>
@@ -99,27 +109,21 @@
   {:else if !insight.isLoading && !insight.failure}
     <div class="empty">
       <h2>
-        {groups.length
-          ? 'Nothing matches'
-          : insight.isWhole
-            ? 'No problems'
-            : checked
-              ? 'No problems in what can be seen'
-              : 'Nothing can be seen'}
+        {emptyHeading()}
       </h2>
       {#if checked}<p>
-          {capitalised(count(checked, 'object'))} looked at.{insight.isWhole ? ' This page is live.' : ''}
+          {capitalised(count(checked, 'object'))} looked at.{insight.isComplete ? ' This page is live.' : ''}
         </p>{/if}
     </div>
   {/if}
   {#if total > groups.length}<p class="note muted">These are the worst {groups.length} of {number(total)}.</p>{/if}
   {#if unjudged.length}<p class="note muted">
-      Not judged, as they do not say how they are doing: {named(unjudged)}.
+      Not judged, as they do not say how they are doing: {kindNames(unjudged)}.
     </p>{/if}
   {#if skipped.length}<p class="note muted">
-      Not looked at, as there are too many kinds for this many contexts: {named(skipped)}.
+      Not looked at, as there are too many kinds for this many contexts: {kindNames(skipped)}.
     </p>{/if}
-</Page>
+</InsightLayout>
 
 <style>
   li {

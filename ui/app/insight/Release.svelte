@@ -1,4 +1,4 @@
-<!-- One Helm release: its revisions and, behind Reveal, what one of them holds. -->
+<!-- Shows a Helm release's revisions and, after Reveal, the values and manifest of one revision. -->
 <script lang="ts">
   import type { Release, RowId } from 'tauri-plugin-kubetend-api';
   import { now } from 'tauri-plugin-kubetend-api/parts/shared/clock.js';
@@ -9,27 +9,37 @@
   import Diff from '../change/Diff.svelte';
   import Yaml from '../detail/Yaml.svelte';
   import Subject from '../shell/Subject.svelte';
-  import { Insight } from '../state/insight.svelte.js';
+  import { LiveInsight } from '../state/insight.svelte.js';
   import { toneOfRelease } from './states.js';
-  import Unseen from './Unseen.svelte';
+  import SourceWarnings from './SourceWarnings.svelte';
 
   let { id, onclose }: { id: RowId; onclose: () => void } = $props();
-  let [chosen, against] = $state<(number | undefined)[]>([]);
-  let [isRevealed, page] = $state([false, 'Values']);
-  /** It stays while another revision is being read. */
+  let selectedRevision = $state<number>();
+  let selectedBase = $state<number>();
+  let isRevealed = $state(false);
+  let page = $state('Values');
+  /** A copy of the answer's revisions, so that the list stays on screen while another revision loads. */
   let history = $state.raw<Release[]>([]);
-  const shown = $derived(chosen ?? history[0]?.revision ?? 0);
-  const other = $derived(against ?? history.find(({ revision }) => revision < shown)?.revision ?? 0);
-  const insight = new Insight<'release'>(() => ({
+  const shownRevision = $derived(selectedRevision ?? history[0]?.revision ?? 0);
+  /** The revision that the diff starts from. It defaults to the previous one, and 0 means none. */
+  const baseRevision = $derived(
+    selectedBase ?? history.find(({ revision }) => revision < shownRevision)?.revision ?? 0,
+  );
+  const insight = new LiveInsight<'release'>(() => ({
     about: 'release',
     ...id,
-    reveal: isRevealed ? [shown, other] : null,
+    reveal: isRevealed ? [shownRevision, baseRevision] : null,
   }));
   const content = $derived(insight.answer?.content);
 
   $effect.pre(() => {
     if (insight.answer && !insight.isLoading) history = insight.answer.history;
   });
+
+  function selectRevision(revision: number) {
+    selectedRevision = revision;
+    selectedBase = undefined;
+  }
 </script>
 
 <aside class="page" aria-label="Release {id.name}">
@@ -43,15 +53,11 @@
     {/if}
     <button class="quiet small" aria-label="Close the release" onclick={onclose}><Icon name="close" /></button>
   </div>
-  <Unseen {insight} isQuiet />
+  <SourceWarnings {insight} hidesContextBanners />
   <ol aria-label="Revisions">
     {#each history as { revision, status, chart, version, description, at } (revision)}
       <li>
-        <button
-          class="quiet"
-          aria-pressed={revision === shown}
-          onclick={() => ([chosen, against] = [revision, undefined])}
-        >
+        <button class="quiet" aria-pressed={revision === shownRevision} onclick={() => selectRevision(revision)}>
           <strong>{revision}</strong>
           <span class="state {toneOfRelease(status)}">{status}</span>
           <span class="grow clip">{chart} {version} <span class="muted">{description}</span></span>
@@ -59,7 +65,7 @@
         </button>
       </li>
     {:else}
-      <li class="muted">{insight.isWhole ? 'This release is gone.' : ''}</li>
+      <li class="muted">{insight.isComplete ? 'This release is gone.' : ''}</li>
     {/each}
   </ol>
   {#if !isRevealed}
@@ -72,15 +78,15 @@
       <div class="sheet stack">
         <label>
           From revision
-          <select aria-label="From revision" bind:value={() => other, (revision) => (against = revision)}>
+          <select aria-label="From revision" bind:value={() => baseRevision, (revision) => (selectedBase = revision)}>
             <option value={0}>None</option>
-            {#each history.filter(({ revision }) => revision !== shown) as { revision } (revision)}<option
+            {#each history.filter(({ revision }) => revision !== shownRevision) as { revision } (revision)}<option
                 value={revision}
               >
                 {revision}
               </option>{/each}
           </select>
-          to {shown}
+          to {shownRevision}
         </label>
         <p class="prose muted">{content.description}</p>
         {#each [['Values', content.valuesDiff], ['Manifest', content.manifestDiff]] as [title, diff] (title)}

@@ -1,29 +1,37 @@
+<!-- Lists the Helm releases in the tab's contexts and namespaces. -->
 <script lang="ts">
   import { now } from 'tauri-plugin-kubetend-api/parts/shared/clock.js';
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
   import { age, number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { idOf, keyOf } from 'tauri-plugin-kubetend-api/parts/shared/rows.js';
-  import { Insight } from '../state/insight.svelte.js';
+  import { LiveInsight } from '../state/insight.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
-  import { passes } from './filter.js';
-  import Page from './Page.svelte';
+  import { matchesFilter } from './filter.js';
+  import InsightLayout from './InsightLayout.svelte';
   import Release from './Release.svelte';
   import { toneOfRelease } from './states.js';
 
   const { visit } = getTab();
-  const insight = new Insight<'releases'>(() => ({ about: 'releases', sources: visit.sources }));
+  const insight = new LiveInsight<'releases'>(() => ({ about: 'releases', sources: visit.sources }));
   const releases = $derived(insight.answer?.releases ?? []);
-  const shown = $derived(
-    releases.filter((it) =>
-      passes(visit.filter, [live.name(it.context), it.namespace, it.name, it.chart, it.version, it.status]),
+  const filteredReleases = $derived(
+    releases.filter((release) =>
+      matchesFilter(visit.filter, [
+        live.name(release.context),
+        release.namespace,
+        release.name,
+        release.chart,
+        release.version,
+        release.status,
+      ]),
     ),
   );
   const hasContexts = visit.place.contexts.length > 1;
 </script>
 
-<Page {insight} total={releases.length ? number(releases.length) : ''}>
-  {#if shown.length}
+<InsightLayout {insight} total={releases.length ? number(releases.length) : ''}>
+  {#if filteredReleases.length}
     <table>
       <thead>
         <tr>
@@ -32,7 +40,7 @@
         </tr>
       </thead>
       <tbody>
-        {#each shown as release (keyOf(release))}
+        {#each filteredReleases as release (keyOf(release))}
           <tr class={{ chosen: visit.opened && keyOf(visit.opened) === keyOf(release) }}>
             {#if hasContexts}<td><ContextName id={release.context} /></td>{/if}
             <td>{release.namespace}</td>
@@ -50,14 +58,16 @@
     </table>
   {:else if !insight.isLoading && !insight.failure}
     <div class="empty">
-      <h2>{releases.length ? 'Nothing matches' : insight.isWhole ? 'No Helm releases' : 'No release can be seen'}</h2>
+      <h2>
+        {releases.length ? 'Nothing matches' : insight.isComplete ? 'No Helm releases' : 'No release can be seen'}
+      </h2>
       {#if !releases.length}<p>They are read from the Secrets in which Helm keeps them.</p>{/if}
     </div>
   {/if}
   {#snippet beside()}
     {#if visit.opened}{#key visit.opened}<Release id={visit.opened} onclose={() => (visit.opened = null)} />{/key}{/if}
   {/snippet}
-</Page>
+</InsightLayout>
 
 <style>
   .chosen {

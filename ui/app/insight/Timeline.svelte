@@ -1,23 +1,28 @@
+<!-- The "What changed" page: a timeline of the tab's contexts and namespaces. -->
 <script lang="ts">
   import { number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import { Insight } from '../state/insight.svelte.js';
+  import { LiveInsight } from '../state/insight.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
-  import { passes } from './filter.js';
-  import Moments from './Moments.svelte';
-  import Page from './Page.svelte';
+  import { matchesFilter } from './filter.js';
+  import TimelineEntries from './TimelineEntries.svelte';
+  import InsightLayout from './InsightLayout.svelte';
 
   const { visit } = getTab();
-  const insight = new Insight<'timeline'>(() => ({ about: 'timeline', sources: visit.sources }));
-  const { moments = [], total = 0 } = $derived(insight.parts);
-  const shown = $derived(
+  const insight = new LiveInsight<'timeline'>(() => ({ about: 'timeline', sources: visit.sources }));
+  const { moments = [], total = 0 } = $derived(insight.partialAnswer);
+  const filteredMoments = $derived(
     moments.filter(({ kind, subject, text, target }) =>
-      passes(visit.filter, [kind, subject, text, target.namespace, live.name(target.context)]),
+      matchesFilter(visit.filter, [kind, subject, text, target.namespace, live.name(target.context)]),
     ),
   );
 </script>
 
-<Page {insight} total={number(total)}>
-  <Moments moments={shown} more={total - moments.length} hasContexts={visit.place.contexts.length > 1} />
-  {#if moments.length && !shown.length}<div class="empty"><h2>Nothing matches</h2></div>{/if}
-</Page>
+<InsightLayout {insight} total={number(total)}>
+  <TimelineEntries
+    moments={filteredMoments}
+    omittedCount={total - moments.length}
+    hasContexts={visit.place.contexts.length > 1}
+  />
+  {#if moments.length && !filteredMoments.length}<div class="empty"><h2>Nothing matches</h2></div>{/if}
+</InsightLayout>

@@ -1,11 +1,13 @@
-/** Whether every word of a filter occurs in one of the texts, and none that follows a `!`. */
-export function passes(filter: string, texts: string[]): boolean {
+/**
+ * Whether the texts match a filter. Every word must occur in one of them, `!word` must not occur, and `a|b` accepts
+ * either.
+ */
+export function matchesFilter(filter: string, texts: string[]): boolean {
   const text = texts.join('\n').toLowerCase();
   const occurs = (word: string) => word.split('|').some((choice) => text.includes(choice));
-  return filter
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) =>
-      word.length > 1 && word.startsWith('!') ? !occurs(word.slice(1)) : occurs(word.replace('!', '')),
-    );
+  const isSatisfied = (word: string) => {
+    const isNegated = word.length > 1 && word.startsWith('!');
+    return isNegated ? !occurs(word.slice(1)) : occurs(word.replace('!', ''));
+  };
+  return filter.toLowerCase().split(/\s+/).every(isSatisfied);
 }

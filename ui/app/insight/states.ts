@@ -1,19 +1,26 @@
 import type { ErrorCode, InsightSource } from 'tauri-plugin-kubetend-api';
 import { isStoppedAlone } from 'tauri-plugin-kubetend-api/parts/shared/states.js';
 
-const OF_A_KIND: ErrorCode[] = ['forbidden', 'unknownResource', 'notFound', 'server', 'limitExceeded'];
+const KIND_ERROR_CODES: ErrorCode[] = ['forbidden', 'unknownResource', 'notFound', 'server', 'limitExceeded'];
 
-/** Whether its trouble leaves the rest of its context live. */
-export const isAboutOneKind = ({ status: { error, staleSince } }: InsightSource) =>
-  !staleSince && !!error && OF_A_KIND.includes(error.code);
+/** Whether the source's error affects only its own kind, so that the rest of its context is still live. */
+export const hasKindError = ({ status: { error, staleSince } }: InsightSource) =>
+  !staleSince && !!error && KIND_ERROR_CODES.includes(error.code);
 
-/** Those that speak for their contexts. One that only has refusals is spoken for by those. */
-export function leading(all: InsightSource[]): InsightSource[] {
-  const sources = all.filter((it) => !isStoppedAlone(it, all));
-  return sources.filter(
-    (it) => !isAboutOneKind(it) || sources.every((other) => other.context !== it.context || isAboutOneKind(other)),
-  );
+/**
+ * Picks the sources that determine each context's status in the toolbar. A source that was stopped alone is left out.
+ * So is one with an error of its own kind, unless its context has only such sources.
+ */
+export function contextStatusSources(all: InsightSource[]): InsightSource[] {
+  const sources = all.filter((source) => !isStoppedAlone(source, all));
+  const hasOnlyKindErrors = (context: string) =>
+    sources.every((source) => source.context !== context || hasKindError(source));
+  return sources.filter((source) => !hasKindError(source) || hasOnlyKindErrors(source.context));
 }
 
-export const toneOfRelease = (status: string) =>
-  status === 'deployed' ? 'good' : status === 'failed' ? 'bad' : status.includes('ing') ? 'warning' : 'done';
+export function toneOfRelease(status: string): string {
+  if (status === 'deployed') return 'good';
+  if (status === 'failed') return 'bad';
+  // Helm's transitional statuses are `pending-…` and `uninstalling`.
+  return status.includes('ing') ? 'warning' : 'done';
+}

@@ -1,3 +1,4 @@
+<!-- The command palette. It searches contexts, kinds, saved views, actions and cached objects. -->
 <script lang="ts">
   import { flushSync, onDestroy, tick, untrack } from 'svelte';
   import * as api from 'tauri-plugin-kubetend-api';
@@ -6,42 +7,52 @@
   import { scopeOf } from '../actions/action.js';
   import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import Chooser from '../shell/Chooser.svelte';
+  import SearchList from '../shell/SearchList.svelte';
   import { kinds } from '../state/kinds.svelte.js';
   import { notices } from '../state/notices.svelte.js';
   import { shell } from '../state/shell.svelte.js';
-  import { askAccess } from '../actions/index.js';
+  import { checkAccess } from '../actions/index.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
-  import { actions, narrowed, objectCommand, places, split, type Command } from './commands.js';
-  import { Look } from './look.svelte.js';
+  import {
+    actionCommands,
+    kindQueryCommands,
+    objectCommand,
+    navigationCommands,
+    parseSearch,
+    type Command,
+  } from './commands.js';
+  import { ObjectSearch } from './object-search.svelte.js';
   import { rank } from './rank.js';
 
-  /** So that the offer to look further stays in sight. */
-  const BEFORE_OFFER = 5;
+  /** How many objects are listed above the offer to search the clusters, so that the offer stays visible. */
+  const OBJECTS_ABOVE_OFFER = 5;
   let { onclose }: { onclose: () => void } = $props();
   const workspace = getWorkspace();
-  askAccess(workspace);
+  checkAccess(workspace);
   const { tab } = workspace;
-  // An action works on the rows that were chosen when the palette opened, however they move meanwhile.
-  const fixed = actions(scopeOf(workspace));
-  let search = $state(shell.typed);
-  let found = $state.raw<{ text: string; objects: api.Found[] }>();
-  let look = $state.raw<Look>();
+  // Actions work on the rows that were selected when the palette opened, even if the table changes meanwhile.
+  const actionsAtOpen = actionCommands(scopeOf(workspace));
+  let search = $state(shell.paletteSearch);
+  let cacheMatches = $state.raw<{ text: string; objects: api.Found[] }>();
+  let objectSearch = $state.raw<ObjectSearch>();
   kinds.load(tab.place.contexts, true);
-  onDestroy(() => look?.close());
+  onDestroy(() => objectSearch?.close());
   void tick().then(() => getSelection()?.collapseToEnd());
 
-  const commands = $derived([...places(tab), ...fixed]);
-  const { kind, rest } = $derived(split(tab, search));
-  const cached = $derived(look?.objects);
+  const commands = $derived([...navigationCommands(tab), ...actionsAtOpen]);
+  const { kind, query } = $derived(parseSearch(tab, search));
+  const loadedObjectCount = $derived(objectSearch?.objectCount);
   $effect(() => {
-    const text = rest;
-    void cached;
-    if (text.length > 1)
-      api.findCached(text).then((objects) => text === rest && (found = { text, objects }), notices.fail);
+    const text = query;
+    // The cache is searched again whenever a running search has loaded more objects.
+    void loadedObjectCount;
+    if (text.length < 2) return;
+    api.findCached(text).then((objects) => {
+      if (text === query) cacheMatches = { text, objects };
+    }, notices.fail);
   });
 
-  /** Those of all the ticked contexts, if all have said. */
+  /** The namespaces of all ticked contexts. It stays undefined until every context has listed its own. */
   let namespaces = $state.raw<Set<string>>();
   const mayBeNamespace = $derived(!!kind?.namespaced);
   $effect(() => {
@@ -53,47 +64,49 @@
     );
   });
 
-  const offer: Command[] = $derived.by(() => {
+  /** The command that starts an `ObjectSearch`, unless the current one already covers what the user has typed. */
+  const searchOffer: Command[] = $derived.by(() => {
     const { contexts } = tab.place;
-    if (
-      rest.length < 2 ||
-      !contexts.length ||
-      (look && (kind ? look.resources.includes(kind.resource) : look.resources.length > 1))
-    )
-      return [];
-    const where = contexts.length > 1 ? `the ${contexts.length} ticked contexts` : contexts.map(live.name).join();
+    if (query.length < 2 || !contexts.length) return [];
+    const isAlreadySearched =
+      objectSearch && (kind ? objectSearch.resources.includes(kind.resource) : objectSearch.resources.length > 1);
+    if (isAlreadySearched) return [];
+    const contextNames =
+      contexts.length > 1 ? `the ${contexts.length} ticked contexts` : contexts.map(live.name).join();
     const run = () => {
-      look?.close();
-      look = new Look(tab, kind);
+      objectSearch?.close();
+      objectSearch = new ObjectSearch(tab, kind);
     };
     const hint = kind ? kinds.label(kind.resource) : 'workloads, services and more';
-    return [{ names: [`Look for ${rest} in ${where}`], hint, run, stays: true }];
+    return [{ names: [`Look for ${query} in ${contextNames}`], hint, run, keepsOpen: true }];
   });
   const objects = $derived(
-    found?.text === rest ? found.objects.filter(({ resource }) => !kind || resource === kind.resource) : [],
+    cacheMatches?.text === query
+      ? cacheMatches.objects.filter(({ resource }) => !kind || resource === kind.resource)
+      : [],
   );
   const items = $derived([
     ...rank(commands, search),
-    ...(kind ? narrowed(kind, rest, namespaces) : []),
-    ...objects.slice(0, BEFORE_OFFER).map(objectCommand),
-    ...offer,
-    ...objects.slice(BEFORE_OFFER).map(objectCommand),
+    ...(kind ? kindQueryCommands(kind, query, namespaces) : []),
+    ...objects.slice(0, OBJECTS_ABOVE_OFFER).map(objectCommand),
+    ...searchOffer,
+    ...objects.slice(OBJECTS_ABOVE_OFFER).map(objectCommand),
   ]);
 
-  const report = $derived(look?.report);
+  const report = $derived(objectSearch?.report);
 
-  function choose(command: Command, also: boolean, event: MouseEvent | KeyboardEvent) {
+  function choose(command: Command, isToggle: boolean, event: MouseEvent | KeyboardEvent) {
     if (command.unavailable) return;
-    if (!command.stays) flushSync(onclose);
-    if (also && command.tick) command.tick(tab);
-    else if (command.go) command.go(workspace.tabFor(event));
+    if (!command.keepsOpen) flushSync(onclose);
+    if (isToggle && command.toggle) command.toggle(tab);
+    else if (command.navigate) command.navigate(workspace.tabFor(event));
     else command.run?.();
   }
 </script>
 
 <Dialog label="Commands" {onclose} wide>
   <div class="stack">
-    <Chooser label="Go to a context, a kind, an object or an action" bind:search {items} onchoose={choose}>
+    <SearchList label="Go to a context, a kind, an object or an action" bind:search {items} onchoose={choose}>
       {#snippet item({ names, hint, context, isObject, key, unavailable })}
         {#if context && !isObject}
           <ContextName id={context} />
@@ -104,8 +117,10 @@
         {#if context && isObject}<ContextName id={context} />{/if}
         {#if key}<kbd>{key}</kbd>{/if}
       {/snippet}
-    </Chooser>
-    {#if report}<p class={['prose', look?.unseen.length ? 'warning' : 'muted']} role="status">{report}</p>{/if}
+    </SearchList>
+    {#if report}<p class={['prose', objectSearch?.failedSources.length ? 'warning' : 'muted']} role="status">
+        {report}
+      </p>{/if}
     <p class="muted">
       <kbd>Enter</kbd> opens · <kbd>{shown('Mod+Enter')}</kbd> in a new tab · <kbd>Shift Enter</kbd> ticks a context or group
     </p>

@@ -1,27 +1,35 @@
-const isLetter = (letter?: string) => !!letter && /[\p{L}\p{N}]/u.test(letter);
+const isAlphanumeric = (character?: string) => !!character && /[\p{L}\p{N}]/u.test(character);
 
-/** 0 if `word` is a whole word of `name`, 1 if it begins one, 3 if it is inside one, and Infinity if it is absent. */
-function misfit(word: string, name: string): number {
-  let least = Infinity;
-  for (let at = name.indexOf(word); at >= 0 && least; at = name.indexOf(word, at + 1)) {
-    least = Math.min(least, isLetter(name[at - 1]) ? 3 : Number(isLetter(name[at + word.length])));
+/** The penalty for each way in which a search word can occur in a name. Lower is better. */
+const PENALTY = { wholeWord: 0, startOfWord: 1, insideWord: 3 };
+
+function penaltyAt(index: number, word: string, name: string): number {
+  if (isAlphanumeric(name[index - 1])) return PENALTY.insideWord;
+  return isAlphanumeric(name[index + word.length]) ? PENALTY.startOfWord : PENALTY.wholeWord;
+}
+
+/** Returns the penalty of the best occurrence of `word` in `name`, or Infinity if there is none. */
+function matchPenalty(word: string, name: string): number {
+  let best = Infinity;
+  for (let index = name.indexOf(word); index >= 0 && best > 0; index = name.indexOf(word, index + 1)) {
+    best = Math.min(best, penaltyAt(index, word, name));
   }
-  return least;
+  return best;
 }
 
 /**
- * The items whose names have every word of the search, best first: a whole name, then by how many
- * of the words are whole, then a name's start.
+ * Returns the items whose names contain every word of the search, best first. An exact name wins, then the lowest total
+ * penalty, and a name that starts with the search breaks a tie.
  */
 export function rank<Item extends { names: string[] }>(items: Item[], search: string): Item[] {
-  const wanted = search.trim().toLowerCase();
-  if (!wanted) return items;
-  const words = wanted.split(/\s+/);
+  const query = search.trim().toLowerCase();
+  if (!query) return items;
+  const words = query.split(/\s+/);
   const scored = items.map((item) => {
     const names = item.names.map((name) => name.toLowerCase());
-    if (names.includes(wanted)) return { item, score: -1 };
-    const misfits = words.reduce((sum, word) => sum + Math.min(...names.map((name) => misfit(word, name))), 0);
-    return { item, score: misfits + (names.some((name) => name.startsWith(wanted)) ? 0 : 0.5) };
+    if (names.includes(query)) return { item, score: -1 };
+    const penalty = words.reduce((sum, word) => sum + Math.min(...names.map((name) => matchPenalty(word, name))), 0);
+    return { item, score: penalty + (names.some((name) => name.startsWith(query)) ? 0 : 0.5) };
   });
   return scored
     .filter(({ score }) => score < Infinity)

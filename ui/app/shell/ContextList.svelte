@@ -1,3 +1,4 @@
+<!-- The upper part of the sidebar: the context picker, the groups and the ticked contexts. -->
 <script lang="ts">
   import 'tauri-plugin-kubetend-api/context-picker';
   import type { ElementEvents, KubetendContextPicker } from 'tauri-plugin-kubetend-api/context-picker';
@@ -9,18 +10,18 @@
   import { getWorkspace } from '../state/workspace.svelte.js';
   import Divider from 'tauri-plugin-kubetend-api/parts/shared/Divider.svelte';
   import GroupChips from './GroupChips.svelte';
-  import Ticked from './Ticked.svelte';
+  import TickedContexts from './TickedContexts.svelte';
 
   const workspace = getWorkspace();
   const tab = $derived(workspace.tab);
   let picker: KubetendContextPicker;
-  /** What the picker's search finds. */
+  /** The contexts that match the picker's search, or undefined without a search. */
   let matches = $state.raw<string[]>();
-  let room = $state(Infinity);
-  const isMany = $derived(live.contexts.length > MOST_ROWS);
+  let listHeight = $state(Infinity);
+  const hasManyContexts = $derived(live.contexts.length > MOST_ROWS);
   const height = $derived(stored.sizes.value.contexts);
 
-  /** The choice is the tab's, so the picker makes none itself. */
+  /** The tab owns the selection, so this prevents the picker from changing its own. */
   function choose(event: CustomEvent<ElementEvents['kubetend-choose']>) {
     const { context, toggles, input } = event.detail;
     event.preventDefault();
@@ -34,11 +35,8 @@
       { label: 'Open in a new tab', run: () => workspace.open().chooseContext(id) },
       { label: 'Ticked', checked: tab.place.contexts.includes(id), run: () => tab.toggleContext(id) },
     ];
-    shell.openMenu(
-      live.name(id),
-      [items, [lockItem(id)], [{ label: 'Manage contexts', run: () => shell.showManager('contexts') }]],
-      event,
-    );
+    const manageItem = { label: 'Manage contexts', run: () => shell.showManager('contexts') };
+    shell.openMenu(live.name(id), [items, [lockItem(id)], [manageItem]], event);
   }
 </script>
 
@@ -50,8 +48,8 @@
     <h3 class="grow">Contexts</h3>
     <button
       class="link"
-      aria-expanded={!!shell.manager}
-      onclick={() => shell.showManager(shell.manager ? undefined : 'contexts')}
+      aria-expanded={!!shell.managerPage}
+      onclick={() => shell.showManager(shell.managerPage ? undefined : 'contexts')}
     >
       Manage
     </button>
@@ -66,8 +64,8 @@
     onkubetend-search={({ detail }) => (matches = detail ?? undefined)}
     onkubetend-menu={({ detail: { input, context } }) => context && openMenu(input, context)}
   >
-    <div slot="above-list"><GroupChips {matches} {isMany} /></div>
-    <div class="over" slot="over-list" bind:clientHeight={room}>
+    <div slot="above-list"><GroupChips {matches} {hasManyContexts} /></div>
+    <div class="over" slot="over-list" bind:clientHeight={listHeight}>
       <Divider
         label="Height of the contexts"
         edge="bottom"
@@ -76,7 +74,7 @@
       />
     </div>
   </kubetend-context-picker>
-  {#if tab.place.contexts.length && (matches || live.contexts.length * ROW > room + 1)}<Ticked />{/if}
+  {#if tab.place.contexts.length && (matches || live.contexts.length * ROW > listHeight + 1)}<TickedContexts />{/if}
 </section>
 
 <style>

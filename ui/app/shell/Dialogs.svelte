@@ -1,3 +1,4 @@
+<!-- Renders whichever dialog and menu are open. -->
 <script lang="ts">
   import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import NamespacePicker from '../browse/NamespacePicker.svelte';
@@ -27,25 +28,25 @@
   <NamespacePicker {onclose} />
 {:else if shell.dialog === 'columns' && tab.table}
   <ColumnsDialog table={tab.table} resource={tab.place.resource} title={tab.title} {onclose} />
-{:else if shell.dialog === 'forward' && shell.subject}
+{:else if shell.dialog === 'forward' && shell.dialogObject}
   {#await import('../forwards/ForwardDialog.svelte') then { default: ForwardDialog }}
-    <ForwardDialog {...shell.subject} {onclose} />
+    <ForwardDialog {...shell.dialogObject} {onclose} />
   {/await}
-{:else if shell.dialog === 'files' && shell.subject}
+{:else if shell.dialog === 'files' && shell.dialogObject}
   {#await import('../terminal/FilesDialog.svelte') then { default: FilesDialog }}
-    <FilesDialog {...shell.subject} {onclose} />
+    <FilesDialog {...shell.dialogObject} {onclose} />
   {/await}
-{:else if shell.dialog === 'change' && shell.asked}
+{:else if shell.dialog === 'change' && shell.requestedChange}
   {#await import('../change/ChangeDialog.svelte') then { default: ChangeDialog }}
-    <ChangeDialog asked={shell.asked} {onclose} />
+    <ChangeDialog asked={shell.requestedChange} {onclose} />
   {/await}
-{:else if shell.dialog === 'undo' && shell.undone}
+{:else if shell.dialog === 'undo' && shell.recordToUndo}
   {#await import('../change/UndoDialog.svelte') then { default: UndoDialog }}
-    <UndoDialog record={shell.undone} {onclose} />
+    <UndoDialog record={shell.recordToUndo} {onclose} />
   {/await}
-{:else if shell.dialog === 'compare' && shell.compared}
+{:else if shell.dialog === 'compare' && shell.comparison}
   {#await import('../insight/CompareDialog.svelte') then { default: CompareDialog }}
-    <CompareDialog {...shell.compared} {onclose} />
+    <CompareDialog {...shell.comparison} {onclose} />
   {/await}
 {:else if shell.dialog === 'selector'}
   <SelectorDialog {onclose} />
@@ -66,5 +67,5 @@
     {onclose}
   />
 {/if}
-{#if quit.isAsking}<QuitDialog />{/if}
+{#if quit.isDialogOpen}<QuitDialog />{/if}
 {#if shell.menu}{#key shell.menu}<Menu menu={shell.menu} />{/key}{/if}

@@ -1,17 +1,19 @@
-<!-- Buttons that tick several contexts at once: a group's, or all that a search has found. -->
+<!-- Buttons that tick several contexts at once: those of a group, or all that match the search. -->
 <script lang="ts">
   import { number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import { deleteGroup, groups, type Group } from '../state/saved.js';
+  import { deleteGroup, contextGroups, type ContextGroup } from '../state/saved.js';
   import { shell } from '../state/shell.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
-  let { matches, isMany }: { matches?: string[]; isMany: boolean } = $props();
+  let { matches, hasManyContexts }: { matches?: string[]; hasManyContexts: boolean } = $props();
   const workspace = getWorkspace();
-  const chips: Group[] = $derived(
-    matches ? [{ name: 'All that match', contexts: matches }] : groups().filter(({ isSaved }) => isSaved || isMany),
+  const chips: ContextGroup[] = $derived(
+    matches
+      ? [{ name: 'All that match', contexts: matches }]
+      : contextGroups().filter(({ isSaved }) => isSaved || hasManyContexts),
   );
 
-  function oncontextmenu(event: MouseEvent, { name, contexts, isSaved }: Group) {
+  function oncontextmenu(event: MouseEvent, { name, contexts, isSaved }: ContextGroup) {
     const unavailable = contexts.length ? undefined : 'None of its contexts is in the kubeconfig';
     const items = [
       { label: 'Show only these', unavailable, run: () => workspace.tab.openGroup(contexts) },
@@ -24,7 +26,7 @@
 {#if chips.length}
   <div role="group" aria-label="Groups">
     {#each chips as group, index (index)}
-      {const isTicked = $derived(group.contexts.length > 0 && workspace.tab.hasAll(group.contexts))}
+      {const isTicked = $derived(group.contexts.length > 0 && workspace.tab.hasAllContexts(group.contexts))}
       <button
         class="small"
         aria-pressed={isTicked}

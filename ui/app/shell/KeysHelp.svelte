@@ -1,11 +1,12 @@
 <script lang="ts">
   import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
   import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
-  import { GROUPS } from '../actions/index.js';
+  import { ACTION_GROUPS } from '../actions/index.js';
   import { shell } from '../state/shell.svelte.js';
 
   let { onclose }: { onclose: () => void } = $props();
-  const MOVING = [
+  /** The keys that are not in the table of actions. */
+  const MOVEMENT_KEYS = [
     { name: 'Move in a list; also j, k', keys: ['↑ ↓'] },
     { name: 'Select a range', keys: ['Shift+↑ ↓'] },
     { name: 'Go into the pane', keys: ['Tab'] },
@@ -22,7 +23,7 @@
         <span class="muted">Kubetend {shell.version}</span><button onclick={onclose}>Close</button>
       </div>
       <div class="groups">
-        {#each Object.entries({ Moving: MOVING, ...GROUPS }) as [group, actions] (group)}
+        {#each Object.entries({ Moving: MOVEMENT_KEYS, ...ACTION_GROUPS }) as [group, actions] (group)}
           <section>
             <h3>{group}</h3>
             <dl>

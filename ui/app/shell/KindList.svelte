@@ -1,46 +1,52 @@
+<!-- The lower part of the sidebar: the insight pages, the saved views and the kinds. -->
 <script lang="ts">
   import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
   import type { SavedView } from '../state/formats.js';
   import { deleteView } from '../state/saved.js';
   import { shell } from '../state/shell.svelte.js';
   import { stored } from '../state/stored.svelte.js';
-  import { PAGES, type Tab } from '../state/tab.svelte.js';
+  import { INSIGHT_TITLES, type Tab } from '../state/tab.svelte.js';
   import { Visit } from '../state/visit.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
-  import { grouped, kindLabel } from './groups.js';
+  import { groupKinds, kindLabel } from './kind-groups.js';
 
-  const SAVED = 'Saved views';
-  const OPEN_AT_FIRST = ['Workloads', 'Cluster'];
+  const SAVED_VIEWS = 'Saved views';
+  const EXPANDED_BY_DEFAULT = ['Workloads', 'Cluster'];
   const workspace = getWorkspace();
   const { kinds, place, visit } = $derived(workspace.tab);
   const { views } = $derived(stored.views.value);
-  let toggled = $state<Record<string, boolean>>({});
+  /** The groups that the user has expanded or collapsed, by name. */
+  let expandedByName = $state<Record<string, boolean>>({});
+  /** Whether the tab shows this kind, as a table or on the drift page. */
   const isCurrent = ({ resource }: { resource: string }) =>
     resource === place.resource && (visit.insight ?? 'drift') === 'drift';
 
-  function step(event: KeyboardEvent & { currentTarget: HTMLElement }) {
+  function moveFocus(event: KeyboardEvent & { currentTarget: HTMLElement }) {
     const buttons = [...(event.currentTarget.closest('section')?.querySelectorAll('button') ?? [])];
-    const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!by) return;
+    const offset = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!offset) return;
     event.preventDefault();
-    buttons[buttons.findIndex((button) => button === event.currentTarget) + by]?.focus();
+    buttons[buttons.findIndex((button) => button === event.currentTarget) + offset]?.focus();
   }
 
-  /** A click goes there in this tab or a new one, and a right click offers both. */
-  function leadsTo(name: string, go: (tab: Tab) => void, view?: SavedView) {
-    const onclick = (event: MouseEvent) => event.button < 2 && go(workspace.tabFor(event));
+  /**
+   * Returns the attributes of a button that navigates. A click uses this tab or a new one, and a right click offers
+   * both.
+   */
+  function linkAttributes(name: string, navigate: (tab: Tab) => void, view?: SavedView) {
+    const onclick = (event: MouseEvent) => event.button < 2 && navigate(workspace.tabFor(event));
     const items = [
-      { label: 'Open', run: () => go(workspace.tab) },
-      { label: 'Open in a new tab', run: () => go(workspace.open()) },
+      { label: 'Open', run: () => navigate(workspace.tab) },
+      { label: 'Open in a new tab', run: () => navigate(workspace.open()) },
     ];
-    const more = view ? [{ label: 'Delete', run: () => deleteView(view) }] : [];
-    const oncontextmenu = (event: MouseEvent) => shell.openMenu(name, [items, more], event);
-    return { onclick, onauxclick: onclick, oncontextmenu, onkeydown: step, tabindex: -1 };
+    const viewItems = view ? [{ label: 'Delete', run: () => deleteView(view) }] : [];
+    const oncontextmenu = (event: MouseEvent) => shell.openMenu(name, [items, viewItems], event);
+    return { onclick, onauxclick: onclick, oncontextmenu, onkeydown: moveFocus, tabindex: -1 };
   }
 </script>
 
 {#snippet heading(name: string, open: boolean)}
-  <button class="quiet group" aria-expanded={open} onclick={() => (toggled[name] = !open)} onkeydown={step}>
+  <button class="quiet group" aria-expanded={open} onclick={() => (expandedByName[name] = !open)} onkeydown={moveFocus}>
     <Icon name={open ? 'down' : 'forward'} /><span class="clip">{name}</span>
   </button>
 {/snippet}
@@ -50,22 +56,28 @@
     <button
       class="quiet kind"
       aria-current={visit.insight === page && 'page'}
-      {...leadsTo(PAGES[page], (tab) => tab.openInsight(page))}
+      {...linkAttributes(INSIGHT_TITLES[page], (tab) => tab.openInsight(page))}
       tabindex={page === 'problems' ? 0 : -1}
     >
-      <span class="clip">{PAGES[page]}</span>
+      <span class="clip">{INSIGHT_TITLES[page]}</span>
     </button>
   {/each}
   {#if views.length}
-    {@render heading(SAVED, toggled[SAVED] ?? true)}
-    {#each (toggled[SAVED] ?? true) ? views : [] as view, index (index)}
-      <button class="quiet view" title={view.name} {...leadsTo(view.name, (tab) => tab.show(Visit.of(view)), view)}>
+    {@render heading(SAVED_VIEWS, expandedByName[SAVED_VIEWS] ?? true)}
+    {#each (expandedByName[SAVED_VIEWS] ?? true) ? views : [] as view, index (index)}
+      <button
+        class="quiet view"
+        title={view.name}
+        {...linkAttributes(view.name, (tab) => tab.show(Visit.from(view)), view)}
+      >
         <span class="clip">{view.name}</span>
       </button>
     {/each}
   {/if}
-  {#each grouped(kinds.all) as group (group.name)}
-    {const open = $derived(toggled[group.name] ?? (OPEN_AT_FIRST.includes(group.name) || group.kinds.some(isCurrent)))}
+  {#each groupKinds(kinds.all) as group (group.name)}
+    {const open = $derived(
+      expandedByName[group.name] ?? (EXPANDED_BY_DEFAULT.includes(group.name) || group.kinds.some(isCurrent)),
+    )}
     {@render heading(group.name, open)}
     {#each open ? group.kinds : [] as kind (kind.resource)}
       {const current = $derived(isCurrent(kind))}
@@ -73,7 +85,7 @@
         class="quiet kind"
         title={kind.resource}
         aria-current={current && 'page'}
-        {...leadsTo(kindLabel(kind), (tab) => tab.openKind(kind))}
+        {...linkAttributes(kindLabel(kind), (tab) => tab.openKind(kind))}
       >
         <span class="clip">{kindLabel(kind)}</span>
       </button>

@@ -1,4 +1,4 @@
-<!-- Every login that is running, whichever view or read has started it. -->
+<!-- Shows a banner for each running login, whichever view or request started it. -->
 <script lang="ts">
   import * as api from 'tauri-plugin-kubetend-api';
   import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
@@ -6,26 +6,29 @@
   import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
   import { notices } from '../state/notices.svelte.js';
 
-  /** Most logins need nobody and are over by then. A band for each would make the window jump. */
-  const MOMENT = 1000;
+  /** Most logins need no input and finish within this time. A banner for each would make the layout jump. */
+  const BANNER_DELAY_MS = 1000;
   const isAnyRunning = $derived(live.logins.length > 0);
-  let isLasting = $state(false);
+  let hasDelayPassed = $state(false);
   $effect(() => {
-    isLasting = false;
+    hasDelayPassed = false;
     if (!isAnyRunning) return;
-    const timer = setTimeout(() => (isLasting = true), MOMENT);
+    const timer = setTimeout(() => (hasDelayPassed = true), BANNER_DELAY_MS);
     return () => clearTimeout(timer);
   });
 
-  const who = (contexts: string[]) =>
-    `${contexts.length > 3 ? count(contexts.length, 'context') : contexts.map(live.name).join(', ')} ${contexts.length > 1 ? 'are' : 'is'}`;
+  /** For example, "prod is" or "5 contexts are". */
+  function subjectAndVerb(contexts: string[]): string {
+    const names = contexts.length > 3 ? count(contexts.length, 'context') : contexts.map(live.name).join(', ');
+    return `${names} ${contexts.length > 1 ? 'are' : 'is'}`;
+  }
 </script>
 
 <div class="logins">
-  {#each live.logins.filter(({ output }) => output || isLasting) as { contexts, command, output } (`${command} ${contexts[0]}`)}
+  {#each live.logins.filter(({ output }) => output || hasDelayPassed) as { contexts, command, output } (`${command} ${contexts[0]}`)}
     <Strip
       tone="warning"
-      headline="{who(contexts)} waiting for login through {command}"
+      headline="{subjectAndVerb(contexts)} waiting for login through {command}"
       detail={output || 'If a browser tab has opened, finish the login there.'}
     >
       <button onclick={() => Promise.all(contexts.map(api.stopContext)).catch(notices.fail)}>Cancel</button>

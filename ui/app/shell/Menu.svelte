@@ -1,17 +1,17 @@
-<!-- The window's own menu. It is a modal dialog, so that a click beside it only closes it. -->
+<!-- The window's popup menu. It is a modal dialog, so that a click outside it only closes it. -->
 <script lang="ts">
   import { flushSync, untrack } from 'svelte';
-  import { askAccess, menuOf } from '../actions/index.js';
+  import { checkAccess, buildMenu } from '../actions/index.js';
   import { shell, type Menu, type MenuItem } from '../state/shell.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
   import MenuList from './MenuList.svelte';
 
   let { menu }: { menu: Menu } = $props();
   const workspace = getWorkspace();
-  // What was on offer when it opened is what a click acts on, however the rows move meanwhile.
-  const { label, of, x, y } = untrack(() => menu);
-  const sections = typeof of === 'string' ? menuOf(of, workspace) : of;
-  if (of === 'app' || of === 'rows' || of === 'changes') askAccess(workspace);
+  // The menu is built once, so a click acts on the rows that were selected when it opened, even if the table changes.
+  const { label, content, x, y } = untrack(() => menu);
+  const sections = typeof content === 'string' ? buildMenu(content, workspace) : content;
+  if (content === 'app' || content === 'rows' || content === 'changes') checkAccess(workspace);
   let dialog: HTMLDialogElement;
 
   function close(chosen?: MenuItem) {

@@ -1,70 +1,77 @@
+<!-- One level of a menu. It renders itself again for an open submenu. -->
 <script lang="ts">
   import { onMount, tick } from 'svelte';
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
   import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
-  import type { MenuItem, Sections } from '../state/shell.svelte.js';
+  import type { MenuItem, MenuSections } from '../state/shell.svelte.js';
   import MenuList from './MenuList.svelte';
 
   interface Props {
     label: string;
-    sections: Sections;
+    sections: MenuSections;
     x: number;
     y: number;
-    /** Where its right edge goes if there is no room to the right of `x`. */
-    otherX?: number;
+    /** For a submenu, the position of its right edge if there is no room to the right of `x`. */
+    fallbackRight?: number;
     takesFocus?: boolean;
     onchoose: (item: MenuItem) => void;
     onleave: () => void;
   }
 
-  let { label, sections, x, y, otherX, takesFocus = true, onchoose, onleave }: Props = $props();
+  let { label, sections, x, y, fallbackRight, takesFocus = true, onchoose, onleave }: Props = $props();
   let element: HTMLElement;
-  let open = $state.raw<{ item: MenuItem; button: HTMLElement; takesFocus: boolean }>();
-  let explained = $state.raw<{ item: MenuItem; button: HTMLElement }>();
+  let openSubmenu = $state.raw<{ item: MenuItem; button: HTMLElement; takesFocus: boolean }>();
+  /** The focused item. If it is unavailable, a tooltip gives the reason. */
+  let focused = $state.raw<{ item: MenuItem; button: HTMLElement }>();
   const id = $props.id();
   const buttons = () => [...element.querySelectorAll('button')];
 
-  // It has no size until the dialog around it is shown.
+  // The menu is positioned after a tick, because it has no size until the dialog around it is shown.
   onMount(async () => {
     await tick();
     if (!element?.isConnected) return;
     const { style, offsetWidth, offsetHeight } = element;
-    const left = x + offsetWidth > innerWidth ? (otherX ?? innerWidth - 4) - offsetWidth : x;
+    const left = x + offsetWidth > innerWidth ? (fallbackRight ?? innerWidth - 4) - offsetWidth : x;
     style.left = `${Math.max(0, left)}px`;
     style.top = `${Math.max(0, Math.min(y, innerHeight - offsetHeight - 4))}px`;
     if (takesFocus) buttons()[0]?.focus();
   });
 
   function choose(item: MenuItem, button: HTMLElement) {
-    if (item.submenu) open = { item, button, takesFocus: true };
+    if (item.submenu) openSubmenu = { item, button, takesFocus: true };
     else if (!item.unavailable) onchoose(item);
   }
 
-  function point(item: MenuItem, button: HTMLElement) {
-    if (open?.item === item) return;
+  function hover(item: MenuItem, button: HTMLElement) {
+    if (openSubmenu?.item === item) return;
     button.focus();
-    open = item.submenu && { item, button, takesFocus: false };
+    openSubmenu = item.submenu && { item, button, takesFocus: false };
   }
 
   function onkeydown(event: KeyboardEvent, item: MenuItem) {
     const all = buttons();
-    const here = all.findIndex((button) => button === event.currentTarget);
-    const after = [...all.slice(here + 1), ...all];
-    const byStep = { ArrowDown: here + 1, ArrowUp: here - 1, Home: 0, End: -1 }[event.key];
-    const byLetter = after.find(({ innerText }) => innerText.trim()[0]?.toLowerCase() === event.key);
-    const next = byStep === undefined ? byLetter : all.at(byStep % all.length);
+    const position = all.findIndex((button) => button === event.currentTarget);
+    const searchOrder = [...all.slice(position + 1), ...all];
+    const indexForKey = { ArrowDown: position + 1, ArrowUp: position - 1, Home: 0, End: -1 }[event.key];
+    const typeAheadMatch = searchOrder.find(({ innerText }) => innerText.trim()[0]?.toLowerCase() === event.key);
+    const next = indexForKey === undefined ? typeAheadMatch : all.at(indexForKey % all.length);
+    const isSubmenu = fallbackRight !== undefined;
     if (next) {
-      open = undefined;
+      openSubmenu = undefined;
       next.focus();
-    } else if (event.key === 'ArrowRight' && item.submenu && all[here]) choose(item, all[here]);
-    else if (event.key === 'Escape' || (event.key === 'ArrowLeft' && otherX !== undefined)) onleave();
-    else if (event.key !== 'Tab') return;
+    } else if (event.key === 'ArrowRight' && item.submenu && all[position]) {
+      choose(item, all[position]);
+    } else if (event.key === 'Escape' || (event.key === 'ArrowLeft' && isSubmenu)) {
+      onleave();
+    } else if (event.key !== 'Tab') {
+      return;
+    }
     event.preventDefault();
   }
 
   function leaveSubmenu() {
-    open?.button.focus();
-    open = undefined;
+    openSubmenu?.button.focus();
+    openSubmenu = undefined;
   }
 </script>
 
@@ -78,12 +85,12 @@
         aria-checked={item.checked}
         aria-disabled={!!item.unavailable}
         aria-haspopup={item.submenu && 'menu'}
-        aria-expanded={item.submenu && open?.item === item}
-        aria-describedby={explained?.item === item ? `${id}-why` : undefined}
-        onfocus={(event) => (explained = { item, button: event.currentTarget })}
-        onblur={() => (explained = undefined)}
+        aria-expanded={item.submenu && openSubmenu?.item === item}
+        aria-describedby={focused?.item === item ? `${id}-why` : undefined}
+        onfocus={(event) => (focused = { item, button: event.currentTarget })}
+        onblur={() => (focused = undefined)}
         onclick={(event) => choose(item, event.currentTarget)}
-        onpointermove={(event) => point(item, event.currentTarget)}
+        onpointermove={(event) => hover(item, event.currentTarget)}
         onkeydown={(event) => onkeydown(event, item)}
       >
         <span class="tick">
@@ -97,8 +104,8 @@
     {/each}
   {/each}
 </div>
-{#if explained?.item.unavailable}
-  {const { top, left, right } = $derived(explained.button.getBoundingClientRect())}
+{#if focused?.item.unavailable}
+  {const { top, left, right } = $derived(focused.button.getBoundingClientRect())}
   {const isLeft = $derived(innerWidth - right < 240 && left > innerWidth - right)}
   <p
     id="{id}-why"
@@ -108,19 +115,19 @@
     style:left={isLeft ? undefined : `${right + 8}px`}
     style:right={isLeft ? `${innerWidth - left + 8}px` : undefined}
   >
-    {explained.item.unavailable}
+    {focused.item.unavailable}
   </p>
 {/if}
-{#if open?.item.submenu}
-  {const box = $derived(open.button.getBoundingClientRect())}
-  {#key open}
+{#if openSubmenu?.item.submenu}
+  {const box = $derived(openSubmenu.button.getBoundingClientRect())}
+  {#key openSubmenu}
     <MenuList
-      label={open.item.label}
-      sections={open.item.submenu}
+      label={openSubmenu.item.label}
+      sections={openSubmenu.item.submenu}
       x={box.right + 2}
       y={box.top - 5}
-      otherX={box.left - 2}
-      takesFocus={open.takesFocus}
+      fallbackRight={box.left - 2}
+      takesFocus={openSubmenu.takesFocus}
       {onchoose}
       onleave={leaveSubmenu}
     />

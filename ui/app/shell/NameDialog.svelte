@@ -4,16 +4,17 @@
 
   interface Props {
     title: string;
-    /** What is kept. */
+    /** Explains what will be saved. */
     note: string;
+    /** The saved items. Reusing the name of one replaces it. */
     taken: { name: string }[];
     onsave: (name: string) => void;
     onclose: () => void;
   }
 
   let { title, note, taken, onsave, onclose }: Props = $props();
-  let typed = $state('');
-  const name = $derived(typed.trim());
+  let nameInput = $state('');
+  const name = $derived(nameInput.trim());
   const isTaken = $derived(taken.some((other) => other.name === name));
 
   function onsubmit(event: SubmitEvent) {
@@ -26,7 +27,7 @@
 <Dialog label={title} {onclose}>
   <form class="stack" {onsubmit}>
     <h2>{title}</h2>
-    <input aria-label="Name" placeholder="Name" maxlength="80" spellcheck="false" bind:value={typed} />
+    <input aria-label="Name" placeholder="Name" maxlength="80" spellcheck="false" bind:value={nameInput} />
     <p class={['prose', isTaken ? 'warning' : 'muted']}>
       {isTaken ? 'This takes the place of the one of that name.' : note}
     </p>

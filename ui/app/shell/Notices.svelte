@@ -1,15 +1,20 @@
 <script lang="ts">
   import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
-  import { notices } from '../state/notices.svelte.js';
+  import { notices, type Notice } from '../state/notices.svelte.js';
   import { shell } from '../state/shell.svelte.js';
+
+  function undo(notice: Notice) {
+    notice.undo?.();
+    notices.dismiss(notice);
+  }
 </script>
 
-<div class={['notices stack', { above: shell.manager }]} role="status">
+<div class={['notices stack', { above: shell.managerPage }]} role="status">
   {#each notices.all as notice (notice)}
     <div class="notice bar">
       <p class="prose grow">{notice.text}</p>
       {#if notice.undo}
-        <button class="quiet small" onclick={() => (notice.undo?.(), notices.dismiss(notice))}>
+        <button class="quiet small" onclick={() => undo(notice)}>
           <strong>Undo</strong>
         </button>
       {/if}
@@ -30,7 +35,7 @@
     max-width: min(560px, 90vw);
     transform: translateX(-50%);
   }
-  /* The manager has its Undo at the bottom. */
+  /* The context manager has its Undo button at the bottom, where a notice would cover it. */
   .above {
     top: var(--s2);
     bottom: auto;

@@ -1,4 +1,4 @@
-<!-- The same element that other apps embed. Its code is loaded when it is first shown. -->
+<!-- Hosts `kubetend-panel`, the element that other apps embed too. Its code is loaded when it is first shown. -->
 <script lang="ts">
   import type { KubetendPanel } from 'tauri-plugin-kubetend-api/panel';
   import { pickPath } from '../state/backend.js';
@@ -6,11 +6,13 @@
 
   let { section, page }: { section: string; page?: string } = $props();
   let panel = $state<KubetendPanel>();
-  const enter = () => panel?.shadowRoot?.querySelector<HTMLElement>('[role="tab"][aria-selected="true"]')?.focus();
+  const focusSelectedTab = () =>
+    panel?.shadowRoot?.querySelector<HTMLElement>('[role="tab"][aria-selected="true"]')?.focus();
 
   function prepare(panel: KubetendPanel) {
-    [panel.pickPath, panel.logFile] = [pickPath, shell.logFile];
-    requestAnimationFrame(enter);
+    panel.pickPath = pickPath;
+    panel.logFile = shell.logFile;
+    requestAnimationFrame(focusSelectedTab);
   }
 </script>
 

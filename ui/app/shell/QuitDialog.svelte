@@ -1,4 +1,4 @@
-<!-- Names what a quit would stop or lose. -->
+<!-- Asks before quitting, and lists the tasks that would stop and the drafts that would be lost. -->
 <script lang="ts">
   import type { ConnectionInfo } from 'tauri-plugin-kubetend-api';
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
@@ -14,10 +14,10 @@
   const { dock } = getWorkspace();
   const tasks = $derived(runningTasks());
   const drafts = $derived(unsavedDrafts(dock));
-  const onclose = () => (quit.isAsking = false);
+  const onclose = () => (quit.isDialogOpen = false);
 
   function effectOn(task: ConnectionInfo) {
-    const record = changes.underWay.find(({ tasks }) => tasks.includes(task.id));
+    const record = changes.inProgress.find(({ tasks }) => tasks.includes(task.id));
     if (!record) return 'It is stopped before it is complete.';
     if (record.state === 'sending') return 'What has been sent stays, and the rest is not sent.';
     if (isDrain(record))

@@ -6,18 +6,20 @@
   import Divider from 'tauri-plugin-kubetend-api/parts/shared/Divider.svelte';
   import KindList from './KindList.svelte';
 
-  /** What a row takes beside its label, in pixels. */
-  const FRAME = 60;
+  /** The width that a context's row needs in addition to its label, in pixels. */
+  const ROW_EXTRA_WIDTH = 60;
   const width = $derived(stored.sizes.value.sidebar);
-  const longest = $derived(live.contexts.reduce((a, { label }) => (label.length > a.length ? label : a), ''));
-  const natural = $derived(longest.length > 16 ? widthOf(longest) + FRAME : 0);
+  const longestLabel = $derived(
+    live.contexts.reduce((longest, { label }) => (label.length > longest.length ? label : longest), ''),
+  );
+  const contentWidth = $derived(longestLabel.length > 16 ? widthOf(longestLabel) + ROW_EXTRA_WIDTH : 0);
 </script>
 
 <nav
   aria-label="Contexts and kinds"
   data-region="sidebar"
   style:--width={width && `${width}px`}
-  style:--natural="{natural}px"
+  style:--natural="{contentWidth}px"
 >
   <ContextList />
   <KindList />

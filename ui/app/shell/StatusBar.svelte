@@ -8,16 +8,18 @@
   import { getWorkspace } from '../state/workspace.svelte.js';
 
   const { dock } = getWorkspace();
-  // One that waits for a login, a retry or a person has nothing open.
-  const all: { state: string; login?: unknown }[] = $derived([...live.watchers, ...live.tasks]);
-  const open = $derived(all.filter(({ state, login }) => state === 'live' || (state === 'starting' && !login)).length);
-  const waiting = $derived(all.length - open);
-  const [terminals, forwards] = $derived(
-    ['terminal', 'forward'].map((wanted) => live.tasks.filter(({ kind }) => kind === wanted).length),
+  // A connection that is waiting for a login, a retry or the user does not count as open.
+  const connections: { state: string; login?: unknown }[] = $derived([...live.watchers, ...live.tasks]);
+  const openCount = $derived(
+    connections.filter(({ state, login }) => state === 'live' || (state === 'starting' && !login)).length,
   );
+  const waitingCount = $derived(connections.length - openCount);
+  const countTasks = (kind: string) => live.tasks.filter((task) => task.kind === kind).length;
+  const terminalCount = $derived(countTasks('terminal'));
+  const forwardCount = $derived(countTasks('forward'));
   const problems = $derived(kubeconfigProblems());
-  const problem = $derived(problems[0]);
-  const journal = $derived(journalProblem());
+  const firstProblem = $derived(problems[0]);
+  const journalError = $derived(journalProblem());
 </script>
 
 <footer class="bar">
@@ -27,13 +29,13 @@
     title="Watchers (w)"
     onclick={() => dock.toggle('watchers')}
   >
-    <span class="state {open ? 'good' : 'done'}">{count(open, 'open connection')}</span>
-    {#if waiting}<span class="warning">· {waiting} waiting</span>{/if}
-    {#if terminals}<span class="muted">· {count(terminals, 'terminal')}</span>{/if}
+    <span class="state {openCount ? 'good' : 'done'}">{count(openCount, 'open connection')}</span>
+    {#if waitingCount}<span class="warning">· {waitingCount} waiting</span>{/if}
+    {#if terminalCount}<span class="muted">· {count(terminalCount, 'terminal')}</span>{/if}
   </button>
-  {#if forwards}
+  {#if forwardCount}
     <button class="quiet small" aria-expanded={dock.shows('forwards')} onclick={() => dock.toggle('forwards')}>
-      {count(forwards, 'forward')}
+      {count(forwardCount, 'forward')}
     </button>
   {/if}
   {#if changes.all.length}
@@ -43,22 +45,26 @@
       title="Changes (u)"
       onclick={() => dock.toggle('changes')}
     >
-      {#if changes.unknown.length}
-        <span class="state warning">{count(changes.unknown.length, 'change')} with unknown outcome</span>
-      {:else if changes.underWay.length}
-        <span class="state warning">{count(changes.underWay.length, 'change')} under way</span>
+      {#if changes.unknownOutcomeIds.length}
+        <span class="state warning">{count(changes.unknownOutcomeIds.length, 'change')} with unknown outcome</span>
+      {:else if changes.inProgress.length}
+        <span class="state warning">{count(changes.inProgress.length, 'change')} under way</span>
       {:else}Changes{/if}
     </button>
   {/if}
-  {#if journal}
-    <button class="problem quiet small warning" title={journal.message} onclick={() => dock.show('changes')}>
-      <!-- The path would push the cause out of sight. -->
-      <span class="clip">{capitalised(journal.message.replace(` ${journal.source}`, ''))}</span>
+  {#if journalError}
+    <button class="problem quiet small warning" title={journalError.message} onclick={() => dock.show('changes')}>
+      <!-- The file's path is removed, because it would push the cause out of view. -->
+      <span class="clip">{capitalised(journalError.message.replace(` ${journalError.source}`, ''))}</span>
     </button>
   {/if}
-  {#if problem}
-    <button class="problem quiet small warning" title={problem.source} onclick={() => shell.showManager('sources')}>
-      <span class="clip">{count(problems.length, 'kubeconfig problem')}: {problem.message}</span>
+  {#if firstProblem}
+    <button
+      class="problem quiet small warning"
+      title={firstProblem.source}
+      onclick={() => shell.showManager('sources')}
+    >
+      <span class="clip">{count(problems.length, 'kubeconfig problem')}: {firstProblem.message}</span>
     </button>
   {/if}
   <span class="grow"></span>

@@ -1,4 +1,4 @@
-<!-- Which object of which cluster a dialog, an editor or a terminal acts on. -->
+<!-- Shows the context, namespace and object that a dialog, an editor or a terminal acts on. -->
 <script lang="ts">
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
   import ObjectName from '../dock/ObjectName.svelte';

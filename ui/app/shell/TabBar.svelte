@@ -5,7 +5,7 @@
   import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { openAppMenu } from '../actions/input.js';
-  import { groups } from '../state/saved.js';
+  import { contextGroups } from '../state/saved.js';
   import { shell } from '../state/shell.svelte.js';
   import type { Tab } from '../state/tab.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
@@ -13,24 +13,26 @@
 
   const workspace = getWorkspace();
 
-  /** What tells a tab from another of its kind and contexts. */
+  /** Describes what distinguishes a tab from others with the same kind and contexts. */
   function detailOf({ place, problemsOnly, filter, selector }: Tab['visit']): string {
     const namespaces = (place.namespaced && place.namespaces) || [];
-    const where = namespaces.length > 2 ? count(namespaces.length, 'namespace') : namespaces.join(', ');
-    return [where && `in ${where}`, problemsOnly && 'problems', filter && `/${filter}`, selector]
+    const namespaceText = namespaces.length > 2 ? count(namespaces.length, 'namespace') : namespaces.join(', ');
+    return [namespaceText && `in ${namespaceText}`, problemsOnly && 'problems', filter && `/${filter}`, selector]
       .filter(Boolean)
       .join(' ');
   }
 
+  /** Finds the group that has exactly these contexts. */
   const groupOf = (contexts: string[]) =>
-    groups().find(
+    contextGroups().find(
       (group) => group.contexts.length === contexts.length && group.contexts.every((id) => contexts.includes(id)),
     );
 
   function nameOf({ title, place, visit }: Tab): string {
     if (!place.contexts.length) return 'the empty tab';
     const namespaces = place.namespaced && place.namespaces?.length ? ` in ${place.namespaces.join(', ')}` : '';
-    return `${visit.opened ? `${visit.opened.name}, ` : ''}${title}${namespaces} of ${place.contexts.map(live.name).join(', ')}`;
+    const object = visit.opened ? `${visit.opened.name}, ` : '';
+    return `${object}${title}${namespaces} of ${place.contexts.map(live.name).join(', ')}`;
   }
 </script>
 
@@ -45,7 +47,7 @@
     onmove={(tab, index) => workspace.move(tab, index)}
     onmenu={(event) => shell.openMenu('Tabs', 'tabs', event)}
   >
-    {#snippet item({ title, place: { contexts }, production, visit })}
+    {#snippet item({ title, place: { contexts }, productionContexts, visit })}
       {#if contexts[0] === undefined}
         No context
       {:else}
@@ -54,7 +56,7 @@
           <ContextName id={contexts[0]} />
         {:else}
           <span class="context-name">
-            <i class="swatch" data-colour={production.length ? 'red' : undefined}></i>
+            <i class="swatch" data-colour={productionContexts.length ? 'red' : undefined}></i>
             <span class="clip">{groupOf(contexts)?.name ?? count(contexts.length, 'context')}</span>
           </span>
         {/if}

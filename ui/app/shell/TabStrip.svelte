@@ -1,4 +1,4 @@
-<!-- A row of tabs that can be closed: the window's, and the dock's. -->
+<!-- A row of closable tabs. Both the window and the dock use it. -->
 <script lang="ts" generics="Item">
   import { flushSync, type Snippet } from 'svelte';
   import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
@@ -29,11 +29,16 @@
   });
 
   function onkeydown(event: KeyboardEvent, index: number) {
-    const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    const next = by && !event.altKey && items.at((index + by) % items.length);
+    const offset = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    const next = offset && !event.altKey && items.at((index + offset) % items.length);
     if (!next) return;
     flushSync(() => onselect(next));
     strip.querySelector<HTMLElement>('[aria-selected="true"]')?.focus();
+  }
+
+  function openMenu(event: MouseEvent, entry: Item) {
+    onselect(entry);
+    onmenu?.(event);
   }
 
   function drop(index: number) {
@@ -60,8 +65,8 @@
         tabindex={entry === current ? 0 : -1}
         onclick={() => onselect(entry)}
         onauxclick={(event) => event.button === 1 && onclose(entry)}
-        oncontextmenu={onmenu && ((event) => (onselect(entry), onmenu(event)))}
-        onpointerdown={(event) => !event.button && (dragged = entry)}
+        oncontextmenu={onmenu && ((event) => openMenu(event, entry))}
+        onpointerdown={(event) => event.button === 0 && (dragged = entry)}
         onkeydown={(event) => onkeydown(event, index)}
       >
         {@render item(entry)}

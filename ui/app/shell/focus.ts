@@ -1,33 +1,42 @@
-/** Moving the focus between the parts of the window. Each marks itself with `data-region` and `data-focus`. */
+/**
+ * Moves the focus between the regions of the window. A region has `data-region`, and the element that should get the
+ * focus has `data-focus`.
+ */
 
 import { flushSync } from 'svelte';
 import type { KubetendLog } from 'tauri-plugin-kubetend-api/log';
 import { shell, type Region } from '../state/shell.svelte.js';
 
 const REGIONS: Region[] = ['sidebar', 'table', 'pane', 'dock'];
-const STREAMS = 'kubetend-log, kubetend-terminal';
+const STREAM_ELEMENTS = 'kubetend-log, kubetend-terminal';
 
-const usable = (css: string) =>
-  [...document.querySelectorAll<HTMLElement>(css)].find((element) => !element.closest('[inert]'));
+const findNotInert = (selector: string) =>
+  [...document.querySelectorAll<HTMLElement>(selector)].find((element) => !element.closest('[inert]'));
 
-/** A region's content if that scrolls by the keys, else its chosen tab. */
-const entranceOf = (name: string) =>
-  usable(`[data-focus="${name}"]`) ??
-  usable(`[data-region="${name}"] [role="tabpanel"] :is([tabindex="0"], ${STREAMS})`) ??
-  usable(`[data-region="${name}"] [role="tab"][aria-selected="true"]`);
+/**
+ * Finds the element to focus: the one marked with this name, else the region's focusable content, else its selected
+ * tab.
+ */
+const focusTargetOf = (name: string) =>
+  findNotInert(`[data-focus="${name}"]`) ??
+  findNotInert(`[data-region="${name}"] [role="tabpanel"] :is([tabindex="0"], ${STREAM_ELEMENTS})`) ??
+  findNotInert(`[data-region="${name}"] [role="tab"][aria-selected="true"]`);
 
 export function focus(name: Region | 'filter' | 'selector', options?: FocusOptions & { focusVisible: boolean }) {
   flushSync();
-  entranceOf(name)?.focus(options);
+  focusTargetOf(name)?.focus(options);
 }
 
-export function focusNext(by: number) {
-  const present = REGIONS.filter(entranceOf);
-  const next = present.at((present.indexOf(shell.region) + by) % present.length);
+export function focusNext(offset: number) {
+  const visibleRegions = REGIONS.filter(focusTargetOf);
+  const next = visibleRegions.at((visibleRegions.indexOf(shell.focusedRegion) + offset) % visibleRegions.length);
   if (next) focus(next, { focusVisible: true });
 }
 
-/** A new view leaves the focus with someone who is working down the sidebar, or along the tabs, by keyboard. */
+/**
+ * Whether a new view may take the focus. It may not while the user is moving through the sidebar or the tabs by
+ * keyboard.
+ */
 export function mayTakeFocus() {
   const active = document.activeElement;
   const inner = active?.shadowRoot?.activeElement ?? active;
@@ -35,11 +44,12 @@ export function mayTakeFocus() {
 }
 
 export function searchFieldOf(region: Region) {
-  const found = usable(`[data-region="${region}"] :is(input[type="search"], ${STREAMS})`);
+  const found = findNotInert(`[data-region="${region}"] :is(input[type="search"], ${STREAM_ELEMENTS})`);
   return found instanceof HTMLInputElement ? found : (found as KubetendLog | undefined)?.searchField;
 }
 
-export function noteRegion({ target }: Event) {
+/** Records the region in which a focus or pointer event happened. */
+export function trackFocusedRegion({ target }: Event) {
   const name = target instanceof Element && target.closest<HTMLElement>('[data-region]')?.dataset.region;
-  shell.region = REGIONS.find((region) => region === name) ?? shell.region;
+  shell.focusedRegion = REGIONS.find((region) => region === name) ?? shell.focusedRegion;
 }

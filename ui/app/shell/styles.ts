@@ -1,17 +1,21 @@
 /**
- * WebKit remembers the computed styles that it makes anew for each modal dialog, until the page's style sheets change.
- * Over a day that grows to hundreds of megabytes.
+ * WebKit computes new styles for each modal dialog, and caches them until the page's style sheets change. Over a day
+ * that cache grows to hundreds of megabytes.
  */
 
-const DIALOGS_BETWEEN_SWEEPS = 40;
+const DIALOGS_BETWEEN_RESETS = 40;
 
-let dialogs = 0;
-let marker: CSSStyleSheet | undefined;
+let dialogCount = 0;
+let dummySheet: CSSStyleSheet | undefined;
 
-/** Call it for each dialog or menu. Now and then it makes WebKit forget. */
-export function sweepStyles(): void {
-  if (++dialogs % DIALOGS_BETWEEN_SWEEPS) return;
-  const others = document.adoptedStyleSheets.filter((sheet) => sheet !== marker);
-  (marker = new CSSStyleSheet()).replaceSync('.swept { color: inherit }');
-  document.adoptedStyleSheets = [...others, marker];
+/**
+ * Call this for each dialog or menu. At intervals it replaces a dummy style sheet, which makes WebKit drop the cache.
+ */
+export function limitStyleCache(): void {
+  dialogCount += 1;
+  if (dialogCount % DIALOGS_BETWEEN_RESETS !== 0) return;
+  const others = document.adoptedStyleSheets.filter((sheet) => sheet !== dummySheet);
+  dummySheet = new CSSStyleSheet();
+  dummySheet.replaceSync('.swept { color: inherit }');
+  document.adoptedStyleSheets = [...others, dummySheet];
 }

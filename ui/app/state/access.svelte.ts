@@ -3,22 +3,26 @@ import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import { isLockedIn } from './production.js';
 
 type Verb = api.Change['action'] | 'history';
-/** With more rows than this, each row's preview says what is forbidden. */
-const MOST_ROWS = 5;
+/** A larger selection is not checked in advance. Each row's preview then says what is forbidden. */
+const MAX_CHECKED_ROWS = 5;
 
-/** What the user's role forbids for the rows that were last asked about. The server has the last word. */
-class Access {
+/**
+ * Caches which changes the user's role forbids for the rows that were last checked. The API server still decides when a
+ * change is sent.
+ */
+class AccessCache {
+  /** For each row's key, the reason why each forbidden verb is forbidden. */
   #forbidden = $state.raw(new Map<string, Partial<Record<Verb, string>>>());
 
   #key = (resource: string, { context, namespace, name }: api.RowId) =>
     JSON.stringify([resource, context, namespace, name]);
 
-  ask(resource: string, rows: api.RowId[]) {
+  check(resource: string, rows: api.RowId[]) {
     this.#forbidden = new Map();
-    if (!live.may('check_changes') || rows.length > MOST_ROWS) return;
+    if (!live.may('check_changes') || rows.length > MAX_CHECKED_ROWS) return;
     for (const row of rows) {
       const { context, namespace, name } = row;
-      // A menu is no reason to contact a cluster, or to start a login.
+      // Opening a menu must not contact an idle or stopped cluster, or start a login.
       if (live.isStopped(context) || !live.watchersOf(context).some(({ state }) => state === 'live')) continue;
       if (isLockedIn(context, namespace)) continue;
       api.checkChanges(context, { resource, namespace, name }).then(
@@ -28,11 +32,11 @@ class Access {
     }
   }
 
-  /** Only if it is forbidden for every row. */
-  whyNot(verb: Verb, resource: string, rows: api.RowId[]): string | undefined {
+  /** Returns a reason only if the verb is forbidden for every row. */
+  forbiddenReason(verb: Verb, resource: string, rows: api.RowId[]): string | undefined {
     const reasons = rows.map((row) => this.#forbidden.get(this.#key(resource, row))?.[verb]);
     return reasons.every(Boolean) ? reasons[0] : undefined;
   }
 }
 
-export const access = new Access();
+export const access = new AccessCache();

@@ -1,4 +1,4 @@
-/** The browser's own commands, beside the plugin's. */
+/** Wraps the Tauri commands and events of the app itself. The npm package wraps those of the plugin. */
 
 import { invoke } from '@tauri-apps/api/core';
 import { listen } from '@tauri-apps/api/event';
@@ -8,14 +8,14 @@ import type { Place } from './formats.js';
 
 interface LaunchState {
   place: Place;
-  /** The object that the command line has named. */
+  /** The object that was named on the command line. */
   opened: RowId | null;
-  /** Whether the command line has named the kind. */
+  /** Whether the kind was named on the command line. */
   isTyped: boolean;
   followCurrent: boolean;
-  /** Whether the command line has named files in place of kubectl's own. */
+  /** Whether the command line named kubeconfig files to use instead of kubectl's defaults. */
   hasOwnFiles: boolean;
-  /** The preferences that were asked for. */
+  /** The stored values of the requested preference keys. */
   stored: Record<string, unknown>;
   notices: string[];
   logFile: string | null;
@@ -24,14 +24,14 @@ interface LaunchState {
 }
 
 export const launchState = (keys: string[]) => invoke<LaunchState>('launch_state', { keys });
-export const recall = (key: string) => invoke<unknown>('recall', { key });
-export const remember = (key: string, value: unknown) => invoke('remember', { key, value });
+export const readPreference = (key: string) => invoke<unknown>('recall', { key });
+export const writePreference = (key: string, value: unknown) => invoke('remember', { key, value });
 export const setTitle = (title: string) => invoke('set_title', { title });
 export const setZoom = (factor: number) => invoke('set_zoom', { factor });
 export const openForward = (id: string, isTls: boolean) => invoke('open_forward', { id, isTls });
 
 export const listDrafts = () => invoke<unknown[]>('list_drafts');
-/** Resolves to the positions of the drafts that were left out, since they may hold a Secret. */
+/** Resolves to the indexes of the drafts that the backend did not save, because they may hold a Secret. */
 export const saveDrafts = (drafts: unknown[]) => invoke<number[]>('save_drafts', { drafts });
 
 /** The app exits a few seconds after such a request, unless the page calls `postponeQuit`. */
@@ -41,6 +41,9 @@ export const onExitSignal = (handle: () => unknown) => listen('exit-signalled', 
 export const postponeQuit = () => invoke('postpone_quit');
 export const exit = () => invoke('exit');
 
-/** The system's file dialog. Its plugin's npm package is not used, because it lags behind the crate's version. */
+/**
+ * Opens the system's file dialog. It invokes the dialog plugin directly, because that plugin's npm package lags behind
+ * its crate.
+ */
 export const pickPath: PickPath = (purpose) =>
   invoke(`plugin:dialog|${purpose === 'save' ? 'save' : 'open'}`, { options: { directory: purpose === 'folder' } });

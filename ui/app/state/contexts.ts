@@ -1,48 +1,60 @@
-/** What the window does and says when contexts come, go, are renamed or point elsewhere. */
+/** Updates the window and notifies the user when contexts are removed, renamed or pointed at another cluster. */
 
 import * as api from 'tauri-plugin-kubetend-api';
 import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-import { renameForwards } from './forwards.js';
+import { renameForwardContexts } from './forwards.js';
 import { notices } from './notices.svelte.js';
-import { renameSaved } from './saved.js';
+import { renameSavedContexts } from './saved.js';
 import { shell } from './shell.svelte.js';
 import type { Workspace } from './workspace.svelte.js';
 
-export const followContexts = (workspace: Promise<Workspace>) =>
-  api.on('contexts-changed', async (change) => changed(await workspace, change));
+export const subscribeToContextChanges = (workspace: Promise<Workspace>) =>
+  api.on('contexts-changed', async (change) => handleContextsChanged(await workspace, change));
 
-async function changed(workspace: Workspace, { removed, renamed, repointed, stopped, ended }: api.ContextsChanged) {
-  const newIds = new Map(renamed.map(({ from, to }) => [from, to]));
+async function handleContextsChanged(workspace: Workspace, change: api.ContextsChanged) {
+  const newIds = new Map(change.renamed.map(({ from, to }) => [from, to]));
   await live.refreshContexts();
 
-  const gone = removed.filter((id) => !newIds.has(id));
-  // The manager shows what it has done, and a notice would lie over its Undo.
-  if (gone[0] !== undefined && !shell.manager) {
-    const which = gone.length > 3 ? count(gone.length, 'context') : gone.map(live.name).join(', ');
-    const watchers = gone.reduce((sum, id) => sum + (stopped[id] ?? 0), 0);
-    const isKubectls = gone.every((id) => !live.former.get(id)?.standalone);
-    const fate = `${which} ${isKubectls ? 'were removed from the kubeconfig' : 'are gone'}`;
-    const others = ended.filter(({ context }) => gone.includes(context)).length;
-    const more = others ? ` and ${count(others, 'other connection')}` : '';
-    notices.tellUntil(
-      () => gone.every((id) => live.byId.has(id)),
-      `${gone.length > 1 ? fate : live.absence(gone[0])}. ${count(watchers, 'watcher')}${more} stopped.`,
-    );
+  const removedIds = change.removed.filter((id) => !newIds.has(id));
+  // The context manager reports its own edits, and a notice would cover its Undo button.
+  if (!shell.managerPage) announceRemoval(removedIds, change);
+  for (const id of workspace.contexts) warnIfIdChangedMeaning(id, newIds.get(id), change);
+
+  if (!change.renamed.length) return;
+  const newIdOf = (id: string) => newIds.get(id) ?? id;
+  workspace.renameContexts(newIdOf);
+  renameSavedContexts(newIdOf);
+  renameForwardContexts(newIdOf, change.ended);
+}
+
+/** Says which contexts were removed and what was stopped with them. The notice disappears if they all come back. */
+function announceRemoval(ids: string[], { stopped, ended }: api.ContextsChanged) {
+  const [firstId] = ids;
+  if (firstId === undefined) return;
+
+  const names = ids.length > 3 ? count(ids.length, 'context') : ids.map(live.name).join(', ');
+  const wereAllInKubeconfig = ids.every((id) => !live.former.get(id)?.standalone);
+  const pluralHeadline = `${names} ${wereAllInKubeconfig ? 'were removed from the kubeconfig' : 'are gone'}`;
+  const headline = ids.length > 1 ? pluralHeadline : live.absence(firstId);
+
+  const watcherCount = ids.reduce((sum, id) => sum + (stopped[id] ?? 0), 0);
+  const connectionCount = ended.filter(({ context }) => ids.includes(context)).length;
+  const connections = connectionCount ? ` and ${count(connectionCount, 'other connection')}` : '';
+
+  const areAllBack = () => ids.every((id) => live.byId.has(id));
+  notices.tellUntil(areAllBack, `${headline}. ${count(watcherCount, 'watcher')}${connections} stopped.`);
+}
+
+/** Warns if the id of an open context still exists, but may stand for another cluster than before the change. */
+function warnIfIdChangedMeaning(id: string, newId: string | undefined, { repointed }: api.ContextsChanged) {
+  const context = live.byId.get(id);
+  if (!context) return;
+  if (newId) {
+    const text = `${context.name} was renamed to ${live.name(newId)}, and this view has followed it.`;
+    notices.warn(`${text} The name ${context.name} now means the context in ${context.source}.`);
+  } else if (repointed.includes(id)) {
+    const text = `${context.label} now has another server or certificate authority, so it may be another cluster`;
+    notices.warn(`${text}: ${context.server}`);
   }
-  for (const id of workspace.contexts) {
-    const [to, context] = [newIds.get(id), live.byId.get(id)];
-    if (to && context) {
-      const text = `${context.name} was renamed to ${live.name(to)}, and this view has followed it.`;
-      notices.warn(`${text} The name ${context.name} now means the context in ${context.source}.`);
-    } else if (context && repointed.includes(id)) {
-      const text = `${context.label} now has another server or certificate authority, so it may be another cluster`;
-      notices.warn(`${text}: ${context.server}`);
-    }
-  }
-  if (!renamed.length) return;
-  const newId = (id: string) => newIds.get(id) ?? id;
-  workspace.rename(newId);
-  renameSaved(newId);
-  renameForwards(newId, ended);
 }

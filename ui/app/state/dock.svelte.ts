@@ -3,7 +3,7 @@ import { podOf, titleOf } from 'tauri-plugin-kubetend-api/parts/shared/sources.j
 import { Draft } from './draft.svelte.js';
 import { notices } from './notices.svelte.js';
 import { shell } from './shell.svelte.js';
-import type { Renamed } from './visit.svelte.js';
+import type { ContextIdMapper } from './visit.svelte.js';
 
 export class LogPanel {
   sources: LogSource[];
@@ -16,7 +16,7 @@ export class LogPanel {
     return [...new Set(this.sources.map(({ context }) => context))];
   }
 
-  /** If it is the log of one pod. */
+  /** The pod, if this panel shows the log of exactly one. */
   get pod(): RowId | undefined {
     return podOf(this.sources);
   }
@@ -25,8 +25,8 @@ export class LogPanel {
     return titleOf(this.sources);
   }
 
-  rename(renamed: Renamed) {
-    this.sources = this.sources.map((source) => ({ ...source, context: renamed(source.context) }));
+  renameContexts(newIdOf: ContextIdMapper) {
+    this.sources = this.sources.map((source) => ({ ...source, context: newIdOf(source.context) }));
   }
 }
 
@@ -36,7 +36,7 @@ export class ShellPanel {
 
   constructor(
     pod: RowId,
-    readonly first: { container?: string; attach?: boolean } = {},
+    readonly initialOptions: { container?: string; attach?: boolean } = {},
   ) {
     this.pod = $state.raw(pod);
   }
@@ -49,16 +49,16 @@ export class ShellPanel {
     return this.pod.name;
   }
 
-  rename(renamed: Renamed) {
-    this.pod = { ...this.pod, context: renamed(this.pod.context) };
+  renameContexts(newIdOf: ContextIdMapper) {
+    this.pod = { ...this.pod, context: newIdOf(this.pod.context) };
   }
 }
 
 export class LoginPanel {
   readonly title = 'Login';
   context: string;
-  /** How often the user has asked for it. */
-  asked = $state(0);
+  /** Counts repeated requests for this login. The terminal reacts to each by taking the focus or reconnecting. */
+  requestCount = $state(0);
 
   constructor(context: string) {
     this.context = $state(context);
@@ -68,21 +68,21 @@ export class LoginPanel {
     return [this.context];
   }
 
-  rename(renamed: Renamed) {
-    this.context = renamed(this.context);
+  renameContexts(newIdOf: ContextIdMapper) {
+    this.context = newIdOf(this.context);
   }
 }
 
 export type Panel = 'watchers' | 'forwards' | 'changes' | LogPanel | ShellPanel | LoginPanel | Draft;
 
-/** `pods` and `web` are `pod/web`. */
+/** Builds a target as kubectl writes it: `pods` and `web` give `pod/web`. */
 export const targetOf = (resource: string, name: string) => `${resource.split('.')[0]?.slice(0, -1)}/${name}`;
 
-/** What stays below the tabs while the user browses. A panel that is out of sight goes on running. */
+/** The area below the tabs, whose panels stay open while the user browses. A hidden panel keeps running. */
 export class Dock {
   panels = $state.raw<Panel[]>([]);
   current = $state.raw<Panel>();
-  /** Whether only its row of names is shown. */
+  /** Whether the dock is collapsed to its tab bar. */
   folded = $state(false);
 
   shows = (panel: Panel) => !this.folded && this.current === panel;
@@ -90,7 +90,8 @@ export class Dock {
   show(panel: Panel) {
     if (panel instanceof Draft) panel.isRestored = false;
     if (!this.panels.includes(panel)) this.panels = [...this.panels, panel];
-    [this.current, this.folded] = [panel, false];
+    this.current = panel;
+    this.folded = false;
     if (shell.maximised === 'pane') shell.maximised = undefined;
   }
 
@@ -107,27 +108,29 @@ export class Dock {
   }
 
   logIn(context: string) {
-    const open = this.panels.filter((panel) => panel instanceof LoginPanel).find((panel) => panel.context === context);
-    if (open) open.asked++;
-    this.show(open ?? new LoginPanel(context));
+    const logins = this.panels.filter((panel) => panel instanceof LoginPanel);
+    const existing = logins.find((panel) => panel.context === context);
+    if (existing) existing.requestCount++;
+    this.show(existing ?? new LoginPanel(context));
   }
 
-  /** An object that has an editor already gets no second one. */
+  /** Opens an editor for the object, or shows the one that is already open. */
   edit(resource: string, { context, namespace, name }: RowId) {
     const isSame = (draft: Draft) =>
       draft.object?.resource === resource &&
       draft.object.name === name &&
       draft.namespace === namespace &&
       draft.contexts[0] === context;
-    this.write(this.drafts.find(isSame) ?? new Draft({ contexts: [context], namespace, object: { resource, name } }));
+    const existing = this.drafts.find(isSame);
+    this.showEditor(existing ?? new Draft({ contexts: [context], namespace, object: { resource, name } }));
   }
 
-  write(draft: Draft) {
+  showEditor(draft: Draft) {
     this.show(draft);
     shell.maximised = 'dock';
   }
 
-  /** Adds the drafts of an earlier page or run, and leaves in sight what is. */
+  /** Adds the drafts from before a reload or a restart, without switching away from the current panel. */
   restore(drafts: Draft[]) {
     this.panels = [...this.panels, ...drafts];
     this.current ??= drafts[0];
@@ -144,12 +147,12 @@ export class Dock {
 
   close(panel: Panel) {
     if (panel instanceof Draft && panel.isTouched)
-      notices.warn(`Closed the editor “${panel.title}” and discarded its draft`, () => this.write(panel));
+      notices.warn(`Closed the editor “${panel.title}” and discarded its draft`, () => this.showEditor(panel));
     const index = this.panels.indexOf(panel);
     this.panels = this.panels.filter((other) => other !== panel);
     if (this.current === panel) this.current = this.panels[index] ?? this.panels.at(-1);
-    const isDone = !this.current || (panel instanceof Draft && !(this.current instanceof Draft));
-    if (isDone && shell.maximised === 'dock') shell.maximised = undefined;
+    const hasLeftEditors = panel instanceof Draft && !(this.current instanceof Draft);
+    if ((!this.current || hasLeftEditors) && shell.maximised === 'dock') shell.maximised = undefined;
   }
 
   fold(folded: boolean) {
@@ -157,12 +160,12 @@ export class Dock {
     if (shell.maximised === 'dock') shell.maximised = undefined;
   }
 
-  step(by: number) {
-    const next = this.current && this.panels.at((this.panels.indexOf(this.current) + by) % this.panels.length);
+  step(offset: number) {
+    const next = this.current && this.panels.at((this.panels.indexOf(this.current) + offset) % this.panels.length);
     if (next) this.show(next);
   }
 
-  rename(renamed: Renamed) {
-    for (const panel of this.panels) if (typeof panel === 'object') panel.rename(renamed);
+  renameContexts(newIdOf: ContextIdMapper) {
+    for (const panel of this.panels) if (typeof panel === 'object') panel.renameContexts(newIdOf);
   }
 }

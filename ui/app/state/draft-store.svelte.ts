@@ -1,6 +1,6 @@
 /**
- * Keeps the drafts. The page's session storage is never written to disk: it has all of them, for a reload.
- * The journal has those that hold no Secret, for the next start.
+ * Persists the editors' drafts in two places. The page's session storage, which is never written to disk, holds all of
+ * them so that they survive a reload. The journal holds the drafts without a Secret, so that they survive a restart.
  */
 
 import * as v from 'valibot';
@@ -9,15 +9,15 @@ import { listDrafts, saveDrafts } from './backend.js';
 import { Draft, DraftFormat } from './draft.svelte.js';
 import { notices } from './notices.svelte.js';
 
-/** The most that a crash loses of what was typed, in milliseconds. */
-const SAVE_DELAY = 400;
-const KEY = 'drafts';
+/** The delay from an edit to its save, in milliseconds. A crash loses at most this much typing. */
+const SAVE_DELAY_MS = 400;
+const SESSION_KEY = 'drafts';
 
 const Session = v.object({
   drafts: v.array(DraftFormat),
   /** False if only the drafts with Secrets fitted into the session storage. The others are then read from the journal. */
   isComplete: v.boolean(),
-  /** The journal's drafts that are in a format of another release. They are saved again as they are. */
+  /** The journal's drafts that are in the format of another release. The store saves them again unchanged. */
   unreadable: v.array(v.unknown()),
 });
 
@@ -26,17 +26,17 @@ export class DraftStore {
   #hasFailed = $state(false);
   #drafts: Draft[] = [];
   #unreadable: unknown[] = [];
-  /** Until then a save would replace drafts that have not been read. */
+  /** The store saves nothing until it has loaded, because a save would replace drafts that it has not read. */
   #isLoaded = $state(false);
-  /** What the journal has, as JSON. */
-  #saved?: string;
+  /** The journal's current drafts as JSON, to skip a save that would change nothing. */
+  #savedJson?: string;
   #saving = Promise.resolve();
   #timer?: ReturnType<typeof setTimeout>;
-  #isTooLarge = false;
+  #hasWarnedOfSize = false;
 
-  /** The drafts of the page before its reload, or else those of earlier runs. */
+  /** Passes `open` the drafts from before the page's reload, or else those of earlier runs. */
   async load(open: (drafts: Draft[]) => void) {
-    const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), Session), sessionStorage.getItem(KEY));
+    const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), Session), sessionStorage.getItem(SESSION_KEY));
     const session = parsed.success ? parsed.output : undefined;
     this.#unreadable = session?.unreadable ?? [];
     open(session?.drafts.map((fields) => new Draft(fields)) ?? []);
@@ -47,22 +47,22 @@ export class DraftStore {
   async #readJournal(): Promise<Draft[]> {
     // The status bar shows why the journal cannot be read.
     const values = await listDrafts().catch(() => []);
-    this.#saved = JSON.stringify(values);
+    this.#savedJson = JSON.stringify(values);
     this.#unreadable = values.filter((value) => !v.is(DraftFormat, value));
     const drafts = values.flatMap((value) => (v.is(DraftFormat, value) ? new Draft(value) : []));
     for (const draft of drafts) draft.isRestored = true;
     return drafts;
   }
 
-  /** An effect that calls this runs again when a draft changes. */
-  keep(drafts: Draft[]) {
+  /** Sets the drafts to persist, and schedules a save. An effect that calls this runs again when a draft changes. */
+  setDrafts(drafts: Draft[]) {
     this.#drafts = drafts;
     if (!this.#isLoaded) return;
     this.#writeSession();
-    this.#timer ??= setTimeout(() => this.flush(), SAVE_DELAY);
+    this.#timer ??= setTimeout(() => this.flush(), SAVE_DELAY_MS);
   }
 
-  /** Saves now. It never rejects: `whyUnsaved` says how it went. */
+  /** Saves without the delay. The promise never rejects: `whyUnsaved` reports a failure. */
   flush(): Promise<void> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
@@ -70,7 +70,7 @@ export class DraftStore {
     return this.#saving;
   }
 
-  /** Why a quit would lose it, if it would. */
+  /** Returns the reason why quitting would lose the draft, or undefined if nothing would be lost. */
   whyUnsaved(draft: Draft): string | undefined {
     if (!draft.isTouched) return undefined;
     if (draft.mayHoldSecret) return 'it may hold a Secret, which is never saved to disk';
@@ -83,9 +83,9 @@ export class DraftStore {
     const values = [...drafts.map((draft) => draft.toJSON()), ...this.#unreadable];
     const json = JSON.stringify(values);
     try {
-      const leftOut = json === this.#saved ? [] : await saveDrafts(values);
-      for (const draft of leftOut.flatMap((position) => drafts[position] ?? [])) draft.hasHeldSecret = true;
-      this.#saved = leftOut.length ? undefined : json;
+      const skippedIndexes = json === this.#savedJson ? [] : await saveDrafts(values);
+      for (const draft of skippedIndexes.flatMap((index) => drafts[index] ?? [])) draft.hasHeldSecret = true;
+      this.#savedJson = skippedIndexes.length ? undefined : json;
       this.#hasFailed = false;
     } catch (error) {
       if (!drafts.length) return;
@@ -95,22 +95,22 @@ export class DraftStore {
   }
 
   #writeSession() {
-    const write = (drafts: Draft[], isComplete: boolean) => {
+    const tryWrite = (drafts: Draft[], isComplete: boolean) => {
       try {
-        sessionStorage.setItem(KEY, JSON.stringify({ drafts, isComplete, unreadable: this.#unreadable }));
+        sessionStorage.setItem(SESSION_KEY, JSON.stringify({ drafts, isComplete, unreadable: this.#unreadable }));
         return true;
       } catch {
         return false;
       }
     };
-    if (write(this.#drafts, true)) return;
-    const secret = this.#drafts.filter(({ mayHoldSecret }) => mayHoldSecret);
-    if (write(secret, false)) return;
-    sessionStorage.removeItem(KEY);
-    // Outside the effect, which would otherwise depend on the notices.
-    if (!this.#isTooLarge)
+    if (tryWrite(this.#drafts, true)) return;
+    const secretDrafts = this.#drafts.filter(({ mayHoldSecret }) => mayHoldSecret);
+    if (tryWrite(secretDrafts, false)) return;
+    sessionStorage.removeItem(SESSION_KEY);
+    // The warning is deferred, because the calling effect would otherwise depend on the notices.
+    if (!this.#hasWarnedOfSize)
       queueMicrotask(() => notices.warn('A text with a Secret is too large to last through a reload of the page'));
-    this.#isTooLarge = true;
+    this.#hasWarnedOfSize = true;
   }
 }
 

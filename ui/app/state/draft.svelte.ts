@@ -1,12 +1,12 @@
 import * as v from 'valibot';
-import type { Renamed } from './visit.svelte.js';
+import type { ContextIdMapper } from './visit.svelte.js';
 
 export const DraftFormat = v.object({
   contexts: v.array(v.string()),
   namespace: v.string(),
-  /** Without it, the text is to be applied. */
+  /** The object being edited. A draft without one holds manifests to apply. */
   object: v.optional(v.object({ resource: v.string(), name: v.string() })),
-  /** The object as it was read. */
+  /** The object's text as it was read from the cluster. */
   original: v.optional(v.string(), ''),
   text: v.optional(v.string(), ''),
   revealed: v.optional(v.boolean(), false),
@@ -15,7 +15,7 @@ export const DraftFormat = v.object({
 
 type Fields = v.InferOutput<typeof DraftFormat>;
 
-/** The text of an editor in the dock, and where it is to go. */
+/** The text of an editor in the dock, and the contexts and namespace that it will be sent to. */
 export class Draft {
   readonly object: Fields['object'];
   contexts: string[];
@@ -23,9 +23,12 @@ export class Draft {
   original: string;
   text: string;
   revealed: boolean;
-  /** The backend has found a Secret in the text. Its values may remain after `kind` is edited, so only emptying the text resets this. */
+  /**
+   * Whether the backend has found a Secret in the text. The Secret's values may remain after `kind` is edited, so only
+   * emptying the text resets this.
+   */
   hasHeldSecret: boolean;
-  /** It has come from the journal, and the user has not turned to it yet. */
+  /** Whether the draft was restored from the journal and the user has not selected it since. */
   isRestored = $state(false);
 
   constructor(from: v.InferInput<typeof DraftFormat>) {
@@ -47,7 +50,7 @@ export class Draft {
     return this.text !== this.original;
   }
 
-  /** Such a draft never goes to the journal. */
+  /** A draft that may hold a Secret is never saved to the journal. */
   get mayHoldSecret() {
     return this.revealed || this.object?.resource === 'secrets' || this.hasHeldSecret;
   }
@@ -57,8 +60,8 @@ export class Draft {
     if (!text.trim()) this.hasHeldSecret = false;
   }
 
-  rename(renamed: Renamed) {
-    this.contexts = this.contexts.map(renamed);
+  renameContexts(newIdOf: ContextIdMapper) {
+    this.contexts = this.contexts.map(newIdOf);
   }
 
   toJSON(): Fields {

@@ -1,29 +1,29 @@
 /**
- * Version 1 of what the window stores among the settings' preferences. Names from kubeconfigs and
- * clusters are values, never keys, so that none is mistaken for a property of every object.
+ * The schemas, in version 1, of the preferences that the window stores in the settings file. Names from kubeconfigs and
+ * clusters are stored as values, never as keys, so that none collides with a property of `Object.prototype`.
  */
 
 import * as v from 'valibot';
 
 export const VERSION = 1;
 
-const texts = v.array(v.string());
-const list = <Item extends v.GenericSchema>(item: Item) => v.optional(v.array(item), []);
-const length = v.optional(v.pipe(v.number(), v.minValue(0)));
+const strings = v.array(v.string());
+const optionalArray = <Item extends v.GenericSchema>(item: Item) => v.optional(v.array(item), []);
+const optionalSize = v.optional(v.pipe(v.number(), v.minValue(0)));
 
 const place = v.object({
-  contexts: texts,
+  contexts: strings,
   resource: v.string(),
   namespaced: v.boolean(),
-  /** Null is each context's own namespace, and an empty list is all namespaces. */
-  namespaces: v.nullable(texts),
+  /** Null means each context's default namespace, and an empty list means all namespaces. */
+  namespaces: v.nullable(strings),
 });
 
 const insight = v.picklist(['problems', 'timeline', 'drift', 'helm']);
 
 const arrangement = v.object({
   place,
-  /** The page that stands in place of the table. */
+  /** The insight page that is shown instead of the table. */
   insight: v.fallback(v.optional(insight), undefined),
   filter: v.optional(v.string(), ''),
   selector: v.optional(v.string(), ''),
@@ -40,16 +40,18 @@ const tab = v.object({
 const layout = v.object({
   resource: v.string(),
   wide: v.optional(v.boolean(), false),
-  /** Absent: for nodes, and for pods where there are metrics. */
+  /**
+   * Whether the CPU and memory columns are shown. By default they are for nodes, and for pods where there are metrics.
+   */
   usage: v.optional(v.boolean()),
-  labels: list(v.string()),
-  /** Columns' ids. One that is not here keeps its natural neighbour. */
-  order: list(v.string()),
-  columns: list(v.object({ id: v.string(), shown: v.optional(v.boolean()), width: length })),
+  labels: optionalArray(v.string()),
+  /** The ids of the columns, in order. A column that is not listed stays beside its default neighbour. */
+  order: optionalArray(v.string()),
+  columns: optionalArray(v.object({ id: v.string(), shown: v.optional(v.boolean()), width: optionalSize })),
 });
 
 const view = v.object({ name: v.string(), ...arrangement.entries });
-const group = v.object({ name: v.string(), contexts: texts });
+const group = v.object({ name: v.string(), contexts: strings });
 
 const forward = v.object({
   context: v.string(),
@@ -60,24 +62,30 @@ const forward = v.object({
 });
 
 export const FORMATS = {
-  forwards: v.looseObject({ forwards: list(forward) }),
+  forwards: v.looseObject({ forwards: optionalArray(forward) }),
   debug: v.looseObject({ image: v.optional(v.string(), 'busybox:1.37') }),
-  tabs: v.looseObject({ tabs: list(tab), current: v.optional(v.number(), 0) }),
-  layouts: v.looseObject({ kinds: list(layout) }),
-  namespaces: v.looseObject({ contexts: list(v.object({ id: v.string(), namespaces: texts })) }),
-  views: v.looseObject({ views: list(view) }),
-  groups: v.looseObject({ groups: list(group) }),
+  tabs: v.looseObject({ tabs: optionalArray(tab), current: v.optional(v.number(), 0) }),
+  layouts: v.looseObject({ kinds: optionalArray(layout) }),
+  namespaces: v.looseObject({ contexts: optionalArray(v.object({ id: v.string(), namespaces: strings })) }),
+  views: v.looseObject({ views: optionalArray(view) }),
+  groups: v.looseObject({ groups: optionalArray(group) }),
   /** The ids of the records whose unfinished drains are no longer shown at a start. */
   drains: v.object({ dismissed: v.optional(v.array(v.string()), []) }),
-  sizes: v.looseObject({ zoom: length, sidebar: length, contexts: length, pane: length, dock: length }),
+  sizes: v.looseObject({
+    zoom: optionalSize,
+    sidebar: optionalSize,
+    contexts: optionalSize,
+    pane: optionalSize,
+    dock: optionalSize,
+  }),
 };
 
-/** What a table shows. */
+/** What a table lists: one resource, in some contexts and namespaces. */
 export type Place = v.InferOutput<typeof place>;
-/** A place, and which of its rows are shown in what order. */
+/** A place with its filters and sort order. */
 export type Arrangement = v.InferOutput<typeof arrangement>;
 export type StoredTab = v.InferOutput<typeof tab>;
-/** The columns of one kind. */
+/** The user's column settings for one kind. */
 export type Layout = v.InferOutput<typeof layout>;
 export type SavedView = v.InferOutput<typeof view>;
 export type SavedForward = v.InferOutput<typeof forward>;

@@ -1,16 +1,19 @@
-/** Saved forwards, and the running ones through a rename. Nothing here starts one at launch. */
+/**
+ * Stores saved port-forwards, and carries forwards over when their context is renamed. No saved forward starts by
+ * itself at launch.
+ */
 
 import * as api from 'tauri-plugin-kubetend-api';
 import { messageOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
 import type { SavedForward } from './formats.js';
 import { notices } from './notices.svelte.js';
 import { stored } from './stored.svelte.js';
-import type { Renamed } from './visit.svelte.js';
+import type { ContextIdMapper } from './visit.svelte.js';
 
-export const keyOf = ({ context, namespace, target, port, localPort }: SavedForward) =>
+export const forwardKey = ({ context, namespace, target, port, localPort }: SavedForward) =>
   JSON.stringify([context, namespace, target, port, localPort]);
 
-export function requestOf({ context, forward }: api.ConnectionInfo): SavedForward | undefined {
+export function forwardRequestOf({ context, forward }: api.ConnectionInfo): SavedForward | undefined {
   if (!forward) return;
   const { namespace, target, port, localPort } = forward;
   return { context, namespace, target, port, localPort };
@@ -18,18 +21,18 @@ export function requestOf({ context, forward }: api.ConnectionInfo): SavedForwar
 
 export function setSaved(forward: SavedForward, isSaved: boolean) {
   stored.forwards.update(({ forwards }) => ({
-    forwards: [...forwards.filter((other) => keyOf(other) !== keyOf(forward)), ...(isSaved ? [forward] : [])],
+    forwards: [...forwards.filter((other) => forwardKey(other) !== forwardKey(forward)), ...(isSaved ? [forward] : [])],
   }));
 }
 
-/** Those that the rename has stopped start again, on the same ports. */
-export function renameForwards(renamed: Renamed, ended: api.ConnectionInfo[]) {
-  const follow = (forward: SavedForward) => ({ ...forward, context: renamed(forward.context) });
+/** Renames the contexts of the saved forwards, and restarts on the same ports the forwards that the rename stopped. */
+export function renameForwardContexts(newIdOf: ContextIdMapper, ended: api.ConnectionInfo[]) {
+  const withNewContext = (forward: SavedForward) => ({ ...forward, context: newIdOf(forward.context) });
   if (stored.forwards.value.forwards.length)
-    stored.forwards.update(({ forwards }) => ({ forwards: forwards.map(follow) }));
-  for (const forward of ended.flatMap((connection) => requestOf(connection) ?? [])) {
-    if (renamed(forward.context) === forward.context) continue;
-    api.startForward(follow(forward)).catch((error: unknown) => {
+    stored.forwards.update(({ forwards }) => ({ forwards: forwards.map(withNewContext) }));
+  for (const forward of ended.flatMap((connection) => forwardRequestOf(connection) ?? [])) {
+    if (newIdOf(forward.context) === forward.context) continue;
+    api.startForward(withNewContext(forward)).catch((error: unknown) => {
       notices.warn(`The forward from ${forward.localPort} did not start again after the rename: ${messageOf(error)}`);
     });
   }

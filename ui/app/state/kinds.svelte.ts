@@ -1,17 +1,18 @@
 import * as api from 'tauri-plugin-kubetend-api';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-import { kindLabel } from '../shell/groups.js';
+import { kindLabel } from '../shell/kind-groups.js';
 
-const answered = ({ state, error, login }: api.WatcherInfo) =>
+/** Whether the watcher's API server has responded, even if only to refuse the resource. */
+const hasResponded = ({ state, error, login }: api.WatcherInfo) =>
   !login && (state === 'live' || error?.code === 'forbidden' || error?.code === 'unknownResource');
 
-/** Discovery. It is polled, not watched, so that it holds no stream open. */
-class Kinds {
+/** Caches each context's API discovery. Discovery is polled rather than watched, so that it holds no stream open. */
+class DiscoveryCache {
   #lists = $state.raw(new Map<string, api.KindList>());
-  #byResource = $derived(new Map(this.of([...this.#lists.keys()]).all.map((kind) => [kind.resource, kind])));
+  #byResource = $derived(new Map(this.servedBy([...this.#lists.keys()]).all.map((kind) => [kind.resource, kind])));
 
-  /** What any of these contexts serves. */
-  of(contexts: string[]) {
+  /** Returns the kinds that any of these contexts serves, and the API groups whose discovery failed. */
+  servedBy(contexts: string[]) {
     const lists = contexts.flatMap((context) => this.#lists.get(context) ?? []);
     return {
       all: [...new Map(lists.flatMap((list) => list.kinds.map((kind) => [kind.resource, kind]))).values()],
@@ -22,13 +23,16 @@ class Kinds {
   serves = (context: string, resource: string) =>
     !!this.#lists.get(context)?.kinds.some((kind) => kind.resource === resource);
 
-  /** By any name that kubectl takes: plural, kind or short name, with or without the version and the group. */
-  called(context: string, text: string): api.Kind | undefined {
+  /**
+   * Finds a kind by any name that kubectl accepts: plural, kind or short name, with or without the version and the
+   * group.
+   */
+  findByName(context: string, text: string): api.Kind | undefined {
     const [name = '', ...group] = text.split('.');
     const isInGroup = (kind: api.Kind) => [kind.group, `${kind.version}.${kind.group}`].includes(group.join('.'));
-    const all = this.#lists.get(context)?.kinds.filter((kind) => !group.length || isInGroup(kind));
+    const candidates = this.#lists.get(context)?.kinds.filter((kind) => !group.length || isInGroup(kind));
     const isAlias = ({ kind, shortNames }: api.Kind) => kind.toLowerCase() === name || shortNames.includes(name);
-    return all?.find(({ resource }) => resource.split('.')[0] === name) ?? all?.find(isAlias);
+    return candidates?.find(({ resource }) => resource.split('.')[0] === name) ?? candidates?.find(isAlias);
   }
 
   isScalable = (resource: string) => !!this.#byResource.get(resource)?.scalable;
@@ -36,24 +40,24 @@ class Kinds {
   label = (resource: string) =>
     kindLabel(this.#byResource.get(resource) ?? { resource, kind: resource.charAt(0).toUpperCase() });
 
-  /** Those of these contexts that are being watched and have answered. */
+  /** Filters the contexts down to those that are being watched and whose server has responded. */
   reachable = (contexts: string[]) =>
-    contexts.filter((context) => !live.isStopped(context) && live.watchersOf(context).some(answered));
+    contexts.filter((context) => !live.isStopped(context) && live.watchersOf(context).some(hasResponded));
 
   load(contexts: string[], refresh: boolean) {
     for (const context of this.reachable(contexts)) {
-      // The view itself shows why a cluster does not answer.
+      // The error is ignored, because the view already shows why a cluster does not respond.
       api.listKinds(context, refresh, { background: true }).then(
-        (list) => this.#keep(context, list),
+        (list) => this.#store(context, list),
         () => {},
       );
     }
   }
 
-  #keep(context: string, list: api.KindList) {
+  #store(context: string, list: api.KindList) {
     if (JSON.stringify(list) === JSON.stringify(this.#lists.get(context))) return;
     this.#lists = new Map([...this.#lists, [context, list] as const].filter(([id]) => live.byId.has(id)));
   }
 }
 
-export const kinds = new Kinds();
+export const kinds = new DiscoveryCache();

@@ -1,22 +1,22 @@
-/** How the user has arranged each kind's columns. */
+/** Reads and updates the user's column settings for each kind. */
 
 import { naturalLayout, withColumn } from 'tauri-plugin-kubetend-api/parts/shared/layout.js';
 import type { Layout, Place } from './formats.js';
 import { kinds } from './kinds.svelte.js';
 import { stored } from './stored.svelte.js';
 
-export const MOST_LABELS = 20;
+export const MAX_LABEL_COLUMNS = 20;
 
-export const natural = (resource: string): Layout => ({ resource, ...naturalLayout() });
+export const defaultLayout = (resource: string): Layout => ({ resource, ...naturalLayout() });
 
-const find = (kinds: Layout[], resource: string) =>
-  kinds.find((layout) => layout.resource === resource) ?? natural(resource);
+const findLayout = (kinds: Layout[], resource: string) =>
+  kinds.find((layout) => layout.resource === resource) ?? defaultLayout(resource);
 
-export const layoutOf = (resource: string) => find(stored.layouts.value.kinds, resource);
+export const layoutOf = (resource: string) => findLayout(stored.layouts.value.kinds, resource);
 
 export function changeLayout(resource: string, change: (layout: Layout) => Partial<Layout>) {
   stored.layouts.update(({ kinds }) => {
-    const layout = find(kinds, resource);
+    const layout = findLayout(kinds, resource);
     return { kinds: [...kinds.filter((other) => other !== layout), { ...layout, ...change(layout) }] };
   });
 }
@@ -25,7 +25,7 @@ export function changeColumn(resource: string, id: string, change: Partial<Layou
   changeLayout(resource, withColumn(id, change));
 }
 
-/** Whether a table has the columns of CPU and memory. */
+/** Whether a table shows the CPU and memory columns. */
 export function showsUsage({ resource, contexts }: Place): boolean {
   const hasMetrics = resource === 'pods' && contexts.some((id) => kinds.serves(id, 'pods.metrics.k8s.io'));
   return layoutOf(resource).usage ?? (resource === 'nodes' || hasMetrics);
@@ -41,7 +41,7 @@ export function toggleWide(resource: string) {
   changeLayout(resource, () => ({ wide }));
 }
 
-export function setLabel(resource: string, key: string, isColumn: boolean) {
+export function setLabelColumn(resource: string, key: string, isColumn: boolean) {
   changeLayout(resource, ({ labels, columns }) => ({
     labels: [...labels.filter((other) => other !== key), ...(isColumn ? [key] : [])],
     columns: columns.filter(({ id }) => id !== `@label:${key}`),

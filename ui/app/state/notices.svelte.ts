@@ -1,37 +1,42 @@
 import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
 import { messageOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
 
-interface Notice {
+export interface Notice {
   text: string;
   undo?: () => unknown;
   isOutdated?: () => boolean;
 }
 
-const [BRIEFLY, TO_READ] = [3000, 12_000];
+const SHORT_TIMEOUT_MS = 3000;
+const LONG_TIMEOUT_MS = 12_000;
+/** A new notice removes older ones beyond this number, except those with an Undo. */
+const MAX_OLDER_NOTICES = 3;
 
-/** Messages that float over the window. */
+/** The toast messages that float over the window. */
 class Notices {
   #all = $state.raw<Notice[]>([]);
   all = $derived(this.#all.filter(({ isOutdated }) => !isOutdated?.()));
 
-  /** Says that what the user asked for is done. */
-  confirm = (text: string) => this.#add({ text }, BRIEFLY);
-  tell = (text: string, undo?: () => unknown) => this.#add({ text, undo }, TO_READ);
-  /** Goes early if what it says is no longer so. */
-  tellUntil = (isOutdated: () => boolean, text: string) => this.#add({ text, isOutdated }, TO_READ);
+  /** Briefly confirms that the user's request is done. */
+  confirm = (text: string) => this.#add({ text }, SHORT_TIMEOUT_MS);
+  /** Shows a message long enough to be read, with an optional Undo button. */
+  tell = (text: string, undo?: () => unknown) => this.#add({ text, undo }, LONG_TIMEOUT_MS);
+  /** Like `tell`, but the message disappears early once `isOutdated` returns true. */
+  tellUntil = (isOutdated: () => boolean, text: string) => this.#add({ text, isOutdated }, LONG_TIMEOUT_MS);
   fail = (error: unknown) => this.tell(messageOf(error));
-  /** Stays until it is dismissed. */
+  /** Shows a message until the user dismisses it. */
   warn = (text: string, undo?: () => unknown) => this.#add({ text, undo });
 
   dismiss(notice: Notice) {
     this.#all = this.#all.filter((other) => other !== notice);
   }
 
-  #add(notice: Notice, time?: number) {
+  #add(notice: Notice, timeoutMs?: number) {
     const others = this.all.filter(({ text, undo }) => undo || text !== notice.text);
-    // One with an Undo may hold the only copy of a text.
-    this.#all = [...others.filter(({ undo }, index) => undo || index >= others.length - 3), notice];
-    if (time) setTimeout(() => this.dismiss(notice), time);
+    // A notice with an Undo is kept, because it may hold the only copy of a discarded draft.
+    const kept = others.filter(({ undo }, index) => undo || index >= others.length - MAX_OLDER_NOTICES);
+    this.#all = [...kept, notice];
+    if (timeoutMs) setTimeout(() => this.dismiss(notice), timeoutMs);
   }
 }
 

@@ -1,9 +1,12 @@
-/** The backend lists the journal's problem among those of the kubeconfig. The window shows them apart. */
+/**
+ * The backend reports a problem with the journal in the same list as kubeconfig problems. The window shows them
+ * separately.
+ */
 
 import type { Problem } from 'tauri-plugin-kubetend-api';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 
-const isOfJournal = ({ source }: Problem) => /[/\\]journal\.sqlite$/.test(source);
+const isJournalProblem = ({ source }: Problem) => /[/\\]journal\.sqlite$/.test(source);
 
-export const journalProblem = () => live.list.problems.find(isOfJournal);
-export const kubeconfigProblems = () => live.list.problems.filter((problem) => !isOfJournal(problem));
+export const journalProblem = () => live.list.problems.find(isJournalProblem);
+export const kubeconfigProblems = () => live.list.problems.filter((problem) => !isJournalProblem(problem));

@@ -1,13 +1,15 @@
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import { isProductionIn, lockIn } from 'tauri-plugin-kubetend-api/parts/shared/production.js';
 
-/** In the context's own namespace. */
+/** Whether the context counts as production in its default namespace. */
 export const isProduction = (context: string) => live.byId.get(context)?.production ?? false;
 
 /** Whether any of these namespaces is production. `''` stands for cluster-scoped objects, and `[]` for all namespaces. */
 export function hasProduction(context: string, namespaces: string[]): boolean {
   const info = live.byId.get(context);
-  return !!info && (namespaces.length ? namespaces : ['']).some((namespace) => isProductionIn(info, namespace));
+  if (!info) return false;
+  const checked = namespaces.length ? namespaces : [''];
+  return checked.some((namespace) => isProductionIn(info, namespace));
 }
 
 export function isLockedIn(context: string, namespace: string): boolean {

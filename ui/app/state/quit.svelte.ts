@@ -1,4 +1,6 @@
-/** The page's side of quitting: it saves, and asks first if something would be stopped or lost. */
+/**
+ * Handles a request to quit. The page saves its state, and asks first if quitting would stop a task or lose a draft.
+ */
 
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import { exit, onExitSignal, onQuitRequest, postponeQuit } from './backend.js';
@@ -8,18 +10,18 @@ import { notices } from './notices.svelte.js';
 import { whenSaved } from './stored.svelte.js';
 
 /** How long a quit waits for a slow disk, in milliseconds. */
-const SAVE_TIMEOUT = 3000;
+const SAVE_TIMEOUT_MS = 3000;
 
 export const runningTasks = () => live.tasks.filter(({ kind, state }) => kind === 'task' && state !== 'stopped');
 export const unsavedDrafts = (dock: Dock) => dock.drafts.filter((draft) => draftStore.whyUnsaved(draft));
 
 const withinSaveTimeout = (saving: Promise<unknown>) =>
-  Promise.race([saving, new Promise((done) => setTimeout(done, SAVE_TIMEOUT))]);
+  Promise.race([saving, new Promise((resolve) => setTimeout(resolve, SAVE_TIMEOUT_MS))]);
 
 class Quit {
-  isAsking = $state(false);
+  isDialogOpen = $state(false);
 
-  async follow(dock: Dock) {
+  async subscribe(dock: Dock) {
     await onQuitRequest(() => this.request(dock).catch(notices.fail));
     await onExitSignal(() => this.confirm().catch(notices.fail));
   }
@@ -27,10 +29,10 @@ class Quit {
   async request(dock: Dock) {
     await postponeQuit();
     await live.refreshTasks().catch(notices.fail);
-    // A draft that cannot be saved is a reason to ask. With a running task there is a reason already.
+    // A failed save is a reason to ask, so try to save first. With a running task the dialog opens anyway.
     if (!runningTasks().length) await withinSaveTimeout(draftStore.flush());
     if (!runningTasks().length && !unsavedDrafts(dock).length) return this.confirm();
-    this.isAsking = true;
+    this.isDialogOpen = true;
   }
 
   async confirm() {

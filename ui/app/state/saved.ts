@@ -1,25 +1,28 @@
-/** What is remembered of contexts: their namespaces, and the views and groups that the user has named. */
+/** Reads and updates the preferences that refer to contexts: their last namespaces, saved views and saved groups. */
 
 import type { ContextInfo } from 'tauri-plugin-kubetend-api';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import type { SavedView } from './formats.js';
 import { notices } from './notices.svelte.js';
 import { stored } from './stored.svelte.js';
-import { renamedPlace, type Renamed } from './visit.svelte.js';
+import { renamePlaceContexts, type ContextIdMapper } from './visit.svelte.js';
 
-export interface Group {
+export interface ContextGroup {
   name: string;
   contexts: string[];
   isSaved?: boolean;
 }
 
-/** With `item` in place of the one called `name`, or at the end. Without `item`, that one is taken out. */
-function withNamed<Item extends { name: string }>(items: Item[], name: string, item?: Item): Item[] {
+/**
+ * Returns a copy in which `item` replaces the entry called `name`, or is appended. Without `item`, that entry is
+ * removed.
+ */
+function replaceByName<Item extends { name: string }>(items: Item[], name: string, item?: Item): Item[] {
   const index = items.findIndex((other) => other.name === name);
   return items.toSpliced(index < 0 ? items.length : index, 1, ...(item ? [item] : []));
 }
 
-export const namespacesOf = (context: string) =>
+export const rememberedNamespaces = (context: string) =>
   stored.namespaces.value.contexts.find(({ id }) => id === context)?.namespaces ?? null;
 
 export function rememberNamespaces(ids: string[], namespaces: string[] | null) {
@@ -32,54 +35,56 @@ export function rememberNamespaces(ids: string[], namespaces: string[] | null) {
 }
 
 export const saveView = (view: SavedView) =>
-  stored.views.update(({ views }) => ({ views: withNamed(views, view.name, view) }));
+  stored.views.update(({ views }) => ({ views: replaceByName(views, view.name, view) }));
 
 export function deleteView(view: SavedView) {
-  stored.views.update(({ views }) => ({ views: withNamed(views, view.name) }));
+  stored.views.update(({ views }) => ({ views: replaceByName(views, view.name) }));
   notices.tell(`Deleted the view ${view.name}.`, () => saveView(view));
 }
 
-export const saveGroup = ({ name, contexts }: Group) =>
-  stored.groups.update(({ groups }) => ({ groups: withNamed(groups, name, { name, contexts }) }));
+export const saveGroup = ({ name, contexts }: ContextGroup) =>
+  stored.groups.update(({ groups }) => ({ groups: replaceByName(groups, name, { name, contexts }) }));
 
 export function deleteGroup(name: string) {
   const group = stored.groups.value.groups.find((group) => group.name === name);
-  stored.groups.update(({ groups }) => ({ groups: withNamed(groups, name) }));
+  stored.groups.update(({ groups }) => ({ groups: replaceByName(groups, name) }));
   notices.tell(`Deleted the group ${name}. Its contexts stay.`, () => group && saveGroup(group));
 }
 
-/** The user's own groups, then those that marks and providers make. Each has only contexts that exist. */
-export function groups(): Group[] {
-  const where = (name: string, belongs: (context: ContextInfo) => boolean) => ({
+/**
+ * Returns the user's saved groups, then automatic groups for favourites, production and each provider. A group lists
+ * only contexts that exist.
+ */
+export function contextGroups(): ContextGroup[] {
+  const groupWhere = (name: string, belongs: (context: ContextInfo) => boolean) => ({
     name,
     contexts: live.contexts.filter(belongs).map(({ id }) => id),
   });
   const families = [...new Set(live.contexts.flatMap(({ family }) => family ?? []))].sort();
-  const given = [
-    where('Favourites', ({ mark }) => mark.favourite),
-    where('Production', ({ production }) => production),
-    ...families.map((name) => where(name, ({ family }) => family === name)),
+  const automatic = [
+    groupWhere('Favourites', ({ mark }) => mark.favourite),
+    groupWhere('Production', ({ production }) => production),
+    ...families.map((name) => groupWhere(name, ({ family }) => family === name)),
   ];
-  return [
-    ...stored.groups.value.groups.map(({ name, contexts }) => ({
-      name,
-      contexts: contexts.filter((id) => live.byId.has(id)),
-      isSaved: true,
-    })),
-    ...given.filter(({ contexts }) => contexts.length > 1),
-  ];
+  const saved = stored.groups.value.groups.map(({ name, contexts }) => ({
+    name,
+    contexts: contexts.filter((id) => live.byId.has(id)),
+    isSaved: true,
+  }));
+  return [...saved, ...automatic.filter(({ contexts }) => contexts.length > 1)];
 }
 
-export function renameSaved(renamed: Renamed) {
+export function renameSavedContexts(newIdOf: ContextIdMapper) {
   stored.namespaces.update(({ contexts }) => {
-    const taken = contexts.flatMap(({ id }) => (renamed(id) === id ? [] : renamed(id)));
-    const kept = contexts.filter(({ id }) => renamed(id) !== id || !taken.includes(id));
-    return { contexts: kept.map((context) => ({ ...context, id: renamed(context.id) })) };
+    // A renamed context's entry replaces any entry that already has the new id.
+    const newIds = contexts.flatMap(({ id }) => (newIdOf(id) === id ? [] : newIdOf(id)));
+    const kept = contexts.filter(({ id }) => newIdOf(id) !== id || !newIds.includes(id));
+    return { contexts: kept.map((context) => ({ ...context, id: newIdOf(context.id) })) };
   });
   stored.views.update(({ views }) => ({
-    views: views.map((view) => ({ ...view, place: renamedPlace(view.place, renamed) })),
+    views: views.map((view) => ({ ...view, place: renamePlaceContexts(view.place, newIdOf) })),
   }));
   stored.groups.update(({ groups }) => ({
-    groups: groups.map((group) => ({ ...group, contexts: [...new Set(group.contexts.map(renamed))] })),
+    groups: groups.map((group) => ({ ...group, contexts: [...new Set(group.contexts.map(newIdOf))] })),
   }));
 }

@@ -1,35 +1,36 @@
 import type { Change, ChangeRecord, RowId, Target, UnfinishedDrain } from 'tauri-plugin-kubetend-api';
 import { setZoom } from './backend.js';
 import { notices } from './notices.svelte.js';
-import { save, stored } from './stored.svelte.js';
+import { saveUnversioned, stored } from './stored.svelte.js';
 
 export interface MenuItem {
   label: string;
-  /** A key, or a state. */
+  /** A keyboard shortcut or a status, shown to the right of the label. */
   hint?: string;
-  /** Shown by its name and colour in place of the label. */
+  /** A context id. The menu shows that context's name and colour instead of the label. */
   context?: string;
   checked?: boolean;
-  /** Why it cannot be chosen now. */
+  /** The reason why the item is disabled, if it is. */
   unavailable?: string;
   run?: () => unknown;
-  submenu?: Sections;
+  submenu?: MenuSections;
 }
 
-/** Runs of items, with a rule between each two. */
-export type Sections = MenuItem[][];
+/** Groups of items. The menu draws a separator between groups. */
+export type MenuSections = MenuItem[][];
 
 export interface Menu {
   label: string;
-  /** Those with a name are made from the table of actions. */
-  of: 'app' | 'rows' | 'changes' | 'tabs' | Sections;
+  /** The items, or the name of a menu that is built from the table of actions. */
+  content: 'app' | 'rows' | 'changes' | 'tabs' | MenuSections;
   x: number;
   y: number;
 }
 
+/** A change that the user has requested for some rows, and that the change dialog will preview. */
 export interface Asked {
   action: Exclude<Change['action'], 'apply' | 'edit' | 'undo'>;
-  /** What the button says. */
+  /** The label of the dialog's confirm button. */
   verb: string;
   resource: string;
   rows: RowId[];
@@ -39,9 +40,17 @@ export interface Asked {
 
 export type Region = 'sidebar' | 'table' | 'pane' | 'dock';
 
-const ZOOMS = [0.7, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2];
+const ZOOM_LEVELS = [0.7, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2];
 
-/** What is open around the tabs. */
+type MenuAnchor = MouseEvent | Element | DOMRect | null;
+
+function menuPosition(anchor: MenuAnchor): { x: number; y: number } {
+  if (anchor instanceof MouseEvent) return { x: anchor.clientX, y: anchor.clientY };
+  const box = anchor instanceof Element ? anchor.getBoundingClientRect() : anchor;
+  return box instanceof DOMRect ? { x: box.left, y: box.bottom } : { x: 0, y: 0 };
+}
+
+/** The window's state outside the tabs: the open dialog or menu, the context manager, the focus and the zoom. */
 class Shell {
   dialog = $state<
     | 'palette'
@@ -57,21 +66,22 @@ class Shell {
     | 'undo'
     | 'compare'
   >();
-  /** The object that the dialog is about. */
-  subject?: { resource: string; id: RowId; container?: string };
-  /** The change that the dialog is about. */
-  asked?: Asked;
-  /** The change that the dialog is to undo. */
-  undone?: ChangeRecord;
-  compared?: { left: Target; right: Target };
-  /** What the palette opens with. */
-  typed = '';
+  /** The object of the port-forward dialog or the file transfer dialog. */
+  dialogObject?: { resource: string; id: RowId; container?: string };
+  /** The input of the change dialog. */
+  requestedChange?: Asked;
+  /** The input of the undo dialog. */
+  recordToUndo?: ChangeRecord;
+  /** The input of the compare dialog. */
+  comparison?: { left: Target; right: Target };
+  /** The search text that the palette opens with. */
+  paletteSearch = '';
   menu = $state.raw<Menu>();
   /** The context manager's page, if it is open. */
-  manager = $state<'contexts' | 'sources'>();
+  managerPage = $state<'contexts' | 'sources'>();
   maximised = $state<'pane' | 'dock'>();
-  /** Where the focus is, or was before a menu or a dialog took it. */
-  region = $state<Region>('table');
+  /** The region that has the focus, or had it before a menu or a dialog opened. */
+  focusedRegion = $state<Region>('table');
   followCurrent = $state(false);
   zoom = $derived(stored.sizes.value.zoom ?? 1);
   version = '';
@@ -79,43 +89,48 @@ class Shell {
   downloads = '';
   hasOwnFiles = false;
 
-  /** Takes away whatever lies over the table. */
-  uncover() {
-    this.manager = this.maximised = undefined;
+  /** Closes the context manager and restores a maximised pane or dock, so that the table is visible. */
+  closeOverlays() {
+    this.maximised = undefined;
+    this.managerPage = undefined;
   }
 
-  showManager(page: Shell['manager']) {
-    [this.manager, this.maximised] = [page, undefined];
+  showManager(page: Shell['managerPage']) {
+    this.managerPage = page;
+    this.maximised = undefined;
   }
 
-  openAbout(dialog: 'forward' | 'files', subject: Shell['subject']) {
-    [this.subject, this.dialog] = [subject, dialog];
+  openObjectDialog(dialog: 'forward' | 'files', object: Shell['dialogObject']) {
+    this.dialogObject = object;
+    this.dialog = dialog;
   }
 
   openComparison(left: Target, right: Target) {
-    [this.compared, this.dialog] = [{ left, right }, 'compare'];
+    this.comparison = { left, right };
+    this.dialog = 'compare';
   }
 
-  openPalette(typed = '') {
-    [this.dialog, this.typed] = ['palette', typed];
+  openPalette(search = '') {
+    this.dialog = 'palette';
+    this.paletteSearch = search;
   }
 
-  /** Opens a menu at the pointer, or under an element. */
-  openMenu(label: string, of: Menu['of'], at: MouseEvent | Element | DOMRect | null) {
-    if (at instanceof MouseEvent) at.preventDefault();
-    const box = at instanceof Element ? at.getBoundingClientRect() : at instanceof DOMRect ? at : undefined;
-    const [x, y] = at instanceof MouseEvent ? [at.clientX, at.clientY] : [box?.left ?? 0, box?.bottom ?? 0];
-    this.menu = { label, of, x, y };
+  /** Opens a menu at the pointer, or under an element or a rectangle. */
+  openMenu(label: string, content: Menu['content'], anchor: MenuAnchor) {
+    if (anchor instanceof MouseEvent) anchor.preventDefault();
+    this.menu = { label, content, ...menuPosition(anchor) };
   }
 
   setFollowCurrent(follow: boolean) {
-    save('followCurrent', (this.followCurrent = follow));
+    this.followCurrent = follow;
+    saveUnversioned('followCurrent', follow);
   }
 
-  /** One step in or out, or with 0 back to the actual size. */
-  stepZoom(by: -1 | 0 | 1) {
-    const next = by > 0 ? ZOOMS.find((zoom) => zoom > this.zoom) : ZOOMS.findLast((zoom) => zoom < this.zoom);
-    const zoom = by ? (next ?? this.zoom) : 1;
+  /** Zooms one step in (1) or out (-1), or back to the actual size (0). */
+  stepZoom(direction: -1 | 0 | 1) {
+    const next =
+      direction > 0 ? ZOOM_LEVELS.find((zoom) => zoom > this.zoom) : ZOOM_LEVELS.findLast((zoom) => zoom < this.zoom);
+    const zoom = direction ? (next ?? this.zoom) : 1;
     stored.sizes.update(() => ({ zoom }));
     setZoom(zoom).catch(notices.fail);
   }

@@ -1,32 +1,36 @@
-/** Preferences. Each changes at once on screen, and is saved in the background, one at a time. */
+/**
+ * The window's preferences. An update shows on screen at once, and is saved in the background. Saves run one at a time.
+ */
 
 import * as v from 'valibot';
 import { messageOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-import { recall, remember } from './backend.js';
+import { readPreference, writePreference } from './backend.js';
 import { FORMATS, VERSION } from './formats.js';
 import { notices } from './notices.svelte.js';
 
-/** Typing and dragging change a preference many times a second. */
-const PAUSE = 250;
-let saving: Promise<unknown> = Promise.resolve();
+/** The least time between two saves of a preference, which typing and dragging change many times a second. */
+const SAVE_INTERVAL_MS = 250;
+let saveQueue: Promise<unknown> = Promise.resolve();
 let hasWarned = false;
 
 function enqueue(work: () => Promise<unknown>) {
-  saving = saving.then(work).catch((error: unknown) => {
+  saveQueue = saveQueue.then(work).catch((error: unknown) => {
     if (!hasWarned) notices.fail(`Settings are not saved: ${messageOf(error)}`);
     hasWarned = true;
   });
 }
 
-/** Saves one of the preferences that have no version of their own. */
-export const save = (key: 'view' | 'followCurrent', value: unknown) => enqueue(() => remember(key, value));
+/** Saves a preference that has no `version` field. */
+export const saveUnversioned = (key: 'view' | 'followCurrent', value: unknown) =>
+  enqueue(() => writePreference(key, value));
 
-export const whenSaved = () => saving;
+/** Resolves when the saves that are queued so far have finished. */
+export const whenSaved = () => saveQueue;
 
-class Stored<Value extends object> {
+class Preference<Value extends object> {
   value: Value;
-  #unsaved: ((value: Value) => Partial<Value>)[] = [];
-  #savedAt = -PAUSE;
+  #pendingChanges: ((value: Value) => Partial<Value>)[] = [];
+  #savedAt = -SAVE_INTERVAL_MS;
 
   constructor(
     readonly key: string,
@@ -36,50 +40,53 @@ class Stored<Value extends object> {
   }
 
   load(raw: unknown) {
-    const value = this.#read(raw);
-    if (typeof value === 'object') this.value = value;
-    else if (value === 'later') notices.warn(`The stored ${this.key} are from a later release, and are left alone.`);
-    else {
+    const value = this.#parse(raw);
+    if (typeof value === 'object') {
+      this.value = value;
+    } else if (value === 'newerVersion') {
+      notices.warn(`The stored ${this.key} are from a later release, and are left alone.`);
+    } else {
       enqueue(async () => {
-        await remember(`${this.key}.damaged`, raw);
-        await remember(this.key, null);
+        await writePreference(`${this.key}.damaged`, raw);
+        await writePreference(this.key, null);
       });
       notices.warn(`The stored ${this.key} are damaged, and were set aside in the settings as ${this.key}.damaged.`);
     }
   }
 
-  /** `change` is applied again to what is stored by the time of saving, so another window's changes are kept. */
+  /** The save applies `change` again to what is stored by then, so that it keeps the changes of another window. */
   update(change: (value: Value) => Partial<Value>) {
     this.value = { ...this.value, ...change(this.value) };
-    if (this.#unsaved.push(change) === 1) enqueue(() => this.#save());
+    this.#pendingChanges.push(change);
+    if (this.#pendingChanges.length === 1) enqueue(() => this.#save());
   }
 
   async #save() {
-    await new Promise((done) => setTimeout(done, this.#savedAt + PAUSE - performance.now()));
-    const changes = this.#unsaved.splice(0);
-    const stored = this.#read(await recall(this.key));
+    await new Promise((resolve) => setTimeout(resolve, this.#savedAt + SAVE_INTERVAL_MS - performance.now()));
+    const changes = this.#pendingChanges.splice(0);
+    const stored = this.#parse(await readPreference(this.key));
     if (typeof stored !== 'object') return;
     const value = changes.reduce<Value>((value, change) => ({ ...value, ...change(value) }), stored);
-    await remember(this.key, { ...value, version: VERSION });
+    await writePreference(this.key, { ...value, version: VERSION });
     this.#savedAt = performance.now();
-    if (!this.#unsaved.length) this.value = value;
+    if (!this.#pendingChanges.length) this.value = value;
   }
 
-  #read(raw: unknown): Value | 'later' | 'damaged' {
-    if (v.is(v.object({ version: v.pipe(v.number(), v.gtValue(VERSION)) }), raw)) return 'later';
+  #parse(raw: unknown): Value | 'newerVersion' | 'damaged' {
+    if (v.is(v.object({ version: v.pipe(v.number(), v.gtValue(VERSION)) }), raw)) return 'newerVersion';
     const result = v.safeParse(this.format, raw ?? {});
     return result.success ? result.output : 'damaged';
   }
 }
 
 export const stored = {
-  tabs: new Stored('tabs', FORMATS.tabs),
-  layouts: new Stored('layouts', FORMATS.layouts),
-  namespaces: new Stored('namespaces', FORMATS.namespaces),
-  views: new Stored('views', FORMATS.views),
-  groups: new Stored('groups', FORMATS.groups),
-  forwards: new Stored('forwards', FORMATS.forwards),
-  debug: new Stored('debug', FORMATS.debug),
-  drains: new Stored('drains', FORMATS.drains),
-  sizes: new Stored('sizes', FORMATS.sizes),
+  tabs: new Preference('tabs', FORMATS.tabs),
+  layouts: new Preference('layouts', FORMATS.layouts),
+  namespaces: new Preference('namespaces', FORMATS.namespaces),
+  views: new Preference('views', FORMATS.views),
+  groups: new Preference('groups', FORMATS.groups),
+  forwards: new Preference('forwards', FORMATS.forwards),
+  debug: new Preference('debug', FORMATS.debug),
+  drains: new Preference('drains', FORMATS.drains),
+  sizes: new Preference('sizes', FORMATS.sizes),
 };

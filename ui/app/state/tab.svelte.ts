@@ -6,178 +6,200 @@ import type { InsightPage, Place, StoredTab } from './formats.js';
 import { kinds } from './kinds.svelte.js';
 import { notices } from './notices.svelte.js';
 import { hasProduction, isProduction } from './production.js';
-import { namespacesOf, rememberNamespaces } from './saved.js';
+import { rememberedNamespaces, rememberNamespaces } from './saved.js';
 import { shell } from './shell.svelte.js';
-import { isSamePlace, Visit, type Renamed } from './visit.svelte.js';
+import { isSamePlace, Visit, type ContextIdMapper } from './visit.svelte.js';
 
-const MOST_VISITS = 100;
-export const PAGES = { problems: 'Problems', timeline: 'What changed', helm: 'Helm releases' };
+const MAX_HISTORY = 100;
+export const INSIGHT_TITLES = { problems: 'Problems', timeline: 'What changed', helm: 'Helm releases' };
 
-/** It waits for the view that is being left to close, which must not start again on its way out. */
-function resume(context: string) {
+/**
+ * Resumes a stopped context after the next render. By then the previous view has closed, so its watchers do not
+ * restart.
+ */
+function resumeAfterRender(context: string) {
   tick()
     .then(() => resumeContext(context))
     .catch(notices.fail);
 }
 
-/** A place with its history, its table and its pane. Only the tab on screen has a table, and so watchers. */
+/**
+ * One tab of the window: its current visit, its back and forward history, and its table. Only the tab on screen has a
+ * table, so only that tab has watchers.
+ */
 export class Tab {
   #back = $state.raw<Visit[]>([]);
-  #ahead = $state.raw<Visit[]>([]);
+  #forward = $state.raw<Visit[]>([]);
   visit: Visit;
-  /** The pane's page. The next object opens on the same one. */
-  page: string;
+  /** The selected page of the detail pane. The next object opens on the same page. */
+  detailPage: string;
   table = $state.raw<KubetendTable>();
 
-  constructor(visit: Visit, page = 'Summary') {
+  constructor(visit: Visit, detailPage = 'Summary') {
     this.visit = $state.raw(visit);
-    this.page = $state(page);
+    this.detailPage = $state(detailPage);
   }
 
   get place(): Place {
     return this.visit.place;
   }
 
-  // A step to another kind keeps this list, and so the sidebar.
+  // Going to another kind keeps the same array, so `kinds` and the sidebar are not recomputed.
   readonly #contexts = $derived(this.place.contexts);
-  readonly kinds = $derived(kinds.of(this.#contexts));
+  readonly kinds = $derived(kinds.servedBy(this.#contexts));
   readonly title = $derived.by(() => {
-    const [{ insight }, kind] = [this.visit, kinds.label(this.place.resource)];
-    return insight === 'drift' ? `Drift of ${kind}` : insight ? PAGES[insight] : kind;
+    const { insight } = this.visit;
+    const kind = kinds.label(this.place.resource);
+    if (insight === 'drift') return `Drift of ${kind}`;
+    return insight ? INSIGHT_TITLES[insight] : kind;
   });
-  readonly production = $derived.by(() => {
+  /** The tab's contexts in which a namespace on screen is production. */
+  readonly productionContexts = $derived.by(() => {
     const { contexts, namespaced, namespaces } = this.place;
-    const shown = namespaced ? namespaces : [];
-    return contexts.filter((context) => (shown ? hasProduction(context, shown) : isProduction(context)));
+    const shownNamespaces = namespaced ? namespaces : [];
+    return contexts.filter((context) =>
+      shownNamespaces ? hasProduction(context, shownNamespaces) : isProduction(context),
+    );
   });
 
-  get stored(): StoredTab {
-    return { ...this.visit.arrangement, opened: this.visit.opened, page: this.page };
+  toStored(): StoredTab {
+    return { ...this.visit.arrangement, opened: this.visit.opened, page: this.detailPage };
   }
 
-  /** The next visit's table may already have taken its place. */
-  release(table: KubetendTable) {
+  /** Forgets a table that is being unmounted, unless the next visit's table has already replaced it. */
+  releaseTable(table: KubetendTable) {
     if (this.table === table) this.table = undefined;
   }
 
-  can = (step: -1 | 1) => (step < 0 ? this.#back : this.#ahead).length > 0;
+  /** Whether the history has a visit before (-1) or after (1) the current one. */
+  canNavigate = (direction: -1 | 1) => (direction < 0 ? this.#back : this.#forward).length > 0;
 
-  step(by: -1 | 1) {
-    const visits = [...this.#back, this.visit, ...this.#ahead];
-    const index = this.#back.length + by;
+  navigate(direction: -1 | 1) {
+    const visits = [...this.#back, this.visit, ...this.#forward];
+    const index = this.#back.length + direction;
     const visit = visits[index];
-    if (visit) [this.#back, this.visit, this.#ahead] = [visits.slice(0, index), visit, visits.slice(index + 1)];
+    if (!visit) return;
+    this.#back = visits.slice(0, index);
+    this.visit = visit;
+    this.#forward = visits.slice(index + 1);
   }
 
+  /** Adds a visit to the history and shows it. */
   show(visit: Visit) {
-    shell.uncover();
-    [this.#back, this.visit, this.#ahead] = [[...this.#back, this.visit].slice(-MOST_VISITS), visit, []];
+    shell.closeOverlays();
+    this.#back = [...this.#back, this.visit].slice(-MAX_HISTORY);
+    this.visit = visit;
+    this.#forward = [];
   }
 
-  go(change: Partial<Place>) {
+  goTo(change: Partial<Place>) {
     const place = { ...this.place, ...change };
-    shell.uncover();
-    if (!isSamePlace(place, this.place)) this.show(this.visit.moved(place));
+    shell.closeOverlays();
+    if (!isSamePlace(place, this.place)) this.show(this.visit.withPlace(place));
   }
 
   openKind({ resource, namespaced }: Pick<Kind, 'resource' | 'namespaced'>) {
     if (this.visit.insight) this.show(new Visit({ ...this.place, resource, namespaced }));
-    else this.go({ resource, namespaced });
+    else this.goTo({ resource, namespaced });
   }
 
-  /** Gives the kind that was typed its own name, with no step in the history. */
-  settle({ resource, namespaced }: Kind) {
-    const { arrangement, typed, opened, place } = this.visit;
-    const row = typed?.opened ? { ...typed.opened, namespace: namespaced ? typed.opened.namespace : '' } : opened;
-    this.visit = Visit.of({ ...arrangement, place: { ...place, resource, namespaced } }, row);
+  /** Replaces the kind's name from the command line with the discovered kind, without adding to the history. */
+  resolveKind({ resource, namespaced }: Kind) {
+    const { arrangement, unresolvedKind, opened, place } = this.visit;
+    const row = unresolvedKind?.opened
+      ? { ...unresolvedKind.opened, namespace: namespaced ? unresolvedKind.opened.namespace : '' }
+      : opened;
+    this.visit = Visit.from({ ...arrangement, place: { ...place, resource, namespaced } }, row);
   }
 
-  /** All but drift are about namespaces, whichever kind was on screen. */
+  /**
+   * Drift compares the current kind. The other insight pages cover the chosen namespaces, whichever kind was on screen.
+   */
   openInsight(insight: InsightPage, opened: RowId | null = null) {
     const place = insight === 'drift' ? this.place : { ...this.place, resource: 'pods', namespaced: true };
-    if (insight === this.visit.insight && !opened) shell.uncover();
+    if (insight === this.visit.insight && !opened) shell.closeOverlays();
     else this.show(Object.assign(new Visit(place), { insight, opened }));
   }
 
-  follow(
-    {
-      context,
-      resource,
-      namespace,
-      name,
-      selector = '',
-      filter = '',
-    }: Pick<Link, 'context' | 'resource' | 'namespace' | 'name'> & Partial<Link>,
-    page = 'Summary',
-  ) {
+  /** Opens what a link points at: a Helm release, an object if the link has a name, or else a table. */
+  openLink(link: Pick<Link, 'context' | 'resource' | 'namespace' | 'name'> & Partial<Link>, detailPage = 'Summary') {
+    const { context, resource, namespace, name, selector = '', filter = '' } = link;
     if (resource === 'helm') return this.openInsight('helm', { context, namespace, name });
-    this.page = page;
+    this.detailPage = detailPage;
     if (name) return this.openObject(resource, { context, namespace, name });
     const namespaced = !!namespace || resource === 'pods';
-    this.show(
-      Object.assign(
-        new Visit({ contexts: [context], resource, namespaced, namespaces: namespace ? [namespace] : [] }),
-        { selector, filter },
-      ),
-    );
+    const visit = new Visit({ contexts: [context], resource, namespaced, namespaces: namespace ? [namespace] : [] });
+    visit.selector = selector;
+    visit.filter = filter;
+    this.show(visit);
   }
 
-  /** The context that is open already keeps its namespaces, however they were reached. */
+  /**
+   * Shows one context in its remembered namespaces. If it is already the only one shown, it keeps its current
+   * namespaces.
+   */
   openContext(id: string) {
     const { contexts, namespaces } = this.place;
     const isOpen = contexts.length === 1 && contexts[0] === id;
-    this.go({ contexts: [id], namespaces: isOpen ? namespaces : namespacesOf(id) });
+    this.goTo({ contexts: [id], namespaces: isOpen ? namespaces : rememberedNamespaces(id) });
   }
 
-  /** Opens an object's pane beside a table that has its row. */
+  /** Opens an object's detail pane, beside a table that includes the object's row. */
   openObject(resource: string, id: RowId) {
     const { context, namespace } = id;
-    const contexts = this.place.contexts.includes(context) ? this.place.contexts : [context];
-    const namespaces = contexts === this.place.contexts ? this.place.namespaces : namespacesOf(context);
+    const isContextShown = this.place.contexts.includes(context);
+    const contexts = isContextShown ? this.place.contexts : [context];
+    const namespaces = isContextShown ? this.place.namespaces : rememberedNamespaces(context);
     let visit = new Visit({ contexts, resource, namespaced: !!namespace, namespaces });
-    if (!visit.sources.some((source) => source.context === context && (source.namespace ?? namespace) === namespace))
-      visit = new Visit({ ...visit.place, namespaces: [namespace] });
-    this.show(Object.assign(visit, { opened: id, cursor: id }));
+    const includesObject = visit.sources.some(
+      (source) => source.context === context && (source.namespace ?? namespace) === namespace,
+    );
+    if (!includesObject) visit = new Visit({ ...visit.place, namespaces: [namespace] });
+    visit.opened = id;
+    visit.cursor = id;
+    this.show(visit);
   }
 
-  /** The user has chosen this very context, so a stop by hand no longer holds. */
+  /** Opens a context that the user has picked explicitly, and so also resumes it if the user had stopped it. */
   chooseContext(id: string) {
     this.openContext(id);
-    resume(id);
+    resumeAfterRender(id);
   }
 
   toggleContext(id: string) {
     if (!this.place.contexts.length) return this.chooseContext(id);
-    if (!this.place.contexts.includes(id)) resume(id);
-    this.go({ contexts: toggled(this.place.contexts, id) });
+    if (!this.place.contexts.includes(id)) resumeAfterRender(id);
+    this.goTo({ contexts: toggled(this.place.contexts, id) });
   }
 
-  hasAll = (contexts: string[]) => contexts.every((id) => this.place.contexts.includes(id));
+  hasAllContexts = (contexts: string[]) => contexts.every((id) => this.place.contexts.includes(id));
 
-  /** Ticks them all or, if all are ticked, none. */
+  /** Ticks every context of the group, or unticks them if all are already ticked. */
   toggleGroup(group: string[]) {
     const { contexts } = this.place;
-    this.go({
-      contexts: this.hasAll(group)
+    this.goTo({
+      contexts: this.hasAllContexts(group)
         ? contexts.filter((id) => !group.includes(id))
         : [...new Set([...contexts, ...group])],
     });
   }
 
-  openGroup = (contexts: string[]) => this.go({ contexts, namespaces: null });
+  openGroup = (contexts: string[]) => this.goTo({ contexts, namespaces: null });
 
   chooseNamespaces(namespaces: string[] | null, kind?: Pick<Kind, 'resource' | 'namespaced'>) {
     rememberNamespaces(this.place.contexts, namespaces);
-    if (kind && this.visit.insight)
-      return this.show(new Visit({ ...this.place, resource: kind.resource, namespaced: kind.namespaced, namespaces }));
-    this.go({ namespaces, ...(kind && { resource: kind.resource, namespaced: kind.namespaced }) });
+    const change = { namespaces, ...(kind && { resource: kind.resource, namespaced: kind.namespaced }) };
+    if (kind && this.visit.insight) this.show(new Visit({ ...this.place, ...change }));
+    else this.goTo(change);
   }
 
   /** Gives contexts their new ids in every visit. */
-  rename(renamed: Renamed) {
-    const follow = (visit: Visit) =>
-      visit.place.contexts.every((id) => renamed(id) === id) ? visit : visit.renewed(renamed);
-    [this.#back, this.visit, this.#ahead] = [this.#back.map(follow), follow(this.visit), this.#ahead.map(follow)];
+  renameContexts(newIdOf: ContextIdMapper) {
+    const renameVisit = (visit: Visit) =>
+      visit.place.contexts.every((id) => newIdOf(id) === id) ? visit : visit.withRenamedContexts(newIdOf);
+    this.#back = this.#back.map(renameVisit);
+    this.visit = renameVisit(this.visit);
+    this.#forward = this.#forward.map(renameVisit);
   }
 }
 

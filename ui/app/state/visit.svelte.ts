@@ -4,34 +4,40 @@ import { keyOf } from 'tauri-plugin-kubetend-api/parts/shared/rows.js';
 import { Listing } from 'tauri-plugin-kubetend-api/table';
 import type { Arrangement, InsightPage, Place } from './formats.js';
 
-/** Gives a context's id after a rename. */
-export type Renamed = (id: string) => string;
+/** Maps a context's old id to its new one. An id that was not renamed maps to itself. */
+export type ContextIdMapper = (id: string) => string;
 
 export const isSamePlace = (a: Place, b: Place) =>
   a.resource === b.resource &&
   JSON.stringify([a.contexts, a.namespaces]) === JSON.stringify([b.contexts, b.namespaces]);
-export const renamedPlace = (place: Place, renamed: Renamed): Place => ({
+export const renamePlaceContexts = (place: Place, newIdOf: ContextIdMapper): Place => ({
   ...place,
-  contexts: [...new Set(place.contexts.map(renamed))],
+  contexts: [...new Set(place.contexts.map(newIdOf))],
 });
 
-/** One step of back and forward: a place, and how the user had it arranged. */
+/** One entry in a tab's history: a place, with the filters, sort order and selection that the user had there. */
 export class Visit extends Listing {
-  /** The object in the pane. */
+  /** The object that is open in the detail pane. */
   opened = $state.raw<RowId | null>(null);
-  /** The page that stands in place of the table. */
+  /** The insight page that is shown instead of the table. */
   insight?: InsightPage;
-  /** Set while its kind is as someone typed it, with the object to open once that has been looked up. */
-  typed?: { opened: RowId | null };
-  /** The contexts that were missing on arrival, so that their own namespaces are not known. */
-  readonly missing: string[];
+  /**
+   * Set while `place.resource` is a name from the command line that discovery has not resolved. It holds the object to
+   * open afterwards.
+   */
+  unresolvedKind?: { opened: RowId | null };
+  /** The contexts that did not exist when the visit was created, so that their default namespaces are not known. */
+  readonly missingContexts: string[];
 
   constructor(place: Place) {
     super(place);
-    this.missing = place.contexts.filter((context) => !live.byId.has(context));
+    this.missingContexts = place.contexts.filter((context) => !live.byId.has(context));
   }
 
-  static of({ place, filter, selector, problemsOnly, sort, insight }: Arrangement, opened: RowId | null = null): Visit {
+  static from(
+    { place, filter, selector, problemsOnly, sort, insight }: Arrangement,
+    opened: RowId | null = null,
+  ): Visit {
     return Object.assign(new Visit(place), { filter, selector, problemsOnly, sort, insight, opened, cursor: opened });
   }
 
@@ -39,18 +45,18 @@ export class Visit extends Listing {
     return { ...super.arrangement, insight: this.insight };
   }
 
-  /** The same arrangement in another place, as far as it makes sense there. */
-  moved(place: Place): Visit {
-    return place.resource === this.place.resource ? Visit.of({ ...this.arrangement, place }) : new Visit(place);
+  /** Returns a visit to another place. The filters and the sort order carry over only if the kind is the same. */
+  withPlace(place: Place): Visit {
+    return place.resource === this.place.resource ? Visit.from({ ...this.arrangement, place }) : new Visit(place);
   }
 
-  /** The same visit, on the contexts as they are now. */
-  renewed(renamed: Renamed): Visit {
-    const row = (id: RowId) => ({ ...id, context: renamed(id.context) });
-    return Object.assign(this.moved(renamedPlace(this.place, renamed)), {
-      cursor: this.cursor && row(this.cursor),
-      opened: this.opened && row(this.opened),
-      marked: new Map([...this.marked.values()].map(row).map((id) => [keyOf(id), id])),
+  /** Returns a copy with the new context ids, and with each context's current default namespace. */
+  withRenamedContexts(newIdOf: ContextIdMapper): Visit {
+    const renameRow = (id: RowId) => ({ ...id, context: newIdOf(id.context) });
+    return Object.assign(this.withPlace(renamePlaceContexts(this.place, newIdOf)), {
+      cursor: this.cursor && renameRow(this.cursor),
+      opened: this.opened && renameRow(this.opened),
+      marked: new Map([...this.marked.values()].map(renameRow).map((id) => [keyOf(id), id])),
       offset: this.offset,
     });
   }

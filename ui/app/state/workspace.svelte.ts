@@ -3,37 +3,49 @@ import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import { Dock } from './dock.svelte.js';
 import type { Place, StoredTab } from './formats.js';
 import { shell } from './shell.svelte.js';
-import { save, stored } from './stored.svelte.js';
+import { saveUnversioned, stored } from './stored.svelte.js';
 import { Tab } from './tab.svelte.js';
-import { isSamePlace, Visit, type Renamed } from './visit.svelte.js';
+import { isSamePlace, Visit, type ContextIdMapper } from './visit.svelte.js';
 
-const MOST_CLOSED = 10;
+const MAX_CLOSED_TABS = 10;
 
-const restored = (tab: StoredTab) => new Tab(Visit.of(tab, tab.opened), tab.page);
+const restoreTab = (tab: StoredTab) => new Tab(Visit.from(tab, tab.opened), tab.page);
+
+/** Finds a stored tab that shows `place`, ignoring contexts that are gone. The tab at index `current` is preferred. */
+function findTabAt(place: Place, tabs: StoredTab[], current: number): StoredTab | undefined {
+  const isAtPlace = (tab?: StoredTab) => {
+    if (!tab) return false;
+    const contexts = tab.place.contexts.filter((id) => live.byId.has(id));
+    return isSamePlace({ ...tab.place, contexts }, place);
+  };
+  return isAtPlace(tabs[current]) ? tabs[current] : tabs.find(isAtPlace);
+}
 
 /** The tabs and the dock. */
 export class Workspace {
   tabs: Tab[];
-  /** The one on screen. */
+  /** The tab on screen. */
   tab: Tab;
   readonly dock = new Dock();
   #closed = $state.raw<{ tab: Tab; index: number }[]>([]);
+  /** What was last saved: the tabs as JSON, and the place of the tab on screen. */
   #saved: { tabs: string; place?: Place };
 
-  /** Brings the stored tabs back. The one on screen is at `first`, whose watchers the backend has started. */
-  constructor(first: Place) {
-    const { tabs: before, current } = stored.tabs.value;
-    const existing = ({ place }: StoredTab) => place.contexts.filter((id) => live.byId.has(id));
-    const isFirst = (tab?: StoredTab) => !!tab && isSamePlace({ ...tab.place, contexts: existing(tab) }, first);
-    const found = isFirst(before[current]) ? before[current] : before.find(isFirst);
-    const opened = found?.opened && first.contexts.includes(found.opened.context) ? found.opened : null;
-    const tab = found ? restored({ ...found, place: first, opened }) : new Tab(new Visit(first));
-    const tabs = before.flatMap((other) =>
-      other === found ? tab : other.place.contexts.length ? restored(other) : [],
-    );
-    this.tabs = $state.raw(found ? tabs : [...tabs, tab]);
+  /** Restores the stored tabs. The one on screen shows `initialPlace`, whose watchers the backend has started. */
+  constructor(initialPlace: Place) {
+    const { tabs: storedTabs, current } = stored.tabs.value;
+    const match = findTabAt(initialPlace, storedTabs, current);
+    const opened = match?.opened && initialPlace.contexts.includes(match.opened.context) ? match.opened : null;
+    const tab = match ? restoreTab({ ...match, place: initialPlace, opened }) : new Tab(new Visit(initialPlace));
+    const tabs = storedTabs.flatMap((storedTab) => {
+      if (storedTab === match) return tab;
+      return storedTab.place.contexts.length ? restoreTab(storedTab) : [];
+    });
+    this.tabs = $state.raw(match ? tabs : [...tabs, tab]);
     this.tab = $state.raw(tab);
-    this.#saved = { tabs: JSON.stringify(first.contexts.length ? { tabs: before, current } : this.#stored) };
+    this.#saved = {
+      tabs: JSON.stringify(initialPlace.contexts.length ? { tabs: storedTabs, current } : this.#toStored()),
+    };
   }
 
   /** The contexts of every tab and of the dock. */
@@ -42,45 +54,49 @@ export class Workspace {
     return new Set([...this.tabs.flatMap(({ place }) => place.contexts), ...docked]);
   }
 
-  get #stored() {
-    return { tabs: this.tabs.map((tab) => tab.stored), current: this.tabs.indexOf(this.tab) };
+  #toStored() {
+    return { tabs: this.tabs.map((tab) => tab.toStored()), current: this.tabs.indexOf(this.tab) };
   }
 
   /** Saves the tabs if they have changed. An effect that calls this runs again when they do. */
   save() {
-    const [tabs, { place }] = [this.#stored, this.tab];
-    const text = JSON.stringify(tabs);
-    if (text === this.#saved.tabs) return;
-    if (place !== this.#saved.place) save('view', place);
+    const tabs = this.#toStored();
+    const { place } = this.tab;
+    const json = JSON.stringify(tabs);
+    if (json === this.#saved.tabs) return;
+    if (place !== this.#saved.place) saveUnversioned('view', place);
     untrack(() => stored.tabs.update(() => tabs));
-    this.#saved = { tabs: text, place };
+    this.#saved = { tabs: json, place };
   }
 
   select(tab: Tab) {
-    if (tab !== this.tab || shell.manager) shell.uncover();
+    if (tab !== this.tab || shell.managerPage) shell.closeOverlays();
     this.tab = tab;
   }
 
-  step(by: number) {
-    this.select(this.tabs.at((this.tabs.indexOf(this.tab) + by) % this.tabs.length) ?? this.tab);
+  step(offset: number) {
+    this.select(this.tabs.at((this.tabs.indexOf(this.tab) + offset) % this.tabs.length) ?? this.tab);
   }
 
   /** Opens a tab beside the one on screen, by default at the same place. */
   open(visit = new Visit(this.tab.place)): Tab {
-    return this.#insert(new Tab(visit, this.tab.page), this.tabs.indexOf(this.tab) + 1);
+    return this.#insert(new Tab(visit, this.tab.detailPage), this.tabs.indexOf(this.tab) + 1);
   }
 
-  /** The tab in which to go somewhere: a new one for Ctrl, ⌘ or the middle button. */
+  /**
+   * Returns the tab that a click or key press should navigate: a new one with Ctrl, ⌘ or the middle button, else the
+   * current one.
+   */
   tabFor(event: Event): Tab {
     const { ctrlKey, metaKey, button } = event as Partial<MouseEvent>;
     return ctrlKey || metaKey || button === 1 ? this.open() : this.tab;
   }
 
-  /** The last tab leaves an empty one behind. */
+  /** Closes a tab. Closing the last one replaces it with an empty tab. */
   close(tab: Tab) {
     const index = this.tabs.indexOf(tab);
     const rest = this.tabs.filter((other) => other !== tab);
-    if (tab.place.contexts.length) this.#closed = [...this.#closed, { tab, index }].slice(-MOST_CLOSED);
+    if (tab.place.contexts.length) this.#closed = [...this.#closed, { tab, index }].slice(-MAX_CLOSED_TABS);
     const next = rest[index] ?? rest.at(-1) ?? new Tab(new Visit({ ...tab.place, contexts: [] }));
     this.tabs = rest.length ? rest : [next];
     if (tab === this.tab) this.select(next);
@@ -102,9 +118,9 @@ export class Workspace {
     this.tabs = this.tabs.filter((other) => other !== tab).toSpliced(Math.max(0, index), 0, tab);
   }
 
-  rename(renamed: Renamed) {
-    [...this.tabs, ...this.#closed.map(({ tab }) => tab)].forEach((tab) => tab.rename(renamed));
-    this.dock.rename(renamed);
+  renameContexts(newIdOf: ContextIdMapper) {
+    [...this.tabs, ...this.#closed.map(({ tab }) => tab)].forEach((tab) => tab.renameContexts(newIdOf));
+    this.dock.renameContexts(newIdOf);
   }
 
   #insert(tab: Tab, index: number): Tab {

@@ -1,4 +1,4 @@
-<!-- The preview of a debug container, which follows the image that is typed. -->
+<!-- Previews adding a debug container to a pod. The preview updates as the user types the image. -->
 <script lang="ts">
   import { untrack } from 'svelte';
   import type { ChangeRecord, RowId } from 'tauri-plugin-kubetend-api';
@@ -18,8 +18,8 @@
   const { id, uid, container, onadded, onclose } = untrack(() => ({ ...props }));
   const { context, namespace, name: pod } = id;
   const batch = new Batch();
-  let typed = $state(stored.debug.value.image);
-  const image = $derived(typed.trim());
+  let imageInput = $state(stored.debug.value.image);
+  const image = $derived(imageInput.trim());
 
   function preview() {
     const request = { context, namespace, pod, uid, image, container };
@@ -29,17 +29,17 @@
 
   /** If the commit is still being sent, the shell attaches when it has succeeded. */
   async function close() {
-    const added = batch.items[0]?.container;
+    const addedContainer = batch.items[0]?.container;
     const preference = { image };
     const isAdded = batch.isSending ? succeeds(batch.reply) : batch.isComplete;
     onclose();
-    if (!added || !(await isAdded)) return;
+    if (!addedContainer || !(await isAdded)) return;
     stored.debug.update(() => preference);
-    onadded(added);
+    onadded(addedContainer);
   }
 
   async function succeeds(reply?: Promise<ChangeRecord>) {
-    // The review reports a failure.
+    // The error is ignored, because `Review` reports it.
     const record = await reply?.catch(() => undefined);
     return record?.state === 'made';
   }
@@ -56,6 +56,6 @@
   onagain={preview}
   onclose={close}
 >
-  <label>Image<input class="grow" spellcheck="false" bind:value={typed} /></label>
+  <label>Image<input class="grow" spellcheck="false" bind:value={imageInput} /></label>
   <p class="muted">The node pulls this image and runs it inside the pod. It ends when you leave its shell.</p>
 </Review>

@@ -1,3 +1,4 @@
+<!-- Copies files from or to a pod's container. -->
 <script lang="ts">
   import { onDestroy, untrack } from 'svelte';
   import * as api from 'tauri-plugin-kubetend-api';
@@ -17,14 +18,12 @@
   const { id, onclose } = untrack(() => props);
   const action = new Action();
   const { last: pod } = watchObject('files', 'pods', () => id);
-  let chosen = $state(untrack(() => props.container));
+  let selectedContainer = $state(untrack(() => props.container));
   let isUpload = $state(false);
-  const [download, upload] = $state([
-    { from: '', into: shell.downloads },
-    { from: '', into: '/tmp' },
-  ]);
+  const download = $state({ from: '', into: shell.downloads });
+  const upload = $state({ from: '', into: '/tmp' });
   const paths = $derived(isUpload ? upload : download);
-  const container = $derived(chosen ?? defaultContainer(pod()));
+  const container = $derived(selectedContainer ?? defaultContainer(pod()));
   const request = $derived({
     context: id.context,
     namespace: id.namespace,
@@ -34,9 +33,12 @@
     into: paths.into.trim(),
   });
   const requestKey = $derived(JSON.stringify([isUpload, request]));
-  /** A copy that was refused for a taken name. The question holds only while the form stays as it was. */
-  let refused = $state.raw<{ key: string; message: string }>();
-  const conflict = $derived(refused?.key === requestKey ? refused.message : '');
+  /**
+   * A copy that was refused because its destination exists. The offer to replace it holds only while the form is
+   * unchanged.
+   */
+  let lastConflict = $state.raw<{ key: string; message: string }>();
+  const conflict = $derived(lastConflict?.key === requestKey ? lastConflict.message : '');
   let isOpen = true;
   onDestroy(() => (isOpen = false));
 
@@ -45,10 +47,10 @@
     if (path) paths[isUpload ? 'from' : 'into'] = path;
   }
 
-  /** It goes on if the dialog is closed, and then ends with a notice. */
+  /** The transfer continues if the dialog is closed, and then reports its result in a notice. */
   async function transfer(overwrite: boolean) {
     const key = requestKey;
-    refused = undefined;
+    lastConflict = undefined;
     try {
       const { path, warning } = await (isUpload ? api.copyToPod : api.copyFromPod)({ ...request, overwrite });
       if (warning) notices.warn(`Copied to ${path}, but not all of it: ${warning}`);
@@ -57,9 +59,14 @@
     } catch (error) {
       if (!isOpen) notices.fail(error);
       else if (error instanceof api.KubetendError && error.code === 'conflict')
-        refused = { key, message: error.message };
+        lastConflict = { key, message: error.message };
       else throw error;
     }
+  }
+
+  function onsubmit(event: SubmitEvent) {
+    event.preventDefault();
+    void action.run(() => transfer(false));
   }
 </script>
 
@@ -71,7 +78,7 @@
 {/snippet}
 
 <Dialog label="Transfer files" {onclose}>
-  <form class="stack" onsubmit={(event) => (event.preventDefault(), action.run(() => transfer(false)))}>
+  <form class="stack" {onsubmit}>
     <h2>Transfer files</h2>
     <Subject context={id.context} namespace={id.namespace} name={id.name} />
     <Locked context={id.context} namespace={id.namespace} />
@@ -79,7 +86,7 @@
       <div class="bar">
         <button type="button" aria-pressed={!isUpload} onclick={() => (isUpload = false)}>From the container</button>
         <button type="button" aria-pressed={isUpload} onclick={() => (isUpload = true)}>To the container</button>
-        <select class="grow" aria-label="Container" bind:value={() => container, (name) => (chosen = name)}>
+        <select class="grow" aria-label="Container" bind:value={() => container, (name) => (selectedContainer = name)}>
           {#each containerNames(pod()) as name (name)}<option>{name}</option>{/each}
         </select>
       </div>

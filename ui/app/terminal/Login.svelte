@@ -1,4 +1,4 @@
-<!-- A context's login on a terminal. It closes itself when that has given a credential. -->
+<!-- Runs a context's login in a terminal. The panel closes itself when the login has produced a credential. -->
 <script lang="ts">
   import { untrack } from 'svelte';
   import { single } from 'tauri-plugin-kubetend-api/parts/shared/clicks.js';
@@ -12,13 +12,13 @@
 
   let { panel }: { panel: LoginPanel } = $props();
   const { dock } = getWorkspace();
-  // The terminal follows a rename itself, and another context would run the login again.
+  // The context is read once. The terminal follows a rename itself, and a new context would run the login again.
   const context = untrack(() => panel.context);
   let terminal: KubetendTerminal;
   let hasEnded = false;
 
   $effect(() => {
-    void panel.asked;
+    void panel.requestCount;
     untrack(() => (hasEnded ? terminal.reconnect() : terminal.focus()));
   });
 

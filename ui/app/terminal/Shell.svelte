@@ -11,26 +11,26 @@
 
   let { panel }: { panel: ShellPanel } = $props();
   const { dock } = getWorkspace();
-  // The terminal follows a rename itself, and another context would open a new shell.
-  const { context, namespace, name, container, attach } = untrack(() => ({ ...panel.pod, ...panel.first }));
+  // These are read once. The terminal follows a rename itself, and a new context would open a new shell.
+  const { context, namespace, name, container, attach } = untrack(() => ({ ...panel.pod, ...panel.initialOptions }));
   let terminal = $state.raw<KubetendTerminal>();
-  let debugged = $state.raw<ElementEvents['kubetend-debug']>();
-  /** Where Reconnect would go. */
+  let debugTarget = $state.raw<ElementEvents['kubetend-debug']>();
+  /** The pod that Reconnect would connect to, with its context's current id. */
   const id = $derived({ context: terminal?.request?.context ?? context, namespace, name });
 
   $effect(() => {
     if (dock.shows(panel)) untrack(() => terminal?.focus());
   });
 
-  /** A shell that is in use is not taken away, so another container gets a tab of its own. */
-  function choose(event: CustomEvent<string>) {
+  /** Opens another container in a new panel while this shell is running, so that the shell is not lost. */
+  function chooseContainer(event: CustomEvent<string>) {
     if (panel.hasEnded) return;
     event.preventDefault();
     dock.show(new ShellPanel(id, { container: event.detail, attach }));
   }
 
   function openFiles() {
-    shell.openAbout('files', { resource: 'pods', id, container: terminal?.request?.container ?? undefined });
+    shell.openObjectDialog('files', { resource: 'pods', id, container: terminal?.request?.container ?? undefined });
   }
 </script>
 
@@ -43,21 +43,21 @@
   attach={attach ? '' : undefined}
   offers="debug"
   onkubetend-status={({ detail }) => (panel.hasEnded = detail[0]?.status.state === 'stopped')}
-  onkubetend-container={choose}
-  onkubetend-debug={({ detail }) => (debugged = detail)}
+  onkubetend-container={chooseContainer}
+  onkubetend-debug={({ detail }) => (debugTarget = detail)}
 >
   <div slot="title"><Subject context={id.context} {namespace} /></div>
   {#if live.may('copy_from_pod')}
     <button slot="tools" disabled={!live.byId.has(id.context)} onclick={openFiles}>Files…</button>
   {/if}
 </kubetend-terminal>
-{#if debugged}
+{#if debugTarget}
   <DebugDialog
     {id}
-    uid={debugged.uid}
-    container={debugged.container}
+    uid={debugTarget.uid}
+    container={debugTarget.container}
     onadded={(container) => terminal?.reconnect({ container, attach: true })}
-    onclose={() => (debugged = undefined)}
+    onclose={() => (debugTarget = undefined)}
   />
 {/if}
 

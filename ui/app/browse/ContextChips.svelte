@@ -1,4 +1,4 @@
-<!-- The contexts of a view and their states, on one line: each by name if there is room, else by number. -->
+<!-- Shows a view's contexts and their states on one line: by name if they fit, and otherwise as counts. -->
 <script lang="ts">
   import type { SourceStatus } from 'tauri-plugin-kubetend-api';
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
@@ -11,19 +11,20 @@
   import { widthOf } from 'tauri-plugin-kubetend-api/parts/shared/measure.js';
   import { statusByContext, tally } from 'tauri-plugin-kubetend-api/parts/shared/states.js';
 
-  /** A chip's width beside its name, in pixels. */
-  const FRAME = 96;
+  /** The width that a chip needs in addition to the context's name, in pixels. */
+  const CHIP_EXTRA_WIDTH = 96;
   let { sources }: { sources: Pick<SourceStatus, 'context' | 'status'>[] } = $props();
   const tab = getTab();
   const { contexts } = tab.place;
   const statuses = $derived(statusByContext(sources));
-  let room = $state(innerWidth);
-  const measure = (box?: DOMRectReadOnly | null) => (room = box?.width ?? room);
-  const fits = $derived(
-    contexts.length < 2 || contexts.reduce((sum, id) => sum + widthOf(live.name(id)) + FRAME, 0) <= room,
+  let availableWidth = $state(innerWidth);
+  const measure = (box?: DOMRectReadOnly | null) => (availableWidth = box?.width ?? availableWidth);
+  const namesFit = $derived(
+    contexts.length < 2 ||
+      contexts.reduce((sum, id) => sum + widthOf(live.name(id)) + CHIP_EXTRA_WIDTH, 0) <= availableWidth,
   );
 
-  function list({ currentTarget }: MouseEvent & { currentTarget: Element }) {
+  function openContextMenu({ currentTarget }: MouseEvent & { currentTarget: Element }) {
     const items = contexts.map((context) => {
       const status = statuses.get(context);
       return {
@@ -37,9 +38,9 @@
   }
 </script>
 
-<!-- Binding `clientWidth` would lay the page out before its table is there. -->
+<!-- Binding `clientWidth` would force a layout of the page before its table is rendered. -->
 <ul class="bar" aria-label="Contexts in this view" bind:contentRect={null, measure}>
-  {#if fits}
+  {#if namesFit}
     {#each contexts as id (id)}
       {const status = $derived(statuses.get(id))}
       <li class="bar">
@@ -48,7 +49,7 @@
     {/each}
   {:else}
     <li class="summary bar">
-      <button class="quiet small" aria-haspopup="menu" onclick={list}>
+      <button class="quiet small" aria-haspopup="menu" onclick={openContextMenu}>
         <span>{count(contexts.length, 'context')}</span>
         <span class="states clip">
           {#each tally([...statuses.values()]) as { word, tone, amount } (word)}

@@ -1,4 +1,4 @@
-<!-- Why a table has no rows, and what to do next. -->
+<!-- Explains why a table has no rows, and what to do next. -->
 <script lang="ts">
   import type { SourceStatus } from 'tauri-plugin-kubetend-api';
   import { age } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
@@ -9,13 +9,15 @@
   let { sources }: { sources: SourceStatus[] } = $props();
   const tab = getTab();
   const { visit } = tab;
-  const isWhole = $derived(sources.every(({ status }) => status.state === 'live'));
-  const soFar = $derived(isWhole ? '' : ' so far');
+  const isAllLive = $derived(sources.every(({ status }) => status.state === 'live'));
+  const soFar = $derived(isAllLive ? '' : ' so far');
   const pollInterval = $derived(Math.max(0, ...sources.map(({ status }) => status.pollInterval ?? 0)));
   const forbidden = $derived(sources.filter(({ status }) => status.error?.code === 'forbidden'));
 
   function clearFilters() {
-    [visit.filter, visit.selector, visit.problemsOnly] = ['', '', false];
+    visit.filter = '';
+    visit.selector = '';
+    visit.problemsOnly = false;
     focus('table');
   }
 </script>
@@ -29,13 +31,13 @@
   </div>
 {:else if sources.some(({ objects }) => objects)}
   <h2>{visit.problemsOnly && !visit.filter && !visit.selector ? 'No problems' : 'Nothing matches'}{soFar}</h2>
-  {#if !isWhole}<p>Not all of this view is live, so there may be more.</p>{/if}
+  {#if !isAllLive}<p>Not all of this view is live, so there may be more.</p>{/if}
   <button onclick={clearFilters}>Show all {tab.title}</button>
 {:else if sources.some(({ status }) => status.state === 'starting' && !status.login)}
   <p>Loading {tab.title}…</p>
 {:else if sources.some(({ status }) => status.state === 'live')}
   <h2>No {tab.title}{soFar}</h2>
-  {#if !isWhole}
+  {#if !isAllLive}
     <p>Not all of this view is live, so there may be some.</p>
   {:else if pollInterval}
     <p>This view is listed again every {age(pollInterval)}.</p>

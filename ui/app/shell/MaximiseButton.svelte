@@ -3,15 +3,15 @@
   import { shell } from '../state/shell.svelte.js';
 
   let { part }: { part: 'pane' | 'dock' } = $props();
-  const isOn = $derived(shell.maximised === part);
-  const label = $derived(`${isOn ? 'Restore' : 'Maximise'} the ${part}`);
+  const isMaximised = $derived(shell.maximised === part);
+  const label = $derived(`${isMaximised ? 'Restore' : 'Maximise'} the ${part}`);
 </script>
 
 <button
   class="quiet small"
   aria-label={label}
   title="{label} (f)"
-  onclick={() => (shell.maximised = isOn ? undefined : part)}
+  onclick={() => (shell.maximised = isMaximised ? undefined : part)}
 >
-  <Icon name={isOn ? 'shrink' : 'grow'} />
+  <Icon name={isMaximised ? 'shrink' : 'grow'} />
 </button>

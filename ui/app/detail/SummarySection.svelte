@@ -1,3 +1,4 @@
+<!-- One section of an object's summary, drawn as a list or as pairs of name and value. -->
 <script lang="ts">
   import type { Chapter, Link } from 'tauri-plugin-kubetend-api';
   import { now } from 'tauri-plugin-kubetend-api/parts/shared/clock.js';
@@ -7,7 +8,7 @@
   let { chapter }: { chapter: Chapter } = $props();
   const { title, isFolded, isList, facts, more, link } = $derived(chapter);
   const workspace = getWorkspace();
-  const following = (link: Link) => (event: MouseEvent) => workspace.tabFor(event).follow(link);
+  const linkHandler = (link: Link) => (event: MouseEvent) => workspace.tabFor(event).openLink(link);
 </script>
 
 {#snippet content()}
@@ -15,7 +16,7 @@
     <ul>
       {#each facts as { name, value, tone, link }, index (index)}
         <li>
-          {#if link}<button class="link" onclick={following(link)}>{name}</button>{:else}<span class="prose">
+          {#if link}<button class="link" onclick={linkHandler(link)}>{name}</button>{:else}<span class="prose">
               {name}
             </span>{/if}
           <span class={['prose', tone === 'plain' ? 'muted' : tone]}>{value}</span>
@@ -27,7 +28,7 @@
       {#each facts as { name, value, tone, at, link }, index (index)}
         <dt class="prose">{name}</dt>
         <dd class="prose">
-          {#if link}<button class="link" onclick={following(link)}>{value}</button>{:else}<span class={tone}>
+          {#if link}<button class="link" onclick={linkHandler(link)}>{value}</button>{:else}<span class={tone}>
               {value}
             </span>{/if}{#if at}<span class={{ muted: value }} title={new Date(at).toString()}>
               {`${value && ' · '}${age(now() - at)} ago`}
@@ -49,7 +50,7 @@
     {#if title}
       <div class="bar">
         <h3 class="grow prose">{title}</h3>
-        {#if link}<button class="link" onclick={following(link)}>Show in the table</button>{/if}
+        {#if link}<button class="link" onclick={linkHandler(link)}>Show in the table</button>{/if}
       </div>
     {/if}
     {@render content()}

@@ -5,10 +5,11 @@ import type { Visit } from '../state/visit.svelte.js';
 
 type Heading = NonNullable<ElementEvents['kubetend-menu']['heading']>;
 
+/** Opens the context menu of a column's heading. */
 export function openHeadingMenu(visit: Visit, { column, moveLeft, moveRight }: Heading, event: MouseEvent) {
   const { id, title, isName } = column;
   const { resource } = visit.place;
-  const step = (label: string, run?: () => void) => ({
+  const moveItem = (label: string, run?: () => void) => ({
     label,
     unavailable: run ? undefined : 'It is at the end',
     run,
@@ -19,8 +20,8 @@ export function openHeadingMenu(visit: Visit, { column, moveLeft, moveRight }: H
       { label: 'Sort descending', run: () => (visit.sort = { column: id, descending: true }) },
     ],
     [
-      step('Move left', moveLeft),
-      step('Move right', moveRight),
+      moveItem('Move left', moveLeft),
+      moveItem('Move right', moveRight),
       { label: 'Fit to its text', run: () => changeColumn(resource, id, { width: undefined }) },
       {
         label: 'Hide',

@@ -1,4 +1,4 @@
-<!-- What has happened, newest first. -->
+<!-- Lists the entries of a timeline, newest first. -->
 <script lang="ts">
   import type { Moment, MomentKind } from 'tauri-plugin-kubetend-api';
   import { now } from 'tauri-plugin-kubetend-api/parts/shared/clock.js';
@@ -7,38 +7,43 @@
   import Diff from '../change/Diff.svelte';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
-  const KINDS: Record<MomentKind, [string, string]> = {
-    warning: ['Warning', 'warning'],
-    restart: ['Restart', 'bad'],
-    rollout: ['Rollout', 'change'],
-    seen: ['Seen', 'change'],
-    helm: ['Helm', 'change'],
-    write: ['Write', 'muted'],
-    gap: ['', ''],
+  const BADGES: Record<MomentKind, { label: string; tone: string }> = {
+    warning: { label: 'Warning', tone: 'warning' },
+    restart: { label: 'Restart', tone: 'bad' },
+    rollout: { label: 'Rollout', tone: 'change' },
+    seen: { label: 'Seen', tone: 'change' },
+    helm: { label: 'Helm', tone: 'change' },
+    write: { label: 'Write', tone: 'muted' },
+    gap: { label: '', tone: '' },
   };
-  let { moments, more, hasContexts = false }: { moments: Moment[]; more: number; hasContexts?: boolean } = $props();
+  let {
+    moments,
+    omittedCount,
+    hasContexts = false,
+  }: { moments: Moment[]; omittedCount: number; hasContexts?: boolean } = $props();
   const workspace = getWorkspace();
   const keyOf = ({ at, kind, target, text }: Moment) => JSON.stringify([at, kind, target, text]);
-  const unique = $derived([...new Map(moments.map((moment) => [keyOf(moment) + moment.diff, moment]))]);
-  const newestDiff = $derived(unique.find(([, { diff }]) => diff)?.[0]);
+  const keyedMoments = $derived([...new Map(moments.map((moment) => [keyOf(moment) + moment.diff, moment]))]);
+  const newestDiffKey = $derived(keyedMoments.find(([, { diff }]) => diff)?.[0]);
   const hasNamespaces = $derived(new Set(moments.flatMap(({ target }) => target.namespace || [])).size > 1);
-  let opened = $state<Record<string, boolean>>({});
+  /** The diffs that the user has expanded or collapsed. By default only the newest is expanded. */
+  let expandedByKey = $state<Record<string, boolean>>({});
 </script>
 
 <ol>
-  {#each unique as [key, { at, kind, target, subject, text, diff }] (key)}
-    {const isOpen = $derived(opened[key] ?? key === newestDiff)}
+  {#each keyedMoments as [key, { at, kind, target, subject, text, diff }] (key)}
+    {const isOpen = $derived(expandedByKey[key] ?? key === newestDiffKey)}
     <li class={{ gap: kind === 'gap' }}>
       <time class="muted" title={new Date(at).toString()}>{age(now() - at)}</time>
       <div class="grow">
         {#if kind !== 'gap'}
           <div class="bar">
-            <span class="tag {KINDS[kind][1]}">{KINDS[kind][0]}</span>
+            <span class="tag {BADGES[kind].tone}">{BADGES[kind].label}</span>
             <button
               class="link"
               data-stop
               disabled={!target.resource}
-              onclick={(event) => workspace.tabFor(event).follow(target)}
+              onclick={(event) => workspace.tabFor(event).openLink(target)}
             >
               <span class="clip" title={subject}>{subject}</span>
             </button>
@@ -53,7 +58,7 @@
         {#if diff}
           <details
             open={isOpen}
-            ontoggle={(event) => event.currentTarget.open !== isOpen && (opened[key] = event.currentTarget.open)}
+            ontoggle={(event) => event.currentTarget.open !== isOpen && (expandedByKey[key] = event.currentTarget.open)}
           >
             <summary class="muted" data-stop>What changed</summary>
             {#if isOpen}<Diff {diff} />{/if}
@@ -62,7 +67,7 @@
       </div>
     </li>
   {/each}
-  {#if more}<li class="muted">{number(more)} earlier ones are left out.</li>{/if}
+  {#if omittedCount}<li class="muted">{number(omittedCount)} earlier ones are left out.</li>{/if}
 </ol>
 
 <style>

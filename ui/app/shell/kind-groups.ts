@@ -1,6 +1,6 @@
 import type { Kind } from 'tauri-plugin-kubetend-api';
 
-const GROUPS: Record<string, string> = {
+const COMMON_GROUPS: Record<string, string> = {
   Workloads:
     'pods deployments.apps statefulsets.apps daemonsets.apps replicasets.apps jobs.batch cronjobs.batch horizontalpodautoscalers.autoscaling',
   Cluster: 'nodes namespaces events customresourcedefinitions.apiextensions.k8s.io',
@@ -15,30 +15,32 @@ const GROUPS: Record<string, string> = {
   ].join(' '),
 };
 
-/** `StatefulSets`: the plural, in the kind's own capitals. */
+/** Returns the plural with the kind's own capitals, such as `StatefulSets`. */
 export function kindLabel({ kind, resource }: Pick<Kind, 'kind' | 'resource'>): string {
   const plural = resource.split('.')[0] ?? '';
   if (plural[0] !== kind[0]?.toLowerCase()) return kind || plural;
   return [...plural].map((letter, index) => (kind[index]?.toLowerCase() === letter ? kind[index] : letter)).join('');
 }
 
-/** The everyday kinds by purpose, then the rest by API group, with Kubernetes' own last. */
-export function grouped(kinds: Kind[]): { name: string; kinds: Kind[] }[] {
-  const rest = new Map(kinds.map((kind) => [kind.resource, kind]));
+/**
+ * Groups kinds for the sidebar: common kinds by purpose, then custom kinds by API group, then the other built-in kinds.
+ */
+export function groupKinds(kinds: Kind[]): { name: string; kinds: Kind[] }[] {
+  const ungrouped = new Map(kinds.map((kind) => [kind.resource, kind]));
   const take = (resource: string) => {
-    const kind = rest.get(resource);
-    rest.delete(resource);
+    const kind = ungrouped.get(resource);
+    ungrouped.delete(resource);
     return kind ?? [];
   };
-  const everyday = Object.entries(GROUPS).map(([name, resources]) => ({
+  const common = Object.entries(COMMON_GROUPS).map(([name, resources]) => ({
     name,
     kinds: resources.split(' ').flatMap(take),
   }));
+  // A built-in group has no dot or ends in `.k8s.io`. The Gateway API and volume snapshots are add-ons despite that suffix.
   const isBuiltIn = ({ group }: Kind) => /^[^.]*$|^(?!gateway\.|snapshot\.).*\.k8s\.io$/.test(group);
-  const others = [...rest.values()].sort((a, b) => (a.resource < b.resource ? -1 : 1));
-  const groups = [...new Set(others.filter((kind) => !isBuiltIn(kind)).map(({ group }) => group))].sort();
-  const custom = groups.map((name) => ({ name, kinds: others.filter(({ group }) => group === name) }));
-  return [...everyday, ...custom, { name: 'More', kinds: others.filter(isBuiltIn) }].filter(
-    ({ kinds }) => kinds.length,
-  );
+  const others = [...ungrouped.values()].sort((a, b) => (a.resource < b.resource ? -1 : 1));
+  const customApiGroups = [...new Set(others.filter((kind) => !isBuiltIn(kind)).map(({ group }) => group))].sort();
+  const custom = customApiGroups.map((name) => ({ name, kinds: others.filter(({ group }) => group === name) }));
+  const more = { name: 'More', kinds: others.filter(isBuiltIn) };
+  return [...common, ...custom, more].filter(({ kinds }) => kinds.length);
 }

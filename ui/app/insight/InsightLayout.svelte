@@ -1,16 +1,16 @@
-<!-- The frame of a page that stands in place of a table. -->
+<!-- The layout that the insight pages share: toolbar, filter, warnings and keyboard navigation. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import Toolbar from '../browse/Toolbar.svelte';
   import { focus, mayTakeFocus } from '../shell/focus.js';
-  import type { Standing } from '../state/insight.svelte.js';
+  import type { InsightStatus } from '../state/insight.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
-  import { leading } from './states.js';
-  import Unseen from './Unseen.svelte';
+  import { contextStatusSources } from './states.js';
+  import SourceWarnings from './SourceWarnings.svelte';
 
   interface Props {
-    insight: Standing;
-    /** Follows the title. */
+    insight: InsightStatus;
+    /** The count that is shown after the title. */
     total: string;
     children: Snippet;
     controls?: Snippet;
@@ -29,13 +29,14 @@
     focus('table');
   }
 
-  function step(event: KeyboardEvent & { currentTarget: HTMLElement }) {
-    const by = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }[event.key];
+  /** Moves the focus between the `data-stop` elements with the arrows, j and k. Enter on the page clicks the first. */
+  function moveFocus(event: KeyboardEvent & { currentTarget: HTMLElement }) {
+    const offset = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }[event.key];
     const stops = [...event.currentTarget.querySelectorAll<HTMLElement>('[data-stop]')];
     if (event.key === 'Enter' && event.target === event.currentTarget) stops[0]?.click();
-    if (!by || event.ctrlKey || event.metaKey || !stops.length) return;
+    if (!offset || event.ctrlKey || event.metaKey || !stops.length) return;
     event.preventDefault();
-    stops[stops.findIndex((stop) => stop === event.target) + by]?.focus();
+    stops[stops.findIndex((stop) => stop === event.target) + offset]?.focus();
   }
 
   function takeFocus(element: HTMLElement) {
@@ -43,8 +44,8 @@
   }
 </script>
 
-<Toolbar sources={leading(insight.sources)}>
-  {#snippet amount()}<span class="clip muted">{insight.isLoading ? 'Loading…' : total}</span>{/snippet}
+<Toolbar sources={contextStatusSources(insight.sources)}>
+  {#snippet afterTitle()}<span class="clip muted">{insight.isLoading ? 'Loading…' : total}</span>{/snippet}
   <input
     class="grow"
     type="search"
@@ -57,7 +58,7 @@
   />
   {@render controls?.()}
 </Toolbar>
-<Unseen {insight} onforget={(context) => tab.toggleContext(context)} />
+<SourceWarnings {insight} onforget={(context) => tab.toggleContext(context)} />
 <div class="body">
   <!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions (the arrows move in it) -->
   <section
@@ -66,7 +67,7 @@
     aria-busy={insight.isLoading}
     tabindex="0"
     data-focus="table"
-    onkeydown={step}
+    onkeydown={moveFocus}
     {@attach takeFocus}
   >
     {@render children()}

@@ -1,3 +1,4 @@
+<!-- The toolbar of a table: its row count, its filters and its column buttons. -->
 <script lang="ts">
   import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import { number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
@@ -15,15 +16,17 @@
   const { visit } = tab;
   const frame = $derived(table?.frame);
   const isWide = $derived(layoutOf(visit.place.resource).wide);
-  const hidden = $derived(table?.columns.filter(({ shown, wide }) => !shown && (!wide || isWide)).length);
+  const hiddenColumnCount = $derived(table?.columns.filter(({ shown, wide }) => !shown && (!wide || isWide)).length);
   const sources = $derived(frame?.sources ?? []);
-  const objects = $derived(sources.reduce((sum, source) => sum + source.objects, 0));
-  const expected = $derived(sources.reduce((sum, source) => sum + (source.status.expected ?? source.objects), 0));
-  const usageNote = $derived(
+  const loadedCount = $derived(sources.reduce((sum, source) => sum + source.objects, 0));
+  const expectedCount = $derived(sources.reduce((sum, source) => sum + (source.status.expected ?? source.objects), 0));
+  /** The source whose note about the usage columns is shown. One whose metrics were stopped comes first. */
+  const noteSource = $derived(
     showsUsage(visit.place) &&
       (sources.find(({ usageStopped }) => usageStopped) ?? sources.find(({ usageNote }) => usageNote)),
   );
 
+  /** Returns the focus from a filter field to the table. Escape also clears the field. */
   function onkeydown(event: KeyboardEvent & { currentTarget: HTMLInputElement }) {
     if (!['Enter', 'ArrowDown', 'Escape'].includes(event.key)) return;
     event.preventDefault();
@@ -33,11 +36,11 @@
 </script>
 
 <Toolbar {sources}>
-  {#snippet amount()}
+  {#snippet afterTitle()}
     <span class="total muted">
-      {#if expected > objects}{number(objects)} of {number(expected)} loaded{:else if frame && frame.total !== objects}{number(
+      {#if expectedCount > loadedCount}{number(loadedCount)} of {number(expectedCount)} loaded{:else if frame && frame.total !== loadedCount}{number(
           frame.total,
-        )} of {number(objects)}{:else if objects}{number(objects)}{/if}
+        )} of {number(loadedCount)}{:else if loadedCount}{number(loadedCount)}{/if}
     </span>
     {#if visit.marked.size}
       <button class="marked small" title="Clear the selection (Esc)" onclick={() => table?.clearSelection()}>
@@ -97,20 +100,21 @@
     disabled={!frame?.columns.length}
     onclick={() => (shell.dialog = 'columns')}
   >
-    Columns{#if hidden}<span class="tag muted">{hidden} hidden</span>{/if}
+    Columns{#if hiddenColumnCount}<span class="tag muted">{hiddenColumnCount} hidden</span>{/if}
   </button>
   {#snippet below()}
     {#if frame?.queryError}<p class="prose bad" role="alert">{frame.queryError.message}</p>{/if}
-    {#if expected > objects}<progress aria-label="Loading" max={expected} value={objects}></progress>{/if}
-    {#if usageNote}
+    {#if expectedCount > loadedCount}<progress aria-label="Loading" max={expectedCount} value={loadedCount}
+      ></progress>{/if}
+    {#if noteSource}
       <div class="bar">
         <p class="prose muted" role="note">
           {visit.place.contexts.length > 1
-            ? `${live.name(usageNote.context)}: `
-            : ''}{usageNote.usageNote}{usageNote.usageStopped ? ', so some usage columns are empty' : ''}.
+            ? `${live.name(noteSource.context)}: `
+            : ''}{noteSource.usageNote}{noteSource.usageStopped ? ', so some usage columns are empty' : ''}.
         </p>
-        {#if usageNote.usageStopped}
-          <button class="small" onclick={() => table?.resume(usageNote.context)}>Resume</button>
+        {#if noteSource.usageStopped}
+          <button class="small" onclick={() => table?.resume(noteSource.context)}>Resume</button>
         {/if}
       </div>
     {/if}

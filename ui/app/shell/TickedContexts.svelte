@@ -1,4 +1,4 @@
-<!-- The ticked contexts, for when the list above is too long to show them all. -->
+<!-- Lists the ticked contexts when the picker above it cannot show them all. -->
 <script lang="ts">
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
   import { number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
@@ -7,8 +7,8 @@
   import { shell } from '../state/shell.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
-  /** A view merges no more than this. */
-  const MOST = 500;
+  /** A view merges at most this many contexts. */
+  const MAX_CONTEXTS = 500;
   const workspace = getWorkspace();
   const { contexts } = $derived(workspace.tab.place);
 </script>
@@ -22,7 +22,7 @@
     {/if}
   </div>
   <ul aria-label="Ticked contexts">
-    {#each contexts.slice(0, MOST) as id (id)}
+    {#each contexts.slice(0, MAX_CONTEXTS) as id (id)}
       <li class="bar">
         <ContextName {id} />
         <button

@@ -1,4 +1,4 @@
-<!-- A search field over a list: the body of the palette and of the namespace picker. -->
+<!-- A search field above a list of choices. The palette and the namespace picker use it. -->
 <script lang="ts" generics="Item">
   import type { Snippet } from 'svelte';
   import { on } from 'svelte/events';
@@ -9,22 +9,28 @@
     search: string;
     items: Item[];
     item: Snippet<[Item]>;
-    /** `also` is true for Shift-Enter, Shift-click or a click on a tick box. */
-    onchoose: (item: Item, also: boolean, event: MouseEvent | KeyboardEvent) => void;
+    /** `isToggle` is true for Shift-Enter, Shift-click or a click on a checkbox. */
+    onchoose: (item: Item, isToggle: boolean, event: MouseEvent | KeyboardEvent) => void;
   }
 
-  const [ROW, MOST_ROWS] = [30, 10] as const;
+  const ROW_HEIGHT = 30;
+  const MAX_VISIBLE_ROWS = 10;
   let { label, search = $bindable(), items, item, onchoose }: Props = $props();
   let list = $state<VirtualList>();
-  let wanted = $state(0);
-  const active = $derived(Math.min(wanted, items.length - 1));
+  let requestedIndex = $state(0);
+  const activeIndex = $derived(Math.min(requestedIndex, items.length - 1));
 
-  /** Wherever its dialog is clicked, typing goes on. */
+  /** Returns the focus to the field after any click in its dialog, so that the user can keep typing. */
   const keepFocus = (field: HTMLElement) => on(field.closest('dialog') ?? field, 'click', () => field.focus());
 
+  function oninput() {
+    requestedIndex = 0;
+    list?.reveal(0);
+  }
+
   function onkeydown(event: KeyboardEvent) {
-    if (!['Home', 'End'].includes(event.key)) wanted = list?.move(event, active) ?? active;
-    const chosen = items[active];
+    if (!['Home', 'End'].includes(event.key)) requestedIndex = list?.move(event, activeIndex) ?? activeIndex;
+    const chosen = items[activeIndex];
     if (event.key !== 'Enter' || chosen === undefined) return;
     event.preventDefault();
     onchoose(chosen, event.shiftKey, event);
@@ -37,17 +43,24 @@
     aria-label={label}
     aria-expanded="true"
     aria-controls="choices"
-    aria-activedescendant="choice-{active}"
+    aria-activedescendant="choice-{activeIndex}"
     placeholder={label}
     spellcheck="false"
     bind:value={search}
-    oninput={() => list?.reveal((wanted = 0))}
+    {oninput}
     {onkeydown}
     {@attach keepFocus}
   />
-  <div class="stack" style:height="min({Math.min(MOST_ROWS, items.length || 1) * ROW}px, 80vh - 130px)">
+  <div class="stack" style:height="min({Math.min(MAX_VISIBLE_ROWS, items.length || 1) * ROW_HEIGHT}px, 80vh - 130px)">
     {#if items.length}
-      <VirtualList bind:this={list} id="choices" role="listbox" aria-label={label} count={items.length} rowHeight={ROW}>
+      <VirtualList
+        bind:this={list}
+        id="choices"
+        role="listbox"
+        aria-label={label}
+        count={items.length}
+        rowHeight={ROW_HEIGHT}
+      >
         {#snippet row(index)}
           {const entry = $derived(items[index])}
           {#if entry !== undefined}
@@ -55,7 +68,7 @@
             <div
               id="choice-{index}"
               role="option"
-              aria-selected={index === active}
+              aria-selected={index === activeIndex}
               onclick={(event) => onchoose(entry, event.shiftKey || event.target instanceof HTMLInputElement, event)}
             >
               {@render item(entry)}

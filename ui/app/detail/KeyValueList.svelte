@@ -1,4 +1,4 @@
-<!-- Named values of any length. Of a long one, only the start is drawn. -->
+<!-- Lists keys with text values, such as annotations or a ConfigMap's data. A long value is truncated. -->
 <script lang="ts">
   import { bytes } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { copyWithNotice } from '../state/notices.svelte.js';
@@ -8,12 +8,12 @@
     entries: [string, string][];
     /** Whether the values are base64. */
     isBinary?: boolean;
-    /** What stands for an empty value. */
-    blank?: string;
+    /** The text to show for an empty value. */
+    emptyText?: string;
   }
 
-  const LONGEST = 4000;
-  let { title, entries, isBinary = false, blank = '–' }: Props = $props();
+  const MAX_SHOWN_LENGTH = 4000;
+  let { title, entries, isBinary = false, emptyText = '–' }: Props = $props();
   const sizeOf = (value: string) =>
     bytes(isBinary ? Math.floor((value.replace(/=+$/, '').length * 3) / 4) : new Blob([value]).size);
 </script>
@@ -25,16 +25,16 @@
       <div>
         <div class="bar muted">
           <p class="prose grow">{key}</p>
-          {#if isBinary || value.length > LONGEST}
+          {#if isBinary || value.length > MAX_SHOWN_LENGTH}
             <span>{sizeOf(value)}</span>
             <button class="link" aria-label="Copy {key}" onclick={() => copyWithNotice(value, key)}>
               {isBinary ? 'Copy as base64' : 'Copy all'}
             </button>
           {/if}
         </div>
-        {#if !isBinary}<pre class="prose">{value.length > LONGEST
-              ? `${value.slice(0, LONGEST)}…`
-              : value || blank}</pre>{/if}
+        {#if !isBinary}<pre class="prose">{value.length > MAX_SHOWN_LENGTH
+              ? `${value.slice(0, MAX_SHOWN_LENGTH)}…`
+              : value || emptyText}</pre>{/if}
       </div>
     {/each}
   </section>

@@ -1,0 +1,97 @@
+<!-- Warns about the sources that an insight could not read, and says why. It shows nothing while all are live. -->
+<script lang="ts">
+  import * as api from 'tauri-plugin-kubetend-api';
+  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
+  import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
+  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import type { InsightStatus } from '../state/insight.svelte.js';
+  import { kinds } from '../state/kinds.svelte.js';
+  import { notices } from '../state/notices.svelte.js';
+  import { hasKindError } from './states.js';
+
+  interface Props {
+    insight: InsightStatus;
+    /** Omits the contexts' banners, because something else on screen says that a context is not live. */
+    hidesContextBanners?: boolean;
+    onforget?: (context: string) => void;
+  }
+
+  const MAX_BANNERS = 3;
+  let { insight, hidesContextBanners = false, onforget }: Props = $props();
+  const unhealthySources = $derived(
+    insight.sources.filter(
+      ({ status }) => !status.login && (status.state === 'stopped' || status.error || status.staleSince),
+    ),
+  );
+  const isStoppedWatcher = ({ context, status }: api.InsightSource) =>
+    status.stopReason === 'user' && !live.isStopped(context);
+  /** One source for each context that is failing as a whole. */
+  const failingContexts = $derived.by(() => {
+    const sources = unhealthySources.filter((source) => !hasKindError(source) && !isStoppedWatcher(source));
+    return [...new Map(sources.map((source) => [source.context, source]))];
+  });
+  /** For each context, the kinds whose watchers the user has stopped. */
+  const stoppedKinds = $derived.by(() => {
+    const sources = unhealthySources.filter(isStoppedWatcher);
+    return [...new Set(sources.map(({ context }) => context))].map((context) => {
+      const labels = sources
+        .filter((source) => source.context === context)
+        .map(({ resource }) => kinds.label(resource));
+      return { context, labels: [...new Set(labels)].join(', ') };
+    });
+  });
+  /** One sentence for each context in which some kinds cannot be listed. */
+  const kindErrors = $derived.by(() => {
+    const sources = unhealthySources.filter(
+      (source) => hasKindError(source) && source.status.error?.code !== 'unknownResource',
+    );
+    return [...new Set(sources.map(({ context }) => context))].map((context) => {
+      const contextSources = sources.filter((source) => source.context === context);
+      const forbidden = new Set(
+        contextSources
+          .filter(({ status }) => status.error?.code === 'forbidden')
+          .map(({ resource }) => kinds.label(resource)),
+      );
+      const failed = contextSources.find(({ status }) => status.error?.code !== 'forbidden');
+      const reasons = [
+        forbidden.size && `you may not list ${[...forbidden].join(', ')}`,
+        failed && `${failed.resource}: ${failed.status.error?.message}`,
+      ];
+      return `In ${live.name(context)}, ${reasons.filter(Boolean).join('; ')}.`;
+    });
+  });
+  const retry = (context: string) => api.restartContext(context).catch(notices.fail);
+</script>
+
+<div class="gaps">
+  {#if insight.failure}<Strip tone="bad" headline="This cannot be shown" detail={insight.failure} />{/if}
+  {#each hidesContextBanners ? [] : failingContexts.slice(0, MAX_BANNERS) as [context, { status }] (context)}
+    <Banner
+      {context}
+      {status}
+      onresume={() => insight.resume(context)}
+      onretry={() => retry(context)}
+      onforget={onforget && (() => onforget(context))}
+    />
+  {/each}
+  {#if failingContexts.length > MAX_BANNERS}<Strip
+      tone="warning"
+      headline="{count(failingContexts.length - MAX_BANNERS, 'more context')} not live"
+      detail=""
+    />{/if}
+  {#each stoppedKinds as { context, labels } (context)}
+    <Strip tone="done" headline="You stopped watching {labels} in {live.name(context)}" detail="">
+      <button onclick={() => insight.resume(context)}>Resume</button>
+    </Strip>
+  {/each}
+  {#if kindErrors.length}<Strip tone="done" headline="Not all of it can be seen" detail={kindErrors.join('\n')} />{/if}
+</div>
+
+<style>
+  .gaps {
+    flex: none;
+    max-height: 40%;
+    overflow: auto;
+  }
+</style>
