@@ -119,3 +119,23 @@ fn a_journal_that_cannot_be_written_is_said_once_and_a_damaged_one_is_explained(
     window.screenshot("journal-damaged");
     assert!(!window.texts("footer").concat().contains("kubeconfig"));
 }
+
+#[test]
+fn a_restored_draft_says_that_its_context_leads_elsewhere_and_offers_one_for_its_server() {
+    let cluster = Cluster::start();
+    let (home, window) = on_deployments(&cluster, &[cluster.context("lab")], &[]);
+    window.press(&["e"]);
+    window.sees(TEXT, "kind: Deployment");
+    retype(&window, "replicas: 2", "replicas: 41");
+    window.quit();
+
+    let elsewhere = ("lab", json!({ "server": "https://127.0.0.1:1" }), json!({ "token": "other" }));
+    home.write_config(&[elsewhere, cluster.context("renamed")]);
+    let window = open(&home, &[]);
+    window.sees(".banner", "This text was written when lab led to another server");
+    window.screenshot("draft-moved");
+    window.click(".banner button", "Use renamed");
+    window.click(".tools button", "Preview…");
+    window.click(READY, "Save");
+    wait_equal(|| cluster.api.get(WEB)["spec"]["replicas"].take(), 41);
+}

@@ -38,14 +38,15 @@
   });
 
   draftStore.load((drafts) => workspace.dock.restore(drafts)).catch(notices.fail);
-  $effect(() => draftStore.setDrafts(workspace.dock.drafts.filter(({ isTouched }) => isTouched)));
+  $effect(() => draftStore.setDrafts(workspace.dock.drafts.filter(({ isDirty }) => isDirty)));
   quit.subscribe(workspace.dock).catch(notices.fail);
 
   const title = $derived.by(() => {
     const { place, productionContexts, title } = workspace.tab;
     const { contexts } = place;
     if (!contexts.length) return 'Kubetend';
-    const contextNames = contexts.length > 2 ? count(contexts.length, 'context') : contexts.map(live.name).join(', ');
+    const contextNames =
+      contexts.length > 2 ? count(contexts.length, 'context') : contexts.map(live.labelOf).join(', ');
     return `Kubetend – ${productionContexts.length ? 'PRODUCTION – ' : ''}${contextNames} – ${title}`;
   });
   $effect(() => {

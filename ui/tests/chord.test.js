@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 
 vi.stubGlobal('navigator', { userAgent: 'Linux' });
-const { chordOf, shown } = await import('../plugin/src/shared/chord.js');
+const { chordOf, formatChord } = await import('../plugin/src/shared/chord.js');
 
 test.each([
   [{ key: 'L', code: 'KeyL' }, 'l', 'l'],
@@ -11,5 +11,5 @@ test.each([
   [{ key: '+', code: 'Equal', ctrlKey: true, shiftKey: true }, 'Mod++', 'Ctrl +'],
   [{ key: 'Unidentified', code: 'Tab', ctrlKey: true, shiftKey: true }, 'Mod+Shift+Tab', 'Ctrl Shift Tab'],
 ])('%o is %s', (press, chord, text) => {
-  expect([chordOf(press), shown(chord)]).toEqual([chord, text]);
+  expect([chordOf(press), formatChord(chord)]).toEqual([chord, text]);
 });

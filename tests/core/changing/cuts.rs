@@ -28,17 +28,21 @@ fn a_change_that_was_made_is_found_after_a_cut_and_not_sent_again() {
     assert_eq!((image(), bench.get(WEB)["spec"]["replicas"].take()), (json!("images.invalid/web:1.42.0"), json!(7)));
 }
 
-#[test]
-fn a_lost_write_is_not_credited_with_what_its_retry_made() {
-    let bench = Bench::new();
-    let api = bench.cluster.api.clone();
+/// A proxy that answers the first write with 504, and does not pass it on.
+fn drops_first_write(api: Api) -> Script {
     let is_first = AtomicBool::new(true);
-    let proxy = Script::start(move |exchange| {
+    Script::start(move |exchange| {
         if exchange.is_change() && is_first.swap(false, Relaxed) {
             return exchange.reply(504, "", b"");
         }
         exchange.forward(&api)
-    });
+    })
+}
+
+#[test]
+fn a_lost_write_is_not_credited_with_what_its_retry_made() {
+    let bench = Bench::new();
+    let proxy = drops_first_write(bench.cluster.api.clone());
     let (_home, app) = App::on(&[("lab", proxy.entry(), token("any"))]);
     assert_eq!(code(app.commit(&app.preview("lab", scale(5)).unwrap())), Some(ErrorCode::OutcomeUnknown));
     app.make("lab", scale(5));
@@ -55,13 +59,7 @@ fn a_drain_goes_on_once_its_unanswered_cordon_is_found_to_be_made() {
     pod["spec"]["nodeName"] = "one".into();
     pod["spec"]["terminationGracePeriodSeconds"] = 0.into();
     api.create(pod);
-    let is_first = AtomicBool::new(true);
-    let proxy = Script::start(move |exchange| {
-        if exchange.is_change() && is_first.swap(false, Relaxed) {
-            return exchange.reply(504, "", b"");
-        }
-        exchange.forward(&api)
-    });
+    let proxy = drops_first_write(api);
     let (_home, app) = App::on(&[("lab", proxy.entry(), token("any"))]);
     let preview = app.preview("lab", on("drain", "nodes", "one", json!({ "force": true }))).unwrap();
     assert_eq!(code(app.commit(&preview)), Some(ErrorCode::OutcomeUnknown));

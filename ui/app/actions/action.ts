@@ -64,7 +64,7 @@ export const appliesToKind = ({ objects }: Action, { tab }: ActionScope) =>
 
 export function unavailableReason(action: Action, scope: ActionScope): string | undefined {
   const { objects, permission } = action;
-  if (permission && !live.may(permission)) return 'This window is not permitted to';
+  if (permission && !live.isPermitted(permission)) return 'This window is not permitted to';
   if (objects) {
     if (!appliesToKind(action, scope)) return `It is for ${objects.kinds?.name}`;
     if (shell.managerPage || shell.maximised === 'dock' || !scope.rows.length) return 'There is no row';

@@ -6,7 +6,7 @@ import { lockMenu } from '../change/locks.js';
 import { access } from '../state/access.svelte.js';
 import { Draft } from '../state/draft.svelte.js';
 import { kinds } from '../state/kinds.svelte.js';
-import { shell, type Asked } from '../state/shell.svelte.js';
+import { shell, type RequestedChange } from '../state/shell.svelte.js';
 import { kindFilter, type Action, type KindFilter, type ActionScope } from './action.js';
 
 const ROLLOUT_RESOURCES = ['deployments', 'statefulsets', 'daemonsets'].map((name) => `${name}.apps`);
@@ -22,7 +22,12 @@ const requiresAccess =
     requiresWritable() || access.forbiddenReason(action, tab.place.resource, rows);
 
 /** Builds an action that opens the change dialog for the target rows. */
-const changeAction = (action: Asked['action'], verb: string, keys: Action['keys'], kinds?: KindFilter): Action => ({
+const changeAction = (
+  action: RequestedChange['action'],
+  verb: string,
+  keys: Action['keys'],
+  kinds?: KindFilter,
+): Action => ({
   name: `${verb}…`,
   keys,
   objects: { kinds, max: MAX_ROWS },
@@ -96,7 +101,7 @@ export const GENERAL_CHANGE_ACTIONS: Action[] = [
     name: 'Changes made, and undo',
     keys: ['u'],
     permission: 'list_changes',
-    checked: ({ workspace }) => workspace.dock.shows('changes'),
+    checked: ({ workspace }) => workspace.dock.isShowing('changes'),
     run: ({ workspace }) => workspace.dock.toggle('changes'),
   },
   {

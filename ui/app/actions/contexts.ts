@@ -44,7 +44,7 @@ export const CONTEXT_ACTIONS: Action[] = [
     name: 'Watchers',
     keys: ['w'],
     permission: 'list_watchers',
-    checked: ({ workspace }) => workspace.dock.shows('watchers'),
+    checked: ({ workspace }) => workspace.dock.isShowing('watchers'),
     run: ({ workspace }) => workspace.dock.toggle('watchers'),
   },
   { name: 'Stop all connections', keys: ['Mod+Shift+x'], permission: 'stop_all', run: api.stopAll },

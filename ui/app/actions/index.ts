@@ -1,6 +1,6 @@
 /** The table of all actions. The keyboard shortcuts, both menus, the palette and the help are built from it. */
 
-import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+import { formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
 import { access } from '../state/access.svelte.js';
 import { notices } from '../state/notices.svelte.js';
 import type { MenuItem, MenuSections } from '../state/shell.svelte.js';
@@ -39,7 +39,7 @@ export async function runAction(action: Action, scope: ActionScope): Promise<voi
 
 export const menuItemOf = (action: Action, scope: ActionScope): MenuItem => ({
   label: action.name,
-  hint: shown(action.keys[0]),
+  hint: formatChord(action.keys[0]),
   checked: action.checked?.(scope),
   // This is a getter because the result of the access check arrives while the menu is open.
   get unavailable() {

@@ -1,7 +1,7 @@
 /** Turns the window's key presses and right clicks into actions and menus. */
 
 import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
-import { chordOf, IS_MAC, shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+import { chordOf, IS_MAC, formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
 import { trackFocusedRegion } from '../shell/focus.js';
 import { notices } from '../state/notices.svelte.js';
 import { shell } from '../state/shell.svelte.js';
@@ -77,7 +77,7 @@ export function handleContextMenu(event: MouseEvent) {
   if (innermostTarget(event)?.closest('dialog')) return;
   trackFocusedRegion(event);
   if (text) {
-    const copyItem = { label: 'Copy', hint: shown('Mod+c'), run: () => copy(text).catch(notices.fail) };
+    const copyItem = { label: 'Copy', hint: formatChord('Mod+c'), run: () => copy(text).catch(notices.fail) };
     shell.openMenu('Text', [[copyItem]], event);
   } else if (target?.closest('[data-region="pane"]')) {
     shell.openMenu('Row', 'rows', event);

@@ -35,7 +35,7 @@ function compare({ tab: { place, table }, rows: [row, other] }: ActionScope) {
   const allContexts = new Set([...place.contexts, ...live.contexts.map(({ id }) => id)]);
   const contexts = [...allContexts].filter((id) => id !== row.context);
   const items = contexts.map((context) => ({
-    label: live.name(context),
+    label: live.labelOf(context),
     context,
     run: () => shell.openComparison(left, { ...left, context }),
   }));

@@ -82,7 +82,7 @@ export const GENERAL_STREAM_ACTIONS: Action[] = [
     name: 'Port-forwards',
     keys: ['Shift+p'],
     permission: 'start_forward',
-    checked: ({ workspace }) => workspace.dock.shows('forwards'),
+    checked: ({ workspace }) => workspace.dock.isShowing('forwards'),
     run: ({ workspace }) => workspace.dock.toggle('forwards'),
   },
 ];

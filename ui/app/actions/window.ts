@@ -65,12 +65,12 @@ function handleEscape({ workspace: { dock }, tab: { visit, table } }: ActionScop
     return;
   }
   if (shell.focusedRegion === 'dock' && dock.current) {
-    if (dock.shows('watchers')) dock.close('watchers');
+    if (dock.isShowing('watchers')) dock.close('watchers');
   } else if (shell.managerPage) shell.managerPage = undefined;
   else if (visit.opened) visit.opened = null;
   else if (visit.marked.size) table?.clearSelection();
   else if (visit.filter) visit.filter = '';
-  else if (dock.shows('watchers')) dock.close('watchers');
+  else if (dock.isShowing('watchers')) dock.close('watchers');
   focus('table');
 }
 

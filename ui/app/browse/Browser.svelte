@@ -6,7 +6,7 @@
   import { stored } from '../state/stored.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
   import { keyOf } from 'tauri-plugin-kubetend-api/parts/shared/rows.js';
-  import Banners from 'tauri-plugin-kubetend-api/parts/shared/Banners.svelte';
+  import StatusBanners from 'tauri-plugin-kubetend-api/parts/shared/StatusBanners.svelte';
   import 'tauri-plugin-kubetend-api/table';
   import type { KubetendTable } from 'tauri-plugin-kubetend-api/table';
   import { focus, mayTakeFocus } from '../shell/focus.js';
@@ -47,7 +47,7 @@
 </script>
 
 <TableToolbar {table} />
-<Banners
+<StatusBanners
   {sources}
   kind={tab.title}
   onresume={(context) => table?.resume(context)}

@@ -10,7 +10,7 @@
     defaultLayout,
     setLabelColumn,
   } from '../state/layouts.js';
-  import { movedTo, NARROWEST } from 'tauri-plugin-kubetend-api/parts/shared/layout.js';
+  import { movedTo, MIN_COLUMN_WIDTH } from 'tauri-plugin-kubetend-api/parts/shared/layout.js';
   import type { Column, KubetendTable } from 'tauri-plugin-kubetend-api/table';
 
   const LABEL_KEY = /^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?\/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
@@ -79,7 +79,7 @@
             type="number"
             aria-label="Width of {column.title}, in pixels"
             placeholder="Fit"
-            min={NARROWEST}
+            min={MIN_COLUMN_WIDTH}
             value={column.width}
             onchange={({ currentTarget: { valueAsNumber: width } }) =>
               changeColumn(resource, column.id, { width: width > 0 ? Math.min(width, 4000) : undefined })}

@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { SourceStatus } from 'tauri-plugin-kubetend-api';
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
-  import { count, stateOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { count, statusLabel } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import State from 'tauri-plugin-kubetend-api/parts/shared/State.svelte';
@@ -21,16 +21,16 @@
   const measure = (box?: DOMRectReadOnly | null) => (availableWidth = box?.width ?? availableWidth);
   const namesFit = $derived(
     contexts.length < 2 ||
-      contexts.reduce((sum, id) => sum + widthOf(live.name(id)) + CHIP_EXTRA_WIDTH, 0) <= availableWidth,
+      contexts.reduce((sum, id) => sum + widthOf(live.labelOf(id)) + CHIP_EXTRA_WIDTH, 0) <= availableWidth,
   );
 
   function openContextMenu({ currentTarget }: MouseEvent & { currentTarget: Element }) {
     const items = contexts.map((context) => {
       const status = statuses.get(context);
       return {
-        label: live.name(context),
+        label: live.labelOf(context),
         context,
-        hint: status && stateOf(status).word,
+        hint: status && statusLabel(status).word,
         run: () => tab.openGroup([context]),
       };
     });

@@ -29,7 +29,7 @@
       (error: api.KubetendError) => {
         note =
           error.code === 'forbidden'
-            ? `You may not list the namespaces of ${live.name(context)}. Type a name.`
+            ? `You may not list the namespaces of ${live.labelOf(context)}. Type a name.`
             : messageOf(error);
       },
     );

@@ -1,6 +1,6 @@
 <!-- The toolbar of a table: its row count, its filters and its column buttons. -->
 <script lang="ts">
-  import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+  import { formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import { number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
@@ -81,7 +81,7 @@
   {#if ['pods', 'nodes'].includes(visit.place.resource)}
     <button
       aria-pressed={showsUsage(visit.place)}
-      title="CPU and memory ({shown('Mod+u')})"
+      title="CPU and memory ({formatChord('Mod+u')})"
       onclick={() => toggleUsage(visit.place)}
     >
       Usage
@@ -110,7 +110,7 @@
       <div class="bar">
         <p class="prose muted" role="note">
           {visit.place.contexts.length > 1
-            ? `${live.name(noteSource.context)}: `
+            ? `${live.labelOf(noteSource.context)}: `
             : ''}{noteSource.usageNote}{noteSource.usageStopped ? ', so some usage columns are empty' : ''}.
         </p>
         {#if noteSource.usageStopped}

@@ -41,7 +41,7 @@
       </button>
     </div>
     {#if tab.productionContexts.length}
-      <span class="production" title={tab.productionContexts.map(live.name).join(', ')}>
+      <span class="production" title={tab.productionContexts.map(live.labelOf).join(', ')}>
         {tab.productionContexts.length < visit.place.contexts.length
           ? `${tab.productionContexts.length} production`
           : 'Production'}

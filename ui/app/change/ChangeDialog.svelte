@@ -3,7 +3,7 @@
   import { untrack } from 'svelte';
   import type { Change } from 'tauri-plugin-kubetend-api';
   import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import type { Asked } from '../state/shell.svelte.js';
+  import type { RequestedChange } from '../state/shell.svelte.js';
   import { Batch } from './batch.svelte.js';
   import DeleteOptions from './DeleteOptions.svelte';
   import DrainOptions from './DrainOptions.svelte';
@@ -12,7 +12,7 @@
   import Revisions from './Revisions.svelte';
   import ScaleOptions from './ScaleOptions.svelte';
 
-  let { asked, onclose }: { asked: Asked; onclose: () => void } = $props();
+  let { asked, onclose }: { asked: RequestedChange; onclose: () => void } = $props();
   const { action, verb, resource, rows, continued } = untrack(() => asked);
   const batch = new Batch();
   const [row] = rows;

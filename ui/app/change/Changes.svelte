@@ -1,7 +1,7 @@
 <!-- The changes in the journal, newest first. -->
 <script lang="ts">
   import { capitalised, count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
+  import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
   import { changes } from '../state/changes.svelte.js';
   import { journalProblem } from '../state/problems.js';
   import { isInProgress } from './outcomes.js';
@@ -13,7 +13,7 @@
   const problem = $derived(journalProblem());
 </script>
 
-{#if problem}<Strip tone="warning" headline="The journal has a problem" detail={capitalised(problem.message)} />{/if}
+{#if problem}<Banner tone="warning" headline="The journal has a problem" detail={capitalised(problem.message)} />{/if}
 {#if shown.length}
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls by the keys) -->
   <ul aria-label="Changes, newest first" tabindex="0">

@@ -14,7 +14,7 @@
   import { isInProgress, isDrain, PROGRESS, recordLabel } from './outcomes.js';
   import Results from './Results.svelte';
 
-  const MOST_CONTEXTS = 3;
+  const MAX_CONTEXTS = 3;
   let { record }: { record: ChangeRecord } = $props();
   const { at, contexts, summary, command, state, progress } = $derived(record);
   const { word, tone } = $derived(recordLabel(record));
@@ -43,8 +43,8 @@
     </div>
     <div class="about">
       <div class="where bar muted">
-        {#if contexts.length > MOST_CONTEXTS}
-          <span title={contexts.map(live.name).join(', ')}>{count(contexts.length, 'context')}</span>
+        {#if contexts.length > MAX_CONTEXTS}
+          <span title={contexts.map(live.labelOf).join(', ')}>{count(contexts.length, 'context')}</span>
         {:else}
           {#each contexts as id (id)}<ContextName {id} />{/each}
         {/if}
@@ -70,7 +70,7 @@
       {const lock = $derived(info && lockIn(info, ''))}
       {#if lock && lock !== 'readOnly'}
         <button class="quiet small" onclick={() => setLock(context, false)}>
-          {contexts.length > 1 ? `${live.name(context)}: ` : ''}{unlockLabel(lock)}
+          {contexts.length > 1 ? `${live.labelOf(context)}: ` : ''}{unlockLabel(lock)}
         </button>
       {/if}
     {/each}

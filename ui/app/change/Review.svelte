@@ -5,7 +5,7 @@
   import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
   import { capitalised, count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import { chordOf, shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+  import { chordOf, formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import { focus } from '../shell/focus.js';
   import { changes } from '../state/changes.svelte.js';
   import { notices } from '../state/notices.svelte.js';
@@ -53,10 +53,10 @@
   );
   const mayRetry = $derived.by(() => {
     if (batch.isSending || batch.isChecking) return false;
-    const canBeMended = batch.items.some(
+    const canBeRetried = batch.items.some(
       ({ error }) => error && !['contextLocked', 'unknownContext'].includes(error.code),
     );
-    return canBeMended || !!batch.refusal || !batch.results.every(wasMade);
+    return canBeRetried || !!batch.refusal || !batch.results.every(wasMade);
   });
   const objectCount = $derived(
     batch.previews.flatMap(({ objects }) => objects).filter(({ effect }) => effect !== 'evicted').length,
@@ -101,7 +101,7 @@
     onclose();
     if (record.state !== 'unknown') changes.announce(record);
     await tick();
-    if (movesFocus && !dock.drafts.some(dock.shows)) focus('table');
+    if (movesFocus && !dock.drafts.some(dock.isShowing)) focus('table');
   }
 
   function onkeydown(event: KeyboardEvent) {
@@ -124,7 +124,7 @@
           {const info = $derived(live.byId.get(context))}
           {const server = $derived(items.find(({ preview }) => preview)?.preview?.server ?? info?.server)}
           {const namespaces = $derived(items.flatMap((item) => item.namespaces))}
-          <section aria-label={live.name(context)}>
+          <section aria-label={live.labelOf(context)}>
             <div class="where bar" data-colour={info?.mark.colour}>
               {#if hasProduction(context, namespaces)}<span class="production">Production</span>{/if}
               <strong><ContextName id={context} /></strong>
@@ -164,7 +164,7 @@
         {/if}
         <button type="button" onclick={onclose}>{batch.isCommitted ? 'Close' : 'Cancel'}</button>
         {#if !batch.record}
-          <button class={['primary', { bad: isDrastic }]} disabled={!batch.mayCommit} title={shown('Mod+Enter')}>
+          <button class={['primary', { bad: isDrastic }]} disabled={!batch.mayCommit} title={formatChord('Mod+Enter')}>
             {verb}{batch.items.length > 1 && objectCount ? ` ${count(objectCount, 'object')}` : ''}
           </button>
         {/if}

@@ -3,12 +3,12 @@
   import type { ChangeRecord } from 'tauri-plugin-kubetend-api';
   import { count, timeOfDay } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
+  import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
   import { changes } from '../state/changes.svelte.js';
   import { stored } from '../state/stored.svelte.js';
   import { earlierDay } from './day.js';
 
-  const MOST_AT_A_TIME = 2;
+  const MAX_SHOWN = 2;
   const records = $derived(
     (changes.unfinishedAtStart ?? [])
       .filter((id) => !stored.drains.value.dismissed.includes(id))
@@ -18,7 +18,7 @@
 
   function headline({ unfinishedDrains: [first, ...others] }: ChangeRecord) {
     const more = others.length ? ` and of ${count(others.length, 'more node')}` : '';
-    return `The drain of ${first?.node} in ${live.name(first?.context ?? '')}${more} was not finished`;
+    return `The drain of ${first?.node} in ${live.labelOf(first?.context ?? '')}${more} was not finished`;
   }
 
   function detail({ at }: ChangeRecord) {
@@ -31,11 +31,11 @@
   }
 </script>
 
-{#each records.slice(0, MOST_AT_A_TIME) as record (record.id)}
-  <Strip tone="warning" headline={headline(record)} detail={detail(record)}>
+{#each records.slice(0, MAX_SHOWN) as record (record.id)}
+  <Banner tone="warning" headline={headline(record)} detail={detail(record)}>
     <button onclick={() => changes.continueDrains(record)}>Continue…</button>
     <button class="quiet" title="It can still be continued under Changes" onclick={() => dismiss(record)}>
       Dismiss
     </button>
-  </Strip>
+  </Banner>
 {/each}

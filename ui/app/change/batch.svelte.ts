@@ -2,11 +2,12 @@ import { onDestroy, untrack } from 'svelte';
 import * as api from 'tauri-plugin-kubetend-api';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import { changes } from '../state/changes.svelte.js';
+import { isLockedIn } from '../state/production.js';
 import { confirmationOf } from './confirmation.js';
 import { isBeingChecked, latestResults, wasMade } from './outcomes.js';
 
 /** How many requests are under way at a time. */
-const SIDE_BY_SIDE = 6;
+const CONCURRENT_PREVIEWS = 6;
 /** So that each key that is typed in an option is not a dry run. */
 const DEBOUNCE_MS = 250;
 const MOVED =
@@ -46,6 +47,11 @@ export class Item {
     return [('namespace' in change && change.namespace) || ''];
   }
 
+  /** Its context may have been locked since the preview. */
+  get isLocked() {
+    return this.namespaces.some((namespace) => isLockedIn(this.request.context, namespace));
+  }
+
   get isReady() {
     return !!this.preview && !this.error && this.position === undefined && !this.changesNothing;
   }
@@ -68,12 +74,12 @@ function typableName(id: string): string {
   return (context?.alias ?? context?.name ?? id).trim();
 }
 
-async function inTurns(items: Item[], work: (item: Item) => Promise<void>) {
+async function forEachConcurrently(items: Item[], work: (item: Item) => Promise<void>) {
   const queue = items.values();
   const worker = async () => {
     for (const item of queue) await work(item);
   };
-  await Promise.all(Array.from({ length: SIDE_BY_SIDE }, worker));
+  await Promise.all(Array.from({ length: CONCURRENT_PREVIEWS }, worker));
 }
 
 /** The previews of one change to several objects, and their one commit. It lasts as long as its component. */
@@ -100,6 +106,7 @@ export class Batch {
     !this.isStale &&
       !this.isSending &&
       !this.refusal &&
+      !this.ready.some(({ isLocked }) => isLocked) &&
       this.ready.length > 0 &&
       (!this.confirmation || this.confirmation.phrase === this.typed.trim()),
   );
@@ -171,7 +178,7 @@ export class Batch {
     const items = requests.map((request) => new Item(request));
     // The first results show as they come. Later ones take the place of earlier ones at once, so nothing flickers.
     if (!this.items.length || items.length > 1 || this.record) this.#replace(items);
-    await inTurns(items, async (item) => {
+    await forEachConcurrently(items, async (item) => {
       const { context } = item.request;
       if (turn !== this.#turn) return;
       try {

@@ -3,7 +3,7 @@
 import type { Preview } from 'tauri-plugin-kubetend-api';
 import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
 
-const MOST_NAMES = 3;
+const MAX_NAMES = 3;
 
 export interface Confirmation {
   phrase: string;
@@ -20,7 +20,7 @@ export function confirmationOf(previews: Preview[], nameOf: (context: string) =>
   const names = [...new Set(asking.flatMap(({ confirm }) => confirm ?? []))];
   const [context, ...others] = new Set(asking.map(({ context }) => context));
   if (context === undefined) return undefined;
-  if (!others.length && asking.length <= MOST_NAMES && names.length === asking.length)
+  if (!others.length && asking.length <= MAX_NAMES && names.length === asking.length)
     return { phrase: names.join(' '), names: [] };
   const where = others.length ? count(others.length + 1, 'context') : nameOf(context);
   return { phrase: `${count(asking.length, 'change')} in ${where}`, names };

@@ -24,7 +24,7 @@ export function lockMenu(contexts: string[], at: Element | null) {
     return {
       ...item,
       context,
-      label: `${live.name(context)}: ${item.label}`,
+      label: `${live.labelOf(context)}: ${item.label}`,
       hint: item.label.replace(/ against.*/, ''),
     };
   };

@@ -7,8 +7,8 @@
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import State from 'tauri-plugin-kubetend-api/parts/shared/State.svelte';
   import Tabs from 'tauri-plugin-kubetend-api/parts/shared/Tabs.svelte';
+  import StatusBanner from 'tauri-plugin-kubetend-api/parts/shared/StatusBanner.svelte';
   import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
-  import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
   import Log from '../dock/Log.svelte';
   import { focus } from '../shell/focus.js';
   import MaximiseButton from '../shell/MaximiseButton.svelte';
@@ -78,7 +78,7 @@
           .map((part) => `/ ${part}`)
           .join(' ')}
       </span>
-      {#if object && live.may('preview_change')}
+      {#if object && live.isPermitted('preview_change')}
         <button class="change quiet small" aria-haspopup="menu" onclick={openChangeMenu}>
           Change<Icon name="down" />
         </button>
@@ -98,8 +98,8 @@
       </button>
     {/if}
   </div>
-  {#if page !== 'Logs' || !lastObject()}<Banner {context} status={watch.status} onresume={watch.resume} />{/if}
-  {#if isGone && displayedObject && page !== 'Logs'}<Strip
+  {#if page !== 'Logs' || !lastObject()}<StatusBanner {context} status={watch.status} onresume={watch.resume} />{/if}
+  {#if isGone && displayedObject && page !== 'Logs'}<Banner
       tone="warning"
       headline="This object is gone"
       detail="This is how it last was."

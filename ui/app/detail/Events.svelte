@@ -2,7 +2,7 @@
   import type { KubeObject } from 'tauri-plugin-kubetend-api';
   import { now } from 'tauri-plugin-kubetend-api/parts/shared/clock.js';
   import { age } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
+  import StatusBanner from 'tauri-plugin-kubetend-api/parts/shared/StatusBanner.svelte';
   import { Watch } from 'tauri-plugin-kubetend-api/parts/shared/watch.svelte.js';
   import { text } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
 
@@ -28,7 +28,7 @@
   const events = $derived(watch.items.toSorted((a, b) => timeOf(b.object) - timeOf(a.object)));
 </script>
 
-<Banner {context} part="events" status={watch.status} onresume={watch.resume} />
+<StatusBanner {context} part="events" status={watch.status} onresume={watch.resume} />
 {#if events.length}
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls by keyboard) -->
   <ol class="sheet stack" tabindex="0">

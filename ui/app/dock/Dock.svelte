@@ -3,7 +3,7 @@
   import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+  import { formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import Divider from 'tauri-plugin-kubetend-api/parts/shared/Divider.svelte';
   import { focus } from '../shell/focus.js';
   import MaximiseButton from '../shell/MaximiseButton.svelte';
@@ -31,10 +31,10 @@
   function nameOf(panel: Panel): string {
     if (typeof panel === 'string') return panel === 'watchers' ? 'Watchers' : PANEL_TITLES[panel];
     if (panel instanceof Draft)
-      return `the editor “${panel.title}” of ${panel.contexts.map(live.name).join(', ') || 'no context'}`;
-    if (panel instanceof LoginPanel) return `the login to ${live.name(panel.context)}`;
+      return `the editor “${panel.title}” of ${panel.contexts.map(live.labelOf).join(', ') || 'no context'}`;
+    if (panel instanceof LoginPanel) return `the login to ${live.labelOf(panel.context)}`;
     const namespace = panel.pod ? ` in ${panel.pod.namespace}` : '';
-    return `the ${nounOf(panel)} of ${panel.title}${namespace} of ${panel.contexts.map(live.name).join(', ')}`;
+    return `the ${nounOf(panel)} of ${panel.title}${namespace} of ${panel.contexts.map(live.labelOf).join(', ')}`;
   }
 
   function close(panel: Panel) {
@@ -81,7 +81,7 @@
           {#if panel instanceof ShellPanel && (panel.hasEnded || panel.initialOptions.attach)}<span class="tag muted">
               {panel.hasEnded ? 'ended' : 'attached'}
             </span>{/if}
-          {#if panel instanceof Draft && panel.isTouched}<span class="tag warning">draft</span>{/if}
+          {#if panel instanceof Draft && panel.isDirty}<span class="tag warning">draft</span>{/if}
         {/if}
       {/snippet}
     </TabStrip>
@@ -90,7 +90,7 @@
     <button
       class="quiet small"
       aria-label={dock.folded ? 'Unfold the dock' : 'Fold the dock'}
-      title="Its logs and shells go on while it is folded ({shown('Mod+j')})"
+      title="Its logs and shells go on while it is folded ({formatChord('Mod+j')})"
       onclick={() => dock.fold(!dock.folded)}
     >
       <Icon name={dock.folded ? 'up' : 'down'} />
@@ -98,7 +98,7 @@
   </div>
   <div class="panels">
     {#each dock.panels as panel (panel)}
-      {const isShown = $derived(dock.shows(panel))}
+      {const isShown = $derived(dock.isShowing(panel))}
       <div class={['page', { covered: !isShown }]} role="tabpanel" aria-label={nameOf(panel)} inert={!isShown}>
         {#if panel === 'watchers'}
           <PanelHost section="watchers" />

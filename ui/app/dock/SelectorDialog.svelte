@@ -41,7 +41,7 @@
     <p class="muted">
       One log of the pods in {namespaces} of {contexts.length > 2
         ? count(contexts.length, 'context')
-        : contexts.map(live.name).join(' and ')}.
+        : contexts.map(live.labelOf).join(' and ')}.
     </p>
     <Outcome {action} />
     <div class="bar">

@@ -4,13 +4,13 @@
   import { onMount, tick, untrack } from 'svelte';
   import * as api from 'tauri-plugin-kubetend-api';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
-  import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
+  import { formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+  import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
   import { Batch } from '../change/batch.svelte.js';
   import Locked from 'tauri-plugin-kubetend-api/parts/shared/Locked.svelte';
   import { tally, wasMade } from '../change/outcomes.js';
   import Review from '../change/Review.svelte';
-  import Subject from '../shell/Subject.svelte';
+  import ObjectPath from '../shell/ObjectPath.svelte';
   import { changes } from '../state/changes.svelte.js';
   import { draftStore } from '../state/draft-store.svelte.js';
   import type { Draft } from '../state/draft.svelte.js';
@@ -19,6 +19,7 @@
   import { getWorkspace } from '../state/workspace.svelte.js';
   import { documentsOf } from './files.js';
   import { Helper, type Help } from './help.js';
+  import MovedContexts from './MovedContexts.svelte';
   import NamespaceNotice from './NamespaceNotice.svelte';
   import { namespaceMismatch } from './namespaces.js';
   import Refusal from './Refusal.svelte';
@@ -33,17 +34,22 @@
   const [context = ''] = $derived(draft.contexts);
   const object = $derived(draft.object && { ...draft.object, namespace: draft.namespace });
   const gone = $derived(draft.contexts.filter((id) => !live.byId.has(id)));
-  let [element, picker] = $state<[HTMLElement?, HTMLInputElement?]>([]);
+  let element = $state<HTMLElement>();
+  let picker = $state<HTMLInputElement>();
   let editor: Editor;
-  let [error, help, forbidden] = $state.raw<[api.Failure?, Help?, string?]>([]);
+  let error = $state.raw<api.Failure>();
+  let help = $state.raw<Help>();
+  let forbidden = $state<string>();
   let settled = $state.raw<Record<string, api.Side>>({});
-  let [isReading, isReviewing, isForced] = $state([false, false, false]);
+  let isReading = $state(false);
+  let isReviewing = $state(false);
+  let isForced = $state(false);
   let helpTimer: ReturnType<typeof setTimeout>;
   let previewedText = $state<string>();
   /** Whether the text has been sent, and what became of it is not known yet. */
   const isOutcomePending = $derived(batch.isSending || (batch.isChecking && draft.text === previewedText));
   const mayPreview = $derived(
-    draft.isTouched && !!draft.contexts.length && !gone.length && !forbidden && !batch.isStale && !isOutcomePending,
+    draft.isDirty && !!draft.contexts.length && !gone.length && !forbidden && !batch.isStale && !isOutcomePending,
   );
   /** What became of the objects, while `error` is that of a commit. */
   let outcome = $state<string>();
@@ -64,7 +70,7 @@
       onupdate({ docChanged, selectionSet, state }) {
         if (docChanged) draft.setText(state.doc.toString());
         // A conflict's values are those of the text as it was.
-        if (docChanged && error && (!draft.isTouched || error.code === 'conflict')) queueMicrotask(refuse);
+        if (docChanged && error && (!draft.isDirty || error.code === 'conflict')) queueMicrotask(refuse);
         if (docChanged && batch.isStale) batch.clear();
         if (!docChanged && !selectionSet) return;
         clearTimeout(helpTimer);
@@ -76,7 +82,7 @@
   });
 
   $effect(() => {
-    if (dock.shows(draft)) untrack(() => draft.isRestored || editor.view.focus());
+    if (dock.isShowing(draft)) untrack(() => draft.isRestored || editor.view.focus());
   });
 
   // The outcome of a commit may come after its review has been closed.
@@ -119,12 +125,14 @@
     isReading = true;
     try {
       const { text } = await api.readObject(context, object, reveal);
-      if (draft.isTouched) return notices.tell('It was not read again, since that would replace what you have typed');
-      [draft.original, draft.text, draft.revealed] = [text, text, reveal];
+      if (draft.isDirty) return notices.tell('It was not read again, since that would replace what you have typed');
+      draft.original = text;
+      draft.text = text;
+      draft.revealed = reveal;
       editor.reset(text);
       refuse();
       await tick();
-      if (dock.shows(draft)) editor.view.focus();
+      if (dock.isShowing(draft)) editor.view.focus();
     } catch (failure) {
       refuse(failure as api.Failure);
     } finally {
@@ -136,7 +144,8 @@
     const { original, text, revealed: reveal, namespace } = draft;
     const left = batch.items.filter((item) => !batch.hasSucceeded(item)).map(({ request }) => request.context);
     previewedText = text;
-    [settled, isForced] = [how.settle ?? {}, !!how.force];
+    settled = how.settle ?? {};
+    isForced = !!how.force;
     const change: api.Change = object
       ? { action: 'edit', ...object, original, text, reveal, settle: settled }
       : { action: 'apply', text, namespace: namespace.trim() || undefined, force: isForced };
@@ -192,7 +201,7 @@
 </script>
 
 <div class="tools bar">
-  {#if object}<Subject
+  {#if object}<ObjectPath
       {context}
       namespace={draft.namespace}
       name="{object.resource.split('.')[0]} / {object.name}"
@@ -209,31 +218,25 @@
     />
     <button onclick={() => picker?.click()}>Open files…</button>
   {:else}
-    {const why = $derived(draft.isTouched ? 'That would replace what you have typed' : undefined)}
-    {#if object.resource === 'secrets' && live.may('reveal_secret')}
-      <button disabled={draft.isTouched || isReading} title={why} onclick={() => read(!draft.revealed)}>
+    {const why = $derived(draft.isDirty ? 'That would replace what you have typed' : undefined)}
+    {#if object.resource === 'secrets' && live.isPermitted('reveal_secret')}
+      <button disabled={draft.isDirty || isReading} title={why} onclick={() => read(!draft.revealed)}>
         {draft.revealed ? 'Hide' : 'Reveal'}
       </button>
     {/if}
-    <button disabled={draft.isTouched || isReading} title={why} onclick={() => read(draft.revealed)}>Read again</button>
+    <button disabled={draft.isDirty || isReading} title={why} onclick={() => read(draft.revealed)}>Read again</button>
   {/if}
-  <button title={shown('Mod+f')} onclick={() => openSearchPanel(editor.view)}>Search</button>
+  <button title={formatChord('Mod+f')} onclick={() => openSearchPanel(editor.view)}>Search</button>
   <button onclick={() => copyWithNotice(draft.text, 'the text')}>Copy</button>
-  <button class="primary" disabled={!mayPreview} title={shown('Mod+s')} onclick={() => preview()}>
+  <button class="primary" disabled={!mayPreview} title={formatChord('Mod+s')} onclick={() => preview()}>
     {batch.isStale ? 'Asking…' : 'Preview…'}
   </button>
 </div>
-{#each gone as id (id)}
-  <Strip
-    tone="warning"
-    headline={live.absence(id)}
-    detail="Your text stays here, to be copied, or sent if the context comes back."
-  />
-{/each}
+<MovedContexts {draft} />
 {#if draft.contexts.length === 1}<Locked {context} namespace={wasRefusedByLock ? '' : draft.namespace.trim()} />{/if}
-{#if forbidden}<Strip tone="warning" headline="You cannot save this" detail={forbidden} />{/if}
+{#if forbidden}<Banner tone="warning" headline="You cannot save this" detail={forbidden} />{/if}
 {#if isOutcomePending && !isReviewing}
-  <Strip
+  <Banner
     tone="warning"
     headline={batch.isSending ? 'This text is being sent' : 'This text was sent, and its outcome is unknown'}
     detail="Do not send it again. Once the cluster shows what happened, you see it here and under Changes."
@@ -256,7 +259,9 @@
   onfocusin={() => (draft.isRestored = false)}
 ></div>
 {#if object?.resource === 'secrets' && !draft.revealed}
-  <p class="encoding muted">Type plain text over &lt;hidden&gt;. A new key takes base64 under data, or plain text under stringData.</p>
+  <p class="encoding muted">
+    Type plain text over &lt;hidden&gt;. A new key takes base64 under data, or plain text under stringData.
+  </p>
 {/if}
 {#if whyUnsaved}<p class="unsaved warning" role="status">
     This text will be lost when you quit, because {whyUnsaved}.
@@ -268,7 +273,8 @@
     <code>{help.name}</code> <span class="tag muted">{help.type}</span> <span class="muted">{help.description}</span>
   {:else}
     <span class="muted">
-      <kbd>Ctrl Space</kbd> completes a field. <kbd>{shown('Mod+s')}</kbd> shows what would change, and sends nothing yet.
+      <kbd>Ctrl Space</kbd> completes a field. <kbd>{formatChord('Mod+s')}</kbd> shows what would change, and sends nothing
+      yet.
     </span>
   {/if}
 </p>

@@ -1,7 +1,7 @@
 <!-- Warns that objects go to the context's namespace, where the user might expect the table's. -->
 <script lang="ts">
   import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
+  import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
   import type { NamespaceMismatch } from './namespaces.js';
 
   let {
@@ -16,10 +16,10 @@
   const offered = $derived(choices.size === 1 ? viewed[0] : undefined);
 </script>
 
-<Strip
+<Banner
   tone="warning"
   headline="{count(objects, 'object')} would go to the namespace {namespaces}, but the table shows {viewed.join(', ')}"
   detail="An object that names no namespace goes to the context's namespace, as with kubectl."
 >
   {#if offered}<button type="button" onclick={() => onchoose(offered)}>Use {offered}</button>{/if}
-</Strip>
+</Banner>

@@ -16,7 +16,7 @@
   const isProduction = (context: string) => hasProduction(context, [draft.namespace.trim()]);
   const nameOf = (ids: string[]) =>
     (ids.length > 1 ? `${count(ids.length, 'context')}: ` : '') +
-    ids.map((id) => live.name(id) + (isProduction(id) ? ' (production)' : '')).join(', ');
+    ids.map((id) => live.labelOf(id) + (isProduction(id) ? ' (production)' : '')).join(', ');
   const home = $derived(
     draft.contexts.length === 1 ? live.byId.get(draft.contexts[0] ?? '')?.namespace || 'default' : "each context's",
   );

@@ -6,7 +6,7 @@
   import Outcome from 'tauri-plugin-kubetend-api/parts/shared/Outcome.svelte';
   import { containersOf, field, list, text } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
   import { watchObject } from 'tauri-plugin-kubetend-api/parts/shared/object.svelte.js';
-  import Subject from '../shell/Subject.svelte';
+  import ObjectPath from '../shell/ObjectPath.svelte';
   import { targetOf } from '../state/dock.svelte.js';
   import { setSaved } from '../state/forwards.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
@@ -84,7 +84,7 @@
 <Dialog label="Forward a port" {onclose}>
   <form class="stack" {onsubmit}>
     <h2>Forward a port</h2>
-    <Subject context={id.context} namespace={id.namespace} name={target} />
+    <ObjectPath context={id.context} namespace={id.namespace} name={target} />
     <div class="bar fields">
       <label>
         Its port

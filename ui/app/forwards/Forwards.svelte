@@ -64,7 +64,7 @@
       {const isSaved = $derived(saved.some((other) => forwardKey(other) === key))}
       {const contextExists = $derived(live.byId.has(forward.context))}
       {const errorMessage = $derived(
-        contextExists ? (task?.error?.message ?? task?.forward?.lastFailure) : live.absence(forward.context),
+        contextExists ? (task?.error?.message ?? task?.forward?.lastFailure) : live.missingReason(forward.context),
       )}
       <li class="bar">
         <div class="grow">

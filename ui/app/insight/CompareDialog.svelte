@@ -3,7 +3,7 @@
   import type { Target } from 'tauri-plugin-kubetend-api';
   import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
   import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import Subject from '../shell/Subject.svelte';
+  import ObjectPath from '../shell/ObjectPath.svelte';
   import { LiveInsight } from '../state/insight.svelte.js';
   import SourceWarnings from './SourceWarnings.svelte';
 
@@ -37,7 +37,7 @@
       <div class="sides heads">
         {#each [left, right] as { context, namespace, name }, index (index)}
           <div class="bar">
-            <Subject {context} {namespace} {name} />{#if exists?.[index] === false}<span class="tag warning">
+            <ObjectPath {context} {namespace} {name} />{#if exists?.[index] === false}<span class="tag warning">
                 missing
               </span>{/if}
           </div>

@@ -18,7 +18,7 @@
   const insight = new LiveInsight<'problems'>(() => ({ about: 'problems', sources: visit.sources }));
   const { groups = [], total = 0, checked = 0, unjudged = [], skipped = [] } = $derived(insight.partialAnswer);
   const searchableTexts = ({ target, kind, troubles }: TroubleGroup) => [
-    live.name(target.context),
+    live.labelOf(target.context),
     target.namespace,
     target.name,
     kind,

@@ -8,7 +8,7 @@
   import Tabs from 'tauri-plugin-kubetend-api/parts/shared/Tabs.svelte';
   import Diff from '../change/Diff.svelte';
   import Yaml from '../detail/Yaml.svelte';
-  import Subject from '../shell/Subject.svelte';
+  import ObjectPath from '../shell/ObjectPath.svelte';
   import { LiveInsight } from '../state/insight.svelte.js';
   import { toneOfRelease } from './states.js';
   import SourceWarnings from './SourceWarnings.svelte';
@@ -44,9 +44,9 @@
 
 <aside class="page" aria-label="Release {id.name}">
   <div class="tools bar wrap">
-    <Subject {...id} />
+    <ObjectPath {...id} />
     <span class="grow"></span>
-    {#if live.may('reveal_secret')}
+    {#if live.isPermitted('reveal_secret')}
       <button class="small" disabled={!history.length} onclick={() => (isRevealed = !isRevealed)}>
         {isRevealed ? 'Hide' : 'Reveal'}
       </button>

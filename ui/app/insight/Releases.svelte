@@ -18,7 +18,7 @@
   const filteredReleases = $derived(
     releases.filter((release) =>
       matchesFilter(visit.filter, [
-        live.name(release.context),
+        live.labelOf(release.context),
         release.namespace,
         release.name,
         release.chart,

@@ -2,8 +2,8 @@
 <script lang="ts">
   import * as api from 'tauri-plugin-kubetend-api';
   import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import StatusBanner from 'tauri-plugin-kubetend-api/parts/shared/StatusBanner.svelte';
   import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
-  import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import type { InsightStatus } from '../state/insight.svelte.js';
   import { kinds } from '../state/kinds.svelte.js';
@@ -58,16 +58,16 @@
         forbidden.size && `you may not list ${[...forbidden].join(', ')}`,
         failed && `${failed.resource}: ${failed.status.error?.message}`,
       ];
-      return `In ${live.name(context)}, ${reasons.filter(Boolean).join('; ')}.`;
+      return `In ${live.labelOf(context)}, ${reasons.filter(Boolean).join('; ')}.`;
     });
   });
   const retry = (context: string) => api.restartContext(context).catch(notices.fail);
 </script>
 
 <div class="gaps">
-  {#if insight.failure}<Strip tone="bad" headline="This cannot be shown" detail={insight.failure} />{/if}
+  {#if insight.failure}<Banner tone="bad" headline="This cannot be shown" detail={insight.failure} />{/if}
   {#each hidesContextBanners ? [] : failingContexts.slice(0, MAX_BANNERS) as [context, { status }] (context)}
-    <Banner
+    <StatusBanner
       {context}
       {status}
       onresume={() => insight.resume(context)}
@@ -75,17 +75,17 @@
       onforget={onforget && (() => onforget(context))}
     />
   {/each}
-  {#if failingContexts.length > MAX_BANNERS}<Strip
+  {#if failingContexts.length > MAX_BANNERS}<Banner
       tone="warning"
       headline="{count(failingContexts.length - MAX_BANNERS, 'more context')} not live"
       detail=""
     />{/if}
   {#each stoppedKinds as { context, labels } (context)}
-    <Strip tone="done" headline="You stopped watching {labels} in {live.name(context)}" detail="">
+    <Banner tone="done" headline="You stopped watching {labels} in {live.labelOf(context)}" detail="">
       <button onclick={() => insight.resume(context)}>Resume</button>
-    </Strip>
+    </Banner>
   {/each}
-  {#if kindErrors.length}<Strip tone="done" headline="Not all of it can be seen" detail={kindErrors.join('\n')} />{/if}
+  {#if kindErrors.length}<Banner tone="done" headline="Not all of it can be seen" detail={kindErrors.join('\n')} />{/if}
 </div>
 
 <style>

@@ -13,7 +13,7 @@
   const { moments = [], total = 0 } = $derived(insight.partialAnswer);
   const filteredMoments = $derived(
     moments.filter(({ kind, subject, text, target }) =>
-      matchesFilter(visit.filter, [kind, subject, text, target.namespace, live.name(target.context)]),
+      matchesFilter(visit.filter, [kind, subject, text, target.namespace, live.labelOf(target.context)]),
     ),
   );
 </script>

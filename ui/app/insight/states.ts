@@ -1,5 +1,5 @@
 import type { ErrorCode, InsightSource } from 'tauri-plugin-kubetend-api';
-import { isStoppedAlone } from 'tauri-plugin-kubetend-api/parts/shared/states.js';
+import { isOnlySourceStopped } from 'tauri-plugin-kubetend-api/parts/shared/states.js';
 
 const KIND_ERROR_CODES: ErrorCode[] = ['forbidden', 'unknownResource', 'notFound', 'server', 'limitExceeded'];
 
@@ -12,7 +12,7 @@ export const hasKindError = ({ status: { error, staleSince } }: InsightSource) =
  * So is one with an error of its own kind, unless its context has only such sources.
  */
 export function contextStatusSources(all: InsightSource[]): InsightSource[] {
-  const sources = all.filter((source) => !isStoppedAlone(source, all));
+  const sources = all.filter((source) => !isOnlySourceStopped(source, all));
   const hasOnlyKindErrors = (context: string) =>
     sources.every((source) => source.context !== context || hasKindError(source));
   return sources.filter((source) => !hasKindError(source) || hasOnlyKindErrors(source.context));

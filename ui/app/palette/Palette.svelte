@@ -5,7 +5,7 @@
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
   import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
   import { scopeOf } from '../actions/action.js';
-  import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+  import { formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import SearchList from '../shell/SearchList.svelte';
   import { kinds } from '../state/kinds.svelte.js';
@@ -72,7 +72,7 @@
       objectSearch && (kind ? objectSearch.resources.includes(kind.resource) : objectSearch.resources.length > 1);
     if (isAlreadySearched) return [];
     const contextNames =
-      contexts.length > 1 ? `the ${contexts.length} ticked contexts` : contexts.map(live.name).join();
+      contexts.length > 1 ? `the ${contexts.length} ticked contexts` : contexts.map(live.labelOf).join();
     const run = () => {
       objectSearch?.close();
       objectSearch = new ObjectSearch(tab, kind);
@@ -122,7 +122,8 @@
         {report}
       </p>{/if}
     <p class="muted">
-      <kbd>Enter</kbd> opens · <kbd>{shown('Mod+Enter')}</kbd> in a new tab · <kbd>Shift Enter</kbd> ticks a context or group
+      <kbd>Enter</kbd> opens · <kbd>{formatChord('Mod+Enter')}</kbd> in a new tab · <kbd>Shift Enter</kbd> ticks a context
+      or group
     </p>
   </div>
 </Dialog>

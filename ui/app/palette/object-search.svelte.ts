@@ -1,5 +1,5 @@
 import * as api from 'tauri-plugin-kubetend-api';
-import { count, stateOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+import { count, statusLabel } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
 import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
 import { kinds } from '../state/kinds.svelte.js';
 import { notices } from '../state/notices.svelte.js';
@@ -79,11 +79,11 @@ export class ObjectSearch {
   #describeFailures(): string[] {
     const byReason = new Map<string, { kinds: Set<string>; contexts: Set<string> }>();
     for (const { context, resource, status } of this.failedSources) {
-      const reason = stateOf(status).word.toLowerCase();
+      const reason = statusLabel(status).word.toLowerCase();
       const affected = byReason.get(reason) ?? { kinds: new Set(), contexts: new Set() };
       byReason.set(reason, affected);
       affected.kinds.add(kinds.label(resource));
-      affected.contexts.add(live.name(context));
+      affected.contexts.add(live.labelOf(context));
     }
     return [...byReason].map(([reason, { kinds, contexts }]) => {
       const kindNames = kinds.size > 1 && kinds.size === this.resources.length ? 'any kind' : [...kinds].join(', ');

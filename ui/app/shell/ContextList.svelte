@@ -2,7 +2,7 @@
 <script lang="ts">
   import 'tauri-plugin-kubetend-api/context-picker';
   import type { ElementEvents, KubetendContextPicker } from 'tauri-plugin-kubetend-api/context-picker';
-  import { MOST_ROWS, ROW } from 'tauri-plugin-kubetend-api/parts/shared/picker.js';
+  import { MAX_ROWS_WITHOUT_SEARCH, ROW } from 'tauri-plugin-kubetend-api/parts/shared/picker.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { lockItem } from '../change/locks.js';
   import { shell } from '../state/shell.svelte.js';
@@ -18,7 +18,7 @@
   /** The contexts that match the picker's search, or undefined without a search. */
   let matches = $state.raw<string[]>();
   let listHeight = $state(Infinity);
-  const hasManyContexts = $derived(live.contexts.length > MOST_ROWS);
+  const hasManyContexts = $derived(live.contexts.length > MAX_ROWS_WITHOUT_SEARCH);
   const height = $derived(stored.sizes.value.contexts);
 
   /** The tab owns the selection, so this prevents the picker from changing its own. */
@@ -36,12 +36,12 @@
       { label: 'Ticked', checked: tab.place.contexts.includes(id), run: () => tab.toggleContext(id) },
     ];
     const manageItem = { label: 'Manage contexts', run: () => shell.showManager('contexts') };
-    shell.openMenu(live.name(id), [items, [lockItem(id)], [manageItem]], event);
+    shell.openMenu(live.labelOf(id), [items, [lockItem(id)], [manageItem]], event);
   }
 </script>
 
 <section
-  style:--rows="{Math.min(Math.max(live.contexts.length, 1), MOST_ROWS) * ROW}px"
+  style:--rows="{Math.min(Math.max(live.contexts.length, 1), MAX_ROWS_WITHOUT_SEARCH) * ROW}px"
   style:--height={height && `${height}px`}
 >
   <div class="bar">

@@ -1,6 +1,6 @@
 <script lang="ts">
   import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
-  import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+  import { formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import { ACTION_GROUPS } from '../actions/index.js';
   import { shell } from '../state/shell.svelte.js';
 
@@ -30,7 +30,7 @@
               {#each actions as { name, keys } (name)}
                 <div class="bar">
                   <dt class="grow">{name}</dt>
-                  <dd><kbd>{shown(keys[0] ?? '')}</kbd></dd>
+                  <dd><kbd>{formatChord(keys[0] ?? '')}</kbd></dd>
                 </div>
               {/each}
             </dl>

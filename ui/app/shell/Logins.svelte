@@ -3,7 +3,7 @@
   import * as api from 'tauri-plugin-kubetend-api';
   import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
+  import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
   import { notices } from '../state/notices.svelte.js';
 
   /** Most logins need no input and finish within this time. A banner for each would make the layout jump. */
@@ -19,20 +19,20 @@
 
   /** For example, "prod is" or "5 contexts are". */
   function subjectAndVerb(contexts: string[]): string {
-    const names = contexts.length > 3 ? count(contexts.length, 'context') : contexts.map(live.name).join(', ');
+    const names = contexts.length > 3 ? count(contexts.length, 'context') : contexts.map(live.labelOf).join(', ');
     return `${names} ${contexts.length > 1 ? 'are' : 'is'}`;
   }
 </script>
 
 <div class="logins">
   {#each live.logins.filter(({ output }) => output || hasDelayPassed) as { contexts, command, output } (`${command} ${contexts[0]}`)}
-    <Strip
+    <Banner
       tone="warning"
       headline="{subjectAndVerb(contexts)} waiting for login through {command}"
       detail={output || 'If a browser tab has opened, finish the login there.'}
     >
       <button onclick={() => Promise.all(contexts.map(api.stopContext)).catch(notices.fail)}>Cancel</button>
-    </Strip>
+    </Banner>
   {/each}
 </div>
 

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
   import { notices, type Notice } from '../state/notices.svelte.js';
   import { shell } from '../state/shell.svelte.js';
@@ -7,10 +8,19 @@
     notice.undo?.();
     notices.dismiss(notice);
   }
+
+  const MAX_SHOWN = 4;
+  const hiddenCount = $derived(notices.all.length - MAX_SHOWN);
 </script>
 
 <div class={['notices stack', { above: shell.managerPage }]} role="status">
-  {#each notices.all as notice (notice)}
+  {#if hiddenCount > 0}
+    <div class="notice bar">
+      <p class="grow">{count(hiddenCount, 'earlier message')}</p>
+      <button class="quiet small" onclick={() => notices.dismissAll()}><strong>Dismiss all</strong></button>
+    </div>
+  {/if}
+  {#each notices.all.slice(-MAX_SHOWN) as notice (notice)}
     <div class="notice bar">
       <p class="prose grow">{notice.text}</p>
       {#if notice.undo}

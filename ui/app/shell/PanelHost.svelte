@@ -3,8 +3,11 @@
   import type { KubetendPanel } from 'tauri-plugin-kubetend-api/panel';
   import { pickPath } from '../state/backend.js';
   import { shell } from '../state/shell.svelte.js';
+  import { getWorkspace } from '../state/workspace.svelte.js';
 
   let { section, page }: { section: string; page?: string } = $props();
+  const workspace = getWorkspace();
+  const [initialContext] = workspace.tab.place.contexts;
   let panel = $state<KubetendPanel>();
   const focusSelectedTab = () =>
     panel?.shadowRoot?.querySelector<HTMLElement>('[role="tab"][aria-selected="true"]')?.focus();
@@ -17,7 +20,7 @@
 </script>
 
 {#await import('tauri-plugin-kubetend-api/panel') then}
-  <kubetend-panel bind:this={panel} {section} {page} {@attach prepare}></kubetend-panel>
+  <kubetend-panel bind:this={panel} {section} {page} {initialContext} {@attach prepare}></kubetend-panel>
 {/await}
 
 <style>

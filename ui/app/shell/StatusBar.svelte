@@ -1,7 +1,7 @@
 <script lang="ts">
   import { capitalised, count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+  import { formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import { changes } from '../state/changes.svelte.js';
   import { journalProblem, kubeconfigProblems } from '../state/problems.js';
   import { shell } from '../state/shell.svelte.js';
@@ -25,7 +25,7 @@
 <footer class="bar">
   <button
     class="quiet small"
-    aria-expanded={dock.shows('watchers')}
+    aria-expanded={dock.isShowing('watchers')}
     title="Watchers (w)"
     onclick={() => dock.toggle('watchers')}
   >
@@ -34,14 +34,14 @@
     {#if terminalCount}<span class="muted">· {count(terminalCount, 'terminal')}</span>{/if}
   </button>
   {#if forwardCount}
-    <button class="quiet small" aria-expanded={dock.shows('forwards')} onclick={() => dock.toggle('forwards')}>
+    <button class="quiet small" aria-expanded={dock.isShowing('forwards')} onclick={() => dock.toggle('forwards')}>
       {count(forwardCount, 'forward')}
     </button>
   {/if}
   {#if changes.all.length}
     <button
       class="quiet small"
-      aria-expanded={dock.shows('changes')}
+      aria-expanded={dock.isShowing('changes')}
       title="Changes (u)"
       onclick={() => dock.toggle('changes')}
     >
@@ -72,7 +72,9 @@
     <input type="checkbox" bind:checked={() => shell.followCurrent, (follow) => shell.setFollowCurrent(follow)} />Follow
     current-context
   </label>
-  <button class="quiet small muted" onclick={() => shell.openPalette()}>Commands <kbd>{shown('Mod+k')}</kbd></button>
+  <button class="quiet small muted" onclick={() => shell.openPalette()}>
+    Commands <kbd>{formatChord('Mod+k')}</kbd>
+  </button>
   <button class="quiet small muted" onclick={() => (shell.dialog = 'keys')}>Keys <kbd>?</kbd></button>
 </footer>
 

@@ -2,7 +2,7 @@
   import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
   import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
   import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
-  import { shown } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+  import { formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import { openAppMenu } from '../actions/input.js';
   import { contextGroups } from '../state/saved.js';
@@ -32,7 +32,7 @@
     if (!place.contexts.length) return 'the empty tab';
     const namespaces = place.namespaced && place.namespaces?.length ? ` in ${place.namespaces.join(', ')}` : '';
     const object = visit.opened ? `${visit.opened.name}, ` : '';
-    return `${object}${title}${namespaces} of ${place.contexts.map(live.name).join(', ')}`;
+    return `${object}${title}${namespaces} of ${place.contexts.map(live.labelOf).join(', ')}`;
   }
 </script>
 
@@ -63,7 +63,12 @@
       {/if}
     {/snippet}
   </TabStrip>
-  <button class="quiet small" aria-label="New tab" title="New tab ({shown('Mod+t')})" onclick={() => workspace.open()}>
+  <button
+    class="quiet small"
+    aria-label="New tab"
+    title="New tab ({formatChord('Mod+t')})"
+    onclick={() => workspace.open()}
+  >
     <Icon name="add" />
   </button>
   <span class="grow"></span>

@@ -28,7 +28,7 @@
         <button
           class="quiet small muted"
           tabindex="-1"
-          aria-label="Untick {live.name(id)}"
+          aria-label="Untick {live.labelOf(id)}"
           onclick={() => workspace.tab.toggleContext(id)}
         >
           <Icon name="close" />

@@ -19,7 +19,7 @@ class AccessCache {
 
   check(resource: string, rows: api.RowId[]) {
     this.#forbidden = new Map();
-    if (!live.may('check_changes') || rows.length > MAX_CHECKED_ROWS) return;
+    if (!live.isPermitted('check_changes') || rows.length > MAX_CHECKED_ROWS) return;
     for (const row of rows) {
       const { context, namespace, name } = row;
       // Opening a menu must not contact an idle or stopped cluster, or start a login.

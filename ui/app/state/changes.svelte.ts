@@ -10,7 +10,7 @@ const PAUSE_FACTOR = 3;
 
 /** For example, "scale Deployment shop/web from 2 to 3, in prod". */
 function describe({ summary, context, contexts }: api.ChangeRecord) {
-  return `${summary}, in ${contexts.length > 1 ? count(contexts.length, 'context') : live.name(context)}`;
+  return `${summary}, in ${contexts.length > 1 ? count(contexts.length, 'context') : live.labelOf(context)}`;
 }
 
 /** Mirrors the journal's change records, and reports their outcomes to the user. */
@@ -30,10 +30,12 @@ class Changes {
   }, 100);
 
   async subscribe() {
-    if (!live.may('list_changes')) return;
+    if (!live.isPermitted('list_changes')) return;
     await api.on('changes-changed', this.#refresh);
     // A record lists the contexts that currently point at its clusters, so it changes when they do.
     await api.on('contexts-changed', this.#refresh);
+    // Another instance's changes bring no event.
+    window.addEventListener('focus', () => void this.#refresh().catch(notices.fail));
     await this.#refresh();
   }
 

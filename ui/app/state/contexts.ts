@@ -33,10 +33,10 @@ function announceRemoval(ids: string[], { stopped, ended }: api.ContextsChanged)
   const [firstId] = ids;
   if (firstId === undefined) return;
 
-  const names = ids.length > 3 ? count(ids.length, 'context') : ids.map(live.name).join(', ');
-  const wereAllInKubeconfig = ids.every((id) => !live.former.get(id)?.standalone);
+  const names = ids.length > 3 ? count(ids.length, 'context') : ids.map(live.labelOf).join(', ');
+  const wereAllInKubeconfig = ids.every((id) => !live.removedContexts.get(id)?.standalone);
   const pluralHeadline = `${names} ${wereAllInKubeconfig ? 'were removed from the kubeconfig' : 'are gone'}`;
-  const headline = ids.length > 1 ? pluralHeadline : live.absence(firstId);
+  const headline = ids.length > 1 ? pluralHeadline : live.missingReason(firstId);
 
   const watcherCount = ids.reduce((sum, id) => sum + (stopped[id] ?? 0), 0);
   const connectionCount = ended.filter(({ context }) => ids.includes(context)).length;
@@ -51,7 +51,7 @@ function warnIfIdChangedMeaning(id: string, newId: string | undefined, { repoint
   const context = live.byId.get(id);
   if (!context) return;
   if (newId) {
-    const text = `${context.name} was renamed to ${live.name(newId)}, and this view has followed it.`;
+    const text = `${context.name} was renamed to ${live.labelOf(newId)}, and this view has followed it.`;
     notices.warn(`${text} The name ${context.name} now means the context in ${context.source}.`);
   } else if (repointed.includes(id)) {
     const text = `${context.label} now has another server or certificate authority, so it may be another cluster`;

@@ -85,7 +85,7 @@ export class Dock {
   /** Whether the dock is collapsed to its tab bar. */
   folded = $state(false);
 
-  shows = (panel: Panel) => !this.folded && this.current === panel;
+  isShowing = (panel: Panel) => !this.folded && this.current === panel;
 
   show(panel: Panel) {
     if (panel instanceof Draft) panel.isRestored = false;
@@ -141,12 +141,12 @@ export class Dock {
   }
 
   toggle(panel: Panel) {
-    if (this.shows(panel)) this.close(panel);
+    if (this.isShowing(panel)) this.close(panel);
     else this.show(panel);
   }
 
   close(panel: Panel) {
-    if (panel instanceof Draft && panel.isTouched)
+    if (panel instanceof Draft && panel.isDirty)
       notices.warn(`Closed the editor “${panel.title}” and discarded its draft`, () => this.showEditor(panel));
     const index = this.panels.indexOf(panel);
     this.panels = this.panels.filter((other) => other !== panel);

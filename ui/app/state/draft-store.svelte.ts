@@ -72,7 +72,7 @@ export class DraftStore {
 
   /** Returns the reason why quitting would lose the draft, or undefined if nothing would be lost. */
   whyUnsaved(draft: Draft): string | undefined {
-    if (!draft.isTouched) return undefined;
+    if (!draft.isDirty) return undefined;
     if (draft.mayHoldSecret) return 'it may hold a Secret, which is never saved to disk';
     return this.#hasFailed ? 'it could not be saved' : undefined;
   }

@@ -3,6 +3,8 @@ import type { ContextIdMapper } from './visit.svelte.js';
 
 export const DraftFormat = v.object({
   contexts: v.array(v.string()),
+  /** Each context's id, with the server that it led to when it was chosen for this text. */
+  servers: v.optional(v.array(v.tuple([v.string(), v.string()])), []),
   namespace: v.string(),
   /** The object being edited. A draft without one holds manifests to apply. */
   object: v.optional(v.object({ resource: v.string(), name: v.string() })),
@@ -19,6 +21,7 @@ type Fields = v.InferOutput<typeof DraftFormat>;
 export class Draft {
   readonly object: Fields['object'];
   contexts: string[];
+  servers: ReadonlyMap<string, string>;
   namespace: string;
   original: string;
   text: string;
@@ -35,6 +38,7 @@ export class Draft {
     const fields = v.parse(DraftFormat, from);
     this.object = fields.object;
     this.contexts = $state.raw(fields.contexts);
+    this.servers = $state.raw(new Map(fields.servers));
     this.namespace = $state(fields.namespace);
     this.original = $state(fields.original);
     this.text = $state(fields.text);
@@ -46,7 +50,7 @@ export class Draft {
     return this.object?.name ?? 'Apply';
   }
 
-  get isTouched() {
+  get isDirty() {
     return this.text !== this.original;
   }
 
@@ -60,12 +64,18 @@ export class Draft {
     if (!text.trim()) this.hasHeldSecret = false;
   }
 
+  setServer(context: string, server: string) {
+    this.servers = new Map([...this.servers, [context, server]]);
+  }
+
   renameContexts(newIdOf: ContextIdMapper) {
+    const servers = [...this.servers].filter(([id]) => this.contexts.includes(id));
+    this.servers = new Map(servers.map(([id, server]) => [newIdOf(id), server]));
     this.contexts = this.contexts.map(newIdOf);
   }
 
   toJSON(): Fields {
     const { contexts, namespace, object, original, text, revealed, hasHeldSecret } = this;
-    return { contexts, namespace, object, original, text, revealed, hasHeldSecret };
+    return { contexts, servers: [...this.servers], namespace, object, original, text, revealed, hasHeldSecret };
   }
 }

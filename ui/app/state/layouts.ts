@@ -1,13 +1,13 @@
 /** Reads and updates the user's column settings for each kind. */
 
-import { naturalLayout, withColumn } from 'tauri-plugin-kubetend-api/parts/shared/layout.js';
+import { emptyLayout, withColumn } from 'tauri-plugin-kubetend-api/parts/shared/layout.js';
 import type { Layout, Place } from './formats.js';
 import { kinds } from './kinds.svelte.js';
 import { stored } from './stored.svelte.js';
 
 export const MAX_LABEL_COLUMNS = 20;
 
-export const defaultLayout = (resource: string): Layout => ({ resource, ...naturalLayout() });
+export const defaultLayout = (resource: string): Layout => ({ resource, ...emptyLayout() });
 
 const findLayout = (kinds: Layout[], resource: string) =>
   kinds.find((layout) => layout.resource === resource) ?? defaultLayout(resource);

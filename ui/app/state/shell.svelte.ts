@@ -28,7 +28,7 @@ export interface Menu {
 }
 
 /** A change that the user has requested for some rows, and that the change dialog will preview. */
-export interface Asked {
+export interface RequestedChange {
   action: Exclude<Change['action'], 'apply' | 'edit' | 'undo'>;
   /** The label of the dialog's confirm button. */
   verb: string;
@@ -69,7 +69,7 @@ class Shell {
   /** The object of the port-forward dialog or the file transfer dialog. */
   dialogObject?: { resource: string; id: RowId; container?: string };
   /** The input of the change dialog. */
-  requestedChange?: Asked;
+  requestedChange?: RequestedChange;
   /** The input of the undo dialog. */
   recordToUndo?: ChangeRecord;
   /** The input of the compare dialog. */

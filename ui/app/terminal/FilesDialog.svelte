@@ -8,8 +8,8 @@
   import { containerNames, defaultContainer } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
   import { watchObject } from 'tauri-plugin-kubetend-api/parts/shared/object.svelte.js';
   import Locked from 'tauri-plugin-kubetend-api/parts/shared/Locked.svelte';
-  import Strip from 'tauri-plugin-kubetend-api/parts/shared/Strip.svelte';
-  import Subject from '../shell/Subject.svelte';
+  import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
+  import ObjectPath from '../shell/ObjectPath.svelte';
   import { pickPath } from '../state/backend.js';
   import { notices } from '../state/notices.svelte.js';
   import { shell } from '../state/shell.svelte.js';
@@ -80,7 +80,7 @@
 <Dialog label="Transfer files" {onclose}>
   <form class="stack" {onsubmit}>
     <h2>Transfer files</h2>
-    <Subject context={id.context} namespace={id.namespace} name={id.name} />
+    <ObjectPath context={id.context} namespace={id.namespace} name={id.name} />
     <Locked context={id.context} namespace={id.namespace} />
     <fieldset class="stack" disabled={action.busy}>
       <div class="bar">
@@ -98,13 +98,13 @@
       )}
     </fieldset>
     {#if conflict}
-      <Strip
+      <Banner
         tone="warning"
         headline={conflict}
         detail="Files of the same names would be replaced. That cannot be undone."
       >
         <button type="button" onclick={() => action.run(() => transfer(true))}>Replace</button>
-      </Strip>
+      </Banner>
     {:else}
       <p class="prose muted">
         {isUpload

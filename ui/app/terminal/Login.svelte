@@ -23,12 +23,12 @@
   });
 
   $effect(() => {
-    if (dock.shows(panel)) untrack(() => terminal.focus());
+    if (dock.isShowing(panel)) untrack(() => terminal.focus());
   });
 
   function finish() {
-    notices.tell(`Logged in to ${live.name(panel.context)}`);
-    const wasShown = dock.shows(panel);
+    notices.tell(`Logged in to ${live.labelOf(panel.context)}`);
+    const wasShown = dock.isShowing(panel);
     dock.close(panel);
     if (wasShown) focus('table');
   }

@@ -3,7 +3,7 @@
   import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import 'tauri-plugin-kubetend-api/terminal';
   import type { ElementEvents, KubetendTerminal } from 'tauri-plugin-kubetend-api/terminal';
-  import Subject from '../shell/Subject.svelte';
+  import ObjectPath from '../shell/ObjectPath.svelte';
   import { ShellPanel } from '../state/dock.svelte.js';
   import { shell } from '../state/shell.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
@@ -19,7 +19,7 @@
   const id = $derived({ context: terminal?.request?.context ?? context, namespace, name });
 
   $effect(() => {
-    if (dock.shows(panel)) untrack(() => terminal?.focus());
+    if (dock.isShowing(panel)) untrack(() => terminal?.focus());
   });
 
   /** Opens another container in a new panel while this shell is running, so that the shell is not lost. */
@@ -46,8 +46,8 @@
   onkubetend-container={chooseContainer}
   onkubetend-debug={({ detail }) => (debugTarget = detail)}
 >
-  <div slot="title"><Subject context={id.context} {namespace} /></div>
-  {#if live.may('copy_from_pod')}
+  <div slot="title"><ObjectPath context={id.context} {namespace} /></div>
+  {#if live.isPermitted('copy_from_pod')}
     <button slot="tools" disabled={!live.byId.has(id.context)} onclick={openFiles}>Files…</button>
   {/if}
 </kubetend-terminal>

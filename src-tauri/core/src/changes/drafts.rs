@@ -16,7 +16,7 @@ static PATTERNS: LazyLock<Option<RegexSet>> = LazyLock::new(|| {
     let data = r#"(?im-u)^data\s*:|"data"\s*:"#;
     let config_map = r"(?-u)\bkind\b[\x00-\x09\x0b-\x7f]{0,40}\bConfigMap\b";
     let nested_data = r"(?im-u)^[ \t-]+data\s*:";
-    let top_level_kind = r"(?m-u)^kind\s*:[ \t]*\S";
+    let top_level_kind = r"(?m-u)^kind\s*:[ \t]*\w";
     let list = r"(?m-u)^items\s*:";
     RegexSet::new([secret, data, config_map, nested_data, top_level_kind, list]).ok()
 });

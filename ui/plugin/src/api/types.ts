@@ -7,7 +7,7 @@ import type { KubeObject } from './object.js';
  */
 export type Batch = {
 /**
- * Forget every earlier item first. True of the first batch.
+ * Whether to drop every earlier item first. It is true for the first batch.
  */
 reset: boolean,
 /**
@@ -19,7 +19,7 @@ upserted: Array<Item>,
  */
 deleted: Array<string>,
 /**
- * Whether this is a part of a larger batch, whose rest follows at once.
+ * Whether this is part of a larger batch, the rest of which follows at once.
  */
 more: boolean,
 /**
@@ -73,7 +73,7 @@ export type Colour = "red" | "amber" | "green" | "blue" | "purple";
  */
 export type Column = {
 /**
- * What a sort calls it: its name, with a number if an earlier column has that name too.
+ * The id to sort by: the column's name, followed by a number if an earlier column has that name too.
  */
 id: string,
 /**
@@ -86,43 +86,43 @@ name: string,
 wide: boolean, };
 
 /**
- * One entry of the registry, of any kind.
+ * The state of one connection, of any kind.
  */
 export type ConnectionInfo = {
 /**
- * Never reused. A watcher has the same id in the list of watchers.
+ * The connection's id, which is never reused. A watcher has the same id in the list of watchers.
  */
 id: string,
 /**
- * What it is.
+ * The kind of connection.
  */
 kind: ConnectionKind,
 /**
- * Its context's id.
+ * The context's id.
  */
 context: string,
 /**
- * How it is doing. A task is `live` for as long as it runs.
+ * The connection's state. A task is `live` for as long as it runs.
  */
 state: WatcherState,
 /**
- * What it follows, in words, or a task's name.
+ * A description of what the connection is for, or a task's name.
  */
 description: string,
 /**
- * When it was started, in milliseconds since the epoch.
+ * When the connection was started, in milliseconds since the epoch.
  */
 startedAt: number,
 /**
- * Whether it is in the list of watchers too, which says more of it.
+ * Whether the connection is also in the list of watchers, which has more detail.
  */
 isWatcher: boolean,
 /**
- * Why it is retrying or blocked.
+ * Why the connection is retrying or blocked.
  */
 error: Failure | null,
 /**
- * What it has carried. A watcher and a host's task do not count that.
+ * How many bytes the connection has carried. Watchers and a host's tasks do not count them.
  */
 traffic: Traffic | null,
 /**
@@ -130,16 +130,16 @@ traffic: Traffic | null,
  */
 earlierCredentials: boolean,
 /**
- * Where a forward leads.
+ * The details of a port forward.
  */
 forward: ForwardInfo | null,
 /**
- * How many containers a log is reading. With none, it only watches for its pods.
+ * How many containers a log is reading. At 0, the log is only watching for its pods.
  */
 following: number | null, };
 
 /**
- * What an entry of the registry is.
+ * The kind of a connection.
  */
 export type ConnectionKind = "watch" | "log" | "task" | "terminal" | "forward";
 
@@ -157,27 +157,28 @@ version: string,
 latency: number, };
 
 /**
- * One context. What its entry leaves out is `""`.
+ * One context. A field that its kubeconfig entry leaves out is `""`.
  */
 export type ContextInfo = {
 /**
- * What commands call it. For a context that kubectl sees, this is its name.
+ * The id that commands use for the context. For a context that kubectl sees, this is its name.
  */
 id: string,
 /**
- * Its name in its file.
+ * The context's name in its kubeconfig file.
  */
 name: string,
 /**
- * What to show: its alias, else a short form of a provider's name, else its name. No two are alike.
+ * The name to display: the alias, else a short form of a provider-generated name, else the name. No two labels
+ * look alike.
  */
 label: string,
 /**
- * The user's own name for it. It is not the label while another context goes by it.
+ * The user's own name for the context. It is not used as the label while it matches a name of another context.
  */
 alias: string | null,
 /**
- * Its provider, if that can be told: `EKS`, `GKE`, `AKS`, `OpenShift` or `Teleport`.
+ * The provider, if it can be recognised: `EKS`, `GKE`, `AKS`, `OpenShift` or `Teleport`.
  */
 family: string | null,
 /**
@@ -221,19 +222,20 @@ expiresAt: number | null,
  */
 problem: string | null,
 /**
- * The user's mark.
+ * The favourite flag and the colour that the user has set.
  */
 mark: Mark,
 /**
- * Whether it is production: its cluster is, or the namespace that it names.
+ * Whether the context is production, because its whole cluster or its default namespace is marked as production.
  */
 production: boolean,
 /**
- * If only some namespaces of its cluster are production: those. What has no namespace is then so too.
+ * The production namespaces, if only some namespaces of the cluster are production. Cluster-scoped objects then
+ * count as production too.
  */
 productionNamespaces: Array<string>,
 /**
- * Why changes and shells are refused in its own namespace, if they are.
+ * Why changes and shells are refused in the context's default namespace, if they are.
  */
 lock: Lock | null,
 /**
@@ -258,7 +260,7 @@ contexts: Array<ContextInfo>,
  */
 problems: Array<Problem>,
 /**
- * The files and folders that are followed.
+ * The files and folders that Kubetend reads and watches.
  */
 sources: Array<SourceInfo>,
 /**
@@ -267,7 +269,7 @@ sources: Array<SourceInfo>,
 stopped?: Array<string>, };
 
 /**
- * The contexts that one change of the files touched, by id.
+ * The ids of the contexts that one change of the kubeconfig files has affected.
  */
 export type ContextsChanged = {
 /**
@@ -283,42 +285,42 @@ removed: Array<string>,
  */
 changed: Array<string>,
 /**
- * Contexts that differ in name alone. The old id is among `removed` and the new one among
- * `added`, or among `changed` if another file has a context of that name too.
+ * Contexts that differ only in name. The old id is also in `removed`, and the new id in `added`. If another file
+ * has a context of the same name, that id is in `changed` instead.
  */
 renamed: Array<Rename>,
 /**
- * Those of `changed` that now have another server or certificate authority.
+ * The contexts in `changed` that have a different server or certificate authority.
  */
 repointed: Array<string>,
 /**
- * How many watchers stopped, for each removed or renamed context that had any.
+ * The number of watchers that were stopped, for each removed or renamed context that had any.
  */
 stopped: { [key in string]: number },
 /**
- * The other connections that stopped with them, as they last were.
+ * The last state of the connections other than watchers that this change has stopped.
  */
 ended: Array<ConnectionInfo>, };
 
 /**
- * A context that seems to be of no more use.
+ * A context that appears to be no longer usable.
  */
 export type Defunct = {
 /**
- * Its id.
+ * The context's id.
  */
 context: string,
 /**
- * The kind of reason.
+ * The category of the reason.
  */
 cause: DefunctCause,
 /**
- * The reason, in words.
+ * The reason, as text for the user.
  */
 message: string, };
 
 /**
- * Why a context seems to be of no more use.
+ * Why a context appears to be no longer usable.
  */
 export type DefunctCause = "expired" | "dangling" | "silent";
 
@@ -331,16 +333,16 @@ export type DeletePreview = {
  */
 watchers: number,
 /**
- * The clusters that nothing else uses.
+ * The clusters that no other context uses.
  */
 clusters: Array<string>,
 /**
- * The users that nothing else uses.
+ * The users that no other context uses.
  */
 users: Array<string>, };
 
 /**
- * A change to kubeconfig files. Contexts are given by id.
+ * A change to the kubeconfig files. It refers to contexts by id.
  */
 export type Edit = { "action": "rename", context: string, name: string, } | { "action": "delete", contexts: Array<string>, prune: boolean, } | { "action": "setNamespace", context: string, namespace: string, } | { "action": "makeCurrent", context: string, } | { "action": "import", source: ImportSource, digest: string, choices: Array<Choice>, };
 
@@ -349,24 +351,24 @@ export type Edit = { "action": "rename", context: string, name: string, } | { "a
  */
 export type EditRecord = {
 /**
- * What to give to undo.
+ * The id to pass when undoing the edit.
  */
 id: string,
 /**
- * When it was made, in milliseconds since the epoch.
+ * When the edit was made, in milliseconds since the epoch.
  */
 at: number,
 /**
- * What it did, in a sentence.
+ * One sentence that says what the edit did.
  */
 summary: string, };
 
 /**
- * A failure, as it reaches both Rust and JavaScript.
+ * An error. Rust and JavaScript callers receive the same fields.
  */
 export type Failure = {
 /**
- * The kind of failure.
+ * The category of the error.
  */
 code: ErrorCode,
 /**
@@ -374,21 +376,21 @@ code: ErrorCode,
  */
 message: string,
 /**
- * The places in a change that it is about.
+ * For a refused change, the individual fields or lines that caused the refusal.
  */
 remarks?: Array<Remark>,
 /**
- * If a commit is refused since its preview no longer holds: the hunks of what it would do now.
+ * If a commit was refused because its preview is out of date, a diff of what the change would do now.
  */
 diff?: string, };
 
 /**
- * What kind of thing went wrong. Match on this, never on the message.
+ * The category of an error. Match on this, never on the message.
  */
 export type ErrorCode = "invalidArgument" | "unknownContext" | "unknownResource" | "unknownSubscription" | "notFound" | "invalidConfig" | "unreachable" | "timeout" | "unauthorized" | "loginFailed" | "forbidden" | "expired" | "server" | "limitExceeded" | "stopped" | "conflict" | "locked" | "io" | "notPermitted" | "loginNeeded" | "internal" | "noProgram" | "contextLocked" | "previewVoid" | "fieldOwned" | "outcomeUnknown" | "terminalNeeded" | "confirmationNeeded";
 
 /**
- * A cached object whose name fits a search.
+ * A cached object whose name matches a search.
  */
 export type Found = {
 /**
@@ -408,7 +410,7 @@ namespace: string,
  */
 name: string,
 /**
- * Whether no watcher that has it follows the server.
+ * Whether every watcher that has the object has stopped following the server.
  */
 stale: boolean, };
 
@@ -425,7 +427,7 @@ serial: number,
  */
 columns: Array<Column>,
 /**
- * Whether its columns tell how a row is doing. If not, `problemsOnly` finds nothing, whatever is wrong.
+ * Whether any column shows a row's health. If not, `problemsOnly` finds nothing, whatever is wrong.
  */
 isJudged: boolean,
 /**
@@ -441,7 +443,7 @@ start: number,
  */
 total: number,
 /**
- * How far changes above the window have moved it. Scroll by this to keep the same rows in sight.
+ * By how many rows changes above the window have moved it. Scroll by this to keep the same rows visible.
  */
 shift: number,
 /**
@@ -458,11 +460,11 @@ sources: Array<SourceStatus>,
 queryError: Failure | null, };
 
 /**
- * One line of the timeline.
+ * One entry in Kubetend's activity log.
  */
 export type HistoryEntry = {
 /**
- * Counts up from 1.
+ * The entry's sequence number, starting at 1.
  */
 id: number,
 /**
@@ -470,7 +472,7 @@ id: number,
  */
 at: number,
 /**
- * The context concerned, if it is only one.
+ * The id of the context that the entry is about, if it is about exactly one.
  */
 context: string | null,
 /**
@@ -491,7 +493,7 @@ section: Section,
  */
 name: string,
 /**
- * How it relates to what is there already.
+ * How it relates to an existing entry of the same name.
  */
 clash: Clash,
 /**
@@ -507,11 +509,12 @@ command: Array<string> | null,
  */
 files: Array<string>,
 /**
- * If another entry has its name: a name that neither your files nor the import has.
+ * If a different entry has the same name: a suggested name that neither your files nor the import uses.
  */
 freeName: string | null,
 /**
- * If another cluster or user has its name: your contexts that use that one, and would change if it were replaced.
+ * If a different cluster or user has the same name: your contexts that use the existing entry. Replacing the entry
+ * would change them.
  */
 usedBy: Array<string>, };
 
@@ -520,7 +523,7 @@ usedBy: Array<string>, };
  */
 export type ImportPreview = {
 /**
- * Give this to the import, which refuses content other than what was previewed.
+ * A digest of the previewed content. Pass it to the import, which fails if the content has changed since.
  */
 digest: string,
 /**
@@ -538,7 +541,7 @@ entries: Array<ImportEntry>, };
 export type ImportSource = { "file": string } | { "text": string };
 
 /**
- * One object, row or line. Whether `object`, `cells` or `line` is set follows from the watcher's shape.
+ * One object, row or line. The watcher's shape decides which of `object`, `cells` and `line` is set.
  */
 export type Item = {
 /**
@@ -558,7 +561,7 @@ object?: KubeObject,
  */
 cells?: Array<Cell>,
 /**
- * The line, led by its RFC 3339 time and a space.
+ * The log line, which starts with its RFC 3339 time and a space.
  */
 line?: string, };
 
@@ -567,11 +570,11 @@ line?: string, };
  */
 export type Kind = {
 /**
- * What watchers call it: `pods`, `deployments.apps`.
+ * The name that a watch request uses, such as `pods` or `deployments.apps`.
  */
 resource: string,
 /**
- * `Pod`, `Deployment`.
+ * The `kind` of its objects, such as `Pod` or `Deployment`.
  */
 kind: string,
 /**
@@ -587,7 +590,7 @@ version: string,
  */
 namespaced: boolean,
 /**
- * `po`, `deploy`.
+ * Its short names, such as `po` or `deploy`.
  */
 shortNames: Array<string>,
 /**
@@ -613,11 +616,11 @@ kinds: Array<Kind>,
 brokenGroups: Array<string>, };
 
 /**
- * A login plugin that is running, whoever asked for it.
+ * A login plugin that is running, whichever request started it.
  */
 export type LoginInfo = {
 /**
- * The ids of the contexts that wait for it. Stopping them all ends it.
+ * The ids of the contexts that are waiting for this login. Stopping all of them ends the plugin.
  */
 contexts: Array<string>,
 /**
@@ -625,7 +628,7 @@ contexts: Array<string>,
  */
 command: string,
 /**
- * What it has written to stderr so far, such as an address to open and a code to enter.
+ * What the plugin has written to stderr so far, such as a URL to open and a code to enter.
  */
 output: string, };
 
@@ -635,7 +638,7 @@ output: string, };
 export type LoginMethod = "none" | "token" | "certificate" | "password" | "oidc" | "exec";
 
 /**
- * A login that is under way.
+ * What a running login plugin shows to the user.
  */
 export type LoginPrompt = {
 /**
@@ -643,7 +646,7 @@ export type LoginPrompt = {
  */
 command: string,
 /**
- * What it has written to stderr so far, such as an address to open and a code to enter.
+ * What the plugin has written to stderr so far, such as a URL to open and a code to enter.
  */
 output: string, };
 
@@ -656,16 +659,16 @@ export type LogTarget = {
  */
 pod: string,
 /**
- * May be left out if the pod has only one.
+ * The container's name. It may be left out if the pod has only one container.
  */
 container?: string | null,
 /**
- * Read the log of the container's previous run.
+ * Whether to read the log of the container's previous run.
  */
 previous?: boolean, };
 
 /**
- * What a user has noted on a context. It is stored in the settings, not in the kubeconfig.
+ * A user's display preferences for a context. They are stored in the settings, not in the kubeconfig.
  */
 export type Mark = {
 /**
@@ -673,7 +676,7 @@ export type Mark = {
  */
 favourite: boolean,
 /**
- * Its colour in every view. Production is red unless it has another.
+ * The context's colour in every view. A production context is red unless it has another colour.
  */
 colour: Colour | null, };
 
@@ -704,12 +707,12 @@ from: string,
 to: string, };
 
 /**
- * What of a context's cluster is production.
+ * Which part of a context's cluster is production.
  */
 export type Production = "off" | "namespace" | "cluster";
 
 /**
- * The ways out of a name clash.
+ * How to resolve a name clash.
  */
 export type Resolution = "keep" | "replace" | { "rename": string };
 
@@ -718,11 +721,11 @@ export type Resolution = "keep" | "replace" | { "rename": string };
  */
 export type Row = {
 /**
- * Tells the object from an earlier one of the same name. `""` if the server gives none.
+ * Distinguishes the object from an earlier one of the same name. It is `""` if the server gives none.
  */
 uid: string,
 /**
- * One for each of the frame's columns.
+ * One cell for each of the frame's columns.
  */
 cells: Array<Cell>,
 /**
@@ -769,7 +772,7 @@ name: string, };
 export type Section = "context" | "cluster" | "user";
 
 /**
- * The form in which a watcher keeps what it follows.
+ * The form in which a watcher caches what it receives.
  */
 export type Shape = "objects" | "table" | "logs";
 
@@ -782,12 +785,12 @@ export type Sort = {
  */
 column: string,
 /**
- * Largest or oldest first.
+ * Whether the largest or oldest comes first.
  */
 descending: boolean, };
 
 /**
- * A file or folder that is followed.
+ * A kubeconfig file, or a folder of them, that Kubetend reads and watches.
  */
 export type SourceInfo = {
 /**
@@ -795,7 +798,7 @@ export type SourceInfo = {
  */
 path: string,
 /**
- * Whether it was added, and is not one of kubectl's own files.
+ * Whether it is an added source, as opposed to one of kubectl's own files.
  */
 added: boolean,
 /**
@@ -832,52 +835,52 @@ usageStopped?: boolean,
  */
 context: string,
 /**
- * Absent: all namespaces.
+ * The namespace. If it is absent, the source covers all namespaces.
  */
 namespace?: string | null,
 /**
- * Opens it as stopped by hand: nothing is contacted until it is resumed.
+ * Opens the source as if the user had stopped it, so nothing is contacted until it is resumed.
  */
 stopped?: boolean, };
 
 /**
- * Whether data is live, and if not, why.
+ * Whether a watcher or another connection is live, and if not, why.
  */
 export type Status = {
 /**
- * The state.
+ * The current state.
  */
 state: WatcherState,
 /**
- * Why it is retrying or blocked.
+ * Why the connection is retrying or blocked, or the error that stopped it.
  */
 error: Failure | null,
 /**
- * Set while the cache holds rows that no longer follow the server.
+ * When the cache fell out of sync with the server. It is set only while the cache holds stale rows.
  */
 staleSince: number | null,
 /**
- * When it tries again by itself.
+ * When the connection will next retry on its own.
  */
 nextRetryAt: number | null,
 /**
- * The login that it waits for.
+ * The login that the connection is waiting for.
  */
 login: LoginPrompt | null,
 /**
- * How many objects the list under way will bring in all, if the server says.
+ * The total number of objects that the list in progress will return, if the server reports it.
  */
 expected: number | null,
 /**
- * Why it stopped.
+ * Why the connection stopped.
  */
 stopReason: StopReason | null,
 /**
- * Set if it is live without a watch: the milliseconds between one list and the next.
+ * The milliseconds between one list and the next. It is set only if the watcher polls instead of watching.
  */
 pollInterval?: number,
 /**
- * Its context's new id, if it stopped because of a rename.
+ * The context's new id, if the connection stopped because its context was renamed.
  */
 renamedTo?: string, };
 
@@ -905,7 +908,7 @@ filter: string,
  */
 selector: string,
 /**
- * Only rows whose tone is `warning` or `bad`.
+ * Whether to show only rows whose tone is `warning` or `bad`.
  */
 problemsOnly: boolean,
 /**
@@ -921,23 +924,23 @@ labels?: Array<string>,
  */
 usage?: boolean,
 /**
- * Absent: by context, namespace and name.
+ * The order of the rows. If it is absent, they are sorted by context, namespace and name.
  */
 sort: Sort | null,
 /**
- * The position of the first row in sight.
+ * The position of the first visible row.
  */
 offset: number,
 /**
- * How many rows are in sight, 500 at most. A frame adds a margin on both sides.
+ * How many rows are visible, 500 at most. A frame adds a margin on both sides.
  */
 limit: number,
 /**
- * A row whose position the frame is to give.
+ * The selected row. Each frame reports its position.
  */
 selected: RowId | null,
 /**
- * Returned in the frames that answer this query.
+ * A number that is returned in the frames that answer this query.
  */
 serial: number, };
 
@@ -950,72 +953,72 @@ export type ViewSource = {
  */
 context: string,
 /**
- * Absent: all namespaces.
+ * The namespace. If it is absent, the source covers all namespaces.
  */
 namespace?: string | null,
 /**
- * Opens it as stopped by hand: nothing is contacted until it is resumed.
+ * Opens the source as if the user had stopped it, so nothing is contacted until it is resumed.
  */
 stopped?: boolean, };
 
 /**
- * One watcher.
+ * The state and the statistics of one watcher.
  */
 export type WatcherInfo = {
 /**
- * Stays the same across restarts, and is never reused.
+ * The watcher's id. It stays the same across restarts, and is never reused.
  */
 id: string,
 /**
- * How many objects, rows or lines it holds.
+ * How many objects, rows or log lines the cache holds.
  */
 objects: number,
 /**
- * The memory that they take.
+ * How many bytes of memory the cached items take.
  */
 bytes: number,
 /**
- * How many subscriptions and views use it.
+ * How many subscriptions and views use the watcher.
  */
 subscribers: number,
 /**
- * Their names.
+ * The names that those subscribers have given.
  */
 subscriberNames: Array<string>,
 /**
- * Whether it runs without subscribers.
+ * Whether the watcher keeps running without subscribers.
  */
 pinned: boolean,
 /**
- * When it was started.
+ * When the watcher was started.
  */
 startedAt: number,
 /**
- * When it stops unless someone subscribes.
+ * When the watcher will stop, unless someone subscribes before then.
  */
 idleStopAt: number | null,
 /**
- * How often it has connected again after a failure.
+ * How many times the watcher has reconnected after a failure.
  */
 reconnects: number,
 /**
- * The latest failure, even if it has recovered since.
+ * The latest error, even if the watcher has recovered since.
  */
 lastError: Failure | null,
 /**
- * Events in each two seconds of the last minute, oldest first.
+ * The number of events in each two-second interval of the last minute, oldest first.
  */
 activity: Array<number>,
 /**
- * A context's id.
+ * The context's id.
  */
 context: string,
 /**
- * `pods`, `deployments.apps`.
+ * The resource as kubectl takes it, such as `pods` or `deployments.apps`.
  */
 resource: string,
 /**
- * Absent: all namespaces.
+ * The namespace to watch. If it is absent, all namespaces are watched.
  */
 namespace?: string | null,
 /**
@@ -1027,77 +1030,77 @@ labelSelector?: string | null,
  */
 fieldSelector?: string | null,
 /**
- * The default is `objects`.
+ * The form in which items are cached. The default is `objects`.
  */
 shape?: Shape,
 /**
- * Given with the shape `logs`, and only then.
+ * The log to follow. It is required with the shape `logs`, and not allowed with any other.
  */
 log?: LogTarget | null,
 /**
- * The state.
+ * The current state.
  */
 state: WatcherState,
 /**
- * Why it is retrying or blocked.
+ * Why the connection is retrying or blocked, or the error that stopped it.
  */
 error: Failure | null,
 /**
- * Set while the cache holds rows that no longer follow the server.
+ * When the cache fell out of sync with the server. It is set only while the cache holds stale rows.
  */
 staleSince: number | null,
 /**
- * When it tries again by itself.
+ * When the connection will next retry on its own.
  */
 nextRetryAt: number | null,
 /**
- * The login that it waits for.
+ * The login that the connection is waiting for.
  */
 login: LoginPrompt | null,
 /**
- * How many objects the list under way will bring in all, if the server says.
+ * The total number of objects that the list in progress will return, if the server reports it.
  */
 expected: number | null,
 /**
- * Why it stopped.
+ * Why the connection stopped.
  */
 stopReason: StopReason | null,
 /**
- * Set if it is live without a watch: the milliseconds between one list and the next.
+ * The milliseconds between one list and the next. It is set only if the watcher polls instead of watching.
  */
 pollInterval?: number,
 /**
- * Its context's new id, if it stopped because of a rename.
+ * The context's new id, if the connection stopped because its context was renamed.
  */
 renamedTo?: string, };
 
 /**
- * How a watcher's cache relates to the server.
+ * Whether a watcher's cache is in sync with the server. Other kinds of connection report the same states.
  */
 export type WatcherState = "starting" | "live" | "retrying" | "blocked" | "stopped";
 
 /**
- * A watcher that has left the registry.
+ * A watcher that has stopped and has been removed from the registry.
  */
 export type WatcherStopped = {
 /**
- * The id that it had.
+ * The id that the watcher had.
  */
 id: string,
 /**
- * Why it stopped.
+ * Why the watcher stopped.
  */
 reason: StopReason,
 /**
- * A context's id.
+ * The context's id.
  */
 context: string,
 /**
- * `pods`, `deployments.apps`.
+ * The resource as kubectl takes it, such as `pods` or `deployments.apps`.
  */
 resource: string,
 /**
- * Absent: all namespaces.
+ * The namespace to watch. If it is absent, all namespaces are watched.
  */
 namespace?: string | null,
 /**
@@ -1109,11 +1112,11 @@ labelSelector?: string | null,
  */
 fieldSelector?: string | null,
 /**
- * The default is `objects`.
+ * The form in which items are cached. The default is `objects`.
  */
 shape?: Shape,
 /**
- * Given with the shape `logs`, and only then.
+ * The log to follow. It is required with the shape `logs`, and not allowed with any other.
  */
 log?: LogTarget | null, };
 
@@ -1122,15 +1125,15 @@ log?: LogTarget | null, };
  */
 export type WatchRequest = {
 /**
- * A context's id.
+ * The context's id.
  */
 context: string,
 /**
- * `pods`, `deployments.apps`.
+ * The resource as kubectl takes it, such as `pods` or `deployments.apps`.
  */
 resource: string,
 /**
- * Absent: all namespaces.
+ * The namespace to watch. If it is absent, all namespaces are watched.
  */
 namespace?: string | null,
 /**
@@ -1142,11 +1145,11 @@ labelSelector?: string | null,
  */
 fieldSelector?: string | null,
 /**
- * The default is `objects`.
+ * The form in which items are cached. The default is `objects`.
  */
 shape?: Shape,
 /**
- * Given with the shape `logs`, and only then.
+ * The log to follow. It is required with the shape `logs`, and not allowed with any other.
  */
 log?: LogTarget | null, };
 
@@ -1155,7 +1158,7 @@ log?: LogTarget | null, };
  */
 export type ContainerLog = {
 /**
- * Its source's position.
+ * The position of its source in the request.
  */
 source: number,
 /**
@@ -1163,11 +1166,11 @@ source: number,
  */
 pod: string,
 /**
- * Its name.
+ * The container's name.
  */
 container: string,
 /**
- * How it is doing.
+ * The state of the log.
  */
 state: ContainerLogState,
 /**
@@ -1176,20 +1179,20 @@ state: ContainerLogState,
 reason: string, };
 
 /**
- * How a container's log is doing.
+ * The state of a container's log.
  */
 export type ContainerLogState = "opening" | "following" | "waiting" | "ended" | "noEarlierRun" | "failing";
 
 /**
- * A copy that has been made.
+ * The result of a finished copy.
  */
 export type Copied = {
 /**
- * Where it is.
+ * The path of the new file or folder.
  */
 path: string,
 /**
- * What is missing from it, if anything is.
+ * Says what is missing from the copy, if anything is.
  */
 warning: string | null, };
 
@@ -1210,7 +1213,7 @@ namespace: string,
  */
 pod: string,
 /**
- * May be left out if the pod has only one.
+ * The container's name. It may be omitted if the pod has only one container.
  */
 container?: string | null,
 /**
@@ -1218,7 +1221,7 @@ container?: string | null,
  */
 from: string,
 /**
- * The folder that it goes into, which must exist.
+ * The destination folder, which must exist.
  */
 into: string,
 /**
@@ -1256,7 +1259,7 @@ image: string,
 container?: string | null, };
 
 /**
- * A running forward.
+ * The state of a running port forward.
  */
 export type ForwardInfo = {
 /**
@@ -1264,15 +1267,15 @@ export type ForwardInfo = {
  */
 namespace: string,
 /**
- * With its kind written out: `service/web`.
+ * The target with its kind spelled out, such as `service/web`.
  */
 target: string,
 /**
- * As it was asked for.
+ * The remote port, as the request gave it.
  */
 port: Port,
 /**
- * On 127.0.0.1 and, where there is one, on ::1.
+ * The port that the forward listens on, at 127.0.0.1 and, if the computer has that address, at ::1.
  */
 localPort: number,
 /**
@@ -1284,7 +1287,7 @@ pod: string | null,
  */
 connections: number,
 /**
- * Why the last connection failed, until one succeeds.
+ * Why the last connection failed. It is cleared when a connection succeeds.
  */
 lastFailure: string | null, };
 
@@ -1293,20 +1296,20 @@ lastFailure: string | null, };
  */
 export type Forwarding = {
 /**
- * Its id among the connections.
+ * The forward's id in the list of connections.
  */
 id: string,
 /**
- * The port that it has bound.
+ * The local port that the forward listens on.
  */
 localPort: number, };
 
 /**
- * What to forward.
+ * A request to forward a local port to a pod.
  */
 export type ForwardRequest = {
 /**
- * A context's id.
+ * The context's id.
  */
 context: string,
 /**
@@ -1314,24 +1317,24 @@ context: string,
  */
 namespace: string,
 /**
- * `pod/x`, `service/x`, `deployment/x` and so on, as kubectl takes it.
+ * The target as kubectl takes it: `pod/x`, `service/x`, `deployment/x` and so on.
  */
 target: string,
 /**
- * For a Service, the Service's own port.
+ * The remote port. For a Service, this is the Service's own port and not its target port.
  */
 port: Port,
 /**
- * Absent or 0: any free one.
+ * The local port to listen on. If it is absent or 0, any free port is used.
  */
 localPort?: number | null, };
 
 /**
- * The lines near the query's window, and the state of the whole.
+ * The lines in and around the query's window, and the state of the whole log.
  */
 export type LogFrame = {
 /**
- * In order of time.
+ * The lines, in order of time.
  */
 lines: Array<LogLine>,
 /**
@@ -1347,11 +1350,11 @@ total: number,
  */
 kept: number,
 /**
- * How many older ones have been dropped.
+ * How many older lines have been dropped.
  */
 dropped: number,
 /**
- * Whether a log has lines from before those that were asked of it.
+ * Whether some container's log has lines older than the tail that was read.
  */
 isTail: boolean,
 /**
@@ -1359,24 +1362,24 @@ isTail: boolean,
  */
 unseen: number,
 /**
- * In the order of the request.
+ * The status of each source, in the order of the request.
  */
 sources: Array<LogSourceStatus>,
 /**
- * Those that are followed, or have been.
+ * The containers that are being followed, or have been.
  */
 containers: Array<ContainerLog>,
 /**
- * How many more wait for a place.
+ * How many more containers are waiting because `limit` has been reached.
  */
 leftOut: number,
 /**
- * How many containers are followed at once at most.
+ * The largest number of containers that are followed at once.
  */
 limit: number, };
 
 /**
- * How grave a line says that it is.
+ * The severity that a line states.
  */
 export type LogLevel = "debug" | "info" | "warning" | "error";
 
@@ -1385,7 +1388,7 @@ export type LogLevel = "debug" | "info" | "warning" | "error";
  */
 export type LogLine = {
 /**
- * No other line of this log has it.
+ * An id that is unique within this merged log.
  */
 id: number,
 /**
@@ -1393,7 +1396,7 @@ id: number,
  */
 at: number,
 /**
- * Its source's position.
+ * The position of its source in the request.
  */
 source: number,
 /**
@@ -1405,36 +1408,36 @@ pod: string,
  */
 container: string,
 /**
- * The same for all lines of a container, and counts up from 0: for choosing a colour.
+ * A number for the line's container, counted from 0. A page can use it to choose a colour.
  */
 origin: number,
 /**
- * What a terminal would show.
+ * The text as a terminal would show it, without escape sequences.
  */
 text: string,
 /**
- * The same text in parts, if it has colours or the like.
+ * The same text in parts, if it has colours or other styles.
  */
 styled: Array<StyledText> | null,
 /**
- * The names and values, if it is a JSON object.
+ * The names and values, if the line is a JSON object.
  */
 fields: Array<[string, string]> | null,
 /**
- * The level that it gives itself.
+ * The level that the line states.
  */
 level: LogLevel | null,
 /**
- * Whether Kubetend says this and not the container, as of a restart.
+ * Whether the line is a note from Kubetend, such as about a restart, and not the container's output.
  */
 isNote: boolean,
 /**
- * Whether it is only near a match of the filter.
+ * Whether the line does not match the filter, and is shown only as context around a match.
  */
 isContext: boolean, };
 
 /**
- * Which lines to give.
+ * Which lines a frame should contain.
  */
 export type LogQuery = {
 /**
@@ -1442,19 +1445,19 @@ export type LogQuery = {
  */
 filter: string,
 /**
- * How many lines of the same container to give before and after each match.
+ * How many lines of the same container to show before and after each match.
  */
 around: number,
 /**
- * Hides the lines before this time, in milliseconds since the epoch. They are kept.
+ * Hides the lines before this time, in milliseconds since the epoch. The hidden lines are still kept.
  */
 from: number | null,
 /**
- * Null follows the end. With a position, the lines keep their positions until it is null again.
+ * The position of the window's first line, or null to follow the end. While it is set, lines keep their positions.
  */
 offset: number | null,
 /**
- * How many lines are in sight; 500 at most.
+ * How many lines the window shows, up to 500.
  */
 limit: number, };
 
@@ -1463,11 +1466,11 @@ limit: number, };
  */
 export type LogRequest = {
 /**
- * 100 at most.
+ * The sources to merge, of which there may be 100 at most.
  */
 sources: Array<LogSource>,
 /**
- * Absent: every container.
+ * The name of the only container to read. The default is every container.
  */
 container?: string | null,
 /**
@@ -1488,11 +1491,11 @@ export type LogSource = {
  */
 context: string,
 /**
- * With a selector it may be absent, for all namespaces.
+ * The pods' namespace. With a selector it may be omitted, which means all namespaces.
  */
 namespace?: string | null,
 /**
- * `pod/x`, `deployment/x`, `service/x` and so on, as kubectl takes it.
+ * A target as kubectl takes it, such as `pod/x`, `deployment/x` or `service/x`.
  */
 target?: string | null,
 /**
@@ -1500,20 +1503,20 @@ target?: string | null,
  */
 selector?: string | null,
 /**
- * Do not start it until it is resumed.
+ * If set, the source does not start until it is resumed.
  */
 stopped?: boolean, };
 
 /**
- * How one source is doing.
+ * The status of one source.
  */
 export type LogSourceStatus = {
 /**
- * It is live if its pods are watched, and none of its logs has failed.
+ * The source is live if its pods are being watched and none of its logs has failed.
  */
 status: Status,
 /**
- * How many pods it has now.
+ * How many pods the source has.
  */
 pods: number,
 /**
@@ -1521,11 +1524,11 @@ pods: number,
  */
 context: string,
 /**
- * With a selector it may be absent, for all namespaces.
+ * The pods' namespace. With a selector it may be omitted, which means all namespaces.
  */
 namespace?: string | null,
 /**
- * `pod/x`, `deployment/x`, `service/x` and so on, as kubectl takes it.
+ * A target as kubectl takes it, such as `pod/x`, `deployment/x` or `service/x`.
  */
 target?: string | null,
 /**
@@ -1533,7 +1536,7 @@ target?: string | null,
  */
 selector?: string | null,
 /**
- * Do not start it until it is resumed.
+ * If set, the source does not start until it is resumed.
  */
 stopped?: boolean, };
 
@@ -1547,7 +1550,7 @@ export type Port = number | string;
  */
 export type SavedLog = {
 /**
- * The file.
+ * The file's path.
  */
 path: string,
 /**
@@ -1555,7 +1558,7 @@ path: string,
  */
 lines: number,
 /**
- * How many containers could not be read again, so that it has only their kept lines.
+ * How many containers' logs could not be read again. For those, the file has only the lines that were kept.
  */
 partial: number, };
 
@@ -1572,7 +1575,7 @@ text: string,
  */
 colour: string | null,
 /**
- * As `colour`.
+ * The background colour, in the same form as `colour`.
  */
 background: string | null,
 /**
@@ -1609,11 +1612,11 @@ namespace: string,
  */
 pod: string,
 /**
- * Absent: the one that kubectl would choose.
+ * The container's name. The default is the container that kubectl would choose.
  */
 container?: string | null,
 /**
- * The program and its arguments. Absent: the best shell that the image has.
+ * The program and its arguments. The default is the best shell that the image has.
  */
 command?: Array<string> | null,
 /**
@@ -1621,12 +1624,12 @@ command?: Array<string> | null,
  */
 attach?: boolean,
 /**
- * Absent: 80 by 24.
+ * The initial size. The default is 80 columns by 24 rows.
  */
 size?: TerminalSize | null, };
 
 /**
- * In characters.
+ * The size of a terminal, in characters.
  */
 export type TerminalSize = {
 /**
@@ -1643,7 +1646,7 @@ rows: number, };
  */
 export type TerminalUpdate = {
 /**
- * Its id among the connections.
+ * The terminal's id in the list of connections.
  */
 connection: string,
 /**
@@ -1651,7 +1654,7 @@ connection: string,
  */
 data: string,
 /**
- * `stopped` is the last.
+ * The terminal's status. An update whose state is `stopped` is the last one.
  */
 status: Status,
 /**
@@ -1667,20 +1670,20 @@ tty: boolean,
  */
 stdin: boolean,
 /**
- * Whether the context's credentials have changed since it was opened.
+ * Whether the context's credentials have changed since the terminal was opened.
  */
 earlierCredentials: boolean, };
 
 /**
- * Bytes of content, without those of the protocols around it.
+ * Counts of payload bytes, without protocol overhead.
  */
 export type Traffic = {
 /**
- * To the cluster.
+ * The bytes sent to the cluster.
  */
 sent: number,
 /**
- * From the cluster.
+ * The bytes received from the cluster.
  */
 received: number, };
 
@@ -1783,7 +1786,8 @@ at: number,
  */
 summary: string,
 /**
- * One line for each preview, but `kubectl edit` for an edit. An undo has none.
+ * One kubectl command for each preview whose cluster a context leads to now. An edit has `kubectl edit`, and an
+ * undo has none.
  */
 command: string | null,
 /**
@@ -1943,6 +1947,10 @@ title: string,
  */
 namespace: string | null,
 /**
+ * Whether it exists before the change.
+ */
+exists: boolean,
+/**
  * Whether it is namespaced, and its manifest names no namespace.
  */
 omitsNamespace: boolean,
@@ -2093,11 +2101,11 @@ export type ProgressState = "running" | "held" | "settled" | "failed" | "stopped
  */
 export type Remark = {
 /**
- * The field, such as `spec.replicas`, or `""`.
+ * The field's path, such as `spec.replicas`, or `""` if the remark is not about one field.
  */
 field: string,
 /**
- * Its line in the text of an edit or an apply, counted from 1.
+ * The field's line in the text of an edit or an apply, counted from 1.
  */
 line: number | null,
 /**
@@ -2105,11 +2113,11 @@ line: number | null,
  */
 message: string,
 /**
- * If someone else changed the field too: their value as YAML, or `""` if they removed it.
+ * If someone else has changed the same field, their value as YAML, or `""` if they removed the field.
  */
 theirs: string | null,
 /**
- * And yours.
+ * If someone else has changed the same field, your value in the same form as `theirs`.
  */
 yours: string | null, };
 
@@ -2275,7 +2283,7 @@ moments: Array<Moment>,
  */
 total: number, } | { "about": "compare" } & Comparison | { "about": "drift" } & Drift | { "about": "releases",
 /**
- * By name, namespace and context.
+ * Sorted by name, namespace and context.
  */
 releases: Array<Release>, } | { "about": "release",
 /**
@@ -2283,7 +2291,7 @@ releases: Array<Release>, } | { "about": "release",
  */
 history: Array<Release>,
 /**
- * What was asked to be revealed, once it has been read.
+ * The content of the revision in `reveal`, once it has been read.
  */
 content: ReleaseContent | null, };
 
@@ -2296,7 +2304,7 @@ export type Chapter = {
  */
 title: string,
 /**
- * Whether it is seldom needed.
+ * Whether it is seldom needed, and so should start folded.
  */
 isFolded: boolean,
 /**
@@ -2304,15 +2312,15 @@ isFolded: boolean,
  */
 isList: boolean,
 /**
- * 50 at most.
+ * Its facts, 50 at most.
  */
 facts: Array<Fact>,
 /**
- * How many more there are.
+ * How many facts were left out.
  */
 more: number,
 /**
- * The table that has them all.
+ * A link to the table that has all of the listed objects.
  */
 link: Link | null, };
 
@@ -2321,11 +2329,11 @@ link: Link | null, };
  */
 export type Comparison = {
 /**
- * Whether each exists. Null while that is not known, and then there are no lines.
+ * Whether the left and the right object exist. Null while that is not known, and then there are no lines.
  */
 exists: [boolean | null, boolean | null],
 /**
- * 5,000 at most.
+ * The paired lines, 5,000 at most.
  */
 lines: Array<Pairing>,
 /**
@@ -2334,15 +2342,15 @@ lines: Array<Pairing>,
 differences: number, };
 
 /**
- * One kind across contexts.
+ * How the objects of one kind differ across contexts.
  */
 export type Drift = {
 /**
- * The ids, in the order of each row's cells.
+ * The contexts' ids, in the order of each row's cells.
  */
 contexts: Array<string>,
 /**
- * Those that differ first, 2,000 at most.
+ * One row for each name, 2,000 at most. The rows that differ come first.
  */
 rows: Array<DriftRow>,
 /**
@@ -2355,7 +2363,7 @@ total: number, };
  */
 export type DriftCell = {
 /**
- * Null if that is not known.
+ * Whether the object exists. Null if that is not known.
  */
 exists: boolean | null,
 /**
@@ -2372,11 +2380,11 @@ variant: number,
 text: string, };
 
 /**
- * One name.
+ * The objects of one name, across contexts.
  */
 export type DriftRow = {
 /**
- * `""` if each context is looked at in one namespace, which need not be the same.
+ * `""` if the question names one namespace for each context. Those namespaces need not be the same.
  */
 namespace: string,
 /**
@@ -2401,15 +2409,15 @@ cells: Array<DriftCell>, };
  */
 export type Fact = {
 /**
- * What it is.
+ * Its label.
  */
 name: string,
 /**
- * It may have several lines.
+ * Its text, which may have several lines.
  */
 value: string,
 /**
- * Whether that is good.
+ * Whether the value is good or bad.
  */
 tone: Tone,
 /**
@@ -2417,7 +2425,7 @@ tone: Tone,
  */
 at: number | null,
 /**
- * Where it leads.
+ * The object or table that it links to.
  */
 link: Link | null, };
 
@@ -2430,7 +2438,7 @@ export type Gauge = {
  */
 name: string,
 /**
- * The figures, in words.
+ * The figures as text, such as `5m in use · 100m requested`.
  */
 text: string,
 /**
@@ -2443,11 +2451,11 @@ samples: Array<number>,
 ceiling: number | null, };
 
 /**
- * An answer, and what it rests on. It is whole only if it is not loading and every source is live.
+ * An answer, with the state of its sources. The answer is complete only if it is not loading and every source is live.
  */
 export type InsightFrame = {
 /**
- * As far as the sources go.
+ * The answer, from whatever the sources have delivered.
  */
 answer: Answer,
 /**
@@ -2455,12 +2463,12 @@ answer: Answer,
  */
 isLoading: boolean,
 /**
- * Each watcher that it has looked through, and each read that failed.
+ * Each watcher that the answer used, and each read that failed.
  */
 sources: Array<InsightSource>, };
 
 /**
- * One thing that an insight looks at.
+ * One watcher or failed read that an insight depends on.
  */
 export type InsightSource = {
 /**
@@ -2468,7 +2476,7 @@ export type InsightSource = {
  */
 context: string,
 /**
- * What is looked at.
+ * The resource that is watched or read.
  */
 resource: string,
 /**
@@ -2480,12 +2488,12 @@ namespace: string | null,
  */
 watcher: string | null,
 /**
- * Whether it is seen, and if not, why.
+ * Whether the source is live, and if not, why.
  */
 status: Status, };
 
 /**
- * Where a fact leads: to an object or, with an empty `name`, to the rows that a selector or a filter finds.
+ * A link to an object or, if `name` is empty, to the table rows that match a selector or a filter.
  */
 export type Link = {
 /**
@@ -2522,15 +2530,15 @@ export type Moment = {
  */
 at: number,
 /**
- * How it is known.
+ * Where the timeline learned of it.
  */
 kind: MomentKind,
 /**
- * What it happened to. For a gap, only the context is set. For a release, the resource is `helm`.
+ * The object that it happened to. For a gap, only the context is set. For a release, the resource is `helm`.
  */
 target: Target,
 /**
- * `Deployment web`.
+ * The object's kind and name, such as `Deployment web`.
  */
 subject: string,
 /**
@@ -2548,7 +2556,7 @@ diff: string, };
 export type MomentKind = "warning" | "restart" | "rollout" | "seen" | "write" | "helm" | "gap";
 
 /**
- * A line of each side. It differs if the two are not equal.
+ * One line of the left object, beside the matching line of the right one.
  */
 export type Pairing = {
 /**
@@ -2560,12 +2568,12 @@ left: string | null,
  */
 right: string | null,
 /**
- * Whether they differ, if only past where a long line is cut.
+ * Whether the lines differ. Long lines are cut, so the difference may be in the part that is not shown.
  */
 differs: boolean, };
 
 /**
- * What is wrong.
+ * The problems that were found in the sources.
  */
 export type Problems = {
 /**
@@ -2581,11 +2589,11 @@ total: number,
  */
 checked: number,
 /**
- * The custom kinds that have objects, none of which says how it is doing.
+ * The custom kinds that have objects, none of which reports its health.
  */
 unjudged: Array<string>,
 /**
- * The custom kinds that were not looked at, for being too many.
+ * The custom kinds that were not checked, because they would take too many watchers.
  */
 skipped: Array<string>, };
 
@@ -2594,31 +2602,31 @@ skipped: Array<string>, };
  */
 export type Question = { "about": "summary" } & Target | { "about": "problems",
 /**
- * Where to look.
+ * The contexts and namespaces to look in.
  */
 sources: Array<ViewSource>, } | { "about": "timeline",
 /**
- * Where to look.
+ * The contexts and namespaces to look in.
  */
 sources: Array<ViewSource>, } | { "about": "history" } & Target | { "about": "compare",
 /**
- * The one.
+ * The object on the left.
  */
 left: Target,
 /**
- * The other.
+ * The object on the right.
  */
 right: Target, } | { "about": "drift",
 /**
- * The kind.
+ * The resource, as discovery names it.
  */
 resource: string,
 /**
- * Where to look.
+ * The contexts and namespaces to look in.
  */
 sources: Array<ViewSource>, } | { "about": "releases",
 /**
- * Where to look.
+ * The contexts and namespaces to look in.
  */
 sources: Array<ViewSource>, } | { "about": "release",
 /**
@@ -2626,20 +2634,20 @@ sources: Array<ViewSource>, } | { "about": "release",
  */
 context: string,
 /**
- * Its namespace.
+ * The release's namespace.
  */
 namespace: string,
 /**
- * Its name.
+ * The release's name.
  */
 name: string,
 /**
- * A revision whose values and manifest are to be given, and one to compare it with.
+ * The revision whose values and manifest to reveal, and the revision to compare it with.
  */
 reveal?: [number, number] | null, };
 
 /**
- * One revision of a release. What only its record holds is `""` until that has been read.
+ * One revision of a release. The chart's details and the description are `""` until its Secret has been read.
  */
 export type Release = {
 /**
@@ -2675,7 +2683,7 @@ version: string,
  */
 appVersion: string,
 /**
- * Helm's note. That of a failure is left out, since it may quote a value.
+ * Helm's description. The reason for a failure is left out, since it may quote a value.
  */
 description: string,
 /**
@@ -2684,46 +2692,46 @@ description: string,
 at: number | null, };
 
 /**
- * The steps of connecting, up to the first that failed.
+ * The result of a connection check: its steps, up to and including the first that failed.
  */
 export type Checkup = {
 /**
- * In the order of their stages.
+ * The steps, in the order of their stages.
  */
 steps: Array<Step>,
 /**
- * Set if no step failed.
+ * The server's version and latency, if no step failed.
  */
 connected: ConnectionTest | null, };
 
 /**
- * A part of connecting.
+ * A stage of connecting to a cluster.
  */
 export type Stage = "file" | "proxy" | "name" | "tcp" | "tls" | "login" | "identity" | "access";
 
 /**
- * How one stage went.
+ * The result of one stage of a connection check.
  */
 export type Step = {
 /**
- * Which one.
+ * The stage that was checked.
  */
 stage: Stage,
 /**
- * How it went.
+ * Whether the stage passed.
  */
 outcome: StepOutcome,
 /**
- * What was found, or what is wrong and what to do. It may have several lines.
+ * What the check found, or what is wrong and how to fix it. It may have several lines.
  */
 message: string,
 /**
- * Set if it failed.
+ * The error's code, if the stage failed.
  */
 code: ErrorCode | null, };
 
 /**
- * How a stage went.
+ * The outcome of one stage of a connection check.
  */
 export type StepOutcome = "passed" | "skipped" | "warning" | "failed";
 
@@ -2732,7 +2740,7 @@ export type StepOutcome = "passed" | "skipped" | "warning" | "failed";
  */
 export type ReleaseContent = {
 /**
- * Helm's note, in full.
+ * Helm's description, in full.
  */
 description: string,
 /**
@@ -2740,7 +2748,7 @@ description: string,
  */
 values: string,
 /**
- * What was installed.
+ * The manifest that Helm installed.
  */
 manifest: string,
 /**
@@ -2748,7 +2756,7 @@ manifest: string,
  */
 valuesDiff: string,
 /**
- * The same, of the manifest.
+ * The hunks of a unified diff of the manifest, from the other revision.
  */
 manifestDiff: string, };
 
@@ -2758,15 +2766,15 @@ manifestDiff: string, };
 export type Sameness = "different" | "missing" | "unknown" | "same";
 
 /**
- * What matters of one object.
+ * The health, important fields and relations of one object.
  */
 export type Summary = {
 /**
- * One sentence, in its `value`. Null for a kind that has no health, and until the object is there.
+ * A fact whose `value` is one sentence. Null for a kind that has no health, and until the object has been read.
  */
 health: Fact | null,
 /**
- * Whether it was deleted. The rest is then how it last was.
+ * Whether the object was deleted. The chapters then show its last state.
  */
 isGone: boolean,
 /**
@@ -2774,15 +2782,15 @@ isGone: boolean,
  */
 gauges: Array<Gauge>,
 /**
- * Why those do not say what is in use.
+ * Why the gauges do not show what is in use.
  */
 usageNote: string | null,
 /**
- * The ways into an app. Each has four columns: Ingresses and routes, Services, workloads, pods.
+ * The paths of traffic into an app. Each has four columns: Ingresses and routes, Services, workloads, pods.
  */
 map: Array<[Array<Fact>, Array<Fact>, Array<Fact>, Array<Fact>]>,
 /**
- * The first has no title.
+ * The facts, in chapters. The first chapter has no title.
  */
 chapters: Array<Chapter>, };
 
@@ -2808,7 +2816,7 @@ namespace: string,
 name: string, };
 
 /**
- * One cause.
+ * One cause of trouble, with the pods that it affects.
  */
 export type Trouble = {
 /**
@@ -2816,19 +2824,19 @@ export type Trouble = {
  */
 tone: Tone,
 /**
- * Follows a name: `was OOMKilled at its 256Mi limit`.
+ * A phrase that follows a name, such as `was OOMKilled at its 256Mi limit`.
  */
 cause: string,
 /**
- * In the cluster's own words, or `""`.
+ * The cluster's own message, or `""`.
  */
 detail: string,
 /**
- * The first few pods that have it. With none, it is the object's own.
+ * The names of the first few affected pods. If it is empty, the trouble is with the object itself.
  */
 pods: Array<string>,
 /**
- * How many pods have it.
+ * How many pods are affected.
  */
 count: number, };
 
@@ -2841,11 +2849,11 @@ export type TroubleGroup = {
  */
 target: Target,
 /**
- * `Deployment`.
+ * The object's kind, such as `Deployment`.
  */
 kind: string,
 /**
- * That of its worst trouble.
+ * The tone of its worst trouble.
  */
 tone: Tone,
 /**

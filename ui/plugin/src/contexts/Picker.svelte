@@ -7,7 +7,7 @@
   import { live } from '../shared/live.svelte.js';
   import Slot from '../shared/Slot.svelte';
   import VirtualList from '../shared/VirtualList.svelte';
-  import { MOST_ROWS, ROW } from '../shared/picker.js';
+  import { MAX_ROWS_WITHOUT_SEARCH, ROW } from '../shared/picker.js';
 
   interface Props {
     chosen: string[];
@@ -55,7 +55,7 @@
   }
 </script>
 
-{#if live.contexts.length > MOST_ROWS || search}
+{#if live.contexts.length > MAX_ROWS_WITHOUT_SEARCH || search}
   <input
     bind:this={searchField}
     type="search"

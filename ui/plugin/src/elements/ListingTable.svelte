@@ -1,12 +1,12 @@
 <!-- The table of one `Listing`, with its banners and its empty states. -->
 <script lang="ts">
   import { untrack } from 'svelte';
-  import Banners from '../shared/Banners.svelte';
-  import { naturalLayout, type Layout } from '../shared/layout.js';
+  import StatusBanners from '../shared/StatusBanners.svelte';
+  import { emptyLayout, type Layout } from '../shared/layout.js';
   import { onValueChange } from '../shared/on-change.svelte.js';
   import { idOf } from '../shared/rows.js';
   import Slot from '../shared/Slot.svelte';
-  import Strip from '../shared/Strip.svelte';
+  import Banner from '../shared/Banner.svelte';
   import Grid from '../table/Grid.svelte';
   import type { Listing } from '../table/listing.svelte.js';
   import { Table } from '../table/table.svelte.js';
@@ -25,7 +25,7 @@
   const props: Props = $props();
   const { listing, emit, expose } = untrack(() => props);
   const { layout: hostLayout, label, wide, usage, bare } = $derived(props);
-  let layout = $derived(hostLayout ?? naturalLayout());
+  let layout = $derived(hostLayout ?? emptyLayout());
   const table = new Table(listing, {
     get value() {
       return wide ? { ...layout, wide } : layout;
@@ -64,9 +64,9 @@
 
 {#if !bare}
   {#if table.frame?.queryError}
-    <Strip tone="warning" headline="This query cannot be used" detail={table.frame.queryError.message} />
+    <Banner tone="warning" headline="This query cannot be used" detail={table.frame.queryError.message} />
   {/if}
-  <Banners {sources} kind={label} onresume={(context) => table.resume(context)} />
+  <StatusBanners {sources} kind={label} onresume={(context) => table.resume(context)} />
 {/if}
 <div class="page rows">
   <Grid

@@ -19,7 +19,7 @@
     if (!emit('kubetend-choose', { context, toggles, input })) return;
     const isDeselecting = toggles && chosen.includes(context);
     onchange((ids) => (toggles ? toggled(ids, context) : [context]));
-    if (!isDeselecting && live.may('resume_context')) resumeContext(context).catch(console.error);
+    if (!isDeselecting && live.isPermitted('resume_context')) resumeContext(context).catch(console.error);
   }
 
   function onContextsChanged({ renamed, removed }: ContextsChanged) {

@@ -24,6 +24,9 @@ export class KubetendPanel extends HTMLElement {
   /** The path of your app's log file, if it has one. "Copy diagnostics" includes the path. */
   declare logFile?: string;
 
+  /** The id of the context whose card is shown first. */
+  declare initialContext?: string;
+
   #root = this.attachShadow({ mode: 'open' });
   #panel: { showPage?: (page: string | null) => void; [other: string]: unknown } | undefined;
 

@@ -1,10 +1,10 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import type { KubeObject, LogLine, LogSource } from '../api/index.js';
-  import { count, number, stateOf } from '../shared/format.js';
+  import { count, number, statusLabel } from '../shared/format.js';
   import { live } from '../shared/live.svelte.js';
   import { tally } from '../shared/states.js';
-  import Strip from '../shared/Strip.svelte';
+  import Banner from '../shared/Banner.svelte';
   import { containerNames, defaultContainer, unfinishedInit } from '../shared/fields.js';
   import { getHost } from '../shared/host.js';
   import { LogStream } from './log-stream.svelte.js';
@@ -75,7 +75,7 @@
     // Among several sources, one whose target does not exist is ignored.
     const relevant = all.length < 2 ? all : all.filter(({ error }) => error?.code !== 'notFound');
     const [worst] = tally(relevant);
-    if (!worst) return stateOf({ state: 'starting', error: null });
+    if (!worst) return statusLabel({ state: 'starting', error: null });
     if (worst.tone !== 'good' || followedCount) return worst;
     const mayContinue = !pod || frame?.containers.some(({ state }) => state === 'waiting' || state === 'opening');
     return { word: mayContinue && !previous ? 'Waiting' : 'Ended', tone: 'done' };
@@ -95,7 +95,7 @@
   }
 
   function prefixOf(line: LogLine): string {
-    const context = spansContexts && live.name(frame?.sources[line.source]?.context ?? '');
+    const context = spansContexts && live.labelOf(frame?.sources[line.source]?.context ?? '');
     const podName = !pod && shortPodName(line.pod);
     const containerName = !container && containerChoices.length > 1 && line.container;
     return [context, podName, containerName].filter(Boolean).join(' ');
@@ -138,7 +138,7 @@
     <select aria-label="Since" title="How far back the log begins" bind:value={sinceSeconds}>
       {#each Object.entries(SINCE_SECONDS) as [name, seconds] (name)}<option value={seconds}>{name}</option>{/each}
     </select>
-    {#if live.may('save_logs')}
+    {#if live.isPermitted('save_logs')}
       <button title="Writes the whole log to your downloads folder" disabled={isSaving || !frame?.kept} onclick={save}>
         {isSaving ? 'Saving…' : 'Save'}
       </button>
@@ -165,7 +165,7 @@
   </div>
 </div>
 {#if stream.failure}
-  <Strip tone="bad" headline="This log cannot be shown" detail={stream.failure.message} />
+  <Banner tone="bad" headline="This log cannot be shown" detail={stream.failure.message} />
 {:else if frame}
   <LogBanners onresume={stream.resume} {frame} pod={pod?.metadata.name} />
 {/if}

@@ -2,8 +2,8 @@
 <script lang="ts">
   import * as api from '../api/index.js';
   import { count } from '../shared/format.js';
+  import StatusBanner from '../shared/StatusBanner.svelte';
   import Banner from '../shared/Banner.svelte';
-  import Strip from '../shared/Strip.svelte';
   import { getHost } from '../shared/host.js';
   import { live } from '../shared/live.svelte.js';
 
@@ -27,7 +27,7 @@
 
 <div class="notes">
   {#each interruptedContexts as [context, status] (context)}
-    <Banner
+    <StatusBanner
       {context}
       part="log"
       {status}
@@ -36,35 +36,35 @@
     />
   {/each}
   {#if missing[0]}
-    <Strip
+    <Banner
       tone="done"
-      headline="There is no {missing[0].target} in {missing.map(({ context }) => live.name(context)).join(', ')}"
+      headline="There is no {missing[0].target} in {missing.map(({ context }) => live.labelOf(context)).join(', ')}"
       detail=""
     />
   {/if}
   {#if frame.leftOut}
-    <Strip
+    <Banner
       tone="warning"
       headline="{count(frame.leftOut, 'more container')} {frame.leftOut > 1 ? 'are' : 'is'} left out"
       detail="A log follows {frame.limit} at most. Choose one container, or fewer pods."
     />
   {/if}
   {#if hasNoPods}
-    <Strip
+    <Banner
       tone="done"
       headline={pod ? `The pod ${pod} is gone` : 'There is no pod now; one joins as soon as it is made'}
       detail=""
     />
   {:else if hasNoEarlierRun}
-    <Strip tone="done" headline="There is no earlier run" detail="" />
+    <Banner tone="done" headline="There is no earlier run" detail="" />
   {:else if onlyContainer?.state === 'waiting'}
-    <Strip
+    <Banner
       tone="warning"
       headline="{onlyContainer.container} is not running{onlyContainer.reason && `: ${onlyContainer.reason}`}"
       detail=""
     />
   {:else if onlyContainer?.state === 'ended' && onlyContainer.reason}
-    <Strip tone="done" headline="{onlyContainer.container} has ended: {onlyContainer.reason}" detail="" />
+    <Banner tone="done" headline="{onlyContainer.container} has ended: {onlyContainer.reason}" detail="" />
   {/if}
 </div>
 

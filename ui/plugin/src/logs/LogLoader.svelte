@@ -5,14 +5,14 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import type { LogSource } from '../api/index.js';
-  import Banner from '../shared/Banner.svelte';
+  import StatusBanner from '../shared/StatusBanner.svelte';
   import { live } from '../shared/live.svelte.js';
   import { watchObject } from '../shared/object.svelte.js';
   import { followRenames } from '../shared/renames.svelte.js';
   import { onValueChange } from '../shared/on-change.svelte.js';
   import { podOf, titleOf } from '../shared/sources.js';
   import type { SourceState } from '../shared/states.js';
-  import Strip from '../shared/Strip.svelte';
+  import Banner from '../shared/Banner.svelte';
   import Log from './Log.svelte';
 
   let { initialSources, onstatus }: { initialSources: LogSource[]; onstatus: (statuses: SourceState[]) => void } =
@@ -35,7 +35,7 @@
 {#if !pod || pod.last() || isPodUnwatched}
   <Log bind:this={log} {sources} title={titleOf(sources)} pod={pod?.last()} />
 {:else if pod.watch.status.state === 'live'}
-  <Strip tone="done" headline="The pod {podId?.name} is gone" detail="" />
+  <Banner tone="done" headline="The pod {podId?.name} is gone" detail="" />
 {:else}
-  <Banner {context} status={pod.watch.status} onresume={pod.watch.resume} />
+  <StatusBanner {context} status={pod.watch.status} onresume={pod.watch.resume} />
 {/if}

@@ -62,13 +62,13 @@
   {onclose}
   submit={() => panel.edit({ action: 'delete', contexts, prune })}
 >
-  {#if live.may('probe_context')}
+  {#if live.isPermitted('probe_context')}
     <div class="bar survey">
       <p class="grow muted" role="status">
         {#if !probe}
           Servers are asked only if you say so, and without a login.
         {:else if probe.running}
-          Asked {number(probe.done)} of {number(probe.total)}…
+          RequestedChange {number(probe.done)} of {number(probe.total)}…
         {:else}
           {number(probe.answered)} of {number(probe.total)} answered.
           {#if probe.failed}{number(probe.failed)} could not be asked.{/if}
@@ -97,7 +97,7 @@
           <label>
             <input
               type="checkbox"
-              aria-label="Delete {live.name(finding.context)}"
+              aria-label="Delete {live.labelOf(finding.context)}"
               bind:checked={() => isSelected(finding), (selected) => selection.set(finding.context, selected)}
             />
             <div class="grow">

@@ -34,10 +34,10 @@
   </td>
   <td class="optional" colspan="2"></td>
   <td>
-    {#if live.may('stop_connection')}
+    {#if live.isPermitted('stop_connection')}
       <button
         class="small quiet"
-        aria-label="Stop {name} of {live.name(connection.context)}"
+        aria-label="Stop {name} of {live.labelOf(connection.context)}"
         disabled={ended}
         onclick={single(() => action.run(() => api.stopConnection(connection.id)))}
       >

@@ -32,7 +32,7 @@
 
   async function testConnection() {
     steps = [];
-    const checkup = live.may('check_connection')
+    const checkup = live.isPermitted('check_connection')
       ? await api.checkConnection(context.id)
       : { steps, connected: await api.testConnection(context.id) };
     steps = checkup.steps;
@@ -52,12 +52,12 @@
   {#if context.problem}<p class="prose bad">{context.problem}</p>{/if}
 
   <div class="bar wrap">
-    {#if live.may('test_connection')}
+    {#if live.isPermitted('test_connection')}
       <button disabled={testAction.busy} onclick={() => testAction.run(testConnection)}>
         {testAction.busy ? (context.login === 'exec' ? 'Waiting for login…' : 'Testing…') : 'Test connection'}
       </button>
     {/if}
-    {#if (watcherCount || testAction.busy) && live.may('stop_context')}
+    {#if (watcherCount || testAction.busy) && live.isPermitted('stop_context')}
       <button onclick={() => action.run(() => api.stopContext(context.id))}>
         Stop {watcherCount ? count(watcherCount, 'watcher') : ''}
       </button>
@@ -66,7 +66,7 @@
   <Outcome action={testAction} />
   {#if steps.length}<ConnectionSteps {steps} />{/if}
 
-  {#if live.may('edit')}
+  {#if live.isPermitted('edit')}
     <div class="bar wrap">
       {#if !context.standalone && context.id !== live.list.currentContext}
         <button
@@ -78,7 +78,7 @@
       {/if}
       <button onclick={() => showDialog('name', context.name)}>Rename…</button>
       <button onclick={() => showDialog('namespace', context.namespace)}>Set namespace…</button>
-      {#if live.may('export_context')}
+      {#if live.isPermitted('export_context')}
         <button onclick={() => showDialog('path', `~/${context.label.replace(/[^\w-]+/g, '-')}.kubeconfig`)}>
           Export…
         </button>

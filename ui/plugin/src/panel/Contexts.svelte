@@ -34,7 +34,7 @@
   const activeIndex = $derived(active && matches.includes(active) ? matches.indexOf(active) : undefined);
 
   $effect.pre(() => {
-    activeId ??= matches[0]?.id;
+    activeId ??= (matches.find(({ id }) => id === panel.host.initialContext) ?? matches[0])?.id;
   });
 
   $effect(() => {
@@ -55,7 +55,7 @@
   function onkeydown(event: KeyboardEvent) {
     const movedTo = list?.move(event, activeIndex);
     activeId = matches[movedTo ?? -1]?.id ?? activeId;
-    if (event.key === ' ' && active && live.may('edit')) {
+    if (event.key === ' ' && active && live.isPermitted('edit')) {
       event.preventDefault();
       selection = toggled(selectedIds, active.id);
     }
@@ -70,11 +70,11 @@
     placeholder="Search {count(live.contexts.length, 'context')}"
     bind:value={() => search, setSearch}
   />
-  {#if live.may('edit')}
+  {#if live.isPermitted('edit')}
     {#if selectedIds.length}<button class="bad" onclick={() => (deleting = selectedIds)}>
         Delete {selectedIds.length}…
       </button>{/if}
-    {#if live.contexts.length && live.may('list_defunct')}<button onclick={() => (dialog = 'clean up')}>
+    {#if live.contexts.length && live.isPermitted('list_defunct')}<button onclick={() => (dialog = 'clean up')}>
         Clean up…
       </button>{/if}
     <button onclick={() => (dialog = 'import')}>Import…</button>
@@ -106,7 +106,7 @@
             aria-selected={context === active}
             onclick={() => (activeId = context.id)}
           >
-            {#if live.may('edit')}
+            {#if live.isPermitted('edit')}
               <input
                 type="checkbox"
                 tabindex="-1"

@@ -8,7 +8,7 @@
   let { contexts, onclose }: { contexts: string[]; onclose: () => void } = $props();
   const panel = getPanel();
   let prune = $state(false);
-  const names = $derived(contexts.map(live.name).join(', '));
+  const names = $derived(contexts.map(live.labelOf).join(', '));
 </script>
 
 <FormDialog

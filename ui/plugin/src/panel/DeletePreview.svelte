@@ -8,7 +8,7 @@
   let { contexts, prune = $bindable() }: { contexts: string[]; prune: boolean } = $props();
   let preview = $state.raw<api.DeletePreview>();
   let failure = $state('');
-  const production = $derived(contexts.filter((id) => live.byId.get(id)?.production).map(live.name));
+  const production = $derived(contexts.filter((id) => live.byId.get(id)?.production).map(live.labelOf));
   const unusedEntries = $derived([
     ...(preview?.clusters ?? []).map((name) => `cluster ${name}`),
     ...(preview?.users ?? []).map((name) => `user ${name}`),
@@ -38,7 +38,7 @@
 {/if}
 {#if contexts.includes(live.list.currentContext)}
   <p class="warning">
-    {live.name(live.list.currentContext)} is the current context. kubectl will need <code>--context</code> until you make
+    {live.labelOf(live.list.currentContext)} is the current context. kubectl will need <code>--context</code> until you make
     another one current.
   </p>
 {/if}

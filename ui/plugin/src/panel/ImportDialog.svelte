@@ -97,7 +97,7 @@
                 />
               {/if}
             </div>
-            {const affected = $derived(entry.usedBy.filter((id) => !replacedContexts.has(id)).map(live.name))}
+            {const affected = $derived(entry.usedBy.filter((id) => !replacedContexts.has(id)).map(live.labelOf))}
             {#if decision.resolution === 'replace' && affected.length}
               <p class="warning" role="status">
                 {joinNames(affected)}

@@ -28,7 +28,7 @@
   }
 </script>
 
-{#if live.may('set_alias')}
+{#if live.isPermitted('set_alias')}
   <label>
     <span class="muted">Alias</span>
     <input
@@ -46,7 +46,7 @@
   <p class="warning">The alias is not shown, because another context goes by it.</p>
 {/if}
 
-{#if live.may('set_mark')}
+{#if live.isPermitted('set_mark')}
   <div class="bar wrap">
     <button
       class={['star', { on: context.mark.favourite }]}
@@ -70,9 +70,9 @@
   </div>
 {/if}
 
-{#if live.may('set_production')}<Production {context} />{/if}
+{#if live.isPermitted('set_production')}<Production {context} />{/if}
 
-{#if live.may('set_lock')}
+{#if live.isPermitted('set_lock')}
   <label>
     <input
       type="checkbox"

@@ -22,7 +22,9 @@
     { name: 'Watchers', section: 'watchers', command: 'list_watchers', Page: Watchers },
     { name: 'Timeline', section: 'watchers', command: 'history', Page: Timeline },
   ];
-  const pages = $derived(PAGES.filter((page) => (!section || page.section === section) && live.may(page.command)));
+  const pages = $derived(
+    PAGES.filter((page) => (!section || page.section === section) && live.isPermitted(page.command)),
+  );
   let chosenPage = $state('');
   const page = $derived(pages.find(({ name }) => name.toLowerCase() === chosenPage) ?? pages[0]);
 

@@ -46,7 +46,7 @@
   <section class="stack">
     <div class="bar">
       <h3 class="grow">Followed files and folders</h3>
-      {#if live.may('add_source')}<button onclick={showAddDialog}>Add source…</button>{/if}
+      {#if live.isPermitted('add_source')}<button onclick={showAddDialog}>Add source…</button>{/if}
     </div>
     <ul class="lines">
       {#each sources as source, index (index)}
@@ -55,7 +55,7 @@
           {#if !source.exists}<span class="tag warning">not found</span>{/if}
           {#if !source.added}
             <span class="tag muted">read by kubectl</span>
-          {:else if live.may('remove_source')}
+          {:else if live.isPermitted('remove_source')}
             <button
               class="small"
               aria-label="Remove {source.path}"

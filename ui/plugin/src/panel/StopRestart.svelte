@@ -20,7 +20,7 @@
     { verb: 'Stop', watcher: api.stopWatcher, context: api.stopContext, all: api.stopAll },
   ];
   let { action, scope, ids, name, showsName = false, disabled = false }: Props = $props();
-  const permitted = $derived(VERBS.filter(({ verb }) => live.may(`${verb.toLowerCase()}_${scope}`)));
+  const permitted = $derived(VERBS.filter(({ verb }) => live.isPermitted(`${verb.toLowerCase()}_${scope}`)));
 </script>
 
 {#each permitted as { verb, ...commands } (verb)}

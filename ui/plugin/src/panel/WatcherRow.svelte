@@ -18,10 +18,10 @@
 
   let { watcher, ended, action, selected, ontoggle }: Props = $props();
   const description = $derived(describe(watcher));
-  const name = $derived(`${description} of ${live.name(watcher.context)}`);
+  const name = $derived(`${description} of ${live.labelOf(watcher.context)}`);
   const subscribers = $derived([...watcher.subscriberNames, ...(watcher.pinned ? ['pinned'] : [])].join(', '));
   // If the window may list logins, the context's own row shows the login instead.
-  const login = $derived(live.may('list_logins') ? null : watcher.login);
+  const login = $derived(live.isPermitted('list_logins') ? null : watcher.login);
   const peak = $derived(Math.max(4, ...watcher.activity));
   const points = $derived(
     watcher.activity.map((events, index) => `${index * 2 + 1},${15 - (14 * events) / peak}`).join(' '),

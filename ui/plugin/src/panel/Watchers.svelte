@@ -51,7 +51,7 @@
     {[count(live.watchers.length, 'watcher'), ...connectionCounts, bytes(memory)].join(' · ')}
   </span>
   <Outcome {action} />
-  {#if live.may('history')}<button
+  {#if live.isPermitted('history')}<button
       class="small quiet"
       onclick={single(() => action.run(() => copy(diagnostics(panel.host.logFile))))}
     >
@@ -91,7 +91,7 @@
                 {action}
                 scope="context"
                 ids={[context]}
-                name="all of {live.name(context)}"
+                name="all of {live.labelOf(context)}"
                 disabled={ended}
               />
             </td>

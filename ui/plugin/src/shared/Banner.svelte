@@ -1,94 +1,40 @@
-<!--
-  Says why a source is not live, and offers the actions that can fix it. It draws nothing while the source is healthy
-  or a login is running.
--->
+<!-- The layout of a banner: a headline, an explanation, and the buttons that are passed as children. -->
 <script lang="ts">
-  import * as api from '../api/index.js';
-  import { now } from './clock.js';
-  import { age, stateOf, timeOfDay } from './format.js';
-  import { getHost } from './host.js';
-  import { live } from './live.svelte.js';
-  import Strip from './Strip.svelte';
+  import type { Snippet } from 'svelte';
 
-  interface Props {
-    context: string;
-    /** The affected part, such as a namespace, if it is not the whole context. */
-    part?: string | null;
-    /** The kind that is listed, as in the title. */
-    kind?: string;
-    status: api.Status;
-    onresume: () => void;
-    /** Removes from the view a context that no longer exists. */
-    onforget?: () => void;
-    /** The watcher that Retry restarts. By default, Retry restarts all the context's watchers that are not live. */
-    watcher?: string | null;
-    onretry?: () => void;
-  }
-
-  let { context, part, kind, status, onresume, onforget, watcher, onretry }: Props = $props();
-  const host = getHost();
-  const needsTerminal = $derived(status.error?.code === 'terminalNeeded');
-  const mayLogIn = $derived(
-    ['terminalNeeded', 'loginFailed', 'unauthorized'].includes(status.error?.code ?? '') &&
-      live.byId.get(context)?.terminalLogin &&
-      !!host.logIn,
-  );
-  const name = $derived(live.name(context) + (part ? ` (${part})` : ''));
-  const isRemoved = $derived(status.stopReason === 'contextRemoved' && !live.byId.has(context));
-  const headline = $derived.by(() => {
-    if (status.login || status.renamedTo) return '';
-    if (isRemoved) return live.absence(context);
-    if (status.state === 'stopped')
-      return status.stopReason === 'user' ? `You stopped this view of ${name}` : `${name} is not being watched`;
-    if (status.state === 'blocked') return blockedHeadline(status.error?.code);
-    if (status.staleSince)
-      return `${name} has been stale since ${timeOfDay(status.staleSince)} (${age(now() - status.staleSince)})`;
-    return status.error ? `${name} is not answering` : '';
-  });
-  const detail = $derived.by(() => {
-    if (isRemoved && !live.former.has(context)) return 'This view starts if a context of that name appears.';
-    if (isRemoved) return 'This view resumes if the context comes back.';
-    if (kind && status.state === 'blocked' && status.error?.code === 'unknownResource')
-      return 'Its server does not serve this kind. The rows appear if that is installed.';
-    return status.error?.message ?? (status.staleSince ? 'It is catching up with the server.' : '');
-  });
-
-  function blockedHeadline(code?: api.ErrorCode): string {
-    if (code === 'unknownResource') return `${live.name(context)} has no ${kind ? `kind ${kind}` : 'such kind'}`;
-    if (code === 'forbidden')
-      return kind
-        ? `You may not list ${kind} in ${part ? `${part} of ` : ''}${live.name(context)}`
-        : `You may not read this in ${name}`;
-    if (code === 'terminalNeeded') return `${live.name(context)} needs you to log in`;
-    if (code === 'loginFailed') return `The login to ${live.name(context)} failed`;
-    if (code === 'unauthorized') return `${live.name(context)} does not accept your credentials`;
-    if (code === 'invalidConfig') return `${live.name(context)} has a problem in the kubeconfig`;
-    return `${name} is blocked`;
-  }
-
-  function retry() {
-    const notLive = () => live.watchersOf(context).filter(({ state }) => state !== 'live');
-    const ids = watcher ? [watcher] : notLive().map(({ id }) => id);
-    Promise.all(ids.map(api.restartWatcher)).catch(host.fail);
-  }
+  let { tone, headline, detail, children }: { tone: string; headline: string; detail: string; children?: Snippet } =
+    $props();
 </script>
 
-{#if headline}
-  <Strip tone={stateOf(status).tone} {headline} {detail}>
-    {#if status.nextRetryAt}<span class="muted next">Next try in {age(status.nextRetryAt - now() + 999)}</span>{/if}
-    {#if status.state !== 'stopped'}
-      {#if mayLogIn}<button onclick={() => host.logIn?.(context)}>Log in on a terminal</button>{/if}
-      {#if !needsTerminal}<button onclick={onretry ?? retry}>Retry</button>{/if}
-    {:else if !isRemoved}
-      <button onclick={onresume}>Resume</button>
-    {:else if onforget}
-      <button onclick={onforget}>Take out of the view</button>
-    {/if}
-  </Strip>
-{/if}
+<div class="banner bar {tone}" role="status">
+  <div class="grow">
+    <strong class="prose">{headline}</strong>
+    {#if detail}<p class="prose">{detail}</p>{/if}
+  </div>
+  {@render children?.()}
+</div>
 
 <style>
-  .next {
+  .banner {
     flex: none;
+    flex-wrap: wrap;
+    padding: var(--s2) var(--s4);
+    border-bottom: 1px solid var(--line);
+    background: color-mix(in srgb, currentColor 9%, var(--bg));
+  }
+  .banner > .grow {
+    flex-basis: 240px;
+  }
+  .done strong,
+  p,
+  .banner :global(button) {
+    color: var(--text);
+  }
+  strong {
+    font-weight: 600;
+  }
+  p {
+    max-height: 7em;
+    overflow: auto;
   }
 </style>

@@ -4,7 +4,7 @@
 
   let { id }: { id: string } = $props();
   const context = $derived(live.byId.get(id));
-  const { start, end, qualifier } = $derived(splitLabel(live.name(id)));
+  const { start, end, qualifier } = $derived(splitLabel(live.labelOf(id)));
   let endWidth = $state(0);
 </script>
 

@@ -5,7 +5,7 @@
   import { getHost } from './host.js';
   import { live } from './live.svelte.js';
   import { lockIn } from './production.js';
-  import Strip from './Strip.svelte';
+  import Banner from './Banner.svelte';
 
   /** Without a namespace, the component shows a lock on any namespace. */
   let { context, namespace = '', onunlock }: { context: string; namespace?: string; onunlock?: () => void } = $props();
@@ -17,21 +17,21 @@
     if (lock === 'readOnly') return 'The app was started with --read-only.';
     if (lock === 'byHand') return 'It takes no change and no shell until you unlock it.';
     if (lockedNamespaces)
-      return 'That namespace is production, and so are cluster-scoped objects. Changes and shells need an unlock.';
+      return 'Production also covers cluster-scoped objects. It takes no change and no shell until you unlock it.';
     return 'Its cluster is marked as production, so it takes no change and no shell until you unlock it.';
   });
 </script>
 
 {#if lock}
-  <Strip
+  <Banner
     tone="warning"
-    headline="{live.name(context)} is locked{lockedNamespaces && ` in ${lockedNamespaces}`}"
+    headline="{live.labelOf(context)} is locked{lockedNamespaces && ` in ${lockedNamespaces}`}"
     {detail}
   >
-    {#if lock !== 'readOnly' && live.may('set_lock')}
+    {#if lock !== 'readOnly' && live.isPermitted('set_lock')}
       <button type="button" onclick={() => setLock(context, false).then(onunlock, host.fail)}>
         {unlockLabel(lock)}
       </button>
     {/if}
-  </Strip>
+  </Banner>
 {/if}

@@ -1,8 +1,8 @@
 <script lang="ts">
-  import { stateOf } from './format.js';
+  import { statusLabel } from './format.js';
 
-  let { status }: { status: Parameters<typeof stateOf>[0] } = $props();
-  const { word, tone } = $derived(stateOf(status));
+  let { status }: { status: Parameters<typeof statusLabel>[0] } = $props();
+  const { word, tone } = $derived(statusLabel(status));
 </script>
 
 <span

@@ -36,7 +36,7 @@ const KEY_LABELS: Record<string, string> = {
 };
 
 /** Formats a shortcut for display, such as `Ctrl Shift T`. */
-export function shown(chord: string): string {
+export function formatChord(chord: string): string {
   // ⌘-Tab belongs to the system.
   const modifier = IS_MAC && !chord.endsWith('Tab') ? '⌘' : 'Ctrl';
   const parts = chord.split(/\b\+/);

@@ -38,7 +38,7 @@ export const messageOf = (error: unknown) =>
   typeof error === 'object' && error && 'message' in error ? String(error.message) : String(error);
 
 /** The label and the colour tone with which a status is shown. */
-export function stateOf(status: Pick<Status, 'state' | 'error'> & Partial<Status>): {
+export function statusLabel(status: Pick<Status, 'state' | 'error'> & Partial<Status>): {
   word: string;
   tone: 'good' | 'warning' | 'bad' | 'done';
 } {

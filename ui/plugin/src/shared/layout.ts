@@ -8,9 +8,9 @@ export interface Layout {
 }
 
 /** A column's minimum width, in pixels. */
-export const NARROWEST = 44;
+export const MIN_COLUMN_WIDTH = 44;
 
-export const naturalLayout = (): Layout => ({ wide: false, labels: [], order: [], columns: [] });
+export const emptyLayout = (): Layout => ({ wide: false, labels: [], order: [], columns: [] });
 
 export const withColumn =
   (id: string, change: Partial<Layout['columns'][number]>) =>

@@ -46,29 +46,31 @@ class BackendStore {
   /** Favourites first, then by label. */
   contexts = $derived(this.list.contexts.toSorted(byFavouriteThenLabel));
   /** Removed contexts, which notices and the timeline still mention. */
-  readonly former = new SvelteMap<string, api.ContextInfo>();
+  readonly removedContexts = new SvelteMap<string, api.ContextInfo>();
   #labels = $derived(new Set(this.list.contexts.map(({ label }) => label)));
 
   refreshContexts = coalesced(async () => {
     const previous = this.list.contexts;
     this.list = await api.listContexts();
-    for (const context of previous) if (!this.byId.has(context.id)) this.former.set(context.id, context);
+    for (const context of previous) if (!this.byId.has(context.id)) this.removedContexts.set(context.id, context);
   }, 0);
   refreshWatchers = coalesced(async () => {
-    if (this.may('list_watchers')) this.watchers = await api.listWatchers();
+    if (this.isPermitted('list_watchers')) this.watchers = await api.listWatchers();
   }, 100);
   refreshTasks = coalesced(async () => {
-    if (this.may('list_connections')) this.tasks = (await api.listConnections()).filter(({ isWatcher }) => !isWatcher);
+    if (this.isPermitted('list_connections'))
+      this.tasks = (await api.listConnections()).filter(({ isWatcher }) => !isWatcher);
   }, 100);
   refreshLogins = coalesced(async () => {
-    if (this.may('list_logins')) this.logins = (await api.listLogins()).filter(({ contexts }) => contexts.length);
+    if (this.isPermitted('list_logins'))
+      this.logins = (await api.listLogins()).filter(({ contexts }) => contexts.length);
   }, 50);
 
   /** Whether this window is permitted to call a command. */
-  may = (command: string) => this.#permitted.includes(command);
+  isPermitted = (command: string) => this.#permitted.includes(command);
   /** A context's unique label. A removed context keeps its last label, unless another context has taken that. */
-  name = (id: string) => {
-    const formerLabel = this.former.get(id)?.label;
+  labelOf = (id: string) => {
+    const formerLabel = this.removedContexts.get(id)?.label;
     return this.byId.get(id)?.label ?? (formerLabel && !this.#labels.has(formerLabel) ? formerLabel : id);
   };
   /** Whether the user has stopped the whole context. If so, only an explicit user action may contact it. */
@@ -76,9 +78,9 @@ class BackendStore {
   watchersOf = (id: string) => this.watchers.filter((watcher) => watcher.context === id);
 
   /** Returns a sentence that says why a context is missing. */
-  absence(id: string): string {
-    const context = this.former.get(id);
-    const name = this.name(id);
+  missingReason(id: string): string {
+    const context = this.removedContexts.get(id);
+    const name = this.labelOf(id);
     if (!context) return `${name} is not in the kubeconfig`;
     if (!context.standalone) return `${name} was removed from the kubeconfig`;
     const isFollowed = this.list.sources.some(({ path }) => context.source.startsWith(path));

@@ -9,7 +9,7 @@
   import Divider from '../shared/Divider.svelte';
   import type { Table } from './table.svelte.js';
   import type { Column } from './columns.js';
-  import { movedTo, NARROWEST, withColumn } from '../shared/layout.js';
+  import { movedTo, MIN_COLUMN_WIDTH, withColumn } from '../shared/layout.js';
 
   interface Props {
     table: Table;
@@ -74,7 +74,7 @@
       <Divider
         label="Width of {column.title}"
         edge="right"
-        least={NARROWEST}
+        least={MIN_COLUMN_WIDTH}
         tabindex={-1}
         onresize={(width) => layout.change(withColumn(column.id, { width }))}
       />

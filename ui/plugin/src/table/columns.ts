@@ -57,6 +57,6 @@ export function sortByOrder<Item extends { id: string }>(natural: Item[], order:
 
 /** A cell as the table shows it. */
 export function textOf(row: Row, column: Column, now: () => number = Date.now): string {
-  if (column.cell === undefined) return column.id === '@context' ? live.name(row.context) : row.namespace;
+  if (column.cell === undefined) return column.id === '@context' ? live.labelOf(row.context) : row.namespace;
   return cellText(row.cells[column.cell] ?? '', now);
 }

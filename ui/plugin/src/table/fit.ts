@@ -1,6 +1,6 @@
 /** Computes the widths of a table's columns, and which of them are visible. All lengths are in pixels. */
 
-import { NARROWEST } from '../shared/layout.js';
+import { MIN_COLUMN_WIDTH } from '../shared/layout.js';
 
 /** A column grows beyond this width only if the table has space to spare. */
 const MAX_USUAL_WIDTH = 460;
@@ -56,7 +56,7 @@ export function fitColumns<Column extends MeasuredColumn>(
     const from = low[index] ?? 0;
     const to = high[index] ?? 0;
     const width = Math.min(limitOf(column), from + (to - from) * fraction);
-    return { ...column, width: Math.max(NARROWEST, Math.floor(width)) };
+    return { ...column, width: Math.max(MIN_COLUMN_WIDTH, Math.floor(width)) };
   });
   const nameIndex = sized.findIndex(({ isName }) => isName);
   const nameRightEdge = sum(sized.slice(0, nameIndex + 1).map(({ width }) => width));

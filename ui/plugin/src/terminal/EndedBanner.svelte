@@ -1,7 +1,7 @@
 <!-- Says why a terminal's session has ended, and offers to reconnect or to add a debug container. -->
 <script lang="ts">
   import { live } from '../shared/live.svelte.js';
-  import Strip from '../shared/Strip.svelte';
+  import Banner from '../shared/Banner.svelte';
   import Locked from '../shared/Locked.svelte';
   import { lockIn } from '../shared/production.js';
   import type { Session } from './session.svelte.js';
@@ -25,7 +25,7 @@
     detail = '',
     tone = 'done',
   } = $derived.by((): { headline: string; detail?: string; tone?: string } => {
-    const name = live.name(context);
+    const name = live.labelOf(context);
     if (isPodGone && exitCode !== 0) return { headline: 'Its pod was deleted', tone: 'warning' };
     if (exitCode !== null)
       return { headline: `It has ended with exit code ${exitCode}`, tone: exitCode ? 'warning' : 'done' };
@@ -41,7 +41,7 @@
       case 'contextRemoved':
         if (status.renamedTo) return { headline: `Its context was renamed to ${name}, which ended it` };
         return {
-          headline: live.byId.has(context) ? `${name} was removed, and is back` : live.absence(context),
+          headline: live.byId.has(context) ? `${name} was removed, and is back` : live.missingReason(context),
         };
       case 'contextChanged':
         return {
@@ -64,7 +64,7 @@
 {#if status.error?.code === 'contextLocked' && info && lockIn(info, namespace)}
   <Locked {context} {namespace} onunlock={onreconnect} />
 {:else}
-  <Strip {tone} {headline} {detail}>
+  <Banner {tone} {headline} {detail}>
     {#if isPodGone}
       <!-- There is no button. Reconnect returns if a pod of the same name appears. -->
     {:else if (hasNoShell || (isDebug && exitCode !== null)) && ondebug}
@@ -72,5 +72,5 @@
     {:else if live.byId.has(context)}
       <button onclick={onreconnect}>Reconnect</button>
     {/if}
-  </Strip>
+  </Banner>
 {/if}

@@ -8,7 +8,7 @@
   import { live } from '../shared/live.svelte.js';
   import { followRenames } from '../shared/renames.svelte.js';
   import Slot from '../shared/Slot.svelte';
-  import Strip from '../shared/Strip.svelte';
+  import Banner from '../shared/Banner.svelte';
   import { Session, emitSessionEvents } from './session.svelte.js';
   import type { Controls } from './controls.js';
   import { Screen } from './screen.js';
@@ -39,7 +39,7 @@
   $effect(() => void screen.write(session?.hasEnded ? HIDE_CURSOR : SHOW_CURSOR));
 
   function endedBanner({ error, stopReason, renamedTo }: Partial<Status>) {
-    const name = live.name(context);
+    const name = live.labelOf(context);
     if (error && error.code !== 'stopped')
       return { tone: 'bad', headline: `The login to ${name} failed`, detail: error.message };
     const reasons: Partial<Record<StopReason, string>> = {
@@ -60,11 +60,11 @@
 </script>
 
 {#if session?.progress.exitCode === 0}
-  <Strip tone="good" headline="Logged in to {live.name(context)}" detail="" />
+  <Banner tone="good" headline="Logged in to {live.labelOf(context)}" detail="" />
 {:else if session?.hasEnded}
-  <Strip {...endedBanner(session.progress.status)}>
+  <Banner {...endedBanner(session.progress.status)}>
     {#if live.byId.get(context)?.terminalLogin}<button onclick={single(restart)}>Try again</button>{/if}
-  </Strip>
+  </Banner>
 {:else}
   <div class="tools bar">
     <span class="muted lead">What you type goes to the login plugin of</span>

@@ -110,7 +110,7 @@
     isDebug={!!ephemeralContainer}
     isPodGone={watch.status.state === 'live' && (!currentPod() || !!currentPod()?.metadata.deletionTimestamp)}
     onreconnect={() => reconnect()}
-    ondebug={props.offers.includes('debug') && live.may('add_debug_container') && lastPod()
+    ondebug={props.offers.includes('debug') && live.isPermitted('add_debug_container') && lastPod()
       ? requestDebugContainer
       : undefined}
   />

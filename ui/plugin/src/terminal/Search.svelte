@@ -1,6 +1,6 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { shown } from '../shared/chord.js';
+  import { formatChord } from '../shared/chord.js';
   import { count } from '../shared/format.js';
   import { matchColours, type Screen } from './screen.js';
 
@@ -29,7 +29,7 @@
   type="search"
   aria-label="Search the terminal"
   placeholder="Search"
-  title="{shown('Mod+Shift+f')}; Enter for the one before"
+  title="{formatChord('Mod+Shift+f')}; Enter for the one before"
   spellcheck="false"
   bind:value={text}
   oninput={() => find('findPrevious', true)}

@@ -3,10 +3,10 @@
   import * as api from '../api/index.js';
   import ContextName from './ContextName.svelte';
   import { count } from './format.js';
-  import Banner from './Banner.svelte';
+  import StatusBanner from './StatusBanner.svelte';
   import { getHost } from './host.js';
-  import { isStoppedAlone, tally } from './states.js';
-  import Strip from './Strip.svelte';
+  import { isOnlySourceStopped, tally } from './states.js';
+  import Banner from './Banner.svelte';
 
   interface Props {
     sources: api.SourceStatus[];
@@ -29,7 +29,7 @@
       ({ status }) => !status.login && (status.state === 'stopped' || status.error || status.staleSince),
     );
     const entries = interrupted.map((source) => {
-      const isNamespaceOnly = source.status.error?.code === 'forbidden' || isStoppedAlone(source, sources);
+      const isNamespaceOnly = source.status.error?.code === 'forbidden' || isOnlySourceStopped(source, sources);
       const part = isNamespaceOnly ? source.namespace : null;
       const key = JSON.stringify([source.context, source.status.state, part]);
       return { ...source, part, key };
@@ -55,7 +55,7 @@
 
 <div class="banners">
   {#if banners.length > MAX_BANNERS}
-    <Strip
+    <Banner
       tone={retryable.length ? 'warning' : 'done'}
       headline="{count(contexts.size, 'context')} {contexts.size > 1 ? 'are' : 'is'} not live: {stateCounts()}"
       detail=""
@@ -70,10 +70,10 @@
       <button aria-expanded={isExpanded} onclick={() => (isExpanded = !isExpanded)}>
         {isExpanded ? 'Hide' : 'Show'} each
       </button>
-    </Strip>
+    </Banner>
   {/if}
   {#each banners.length <= MAX_BANNERS || isExpanded ? banners : [] as { key, context, part, status, watcher } (key)}
-    <Banner
+    <StatusBanner
       {context}
       {part}
       {status}
