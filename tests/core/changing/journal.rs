@@ -104,6 +104,26 @@ fn a_drain_and_a_draft_outlast_kill_9() {
 }
 
 #[test]
+fn a_write_is_stored_as_made_before_its_fields_are_given_back() {
+    let bench = Bench::new();
+    let api = bench.cluster.api.clone();
+    let journal = bench.home.path(JOURNAL);
+    let (stored, at_second_patch) = std::sync::mpsc::channel();
+    let proxy = Script::start(move |exchange| {
+        if exchange.target.contains("fieldManager=kubetend-managed-fields") {
+            let journal = rusqlite::Connection::open(&journal).unwrap();
+            let outcome =
+                journal.query_row("SELECT json ->> 'outcome' FROM objects", [], |row| row.get::<_, String>(0));
+            stored.send(outcome.unwrap()).unwrap();
+        }
+        exchange.forward(&api)
+    });
+    bench.configure(&[("lab", proxy.entry(), token("any"))]);
+    bench.make(on("setImage", "deploy", "web", json!({ "images": { "app": "web:2" } })));
+    assert_eq!(at_second_patch.try_recv().unwrap(), "made");
+}
+
+#[test]
 fn a_damaged_journal_is_kept_and_named_and_changes_go_on() {
     let bench = Bench::new();
     bench.home.write(JOURNAL, "not a database\n".repeat(100));

@@ -70,10 +70,13 @@ fn the_preview_says_that_helm_keeps_an_added_field_or_a_renumbered_port() {
     let spec = json!({ "clusterIP": "None", "ports": [{ "name": "http", "port": 80 }], "selector": { "app": "old" } });
     bench.cluster.api.create(object_of("v1", "Service", "front", json!({ "metadata": metadata, "spec": spec })));
     let original = bench.read("svc", "front", false);
-    for (replacement, is_kept) in
-        [(("app: old", "app: new"), false), (("app: old", "tier: new"), true), ((" port: 80", " port: 81"), true)]
-    {
+    for (replacement, is_kept) in [
+        (("app: old", "app: new"), false),
+        (("  selector:\n    app: old\n", ""), false),
+        (("app: old", "tier: new"), true),
+        ((" port: 80", " port: 81"), true),
+    ] {
         let warnings = bench.preview(edit("svc", "front", &original, &[replacement])).unwrap().warnings;
-        assert_eq!(warnings.iter().any(|it| it.contains("is not removed then")), is_kept, "{warnings:?}");
+        assert_eq!(warnings.iter().any(|it| it.contains("keeps the fields that you add")), is_kept, "{warnings:?}");
     }
 }

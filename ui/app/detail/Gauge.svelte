@@ -1,4 +1,4 @@
-<!-- One usage reading, with a sparkline of the samples since the pane was opened. -->
+<!-- One usage reading, with a sparkline of its latest samples. -->
 <script lang="ts">
   import type { Gauge } from 'tauri-plugin-kubetend-api';
 

@@ -260,7 +260,7 @@
 ></div>
 {#if object?.resource === 'secrets' && !draft.revealed}
   <p class="encoding muted">
-    Type plain text over &lt;hidden&gt;. A new key takes base64 under data, or plain text under stringData.
+    Type plain text over &lt;hidden&gt;. For a new key, put base64 under data or plain text under stringData.
   </p>
 {/if}
 {#if whyUnsaved}<p class="unsaved warning" role="status">

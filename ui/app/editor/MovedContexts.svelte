@@ -47,7 +47,7 @@
       detail="That was {writtenFor}. It now leads to {info.server}."
     >
       {@render replacements(id)}
-      <button onclick={() => draft.setServer(id, info.server)}>Dismiss</button>
+      <button onclick={() => draft.setServer(id, info.server)}>Use the new server</button>
     </Banner>
   {/if}
 {/each}

@@ -10,17 +10,20 @@
   }
 
   const MAX_SHOWN = 4;
-  const hiddenCount = $derived(notices.all.length - MAX_SHOWN);
+  let showsAll = $state(false);
+  const olderCount = $derived(notices.all.length - MAX_SHOWN);
 </script>
 
 <div class={['notices stack', { above: shell.managerPage }]} role="status">
-  {#if hiddenCount > 0}
+  {#if olderCount > 0}
     <div class="notice bar">
-      <p class="grow">{count(hiddenCount, 'earlier message')}</p>
-      <button class="quiet small" onclick={() => notices.dismissAll()}><strong>Dismiss all</strong></button>
+      <p class="grow">{count(olderCount, 'earlier message')}</p>
+      <button class="quiet small" onclick={() => (showsAll = !showsAll)}>
+        <strong>{showsAll ? 'Hide' : 'Show'}</strong>
+      </button>
     </div>
   {/if}
-  {#each notices.all.slice(-MAX_SHOWN) as notice (notice)}
+  {#each showsAll ? notices.all : notices.all.slice(-MAX_SHOWN) as notice (notice)}
     <div class="notice bar">
       <p class="prose grow">{notice.text}</p>
       {#if notice.undo}
@@ -43,6 +46,8 @@
     z-index: 5;
     width: max-content;
     max-width: min(560px, 90vw);
+    max-height: 80vh;
+    overflow-y: auto;
     transform: translateX(-50%);
   }
   /* The context manager has its Undo button at the bottom, where a notice would cover it. */

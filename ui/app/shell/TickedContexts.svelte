@@ -7,7 +7,7 @@
   import { shell } from '../state/shell.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
-  /** A view merges at most this many contexts. */
+  /** A view merges at most this many pairs of context and namespace. */
   const MAX_CONTEXTS = 500;
   const workspace = getWorkspace();
   const { contexts } = $derived(workspace.tab.place);

@@ -31,10 +31,6 @@ class Notices {
     this.#all = this.#all.filter((other) => other !== notice);
   }
 
-  dismissAll() {
-    this.#all = [];
-  }
-
   #add(notice: Notice, timeoutMs?: number) {
     const others = this.all.filter(({ text, undo }) => undo || text !== notice.text);
     // A notice with an Undo is kept, because it may hold the only copy of a discarded draft.

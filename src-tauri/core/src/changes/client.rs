@@ -1,6 +1,9 @@
 //! Sends every request of a change. A client talks only to the cluster that it was created for.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, atomic::AtomicBool},
+    time::Duration,
+};
 
 use serde_json::{Value as Json, json};
 use tokio::{
@@ -59,6 +62,8 @@ pub struct Client {
     /// The cluster that the context led to when the client was created.
     pub cluster: ClusterId,
     pub policy: Policy,
+    /// Set once a wait for the Deployment controller has timed out, so that later writes do not each wait too.
+    pub is_controller_slow: AtomicBool,
     /// The open session, and the cluster's identity under that session's login.
     current: Mutex<(Session, ClusterId)>,
     /// Where a task gets the context's new credentials.
@@ -73,6 +78,7 @@ impl Client {
             context: context.into(),
             cluster: cluster.clone(),
             policy,
+            is_controller_slow: AtomicBool::new(false),
             current: Mutex::new((session, cluster)),
             task: None,
         })
@@ -87,7 +93,14 @@ impl Client {
         let (session, cluster) = identify(&context_handle, &requester).await?;
         let context = context_handle.context.clone();
         let current = Mutex::new((session, cluster.clone()));
-        Ok(Self { context, cluster, policy, current, task: Some((context_handle, requester)) })
+        Ok(Self {
+            context,
+            cluster,
+            policy,
+            is_controller_slow: AtomicBool::new(false),
+            current,
+            task: Some((context_handle, requester)),
+        })
     }
 
     async fn session(&self) -> Result<(Session, ClusterId)> {

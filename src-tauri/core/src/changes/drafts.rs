@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use regex::RegexSet;
+use regex::Regex;
 use serde_json::Value as Json;
 
 use super::records::RecordStore;
@@ -11,15 +11,29 @@ use crate::model::{Error, ErrorCode, Result};
 const MAX_BYTES: usize = 64 << 20;
 
 /// A draft is often not valid YAML yet, so it is searched and not parsed.
-static PATTERNS: LazyLock<Option<RegexSet>> = LazyLock::new(|| {
-    let secret = r"(?-u)\bkind\b[\x00-\x09\x0b-\x7f]{0,40}\s*\bSecret(List)?\b|(?i)\bstringData\b";
-    let data = r#"(?im-u)^data\s*:|"data"\s*:"#;
-    let config_map = r"(?-u)\bkind\b[\x00-\x09\x0b-\x7f]{0,40}\bConfigMap\b";
-    let nested_data = r"(?im-u)^[ \t-]+data\s*:";
-    let top_level_kind = r"(?m-u)^kind\s*:[ \t]*\w";
-    let list = r"(?m-u)^items\s*:";
-    RegexSet::new([secret, data, config_map, nested_data, top_level_kind, list]).ok()
-});
+static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| Patterns::new().ok());
+
+struct Patterns {
+    secret: Regex,
+    config_map: Regex,
+    top_level_data: Regex,
+    any_data: Regex,
+    top_level_kind: Regex,
+    list: Regex,
+}
+
+impl Patterns {
+    fn new() -> Result<Self, regex::Error> {
+        Ok(Self {
+            secret: Regex::new(r"(?-u)\bkind\b[\x00-\x09\x0b-\x7f]{0,40}\s*\bSecret(List)?\b|(?i)\bstringData\b")?,
+            config_map: Regex::new(r"(?-u)\bkind\b[\x00-\x09\x0b-\x7f]{0,40}?\bConfigMap\b")?,
+            top_level_data: Regex::new(r#"(?im-u)^"?data"?\s*:"#)?,
+            any_data: Regex::new(r#"(?i-u)(^|[\s{,"])data"?\s*:"#)?,
+            top_level_kind: Regex::new(r"(?m-u)^kind\s*:[ \t]*\w")?,
+            list: Regex::new(r"(?m-u)^items\s*:")?,
+        })
+    }
+}
 
 pub async fn list(records: &Arc<RecordStore>) -> Result<Vec<Json>> {
     let texts = records.with_journal(|_, journal| journal.drafts()).await?;
@@ -38,7 +52,7 @@ pub async fn save(records: &Arc<RecordStore>, drafts: Vec<Json>) -> Result<Vec<u
         journal.save_drafts(&texts)?;
         if !secret.is_empty() {
             // The draft may have been saved before it could be recognised.
-            journal.erase_deleted_rows()?;
+            journal.truncate_wal()?;
         }
         Ok(secret)
     };
@@ -54,14 +68,14 @@ fn may_hold_secret(draft: &Json) -> bool {
     }
 }
 
-/// A document that has `data` counts until it says that it is a ConfigMap: its kind may be typed last.
+/// An object that has `data` counts until it says that it is a ConfigMap: its kind may be typed last.
 fn may_be_secret(document: &str) -> bool {
-    let Some(found) = PATTERNS.as_ref().map(|patterns| patterns.matches(document)) else { return true };
-    let [is_secret, has_data, is_config_map, has_nested_data, has_kind, is_list] =
-        std::array::from_fn(|pattern| found.matched(pattern));
-    // In a list, or in a fragment without a kind, an indented `data` may be an object's own.
-    let has_data = has_data || (has_nested_data && (is_list || !has_kind));
-    is_secret || (has_data && !is_config_map)
+    let Some(patterns) = PATTERNS.as_ref() else { return true };
+    // In a list, in JSON, or in a fragment without a kind, an indented `data` may be an object's own.
+    let is_one_object = patterns.top_level_kind.is_match(document) && !patterns.list.is_match(document);
+    let data = if is_one_object { &patterns.top_level_data } else { &patterns.any_data };
+    let config_maps = patterns.config_map.find_iter(document).count();
+    patterns.secret.is_match(document) || data.find_iter(document).count() > config_maps
 }
 
 #[cfg(test)]
@@ -79,6 +93,8 @@ mod tests {
             "kind:\r\n  Secret",
             "kind: &k !!str Secret",
             "kind: SecretList",
+            "{data: {password: eA==}}",
+            "kind: List\nitems:\n- kind: ConfigMap\n  data: {a: b}\n- data: {password: eA==}",
             "kind: secret\nstringdata: {a: b}",
             "  data:\n    password: dHlwZWQ=",
             "kind: List\nitems:\n- data: {a: b}",
@@ -94,6 +110,7 @@ mod tests {
             "kind: Pod\nsecret: {}",
             "kind: ExternalSecret\nspec:\n  data: []",
             "data: {a: b}\nkind: ConfigMap",
+            "{\"kind\": \"ConfigMap\", \"metadata\": {}, \"data\": {}}",
         ] {
             assert!(!may_hold_secret(&json!({ "text": text })), "{text}");
         }

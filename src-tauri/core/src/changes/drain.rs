@@ -156,7 +156,7 @@ impl Drain {
     async fn round(&self, client: &Client, leaving: &mut Option<Vec<LeavingPod>>) -> Result<()> {
         let node = self.node.require(client.find(&self.node).await?, Some(&self.uid))?;
         if node["spec"]["unschedulable"] != true {
-            return Err(Error::conflict(format!("{} was uncordoned, so no more pods are evicted", self.node.name)));
+            return Err(Error::conflict(format!("{} is not cordoned, so no more pods are evicted", self.node.name)));
         }
         let (present, _) = pods_on(client, &self.node.name).await?;
         let leaving = leaving.get_or_insert_with(|| present.iter().map(|pod| self.leaving_pod(pod)).collect());

@@ -68,7 +68,7 @@ async fn try_after_migration(
     let applied = match client.dry_run(&apply).await {
         Err(error) if error.has_status(422) => {
             apply.force = is_forced;
-            return try_estimate(client, address, &apply, found, &migration).await;
+            return dry_run_as_patch(client, address, &apply, found, &migration).await;
         }
         applied => applied?,
     };
@@ -87,7 +87,7 @@ async fn try_after_migration(
 
 /// For a manifest that is invalid only together with the fields that the migration lets it prune, such as a port with
 /// a new number and the old name. The commit tries the real apply after the migration, and compares it with this.
-async fn try_estimate(
+async fn dry_run_as_patch(
     client: &Client,
     address: &Address,
     apply: &Request,

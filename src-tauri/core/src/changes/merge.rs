@@ -106,7 +106,9 @@ pub fn overlay(object: &Json, manifest: &Json) -> Json {
         return merged.into();
     }
     let by_key = |key: &&str| keyed(Some(object), key).zip(keyed(Some(manifest), key));
-    let Some((mut items, applied)) = LIST_KEYS.iter().find_map(by_key) else { return manifest.clone() };
+    // The server tells ports apart by their numbers, not by their names.
+    let mut keys = ["containerPort", "port"].iter().chain(&LIST_KEYS);
+    let Some((mut items, applied)) = keys.find_map(by_key) else { return manifest.clone() };
     let mut merged = Vec::new();
     for (name, item) in applied {
         merged.push(overlay(items.shift_remove(&name).unwrap_or(&Json::Null), item));
@@ -159,6 +161,9 @@ mod tests {
         let manifest = json!({ "b": 2, "c": [{ "name": "app", "y": 2 }], "args": ["new"] });
         let containers = json!([{ "name": "app", "x": 1, "y": 2 }, { "name": "sidecar" }]);
         assert_eq!(overlay(&object, &manifest), json!({ "a": 1, "b": 2, "c": containers, "args": ["new"] }));
+
+        let [old, new] = [80, 81].map(|port| json!({ "name": "http", "port": port }));
+        assert_eq!(overlay(&json!([old]), &json!([new])), json!([new, old]));
     }
 
     #[test]

@@ -80,7 +80,8 @@ impl Planner {
     /// A role that may only scale cannot give `replicas` back to the tool that applied the object.
     async fn scale_conflict_warning(&self, pair: &Pair) -> Option<String> {
         let address = &pair.address;
-        if !address.is_scale() || pair.effect() == Effect::Unchanged || !has_applier(&pair.managed_fields_before()) {
+        let may_have_applier = pair.scaled_object.is_none() || has_applier(&pair.managed_fields_before());
+        if !address.is_scale() || pair.effect() == Effect::Unchanged || !may_have_applier {
             return None;
         }
         let may_patch = self.client.read(|session| async move { access::may_patch(&session, address).await }).await;

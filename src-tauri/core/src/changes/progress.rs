@@ -83,7 +83,7 @@ impl Progress {
         }
         for eviction in self.evictions.iter_mut().filter(|eviction| eviction.state.is_in_progress()) {
             eviction.state = ProgressState::Stopped;
-            eviction.message = "Was still on the node".into();
+            eviction.message = "Still on the node when the drain stopped".into();
         }
     }
 }

@@ -1,6 +1,9 @@
 //! After a write, gives its fields back to the managers that had them, so that their next apply does not conflict.
 
-use std::time::Duration;
+use std::{
+    sync::{Arc, atomic::Ordering::Relaxed},
+    time::Duration,
+};
 
 use serde_json::Value as Json;
 use tokio::time::{Instant, sleep};
@@ -30,9 +33,19 @@ pub fn may_be_needed(address: &Address, copies: &Copies) -> bool {
 
 /// `managers` are the earlier `managedFields`. `newest` saves a read, if the caller has the object.
 ///
-/// If the server cannot be reached, or the context is locked, the record keeps asking for it.
-pub async fn restore(client: &Client, records: &RecordStore, key: &ObjectKey, managers: &Json, newest: Option<Json>) {
+/// If the server cannot be reached, the journal cannot be written or the context is locked, the record keeps asking for it.
+pub async fn restore(
+    client: &Client,
+    records: &Arc<RecordStore>,
+    key: &ObjectKey,
+    managers: &Json,
+    newest: Option<Json>,
+) {
     let Some(object) = records.object(key) else { return };
+    // The patch removes the evidence that the write was ours. After a crash, only the journal could still say so.
+    if records.save().await.is_err() {
+        return;
+    }
     let warning = match patch(client, &object.address.without_subresource(), managers, newest).await {
         Ok(()) => None,
         Err(error) if is_refusal(&error) => has_applier(managers).then(|| {
@@ -56,7 +69,8 @@ async fn patch(client: &Client, address: &Address, managers: &Json, newest: Opti
     loop {
         let Some(object) = &found else { return Ok(()) };
         let Some(managed_fields) = restored(object, managers) else { return Ok(()) };
-        if awaits_deployment_controller(address, object) && Instant::now() < deadline {
+        if awaits_deployment_controller(address, object) && !client.is_controller_slow.load(Relaxed) {
+            client.is_controller_slow.fetch_or(Instant::now() >= deadline, Relaxed);
             sleep(CONTROLLER_POLL_INTERVAL).await;
             found = client.find(address).await?;
             continue;

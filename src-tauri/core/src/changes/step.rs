@@ -33,7 +33,7 @@ pub struct Step {
     /// The text that it comes from.
     pub source: Option<Arc<Document>>,
     /// The path of a field that a patch replaces whole. Another writer's change inside it is a conflict.
-    pub replaced_field: Option<&'static [&'static str]>,
+    pub atomic_field: Option<&'static [&'static str]>,
 }
 
 #[derive(Clone)]
@@ -60,7 +60,7 @@ impl Step {
     /// `found` is the object that is meant, if there is one.
     pub fn new(address: Address, found: Option<&Json>, operation: Operation) -> Self {
         let uid = found.map(|object| meta(object, "uid").to_owned());
-        Self { address, uid, operation, source: None, replaced_field: None }
+        Self { address, uid, operation, source: None, atomic_field: None }
     }
 
     /// The request that does it to `found` and to no other version. `None` if there is nothing to send.
@@ -115,7 +115,7 @@ impl Step {
 
     fn patch(&self, found: &Json, from: &Json, to: &Json) -> Result<Option<Request>> {
         let now = without_server_metadata(found);
-        self.check_replaced_field(found, from, to)?;
+        self.check_atomic_field(found, from, to)?;
         let merged = merge(from, to, &now, &BTreeMap::new()).map_err(|clashes| {
             let fields: Vec<_> = clashes.into_iter().map(|clash| clash.field).collect();
             let overwritten = fields.iter().map(|field| (field.clone(), Side::Yours)).collect();
@@ -133,8 +133,8 @@ impl Step {
         Ok(Some(Request::pinned_patch(&self.address, found, patch_operations(&now, &merged))))
     }
 
-    fn check_replaced_field(&self, found: &Json, from: &Json, to: &Json) -> Result<()> {
-        let Some(path) = self.replaced_field else { return Ok(()) };
+    fn check_atomic_field(&self, found: &Json, from: &Json, to: &Json) -> Result<()> {
+        let Some(path) = self.atomic_field else { return Ok(()) };
         let pointer = format!("/{}", path.join("/"));
         let current = found.pointer(&pointer);
         let wanted = to.pointer(&pointer);

@@ -81,7 +81,7 @@ impl Session {
         Ok(test)
     }
 
-    /// Returns `None` if the context sends no credentials, which it never does without TLS.
+    /// Returns `None` if the context sends no credentials. Without TLS, none are ever sent.
     fn describe_login_method(&self, context: &ContextInfo) -> Option<String> {
         if !self.access.endpoint.is_tls() {
             return None;

@@ -38,6 +38,14 @@ pub enum Write {
 }
 
 impl Journal {
+    /// Passes a change from an instance that has ended to this one. Returns false if a third instance was quicker.
+    pub fn claim(&mut self, change: &str, ended: &str) -> Result<bool> {
+        let own = self.instance.id.clone();
+        let update = "UPDATE changes SET instance = ?1 WHERE id = ?2 AND instance = ?3";
+        let changed = self.run("write", |connection| connection.execute(update, [&own, change, ended]))?;
+        Ok(changed == 1)
+    }
+
     /// Oldest first. `None` if nothing has changed since the last call, other than through [`save`](Self::save).
     pub fn changes_if_modified(&mut self) -> Result<Option<Vec<ChangeRow>>> {
         let version = self.read(|connection| connection.query_row("PRAGMA data_version", [], |row| row.get(0)))?;

@@ -33,12 +33,17 @@ impl Journal {
                 connection.execute("INSERT INTO drafts VALUES (?1, ?2)", [&own, json])?;
             }
             Ok(())
-        })
+        })?;
+        if self.must_truncate_wal { self.truncate_wal() } else { Ok(()) }
     }
 
-    /// Empties the write-ahead log, which keeps old versions of rows. In the main file, `secure_delete` overwrites them.
-    pub fn erase_deleted_rows(&mut self) -> Result<()> {
-        self.read(|connection| connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(())))
+    /// Erases old versions of rows from the write-ahead log. In the main file, `secure_delete` overwrites them.
+    /// If another process is reading the log, the next save of the drafts tries again.
+    pub fn truncate_wal(&mut self) -> Result<()> {
+        let is_busy =
+            |connection: &mut Connection| connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
+        self.must_truncate_wal = self.read(is_busy)?;
+        Ok(())
     }
 }
 

@@ -53,6 +53,10 @@ pub struct Journal {
     path: PathBuf,
     instance: Instance,
     connection: Option<Connection>,
+    /// The [`file_id`] of the file that `connection` has open.
+    open_file: Option<u64>,
+    /// Whether the write-ahead log may hold an old version of a draft that must be erased.
+    must_truncate_wal: bool,
     /// SQLite's `data_version` when the changes were last read.
     version_read: Option<i64>,
     /// Where a damaged file was moved to.
@@ -102,6 +106,8 @@ impl Journal {
             path: folder.join(FILE),
             instance: Instance::new(folder),
             connection: None,
+            open_file: None,
+            must_truncate_wal: false,
             version_read: None,
             moved_to: None,
             failure: None,
@@ -159,7 +165,7 @@ impl Journal {
 
     fn try_once<T>(&mut self, work: impl Fn(&mut Connection) -> rusqlite::Result<T>) -> Result<T, Failure> {
         // If the user has deleted the file, the old connection would write to it unseen.
-        let connection = match self.connection.take().filter(|_| self.path.exists()) {
+        let connection = match self.connection.take().filter(|_| file_id(&self.path) == self.open_file) {
             Some(connection) => connection,
             None => self.open()?,
         };
@@ -183,6 +189,7 @@ impl Journal {
         }
         connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
         self.instance.register()?;
+        self.open_file = file_id(&self.path);
         self.version_read = None;
         self.failure = None;
         Ok(connection)
@@ -205,6 +212,15 @@ impl Journal {
         self.moved_to = Some(target);
         Ok(())
     }
+}
+
+/// Tells a file from a later one of the same name. Windows does not let an open file be deleted, so any id does there.
+fn file_id(path: &Path) -> Option<u64> {
+    #[cfg(unix)]
+    let id = |metadata: fs::Metadata| std::os::unix::fs::MetadataExt::ino(&metadata);
+    #[cfg(not(unix))]
+    let id = |_| 0;
+    fs::metadata(path).ok().map(id)
 }
 
 fn connect(path: &Path) -> rusqlite::Result<Connection> {

@@ -144,7 +144,7 @@ fn a_draft_that_was_replaced_can_be_erased_from_every_file() {
     journal.save_drafts(&["password: hunter2".into()]).unwrap();
     journal.save_drafts(&[]).unwrap();
     assert!(is_on_disk());
-    journal.erase_deleted_rows().unwrap();
+    journal.truncate_wal().unwrap();
     assert!(!is_on_disk());
 }
 
@@ -157,6 +157,18 @@ fn a_file_that_is_deleted_while_it_is_open_is_begun_again() {
     for name in [FILE, "journal.sqlite-wal", "journal.sqlite-shm"] {
         fs::remove_file(folder.path().join(name)).unwrap();
     }
-    journal.save(&change("b", now_ms(), "")).unwrap();
-    assert_eq!(ids(&mut Journal::new(folder.path())), ["b"]);
+    Journal::new(folder.path()).save(&change("b", now_ms(), "")).unwrap();
+    journal.save(&change("c", now_ms(), "")).unwrap();
+    assert_eq!(ids(&mut Journal::new(folder.path())), ["b", "c"]);
+}
+
+#[test]
+fn only_one_instance_can_claim_the_change_of_one_that_has_ended() {
+    let folder = tempdir().unwrap();
+    let mut ended = Journal::new(folder.path());
+    ended.save(&change("a", now_ms(), "")).unwrap();
+    let owner = ended.instance.id.clone();
+    drop(ended);
+    let claims = [(); 2].map(|()| Journal::new(folder.path()).claim("a", &owner).unwrap());
+    assert_eq!(claims, [true, false]);
 }

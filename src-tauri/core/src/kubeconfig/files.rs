@@ -1,4 +1,4 @@
-//! Reads files with a size limit and without blocking, and caches the last valid content of each.
+//! Reads regular files with a size limit, and caches the last valid content of each.
 
 use std::{
     collections::{HashMap, HashSet},

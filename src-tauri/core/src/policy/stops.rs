@@ -126,8 +126,13 @@ impl State {
     /// All old ids are given up before any new one is taken, since two contexts may swap theirs.
     fn rename(&mut self, renames: &[Rename]) {
         let moved: Vec<_> = renames.iter().map(|rename| (&rename.to, self.contexts.remove(&rename.from))).collect();
-        // A context that has no stops of its own takes those of a removed context whose name it gets.
-        self.contexts.extend(moved.into_iter().filter_map(|(to, stops)| Some((to.clone(), stops?))));
+        for (to, stops) in moved {
+            let Some(stops) = stops else { continue };
+            // The stops of a removed context that had this name still hold.
+            let merged = self.contexts.entry(to.clone()).or_default();
+            merged.whole = merged.whole.max(stops.whole);
+            merged.watchers.extend(stops.watchers);
+        }
     }
 
     fn notify(&self, context: &str) {
@@ -255,6 +260,7 @@ mod tests {
     fn a_stop_holds_when_another_context_is_renamed_to_the_name_of_its_removed_one() {
         let stops = stops();
         stops.context_stopped("a");
+        stops.job_stopped("fresh", "pods".into());
         let renamed = vec![Rename { from: "fresh".into(), to: "a".into() }];
         stops.contexts_changed(&Diff { renamed, ..Diff::default() });
         assert!(stops.is_stopped("a"));

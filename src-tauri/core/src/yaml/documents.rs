@@ -147,7 +147,7 @@ impl PartParser {
             let last_line = text.lines().count().max(1);
             ParseError::new(lines_before + error.line.min(last_line), error.cause)
         })?;
-        // Even an empty document takes up an element of the result.
+        // An empty document counts too, because it stays in the list until all parts have been parsed.
         let size = node.size + size_of::<Document>();
         self.remaining_size =
             self.remaining_size.checked_sub(size).ok_or_else(|| ParseError::new(lines_before + 1, TOO_LARGE))?;

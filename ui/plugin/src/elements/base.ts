@@ -30,7 +30,7 @@ export interface ElementEvents {
   'kubetend-login': string;
   /** A terminal's process has ended by itself. */
   'kubetend-exit': { exitCode: number };
-  /** The user has clicked a context, or its checkbox if `toggles` is set. Cancel the event to keep the choice. */
+  /** The user has clicked a context, or its checkbox if `toggles` is set. Cancel it to ignore the click. */
   'kubetend-choose': { context: string; toggles: boolean; input: Event };
   /** The contexts that a picker's search finds. Null if there is no search. */
   'kubetend-search': string[] | null;

@@ -38,7 +38,7 @@ export class KubetendTerminal extends BaseElement<Controls> {
     return this.handle?.request;
   }
 
-  /** Disconnects and connects again on the same screen, to the same container unless you pass another. */
+  /** Disconnects and connects again on the same screen. An argument replaces both the container and `attach`. */
   async reconnect(process?: Process): Promise<void> {
     await this.handle?.reconnect(process);
   }

@@ -87,7 +87,7 @@ pub async fn roll_back(planner: &Planner, meant: &ObjectRef, revision: Option<i6
     let mut plan = planner.patch(plan, subject, |object| chosen.restore(object)).await?;
     for previewed in &mut plan.steps {
         // Merged with a later change, the template would be that of no revision.
-        previewed.step.replaced_field = Some(&["spec", "template"]);
+        previewed.step.atomic_field = Some(&["spec", "template"]);
     }
     Ok(plan)
 }

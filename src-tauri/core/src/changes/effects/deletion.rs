@@ -29,9 +29,9 @@ pub fn losses(address: &Address, object: &Json, removal: Removal, related: &Rela
         losses.extend(of_dependents(address, object, related));
     }
     losses.extend(of_pods_on_node(address, related));
-    let is_explained = losses.iter().any(|loss| loss.prevents_undo);
-    if !is_explained {
-        losses.extend(lesser_loss(address, object, cascade));
+    let prevents_undo = losses.iter().any(|loss| loss.prevents_undo);
+    if !prevents_undo {
+        losses.extend(loss_needing_no_name(address, object, cascade));
         losses.extend(clean_up(address, object));
     }
     losses
@@ -110,7 +110,7 @@ pub fn ephemeral_volume_loss(title: &str, object: &Json) -> Option<Loss> {
     Some(Loss::new(message).needing_name())
 }
 
-fn lesser_loss(address: &Address, object: &Json, cascade: Cascade) -> Option<Loss> {
+fn loss_needing_no_name(address: &Address, object: &Json, cascade: Cascade) -> Option<Loss> {
     let title = address.title();
     if let Some(owner) = controller(object).filter(|_| address.is(&["pods"])) {
         let owner = format!("{} {}", text(&owner["kind"]), text(&owner["name"]));
@@ -155,7 +155,7 @@ fn lesser_loss(address: &Address, object: &Json, cascade: Cascade) -> Option<Los
 /// The pod garbage collector deletes a missing node's pods, whatever the cascade. That loses what a drain would.
 fn of_pods_on_node(address: &Address, related: &Related) -> Vec<Loss> {
     let Some(pods) = &related.pods_on_node else {
-        let message = format!("It is not known which pods go with {}: they cannot be listed.", address.title());
+        let message = format!("The pods on {} are deleted with it, and they cannot be listed.", address.title());
         return vec![Loss::new(message).needing_name()];
     };
     pods.iter().flat_map(of_eviction).filter(|loss| loss.needs_name).collect()

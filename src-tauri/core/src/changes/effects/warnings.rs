@@ -56,25 +56,25 @@ pub fn warnings(pair: &Pair, autoscalers: &Result<Vec<Json>>, is_undoable: bool)
 }
 
 fn managers(address: &Address, object: &Json, after: Option<&Json>) -> Vec<String> {
-    let stays = after.is_some();
+    let is_update = after.is_some();
     let mut managers = Vec::new();
     // A Deployment copies its annotations to its ReplicaSets.
     if controller(object).is_none() || !address.is(&["replicasets.apps"]) {
         managers.extend(deployers(&object["metadata"]));
     }
-    let keeps_additions = !managers.is_empty() && after.is_some_and(|after| adds_fields(object, after));
+    let warns_of_added_fields = !managers.is_empty() && after.is_some_and(|after| adds_fields(object, after));
     // A pod's controller does not look at its fields, and a CronJob makes no Job twice.
     if let Some(owner) = controller(object).filter(|_| !address.is(&["pods", "jobs.batch"])) {
-        let when = if stays { " if they are among those that it sets" } else { "" };
+        let when = if is_update { " if they are among those that it sets" } else { "" };
         managers.push((format!("The {} {}", text(&owner["kind"]), text(&owner["name"])), when));
     }
-    let action = if stays { "put the values back" } else { "make it again" };
+    let action = if is_update { "put the values back" } else { "make it again" };
     let sentence = |(who, when)| format!("{who} manages {}, and will {action}{when}.", address.title());
     let mut warnings: Vec<_> = managers.into_iter().map(sentence).collect();
-    if keeps_additions {
+    if warns_of_added_fields {
         warnings.push(format!(
-            "What you add to {} is not removed then. If it clashes with what is put back, as two ports of one name do, \
-             that upgrade or sync fails until you undo this.",
+            "The next upgrade or sync keeps the fields that you add to {}. If they conflict with its own, it fails \
+             until you undo this.",
             address.title()
         ));
     }
@@ -87,7 +87,13 @@ fn adds_fields(before: &Json, after: &Json) -> bool {
     let is_port_key = |path: &str| {
         path.contains("ports[") && ["].port", "].containerPort", "].protocol"].iter().any(|key| path.ends_with(key))
     };
-    before.changed_in(&Fields::of(after)).iter().any(|path| before.get(path).is_none() || is_port_key(path))
+    let after = Fields::of(after);
+    let is_added = |path: &String| {
+        // The server leaves an empty map where a field such as `resources` was removed.
+        let has_value = after.get(path).is_some_and(|value| value.as_object().is_none_or(|map| !map.is_empty()));
+        has_value && (before.get(path).is_none() || is_port_key(path))
+    };
+    before.changed_in(&after).iter().any(is_added)
 }
 
 /// The tools that deploy an object, each with when it acts.

@@ -100,12 +100,16 @@ impl RecordStore {
         if let Some(loaded) = loaded {
             state.merge(loaded);
         }
-        let is_orphan = |record: &&CommitRecord| {
-            !record.is_finished() && record.other_instance.as_ref().is_some_and(|id| journal.has_ended(id))
+        let orphan = |record: &CommitRecord| {
+            let owner = record.other_instance.clone().filter(|id| !record.is_finished() && journal.has_ended(id))?;
+            Some((record.id.clone(), owner))
         };
-        let orphans: Vec<_> = state.records.values().filter(is_orphan).map(|record| record.id.clone()).collect();
-        for id in &orphans {
-            state.take_over(id);
+        let mut orphans: Vec<_> = state.records.values().filter_map(orphan).collect();
+        drop(state);
+        // Two instances that checked one write could reach different verdicts. On a full disk, none can claim it.
+        orphans.retain(|(id, owner)| journal.claim(id, owner).unwrap_or(true));
+        for (id, _) in &orphans {
+            self.state.lock().take_over(id);
         }
         if !orphans.is_empty() {
             self.has_unsettled.notify_one();

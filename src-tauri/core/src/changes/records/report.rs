@@ -7,13 +7,14 @@ use crate::{
     util::distinct,
 };
 
-const NO_UNDO: &str = "A Secret's change can be undone only in the run of Kubetend that made it.";
+const NO_UNDO: &str =
+    "This cannot be undone here: a Secret's values are kept only in the memory of the Kubetend that changed it.";
 
 impl CommitRecord {
-    pub fn report(&self, finder: &mut ContextFinder, has_copies: impl Fn(usize) -> bool) -> ChangeRecord {
+    pub fn report(&self, finder: &mut ContextFinder, has_values: impl Fn(usize) -> bool) -> ChangeRecord {
         let contexts = &finder.of_record(self);
         let context_of = |preview: usize| contexts[preview].as_ref().unwrap_or(&self.previews[preview].context).clone();
-        let has_lost_its_undo = |position, object: &ObjectRecord| object.can_be_undone() && !has_copies(position);
+        let is_undo_lost = |position, object: &ObjectRecord| object.can_be_undone() && !has_values(position);
         let result = |(position, object): (usize, &ObjectRecord)| ObjectResult {
             title: object.address.title(),
             context: context_of(object.preview),
@@ -22,10 +23,10 @@ impl CommitRecord {
             checking: object.deadline.is_some(),
             effect: matches!(object.outcome, Outcome::Made | Outcome::Undone).then_some(object.effect),
             error: object.error.clone().map(|error| Error { diff: object.diff.clone(), ..error }),
-            warning: object.warning.clone().or_else(|| has_lost_its_undo(position, object).then(|| NO_UNDO.into())),
+            warning: object.warning.clone().or_else(|| is_undo_lost(position, object).then(|| NO_UNDO.into())),
         };
         let can_undo = |(position, object): (usize, &ObjectRecord)| {
-            object.can_be_undone() && contexts[object.preview].is_some() && has_copies(position)
+            object.can_be_undone() && contexts[object.preview].is_some() && has_values(position)
         };
         let results: Vec<_> = self.objects.iter().enumerate().map(result).collect();
         let state = state(self.objects.iter());

@@ -1,7 +1,7 @@
 //! Decides whether a request follows a redirect, and which headers it keeps.
 //!
-//! A read follows a redirect to any origin, but loses its credentials when the origin changes. A write follows only
-//! a 307 or 308 to the same origin, so that a change goes to the server on which it was previewed, or bad_location.
+//! A read follows any redirect except one from HTTPS to HTTP, and loses its credentials when the origin changes. A
+//! write follows only a 307 or 308 to the same origin, so that a change goes only to the server that previewed it.
 
 use bytes::Bytes;
 use http::{HeaderMap, HeaderName, Method, Request, Response, StatusCode, header};

@@ -18,6 +18,9 @@ pub struct StreamMasker {
 #[cfg_attr(not(unix), allow(dead_code))]
 impl StreamMasker {
     pub fn new(mut secrets: Vec<String>) -> Result<Self, regex::Error> {
+        // A terminal turns each line feed into CR LF.
+        let multi_line = secrets.iter().filter(|secret| secret.contains('\n'));
+        secrets.extend(Vec::from_iter(multi_line.map(|secret| secret.replace('\n', "\r\n"))));
         // One secret may begin with another.
         secrets.sort_by_key(|secret| Reverse(secret.len()));
         let escaped: Vec<_> = secrets.iter().map(|secret| regex::escape(secret)).collect();
@@ -34,10 +37,10 @@ impl StreamMasker {
         self.pending.extend_from_slice(bytes);
         let mut end = self.pending.len() - self.partial_secret_len();
         let contains_end = |found: &Match<'_>| found.range().contains(&end);
-        if let Some(split) =
+        if let Some(straddling) =
             self.pattern.as_ref().and_then(|pattern| pattern.find_iter(&self.pending).find(contains_end))
         {
-            end = split.start();
+            end = straddling.start();
         }
         let rest = self.pending.split_off(end);
         let shown = self.flush();
@@ -54,12 +57,12 @@ impl StreamMasker {
         }
     }
 
-    /// The length of the longest start of a secret that `pending` ends with.
+    /// The length of the longest prefix of a secret that `pending` ends with.
     fn partial_secret_len(&self) -> usize {
-        let longest_start = |secret: &String| {
+        let longest_prefix = |secret: &String| {
             (1..secret.len()).rev().find(|length| self.pending.ends_with(&secret.as_bytes()[..*length]))
         };
-        self.secrets.iter().filter_map(longest_start).max().unwrap_or(0)
+        self.secrets.iter().filter_map(longest_prefix).max().unwrap_or(0)
     }
 }
 
@@ -69,11 +72,13 @@ mod tests {
 
     #[test]
     fn secrets_are_masked_wherever_the_output_is_split() {
-        let output = b"a=hunter2 b=hunter2-long c=abcabc d=hunt";
+        let output = b"a=hunter2 b=hunter2-long c=abcabc d=two\r\nlines e=hunt";
         for split in 0..output.len() {
-            let mut masker = StreamMasker::new(["hunter2", "hunter2-long", "abcabc"].map(String::from).into()).unwrap();
+            let mut masker =
+                StreamMasker::new(["hunter2", "hunter2-long", "abcabc", "two\nlines"].map(String::from).into())
+                    .unwrap();
             let shown = [masker.push(&output[..split]), masker.push(&output[split..]), masker.flush()].concat();
-            assert_eq!(String::from_utf8(shown).unwrap(), "a=••• b=••• c=••• d=hunt", "split at {split}");
+            assert_eq!(String::from_utf8(shown).unwrap(), "a=••• b=••• c=••• d=••• e=hunt", "split at {split}");
         }
     }
 }

@@ -146,7 +146,7 @@ pub fn reports_health(object: &Json) -> bool {
     conditions(object).any(|it| condition_tone(it) != Tone::Plain) || object["status"]["health"]["status"].is_string()
 }
 
-/// Returns the object's worst issue, which need not be active at this time.
+/// Returns the one issue to report, which need not be active at this time. A pending deletion hides any other.
 pub fn issue(resource: &str, object: &Json) -> Option<HealthIssue> {
     let deleted_at = &object["metadata"]["deletionTimestamp"];
     if deleted_at.is_string() {

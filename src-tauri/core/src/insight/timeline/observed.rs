@@ -38,7 +38,7 @@ pub struct ChangeLogStore(Mutex<IndexMap<String, Arc<Mutex<ChangeLog>>>>);
 struct ChangeLog {
     /// The oldest comes first.
     moments: VecDeque<LoggedMoment>,
-    /// When a recorder last stopped watching. No change before that time was missed.
+    /// When a recorder last stopped watching. The next gap is measured from this time.
     watched_until: Option<i64>,
     active_recorders: usize,
     server_token: Option<CancellationToken>,
