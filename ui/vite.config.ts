@@ -2,6 +2,7 @@ import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defaultClientConditions, defaultServerConditions } from 'vite';
 import { defineConfig } from 'vitest/config';
 import { adoptedStyles } from './plugin/adopted-styles.js';
+import { xtermCellStyles } from './plugin/xterm-cell-styles.js';
 
 export default defineConfig({
   root: 'ui/app',
@@ -11,7 +12,7 @@ export default defineConfig({
   resolve: { conditions: ['kubetend-source', ...defaultClientConditions] },
   // The same for the unit tests.
   ssr: { resolve: { conditions: ['kubetend-source', ...defaultServerConditions] } },
-  plugins: [svelte({ configFile: false }), adoptedStyles({ forPage: true })],
+  plugins: [svelte({ configFile: false }), adoptedStyles({ forPage: true }), xtermCellStyles()],
   build: {
     outDir: '../dist',
     emptyOutDir: true,

@@ -55,6 +55,7 @@ fn a_terminal_has_colours_its_size_search_and_the_keys_of_a_shell() {
         window.run(&format!("return getComputedStyle(all('{SCREEN} span').find((it) => words(it) == '{text}')).color"))
     };
     assert!(colour_of("blue") != colour_of(":/app$") && colour_of(&pod_name("web", 0)) != colour_of(":/app$"));
+    assert_eq!(window.run("return Object.hasOwn(HTMLSpanElement.prototype, 'setAttribute')"), false);
     enter(&window, "printf \\e[7minverse\\e[0m\\n", "inverse web");
     assert_ne!(colour_of("inverse"), colour_of(":/app$"));
     window.resize(1000, 700);

@@ -1,12 +1,13 @@
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defineConfig } from 'vite';
 import { adoptedStyles } from './adopted-styles.js';
+import { xtermCellStyles } from './xterm-cell-styles.js';
 
 const ELEMENTS = ['panel', 'table', 'log', 'terminal', 'context-picker'];
 
 // The package needs no other, so that a page without a bundler can import its files as they are.
 export default defineConfig({
-  plugins: [svelte({ configFile: false }), adoptedStyles({ forPage: false })],
+  plugins: [svelte({ configFile: false }), adoptedStyles({ forPage: false }), xtermCellStyles()],
   build: {
     lib: {
       entry: {

@@ -1,7 +1,4 @@
-/**
- * Lets xterm.js draw within our CSP, which refuses style elements and style attributes. Here both go
- * through the CSSOM, which markup cannot reach.
- */
+/** Lets xterm.js draw within our CSP, which refuses style elements. They become adopted style sheets. */
 
 function fakeStyleElement(root: DocumentOrShadowRoot): HTMLElement {
   const element = document.createElement('template');
@@ -12,12 +9,6 @@ function fakeStyleElement(root: DocumentOrShadowRoot): HTMLElement {
     remove: { value: () => (root.adoptedStyleSheets = root.adoptedStyleSheets.filter((other) => other !== sheet)) },
   });
 }
-
-// xterm.js creates its cells with the page's own document, whichever document it is given.
-HTMLSpanElement.prototype.setAttribute = function (this: HTMLElement, name: string, value: string) {
-  if (name === 'style') this.style.cssText = value;
-  else Element.prototype.setAttribute.call(this, name, value);
-};
 
 /** Returns a stand-in for `document` whose style elements become adopted style sheets of `root`. */
 export function cspSafeDocument(root: () => DocumentOrShadowRoot): Document {
