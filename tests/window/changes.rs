@@ -45,6 +45,14 @@ fn a_preview_shows_production_and_its_lock_only_in_the_namespace_that_is_product
     window.press(&["r"]);
     window.sees(READY, "Restart");
     assert_eq!(window.texts("dialog :is(.banner, .production)"), [""; 0]);
+    window.press(&[ESCAPE]);
+
+    // The Namespace field names an unlocked namespace, but the object is cluster-scoped.
+    editor::write(&window, &namespace("team").to_string());
+    window.fill("[aria-label=Namespace]", "test");
+    wait_equal(|| window.texts("[aria-label=Dock] .banner").len(), 0);
+    window.click(".tools button", "Preview…");
+    window.sees("[aria-label=Dock] .banner", "lab is locked in shop");
 }
 
 #[test]

@@ -197,6 +197,17 @@ fn a_text_keeps_its_namespaces_and_one_without_any_does_not_leave_the_table_unno
 }
 
 #[test]
+fn an_object_without_a_dry_run_is_not_counted_as_having_passed_one() {
+    let cluster = Cluster::start();
+    let (_home, window) = on_deployments(&cluster, &[cluster.context("lab")], &[]);
+    let inside = workloads::config_map("team", "inside", json!({}));
+    write(&window, &format!("{}\n---\n{inside}", workloads::namespace("team")));
+    window.click(".tools button", "Preview…");
+    window.sees("dialog .state", "Dry run passed for 1 of 2");
+    window.sees("dialog summary", "ConfigMap team/inside new; the server can try it only after");
+}
+
+#[test]
 fn an_undo_that_deletes_claims_asks_for_the_name() {
     let cluster = Cluster::start();
     let (home, window) = on_deployments(&cluster, &[cluster.context("lab")], &[]);

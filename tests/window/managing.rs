@@ -34,6 +34,14 @@ fn manager_on(cluster: &Cluster) -> (Home, Window) {
 }
 
 #[test]
+fn the_manager_opens_on_the_context_in_view() {
+    let cluster = Cluster::start();
+    let (_home, window) = on_cluster(&cluster, &["--context", "staging"]);
+    window.click("button", "Manage");
+    window.sees(".context-row[aria-selected=true]", "staging");
+}
+
+#[test]
 fn a_context_is_tested_made_current_and_given_a_namespace() {
     let cluster = Cluster::start();
     let (home, window) = manager_on(&cluster);
