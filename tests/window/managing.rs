@@ -36,7 +36,9 @@ fn manager_on(cluster: &Cluster) -> (Home, Window) {
 #[test]
 fn the_manager_opens_on_the_context_in_view() {
     let cluster = Cluster::start();
-    let (_home, window) = on_cluster(&cluster, &["--context", "staging"]);
+    let home = Home::default();
+    home.write_config(&[cluster.context("prod"), cluster.context("staging")]);
+    let window = open(&home, &["--context", "staging"]);
     window.click("button", "Manage");
     window.sees(".context-row[aria-selected=true]", "staging");
 }
