@@ -1,9 +1,6 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import { setHost } from 'tauri-plugin-kubetend-api/parts/shared/host.js';
-  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { count, Icon, live, setHost } from 'tauri-plugin-kubetend-api/svelte';
   import { handleKey, handleContextMenu } from './actions/input.js';
   import TabView from './browse/TabView.svelte';
   import UnfinishedDrains from './change/UnfinishedDrains.svelte';
@@ -26,7 +23,7 @@
 
   const props: { workspace: Workspace } = $props();
   const workspace = setWorkspace(untrack(() => props.workspace));
-  setHost({ fail: notices.fail, tell: notices.tell, logIn: (context) => workspace.dock.logIn(context) });
+  setHost({ showError: notices.fail, showNotice: notices.tell, logIn: (context) => workspace.dock.logIn(context) });
   // A maximised dock covers the tabs.
   const isCovered = $derived(shell.maximised === 'dock');
 

@@ -1,6 +1,5 @@
 import { mount } from 'svelte';
-import 'tauri-plugin-kubetend-api/parts/shared/theme.css';
-import 'tauri-plugin-kubetend-api/parts/shared/parts.css';
+import 'tauri-plugin-kubetend-api/svelte/style.css';
 import './app.css';
 import App from './App.svelte';
 import { start } from './state/start.js';

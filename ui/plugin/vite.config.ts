@@ -1,5 +1,5 @@
 import { svelte } from '@sveltejs/vite-plugin-svelte';
-import { defineConfig } from 'vite';
+import { defaultClientConditions, defineConfig } from 'vite';
 import { adoptedStyles } from './adopted-styles.js';
 import { xtermCellStyles } from './xterm-cell-styles.js';
 
@@ -7,6 +7,8 @@ const ELEMENTS = ['panel', 'table', 'log', 'terminal', 'context-picker'];
 
 // The package needs no other, so that a page without a bundler can import its files as they are.
 export default defineConfig({
+  // The UI kit's files import the API by the package's name.
+  resolve: { conditions: ['kubetend-source', ...defaultClientConditions] },
   plugins: [svelte({ configFile: false }), adoptedStyles({ forPage: false }), xtermCellStyles()],
   build: {
     lib: {

@@ -1,8 +1,7 @@
 /** Defines an action, the scope that it runs in, and the rules for when it is available. */
 
 import type { RowId } from 'tauri-plugin-kubetend-api';
-import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { count, live } from 'tauri-plugin-kubetend-api/svelte';
 import { shell } from '../state/shell.svelte.js';
 import type { Tab } from '../state/tab.svelte.js';
 import type { Workspace } from '../state/workspace.svelte.js';

@@ -1,7 +1,7 @@
 /** Actions that change a cluster. Each opens a preview, and none sends a change by itself. */
 
 import type { Change } from 'tauri-plugin-kubetend-api';
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { live } from 'tauri-plugin-kubetend-api/svelte';
 import { lockMenu } from '../change/locks.js';
 import { access } from '../state/access.svelte.js';
 import { Draft } from '../state/draft.svelte.js';

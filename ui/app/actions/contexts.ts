@@ -1,7 +1,7 @@
 /** Actions on contexts and their connections. */
 
 import * as api from 'tauri-plugin-kubetend-api';
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { live } from 'tauri-plugin-kubetend-api/svelte';
 import { focus } from '../shell/focus.js';
 import { shell } from '../state/shell.svelte.js';
 import type { Action, ActionScope } from './action.js';

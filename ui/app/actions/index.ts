@@ -1,6 +1,6 @@
 /** The table of all actions. The keyboard shortcuts, both menus, the palette and the help are built from it. */
 
-import { formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+import { formatChord } from 'tauri-plugin-kubetend-api/svelte';
 import { access } from '../state/access.svelte.js';
 import { notices } from '../state/notices.svelte.js';
 import type { MenuItem, MenuSections } from '../state/shell.svelte.js';

@@ -1,7 +1,6 @@
 /** Turns the window's key presses and right clicks into actions and menus. */
 
-import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
-import { chordOf, IS_MAC, formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+import { chordOf, copy, formatChord, IS_MAC } from 'tauri-plugin-kubetend-api/svelte';
 import { trackFocusedRegion } from '../shell/focus.js';
 import { notices } from '../state/notices.svelte.js';
 import { shell } from '../state/shell.svelte.js';

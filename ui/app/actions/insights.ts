@@ -1,6 +1,6 @@
 /** Actions that open the insight pages (problems, timeline, Helm and drift) and the comparison of two objects. */
 
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { live } from 'tauri-plugin-kubetend-api/svelte';
 import type { InsightPage } from '../state/formats.js';
 import { shell } from '../state/shell.svelte.js';
 import { requiresView, type Action, type ActionScope } from './action.js';

@@ -1,8 +1,6 @@
 /** Actions that open, select and copy rows. */
 
-import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
-import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { copy, count, live } from 'tauri-plugin-kubetend-api/svelte';
 import { textOf } from 'tauri-plugin-kubetend-api/table';
 import { notices } from '../state/notices.svelte.js';
 import { shell } from '../state/shell.svelte.js';

@@ -1,14 +1,12 @@
 <!-- Shows one visit of a tab: the toolbar, the table and the detail pane. -->
 <script lang="ts">
   import { untrack } from 'svelte';
-  import Divider from 'tauri-plugin-kubetend-api/parts/shared/Divider.svelte';
+  import { Divider, StatusBanners } from 'tauri-plugin-kubetend-api/svelte';
+  import { keyOf, type KubetendTable } from 'tauri-plugin-kubetend-api/table';
   import { shell } from '../state/shell.svelte.js';
   import { stored } from '../state/stored.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
-  import { keyOf } from 'tauri-plugin-kubetend-api/parts/shared/rows.js';
-  import StatusBanners from 'tauri-plugin-kubetend-api/parts/shared/StatusBanners.svelte';
   import 'tauri-plugin-kubetend-api/table';
-  import type { KubetendTable } from 'tauri-plugin-kubetend-api/table';
   import { focus, mayTakeFocus } from '../shell/focus.js';
   import { changeLayout, layoutOf, showsUsage } from '../state/layouts.js';
   import { Visit } from '../state/visit.svelte.js';

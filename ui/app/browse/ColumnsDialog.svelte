@@ -1,7 +1,7 @@
 <script lang="ts">
   import { tick } from 'svelte';
-  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
-  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
+  import { Dialog, Icon } from 'tauri-plugin-kubetend-api/svelte';
+  import { MIN_COLUMN_WIDTH, movedTo, type Column, type KubetendTable } from 'tauri-plugin-kubetend-api/table';
   import {
     changeColumn,
     changeLayout,
@@ -10,8 +10,6 @@
     defaultLayout,
     setLabelColumn,
   } from '../state/layouts.js';
-  import { movedTo, MIN_COLUMN_WIDTH } from 'tauri-plugin-kubetend-api/parts/shared/layout.js';
-  import type { Column, KubetendTable } from 'tauri-plugin-kubetend-api/table';
 
   const LABEL_KEY = /^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?\/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
   interface Props {

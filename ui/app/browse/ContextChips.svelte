@@ -1,15 +1,10 @@
 <!-- Shows a view's contexts and their states on one line: by name if they fit, and otherwise as counts. -->
 <script lang="ts">
   import type { SourceStatus } from 'tauri-plugin-kubetend-api';
-  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
-  import { count, statusLabel } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import State from 'tauri-plugin-kubetend-api/parts/shared/State.svelte';
+  import { ContextName, count, Icon, live, State, statusLabel, tally, widthOf } from 'tauri-plugin-kubetend-api/svelte';
+  import { statusByContext } from '../lib/status.js';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
-  import { widthOf } from 'tauri-plugin-kubetend-api/parts/shared/measure.js';
-  import { statusByContext, tally } from 'tauri-plugin-kubetend-api/parts/shared/states.js';
 
   /** The width that a chip needs in addition to the context's name, in pixels. */
   const CHIP_EXTRA_WIDTH = 96;

@@ -1,7 +1,7 @@
 <!-- Explains why a table has no rows, and what to do next. -->
 <script lang="ts">
   import type { SourceStatus } from 'tauri-plugin-kubetend-api';
-  import { age } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { age } from 'tauri-plugin-kubetend-api/svelte';
   import { focus } from '../shell/focus.js';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';

@@ -1,9 +1,8 @@
 <script lang="ts">
   import * as api from 'tauri-plugin-kubetend-api';
-  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
-  import { messageOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import { toggled } from 'tauri-plugin-kubetend-api/parts/shared/lists.js';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { Dialog, live } from 'tauri-plugin-kubetend-api/svelte';
+  import { messageOf } from '../lib/format.js';
+  import { toggled } from '../lib/lists.js';
   import SearchList from '../shell/SearchList.svelte';
   import { rank } from '../palette/rank.js';
   import { getWorkspace } from '../state/workspace.svelte.js';

@@ -1,7 +1,7 @@
 <!-- Shows the current visit of a tab, and keeps the discovery of its contexts up to date. -->
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { live } from 'tauri-plugin-kubetend-api/svelte';
   import { kinds } from '../state/kinds.svelte.js';
   import { setTab, type Tab } from '../state/tab.svelte.js';
   import Browser from './Browser.svelte';

@@ -1,9 +1,6 @@
 <!-- The toolbar of a table: its row count, its filters and its column buttons. -->
 <script lang="ts">
-  import { formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
-  import { number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { formatChord, Icon, live, number } from 'tauri-plugin-kubetend-api/svelte';
   import { focus } from '../shell/focus.js';
   import { layoutOf, showsUsage, toggleUsage, toggleWide } from '../state/layouts.js';
   import { shell } from '../state/shell.svelte.js';

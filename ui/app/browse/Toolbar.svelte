@@ -5,9 +5,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import type { SourceStatus } from 'tauri-plugin-kubetend-api';
-  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { count, Icon, live } from 'tauri-plugin-kubetend-api/svelte';
   import LockButton from '../change/LockButton.svelte';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';

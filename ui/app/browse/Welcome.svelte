@@ -1,6 +1,6 @@
 <!-- Shown in a tab that has no context. It suggests one, or says where Kubetend looked for a kubeconfig. -->
 <script lang="ts">
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { live } from 'tauri-plugin-kubetend-api/svelte';
   import { kubeconfigProblems } from '../state/problems.js';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';

@@ -1,7 +1,7 @@
 <!-- The start of a list that may be long, and a link to more of it. -->
 <script lang="ts" generics="Item">
   import type { Snippet } from 'svelte';
-  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { count } from 'tauri-plugin-kubetend-api/svelte';
 
   const STEP = 200;
   let { items, initialCount, noun, row }: { items: Item[]; initialCount: number; noun: string; row: Snippet<[Item]> } =

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import type { Change } from 'tauri-plugin-kubetend-api';
-  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { count } from 'tauri-plugin-kubetend-api/svelte';
   import type { RequestedChange } from '../state/shell.svelte.js';
   import { Batch } from './batch.svelte.js';
   import DeleteOptions from './DeleteOptions.svelte';

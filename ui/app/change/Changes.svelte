@@ -1,7 +1,7 @@
 <!-- The changes in the journal, newest first. -->
 <script lang="ts">
-  import { capitalised, count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
+  import { Banner, count } from 'tauri-plugin-kubetend-api/svelte';
+  import { capitalised } from '../lib/format.js';
   import { changes } from '../state/changes.svelte.js';
   import { journalProblem } from '../state/problems.js';
   import { isInProgress } from './outcomes.js';

@@ -1,6 +1,6 @@
 <!-- The hunks of a unified diff. -->
 <script lang="ts">
-  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { count } from 'tauri-plugin-kubetend-api/svelte';
 
   const [AT_FIRST, LONGEST] = [300, 2000];
   const TONES: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'gap' };

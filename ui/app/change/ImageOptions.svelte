@@ -1,7 +1,6 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { field, list, text } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
-  import { watchObject } from 'tauri-plugin-kubetend-api/parts/shared/object.svelte.js';
+  import { field, list, text, watchObject } from 'tauri-plugin-kubetend-api/svelte';
   import type { Options } from './options.js';
 
   let { resource, row, onchange }: Options = $props();

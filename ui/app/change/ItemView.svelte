@@ -1,8 +1,8 @@
 <!-- One preview of a batch, and then its result. -->
 <script lang="ts">
   import type { Effect, ObjectPreview } from 'tauri-plugin-kubetend-api';
-  import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
-  import { capitalised } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { copy } from 'tauri-plugin-kubetend-api/svelte';
+  import { capitalised } from '../lib/format.js';
   import type { Batch, Item } from './batch.svelte.js';
   import Diff from './Diff.svelte';
   import { groupLabel } from './outcomes.js';

@@ -1,8 +1,6 @@
 <!-- Whether the contexts of a view take changes. -->
 <script lang="ts">
-  import { now } from 'tauri-plugin-kubetend-api/parts/shared/clock.js';
-  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { Icon, live, now } from 'tauri-plugin-kubetend-api/svelte';
   import { lockMenu } from './locks.js';
 
   let { contexts }: { contexts: string[] } = $props();

@@ -1,11 +1,8 @@
 <!-- One change of the journal: how it went, its progress, and what can be done with it. -->
 <script lang="ts">
   import type { ChangeRecord, Eviction } from 'tauri-plugin-kubetend-api';
-  import { now } from 'tauri-plugin-kubetend-api/parts/shared/clock.js';
-  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
-  import { capitalised, count, timeOfDay, unlockLabel } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import { lockIn } from 'tauri-plugin-kubetend-api/parts/shared/production.js';
+  import { ContextName, count, live, lockIn, now, unlockLabel } from 'tauri-plugin-kubetend-api/svelte';
+  import { capitalised, timeOfDay } from '../lib/format.js';
   import { changes } from '../state/changes.svelte.js';
   import { copyWithNotice } from '../state/notices.svelte.js';
   import Capped from './Capped.svelte';

@@ -1,8 +1,8 @@
 <!-- What became of each object. Those with an error or a warning are always in sight, and the others on request. -->
 <script lang="ts">
   import type { ObjectResult } from 'tauri-plugin-kubetend-api';
-  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
-  import { capitalised } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { ContextName } from 'tauri-plugin-kubetend-api/svelte';
+  import { capitalised } from '../lib/format.js';
   import Capped from './Capped.svelte';
   import Diff from './Diff.svelte';
   import { objectLabel, tally, needingAttention } from './outcomes.js';

@@ -1,11 +1,8 @@
 <!-- The last look before a change: each preview under the cluster that it goes to. -->
 <script lang="ts">
   import { onDestroy, tick, type Snippet } from 'svelte';
-  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
-  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
-  import { capitalised, count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import { chordOf, formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+  import { chordOf, ContextName, count, Dialog, formatChord, live, Locked } from 'tauri-plugin-kubetend-api/svelte';
+  import { capitalised } from '../lib/format.js';
   import { focus } from '../shell/focus.js';
   import { changes } from '../state/changes.svelte.js';
   import { notices } from '../state/notices.svelte.js';
@@ -14,7 +11,6 @@
   import type { Batch } from './batch.svelte.js';
   import ItemView from './ItemView.svelte';
   import { isInProgress, tally, wasMade } from './outcomes.js';
-  import Locked from 'tauri-plugin-kubetend-api/parts/shared/Locked.svelte';
 
   interface Props {
     batch: Batch;

@@ -2,7 +2,8 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import * as api from 'tauri-plugin-kubetend-api';
-  import { age, capitalised, messageOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { age } from 'tauri-plugin-kubetend-api/svelte';
+  import { capitalised, messageOf } from '../lib/format.js';
   import Diff from './Diff.svelte';
   import type { Options } from './options.js';
 

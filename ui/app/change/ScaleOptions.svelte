@@ -1,7 +1,6 @@
 <script lang="ts">
   import { tick, untrack } from 'svelte';
-  import { text } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
-  import { watchObject } from 'tauri-plugin-kubetend-api/parts/shared/object.svelte.js';
+  import { text, watchObject } from 'tauri-plugin-kubetend-api/svelte';
   import { wholeNumber, type Options } from './options.js';
 
   let { resource, row, onchange }: Options = $props();

@@ -1,9 +1,8 @@
 <!-- The drains that were unfinished at the start, until each is continued or dismissed. -->
 <script lang="ts">
   import type { ChangeRecord } from 'tauri-plugin-kubetend-api';
-  import { count, timeOfDay } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
+  import { Banner, count, live } from 'tauri-plugin-kubetend-api/svelte';
+  import { timeOfDay } from '../lib/format.js';
   import { changes } from '../state/changes.svelte.js';
   import { stored } from '../state/stored.svelte.js';
   import { earlierDay } from './day.js';

@@ -1,6 +1,6 @@
 import { onDestroy, untrack } from 'svelte';
 import * as api from 'tauri-plugin-kubetend-api';
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { live } from 'tauri-plugin-kubetend-api/svelte';
 import { changes } from '../state/changes.svelte.js';
 import { isLockedIn } from '../state/production.js';
 import { confirmationOf } from './confirmation.js';

@@ -1,7 +1,7 @@
 /** What the user types, once, before a commit that loses something for good. */
 
 import type { Preview } from 'tauri-plugin-kubetend-api';
-import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+import { count } from 'tauri-plugin-kubetend-api/svelte';
 
 const MAX_NAMES = 3;
 

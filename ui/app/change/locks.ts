@@ -1,8 +1,7 @@
 /** Locking and unlocking, as items of a menu. */
 
 import * as api from 'tauri-plugin-kubetend-api';
-import { unlockLabel } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { live, unlockLabel } from 'tauri-plugin-kubetend-api/svelte';
 import { notices } from '../state/notices.svelte.js';
 import { shell, type MenuItem } from '../state/shell.svelte.js';
 

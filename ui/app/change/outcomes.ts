@@ -1,7 +1,7 @@
 /** What became of the objects of a commit, in words. */
 
 import type { ChangeRecord, Effect, ObjectResult, Outcome, ProgressState } from 'tauri-plugin-kubetend-api';
-import { count, number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+import { count, number } from 'tauri-plugin-kubetend-api/svelte';
 
 export interface Label {
   word: string;

@@ -2,13 +2,16 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import type { RowId } from 'tauri-plugin-kubetend-api';
-  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
-  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import State from 'tauri-plugin-kubetend-api/parts/shared/State.svelte';
-  import Tabs from 'tauri-plugin-kubetend-api/parts/shared/Tabs.svelte';
-  import StatusBanner from 'tauri-plugin-kubetend-api/parts/shared/StatusBanner.svelte';
-  import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
+  import {
+    Banner,
+    ContextName,
+    Icon,
+    live,
+    State,
+    StatusBanner,
+    Tabs,
+    watchObject,
+  } from 'tauri-plugin-kubetend-api/svelte';
   import Log from '../dock/Log.svelte';
   import { focus } from '../shell/focus.js';
   import MaximiseButton from '../shell/MaximiseButton.svelte';
@@ -17,7 +20,6 @@
   import { getTab } from '../state/tab.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
   import Events from './Events.svelte';
-  import { watchObject } from 'tauri-plugin-kubetend-api/parts/shared/object.svelte.js';
   import { watchYaml } from './object-yaml.svelte.js';
   import Summary from './Summary.svelte';
   import Yaml from './Yaml.svelte';

@@ -1,10 +1,6 @@
 <script lang="ts">
   import type { KubeObject } from 'tauri-plugin-kubetend-api';
-  import { now } from 'tauri-plugin-kubetend-api/parts/shared/clock.js';
-  import { age } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import StatusBanner from 'tauri-plugin-kubetend-api/parts/shared/StatusBanner.svelte';
-  import { Watch } from 'tauri-plugin-kubetend-api/parts/shared/watch.svelte.js';
-  import { text } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
+  import { age, now, StatusBanner, text, Watch } from 'tauri-plugin-kubetend-api/svelte';
 
   let { context, object }: { context: string; object: KubeObject } = $props();
   const watch = new Watch('events', () => {

@@ -1,6 +1,6 @@
 <!-- Lists keys with text values, such as annotations or a ConfigMap's data. A long value is truncated. -->
 <script lang="ts">
-  import { bytes } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { bytes } from 'tauri-plugin-kubetend-api/svelte';
   import { copyWithNotice } from '../state/notices.svelte.js';
 
   interface Props {

@@ -1,10 +1,8 @@
 <!-- Lists a Secret's keys. It fetches the values only when the user chooses Reveal. -->
 <script lang="ts">
   import * as api from 'tauri-plugin-kubetend-api';
-  import { Action } from 'tauri-plugin-kubetend-api/parts/shared/action.svelte.js';
-  import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
-  import Outcome from 'tauri-plugin-kubetend-api/parts/shared/Outcome.svelte';
-  import { pairs } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
+  import { Action, copy, Outcome } from 'tauri-plugin-kubetend-api/svelte';
+  import { pairs } from '../lib/fields.js';
 
   let { context, secret }: { context: string; secret: api.KubeObject } = $props();
   const action = new Action();

@@ -4,7 +4,7 @@
   import type { LiveInsight } from '../state/insight.svelte.js';
   import AppMap from './AppMap.svelte';
   import SummarySection from './SummarySection.svelte';
-  import { pairs } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
+  import { pairs } from '../lib/fields.js';
   import Gauge from './Gauge.svelte';
   import Labels from './Labels.svelte';
   import SecretValues from './SecretValues.svelte';

@@ -1,8 +1,7 @@
 <!-- One section of an object's summary, drawn as a list or as pairs of name and value. -->
 <script lang="ts">
   import type { Chapter, Link } from 'tauri-plugin-kubetend-api';
-  import { now } from 'tauri-plugin-kubetend-api/parts/shared/clock.js';
-  import { age, number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { age, now, number } from 'tauri-plugin-kubetend-api/svelte';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
   let { chapter }: { chapter: Chapter } = $props();

@@ -1,11 +1,7 @@
 <!-- A read-only YAML viewer with highlighting and search. -->
 <script lang="ts">
-  import { Action } from 'tauri-plugin-kubetend-api/parts/shared/action.svelte.js';
-  import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
-  import Outcome from 'tauri-plugin-kubetend-api/parts/shared/Outcome.svelte';
-  import VirtualList from 'tauri-plugin-kubetend-api/parts/shared/VirtualList.svelte';
+  import { Action, copy, Outcome, Spans, VirtualList } from 'tauri-plugin-kubetend-api/svelte';
   import { highlight } from './highlight.js';
-  import Spans from 'tauri-plugin-kubetend-api/parts/shared/Spans.svelte';
 
   let { yaml, isSecret }: { yaml: string; isSecret: boolean } = $props();
   const action = new Action();

@@ -1,5 +1,5 @@
 import { CST, Lexer } from 'yaml';
-import type { Span } from 'tauri-plugin-kubetend-api/parts/shared/spans.js';
+import type { Span } from 'tauri-plugin-kubetend-api/svelte';
 
 /** Splits YAML into lines of spans. The spans are rendered as text, so nothing in an object can become markup. */
 export function highlight(yaml: string): Span[][] {

@@ -1,5 +1,5 @@
 import * as api from 'tauri-plugin-kubetend-api';
-import type { Watch } from 'tauri-plugin-kubetend-api/parts/shared/watch.svelte.js';
+import type { Watch } from 'tauri-plugin-kubetend-api/svelte';
 
 /**
  * Returns a getter for a watched object's YAML. The backend renders it from its own bytes, because a JavaScript number

@@ -1,10 +1,5 @@
 <script lang="ts">
-  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
-  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import { formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
-  import Divider from 'tauri-plugin-kubetend-api/parts/shared/Divider.svelte';
+  import { ContextName, count, Divider, formatChord, Icon, live } from 'tauri-plugin-kubetend-api/svelte';
   import { focus } from '../shell/focus.js';
   import MaximiseButton from '../shell/MaximiseButton.svelte';
   import PanelHost from '../shell/PanelHost.svelte';

@@ -1,6 +1,6 @@
 <!-- Truncates a name in the middle, because its start identifies the workload and its end identifies the pod. -->
 <script lang="ts">
-  import { widthOf } from 'tauri-plugin-kubetend-api/parts/shared/measure.js';
+  import { widthOf } from 'tauri-plugin-kubetend-api/svelte';
 
   const SUFFIX_LENGTH = 6;
   let { name }: { name: string } = $props();

@@ -1,11 +1,7 @@
 <!-- Asks for a label selector, and opens the merged log of the pods that match it. -->
 <script lang="ts">
   import { openLogs } from 'tauri-plugin-kubetend-api';
-  import { Action } from 'tauri-plugin-kubetend-api/parts/shared/action.svelte.js';
-  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
-  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import Outcome from 'tauri-plugin-kubetend-api/parts/shared/Outcome.svelte';
+  import { Action, count, Dialog, live, Outcome } from 'tauri-plugin-kubetend-api/svelte';
   import { Visit } from '../state/visit.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
 

@@ -3,11 +3,8 @@
   import { openSearchPanel } from '@codemirror/search';
   import { onMount, tick, untrack } from 'svelte';
   import * as api from 'tauri-plugin-kubetend-api';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import { formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
-  import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
+  import { Banner, formatChord, live, Locked } from 'tauri-plugin-kubetend-api/svelte';
   import { Batch } from '../change/batch.svelte.js';
-  import Locked from 'tauri-plugin-kubetend-api/parts/shared/Locked.svelte';
   import { tally, wasMade } from '../change/outcomes.js';
   import Review from '../change/Review.svelte';
   import ObjectPath from '../shell/ObjectPath.svelte';

@@ -1,8 +1,7 @@
 <!-- Warns of a draft's contexts that are gone, or that lead to another server than when the text was written. -->
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
+  import { Banner, live } from 'tauri-plugin-kubetend-api/svelte';
   import type { Draft } from '../state/draft.svelte.js';
 
   const MAX_OFFERED = 3;

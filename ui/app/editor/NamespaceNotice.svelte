@@ -1,7 +1,6 @@
 <!-- Warns that objects go to the context's namespace, where the user might expect the table's. -->
 <script lang="ts">
-  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
+  import { Banner, count } from 'tauri-plugin-kubetend-api/svelte';
   import type { NamespaceMismatch } from './namespaces.js';
 
   let {

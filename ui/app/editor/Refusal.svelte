@@ -1,7 +1,7 @@
 <!-- Why the text was refused: each place with its line, and each conflict with a choice. -->
 <script lang="ts">
   import type { Failure, Side } from 'tauri-plugin-kubetend-api';
-  import { capitalised } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { capitalised } from '../lib/format.js';
 
   interface Props {
     error: Failure;

@@ -1,7 +1,6 @@
 <!-- Where a text is to be applied. -->
 <script lang="ts">
-  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { count, live } from 'tauri-plugin-kubetend-api/svelte';
   import type { Draft } from '../state/draft.svelte.js';
   import { hasProduction } from '../state/production.js';
   import { getWorkspace } from '../state/workspace.svelte.js';

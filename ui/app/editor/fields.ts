@@ -1,7 +1,7 @@
 /** The fields of a cluster's kinds, from its OpenAPI. */
 
 import type { Schema } from 'tauri-plugin-kubetend-api';
-import { field, list, text } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
+import { field, list, text } from 'tauri-plugin-kubetend-api/svelte';
 import { ITEM } from './outline.js';
 
 export class Field {

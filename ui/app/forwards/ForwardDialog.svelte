@@ -1,11 +1,16 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import * as api from 'tauri-plugin-kubetend-api';
-  import { Action } from 'tauri-plugin-kubetend-api/parts/shared/action.svelte.js';
-  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
-  import Outcome from 'tauri-plugin-kubetend-api/parts/shared/Outcome.svelte';
-  import { containersOf, field, list, text } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
-  import { watchObject } from 'tauri-plugin-kubetend-api/parts/shared/object.svelte.js';
+  import {
+    Action,
+    containersOf,
+    Dialog,
+    field,
+    list,
+    Outcome,
+    text,
+    watchObject,
+  } from 'tauri-plugin-kubetend-api/svelte';
   import ObjectPath from '../shell/ObjectPath.svelte';
   import { targetOf } from '../state/dock.svelte.js';
   import { setSaved } from '../state/forwards.js';

@@ -1,10 +1,7 @@
 <!-- Lists the running and the saved port-forwards. A row keeps its position when it is started or stopped. -->
 <script lang="ts">
   import * as api from 'tauri-plugin-kubetend-api';
-  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
-  import { bytes, count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import State from 'tauri-plugin-kubetend-api/parts/shared/State.svelte';
+  import { bytes, ContextName, count, live, State } from 'tauri-plugin-kubetend-api/svelte';
   import { openForward } from '../state/backend.js';
   import type { SavedForward } from '../state/formats.js';
   import { forwardKey, forwardRequestOf, setSaved } from '../state/forwards.js';

@@ -1,8 +1,7 @@
 <!-- Shows two objects side by side, without their status and the fields that the cluster filled in. -->
 <script lang="ts">
   import type { Target } from 'tauri-plugin-kubetend-api';
-  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
-  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { count, Dialog } from 'tauri-plugin-kubetend-api/svelte';
   import ObjectPath from '../shell/ObjectPath.svelte';
   import { LiveInsight } from '../state/insight.svelte.js';
   import SourceWarnings from './SourceWarnings.svelte';

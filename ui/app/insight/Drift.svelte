@@ -1,8 +1,7 @@
 <!-- Compares the objects of one kind across the ticked contexts, with a column for each context. -->
 <script lang="ts">
   import type { DriftRow, Sameness } from 'tauri-plugin-kubetend-api';
-  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
-  import { number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { ContextName, number } from 'tauri-plugin-kubetend-api/svelte';
   import { LiveInsight } from '../state/insight.svelte.js';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';

@@ -1,9 +1,8 @@
 <!-- Lists the failing objects of all kinds in the tab's contexts and namespaces. -->
 <script lang="ts">
   import type { Target, TroubleGroup } from 'tauri-plugin-kubetend-api';
-  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
-  import { capitalised, count, number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { ContextName, count, live, number } from 'tauri-plugin-kubetend-api/svelte';
+  import { capitalised } from '../lib/format.js';
   import ObjectName from '../dock/ObjectName.svelte';
   import { LiveInsight } from '../state/insight.svelte.js';
   import { kinds } from '../state/kinds.svelte.js';

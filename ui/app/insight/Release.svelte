@@ -1,11 +1,7 @@
 <!-- Shows a Helm release's revisions and, after Reveal, the values and manifest of one revision. -->
 <script lang="ts">
   import type { Release, RowId } from 'tauri-plugin-kubetend-api';
-  import { now } from 'tauri-plugin-kubetend-api/parts/shared/clock.js';
-  import { age } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import Tabs from 'tauri-plugin-kubetend-api/parts/shared/Tabs.svelte';
+  import { age, Icon, live, now, Tabs } from 'tauri-plugin-kubetend-api/svelte';
   import Diff from '../change/Diff.svelte';
   import Yaml from '../detail/Yaml.svelte';
   import ObjectPath from '../shell/ObjectPath.svelte';

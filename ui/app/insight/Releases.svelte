@@ -1,10 +1,7 @@
 <!-- Lists the Helm releases in the tab's contexts and namespaces. -->
 <script lang="ts">
-  import { now } from 'tauri-plugin-kubetend-api/parts/shared/clock.js';
-  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
-  import { age, number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import { idOf, keyOf } from 'tauri-plugin-kubetend-api/parts/shared/rows.js';
+  import { age, ContextName, live, now, number } from 'tauri-plugin-kubetend-api/svelte';
+  import { idOf, keyOf } from 'tauri-plugin-kubetend-api/table';
   import { LiveInsight } from '../state/insight.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
   import { matchesFilter } from './filter.js';

@@ -1,10 +1,7 @@
 <!-- Warns about the sources that an insight could not read, and says why. It shows nothing while all are live. -->
 <script lang="ts">
   import * as api from 'tauri-plugin-kubetend-api';
-  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import StatusBanner from 'tauri-plugin-kubetend-api/parts/shared/StatusBanner.svelte';
-  import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { Banner, count, live, StatusBanner } from 'tauri-plugin-kubetend-api/svelte';
   import type { InsightStatus } from '../state/insight.svelte.js';
   import { kinds } from '../state/kinds.svelte.js';
   import { notices } from '../state/notices.svelte.js';

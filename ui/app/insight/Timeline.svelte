@@ -1,7 +1,6 @@
 <!-- The "What changed" page: a timeline of the tab's contexts and namespaces. -->
 <script lang="ts">
-  import { number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { live, number } from 'tauri-plugin-kubetend-api/svelte';
   import { LiveInsight } from '../state/insight.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
   import { matchesFilter } from './filter.js';

@@ -1,9 +1,7 @@
 <!-- Lists the entries of a timeline, newest first. -->
 <script lang="ts">
   import type { Moment, MomentKind } from 'tauri-plugin-kubetend-api';
-  import { now } from 'tauri-plugin-kubetend-api/parts/shared/clock.js';
-  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
-  import { age, number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { age, ContextName, now, number } from 'tauri-plugin-kubetend-api/svelte';
   import Diff from '../change/Diff.svelte';
   import { getWorkspace } from '../state/workspace.svelte.js';
 

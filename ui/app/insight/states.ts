@@ -1,5 +1,5 @@
 import type { ErrorCode, InsightSource } from 'tauri-plugin-kubetend-api';
-import { isOnlySourceStopped } from 'tauri-plugin-kubetend-api/parts/shared/states.js';
+import { isOnlySourceStopped } from 'tauri-plugin-kubetend-api/svelte';
 
 const KIND_ERROR_CODES: ErrorCode[] = ['forbidden', 'unknownResource', 'notFound', 'server', 'limitExceeded'];
 

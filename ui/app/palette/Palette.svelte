@@ -2,11 +2,8 @@
 <script lang="ts">
   import { flushSync, onDestroy, tick, untrack } from 'svelte';
   import * as api from 'tauri-plugin-kubetend-api';
-  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
-  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
+  import { ContextName, Dialog, formatChord, live } from 'tauri-plugin-kubetend-api/svelte';
   import { scopeOf } from '../actions/action.js';
-  import { formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
   import SearchList from '../shell/SearchList.svelte';
   import { kinds } from '../state/kinds.svelte.js';
   import { notices } from '../state/notices.svelte.js';

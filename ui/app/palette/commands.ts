@@ -1,8 +1,7 @@
 /** Builds the commands that the palette lists. */
 
 import type { Found, Kind } from 'tauri-plugin-kubetend-api';
-import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { count, live } from 'tauri-plugin-kubetend-api/svelte';
 import { appliesToKind, type ActionScope } from '../actions/action.js';
 import { ACTIONS, menuItemOf } from '../actions/index.js';
 import { groupKinds, kindLabel } from '../shell/kind-groups.js';

@@ -1,6 +1,5 @@
 import * as api from 'tauri-plugin-kubetend-api';
-import { count, statusLabel } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { count, live, statusLabel } from 'tauri-plugin-kubetend-api/svelte';
 import { kinds } from '../state/kinds.svelte.js';
 import { notices } from '../state/notices.svelte.js';
 import type { Tab } from '../state/tab.svelte.js';

@@ -1,14 +1,17 @@
 <!-- The upper part of the sidebar: the context picker, the groups and the ticked contexts. -->
 <script lang="ts">
   import 'tauri-plugin-kubetend-api/context-picker';
-  import type { ElementEvents, KubetendContextPicker } from 'tauri-plugin-kubetend-api/context-picker';
-  import { MAX_ROWS_WITHOUT_SEARCH, ROW } from 'tauri-plugin-kubetend-api/parts/shared/picker.js';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import {
+    MAX_ROWS_WITHOUT_SEARCH,
+    ROW_HEIGHT,
+    type ElementEvents,
+    type KubetendContextPicker,
+  } from 'tauri-plugin-kubetend-api/context-picker';
+  import { Divider, live } from 'tauri-plugin-kubetend-api/svelte';
   import { lockItem } from '../change/locks.js';
   import { shell } from '../state/shell.svelte.js';
   import { stored } from '../state/stored.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
-  import Divider from 'tauri-plugin-kubetend-api/parts/shared/Divider.svelte';
   import GroupChips from './GroupChips.svelte';
   import TickedContexts from './TickedContexts.svelte';
 
@@ -41,7 +44,7 @@
 </script>
 
 <section
-  style:--rows="{Math.min(Math.max(live.contexts.length, 1), MAX_ROWS_WITHOUT_SEARCH) * ROW}px"
+  style:--rows="{Math.min(Math.max(live.contexts.length, 1), MAX_ROWS_WITHOUT_SEARCH) * ROW_HEIGHT}px"
   style:--height={height && `${height}px`}
 >
   <div class="bar">
@@ -69,12 +72,13 @@
       <Divider
         label="Height of the contexts"
         edge="bottom"
-        least={ROW}
+        least={ROW_HEIGHT}
         onresize={(contexts) => stored.sizes.update(() => ({ contexts }))}
       />
     </div>
   </kubetend-context-picker>
-  {#if tab.place.contexts.length && (matches || live.contexts.length * ROW > listHeight + 1)}<TickedContexts />{/if}
+  {#if tab.place.contexts.length && (matches || live.contexts.length * ROW_HEIGHT > listHeight + 1)}<TickedContexts
+    />{/if}
 </section>
 
 <style>

@@ -1,6 +1,6 @@
 <!-- Renders whichever dialog and menu are open. -->
 <script lang="ts">
-  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { count } from 'tauri-plugin-kubetend-api/svelte';
   import NamespacePicker from '../browse/NamespacePicker.svelte';
   import SelectorDialog from '../dock/SelectorDialog.svelte';
   import Palette from '../palette/Palette.svelte';

@@ -1,6 +1,6 @@
 <!-- Buttons that tick several contexts at once: those of a group, or all that match the search. -->
 <script lang="ts">
-  import { number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { number } from 'tauri-plugin-kubetend-api/svelte';
   import { deleteGroup, contextGroups, type ContextGroup } from '../state/saved.js';
   import { shell } from '../state/shell.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';

@@ -1,6 +1,5 @@
 <script lang="ts">
-  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
-  import { formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+  import { Dialog, formatChord } from 'tauri-plugin-kubetend-api/svelte';
   import { ACTION_GROUPS } from '../actions/index.js';
   import { shell } from '../state/shell.svelte.js';
 

@@ -1,6 +1,6 @@
 <!-- The lower part of the sidebar: the insight pages, the saved views and the kinds. -->
 <script lang="ts">
-  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
+  import { Icon } from 'tauri-plugin-kubetend-api/svelte';
   import type { SavedView } from '../state/formats.js';
   import { deleteView } from '../state/saved.js';
   import { shell } from '../state/shell.svelte.js';

@@ -1,9 +1,7 @@
 <!-- Shows a banner for each running login, whichever view or request started it. -->
 <script lang="ts">
   import * as api from 'tauri-plugin-kubetend-api';
-  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
+  import { Banner, count, live } from 'tauri-plugin-kubetend-api/svelte';
   import { notices } from '../state/notices.svelte.js';
 
   /** Most logins need no input and finish within this time. A banner for each would make the layout jump. */

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
+  import { Icon } from 'tauri-plugin-kubetend-api/svelte';
   import { shell } from '../state/shell.svelte.js';
 
   let { part }: { part: 'pane' | 'dock' } = $props();

@@ -1,8 +1,7 @@
 <!-- One level of a menu. It renders itself again for an open submenu. -->
 <script lang="ts">
   import { onMount, tick } from 'svelte';
-  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
-  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
+  import { ContextName, Icon } from 'tauri-plugin-kubetend-api/svelte';
   import type { MenuItem, MenuSections } from '../state/shell.svelte.js';
   import MenuList from './MenuList.svelte';
 

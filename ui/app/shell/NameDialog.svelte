@@ -1,6 +1,6 @@
 <!-- Asks for the name under which a view or a group is saved. -->
 <script lang="ts">
-  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
+  import { Dialog } from 'tauri-plugin-kubetend-api/svelte';
 
   interface Props {
     title: string;

@@ -1,6 +1,5 @@
 <script lang="ts">
-  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
+  import { count, Icon } from 'tauri-plugin-kubetend-api/svelte';
   import { notices, type Notice } from '../state/notices.svelte.js';
   import { shell } from '../state/shell.svelte.js';
 

@@ -1,6 +1,6 @@
 <!-- Shows the context, namespace and object that a dialog, an editor or a terminal acts on. -->
 <script lang="ts">
-  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
+  import { ContextName } from 'tauri-plugin-kubetend-api/svelte';
   import ObjectName from '../dock/ObjectName.svelte';
   import { hasProduction } from '../state/production.js';
 

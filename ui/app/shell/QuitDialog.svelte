@@ -1,9 +1,8 @@
 <!-- Asks before quitting, and lists the tasks that would stop and the drafts that would be lost. -->
 <script lang="ts">
   import type { ConnectionInfo } from 'tauri-plugin-kubetend-api';
-  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
-  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
-  import { capitalised } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+  import { ContextName, Dialog } from 'tauri-plugin-kubetend-api/svelte';
+  import { capitalised } from '../lib/format.js';
   import { isDrain } from '../change/outcomes.js';
   import { changes } from '../state/changes.svelte.js';
   import { draftStore } from '../state/draft-store.svelte.js';

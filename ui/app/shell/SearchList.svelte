@@ -2,7 +2,7 @@
 <script lang="ts" generics="Item">
   import type { Snippet } from 'svelte';
   import { on } from 'svelte/events';
-  import VirtualList from 'tauri-plugin-kubetend-api/parts/shared/VirtualList.svelte';
+  import { VirtualList } from 'tauri-plugin-kubetend-api/svelte';
 
   interface Props {
     label: string;

@@ -1,9 +1,7 @@
 <script lang="ts">
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { Divider, live, widthOf } from 'tauri-plugin-kubetend-api/svelte';
   import { stored } from '../state/stored.svelte.js';
-  import { widthOf } from 'tauri-plugin-kubetend-api/parts/shared/measure.js';
   import ContextList from './ContextList.svelte';
-  import Divider from 'tauri-plugin-kubetend-api/parts/shared/Divider.svelte';
   import KindList from './KindList.svelte';
 
   /** The width that a context's row needs in addition to its label, in pixels. */

@@ -1,7 +1,6 @@
 <script lang="ts">
-  import { capitalised, count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-  import { formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
+  import { count, formatChord, live } from 'tauri-plugin-kubetend-api/svelte';
+  import { capitalised } from '../lib/format.js';
   import { changes } from '../state/changes.svelte.js';
   import { journalProblem, kubeconfigProblems } from '../state/problems.js';
   import { shell } from '../state/shell.svelte.js';

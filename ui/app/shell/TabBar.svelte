@@ -1,9 +1,5 @@
 <script lang="ts">
-  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
-  import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
-  import { formatChord } from 'tauri-plugin-kubetend-api/parts/shared/chord.js';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { ContextName, count, formatChord, Icon, live } from 'tauri-plugin-kubetend-api/svelte';
   import { openAppMenu } from '../actions/input.js';
   import { contextGroups } from '../state/saved.js';
   import { shell } from '../state/shell.svelte.js';

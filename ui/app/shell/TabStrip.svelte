@@ -1,7 +1,7 @@
 <!-- A row of closable tabs. Both the window and the dock use it. -->
 <script lang="ts" generics="Item">
   import { flushSync, type Snippet } from 'svelte';
-  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
+  import { Icon } from 'tauri-plugin-kubetend-api/svelte';
 
   interface Props {
     label: string;

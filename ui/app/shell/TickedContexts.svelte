@@ -1,9 +1,6 @@
 <!-- Lists the ticked contexts when the picker above it cannot show them all. -->
 <script lang="ts">
-  import ContextName from 'tauri-plugin-kubetend-api/parts/shared/ContextName.svelte';
-  import { number } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-  import Icon from 'tauri-plugin-kubetend-api/parts/shared/Icon.svelte';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { ContextName, Icon, live, number } from 'tauri-plugin-kubetend-api/svelte';
   import { shell } from '../state/shell.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
 

@@ -1,5 +1,5 @@
 import * as api from 'tauri-plugin-kubetend-api';
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { live } from 'tauri-plugin-kubetend-api/svelte';
 import { isLockedIn } from './production.js';
 
 type Verb = api.Change['action'] | 'history';

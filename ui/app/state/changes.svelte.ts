@@ -1,6 +1,6 @@
 import * as api from 'tauri-plugin-kubetend-api';
-import { capitalised, count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-import { coalesced, live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { coalesced, count, live } from 'tauri-plugin-kubetend-api/svelte';
+import { capitalised } from '../lib/format.js';
 import { isBeingChecked, isInProgress, isNotMade, isPending, isUnknown, tally } from '../change/outcomes.js';
 import { notices } from './notices.svelte.js';
 import { shell } from './shell.svelte.js';

@@ -1,8 +1,7 @@
 /** Updates the window and notifies the user when contexts are removed, renamed or pointed at another cluster. */
 
 import * as api from 'tauri-plugin-kubetend-api';
-import { count } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { count, live } from 'tauri-plugin-kubetend-api/svelte';
 import { renameForwardContexts } from './forwards.js';
 import { notices } from './notices.svelte.js';
 import { renameSavedContexts } from './saved.js';

@@ -1,5 +1,5 @@
 import type { LogSource, RowId } from 'tauri-plugin-kubetend-api';
-import { podOf, titleOf } from 'tauri-plugin-kubetend-api/parts/shared/sources.js';
+import { podOf, titleOf } from 'tauri-plugin-kubetend-api/svelte';
 import { Draft } from './draft.svelte.js';
 import { notices } from './notices.svelte.js';
 import { shell } from './shell.svelte.js';

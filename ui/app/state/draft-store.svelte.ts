@@ -4,7 +4,7 @@
  */
 
 import * as v from 'valibot';
-import { messageOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+import { messageOf } from '../lib/format.js';
 import { listDrafts, saveDrafts } from './backend.js';
 import { Draft, DraftFormat } from './draft.svelte.js';
 import { notices } from './notices.svelte.js';

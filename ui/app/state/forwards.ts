@@ -4,7 +4,7 @@
  */
 
 import * as api from 'tauri-plugin-kubetend-api';
-import { messageOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+import { messageOf } from '../lib/format.js';
 import type { SavedForward } from './formats.js';
 import { notices } from './notices.svelte.js';
 import { stored } from './stored.svelte.js';

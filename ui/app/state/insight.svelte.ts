@@ -1,5 +1,5 @@
 import * as api from 'tauri-plugin-kubetend-api';
-import { messageOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+import { messageOf } from '../lib/format.js';
 import { notices } from './notices.svelte.js';
 
 type AnswerTo<About> = Extract<api.Answer, { about: About }>;

@@ -1,5 +1,5 @@
 import * as api from 'tauri-plugin-kubetend-api';
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { live } from 'tauri-plugin-kubetend-api/svelte';
 import { kindLabel } from '../shell/kind-groups.js';
 
 /** Whether the watcher's API server has responded, even if only to refuse the resource. */

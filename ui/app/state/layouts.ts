@@ -1,6 +1,6 @@
 /** Reads and updates the user's column settings for each kind. */
 
-import { emptyLayout, withColumn } from 'tauri-plugin-kubetend-api/parts/shared/layout.js';
+import { emptyLayout, withColumn } from 'tauri-plugin-kubetend-api/table';
 import type { Layout, Place } from './formats.js';
 import { kinds } from './kinds.svelte.js';
 import { stored } from './stored.svelte.js';

@@ -1,5 +1,5 @@
-import { copy } from 'tauri-plugin-kubetend-api/parts/shared/clipboard.js';
-import { messageOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+import { copy } from 'tauri-plugin-kubetend-api/svelte';
+import { messageOf } from '../lib/format.js';
 
 export interface Notice {
   text: string;

@@ -4,7 +4,7 @@
  */
 
 import type { Problem } from 'tauri-plugin-kubetend-api';
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { live } from 'tauri-plugin-kubetend-api/svelte';
 
 const isJournalProblem = ({ source }: Problem) => /[/\\]journal\.sqlite$/.test(source);
 

@@ -1,5 +1,4 @@
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-import { isProductionIn, lockIn } from 'tauri-plugin-kubetend-api/parts/shared/production.js';
+import { isProductionIn, live, lockIn } from 'tauri-plugin-kubetend-api/svelte';
 
 /** Whether the context counts as production in its default namespace. */
 export const isProduction = (context: string) => live.byId.get(context)?.production ?? false;

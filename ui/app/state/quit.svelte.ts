@@ -2,7 +2,7 @@
  * Handles a request to quit. The page saves its state, and asks first if quitting would stop a task or lose a draft.
  */
 
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { live } from 'tauri-plugin-kubetend-api/svelte';
 import { exit, onExitSignal, onQuitRequest, postponeQuit } from './backend.js';
 import type { Dock } from './dock.svelte.js';
 import { draftStore } from './draft-store.svelte.js';

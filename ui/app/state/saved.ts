@@ -1,7 +1,7 @@
 /** Reads and updates the preferences that refer to contexts: their last namespaces, saved views and saved groups. */
 
 import type { ContextInfo } from 'tauri-plugin-kubetend-api';
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { live } from 'tauri-plugin-kubetend-api/svelte';
 import type { SavedView } from './formats.js';
 import { notices } from './notices.svelte.js';
 import { stored } from './stored.svelte.js';

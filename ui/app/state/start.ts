@@ -1,4 +1,4 @@
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { live } from 'tauri-plugin-kubetend-api/svelte';
 import { launchState, setZoom } from './backend.js';
 import { changes } from './changes.svelte.js';
 import { subscribeToContextChanges } from './contexts.js';

@@ -3,7 +3,7 @@
  */
 
 import * as v from 'valibot';
-import { messageOf } from 'tauri-plugin-kubetend-api/parts/shared/format.js';
+import { messageOf } from '../lib/format.js';
 import { readPreference, writePreference } from './backend.js';
 import { FORMATS, VERSION } from './formats.js';
 import { notices } from './notices.svelte.js';

@@ -1,6 +1,6 @@
 import { createContext, tick } from 'svelte';
 import { resumeContext, type Kind, type Link, type RowId } from 'tauri-plugin-kubetend-api';
-import { toggled } from 'tauri-plugin-kubetend-api/parts/shared/lists.js';
+import { toggled } from '../lib/lists.js';
 import type { KubetendTable } from 'tauri-plugin-kubetend-api/table';
 import type { InsightPage, Place, StoredTab } from './formats.js';
 import { kinds } from './kinds.svelte.js';

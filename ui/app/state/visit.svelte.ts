@@ -1,7 +1,6 @@
 import type { RowId } from 'tauri-plugin-kubetend-api';
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
-import { keyOf } from 'tauri-plugin-kubetend-api/parts/shared/rows.js';
-import { Listing } from 'tauri-plugin-kubetend-api/table';
+import { live } from 'tauri-plugin-kubetend-api/svelte';
+import { keyOf, Listing } from 'tauri-plugin-kubetend-api/table';
 import type { Arrangement, InsightPage, Place } from './formats.js';
 
 /** Maps a context's old id to its new one. An id that was not renamed maps to itself. */

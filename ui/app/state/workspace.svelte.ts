@@ -1,5 +1,5 @@
 import { createContext, untrack } from 'svelte';
-import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+import { live } from 'tauri-plugin-kubetend-api/svelte';
 import { Dock } from './dock.svelte.js';
 import type { Place, StoredTab } from './formats.js';
 import { shell } from './shell.svelte.js';

@@ -2,13 +2,16 @@
 <script lang="ts">
   import { onDestroy, untrack } from 'svelte';
   import * as api from 'tauri-plugin-kubetend-api';
-  import { Action } from 'tauri-plugin-kubetend-api/parts/shared/action.svelte.js';
-  import Dialog from 'tauri-plugin-kubetend-api/parts/shared/Dialog.svelte';
-  import Outcome from 'tauri-plugin-kubetend-api/parts/shared/Outcome.svelte';
-  import { containerNames, defaultContainer } from 'tauri-plugin-kubetend-api/parts/shared/fields.js';
-  import { watchObject } from 'tauri-plugin-kubetend-api/parts/shared/object.svelte.js';
-  import Locked from 'tauri-plugin-kubetend-api/parts/shared/Locked.svelte';
-  import Banner from 'tauri-plugin-kubetend-api/parts/shared/Banner.svelte';
+  import {
+    Action,
+    Banner,
+    containerNames,
+    defaultContainer,
+    Dialog,
+    Locked,
+    Outcome,
+    watchObject,
+  } from 'tauri-plugin-kubetend-api/svelte';
   import ObjectPath from '../shell/ObjectPath.svelte';
   import { pickPath } from '../state/backend.js';
   import { notices } from '../state/notices.svelte.js';

@@ -1,8 +1,8 @@
 <!-- Runs a context's login in a terminal. The panel closes itself when the login has produced a credential. -->
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { single } from 'tauri-plugin-kubetend-api/parts/shared/clicks.js';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { live } from 'tauri-plugin-kubetend-api/svelte';
+  import { single } from '../lib/clicks.js';
   import 'tauri-plugin-kubetend-api/terminal';
   import type { KubetendTerminal } from 'tauri-plugin-kubetend-api/terminal';
   import { focus } from '../shell/focus.js';

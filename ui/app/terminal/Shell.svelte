@@ -1,6 +1,6 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { live } from 'tauri-plugin-kubetend-api/parts/shared/live.svelte.js';
+  import { live } from 'tauri-plugin-kubetend-api/svelte';
   import 'tauri-plugin-kubetend-api/terminal';
   import type { ElementEvents, KubetendTerminal } from 'tauri-plugin-kubetend-api/terminal';
   import ObjectPath from '../shell/ObjectPath.svelte';

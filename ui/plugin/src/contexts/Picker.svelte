@@ -7,7 +7,7 @@
   import { live } from '../shared/live.svelte.js';
   import Slot from '../shared/Slot.svelte';
   import VirtualList from '../shared/VirtualList.svelte';
-  import { MAX_ROWS_WITHOUT_SEARCH, ROW } from '../shared/picker.js';
+  import { MAX_ROWS_WITHOUT_SEARCH, ROW_HEIGHT } from '../shared/picker.js';
 
   interface Props {
     chosen: string[];
@@ -73,7 +73,7 @@
     <VirtualList
       bind:this={list}
       count={matches.length}
-      rowHeight={ROW}
+      rowHeight={ROW_HEIGHT}
       role="listbox"
       aria-label="Contexts"
       aria-multiselectable={multiple}

@@ -12,8 +12,8 @@
     $props();
   const logIn = (context: string) => elementProps.emit('kubetend-login', context);
   setHost({
-    fail: (error) => elementProps.emit('kubetend-error', failureOf(error)),
-    tell: (text) => elementProps.emit('kubetend-notice', text),
+    showError: (error) => elementProps.emit('kubetend-error', failureOf(error)),
+    showNotice: (text) => elementProps.emit('kubetend-notice', text),
     get logIn() {
       return elementProps.offers.includes('login') ? logIn : undefined;
     },

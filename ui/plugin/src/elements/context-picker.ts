@@ -3,6 +3,7 @@ import { MultiContextElement } from './base-element.svelte.js';
 import PickerElement from './PickerElement.svelte';
 
 export type { ElementEvents } from './base.js';
+export { MAX_ROWS_WITHOUT_SEARCH, ROW_HEIGHT } from '../shared/picker.js';
 
 /**
  * `<kubetend-context-picker>`: the kubeconfig's contexts. `contexts` holds the choice, which follows a rename and

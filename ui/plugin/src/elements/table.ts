@@ -9,7 +9,8 @@ import { MultiContextElement } from './base-element.svelte.js';
 import TableElement from './TableElement.svelte';
 
 export type { ElementEvents } from './base.js';
-export type { Layout } from '../shared/layout.js';
+export { emptyLayout, MIN_COLUMN_WIDTH, movedTo, withColumn, type Layout } from '../shared/layout.js';
+export { idOf, keyOf } from '../shared/rows.js';
 export { textOf, type Column } from '../table/columns.js';
 export { Listing, type Place } from '../table/listing.svelte.js';
 

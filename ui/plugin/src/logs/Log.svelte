@@ -108,11 +108,11 @@
 
   async function save() {
     isSaving = true;
-    const saved = await stream.save([title, container].filter(Boolean).join('-'), timestamps).catch(host.fail);
+    const saved = await stream.save([title, container].filter(Boolean).join('-'), timestamps).catch(host.showError);
     isSaving = false;
     if (!saved) return;
     const partial = ` ${count(saved.partial, 'container')} could not be read again, so only the kept lines are there.`;
-    host.tell(`Saved ${count(saved.lines, 'line')} to ${saved.path}.${saved.partial ? partial : ''}`);
+    host.showNotice(`Saved ${count(saved.lines, 'line')} to ${saved.path}.${saved.partial ? partial : ''}`);
   }
 </script>
 

@@ -32,7 +32,7 @@
       part="log"
       {status}
       onresume={() => onresume(context)}
-      onretry={() => api.restartContext(context).catch(host.fail)}
+      onretry={() => api.restartContext(context).catch(host.showError)}
     />
   {/each}
   {#if missing[0]}

@@ -49,13 +49,14 @@ export class LogStream {
 
     $effect(() => {
       const listening = api.on('contexts-changed', ({ renamed }) => {
-        for (const { from, to } of renamed) this.#logs.then((logs) => logs?.rename(from, to)).catch(this.#host.fail);
+        for (const { from, to } of renamed)
+          this.#logs.then((logs) => logs?.rename(from, to)).catch(this.#host.showError);
       });
       return () => void listening.then((stop) => stop());
     });
   }
 
-  resume = (context: string) => void this.#logs.then((logs) => logs?.resume(context)).catch(this.#host.fail);
+  resume = (context: string) => void this.#logs.then((logs) => logs?.resume(context)).catch(this.#host.showError);
 
   save = async (name: string, timestamps: boolean) => (await this.#logs)?.save(name, { timestamps });
 }

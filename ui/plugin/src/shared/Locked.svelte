@@ -1,6 +1,6 @@
 <!-- Says that a context is locked, with a button to unlock it. Draws nothing while it is not. -->
 <script lang="ts">
-  import { setLock } from '../api/index.js';
+  import { setLock } from 'tauri-plugin-kubetend-api';
   import { unlockLabel } from './format.js';
   import { getHost } from './host.js';
   import { live } from './live.svelte.js';
@@ -29,7 +29,7 @@
     {detail}
   >
     {#if lock !== 'readOnly' && live.isPermitted('set_lock')}
-      <button type="button" onclick={() => setLock(context, false).then(onunlock, host.fail)}>
+      <button type="button" onclick={() => setLock(context, false).then(onunlock, host.showError)}>
         {unlockLabel(lock)}
       </button>
     {/if}

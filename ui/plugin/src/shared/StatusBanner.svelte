@@ -3,7 +3,7 @@
   or a login is running.
 -->
 <script lang="ts">
-  import * as api from '../api/index.js';
+  import * as api from 'tauri-plugin-kubetend-api';
   import { now } from './clock.js';
   import { age, statusLabel, timeOfDay } from './format.js';
   import { getHost } from './host.js';
@@ -75,7 +75,7 @@
   function retry() {
     const notLive = () => live.watchersOf(context).filter(({ state }) => state !== 'live');
     const ids = watcher ? [watcher] : notLive().map(({ id }) => id);
-    Promise.all(ids.map(api.restartWatcher)).catch(host.fail);
+    Promise.all(ids.map(api.restartWatcher)).catch(host.showError);
   }
 </script>
 

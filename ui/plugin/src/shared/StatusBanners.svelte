@@ -1,6 +1,6 @@
 <!-- Says why sources of a table are not live. If there are many banners, one summary replaces them. -->
 <script lang="ts">
-  import * as api from '../api/index.js';
+  import * as api from 'tauri-plugin-kubetend-api';
   import ContextName from './ContextName.svelte';
   import { count } from './format.js';
   import StatusBanner from './StatusBanner.svelte';
@@ -49,7 +49,7 @@
 
   function retryAll() {
     const watchers = retryable.flatMap(({ watcher }) => watcher ?? []);
-    return Promise.all(watchers.map(api.restartWatcher)).catch(host.fail);
+    return Promise.all(watchers.map(api.restartWatcher)).catch(host.showError);
   }
 </script>
 

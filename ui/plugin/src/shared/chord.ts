@@ -1,6 +1,6 @@
 /** Keyboard shortcuts as strings, such as `Mod+Shift+t`. `Mod` is Ctrl or ⌘. */
 
-export const IS_MAC = navigator.userAgent.includes('Mac');
+export const IS_MAC = typeof navigator !== 'undefined' && navigator.userAgent.includes('Mac');
 
 type KeyPress = Pick<KeyboardEvent, 'key' | 'code' | 'ctrlKey' | 'metaKey' | 'altKey' | 'shiftKey'>;
 

@@ -1,4 +1,4 @@
-import type { Cell, ConnectionInfo, Lock, Status, StopReason, WatchRequest } from '../api/index.js';
+import type { Cell, ConnectionInfo, Lock, Status, StopReason, WatchRequest } from 'tauri-plugin-kubetend-api';
 
 /** Formats a duration in milliseconds as kubectl prints an age. */
 export function age(milliseconds: number): string {
@@ -69,8 +69,5 @@ export function describe(request: WatchRequest): string {
     .filter(Boolean)
     .join(' ');
 }
-
-/** Capitalises a message, unless it begins with a resource's name, as in `deployments.apps "web" is forbidden`. */
-export const capitalised = (text: string) => text.replace(/^[a-z](?=[a-z]*:? [^"])/, (first) => first.toUpperCase());
 
 export const unlockLabel = (lock: Lock) => (lock === 'production' ? 'Unlock for 15 minutes' : 'Unlock');

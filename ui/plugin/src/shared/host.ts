@@ -1,11 +1,11 @@
 import { createContext } from 'svelte';
 
-/** The services that a component gets from its surroundings, which are the app's window or a custom element. */
+/** The services that a component gets from its surroundings, which are a Svelte app or a custom element. */
 export interface Host {
   /** Reports that an action of the user has failed. */
-  fail(error: unknown): void;
+  showError(error: unknown): void;
   /** Shows a notice to the user. */
-  tell(text: string): void;
+  showNotice(text: string): void;
   /** Runs a context's login on a terminal. */
   logIn?(context: string): void;
 }

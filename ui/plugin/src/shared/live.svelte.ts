@@ -1,5 +1,5 @@
 import { SvelteMap } from 'svelte/reactivity';
-import * as api from '../api/index.js';
+import * as api from 'tauri-plugin-kubetend-api';
 import { messageOf } from './format.js';
 
 /**

@@ -1,4 +1,4 @@
-import type { KubeObject, RowId } from '../api/index.js';
+import type { KubeObject, RowId } from 'tauri-plugin-kubetend-api';
 import { Watch } from './watch.svelte.js';
 
 /** Watches one object while the calling component is mounted. `last` keeps its last state after it is deleted. */

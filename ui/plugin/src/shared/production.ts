@@ -1,6 +1,6 @@
 /** Decides whether a namespace of a context is production or locked. `''` stands for cluster-scoped objects. */
 
-import type { ContextInfo, Lock } from '../api/index.js';
+import type { ContextInfo, Lock } from 'tauri-plugin-kubetend-api';
 
 export function isProductionIn({ production, productionNamespaces }: ContextInfo, namespace: string): boolean {
   if (!productionNamespaces.length) return production;

@@ -1,4 +1,4 @@
-import { on } from '../api/index.js';
+import { on } from 'tauri-plugin-kubetend-api';
 import { live } from './live.svelte.js';
 
 /** Returns a function that maps a context's id, as it was when the calling component was created, to its current id. */

@@ -1,6 +1,6 @@
 /** Describes the sources of a log. */
 
-import type { LogSource, RowId } from '../api/index.js';
+import type { LogSource, RowId } from 'tauri-plugin-kubetend-api';
 
 /** Returns the pod, if the sources consist of exactly one pod. */
 export function podOf([source, ...others]: LogSource[]): RowId | undefined {

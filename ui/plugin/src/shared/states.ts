@@ -1,19 +1,10 @@
-import type { SourceStatus, Status } from '../api/index.js';
+import type { SourceStatus, Status } from 'tauri-plugin-kubetend-api';
 import { statusLabel } from './format.js';
 
 /** The status of one source of an element. A source that was refused before it started has only `state` and `error`. */
 export interface SourceState {
   context: string;
   status: Pick<Status, 'state' | 'error'> & Partial<Status>;
-}
-
-/** Each context's status. A context is live only if all its namespaces are. */
-export function statusByContext(sources: Pick<SourceStatus, 'context' | 'status'>[]): Map<string, Status> {
-  const statuses = new Map<string, Status>();
-  for (const { context, status } of sources) {
-    if ((statuses.get(context)?.state ?? 'live') === 'live') statuses.set(context, status);
-  }
-  return statuses;
 }
 
 type Source = Pick<SourceStatus, 'context' | 'status'>;

@@ -1,4 +1,4 @@
-import * as api from '../api/index.js';
+import * as api from 'tauri-plugin-kubetend-api';
 
 const STARTING: api.Status = {
   state: 'starting',

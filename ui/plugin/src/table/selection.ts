@@ -115,7 +115,7 @@ export class Selection {
     const version = this.#version;
     this.table.rows({ start, count }).then((rows) => {
       if (version === this.#version) mark(rows);
-    }, this.table.host.fail);
+    }, this.table.host.showError);
   }
 
   #setMarked(ids: RowId[]) {

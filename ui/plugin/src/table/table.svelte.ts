@@ -59,7 +59,7 @@ export class Table {
 
     onMount(() => {
       this.open();
-      invalidationListener ??= api.on('contexts-changed', invalidateFrameCache).catch(this.host.fail);
+      invalidationListener ??= api.on('contexts-changed', invalidateFrameCache).catch(this.host.showError);
       return () => this.#close();
     });
   }
@@ -106,7 +106,7 @@ export class Table {
   };
 
   resume(context?: string) {
-    this.#view.then((view) => view?.resume(context)).catch(this.host.fail);
+    this.#view.then((view) => view?.resume(context)).catch(this.host.showError);
   }
 
   #close() {

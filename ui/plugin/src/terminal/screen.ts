@@ -110,7 +110,7 @@ export class Screen {
     if (event.type === 'keydown' && (command === 'Mod+Shift+c' || command === 'Mod+Shift+f')) {
       event.preventDefault();
       if (command === 'Mod+Shift+f') onsearch?.();
-      else if (this.terminal.hasSelection()) copy(this.terminal.getSelection()).catch(this.host.fail);
+      else if (this.terminal.hasSelection()) copy(this.terminal.getSelection()).catch(this.host.showError);
     }
     const isWindowShortcut = WINDOW_SHORTCUTS.test(chord) || event.metaKey;
     if (!isWindowShortcut) event.stopPropagation();

@@ -57,7 +57,7 @@ export class Session<Request extends { context: string } = api.TerminalRequest> 
       if (data === '\x03' && terminal.buffer.active.type === 'normal') flood.interrupt();
       // These two errors are ignored, because the status reports a session that has just ended.
       const onWriteError = (error: api.Failure) => {
-        if (!['stopped', 'unknownSubscription'].includes(error.code)) screen.host.fail(error);
+        if (!['stopped', 'unknownSubscription'].includes(error.code)) screen.host.showError(error);
       };
       connecting.then((remote) => remote?.write(data)).catch(onWriteError);
     };
