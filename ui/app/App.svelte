@@ -23,7 +23,11 @@
 
   const props: { workspace: Workspace } = $props();
   const workspace = setWorkspace(untrack(() => props.workspace));
-  setHost({ showError: notices.fail, showNotice: notices.tell, logIn: (context) => workspace.dock.logIn(context) });
+  setHost({
+    showError: notices.showError,
+    showNotice: notices.show,
+    logIn: (context) => workspace.dock.logIn(context),
+  });
   // A maximised dock covers the tabs.
   const isCovered = $derived(shell.maximised === 'dock');
 
@@ -34,9 +38,9 @@
     limitStyleCache();
   });
 
-  draftStore.load((drafts) => workspace.dock.restore(drafts)).catch(notices.fail);
+  draftStore.load((drafts) => workspace.dock.restore(drafts)).catch(notices.showError);
   $effect(() => draftStore.setDrafts(workspace.dock.drafts.filter(({ isDirty }) => isDirty)));
-  quit.subscribe(workspace.dock).catch(notices.fail);
+  quit.subscribe(workspace.dock).catch(notices.showError);
 
   const title = $derived.by(() => {
     const { place, productionContexts, title } = workspace.tab;
@@ -48,7 +52,7 @@
   });
   $effect(() => {
     document.title = title;
-    setTitle(title).catch(notices.fail);
+    setTitle(title).catch(notices.showError);
   });
 
   // With "Follow current-context" on, the tab switches whenever the kubeconfig's current-context changes.
@@ -74,8 +78,8 @@
 <svelte:window
   onkeydown={(event) => handleKey(event, workspace)}
   oncontextmenu={handleContextMenu}
-  onkubetend-error={({ detail }) => notices.fail(detail)}
-  onkubetend-notice={({ detail }) => notices.tell(detail)}
+  onkubetend-error={({ detail }) => notices.showError(detail)}
+  onkubetend-notice={({ detail }) => notices.show(detail)}
   onkubetend-login={({ detail }) => workspace.dock.logIn(detail)}
   onfocusin={trackFocusedRegion}
   onpointerdown={trackFocusedRegion}

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { placeOf } from '../app/editor/outline.js';
+import { positionAt } from '../app/editor/outline.js';
 
 const LINES = `kind: Service
 ---
@@ -24,6 +24,6 @@ test.each([
   [11, 'spec containers -', undefined, []],
   [12, 'spec', 'replicas', ['containers']],
 ])('line %i is in "%s"', (index, path, key, siblings) => {
-  const place = placeOf(LINES, index);
+  const place = positionAt(LINES, index);
   expect({ ...place, path: place.path.join(' ') }).toEqual({ path, key, siblings, apiVersion: 'apps/v1', kind: 'Pod' });
 });

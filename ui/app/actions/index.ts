@@ -33,7 +33,7 @@ export async function runAction(action: Action, scope: ActionScope): Promise<voi
   try {
     await action.run(scope);
   } catch (error) {
-    notices.fail(error);
+    notices.showError(error);
   }
 }
 

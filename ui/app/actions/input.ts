@@ -76,7 +76,7 @@ export function handleContextMenu(event: MouseEvent) {
   if (innermostTarget(event)?.closest('dialog')) return;
   trackFocusedRegion(event);
   if (text) {
-    const copyItem = { label: 'Copy', hint: formatChord('Mod+c'), run: () => copy(text).catch(notices.fail) };
+    const copyItem = { label: 'Copy', hint: formatChord('Mod+c'), run: () => copy(text).catch(notices.showError) };
     shell.openMenu('Text', [[copyItem]], event);
   } else if (target?.closest('[data-region="pane"]')) {
     shell.openMenu('Row', 'rows', event);

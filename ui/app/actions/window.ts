@@ -4,7 +4,7 @@ import { focus, focusNext, searchFieldOf } from '../shell/focus.js';
 import { draftStore } from '../state/draft-store.svelte.js';
 import { quit } from '../state/quit.svelte.js';
 import { shell } from '../state/shell.svelte.js';
-import { whenSaved } from '../state/stored.svelte.js';
+import { whenSaved } from '../state/preferences.svelte.js';
 import type { Action, ActionScope } from './action.js';
 
 /** Returns the dock if it has the focus. The actions that close and switch tabs then work on the dock's tabs. */

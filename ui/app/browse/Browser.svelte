@@ -4,7 +4,7 @@
   import { Divider, StatusBanners } from 'tauri-plugin-kubetend-api/svelte';
   import { keyOf, type KubetendTable } from 'tauri-plugin-kubetend-api/table';
   import { shell } from '../state/shell.svelte.js';
-  import { stored } from '../state/stored.svelte.js';
+  import { preferences } from '../state/preferences.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
   import 'tauri-plugin-kubetend-api/table';
   import { focus, mayTakeFocus } from '../shell/focus.js';
@@ -23,7 +23,7 @@
   // A node's own cells do not show its pressure conditions. The usage columns do, so "Problems" needs them.
   const usage = $derived(showsUsage(visit.place) || (resource === 'nodes' && visit.problemsOnly));
   const sources = $derived(table?.frame?.sources ?? []);
-  const paneWidth = $derived(stored.sizes.value.pane);
+  const paneWidth = $derived(preferences.sizes.value.pane);
   const isMaximised = $derived(shell.maximised === 'pane');
 
   function registerTable(element: KubetendTable) {
@@ -86,7 +86,7 @@
           label="Width of the pane"
           edge="left"
           least={300}
-          onresize={(pane) => stored.sizes.update(() => ({ pane }))}
+          onresize={(pane) => preferences.sizes.update(() => ({ pane }))}
         />
       {/if}
       {#await import('../detail/Detail.svelte') then { default: Detail }}

@@ -88,7 +88,7 @@
     // The user may close the dialog before the reply comes, and its properties are gone then.
     const sent = batch;
     const record = await sent.commit();
-    if (!isOpen) return record ? changes.announce(record) : notices.fail(sent.refusal);
+    if (!isOpen) return record ? changes.announce(record) : notices.showError(sent.refusal);
     if (!record) return;
     if (isInProgress(record)) dock.show('changes');
     // Anything but a plain success stays on screen.

@@ -4,13 +4,13 @@
   import { Banner, count, live } from 'tauri-plugin-kubetend-api/svelte';
   import { timeOfDay } from '../lib/format.js';
   import { changes } from '../state/changes.svelte.js';
-  import { stored } from '../state/stored.svelte.js';
+  import { preferences } from '../state/preferences.svelte.js';
   import { earlierDay } from './day.js';
 
   const MAX_SHOWN = 2;
   const records = $derived(
     (changes.unfinishedAtStart ?? [])
-      .filter((id) => !stored.drains.value.dismissed.includes(id))
+      .filter((id) => !preferences.drains.value.dismissed.includes(id))
       .flatMap((id) => changes.byId.get(id) ?? [])
       .filter(({ unfinishedDrains }) => unfinishedDrains.length),
   );
@@ -26,7 +26,9 @@
   }
 
   function dismiss({ id }: ChangeRecord) {
-    stored.drains.update(({ dismissed }) => ({ dismissed: [...dismissed.filter((it) => changes.byId.has(it)), id] }));
+    preferences.drains.update(({ dismissed }) => ({
+      dismissed: [...dismissed.filter((it) => changes.byId.has(it)), id],
+    }));
   }
 </script>
 

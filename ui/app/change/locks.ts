@@ -5,7 +5,7 @@ import { live, unlockLabel } from 'tauri-plugin-kubetend-api/svelte';
 import { notices } from '../state/notices.svelte.js';
 import { shell, type MenuItem } from '../state/shell.svelte.js';
 
-export const setLock = (context: string, locked: boolean) => api.setLock(context, locked).catch(notices.fail);
+export const setLock = (context: string, locked: boolean) => api.setLock(context, locked).catch(notices.showError);
 
 export function lockItem(context: string): MenuItem {
   const lock = live.byId.get(context)?.lock;

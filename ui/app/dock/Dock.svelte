@@ -9,11 +9,11 @@
   import { LoginPanel, LogPanel, ShellPanel, type Panel } from '../state/dock.svelte.js';
   import { Draft } from '../state/draft.svelte.js';
   import { shell } from '../state/shell.svelte.js';
-  import { stored } from '../state/stored.svelte.js';
+  import { preferences } from '../state/preferences.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
   const { dock } = getWorkspace();
-  const height = $derived(stored.sizes.value.dock);
+  const height = $derived(preferences.sizes.value.dock);
   const isMaximised = $derived(shell.maximised === 'dock');
   const PANEL_TITLES = { watchers: 'Inspector', forwards: 'Port-forwards', changes: 'Changes' };
 
@@ -49,7 +49,7 @@
       label="Height of the dock"
       edge="top"
       least={120}
-      onresize={(dock) => stored.sizes.update(() => ({ dock }))}
+      onresize={(dock) => preferences.sizes.update(() => ({ dock }))}
     />
   {/if}
   <div class="tab-bar">

@@ -122,7 +122,7 @@
     isReading = true;
     try {
       const { text } = await api.readObject(context, object, reveal);
-      if (draft.isDirty) return notices.tell('It was not read again, since that would replace what you have typed');
+      if (draft.isDirty) return notices.show('It was not read again, since that would replace what you have typed');
       draft.original = text;
       draft.text = text;
       draft.revealed = reveal;

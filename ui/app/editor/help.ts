@@ -10,7 +10,7 @@ import type { EditorState } from '@codemirror/state';
 import * as api from 'tauri-plugin-kubetend-api';
 import { live } from 'tauri-plugin-kubetend-api/svelte';
 import { Field } from './fields.js';
-import { ITEM, placeOf } from './outline.js';
+import { ITEM, positionAt } from './outline.js';
 
 export interface Help {
   name: string;
@@ -45,9 +45,9 @@ export class Helper {
   };
 
   async #around(state: EditorState, position: number) {
-    const place = placeOf([...state.doc.iterLines()], state.doc.lineAt(position).number - 1);
-    const root = place.apiVersion && place.kind ? await this.#root(place.apiVersion, place.kind) : undefined;
-    return { ...place, parent: root?.at(...place.path) };
+    const cursor = positionAt([...state.doc.iterLines()], state.doc.lineAt(position).number - 1);
+    const root = cursor.apiVersion && cursor.kind ? await this.#root(cursor.apiVersion, cursor.kind) : undefined;
+    return { ...cursor, parent: root?.at(...cursor.path) };
   }
 
   #root(apiVersion: string, kind: string) {

@@ -1,9 +1,9 @@
-/** Where a place in YAML is, by indentation alone: while it is being typed, the text is rarely valid. */
+/** Finds the position of a line in YAML by indentation alone: while it is being typed, the text is rarely valid. */
 
 /** A step into a list. */
 export const ITEM = '-';
 
-export interface Place {
+export interface YamlPosition {
   /** From the document's top to the map or the list that the line is in. */
   path: string[];
   /** The line's own key, if it has its colon. */
@@ -21,7 +21,7 @@ function shapeOf(line: string) {
   return { depth: indent.length + dashes.length, items, key, isBlank: /^\s*(#|$)/.test(line) };
 }
 
-export function placeOf(lines: string[], index: number): Place {
+export function positionAt(lines: string[], index: number): YamlPosition {
   const isBreak = (line: string) => /^---(\s|$)/.test(line);
   const start = lines.slice(0, index).findLastIndex(isBreak) + 1;
   const length = lines.slice(index).findIndex(isBreak);

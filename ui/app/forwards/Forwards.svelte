@@ -6,7 +6,7 @@
   import type { SavedForward } from '../state/formats.js';
   import { forwardKey, forwardRequestOf, setSaved } from '../state/forwards.js';
   import { copyWithNotice, notices } from '../state/notices.svelte.js';
-  import { stored } from '../state/stored.svelte.js';
+  import { preferences } from '../state/preferences.svelte.js';
 
   /** The forwards that the user stopped in this panel. They stay listed, so that they can be started again. */
   let stopped = $state.raw<SavedForward[]>([]);
@@ -18,7 +18,7 @@
     }
     return byKey;
   });
-  const saved = $derived(stored.forwards.value.forwards);
+  const saved = $derived(preferences.forwards.value.forwards);
   const rows = $derived.by(() => {
     const all = [
       ...saved,
@@ -41,14 +41,14 @@
 
   function stop(forward: SavedForward, { id }: api.ConnectionInfo) {
     stopped = [...stopped, forward];
-    api.stopConnection(id).catch(notices.fail);
+    api.stopConnection(id).catch(notices.showError);
   }
 
   function startOrStop(event: MouseEvent, forward: SavedForward, task?: api.ConnectionInfo) {
     const isRepeatedClick = event.detail >= 2;
     if (isRepeatedClick) return;
     if (task) stop(forward, task);
-    else api.startForward(forward).catch(notices.fail);
+    else api.startForward(forward).catch(notices.showError);
   }
 </script>
 
@@ -89,7 +89,7 @@
           class="quiet small"
           aria-label="Open {address} in the browser"
           disabled={!task}
-          onclick={() => task && openForward(task.id, isTls(forward)).catch(notices.fail)}
+          onclick={() => task && openForward(task.id, isTls(forward)).catch(notices.showError)}
         >
           Open
         </button>

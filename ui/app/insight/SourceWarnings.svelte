@@ -58,7 +58,7 @@
       return `In ${live.labelOf(context)}, ${reasons.filter(Boolean).join('; ')}.`;
     });
   });
-  const retry = (context: string) => api.restartContext(context).catch(notices.fail);
+  const retry = (context: string) => api.restartContext(context).catch(notices.showError);
 </script>
 
 <div class="gaps">

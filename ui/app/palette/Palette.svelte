@@ -46,7 +46,7 @@
     if (text.length < 2) return;
     api.findCached(text).then((objects) => {
       if (text === query) cacheMatches = { text, objects };
-    }, notices.fail);
+    }, notices.showError);
   });
 
   /** The namespaces of all ticked contexts. It stays undefined until every context has listed its own. */

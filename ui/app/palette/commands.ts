@@ -7,7 +7,7 @@ import { ACTIONS, menuItemOf } from '../actions/index.js';
 import { groupKinds, kindLabel } from '../shell/kind-groups.js';
 import { kinds } from '../state/kinds.svelte.js';
 import { contextGroups } from '../state/saved.js';
-import { stored } from '../state/stored.svelte.js';
+import { preferences } from '../state/preferences.svelte.js';
 import type { Tab } from '../state/tab.svelte.js';
 import { Visit } from '../state/visit.svelte.js';
 
@@ -34,7 +34,7 @@ const kindsOf = (tab: Tab) => groupKinds(tab.kinds.all).flatMap((group) => group
 
 export function navigationCommands(tab: Tab): Command[] {
   return [
-    ...stored.views.value.views.map((view) => ({
+    ...preferences.views.value.views.map((view) => ({
       names: [view.name, `view ${view.name}`],
       hint: 'saved view',
       navigate: (tab: Tab) => tab.show(Visit.from(view)),

@@ -124,9 +124,9 @@ export class ObjectSearch {
     const opening = api.openView({ resource, sources: requestedSources, query: { limit: 0 } }, onFrame, {
       name: 'palette',
       keepStopped: true,
-      onError: notices.fail,
+      onError: notices.showError,
     });
-    this.#views.push(opening.catch((error: unknown) => void notices.fail(error)));
+    this.#views.push(opening.catch((error: unknown) => void notices.showError(error)));
   }
 
   #namespaceSources(context: string): api.ViewSource[] {

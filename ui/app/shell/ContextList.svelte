@@ -10,7 +10,7 @@
   import { Divider, live } from 'tauri-plugin-kubetend-api/svelte';
   import { lockItem } from '../change/locks.js';
   import { shell } from '../state/shell.svelte.js';
-  import { stored } from '../state/stored.svelte.js';
+  import { preferences } from '../state/preferences.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
   import GroupChips from './GroupChips.svelte';
   import TickedContexts from './TickedContexts.svelte';
@@ -22,7 +22,7 @@
   let matches = $state.raw<string[]>();
   let listHeight = $state(Infinity);
   const hasManyContexts = $derived(live.contexts.length > MAX_ROWS_WITHOUT_SEARCH);
-  const height = $derived(stored.sizes.value.contexts);
+  const height = $derived(preferences.sizes.value.contexts);
 
   /** The tab owns the selection, so this prevents the picker from changing its own. */
   function choose(event: CustomEvent<ElementEvents['kubetend-choose']>) {
@@ -73,7 +73,7 @@
         label="Height of the contexts"
         edge="bottom"
         least={ROW_HEIGHT}
-        onresize={(contexts) => stored.sizes.update(() => ({ contexts }))}
+        onresize={(contexts) => preferences.sizes.update(() => ({ contexts }))}
       />
     </div>
   </kubetend-context-picker>

@@ -7,7 +7,7 @@
   import { quit } from '../state/quit.svelte.js';
   import { saveGroup, saveView } from '../state/saved.js';
   import { shell } from '../state/shell.svelte.js';
-  import { stored } from '../state/stored.svelte.js';
+  import { preferences } from '../state/preferences.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
   import ColumnsDialog from '../browse/ColumnsDialog.svelte';
   import KeysHelp from './KeysHelp.svelte';
@@ -54,7 +54,7 @@
   <NameDialog
     title="Save this view"
     note="It keeps the contexts, the kind, the namespaces, the filters and the sort."
-    taken={stored.views.value.views}
+    taken={preferences.views.value.views}
     onsave={(name) => saveView({ name, ...tab.visit.arrangement })}
     {onclose}
   />
@@ -62,7 +62,7 @@
   <NameDialog
     title="Save as a group"
     note="One click on it ticks these {count(tab.place.contexts.length, 'context')}."
-    taken={stored.groups.value.groups}
+    taken={preferences.groups.value.groups}
     onsave={(name) => saveGroup({ name, contexts: tab.place.contexts })}
     {onclose}
   />

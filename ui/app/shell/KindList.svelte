@@ -4,7 +4,7 @@
   import type { SavedView } from '../state/formats.js';
   import { deleteView } from '../state/saved.js';
   import { shell } from '../state/shell.svelte.js';
-  import { stored } from '../state/stored.svelte.js';
+  import { preferences } from '../state/preferences.svelte.js';
   import { INSIGHT_TITLES, type Tab } from '../state/tab.svelte.js';
   import { Visit } from '../state/visit.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
@@ -14,7 +14,7 @@
   const EXPANDED_BY_DEFAULT = ['Workloads', 'Cluster'];
   const workspace = getWorkspace();
   const { kinds, place, visit } = $derived(workspace.tab);
-  const { views } = $derived(stored.views.value);
+  const { views } = $derived(preferences.views.value);
   /** The groups that the user has expanded or collapsed, by name. */
   let expandedByName = $state<Record<string, boolean>>({});
   /** Whether the tab shows this kind, as a table or on the drift page. */

@@ -29,7 +29,7 @@
       headline="{subjectAndVerb(contexts)} waiting for login through {command}"
       detail={output || 'If a browser tab has opened, finish the login there.'}
     >
-      <button onclick={() => Promise.all(contexts.map(api.stopContext)).catch(notices.fail)}>Cancel</button>
+      <button onclick={() => Promise.all(contexts.map(api.stopContext)).catch(notices.showError)}>Cancel</button>
     </Banner>
   {/each}
 </div>

@@ -52,7 +52,7 @@
       <span class="grow"></span>
       <!-- svelte-ignore a11y_autofocus (a key that was typed ahead must not quit) -->
       <button autofocus onclick={onclose}>Cancel</button>
-      <button class="primary bad" onclick={() => quit.confirm().catch(notices.fail)}>Quit</button>
+      <button class="primary bad" onclick={() => quit.confirm().catch(notices.showError)}>Quit</button>
     </div>
   </div>
 </Dialog>

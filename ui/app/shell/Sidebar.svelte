@@ -1,12 +1,12 @@
 <script lang="ts">
   import { Divider, live, widthOf } from 'tauri-plugin-kubetend-api/svelte';
-  import { stored } from '../state/stored.svelte.js';
+  import { preferences } from '../state/preferences.svelte.js';
   import ContextList from './ContextList.svelte';
   import KindList from './KindList.svelte';
 
   /** The width that a context's row needs in addition to its label, in pixels. */
   const ROW_EXTRA_WIDTH = 60;
-  const width = $derived(stored.sizes.value.sidebar);
+  const width = $derived(preferences.sizes.value.sidebar);
   const longestLabel = $derived(
     live.contexts.reduce((longest, { label }) => (label.length > longest.length ? label : longest), ''),
   );
@@ -25,7 +25,7 @@
     label="Width of the sidebar"
     edge="right"
     least={160}
-    onresize={(sidebar) => stored.sizes.update(() => ({ sidebar }))}
+    onresize={(sidebar) => preferences.sizes.update(() => ({ sidebar }))}
   />
 </nav>
 

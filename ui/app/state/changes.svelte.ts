@@ -35,7 +35,7 @@ class Changes {
     // A record lists the contexts that currently point at its clusters, so it changes when they do.
     await api.on('contexts-changed', this.#refresh);
     // Another instance's changes bring no event.
-    window.addEventListener('focus', () => void this.#refresh().catch(notices.fail));
+    window.addEventListener('focus', () => void this.#refresh().catch(notices.showError));
     await this.#refresh();
   }
 
@@ -50,7 +50,7 @@ class Changes {
   #announceFailures(previouslyInProgress: api.ChangeRecord[]) {
     for (const record of previouslyInProgress.flatMap(({ id }) => this.byId.get(id) ?? [])) {
       if (record.progress?.state === 'failed')
-        notices.tell(`${capitalised(describe(record))}, did not complete: ${record.progress.message}`);
+        notices.show(`${capitalised(describe(record))}, did not complete: ${record.progress.message}`);
     }
   }
 
@@ -66,7 +66,7 @@ class Changes {
   announceWhenKnown({ id, objects }: api.ChangeRecord) {
     if (!objects.some(isBeingChecked)) return;
     this.unknownOutcomeIds = [...this.unknownOutcomeIds, id];
-    this.#refresh().catch(notices.fail);
+    this.#refresh().catch(notices.showError);
   }
 
   /** Shows a notice with the outcome of a commit. */
@@ -75,13 +75,13 @@ class Changes {
     const description = describe(record);
     const undo = record.undoable ? () => this.undo(record) : undefined;
     const counts = objects.length > 1 ? `. ${tally(objects)}` : '';
-    if (objects.some(isUnknown)) notices.tell(`Outcome unknown: ${description}${counts}`);
+    if (objects.some(isUnknown)) notices.show(`Outcome unknown: ${description}${counts}`);
     else if (objects.every(isNotMade)) notices.warn(`Not made: ${description}`);
     else if (objects.some(isNotMade)) notices.warn(`Not all made: ${description}${counts}`, undo);
     else if (record.unfinishedDrains.length) notices.warn(`Not finished: ${description}`, undo);
     // For a change that is still in progress, the dock shows the progress and the Undo button.
     else if (isInProgress(record)) notices.confirm(`Sent: ${description}`);
-    else notices.tell(`Done: ${description}`, undo);
+    else notices.show(`Done: ${description}`, undo);
   }
 
   /** Opens the preview of the undo, which the user confirms like any other change. */
@@ -91,7 +91,7 @@ class Changes {
   }
 
   stop({ tasks }: api.ChangeRecord) {
-    for (const task of tasks) api.stopConnection(task).catch(notices.fail);
+    for (const task of tasks) api.stopConnection(task).catch(notices.showError);
   }
 
   /**

@@ -42,7 +42,7 @@ function announceRemoval(ids: string[], { stopped, ended }: api.ContextsChanged)
   const connections = connectionCount ? ` and ${count(connectionCount, 'other connection')}` : '';
 
   const areAllBack = () => ids.every((id) => live.byId.has(id));
-  notices.tellUntil(areAllBack, `${headline}. ${count(watcherCount, 'watcher')}${connections} stopped.`);
+  notices.showUntil(areAllBack, `${headline}. ${count(watcherCount, 'watcher')}${connections} stopped.`);
 }
 
 /** Warns if the id of an open context still exists, but may stand for another cluster than before the change. */

@@ -7,7 +7,7 @@ import * as api from 'tauri-plugin-kubetend-api';
 import { messageOf } from '../lib/format.js';
 import type { SavedForward } from './formats.js';
 import { notices } from './notices.svelte.js';
-import { stored } from './stored.svelte.js';
+import { preferences } from './preferences.svelte.js';
 import type { ContextIdMapper } from './visit.svelte.js';
 
 export const forwardKey = ({ context, namespace, target, port, localPort }: SavedForward) =>
@@ -20,7 +20,7 @@ export function forwardRequestOf({ context, forward }: api.ConnectionInfo): Save
 }
 
 export function setSaved(forward: SavedForward, isSaved: boolean) {
-  stored.forwards.update(({ forwards }) => ({
+  preferences.forwards.update(({ forwards }) => ({
     forwards: [...forwards.filter((other) => forwardKey(other) !== forwardKey(forward)), ...(isSaved ? [forward] : [])],
   }));
 }
@@ -28,8 +28,8 @@ export function setSaved(forward: SavedForward, isSaved: boolean) {
 /** Renames the contexts of the saved forwards, and restarts on the same ports the forwards that the rename stopped. */
 export function renameForwardContexts(newIdOf: ContextIdMapper, ended: api.ConnectionInfo[]) {
   const withNewContext = (forward: SavedForward) => ({ ...forward, context: newIdOf(forward.context) });
-  if (stored.forwards.value.forwards.length)
-    stored.forwards.update(({ forwards }) => ({ forwards: forwards.map(withNewContext) }));
+  if (preferences.forwards.value.forwards.length)
+    preferences.forwards.update(({ forwards }) => ({ forwards: forwards.map(withNewContext) }));
   for (const forward of ended.flatMap((connection) => forwardRequestOf(connection) ?? [])) {
     if (newIdOf(forward.context) === forward.context) continue;
     api.startForward(withNewContext(forward)).catch((error: unknown) => {

@@ -59,5 +59,5 @@ export class LiveInsight<About extends api.Answer['about']> {
     });
   }
 
-  resume = (context: string) => void this.#opening.then((insight) => insight?.resume(context)).catch(notices.fail);
+  resume = (context: string) => void this.#opening.then((insight) => insight?.resume(context)).catch(notices.showError);
 }

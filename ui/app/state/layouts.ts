@@ -3,7 +3,7 @@
 import { emptyLayout, withColumn } from 'tauri-plugin-kubetend-api/table';
 import type { Layout, Place } from './formats.js';
 import { kinds } from './kinds.svelte.js';
-import { stored } from './stored.svelte.js';
+import { preferences } from './preferences.svelte.js';
 
 export const MAX_LABEL_COLUMNS = 20;
 
@@ -12,10 +12,10 @@ export const defaultLayout = (resource: string): Layout => ({ resource, ...empty
 const findLayout = (kinds: Layout[], resource: string) =>
   kinds.find((layout) => layout.resource === resource) ?? defaultLayout(resource);
 
-export const layoutOf = (resource: string) => findLayout(stored.layouts.value.kinds, resource);
+export const layoutOf = (resource: string) => findLayout(preferences.layouts.value.kinds, resource);
 
 export function changeLayout(resource: string, change: (layout: Layout) => Partial<Layout>) {
-  stored.layouts.update(({ kinds }) => {
+  preferences.layouts.update(({ kinds }) => {
     const layout = findLayout(kinds, resource);
     return { kinds: [...kinds.filter((other) => other !== layout), { ...layout, ...change(layout) }] };
   });

@@ -20,10 +20,10 @@ class Notices {
   /** Briefly confirms that the user's request is done. */
   confirm = (text: string) => this.#add({ text }, SHORT_TIMEOUT_MS);
   /** Shows a message long enough to be read, with an optional Undo button. */
-  tell = (text: string, undo?: () => unknown) => this.#add({ text, undo }, LONG_TIMEOUT_MS);
-  /** Like `tell`, but the message disappears early once `isOutdated` returns true. */
-  tellUntil = (isOutdated: () => boolean, text: string) => this.#add({ text, isOutdated }, LONG_TIMEOUT_MS);
-  fail = (error: unknown) => this.tell(messageOf(error));
+  show = (text: string, undo?: () => unknown) => this.#add({ text, undo }, LONG_TIMEOUT_MS);
+  /** Like `show`, but the message disappears early once `isOutdated` returns true. */
+  showUntil = (isOutdated: () => boolean, text: string) => this.#add({ text, isOutdated }, LONG_TIMEOUT_MS);
+  showError = (error: unknown) => this.show(messageOf(error));
   /** Shows a message until the user dismisses it. */
   warn = (text: string, undo?: () => unknown) => this.#add({ text, undo });
 
@@ -43,4 +43,4 @@ class Notices {
 export const notices = new Notices();
 
 export const copyWithNotice = (text: string, what: string) =>
-  copy(text).then(() => notices.confirm(`Copied ${what}`), notices.fail);
+  copy(text).then(() => notices.confirm(`Copied ${what}`), notices.showError);

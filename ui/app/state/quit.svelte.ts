@@ -7,7 +7,7 @@ import { exit, onExitSignal, onQuitRequest, postponeQuit } from './backend.js';
 import type { Dock } from './dock.svelte.js';
 import { draftStore } from './draft-store.svelte.js';
 import { notices } from './notices.svelte.js';
-import { whenSaved } from './stored.svelte.js';
+import { whenSaved } from './preferences.svelte.js';
 
 /** How long a quit waits for a slow disk, in milliseconds. */
 const SAVE_TIMEOUT_MS = 3000;
@@ -22,13 +22,13 @@ class Quit {
   isDialogOpen = $state(false);
 
   async subscribe(dock: Dock) {
-    await onQuitRequest(() => this.request(dock).catch(notices.fail));
-    await onExitSignal(() => this.confirm().catch(notices.fail));
+    await onQuitRequest(() => this.request(dock).catch(notices.showError));
+    await onExitSignal(() => this.confirm().catch(notices.showError));
   }
 
   async request(dock: Dock) {
     await postponeQuit();
-    await live.refreshTasks().catch(notices.fail);
+    await live.refreshTasks().catch(notices.showError);
     // A failed save is a reason to ask, so try to save first. With a running task the dialog opens anyway.
     if (!runningTasks().length) await withinSaveTimeout(draftStore.flush());
     if (!runningTasks().length && !unsavedDrafts(dock).length) return this.confirm();

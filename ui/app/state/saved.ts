@@ -4,7 +4,7 @@ import type { ContextInfo } from 'tauri-plugin-kubetend-api';
 import { live } from 'tauri-plugin-kubetend-api/svelte';
 import type { SavedView } from './formats.js';
 import { notices } from './notices.svelte.js';
-import { stored } from './stored.svelte.js';
+import { preferences } from './preferences.svelte.js';
 import { renamePlaceContexts, type ContextIdMapper } from './visit.svelte.js';
 
 export interface ContextGroup {
@@ -23,10 +23,10 @@ function replaceByName<Item extends { name: string }>(items: Item[], name: strin
 }
 
 export const rememberedNamespaces = (context: string) =>
-  stored.namespaces.value.contexts.find(({ id }) => id === context)?.namespaces ?? null;
+  preferences.namespaces.value.contexts.find(({ id }) => id === context)?.namespaces ?? null;
 
 export function rememberNamespaces(ids: string[], namespaces: string[] | null) {
-  stored.namespaces.update(({ contexts }) => ({
+  preferences.namespaces.update(({ contexts }) => ({
     contexts: [
       ...contexts.filter(({ id }) => !ids.includes(id)),
       ...(namespaces ? ids.map((id) => ({ id, namespaces })) : []),
@@ -35,20 +35,20 @@ export function rememberNamespaces(ids: string[], namespaces: string[] | null) {
 }
 
 export const saveView = (view: SavedView) =>
-  stored.views.update(({ views }) => ({ views: replaceByName(views, view.name, view) }));
+  preferences.views.update(({ views }) => ({ views: replaceByName(views, view.name, view) }));
 
 export function deleteView(view: SavedView) {
-  stored.views.update(({ views }) => ({ views: replaceByName(views, view.name) }));
-  notices.tell(`Deleted the view ${view.name}.`, () => saveView(view));
+  preferences.views.update(({ views }) => ({ views: replaceByName(views, view.name) }));
+  notices.show(`Deleted the view ${view.name}.`, () => saveView(view));
 }
 
 export const saveGroup = ({ name, contexts }: ContextGroup) =>
-  stored.groups.update(({ groups }) => ({ groups: replaceByName(groups, name, { name, contexts }) }));
+  preferences.groups.update(({ groups }) => ({ groups: replaceByName(groups, name, { name, contexts }) }));
 
 export function deleteGroup(name: string) {
-  const group = stored.groups.value.groups.find((group) => group.name === name);
-  stored.groups.update(({ groups }) => ({ groups: replaceByName(groups, name) }));
-  notices.tell(`Deleted the group ${name}. Its contexts stay.`, () => group && saveGroup(group));
+  const group = preferences.groups.value.groups.find((group) => group.name === name);
+  preferences.groups.update(({ groups }) => ({ groups: replaceByName(groups, name) }));
+  notices.show(`Deleted the group ${name}. Its contexts stay.`, () => group && saveGroup(group));
 }
 
 /**
@@ -66,7 +66,7 @@ export function contextGroups(): ContextGroup[] {
     groupWhere('Production', ({ production }) => production),
     ...families.map((name) => groupWhere(name, ({ family }) => family === name)),
   ];
-  const saved = stored.groups.value.groups.map(({ name, contexts }) => ({
+  const saved = preferences.groups.value.groups.map(({ name, contexts }) => ({
     name,
     contexts: contexts.filter((id) => live.byId.has(id)),
     isSaved: true,
@@ -75,16 +75,16 @@ export function contextGroups(): ContextGroup[] {
 }
 
 export function renameSavedContexts(newIdOf: ContextIdMapper) {
-  stored.namespaces.update(({ contexts }) => {
+  preferences.namespaces.update(({ contexts }) => {
     // A renamed context's entry replaces any entry that already has the new id.
     const newIds = contexts.flatMap(({ id }) => (newIdOf(id) === id ? [] : newIdOf(id)));
     const kept = contexts.filter(({ id }) => newIdOf(id) !== id || !newIds.includes(id));
     return { contexts: kept.map((context) => ({ ...context, id: newIdOf(context.id) })) };
   });
-  stored.views.update(({ views }) => ({
+  preferences.views.update(({ views }) => ({
     views: views.map((view) => ({ ...view, place: renamePlaceContexts(view.place, newIdOf) })),
   }));
-  stored.groups.update(({ groups }) => ({
+  preferences.groups.update(({ groups }) => ({
     groups: groups.map((group) => ({ ...group, contexts: [...new Set(group.contexts.map(newIdOf))] })),
   }));
 }

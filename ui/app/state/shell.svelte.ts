@@ -1,7 +1,7 @@
 import type { Change, ChangeRecord, RowId, Target, UnfinishedDrain } from 'tauri-plugin-kubetend-api';
 import { setZoom } from './backend.js';
 import { notices } from './notices.svelte.js';
-import { saveUnversioned, stored } from './stored.svelte.js';
+import { saveUnversioned, preferences } from './preferences.svelte.js';
 
 export interface MenuItem {
   label: string;
@@ -83,7 +83,7 @@ class Shell {
   /** The region that has the focus, or had it before a menu or a dialog opened. */
   focusedRegion = $state<Region>('table');
   followCurrent = $state(false);
-  zoom = $derived(stored.sizes.value.zoom ?? 1);
+  zoom = $derived(preferences.sizes.value.zoom ?? 1);
   version = '';
   logFile?: string;
   downloads = '';
@@ -131,8 +131,8 @@ class Shell {
     const next =
       direction > 0 ? ZOOM_LEVELS.find((zoom) => zoom > this.zoom) : ZOOM_LEVELS.findLast((zoom) => zoom < this.zoom);
     const zoom = direction ? (next ?? this.zoom) : 1;
-    stored.sizes.update(() => ({ zoom }));
-    setZoom(zoom).catch(notices.fail);
+    preferences.sizes.update(() => ({ zoom }));
+    setZoom(zoom).catch(notices.showError);
   }
 }
 

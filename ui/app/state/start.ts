@@ -4,7 +4,7 @@ import { changes } from './changes.svelte.js';
 import { subscribeToContextChanges } from './contexts.js';
 import { notices } from './notices.svelte.js';
 import { shell } from './shell.svelte.js';
-import { stored } from './stored.svelte.js';
+import { preferences } from './preferences.svelte.js';
 import { Workspace } from './workspace.svelte.js';
 
 /** Loads what the first screen needs, and subscribes to changes of the contexts. */
@@ -15,17 +15,17 @@ export async function start(): Promise<Workspace> {
 }
 
 async function loadWorkspace(): Promise<Workspace> {
-  const preferences = Object.values(stored);
-  const [launch] = await Promise.all([launchState(preferences.map(({ key }) => key)), live.start()]);
+  const all = Object.values(preferences);
+  const [launch] = await Promise.all([launchState(all.map(({ key }) => key)), live.start()]);
   shell.followCurrent = launch.followCurrent;
   shell.version = launch.version;
   shell.hasOwnFiles = launch.hasOwnFiles;
   shell.logFile = launch.logFile ?? undefined;
   shell.downloads = launch.downloads ?? '';
   launch.notices.forEach((text) => notices.warn(text));
-  preferences.forEach((preference) => preference.load(launch.stored[preference.key]));
-  if (shell.zoom !== 1) await setZoom(shell.zoom).catch(notices.fail);
-  changes.subscribe().catch(notices.fail);
+  all.forEach((preference) => preference.load(launch.stored[preference.key]));
+  if (shell.zoom !== 1) await setZoom(shell.zoom).catch(notices.showError);
+  changes.subscribe().catch(notices.showError);
 
   const workspace = new Workspace(launch.place);
   if (launch.isTyped) workspace.tab.visit.unresolvedKind = { opened: launch.opened };

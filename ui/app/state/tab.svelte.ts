@@ -20,7 +20,7 @@ export const INSIGHT_TITLES = { problems: 'Problems', timeline: 'What changed', 
 function resumeAfterRender(context: string) {
   tick()
     .then(() => resumeContext(context))
-    .catch(notices.fail);
+    .catch(notices.showError);
 }
 
 /**

@@ -3,7 +3,7 @@ import { live } from 'tauri-plugin-kubetend-api/svelte';
 import { Dock } from './dock.svelte.js';
 import type { Place, StoredTab } from './formats.js';
 import { shell } from './shell.svelte.js';
-import { saveUnversioned, stored } from './stored.svelte.js';
+import { saveUnversioned, preferences } from './preferences.svelte.js';
 import { Tab } from './tab.svelte.js';
 import { isSamePlace, Visit, type ContextIdMapper } from './visit.svelte.js';
 
@@ -33,7 +33,7 @@ export class Workspace {
 
   /** Restores the stored tabs. The one on screen shows `initialPlace`, whose watchers the backend has started. */
   constructor(initialPlace: Place) {
-    const { tabs: storedTabs, current } = stored.tabs.value;
+    const { tabs: storedTabs, current } = preferences.tabs.value;
     const match = findTabAt(initialPlace, storedTabs, current);
     const opened = match?.opened && initialPlace.contexts.includes(match.opened.context) ? match.opened : null;
     const tab = match ? restoreTab({ ...match, place: initialPlace, opened }) : new Tab(new Visit(initialPlace));
@@ -65,7 +65,7 @@ export class Workspace {
     const json = JSON.stringify(tabs);
     if (json === this.#saved.tabs) return;
     if (place !== this.#saved.place) saveUnversioned('view', place);
-    untrack(() => stored.tabs.update(() => tabs));
+    untrack(() => preferences.tabs.update(() => tabs));
     this.#saved = { tabs: json, place };
   }
 

@@ -4,7 +4,7 @@
   import type { ChangeRecord, RowId } from 'tauri-plugin-kubetend-api';
   import { Batch } from '../change/batch.svelte.js';
   import Review from '../change/Review.svelte';
-  import { stored } from '../state/stored.svelte.js';
+  import { preferences } from '../state/preferences.svelte.js';
 
   interface Props {
     id: RowId;
@@ -18,7 +18,7 @@
   const { id, uid, container, onadded, onclose } = untrack(() => ({ ...props }));
   const { context, namespace, name: pod } = id;
   const batch = new Batch();
-  let imageInput = $state(stored.debug.value.image);
+  let imageInput = $state(preferences.debug.value.image);
   const image = $derived(imageInput.trim());
 
   function preview() {
@@ -34,7 +34,7 @@
     const isAdded = batch.isSending ? succeeds(batch.reply) : batch.isComplete;
     onclose();
     if (!addedContainer || !(await isAdded)) return;
-    stored.debug.update(() => preference);
+    preferences.debug.update(() => preference);
     onadded(addedContainer);
   }
 

@@ -57,10 +57,10 @@
     try {
       const { path, warning } = await (isUpload ? api.copyToPod : api.copyFromPod)({ ...request, overwrite });
       if (warning) notices.warn(`Copied to ${path}, but not all of it: ${warning}`);
-      else notices.tell(`Copied to ${path}`);
+      else notices.show(`Copied to ${path}`);
       if (isOpen) onclose();
     } catch (error) {
-      if (!isOpen) notices.fail(error);
+      if (!isOpen) notices.showError(error);
       else if (error instanceof api.KubetendError && error.code === 'conflict')
         lastConflict = { key, message: error.message };
       else throw error;
@@ -76,7 +76,7 @@
 {#snippet path(key: 'from' | 'into', label: string, isLocal: boolean)}
   <div class="bar path">
     <label class="grow">{label}<input name={key} spellcheck="false" bind:value={paths[key]} /></label>
-    {#if isLocal}<button type="button" onclick={() => browse().catch(notices.fail)}>Choose…</button>{/if}
+    {#if isLocal}<button type="button" onclick={() => browse().catch(notices.showError)}>Choose…</button>{/if}
   </div>
 {/snippet}
 

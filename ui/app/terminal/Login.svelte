@@ -27,7 +27,7 @@
   });
 
   function finish() {
-    notices.tell(`Logged in to ${live.labelOf(panel.context)}`);
+    notices.show(`Logged in to ${live.labelOf(panel.context)}`);
     const wasShown = dock.isShowing(panel);
     dock.close(panel);
     if (wasShown) focus('table');

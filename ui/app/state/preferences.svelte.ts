@@ -15,7 +15,7 @@ let hasWarned = false;
 
 function enqueue(work: () => Promise<unknown>) {
   saveQueue = saveQueue.then(work).catch((error: unknown) => {
-    if (!hasWarned) notices.fail(`Settings are not saved: ${messageOf(error)}`);
+    if (!hasWarned) notices.showError(`Settings are not saved: ${messageOf(error)}`);
     hasWarned = true;
   });
 }
@@ -79,7 +79,7 @@ class Preference<Value extends object> {
   }
 }
 
-export const stored = {
+export const preferences = {
   tabs: new Preference('tabs', FORMATS.tabs),
   layouts: new Preference('layouts', FORMATS.layouts),
   namespaces: new Preference('namespaces', FORMATS.namespaces),
