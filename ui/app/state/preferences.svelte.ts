@@ -20,9 +20,8 @@ function enqueue(work: () => Promise<unknown>) {
   });
 }
 
-/** Saves a preference that has no `version` field. */
-export const saveUnversioned = (key: 'view' | 'followCurrent', value: unknown) =>
-  enqueue(() => writePreference(key, value));
+/** This preference is a plain boolean, with no `version` field. */
+export const saveFollowCurrent = (follow: boolean) => enqueue(() => writePreference('followCurrent', follow));
 
 /** Resolves when the saves that are queued so far have finished. */
 export const whenSaved = () => saveQueue;

@@ -1,7 +1,7 @@
 import type { Change, ChangeRecord, RowId, Target, UnfinishedDrain } from 'tauri-plugin-kubetend-api';
 import { setZoom } from './backend.js';
 import { notices } from './notices.svelte.js';
-import { saveUnversioned, preferences } from './preferences.svelte.js';
+import { preferences, saveFollowCurrent } from './preferences.svelte.js';
 
 export interface MenuItem {
   label: string;
@@ -123,7 +123,7 @@ class Shell {
 
   setFollowCurrent(follow: boolean) {
     this.followCurrent = follow;
-    saveUnversioned('followCurrent', follow);
+    saveFollowCurrent(follow);
   }
 
   /** Zooms one step in (1) or out (-1), or back to the actual size (0). */

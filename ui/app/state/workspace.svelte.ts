@@ -3,7 +3,7 @@ import { live } from 'tauri-plugin-kubetend-api/svelte';
 import { Dock } from './dock.svelte.js';
 import type { Place, StoredTab } from './formats.js';
 import { shell } from './shell.svelte.js';
-import { saveUnversioned, preferences } from './preferences.svelte.js';
+import { preferences } from './preferences.svelte.js';
 import { Tab } from './tab.svelte.js';
 import { isSamePlace, Visit, type ContextIdMapper } from './visit.svelte.js';
 
@@ -28,8 +28,8 @@ export class Workspace {
   tab: Tab;
   readonly dock = new Dock();
   #closed = $state.raw<{ tab: Tab; index: number }[]>([]);
-  /** What was last saved: the tabs as JSON, and the place of the tab on screen. */
-  #saved: { tabs: string; place?: Place };
+  /** The tabs as they were last saved. */
+  #savedJson: string;
 
   /** Restores the stored tabs. The one on screen shows `initialPlace`, whose watchers the backend has started. */
   constructor(initialPlace: Place) {
@@ -43,9 +43,7 @@ export class Workspace {
     });
     this.tabs = $state.raw(match ? tabs : [...tabs, tab]);
     this.tab = $state.raw(tab);
-    this.#saved = {
-      tabs: JSON.stringify(initialPlace.contexts.length ? { tabs: storedTabs, current } : this.#toStored()),
-    };
+    this.#savedJson = JSON.stringify(initialPlace.contexts.length ? { tabs: storedTabs, current } : this.#toStored());
   }
 
   /** The contexts of every tab and of the dock. */
@@ -61,12 +59,10 @@ export class Workspace {
   /** Saves the tabs if they have changed. An effect that calls this runs again when they do. */
   save() {
     const tabs = this.#toStored();
-    const { place } = this.tab;
     const json = JSON.stringify(tabs);
-    if (json === this.#saved.tabs) return;
-    if (place !== this.#saved.place) saveUnversioned('view', place);
+    if (json === this.#savedJson) return;
     untrack(() => preferences.tabs.update(() => tabs));
-    this.#saved = { tabs: json, place };
+    this.#savedJson = json;
   }
 
   select(tab: Tab) {
