@@ -6,11 +6,12 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
 use tauri_plugin_kubetend::{ContextList, Kubetend, RowId, Shape, WatchRequest};
 
 use crate::cli::{Cli, Subject};
 
-/// What the table shows. The page stores this as the preference `view`.
+/// What the table shows. The page stores one for each tab.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Place {
     contexts: Vec<String>,
@@ -50,10 +51,19 @@ impl Place {
         Some((place, name.map(|name| RowId { context, namespace, name })))
     }
 
+    /// Reads the preference `tabs`. Settings that have no tabs yet have one place, in the preference `view`.
+    fn of_current_tab(tabs: &Json, view: &Json) -> Option<Self> {
+        if tabs["version"] != 1 {
+            return Self::deserialize(view).ok();
+        }
+        let current = tabs["current"].as_u64().unwrap_or_default() as usize;
+        Self::deserialize(&tabs["tabs"][current]["place"]).ok()
+    }
+
     /// The last view, else the pods of the current context.
     fn last_used(kubetend: &Kubetend, list: &ContextList) -> Self {
         let exists = |id: &String| list.contexts.iter().any(|context| context.id == *id);
-        if let Ok(mut last) = serde_json::from_value::<Self>(kubetend.preference("view")) {
+        if let Some(mut last) = Self::of_current_tab(&kubetend.preference("tabs"), &kubetend.preference("view")) {
             last.contexts.retain(exists);
             if !last.contexts.is_empty() {
                 return last;

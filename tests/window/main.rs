@@ -106,13 +106,6 @@ pub fn restart(window: Window, home: &Home, saved: &str) -> Window {
         settings if settings.contains(saved) => Ok(()),
         settings => Err(format!("{saved} is not in {settings}")),
     });
-    // The tabs and the view are written one after the other.
-    wait_until("the view of the tab on screen", || {
-        let stored = &serde_json::from_str::<Json>(&home.read(SETTINGS)).unwrap()["preferences"];
-        let Some(current) = stored["tabs"]["current"].as_u64() else { return true };
-        let place = &stored["tabs"]["tabs"][current as usize]["place"];
-        ["contexts", "resource", "namespaces"].iter().all(|field| place[field] == stored["view"][field])
-    });
     window.quit();
     open(home, &[])
 }

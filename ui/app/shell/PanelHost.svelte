@@ -20,7 +20,8 @@
 </script>
 
 {#await import('tauri-plugin-kubetend-api/panel') then}
-  <kubetend-panel bind:this={panel} {section} {page} {initialContext} {@attach prepare}></kubetend-panel>
+  <kubetend-panel bind:this={panel} {section} {page} initial-context={initialContext} {@attach prepare}
+  ></kubetend-panel>
 {/await}
 
 <style>

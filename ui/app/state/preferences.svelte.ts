@@ -30,6 +30,7 @@ class Preference<Value extends object> {
   value: Value;
   #pendingChanges: ((value: Value) => Partial<Value>)[] = [];
   #savedAt = -SAVE_INTERVAL_MS;
+  #endWait?: () => void;
 
   constructor(
     readonly key: string,
@@ -60,14 +61,23 @@ class Preference<Value extends object> {
     if (this.#pendingChanges.length === 1) enqueue(() => this.#save());
   }
 
+  /** Lets the pending save start without waiting for the interval. */
+  saveNow() {
+    this.#savedAt = -SAVE_INTERVAL_MS;
+    this.#endWait?.();
+  }
+
   async #save() {
-    await new Promise((resolve) => setTimeout(resolve, this.#savedAt + SAVE_INTERVAL_MS - performance.now()));
+    await new Promise<void>((resolve) => {
+      this.#endWait = resolve;
+      setTimeout(resolve, this.#savedAt + SAVE_INTERVAL_MS - performance.now());
+    });
     const changes = this.#pendingChanges.splice(0);
+    this.#savedAt = performance.now();
     const stored = this.#parse(await readPreference(this.key));
     if (typeof stored !== 'object') return;
     const value = changes.reduce<Value>((value, change) => ({ ...value, ...change(value) }), stored);
     await writePreference(this.key, { ...value, version: VERSION });
-    this.#savedAt = performance.now();
     if (!this.#pendingChanges.length) this.value = value;
   }
 

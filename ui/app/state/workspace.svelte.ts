@@ -30,6 +30,7 @@ export class Workspace {
   #closed = $state.raw<{ tab: Tab; index: number }[]>([]);
   /** The tabs as they were last saved. */
   #savedJson: string;
+  #savedPlace?: Place;
 
   /** Restores the stored tabs. The one on screen shows `initialPlace`, whose watchers the backend has started. */
   constructor(initialPlace: Place) {
@@ -63,6 +64,9 @@ export class Workspace {
     if (json === this.#savedJson) return;
     untrack(() => preferences.tabs.update(() => tabs));
     this.#savedJson = json;
+    // A reload opens the saved place, so a new one does not wait.
+    if (this.tab.place !== this.#savedPlace) preferences.tabs.saveNow();
+    this.#savedPlace = this.tab.place;
   }
 
   select(tab: Tab) {

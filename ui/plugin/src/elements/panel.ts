@@ -13,7 +13,8 @@ let sheet: CSSStyleSheet | undefined;
  * `<kubetend-panel>`: the contexts and the watchers. It offers only the actions that the window is permitted.
  *
  * The attribute `section="contexts"` or `section="watchers"` limits it to that half. Setting the attribute `page` to
- * `contexts`, `sources`, `backups`, `watchers` or `timeline` shows that page.
+ * `contexts`, `sources`, `backups`, `watchers` or `timeline` shows that page. The attribute `initial-context` is the id
+ * of the context whose card is shown first.
  */
 export class KubetendPanel extends HTMLElement {
   static readonly observedAttributes = ['section', 'page'];
@@ -23,9 +24,6 @@ export class KubetendPanel extends HTMLElement {
 
   /** The path of your app's log file, if it has one. "Copy diagnostics" includes the path. */
   declare logFile?: string;
-
-  /** The id of the context whose card is shown first. */
-  declare initialContext?: string;
 
   #root = this.attachShadow({ mode: 'open' });
   #panel: { showPage?: (page: string | null) => void; [other: string]: unknown } | undefined;

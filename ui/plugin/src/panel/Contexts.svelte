@@ -34,7 +34,8 @@
   const activeIndex = $derived(active && matches.includes(active) ? matches.indexOf(active) : undefined);
 
   $effect.pre(() => {
-    activeId ??= (matches.find(({ id }) => id === panel.host.initialContext) ?? matches[0])?.id;
+    const initialId = panel.host.getAttribute('initial-context');
+    activeId ??= (matches.find(({ id }) => id === initialId) ?? matches[0])?.id;
   });
 
   $effect(() => {

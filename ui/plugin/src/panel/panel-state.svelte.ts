@@ -7,7 +7,7 @@ export class PanelState {
   /** The edit that was last made or undone. */
   lastEdit = $state.raw<{ record: api.EditRecord; undone: boolean }>();
 
-  constructor(readonly host: Pick<KubetendPanel, 'pickPath' | 'logFile' | 'initialContext'>) {}
+  constructor(readonly host: Pick<KubetendPanel, 'pickPath' | 'logFile' | 'getAttribute'>) {}
 
   async edit(edit: api.Edit): Promise<void> {
     this.lastEdit = { record: await api.edit(edit), undone: false };
