@@ -2,7 +2,10 @@
 
 use std::{fs, path::Path, process::Command};
 
-use base64::{Engine, prelude::BASE64_STANDARD, prelude::BASE64_URL_SAFE_NO_PAD};
+use base64::{
+    Engine,
+    prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD},
+};
 use kubetend_core::*;
 use kubetend_testkit::*;
 

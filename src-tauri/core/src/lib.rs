@@ -19,7 +19,7 @@
 #![warn(missing_docs)]
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 
-// The layers, from the top down. Each imports only from those below it, and never through this file.
+// Each module imports only from those that are declared after it, and never through this file.
 mod api;
 
 mod insight;
@@ -28,36 +28,13 @@ mod view;
 
 mod changes;
 
-mod workloads;
-
-mod watch;
-
-mod streams;
-
 mod policy;
 
 mod settings;
 
 mod journal;
 
-mod registry;
-
-mod cluster;
-
-mod kubeconfig;
-
-mod yaml;
-
-mod disk;
-mod json;
-mod memory;
-mod object;
-mod secret_annotations;
-mod util;
-
-mod model;
-
-#[cfg(any(test, fuzzing))]
+#[cfg(any(test, feature = "test-util"))]
 #[doc(hidden)]
 pub mod checks;
 
@@ -67,7 +44,6 @@ pub use changes::{
     Eviction, Manifests, ObjectPreview, ObjectRef, ObjectResult, Outcome, Preview, Progress, ProgressState, Revision,
     Rewrite, Schema, Shown, Side, UnfinishedDrain,
 };
-pub use cluster::{Kind, KindList};
 pub use insight::{
     Answer, Chapter, Comparison, Drift, DriftCell, DriftRow, Fact, Gauge, Insight, InsightFrame, InsightSource, Link,
     Moment, MomentKind, Pairing, Problems, Question, Release, ReleaseContent, Sameness, Summary, Target, Trouble,
@@ -75,21 +51,26 @@ pub use insight::{
 };
 /// The version of kube that [`Kubetend::client`] belongs to.
 pub use kube;
-pub use kubeconfig::{
-    Colour, ContextInfo, ContextList, Lock, LoginMethod, Mark, Problem, Production, SourceInfo,
+pub use kubetend_client::{Checkup, ConnectionTest, Kind, KindList, LoginInfo, Stage, Step, StepOutcome};
+pub use kubetend_common::{
+    Error, ErrorCode, LogTarget, LoginPrompt, Remark, Result, Shape, Status, StopReason, TerminalSize, WatchRequest,
+    WatcherState,
+};
+pub use kubetend_connections::{
+    model::{
+        ConnectionInfo, ConnectionKind, ContextsChanged, Event, ForwardInfo, ForwardRequest, HistoryEntry, Port,
+        Traffic, WatcherInfo, WatcherStopped,
+    },
+    streams::{Copied, CopyRequest, Terminal, TerminalRequest, TerminalUpdate},
+    watch::{Batch, Cell, Column, Found, Item, Subscription, Tone},
+    workloads::{
+        ContainerLog, ContainerLogState, Forwarding, LogFrame, LogLevel, LogLine, LogQuery, LogRequest, LogSource,
+        LogSourceStatus, Logs, SavedLog, StyledText,
+    },
+};
+pub use kubetend_kubeconfig::{
+    Colour, ContextInfo, ContextList, Lock, LoginMethod, Mark, Problem, Production, Rename, SourceInfo,
     edit::{Choice, Clash, EditRecord, ImportEntry, ImportPreview, ImportSource, Resolution, Section},
 };
-pub use model::{
-    Checkup, ConnectionInfo, ConnectionKind, ConnectionTest, ContextsChanged, Error, ErrorCode, Event, ForwardInfo,
-    ForwardRequest, HistoryEntry, LogTarget, LoginInfo, LoginPrompt, Port, Remark, Rename, Result, Shape, Stage,
-    Status, Step, StepOutcome, StopReason, TerminalSize, Traffic, WatchRequest, WatcherInfo, WatcherState,
-    WatcherStopped,
-};
-pub use streams::{Copied, CopyRequest, Terminal, TerminalRequest, TerminalUpdate};
 pub use tokio_util::sync::CancellationToken;
 pub use view::{Frame, Row, RowId, Sort, SourceStatus, View, ViewQuery, ViewSource};
-pub use watch::{Batch, Cell, Column, Found, Item, Subscription, Tone};
-pub use workloads::{
-    ContainerLog, ContainerLogState, Forwarding, LogFrame, LogLevel, LogLine, LogQuery, LogRequest, LogSource,
-    LogSourceStatus, Logs, SavedLog, StyledText,
-};

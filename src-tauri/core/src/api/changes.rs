@@ -2,14 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use kubetend_client::{RequestOrigin, Session};
+use kubetend_common::Result;
 use serde_json::Value as Json;
 
 use super::Kubetend;
-use crate::{
-    changes::{self, Address, Change, ChangeRecord, CommitRequest, ObjectRef, Preview, Revision, Schema, Shown},
-    cluster::{RequestOrigin, Session},
-    model::Result,
-};
+use crate::changes::{self, Address, Change, ChangeRecord, CommitRequest, ObjectRef, Preview, Revision, Schema, Shown};
 
 impl Kubetend {
     /// Sends a change to the server as a dry run, and reports what it would do.

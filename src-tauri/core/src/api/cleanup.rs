@@ -1,15 +1,17 @@
 //! The commands that find contexts which the user may want to delete. They do not delete anything.
 
+use kubetend_client::RequestOrigin;
+use kubetend_common::{Result, clock::now_ms};
+use kubetend_kubeconfig::Context;
 use serde::Serialize;
 
 use super::Kubetend;
-use crate::{cluster::RequestOrigin, kubeconfig::Context, model::Result, util::now_ms};
 
 pub(super) const MAX_CONCURRENT_PROBES: usize = 16;
 
 /// A context that appears to be no longer usable.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Defunct {
     /// The context's id.
@@ -22,7 +24,7 @@ pub struct Defunct {
 
 /// Why a context appears to be no longer usable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum DefunctCause {

@@ -1,12 +1,10 @@
 //! Gives a Rust host a `kube::Client` for requests of its own.
 
+use kubetend_client::{HostClient, Scope, kube_client};
+use kubetend_common::Result;
 use tokio_util::sync::CancellationToken;
 
 use super::Kubetend;
-use crate::{
-    cluster::{HostClient, Scope, kube_client},
-    model::Result,
-};
 
 impl Kubetend {
     /// Returns a client for your own requests, and a token that is cancelled when that client stops working.

@@ -1,10 +1,9 @@
 //! The commands that list and stop connections of every kind.
 
+use kubetend_client::LoginInfo;
+use kubetend_connections::{model::ConnectionInfo, registry::Target};
+
 use super::Kubetend;
-use crate::{
-    model::{ConnectionInfo, LoginInfo},
-    registry::Target,
-};
 
 impl Kubetend {
     /// Lists the connections of every kind, oldest first.

@@ -5,14 +5,11 @@ use std::{
     sync::{Arc, Weak},
 };
 
+use kubetend_connections::registry::Registry;
+use kubetend_kubeconfig::{Aliases, Snapshot};
 use parking_lot::Mutex;
 
-use crate::{
-    kubeconfig::{Aliases, Snapshot},
-    policy::ContextSettings,
-    registry::Registry,
-    view::Labels,
-};
+use crate::{policy::ContextSettings, view::Labels};
 
 /// The labels, with the snapshot and the aliases that they were computed from.
 #[derive(Default)]

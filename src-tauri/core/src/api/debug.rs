@@ -1,10 +1,9 @@
 //! The commands that add a debug container.
 
+use kubetend_common::Result;
+
 use super::Kubetend;
-use crate::{
-    changes::{DebugPreview, DebugRequest},
-    model::Result,
-};
+use crate::changes::{DebugPreview, DebugRequest};
 
 impl Kubetend {
     /// Adds an ephemeral container to a pod as a dry run, and reports what that would do.

@@ -1,10 +1,9 @@
 //! The command that opens an insight: a live answer to a question about one or more clusters.
 
+use kubetend_common::Result;
+
 use super::Kubetend;
-use crate::{
-    insight::{Insight, Question},
-    model::Result,
-};
+use crate::insight::{Insight, Question};
 
 impl Kubetend {
     /// Opens a live answer to `question`, which stays up to date until the [`Insight`] is dropped.

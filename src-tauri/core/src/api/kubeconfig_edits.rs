@@ -5,21 +5,18 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use kubetend_common::{Error, Result, check_path_segment, task::blocking, text::count};
+use kubetend_kubeconfig::{
+    absolute,
+    edit::{self, Action, Choice, EditRecord, Import, ImportPreview, ImportSource},
+};
 use serde::{Deserialize, Serialize};
 
 use super::Kubetend;
-use crate::{
-    kubeconfig::{
-        absolute,
-        edit::{self, Action, Choice, EditRecord, Import, ImportPreview, ImportSource},
-    },
-    model::{Error, Result, check_path_segment},
-    util::{blocking, count},
-};
 
 /// A change to the kubeconfig files. It refers to contexts by id.
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "action", rename_all = "camelCase")]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -38,7 +35,7 @@ pub enum Edit {
 
 /// What deleting some contexts would do.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct DeletePreview {
     /// How many watchers would stop.

@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
+use kubetend_common::Result;
+use kubetend_kubeconfig::Production;
+
 use super::Kubetend;
-use crate::{kubeconfig::Production, model::Result, policy};
+use crate::policy;
 
 /// How long a command that sets a lock waits for the cluster's uid.
 const IDENTIFY_TIMEOUT: Duration = Duration::from_secs(2);
@@ -49,13 +52,13 @@ impl Kubetend {
 
 #[cfg(test)]
 mod tests {
+    use kubetend_client::ClusterId;
+    use kubetend_common::ErrorCode;
+    use kubetend_connections::model::Event;
+    use kubetend_kubeconfig::Lock;
+
     use super::*;
-    use crate::{
-        api::Options,
-        cluster::ClusterId,
-        kubeconfig::Lock,
-        model::{ErrorCode, Event},
-    };
+    use crate::api::Options;
 
     #[tokio::test]
     async fn a_write_is_checked_against_the_cluster_uid_that_was_just_read() {
@@ -95,6 +98,7 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn production_locks_again_after_fifteen_minutes() {
+        kubetend_common::clock::follow_tokio();
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("config");
         std::fs::write(&file, "contexts: [{name: shop-prod, context: {cluster: a}}]").unwrap();

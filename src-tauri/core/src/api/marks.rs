@@ -1,10 +1,9 @@
 //! The commands that set a context's mark and alias. Both are stored in the settings file, never in a kubeconfig.
 
+use kubetend_common::Result;
+use kubetend_kubeconfig::{Mark, clean_alias};
+
 use super::Kubetend;
-use crate::{
-    kubeconfig::{Mark, clean_alias},
-    model::Result,
-};
 
 impl Kubetend {
     /// Sets a context's favourite flag and colour. The context keeps them when it is renamed.

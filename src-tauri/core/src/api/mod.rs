@@ -26,6 +26,13 @@ use std::sync::Arc;
 
 pub use cleanup::{Defunct, DefunctCause};
 pub use kubeconfig_edits::{DeletePreview, Edit};
+use kubetend_common::{Result, task::blocking};
+use kubetend_connections::{
+    model::{Event, HistoryEntry},
+    registry::Registry,
+    stops::Stops,
+};
+use kubetend_kubeconfig::{ContextList, edit::Backups};
 pub use options::Options;
 use tokio::{
     runtime::Handle,
@@ -36,12 +43,8 @@ use self::{reload::ReloadHandle, shell_environment::PendingShellQuery};
 use crate::{
     changes::Changes,
     insight::ChangeLogStore,
-    kubeconfig::{ContextList, edit::Backups},
-    model::{Event, HistoryEntry, Result},
-    policy::{Locks, Policy, Stops, identify_live_contexts},
-    registry::Registry,
+    policy::{Locks, Policy, identify_live_contexts},
     settings::{Settings, Store},
-    util::blocking,
     view::Labels,
 };
 
@@ -84,7 +87,7 @@ impl Kubetend {
     /// in the `problems` of [`list_contexts`](Self::list_contexts).
     pub fn new(options: Options, runtime: Handle) -> Self {
         if options.tune_allocator {
-            crate::memory::tune();
+            kubetend_common::memory::tune();
         }
         let settings_store = Arc::new(Store::open(&options.state_dir));
 

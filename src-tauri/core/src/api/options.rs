@@ -2,12 +2,10 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use crate::{
-    cluster::unsupported,
-    kubeconfig::{self, Context, ContextList, Loader, Problem},
-    policy::Resolved,
-    settings,
-};
+use kubetend_client::unsupported;
+use kubetend_kubeconfig::{Context, ContextList, Loader, Problem};
+
+use crate::{policy::Resolved, settings};
 
 /// The configuration of a [`Kubetend`](crate::Kubetend): its kubeconfig files, its state folder and its timeouts.
 #[derive(Clone, Debug)]
@@ -34,7 +32,7 @@ impl Options {
     pub fn new(state_dir: impl Into<PathBuf>) -> Self {
         Self {
             state_dir: state_dir.into(),
-            kubectl_files: kubeconfig::default_files(),
+            kubectl_files: kubetend_kubeconfig::default_files(),
             has_explicit_files: false,
             shell_environment: false,
             host_sources: Vec::new(),
@@ -68,7 +66,7 @@ impl Options {
     ///
     /// Users cannot remove this source with [`remove_source`](crate::Kubetend::remove_source).
     pub fn source(mut self, path: impl Into<PathBuf>) -> Self {
-        self.host_sources.push(kubeconfig::absolute(&path.into()));
+        self.host_sources.push(kubetend_kubeconfig::absolute(&path.into()));
         self
     }
 
@@ -115,7 +113,7 @@ impl Options {
         for Context { info, access, .. } in snapshot.contexts.values() {
             if let Some(cause) = access.as_ref().ok().and_then(unsupported) {
                 let message = format!("context \"{}\": {cause}", info.name);
-                snapshot.problems.push(Problem { source: info.source.clone(), message });
+                snapshot.problems.push(Problem::new(info.source.clone(), message));
             }
         }
         Resolved::new(settings, &snapshot).list(&snapshot, self.read_only)

@@ -1,9 +1,9 @@
 //! The commands that let a host keep values of its own in the settings file.
 
+use kubetend_common::Result;
 use serde_json::Value as Json;
 
 use super::Kubetend;
-use crate::model::Result;
 
 impl Kubetend {
     /// Returns the value that [`set_preference`](Self::set_preference) has stored under `key`, or JSON null if there is

@@ -2,15 +2,13 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use kubetend_client::{Checkup, ConnectionTest, KindList, RequestOrigin, Session};
+use kubetend_common::{Error, Result, Shape, WatchRequest};
+use kubetend_connections::watch::{Item, once};
 use tokio::time::Instant;
 
 use super::Kubetend;
-use crate::{
-    changes::{Address, ObjectRef},
-    cluster::{KindList, RequestOrigin, Session},
-    model::{Checkup, ConnectionTest, Error, Result, Shape, WatchRequest},
-    watch::{Item, once},
-};
+use crate::changes::{Address, ObjectRef};
 
 impl Kubetend {
     /// Lists the kinds that a cluster serves. Unless `refresh` is set, it may return a cached discovery result.
@@ -72,7 +70,7 @@ impl Kubetend {
         let cluster = self.registry.cluster(context)?;
         let mut checkup = Checkup::of_a_file(format!("{} names the server {}", info.source, info.server));
         if let Err(error) = cluster.check_usable() {
-            checkup.fail(Error { message: format!("{}: {error}", info.source), ..error });
+            checkup.fail(error.map_message(|message| format!("{}: {message}", info.source)));
             return Ok(checkup);
         }
         cluster.auth.retry();

@@ -5,6 +5,15 @@
 use std::{panic::AssertUnwindSafe, path::PathBuf, sync::Arc, time::Duration};
 
 use futures_util::FutureExt;
+use kubetend_common::{
+    Error, Result,
+    task::{answered, blocking},
+};
+use kubetend_connections::{
+    model::Event,
+    registry::{EventLog, Registry},
+};
+use kubetend_kubeconfig::{Diff, Follower, Loader, Problem, Rename, Snapshot};
 use parking_lot::Mutex;
 use tokio::{
     runtime::Handle,
@@ -12,13 +21,7 @@ use tokio::{
 };
 
 use super::{Options, spawn_until_shutdown};
-use crate::{
-    kubeconfig::{Diff, Follower, Loader, Problem, Snapshot},
-    model::{Error, Event, Rename, Result},
-    registry::{EventLog, Registry},
-    settings::{Settings, Store},
-    util::{answered, blocking},
-};
+use crate::settings::{Settings, Store};
 
 /// Keeps the loop from spinning if every iteration panics.
 const PAUSE_AFTER_PANIC: Duration = Duration::from_secs(1);
@@ -64,7 +67,7 @@ impl ReloadHandle {
         let current_error = self.current_error.lock();
         let error = current_error.as_ref()?;
         let message = format!("{error}; the contexts may be out of date, and it tries again");
-        Some(Problem { source: String::new(), message })
+        Some(Problem::new(String::new(), message))
     }
 }
 
@@ -238,7 +241,7 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn a_panic_is_reported_and_the_loop_continues() {
         let calls = Arc::new(Mutex::new(Vec::new()));
-        let event_log = Arc::new(EventLog::new());
+        let event_log = Arc::new(EventLog::default());
         let handle = ReloadHandle {
             requests: mpsc::channel(1).0,
             current_error: CurrentError::default(),

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use kubetend_common::Result;
+
 use super::Kubetend;
-use crate::model::Result;
 
 impl Kubetend {
     /// Returns a handle that is restricted to certain contexts and namespaces.

@@ -5,14 +5,13 @@
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
+use kubetend_client::environment::{self, Pause};
+use kubetend_common::task::blocking;
+use kubetend_connections::registry::{Registry, Target};
+use kubetend_kubeconfig::split_kubeconfig_var;
+
 use super::{Kubetend, Options, reload::ReloadHandle};
-use crate::{
-    cluster::environment::{self, Pause},
-    kubeconfig::split_kubeconfig_var,
-    registry::{Registry, Target},
-    settings::{ShellEnvironment, Store},
-    util::blocking,
-};
+use crate::settings::{ShellEnvironment, Store};
 
 const PROXY_VARIABLES: [&str; 4] = ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"];
 

@@ -3,11 +3,10 @@
 
 use std::path::Path;
 
+use kubetend_common::{Error, ErrorCode, Result};
+use kubetend_kubeconfig::absolute;
+
 use super::Kubetend;
-use crate::{
-    kubeconfig::absolute,
-    model::{Error, ErrorCode, Result},
-};
 
 impl Kubetend {
     /// Starts watching a kubeconfig file, or every file in a folder, and saves the path in the settings.

@@ -1,12 +1,14 @@
 //! The commands for terminals, file copies, port forwards and merged logs.
 
-use super::Kubetend;
-use crate::{
-    model::{ForwardRequest, Result, TerminalSize},
+use kubetend_common::{Result, TerminalSize};
+use kubetend_connections::{
+    model::ForwardRequest,
     streams::{self, Copied, CopyRequest, Direction, Terminal, TerminalRequest},
-    view::selector,
     workloads::{self, Forwarding, LogQuery, LogRequest, Logs},
 };
+
+use super::Kubetend;
+use crate::view::selector;
 
 impl Kubetend {
     /// Opens a terminal in a container, and returns without waiting for the server.
@@ -14,7 +16,7 @@ impl Kubetend {
     /// If the server refuses, the terminal's last update holds the error.
     pub fn open_terminal(&self, request: TerminalRequest) -> Result<Terminal> {
         self.policy.check_exec(&request.context, &request.namespace)?;
-        Terminal::open(&self.registry, self.policy.clone(), request)
+        Terminal::open(&self.registry, Box::new(self.policy.clone()), request)
     }
 
     /// Runs a context's login plugin once on a terminal, so that the user can type a password or a code. It returns
@@ -31,7 +33,7 @@ impl Kubetend {
     /// Copies a file or a folder from a container into a local folder. It never overwrites anything there.
     pub async fn copy_from_pod(&self, request: CopyRequest) -> Result<Copied> {
         self.policy.check_exec(&request.context, &request.namespace)?;
-        streams::copy(&self.registry, self.policy.clone(), request, Direction::FromPod).await
+        streams::copy(&self.registry, Box::new(self.policy.clone()), request, Direction::FromPod).await
     }
 
     /// Copies a local file or folder into a folder of a container.
@@ -40,7 +42,7 @@ impl Kubetend {
     /// [`Conflict`](crate::ErrorCode::Conflict), unless the request sets [`overwrite`](CopyRequest::overwrite).
     pub async fn copy_to_pod(&self, request: CopyRequest) -> Result<Copied> {
         self.policy.check_exec(&request.context, &request.namespace)?;
-        streams::copy(&self.registry, self.policy.clone(), request, Direction::ToPod).await
+        streams::copy(&self.registry, Box::new(self.policy.clone()), request, Direction::ToPod).await
     }
 
     /// Listens on a loopback port, and forwards its connections to the target's pods until the forward is stopped.

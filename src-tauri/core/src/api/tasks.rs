@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use futures_util::{FutureExt, future::BoxFuture};
+use kubetend_client::{HostClient, kube_client};
+use kubetend_common::{Error, Result, Status, WatcherState};
+use kubetend_connections::{
+    model::{ConnectionKind, Event},
+    registry::{ContextHandle, DeferredDrop, Disruption, EventLog, Job, Reaction, Run},
+};
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 
 use super::Kubetend;
-use crate::{
-    cluster::{HostClient, kube_client},
-    model::{ConnectionKind, Error, Event, Result, Status, WatcherState},
-    registry::{ContextHandle, DeferredDrop, Disruption, EventLog, Job, Reaction, Run},
-};
 
 /// A longer task name is truncated.
 const MAX_NAME_CHARS: usize = 200;

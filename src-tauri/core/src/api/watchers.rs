@@ -2,14 +2,18 @@
 
 use std::sync::Arc;
 
+use kubetend_common::{Error, ErrorCode, Result, WatchRequest};
+use kubetend_connections::{
+    model::WatcherInfo,
+    registry::Target,
+    watch::{self, Found, Item, Subscription, Watcher},
+};
+
 use super::Kubetend;
 use crate::{
     changes::Shown,
     insight,
-    model::{Error, ErrorCode, Result, WatchRequest, WatcherInfo},
-    registry::Target,
     view::{View, ViewDependencies, ViewQuery, ViewSource},
-    watch::{self, Found, Item, Subscription, Watcher},
 };
 
 impl Kubetend {

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use futures_util::future::try_join_all;
+use kubetend_client::Session;
+use kubetend_common::Result;
+use kubetend_kinds::object::text;
 use serde_json::json;
 
 use super::address::Address;
-use crate::{cluster::Session, model::Result, object::text};
 
 const BY_PATCH: [&str; 10] =
     ["cordon", "drain", "edit", "pause", "restart", "resume", "rollback", "setImage", "suspend", "uncordon"];

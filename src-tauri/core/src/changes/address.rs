@@ -1,14 +1,12 @@
 //! Where an object is, and how it is read.
 
+use kubetend_client::{Kind, Session, escape, name_selector};
+use kubetend_common::{Error, ErrorCode, Result};
+use kubetend_kinds::object::{meta, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::ObjectRef;
-use crate::{
-    cluster::{Kind, Session, escape, name_selector},
-    model::{Error, ErrorCode, Result},
-    object::{meta, text},
-};
 
 pub(super) const CRDS: &str = "customresourcedefinitions.apiextensions.k8s.io";
 pub(super) const CLAIMS: &str = "persistentvolumeclaims";
@@ -56,16 +54,7 @@ impl Address {
     }
 
     pub(super) fn of_pod(pod: &Json) -> Self {
-        let kind = Kind {
-            resource: "pods".into(),
-            kind: "Pod".into(),
-            group: String::new(),
-            version: "v1".into(),
-            namespaced: true,
-            short_names: Vec::new(),
-            watchable: true,
-            scalable: false,
-        };
+        let kind = Kind::new("pods", "v1", "Pod");
         Self { kind, namespace: Some(meta(pod, "namespace").into()), name: meta(pod, "name").into(), subresource: None }
     }
 

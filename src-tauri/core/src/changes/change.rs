@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 /// A change to a cluster.
 #[derive(Clone, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "action", rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Change {
@@ -36,7 +36,7 @@ pub enum Change {
         #[serde(flatten)]
         object: ObjectRef,
         /// The default is the one before the newest.
-        #[cfg_attr(test, ts(optional = nullable))]
+        #[cfg_attr(feature = "typescript", ts(optional = nullable))]
         revision: Option<i64>,
     },
     /// Sets the images of a pod, or of a workload's pods.
@@ -66,7 +66,7 @@ pub enum Change {
 
 /// One object of a cluster.
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields = nullable))]
 #[non_exhaustive]
 pub struct ObjectRef {
     /// Any name that kubectl takes: `deployments.apps`, `deploy`.
@@ -88,7 +88,7 @@ impl ObjectRef {
 
 /// Objects to apply.
 #[derive(Clone, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields = nullable))]
 #[non_exhaustive]
 pub struct Manifests {
     /// YAML or JSON, with any number of documents and lists.
@@ -108,7 +108,7 @@ impl Manifests {
 
 /// An edit of one object.
 #[derive(Clone, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields = nullable))]
 #[non_exhaustive]
 pub struct Rewrite {
     /// The object.
@@ -133,7 +133,7 @@ impl Rewrite {
 
 /// Whose value stands, where two have changed one field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Side {
@@ -145,7 +145,7 @@ pub enum Side {
 
 /// What to delete, and how.
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields = nullable))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Deletion {
@@ -167,7 +167,7 @@ impl Deletion {
 
 /// What becomes of the objects that a deleted one owns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Cascade {
@@ -182,7 +182,7 @@ pub enum Cascade {
 
 /// Which node to drain, and how. The pods of DaemonSets and static pods stay.
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields = nullable))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Draining {
@@ -206,7 +206,7 @@ impl Draining {
 
 /// Which pod gets a debug container. It cannot be taken out of the pod again.
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields = nullable))]
 #[non_exhaustive]
 pub struct DebugRequest {
     /// A context's id.
@@ -239,7 +239,7 @@ impl DebugRequest {
 
 /// One preview of a commit.
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields = nullable))]
 #[non_exhaustive]
 pub struct CommitRequest {
     /// The preview's.

@@ -5,6 +5,10 @@ use std::{
     time::Duration,
 };
 
+use kubetend_client::{ClusterId, Requester, Session, Verb, WriteResponse};
+use kubetend_common::{Error, ErrorCode, Result};
+use kubetend_connections::registry::ContextHandle;
+use kubetend_kinds::object::set;
 use serde_json::{Value as Json, json};
 use tokio::{
     sync::Mutex,
@@ -17,13 +21,7 @@ use super::{
     managed_fields::MANAGER,
     scale,
 };
-use crate::{
-    cluster::{ClusterId, Requester, Session, Verb, WriteResponse},
-    model::{Error, ErrorCode, Result},
-    object::set,
-    policy::Policy,
-    registry::ContextHandle,
-};
+use crate::policy::Policy;
 
 /// The deadline that each write asks the server to keep.
 pub const WRITE_TIMEOUT: Duration = Duration::from_secs(30);

@@ -9,6 +9,11 @@ use futures_util::{
     future::{BoxFuture, join_all},
     stream,
 };
+use kubetend_common::{Error, ErrorCode, Result, Status, StopReason, WatcherState};
+use kubetend_connections::{
+    model::ConnectionKind,
+    registry::{DeferredDrop, Disruption, Job, JobStatus, Reaction, Run},
+};
 use parking_lot::Mutex;
 use tokio::{
     sync::oneshot,
@@ -29,11 +34,7 @@ use super::{
     send::Sender,
     verify::Verifier,
 };
-use crate::{
-    model::{ConnectionKind, Error, ErrorCode, Result, Status, StopReason, WatcherState},
-    policy::Policy,
-    registry::{DeferredDrop, Disruption, Job, JobStatus, Reaction, Run},
-};
+use crate::policy::Policy;
 
 const PREVIEWS_AT_A_TIME: usize = 6;
 const CHECKS_AT_A_TIME: usize = 8;

@@ -2,15 +2,14 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use kubetend_client::ClusterId;
+use kubetend_kubeconfig::Snapshot;
+
 use super::{
     kubectl::kubectl_command,
     records::{CommitRecord, PreviewRecord},
 };
-use crate::{
-    cluster::ClusterId,
-    kubeconfig::Snapshot,
-    policy::{KnownUids, Policy},
-};
+use crate::policy::{KnownUids, Policy};
 
 /// It makes no request. Whoever acts on its answer asks the server which cluster it is.
 pub struct ContextFinder {

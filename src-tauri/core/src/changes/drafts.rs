@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, LazyLock};
 
+use kubetend_common::{Error, ErrorCode, Result};
 use regex::Regex;
 use serde_json::Value as Json;
 
 use super::records::RecordStore;
-use crate::model::{Error, ErrorCode, Result};
 
 const MAX_BYTES: usize = 64 << 20;
 

@@ -3,6 +3,9 @@
 use std::{collections::HashSet, time::Duration};
 
 use futures_util::{StreamExt, stream};
+use kubetend_client::{Verb, WriteResponse, escape};
+use kubetend_common::{Error, ErrorCode, ErrorDetail, Result, text::count};
+use kubetend_kinds::object::{controller, meta};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use tokio::time::{Instant, sleep};
@@ -13,12 +16,6 @@ use super::{
     client::{Client, Request},
     effects::{self, Related, has_finished},
     pair::{Pair, Removal},
-};
-use crate::{
-    cluster::{Verb, WriteResponse, escape},
-    model::{Error, ErrorCode, ErrorDetail, Result},
-    object::{controller, meta},
-    util::count,
 };
 
 const ROUND: Duration = Duration::from_secs(1);

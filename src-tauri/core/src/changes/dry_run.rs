@@ -1,5 +1,8 @@
 //! Has the server say what a step would do.
 
+use kubetend_client::WriteResponse;
+use kubetend_common::{ErrorCode, Result};
+use kubetend_kinds::object::{set, without_server_metadata};
 use serde_json::Value as Json;
 
 use super::{
@@ -11,11 +14,6 @@ use super::{
     retries::ConflictRetries,
     scale::find_scaled_object,
     step::{Operation, Step, patch_operations},
-};
-use crate::{
-    cluster::WriteResponse,
-    model::{ErrorCode, Result},
-    object::{set, without_server_metadata},
 };
 
 pub struct DryRun {

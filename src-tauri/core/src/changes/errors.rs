@@ -1,6 +1,6 @@
 //! What a failed request says about its write.
 
-use crate::model::{Error, ErrorCode, ErrorDetail};
+use kubetend_common::{Error, ErrorCode, ErrorDetail};
 
 /// Whether the server has rejected this one request, so that others may still succeed.
 pub fn is_refusal(error: &Error) -> bool {

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use kubetend_kinds::object::without_server_metadata;
 use serde_json::Value as Json;
 
 use super::merge::{LIST_KEYS, keyed};
-use crate::object::without_server_metadata;
 
 /// The values of an object by their paths, such as `spec.containers[name="web"].image`.
 /// The metadata that only the server writes is left out.

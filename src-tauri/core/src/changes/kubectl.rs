@@ -1,7 +1,8 @@
 //! The kubectl command that a preview shows.
 
+use kubetend_kubeconfig::ContextInfo;
+
 use super::address::Address;
-use crate::kubeconfig::ContextInfo;
 
 /// `verb` is kubectl's, and may be two words.
 pub fn kubectl_arguments(address: &Address, verb: &str, flags: impl IntoIterator<Item = String>) -> Vec<String> {

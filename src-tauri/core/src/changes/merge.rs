@@ -137,7 +137,8 @@ mod tests {
     use super::*;
 
     fn merged([base, yours, theirs]: [&str; 3]) -> Result<Json, Vec<String>> {
-        let [base, yours, theirs] = [base, yours, theirs].map(|text| crate::yaml::parse(text).unwrap().to_json());
+        let [base, yours, theirs] =
+            [base, yours, theirs].map(|text| kubetend_kubeconfig::yaml::parse(text).unwrap().to_json());
         merge(&base, &yours, &theirs, &BTreeMap::new()).map_err(|all| all.into_iter().map(|it| it.field).collect())
     }
 

@@ -5,6 +5,7 @@
 
 use std::time::Duration;
 
+use kubetend_kinds::object::{list, meta, number, set};
 use serde_json::Value as Json;
 
 use super::{
@@ -13,7 +14,6 @@ use super::{
     managed_fields::{is_scaled_by_others, other_managers, shows_our_write},
     records::Copies,
 };
-use crate::object::{list, meta, number, set};
 
 /// A new object is assumed to exist at least this long, unless it has a TTL.
 const SHORTEST_LIFE: Duration = Duration::from_secs(120);

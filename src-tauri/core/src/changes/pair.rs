@@ -1,5 +1,6 @@
 //! An object before and after a change.
 
+use kubetend_kinds::object::{meta, set, without_server_metadata};
 use serde_json::Value as Json;
 
 use super::{
@@ -9,7 +10,6 @@ use super::{
     managed_fields::LAST_APPLIED,
     shown::{diff, presentable},
 };
-use crate::object::{meta, set, without_server_metadata};
 
 /// Kinds whose content the cluster rewrites every few seconds.
 const ALWAYS_CHANGING: [&str; 5] =
@@ -181,7 +181,7 @@ pub mod tests {
 
     /// From YAML. An empty text stands for no object.
     pub fn pair(resource: &str, before: &str, after: &str) -> Pair {
-        let parse = |text: &str| (!text.is_empty()).then(|| crate::yaml::parse(text).unwrap().to_json());
+        let parse = |text: &str| (!text.is_empty()).then(|| kubetend_kubeconfig::yaml::parse(text).unwrap().to_json());
         Pair::new(address(resource), parse(before), parse(after))
     }
 

@@ -1,5 +1,7 @@
 //! What a change comes to: its steps, each tried by the server, and what the user should know first.
 
+use kubetend_common::text::distinct;
+use kubetend_kinds::object::meta;
 use serde_json::Value as Json;
 
 use super::{
@@ -12,7 +14,6 @@ use super::{
     step::Step,
     undo::Undone,
 };
-use crate::{object::meta, util::distinct};
 
 /// With more objects at risk than this, the context's name is typed instead of theirs.
 const MAX_TYPED_NAMES: usize = 3;

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use kubetend_common::{Error, Result};
+use kubetend_kinds::object::without_server_metadata;
 use serde_json::Value as Json;
 
 use super::{
@@ -15,10 +17,6 @@ use super::{
     plan::{Plan, PreviewedStep},
     secret::SecretVersions,
     step::{Operation, Step},
-};
-use crate::{
-    model::{Error, Result},
-    object::without_server_metadata,
 };
 
 pub struct Planner {

@@ -3,17 +3,17 @@
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use indexmap::IndexMap;
+use kubetend_client::ClusterId;
+use kubetend_common::{
+    Error, ErrorCode, Result,
+    clock::{from_now, now_ms},
+};
 use parking_lot::Mutex;
 use tokio::{runtime::Handle, time::timeout};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use super::{CommitRequest, drain::Drain, plan::PreviewedStep};
-use crate::{
-    cluster::ClusterId,
-    model::{Error, ErrorCode, Result},
-    policy::Policy,
-    util::{from_now, now_ms},
-};
+use crate::policy::Policy;
 
 const LIFETIME: Duration = Duration::from_secs(15 * 60);
 const MAX_PREVIEWS: usize = 1000;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// How far a rollout or a drain has come.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Progress {
     /// Whether it goes on.
@@ -21,7 +21,7 @@ pub struct Progress {
 
 /// Whether something goes on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum ProgressState {
@@ -39,7 +39,7 @@ pub enum ProgressState {
 
 /// One pod of a drain.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Eviction {
     /// `shop/web-0`.

@@ -1,13 +1,13 @@
 //! What is said of a change, before it is made and after.
 
+use kubetend_common::Error;
 use serde::{Deserialize, Serialize};
 
 use super::Progress;
-use crate::model::Error;
 
 /// What a change would do, as the server's dry run has it.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Preview {
@@ -35,7 +35,7 @@ pub struct Preview {
 
 /// The preview of a debug container.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct DebugPreview {
     /// It is committed as any other.
@@ -46,7 +46,7 @@ pub struct DebugPreview {
 
 /// What a change would do to one object.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ObjectPreview {
@@ -66,7 +66,7 @@ pub struct ObjectPreview {
 
 /// What a change does to an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Effect {
@@ -86,7 +86,7 @@ pub enum Effect {
 
 /// A change that was committed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ChangeRecord {
@@ -123,7 +123,7 @@ pub struct ChangeRecord {
 
 /// A drain that ended before its node was empty, with the options that it had.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct UnfinishedDrain {
@@ -141,7 +141,7 @@ pub struct UnfinishedDrain {
 
 /// How a change went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum ChangeState {
@@ -159,7 +159,7 @@ pub enum ChangeState {
 
 /// What a change did to one object.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct ObjectResult {
     /// `Deployment shop/web`.
@@ -182,7 +182,7 @@ pub struct ObjectResult {
 
 /// Whether the change of one object was made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Outcome {

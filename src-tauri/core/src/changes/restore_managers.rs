@@ -5,6 +5,8 @@ use std::{
     time::Duration,
 };
 
+use kubetend_common::{ErrorCode, Result};
+use kubetend_kinds::object::{list, number};
 use serde_json::Value as Json;
 use tokio::time::{Instant, sleep};
 
@@ -15,10 +17,6 @@ use super::{
     managed_fields::{has_applier, replacement, restored},
     records::{Copies, ObjectKey, RecordStore},
     retries::ConflictRetries,
-};
-use crate::{
-    model::{ErrorCode, Result},
-    object::{list, number},
 };
 
 const CONTROLLER_TIMEOUT: Duration = Duration::from_secs(5);

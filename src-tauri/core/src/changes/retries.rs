@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
+use kubetend_common::{Error, ErrorCode, Result};
 use serde_json::Value as Json;
 use tokio::time::sleep;
 
 use super::{address::Address, client::Client, pair::version};
-use crate::model::{Error, ErrorCode, Result};
 
 const MAX_TRIES: u64 = 40;
 

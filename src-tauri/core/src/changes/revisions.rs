@@ -1,5 +1,8 @@
 //! The earlier pod templates of a workload: a Deployment's ReplicaSets, or ControllerRevisions.
 
+use kubetend_client::{Session, escape};
+use kubetend_common::Result;
+use kubetend_kinds::object::{controller, list, meta, set, text, time};
 use serde::Serialize;
 use serde_json::Value as Json;
 
@@ -8,11 +11,6 @@ use super::{
     planner::{Subject, unsupported_kind},
     rollout::WORKLOADS,
     shown::diff,
-};
-use crate::{
-    cluster::{Session, escape},
-    model::Result,
-    object::{controller, list, meta, set, text, time},
 };
 
 const NUMBER: &str = "deployment.kubernetes.io/revision";
@@ -28,7 +26,7 @@ const KEPT: [&str; 6] = [
 
 /// One revision of a workload.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Revision {

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use kubetend_common::ErrorCode;
+use kubetend_kinds::object::{condition, list, meta, text};
 use serde_json::Value as Json;
 use tokio::time::{Instant, sleep};
 
@@ -12,10 +14,6 @@ use super::{
     client::Client,
     pair::Pair,
     revisions::selector,
-};
-use crate::{
-    model::ErrorCode,
-    object::{condition, list, meta, text},
 };
 
 pub const WORKLOADS: [&str; 3] = ["deployments.apps", "statefulsets.apps", "daemonsets.apps"];

@@ -1,16 +1,14 @@
 //! Reads the `scale` subresource, also where a plain GET fails. `kubectl scale` works in those cases too.
 
+use kubetend_client::Verb;
+use kubetend_common::{Error, ErrorCode, Result};
+use kubetend_kinds::object::set;
 use serde_json::{Value as Json, json};
 
 use super::{
     address::Address,
     client::{Client, Request},
     errors::is_refusal,
-};
-use crate::{
-    cluster::Verb,
-    model::{Error, ErrorCode, Result},
-    object::set,
 };
 
 /// The server leaves out a count of zero.

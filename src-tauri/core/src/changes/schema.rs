@@ -2,24 +2,21 @@
 
 use std::collections::BTreeMap;
 
+use kubetend_client::{Session, escape};
+use kubetend_common::{Error, ErrorCode, Result};
+use kubetend_kinds::object::{list, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use crate::{
-    cluster::{Session, escape},
-    model::{Error, ErrorCode, Result},
-    object::{list, text},
-};
-
 /// A kind's OpenAPI 3 schema.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Schema {
     /// The name of the kind's own definition.
     pub root: String,
     /// That one, and those that it refers to. The last part of a `$ref` is a name here.
-    #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
+    #[cfg_attr(feature = "typescript", ts(type = "Record<string, unknown>"))]
     pub definitions: BTreeMap<String, Json>,
 }
 

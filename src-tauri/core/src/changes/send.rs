@@ -2,6 +2,8 @@
 
 use std::{sync::Arc, time::Duration};
 
+use kubetend_common::{Error, Result};
+use kubetend_kinds::object::list;
 use serde_json::Value as Json;
 use tokio::time::sleep;
 
@@ -20,10 +22,6 @@ use super::{
     step::Operation,
     unknown,
     verify::Verifier,
-};
-use crate::{
-    model::{Error, Result},
-    object::list,
 };
 
 /// The pauses before the first checks of a write that got no answer. Later checks run in the background.

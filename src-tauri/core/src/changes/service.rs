@@ -2,6 +2,14 @@
 
 use std::{collections::HashSet, path::Path, sync::Arc};
 
+use kubetend_client::RequestOrigin;
+use kubetend_common::{
+    Error, ErrorCode, Result,
+    task::{blocking, interrupted},
+    text::{distinct, sha256},
+};
+use kubetend_connections::registry::Registry;
+use kubetend_kubeconfig::Problem;
 use ring::rand::SystemRandom;
 use serde_json::Value as Json;
 
@@ -21,14 +29,7 @@ use super::{
     start::NewCommit,
     undo,
 };
-use crate::{
-    cluster::RequestOrigin,
-    kubeconfig::Problem,
-    model::{Error, ErrorCode, Result},
-    policy::Policy,
-    registry::Registry,
-    util::{blocking, distinct, interrupted, sha256},
-};
+use crate::policy::Policy;
 
 const MAX_PREVIEWS_IN_A_COMMIT: usize = 1000;
 

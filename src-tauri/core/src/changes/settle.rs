@@ -3,6 +3,9 @@
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
+use kubetend_client::RequestOrigin;
+use kubetend_common::clock::now_ms;
+use kubetend_connections::registry::Registry;
 use tokio::time::timeout;
 
 use super::{
@@ -11,7 +14,7 @@ use super::{
     records::{ObjectKey, ObjectRecord, PreviewRecord, RecordStore},
     restore_managers, unknown,
 };
-use crate::{cluster::RequestOrigin, policy::Policy, registry::Registry, util::now_ms};
+use crate::policy::Policy;
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);

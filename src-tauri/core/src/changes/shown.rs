@@ -2,6 +2,10 @@
 
 use std::time::Duration;
 
+use kubetend_client::Session;
+use kubetend_common::Result;
+use kubetend_kinds::object::set;
+use kubetend_kubeconfig::yaml::{Style, block};
 use serde::Serialize;
 use serde_json::Value as Json;
 
@@ -9,16 +13,10 @@ use super::{
     address::Address,
     secret::{self, SecretVersions},
 };
-use crate::{
-    cluster::Session,
-    model::Result,
-    object::set,
-    yaml::{Style, block},
-};
 
 /// An object, to be read or edited.
 #[derive(Clone, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Shown {
     /// YAML that kubectl reads back unchanged. A Secret's values are `<hidden>`, unless they were revealed.

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use kubetend_common::{Result, clock::now_ms, text::distinct};
+use kubetend_connections::registry::Registry;
 use tokio::sync::oneshot;
 
 use super::{
@@ -13,12 +15,7 @@ use super::{
     records::{CommitRecord, ObjectRecord, PreviewRecord, RecordStore},
     undo,
 };
-use crate::{
-    model::Result,
-    policy::Policy,
-    registry::Registry,
-    util::{distinct, now_ms},
-};
+use crate::policy::Policy;
 
 pub struct NewCommit {
     pub id: String,

@@ -2,6 +2,10 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use kubetend_client::Verb;
+use kubetend_common::{Error, Remark, Result};
+use kubetend_kinds::object::{meta, set, without_server_metadata};
+use kubetend_kubeconfig::yaml::Document;
 use serde_json::{Value as Json, json};
 
 use super::{
@@ -13,12 +17,6 @@ use super::{
     pair::{Pair, Removal},
     secret::{self, Redactor},
     undo,
-};
-use crate::{
-    cluster::Verb,
-    model::{Error, Remark, Result},
-    object::{meta, set, without_server_metadata},
-    yaml::Document,
 };
 
 /// No object has this version, so an apply that names it can create one and cannot change one.
@@ -162,7 +160,7 @@ impl Step {
             return Err(Error::conflict(format!("{title} is still being deleted; try again once it is gone")));
         }
         let pair = self.pair(Some(found.clone()), Some(secret::as_stored(&self.address, wanted)));
-        Err(Error { diff: Some(pair.diff(false)), ..Error::conflict(format!("{title} has been created meanwhile")) })
+        Err(Error::conflict(format!("{title} has been created meanwhile")).with_diff(pair.diff(false)))
     }
 
     /// For the server's messages about this step.
@@ -198,7 +196,7 @@ pub fn changed_meanwhile(pair: &Pair, fields: Vec<String>) -> Error {
     }
     let remarks = fields.into_iter().map(|field| Remark::new(field, "changed meanwhile")).collect();
     let error = Error::conflict(format!("{subject} has been changed meanwhile")).with_remarks(remarks);
-    Error { diff: Some(pair.diff(false)), ..error }
+    error.with_diff(pair.diff(false))
 }
 
 pub fn with_lines(mut error: Error, source: &Document) -> Error {

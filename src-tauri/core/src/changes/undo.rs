@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use kubetend_common::{Error, ErrorCode, Result};
+use kubetend_kinds::object::{list, set, without_server_metadata};
 use serde_json::Value as Json;
 
 use super::{
@@ -14,10 +16,6 @@ use super::{
     planner::Planner,
     records::{self, CommitRecord, Copies, ObjectKey, RecordStore},
     step::{Operation, Step},
-};
-use crate::{
-    model::{Error, ErrorCode, Result},
-    object::{list, set, without_server_metadata},
 };
 
 /// What a step of an undo takes back.
@@ -145,7 +143,7 @@ async fn drop_missing_owners(planner: &Planner, step: &mut Step) -> Result<Vec<S
     owners.retain(|owner| !missing.contains(owner));
     set(object, &["metadata", "ownerReferences"], (!owners.is_empty()).then(|| owners.into()));
     let warning = |owner: &Json| {
-        let owner = [&owner["kind"], &owner["name"]].map(crate::object::text).join(" ");
+        let owner = [&owner["kind"], &owner["name"]].map(kubetend_kinds::object::text).join(" ");
         format!("{} is recreated without its owner, the {owner}, which is gone.", step.address.title())
     };
     Ok(missing.iter().map(warning).collect())

@@ -2,6 +2,8 @@
 
 use std::{sync::Arc, time::Duration};
 
+use kubetend_common::{Error, ErrorCode, Result, clock::now_ms};
+
 use super::{
     Outcome,
     address::Address,
@@ -11,10 +13,6 @@ use super::{
     restore_managers,
     scale::find_scaled_object,
     secret,
-};
-use crate::{
-    model::{Error, ErrorCode, Result},
-    util::now_ms,
 };
 
 pub async fn check(client: &Client, records: &Arc<RecordStore>, key: &ObjectKey) -> Result<Verdict> {

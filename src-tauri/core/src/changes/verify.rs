@@ -1,5 +1,7 @@
 //! Checks, at the commit, that a step still does what its preview said.
 
+use kubetend_common::{Error, Result};
+use kubetend_kinds::object::{meta, number};
 use serde_json::Value as Json;
 
 use super::{
@@ -9,10 +11,6 @@ use super::{
     pair::Pair,
     plan::PreviewedStep,
     step::changed_meanwhile,
-};
-use crate::{
-    model::{Error, Result},
-    object::{meta, number},
 };
 
 /// It keeps what it has found out, so that a second round on a busy object is quick.
@@ -53,7 +51,7 @@ impl<'a> Verifier<'a> {
         if let Some(new) = losses.iter().find(|loss| !previewed.losses.contains(loss)) {
             let message =
                 format!("the change of {} now loses more than its preview said. {}", pair.address.title(), new.message);
-            return Err(Error { diff: Some(pair.diff(false)), ..Error::conflict(message.trim_end_matches('.')) });
+            return Err(Error::conflict(message.trim_end_matches('.')).with_diff(pair.diff(false)));
         }
         self.checked = Some(pair.clone());
         Ok((pair, losses))

@@ -1,33 +1,35 @@
-//! The fuzz targets that `scripts/fuzz` runs. Each passes arbitrary bytes to some of the crate's parsers, which must
+//! The fuzz targets that `scripts/fuzz` runs. Each passes arbitrary bytes to some of the parsers, which must
 //! not panic, hang or use unbounded memory.
 
-use crate::{cluster, insight, kubeconfig, streams, view, watch, workloads};
+use kubetend_connections::{streams, watch, workloads};
+
+use crate::{insight, view};
 
 /// Fuzzes the kubeconfig parser and every kubeconfig edit.
 pub fn kubeconfig(bytes: &[u8]) {
-    kubeconfig::edit::exercise(bytes);
+    kubetend_kubeconfig::edit::fuzz(bytes);
 }
 
 /// Fuzzes the parsers of label selectors and table filters.
 pub fn selectors(bytes: &[u8]) {
-    view::exercise(&String::from_utf8_lossy(bytes));
+    view::fuzz(&String::from_utf8_lossy(bytes));
 }
 
 /// Fuzzes the decoding of what a server sends: list pages, watch events, discovery, error responses and log lines.
 pub fn replies(bytes: &[u8]) {
-    let kind = cluster::exercise(bytes);
-    watch::exercise(bytes, &kind);
-    workloads::exercise(&String::from_utf8_lossy(bytes));
+    let kind = kubetend_client::fuzz(bytes);
+    watch::fuzz(bytes, &kind);
+    workloads::fuzz(&String::from_utf8_lossy(bytes));
 }
 
 /// Fuzzes the SPDY frame decoder.
 pub fn spdy(bytes: &[u8]) {
-    streams::exercise(bytes);
+    streams::fuzz(bytes);
 }
 
 /// Fuzzes the decoding of a Helm release record.
 pub fn helm(bytes: &[u8]) {
-    insight::exercise(bytes);
+    insight::fuzz(bytes);
 }
 
 /// The seed folders also hold every input that has ever broken a parser, so this is a regression test.

@@ -66,7 +66,7 @@ fn every_layer_imports_only_from_those_below_it() {
     let source_dir = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let layers = declared_layers(&source_dir);
     assert_eq!(layers.first().unwrap(), "api");
-    assert_eq!(layers.last().unwrap(), "model");
+    assert_eq!(layers.last().unwrap(), "journal");
 
     for (level, layer) in layers.iter().enumerate() {
         let folder = source_dir.join(layer);

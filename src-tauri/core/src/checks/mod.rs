@@ -1,7 +1,8 @@
 //! Checks of the crate as a whole.
 
+#[cfg(feature = "test-util")]
 pub mod fuzz;
 #[cfg(test)]
 mod layers;
-#[cfg(test)]
+#[cfg(all(test, feature = "typescript"))]
 mod typescript;

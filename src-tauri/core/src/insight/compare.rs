@@ -2,6 +2,12 @@
 
 use std::time::Duration;
 
+use kubetend_client::Session;
+use kubetend_common::text::sha256;
+use kubetend_kinds::{
+    object::{entries, set, text, without_server_metadata},
+    secret_annotations::SecretAnnotations,
+};
 use serde::Serialize;
 use serde_json::Value as Json;
 use similar::{DiffTag, TextDiff};
@@ -11,13 +17,7 @@ use super::{
     reader::{ClusterReader, FetchKey, parse_entry, secret_path, single_object},
     references::is_token_volume,
 };
-use crate::{
-    changes::yaml,
-    cluster::Session,
-    object::{entries, set, text, without_server_metadata},
-    secret_annotations::SecretAnnotations,
-    util::sha256,
-};
+use crate::changes::yaml;
 
 const MAX_LINES: usize = 5000;
 const MAX_LINE_BYTES: usize = 2000;
@@ -35,7 +35,7 @@ const IGNORED_LABEL_PREFIXES: [&str; 4] =
 
 /// Two objects as YAML, line by line.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Comparison {
@@ -49,7 +49,7 @@ pub struct Comparison {
 
 /// One line of the left object, beside the matching line of the right one.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Pairing {

@@ -8,6 +8,9 @@ use std::{
 };
 
 use indexmap::IndexSet;
+use kubetend_client::{Session, escape};
+use kubetend_common::text::sha256;
+use kubetend_kinds::object::{containers, entries, list, meta, plain, set, template, text};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
@@ -15,12 +18,7 @@ use super::{
     compare::{hash_secret_values, normalize},
     reader::{ClusterReader, FetchKey, Memo, all_objects, parse_entry, table_rows},
 };
-use crate::{
-    cluster::{Session, escape},
-    object::{containers, entries, list, meta, plain, set, template, text},
-    util::sha256,
-    view::ViewSource,
-};
+use crate::view::ViewSource;
 
 const MAX_ROWS: usize = 2000;
 /// People look for these aspects first, and their values are short enough to show in a cell.
@@ -30,7 +28,7 @@ const EXCLUDE_HELM_RELEASES: &str = "type!=helm.sh/release.v1";
 
 /// How the objects of one kind differ across contexts.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Drift {
@@ -44,7 +42,7 @@ pub struct Drift {
 
 /// The objects of one name, across contexts.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct DriftRow {
@@ -62,7 +60,7 @@ pub struct DriftRow {
 
 /// How the objects of one name compare.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Sameness {
@@ -78,7 +76,7 @@ pub enum Sameness {
 
 /// One name in one context.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct DriftCell {

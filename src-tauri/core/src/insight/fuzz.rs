@@ -7,7 +7,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use super::helm::ReleaseRecord;
 use crate::changes::{diff, diff_texts, yaml};
 
-pub fn exercise(bytes: &[u8]) {
+pub fn fuzz(bytes: &[u8]) {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none());
     let gzipped = encoder.write_all(bytes).and_then(|()| encoder.finish()).unwrap_or_default();
     let as_json = BASE64_STANDARD.encode(gzipped);

@@ -20,6 +20,8 @@ use std::{sync::Arc, time::Duration};
 pub use compare::{Comparison, Pairing};
 pub use drift::{Drift, DriftCell, DriftRow, Sameness};
 pub use helm::{Release, ReleaseContent};
+use kubetend_common::{Error, ErrorCode, Result};
+use kubetend_connections::{registry::Registry, stops::ViewStops};
 use parking_lot::Mutex;
 pub use problems::{Problems, Trouble, TroubleGroup};
 pub use question::{Answer, InsightFrame, Link, Question, Target};
@@ -35,11 +37,6 @@ pub use usage::{Gauge, joiner};
 use self::{
     reader::{ClusterReader, Memo},
     timeline::Timeline,
-};
-use crate::{
-    model::{Error, ErrorCode, Result},
-    policy::ViewStops,
-    registry::Registry,
 };
 
 /// A round runs after this long even if no object has changed, because some answers depend on the time.
@@ -170,7 +167,7 @@ fn answer_fn(question: Question, change_logs: &Arc<ChangeLogStore>) -> AnswerFn 
     }
 }
 
-#[cfg(any(test, fuzzing))]
+#[cfg(feature = "test-util")]
 mod fuzz;
-#[cfg(any(test, fuzzing))]
-pub use fuzz::exercise;
+#[cfg(feature = "test-util")]
+pub use fuzz::fuzz;

@@ -1,14 +1,15 @@
 //! The questions that a caller can ask, and the types of their answers.
 
+use kubetend_kinds::object::meta;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::{Comparison, Drift, InsightSource, Moment, Problems, Release, ReleaseContent, Summary};
-use crate::{object::meta, view::ViewSource};
+use crate::view::ViewSource;
 
 /// What an insight is about.
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "about", rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Question {
@@ -54,14 +55,14 @@ pub enum Question {
         /// The release's name.
         name: String,
         /// The revision whose values and manifest to reveal, and the revision to compare it with.
-        #[cfg_attr(test, ts(optional = nullable))]
+        #[cfg_attr(feature = "typescript", ts(optional = nullable))]
         reveal: Option<[u64; 2]>,
     },
 }
 
 /// One object of one context.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Target {
     /// A context's id.
@@ -103,7 +104,7 @@ impl Target {
 
 /// A link to an object or, if `name` is empty, to the table rows that match a selector or a filter.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Link {
     /// The object, or the table.
@@ -123,7 +124,7 @@ impl From<Target> for Link {
 
 /// The answer to a [`Question`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "about", rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Answer {
@@ -158,7 +159,7 @@ pub enum Answer {
 
 /// An answer, with the state of its sources. The answer is complete only if it is not loading and every source is live.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct InsightFrame {

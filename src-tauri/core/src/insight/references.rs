@@ -2,10 +2,9 @@
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::core::Selector;
+use kubetend_kinds::object::{containers, entries, list, template, text};
 use serde::Deserialize;
 use serde_json::Value as Json;
-
-use crate::object::{containers, entries, list, template, text};
 
 pub const INGRESSES: &str = "ingresses.networking.k8s.io";
 pub const HTTP_ROUTES: &str = "httproutes.gateway.networking.k8s.io";

@@ -1,9 +1,9 @@
 //! The journal's changes: one row for each, one for each of its objects, and one for each object's copies.
 
+use kubetend_common::{Result, clock::now_ms};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::Journal;
-use crate::{model::Result, util::now_ms};
 
 const MAX_CHANGES: usize = 500;
 const MAX_AGE_MS: i64 = 30 * 24 * 60 * 60 * 1000;

@@ -1,9 +1,9 @@
 //! The journal's drafts. Each belongs to one instance, and passes to another when that has ended.
 
+use kubetend_common::Result;
 use rusqlite::Connection;
 
 use super::Journal;
-use crate::model::Result;
 
 impl Journal {
     /// This instance's drafts, after it has taken over those of instances that have ended.

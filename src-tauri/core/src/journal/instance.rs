@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use crate::disk::{create_private_dir, write_private};
+use kubetend_common::disk::{create_private_dir, write_private};
 
 /// A younger file may belong to an instance that is about to lock it.
 const STALE_AFTER: Duration = Duration::from_secs(60);

@@ -17,15 +17,15 @@ use std::{
     time::Duration,
 };
 
+use kubetend_common::{
+    Error, ErrorCode, Result,
+    clock::now_ms,
+    disk::{create_private_dir, write_private},
+};
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
 pub use self::changes::{ChangeRow, Write};
 use self::instance::Instance;
-use crate::{
-    disk::{create_private_dir, write_private},
-    model::{Error, ErrorCode, Result},
-    util::now_ms,
-};
 
 const FILE: &str = "journal.sqlite";
 const FORMAT_VERSION: i64 = 1;

@@ -5,12 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use kubetend_kubeconfig::{Colour, Context, ContextInfo, Rename, Snapshot};
+
 use super::clusters::{self, Fingerprint};
-use crate::{
-    kubeconfig::{Colour, Context, ContextInfo, Snapshot},
-    model::Rename,
-    settings::{Binding, ProductionScope, Settings},
-};
+use crate::settings::{Binding, ProductionScope, Settings};
 
 /// Whether a context's name says that it is production.
 fn names_production(name: &str) -> bool {

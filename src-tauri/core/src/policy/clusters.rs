@@ -6,14 +6,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use kubetend_client::ClusterId;
+use kubetend_common::text::sha256;
+use kubetend_kubeconfig::Access;
 use serde_json::json;
 
-use crate::{
-    cluster::ClusterId,
-    kubeconfig::Access,
-    settings::{ClusterRecord, ProductionScope},
-    util::sha256,
-};
+use crate::settings::{ClusterRecord, ProductionScope};
 
 /// By [`Fingerprint::key`].
 pub type ClusterRecords = BTreeMap<String, ClusterRecord>;

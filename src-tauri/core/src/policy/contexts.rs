@@ -7,6 +7,9 @@ use std::{
     sync::{Arc, Weak},
 };
 
+use kubetend_common::{Error, Result, task::blocking};
+use kubetend_connections::{model::Event, registry::Registry};
+use kubetend_kubeconfig::Snapshot;
 use parking_lot::Mutex;
 
 use super::{
@@ -14,13 +17,7 @@ use super::{
     editor::SettingsEditor,
     resolved::Resolved,
 };
-use crate::{
-    kubeconfig::Snapshot,
-    model::{Error, Event, Result},
-    registry::Registry,
-    settings::{ClusterRecord, Settings, Store},
-    util::blocking,
-};
+use crate::settings::{ClusterRecord, Settings, Store};
 
 pub struct ContextSettings {
     registry: Arc<Registry>,

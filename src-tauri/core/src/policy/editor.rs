@@ -1,14 +1,13 @@
 //! Changes one context's mark, alias, lock and production setting.
 
+use kubetend_common::{Error, Result};
+use kubetend_kubeconfig::{Colour, ContextInfo, Mark, Production, Snapshot};
+
 use super::{
     clusters::{self, Fingerprint},
     resolved::Resolved,
 };
-use crate::{
-    kubeconfig::{Colour, ContextInfo, Mark, Production, Snapshot},
-    model::{Error, Result},
-    settings::{ProductionScope, Settings},
-};
+use crate::settings::{ProductionScope, Settings};
 
 /// One context's settings, while they are being changed.
 pub struct SettingsEditor<'a> {

@@ -4,17 +4,15 @@
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use futures_util::{StreamExt, stream::FuturesUnordered};
+use kubetend_client::{RequestOrigin, Session};
+use kubetend_common::{Result, WatcherState};
+use kubetend_connections::{model::Event, registry::Registry};
 use tokio::{
     sync::broadcast::{Receiver, error::RecvError},
     time::Instant,
 };
 
 use super::Locks;
-use crate::{
-    cluster::{RequestOrigin, Session},
-    model::{Event, Result, WatcherState},
-    registry::Registry,
-};
 
 /// A context that has not changed is asked no more often than this.
 const INTERVAL: Duration = Duration::from_secs(10 * 60);

@@ -5,6 +5,13 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
+use kubetend_client::ClusterId;
+use kubetend_common::{
+    Error, ErrorCode, Result,
+    clock::{from_now, now_ms},
+};
+use kubetend_connections::{model::Event, registry::Registry};
+use kubetend_kubeconfig::{ContextList, Lock, Production};
 use parking_lot::Mutex;
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
@@ -13,14 +20,7 @@ use super::{
     contexts::ContextSettings,
     resolved::Resolved,
 };
-use crate::{
-    cluster::ClusterId,
-    kubeconfig::{ContextList, Lock, Production},
-    model::{Error, ErrorCode, Event, Result},
-    registry::Registry,
-    settings::{ProductionScope, Store},
-    util::{from_now, now_ms},
-};
+use crate::settings::{ProductionScope, Store};
 
 const UNLOCKED_FOR: Duration = Duration::from_secs(15 * 60);
 /// Timers stand still while the computer sleeps, so the clock is read this often.

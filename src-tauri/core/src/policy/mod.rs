@@ -9,9 +9,16 @@ mod editor;
 mod identify;
 mod locks;
 mod resolved;
-mod stops;
 
 use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use kubetend_client::{ClusterId, Session};
+use kubetend_common::{Error, ErrorCode, Result};
+use kubetend_connections::{
+    stops::{Stops, ViewStops},
+    streams::ExecCheck,
+};
 
 pub use self::{
     clusters::KnownUids,
@@ -19,11 +26,6 @@ pub use self::{
     identify::{identify, identify_live_contexts},
     locks::Locks,
     resolved::Resolved,
-    stops::{ResumeListener, Stops, ViewStops},
-};
-use crate::{
-    cluster::{ClusterId, Session},
-    model::{Error, ErrorCode, Result},
 };
 
 /// Fails for a context and a namespace that are out of bounds. `None` stands for cluster-scoped objects.
@@ -91,14 +93,6 @@ impl Policy {
         self.locks.check_namespace(context, Some(namespace))
     }
 
-    /// Like [`check_exec`](Self::check_exec), by the cluster that the session leads to now.
-    pub async fn check_exec_on(&self, session: &Session, context: &str, namespace: &str) -> Result<()> {
-        if self.locks.settings.protects_any() {
-            self.locks.note_identity(context, &session.cluster_id().await?)?;
-        }
-        self.check_exec(context, namespace)
-    }
-
     /// Fails if the context takes no change in any namespace. It needs no request.
     pub fn check_unlocked(&self, context: &str) -> Result<()> {
         self.locks.check_context(context)
@@ -127,5 +121,17 @@ impl Policy {
             )),
             _ => Ok(()),
         }
+    }
+}
+
+impl ExecCheck for Policy {
+    /// Like [`check_exec`](Policy::check_exec), by the cluster that the session leads to now.
+    fn check<'a>(&'a self, session: &'a Session, context: &'a str, namespace: &'a str) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            if self.locks.settings.protects_any() {
+                self.locks.note_identity(context, &session.cluster_id().await?)?;
+            }
+            self.check_exec(context, namespace)
+        })
     }
 }

@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use kubetend_kubeconfig::{Aliases, Colour, ContextList, Lock, Mark, Snapshot};
+
 use super::clusters::{Index, Protection};
-use crate::{
-    kubeconfig::{Aliases, Colour, ContextList, Lock, Mark, Snapshot},
-    settings::Settings,
-};
+use crate::settings::Settings;
 
 /// What applies to each context, by its id.
 #[derive(Default, PartialEq)]
@@ -29,7 +28,9 @@ impl Resolved {
             let cluster = settings.fingerprint(context);
             let protection = index.protection(&cluster);
             if protection.production.covers(Some(context.info.default_namespace())) {
-                resolved.marks.insert(id.clone(), Mark { colour: Some(Colour::Red), ..Mark::default() });
+                let mut red = Mark::default();
+                red.colour = Some(Colour::Red);
+                resolved.marks.insert(id.clone(), red);
             }
             if settings.is_bound(id, &cluster) {
                 resolved.marks.extend(settings.marks.get(id).map(|mark| (id.clone(), *mark)));

@@ -16,18 +16,13 @@ use std::{
     time::{Duration, Instant},
 };
 
+use kubetend_common::{Error, ErrorCode, Result, clock::now_ms, disk::create_private_dir, json};
+use kubetend_kubeconfig::{Aliases, Mark, read_optional};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 pub use self::clusters::{Binding, ClusterRecord, ProductionScope};
-use crate::{
-    disk::create_private_dir,
-    json,
-    kubeconfig::{Aliases, Mark, read_optional},
-    model::{Error, ErrorCode, Result},
-    util::now_ms,
-};
 
 const FORMAT_VERSION: u64 = 1;
 const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";

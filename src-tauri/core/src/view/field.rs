@@ -1,6 +1,6 @@
 //! Resolves a column's id or name to the place where the rows of one source keep its value.
 
-use crate::watch::{Column, Entry};
+use kubetend_connections::watch::{Column, Entry};
 
 pub const LABEL_ID_PREFIX: &str = "@label:";
 

@@ -1,15 +1,13 @@
 //! Decides which rows a query shows.
 
+use kubetend_common::{Error, Result};
+use kubetend_connections::watch::{Column, Entry, Tone, cells::SEPARATOR};
 use regex::{Regex, RegexBuilder};
 
 use super::{
     ViewQuery,
     field::Field,
     selector::{self, Requirement},
-};
-use crate::{
-    model::{Error, Result},
-    watch::{Column, Entry, Tone, cells::SEPARATOR},
 };
 
 const MAX_FILTER_BYTES: usize = 1000;

@@ -1,15 +1,12 @@
 //! The query that the UI sends to a view, and the frames that it gets back.
 
+use kubetend_common::{Error, Status};
+use kubetend_connections::watch::{Cell, Column, Tone};
 use serde::{Deserialize, Serialize};
-
-use crate::{
-    model::{Error, Status},
-    watch::{Cell, Column, Tone},
-};
 
 /// One context and namespace of a view.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields = nullable))]
 #[non_exhaustive]
 pub struct ViewSource {
     /// A context's id.
@@ -18,7 +15,7 @@ pub struct ViewSource {
     pub namespace: Option<String>,
     /// Opens the source as if the user had stopped it, so nothing is contacted until it is resumed.
     #[serde(default, skip_serializing)]
-    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<bool>", optional))]
     pub stopped: bool,
 }
 
@@ -31,7 +28,7 @@ impl ViewSource {
 
 /// Which rows to show, and in what order. Start from the default, and set fields.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ViewQuery {
@@ -45,10 +42,10 @@ pub struct ViewQuery {
     /// Whether the filter looks in the wide columns too.
     pub wide: bool,
     /// Labels to add as columns, with the ids `@label:<key>`; 20 at most.
-    #[cfg_attr(test, ts(as = "Option<Vec<String>>", optional))]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<Vec<String>>", optional))]
     pub labels: Vec<String>,
     /// For pods and nodes: whether to add columns of CPU and memory, with the ids `@usage:<name>`.
-    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<bool>", optional))]
     pub usage: bool,
     /// The order of the rows. If it is absent, they are sorted by context, namespace and name.
     pub sort: Option<Sort>,
@@ -82,7 +79,7 @@ impl Default for ViewQuery {
 
 /// An order of rows.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Sort {
     /// A column's id, or `@context` or `@namespace`.
     pub column: String,
@@ -92,7 +89,7 @@ pub struct Sort {
 
 /// What identifies a row.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct RowId {
     /// Its context's id.
     pub context: String,
@@ -104,7 +101,7 @@ pub struct RowId {
 
 /// One row of a view.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Row {
     /// Which object it shows.
@@ -122,7 +119,7 @@ pub struct Row {
 
 /// How one source of a view is doing.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct SourceStatus {
     /// The source.
@@ -136,17 +133,17 @@ pub struct SourceStatus {
     pub objects: usize,
     /// Why columns of CPU and memory are missing or empty.
     #[serde(rename = "usageNote", skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(test, ts(optional))]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub usage_note: Option<String>,
     /// Whether a watcher behind those columns has stopped. Resuming the view starts it again.
     #[serde(rename = "usageStopped", skip_serializing_if = "std::ops::Not::not")]
-    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<bool>", optional))]
     pub usage_stopped: bool,
 }
 
 /// Everything needed to draw a view.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Frame {

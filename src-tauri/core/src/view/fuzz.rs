@@ -1,13 +1,14 @@
 //! A fuzz target that uses arbitrary text as a selector, a filter and a cell.
 
+use kubetend_connections::watch::{Column, Entry, LabelSet, Tone};
+
 use super::{
     ViewQuery,
     filter::{Filter, FilterScope},
     order::SortMode,
 };
-use crate::watch::{Column, Entry, LabelSet, Tone};
 
-pub fn exercise(text: &str) {
+pub fn fuzz(text: &str) {
     let row = Entry::row(Default::default(), LabelSet::new("app=web\0rank=3\0", None), "web-1\x001/2", Tone::Good);
     let columns = ["Name", "Ready"].map(|name| Column::new(name, "string", 0));
     let scope = FilterScope { context_name: "prod", columns: &columns, spans_contexts: true, spans_namespaces: true };

@@ -2,10 +2,10 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use kubetend_connections::watch::{Column, Delta, Entry, EntryChange, Tone, cells::SEPARATOR};
 use tokio::sync::Notify;
 
 use super::ViewSource;
-use crate::watch::{Column, Delta, Entry, EntryChange, Tone, cells::SEPARATOR};
 
 /// Supplies the extra columns for the rows of one source.
 pub trait Join: Send + Sync {
@@ -62,8 +62,7 @@ impl JoinedRows {
             outdated.into_iter().filter_map(|(key, original)| self.update_row(key, original, server_columns)).collect();
 
         let extra_names = self.join.columns().into_iter().filter(|_| server_columns > 0);
-        let extra_columns =
-            extra_names.map(|name| Column { id: format!("@usage:{name}"), ..Column::new(name, "string", 0) });
+        let extra_columns = extra_names.map(|name| Column::new(name, "string", 0).with_id(format!("@usage:{name}")));
         Delta { changes, columns: delta.columns.iter().cloned().chain(extra_columns).collect(), ..delta }
     }
 

@@ -1,7 +1,8 @@
 //! Where each source's cells go among the columns of a merged table.
 
+use kubetend_connections::watch::{Cell, Column, Entry, cells};
+
 use super::{Row, RowId, SourceStatus, field::LABEL_ID_PREFIX};
-use crate::watch::{Cell, Column, Entry, cells};
 
 pub struct Layout<'a> {
     pub columns: Vec<Column>,
@@ -23,7 +24,7 @@ impl<'a> Layout<'a> {
         };
         let column_indexes = sources.map(|source| source.iter().map(&mut find_or_add).collect()).collect();
         for key in label_keys {
-            columns.push(Column { id: format!("{LABEL_ID_PREFIX}{key}"), ..Column::new(key, "string", 0) });
+            columns.push(Column::new(key, "string", 0).with_id(format!("{LABEL_ID_PREFIX}{key}")));
         }
         Self { columns, column_indexes, label_keys }
     }

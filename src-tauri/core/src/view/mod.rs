@@ -19,6 +19,8 @@ use std::{
 
 pub use frame::{Frame, Row, RowId, Sort, SourceStatus, ViewQuery, ViewSource};
 pub use join::{Join, JoinFactory};
+use kubetend_common::{Error, ErrorCode, Result};
+use kubetend_connections::{registry::Registry, stops::ViewStops};
 use parking_lot::Mutex;
 use tokio::{
     sync::Notify,
@@ -26,11 +28,6 @@ use tokio::{
 };
 
 use self::table::Table;
-use crate::{
-    model::{Error, ErrorCode, Result},
-    policy::ViewStops,
-    registry::Registry,
-};
 
 /// Changes of the data within this time make one frame. A new query is answered without waiting.
 const FRAME_INTERVAL: Duration = Duration::from_millis(100);
@@ -131,7 +128,7 @@ impl View {
     }
 }
 
-#[cfg(any(test, fuzzing))]
+#[cfg(feature = "test-util")]
 mod fuzz;
-#[cfg(any(test, fuzzing))]
-pub use fuzz::exercise;
+#[cfg(feature = "test-util")]
+pub use fuzz::fuzz;

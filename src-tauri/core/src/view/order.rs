@@ -2,13 +2,11 @@
 
 use std::cmp::Ordering;
 
+use kubetend_connections::watch::cells::{find_time, parse_duration};
+use kubetend_kinds::object::quantity;
 use rayon::prelude::*;
 
 use super::PARALLEL_CHUNK;
-use crate::{
-    object::quantity,
-    watch::cells::{find_time, parse_duration},
-};
 
 /// How many bytes of an encoded key fit into its rank. See [`sort_positions`].
 const PREFIX_BYTES: usize = 11;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::watch::{Entry, EntryChange};
+use kubetend_connections::watch::{Entry, EntryChange};
 
 /// The rows, in order of their keys.
 #[derive(Default)]

@@ -2,12 +2,9 @@
 
 use std::{cmp::Ordering, sync::LazyLock};
 
+use kubetend_common::{Error, Result, check_selector};
+use kubetend_connections::watch::Entry;
 use regex::{Captures, Regex};
-
-use crate::{
-    model::{Error, Result, check_selector},
-    watch::Entry,
-};
 
 pub struct Requirement {
     key: String,

@@ -5,6 +5,12 @@
 
 use std::{cmp::Ordering, ops::Range, sync::Arc};
 
+use kubetend_common::{Error, ErrorCode, Result, Shape, Status, StopReason, WatchRequest, WatcherState};
+use kubetend_connections::{
+    registry::Registry,
+    stops::ResumeListener,
+    watch::{self, Column, Delta, Entry, Feed, attach},
+};
 use rayon::prelude::*;
 use tokio::sync::Notify;
 
@@ -16,12 +22,6 @@ use super::{
     layout::Layout,
     order::{self, SortKey, SortMode},
     rows::{Moves, Rows},
-};
-use crate::{
-    model::{Error, ErrorCode, Result, Shape, Status, StopReason, WatchRequest, WatcherState},
-    policy::ResumeListener,
-    registry::Registry,
-    watch::{self, Column, Delta, Entry, Feed, attach},
 };
 
 const MAX_WINDOW: usize = 500;
@@ -108,7 +108,7 @@ impl Source {
 
     fn request(&self, resource: &str) -> WatchRequest {
         let ViewSource { context, namespace, .. } = &self.report.source;
-        WatchRequest { namespace: namespace.clone(), ..WatchRequest::new(context, resource).shape(Shape::Table) }
+        WatchRequest::new(context, resource).in_namespace(namespace.clone()).shape(Shape::Table)
     }
 
     /// Returns `None` if the rows are unchanged, which is true of most sources of a large view.

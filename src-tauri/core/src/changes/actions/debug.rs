@@ -1,16 +1,14 @@
 //! An ephemeral container, for a pod whose image has no shell.
 
+use kubetend_common::{Error, ErrorCode, Result, check_path_segment};
+use kubetend_kinds::object::{containers, list, set};
 use serde_json::{Value as Json, json};
 
-use crate::{
-    changes::{
-        DebugRequest, ObjectRef,
-        address::{Address, Subresource},
-        plan::Plan,
-        planner::{Planner, Subject},
-    },
-    model::{Error, ErrorCode, Result, check_path_segment},
-    object::{containers, list, set},
+use crate::changes::{
+    DebugRequest, ObjectRef,
+    address::{Address, Subresource},
+    plan::Plan,
+    planner::{Planner, Subject},
 };
 
 /// The user `nobody`. Most images with tools would run as root.

@@ -1,13 +1,12 @@
 //! A delete.
 
-use crate::{
-    changes::{
-        Cascade, Deletion,
-        plan::Plan,
-        planner::{Planner, Subject},
-        step::{Operation, Step},
-    },
-    model::Result,
+use kubetend_common::Result;
+
+use crate::changes::{
+    Cascade, Deletion,
+    plan::Plan,
+    planner::{Planner, Subject},
+    step::{Operation, Step},
 };
 
 pub async fn plan(planner: &Planner, deletion: Deletion) -> Result<Plan> {

@@ -2,25 +2,22 @@
 
 use std::sync::Arc;
 
+use kubetend_common::{Error, Remark, Result, text::count};
+use kubetend_kinds::object::{entries, meta, set, text, without_server_metadata};
+use kubetend_kubeconfig::yaml::Document;
 use serde_json::Value as Json;
 
 use super::{at_line, parse};
-use crate::{
-    changes::{
-        Effect, Rewrite,
-        address::Address,
-        kubectl::kubectl_arguments,
-        merge::{Clash, merge},
-        plan::Plan,
-        planner::{Planner, Subject},
-        secret::{self, HIDDEN},
-        shown::yaml,
-        step::{Operation, Step, with_lines},
-    },
-    model::{Error, Remark, Result},
-    object::{entries, meta, set, text, without_server_metadata},
-    util::count,
-    yaml::Document,
+use crate::changes::{
+    Effect, Rewrite,
+    address::Address,
+    kubectl::kubectl_arguments,
+    merge::{Clash, merge},
+    plan::Plan,
+    planner::{Planner, Subject},
+    secret::{self, HIDDEN},
+    shown::yaml,
+    step::{Operation, Step, with_lines},
 };
 
 /// A longer patch is of no use as a command.
@@ -147,10 +144,11 @@ fn unsettled(address: &Address, clashes: Vec<Clash>, reveal: bool) -> Error {
         }
     };
     let message = format!("someone else has changed {} of {} too", count(clashes.len(), "field"), address.title());
-    let remark = |Clash { field, yours, theirs }| Remark {
-        yours: Some(show(&field, yours).trim_end().to_owned()),
-        theirs: Some(show(&field, theirs).trim_end().to_owned()),
-        ..Remark::new(field, "someone else has changed this too")
+    let remark = |Clash { field, yours, theirs }| {
+        let mut remark = Remark::new(&field, "someone else has changed this too");
+        remark.yours = Some(show(&field, yours).trim_end().to_owned());
+        remark.theirs = Some(show(&field, theirs).trim_end().to_owned());
+        remark
     };
     Error::conflict(message).with_remarks(clashes.into_iter().map(remark).collect())
 }

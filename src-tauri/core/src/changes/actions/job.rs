@@ -1,16 +1,14 @@
 //! A Job from a CronJob, now.
 
+use kubetend_common::Result;
+use kubetend_kinds::object::{meta, set};
 use serde_json::json;
 
-use crate::{
-    changes::{
-        ObjectRef,
-        plan::Plan,
-        planner::{Planner, Subject},
-        step::{Operation, Step},
-    },
-    model::Result,
-    object::{meta, set},
+use crate::changes::{
+    ObjectRef,
+    plan::Plan,
+    planner::{Planner, Subject},
+    step::{Operation, Step},
 };
 
 pub const KINDS: [&str; 2] = ["cronjobs.batch", "jobs.batch"];

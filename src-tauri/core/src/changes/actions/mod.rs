@@ -8,12 +8,10 @@ mod job;
 mod node;
 mod workload;
 
+use kubetend_common::{Error, ErrorCode, Remark, Result, task::blocking};
+use kubetend_kubeconfig::yaml::{Document, documents};
+
 use super::{Change, plan::Plan, planner::Planner};
-use crate::{
-    model::{Error, ErrorCode, Remark, Result},
-    util::blocking,
-    yaml::{Document, documents},
-};
 
 const MAX_TEXT: usize = 32 << 20;
 
@@ -46,7 +44,7 @@ fn random_suffix() -> String {
 
 /// A refusal of the text itself.
 fn at_line(line: usize, field: &str, cause: impl Into<String>) -> Error {
-    let remark = Remark { line: Some(line), ..Remark::new(field, cause) };
+    let remark = Remark::new(field, cause).at_line(line);
     Error::invalid(format!("line {line}: {}", remark.message)).with_remarks(vec![remark])
 }
 

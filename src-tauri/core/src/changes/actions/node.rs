@@ -1,19 +1,16 @@
 //! Cordon, uncordon and drain.
 
 use futures_util::{StreamExt, stream};
+use kubetend_common::{Error, ErrorCode, Remark, Result, text::count};
+use kubetend_kinds::object::{controller, meta, set};
 use serde_json::Value as Json;
 
-use crate::{
-    changes::{
-        Draining, ObjectRef,
-        drain::{Answer, Drain, DrainOptions, eviction, needs_consent, pod_name, pods_on, try_eviction},
-        effects::{has_empty_dir, has_finished},
-        plan::Plan,
-        planner::{Planner, Subject},
-    },
-    model::{Error, ErrorCode, Remark, Result},
-    object::{controller, meta, set},
-    util::count,
+use crate::changes::{
+    Draining, ObjectRef,
+    drain::{Answer, Drain, DrainOptions, eviction, needs_consent, pod_name, pods_on, try_eviction},
+    effects::{has_empty_dir, has_finished},
+    plan::Plan,
+    planner::{Planner, Subject},
 };
 
 pub async fn cordon(planner: &Planner, meant: &ObjectRef, cordoned: bool) -> Result<Plan> {

@@ -3,19 +3,17 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use kubetend_common::{Error, ErrorCode, Result};
+use kubetend_kinds::object::{set, text};
 use serde_json::Value as Json;
 
-use crate::{
-    changes::{
-        ObjectRef,
-        address::{Address, Subresource},
-        plan::Plan,
-        planner::{Planner, Subject, unsupported_kind},
-        revisions,
-        rollout::WORKLOADS,
-    },
-    model::{Error, ErrorCode, Result},
-    object::{set, text},
+use crate::changes::{
+    ObjectRef,
+    address::{Address, Subresource},
+    plan::Plan,
+    planner::{Planner, Subject, unsupported_kind},
+    revisions,
+    rollout::WORKLOADS,
 };
 
 pub const DEPLOYMENTS: &str = WORKLOADS[0];

@@ -1,12 +1,10 @@
 //! Custom kinds that stand for data, an address or a machine. The rules follow each operator's documentation.
 
+use kubetend_kinds::object::{list, number, text};
 use serde_json::Value as Json;
 
 use super::Loss;
-use crate::{
-    changes::address::Address,
-    object::{list, number, text},
-};
+use crate::changes::address::Address;
 
 struct Rule {
     resources: &'static [&'static str],

@@ -1,15 +1,13 @@
 //! What is lost with a deleted or evicted object.
 
+use kubetend_kinds::object::{controller, list, meta, template, text};
 use serde_json::Value as Json;
 
 use super::{Loss, Related, custom};
-use crate::{
-    changes::{
-        Cascade, WORKLOADS,
-        address::{Address, CLAIMS, CRDS, VOLUMES},
-        pair::Removal,
-    },
-    object::{controller, list, meta, template, text},
+use crate::changes::{
+    Cascade, WORKLOADS,
+    address::{Address, CLAIMS, CRDS, VOLUMES},
+    pair::Removal,
 };
 
 /// The finalizers of Kubernetes itself that only put deletions in order.

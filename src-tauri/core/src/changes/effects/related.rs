@@ -6,20 +6,18 @@ use std::{
 };
 
 use futures_util::future::try_join_all;
+use kubetend_client::{Kind, KindList};
+use kubetend_common::{Error, ErrorDetail, Result};
+use kubetend_kinds::object::{list, meta, text};
 use serde_json::Value as Json;
 
 use super::custom;
-use crate::{
-    changes::{
-        Cascade,
-        address::{Address, CLAIMS, CRDS, VOLUMES, kind_named},
-        client::Client,
-        drain::pods_on,
-        pair::{Pair, Removal},
-    },
-    cluster::{Kind, KindList},
-    model::{Error, ErrorDetail, Result},
-    object::{list, meta, text},
+use crate::changes::{
+    Cascade,
+    address::{Address, CLAIMS, CRDS, VOLUMES, kind_named},
+    client::Client,
+    drain::pods_on,
+    pair::{Pair, Removal},
 };
 
 /// The built-in kinds whose deletion loses data or an address.

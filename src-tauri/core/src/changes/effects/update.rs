@@ -2,19 +2,17 @@
 
 use std::ops::Range;
 
+use kubetend_kinds::object::{entries, list, meta, number, quantity, text};
 use serde_json::Value as Json;
 
 use super::{
     Loss, Related, custom,
     deletion::{data_loss, ephemeral_volume_loss, finalizers, load_balancer_loss},
 };
-use crate::{
-    changes::{
-        WORKLOADS,
-        address::{Address, CLAIMS, CRDS, VOLUMES},
-        fields,
-    },
-    object::{entries, list, meta, number, quantity, text},
+use crate::changes::{
+    WORKLOADS,
+    address::{Address, CLAIMS, CRDS, VOLUMES},
+    fields,
 };
 
 pub const RESTARTED_AT: &str = "spec.template.metadata.annotations.kubectl.kubernetes.io/restartedAt";

@@ -2,20 +2,18 @@
 
 use std::sync::LazyLock;
 
+use kubetend_common::Result;
+use kubetend_kinds::object::{containers, controller, list, meta, template, text};
 use regex::Regex;
 use serde_json::Value as Json;
 
 use super::{deletion::finalizers, update::is_only_restart};
-use crate::{
-    changes::{
-        Effect,
-        address::{Address, VOLUMES},
-        fields::Fields,
-        pair::{Pair, Removal},
-        secret::is_secret,
-    },
-    model::Result,
-    object::{containers, controller, list, meta, template, text},
+use crate::changes::{
+    Effect,
+    address::{Address, VOLUMES},
+    fields::Fields,
+    pair::{Pair, Removal},
+    secret::is_secret,
 };
 
 /// The API server takes any text for an image.

@@ -3,16 +3,14 @@
 //! As kubectl does, Kubetend first moves the client-side manager's fields to its own. Otherwise a
 //! field that the new manifest drops would stay. It also keeps the last-applied annotation true.
 
+use kubetend_common::{Error, ErrorCode};
+use kubetend_kinds::object::{entries, set, text};
 use serde_json::{Value as Json, json};
 
 use super::{
     MANAGER, ManagedFieldsEntry, entries_of,
     field_set::{FieldSet, remove},
     give, serialize,
-};
-use crate::{
-    model::{Error, ErrorCode},
-    object::{entries, set, text},
 };
 
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";

@@ -3,9 +3,8 @@
 
 use std::collections::BTreeSet;
 
+use kubetend_kinds::object::{entries, set};
 use serde_json::{Value as Json, json};
-
-use crate::object::{entries, set};
 
 /// The keys that lead from the root to a member.
 pub type Path = Vec<String>;

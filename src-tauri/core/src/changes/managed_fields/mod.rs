@@ -5,12 +5,12 @@ mod field_set;
 #[cfg(test)]
 mod tests;
 
+use kubetend_kinds::object::{list, set};
 use serde_json::{Value as Json, json};
 
 pub use self::client_side::{LAST_APPLIED, Migration, with_last_applied, without_applied_fields};
 use self::field_set::FieldSet;
 use super::{address::Address, client::Request};
-use crate::object::{list, set};
 
 pub const MANAGER: &str = "kubetend";
 /// Names the patches that change nothing but `managedFields`, in the server's audit log.

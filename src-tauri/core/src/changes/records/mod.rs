@@ -9,6 +9,9 @@ mod state;
 
 use std::{collections::BTreeSet, path::Path, sync::Arc};
 
+use kubetend_common::{Error, ErrorCode, Result, task::blocking};
+use kubetend_connections::{model::Event, registry::EventLog};
+use kubetend_kubeconfig::Problem;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
@@ -18,13 +21,7 @@ pub use self::{
     report::{state, tally},
 };
 use super::{ChangeRecord, contexts::ContextFinder};
-use crate::{
-    journal::{ChangeRow, Journal},
-    kubeconfig::Problem,
-    model::{Error, ErrorCode, Event, Result},
-    registry::EventLog,
-    util::blocking,
-};
+use crate::journal::{ChangeRow, Journal};
 
 pub struct RecordStore {
     journal: Mutex<Journal>,
@@ -66,7 +63,7 @@ impl RecordStore {
     }
 
     fn note_problem(&self, journal: &Journal) {
-        let problem = journal.notice().map(|message| Problem { source: journal.path().display().to_string(), message });
+        let problem = journal.notice().map(|message| Problem::new(journal.path().display().to_string(), message));
         if std::mem::replace(&mut self.state.lock().problem, problem.clone()) != problem {
             self.event_log.emit(Event::ConfigChanged);
         }
@@ -133,7 +130,7 @@ impl RecordStore {
             records.state.lock().insert(record)?;
             if let Err(error) = records.write_unsaved(journal) {
                 records.state.lock().remove(&id);
-                return Err(Error { message: format!("{error}; so nothing was sent"), ..error });
+                return Err(error.map_message(|message| format!("{message}; so nothing was sent")));
             }
             records.state.lock().forget_replaced_drains(&id);
             records.prune(journal).ok();

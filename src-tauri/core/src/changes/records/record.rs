@@ -4,15 +4,12 @@
 
 use std::time::Duration;
 
+use kubetend_client::ClusterId;
+use kubetend_common::{Error, ErrorCode, clock::from_now};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use crate::{
-    changes::{Effect, Outcome, Progress, address::Address, client::WRITE_TIMEOUT, drain::DrainOptions},
-    cluster::ClusterId,
-    model::{Error, ErrorCode},
-    util::from_now,
-};
+use crate::changes::{Effect, Outcome, Progress, address::Address, client::WRITE_TIMEOUT, drain::DrainOptions};
 
 /// How long after it was sent a write can still be applied.
 /// The server counts its timeout from when the request reached it, and its storage needs a moment more.

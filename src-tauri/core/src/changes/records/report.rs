@@ -1,10 +1,10 @@
 //! Turns a record into the [`ChangeRecord`] that callers see.
 
+use kubetend_common::{Error, Remark, text::distinct};
+
 use super::{CommitRecord, ObjectRecord};
-use crate::{
-    changes::{ChangeRecord, ChangeState, ObjectResult, Outcome, Progress, UnfinishedDrain, contexts::ContextFinder},
-    model::{Error, Remark},
-    util::distinct,
+use crate::changes::{
+    ChangeRecord, ChangeState, ObjectResult, Outcome, Progress, UnfinishedDrain, contexts::ContextFinder,
 };
 
 const NO_UNDO: &str =
@@ -22,7 +22,7 @@ impl CommitRecord {
             outcome: object.outcome,
             checking: object.deadline.is_some(),
             effect: matches!(object.outcome, Outcome::Made | Outcome::Undone).then_some(object.effect),
-            error: object.error.clone().map(|error| Error { diff: object.diff.clone(), ..error }),
+            error: object.error.clone().map(|error| error.with_diff(object.diff.clone())),
             warning: object.warning.clone().or_else(|| is_undo_lost(position, object).then(|| NO_UNDO.into())),
         };
         let can_undo = |(position, object): (usize, &ObjectRecord)| {
@@ -60,12 +60,12 @@ impl CommitRecord {
         if results.len() == 1 {
             return Some(first.clone());
         }
-        let remark = |(object, error): &(&ObjectRecord, &Error)| Remark {
-            line: error.remarks.first().and_then(|remark| remark.line).or(object.line),
-            ..Remark::new("", format!("{}: {error}", object.address.title()))
+        let remark = |(object, error): &(&ObjectRecord, &Error)| {
+            let line = error.remarks.first().and_then(|remark| remark.line).or(object.line);
+            Remark::new("", format!("{}: {error}", object.address.title())).at_line(line)
         };
         let error = Error::new(first.code, format!("{}: {first}", tally(self.objects.iter())));
-        Some(Error { diff: first.diff.clone(), ..error.with_remarks(failures.iter().map(remark).collect()) })
+        Some(error.with_remarks(failures.iter().map(remark).collect()).with_diff(first.diff.clone()))
     }
 
     fn progress(&self) -> Option<Progress> {

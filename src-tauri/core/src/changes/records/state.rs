@@ -6,14 +6,14 @@ use std::{
 };
 
 use indexmap::IndexMap;
+use kubetend_common::{Error, Result};
+use kubetend_kubeconfig::Problem;
 use serde::Serialize;
 
 use super::{CommitRecord, Copies, ObjectKey, ObjectRecord};
 use crate::{
     changes::{Outcome, secret},
     journal::Write,
-    kubeconfig::Problem,
-    model::{Error, Result},
 };
 
 #[derive(Default)]

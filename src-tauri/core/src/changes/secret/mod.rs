@@ -4,14 +4,14 @@ mod redact;
 mod versions;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use kubetend_kinds::{
+    object::{set, text},
+    secret_annotations::SecretAnnotations,
+};
 use serde_json::{Map, Value as Json};
 
 pub use self::{redact::Redactor, versions::SecretVersions};
 use super::address::Address;
-use crate::{
-    object::{set, text},
-    secret_annotations::SecretAnnotations,
-};
 
 pub const HIDDEN: &str = "<hidden>";
 const CHANGED: &str = "<hidden, and changed>";

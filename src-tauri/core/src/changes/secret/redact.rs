@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use kubetend_common::Error;
 use serde_json::Value as Json;
 
 use super::{DATA, HIDDEN, STRING_DATA, decoded, entries, is_secret};
-use crate::{changes::address::Address, model::Error};
+use crate::changes::address::Address;
 
 /// Hiding a shorter value wherever it occurs would leave no message readable.
 const SHORTEST: usize = 4;
@@ -61,13 +62,11 @@ fn may_quote_the_object(error: &Error) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use kubetend_common::{ErrorCode, ErrorDetail};
     use serde_json::json;
 
     use super::*;
-    use crate::{
-        changes::address::tests::address,
-        model::{ErrorCode, ErrorDetail},
-    };
+    use crate::changes::address::tests::address;
 
     #[test]
     fn a_value_is_hidden_only_where_it_can_be_a_quotation() {
@@ -80,8 +79,7 @@ mod tests {
             (404, "admission webhook \"a\" denied the request: user \"admin\" not found", true),
             (422, "Invalid value: \"admin\"", true),
         ] {
-            let error =
-                Error { detail: Some(ErrorDetail::HttpStatus(status)), ..Error::new(ErrorCode::Server, message) };
+            let error = Error::new(ErrorCode::Server, message).with_detail(ErrorDetail::HttpStatus(status));
             let expected = if hides { message.replace("admin", HIDDEN) } else { message.to_owned() };
             assert_eq!(redactor.error(error).message, expected);
         }

@@ -6,11 +6,11 @@ use std::{
 };
 
 use indexmap::IndexMap;
+use kubetend_kinds::object::{meta, text};
 use parking_lot::Mutex;
 use serde_json::Value as Json;
 
 use super::{VALUE_MAPS, entries};
-use crate::object::{meta, text};
 
 /// Hashes of the values of the Secrets that were last read for editing, by uid and resource version.
 /// An edit's original has only `<hidden>`, so these tell which values someone else has changed since.

@@ -2,13 +2,10 @@
 
 mod pod;
 
+use kubetend_connections::watch::Tone;
+use kubetend_kinds::object::{condition, list, number, text, time};
 pub use pod::{describe_exit, pod_issue};
 use serde_json::Value as Json;
-
-use crate::{
-    object::{condition, list, number, text, time},
-    watch::Tone,
-};
 
 /// How long an object may take to start before that is a problem.
 const STARTUP_GRACE_MS: i64 = 60_000;

@@ -1,12 +1,10 @@
 //! Finds out why a pod does not work.
 
+use kubetend_connections::watch::Tone;
+use kubetend_kinds::object::{condition, containers, list, number, plain, text, time};
 use serde_json::Value as Json;
 
 use super::{HealthIssue, STARTUP_GRACE_MS};
-use crate::{
-    object::{condition, containers, list, number, plain, text, time},
-    watch::Tone,
-};
 
 /// How long a crash stays a problem after the container has restarted.
 const RECENT_CRASH_MS: i64 = 600_000;

@@ -4,6 +4,10 @@ mod record;
 
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
+use kubetend_client::Session;
+use kubetend_common::{Result, task::blocking};
+use kubetend_connections::watch::Entry;
+use kubetend_kinds::object::{text, time};
 use serde::Serialize;
 use serde_json::Value as Json;
 
@@ -12,12 +16,7 @@ pub use self::record::ReleaseRecord;
 use super::reader::{CacheSnapshot, ClusterReader, FetchKey, secret_path, table_rows};
 use crate::{
     changes::{diff, diff_texts, yaml},
-    cluster::Session,
-    model::Result,
-    object::{text, time},
-    util::blocking,
     view::ViewSource,
-    watch::Entry,
 };
 
 /// How many records one answer reads. Each record takes a request of its own.
@@ -25,7 +24,7 @@ const MAX_RECORDS_READ: usize = 300;
 
 /// One revision of a release. The chart's details and the description are `""` until its Secret has been read.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Release {
@@ -53,7 +52,7 @@ pub struct Release {
 
 /// What a revision holds. Any of it may be secret.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ReleaseContent {

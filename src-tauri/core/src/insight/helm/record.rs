@@ -5,14 +5,10 @@ use std::io::{BufReader, Read};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use flate2::read::GzDecoder;
+use kubetend_common::{Error, ErrorCode, Result, json};
+use kubetend_kinds::object::entries;
 use serde::Deserialize;
 use serde_json::{Value as Json, value::RawValue};
-
-use crate::{
-    json,
-    model::{Error, ErrorCode, Result},
-    object::entries,
-};
 
 const MAX_DECOMPRESSED_BYTES: u64 = 64 << 20;
 

@@ -5,6 +5,8 @@ use std::{
     sync::Arc,
 };
 
+use kubetend_connections::watch::Tone;
+use kubetend_kinds::object::{entries, text};
 use serde_json::Value as Json;
 
 use super::{Trouble, TroubleGroup, object_state::ObjectState};
@@ -16,9 +18,7 @@ use crate::{
         reader::{CacheSnapshot, ClusterReader, table_rows},
         references::{self, Reference},
     },
-    object::{entries, text},
     view::ViewSource,
-    watch::Tone,
 };
 
 /// A workload's status and its pods change a moment apart. So for this long after a change, a workload that still has

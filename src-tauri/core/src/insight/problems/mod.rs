@@ -9,6 +9,9 @@ use std::{
     sync::Arc,
 };
 
+use kubetend_client::Kind;
+use kubetend_common::{WatchRequest, clock::now_ms};
+use kubetend_connections::watch::Tone;
 use serde::Serialize;
 
 use self::{
@@ -20,7 +23,7 @@ use super::{
     reader::{ClusterReader, Memo, all_objects},
     references::{AUTOSCALERS, CLAIMS, INGRESSES},
 };
-use crate::{changes::WORKLOADS, cluster::Kind, model::WatchRequest, util::now_ms, view::ViewSource, watch::Tone};
+use crate::{changes::WORKLOADS, view::ViewSource};
 
 const BUILT_IN_RESOURCES: [&str; 11] = [
     "pods",
@@ -41,7 +44,7 @@ const MAX_GROUPS: usize = 500;
 
 /// The problems that were found in the sources.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Problems {
@@ -59,7 +62,7 @@ pub struct Problems {
 
 /// An object, with what is wrong with it and with its pods.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct TroubleGroup {
@@ -77,7 +80,7 @@ pub struct TroubleGroup {
 
 /// One cause of trouble, with the pods that it affects.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Trouble {

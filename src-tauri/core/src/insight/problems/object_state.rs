@@ -3,16 +3,14 @@
 
 use std::sync::Arc;
 
+use kubetend_connections::watch::Entry;
+use kubetend_kinds::object::{condition, controller, template, text, time};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use crate::{
-    insight::{
-        health::{self, HealthIssue, Readiness},
-        references::{self, Reference},
-    },
-    object::{condition, controller, template, text, time},
-    watch::Entry,
+use crate::insight::{
+    health::{self, HealthIssue, Readiness},
+    references::{self, Reference},
 };
 
 pub struct ObjectState {

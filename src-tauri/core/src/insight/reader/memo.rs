@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use crate::watch::Entry;
+use kubetend_connections::watch::Entry;
 
 /// An entry is immutable, so the value computed from it stays valid for as long as the entry is cached.
 pub struct Memo<T> {

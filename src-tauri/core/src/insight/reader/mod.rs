@@ -14,6 +14,13 @@ use std::{
     time::Duration,
 };
 
+use kubetend_client::{Cluster, KindList, RequestOrigin, Session};
+use kubetend_common::{Error, Result, Status, StopReason, WatchRequest, WatcherState, clock::now_ms};
+use kubetend_connections::{
+    registry::{self, Registry},
+    stops::{ResumeListener, ViewStops},
+    watch::{self, Feed, Watcher, attach},
+};
 use serde::Serialize;
 use serde_json::Value as Json;
 use tokio::{
@@ -29,14 +36,6 @@ pub use self::{
     snapshot::{CacheSnapshot, parse_entry},
 };
 use super::Target;
-use crate::{
-    cluster::{Cluster, KindList, RequestOrigin, Session},
-    model::{Error, Result, Status, StopReason, WatchRequest, WatcherState},
-    policy::{ResumeListener, ViewStops},
-    registry::{self, Registry},
-    util::now_ms,
-    watch::{self, Feed, Watcher, attach},
-};
 
 const FETCH_RETRY_DELAY: Duration = Duration::from_secs(15);
 const MAX_CONCURRENT_FETCHES: usize = 8;
@@ -44,7 +43,7 @@ const KINDS_REFRESH_MS: u64 = 30_000;
 
 /// One watcher or failed read that an insight depends on.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct InsightSource {
@@ -342,7 +341,7 @@ impl ClusterReader {
             resource: request.resource.clone(),
             namespace: request.namespace.clone(),
             watcher: cache.watcher_id.clone(),
-            status: Status { expected: None, ..cache.status.clone() },
+            status: cache.status.clone().with_expected(None),
         });
         let failed_fetches = self.fetches.iter().filter_map(|(key, fetch)| {
             let error = fetch.last_result.clone()?.err()?;

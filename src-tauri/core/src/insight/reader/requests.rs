@@ -1,15 +1,13 @@
 //! Builds the requests that answers give to a [`super::ClusterReader`].
 
-use crate::{
-    cluster::{escape, name_selector},
-    insight::Target,
-    model::{Shape, WatchRequest},
-    view::ViewSource,
-};
+use kubetend_client::{escape, name_selector};
+use kubetend_common::{Shape, WatchRequest};
+
+use crate::{insight::Target, view::ViewSource};
 
 /// Asks for every object of a resource, in full.
 pub fn all_objects(source: &ViewSource, resource: &str) -> WatchRequest {
-    WatchRequest { namespace: source.namespace.clone(), ..WatchRequest::new(&source.context, resource) }
+    WatchRequest::new(&source.context, resource).in_namespace(source.namespace.clone())
 }
 
 /// Asks for table rows only. They are enough to know which objects exist, and a table of the same resource shares

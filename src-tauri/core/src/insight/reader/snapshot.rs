@@ -2,9 +2,8 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use kubetend_connections::watch::Entry;
 use serde_json::Value as Json;
-
-use crate::watch::Entry;
 
 /// The key is `namespace/name`, or the name alone for a cluster-scoped object.
 pub(super) type EntriesByKey = BTreeMap<Box<str>, Arc<Entry>>;

@@ -1,5 +1,8 @@
 //! Builds a summary, with the steps that the functions for all kinds share.
 
+use kubetend_common::clock::now_ms;
+use kubetend_connections::watch::Tone;
+use kubetend_kinds::object::{controller, list, meta, plain, text, time};
 use serde_json::Value as Json;
 
 use super::{
@@ -15,9 +18,6 @@ use crate::{
         references::{self, CLAIMS, INGRESSES, Reference},
         usage::{self, Samples, Thresholds},
     },
-    object::{controller, list, meta, plain, text, time},
-    util::now_ms,
-    watch::Tone,
 };
 
 const MAX_FACTS_PER_CHAPTER: usize = 50;

@@ -1,19 +1,18 @@
 //! Summarizes nodes and Events.
 
+use kubetend_common::text::count;
+use kubetend_connections::watch::Tone;
+use kubetend_kinds::object::{list, plain, text};
+
 use super::{
     builder::{SummaryBuilder, object_row},
     format::{format_if_set, join_lines, join_non_empty},
     pod::describe_taint,
 };
-use crate::{
-    insight::{
-        Link, health,
-        reader::all_objects,
-        usage::{self, Amounts, Thresholds, UNFINISHED_PODS},
-    },
-    object::{list, plain, text},
-    util::count,
-    watch::Tone,
+use crate::insight::{
+    Link, health,
+    reader::all_objects,
+    usage::{self, Amounts, Thresholds, UNFINISHED_PODS},
 };
 
 pub fn summarize_node(builder: &mut SummaryBuilder<'_>) {

@@ -3,17 +3,15 @@
 use std::sync::Arc;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use kubetend_client::Session;
+use kubetend_common::{clock::now_ms, text::count};
+use kubetend_connections::watch::Tone;
+use kubetend_kinds::object::{entries, meta, text};
 use serde_json::Value as Json;
 use x509_parser::{certificate::X509Certificate, extensions::GeneralName, pem::Pem};
 
 use super::{Fact, builder::SummaryBuilder};
-use crate::{
-    cluster::Session,
-    insight::reader::{FetchKey, secret_path},
-    object::{entries, meta, text},
-    util::{count, now_ms},
-    watch::Tone,
-};
+use crate::insight::reader::{FetchKey, secret_path};
 
 const DAY_MS: i64 = 86_400_000;
 const EXPIRY_WARNING_MS: i64 = 14 * DAY_MS;

@@ -1,8 +1,7 @@
 //! Turns JSON values into the text of facts.
 
+use kubetend_kinds::object::{entries, list, plain};
 use serde_json::Value as Json;
-
-use crate::object::{entries, list, plain};
 
 /// Writes a map with one `key=value` on each line.
 pub fn key_value_lines(map: &Json) -> String {

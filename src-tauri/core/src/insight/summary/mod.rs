@@ -13,6 +13,8 @@ mod storage;
 mod traffic_map;
 mod workload;
 
+use kubetend_connections::watch::Tone;
+use kubetend_kinds::object::{entries, plain};
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
@@ -23,14 +25,10 @@ use super::{
     references::{AUTOSCALERS, CLAIMS, INGRESSES},
     usage::Samples,
 };
-use crate::{
-    object::{entries, plain},
-    watch::Tone,
-};
 
 /// The health, important fields and relations of one object.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Summary {
@@ -50,7 +48,7 @@ pub struct Summary {
 
 /// Facts that belong together.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Chapter {
@@ -70,7 +68,7 @@ pub struct Chapter {
 
 /// One line of a summary.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Fact {

@@ -1,5 +1,8 @@
 //! Summarizes Services, Ingresses and routes.
 
+use kubetend_common::text::count;
+use kubetend_connections::watch::Tone;
+use kubetend_kinds::object::{list, plain, text};
 use serde_json::Value as Json;
 
 use super::{
@@ -8,12 +11,7 @@ use super::{
     format::{format_if_set, join_array, join_lines, join_non_empty, join_with_commas},
     traffic_map,
 };
-use crate::{
-    insight::{Target, health::Readiness, reader::all_objects, references},
-    object::{list, plain, text},
-    util::count,
-    watch::Tone,
-};
+use crate::insight::{Target, health::Readiness, reader::all_objects, references};
 
 fn load_balancer_addresses(object: &Json) -> String {
     let addresses = list(&object["status"]["loadBalancer"]["ingress"]);

@@ -1,5 +1,8 @@
 //! Summarizes a pod, and the containers of a pod or of a pod template.
 
+use kubetend_common::text::count;
+use kubetend_connections::watch::Tone;
+use kubetend_kinds::object::{containers, entries, list, number, plain, text};
 use serde_json::Value as Json;
 
 use super::{
@@ -8,15 +11,10 @@ use super::{
     format::{format_if_set, join_lines, join_non_empty, join_with_commas, key_value_lines},
     traffic_map,
 };
-use crate::{
-    insight::{
-        health,
-        references::is_token_volume,
-        usage::{self, Thresholds},
-    },
-    object::{containers, entries, list, number, plain, text},
-    util::count,
-    watch::Tone,
+use crate::insight::{
+    health,
+    references::is_token_volume,
+    usage::{self, Thresholds},
 };
 
 pub fn summarize_pod(builder: &mut SummaryBuilder<'_>) {

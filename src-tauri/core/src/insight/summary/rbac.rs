@@ -1,5 +1,8 @@
 //! Summarizes roles, role bindings and service accounts.
 
+use kubetend_common::{WatchRequest, text::count};
+use kubetend_connections::watch::Tone;
+use kubetend_kinds::object::{list, meta, plain, template, text};
 use serde_json::Value as Json;
 
 use super::{
@@ -7,13 +10,7 @@ use super::{
     builder::SummaryBuilder,
     format::{format_if_set, join_array, join_non_empty, join_with_commas},
 };
-use crate::{
-    insight::{Target, reader::all_objects},
-    model::WatchRequest,
-    object::{list, meta, plain, template, text},
-    util::count,
-    watch::Tone,
-};
+use crate::insight::{Target, reader::all_objects};
 
 /// A RoleBinding or a ClusterRoleBinding.
 struct Binding {

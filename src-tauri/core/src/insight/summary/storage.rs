@@ -1,14 +1,12 @@
 //! Summarizes PersistentVolumes and their claims.
 
+use kubetend_connections::watch::Tone;
+use kubetend_kinds::object::{entries, plain, text};
 use serde_json::{Value as Json, json};
 
 use super::{
     builder::SummaryBuilder,
     format::{field_title, format_if_set},
-};
-use crate::{
-    object::{entries, plain, text},
-    watch::Tone,
 };
 
 const STORAGE_CLASSES: &str = "storageclasses.storage.k8s.io";

@@ -3,6 +3,8 @@
 
 use std::cmp::Reverse;
 
+use kubetend_connections::watch::Tone;
+use kubetend_kinds::object::{entries, meta, text};
 use serde_json::Value as Json;
 
 use super::{
@@ -16,8 +18,6 @@ use crate::{
         reader::{all_objects, parse_entry},
         references::{self, HTTP_ROUTES, INGRESSES, selects_pods_of},
     },
-    object::{entries, meta, text},
-    watch::Tone,
 };
 
 const MAX_LANES: usize = 6;

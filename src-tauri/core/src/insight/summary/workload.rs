@@ -1,5 +1,8 @@
 //! Summarizes Deployments and the other workloads with replicas, Jobs, CronJobs and autoscalers.
 
+use kubetend_common::text::count;
+use kubetend_connections::watch::Tone;
+use kubetend_kinds::object::{condition, controller, entries, list, meta, number, plain, template, text};
 use serde_json::Value as Json;
 
 use super::{
@@ -8,14 +11,9 @@ use super::{
     format::{format_if_set, join_lines, join_non_empty},
     pod, traffic_map,
 };
-use crate::{
-    insight::{
-        health::{self, Readiness},
-        references::{self, AUTOSCALERS},
-    },
-    object::{condition, controller, entries, list, meta, number, plain, template, text},
-    util::count,
-    watch::Tone,
+use crate::insight::{
+    health::{self, Readiness},
+    references::{self, AUTOSCALERS},
 };
 
 /// Sets the sentence on health to `state`, followed by what is wrong with the worst pod.

@@ -8,6 +8,8 @@ mod reconstructed;
 
 use std::sync::Arc;
 
+use kubetend_common::WatchRequest;
+use kubetend_kinds::object::{controller, meta, text};
 pub use observed::ChangeLogStore;
 use serde::Serialize;
 
@@ -19,8 +21,6 @@ use super::{
 };
 use crate::{
     changes::{WORKLOADS, WorkloadRevision},
-    model::WatchRequest,
-    object::{controller, meta, text},
     view::ViewSource,
 };
 
@@ -37,7 +37,7 @@ const CONTROLLER_REVISIONS: &str = "controllerrevisions.apps";
 
 /// One thing that happened.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Moment {
@@ -57,7 +57,7 @@ pub struct Moment {
 
 /// Where a moment comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum MomentKind {

@@ -6,6 +6,9 @@ use std::{
 };
 
 use indexmap::IndexMap;
+use kubetend_common::{WatchRequest, clock::now_ms};
+use kubetend_connections::watch::Entry;
+use kubetend_kinds::object::{set, text, without_server_metadata};
 use parking_lot::Mutex;
 use serde_json::Value as Json;
 use tokio_util::sync::CancellationToken;
@@ -17,11 +20,7 @@ use crate::{
         Target,
         reader::{CacheSnapshot, ClusterReader, parse_entry},
     },
-    model::WatchRequest,
-    object::{set, text, without_server_metadata},
-    util::now_ms,
     view::ViewSource,
-    watch::Entry,
 };
 
 const MAX_LOGS: usize = 100;

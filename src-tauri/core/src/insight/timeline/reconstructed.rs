@@ -3,20 +3,19 @@
 
 use std::{cmp::Reverse, sync::Arc};
 
+use kubetend_client::{KindList, Session, escape};
+use kubetend_common::{WatchRequest, text::count};
+use kubetend_connections::watch::Entry;
+use kubetend_kinds::object::{containers, controller, entries, list, meta, number, plain, text, time};
 use serde_json::Value as Json;
 
 use super::{Moment, MomentKind};
 use crate::{
     changes::{WorkloadRevision, diff},
-    cluster::{KindList, Session, escape},
     insight::{
         Release, Target, health,
         reader::{ClusterReader, FetchKey, parse_entry},
     },
-    model::WatchRequest,
-    object::{containers, controller, entries, list, meta, number, plain, text, time},
-    util::count,
-    watch::Entry,
 };
 
 const MAX_FIELDS_SHOWN: usize = 8;

@@ -1,8 +1,7 @@
 //! Reads, adds and formats amounts of CPU and memory.
 
+use kubetend_kinds::object::{list, plain, quantity};
 use serde_json::Value as Json;
-
-use crate::object::{list, plain, quantity};
 
 #[derive(Clone, Copy)]
 pub enum ComputeResource {

@@ -2,6 +2,14 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use kubetend_common::{ErrorCode, WatchRequest, WatcherState};
+use kubetend_connections::{
+    registry::Registry,
+    stops::ViewStops,
+    watch::{Entry, Tone},
+};
+use kubetend_kinds::object::text;
+
 use super::{
     UNFINISHED_PODS,
     amounts::{Amounts, ComputeResource, measured_usage, node_allocatable, pod_limits, pod_requests},
@@ -12,12 +20,7 @@ use crate::{
         InsightSource, health,
         reader::{CacheSnapshot, ClusterReader, Memo, all_objects, parse_entry},
     },
-    model::{ErrorCode, WatchRequest, WatcherState},
-    object::text,
-    policy::ViewStops,
-    registry::Registry,
     view::{Join, JoinFactory, ViewSource},
-    watch::{Entry, Tone},
 };
 
 /// Returns the factory with which a view gets the usage columns for each of its sources.

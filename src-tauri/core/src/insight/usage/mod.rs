@@ -5,6 +5,7 @@ mod columns;
 
 use std::collections::VecDeque;
 
+use kubetend_kinds::object::time;
 use serde::Serialize;
 
 use self::amounts::{ComputeResource, measured_usage};
@@ -16,7 +17,6 @@ use super::{
     Target,
     reader::{ClusterReader, parse_entry, single_object},
 };
-use crate::object::time;
 
 const MAX_SAMPLES: usize = 90;
 const NO_METRICS: &str = "The cluster has no metrics API, so what is in use is not known";
@@ -25,7 +25,7 @@ pub const UNFINISHED_PODS: &str = "status.phase!=Succeeded,status.phase!=Failed"
 
 /// CPU or memory of one pod or node.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Gauge {

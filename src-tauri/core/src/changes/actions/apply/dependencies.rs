@@ -1,12 +1,11 @@
 //! A dry run does not see the other objects of the same text. This tells when that is why it was refused.
 
-use crate::{
-    changes::{
-        Effect,
-        address::{Address, CRDS},
-        plan::PreviewedStep,
-    },
-    model::{Error, ErrorCode},
+use kubetend_common::{Error, ErrorCode};
+
+use crate::changes::{
+    Effect,
+    address::{Address, CRDS},
+    plan::PreviewedStep,
 };
 
 /// Whether one of the `earlier` steps will remove the cause of `error`.
@@ -58,10 +57,8 @@ mod tests {
 
     #[test]
     fn a_refusal_must_name_both_the_kind_and_the_name_of_what_is_created() {
-        let class = Address {
-            kind: crate::cluster::Kind { kind: "PriorityClass".into(), ..address("x").kind },
-            ..address("x")
-        };
+        let mut class = address("x");
+        class.kind.kind = "PriorityClass".into();
         for (other, effect, message, expected) in [
             (address("namespaces"), Effect::Created, "namespaces \"web\" not found", true),
             (address("configmaps"), Effect::Created, "namespaces \"web\" not found", false),

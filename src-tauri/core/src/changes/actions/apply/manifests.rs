@@ -3,21 +3,19 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use kubetend_client::Kind;
+use kubetend_common::{ErrorCode, Result};
+use kubetend_kinds::object::{list, meta, text};
+use kubetend_kubeconfig::yaml::Document;
 use serde_json::Value as Json;
 use tokio::time::Instant;
 
-use crate::{
-    changes::{
-        actions::at_line,
-        address::{Address, CRDS, kind_named},
-        plan::Plan,
-        planner::Planner,
-        secret,
-    },
-    cluster::Kind,
-    model::{Error, ErrorCode, Result},
-    object::{list, meta, text},
-    yaml::Document,
+use crate::changes::{
+    actions::at_line,
+    address::{Address, CRDS, kind_named},
+    plan::Plan,
+    planner::Planner,
+    secret,
 };
 
 /// The server refuses an object that names one of these before it exists.
@@ -80,11 +78,11 @@ impl Reader<'_> {
 
         let served = kind_named(json, self.served);
         let defined = self.defined.iter().find(|kind| kind.api_version() == api_version && json["kind"] == *kind.kind);
-        let version = api_version.rsplit('/').next().unwrap_or_default().to_owned();
-        let Some(kind) = served.as_ref().or(defined).map(|kind| Kind { version, ..kind.clone() }) else {
+        let Some(mut kind) = served.as_ref().or(defined).cloned() else {
             let cause = format!("the cluster has no kind {} in {api_version}", text(&json["kind"]));
-            return Err(Error { code: ErrorCode::UnknownResource, ..refuse("kind", cause) });
+            return Err(refuse("kind", cause).with_code(ErrorCode::UnknownResource));
         };
+        kind.version = api_version.rsplit('/').next().unwrap_or_default().to_owned();
         let served = served.filter(|served| defined.is_some() && served.version != kind.version);
 
         let own = Some(meta(json, "namespace")).filter(|own| !own.is_empty() && kind.namespaced);
@@ -125,15 +123,12 @@ fn defined_by(crd: &Json) -> Vec<Kind> {
         return Vec::new();
     }
     let spec = &crd["spec"];
-    let kind = |version: &Json| Kind {
-        resource: format!("{}.{}", text(&spec["names"]["plural"]), text(&spec["group"])),
-        kind: text(&spec["names"]["kind"]).into(),
-        group: text(&spec["group"]).into(),
-        version: text(&version["name"]).into(),
-        namespaced: spec["scope"] == "Namespaced",
-        short_names: Vec::new(),
-        watchable: true,
-        scalable: version["subresources"]["scale"].is_object(),
+    let resource = format!("{}.{}", text(&spec["names"]["plural"]), text(&spec["group"]));
+    let kind = |version: &Json| {
+        let mut kind = Kind::new(&resource, text(&version["name"]), text(&spec["names"]["kind"]));
+        kind.namespaced = spec["scope"] == "Namespaced";
+        kind.scalable = version["subresources"]["scale"].is_object();
+        kind
     };
     list(&spec["versions"]).iter().map(kind).collect()
 }

@@ -4,24 +4,21 @@ mod dependencies;
 mod manifests;
 
 use futures_util::{StreamExt, stream};
+use kubetend_common::{Error, ErrorCode, Remark, Result, text::count};
+use kubetend_kinds::object::{set, without_server_metadata};
+use kubetend_kubeconfig::yaml::Document;
 use serde_json::Value as Json;
 
 use self::{dependencies::awaits_other_step, manifests::Manifest};
 use super::{at_line, parse};
-use crate::{
-    changes::{
-        Manifests,
-        managed_fields::{MANAGER, with_last_applied, without_applied_fields},
-        merge::overlay,
-        plan::{Plan, PreviewedStep},
-        planner::Planner,
-        secret,
-        step::{Operation, Step},
-    },
-    model::{Error, ErrorCode, Remark, Result},
-    object::{set, without_server_metadata},
-    util::count,
-    yaml::Document,
+use crate::changes::{
+    Manifests,
+    managed_fields::{MANAGER, with_last_applied, without_applied_fields},
+    merge::overlay,
+    plan::{Plan, PreviewedStep},
+    planner::Planner,
+    secret,
+    step::{Operation, Step},
 };
 
 const MAX_OBJECTS: usize = 1000;
@@ -110,16 +107,13 @@ fn with_line(refused: Refused) -> Error {
     // The server's 404 for a path that it does not have names no object.
     if error.has_status(404) && !error.message.contains('"') {
         let cause = format!("the cluster has no kind {} in {}", address.kind.kind, address.kind.api_version());
-        return Error {
-            code: ErrorCode::UnknownResource,
-            ..at_line(source.line_of("apiVersion"), "apiVersion", cause)
-        };
+        return at_line(source.line_of("apiVersion"), "apiVersion", cause).with_code(ErrorCode::UnknownResource);
     }
     let is_about_the_connection =
         matches!(error.code, ErrorCode::Unreachable | ErrorCode::Timeout | ErrorCode::Stopped);
     if error.remarks.is_empty() && !is_about_the_connection {
         let message = format!("{}: {}", address.title(), error.message);
-        error.remarks.push(Remark { line: Some(source.line()), ..Remark::new("", message) });
+        error.remarks.push(Remark::new("", message).at_line(source.line()));
     }
     error
 }

@@ -1,0 +1,81 @@
+//! The descriptions of the registry's connections, whatever their kind.
+
+use kubetend_common::{Error, WatcherState};
+use serde::Serialize;
+
+use super::ForwardInfo;
+
+/// The kind of a connection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum ConnectionKind {
+    /// A watcher of objects or table rows.
+    Watch,
+    /// A watcher of one container's log, or one source of a merged log.
+    Log,
+    /// A Rust host's own task, or a copy to or from a container.
+    Task,
+    /// A shell or another command in a container, or an attachment to a container.
+    Terminal,
+    /// A local port that is forwarded to a pod.
+    Forward,
+}
+
+impl ConnectionKind {
+    /// Returns the word for this kind in messages to the user.
+    #[doc(hidden)]
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Watch => "watcher",
+            Self::Log => "log",
+            Self::Task => "task",
+            Self::Terminal => "terminal",
+            Self::Forward => "forward",
+        }
+    }
+}
+
+/// The state of one connection, of any kind.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ConnectionInfo {
+    /// The connection's id, which is never reused. A watcher has the same id in the list of watchers.
+    pub id: String,
+    /// The kind of connection.
+    pub kind: ConnectionKind,
+    /// The context's id.
+    pub context: String,
+    /// The connection's state. A task is `live` for as long as it runs.
+    pub state: WatcherState,
+    /// A description of what the connection is for, or a task's name.
+    pub description: String,
+    /// When the connection was started, in milliseconds since the epoch.
+    pub started_at: i64,
+    /// Whether the connection is also in the list of watchers, which has more detail.
+    pub is_watcher: bool,
+    /// Why the connection is retrying or blocked.
+    pub error: Option<Error>,
+    /// How many bytes the connection has carried. Watchers and a host's tasks do not count them.
+    pub traffic: Option<Traffic>,
+    /// Whether the context's credentials have changed since this terminal was opened.
+    pub earlier_credentials: bool,
+    /// The details of a port forward.
+    pub forward: Option<ForwardInfo>,
+    /// How many containers a log is reading. At 0, the log is only watching for its pods.
+    pub following: Option<usize>,
+}
+
+/// Counts of payload bytes, without protocol overhead.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Traffic {
+    /// The bytes sent to the cluster.
+    pub sent: u64,
+    /// The bytes received from the cluster.
+    pub received: u64,
+}

@@ -1,0 +1,44 @@
+//! Watchers: jobs that keep a cache of a resource or of a log, and feed it to their subscribers.
+//!
+//! The registry runs a [`Watcher`] as a job (`job.rs`). Each run makes attempts in a loop (`retry.rs`).
+//! An attempt lists and watches a resource (`follow.rs`) or reads a log (`log.rs`), and stores what
+//! arrives in the watcher's cache. Each subscriber reads the cache's changes through a [`Feed`].
+
+mod backoff;
+mod cache;
+pub mod cells;
+mod decode;
+mod entry;
+mod feed;
+mod follow;
+mod history;
+mod job;
+mod list;
+mod log;
+pub mod once;
+mod owned_watcher;
+mod resource_api;
+mod retry;
+mod search;
+mod subscription;
+#[cfg(test)]
+mod tests;
+mod watcher;
+mod writer;
+
+pub use backoff::{Backoff, Verdict};
+pub use cells::{Cell, Column, Tone};
+#[cfg(feature = "test-util")]
+pub use entry::LabelSet;
+pub use entry::{Entry, Item};
+pub use feed::{Delta, EntryChange, Feed};
+pub use job::{attach, pin, resume};
+pub use owned_watcher::OwnedWatcher;
+pub use search::{Found, find};
+pub use subscription::{Batch, Subscription};
+pub use watcher::Watcher;
+
+#[cfg(feature = "test-util")]
+mod fuzz;
+#[cfg(feature = "test-util")]
+pub use fuzz::fuzz;
