@@ -2,7 +2,7 @@
 
 use futures_util::future::try_join_all;
 use kubetend_common::{Error, ErrorCode, Result};
-use kubetend_kinds::object::{list, text};
+use kubetend_kinds::untyped::{list, text};
 use kubetend_kubeconfig::{ContextInfo, LoginMethod};
 use serde_json::{Value as Json, json};
 

@@ -1,7 +1,7 @@
 //! Tells clusters apart, whatever their contexts are called.
 
 use kubetend_common::{ErrorCode, Result, text::sha256};
-use kubetend_kinds::object::meta;
+use kubetend_kinds::untyped::meta;
 use kubetend_kubeconfig::{Access, Credentials};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use kubetend_common::{Error, ErrorCode, Result};
+use kubetend_kinds::meta::ObjectReference;
 use serde::Serialize;
 
 /// Each version of a kind counts towards this limit.
@@ -116,12 +117,12 @@ impl KindList {
         candidates().find(|kind| kind.plural() == name).or_else(|| candidates().find(has_alias))
     }
 
-    /// Finds the kind of an object, or of a reference to one.
+    /// Finds the kind that a reference names. Without an API version, it may be of any group.
     #[doc(hidden)]
-    pub fn find_for_object(&self, object: &serde_json::Value) -> Option<&Kind> {
-        let api_version = object["apiVersion"].as_str();
+    pub fn find_referenced(&self, reference: &ObjectReference) -> Option<&Kind> {
+        let api_version = reference.api_version.as_deref();
         let group = api_version.map(|api_version| api_version.rsplit_once('/').map_or("", |(group, _)| group));
-        self.kinds.iter().find(|kind| object["kind"] == *kind.kind && group.is_none_or(|group| group == kind.group))
+        self.kinds.iter().find(|kind| reference.kind == kind.kind && group.is_none_or(|group| group == kind.group))
     }
 
     /// Adds a kind, unless it is a subresource or cannot be listed. `kind.resource` must be the plural without the

@@ -45,9 +45,8 @@ pub use changes::{
     Rewrite, Schema, Shown, Side, UnfinishedDrain,
 };
 pub use insight::{
-    Answer, Chapter, Comparison, Drift, DriftCell, DriftRow, Fact, Gauge, Insight, InsightFrame, InsightSource, Link,
-    Moment, MomentKind, Pairing, Problems, Question, Release, ReleaseContent, Sameness, Summary, Target, Trouble,
-    TroubleGroup,
+    Answer, Comparison, Drift, DriftCell, DriftRow, Insight, InsightFrame, InsightSource, Moment, MomentKind, Pairing,
+    Problems, Question, Release, ReleaseContent, Sameness, Trouble, TroubleGroup,
 };
 /// The version of kube that [`Kubetend::client`] belongs to.
 pub use kube;
@@ -62,11 +61,15 @@ pub use kubetend_connections::{
         Traffic, WatcherInfo, WatcherStopped,
     },
     streams::{Copied, CopyRequest, Terminal, TerminalRequest, TerminalUpdate},
-    watch::{Batch, Cell, Column, Found, Item, Subscription, Tone},
+    watch::{Batch, Cell, Column, Found, Item, Subscription},
     workloads::{
         ContainerLog, ContainerLogState, Forwarding, LogFrame, LogLevel, LogLine, LogQuery, LogRequest, LogSource,
         LogSourceStatus, Logs, SavedLog, StyledText,
     },
+};
+pub use kubetend_kinds::{
+    health::Tone,
+    summary::{Chapter, Fact, Gauge, Link, Summary, Target},
 };
 pub use kubetend_kubeconfig::{
     Colour, ContextInfo, ContextList, Lock, LoginMethod, Mark, Problem, Production, Rename, SourceInfo,

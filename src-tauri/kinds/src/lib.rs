@@ -1,6 +1,33 @@
-//! What Kubetend knows about each kind.
+//! What Kubetend knows about each kind: its health, its references, its summary and what a change to it loses.
+//!
+//! Each built-in kind has a module in [`builtin`] that implements `Rules` for a struct of the fields that it reads.
+//! Any other kind gets the rules in `custom`. [`Object`] is the way in.
+//!
+//! This crate does no I/O and reads no clock. The time is an argument, and a summary gets other objects through a
+//! [`Reader`](summary::Reader).
 
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 
-pub mod object;
-pub mod secret_annotations;
+pub mod builtin;
+pub mod compute;
+mod custom;
+pub mod effects;
+pub mod fields;
+#[cfg(test)]
+mod fixtures;
+pub mod health;
+pub mod meta;
+mod normalize;
+mod object;
+mod parse;
+pub mod references;
+pub mod resources;
+mod rules;
+mod selector;
+pub mod summary;
+pub mod untyped;
+
+pub use normalize::normalize;
+pub use object::Object;
+pub use parse::parse;
+pub use selector::Selector;

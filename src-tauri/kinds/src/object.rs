@@ -1,126 +1,100 @@
-//! Accessors for a Kubernetes object of any kind, held as JSON. They tolerate fields that are absent or have the wrong
-//! type.
+//! An object of any kind, together with the rules of its kind.
+
+use std::any::Any;
 
 use serde_json::Value as Json;
 
-/// The string at `metadata.<field>`, or `""`.
-pub fn meta<'a>(object: &'a Json, field: &str) -> &'a str {
-    text(&object["metadata"][field])
+use crate::{
+    builtin::{self, pod::PodSpec},
+    custom::CustomObject,
+    health::{self, HealthIssue, Readiness, ReportedStatus},
+    meta::{ObjectMeta, StringMap},
+    parse,
+    references::{Reference, References},
+    rules::Rules,
+    untyped::{text, without_server_metadata},
+};
+
+pub struct Object {
+    pub resource: String,
+    pub kind: String,
+    pub metadata: ObjectMeta,
+    pub reported: ReportedStatus,
+    pub(crate) rules: Box<dyn Rules>,
 }
 
-/// The value as a string, or `""` if it is not one.
-pub fn text(value: &Json) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-/// The items of an array, or no items if the value is not one.
-pub fn list(value: &Json) -> &[Json] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// The object's owner reference that has `controller: true`.
-pub fn controller(object: &Json) -> Option<&Json> {
-    list(&object["metadata"]["ownerReferences"]).iter().find(|owner| owner["controller"] == true)
-}
-
-/// Sets the field at `path`, and creates the maps that lead to it. A `value` of `None` removes the field.
-pub fn set(object: &mut Json, path: &[&str], value: Option<Json>) {
-    let Some((key, rest)) = path.split_first() else { return };
-    if !object.is_object() && value.is_some() {
-        *object = Json::Object(Default::default());
-    }
-    let Some(fields) = object.as_object_mut() else { return };
-    match (rest.is_empty(), value) {
-        (true, Some(value)) => {
-            fields.insert((*key).to_owned(), value);
+impl Object {
+    pub fn parse(resource: &str, json: &Json) -> Self {
+        Self {
+            resource: resource.to_owned(),
+            kind: text(&json["kind"]).to_owned(),
+            metadata: parse(&json["metadata"]),
+            reported: parse(&json["status"]),
+            rules: builtin::rules(resource, json).unwrap_or_else(|| Box::new(CustomObject::parse(json))),
         }
-        (true, None) => {
-            fields.remove(*key);
+    }
+
+    /// Returns the kind's own fields, if the object is of that kind.
+    pub fn as_kind<T: Any>(&self) -> Option<&T> {
+        let rules: &dyn Any = self.rules.as_ref();
+        rules.downcast_ref()
+    }
+
+    /// Returns the one issue to report, which need not be active at this time. A pending deletion hides any other.
+    pub fn issue(&self) -> Option<HealthIssue> {
+        health::stuck_deletion(&self.metadata).or_else(|| self.rules.issue(&self.reported))
+    }
+
+    pub fn active_issue(&self, now: i64) -> Option<HealthIssue> {
+        self.issue().filter(|issue| issue.is_active_at(now))
+    }
+
+    /// Returns `None` for an object that is not a workload with replicas.
+    pub fn readiness(&self) -> Option<Readiness> {
+        self.rules.readiness()
+    }
+
+    /// Returns the spec of the pods that the object makes, or a pod's own.
+    pub fn pod_spec(&self) -> Option<&PodSpec> {
+        self.rules.pod_spec()
+    }
+
+    /// Returns the labels of the pods that the object makes, or a pod's own.
+    pub fn pod_labels(&self) -> Option<&StringMap> {
+        self.rules.pod_labels()
+    }
+
+    /// Returns the selector by which the object finds pods, as a request takes it.
+    pub fn pod_selector(&self) -> Option<String> {
+        self.rules.pod_selector()?.to_query()
+    }
+
+    /// Returns the ConfigMaps, Secrets, claims and Services that the object names.
+    pub fn references(&self) -> Vec<Reference> {
+        let mut references = References::default();
+        if let Some(spec) = self.pod_spec() {
+            spec.add_references(&mut references);
         }
-        (false, None) if !fields.contains_key(*key) => {}
-        (false, value) => set(fields.entry(*key).or_insert(Json::Null), rest, value),
+        self.rules.add_references(&mut references);
+        references.0
     }
-}
 
-/// A copy of the object without the metadata that only the API server writes.
-pub fn without_server_metadata(object: &Json) -> Json {
-    let mut object = object.clone();
-    for field in [
-        "creationTimestamp",
-        "deletionGracePeriodSeconds",
-        "deletionTimestamp",
-        "generation",
-        "managedFields",
-        "resourceVersion",
-        "selfLink",
-        "uid",
-    ] {
-        set(&mut object, &["metadata", field], None);
+    pub fn refers_to(&self, resource: &str, name: &str) -> bool {
+        self.references().iter().any(|reference| reference.resource == resource && reference.name == name)
     }
-    set(&mut object, &["metadata", "annotations", "deprecated.daemonset.template.generation"], None);
-    object
-}
 
-/// The value as an unsigned integer, or 0 if it is not one.
-pub fn number(value: &Json) -> u64 {
-    value.as_u64().unwrap_or_default()
-}
-
-/// Parses an RFC 3339 timestamp into milliseconds since the epoch.
-pub fn time(value: &Json) -> Option<i64> {
-    text(value).parse().ok().map(jiff::Timestamp::as_millisecond)
-}
-
-/// The keys and values of a map, or no entries if the value is not one.
-pub fn entries(map: &Json) -> impl Iterator<Item = (&str, &Json)> {
-    map.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value))
-}
-
-/// Formats a value for display: a string without its quotes, null as `""`, and anything else as JSON.
-pub fn plain(value: &Json) -> String {
-    match value {
-        Json::Null => String::new(),
-        Json::String(text) => text.clone(),
-        other => other.to_string(),
+    /// Returns the objects that must exist for this one to work now.
+    pub fn required_references(&self) -> Vec<Reference> {
+        if self.rules.is_inactive() {
+            return Vec::new();
+        }
+        self.references().into_iter().filter(|reference| !reference.is_optional).collect()
     }
-}
 
-/// The entry of `status.conditions` that has this type, or null.
-pub fn condition<'a>(object: &'a Json, condition_type: &str) -> &'a Json {
-    let conditions = list(&object["status"]["conditions"]);
-    conditions.iter().find(|condition| condition["type"] == condition_type).unwrap_or(&Json::Null)
-}
-
-/// The pod template of a workload or a CronJob. For a pod, this is the pod itself.
-pub fn template(object: &Json) -> Option<&Json> {
-    let candidates = [&object["spec"]["template"], &object["spec"]["jobTemplate"]["spec"]["template"], object];
-    candidates.into_iter().find(|candidate| candidate["spec"]["containers"].is_array())
-}
-
-/// A pod's init containers and then its regular containers, which is the order in which they start.
-pub fn containers(pod: &Json) -> impl Iterator<Item = &Json> {
-    ["initContainers", "containers"].into_iter().flat_map(|field| list(&pod["spec"][field]))
-}
-
-/// Parses a Kubernetes quantity, such as `500m`, `2Gi` or `129e6`.
-pub fn quantity(text: &str) -> Option<f64> {
-    let unit_start = text.find(|c: char| !(c.is_ascii_digit() || ".-".contains(c))).unwrap_or(text.len());
-    let (digits, unit) = text.split_at(unit_start);
-    let power = |prefix: &str| {
-        let index = ["k", "M", "G", "T", "P", "E"].iter().position(|known| *known == prefix)?;
-        Some(index as i32 + 1)
-    };
-    let factor = match unit {
-        "" => 1.0,
-        "n" => 1e-9,
-        "u" => 1e-6,
-        "m" => 1e-3,
-        "Ki" => 1024.0,
-        _ if unit.starts_with(['e', 'E']) && unit.ends_with(|c: char| c.is_ascii_digit()) => return text.parse().ok(),
-        _ => match unit.strip_suffix('i') {
-            Some(prefix) => 1024_f64.powi(power(prefix)?),
-            None => 1000_f64.powi(power(unit)?),
-        },
-    };
-    Some(digits.parse::<f64>().ok()? * factor)
+    /// Returns a deleted object in the form in which the server will create it again.
+    pub fn for_recreation(resource: &str, json: &Json) -> Json {
+        let mut manifest = without_server_metadata(json);
+        Self::parse(resource, json).rules.remove_fields_refused_at_creation(&mut manifest);
+        manifest
+    }
 }

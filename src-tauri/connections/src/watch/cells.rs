@@ -3,6 +3,7 @@
 //! A time is written in control characters, which cells otherwise never hold, so that a text
 //! filter can search the stored form and never match inside one.
 
+use kubetend_kinds::health::{Tone, columns};
 use serde::Serialize;
 use serde_json::Value as Json;
 
@@ -38,24 +39,6 @@ pub enum Cell {
     Age(String, i64, String),
 }
 
-/// How healthy a row looks, judged by its status and readiness.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub enum Tone {
-    /// The row's columns say nothing about its health.
-    Plain,
-    /// Running, ready, bound.
-    Good,
-    /// Pending, terminating, not all ready.
-    Warning,
-    /// Failed, crashing, lost.
-    Bad,
-    /// Finished its work.
-    Done,
-}
-
 impl Column {
     #[doc(hidden)]
     pub fn new(name: &str, column_type: &str, priority: i64) -> Self {
@@ -71,12 +54,7 @@ impl Column {
     /// Whether the column says something about a row's health.
     #[doc(hidden)]
     pub fn indicates_health(&self) -> bool {
-        self.is_named("Ready") || self.is_named("Available") || self.holds_state() || self.is_named("Last Seen")
-    }
-
-    fn holds_state(&self) -> bool {
-        let last_word = self.name.rsplit([' ', '-', '_']).next().unwrap_or_default();
-        ["Status", "Phase", "State", "Health"].iter().any(|name| last_word.eq_ignore_ascii_case(name))
+        columns::indicates_health(&self.name)
     }
 
     pub(crate) fn is_named(&self, name: &str) -> bool {
@@ -86,7 +64,11 @@ impl Column {
 
 /// Appends a row's cells to `out` in their stored form, and returns the row's tone. Times are in seconds.
 pub fn pack(out: &mut String, columns: &[Column], cells: &[Json], created: Option<i64>, now: i64) -> Tone {
-    let mut tone = replica_tone(columns, cells).unwrap_or(Tone::Plain);
+    let count_in = |name: &str| {
+        let index = columns.iter().position(|column| column.is_named(name))?;
+        cells.get(index)?.as_u64()
+    };
+    let mut tone = columns::replica_tone(count_in);
     for (index, (column, cell)) in columns.iter().zip(cells).enumerate() {
         if index > 0 {
             out.push(SEPARATOR);
@@ -100,7 +82,7 @@ pub fn pack(out: &mut String, columns: &[Column], cells: &[Json], created: Optio
                 &formatted
             }
         };
-        tone = tone.max(cell_tone(column, text));
+        tone = tone.max(columns::cell_tone(&column.name, text));
         push_cell(out, column, text, created, now);
     }
     tone
@@ -181,68 +163,6 @@ pub fn parse_duration(text: &str) -> Option<i64> {
         total = Some(seconds.checked_add(total.unwrap_or(0))?);
     }
     total
-}
-
-/// Compares the columns Desired and Ready. Returns `None` unless the row has a count in both.
-fn replica_tone(columns: &[Column], cells: &[Json]) -> Option<Tone> {
-    let count_in = |name| {
-        let index = columns.iter().position(|column| column.is_named(name))?;
-        cells.get(index)?.as_u64()
-    };
-    let desired = count_in("Desired")?;
-    let ready = count_in("Ready")?;
-    if ready < desired {
-        return Some(Tone::Warning);
-    }
-    Some(if desired > 0 { Tone::Good } else { Tone::Plain })
-}
-
-fn cell_tone(column: &Column, text: &str) -> Tone {
-    if column.is_named("Ready") || column.is_named("Available") {
-        return readiness_tone(text);
-    }
-    let is_warning_event = column.is_named("Type") && text == "Warning";
-    if column.holds_state() || is_warning_event { state_tone(text) } else { Tone::Plain }
-}
-
-fn readiness_tone(text: &str) -> Tone {
-    if let Some((ready, desired)) = text.split_once('/') {
-        return if ready == desired { Tone::Good } else { Tone::Warning };
-    }
-    match text {
-        "True" | "true" => Tone::Good,
-        "Unknown" => Tone::Warning,
-        _ if text.starts_with("False") || text == "false" => Tone::Bad,
-        _ => Tone::Plain,
-    }
-}
-
-fn state_tone(text: &str) -> Tone {
-    const BAD: [&str; 14] = [
-        "Err",
-        "BackOff",
-        "Fail",
-        "OOMKilled",
-        "Evicted",
-        "NotReady",
-        "Lost",
-        "Invalid",
-        "Unknown",
-        "Degraded",
-        "Unhealthy",
-        "ExitCode",
-        "CannotRun",
-        "Exceeded",
-    ];
-    const WAITING: [&str; 9] =
-        ["Pending", "Terminating", "Creating", "Init", "Warning", "Progressing", "Scheduling", "Suspended", "Released"];
-    match text {
-        "Running" | "Ready" | "Active" | "Bound" | "Available" | "Healthy" | "True" => Tone::Good,
-        "Completed" | "Complete" | "Succeeded" => Tone::Done,
-        _ if BAD.iter().any(|word| text.contains(word)) => Tone::Bad,
-        _ if WAITING.iter().any(|word| text.contains(word)) => Tone::Warning,
-        _ => Tone::Plain,
-    }
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use kubetend_common::{
     clock::now_ms,
     json::{self, AtMost},
 };
-use kubetend_kinds::secret_annotations::SecretAnnotations;
+use kubetend_kinds::{builtin::secret::SecretAnnotations, health::Tone};
 use serde::{
     Deserialize, Deserializer,
     de::{IgnoredAny, MapAccess, Visitor},
@@ -19,7 +19,7 @@ use serde_json::{
 };
 
 use super::{
-    Column, Entry, Tone,
+    Column, Entry,
     cache::Cache,
     cells::{self, SEPARATOR},
     entry::{EntryMeta, LabelSet},

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use kubetend_kinds::health::Tone;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use uuid::Uuid;
 
-use super::cells::{self, Cell, SEPARATOR, Tone};
+use super::cells::{self, Cell, SEPARATOR};
 
 /// The bytes that the allocator adds to each allocation, on average.
 const ALLOCATION_OVERHEAD: usize = 16;

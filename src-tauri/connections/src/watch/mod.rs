@@ -27,7 +27,7 @@ mod watcher;
 mod writer;
 
 pub use backoff::{Backoff, Verdict};
-pub use cells::{Cell, Column, Tone};
+pub use cells::{Cell, Column};
 #[cfg(feature = "test-util")]
 pub use entry::LabelSet;
 pub use entry::{Entry, Item};

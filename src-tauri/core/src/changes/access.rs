@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use futures_util::future::try_join_all;
 use kubetend_client::Session;
 use kubetend_common::Result;
-use kubetend_kinds::object::text;
+use kubetend_kinds::untyped::text;
 use serde_json::json;
 
 use super::address::Address;

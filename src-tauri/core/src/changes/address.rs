@@ -2,15 +2,15 @@
 
 use kubetend_client::{Kind, Session, escape, name_selector};
 use kubetend_common::{Error, ErrorCode, Result};
-use kubetend_kinds::object::{meta, text};
+use kubetend_kinds::{
+    effects::Subject,
+    resources::PODS,
+    untyped::{meta, text},
+};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::ObjectRef;
-
-pub(super) const CRDS: &str = "customresourcedefinitions.apiextensions.k8s.io";
-pub(super) const CLAIMS: &str = "persistentvolumeclaims";
-pub(super) const VOLUMES: &str = "persistentvolumes";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Address {
@@ -54,7 +54,7 @@ impl Address {
     }
 
     pub(super) fn of_pod(pod: &Json) -> Self {
-        let kind = Kind::new("pods", "v1", "Pod");
+        let kind = Kind::new(PODS, "v1", "Pod");
         Self { kind, namespace: Some(meta(pod, "namespace").into()), name: meta(pod, "name").into(), subresource: None }
     }
 
@@ -77,10 +77,16 @@ impl Address {
         self.subresource == Some(Subresource::Scale)
     }
 
-    /// Whether a CRD or an aggregated server defines its kind. Most groups under `k8s.io` are built in.
-    pub(super) fn is_custom(&self) -> bool {
-        self.kind.group.contains('.') && !self.kind.group.ends_with(".k8s.io")
-            || ["snapshot.storage.k8s.io", "gateway.networking.k8s.io"].iter().any(|it| self.kind.group.ends_with(it))
+    pub(super) fn subject(&self) -> Subject {
+        Subject {
+            resource: self.kind.resource.clone(),
+            kind: self.kind.kind.clone(),
+            namespace: self.namespace.clone().unwrap_or_default(),
+            name: self.name.clone(),
+            title: self.title(),
+            is_scalable: self.kind.scalable,
+            is_scale_only: self.is_scale(),
+        }
     }
 
     pub(super) fn without_subresource(&self) -> Self {

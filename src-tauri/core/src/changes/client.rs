@@ -8,7 +8,7 @@ use std::{
 use kubetend_client::{ClusterId, Requester, Session, Verb, WriteResponse};
 use kubetend_common::{Error, ErrorCode, Result};
 use kubetend_connections::registry::ContextHandle;
-use kubetend_kinds::object::set;
+use kubetend_kinds::untyped::set;
 use serde_json::{Value as Json, json};
 use tokio::{
     sync::Mutex,

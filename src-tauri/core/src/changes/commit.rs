@@ -14,6 +14,7 @@ use kubetend_connections::{
     model::ConnectionKind,
     registry::{DeferredDrop, Disruption, Job, JobStatus, Reaction, Run},
 };
+use kubetend_kinds::resources::{NAMESPACES, is_custom};
 use parking_lot::Mutex;
 use tokio::{
     sync::oneshot,
@@ -247,7 +248,7 @@ async fn verify_one(client: &Client, step: usize, previewed: &PreviewedStep) -> 
 }
 
 fn creates_namespace_of(pair: &Pair, object: &Address) -> bool {
-    pair.before.is_none() && pair.address.is(&["namespaces"]) && object.namespace.as_ref() == Some(&pair.address.name)
+    pair.before.is_none() && pair.address.is(&[NAMESPACES]) && object.namespace.as_ref() == Some(&pair.address.name)
 }
 
 /// The server needs a moment to serve a new CRD, and its admission to see a new class or service account.
@@ -255,7 +256,7 @@ async fn send_when_possible(sender: Sender<'_>, is_in_new_namespace: bool, deadl
     let address = &sender.previewed.step.address;
     let may_be_early = |error: &Error| match error.code {
         ErrorCode::NotFound | ErrorCode::Forbidden => true,
-        ErrorCode::InvalidArgument => address.is_custom(),
+        ErrorCode::InvalidArgument => is_custom(&address.kind.resource),
         _ => false,
     };
     let mut previewed = Cow::Borrowed(sender.previewed);

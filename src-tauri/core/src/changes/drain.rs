@@ -5,7 +5,7 @@ use std::{collections::HashSet, time::Duration};
 use futures_util::{StreamExt, stream};
 use kubetend_client::{Verb, WriteResponse, escape};
 use kubetend_common::{Error, ErrorCode, ErrorDetail, Result, text::count};
-use kubetend_kinds::object::{controller, meta};
+use kubetend_kinds::{builtin::pod::Pod, parse, untyped::meta};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use tokio::time::{Instant, sleep};
@@ -14,7 +14,7 @@ use super::{
     Eviction, Progress, ProgressState,
     address::Address,
     client::{Client, Request},
-    effects::{self, Related, has_finished},
+    effects::{self, Related},
     pair::{Pair, Removal},
 };
 
@@ -64,10 +64,7 @@ pub fn needs_consent(pod: &Json) -> Option<String> {
 /// The pods that are to go, and how many stay.
 pub async fn pods_on(client: &Client, node: &str) -> Result<(Vec<Json>, usize)> {
     let path = format!("/api/v1/pods?fieldSelector={}", escape(&format!("spec.nodeName={node}")));
-    let stays = |pod: &Json| {
-        let is_daemon = controller(pod).is_some_and(|owner| owner["kind"] == "DaemonSet") && !has_finished(pod);
-        is_daemon || pod["metadata"]["annotations"]["kubernetes.io/config.mirror"].is_string()
-    };
+    let stays = |pod: &Json| parse::<Pod>(pod).stays_in_drain();
     let (staying, going): (Vec<_>, _) = client.list(&path).await?.into_iter().partition(stays);
     Ok((going, staying.len()))
 }

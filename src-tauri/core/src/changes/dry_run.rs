@@ -2,7 +2,7 @@
 
 use kubetend_client::WriteResponse;
 use kubetend_common::{ErrorCode, Result};
-use kubetend_kinds::object::{set, without_server_metadata};
+use kubetend_kinds::untyped::{set, without_server_metadata};
 use serde_json::Value as Json;
 
 use super::{

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use indexmap::IndexMap;
+use kubetend_kinds::fields::{Keyed, LIST_KEYS, keyed};
 use serde_json::Value as Json;
 
 use super::Side;
@@ -10,9 +10,6 @@ use super::Side;
 /// Maps whose entries have nothing to do with each other, and which the server leaves out when they are empty.
 const BAGS: [&str; 9] =
     ["annotations", "binaryData", "data", "hard", "labels", "limits", "matchLabels", "nodeSelector", "requests"];
-/// The fields that tell the items of a list apart. A list with none of them is one value.
-pub const LIST_KEYS: [&str; 10] =
-    ["mountPath", "devicePath", "name", "containerPort", "port", "type", "key", "ip", "topologyKey", "host"];
 
 /// A field that both have changed, each in another way.
 #[derive(Debug, PartialEq)]
@@ -115,14 +112,6 @@ pub fn overlay(object: &Json, manifest: &Json) -> Json {
     }
     merged.extend(items.into_values().cloned());
     merged.into()
-}
-
-type Keyed<'a> = IndexMap<String, &'a Json>;
-
-pub fn keyed<'a>(list: Option<&'a Json>, key: &str) -> Option<Keyed<'a>> {
-    let items = list.map_or(Some(&[][..]), |list| list.as_array().map(Vec::as_slice))?;
-    let name = |item: &'a Json| Some((item.get(key).filter(|it| it.is_string() || it.is_number())?.to_string(), item));
-    items.iter().map(name).collect::<Option<Keyed<'_>>>().filter(|keyed| keyed.len() == items.len())
 }
 
 /// Whether the items that both have come in one order.

@@ -25,7 +25,6 @@ mod drain;
 mod dry_run;
 mod effects;
 mod errors;
-mod fields;
 mod kubectl;
 mod managed_fields;
 mod merge;
@@ -36,6 +35,7 @@ mod planner;
 mod previews;
 mod progress;
 mod records;
+mod related;
 mod report;
 mod restore_managers;
 mod retries;
@@ -64,7 +64,6 @@ pub use report::{
     ChangeRecord, ChangeState, DebugPreview, Effect, ObjectPreview, ObjectResult, Outcome, Preview, UnfinishedDrain,
 };
 pub use revisions::{Revision, WorkloadRevision, revisions};
-pub use rollout::WORKLOADS;
 pub use schema::{Schema, schema};
 pub use service::Changes;
 pub use shown::{Shown, diff, diff_texts, read, yaml};

@@ -5,12 +5,16 @@
 
 use std::time::Duration;
 
-use kubetend_kinds::object::{list, meta, number, set};
+use kubetend_kinds::{
+    builtin::service,
+    fields::Fields,
+    resources::SERVICES,
+    untyped::{list, meta, number},
+};
 use serde_json::Value as Json;
 
 use super::{
     address::Address,
-    fields::Fields,
     managed_fields::{is_scaled_by_others, other_managers, shows_our_write},
     records::Copies,
 };
@@ -69,24 +73,8 @@ pub fn of_scale(verdict: Verdict, copies: &Copies, scaled: &Json) -> Verdict {
 pub fn as_stored(address: &Address, copies: &Copies, now: Json) -> Option<Json> {
     let Some(before) = &copies.before else { return Some(now) };
     let mut after = copies.after.clone()?;
-    if !address.is(&["services"]) {
-        return Some(after);
-    }
-    // The server allocates these anew for the real write.
-    for field in ["clusterIP", "clusterIPs", "healthCheckNodePort"] {
-        if before["spec"][field].is_null() && !after["spec"][field].is_null() {
-            set(&mut after, &["spec", field], now["spec"].get(field).cloned());
-        }
-    }
-    let node_port = |service: &Json, port: &Json| {
-        let is_same = |it: &&Json| it["port"] == port["port"] && it["protocol"] == port["protocol"];
-        list(&service["spec"]["ports"]).iter().find(is_same)?.get("nodePort").cloned()
-    };
-    for port in after.pointer_mut("/spec/ports").and_then(Json::as_array_mut).into_iter().flatten() {
-        if node_port(before, port).is_none() && !port["nodePort"].is_null() {
-            let allocated = node_port(&now, port);
-            set(port, &["nodePort"], allocated);
-        }
+    if address.is(&[SERVICES]) {
+        service::copy_allocated_fields(before, &mut after, &now);
     }
     Some(after)
 }

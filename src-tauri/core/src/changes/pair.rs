@@ -1,19 +1,18 @@
 //! An object before and after a change.
 
-use kubetend_kinds::object::{meta, set, without_server_metadata};
+use kubetend_kinds::{
+    fields::{self, Fields},
+    resources::ALWAYS_CHANGING,
+    untyped::{meta, set, without_server_metadata},
+};
 use serde_json::Value as Json;
 
 use super::{
     Cascade, Effect,
     address::Address,
-    fields::{self, Fields},
     managed_fields::LAST_APPLIED,
     shown::{diff, presentable},
 };
-
-/// Kinds whose content the cluster rewrites every few seconds.
-const ALWAYS_CHANGING: [&str; 5] =
-    ["leases.coordination.k8s.io", "events", "events.events.k8s.io", "endpoints", "endpointslices.discovery.k8s.io"];
 
 #[derive(Clone)]
 pub struct Pair {

@@ -1,7 +1,7 @@
 //! What a change comes to: its steps, each tried by the server, and what the user should know first.
 
 use kubetend_common::text::distinct;
-use kubetend_kinds::object::meta;
+use kubetend_kinds::untyped::meta;
 use serde_json::Value as Json;
 
 use super::{
@@ -131,8 +131,10 @@ impl Plan {
 
 #[cfg(test)]
 mod tests {
+    use kubetend_kinds::resources::CLAIMS;
+
     use super::*;
-    use crate::changes::address::{CLAIMS, tests::address};
+    use crate::changes::address::tests::address;
 
     #[test]
     fn objects_of_one_name_in_several_namespaces_are_each_counted() {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kubetend_common::{Error, Result};
-use kubetend_kinds::object::without_server_metadata;
+use kubetend_kinds::untyped::without_server_metadata;
 use serde_json::Value as Json;
 
 use super::{
@@ -11,10 +11,11 @@ use super::{
     address::Address,
     client::Client,
     dry_run::{DryRun, dry_run},
-    effects::{self, Related},
+    effects,
     managed_fields::has_applier,
     pair::Pair,
     plan::{Plan, PreviewedStep},
+    related::{read_autoscalers, read_related},
     secret::SecretVersions,
     step::{Operation, Step},
 };
@@ -68,8 +69,8 @@ impl Planner {
 
     /// Works out the losses and warnings of a pair.
     pub async fn assess(&self, step: Step, pair: Pair, has_dry_run: bool) -> Result<PreviewedStep> {
-        let losses = effects::losses(&pair, &Related::read(&self.client, &pair).await?);
-        let autoscalers = effects::read_autoscalers(&self.client, &pair).await;
+        let losses = effects::losses(&pair, &read_related(&self.client, &pair).await?);
+        let autoscalers = read_autoscalers(&self.client, &pair).await;
         let mut warnings = effects::warnings(&pair, &autoscalers, effects::is_undoable(&pair, &losses));
         warnings.extend(self.scale_conflict_warning(&pair).await);
         Ok(PreviewedStep { step, pair, has_dry_run, losses, warnings, undoes: None })

@@ -6,7 +6,7 @@ use std::{
 };
 
 use kubetend_common::{ErrorCode, Result};
-use kubetend_kinds::object::{list, number};
+use kubetend_kinds::{Object, builtin::workload::Workload, untyped::list};
 use serde_json::Value as Json;
 use tokio::time::{Instant, sleep};
 
@@ -83,6 +83,6 @@ async fn patch(client: &Client, address: &Address, managers: &Json, newest: Opti
 /// The controller writes the condition `NewReplicaSetCreated` only once. If our patch made that write conflict,
 /// the Deployment could keep `NewReplicaSetAvailable`, and its progress deadline would never pass.
 fn awaits_deployment_controller(address: &Address, object: &Json) -> bool {
-    let Some(observed) = object["status"]["observedGeneration"].as_u64() else { return false };
-    address.is(&["deployments.apps"]) && observed < number(&object["metadata"]["generation"])
+    let object = Object::parse(&address.kind.resource, object);
+    object.as_kind().is_some_and(Workload::awaits_deployment_controller)
 }

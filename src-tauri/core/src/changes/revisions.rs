@@ -2,14 +2,16 @@
 
 use kubetend_client::{Session, escape};
 use kubetend_common::Result;
-use kubetend_kinds::object::{controller, list, meta, set, text, time};
+use kubetend_kinds::{
+    resources::{DEPLOYMENTS, WORKLOADS},
+    untyped::{controller, list, meta, set, text, time},
+};
 use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::{
     address::{Address, items},
     planner::{Subject, unsupported_kind},
-    rollout::WORKLOADS,
     shown::diff,
 };
 
@@ -93,7 +95,7 @@ pub(super) fn selector(workload: &Json) -> String {
 
 /// Newest first.
 pub(super) async fn history(session: &Session, Subject { address, object }: &Subject) -> Result<Vec<WorkloadRevision>> {
-    let holders = if address.is(&WORKLOADS[..1]) { "replicasets" } else { "controllerrevisions" };
+    let holders = if address.is(&[DEPLOYMENTS]) { "replicasets" } else { "controllerrevisions" };
     let path =
         format!("{}?labelSelector={}", address.path_in_same_namespace("/apis/apps/v1", holders), selector(object));
     let is_its_own = |holder: &Json| controller(holder).is_some_and(|owner| owner["uid"] == meta(object, "uid"));

@@ -1,118 +1,124 @@
-//! Follows rollouts until they settle, by the rules of `kubectl rollout status`.
+//! Follows rollouts until they end.
 
 use std::time::Duration;
 
-use kubetend_common::ErrorCode;
-use kubetend_kinds::object::{condition, list, meta, text};
+use kubetend_common::{Error, ErrorCode};
+use kubetend_kinds::{
+    Object,
+    builtin::{
+        pod::Pod,
+        workload::{self, RolloutState, Workload},
+    },
+    health::{Condition, ReportedStatus},
+    parse,
+    resources::{PODS, WORKLOADS},
+    untyped::meta,
+};
 use serde_json::Value as Json;
 use tokio::time::{Instant, sleep};
 
-use super::{
-    Effect, Progress,
-    ProgressState::{Failed, Held, Running, Settled, Stopped},
-    address::Address,
-    client::Client,
-    pair::Pair,
-    revisions::selector,
-};
+use super::{Effect, Progress, ProgressState, address::Address, client::Client, pair::Pair, revisions::selector};
 
-pub const WORKLOADS: [&str; 3] = ["deployments.apps", "statefulsets.apps", "daemonsets.apps"];
-const FIRST_PAUSE: Duration = Duration::from_millis(250);
-const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+const FIRST_POLL_INTERVAL: Duration = Duration::from_millis(250);
+const MAX_POLL_INTERVAL: Duration = Duration::from_secs(3);
 
 pub struct Rollout {
     address: Address,
     uid: String,
-    /// The part of the spec that the change was about, and what it made of that.
-    aim: (&'static str, Json),
-    /// The `Progressing` condition from before the change. It can outlast the change by several syncs.
-    old_condition: Json,
+    /// The field of the spec whose change has started the rollout.
+    changed_field: &'static str,
+    /// The value that the change gave that field.
+    new_value: Json,
+    /// The `Progressing` condition from before the change.
+    old_condition: Option<Condition>,
     started: Instant,
     progress: Progress,
 }
 
 impl Rollout {
-    /// If the change has set one off.
+    /// Returns the rollout that a change starts, if it starts one.
     pub fn of(pair: &Pair) -> Option<Self> {
         let pair = pair.of_whole_object();
-        let after =
-            pair.after.as_ref().filter(|_| pair.address.is(&WORKLOADS) && pair.effect() != Effect::Unchanged)?;
+        if !pair.address.is(&WORKLOADS) || pair.effect() == Effect::Unchanged {
+            return None;
+        }
+        let after = pair.after.as_ref()?;
         let differs =
-            |part: &&str| pair.before.as_ref().is_none_or(|before| before["spec"][part] != after["spec"][part]);
-        let part = ["template", "replicas", "paused"]
-            .into_iter()
-            .find(differs)
-            .filter(|part| *part == "replicas" || after["spec"]["paused"] != true)?;
+            |field: &&str| pair.before.as_ref().is_none_or(|before| before["spec"][field] != after["spec"][field]);
+        let changed_field = ["template", "replicas", "paused"].into_iter().find(differs)?;
+        if after["spec"]["paused"] == true && changed_field != "replicas" {
+            return None;
+        }
         Some(Self {
             address: pair.address.without_subresource(),
             // A dry run gives a new object another uid than it gets.
             uid: pair.before.as_ref().map(|before| meta(before, "uid").to_owned()).unwrap_or_default(),
-            aim: (part, after["spec"][part].clone()),
-            old_condition: condition(after, "Progressing").clone(),
+            changed_field,
+            new_value: after["spec"][changed_field].clone(),
+            old_condition: parse::<ReportedStatus>(&after["status"]).condition("Progressing").cloned(),
             started: Instant::now(),
-            progress: Progress::new(Running, "Waiting for the controller", 0, 0),
+            progress: Progress::new(ProgressState::Running, "Waiting for the controller", 0, 0),
         })
     }
 
-    /// The message of a missed deadline, if that is this rollout's.
-    fn missed_deadline<'a>(&self, object: &'a Json) -> Option<&'a str> {
-        let progressing = condition(object, "Progressing");
-        let deadline = Duration::from_secs(object["spec"]["progressDeadlineSeconds"].as_u64().unwrap_or(600));
-        let is_ours = *progressing != self.old_condition || self.started.elapsed() > deadline;
-        (progressing["reason"] == "ProgressDeadlineExceeded" && is_ours).then(|| text(&progressing["message"]))
+    async fn update(&mut self, client: &Client) {
+        let found = client.find(&self.address).await.and_then(|found| self.address.require(found, Some(&self.uid)));
+        let workload = match found {
+            Ok(workload) => workload,
+            Err(error) if is_final(&error) => return self.set_state(ProgressState::Stopped, error.message),
+            Err(error) => return self.set_state(ProgressState::Held, format!("Its progress cannot be read: {error}")),
+        };
+        if workload["spec"][self.changed_field] != self.new_value {
+            return self.set_state(ProgressState::Stopped, "A later change has taken its place".into());
+        }
+        let Some(progress) = self.progress_of(&workload) else { return };
+        let is_stalled = progress.state == ProgressState::Running && progress.done == self.progress.done;
+        self.progress = progress;
+        if is_stalled && let Some(why) = blocked_pod(client, &self.address, &workload).await {
+            self.set_state(ProgressState::Held, format!("{}; {why}", self.progress.message));
+        }
     }
 
-    async fn update(&mut self, client: &Client) {
-        let Progress { done, total, .. } = self.progress;
-        self.progress =
-            match client.find(&self.address).await.and_then(|found| self.address.require(found, Some(&self.uid))) {
-                Ok(object) if object["spec"][self.aim.0] != self.aim.1 => {
-                    Progress::new(Stopped, "A later change has taken its place", done, total)
-                }
-                Ok(object) => {
-                    let progress =
-                        progress_of(&self.address, &object, self.aim.0 == "replicas", self.missed_deadline(&object));
-                    let is_stalled = progress.state == Running && progress.done == done;
-                    match if is_stalled { obstacle(client, &self.address, &object).await } else { None } {
-                        Some(why) => {
-                            Progress { state: Held, message: format!("{}; {why}", progress.message), ..progress }
-                        }
-                        None => progress,
-                    }
-                }
-                Err(error)
-                    if matches!(
-                        error.code,
-                        ErrorCode::NotFound | ErrorCode::Conflict | ErrorCode::Forbidden | ErrorCode::PreviewVoid
-                    ) =>
-                {
-                    Progress::new(Stopped, error.message, done, total)
-                }
-                Err(error) => Progress::new(Held, format!("Its progress cannot be read: {error}"), done, total),
-            };
+    fn set_state(&mut self, state: ProgressState, message: String) {
+        self.progress.state = state;
+        self.progress.message = message;
+    }
+
+    fn progress_of(&self, workload: &Json) -> Option<Progress> {
+        let object = Object::parse(&self.address.kind.resource, workload);
+        let rollout = workload::Rollout {
+            is_scaling: self.changed_field == "replicas",
+            old_condition: self.old_condition.as_ref(),
+            elapsed: self.started.elapsed(),
+        };
+        let status = object.as_kind::<Workload>()?.rollout_status(&object.reported, &rollout);
+        let state = match status.state {
+            RolloutState::Running => ProgressState::Running,
+            RolloutState::Blocked => ProgressState::Held,
+            RolloutState::Complete => ProgressState::Settled,
+            RolloutState::Failed => ProgressState::Failed,
+            RolloutState::Stopped => ProgressState::Stopped,
+        };
+        Some(Progress::new(state, status.message, status.done, status.total))
     }
 }
 
-/// What keeps its newest pod from running.
-async fn obstacle(client: &Client, address: &Address, workload: &Json) -> Option<String> {
-    let path =
-        format!("{}?limit=50&labelSelector={}", address.path_in_same_namespace("/api/v1", "pods"), selector(workload));
-    let why = |pod: &Json| {
-        let statuses =
-            ["initContainerStatuses", "containerStatuses"].into_iter().flat_map(|it| list(&pod["status"][it]));
-        let mut reasons = statuses
-            .map(|it| &it["state"]["waiting"])
-            .chain(list(&pod["status"]["conditions"]))
-            .map(|it| text(&it["reason"]));
-        let reason =
-            reasons.find(|it| ["Err", "BackOff", "Invalid", "Unschedulable"].iter().any(|word| it.contains(word)))?;
-        Some(format!("{} has {reason}", meta(pod, "name")))
-    };
-    client.list(&path).await.ok()?.iter().rev().max_by_key(|pod| meta(pod, "creationTimestamp")).and_then(why)
+/// Returns whether reading the workload again would fail in the same way.
+fn is_final(error: &Error) -> bool {
+    matches!(error.code, ErrorCode::NotFound | ErrorCode::Conflict | ErrorCode::Forbidden | ErrorCode::PreviewVoid)
+}
+
+/// Says what keeps a workload's newest pod from running.
+async fn blocked_pod(client: &Client, address: &Address, workload: &Json) -> Option<String> {
+    let collection = address.path_in_same_namespace("/api/v1", PODS);
+    let pods = client.list(&format!("{collection}?limit=50&labelSelector={}", selector(workload))).await.ok()?;
+    let newest = Object::parse(PODS, pods.iter().rev().max_by_key(|pod| meta(pod, "creationTimestamp"))?);
+    let reason = newest.as_kind::<Pod>()?.blocking_reason(&newest.reported)?;
+    Some(format!("{} has {reason}", newest.metadata.name))
 }
 
 pub async fn follow(client: &Client, mut rollouts: Vec<Rollout>, report: impl Fn(Progress)) {
-    let mut pause = FIRST_PAUSE;
+    let mut interval = FIRST_POLL_INTERVAL;
     while rollouts.iter().any(|it| it.progress.state.is_in_progress()) {
         for rollout in rollouts.iter_mut().filter(|it| it.progress.state.is_in_progress()) {
             rollout.update(client).await;
@@ -121,58 +127,13 @@ pub async fn follow(client: &Client, mut rollouts: Vec<Rollout>, report: impl Fn
         let is_in_progress = progress.state.is_in_progress();
         report(progress);
         if is_in_progress {
-            sleep(pause).await;
-            pause = LONGEST_PAUSE.min(pause.mul_f32(1.2));
+            sleep(interval).await;
+            interval = MAX_POLL_INTERVAL.min(interval.mul_f32(1.2));
         }
     }
 }
 
-/// `None` if there is none.
+/// Returns the progress of all the rollouts together, or `None` if there is no rollout.
 pub fn sum(rollouts: &[Rollout]) -> Option<Progress> {
     Progress::sum(&rollouts.iter().map(|it| (it.address.title(), &it.progress)).collect::<Vec<_>>())
-}
-
-fn progress_of(address: &Address, object: &Json, is_scaled: bool, missed_deadline: Option<&str>) -> Progress {
-    let (spec, status) = (&object["spec"], &object["status"]);
-    let number = |field: &str| status[field].as_u64().unwrap_or_default();
-    let (wanted, present, updated, ready) = match address.kind.plural() {
-        "daemonsets" => {
-            let wanted = number("desiredNumberScheduled");
-            (wanted, 0, number("updatedNumberScheduled"), number("numberAvailable"))
-        }
-        kind => {
-            let ready = number(if kind == "deployments" { "availableReplicas" } else { "readyReplicas" });
-            (spec["replicas"].as_u64().unwrap_or(1), number("replicas"), number("updatedReplicas"), ready)
-        }
-    };
-    // A paused one is scaled all the same, with the pods that it has.
-    let updated = if is_scaled && spec["paused"] == true { present } else { updated };
-    let strategy = &spec["updateStrategy"];
-    let spared = strategy["rollingUpdate"]["partition"].as_u64().unwrap_or_default();
-    let condition = |reason: &str| list(&status["conditions"]).iter().find(|it| it["reason"] == reason);
-    // Of the pods that are ready, as many as there are old ones may be old.
-    let new_and_ready = ready.saturating_sub(present.saturating_sub(updated)).min(updated).min(wanted);
-    let say = |state, message: String| {
-        Progress::new(state, message, if state == Settled { wanted } else { new_and_ready }, wanted)
-    };
-
-    if number("observedGeneration") < object["metadata"]["generation"].as_u64().unwrap_or_default() {
-        Progress::new(Running, "Waiting for the controller", 0, wanted)
-    } else if let Some(message) = missed_deadline {
-        say(Failed, message.into())
-    } else if let Some(refused) = condition("FailedCreate") {
-        say(Held, text(&refused["message"]).into())
-    } else if updated < wanted.saturating_sub(spared) && spec["paused"] == true && !is_scaled {
-        say(Stopped, "It is paused".into())
-    } else if updated < wanted.saturating_sub(spared) && strategy["type"] == "OnDelete" {
-        say(Stopped, "Each pod is updated when it is deleted".into())
-    } else if updated < wanted.saturating_sub(spared) {
-        say(Running, format!("{new_and_ready} of {wanted} new pods are ready"))
-    } else if present > wanted {
-        say(Running, format!("{new_and_ready} of {wanted} new pods are ready, and {} more must stop", present - wanted))
-    } else if ready < wanted {
-        say(Running, format!("{ready} of {wanted} pods are ready"))
-    } else {
-        say(Settled, "Rolled out".into())
-    }
 }

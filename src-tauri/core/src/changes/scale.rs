@@ -2,7 +2,7 @@
 
 use kubetend_client::Verb;
 use kubetend_common::{Error, ErrorCode, Result};
-use kubetend_kinds::object::set;
+use kubetend_kinds::untyped::set;
 use serde_json::{Value as Json, json};
 
 use super::{

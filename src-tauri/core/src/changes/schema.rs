@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use kubetend_client::{Session, escape};
 use kubetend_common::{Error, ErrorCode, Result};
-use kubetend_kinds::object::{list, text};
+use kubetend_kinds::untyped::{list, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 

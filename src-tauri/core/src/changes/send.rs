@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use kubetend_common::{Error, Result};
-use kubetend_kinds::object::list;
+use kubetend_kinds::untyped::list;
 use serde_json::Value as Json;
 use tokio::time::sleep;
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use kubetend_client::Session;
 use kubetend_common::Result;
-use kubetend_kinds::object::set;
+use kubetend_kinds::untyped::set;
 use kubetend_kubeconfig::yaml::{Style, block};
 use serde::Serialize;
 use serde_json::Value as Json;

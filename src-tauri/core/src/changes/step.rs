@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use kubetend_client::Verb;
 use kubetend_common::{Error, Remark, Result};
-use kubetend_kinds::object::{meta, set, without_server_metadata};
+use kubetend_kinds::untyped::{meta, set, without_server_metadata};
 use kubetend_kubeconfig::yaml::Document;
 use serde_json::{Value as Json, json};
 

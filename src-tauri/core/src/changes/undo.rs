@@ -3,18 +3,20 @@
 use std::sync::Arc;
 
 use kubetend_common::{Error, ErrorCode, Result};
-use kubetend_kinds::object::{list, set, without_server_metadata};
+use kubetend_kinds::{
+    Object, fields,
+    untyped::{list, set, without_server_metadata},
+};
 use serde_json::Value as Json;
 
 use super::{
     ChangeState, Effect, Outcome,
     address::Address,
-    effects::missing_owners,
     errors::is_refusal,
-    fields,
     plan::{Plan, PreviewedStep},
     planner::Planner,
     records::{self, CommitRecord, Copies, ObjectKey, RecordStore},
+    related::missing_owners,
     step::{Operation, Step},
 };
 
@@ -129,7 +131,7 @@ fn inverse(address: &Address, copies: &Copies) -> Step {
         (Some(before), Some(after)) => {
             Operation::Patch { from: without_server_metadata(after), to: without_server_metadata(before) }
         }
-        (Some(before), None) => Operation::Create(to_create_again(address, before)),
+        (Some(before), None) => Operation::Create(Object::for_recreation(&address.kind.resource, before)),
         (None, after) => Operation::DeleteCreated(after.clone().unwrap_or_default()),
     };
     Step::new(address.clone(), copies.after.as_ref(), operation)
@@ -143,28 +145,10 @@ async fn drop_missing_owners(planner: &Planner, step: &mut Step) -> Result<Vec<S
     owners.retain(|owner| !missing.contains(owner));
     set(object, &["metadata", "ownerReferences"], (!owners.is_empty()).then(|| owners.into()));
     let warning = |owner: &Json| {
-        let owner = [&owner["kind"], &owner["name"]].map(kubetend_kinds::object::text).join(" ");
+        let owner = [&owner["kind"], &owner["name"]].map(kubetend_kinds::untyped::text).join(" ");
         format!("{} is recreated without its owner, the {owner}, which is gone.", step.address.title())
     };
     Ok(missing.iter().map(warning).collect())
-}
-
-/// A deleted object, as the server will take it again.
-fn to_create_again(address: &Address, object: &Json) -> Json {
-    let mut object = without_server_metadata(object);
-    set(&mut object, &["spec", "ephemeralContainers"], None);
-    if address.is(&["jobs.batch"]) && object["spec"]["manualSelector"] != true {
-        set(&mut object, &["spec", "selector"], None);
-        // A Job that has no labels gets those of its pods.
-        if object["metadata"]["labels"] == object["spec"]["template"]["metadata"]["labels"] {
-            set(&mut object, &["metadata", "labels"], None);
-        }
-        for label in ["controller-uid", "batch.kubernetes.io/controller-uid"] {
-            set(&mut object, &["metadata", "labels", label], None);
-            set(&mut object, &["spec", "template", "metadata", "labels", label], None);
-        }
-    }
-    object
 }
 
 /// The fields that differ, other than those that the cluster adds to a new object by itself.

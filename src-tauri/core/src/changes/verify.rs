@@ -1,7 +1,7 @@
 //! Checks, at the commit, that a step still does what its preview said.
 
 use kubetend_common::{Error, Result};
-use kubetend_kinds::object::{meta, number};
+use kubetend_kinds::untyped::{meta, number};
 use serde_json::Value as Json;
 
 use super::{
@@ -10,6 +10,7 @@ use super::{
     effects::{self, Loss, Related},
     pair::Pair,
     plan::PreviewedStep,
+    related::read_related,
     step::changed_meanwhile,
 };
 
@@ -45,7 +46,7 @@ impl<'a> Verifier<'a> {
 
         let related = match self.related.take() {
             Some(related) => related,
-            None => Related::read(self.client, &pair).await?,
+            None => read_related(self.client, &pair).await?,
         };
         let losses = effects::losses(&pair, self.related.insert(related));
         if let Some(new) = losses.iter().find(|loss| !previewed.losses.contains(loss)) {

@@ -5,8 +5,10 @@ use std::time::Duration;
 use kubetend_client::Session;
 use kubetend_common::text::sha256;
 use kubetend_kinds::{
-    object::{entries, set, text, without_server_metadata},
-    secret_annotations::SecretAnnotations,
+    builtin::secret::SecretAnnotations,
+    normalize,
+    resources::SECRETS,
+    untyped::{entries, text},
 };
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -15,23 +17,11 @@ use similar::{DiffTag, TextDiff};
 use super::{
     Target,
     reader::{ClusterReader, FetchKey, parse_entry, secret_path, single_object},
-    references::is_token_volume,
 };
 use crate::changes::yaml;
 
 const MAX_LINES: usize = 5000;
 const MAX_LINE_BYTES: usize = 2000;
-const IGNORED_ANNOTATION_PREFIXES: [&str; 7] = [
-    "kubectl.kubernetes.io/last-applied-configuration",
-    "kubectl.kubernetes.io/restartedAt",
-    "kubernetes.io/change-cause",
-    "deployment.kubernetes.io/",
-    "deprecated.daemonset.",
-    "argocd.argoproj.io/tracking-id",
-    "pv.kubernetes.io/",
-];
-const IGNORED_LABEL_PREFIXES: [&str; 4] =
-    ["pod-template-hash", "controller-revision-hash", "controller-uid", "batch.kubernetes.io/controller-uid"];
 
 /// Two objects as YAML, line by line.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -101,12 +91,12 @@ fn read_object(reader: &mut ClusterReader, target: &Target) -> ComparedObject {
     };
     let object = parse_entry(entry);
     if !is_secret(&object) {
-        return ComparedObject::Found(normalize(&object));
+        return ComparedObject::Found(normalize(&target.resource, &object));
     }
     let path = secret_path(&target.namespace, &target.name);
     let read = |session: Session| async move { session.get_json(&path).await.map(hash_secret_values) };
-    match reader.fetch(FetchKey::new(&target.context, "secrets", &target.key()), entry.version(), read) {
-        Some(secret) => ComparedObject::Found(normalize(&secret)),
+    match reader.fetch(FetchKey::new(&target.context, SECRETS, &target.key()), entry.version(), read) {
+        Some(secret) => ComparedObject::Found(normalize(SECRETS, &secret)),
         None => ComparedObject::Unknown,
     }
 }
@@ -153,64 +143,6 @@ fn pair_lines(left: &str, right: &str) -> Vec<Pairing> {
         }));
     }
     pairings
-}
-
-/// Returns what the object's author specified, without its identity, its status and the fields that the cluster
-/// fills in.
-pub fn normalize(object: &Json) -> Json {
-    let mut object = without_server_metadata(object);
-    for field in ["name", "namespace", "generateName", "ownerReferences", "finalizers"] {
-        set(&mut object, &["metadata", field], None);
-    }
-    set(&mut object, &["status"], None);
-    for pointer in ["/metadata", "/spec/template/metadata"] {
-        if let Some(metadata) = object.pointer_mut(pointer) {
-            remove_ignored_keys(metadata, "annotations", &IGNORED_ANNOTATION_PREFIXES);
-            remove_ignored_keys(metadata, "labels", &IGNORED_LABEL_PREFIXES);
-        }
-    }
-    let is_headless = object["spec"]["clusterIP"] == "None";
-    let assigned_by_cluster: &[&str] = match text(&object["kind"]) {
-        "Service" if !is_headless => &["clusterIP", "clusterIPs", "healthCheckNodePort"],
-        "Pod" => &["nodeName"],
-        "PersistentVolumeClaim" => &["volumeName"],
-        "Job" => &["selector"],
-        _ => &[],
-    };
-    for field in assigned_by_cluster {
-        set(&mut object, &["spec", field], None);
-    }
-    if object["spec"]["type"] == "LoadBalancer" {
-        let ports = object.pointer_mut("/spec/ports").and_then(Json::as_array_mut);
-        for port in ports.into_iter().flatten() {
-            set(port, &["nodePort"], None);
-        }
-    }
-    if object["kind"] == "Pod" {
-        remove_token_volumes(&mut object);
-    }
-    object
-}
-
-/// Also removes the map itself if no key is left.
-fn remove_ignored_keys(metadata: &mut Json, field: &str, prefixes: &[&str]) {
-    let is_ignored = |key: &str| prefixes.iter().any(|prefix| key.starts_with(prefix));
-    let kept = entries(&metadata[field]).filter(|(key, _)| !is_ignored(key));
-    let kept: Json = kept.map(|(key, value)| (key, value.clone())).collect();
-    let is_empty = entries(&kept).next().is_none();
-    set(metadata, &[field], (!is_empty).then_some(kept));
-}
-
-/// Removes the service account token's volume and its mounts, because that volume has a different name in each pod.
-fn remove_token_volumes(value: &mut Json) {
-    match value {
-        Json::Array(items) => {
-            items.retain(|item| !is_token_volume(item));
-            items.iter_mut().for_each(remove_token_volumes);
-        }
-        Json::Object(fields) => fields.values_mut().for_each(remove_token_volumes),
-        _ => {}
-    }
 }
 
 /// Replaces each value of a Secret with its hash, and removes the sensitive annotations.

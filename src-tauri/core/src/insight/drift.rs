@@ -10,12 +10,16 @@ use std::{
 use indexmap::IndexSet;
 use kubetend_client::{Session, escape};
 use kubetend_common::text::sha256;
-use kubetend_kinds::object::{containers, entries, list, meta, plain, set, template, text};
+use kubetend_kinds::{
+    normalize,
+    resources::SECRETS,
+    untyped::{containers, entries, list, meta, plain, set, template, text},
+};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::{
-    compare::{hash_secret_values, normalize},
+    compare::hash_secret_values,
     reader::{ClusterReader, FetchKey, Memo, all_objects, parse_entry, table_rows},
 };
 use crate::view::ViewSource;
@@ -128,7 +132,7 @@ pub fn answer(reader: &mut ClusterReader, resource: &str, sources: &[ViewSource]
     let mut is_column_complete = vec![true; contexts.len()];
     for source in sources {
         let column = contexts.get_index_of(&source.context).unwrap_or_default();
-        let listing = if resource == "secrets" {
+        let listing = if resource == SECRETS {
             list_secrets(reader, source)
         } else {
             list_objects(reader, resource, source, memo)
@@ -168,7 +172,7 @@ fn list_objects(reader: &mut ClusterReader, resource: &str, source: &ViewSource,
     let snapshot = reader.watch(all_objects(source, resource));
     let objects = snapshot.entries().map(|entry| {
         let (namespace, name) = entry.namespace_and_name();
-        let aspects = memo.get_or_compute(entry, |entry| split_into_aspects(&parse_entry(entry)));
+        let aspects = memo.get_or_compute(entry, |entry| split_into_aspects(resource, &parse_entry(entry)));
         ListedObject { namespace: namespace.to_owned(), name: name.to_owned(), aspects }
     });
     Listing { objects: objects.collect(), is_complete: snapshot.is_complete }
@@ -177,7 +181,7 @@ fn list_objects(reader: &mut ClusterReader, resource: &str, source: &ViewSource,
 /// No cache holds a Secret's values. So this watches only the table rows, and lists the Secrets again whenever a row
 /// changes.
 fn list_secrets(reader: &mut ClusterReader, source: &ViewSource) -> Listing {
-    let rows = reader.watch(table_rows(source, "secrets").field_selector(EXCLUDE_HELM_RELEASES));
+    let rows = reader.watch(table_rows(source, SECRETS).field_selector(EXCLUDE_HELM_RELEASES));
     if !rows.is_complete {
         return Listing::default();
     }
@@ -188,19 +192,19 @@ fn list_secrets(reader: &mut ClusterReader, source: &ViewSource) -> Listing {
         let secrets = list(&response["items"]).iter().map(|secret| ListedObject {
             namespace: meta(secret, "namespace").to_owned(),
             name: meta(secret, "name").to_owned(),
-            aspects: split_into_aspects(&hash_secret_values(secret.clone())),
+            aspects: split_into_aspects(SECRETS, &hash_secret_values(secret.clone())),
         });
         Ok(secrets.collect::<Vec<_>>())
     };
-    match reader.fetch(FetchKey::new(&source.context, "secrets", &scope), rows.version_hash(), read) {
+    match reader.fetch(FetchKey::new(&source.context, SECRETS, &scope), rows.version_hash(), read) {
         Some(secrets) => Listing { objects: Arc::unwrap_or_clone(secrets), is_complete: true },
         None => Listing::default(),
     }
 }
 
-fn split_into_aspects(object: &Json) -> Aspects {
+fn split_into_aspects(resource: &str, object: &Json) -> Aspects {
     // Each aspect's fields are removed from `rest`, and what remains becomes the aspect `other`.
-    let mut rest = normalize(object);
+    let mut rest = normalize(resource, object);
     let mut aspects = BTreeMap::new();
     if let Some(pod) = template(object) {
         let images: Vec<_> = containers(pod).map(|container| text(&container["image"])).collect();

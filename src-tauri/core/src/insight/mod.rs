@@ -5,12 +5,10 @@
 
 mod compare;
 mod drift;
-mod health;
 mod helm;
 mod problems;
 mod question;
 mod reader;
-mod references;
 mod summary;
 mod timeline;
 mod usage;
@@ -22,20 +20,20 @@ pub use drift::{Drift, DriftCell, DriftRow, Sameness};
 pub use helm::{Release, ReleaseContent};
 use kubetend_common::{Error, ErrorCode, Result};
 use kubetend_connections::{registry::Registry, stops::ViewStops};
+use kubetend_kinds::summary::Target;
 use parking_lot::Mutex;
 pub use problems::{Problems, Trouble, TroubleGroup};
-pub use question::{Answer, InsightFrame, Link, Question, Target};
+pub use question::{Answer, InsightFrame, Question};
 pub use reader::InsightSource;
-pub use summary::{Chapter, Fact, Summary};
 pub use timeline::{ChangeLogStore, Moment, MomentKind};
 use tokio::{
     sync::Notify,
     time::{Instant, sleep_until, timeout},
 };
-pub use usage::{Gauge, joiner};
+pub use usage::joiner;
 
 use self::{
-    reader::{ClusterReader, Memo},
+    reader::{ClusterReader, Memo, source_of},
     timeline::Timeline,
 };
 
@@ -146,7 +144,7 @@ fn answer_fn(question: Question, change_logs: &Arc<ChangeLogStore>) -> AnswerFn 
             Box::new(move |reader| timeline.answer(reader))
         }
         Question::History(target) => {
-            let mut timeline = Timeline::new(change_logs, vec![target.source()], Some(target));
+            let mut timeline = Timeline::new(change_logs, vec![source_of(&target)], Some(target));
             Box::new(move |reader| timeline.answer(reader))
         }
         Question::Compare { left, right } => {

@@ -1,10 +1,9 @@
 //! The questions that a caller can ask, and the types of their answers.
 
-use kubetend_kinds::object::meta;
+use kubetend_kinds::summary::{Summary, Target};
 use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
 
-use super::{Comparison, Drift, InsightSource, Moment, Problems, Release, ReleaseContent, Summary};
+use super::{Comparison, Drift, InsightSource, Moment, Problems, Release, ReleaseContent};
 use crate::view::ViewSource;
 
 /// What an insight is about.
@@ -58,68 +57,6 @@ pub enum Question {
         #[cfg_attr(feature = "typescript", ts(optional = nullable))]
         reveal: Option<[u64; 2]>,
     },
-}
-
-/// One object of one context.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
-pub struct Target {
-    /// A context's id.
-    pub context: String,
-    /// As discovery names it: `pods`, `deployments.apps`.
-    pub resource: String,
-    /// `""` if the kind has no namespaces.
-    pub namespace: String,
-    /// Its name.
-    pub name: String,
-}
-
-impl Target {
-    /// Makes a target.
-    pub fn new(context: &str, resource: &str, namespace: &str, name: &str) -> Self {
-        Self { context: context.into(), resource: resource.into(), namespace: namespace.into(), name: name.into() }
-    }
-
-    pub(super) fn of_object(context: &str, resource: &str, object: &Json) -> Self {
-        Self::new(context, resource, meta(object, "namespace"), meta(object, "name"))
-    }
-
-    /// Returns the object's context and namespace. For a cluster-scoped object, the source covers all namespaces.
-    pub(super) fn source(&self) -> ViewSource {
-        let namespace = (!self.namespace.is_empty()).then_some(self.namespace.as_str());
-        ViewSource::new(&self.context, namespace)
-    }
-
-    /// Returns the object's key in a watcher's cache.
-    pub(super) fn key(&self) -> String {
-        if self.namespace.is_empty() { self.name.clone() } else { format!("{}/{}", self.namespace, self.name) }
-    }
-
-    /// Returns another object of the same context and namespace.
-    pub(super) fn sibling(&self, resource: &str, name: &str) -> Self {
-        Self::new(&self.context, resource, &self.namespace, name)
-    }
-}
-
-/// A link to an object or, if `name` is empty, to the table rows that match a selector or a filter.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
-pub struct Link {
-    /// The object, or the table.
-    #[serde(flatten)]
-    pub target: Target,
-    /// A label selector, or `""`.
-    pub selector: String,
-    /// A view's filter, or `""`.
-    pub filter: String,
-}
-
-impl From<Target> for Link {
-    fn from(target: Target) -> Self {
-        Self { target, selector: String::new(), filter: String::new() }
-    }
 }
 
 /// The answer to a [`Question`].

@@ -1,7 +1,8 @@
 //! Decides which rows a query shows.
 
 use kubetend_common::{Error, Result};
-use kubetend_connections::watch::{Column, Entry, Tone, cells::SEPARATOR};
+use kubetend_connections::watch::{Column, Entry, cells::SEPARATOR};
+use kubetend_kinds::health::Tone;
 use regex::{Regex, RegexBuilder};
 
 use super::{

@@ -1,7 +1,8 @@
 //! The query that the UI sends to a view, and the frames that it gets back.
 
 use kubetend_common::{Error, Status};
-use kubetend_connections::watch::{Cell, Column, Tone};
+use kubetend_connections::watch::{Cell, Column};
+use kubetend_kinds::health::Tone;
 use serde::{Deserialize, Serialize};
 
 /// One context and namespace of a view.

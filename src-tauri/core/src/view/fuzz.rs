@@ -1,6 +1,7 @@
 //! A fuzz target that uses arbitrary text as a selector, a filter and a cell.
 
-use kubetend_connections::watch::{Column, Entry, LabelSet, Tone};
+use kubetend_connections::watch::{Column, Entry, LabelSet};
+use kubetend_kinds::health::Tone;
 
 use super::{
     ViewQuery,

@@ -2,7 +2,8 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use kubetend_connections::watch::{Column, Delta, Entry, EntryChange, Tone, cells::SEPARATOR};
+use kubetend_connections::watch::{Column, Delta, Entry, EntryChange, cells::SEPARATOR};
+use kubetend_kinds::health::Tone;
 use tokio::sync::Notify;
 
 use super::ViewSource;

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use kubetend_connections::watch::cells::{find_time, parse_duration};
-use kubetend_kinds::object::quantity;
+use kubetend_kinds::compute::quantity;
 use rayon::prelude::*;
 
 use super::PARALLEL_CHUNK;

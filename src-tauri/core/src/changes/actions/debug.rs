@@ -1,7 +1,7 @@
 //! An ephemeral container, for a pod whose image has no shell.
 
 use kubetend_common::{Error, ErrorCode, Result, check_path_segment};
-use kubetend_kinds::object::{containers, list, set};
+use kubetend_kinds::untyped::{containers, list, set};
 use serde_json::{Value as Json, json};
 
 use crate::changes::{

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kubetend_common::{Error, Remark, Result, text::count};
-use kubetend_kinds::object::{entries, meta, set, text, without_server_metadata};
+use kubetend_kinds::untyped::{entries, meta, set, text, without_server_metadata};
 use kubetend_kubeconfig::yaml::Document;
 use serde_json::Value as Json;
 

@@ -1,7 +1,7 @@
 //! A Job from a CronJob, now.
 
 use kubetend_common::Result;
-use kubetend_kinds::object::{meta, set};
+use kubetend_kinds::untyped::{meta, set};
 use serde_json::json;
 
 use crate::changes::{

@@ -9,6 +9,7 @@ mod node;
 mod workload;
 
 use kubetend_common::{Error, ErrorCode, Remark, Result, task::blocking};
+use kubetend_kinds::resources::DEPLOYMENTS;
 use kubetend_kubeconfig::yaml::{Document, documents};
 
 use super::{Change, plan::Plan, planner::Planner};
@@ -22,10 +23,10 @@ pub async fn plan(planner: &Planner, change: Change) -> Result<Plan> {
         Change::Delete(deletion) => delete::plan(planner, deletion).await,
         Change::Scale { object, replicas } => workload::scale(planner, &object, replicas).await,
         Change::Restart(object) => workload::restart(planner, &object).await,
-        Change::Pause(object) => workload::set_paused(planner, &object, &[workload::DEPLOYMENTS], true).await,
+        Change::Pause(object) => workload::set_paused(planner, &object, &[DEPLOYMENTS], true).await,
         Change::Suspend(object) => workload::set_paused(planner, &object, &job::KINDS, true).await,
         Change::Resume(object) => {
-            workload::set_paused(planner, &object, &[workload::DEPLOYMENTS, job::KINDS[0], job::KINDS[1]], false).await
+            workload::set_paused(planner, &object, &[DEPLOYMENTS, job::KINDS[0], job::KINDS[1]], false).await
         }
         Change::Rollback { object, revision } => workload::roll_back(planner, &object, revision).await,
         Change::SetImage { object, images } => workload::set_images(planner, &object, &images).await,

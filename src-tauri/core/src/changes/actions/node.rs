@@ -2,20 +2,24 @@
 
 use futures_util::{StreamExt, stream};
 use kubetend_common::{Error, ErrorCode, Remark, Result, text::count};
-use kubetend_kinds::object::{controller, meta, set};
+use kubetend_kinds::{
+    builtin::pod::Pod,
+    parse,
+    resources::NODES,
+    untyped::{meta, set},
+};
 use serde_json::Value as Json;
 
 use crate::changes::{
     Draining, ObjectRef,
     drain::{Answer, Drain, DrainOptions, eviction, needs_consent, pod_name, pods_on, try_eviction},
-    effects::{has_empty_dir, has_finished},
     plan::Plan,
     planner::{Planner, Subject},
 };
 
 pub async fn cordon(planner: &Planner, meant: &ObjectRef, cordoned: bool) -> Result<Plan> {
     let verb = if cordoned { "cordon" } else { "uncordon" };
-    let node = planner.subject(meant, &["nodes"], &format!("{verb}ed")).await?;
+    let node = planner.subject(meant, &[NODES], &format!("{verb}ed")).await?;
     let plan = Plan::of(&node.address, format!("{verb} {}", node.address.title()), verb, []);
     set_unschedulable(planner, plan, node, cordoned).await
 }
@@ -36,7 +40,7 @@ pub async fn drain(planner: &Planner, draining: Draining) -> Result<Plan> {
         options.delete_empty_dir_data.then(|| "--delete-emptydir-data".into()),
         options.grace_period.map(|seconds| format!("--grace-period={seconds}")),
     ];
-    let subject = planner.subject(&draining.object, &["nodes"], "drained").await?;
+    let subject = planner.subject(&draining.object, &[NODES], "drained").await?;
     let node = subject.address.clone();
     let uid = meta(&subject.object, "uid").to_owned();
     let plan = Plan::of(&node, format!("drain {}", node.title()), "drain", flags.into_iter().flatten());
@@ -66,11 +70,12 @@ pub async fn drain(planner: &Planner, draining: Draining) -> Result<Plan> {
 /// The options without which kubectl refuses to evict a pod.
 fn missing_options(pod: &Json, options: DrainOptions) -> Vec<Remark> {
     let name = pod_name(pod);
+    let pod: Pod = parse(pod);
     let mut remarks = Vec::new();
-    if !has_finished(pod) && controller(pod).is_none() && !options.force {
+    if pod.is_unmanaged_and_unfinished() && !options.force {
         remarks.push(Remark::new("force", format!("{name} has no controller to make it again")));
     }
-    if !has_finished(pod) && has_empty_dir(pod) && !options.delete_empty_dir_data {
+    if pod.uses_empty_dir() && !options.delete_empty_dir_data {
         remarks
             .push(Remark::new("deleteEmptyDirData", format!("{name} has an emptyDir, whose data is deleted with it")));
     }

@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use kubetend_common::{Error, ErrorCode, Result};
-use kubetend_kinds::object::{set, text};
+use kubetend_kinds::{
+    resources::{DEPLOYMENTS, WORKLOADS},
+    untyped::{set, text},
+};
 use serde_json::Value as Json;
 
 use crate::changes::{
@@ -13,10 +16,7 @@ use crate::changes::{
     plan::Plan,
     planner::{Planner, Subject, unsupported_kind},
     revisions,
-    rollout::WORKLOADS,
 };
-
-pub const DEPLOYMENTS: &str = WORKLOADS[0];
 
 pub async fn scale(planner: &Planner, meant: &ObjectRef, replicas: u32) -> Result<Plan> {
     let address = planner.locate(meant).await?;

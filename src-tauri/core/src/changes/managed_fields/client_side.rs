@@ -4,7 +4,7 @@
 //! field that the new manifest drops would stay. It also keeps the last-applied annotation true.
 
 use kubetend_common::{Error, ErrorCode};
-use kubetend_kinds::object::{entries, set, text};
+use kubetend_kinds::untyped::{entries, set, text};
 use serde_json::{Value as Json, json};
 
 use super::{

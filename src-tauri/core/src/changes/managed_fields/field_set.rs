@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use kubetend_kinds::object::{entries, set};
+use kubetend_kinds::untyped::{entries, set};
 use serde_json::{Value as Json, json};
 
 /// The keys that lead from the root to a member.

@@ -5,7 +5,7 @@ mod field_set;
 #[cfg(test)]
 mod tests;
 
-use kubetend_kinds::object::{list, set};
+use kubetend_kinds::untyped::{list, set};
 use serde_json::{Value as Json, json};
 
 pub use self::client_side::{LAST_APPLIED, Migration, with_last_applied, without_applied_fields};

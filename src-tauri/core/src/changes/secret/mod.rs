@@ -5,8 +5,8 @@ mod versions;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use kubetend_kinds::{
-    object::{set, text},
-    secret_annotations::SecretAnnotations,
+    builtin::secret::SecretAnnotations,
+    untyped::{set, text},
 };
 use serde_json::{Map, Value as Json};
 

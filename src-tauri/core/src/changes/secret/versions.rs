@@ -6,7 +6,7 @@ use std::{
 };
 
 use indexmap::IndexMap;
-use kubetend_kinds::object::{meta, text};
+use kubetend_kinds::untyped::{meta, text};
 use parking_lot::Mutex;
 use serde_json::Value as Json;
 

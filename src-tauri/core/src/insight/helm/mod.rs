@@ -7,7 +7,10 @@ use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 use kubetend_client::Session;
 use kubetend_common::{Result, task::blocking};
 use kubetend_connections::watch::Entry;
-use kubetend_kinds::object::{text, time};
+use kubetend_kinds::{
+    resources::SECRETS,
+    untyped::{text, time},
+};
 use serde::Serialize;
 use serde_json::Value as Json;
 
@@ -87,7 +90,7 @@ struct ReleaseKey {
 
 /// Returns one table row for each revision, with Helm's labels.
 pub fn watch_release_secrets(reader: &mut ClusterReader, source: &ViewSource) -> CacheSnapshot {
-    reader.watch(table_rows(source, "secrets").label_selector("owner=helm"))
+    reader.watch(table_rows(source, SECRETS).label_selector("owner=helm"))
 }
 
 fn revision_number(secret: &Entry) -> u64 {
@@ -110,7 +113,7 @@ fn fetch_details(reader: &mut ClusterReader, context: &str, secret: &Entry) -> O
         let deployed_at = time(&info.last_deployed.into());
         Ok(RecordDetails { chart: name, chart_version: version, app_version, description, deployed_at })
     };
-    reader.fetch(FetchKey::new(context, "secrets", secret.key()), secret.version(), read).map(Arc::unwrap_or_clone)
+    reader.fetch(FetchKey::new(context, SECRETS, secret.key()), secret.version(), read).map(Arc::unwrap_or_clone)
 }
 
 /// Describes the revision that a Secret holds. Without `with_record`, it uses only the Secret's labels.
@@ -207,5 +210,5 @@ pub fn content(
             manifest: record.manifest,
         })
     };
-    reader.fetch(FetchKey::new(context, "secrets", "content"), secret.version(), read).map(Arc::unwrap_or_clone)
+    reader.fetch(FetchKey::new(context, SECRETS, "content"), secret.version(), read).map(Arc::unwrap_or_clone)
 }

@@ -6,7 +6,7 @@ use std::io::{BufReader, Read};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use flate2::read::GzDecoder;
 use kubetend_common::{Error, ErrorCode, Result, json};
-use kubetend_kinds::object::entries;
+use kubetend_kinds::untyped::entries;
 use serde::Deserialize;
 use serde_json::{Value as Json, value::RawValue};
 

@@ -5,18 +5,19 @@ use std::{
     sync::Arc,
 };
 
-use kubetend_connections::watch::Tone;
-use kubetend_kinds::object::{entries, text};
-use serde_json::Value as Json;
+use kubetend_kinds::{
+    builtin::service::selector_matches,
+    health::{HealthIssue, Tone},
+    meta::{ObjectMeta, StringMap},
+    parse,
+    resources::{CRON_JOBS, DAEMON_SETS, DEPLOYMENTS, JOBS, PODS, SERVICES, STATEFUL_SETS, WORKLOADS},
+};
 
 use super::{Trouble, TroubleGroup, object_state::ObjectState};
 use crate::{
-    changes::WORKLOADS,
     insight::{
         Target,
-        health::HealthIssue,
         reader::{CacheSnapshot, ClusterReader, table_rows},
-        references::{self, Reference},
     },
     view::ViewSource,
 };
@@ -26,7 +27,7 @@ use crate::{
 const SETTLE_TIME_MS: i64 = 10_000;
 const MAX_POD_NAMES: usize = 5;
 /// The resources under which the troubles of pods and Jobs are grouped.
-const OWNER_RESOURCES: [&str; 5] = [WORKLOADS[0], WORKLOADS[1], WORKLOADS[2], "jobs.batch", "cronjobs.batch"];
+const OWNER_RESOURCES: [&str; 5] = [DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS, JOBS, CRON_JOBS];
 
 pub type TroubleGroups = BTreeMap<Target, TroubleGroup>;
 
@@ -87,18 +88,18 @@ impl<'a> SourceObjects<'a> {
                     explained.insert(root);
                 }
                 if issue.is_active_at(self.now) {
-                    let is_owned_pod = id.resource == "pods" && root != id;
+                    let is_owned_pod = id.resource == PODS && root != id;
                     self.add_trouble(groups, root, is_owned_pod.then(|| id.name()), issue);
                 }
             }
-            for Reference { resource, name, .. } in &state.required {
-                let snapshot = match self.snapshots.get(*resource) {
+            for reference in &state.required {
+                let name = &reference.name;
+                let snapshot = match self.snapshots.get(reference.resource) {
                     Some(snapshot) => snapshot.clone(),
-                    None => reader.watch(table_rows(self.source, resource)),
+                    None => reader.watch(table_rows(self.source, reference.resource)),
                 };
                 if snapshot.is_known_missing(&format!("{}/{name}", id.namespace())) {
-                    let cause =
-                        format!("needs the {} {name}, which does not exist", references::display_kind(resource));
+                    let cause = format!("needs the {} {name}, which does not exist", reference.display_kind());
                     self.add_trouble(groups, root, None, &HealthIssue::new(Tone::Bad, cause, ""));
                     explained.insert(root);
                 }
@@ -109,7 +110,7 @@ impl<'a> SourceObjects<'a> {
 
     /// Reports the workloads that lack ready pods for no known cause, and the Services that select nothing.
     fn add_pod_shortages(&self, reader: &ClusterReader, explained: &HashSet<ObjectId<'a>>, groups: &mut TroubleGroups) {
-        let are_pods_known = self.is_complete("pods");
+        let are_pods_known = self.is_complete(PODS);
         for (&id, state) in &self.states {
             if let Some(readiness) = state.readiness {
                 let has_just_changed = state.changed_at.is_some_and(|at| self.now < at + SETTLE_TIME_MS);
@@ -123,7 +124,10 @@ impl<'a> SourceObjects<'a> {
                     continue;
                 }
             }
-            if id.resource == "services" && are_pods_known && self.selects_nothing(id.namespace(), &state.pod_labels) {
+            if id.resource == SERVICES
+                && are_pods_known
+                && self.selects_nothing(id.namespace(), &state.service_selector)
+            {
                 let issue = HealthIssue::new(Tone::Warning, "selects no pod and no workload", "");
                 self.add_trouble(groups, id, None, &issue);
             }
@@ -140,7 +144,7 @@ impl<'a> SourceObjects<'a> {
 
     fn last_cron_job_successes(&self) -> LastSuccesses<'_> {
         let mut last_successes = LastSuccesses::new();
-        for (id, job) in self.states_of("jobs.batch") {
+        for (id, job) in self.states_of(JOBS) {
             if let Some(cron_job) = &job.owner
                 && let Some(completed_at) = job.completed_at
             {
@@ -153,7 +157,7 @@ impl<'a> SourceObjects<'a> {
 
     /// Returns whether the object is a Job that has completed, or whose CronJob has succeeded since it was created.
     fn is_resolved_job(&self, id: ObjectId<'a>, last_successes: &LastSuccesses<'_>) -> bool {
-        if id.resource != "jobs.batch" {
+        if id.resource != JOBS {
             return false;
         }
         let job = &self.states[&id];
@@ -175,21 +179,21 @@ impl<'a> SourceObjects<'a> {
     }
 
     /// Returns whether a Service's selector is known to match no pod and no workload's template.
-    fn selects_nothing(&self, namespace: &str, selector: &Json) -> bool {
-        let Some((_, first_value)) = entries(selector).next() else { return false };
+    fn selects_nothing(&self, namespace: &str, selector: &StringMap) -> bool {
+        let Some(first_value) = selector.values().next() else { return false };
         if !WORKLOADS.iter().all(|resource| self.is_complete(resource)) {
             return false;
         }
         let mut workloads = OWNER_RESOURCES.into_iter().flat_map(|resource| self.states_of(resource));
-        let selects_workload = workloads.any(|(id, workload)| {
-            id.namespace() == namespace && references::matches_labels(selector, &workload.pod_labels)
-        });
+        let selects_workload = workloads
+            .any(|(id, workload)| id.namespace() == namespace && selector_matches(selector, &workload.pod_labels));
         if selects_workload {
             return false;
         }
-        let Some(pods) = self.snapshots.get("pods") else { return true };
+        let Some(pods) = self.snapshots.get(PODS) else { return true };
         let pods = pods.in_namespace(namespace);
-        !pods.objects_containing(text(first_value)).any(|pod| references::selects_pods_of(selector, &pod))
+        let mut candidates = pods.objects_containing(first_value).map(|pod| parse::<ObjectMeta>(&pod["metadata"]));
+        !candidates.any(|pod| selector_matches(selector, &pod.labels))
     }
 
     /// Adds an issue to the group of `root`. Issues with the same cause become one trouble, which counts its pods.

@@ -11,7 +11,7 @@ use std::{
 
 use kubetend_client::Kind;
 use kubetend_common::{WatchRequest, clock::now_ms};
-use kubetend_connections::watch::Tone;
+use kubetend_kinds::{health::Tone, resources::*};
 use serde::Serialize;
 
 use self::{
@@ -21,23 +21,11 @@ use self::{
 use super::{
     Target,
     reader::{ClusterReader, Memo, all_objects},
-    references::{AUTOSCALERS, CLAIMS, INGRESSES},
 };
-use crate::{changes::WORKLOADS, view::ViewSource};
+use crate::view::ViewSource;
 
-const BUILT_IN_RESOURCES: [&str; 11] = [
-    "pods",
-    WORKLOADS[0],
-    WORKLOADS[1],
-    WORKLOADS[2],
-    "jobs.batch",
-    "cronjobs.batch",
-    "nodes",
-    CLAIMS,
-    AUTOSCALERS,
-    "services",
-    INGRESSES,
-];
+const BUILT_IN_RESOURCES: [&str; 11] =
+    [PODS, DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS, JOBS, CRON_JOBS, NODES, CLAIMS, AUTOSCALERS, SERVICES, INGRESSES];
 /// How many watchers custom kinds may take. The sources get equal shares.
 const MAX_CUSTOM_WATCHERS: usize = 100;
 const MAX_GROUPS: usize = 500;
@@ -154,7 +142,7 @@ fn requests_for(
     skipped: &mut Vec<String>,
 ) -> Vec<WatchRequest> {
     let mut requests = Vec::from(BUILT_IN_RESOURCES.map(|resource| match resource {
-        "nodes" => WatchRequest::new(&source.context, resource),
+        NODES => WatchRequest::new(&source.context, resource),
         _ => all_objects(source, resource),
     }));
     let kinds = reader.kinds(&source.context).unwrap_or_default();

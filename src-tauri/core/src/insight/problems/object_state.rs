@@ -4,14 +4,15 @@
 use std::sync::Arc;
 
 use kubetend_connections::watch::Entry;
-use kubetend_kinds::object::{condition, controller, template, text, time};
-use serde::Deserialize;
-use serde_json::Value as Json;
-
-use crate::insight::{
-    health::{self, HealthIssue, Readiness},
-    references::{self, Reference},
+use kubetend_kinds::{
+    Object,
+    builtin::{job::Job, service::Service},
+    health::{HealthIssue, Readiness},
+    meta::{ObjectMeta, StringMap},
+    references::Reference,
+    resources::PODS,
 };
+use serde::Deserialize;
 
 pub struct ObjectState {
     /// When this version of the object arrived. `None` if it was part of the first load.
@@ -22,8 +23,10 @@ pub struct ObjectState {
     pub readiness: Option<Readiness>,
     /// The objects that must exist for this one to work.
     pub required: Vec<Reference>,
-    /// A Service's selector, or the labels of a workload's pods.
-    pub pod_labels: Json,
+    /// The labels of a workload's pods.
+    pub pod_labels: StringMap,
+    /// A Service's selector, if that has an effect.
+    pub service_selector: StringMap,
     pub completed_at: Option<i64>,
     pub created_at: Option<i64>,
     pub reports_health: bool,
@@ -39,32 +42,26 @@ impl ObjectState {
     /// Returns `None` for a pod that is obviously healthy, and for an entry that cannot be parsed.
     pub fn extract(resource: &str, entry: &Entry, changed_at: Option<i64>) -> Option<Arc<Self>> {
         let json = entry.json()?;
-        if resource == "pods" && is_obviously_healthy_pod(&json) {
+        if resource == PODS && is_obviously_healthy_pod(&json) {
             return None;
         }
-        let object: Json = serde_json::from_str(&json).ok()?;
-        let owner = find_owner(&object);
-        let readiness = health::readiness(&object);
-        let issue = health::issue(resource, &object);
-        let is_healthy_owned_pod = resource == "pods" && owner.is_some() && issue.is_none();
-        let required = if is_healthy_owned_pod || is_inactive(resource, &object, readiness) {
-            Vec::new()
-        } else {
-            references::named_by(&object).into_iter().filter(|reference| !reference.is_optional).collect()
-        };
-        let completed_at =
-            time(&condition(&object, "Complete")["lastTransitionTime"]).or(time(&object["status"]["completionTime"]));
+        let object = Object::parse(resource, &serde_json::from_str(&json).ok()?);
+        let owner = find_owner(&object.metadata);
+        let issue = object.issue();
+        let is_healthy_owned_pod = resource == PODS && owner.is_some() && issue.is_none();
+        let service = object.as_kind::<Service>().filter(|service| !service.is_external_name());
         Some(Arc::new(Self {
             changed_at,
-            kind: text(&object["kind"]).into(),
             issue,
             owner,
-            readiness,
-            required,
-            pod_labels: pod_labels(resource, &object),
-            completed_at,
-            created_at: time(&object["metadata"]["creationTimestamp"]),
-            reports_health: health::reports_health(&object),
+            readiness: object.readiness(),
+            required: if is_healthy_owned_pod { Vec::new() } else { object.required_references() },
+            pod_labels: object.pod_labels().filter(|_| resource != PODS).cloned().unwrap_or_default(),
+            service_selector: service.map(|service| service.spec.selector.clone()).unwrap_or_default(),
+            completed_at: object.as_kind::<Job>().and_then(|job| job.completed_at(&object.reported)),
+            created_at: object.metadata.creation_timestamp.ms(),
+            reports_health: object.reported.reports_health(),
+            kind: object.kind,
         }))
     }
 }
@@ -94,35 +91,14 @@ fn is_obviously_healthy_pod(json: &str) -> bool {
         && serde_json::from_str(json).is_ok_and(is_ready)
 }
 
-fn find_owner(object: &Json) -> Option<Owner> {
-    let reference = controller(object)?;
-    let kind = text(&reference["kind"]);
-    let name = text(&reference["name"]);
+fn find_owner(metadata: &ObjectMeta) -> Option<Owner> {
+    let controller = metadata.controller()?;
     // A Deployment names each of its ReplicaSets `<deployment>-<pod-template-hash>`.
-    let hash = text(&object["metadata"]["labels"]["pod-template-hash"]);
-    if kind == "ReplicaSet"
-        && let Some(deployment) = name.strip_suffix(hash).and_then(|rest| rest.strip_suffix('-'))
+    let hash = metadata.label("pod-template-hash").unwrap_or_default();
+    if controller.kind == "ReplicaSet"
+        && let Some(deployment) = controller.name.strip_suffix(&format!("-{hash}"))
     {
         return Some(Owner { kind: "Deployment".into(), name: deployment.into() });
     }
-    Some(Owner { kind: kind.into(), name: name.into() })
-}
-
-/// Returns whether the object is scaled to zero, suspended or finished.
-fn is_inactive(resource: &str, object: &Json, readiness: Option<Readiness>) -> bool {
-    let is_scaled_to_zero = readiness.is_some_and(|readiness| readiness.desired == 0);
-    let is_suspended = object["spec"]["suspend"] == true;
-    let has_finished = matches!(text(&object["status"]["phase"]), "Succeeded" | "Failed");
-    let is_job_without_pods = resource == "jobs.batch" && object["status"]["active"].is_null();
-    is_scaled_to_zero || is_suspended || has_finished || is_job_without_pods
-}
-
-fn pod_labels(resource: &str, object: &Json) -> Json {
-    match template(object) {
-        Some(pod) if resource != "pods" => pod["metadata"]["labels"].clone(),
-        None if resource == "services" && object["spec"]["type"] != "ExternalName" => {
-            object["spec"]["selector"].clone()
-        }
-        _ => Json::Null,
-    }
+    Some(Owner { kind: controller.kind.clone(), name: controller.name.clone() })
 }

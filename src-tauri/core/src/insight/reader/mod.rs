@@ -32,7 +32,7 @@ use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use self::snapshot::EntriesByKey;
 pub use self::{
     memo::Memo,
-    requests::{all_objects, secret_path, single_object, table_rows},
+    requests::{all_objects, secret_path, single_object, source_of, table_rows},
     snapshot::{CacheSnapshot, parse_entry},
 };
 use super::Target;

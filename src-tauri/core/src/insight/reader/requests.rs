@@ -16,8 +16,14 @@ pub fn table_rows(source: &ViewSource, resource: &str) -> WatchRequest {
     all_objects(source, resource).shape(Shape::Table)
 }
 
+/// Returns the object's context and namespace. For a cluster-scoped object, the source covers all namespaces.
+pub fn source_of(target: &Target) -> ViewSource {
+    let namespace = (!target.namespace.is_empty()).then_some(target.namespace.as_str());
+    ViewSource::new(&target.context, namespace)
+}
+
 pub fn single_object(target: &Target) -> WatchRequest {
-    all_objects(&target.source(), &target.resource).field_selector(name_selector(&target.name))
+    all_objects(&source_of(target), &target.resource).field_selector(name_selector(&target.name))
 }
 
 /// No cache holds a Secret's values, so an answer reads this path with [`super::ClusterReader::fetch`].

@@ -9,7 +9,7 @@ mod reconstructed;
 use std::sync::Arc;
 
 use kubetend_common::WatchRequest;
-use kubetend_kinds::object::{controller, meta, text};
+use kubetend_kinds::{Object, builtin::workload, resources::*, untyped::controller};
 pub use observed::ChangeLogStore;
 use serde::Serialize;
 
@@ -17,12 +17,8 @@ use self::observed::{ChangeRecorder, TrackedWatch};
 use super::{
     Answer, Target, helm,
     reader::{CacheSnapshot, ClusterReader, Memo, all_objects, single_object},
-    references::{self, AUTOSCALERS, INGRESSES},
 };
-use crate::{
-    changes::{WORKLOADS, WorkloadRevision},
-    view::ViewSource,
-};
+use crate::{changes::WorkloadRevision, view::ViewSource};
 
 const MAX_MOMENTS: usize = 300;
 /// How many of an object's ConfigMaps and Secrets its history covers.
@@ -31,9 +27,7 @@ const MAX_REFERENCES: usize = 10;
 const MAX_HELM_RECORDS_READ: usize = 50;
 /// The resources that people change, by hand or through a pipeline.
 const TRACKED_RESOURCES: [&str; 8] =
-    [WORKLOADS[0], WORKLOADS[1], WORKLOADS[2], "cronjobs.batch", "configmaps", "services", INGRESSES, AUTOSCALERS];
-const REPLICA_SETS: &str = "replicasets.apps";
-const CONTROLLER_REVISIONS: &str = "controllerrevisions.apps";
+    [DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS, CRON_JOBS, CONFIG_MAPS, SERVICES, INGRESSES, AUTOSCALERS];
 
 /// One thing that happened.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -104,7 +98,7 @@ impl WatchPlan {
         Self {
             tracked: TRACKED_RESOURCES.map(|resource| all_objects(source, resource)).into(),
             objects: Vec::new(),
-            pods: Some(all_objects(source, "pods")),
+            pods: Some(all_objects(source, PODS)),
             revisions: vec![all_objects(source, REPLICA_SETS), all_objects(source, CONTROLLER_REVISIONS)],
             owner_uid: None,
             helm_release: None,
@@ -112,29 +106,26 @@ impl WatchPlan {
     }
 
     fn for_object(reader: &mut ClusterReader, source: &ViewSource, target: &Target) -> Self {
-        let object = reader.watch_object(target).unwrap_or_default();
-        let configuration = references::named_by(&object)
+        let object = Object::parse(&target.resource, &reader.watch_object(target).unwrap_or_default());
+        let configuration = object
+            .references()
             .into_iter()
-            .filter(|reference| matches!(reference.resource, "configmaps" | "secrets"))
+            .filter(|reference| matches!(reference.resource, CONFIG_MAPS | SECRETS))
             .take(MAX_REFERENCES)
             .map(|reference| target.sibling(reference.resource, &reference.name));
         let objects: Vec<_> = [target.clone()].into_iter().chain(configuration).collect();
         let selected = |resource| {
-            let selector = references::label_selector(&object)?;
+            let selector = object.pod_selector()?;
             Some(all_objects(source, resource).label_selector(selector))
         };
-        let revisions = match target.resource.as_str() {
-            "deployments.apps" => selected(REPLICA_SETS),
-            "statefulsets.apps" | "daemonsets.apps" => selected(CONTROLLER_REVISIONS),
-            _ => None,
-        };
+        let revisions = workload::revision_resource(&target.resource).and_then(selected);
         Self {
             tracked: objects.iter().map(single_object).collect(),
             objects,
-            pods: if target.resource == "pods" { Some(single_object(target)) } else { selected("pods") },
+            pods: if target.resource == PODS { Some(single_object(target)) } else { selected(PODS) },
             revisions: revisions.into_iter().collect(),
-            owner_uid: Some(meta(&object, "uid").into()),
-            helm_release: Some(text(&object["metadata"]["annotations"]["meta.helm.sh/release-name"]).into()),
+            owner_uid: Some(object.metadata.uid.clone()),
+            helm_release: Some(object.metadata.annotation("meta.helm.sh/release-name").unwrap_or_default().into()),
         }
     }
 }

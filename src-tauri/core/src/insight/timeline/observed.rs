@@ -8,7 +8,10 @@ use std::{
 use indexmap::IndexMap;
 use kubetend_common::{WatchRequest, clock::now_ms};
 use kubetend_connections::watch::Entry;
-use kubetend_kinds::object::{set, text, without_server_metadata};
+use kubetend_kinds::{
+    resources::SECRETS,
+    untyped::{set, text, without_server_metadata},
+};
 use parking_lot::Mutex;
 use serde_json::Value as Json;
 use tokio_util::sync::CancellationToken;
@@ -225,7 +228,7 @@ fn describe_change(request: &WatchRequest, old: Option<&Entry>, new: Option<&Ent
     let (description, mut diff) = match (&before, &after) {
         (Some(before), Some(after)) if before != after => ("Changed", diff(Some(before), Some(after))),
         // The cache does not hold a Secret's values, so a change to them shows only as a new version.
-        (Some(_), Some(_)) if request.resource == "secrets" => ("Its values were written", String::new()),
+        (Some(_), Some(_)) if request.resource == SECRETS => ("Its values were written", String::new()),
         (Some(_), Some(_)) => return None,
         (None, _) => ("Made", String::new()),
         (_, None) => ("Deleted", String::new()),

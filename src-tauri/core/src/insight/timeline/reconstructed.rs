@@ -4,16 +4,21 @@
 use std::{cmp::Reverse, sync::Arc};
 
 use kubetend_client::{KindList, Session, escape};
-use kubetend_common::{WatchRequest, text::count};
+use kubetend_common::WatchRequest;
 use kubetend_connections::watch::Entry;
-use kubetend_kinds::object::{containers, controller, entries, list, meta, number, plain, text, time};
+use kubetend_kinds::{
+    builtin::{event::Event, pod::Pod},
+    parse,
+    resources::PODS,
+    untyped::{controller, entries, list, meta, plain, text, time},
+};
 use serde_json::Value as Json;
 
 use super::{Moment, MomentKind};
 use crate::{
     changes::{WorkloadRevision, diff},
     insight::{
-        Release, Target, health,
+        Release, Target,
         reader::{ClusterReader, FetchKey, parse_entry},
     },
 };
@@ -28,37 +33,25 @@ pub fn restarts(context: &str, entry: &Entry) -> Vec<Moment> {
     if !has_restarted {
         return Vec::new();
     }
-    let pod = parse_entry(entry);
-    let last_restart = |status: &Json| {
-        let container = containers(&pod).find(|container| container["name"] == status["name"])?;
-        let terminated = &status["lastState"]["terminated"];
-        let at = time(&terminated["finishedAt"])?;
-        let exit = health::describe_exit(container, terminated);
-        let restarts = count(number(&status["restartCount"]) as usize, "restart");
-        let description = format!("{} {exit} ({restarts} in all)", text(&status["name"]));
-        Some(Moment::new(at, MomentKind::Restart, Target::of_object(context, "pods", &pod), "Pod", description))
-    };
-    let statuses = ["initContainerStatuses", "containerStatuses"].into_iter().flat_map(|it| list(&pod["status"][it]));
-    statuses.filter_map(last_restart).collect()
+    let pod: Pod = parse(&parse_entry(entry));
+    let target = Target::new(context, PODS, &pod.metadata.namespace, &pod.metadata.name);
+    let restarts = pod.last_restarts().into_iter();
+    restarts
+        .map(|restart| Moment::new(restart.at, MomentKind::Restart, target.clone(), "Pod", restart.description))
+        .collect()
 }
 
 /// Returns the last occurrence of a Warning event.
 pub fn warning(context: &str, kinds: &KindList, entry: &Entry) -> Option<Moment> {
-    let event = parse_entry(entry);
-    let timestamps = [
-        &event["series"]["lastObservedTime"],
-        &event["lastTimestamp"],
-        &event["eventTime"],
-        &event["metadata"]["creationTimestamp"],
-    ];
-    let at = timestamps.into_iter().find_map(time)?;
-    let involved = &event["involvedObject"];
-    let resource = kinds.find_for_object(involved).map_or("", |kind| &kind.resource);
-    let target = Target::new(context, resource, text(&involved["namespace"]), text(&involved["name"]));
-    let times = number(&event["count"]).max(number(&event["series"]["count"]));
-    let times_suffix = if times > 1 { format!(" ({times} times)") } else { String::new() };
-    let description = format!("{}: {}{times_suffix}", text(&event["reason"]), text(&event["message"]).trim());
-    Some(Moment::new(at, MomentKind::Warning, target, text(&involved["kind"]), description))
+    let event: Event = parse(&parse_entry(entry));
+    let involved = event.involved_object();
+    let resource = kinds.find_referenced(involved).map_or("", |kind| &kind.resource);
+    let target = Target::new(context, resource, involved.namespace.as_deref().unwrap_or_default(), &involved.name);
+    let mut description = format!("{}: {}", event.reason, event.message().trim());
+    if let Some(times @ 2..) = event.count() {
+        description += &format!(" ({times} times)");
+    }
+    Some(Moment::new(event.last_occurred_at()?, MomentKind::Warning, target, &involved.kind, description))
 }
 
 /// Parses a ReplicaSet or a ControllerRevision, and keeps only its metadata and its pod template.
@@ -151,7 +144,7 @@ pub fn last_writes(reader: &mut ClusterReader, request: &WatchRequest, version: 
                 if let Some(at) = time(&managed_fields["time"])
                     && let Some(description) = describe_write(managed_fields)
                 {
-                    let target = Target::of_object(&context, &resource, object);
+                    let target = Target::new(&context, &resource, meta(object, "namespace"), meta(object, "name"));
                     moments.push(Moment::new(at, MomentKind::Write, target, &kind.kind, description));
                 }
             }

@@ -3,21 +3,23 @@
 use std::{collections::HashMap, sync::Arc};
 
 use kubetend_common::{ErrorCode, WatchRequest, WatcherState};
-use kubetend_connections::{
-    registry::Registry,
-    stops::ViewStops,
-    watch::{Entry, Tone},
+use kubetend_connections::{registry::Registry, stops::ViewStops, watch::Entry};
+use kubetend_kinds::{
+    Object,
+    builtin::{
+        node::Node,
+        pod::{PodSpec, UNFINISHED_PODS},
+    },
+    compute::{Amounts, ComputeResource, Metrics},
+    health::Tone,
+    parse,
+    resources::{NODES, PODS},
 };
-use kubetend_kinds::object::text;
 
-use super::{
-    UNFINISHED_PODS,
-    amounts::{Amounts, ComputeResource, measured_usage, node_allocatable, pod_limits, pod_requests},
-    metrics_resource, missing_metrics_reason,
-};
+use super::{metrics_resource, missing_metrics_reason};
 use crate::{
     insight::{
-        InsightSource, health,
+        InsightSource,
         reader::{CacheSnapshot, ClusterReader, Memo, all_objects, parse_entry},
     },
     view::{Join, JoinFactory, ViewSource},
@@ -28,7 +30,7 @@ pub fn joiner(registry: &Arc<Registry>, stops: ViewStops, subscriber: &str) -> J
     let registry = registry.clone();
     let subscriber = format!("{subscriber}: usage");
     Arc::new(move |resource, source, wake| {
-        let resource = ["pods", "nodes"].into_iter().find(|supported| *supported == resource)?;
+        let resource = [PODS, NODES].into_iter().find(|supported| *supported == resource)?;
         Some(Box::new(UsageColumns {
             reader: ClusterReader::new(&registry, stops.clone(), &subscriber, wake, &[]),
             resource,
@@ -57,19 +59,19 @@ struct RowUsage {
 
 impl RowUsage {
     fn from_pod(entry: &Entry) -> Self {
-        let pod = parse_entry(entry);
-        let node_name = Some(text(&pod["spec"]["nodeName"]).into());
-        Self { requested: pod_requests(&pod), ceiling: pod_limits(&pod), node_name, ..Self::default() }
+        let spec: PodSpec = parse(&parse_entry(entry)["spec"]);
+        let node_name = Some(spec.node_name.as_str().into());
+        Self { requested: spec.requests(), ceiling: spec.limits(), node_name, ..Self::default() }
     }
 
     fn from_node(entry: &Entry) -> Self {
-        let node = parse_entry(entry);
-        let is_unhealthy_node = health::issue("nodes", &node).is_some();
-        Self { ceiling: node_allocatable(&node), is_unhealthy_node, ..Self::default() }
+        let node = Object::parse(NODES, &parse_entry(entry));
+        let ceiling = node.as_kind().map(Node::allocatable).unwrap_or_default();
+        Self { ceiling, is_unhealthy_node: node.issue().is_some(), ..Self::default() }
     }
 
     fn from_metrics(entry: &Entry) -> Self {
-        Self { used: measured_usage(&parse_entry(entry)), ..Self::default() }
+        Self { used: parse::<Metrics>(&parse_entry(entry)).used(), ..Self::default() }
     }
 }
 
@@ -95,7 +97,7 @@ impl UsageColumns {
 
     /// Adds each node with the sum of its pods' requests. That sum stays unknown unless all pods are known.
     fn add_nodes(&mut self, nodes: &CacheSnapshot) {
-        let pods = self.reader.watch(WatchRequest::new(&self.source.context, "pods").field_selector(UNFINISHED_PODS));
+        let pods = self.reader.watch(WatchRequest::new(&self.source.context, PODS).field_selector(UNFINISHED_PODS));
         let requested = if pods.is_complete { Amounts::ZERO } else { Amounts::default() };
         for node in nodes.entries() {
             let usage = self.memo.get_or_compute(node, RowUsage::from_node);
@@ -134,7 +136,7 @@ impl Join for UsageColumns {
         let objects = self.reader.watch(all_objects(&self.source, self.resource));
         let metrics = self.reader.watch_if_served(all_objects(&self.source, &metrics_resource));
         self.rows.clear();
-        if self.resource == "pods" {
+        if self.resource == PODS {
             self.add_pods(&objects);
         } else {
             self.add_nodes(&objects);
@@ -153,8 +155,8 @@ impl Join for UsageColumns {
 
     fn columns(&self) -> Vec<&'static str> {
         match (self.resource, self.has_metrics) {
-            ("pods", true) => vec!["CPU", "CPU/Request", "CPU/Limit", "Memory", "Mem/Request", "Mem/Limit"],
-            ("pods", false) => vec!["CPU request", "CPU limit", "Mem request", "Mem limit"],
+            (PODS, true) => vec!["CPU", "CPU/Request", "CPU/Limit", "Memory", "Mem/Request", "Mem/Limit"],
+            (PODS, false) => vec!["CPU request", "CPU limit", "Mem request", "Mem limit"],
             (_, true) => vec!["CPU", "CPU used", "CPU requested", "Memory", "Mem used", "Mem requested"],
             (_, false) => vec!["CPU requested", "Mem requested"],
         }
@@ -168,8 +170,8 @@ impl Join for UsageColumns {
             let ceiling = row.ceiling.get(resource);
             let format = |amount: Option<f64>| amount.map(|amount| resource.format(amount)).unwrap_or_default();
             match (self.resource, self.has_metrics) {
-                ("pods", true) => vec![format(used), percentage(used, requested), percentage(used, ceiling)],
-                ("pods", false) => vec![format(requested), format(ceiling)],
+                (PODS, true) => vec![format(used), percentage(used, requested), percentage(used, ceiling)],
+                (PODS, false) => vec![format(requested), format(ceiling)],
                 (_, true) => vec![format(used), percentage(used, ceiling), percentage(requested, ceiling)],
                 (_, false) => vec![percentage(requested, ceiling)],
             }

@@ -1,43 +1,20 @@
-//! CPU and memory: what pods and nodes use, against their requests, limits and allocatable amounts.
+//! Reads what pods and nodes use from the metrics API.
 
-mod amounts;
 mod columns;
 
 use std::collections::VecDeque;
 
-use kubetend_kinds::object::time;
-use serde::Serialize;
+use kubetend_kinds::{
+    compute::{Amounts, Metrics},
+    parse,
+    summary::{Target, Usage},
+};
 
-use self::amounts::{ComputeResource, measured_usage};
-pub use self::{
-    amounts::{Amounts, node_allocatable, pod_limits, pod_requests, total_requests},
-    columns::joiner,
-};
-use super::{
-    Target,
-    reader::{ClusterReader, parse_entry, single_object},
-};
+pub use self::columns::joiner;
+use super::reader::{ClusterReader, parse_entry, single_object};
 
 const MAX_SAMPLES: usize = 90;
 const NO_METRICS: &str = "The cluster has no metrics API, so what is in use is not known";
-/// The field selector for the pods that hold a share of their node.
-pub const UNFINISHED_PODS: &str = "status.phase!=Succeeded,status.phase!=Failed";
-
-/// CPU or memory of one pod or node.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct Gauge {
-    /// `CPU` or `Memory`.
-    pub name: String,
-    /// The figures as text, such as `5m in use · 100m requested`.
-    pub text: String,
-    /// What was in use at each reading since the summary was opened, oldest first.
-    pub samples: Vec<f64>,
-    /// The limit, or else the request, in the same unit.
-    pub ceiling: Option<f64>,
-}
 
 /// One reading of the metrics API.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,22 +26,8 @@ pub struct Sample {
 /// The oldest sample comes first.
 pub type Samples = VecDeque<Sample>;
 
-/// What the usage of a pod or a node is compared with.
-pub struct Thresholds {
-    pub requested: Amounts,
-    /// A pod's limits, or a node's allocatable amounts.
-    pub ceiling: Amounts,
-    /// The word that follows the ceiling in a gauge's text.
-    pub ceiling_label: &'static str,
-}
-
-/// Adds the latest reading of a pod or a node to `samples`, and returns the gauges that have a figure to show.
-pub fn gauges(
-    reader: &mut ClusterReader,
-    target: &Target,
-    thresholds: &Thresholds,
-    samples: &mut Samples,
-) -> Vec<Gauge> {
+/// Adds the latest reading of a pod or a node to `samples`, and returns them all.
+pub fn read(reader: &mut ClusterReader, target: &Target, samples: &mut Samples) -> Usage {
     let latest = latest_sample(reader, target);
     if let Some(latest) = latest
         && samples.back() != Some(&latest)
@@ -72,9 +35,11 @@ pub fn gauges(
         samples.push_back(latest);
     }
     samples.drain(..samples.len().saturating_sub(MAX_SAMPLES));
-    let used = latest.map(|sample| sample.used).unwrap_or_default();
-    let gauges = ComputeResource::ALL.map(|resource| gauge(resource, used, thresholds, samples));
-    gauges.into_iter().filter(|gauge| !gauge.text.is_empty()).collect()
+    Usage {
+        current: latest.map(|sample| sample.used).unwrap_or_default(),
+        samples: samples.iter().map(|sample| sample.used).collect(),
+        note: missing_metrics_reason(reader, &target.context, &target.resource),
+    }
 }
 
 fn latest_sample(reader: &mut ClusterReader, target: &Target) -> Option<Sample> {
@@ -83,22 +48,8 @@ fn latest_sample(reader: &mut ClusterReader, target: &Target) -> Option<Sample> 
     if !snapshot.is_complete {
         return None;
     }
-    let metrics = parse_entry(snapshot.get(&target.key())?);
-    Some(Sample { measured_at: time(&metrics["timestamp"]), used: measured_usage(&metrics) })
-}
-
-fn gauge(resource: ComputeResource, used: Amounts, thresholds: &Thresholds, samples: &Samples) -> Gauge {
-    let requested = thresholds.requested.get(resource);
-    let ceiling = thresholds.ceiling.get(resource);
-    let figures = [(used.get(resource), "in use"), (requested, "requested"), (ceiling, thresholds.ceiling_label)];
-    let figures =
-        figures.into_iter().filter_map(|(amount, label)| Some(format!("{} {label}", resource.format(amount?))));
-    Gauge {
-        name: resource.title().into(),
-        text: figures.collect::<Vec<_>>().join(" · "),
-        samples: samples.iter().filter_map(|sample| sample.used.get(resource)).collect(),
-        ceiling: ceiling.or(requested),
-    }
+    let metrics: Metrics = parse(&parse_entry(snapshot.get(&target.key())?));
+    Some(Sample { measured_at: metrics.timestamp.ms(), used: metrics.used() })
 }
 
 fn metrics_resource(resource: &str) -> String {

@@ -1,12 +1,9 @@
 //! A dry run does not see the other objects of the same text. This tells when that is why it was refused.
 
 use kubetend_common::{Error, ErrorCode};
+use kubetend_kinds::resources::CRDS;
 
-use crate::changes::{
-    Effect,
-    address::{Address, CRDS},
-    plan::PreviewedStep,
-};
+use crate::changes::{Effect, address::Address, plan::PreviewedStep};
 
 /// Whether one of the `earlier` steps will remove the cause of `error`.
 pub fn awaits_other_step(address: &Address, error: &Error, earlier: &[PreviewedStep]) -> bool {

@@ -5,14 +5,17 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use kubetend_client::Kind;
 use kubetend_common::{ErrorCode, Result};
-use kubetend_kinds::object::{list, meta, text};
+use kubetend_kinds::{
+    resources::CRDS,
+    untyped::{list, meta, text},
+};
 use kubetend_kubeconfig::yaml::Document;
 use serde_json::Value as Json;
 use tokio::time::Instant;
 
 use crate::changes::{
     actions::at_line,
-    address::{Address, CRDS, kind_named},
+    address::{Address, kind_named},
     plan::Plan,
     planner::Planner,
     secret,

@@ -5,7 +5,7 @@ mod manifests;
 
 use futures_util::{StreamExt, stream};
 use kubetend_common::{Error, ErrorCode, Remark, Result, text::count};
-use kubetend_kinds::object::{set, without_server_metadata};
+use kubetend_kinds::untyped::{set, without_server_metadata};
 use kubetend_kubeconfig::yaml::Document;
 use serde_json::Value as Json;
 

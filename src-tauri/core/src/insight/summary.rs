@@ -1,0 +1,105 @@
+//! Keeps the summary of one object live. What a summary says is in `kubetend_kinds`; this module reads for it.
+
+use std::sync::Arc;
+
+use kubetend_client::Session;
+use kubetend_common::{WatchRequest, clock::now_ms};
+use kubetend_kinds::{
+    Object,
+    builtin::secret::{self, Certificate},
+    meta::ObjectReference,
+    resources::SECRETS,
+    summary::{Listing, Query, Reader, ServedKind, Summary, Target, Usage, summarize},
+};
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    reader::{ClusterReader, FetchKey, parse_entry, secret_path, single_object, source_of, table_rows},
+    usage::{self, Samples},
+};
+
+/// What one summary keeps between rounds.
+#[derive(Default)]
+pub struct SummaryState {
+    last_summary: Summary,
+    uid: Option<String>,
+    samples: Samples,
+    server_token: Option<CancellationToken>,
+}
+
+pub fn answer(reader: &mut ClusterReader, target: &Target, state: &mut SummaryState) -> Summary {
+    let snapshot = reader.watch(single_object(target));
+    let entry = snapshot.get(&target.key());
+    let is_new_object = entry.is_some_and(|entry| entry.uid() != state.uid);
+    let is_new_server = state.server_token.as_ref().is_some_and(CancellationToken::is_cancelled);
+    if is_new_object || is_new_server {
+        *state = SummaryState {
+            uid: entry.and_then(|entry| entry.uid()),
+            server_token: reader.server_token(&target.context),
+            ..SummaryState::default()
+        };
+    }
+    let Some(entry) = entry else {
+        if !snapshot.is_complete {
+            return Summary::default();
+        }
+        // A deleted object keeps its last facts, but not its lists of related objects, which would no longer be live.
+        let mut summary = Summary::default();
+        summary.is_gone = true;
+        summary.chapters = state.last_summary.chapters.iter().filter(|chapter| !chapter.is_list).cloned().collect();
+        return summary;
+    };
+    let mut reader = SummaryReader { reader, target, version: entry.version(), samples: &mut state.samples };
+    state.last_summary = summarize(&mut reader, target, &parse_entry(entry), now_ms());
+    state.last_summary.clone()
+}
+
+struct SummaryReader<'a> {
+    reader: &'a mut ClusterReader,
+    /// The object that is being summarized.
+    target: &'a Target,
+    /// Its resource version.
+    version: u64,
+    samples: &'a mut Samples,
+}
+
+impl Reader for SummaryReader<'_> {
+    fn list(&mut self, query: Query<'_>) -> Listing {
+        let mut request = WatchRequest::new(&self.target.context, query.resource);
+        request.namespace = query.namespace.map(str::to_owned);
+        request.label_selector = query.label_selector;
+        request.field_selector = query.field_selector;
+        let snapshot =
+            if query.is_optional { self.reader.watch_if_served(request) } else { self.reader.watch(request) };
+        let parse = |json| Object::parse(query.resource, &json);
+        let objects = match query.mentioning {
+            Some(text) => snapshot.objects_containing(text).map(parse).collect(),
+            None => snapshot.objects().map(parse).collect(),
+        };
+        Listing { objects, is_complete: snapshot.is_complete }
+    }
+
+    fn get(&mut self, target: &Target) -> Option<Object> {
+        self.reader.watch_object(target).map(|json| Object::parse(&target.resource, &json))
+    }
+
+    fn is_known_missing(&mut self, target: &Target) -> bool {
+        self.reader.watch(table_rows(&source_of(target), &target.resource)).is_known_missing(&target.key())
+    }
+
+    fn served_kind(&mut self, reference: &ObjectReference) -> Option<ServedKind> {
+        let kinds = self.reader.kinds(&self.target.context)?;
+        let kind = kinds.find_referenced(reference)?;
+        Some(ServedKind { resource: kind.resource.clone(), is_namespaced: kind.namespaced })
+    }
+
+    fn usage(&mut self) -> Usage {
+        usage::read(self.reader, self.target, self.samples)
+    }
+
+    fn certificates(&mut self) -> Option<Arc<Vec<Certificate>>> {
+        let path = secret_path(&self.target.namespace, &self.target.name);
+        let read = move |session: Session| async move { Ok(secret::certificates(&session.get_json(&path).await?)) };
+        self.reader.fetch(FetchKey::new(&self.target.context, SECRETS, ""), self.version, read)
+    }
+}

@@ -1,0 +1,88 @@
+//! PersistentVolumeClaims.
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use super::volume::StorageStatus;
+use crate::{
+    compute::quantity,
+    effects::{Loss, Subject, Update},
+    health::{HealthIssue, ReportedStatus, STARTUP_GRACE_MS, Tone},
+    meta::{ObjectMeta, StringMap},
+    resources::{STORAGE_CLASSES, VOLUMES},
+    rules::Rules,
+    summary::SummaryBuilder,
+    untyped::set,
+};
+
+#[derive(Default, Deserialize)]
+pub struct Claim {
+    pub metadata: ObjectMeta,
+    spec: ClaimSpec,
+    status: StorageStatus,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ClaimSpec {
+    resources: ClaimResources,
+    access_modes: Vec<String>,
+    volume_mode: String,
+    storage_class_name: String,
+    volume_name: String,
+}
+
+#[derive(Default, Deserialize)]
+struct ClaimResources {
+    requests: StringMap,
+}
+
+impl Claim {
+    pub fn requested_size(&self) -> Option<&str> {
+        self.spec.resources.requests.get("storage").map(String::as_str)
+    }
+}
+
+impl Rules for Claim {
+    fn issue(&self, _: &ReportedStatus) -> Option<HealthIssue> {
+        // A claim whose storage class waits for a pod has no provisioner until there is one. That pod reports what is
+        // wrong.
+        let has_provisioner = self.metadata.annotation("volume.kubernetes.io/storage-provisioner").is_some();
+        if self.status.phase == "Pending" && has_provisioner {
+            let issue = HealthIssue::new(Tone::Warning, "has been given no volume", "");
+            return Some(issue.with_grace_period(&self.metadata.creation_timestamp, STARTUP_GRACE_MS));
+        }
+        self.status.issue()
+    }
+
+    fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
+        self.status.set_health(summary, &self.status.capacity);
+        summary.add_text("Asks for", &self.requested_size());
+        summary.add_text("Access", &self.spec.access_modes);
+        summary.add_text("Mode", &self.spec.volume_mode);
+        summary.add_cluster_scoped_link("Class", STORAGE_CLASSES, &self.spec.storage_class_name);
+        summary.add_cluster_scoped_link("Volume", VOLUMES, &self.spec.volume_name);
+        summary.add_users();
+    }
+
+    fn creation_loss(&self, subject: &Subject) -> Option<Loss> {
+        Some(Loss::never_deleted_by_undo(subject))
+    }
+
+    fn update_losses(&self, update: &Update<'_>) -> Vec<Loss> {
+        let bytes = |claim: &Self| claim.requested_size().and_then(quantity);
+        let has_grown = bytes(self) > bytes(&update.parse_before());
+        Vec::from_iter(has_grown.then(|| Loss::new("A volume that has grown cannot shrink again.").preventing_undo()))
+    }
+
+    fn data_loss(&self, Subject { namespace, name, .. }: &Subject) -> Option<Loss> {
+        let message = format!(
+            "The claim {namespace}/{name} goes, and its data is deleted unless its volume is set to be retained."
+        );
+        Some(Loss::new(message).needing_name().preventing_undo())
+    }
+
+    fn remove_assigned_fields(&self, json: &mut Json) {
+        set(json, &["spec", "volumeName"], None);
+    }
+}

@@ -1,0 +1,31 @@
+name: A bound claim lists the pod of a StatefulSet
+resource: persistentvolumeclaims
+object:
+  spec:
+    resources: { requests: { storage: 1Gi } }
+    accessModes: [ReadWriteOnce]
+    volumeMode: Filesystem
+    storageClassName: fast
+    volumeName: pv-1
+  status: { phase: Bound, capacity: { storage: 2Gi } }
+cluster:
+  pods:
+    - metadata: { name: db-0, ownerReferences: [{ kind: StatefulSet, controller: true }] }
+      spec: { containers: [], volumes: [{ name: data, persistentVolumeClaim: { claimName: web } }] }
+      status: { conditions: [{ type: Ready, status: 'True' }] }
+health: 'Good: It is bound, with 2Gi'
+facts:
+  ['Asks for: 1Gi', 'Access: ReadWriteOnce', 'Mode: Filesystem', 'Class: fast', 'Volume: pv-1', 'Used by / db-0: ready']
+---
+name: A claim that waits for its first pod has no issue
+resource: persistentvolumeclaims
+object: { status: { phase: Pending } }
+health: 'Warning: It is not bound yet'
+---
+name: A claim that its provisioner has left pending
+resource: persistentvolumeclaims
+object:
+  metadata: { annotations: { volume.kubernetes.io/storage-provisioner: csi } }
+  status: { phase: Pending }
+issue: 'Warning: has been given no volume'
+health: 'Warning: It has been given no volume'

@@ -1,0 +1,29 @@
+name: A CronJob is judged by its newest finished Job
+resource: cronjobs.batch
+object:
+  metadata: { uid: u1 }
+  spec:
+    schedule: '0 * * * *'
+    timeZone: Etc/UTC
+    concurrencyPolicy: Forbid
+    jobTemplate: { spec: { template: { spec: { containers: [{ name: report, image: 'report:1' }] } } } }
+cluster:
+  jobs.batch:
+    - metadata: { name: old, creationTimestamp: '2030-01-01T09:00:00Z', ownerReferences: [{ uid: u1 }] }
+      status: { completionTime: '2030-01-01T09:01:00Z' }
+    - metadata: { name: last, creationTimestamp: '2030-01-01T10:00:00Z', ownerReferences: [{ uid: u1 }] }
+      status: { conditions: [{ type: Failed, status: 'True' }] }
+    - kind: Job
+      metadata: { name: running, creationTimestamp: '2030-01-01T11:00:00Z', ownerReferences: [{ uid: u1 }] }
+health: 'Bad: Its last Job, last, has failed'
+facts:
+  - 'Schedule: 0 * * * *'
+  - 'Time zone: Etc/UTC'
+  - 'If one still runs: Forbid'
+  - 'Jobs / old: completed'
+  - 'Container report / Image: report:1'
+---
+name: A suspended CronJob
+resource: cronjobs.batch
+object: { spec: { suspend: true } }
+health: 'Done: It is suspended'

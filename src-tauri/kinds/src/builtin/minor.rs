@@ -1,0 +1,43 @@
+//! The kinds of which Kubetend knows only what their deletion loses.
+
+use crate::{
+    effects::{Loss, Subject},
+    rules::Rules,
+};
+
+pub struct Namespace;
+
+impl Rules for Namespace {
+    fn creation_loss(&self, subject: &Subject) -> Option<Loss> {
+        Some(Loss::never_deleted_by_undo(subject))
+    }
+
+    fn data_loss(&self, subject: &Subject) -> Option<Loss> {
+        let message = format!("Everything in the namespace {} is deleted with it, for good.", subject.name);
+        Some(Loss::new(message).needing_name().preventing_undo())
+    }
+}
+
+pub struct CertificateSigningRequest;
+
+impl Rules for CertificateSigningRequest {
+    fn deletion_loss(&self, Subject { title, .. }: &Subject, _: bool) -> Option<Loss> {
+        Some(Loss::new(format!("The approval and the certificate of {title} are lost.")))
+    }
+}
+
+pub struct ResourceClaim;
+
+impl Rules for ResourceClaim {
+    fn deletion_loss(&self, Subject { title, .. }: &Subject, _: bool) -> Option<Loss> {
+        Some(Loss::new(format!("The devices of {title} are released, and may go to another claim.")))
+    }
+}
+
+pub struct VolumeAttachment;
+
+impl Rules for VolumeAttachment {
+    fn deletion_loss(&self, Subject { title, .. }: &Subject, _: bool) -> Option<Loss> {
+        Some(Loss::new(format!("The volume of {title} is detached from its node, even while a pod writes to it.")))
+    }
+}

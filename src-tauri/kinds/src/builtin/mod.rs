@@ -1,0 +1,57 @@
+//! The built-in kinds. Each module has the fields of a kind, or of a small family, and its rules. A YAML file beside
+//! it has its test cases for health and summary.
+
+pub mod autoscaler;
+mod claim;
+mod config_map;
+mod crd;
+mod cron_job;
+pub mod event;
+mod ingress;
+pub mod job;
+mod minor;
+pub mod node;
+pub mod pod;
+mod rbac;
+pub mod route;
+pub mod secret;
+pub mod service;
+mod volume;
+pub mod workload;
+
+use serde_json::Value as Json;
+
+use self::workload::{Workload, WorkloadKind};
+use crate::{parse, resources::*, rules::Rules};
+
+/// Parses an object into the struct of its kind. Returns `None` for a kind that has none.
+pub(crate) fn rules(resource: &str, json: &Json) -> Option<Box<dyn Rules>> {
+    if let Some(kind) = WorkloadKind::of(resource) {
+        return Some(Box::new(Workload::parse(kind, json)));
+    }
+    Some(match resource {
+        AUTOSCALERS => Box::new(parse::<autoscaler::Autoscaler>(json)),
+        CLAIMS => Box::new(parse::<claim::Claim>(json)),
+        CONFIG_MAPS => Box::new(parse::<config_map::ConfigMap>(json)),
+        CRDS => Box::new(parse::<crd::Crd>(json)),
+        CRON_JOBS => Box::new(parse::<cron_job::CronJob>(json)),
+        EVENTS | EVENTS_V1 => Box::new(parse::<event::Event>(json)),
+        ENDPOINT_SLICES => Box::new(parse::<service::EndpointSlice>(json)),
+        INGRESSES => Box::new(parse::<ingress::Ingress>(json)),
+        JOBS => Box::new(parse::<job::Job>(json)),
+        NAMESPACES => Box::new(minor::Namespace),
+        NODES => Box::new(parse::<node::Node>(json)),
+        PODS => Box::new(parse::<pod::Pod>(json)),
+        ROLES | CLUSTER_ROLES => Box::new(parse::<rbac::Role>(json)),
+        ROLE_BINDINGS | CLUSTER_ROLE_BINDINGS => Box::new(parse::<rbac::Binding>(json)),
+        SECRETS => Box::new(parse::<secret::Secret>(json)),
+        SERVICE_ACCOUNTS => Box::new(parse::<rbac::ServiceAccount>(json)),
+        SERVICES => Box::new(parse::<service::Service>(json)),
+        VOLUMES => Box::new(parse::<volume::Volume>(json)),
+        "certificatesigningrequests.certificates.k8s.io" => Box::new(minor::CertificateSigningRequest),
+        "resourceclaims.resource.k8s.io" => Box::new(minor::ResourceClaim),
+        "volumeattachments.storage.k8s.io" => Box::new(minor::VolumeAttachment),
+        _ if resource.ends_with("routes.gateway.networking.k8s.io") => Box::new(parse::<route::Route>(json)),
+        _ => return None,
+    })
+}

@@ -1,0 +1,130 @@
+//! Nodes.
+
+use kubetend_common::text::count;
+use serde::Deserialize;
+
+use super::pod::{Pod, Taint, UNFINISHED_PODS};
+use crate::{
+    compute::Amounts,
+    effects::{Loss, Subject, Update},
+    health::Tone,
+    meta::{ObjectMeta, StringMap},
+    resources::PODS,
+    rules::Rules,
+    summary::{
+        Link, Query, SummaryBuilder, Thresholds,
+        text::{format_if_set, join_lines, join_non_empty},
+    },
+};
+
+#[derive(Default, Deserialize)]
+pub struct Node {
+    metadata: ObjectMeta,
+    spec: NodeSpec,
+    status: NodeStatus,
+}
+
+#[derive(Default, Deserialize)]
+struct NodeSpec {
+    unschedulable: bool,
+    taints: Vec<Taint>,
+    #[serde(rename = "podCIDRs")]
+    pod_cidrs: Vec<String>,
+    #[serde(rename = "providerID")]
+    provider_id: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct NodeStatus {
+    addresses: Vec<NodeAddress>,
+    allocatable: StringMap,
+    node_info: NodeInfo,
+}
+
+#[derive(Default, Deserialize)]
+struct NodeAddress {
+    r#type: String,
+    address: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct NodeInfo {
+    kubelet_version: String,
+    container_runtime_version: String,
+    os_image: String,
+    kernel_version: String,
+    architecture: String,
+}
+
+impl Node {
+    pub fn allocatable(&self) -> Amounts {
+        Amounts::parse(&self.status.allocatable)
+    }
+
+    /// Adds the parts that depend on the node's pods: its gauges, its health and the list of those pods.
+    fn add_pods(&self, summary: &mut SummaryBuilder<'_>) {
+        let name = &summary.target.name;
+        let field_selector = Some(format!("spec.nodeName={},{UNFINISHED_PODS}", name.replace(['\\', ',', '='], "")));
+        let pods = summary.reader.list(Query { resource: PODS, field_selector, ..Query::default() });
+        let requested = pods.of_kind::<Pod>().map(|pod| pod.spec.requests()).fold(Amounts::ZERO, Amounts::plus);
+        summary.add_gauges(&Thresholds {
+            requested: if pods.is_complete { requested } else { Amounts::default() },
+            ceiling: self.allocatable(),
+            ceiling_label: "allocatable",
+        });
+        self.set_health(summary, pods.is_complete.then_some(pods.objects.len()));
+        let link = Link { filter: format!("node:{name}"), ..summary.target.sibling(PODS, "").into() };
+        let rows = pods.objects.iter().map(|pod| summary.row(pod)).collect();
+        summary.add_list("Pods", rows, Some(link));
+    }
+
+    /// The node's own issue, such as not being ready, replaces this sentence.
+    fn set_health(&self, summary: &mut SummaryBuilder<'_>, pod_count: Option<usize>) {
+        let capacity = format_if_set(" of {} at most", &self.status.allocatable.get("pods"));
+        let load = pod_count.map(|pods| format!(", with {}{capacity}", count(pods, "pod"))).unwrap_or_default();
+        if !summary.object.reported.reports_health() {
+            summary.set_health(Tone::Warning, "It has not reported yet");
+        } else if self.spec.unschedulable {
+            summary.set_health(Tone::Warning, format!("It is ready and cordoned{load}"));
+        } else {
+            summary.set_health(Tone::Good, format!("It is ready{load}"));
+        }
+    }
+}
+
+impl Rules for Node {
+    fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
+        let Self { metadata, spec, status } = self;
+        let addresses = status.addresses.iter().map(|it| format!("{} ({})", it.address, it.r#type));
+        summary.add_text("Addresses", &join_lines(addresses));
+        let instance_type = metadata.label("node.kubernetes.io/instance-type");
+        let zone = metadata.label("topology.kubernetes.io/zone");
+        summary.add_text("Machine", &join_non_empty(&[&instance_type, &zone], " in "));
+        summary.add_text("Taints", &join_lines(spec.taints.iter().map(Taint::to_string)));
+        self.add_pods(summary);
+        summary.start_chapter("System");
+        summary.add_text("Kubelet", &status.node_info.kubelet_version);
+        summary.add_text("Runtime", &status.node_info.container_runtime_version);
+        summary.add_text("System", &status.node_info.os_image);
+        summary.add_text("Kernel", &status.node_info.kernel_version);
+        summary.add_text("Architecture", &status.node_info.architecture);
+        summary.add_text("Pod addresses", &spec.pod_cidrs);
+        summary.add_text("Provider's id", &spec.provider_id);
+        summary.add_text("Allocatable", &status.allocatable);
+    }
+
+    fn update_losses(&self, update: &Update<'_>) -> Vec<Loss> {
+        let before: Self = update.parse_before();
+        let evicts = |taint: &&Taint| taint.effect == "NoExecute" && !before.spec.taints.contains(taint);
+        let Some(Taint { key, .. }) = self.spec.taints.iter().find(evicts) else { return Vec::new() };
+        let message =
+            format!("The pods that do not tolerate {key} are deleted, whatever their disruption budgets say.");
+        vec![Loss::new(message).needing_name()]
+    }
+
+    fn deletion_loss(&self, Subject { title, .. }: &Subject, _: bool) -> Option<Loss> {
+        Some(Loss::new(format!("The pods on {title} are deleted too, and an undo does not bring them back.")))
+    }
+}

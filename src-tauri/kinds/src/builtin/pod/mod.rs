@@ -1,0 +1,132 @@
+//! Pods, and the pod templates of other kinds.
+
+mod health;
+mod spec;
+mod status;
+mod summary;
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+pub use self::spec::{PodSpec, PodTemplate, Taint};
+use self::{spec::is_token_volume, status::PodStatus};
+use crate::{
+    effects::{Loss, Subject, Update},
+    health::{HealthIssue, ReportedStatus},
+    meta::{ObjectMeta, StringMap},
+    rules::Rules,
+    summary::SummaryBuilder,
+    untyped::{set, text},
+};
+
+/// The field selector for the pods that hold a share of their node.
+pub const UNFINISHED_PODS: &str = "status.phase!=Succeeded,status.phase!=Failed";
+
+#[derive(Default, Deserialize)]
+pub struct Pod {
+    pub metadata: ObjectMeta,
+    pub spec: PodSpec,
+    status: PodStatus,
+}
+
+impl Pod {
+    pub fn has_finished(&self) -> bool {
+        matches!(self.status.phase.as_str(), "Succeeded" | "Failed")
+    }
+
+    /// Returns whether a drain leaves the pod on its node, as it does a static pod and a DaemonSet's.
+    pub fn stays_in_drain(&self) -> bool {
+        let is_of_daemon_set = self.metadata.controller().is_some_and(|owner| owner.kind == "DaemonSet");
+        let is_static = self.metadata.annotation("kubernetes.io/config.mirror").is_some();
+        is_static || (is_of_daemon_set && !self.has_finished())
+    }
+
+    /// Returns whether an eviction ends the pod's work for good.
+    pub fn is_unmanaged_and_unfinished(&self) -> bool {
+        !self.has_finished() && self.metadata.controller().is_none()
+    }
+
+    /// Returns whether an eviction deletes an `emptyDir` that is in use.
+    pub fn uses_empty_dir(&self) -> bool {
+        !self.has_finished() && self.spec.volumes.iter().any(|volume| volume.empty_dir.is_some())
+    }
+
+    pub(crate) fn eviction_losses(&self) -> Vec<Loss> {
+        let name = format!("{}/{}", self.metadata.namespace, self.metadata.name);
+        let mut losses = vec![Loss::new("Evicted pods do not come back to this node. An undo only uncordons it.")];
+        if self.is_unmanaged_and_unfinished() {
+            losses.push(Loss::new(format!("{name} has no controller to make it again.")).needing_name());
+        }
+        if self.uses_empty_dir() {
+            losses.push(Loss::new(format!("{name} has an emptyDir, whose data is deleted with it.")).needing_name());
+        }
+        losses.extend(self.spec.ephemeral_volume_loss(&name));
+        losses
+    }
+}
+
+impl Rules for Pod {
+    fn issue(&self, reported: &ReportedStatus) -> Option<HealthIssue> {
+        health::issue(self, reported)
+    }
+
+    fn has_succeeded(&self) -> bool {
+        self.status.phase == "Succeeded"
+    }
+
+    fn is_inactive(&self) -> bool {
+        self.has_finished()
+    }
+
+    fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
+        summary::summarize(self, summary);
+    }
+
+    fn pod_spec(&self) -> Option<&PodSpec> {
+        Some(&self.spec)
+    }
+
+    fn pod_labels(&self) -> Option<&StringMap> {
+        Some(&self.metadata.labels)
+    }
+
+    fn update_losses(&self, update: &Update<'_>) -> Vec<Loss> {
+        if !update.changes_spec_field("ephemeralContainers") {
+            return Vec::new();
+        }
+        vec![Loss::new("A debug container cannot be taken out of its pod again.").preventing_undo()]
+    }
+
+    fn deletion_loss(&self, Subject { title, .. }: &Subject, _: bool) -> Option<Loss> {
+        let Some(owner) = self.metadata.controller() else { return Some(lost_logs_and_files(title)) };
+        let owner = format!("{} {}", owner.kind, owner.name);
+        let message = format!("{title} does not come back. Its {owner} makes another if it needs one.");
+        Some(Loss::new(message).preventing_undo())
+    }
+
+    fn remove_assigned_fields(&self, json: &mut Json) {
+        set(json, &["spec", "nodeName"], None);
+        remove_token_volumes(json);
+    }
+
+    fn remove_fields_refused_at_creation(&self, json: &mut Json) {
+        set(json, &["spec", "ephemeralContainers"], None);
+    }
+}
+
+/// The loss from deleting a pod or a Job.
+pub(super) fn lost_logs_and_files(title: &str) -> Loss {
+    Loss::new(format!("The logs and container files of {title} are lost. An undo runs it again from the start."))
+}
+
+/// Removes the service account token's volume and its mounts, because that volume has a different name in each pod.
+fn remove_token_volumes(value: &mut Json) {
+    match value {
+        Json::Array(items) => {
+            items.retain(|item| !is_token_volume(text(&item["name"])));
+            items.iter_mut().for_each(remove_token_volumes);
+        }
+        Json::Object(fields) => fields.values_mut().for_each(remove_token_volumes),
+        _ => {}
+    }
+}

@@ -1,0 +1,189 @@
+name: A ready pod, with every part of a container
+resource: pods
+object:
+  metadata: { labels: { app: web } }
+  spec:
+    nodeName: node-1
+    serviceAccountName: runner
+    nodeSelector: { disk: ssd }
+    affinity: { podAntiAffinity: {} }
+    priorityClassName: high
+    topologySpreadConstraints: [{ topologyKey: zone }]
+    tolerations: [{ operator: Exists }, { key: spot, value: 'yes', effect: NoExecute, tolerationSeconds: 30 }]
+    imagePullSecrets: [{ name: registry }]
+    volumes:
+      - { name: data, persistentVolumeClaim: { claimName: data } }
+      - { name: tls, secret: { secretName: tls } }
+      - { name: all, projected: { sources: [{ configMap: { name: extra, optional: true } }] } }
+      - { name: kube-api-access-x, projected: { sources: [{ configMap: { name: kube-root-ca.crt } }] } }
+    initContainers:
+      - { name: migrate, image: migrate, resources: { requests: { cpu: '1' } } }
+      - { name: proxy, restartPolicy: Always, resources: { requests: { memory: 64Mi }, limits: { memory: 64Mi } } }
+    containers:
+      - name: web
+        image: web:1
+        command: [sh, -c]
+        args: [run now]
+        ports: [{ containerPort: 80, protocol: TCP, name: http }]
+        resources: { requests: { cpu: 100m, memory: 128Mi }, limits: { cpu: '2', memory: 256Mi } }
+        startupProbe: { tcpSocket: { port: http } }
+        readinessProbe: { httpGet: { port: 80, path: /ready }, periodSeconds: 5, failureThreshold: 3 }
+        livenessProbe: { exec: { command: [check] }, initialDelaySeconds: 9, timeoutSeconds: 1 }
+        envFrom: [{ configMapRef: { name: settings } }]
+        env:
+          - { name: MODE, value: fast }
+          - { name: KEY, valueFrom: { secretKeyRef: { name: tls, key: k } } }
+          - { name: IP, valueFrom: { fieldRef: { fieldPath: status.podIP } } }
+        volumeMounts: [{ name: data, mountPath: /data, readOnly: true }, { name: kube-api-access-x, mountPath: /var }]
+  status:
+    phase: Running
+    podIP: 10.0.0.7
+    qosClass: Burstable
+    conditions: [{ type: Ready, status: 'True' }]
+    initContainerStatuses: [{ name: migrate, state: { terminated: { exitCode: 0 } } }]
+    containerStatuses:
+      - name: web
+        ready: true
+        restartCount: 2
+        state: { running: { startedAt: '2030-01-01T10:00:00Z' } }
+        lastState: { terminated: { exitCode: 1, finishedAt: '2030-01-01T10:00:00Z' } }
+cluster:
+  configmaps: [{ metadata: { name: settings } }]
+  secrets: [{ metadata: { name: tls } }]
+  persistentvolumeclaims: [{ metadata: { name: data } }]
+  services: [{ kind: Service, spec: { selector: { app: web } } }]
+health: 'Good: It is ready, after 2 restarts'
+facts:
+  - 'Node: node-1'
+  - 'Address: 10.0.0.7'
+  - 'Quality of service: Burstable'
+  - 'CPU: 1000m requested'
+  - 'Memory: 192Mi requested · 320Mi limit'
+  - 'Init container migrate / State: exited with code 0'
+  - 'Container web / Last run: exited with code 1; 2 restarts'
+  - "Container web / Command: sh -c 'run now'"
+  - 'Container web / Ports: 80/TCP (http)'
+  - 'Container web / Requests: cpu 100m, memory 128Mi'
+  - 'Container web / Startup: TCP :http'
+  - 'Container web / Readiness: GET :80/ready; every 5 s, 3 tries'
+  - 'Container web / Liveness: check; after 9 s, timeout 1 s'
+  - "Container web / Environment: all of ConfigMap settings\nMODE=fast\nKEY from Secret tls, key k\nIP from status.podIP"
+  - 'Container web / Mounts: /data from data, read-only'
+  - 'Uses / Claim: data'
+  - 'Uses / ConfigMap: extra (missing, and optional)'
+  - 'Uses / Secret: registry (missing, and optional)'
+  - 'Uses / ServiceAccount: runner'
+  - 'Scheduling / Node selector: disk=ssd'
+  - 'Scheduling / Affinity: podAntiAffinity'
+  - 'Scheduling / Spread over: zone'
+  - 'Scheduling / Priority: high'
+  - "Scheduling / Tolerates: every taint\nspot=yes:NoExecute for 30 s"
+  - 'Map / web: 0 of 0 pods are well'
+---
+name: A crash loop names the last exit
+resource: pods
+object:
+  spec: { containers: [{ name: web, resources: { limits: { memory: 256Mi } } }, { name: proxy }] }
+  status:
+    phase: Running
+    containerStatuses:
+      - name: web
+        state: { waiting: { reason: CrashLoopBackOff } }
+        lastState: { terminated: { reason: OOMKilled, exitCode: 137 } }
+issue: 'Bad: was OOMKilled at its 256Mi limit (web)'
+health: 'Bad: It was OOMKilled at its 256Mi limit (web)'
+---
+name: A container that has just crashed once is a warning, though it is ready again
+resource: pods
+object:
+  spec: { containers: [{ name: web }] }
+  status:
+    phase: Running
+    conditions: [{ type: Ready, status: 'True' }]
+    containerStatuses:
+      - name: web
+        ready: true
+        restartCount: 1
+        state: { running: { startedAt: '2030-01-01T11:58:00Z' } }
+        lastState: { terminated: { exitCode: 2, finishedAt: '2030-01-01T11:58:00Z' } }
+issue: 'Warning: exited with code 2'
+health: 'Warning: It exited with code 2'
+---
+name: An image that cannot be pulled
+resource: pods
+object:
+  spec: { containers: [{ name: web, image: 'web:nope' }] }
+  status:
+    phase: Pending
+    containerStatuses: [{ name: web, state: { waiting: { reason: ErrImagePull, message: not found } } }]
+issue: 'Bad: cannot pull web:nope'
+health: 'Bad: It cannot pull web:nope: not found'
+facts: ["Container web / State: ErrImagePull\nnot found"]
+---
+name: A missing ConfigMap is named in place of its symptom
+resource: pods
+object:
+  spec: { containers: [{ name: web, envFrom: [{ configMapRef: { name: settings } }] }] }
+  status:
+    phase: Pending
+    containerStatuses: [{ name: web, state: { waiting: { reason: CreateContainerConfigError } } }]
+issue: 'Bad: lacks its configuration'
+health: 'Bad: It needs the ConfigMap settings, which does not exist'
+---
+name: A probe that has had all its tries
+resource: pods
+object:
+  spec: { containers: [{ name: web, startupProbe: { periodSeconds: 10, failureThreshold: 3 } }] }
+  status:
+    phase: Running
+    containerStatuses: [{ name: web, started: false, state: { running: { startedAt: '2030-01-01T11:59:00Z' } } }]
+issue: 'Bad: fails its startup probe'
+health: 'Bad: It fails its startup probe'
+facts: ['Container web / State: running, not ready']
+---
+name: A probe that still has tries left
+resource: pods
+object:
+  spec: { containers: [{ name: web, readinessProbe: { periodSeconds: 10, failureThreshold: 30 } }] }
+  status:
+    phase: Running
+    containerStatuses: [{ name: web, state: { running: { startedAt: '2030-01-01T11:59:00Z' } } }]
+health: 'Warning: It is starting'
+---
+name: A server that exits with code 0 has failed all the same
+resource: pods
+object:
+  spec: { restartPolicy: Always, containers: [{ name: web }] }
+  status: { phase: Running, containerStatuses: [{ name: web, state: { terminated: { exitCode: 0 } } }] }
+issue: 'Bad: exited with code 0'
+health: 'Bad: It exited with code 0'
+---
+name: An unschedulable pod, without the scheduler's note on preemption
+resource: pods
+object:
+  spec: { containers: [] }
+  status:
+    phase: Pending
+    conditions: [{ type: PodScheduled, status: 'False', message: 'Insufficient cpu. preemption: none' }]
+issue: 'Bad: cannot be scheduled'
+health: 'Bad: It cannot be scheduled: Insufficient cpu.'
+---
+name: An evicted pod
+resource: pods
+object: { spec: { containers: [] }, status: { phase: Failed, reason: Evicted, message: low on memory } }
+issue: 'Bad: was evicted'
+health: 'Bad: It was evicted: low on memory'
+---
+name: A completed pod
+resource: pods
+object: { spec: { containers: [] }, status: { phase: Succeeded } }
+health: 'Done: It has completed'
+---
+name: A deletion that has taken an hour
+resource: pods
+object:
+  metadata: { deletionTimestamp: '2030-01-01T11:00:00Z', finalizers: [example.invalid/dns] }
+  spec: { containers: [] }
+issue: 'Warning: is stuck being deleted'
+health: 'Warning: It is stuck being deleted: example.invalid/dns'
+facts: ['Deletion: under way; waits for example.invalid/dns']

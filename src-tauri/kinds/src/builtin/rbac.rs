@@ -1,0 +1,183 @@
+//! Roles, ClusterRoles, their bindings, and ServiceAccounts.
+
+use kubetend_common::text::count;
+use serde::Deserialize;
+
+use crate::{
+    Object,
+    effects::{Loss, Subject},
+    health::Tone,
+    meta::{LocalObjectReference, ObjectMeta, ObjectReference},
+    resources::{CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES, ROLE_BINDINGS, ROLES, SERVICE_ACCOUNTS},
+    rules::Rules,
+    summary::{
+        Fact, Listing, Query, SummaryBuilder, Target,
+        text::{FieldText, format_if_set, join_non_empty, join_with_commas},
+    },
+};
+
+/// A Role or a ClusterRole.
+#[derive(Default, Deserialize)]
+pub struct Role {
+    rules: Vec<PolicyRule>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PolicyRule {
+    verbs: Vec<String>,
+    api_groups: Vec<String>,
+    resources: Vec<String>,
+    resource_names: Vec<String>,
+    #[serde(rename = "nonResourceURLs")]
+    non_resource_urls: Vec<String>,
+}
+
+/// A RoleBinding or a ClusterRoleBinding.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Binding {
+    metadata: ObjectMeta,
+    role_ref: ObjectReference,
+    subjects: Vec<ObjectReference>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ServiceAccount {
+    image_pull_secrets: Vec<LocalObjectReference>,
+}
+
+impl Role {
+    fn add_rules(&self, summary: &mut SummaryBuilder<'_>) {
+        summary.start_chapter("May").is_list = true;
+        for rule in &self.rules {
+            summary.add_fact(rule_row(rule));
+        }
+    }
+}
+
+impl Rules for Role {
+    fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
+        self.add_rules(summary);
+        let role = summary.object;
+        let candidates = candidate_bindings(summary, role.resource == CLUSTER_ROLES);
+        let mut subject_rows = Vec::new();
+        for (target, binding) in with_targets(summary, &candidates) {
+            if binding.role_ref.kind != role.kind || binding.role_ref.name != role.metadata.name {
+                continue;
+            }
+            for subject in &binding.subjects {
+                subject_rows.push(Fact::new(&describe_subject(subject), binding.scope()).with_link(target.clone()));
+            }
+        }
+        let mut sentence = format!("It has {}", count(self.rules.len(), "rule"));
+        if candidates.is_complete {
+            sentence += &format!(", and is given to {}", count(subject_rows.len(), "subject"));
+        }
+        summary.set_health(Tone::Plain, sentence);
+        summary.add_list("Given to", subject_rows, None);
+    }
+}
+
+impl Binding {
+    fn scope(&self) -> String {
+        match self.metadata.namespace.as_str() {
+            "" => "in the whole cluster".into(),
+            namespace => format!("in {namespace}"),
+        }
+    }
+
+    fn subject_row(&self, context: &str, subject: &ObjectReference) -> Fact {
+        let row = Fact::new(&describe_subject(subject), "");
+        if subject.kind != "ServiceAccount" {
+            return row;
+        }
+        let namespace = subject.namespace.as_ref().unwrap_or(&self.metadata.namespace);
+        row.with_link(Target::new(context, SERVICE_ACCOUNTS, namespace, &subject.name))
+    }
+}
+
+impl Rules for Binding {
+    fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
+        let context = &summary.target.context;
+        let ObjectReference { kind, name, .. } = &self.role_ref;
+        let role_target = if kind == "Role" {
+            Target::new(context, ROLES, &self.metadata.namespace, name)
+        } else {
+            Target::new(context, CLUSTER_ROLES, "", name)
+        };
+        let subjects = count(self.subjects.len(), "subject");
+        summary.set_health(Tone::Plain, format!("It gives the {kind} {name} to {subjects} {}", self.scope()));
+        summary.add_fact(Fact::new(kind, name).with_link(role_target.clone()));
+        summary.mark_last_fact_if_missing(&role_target, false);
+        let rows = self.subjects.iter().map(|subject| self.subject_row(context, subject)).collect();
+        summary.add_list("Who", rows, None);
+        if let Some(role) = summary.reader.get(&role_target).as_ref().and_then(Object::as_kind::<Role>) {
+            role.add_rules(summary);
+        }
+    }
+}
+
+impl Rules for ServiceAccount {
+    fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
+        let account = summary.target;
+        let pull_secrets = self.image_pull_secrets.iter().map(|secret| secret.name.to_text());
+        summary.add_text("Pull secrets", &join_with_commas(pull_secrets));
+
+        let is_this_account = |subject: &ObjectReference| {
+            let is_in_namespace = subject.namespace.as_ref().is_none_or(|it| *it == account.namespace);
+            subject.kind == "ServiceAccount" && subject.name == account.name && is_in_namespace
+        };
+        let candidates = candidate_bindings(summary, true);
+        let mut role_rows = Vec::new();
+        for (target, binding) in with_targets(summary, &candidates) {
+            if binding.subjects.iter().any(is_this_account) {
+                let role = format!("{} {}", binding.role_ref.kind, binding.role_ref.name);
+                role_rows.push(Fact::new(&role, binding.scope()).with_link(target));
+            }
+        }
+        summary.add_list("Roles", role_rows, None);
+        summary.add_users_where(|object| {
+            object.pod_spec().is_some_and(|spec| spec.service_account_name.as_ref() == Some(&account.name))
+        });
+    }
+
+    fn deletion_loss(&self, Subject { title, .. }: &Subject, _: bool) -> Option<Loss> {
+        Some(Loss::new(format!("The tokens that were issued for {title} stay invalid, even after an undo.")))
+    }
+}
+
+fn rule_row(rule: &PolicyRule) -> Fact {
+    let resources = rule.resources.to_text() + &rule.non_resource_urls.to_text();
+    let groups = join_with_commas(rule.api_groups.iter().filter(|group| !group.is_empty()).cloned());
+    let names = format_if_set("named {}", &rule.resource_names);
+    let title = join_non_empty(&[&resources, &format_if_set("({})", &groups), &names], " ");
+    if rule.verbs.iter().any(|verb| verb == "*") {
+        Fact::new(&title, "anything").with_tone(Tone::Warning)
+    } else {
+        Fact::new(&title, rule.verbs.to_text())
+    }
+}
+
+fn describe_subject(subject: &ObjectReference) -> String {
+    format!("{} {}{}", subject.kind, format_if_set("{}/", &subject.namespace), subject.name)
+}
+
+/// Lists the bindings that have the object's name in any field. The caller checks which field that is.
+fn candidate_bindings(summary: &mut SummaryBuilder<'_>, with_cluster_bindings: bool) -> Listing {
+    let name = &summary.target.name;
+    let mut listing = summary.list_mentioning(ROLE_BINDINGS, name);
+    if with_cluster_bindings {
+        let query = Query { resource: CLUSTER_ROLE_BINDINGS, mentioning: Some(name), ..Query::default() };
+        let cluster_bindings = summary.reader.list(query);
+        listing.objects.extend(cluster_bindings.objects);
+        listing.is_complete &= cluster_bindings.is_complete;
+    }
+    listing
+}
+
+fn with_targets<'a>(summary: &SummaryBuilder<'_>, bindings: &'a Listing) -> Vec<(Target, &'a Binding)> {
+    let context = &summary.target.context;
+    bindings.objects.iter().filter_map(|object| Some((Target::of_object(context, object), object.as_kind()?))).collect()
+}

@@ -1,0 +1,42 @@
+name: A ClusterRole lists the subjects of both kinds of binding, but not those of a Role with its name
+resource: clusterroles.rbac.authorization.k8s.io
+object:
+  kind: ClusterRole
+  metadata: { namespace: '' }
+  rules:
+    - { apiGroups: ['', apps], resources: [pods], resourceNames: [a], verbs: [get, list] }
+    - { nonResourceURLs: [/healthz], verbs: ['*'] }
+cluster:
+  rolebindings.rbac.authorization.k8s.io:
+    - { roleRef: { kind: ClusterRole, name: web }, subjects: [{ kind: User, name: ann }] }
+    - { metadata: { name: other }, roleRef: { kind: Role, name: web }, subjects: [{ kind: User, name: bob }] }
+  clusterrolebindings.rbac.authorization.k8s.io:
+    - { metadata: { namespace: '' }, roleRef: { kind: ClusterRole, name: web }, subjects: [{ kind: Group, name: ops }] }
+health: 'Plain: It has 2 rules, and is given to 2 subjects'
+facts:
+  - 'May / pods (apps) named a: get, list'
+  - 'May / /healthz: anything'
+  - 'Given to / User ann: in shop'
+  - 'Given to / Group ops: in the whole cluster'
+---
+name: A binding shows its role's rules
+resource: rolebindings.rbac.authorization.k8s.io
+object: { roleRef: { kind: Role, name: web }, subjects: [{ kind: ServiceAccount, namespace: ci, name: runner }] }
+cluster:
+  roles.rbac.authorization.k8s.io: [{ rules: [{ resources: [secrets], verbs: [get] }] }]
+health: 'Plain: It gives the Role web to 1 subject in shop'
+facts: ['Who / ServiceAccount ci/runner: ', 'May / secrets: get']
+---
+name: A binding whose role is gone
+resource: rolebindings.rbac.authorization.k8s.io
+object: { roleRef: { kind: ClusterRole, name: gone } }
+health: 'Bad: It needs the ClusterRole gone, which does not exist'
+---
+name: A ServiceAccount lists its roles and its pods
+resource: serviceaccounts
+object: { imagePullSecrets: [{ name: registry }] }
+cluster:
+  rolebindings.rbac.authorization.k8s.io:
+    - { roleRef: { kind: Role, name: reader }, subjects: [{ kind: ServiceAccount, name: web }] }
+  pods: [{ metadata: { name: once }, spec: { containers: [], serviceAccountName: web }, status: { phase: Succeeded } }]
+facts: ['Pull secrets: registry', 'Roles / Role reader: in shop', 'Used by / once: completed']

@@ -1,0 +1,90 @@
+//! The routes of the Gateway API.
+
+use serde::Deserialize;
+
+use crate::{
+    meta::{ObjectMeta, ObjectReference},
+    references::References,
+    resources::SERVICES,
+    rules::Rules,
+    summary::{
+        Fact, SummaryBuilder, Target,
+        text::{FieldText, format_if_set, join_lines, join_with_commas},
+    },
+};
+
+#[derive(Default, Deserialize)]
+pub struct Route {
+    metadata: ObjectMeta,
+    spec: RouteSpec,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct RouteSpec {
+    hostnames: Vec<String>,
+    parent_refs: Vec<ObjectReference>,
+    rules: Vec<Rule>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Rule {
+    matches: Vec<Match>,
+    backend_refs: Vec<Backend>,
+}
+
+#[derive(Default, Deserialize)]
+struct Match {
+    path: PathMatch,
+}
+
+#[derive(Default, Deserialize)]
+struct PathMatch {
+    value: String,
+}
+
+#[derive(Default, Deserialize)]
+struct Backend {
+    /// Unset means a Service.
+    kind: Option<String>,
+    namespace: Option<String>,
+    name: Option<String>,
+    port: String,
+    weight: String,
+}
+
+impl Rules for Route {
+    fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
+        summary.add_text("Hosts", &self.spec.hostnames);
+        for parent in &self.spec.parent_refs {
+            let namespace = parent.namespace.as_ref().unwrap_or(&self.metadata.namespace);
+            let context = &summary.target.context;
+            let gateway = Target::new(context, "gateways.gateway.networking.k8s.io", namespace, &parent.name);
+            summary.add_fact(Fact::new("Gateway", &parent.name).with_link(gateway));
+        }
+        summary.start_chapter("Rules");
+        for rule in &self.spec.rules {
+            let paths = join_with_commas(rule.matches.iter().map(|it| it.path.value.clone()));
+            let backends = join_lines(rule.backend_refs.iter().map(describe_backend));
+            summary.add_text(if paths.is_empty() { "All" } else { &paths }, &backends);
+        }
+        summary.add_backends();
+    }
+
+    fn add_references(&self, references: &mut References) {
+        for backend in self.spec.rules.iter().flat_map(|rule| &rule.backend_refs) {
+            let is_in_same_namespace = backend.namespace.as_ref().is_none_or(|it| *it == self.metadata.namespace);
+            let is_service = backend.kind.as_ref().is_none_or(|kind| kind == "Service");
+            if is_in_same_namespace && is_service {
+                references.add(SERVICES, &backend.name, false);
+            }
+        }
+    }
+}
+
+fn describe_backend(backend: &Backend) -> String {
+    let port = format_if_set(":{}", &backend.port);
+    let weight = format_if_set(", weight {}", &backend.weight);
+    format!("{}{port}{weight}", backend.name.to_text())
+}

@@ -1,0 +1,20 @@
+name: A route whose Service has no pod
+resource: httproutes.gateway.networking.k8s.io
+object:
+  kind: HTTPRoute
+  spec:
+    hostnames: [shop.example.invalid]
+    parentRefs: [{ name: edge, namespace: infra }]
+    rules:
+      - matches: [{ path: { value: /cart } }]
+        backendRefs: [{ name: web, port: 80, weight: 9 }, { name: other, namespace: elsewhere }]
+cluster:
+  services: [{ spec: { selector: { app: web } } }]
+health: 'Bad: It leads to 1 Service with no pod that is well'
+facts: ['Hosts: shop.example.invalid', 'Gateway: edge', "Rules / /cart: web:80, weight 9\nother"]
+---
+name: A route that its gateway has not accepted
+resource: httproutes.gateway.networking.k8s.io
+object: { kind: HTTPRoute, status: { parents: [{ conditions: [{ type: Accepted, status: 'False' }] }] } }
+issue: 'Bad: is not Accepted'
+health: 'Bad: It is not Accepted'

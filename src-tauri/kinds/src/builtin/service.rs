@@ -1,0 +1,261 @@
+//! Services and their EndpointSlices.
+
+use kubetend_common::text::count;
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use crate::{
+    Selector,
+    effects::{Loss, Subject, Update},
+    health::{HealthIssue, Readiness, ReportedStatus, Tone},
+    meta::{LocalObjectReference, ObjectMeta, StringMap},
+    resources::{ENDPOINT_SLICES, PODS},
+    rules::Rules,
+    summary::{
+        Fact, Query, SummaryBuilder, Target,
+        text::{FieldText, format_if_set, join_lines, join_non_empty},
+    },
+    untyped::{list, set},
+};
+
+/// How long a LoadBalancer may wait for its address before that is a problem.
+const LOAD_BALANCER_GRACE_MS: i64 = 600_000;
+/// The fields of the spec that the server allocates, besides the node port of each port.
+const ALLOCATED_FIELDS: [&str; 3] = ["clusterIP", "clusterIPs", "healthCheckNodePort"];
+
+#[derive(Default, Deserialize)]
+pub struct Service {
+    metadata: ObjectMeta,
+    pub spec: ServiceSpec,
+    status: LoadBalancedStatus,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ServiceSpec {
+    r#type: String,
+    pub selector: StringMap,
+    ports: Vec<ServicePort>,
+    #[serde(rename = "clusterIP")]
+    cluster_ip: String,
+    #[serde(rename = "clusterIPs")]
+    cluster_ips: Vec<String>,
+    #[serde(rename = "externalIPs")]
+    external_ips: Vec<String>,
+    #[serde(rename = "loadBalancerIP")]
+    load_balancer_ip: String,
+    external_name: String,
+    session_affinity: String,
+    external_traffic_policy: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ServicePort {
+    name: String,
+    protocol: String,
+    port: String,
+    target_port: String,
+    node_port: String,
+}
+
+/// The status of a Service or an Ingress.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct LoadBalancedStatus {
+    load_balancer: LoadBalancer,
+}
+
+#[derive(Default, Deserialize)]
+struct LoadBalancer {
+    ingress: Vec<LoadBalancerAddress>,
+}
+
+#[derive(Default, Deserialize)]
+struct LoadBalancerAddress {
+    ip: Option<String>,
+    hostname: Option<String>,
+}
+
+impl LoadBalancedStatus {
+    pub fn addresses(&self) -> Vec<String> {
+        let addresses = self.load_balancer.ingress.iter();
+        addresses.filter_map(|address| address.ip.clone().or(address.hostname.clone())).collect()
+    }
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct EndpointSlice {
+    endpoints: Vec<Endpoint>,
+}
+
+impl Rules for EndpointSlice {}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Endpoint {
+    addresses: Vec<String>,
+    conditions: EndpointConditions,
+    target_ref: LocalObjectReference,
+}
+
+#[derive(Default, Deserialize)]
+struct EndpointConditions {
+    /// Unset means ready.
+    ready: Option<bool>,
+}
+
+impl Service {
+    /// Returns whether the Service only stands for a DNS name, so that its selector has no effect.
+    pub fn is_external_name(&self) -> bool {
+        self.spec.r#type == "ExternalName"
+    }
+
+    fn is_load_balancer(&self) -> bool {
+        self.spec.r#type == "LoadBalancer"
+    }
+
+    fn address_loss(&self, title: &str) -> Option<Loss> {
+        let addresses = self.status.addresses();
+        if addresses.is_empty() {
+            return None;
+        }
+        let addresses = addresses.to_text();
+        let message = format!(
+            "{title} loses its address {addresses} for good, unless that is reserved. A new load balancer gets another."
+        );
+        Some(Loss::new(message).needing_name())
+    }
+}
+
+impl Rules for Service {
+    fn issue(&self, _: &ReportedStatus) -> Option<HealthIssue> {
+        if !self.is_load_balancer() || !self.status.load_balancer.ingress.is_empty() {
+            return None;
+        }
+        let issue = HealthIssue::new(Tone::Warning, "has been given no external address", "");
+        Some(issue.with_grace_period(&self.metadata.creation_timestamp, LOAD_BALANCER_GRACE_MS))
+    }
+
+    fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
+        let spec = &self.spec;
+        summary.add_text("Type", &spec.r#type);
+        summary.add_text("Address", &spec.cluster_ips);
+        summary.add_text("Stands for", &spec.external_name);
+        summary.add_text("External IPs", &spec.external_ips);
+        summary.add_text("External address", &join_lines(self.status.addresses()));
+        summary.add_text("Ports", &join_lines(spec.ports.iter().map(describe_port)));
+        summary.add_text("Selector", &summary.object.pod_selector());
+        if spec.session_affinity != "None" {
+            summary.add_text("Affinity", &spec.session_affinity);
+        }
+        summary.add_text("External traffic", &spec.external_traffic_policy);
+        if !self.is_external_name() {
+            add_endpoints(summary);
+        }
+    }
+
+    fn pod_selector(&self) -> Option<Selector> {
+        Some(Selector::Labels(self.spec.selector.clone()))
+    }
+
+    fn update_losses(&self, update: &Update<'_>) -> Vec<Loss> {
+        let before: Self = update.parse_before();
+        let keeps_load_balancer = self.is_load_balancer() && self.spec.load_balancer_ip == before.spec.load_balancer_ip;
+        if !before.is_load_balancer() || keeps_load_balancer {
+            return Vec::new();
+        }
+        Vec::from_iter(before.address_loss(&update.subject.title))
+    }
+
+    fn data_loss(&self, subject: &Subject) -> Option<Loss> {
+        self.address_loss(&subject.title)
+    }
+
+    fn remove_assigned_fields(&self, json: &mut Json) {
+        let is_headless = self.spec.cluster_ip == "None";
+        if !is_headless {
+            for field in ALLOCATED_FIELDS {
+                set(json, &["spec", field], None);
+            }
+        }
+        if self.is_load_balancer() {
+            for port in ports_mut(json) {
+                set(port, &["nodePort"], None);
+            }
+        }
+    }
+}
+
+/// Returns whether `labels` has every pair of a Service's selector. An empty selector matches nothing.
+pub fn selector_matches(selector: &StringMap, labels: &StringMap) -> bool {
+    !selector.is_empty() && selector.iter().all(|(key, value)| labels.get(key) == Some(value))
+}
+
+fn describe_port(port: &ServicePort) -> String {
+    let mapping = format!("{}/{} → {}", port.port, port.protocol, port.target_port);
+    let name = format_if_set("({})", &port.name);
+    let node_port = format_if_set("node port {}", &port.node_port);
+    join_non_empty(&[&mapping, &name, &node_port], " ")
+}
+
+/// Adds a Service's pods, endpoints and lane, and judges its health by its endpoints.
+fn add_endpoints(summary: &mut SummaryBuilder<'_>) {
+    let target = summary.target;
+    let label_selector = Some(format!("kubernetes.io/service-name={}", target.name));
+    let slices = summary.reader.list(Query { label_selector, ..summary.siblings(ENDPOINT_SLICES) });
+    let endpoints = slices.of_kind::<EndpointSlice>().flat_map(|slice| &slice.endpoints);
+    let rows: Vec<_> = endpoints.map(|endpoint| endpoint_row(target, endpoint)).collect();
+    let ready = rows.iter().filter(|row| row.tone == Tone::Good).count();
+    let total = rows.len();
+    let worst_pod = summary.add_pod_list().map(|pod| pod.description);
+    summary.add_list("Endpoints", rows, None);
+    summary.add_lane(summary.object);
+    if !slices.is_complete {
+        return;
+    }
+
+    if total > 0 {
+        let tone = Readiness { ready: ready as u64, desired: total as u64 }.tone();
+        let state = format!("{ready} of {} ready", count(total, "endpoint"));
+        summary.set_health(tone, join_non_empty(&[&state, &worst_pod], ": "));
+    } else if summary.has_lane_without_replicas() {
+        summary.set_health(Tone::Done, "Its workload is scaled to zero");
+    } else {
+        summary.set_health(Tone::Bad, join_non_empty(&[&"It has no endpoint", &worst_pod], ": "));
+    }
+}
+
+fn endpoint_row(service: &Target, endpoint: &Endpoint) -> Fact {
+    let is_ready = endpoint.conditions.ready != Some(false);
+    let (tone, state) = if is_ready { (Tone::Good, "ready") } else { (Tone::Warning, "not ready") };
+    let row = Fact::new(&endpoint.addresses.to_text(), state).with_tone(tone);
+    match &endpoint.target_ref.name {
+        Some(pod) => row.with_link(service.sibling(PODS, pod)),
+        None => row,
+    }
+}
+
+fn ports_mut(service: &mut Json) -> impl Iterator<Item = &mut Json> {
+    service.pointer_mut("/spec/ports").and_then(Json::as_array_mut).into_iter().flatten()
+}
+
+/// The server allocates addresses and ports for a dry run, and others for the real write. This replaces those that are
+/// new in `dry_run` with the ones in `stored`.
+pub fn copy_allocated_fields(before: &Json, dry_run: &mut Json, stored: &Json) {
+    for field in ALLOCATED_FIELDS {
+        if before["spec"][field].is_null() && !dry_run["spec"][field].is_null() {
+            set(dry_run, &["spec", field], stored["spec"].get(field).cloned());
+        }
+    }
+    let node_port = |service: &Json, port: &Json| {
+        let is_same = |other: &&Json| other["port"] == port["port"] && other["protocol"] == port["protocol"];
+        list(&service["spec"]["ports"]).iter().find(is_same)?.get("nodePort").cloned()
+    };
+    for port in ports_mut(dry_run) {
+        if node_port(before, port).is_none() && !port["nodePort"].is_null() {
+            let allocated = node_port(stored, port);
+            set(port, &["nodePort"], allocated);
+        }
+    }
+}

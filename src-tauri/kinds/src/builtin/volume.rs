@@ -1,0 +1,132 @@
+//! PersistentVolumes.
+
+use serde::Deserialize;
+
+use crate::{
+    effects::{Loss, Subject, Update},
+    health::{HealthIssue, ReportedStatus, Tone},
+    meta::{ObjectReference, StringMap},
+    resources::STORAGE_CLASSES,
+    rules::Rules,
+    summary::{
+        SummaryBuilder,
+        text::{field_title, format_if_set},
+    },
+    untyped::{entries, plain},
+};
+
+/// Any other object in a volume's spec is its source, such as `csi` or `nfs`.
+const NON_SOURCE_FIELDS: [&str; 3] = ["capacity", "claimRef", "nodeAffinity"];
+
+#[derive(Default, Deserialize)]
+pub struct Volume {
+    spec: VolumeSpec,
+    status: StorageStatus,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct VolumeSpec {
+    capacity: StringMap,
+    access_modes: Vec<String>,
+    claim_ref: Option<ObjectReference>,
+    persistent_volume_reclaim_policy: String,
+    storage_class_name: String,
+}
+
+/// The status of a volume or a claim.
+#[derive(Default, Deserialize)]
+pub struct StorageStatus {
+    pub phase: String,
+    message: String,
+    /// Only a claim has this.
+    pub capacity: StringMap,
+}
+
+impl StorageStatus {
+    pub fn issue(&self) -> Option<HealthIssue> {
+        let is_lost = matches!(self.phase.as_str(), "Lost" | "Failed");
+        is_lost.then(|| HealthIssue::new(Tone::Bad, "has lost its volume", &self.message))
+    }
+
+    pub fn set_health(&self, summary: &mut SummaryBuilder<'_>, capacity: &StringMap) {
+        let size = format_if_set(", with {}", &capacity.get("storage"));
+        match self.phase.as_str() {
+            "Bound" => summary.set_health(Tone::Good, format!("It is bound{size}")),
+            "Available" => summary.set_health(Tone::Good, format!("It is free for a claim{size}")),
+            "Released" => summary.set_health(Tone::Warning, "Its claim was deleted, and it has not been reclaimed"),
+            _ => summary.set_health(Tone::Warning, "It is not bound yet"),
+        }
+    }
+}
+
+impl Volume {
+    fn claim_uid(&self) -> Option<&String> {
+        self.spec.claim_ref.as_ref()?.uid.as_ref()
+    }
+}
+
+impl Rules for Volume {
+    fn issue(&self, _: &ReportedStatus) -> Option<HealthIssue> {
+        self.status.issue()
+    }
+
+    fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
+        let spec = &self.spec;
+        self.status.set_health(summary, &spec.capacity);
+        if let Some(claim) = &spec.claim_ref {
+            // Whoever binds a volume by hand may leave out the kind.
+            let typed_claim = ObjectReference {
+                api_version: Some("v1".into()),
+                kind: "PersistentVolumeClaim".into(),
+                ..claim.clone()
+            };
+            summary.add_object_reference("Claim", &typed_claim, claim.namespace.as_deref().unwrap_or_default());
+        }
+        summary.add_text("Size", &spec.capacity.get("storage"));
+        summary.add_text("Access", &spec.access_modes);
+        summary.add_text("When released", &spec.persistent_volume_reclaim_policy);
+        summary.add_cluster_scoped_link("Class", STORAGE_CLASSES, &spec.storage_class_name);
+        add_source(summary);
+    }
+
+    fn creation_loss(&self, subject: &Subject) -> Option<Loss> {
+        Some(Loss::never_deleted_by_undo(subject))
+    }
+
+    fn update_losses(&self, update: &Update<'_>) -> Vec<Loss> {
+        let before: Self = update.parse_before();
+        let policy = &self.spec.persistent_volume_reclaim_policy;
+        let was_released = matches!(before.status.phase.as_str(), "Released" | "Failed");
+        let gets_new_policy = *policy != before.spec.persistent_volume_reclaim_policy;
+        let is_reclaimed_now = was_released && self.spec.claim_ref.is_some() && gets_new_policy;
+        let is_bound_before_and_after = before.claim_uid().is_some() && self.claim_uid().is_some();
+        let is_released_now = is_bound_before_and_after && update.changes_spec_field("claimRef");
+        if policy == "Retain" || !(is_reclaimed_now || is_released_now) {
+            return Vec::new();
+        }
+        let message = format!("{} is released, so the policy {policy} deletes its data at once.", update.subject.title);
+        vec![Loss::new(message).needing_name().preventing_undo()]
+    }
+
+    fn data_loss(&self, Subject { title, .. }: &Subject) -> Option<Loss> {
+        let message = if self.spec.persistent_volume_reclaim_policy == "Retain" {
+            format!("The storage behind {title} is retained, but its claim loses it for good.")
+        } else {
+            format!("The data of {title} is deleted with it, for good.")
+        };
+        Some(Loss::new(message).needing_name().preventing_undo())
+    }
+}
+
+/// Each type of source has its own fields, so this lists whichever it finds.
+fn add_source(summary: &mut SummaryBuilder<'_>) {
+    let fields = entries(&summary.json["spec"]);
+    for (source_type, source) in fields.filter(|(field, value)| value.is_object() && !NON_SOURCE_FIELDS.contains(field))
+    {
+        summary.start_chapter(&format!("Source: {source_type}"));
+        for (key, value) in entries(source).filter(|(_, value)| !value.is_object()) {
+            summary.add_text(&field_title(key), &plain(value));
+        }
+    }
+}

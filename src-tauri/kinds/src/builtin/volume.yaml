@@ -1,0 +1,26 @@
+name: A released volume, with its source
+resource: persistentvolumes
+object:
+  metadata: { namespace: '' }
+  spec:
+    capacity: { storage: 1Gi }
+    accessModes: [ReadWriteMany]
+    persistentVolumeReclaimPolicy: Retain
+    storageClassName: slow
+    claimRef: { namespace: shop, name: data }
+    csi: { volumeHandle: vol-1 }
+  status: { phase: Released }
+health: 'Warning: Its claim was deleted, and it has not been reclaimed'
+facts:
+  - 'Claim: PersistentVolumeClaim data'
+  - 'Size: 1Gi'
+  - 'Access: ReadWriteMany'
+  - 'When released: Retain'
+  - 'Class: slow'
+  - 'Source: csi / Volume handle: vol-1'
+---
+name: A failed volume
+resource: persistentvolumes
+object: { metadata: { namespace: '' }, status: { phase: Failed, message: cannot delete } }
+issue: 'Bad: has lost its volume'
+health: 'Bad: It has lost its volume: cannot delete'

@@ -1,0 +1,211 @@
+//! The workloads that have replicas: Deployments, StatefulSets, DaemonSets, ReplicaSets and ReplicationControllers.
+
+mod losses;
+mod rollout;
+mod summary;
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+pub use self::rollout::{Rollout, RolloutState, RolloutStatus};
+use super::{
+    claim::Claim,
+    pod::{PodSpec, PodTemplate},
+};
+use crate::{
+    Selector,
+    effects::{Loss, Subject, Update},
+    health::{HealthIssue, Readiness, ReportedStatus, Tone},
+    meta::{ObjectMeta, StringMap},
+    parse,
+    resources::{CONTROLLER_REVISIONS, DAEMON_SETS, DEPLOYMENTS, REPLICA_SETS, REPLICATION_CONTROLLERS, STATEFUL_SETS},
+    rules::Rules,
+    summary::SummaryBuilder,
+};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum WorkloadKind {
+    Deployment,
+    StatefulSet,
+    DaemonSet,
+    /// Or a ReplicationController.
+    ReplicaSet,
+}
+
+impl WorkloadKind {
+    pub fn of(resource: &str) -> Option<Self> {
+        match resource {
+            DEPLOYMENTS => Some(Self::Deployment),
+            STATEFUL_SETS => Some(Self::StatefulSet),
+            DAEMON_SETS => Some(Self::DaemonSet),
+            REPLICA_SETS | REPLICATION_CONTROLLERS => Some(Self::ReplicaSet),
+            _ => None,
+        }
+    }
+}
+
+/// Returns the resource in which a workload keeps its earlier pod templates, if it does.
+pub fn revision_resource(resource: &str) -> Option<&'static str> {
+    match WorkloadKind::of(resource)? {
+        WorkloadKind::Deployment => Some(REPLICA_SETS),
+        WorkloadKind::StatefulSet | WorkloadKind::DaemonSet => Some(CONTROLLER_REVISIONS),
+        WorkloadKind::ReplicaSet => None,
+    }
+}
+
+pub struct Workload {
+    kind: WorkloadKind,
+    metadata: ObjectMeta,
+    spec: WorkloadSpec,
+    status: WorkloadStatus,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct WorkloadSpec {
+    replicas: Option<i64>,
+    selector: Selector,
+    template: PodTemplate,
+    revision_history_limit: Option<i64>,
+
+    // A Deployment's fields.
+    paused: bool,
+    strategy: Option<Strategy>,
+    progress_deadline_seconds: Option<u64>,
+
+    // A StatefulSet's fields. A DaemonSet has the first too.
+    update_strategy: Strategy,
+    ordinals: Ordinals,
+    volume_claim_templates: Vec<Claim>,
+    persistent_volume_claim_retention_policy: RetentionPolicy,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Strategy {
+    r#type: String,
+    rolling_update: RollingUpdate,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct RollingUpdate {
+    max_surge: String,
+    max_unavailable: String,
+    partition: Option<u64>,
+}
+
+#[derive(Default, Deserialize)]
+struct Ordinals {
+    start: u64,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct RetentionPolicy {
+    when_scaled: String,
+    when_deleted: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct WorkloadStatus {
+    observed_generation: Option<u64>,
+    replicas: u64,
+    ready_replicas: u64,
+    available_replicas: u64,
+    updated_replicas: Option<u64>,
+
+    // A DaemonSet has these counts in place of the ones above.
+    desired_number_scheduled: u64,
+    number_ready: u64,
+    number_available: u64,
+    updated_number_scheduled: Option<u64>,
+}
+
+impl Workload {
+    pub(crate) fn parse(kind: WorkloadKind, json: &Json) -> Self {
+        Self { kind, metadata: parse(&json["metadata"]), spec: parse(&json["spec"]), status: parse(&json["status"]) }
+    }
+
+    /// Returns whether this is a Deployment whose controller has not yet seen its latest spec.
+    pub fn awaits_deployment_controller(&self) -> bool {
+        let is_behind = self.status.observed_generation.is_some_and(|observed| observed < self.metadata.generation);
+        self.kind == WorkloadKind::Deployment && is_behind
+    }
+
+    /// Returns `default` if the spec has no replicas.
+    fn replicas_or(&self, default: u64) -> u64 {
+        self.spec.replicas.and_then(|replicas| replicas.try_into().ok()).unwrap_or(default)
+    }
+
+    fn ready_and_desired(&self) -> Readiness {
+        if self.kind == WorkloadKind::DaemonSet {
+            Readiness { ready: self.status.number_ready, desired: self.status.desired_number_scheduled }
+        } else {
+            Readiness { ready: self.status.ready_replicas, desired: self.replicas_or(0) }
+        }
+    }
+
+    /// Returns how many pods have the current template. The server leaves out a zero.
+    fn updated(&self) -> Option<u64> {
+        self.status.updated_replicas.or(self.status.updated_number_scheduled)
+    }
+}
+
+impl Rules for Workload {
+    fn issue(&self, reported: &ReportedStatus) -> Option<HealthIssue> {
+        if let Some(failure) = reported.true_condition("ReplicaFailure") {
+            return Some(HealthIssue::new(Tone::Bad, "cannot make its pods", &failure.message));
+        }
+        let stalled = reported.false_condition("Progressing")?;
+        Some(HealthIssue::new(Tone::Bad, "has passed its rollout's deadline", &stalled.message))
+    }
+
+    fn readiness(&self) -> Option<Readiness> {
+        Some(self.ready_and_desired())
+    }
+
+    fn is_inactive(&self) -> bool {
+        self.ready_and_desired().desired == 0
+    }
+
+    fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
+        summary::summarize(self, summary);
+    }
+
+    fn pod_spec(&self) -> Option<&PodSpec> {
+        Some(&self.spec.template.spec)
+    }
+
+    fn pod_labels(&self) -> Option<&StringMap> {
+        Some(&self.spec.template.metadata.labels)
+    }
+
+    fn pod_selector(&self) -> Option<Selector> {
+        Some(self.spec.selector.clone())
+    }
+
+    fn update_losses(&self, update: &Update<'_>) -> Vec<Loss> {
+        losses::of_update(&Self::parse(self.kind, update.before), self, update)
+    }
+
+    fn dependents_loss(&self, Subject { title, .. }: &Subject) -> Option<Loss> {
+        if self.spec.persistent_volume_claim_retention_policy.when_deleted != "Delete" {
+            return None;
+        }
+        Some(
+            Loss::new(format!("The volume claims of {title} are deleted with it, and so is their data."))
+                .needing_name(),
+        )
+    }
+
+    fn deletion_loss(&self, Subject { title, .. }: &Subject, deletes_dependents: bool) -> Option<Loss> {
+        let message = if self.kind == WorkloadKind::ReplicaSet {
+            format!("The pods of {title} and their logs are lost.")
+        } else {
+            format!("The pods and earlier revisions of {title} are lost: an undo starts new pods.")
+        };
+        deletes_dependents.then(|| Loss::new(message))
+    }
+}

@@ -1,0 +1,79 @@
+name: A Deployment in a rollout names its worst pod
+resource: deployments.apps
+object:
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata: { annotations: { deployment.kubernetes.io/revision: '4', kubernetes.io/change-cause: new image } }
+  spec:
+    replicas: 2
+    selector: { matchLabels: { app: web } }
+    strategy: { type: RollingUpdate, rollingUpdate: { maxSurge: 25%, maxUnavailable: 0 } }
+    template: { metadata: { labels: { app: web } }, spec: { containers: [{ name: web, image: 'web:2' }] } }
+  status: { replicas: 3, readyReplicas: 2, updatedReplicas: 1 }
+cluster:
+  pods:
+    - metadata: { name: web-new, labels: { app: web } }
+      spec: { containers: [{ name: web, image: 'web:2' }] }
+      status: { containerStatuses: [{ name: web, state: { waiting: { reason: ImagePullBackOff } } }] }
+  horizontalpodautoscalers.autoscaling:
+    - spec: { scaleTargetRef: { kind: Deployment, name: web }, minReplicas: 2, maxReplicas: 9 }
+health: 'Bad: 2 of 2 ready, rolling out: web-new cannot pull web:2'
+facts:
+  - 'Replicas: 2 wanted, 2 ready, 1 up to date'
+  - 'Revision: 4 · new image'
+  - 'Strategy: RollingUpdate; 25% more at most, 0 fewer at most'
+  - 'Selector: app=web'
+  - 'Autoscaler: web, 2 to 9'
+  - 'Pods / web-new: cannot pull web:2'
+  - 'Container web / Image: web:2'
+---
+name: A Deployment that has passed its deadline
+resource: deployments.apps
+object:
+  apiVersion: apps/v1
+  kind: Deployment
+  spec: { replicas: 1 }
+  status: { readyReplicas: 1, conditions: [{ type: Progressing, status: 'False', message: timed out }] }
+issue: "Bad: has passed its rollout's deadline"
+health: "Bad: It has passed its rollout's deadline: timed out"
+---
+name: A ReplicaSet whose pods a quota refuses
+resource: replicasets.apps
+object:
+  apiVersion: apps/v1
+  kind: ReplicaSet
+  spec: { replicas: 2 }
+  status: { readyReplicas: 1, conditions: [{ type: ReplicaFailure, status: 'True', message: exceeded quota }] }
+issue: 'Bad: cannot make its pods'
+health: 'Bad: It cannot make its pods: exceeded quota'
+---
+name: A StatefulSet that is scaled to zero
+resource: statefulsets.apps
+object:
+  apiVersion: apps/v1
+  kind: StatefulSet
+  spec:
+    replicas: 0
+    updateStrategy: { type: RollingUpdate, rollingUpdate: { partition: 2 } }
+    volumeClaimTemplates: [{ metadata: { name: data }, spec: { resources: { requests: { storage: 1Gi } } } }]
+health: 'Done: It is scaled to zero'
+facts: ['Strategy: RollingUpdate; from ordinal 2', 'Claim for each pod: data, 1Gi']
+---
+name: A DaemonSet has counts of its own
+resource: daemonsets.apps
+object:
+  apiVersion: apps/v1
+  kind: DaemonSet
+  status: { desiredNumberScheduled: 3, numberReady: 2, updatedNumberScheduled: 3 }
+health: 'Warning: 2 of 3 ready'
+facts: ['Replicas: 3 wanted, 2 ready, 3 up to date']
+---
+name: A ReplicationController has a plain selector
+resource: replicationcontrollers
+object:
+  apiVersion: v1
+  kind: ReplicationController
+  spec: { replicas: 1, selector: { app: web } }
+  status: { readyReplicas: 1 }
+health: 'Good: 1 of 1 ready'
+facts: ['Selector: app=web']

@@ -1,0 +1,207 @@
+//! What a user should know of a change that loses nothing: who will put a value back, and what will not work.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value as Json;
+
+use super::{ObjectChange, Subject, Update};
+use crate::{
+    Object,
+    builtin::autoscaler::Autoscaler,
+    fields::Fields,
+    meta::ObjectMeta,
+    parse,
+    resources::{JOBS, PODS, REPLICA_SETS, VOLUMES},
+    summary::text::FieldText,
+};
+
+/// The form of an image's name. The API server takes any text for one.
+static IMAGE: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"(?-u)^([\w.-]+(:\d+)?/)?[a-z0-9][a-z0-9._/-]*(:\w[\w.-]*)?(@\w+:[0-9a-f]+)?$").ok());
+
+/// A tool or a controller that keeps an object as it has defined it.
+struct Manager {
+    /// Such as `The Helm release web`.
+    name: String,
+    /// When it acts. This ends a sentence, so it begins with a space.
+    when: &'static str,
+}
+
+/// `autoscalers` are those of the object's namespace, or why they cannot be listed. They matter only if the replicas
+/// change.
+pub fn warnings(subject: &Subject, change: ObjectChange<'_>, autoscalers: Result<&[Json], &str>) -> Vec<String> {
+    match change {
+        ObjectChange::Create(object) => malformed_images(subject, &Json::Null, object),
+        ObjectChange::Update { before, after } => update_warnings(&Update { subject, before, after }, autoscalers),
+        ObjectChange::Delete { object, grace_period, .. } => {
+            deletion_warnings(subject, &parse(&object["metadata"]), grace_period)
+        }
+        ObjectChange::Evict(_) => Vec::new(),
+    }
+}
+
+fn update_warnings(update: &Update<'_>, autoscalers: Result<&[Json], &str>) -> Vec<String> {
+    let mut warnings = Vec::new();
+    // Helm, Argo CD and Flux leave alone what they did not write.
+    if !update.is_only_restart() && !update.changes_spec_field("ephemeralContainers") {
+        warnings.extend(managers_of_update(update));
+    }
+    if update.after["spec"]["paused"] == true && update.changes_spec_field("template") {
+        let title = &update.subject.title;
+        warnings.push(format!("{title} is paused, so its pods stay as they are until it is resumed."));
+    }
+    warnings.extend(autoscaler(update, autoscalers));
+    warnings.extend(later_losses(update));
+    warnings.extend(malformed_images(update.subject, update.before, update.after));
+    warnings
+}
+
+fn managers_of_update(update: &Update<'_>) -> Vec<String> {
+    let subject = update.subject;
+    let title = &subject.title;
+    let metadata = parse(&update.before["metadata"]);
+    let deployers = deployers(subject, &metadata);
+    let warns_of_added_fields = !deployers.is_empty() && adds_fields(update.before, update.after);
+    let owner = reconciling_owner(subject, &metadata, " if they are among those that it sets");
+    let sentence = |Manager { name, when }| format!("{name} manages {title}, and will put the values back{when}.");
+    let mut warnings: Vec<_> = deployers.into_iter().chain(owner).map(sentence).collect();
+    if warns_of_added_fields {
+        warnings.push(format!(
+            "The next upgrade or sync keeps the fields that you add to {title}. If they conflict with its own, it \
+             fails until you undo this."
+        ));
+    }
+    warnings
+}
+
+fn deletion_warnings(subject: &Subject, metadata: &ObjectMeta, grace_period: Option<u32>) -> Vec<String> {
+    let title = &subject.title;
+    let managers = deployers(subject, metadata).into_iter().chain(reconciling_owner(subject, metadata, ""));
+    let sentence = |Manager { name, when }| format!("{name} manages {title}, and will make it again{when}.");
+    let mut warnings: Vec<_> = managers.map(sentence).collect();
+    if subject.resource == PODS && grace_period == Some(0) {
+        let warning = "With no grace period the pod is forgotten at once, while its processes may go on running.";
+        warnings.push(warning.into());
+    }
+    if metadata.is_being_deleted() {
+        warnings.push(format!("{title} is being deleted already."));
+    }
+    if !metadata.finalizers.is_empty() {
+        warnings.push(format!("{title} stays until its finalizers are done: {}.", metadata.finalizers.join(", ")));
+    }
+    warnings
+}
+
+fn reconciling_owner(subject: &Subject, metadata: &ObjectMeta, when: &'static str) -> Option<Manager> {
+    // A pod's controller does not look at its fields, and a CronJob makes no Job twice.
+    if subject.resource == PODS || subject.resource == JOBS {
+        return None;
+    }
+    let owner = metadata.controller()?;
+    Some(Manager { name: format!("The {} {}", owner.kind, owner.name), when })
+}
+
+/// Returns the tools that deploy an object.
+fn deployers(subject: &Subject, metadata: &ObjectMeta) -> Vec<Manager> {
+    // A Deployment copies its annotations to its ReplicaSets.
+    if subject.resource == REPLICA_SETS && metadata.controller().is_some() {
+        return Vec::new();
+    }
+    let mut deployers = Vec::new();
+    let mut add = |name, when| deployers.push(Manager { name, when });
+    if let Some(name) = argo_application(metadata) {
+        add(format!("The Argo CD application {name}"), " when it next syncs");
+    }
+    let is_reconciled = metadata.annotation("kustomize.toolkit.fluxcd.io/reconcile") != Some("disabled");
+    if is_reconciled && let Some(name) = metadata.label("kustomize.toolkit.fluxcd.io/name") {
+        add(format!("The Flux Kustomization {name}"), " when it next reconciles");
+    }
+    if let Some(name) = metadata.label("helm.toolkit.fluxcd.io/name") {
+        add(format!("The Flux HelmRelease {name}"), " when it next upgrades or corrects drift");
+    } else if let Some(name) = metadata.annotation("meta.helm.sh/release-name") {
+        add(format!("The Helm release {name}"), " at its next upgrade");
+    }
+    deployers
+}
+
+fn argo_application(metadata: &ObjectMeta) -> Option<&str> {
+    if let Some(tracking_id) = metadata.annotation("argocd.argoproj.io/tracking-id") {
+        return tracking_id.split(':').next();
+    }
+    // Many charts set this label too, so it counts only if Argo CD has written the object.
+    let argo_has_written = metadata.managed_fields.iter().any(|entry| entry.manager.starts_with("argocd"));
+    let common_label = metadata.label("app.kubernetes.io/instance").filter(|_| argo_has_written);
+    metadata.label("argocd.argoproj.io/instance").or(common_label)
+}
+
+/// The server tells ports apart by number and protocol, so to change either is to add a port.
+fn adds_fields(before: &Json, after: &Json) -> bool {
+    let before = Fields::of(before);
+    let after = Fields::of(after);
+    let is_port_key = |path: &str| {
+        path.contains("ports[") && ["].port", "].containerPort", "].protocol"].iter().any(|key| path.ends_with(key))
+    };
+    let is_added = |path: &String| {
+        // The server leaves an empty map where a field such as `resources` was removed.
+        let has_value = after.get(path).is_some_and(|value| value.as_object().is_none_or(|map| !map.is_empty()));
+        has_value && (before.get(path).is_none() || is_port_key(path))
+    };
+    before.changed_in(&after).iter().any(is_added)
+}
+
+fn autoscaler(update: &Update<'_>, autoscalers: Result<&[Json], &str>) -> Option<String> {
+    if !update.changes_spec_field("replicas") {
+        return None;
+    }
+    let autoscalers = match autoscalers {
+        Ok(autoscalers) => autoscalers,
+        Err(why) => return Some(format!("It is not known whether an autoscaler will put the replicas back: {why}")),
+    };
+    let subject = update.subject;
+    let autoscaler = autoscalers.iter().map(parse::<Autoscaler>).find(|it| it.scales(&subject.kind, &subject.name))?;
+    let name = &autoscaler.metadata.name;
+    let min = autoscaler.spec.min_replicas.unwrap_or(1);
+    let max = autoscaler.spec.max_replicas.to_text();
+    if update.after["spec"]["replicas"] == 0 && min > 0 {
+        return Some(format!("The autoscaler {name} does nothing while {} has no replicas.", subject.title));
+    }
+    Some(format!("The autoscaler {name} will set the replicas again, to between {min} and {max}."))
+}
+
+/// Warns of settings that make a later change lose data. Operators copy a StatefulSet's retention policy into their
+/// own kinds, so that is looked for in any kind.
+fn later_losses(update: &Update<'_>) -> Vec<String> {
+    let title = &update.subject.title;
+    let becomes_delete = |pointer: &str| {
+        let is_delete = |object: &Json| object.pointer(pointer).is_some_and(|policy| policy == "Delete");
+        is_delete(update.after) && !is_delete(update.before)
+    };
+    let mut warnings = Vec::new();
+    if becomes_delete("/spec/persistentVolumeClaimRetentionPolicy/whenScaled") {
+        warnings.push(format!("From now on, scaling {title} down deletes volume claims."));
+    }
+    if becomes_delete("/spec/persistentVolumeClaimRetentionPolicy/whenDeleted") {
+        warnings.push(format!("From now on, deleting {title} deletes its volume claims."));
+    }
+    if update.subject.resource == VOLUMES && becomes_delete("/spec/persistentVolumeReclaimPolicy") {
+        warnings.push(format!("From now on, the data of {title} is deleted with its claim."));
+    }
+    warnings
+}
+
+fn malformed_images(subject: &Subject, before: &Json, after: &Json) -> Vec<String> {
+    let old_images = images(subject, before);
+    let is_malformed = |image: &str| !image.is_empty() && IMAGE.as_ref().is_some_and(|form| !form.is_match(image));
+    images(subject, after)
+        .into_iter()
+        .filter(|image| !old_images.contains(image) && is_malformed(image))
+        .map(|image| format!("\"{image}\" is not the name of an image, so no node can pull it."))
+        .collect()
+}
+
+fn images(subject: &Subject, json: &Json) -> Vec<String> {
+    let object = Object::parse(&subject.resource, json);
+    let Some(spec) = object.pod_spec() else { return Vec::new() };
+    spec.init_and_regular_containers().chain(&spec.ephemeral_containers).map(|it| it.image.clone()).collect()
+}

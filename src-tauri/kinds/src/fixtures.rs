@@ -1,0 +1,158 @@
+//! Runs the test cases in the YAML files beside the kinds' modules.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use kubetend_kubeconfig::yaml::{documents, parse as parse_yaml};
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use crate::{
+    Object,
+    builtin::secret::{Certificate, certificates},
+    meta::ObjectReference,
+    summary::{Fact, Listing, Query, Reader, ServedKind, Summary, Target, Usage, summarize},
+};
+
+/// The time at which every case is judged.
+const NOW: &str = "2030-01-01T12:00:00Z";
+
+/// One document of a file. An object that has no name or namespace is `shop/web`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case {
+    name: String,
+    resource: String,
+    object: Json,
+    /// The other objects, by resource.
+    #[serde(default)]
+    cluster: BTreeMap<String, Vec<Json>>,
+    /// The object's own issue, as `Tone: cause`. If this is absent, it must have none.
+    issue: Option<String>,
+    /// The summary's sentence on health, as `Tone: sentence`. If this is absent, it must have none.
+    health: Option<String>,
+    /// Some of the summary's facts, as `Chapter / Name: value`. The lanes of the traffic map are the chapter `Map`.
+    #[serde(default)]
+    facts: Vec<String>,
+}
+
+/// An empty text gives null.
+pub fn yaml(text: &str) -> Json {
+    if text.is_empty() { Json::Null } else { parse_yaml(text).unwrap().to_json() }
+}
+
+/// Field selectors are ignored, and a label selector may only have terms of the form `key=value`.
+impl Reader for Case {
+    fn list(&mut self, query: Query<'_>) -> Listing {
+        let all = self.cluster.get(query.resource).into_iter().flatten();
+        let is_mentioned =
+            |json: &&Json| query.mentioning.is_none_or(|it| json.to_string().contains(&format!("\"{it}\"")));
+        let mut objects: Vec<_> = all.filter(is_mentioned).map(|json| Object::parse(query.resource, json)).collect();
+        for term in query.label_selector.iter().flat_map(|selector| selector.split(',')) {
+            let (key, value) = term.split_once('=').unwrap();
+            objects.retain(|object| object.metadata.label(key) == Some(value));
+        }
+        Listing { objects, is_complete: true }
+    }
+
+    fn get(&mut self, target: &Target) -> Option<Object> {
+        let objects = self.list(Query { resource: &target.resource, ..Query::default() }).objects;
+        objects.into_iter().find(|object| object.metadata.name == target.name)
+    }
+
+    fn is_known_missing(&mut self, target: &Target) -> bool {
+        self.get(target).is_none()
+    }
+
+    fn served_kind(&mut self, reference: &ObjectReference) -> Option<ServedKind> {
+        let plural = format!("{}s", reference.kind.to_lowercase());
+        let resource = self.cluster.keys().find(|resource| resource.starts_with(&plural))?;
+        Some(ServedKind { resource: resource.clone(), is_namespaced: true })
+    }
+
+    fn usage(&mut self) -> Usage {
+        Usage::default()
+    }
+
+    fn certificates(&mut self) -> Option<Arc<Vec<Certificate>>> {
+        Some(Arc::new(certificates(&self.object)))
+    }
+}
+
+fn yaml_files(folder: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            files.extend(yaml_files(&path));
+        } else if path.extension().is_some_and(|extension| extension == "yaml") {
+            files.push(path);
+        }
+    }
+    files
+}
+
+/// Returns each case with its file and line.
+fn cases() -> Vec<(String, Case)> {
+    let mut cases = Vec::new();
+    for file in yaml_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src")) {
+        let documents = documents(&fs::read_to_string(&file).unwrap());
+        for document in documents.unwrap_or_else(|error| panic!("{}: {error:?}", file.display())) {
+            let place = format!("{}:{}", file.display(), document.line());
+            let mut case = Case::deserialize(document.json).unwrap_or_else(|error| panic!("{place}: {error}"));
+            for object in case.cluster.values_mut().flatten().chain([&mut case.object]) {
+                for (field, default) in [("namespace", "shop"), ("name", "web")] {
+                    if object["metadata"][field].is_null() {
+                        object["metadata"][field] = default.into();
+                    }
+                }
+            }
+            cases.push((place, case));
+        }
+    }
+    cases
+}
+
+fn fact_lines(summary: &Summary) -> Vec<String> {
+    let line = |chapter: &str, fact: &Fact| match chapter {
+        "" => format!("{}: {}", fact.name, fact.value),
+        _ => format!("{chapter} / {}: {}", fact.name, fact.value),
+    };
+    let mut lines: Vec<_> = summary.gauges.iter().map(|gauge| format!("{}: {}", gauge.name, gauge.text)).collect();
+    lines.extend(summary.map.iter().flatten().flatten().map(|fact| line("Map", fact)));
+    for chapter in &summary.chapters {
+        lines.extend(chapter.facts.iter().map(|fact| line(&chapter.title, fact)));
+    }
+    lines
+}
+
+#[test]
+fn every_case_gets_its_issue_and_its_summary() {
+    let now = NOW.parse::<jiff::Timestamp>().unwrap().as_millisecond();
+    let cases = cases();
+    assert!(!cases.is_empty());
+    let mut failures = Vec::new();
+    for (place, mut case) in cases {
+        let json = case.object.clone();
+        let object = Object::parse(&case.resource, &json);
+        let summary = summarize(&mut case, &Target::of_object("test", &object), &json, now);
+        let mut fail = |what: String| failures.push(format!("{place} ({}): {what}", case.name));
+
+        let issue = object.active_issue(now).map(|issue| format!("{:?}: {}", issue.tone, issue.cause));
+        if issue != case.issue {
+            fail(format!("the issue is {issue:?}"));
+        }
+        let health = summary.health.as_ref().map(|health| format!("{:?}: {}", health.tone, health.value));
+        if health != case.health {
+            fail(format!("the health is {health:?}"));
+        }
+        let lines = fact_lines(&summary);
+        for missing in case.facts.iter().filter(|fact| !lines.contains(fact)) {
+            fail(format!("{missing:?} is not among {lines:#?}"));
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}

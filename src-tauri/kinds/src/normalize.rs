@@ -1,0 +1,47 @@
+//! Removes the fields that differ between any two objects, so that a comparison shows only what their authors wrote.
+
+use serde_json::Value as Json;
+
+use crate::{
+    Object,
+    untyped::{entries, set, without_server_metadata},
+};
+
+const IGNORED_ANNOTATION_PREFIXES: [&str; 7] = [
+    "kubectl.kubernetes.io/last-applied-configuration",
+    "kubectl.kubernetes.io/restartedAt",
+    "kubernetes.io/change-cause",
+    "deployment.kubernetes.io/",
+    "deprecated.daemonset.",
+    "argocd.argoproj.io/tracking-id",
+    "pv.kubernetes.io/",
+];
+const IGNORED_LABEL_PREFIXES: [&str; 4] =
+    ["pod-template-hash", "controller-revision-hash", "controller-uid", "batch.kubernetes.io/controller-uid"];
+
+/// Returns what the object's author specified, without its identity, its status and the fields that the cluster
+/// fills in.
+pub fn normalize(resource: &str, json: &Json) -> Json {
+    let mut object = without_server_metadata(json);
+    for field in ["name", "namespace", "generateName", "ownerReferences", "finalizers"] {
+        set(&mut object, &["metadata", field], None);
+    }
+    set(&mut object, &["status"], None);
+    for pointer in ["/metadata", "/spec/template/metadata"] {
+        if let Some(metadata) = object.pointer_mut(pointer) {
+            remove_ignored_keys(metadata, "annotations", &IGNORED_ANNOTATION_PREFIXES);
+            remove_ignored_keys(metadata, "labels", &IGNORED_LABEL_PREFIXES);
+        }
+    }
+    Object::parse(resource, json).rules.remove_assigned_fields(&mut object);
+    object
+}
+
+/// Also removes the map itself if no key is left.
+fn remove_ignored_keys(metadata: &mut Json, field: &str, prefixes: &[&str]) {
+    let is_ignored = |key: &str| prefixes.iter().any(|prefix| key.starts_with(prefix));
+    let kept = entries(&metadata[field]).filter(|(key, _)| !is_ignored(key));
+    let kept: Json = kept.map(|(key, value)| (key, value.clone())).collect();
+    let is_empty = entries(&kept).next().is_none();
+    set(metadata, &[field], (!is_empty).then_some(kept));
+}

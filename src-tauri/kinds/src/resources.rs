@@ -1,0 +1,49 @@
+//! The names of resources, as discovery gives them.
+
+pub const AUTOSCALERS: &str = "horizontalpodautoscalers.autoscaling";
+pub const CLAIMS: &str = "persistentvolumeclaims";
+pub const CLUSTER_ROLE_BINDINGS: &str = "clusterrolebindings.rbac.authorization.k8s.io";
+pub const CLUSTER_ROLES: &str = "clusterroles.rbac.authorization.k8s.io";
+pub const CONFIG_MAPS: &str = "configmaps";
+pub const CONTROLLER_REVISIONS: &str = "controllerrevisions.apps";
+pub const CRDS: &str = "customresourcedefinitions.apiextensions.k8s.io";
+pub const CRON_JOBS: &str = "cronjobs.batch";
+pub const DAEMON_SETS: &str = "daemonsets.apps";
+pub const DEPLOYMENTS: &str = "deployments.apps";
+pub const ENDPOINT_SLICES: &str = "endpointslices.discovery.k8s.io";
+pub const EVENTS: &str = "events";
+pub const EVENTS_V1: &str = "events.events.k8s.io";
+pub const HTTP_ROUTES: &str = "httproutes.gateway.networking.k8s.io";
+pub const INGRESSES: &str = "ingresses.networking.k8s.io";
+pub const JOBS: &str = "jobs.batch";
+pub const NAMESPACES: &str = "namespaces";
+pub const NODES: &str = "nodes";
+pub const PODS: &str = "pods";
+pub const REPLICA_SETS: &str = "replicasets.apps";
+pub const REPLICATION_CONTROLLERS: &str = "replicationcontrollers";
+pub const ROLE_BINDINGS: &str = "rolebindings.rbac.authorization.k8s.io";
+pub const ROLES: &str = "roles.rbac.authorization.k8s.io";
+pub const SECRETS: &str = "secrets";
+pub const SERVICE_ACCOUNTS: &str = "serviceaccounts";
+pub const SERVICES: &str = "services";
+pub const STATEFUL_SETS: &str = "statefulsets.apps";
+pub const STORAGE_CLASSES: &str = "storageclasses.storage.k8s.io";
+pub const VOLUMES: &str = "persistentvolumes";
+
+/// The workloads that have rollouts.
+pub const WORKLOADS: [&str; 3] = [DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS];
+
+/// The resources whose content the cluster rewrites every few seconds.
+pub const ALWAYS_CHANGING: [&str; 5] = ["leases.coordination.k8s.io", EVENTS, EVENTS_V1, "endpoints", ENDPOINT_SLICES];
+
+/// Returns the API group, which is `""` for the core group.
+pub fn group_of(resource: &str) -> &str {
+    resource.split_once('.').map_or("", |(_, group)| group)
+}
+
+/// Returns whether a CRD or an aggregated server defines the resource. Most groups under `k8s.io` are built in.
+pub fn is_custom(resource: &str) -> bool {
+    let group = group_of(resource);
+    let is_add_on = ["snapshot.storage.k8s.io", "gateway.networking.k8s.io"].iter().any(|it| group.ends_with(it));
+    is_add_on || (group.contains('.') && !group.ends_with(".k8s.io"))
+}

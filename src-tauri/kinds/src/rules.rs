@@ -1,0 +1,93 @@
+//! The questions that each kind answers.
+
+use std::any::Any;
+
+use serde_json::Value as Json;
+
+use crate::{
+    Selector,
+    builtin::pod::PodSpec,
+    effects::{Loss, Subject, Update},
+    health::{HealthIssue, Readiness, ReportedStatus},
+    meta::StringMap,
+    references::References,
+    summary::SummaryBuilder,
+};
+
+/// What is particular to one kind. A kind implements only the methods whose default does not fit it.
+#[allow(unused_variables)]
+pub trait Rules: Any + Send + Sync {
+    /// Returns what is wrong with the object, judged by its own status. The default goes by its conditions.
+    fn issue(&self, reported: &ReportedStatus) -> Option<HealthIssue> {
+        reported.issue()
+    }
+
+    /// For a workload with replicas, returns how many are ready.
+    fn readiness(&self) -> Option<Readiness> {
+        None
+    }
+
+    /// Returns whether the object has run to a successful end.
+    fn has_succeeded(&self) -> bool {
+        false
+    }
+
+    /// Returns whether the object is scaled to zero, suspended or finished, so that it needs nothing that it refers to.
+    fn is_inactive(&self) -> bool {
+        false
+    }
+
+    /// Adds the kind's facts and its sentence on health. The default lists the scalar fields of spec and status.
+    fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
+        summary.add_scalar_fields();
+    }
+
+    /// Returns the spec of the pods that the object makes, or a pod's own.
+    fn pod_spec(&self) -> Option<&PodSpec> {
+        None
+    }
+
+    /// Returns the labels of the pods that the object makes, or a pod's own.
+    fn pod_labels(&self) -> Option<&StringMap> {
+        None
+    }
+
+    /// Returns the selector by which the object finds pods.
+    fn pod_selector(&self) -> Option<Selector> {
+        None
+    }
+
+    /// Adds the objects that this one names, other than those that its pod spec names.
+    fn add_references(&self, references: &mut References) {}
+
+    /// Returns what an undo of the object's creation cannot take back.
+    fn creation_loss(&self, subject: &Subject) -> Option<Loss> {
+        None
+    }
+
+    /// Returns what an undo of an update cannot take back. `self` is the object after the update.
+    fn update_losses(&self, update: &Update<'_>) -> Vec<Loss> {
+        Vec::new()
+    }
+
+    /// Returns the data or the address that is lost with the object, also if the garbage collector deletes it.
+    fn data_loss(&self, subject: &Subject) -> Option<Loss> {
+        None
+    }
+
+    /// Returns the data that is lost with the object's dependents, as far as the object itself shows that.
+    fn dependents_loss(&self, subject: &Subject) -> Option<Loss> {
+        None
+    }
+
+    /// Returns what else an undo of the object's deletion does not bring back, such as logs.
+    fn deletion_loss(&self, subject: &Subject, deletes_dependents: bool) -> Option<Loss> {
+        None
+    }
+
+    /// Removes from the object's JSON the fields that the cluster fills in, which a comparison ignores.
+    fn remove_assigned_fields(&self, json: &mut Json) {}
+
+    /// Removes from a deleted object's JSON the fields that the server refuses in a new object.
+    fn remove_fields_refused_at_creation(&self, json: &mut Json) {}
+}

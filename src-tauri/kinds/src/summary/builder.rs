@@ -1,0 +1,169 @@
+//! Collects the facts of a summary into chapters.
+
+use serde_json::Value as Json;
+
+use super::{
+    Chapter, Fact, Link, Reader, Summary, Target,
+    text::{FieldText, field_title, join_non_empty},
+};
+use crate::{
+    Object,
+    health::{Condition, Tone},
+    meta::{ObjectReference, Time},
+    untyped::{entries, plain},
+};
+
+pub const MAX_FACTS_PER_CHAPTER: usize = 50;
+
+/// Each new fact goes to the chapter that was started last.
+pub struct SummaryBuilder<'a> {
+    pub reader: &'a mut dyn Reader,
+    pub target: &'a Target,
+    pub object: &'a Object,
+    /// The whole object, for fields that no struct can list.
+    pub json: &'a Json,
+    /// In milliseconds since the epoch.
+    pub now: i64,
+    pub(super) summary: Summary,
+    /// The kind and the name of the first required object that does not exist.
+    first_missing: Option<String>,
+}
+
+impl<'a> SummaryBuilder<'a> {
+    /// Starts the untitled first chapter with the facts that every kind has.
+    pub fn new(reader: &'a mut dyn Reader, target: &'a Target, object: &'a Object, json: &'a Json, now: i64) -> Self {
+        let mut builder = Self { reader, target, object, json, now, summary: Summary::default(), first_missing: None };
+        let metadata = &object.metadata;
+        builder.start_chapter("");
+        builder.add_time("Created", &metadata.creation_timestamp);
+        if metadata.is_being_deleted() {
+            let progress = join_non_empty(&[&"under way", &metadata.finalizers], "; waits for ");
+            builder.add_fact(Fact::new("Deletion", progress).with_tone(Tone::Warning));
+        }
+        for owner in &metadata.owner_references {
+            builder.add_object_reference("Owner", owner, &target.namespace);
+        }
+        builder
+    }
+
+    pub fn start_chapter(&mut self, title: &str) -> &mut Chapter {
+        let chapter =
+            Chapter { title: title.into(), is_folded: false, is_list: false, facts: Vec::new(), more: 0, link: None };
+        self.summary.chapters.push_mut(chapter)
+    }
+
+    /// Leaves out a fact that has neither a value nor a time, unless the chapter is a list.
+    pub fn add_fact(&mut self, fact: Fact) {
+        let Some(chapter) = self.summary.chapters.last_mut() else { return };
+        if chapter.facts.len() >= MAX_FACTS_PER_CHAPTER {
+            chapter.more += 1;
+        } else if chapter.is_list || !fact.value.is_empty() || fact.at.is_some() {
+            chapter.facts.push(fact);
+        }
+    }
+
+    pub fn add_text(&mut self, name: &str, field: &dyn FieldText) {
+        self.add_fact(Fact::new(name, field.to_text()));
+    }
+
+    pub fn add_time(&mut self, name: &str, time: &Time) {
+        self.add_fact(Fact::new(name, "").with_time(time));
+    }
+
+    pub fn add_cluster_scoped_link(&mut self, name: &str, resource: &str, object_name: &str) {
+        let target = Target::new(&self.target.context, resource, "", object_name);
+        self.add_fact(Fact::new(name, object_name).with_link(target));
+    }
+
+    /// Adds a link to the object. Returns its target, if its kind is known.
+    pub fn add_object_reference(&mut self, name: &str, reference: &ObjectReference, namespace: &str) -> Option<Target> {
+        let target = self.reader.served_kind(reference).map(|kind| {
+            let namespace = if kind.is_namespaced { namespace } else { "" };
+            Target::new(&self.target.context, &kind.resource, namespace, &reference.name)
+        });
+        let fact = Fact::new(name, join_non_empty(&[&reference.kind, &reference.name], " "));
+        self.add_fact(Fact { link: target.clone().map(Link::from), ..fact });
+        target
+    }
+
+    /// Adds a chapter that lists objects, the worst first. `link` leads to the table that has them all.
+    pub fn add_list(&mut self, title: &str, mut rows: Vec<Fact>, link: Option<Link>) {
+        rows.sort_by_key(|row| match row.tone {
+            Tone::Bad => 0,
+            Tone::Warning => 1,
+            _ => 2,
+        });
+        let chapter = self.start_chapter(title);
+        chapter.is_list = true;
+        chapter.link = link;
+        for row in rows {
+            self.add_fact(row);
+        }
+    }
+
+    /// Summarizes a kind that has no summary of its own.
+    pub fn add_scalar_fields(&mut self) {
+        let json = self.json;
+        for (section, title) in [("spec", "Spec"), ("status", "Status")] {
+            self.start_chapter(title);
+            let scalars = entries(&json[section]).filter(|(_, value)| !value.is_object() && !value.is_array());
+            for (key, value) in scalars {
+                self.add_text(&field_title(key), &plain(value));
+            }
+        }
+        if self.object.reported.reports_health() {
+            self.set_health(Tone::Good, "Its conditions are good");
+        } else if json["status"].is_object() || json["spec"].is_object() {
+            self.set_health(Tone::Plain, "It does not say how it is doing");
+        }
+    }
+
+    /// Unless the tone is bad, the object's own issue replaces this sentence in the end.
+    pub fn set_health(&mut self, tone: Tone, sentence: impl Into<String>) {
+        self.summary.health = Some(Fact::new("", sentence).with_tone(tone));
+    }
+
+    /// Marks the fact that was added last as missing, if `target`, which it links to, is known not to exist.
+    pub fn mark_last_fact_if_missing(&mut self, target: &Target, is_optional: bool) {
+        if !self.reader.is_known_missing(target) {
+            return;
+        }
+        let Some(fact) = self.summary.chapters.last_mut().and_then(|chapter| chapter.facts.last_mut()) else { return };
+        fact.link = None;
+        if is_optional {
+            fact.value += " (missing, and optional)";
+            fact.tone = Tone::Done;
+            return;
+        }
+        let kind_and_name =
+            if fact.value == target.name { format!("{} {}", fact.name, fact.value) } else { fact.value.clone() };
+        self.first_missing.get_or_insert(kind_and_name);
+        fact.value += " (missing)";
+        fact.tone = Tone::Bad;
+    }
+
+    /// Adds the conditions, decides the sentence on health, and drops the empty chapters.
+    pub(super) fn finish(mut self) -> Summary {
+        self.add_conditions();
+        // A bad verdict from the kind's own summary says more than the object's status does.
+        let has_bad_verdict = self.summary.health.as_ref().is_some_and(|health| health.tone == Tone::Bad);
+        if let Some(missing) = self.first_missing.take() {
+            self.set_health(Tone::Bad, format!("It needs the {missing}, which does not exist"));
+        } else if !has_bad_verdict && let Some(issue) = self.object.active_issue(self.now) {
+            self.set_health(issue.tone, join_non_empty(&[&format!("It {}", issue.cause), &issue.detail], ": "));
+        }
+        self.summary.chapters.retain(|chapter| !chapter.facts.is_empty());
+        self.summary
+    }
+
+    fn add_conditions(&mut self) {
+        let reported = &self.object.reported;
+        self.start_chapter("Conditions").is_folded = !reported.conditions().any(Condition::is_unhealthy);
+        for condition in reported.conditions() {
+            let status = join_non_empty(&[&condition.status, &condition.reason], " · ");
+            let value = join_non_empty(&[&status, &condition.message], "\n");
+            let fact = Fact::new(&condition.r#type, value).with_tone(condition.tone());
+            self.add_fact(fact.with_time(&condition.last_transition_time));
+        }
+    }
+}

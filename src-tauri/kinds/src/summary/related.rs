@@ -1,0 +1,125 @@
+//! The chapters of a summary that list other objects: its pods, what it uses and what uses it.
+
+use super::{Fact, Link, Listing, Query, SummaryBuilder, Target, builder::MAX_FACTS_PER_CHAPTER};
+use crate::{
+    Object,
+    health::{Readiness, Tone},
+    resources::{CLAIMS, CRON_JOBS, INGRESSES, PODS, SECRETS, WORKLOADS},
+};
+
+/// The worst issue among the pods of a workload or a Service.
+pub struct WorstPod {
+    pub tone: Tone,
+    /// The pod's name, followed by the cause.
+    pub description: String,
+}
+
+impl<'a> SummaryBuilder<'a> {
+    /// Returns a query for the objects of a resource in this object's namespace.
+    pub fn siblings(&self, resource: &'a str) -> Query<'a> {
+        let namespace = Some(self.target.namespace.as_str()).filter(|namespace| !namespace.is_empty());
+        Query { resource, namespace, ..Query::default() }
+    }
+
+    /// Lists the objects of this namespace that have `text` as a whole string in any field.
+    pub fn list_mentioning(&mut self, resource: &'a str, text: &str) -> Listing {
+        self.reader.list(Query { mentioning: Some(text), ..self.siblings(resource) })
+    }
+
+    /// Lists the pods that a workload or a Service selects. Without a selector, the listing is empty and incomplete.
+    pub fn list_pods_of(&mut self, object: &Object) -> Listing {
+        let Some(selector) = object.pod_selector() else { return Listing::default() };
+        self.reader.list(Query { label_selector: Some(selector), ..self.siblings(PODS) })
+    }
+
+    /// Returns an object as a row of a list: its name, its state and a link to it.
+    pub fn row(&self, object: &Object) -> Fact {
+        let (tone, state) = describe_state(object, self.now);
+        let target = Target::of_object(&self.target.context, object);
+        Fact::new(&object.metadata.name, state).with_tone(tone).with_link(target)
+    }
+
+    /// Lists the pods that the object selects, and returns the worst of them if any has an issue.
+    pub fn add_pod_list(&mut self) -> Option<WorstPod> {
+        let pods = self.list_pods_of(self.object).objects;
+        let link = self.object.pod_selector().map(|selector| Link { selector, ..self.target.sibling(PODS, "").into() });
+        let rows = pods.iter().map(|pod| self.row(pod)).collect();
+        self.add_list("Pods", rows, link);
+        let issues = pods.iter().filter_map(|pod| Some((&pod.metadata.name, pod.active_issue(self.now)?)));
+        let (name, issue) = issues.min_by_key(|(_, issue)| issue.tone != Tone::Bad)?;
+        Some(WorstPod { tone: issue.tone, description: format!("{name} {}", issue.cause) })
+    }
+
+    /// Sets the sentence on health to `state`, followed by what is wrong with the worst pod.
+    pub fn set_health_with_pod(&mut self, tone: Tone, state: &str, worst_pod: Option<WorstPod>) {
+        match worst_pod {
+            Some(pod) => self.set_health(pod.tone.max(tone).min(Tone::Bad), format!("{state}: {}", pod.description)),
+            None => self.set_health(tone, state),
+        }
+    }
+
+    /// Adds the chapter of the objects that this one refers to.
+    pub fn add_references(&mut self) {
+        self.start_chapter("Uses");
+        for reference in self.object.references().into_iter().take(MAX_FACTS_PER_CHAPTER) {
+            let target = self.target.sibling(reference.resource, &reference.name);
+            self.add_fact(Fact::new(reference.display_kind(), &reference.name).with_link(target.clone()));
+            self.mark_last_fact_if_missing(&target, reference.is_optional);
+        }
+    }
+
+    /// Lists the objects that refer to this one by name. Returns the same as [`Self::add_users_where`].
+    pub fn add_users(&mut self) -> Option<usize> {
+        let target = self.target;
+        self.add_users_where(|object| object.refers_to(&target.resource, &target.name))
+    }
+
+    /// Lists the objects for which `is_user` holds: workloads, pods that no workload owns and, for a Secret, Ingresses.
+    /// Returns their number, or `None` if none was found but a listing is incomplete.
+    pub fn add_users_where(&mut self, is_user: impl Fn(&Object) -> bool) -> Option<usize> {
+        let target = self.target;
+        let ingresses = (target.resource == SECRETS).then_some(INGRESSES);
+        // A StatefulSet does not name its claims, so its pods are listed in its place.
+        let includes_owned_pods = target.resource == CLAIMS;
+        let is_listed = |object: &&Object| is_user(object) && (includes_owned_pods || !is_owned_by_workload(object));
+        let mut rows = Vec::new();
+        let mut is_complete = true;
+        for resource in WORKLOADS.into_iter().chain([CRON_JOBS, PODS]).chain(ingresses) {
+            let listing = self.list_mentioning(resource, &target.name);
+            rows.extend(listing.objects.iter().filter(is_listed).map(|user| self.row(user)));
+            is_complete &= listing.is_complete;
+        }
+        let user_count = rows.len();
+        self.add_list("Used by", rows, None);
+        (is_complete || user_count > 0).then_some(user_count)
+    }
+}
+
+fn describe_state(object: &Object, now: i64) -> (Tone, String) {
+    if object.metadata.is_being_deleted() {
+        return (Tone::Done, "stopping".into());
+    }
+    let issue = object.issue();
+    let is_in_grace_period = issue.as_ref().is_some_and(|issue| issue.active_from > now);
+    if let Some(issue) = issue.filter(|issue| issue.is_active_at(now)) {
+        return (issue.tone, issue.cause);
+    }
+    if let Some(readiness @ Readiness { ready, desired }) = object.readiness() {
+        if desired == 0 {
+            return (Tone::Done, "scaled to zero".into());
+        }
+        return (readiness.tone(), format!("{ready} of {desired} ready"));
+    }
+    if object.rules.has_succeeded() {
+        return (Tone::Done, "completed".into());
+    }
+    if object.resource != PODS {
+        return (Tone::Plain, object.kind.clone());
+    }
+    if is_in_grace_period { (Tone::Warning, "starting".into()) } else { (Tone::Good, "ready".into()) }
+}
+
+fn is_owned_by_workload(object: &Object) -> bool {
+    let controller = object.metadata.controller();
+    controller.is_some_and(|owner| matches!(owner.kind.as_str(), "ReplicaSet" | "StatefulSet" | "DaemonSet"))
+}
