@@ -13,7 +13,7 @@ const IMPORT =
   ':matches(ImportDeclaration, ImportExpression, TSImportType, ExportNamedDeclaration, ExportAllDeclaration)';
 
 export default defineConfig(
-  { ignores: ['target', 'gen', '**/dist', '**/.svelte-kit', 'tests/host/ui/kubetend', 'tests/released'] },
+  { ignores: ['target', 'gen', '**/dist', '**/.svelte-kit', 'tests/host/ui/kubetend', 'tests/host/typed.mts'] },
   js.configs.recommended,
   ts.configs.strict,
   svelte.configs.recommended,

@@ -76,7 +76,8 @@ fn a_task_is_listed_beside_the_watchers_and_stopped_by_hand_with_all_its_sockets
     let (cluster, _kubelet) = with_a_pod();
     let (_home, app) = App::on(&[cluster.context("a")]);
     let watcher = app.live("a", "pods");
-    let log = app.start_watcher(WatchRequest::logs("a", "shop", LogTarget::new("web"))).unwrap().id;
+    let _logs = app.logs(LogRequest::new([LogSource::target("a", "shop", "web")]));
+    let log = app.list_connections().pop().unwrap().id;
     let (id, client, mut dropped) = task(&app, "a");
     let _socket = app.run(exec(client.clone()));
     let listed = || {
@@ -87,11 +88,11 @@ fn a_task_is_listed_beside_the_watchers_and_stopped_by_hand_with_all_its_sockets
     };
     let expected = json!([
         [watcher, "watch", "a", "live", "pods"],
-        [log, "log", "a", "live", "the log of web in shop"],
+        [log, "log", "a", "live", "of pod/web in shop"],
         [id, "task", "a", "live", "sync"],
     ]);
     wait_equal(listed, expected);
-    assert_eq!((app.list_watchers().len(), app.run(app.stop_watcher(&id)), app.restart_context("a")), (2, 0, 2));
+    assert_eq!((app.list_watchers().len(), app.run(app.stop_watcher(&id)), app.restart_context("a")), (1, 0, 2));
 
     assert_eq!([&log, &id, &id].map(|id| app.run(app.stop_connection(id))), [1, 1, 0]);
     assert_eq!(dropped.try_recv(), Err(oneshot::error::TryRecvError::Closed));

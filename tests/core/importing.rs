@@ -177,7 +177,7 @@ fn an_exported_context_works_alone_in_kubectl() {
     let app = App::open(&home);
     app.run(app.export_context("a", elsewhere.config())).unwrap();
     assert_eq!(app.run(app.export_context("other", elsewhere.config())).unwrap_err().code, ErrorCode::Conflict);
-    assert!(app.run(app.test_connection("a")).unwrap().version.starts_with("v1."));
+    assert!(app.run(app.check_connection("a")).unwrap().connected.unwrap().version.starts_with("v1."));
     drop(home);
     assert_eq!(elsewhere.kubectl("get namespace shop -o name"), "namespace/shop\n");
     assert!(!elsewhere.read("config").contains("other"));

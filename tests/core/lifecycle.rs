@@ -150,7 +150,6 @@ fn bad_requests_get_clear_errors_and_disturb_nothing() {
         WatchRequest::new("a", "pods/log"),
         pods().namespace("../x"),
         pods().namespace("a?b"),
-        pods().shape(Shape::Logs),
     ] {
         assert_eq!(refusal(request).code, ErrorCode::InvalidArgument);
     }

@@ -21,7 +21,8 @@ fn it_runs_once_when_asked_and_its_credential_stays_off_the_screen() {
     let ids = [app.start("prod", "pods"), app.start("other", "pods")];
     assert_eq!(ids.each_ref().map(|id| app.blocked(id).code), [ErrorCode::TerminalNeeded; 2]);
     app.restart_watcher(&ids[0]);
-    assert_eq!(app.run(app.test_connection("prod")).unwrap_err().code, ErrorCode::TerminalNeeded);
+    let checkup = app.run(app.check_connection("prod")).unwrap();
+    assert_eq!(checkup.steps.last().unwrap().code, Some(ErrorCode::TerminalNeeded));
     assert_eq!(home.read("runs"), "");
 
     let wrong = log_in(&app, "prod");

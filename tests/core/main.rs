@@ -19,7 +19,6 @@ mod lifecycle;
 mod limits;
 mod login_terminal;
 mod logins;
-mod logs;
 mod merged;
 mod naming;
 mod network;
@@ -36,6 +35,8 @@ mod sharing;
 mod shell;
 mod sources;
 mod stops;
+#[cfg(unix)]
+mod stored;
 mod subscriptions;
 mod terminals;
 mod views;

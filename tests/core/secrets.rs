@@ -14,7 +14,7 @@ fn no_marker_reaches_a_result_an_event_or_the_history() {
     for context in app.names() {
         let id = app.start(&context, "pods");
         hear(&wait_for(&context, || app.info(&id).last_error));
-        hear(&app.run(app.test_connection(&context)));
+        hear(&app.run(app.check_connection(&context)));
         hear(&app.run(app.list_kinds(&context, true)));
         hear(&app.run(app.reveal_secret(&context, "shop", "any")));
         hear(&app.run(app.export_context(&context, home.config())));

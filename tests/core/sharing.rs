@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use kubetend_core::*;
-use kubetend_testkit::{workloads::bare_pod, *};
+use kubetend_testkit::{workloads::*, *};
 
 use crate::app::*;
 
@@ -19,20 +19,22 @@ fn config_maps(cluster: &Cluster, amount: usize, text: impl Fn() -> String) {
 fn one_socket_carries_every_watch_log_and_read_and_closes_with_its_last_user() {
     let cluster = Cluster::start();
     let (kubelet, relay) = (Kubelet::start(&cluster.api), Relay::start(Protocol::Plain, cluster.port));
-    cluster.api.create(bare_pod("shop", "web"));
+    cluster.api.create(pod("shop", "web", 0, Health::Running));
     let (_home, app) = App::on(&[through("a", &cluster, &relay)]);
-    let log = app.start_watcher(WatchRequest::logs("a", "shop", LogTarget::new("web"))).unwrap().id;
-    let ids = [&[log][..], &KINDS.map(|kind| app.start("a", kind))].concat();
+    let _logs = app.logs(LogRequest::new([LogSource::target("a", "shop", pod_name("web", 0))]));
+    let log = app.list_connections().pop().unwrap().id;
+    let ids = KINDS.map(|kind| app.start("a", kind));
     app.all_reach(&ids, WatcherState::Live);
     app.run(app.list_namespaces("a")).unwrap();
-    assert_eq!((cluster.open_watches().len(), kubelet.streams()), (5, 1));
+    wait_equal(|| (cluster.open_watches().len(), kubelet.streams()), (5, 1));
 
-    for id in &ids[..5] {
+    assert_eq!(app.run(app.stop_connection(&log)), 1);
+    for id in &ids[..4] {
         assert_eq!(app.run(app.stop_watcher(id)), 1);
     }
     wait_equal(|| (json!(cluster.open_watches()), kubelet.streams()), (json!({ "events": 1 }), 0));
-    assert_eq!((relay.open(), relay.greetings().len(), app.info(&ids[5]).last_error), (1, 1, None));
-    app.run(app.stop_watcher(&ids[5]));
+    assert_eq!((relay.open(), relay.greetings().len(), app.info(&ids[4]).last_error), (1, 1, None));
+    app.run(app.stop_watcher(&ids[4]));
     wait_equal(|| relay.open(), 0);
 }
 

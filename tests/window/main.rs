@@ -19,6 +19,7 @@ mod palette;
 mod quitting;
 mod rows;
 mod stops;
+mod stored;
 mod streams;
 mod tables;
 mod tabs;

@@ -49,7 +49,7 @@ fn discovery_starts_no_login_and_one_for_a_context_out_of_view_is_on_screen() {
     chips(&window, &["other Live"]);
     assert_eq!(window.invoke("list_logins", json!({})), Ok(json!([])));
 
-    window.run("void call('test_connection', { context: 'sso' }).catch(() => {})");
+    window.run("void call('check_connection', { context: 'sso' }).catch(() => {})");
     window.press(&["m"]);
     window.sees(".banner", "sso is waiting for login through plugin Enter ABCD");
     window.screenshot("login-manager");

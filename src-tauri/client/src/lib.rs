@@ -39,7 +39,7 @@ use kubetend_common::{Error, Result, task::interrupted};
 use kubetend_kubeconfig::{Access, Context};
 pub use net::{Io, failure, unsupported};
 use parking_lot::Mutex;
-pub use pods::{ContainerStatus, LogRange, Pod, pod_path};
+pub use pods::{ContainerStatus, LogRange, LogTarget, Pod, pod_path};
 pub use process::Console;
 pub use reply::{Lines, status_error};
 pub use scope::Scope;

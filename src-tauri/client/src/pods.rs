@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use kube::core::{Request, subresource::LogParams};
-use kubetend_common::{LogTarget, Result};
+use kubetend_common::Result;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -126,6 +126,14 @@ impl Pod {
     }
 }
 
+/// Which log to read.
+pub struct LogTarget<'a> {
+    pub pod: &'a str,
+    pub container: &'a str,
+    /// Whether to read the log of the container's previous run.
+    pub previous: bool,
+}
+
 /// Which part of a log to read.
 #[derive(Clone, Copy, Default)]
 pub struct LogRange {
@@ -137,10 +145,6 @@ pub struct LogRange {
 }
 
 impl LogRange {
-    pub fn last(lines: usize) -> Self {
-        Self { tail: Some(lines), ..Self::default() }
-    }
-
     pub fn since(self, start: Timestamp) -> Self {
         Self { start: Some(start), last_seconds: None, ..self }
     }
@@ -152,9 +156,9 @@ pub fn pod_path(namespace: &str, name: &str) -> String {
 
 impl Session {
     /// Streams a container's log. Each line begins with its timestamp.
-    pub async fn log(&self, namespace: &str, target: &LogTarget, span: LogRange) -> Result<Lines> {
+    pub async fn log(&self, namespace: &str, target: &LogTarget<'_>, span: LogRange) -> Result<Lines> {
         let params = LogParams {
-            container: target.container.clone(),
+            container: Some(target.container.to_owned()),
             follow: !target.previous && !span.once,
             previous: target.previous,
             timestamps: true,
@@ -164,7 +168,7 @@ impl Session {
             ..LogParams::default()
         };
         let pods = Request::new(format!("/api/v1/namespaces/{}/pods", escape(namespace)));
-        let get = GetRequest::from_kube(pods.logs(&target.pod, &params), "*/*")?;
+        let get = GetRequest::from_kube(pods.logs(target.pod, &params), "*/*")?;
         Ok(self.get(GetRequest { streamed: true, ..get }).await?.lines(None))
     }
 }

@@ -14,5 +14,5 @@ mod request;
 mod status;
 
 pub use error::{Error, ErrorCode, ErrorDetail, Remark, Result};
-pub use request::{LogTarget, Shape, TerminalSize, WatchRequest, check_path_segment, check_selector};
+pub use request::{Shape, TerminalSize, WatchRequest, check_path_segment, check_selector};
 pub use status::{LoginPrompt, Status, StopReason, WatcherState};

@@ -1,6 +1,6 @@
 //! The request that describes a watcher, and the checks on its arguments. Equal requests share one watcher.
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use super::{Error, Result};
 
@@ -18,35 +18,6 @@ pub enum Shape {
     Objects,
     /// The server's table rows. They have kubectl's columns, and take a fraction of the memory of whole objects.
     Table,
-    /// The last lines of a container's log.
-    Logs,
-}
-
-/// Which log to follow.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields = nullable))]
-#[non_exhaustive]
-pub struct LogTarget {
-    /// The pod's name.
-    pub pod: String,
-    /// The container's name. It may be left out if the pod has only one container.
-    pub container: Option<String>,
-    /// Whether to read the log of the container's previous run.
-    #[serde(default)]
-    #[cfg_attr(feature = "typescript", ts(as = "Option<bool>", optional))]
-    pub previous: bool,
-}
-
-impl LogTarget {
-    /// Selects the current log of a pod that has only one container.
-    pub fn new(pod: impl Into<String>) -> Self {
-        Self { pod: pod.into(), container: None, previous: false }
-    }
-
-    #[doc(hidden)]
-    pub fn of_container(pod: &str, container: &str, previous: bool) -> Self {
-        Self { pod: pod.into(), container: Some(container.into()), previous }
-    }
 }
 
 /// What to watch.
@@ -66,15 +37,9 @@ pub struct WatchRequest {
     /// A field selector, applied by the server.
     pub field_selector: Option<String>,
     /// The form in which items are cached. The default is `objects`.
-    #[serde(default, deserialize_with = "null_as_default")]
+    #[serde(default)]
     #[cfg_attr(feature = "typescript", ts(as = "Option<Shape>", optional))]
     pub shape: Shape,
-    /// The log to follow. It is required with the shape `logs`, and not allowed with any other.
-    pub log: Option<LogTarget>,
-}
-
-fn null_as_default<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Shape, D::Error> {
-    Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }
 
 impl WatchRequest {
@@ -87,13 +52,7 @@ impl WatchRequest {
             label_selector: None,
             field_selector: None,
             shape: Shape::Objects,
-            log: None,
         }
-    }
-
-    /// Creates a request for a container's log.
-    pub fn logs(context: impl Into<String>, namespace: impl Into<String>, target: LogTarget) -> Self {
-        Self { log: Some(target), ..Self::new(context, "pods").namespace(namespace).shape(Shape::Logs) }
     }
 
     /// Limits the request to one namespace.
@@ -137,23 +96,7 @@ impl WatchRequest {
         for selector in self.selectors() {
             check_selector(selector)?;
         }
-        self.check_log_target()?;
         Ok(self)
-    }
-
-    /// Checks that `log` is valid, and that it is set exactly when the other fields describe a log.
-    fn check_log_target(&self) -> Result<()> {
-        match (&self.log, self.shape) {
-            (None, Shape::Objects | Shape::Table) => Ok(()),
-            (Some(log), Shape::Logs) if self.resource == "pods" && self.namespace.is_some() => {
-                check_path_segment("pod", &log.pod)?;
-                if let Some(container) = &log.container {
-                    check_path_segment("container", container)?;
-                }
-                Ok(())
-            }
-            _ => Err(Error::invalid("a log needs the resource \"pods\", a namespace, the shape \"logs\" and `log`")),
-        }
     }
 
     fn selectors(&self) -> impl Iterator<Item = &String> {
@@ -163,13 +106,9 @@ impl WatchRequest {
     /// Describes the request for the user, as in "pods in shop (app=web)".
     #[doc(hidden)]
     pub fn describe(&self) -> String {
-        let subject = match &self.log {
-            Some(log) => format!("the log of {}", log.pod),
-            None => self.resource.clone(),
-        };
         let namespace = self.namespace.as_ref().map(|namespace| format!(" in {namespace}")).unwrap_or_default();
         let selectors: String = self.selectors().map(|selector| format!(" ({selector})")).collect();
-        format!("{subject}{namespace}{selectors}")
+        format!("{}{namespace}{selectors}", self.resource)
     }
 }
 

@@ -53,8 +53,7 @@ pub use insight::{
 pub use kube;
 pub use kubetend_client::{Checkup, ConnectionTest, Kind, KindList, LoginInfo, Stage, Step, StepOutcome};
 pub use kubetend_common::{
-    Error, ErrorCode, LogTarget, LoginPrompt, Remark, Result, Shape, Status, StopReason, TerminalSize, WatchRequest,
-    WatcherState,
+    Error, ErrorCode, LoginPrompt, Remark, Result, Shape, Status, StopReason, TerminalSize, WatchRequest, WatcherState,
 };
 pub use kubetend_connections::{
     model::{

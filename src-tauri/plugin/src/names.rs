@@ -24,7 +24,6 @@ pub const COMMANDS: &[&str] = &[
     "list",
     "list_kinds",
     "list_namespaces",
-    "test_connection",
     "check_connection",
     "list_defunct",
     "probe_context",

@@ -17,7 +17,7 @@ pub struct WatcherInfo {
     /// Whether the watcher's data is live, and if not, why.
     #[serde(flatten)]
     pub status: Status,
-    /// How many objects, rows or log lines the cache holds.
+    /// How many objects or rows the cache holds.
     pub objects: usize,
     /// How many bytes of memory the cached items take.
     pub bytes: usize,

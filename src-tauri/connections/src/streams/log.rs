@@ -1,8 +1,8 @@
 //! Reads a container's log as lines of bounded length, each of which starts with its timestamp.
 
 use jiff::Timestamp;
-use kubetend_client::{Lines, LogRange, Session};
-use kubetend_common::{LogTarget, Result};
+use kubetend_client::{Lines, LogRange, LogTarget, Session};
+use kubetend_common::Result;
 
 const MAX_LINE_BYTES: usize = 16 << 10;
 
@@ -15,13 +15,6 @@ pub struct LogResumePoint {
 }
 
 impl LogResumePoint {
-    /// Returns the position after `lines`, which must be ordered newest first.
-    pub fn after(lines: impl Iterator<Item = String>) -> Option<Self> {
-        let mut times = lines.filter_map(|line| parse_timestamp(&line));
-        let time = times.next()?;
-        Some(Self { time, lines_at_that_time: 1 + times.take_while(|earlier| *earlier == time).count() })
-    }
-
     /// Returns the position after reading one more line, whose timestamp is `time`.
     pub fn advance(current: Option<Self>, time: Timestamp) -> Self {
         match current {
@@ -55,7 +48,7 @@ impl LogReader {
     pub async fn open(
         session: &Session,
         namespace: &str,
-        target: &LogTarget,
+        target: &LogTarget<'_>,
         span: LogRange,
         start: Option<LogResumePoint>,
     ) -> Result<Self> {

@@ -1,4 +1,4 @@
-//! One cached object, table row or log line, stored compactly. Entries are immutable.
+//! One cached object or table row, stored compactly. Entries are immutable.
 
 use std::sync::Arc;
 
@@ -11,14 +11,14 @@ use super::cells::{self, Cell, SEPARATOR, Tone};
 /// The bytes that the allocator adds to each allocation, on average.
 const ALLOCATION_OVERHEAD: usize = 16;
 
-/// One object, row or line. The watcher's shape decides which of `object`, `cells` and `line` is set.
+/// One object or row. The watcher's shape decides which of `object` and `cells` is set.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 #[non_exhaustive]
 pub struct Item {
-    /// `namespace/name`, or `name` alone. A log line's key is its number, padded so that keys sort.
+    /// `namespace/name`, or `name` alone.
     pub key: String,
-    /// The object's uid. A log line has none.
+    /// The object's uid.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub uid: Option<String>,
     /// The object, as JSON.
@@ -28,9 +28,6 @@ pub struct Item {
     /// The row's cells, one for each column.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cells: Option<Vec<Cell>>,
-    /// The log line, which starts with its RFC 3339 time and a space.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub line: Option<String>,
 }
 
 /// Identifies the object that an entry shows, and its resource version.
@@ -43,7 +40,7 @@ pub struct EntryMeta<'a> {
 
 #[derive(PartialEq)]
 pub struct Entry {
-    /// Three parts in one allocation: the uid unless `uuid` holds it, the key, and a row's cells or a log line.
+    /// Three parts in one allocation: the uid unless `uuid` holds it, the key, and a row's cells.
     text: Box<str>,
     uid_end: u32,
     key_end: u32,
@@ -63,11 +60,7 @@ enum Body {
         tone: Tone,
     },
     /// JSON, compressed with another object of the same kind as the dictionary.
-    Object {
-        compressed: Box<[u8]>,
-        dictionary: Arc<Vec<u8>>,
-    },
-    Line,
+    Object { compressed: Box<[u8]>, dictionary: Arc<Vec<u8>> },
 }
 
 /// `key=value` pairs, separated by [`SEPARATOR`]. The pods of a workload have the same labels, and share one copy.
@@ -109,8 +102,9 @@ impl Entry {
         Self::new(meta, "", Body::Object { compressed, dictionary: dictionary.clone() })
     }
 
-    pub fn line(key: &str, line: &str) -> Self {
-        Self::new(EntryMeta { key, ..EntryMeta::default() }, line, Body::Line)
+    #[cfg(feature = "test-util")]
+    pub fn empty_row(key: &str) -> Self {
+        Self::row(EntryMeta { key, ..EntryMeta::default() }, LabelSet::new("", None), "", Tone::Plain)
     }
 
     fn new(EntryMeta { key, uid, resource_version }: EntryMeta<'_>, content: &str, body: Body) -> Self {
@@ -209,7 +203,7 @@ impl Entry {
         size_of::<Self>() + 4 * size_of::<usize>() + self.text.len() + 2 * ALLOCATION_OVERHEAD + body_bytes
     }
 
-    /// The object as JSON. Returns `None` for a row or a log line.
+    /// The object as JSON. Returns `None` for a row.
     pub fn json(&self) -> Option<String> {
         let Body::Object { compressed, dictionary } = &self.body else { return None };
         String::from_utf8(lz4_flex::block::decompress_size_prepended_with_dict(compressed, dictionary).ok()?).ok()
@@ -225,10 +219,9 @@ impl Entry {
     }
 
     pub fn to_item(&self) -> Item {
-        let mut item = Item { key: self.key().to_owned(), uid: self.uid(), object: None, cells: None, line: None };
+        let mut item = Item { key: self.key().to_owned(), uid: self.uid(), object: None, cells: None };
         match &self.body {
             Body::Row { .. } => item.cells = Some(self.cells().map(cells::unpack).collect()),
-            Body::Line => item.line = Some(self.text[self.key_end as usize..].to_owned()),
             Body::Object { .. } => item.object = self.json().and_then(|json| RawValue::from_string(json).ok()),
         }
         item

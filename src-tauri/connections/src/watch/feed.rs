@@ -34,8 +34,6 @@ enum Pending {
     /// The whole cache, as it is at the time of the read.
     Snapshot,
     Changes(BTreeMap<Box<str>, EntryChange>),
-    /// The whole cache as it was when the watcher finished and freed it.
-    FinalSnapshot(Vec<EntryChange>),
 }
 
 /// The watcher's side of a [`Feed`]: what one subscriber has not read yet.
@@ -71,13 +69,6 @@ impl Inbox {
         self.pending = Pending::Snapshot;
     }
 
-    /// Saves a pending snapshot now, because the cache is about to be freed.
-    pub fn save_final_snapshot(&mut self, cache: &Cache) {
-        if matches!(self.pending, Pending::Snapshot) {
-            self.pending = Pending::FinalSnapshot(snapshot(cache));
-        }
-    }
-
     pub fn wake(&self) {
         self.wake.notify_one();
     }
@@ -109,7 +100,6 @@ impl Feed {
             .map(|inbox| std::mem::replace(&mut inbox.pending, Pending::Changes(BTreeMap::new())));
         let (reset, changes) = match pending {
             Some(Pending::Changes(changes)) if !force_snapshot => (false, changes.into_values().collect()),
-            Some(Pending::FinalSnapshot(changes)) => (true, changes),
             _ => (true, snapshot(&data.cache)),
         };
         Delta { reset, changes, columns: data.columns.clone(), status: data.status.clone(), objects: data.cache.len() }

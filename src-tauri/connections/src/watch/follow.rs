@@ -20,7 +20,6 @@ use super::{
     history::{self, History},
     list::Pager,
     resource_api::{EventStream, MAX_EVENT_BYTES, ResourceApi},
-    retry::Attempt,
     watcher::ResumePoint,
     writer::Writer,
 };
@@ -76,12 +75,14 @@ impl<'a, A: ResourceApi, C: Fn() -> Result<A>> ResourceFollower<'a, C> {
     pub fn new(writer: &'a Writer, connect: C) -> Self {
         Self { writer, connect, pager: Pager::default(), rediscover: false }
     }
-}
 
-impl<A: ResourceApi, C: Fn() -> Result<A>> Attempt for ResourceFollower<'_, C> {
-    async fn attempt(&mut self) -> Result<()> {
+    /// Lists and watches until that fails, and returns why. No connection is held afterwards.
+    pub async fn attempt(&mut self) -> Error {
         let writer = self.writer;
-        let api = (self.connect)()?;
+        let api = match (self.connect)() {
+            Ok(api) => api,
+            Err(error) => return error,
+        };
         let list_watch = ListWatch {
             writer,
             api: &api,
@@ -99,10 +100,10 @@ impl<A: ResourceApi, C: Fn() -> Result<A>> Attempt for ResourceFollower<'_, C> {
             writer.write(|data| data.resume_point = None);
         }
         if error.code != ErrorCode::NotFound {
-            return Err(error);
+            return error;
         }
         let message = format!("the cluster no longer serves \"{}\"", writer.request().resource);
-        Err(Error::new(ErrorCode::UnknownResource, message))
+        Error::new(ErrorCode::UnknownResource, message)
     }
 }
 

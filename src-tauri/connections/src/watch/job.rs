@@ -7,7 +7,7 @@ use kubetend_client::Collection;
 use kubetend_common::{Error, Result, Status, WatchRequest, WatcherState};
 use tokio::sync::Notify;
 
-use super::{Feed, Watcher, follow::ResourceFollower, log::LogFollower, retry::run_with_retries, writer::Writer};
+use super::{Feed, Watcher, follow::ResourceFollower, retry::run_with_retries, writer::Writer};
 use crate::{
     model::{ConnectionInfo, ConnectionKind, WatcherInfo},
     registry::{ContextHandle, DeferredDrop, Disruption, Job, Reaction, Registry, Run},
@@ -62,7 +62,7 @@ fn stop_key(request: &WatchRequest) -> String {
 
 impl Job for Watcher {
     fn kind(&self) -> ConnectionKind {
-        if self.request.log.is_some() { ConnectionKind::Log } else { ConnectionKind::Watch }
+        ConnectionKind::Watch
     }
 
     fn describe(&self) -> String {
@@ -111,17 +111,8 @@ impl Job for Watcher {
             }
             let login_retried = cluster.auth.subscribe_to_retries();
             let request = writer.request();
-            let connect = || cluster.session(writer.clone());
-            match &request.log {
-                Some(target) => {
-                    let follower = LogFollower { writer: &writer, target, connect };
-                    run_with_retries(follower, &writer, login_retried, registry).await;
-                }
-                None => {
-                    let follower = ResourceFollower::new(&writer, || Ok(Collection::new(connect()?, request)));
-                    run_with_retries(follower, &writer, login_retried, registry).await;
-                }
-            }
+            let connect = || Ok(Collection::new(cluster.session(writer.clone())?, request));
+            run_with_retries(ResourceFollower::new(&writer, connect), &writer, login_retried, registry).await;
         })
     }
 

@@ -1,7 +1,7 @@
-//! Watchers: jobs that keep a cache of a resource or of a log, and feed it to their subscribers.
+//! Watchers: jobs that keep a cache of a resource, and feed it to their subscribers.
 //!
 //! The registry runs a [`Watcher`] as a job (`job.rs`). Each run makes attempts in a loop (`retry.rs`).
-//! An attempt lists and watches a resource (`follow.rs`) or reads a log (`log.rs`), and stores what
+//! An attempt lists and watches a resource (`follow.rs`), and stores what
 //! arrives in the watcher's cache. Each subscriber reads the cache's changes through a [`Feed`].
 
 mod backoff;
@@ -14,7 +14,6 @@ mod follow;
 mod history;
 mod job;
 mod list;
-mod log;
 pub mod once;
 mod owned_watcher;
 mod resource_api;

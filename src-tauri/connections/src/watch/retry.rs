@@ -7,20 +7,17 @@ use tokio::{sync::watch, time::sleep};
 
 use super::{
     backoff::{Backoff, Verdict},
+    follow::ResourceFollower,
+    resource_api::ResourceApi,
     writer::Writer,
 };
 use crate::registry::Registry;
 
-pub trait Attempt {
-    /// Returns `Ok` only if there is nothing more to follow. No connection is held after it returns.
-    async fn attempt(&mut self) -> Result<()>;
-}
-
-/// Makes attempts until one returns `Ok`.
+/// Makes attempts until the run is cancelled.
 ///
 /// `login_retried` fires when the user allows the context's failed login to run again.
-pub async fn run_with_retries(
-    mut follower: impl Attempt,
+pub async fn run_with_retries<A: ResourceApi>(
+    mut follower: ResourceFollower<'_, impl Fn() -> Result<A>>,
     writer: &Writer,
     mut login_retried: watch::Receiver<()>,
     registry: Weak<Registry>,
@@ -29,7 +26,7 @@ pub async fn run_with_retries(
     loop {
         login_retried.mark_unchanged();
         let mut context_recovered = writer.context_recovered.subscribe();
-        let Err(error) = follower.attempt().await else { return };
+        let error = follower.attempt().await;
 
         let uptime = writer.take_uptime();
         let Verdict { state, wait } = backoff.on_failure(&error, uptime);

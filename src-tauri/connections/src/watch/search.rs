@@ -54,7 +54,7 @@ pub fn find(watchers: &[Arc<Watcher>], text: &str, limit: usize) -> Vec<Found> {
     let limit = limit.min(MAX_FOUND);
     // The best candidates so far, and for each whether all its watchers are stale.
     let mut best: BTreeMap<Candidate<'_>, bool> = BTreeMap::new();
-    for watcher in watchers.iter().filter(|watcher| watcher.request.log.is_none()) {
+    for watcher in watchers {
         let data = watcher.data.lock();
         let stale = data.status.stale_since.is_some() || data.status.state == WatcherState::Retrying;
         for entry in data.cache.iter().filter(|entry| words.iter().all(|word| word.is_match(entry.key()))) {

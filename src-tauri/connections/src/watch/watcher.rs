@@ -111,12 +111,7 @@ impl Watcher {
         let reason = status.stop_reason.unwrap_or(StopReason::User);
         let cache = self.update(|data| {
             data.status = status;
-            if reason != StopReason::Finished {
-                return data.take_cache();
-            }
-            // The last lines of a log are the ones that matter, so subscribers keep them.
-            data.inboxes.values_mut().for_each(|inbox| inbox.save_final_snapshot(&data.cache));
-            std::mem::take(&mut data.cache)
+            data.take_cache()
         });
         self.event_log.emit(Event::WatcherStopped(Box::new(WatcherStopped {
             id: self.id.to_string(),

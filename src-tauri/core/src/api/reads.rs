@@ -2,8 +2,8 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use kubetend_client::{Checkup, ConnectionTest, KindList, RequestOrigin, Session};
-use kubetend_common::{Error, Result, Shape, WatchRequest};
+use kubetend_client::{Checkup, KindList, RequestOrigin, Session};
+use kubetend_common::{Result, WatchRequest};
 use kubetend_connections::watch::{Item, once};
 use tokio::time::Instant;
 
@@ -39,12 +39,9 @@ impl Kubetend {
 
     /// Fetches, once, the items that a watcher for this request would hold, sorted by key.
     ///
-    /// The call needs only the RBAC verb `list`, and starts no watcher. It refuses a request for a log.
+    /// The call needs only the RBAC verb `list`, and starts no watcher.
     pub async fn list(&self, request: WatchRequest) -> Result<Vec<Item>> {
         let request = request.validated()?;
-        if request.shape == Shape::Logs {
-            return Err(Error::invalid("a log is not a list; subscribe to it"));
-        }
         let context = request.context.clone();
         self.request(&context, RequestOrigin::User, |session| once::list(session, request)).await
     }
@@ -52,12 +49,6 @@ impl Kubetend {
     /// Fetches the names of a cluster's namespaces.
     pub async fn list_namespaces(&self, context: &str) -> Result<Vec<String>> {
         self.request(context, RequestOrigin::User, |session| async move { session.namespaces().await }).await
-    }
-
-    /// Logs in and asks the server for its version. A login that has failed before is run once more.
-    pub async fn test_connection(&self, context: &str) -> Result<ConnectionTest> {
-        self.registry.cluster(context)?.auth.retry();
-        self.request(context, RequestOrigin::User, |session| async move { session.test_connection().await }).await
     }
 
     /// Connects one step at a time, and reports the outcome of each step. A login that has failed before is run once

@@ -21,7 +21,7 @@ fn generated_types_are_current() {
         &config, Batch, Cell, Choice, Clash, Colour, Column, ConnectionInfo, ConnectionKind, ConnectionTest,
         ContextInfo, ContextList, ContextsChanged, Defunct, DefunctCause,
         DeletePreview, Edit, EditRecord, Error, ErrorCode, Found, Frame, HistoryEntry, ImportEntry, ImportPreview,
-        ImportSource, Item, Kind, KindList, LoginInfo, LoginMethod, LoginPrompt, LogTarget, Mark, Problem, Rename,
+        ImportSource, Item, Kind, KindList, LoginInfo, LoginMethod, LoginPrompt, Mark, Problem, Rename,
         Production, Resolution,
         Row, RowId, Section, Shape, Sort, SourceInfo, SourceStatus, Status, StopReason, Tone, ViewQuery, ViewSource,
         WatcherInfo, WatcherState, WatcherStopped, WatchRequest,

@@ -88,7 +88,7 @@ mod tests {
     #[test]
     fn a_namespace_is_one_group_though_another_begins_with_its_name() {
         let mut rows = Rows::default();
-        let insertion = |key| EntryChange { old: None, new: Some(Arc::new(Entry::line(key, ""))) };
+        let insertion = |key| EntryChange { old: None, new: Some(Arc::new(Entry::empty_row(key))) };
         let all = rows.apply(["a-b/x", "a/x", "a/y", "a/z", "ab/x"].map(insertion).into()).inserted;
         let groups: Vec<_> = rows.by_namespace(&all).collect();
         assert_eq!(groups, [("a-b", &[0][..]), ("a", &[1, 2, 3]), ("ab", &[4])]);
@@ -102,7 +102,7 @@ mod tests {
         for _ in 0..200 {
             let keys: Vec<_> = ('a'..='z').filter(|_| random.u8(..4) == 0).map(String::from).collect();
             let random_change = |key: &String| {
-                let new = random.bool().then(|| Arc::new(Entry::line(key, "")));
+                let new = random.bool().then(|| Arc::new(Entry::empty_row(key)));
                 let old = model.remove(key);
                 model.extend(new.clone().map(|new| (key.clone(), new)));
                 EntryChange { old, new }

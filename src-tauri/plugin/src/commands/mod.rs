@@ -52,7 +52,6 @@ pub fn handler<R: Runtime>() -> impl Fn(Invoke<R>) -> bool {
         reads::list,
         reads::list_kinds,
         reads::list_namespaces,
-        reads::test_connection,
         reads::check_connection,
         reads::probe_context,
         reads::reveal_secret,

@@ -39,11 +39,6 @@ pub async fn list_namespaces(core: Core<'_>, context: Arg<String>) -> Result<Vec
 }
 
 #[command]
-pub async fn test_connection(core: Core<'_>, context: Arg<String>) -> Result<ConnectionTest> {
-    core.test_connection(&context.0).await
-}
-
-#[command]
 pub async fn check_connection(core: Core<'_>, context: Arg<String>) -> Result<Checkup> {
     core.check_connection(&context.0).await
 }

@@ -2,12 +2,21 @@
 
 mod elements;
 mod events;
+mod package;
+mod permissions;
 
 use kubetend_testkit::{workloads::*, *};
 
 /// `scripts/check-shipping` points this at a copy that was built outside the repository.
 fn host() -> String {
     std::env::var("KUBETEND_HOST").unwrap_or(env!("CARGO_BIN_EXE_kubetend-host").into())
+}
+
+/// Opens the host `with-sets`, whose page starts nothing by itself.
+fn open_with_sets(home: &Home, args: &[&str]) -> Window {
+    let window = Window::open(env!("CARGO_BIN_EXE_with-sets"), home, args);
+    wait_until("the page's modules", || window.run("return !!window.begin") == true);
+    window
 }
 
 /// Opens a page in another window, and returns what it reports.

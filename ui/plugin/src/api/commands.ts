@@ -55,8 +55,6 @@ export const listKinds = (context: string, refresh = false, options: { backgroun
   call<T.KindList>('list_kinds', { context, refresh, background: options.background });
 /** The names of a cluster's namespaces. */
 export const listNamespaces = (context: string) => call<string[]>('list_namespaces', { context });
-/** Logs in and asks the server its version. */
-export const testConnection = (context: string) => call<T.ConnectionTest>('test_connection', { context });
 /** Connects step by step, and reports which step fails. */
 export const checkConnection = (context: string) => call<T.Checkup>('check_connection', { context });
 /** The contexts that are expired or dangling, judged by the kubeconfig files alone. Contacts no cluster. */

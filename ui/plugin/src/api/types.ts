@@ -541,15 +541,15 @@ entries: Array<ImportEntry>, };
 export type ImportSource = { "file": string } | { "text": string };
 
 /**
- * One object, row or line. The watcher's shape decides which of `object`, `cells` and `line` is set.
+ * One object or row. The watcher's shape decides which of `object` and `cells` is set.
  */
 export type Item = {
 /**
- * `namespace/name`, or `name` alone. A log line's key is its number, padded so that keys sort.
+ * `namespace/name`, or `name` alone.
  */
 key: string,
 /**
- * The object's uid. A log line has none.
+ * The object's uid.
  */
 uid?: string,
 /**
@@ -559,11 +559,7 @@ object?: KubeObject,
 /**
  * The row's cells, one for each column.
  */
-cells?: Array<Cell>,
-/**
- * The log line, which starts with its RFC 3339 time and a space.
- */
-line?: string, };
+cells?: Array<Cell>, };
 
 /**
  * A kind of object that can be listed.
@@ -649,23 +645,6 @@ command: string,
  * What the plugin has written to stderr so far, such as a URL to open and a code to enter.
  */
 output: string, };
-
-/**
- * Which log to follow.
- */
-export type LogTarget = {
-/**
- * The pod's name.
- */
-pod: string,
-/**
- * The container's name. It may be left out if the pod has only one container.
- */
-container?: string | null,
-/**
- * Whether to read the log of the container's previous run.
- */
-previous?: boolean, };
 
 /**
  * A user's display preferences for a context. They are stored in the settings, not in the kubeconfig.
@@ -774,7 +753,7 @@ export type Section = "context" | "cluster" | "user";
 /**
  * The form in which a watcher caches what it receives.
  */
-export type Shape = "objects" | "table" | "logs";
+export type Shape = "objects" | "table";
 
 /**
  * An order of rows.
@@ -970,7 +949,7 @@ export type WatcherInfo = {
  */
 id: string,
 /**
- * How many objects, rows or log lines the cache holds.
+ * How many objects or rows the cache holds.
  */
 objects: number,
 /**
@@ -1033,10 +1012,6 @@ fieldSelector?: string | null,
  * The form in which items are cached. The default is `objects`.
  */
 shape?: Shape,
-/**
- * The log to follow. It is required with the shape `logs`, and not allowed with any other.
- */
-log?: LogTarget | null,
 /**
  * The current state.
  */
@@ -1114,11 +1089,7 @@ fieldSelector?: string | null,
 /**
  * The form in which items are cached. The default is `objects`.
  */
-shape?: Shape,
-/**
- * The log to follow. It is required with the shape `logs`, and not allowed with any other.
- */
-log?: LogTarget | null, };
+shape?: Shape, };
 
 /**
  * What to watch.
@@ -1147,11 +1118,7 @@ fieldSelector?: string | null,
 /**
  * The form in which items are cached. The default is `objects`.
  */
-shape?: Shape,
-/**
- * The log to follow. It is required with the shape `logs`, and not allowed with any other.
- */
-log?: LogTarget | null, };
+shape?: Shape, };
 
 /**
  * One container's log.

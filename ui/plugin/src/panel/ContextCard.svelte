@@ -32,9 +32,7 @@
 
   async function testConnection() {
     steps = [];
-    const checkup = live.isPermitted('check_connection')
-      ? await api.checkConnection(context.id)
-      : { steps, connected: await api.testConnection(context.id) };
+    const checkup = await api.checkConnection(context.id);
     steps = checkup.steps;
     if (!checkup.connected) throw new Error('Not connected');
     return `Connected: Kubernetes ${checkup.connected.version}, ${checkup.connected.latency} ms`;
@@ -52,7 +50,7 @@
   {#if context.problem}<p class="prose bad">{context.problem}</p>{/if}
 
   <div class="bar wrap">
-    {#if live.isPermitted('test_connection')}
+    {#if live.isPermitted('check_connection')}
       <button disabled={testAction.busy} onclick={() => testAction.run(testConnection)}>
         {testAction.busy ? (context.login === 'exec' ? 'Waiting for login…' : 'Testing…') : 'Test connection'}
       </button>

@@ -64,8 +64,12 @@ export const connectionName = ({ kind, description }: ConnectionInfo) =>
   kind === 'task' ? description : `${kind} ${description}`;
 
 export function describe(request: WatchRequest): string {
-  const what = request.log ? `log of ${request.log.pod}` : request.resource;
-  return [what, request.namespace && `in ${request.namespace}`, request.labelSelector, request.fieldSelector]
+  return [
+    request.resource,
+    request.namespace && `in ${request.namespace}`,
+    request.labelSelector,
+    request.fieldSelector,
+  ]
     .filter(Boolean)
     .join(' ');
 }

@@ -3,8 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use jiff::Timestamp;
-use kubetend_client::{ContainerStatus, LogRange};
-use kubetend_common::{Error, ErrorCode, LogTarget, Result};
+use kubetend_client::{ContainerStatus, LogRange, LogTarget};
+use kubetend_common::{Error, ErrorCode, Result};
 use parking_lot::Mutex;
 use tokio::{
     sync::{SemaphorePermit, watch},
@@ -145,7 +145,7 @@ impl ContainerFollower {
         let _permit = self.acquire_stream_permit().await?;
         let resume_from = self.progress.lock().position.resume_from;
         let is_first_read = resume_from.is_none();
-        let target = LogTarget::of_container(pod, container, shared.request.previous);
+        let target = LogTarget { pod, container, previous: shared.request.previous };
         let last_seconds = shared.request.since_seconds.filter(|seconds| *seconds > 0);
         // The request asks for one extra line, to learn whether the log is longer than the tail.
         let span = LogRange { tail: is_first_read.then_some(self.tail_lines + 1), last_seconds, ..LogRange::default() };

@@ -10,8 +10,8 @@ use std::{
 };
 
 use jiff::Timestamp;
-use kubetend_client::{LogRange, Pod, Session, pod_path};
-use kubetend_common::{Error, ErrorCode, LogTarget, Result};
+use kubetend_client::{LogRange, LogTarget, Pod, Session, pod_path};
+use kubetend_common::{Error, ErrorCode, Result};
 use tokio::io::AsyncWriteExt;
 
 use super::{
@@ -38,7 +38,7 @@ pub async fn fetch(session: Session, origin: Arc<LogOrigin>, previous: bool, pat
     if session.get_json::<Pod>(&pod_path(&origin.namespace, &origin.pod)).await?.metadata.uid != origin.pod_uid {
         return Err(Error::new(ErrorCode::NotFound, "the pod is gone"));
     }
-    let target = LogTarget::of_container(&origin.pod, &origin.container, previous);
+    let target = LogTarget { pod: &origin.pod, container: &origin.container, previous };
     let mut blocks = session.log(&origin.namespace, &target, LogRange { once: true, ..LogRange::default() }).await?;
     let unwritable = |error| Error::io("write", &path, &error);
     let mut file = tokio::fs::File::create(&path).await.map_err(unwritable)?;

@@ -1,5 +1,5 @@
 // The package's subscriptions, views and errors.
-import { expect, failure, LIVE, recent, some, text, until } from '../expect.js';
+import { expect, failure, LIVE, recent, some, text, until } from './expect.js';
 
 export async function* subscription({ api, namespace }) {
   const batches = [];
@@ -15,18 +15,6 @@ export async function* subscription({ api, namespace }) {
   expect(await api.listWatchers(), [{ subscribers: 1, subscriberNames: ['mine'], pinned: false }]);
   await subscription.close();
   await until(api.listWatchers, [{ subscribers: 0, idleStopAt: recent }]);
-}
-
-export async function log({ api, namespace }) {
-  const read = async (log, expected) => {
-    const batches = [];
-    await api.subscribe({ context: 'a', resource: 'pods', namespace, shape: 'logs', log }, (it) => batches.push(it));
-    await until(() => batches, some({ upserted: [{ key: text, line: (line) => line.endsWith(`Z ${expected}`) }] }));
-    return batches;
-  };
-  await read({ pod: 'web' }, 'hello');
-  const previous = await read({ pod: 'web', container: 'app', previous: true }, 'goodbye');
-  await until(() => previous.at(-1).status, { state: 'stopped', stopReason: 'finished' });
 }
 
 export async function view({ api, namespace }) {

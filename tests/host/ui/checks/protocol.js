@@ -1,7 +1,7 @@
 // Subscriptions and views without the package.
-import { expect, failure, LIVE, recent, some, text, until } from '../expect.js';
-import { invoke } from '../raw.js';
+import { expect, failure, LIVE, recent, some, text, until } from './expect.js';
 
+const invoke = (command, args) => window.__TAURI_INTERNALS__.invoke(`plugin:kubetend|${command}`, args);
 const poll = (id, expected) => until(() => invoke('poll', { id }), expected);
 const columns = (list) => some({ name: 'Name', wide: false })(list) && some({ name: 'Node', wide: true })(list);
 const cells = (name) => (list) => list[0] === name && some(['', recent, ''])(list);
@@ -49,7 +49,7 @@ export async function view({ namespace }) {
 export async function defaultName({ namespace }) {
   await invoke('subscribe', { id: 'items', request: { context: 'a', resource: 'pods', namespace, shape: 'table' } });
   await invoke('open_view', { id: 'table', resource: 'pods', sources: [{ context: 'a', namespace }] });
-  await until(() => invoke('list_watchers'), [{ subscriberNames: some('default'), subscribers: 2 }]);
+  await until(() => invoke('list_watchers'), [{ subscriberNames: some('main'), subscribers: 2 }]);
 }
 
 export async function login({ namespace }) {

@@ -6,14 +6,13 @@ import { KubetendPanel, type PickPath } from 'tauri-plugin-kubetend-api/panel';
 export type {
   Batch, Cell, Choice, Clash, Colour, Column, ConnectionTest, ContextInfo, ContextList, ContextsChanged,
   DeletePreview, Edit, EditRecord, ErrorCode, Events, Failure, Frame, HistoryEntry, ImportEntry, ImportPreview,
-  ImportSource, Item, Kind, KindList, KubeObject, LogTarget, LoginMethod, LoginPrompt, Mark, Problem, Rename,
+  ImportSource, Item, Kind, KindList, KubeObject, LoginMethod, LoginPrompt, Mark, Problem, Rename,
   Resolution, Row, RowId, Section, Shape, Sort, SourceInfo, SourceStatus, Status, StopReason, StreamOptions,
   Subscription, Tone, View, ViewQuery, ViewSource, WatchRequest, WatcherInfo, WatcherState, WatcherStopped,
 } from 'tauri-plugin-kubetend-api';
 
 const bare: api.WatchRequest = { context: 'a', resource: 'pods' };
-const log: api.LogTarget = { pod: 'web', container: null, previous: true };
-const full: api.WatchRequest = { ...bare, namespace: 'n', labelSelector: 'l', fieldSelector: 'f', shape: 'logs', log };
+const full: api.WatchRequest = { ...bare, namespace: 'n', labelSelector: 'l', fieldSelector: 'f', shape: 'table' };
 const source: api.ImportSource = { text: '' };
 const choices: api.Choice[] = [{ section: 'user', name: 'u', resolution: { rename: 'v' } }];
 const selected: api.RowId = { context: 'a', namespace: 'n', name: 'web' };
@@ -43,7 +42,7 @@ const query: api.ViewQuery = {
 (await api.getCached('1', 'key'))?.object satisfies api.KubeObject | undefined;
 [await api.listKinds('a'), await api.listKinds('a', true)] satisfies api.KindList[];
 (await api.listNamespaces('a')) satisfies string[];
-(await api.testConnection('a')) satisfies api.ConnectionTest;
+(await api.checkConnection('a')).connected satisfies api.ConnectionTest | null;
 (await api.revealSecret('a', 'n', 'key')) satisfies Record<string, string>;
 await api.setMark('a', { favourite: true, colour: 'red' });
 await api.edit({ action: 'rename', context: 'a', name: 'b' });

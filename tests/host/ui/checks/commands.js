@@ -1,5 +1,5 @@
-// The plain commands. Each check runs once through the package and once without it.
-import { count, expect, failure, LIVE, recent, some, text, until } from '../expect.js';
+// The plain commands.
+import { count, expect, failure, LIVE, recent, some, text, until } from './expect.js';
 
 export async function* contexts({ api, home, server }) {
   const source = `${home}config`;
@@ -21,15 +21,33 @@ export async function reads({ api, namespace }) {
   expect(await api.listKinds('a'), { kinds, brokenGroups: [] });
   expect(await api.listKinds('a', true), { kinds });
   expect(await api.listNamespaces('a'), some(namespace));
-  expect(await api.testConnection('a'), { version: (version) => version.startsWith('v1.'), latency: count });
+  const connected = { version: (version) => version.startsWith('v1.'), latency: count };
+  expect(await api.checkConnection('a'), { connected });
   expect(await api.revealSecret('a', namespace, 'key'), { password: 'open-sesame', binary: 'base64:/w==' });
   expect(await api.permittedCommands(), some('reveal_secret'));
+}
+
+export async function secrets({ api, namespace }) {
+  const seen = [];
+  for (const shape of ['table', 'objects']) {
+    const request = { context: 'a', resource: 'secrets', namespace, shape };
+    const { id } = await api.startWatcher(request);
+    await until(() => api.listCached(id), [{}]);
+    seen.push(await new Promise((done) => api.subscribe(request, done)));
+    seen.push(await api.listCached(id), await api.getCached(id, `${namespace}/key`));
+  }
+  expect(seen.at(-1), { object: { data: { password: '', binary: '' } } });
+  expect(JSON.stringify(seen), (all) => !all.includes('open-sesame') && !all.includes('b3Blbi1zZXNhbWU'));
 }
 
 export async function errors({ api }) {
   expect(await failure(api.listNamespaces('none')), { code: 'unknownContext', message: text });
   expect(await failure(api.startWatcher({ context: 'none', resource: 'pods' })), { code: 'unknownContext' });
   expect(await failure(api.startWatcher({ context: 'a' })), { code: 'invalidArgument', message: text });
+  for (const shape of ['logs', 'exec', null]) {
+    expect(await failure(api.startWatcher({ context: 'a', resource: 'pods', shape })), { code: 'invalidArgument' });
+  }
+  expect(await failure(api.edit({ action: 'apply', context: 'a' })), { code: 'invalidArgument' });
   expect(await failure(api.listCached('none')), { code: 'notFound' });
   expect(await failure(api.edit({ action: 'rename', context: 'a', name: 'b' })), { code: 'conflict' });
 }
@@ -37,7 +55,7 @@ export async function errors({ api }) {
 export async function watchers({ api, namespace }) {
   const selectors = { labelSelector: 'app', fieldSelector: 'metadata.name!=db' };
   const request = { context: 'a', resource: 'pods', namespace, ...selectors };
-  const described = { ...request, shape: 'objects', log: null, pinned: true, startedAt: recent, idleStopAt: null };
+  const described = { ...request, shape: 'objects', pinned: true, startedAt: recent, idleStopAt: null };
   const { id } = expect(await api.startWatcher(request), { ...described, id: text, state: text });
   const figures = { objects: 1, bytes: (bytes) => bytes > 0, reconnects: 0, activity: (list) => list.every(count) };
   const users = { subscribers: 0, subscriberNames: [] };
@@ -53,7 +71,6 @@ export async function watchers({ api, namespace }) {
 export async function stops({ api, namespace }) {
   const start = (context, resource) => api.startWatcher({ context, resource, namespace });
   const [{ id }] = [await start('a', 'pods'), await start('a', 'deploy'), await start('b', 'pods')];
-  expect(await window.__TAURI_INTERNALS__.invoke('count_watchers'), [3, 3, 3]);
   expect(await api.restartWatcher(id), { restarted: 1 });
   expect(await api.restartContext('a'), { restarted: 2 });
   expect(await api.restartAll(), { restarted: 3 });

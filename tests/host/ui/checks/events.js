@@ -1,5 +1,5 @@
-// The four events, in any order.
-import { expect, LIVE, some, until } from '../expect.js';
+// The events of contexts and watchers, in any order.
+import { expect, LIVE, some, until } from './expect.js';
 
 export async function* events({ api, namespace }) {
   const heard = { 'contexts-changed': [], 'config-changed': [], 'watcher-changed': [], 'watcher-stopped': [] };
@@ -11,7 +11,7 @@ export async function* events({ api, namespace }) {
   yield 'config rename-context b c';
   const renamed = [{ from: 'b', to: 'c' }];
   await hear('contexts-changed', { added: ['c'], removed: ['b'], changed: [], renamed, stopped: { b: 1 } });
-  const absent = { labelSelector: null, fieldSelector: null, log: null };
+  const absent = { labelSelector: null, fieldSelector: null };
   await hear('watcher-stopped', { id, ...request, ...absent, reason: 'contextRemoved' });
   await hear('config-changed', null);
   yield 'config set-credentials a --token=other';

@@ -1,5 +1,5 @@
 // <kubetend-panel>, with no knowledge of what is inside it.
-import { expect, some, until } from '../expect.js';
+import { expect, some, until } from './expect.js';
 import { KubetendPanel } from '../kubetend/panel.js';
 
 const inside = (panel, css) => [...panel.shadowRoot.querySelectorAll(css)].filter((it) => it.getClientRects().length);
