@@ -1,38 +1,50 @@
-//! Command arguments whose errors reach JavaScript as `{code, message}`, like every other.
+//! How a command's parameters are read from a page's call.
+//!
+//! A parameter is the argument with its name in camelCase. An `Option` may be left out, also in the JS function.
 
-use kubetend_core::{Error, ErrorCode};
-use serde::de::DeserializeOwned;
+use kubetend_core::{Error, ErrorCode, Result};
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value as Json;
-use tauri::{
-    Runtime,
-    ipc::{CommandArg, CommandItem, InvokeBody, InvokeError},
-};
+use tauri::ipc::InvokeBody;
 
-/// The argument that has the parameter's name.
-pub struct Arg<T>(pub T);
+/// A parameter whose fields are arguments of the call themselves. The JS function takes it as one object.
+pub struct Flatten<T>(pub T);
 
-/// All the arguments, as the fields of one value.
-pub struct Args<T>(pub T);
+/// A parameter whose fields all have defaults, so that the JS function takes any part of it.
+#[derive(Default, Deserialize)]
+pub struct Partial<T>(pub T);
 
-fn read<T: DeserializeOwned, R: Runtime>(command: &CommandItem<'_, R>, key: Option<&str>) -> Result<T, InvokeError> {
-    let value = match command.message.payload() {
-        InvokeBody::Json(all) => key.map_or(all, |key| &all[key]),
-        InvokeBody::Raw(_) => &Json::Null,
-    };
-    T::deserialize(value).map_err(|cause| {
-        let argument = key.map(|key| format!(" `{key}`")).unwrap_or_default();
-        Error::new(ErrorCode::InvalidArgument, format!("bad argument{argument} for {}: {cause}", command.name)).into()
-    })
+/// A parameter that may be null, but that the JS function requires.
+pub type Nullable<T> = Option<T>;
+
+/// The id that a page chose for a stream. The package does not export the JS function of a command that takes one. It
+/// offers a handle with methods instead.
+pub type StreamId = String;
+
+/// The arguments of one call. A bad one reaches JavaScript as `{code, message}`, like every other error.
+pub struct Arguments<'a> {
+    command: &'a str,
+    values: &'a Json,
 }
 
-impl<'a, T: DeserializeOwned, R: Runtime> CommandArg<'a, R> for Arg<T> {
-    fn from_command(command: CommandItem<'a, R>) -> Result<Self, InvokeError> {
-        read(&command, Some(command.key)).map(Self)
+impl<'a> Arguments<'a> {
+    pub fn new(command: &'a str, body: &'a InvokeBody) -> Self {
+        let values = match body {
+            InvokeBody::Json(values) => values,
+            InvokeBody::Raw(_) => &Json::Null,
+        };
+        Self { command, values }
     }
-}
 
-impl<'a, T: DeserializeOwned, R: Runtime> CommandArg<'a, R> for Args<T> {
-    fn from_command(command: CommandItem<'a, R>) -> Result<Self, InvokeError> {
-        read(&command, None).map(Self)
+    pub fn named<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        T::deserialize(&self.values[name]).map_err(|cause| self.error(&format!("argument `{name}`"), &cause))
+    }
+
+    pub fn all<T: DeserializeOwned>(&self) -> Result<T> {
+        T::deserialize(self.values).map_err(|cause| self.error("argument", &cause))
+    }
+
+    fn error(&self, what: &str, cause: &serde_json::Error) -> Error {
+        Error::new(ErrorCode::InvalidArgument, format!("bad {what} for {}: {cause}", self.command))
     }
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use tauri::{AppHandle, Emitter, Manager, Runtime, Webview};
 use tokio::sync::broadcast::{Receiver, error::RecvError};
 
-use crate::commands::is_permitted;
+use crate::caller::AnyWebview;
 
 /// An event, and the command that lists what it is about.
 #[derive(Clone, Copy)]
@@ -48,7 +48,7 @@ impl<R: Runtime> Recipients<R> {
 
     /// For each page that loads: the permissions depend on its origin.
     pub fn update(&self, webview: &Webview<R>) {
-        let commands = TOPICS.iter().map(|topic| topic.command).filter(|command| is_permitted(webview, command));
+        let commands = TOPICS.iter().map(|topic| topic.command).filter(|command| webview.may_call(command));
         let recipient = Recipient { webview: webview.clone(), commands: commands.collect() };
         self.0.lock().insert(webview.label().to_owned(), recipient);
     }

@@ -53,6 +53,12 @@ impl<T> Default for Leases<T> {
     }
 }
 
+impl<T> Clone for Leases<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
 pub fn unknown_subscription() -> Error {
     Error::new(ErrorCode::UnknownSubscription, "this subscription has ended, or never existed")
 }
@@ -74,7 +80,7 @@ impl<T: Send + Sync + 'static> Leases<T> {
         let lease =
             Arc::new(Lease { stream: open()?, window, renewed: Notify::new(), ended: CancellationToken::new() });
         leases.insert(key, lease.clone());
-        let leases = Self(self.0.clone());
+        let leases = self.clone();
         tokio::spawn(lease.ended.clone().run_until_cancelled_owned(async move {
             lease.expired().await;
             tracing::info!(window = lease.window, "a page stopped polling, so its subscription ends");

@@ -15,17 +15,17 @@
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 
 mod args;
+mod caller;
 mod commands;
 mod events;
 mod leases;
-mod names;
 mod scope;
 mod stream;
 
 use std::{path::PathBuf, time::Duration};
 
 pub use kubetend_core::*;
-use tauri::{Manager, RunEvent, Runtime, WindowEvent, plugin::TauriPlugin, webview::PageLoadEvent};
+use tauri::{Manager, RunEvent, Runtime, WindowEvent, ipc::Invoke, plugin::TauriPlugin, webview::PageLoadEvent};
 
 use crate::events::Recipients;
 
@@ -118,12 +118,12 @@ impl Builder {
 
     /// Makes the plugin.
     pub fn build<R: Runtime>(self) -> TauriPlugin<R> {
-        let handler = commands::handler::<R>();
         tauri::plugin::Builder::new(NAME)
-            .invoke_handler(move |invoke| {
+            .invoke_handler(|invoke: Invoke<R>| {
                 let webview = invoke.message.webview_ref();
                 webview.state::<Recipients<R>>().on_command(webview, invoke.message.command());
-                handler(invoke)
+                commands::handle(invoke);
+                true
             })
             .setup(move |app, _| {
                 let state_dir =

@@ -4,17 +4,22 @@ use std::sync::Arc;
 
 use kubetend_core::{Error, ErrorCode, Kubetend, Result};
 use serde::Deserialize;
-use tauri::ipc::CommandScope;
+use tauri::{
+    Runtime,
+    ipc::{CommandArg, CommandItem, CommandScope, Invoke},
+};
+
+use crate::NAME;
 
 /// An absent field matches everything. So a misspelt field is an error: it would widen the entry unnoticed.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct ScopeEntry {
+struct ScopeEntry {
     context: Option<String>,
     namespace: Option<String>,
 }
 
-pub type WindowScope = CommandScope<ScopeEntry>;
+type WindowScope = CommandScope<ScopeEntry>;
 
 impl ScopeEntry {
     fn matches_context(&self, context: &str) -> bool {
@@ -50,9 +55,18 @@ fn check_all_namespaces(scope: &WindowScope, context: &str) -> Result<()> {
     Ok(())
 }
 
-pub fn scoped(core: &Kubetend, scope: WindowScope) -> Kubetend {
-    core.with_scope(move |context, namespace| match namespace {
-        Some(namespace) => check(&scope, context, namespace),
-        None => check_all_namespaces(&scope, context),
+/// Limits the core to the scope of this call. A scope that cannot be read allows nothing.
+pub fn limit<R: Runtime>(core: &Kubetend, invoke: &Invoke<R>) -> Kubetend {
+    let item = CommandItem { plugin: Some(NAME), name: "", key: "", message: &invoke.message, acl: &invoke.acl };
+    let scope = WindowScope::from_command(item).map_err(|error| {
+        let cause = error.0.as_str().unwrap_or_default();
+        Error::new(ErrorCode::NotPermitted, format!("this window's scope is not valid: {cause}"))
+    });
+    core.with_scope(move |context, namespace| {
+        let scope = scope.as_ref().map_err(Error::clone)?;
+        match namespace {
+            Some(namespace) => check(scope, context, namespace),
+            None => check_all_namespaces(scope, context),
+        }
     })
 }

@@ -20,9 +20,11 @@ pub enum Stream {
     Insight(Box<Insight>),
 }
 
+/// What a poll gives. The command that opened the stream decides which of these it is.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(untagged)]
-pub enum Update {
+pub enum StreamUpdate {
     Batch(Batch),
     Frame(Frame),
     Logs(LogFrame),
@@ -35,15 +37,17 @@ impl Stream {
         Self::Items { resume: subscription.resumer(), items: Box::new(subscription.into()) }
     }
 
-    pub async fn next(&self) -> Result<Update> {
+    pub async fn next(&self) -> Result<StreamUpdate> {
         match self {
             Self::Items { items, .. } => {
-                items.lock().await.next().await.map(Update::Batch).ok_or_else(unknown_subscription)
+                items.lock().await.next().await.map(StreamUpdate::Batch).ok_or_else(unknown_subscription)
             }
-            Self::View(view) => Ok(Update::Frame(view.next().await)),
-            Self::Logs(logs) => Ok(Update::Logs(logs.next().await)),
-            Self::Insight(insight) => Ok(Update::Insight(insight.next().await.into())),
-            Self::Terminal(terminal) => terminal.next().await.map(Update::Terminal).ok_or_else(unknown_subscription),
+            Self::View(view) => Ok(StreamUpdate::Frame(view.next().await)),
+            Self::Logs(logs) => Ok(StreamUpdate::Logs(logs.next().await)),
+            Self::Insight(insight) => Ok(StreamUpdate::Insight(insight.next().await.into())),
+            Self::Terminal(terminal) => {
+                terminal.next().await.map(StreamUpdate::Terminal).ok_or_else(unknown_subscription)
+            }
         }
     }
 

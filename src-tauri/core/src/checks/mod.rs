@@ -4,5 +4,3 @@
 pub mod fuzz;
 #[cfg(test)]
 mod layers;
-#[cfg(all(test, feature = "typescript"))]
-mod typescript;

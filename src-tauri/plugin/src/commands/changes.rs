@@ -1,120 +1,100 @@
-//! The commands that change a cluster, each within the window's scope.
+//! The commands that change a cluster.
 
 use std::collections::BTreeMap;
 
 use kubetend_core::*;
-use tauri::{Runtime, Webview, command};
+use serde::Serialize;
 
-use super::{Core, for_window};
-use crate::{
-    args::{Arg, Args},
-    scope::{WindowScope, scoped},
-};
+use crate::{args::Flatten, caller::Caller};
 
-#[command]
-pub async fn preview_change<R: Runtime>(
-    webview: Webview<R>,
-    core: Core<'_>,
-    scope: WindowScope,
-    context: Arg<String>,
-    change: Arg<Change>,
-) -> Result<Preview> {
-    scoped(&for_window(&core, &webview), scope).preview_change(&context.0, change.0).await
+/// The actions that a role forbids, each with the reason.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(type = "Partial<Record<Change['action'] | 'history', string>>"))]
+pub struct ForbiddenActions(BTreeMap<String, String>);
+
+/// Runs a change as a server-side dry run. Nothing changes until the preview's token is committed.
+///
+/// Permission: `kubetend:change`
+pub async fn preview_change(caller: Caller, context: String, change: Change) -> Result<Preview> {
+    caller.core_for_secrets().preview_change(&context, change).await
 }
 
-#[command]
-pub async fn commit_change(
-    core: Core<'_>,
-    scope: WindowScope,
-    token: Arg<String>,
-    confirm: Arg<Option<String>>,
-) -> Result<ChangeRecord> {
-    scoped(&core, scope).commit_change(&token.0, confirm.0.as_deref()).await
+/// Commits a previewed change, at most once. `confirm` is the name that the user typed, if the preview asks for one. A
+/// rollout or a drain continues afterwards, and `listChanges` reports its progress.
+///
+/// Permission: `kubetend:change`
+pub async fn commit_change(caller: Caller, token: String, confirm: Option<String>) -> Result<ChangeRecord> {
+    caller.core.commit_change(&token, confirm.as_deref()).await
 }
 
-#[command]
-pub async fn commit_changes(
-    core: Core<'_>,
-    scope: WindowScope,
-    previews: Arg<Vec<CommitRequest>>,
-) -> Result<ChangeRecord> {
-    scoped(&core, scope).commit_changes(&previews.0).await
+/// Commits several previews as one record, which holds the outcome of each. Rejects only if nothing was sent.
+///
+/// Permission: `kubetend:change`
+pub async fn commit_changes(caller: Caller, previews: Vec<CommitRequest>) -> Result<ChangeRecord> {
+    caller.core.commit_changes(&previews).await
 }
 
-#[command]
-pub async fn preview_debug_container(
-    core: Core<'_>,
-    scope: WindowScope,
-    request: Args<DebugRequest>,
-) -> Result<DebugPreview> {
-    scoped(&core, scope).preview_debug_container(request.0).await
+/// Adds an ephemeral container as a dry run. Its commit needs `kubetend:change`.
+///
+/// Permission: `kubetend:debug`
+pub async fn preview_debug_container(caller: Caller, Flatten(request): Flatten<DebugRequest>) -> Result<DebugPreview> {
+    caller.core.preview_debug_container(request).await
 }
 
-#[command]
-pub async fn discard_change(core: Core<'_>, token: Arg<String>) -> Result<()> {
-    core.discard_change(&token.0);
+/// Discards a preview, which frees its copies of the objects.
+///
+/// Permission: `kubetend:change`
+pub async fn discard_change(caller: Caller, token: String) -> Result<()> {
+    caller.core.discard_change(&token);
     Ok(())
 }
 
-#[command]
-pub async fn undo_change(
-    core: Core<'_>,
-    scope: WindowScope,
-    id: Arg<String>,
-    confirm: Arg<Option<String>>,
-) -> Result<ChangeRecord> {
-    scoped(&core, scope).undo_change(&id.0, confirm.0.as_deref()).await
+/// Undoes a change, unless that would overwrite a later one. Resolves to the undo's own record.
+///
+/// Permission: `kubetend:change`
+pub async fn undo_change(caller: Caller, id: String, confirm: Option<String>) -> Result<ChangeRecord> {
+    caller.core.undo_change(&id, confirm.as_deref()).await
 }
 
-#[command]
-pub async fn list_changes(core: Core<'_>, scope: WindowScope) -> Result<Vec<ChangeRecord>> {
-    Ok(scoped(&core, scope).list_changes())
+/// The changes in the journal, newest first.
+///
+/// Permission: `kubetend:change`
+pub async fn list_changes(caller: Caller) -> Result<Vec<ChangeRecord>> {
+    Ok(caller.core.list_changes())
 }
 
-#[command]
-pub async fn read_object<R: Runtime>(
-    webview: Webview<R>,
-    core: Core<'_>,
-    scope: WindowScope,
-    context: Arg<String>,
-    object: Arg<ObjectRef>,
-    reveal: Arg<Option<bool>>,
-) -> Result<Shown> {
-    let reveal = reveal.0.unwrap_or_default();
-    scoped(&for_window(&core, &webview), scope).read_object(&context.0, object.0, reveal).await
+/// Reads an object from the server for editing. `reveal` also needs `kubetend:reveal-secrets`.
+///
+/// Permission: `kubetend:change`
+pub async fn read_object(caller: Caller, context: String, object: ObjectRef, reveal: Option<bool>) -> Result<Shown> {
+    let reveal = reveal.unwrap_or_default();
+    caller.core_for_secrets().read_object(&context, object, reveal).await
 }
 
-#[command]
-pub async fn list_revisions(
-    core: Core<'_>,
-    scope: WindowScope,
-    context: Arg<String>,
-    object: Arg<ObjectRef>,
-) -> Result<Vec<Revision>> {
-    scoped(&core, scope).list_revisions(&context.0, object.0).await
+/// The revisions of a Deployment, a StatefulSet or a DaemonSet, newest first.
+///
+/// Permission: `kubetend:change`
+pub async fn list_revisions(caller: Caller, context: String, object: ObjectRef) -> Result<Vec<Revision>> {
+    caller.core.list_revisions(&context, object).await
 }
 
-#[command]
-pub async fn check_changes(
-    core: Core<'_>,
-    scope: WindowScope,
-    context: Arg<String>,
-    object: Arg<ObjectRef>,
-) -> Result<BTreeMap<String, String>> {
-    scoped(&core, scope).check_changes(&context.0, object.0).await
+/// The actions on an object that the user's role forbids, each with the reason.
+///
+/// Permission: `kubetend:change`
+pub async fn check_changes(caller: Caller, context: String, object: ObjectRef) -> Result<ForbiddenActions> {
+    caller.core.check_changes(&context, object).await.map(ForbiddenActions)
 }
 
-#[command]
-pub async fn get_schema(
-    core: Core<'_>,
-    context: Arg<String>,
-    api_version: Arg<String>,
-    kind: Arg<String>,
-) -> Result<Schema> {
-    core.get_schema(&context.0, &api_version.0, &kind.0).await
+/// A kind's fields and their descriptions, from the cluster's OpenAPI.
+///
+/// Permission: `kubetend:change`
+pub async fn get_schema(caller: Caller, context: String, api_version: String, kind: String) -> Result<Schema> {
+    caller.core.get_schema(&context, &api_version, &kind).await
 }
 
-#[command]
-pub async fn set_lock(core: Core<'_>, scope: WindowScope, context: Arg<String>, locked: Arg<bool>) -> Result<()> {
-    scoped(&core, scope).set_lock(&context.0, locked.0).await
+/// Locks a context against changes and new shells, or unlocks it. A production context stays unlocked for 15 minutes.
+///
+/// Permission: `kubetend:locks`
+pub async fn set_lock(caller: Caller, context: String, locked: bool) -> Result<()> {
+    caller.core.set_lock(&context, locked).await
 }

@@ -2,103 +2,141 @@
 
 use kubetend_core::*;
 use serde::Serialize;
-use tauri::command;
 
-use super::Core;
-use crate::args::{Arg, Args};
+use crate::{args::Flatten, caller::Caller};
 
+/// The result of a stop.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Stopped {
+    /// How many connections were stopped.
     stopped: usize,
 }
 
+/// The result of a restart.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Restarted {
+    /// How many connections were restarted.
     restarted: usize,
 }
 
-#[command]
-pub async fn list_connections(core: Core<'_>) -> Result<Vec<ConnectionInfo>> {
-    Ok(core.list_connections())
+/// Every connection, of every kind, oldest first.
+///
+/// Permission: `kubetend:default`
+pub async fn list_connections(caller: Caller) -> Result<Vec<ConnectionInfo>> {
+    Ok(caller.core.list_connections())
 }
 
-#[command]
-pub async fn list_logins(core: Core<'_>) -> Result<Vec<LoginInfo>> {
-    Ok(core.list_logins())
+/// Every login plugin that is running.
+///
+/// Permission: `kubetend:default`
+pub async fn list_logins(caller: Caller) -> Result<Vec<LoginInfo>> {
+    Ok(caller.core.list_logins())
 }
 
-#[command]
-pub async fn history(core: Core<'_>) -> Result<Vec<HistoryEntry>> {
-    Ok(core.history())
+/// The last 1,000 entries of the history, oldest first.
+///
+/// Permission: `kubetend:default`
+pub async fn history(caller: Caller) -> Result<Vec<HistoryEntry>> {
+    Ok(caller.core.history())
 }
 
-#[command]
-pub async fn stop_connection(core: Core<'_>, id: Arg<String>) -> Result<Stopped> {
-    Ok(Stopped { stopped: core.stop_connection(&id.0).await })
+/// Stops a connection of any kind. An unknown id stops nothing.
+///
+/// Permission: `kubetend:default`
+pub async fn stop_connection(caller: Caller, id: String) -> Result<Stopped> {
+    Ok(Stopped { stopped: caller.core.stop_connection(&id).await })
 }
 
-#[command]
-pub async fn stop_context(core: Core<'_>, context: Arg<String>) -> Result<Stopped> {
-    Ok(Stopped { stopped: core.stop_context(&context.0).await })
+/// Stops a context's connections, one-off reads and logins.
+///
+/// Permission: `kubetend:default`
+pub async fn stop_context(caller: Caller, context: String) -> Result<Stopped> {
+    Ok(Stopped { stopped: caller.core.stop_context(&context).await })
 }
 
-#[command]
-pub async fn stop_all(core: Core<'_>) -> Result<Stopped> {
-    Ok(Stopped { stopped: core.stop_all().await })
+/// Stops every connection, one-off read and login.
+///
+/// Permission: `kubetend:default`
+pub async fn stop_all(caller: Caller) -> Result<Stopped> {
+    Ok(Stopped { stopped: caller.core.stop_all().await })
 }
 
-#[command]
-pub async fn resume_context(core: Core<'_>, context: Arg<String>) -> Result<()> {
-    core.resume_context(&context.0);
+/// Lifts every manual stop in a context. Streams that were opened with `keepStopped` start again.
+///
+/// Permission: `kubetend:default`
+pub async fn resume_context(caller: Caller, context: String) -> Result<()> {
+    caller.core.resume_context(&context);
     Ok(())
 }
 
-#[command]
-pub async fn list_watchers(core: Core<'_>) -> Result<Vec<WatcherInfo>> {
-    Ok(core.list_watchers())
+/// Every watcher, oldest first.
+///
+/// Permission: `kubetend:default`
+pub async fn list_watchers(caller: Caller) -> Result<Vec<WatcherInfo>> {
+    Ok(caller.core.list_watchers())
 }
 
-#[command]
-pub async fn start_watcher(core: Core<'_>, request: Args<WatchRequest>) -> Result<WatcherInfo> {
-    core.start_watcher(request.0)
+/// Starts a watcher, or joins an equal one, and resolves at once. It runs until it is stopped.
+///
+/// Permission: `kubetend:default`
+pub async fn start_watcher(caller: Caller, Flatten(request): Flatten<WatchRequest>) -> Result<WatcherInfo> {
+    caller.core.start_watcher(request)
 }
 
-#[command]
-pub async fn stop_watcher(core: Core<'_>, id: Arg<String>) -> Result<Stopped> {
-    Ok(Stopped { stopped: core.stop_watcher(&id.0).await })
+/// Stops a watcher. Resolves once the server has been told and the cache is freed. An unknown id stops nothing.
+///
+/// Permission: `kubetend:default`
+pub async fn stop_watcher(caller: Caller, id: String) -> Result<Stopped> {
+    Ok(Stopped { stopped: caller.core.stop_watcher(&id).await })
 }
 
-#[command]
-pub async fn restart_watcher(core: Core<'_>, id: Arg<String>) -> Result<Restarted> {
-    Ok(Restarted { restarted: core.restart_watcher(&id.0) })
+/// Makes a watcher list again, and lets a login plugin that has failed run once more.
+///
+/// Permission: `kubetend:default`
+pub async fn restart_watcher(caller: Caller, id: String) -> Result<Restarted> {
+    Ok(Restarted { restarted: caller.core.restart_watcher(&id) })
 }
 
-#[command]
-pub async fn restart_context(core: Core<'_>, context: Arg<String>) -> Result<Restarted> {
-    Ok(Restarted { restarted: core.restart_context(&context.0) })
+/// Restarts a context's watchers, on a new connection.
+///
+/// Permission: `kubetend:default`
+pub async fn restart_context(caller: Caller, context: String) -> Result<Restarted> {
+    Ok(Restarted { restarted: caller.core.restart_context(&context) })
 }
 
-#[command]
-pub async fn restart_all(core: Core<'_>) -> Result<Restarted> {
-    Ok(Restarted { restarted: core.restart_all() })
+/// Restarts every watcher.
+///
+/// Permission: `kubetend:default`
+pub async fn restart_all(caller: Caller) -> Result<Restarted> {
+    Ok(Restarted { restarted: caller.core.restart_all() })
 }
 
-#[command]
-pub async fn list_cached(core: Core<'_>, id: Arg<String>) -> Result<Vec<Item>> {
-    core.list_cached(&id.0)
+/// Everything in a watcher's cache. Sends no request.
+///
+/// Permission: `kubetend:default`
+pub async fn list_cached(caller: Caller, id: String) -> Result<Vec<Item>> {
+    caller.core.list_cached(&id)
 }
 
-#[command]
-pub async fn get_cached(core: Core<'_>, id: Arg<String>, key: Arg<String>) -> Result<Option<Item>> {
-    core.get_cached(&id.0, &key.0)
+/// One item of a watcher's cache, by `namespace/name` or `name`. Sends no request.
+///
+/// Permission: `kubetend:default`
+pub async fn get_cached(caller: Caller, id: String, key: String) -> Result<Option<Item>> {
+    caller.core.get_cached(&id, &key)
 }
 
-#[command]
-pub async fn show_cached(core: Core<'_>, id: Arg<String>, key: Arg<String>) -> Result<Option<Shown>> {
-    core.show_cached(&id.0, &key.0)
+/// A cached object as exact YAML, without a Secret's values. Sends no request.
+///
+/// Permission: `kubetend:default`
+pub async fn show_cached(caller: Caller, id: String, key: String) -> Result<Option<Shown>> {
+    caller.core.show_cached(&id, &key)
 }
 
-#[command]
-pub async fn find_cached(core: Core<'_>, text: Arg<String>, limit: Arg<Option<usize>>) -> Result<Vec<Found>> {
-    Ok(core.find_cached(&text.0, limit.0.unwrap_or(usize::MAX)))
+/// The cached objects whose names match `text`, best first, 200 at most. Sends no request.
+///
+/// Permission: `kubetend:default`
+pub async fn find_cached(caller: Caller, text: String, limit: Option<usize>) -> Result<Vec<Found>> {
+    Ok(caller.core.find_cached(&text, limit.unwrap_or(usize::MAX)))
 }

@@ -3,80 +3,96 @@
 use std::path::PathBuf;
 
 use kubetend_core::*;
-use tauri::command;
 
-use super::Core;
-use crate::{
-    args::Arg,
-    scope::{WindowScope, scoped},
-};
+use crate::{args::Nullable, caller::Caller};
 
-#[command]
-pub async fn list_contexts(core: Core<'_>) -> Result<ContextList> {
-    Ok(core.list_contexts())
+/// The contexts, their sources and their problems. Contacts no cluster.
+///
+/// Permission: `kubetend:default`
+pub async fn list_contexts(caller: Caller) -> Result<ContextList> {
+    Ok(caller.core.list_contexts())
 }
 
-#[command]
-pub async fn list_defunct(core: Core<'_>) -> Result<Vec<Defunct>> {
-    Ok(core.list_defunct())
+/// The contexts that are expired or dangling, judged by the kubeconfig files alone. Contacts no cluster.
+///
+/// Permission: `kubetend:default`
+pub async fn list_defunct(caller: Caller) -> Result<Vec<Defunct>> {
+    Ok(caller.core.list_defunct())
 }
 
-#[command]
-pub async fn set_mark(core: Core<'_>, context: Arg<String>, mark: Arg<Mark>) -> Result<()> {
-    core.set_mark(&context.0, mark.0).await
+/// Sets a context's favourite flag and colour. Turning it red also makes it production.
+///
+/// Permission: `kubetend:marks`
+pub async fn set_mark(caller: Caller, context: String, mark: Mark) -> Result<()> {
+    caller.core.set_mark(&context, mark).await
 }
 
-#[command]
-pub async fn set_alias(core: Core<'_>, context: Arg<String>, alias: Arg<Option<String>>) -> Result<()> {
-    core.set_alias(&context.0, alias.0.as_deref()).await
+/// Sets a context's display name. Null or a blank string clears it.
+///
+/// Permission: `kubetend:aliases`
+pub async fn set_alias(caller: Caller, context: String, alias: Nullable<String>) -> Result<()> {
+    caller.core.set_alias(&context, alias.as_deref()).await
 }
 
-#[command]
-pub async fn set_production(
-    core: Core<'_>,
-    scope: WindowScope,
-    context: Arg<String>,
-    production: Arg<Production>,
-) -> Result<()> {
-    scoped(&core, scope).set_production(&context.0, production.0).await
+/// Sets which part of a context's cluster is production, for all its contexts.
+///
+/// Permission: `kubetend:production`
+pub async fn set_production(caller: Caller, context: String, production: Production) -> Result<()> {
+    caller.core.set_production(&context, production).await
 }
 
-#[command]
-pub async fn edit(core: Core<'_>, edit: Arg<Edit>) -> Result<EditRecord> {
-    core.edit(edit.0).await
+/// Edits the kubeconfig, completely or not at all.
+///
+/// Permission: `kubetend:edit`
+pub async fn edit(caller: Caller, edit: Edit) -> Result<EditRecord> {
+    caller.core.edit(edit).await
 }
 
-#[command]
-pub async fn undo_edit(core: Core<'_>, id: Arg<String>) -> Result<EditRecord> {
-    core.undo_edit(&id.0).await
+/// Undoes an edit, unless the file has changed since.
+///
+/// Permission: `kubetend:edit`
+pub async fn undo_edit(caller: Caller, id: String) -> Result<EditRecord> {
+    caller.core.undo_edit(&id).await
 }
 
-#[command]
-pub async fn list_edits(core: Core<'_>) -> Result<Vec<EditRecord>> {
-    core.list_edits().await
+/// The edits that have a backup, newest first.
+///
+/// Permission: `kubetend:edit`
+pub async fn list_edits(caller: Caller) -> Result<Vec<EditRecord>> {
+    caller.core.list_edits().await
 }
 
-#[command]
-pub async fn preview_delete(core: Core<'_>, contexts: Arg<Vec<String>>) -> Result<DeletePreview> {
-    core.preview_delete(&contexts.0).await
+/// Previews the deletion of these contexts.
+///
+/// Permission: `kubetend:edit`
+pub async fn preview_delete(caller: Caller, contexts: Vec<String>) -> Result<DeletePreview> {
+    caller.core.preview_delete(&contexts).await
 }
 
-#[command]
-pub async fn preview_import(core: Core<'_>, source: Arg<ImportSource>) -> Result<ImportPreview> {
-    core.preview_import(source.0).await
+/// Previews an import.
+///
+/// Permission: `kubetend:edit`
+pub async fn preview_import(caller: Caller, source: ImportSource) -> Result<ImportPreview> {
+    caller.core.preview_import(source).await
 }
 
-#[command]
-pub async fn export_context(core: Core<'_>, context: Arg<String>, path: Arg<PathBuf>) -> Result<()> {
-    core.export_context(&context.0, path.0).await
+/// Writes a context to a new, self-contained kubeconfig file.
+///
+/// Permission: `kubetend:edit`
+pub async fn export_context(caller: Caller, context: String, path: PathBuf) -> Result<()> {
+    caller.core.export_context(&context, path).await
 }
 
-#[command]
-pub async fn add_source(core: Core<'_>, path: Arg<PathBuf>) -> Result<()> {
-    core.add_source(path.0).await
+/// Loads and watches a kubeconfig file, or each file of a folder.
+///
+/// Permission: `kubetend:sources`
+pub async fn add_source(caller: Caller, path: PathBuf) -> Result<()> {
+    caller.core.add_source(path).await
 }
 
-#[command]
-pub async fn remove_source(core: Core<'_>, path: Arg<PathBuf>) -> Result<()> {
-    core.remove_source(path.0).await
+/// Removes a source that `addSource` added.
+///
+/// Permission: `kubetend:sources`
+pub async fn remove_source(caller: Caller, path: PathBuf) -> Result<()> {
+    caller.core.remove_source(path).await
 }

@@ -1,27 +1,23 @@
 //! The command that opens an insight, such as the problems of a cluster.
 
 use kubetend_core::*;
-use tauri::{Runtime, State, Webview, command};
 
-use super::{Core, for_view, for_window};
-use crate::{Leases, args::Arg, leases::PageId, stream::Stream};
+use super::keeping_stops;
+use crate::{args::StreamId, caller::Caller, stream::Stream};
 
-#[command]
-#[allow(clippy::too_many_arguments)]
-pub async fn open_insight<R: Runtime>(
-    webview: Webview<R>,
-    leases: State<'_, Leases>,
-    core: Core<'_>,
-    id: Arg<String>,
-    question: Arg<Question>,
-    stopped: Arg<Option<Vec<String>>>,
-    name: Arg<Option<String>>,
-    keep_stopped: Arg<Option<bool>>,
+/// Keeps the answer to a question live. The contexts in `stopped` are not contacted until they are resumed.
+///
+/// Permission: `kubetend:insight`
+pub async fn open_insight(
+    caller: Caller,
+    id: StreamId,
+    question: Question,
+    stopped: Option<Vec<String>>,
+    name: Option<String>,
+    keep_stopped: Option<bool>,
 ) -> Result<()> {
-    let core = for_view(&for_window(&core, &webview), keep_stopped);
-    let stopped = stopped.0.unwrap_or_default();
-    let name = name.0.unwrap_or_else(|| webview.label().to_owned());
-    leases.open(PageId::from(&webview), id.0, || {
-        Ok(Stream::Insight(core.open_insight(question.0, &stopped, &name)?.into()))
-    })
+    let core = keeping_stops(&caller.core_for_secrets(), keep_stopped);
+    let stopped = stopped.unwrap_or_default();
+    let name = caller.subscriber_name(name);
+    caller.open_stream(id, || Ok(Stream::Insight(core.open_insight(question, &stopped, &name)?.into())))
 }

@@ -1,112 +1,68 @@
-//! The commands: each hands its arguments to [`Kubetend`]. All are async, to stay off the main thread.
+//! The commands. Each `pub fn` in the other files of this folder is one:
+//!
+//! ```text
+//! /// The names of a cluster's namespaces.
+//! ///
+//! /// Permission: `kubetend:default`
+//! pub async fn list_namespaces(caller: Caller, context: String) -> Result<Vec<String>> {
+//!     caller.core.list_namespaces(&context).await
+//! }
+//! ```
+//!
+//! The build script reads these files. It makes the dispatch and the command's own permission, and puts that in each
+//! set that the `Permission:` line names. The test in `typescript.rs` makes the JS function, with the same comment and
+//! the same parameters. [`crate::args`] has the parameter types that mean more than their value.
+//!
+//! A command that is not async runs on the main thread.
 
 mod changes;
 mod connections;
 mod contexts;
 mod insights;
+mod logs;
+mod permissions;
+mod pods;
 mod reads;
-mod streams;
 mod subscriptions;
+mod terminals;
+#[cfg(test)]
+mod typescript;
 
-use kubetend_core::Kubetend;
-use tauri::{Runtime, State, Webview, command, ipc::Invoke};
+use std::pin::Pin;
 
-use crate::{NAME, args::Arg, names::COMMANDS};
+use kubetend_core::{Error, Kubetend, Result};
+use serde::Serialize;
+use tauri::{
+    Runtime,
+    ipc::{Invoke, InvokeError, InvokeResponseBody, IpcResponse},
+};
 
-type Core<'a> = State<'a, Kubetend>;
+use crate::{
+    args::{Arguments, Flatten},
+    caller::Caller,
+};
 
-pub fn handler<R: Runtime>() -> impl Fn(Invoke<R>) -> bool {
-    tauri::generate_handler![
-        permitted_commands,
-        connections::list_connections,
-        connections::list_logins,
-        connections::history,
-        connections::stop_connection,
-        connections::stop_context,
-        connections::stop_all,
-        connections::resume_context,
-        connections::list_watchers,
-        connections::start_watcher,
-        connections::stop_watcher,
-        connections::restart_watcher,
-        connections::restart_context,
-        connections::restart_all,
-        connections::list_cached,
-        connections::get_cached,
-        connections::show_cached,
-        connections::find_cached,
-        contexts::list_contexts,
-        contexts::list_defunct,
-        contexts::set_mark,
-        contexts::set_alias,
-        contexts::set_production,
-        contexts::edit,
-        contexts::undo_edit,
-        contexts::list_edits,
-        contexts::preview_delete,
-        contexts::preview_import,
-        contexts::export_context,
-        contexts::add_source,
-        contexts::remove_source,
-        reads::get,
-        reads::list,
-        reads::list_kinds,
-        reads::list_namespaces,
-        reads::check_connection,
-        reads::probe_context,
-        reads::reveal_secret,
-        subscriptions::subscribe,
-        subscriptions::open_view,
-        subscriptions::query_view,
-        subscriptions::read_view,
-        subscriptions::resume_view,
-        subscriptions::poll,
-        subscriptions::unsubscribe,
-        streams::open_logs,
-        streams::query_logs,
-        streams::rename_logs,
-        streams::save_logs,
-        streams::open_terminal,
-        streams::open_login,
-        streams::write_terminal,
-        streams::resize_terminal,
-        streams::add_debug_container,
-        streams::copy_from_pod,
-        streams::copy_to_pod,
-        streams::start_forward,
-        streams::free_port,
-        changes::preview_change,
-        changes::commit_change,
-        changes::commit_changes,
-        changes::preview_debug_container,
-        changes::discard_change,
-        changes::undo_change,
-        changes::list_changes,
-        changes::read_object,
-        changes::list_revisions,
-        changes::check_changes,
-        changes::get_schema,
-        changes::set_lock,
-        insights::open_insight,
-    ]
+// `COMMANDS` has every command's name, and `call` runs a command by its name.
+include!(concat!(env!("OUT_DIR"), "/dispatch.rs"));
+
+/// A running command, with its result as JSON.
+type Reply = Pin<Box<dyn Future<Output = Result<InvokeResponseBody, InvokeError>> + Send>>;
+
+/// Answers a page's call. Tauri has checked the permission by now.
+pub fn handle<R: Runtime>(invoke: Invoke<R>) {
+    let command = invoke.message.command();
+    let arguments = Arguments::new(command, invoke.message.payload());
+    match call(command, Caller::of(&invoke), &arguments) {
+        Ok(reply) => invoke.resolver.respond_async_serialized(reply),
+        Err(error) => invoke.resolver.reject(error),
+    }
 }
 
-/// This command is not async, because each permission look-up needs the main thread.
-#[command]
-fn permitted_commands<R: Runtime>(webview: Webview<R>) -> Vec<&'static str> {
-    COMMANDS.iter().copied().filter(|command| is_permitted(&webview, command)).collect()
-}
-
-/// A handle that reveals Secrets only if the window may call `reveal_secret`.
-fn for_window<R: Runtime>(core: &Kubetend, webview: &Webview<R>) -> Kubetend {
-    if is_permitted(webview, "reveal_secret") { core.clone() } else { core.without_reveal() }
+fn reply<T: Serialize>(command: impl Future<Output = Result<T>> + Send + 'static) -> Reply {
+    Box::pin(async move { Ok(command.await?.body()?) })
 }
 
 /// With `keep_stopped`, a handle that does not restart watchers that the user has stopped.
-fn for_view(core: &Kubetend, keep_stopped: Arg<Option<bool>>) -> Kubetend {
-    if keep_stopped.0 == Some(true) { core.keep_stopped() } else { core.clone() }
-}
-
-pub fn is_permitted<R: Runtime>(webview: &Webview<R>, command: &str) -> bool {
-    matches!(webview.resolve_command_scope::<serde_json::Value>(NAME, command), Ok(Some(_)))
+fn keeping_stops(core: &Kubetend, keep_stopped: Option<bool>) -> Kubetend {
+    if keep_stopped == Some(true) { core.keep_stopped() } else { core.clone() }
 }

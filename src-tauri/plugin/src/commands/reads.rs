@@ -3,57 +3,90 @@
 use std::collections::BTreeMap;
 
 use kubetend_core::*;
-use tauri::command;
+use serde::Deserialize;
 
-use super::Core;
-use crate::args::{Arg, Args};
+use crate::{args::Flatten, caller::Caller};
 
-#[command]
-pub async fn get(core: Core<'_>, context: Arg<String>, object: Args<ObjectRef>) -> Result<Option<Item>> {
-    core.get(&context.0, object.0).await
+/// Which object to get.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct GetRequest {
+    /// The context's id.
+    context: String,
+    #[serde(flatten)]
+    object: ObjectRef,
 }
 
-#[command]
-pub async fn list(core: Core<'_>, request: Args<WatchRequest>) -> Result<Vec<Item>> {
-    core.list(request.0).await
+/// The options of `listKinds`.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub struct ListKindsOptions {
+    /// Whether to fail with `loginNeeded` instead of starting a login plugin.
+    background: Option<bool>,
 }
 
-#[command]
+/// One object from the server, without a Secret's values, or null. Starts no watcher.
+///
+/// Permission: `kubetend:default`
+pub async fn get(caller: Caller, Flatten(request): Flatten<GetRequest>) -> Result<Option<Item>> {
+    caller.core.get(&request.context, request.object).await
+}
+
+/// Lists once the items that a watcher of this request would hold. Starts no watcher.
+///
+/// Permission: `kubetend:default`
+pub async fn list(caller: Caller, Flatten(request): Flatten<WatchRequest>) -> Result<Vec<Item>> {
+    caller.core.list(request).await
+}
+
+/// The kinds that a cluster serves. Without `refresh`, the result may be cached. With `background`, the call starts no
+/// login plugin, and rejects with `loginNeeded` if it needs one.
+///
+/// Permission: `kubetend:default`
 pub async fn list_kinds(
-    core: Core<'_>,
-    context: Arg<String>,
-    refresh: Arg<Option<bool>>,
-    background: Arg<Option<bool>>,
+    caller: Caller,
+    context: String,
+    refresh: Option<bool>,
+    Flatten(options): Flatten<Option<ListKindsOptions>>,
 ) -> Result<KindList> {
-    let refresh = refresh.0.unwrap_or_default();
-    if background.0 == Some(true) {
-        core.list_kinds_in_background(&context.0, refresh).await
+    let refresh = refresh.unwrap_or_default();
+    if options.is_some_and(|options| options.background == Some(true)) {
+        caller.core.list_kinds_in_background(&context, refresh).await
     } else {
-        core.list_kinds(&context.0, refresh).await
+        caller.core.list_kinds(&context, refresh).await
     }
 }
 
-#[command]
-pub async fn list_namespaces(core: Core<'_>, context: Arg<String>) -> Result<Vec<String>> {
-    core.list_namespaces(&context.0).await
+/// The names of a cluster's namespaces.
+///
+/// Permission: `kubetend:default`
+pub async fn list_namespaces(caller: Caller, context: String) -> Result<Vec<String>> {
+    caller.core.list_namespaces(&context).await
 }
 
-#[command]
-pub async fn check_connection(core: Core<'_>, context: Arg<String>) -> Result<Checkup> {
-    core.check_connection(&context.0).await
+/// Connects step by step, and reports which step fails.
+///
+/// Permission: `kubetend:default`
+pub async fn check_connection(caller: Caller, context: String) -> Result<Checkup> {
+    caller.core.check_connection(&context).await
 }
 
-#[command]
-pub async fn probe_context(core: Core<'_>, context: Arg<String>) -> Result<Option<Defunct>> {
-    core.probe_context(&context.0).await
+/// Checks whether a context's server answers within 10 s, and resolves to null if it does, even with a refusal. Sends
+/// no credentials, and starts no login.
+///
+/// Permission: `kubetend:default`
+pub async fn probe_context(caller: Caller, context: String) -> Result<Option<Defunct>> {
+    caller.core.probe_context(&context).await
 }
 
-#[command]
+/// A Secret's values. A binary value is given as `base64:…`.
+///
+/// Permission: `kubetend:reveal-secrets`
 pub async fn reveal_secret(
-    core: Core<'_>,
-    context: Arg<String>,
-    namespace: Arg<String>,
-    name: Arg<String>,
+    caller: Caller,
+    context: String,
+    namespace: String,
+    name: String,
 ) -> Result<BTreeMap<String, String>> {
-    core.reveal_secret(&context.0, &namespace.0, &name.0).await
+    caller.core.reveal_secret(&context, &namespace, &name).await
 }

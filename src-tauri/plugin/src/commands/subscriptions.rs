@@ -1,111 +1,96 @@
-//! The commands for subscriptions and views, and those that poll, resume and end any lease.
+//! The commands for subscriptions and views, and those that poll, resume and end any stream.
 
 use kubetend_core::*;
 use serde::Deserialize;
-use tauri::{Runtime, State, Webview, command};
 
-use super::{Core, for_view};
+use super::keeping_stops;
 use crate::{
-    Leases,
-    args::{Arg, Args},
-    leases::PageId,
-    stream::{Stream, Update},
+    args::{Partial, StreamId},
+    caller::Caller,
+    stream::{Stream, StreamUpdate},
 };
 
-#[command]
-pub async fn subscribe<R: Runtime>(
-    webview: Webview<R>,
-    leases: State<'_, Leases>,
-    core: Core<'_>,
-    id: Arg<String>,
-    request: Arg<WatchRequest>,
-    name: Arg<Option<String>>,
-    keep_stopped: Arg<Option<bool>>,
-) -> Result<()> {
-    let core = for_view(&core, keep_stopped);
-    let name = name.0.unwrap_or_else(|| webview.label().to_owned());
-    leases.open(PageId::from(&webview), id.0, || Ok(Stream::from_subscription(core.subscribe(request.0, &name)?)))
-}
-
+/// Which rows of a view to read: a range, or the listed rows that pass the filter.
 #[derive(Deserialize)]
-pub struct OpenView {
-    id: String,
-    resource: String,
-    sources: Vec<ViewSource>,
-    #[serde(default)]
-    query: ViewQuery,
-    name: Option<String>,
-}
-
-#[command]
-pub async fn open_view<R: Runtime>(
-    webview: Webview<R>,
-    leases: State<'_, Leases>,
-    core: Core<'_>,
-    view: Args<OpenView>,
-    keep_stopped: Arg<Option<bool>>,
-) -> Result<()> {
-    let core = for_view(&core, keep_stopped);
-    let OpenView { id, resource, sources, query, name } = view.0;
-    let name = name.unwrap_or_else(|| webview.label().to_owned());
-    leases
-        .open(PageId::from(&webview), id, || Ok(Stream::View(core.open_view(&resource, sources, query, &name)?.into())))
-}
-
-#[command]
-pub async fn query_view<R: Runtime>(
-    webview: Webview<R>,
-    leases: State<'_, Leases>,
-    id: Arg<String>,
-    query: Arg<ViewQuery>,
-) -> Result<()> {
-    leases.get(PageId::from(&webview), id.0)?.stream.view()?.set_query(query.0);
-    Ok(())
-}
-
-#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(untagged, expecting = "{start, count} or a list of rows")]
-pub enum Rows {
+pub enum RowSelection {
     Range { start: usize, count: usize },
     Ids(Vec<RowId>),
 }
 
-#[command]
-pub async fn read_view<R: Runtime>(
-    webview: Webview<R>,
-    leases: State<'_, Leases>,
-    id: Arg<String>,
-    rows: Arg<Rows>,
-) -> Result<Vec<Row>> {
-    let lease = leases.get(PageId::from(&webview), id.0)?;
-    match rows.0 {
-        Rows::Range { start, count } => lease.stream.view()?.rows_at(start, count),
-        Rows::Ids(ids) => lease.stream.view()?.rows_of(&ids),
+/// Starts or joins a watcher, and subscribes to its items.
+///
+/// Permission: `kubetend:default`
+pub async fn subscribe(
+    caller: Caller,
+    id: StreamId,
+    request: WatchRequest,
+    name: Option<String>,
+    keep_stopped: Option<bool>,
+) -> Result<()> {
+    let core = keeping_stops(&caller.core, keep_stopped);
+    let name = caller.subscriber_name(name);
+    caller.open_stream(id, || Ok(Stream::from_subscription(core.subscribe(request, &name)?)))
+}
+
+/// Opens one table over several contexts and namespaces.
+///
+/// Permission: `kubetend:default`
+pub async fn open_view(
+    caller: Caller,
+    id: StreamId,
+    resource: String,
+    sources: Vec<ViewSource>,
+    query: Option<Partial<ViewQuery>>,
+    name: Option<String>,
+    keep_stopped: Option<bool>,
+) -> Result<()> {
+    let core = keeping_stops(&caller.core, keep_stopped);
+    let Partial(query) = query.unwrap_or_default();
+    let name = caller.subscriber_name(name);
+    caller.open_stream(id, || Ok(Stream::View(core.open_view(&resource, sources, query, &name)?.into())))
+}
+
+/// Replaces a view's filter, order and window.
+///
+/// Permission: `kubetend:default`
+pub async fn query_view(caller: Caller, id: StreamId, Partial(query): Partial<ViewQuery>) -> Result<()> {
+    caller.lease(id)?.stream.view()?.set_query(query);
+    Ok(())
+}
+
+/// Reads up to 10,000 rows of a view, in or outside its window.
+///
+/// Permission: `kubetend:default`
+pub async fn read_view(caller: Caller, id: StreamId, rows: RowSelection) -> Result<Vec<Row>> {
+    let lease = caller.lease(id)?;
+    let view = lease.stream.view()?;
+    match rows {
+        RowSelection::Range { start, count } => view.rows_at(start, count),
+        RowSelection::Ids(ids) => view.rows_of(&ids),
     }
 }
 
-#[command]
-pub async fn resume_view<R: Runtime>(
-    webview: Webview<R>,
-    leases: State<'_, Leases>,
-    id: Arg<String>,
-    context: Arg<Option<String>>,
-) -> Result<()> {
-    leases.get(PageId::from(&webview), id.0)?.stream.resume(context.0.as_deref())
+/// Restarts what has stopped in a stream, for one context or for all.
+///
+/// Permission: `kubetend:default`, `kubetend:insight`
+pub async fn resume_view(caller: Caller, id: StreamId, context: Option<String>) -> Result<()> {
+    caller.lease(id)?.stream.resume(context.as_deref())
 }
 
-#[command]
-pub async fn poll<R: Runtime>(
-    webview: Webview<R>,
-    leases: State<'_, Leases>,
-    id: Arg<String>,
-) -> Result<Option<Update>> {
-    let lease = leases.get(PageId::from(&webview), id.0)?;
+/// Waits for a stream's next update, and renews its lease. Resolves to null after 10 s without one.
+///
+/// Permission: `kubetend:default`, `kubetend:terminal`, `kubetend:login`, `kubetend:insight`
+pub async fn poll(caller: Caller, id: StreamId) -> Result<Option<StreamUpdate>> {
+    let lease = caller.lease(id)?;
     lease.poll(lease.stream.next()).await
 }
 
-#[command]
-pub async fn unsubscribe<R: Runtime>(webview: Webview<R>, leases: State<'_, Leases>, id: Arg<String>) -> Result<()> {
-    leases.end(PageId::from(&webview), id.0);
+/// Ends a stream. An unknown id ends nothing.
+///
+/// Permission: `kubetend:default`, `kubetend:terminal`, `kubetend:login`, `kubetend:insight`
+pub async fn unsubscribe(caller: Caller, id: StreamId) -> Result<()> {
+    caller.end_stream(id);
     Ok(())
 }

@@ -1,5 +1,4 @@
 export { KubetendError } from './call.js';
-export * from './changes.js';
 export * from './commands.js';
 export * from './events.js';
 export * from './insights.js';

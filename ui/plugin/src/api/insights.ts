@@ -1,5 +1,5 @@
-import { call } from './call.js';
 import { openStream, type WatchOptions } from './pull.js';
+import * as commands from './stream-commands.js';
 import type { Subscription } from './stream.js';
 import type { InsightFrame, Question } from './types.js';
 
@@ -25,7 +25,7 @@ export async function openInsight(
         const isStillStopped = (id: string) => !stoppedByUser || stoppedByUser.some(({ context }) => context === id);
         const stopped = options.stopped?.filter(isStillStopped);
         const keepStopped = options.keepStopped || !!stoppedByUser?.length;
-        return call('open_insight', { id, question, name: options.name, stopped, keepStopped });
+        return commands.openInsight(id, question, stopped, options.name, keepStopped);
       },
       deliver: onFrame,
       isLast: () => false,
@@ -33,5 +33,5 @@ export async function openInsight(
     },
     options,
   );
-  return { close, resume: (context) => call('resume_view', { id, context }) };
+  return { close, resume: (context) => commands.resumeView(id, context) };
 }

@@ -1,5 +1,5 @@
-import { call } from './call.js';
 import { latestSender, openStream, type WatchOptions } from './pull.js';
+import * as commands from './stream-commands.js';
 import type { Subscription } from './stream.js';
 import type { LogFrame, LogQuery, LogRequest, SavedLog } from './types.js';
 
@@ -30,13 +30,7 @@ export async function openLogs(
           ...source,
           stopped: !keepStopped && status.state === 'stopped',
         }));
-        return call('open_logs', {
-          ...request,
-          sources: sources ?? request.sources,
-          id,
-          query: currentQuery,
-          keepStopped,
-        });
+        return commands.openLogs(id, { ...request, sources: sources ?? request.sources }, currentQuery, keepStopped);
       },
       deliver: onFrame,
       isLast: () => false,
@@ -44,15 +38,15 @@ export async function openLogs(
     },
     options,
   );
-  const sendQuery = latestSender((query: Partial<LogQuery>) => call('query_logs', { id, query }));
+  const sendQuery = latestSender((query: Partial<LogQuery>) => commands.queryLogs(id, query));
   return {
     close,
     query(query) {
       currentQuery = query;
       sendQuery(query);
     },
-    resume: (context) => call('resume_view', { id, context }),
-    rename: (from, to) => call('rename_logs', { id, from, to }),
-    save: (name, options) => call('save_logs', { id, name, ...options }),
+    resume: (context) => commands.resumeView(id, context),
+    rename: (from, to) => commands.renameLogs(id, from, to),
+    save: (name, options) => commands.saveLogs(id, name, options?.timestamps),
   };
 }

@@ -1,4 +1,6 @@
-import { call, KubetendError } from './call.js';
+import { KubetendError } from './call.js';
+import * as commands from './stream-commands.js';
+import type { StreamUpdate } from './types.js';
 
 /** The options of every function that opens a stream. */
 export interface StreamOptions {
@@ -34,7 +36,7 @@ export const isExpiredStream = (error: unknown) =>
  * Opens a stream and long-polls it for one update at a time. The backend drops the stream of a page that was frozen, so
  * this function reopens a stream that has expired.
  */
-export async function openStream<Update>(
+export async function openStream<Update extends StreamUpdate>(
   source: StreamSource<Update>,
   options: StreamOptions,
 ): Promise<{ id: string; close(): Promise<void> }> {
@@ -42,12 +44,13 @@ export async function openStream<Update>(
   let closed = false;
   const close = async () => {
     closed = true;
-    await call('unsubscribe', { id });
+    await commands.unsubscribe(id);
   };
   const pollUntilDone = async () => {
     let last: Update | undefined;
     while (!closed && !(last && source.isLast(last))) {
-      const update = await call<Update | null>('poll', { id }).catch(async (error: unknown) => {
+      const next = commands.poll(id) as Promise<Update | null>;
+      const update = await next.catch(async (error: unknown) => {
         if (closed || !isExpiredStream(error) || !source.mayReopen(last)) throw error;
         await source.open(id, last);
         return null;

@@ -1,6 +1,6 @@
-import { call } from './call.js';
 import { latestSender, openStream, type WatchOptions } from './pull.js';
-import type { Batch, Frame, Row, RowId, Status, ViewQuery, ViewSource, WatchRequest } from './types.js';
+import * as commands from './stream-commands.js';
+import type { Batch, Frame, Row, RowSelection, Status, ViewQuery, ViewSource, WatchRequest } from './types.js';
 
 /** Keeps a watcher running until the subscription is closed or its page is unloaded. */
 export interface Subscription {
@@ -18,7 +18,7 @@ export interface View extends Subscription {
   /** Replaces the filter, the order and the window. */
   query(query: Partial<ViewQuery>): void;
   /** Reads up to 10,000 rows, in or outside the window: a range, or the listed rows that pass the filter. */
-  rows(rows: { start: number; count: number } | RowId[]): Promise<Row[]>;
+  rows(rows: RowSelection): Promise<Row[]>;
   /** Restarts the stopped watchers of one context, or of all. */
   resume(context?: string): Promise<void>;
 }
@@ -39,14 +39,14 @@ export async function subscribe(
   };
   const { id, close } = await openStream<Batch>(
     {
-      open: (id) => call('subscribe', { id, request, name, keepStopped }),
+      open: (id) => commands.subscribe(id, request, name, keepStopped),
       deliver: onBatch,
       isLast: (batch) => hasEnded(batch.status) && !batch.more,
       mayReopen: (batch) => !batch || !hasEnded(batch.status),
     },
     options,
   );
-  return { close, resume: () => call('resume_view', { id }) };
+  return { close, resume: () => commands.resumeView(id) };
 }
 
 /** Opens one table over several contexts and namespaces. `onFrame` gets the rows near the query's window. */
@@ -65,14 +65,7 @@ export async function openView(
           namespace,
           stopped: !keepStopped && status.stopReason === 'user',
         }));
-        return call('open_view', {
-          ...view,
-          sources: sources ?? view.sources,
-          id,
-          query: currentQuery,
-          name,
-          keepStopped,
-        });
+        return commands.openView(id, view.resource, sources ?? view.sources, currentQuery, name, keepStopped);
       },
       deliver: onFrame,
       isLast: () => false,
@@ -80,14 +73,14 @@ export async function openView(
     },
     options,
   );
-  const sendQuery = latestSender((query: Partial<ViewQuery>) => call('query_view', { id, query }));
+  const sendQuery = latestSender((query: Partial<ViewQuery>) => commands.queryView(id, query));
   return {
     close,
     query(query) {
       currentQuery = query;
       sendQuery(query);
     },
-    rows: (rows) => call('read_view', { id, rows }),
-    resume: (context) => call('resume_view', { id, context }),
+    rows: (rows) => commands.readView(id, rows),
+    resume: (context) => commands.resumeView(id, context),
   };
 }

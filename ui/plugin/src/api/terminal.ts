@@ -1,5 +1,5 @@
-import { call } from './call.js';
 import { latestSender, openStream, type StreamOptions } from './pull.js';
+import * as commands from './stream-commands.js';
 import type { Subscription } from './stream.js';
 import type { TerminalRequest, TerminalSize, TerminalUpdate } from './types.js';
 
@@ -25,7 +25,7 @@ function decodeBase64(base64: string): Uint8Array {
  * process waits for that. The last update has the status `stopped`. Needs `kubetend:terminal`.
  */
 export const openTerminal = (request: TerminalRequest, onUpdate: OnUpdate, options: StreamOptions = {}) =>
-  open('open_terminal', request, onUpdate, options);
+  connect((id) => commands.openTerminal(id, request), onUpdate, options);
 
 /**
  * Runs a context's login plugin once on a terminal, so that the user can type a password or a code. The output never
@@ -35,12 +35,16 @@ export const openLogin = (
   request: Pick<TerminalRequest, 'context' | 'size'>,
   onUpdate: OnUpdate,
   options: StreamOptions = {},
-) => open('open_login', request, onUpdate, options);
+) => connect((id) => commands.openLogin(id, request.context, request.size ?? undefined), onUpdate, options);
 
-async function open(command: string, request: object, onUpdate: OnUpdate, options: StreamOptions): Promise<Terminal> {
+async function connect(
+  open: (id: string) => Promise<void>,
+  onUpdate: OnUpdate,
+  options: StreamOptions,
+): Promise<Terminal> {
   const { id, close } = await openStream<TerminalUpdate>(
     {
-      open: (id) => call(command, { ...request, id }),
+      open,
       deliver: (update) => onUpdate({ ...update, data: decodeBase64(update.data) }),
       isLast: ({ status }) => status.state === 'stopped',
       mayReopen: () => false,
@@ -51,10 +55,10 @@ async function open(command: string, request: object, onUpdate: OnUpdate, option
   return {
     close,
     write(data) {
-      const send = () => call<undefined>('write_terminal', { id, data: typeof data === 'string' ? data : [...data] });
+      const send = () => commands.writeTerminal(id, typeof data === 'string' ? data : [...data]);
       lastWrite = lastWrite.then(send, send);
       return lastWrite;
     },
-    resize: latestSender((size: TerminalSize) => call('resize_terminal', { id, size })),
+    resize: latestSender((size: TerminalSize) => commands.resizeTerminal(id, size)),
   };
 }

@@ -1,6 +1,31 @@
-// Generated from kubetend-core by `UPDATE_TYPES=1 cargo test --lib generated_types`. Do not edit.
+// Generated from the plugin's commands by `UPDATE_TYPES=1 cargo test --lib generated_types`. Do not edit.
 
 import type { KubeObject } from './object.js';
+
+/**
+ * The answer to a [`Question`].
+ */
+export type Answer = { "about": "summary" } & Summary | { "about": "problems" } & Problems | { "about": "timeline",
+/**
+ * Newest first, 300 at most.
+ */
+moments: Array<Moment>,
+/**
+ * How many there are in all.
+ */
+total: number, } | { "about": "compare" } & Comparison | { "about": "drift" } & Drift | { "about": "releases",
+/**
+ * Sorted by name, namespace and context.
+ */
+releases: Array<Release>, } | { "about": "release",
+/**
+ * Newest first.
+ */
+history: Array<Release>,
+/**
+ * The content of the revision in `reveal`, once it has been read.
+ */
+content: ReleaseContent | null, };
 
 /**
  * What has changed since the last batch.
@@ -37,9 +62,192 @@ status: Status,
 watcher: string, };
 
 /**
+ * What becomes of the objects that a deleted one owns.
+ */
+export type Cascade = "background" | "foreground" | "orphan";
+
+/**
  * One cell of a row.
  */
 export type Cell = string | [string, number, string];
+
+/**
+ * A change to a cluster.
+ */
+export type Change = { "action": "apply" } & Manifests | { "action": "edit" } & Rewrite | { "action": "delete" } & Deletion | { "action": "scale",
+/**
+ * How many there are to be.
+ */
+replicas: number,
+/**
+ * Any name that kubectl takes: `deployments.apps`, `deploy`.
+ */
+resource: string,
+/**
+ * The default is the context's. It is ignored for a kind that has none.
+ */
+namespace?: string | null,
+/**
+ * Its name.
+ */
+name: string,
+/**
+ * If it is given, another object of the same name is refused.
+ */
+uid?: string | null, } | { "action": "restart" } & ObjectRef | { "action": "pause" } & ObjectRef | { "action": "resume" } & ObjectRef | { "action": "rollback",
+/**
+ * The default is the one before the newest.
+ */
+revision?: number | null,
+/**
+ * Any name that kubectl takes: `deployments.apps`, `deploy`.
+ */
+resource: string,
+/**
+ * The default is the context's. It is ignored for a kind that has none.
+ */
+namespace?: string | null,
+/**
+ * Its name.
+ */
+name: string,
+/**
+ * If it is given, another object of the same name is refused.
+ */
+uid?: string | null, } | { "action": "setImage",
+/**
+ * By container. `*` is every one.
+ */
+images: { [key in string]: string },
+/**
+ * Any name that kubectl takes: `deployments.apps`, `deploy`.
+ */
+resource: string,
+/**
+ * The default is the context's. It is ignored for a kind that has none.
+ */
+namespace?: string | null,
+/**
+ * Its name.
+ */
+name: string,
+/**
+ * If it is given, another object of the same name is refused.
+ */
+uid?: string | null, } | { "action": "cordon" } & ObjectRef | { "action": "uncordon" } & ObjectRef | { "action": "drain" } & Draining | { "action": "run" } & ObjectRef | { "action": "suspend" } & ObjectRef | { "action": "undo",
+/**
+ * That of its record.
+ */
+id: string, };
+
+/**
+ * A change that was committed.
+ */
+export type ChangeRecord = {
+/**
+ * Undoes it.
+ */
+id: string,
+/**
+ * The first of `contexts`.
+ */
+context: string,
+/**
+ * The ids of the contexts that lead to its clusters now, or else those that it was made in.
+ */
+contexts: Array<string>,
+/**
+ * When it was committed, in milliseconds since the epoch.
+ */
+at: number,
+/**
+ * As in its preview.
+ */
+summary: string,
+/**
+ * One kubectl command for each preview whose cluster a context leads to now. An edit has `kubectl edit`, and an
+ * undo has none.
+ */
+command: string | null,
+/**
+ * How it went.
+ */
+state: ChangeState,
+/**
+ * Why it failed, or why that is not known.
+ */
+error: Failure | null,
+/**
+ * Each object that it is about.
+ */
+objects: Array<ObjectResult>,
+/**
+ * Whether there is a copy to undo it from.
+ */
+undoable: boolean,
+/**
+ * How its rollout or its drain is doing.
+ */
+progress: Progress | null,
+/**
+ * The first of `tasks`.
+ */
+task: string | null,
+/**
+ * Its ids among the connections, one for each context, for as long as it runs.
+ */
+tasks: Array<string>,
+/**
+ * Its drains that were stopped, or cut short by a quit. A new drain of the node finishes one.
+ */
+unfinishedDrains: Array<UnfinishedDrain>, };
+
+/**
+ * How a change went.
+ */
+export type ChangeState = "sending" | "made" | "failed" | "unknown" | "undone";
+
+/**
+ * Facts that belong together.
+ */
+export type Chapter = {
+/**
+ * Its heading.
+ */
+title: string,
+/**
+ * Whether it is seldom needed, and so should start folded.
+ */
+isFolded: boolean,
+/**
+ * Whether its facts are objects, with their states.
+ */
+isList: boolean,
+/**
+ * Its facts, 50 at most.
+ */
+facts: Array<Fact>,
+/**
+ * How many facts were left out.
+ */
+more: number,
+/**
+ * A link to the table that has all of the listed objects.
+ */
+link: Link | null, };
+
+/**
+ * The result of a connection check: its steps, up to and including the first that failed.
+ */
+export type Checkup = {
+/**
+ * The steps, in the order of their stages.
+ */
+steps: Array<Step>,
+/**
+ * The server's version and latency, if no step failed.
+ */
+connected: ConnectionTest | null, };
 
 /**
  * What to do with one entry whose name is taken.
@@ -84,6 +292,36 @@ name: string,
  * Whether kubectl shows it only with `-o wide`.
  */
 wide: boolean, };
+
+/**
+ * One preview of a commit.
+ */
+export type CommitRequest = {
+/**
+ * The preview's.
+ */
+token: string,
+/**
+ * What the user typed, if the preview has a `confirm`.
+ */
+confirm?: string | null, };
+
+/**
+ * Two objects as YAML, line by line.
+ */
+export type Comparison = {
+/**
+ * Whether the left and the right object exist. Null while that is not known, and then there are no lines.
+ */
+exists: [boolean | null, boolean | null],
+/**
+ * The paired lines, 5,000 at most.
+ */
+lines: Array<Pairing>,
+/**
+ * How many lines differ, in all.
+ */
+differences: number, };
 
 /**
  * The state of one connection, of any kind.
@@ -155,6 +393,36 @@ version: string,
  * How long one request took on the open connection, in milliseconds.
  */
 latency: number, };
+
+/**
+ * One container's log.
+ */
+export type ContainerLog = {
+/**
+ * The position of its source in the request.
+ */
+source: number,
+/**
+ * Its pod's name.
+ */
+pod: string,
+/**
+ * The container's name.
+ */
+container: string,
+/**
+ * The state of the log.
+ */
+state: ContainerLogState,
+/**
+ * Why it is waiting, has ended or has failed.
+ */
+reason: string, };
+
+/**
+ * The state of a container's log.
+ */
+export type ContainerLogState = "opening" | "following" | "waiting" | "ended" | "noEarlierRun" | "failing";
 
 /**
  * One context. A field that its kubeconfig entry leaves out is `""`.
@@ -303,6 +571,94 @@ stopped: { [key in string]: number },
 ended: Array<ConnectionInfo>, };
 
 /**
+ * The result of a finished copy.
+ */
+export type Copied = {
+/**
+ * The path of the new file or folder.
+ */
+path: string,
+/**
+ * Says what is missing from the copy, if anything is.
+ */
+warning: string | null, };
+
+/**
+ * What to copy, and where to.
+ */
+export type CopyRequest = {
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * The pod's namespace.
+ */
+namespace: string,
+/**
+ * The pod's name.
+ */
+pod: string,
+/**
+ * The container's name. It may be omitted if the pod has only one container.
+ */
+container?: string | null,
+/**
+ * A file or a folder. Wildcards are not expanded. `~/` is expanded only in a path on this computer.
+ */
+from: string,
+/**
+ * The destination folder, which must exist.
+ */
+into: string,
+/**
+ * Lets a copy to a container replace files of the same names.
+ */
+overwrite?: boolean, };
+
+/**
+ * The preview of a debug container.
+ */
+export type DebugPreview = {
+/**
+ * It is committed as any other.
+ */
+preview: Preview,
+/**
+ * The name that the container will have.
+ */
+container: string, };
+
+/**
+ * Which pod gets a debug container. It cannot be taken out of the pod again.
+ */
+export type DebugRequest = {
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * The pod's namespace.
+ */
+namespace: string,
+/**
+ * The pod's name.
+ */
+pod: string,
+/**
+ * The pod's uid, so that no other pod or cluster can be meant.
+ */
+uid: string,
+/**
+ * Its default command must be a shell.
+ */
+image: string,
+/**
+ * The container whose processes it is to see.
+ */
+container?: string | null, };
+
+/**
  * A context that appears to be no longer usable.
  */
 export type Defunct = {
@@ -342,6 +698,131 @@ clusters: Array<string>,
 users: Array<string>, };
 
 /**
+ * What to delete, and how.
+ */
+export type Deletion = {
+/**
+ * The default is `background`.
+ */
+cascade?: Cascade | null,
+/**
+ * In seconds. The default is the object's own. With 0, a pod is forgotten before its processes have ended.
+ */
+gracePeriod?: number | null,
+/**
+ * Any name that kubectl takes: `deployments.apps`, `deploy`.
+ */
+resource: string,
+/**
+ * The default is the context's. It is ignored for a kind that has none.
+ */
+namespace?: string | null,
+/**
+ * Its name.
+ */
+name: string,
+/**
+ * If it is given, another object of the same name is refused.
+ */
+uid?: string | null, };
+
+/**
+ * Which node to drain, and how. The pods of DaemonSets and static pods stay.
+ */
+export type Draining = {
+/**
+ * Whether to evict pods that no controller will make again.
+ */
+force?: boolean | null,
+/**
+ * Whether to evict pods that have an `emptyDir`, whose data is lost.
+ */
+deleteEmptyDirData?: boolean | null,
+/**
+ * In seconds. The default is each pod's own.
+ */
+gracePeriod?: number | null,
+/**
+ * Any name that kubectl takes: `deployments.apps`, `deploy`.
+ */
+resource: string,
+/**
+ * The default is the context's. It is ignored for a kind that has none.
+ */
+namespace?: string | null,
+/**
+ * Its name.
+ */
+name: string,
+/**
+ * If it is given, another object of the same name is refused.
+ */
+uid?: string | null, };
+
+/**
+ * How the objects of one kind differ across contexts.
+ */
+export type Drift = {
+/**
+ * The contexts' ids, in the order of each row's cells.
+ */
+contexts: Array<string>,
+/**
+ * One row for each name, 2,000 at most. The rows that differ come first.
+ */
+rows: Array<DriftRow>,
+/**
+ * How many names there are in all.
+ */
+total: number, };
+
+/**
+ * One name in one context.
+ */
+export type DriftCell = {
+/**
+ * Whether the object exists. Null if that is not known.
+ */
+exists: boolean | null,
+/**
+ * Its namespace.
+ */
+namespace: string,
+/**
+ * Equal objects have equal numbers. The commonest has 0.
+ */
+variant: number,
+/**
+ * Its image and its replicas, where those differ.
+ */
+text: string, };
+
+/**
+ * The objects of one name, across contexts.
+ */
+export type DriftRow = {
+/**
+ * `""` if the question names one namespace for each context. Those namespaces need not be the same.
+ */
+namespace: string,
+/**
+ * The objects' name.
+ */
+name: string,
+/**
+ * How they compare.
+ */
+sameness: Sameness,
+/**
+ * Where they differ: `image`, `replicas`, `resources`, `env`, `data: <key>`, `metadata` or `other`.
+ */
+aspects: Array<string>,
+/**
+ * One for each context.
+ */
+cells: Array<DriftCell>, };
+
+/**
  * A change to the kubeconfig files. It refers to contexts by id.
  */
 export type Edit = { "action": "rename", context: string, name: string, } | { "action": "delete", contexts: Array<string>, prune: boolean, } | { "action": "setNamespace", context: string, namespace: string, } | { "action": "makeCurrent", context: string, } | { "action": "import", source: ImportSource, digest: string, choices: Array<Choice>, };
@@ -362,6 +843,58 @@ at: number,
  * One sentence that says what the edit did.
  */
 summary: string, };
+
+/**
+ * What a change does to an object.
+ */
+export type Effect = "created" | "changed" | "unchanged" | "deleted" | "evicted" | "unchecked";
+
+/**
+ * The category of an error. Match on this, never on the message.
+ */
+export type ErrorCode = "invalidArgument" | "unknownContext" | "unknownResource" | "unknownSubscription" | "notFound" | "invalidConfig" | "unreachable" | "timeout" | "unauthorized" | "loginFailed" | "forbidden" | "expired" | "server" | "limitExceeded" | "stopped" | "conflict" | "locked" | "io" | "notPermitted" | "loginNeeded" | "internal" | "noProgram" | "contextLocked" | "previewVoid" | "fieldOwned" | "outcomeUnknown" | "terminalNeeded" | "confirmationNeeded";
+
+/**
+ * One pod of a drain.
+ */
+export type Eviction = {
+/**
+ * `shop/web-0`.
+ */
+pod: string,
+/**
+ * How it is doing.
+ */
+state: ProgressState,
+/**
+ * What it waits for, or how it ended.
+ */
+message: string, };
+
+/**
+ * One line of a summary.
+ */
+export type Fact = {
+/**
+ * Its label.
+ */
+name: string,
+/**
+ * Its text, which may have several lines.
+ */
+value: string,
+/**
+ * Whether the value is good or bad.
+ */
+tone: Tone,
+/**
+ * A time to show as an age beside it, in milliseconds since the epoch.
+ */
+at: number | null,
+/**
+ * The object or table that it links to.
+ */
+link: Link | null, };
 
 /**
  * An error. Rust and JavaScript callers receive the same fields.
@@ -385,9 +918,80 @@ remarks?: Array<Remark>,
 diff?: string, };
 
 /**
- * The category of an error. Match on this, never on the message.
+ * The actions that a role forbids, each with the reason.
  */
-export type ErrorCode = "invalidArgument" | "unknownContext" | "unknownResource" | "unknownSubscription" | "notFound" | "invalidConfig" | "unreachable" | "timeout" | "unauthorized" | "loginFailed" | "forbidden" | "expired" | "server" | "limitExceeded" | "stopped" | "conflict" | "locked" | "io" | "notPermitted" | "loginNeeded" | "internal" | "noProgram" | "contextLocked" | "previewVoid" | "fieldOwned" | "outcomeUnknown" | "terminalNeeded" | "confirmationNeeded";
+export type ForbiddenActions = Partial<Record<Change['action'] | 'history', string>>;
+
+/**
+ * The state of a running port forward.
+ */
+export type ForwardInfo = {
+/**
+ * The target's namespace.
+ */
+namespace: string,
+/**
+ * The target with its kind spelled out, such as `service/web`.
+ */
+target: string,
+/**
+ * The remote port, as the request gave it.
+ */
+port: Port,
+/**
+ * The port that the forward listens on, at 127.0.0.1 and, if the computer has that address, at ::1.
+ */
+localPort: number,
+/**
+ * The pod that new connections go to.
+ */
+pod: string | null,
+/**
+ * How many connections are open.
+ */
+connections: number,
+/**
+ * Why the last connection failed. It is cleared when a connection succeeds.
+ */
+lastFailure: string | null, };
+
+/**
+ * A request to forward a local port to a pod.
+ */
+export type ForwardRequest = {
+/**
+ * The context's id.
+ */
+context: string,
+/**
+ * The target's namespace.
+ */
+namespace: string,
+/**
+ * The target as kubectl takes it: `pod/x`, `service/x`, `deployment/x` and so on.
+ */
+target: string,
+/**
+ * The remote port. For a Service, this is the Service's own port and not its target port.
+ */
+port: Port,
+/**
+ * The local port to listen on. If it is absent or 0, any free port is used.
+ */
+localPort?: number | null, };
+
+/**
+ * A forward that has started.
+ */
+export type Forwarding = {
+/**
+ * The forward's id in the list of connections.
+ */
+id: string,
+/**
+ * The local port that the forward listens on.
+ */
+localPort: number, };
 
 /**
  * A cached object whose name matches a search.
@@ -458,6 +1062,52 @@ sources: Array<SourceStatus>,
  * Why the query's filter or selector is not applied.
  */
 queryError: Failure | null, };
+
+/**
+ * CPU or memory of one pod or node.
+ */
+export type Gauge = {
+/**
+ * `CPU` or `Memory`.
+ */
+name: string,
+/**
+ * The figures as text, such as `5m in use · 100m requested`.
+ */
+text: string,
+/**
+ * What was in use at each reading since the summary was opened, oldest first.
+ */
+samples: Array<number>,
+/**
+ * The limit, or else the request, in the same unit.
+ */
+ceiling: number | null, };
+
+/**
+ * Which object to get.
+ */
+export type GetRequest = {
+/**
+ * The context's id.
+ */
+context: string,
+/**
+ * Any name that kubectl takes: `deployments.apps`, `deploy`.
+ */
+resource: string,
+/**
+ * The default is the context's. It is ignored for a kind that has none.
+ */
+namespace?: string | null,
+/**
+ * Its name.
+ */
+name: string,
+/**
+ * If it is given, another object of the same name is refused.
+ */
+uid?: string | null, };
 
 /**
  * One entry in Kubetend's activity log.
@@ -541,6 +1191,48 @@ entries: Array<ImportEntry>, };
 export type ImportSource = { "file": string } | { "text": string };
 
 /**
+ * An answer, with the state of its sources. The answer is complete only if it is not loading and every source is live.
+ */
+export type InsightFrame = {
+/**
+ * The answer, from whatever the sources have delivered.
+ */
+answer: Answer,
+/**
+ * Whether a list or a read is still under way for the first time.
+ */
+isLoading: boolean,
+/**
+ * Each watcher that the answer used, and each read that failed.
+ */
+sources: Array<InsightSource>, };
+
+/**
+ * One watcher or failed read that an insight depends on.
+ */
+export type InsightSource = {
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * The resource that is watched or read.
+ */
+resource: string,
+/**
+ * Null for all namespaces.
+ */
+namespace: string | null,
+/**
+ * Its watcher's id, if it has had one.
+ */
+watcher: string | null,
+/**
+ * Whether the source is live, and if not, why.
+ */
+status: Status, };
+
+/**
  * One object or row. The watcher's shape decides which of `object` and `cells` is set.
  */
 export type Item = {
@@ -612,689 +1304,47 @@ kinds: Array<Kind>,
 brokenGroups: Array<string>, };
 
 /**
- * A login plugin that is running, whichever request started it.
+ * A link to an object or, if `name` is empty, to the table rows that match a selector or a filter.
  */
-export type LoginInfo = {
+export type Link = {
 /**
- * The ids of the contexts that are waiting for this login. Stopping all of them ends the plugin.
- */
-contexts: Array<string>,
-/**
- * The plugin's name.
- */
-command: string,
-/**
- * What the plugin has written to stderr so far, such as a URL to open and a code to enter.
- */
-output: string, };
-
-/**
- * How a context logs in.
- */
-export type LoginMethod = "none" | "token" | "certificate" | "password" | "oidc" | "exec";
-
-/**
- * What a running login plugin shows to the user.
- */
-export type LoginPrompt = {
-/**
- * The plugin's name.
- */
-command: string,
-/**
- * What the plugin has written to stderr so far, such as a URL to open and a code to enter.
- */
-output: string, };
-
-/**
- * A user's display preferences for a context. They are stored in the settings, not in the kubeconfig.
- */
-export type Mark = {
-/**
- * Whether it is a favourite.
- */
-favourite: boolean,
-/**
- * The context's colour in every view. A production context is red unless it has another colour.
- */
-colour: Colour | null, };
-
-/**
- * Something wrong with a file, or with a context in it.
- */
-export type Problem = {
-/**
- * The file.
- */
-source: string,
-/**
- * The cause, with a line number where there is one.
- */
-message: string, };
-
-/**
- * A context's old and new id.
- */
-export type Rename = {
-/**
- * The old id.
- */
-from: string,
-/**
- * The new id.
- */
-to: string, };
-
-/**
- * Which part of a context's cluster is production.
- */
-export type Production = "off" | "namespace" | "cluster";
-
-/**
- * How to resolve a name clash.
- */
-export type Resolution = "keep" | "replace" | { "rename": string };
-
-/**
- * One row of a view.
- */
-export type Row = {
-/**
- * Distinguishes the object from an earlier one of the same name. It is `""` if the server gives none.
- */
-uid: string,
-/**
- * One cell for each of the frame's columns.
- */
-cells: Array<Cell>,
-/**
- * How healthy it looks.
- */
-tone: Tone,
-/**
- * Whether its watcher has stopped following the server.
- */
-stale: boolean,
-/**
- * Its context's id.
- */
-context: string,
-/**
- * `""` if the kind has no namespaces.
- */
-namespace: string,
-/**
- * The object's name.
- */
-name: string, };
-
-/**
- * What identifies a row.
- */
-export type RowId = {
-/**
- * Its context's id.
- */
-context: string,
-/**
- * `""` if the kind has no namespaces.
- */
-namespace: string,
-/**
- * The object's name.
- */
-name: string, };
-
-/**
- * One of a kubeconfig's three lists.
- */
-export type Section = "context" | "cluster" | "user";
-
-/**
- * The form in which a watcher caches what it receives.
- */
-export type Shape = "objects" | "table";
-
-/**
- * An order of rows.
- */
-export type Sort = {
-/**
- * A column's id, or `@context` or `@namespace`.
- */
-column: string,
-/**
- * Whether the largest or oldest comes first.
- */
-descending: boolean, };
-
-/**
- * A kubeconfig file, or a folder of them, that Kubetend reads and watches.
- */
-export type SourceInfo = {
-/**
- * Its absolute path.
- */
-path: string,
-/**
- * Whether it is an added source, as opposed to one of kubectl's own files.
- */
-added: boolean,
-/**
- * Whether it exists now.
- */
-exists: boolean, };
-
-/**
- * How one source of a view is doing.
- */
-export type SourceStatus = {
-/**
- * Its watcher's id, unless it never had one.
- */
-watcher: string | null,
-/**
- * Its watcher's status.
- */
-status: Status,
-/**
- * How many rows it has, before filtering.
- */
-objects: number,
-/**
- * Why columns of CPU and memory are missing or empty.
- */
-usageNote?: string,
-/**
- * Whether a watcher behind those columns has stopped. Resuming the view starts it again.
- */
-usageStopped?: boolean,
-/**
- * A context's id.
- */
-context: string,
-/**
- * The namespace. If it is absent, the source covers all namespaces.
- */
-namespace?: string | null,
-/**
- * Opens the source as if the user had stopped it, so nothing is contacted until it is resumed.
- */
-stopped?: boolean, };
-
-/**
- * Whether a watcher or another connection is live, and if not, why.
- */
-export type Status = {
-/**
- * The current state.
- */
-state: WatcherState,
-/**
- * Why the connection is retrying or blocked, or the error that stopped it.
- */
-error: Failure | null,
-/**
- * When the cache fell out of sync with the server. It is set only while the cache holds stale rows.
- */
-staleSince: number | null,
-/**
- * When the connection will next retry on its own.
- */
-nextRetryAt: number | null,
-/**
- * The login that the connection is waiting for.
- */
-login: LoginPrompt | null,
-/**
- * The total number of objects that the list in progress will return, if the server reports it.
- */
-expected: number | null,
-/**
- * Why the connection stopped.
- */
-stopReason: StopReason | null,
-/**
- * The milliseconds between one list and the next. It is set only if the watcher polls instead of watching.
- */
-pollInterval?: number,
-/**
- * The context's new id, if the connection stopped because its context was renamed.
- */
-renamedTo?: string, };
-
-/**
- * Why a watcher or another connection stopped.
- */
-export type StopReason = "user" | "contextRemoved" | "idle" | "finished" | "refused" | "shutdown" | "contextChanged" | "failed" | "cut";
-
-/**
- * How healthy a row looks, judged by its status and readiness.
- */
-export type Tone = "plain" | "good" | "warning" | "bad" | "done";
-
-/**
- * Which rows to show, and in what order. Start from the default, and set fields.
- */
-export type ViewQuery = {
-/**
- * Words that must all occur in a row, in any case. `!word` must not, `a|b` is either, and
- * `column:word` looks in that column alone.
- */
-filter: string,
-/**
- * A label selector.
+ * A label selector, or `""`.
  */
 selector: string,
 /**
- * Whether to show only rows whose tone is `warning` or `bad`.
+ * A view's filter, or `""`.
  */
-problemsOnly: boolean,
-/**
- * Whether the filter looks in the wide columns too.
- */
-wide: boolean,
-/**
- * Labels to add as columns, with the ids `@label:<key>`; 20 at most.
- */
-labels?: Array<string>,
-/**
- * For pods and nodes: whether to add columns of CPU and memory, with the ids `@usage:<name>`.
- */
-usage?: boolean,
-/**
- * The order of the rows. If it is absent, they are sorted by context, namespace and name.
- */
-sort: Sort | null,
-/**
- * The position of the first visible row.
- */
-offset: number,
-/**
- * How many rows are visible, 500 at most. A frame adds a margin on both sides.
- */
-limit: number,
-/**
- * The selected row. Each frame reports its position.
- */
-selected: RowId | null,
-/**
- * A number that is returned in the frames that answer this query.
- */
-serial: number, };
-
-/**
- * One context and namespace of a view.
- */
-export type ViewSource = {
+filter: string,
 /**
  * A context's id.
  */
 context: string,
 /**
- * The namespace. If it is absent, the source covers all namespaces.
- */
-namespace?: string | null,
-/**
- * Opens the source as if the user had stopped it, so nothing is contacted until it is resumed.
- */
-stopped?: boolean, };
-
-/**
- * The state and the statistics of one watcher.
- */
-export type WatcherInfo = {
-/**
- * The watcher's id. It stays the same across restarts, and is never reused.
- */
-id: string,
-/**
- * How many objects or rows the cache holds.
- */
-objects: number,
-/**
- * How many bytes of memory the cached items take.
- */
-bytes: number,
-/**
- * How many subscriptions and views use the watcher.
- */
-subscribers: number,
-/**
- * The names that those subscribers have given.
- */
-subscriberNames: Array<string>,
-/**
- * Whether the watcher keeps running without subscribers.
- */
-pinned: boolean,
-/**
- * When the watcher was started.
- */
-startedAt: number,
-/**
- * When the watcher will stop, unless someone subscribes before then.
- */
-idleStopAt: number | null,
-/**
- * How many times the watcher has reconnected after a failure.
- */
-reconnects: number,
-/**
- * The latest error, even if the watcher has recovered since.
- */
-lastError: Failure | null,
-/**
- * The number of events in each two-second interval of the last minute, oldest first.
- */
-activity: Array<number>,
-/**
- * The context's id.
- */
-context: string,
-/**
- * The resource as kubectl takes it, such as `pods` or `deployments.apps`.
+ * As discovery names it: `pods`, `deployments.apps`.
  */
 resource: string,
 /**
- * The namespace to watch. If it is absent, all namespaces are watched.
- */
-namespace?: string | null,
-/**
- * A label selector, applied by the server.
- */
-labelSelector?: string | null,
-/**
- * A field selector, applied by the server.
- */
-fieldSelector?: string | null,
-/**
- * The form in which items are cached. The default is `objects`.
- */
-shape?: Shape,
-/**
- * The current state.
- */
-state: WatcherState,
-/**
- * Why the connection is retrying or blocked, or the error that stopped it.
- */
-error: Failure | null,
-/**
- * When the cache fell out of sync with the server. It is set only while the cache holds stale rows.
- */
-staleSince: number | null,
-/**
- * When the connection will next retry on its own.
- */
-nextRetryAt: number | null,
-/**
- * The login that the connection is waiting for.
- */
-login: LoginPrompt | null,
-/**
- * The total number of objects that the list in progress will return, if the server reports it.
- */
-expected: number | null,
-/**
- * Why the connection stopped.
- */
-stopReason: StopReason | null,
-/**
- * The milliseconds between one list and the next. It is set only if the watcher polls instead of watching.
- */
-pollInterval?: number,
-/**
- * The context's new id, if the connection stopped because its context was renamed.
- */
-renamedTo?: string, };
-
-/**
- * Whether a watcher's cache is in sync with the server. Other kinds of connection report the same states.
- */
-export type WatcherState = "starting" | "live" | "retrying" | "blocked" | "stopped";
-
-/**
- * A watcher that has stopped and has been removed from the registry.
- */
-export type WatcherStopped = {
-/**
- * The id that the watcher had.
- */
-id: string,
-/**
- * Why the watcher stopped.
- */
-reason: StopReason,
-/**
- * The context's id.
- */
-context: string,
-/**
- * The resource as kubectl takes it, such as `pods` or `deployments.apps`.
- */
-resource: string,
-/**
- * The namespace to watch. If it is absent, all namespaces are watched.
- */
-namespace?: string | null,
-/**
- * A label selector, applied by the server.
- */
-labelSelector?: string | null,
-/**
- * A field selector, applied by the server.
- */
-fieldSelector?: string | null,
-/**
- * The form in which items are cached. The default is `objects`.
- */
-shape?: Shape, };
-
-/**
- * What to watch.
- */
-export type WatchRequest = {
-/**
- * The context's id.
- */
-context: string,
-/**
- * The resource as kubectl takes it, such as `pods` or `deployments.apps`.
- */
-resource: string,
-/**
- * The namespace to watch. If it is absent, all namespaces are watched.
- */
-namespace?: string | null,
-/**
- * A label selector, applied by the server.
- */
-labelSelector?: string | null,
-/**
- * A field selector, applied by the server.
- */
-fieldSelector?: string | null,
-/**
- * The form in which items are cached. The default is `objects`.
- */
-shape?: Shape, };
-
-/**
- * One container's log.
- */
-export type ContainerLog = {
-/**
- * The position of its source in the request.
- */
-source: number,
-/**
- * Its pod's name.
- */
-pod: string,
-/**
- * The container's name.
- */
-container: string,
-/**
- * The state of the log.
- */
-state: ContainerLogState,
-/**
- * Why it is waiting, has ended or has failed.
- */
-reason: string, };
-
-/**
- * The state of a container's log.
- */
-export type ContainerLogState = "opening" | "following" | "waiting" | "ended" | "noEarlierRun" | "failing";
-
-/**
- * The result of a finished copy.
- */
-export type Copied = {
-/**
- * The path of the new file or folder.
- */
-path: string,
-/**
- * Says what is missing from the copy, if anything is.
- */
-warning: string | null, };
-
-/**
- * What to copy, and where to.
- */
-export type CopyRequest = {
-/**
- * A context's id.
- */
-context: string,
-/**
- * The pod's namespace.
+ * `""` if the kind has no namespaces.
  */
 namespace: string,
 /**
- * The pod's name.
+ * Its name.
  */
-pod: string,
-/**
- * The container's name. It may be omitted if the pod has only one container.
- */
-container?: string | null,
-/**
- * A file or a folder. Wildcards are not expanded. `~/` is expanded only in a path on this computer.
- */
-from: string,
-/**
- * The destination folder, which must exist.
- */
-into: string,
-/**
- * Lets a copy to a container replace files of the same names.
- */
-overwrite?: boolean, };
+name: string, };
 
 /**
- * Which pod gets a debug container. It cannot be taken out of the pod again.
+ * The options of `listKinds`.
  */
-export type DebugRequest = {
+export type ListKindsOptions = {
 /**
- * A context's id.
+ * Whether to fail with `loginNeeded` instead of starting a login plugin.
  */
-context: string,
-/**
- * The pod's namespace.
- */
-namespace: string,
-/**
- * The pod's name.
- */
-pod: string,
-/**
- * The pod's uid, so that no other pod or cluster can be meant.
- */
-uid: string,
-/**
- * Its default command must be a shell.
- */
-image: string,
-/**
- * The container whose processes it is to see.
- */
-container?: string | null, };
+background?: boolean, };
 
 /**
- * The state of a running port forward.
+ * Why a context is locked.
  */
-export type ForwardInfo = {
-/**
- * The target's namespace.
- */
-namespace: string,
-/**
- * The target with its kind spelled out, such as `service/web`.
- */
-target: string,
-/**
- * The remote port, as the request gave it.
- */
-port: Port,
-/**
- * The port that the forward listens on, at 127.0.0.1 and, if the computer has that address, at ::1.
- */
-localPort: number,
-/**
- * The pod that new connections go to.
- */
-pod: string | null,
-/**
- * How many connections are open.
- */
-connections: number,
-/**
- * Why the last connection failed. It is cleared when a connection succeeds.
- */
-lastFailure: string | null, };
-
-/**
- * A forward that has started.
- */
-export type Forwarding = {
-/**
- * The forward's id in the list of connections.
- */
-id: string,
-/**
- * The local port that the forward listens on.
- */
-localPort: number, };
-
-/**
- * A request to forward a local port to a pod.
- */
-export type ForwardRequest = {
-/**
- * The context's id.
- */
-context: string,
-/**
- * The target's namespace.
- */
-namespace: string,
-/**
- * The target as kubectl takes it: `pod/x`, `service/x`, `deployment/x` and so on.
- */
-target: string,
-/**
- * The remote port. For a Service, this is the Service's own port and not its target port.
- */
-port: Port,
-/**
- * The local port to listen on. If it is absent or 0, any free port is used.
- */
-localPort?: number | null, };
+export type Lock = "production" | "byHand" | "readOnly";
 
 /**
  * The lines in and around the query's window, and the state of the whole log.
@@ -1508,381 +1558,39 @@ selector?: string | null,
 stopped?: boolean, };
 
 /**
- * A port of a pod or of a Service.
+ * A login plugin that is running, whichever request started it.
  */
-export type Port = number | string;
-
+export type LoginInfo = {
 /**
- * A log that has been written to a file.
- */
-export type SavedLog = {
-/**
- * The file's path.
- */
-path: string,
-/**
- * How many lines it has.
- */
-lines: number,
-/**
- * How many containers' logs could not be read again. For those, the file has only the lines that were kept.
- */
-partial: number, };
-
-/**
- * Text in one style.
- */
-export type StyledText = {
-/**
- * The text.
- */
-text: string,
-/**
- * `black`, `red`, `green`, `yellow`, `blue`, `magenta`, `cyan`, `white` or `#rrggbb`.
- */
-colour: string | null,
-/**
- * The background colour, in the same form as `colour`.
- */
-background: string | null,
-/**
- * Whether it is bold.
- */
-bold: boolean,
-/**
- * Whether it is faint.
- */
-faint: boolean,
-/**
- * Whether it is italic.
- */
-italic: boolean,
-/**
- * Whether it is underlined.
- */
-underline: boolean, };
-
-/**
- * What to open a terminal on.
- */
-export type TerminalRequest = {
-/**
- * A context's id.
- */
-context: string,
-/**
- * The pod's namespace.
- */
-namespace: string,
-/**
- * The pod's name.
- */
-pod: string,
-/**
- * The container's name. The default is the container that kubectl would choose.
- */
-container?: string | null,
-/**
- * The program and its arguments. The default is the best shell that the image has.
- */
-command?: Array<string> | null,
-/**
- * Attach to the container's main process, and run nothing.
- */
-attach?: boolean,
-/**
- * The initial size. The default is 80 columns by 24 rows.
- */
-size?: TerminalSize | null, };
-
-/**
- * The size of a terminal, in characters.
- */
-export type TerminalSize = {
-/**
- * The width.
- */
-columns: number,
-/**
- * The height.
- */
-rows: number, };
-
-/**
- * What has happened since the last update.
- */
-export type TerminalUpdate = {
-/**
- * The terminal's id in the list of connections.
- */
-connection: string,
-/**
- * What the process has printed; in JSON as base64. It may end inside a character.
- */
-data: string,
-/**
- * The terminal's status. An update whose state is `stopped` is the last one.
- */
-status: Status,
-/**
- * Set once the process has exited.
- */
-exitCode: number | null,
-/**
- * False for an attachment to a container that has no terminal: its lines end in a bare line feed.
- */
-tty: boolean,
-/**
- * False for an attachment to a container that takes no input.
- */
-stdin: boolean,
-/**
- * Whether the context's credentials have changed since the terminal was opened.
- */
-earlierCredentials: boolean, };
-
-/**
- * Counts of payload bytes, without protocol overhead.
- */
-export type Traffic = {
-/**
- * The bytes sent to the cluster.
- */
-sent: number,
-/**
- * The bytes received from the cluster.
- */
-received: number, };
-
-/**
- * What becomes of the objects that a deleted one owns.
- */
-export type Cascade = "background" | "foreground" | "orphan";
-
-/**
- * A change to a cluster.
- */
-export type Change = { "action": "apply" } & Manifests | { "action": "edit" } & Rewrite | { "action": "delete" } & Deletion | { "action": "scale",
-/**
- * How many there are to be.
- */
-replicas: number,
-/**
- * Any name that kubectl takes: `deployments.apps`, `deploy`.
- */
-resource: string,
-/**
- * The default is the context's. It is ignored for a kind that has none.
- */
-namespace?: string | null,
-/**
- * Its name.
- */
-name: string,
-/**
- * If it is given, another object of the same name is refused.
- */
-uid?: string | null, } | { "action": "restart" } & ObjectRef | { "action": "pause" } & ObjectRef | { "action": "resume" } & ObjectRef | { "action": "rollback",
-/**
- * The default is the one before the newest.
- */
-revision?: number | null,
-/**
- * Any name that kubectl takes: `deployments.apps`, `deploy`.
- */
-resource: string,
-/**
- * The default is the context's. It is ignored for a kind that has none.
- */
-namespace?: string | null,
-/**
- * Its name.
- */
-name: string,
-/**
- * If it is given, another object of the same name is refused.
- */
-uid?: string | null, } | { "action": "setImage",
-/**
- * By container. `*` is every one.
- */
-images: { [key in string]: string },
-/**
- * Any name that kubectl takes: `deployments.apps`, `deploy`.
- */
-resource: string,
-/**
- * The default is the context's. It is ignored for a kind that has none.
- */
-namespace?: string | null,
-/**
- * Its name.
- */
-name: string,
-/**
- * If it is given, another object of the same name is refused.
- */
-uid?: string | null, } | { "action": "cordon" } & ObjectRef | { "action": "uncordon" } & ObjectRef | { "action": "drain" } & Draining | { "action": "run" } & ObjectRef | { "action": "suspend" } & ObjectRef | { "action": "undo",
-/**
- * That of its record.
- */
-id: string, };
-
-/**
- * A change that was committed.
- */
-export type ChangeRecord = {
-/**
- * Undoes it.
- */
-id: string,
-/**
- * The first of `contexts`.
- */
-context: string,
-/**
- * The ids of the contexts that lead to its clusters now, or else those that it was made in.
+ * The ids of the contexts that are waiting for this login. Stopping all of them ends the plugin.
  */
 contexts: Array<string>,
 /**
- * When it was committed, in milliseconds since the epoch.
+ * The plugin's name.
  */
-at: number,
+command: string,
 /**
- * As in its preview.
+ * What the plugin has written to stderr so far, such as a URL to open and a code to enter.
  */
-summary: string,
-/**
- * One kubectl command for each preview whose cluster a context leads to now. An edit has `kubectl edit`, and an
- * undo has none.
- */
-command: string | null,
-/**
- * How it went.
- */
-state: ChangeState,
-/**
- * Why it failed, or why that is not known.
- */
-error: Failure | null,
-/**
- * Each object that it is about.
- */
-objects: Array<ObjectResult>,
-/**
- * Whether there is a copy to undo it from.
- */
-undoable: boolean,
-/**
- * How its rollout or its drain is doing.
- */
-progress: Progress | null,
-/**
- * The first of `tasks`.
- */
-task: string | null,
-/**
- * Its ids among the connections, one for each context, for as long as it runs.
- */
-tasks: Array<string>,
-/**
- * Its drains that were stopped, or cut short by a quit. A new drain of the node finishes one.
- */
-unfinishedDrains: Array<UnfinishedDrain>, };
+output: string, };
 
 /**
- * How a change went.
+ * How a context logs in.
  */
-export type ChangeState = "sending" | "made" | "failed" | "unknown" | "undone";
+export type LoginMethod = "none" | "token" | "certificate" | "password" | "oidc" | "exec";
 
 /**
- * What to delete, and how.
+ * What a running login plugin shows to the user.
  */
-export type Deletion = {
+export type LoginPrompt = {
 /**
- * The default is `background`.
+ * The plugin's name.
  */
-cascade?: Cascade | null,
+command: string,
 /**
- * In seconds. The default is the object's own. With 0, a pod is forgotten before its processes have ended.
+ * What the plugin has written to stderr so far, such as a URL to open and a code to enter.
  */
-gracePeriod?: number | null,
-/**
- * Any name that kubectl takes: `deployments.apps`, `deploy`.
- */
-resource: string,
-/**
- * The default is the context's. It is ignored for a kind that has none.
- */
-namespace?: string | null,
-/**
- * Its name.
- */
-name: string,
-/**
- * If it is given, another object of the same name is refused.
- */
-uid?: string | null, };
-
-/**
- * Which node to drain, and how. The pods of DaemonSets and static pods stay.
- */
-export type Draining = {
-/**
- * Whether to evict pods that no controller will make again.
- */
-force?: boolean | null,
-/**
- * Whether to evict pods that have an `emptyDir`, whose data is lost.
- */
-deleteEmptyDirData?: boolean | null,
-/**
- * In seconds. The default is each pod's own.
- */
-gracePeriod?: number | null,
-/**
- * Any name that kubectl takes: `deployments.apps`, `deploy`.
- */
-resource: string,
-/**
- * The default is the context's. It is ignored for a kind that has none.
- */
-namespace?: string | null,
-/**
- * Its name.
- */
-name: string,
-/**
- * If it is given, another object of the same name is refused.
- */
-uid?: string | null, };
-
-/**
- * What a change does to an object.
- */
-export type Effect = "created" | "changed" | "unchanged" | "deleted" | "evicted" | "unchecked";
-
-/**
- * One pod of a drain.
- */
-export type Eviction = {
-/**
- * `shop/web-0`.
- */
-pod: string,
-/**
- * How it is doing.
- */
-state: ProgressState,
-/**
- * What it waits for, or how it ended.
- */
-message: string, };
-
-/**
- * Why a context is locked.
- */
-export type Lock = "production" | "byHand" | "readOnly";
+output: string, };
 
 /**
  * Objects to apply.
@@ -1900,6 +1608,53 @@ namespace?: string | null,
  * Whether to take fields from the managers that own them.
  */
 force?: boolean | null, };
+
+/**
+ * A user's display preferences for a context. They are stored in the settings, not in the kubeconfig.
+ */
+export type Mark = {
+/**
+ * Whether it is a favourite.
+ */
+favourite: boolean,
+/**
+ * The context's colour in every view. A production context is red unless it has another colour.
+ */
+colour: Colour | null, };
+
+/**
+ * One thing that happened.
+ */
+export type Moment = {
+/**
+ * In milliseconds since the epoch.
+ */
+at: number,
+/**
+ * Where the timeline learned of it.
+ */
+kind: MomentKind,
+/**
+ * The object that it happened to. For a gap, only the context is set. For a release, the resource is `helm`.
+ */
+target: Target,
+/**
+ * The object's kind and name, such as `Deployment web`.
+ */
+subject: string,
+/**
+ * What happened.
+ */
+text: string,
+/**
+ * The hunks of a unified diff, or `""`.
+ */
+diff: string, };
+
+/**
+ * Where a moment comes from.
+ */
+export type MomentKind = "warning" | "restart" | "rollout" | "seen" | "write" | "helm" | "gap";
 
 /**
  * What a change would do to one object.
@@ -1989,6 +1744,33 @@ error: Failure | null,
 warning: string | null, };
 
 /**
+ * Whether the change of one object was made.
+ */
+export type Outcome = "waiting" | "sending" | "made" | "notMade" | "unknown" | "undone";
+
+/**
+ * One line of the left object, beside the matching line of the right one.
+ */
+export type Pairing = {
+/**
+ * Null if only the right has a line here.
+ */
+left: string | null,
+/**
+ * Null if only the left has a line here.
+ */
+right: string | null,
+/**
+ * Whether the lines differ. Long lines are cut, so the difference may be in the part that is not shown.
+ */
+differs: boolean, };
+
+/**
+ * A port of a pod or of a Service.
+ */
+export type Port = number | string;
+
+/**
  * What a change would do, as the server's dry run has it.
  */
 export type Preview = {
@@ -2034,6 +1816,49 @@ confirm: string | null,
 undoable: boolean, };
 
 /**
+ * Something wrong with a file, or with a context in it.
+ */
+export type Problem = {
+/**
+ * The file.
+ */
+source: string,
+/**
+ * The cause, with a line number where there is one.
+ */
+message: string, };
+
+/**
+ * The problems that were found in the sources.
+ */
+export type Problems = {
+/**
+ * Worst first, 500 at most.
+ */
+groups: Array<TroubleGroup>,
+/**
+ * How many there are in all.
+ */
+total: number,
+/**
+ * How many objects were looked at.
+ */
+checked: number,
+/**
+ * The custom kinds that have objects, none of which reports its health.
+ */
+unjudged: Array<string>,
+/**
+ * The custom kinds that were not checked, because they would take too many watchers.
+ */
+skipped: Array<string>, };
+
+/**
+ * Which part of a context's cluster is production.
+ */
+export type Production = "off" | "namespace" | "cluster";
+
+/**
  * How far a rollout or a drain has come.
  */
 export type Progress = {
@@ -2062,507 +1887,6 @@ evictions: Array<Eviction>, };
  * Whether something goes on.
  */
 export type ProgressState = "running" | "held" | "settled" | "failed" | "stopped";
-
-/**
- * One reason why a change was refused.
- */
-export type Remark = {
-/**
- * The field's path, such as `spec.replicas`, or `""` if the remark is not about one field.
- */
-field: string,
-/**
- * The field's line in the text of an edit or an apply, counted from 1.
- */
-line: number | null,
-/**
- * What is wrong.
- */
-message: string,
-/**
- * If someone else has changed the same field, their value as YAML, or `""` if they removed the field.
- */
-theirs: string | null,
-/**
- * If someone else has changed the same field, your value in the same form as `theirs`.
- */
-yours: string | null, };
-
-/**
- * One revision of a workload.
- */
-export type Revision = {
-/**
- * What a rollback takes.
- */
-number: number,
-/**
- * When its template was first used, in milliseconds since the epoch.
- */
-createdAt: number | null,
-/**
- * Those of its containers.
- */
-images: Array<string>,
-/**
- * Its `kubernetes.io/change-cause`.
- */
-cause: string | null,
-/**
- * Whether the workload has this template now.
- */
-current: boolean,
-/**
- * The hunks of a unified diff from the revision before it.
- */
-diff: string, };
-
-/**
- * An edit of one object.
- */
-export type Rewrite = {
-/**
- * Its text as it was read.
- */
-original: string,
-/**
- * Its text as it is to be.
- */
-text: string,
-/**
- * For each field that someone else has changed too, whose value stands.
- */
-settle?: { [key in string]: Side } | null,
-/**
- * Whether the preview may show a Secret's values.
- */
-reveal?: boolean | null,
-/**
- * Any name that kubectl takes: `deployments.apps`, `deploy`.
- */
-resource: string,
-/**
- * The default is the context's. It is ignored for a kind that has none.
- */
-namespace?: string | null,
-/**
- * Its name.
- */
-name: string,
-/**
- * If it is given, another object of the same name is refused.
- */
-uid?: string | null, };
-
-/**
- * A kind's OpenAPI 3 schema.
- */
-export type Schema = {
-/**
- * The name of the kind's own definition.
- */
-root: string,
-/**
- * That one, and those that it refers to. The last part of a `$ref` is a name here.
- */
-definitions: Record<string, unknown>, };
-
-/**
- * An object, to be read or edited.
- */
-export type Shown = {
-/**
- * YAML that kubectl reads back unchanged. A Secret's values are `<hidden>`, unless they were revealed.
- */
-text: string, };
-
-/**
- * Whose value stands, where two have changed one field.
- */
-export type Side = "yours" | "theirs";
-
-/**
- * One preview of a commit.
- */
-export type CommitRequest = {
-/**
- * The preview's.
- */
-token: string,
-/**
- * What the user typed, if the preview has a `confirm`.
- */
-confirm?: string | null, };
-
-/**
- * The preview of a debug container.
- */
-export type DebugPreview = {
-/**
- * It is committed as any other.
- */
-preview: Preview,
-/**
- * The name that the container will have.
- */
-container: string, };
-
-/**
- * Whether the change of one object was made.
- */
-export type Outcome = "waiting" | "sending" | "made" | "notMade" | "unknown" | "undone";
-
-/**
- * A drain that ended before its node was empty, with the options that it had.
- */
-export type UnfinishedDrain = {
-/**
- * The context's id.
- */
-context: string,
-/**
- * The node's name.
- */
-node: string,
-/**
- * Whether it evicted pods that have no controller.
- */
-force: boolean,
-/**
- * Whether it evicted pods that have an `emptyDir`.
- */
-deleteEmptyDirData: boolean,
-/**
- * In seconds.
- */
-gracePeriod: number | null, };
-
-/**
- * The answer to a [`Question`].
- */
-export type Answer = { "about": "summary" } & Summary | { "about": "problems" } & Problems | { "about": "timeline",
-/**
- * Newest first, 300 at most.
- */
-moments: Array<Moment>,
-/**
- * How many there are in all.
- */
-total: number, } | { "about": "compare" } & Comparison | { "about": "drift" } & Drift | { "about": "releases",
-/**
- * Sorted by name, namespace and context.
- */
-releases: Array<Release>, } | { "about": "release",
-/**
- * Newest first.
- */
-history: Array<Release>,
-/**
- * The content of the revision in `reveal`, once it has been read.
- */
-content: ReleaseContent | null, };
-
-/**
- * Facts that belong together.
- */
-export type Chapter = {
-/**
- * Its heading.
- */
-title: string,
-/**
- * Whether it is seldom needed, and so should start folded.
- */
-isFolded: boolean,
-/**
- * Whether its facts are objects, with their states.
- */
-isList: boolean,
-/**
- * Its facts, 50 at most.
- */
-facts: Array<Fact>,
-/**
- * How many facts were left out.
- */
-more: number,
-/**
- * A link to the table that has all of the listed objects.
- */
-link: Link | null, };
-
-/**
- * Two objects as YAML, line by line.
- */
-export type Comparison = {
-/**
- * Whether the left and the right object exist. Null while that is not known, and then there are no lines.
- */
-exists: [boolean | null, boolean | null],
-/**
- * The paired lines, 5,000 at most.
- */
-lines: Array<Pairing>,
-/**
- * How many lines differ, in all.
- */
-differences: number, };
-
-/**
- * How the objects of one kind differ across contexts.
- */
-export type Drift = {
-/**
- * The contexts' ids, in the order of each row's cells.
- */
-contexts: Array<string>,
-/**
- * One row for each name, 2,000 at most. The rows that differ come first.
- */
-rows: Array<DriftRow>,
-/**
- * How many names there are in all.
- */
-total: number, };
-
-/**
- * One name in one context.
- */
-export type DriftCell = {
-/**
- * Whether the object exists. Null if that is not known.
- */
-exists: boolean | null,
-/**
- * Its namespace.
- */
-namespace: string,
-/**
- * Equal objects have equal numbers. The commonest has 0.
- */
-variant: number,
-/**
- * Its image and its replicas, where those differ.
- */
-text: string, };
-
-/**
- * The objects of one name, across contexts.
- */
-export type DriftRow = {
-/**
- * `""` if the question names one namespace for each context. Those namespaces need not be the same.
- */
-namespace: string,
-/**
- * The objects' name.
- */
-name: string,
-/**
- * How they compare.
- */
-sameness: Sameness,
-/**
- * Where they differ: `image`, `replicas`, `resources`, `env`, `data: <key>`, `metadata` or `other`.
- */
-aspects: Array<string>,
-/**
- * One for each context.
- */
-cells: Array<DriftCell>, };
-
-/**
- * One line of a summary.
- */
-export type Fact = {
-/**
- * Its label.
- */
-name: string,
-/**
- * Its text, which may have several lines.
- */
-value: string,
-/**
- * Whether the value is good or bad.
- */
-tone: Tone,
-/**
- * A time to show as an age beside it, in milliseconds since the epoch.
- */
-at: number | null,
-/**
- * The object or table that it links to.
- */
-link: Link | null, };
-
-/**
- * CPU or memory of one pod or node.
- */
-export type Gauge = {
-/**
- * `CPU` or `Memory`.
- */
-name: string,
-/**
- * The figures as text, such as `5m in use · 100m requested`.
- */
-text: string,
-/**
- * What was in use at each reading since the summary was opened, oldest first.
- */
-samples: Array<number>,
-/**
- * The limit, or else the request, in the same unit.
- */
-ceiling: number | null, };
-
-/**
- * An answer, with the state of its sources. The answer is complete only if it is not loading and every source is live.
- */
-export type InsightFrame = {
-/**
- * The answer, from whatever the sources have delivered.
- */
-answer: Answer,
-/**
- * Whether a list or a read is still under way for the first time.
- */
-isLoading: boolean,
-/**
- * Each watcher that the answer used, and each read that failed.
- */
-sources: Array<InsightSource>, };
-
-/**
- * One watcher or failed read that an insight depends on.
- */
-export type InsightSource = {
-/**
- * A context's id.
- */
-context: string,
-/**
- * The resource that is watched or read.
- */
-resource: string,
-/**
- * Null for all namespaces.
- */
-namespace: string | null,
-/**
- * Its watcher's id, if it has had one.
- */
-watcher: string | null,
-/**
- * Whether the source is live, and if not, why.
- */
-status: Status, };
-
-/**
- * A link to an object or, if `name` is empty, to the table rows that match a selector or a filter.
- */
-export type Link = {
-/**
- * A label selector, or `""`.
- */
-selector: string,
-/**
- * A view's filter, or `""`.
- */
-filter: string,
-/**
- * A context's id.
- */
-context: string,
-/**
- * As discovery names it: `pods`, `deployments.apps`.
- */
-resource: string,
-/**
- * `""` if the kind has no namespaces.
- */
-namespace: string,
-/**
- * Its name.
- */
-name: string, };
-
-/**
- * One thing that happened.
- */
-export type Moment = {
-/**
- * In milliseconds since the epoch.
- */
-at: number,
-/**
- * Where the timeline learned of it.
- */
-kind: MomentKind,
-/**
- * The object that it happened to. For a gap, only the context is set. For a release, the resource is `helm`.
- */
-target: Target,
-/**
- * The object's kind and name, such as `Deployment web`.
- */
-subject: string,
-/**
- * What happened.
- */
-text: string,
-/**
- * The hunks of a unified diff, or `""`.
- */
-diff: string, };
-
-/**
- * Where a moment comes from.
- */
-export type MomentKind = "warning" | "restart" | "rollout" | "seen" | "write" | "helm" | "gap";
-
-/**
- * One line of the left object, beside the matching line of the right one.
- */
-export type Pairing = {
-/**
- * Null if only the right has a line here.
- */
-left: string | null,
-/**
- * Null if only the left has a line here.
- */
-right: string | null,
-/**
- * Whether the lines differ. Long lines are cut, so the difference may be in the part that is not shown.
- */
-differs: boolean, };
-
-/**
- * The problems that were found in the sources.
- */
-export type Problems = {
-/**
- * Worst first, 500 at most.
- */
-groups: Array<TroubleGroup>,
-/**
- * How many there are in all.
- */
-total: number,
-/**
- * How many objects were looked at.
- */
-checked: number,
-/**
- * The custom kinds that have objects, none of which reports its health.
- */
-unjudged: Array<string>,
-/**
- * The custom kinds that were not checked, because they would take too many watchers.
- */
-skipped: Array<string>, };
 
 /**
  * What an insight is about.
@@ -2659,22 +1983,374 @@ description: string,
 at: number | null, };
 
 /**
- * The result of a connection check: its steps, up to and including the first that failed.
+ * What a revision holds. Any of it may be secret.
  */
-export type Checkup = {
+export type ReleaseContent = {
 /**
- * The steps, in the order of their stages.
+ * Helm's description, in full.
  */
-steps: Array<Step>,
+description: string,
 /**
- * The server's version and latency, if no step failed.
+ * The values that were given, as YAML.
  */
-connected: ConnectionTest | null, };
+values: string,
+/**
+ * The manifest that Helm installed.
+ */
+manifest: string,
+/**
+ * The hunks of a unified diff of the values, from the other revision.
+ */
+valuesDiff: string,
+/**
+ * The hunks of a unified diff of the manifest, from the other revision.
+ */
+manifestDiff: string, };
+
+/**
+ * One reason why a change was refused.
+ */
+export type Remark = {
+/**
+ * The field's path, such as `spec.replicas`, or `""` if the remark is not about one field.
+ */
+field: string,
+/**
+ * The field's line in the text of an edit or an apply, counted from 1.
+ */
+line: number | null,
+/**
+ * What is wrong.
+ */
+message: string,
+/**
+ * If someone else has changed the same field, their value as YAML, or `""` if they removed the field.
+ */
+theirs: string | null,
+/**
+ * If someone else has changed the same field, your value in the same form as `theirs`.
+ */
+yours: string | null, };
+
+/**
+ * A context's old and new id.
+ */
+export type Rename = {
+/**
+ * The old id.
+ */
+from: string,
+/**
+ * The new id.
+ */
+to: string, };
+
+/**
+ * How to resolve a name clash.
+ */
+export type Resolution = "keep" | "replace" | { "rename": string };
+
+/**
+ * The result of a restart.
+ */
+export type Restarted = {
+/**
+ * How many connections were restarted.
+ */
+restarted: number, };
+
+/**
+ * One revision of a workload.
+ */
+export type Revision = {
+/**
+ * What a rollback takes.
+ */
+number: number,
+/**
+ * When its template was first used, in milliseconds since the epoch.
+ */
+createdAt: number | null,
+/**
+ * Those of its containers.
+ */
+images: Array<string>,
+/**
+ * Its `kubernetes.io/change-cause`.
+ */
+cause: string | null,
+/**
+ * Whether the workload has this template now.
+ */
+current: boolean,
+/**
+ * The hunks of a unified diff from the revision before it.
+ */
+diff: string, };
+
+/**
+ * An edit of one object.
+ */
+export type Rewrite = {
+/**
+ * Its text as it was read.
+ */
+original: string,
+/**
+ * Its text as it is to be.
+ */
+text: string,
+/**
+ * For each field that someone else has changed too, whose value stands.
+ */
+settle?: { [key in string]: Side } | null,
+/**
+ * Whether the preview may show a Secret's values.
+ */
+reveal?: boolean | null,
+/**
+ * Any name that kubectl takes: `deployments.apps`, `deploy`.
+ */
+resource: string,
+/**
+ * The default is the context's. It is ignored for a kind that has none.
+ */
+namespace?: string | null,
+/**
+ * Its name.
+ */
+name: string,
+/**
+ * If it is given, another object of the same name is refused.
+ */
+uid?: string | null, };
+
+/**
+ * One row of a view.
+ */
+export type Row = {
+/**
+ * Distinguishes the object from an earlier one of the same name. It is `""` if the server gives none.
+ */
+uid: string,
+/**
+ * One cell for each of the frame's columns.
+ */
+cells: Array<Cell>,
+/**
+ * How healthy it looks.
+ */
+tone: Tone,
+/**
+ * Whether its watcher has stopped following the server.
+ */
+stale: boolean,
+/**
+ * Its context's id.
+ */
+context: string,
+/**
+ * `""` if the kind has no namespaces.
+ */
+namespace: string,
+/**
+ * The object's name.
+ */
+name: string, };
+
+/**
+ * What identifies a row.
+ */
+export type RowId = {
+/**
+ * Its context's id.
+ */
+context: string,
+/**
+ * `""` if the kind has no namespaces.
+ */
+namespace: string,
+/**
+ * The object's name.
+ */
+name: string, };
+
+/**
+ * Which rows of a view to read: a range, or the listed rows that pass the filter.
+ */
+export type RowSelection = { start: number, count: number, } | Array<RowId>;
+
+/**
+ * How the objects of one name compare.
+ */
+export type Sameness = "different" | "missing" | "unknown" | "same";
+
+/**
+ * A log that has been written to a file.
+ */
+export type SavedLog = {
+/**
+ * The file's path.
+ */
+path: string,
+/**
+ * How many lines it has.
+ */
+lines: number,
+/**
+ * How many containers' logs could not be read again. For those, the file has only the lines that were kept.
+ */
+partial: number, };
+
+/**
+ * A kind's OpenAPI 3 schema.
+ */
+export type Schema = {
+/**
+ * The name of the kind's own definition.
+ */
+root: string,
+/**
+ * That one, and those that it refers to. The last part of a `$ref` is a name here.
+ */
+definitions: Record<string, unknown>, };
+
+/**
+ * One of a kubeconfig's three lists.
+ */
+export type Section = "context" | "cluster" | "user";
+
+/**
+ * The form in which a watcher caches what it receives.
+ */
+export type Shape = "objects" | "table";
+
+/**
+ * An object, to be read or edited.
+ */
+export type Shown = {
+/**
+ * YAML that kubectl reads back unchanged. A Secret's values are `<hidden>`, unless they were revealed.
+ */
+text: string, };
+
+/**
+ * Whose value stands, where two have changed one field.
+ */
+export type Side = "yours" | "theirs";
+
+/**
+ * An order of rows.
+ */
+export type Sort = {
+/**
+ * A column's id, or `@context` or `@namespace`.
+ */
+column: string,
+/**
+ * Whether the largest or oldest comes first.
+ */
+descending: boolean, };
+
+/**
+ * A kubeconfig file, or a folder of them, that Kubetend reads and watches.
+ */
+export type SourceInfo = {
+/**
+ * Its absolute path.
+ */
+path: string,
+/**
+ * Whether it is an added source, as opposed to one of kubectl's own files.
+ */
+added: boolean,
+/**
+ * Whether it exists now.
+ */
+exists: boolean, };
+
+/**
+ * How one source of a view is doing.
+ */
+export type SourceStatus = {
+/**
+ * Its watcher's id, unless it never had one.
+ */
+watcher: string | null,
+/**
+ * Its watcher's status.
+ */
+status: Status,
+/**
+ * How many rows it has, before filtering.
+ */
+objects: number,
+/**
+ * Why columns of CPU and memory are missing or empty.
+ */
+usageNote?: string,
+/**
+ * Whether a watcher behind those columns has stopped. Resuming the view starts it again.
+ */
+usageStopped?: boolean,
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * The namespace. If it is absent, the source covers all namespaces.
+ */
+namespace?: string | null,
+/**
+ * Opens the source as if the user had stopped it, so nothing is contacted until it is resumed.
+ */
+stopped?: boolean, };
 
 /**
  * A stage of connecting to a cluster.
  */
 export type Stage = "file" | "proxy" | "name" | "tcp" | "tls" | "login" | "identity" | "access";
+
+/**
+ * Whether a watcher or another connection is live, and if not, why.
+ */
+export type Status = {
+/**
+ * The current state.
+ */
+state: WatcherState,
+/**
+ * Why the connection is retrying or blocked, or the error that stopped it.
+ */
+error: Failure | null,
+/**
+ * When the cache fell out of sync with the server. It is set only while the cache holds stale rows.
+ */
+staleSince: number | null,
+/**
+ * When the connection will next retry on its own.
+ */
+nextRetryAt: number | null,
+/**
+ * The login that the connection is waiting for.
+ */
+login: LoginPrompt | null,
+/**
+ * The total number of objects that the list in progress will return, if the server reports it.
+ */
+expected: number | null,
+/**
+ * Why the connection stopped.
+ */
+stopReason: StopReason | null,
+/**
+ * The milliseconds between one list and the next. It is set only if the watcher polls instead of watching.
+ */
+pollInterval?: number,
+/**
+ * The context's new id, if the connection stopped because its context was renamed.
+ */
+renamedTo?: string, };
 
 /**
  * The result of one stage of a connection check.
@@ -2703,34 +2379,56 @@ code: ErrorCode | null, };
 export type StepOutcome = "passed" | "skipped" | "warning" | "failed";
 
 /**
- * What a revision holds. Any of it may be secret.
+ * Why a watcher or another connection stopped.
  */
-export type ReleaseContent = {
-/**
- * Helm's description, in full.
- */
-description: string,
-/**
- * The values that were given, as YAML.
- */
-values: string,
-/**
- * The manifest that Helm installed.
- */
-manifest: string,
-/**
- * The hunks of a unified diff of the values, from the other revision.
- */
-valuesDiff: string,
-/**
- * The hunks of a unified diff of the manifest, from the other revision.
- */
-manifestDiff: string, };
+export type StopReason = "user" | "contextRemoved" | "idle" | "finished" | "refused" | "shutdown" | "contextChanged" | "failed" | "cut";
 
 /**
- * How the objects of one name compare.
+ * The result of a stop.
  */
-export type Sameness = "different" | "missing" | "unknown" | "same";
+export type Stopped = {
+/**
+ * How many connections were stopped.
+ */
+stopped: number, };
+
+/**
+ * What a poll gives. The command that opened the stream decides which of these it is.
+ */
+export type StreamUpdate = Batch | Frame | LogFrame | TerminalUpdate | InsightFrame;
+
+/**
+ * Text in one style.
+ */
+export type StyledText = {
+/**
+ * The text.
+ */
+text: string,
+/**
+ * `black`, `red`, `green`, `yellow`, `blue`, `magenta`, `cyan`, `white` or `#rrggbb`.
+ */
+colour: string | null,
+/**
+ * The background colour, in the same form as `colour`.
+ */
+background: string | null,
+/**
+ * Whether it is bold.
+ */
+bold: boolean,
+/**
+ * Whether it is faint.
+ */
+faint: boolean,
+/**
+ * Whether it is italic.
+ */
+italic: boolean,
+/**
+ * Whether it is underlined.
+ */
+underline: boolean, };
 
 /**
  * The health, important fields and relations of one object.
@@ -2783,6 +2481,108 @@ namespace: string,
 name: string, };
 
 /**
+ * What is typed into a terminal: text, which is sent as UTF-8, or bytes.
+ */
+export type TerminalInput = string | Array<number>;
+
+/**
+ * What to open a terminal on.
+ */
+export type TerminalRequest = {
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * The pod's namespace.
+ */
+namespace: string,
+/**
+ * The pod's name.
+ */
+pod: string,
+/**
+ * The container's name. The default is the container that kubectl would choose.
+ */
+container?: string | null,
+/**
+ * The program and its arguments. The default is the best shell that the image has.
+ */
+command?: Array<string> | null,
+/**
+ * Attach to the container's main process, and run nothing.
+ */
+attach?: boolean,
+/**
+ * The initial size. The default is 80 columns by 24 rows.
+ */
+size?: TerminalSize | null, };
+
+/**
+ * The size of a terminal, in characters.
+ */
+export type TerminalSize = {
+/**
+ * The width.
+ */
+columns: number,
+/**
+ * The height.
+ */
+rows: number, };
+
+/**
+ * What has happened since the last update.
+ */
+export type TerminalUpdate = {
+/**
+ * The terminal's id in the list of connections.
+ */
+connection: string,
+/**
+ * What the process has printed; in JSON as base64. It may end inside a character.
+ */
+data: string,
+/**
+ * The terminal's status. An update whose state is `stopped` is the last one.
+ */
+status: Status,
+/**
+ * Set once the process has exited.
+ */
+exitCode: number | null,
+/**
+ * False for an attachment to a container that has no terminal: its lines end in a bare line feed.
+ */
+tty: boolean,
+/**
+ * False for an attachment to a container that takes no input.
+ */
+stdin: boolean,
+/**
+ * Whether the context's credentials have changed since the terminal was opened.
+ */
+earlierCredentials: boolean, };
+
+/**
+ * How healthy a row looks, judged by its status and readiness.
+ */
+export type Tone = "plain" | "good" | "warning" | "bad" | "done";
+
+/**
+ * Counts of payload bytes, without protocol overhead.
+ */
+export type Traffic = {
+/**
+ * The bytes sent to the cluster.
+ */
+sent: number,
+/**
+ * The bytes received from the cluster.
+ */
+received: number, };
+
+/**
  * One cause of trouble, with the pods that it affects.
  */
 export type Trouble = {
@@ -2831,3 +2631,275 @@ readiness: [number, number] | null,
  * Worst first.
  */
 troubles: Array<Trouble>, };
+
+/**
+ * A drain that ended before its node was empty, with the options that it had.
+ */
+export type UnfinishedDrain = {
+/**
+ * The context's id.
+ */
+context: string,
+/**
+ * The node's name.
+ */
+node: string,
+/**
+ * Whether it evicted pods that have no controller.
+ */
+force: boolean,
+/**
+ * Whether it evicted pods that have an `emptyDir`.
+ */
+deleteEmptyDirData: boolean,
+/**
+ * In seconds.
+ */
+gracePeriod: number | null, };
+
+/**
+ * Which rows to show, and in what order. Start from the default, and set fields.
+ */
+export type ViewQuery = {
+/**
+ * Words that must all occur in a row, in any case. `!word` must not, `a|b` is either, and
+ * `column:word` looks in that column alone.
+ */
+filter: string,
+/**
+ * A label selector.
+ */
+selector: string,
+/**
+ * Whether to show only rows whose tone is `warning` or `bad`.
+ */
+problemsOnly: boolean,
+/**
+ * Whether the filter looks in the wide columns too.
+ */
+wide: boolean,
+/**
+ * Labels to add as columns, with the ids `@label:<key>`; 20 at most.
+ */
+labels?: Array<string>,
+/**
+ * For pods and nodes: whether to add columns of CPU and memory, with the ids `@usage:<name>`.
+ */
+usage?: boolean,
+/**
+ * The order of the rows. If it is absent, they are sorted by context, namespace and name.
+ */
+sort: Sort | null,
+/**
+ * The position of the first visible row.
+ */
+offset: number,
+/**
+ * How many rows are visible, 500 at most. A frame adds a margin on both sides.
+ */
+limit: number,
+/**
+ * The selected row. Each frame reports its position.
+ */
+selected: RowId | null,
+/**
+ * A number that is returned in the frames that answer this query.
+ */
+serial: number, };
+
+/**
+ * One context and namespace of a view.
+ */
+export type ViewSource = {
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * The namespace. If it is absent, the source covers all namespaces.
+ */
+namespace?: string | null,
+/**
+ * Opens the source as if the user had stopped it, so nothing is contacted until it is resumed.
+ */
+stopped?: boolean, };
+
+/**
+ * What to watch.
+ */
+export type WatchRequest = {
+/**
+ * The context's id.
+ */
+context: string,
+/**
+ * The resource as kubectl takes it, such as `pods` or `deployments.apps`.
+ */
+resource: string,
+/**
+ * The namespace to watch. If it is absent, all namespaces are watched.
+ */
+namespace?: string | null,
+/**
+ * A label selector, applied by the server.
+ */
+labelSelector?: string | null,
+/**
+ * A field selector, applied by the server.
+ */
+fieldSelector?: string | null,
+/**
+ * The form in which items are cached. The default is `objects`.
+ */
+shape?: Shape, };
+
+/**
+ * The state and the statistics of one watcher.
+ */
+export type WatcherInfo = {
+/**
+ * The watcher's id. It stays the same across restarts, and is never reused.
+ */
+id: string,
+/**
+ * How many objects or rows the cache holds.
+ */
+objects: number,
+/**
+ * How many bytes of memory the cached items take.
+ */
+bytes: number,
+/**
+ * How many subscriptions and views use the watcher.
+ */
+subscribers: number,
+/**
+ * The names that those subscribers have given.
+ */
+subscriberNames: Array<string>,
+/**
+ * Whether the watcher keeps running without subscribers.
+ */
+pinned: boolean,
+/**
+ * When the watcher was started.
+ */
+startedAt: number,
+/**
+ * When the watcher will stop, unless someone subscribes before then.
+ */
+idleStopAt: number | null,
+/**
+ * How many times the watcher has reconnected after a failure.
+ */
+reconnects: number,
+/**
+ * The latest error, even if the watcher has recovered since.
+ */
+lastError: Failure | null,
+/**
+ * The number of events in each two-second interval of the last minute, oldest first.
+ */
+activity: Array<number>,
+/**
+ * The context's id.
+ */
+context: string,
+/**
+ * The resource as kubectl takes it, such as `pods` or `deployments.apps`.
+ */
+resource: string,
+/**
+ * The namespace to watch. If it is absent, all namespaces are watched.
+ */
+namespace?: string | null,
+/**
+ * A label selector, applied by the server.
+ */
+labelSelector?: string | null,
+/**
+ * A field selector, applied by the server.
+ */
+fieldSelector?: string | null,
+/**
+ * The form in which items are cached. The default is `objects`.
+ */
+shape?: Shape,
+/**
+ * The current state.
+ */
+state: WatcherState,
+/**
+ * Why the connection is retrying or blocked, or the error that stopped it.
+ */
+error: Failure | null,
+/**
+ * When the cache fell out of sync with the server. It is set only while the cache holds stale rows.
+ */
+staleSince: number | null,
+/**
+ * When the connection will next retry on its own.
+ */
+nextRetryAt: number | null,
+/**
+ * The login that the connection is waiting for.
+ */
+login: LoginPrompt | null,
+/**
+ * The total number of objects that the list in progress will return, if the server reports it.
+ */
+expected: number | null,
+/**
+ * Why the connection stopped.
+ */
+stopReason: StopReason | null,
+/**
+ * The milliseconds between one list and the next. It is set only if the watcher polls instead of watching.
+ */
+pollInterval?: number,
+/**
+ * The context's new id, if the connection stopped because its context was renamed.
+ */
+renamedTo?: string, };
+
+/**
+ * Whether a watcher's cache is in sync with the server. Other kinds of connection report the same states.
+ */
+export type WatcherState = "starting" | "live" | "retrying" | "blocked" | "stopped";
+
+/**
+ * A watcher that has stopped and has been removed from the registry.
+ */
+export type WatcherStopped = {
+/**
+ * The id that the watcher had.
+ */
+id: string,
+/**
+ * Why the watcher stopped.
+ */
+reason: StopReason,
+/**
+ * The context's id.
+ */
+context: string,
+/**
+ * The resource as kubectl takes it, such as `pods` or `deployments.apps`.
+ */
+resource: string,
+/**
+ * The namespace to watch. If it is absent, all namespaces are watched.
+ */
+namespace?: string | null,
+/**
+ * A label selector, applied by the server.
+ */
+labelSelector?: string | null,
+/**
+ * A field selector, applied by the server.
+ */
+fieldSelector?: string | null,
+/**
+ * The form in which items are cached. The default is `objects`.
+ */
+shape?: Shape, };

@@ -1,6 +1,0 @@
-#[path = "src/names.rs"]
-mod names;
-
-fn main() {
-    tauri_plugin::Builder::new(names::COMMANDS).build();
-}
