@@ -116,8 +116,7 @@ fn the_fixed_commands_keep_their_shapes_and_give_clear_errors() {
         json!(["prod", "prod", "prod", "prod", "", cluster.api.url, home.config()])
     );
 
-    let request =
-        json!({ "context": "staging", "resource": "pods", "namespace": "shop", "labelSelector": "!x", "shape": null });
+    let request = json!({ "context": "staging", "resource": "pods", "namespace": "shop", "labelSelector": "!x" });
     let ids = window.run(&format!("return [...new Set(await Promise.all(Array.from({{ length: 100 }}, async () => (await call('start_watcher', {request})).id)))]"));
     wait_equal(
         || pick(&window.watchers()[1], "id context resource namespace state objects subscribers shape"),
