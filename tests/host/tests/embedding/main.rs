@@ -111,6 +111,7 @@ fn shells_and_forwards_keep_to_their_scopes_and_only_the_forward_outlives_its_wi
     cluster.api.create(web);
     home.write_config(&[cluster.context("a"), cluster.context("b")]);
     let window = Window::open(host(), &home, &[]);
+    assert_eq!(probe(&window, "misspelt", "scoped.html"), ["notPermitted"; 5].join(" "));
     assert_eq!(probe(&window, "scoped", "scoped.html"), "ok notPermitted notPermitted ok notPermitted");
     wait_equal(|| cluster.open_streams(), 2);
     window.run("await window.__TAURI_INTERNALS__.invoke('plugin:window|destroy', { label: 'scoped' })");
