@@ -1,6 +1,6 @@
 //! The request that describes a watcher, and the checks on its arguments. Equal requests share one watcher.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Error, Result};
 
@@ -37,9 +37,14 @@ pub struct WatchRequest {
     /// A field selector, applied by the server.
     pub field_selector: Option<String>,
     /// The form in which items are cached. The default is `objects`.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "null_as_default")]
     #[cfg_attr(feature = "typescript", ts(as = "Option<Shape>", optional))]
     pub shape: Shape,
+}
+
+/// Null stands for an absent field, as it does for the request's other optional fields.
+fn null_as_default<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Shape, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }
 
 impl WatchRequest {
