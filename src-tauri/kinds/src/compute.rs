@@ -29,7 +29,7 @@ impl ComputeResource {
     }
 }
 
-/// An amount is `None` if it is not set or not known.
+/// An amount of CPU and one of memory. Each is `None` if it is not set or not known.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Amounts {
     cpu_cores: Option<f64>,
@@ -56,7 +56,7 @@ impl Amounts {
         }
     }
 
-    /// A sum is `None` only if both of its terms are.
+    /// Adds the amounts. A sum is `None` only if both of its terms are.
     pub fn plus(self, other: Self) -> Self {
         Self::from_fn(|resource| match (self.get(resource), other.get(resource)) {
             (Some(left), Some(right)) => Some(left + right),

@@ -14,9 +14,9 @@ pub const LIST_KEYS: [&str; 10] =
 /// The values of an object by their paths, such as `spec.containers[name="web"].image`.
 /// The metadata that only the server writes is left out.
 #[derive(Default)]
-pub struct Fields(BTreeMap<String, Json>);
+pub struct FieldValues(BTreeMap<String, Json>);
 
-impl Fields {
+impl FieldValues {
     pub fn of(object: &Json) -> Self {
         let mut fields = Self::default();
         fields.collect(String::new(), &without_server_metadata(object));
@@ -55,7 +55,7 @@ impl Fields {
 }
 
 pub fn changed(before: &Json, after: &Json) -> BTreeSet<String> {
-    Fields::of(before).changed_in(&Fields::of(after))
+    FieldValues::of(before).changed_in(&FieldValues::of(after))
 }
 
 /// The items of a list, by the JSON text of their key.

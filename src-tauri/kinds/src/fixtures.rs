@@ -15,7 +15,7 @@ use crate::{
     Object,
     builtin::secret::{Certificate, certificates},
     meta::ObjectReference,
-    summary::{Fact, Listing, Query, Reader, ServedKind, Summary, Target, Usage, summarize},
+    summary::{Fact, ObjectList, Query, Reader, ServedKind, Summary, Target, Usage, summarize},
 };
 
 /// The time at which every case is judged.
@@ -47,7 +47,7 @@ pub fn yaml(text: &str) -> Json {
 
 /// Field selectors are ignored, and a label selector may only have terms of the form `key=value`.
 impl Reader for Case {
-    fn list(&mut self, query: Query<'_>) -> Listing {
+    fn list(&mut self, query: Query<'_>) -> ObjectList {
         let all = self.cluster.get(query.resource).into_iter().flatten();
         let is_mentioned =
             |json: &&Json| query.mentioning.is_none_or(|it| json.to_string().contains(&format!("\"{it}\"")));
@@ -56,7 +56,7 @@ impl Reader for Case {
             let (key, value) = term.split_once('=').unwrap();
             objects.retain(|object| object.metadata.label(key) == Some(value));
         }
-        Listing { objects, is_complete: true }
+        ObjectList { objects, is_complete: true }
     }
 
     fn get(&mut self, target: &Target) -> Option<Object> {

@@ -37,7 +37,7 @@ pub fn normalize(resource: &str, json: &Json) -> Json {
     object
 }
 
-/// Also removes the map itself if no key is left.
+/// Removes the labels or annotations that have one of the prefixes, and the map itself if no key is left.
 fn remove_ignored_keys(metadata: &mut Json, field: &str, prefixes: &[&str]) {
     let is_ignored = |key: &str| prefixes.iter().any(|prefix| key.starts_with(prefix));
     let kept = entries(&metadata[field]).filter(|(key, _)| !is_ignored(key));

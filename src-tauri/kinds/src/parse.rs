@@ -1,7 +1,7 @@
 //! Reads the structs of this crate from JSON.
 //!
-//! The structs are not k8s-openapi's, because a host app chooses that crate's Kubernetes version, and with it the fields
-//! that exist. Its types also refuse a whole object for one odd field, and a custom kind may have any.
+//! The structs are not k8s-openapi's, because a host app chooses that crate's Kubernetes version, and with it the
+//! fields that exist. Its types also refuse a whole object for one odd field, and a custom kind may have any.
 
 use serde::{
     Deserializer,
@@ -15,6 +15,8 @@ use serde_json::{Error, Value as Json};
 
 use crate::untyped::{entries, list};
 
+/// Deserializes a struct, and never fails.
+///
 /// A field that is absent, null or of another type gets its zero value, as in Go. A number or a boolean can be read as
 /// a `String`, which is how an int-or-string and a quantity are declared.
 pub fn parse<T: DeserializeOwned + Default>(json: &Json) -> T {

@@ -1,6 +1,7 @@
 //! The names of resources, as discovery gives them.
 
 pub const AUTOSCALERS: &str = "horizontalpodautoscalers.autoscaling";
+pub const CERTIFICATE_SIGNING_REQUESTS: &str = "certificatesigningrequests.certificates.k8s.io";
 pub const CLAIMS: &str = "persistentvolumeclaims";
 pub const CLUSTER_ROLE_BINDINGS: &str = "clusterrolebindings.rbac.authorization.k8s.io";
 pub const CLUSTER_ROLES: &str = "clusterroles.rbac.authorization.k8s.io";
@@ -13,21 +14,29 @@ pub const DEPLOYMENTS: &str = "deployments.apps";
 pub const ENDPOINT_SLICES: &str = "endpointslices.discovery.k8s.io";
 pub const EVENTS: &str = "events";
 pub const EVENTS_V1: &str = "events.events.k8s.io";
+pub const GATEWAYS: &str = "gateways.gateway.networking.k8s.io";
 pub const HTTP_ROUTES: &str = "httproutes.gateway.networking.k8s.io";
+pub const INGRESS_CLASSES: &str = "ingressclasses.networking.k8s.io";
 pub const INGRESSES: &str = "ingresses.networking.k8s.io";
 pub const JOBS: &str = "jobs.batch";
+pub const LIMIT_RANGES: &str = "limitranges";
 pub const NAMESPACES: &str = "namespaces";
 pub const NODES: &str = "nodes";
 pub const PODS: &str = "pods";
+pub const PRIORITY_CLASSES: &str = "priorityclasses.scheduling.k8s.io";
 pub const REPLICA_SETS: &str = "replicasets.apps";
 pub const REPLICATION_CONTROLLERS: &str = "replicationcontrollers";
+pub const RESOURCE_CLAIMS: &str = "resourceclaims.resource.k8s.io";
+pub const RESOURCE_QUOTAS: &str = "resourcequotas";
 pub const ROLE_BINDINGS: &str = "rolebindings.rbac.authorization.k8s.io";
 pub const ROLES: &str = "roles.rbac.authorization.k8s.io";
+pub const RUNTIME_CLASSES: &str = "runtimeclasses.node.k8s.io";
 pub const SECRETS: &str = "secrets";
 pub const SERVICE_ACCOUNTS: &str = "serviceaccounts";
 pub const SERVICES: &str = "services";
 pub const STATEFUL_SETS: &str = "statefulsets.apps";
 pub const STORAGE_CLASSES: &str = "storageclasses.storage.k8s.io";
+pub const VOLUME_ATTACHMENTS: &str = "volumeattachments.storage.k8s.io";
 pub const VOLUMES: &str = "persistentvolumes";
 
 /// The workloads that have rollouts.

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use crate::{
     Selector,
     builtin::pod::PodSpec,
-    effects::{Loss, Subject, Update},
+    effects::{ChangeSubject, Loss, ObjectUpdate},
     health::{HealthIssue, Readiness, ReportedStatus},
     meta::StringMap,
     references::References,
@@ -61,27 +61,27 @@ pub trait Rules: Any + Send + Sync {
     fn add_references(&self, references: &mut References) {}
 
     /// Returns what an undo of the object's creation cannot take back.
-    fn creation_loss(&self, subject: &Subject) -> Option<Loss> {
+    fn creation_loss(&self, subject: &ChangeSubject) -> Option<Loss> {
         None
     }
 
     /// Returns what an undo of an update cannot take back. `self` is the object after the update.
-    fn update_losses(&self, update: &Update<'_>) -> Vec<Loss> {
+    fn update_losses(&self, update: &ObjectUpdate<'_>) -> Vec<Loss> {
         Vec::new()
     }
 
     /// Returns the data or the address that is lost with the object, also if the garbage collector deletes it.
-    fn data_loss(&self, subject: &Subject) -> Option<Loss> {
+    fn data_loss(&self, subject: &ChangeSubject) -> Option<Loss> {
         None
     }
 
     /// Returns the data that is lost with the object's dependents, as far as the object itself shows that.
-    fn dependents_loss(&self, subject: &Subject) -> Option<Loss> {
+    fn dependents_loss(&self, subject: &ChangeSubject) -> Option<Loss> {
         None
     }
 
     /// Returns what else an undo of the object's deletion does not bring back, such as logs.
-    fn deletion_loss(&self, subject: &Subject, deletes_dependents: bool) -> Option<Loss> {
+    fn deletion_loss(&self, subject: &ChangeSubject, deletes_dependents: bool) -> Option<Loss> {
         None
     }
 

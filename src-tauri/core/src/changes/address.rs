@@ -1,9 +1,9 @@
-//! Where an object is, and how it is read.
+//! Identifies one object in a cluster, builds its API paths, and reads it.
 
 use kubetend_client::{Kind, Session, escape, name_selector};
 use kubetend_common::{Error, ErrorCode, Result};
 use kubetend_kinds::{
-    effects::Subject,
+    effects::ChangeSubject,
     resources::PODS,
     untyped::{meta, text},
 };
@@ -15,10 +15,10 @@ use super::ObjectRef;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Address {
     pub kind: Kind,
-    /// `None` for a kind that has none.
+    /// This is `None` for a cluster-scoped kind.
     pub namespace: Option<String>,
     pub(super) name: String,
-    /// What is written, if not the object itself.
+    /// The subresource that is written. `None` stands for the object itself.
     pub(super) subresource: Option<Subresource>,
 }
 
@@ -35,8 +35,8 @@ pub(super) fn kind_named(object: &Json, kinds: &[Kind]) -> Option<Kind> {
     kinds.iter().find(|kind| kind.group == group && object["kind"] == *kind.kind).cloned()
 }
 
-/// Roles, for one, may have spaces and colons in their names.
-fn check(what: &str, name: &str) -> Result<()> {
+/// Checks only that the name can be part of a path, since some kinds, such as Roles, allow spaces and colons.
+fn check_name(what: &str, name: &str) -> Result<()> {
     if matches!(name, "" | "." | "..") || name.contains(['/', '%']) || name.len() > 1024 {
         return Err(Error::invalid(format!("\"{}\" is not a valid {what}", name.chars().take(80).collect::<String>())));
     }
@@ -47,9 +47,9 @@ impl Address {
     pub(super) fn new(kind: Kind, namespace: &str, name: &str) -> Result<Self> {
         let namespace = kind.namespaced.then(|| namespace.to_owned());
         if let Some(namespace) = &namespace {
-            check("namespace", namespace)?;
+            check_name("namespace", namespace)?;
         }
-        check("name", name)?;
+        check_name("name", name)?;
         Ok(Self { kind, namespace, name: name.to_owned(), subresource: None })
     }
 
@@ -58,9 +58,9 @@ impl Address {
         Self { kind, namespace: Some(meta(pod, "namespace").into()), name: meta(pod, "name").into(), subresource: None }
     }
 
-    /// `home` is the context's namespace.
-    pub async fn of(session: &Session, object: &ObjectRef, home: &str) -> Result<Self> {
-        let namespace = object.namespace.as_deref().filter(|it| !it.is_empty()).unwrap_or(home);
+    /// Resolves the resource's name by discovery. An object that names no namespace gets `default_namespace`.
+    pub async fn of(session: &Session, object: &ObjectRef, default_namespace: &str) -> Result<Self> {
+        let namespace = object.namespace.as_deref().filter(|it| !it.is_empty()).unwrap_or(default_namespace);
         Self::new(session.resolve(&object.resource, false).await?, namespace, &object.name)
     }
 
@@ -68,7 +68,7 @@ impl Address {
         resources.contains(&self.kind.resource.as_str())
     }
 
-    /// Whatever the API version and the subresource.
+    /// Compares resource, namespace and name, and ignores the API version and the subresource.
     pub(super) fn is_same_object(&self, other: &Self) -> bool {
         self.name == other.name && self.namespace == other.namespace && self.kind.resource == other.kind.resource
     }
@@ -77,8 +77,8 @@ impl Address {
         self.subresource == Some(Subresource::Scale)
     }
 
-    pub(super) fn subject(&self) -> Subject {
-        Subject {
+    pub(super) fn subject(&self) -> ChangeSubject {
+        ChangeSubject {
             resource: self.kind.resource.clone(),
             kind: self.kind.kind.clone(),
             namespace: self.namespace.clone().unwrap_or_default(),
@@ -93,13 +93,13 @@ impl Address {
         Self { subresource: None, ..self.clone() }
     }
 
-    /// `Deployment shop/web`.
+    /// Returns the name that messages use, such as `Deployment shop/web`.
     pub(super) fn title(&self) -> String {
         let namespace = self.namespace.as_ref().map(|namespace| format!("{namespace}/")).unwrap_or_default();
         format!("{} {namespace}{}", self.kind.kind, self.name)
     }
 
-    /// As kubectl takes it.
+    /// Returns the object as an argument of kubectl, such as `deployments.apps/web`.
     pub(super) fn argument(&self) -> String {
         format!("{}/{}", self.kind.resource, self.name)
     }
@@ -123,7 +123,7 @@ impl Address {
         format!("{}/{}{subresource}", self.collection(), escape(&self.name))
     }
 
-    /// A role that may list and not get can read it too.
+    /// Reads the object, or returns `None` if it does not exist. If the role may not `get` it, this tries `list`.
     pub(super) async fn find(&self, session: &Session) -> Result<Option<Json>> {
         // A pod shows its ephemeral containers, also to a role that may not read that subresource.
         let path = if self.is_scale() { self.path() } else { self.without_subresource().path() };
@@ -149,7 +149,7 @@ impl Address {
         Ok(object)
     }
 
-    /// The object that was found, if it is the one that was meant.
+    /// Returns `found`. It fails if the object does not exist, or if its uid differs from the given one.
     pub(super) fn require<T: std::borrow::Borrow<Json>>(&self, found: Option<T>, uid: Option<&str>) -> Result<T> {
         let found = found.ok_or_else(|| Error::new(ErrorCode::NotFound, format!("{} does not exist", self.title())))?;
         if uid.is_some_and(|uid| !uid.is_empty() && uid != meta(found.borrow(), "uid")) {

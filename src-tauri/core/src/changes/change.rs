@@ -1,7 +1,8 @@
-//! What can be asked for.
+//! The requests with which a caller asks for a change.
 
 use std::collections::BTreeMap;
 
+use kubetend_kinds::resources::NODES;
 use serde::Deserialize;
 
 /// A change to a cluster.
@@ -200,7 +201,7 @@ pub struct Draining {
 impl Draining {
     /// One that refuses to lose a pod or its data.
     pub fn new(node: &str) -> Self {
-        Self { object: ObjectRef::new("nodes", "", node), force: None, delete_empty_dir_data: None, grace_period: None }
+        Self { object: ObjectRef::new(NODES, "", node), force: None, delete_empty_dir_data: None, grace_period: None }
     }
 }
 

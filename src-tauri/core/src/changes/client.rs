@@ -34,7 +34,7 @@ const WAIT_FOR_CREDENTIALS: Duration = Duration::from_secs(5);
 pub struct Request {
     pub verb: Verb,
     pub path: String,
-    /// Where the policy must allow a write. `None` is the cluster as a whole.
+    /// The namespace in which the policy must allow the write. `None` stands for the whole cluster.
     pub namespace: Option<String>,
     pub body: Json,
     pub force: bool,
@@ -47,7 +47,7 @@ impl Request {
         Self { verb, path, namespace: address.namespace.clone(), body, force: false, manager: MANAGER }
     }
 
-    /// A JSON patch that the server refuses unless `object` is still the newest version.
+    /// Builds a JSON patch that the server refuses unless `object` is still the newest version.
     pub fn pinned_patch(address: &Address, object: &Json, mut operations: Vec<Json>) -> Self {
         let version = &object["metadata"]["resourceVersion"];
         operations.push(json!({ "op": "add", "path": "/metadata/resourceVersion", "value": version }));
@@ -55,20 +55,33 @@ impl Request {
     }
 }
 
-pub struct Client {
+/// A session, and the cluster's identity under that session's login.
+#[derive(Clone)]
+struct IdentifiedSession {
+    session: Session,
+    cluster: ClusterId,
+}
+
+/// Opens sessions with the credentials that a context has now.
+struct SessionSource {
+    context_handle: ContextHandle,
+    requester: Arc<dyn Requester>,
+}
+
+pub struct ChangeClient {
     pub context: String,
     /// The cluster that the context led to when the client was created.
     pub cluster: ClusterId,
     pub policy: Policy,
     /// Set once a wait for the Deployment controller has timed out, so that later writes do not each wait too.
     pub is_controller_slow: AtomicBool,
-    /// The open session, and the cluster's identity under that session's login.
-    current: Mutex<(Session, ClusterId)>,
-    /// Where a task gets the context's new credentials.
-    task: Option<(ContextHandle, Arc<dyn Requester>)>,
+    /// The session that requests use.
+    current: Mutex<IdentifiedSession>,
+    /// Only a commit task's client has this, and so can go on with new credentials.
+    session_source: Option<SessionSource>,
 }
 
-impl Client {
+impl ChangeClient {
     /// Asks the server which cluster it is.
     pub async fn new(context: &str, policy: Policy, session: Session) -> Result<Self> {
         let cluster = session.cluster_id().await?;
@@ -77,54 +90,53 @@ impl Client {
             cluster: cluster.clone(),
             policy,
             is_controller_slow: AtomicBool::new(false),
-            current: Mutex::new((session, cluster)),
-            task: None,
+            current: Mutex::new(IdentifiedSession { session, cluster }),
+            session_source: None,
         })
     }
 
-    /// A client that switches to the context's new credentials, if they lead to the same cluster.
+    /// Creates a client that switches to the context's new credentials, if they lead to the same cluster.
     pub async fn for_task(
         context_handle: ContextHandle,
         requester: Arc<dyn Requester>,
         policy: Policy,
     ) -> Result<Self> {
-        let (session, cluster) = identify(&context_handle, &requester).await?;
-        let context = context_handle.context.clone();
-        let current = Mutex::new((session, cluster.clone()));
+        let source = SessionSource { context_handle, requester };
+        let current = open_session(&source).await?;
         Ok(Self {
-            context,
-            cluster,
+            context: source.context_handle.context.clone(),
+            cluster: current.cluster.clone(),
             policy,
             is_controller_slow: AtomicBool::new(false),
-            current,
-            task: Some((context_handle, requester)),
+            current: Mutex::new(current),
+            session_source: Some(source),
         })
     }
 
-    async fn session(&self) -> Result<(Session, ClusterId)> {
+    async fn session(&self) -> Result<IdentifiedSession> {
         let mut current = self.current.lock().await;
-        if let Some((context_handle, requester)) =
-            self.task.as_ref().filter(|_| current.0.lifetime_token().is_cancelled())
+        if let Some(source) = &self.session_source
+            && current.session.lifetime_token().is_cancelled()
         {
-            let (session, cluster) = identify(context_handle, requester).await?;
-            if !cluster.is_same(&self.cluster) {
+            let renewed = open_session(source).await?;
+            if !renewed.cluster.is_same(&self.cluster) {
                 return Err(another_cluster(&self.context));
             }
-            *current = (session, cluster);
+            *current = renewed;
         }
         Ok(current.clone())
     }
 
     /// Whether a request that failed on `session` should be repeated on the context's next session.
     async fn has_new_credentials(&self, session: &Session, error: &Error) -> bool {
-        self.task.is_some() && is_replaced(session, error).await
+        self.session_source.is_some() && is_replaced(session, error).await
     }
 
     /// Runs a read, again if the credentials were replaced during it.
     pub async fn read<T, F: Future<Output = Result<T>>>(&self, read: impl Fn(Session) -> F) -> Result<T> {
         let mut retries = 0..RETRIES;
         loop {
-            let (session, _) = self.session().await?;
+            let session = self.session().await?.session;
             // Boxed, as is a write: nested requests make a future too deep for the compiler.
             match Box::pin(read(session.clone())).await {
                 Err(error) if retries.next().is_some() && self.has_new_credentials(&session, &error).await => {}
@@ -174,7 +186,8 @@ impl Client {
     }
 
     async fn write_once(&self, request: &Request, is_dry_run: bool) -> Result<WriteResponse, FailedWrite> {
-        let (session, cluster) = self.session().await.map_err(|error| FailedWrite { error, may_retry: false })?;
+        let IdentifiedSession { session, cluster } =
+            self.session().await.map_err(|error| FailedWrite { error, may_retry: false })?;
         if let Err(error) = self.policy.check_write(&self.context, request.namespace.as_deref(), &cluster) {
             return Err(FailedWrite { may_retry: self.has_new_credentials(&session, &error).await, error });
         }
@@ -208,18 +221,19 @@ struct FailedWrite {
     may_retry: bool,
 }
 
-async fn identify(context_handle: &ContextHandle, requester: &Arc<dyn Requester>) -> Result<(Session, ClusterId)> {
+async fn open_session(source: &SessionSource) -> Result<IdentifiedSession> {
     let mut retries = 0..RETRIES;
     loop {
-        let session = context_handle.session(requester.clone())?;
+        let session = source.context_handle.session(source.requester.clone())?;
         match Box::pin(session.cluster_id()).await {
-            Ok(cluster) => return Ok((session, cluster)),
+            Ok(cluster) => return Ok(IdentifiedSession { session, cluster }),
             Err(error) if retries.next().is_some() && is_replaced(&session, &error).await => {}
             Err(error) => return Err(error),
         }
     }
 }
 
+/// Returns whether the request failed because the session's credentials were replaced. After a 401, it waits for that.
 async fn is_replaced(session: &Session, error: &Error) -> bool {
     let replaced = session.lifetime_token();
     if error.code == ErrorCode::Unauthorized {

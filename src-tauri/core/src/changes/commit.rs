@@ -24,16 +24,16 @@ use tokio::{
 use super::{
     ChangeState, Outcome, Progress, ProgressState,
     address::Address,
-    client::{Client, another_cluster},
+    client::{ChangeClient, another_cluster},
     drain::Drain,
     errors::is_refusal,
     pair::Pair,
     plan::PreviewedStep,
     previews::{CONTEXT_CHANGED, PendingPreview, void},
     records::{self, ObjectKey, RecordStore},
-    rollout::{self, Rollout},
-    send::Sender,
-    verify::Verifier,
+    rollout::{self, RolloutTracker},
+    send::StepSender,
+    verify::StepVerifier,
 };
 use crate::policy::Policy;
 
@@ -44,14 +44,14 @@ const WAIT_FOR_DEPENDENCY: Duration = Duration::from_secs(15);
 const CORDON_POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 pub struct QueuedPreview {
-    /// Among the record's previews.
+    /// The preview's position among those of the record.
     pub position: usize,
     /// The position of its first step among the record's objects.
     pub first_object: usize,
     pub preview: PendingPreview,
 }
 
-pub struct Commit {
+pub struct CommitTask {
     records: Arc<RecordStore>,
     record: String,
     summary: String,
@@ -65,7 +65,7 @@ pub struct Commit {
     writes_done: Mutex<Option<oneshot::Sender<()>>>,
 }
 
-impl Commit {
+impl CommitTask {
     pub fn new(
         records: Arc<RecordStore>,
         record: &str,
@@ -87,14 +87,14 @@ impl Commit {
     }
 
     async fn carry_out(&self, run: Run, queue: Vec<QueuedPreview>) {
-        let connected = if queue.iter().any(|queued| queued.preview.voided.is_cancelled()) {
-            Err(void(CONTEXT_CHANGED))
-        } else {
-            Client::for_task(run.context_handle, self.job_status.clone(), self.policy.clone()).await
-        };
-        let client = match connected {
+        let client = match self.connect(run, &queue).await {
             Ok(client) => client,
-            Err(error) => return queue.iter().for_each(|queued| self.give_up(queued, 0, error.clone())),
+            Err(error) => {
+                for queued in &queue {
+                    self.give_up(queued, 0, error.clone());
+                }
+                return;
+            }
         };
         self.job_status.set(Status::new(WatcherState::Live));
 
@@ -107,6 +107,13 @@ impl Commit {
         join_all(follows).await;
     }
 
+    async fn connect(&self, run: Run, queue: &[QueuedPreview]) -> Result<ChangeClient> {
+        if queue.iter().any(|queued| queued.preview.voided.is_cancelled()) {
+            return Err(void(CONTEXT_CHANGED));
+        }
+        ChangeClient::for_task(run.context_handle, self.job_status.clone(), self.policy.clone()).await
+    }
+
     fn key(&self, queued: &QueuedPreview, step: usize) -> ObjectKey {
         ObjectKey { record: self.record.clone(), position: queued.first_object + step }
     }
@@ -114,7 +121,9 @@ impl Commit {
     /// Records the failure of one step, and that those still waiting are not sent.
     fn give_up(&self, queued: &QueuedPreview, failed: usize, error: Error) {
         self.fail(queued, failed, Some(error));
-        (0..queued.preview.steps.len()).for_each(|step| self.fail(queued, step, None));
+        for step in 0..queued.preview.steps.len() {
+            self.fail(queued, step, None);
+        }
     }
 
     fn fail(&self, queued: &QueuedPreview, step: usize, error: Option<Error>) {
@@ -125,16 +134,17 @@ impl Commit {
         });
     }
 
-    /// Returns the pairs that were made. As with kubectl, an object that is refused does not hold up the others.
-    async fn send_preview(&self, client: &Client, queued: &QueuedPreview) -> Vec<Pair> {
+    /// Sends a preview's steps, and returns the pairs that were made. As with kubectl, a refused object does not stop
+    /// the others.
+    async fn send_preview(&self, client: &ChangeClient, queued: &QueuedPreview) -> Vec<Pair> {
         let mut made = Vec::new();
-        if let Err((step, error)) = verify_all(client, &queued.preview).await {
+        if let Err(FailedStep { step, error }) = verify_all(client, &queued.preview).await {
             self.give_up(queued, step, error);
             return made;
         }
         let mut last_write = Instant::now();
         for (step, previewed) in queued.preview.steps.iter().enumerate() {
-            let sender = Sender { client, records: &self.records, key: self.key(queued, step), previewed };
+            let sender = StepSender { client, records: &self.records, key: self.key(queued, step), previewed };
             let is_in_new_namespace = made.iter().any(|pair| creates_namespace_of(pair, &previewed.step.address));
             match send_when_possible(sender, is_in_new_namespace, last_write + WAIT_FOR_DEPENDENCY).await {
                 Ok(pair) => {
@@ -154,17 +164,18 @@ impl Commit {
     /// Records the first progress at once, and returns the future that follows it to its end.
     fn begin_following<'a>(
         &'a self,
-        client: &'a Client,
+        client: &'a ChangeClient,
         queued: &'a QueuedPreview,
         made: &[Pair],
     ) -> BoxFuture<'a, ()> {
         let cordon = self.key(queued, 0);
         let may_be_cordoned = self.records.object(&cordon).is_some_and(|it| it.outcome != Outcome::NotMade);
         let drain = queued.preview.drain.as_ref().filter(|_| may_be_cordoned);
-        let rollouts: Vec<_> = made.iter().filter_map(Rollout::of).collect();
+        let rollouts: Vec<_> = made.iter().filter_map(RolloutTracker::of).collect();
         let last = Mutex::new(None);
         let report = move |progress: Progress| {
-            if last.lock().replace(progress.clone()).as_ref() == Some(&progress) {
+            let previous = last.lock().replace(progress.clone());
+            if previous.as_ref() == Some(&progress) {
                 return;
             }
             if !progress.state.is_in_progress() {
@@ -184,12 +195,20 @@ impl Commit {
             report(Progress::new(ProgressState::Running, "Looking for its pods", 0, 0));
             return Box::pin(self.drain_once_cordoned(client, cordon, drain, report));
         }
-        rollout::sum(&rollouts).into_iter().for_each(&report);
+        if let Some(progress) = rollout::sum(&rollouts) {
+            report(progress);
+        }
         Box::pin(rollout::follow(client, rollouts, report))
     }
 
     /// If the cordon got no answer, the drain waits for its outcome.
-    async fn drain_once_cordoned(&self, client: &Client, cordon: ObjectKey, drain: &Drain, report: impl Fn(Progress)) {
+    async fn drain_once_cordoned(
+        &self,
+        client: &ChangeClient,
+        cordon: ObjectKey,
+        drain: &Drain,
+        report: impl Fn(Progress),
+    ) {
         while self.records.object(&cordon).is_some_and(|it| it.deadline.is_some()) {
             report(Progress::new(ProgressState::Held, "Checking whether the node was cordoned", 0, 0));
             sleep(CORDON_POLL_INTERVAL).await;
@@ -200,10 +219,11 @@ impl Commit {
         drain.run(client, report).await;
     }
 
-    /// Writes the history, which holds none of the server's words: they may quote an object.
+    /// Wakes the caller, and logs each preview's result. The log omits the server's messages, which may quote an
+    /// object.
     fn finish_sending(&self) {
         let Some(_wakes_the_caller_when_dropped) = self.writes_done.lock().take() else { return };
-        self.records.has_unsettled.notify_one();
+        self.records.has_follow_ups.notify_one();
         let Ok(record) = self.records.get(&self.record) else { return };
         for &index in &self.previews {
             let objects = record.objects_of(index);
@@ -224,10 +244,16 @@ impl Commit {
     }
 }
 
-/// Checks every step before the first is sent. An error comes with the position of its step.
-async fn verify_all(client: &Client, preview: &PendingPreview) -> Result<(), (usize, Error)> {
+struct FailedStep {
+    /// The step's position in its preview.
+    step: usize,
+    error: Error,
+}
+
+/// Checks every step before the first is sent.
+async fn verify_all(client: &ChangeClient, preview: &PendingPreview) -> Result<(), FailedStep> {
     if !client.cluster.is_same(&preview.cluster) {
-        return Err((0, another_cluster(&client.context)));
+        return Err(FailedStep { step: 0, error: another_cluster(&client.context) });
     }
     if preview.steps.len() == 1 {
         return Ok(());
@@ -241,9 +267,9 @@ async fn verify_all(client: &Client, preview: &PendingPreview) -> Result<(), (us
     Ok(())
 }
 
-async fn verify_one(client: &Client, step: usize, previewed: &PreviewedStep) -> Result<(), (usize, Error)> {
-    let found = client.find(&previewed.step.address).await.map_err(|error| (step, error))?;
-    Verifier::new(client, previewed).verify(found).await.map_err(|error| (step, error))?;
+async fn verify_one(client: &ChangeClient, step: usize, previewed: &PreviewedStep) -> Result<(), FailedStep> {
+    let found = client.find(&previewed.step.address).await.map_err(|error| FailedStep { step, error })?;
+    StepVerifier::new(client, previewed).verify(found).await.map_err(|error| FailedStep { step, error })?;
     Ok(())
 }
 
@@ -251,8 +277,13 @@ fn creates_namespace_of(pair: &Pair, object: &Address) -> bool {
     pair.before.is_none() && pair.address.is(&[NAMESPACES]) && object.namespace.as_ref() == Some(&pair.address.name)
 }
 
-/// The server needs a moment to serve a new CRD, and its admission to see a new class or service account.
-async fn send_when_possible(sender: Sender<'_>, is_in_new_namespace: bool, deadline: Instant) -> Result<Option<Pair>> {
+/// Sends a step. One that had no dry run is retried until `deadline`, because the server needs a moment to serve a new
+/// CRD, and its admission to see a new class or service account.
+async fn send_when_possible(
+    sender: StepSender<'_>,
+    is_in_new_namespace: bool,
+    deadline: Instant,
+) -> Result<Option<Pair>> {
     let address = &sender.previewed.step.address;
     let may_be_early = |error: &Error| match error.code {
         ErrorCode::NotFound | ErrorCode::Forbidden => true,
@@ -261,7 +292,7 @@ async fn send_when_possible(sender: Sender<'_>, is_in_new_namespace: bool, deadl
     };
     let mut previewed = Cow::Borrowed(sender.previewed);
     loop {
-        let error = match (Sender { previewed: &previewed, key: sender.key.clone(), ..sender }).send().await {
+        let error = match (StepSender { previewed: &previewed, key: sender.key.clone(), ..sender }).send().await {
             Err(error) if !previewed.has_dry_run && Instant::now() < deadline => error,
             outcome => return outcome,
         };
@@ -275,7 +306,7 @@ async fn send_when_possible(sender: Sender<'_>, is_in_new_namespace: bool, deadl
     }
 }
 
-impl Job for Commit {
+impl Job for CommitTask {
     fn kind(&self) -> ConnectionKind {
         ConnectionKind::Task
     }

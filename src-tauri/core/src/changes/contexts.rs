@@ -11,11 +11,11 @@ use super::{
 };
 use crate::policy::{KnownUids, Policy};
 
-/// It makes no request. Whoever acts on its answer asks the server which cluster it is.
+/// Looks only at the kubeconfig and the known uids. The caller must still ask the server which cluster it is.
 pub struct ContextFinder {
     snapshot: Arc<Snapshot>,
     uids: KnownUids,
-    /// By context, as they are needed.
+    /// Caches the result of [`Self::cluster_of`] for each context.
     clusters: HashMap<String, Option<ClusterId>>,
 }
 
@@ -24,31 +24,38 @@ impl ContextFinder {
         Self { snapshot, uids: policy.locks.settings.known_uids(), clusters: HashMap::new() }
     }
 
-    /// For each of its previews.
+    /// Returns the context for each of the record's previews.
     pub fn of_record(&mut self, record: &CommitRecord) -> Vec<Option<String>> {
         record.previews.iter().map(|preview| self.of_preview(preview)).collect()
     }
 
+    /// Returns the context that most likely leads to the preview's cluster. Among equals, the original context wins.
     pub fn of_preview(&mut self, preview: &PreviewRecord) -> Option<String> {
         let recorded = &preview.cluster;
         let snapshot = self.snapshot.clone();
-        let mut first = |is_match: &dyn Fn(&String, &ClusterId) -> bool| {
+        let mut find_context = |is_match: &dyn Fn(&String, &ClusterId) -> bool| {
             let mut ids = [&preview.context].into_iter().chain(snapshot.contexts.keys());
             ids.find(|id| self.cluster_of(id).is_some_and(|cluster| is_match(id, cluster))).cloned()
         };
-        // A cluster that is known by its uid may have moved to another address.
+        // A cluster that is known by its uid may have moved to another address, under the same context.
         let is_likely = |id: &String, cluster: &ClusterId| {
             cluster.has_same_config(recorded) || (recorded.uid.is_some() && *id == preview.context)
         };
         let may_be_same = |cluster: &ClusterId| cluster.uid.is_none() || cluster.uid == recorded.uid;
-        first(&|_, cluster| cluster.has_same_config(recorded) && may_be_same(cluster))
-            .or_else(|| first(&|id, cluster| is_likely(id, cluster) && may_be_same(cluster)))
-            .or_else(|| first(&|_, cluster| recorded.uid.is_some() && cluster.uid == recorded.uid))
-            // A login plugin may lead back to the recorded cluster at any time.
-            .or_else(|| first(&is_likely))
+        if let Some(context) = find_context(&|_, cluster| cluster.has_same_config(recorded) && may_be_same(cluster)) {
+            return Some(context);
+        }
+        if let Some(context) = find_context(&|id, cluster| is_likely(id, cluster) && may_be_same(cluster)) {
+            return Some(context);
+        }
+        if let Some(context) = find_context(&|_, cluster| recorded.uid.is_some() && cluster.uid == recorded.uid) {
+            return Some(context);
+        }
+        // The uid differs now, but a login plugin may lead back to the recorded cluster at any time.
+        find_context(&is_likely)
     }
 
-    /// The preview's kubectl command, for a context that leads to its cluster now. `None` if none is known to.
+    /// Returns the preview's kubectl command for a context that leads to its cluster now, if one is known to.
     pub fn command_for(&mut self, preview: &PreviewRecord) -> Option<String> {
         let context = self.of_preview(preview)?;
         if !self.cluster_of(&context)?.is_same(&preview.cluster) {
@@ -57,7 +64,7 @@ impl ContextFinder {
         kubectl_command(&self.snapshot.contexts.get(&context)?.info, &preview.arguments)
     }
 
-    /// With the uid that its server gave last, if it has been asked. `None` if the context cannot be used.
+    /// Returns a context's cluster, with the uid that its server gave last, or `None` if the context cannot be used.
     fn cluster_of(&mut self, context: &str) -> Option<&ClusterId> {
         let identify = || {
             let access = self.snapshot.contexts.get(context)?.access.as_ref().ok()?;

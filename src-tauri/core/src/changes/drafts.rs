@@ -1,4 +1,4 @@
-//! The texts that a user has typed and not committed. One that may hold a Secret is never stored.
+//! Stores the texts that a user has typed and not committed. A text that may hold a Secret is never stored.
 
 use std::sync::{Arc, LazyLock};
 
@@ -40,7 +40,7 @@ pub async fn list(records: &Arc<RecordStore>) -> Result<Vec<Json>> {
     Ok(texts.iter().filter_map(|text| serde_json::from_str(text).ok()).collect())
 }
 
-/// Returns the positions of those that were left out.
+/// Replaces the stored drafts. Returns the positions of those that were left out because they may hold a Secret.
 pub async fn save(records: &Arc<RecordStore>, drafts: Vec<Json>) -> Result<Vec<usize>> {
     let save = move |_: &RecordStore, journal: &mut crate::journal::Journal| {
         let (secret, safe): (Vec<_>, Vec<_>) = (0..drafts.len()).partition(|at| may_hold_secret(&drafts[*at]));
@@ -68,7 +68,7 @@ fn may_hold_secret(draft: &Json) -> bool {
     }
 }
 
-/// An object that has `data` counts until it says that it is a ConfigMap: its kind may be typed last.
+/// Treats any object with `data` as a Secret until it says that it is a ConfigMap, since its kind may be typed last.
 fn may_be_secret(document: &str) -> bool {
     let Some(patterns) = PATTERNS.as_ref() else { return true };
     // In a list, in JSON, or in a fragment without a kind, an indented `data` may be an object's own.

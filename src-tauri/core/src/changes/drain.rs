@@ -13,12 +13,12 @@ use tokio::time::{Instant, sleep};
 use super::{
     Eviction, Progress, ProgressState,
     address::Address,
-    client::{Client, Request},
-    effects::{self, Related},
+    client::{ChangeClient, Request},
+    effects::{self, RelatedObjects},
     pair::{Pair, Removal},
 };
 
-const ROUND: Duration = Duration::from_secs(1);
+const ROUND_INTERVAL: Duration = Duration::from_secs(1);
 /// How long kubectl waits before it asks for an eviction again.
 const RETRY_AFTER: Duration = Duration::from_secs(5);
 
@@ -34,13 +34,13 @@ pub struct Drain {
     pub node: Address,
     pub uid: String,
     pub options: DrainOptions,
-    /// The pods whose loss was previewed, by uid. Any other that would lose something is left.
+    /// The uids of the pods whose loss the user has confirmed. Any other pod that would lose something is not evicted.
     pub accepted: HashSet<String>,
 }
 
 /// What the server says to an eviction.
-pub enum Answer {
-    /// Also if the pod is gone.
+pub enum EvictionResponse {
+    /// The pod is being evicted, or is gone already.
     Accepted,
     HeldByBudget(String),
     NamespaceTerminating,
@@ -55,22 +55,27 @@ pub fn eviction(pod: &Json) -> Pair {
     Pair { removal: Removal::Evict, ..Pair::new(Address::of_pod(pod), Some(pod.clone()), None) }
 }
 
-/// Why a pod is evicted only after a name was typed for it.
+/// Returns what evicting the pod loses, if the user must type a name to confirm that.
 pub fn needs_consent(pod: &Json) -> Option<String> {
-    let losses = effects::losses(&eviction(pod), &Related::default());
+    let losses = effects::losses(&eviction(pod), &RelatedObjects::default());
     losses.into_iter().find(|loss| loss.needs_name).map(|loss| loss.message)
 }
 
-/// The pods that are to go, and how many stay.
-pub async fn pods_on(client: &Client, node: &str) -> Result<(Vec<Json>, usize)> {
-    let path = format!("/api/v1/pods?fieldSelector={}", escape(&format!("spec.nodeName={node}")));
-    let stays = |pod: &Json| parse::<Pod>(pod).stays_in_drain();
-    let (staying, going): (Vec<_>, _) = client.list(&path).await?.into_iter().partition(stays);
-    Ok((going, staying.len()))
+pub struct NodePods {
+    pub to_evict: Vec<Json>,
+    /// How many DaemonSet pods and static pods a drain leaves on the node.
+    pub staying: usize,
 }
 
-pub async fn try_eviction(client: &Client, pod: &Json, options: DrainOptions) -> Result<Answer> {
-    answer(client.dry_run(&request(pod, options)).await)
+pub async fn pods_on(client: &ChangeClient, node: &str) -> Result<NodePods> {
+    let path = format!("/api/v1/pods?fieldSelector={}", escape(&format!("spec.nodeName={node}")));
+    let stays = |pod: &Json| parse::<Pod>(pod).stays_in_drain();
+    let (staying, to_evict): (Vec<_>, _) = client.list(&path).await?.into_iter().partition(stays);
+    Ok(NodePods { to_evict, staying: staying.len() })
+}
+
+pub async fn try_eviction(client: &ChangeClient, pod: &Json, options: DrainOptions) -> Result<EvictionResponse> {
+    interpret_reply(client.dry_run(&request(pod, options)).await)
 }
 
 fn request(pod: &Json, options: DrainOptions) -> Request {
@@ -89,27 +94,27 @@ fn request(pod: &Json, options: DrainOptions) -> Request {
     }
 }
 
-/// An error is one that is not about this pod.
-fn answer(reply: Result<WriteResponse>) -> Result<Answer> {
-    let Err(error) = reply else { return Ok(Answer::Accepted) };
+/// Interprets the reply to an eviction. It fails only for an error that is not about this pod.
+fn interpret_reply(reply: Result<WriteResponse>) -> Result<EvictionResponse> {
+    let Err(error) = reply else { return Ok(EvictionResponse::Accepted) };
     match error.detail {
         Some(ErrorDetail::HttpStatus(429)) => {
-            Ok(Answer::HeldByBudget(format!("{}.", error.message.trim_end_matches('.'))))
+            Ok(EvictionResponse::HeldByBudget(format!("{}.", error.message.trim_end_matches('.'))))
         }
         Some(ErrorDetail::HttpStatus(403)) if error.message.contains("is being terminated") => {
-            Ok(Answer::NamespaceTerminating)
+            Ok(EvictionResponse::NamespaceTerminating)
         }
         // It is gone, or another pod has its name.
-        _ if matches!(error.code, ErrorCode::NotFound | ErrorCode::Conflict) => Ok(Answer::Accepted),
+        _ if matches!(error.code, ErrorCode::NotFound | ErrorCode::Conflict) => Ok(EvictionResponse::Accepted),
         // Under two budgets, the server answers 500.
-        Some(ErrorDetail::HttpStatus(400 | 402..=500)) => Ok(Answer::Refused(error)),
+        Some(ErrorDetail::HttpStatus(400 | 402..=500)) => Ok(EvictionResponse::Refused(error)),
         _ => Err(error),
     }
 }
 
 /// A pod that is to leave the node.
 struct LeavingPod {
-    /// Only its metadata.
+    /// Only the pod's metadata is kept.
     pod: Json,
     state: ProgressState,
     message: String,
@@ -124,11 +129,11 @@ impl LeavingPod {
 }
 
 impl Drain {
-    pub async fn run(&self, client: &Client, report: impl Fn(Progress)) {
+    pub async fn run(&self, client: &ChangeClient, report: impl Fn(Progress)) {
         let mut leaving = None;
         loop {
             let outcome = self.round(client, &mut leaving).await;
-            let mut progress = tally(leaving.as_deref().unwrap_or_default());
+            let mut progress = total_progress(leaving.as_deref().unwrap_or_default());
             if let Err(error) = outcome {
                 progress.state = match error.code {
                     ErrorCode::Forbidden => ProgressState::Failed,
@@ -142,17 +147,17 @@ impl Drain {
             if !is_in_progress {
                 return;
             }
-            sleep(ROUND).await;
+            sleep(ROUND_INTERVAL).await;
         }
     }
 
-    /// The pods are those of the first round, as with kubectl.
-    async fn round(&self, client: &Client, leaving: &mut Option<Vec<LeavingPod>>) -> Result<()> {
+    /// Evicts the pods that are due. As with kubectl, a pod that arrives after the first round is ignored.
+    async fn round(&self, client: &ChangeClient, leaving: &mut Option<Vec<LeavingPod>>) -> Result<()> {
         let node = self.node.require(client.find(&self.node).await?, Some(&self.uid))?;
         if node["spec"]["unschedulable"] != true {
             return Err(Error::conflict(format!("{} is not cordoned, so no more pods are evicted", self.node.name)));
         }
-        let (present, _) = pods_on(client, &self.node.name).await?;
+        let present = pods_on(client, &self.node.name).await?.to_evict;
         let leaving = leaving.get_or_insert_with(|| present.iter().map(|pod| self.leaving_pod(pod)).collect());
         let mut due = Vec::new();
         for it in leaving.iter_mut() {
@@ -177,26 +182,32 @@ impl Drain {
     }
 
     /// If the answer is lost, the next round sees whether the pod is stopping before it asks again.
-    async fn evict(&self, client: &Client, leaving: &mut LeavingPod) -> Result<()> {
-        match answer(client.send(&request(&leaving.pod, self.options)).await)? {
-            Answer::Accepted => leaving.set(ProgressState::Running, "Stopping"),
-            Answer::HeldByBudget(why) => leaving.set(ProgressState::Held, why),
-            Answer::NamespaceTerminating => leaving.set(ProgressState::Running, "It goes with its namespace"),
-            Answer::Refused(error) => leaving.set(ProgressState::Failed, error.message),
+    async fn evict(&self, client: &ChangeClient, leaving: &mut LeavingPod) -> Result<()> {
+        match interpret_reply(client.send(&request(&leaving.pod, self.options)).await)? {
+            EvictionResponse::Accepted => leaving.set(ProgressState::Running, "Stopping"),
+            EvictionResponse::HeldByBudget(why) => leaving.set(ProgressState::Held, why),
+            EvictionResponse::NamespaceTerminating => leaving.set(ProgressState::Running, "It goes with its namespace"),
+            EvictionResponse::Refused(error) => leaving.set(ProgressState::Failed, error.message),
         }
         leaving.next_try = Instant::now() + RETRY_AFTER;
         Ok(())
     }
 }
 
-fn tally(leaving: &[LeavingPod]) -> Progress {
+fn total_progress(leaving: &[LeavingPod]) -> Progress {
     use ProgressState::{Failed, Held, Running, Settled};
     let number = |state| leaving.iter().filter(|it| it.state == state).count();
-    let (state, message) = match (number(Held), number(Running), number(Failed)) {
-        (held @ 1.., ..) => (Held, format!("A disruption budget holds up {}", count(held, "pod"))),
-        (_, running @ 1.., _) => (Running, format!("Waiting for {} to stop", count(running, "pod"))),
-        (.., failed @ 1..) => (Failed, format!("{} could not be evicted", count(failed, "pod"))),
-        _ => (Settled, "Drained".into()),
+    let held = number(Held);
+    let running = number(Running);
+    let failed = number(Failed);
+    let (state, message) = if held > 0 {
+        (Held, format!("A disruption budget holds up {}", count(held, "pod")))
+    } else if running > 0 {
+        (Running, format!("Waiting for {} to stop", count(running, "pod")))
+    } else if failed > 0 {
+        (Failed, format!("{} could not be evicted", count(failed, "pod")))
+    } else {
+        (Settled, "Drained".into())
     };
     let eviction = |it: &LeavingPod| Eviction { pod: pod_name(&it.pod), state: it.state, message: it.message.clone() };
     let evictions = leaving.iter().map(eviction).collect();

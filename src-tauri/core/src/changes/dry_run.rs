@@ -1,4 +1,4 @@
-//! Has the server say what a step would do.
+//! Finds out what a step would do, by a server-side dry run.
 
 use kubetend_client::WriteResponse;
 use kubetend_common::{ErrorCode, Result};
@@ -7,13 +7,13 @@ use serde_json::Value as Json;
 
 use super::{
     address::Address,
-    client::{Client, Request},
+    client::{ChangeClient, Request},
     managed_fields::{Migration, without_applied_fields},
     merge::overlay,
     pair::Pair,
     retries::ConflictRetries,
     scale::find_scaled_object,
-    step::{Operation, Step, patch_operations},
+    step::{Operation, PlannedStep, patch_operations},
 };
 
 pub struct DryRun {
@@ -22,8 +22,8 @@ pub struct DryRun {
     pub warnings: Vec<String>,
 }
 
-/// `found` has just been read.
-pub async fn dry_run(client: &Client, step: &Step, mut found: Option<Json>) -> Result<DryRun> {
+/// Dry-runs the step on `found`, the object as the caller has just read it. If that is outdated, it is read again.
+pub async fn dry_run(client: &ChangeClient, step: &PlannedStep, mut found: Option<Json>) -> Result<DryRun> {
     let mut retries = ConflictRetries::default();
     let written = loop {
         match try_on(client, step, found.as_ref()).await {
@@ -44,19 +44,20 @@ pub async fn dry_run(client: &Client, step: &Step, mut found: Option<Json>) -> R
     Ok(DryRun { pair: Pair { scaled_object, ..step.pair(found, after) }, warnings })
 }
 
-async fn try_on(client: &Client, step: &Step, found: Option<&Json>) -> Result<Option<WriteResponse>> {
+async fn try_on(client: &ChangeClient, step: &PlannedStep, found: Option<&Json>) -> Result<Option<WriteResponse>> {
     let Some(request) = step.request(found)? else { return Ok(None) };
-    let migration = found.filter(|_| matches!(step.operation, Operation::Apply { .. })).and_then(Migration::of);
-    match found.zip(migration) {
-        Some((found, migration)) => try_after_migration(client, &step.address, request, found, migration).await,
-        None => client.dry_run(&request).await,
+    if matches!(step.operation, Operation::Apply { .. })
+        && let Some(found) = found
+        && let Some(migration) = Migration::of(found)
+    {
+        return try_after_migration(client, &step.address, request, found, migration).await.map(Some);
     }
-    .map(Some)
+    client.dry_run(&request).await.map(Some)
 }
 
 /// A dry run cannot follow another, so this works out what an apply does once the fields have been migrated.
 async fn try_after_migration(
-    client: &Client,
+    client: &ChangeClient,
     address: &Address,
     mut apply: Request,
     found: &Json,
@@ -83,10 +84,12 @@ async fn try_after_migration(
     Ok(WriteResponse { object: pruned.object, ..applied })
 }
 
-/// For a manifest that is invalid only together with the fields that the migration lets it prune, such as a port with
+/// Previews an apply as a patch.
+///
+/// A manifest may be invalid only together with the fields that the migration lets it prune, such as a port with
 /// a new number and the old name. The commit tries the real apply after the migration, and compares it with this.
 async fn dry_run_as_patch(
-    client: &Client,
+    client: &ChangeClient,
     address: &Address,
     apply: &Request,
     found: &Json,

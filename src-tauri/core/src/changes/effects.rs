@@ -2,7 +2,7 @@
 
 use kubetend_common::Result;
 use kubetend_kinds::effects::{self, ObjectChange};
-pub use kubetend_kinds::effects::{Loss, Related};
+pub use kubetend_kinds::effects::{Loss, RelatedObjects};
 use serde_json::Value as Json;
 
 use super::{
@@ -11,7 +11,7 @@ use super::{
     secret::is_secret,
 };
 
-pub fn losses(pair: &Pair, related: &Related) -> Vec<Loss> {
+pub fn losses(pair: &Pair, related: &RelatedObjects) -> Vec<Loss> {
     let pair = pair.of_whole_object();
     let Some(change) = object_change(&pair) else { return Vec::new() };
     effects::losses(&pair.address.subject(), change, related)
@@ -57,7 +57,7 @@ mod tests {
     #[test]
     fn a_scale_is_judged_as_its_object_or_else_as_unknown() {
         let messages = |scale: &Pair| {
-            let losses = losses(scale, &Related::default());
+            let losses = losses(scale, &RelatedObjects::default());
             assert!(losses.iter().all(|loss| loss.needs_name && !loss.prevents_undo), "{losses:?}");
             Vec::from_iter(losses.into_iter().map(|loss| loss.message))
         };

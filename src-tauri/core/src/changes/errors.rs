@@ -1,4 +1,4 @@
-//! What a failed request says about its write.
+//! Tells from a request's error whether the write may have been applied.
 
 use kubetend_common::{Error, ErrorCode, ErrorDetail};
 

@@ -4,14 +4,23 @@ use kubetend_kubeconfig::ContextInfo;
 
 use super::address::Address;
 
-/// `verb` is kubectl's, and may be two words.
+/// Returns kubectl's arguments for one object. `verb` may be two words, such as `rollout restart`.
 pub fn kubectl_arguments(address: &Address, verb: &str, flags: impl IntoIterator<Item = String>) -> Vec<String> {
-    let namespace = address.namespace.iter().map(|namespace| format!("--namespace={namespace}"));
-    namespace.chain(verb.split(' ').map(str::to_owned)).chain([address.argument()]).chain(flags).collect()
+    let mut arguments = Vec::new();
+    if let Some(namespace) = &address.namespace {
+        arguments.push(format!("--namespace={namespace}"));
+    }
+    arguments.extend(verb.split(' ').map(str::to_owned));
+    arguments.push(address.argument());
+    arguments.extend(flags);
+    arguments
 }
 
-/// The command for a POSIX shell. `None` without arguments.
+/// Returns the command, quoted for a POSIX shell, or `None` if there are no arguments.
 pub fn kubectl_command(context: &ContextInfo, arguments: &[String]) -> Option<String> {
+    if arguments.is_empty() {
+        return None;
+    }
     let quote = |text: &str| shlex::try_quote(&text.replace('\0', "")).unwrap_or_default().into_owned();
     let quote_word = |word: &String| match word.split_once('=') {
         Some((flag, value)) if flag.starts_with("--") => format!("{}={}", quote(flag), quote(value)),
@@ -20,5 +29,6 @@ pub fn kubectl_command(context: &ContextInfo, arguments: &[String]) -> Option<St
     let mut words = vec!["kubectl".to_owned()];
     words.extend(context.standalone.then(|| format!("--kubeconfig={}", context.source)));
     words.push(format!("--context={}", context.name));
-    (!arguments.is_empty()).then(|| words.iter().chain(arguments).map(quote_word).collect::<Vec<_>>().join(" "))
+    let quoted: Vec<_> = words.iter().chain(arguments).map(quote_word).collect();
+    Some(quoted.join(" "))
 }

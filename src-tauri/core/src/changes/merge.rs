@@ -1,4 +1,4 @@
-//! Joins two people's changes to one object.
+//! A three-way merge of JSON objects, which joins the user's changes with those that others have made meanwhile.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,76 +8,108 @@ use serde_json::Value as Json;
 use super::Side;
 
 /// Maps whose entries have nothing to do with each other, and which the server leaves out when they are empty.
-const BAGS: [&str; 9] =
+const KEY_VALUE_MAPS: [&str; 9] =
     ["annotations", "binaryData", "data", "hard", "labels", "limits", "matchLabels", "nodeSelector", "requests"];
 
 /// A field that both have changed, each in another way.
 #[derive(Debug, PartialEq)]
-pub struct Clash {
+pub struct MergeConflict {
     pub field: String,
     pub yours: Option<Json>,
     pub theirs: Option<Json>,
 }
 
-pub fn merge(base: &Json, yours: &Json, theirs: &Json, settled: &BTreeMap<String, Side>) -> Result<Json, Vec<Clash>> {
-    let mut merger = Merger { settled, clashes: Vec::new() };
-    let merged = merger.value("", "", [Some(base), Some(yours), Some(theirs)]);
-    if merger.clashes.is_empty() { Ok(merged.unwrap_or_default()) } else { Err(merger.clashes) }
+/// Applies the changes from `base` to `yours` onto `theirs`. `settled` says which side wins in a conflicting field.
+pub fn merge(
+    base: &Json,
+    yours: &Json,
+    theirs: &Json,
+    settled: &BTreeMap<String, Side>,
+) -> Result<Json, Vec<MergeConflict>> {
+    let mut merger = Merger { settled, conflicts: Vec::new() };
+    let merged = merger.value("", "", Versions { base: Some(base), yours: Some(yours), theirs: Some(theirs) });
+    if merger.conflicts.is_empty() { Ok(merged.unwrap_or_default()) } else { Err(merger.conflicts) }
 }
 
-/// The base, yours and theirs.
-type Three<'a> = [Option<&'a Json>; 3];
+/// One field in the three versions of the object. It is `None` in a version that lacks it.
+#[derive(Clone, Copy)]
+struct Versions<'a> {
+    base: Option<&'a Json>,
+    yours: Option<&'a Json>,
+    theirs: Option<&'a Json>,
+}
+
+impl<'a> Versions<'a> {
+    fn all(self) -> impl Iterator<Item = Option<&'a Json>> {
+        [self.base, self.yours, self.theirs].into_iter()
+    }
+
+    fn child(self, key: &str) -> Self {
+        let child = |version: Option<&'a Json>| version?.get(key);
+        Self { base: child(self.base), yours: child(self.yours), theirs: child(self.theirs) }
+    }
+}
 
 struct Merger<'a> {
     settled: &'a BTreeMap<String, Side>,
-    clashes: Vec<Clash>,
+    conflicts: Vec<MergeConflict>,
 }
 
 impl Merger<'_> {
-    fn value(&mut self, field: &str, key: &str, three @ [base, yours, theirs]: Three<'_>) -> Option<Json> {
+    fn value(&mut self, field: &str, key: &str, versions: Versions<'_>) -> Option<Json> {
+        let Versions { base, yours, theirs } = versions;
         if yours == base || yours == theirs {
             return theirs.cloned();
         }
         if theirs == base {
             return yours.cloned();
         }
-        let joined = if three.iter().all(|it| it.map_or(BAGS.contains(&key), Json::is_object)) {
-            Some(self.map(field, three))
+        let may_be_absent = KEY_VALUE_MAPS.contains(&key);
+        let are_all_maps = versions.all().all(|version| version.map_or(may_be_absent, Json::is_object));
+        let joined = if are_all_maps {
+            Some(self.map(field, versions))
         } else {
-            LIST_KEYS.iter().find_map(|key| self.list(field, key, three))
+            LIST_KEYS.iter().find_map(|key| self.list(field, key, versions))
         };
         if let Some(joined) = joined {
             let is_empty = joined.as_object().is_some_and(|it| it.is_empty()) || joined == Json::Array(Vec::new());
-            return (!is_empty || yours.and(theirs).is_some()).then_some(joined);
+            let was_removed = yours.is_none() || theirs.is_none();
+            return if is_empty && was_removed { None } else { Some(joined) };
         }
         match self.settled.get(field) {
             Some(Side::Yours) => return yours.cloned(),
             Some(Side::Theirs) => {}
-            None => self.clashes.push(Clash { field: field.into(), yours: yours.cloned(), theirs: theirs.cloned() }),
+            None => self.conflicts.push(MergeConflict {
+                field: field.into(),
+                yours: yours.cloned(),
+                theirs: theirs.cloned(),
+            }),
         }
         theirs.cloned()
     }
 
-    fn map(&mut self, field: &str, three: Three<'_>) -> Json {
-        let keys: BTreeSet<_> =
-            three.iter().filter_map(|it| it.and_then(Json::as_object)).flat_map(|it| it.keys()).collect();
+    fn map(&mut self, field: &str, versions: Versions<'_>) -> Json {
+        let keys: BTreeSet<_> = versions.all().flatten().filter_map(Json::as_object).flat_map(|it| it.keys()).collect();
         let entry = |key: &String| {
             let field = if field.is_empty() { key.clone() } else { format!("{field}.{key}") };
-            Some((key.clone(), self.value(&field, key, three.map(|it| it?.get(key)))?))
+            Some((key.clone(), self.value(&field, key, versions.child(key))?))
         };
         keys.into_iter().filter_map(entry).collect()
     }
 
-    /// `None` if `key` does not tell the items apart, or both have put them in another order.
-    fn list(&mut self, field: &str, key: &str, three: Three<'_>) -> Option<Json> {
-        let [base, yours, theirs] = three.map(|it| keyed(it, key));
-        let (base, yours, theirs) = (base?, yours?, theirs?);
+    /// Merges lists item by item. Returns `None` if `key` does not tell the items apart, or if the two sides have
+    /// reordered them differently.
+    fn list(&mut self, field: &str, key: &str, versions: Versions<'_>) -> Option<Json> {
+        let base = keyed(versions.base, key)?;
+        let yours = keyed(versions.yours, key)?;
+        let theirs = keyed(versions.theirs, key)?;
         let (lead, other) = match (in_order(&base, &yours), in_order(&base, &theirs)) {
             (true, _) => (&theirs, &yours),
             (false, true) => (&yours, &theirs),
             (false, false) => in_order(&yours, &theirs).then_some((&theirs, &yours))?,
         };
-        let (mut order, mut next): (Vec<_>, _) = (lead.keys().collect(), 0);
+        let mut order: Vec<_> = lead.keys().collect();
+        let mut next = 0;
         for name in other.keys() {
             match order.iter().position(|it| *it == name) {
                 Some(at) => next = at + 1,
@@ -88,7 +120,12 @@ impl Merger<'_> {
             }
         }
         let item = |name: &String| {
-            self.value(&format!("{field}[{key}={name}]"), "", [&base, &yours, &theirs].map(|it| it.get(name).copied()))
+            let item = Versions {
+                base: base.get(name).copied(),
+                yours: yours.get(name).copied(),
+                theirs: theirs.get(name).copied(),
+            };
+            self.value(&format!("{field}[{key}={name}]"), "", item)
         };
         Some(order.into_iter().filter_map(item).collect())
     }
@@ -114,7 +151,7 @@ pub fn overlay(object: &Json, manifest: &Json) -> Json {
     merged.into()
 }
 
-/// Whether the items that both have come in one order.
+/// Returns whether the items that both lists have are in the same order.
 fn in_order(one: &Keyed<'_>, other: &Keyed<'_>) -> bool {
     one.keys().filter_map(|name| other.get_index_of(name)).is_sorted()
 }

@@ -5,10 +5,10 @@
 //! 3. `effects` computes losses, warnings, the typed name and undoability from the pair, and from nothing else.
 //! 4. `previews` keeps the result under a token.
 //! 5. `commit` runs as a task: `verify` checks that a pair still holds, and `send` writes the object.
-//! 6. `records` keeps what happened, in the journal. `unknown` finds out the outcome of a write that got no answer.
+//! 6. `records` keeps what happened in the journal. `lost_writes` finds out the outcome of a write that got no answer.
 //!
 //! Invariants:
-//! - Only [`client::Client`] sends a write, and it asks the policy each time.
+//! - Only [`client::ChangeClient`] sends a write, and it asks the policy each time.
 //! - A write is in the journal before it is sent.
 //! - A write names the resource version that was checked, so it takes effect once at most.
 //! - A Secret's values never reach the journal.
@@ -25,10 +25,12 @@ mod drain;
 mod dry_run;
 mod effects;
 mod errors;
+mod follow_up;
+mod infer_outcome;
 mod kubectl;
+mod lost_writes;
 mod managed_fields;
 mod merge;
-mod outcome;
 mod pair;
 mod plan;
 mod planner;
@@ -46,12 +48,10 @@ mod schema;
 mod secret;
 mod send;
 mod service;
-mod settle;
 mod shown;
 mod start;
 mod step;
 mod undo;
-mod unknown;
 mod verify;
 
 pub use access::forbidden;

@@ -1,7 +1,7 @@
 //! An object before and after a change.
 
 use kubetend_kinds::{
-    fields::{self, Fields},
+    fields::{self, FieldValues},
     resources::ALWAYS_CHANGING,
     untyped::{meta, set, without_server_metadata},
 };
@@ -14,6 +14,7 @@ use super::{
     shown::{diff, presentable},
 };
 
+/// One object before and after a step. Its diff, its losses and its undo all follow from this.
 #[derive(Clone)]
 pub struct Pair {
     pub address: Address,
@@ -21,9 +22,9 @@ pub struct Pair {
     pub before: Option<Json>,
     /// `None` if the object is removed.
     pub after: Option<Json>,
-    /// It matters only without `after`.
+    /// How the object is removed. This is ignored if `after` is set.
     pub removal: Removal,
-    /// For a scale: the scaled object before the change, if the role may read it.
+    /// The whole object before a write to its `scale` subresource, if the role may read it.
     pub scaled_object: Option<Json>,
 }
 
@@ -56,7 +57,7 @@ impl Pair {
         }
     }
 
-    /// For a scale, the same change as a pair of the scaled object. Any other pair is returned as it is.
+    /// Turns a pair of Scales into the same change of the scaled object. Any other pair is returned as it is.
     pub fn of_whole_object(&self) -> Self {
         let (Some(scaled), Some(before), Some(after)) = (&self.scaled_object, &self.before, &self.after) else {
             return self.clone();
@@ -75,7 +76,7 @@ impl Pair {
         object.map(|object| object["metadata"]["managedFields"].clone()).unwrap_or_default()
     }
 
-    /// The same change on a later version of the object, if no more than its status has changed.
+    /// Moves the pair onto `found`, a later version of the object. Returns `None` if more than the status has changed.
     pub fn rebased(&self, found: Option<&Json>) -> Option<Self> {
         let (Some(before), Some(found)) = (&self.before, found) else {
             return (self.before.is_none() && found.is_none()).then(|| self.clone());
@@ -100,8 +101,10 @@ impl Pair {
         let (Some(previewed_after), Some(after)) = (&self.after, &now.after) else {
             return self.changes_to_deleted(previewed_before, before);
         };
-        let [previewed_before, previewed_after, before, after] =
-            [previewed_before, previewed_after, before, after].map(Fields::of);
+        let previewed_before = FieldValues::of(previewed_before);
+        let previewed_after = FieldValues::of(previewed_after);
+        let before = FieldValues::of(before);
+        let after = FieldValues::of(after);
         let previewed = previewed_before.changed_in(&previewed_after);
         let actual = before.changed_in(&after);
         // New values are not compared where both change a field: the server may choose them, as it does a node port.
@@ -113,7 +116,8 @@ impl Pair {
         previewed.union(&actual).filter(is_unpreviewed).cloned().collect()
     }
 
-    /// What was written into an object since its deletion was previewed, other than by the cluster.
+    /// Returns the fields that have changed since a deletion was previewed, except those that the cluster routinely
+    /// writes.
     fn changes_to_deleted(&self, previewed: &Json, now: &Json) -> Vec<String> {
         if self.address.is(&ALWAYS_CHANGING) {
             return Vec::new();
@@ -147,7 +151,7 @@ impl Pair {
     }
 }
 
-/// kubectl's copy of the manifest is one long line that repeats the rest of the diff.
+/// Shortens the last-applied annotation, which is one long line that repeats the rest of the diff.
 fn hide_repeated_manifest(before: &mut Json, after: &mut Json) {
     let annotation = ["metadata", "annotations", LAST_APPLIED];
     let is_in = |object: &Json| object["metadata"]["annotations"][LAST_APPLIED].is_string();

@@ -1,4 +1,4 @@
-//! What a change comes to: its steps, each tried by the server, and what the user should know first.
+//! The plan of a change: its steps with their dry runs, and the losses and warnings that its preview shows.
 
 use kubetend_common::text::distinct;
 use kubetend_kinds::untyped::meta;
@@ -8,11 +8,11 @@ use super::{
     Effect, ObjectPreview,
     address::Address,
     drain::Drain,
-    effects::{self, Loss, Related},
+    effects::{self, Loss, RelatedObjects},
     kubectl::kubectl_arguments,
     pair::Pair,
-    step::Step,
-    undo::Undone,
+    step::PlannedStep,
+    undo::UndoneWrite,
 };
 
 /// With more objects at risk than this, the context's name is typed instead of theirs.
@@ -21,13 +21,13 @@ const MAX_TYPED_NAMES: usize = 3;
 /// A step, with what it was found to do.
 #[derive(Clone)]
 pub struct PreviewedStep {
-    pub step: Step,
+    pub step: PlannedStep,
     pub pair: Pair,
     /// False if the server cannot try it before other steps are made. The pair is then an estimate.
     pub has_dry_run: bool,
     pub losses: Vec<Loss>,
     pub warnings: Vec<String>,
-    pub undoes: Option<Undone>,
+    pub undoes: Option<UndoneWrite>,
 }
 
 #[derive(Default)]
@@ -35,17 +35,22 @@ pub struct Plan {
     pub summary: String,
     /// kubectl's arguments, without those that choose the context.
     pub arguments: Vec<String>,
-    /// What the record keeps instead, if `arguments` hold an object's values.
+    /// The journal keeps these instead of `arguments`, if those hold an object's values.
     pub recorded_arguments: Option<Vec<String>>,
     pub steps: Vec<PreviewedStep>,
     pub drain: Option<Drain>,
     /// The pods that the drain evicts.
     pub evictions: Vec<Pair>,
     pub warnings: Vec<String>,
-    /// Each with the object whose name is typed for it, if it needs a name.
-    losses: Vec<(Loss, Address)>,
+    losses: Vec<PlannedLoss>,
     /// Whether the diffs may show a Secret's values.
     pub reveal: bool,
+}
+
+struct PlannedLoss {
+    loss: Loss,
+    /// The object whose name the user types to confirm the loss, if that is needed.
+    confirm_with: Address,
 }
 
 impl PreviewedStep {
@@ -60,7 +65,7 @@ impl PreviewedStep {
     }
 
     fn omits_namespace(&self) -> bool {
-        let Step { address, source, .. } = &self.step;
+        let PlannedStep { address, source, .. } = &self.step;
         address.namespace.is_some() && source.as_ref().is_some_and(|it| meta(&it.json, "namespace").is_empty())
     }
 
@@ -74,6 +79,7 @@ impl Plan {
         Self { summary, arguments, ..Self::default() }
     }
 
+    /// Starts a plan whose kubectl command is `verb` on one object.
     pub fn of(address: &Address, summary: String, verb: &str, flags: impl IntoIterator<Item = String>) -> Self {
         Self::new(summary, kubectl_arguments(address, verb, flags))
     }
@@ -83,14 +89,16 @@ impl Plan {
             self.warn(warning.clone());
         }
         let address = &previewed.step.address;
-        self.losses.extend(previewed.losses.iter().map(|loss| (loss.clone(), address.clone())));
+        self.losses.extend(
+            previewed.losses.iter().map(|loss| PlannedLoss { loss: loss.clone(), confirm_with: address.clone() }),
+        );
         self.steps.push(previewed);
     }
 
-    /// For what an eviction loses, the node's name is typed.
+    /// Adds a pod of a drain. The user confirms what its eviction loses by typing the node's name.
     pub fn add_eviction(&mut self, eviction: Pair, node: &Address) {
-        let losses = effects::losses(&eviction, &Related::default());
-        self.losses.extend(losses.into_iter().map(|loss| (loss, node.clone())));
+        let losses = effects::losses(&eviction, &RelatedObjects::default());
+        self.losses.extend(losses.into_iter().map(|loss| PlannedLoss { loss, confirm_with: node.clone() }));
         self.evictions.push(eviction);
     }
 
@@ -101,12 +109,12 @@ impl Plan {
     }
 
     pub fn irreversible(&self) -> Vec<String> {
-        distinct(self.losses.iter().map(|(loss, _)| loss.message.clone()))
+        distinct(self.losses.iter().map(|it| it.loss.message.clone()))
     }
 
     /// What the user must type before the commit.
     pub fn name_to_type(&self, context_name: &str) -> Option<String> {
-        let at_risk = || self.losses.iter().filter(|(loss, _)| loss.needs_name).map(|(_, address)| address);
+        let at_risk = || self.losses.iter().filter(|it| it.loss.needs_name).map(|it| &it.confirm_with);
         match distinct(at_risk().map(Address::title)).len() {
             0 => None,
             1..=MAX_TYPED_NAMES => Some(distinct(at_risk().map(|address| address.name.clone())).join(" ")),
@@ -114,7 +122,7 @@ impl Plan {
         }
     }
 
-    /// Slow for large objects.
+    /// Computes each object's diff. That is slow for large objects, so call it off the async threads.
     pub fn object_previews(&self) -> Vec<ObjectPreview> {
         let preview = |pair: &Pair, effect, omits_namespace| ObjectPreview {
             title: pair.address.title(),
@@ -141,7 +149,8 @@ mod tests {
         let mut plan = Plan::default();
         let loss = Loss { message: String::new(), needs_name: true, prevents_undo: true };
         let names = ["a", "b", "c", "d"].map(|namespace| {
-            plan.losses.push((loss.clone(), Address { namespace: Some(namespace.into()), ..address(CLAIMS) }));
+            let confirm_with = Address { namespace: Some(namespace.into()), ..address(CLAIMS) };
+            plan.losses.push(PlannedLoss { loss: loss.clone(), confirm_with });
             plan.name_to_type("lab").unwrap()
         });
         assert_eq!(names, ["web", "web", "web", "lab"]);

@@ -1,4 +1,4 @@
-//! What an action uses to read objects and to preview its steps.
+//! Reads objects and previews steps for the functions in `actions`.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use super::{
     Effect, ObjectRef, access,
     address::Address,
-    client::Client,
+    client::ChangeClient,
     dry_run::{DryRun, dry_run},
     effects,
     managed_fields::has_applier,
@@ -17,18 +17,18 @@ use super::{
     plan::{Plan, PreviewedStep},
     related::{read_autoscalers, read_related},
     secret::SecretVersions,
-    step::{Operation, Step},
+    step::{Operation, PlannedStep},
 };
 
 pub struct Planner {
-    pub client: Client,
+    pub client: ChangeClient,
     /// The context's namespace.
     pub default_namespace: String,
     pub secret_versions: Arc<SecretVersions>,
 }
 
 /// An object that a change is about, as it has just been read.
-pub struct Subject {
+pub struct LiveObject {
     pub address: Address,
     pub object: Json,
 }
@@ -45,22 +45,27 @@ impl Planner {
         self.client.policy.check_write(&self.client.context, address.namespace.as_deref(), &self.client.cluster)
     }
 
-    /// Unless `kinds` is empty, another kind is refused. `done` is the verb for that error, such as "restarted".
-    pub async fn subject(&self, object: &ObjectRef, kinds: &[&str], done: &str) -> Result<Subject> {
+    pub async fn fetch(&self, object: &ObjectRef) -> Result<LiveObject> {
         let address = self.locate(object).await?;
-        if !kinds.is_empty() && !address.is(kinds) {
+        self.read(address, object).await
+    }
+
+    /// Refuses an object that is not of one of the `kinds`. `done` is the verb for that error, such as "restarted".
+    pub async fn fetch_of_kind(&self, object: &ObjectRef, kinds: &[&str], done: &str) -> Result<LiveObject> {
+        let address = self.locate(object).await?;
+        if !address.is(kinds) {
             return Err(unsupported_kind(&address, done));
         }
         self.read(address, object).await
     }
 
-    pub async fn read(&self, address: Address, meant: &ObjectRef) -> Result<Subject> {
-        let object = address.require(self.client.find(&address).await?, meant.uid.as_deref())?;
-        Ok(Subject { address, object })
+    pub async fn read(&self, address: Address, object_ref: &ObjectRef) -> Result<LiveObject> {
+        let object = address.require(self.client.find(&address).await?, object_ref.uid.as_deref())?;
+        Ok(LiveObject { address, object })
     }
 
-    /// Has the server try a step. `found` has just been read.
-    pub async fn preview(&self, step: Step, found: Option<Json>) -> Result<PreviewedStep> {
+    /// Dry-runs a step, and adds its losses and warnings. `found` is the object as the caller has just read it.
+    pub async fn preview(&self, step: PlannedStep, found: Option<Json>) -> Result<PreviewedStep> {
         let DryRun { pair, warnings } = dry_run(&self.client, &step, found).await?;
         let mut previewed = self.assess(step, pair, true).await?;
         previewed.warnings.splice(0..0, warnings);
@@ -68,7 +73,7 @@ impl Planner {
     }
 
     /// Works out the losses and warnings of a pair.
-    pub async fn assess(&self, step: Step, pair: Pair, has_dry_run: bool) -> Result<PreviewedStep> {
+    pub async fn assess(&self, step: PlannedStep, pair: Pair, has_dry_run: bool) -> Result<PreviewedStep> {
         let losses = effects::losses(&pair, &read_related(&self.client, &pair).await?);
         let autoscalers = read_autoscalers(&self.client, &pair).await;
         let mut warnings = effects::warnings(&pair, &autoscalers, effects::is_undoable(&pair, &losses));
@@ -76,7 +81,8 @@ impl Planner {
         Ok(PreviewedStep { step, pair, has_dry_run, losses, warnings, undoes: None })
     }
 
-    /// A role that may only scale cannot give `replicas` back to the tool that applied the object.
+    /// Warns if the role may only scale, since Kubetend then cannot give `replicas` back to the tool that applied the
+    /// object.
     async fn scale_conflict_warning(&self, pair: &Pair) -> Option<String> {
         let address = &pair.address;
         let may_have_applier = pair.scaled_object.is_none() || has_applier(&pair.managed_fields_before());
@@ -93,13 +99,13 @@ impl Planner {
         })
     }
 
-    /// Adds the step that does to the object what `change` does to its copy.
-    pub async fn patch(&self, mut plan: Plan, subject: Subject, change: impl FnOnce(&mut Json)) -> Result<Plan> {
-        let from = without_server_metadata(&subject.object);
+    /// Lets `change` modify a copy of the object, and adds a step that patches in the difference.
+    pub async fn patch(&self, mut plan: Plan, live: LiveObject, change: impl FnOnce(&mut Json)) -> Result<Plan> {
+        let from = without_server_metadata(&live.object);
         let mut to = from.clone();
         change(&mut to);
-        let step = Step::new(subject.address, Some(&subject.object), Operation::Patch { from, to });
-        plan.add(self.preview(step, Some(subject.object)).await?);
+        let step = PlannedStep::new(live.address, Some(&live.object), Operation::Patch { from, to });
+        plan.add(self.preview(step, Some(live.object)).await?);
         Ok(plan)
     }
 }

@@ -36,7 +36,7 @@ pub struct PendingPreview {
     pub voided: CancellationToken,
 }
 
-enum Slot {
+enum PreviewSlot {
     Waiting {
         preview: Box<PendingPreview>,
         until: i64,
@@ -47,7 +47,7 @@ enum Slot {
 }
 
 #[derive(Default)]
-pub struct Previews(Mutex<IndexMap<String, Slot>>);
+pub struct Previews(Mutex<IndexMap<String, PreviewSlot>>);
 
 pub fn void(why: &str) -> Error {
     Error::new(ErrorCode::PreviewVoid, format!("{why}, so nothing was sent; preview the change again"))
@@ -67,21 +67,24 @@ impl Previews {
             }
         });
         let _expiry = AbortOnDropHandle::new(expiry);
-        slots
-            .insert(token.to_owned(), Slot::Waiting { preview: Box::new(preview), until: from_now(LIFETIME), _expiry });
+        slots.insert(
+            token.to_owned(),
+            PreviewSlot::Waiting { preview: Box::new(preview), until: from_now(LIFETIME), _expiry },
+        );
         if slots.len() > MAX_PREVIEWS {
-            let oldest = slots.values().position(|slot| matches!(slot, Slot::Void(_))).unwrap_or(0);
+            let oldest = slots.values().position(|slot| matches!(slot, PreviewSlot::Void(_))).unwrap_or(0);
             slots.shift_remove_index(oldest);
         }
     }
 
     pub fn void(&self, token: &str, why: &'static str) {
-        if let Some(slot @ Slot::Waiting { .. }) = self.0.lock().get_mut(token) {
-            *slot = Slot::Void(why);
+        if let Some(slot @ PreviewSlot::Waiting { .. }) = self.0.lock().get_mut(token) {
+            *slot = PreviewSlot::Void(why);
         }
     }
 
-    /// Takes all or none. A lock, a scope or a missing name leaves the tokens valid.
+    /// Takes out all the requested previews, or none. A failure, such as a lock or a missing name, leaves the tokens
+    /// valid.
     pub fn take(&self, requests: &[CommitRequest], policy: &Policy) -> Result<Vec<PendingPreview>> {
         let mut slots = self.0.lock();
         for (index, request) in requests.iter().enumerate() {
@@ -90,25 +93,28 @@ impl Previews {
             }
             check(slots.get(&request.token), request, policy)?;
         }
-        let take = |request: &CommitRequest| match std::mem::replace(
-            slots.get_mut(&request.token)?,
-            Slot::Void("the preview has been committed already"),
-        ) {
-            Slot::Waiting { preview, .. } => Some(*preview),
-            Slot::Void(_) => None,
-        };
-        Ok(requests.iter().filter_map(take).collect())
+        let mut previews = Vec::new();
+        for request in requests {
+            let Some(slot) = slots.get_mut(&request.token) else { continue };
+            let taken = std::mem::replace(slot, PreviewSlot::Void("the preview has been committed already"));
+            if let PreviewSlot::Waiting { preview, .. } = taken {
+                previews.push(*preview);
+            }
+        }
+        Ok(previews)
     }
 }
 
-fn check(slot: Option<&Slot>, request: &CommitRequest, policy: &Policy) -> Result<()> {
+fn check(slot: Option<&PreviewSlot>, request: &CommitRequest, policy: &Policy) -> Result<()> {
     let preview = match slot {
         None => return Err(void("there is no such preview")),
-        Some(Slot::Void(why)) => return Err(void(why)),
-        Some(Slot::Waiting { preview, .. }) if preview.voided.is_cancelled() => return Err(void(CONTEXT_CHANGED)),
+        Some(PreviewSlot::Void(why)) => return Err(void(why)),
+        Some(PreviewSlot::Waiting { preview, .. }) if preview.voided.is_cancelled() => {
+            return Err(void(CONTEXT_CHANGED));
+        }
         // A timer stands still while the computer sleeps.
-        Some(Slot::Waiting { until, .. }) if *until < now_ms() => return Err(void(TOO_OLD)),
-        Some(Slot::Waiting { preview, .. }) => preview,
+        Some(PreviewSlot::Waiting { until, .. }) if *until < now_ms() => return Err(void(TOO_OLD)),
+        Some(PreviewSlot::Waiting { preview, .. }) => preview,
     };
     let namespaces: BTreeSet<_> = preview.steps.iter().map(|it| it.step.address.namespace.as_deref()).collect();
     for namespace in namespaces {

@@ -55,7 +55,7 @@ impl Progress {
         Self { state, message: message.into(), done, total, evictions: Vec::new() }
     }
 
-    /// Of a drain that ended before its first eviction.
+    /// Returns the progress of a drain that ended before its first eviction.
     pub(super) fn no_evictions() -> Self {
         Self::new(ProgressState::Stopped, "No pod was evicted", 0, 0)
     }
@@ -64,7 +64,8 @@ impl Progress {
     pub(super) fn sum(all: &[(String, &Self)]) -> Option<Self> {
         use ProgressState::{Failed, Held, Running, Settled, Stopped};
         let with_state = |state| all.iter().find(|(_, progress)| progress.state == state);
-        let (title, first) = [Held, Running, Failed, Stopped, Settled].into_iter().find_map(with_state)?;
+        let by_precedence = [Held, Running, Failed, Stopped, Settled];
+        let (title, first) = by_precedence.into_iter().find_map(with_state)?;
         let needs_title = all.len() > 1 && first.state != Settled;
         let add = |count: fn(&Self) -> u64| all.iter().fold(0, |sum: u64, (_, it)| sum.saturating_add(count(it)));
         Some(Self {
@@ -93,7 +94,7 @@ impl ProgressState {
         matches!(self, Self::Running | Self::Held)
     }
 
-    /// For the history.
+    /// Returns the state as the history words it.
     pub(super) fn word(self) -> &'static str {
         match self {
             Self::Running | Self::Held => "under way",

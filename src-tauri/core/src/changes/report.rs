@@ -1,4 +1,4 @@
-//! What is said of a change, before it is made and after.
+//! The previews and the records of changes, as callers see them.
 
 use kubetend_common::Error;
 use serde::{Deserialize, Serialize};

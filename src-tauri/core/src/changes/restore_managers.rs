@@ -12,10 +12,10 @@ use tokio::time::{Instant, sleep};
 
 use super::{
     address::{Address, Subresource},
-    client::Client,
+    client::ChangeClient,
     errors::is_refusal,
-    managed_fields::{has_applier, replacement, restored},
-    records::{Copies, ObjectKey, RecordStore},
+    managed_fields::{has_applier, replace_request, with_managers_restored},
+    records::{ObjectKey, RecordStore, UndoCopies},
     retries::ConflictRetries,
 };
 
@@ -23,17 +23,18 @@ const CONTROLLER_TIMEOUT: Duration = Duration::from_secs(5);
 const CONTROLLER_POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Whether the write can have taken a field from another manager.
-pub fn may_be_needed(address: &Address, copies: &Copies) -> bool {
+pub fn may_be_needed(address: &Address, copies: &UndoCopies) -> bool {
     // No other manager writes a pod's debug containers.
     let is_debug_container = address.subresource == Some(Subresource::EphemeralContainers);
     copies.after.is_some() && !list(&copies.managers).is_empty() && !is_debug_container
 }
 
-/// `managers` are the earlier `managedFields`. `newest` saves a read, if the caller has the object.
+/// Gives the fields back to `managers`, the earlier `managedFields`. If the caller passes the object as `newest`, that
+/// saves a read.
 ///
-/// If the server cannot be reached, the journal cannot be written or the context is locked, the record keeps asking for it.
+/// If the server cannot be reached, the journal cannot be written or the context is locked, `follow_up` tries again.
 pub async fn restore(
-    client: &Client,
+    client: &ChangeClient,
     records: &Arc<RecordStore>,
     key: &ObjectKey,
     managers: &Json,
@@ -60,20 +61,20 @@ pub async fn restore(
     });
 }
 
-async fn patch(client: &Client, address: &Address, managers: &Json, newest: Option<Json>) -> Result<()> {
+async fn patch(client: &ChangeClient, address: &Address, managers: &Json, newest: Option<Json>) -> Result<()> {
     let mut retries = ConflictRetries::default();
     let mut found = if newest.is_some() { newest } else { client.find(address).await? };
     let deadline = Instant::now() + CONTROLLER_TIMEOUT;
     loop {
         let Some(object) = &found else { return Ok(()) };
-        let Some(managed_fields) = restored(object, managers) else { return Ok(()) };
+        let Some(managed_fields) = with_managers_restored(object, managers) else { return Ok(()) };
         if awaits_deployment_controller(address, object) && !client.is_controller_slow.load(Relaxed) {
             client.is_controller_slow.fetch_or(Instant::now() >= deadline, Relaxed);
             sleep(CONTROLLER_POLL_INTERVAL).await;
             found = client.find(address).await?;
             continue;
         }
-        match client.send(&replacement(address, object, managed_fields)).await {
+        match client.send(&replace_request(address, object, managed_fields)).await {
             Ok(_) => return Ok(()),
             Err(error) => found = retries.read_again(client, address, Some(object), error).await?,
         }

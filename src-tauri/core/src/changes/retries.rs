@@ -6,7 +6,7 @@ use kubetend_common::{Error, ErrorCode, Result};
 use serde_json::Value as Json;
 use tokio::time::sleep;
 
-use super::{address::Address, client::Client, pair::version};
+use super::{address::Address, client::ChangeClient, pair::version};
 
 const MAX_TRIES: u64 = 40;
 
@@ -26,10 +26,11 @@ impl ConflictRetries {
         Ok(())
     }
 
-    /// The object's newer version, if a request failed because it named `tried`. Otherwise that failure.
+    /// Reads the object again after a request that named the version `tried` has failed. Returns the newer version if
+    /// there is one that may explain the failure, and `error` otherwise.
     pub async fn read_again(
         &mut self,
-        client: &Client,
+        client: &ChangeClient,
         address: &Address,
         tried: Option<&Json>,
         error: Error,

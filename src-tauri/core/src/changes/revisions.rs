@@ -11,14 +11,14 @@ use serde_json::Value as Json;
 
 use super::{
     address::{Address, items},
-    planner::{Subject, unsupported_kind},
+    planner::{LiveObject, unsupported_kind},
     shown::diff,
 };
 
-const NUMBER: &str = "deployment.kubernetes.io/revision";
+const REVISION_ANNOTATION: &str = "deployment.kubernetes.io/revision";
 /// The annotations that a rollback leaves as they are.
-const KEPT: [&str; 6] = [
-    NUMBER,
+const KEPT_ANNOTATIONS: [&str; 6] = [
+    REVISION_ANNOTATION,
     "deployment.kubernetes.io/desired-replicas",
     "deployment.kubernetes.io/max-replicas",
     "deployment.kubernetes.io/revision-history",
@@ -49,13 +49,15 @@ pub struct Revision {
 pub struct WorkloadRevision {
     pub number: i64,
     pub template: Json,
+    /// The ReplicaSet or the ControllerRevision that stores the revision.
     pub holder: Json,
 }
 
 impl WorkloadRevision {
     pub fn of(holder: Json) -> Option<Self> {
-        let number =
-            holder["revision"].as_i64().or_else(|| text(&holder["metadata"]["annotations"][NUMBER]).parse().ok())?;
+        let number = holder["revision"]
+            .as_i64()
+            .or_else(|| text(&holder["metadata"]["annotations"][REVISION_ANNOTATION]).parse().ok())?;
         let mut template = holder.pointer("/data/spec/template").or(holder.pointer("/spec/template"))?.clone();
         set(&mut template, &["$patch"], None);
         set(&mut template, &["metadata", "labels", "pod-template-hash"], None);
@@ -64,11 +66,12 @@ impl WorkloadRevision {
 
     fn is_current(&self, workload: &Json) -> bool {
         // Older servers write a template's time of creation as null, also into revisions that outlive them.
-        let [mut one, mut other] = [&self.template, &workload["spec"]["template"]].map(Json::clone);
-        for template in [&mut one, &mut other] {
-            set(template, &["metadata", "creationTimestamp"], None);
-        }
-        one == other
+        let without_creation_time = |template: &Json| {
+            let mut template = template.clone();
+            set(&mut template, &["metadata", "creationTimestamp"], None);
+            template
+        };
+        without_creation_time(&self.template) == without_creation_time(&workload["spec"]["template"])
     }
 
     pub(super) fn restore(&self, workload: &mut Json) {
@@ -79,7 +82,7 @@ impl WorkloadRevision {
         if workload["kind"] == "Deployment" {
             let part = |object: &Json, kept: bool| {
                 let all = object["metadata"]["annotations"].as_object().cloned().unwrap_or_default();
-                all.into_iter().filter(move |(key, _)| KEPT.contains(&key.as_str()) == kept)
+                all.into_iter().filter(move |(key, _)| KEPT_ANNOTATIONS.contains(&key.as_str()) == kept)
             };
             let annotations = part(workload, true).chain(part(&self.holder, false)).collect();
             set(workload, &["metadata", "annotations"], Some(annotations));
@@ -87,14 +90,19 @@ impl WorkloadRevision {
     }
 }
 
-/// For a query. It may find more than the workload's own.
+/// Returns a workload's `matchLabels` as an escaped label selector. It ignores `matchExpressions`, so it may match
+/// objects that are not the workload's.
 pub(super) fn selector(workload: &Json) -> String {
     let labels = workload["spec"]["selector"]["matchLabels"].as_object().into_iter().flatten();
-    escape(&labels.map(|(key, value)| format!("{key}={}", text(value))).collect::<Vec<_>>().join(",")).to_string()
+    let terms: Vec<_> = labels.map(|(key, value)| format!("{key}={}", text(value))).collect();
+    escape(&terms.join(",")).to_string()
 }
 
-/// Newest first.
-pub(super) async fn history(session: &Session, Subject { address, object }: &Subject) -> Result<Vec<WorkloadRevision>> {
+/// Lists the revisions that the workload owns, newest first.
+pub(super) async fn history(
+    session: &Session,
+    LiveObject { address, object }: &LiveObject,
+) -> Result<Vec<WorkloadRevision>> {
     let holders = if address.is(&[DEPLOYMENTS]) { "replicasets" } else { "controllerrevisions" };
     let path =
         format!("{}?labelSelector={}", address.path_in_same_namespace("/apis/apps/v1", holders), selector(object));
@@ -105,19 +113,19 @@ pub(super) async fn history(session: &Session, Subject { address, object }: &Sub
     Ok(history)
 }
 
-/// Newest first.
+/// Lists a workload's revisions, newest first, each with its diff from the one before.
 pub async fn revisions(session: &Session, address: Address, uid: Option<&str>) -> Result<Vec<Revision>> {
     if !address.is(&WORKLOADS) {
         return Err(unsupported_kind(&address, "rolled back"));
     }
-    let subject = Subject { object: address.require(address.find(session).await?, uid)?, address };
-    let history = history(session, &subject).await?;
+    let live = LiveObject { object: address.require(address.find(session).await?, uid)?, address };
+    let history = history(session, &live).await?;
     let revision = |(index, past): (usize, &WorkloadRevision)| Revision {
         number: past.number,
         created_at: time(&past.holder["metadata"]["creationTimestamp"]),
         images: list(&past.template["spec"]["containers"]).iter().map(|it| text(&it["image"]).to_owned()).collect(),
         cause: past.holder["metadata"]["annotations"]["kubernetes.io/change-cause"].as_str().map(str::to_owned),
-        current: past.is_current(&subject.object),
+        current: past.is_current(&live.object),
         diff: diff(history.get(index + 1).map(|earlier| &earlier.template), Some(&past.template)),
     };
     Ok(history.iter().enumerate().map(revision).collect())

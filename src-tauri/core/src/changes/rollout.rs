@@ -17,12 +17,12 @@ use kubetend_kinds::{
 use serde_json::Value as Json;
 use tokio::time::{Instant, sleep};
 
-use super::{Effect, Progress, ProgressState, address::Address, client::Client, pair::Pair, revisions::selector};
+use super::{Effect, Progress, ProgressState, address::Address, client::ChangeClient, pair::Pair, revisions::selector};
 
 const FIRST_POLL_INTERVAL: Duration = Duration::from_millis(250);
 const MAX_POLL_INTERVAL: Duration = Duration::from_secs(3);
 
-pub struct Rollout {
+pub struct RolloutTracker {
     address: Address,
     uid: String,
     /// The field of the spec whose change has started the rollout.
@@ -35,7 +35,7 @@ pub struct Rollout {
     progress: Progress,
 }
 
-impl Rollout {
+impl RolloutTracker {
     /// Returns the rollout that a change starts, if it starts one.
     pub fn of(pair: &Pair) -> Option<Self> {
         let pair = pair.of_whole_object();
@@ -61,7 +61,7 @@ impl Rollout {
         })
     }
 
-    async fn update(&mut self, client: &Client) {
+    async fn update(&mut self, client: &ChangeClient) {
         let found = client.find(&self.address).await.and_then(|found| self.address.require(found, Some(&self.uid)));
         let workload = match found {
             Ok(workload) => workload,
@@ -86,12 +86,12 @@ impl Rollout {
 
     fn progress_of(&self, workload: &Json) -> Option<Progress> {
         let object = Object::parse(&self.address.kind.resource, workload);
-        let rollout = workload::Rollout {
+        let trigger = workload::RolloutTrigger {
             is_scaling: self.changed_field == "replicas",
             old_condition: self.old_condition.as_ref(),
             elapsed: self.started.elapsed(),
         };
-        let status = object.as_kind::<Workload>()?.rollout_status(&object.reported, &rollout);
+        let status = object.as_kind::<Workload>()?.rollout_status(&object.reported, &trigger);
         let state = match status.state {
             RolloutState::Running => ProgressState::Running,
             RolloutState::Blocked => ProgressState::Held,
@@ -109,7 +109,7 @@ fn is_final(error: &Error) -> bool {
 }
 
 /// Says what keeps a workload's newest pod from running.
-async fn blocked_pod(client: &Client, address: &Address, workload: &Json) -> Option<String> {
+async fn blocked_pod(client: &ChangeClient, address: &Address, workload: &Json) -> Option<String> {
     let collection = address.path_in_same_namespace("/api/v1", PODS);
     let pods = client.list(&format!("{collection}?limit=50&labelSelector={}", selector(workload))).await.ok()?;
     let newest = Object::parse(PODS, pods.iter().rev().max_by_key(|pod| meta(pod, "creationTimestamp"))?);
@@ -117,7 +117,7 @@ async fn blocked_pod(client: &Client, address: &Address, workload: &Json) -> Opt
     Some(format!("{} has {reason}", newest.metadata.name))
 }
 
-pub async fn follow(client: &Client, mut rollouts: Vec<Rollout>, report: impl Fn(Progress)) {
+pub async fn follow(client: &ChangeClient, mut rollouts: Vec<RolloutTracker>, report: impl Fn(Progress)) {
     let mut interval = FIRST_POLL_INTERVAL;
     while rollouts.iter().any(|it| it.progress.state.is_in_progress()) {
         for rollout in rollouts.iter_mut().filter(|it| it.progress.state.is_in_progress()) {
@@ -134,6 +134,6 @@ pub async fn follow(client: &Client, mut rollouts: Vec<Rollout>, report: impl Fn
 }
 
 /// Returns the progress of all the rollouts together, or `None` if there is no rollout.
-pub fn sum(rollouts: &[Rollout]) -> Option<Progress> {
+pub fn sum(rollouts: &[RolloutTracker]) -> Option<Progress> {
     Progress::sum(&rollouts.iter().map(|it| (it.address.title(), &it.progress)).collect::<Vec<_>>())
 }

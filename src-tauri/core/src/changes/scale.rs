@@ -7,11 +7,11 @@ use serde_json::{Value as Json, json};
 
 use super::{
     address::Address,
-    client::{Client, Request},
+    client::{ChangeClient, Request},
     errors::is_refusal,
 };
 
-/// The server leaves out a count of zero.
+/// Sets a Scale's missing `spec.replicas` to zero, which the server leaves out. Any other object is returned as it is.
 pub fn with_replicas(mut object: Json) -> Json {
     if object["kind"] == "Scale" && object["apiVersion"] == "autoscaling/v1" && object["spec"]["replicas"].is_null() {
         set(&mut object, &["spec", "replicas"], Some(0.into()));
@@ -19,8 +19,8 @@ pub fn with_replicas(mut object: Json) -> Json {
     object
 }
 
-/// `error` is what the GET failed with.
-pub async fn find_without_get(client: &Client, address: &Address, mut error: Error) -> Result<Option<Json>> {
+/// Reads a Scale by other means, after its GET has failed with `error`.
+pub async fn find_without_get(client: &ChangeClient, address: &Address, mut error: Error) -> Result<Option<Json>> {
     if error.code == ErrorCode::Forbidden {
         // The role may be allowed to patch it, and an empty patch returns it.
         match client.dry_run(&Request::new(Verb::MERGE_PATCH, address, json!({}))).await {
@@ -46,7 +46,7 @@ fn without_replicas(object: &Json) -> Json {
 }
 
 /// The object that a scale belongs to. `None` if the address is not a scale's, or the role may not read the object.
-pub async fn find_scaled_object(client: &Client, address: &Address) -> Result<Option<Json>> {
+pub async fn find_scaled_object(client: &ChangeClient, address: &Address) -> Result<Option<Json>> {
     if !address.is_scale() {
         return Ok(None);
     }

@@ -36,26 +36,27 @@ pub async fn schema(session: &Session, api_version: &str, kind: &str) -> Result<
     if [group, version].iter().any(|part| part.starts_with('.')) {
         return Err(missing());
     }
-    let place = if group.is_empty() { "api".to_owned() } else { format!("apis/{}", escape(group)) };
-    let document = session.get_json::<OpenApi>(&format!("/openapi/v3/{place}/{}", escape(version))).await;
-    let mut all =
-        document.map_err(|error| if error.code == ErrorCode::NotFound { missing() } else { error })?.components.schemas;
-    let is_meant = |it: &Json| text(&it["group"]) == group && it["version"] == version && it["kind"] == kind;
-    let root = all.iter().find(|(_, schema)| list(&schema["x-kubernetes-group-version-kind"]).iter().any(is_meant));
+    let group_path = if group.is_empty() { "api".to_owned() } else { format!("apis/{}", escape(group)) };
+    let document = session.get_json::<OpenApi>(&format!("/openapi/v3/{group_path}/{}", escape(version))).await;
+    let document = document.map_err(|error| if error.code == ErrorCode::NotFound { missing() } else { error })?;
+    let mut all = document.components.schemas;
+    let is_this_kind = |it: &Json| text(&it["group"]) == group && it["version"] == version && it["kind"] == kind;
+    let root = all.iter().find(|(_, schema)| list(&schema["x-kubernetes-group-version-kind"]).iter().any(is_this_kind));
     let root = root.ok_or_else(missing)?.0.clone();
-    let (mut definitions, mut wanted) = (BTreeMap::new(), vec![root.clone()]);
+    let mut definitions = BTreeMap::new();
+    let mut wanted = vec![root.clone()];
     while let Some(name) = wanted.pop() {
         if let Some(definition) = all.remove(&name) {
-            references(&definition, &mut wanted);
+            collect_references(&definition, &mut wanted);
             definitions.insert(name, definition);
         }
     }
     Ok(Schema { root, definitions })
 }
 
-fn references(schema: &Json, names: &mut Vec<String>) {
+fn collect_references(schema: &Json, names: &mut Vec<String>) {
     names.extend(schema["$ref"].as_str().and_then(|path| path.rsplit('/').next()).map(str::to_owned));
     for inner in list(schema).iter().chain(schema.as_object().into_iter().flat_map(|fields| fields.values())) {
-        references(inner, names);
+        collect_references(inner, names);
     }
 }

@@ -9,26 +9,26 @@ use tokio::time::sleep;
 
 use super::{
     Effect, Outcome,
-    client::{Client, Request},
+    client::{ChangeClient, Request},
     effects::is_undoable,
     errors::is_answer_lost,
+    infer_outcome::InferredOutcome,
+    lost_writes,
     managed_fields::{self, Migration, keeps_managers},
-    outcome::Verdict,
     pair::Pair,
     plan::PreviewedStep,
-    records::{Copies, ObjectKey, RecordStore},
+    records::{ObjectKey, RecordStore, UndoCopies},
     restore_managers,
     retries::ConflictRetries,
     step::Operation,
-    unknown,
-    verify::Verifier,
+    verify::{StepVerifier, Verified},
 };
 
 /// The pauses before the first checks of a write that got no answer. Later checks run in the background.
 const FIRST_CHECKS: [Duration; 3] = [Duration::ZERO, Duration::from_millis(500), Duration::from_secs(1)];
 
-pub struct Sender<'a> {
-    pub client: &'a Client,
+pub struct StepSender<'a> {
+    pub client: &'a ChangeClient,
     pub records: &'a Arc<RecordStore>,
     pub key: ObjectKey,
     pub previewed: &'a PreviewedStep,
@@ -42,15 +42,17 @@ struct Migrated {
     object: Json,
 }
 
-impl Sender<'_> {
+impl StepSender<'_> {
     /// Returns the pair if the write was made, and `None` if another outcome has been recorded.
     /// After an error the object is certainly unchanged, and the caller must record that.
     pub async fn send(&self) -> Result<Option<Pair>> {
         let mut migrated = None;
         let result = self.send_with_retries(&mut migrated).await;
-        if let (Err(_), Some(Migrated { earlier, object })) = (&result, migrated) {
+        if result.is_err()
+            && let Some(Migrated { earlier, object }) = migrated
+        {
             // If this fails too, the managers are those that `kubectl apply --server-side` would have left.
-            let request = managed_fields::replacement(&self.previewed.step.address, &object, earlier);
+            let request = managed_fields::replace_request(&self.previewed.step.address, &object, earlier);
             self.client.send(&request).await.ok();
         }
         result
@@ -58,11 +60,11 @@ impl Sender<'_> {
 
     async fn send_with_retries(&self, migrated: &mut Option<Migrated>) -> Result<Option<Pair>> {
         let step = &self.previewed.step;
-        let mut verifier = Verifier::new(self.client, self.previewed);
+        let mut verifier = StepVerifier::new(self.client, self.previewed);
         let mut retries = ConflictRetries::default();
         let mut found = self.client.find(&step.address).await?;
         loop {
-            let (pair, losses) = verifier.verify(found).await?;
+            let Verified { pair, losses } = verifier.verify(found).await?;
             let request = step.request(pair.before.as_ref())?.filter(|_| self.changes_anything(&pair));
             let Some(request) = request else {
                 self.records.update_object(&self.key, None, |object| object.set_made(Effect::Unchanged));
@@ -92,18 +94,18 @@ impl Sender<'_> {
         }
     }
 
-    /// Returns as [`send`](Self::send) does.
-    async fn write(&self, request: &Request, pair: &Pair, copies: Copies, undoable: bool) -> Result<Option<Pair>> {
-        let competing = unknown::check_writes_to(self.client, self.records, &pair.address).await?;
+    /// Journals the write, sends it and records the outcome. The result means the same as that of [`send`](Self::send).
+    async fn write(&self, request: &Request, pair: &Pair, copies: UndoCopies, undoable: bool) -> Result<Option<Pair>> {
+        let competing = lost_writes::check_writes_to(self.client, self.records, &pair.address).await?;
         self.record_sending(pair, copies.clone(), undoable).await?;
         match self.client.send(request).await {
             Ok(written) => {
-                unknown::record_superseded(self.records, &competing, Verdict::NotMade);
+                lost_writes::record_superseded(self.records, &competing, InferredOutcome::NotMade);
                 Ok(Some(self.record_made(pair, copies, written.object).await))
             }
             Err(error) if is_answer_lost(&error) => {
                 // If one of the two is applied, the object does not show which.
-                unknown::record_superseded(self.records, &competing, Verdict::CannotTell);
+                lost_writes::record_superseded(self.records, &competing, InferredOutcome::CannotTell);
                 Ok(self.record_unknown(pair, error).await.then(|| pair.clone()))
             }
             Err(error) => Err(error),
@@ -124,14 +126,14 @@ impl Sender<'_> {
 
     fn migration(&self, pair: &Pair) -> Option<Request> {
         let object = pair.before.as_ref().filter(|_| self.is_apply())?;
-        Some(managed_fields::replacement(&pair.address, object, Migration::of(object)?.managed_fields))
+        Some(managed_fields::replace_request(&pair.address, object, Migration::of(object)?.managed_fields))
     }
 
     /// `managers` are the object's `managedFields` before this step.
-    fn copies(&self, pair: &Pair, managers: &Json) -> Copies {
+    fn copies(&self, pair: &Pair, managers: &Json) -> UndoCopies {
         // An undo also gives fields to the managers that had them before the change that it takes back.
         let before_undone = self.previewed.undoes.iter().flat_map(|undone| list(&undone.managers));
-        Copies {
+        UndoCopies {
             before: pair.before.clone(),
             after: pair.after.clone(),
             managers: before_undone.chain(list(managers)).cloned().collect(),
@@ -139,7 +141,7 @@ impl Sender<'_> {
         }
     }
 
-    async fn record_sending(&self, pair: &Pair, copies: Copies, undoable: bool) -> Result<()> {
+    async fn record_sending(&self, pair: &Pair, copies: UndoCopies, undoable: bool) -> Result<()> {
         let may_send = self.records.update_object(&self.key, Some(copies), |object| {
             if object.is_pending() {
                 object.outcome = Outcome::Sending;
@@ -154,13 +156,14 @@ impl Sender<'_> {
         self.records.save().await
     }
 
-    async fn record_made(&self, pair: &Pair, copies: Copies, answer: Json) -> Pair {
+    async fn record_made(&self, pair: &Pair, copies: UndoCopies, answer: Json) -> Pair {
         let made = Pair { after: pair.after.is_some().then_some(answer), ..pair.clone() };
-        let copies = Copies { after: made.after.clone(), ..copies };
+        let copies = UndoCopies { after: made.after.clone(), ..copies };
         let managers = copies.managers.clone();
         // The answer to a scale does not show the managers.
         let newest = made.after.clone().filter(|_| !made.address.is_scale());
-        let has_taken_fields = newest.as_ref().is_none_or(|it| managed_fields::restored(it, &managers).is_some());
+        let has_taken_fields =
+            newest.as_ref().is_none_or(|it| managed_fields::with_managers_restored(it, &managers).is_some());
         let must_restore = has_taken_fields && restore_managers::may_be_needed(&made.address, &copies);
         self.records.update_object(&self.key, Some(copies), |object| {
             object.set_made(made.effect());
@@ -178,9 +181,9 @@ impl Sender<'_> {
         self.records.update_object(&self.key, None, |object| object.set_unknown(&cause.message));
         for pause in FIRST_CHECKS {
             sleep(pause).await;
-            match unknown::check(self.client, self.records, &self.key).await {
-                Ok(Verdict::NotYet) | Err(_) => {}
-                Ok(verdict) => return verdict == Verdict::Made,
+            match lost_writes::check(self.client, self.records, &self.key).await {
+                Ok(InferredOutcome::NotYet) | Err(_) => {}
+                Ok(inferred) => return inferred == InferredOutcome::Made,
             }
         }
         false

@@ -15,17 +15,17 @@ use serde_json::Value as Json;
 
 use super::{
     Change, ChangeRecord, CommitRequest, DebugPreview, DebugRequest, Preview, actions,
-    client::Client,
+    client::ChangeClient,
     contexts::ContextFinder,
     drafts,
     errors::is_refusal,
+    follow_up::run_follow_ups,
     kubectl::kubectl_command,
     plan::Plan,
     planner::Planner,
     previews::{PendingPreview, Previews},
     records::{ObjectRecord, RecordStore},
     secret::SecretVersions,
-    settle::keep_settling,
     start::NewCommit,
     undo,
 };
@@ -44,8 +44,8 @@ impl Changes {
     /// `policy` applies to the writes that the background task makes.
     pub fn new(registry: Arc<Registry>, state_folder: &Path, policy: Policy) -> Arc<Self> {
         let records = RecordStore::new(state_folder, registry.event_log.clone());
-        let settling = keep_settling(registry.clone(), records.clone(), policy);
-        registry.runtime.spawn(registry.shutdown_token.clone().run_until_cancelled_owned(settling));
+        let follow_ups = run_follow_ups(registry.clone(), records.clone(), policy);
+        registry.runtime.spawn(registry.shutdown_token.clone().run_until_cancelled_owned(follow_ups));
         registry
             .runtime
             .spawn(registry.shutdown_token.clone().run_until_cancelled_owned(records.clone().keep_saving()));
@@ -90,7 +90,7 @@ impl Changes {
         let default_namespace = info.default_namespace().to_owned();
         let secret_versions = self.secret_versions.clone();
         let work = |session| async move {
-            let client = Client::new(&id, policy, session).await?;
+            let client = ChangeClient::new(&id, policy, session).await?;
             let cluster = client.cluster.clone();
             let plan = make_plan(Planner { client, default_namespace, secret_versions }).await?;
             blocking(move || Ok((plan.object_previews(), plan, cluster))).await
@@ -188,11 +188,11 @@ impl Changes {
         outcome
     }
 
-    /// Newest first. A record that reaches beyond the policy's scope is left out.
+    /// Returns the records, newest first, without those that reach beyond the policy's scope.
     pub fn list(&self, policy: &Policy) -> Vec<ChangeRecord> {
         self.records.refresh();
         let mut finder = self.context_finder(policy);
-        let mut targets = self.records.map(|record| {
+        let mut targets = self.records.filter_map(|record| {
             let contexts = finder.of_record(record);
             let target = |object: &ObjectRecord| {
                 let context = contexts[object.preview].as_ref().unwrap_or(&record.previews[object.preview].context);
@@ -230,7 +230,7 @@ impl Changes {
     }
 }
 
-/// An id that another window cannot guess.
+/// Returns an id that another window cannot guess.
 fn random_id() -> Result<String> {
     let bytes =
         ring::rand::generate::<[u8; 32]>(&SystemRandom::new()).map_err(|_| Error::internal("making a token"))?;

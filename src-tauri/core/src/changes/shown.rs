@@ -1,4 +1,4 @@
-//! An object as text, and the difference between two.
+//! Formats objects as YAML, and diffs them.
 
 use std::time::Duration;
 
@@ -29,7 +29,8 @@ impl Shown {
         Self { text: yaml(&object) }
     }
 
-    /// The cache has emptied a Secret's values, and the annotations that hold them.
+    /// Formats an object from a watcher's cache, which has emptied a Secret's values and the annotations that hold
+    /// them.
     pub(crate) fn of_cached(mut object: Json) -> Self {
         if object["kind"] == "Secret" && object["apiVersion"] == "v1" {
             object = secret::masked(&object, None);
@@ -42,7 +43,7 @@ impl Shown {
     }
 }
 
-/// From the server, never from a cache.
+/// Reads an object as YAML from the server, never from a cache.
 pub async fn read(
     session: &Session,
     address: &Address,
@@ -57,6 +58,7 @@ pub async fn read(
     Ok(Shown::of(presentable(address, &object, None, reveal)))
 }
 
+/// Masks or reveals a Secret's values. Any other object is returned as it is.
 pub(super) fn presentable(address: &Address, object: &Json, earlier: Option<&Json>, reveal: bool) -> Json {
     match (secret::is_secret(address), reveal) {
         (false, _) => object.clone(),
@@ -70,7 +72,8 @@ pub fn yaml(value: &Json) -> String {
 }
 
 pub fn diff(before: Option<&Json>, after: Option<&Json>) -> String {
-    let [before, after] = [before, after].map(|object| object.map(yaml).unwrap_or_default());
+    let before = before.map(yaml).unwrap_or_default();
+    let after = after.map(yaml).unwrap_or_default();
     diff_texts(&before, &after)
 }
 

@@ -9,7 +9,7 @@ use tokio::sync::oneshot;
 
 use super::{
     Outcome,
-    commit::{Commit, QueuedPreview},
+    commit::{CommitTask, QueuedPreview},
     plan::PreviewedStep,
     previews::PendingPreview,
     records::{CommitRecord, ObjectRecord, PreviewRecord, RecordStore},
@@ -44,7 +44,7 @@ impl NewCommit {
         Ok(())
     }
 
-    /// The receiver ends when the task sends nothing more.
+    /// Starts the task of one context. The receiver resolves once the task has sent its last write.
     fn start_task(&self, context: &str, queue: Vec<QueuedPreview>) -> oneshot::Receiver<()> {
         let (writes_done, receiver) = oneshot::channel();
         let positions: Vec<_> = queue.iter().map(|queued| queued.position).collect();
@@ -53,7 +53,7 @@ impl NewCommit {
             for &position in &positions {
                 self.records.update_preview(&self.id, position, |preview| preview.task = Some(task.to_string()));
             }
-            Commit::new(self.records.clone(), &self.id, summary, self.policy.clone(), queue, writes_done)
+            CommitTask::new(self.records.clone(), &self.id, summary, self.policy.clone(), queue, writes_done)
         };
         match self.registry.start(context, commit, |_| ()) {
             // The task goes on although no caller holds it.

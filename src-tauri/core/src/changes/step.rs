@@ -1,4 +1,4 @@
-//! What a change asks of one object, and the request for that.
+//! One step of a plan: the operation on a single object, and the request that carries it out.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -23,12 +23,12 @@ use super::{
 const NO_VERSION: &str = "1";
 
 #[derive(Clone)]
-pub struct Step {
+pub struct PlannedStep {
     pub address: Address,
-    /// `None` if there is to be no such object yet.
+    /// The uid that the object must have, or `None` if the step creates the object.
     pub uid: Option<String>,
     pub operation: Operation,
-    /// The text that it comes from.
+    /// The YAML document that the step comes from, which gives errors their line numbers.
     pub source: Option<Arc<Document>>,
     /// The path of a field that a patch replaces whole. Another writer's change inside it is a conflict.
     pub atomic_field: Option<&'static [&'static str]>,
@@ -54,14 +54,15 @@ pub enum Operation {
     DeleteCreated(Json),
 }
 
-impl Step {
-    /// `found` is the object that is meant, if there is one.
+impl PlannedStep {
+    /// `found` is the object that the step changes, if it exists.
     pub fn new(address: Address, found: Option<&Json>, operation: Operation) -> Self {
         let uid = found.map(|object| meta(object, "uid").to_owned());
         Self { address, uid, operation, source: None, atomic_field: None }
     }
 
-    /// The request that does it to `found` and to no other version. `None` if there is nothing to send.
+    /// Builds a request that the server accepts only for the version `found`. Returns `None` if there is nothing to
+    /// send.
     pub fn request(&self, found: Option<&Json>) -> Result<Option<Request>> {
         let address = &self.address;
         let existing = || address.require(found, self.uid.as_deref());
@@ -99,7 +100,7 @@ impl Step {
         Ok(Some(request))
     }
 
-    /// The pair, given the object that the server answered with.
+    /// Builds the step's pair from the object before it and the server's answer.
     pub fn pair(&self, before: Option<Json>, answer: Option<Json>) -> Pair {
         let pair = Pair::new(self.address.clone(), before, answer);
         match self.operation {
@@ -114,8 +115,8 @@ impl Step {
     fn patch(&self, found: &Json, from: &Json, to: &Json) -> Result<Option<Request>> {
         let now = without_server_metadata(found);
         self.check_atomic_field(found, from, to)?;
-        let merged = merge(from, to, &now, &BTreeMap::new()).map_err(|clashes| {
-            let fields: Vec<_> = clashes.into_iter().map(|clash| clash.field).collect();
+        let merged = merge(from, to, &now, &BTreeMap::new()).map_err(|conflicts| {
+            let fields: Vec<_> = conflicts.into_iter().map(|conflict| conflict.field).collect();
             let overwritten = fields.iter().map(|field| (field.clone(), Side::Yours)).collect();
             let after = merge(from, to, &now, &overwritten).unwrap_or_else(|_| to.clone());
             changed_meanwhile(&self.pair(Some(found.clone()), Some(after)), fields)
@@ -163,7 +164,7 @@ impl Step {
         Err(Error::conflict(format!("{title} has been created meanwhile")).with_diff(pair.diff(false)))
     }
 
-    /// For the server's messages about this step.
+    /// Returns what hides a Secret's values in the server's messages about this step.
     pub fn redactor(&self, found: Option<&Json>) -> Redactor {
         let content = match &self.operation {
             Operation::Patch { to, .. } => Some(to),
@@ -188,7 +189,7 @@ pub fn patch_operations(from: &Json, to: &Json) -> Vec<Json> {
     json_patch::diff(from, to).0.into_iter().map(|operation| json!(operation)).collect()
 }
 
-/// The refusal of a change that would now do what `pair` shows.
+/// Returns the conflict for `fields` that someone else has changed. Its diff shows what the step would do now.
 pub fn changed_meanwhile(pair: &Pair, fields: Vec<String>) -> Error {
     let mut subject = pair.address.title();
     if !fields.is_empty() {
@@ -199,15 +200,21 @@ pub fn changed_meanwhile(pair: &Pair, fields: Vec<String>) -> Error {
     error.with_diff(pair.diff(false))
 }
 
+/// Gives each remark of the error the line of its field in `source`.
 pub fn with_lines(mut error: Error, source: &Document) -> Error {
     for remark in &mut error.remarks {
         // A Secret's values are edited under `stringData`, and sent under `data`.
-        let is_text = source.json["stringData"].as_object().is_some_and(|values| {
-            let key = remark.field.trim_start_matches('.').strip_prefix("data").unwrap_or_default();
-            values.contains_key(key.strip_prefix('.').unwrap_or(key.trim_matches(['[', ']'])))
-        });
+        let is_text = is_under_string_data(&remark.field, source);
         let field = if is_text { remark.field.replacen("data", "stringData", 1) } else { remark.field.clone() };
         remark.line = Some(source.line_of(&field));
     }
     error
+}
+
+/// Returns whether `source` has a key under `stringData` for a field such as `data.password` or `data[password]`.
+fn is_under_string_data(field: &str, source: &Document) -> bool {
+    let Some(values) = source.json["stringData"].as_object() else { return false };
+    let suffix = field.trim_start_matches('.').strip_prefix("data").unwrap_or_default();
+    let key = suffix.strip_prefix('.').unwrap_or(suffix.trim_matches(['[', ']']));
+    values.contains_key(key)
 }

@@ -15,14 +15,18 @@ use super::{
     errors::is_refusal,
     plan::{Plan, PreviewedStep},
     planner::Planner,
-    records::{self, CommitRecord, Copies, ObjectKey, RecordStore},
+    records::{self, CommitRecord, ObjectKey, RecordStore, UndoCopies},
     related::missing_owners,
-    step::{Operation, Step},
+    step::{Operation, PlannedStep},
 };
 
-/// What a step of an undo takes back.
+/// The fields besides the status that the cluster adds to a new object by itself.
+const ADDED_BY_CLUSTER: [&str; 3] =
+    ["metadata.finalizers", "spec.nodeName", "metadata.annotations.deployment.kubernetes.io/revision"];
+
+/// The earlier write that a step of an undo takes back.
 #[derive(Clone)]
-pub struct Undone {
+pub struct UndoneWrite {
     pub object: ObjectKey,
     /// The `managedFields` entries that had the object's fields before that change.
     pub managers: Json,
@@ -32,27 +36,29 @@ pub struct Undone {
 pub fn undoable_objects(records: &RecordStore, record: &CommitRecord) -> Result<Vec<usize>> {
     let made: Vec<_> = (0..record.objects.len()).rev().filter(|at| record.objects[*at].can_be_undone()).collect();
     let undoable: Vec<_> = made.iter().copied().filter(|at| records.has_values(&record.key(*at))).collect();
-    match records::state(record.objects.iter()) {
-        ChangeState::Sending => Err(Error::conflict("the change is still being sent")),
-        _ if !undoable.is_empty() => Ok(undoable),
-        _ if !made.is_empty() => {
-            Err(Error::invalid("a Secret's values are not stored, so its change cannot be undone after a restart"))
-        }
-        _ if record.objects.iter().any(|object| object.outcome == Outcome::Undone) => {
-            Err(Error::conflict("the change has been undone already"))
-        }
-        _ => Err(Error::invalid("this change has nothing that can be undone")),
+    if records::state(record.objects.iter()) == ChangeState::Sending {
+        return Err(Error::conflict("the change is still being sent"));
     }
+    if !undoable.is_empty() {
+        return Ok(undoable);
+    }
+    if !made.is_empty() {
+        return Err(Error::invalid("a Secret's values are not stored, so its change cannot be undone after a restart"));
+    }
+    if record.objects.iter().any(|object| object.outcome == Outcome::Undone) {
+        return Err(Error::conflict("the change has been undone already"));
+    }
+    Err(Error::invalid("this change has nothing that can be undone"))
 }
 
-/// "undo: apply 6 objects (5 of 6 objects)".
+/// Returns a summary such as "undo: apply 6 objects (5 of 6 objects)".
 pub fn summary(record: &CommitRecord, steps: usize) -> String {
     let all = record.objects.len();
     let share = if steps == all { String::new() } else { format!(" ({steps} of {all} objects)") };
     format!("undo: {}{share}", record.summary)
 }
 
-/// Undoes the previews of `record` that belong to the planner's context. `contexts` has each preview's.
+/// Undoes the previews of `record` that belong to the planner's context. `contexts` has one for each preview.
 ///
 /// A preview is undone whole or not at all. One that is refused does not hold up the others.
 pub async fn plan(
@@ -120,13 +126,13 @@ async fn inverse_steps(
         let dropped_owners = drop_missing_owners(planner, &mut step).await?;
         let mut previewed = planner.preview(step, planner.client.find(address).await?).await?;
         previewed.warnings.extend(dropped_owners);
-        previewed.undoes = Some(Undone { object, managers: copies.managers.clone() });
+        previewed.undoes = Some(UndoneWrite { object, managers: copies.managers.clone() });
         steps.push(previewed);
     }
     Ok(steps)
 }
 
-fn inverse(address: &Address, copies: &Copies) -> Step {
+fn inverse(address: &Address, copies: &UndoCopies) -> PlannedStep {
     let operation = match (&copies.before, &copies.after) {
         (Some(before), Some(after)) => {
             Operation::Patch { from: without_server_metadata(after), to: without_server_metadata(before) }
@@ -134,11 +140,11 @@ fn inverse(address: &Address, copies: &Copies) -> Step {
         (Some(before), None) => Operation::Create(Object::for_recreation(&address.kind.resource, before)),
         (None, after) => Operation::DeleteCreated(after.clone().unwrap_or_default()),
     };
-    Step::new(address.clone(), copies.after.as_ref(), operation)
+    PlannedStep::new(address.clone(), copies.after.as_ref(), operation)
 }
 
 /// The garbage collector would delete a new object whose owners are gone. Returns a warning for each such owner.
-async fn drop_missing_owners(planner: &Planner, step: &mut Step) -> Result<Vec<String>> {
+async fn drop_missing_owners(planner: &Planner, step: &mut PlannedStep) -> Result<Vec<String>> {
     let Operation::Create(object) = &mut step.operation else { return Ok(Vec::new()) };
     let missing = missing_owners(&planner.client, &step.address, object).await?;
     let mut owners = list(&object["metadata"]["ownerReferences"]).to_vec();
@@ -154,9 +160,8 @@ async fn drop_missing_owners(planner: &Planner, step: &mut Step) -> Result<Vec<S
 /// The fields that differ, other than those that the cluster adds to a new object by itself.
 pub fn changed_since_creation(created: &Json, now: &Json) -> Vec<String> {
     let is_added_by_cluster = |path: &String| {
-        path.split(['.', '[']).next() == Some("status")
-            || ["metadata.finalizers", "spec.nodeName", "metadata.annotations.deployment.kubernetes.io/revision"]
-                .contains(&path.as_str())
+        let is_status = path.split(['.', '[']).next() == Some("status");
+        is_status || ADDED_BY_CLUSTER.contains(&path.as_str())
     };
     fields::changed(created, now).into_iter().filter(|path| !is_added_by_cluster(path)).collect()
 }

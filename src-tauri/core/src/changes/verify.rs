@@ -5,31 +5,38 @@ use kubetend_kinds::untyped::{meta, number};
 use serde_json::Value as Json;
 
 use super::{
-    client::Client,
+    client::ChangeClient,
     dry_run::dry_run,
-    effects::{self, Loss, Related},
+    effects::{self, Loss, RelatedObjects},
     pair::Pair,
     plan::PreviewedStep,
     related::read_related,
     step::changed_meanwhile,
 };
 
-/// It keeps what it has found out, so that a second round on a busy object is quick.
-pub struct Verifier<'a> {
-    client: &'a Client,
+/// Verifies one step. It caches its dry run and the related objects, so that a retry on a busy object is quick.
+pub struct StepVerifier<'a> {
+    client: &'a ChangeClient,
     previewed: &'a PreviewedStep,
     /// The last pair that the server gave.
     checked: Option<Pair>,
-    related: Option<Related>,
+    related: Option<RelatedObjects>,
 }
 
-impl<'a> Verifier<'a> {
-    pub fn new(client: &'a Client, previewed: &'a PreviewedStep) -> Self {
+/// What a step does and loses at the time of the commit.
+pub struct Verified {
+    pub pair: Pair,
+    pub losses: Vec<Loss>,
+}
+
+impl<'a> StepVerifier<'a> {
+    pub fn new(client: &'a ChangeClient, previewed: &'a PreviewedStep) -> Self {
         Self { client, previewed, checked: previewed.has_dry_run.then(|| previewed.pair.clone()), related: None }
     }
 
-    /// What the step does now, and loses. `found` has just been read.
-    pub async fn verify(&mut self, found: Option<Json>) -> Result<(Pair, Vec<Loss>)> {
+    /// Fails if the step would do or lose more than its preview said. `found` is the object as the caller has just read
+    /// it.
+    pub async fn verify(&mut self, found: Option<Json>) -> Result<Verified> {
         let previewed = self.previewed;
         let pair = match self.checked.as_ref().and_then(|pair| pair.rebased(found.as_ref())) {
             Some(pair) => pair,
@@ -55,11 +62,11 @@ impl<'a> Verifier<'a> {
             return Err(Error::conflict(message.trim_end_matches('.')).with_diff(pair.diff(false)));
         }
         self.checked = Some(pair.clone());
-        Ok((pair, losses))
+        Ok(Verified { pair, losses })
     }
 }
 
-/// For a step that the server could not try, there is no pair to compare with.
+/// Returns whether the object is as it was at the preview. This checks a step that had no dry run to compare with.
 fn is_same_generation(previewed: Option<&Json>, now: Option<&Json>) -> bool {
     let (Some(previewed), Some(now)) = (previewed, now) else { return previewed.is_none() && now.is_none() };
     match number(&now["metadata"]["generation"]) {

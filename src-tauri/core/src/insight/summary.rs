@@ -9,7 +9,7 @@ use kubetend_kinds::{
     builtin::secret::{self, Certificate},
     meta::ObjectReference,
     resources::SECRETS,
-    summary::{Listing, Query, Reader, ServedKind, Summary, Target, Usage, summarize},
+    summary::{ObjectList, Query, Reader, ServedKind, Summary, Target, Usage, summarize},
 };
 use tokio_util::sync::CancellationToken;
 
@@ -64,7 +64,7 @@ struct SummaryReader<'a> {
 }
 
 impl Reader for SummaryReader<'_> {
-    fn list(&mut self, query: Query<'_>) -> Listing {
+    fn list(&mut self, query: Query<'_>) -> ObjectList {
         let mut request = WatchRequest::new(&self.target.context, query.resource);
         request.namespace = query.namespace.map(str::to_owned);
         request.label_selector = query.label_selector;
@@ -76,7 +76,7 @@ impl Reader for SummaryReader<'_> {
             Some(text) => snapshot.objects_containing(text).map(parse).collect(),
             None => snapshot.objects().map(parse).collect(),
         };
-        Listing { objects, is_complete: snapshot.is_complete }
+        ObjectList { objects, is_complete: snapshot.is_complete }
     }
 
     fn get(&mut self, target: &Target) -> Option<Object> {

@@ -13,12 +13,12 @@ pub struct ChangeRow {
     /// The instance that wrote it last.
     pub instance: String,
     pub json: String,
-    /// By position.
+    /// The JSON of each object, in the order of their positions.
     pub objects: Vec<String>,
 }
 
 /// A row to insert or replace. The rows of a change that the journal does not have are left out.
-pub enum Write {
+pub enum RowWrite {
     Change {
         id: String,
         at: i64,
@@ -46,7 +46,7 @@ impl Journal {
         Ok(changed == 1)
     }
 
-    /// Oldest first. `None` if nothing has changed since the last call, other than through [`save`](Self::save).
+    /// Returns all changes, oldest first, or `None` if only [`save`](Self::save) has written since the last call.
     pub fn changes_if_modified(&mut self) -> Result<Option<Vec<ChangeRow>>> {
         let version = self.read(|connection| connection.query_row("PRAGMA data_version", [], |row| row.get(0)))?;
         if self.version_read == Some(version) {
@@ -70,8 +70,8 @@ impl Journal {
         Ok(count as usize)
     }
 
-    /// All or none.
-    pub fn save(&mut self, writes: &[Write]) -> Result<()> {
+    /// Writes the rows in one transaction.
+    pub fn save(&mut self, writes: &[RowWrite]) -> Result<()> {
         let instance = self.instance.id.clone();
         self.write(|connection| writes.iter().try_for_each(|write| execute(connection, &instance, write)))
     }
@@ -85,7 +85,9 @@ impl Journal {
             let mut deleted = Vec::new();
             for (id, at) in changes.iter().filter(|(id, _)| !in_use.contains(id)) {
                 let is_too_old = now_ms().saturating_sub(*at) > MAX_AGE_MS;
-                if !is_too_old && changes.len() - deleted.len() <= MAX_CHANGES && size(connection)? <= MAX_BYTES {
+                let are_too_many = changes.len() - deleted.len() > MAX_CHANGES;
+                let must_delete = is_too_old || are_too_many || size(connection)? > MAX_BYTES;
+                if !must_delete {
                     break;
                 }
                 connection.execute("DELETE FROM changes WHERE id = ?1", [id])?;
@@ -107,19 +109,19 @@ fn read_changes(connection: &Connection) -> rusqlite::Result<Vec<ChangeRow>> {
     rows.collect()
 }
 
-fn execute(connection: &Connection, instance: &str, write: &Write) -> rusqlite::Result<()> {
+fn execute(connection: &Connection, instance: &str, write: &RowWrite) -> rusqlite::Result<()> {
     let replace = |table: &str, change: &str, position: usize, json: &str| {
         let statement = format!("INSERT OR REPLACE INTO {table} SELECT id, ?2, ?3 FROM changes WHERE id = ?1");
         connection.execute(&statement, params![change, position as i64, json])
     };
     match write {
-        Write::Change { id, at, json } => connection.execute(
+        RowWrite::Change { id, at, json } => connection.execute(
             "INSERT INTO changes VALUES (?1, ?2, ?3, ?4) ON CONFLICT (id) DO UPDATE SET instance = ?3, json = ?4",
             params![id, at, instance, json],
         ),
-        Write::Object { change, position, json } => replace("objects", change, *position, json),
-        Write::Copies { change, position, json: Some(json) } => replace("copies", change, *position, json),
-        Write::Copies { change, position, json: None } => connection
+        RowWrite::Object { change, position, json } => replace("objects", change, *position, json),
+        RowWrite::Copies { change, position, json: Some(json) } => replace("copies", change, *position, json),
+        RowWrite::Copies { change, position, json: None } => connection
             .execute("DELETE FROM copies WHERE change = ?1 AND position = ?2", params![change, *position as i64]),
     }?;
     Ok(())

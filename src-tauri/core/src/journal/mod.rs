@@ -1,9 +1,9 @@
-//! The SQLite file that keeps changes, their undo copies and drafts. It stores JSON texts, and never reads them.
+//! The SQLite file that keeps changes, their undo copies and drafts. It stores JSON texts, and never parses them.
 //!
 //! Invariants:
 //! - Nothing is created on disk before the first write.
 //! - A damaged file is renamed, never deleted. A file of a later format is not touched.
-//! - Several instances may share the file. A row names the instance that wrote it last.
+//! - Several instances (running Kubetend processes) may share the file. A row names the instance that wrote it last.
 
 mod changes;
 mod drafts;
@@ -24,7 +24,7 @@ use kubetend_common::{
 };
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
-pub use self::changes::{ChangeRow, Write};
+pub use self::changes::{ChangeRow, RowWrite};
 use self::instance::Instance;
 
 const FILE: &str = "journal.sqlite";
@@ -65,25 +65,25 @@ pub struct Journal {
     failure: Option<String>,
 }
 
-enum Failure {
+enum JournalError {
     Sqlite(rusqlite::Error),
     Io(io::Error),
     LaterFormat(i64),
 }
 
-impl From<rusqlite::Error> for Failure {
+impl From<rusqlite::Error> for JournalError {
     fn from(error: rusqlite::Error) -> Self {
         Self::Sqlite(error)
     }
 }
 
-impl From<io::Error> for Failure {
+impl From<io::Error> for JournalError {
     fn from(error: io::Error) -> Self {
         Self::Io(error)
     }
 }
 
-impl Failure {
+impl JournalError {
     fn is_damage(&self) -> bool {
         use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
         matches!(self, Self::Sqlite(error) if matches!(error.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase)))
@@ -126,12 +126,12 @@ impl Journal {
         self.failure.clone().or(damage)
     }
 
-    /// Whether the instance that wrote a row has ended. This one has not.
+    /// Returns whether the instance with this id no longer runs.
     pub fn has_ended(&self, instance: &str) -> bool {
         self.instance.has_ended(instance)
     }
 
-    /// Gives the default if there is no file yet.
+    /// Runs a query, or returns the default value if there is no file yet.
     fn read<T: Default>(&mut self, query: impl Fn(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
         if !self.path.exists() {
             self.connection = None;
@@ -153,7 +153,7 @@ impl Journal {
 
     fn run<T>(&mut self, verb: &str, work: impl Fn(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
         let mut outcome = self.try_once(&work);
-        if outcome.as_ref().is_err_and(Failure::is_damage) {
+        if outcome.as_ref().is_err_and(JournalError::is_damage) {
             outcome = self.move_away_if_damaged().and_then(|()| self.try_once(&work));
         }
         outcome.map_err(|failure| {
@@ -163,7 +163,7 @@ impl Journal {
         })
     }
 
-    fn try_once<T>(&mut self, work: impl Fn(&mut Connection) -> rusqlite::Result<T>) -> Result<T, Failure> {
+    fn try_once<T>(&mut self, work: impl Fn(&mut Connection) -> rusqlite::Result<T>) -> Result<T, JournalError> {
         // If the user has deleted the file, the old connection would write to it unseen.
         let connection = match self.connection.take().filter(|_| file_id(&self.path) == self.open_file) {
             Some(connection) => connection,
@@ -172,7 +172,7 @@ impl Journal {
         Ok(work(self.connection.insert(connection))?)
     }
 
-    fn open(&mut self) -> Result<Connection, Failure> {
+    fn open(&mut self) -> Result<Connection, JournalError> {
         if let Some(folder) = self.path.parent() {
             create_private_dir(folder)?;
         }
@@ -185,7 +185,7 @@ impl Journal {
         match format_version(&connection)? {
             FORMAT_VERSION => {}
             0 => create_tables(&mut connection)?,
-            later => return Err(Failure::LaterFormat(later)),
+            later => return Err(JournalError::LaterFormat(later)),
         }
         connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
         self.instance.register()?;
@@ -196,7 +196,7 @@ impl Journal {
     }
 
     /// Checks the file anew, since another instance may have replaced it already.
-    fn move_away_if_damaged(&mut self) -> Result<(), Failure> {
+    fn move_away_if_damaged(&mut self) -> Result<(), JournalError> {
         self.connection = None;
         let check = |connection: Connection| connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0));
         if !self.path.exists() || connect(&self.path).and_then(check).is_ok_and(|verdict: String| verdict == "ok") {

@@ -2,11 +2,11 @@ use tempfile::tempdir;
 
 use super::*;
 
-fn change(id: &str, at: i64, copies: &str) -> [Write; 3] {
+fn change(id: &str, at: i64, copies: &str) -> [RowWrite; 3] {
     [
-        Write::Change { id: id.into(), at, json: id.into() },
-        Write::Object { change: id.into(), position: 0, json: format!("object of {id}") },
-        Write::Copies { change: id.into(), position: 0, json: Some(copies.into()) },
+        RowWrite::Change { id: id.into(), at, json: id.into() },
+        RowWrite::Object { change: id.into(), position: 0, json: format!("object of {id}") },
+        RowWrite::Copies { change: id.into(), position: 0, json: Some(copies.into()) },
     ]
 }
 

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use super::volume::StorageStatus;
 use crate::{
     compute::quantity,
-    effects::{Loss, Subject, Update},
+    effects::{ChangeSubject, Loss, ObjectUpdate},
     health::{HealthIssue, ReportedStatus, STARTUP_GRACE_MS, Tone},
     meta::{ObjectMeta, StringMap},
     resources::{STORAGE_CLASSES, VOLUMES},
@@ -65,17 +65,17 @@ impl Rules for Claim {
         summary.add_users();
     }
 
-    fn creation_loss(&self, subject: &Subject) -> Option<Loss> {
+    fn creation_loss(&self, subject: &ChangeSubject) -> Option<Loss> {
         Some(Loss::never_deleted_by_undo(subject))
     }
 
-    fn update_losses(&self, update: &Update<'_>) -> Vec<Loss> {
+    fn update_losses(&self, update: &ObjectUpdate<'_>) -> Vec<Loss> {
         let bytes = |claim: &Self| claim.requested_size().and_then(quantity);
         let has_grown = bytes(self) > bytes(&update.parse_before());
         Vec::from_iter(has_grown.then(|| Loss::new("A volume that has grown cannot shrink again.").preventing_undo()))
     }
 
-    fn data_loss(&self, Subject { namespace, name, .. }: &Subject) -> Option<Loss> {
+    fn data_loss(&self, ChangeSubject { namespace, name, .. }: &ChangeSubject) -> Option<Loss> {
         let message = format!(
             "The claim {namespace}/{name} goes, and its data is deleted unless its volume is set to be retained."
         );

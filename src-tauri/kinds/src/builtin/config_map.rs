@@ -6,7 +6,7 @@ use kubetend_common::text::count;
 use serde::{Deserialize, de::IgnoredAny};
 
 use crate::{
-    effects::{Loss, Update},
+    effects::{Loss, ObjectUpdate},
     health::Tone,
     rules::Rules,
     summary::SummaryBuilder,
@@ -29,12 +29,12 @@ impl Rules for ConfigMap {
         summarize_keys_and_users(summary, self.data.len() + self.binary_data.len());
     }
 
-    fn update_losses(&self, update: &Update<'_>) -> Vec<Loss> {
+    fn update_losses(&self, update: &ObjectUpdate<'_>) -> Vec<Loss> {
         immutability_loss(update, update.parse_before::<Self>().immutable, self.immutable)
     }
 }
 
-/// Lists what uses a ConfigMap or a Secret, and sets its sentence.
+/// Lists the objects that use a ConfigMap or a Secret, and sets the summary's sentence on health.
 pub fn summarize_keys_and_users(summary: &mut SummaryBuilder<'_>, key_count: usize) {
     let keys = count(key_count, "key");
     let sentence = match summary.add_users() {
@@ -45,8 +45,8 @@ pub fn summarize_keys_and_users(summary: &mut SummaryBuilder<'_>, key_count: usi
     summary.set_health(Tone::Plain, sentence);
 }
 
-/// Takes the field `immutable` of a ConfigMap or a Secret, before and after the update.
-pub fn immutability_loss(update: &Update<'_>, before: Option<bool>, after: Option<bool>) -> Vec<Loss> {
+/// Returns the loss if a ConfigMap or a Secret becomes immutable. `before` and `after` are its field `immutable`.
+pub fn immutability_loss(update: &ObjectUpdate<'_>, before: Option<bool>, after: Option<bool>) -> Vec<Loss> {
     if before == Some(true) || after != Some(true) {
         return Vec::new();
     }

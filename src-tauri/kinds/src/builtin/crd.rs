@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::{
-    effects::{Loss, Subject, Update},
+    effects::{ChangeSubject, Loss, ObjectUpdate},
     rules::Rules,
     untyped::entries,
 };
@@ -41,11 +41,11 @@ struct Validation {
 }
 
 impl Rules for Crd {
-    fn creation_loss(&self, subject: &Subject) -> Option<Loss> {
+    fn creation_loss(&self, subject: &ChangeSubject) -> Option<Loss> {
         Some(Loss::never_deleted_by_undo(subject))
     }
 
-    fn update_losses(&self, update: &Update<'_>) -> Vec<Loss> {
+    fn update_losses(&self, update: &ObjectUpdate<'_>) -> Vec<Loss> {
         let before: Self = update.parse_before();
         let mut pruned = Vec::new();
         for old in before.spec.versions.iter().filter(|version| version.storage) {
@@ -68,7 +68,7 @@ impl Rules for Crd {
         vec![Loss::new(message).needing_name()]
     }
 
-    fn data_loss(&self, _: &Subject) -> Option<Loss> {
+    fn data_loss(&self, _: &ChangeSubject) -> Option<Loss> {
         let message = format!("Every {} in the cluster is deleted with it, for good.", self.spec.names.kind);
         Some(Loss::new(message).needing_name().preventing_undo())
     }

@@ -7,7 +7,7 @@ use super::{
     pod::{PodSpec, PodTemplate},
 };
 use crate::{
-    effects::{Loss, Subject, Update, is_lowered},
+    effects::{ChangeSubject, Loss, ObjectUpdate, is_lowered},
     health::Tone,
     meta::{StringMap, Time},
     resources::JOBS,
@@ -82,14 +82,14 @@ impl Rules for CronJob {
         Some(&self.pod_template().metadata.labels)
     }
 
-    fn update_losses(&self, update: &Update<'_>) -> Vec<Loss> {
+    fn update_losses(&self, update: &ObjectUpdate<'_>) -> Vec<Loss> {
         let before = update.parse_before::<Self>().spec;
         let keeps_fewer = is_lowered(before.successful_jobs_history_limit, self.spec.successful_jobs_history_limit)
             || is_lowered(before.failed_jobs_history_limit, self.spec.failed_jobs_history_limit);
         Vec::from_iter(keeps_fewer.then(|| Loss::new("Its Jobs beyond the new limit are deleted, with their logs.")))
     }
 
-    fn deletion_loss(&self, Subject { title, .. }: &Subject, deletes_dependents: bool) -> Option<Loss> {
+    fn deletion_loss(&self, ChangeSubject { title, .. }: &ChangeSubject, deletes_dependents: bool) -> Option<Loss> {
         deletes_dependents.then(|| Loss::new(format!("The Jobs of {title} and their logs are lost.")))
     }
 }

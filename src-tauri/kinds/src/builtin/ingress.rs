@@ -4,10 +4,10 @@ use serde::Deserialize;
 
 use super::service::LoadBalancedStatus;
 use crate::{
-    effects::{Loss, Subject},
+    effects::{ChangeSubject, Loss},
     meta::LocalObjectReference,
     references::References,
-    resources::{SECRETS, SERVICES},
+    resources::{INGRESS_CLASSES, SECRETS, SERVICES},
     rules::Rules,
     summary::{
         SummaryBuilder,
@@ -76,7 +76,7 @@ struct Tls {
 impl Rules for Ingress {
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
         let spec = &self.spec;
-        summary.add_cluster_scoped_link("Class", "ingressclasses.networking.k8s.io", &spec.ingress_class_name);
+        summary.add_cluster_scoped_link("Class", INGRESS_CLASSES, &spec.ingress_class_name);
         summary.add_text("Address", &join_lines(self.status.addresses()));
         summary.add_text("TLS", &join_lines(spec.tls.iter().map(describe_tls)));
         summary.start_chapter("Rules");
@@ -100,7 +100,7 @@ impl Rules for Ingress {
         }
     }
 
-    fn deletion_loss(&self, Subject { title, .. }: &Subject, _: bool) -> Option<Loss> {
+    fn deletion_loss(&self, ChangeSubject { title, .. }: &ChangeSubject, _: bool) -> Option<Loss> {
         let addresses = self.status.addresses().to_text();
         let message = format!("If {title} has a load balancer of its own, the address {addresses} is lost.");
         (!addresses.is_empty()).then(|| Loss::new(message))

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use super::pod::{PodSpec, PodTemplate, lost_logs_and_files};
 use crate::{
     Selector,
-    effects::{Loss, Subject, Update, is_lowered},
+    effects::{ChangeSubject, Loss, ObjectUpdate, is_lowered},
     health::{HealthIssue, ReportedStatus, Tone},
     meta::{ObjectMeta, StringMap, Time},
     rules::Rules,
@@ -108,7 +108,7 @@ impl Rules for Job {
         Some(self.spec.selector.clone())
     }
 
-    fn creation_loss(&self, _: &Subject) -> Option<Loss> {
+    fn creation_loss(&self, _: &ChangeSubject) -> Option<Loss> {
         if self.spec.suspend {
             return None;
         }
@@ -116,7 +116,7 @@ impl Rules for Job {
         Some(Loss { prevents_undo: is_run_of_cron_job, ..Loss::new("What the Job does cannot be undone.") })
     }
 
-    fn update_losses(&self, update: &Update<'_>) -> Vec<Loss> {
+    fn update_losses(&self, update: &ObjectUpdate<'_>) -> Vec<Loss> {
         let before: Self = update.parse_before();
         let active = before.status.active.unwrap_or(0);
         let suspends_running_pods = self.spec.suspend && !before.spec.suspend && active > 0;
@@ -132,7 +132,7 @@ impl Rules for Job {
         losses
     }
 
-    fn deletion_loss(&self, subject: &Subject, _: bool) -> Option<Loss> {
+    fn deletion_loss(&self, subject: &ChangeSubject, _: bool) -> Option<Loss> {
         Some(lost_logs_and_files(&subject.title))
     }
 

@@ -9,7 +9,7 @@ mod cron_job;
 pub mod event;
 mod ingress;
 pub mod job;
-mod minor;
+mod losses_only;
 pub mod node;
 pub mod pod;
 mod rbac;
@@ -39,7 +39,7 @@ pub(crate) fn rules(resource: &str, json: &Json) -> Option<Box<dyn Rules>> {
         ENDPOINT_SLICES => Box::new(parse::<service::EndpointSlice>(json)),
         INGRESSES => Box::new(parse::<ingress::Ingress>(json)),
         JOBS => Box::new(parse::<job::Job>(json)),
-        NAMESPACES => Box::new(minor::Namespace),
+        NAMESPACES => Box::new(losses_only::Namespace),
         NODES => Box::new(parse::<node::Node>(json)),
         PODS => Box::new(parse::<pod::Pod>(json)),
         ROLES | CLUSTER_ROLES => Box::new(parse::<rbac::Role>(json)),
@@ -47,10 +47,10 @@ pub(crate) fn rules(resource: &str, json: &Json) -> Option<Box<dyn Rules>> {
         SECRETS => Box::new(parse::<secret::Secret>(json)),
         SERVICE_ACCOUNTS => Box::new(parse::<rbac::ServiceAccount>(json)),
         SERVICES => Box::new(parse::<service::Service>(json)),
-        VOLUMES => Box::new(parse::<volume::Volume>(json)),
-        "certificatesigningrequests.certificates.k8s.io" => Box::new(minor::CertificateSigningRequest),
-        "resourceclaims.resource.k8s.io" => Box::new(minor::ResourceClaim),
-        "volumeattachments.storage.k8s.io" => Box::new(minor::VolumeAttachment),
+        VOLUMES => Box::new(parse::<volume::PersistentVolume>(json)),
+        CERTIFICATE_SIGNING_REQUESTS => Box::new(losses_only::CertificateSigningRequest),
+        RESOURCE_CLAIMS => Box::new(losses_only::ResourceClaim),
+        VOLUME_ATTACHMENTS => Box::new(losses_only::VolumeAttachment),
         _ if resource.ends_with("routes.gateway.networking.k8s.io") => Box::new(parse::<route::Route>(json)),
         _ => return None,
     })

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::pod::{Pod, Taint, UNFINISHED_PODS};
 use crate::{
     compute::Amounts,
-    effects::{Loss, Subject, Update},
+    effects::{ChangeSubject, Loss, ObjectUpdate},
     health::Tone,
     meta::{ObjectMeta, StringMap},
     resources::PODS,
@@ -80,7 +80,7 @@ impl Node {
         summary.add_list("Pods", rows, Some(link));
     }
 
-    /// The node's own issue, such as not being ready, replaces this sentence.
+    /// Sets the sentence on health. An issue of the node itself, such as not being ready, later replaces it.
     fn set_health(&self, summary: &mut SummaryBuilder<'_>, pod_count: Option<usize>) {
         let capacity = format_if_set(" of {} at most", &self.status.allocatable.get("pods"));
         let load = pod_count.map(|pods| format!(", with {}{capacity}", count(pods, "pod"))).unwrap_or_default();
@@ -115,7 +115,7 @@ impl Rules for Node {
         summary.add_text("Allocatable", &status.allocatable);
     }
 
-    fn update_losses(&self, update: &Update<'_>) -> Vec<Loss> {
+    fn update_losses(&self, update: &ObjectUpdate<'_>) -> Vec<Loss> {
         let before: Self = update.parse_before();
         let evicts = |taint: &&Taint| taint.effect == "NoExecute" && !before.spec.taints.contains(taint);
         let Some(Taint { key, .. }) = self.spec.taints.iter().find(evicts) else { return Vec::new() };
@@ -124,7 +124,7 @@ impl Rules for Node {
         vec![Loss::new(message).needing_name()]
     }
 
-    fn deletion_loss(&self, Subject { title, .. }: &Subject, _: bool) -> Option<Loss> {
+    fn deletion_loss(&self, ChangeSubject { title, .. }: &ChangeSubject, _: bool) -> Option<Loss> {
         Some(Loss::new(format!("The pods on {title} are deleted too, and an undo does not bring them back.")))
     }
 }

@@ -5,13 +5,13 @@ use serde::Deserialize;
 
 use crate::{
     Object,
-    effects::{Loss, Subject},
+    effects::{ChangeSubject, Loss},
     health::Tone,
     meta::{LocalObjectReference, ObjectMeta, ObjectReference},
     resources::{CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES, ROLE_BINDINGS, ROLES, SERVICE_ACCOUNTS},
     rules::Rules,
     summary::{
-        Fact, Listing, Query, SummaryBuilder, Target,
+        Fact, ObjectList, Query, SummaryBuilder, Target,
         text::{FieldText, format_if_set, join_non_empty, join_with_commas},
     },
 };
@@ -143,7 +143,7 @@ impl Rules for ServiceAccount {
         });
     }
 
-    fn deletion_loss(&self, Subject { title, .. }: &Subject, _: bool) -> Option<Loss> {
+    fn deletion_loss(&self, ChangeSubject { title, .. }: &ChangeSubject, _: bool) -> Option<Loss> {
         Some(Loss::new(format!("The tokens that were issued for {title} stay invalid, even after an undo.")))
     }
 }
@@ -165,7 +165,7 @@ fn describe_subject(subject: &ObjectReference) -> String {
 }
 
 /// Lists the bindings that have the object's name in any field. The caller checks which field that is.
-fn candidate_bindings(summary: &mut SummaryBuilder<'_>, with_cluster_bindings: bool) -> Listing {
+fn candidate_bindings(summary: &mut SummaryBuilder<'_>, with_cluster_bindings: bool) -> ObjectList {
     let name = &summary.target.name;
     let mut listing = summary.list_mentioning(ROLE_BINDINGS, name);
     if with_cluster_bindings {
@@ -177,7 +177,7 @@ fn candidate_bindings(summary: &mut SummaryBuilder<'_>, with_cluster_bindings: b
     listing
 }
 
-fn with_targets<'a>(summary: &SummaryBuilder<'_>, bindings: &'a Listing) -> Vec<(Target, &'a Binding)> {
+fn with_targets<'a>(summary: &SummaryBuilder<'_>, bindings: &'a ObjectList) -> Vec<(Target, &'a Binding)> {
     let context = &summary.target.context;
     bindings.objects.iter().filter_map(|object| Some((Target::of_object(context, object), object.as_kind()?))).collect()
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use crate::{
     meta::{ObjectMeta, ObjectReference},
     references::References,
-    resources::SERVICES,
+    resources::{GATEWAYS, SERVICES},
     rules::Rules,
     summary::{
         Fact, SummaryBuilder, Target,
@@ -60,7 +60,7 @@ impl Rules for Route {
         for parent in &self.spec.parent_refs {
             let namespace = parent.namespace.as_ref().unwrap_or(&self.metadata.namespace);
             let context = &summary.target.context;
-            let gateway = Target::new(context, "gateways.gateway.networking.k8s.io", namespace, &parent.name);
+            let gateway = Target::new(context, GATEWAYS, namespace, &parent.name);
             summary.add_fact(Fact::new("Gateway", &parent.name).with_link(gateway));
         }
         summary.start_chapter("Rules");

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use crate::{
     Selector,
-    effects::{Loss, Subject, Update},
+    effects::{ChangeSubject, Loss, ObjectUpdate},
     health::{HealthIssue, Readiness, ReportedStatus, Tone},
     meta::{LocalObjectReference, ObjectMeta, StringMap},
     resources::{ENDPOINT_SLICES, PODS},
@@ -159,7 +159,7 @@ impl Rules for Service {
         Some(Selector::Labels(self.spec.selector.clone()))
     }
 
-    fn update_losses(&self, update: &Update<'_>) -> Vec<Loss> {
+    fn update_losses(&self, update: &ObjectUpdate<'_>) -> Vec<Loss> {
         let before: Self = update.parse_before();
         let keeps_load_balancer = self.is_load_balancer() && self.spec.load_balancer_ip == before.spec.load_balancer_ip;
         if !before.is_load_balancer() || keeps_load_balancer {
@@ -168,7 +168,7 @@ impl Rules for Service {
         Vec::from_iter(before.address_loss(&update.subject.title))
     }
 
-    fn data_loss(&self, subject: &Subject) -> Option<Loss> {
+    fn data_loss(&self, subject: &ChangeSubject) -> Option<Loss> {
         self.address_loss(&subject.title)
     }
 
@@ -199,7 +199,7 @@ fn describe_port(port: &ServicePort) -> String {
     join_non_empty(&[&mapping, &name, &node_port], " ")
 }
 
-/// Adds a Service's pods, endpoints and lane, and judges its health by its endpoints.
+/// Adds a Service's pods, its endpoints and its lane of the traffic map, and judges its health by its endpoints.
 fn add_endpoints(summary: &mut SummaryBuilder<'_>) {
     let target = summary.target;
     let label_selector = Some(format!("kubernetes.io/service-name={}", target.name));

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::{
-    effects::{Loss, Subject, Update},
+    effects::{ChangeSubject, Loss, ObjectUpdate},
     health::{HealthIssue, ReportedStatus, Tone},
     meta::{ObjectReference, StringMap},
     resources::STORAGE_CLASSES,
@@ -19,7 +19,7 @@ use crate::{
 const NON_SOURCE_FIELDS: [&str; 3] = ["capacity", "claimRef", "nodeAffinity"];
 
 #[derive(Default, Deserialize)]
-pub struct Volume {
+pub struct PersistentVolume {
     spec: VolumeSpec,
     status: StorageStatus,
 }
@@ -60,13 +60,13 @@ impl StorageStatus {
     }
 }
 
-impl Volume {
+impl PersistentVolume {
     fn claim_uid(&self) -> Option<&String> {
         self.spec.claim_ref.as_ref()?.uid.as_ref()
     }
 }
 
-impl Rules for Volume {
+impl Rules for PersistentVolume {
     fn issue(&self, _: &ReportedStatus) -> Option<HealthIssue> {
         self.status.issue()
     }
@@ -90,11 +90,11 @@ impl Rules for Volume {
         add_source(summary);
     }
 
-    fn creation_loss(&self, subject: &Subject) -> Option<Loss> {
+    fn creation_loss(&self, subject: &ChangeSubject) -> Option<Loss> {
         Some(Loss::never_deleted_by_undo(subject))
     }
 
-    fn update_losses(&self, update: &Update<'_>) -> Vec<Loss> {
+    fn update_losses(&self, update: &ObjectUpdate<'_>) -> Vec<Loss> {
         let before: Self = update.parse_before();
         let policy = &self.spec.persistent_volume_reclaim_policy;
         let was_released = matches!(before.status.phase.as_str(), "Released" | "Failed");
@@ -109,7 +109,7 @@ impl Rules for Volume {
         vec![Loss::new(message).needing_name().preventing_undo()]
     }
 
-    fn data_loss(&self, Subject { title, .. }: &Subject) -> Option<Loss> {
+    fn data_loss(&self, ChangeSubject { title, .. }: &ChangeSubject) -> Option<Loss> {
         let message = if self.spec.persistent_volume_reclaim_policy == "Retain" {
             format!("The storage behind {title} is retained, but its claim loses it for good.")
         } else {
@@ -119,7 +119,7 @@ impl Rules for Volume {
     }
 }
 
-/// Each type of source has its own fields, so this lists whichever it finds.
+/// Adds a chapter for the volume's source. Each type of source has its own fields, so this lists whichever it finds.
 fn add_source(summary: &mut SummaryBuilder<'_>) {
     let fields = entries(&summary.json["spec"]);
     for (source_type, source) in fields.filter(|(field, value)| value.is_object() && !NON_SOURCE_FIELDS.contains(field))

@@ -3,8 +3,8 @@
 use serde_json::Value as Json;
 
 use crate::{
-    effects::{Loss, Subject, Update},
-    resources::group_of,
+    effects::{ChangeSubject, Loss, ObjectUpdate},
+    resources::{GATEWAYS, group_of},
     untyped::{list, number, text},
 };
 
@@ -122,7 +122,7 @@ const RULES: &[Rule] = &[
         },
     },
     Rule {
-        resources: &["gateways.gateway.networking.k8s.io"],
+        resources: &[GATEWAYS],
         deletes: "its load balancer and its address",
         applies: |gateway| !list(&gateway["status"]["addresses"]).is_empty(),
     },
@@ -136,7 +136,7 @@ pub fn resources() -> impl Iterator<Item = &'static str> {
     RULES.iter().flat_map(|rule| rule.resources).copied()
 }
 
-pub fn data_loss(subject: &Subject, object: &Json) -> Option<Loss> {
+pub fn data_loss(subject: &ChangeSubject, object: &Json) -> Option<Loss> {
     let deletes = match RULES.iter().find(|rule| rule.resources.contains(&subject.resource.as_str())) {
         Some(rule) => (rule.applies)(object).then_some(rule.deletes)?,
         None => deletes_cloud_resource(subject, object).then_some("the cloud resource that it stands for")?,
@@ -145,7 +145,7 @@ pub fn data_loss(subject: &Subject, object: &Json) -> Option<Loss> {
     Some(Loss::new(message).needing_name().preventing_undo())
 }
 
-fn deletes_cloud_resource(subject: &Subject, object: &Json) -> bool {
+fn deletes_cloud_resource(subject: &ChangeSubject, object: &Json) -> bool {
     let spec = &object["spec"];
     let is_from_crossplane = spec["forProvider"].is_object() || spec["compositionRef"].is_object();
     let is_from_a_cloud = CLOUD_GROUPS.iter().any(|group| group_of(&subject.resource).ends_with(group));
@@ -158,9 +158,9 @@ fn deletes_kafka_claims(object: &Json) -> bool {
     volumes.any(|volume| volume["deleteClaim"] == true)
 }
 
-/// For operators that delete the volumes of the members that they remove.
-pub fn scale_down_loss(update: &Update<'_>) -> Option<Loss> {
-    let Update { subject, before, after } = *update;
+/// Returns the loss from scaling down a kind whose operator deletes the volumes of the members that it removes.
+pub fn scale_down_loss(update: &ObjectUpdate<'_>) -> Option<Loss> {
+    let ObjectUpdate { subject, before, after } = *update;
     let spec = &after["spec"];
     let is_lower = |field: &str| spec[field].is_u64() && number(&spec[field]) < number(&before["spec"][field]);
     let loses_members = match subject.resource.as_str() {

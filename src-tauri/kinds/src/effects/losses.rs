@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::{Loss, ObjectChange, Related, Subject, Update};
+use super::{ChangeSubject, Loss, ObjectChange, ObjectUpdate, RelatedObjects};
 use crate::{
     Object,
     builtin::pod::Pod,
@@ -30,10 +30,10 @@ pub fn may_hold_data(resource: &str) -> bool {
         .any(|it| it == resource)
 }
 
-pub fn losses(subject: &Subject, change: ObjectChange<'_>, related: &Related) -> Vec<Loss> {
+pub fn losses(subject: &ChangeSubject, change: ObjectChange<'_>, related: &RelatedObjects) -> Vec<Loss> {
     match change {
         ObjectChange::Create(object) => creation_losses(subject, object, related),
-        ObjectChange::Update { before, after } => update_losses(&Update { subject, before, after }, related),
+        ObjectChange::Update { before, after } => update_losses(&ObjectUpdate { subject, before, after }, related),
         ObjectChange::Delete { object, deletes_dependents, .. } => {
             deletion_losses(subject, object, deletes_dependents, related)
         }
@@ -41,7 +41,7 @@ pub fn losses(subject: &Subject, change: ObjectChange<'_>, related: &Related) ->
     }
 }
 
-fn creation_losses(subject: &Subject, json: &Json, related: &Related) -> Vec<Loss> {
+fn creation_losses(subject: &ChangeSubject, json: &Json, related: &RelatedObjects) -> Vec<Loss> {
     let object = Object::parse(&subject.resource, json);
     let mut losses = Vec::from_iter(object.rules.creation_loss(subject));
     if related.has_lost_all_owners {
@@ -51,11 +51,12 @@ fn creation_losses(subject: &Subject, json: &Json, related: &Related) -> Vec<Los
     losses
 }
 
-fn update_losses(update: &Update<'_>, related: &Related) -> Vec<Loss> {
+fn update_losses(update: &ObjectUpdate<'_>, related: &RelatedObjects) -> Vec<Loss> {
     let subject = update.subject;
     let after = Object::parse(&subject.resource, update.after);
-    let mut losses = Vec::from_iter(removed_finalizers(subject, &parse(&update.before["metadata"]), &after.metadata));
-    losses.extend(first_replicas(update));
+    let mut losses =
+        Vec::from_iter(removed_finalizers_loss(subject, &parse(&update.before["metadata"]), &after.metadata));
+    losses.extend(first_replicas_loss(update));
     losses.extend(after.rules.update_losses(update));
     losses.extend(custom::losses::scale_down_loss(update));
     if related.has_lost_all_owners {
@@ -66,7 +67,7 @@ fn update_losses(update: &Update<'_>, related: &Related) -> Vec<Loss> {
     losses
 }
 
-fn removed_finalizers(subject: &Subject, before: &ObjectMeta, after: &ObjectMeta) -> Option<Loss> {
+fn removed_finalizers_loss(subject: &ChangeSubject, before: &ObjectMeta, after: &ObjectMeta) -> Option<Loss> {
     let removed: Vec<_> = before.finalizers.iter().filter(|name| !after.finalizers.contains(name)).cloned().collect();
     if removed.is_empty() || !before.is_being_deleted() {
         return None;
@@ -79,13 +80,18 @@ fn removed_finalizers(subject: &Subject, before: &ObjectMeta, after: &ObjectMeta
     Some(Loss::new(message).needing_name().preventing_undo())
 }
 
-fn first_replicas(update: &Update<'_>) -> Option<Loss> {
+fn first_replicas_loss(update: &ObjectUpdate<'_>) -> Option<Loss> {
     let has_replicas = |object: &Json| !object["spec"]["replicas"].is_null();
     let is_first = update.subject.is_scalable && !has_replicas(update.before) && has_replicas(update.after);
     is_first.then(|| Loss::new("Its replicas were not set. Only an edit can unset them again.").preventing_undo())
 }
 
-fn deletion_losses(subject: &Subject, json: &Json, deletes_dependents: bool, related: &Related) -> Vec<Loss> {
+fn deletion_losses(
+    subject: &ChangeSubject,
+    json: &Json,
+    deletes_dependents: bool,
+    related: &RelatedObjects,
+) -> Vec<Loss> {
     let object = Object::parse(&subject.resource, json);
     let mut losses = Vec::from_iter(data_loss(subject, json));
     if deletes_dependents {
@@ -101,17 +107,17 @@ fn deletion_losses(subject: &Subject, json: &Json, deletes_dependents: bool, rel
         losses
             .push(Loss::new(format!("An undo makes {title} again, but not its status or what its operator deletes.")));
     }
-    losses.extend(finalizer_clean_up(subject, &object.metadata));
+    losses.extend(finalizer_clean_up_loss(subject, &object.metadata));
     losses
 }
 
-fn data_loss(subject: &Subject, json: &Json) -> Option<Loss> {
+fn data_loss(subject: &ChangeSubject, json: &Json) -> Option<Loss> {
     let object = Object::parse(&subject.resource, json);
     object.rules.data_loss(subject).or_else(|| custom::losses::data_loss(subject, json))
 }
 
 /// Returns what is lost with the objects that the garbage collector deletes next.
-fn losses_of_dependents(subject: &Subject, object: &Object, related: &Related) -> Vec<Loss> {
+fn losses_of_dependents(subject: &ChangeSubject, object: &Object, related: &RelatedObjects) -> Vec<Loss> {
     // This is known from the object alone, also to a role that may not list claims.
     let mut losses = Vec::from_iter(object.rules.dependents_loss(subject));
     for (dependent, json) in &related.dependents {
@@ -131,7 +137,7 @@ fn losses_of_dependents(subject: &Subject, object: &Object, related: &Related) -
 }
 
 /// The pod garbage collector deletes a missing node's pods, whatever the cascade. That loses what a drain would.
-fn losses_of_pods_on_node(subject: &Subject, related: &Related) -> Vec<Loss> {
+fn losses_of_pods_on_node(subject: &ChangeSubject, related: &RelatedObjects) -> Vec<Loss> {
     let Some(pods) = &related.pods_on_node else {
         let message = format!("The pods on {} are deleted with it, and they cannot be listed.", subject.title);
         return vec![Loss::new(message).needing_name()];
@@ -139,7 +145,7 @@ fn losses_of_pods_on_node(subject: &Subject, related: &Related) -> Vec<Loss> {
     pods.iter().flat_map(|pod| parse::<Pod>(pod).eviction_losses()).filter(|loss| loss.needs_name).collect()
 }
 
-fn finalizer_clean_up(subject: &Subject, metadata: &ObjectMeta) -> Option<Loss> {
+fn finalizer_clean_up_loss(subject: &ChangeSubject, metadata: &ObjectMeta) -> Option<Loss> {
     let mut finalizers = metadata.finalizers.clone();
     finalizers.retain(|name| !ORDERING_FINALIZERS.contains(&name.as_str()));
     if finalizers.is_empty() {

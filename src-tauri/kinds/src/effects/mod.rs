@@ -20,7 +20,7 @@ const RESTARTED_AT: &str = "spec.template.metadata.annotations.kubectl.kubernete
 
 /// The object that is changed.
 #[derive(Clone, Default)]
-pub struct Subject {
+pub struct ChangeSubject {
     pub resource: String,
     /// `""` if the kind has no namespaces.
     pub namespace: String,
@@ -43,9 +43,9 @@ pub enum ObjectChange<'a> {
 }
 
 /// The other objects that decide what a change loses.
-pub struct Related {
+pub struct RelatedObjects {
     /// The objects that may hold data, and that the garbage collector deletes after this one.
-    pub dependents: Vec<(Subject, Json)>,
+    pub dependents: Vec<(ChangeSubject, Json)>,
     /// False if the claims, or a kind that owns one, could not be listed.
     pub has_seen_all_claims: bool,
     /// Whether the object gets owners of which none exists.
@@ -54,7 +54,7 @@ pub struct Related {
     pub pods_on_node: Option<Vec<Json>>,
 }
 
-impl Default for Related {
+impl Default for RelatedObjects {
     fn default() -> Self {
         Self {
             dependents: Vec::new(),
@@ -81,7 +81,7 @@ impl Loss {
     }
 
     /// The loss from creating an object that will hold other objects or data.
-    pub(crate) fn never_deleted_by_undo(subject: &Subject) -> Self {
+    pub(crate) fn never_deleted_by_undo(subject: &ChangeSubject) -> Self {
         let message = format!("An undo does not delete {}, since that would delete what is in it.", subject.title);
         Self::new(message).preventing_undo()
     }
@@ -97,13 +97,13 @@ impl Loss {
 
 /// A change to an object that stays.
 #[derive(Clone, Copy)]
-pub(crate) struct Update<'a> {
-    pub subject: &'a Subject,
+pub(crate) struct ObjectUpdate<'a> {
+    pub subject: &'a ChangeSubject,
     pub before: &'a Json,
     pub after: &'a Json,
 }
 
-impl Update<'_> {
+impl ObjectUpdate<'_> {
     pub fn parse_before<T: DeserializeOwned + Default>(&self) -> T {
         parse(self.before)
     }

@@ -3,15 +3,21 @@ use crate::{fixtures::yaml, resources::*};
 
 /// A change to `shop/web`, as YAML. An empty text stands for no object.
 struct Case {
-    subject: Subject,
+    subject: ChangeSubject,
     before: Json,
     after: Json,
     deletes_dependents: bool,
 }
 
-fn subject(resource: &str) -> Subject {
+fn subject(resource: &str) -> ChangeSubject {
     let title = "Object shop/web".into();
-    Subject { resource: resource.into(), namespace: "shop".into(), name: "web".into(), title, ..Subject::default() }
+    ChangeSubject {
+        resource: resource.into(),
+        namespace: "shop".into(),
+        name: "web".into(),
+        title,
+        ..ChangeSubject::default()
+    }
 }
 
 fn case(resource: &str, before: &str, after: &str) -> Case {
@@ -31,7 +37,7 @@ impl Case {
 }
 
 /// What the user is told: `name` if one must be typed, `final` if there is no undo, and the messages.
-fn told(case: &Case, related: &Related) -> String {
+fn told(case: &Case, related: &RelatedObjects) -> String {
     let losses = losses(&case.subject, case.change(), related);
     let name = if losses.iter().any(|loss| loss.needs_name) { "name " } else { "" };
     let undo = if losses.iter().any(|loss| loss.prevents_undo) { "final " } else { "" };
@@ -40,7 +46,7 @@ fn told(case: &Case, related: &Related) -> String {
 
 #[track_caller]
 fn check(case: &Case, flags: &str, words: &str) {
-    let told = told(case, &Related::default());
+    let told = told(case, &RelatedObjects::default());
     let (told_flags, messages) = told.split_once('|').unwrap();
     assert_eq!(told_flags.trim(), flags, "{told}");
     assert!(if words.is_empty() { messages.trim().is_empty() } else { messages.contains(words) }, "{told}");
@@ -99,9 +105,10 @@ fn a_deletion_says_what_is_lost() {
 #[test]
 fn dependents_count_unless_they_are_orphaned() {
     let mut deletion = case("databases.example.invalid", "spec: {}", "");
-    let related = Related { dependents: vec![(subject(CLAIMS), serde_json::json!({}))], ..Related::default() };
+    let related =
+        RelatedObjects { dependents: vec![(subject(CLAIMS), serde_json::json!({}))], ..RelatedObjects::default() };
     assert!(told(&deletion, &related).starts_with("name | The claim shop/web goes"));
-    let unseen = Related { has_seen_all_claims: false, ..Related::default() };
+    let unseen = RelatedObjects { has_seen_all_claims: false, ..RelatedObjects::default() };
     assert!(told(&deletion, &unseen).starts_with("name | It is not known whether volume claims go"));
     deletion.deletes_dependents = false;
     assert!(told(&deletion, &related).starts_with("| An undo makes "));

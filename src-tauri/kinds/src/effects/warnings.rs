@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value as Json;
 
-use super::{ObjectChange, Subject, Update};
+use super::{ChangeSubject, ObjectChange, ObjectUpdate};
 use crate::{
     Object,
     builtin::autoscaler::Autoscaler,
-    fields::Fields,
+    fields::FieldValues,
     meta::ObjectMeta,
     parse,
     resources::{JOBS, PODS, REPLICA_SETS, VOLUMES},
@@ -21,19 +21,23 @@ static IMAGE: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?-u)^([\w.-]+(:\d+)?/)?[a-z0-9][a-z0-9._/-]*(:\w[\w.-]*)?(@\w+:[0-9a-f]+)?$").ok());
 
 /// A tool or a controller that keeps an object as it has defined it.
-struct Manager {
+struct Reconciler {
     /// Such as `The Helm release web`.
     name: String,
     /// When it acts. This ends a sentence, so it begins with a space.
     when: &'static str,
 }
 
+/// Returns the warnings for a change.
+///
 /// `autoscalers` are those of the object's namespace, or why they cannot be listed. They matter only if the replicas
 /// change.
-pub fn warnings(subject: &Subject, change: ObjectChange<'_>, autoscalers: Result<&[Json], &str>) -> Vec<String> {
+pub fn warnings(subject: &ChangeSubject, change: ObjectChange<'_>, autoscalers: Result<&[Json], &str>) -> Vec<String> {
     match change {
         ObjectChange::Create(object) => malformed_images(subject, &Json::Null, object),
-        ObjectChange::Update { before, after } => update_warnings(&Update { subject, before, after }, autoscalers),
+        ObjectChange::Update { before, after } => {
+            update_warnings(&ObjectUpdate { subject, before, after }, autoscalers)
+        }
         ObjectChange::Delete { object, grace_period, .. } => {
             deletion_warnings(subject, &parse(&object["metadata"]), grace_period)
         }
@@ -41,30 +45,30 @@ pub fn warnings(subject: &Subject, change: ObjectChange<'_>, autoscalers: Result
     }
 }
 
-fn update_warnings(update: &Update<'_>, autoscalers: Result<&[Json], &str>) -> Vec<String> {
+fn update_warnings(update: &ObjectUpdate<'_>, autoscalers: Result<&[Json], &str>) -> Vec<String> {
     let mut warnings = Vec::new();
     // Helm, Argo CD and Flux leave alone what they did not write.
     if !update.is_only_restart() && !update.changes_spec_field("ephemeralContainers") {
-        warnings.extend(managers_of_update(update));
+        warnings.extend(reconciler_warnings(update));
     }
     if update.after["spec"]["paused"] == true && update.changes_spec_field("template") {
         let title = &update.subject.title;
         warnings.push(format!("{title} is paused, so its pods stay as they are until it is resumed."));
     }
-    warnings.extend(autoscaler(update, autoscalers));
-    warnings.extend(later_losses(update));
+    warnings.extend(autoscaler_warning(update, autoscalers));
+    warnings.extend(retention_policy_warnings(update));
     warnings.extend(malformed_images(update.subject, update.before, update.after));
     warnings
 }
 
-fn managers_of_update(update: &Update<'_>) -> Vec<String> {
+fn reconciler_warnings(update: &ObjectUpdate<'_>) -> Vec<String> {
     let subject = update.subject;
     let title = &subject.title;
     let metadata = parse(&update.before["metadata"]);
     let deployers = deployers(subject, &metadata);
     let warns_of_added_fields = !deployers.is_empty() && adds_fields(update.before, update.after);
     let owner = reconciling_owner(subject, &metadata, " if they are among those that it sets");
-    let sentence = |Manager { name, when }| format!("{name} manages {title}, and will put the values back{when}.");
+    let sentence = |Reconciler { name, when }| format!("{name} manages {title}, and will put the values back{when}.");
     let mut warnings: Vec<_> = deployers.into_iter().chain(owner).map(sentence).collect();
     if warns_of_added_fields {
         warnings.push(format!(
@@ -75,11 +79,11 @@ fn managers_of_update(update: &Update<'_>) -> Vec<String> {
     warnings
 }
 
-fn deletion_warnings(subject: &Subject, metadata: &ObjectMeta, grace_period: Option<u32>) -> Vec<String> {
+fn deletion_warnings(subject: &ChangeSubject, metadata: &ObjectMeta, grace_period: Option<u32>) -> Vec<String> {
     let title = &subject.title;
-    let managers = deployers(subject, metadata).into_iter().chain(reconciling_owner(subject, metadata, ""));
-    let sentence = |Manager { name, when }| format!("{name} manages {title}, and will make it again{when}.");
-    let mut warnings: Vec<_> = managers.map(sentence).collect();
+    let reconcilers = deployers(subject, metadata).into_iter().chain(reconciling_owner(subject, metadata, ""));
+    let sentence = |Reconciler { name, when }| format!("{name} manages {title}, and will make it again{when}.");
+    let mut warnings: Vec<_> = reconcilers.map(sentence).collect();
     if subject.resource == PODS && grace_period == Some(0) {
         let warning = "With no grace period the pod is forgotten at once, while its processes may go on running.";
         warnings.push(warning.into());
@@ -93,23 +97,23 @@ fn deletion_warnings(subject: &Subject, metadata: &ObjectMeta, grace_period: Opt
     warnings
 }
 
-fn reconciling_owner(subject: &Subject, metadata: &ObjectMeta, when: &'static str) -> Option<Manager> {
+fn reconciling_owner(subject: &ChangeSubject, metadata: &ObjectMeta, when: &'static str) -> Option<Reconciler> {
     // A pod's controller does not look at its fields, and a CronJob makes no Job twice.
     if subject.resource == PODS || subject.resource == JOBS {
         return None;
     }
     let owner = metadata.controller()?;
-    Some(Manager { name: format!("The {} {}", owner.kind, owner.name), when })
+    Some(Reconciler { name: format!("The {} {}", owner.kind, owner.name), when })
 }
 
 /// Returns the tools that deploy an object.
-fn deployers(subject: &Subject, metadata: &ObjectMeta) -> Vec<Manager> {
+fn deployers(subject: &ChangeSubject, metadata: &ObjectMeta) -> Vec<Reconciler> {
     // A Deployment copies its annotations to its ReplicaSets.
     if subject.resource == REPLICA_SETS && metadata.controller().is_some() {
         return Vec::new();
     }
     let mut deployers = Vec::new();
-    let mut add = |name, when| deployers.push(Manager { name, when });
+    let mut add = |name, when| deployers.push(Reconciler { name, when });
     if let Some(name) = argo_application(metadata) {
         add(format!("The Argo CD application {name}"), " when it next syncs");
     }
@@ -135,10 +139,11 @@ fn argo_application(metadata: &ObjectMeta) -> Option<&str> {
     metadata.label("argocd.argoproj.io/instance").or(common_label)
 }
 
-/// The server tells ports apart by number and protocol, so to change either is to add a port.
+/// Returns whether an update adds a field. The server tells ports apart by number and protocol, so to change either is
+/// to add a port.
 fn adds_fields(before: &Json, after: &Json) -> bool {
-    let before = Fields::of(before);
-    let after = Fields::of(after);
+    let before = FieldValues::of(before);
+    let after = FieldValues::of(after);
     let is_port_key = |path: &str| {
         path.contains("ports[") && ["].port", "].containerPort", "].protocol"].iter().any(|key| path.ends_with(key))
     };
@@ -150,7 +155,7 @@ fn adds_fields(before: &Json, after: &Json) -> bool {
     before.changed_in(&after).iter().any(is_added)
 }
 
-fn autoscaler(update: &Update<'_>, autoscalers: Result<&[Json], &str>) -> Option<String> {
+fn autoscaler_warning(update: &ObjectUpdate<'_>, autoscalers: Result<&[Json], &str>) -> Option<String> {
     if !update.changes_spec_field("replicas") {
         return None;
     }
@@ -171,7 +176,7 @@ fn autoscaler(update: &Update<'_>, autoscalers: Result<&[Json], &str>) -> Option
 
 /// Warns of settings that make a later change lose data. Operators copy a StatefulSet's retention policy into their
 /// own kinds, so that is looked for in any kind.
-fn later_losses(update: &Update<'_>) -> Vec<String> {
+fn retention_policy_warnings(update: &ObjectUpdate<'_>) -> Vec<String> {
     let title = &update.subject.title;
     let becomes_delete = |pointer: &str| {
         let is_delete = |object: &Json| object.pointer(pointer).is_some_and(|policy| policy == "Delete");
@@ -190,7 +195,7 @@ fn later_losses(update: &Update<'_>) -> Vec<String> {
     warnings
 }
 
-fn malformed_images(subject: &Subject, before: &Json, after: &Json) -> Vec<String> {
+fn malformed_images(subject: &ChangeSubject, before: &Json, after: &Json) -> Vec<String> {
     let old_images = images(subject, before);
     let is_malformed = |image: &str| !image.is_empty() && IMAGE.as_ref().is_some_and(|form| !form.is_match(image));
     images(subject, after)
@@ -200,7 +205,7 @@ fn malformed_images(subject: &Subject, before: &Json, after: &Json) -> Vec<Strin
         .collect()
 }
 
-fn images(subject: &Subject, json: &Json) -> Vec<String> {
+fn images(subject: &ChangeSubject, json: &Json) -> Vec<String> {
     let object = Object::parse(&subject.resource, json);
     let Some(spec) = object.pod_spec() else { return Vec::new() };
     spec.init_and_regular_containers().chain(&spec.ephemeral_containers).map(|it| it.image.clone()).collect()

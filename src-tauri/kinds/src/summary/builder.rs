@@ -118,7 +118,8 @@ impl<'a> SummaryBuilder<'a> {
         }
     }
 
-    /// Unless the tone is bad, the object's own issue replaces this sentence in the end.
+    /// Sets the sentence on health. Unless the tone is bad, [`Self::finish`] replaces it with the object's own issue,
+    /// if any.
     pub fn set_health(&mut self, tone: Tone, sentence: impl Into<String>) {
         self.summary.health = Some(Fact::new("", sentence).with_tone(tone));
     }
@@ -145,11 +146,11 @@ impl<'a> SummaryBuilder<'a> {
     /// Adds the conditions, decides the sentence on health, and drops the empty chapters.
     pub(super) fn finish(mut self) -> Summary {
         self.add_conditions();
-        // A bad verdict from the kind's own summary says more than the object's status does.
-        let has_bad_verdict = self.summary.health.as_ref().is_some_and(|health| health.tone == Tone::Bad);
+        // A bad health from the kind's own summary says more than the object's status does.
+        let is_already_bad = self.summary.health.as_ref().is_some_and(|health| health.tone == Tone::Bad);
         if let Some(missing) = self.first_missing.take() {
             self.set_health(Tone::Bad, format!("It needs the {missing}, which does not exist"));
-        } else if !has_bad_verdict && let Some(issue) = self.object.active_issue(self.now) {
+        } else if !is_already_bad && let Some(issue) = self.object.active_issue(self.now) {
             self.set_health(issue.tone, join_non_empty(&[&format!("It {}", issue.cause), &issue.detail], ": "));
         }
         self.summary.chapters.retain(|chapter| !chapter.facts.is_empty());

@@ -16,7 +16,7 @@ use serde_json::Value as Json;
 pub(crate) use self::{builder::SummaryBuilder, gauge::Thresholds};
 pub use self::{
     gauge::Gauge,
-    reader::{Listing, Query, Reader, ServedKind, Usage},
+    reader::{ObjectList, Query, Reader, ServedKind, Usage},
     target::{Link, Target},
 };
 use crate::{Object, health::Tone, meta::Time};

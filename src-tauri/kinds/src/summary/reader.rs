@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::Target;
 use crate::{Object, builtin::secret::Certificate, compute::Amounts, meta::ObjectReference};
 
-/// Gives what is known now, and never waits. The summary is made again when more is known.
+/// Reads the cluster for a summary. It returns what is known now, and never waits: the summary is made again when more
+/// is known.
 pub trait Reader {
-    fn list(&mut self, query: Query<'_>) -> Listing;
+    fn list(&mut self, query: Query<'_>) -> ObjectList;
 
     fn get(&mut self, target: &Target) -> Option<Object>;
 
@@ -38,13 +39,13 @@ pub struct Query<'a> {
 }
 
 #[derive(Default)]
-pub struct Listing {
+pub struct ObjectList {
     pub objects: Vec<Object>,
     /// Only if this is set does an object's absence prove that it does not exist.
     pub is_complete: bool,
 }
 
-impl Listing {
+impl ObjectList {
     pub(crate) fn of_kind<T: 'static>(&self) -> impl Iterator<Item = &T> {
         self.objects.iter().filter_map(Object::as_kind)
     }

@@ -1,6 +1,6 @@
 //! The chapters of a summary that list other objects: its pods, what it uses and what uses it.
 
-use super::{Fact, Link, Listing, Query, SummaryBuilder, Target, builder::MAX_FACTS_PER_CHAPTER};
+use super::{Fact, Link, ObjectList, Query, SummaryBuilder, Target, builder::MAX_FACTS_PER_CHAPTER};
 use crate::{
     Object,
     health::{Readiness, Tone},
@@ -22,13 +22,13 @@ impl<'a> SummaryBuilder<'a> {
     }
 
     /// Lists the objects of this namespace that have `text` as a whole string in any field.
-    pub fn list_mentioning(&mut self, resource: &'a str, text: &str) -> Listing {
+    pub fn list_mentioning(&mut self, resource: &'a str, text: &str) -> ObjectList {
         self.reader.list(Query { mentioning: Some(text), ..self.siblings(resource) })
     }
 
     /// Lists the pods that a workload or a Service selects. Without a selector, the listing is empty and incomplete.
-    pub fn list_pods_of(&mut self, object: &Object) -> Listing {
-        let Some(selector) = object.pod_selector() else { return Listing::default() };
+    pub fn list_pods_of(&mut self, object: &Object) -> ObjectList {
+        let Some(selector) = object.pod_selector() else { return ObjectList::default() };
         self.reader.list(Query { label_selector: Some(selector), ..self.siblings(PODS) })
     }
 

@@ -1,14 +1,17 @@
-//! An ephemeral container, for a pod whose image has no shell.
+//! Plans the addition of an ephemeral debug container to a pod, as `kubectl debug` does.
 
 use kubetend_common::{Error, ErrorCode, Result, check_path_segment};
-use kubetend_kinds::untyped::{containers, list, set};
+use kubetend_kinds::{
+    resources::PODS,
+    untyped::{containers, list, set},
+};
 use serde_json::{Value as Json, json};
 
 use crate::changes::{
     DebugRequest, ObjectRef,
     address::{Address, Subresource},
     plan::Plan,
-    planner::{Planner, Subject},
+    planner::{LiveObject, Planner},
 };
 
 /// The user `nobody`. Most images with tools would run as root.
@@ -24,8 +27,8 @@ pub async fn plan(planner: &Planner, request: DebugRequest, name: &str) -> Resul
     if image.is_empty() || image.contains(char::is_whitespace) {
         return Err(Error::invalid("an image is one word, such as busybox:1.37"));
     }
-    let meant = ObjectRef { uid: Some(request.uid), ..ObjectRef::new("pods", &request.namespace, &request.pod) };
-    let pod = planner.subject(&meant, &[], "").await?;
+    let object_ref = ObjectRef { uid: Some(request.uid), ..ObjectRef::new(PODS, &request.namespace, &request.pod) };
+    let pod = planner.fetch(&object_ref).await?;
     let debugger = Debugger { name, image, target: request.container.as_deref() };
 
     // The kubelet would not start a root container in such a pod.
@@ -46,7 +49,7 @@ struct Debugger<'a> {
 }
 
 impl Debugger<'_> {
-    async fn plan(&self, planner: &Planner, pod: &Subject, is_restricted: bool) -> Result<Plan> {
+    async fn plan(&self, planner: &Planner, pod: &LiveObject, is_restricted: bool) -> Result<Plan> {
         let mut container = json!({ "name": self.name, "image": self.image, "stdin": true, "tty": true });
         set(&mut container, &["targetContainerName"], self.target.map(Json::from));
         set(&mut container, &["securityContext"], is_restricted.then(|| self.restricted_profile(&pod.object)));
@@ -60,11 +63,12 @@ impl Debugger<'_> {
         let plan = Plan::of(&pod.address, summary, "debug", flags);
 
         let address = Address { subresource: Some(Subresource::EphemeralContainers), ..pod.address.clone() };
-        let subject = Subject { address, object: pod.object.clone() };
-        planner.patch(plan, subject, |pod| set(pod, &["spec", "ephemeralContainers"], Some(all.into()))).await
+        let live = LiveObject { address, object: pod.object.clone() };
+        planner.patch(plan, live, |pod| set(pod, &["spec", "ephemeralContainers"], Some(all.into()))).await
     }
 
-    /// What the Pod Security Standard `restricted` admits. As the target's user, it may read the target's files.
+    /// Returns a security context that the Pod Security Standard `restricted` admits. It uses the target container's
+    /// user, so that the debugger can read that container's files.
     fn restricted_profile(&self, pod: &Json) -> Json {
         let target = containers(pod).find(|container| container["name"].as_str() == self.target);
         let user_of = |it: &Json| it["securityContext"]["runAsUser"].as_u64().filter(|user| *user != 0);

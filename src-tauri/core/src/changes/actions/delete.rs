@@ -1,25 +1,25 @@
-//! A delete.
+//! Plans the deletion of one object.
 
 use kubetend_common::Result;
 
 use crate::changes::{
     Cascade, Deletion,
     plan::Plan,
-    planner::{Planner, Subject},
-    step::{Operation, Step},
+    planner::{LiveObject, Planner},
+    step::{Operation, PlannedStep},
 };
 
 pub async fn plan(planner: &Planner, deletion: Deletion) -> Result<Plan> {
-    let Deletion { object: meant, cascade, grace_period } = deletion;
+    let Deletion { object: object_ref, cascade, grace_period } = deletion;
     let cascade = cascade.unwrap_or_default();
-    let Subject { address, object } = planner.subject(&meant, &[], "").await?;
+    let LiveObject { address, object } = planner.fetch(&object_ref).await?;
     let flags = [
         (cascade != Cascade::Background).then(|| format!("--cascade={cascade:?}").to_lowercase()),
         grace_period.map(|seconds| format!("--grace-period={seconds}")),
         (grace_period == Some(0)).then(|| "--force".into()),
     ];
     let mut plan = Plan::of(&address, format!("delete {}", address.title()), "delete", flags.into_iter().flatten());
-    let step = Step::new(address, Some(&object), Operation::Delete { cascade, grace_period });
+    let step = PlannedStep::new(address, Some(&object), Operation::Delete { cascade, grace_period });
     plan.add(planner.preview(step, Some(object)).await?);
     Ok(plan)
 }

@@ -1,4 +1,4 @@
-//! An edit: what differs between two texts, done to the object as it is now.
+//! Plans an edit, by a three-way merge of the original text, the edited text and the live object.
 
 use std::sync::Arc;
 
@@ -12,30 +12,28 @@ use crate::changes::{
     Effect, Rewrite,
     address::Address,
     kubectl::kubectl_arguments,
-    merge::{Clash, merge},
+    merge::{MergeConflict, merge},
     plan::Plan,
-    planner::{Planner, Subject},
+    planner::{LiveObject, Planner},
     secret::{self, HIDDEN},
     shown::yaml,
-    step::{Operation, Step, with_lines},
+    step::{Operation, PlannedStep, with_lines},
 };
 
-/// A longer patch is of no use as a command.
+/// For a longer patch, the preview shows `kubectl edit` instead of `kubectl patch`.
 const LONGEST_PATCH: usize = 1000;
 
 pub async fn plan(planner: &Planner, rewrite: Rewrite) -> Result<Plan> {
-    let Rewrite { object: mut meant, original, text: edited, settle, reveal } = rewrite;
-    let original = parse(original).await.ok().and_then(|mut documents| documents.pop()).map(|it| it.json);
-    let original = original.filter(|it| !meta(it, "uid").is_empty());
-    let original = original.ok_or_else(|| Error::invalid("the original is not an object as it was read"))?;
-    let source = Arc::new(only(parse(edited).await?)?);
+    let Rewrite { object: mut object_ref, original, text: edited, settle, reveal } = rewrite;
+    let original = parse_original(original).await?;
+    let source = Arc::new(single_document(parse(edited).await?)?);
     check_identity(&original, &source)?;
 
-    let mut address = planner.locate(&meant).await?;
+    let mut address = planner.locate(&object_ref).await?;
     // The server may prefer another version by now, whose fields differ.
     address.kind.version = text(&original["apiVersion"]).rsplit('/').next().unwrap_or_default().to_owned();
-    meant.uid = Some(meta(&original, "uid").to_owned());
-    let Subject { address, object } = planner.read(address, &meant).await?;
+    object_ref.uid = Some(meta(&original, "uid").to_owned());
+    let LiveObject { address, object } = planner.read(address, &object_ref).await?;
 
     let is_secret = secret::is_secret(&address);
     let reveal = reveal.unwrap_or_default();
@@ -48,10 +46,11 @@ pub async fn plan(planner: &Planner, rewrite: Rewrite) -> Result<Plan> {
         yours = secret::unmasked(&secret::as_stored(&address, &with_typed_values(&original, &source)?), &unchanged);
     }
     let from = without_server_metadata(&object);
-    let to =
-        merge(&without_server_metadata(&base), &without_server_metadata(&yours), &from, &settle.unwrap_or_default())
-            .map_err(|clashes| with_lines(unsettled(&address, clashes, reveal), &source))?;
-    if let Some(field) = secret::still_hidden(&to).filter(|_| is_secret) {
+    let base = without_server_metadata(&base);
+    let yours = without_server_metadata(&yours);
+    let to = merge(&base, &yours, &from, &settle.unwrap_or_default())
+        .map_err(|conflicts| with_lines(conflict_error(&address, conflicts, reveal), &source))?;
+    if is_secret && let Some(field) = secret::still_hidden(&to) {
         return Err(at_line(
             source.line_of(&field),
             &field,
@@ -73,7 +72,8 @@ pub async fn plan(planner: &Planner, rewrite: Rewrite) -> Result<Plan> {
 
     let asks_for_a_change = from != to;
     let wanted_status = (from["status"] != to["status"]).then(|| to["status"].clone());
-    let step = Step { source: Some(source), ..Step::new(address, Some(&object), Operation::Patch { from, to }) };
+    let step =
+        PlannedStep { source: Some(source), ..PlannedStep::new(address, Some(&object), Operation::Patch { from, to }) };
     let previewed = planner.preview(step, Some(object)).await?;
     let status = previewed.pair.after.as_ref().map(|after| &after["status"]);
     if wanted_status.is_some_and(|wanted| status != Some(&wanted)) {
@@ -83,6 +83,14 @@ pub async fn plan(planner: &Planner, rewrite: Rewrite) -> Result<Plan> {
     }
     plan.add(previewed);
     Ok(plan)
+}
+
+async fn parse_original(text: String) -> Result<Json> {
+    let last_document = parse(text).await.ok().and_then(|mut documents| documents.pop());
+    match last_document {
+        Some(document) if !meta(&document.json, "uid").is_empty() => Ok(document.json),
+        _ => Err(Error::invalid("the original is not an object as it was read")),
+    }
 }
 
 /// Moves what was typed over a `<hidden>` to `stringData`: it is the value itself, and not its base64.
@@ -100,7 +108,7 @@ fn with_typed_values(original: &Json, edited: &Document) -> Result<Json> {
     Ok(secret)
 }
 
-/// A new key under `data` is base64, as Kubernetes has it. Many short passwords are valid base64 too.
+/// Warns of each new key under `data` that does not decode to text. Many short passwords happen to be valid base64.
 fn binary_warnings(original: &Json, edited: &Json) -> Vec<String> {
     let is_new_and_binary =
         |(key, value): &(&str, &Json)| original["data"][key].is_null() && secret::decoded(value).is_none();
@@ -112,7 +120,7 @@ fn binary_warnings(original: &Json, edited: &Json) -> Vec<String> {
     entries(&edited["data"]).filter(is_new_and_binary).map(warning).collect()
 }
 
-fn only(documents: Vec<Document>) -> Result<Document> {
+fn single_document(documents: Vec<Document>) -> Result<Document> {
     let mut documents = documents.into_iter();
     match (documents.next(), documents.next()) {
         (_, Some(second)) => Err(at_line(second.line(), "", "an edit is of one object, and here a second begins")),
@@ -132,7 +140,8 @@ fn check_identity(original: &Json, edited: &Document) -> Result<()> {
     Ok(())
 }
 
-fn unsettled(address: &Address, clashes: Vec<Clash>, reveal: bool) -> Error {
+/// Returns the error that lists each conflicting field with both values, so that the user can choose.
+fn conflict_error(address: &Address, conflicts: Vec<MergeConflict>, reveal: bool) -> Error {
     let show = |field: &str, value: Option<Json>| {
         let Some(value) = value else { return String::new() };
         let is_value = field == "data" || field.starts_with("data.");
@@ -143,12 +152,12 @@ fn unsettled(address: &Address, clashes: Vec<Clash>, reveal: bool) -> Error {
             _ => yaml(&value),
         }
     };
-    let message = format!("someone else has changed {} of {} too", count(clashes.len(), "field"), address.title());
-    let remark = |Clash { field, yours, theirs }| {
+    let message = format!("someone else has changed {} of {} too", count(conflicts.len(), "field"), address.title());
+    let remark = |MergeConflict { field, yours, theirs }| {
         let mut remark = Remark::new(&field, "someone else has changed this too");
         remark.yours = Some(show(&field, yours).trim_end().to_owned());
         remark.theirs = Some(show(&field, theirs).trim_end().to_owned());
         remark
     };
-    Error::conflict(message).with_remarks(clashes.into_iter().map(remark).collect())
+    Error::conflict(message).with_remarks(conflicts.into_iter().map(remark).collect())
 }

@@ -1,4 +1,4 @@
-//! From each kind of change to its plan.
+//! Turns each variant of [`Change`] into a [`Plan`].
 
 mod apply;
 pub mod debug;
@@ -9,7 +9,7 @@ mod node;
 mod workload;
 
 use kubetend_common::{Error, ErrorCode, Remark, Result, task::blocking};
-use kubetend_kinds::resources::DEPLOYMENTS;
+use kubetend_kinds::resources::{CRON_JOBS, DEPLOYMENTS, JOBS};
 use kubetend_kubeconfig::yaml::{Document, documents};
 
 use super::{Change, plan::Plan, planner::Planner};
@@ -24,10 +24,8 @@ pub async fn plan(planner: &Planner, change: Change) -> Result<Plan> {
         Change::Scale { object, replicas } => workload::scale(planner, &object, replicas).await,
         Change::Restart(object) => workload::restart(planner, &object).await,
         Change::Pause(object) => workload::set_paused(planner, &object, &[DEPLOYMENTS], true).await,
-        Change::Suspend(object) => workload::set_paused(planner, &object, &job::KINDS, true).await,
-        Change::Resume(object) => {
-            workload::set_paused(planner, &object, &[DEPLOYMENTS, job::KINDS[0], job::KINDS[1]], false).await
-        }
+        Change::Suspend(object) => workload::set_paused(planner, &object, &[CRON_JOBS, JOBS], true).await,
+        Change::Resume(object) => workload::set_paused(planner, &object, &[DEPLOYMENTS, CRON_JOBS, JOBS], false).await,
         Change::Rollback { object, revision } => workload::roll_back(planner, &object, revision).await,
         Change::SetImage { object, images } => workload::set_images(planner, &object, &images).await,
         Change::Cordon(object) => node::cordon(planner, &object, true).await,
@@ -38,12 +36,12 @@ pub async fn plan(planner: &Planner, change: Change) -> Result<Plan> {
     }
 }
 
-/// For the name of a new object, as the server's `generateName` has one.
+/// Returns five random letters for the name of a new object, like those of `generateName`.
 fn random_suffix() -> String {
     std::iter::repeat_with(fastrand::lowercase).take(5).collect()
 }
 
-/// A refusal of the text itself.
+/// Returns the error for a mistake on one line of the user's text.
 fn at_line(line: usize, field: &str, cause: impl Into<String>) -> Error {
     let remark = Remark::new(field, cause).at_line(line);
     Error::invalid(format!("line {line}: {}", remark.message)).with_remarks(vec![remark])

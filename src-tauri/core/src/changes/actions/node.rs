@@ -1,4 +1,4 @@
-//! Cordon, uncordon and drain.
+//! Plans a node's cordon, uncordon and drain.
 
 use futures_util::{StreamExt, stream};
 use kubetend_common::{Error, ErrorCode, Remark, Result, text::count};
@@ -12,19 +12,21 @@ use serde_json::Value as Json;
 
 use crate::changes::{
     Draining, ObjectRef,
-    drain::{Answer, Drain, DrainOptions, eviction, needs_consent, pod_name, pods_on, try_eviction},
+    drain::{
+        Drain, DrainOptions, EvictionResponse, NodePods, eviction, needs_consent, pod_name, pods_on, try_eviction,
+    },
     plan::Plan,
-    planner::{Planner, Subject},
+    planner::{LiveObject, Planner},
 };
 
-pub async fn cordon(planner: &Planner, meant: &ObjectRef, cordoned: bool) -> Result<Plan> {
+pub async fn cordon(planner: &Planner, object_ref: &ObjectRef, cordoned: bool) -> Result<Plan> {
     let verb = if cordoned { "cordon" } else { "uncordon" };
-    let node = planner.subject(meant, &[NODES], &format!("{verb}ed")).await?;
+    let node = planner.fetch_of_kind(object_ref, &[NODES], &format!("{verb}ed")).await?;
     let plan = Plan::of(&node.address, format!("{verb} {}", node.address.title()), verb, []);
     set_unschedulable(planner, plan, node, cordoned).await
 }
 
-async fn set_unschedulable(planner: &Planner, plan: Plan, node: Subject, cordoned: bool) -> Result<Plan> {
+async fn set_unschedulable(planner: &Planner, plan: Plan, node: LiveObject, cordoned: bool) -> Result<Plan> {
     planner.patch(plan, node, |node| set(node, &["spec", "unschedulable"], cordoned.then(|| true.into()))).await
 }
 
@@ -40,13 +42,13 @@ pub async fn drain(planner: &Planner, draining: Draining) -> Result<Plan> {
         options.delete_empty_dir_data.then(|| "--delete-emptydir-data".into()),
         options.grace_period.map(|seconds| format!("--grace-period={seconds}")),
     ];
-    let subject = planner.subject(&draining.object, &[NODES], "drained").await?;
-    let node = subject.address.clone();
-    let uid = meta(&subject.object, "uid").to_owned();
+    let live = planner.fetch_of_kind(&draining.object, &[NODES], "drained").await?;
+    let node = live.address.clone();
+    let uid = meta(&live.object, "uid").to_owned();
     let plan = Plan::of(&node, format!("drain {}", node.title()), "drain", flags.into_iter().flatten());
-    let mut plan = set_unschedulable(planner, plan, subject, true).await?;
+    let mut plan = set_unschedulable(planner, plan, live, true).await?;
 
-    let (pods, staying) = pods_on(&planner.client, &node.name).await?;
+    let NodePods { to_evict: pods, staying } = pods_on(&planner.client, &node.name).await?;
     let remarks: Vec<_> = pods.iter().flat_map(|pod| missing_options(pod, options)).collect();
     if !remarks.is_empty() {
         return Err(
@@ -67,7 +69,7 @@ pub async fn drain(planner: &Planner, draining: Draining) -> Result<Plan> {
     Ok(plan)
 }
 
-/// The options without which kubectl refuses to evict a pod.
+/// Returns a remark for each option that is not set, and without which kubectl refuses to evict the pod.
 fn missing_options(pod: &Json, options: DrainOptions) -> Vec<Remark> {
     let name = pod_name(pod);
     let pod: Pod = parse(pod);
@@ -87,17 +89,24 @@ async fn try_evictions(planner: &Planner, pods: &[Json], options: DrainOptions) 
     let tries: Vec<_> = pods.iter().map(|pod| try_eviction(&planner.client, pod, options)).collect();
     let answers: Vec<_> = stream::iter(tries).buffered(8).collect().await;
     let answers = answers.into_iter().collect::<Result<Vec<_>>>()?;
-    let is_forbidden = |answer: &Answer| matches!(answer, Answer::Refused(error) if error.code == ErrorCode::Forbidden);
-    if let Some(Answer::Refused(error)) = answers.first().filter(|_| answers.iter().all(is_forbidden)) {
+    let is_forbidden = |answer: &EvictionResponse| match answer {
+        EvictionResponse::Refused(error) => error.code == ErrorCode::Forbidden,
+        _ => false,
+    };
+    if answers.iter().all(is_forbidden)
+        && let Some(EvictionResponse::Refused(error)) = answers.first()
+    {
         return Err(error.clone());
     }
-    let warning = |(pod, answer): (&Json, Answer)| match answer {
-        Answer::Accepted => None,
-        Answer::HeldByBudget(why) => Some(format!("{} will have to wait. {why}", pod_name(pod))),
-        Answer::NamespaceTerminating => {
+    let warning = |(pod, answer): (&Json, EvictionResponse)| match answer {
+        EvictionResponse::Accepted => None,
+        EvictionResponse::HeldByBudget(why) => Some(format!("{} will have to wait. {why}", pod_name(pod))),
+        EvictionResponse::NamespaceTerminating => {
             Some(format!("{} cannot be evicted. It goes with its namespace.", pod_name(pod)))
         }
-        Answer::Refused(error) => Some(format!("{} cannot be evicted, and will stay: {error}", pod_name(pod))),
+        EvictionResponse::Refused(error) => {
+            Some(format!("{} cannot be evicted, and will stay: {error}", pod_name(pod)))
+        }
     };
     Ok(pods.iter().zip(answers).filter_map(warning).collect())
 }

@@ -1,4 +1,4 @@
-//! Scale, restart, pause, roll back, and set an image.
+//! Plans the actions on a workload: scale, restart, pause, roll back and set image.
 
 use std::collections::BTreeMap;
 
@@ -14,65 +14,67 @@ use crate::changes::{
     ObjectRef,
     address::{Address, Subresource},
     plan::Plan,
-    planner::{Planner, Subject, unsupported_kind},
+    planner::{LiveObject, Planner, unsupported_kind},
     revisions,
 };
 
-pub async fn scale(planner: &Planner, meant: &ObjectRef, replicas: u32) -> Result<Plan> {
-    let address = planner.locate(meant).await?;
+pub async fn scale(planner: &Planner, object_ref: &ObjectRef, replicas: u32) -> Result<Plan> {
+    let address = planner.locate(object_ref).await?;
     if !address.kind.scalable {
         return Err(unsupported_kind(&address, "scaled"));
     }
     if i32::try_from(replicas).is_err() {
         return Err(Error::invalid(format!("{replicas} is more replicas than Kubernetes can count")));
     }
-    let subject = planner.read(Address { subresource: Some(Subresource::Scale), ..address.clone() }, meant).await?;
-    let from = subject.object["spec"]["replicas"].as_i64().map(|now| format!(" from {now}")).unwrap_or_default();
+    let live = planner.read(Address { subresource: Some(Subresource::Scale), ..address.clone() }, object_ref).await?;
+    let from = live.object["spec"]["replicas"].as_i64().map(|now| format!(" from {now}")).unwrap_or_default();
     let summary = format!("scale {}{from} to {replicas}", address.title());
     let plan = Plan::of(&address, summary, "scale", [format!("--replicas={replicas}")]);
-    planner.patch(plan, subject, |scale| set(scale, &["spec", "replicas"], Some(replicas.into()))).await
+    planner.patch(plan, live, |scale| set(scale, &["spec", "replicas"], Some(replicas.into()))).await
 }
 
-fn refuse_if_paused(Subject { address, object }: &Subject) -> Result<()> {
+fn refuse_if_paused(LiveObject { address, object }: &LiveObject) -> Result<()> {
     if object["spec"]["paused"] == true {
         return Err(Error::invalid(format!("{} is paused; resume it first", address.title())));
     }
     Ok(())
 }
 
-pub async fn restart(planner: &Planner, meant: &ObjectRef) -> Result<Plan> {
-    let subject = planner.subject(meant, &WORKLOADS, "restarted").await?;
-    refuse_if_paused(&subject)?;
-    let plan = Plan::of(&subject.address, format!("restart {}", subject.address.title()), "rollout restart", []);
+pub async fn restart(planner: &Planner, object_ref: &ObjectRef) -> Result<Plan> {
+    let live = planner.fetch_of_kind(object_ref, &WORKLOADS, "restarted").await?;
+    refuse_if_paused(&live)?;
+    let plan = Plan::of(&live.address, format!("restart {}", live.address.title()), "rollout restart", []);
     let field = ["spec", "template", "metadata", "annotations", "kubectl.kubernetes.io/restartedAt"];
     let now = format!("{:.0}", Timestamp::now());
-    planner.patch(plan, subject, |object| set(object, &field, Some(now.into()))).await
+    planner.patch(plan, live, |object| set(object, &field, Some(now.into()))).await
 }
 
-/// Pauses or suspends it, or lets it go on.
-pub async fn set_paused(planner: &Planner, meant: &ObjectRef, kinds: &[&str], is_paused: bool) -> Result<Plan> {
+/// Pauses a Deployment, suspends a Job or a CronJob, or resumes any of them.
+pub async fn set_paused(planner: &Planner, object_ref: &ObjectRef, kinds: &[&str], is_paused: bool) -> Result<Plan> {
     let (verb, done) = match (is_paused, kinds.contains(&DEPLOYMENTS)) {
         (false, _) => ("resume", "resumed"),
         (true, true) => ("pause", "paused"),
         (true, false) => ("suspend", "suspended"),
     };
-    let subject = planner.subject(meant, kinds, done).await?;
-    let (address, summary) = (&subject.address, format!("{verb} {}", subject.address.title()));
-    let (plan, field, value) = if address.is(&[DEPLOYMENTS]) {
-        (Plan::of(address, summary, &format!("rollout {verb}"), []), "paused", is_paused.then_some(true))
-    } else {
-        let patch = format!("--patch={{\"spec\":{{\"suspend\":{is_paused}}}}}");
-        (Plan::of(address, summary, "patch", [patch]), "suspend", Some(is_paused))
-    };
-    planner.patch(plan, subject, |object| set(object, &["spec", field], value.map(Json::from))).await
+    let live = planner.fetch_of_kind(object_ref, kinds, done).await?;
+    let address = &live.address;
+    let summary = format!("{verb} {}", address.title());
+    if address.is(&[DEPLOYMENTS]) {
+        let plan = Plan::of(address, summary, &format!("rollout {verb}"), []);
+        let paused = is_paused.then_some(Json::Bool(true));
+        return planner.patch(plan, live, |object| set(object, &["spec", "paused"], paused)).await;
+    }
+    let patch = format!("--patch={{\"spec\":{{\"suspend\":{is_paused}}}}}");
+    let plan = Plan::of(address, summary, "patch", [patch]);
+    planner.patch(plan, live, |object| set(object, &["spec", "suspend"], Some(is_paused.into()))).await
 }
 
-pub async fn roll_back(planner: &Planner, meant: &ObjectRef, revision: Option<i64>) -> Result<Plan> {
-    let subject = planner.subject(meant, &WORKLOADS, "rolled back").await?;
-    refuse_if_paused(&subject)?;
-    let workload = &subject;
+pub async fn roll_back(planner: &Planner, object_ref: &ObjectRef, revision: Option<i64>) -> Result<Plan> {
+    let live = planner.fetch_of_kind(object_ref, &WORKLOADS, "rolled back").await?;
+    refuse_if_paused(&live)?;
+    let workload = &live;
     let history = planner.client.read(|session| async move { revisions::history(&session, workload).await }).await?;
-    let title = subject.address.title();
+    let title = live.address.title();
     let chosen = match revision.filter(|number| *number != 0) {
         Some(number) => {
             history.iter().find(|it| it.number == number).ok_or(format!("{title} has no revision {number}"))
@@ -81,8 +83,8 @@ pub async fn roll_back(planner: &Planner, meant: &ObjectRef, revision: Option<i6
     };
     let chosen = chosen.map_err(|message| Error::new(ErrorCode::NotFound, message))?;
     let summary = format!("roll {title} back to revision {}", chosen.number);
-    let plan = Plan::of(&subject.address, summary, "rollout undo", [format!("--to-revision={}", chosen.number)]);
-    let mut plan = planner.patch(plan, subject, |object| chosen.restore(object)).await?;
+    let plan = Plan::of(&live.address, summary, "rollout undo", [format!("--to-revision={}", chosen.number)]);
+    let mut plan = planner.patch(plan, live, |object| chosen.restore(object)).await?;
     for previewed in &mut plan.steps {
         // Merged with a later change, the template would be that of no revision.
         previewed.step.atomic_field = Some(&["spec", "template"]);
@@ -90,15 +92,11 @@ pub async fn roll_back(planner: &Planner, meant: &ObjectRef, revision: Option<i6
     Ok(plan)
 }
 
-pub async fn set_images(planner: &Planner, meant: &ObjectRef, images: &BTreeMap<String, String>) -> Result<Plan> {
-    let subject = planner.subject(meant, &[], "").await?;
-    let (address, mut changed) = (&subject.address, subject.object.clone());
-    let places = ["/spec/template/spec", "/spec/jobTemplate/spec/template/spec", "/spec"];
-    let place = places.into_iter().find(|place| changed.pointer(place).is_some_and(|it| it["containers"].is_array()));
-    let pod = place.and_then(|place| changed.pointer_mut(place)?.as_object_mut());
-    let lists = pod.ok_or_else(|| unsupported_kind(address, "given an image"))?.iter_mut();
-    let lists = lists.filter(|(field, _)| ["containers", "initContainers"].contains(&field.as_str()));
-    let mut containers: Vec<_> = lists.filter_map(|(_, list)| list.as_array_mut()).flatten().collect();
+pub async fn set_images(planner: &Planner, object_ref: &ObjectRef, images: &BTreeMap<String, String>) -> Result<Plan> {
+    let live = planner.fetch(object_ref).await?;
+    let address = &live.address;
+    let mut changed = live.object.clone();
+    let mut containers = containers_mut(&mut changed).ok_or_else(|| unsupported_kind(address, "given an image"))?;
     if images.is_empty() {
         return Err(Error::invalid("no image is given"));
     }
@@ -116,5 +114,19 @@ pub async fn set_images(planner: &Planner, meant: &ObjectRef, images: &BTreeMap<
     let wanted: Vec<_> = images.values().map(|image| image.trim()).collect();
     let plan =
         Plan::of(address, format!("set the image of {} to {}", address.title(), wanted.join(", ")), "set image", pairs);
-    planner.patch(plan, subject, |object| set(object, &["spec"], changed.get_mut("spec").map(Json::take))).await
+    planner.patch(plan, live, |object| set(object, &["spec"], changed.get_mut("spec").map(Json::take))).await
+}
+
+/// Returns the regular and init containers of a workload, a CronJob or a pod, and `None` for any other object.
+fn containers_mut(object: &mut Json) -> Option<Vec<&mut Json>> {
+    const POD_SPEC_POINTERS: [&str; 3] = ["/spec/template/spec", "/spec/jobTemplate/spec/template/spec", "/spec"];
+    let has_containers = |pointer: &&str| object.pointer(pointer).is_some_and(|spec| spec["containers"].is_array());
+    let pointer = POD_SPEC_POINTERS.into_iter().find(has_containers)?;
+    let mut containers = Vec::new();
+    for (field, value) in object.pointer_mut(pointer)?.as_object_mut()? {
+        if matches!(field.as_str(), "containers" | "initContainers") {
+            containers.extend(value.as_array_mut().into_iter().flatten());
+        }
+    }
+    Some(containers)
 }

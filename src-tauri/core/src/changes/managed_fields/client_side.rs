@@ -8,9 +8,9 @@ use kubetend_kinds::untyped::{entries, set, text};
 use serde_json::{Value as Json, json};
 
 use super::{
-    MANAGER, ManagedFieldsEntry, entries_of,
+    MANAGER, ManagedFieldsEntry, add_fields, entries_of,
     field_set::{FieldSet, remove},
-    give, serialize,
+    serialize,
 };
 
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -26,7 +26,7 @@ fn is_client_side(entry: &ManagedFieldsEntry) -> bool {
     is_update && (owns_last_applied(entry) || entry.header["manager"] == "kubectl-client-side-apply")
 }
 
-/// The change of managers that must come before an apply.
+/// The rewrite of `managedFields` that must come before a server-side apply.
 pub struct Migration {
     /// What the object's `managedFields` become.
     pub managed_fields: Json,
@@ -36,10 +36,10 @@ pub struct Migration {
 }
 
 impl Migration {
-    /// `None` if the object needs none.
+    /// Returns `None` if the object needs no migration.
     pub fn of(object: &Json) -> Option<Self> {
-        let goes = |entry: &ManagedFieldsEntry| is_client_side(entry) || entry.is_our_update();
-        let (removed, kept): (Vec<_>, Vec<_>) = entries_of(object).into_iter().partition(goes);
+        let is_removed = |entry: &ManagedFieldsEntry| is_client_side(entry) || entry.is_our_update();
+        let (removed, kept): (Vec<_>, Vec<_>) = entries_of(object).into_iter().partition(is_removed);
         if removed.is_empty() {
             return None;
         }
@@ -48,7 +48,7 @@ impl Migration {
             let mut ours = entry.clone();
             set(&mut ours.header, &["manager"], Some(MANAGER.into()));
             set(&mut ours.header, &["operation"], Some("Apply".into()));
-            give(&mut migrated, &ours, entry.fields.clone());
+            add_fields(&mut migrated, &ours, entry.fields.clone());
         }
         Some(Self { managed_fields: serialize(&migrated)?, removed, kept })
     }

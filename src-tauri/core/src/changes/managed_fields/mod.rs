@@ -1,4 +1,4 @@
-//! Who owns which field of an object. Kubetend rewrites that, so that other tools go on working after it.
+//! Reads and rewrites `metadata.managedFields`, so that Helm and other tools do not get conflicts after a change.
 
 mod client_side;
 mod field_set;
@@ -19,7 +19,7 @@ const OWNERSHIP_MANAGER: &str = "kubetend-managed-fields";
 /// One item of `metadata.managedFields`.
 #[derive(Clone)]
 struct ManagedFieldsEntry {
-    /// All but `fieldsV1`.
+    /// The entry without its `fieldsV1`.
     header: Json,
     fields: FieldSet,
 }
@@ -37,7 +37,7 @@ impl ManagedFieldsEntry {
         self.is_ours() && !self.is_apply()
     }
 
-    /// By the server's rule, in which the API version tells only updates apart.
+    /// Compares two entries as the server does: the API version matters for updates, but not for applies.
     fn is_same_manager(&self, other: &Self) -> bool {
         let agree = |key: &str| self.header[key] == other.header[key];
         agree("manager") && agree("operation") && agree("subresource") && (self.is_apply() || agree("apiVersion"))
@@ -57,7 +57,8 @@ fn entries_of(object: &Json) -> Vec<ManagedFieldsEntry> {
     parse(&object["metadata"]["managedFields"])
 }
 
-/// `None` if no entry has a field. The server would stop tracking owners, and the next apply would conflict.
+/// Returns `None` if no entry has a field: the server would then stop tracking owners, and the next apply would
+/// conflict.
 fn serialize(entries: &[ManagedFieldsEntry]) -> Option<Json> {
     let item = |entry: &ManagedFieldsEntry| {
         let mut item = entry.header.clone();
@@ -68,31 +69,33 @@ fn serialize(entries: &[ManagedFieldsEntry]) -> Option<Json> {
     (!items.is_empty()).then(|| items.into())
 }
 
-fn give(entries: &mut Vec<ManagedFieldsEntry>, owner: &ManagedFieldsEntry, fields: FieldSet) {
+/// Adds `fields` to the entry of `owner`, which is created if there is none.
+fn add_fields(entries: &mut Vec<ManagedFieldsEntry>, owner: &ManagedFieldsEntry, fields: FieldSet) {
     match entries.iter_mut().find(|entry| entry.is_same_manager(owner)) {
         Some(entry) => entry.fields.extend(fields),
         None => entries.push(ManagedFieldsEntry { header: owner.header.clone(), fields }),
     }
 }
 
-/// The `managedFields` that give back what Kubetend took from the managers in `earlier`. `None` if it took nothing.
+/// Returns `managedFields` in which the managers in `earlier` own again what Kubetend took from them, or `None` if it
+/// took nothing.
 ///
 /// A patch keeps no field: those that nobody owned are left without an owner.
 /// An apply keeps those that no other server-side applier had.
-pub fn restored(object: &Json, earlier: &Json) -> Option<Json> {
+pub fn with_managers_restored(object: &Json, earlier: &Json) -> Option<Json> {
     let (updates, mut entries): (Vec<_>, Vec<_>) =
         entries_of(object).into_iter().partition(ManagedFieldsEntry::is_our_update);
     let mut has_changed = !updates.is_empty();
     for owner in parse(earlier).iter().filter(|owner| !owner.is_our_update()) {
         for update in &updates {
-            give(&mut entries, owner, owner.fields.intersection(&update.fields));
+            add_fields(&mut entries, owner, owner.fields.intersection(&update.fields));
         }
         let our_apply = entries.iter_mut().find(|entry| entry.is_ours());
         if let Some(ours) = our_apply.filter(|_| owner.is_apply() && !owner.is_ours()) {
             let taken = owner.fields.intersection(&ours.fields);
             ours.fields = ours.fields.difference(&taken);
             has_changed |= !taken.is_empty();
-            give(&mut entries, owner, taken);
+            add_fields(&mut entries, owner, taken);
         }
     }
     serialize(&entries).filter(|_| has_changed)
@@ -101,7 +104,8 @@ pub fn restored(object: &Json, earlier: &Json) -> Option<Json> {
 /// Whether a write that turns `before` into `after` leaves each manager its fields, once they are given back.
 pub fn keeps_managers(before: &Json, after: &Json) -> bool {
     let earlier = &before["metadata"]["managedFields"];
-    let later = parse(&restored(after, earlier).unwrap_or_else(|| after["metadata"]["managedFields"].clone()));
+    let later =
+        parse(&with_managers_restored(after, earlier).unwrap_or_else(|| after["metadata"]["managedFields"].clone()));
     let earlier = parse(earlier);
     let is_kept =
         |entry: &ManagedFieldsEntry| later.iter().any(|it| it.is_same_manager(entry) && it.fields == entry.fields);
@@ -120,8 +124,12 @@ pub fn shows_our_write(before: Option<&Json>, after: &Json) -> bool {
 pub fn other_managers(object: &Json, written: &Json) -> Vec<String> {
     let (ours, others): (Vec<_>, Vec<_>) = entries_of(written).into_iter().partition(ManagedFieldsEntry::is_ours);
     let mut taken = FieldSet::default();
-    ours.into_iter().for_each(|entry| taken.extend(entry.fields));
-    let taken = others.iter().fold(taken, |taken, entry| taken.difference(&entry.fields));
+    for entry in ours {
+        taken.extend(entry.fields);
+    }
+    for entry in &others {
+        taken = taken.difference(&entry.fields);
+    }
     let owns_one = |entry: &ManagedFieldsEntry| !entry.is_ours() && !entry.fields.intersection(&taken).is_empty();
     entries_of(object).into_iter().filter(owns_one).map(|entry| entry.header["manager"].to_string()).collect()
 }
@@ -133,13 +141,13 @@ pub fn is_scaled_by_others(object: &Json) -> bool {
     !owners.is_empty() && !owners.iter().any(ManagedFieldsEntry::is_ours)
 }
 
-/// Whether a server-side applier is among these managers. Only such a one meets conflicts.
+/// Returns whether one of these managers uses server-side apply. No other kind of write can get a conflict.
 pub fn has_applier(managed_fields: &Json) -> bool {
     parse(managed_fields).iter().any(ManagedFieldsEntry::is_apply)
 }
 
 /// The request that replaces the `managedFields` of this version of an object.
-pub fn replacement(address: &Address, object: &Json, managed_fields: Json) -> Request {
+pub fn replace_request(address: &Address, object: &Json, managed_fields: Json) -> Request {
     let operation = json!({ "op": "add", "path": "/metadata/managedFields", "value": managed_fields });
     Request { manager: OWNERSHIP_MANAGER, ..Request::pinned_patch(address, object, vec![operation]) }
 }

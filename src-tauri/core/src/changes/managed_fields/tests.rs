@@ -26,9 +26,12 @@ fn a_field_set_is_written_as_it_was_read() {
 fn patched_fields_go_back_to_their_owners_and_new_ones_to_nobody() {
     let earlier = managers(&[("helm", "Apply", "a b"), ("operator", "Update", "c")]);
     let patched = owned_by(&[("helm", "Apply", "b"), (MANAGER, "Update", "a c new")]);
-    assert_eq!(restored(&patched, &earlier), Some(earlier.clone()));
-    assert_eq!(restored(&owned_by(&[("helm", "Apply", "b"), ("someone", "Update", "a")]), &earlier), None);
-    assert_eq!(restored(&owned_by(&[(MANAGER, "Update", "a")]), &Json::Null), None);
+    assert_eq!(with_managers_restored(&patched, &earlier), Some(earlier.clone()));
+    assert_eq!(
+        with_managers_restored(&owned_by(&[("helm", "Apply", "b"), ("someone", "Update", "a")]), &earlier),
+        None
+    );
+    assert_eq!(with_managers_restored(&owned_by(&[(MANAGER, "Update", "a")]), &Json::Null), None);
 }
 
 #[test]
@@ -36,7 +39,7 @@ fn an_apply_keeps_only_the_fields_that_no_other_applier_had() {
     let earlier = managers(&[("helm", "Apply", "forced shared"), ("kubectl-edit", "Update", "edited")]);
     let applied = owned_by(&[("helm", "Apply", "shared"), (MANAGER, "Apply", "edited forced new shared")]);
     let expected = managers(&[("helm", "Apply", "forced shared"), (MANAGER, "Apply", "edited new")]);
-    assert_eq!(restored(&applied, &earlier), Some(expected));
+    assert_eq!(with_managers_restored(&applied, &earlier), Some(expected));
 }
 
 #[test]

@@ -15,9 +15,9 @@ use kubetend_kubeconfig::Problem;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use self::state::{Row, State};
+use self::state::{RecordState, RowKey};
 pub use self::{
-    record::{CommitRecord, Copies, ObjectKey, ObjectRecord, PreviewRecord, WRITE_LIFETIME},
+    record::{CommitRecord, ObjectKey, ObjectRecord, PreviewRecord, UndoCopies, WRITE_LIFETIME},
     report::{state, tally},
 };
 use super::{ChangeRecord, contexts::ContextFinder};
@@ -25,10 +25,10 @@ use crate::journal::{ChangeRow, Journal};
 
 pub struct RecordStore {
     journal: Mutex<Journal>,
-    state: Mutex<State>,
+    state: Mutex<RecordState>,
     pub event_log: Arc<EventLog>,
     has_unsaved: Notify,
-    pub has_unsettled: Notify,
+    pub has_follow_ups: Notify,
 }
 
 impl RecordStore {
@@ -38,11 +38,11 @@ impl RecordStore {
             state: Mutex::default(),
             event_log,
             has_unsaved: Notify::new(),
-            has_unsettled: Notify::new(),
+            has_follow_ups: Notify::new(),
         })
     }
 
-    /// What is wrong with the journal.
+    /// Returns what is wrong with the journal, if anything is.
     pub fn problem(&self) -> Option<Problem> {
         self.state.lock().problem.clone()
     }
@@ -64,7 +64,8 @@ impl RecordStore {
 
     fn note_problem(&self, journal: &Journal) {
         let problem = journal.notice().map(|message| Problem::new(journal.path().display().to_string(), message));
-        if std::mem::replace(&mut self.state.lock().problem, problem.clone()) != problem {
+        let previous = std::mem::replace(&mut self.state.lock().problem, problem.clone());
+        if previous != problem {
             self.event_log.emit(Event::ConfigChanged);
         }
     }
@@ -78,7 +79,7 @@ impl RecordStore {
         self.with_journal(open).await.ok();
     }
 
-    /// Takes in what other instances have written. It waits for the journal only the first time.
+    /// Loads what other instances have written. After the first load, it does nothing while the journal is busy.
     pub fn refresh(&self) {
         let is_loaded = self.state.lock().is_loaded;
         let journal = if is_loaded { self.journal.try_lock() } else { Some(self.journal.lock()) };
@@ -88,7 +89,8 @@ impl RecordStore {
         }
     }
 
-    /// A failure becomes the journal's notice, and leaves what is in memory.
+    /// Merges the journal into memory, and takes over the unfinished records of instances that have ended. A failure
+    /// becomes the journal's notice.
     fn load(&self, journal: &mut Journal) {
         let rows = journal.changes_if_modified().ok().flatten();
         let loaded = rows.map(|rows| rows.into_iter().filter_map(parse).collect());
@@ -103,19 +105,19 @@ impl RecordStore {
         };
         let mut orphans: Vec<_> = state.records.values().filter_map(orphan).collect();
         drop(state);
-        // Two instances that checked one write could reach different verdicts. On a full disk, none can claim it.
+        // Two instances that checked one write could reach different outcomes. On a full disk, none can claim it.
         orphans.retain(|(id, owner)| journal.claim(id, owner).unwrap_or(true));
         for (id, _) in &orphans {
             self.state.lock().take_over(id);
         }
         if !orphans.is_empty() {
-            self.has_unsettled.notify_one();
+            self.has_follow_ups.notify_one();
             self.announce();
         }
     }
 
     fn prune(&self, journal: &mut Journal) -> Result<()> {
-        let in_use = self.map(|record| record.is_running().then(|| record.id.clone()));
+        let in_use = self.filter_map(|record| record.is_running().then(|| record.id.clone()));
         for id in journal.prune(&in_use)? {
             self.state.lock().remove(&id);
         }
@@ -166,8 +168,8 @@ impl RecordStore {
     }
 
     /// If a damaged file has been replaced, the new one lacks the earlier rows of the records just saved.
-    fn write_lost_rows(&self, journal: &mut Journal, saved: &BTreeSet<Row>) -> Result<()> {
-        for id in saved.iter().map(Row::record).collect::<BTreeSet<_>>() {
+    fn write_lost_rows(&self, journal: &mut Journal, saved: &BTreeSet<RowKey>) -> Result<()> {
+        for id in saved.iter().map(RowKey::record).collect::<BTreeSet<_>>() {
             let stored = journal.object_count(id)?;
             let state = self.state.lock();
             let Some(record) = state.records.get(id).filter(|record| record.object_count != stored) else { continue };
@@ -192,25 +194,26 @@ impl RecordStore {
         self.state.lock().object(key).cloned()
     }
 
-    /// Oldest first. It leaves out the records for which `select` gives `None`.
-    pub fn map<T>(&self, select: impl FnMut(&CommitRecord) -> Option<T>) -> Vec<T> {
+    /// Returns what `select` gives for each record, oldest first, and skips each `None`.
+    pub fn filter_map<T>(&self, select: impl FnMut(&CommitRecord) -> Option<T>) -> Vec<T> {
         self.state.lock().records.values().filter_map(select).collect()
     }
 
-    /// Newest first.
+    /// Returns the wanted records as callers see them, newest first.
     pub fn reports(&self, finder: &mut ContextFinder, is_wanted: impl Fn(&CommitRecord) -> bool) -> Vec<ChangeRecord> {
         let state = self.state.lock();
         let report = |record: &CommitRecord| record.report(finder, |position| state.has_values(&record.key(position)));
         state.records.values().rev().filter(|record| is_wanted(record)).map(report).collect()
     }
 
-    /// False for a Secret that was changed before the last restart, since its values are not stored.
+    /// Returns whether the object's values are at hand. Those of a Secret are not after a restart, since they are not
+    /// stored.
     pub fn has_values(&self, key: &ObjectKey) -> bool {
         self.state.lock().has_values(key)
     }
 
-    /// A Secret's copies are masked unless it [`has_values`](Self::has_values).
-    pub async fn copies(self: &Arc<Self>, key: &ObjectKey) -> Result<Arc<Copies>> {
+    /// Returns an object's undo copies. A Secret's are masked unless it [`has_values`](Self::has_values).
+    pub async fn copies(self: &Arc<Self>, key: &ObjectKey) -> Result<Arc<UndoCopies>> {
         if let Some(copies) = self.state.lock().copies.get(key) {
             return Ok(copies.clone());
         }
@@ -222,11 +225,11 @@ impl RecordStore {
         .await
     }
 
-    /// With `copies`, it replaces the object's copies too.
+    /// Runs `update` on an object's record, if that exists. If `copies` is given, it replaces the object's copies.
     pub fn update_object<T>(
         &self,
         key: &ObjectKey,
-        copies: Option<Copies>,
+        copies: Option<UndoCopies>,
         update: impl FnOnce(&mut ObjectRecord) -> T,
     ) -> Option<T> {
         let result = self.state.lock().update_object(key, copies, update);
@@ -238,18 +241,18 @@ impl RecordStore {
         let mut state = self.state.lock();
         if let Some(preview) = state.records.get_mut(id).and_then(|record| record.previews.get_mut(index)) {
             update(preview);
-            state.unsaved.insert(Row::Change(id.into()));
+            state.unsaved.insert(RowKey::Change(id.into()));
             self.announce();
         }
     }
 
     pub fn end_preview(&self, id: &str, index: usize, why: &str) {
         self.state.lock().end_preview(id, index, why);
-        self.has_unsettled.notify_one();
+        self.has_follow_ups.notify_one();
         self.announce();
     }
 
-    /// A diff holds an object's values, so only the commit's own caller gets it.
+    /// Drops the diffs of a record's errors. They hold an object's values, so only the commit's own caller gets them.
     pub fn forget_diffs(&self, id: &str) {
         for object in self.state.lock().records.get_mut(id).into_iter().flat_map(|record| &mut record.objects) {
             object.diff = None;
@@ -257,11 +260,15 @@ impl RecordStore {
     }
 }
 
-/// `None` if a row is missing or cannot be read.
+/// Returns `None` if one of the change's rows is missing or cannot be read.
 fn parse(row: ChangeRow) -> Option<CommitRecord> {
     let mut record: CommitRecord = serde_json::from_str(&row.json).ok()?;
     record.objects = row.objects.iter().map(|json| serde_json::from_str(json).ok()).collect::<Option<_>>()?;
     record.other_instance = Some(row.instance);
-    let has_its_previews = record.objects.iter().all(|object| object.preview < record.previews.len());
-    (has_its_previews && !record.previews.is_empty() && record.objects.len() == record.object_count).then_some(record)
+    let has_all_objects = record.objects.len() == record.object_count;
+    let has_all_previews = record.objects.iter().all(|object| object.preview < record.previews.len());
+    if !has_all_objects || !has_all_previews || record.previews.is_empty() {
+        return None;
+    }
+    Some(record)
 }

@@ -23,7 +23,7 @@ pub struct CommitRecord {
     pub summary: String,
     pub previews: Vec<PreviewRecord>,
     pub object_count: usize,
-    /// In the order of the previews. Each has its own row in the journal.
+    /// The objects are in the order of the previews. Each has its own row in the journal.
     #[serde(skip)]
     pub objects: Vec<ObjectRecord>,
     /// The other Kubetend process that updates this record. `None` if this process does.
@@ -85,7 +85,7 @@ pub struct ObjectKey {
 /// An object before and after its write. Without an answer from the server, `after` comes from the dry run.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Copies {
+pub struct UndoCopies {
     pub before: Option<Json>,
     pub after: Option<Json>,
     /// The `managedFields` entries that get their fields back.
@@ -99,7 +99,7 @@ impl ObjectRecord {
         matches!(self.outcome, Outcome::Waiting | Outcome::Sending)
     }
 
-    pub fn needs_settling(&self) -> bool {
+    pub fn needs_follow_up(&self) -> bool {
         self.deadline.is_some() || self.must_restore_managers
     }
 
@@ -108,7 +108,7 @@ impl ObjectRecord {
     }
 
     pub fn needs_copies(&self) -> bool {
-        self.outcome == Outcome::Sending || self.needs_settling() || self.can_be_undone()
+        self.outcome == Outcome::Sending || self.needs_follow_up() || self.can_be_undone()
     }
 
     pub fn set_made(&mut self, effect: Effect) {
@@ -119,7 +119,7 @@ impl ObjectRecord {
         self.undoable &= effect != Effect::Unchanged;
     }
 
-    /// Without an error, it was not sent since another failed.
+    /// Records that the write was not applied. `error` is `None` if it was not sent because another step failed.
     pub fn set_not_made(&mut self, mut error: Option<Error>) {
         self.outcome = Outcome::NotMade;
         self.diff = error.as_mut().and_then(|error| error.diff.take());
@@ -142,7 +142,7 @@ impl ObjectRecord {
         self.deadline = None;
     }
 
-    /// Why its answer was lost.
+    /// Returns why the answer was lost, which is the first part of the error's message.
     pub fn cause(&self) -> &str {
         self.error.as_ref().and_then(|error| error.message.split(UNKNOWN).next()).unwrap_or_default()
     }
@@ -160,14 +160,15 @@ impl CommitRecord {
     }
 
     pub fn is_finished(&self) -> bool {
-        !self.is_running() && !self.objects.iter().any(ObjectRecord::needs_settling)
+        !self.is_running() && !self.objects.iter().any(ObjectRecord::needs_follow_up)
     }
 
     pub fn objects_of(&self, preview: usize) -> impl Iterator<Item = &ObjectRecord> + Clone {
         self.objects.iter().filter(move |object| object.preview == preview)
     }
 
-    /// Nothing more is sent or followed for this preview. Returns the positions of the objects that this changes.
+    /// Records that nothing more is sent or followed for a preview. Returns the positions of the objects that this
+    /// changes.
     pub fn end_preview(&mut self, index: usize, why: &str) -> Vec<usize> {
         let mut changed = Vec::new();
         let mut error = Some(Error::stopped(format!("{why} before it was complete")));

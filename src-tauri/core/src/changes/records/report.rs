@@ -106,7 +106,7 @@ pub fn state<'a>(objects: impl Iterator<Item = &'a ObjectRecord> + Clone) -> Cha
     }
 }
 
-/// "only 2 of 3 objects went through".
+/// Returns a phrase such as "only 2 of 3 objects went through".
 pub fn tally<'a>(objects: impl Iterator<Item = &'a ObjectRecord> + Clone) -> String {
     let count = |outcome| objects.clone().filter(|object| object.outcome == outcome).count();
     let all = objects.clone().count();

@@ -10,32 +10,32 @@ use kubetend_common::{Error, Result};
 use kubetend_kubeconfig::Problem;
 use serde::Serialize;
 
-use super::{CommitRecord, Copies, ObjectKey, ObjectRecord};
+use super::{CommitRecord, ObjectKey, ObjectRecord, UndoCopies};
 use crate::{
     changes::{Outcome, secret},
-    journal::Write,
+    journal::RowWrite,
 };
 
 #[derive(Default)]
-pub struct State {
+pub struct RecordState {
     /// Oldest first.
     pub records: IndexMap<String, CommitRecord>,
-    pub unsaved: BTreeSet<Row>,
-    /// Those that are not saved yet, and those of Secrets, whose values never are.
-    pub copies: BTreeMap<ObjectKey, Arc<Copies>>,
+    pub unsaved: BTreeSet<RowKey>,
+    /// The copies that are not saved yet, and those of Secrets, whose values are never saved.
+    pub copies: BTreeMap<ObjectKey, Arc<UndoCopies>>,
     pub problem: Option<Problem>,
     pub is_loaded: bool,
 }
 
-/// A change's row sorts first, since the others refer to it.
+/// Names a row of the journal. A change's row sorts first, since the others refer to it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Row {
+pub enum RowKey {
     Change(String),
     Object(ObjectKey),
     Copies(ObjectKey),
 }
 
-impl Row {
+impl RowKey {
     pub fn record(&self) -> &str {
         match self {
             Self::Change(id) => id,
@@ -44,7 +44,7 @@ impl Row {
     }
 }
 
-impl State {
+impl RecordState {
     pub fn object(&self, key: &ObjectKey) -> Option<&ObjectRecord> {
         self.records.get(&key.record)?.objects.get(key.position)
     }
@@ -81,10 +81,9 @@ impl State {
     pub fn forget_replaced_drains(&mut self, id: &str) {
         let drained = |record: &CommitRecord, index: usize| {
             let preview = &record.previews[index];
-            preview
-                .drain
-                .and(record.objects_of(index).next())
-                .map(|it| (preview.cluster.clone(), it.address.name.clone()))
+            preview.drain?;
+            let cordon = record.objects_of(index).next()?;
+            Some((preview.cluster.clone(), cordon.address.name.clone()))
         };
         let Some(new) = self.records.get(id) else { return };
         let nodes: Vec<_> = (0..new.previews.len()).filter_map(|index| drained(new, index)).collect();
@@ -93,7 +92,7 @@ impl State {
                 let Some((cluster, node)) = drained(record, index) else { continue };
                 if nodes.iter().any(|(other, name)| other.is_same(&cluster) && *name == node) {
                     record.previews[index].drain = None;
-                    self.unsaved.insert(Row::Change(record.id.clone()));
+                    self.unsaved.insert(RowKey::Change(record.id.clone()));
                 }
             }
         }
@@ -102,22 +101,22 @@ impl State {
     pub fn update_object<T>(
         &mut self,
         key: &ObjectKey,
-        copies: Option<Copies>,
+        copies: Option<UndoCopies>,
         update: impl FnOnce(&mut ObjectRecord) -> T,
     ) -> Option<T> {
         let object = self.records.get_mut(&key.record)?.objects.get_mut(key.position)?;
         let had_copies = object.needs_copies();
         let result = update(object);
         let undone = object.undoes.clone().filter(|_| object.outcome == Outcome::Made);
-        self.unsaved.insert(Row::Object(key.clone()));
+        self.unsaved.insert(RowKey::Object(key.clone()));
         match copies {
             Some(copies) if object.needs_copies() => {
                 self.copies.insert(key.clone(), Arc::new(copies));
-                self.unsaved.insert(Row::Copies(key.clone()));
+                self.unsaved.insert(RowKey::Copies(key.clone()));
             }
             _ if had_copies && !object.needs_copies() => {
                 self.copies.remove(key);
-                self.unsaved.insert(Row::Copies(key.clone()));
+                self.unsaved.insert(RowKey::Copies(key.clone()));
             }
             _ => {}
         }
@@ -132,8 +131,8 @@ impl State {
     pub fn end_preview(&mut self, id: &str, index: usize, why: &str) {
         let Some(record) = self.records.get_mut(id) else { return };
         let changed = record.end_preview(index, why);
-        self.unsaved.extend(changed.into_iter().map(|position| Row::Object(record.key(position))));
-        self.unsaved.insert(Row::Change(id.into()));
+        self.unsaved.extend(changed.into_iter().map(|position| RowKey::Object(record.key(position))));
+        self.unsaved.insert(RowKey::Change(id.into()));
     }
 
     /// Takes over a record whose process has ended.
@@ -147,7 +146,7 @@ impl State {
 
     /// The journal's records replace those in memory, except where memory is ahead.
     pub fn merge(&mut self, loaded: Vec<CommitRecord>) {
-        let unsaved: BTreeSet<_> = self.unsaved.iter().map(Row::record).collect();
+        let unsaved: BTreeSet<_> = self.unsaved.iter().map(RowKey::record).collect();
         let is_ahead =
             |it: &CommitRecord| (it.other_instance.is_none() && it.is_running()) || unsaved.contains(it.id.as_str());
         let mut old = std::mem::take(&mut self.records);
@@ -163,23 +162,23 @@ impl State {
         self.copies.retain(|key, _| self.records.contains_key(&key.record));
     }
 
-    /// All that are in memory.
-    pub fn rows_of(&self, record: &CommitRecord) -> BTreeSet<Row> {
+    /// Returns the rows of a record whose content is in memory.
+    pub fn rows_of(&self, record: &CommitRecord) -> BTreeSet<RowKey> {
         let keys = (0..record.objects.len()).map(|position| record.key(position));
-        let copies = keys.clone().filter(|key| self.copies.contains_key(key)).map(Row::Copies);
-        keys.map(Row::Object).chain(copies).chain([Row::Change(record.id.clone())]).collect()
+        let copies = keys.clone().filter(|key| self.copies.contains_key(key)).map(RowKey::Copies);
+        keys.map(RowKey::Object).chain(copies).chain([RowKey::Change(record.id.clone())]).collect()
     }
 
-    pub fn take_unsaved(&mut self) -> (BTreeSet<Row>, Vec<Write>) {
+    pub fn take_unsaved(&mut self) -> (BTreeSet<RowKey>, Vec<RowWrite>) {
         let rows = std::mem::take(&mut self.unsaved);
         let writes = self.writes_for(&rows);
         (rows, writes)
     }
 
-    /// From then on they are read from the journal. A Secret's stay, since the journal lacks their values.
-    pub fn drop_saved_copies(&mut self, saved: BTreeSet<Row>) {
+    /// Frees the copies that the journal now has. A Secret's stay in memory, since the journal lacks their values.
+    pub fn drop_saved_copies(&mut self, saved: BTreeSet<RowKey>) {
         for row in saved {
-            if let Row::Copies(key) = &row
+            if let RowKey::Copies(key) = &row
                 && !self.unsaved.contains(&row)
                 && !self.is_secret(key)
             {
@@ -188,19 +187,20 @@ impl State {
         }
     }
 
-    pub fn writes_for(&self, rows: &BTreeSet<Row>) -> Vec<Write> {
+    pub fn writes_for(&self, rows: &BTreeSet<RowKey>) -> Vec<RowWrite> {
         rows.iter().filter_map(|row| self.write_for(row)).collect()
     }
 
-    fn write_for(&self, row: &Row) -> Option<Write> {
+    fn write_for(&self, row: &RowKey) -> Option<RowWrite> {
         let record = self.records.get(row.record())?;
         let change = record.id.clone();
         Some(match row {
-            Row::Change(_) => Write::Change { id: change, at: record.at, json: json(record) },
-            Row::Object(key) => Write::Object { change, position: key.position, json: json(self.object(key)?) },
-            Row::Copies(key) => {
-                let stored = |it: &Arc<Copies>| if self.is_secret(key) { json(&without_values(it)) } else { json(it) };
-                Write::Copies { change, position: key.position, json: self.copies.get(key).map(stored) }
+            RowKey::Change(_) => RowWrite::Change { id: change, at: record.at, json: json(record) },
+            RowKey::Object(key) => RowWrite::Object { change, position: key.position, json: json(self.object(key)?) },
+            RowKey::Copies(key) => {
+                let stored =
+                    |it: &Arc<UndoCopies>| if self.is_secret(key) { json(&without_values(it)) } else { json(it) };
+                RowWrite::Copies { change, position: key.position, json: self.copies.get(key).map(stored) }
             }
         })
     }
@@ -210,8 +210,8 @@ fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default()
 }
 
-fn without_values(copies: &Copies) -> Copies {
-    Copies {
+fn without_values(copies: &UndoCopies) -> UndoCopies {
+    UndoCopies {
         before: copies.before.as_ref().map(secret::without_values),
         after: copies.after.as_ref().map(secret::without_values),
         managers: copies.managers.clone(),

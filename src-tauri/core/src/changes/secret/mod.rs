@@ -1,4 +1,4 @@
-//! A Secret's values: hidden, or as plain text.
+//! Hides, reveals and encodes the values of a Secret.
 
 mod redact;
 mod versions;
@@ -6,6 +6,7 @@ mod versions;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use kubetend_kinds::{
     builtin::secret::SecretAnnotations,
+    resources::SECRETS,
     untyped::{set, text},
 };
 use serde_json::{Map, Value as Json};
@@ -17,7 +18,7 @@ pub const HIDDEN: &str = "<hidden>";
 const CHANGED: &str = "<hidden, and changed>";
 
 pub fn is_secret(address: &Address) -> bool {
-    address.is(&["secrets"])
+    address.is(&[SECRETS])
 }
 
 const DATA: &str = "/data";
@@ -31,7 +32,7 @@ fn entries<'a>(object: &'a Json, pointer: &str) -> impl Iterator<Item = (&'a Str
     object.pointer(pointer).and_then(Json::as_object).into_iter().flatten()
 }
 
-/// A value that is not the same in `earlier` says so.
+/// Replaces each value with a placeholder, which says whether the value differs from that in `earlier`.
 pub fn masked(object: &Json, earlier: Option<&Json>) -> Json {
     let versions = [Some(object), earlier].into_iter().flatten();
     let values = versions.flat_map(|it| entries(it, DATA).chain(entries(it, STRING_DATA)));
@@ -48,7 +49,7 @@ pub fn masked(object: &Json, earlier: Option<&Json>) -> Json {
     masked
 }
 
-/// For the journal: every annotation is hidden too.
+/// Hides every value and every annotation, so that the Secret can be written to the journal.
 pub fn without_values(object: &Json) -> Json {
     let mut object = object.clone();
     for pointer in VALUE_MAPS {
@@ -72,7 +73,7 @@ pub fn unmasked(masked: &Json, real: &Json) -> Json {
     object
 }
 
-/// A field that would be stored as the word that stands for its value.
+/// Returns the path of a field that still has the placeholder, which must not be stored as its value.
 pub fn still_hidden(object: &Json) -> Option<String> {
     let field = |pointer: &str| {
         let (key, _) = entries(object, pointer).find(|(_, value)| *value == HIDDEN)?;
@@ -85,9 +86,10 @@ pub fn decoded(value: &Json) -> Option<String> {
     String::from_utf8(BASE64_STANDARD.decode(value.as_str()?).ok()?).ok()
 }
 
-/// With the values that are text under `stringData`.
+/// Decodes the values that are text, and moves them to `stringData`.
 pub fn revealed(object: &Json) -> Json {
-    let (mut plain, mut binary) = (Map::new(), Map::new());
+    let mut plain = Map::new();
+    let mut binary = Map::new();
     for (key, value) in entries(object, DATA) {
         match decoded(value) {
             Some(text) => plain.insert(key.clone(), text.into()),
@@ -101,14 +103,18 @@ pub fn revealed(object: &Json) -> Json {
     object
 }
 
-/// With `stringData` moved into `data`. A value that is not text stays where it is, for the server to refuse.
+/// Moves a Secret's `stringData` into `data`, as the server does. A value that is not text stays, for the server to
+/// refuse.
 pub fn as_stored(address: &Address, object: &Json) -> Json {
     let mut stored = object.clone();
-    for (key, value) in entries(object, STRING_DATA).filter(|(_, value)| is_secret(address) && value.is_string()) {
+    if !is_secret(address) {
+        return stored;
+    }
+    for (key, value) in entries(object, STRING_DATA).filter(|(_, value)| value.is_string()) {
         set(&mut stored, &["data", key], Some(BASE64_STANDARD.encode(text(value)).into()));
         set(&mut stored, &["stringData", key], None);
     }
-    if is_secret(address) && entries(&stored, STRING_DATA).next().is_none() {
+    if entries(&stored, STRING_DATA).next().is_none() {
         set(&mut stored, &["stringData"], None);
     }
     stored

@@ -10,7 +10,7 @@ use super::{DATA, HIDDEN, STRING_DATA, decoded, entries, is_secret};
 use crate::changes::address::Address;
 
 /// Hiding a shorter value wherever it occurs would leave no message readable.
-const SHORTEST: usize = 4;
+const MIN_VALUE_LENGTH: usize = 4;
 
 pub struct Redactor {
     /// Longest first.
@@ -18,7 +18,8 @@ pub struct Redactor {
 }
 
 impl Redactor {
-    /// `versions` are those of the object at `address`. If that is no Secret, nothing is hidden.
+    /// Collects the values of `versions`, which are versions of the object at `address`. For any kind but a Secret,
+    /// there are none.
     pub fn new<'a>(address: &Address, versions: impl Iterator<Item = &'a Json>) -> Self {
         let mut values = Vec::new();
         for secret in versions.filter(|_| is_secret(address)) {
@@ -31,7 +32,7 @@ impl Redactor {
         values.extend(lines);
         // The reader knows the Secret's name and namespace. To hide one would tell that a value equals it.
         let title = address.title();
-        values.retain(|value| value.len() >= SHORTEST && !title.contains(value));
+        values.retain(|value| value.len() >= MIN_VALUE_LENGTH && !title.contains(value));
         values.sort_by_key(|value| Reverse(value.len()));
         Self { values }
     }
@@ -52,7 +53,7 @@ impl Redactor {
     }
 }
 
-/// False for the API server's own wording of "not found" and of an RBAC refusal.
+/// Returns false for the API server's own messages for "not found" and for an RBAC denial, which quote no value.
 fn may_quote_the_object(error: &Error) -> bool {
     let message = &error.message;
     let is_not_found = error.has_status(404) && message.ends_with("\" not found");

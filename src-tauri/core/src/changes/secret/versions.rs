@@ -17,16 +17,22 @@ use super::{VALUE_MAPS, entries};
 #[derive(Default)]
 pub struct SecretVersions {
     hasher: RandomState,
-    versions: Mutex<IndexMap<[String; 2], ValueHashes>>,
+    versions: Mutex<IndexMap<SecretVersion, ValueHashes>>,
 }
 
-/// By pointer and key.
+/// The hash of each value, by the JSON pointer of its map and its key in that map.
 type ValueHashes = HashMap<(&'static str, String), u64>;
 
 const MAX_VERSIONS: usize = 200;
 
-fn version_of(secret: &Json) -> [String; 2] {
-    ["uid", "resourceVersion"].map(|field| meta(secret, field).to_owned())
+#[derive(PartialEq, Eq, Hash)]
+struct SecretVersion {
+    uid: String,
+    resource_version: String,
+}
+
+fn version_of(secret: &Json) -> SecretVersion {
+    SecretVersion { uid: meta(secret, "uid").to_owned(), resource_version: meta(secret, "resourceVersion").to_owned() }
 }
 
 impl SecretVersions {
@@ -44,7 +50,7 @@ impl SecretVersions {
         }
     }
 
-    /// `now`, with only those values that are known to be the same in the version that `original` shows.
+    /// Returns `now` with only the values that are known not to have changed since `original` was read.
     pub fn unchanged_since(&self, original: &Json, now: &Json) -> Json {
         let mut unchanged = now.clone();
         if version_of(original) == version_of(now) {

@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 pub use self::spec::{PodSpec, PodTemplate, Taint};
 use self::{spec::is_token_volume, status::PodStatus};
 use crate::{
-    effects::{Loss, Subject, Update},
+    effects::{ChangeSubject, Loss, ObjectUpdate},
     health::{HealthIssue, ReportedStatus},
     meta::{ObjectMeta, StringMap},
     rules::Rules,
@@ -90,14 +90,14 @@ impl Rules for Pod {
         Some(&self.metadata.labels)
     }
 
-    fn update_losses(&self, update: &Update<'_>) -> Vec<Loss> {
+    fn update_losses(&self, update: &ObjectUpdate<'_>) -> Vec<Loss> {
         if !update.changes_spec_field("ephemeralContainers") {
             return Vec::new();
         }
         vec![Loss::new("A debug container cannot be taken out of its pod again.").preventing_undo()]
     }
 
-    fn deletion_loss(&self, Subject { title, .. }: &Subject, _: bool) -> Option<Loss> {
+    fn deletion_loss(&self, ChangeSubject { title, .. }: &ChangeSubject, _: bool) -> Option<Loss> {
         let Some(owner) = self.metadata.controller() else { return Some(lost_logs_and_files(title)) };
         let owner = format!("{} {}", owner.kind, owner.name);
         let message = format!("{title} does not come back. Its {owner} makes another if it needs one.");

@@ -216,7 +216,7 @@ pub fn is_token_volume(name: &str) -> bool {
 }
 
 impl PodSpec {
-    /// Returns them in the order in which they start.
+    /// Returns the containers in the order in which they start.
     pub fn init_and_regular_containers(&self) -> impl Iterator<Item = &Container> {
         self.init_containers.iter().chain(&self.containers)
     }

@@ -3,14 +3,14 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 
 /// The annotations in which tools are known to keep a value or a manifest.
-const KNOWN: [&str; 4] = [
+const SENSITIVE_KEYS: [&str; 4] = [
     "kubectl.kubernetes.io/last-applied-configuration",
     "openshift.io/token-secret.value",
     "banzaicloud.com/last-applied",
     "objectset.rio.cattle.io/applied",
 ];
 /// A shorter value, such as `admin`, occurs in annotations by chance.
-const SHORTEST: usize = 8;
+const MIN_VALUE_LENGTH: usize = 8;
 
 /// Judges the annotations of one Secret.
 pub struct SecretAnnotations {
@@ -24,7 +24,7 @@ impl SecretAnnotations {
         for value in given {
             let decoded = BASE64_STANDARD.decode(value).ok().and_then(|bytes| String::from_utf8(bytes).ok());
             let plain = decoded.as_deref().unwrap_or(value).trim();
-            if plain.len() >= SHORTEST {
+            if plain.len() >= MIN_VALUE_LENGTH {
                 values.extend([plain.to_owned(), value.to_owned()]);
             }
         }
@@ -32,7 +32,9 @@ impl SecretAnnotations {
     }
 
     pub fn is_sensitive(&self, key: &str, annotation: &str) -> bool {
-        KNOWN.contains(&key) || holds_manifest(annotation) || self.values.iter().any(|it| annotation.contains(it))
+        SENSITIVE_KEYS.contains(&key)
+            || holds_manifest(annotation)
+            || self.values.iter().any(|it| annotation.contains(it))
     }
 }
 

@@ -20,7 +20,7 @@ pub fn is_certificate_key(key: &str) -> bool {
     key.ends_with(".crt")
 }
 
-/// Takes a Secret that has its values.
+/// Parses the certificates under the keys that end in `.crt`. The Secret must still have its values.
 pub fn certificates(secret: &Json) -> Vec<Certificate> {
     let values = entries(&secret["data"]).filter(|(key, _)| is_certificate_key(key));
     values.filter_map(|(key, value)| parse_certificate(key, text(value))).collect()

@@ -12,7 +12,7 @@ pub use self::{
 };
 use super::config_map::{Keys, immutability_loss, summarize_keys_and_users};
 use crate::{
-    effects::{Loss, Update},
+    effects::{Loss, ObjectUpdate},
     health::Tone,
     rules::Rules,
     summary::SummaryBuilder,
@@ -38,7 +38,7 @@ impl Rules for Secret {
         }
     }
 
-    fn update_losses(&self, update: &Update<'_>) -> Vec<Loss> {
+    fn update_losses(&self, update: &ObjectUpdate<'_>) -> Vec<Loss> {
         immutability_loss(update, update.parse_before::<Self>().immutable, self.immutable)
     }
 }

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::{Workload, WorkloadKind};
-use crate::effects::{Loss, Update, is_lowered};
+use crate::effects::{Loss, ObjectUpdate, is_lowered};
 
-pub fn of_update(before: &Workload, after: &Workload, update: &Update<'_>) -> Vec<Loss> {
+pub fn of_update(before: &Workload, after: &Workload, update: &ObjectUpdate<'_>) -> Vec<Loss> {
     let subject = update.subject;
     let is_scaled_down = is_lowered(before.spec.replicas, after.spec.replicas);
     let has_rollouts = after.kind != WorkloadKind::ReplicaSet;

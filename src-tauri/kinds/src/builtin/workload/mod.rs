@@ -7,14 +7,14 @@ mod summary;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-pub use self::rollout::{Rollout, RolloutState, RolloutStatus};
+pub use self::rollout::{RolloutState, RolloutStatus, RolloutTrigger};
 use super::{
     claim::Claim,
     pod::{PodSpec, PodTemplate},
 };
 use crate::{
     Selector,
-    effects::{Loss, Subject, Update},
+    effects::{ChangeSubject, Loss, ObjectUpdate},
     health::{HealthIssue, Readiness, ReportedStatus, Tone},
     meta::{ObjectMeta, StringMap},
     parse,
@@ -28,7 +28,7 @@ pub(crate) enum WorkloadKind {
     Deployment,
     StatefulSet,
     DaemonSet,
-    /// Or a ReplicationController.
+    /// A ReplicationController counts as this too.
     ReplicaSet,
 }
 
@@ -134,7 +134,7 @@ impl Workload {
         self.kind == WorkloadKind::Deployment && is_behind
     }
 
-    /// Returns `default` if the spec has no replicas.
+    /// Returns `spec.replicas`, or `default` if that is unset or negative.
     fn replicas_or(&self, default: u64) -> u64 {
         self.spec.replicas.and_then(|replicas| replicas.try_into().ok()).unwrap_or(default)
     }
@@ -186,11 +186,11 @@ impl Rules for Workload {
         Some(self.spec.selector.clone())
     }
 
-    fn update_losses(&self, update: &Update<'_>) -> Vec<Loss> {
+    fn update_losses(&self, update: &ObjectUpdate<'_>) -> Vec<Loss> {
         losses::of_update(&Self::parse(self.kind, update.before), self, update)
     }
 
-    fn dependents_loss(&self, Subject { title, .. }: &Subject) -> Option<Loss> {
+    fn dependents_loss(&self, ChangeSubject { title, .. }: &ChangeSubject) -> Option<Loss> {
         if self.spec.persistent_volume_claim_retention_policy.when_deleted != "Delete" {
             return None;
         }
@@ -200,7 +200,7 @@ impl Rules for Workload {
         )
     }
 
-    fn deletion_loss(&self, Subject { title, .. }: &Subject, deletes_dependents: bool) -> Option<Loss> {
+    fn deletion_loss(&self, ChangeSubject { title, .. }: &ChangeSubject, deletes_dependents: bool) -> Option<Loss> {
         let message = if self.kind == WorkloadKind::ReplicaSet {
             format!("The pods of {title} and their logs are lost.")
         } else {

@@ -8,7 +8,7 @@ use crate::health::{Condition, ReportedStatus};
 const DEFAULT_DEADLINE_SECONDS: u64 = 600;
 
 /// What is known of the change that has started a rollout.
-pub struct Rollout<'a> {
+pub struct RolloutTrigger<'a> {
     /// Whether it changed the replicas, and not the template.
     pub is_scaling: bool,
     /// The `Progressing` condition from before the change. It can outlast the change by several syncs.
@@ -37,15 +37,15 @@ pub struct RolloutStatus {
 
 struct PodCounts {
     desired: u64,
-    /// Old and new ones.
+    /// This counts the pods of both the old and the new template.
     existing: u64,
     updated: u64,
     ready: u64,
 }
 
 impl Workload {
-    pub fn rollout_status(&self, reported: &ReportedStatus, rollout: &Rollout<'_>) -> RolloutStatus {
-        let PodCounts { desired, existing, updated, ready } = self.pod_counts(rollout);
+    pub fn rollout_status(&self, reported: &ReportedStatus, trigger: &RolloutTrigger<'_>) -> RolloutStatus {
+        let PodCounts { desired, existing, updated, ready } = self.pod_counts(trigger);
         if self.status.observed_generation.unwrap_or(0) < self.metadata.generation {
             let message = "Waiting for the controller".into();
             return RolloutStatus { state: RolloutState::Running, message, done: 0, total: desired };
@@ -55,7 +55,7 @@ impl Workload {
         let done = ready.saturating_sub(old).min(updated).min(desired);
         let status = |state, message: String| RolloutStatus { state, message, done, total: desired };
 
-        if let Some(missed) = self.missed_deadline(reported, rollout) {
+        if let Some(missed) = self.missed_deadline(reported, trigger) {
             return status(RolloutState::Failed, missed.message.clone());
         }
         if let Some(refusal) = reported.conditions().find(|condition| condition.reason == "FailedCreate") {
@@ -64,7 +64,7 @@ impl Workload {
         let strategy = &self.spec.update_strategy;
         let to_update = desired.saturating_sub(strategy.rolling_update.partition.unwrap_or(0));
         if updated < to_update {
-            return if self.spec.paused && !rollout.is_scaling {
+            return if self.spec.paused && !trigger.is_scaling {
                 status(RolloutState::Stopped, "It is paused".into())
             } else if strategy.r#type == "OnDelete" {
                 status(RolloutState::Stopped, "Each pod is updated when it is deleted".into())
@@ -83,7 +83,7 @@ impl Workload {
         RolloutStatus { state: RolloutState::Complete, message: "Rolled out".into(), done: desired, total: desired }
     }
 
-    fn pod_counts(&self, rollout: &Rollout<'_>) -> PodCounts {
+    fn pod_counts(&self, trigger: &RolloutTrigger<'_>) -> PodCounts {
         let status = &self.status;
         let (desired, ready) = match self.kind {
             WorkloadKind::DaemonSet => (status.desired_number_scheduled, status.number_available),
@@ -92,15 +92,15 @@ impl Workload {
         };
         // A paused Deployment is scaled all the same, with the pods that it has.
         let updated =
-            if rollout.is_scaling && self.spec.paused { status.replicas } else { self.updated().unwrap_or(0) };
+            if trigger.is_scaling && self.spec.paused { status.replicas } else { self.updated().unwrap_or(0) };
         PodCounts { desired, existing: status.replicas, updated, ready }
     }
 
     /// Returns the condition that reports a missed deadline, unless it is left over from an earlier rollout.
-    fn missed_deadline<'a>(&self, reported: &'a ReportedStatus, rollout: &Rollout<'_>) -> Option<&'a Condition> {
+    fn missed_deadline<'a>(&self, reported: &'a ReportedStatus, trigger: &RolloutTrigger<'_>) -> Option<&'a Condition> {
         let missed = reported.condition("Progressing").filter(|it| it.reason == "ProgressDeadlineExceeded")?;
         let deadline = Duration::from_secs(self.spec.progress_deadline_seconds.unwrap_or(DEFAULT_DEADLINE_SECONDS));
-        let is_left_over = rollout.old_condition == Some(missed) && rollout.elapsed <= deadline;
+        let is_left_over = trigger.old_condition == Some(missed) && trigger.elapsed <= deadline;
         (!is_left_over).then_some(missed)
     }
 }
@@ -110,13 +110,13 @@ mod tests {
     use super::{RolloutState::*, *};
     use crate::{Object, fixtures::yaml, resources::*};
 
-    fn status(resource: &str, text: &str, rollout: &Rollout<'_>) -> (RolloutState, String) {
+    fn status(resource: &str, text: &str, trigger: &RolloutTrigger<'_>) -> (RolloutState, String) {
         let object = Object::parse(resource, &yaml(text));
-        let status = object.as_kind::<Workload>().unwrap().rollout_status(&object.reported, rollout);
+        let status = object.as_kind::<Workload>().unwrap().rollout_status(&object.reported, trigger);
         (status.state, status.message)
     }
 
-    const NEW: Rollout<'_> = Rollout { is_scaling: false, old_condition: None, elapsed: Duration::ZERO };
+    const NEW: RolloutTrigger<'_> = RolloutTrigger { is_scaling: false, old_condition: None, elapsed: Duration::ZERO };
 
     #[test]
     fn a_rollout_is_complete_only_when_every_pod_is_new_and_ready() {
@@ -167,8 +167,8 @@ mod tests {
         let before = Object::parse(DEPLOYMENTS, &yaml(text));
         let old_condition = before.reported.condition("Progressing");
         assert_eq!(status(DEPLOYMENTS, text, &NEW).0, Failed);
-        assert_eq!(status(DEPLOYMENTS, text, &Rollout { old_condition, ..NEW }).0, Running);
+        assert_eq!(status(DEPLOYMENTS, text, &RolloutTrigger { old_condition, ..NEW }).0, Running);
         let elapsed = Duration::from_secs(601);
-        assert_eq!(status(DEPLOYMENTS, text, &Rollout { old_condition, elapsed, ..NEW }).0, Failed);
+        assert_eq!(status(DEPLOYMENTS, text, &RolloutTrigger { old_condition, elapsed, ..NEW }).0, Failed);
     }
 }

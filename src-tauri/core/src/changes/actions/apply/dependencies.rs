@@ -1,7 +1,7 @@
-//! A dry run does not see the other objects of the same text. This tells when that is why it was refused.
+//! Recognises a dry run that failed only because it needs another object of the same apply, which does not exist yet.
 
 use kubetend_common::{Error, ErrorCode};
-use kubetend_kinds::resources::CRDS;
+use kubetend_kinds::resources::{CRDS, LIMIT_RANGES, NAMESPACES, RESOURCE_QUOTAS};
 
 use crate::changes::{Effect, address::Address, plan::PreviewedStep};
 
@@ -22,14 +22,14 @@ fn removes_cause(other: &Address, effect: Effect, address: &Address, error: &Err
         CRDS if other.name == address.kind.resource => {
             matches!(error.code, ErrorCode::NotFound | ErrorCode::InvalidArgument)
         }
-        "resourcequotas" if is_forbidden_by(&["quota"]) => true,
-        "limitranges" if is_forbidden_by(&["quota", "usage per"]) => true,
-        "namespaces" if is_forbidden_by(&["podsecurity"]) => address.namespace.as_ref() == Some(&other.name),
+        RESOURCE_QUOTAS if is_forbidden_by(&["quota"]) => true,
+        LIMIT_RANGES if is_forbidden_by(&["quota", "usage per"]) => true,
+        NAMESPACES if is_forbidden_by(&["podsecurity"]) => address.namespace.as_ref() == Some(&other.name),
         _ => effect == Effect::Created && says_missing(&message, other),
     }
 }
 
-/// `message` is in lower case.
+/// Returns whether the server's `message`, in lower case, says that `object` does not exist.
 fn says_missing(message: &str, object: &Address) -> bool {
     let name = object.name.to_lowercase();
     let kind = object.kind.kind.to_lowercase();

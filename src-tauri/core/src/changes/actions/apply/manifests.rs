@@ -1,4 +1,4 @@
-//! From the documents of a text to the objects that they name, in the order in which they are applied.
+//! Finds the object that each YAML document names, and sorts the documents into the order in which they are applied.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use kubetend_client::Kind;
 use kubetend_common::{ErrorCode, Result};
 use kubetend_kinds::{
-    resources::CRDS,
+    resources::{CRDS, NAMESPACES, PRIORITY_CLASSES, RUNTIME_CLASSES, SERVICE_ACCOUNTS},
     untyped::{list, meta, text},
 };
 use kubetend_kubeconfig::yaml::Document;
@@ -21,18 +21,18 @@ use crate::changes::{
     secret,
 };
 
-/// The server refuses an object that names one of these before it exists.
-const FIRST: [&[&str]; 2] =
-    [&["namespaces", CRDS], &["priorityclasses.scheduling.k8s.io", "runtimeclasses.node.k8s.io", "serviceaccounts"]];
+/// These resources are applied first, group by group, because the server refuses an object that names a missing one.
+const APPLIED_FIRST: [&[&str]; 2] = [&[NAMESPACES, CRDS], &[PRIORITY_CLASSES, RUNTIME_CLASSES, SERVICE_ACCOUNTS]];
 
 pub struct Manifest {
     pub address: Address,
     pub source: Arc<Document>,
-    /// Where the object is now, if the text defines its version, which may not be served yet.
+    /// The same object in a version that the server serves now. It is set if a CRD in the text defines the manifest's
+    /// version, which may not be served yet.
     pub in_served_version: Option<Address>,
 }
 
-/// With `namespace`, every object must be in that one, as with kubectl's `--namespace`.
+/// Resolves and sorts the documents. If `namespace` is given, every object must be in it, as with kubectl.
 pub async fn read(
     planner: &Planner,
     documents: Vec<Document>,
@@ -45,11 +45,16 @@ pub async fn read(
         served = kinds_since(Some(Instant::now())).await?;
     }
     let defined: Vec<_> = documents.iter().flat_map(|document| defined_by(&document.json)).collect();
-    let reader = Reader { served: &served.kinds, defined: &defined, namespace, default: &planner.default_namespace };
+    let resolver = ManifestResolver {
+        served: &served.kinds,
+        defined: &defined,
+        namespace,
+        default_namespace: &planner.default_namespace,
+    };
 
     let mut manifests = IndexMap::new();
     for document in documents {
-        let manifest = reader.manifest(document)?;
+        let manifest = resolver.resolve(document)?;
         planner.check_scope(&manifest.address)?;
         let line = manifest.source.line();
         let key = (manifest.address.argument(), manifest.address.namespace.clone());
@@ -60,20 +65,21 @@ pub async fn read(
         }
     }
     let mut manifests: Vec<_> = manifests.into_values().collect();
-    manifests.sort_by_key(|it| FIRST.iter().position(|kinds| it.address.is(kinds)).unwrap_or(FIRST.len()));
+    manifests
+        .sort_by_key(|it| APPLIED_FIRST.iter().position(|kinds| it.address.is(kinds)).unwrap_or(APPLIED_FIRST.len()));
     Ok(manifests)
 }
 
-struct Reader<'a> {
+struct ManifestResolver<'a> {
     served: &'a [Kind],
-    /// By the CRDs of the text, once for each version.
+    /// The kinds that the CRDs in the text define, once for each version.
     defined: &'a [Kind],
     namespace: Option<&'a str>,
-    default: &'a str,
+    default_namespace: &'a str,
 }
 
-impl Reader<'_> {
-    fn manifest(&self, document: Document) -> Result<Manifest> {
+impl ManifestResolver<'_> {
+    fn resolve(&self, document: Document) -> Result<Manifest> {
         check_header(&document)?;
         let json = &document.json;
         let refuse = |field: &str, cause: String| at_line(document.line_of(field), field, cause);
@@ -89,15 +95,20 @@ impl Reader<'_> {
         let served = served.filter(|served| defined.is_some() && served.version != kind.version);
 
         let own = Some(meta(json, "namespace")).filter(|own| !own.is_empty() && kind.namespaced);
-        if let Some((own, asked)) = own.zip(self.namespace).filter(|(own, asked)| own != asked) {
+        if let Some(own) = own
+            && let Some(asked) = self.namespace
+            && own != asked
+        {
             let cause =
                 format!("the object's namespace \"{own}\" does not match the namespace \"{asked}\" to apply it to");
             return Err(refuse("metadata.namespace", cause));
         }
-        let namespace = own.or(self.namespace).unwrap_or(self.default);
+        let namespace = own.or(self.namespace).unwrap_or(self.default_namespace);
         let address =
             Address::new(kind, namespace, meta(json, "name")).map_err(|it| refuse("metadata.name", it.message))?;
-        if let Some(field) = secret::still_hidden(json).filter(|_| secret::is_secret(&address)) {
+        if secret::is_secret(&address)
+            && let Some(field) = secret::still_hidden(json)
+        {
             return Err(refuse(&field, format!("{field} is {}, which is not its value", secret::HIDDEN)));
         }
         let in_served_version = served.map(|kind| Address { kind, ..address.clone() });
@@ -121,6 +132,7 @@ fn check_header(document: &Document) -> Result<()> {
     Ok(())
 }
 
+/// Returns a kind for each version of a CRD, and none for any other object.
 fn defined_by(crd: &Json) -> Vec<Kind> {
     if crd["kind"] != "CustomResourceDefinition" {
         return Vec::new();

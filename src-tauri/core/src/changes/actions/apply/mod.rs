@@ -18,7 +18,7 @@ use crate::changes::{
     plan::{Plan, PreviewedStep},
     planner::Planner,
     secret,
-    step::{Operation, Step},
+    step::{Operation, PlannedStep},
 };
 
 const MAX_OBJECTS: usize = 1000;
@@ -26,7 +26,7 @@ const DRY_RUNS_AT_A_TIME: usize = 8;
 
 /// A step that the server has refused, or cannot try yet.
 struct Refused {
-    step: Step,
+    step: PlannedStep,
     found: Option<Json>,
     error: Error,
 }
@@ -66,7 +66,7 @@ pub async fn plan(planner: &Planner, manifests: Manifests) -> Result<Plan> {
             Err(refused) => errors.push(with_line(*refused)),
         }
     }
-    if errors.is_empty() { Ok(plan) } else { Err(together(errors)) }
+    if errors.is_empty() { Ok(plan) } else { Err(combine_errors(errors)) }
 }
 
 async fn try_manifest(planner: &Planner, manifest: Manifest, force: bool) -> Result<PreviewedStep, Box<Refused>> {
@@ -80,7 +80,7 @@ async fn try_manifest(planner: &Planner, manifest: Manifest, force: bool) -> Res
         (read, _) => read,
     };
     let found = read.as_ref().ok().cloned().flatten();
-    let step = Step { source: Some(source), ..Step::new(address, found.as_ref(), operation) };
+    let step = PlannedStep { source: Some(source), ..PlannedStep::new(address, found.as_ref(), operation) };
     let tried = match read {
         Ok(found) => planner.preview(step.clone(), found).await,
         Err(error) => Err(error),
@@ -88,7 +88,7 @@ async fn try_manifest(planner: &Planner, manifest: Manifest, force: bool) -> Res
     tried.map_err(|error| Box::new(Refused { step, found, error }))
 }
 
-/// For a step that has no dry run: the manifest, merged into what other managers own of the object.
+/// Previews a step that the server cannot dry-run yet, by merging the manifest into the fields that other managers own.
 async fn estimate(planner: &Planner, refused: Refused) -> Result<PreviewedStep> {
     let Refused { step, found, .. } = refused;
     let mut after = found.as_ref().map(without_applied_fields).unwrap_or_default();
@@ -100,9 +100,9 @@ async fn estimate(planner: &Planner, refused: Refused) -> Result<PreviewedStep> 
     planner.assess(step, pair, false).await
 }
 
-/// A refusal that names no field points at its object.
+/// Returns the step's error. If that names no field, it gets the line on which the object begins.
 fn with_line(refused: Refused) -> Error {
-    let Refused { step: Step { address, source, .. }, mut error, .. } = refused;
+    let Refused { step: PlannedStep { address, source, .. }, mut error, .. } = refused;
     let Some(source) = source else { return error };
     // The server's 404 for a path that it does not have names no object.
     if error.has_status(404) && !error.message.contains('"') {
@@ -118,8 +118,9 @@ fn with_line(refused: Refused) -> Error {
     error
 }
 
-/// It is a field manager's conflict only if forcing would settle all of it.
-fn together(mut errors: Vec<Error>) -> Error {
+/// Combines the errors into one. Its code is `FieldOwned` only if all have that code, so that forcing would fix them
+/// all.
+fn combine_errors(mut errors: Vec<Error>) -> Error {
     errors.sort_by_key(|error| error.code == ErrorCode::FieldOwned);
     let mut all = errors.remove(0);
     if !errors.is_empty() {

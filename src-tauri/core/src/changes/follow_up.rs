@@ -9,37 +9,39 @@ use kubetend_connections::registry::Registry;
 use tokio::time::timeout;
 
 use super::{
-    client::Client,
+    client::ChangeClient,
     contexts::ContextFinder,
+    lost_writes,
     records::{ObjectKey, ObjectRecord, PreviewRecord, RecordStore},
-    restore_managers, unknown,
+    restore_managers,
 };
 use crate::policy::Policy;
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
-struct Unsettled {
+/// An object whose outcome is still to be checked, or whose managers are still to be restored.
+struct FollowUp {
     key: ObjectKey,
     preview: PreviewRecord,
     object: ObjectRecord,
 }
 
 /// Runs for as long as the registry does. It starts no login, and leaves alone a context that was stopped by hand.
-pub async fn keep_settling(registry: Arc<Registry>, records: Arc<RecordStore>, policy: Policy) {
+pub async fn run_follow_ups(registry: Arc<Registry>, records: Arc<RecordStore>, policy: Policy) {
     records.open().await;
     let mut pause = FIRST_PAUSE;
     loop {
-        let unsettled = unsettled(&records);
-        if unsettled.is_empty() {
-            records.has_unsettled.notified().await;
+        let follow_ups = pending_follow_ups(&records);
+        if follow_ups.is_empty() {
+            records.has_follow_ups.notified().await;
             pause = FIRST_PAUSE;
             continue;
         }
-        let has_deadline_ahead = unsettled.iter().any(|it| it.object.deadline.is_some_and(|at| at > now_ms()));
+        let has_deadline_ahead = follow_ups.iter().any(|it| it.object.deadline.is_some_and(|at| at > now_ms()));
         let mut finder = ContextFinder::new(registry.snapshot(), &policy);
         let mut by_context: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for it in unsettled {
+        for it in follow_ups {
             let Some(context) = finder.of_preview(&it.preview).filter(|context| !policy.is_stopped(context)) else {
                 continue;
             };
@@ -48,43 +50,43 @@ pub async fn keep_settling(registry: Arc<Registry>, records: Arc<RecordStore>, p
                 by_context.entry(context).or_default().push(it);
             }
         }
-        join_all(by_context.into_iter().map(|(context, all)| settle_in(&registry, &records, &policy, context, all)))
+        join_all(by_context.into_iter().map(|(context, all)| follow_up_in(&registry, &records, &policy, context, all)))
             .await;
 
         pause = if has_deadline_ahead { FIRST_PAUSE } else { LONGEST_PAUSE.min(pause * 2) };
-        timeout(pause, records.has_unsettled.notified()).await.ok();
+        timeout(pause, records.has_follow_ups.notified()).await.ok();
     }
 }
 
-fn unsettled(records: &RecordStore) -> Vec<Unsettled> {
-    let by_record = records.map(|record| {
-        let objects = record.objects.iter().enumerate().filter(|(_, object)| object.needs_settling());
-        let unsettled = objects.map(|(position, object)| Unsettled {
+fn pending_follow_ups(records: &RecordStore) -> Vec<FollowUp> {
+    let by_record = records.filter_map(|record| {
+        let objects = record.objects.iter().enumerate().filter(|(_, object)| object.needs_follow_up());
+        let follow_ups = objects.map(|(position, object)| FollowUp {
             key: record.key(position),
             preview: record.previews[object.preview].clone(),
             object: object.clone(),
         });
-        record.other_instance.is_none().then(|| unsettled.collect::<Vec<_>>())
+        record.other_instance.is_none().then(|| follow_ups.collect::<Vec<_>>())
     });
     by_record.into_iter().flatten().collect()
 }
 
-/// After a failure, the next pass tries again.
-async fn settle_in(
+/// Does the follow-ups of one context. After a failure, the next pass tries again.
+async fn follow_up_in(
     registry: &Registry,
     records: &Arc<RecordStore>,
     policy: &Policy,
     context: String,
-    all: Vec<Unsettled>,
+    all: Vec<FollowUp>,
 ) {
     let Ok(cluster) = registry.cluster(&context) else { return };
     let records = records.clone();
     let policy = policy.clone();
     let work = |session| async move {
-        let client = Client::new(&context, policy, session).await?;
-        for Unsettled { key, object, .. } in all.iter().filter(|it| it.preview.cluster.is_same(&client.cluster)) {
+        let client = ChangeClient::new(&context, policy, session).await?;
+        for FollowUp { key, object, .. } in all.iter().filter(|it| it.preview.cluster.is_same(&client.cluster)) {
             if object.deadline.is_some() {
-                unknown::check(&client, &records, key).await.ok();
+                lost_writes::check(&client, &records, key).await.ok();
             } else if let Ok(copies) = records.copies(key).await {
                 restore_managers::restore(&client, &records, key, &copies.managers, None).await;
             }

@@ -1,18 +1,18 @@
 //! The kinds of which Kubetend knows only what their deletion loses.
 
 use crate::{
-    effects::{Loss, Subject},
+    effects::{ChangeSubject, Loss},
     rules::Rules,
 };
 
 pub struct Namespace;
 
 impl Rules for Namespace {
-    fn creation_loss(&self, subject: &Subject) -> Option<Loss> {
+    fn creation_loss(&self, subject: &ChangeSubject) -> Option<Loss> {
         Some(Loss::never_deleted_by_undo(subject))
     }
 
-    fn data_loss(&self, subject: &Subject) -> Option<Loss> {
+    fn data_loss(&self, subject: &ChangeSubject) -> Option<Loss> {
         let message = format!("Everything in the namespace {} is deleted with it, for good.", subject.name);
         Some(Loss::new(message).needing_name().preventing_undo())
     }
@@ -21,7 +21,7 @@ impl Rules for Namespace {
 pub struct CertificateSigningRequest;
 
 impl Rules for CertificateSigningRequest {
-    fn deletion_loss(&self, Subject { title, .. }: &Subject, _: bool) -> Option<Loss> {
+    fn deletion_loss(&self, ChangeSubject { title, .. }: &ChangeSubject, _: bool) -> Option<Loss> {
         Some(Loss::new(format!("The approval and the certificate of {title} are lost.")))
     }
 }
@@ -29,7 +29,7 @@ impl Rules for CertificateSigningRequest {
 pub struct ResourceClaim;
 
 impl Rules for ResourceClaim {
-    fn deletion_loss(&self, Subject { title, .. }: &Subject, _: bool) -> Option<Loss> {
+    fn deletion_loss(&self, ChangeSubject { title, .. }: &ChangeSubject, _: bool) -> Option<Loss> {
         Some(Loss::new(format!("The devices of {title} are released, and may go to another claim.")))
     }
 }
@@ -37,7 +37,7 @@ impl Rules for ResourceClaim {
 pub struct VolumeAttachment;
 
 impl Rules for VolumeAttachment {
-    fn deletion_loss(&self, Subject { title, .. }: &Subject, _: bool) -> Option<Loss> {
+    fn deletion_loss(&self, ChangeSubject { title, .. }: &ChangeSubject, _: bool) -> Option<Loss> {
         Some(Loss::new(format!("The volume of {title} is detached from its node, even while a pod writes to it.")))
     }
 }
