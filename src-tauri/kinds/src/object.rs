@@ -69,6 +69,12 @@ impl Object {
         self.rules.pod_selector()?.to_query()
     }
 
+    /// Returns whether this object is the controller of `pod`, or a Deployment whose ReplicaSet is.
+    pub fn controls(&self, pod: &Self) -> bool {
+        let controller = builtin::workload::controller_of(&pod.metadata);
+        controller.is_some_and(|controller| controller.kind == self.kind && controller.name == self.metadata.name)
+    }
+
     /// Returns the ConfigMaps, Secrets, claims and Services that the object names.
     pub fn references(&self) -> Vec<Reference> {
         let mut references = References::default();

@@ -3,6 +3,7 @@
 use kubetend_client::{Session, escape};
 use kubetend_common::Result;
 use kubetend_kinds::{
+    Selector, parse,
     resources::{DEPLOYMENTS, WORKLOADS},
     untyped::{controller, list, meta, set, text, time},
 };
@@ -90,12 +91,10 @@ impl WorkloadRevision {
     }
 }
 
-/// Returns a workload's `matchLabels` as an escaped label selector. It ignores `matchExpressions`, so it may match
-/// objects that are not the workload's.
+/// Returns a workload's selector, escaped for a query. It may match objects that are not the workload's.
 pub(super) fn selector(workload: &Json) -> String {
-    let labels = workload["spec"]["selector"]["matchLabels"].as_object().into_iter().flatten();
-    let terms: Vec<_> = labels.map(|(key, value)| format!("{key}={}", text(value))).collect();
-    escape(&terms.join(",")).to_string()
+    let selector: Selector = parse(&workload["spec"]["selector"]);
+    escape(&selector.to_query().unwrap_or_default()).to_string()
 }
 
 /// Lists the revisions that the workload owns, newest first.

@@ -112,7 +112,9 @@ fn is_final(error: &Error) -> bool {
 async fn blocked_pod(client: &ChangeClient, address: &Address, workload: &Json) -> Option<String> {
     let collection = address.path_in_same_namespace("/api/v1", PODS);
     let pods = client.list(&format!("{collection}?limit=50&labelSelector={}", selector(workload))).await.ok()?;
-    let newest = Object::parse(PODS, pods.iter().rev().max_by_key(|pod| meta(pod, "creationTimestamp"))?);
+    let workload = Object::parse(&address.kind.resource, workload);
+    let own_pods = pods.iter().map(|pod| Object::parse(PODS, pod)).filter(|pod| workload.controls(pod));
+    let newest = own_pods.rev().max_by_key(|pod| pod.metadata.creation_timestamp.ms())?;
     let reason = newest.as_kind::<Pod>()?.blocking_reason(&newest.reported)?;
     Some(format!("{} has {reason}", newest.metadata.name))
 }

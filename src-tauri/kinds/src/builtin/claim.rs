@@ -52,7 +52,7 @@ impl Rules for Claim {
             let issue = HealthIssue::new(Tone::Warning, "has been given no volume", "");
             return Some(issue.with_grace_period(&self.metadata.creation_timestamp, STARTUP_GRACE_MS));
         }
-        self.status.issue()
+        (self.status.phase == "Lost").then(|| HealthIssue::new(Tone::Bad, "has lost its volume", &self.status.message))
     }
 
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {

@@ -29,3 +29,9 @@ object:
   status: { phase: Pending }
 issue: 'Warning: has been given no volume'
 health: 'Warning: It has been given no volume'
+---
+name: A claim whose volume is gone
+resource: persistentvolumeclaims
+object: { status: { phase: Lost } }
+issue: 'Bad: has lost its volume'
+health: 'Bad: It has lost its volume'

@@ -1,4 +1,4 @@
-name: A ConfigMap lists its workload, and not that workload's pods
+name: A ConfigMap lists its workloads, and not their pods
 resource: configmaps
 object: { immutable: true, data: { a: b }, binaryData: { c: ZA== } }
 cluster:
@@ -7,8 +7,29 @@ cluster:
       metadata: { name: report }
       spec:
         jobTemplate: { spec: { template: { spec: { containers: [{ envFrom: [{ configMapRef: { name: web } }] }] } } } }
+  deployments.apps:
+    - { kind: Deployment, spec: { template: { spec: { volumes: [{ configMap: { name: web } }] } } } }
   pods:
-    - metadata: { name: web-1, ownerReferences: [{ kind: ReplicaSet, controller: true }] }
-      spec: { containers: [], volumes: [{ configMap: { name: web } }] }
-health: 'Plain: It has 2 keys, and is used by 1 object'
-facts: ['Immutable: true', 'Used by / report: CronJob']
+    - metadata:
+        name: web-abc-1
+        labels: { pod-template-hash: abc }
+        ownerReferences: [{ kind: ReplicaSet, name: web-abc, controller: true }]
+      spec: { volumes: [{ configMap: { name: web } }] }
+health: 'Plain: It has 2 keys, and is used by 2 objects'
+facts: ['Immutable: true', 'Used by / report: CronJob', 'Used by / web: scaled to zero']
+---
+name: A ConfigMap is in use if only a Deployment's old pod, or a bare ReplicaSet's pod, refers to it
+resource: configmaps
+object: { metadata: { name: old } }
+cluster:
+  deployments.apps:
+    - { kind: Deployment, spec: { template: { spec: { volumes: [{ configMap: { name: new } }] } } } }
+  pods:
+    - metadata:
+        name: web-abc-1
+        labels: { pod-template-hash: abc }
+        ownerReferences: [{ kind: ReplicaSet, name: web-abc, controller: true }]
+      spec: { volumes: [{ configMap: { name: old } }] }
+    - metadata: { name: bare-1, ownerReferences: [{ kind: ReplicaSet, name: bare, controller: true }] }
+      spec: { volumes: [{ configMap: { name: old } }] }
+health: 'Plain: It has 0 keys, and is used by 2 objects'

@@ -7,6 +7,7 @@ use super::{
     pod::{PodSpec, PodTemplate},
 };
 use crate::{
+    Object,
     effects::{ChangeSubject, Loss, ObjectUpdate, is_lowered},
     health::Tone,
     meta::{StringMap, Time},
@@ -61,15 +62,14 @@ impl Rules for CronJob {
         // A Job has its CronJob's uid in its owner reference.
         let mut jobs = summary.list_mentioning(JOBS, &summary.object.metadata.uid);
         jobs.objects.sort_by(|a, b| b.metadata.creation_timestamp.cmp(&a.metadata.creation_timestamp));
-        let rows: Vec<_> = jobs.objects.iter().map(|job| summary.row(job)).collect();
-        let last_finished = rows.iter().find(|row| row.tone != Tone::Plain);
-        match last_finished {
-            _ if self.spec.suspend => summary.set_health(Tone::Done, "It is suspended"),
-            Some(job) if job.tone == Tone::Done => summary.set_health(Tone::Good, "Its last Job has completed"),
-            Some(job) => summary.set_health(job.tone, format!("Its last Job, {}, {}", job.name, job.value)),
-            None if jobs.is_complete => summary.set_health(Tone::Plain, "It has no finished Job"),
-            None => {}
+        if self.spec.suspend {
+            summary.set_health(Tone::Done, "It is suspended");
+        } else if let Some((tone, sentence)) = jobs.objects.iter().find_map(describe_if_finished) {
+            summary.set_health(tone, sentence);
+        } else if jobs.is_complete {
+            summary.set_health(Tone::Plain, "It has no finished Job");
         }
+        let rows = jobs.objects.iter().map(|job| summary.row(job)).collect();
         summary.add_list("Jobs", rows, None);
         self.pod_template().summarize(summary);
     }
@@ -92,4 +92,12 @@ impl Rules for CronJob {
     fn deletion_loss(&self, ChangeSubject { title, .. }: &ChangeSubject, deletes_dependents: bool) -> Option<Loss> {
         deletes_dependents.then(|| Loss::new(format!("The Jobs of {title} and their logs are lost.")))
     }
+}
+
+/// Goes by the Job's result, also while the Job is being deleted.
+fn describe_if_finished(job: &Object) -> Option<(Tone, String)> {
+    if let Some(failure) = job.rules.issue(&job.reported) {
+        return Some((failure.tone, format!("Its last Job, {}, {}", job.metadata.name, failure.cause)));
+    }
+    job.rules.has_succeeded().then(|| (Tone::Good, "Its last Job has completed".into()))
 }

@@ -27,3 +27,12 @@ name: A suspended CronJob
 resource: cronjobs.batch
 object: { spec: { suspend: true } }
 health: 'Done: It is suspended'
+---
+name: A failed Job that is being deleted has not completed
+resource: cronjobs.batch
+object: { metadata: { uid: u1 } }
+cluster:
+  jobs.batch:
+    - metadata: { name: last, deletionTimestamp: '2030-01-01T11:59:59Z', ownerReferences: [{ uid: u1 }] }
+      status: { conditions: [{ type: Failed, status: 'True' }] }
+health: 'Bad: Its last Job, last, has failed'

@@ -38,17 +38,12 @@ struct VolumeSpec {
 #[derive(Default, Deserialize)]
 pub struct StorageStatus {
     pub phase: String,
-    message: String,
+    pub message: String,
     /// Only a claim has this.
     pub capacity: StringMap,
 }
 
 impl StorageStatus {
-    pub fn issue(&self) -> Option<HealthIssue> {
-        let is_lost = matches!(self.phase.as_str(), "Lost" | "Failed");
-        is_lost.then(|| HealthIssue::new(Tone::Bad, "has lost its volume", &self.message))
-    }
-
     pub fn set_health(&self, summary: &mut SummaryBuilder<'_>, capacity: &StringMap) {
         let size = format_if_set(", with {}", &capacity.get("storage"));
         match self.phase.as_str() {
@@ -68,7 +63,8 @@ impl PersistentVolume {
 
 impl Rules for PersistentVolume {
     fn issue(&self, _: &ReportedStatus) -> Option<HealthIssue> {
-        self.status.issue()
+        let has_failed = self.status.phase == "Failed";
+        has_failed.then(|| HealthIssue::new(Tone::Bad, "could not be reclaimed", &self.status.message))
     }
 
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {

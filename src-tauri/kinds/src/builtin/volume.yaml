@@ -22,5 +22,5 @@ facts:
 name: A failed volume
 resource: persistentvolumes
 object: { metadata: { namespace: '' }, status: { phase: Failed, message: cannot delete } }
-issue: 'Bad: has lost its volume'
-health: 'Bad: It has lost its volume: cannot delete'
+issue: 'Bad: could not be reclaimed'
+health: 'Bad: It could not be reclaimed: cannot delete'

@@ -74,21 +74,26 @@ impl<'a> SummaryBuilder<'a> {
         self.add_users_where(|object| object.refers_to(&target.resource, &target.name))
     }
 
-    /// Lists the objects for which `is_user` holds: workloads, pods that no workload owns and, for a Secret, Ingresses.
-    /// Returns their number, or `None` if none was found but a listing is incomplete.
+    /// Lists the objects for which `is_user` holds: workloads, pods and, for a Secret, Ingresses. A pod is left out if
+    /// its workload is listed. Returns their number, or `None` if none was found but a listing is incomplete.
     pub fn add_users_where(&mut self, is_user: impl Fn(&Object) -> bool) -> Option<usize> {
         let target = self.target;
         let ingresses = (target.resource == SECRETS).then_some(INGRESSES);
-        // A StatefulSet does not name its claims, so its pods are listed in its place.
-        let includes_owned_pods = target.resource == CLAIMS;
-        let is_listed = |object: &&Object| is_user(object) && (includes_owned_pods || !is_owned_by_workload(object));
-        let mut rows = Vec::new();
+        // Whoever looks at a claim wants to know which pods have it mounted.
+        let lists_every_pod = target.resource == CLAIMS;
+        let mut users: Vec<Object> = Vec::new();
         let mut is_complete = true;
         for resource in WORKLOADS.into_iter().chain([CRON_JOBS, PODS]).chain(ingresses) {
             let listing = self.list_mentioning(resource, &target.name);
-            rows.extend(listing.objects.iter().filter(is_listed).map(|user| self.row(user)));
             is_complete &= listing.is_complete;
+            for user in listing.objects.into_iter().filter(&is_user) {
+                let mut workloads = users.iter().take_while(|listed| listed.resource != PODS);
+                if lists_every_pod || !workloads.any(|workload| workload.controls(&user)) {
+                    users.push(user);
+                }
+            }
         }
+        let rows: Vec<_> = users.iter().map(|user| self.row(user)).collect();
         let user_count = rows.len();
         self.add_list("Used by", rows, None);
         (is_complete || user_count > 0).then_some(user_count)
@@ -117,9 +122,4 @@ fn describe_state(object: &Object, now: i64) -> (Tone, String) {
         return (Tone::Plain, object.kind.clone());
     }
     if is_in_grace_period { (Tone::Warning, "starting".into()) } else { (Tone::Good, "ready".into()) }
-}
-
-fn is_owned_by_workload(object: &Object) -> bool {
-    let controller = object.metadata.controller();
-    controller.is_some_and(|owner| matches!(owner.kind.as_str(), "ReplicaSet" | "StatefulSet" | "DaemonSet"))
 }

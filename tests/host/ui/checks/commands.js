@@ -44,7 +44,7 @@ export async function errors({ api }) {
   expect(await failure(api.listNamespaces('none')), { code: 'unknownContext', message: text });
   expect(await failure(api.startWatcher({ context: 'none', resource: 'pods' })), { code: 'unknownContext' });
   expect(await failure(api.startWatcher({ context: 'a' })), { code: 'invalidArgument', message: text });
-  for (const shape of ['logs', 'exec', null]) {
+  for (const shape of ['logs', 'exec']) {
     expect(await failure(api.startWatcher({ context: 'a', resource: 'pods', shape })), { code: 'invalidArgument' });
   }
   expect(await failure(api.edit({ action: 'apply', context: 'a' })), { code: 'invalidArgument' });

@@ -6,9 +6,13 @@ use std::sync::Arc;
 use kubetend_connections::watch::Entry;
 use kubetend_kinds::{
     Object,
-    builtin::{job::Job, service::Service},
+    builtin::{
+        job::Job,
+        service::Service,
+        workload::{Controller, controller_of},
+    },
     health::{HealthIssue, Readiness},
-    meta::{ObjectMeta, StringMap},
+    meta::StringMap,
     references::Reference,
     resources::PODS,
 };
@@ -19,7 +23,7 @@ pub struct ObjectState {
     pub changed_at: Option<i64>,
     pub kind: String,
     pub issue: Option<HealthIssue>,
-    pub owner: Option<Owner>,
+    pub owner: Option<Controller>,
     pub readiness: Option<Readiness>,
     /// The objects that must exist for this one to work.
     pub required: Vec<Reference>,
@@ -32,12 +36,6 @@ pub struct ObjectState {
     pub reports_health: bool,
 }
 
-/// An object's controller. For a pod of a Deployment, this is the Deployment instead of the ReplicaSet.
-pub struct Owner {
-    pub kind: String,
-    pub name: String,
-}
-
 impl ObjectState {
     /// Returns `None` for a pod that is obviously healthy, and for an entry that cannot be parsed.
     pub fn extract(resource: &str, entry: &Entry, changed_at: Option<i64>) -> Option<Arc<Self>> {
@@ -46,7 +44,7 @@ impl ObjectState {
             return None;
         }
         let object = Object::parse(resource, &serde_json::from_str(&json).ok()?);
-        let owner = find_owner(&object.metadata);
+        let owner = controller_of(&object.metadata);
         let issue = object.issue();
         let is_healthy_owned_pod = resource == PODS && owner.is_some() && issue.is_none();
         let service = object.as_kind::<Service>().filter(|service| !service.is_external_name());
@@ -89,16 +87,4 @@ fn is_obviously_healthy_pod(json: &str) -> bool {
         && !contains("\"lastState\":{\"")
         && !contains("\"deletionTimestamp\"")
         && serde_json::from_str(json).is_ok_and(is_ready)
-}
-
-fn find_owner(metadata: &ObjectMeta) -> Option<Owner> {
-    let controller = metadata.controller()?;
-    // A Deployment names each of its ReplicaSets `<deployment>-<pod-template-hash>`.
-    let hash = metadata.label("pod-template-hash").unwrap_or_default();
-    if controller.kind == "ReplicaSet"
-        && let Some(deployment) = controller.name.strip_suffix(&format!("-{hash}"))
-    {
-        return Some(Owner { kind: "Deployment".into(), name: deployment.into() });
-    }
-    Some(Owner { kind: controller.kind.clone(), name: controller.name.clone() })
 }

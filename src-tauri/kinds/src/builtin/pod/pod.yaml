@@ -187,3 +187,17 @@ object:
 issue: 'Warning: is stuck being deleted'
 health: 'Warning: It is stuck being deleted: example.invalid/dns'
 facts: ['Deletion: under way; waits for example.invalid/dns']
+---
+name: An init container counts with the sidecars before it, and the overhead comes on top
+resource: pods
+object:
+  spec:
+    overhead: { cpu: 10m, memory: 10Mi }
+    initContainers:
+      - { name: early, restartPolicy: Always, resources: { requests: { cpu: 100m }, limits: { memory: 20Mi } } }
+      - { name: migrate, resources: { requests: { cpu: 500m } } }
+      - { name: late, restartPolicy: Always, resources: { requests: { cpu: 50m }, limits: { memory: 20Mi } } }
+    containers: [{ name: web, resources: { requests: { cpu: 200m }, limits: { memory: 50Mi } } }]
+  status: { phase: Succeeded }
+health: 'Done: It has completed'
+facts: ['CPU: 610m requested', 'Memory: 10Mi requested · 100Mi limit']

@@ -29,6 +29,8 @@ pub struct PodSpec {
     pub containers: Vec<Container>,
     pub ephemeral_containers: Vec<Container>,
     pub resources: ResourceRequirements,
+    /// What the runtime class takes on top of the containers.
+    overhead: StringMap,
     pub volumes: Vec<Volume>,
     pub image_pull_secrets: Vec<LocalObjectReference>,
     pub node_selector: StringMap,
@@ -256,17 +258,19 @@ impl PodSpec {
     }
 
     pub fn requests(&self) -> Amounts {
-        self.total(|resources| &resources.requests)
+        self.total(|resources| &resources.requests).plus(Amounts::parse(&self.overhead))
     }
 
     /// If one long-running container has no limit, the pod has none, unless it sets its own.
     pub fn limits(&self) -> Amounts {
         let total = self.total(|resources| &resources.limits);
         let own = Amounts::parse(&self.resources.limits);
+        let overhead = Amounts::parse(&self.overhead);
         let of_containers: Vec<_> = self.long_running().map(|it| Amounts::parse(&it.resources.limits)).collect();
         Amounts::from_fn(|resource| {
             let are_all_limited = of_containers.iter().all(|limits| limits.get(resource).is_some());
-            if are_all_limited { total.get(resource) } else { own.get(resource) }
+            let limit = if are_all_limited { total.get(resource) } else { own.get(resource) };
+            Some(limit? + overhead.get(resource).unwrap_or(0.0))
         })
     }
 
@@ -276,15 +280,23 @@ impl PodSpec {
     }
 
     /// Counts as the scheduler does: the pod's own amount if it has one, or else the larger of the long-running
-    /// containers' sum and the largest init container.
+    /// containers' sum and the peak during initialization.
     fn total(&self, field: impl Fn(&ResourceRequirements) -> &StringMap) -> Amounts {
         let of_container = |container: &Container| Amounts::parse(field(&container.resources));
         let own = Amounts::parse(field(&self.resources));
         let sum = self.long_running().map(of_container).fold(Amounts::default(), Amounts::plus);
-        let init_containers = self.init_containers.iter().filter(|container| !container.is_sidecar());
-        let of_init_containers: Vec<_> = init_containers.map(of_container).collect();
+        // An init container runs beside the sidecars that come before it.
+        let mut started_sidecars = Amounts::default();
+        let mut during_init = Vec::new();
+        for container in &self.init_containers {
+            let running = started_sidecars.plus(of_container(container));
+            if container.is_sidecar() {
+                started_sidecars = running;
+            }
+            during_init.push(running);
+        }
         Amounts::from_fn(|resource| {
-            let candidates = of_init_containers.iter().chain([&sum]).filter_map(|amounts| amounts.get(resource));
+            let candidates = during_init.iter().chain([&sum]).filter_map(|amounts| amounts.get(resource));
             own.get(resource).or(candidates.reduce(f64::max))
         })
     }

@@ -53,6 +53,24 @@ pub fn revision_resource(resource: &str) -> Option<&'static str> {
     }
 }
 
+pub struct Controller {
+    pub kind: String,
+    pub name: String,
+}
+
+/// Returns an object's controller. For a pod of a Deployment, this is the Deployment instead of the ReplicaSet.
+pub fn controller_of(metadata: &ObjectMeta) -> Option<Controller> {
+    let controller = metadata.controller()?;
+    // A Deployment names each of its ReplicaSets `<deployment>-<pod-template-hash>`.
+    let hash = metadata.label("pod-template-hash").unwrap_or_default();
+    if controller.kind == "ReplicaSet"
+        && let Some(deployment) = controller.name.strip_suffix(&format!("-{hash}"))
+    {
+        return Some(Controller { kind: "Deployment".into(), name: deployment.into() });
+    }
+    Some(Controller { kind: controller.kind.clone(), name: controller.name.clone() })
+}
+
 pub struct Workload {
     kind: WorkloadKind,
     metadata: ObjectMeta,
@@ -118,6 +136,7 @@ struct WorkloadStatus {
 
     // A DaemonSet has these counts in place of the ones above.
     desired_number_scheduled: u64,
+    current_number_scheduled: u64,
     number_ready: u64,
     number_available: u64,
     updated_number_scheduled: Option<u64>,

@@ -90,10 +90,11 @@ impl Workload {
             WorkloadKind::Deployment => (self.replicas_or(1), status.available_replicas),
             _ => (self.replicas_or(1), status.ready_replicas),
         };
+        let existing =
+            if self.kind == WorkloadKind::DaemonSet { status.current_number_scheduled } else { status.replicas };
         // A paused Deployment is scaled all the same, with the pods that it has.
-        let updated =
-            if trigger.is_scaling && self.spec.paused { status.replicas } else { self.updated().unwrap_or(0) };
-        PodCounts { desired, existing: status.replicas, updated, ready }
+        let updated = if trigger.is_scaling && self.spec.paused { existing } else { self.updated().unwrap_or(0) };
+        PodCounts { desired, existing, updated, ready }
     }
 
     /// Returns the condition that reports a missed deadline, unless it is left over from an earlier rollout.
@@ -153,6 +154,13 @@ mod tests {
             let found = status(resource, &format!("{{spec: {{{spec}}}, status: {{{counts}}}}}"), &NEW);
             assert!(found.0 == state && found.1.contains(message), "{resource} with {counts}: {found:?}");
         }
+    }
+
+    #[test]
+    fn the_old_pods_of_a_daemon_set_do_not_count_as_new_and_ready() {
+        let text = "status: {desiredNumberScheduled: 3, currentNumberScheduled: 3, updatedNumberScheduled: 1, \
+                    numberAvailable: 2}";
+        assert_eq!(status(DAEMON_SETS, text, &NEW), (Running, "0 of 3 new pods are ready".into()));
     }
 
     #[test]
