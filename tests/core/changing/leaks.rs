@@ -55,7 +55,7 @@ fn a_marked_value_is_in_no_event_history_or_log_and_a_secrets_in_no_file_or_repl
         assert!(log.contains("change made: edit Secret shop/login"), "{log}");
         return [IN_SECRET, IN_WORKLOAD].into_iter().for_each(|value| assert_lacks("the log", &log, value));
     }
-    let ours = Targets::new().with_target("kubetend_core", LevelFilter::TRACE);
+    let ours = Targets::new().with_target("kubetend", LevelFilter::TRACE);
     tracing_subscriber::registry().with(tracing_subscriber::fmt::layer()).with(ours).init();
     let bench = Bench::new();
     let app = &bench.app;
