@@ -34,6 +34,8 @@ fn a_drain_is_named_at_a_quit_and_continued_after_a_quit_a_kill_and_a_stop() {
     let home = Home::default();
     home.write_config(&[cluster.context("lab")]);
     let window = open(&home, &["nodes"]);
+    // The rows are drawn again when the kind is known, and this notice then moves them down.
+    window.sees("main", "The cluster has no metrics API");
     window.right_click(ROWS, node);
     window.click("[role=menuitem]", "Drain…");
     window.fill("[aria-label='Grace period']", "7");
