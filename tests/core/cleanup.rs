@@ -84,7 +84,7 @@ fn a_refusal_is_an_answer_and_a_probe_needs_no_login() {
 fn a_server_that_hangs_up_or_says_nothing_is_silent() {
     let (server, mute) = (Script::pods(one_pod), TcpListener::bind("127.0.0.1:0").unwrap());
     let relay = Relay::start(Protocol::Plain, server.port());
-    relay.shut(true);
+    relay.set_blocked(true);
     let at = |url: String| json!({ "server": url, "insecure-skip-tls-verify": true });
     let (_home, app) = App::on(&[
         ("hangs-up", at(relay.url("https")), json!({})),

@@ -43,7 +43,7 @@ fn we_listen_on(port: u16) -> bool {
 /// A forward to the pod through a relay, by a user who may forward and has only the verb `read` on pods.
 fn limited_to(cluster: &Cluster, read: &str) -> (Relay, Home, App, u16) {
     let relay = Relay::start(Protocol::Plain, cluster.port);
-    let user = cluster.api.streamer("shop", &[read], "create");
+    let user = cluster.api.stream_user("shop", &[read], "create");
     let (home, app) = App::on(&[("a", cluster.entry_at(&relay.url("https")), user)]);
     let Forwarding { local_port, .. } = app.forward(ForwardRequest::new("a", "shop", pod_name("web", 0), 8080));
     (relay, home, app, local_port)
@@ -78,9 +78,9 @@ fn it_keeps_its_port_through_new_pods_a_new_token_and_a_cut() {
     home.kubectl(&format!("config set-credentials a --token={SECOND_TOKEN}"));
     wait_equal(|| app.connection(&id).state, WatcherState::Live);
 
-    relay.shut(true);
+    relay.set_blocked(true);
     wait_equal(|| app.connection(&id).state, WatcherState::Retrying);
-    relay.shut(false);
+    relay.set_blocked(false);
     assert!(page(port).contains(&pod_name("web", 1)));
     wait_equal(|| (cluster.open_streams(), cluster.watches("pods"), app.list_watchers().len()), (1, 1, 0));
 }
@@ -128,7 +128,7 @@ fn a_refused_connection_ends_only_itself() {
 #[test]
 fn it_needs_no_more_of_a_role_than_kubectl_does() {
     let (cluster, _kubelet) = with_a_service();
-    let user = |name, read, verb| (name, cluster.entry(), cluster.api.streamer("shop", read, verb));
+    let user = |name, read, verb| (name, cluster.entry(), cluster.api.stream_user("shop", read, verb));
     let users = [
         user("getter", &["get"], "create"),
         user("blind", &["delete"], "create"),

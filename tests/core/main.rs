@@ -15,6 +15,7 @@ mod hosts;
 mod importing;
 mod insight;
 mod instances;
+mod isolation;
 mod lifecycle;
 mod limits;
 mod login_terminal;

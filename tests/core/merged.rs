@@ -89,9 +89,9 @@ fn no_line_is_lost_or_repeated_through_an_end_a_cut_a_token_a_stop_and_a_rename(
                 kubelet.reopen(&log_of(0));
             }
             "cut" => {
-                relay.shut(true);
+                relay.set_blocked(true);
                 app.frame(&logs, |frame| frame.sources[0].status.stale_since.is_some());
-                relay.shut(false);
+                relay.set_blocked(false);
             }
             "token" => drop(home.kubectl(&format!("config set-credentials a --token={SECOND_TOKEN}"))),
             "restart" => assert_eq!(app.restart_context("a"), 1),
@@ -152,7 +152,7 @@ fn a_long_log_says_that_it_is_a_tail_and_is_saved_whole_and_uncut() {
         kubelet.print(&log_of(0), &number.to_string());
     }
     kubelet.print(&log_of(0), &"x".repeat(100_000));
-    let (home, app) = App::on(&[("a", cluster.entry(), cluster.api.streamer("shop", &["get"], "list"))]);
+    let (home, app) = App::on(&[("a", cluster.entry(), cluster.api.stream_user("shop", &["get"], "list"))]);
     let logs = app.logs(LogRequest::new([LogSource::target("a", "shop", pod_name("web", 0))]));
     app.frame(&logs, |frame| frame.is_tail && texts(frame).last().is_some_and(|line| line.ends_with("(line cut)")));
     for name in ["web.log", "web-2.log"] {

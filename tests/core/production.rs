@@ -136,7 +136,7 @@ fn a_role_that_cannot_tell_is_locked_until_the_user_says_otherwise() {
 
 #[test]
 fn an_unlock_ends_when_another_cluster_answers_at_the_same_address() {
-    let mut cluster = Cluster::start();
+    let mut cluster = Cluster::dedicated();
     let (_home, app) = App::on(&[cluster.context("prod")]);
     app.run(app.set_lock("prod", false)).unwrap();
     assert!(!refuses_a_shell(&app, "prod", "shop"));

@@ -26,7 +26,7 @@ fn a_role_without_watch_gets_rows_and_objects_by_polling() {
 
 #[test]
 fn watchers_keep_their_rows_through_a_restart_of_the_server_and_a_moment_without_their_role() {
-    let mut cluster = Cluster::start();
+    let mut cluster = Cluster::dedicated();
     cluster.api.create(bare_pod("shop", "web"));
     let relay = Relay::start(Protocol::Plain, cluster.port);
     let (_home, app) = App::on(&[("a", cluster.entry_at(&relay.url("https")), token(READER_TOKEN))]);

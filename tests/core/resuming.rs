@@ -18,7 +18,7 @@ struct Scene {
 
 impl Scene {
     fn start() -> Self {
-        let cluster = Cluster::audited();
+        let cluster = Cluster::with_flags(Cluster::AUDIT_FLAGS);
         for name in ["a", "b", "c"] {
             cluster.api.create(bare_pod("shop", name));
         }
@@ -44,10 +44,10 @@ impl Scene {
     }
 
     fn while_cut(&mut self, change: impl FnOnce(&mut Self)) {
-        self.relay.shut(true);
+        self.relay.set_blocked(true);
         self.app.all_reach(&self.ids, WatcherState::Retrying);
         change(self);
-        self.relay.shut(false);
+        self.relay.set_blocked(false);
     }
 
     /// By name and uid.

@@ -14,7 +14,7 @@ fn shell(app: &App, context: &str) -> Terminal {
 #[test]
 fn it_works_with_either_verb_alone_and_a_refusal_names_create() {
     let (cluster, _kubelet) = with_a_pod();
-    let user = |name, read, verb| (name, cluster.entry(), cluster.api.streamer("shop", read, verb));
+    let user = |name, read, verb| (name, cluster.entry(), cluster.api.stream_user("shop", read, verb));
     let (_home, app) = App::on(&[
         user("websocket", &["get"], "get"),
         user("spdy", &["list"], "create"),

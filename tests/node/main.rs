@@ -45,7 +45,7 @@ impl Lab {
         static MADE: AtomicUsize = AtomicUsize::new(0);
         let (node, space) = (NODE.lock(), format!("lab-{}", MADE.fetch_add(1, Relaxed)));
         node.api.create(namespace(&space));
-        let creator = node.api.streamer(&space, &["get", "list", "watch"], "create");
+        let creator = node.api.stream_user(&space, &["get", "list", "watch"], "create");
         let entry = node.entry(node.port);
         let (home, app) = App::on(&[("admin", entry.clone(), app::token(ADMIN_TOKEN)), ("creator", entry, creator)]);
         home.kubectl(&format!("config set-context admin --namespace={space}"));

@@ -122,7 +122,7 @@ fn namespaces_are_chosen_or_typed() {
 
 #[test]
 fn a_view_says_when_it_is_stale_or_waiting_for_login() {
-    let (mut cluster, home) = (Cluster::start(), Home::default());
+    let (mut cluster, home) = (Cluster::dedicated(), Home::default());
     cluster.api.create(pod("shop", "web", 1, Health::Running));
     let plugin = home.write_script(
         "sso-login",

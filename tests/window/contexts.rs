@@ -5,9 +5,7 @@ use kubetend_testkit::{keys::*, workloads::*, *};
 use crate::*;
 
 /// Ten clusters in each of three regions, named as the AWS CLI names them. The first is the current one.
-/// Production leads to `cluster`, and staging to the one that is returned.
-fn thirty(cluster: &Cluster) -> (Home, Window, Cluster) {
-    let staging = Cluster::start();
+fn thirty(production: &Cluster, staging: &Cluster) -> (Home, Window) {
     let teams = ["shop", "billing", "search", "identity", "data-platform"];
     let clusters = teams.into_iter().flat_map(|team| ["prod", "staging"].map(|stage| format!("{team}-{stage}")));
     let in_regions = |name: String| {
@@ -15,17 +13,18 @@ fn thirty(cluster: &Cluster) -> (Home, Window, Cluster) {
             .map(|region| format!("arn:aws:eks:{region}:111122223333:cluster/{name}"))
     };
     let (home, names): (_, Vec<_>) = (Home::default(), clusters.flat_map(in_regions).collect());
-    let context = |name: &String| if name.contains("-prod") { cluster } else { &staging };
+    let context = |name: &String| if name.contains("-prod") { production } else { staging };
     home.write_config(&names.iter().map(|name| context(name).context(name)).collect::<Vec<_>>());
     let window = open(&home, &[]);
     chips(&window, &["shop-prod · eu-west-1 Live"]);
-    (home, window, staging)
+    (home, window)
 }
 
 #[test]
 fn whole_words_choose_a_context_and_production_is_in_the_title() {
     let cluster = Cluster::start();
-    let (_home, window, _staging) = thirty(&cluster);
+    let staging = Cluster::start();
+    let (_home, window) = thirty(&cluster, &staging);
     command(&window, "us shop prod", "shop-prod · us-east-1");
     wait_equal(|| window.title(), "Kubetend – PRODUCTION – shop-prod · us-east-1 – Pods");
     assert_eq!(window.texts("header .production"), ["PRODUCTION"]);
@@ -38,7 +37,8 @@ fn whole_words_choose_a_context_and_production_is_in_the_title() {
 fn the_filter_and_the_sort_go_by_the_name_that_is_shown() {
     let cluster = Cluster::start();
     cluster.api.create(bare_pod("shop", "web"));
-    let (_home, window, _staging) = thirty(&cluster);
+    let staging = Cluster::start();
+    let (_home, window) = thirty(&cluster, &staging);
     window.type_text("cbilling-prod us-east");
     window.click("nav button", "All that match");
     wait_equal(|| column(&window, 1), ["shop-prod · eu-west-1", "billing-prod · us-east-1"]);
@@ -54,7 +54,8 @@ fn the_filter_and_the_sort_go_by_the_name_that_is_shown() {
 #[test]
 fn space_ticks_a_context_that_a_search_has_found_and_its_ring_goes_with_the_focus() {
     let cluster = Cluster::start();
-    let (_home, window, _staging) = thirty(&cluster);
+    let staging = Cluster::start();
+    let (_home, window) = thirty(&cluster, &staging);
     window.click("nav input[type=search]", "");
     window.type_text("search-staging eu");
     window.press(&[DOWN]);
@@ -67,7 +68,8 @@ fn space_ticks_a_context_that_a_search_has_found_and_its_ring_goes_with_the_focu
 #[test]
 fn groups_are_ticked_at_once_saved_and_stay_in_sight() {
     let cluster = Cluster::start();
-    let (home, window, _staging) = thirty(&cluster);
+    let staging = Cluster::start();
+    let (home, window) = thirty(&cluster, &staging);
     let toolbar = size(&window, "header").1;
     window.click("[aria-label=Groups] button", "Production");
     chips(&window, &["15 contexts 15 Live"]);
@@ -92,13 +94,14 @@ fn groups_are_ticked_at_once_saved_and_stay_in_sight() {
 
 #[test]
 fn with_thirty_contexts_and_a_pane_nothing_that_matters_is_clipped() {
-    let mut cluster = Cluster::start();
+    let mut cluster = Cluster::dedicated();
     let kubelet = Kubelet::start(&cluster.api);
     for (number, app) in ["checkout", "basket", "recommendation-engine", "web"].into_iter().enumerate() {
         cluster.api.create(pod("shop", app, number, if number == 0 { Health::Crashing } else { Health::Running }));
     }
     kubelet.print(&format!("shop/{}/app", pod_name("checkout", 0)), "fatal error: out of memory");
-    let (_home, window, mut staging) = thirty(&cluster);
+    let mut staging = Cluster::dedicated();
+    let (_home, window) = thirty(&cluster, &staging);
     staging.api.create(pod("shop", "web", 1, Health::Running));
     window.press(&[CONTROL, "t"]);
     window.fill("nav input[type=search]", "shop-prod");

@@ -323,7 +323,7 @@ fn an_import_takes_one_source_proposes_free_names_and_says_whom_a_replacement_to
 fn a_clean_up_lists_reasons_asks_servers_on_request_and_is_undone_in_one_step() {
     let (home, server, other) = (Home::default(), refusing(), refusing());
     let dead = Relay::start(Protocol::Plain, server.port());
-    dead.shut(true);
+    dead.set_blocked(true);
     home.write("old.crt", include_str!("../core/expired.crt"));
     home.write("old.key", server.authority.client("me").key);
     let expired = json!({ "client-certificate": "old.crt", "client-key": "old.key" });

@@ -135,7 +135,7 @@ fn an_unknown_outcome_is_not_sent_again_and_turns_into_made_or_not_made() {
         relay.silence();
         drop(gate);
         wait_equal(|| exists(&cluster, name), lands);
-        relay.shut(true);
+        relay.set_blocked(true);
         window.sees("dialog li .state", "Unknown");
         assert_eq!(window.texts("dialog footer button"), ["Close"]);
     };
@@ -143,7 +143,7 @@ fn an_unknown_outcome_is_not_sent_again_and_turns_into_made_or_not_made() {
     lose_the_answer("late", true);
     window.sees("footer button", "1 change with unknown outcome");
     window.screenshot("outcome-unknown");
-    relay.shut(false);
+    relay.set_blocked(false);
     window.sees("dialog li .state", "Done");
     window.sees(".notice", "Done: apply ConfigMap shop/late");
     window.press(&[ESCAPE]);
@@ -154,7 +154,7 @@ fn an_unknown_outcome_is_not_sent_again_and_turns_into_made_or_not_made() {
     window.sees("[data-region=dock] .banner", "its outcome is unknown");
     assert_eq!(window.texts(".tools .primary:enabled"), [""; 0]);
     window.screenshot("outcome-unknown-editor");
-    relay.shut(false);
+    relay.set_blocked(false);
     window.sees(".refusal", "The change was not made");
     window.sees(".notice", "Not made: apply ConfigMap shop/refused");
     window.sees(".tools .primary:enabled", "Preview…");

@@ -59,7 +59,7 @@ pub struct World {
 
 impl World {
     pub fn new(seed: u64) -> Self {
-        let (cluster, home) = (Cluster::audited(), Home::default());
+        let (cluster, home) = (Cluster::with_flags(Cluster::AUDIT_FLAGS), Home::default());
         // It breaks off every quiet watch, and lets streams through.
         let settings = format!(
             "proxy_read_timeout 2s; location ~ /(exec|portforward|log)$ {{ proxy_pass {}; proxy_read_timeout 1h;

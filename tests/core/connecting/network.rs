@@ -17,7 +17,7 @@ pub fn proxies(table: &mut Table) {
     let (asking, forbidding, stranger) = (refusing(407), refusing(403), refusing(200));
     let authorities = [&cluster.authority, &asking.authority, &forbidding.authority].map(|it| &*it.pem).concat();
     let hangs_up = Relay::start(Protocol::Socks5, cluster.port);
-    hangs_up.shut(true);
+    hangs_up.set_blocked(true);
     let with_login = |url: String| url.replace("//", "//me:p%40ss@");
     for (name, url, expected) in [
         ("HTTP", http.url("http"), BothConnect),

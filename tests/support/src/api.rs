@@ -105,7 +105,7 @@ impl Api {
     }
 
     /// A user for a kubeconfig, who may `read` pods and Services, and `verb` their exec, attach and portforward.
-    pub fn streamer(&self, namespace: &str, read: &[&str], verb: &str) -> Json {
+    pub fn stream_user(&self, namespace: &str, read: &[&str], verb: &str) -> Json {
         let name = format!("{}-{verb}", read.join("-"));
         let rules = json!([
             { "apiGroups": [""], "resources": ["pods", "pods/log", "services"], "verbs": read },
@@ -127,16 +127,12 @@ impl Api {
     }
 
     pub fn metric(&self, name: &str, verb: &str) -> BTreeMap<String, i64> {
-        let text = String::from_utf8(self.send("GET", "/metrics", "text/plain", None).unwrap()).unwrap();
-        let (name, verb) = (format!("{name}{{"), format!("verb=\"{verb}\""));
-        let mut sums = BTreeMap::new();
-        for line in text.lines().filter(|line| line.starts_with(&name) && line.contains(&verb)) {
-            let resource =
-                line.split(",resource=\"").nth(1).and_then(|rest| rest.split('"').next()).unwrap_or_default();
-            *sums.entry(resource.to_owned()).or_default() +=
-                line.rsplit(' ').next().unwrap().parse::<f64>().unwrap() as i64;
-        }
-        sums
+        sum_by_resource(&self.metrics(), name, verb)
+    }
+
+    /// The server's metrics, in Prometheus' text format.
+    pub(crate) fn metrics(&self) -> String {
+        String::from_utf8(self.send("GET", "/metrics", "text/plain", None).unwrap()).unwrap()
     }
 
     /// Creates an object, and then sets its status if it has one.
@@ -157,6 +153,19 @@ impl Api {
             None => created,
         }
     }
+}
+
+/// Adds up the series of one metric that have this verb.
+pub fn sum_by_resource(metrics: &str, name: &str, verb: &str) -> BTreeMap<String, i64> {
+    let name = format!("{name}{{");
+    let verb = format!("verb=\"{verb}\"");
+    let mut sums = BTreeMap::new();
+    for line in metrics.lines().filter(|line| line.starts_with(&name) && line.contains(&verb)) {
+        let resource = line.split(",resource=\"").nth(1).and_then(|rest| rest.split('"').next()).unwrap_or_default();
+        let value: f64 = line.rsplit(' ').next().unwrap().parse().unwrap();
+        *sums.entry(resource.to_owned()).or_default() += value as i64;
+    }
+    sums
 }
 
 /// The body that a web server on a port of loopback answers, over a connection of its own.

@@ -45,7 +45,7 @@ impl Request {
     }
 }
 
-/// Since the server was last started.
+/// Since the test got the server, or last started it.
 #[derive(Default)]
 pub struct Audit {
     /// Pages of lists, oldest first. A read of one object's metadata is not among them.
@@ -54,16 +54,24 @@ pub struct Audit {
     pub open_watches: HashMap<String, Request>,
     /// Every request that could change something, dry runs and refused ones too.
     pub writes: Vec<Request>,
-    read: u64,
+    /// How many bytes of the log have been read.
+    offset: u64,
 }
 
 impl Audit {
+    /// Leaves out all that the log holds now.
+    pub(crate) fn from_end_of(log: &Path) -> Self {
+        let text = std::fs::read(log).unwrap_or_default();
+        let offset = memchr::memrchr(b'\n', &text).map_or(0, |index| index + 1);
+        Self { offset: offset as u64, ..Self::default() }
+    }
+
     pub(crate) fn catch_up(&mut self, log: &Path) {
         let Ok(mut file) = File::open(log).map(BufReader::new) else { return };
-        file.seek(SeekFrom::Start(self.read)).unwrap();
+        file.seek(SeekFrom::Start(self.offset)).unwrap();
         let mut line = String::new();
         while file.read_line(&mut line).unwrap() > 0 && line.ends_with('\n') {
-            self.read += line.len() as u64;
+            self.offset += line.len() as u64;
             self.note(&serde_json::from_str(&std::mem::take(&mut line)).unwrap());
         }
     }

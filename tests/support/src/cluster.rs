@@ -1,217 +1,143 @@
-//! A real etcd and kube-apiserver on loopback.
+//! A real etcd and kube-apiserver on loopback, which one test has to itself.
 
-use std::{
-    collections::BTreeMap,
-    fs::{self, File},
-    path::Path,
-    process::Command,
-};
+use std::{collections::BTreeMap, sync::Arc};
 
 use parking_lot::{Mutex, MutexGuard};
-use serde_json::json;
-use tempfile::TempDir;
 
 use crate::{
-    Api, Audit, Authority, Process, audit, eventually,
-    process::{free_port, tool},
-    signal, workloads,
+    Api, Audit, Authority,
+    api::sum_by_resource,
+    control_plane::{ControlPlane, admin_api},
+    pool::Lease,
 };
 
-pub const ADMIN_TOKEN: &str = "admin-token";
-/// Another administrator's, to rotate to.
-pub const SECOND_TOKEN: &str = "second-token";
-/// May read the namespace `shop`, less its Secrets, and nothing else.
-pub const DEVELOPER_TOKEN: &str = "developer-token";
-/// May get, list and watch everything, by a role.
-pub const READER_TOKEN: &str = "reader-token";
-/// May get and list everything, and watch nothing.
-pub const LISTER_TOKEN: &str = "lister-token";
+const REQUESTS_METRIC: &str = "apiserver_request_total";
 
+/// It begins with the namespaces `default` and `shop`, and with nothing that another test has made.
 pub struct Cluster {
     pub api: Api,
     pub port: u16,
-    pub authority: Authority,
-    server: Option<Process>,
-    etcd: Option<(Process, u16)>,
-    /// The watches that the server keeps on itself.
-    own_watches: BTreeMap<String, i64>,
-    extra_flags: String,
+    pub authority: Arc<Authority>,
     audit: Mutex<Audit>,
-    folder: TempDir,
+    /// The server's metrics before this test. They are empty for a server that is the test's own.
+    earlier_metrics: String,
+    server: Server,
 }
 
-/// Writes the keys, the tokens and the audit policy of an API server.
-pub(crate) fn write_secrets(folder: &Path) -> Authority {
-    let authority = Authority::default();
-    let (serving, signing) = (authority.server(), authority.client("service-accounts"));
-    let tokens = format!(
-        "{ADMIN_TOKEN},admin,1,system:masters\n{SECOND_TOKEN},second,2,system:masters\n{DEVELOPER_TOKEN},developer,3\n\
-             {READER_TOKEN},reader,4\n{LISTER_TOKEN},lister,5\n"
-    );
-    for (name, text) in [
-        ("ca.crt", &authority.pem),
-        ("tls.crt", &serving.certificate),
-        ("tls.key", &serving.key),
-        ("sa.key", &signing.key),
-        ("sa.crt", &signing.certificate),
-        ("tokens", &tokens),
-        ("audit.yaml", &audit::POLICY.to_owned()),
-    ] {
-        fs::write(folder.join(name), text).unwrap();
-    }
-    authority
+enum Server {
+    Leased(Lease),
+    Dedicated(ControlPlane),
 }
 
 impl Cluster {
-    /// It has the namespaces `default` and `shop`.
+    /// What makes an API server keep an [`audit`](Self::audit).
+    pub const AUDIT_FLAGS: &str =
+        "--audit-policy-file=audit.yaml --audit-log-path=audit.log --audit-log-maxsize=100000";
+
+    /// Leases a server from the pool of this process.
     pub fn start() -> Self {
+        Self::lease("")
+    }
+
+    /// Leases a server that keeps an [`audit`](Self::audit).
+    pub fn audited() -> Self {
+        Self::lease(Self::AUDIT_FLAGS)
+    }
+
+    /// Starts a server that is never reused, and so may be killed, restarted or restored.
+    pub fn dedicated() -> Self {
         Self::with_flags("")
     }
 
-    /// One that keeps an [`audit`](Self::audit).
-    pub fn audited() -> Self {
-        Self::with_flags("--audit-policy-file=audit.yaml --audit-log-path=audit.log --audit-log-maxsize=100000")
+    /// A [`dedicated`](Self::dedicated) one, with more flags for its API server.
+    pub fn with_flags(flags: &str) -> Self {
+        let control_plane = ControlPlane::start(flags, &[]);
+        Self {
+            api: control_plane.api.clone(),
+            port: control_plane.port,
+            authority: control_plane.authority.clone(),
+            audit: Mutex::default(),
+            earlier_metrics: String::new(),
+            server: Server::Dedicated(control_plane),
+        }
     }
 
-    /// With more flags for its API server.
-    pub fn with_flags(flags: &str) -> Self {
-        let folder = tempfile::Builder::new().prefix("kubetend-cluster-").tempdir().unwrap();
-        let authority = write_secrets(folder.path());
-        let port = free_port();
-        let api = Api::new(&format!("https://127.0.0.1:{port}"), Some(&authority.pem), ADMIN_TOKEN);
-        let mut cluster = Self {
-            api,
-            port,
-            authority,
-            server: None,
-            etcd: None,
-            own_watches: BTreeMap::new(),
-            extra_flags: flags.into(),
-            audit: Mutex::default(),
-            folder,
-        };
-        cluster.recreate();
-        cluster
+    fn lease(flags: &str) -> Self {
+        let lease = Lease::take(flags);
+        let control_plane = lease.control_plane();
+        Self {
+            api: admin_api(lease.port(), &control_plane.authority),
+            port: lease.port(),
+            authority: control_plane.authority.clone(),
+            earlier_metrics: control_plane.api.metrics(),
+            audit: Mutex::new(Audit::from_end_of(&control_plane.audit_log())),
+            server: Server::Leased(lease),
+        }
+    }
+
+    fn control_plane(&self) -> &ControlPlane {
+        match &self.server {
+            Server::Leased(lease) => lease.control_plane(),
+            Server::Dedicated(control_plane) => control_plane,
+        }
+    }
+
+    #[track_caller]
+    fn dedicated_control_plane(&mut self) -> &mut ControlPlane {
+        match &mut self.server {
+            Server::Leased(_) => panic!("a test that stops its server needs Cluster::dedicated"),
+            Server::Dedicated(control_plane) => control_plane,
+        }
     }
 
     /// Makes an empty cluster at the same address, with the same certificates.
     pub fn recreate(&mut self) {
-        (self.server, self.etcd) = (None, None);
-        let _ = fs::remove_dir_all(self.folder.path().join("etcd-data"));
-        self.start_etcd();
-        self.start_server();
-        self.api.create(workloads::namespace("shop"));
-        let readable = ["pods", "pods/log", "events", "services", "configmaps", "deployments", "replicasets"];
-        let (list, watch) = (["get", "list"], ["get", "list", "watch"]);
-        self.api.grant(
-            "developer",
-            Some("shop"),
-            json!({ "apiGroups": ["", "apps"], "resources": readable, "verbs": watch }),
-        );
-        self.api.grant("reader", None, json!({ "apiGroups": ["*"], "resources": ["*"], "verbs": watch }));
-        self.api.grant("lister", None, json!({ "apiGroups": ["*"], "resources": ["*"], "verbs": list }));
+        self.dedicated_control_plane().recreate();
+        self.audit = Mutex::default();
     }
 
     /// Copies etcd's data as it is now.
     pub fn back_up(&self) {
-        let etcd = self.etcd.as_ref().unwrap().0.0.id();
-        signal(etcd, "STOP");
-        self.shell("rm -rf backup && cp -a etcd-data backup");
-        signal(etcd, "CONT");
+        self.control_plane().back_up();
     }
 
     /// Starts again at the same address, from the last backup.
     pub fn restore(&mut self) {
-        (self.server, self.etcd) = (None, None);
-        self.shell("rm -rf etcd-data && cp -a backup etcd-data");
-        self.start_etcd();
-        self.start_server();
+        self.dedicated_control_plane().restore();
+        self.audit = Mutex::default();
     }
 
-    fn shell(&self, line: &str) {
-        assert!(Command::new("sh").args(["-c", line]).current_dir(self.folder.path()).status().unwrap().success());
+    pub fn kill_server(&mut self) {
+        self.dedicated_control_plane().kill_server();
     }
 
-    fn start_etcd(&mut self) {
-        let (port, peer) = (free_port(), format!("http://127.0.0.1:{}", free_port()));
-        let flags = format!(
-            "--data-dir=etcd-data --quota-backend-bytes=8589934592 --listen-client-urls=http://127.0.0.1:{port} \
-             --advertise-client-urls=http://127.0.0.1:{port} --listen-peer-urls={peer} --initial-advertise-peer-urls={peer} \
-             --initial-cluster=default={peer} --unsafe-no-fsync"
-        );
-        self.etcd = Some((self.spawn("etcd", &flags), port));
+    /// Starts the API server on the data that etcd has, and waits until it is ready.
+    pub fn start_server(&mut self) {
+        self.dedicated_control_plane().start_server();
+        self.audit = Mutex::default();
     }
 
     /// The API server's process.
     pub fn pid(&self) -> u32 {
-        self.server.as_ref().unwrap().0.id()
+        self.control_plane().pid()
     }
 
     pub fn audit(&self) -> MutexGuard<'_, Audit> {
-        assert!(self.extra_flags.contains("--audit"), "this cluster keeps no audit");
+        let control_plane = self.control_plane();
+        assert!(control_plane.flags.contains("--audit"), "this cluster keeps no audit");
         let mut audit = self.audit.lock();
-        audit.catch_up(&self.folder.path().join("audit.log"));
+        audit.catch_up(&control_plane.audit_log());
         audit
     }
 
     /// etcd's JSON gateway, for filling a cluster faster than its API server can.
     pub fn etcd(&self) -> Api {
-        Api::new(&format!("http://127.0.0.1:{}", self.etcd.as_ref().unwrap().1), None, "")
-    }
-
-    pub fn kill_server(&mut self) {
-        self.server = None;
-    }
-
-    /// Starts the API server on the data that etcd has, and waits until it is ready.
-    pub fn start_server(&mut self) {
-        self.shell("rm -f audit.log");
-        *self.audit.lock() = Audit::default();
-        let flags = format!(
-            "--etcd-servers=http://127.0.0.1:{} --secure-port={} --bind-address=127.0.0.1 --advertise-address=127.0.0.1 \
-             --endpoint-reconciler-type=none --tls-cert-file=tls.crt --tls-private-key-file=tls.key --client-ca-file=ca.crt \
-             --token-auth-file=tokens --authorization-mode=RBAC --service-account-key-file=sa.crt \
-             --service-account-signing-key-file=sa.key --service-account-issuer=https://cluster.invalid \
-             --service-cluster-ip-range=127.96.0.0/16 --disable-admission-plugins=ServiceAccount \
-             --kubelet-preferred-address-types=InternalIP {}",
-            self.etcd.as_ref().unwrap().1,
-            self.port,
-            self.extra_flags
-        );
-        let mut server = self.spawn("kube-apiserver", &flags);
-        eventually(|| {
-            assert!(
-                !server.has_ended(),
-                "kube-apiserver ended:\n{}",
-                fs::read_to_string(self.folder.path().join("kube-apiserver.log")).unwrap()
-            );
-            self.api
-                .send("GET", "/readyz", "*/*", None)
-                .and_then(|_| self.api.json("GET", "/api/v1/namespaces/default", None))
-        });
-        self.server = Some(server);
-        // After a mere restart, clients may be back before it is counted.
-        if self.own_watches.is_empty() {
-            let mut last = BTreeMap::new();
-            self.own_watches = eventually(|| {
-                let before = std::mem::replace(&mut last, self.api.metric("apiserver_longrunning_requests", "WATCH"));
-                if before == last && last.contains_key("pods") {
-                    Ok(before)
-                } else {
-                    Err("the server is still opening watches".into())
-                }
-            });
-        }
+        self.control_plane().etcd()
     }
 
     /// By the server's own count: the open watches of each resource that has any, less its own.
     pub fn open_watches(&self) -> BTreeMap<String, i64> {
-        let mut open = self.api.metric("apiserver_longrunning_requests", "WATCH");
-        open.retain(|resource, count| {
-            *count -= self.own_watches.get(resource).unwrap_or(&0);
-            *count > 0
-        });
-        open
+        self.control_plane().open_watches()
     }
 
     pub fn watches(&self, resource: &str) -> i64 {
@@ -220,24 +146,13 @@ impl Cluster {
 
     /// By the server's own count: the open execs, forwards and logs.
     pub fn open_streams(&self) -> i64 {
-        self.api.open_streams()
+        self.control_plane().api.open_streams()
     }
 
-    /// How many requests with this verb (`LIST`, `WATCH`) have ended.
+    /// How many requests with this verb (`LIST`, `WATCH`) have ended since the test got the server.
     pub fn finished(&self, verb: &str, resource: &str) -> i64 {
-        self.api.metric("apiserver_request_total", verb).get(resource).copied().unwrap_or(0)
-    }
-
-    fn spawn(&self, name: &str, flags: &str) -> Process {
-        let log = File::create(self.folder.path().join(format!("{name}.log"))).unwrap();
-        let mut command = Command::new(tool(name));
-        Process::spawn(
-            command
-                .args(flags.split_whitespace())
-                .env_clear()
-                .current_dir(self.folder.path())
-                .stdout(log.try_clone().unwrap())
-                .stderr(log),
-        )
+        let count = |metrics| sum_by_resource(metrics, REQUESTS_METRIC, verb).get(resource).copied().unwrap_or(0);
+        let metrics = self.control_plane().api.metrics();
+        count(&metrics) - count(&self.earlier_metrics)
     }
 }

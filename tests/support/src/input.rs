@@ -28,53 +28,53 @@ impl Window {
     }
 
     /// Presses a button at the first point, and lets go of it at the last.
-    fn stroke(&self, button: u8, points: &[(i64, i64)]) {
+    fn press_mouse(&self, button: u8, points: &[(i64, i64)]) {
         let mut steps: Vec<_> = points.iter().map(|(x, y)| json!({ "type": "pointerMove", "x": x, "y": y })).collect();
         steps.insert(1, json!({ "type": "pointerDown", "button": button }));
         steps.push(json!({ "type": "pointerUp", "button": button }));
         self.post("/actions", json!({ "actions": [{ "type": "pointer", "id": "mouse", "actions": steps }] })).unwrap();
     }
 
-    fn strike(&self, steps: Vec<Json>) {
+    fn send_key_actions(&self, steps: Vec<Json>) {
         self.post("/actions", json!({ "actions": [{ "type": "key", "id": "keyboard", "actions": steps }] })).unwrap();
     }
 
     /// Waits for the first match with this text or label, and clicks it with the mouse.
     #[track_caller]
     pub fn click(&self, css: &str, text: &str) {
-        self.stroke(0, &[self.locate(css, text)]);
+        self.press_mouse(0, &[self.locate(css, text)]);
     }
 
     #[track_caller]
     pub fn right_click(&self, css: &str, text: &str) {
-        self.stroke(2, &[self.locate(css, text)]);
+        self.press_mouse(2, &[self.locate(css, text)]);
     }
 
     /// Clicks while a key is held.
     #[track_caller]
     pub fn click_with(&self, key: &str, css: &str, text: &str) {
         let point = self.locate(css, text);
-        self.strike(vec![json!({ "type": "keyDown", "value": key })]);
-        self.stroke(0, &[point]);
-        self.strike(vec![json!({ "type": "keyUp", "value": key })]);
+        self.send_key_actions(vec![json!({ "type": "keyDown", "value": key })]);
+        self.press_mouse(0, &[point]);
+        self.send_key_actions(vec![json!({ "type": "keyUp", "value": key })]);
     }
 
     #[track_caller]
     pub fn drag(&self, css: &str, text: &str, right: i64, down: i64) {
         let (x, y) = self.locate(css, text);
-        self.stroke(0, &[(x, y), (x + right / 2, y + down / 2), (x + right, y + down)]);
+        self.press_mouse(0, &[(x, y), (x + right / 2, y + down / 2), (x + right, y + down)]);
     }
 
     /// Drags one match onto another.
     #[track_caller]
     pub fn drag_onto(&self, css: &str, text: &str, target: &str) {
-        self.stroke(0, &[self.locate(css, text), self.locate(css, target)]);
+        self.press_mouse(0, &[self.locate(css, text), self.locate(css, target)]);
     }
 
     /// Presses the keys together.
     pub fn press(&self, keys: &[&str]) {
         let step = |kind| move |key| json!({ "type": kind, "value": key });
-        self.strike(keys.iter().map(step("keyDown")).chain(keys.iter().rev().map(step("keyUp"))).collect());
+        self.send_key_actions(keys.iter().map(step("keyDown")).chain(keys.iter().rev().map(step("keyUp"))).collect());
     }
 
     pub fn type_text(&self, text: &str) {

@@ -1,5 +1,5 @@
 //! A stand-in kubelet, from which the real API server fetches pod logs. Its shells and its
-//! pods' ports are toys, which reach nothing on this machine.
+//! pods' ports are fakes, which reach nothing on this machine.
 
 use std::{
     collections::HashMap,
@@ -14,14 +14,14 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde_json::json;
 
-use crate::{Api, Exchange, Script, toys, workloads};
+use crate::{Api, Exchange, Script, fake_containers, workloads};
 
 #[derive(Default)]
 struct Log {
     lines: Vec<(Timestamp, String)>,
     ended: bool,
     /// What is sent in place of a log that has been removed.
-    regret: Option<String>,
+    error_text: Option<String>,
 }
 
 #[derive(Default)]
@@ -72,10 +72,10 @@ impl Kubelet {
     }
 
     /// As when the runtime has removed the container, and the pod's status does not say so yet.
-    pub fn remove(&self, log: &str, regret: &str) {
+    pub fn remove(&self, log: &str, error_text: &str) {
         let mut logs = self.state.logs.lock();
         let log = logs.entry(log.to_owned()).or_default();
-        (log.ended, log.regret) = (true, Some(regret.to_owned()));
+        (log.ended, log.error_text) = (true, Some(error_text.to_owned()));
     }
 
     /// As when a log that has ended goes on.
@@ -96,7 +96,11 @@ impl Kubelet {
 
 fn serve(state: &State, exchange: &mut Exchange) -> std::io::Result<()> {
     if exchange.header("x-stream-protocol-version").is_some() {
-        return if exchange.target.starts_with("/portForward/") { toys::web(exchange) } else { toys::shell(exchange) };
+        return if exchange.target.starts_with("/portForward/") {
+            fake_containers::web(exchange)
+        } else {
+            fake_containers::shell(exchange)
+        };
     }
     // An upgrade that names no protocol gets a dot now and then.
     if let Some(protocol) = exchange.header("upgrade") {
@@ -112,9 +116,9 @@ fn serve(state: &State, exchange: &mut Exchange) -> std::io::Result<()> {
     if key.ends_with("/previous") && !state.logs.lock().contains_key(&key) {
         return exchange.reply(400, "", b"previous terminated container not found");
     }
-    let regret = state.logs.lock().get(&key).and_then(|log| log.regret.clone());
-    if let Some(regret) = regret {
-        return exchange.reply(200, "", regret.as_bytes());
+    let error_text = state.logs.lock().get(&key).and_then(|log| log.error_text.clone());
+    if let Some(error_text) = error_text {
+        return exchange.reply(200, "", error_text.as_bytes());
     }
     let since = exchange.query("sinceTime").map(|time| time.replace("%3A", ":").parse::<Timestamp>().unwrap());
     let tail = exchange.query("tailLines").map_or(usize::MAX, |tail| tail.parse().unwrap());

@@ -9,7 +9,7 @@ use std::{
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value as Json, json};
 
-use crate::{ADMIN_TOKEN, Api, cluster::write_secrets, eventually, process::free_port};
+use crate::{ADMIN_TOKEN, Api, control_plane::write_secrets, eventually, process::free_port};
 
 /// It ends when it is dropped, or when this process does.
 pub struct Node {

@@ -14,6 +14,9 @@ use std::{
 
 use parking_lot::Mutex;
 
+/// Lets the system choose.
+const ANY_PORT: u16 = 0;
+
 #[derive(Clone, Copy)]
 pub enum Protocol {
     Plain,
@@ -30,7 +33,11 @@ pub struct Listener {
 
 impl Listener {
     pub fn start(serve: impl Fn(TcpStream) + Send + Sync + 'static) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        Self::on_port(ANY_PORT, serve)
+    }
+
+    fn on_port(port: u16, serve: impl Fn(TcpStream) + Send + Sync + 'static) -> Self {
+        let listener = TcpListener::bind(("127.0.0.1", port)).unwrap();
         let this = Self { port: listener.local_addr().unwrap().port(), closed: Arc::default(), open: Arc::default() };
         let (closed, open, serve) = (this.closed.clone(), this.open.clone(), Arc::new(serve));
         thread::spawn(move || {
@@ -68,7 +75,7 @@ pub struct Line {
     pub bytes_a_second: Option<u32>,
 }
 
-struct Link {
+struct Connection {
     client: TcpStream,
     server: Mutex<Option<TcpStream>>,
     silent: AtomicBool,
@@ -76,10 +83,10 @@ struct Link {
 
 #[derive(Default)]
 struct State {
-    links: Vec<Arc<Link>>,
+    connections: Vec<Arc<Connection>>,
     greetings: Vec<String>,
     last_close: Option<Instant>,
-    is_shut: bool,
+    is_blocked: bool,
 }
 
 pub struct Relay {
@@ -91,38 +98,42 @@ pub struct Relay {
 impl Relay {
     /// Whatever a client asks a proxy for, it is connected to `target`.
     pub fn start(protocol: Protocol, target: u16) -> Self {
-        Self::new(protocol, target, Line::default())
+        Self::new(ANY_PORT, protocol, target, Line::default())
     }
 
     /// A new connection costs one round trip more, as TCP's handshake would.
     pub fn over(line: Line, target: u16) -> Self {
-        Self::new(Protocol::Plain, target, line)
+        Self::new(ANY_PORT, Protocol::Plain, target, line)
     }
 
-    fn new(protocol: Protocol, target: u16, line: Line) -> Self {
+    pub(crate) fn on_port(port: u16, target: u16) -> Self {
+        Self::new(port, Protocol::Plain, target, Line::default())
+    }
+
+    fn new(port: u16, protocol: Protocol, target: u16, line: Line) -> Self {
         let (state, carried) = (Arc::new(Mutex::new(State::default())), Arc::new(AtomicUsize::new(0)));
         let (shared, counter) = (state.clone(), carried.clone());
-        let listener = Listener::start(move |client| {
-            let link = Arc::new(Link { client, server: Mutex::default(), silent: AtomicBool::new(false) });
+        let listener = Listener::on_port(port, move |client| {
+            let connection = Arc::new(Connection { client, server: Mutex::default(), silent: AtomicBool::new(false) });
             match &mut *shared.lock() {
-                state if state.is_shut => return,
-                state => state.links.push(link.clone()),
+                state if state.is_blocked => return,
+                state => state.connections.push(connection.clone()),
             }
             thread::sleep(line.round_trip);
             if let (Ok(greeting), Ok(server)) =
-                (greet(protocol, &link.client), TcpStream::connect(("127.0.0.1", target)))
+                (greet(protocol, &connection.client), TcpStream::connect(("127.0.0.1", target)))
             {
                 let _ = server.set_nodelay(true);
-                *link.server.lock() = server.try_clone().ok();
+                *connection.server.lock() = server.try_clone().ok();
                 shared.lock().greetings.push(greeting);
                 thread::scope(|scope| {
-                    scope.spawn(|| pump(&server, &link.client, &link, line, &counter));
-                    pump(&link.client, &server, &link, line, &counter);
+                    scope.spawn(|| copy_bytes(&server, &connection.client, &connection, line, &counter));
+                    copy_bytes(&connection.client, &server, &connection, line, &counter);
                     shared.lock().last_close = Some(Instant::now());
                     let _ = server.shutdown(Shutdown::Both);
                 });
             }
-            shared.lock().links.retain(|other| !Arc::ptr_eq(other, &link));
+            shared.lock().connections.retain(|other| !Arc::ptr_eq(other, &connection));
         });
         Self { listener, state, carried }
     }
@@ -141,7 +152,7 @@ impl Relay {
     }
 
     pub fn open(&self) -> usize {
-        self.state.lock().links.len()
+        self.state.lock().connections.len()
     }
 
     /// For each connection so far, what the client said to the proxy.
@@ -155,35 +166,35 @@ impl Relay {
     }
 
     pub fn cut(&self) {
-        self.state.lock().links.iter().for_each(|link| drop(link.client.shutdown(Shutdown::Both)));
+        self.state.lock().connections.iter().for_each(|connection| drop(connection.client.shutdown(Shutdown::Both)));
     }
 
     /// Cuts its connections and takes no new one, or takes them again.
-    pub fn shut(&self, is_shut: bool) {
-        self.state.lock().is_shut = is_shut;
-        if is_shut {
+    pub fn set_blocked(&self, is_blocked: bool) {
+        self.state.lock().is_blocked = is_blocked;
+        if is_blocked {
             self.cut();
         }
     }
 
     /// The open connections stay open, and carry nothing any more.
     pub fn silence(&self) {
-        self.state.lock().links.iter().for_each(|link| link.silent.store(true, SeqCst));
+        self.state.lock().connections.iter().for_each(|connection| connection.silent.store(true, SeqCst));
     }
 
     /// As after a sleep: the server has given the connections up, and the clients are not told.
     pub fn abandon(&self) {
-        for link in &self.state.lock().links {
-            link.silent.store(true, SeqCst);
-            link.server.lock().iter().for_each(|server| drop(server.shutdown(Shutdown::Both)));
+        for connection in &self.state.lock().connections {
+            connection.silent.store(true, SeqCst);
+            connection.server.lock().iter().for_each(|server| drop(server.shutdown(Shutdown::Both)));
         }
     }
 }
 
 /// It queues without bound, as a link with large buffers does.
-fn pump(mut from: &TcpStream, mut to: &TcpStream, link: &Link, line: Line, carried: &AtomicUsize) {
+fn copy_bytes(mut from: &TcpStream, mut to: &TcpStream, connection: &Connection, line: Line, carried: &AtomicUsize) {
     let mut pass = |bytes: &[u8]| {
-        link.silent.load(SeqCst) || {
+        connection.silent.load(SeqCst) || {
             carried.fetch_add(bytes.len(), SeqCst);
             to.write_all(bytes).is_ok()
         }
@@ -212,7 +223,7 @@ fn pump(mut from: &TcpStream, mut to: &TcpStream, link: &Link, line: Line, carri
             drop(queue);
         });
     }
-    if !link.silent.load(SeqCst) {
+    if !connection.silent.load(SeqCst) {
         let _ = to.shutdown(Shutdown::Both);
     }
 }

@@ -15,12 +15,12 @@ pub fn run(apps: [&str; 2], wanted: impl Fn(&str) -> bool) {
         }
     }
     if wanted("lifecycle") {
-        apps.into_iter().for_each(|app| lifecycle::run(app, &Cluster::start()));
+        apps.into_iter().for_each(|app| lifecycle::run(app, &Cluster::dedicated()));
     }
     if !["caches", "small", "large"].into_iter().any(&wanted) {
         return;
     }
-    let cluster = Cluster::start();
+    let cluster = Cluster::dedicated();
     let both = apps.map(|app| Scale::new(app, &cluster));
     fill::grow(&cluster, 0, 10_000);
     if wanted("caches") {

@@ -37,16 +37,16 @@ fn main() {
     }
     node::run(&app, wanted);
     if wanted("lifecycle") {
-        lifecycle::run(&app, &Cluster::start());
+        lifecycle::run(&app, &Cluster::dedicated());
     }
     if wanted("growth") {
-        growth::run(&app, &Cluster::start());
+        growth::run(&app, &Cluster::dedicated());
     }
     if wanted("wander") {
-        wander::run(&app, &Cluster::start());
+        wander::run(&app, &Cluster::dedicated());
     }
     if ["small", "caches", "problems", "far", "large", "arrange"].into_iter().any(wanted) {
-        let cluster = Cluster::start();
+        let cluster = Cluster::dedicated();
         let bench = scale::Scale::new(&app, &cluster);
         let json_bytes = fill::grow(&cluster, 0, 10_000);
         if wanted("small") {

@@ -1,4 +1,4 @@
-//! What the stand-in kubelet has in place of containers. Neither toy runs a program or reads a file.
+//! What the stand-in kubelet has in place of containers. Neither the shell nor the web server runs a program or reads a file.
 
 use std::{collections::HashMap, io};
 
