@@ -9,53 +9,6 @@ use parking_lot::RwLock;
 use crate::{app::*, editing::delete};
 
 #[test]
-fn expired_and_dangling_contexts_are_found_and_deleted_in_one_step() {
-    let (home, server) = (Home::default(), Script::pods(one_pod));
-    home.write("old.crt", include_str!("expired.crt"));
-    let pair = server.authority.client("me");
-    home.write("new.crt", pair.certificate);
-    home.write("key", pair.key);
-    let certificate = |file: &str| json!({ "client-certificate": file, "client-key": "key" });
-    let mut with_token = certificate("old.crt");
-    with_token["token"] = "still-good".into();
-    let terminal =
-        json!({ "apiVersion": "client.authentication.k8s.io/v1", "command": "x", "interactiveMode": "Always" });
-    let users = [
-        ("valid", certificate("new.crt")),
-        ("expired", certificate("old.crt")),
-        ("has-a-token-too", with_token),
-        ("needs-a-terminal", json!({ "exec": terminal })),
-        ("no-file", certificate("gone.crt")),
-        ("no-cluster", json!({})),
-        ("no-user", json!({})),
-    ];
-    home.write_config(&users.map(|(name, user)| (name, server.entry(), user)));
-    home.kubectl("config delete-cluster no-cluster");
-    home.kubectl("config delete-user no-user");
-    let before = home.read("config");
-    let app = App::open(&home);
-    let extra = home.write("extra", "contexts: [{name: bare, context: {}}]");
-    app.run(app.add_source(&extra)).unwrap();
-
-    let found = app.list_defunct();
-    let missing = format!("user \"no-file\": client-certificate {} does not exist", home.path("gone.crt").display());
-    assert_eq!(
-        found.iter().map(|it| json!([it.context, it.cause, it.message])).collect::<Json>(),
-        json!([
-            [format!("{}#bare", extra.display()), "dangling", "it names no cluster"],
-            ["expired", "expired", "its client certificate expired on 2021-03-04"],
-            ["no-cluster", "dangling", "cluster \"no-cluster\" is not defined"],
-            ["no-file", "dangling", missing],
-            ["no-user", "dangling", "user \"no-user\" is not defined, so no credentials are sent"],
-        ])
-    );
-    let record = app.run(app.edit(delete(&found.iter().map(|it| &*it.context).collect::<Vec<_>>(), true))).unwrap();
-    assert_eq!(home.kubectl("config get-contexts -o name"), "has-a-token-too\nneeds-a-terminal\nvalid\n");
-    app.run(app.undo_edit(&record.id)).unwrap();
-    assert_eq!((home.read("config"), app.list_defunct(), server.requests("").len()), (before, found, 0));
-}
-
-#[test]
 fn a_refusal_is_an_answer_and_a_probe_needs_no_login() {
     let (cluster, home) = (Cluster::start(), Home::default());
     let refusing = [401, 403].map(|status| {
@@ -100,23 +53,75 @@ fn a_server_that_hangs_up_or_says_nothing_is_silent() {
     assert_eq!([refusal("unusable"), refusal("gone")], [ErrorCode::InvalidConfig, ErrorCode::UnknownContext]);
 }
 
-#[test]
-fn sixteen_probes_run_at_once_and_a_stop_ends_them_all() {
-    let gate = Arc::new(RwLock::new(()));
-    let (_shut, passage) = (gate.write(), gate.clone());
-    let slow = Script::start(move |exchange| {
-        drop(passage.read());
-        exchange.json(200, &json!({}))
-    });
-    let quick = Script::pods(one_pod);
-    let (_home, app) = App::on(&[("slow", slow.entry(), json!({})), ("quick", quick.entry(), json!({}))]);
-    let start = |core: Kubetend| app.runtime.spawn(async move { core.probe_context("slow").await });
-    let probes: Vec<_> = (0..40).map(|_| start(app.clone())).collect();
-    wait_until("the first probes", || slow.requests("").len() >= 16);
-    app.live("quick", "pods");
-    assert_eq!(slow.requests("").len(), 16);
-    app.run(app.stop_all());
-    for probe in probes {
-        assert_eq!(app.run(probe).unwrap().unwrap_err().code, ErrorCode::Stopped);
+mod quick {
+    use super::*;
+
+    #[test]
+    fn expired_and_dangling_contexts_are_found_and_deleted_in_one_step() {
+        let (home, server) = (Home::default(), Script::pods(one_pod));
+        home.write("old.crt", include_str!("expired.crt"));
+        let pair = server.authority.client("me");
+        home.write("new.crt", pair.certificate);
+        home.write("key", pair.key);
+        let certificate = |file: &str| json!({ "client-certificate": file, "client-key": "key" });
+        let mut with_token = certificate("old.crt");
+        with_token["token"] = "still-good".into();
+        let terminal =
+            json!({ "apiVersion": "client.authentication.k8s.io/v1", "command": "x", "interactiveMode": "Always" });
+        let users = [
+            ("valid", certificate("new.crt")),
+            ("expired", certificate("old.crt")),
+            ("has-a-token-too", with_token),
+            ("needs-a-terminal", json!({ "exec": terminal })),
+            ("no-file", certificate("gone.crt")),
+            ("no-cluster", json!({})),
+            ("no-user", json!({})),
+        ];
+        home.write_config(&users.map(|(name, user)| (name, server.entry(), user)));
+        home.kubectl("config delete-cluster no-cluster");
+        home.kubectl("config delete-user no-user");
+        let before = home.read("config");
+        let app = App::open(&home);
+        let extra = home.write("extra", "contexts: [{name: bare, context: {}}]");
+        app.run(app.add_source(&extra)).unwrap();
+
+        let found = app.list_defunct();
+        let missing =
+            format!("user \"no-file\": client-certificate {} does not exist", home.path("gone.crt").display());
+        assert_eq!(
+            found.iter().map(|it| json!([it.context, it.cause, it.message])).collect::<Json>(),
+            json!([
+                [format!("{}#bare", extra.display()), "dangling", "it names no cluster"],
+                ["expired", "expired", "its client certificate expired on 2021-03-04"],
+                ["no-cluster", "dangling", "cluster \"no-cluster\" is not defined"],
+                ["no-file", "dangling", missing],
+                ["no-user", "dangling", "user \"no-user\" is not defined, so no credentials are sent"],
+            ])
+        );
+        let record = app.run(app.edit(delete(&found.iter().map(|it| &*it.context).collect::<Vec<_>>(), true))).unwrap();
+        assert_eq!(home.kubectl("config get-contexts -o name"), "has-a-token-too\nneeds-a-terminal\nvalid\n");
+        app.run(app.undo_edit(&record.id)).unwrap();
+        assert_eq!((home.read("config"), app.list_defunct(), server.requests("").len()), (before, found, 0));
+    }
+
+    #[test]
+    fn sixteen_probes_run_at_once_and_a_stop_ends_them_all() {
+        let gate = Arc::new(RwLock::new(()));
+        let (_shut, passage) = (gate.write(), gate.clone());
+        let slow = Script::start(move |exchange| {
+            drop(passage.read());
+            exchange.json(200, &json!({}))
+        });
+        let quick = Script::pods(one_pod);
+        let (_home, app) = App::on(&[("slow", slow.entry(), json!({})), ("quick", quick.entry(), json!({}))]);
+        let start = |core: Kubetend| app.runtime.spawn(async move { core.probe_context("slow").await });
+        let probes: Vec<_> = (0..40).map(|_| start(app.clone())).collect();
+        wait_until("the first probes", || slow.requests("").len() >= 16);
+        app.live("quick", "pods");
+        assert_eq!(slow.requests("").len(), 16);
+        app.run(app.stop_all());
+        for probe in probes {
+            assert_eq!(app.run(probe).unwrap().unwrap_err().code, ErrorCode::Stopped);
+        }
     }
 }

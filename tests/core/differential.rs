@@ -5,7 +5,7 @@ use std::{fmt::Write, process::Command};
 use fastrand::Rng;
 use kubetend_testkit::*;
 
-use crate::{app::options, reading::summary};
+use crate::{app::options, quick::reading::summary};
 
 const NAMES: [&str; 10] =
     ["a", "b", "Prod", "arn:aws:eks:eu:1:cluster/x", "本番", "two words", "123", "no", "null", "a#b"];

@@ -8,53 +8,6 @@ use kubetend_testkit::*;
 use crate::{app::*, editing::*};
 
 #[test]
-fn a_refused_edit_names_its_cause_and_leaves_the_file_untouched() {
-    let (home, app) = open(COMMENTED);
-    let refused = |edit, code, cause: &str| {
-        let before = home.read("config");
-        let error = app.run(app.edit(edit)).unwrap_err();
-        assert!(error.code == code && error.message.contains(cause), "{error:?}");
-        assert_eq!((home.read("config"), app.run(app.list_edits()).unwrap().len()), (before, 0));
-    };
-    refused(rename("dev", "prod"), ErrorCode::Conflict, "already has a context named \"prod\"");
-    refused(rename("dev", " "), ErrorCode::InvalidArgument, "empty");
-    refused(delete(&["dev", "gone"], false), ErrorCode::UnknownContext, "gone");
-    refused(namespace("dev", "a/b"), ErrorCode::InvalidArgument, "namespace");
-    let lock = home.write("config.lock", "");
-    refused(rename("dev", "x"), ErrorCode::Locked, "config.lock");
-    fs::remove_file(lock).unwrap();
-    home.write("config", "contexts:\n- {name: dev, context: &shared {cluster: a}}\n- {name: prod, context: *shared}\n");
-    refused(namespace("dev", "x"), ErrorCode::Conflict, "anchor");
-    home.write("config", "contexts: [");
-    refused(rename("dev", "x"), ErrorCode::InvalidConfig, "line 2");
-    home.write("config", COMMENTED);
-    let mut permissions = home.config().metadata().unwrap().permissions();
-    permissions.set_readonly(true);
-    fs::set_permissions(home.config(), permissions).unwrap();
-    refused(rename("dev", "x"), ErrorCode::Io, "read-only");
-}
-
-#[test]
-fn a_write_that_runs_out_of_room_changes_nothing() {
-    if let Some(options) = in_child() {
-        let app = App::with(options);
-        // The first fails on the new file, and the second, once the file has grown, on the backup.
-        let error = app.run(app.edit(rename("dev", &"x".repeat(5000)))).unwrap_err();
-        return assert!(error.code == ErrorCode::Io && error.message.contains("too large"), "{error:?}");
-    }
-    for content in [COMMENTED.to_owned(), format!("{COMMENTED}#{}\n", "x".repeat(5000))] {
-        let home = Home::default();
-        home.write("config", &content);
-        passes(&mut child(&home, "trap '' XFSZ; ulimit -f 4"));
-        assert_eq!(home.read("config"), content);
-        assert_eq!(
-            [home.path(""), home.path("state/backups")].map(|folder| fs::read_dir(folder).unwrap().count()),
-            [2, 0]
-        );
-    }
-}
-
-#[test]
 fn undo_refuses_to_overwrite_a_later_change_and_backups_are_bounded() {
     let (home, app) = open(COMMENTED);
     let records: Vec<_> =
@@ -70,20 +23,6 @@ fn undo_refuses_to_overwrite_a_later_change_and_backups_are_bounded() {
     home.kubectl("config use-context prod");
     let later = home.read("config");
     assert_eq!((undo(&records[19].id), home.read("config")), (Err(ErrorCode::Conflict), later));
-}
-
-#[test]
-fn a_backup_of_format_1_can_be_undone() {
-    let (home, app) = open("contexts: []\n");
-    let digest = "b1dc21b2f59046782ea5c490361ad4872f9b3b8c7fc52f1275b1732deccf38e2";
-    let file = json!({ "path": home.config(), "before": "0.kubeconfig", "afterSha256": digest });
-    home.write(
-        "state/backups/5/manifest.json",
-        json!({ "version": 1, "at": 5, "summary": "Deleted 2 contexts", "files": [file] }).to_string(),
-    );
-    home.write("state/backups/5/0.kubeconfig", COMMENTED);
-    assert_eq!(app.run(app.undo_edit("5")).unwrap().summary, "Deleted 2 contexts");
-    assert_eq!(home.read("config"), COMMENTED);
 }
 
 #[test]
@@ -145,5 +84,73 @@ fn a_process_killed_in_the_middle_leaves_a_whole_file_and_no_obstacle() {
         let app = App::open(&home);
         app.run(app.edit(namespace("dev", "a"))).unwrap();
         assert!(!draft.exists() && !home.path("config.lock").exists());
+    }
+}
+
+mod quick {
+    use super::*;
+
+    #[test]
+    fn a_refused_edit_names_its_cause_and_leaves_the_file_untouched() {
+        let (home, app) = open(COMMENTED);
+        let refused = |edit, code, cause: &str| {
+            let before = home.read("config");
+            let error = app.run(app.edit(edit)).unwrap_err();
+            assert!(error.code == code && error.message.contains(cause), "{error:?}");
+            assert_eq!((home.read("config"), app.run(app.list_edits()).unwrap().len()), (before, 0));
+        };
+        refused(rename("dev", "prod"), ErrorCode::Conflict, "already has a context named \"prod\"");
+        refused(rename("dev", " "), ErrorCode::InvalidArgument, "empty");
+        refused(delete(&["dev", "gone"], false), ErrorCode::UnknownContext, "gone");
+        refused(namespace("dev", "a/b"), ErrorCode::InvalidArgument, "namespace");
+        let lock = home.write("config.lock", "");
+        refused(rename("dev", "x"), ErrorCode::Locked, "config.lock");
+        fs::remove_file(lock).unwrap();
+        home.write(
+            "config",
+            "contexts:\n- {name: dev, context: &shared {cluster: a}}\n- {name: prod, context: *shared}\n",
+        );
+        refused(namespace("dev", "x"), ErrorCode::Conflict, "anchor");
+        home.write("config", "contexts: [");
+        refused(rename("dev", "x"), ErrorCode::InvalidConfig, "line 2");
+        home.write("config", COMMENTED);
+        let mut permissions = home.config().metadata().unwrap().permissions();
+        permissions.set_readonly(true);
+        fs::set_permissions(home.config(), permissions).unwrap();
+        refused(rename("dev", "x"), ErrorCode::Io, "read-only");
+    }
+
+    #[test]
+    fn a_write_that_runs_out_of_room_changes_nothing() {
+        if let Some(options) = in_child() {
+            let app = App::with(options);
+            // The first fails on the new file, and the second, once the file has grown, on the backup.
+            let error = app.run(app.edit(rename("dev", &"x".repeat(5000)))).unwrap_err();
+            return assert!(error.code == ErrorCode::Io && error.message.contains("too large"), "{error:?}");
+        }
+        for content in [COMMENTED.to_owned(), format!("{COMMENTED}#{}\n", "x".repeat(5000))] {
+            let home = Home::default();
+            home.write("config", &content);
+            passes(&mut child(&home, "trap '' XFSZ; ulimit -f 4"));
+            assert_eq!(home.read("config"), content);
+            assert_eq!(
+                [home.path(""), home.path("state/backups")].map(|folder| fs::read_dir(folder).unwrap().count()),
+                [2, 0]
+            );
+        }
+    }
+
+    #[test]
+    fn a_backup_of_format_1_can_be_undone() {
+        let (home, app) = open("contexts: []\n");
+        let digest = "b1dc21b2f59046782ea5c490361ad4872f9b3b8c7fc52f1275b1732deccf38e2";
+        let file = json!({ "path": home.config(), "before": "0.kubeconfig", "afterSha256": digest });
+        home.write(
+            "state/backups/5/manifest.json",
+            json!({ "version": 1, "at": 5, "summary": "Deleted 2 contexts", "files": [file] }).to_string(),
+        );
+        home.write("state/backups/5/0.kubeconfig", COMMENTED);
+        assert_eq!(app.run(app.undo_edit("5")).unwrap().summary, "Deleted 2 contexts");
+        assert_eq!(home.read("config"), COMMENTED);
     }
 }

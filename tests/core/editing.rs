@@ -154,57 +154,6 @@ fn each_file_ends_up_meaning_what_kubectls_own_edit_makes_it_mean() {
 }
 
 #[test]
-fn deleting_everything_leaves_a_file_that_kubectl_reads() {
-    let (home, app) = open(COMMENTED);
-    let preview = |contexts: &[&str]| {
-        json!(app.run(app.preview_delete(&contexts.iter().map(|&id| id.into()).collect::<Vec<_>>())).unwrap())
-    };
-    assert_eq!(preview(&["prod"]), json!({ "watchers": 0, "clusters": ["prod"], "users": [] }));
-    assert_eq!(preview(&["prod", "dev"]), json!({ "watchers": 0, "clusters": ["dev", "prod"], "users": ["shared"] }));
-    assert_eq!(app.run(app.edit(delete(&["dev", "prod"], true))).unwrap().summary, "Deleted 2 contexts");
-    assert_eq!(app.next_change().removed, ["dev", "prod"]);
-    assert_eq!(home.kubectl("config view -o jsonpath={.contexts}{.clusters}{.users}"), "nullnullnull");
-    let comments = |text: &str| text.lines().filter(|line| line.starts_with('#')).count();
-    assert_eq!(comments(&home.read("config")), comments(COMMENTED), "{}", home.read("config"));
-}
-
-#[test]
-fn a_context_that_is_production_by_its_name_stays_so_after_a_rename() {
-    let (home, app) = App::on(&[offline("shop-prod")]);
-    home.kubectl("config rename-context shop-prod shop-eu");
-    wait_equal(|| app.names(), ["shop-eu"]);
-    assert_eq!(App::open(&home).list_contexts().contexts[0].mark.colour, Some(Colour::Red));
-}
-
-#[test]
-fn marks_follow_a_rename_whoever_makes_it() {
-    let (home, app) = open(COMMENTED);
-    let mark: Mark = serde_json::from_value(json!({ "favourite": true, "colour": "blue" })).unwrap();
-    app.run(app.set_mark("dev", mark)).unwrap();
-    app.run(app.edit(rename("dev", "a"))).unwrap();
-    assert_eq!(json!(app.next_change().renamed), json!([{ "from": "dev", "to": "a" }]));
-    home.kubectl("config rename-context a b");
-    assert_eq!(json!(app.next_change().renamed), json!([{ "from": "a", "to": "b" }]));
-    assert_eq!(App::open(&home).list_contexts().contexts[0].mark, mark);
-}
-
-#[test]
-#[cfg(unix)]
-fn an_edit_goes_through_a_symlink_and_keeps_the_mode() {
-    let home = Home::default();
-    let real = home.write("dotfiles/kubeconfig", COMMENTED);
-    fs::set_permissions(&real, std::os::unix::fs::PermissionsExt::from_mode(0o640)).unwrap();
-    symlink(&real, home.config()).unwrap();
-    let app = App::open(&home);
-    let record = app.run(app.edit(current("prod"))).unwrap();
-    let mode = |name: &str| mode(home.path(name));
-    assert!(home.config().is_symlink() && home.read("dotfiles/kubeconfig").contains("current-context: prod"));
-    let backup = format!("state/backups/{}", record.id);
-    assert_eq!([mode("config"), mode(&backup), mode(&format!("{backup}/0.kubeconfig"))], [0o640, 0o700, 0o600]);
-    assert_eq!(fs::read_dir(home.path("dotfiles")).unwrap().count(), 1);
-}
-
-#[test]
 fn large_and_odd_files_are_edited_or_refused_whole() {
     let entry = |number| format!("- context:\n    cluster: c{number}\n    user: u{number}\n  name: n{number}\n");
     let large = format!("contexts:\n{}", (0..10_000).map(entry).collect::<String>());
@@ -220,5 +169,63 @@ fn large_and_odd_files_are_edited_or_refused_whole() {
         let worked = app.run(app.edit(rename("n9999", "last"))).is_ok();
         assert!(worked || !must_work, "{}", &text[..60]);
         assert!(home.read("config") == if worked { text.replace("n9999", "last") } else { text });
+    }
+}
+
+mod quick {
+    use super::*;
+
+    #[test]
+    fn deleting_everything_leaves_a_file_that_kubectl_reads() {
+        let (home, app) = open(COMMENTED);
+        let preview = |contexts: &[&str]| {
+            json!(app.run(app.preview_delete(&contexts.iter().map(|&id| id.into()).collect::<Vec<_>>())).unwrap())
+        };
+        assert_eq!(preview(&["prod"]), json!({ "watchers": 0, "clusters": ["prod"], "users": [] }));
+        assert_eq!(
+            preview(&["prod", "dev"]),
+            json!({ "watchers": 0, "clusters": ["dev", "prod"], "users": ["shared"] })
+        );
+        assert_eq!(app.run(app.edit(delete(&["dev", "prod"], true))).unwrap().summary, "Deleted 2 contexts");
+        assert_eq!(app.next_change().removed, ["dev", "prod"]);
+        assert_eq!(home.kubectl("config view -o jsonpath={.contexts}{.clusters}{.users}"), "nullnullnull");
+        let comments = |text: &str| text.lines().filter(|line| line.starts_with('#')).count();
+        assert_eq!(comments(&home.read("config")), comments(COMMENTED), "{}", home.read("config"));
+    }
+
+    #[test]
+    fn a_context_that_is_production_by_its_name_stays_so_after_a_rename() {
+        let (home, app) = App::on(&[offline("shop-prod")]);
+        home.kubectl("config rename-context shop-prod shop-eu");
+        wait_equal(|| app.names(), ["shop-eu"]);
+        assert_eq!(App::open(&home).list_contexts().contexts[0].mark.colour, Some(Colour::Red));
+    }
+
+    #[test]
+    fn marks_follow_a_rename_whoever_makes_it() {
+        let (home, app) = open(COMMENTED);
+        let mark: Mark = serde_json::from_value(json!({ "favourite": true, "colour": "blue" })).unwrap();
+        app.run(app.set_mark("dev", mark)).unwrap();
+        app.run(app.edit(rename("dev", "a"))).unwrap();
+        assert_eq!(json!(app.next_change().renamed), json!([{ "from": "dev", "to": "a" }]));
+        home.kubectl("config rename-context a b");
+        assert_eq!(json!(app.next_change().renamed), json!([{ "from": "a", "to": "b" }]));
+        assert_eq!(App::open(&home).list_contexts().contexts[0].mark, mark);
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn an_edit_goes_through_a_symlink_and_keeps_the_mode() {
+        let home = Home::default();
+        let real = home.write("dotfiles/kubeconfig", COMMENTED);
+        fs::set_permissions(&real, std::os::unix::fs::PermissionsExt::from_mode(0o640)).unwrap();
+        symlink(&real, home.config()).unwrap();
+        let app = App::open(&home);
+        let record = app.run(app.edit(current("prod"))).unwrap();
+        let mode = |name: &str| mode(home.path(name));
+        assert!(home.config().is_symlink() && home.read("dotfiles/kubeconfig").contains("current-context: prod"));
+        let backup = format!("state/backups/{}", record.id);
+        assert_eq!([mode("config"), mode(&backup), mode(&format!("{backup}/0.kubeconfig"))], [0o640, 0o700, 0o600]);
+        assert_eq!(fs::read_dir(home.path("dotfiles")).unwrap().count(), 1);
     }
 }

@@ -22,142 +22,6 @@ fn swapped(app: &App, old: &str, new: &str) {
 }
 
 #[test]
-fn every_way_of_saving_a_file_is_seen() {
-    let home = Home::default();
-    home.write("config", config("a"));
-    let app = App::open(&home);
-    home.write("config", config("in-place"));
-    swapped(&app, "a", "in-place");
-    fs::rename(home.write("draft", config("renamed")), home.config()).unwrap();
-    swapped(&app, "in-place", "renamed");
-    fs::rename(home.config(), home.path("config~")).unwrap();
-    home.write("config", config("editor"));
-    swapped(&app, "renamed", "editor");
-    home.write("config.lock", "");
-    home.write("config", config("stale-lock"));
-    swapped(&app, "editor", "stale-lock");
-}
-
-#[test]
-fn a_slow_writer_is_waited_for() {
-    let home = Home::default();
-    home.write("config", "contexts:\n- name: a\n- name: b\n");
-    let app = App::open(&home);
-    let mut file = File::create(home.config()).unwrap();
-    file.write_all(b"contexts:\n- name: a\n").unwrap();
-    // The pause is the scenario: what is there so far is a valid file without b.
-    thread::sleep(std::time::Duration::from_millis(300));
-    file.write_all(b"- name: b\n- name: c\n").unwrap();
-    drop(file);
-    let change = app.next_change();
-    assert_eq!(json!([change.removed, change.added]), json!([[], ["c"]]));
-}
-
-#[test]
-fn symlinks_are_followed_as_they_change() {
-    let home = Home::default();
-    symlink(home.write("one/target", config("a")), home.config()).unwrap();
-    let app = App::open(&home);
-    home.write("one/target", config("written"));
-    swapped(&app, "a", "written");
-    home.write("two/target", config("retargeted"));
-    symlink("two/target", home.path("link")).unwrap();
-    fs::rename(home.path("link"), home.config()).unwrap();
-    swapped(&app, "written", "retargeted");
-    home.write("two/target", config("written-again"));
-    swapped(&app, "retargeted", "written-again");
-    fs::rename(home.write("plain", config("plain")), home.config()).unwrap();
-    swapped(&app, "written-again", "plain");
-}
-
-#[test]
-fn the_folder_may_come_go_and_come_again() {
-    let home = Home::default();
-    let app = App::with(options(&home).kubeconfigs([home.path("user/.kube/config")]));
-    assert!(!app.list_contexts().sources[0].exists);
-    for name in ["made", "remade"] {
-        home.write("user/.kube/config", config(name));
-        assert_eq!(app.next_change().added, ["kept", name]);
-        home.write("user/.kube/config", config("edited"));
-        swapped(&app, name, "edited");
-        fs::remove_dir_all(home.path("user")).unwrap();
-        assert_eq!(app.next_change().removed, ["edited", "kept"]);
-    }
-}
-
-#[test]
-fn a_broken_file_keeps_its_content_and_an_empty_one_only_for_a_while() {
-    let home = Home::default();
-    home.write("config", config("a"));
-    let app = App::open(&home);
-    home.write("config", "contexts: [\n");
-    let problem = wait_for("the problem", || app.list_contexts().problems.pop());
-    assert!(problem.message.starts_with("line 2") && problem.message.contains("last good content"), "{problem:?}");
-    assert_eq!(app.names(), ["a", "kept"]);
-    home.write("config", "");
-    home.write("config", config("mended"));
-    swapped(&app, "a", "mended");
-    assert_eq!(app.list_contexts().problems, []);
-    let emptied = std::time::Instant::now();
-    home.write("config", "");
-    assert_eq!(app.next_change().removed, ["kept", "mended"]);
-    assert!(emptied.elapsed().as_secs() >= 2);
-}
-
-#[test]
-fn a_change_that_sends_no_event_is_found() {
-    let home = Home::default();
-    // A write through a hard link in another folder tells the watched folder nothing.
-    fs::hard_link(home.write("unwatched/config", config("a")), home.config()).unwrap();
-    let app = App::open(&home);
-    for (old, new) in [("a", "b"), ("b", "c")] {
-        home.write("unwatched/config", config(new));
-        swapped(&app, old, new);
-    }
-}
-
-#[test]
-fn a_folder_that_is_never_quiet_does_not_starve_the_reload() {
-    let home = Home::default();
-    home.write("config", config("a"));
-    let (app, done) = (App::open(&home), AtomicBool::new(false));
-    thread::scope(|scope| {
-        scope.spawn(|| {
-            let file = File::open(home.config()).unwrap();
-            for round in (0..5_000_000).take_while(|_| !done.load(SeqCst)) {
-                home.write(&format!("cache-{}", round % 50), "x");
-                file.set_modified(std::time::SystemTime::now()).unwrap();
-            }
-        });
-        home.write("config", config("b"));
-        swapped(&app, "a", "b");
-        assert!(!done.swap(true, SeqCst));
-    });
-}
-
-#[test]
-fn an_overflow_of_the_event_queue_loses_no_change() {
-    if let Some(options) = in_child() {
-        let app = App::with(options);
-        println!("following");
-        return swapped(&app, "a", "b");
-    }
-    let home = Home::default();
-    home.write("config", config("a"));
-    let mut process = Process::spawn(child(&home, "").stdout(File::create(home.path("out")).unwrap()));
-    wait_until("the child", || home.read("out").contains("following"));
-    // While it is stopped, nothing drains the kernel's queue.
-    signal(process.0.id(), "STOP");
-    let capacity: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap().trim().parse().unwrap();
-    for round in 0..capacity {
-        home.write(&format!("noise-{}", round % 2), "");
-    }
-    home.write("config", config("b"));
-    signal(process.0.id(), "CONT");
-    assert!(process.0.wait().unwrap().success(), "{}", home.read("out"));
-}
-
-#[test]
 fn rotated_files_count_as_changes() {
     let (cluster, home) = (Cluster::start(), Home::default());
     let write_pair =
@@ -211,4 +75,145 @@ fn five_hundred_kubectl_edits_of_other_contexts_disturb_nothing() {
         (app.info(&id).status.state, cluster.watches("pods"), cluster.finished("WATCH", "pods")),
         (WatcherState::Live, 1, 0)
     );
+}
+
+mod quick {
+    use super::*;
+
+    #[test]
+    fn every_way_of_saving_a_file_is_seen() {
+        let home = Home::default();
+        home.write("config", config("a"));
+        let app = App::open(&home);
+        home.write("config", config("in-place"));
+        swapped(&app, "a", "in-place");
+        fs::rename(home.write("draft", config("renamed")), home.config()).unwrap();
+        swapped(&app, "in-place", "renamed");
+        fs::rename(home.config(), home.path("config~")).unwrap();
+        home.write("config", config("editor"));
+        swapped(&app, "renamed", "editor");
+        home.write("config.lock", "");
+        home.write("config", config("stale-lock"));
+        swapped(&app, "editor", "stale-lock");
+    }
+
+    #[test]
+    fn a_slow_writer_is_waited_for() {
+        let home = Home::default();
+        home.write("config", "contexts:\n- name: a\n- name: b\n");
+        let app = App::open(&home);
+        let mut file = File::create(home.config()).unwrap();
+        file.write_all(b"contexts:\n- name: a\n").unwrap();
+        // The pause is the scenario: what is there so far is a valid file without b.
+        thread::sleep(std::time::Duration::from_millis(300));
+        file.write_all(b"- name: b\n- name: c\n").unwrap();
+        drop(file);
+        let change = app.next_change();
+        assert_eq!(json!([change.removed, change.added]), json!([[], ["c"]]));
+    }
+
+    #[test]
+    fn symlinks_are_followed_as_they_change() {
+        let home = Home::default();
+        symlink(home.write("one/target", config("a")), home.config()).unwrap();
+        let app = App::open(&home);
+        home.write("one/target", config("written"));
+        swapped(&app, "a", "written");
+        home.write("two/target", config("retargeted"));
+        symlink("two/target", home.path("link")).unwrap();
+        fs::rename(home.path("link"), home.config()).unwrap();
+        swapped(&app, "written", "retargeted");
+        home.write("two/target", config("written-again"));
+        swapped(&app, "retargeted", "written-again");
+        fs::rename(home.write("plain", config("plain")), home.config()).unwrap();
+        swapped(&app, "written-again", "plain");
+    }
+
+    #[test]
+    fn the_folder_may_come_go_and_come_again() {
+        let home = Home::default();
+        let app = App::with(options(&home).kubeconfigs([home.path("user/.kube/config")]));
+        assert!(!app.list_contexts().sources[0].exists);
+        for name in ["made", "remade"] {
+            home.write("user/.kube/config", config(name));
+            assert_eq!(app.next_change().added, ["kept", name]);
+            home.write("user/.kube/config", config("edited"));
+            swapped(&app, name, "edited");
+            fs::remove_dir_all(home.path("user")).unwrap();
+            assert_eq!(app.next_change().removed, ["edited", "kept"]);
+        }
+    }
+
+    #[test]
+    fn a_broken_file_keeps_its_content_and_an_empty_one_only_for_a_while() {
+        let home = Home::default();
+        home.write("config", config("a"));
+        let app = App::open(&home);
+        home.write("config", "contexts: [\n");
+        let problem = wait_for("the problem", || app.list_contexts().problems.pop());
+        assert!(problem.message.starts_with("line 2") && problem.message.contains("last good content"), "{problem:?}");
+        assert_eq!(app.names(), ["a", "kept"]);
+        home.write("config", "");
+        home.write("config", config("mended"));
+        swapped(&app, "a", "mended");
+        assert_eq!(app.list_contexts().problems, []);
+        let emptied = std::time::Instant::now();
+        home.write("config", "");
+        assert_eq!(app.next_change().removed, ["kept", "mended"]);
+        assert!(emptied.elapsed().as_secs() >= 2);
+    }
+
+    #[test]
+    fn a_change_that_sends_no_event_is_found() {
+        let home = Home::default();
+        // A write through a hard link in another folder tells the watched folder nothing.
+        fs::hard_link(home.write("unwatched/config", config("a")), home.config()).unwrap();
+        let app = App::open(&home);
+        for (old, new) in [("a", "b"), ("b", "c")] {
+            home.write("unwatched/config", config(new));
+            swapped(&app, old, new);
+        }
+    }
+
+    #[test]
+    fn a_folder_that_is_never_quiet_does_not_starve_the_reload() {
+        let home = Home::default();
+        home.write("config", config("a"));
+        let (app, done) = (App::open(&home), AtomicBool::new(false));
+        thread::scope(|scope| {
+            scope.spawn(|| {
+                let file = File::open(home.config()).unwrap();
+                for round in (0..5_000_000).take_while(|_| !done.load(SeqCst)) {
+                    home.write(&format!("cache-{}", round % 50), "x");
+                    file.set_modified(std::time::SystemTime::now()).unwrap();
+                }
+            });
+            home.write("config", config("b"));
+            swapped(&app, "a", "b");
+            assert!(!done.swap(true, SeqCst));
+        });
+    }
+
+    #[test]
+    fn an_overflow_of_the_event_queue_loses_no_change() {
+        if let Some(options) = in_child() {
+            let app = App::with(options);
+            println!("following");
+            return swapped(&app, "a", "b");
+        }
+        let home = Home::default();
+        home.write("config", config("a"));
+        let mut process = Process::spawn(child(&home, "").stdout(File::create(home.path("out")).unwrap()));
+        wait_until("the child", || home.read("out").contains("following"));
+        // While it is stopped, nothing drains the kernel's queue.
+        signal(process.0.id(), "STOP");
+        let capacity: usize =
+            fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap().trim().parse().unwrap();
+        for round in 0..capacity {
+            home.write(&format!("noise-{}", round % 2), "");
+        }
+        home.write("config", config("b"));
+        signal(process.0.id(), "CONT");
+        assert!(process.0.wait().unwrap().success(), "{}", home.read("out"));
+    }
 }

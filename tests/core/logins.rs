@@ -213,47 +213,6 @@ fn a_watcher_goes_on_trying_while_each_token_expires_during_discovery() {
 }
 
 #[test]
-fn a_login_that_a_single_read_or_a_host_starts_is_listed_and_can_be_cancelled() {
-    let (server, home) = (Script::pods(one_pod), Home::default());
-    home.write_config(&[("a", server.entry(), home.short_lived_login())]);
-    home.write("wait", "");
-    let app = App::open(&home);
-    let (core, client) = ((*app).clone(), app.client("a").unwrap().0);
-    let read = app.runtime.spawn(async move { core.list_namespaces("a").await });
-    let hosts = app.runtime.spawn(async move { client.apiserver_version().await });
-    wait_equal(
-        || json!(app.list_logins()),
-        json!([{ "contexts": ["a"], "command": "plugin", "output": "Enter ABCD" }]),
-    );
-    assert!(app.drain().iter().any(|event| matches!(event, Event::LoginsChanged)));
-    app.run(app.stop_context("a"));
-    assert_eq!(app.run(read).unwrap().unwrap_err().code, ErrorCode::Stopped);
-    assert!(app.run(hosts).unwrap().unwrap_err().to_string().contains("the login was cancelled"));
-    assert_eq!((app.list_logins(), runs(&home)), (vec![], 1));
-}
-
-#[test]
-fn a_prompt_without_a_line_end_is_shown_and_half_a_secret_is_not() {
-    let home = Home::default();
-    let steps = ["'Password: '", "'got hunter'", "'2-hunter2'", "' for me: '"];
-    let script = steps
-        .iter()
-        .enumerate()
-        .map(|(step, text)| format!("printf {text} >&2; until [ -e {step} ]; do sleep 0.02; done\n"));
-    let mut user = plugin(&home, &script.collect::<String>());
-    user["exec"]["env"] = json!([{ "name": "API_KEY", "value": "hunter2-hunter2" }]);
-    home.write_config(&[("a", Script::start(|_| Ok(())).entry(), user)]);
-    let app = App::open(&home);
-    let id = app.start("a", "pods");
-    for (step, shown) in
-        ["Password:", "Password: got", "Password: got •••", "Password: got ••• for me:"].into_iter().enumerate()
-    {
-        wait_equal(|| app.info(&id).status.login.map(|login| login.output), Some(shown.to_owned()));
-        home.write(&step.to_string(), "");
-    }
-}
-
-#[test]
 fn a_401_for_a_moment_needs_no_retry_and_no_further_login() {
     let (cluster, home) = (Cluster::start(), Home::default());
     let front = Front::start(&cluster, "http2", "");
@@ -274,99 +233,6 @@ fn a_401_for_a_moment_needs_no_retry_and_no_further_login() {
 }
 
 #[test]
-fn a_waiting_login_is_shown_and_dies_with_its_children() {
-    let home = Home::default();
-    home.write_config(&[(
-        "a",
-        Script::start(|_| Ok(())).entry(),
-        plugin(&home, "sleep 600 & echo $$ $! > pids; echo 'Enter code ABCD' >&2; wait"),
-    )]);
-    let family =
-        || home.read("pids").split_whitespace().map(|pid| is_running(pid.parse().unwrap())).collect::<Vec<_>>();
-    let waiting = |app: &App| {
-        let ids = app.start_many("a", 2);
-        for id in &ids {
-            wait_equal(
-                || json!(app.info(id).status.login),
-                json!({ "command": "plugin", "output": "Enter code ABCD" }),
-            );
-        }
-        ids
-    };
-    let app = App::open(&home);
-    let ids = waiting(&app);
-    app.run(app.stop_watcher(&ids[0]));
-    assert_eq!(family(), [true, true]);
-    app.run(app.stop_watcher(&ids[1]));
-    wait_equal(family, [false, false]);
-    waiting(&app);
-    app.run(app.shutdown());
-    wait_equal(family, [false, false]);
-    assert_eq!(runs(&home), 2);
-
-    let app = App::with(options(&home).login_timeout(Duration::from_secs(1)));
-    assert!(app.blocked(&app.start("a", "pods")).message.contains("did not finish in 1 s\nEnter code ABCD"));
-    wait_equal(family, [false, false]);
-}
-
-#[test]
-fn a_browser_that_the_plugin_opened_neither_holds_it_up_nor_is_killed() {
-    let (server, home) = (Script::pods(one_pod), Home::default());
-    home.write_config(&[("a", server.entry(), plugin(&home, "sleep 100 & echo $! > browser"))]);
-    answer(&home, token("any"));
-    App::open(&home).live("a", "pods");
-    let browser = home.read("browser").trim().parse().unwrap();
-    assert!(is_running(browser));
-    signal(browser, "KILL");
-}
-
-#[test]
-fn a_cancelled_login_is_asked_to_end_before_it_is_killed_and_its_browser_lives() {
-    let home = Home::default();
-    home.write_script("firefox", "echo $$ > browser; sleep 100");
-    home.write_script("stubborn", "trap 'echo TERM > heard' TERM; echo $$ > helper; while :; do sleep 0.05; done");
-    home.write_config(&[("a", offline("a").1, plugin(&home, "./firefox & ./stubborn 2> /dev/null"))]);
-    let app = App::open(&home);
-    app.start("a", "pods");
-    let [browser, helper] = ["browser", "helper"].map(|name| wait_for(name, || home.read(name).trim().parse().ok()));
-    app.run(app.stop_context("a"));
-    wait_equal(|| home.read("heard"), "TERM\n");
-    app.run(app.shutdown());
-    wait_equal(|| (is_running(helper), is_running(browser), children(browser).len()), (false, true, 1));
-    signal(children(browser)[0].0, "KILL");
-}
-
-#[test]
-fn plugins_are_found_on_the_login_shells_path() {
-    if let Some(options) = in_child() {
-        let app = App::with(options);
-        app.live("found", "pods");
-        let missing = app.blocked(&app.start("missing", "pods")).message;
-        return assert_eq!(
-            missing,
-            "the login plugin no-such-plugin was not found, or is not executable\nGet it from your admin."
-        );
-    }
-    let (server, home) = (Script::pods(one_pod), Home::default());
-    home.write_script("tools/cloud-login", "helper");
-    home.write_script("tools/helper", "cat \"$HOME/answer\"");
-    home.write(".profile", "echo Welcome; PATH=$HOME/tools:$PATH; export PATH");
-    answer(&home, token("any"));
-    let user = |command| json!({ "exec": { "apiVersion": V1, "command": command, "interactiveMode": "Never", "installHint": "Get it from your admin." } });
-    home.write_config(&[
-        ("found", server.entry(), user("cloud-login")),
-        ("missing", server.entry(), user("no-such-plugin")),
-    ]);
-    passes(
-        child(&home, "")
-            .env_remove("TERM")
-            .env("PATH", "/usr/bin:/bin")
-            .env("SHELL", "/bin/sh")
-            .env("HOME", home.path("")),
-    );
-}
-
-#[test]
 fn impersonation_is_sent() {
     let cluster = Cluster::start();
     let user =
@@ -375,14 +241,153 @@ fn impersonation_is_sent() {
     assert!(app.blocked(&app.start("as", "nodes")).message.contains("User \"developer\" cannot list"));
 }
 
-#[test]
-fn plain_http_gets_no_credentials() {
-    let server = Script::pods(one_pod);
-    // As a proxy, the relay keeps the head of each connection's first request.
-    let plain = Relay::start(Protocol::HttpProxy, server.port());
-    let entry = json!({ "server": plain.url("http").trim_start_matches("http://") });
-    let (_home, app) = App::on(&[("plain", entry, token(ADMIN_TOKEN))]);
-    app.start("plain", "pods");
-    let head = wait_for("a request", || plain.greetings().pop());
-    assert!(head.starts_with("GET /api ") && head.contains("kubetend/") && !head.contains(ADMIN_TOKEN), "{head}");
+mod quick {
+    use super::*;
+
+    #[test]
+    fn a_login_that_a_single_read_or_a_host_starts_is_listed_and_can_be_cancelled() {
+        let (server, home) = (Script::pods(one_pod), Home::default());
+        home.write_config(&[("a", server.entry(), home.short_lived_login())]);
+        home.write("wait", "");
+        let app = App::open(&home);
+        let (core, client) = ((*app).clone(), app.client("a").unwrap().0);
+        let read = app.runtime.spawn(async move { core.list_namespaces("a").await });
+        let hosts = app.runtime.spawn(async move { client.apiserver_version().await });
+        wait_equal(
+            || json!(app.list_logins()),
+            json!([{ "contexts": ["a"], "command": "plugin", "output": "Enter ABCD" }]),
+        );
+        assert!(app.drain().iter().any(|event| matches!(event, Event::LoginsChanged)));
+        app.run(app.stop_context("a"));
+        assert_eq!(app.run(read).unwrap().unwrap_err().code, ErrorCode::Stopped);
+        assert!(app.run(hosts).unwrap().unwrap_err().to_string().contains("the login was cancelled"));
+        assert_eq!((app.list_logins(), runs(&home)), (vec![], 1));
+    }
+
+    #[test]
+    fn a_prompt_without_a_line_end_is_shown_and_half_a_secret_is_not() {
+        let home = Home::default();
+        let steps = ["'Password: '", "'got hunter'", "'2-hunter2'", "' for me: '"];
+        let script = steps
+            .iter()
+            .enumerate()
+            .map(|(step, text)| format!("printf {text} >&2; until [ -e {step} ]; do sleep 0.02; done\n"));
+        let mut user = plugin(&home, &script.collect::<String>());
+        user["exec"]["env"] = json!([{ "name": "API_KEY", "value": "hunter2-hunter2" }]);
+        home.write_config(&[("a", Script::start(|_| Ok(())).entry(), user)]);
+        let app = App::open(&home);
+        let id = app.start("a", "pods");
+        for (step, shown) in
+            ["Password:", "Password: got", "Password: got •••", "Password: got ••• for me:"].into_iter().enumerate()
+        {
+            wait_equal(|| app.info(&id).status.login.map(|login| login.output), Some(shown.to_owned()));
+            home.write(&step.to_string(), "");
+        }
+    }
+
+    #[test]
+    fn a_waiting_login_is_shown_and_dies_with_its_children() {
+        let home = Home::default();
+        home.write_config(&[(
+            "a",
+            Script::start(|_| Ok(())).entry(),
+            plugin(&home, "sleep 600 & echo $$ $! > pids; echo 'Enter code ABCD' >&2; wait"),
+        )]);
+        let family =
+            || home.read("pids").split_whitespace().map(|pid| is_running(pid.parse().unwrap())).collect::<Vec<_>>();
+        let waiting = |app: &App| {
+            let ids = app.start_many("a", 2);
+            for id in &ids {
+                wait_equal(
+                    || json!(app.info(id).status.login),
+                    json!({ "command": "plugin", "output": "Enter code ABCD" }),
+                );
+            }
+            ids
+        };
+        let app = App::open(&home);
+        let ids = waiting(&app);
+        app.run(app.stop_watcher(&ids[0]));
+        assert_eq!(family(), [true, true]);
+        app.run(app.stop_watcher(&ids[1]));
+        wait_equal(family, [false, false]);
+        waiting(&app);
+        app.run(app.shutdown());
+        wait_equal(family, [false, false]);
+        assert_eq!(runs(&home), 2);
+
+        let app = App::with(options(&home).login_timeout(Duration::from_secs(1)));
+        assert!(app.blocked(&app.start("a", "pods")).message.contains("did not finish in 1 s\nEnter code ABCD"));
+        wait_equal(family, [false, false]);
+    }
+
+    #[test]
+    fn a_browser_that_the_plugin_opened_neither_holds_it_up_nor_is_killed() {
+        let (server, home) = (Script::pods(one_pod), Home::default());
+        home.write_config(&[("a", server.entry(), plugin(&home, "sleep 100 & echo $! > browser"))]);
+        answer(&home, token("any"));
+        App::open(&home).live("a", "pods");
+        let browser = home.read("browser").trim().parse().unwrap();
+        assert!(is_running(browser));
+        signal(browser, "KILL");
+    }
+
+    #[test]
+    fn a_cancelled_login_is_asked_to_end_before_it_is_killed_and_its_browser_lives() {
+        let home = Home::default();
+        home.write_script("firefox", "echo $$ > browser; sleep 100");
+        home.write_script("stubborn", "trap 'echo TERM > heard' TERM; echo $$ > helper; while :; do sleep 0.05; done");
+        home.write_config(&[("a", offline("a").1, plugin(&home, "./firefox & ./stubborn 2> /dev/null"))]);
+        let app = App::open(&home);
+        app.start("a", "pods");
+        let [browser, helper] =
+            ["browser", "helper"].map(|name| wait_for(name, || home.read(name).trim().parse().ok()));
+        app.run(app.stop_context("a"));
+        wait_equal(|| home.read("heard"), "TERM\n");
+        app.run(app.shutdown());
+        wait_equal(|| (is_running(helper), is_running(browser), children(browser).len()), (false, true, 1));
+        signal(children(browser)[0].0, "KILL");
+    }
+
+    #[test]
+    fn plugins_are_found_on_the_login_shells_path() {
+        if let Some(options) = in_child() {
+            let app = App::with(options);
+            app.live("found", "pods");
+            let missing = app.blocked(&app.start("missing", "pods")).message;
+            return assert_eq!(
+                missing,
+                "the login plugin no-such-plugin was not found, or is not executable\nGet it from your admin."
+            );
+        }
+        let (server, home) = (Script::pods(one_pod), Home::default());
+        home.write_script("tools/cloud-login", "helper");
+        home.write_script("tools/helper", "cat \"$HOME/answer\"");
+        home.write(".profile", "echo Welcome; PATH=$HOME/tools:$PATH; export PATH");
+        answer(&home, token("any"));
+        let user = |command| json!({ "exec": { "apiVersion": V1, "command": command, "interactiveMode": "Never", "installHint": "Get it from your admin." } });
+        home.write_config(&[
+            ("found", server.entry(), user("cloud-login")),
+            ("missing", server.entry(), user("no-such-plugin")),
+        ]);
+        passes(
+            child(&home, "")
+                .env_remove("TERM")
+                .env("PATH", "/usr/bin:/bin")
+                .env("SHELL", "/bin/sh")
+                .env("HOME", home.path("")),
+        );
+    }
+
+    #[test]
+    fn plain_http_gets_no_credentials() {
+        let server = Script::pods(one_pod);
+        // As a proxy, the relay keeps the head of each connection's first request.
+        let plain = Relay::start(Protocol::HttpProxy, server.port());
+        let entry = json!({ "server": plain.url("http").trim_start_matches("http://") });
+        let (_home, app) = App::on(&[("plain", entry, token(ADMIN_TOKEN))]);
+        app.start("plain", "pods");
+        let head = wait_for("a request", || plain.greetings().pop());
+        assert!(head.starts_with("GET /api ") && head.contains("kubetend/") && !head.contains(ADMIN_TOKEN), "{head}");
+    }
 }

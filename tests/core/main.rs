@@ -1,4 +1,6 @@
 //! The core against real files, real kubectl and a real API server.
+//!
+//! `scripts/test --quick` runs the tests in modules named `quick`. They need no API server, and take a few seconds at most.
 
 mod app;
 mod calls;
@@ -14,7 +16,6 @@ mod forwards;
 mod hosts;
 mod importing;
 mod insight;
-mod instances;
 mod isolation;
 mod lifecycle;
 mod limits;
@@ -22,20 +23,14 @@ mod login_terminal;
 mod logins;
 mod logs;
 mod merged;
-mod naming;
 mod network;
-mod oidc;
 mod once;
 mod production;
-mod reading;
+mod quick;
 mod refusals;
-mod replies;
 mod resuming;
-mod scripts;
 mod secrets;
 mod sharing;
-mod shell;
-mod sources;
 mod stops;
 mod subscriptions;
 mod terminals;

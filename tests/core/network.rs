@@ -48,34 +48,6 @@ fn proxies_server_names_and_prefixes_are_honoured() {
     );
 }
 
-#[test]
-fn the_environments_proxy_is_used_but_not_for_loopback_nor_over_proxy_url() {
-    if let Some(options) = in_child() {
-        let app = App::with(options);
-        for name in app.names() {
-            app.live(&name, "pods");
-        }
-        return;
-    }
-    let (server, home) = (Script::pods(one_pod), Home::default());
-    let (general, own) =
-        (Relay::start(Protocol::HttpProxy, server.port()), Relay::start(Protocol::HttpProxy, server.port()));
-    let at = |port: u16| with(server.entry(), "server", format!("https://cluster.invalid:{port}"));
-    home.write_config(&[
-        ("far", at(1), json!({})),
-        ("near", server.entry(), json!({})),
-        ("own", with(at(2), "proxy-url", own.url("http")), json!({})),
-    ]);
-    passes(
-        child(&home, "")
-            .env_remove("HTTPS_PROXY")
-            .env("https_proxy", general.url("http").trim_start_matches("http://"))
-            .env("NO_PROXY", "cluster.invalid:2,"),
-    );
-    assert_eq!((general.greetings().len(), own.greetings().len()), (1, 1));
-    assert!(general.greetings()[0].starts_with("CONNECT cluster.invalid:1 "));
-}
-
 /// These take 20 to 40 s each, so they share one test.
 #[test]
 fn silence_is_noticed_and_a_quiet_watch_is_left_alone() {
@@ -138,4 +110,36 @@ fn forbidden_and_deleted_resources_block_their_own_watcher() {
     app.restart_watcher(&backups);
     wait_equal(|| app.keys(&backups), ["shop/again"]);
     assert_eq!(app.info(&allowed).last_error, None);
+}
+
+mod quick {
+    use super::*;
+
+    #[test]
+    fn the_environments_proxy_is_used_but_not_for_loopback_nor_over_proxy_url() {
+        if let Some(options) = in_child() {
+            let app = App::with(options);
+            for name in app.names() {
+                app.live(&name, "pods");
+            }
+            return;
+        }
+        let (server, home) = (Script::pods(one_pod), Home::default());
+        let (general, own) =
+            (Relay::start(Protocol::HttpProxy, server.port()), Relay::start(Protocol::HttpProxy, server.port()));
+        let at = |port: u16| with(server.entry(), "server", format!("https://cluster.invalid:{port}"));
+        home.write_config(&[
+            ("far", at(1), json!({})),
+            ("near", server.entry(), json!({})),
+            ("own", with(at(2), "proxy-url", own.url("http")), json!({})),
+        ]);
+        passes(
+            child(&home, "")
+                .env_remove("HTTPS_PROXY")
+                .env("https_proxy", general.url("http").trim_start_matches("http://"))
+                .env("NO_PROXY", "cluster.invalid:2,"),
+        );
+        assert_eq!((general.greetings().len(), own.greetings().len()), (1, 1));
+        assert!(general.greetings()[0].starts_with("CONNECT cluster.invalid:1 "));
+    }
 }

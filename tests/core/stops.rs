@@ -110,18 +110,22 @@ fn stopping_one_watcher_of_an_insight_leaves_the_others_also_for_a_limited_role(
     }
 }
 
-#[test]
-fn no_view_that_opens_during_a_stop_outlives_it() {
-    let server = Script::pods(|exchange| exchange.quiet_watch());
-    let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);
-    let window = app.keep_stopped();
-    for _ in 0..100 {
-        app.resume_context("a");
-        std::thread::scope(|threads| {
-            let opening = threads.spawn(|| [(); 20].map(|()| pods(&window, "a")));
-            app.run(app.stop_context("a"));
-            let _views = opening.join().unwrap();
-            assert_eq!(app.list_watchers(), []);
-        });
+mod quick {
+    use super::*;
+
+    #[test]
+    fn no_view_that_opens_during_a_stop_outlives_it() {
+        let server = Script::pods(|exchange| exchange.quiet_watch());
+        let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);
+        let window = app.keep_stopped();
+        for _ in 0..100 {
+            app.resume_context("a");
+            std::thread::scope(|threads| {
+                let opening = threads.spawn(|| [(); 20].map(|()| pods(&window, "a")));
+                app.run(app.stop_context("a"));
+                let _views = opening.join().unwrap();
+                assert_eq!(app.list_watchers(), []);
+            });
+        }
     }
 }

@@ -44,20 +44,6 @@ fn a_slow_subscriber_gets_one_merged_batch_and_the_cache_answers_alone() {
 }
 
 #[test]
-fn a_large_snapshot_comes_in_bounded_batches() {
-    let server =
-        Script::pods(|exchange| if exchange.is_watch() { exchange.quiet_watch() } else { table_page(exchange, 5000) });
-    let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);
-    let request = WatchRequest::new("a", "pods").shape(Shape::Table);
-    app.reaches(&app.start_watcher(request.clone()).unwrap().id, WatcherState::Live);
-    let mut subscription = app.subscribe(request, "test").unwrap();
-    let mut next = || app.run(subscription.next()).map(|batch| (batch.reset, batch.upserted.len(), batch.more));
-    assert_eq!([next(), next()], [Some((true, 2000, true)), Some((false, 2000, true))]);
-    app.run(app.stop_all());
-    assert_eq!([next(), next()], [Some((true, 0, false)), None]);
-}
-
-#[test]
 fn every_kind_that_discovery_offers_goes_live_in_both_shapes() {
     let cluster = Cluster::start();
     create_backups(&cluster.api, &[("nightly", "Completed", "1Gi")]);
@@ -87,4 +73,24 @@ fn every_kind_that_discovery_offers_goes_live_in_both_shapes() {
         app.run(app.stop_all());
     }
     wait_until("no watch", || cluster.open_watches().iter().all(|(resource, _)| resource == "backups"));
+}
+
+mod quick {
+    use super::*;
+
+    #[test]
+    fn a_large_snapshot_comes_in_bounded_batches() {
+        let server =
+            Script::pods(
+                |exchange| if exchange.is_watch() { exchange.quiet_watch() } else { table_page(exchange, 5000) },
+            );
+        let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);
+        let request = WatchRequest::new("a", "pods").shape(Shape::Table);
+        app.reaches(&app.start_watcher(request.clone()).unwrap().id, WatcherState::Live);
+        let mut subscription = app.subscribe(request, "test").unwrap();
+        let mut next = || app.run(subscription.next()).map(|batch| (batch.reset, batch.upserted.len(), batch.more));
+        assert_eq!([next(), next()], [Some((true, 2000, true)), Some((false, 2000, true))]);
+        app.run(app.stop_all());
+        assert_eq!([next(), next()], [Some((true, 0, false)), None]);
+    }
 }

@@ -88,21 +88,25 @@ fn a_new_token_and_a_restart_disturb_no_shell_and_no_list_has_its_command() {
     assert!(!format!("{info:?} {} {:?}", app.story(), app.drain()).contains("sesame"));
 }
 
-#[test]
-fn bad_requests_and_bad_replies_are_errors() {
-    let server = Script::start(|exchange| match exchange.header("upgrade") {
-        Some("SPDY/3.1") if exchange.target.contains("/noise/") => {
-            exchange.write(b"HTTP/1.1 101 Go\r\nconnection: Upgrade\r\nupgrade: SPDY/3.1\r\n\r\n")?;
-            exchange.write(&[0xFF, 0xFF, 0, 1, 0, 0, 0, 0])?;
-            exchange.pause(std::time::Duration::from_secs(5))
+mod quick {
+    use super::*;
+
+    #[test]
+    fn bad_requests_and_bad_replies_are_errors() {
+        let server = Script::start(|exchange| match exchange.header("upgrade") {
+            Some("SPDY/3.1") if exchange.target.contains("/noise/") => {
+                exchange.write(b"HTTP/1.1 101 Go\r\nconnection: Upgrade\r\nupgrade: SPDY/3.1\r\n\r\n")?;
+                exchange.write(&[0xFF, 0xFF, 0, 1, 0, 0, 0, 0])?;
+                exchange.pause(std::time::Duration::from_secs(5))
+            }
+            _ => exchange.json(200, &json!({})),
+        });
+        let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);
+        let open = |pod| app.open_terminal(TerminalRequest::new("a", "shop", pod));
+        assert_eq!(open("../secrets/x").err().unwrap().code, ErrorCode::InvalidArgument);
+        for (pod, cause) in [("plain", "did not upgrade"), ("noise", "is not SPDY")] {
+            let error = app.ending(&open(pod).unwrap()).status.error.unwrap();
+            assert!(error.message.contains(cause), "{error}");
         }
-        _ => exchange.json(200, &json!({})),
-    });
-    let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);
-    let open = |pod| app.open_terminal(TerminalRequest::new("a", "shop", pod));
-    assert_eq!(open("../secrets/x").err().unwrap().code, ErrorCode::InvalidArgument);
-    for (pod, cause) in [("plain", "did not upgrade"), ("noise", "is not SPDY")] {
-        let error = app.ending(&open(pod).unwrap()).status.error.unwrap();
-        assert!(error.message.contains(cause), "{error}");
     }
 }

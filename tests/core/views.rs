@@ -120,56 +120,6 @@ fn one_context_that_fails_leaves_the_rest_of_a_merged_view_working() {
     frame(&app, &view, |frame| frame.total == 4);
 }
 
-#[test]
-fn rows_stay_in_order_and_in_place_through_random_changes() {
-    let (events, inbox) = std::sync::mpsc::channel::<String>();
-    let inbox = parking_lot::Mutex::new(inbox);
-    let server = Script::pods(move |exchange| {
-        if !exchange.is_watch() {
-            return table_page(exchange, 300);
-        }
-        exchange.begin_stream()?;
-        inbox.lock().iter().try_for_each(|event| exchange.chunk(&event))
-    });
-    let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);
-    let send = |kind: &str, pod| {
-        events.send(format!("{{\"type\":\"{kind}\",\"object\":{}}}\n", table([pod], json!({}), false))).unwrap()
-    };
-    let whole = query(|query| (query.limit, query.sort, query.filter) = (500, sort("Restarts", true), "!7".into()));
-    let view = app.open_view("pods", vec![ViewSource::new("a", None)], whole, "test").unwrap();
-    frame(&app, &view, all_live);
-    let mut truth: BTreeMap<usize, usize> = (0..300).map(|number| (number, number % 50)).collect();
-    let mut random = fastrand::Rng::with_seed(3);
-    for _ in 0..20 {
-        for _ in 0..random.usize(20..80) {
-            let pod = (random.usize(..400), random.usize(..20));
-            if random.u8(..3) == 0 {
-                send("DELETED", pod);
-                truth.remove(&pod.0)
-            } else {
-                send("MODIFIED", pod);
-                truth.insert(pod.0, pod.1)
-            };
-        }
-        let mut expected: Vec<_> =
-            truth.iter().filter(|(number, restarts)| !format!("{number}{restarts}").contains('7')).collect();
-        expected.sort_by_key(|(_, restarts)| std::cmp::Reverse(**restarts));
-        let expected: Vec<_> = expected.iter().map(|(number, _)| format!("pod-{number:06}")).collect();
-        frame(&app, &view, |frame| names(frame) == expected);
-    }
-
-    view.set_query(query(|query| (query.offset, query.limit, query.serial) = (100, 10, 1)));
-    let before = frame(&app, &view, |frame| frame.serial == 1 && frame.total == truth.len());
-    assert_eq!((before.start, before.rows.len()), (75, 60));
-    send("DELETED", (*truth.keys().next().unwrap(), 0));
-    let after = frame(&app, &view, |frame| frame.total < before.total);
-    assert_eq!((after.shift, names(&after)), (-1, names(&before)));
-    view.set_query(query(|query| {
-        (query.offset, query.limit, query.selected) = (usize::MAX, usize::MAX, Some(before.rows[0].id.clone()))
-    }));
-    assert_eq!(app.run(view.next()).selected_index, Some(74));
-}
-
 /// The frame that answers a query, once every source is live.
 #[track_caller]
 fn answer(app: &App, view: &View, change: impl FnOnce(&mut ViewQuery)) -> Frame {
@@ -254,42 +204,6 @@ fn a_column_has_one_order_and_an_id_of_its_own() {
 }
 
 #[test]
-fn rows_beyond_the_window_are_read_by_position_or_id_up_to_a_limit() {
-    let server = Script::pods(|exchange| {
-        if exchange.is_watch() {
-            exchange.begin_stream().and_then(|()| exchange.hang())
-        } else {
-            table_page(exchange, 10_001)
-        }
-    });
-    let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);
-    let view = app.open_view("pods", vec![ViewSource::new("a", None)], ViewQuery::default(), "test").unwrap();
-    frame(&app, &view, all_live);
-    let ids = |rows: Vec<Row>| rows.into_iter().map(|row| row.id).collect::<Vec<_>>();
-    let last = ids(view.rows_at(9999, usize::MAX).unwrap());
-    assert_eq!(last.iter().map(|id| &*id.name).collect::<Vec<_>>(), ["pod-009999", "pod-010000"]);
-    assert_eq!(view.rows_at(0, 10_001).unwrap_err().code, ErrorCode::LimitExceeded);
-    answer(&app, &view, |query| query.filter = "!9999".into());
-    assert_eq!(ids(view.rows_of(&last).unwrap()), last[1..]);
-}
-
-#[test]
-fn a_view_too_large_for_one_thread_is_filtered_and_sorted_as_a_whole() {
-    let server = Script::pods(
-        |exchange| if exchange.is_watch() { exchange.quiet_watch() } else { table_page(exchange, 10_000) },
-    );
-    let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);
-    let view = app.open_view("pods", vec![ViewSource::new("a", None)], ViewQuery::default(), "test").unwrap();
-    frame(&app, &view, all_live);
-    answer(&app, &view, |query| (query.filter, query.sort) = ("!name:77".into(), sort("Restarts", true)));
-
-    let mut numbers: Vec<_> = (0..10_000).filter(|number| !number.to_string().contains("77")).collect();
-    numbers.sort_by_key(|number| std::cmp::Reverse(number % 50));
-    let shown: Vec<_> = view.rows_at(0, 10_000).unwrap().into_iter().map(|row| row.id.name).collect();
-    assert_eq!(shown, numbers.iter().map(|number| format!("pod-{number:06}")).collect::<Vec<_>>());
-}
-
-#[test]
 fn cached_objects_are_found_once_each_with_whole_names_first() {
     let cluster = Cluster::start();
     for (namespace, name) in [("shop", "a-web"), ("shop", "web-2"), ("default", "web"), ("shop", "db")] {
@@ -316,4 +230,95 @@ fn cached_objects_are_found_once_each_with_whole_names_first() {
         ],
         ["web web-2 a-web", "web web-2", "web-2 a-web", "", "", "", ""]
     );
+}
+
+mod quick {
+    use super::*;
+
+    #[test]
+    fn rows_stay_in_order_and_in_place_through_random_changes() {
+        let (events, inbox) = std::sync::mpsc::channel::<String>();
+        let inbox = parking_lot::Mutex::new(inbox);
+        let server = Script::pods(move |exchange| {
+            if !exchange.is_watch() {
+                return table_page(exchange, 300);
+            }
+            exchange.begin_stream()?;
+            inbox.lock().iter().try_for_each(|event| exchange.chunk(&event))
+        });
+        let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);
+        let send = |kind: &str, pod| {
+            events.send(format!("{{\"type\":\"{kind}\",\"object\":{}}}\n", table([pod], json!({}), false))).unwrap()
+        };
+        let whole = query(|query| (query.limit, query.sort, query.filter) = (500, sort("Restarts", true), "!7".into()));
+        let view = app.open_view("pods", vec![ViewSource::new("a", None)], whole, "test").unwrap();
+        frame(&app, &view, all_live);
+        let mut truth: BTreeMap<usize, usize> = (0..300).map(|number| (number, number % 50)).collect();
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..20 {
+            for _ in 0..random.usize(20..80) {
+                let pod = (random.usize(..400), random.usize(..20));
+                if random.u8(..3) == 0 {
+                    send("DELETED", pod);
+                    truth.remove(&pod.0)
+                } else {
+                    send("MODIFIED", pod);
+                    truth.insert(pod.0, pod.1)
+                };
+            }
+            let mut expected: Vec<_> =
+                truth.iter().filter(|(number, restarts)| !format!("{number}{restarts}").contains('7')).collect();
+            expected.sort_by_key(|(_, restarts)| std::cmp::Reverse(**restarts));
+            let expected: Vec<_> = expected.iter().map(|(number, _)| format!("pod-{number:06}")).collect();
+            frame(&app, &view, |frame| names(frame) == expected);
+        }
+
+        view.set_query(query(|query| (query.offset, query.limit, query.serial) = (100, 10, 1)));
+        let before = frame(&app, &view, |frame| frame.serial == 1 && frame.total == truth.len());
+        assert_eq!((before.start, before.rows.len()), (75, 60));
+        send("DELETED", (*truth.keys().next().unwrap(), 0));
+        let after = frame(&app, &view, |frame| frame.total < before.total);
+        assert_eq!((after.shift, names(&after)), (-1, names(&before)));
+        view.set_query(query(|query| {
+            (query.offset, query.limit, query.selected) = (usize::MAX, usize::MAX, Some(before.rows[0].id.clone()))
+        }));
+        assert_eq!(app.run(view.next()).selected_index, Some(74));
+    }
+
+    #[test]
+    fn rows_beyond_the_window_are_read_by_position_or_id_up_to_a_limit() {
+        let server = Script::pods(|exchange| {
+            if exchange.is_watch() {
+                exchange.begin_stream().and_then(|()| exchange.hang())
+            } else {
+                table_page(exchange, 10_001)
+            }
+        });
+        let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);
+        let view = app.open_view("pods", vec![ViewSource::new("a", None)], ViewQuery::default(), "test").unwrap();
+        frame(&app, &view, all_live);
+        let ids = |rows: Vec<Row>| rows.into_iter().map(|row| row.id).collect::<Vec<_>>();
+        let last = ids(view.rows_at(9999, usize::MAX).unwrap());
+        assert_eq!(last.iter().map(|id| &*id.name).collect::<Vec<_>>(), ["pod-009999", "pod-010000"]);
+        assert_eq!(view.rows_at(0, 10_001).unwrap_err().code, ErrorCode::LimitExceeded);
+        answer(&app, &view, |query| query.filter = "!9999".into());
+        assert_eq!(ids(view.rows_of(&last).unwrap()), last[1..]);
+    }
+
+    #[test]
+    fn a_view_too_large_for_one_thread_is_filtered_and_sorted_as_a_whole() {
+        let server =
+            Script::pods(
+                |exchange| if exchange.is_watch() { exchange.quiet_watch() } else { table_page(exchange, 10_000) },
+            );
+        let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);
+        let view = app.open_view("pods", vec![ViewSource::new("a", None)], ViewQuery::default(), "test").unwrap();
+        frame(&app, &view, all_live);
+        answer(&app, &view, |query| (query.filter, query.sort) = ("!name:77".into(), sort("Restarts", true)));
+
+        let mut numbers: Vec<_> = (0..10_000).filter(|number| !number.to_string().contains("77")).collect();
+        numbers.sort_by_key(|number| std::cmp::Reverse(number % 50));
+        let shown: Vec<_> = view.rows_at(0, 10_000).unwrap().into_iter().map(|row| row.id.name).collect();
+        assert_eq!(shown, numbers.iter().map(|number| format!("pod-{number:06}")).collect::<Vec<_>>());
+    }
 }

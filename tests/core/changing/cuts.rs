@@ -112,43 +112,47 @@ fn a_change_that_was_lost_on_the_way_is_unknown_until_its_deadline_and_is_not_se
     }
 }
 
-#[test]
-fn a_stop_with_a_request_under_way_leaves_the_outcome_unknown() {
-    let (script, _home, app, preview) = losing(|exchange| exchange.hang());
-    let error = std::thread::scope(|scope| {
-        let commit = scope.spawn(|| app.commit(&preview));
-        wait_equal(|| writes(&script), 1);
-        assert_eq!(app.list_connections()[0].description, "set the image of Pod shop/web to web:2");
-        app.run(app.stop_context("lab"));
-        commit.join().unwrap().unwrap_err()
-    });
-    assert_eq!((error.code, app.list_changes()[0].state), (ErrorCode::OutcomeUnknown, ChangeState::Unknown));
-    assert_eq!(app.list_connections(), []);
-}
+mod quick {
+    use super::*;
 
-#[test]
-fn no_reply_causes_a_panic() {
-    for reply in [
-        json!(null),
-        json!([]),
-        json!({ "metadata": 7 }),
-        json!({ "metadata": {}, "spec": "x", "items": [7] }),
-        json!({ "metadata": { "uid": 1 }, "spec": { "containers": [null, 7] } }),
-    ] {
-        let script = Script::pods(move |exchange| exchange.json(200, &reply));
-        let (_home, app) = App::on(&[("lab", script.entry(), token("any"))]);
-        let changes = [
-            on("setImage", "pods", "web", json!({ "images": { "*": "a" } })),
-            on("delete", "pods", "web", json!({})),
-            apply(bare_pod("shop", "web")),
-        ];
-        for change in changes {
-            let outcome = app
-                .preview("lab", change)
-                .and_then(|preview| app.commit(&preview))
-                .and_then(|record| app.undo(&record));
-            assert_ne!(code(outcome), Some(ErrorCode::Internal));
+    #[test]
+    fn a_stop_with_a_request_under_way_leaves_the_outcome_unknown() {
+        let (script, _home, app, preview) = losing(|exchange| exchange.hang());
+        let error = std::thread::scope(|scope| {
+            let commit = scope.spawn(|| app.commit(&preview));
+            wait_equal(|| writes(&script), 1);
+            assert_eq!(app.list_connections()[0].description, "set the image of Pod shop/web to web:2");
+            app.run(app.stop_context("lab"));
+            commit.join().unwrap().unwrap_err()
+        });
+        assert_eq!((error.code, app.list_changes()[0].state), (ErrorCode::OutcomeUnknown, ChangeState::Unknown));
+        assert_eq!(app.list_connections(), []);
+    }
+
+    #[test]
+    fn no_reply_causes_a_panic() {
+        for reply in [
+            json!(null),
+            json!([]),
+            json!({ "metadata": 7 }),
+            json!({ "metadata": {}, "spec": "x", "items": [7] }),
+            json!({ "metadata": { "uid": 1 }, "spec": { "containers": [null, 7] } }),
+        ] {
+            let script = Script::pods(move |exchange| exchange.json(200, &reply));
+            let (_home, app) = App::on(&[("lab", script.entry(), token("any"))]);
+            let changes = [
+                on("setImage", "pods", "web", json!({ "images": { "*": "a" } })),
+                on("delete", "pods", "web", json!({})),
+                apply(bare_pod("shop", "web")),
+            ];
+            for change in changes {
+                let outcome = app
+                    .preview("lab", change)
+                    .and_then(|preview| app.commit(&preview))
+                    .and_then(|record| app.undo(&record));
+                assert_ne!(code(outcome), Some(ErrorCode::Internal));
+            }
+            assert!(!app.story().contains("fault of its own"), "{}", app.story());
         }
-        assert!(!app.story().contains("fault of its own"), "{}", app.story());
     }
 }

@@ -75,18 +75,22 @@ fn it_says_who_you_are_and_what_you_may_list_as_kubectl_does() {
     }
 }
 
-#[test]
-fn a_key_that_is_not_supported_is_a_problem_before_any_connection() {
-    let (openssl, home) = (Openssl::default(), Home::default());
-    let [weak, strong] = ["RSA-1024", "P-521"].map(|key| openssl.issue("it", key, None, CA, ""));
-    let entry = |pair: &Pair| json!({ "server": "https://cluster.invalid", "certificate-authority-data": data(&pair.certificate) });
-    let user = |pair: &Pair| tls::user(&pair.certificate, &pair.key);
-    home.write_config(&[
-        ("a", entry(&strong), user(&weak)),
-        ("b", entry(&weak), admin()),
-        ("c", entry(&strong), user(&strong)),
-    ]);
-    let problems = options(&home).read_contexts().problems;
-    let starts: Vec<_> = problems.iter().map(|it| it.message.split(" is of a kind").next().unwrap()).collect();
-    assert_eq!(starts, ["context \"a\": the client key", "context \"b\": the certificate authority's key"]);
+mod quick {
+    use super::*;
+
+    #[test]
+    fn a_key_that_is_not_supported_is_a_problem_before_any_connection() {
+        let (openssl, home) = (Openssl::default(), Home::default());
+        let [weak, strong] = ["RSA-1024", "P-521"].map(|key| openssl.issue("it", key, None, CA, ""));
+        let entry = |pair: &Pair| json!({ "server": "https://cluster.invalid", "certificate-authority-data": data(&pair.certificate) });
+        let user = |pair: &Pair| tls::user(&pair.certificate, &pair.key);
+        home.write_config(&[
+            ("a", entry(&strong), user(&weak)),
+            ("b", entry(&weak), admin()),
+            ("c", entry(&strong), user(&strong)),
+        ]);
+        let problems = options(&home).read_contexts().problems;
+        let starts: Vec<_> = problems.iter().map(|it| it.message.split(" is of a kind").next().unwrap()).collect();
+        assert_eq!(starts, ["context \"a\": the client key", "context \"b\": the certificate authority's key"]);
+    }
 }

@@ -8,28 +8,6 @@ use parking_lot::Mutex;
 use super::*;
 
 #[test]
-fn another_origin_gets_no_credentials_and_its_watch_ends_with_the_context() {
-    let heads = Arc::new(Mutex::new(String::new()));
-    let heard = heads.clone();
-    let other = Script::pods(move |exchange| {
-        *heard.lock() += &exchange.head.to_lowercase();
-        one_pod(exchange)
-    });
-    let relay = Relay::start(Protocol::Plain, other.port());
-    let url = relay.url("https");
-    let server =
-        Script::start(move |exchange| exchange.reply(307, &format!("location: {url}{}\r\n", exchange.target), b""));
-    let mut entry = server.entry();
-    entry["certificate-authority-data"] = data(format!("{}{}", server.authority.pem, other.authority.pem));
-    let (home, app) = App::on(&[("a", entry, json!({ "token": "the-token", "as": "the-boss" }))]);
-    assert_eq!(app.keys(&app.live("a", "pods")), ["only"]);
-    let heads = heads.lock().clone();
-    assert!(heads.contains("watch=true") && !heads.contains("the-token") && !heads.contains("the-boss"), "{heads}");
-    home.kubectl("config delete-context a");
-    wait_equal(|| relay.open(), 0);
-}
-
-#[test]
 fn a_write_follows_only_a_redirect_that_repeats_it_at_the_same_origin() {
     let cluster = Cluster::start();
     cluster.api.create(config_map("shop", "settings", json!({})));
@@ -45,5 +23,31 @@ fn a_write_follows_only_a_redirect_that_repeats_it_at_the_same_origin() {
             Err(error) => assert!(!is_made && error.message.contains("it was not sent on"), "{error}"),
         }
         assert_eq!(cluster.api.json("GET", "/api/v1/namespaces/shop/configmaps/settings", None).is_err(), is_made);
+    }
+}
+
+mod quick {
+    use super::*;
+
+    #[test]
+    fn another_origin_gets_no_credentials_and_its_watch_ends_with_the_context() {
+        let heads = Arc::new(Mutex::new(String::new()));
+        let heard = heads.clone();
+        let other = Script::pods(move |exchange| {
+            *heard.lock() += &exchange.head.to_lowercase();
+            one_pod(exchange)
+        });
+        let relay = Relay::start(Protocol::Plain, other.port());
+        let url = relay.url("https");
+        let server =
+            Script::start(move |exchange| exchange.reply(307, &format!("location: {url}{}\r\n", exchange.target), b""));
+        let mut entry = server.entry();
+        entry["certificate-authority-data"] = data(format!("{}{}", server.authority.pem, other.authority.pem));
+        let (home, app) = App::on(&[("a", entry, json!({ "token": "the-token", "as": "the-boss" }))]);
+        assert_eq!(app.keys(&app.live("a", "pods")), ["only"]);
+        let heads = heads.lock().clone();
+        assert!(heads.contains("watch=true") && !heads.contains("the-token") && !heads.contains("the-boss"), "{heads}");
+        home.kubectl("config delete-context a");
+        wait_equal(|| relay.open(), 0);
     }
 }

@@ -176,7 +176,7 @@ fn hostile_files_are_refused_with_the_cause() {
 
 #[test]
 fn no_damage_to_a_file_causes_a_panic() {
-    let sound = include_bytes!("cases/anchors-merge-keys/config");
+    let sound = include_bytes!("../cases/anchors-merge-keys/config");
     let mut random = fastrand::Rng::with_seed(7);
     let mut refused = 0;
     for _ in 0..1000 {
