@@ -28,7 +28,7 @@ pub struct Cli {
 
     /// Open this kind, or this object, as kubectl names it: `svc`, `deploy/checkout`
     #[arg(value_name = "KIND[/NAME]", value_parser = subject, add = ArgValueCandidates::new(completions::kinds))]
-    pub subject: Option<Subject>,
+    pub subject: Option<ResourceArg>,
 
     /// Lock every context against changes and shells
     #[arg(long)]
@@ -58,7 +58,7 @@ pub enum Command {
         #[arg(long, value_name = "CONTEXT", add = ArgValueCandidates::new(completions::contexts))]
         connect: Option<String>,
     },
-    /// Print what makes a shell complete this command, as in: source <(kubetend completions bash)
+    /// Print a shell completion script, as in: source <(kubetend completions bash)
     Completions {
         #[arg(value_parser = completions::SHELLS)]
         shell: String,
@@ -66,18 +66,18 @@ pub enum Command {
 }
 
 #[derive(Clone)]
-pub struct Subject {
+pub struct ResourceArg {
     pub kind: String,
     pub name: Option<String>,
 }
 
-fn subject(text: &str) -> Result<Subject, &'static str> {
+fn subject(text: &str) -> Result<ResourceArg, &'static str> {
     let (kind, name) = text.split_once('/').map_or((text, None), |(kind, name)| (kind, Some(name)));
     let is_a_kind = !kind.is_empty() && kind.chars().all(|c| c.is_ascii_alphanumeric() || "-.".contains(c));
     if !is_a_kind || name.is_some_and(|name| name.is_empty() || name.contains('/')) {
         return Err("write it like pods, or deploy/checkout");
     }
-    Ok(Subject { kind: kind.to_lowercase(), name: name.map(str::to_owned) })
+    Ok(ResourceArg { kind: kind.to_lowercase(), name: name.map(str::to_owned) })
 }
 
 impl Cli {

@@ -1,4 +1,4 @@
-//! The few commands that the browser needs beyond the plugin's.
+//! The few commands that the app needs beyond the plugin's.
 
 use serde::Serialize;
 use serde_json::{Map, Value as Json};
@@ -15,9 +15,9 @@ use crate::{
 pub struct LaunchState {
     place: Place,
     opened: Option<RowId>,
-    is_typed: bool,
+    is_kind_from_cli: bool,
     follow_current: bool,
-    has_own_files: bool,
+    has_kubeconfig_flag: bool,
     /// The preferences that the page has asked for.
     stored: Map<String, Json>,
     notices: Vec<String>,
@@ -30,18 +30,18 @@ pub struct LaunchState {
 pub async fn launch_state(app: AppHandle, keys: Vec<String>) -> LaunchState {
     let kubetend = app.kubetend();
     let launch = app.state::<Launch>();
-    let notices: Vec<_> =
-        kubetend.settings_notice().into_iter().chain(app.state::<CrashRecovery>().take_notice()).collect();
+    let notices = [kubetend.settings_notice(), app.state::<CrashRecovery>().take_notice(), launch.notice()];
+    let notices: Vec<_> = notices.into_iter().flatten().collect();
     tracing::info!(notices = notices.len(), "the page has started");
     let downloads = dirs::download_dir().filter(|folder| folder.is_dir()).or_else(dirs::home_dir);
-    let (place, opened) = launch.place(kubetend);
+    let (place, opened) = launch.take_initial_view(kubetend);
     LaunchState {
         place,
         opened,
-        is_typed: launch.is_typed,
+        is_kind_from_cli: launch.is_kind_from_cli,
         follow_current: kubetend.preference("followCurrent") == true,
         notices,
-        has_own_files: launch.has_own_files,
+        has_kubeconfig_flag: launch.has_kubeconfig_flag,
         stored: keys.into_iter().map(|key| (key.clone(), kubetend.preference(&key))).collect(),
         log_file: launch.log_file.as_ref().map(|path| path.display().to_string()),
         downloads: downloads.map(|path| path.display().to_string()),
@@ -50,12 +50,12 @@ pub async fn launch_state(app: AppHandle, keys: Vec<String>) -> LaunchState {
 }
 
 #[command]
-pub async fn recall(app: AppHandle, key: String) -> Json {
+pub async fn read_preference(app: AppHandle, key: String) -> Json {
     app.kubetend().preference(&key)
 }
 
 #[command]
-pub async fn remember(app: AppHandle, key: String, value: Json) -> Result<()> {
+pub async fn write_preference(app: AppHandle, key: String, value: Json) -> Result<()> {
     app.kubetend().set_preference(&key, value).await
 }
 

@@ -30,12 +30,13 @@ complete -o nospace -o bashdefault -F _kubetend kubetend
 "#;
 
 /// Exits if that is what the app was started for.
-pub fn answer_the_shell() {
+pub fn handle_completion_request() {
     CompleteEnv::with_factory(Cli::command).var(VARIABLE).complete();
 }
 
 pub fn print(shell: &str) -> ExitCode {
-    let (shells, out) = (Shells::builtins(), &mut io::stdout());
+    let shells = Shells::builtins();
+    let out = &mut io::stdout();
     let Some(completer) = shells.completer(shell) else { return ExitCode::FAILURE };
     let more = if shell == "bash" { WHOLE_WORDS } else { "" };
     let written = completer.write_registration(VARIABLE, "kubetend", "kubetend", "kubetend", out);
@@ -54,7 +55,8 @@ fn typed(flag: &str) -> Vec<PathBuf> {
 }
 
 pub fn contexts() -> Vec<CompletionCandidate> {
-    let (files, folder) = (typed("--kubeconfig"), typed("--state-dir").pop().or_else(crate::default_state_dir));
+    let files = typed("--kubeconfig");
+    let folder = typed("--state-dir").pop().or_else(crate::default_state_dir);
     let contexts = folder.map(|folder| crate::options(folder, files).read_contexts().contexts);
     // A shell puts a candidate on its command line as it is.
     let is_a_word = |id: &String| id.chars().all(|c| c.is_alphanumeric() || "-_./:@#+=,%".contains(c));

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use tauri_plugin_kubetend::{ContextList, Kubetend, RowId, Shape, WatchRequest};
 
-use crate::cli::{Cli, Subject};
+use crate::cli::{Cli, ResourceArg};
 
 /// What the table shows. The page stores one for each tab.
 #[derive(Clone, Serialize, Deserialize)]
@@ -22,7 +22,7 @@ pub struct Place {
 }
 
 impl Place {
-    /// In the namespaces that were last chosen for that context.
+    /// Selects the pods in the namespaces that were last chosen for the context.
     fn pods(kubetend: &Kubetend, context: Option<String>) -> Self {
         let stored = kubetend.preference("namespaces");
         let entries = stored["contexts"].as_array().filter(|_| stored["version"] == 1);
@@ -33,7 +33,7 @@ impl Place {
 
     /// The view that the command line names, if any, and the object to open in it. The page resolves the kind's name.
     fn from_cli(kubetend: &Kubetend, list: &ContextList, cli: &Cli) -> Option<(Self, Option<RowId>)> {
-        if cli.context.is_none() && cli.namespace.is_none() && cli.subject.is_none() && !cli.all_namespaces {
+        if !names_a_view(cli) {
             return None;
         }
         let context = cli.context.clone().or_else(|| Some(list.current_context.clone()).filter(|id| !id.is_empty()))?;
@@ -41,17 +41,18 @@ impl Place {
         if cli.namespace.is_some() || cli.all_namespaces {
             place.namespaces = Some(cli.namespace.iter().cloned().collect());
         }
-        let Some(Subject { kind, name }) = cli.subject.clone() else { return Some((place, None)) };
+        let Some(ResourceArg { kind, name }) = cli.subject.clone() else { return Some((place, None)) };
         place.resource = kind;
-        let own = list.contexts.iter().find(|it| it.id == context).map(|it| it.namespace.clone());
-        let namespace = cli.namespace.clone().or(own).filter(|it| !it.is_empty()).unwrap_or("default".into());
+        let default_namespace = list.contexts.iter().find(|it| it.id == context).map(|it| it.namespace.clone());
+        let namespace =
+            cli.namespace.clone().or(default_namespace).filter(|it| !it.is_empty()).unwrap_or("default".into());
         if name.is_some() {
             place.namespaces = Some(vec![namespace.clone()]);
         }
         Some((place, name.map(|name| RowId { context, namespace, name })))
     }
 
-    /// Reads the preference `tabs`. Settings that have no tabs yet have one place, in the preference `view`.
+    /// Reads the preference `tabs`. If no tabs are saved, it falls back to the older preference `view`.
     fn of_current_tab(tabs: &Json, view: &Json) -> Option<Self> {
         if tabs["version"] != 1 {
             return Self::deserialize(view).ok();
@@ -73,23 +74,31 @@ impl Place {
     }
 }
 
+fn names_a_view(cli: &Cli) -> bool {
+    cli.context.is_some() || cli.namespace.is_some() || cli.subject.is_some() || cli.all_namespaces
+}
+
 pub struct Launch {
+    /// Whether the command line names a view, but no context to open it in.
+    lacks_context: bool,
     first: Place,
     opened: Option<RowId>,
     /// Whether the command line has named the kind.
-    pub is_typed: bool,
+    pub is_kind_from_cli: bool,
     shown: AtomicBool,
     pub log_file: Option<PathBuf>,
     /// Whether the command line has named files in place of kubectl's own.
-    pub has_own_files: bool,
+    pub has_kubeconfig_flag: bool,
 }
 
 impl Launch {
     pub fn begin(kubetend: &Kubetend, cli: Cli, log_file: Option<PathBuf>) -> Self {
         let list = kubetend.list_contexts();
-        let (first, opened) =
-            Place::from_cli(kubetend, &list, &cli).unwrap_or_else(|| (Place::last_used(kubetend, &list), None));
-        // A typed kind may be a short name. The page resolves it, and would start a second watcher under the full name.
+        let from_cli = Place::from_cli(kubetend, &list, &cli);
+        let lacks_context = names_a_view(&cli) && from_cli.is_none();
+        let (first, opened) = from_cli.unwrap_or_else(|| (Place::last_used(kubetend, &list), None));
+        // A kind from the command line may be a short name. The page resolves it, and would start a second watcher
+        // under the full name.
         let prestarted = if cli.subject.is_some() { &[] } else { first.contexts.as_slice() };
         for context in list.contexts.iter().filter(|context| prestarted.contains(&context.id)) {
             let namespaces = match &first.namespaces {
@@ -107,17 +116,25 @@ impl Launch {
             }
         }
         Self {
+            lacks_context,
             first,
             opened,
-            is_typed: cli.subject.is_some(),
+            is_kind_from_cli: cli.subject.is_some(),
             shown: AtomicBool::new(false),
             log_file,
-            has_own_files: !cli.kubeconfig.is_empty(),
+            has_kubeconfig_flag: !cli.kubeconfig.is_empty(),
         }
     }
 
+    /// Says why the command line's view is not shown. Call it before [`take_initial_view`](Self::take_initial_view).
+    pub fn notice(&self) -> Option<String> {
+        let text =
+            "The kubeconfig has no current context, so the view from the command line was not opened. Add --context.";
+        (self.lacks_context && !self.shown.load(Ordering::Relaxed)).then(|| text.to_owned())
+    }
+
     /// The view to show, and the object to open in it. After a reload of the page, that is the last used view.
-    pub fn place(&self, kubetend: &Kubetend) -> (Place, Option<RowId>) {
+    pub fn take_initial_view(&self, kubetend: &Kubetend) -> (Place, Option<RowId>) {
         if self.shown.swap(true, Ordering::Relaxed) {
             (Place::last_used(kubetend, &kubetend.list_contexts()), None)
         } else {

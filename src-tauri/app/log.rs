@@ -12,7 +12,7 @@ use tracing_subscriber::{filter::Targets, prelude::*};
 
 const MAX_BYTES: usize = 2 << 20;
 /// Other crates are left out: at some levels they trace headers and bodies.
-const OWN_CRATES: [&str; 3] = ["kubetend", "kubetend_core", "tauri_plugin_kubetend"];
+const OWN_CRATE_PREFIXES: [&str; 2] = ["kubetend", "tauri_plugin_kubetend"];
 
 pub fn path_in(state_dir: &Path) -> PathBuf {
     state_dir.join("logs").join("kubetend.log")
@@ -38,7 +38,7 @@ pub fn start(path: &Path) -> io::Result<()> {
         Some(options),
     );
     let level = std::env::var("KUBETEND_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(Level::INFO);
-    let ours = Targets::new().with_targets(OWN_CRATES.map(|target| (target, level)));
+    let ours = Targets::new().with_targets(OWN_CRATE_PREFIXES.map(|target| (target, level)));
     tracing_subscriber::registry()
         .with(tracing_subscriber::fmt::layer().with_writer(Mutex::new(file)))
         .with(ours)

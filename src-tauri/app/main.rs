@@ -1,4 +1,4 @@
-//! The Kubetend browser: a window around the plugin.
+//! The Kubetend desktop app: it parses the command line, and hosts the plugin in a Tauri window.
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
@@ -26,7 +26,7 @@ const MIN_OPEN_FILES: u64 = 4096;
 
 fn main() -> ExitCode {
     webkit::tune();
-    completions::answer_the_shell();
+    completions::handle_completion_request();
     let cli = Cli::read();
     if let Some(Command::Completions { shell }) = &cli.command {
         return completions::print(shell);
@@ -95,8 +95,8 @@ fn run(cli: Cli, state_dir: PathBuf, log_file: PathBuf) -> ExitCode {
         .plugin(tauri_plugin_dialog::init())
         .invoke_handler(tauri::generate_handler![
             commands::launch_state,
-            commands::recall,
-            commands::remember,
+            commands::read_preference,
+            commands::write_preference,
             commands::set_title,
             commands::set_zoom,
             commands::open_forward,
@@ -114,7 +114,7 @@ fn run(cli: Cli, state_dir: PathBuf, log_file: PathBuf) -> ExitCode {
         .build(tauri::generate_context!());
     match app {
         Ok(app) => app.run(|app, event| {
-            // Quit in the Dock of macOS brings no `ExitRequested`.
+            // Quitting from the macOS Dock does not emit `ExitRequested`.
             if let RunEvent::Exit = event {
                 window::save_size(app);
             }

@@ -164,7 +164,7 @@ impl App {
         })
     }
 
-    pub fn story(&self) -> String {
+    pub fn history_text(&self) -> String {
         self.history().into_iter().map(|entry| entry.message + "\n").collect()
     }
 
@@ -173,8 +173,8 @@ impl App {
     pub fn follow(
         &self,
         subscription: &mut Subscription,
-        seen: &mut Seen,
-        done: impl Fn(&Seen, &Batch) -> bool,
+        seen: &mut ItemsByKey,
+        done: impl Fn(&ItemsByKey, &Batch) -> bool,
     ) -> Batch {
         loop {
             let batch = self.run(subscription.next()).expect("the subscription ended");
@@ -192,9 +192,9 @@ impl App {
     }
 }
 
-pub type Seen = BTreeMap<String, Item>;
+pub type ItemsByKey = BTreeMap<String, Item>;
 
-pub fn is_live(_: &Seen, batch: &Batch) -> bool {
+pub fn is_live(_: &ItemsByKey, batch: &Batch) -> bool {
     batch.status.state == WatcherState::Live && !batch.more
 }
 

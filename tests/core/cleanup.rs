@@ -10,14 +10,15 @@ use crate::{app::*, editing::delete};
 
 #[test]
 fn a_refusal_is_an_answer_and_a_probe_needs_no_login() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     let refusing = [401, 403].map(|status| {
-        Script::start(move |exchange| {
+        ScriptedServer::start(move |exchange| {
             assert_eq!(exchange.header("authorization"), None);
             exchange.json(status, &json!({}))
         })
     });
-    let hanging_up = Script::start(|_| Err(std::io::ErrorKind::Other.into()));
+    let hanging_up = ScriptedServer::start(|_| Err(std::io::ErrorKind::Other.into()));
     home.write_config(&[
         ("plugin", cluster.entry(), home.short_lived_login()),
         ("401", refusing[0].entry(), token("a-secret")),
@@ -35,7 +36,8 @@ fn a_refusal_is_an_answer_and_a_probe_needs_no_login() {
 
 #[test]
 fn a_server_that_hangs_up_or_says_nothing_is_silent() {
-    let (server, mute) = (Script::pods(one_pod), TcpListener::bind("127.0.0.1:0").unwrap());
+    let server = ScriptedServer::pods(one_pod);
+    let mute = TcpListener::bind("127.0.0.1:0").unwrap();
     let relay = Relay::start(Protocol::Plain, server.port());
     relay.set_blocked(true);
     let at = |url: String| json!({ "server": url, "insecure-skip-tls-verify": true });
@@ -58,7 +60,8 @@ mod quick {
 
     #[test]
     fn expired_and_dangling_contexts_are_found_and_deleted_in_one_step() {
-        let (home, server) = (Home::default(), Script::pods(one_pod));
+        let home = Home::default();
+        let server = ScriptedServer::pods(one_pod);
         home.write("old.crt", include_str!("expired.crt"));
         let pair = server.authority.client("me");
         home.write("new.crt", pair.certificate);
@@ -107,12 +110,13 @@ mod quick {
     #[test]
     fn sixteen_probes_run_at_once_and_a_stop_ends_them_all() {
         let gate = Arc::new(RwLock::new(()));
-        let (_shut, passage) = (gate.write(), gate.clone());
-        let slow = Script::start(move |exchange| {
+        let _shut = gate.write();
+        let passage = gate.clone();
+        let slow = ScriptedServer::start(move |exchange| {
             drop(passage.read());
             exchange.json(200, &json!({}))
         });
-        let quick = Script::pods(one_pod);
+        let quick = ScriptedServer::pods(one_pod);
         let (_home, app) = App::on(&[("slow", slow.entry(), json!({})), ("quick", quick.entry(), json!({}))]);
         let start = |core: Kubetend| app.runtime.spawn(async move { core.probe_context("slow").await });
         let probes: Vec<_> = (0..40).map(|_| start(app.clone())).collect();

@@ -92,7 +92,8 @@ fn file(random: &mut Rng, number: usize) -> Vec<u8> {
 fn generated_configs_read_as_in_kubectl() {
     let mut accepted = 0;
     for seed in 0..120 {
-        let (mut random, home) = (Rng::with_seed(seed), Home::default());
+        let mut random = Rng::with_seed(seed);
+        let home = Home::default();
         let mut files: Vec<_> = (0..random.usize(1..=3))
             .map(|number| home.write(&format!("{number}.yaml"), file(&mut random, number)))
             .collect();

@@ -100,6 +100,13 @@ fn an_edit_changes_its_own_lines_and_no_other_byte() {
 }
 
 #[test]
+fn the_only_entry_of_a_flow_list_is_deleted_with_its_trailing_comma() {
+    let (home, app) = open("contexts: [{name: dev, context: {cluster: dev}}, ] # one\n");
+    app.run(app.edit(delete(&["dev"], false))).unwrap();
+    assert_eq!(home.read("config"), "contexts: [ ] # one\n");
+}
+
+#[test]
 fn each_file_ends_up_meaning_what_kubectls_own_edit_makes_it_mean() {
     let by_kubectl = Home::default();
     by_kubectl.write("config", COMMENTED);

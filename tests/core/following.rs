@@ -23,7 +23,8 @@ fn swapped(app: &App, old: &str, new: &str) {
 
 #[test]
 fn rotated_files_count_as_changes() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     let write_pair =
         |pair: Pair| (home.write("keys/client.crt", pair.certificate), home.write("keys/client.key", pair.key));
     write_pair(cluster.authority.client("first"));
@@ -35,7 +36,9 @@ fn rotated_files_count_as_changes() {
         ("token", cluster.entry(), json!({ "tokenFile": "keys/token" })),
     ]);
     let app = App::open(&home);
-    let (by_ca, by_pair, by_token) = (app.live("ca", "pods"), app.live("pair", "pods"), app.start("token", "pods"));
+    let by_ca = app.live("ca", "pods");
+    let by_pair = app.live("pair", "pods");
+    let by_token = app.start("token", "pods");
     assert_eq!(app.blocked(&by_token).code, ErrorCode::Unauthorized);
     home.write("keys/token", format!("{SECOND_TOKEN}\n"));
     assert_eq!(app.next_change().changed, ["token"]);
@@ -179,7 +182,8 @@ mod quick {
     fn a_folder_that_is_never_quiet_does_not_starve_the_reload() {
         let home = Home::default();
         home.write("config", config("a"));
-        let (app, done) = (App::open(&home), AtomicBool::new(false));
+        let app = App::open(&home);
+        let done = AtomicBool::new(false);
         thread::scope(|scope| {
             scope.spawn(|| {
                 let file = File::open(home.config()).unwrap();

@@ -1,4 +1,4 @@
-//! A forward's life on a real API server, whose pods' states are set by hand.
+//! A forward's lifecycle on a real API server, whose pods' states are set by hand.
 
 use std::{
     fs,
@@ -16,8 +16,8 @@ fn with_a_service() -> (Cluster, Kubelet) {
     let kubelet = Kubelet::start(&cluster.api);
     cluster.api.create(pod("shop", "web", 0, Health::Running));
     let ports = json!([{ "name": "www", "port": 80, "targetPort": 8080 }, { "name": "closed", "port": 9 }, { "name": "odd", "port": 81, "targetPort": "nameless" }]);
-    let (metadata, spec) =
-        (json!({ "name": "web", "namespace": "shop" }), json!({ "selector": { "app": "web" }, "ports": ports }));
+    let metadata = json!({ "name": "web", "namespace": "shop" });
+    let spec = json!({ "selector": { "app": "web" }, "ports": ports });
     cluster.api.create(json!({ "apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": spec }));
     (cluster, kubelet)
 }
@@ -33,7 +33,9 @@ fn we_listen_on(port: u16) -> bool {
         fs::read_dir("/proc/self/fd").unwrap().filter_map(|file| fs::read_link(file.ok()?.path()).ok()).collect();
     fs::read_to_string("/proc/net/tcp").unwrap().lines().any(|line| {
         let fields: Vec<_> = line.split_whitespace().collect();
-        let (address, state, inode) = (fields[1], fields[3], fields[9]);
+        let address = fields[1];
+        let state = fields[3];
+        let inode = fields[9];
         address.ends_with(&format!(":{port:04X}"))
             && state == LISTENING
             && files.contains(&format!("socket:[{inode}]").into())
@@ -145,10 +147,11 @@ fn it_needs_no_more_of_a_role_than_kubectl_does() {
 fn a_pod_is_read_on_one_socket_until_it_may_be_watched_and_the_tunnel_stays() {
     let (cluster, _kubelet) = with_a_service();
     let (relay, _home, _app, local_port) = limited_to(&cluster, "get");
-    let (reads, sockets, ended_tunnels) =
-        (cluster.finished("GET", "pods"), relay.greetings().len(), cluster.finished("CONNECT", "pods"));
+    let reads = cluster.finished("GET", "pods");
+    let sockets = relay.proxy_handshakes().len();
+    let ended_tunnels = cluster.finished("CONNECT", "pods");
     wait_until("two more reads", || cluster.finished("GET", "pods") >= reads + 2);
-    assert_eq!((relay.greetings().len(), cluster.watches("pods")), (sockets, 0));
+    assert_eq!((relay.proxy_handshakes().len(), cluster.watches("pods")), (sockets, 0));
 
     let api = &cluster.api;
     let rule = json!({ "apiGroups": [""], "resources": ["pods"], "verbs": ["list", "watch"] });
@@ -167,8 +170,9 @@ fn a_pod_is_read_on_one_socket_until_it_may_be_watched_and_the_tunnel_stays() {
 fn the_tunnel_stays_while_the_reads_of_its_pod_are_refused() {
     let (cluster, _kubelet) = with_a_service();
     let (relay, _home, _app, local_port) = limited_to(&cluster, "delete");
-    let (sockets, ended_tunnels) = (relay.greetings().len(), cluster.finished("CONNECT", "pods"));
-    wait_until("more tries, each on a new socket", || relay.greetings().len() >= sockets + 4);
+    let sockets = relay.proxy_handshakes().len();
+    let ended_tunnels = cluster.finished("CONNECT", "pods");
+    wait_until("more tries, each on a new socket", || relay.proxy_handshakes().len() >= sockets + 4);
     assert!(page(local_port).contains("This is the pod"));
     assert_eq!((cluster.finished("CONNECT", "pods"), cluster.open_streams()), (ended_tunnels, 1));
 }
@@ -177,9 +181,10 @@ fn the_tunnel_stays_while_the_reads_of_its_pod_are_refused() {
 fn a_start_that_cannot_work_names_the_cause_and_leaves_nothing() {
     let (cluster, _kubelet) = with_a_service();
     let (_home, app) = App::on(&[cluster.context("a"), ("reader", cluster.entry(), token(DEVELOPER_TOKEN))]);
-    let (other, ours) = (TcpListener::bind("127.0.0.1:0").unwrap(), app.forward(web("a")));
-    let (taken, to) =
-        (other.local_addr().unwrap().port(), |target, port| ForwardRequest::new("a", "shop", target, port));
+    let other = TcpListener::bind("127.0.0.1:0").unwrap();
+    let ours = app.forward(web("a"));
+    let taken = other.local_addr().unwrap().port();
+    let to = |target, port| ForwardRequest::new("a", "shop", target, port);
     let offered = app.free_port(taken).unwrap();
     wait_until("the offered port to be free", || is_free(offered));
     for (request, cause) in [

@@ -121,8 +121,8 @@ fn a_task_goes_on_with_new_credentials_and_stops_with_its_cluster() {
     home.kubectl("config delete-context b");
     assert!(app.run(repointed).is_err() && app.run(removed).is_err());
     app.run(pods.list(&Default::default())).unwrap_err();
-    assert_eq!((app.list_connections(), elsewhere.greetings().len()), (vec![], 0));
-    assert!(app.story().contains("server of a; 0 watchers restarted, 1 task stopped"), "{}", app.story());
+    assert_eq!((app.list_connections(), elsewhere.proxy_handshakes().len()), (vec![], 0));
+    assert!(app.history_text().contains("server of a; 0 watchers restarted, 1 task stopped"), "{}", app.history_text());
 }
 
 #[test]
@@ -131,12 +131,13 @@ fn a_task_that_ends_or_panics_leaves_the_registry() {
     app.spawn_task("a", "quick", |_| async {}).unwrap();
     app.spawn_task("a", "faulty", |_| async { panic!("MARKER") }).unwrap();
     wait_equal(|| app.list_connections(), []);
-    let story = app.story();
+    let history_text = app.history_text();
     assert!(
-        story.contains("stopped the task quick: it has ended") && story.contains("failed while running faulty"),
+        history_text.contains("stopped the task quick: it has ended")
+            && history_text.contains("failed while running faulty"),
         "{story}"
     );
-    Leaky::assert_kept(&story);
+    MarkedCredentials::assert_kept(&history_text);
     assert_eq!(app.spawn_task("b", "lost", |_| async {}).unwrap_err().code, ErrorCode::UnknownContext);
 }
 
@@ -145,7 +146,8 @@ fn dropping_the_last_clone_ends_subscriptions_and_watches() {
     let cluster = Cluster::start();
     let (home, app) = App::on(&[cluster.context("a")]);
     let core = Kubetend::new(options(&home), app.runtime.handle().clone());
-    let (mut subscription, mut seen) = (core.subscribe(WatchRequest::new("a", "pods"), "test").unwrap(), Seen::new());
+    let mut subscription = core.subscribe(WatchRequest::new("a", "pods"), "test").unwrap();
+    let mut seen = ItemsByKey::new();
     drop(core.clone());
     app.follow(&mut subscription, &mut seen, is_live);
     drop(core);
@@ -156,7 +158,7 @@ fn dropping_the_last_clone_ends_subscriptions_and_watches() {
 
 #[test]
 fn a_read_that_is_held_unpolled_does_not_hold_up_a_stop() {
-    let server = Script::start(|exchange| exchange.hang());
+    let server = ScriptedServer::start(|exchange| exchange.hang());
     let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);
     let mut read = pin!(app.list_kinds("a", false));
     assert!(read.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());

@@ -167,7 +167,9 @@ fn importing_into_nothing_makes_a_file_that_kubectl_reads() {
 
 #[test]
 fn an_exported_context_works_alone_in_kubectl() {
-    let (cluster, home, elsewhere) = (Cluster::start(), Home::default(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
+    let elsewhere = Home::default();
     let pair = cluster.authority.client("me");
     for (name, text) in [("ca", &cluster.authority.pem), ("crt", &pair.certificate), ("key", &pair.key)] {
         home.write(name, text);

@@ -13,10 +13,12 @@ fn removing_a_context_stops_its_watchers_and_no_others() {
     cluster.api.create(bare_pod("shop", "web"));
     let relay = Relay::start(Protocol::Plain, cluster.port);
     let (home, app) = App::on(&[cluster.context("kept"), through("gone", &cluster, &relay)]);
-    assert_eq!(relay.greetings().len(), 0);
-    let (kept, gone) = (app.live("kept", "pods"), app.live("gone", "pods"));
+    assert_eq!(relay.proxy_handshakes().len(), 0);
+    let kept = app.live("kept", "pods");
+    let gone = app.live("gone", "pods");
     app.live("gone", "deployments.apps");
-    let (mut subscription, mut seen) = (app.subscribe(WatchRequest::new("gone", "pods"), "test").unwrap(), Seen::new());
+    let mut subscription = app.subscribe(WatchRequest::new("gone", "pods"), "test").unwrap();
+    let mut seen = ItemsByKey::new();
     app.follow(&mut subscription, &mut seen, is_live);
     assert_eq!((subscription.watcher_id(), seen.len(), cluster.watches("pods")), (gone.clone(), 1, 2));
 
@@ -36,7 +38,9 @@ fn removing_a_context_stops_its_watchers_and_no_others() {
         (json!({ "pods": 1 }), 0, 1),
     );
     assert_eq!(app.info(&kept).reconnects, 0);
-    assert!(app.story().contains("config changed: gone removed; 2 watchers stopped"));
+    assert!(app.history_text().contains("config changed: gone removed; 2 watchers stopped"));
+    let entry = app.history().into_iter().find(|it| it.message.contains("gone removed")).unwrap();
+    assert_eq!(entry.context.as_deref(), Some("gone"));
 }
 
 #[test]
@@ -46,7 +50,8 @@ fn only_what_a_connection_depends_on_restarts_it() {
     let relay = Relay::start(Protocol::Plain, cluster.port);
     let (home, app) = App::on(&[cluster.context("other"), through("prod", &cluster, &relay)]);
     app.live("other", "pods");
-    let (mut subscription, mut seen) = (app.subscribe(WatchRequest::new("prod", "pods"), "test").unwrap(), Seen::new());
+    let mut subscription = app.subscribe(WatchRequest::new("prod", "pods"), "test").unwrap();
+    let mut seen = ItemsByKey::new();
     app.follow(&mut subscription, &mut seen, is_live);
     let id = subscription.watcher_id();
 
@@ -54,7 +59,7 @@ fn only_what_a_connection_depends_on_restarts_it() {
     home.write("config", format!("# a comment\n{}", home.read("config")));
     home.kubectl("config set-context prod --namespace=shop");
     assert_eq!(app.next_change().changed, ["prod"]);
-    assert_eq!((app.list_contexts().current_context, relay.greetings().len()), ("prod".into(), 1));
+    assert_eq!((app.list_contexts().current_context, relay.proxy_handshakes().len()), ("prod".into(), 1));
 
     home.kubectl(&format!("config set-credentials prod --token={SECOND_TOKEN}"));
     let restarting = |events: Vec<Event>| {
@@ -67,7 +72,7 @@ fn only_what_a_connection_depends_on_restarts_it() {
     assert_eq!((&info.id, info.objects, info.subscribers, info.status.stale_since.is_some()), (&id, 1, 1, true));
     app.reaches(&id, WatcherState::Live);
     wait_equal(|| (cluster.watches("pods"), cluster.finished("WATCH", "pods")), (2, 1));
-    assert!(app.story().contains("config changed: credentials of prod; 1 watcher restarted"));
+    assert!(app.history_text().contains("config changed: credentials of prod; 1 watcher restarted"));
     cluster.api.create(bare_pod("shop", "after"));
     app.follow(&mut subscription, &mut seen, |seen, _| seen.len() == 2);
 
@@ -120,26 +125,33 @@ fn stops_are_idempotent_and_races_leave_the_right_number() {
 
 #[test]
 fn an_unwanted_watcher_stops_after_the_idle_period_and_a_pinned_one_at_shutdown() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     home.write_config(&[cluster.context("a")]);
     let app = App::with(options(&home).idle_period(Duration::from_secs(1)));
     let subscribe = |resource| app.subscribe(WatchRequest::new("a", resource), "test").unwrap();
     app.live("a", "pods");
     drop(subscribe("pods"));
     let revisited = subscribe("services").watcher_id();
-    let held = subscribe("services");
+    let mut held = subscribe("services");
     let idle = subscribe("configmaps").watcher_id();
     assert!(app.info(&idle).idle_stop_at.is_some());
     wait_equal(|| (json!(cluster.open_watches()), app.list_watchers().len()), (json!({ "pods": 1, "services": 1 }), 2));
     assert_eq!((held.watcher_id(), app.info(&revisited).idle_stop_at), (revisited, None));
+    let is_idle_stop =
+        |event: &Event| matches!(event, Event::WatcherStopped(it) if it.id == idle && it.reason == StopReason::Idle);
+    wait_until("the idle stop's event", || app.drain().iter().any(is_idle_stop));
     app.run(app.shutdown());
+    let last = std::iter::from_fn(|| app.run(held.next())).last().unwrap();
+    assert_eq!(last.status.stop_reason, Some(StopReason::Shutdown));
     wait_until("no watch", || cluster.open_watches().is_empty());
     assert_eq!(app.start_watcher(WatchRequest::new("a", "pods")).unwrap_err().code, ErrorCode::Stopped);
 }
 
 #[test]
 fn bad_requests_get_clear_errors_and_disturb_nothing() {
-    let (cluster, closed) = (Cluster::start(), Script::start(|_| Ok(())).entry());
+    let cluster = Cluster::start();
+    let closed = ScriptedServer::start(|_| Ok(())).entry();
     let (_home, app) = App::on(&[cluster.context("a"), ("dead", closed, json!({}))]);
     let sound = app.live("a", "pods");
     let refusal = |request| app.start_watcher(request).unwrap_err();
@@ -174,7 +186,8 @@ fn bad_requests_get_clear_errors_and_disturb_nothing() {
 
 #[test]
 fn a_rename_that_uncovers_a_context_of_the_same_name_is_a_rename() {
-    let (servers, home) = ([Script::pods(one_pod), Script::pods(one_pod)], Home::default());
+    let servers = [ScriptedServer::pods(one_pod), ScriptedServer::pods(one_pod)];
+    let home = Home::default();
     let files = [0, 1].map(|number| {
         let mut config: Json =
             serde_json::from_str(&Home::config_text(&[(&format!("own-{number}"), servers[number].entry(), json!({}))]))
@@ -191,8 +204,8 @@ fn a_rename_that_uncovers_a_context_of_the_same_name_is_a_rename() {
     let colours =
         || json!(app.list_contexts().contexts.iter().map(|it| (&it.name, it.mark.colour)).collect::<Vec<_>>());
     app.run(app.set_mark("default", serde_json::from_value(json!({ "colour": "purple" })).unwrap())).unwrap();
-    let (mut subscription, mut seen) =
-        (app.subscribe(WatchRequest::new("default", "pods"), "test").unwrap(), Seen::new());
+    let mut subscription = app.subscribe(WatchRequest::new("default", "pods"), "test").unwrap();
+    let mut seen = ItemsByKey::new();
     app.follow(&mut subscription, &mut seen, is_live);
     let before = home.read("config-0");
 
@@ -210,4 +223,18 @@ fn a_rename_that_uncovers_a_context_of_the_same_name_is_a_rename() {
     let change = app.next_change();
     assert_eq!(json!([change.renamed, change.repointed]), json!([[{ "from": "first", "to": "default" }], ["default"]]));
     assert_eq!(colours(), json!([["default", "purple"]]));
+}
+
+#[test]
+fn a_watcher_that_new_tls_settings_cut_off_keeps_stale_rows() {
+    let cluster = Cluster::start();
+    cluster.api.create(bare_pod("shop", "web"));
+    let (home, app) = App::on(&[cluster.context("a")]);
+    let id = app.live("a", "pods");
+    home.kubectl("config set-cluster a --tls-server-name=other.invalid");
+    let is_waiting =
+        |info: &WatcherInfo| info.status.state == WatcherState::Retrying && info.status.next_retry_at.is_some();
+    let info = wait_for("a retry", || Some(app.info(&id)).filter(is_waiting));
+    assert_eq!((info.objects, info.status.error.unwrap().code), (1, ErrorCode::Unreachable));
+    assert!(info.status.stale_since.is_some() && info.last_error.is_some());
 }

@@ -64,11 +64,9 @@ fn lists() {
         ("cells", bomb(&row, r#"{"":0},"#, 8, "0]}]}")),
         ("object", bomb(&format!(r#"{head}"items":[{{"metadata":{{"name":"a"}},"spec":["#), r#"{"":0},"#, 8, "0]}]}")),
     ];
-    let server = Script::pods(move |exchange| {
-        let (space, page) = (
-            exchange.target.split('/').nth(4).unwrap(),
-            exchange.query("continue").map_or(0, |it| it.parse().unwrap()),
-        );
+    let server = ScriptedServer::pods(move |exchange| {
+        let space = exchange.target.split('/').nth(4).unwrap();
+        let page = exchange.query("continue").map_or(0, |it| it.parse().unwrap());
         if let Some((_, bomb)) = bombs.iter().find(|(name, _)| *name == space) {
             return exchange.reply(200, "content-encoding: gzip\r\n", bomb);
         }
@@ -97,7 +95,7 @@ fn a_cache() {
     }
     let rest = gzip(r#""columnDefinitions":[{"name":"Text"}],"rows":["#);
     let cell = gzip(&format!(r#"}}}},"cells":["{}"]}}]}}"#, "x".repeat(8 << 20)));
-    let server = Script::pods(move |exchange| {
+    let server = ScriptedServer::pods(move |exchange| {
         let page: usize = exchange.query("continue").map_or(0, |it| it.parse().unwrap());
         let start = gzip(&format!(r#"{{"metadata":{{"continue":"{}"}},"#, page + 1));
         let name = gzip(&format!(r#"{{"object":{{"metadata":{{"name":"p{page}""#));
@@ -126,7 +124,7 @@ fn discovery() {
         (bomb(r#"{"items":["#, "{},", 1, "{}]}"), "too many items (5000 at most)"),
         (bomb(r#"{"items":["#, &group, 2, "{}]}"), "more than 50000 kinds"),
     ] {
-        let server = Script::start(move |exchange| exchange.reply(200, "content-encoding: gzip\r\n", &reply));
+        let server = ScriptedServer::start(move |exchange| exchange.reply(200, "content-encoding: gzip\r\n", &reply));
         let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);
         let error = app.run(app.list_kinds("a", true)).unwrap_err();
         assert!(error.code == ErrorCode::LimitExceeded && error.message.contains(cause), "{error}");
@@ -135,7 +133,8 @@ fn discovery() {
 
 #[test]
 fn manifests_selectors_plugins_and_releases() {
-    let (cluster, home) = (in_child().is_none().then(Cluster::start), Home::default());
+    let cluster = in_child().is_none().then(Cluster::start);
+    let home = Home::default();
     // The server would not start under the cap.
     if let Some(cluster) = cluster {
         let mut release = helm_release("shop", "web", 1, "deployed", "1");

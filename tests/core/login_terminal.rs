@@ -13,7 +13,8 @@ fn log_in(app: &App, context: &str) -> Terminal {
 
 #[test]
 fn it_runs_once_when_asked_and_its_credential_stays_off_the_screen() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     let mut user = home.password_login("Always");
     user["exec"]["env"] = json!([{ "name": "API_KEY", "value": "hunter2-key" }]);
     home.write_config(&[("prod", cluster.entry(), user.clone()), ("other", cluster.entry(), user)]);
@@ -33,7 +34,8 @@ fn it_runs_once_when_asked_and_its_credential_stays_off_the_screen() {
     let terminal = log_in(&app, "prod");
     assert!(app.list_connections().iter().any(|it| it.kind == ConnectionKind::Terminal && it.context == "prod"));
     app.run(terminal.write("sesame\r")).unwrap();
-    let (mut screen, mut last) = (Vec::new(), None);
+    let mut screen = Vec::new();
+    let mut last = None;
     while let Some(update) = app.run(terminal.next()) {
         screen.extend(update.data);
         last = update.exit_code;
@@ -46,7 +48,8 @@ fn it_runs_once_when_asked_and_its_credential_stays_off_the_screen() {
 
 #[test]
 fn a_plugin_that_may_take_a_terminal_gets_one_after_it_has_failed_without() {
-    let (server, home) = (Script::pods(one_pod), Home::default());
+    let server = ScriptedServer::pods(one_pod);
+    let home = Home::default();
     let contexts = ["IfAvailable", "Never"].map(|mode| (mode, server.entry(), home.password_login(mode)));
     home.write_config(&contexts);
     let app = App::open(&home);
@@ -96,7 +99,8 @@ fn one_that_was_just_closed_does_not_hold_up_the_next() {
 
 #[test]
 fn a_credential_that_the_server_refuses_is_no_login() {
-    let (server, home) = (Script::start(|exchange| exchange.json(401, &json!({}))), Home::default());
+    let server = ScriptedServer::start(|exchange| exchange.json(401, &json!({})));
+    let home = Home::default();
     home.write_config(&[("a", server.entry(), home.password_login("Always"))]);
     let app = App::open(&home);
     let terminal = log_in(&app, "a");

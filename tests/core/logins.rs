@@ -32,7 +32,8 @@ fn runs(home: &Home) -> usize {
 
 #[test]
 fn one_run_serves_every_watcher_until_it_expires() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     let user = plugin(&home, "cat > stdin; echo \"$KUBERNETES_EXEC_INFO\" > info");
     answer(&home, token(ADMIN_TOKEN));
     home.write_config(&[("a", cluster.entry(), user.clone()), ("b", cluster.entry(), user)]);
@@ -62,7 +63,8 @@ fn one_run_serves_every_watcher_until_it_expires() {
 
 #[test]
 fn v1beta1_certificates_and_cluster_info_work_as_in_kubectl() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     let mut user = plugin(&home, "echo \"$KUBERNETES_EXEC_INFO\" > info; echo \"$1 $GREETING\" > given");
     let version = format!("{V1}beta1");
     user["exec"] = json!({ "apiVersion": version, "command": "./plugin", "args": ["a b;"], "env": [{ "name": "GREETING", "value": "hi" }], "provideClusterInfo": true });
@@ -84,7 +86,8 @@ fn v1beta1_certificates_and_cluster_info_work_as_in_kubectl() {
 
 #[test]
 fn a_failed_login_runs_again_only_on_retry_or_new_credentials() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     home.write_config(&[("a", cluster.entry(), plugin(&home, r"printf '\033[1;31mSSO\033[0m session expired\n' >&2"))]);
     let app = App::open(&home);
     let ids = app.start_many("a", 20);
@@ -119,14 +122,15 @@ fn a_failed_login_runs_again_only_on_retry_or_new_credentials() {
 fn a_revoked_token_is_renewed_once() {
     let valid = std::sync::Arc::new(parking_lot::Mutex::new("Bearer first"));
     let known = valid.clone();
-    let server = Script::pods(move |exchange| {
+    let server = ScriptedServer::pods(move |exchange| {
         if exchange.header("authorization") == Some(*known.lock()) {
             one_pod(exchange)
         } else {
             exchange.json(401, &json!({}))
         }
     });
-    let (home, relay) = (Home::default(), Relay::start(Protocol::Plain, server.port()));
+    let home = Home::default();
+    let relay = Relay::start(Protocol::Plain, server.port());
     let mut entry = server.entry();
     entry["server"] = relay.url("https").into();
     home.write_config(&[("a", entry, plugin(&home, ""))]);
@@ -160,10 +164,11 @@ fn wait_for_expiry(app: &App) {
 
 #[test]
 fn a_renewal_that_needs_a_login_shows_it_and_is_not_live() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     cluster.api.create(bare_pod("shop", "doomed"));
-    let front = Front::start(&cluster, "http2", "proxy_read_timeout 3s;");
-    home.write_config(&[("a", cluster.entry_at(&front.url()), home.short_lived_login())]);
+    let nginx = Nginx::start(&cluster, "http2", "proxy_read_timeout 3s;");
+    home.write_config(&[("a", cluster.entry_at(&nginx.url()), home.short_lived_login())]);
     let app = App::open(&home);
     let id = app.live("a", "pods");
     home.write("wait", "");
@@ -180,7 +185,8 @@ fn a_renewal_that_needs_a_login_shows_it_and_is_not_live() {
 
 #[test]
 fn neither_a_background_read_nor_an_idle_watcher_starts_a_login() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     let relay = Relay::start(Protocol::Plain, cluster.port);
     home.write_config(&[("a", cluster.entry_at(&relay.url("https")), home.short_lived_login())]);
     let app = App::with(options(&home).idle_period(Duration::from_secs(600)));
@@ -199,8 +205,9 @@ fn neither_a_background_read_nor_an_idle_watcher_starts_a_login() {
 
 #[test]
 fn a_watcher_goes_on_trying_while_each_token_expires_during_discovery() {
-    let (home, rounds) = (Home::default(), AtomicUsize::new(0));
-    let server = Script::start(move |exchange| {
+    let home = Home::default();
+    let rounds = AtomicUsize::new(0);
+    let server = ScriptedServer::start(move |exchange| {
         if exchange.target == "/api" && rounds.fetch_add(1, SeqCst) < 3 {
             exchange.pause(Duration::from_millis(2100))?;
         }
@@ -214,20 +221,21 @@ fn a_watcher_goes_on_trying_while_each_token_expires_during_discovery() {
 
 #[test]
 fn a_401_for_a_moment_needs_no_retry_and_no_further_login() {
-    let (cluster, home) = (Cluster::start(), Home::default());
-    let front = Front::start(&cluster, "http2", "");
-    let relay = Relay::start(Protocol::Plain, front.port);
+    let cluster = Cluster::start();
+    let home = Home::default();
+    let nginx = Nginx::start(&cluster, "http2", "");
+    let relay = Relay::start(Protocol::Plain, nginx.port);
     answer(&home, token(ADMIN_TOKEN));
     home.write_config(&[("a", cluster.entry_at(&relay.url("https")), plugin(&home, ""))]);
     let app = App::open(&home);
     let ids = app.start_many("a", 10);
     app.all_reach(&ids, WatcherState::Live);
-    front.refuse(Some(401));
+    nginx.refuse(Some(401));
     relay.cut();
     for id in &ids {
         wait_equal(|| app.info(id).last_error.map(|error| error.code), Some(ErrorCode::Unauthorized));
     }
-    front.refuse(None);
+    nginx.refuse(None);
     app.all_reach(&ids, WatcherState::Live);
     assert_eq!((runs(&home), cluster.watches("pods")), (2, 10));
 }
@@ -246,11 +254,13 @@ mod quick {
 
     #[test]
     fn a_login_that_a_single_read_or_a_host_starts_is_listed_and_can_be_cancelled() {
-        let (server, home) = (Script::pods(one_pod), Home::default());
+        let server = ScriptedServer::pods(one_pod);
+        let home = Home::default();
         home.write_config(&[("a", server.entry(), home.short_lived_login())]);
         home.write("wait", "");
         let app = App::open(&home);
-        let (core, client) = ((*app).clone(), app.client("a").unwrap().0);
+        let core = (*app).clone();
+        let client = app.client("a").unwrap().0;
         let read = app.runtime.spawn(async move { core.list_namespaces("a").await });
         let hosts = app.runtime.spawn(async move { client.apiserver_version().await });
         wait_equal(
@@ -274,7 +284,7 @@ mod quick {
             .map(|(step, text)| format!("printf {text} >&2; until [ -e {step} ]; do sleep 0.02; done\n"));
         let mut user = plugin(&home, &script.collect::<String>());
         user["exec"]["env"] = json!([{ "name": "API_KEY", "value": "hunter2-hunter2" }]);
-        home.write_config(&[("a", Script::start(|_| Ok(())).entry(), user)]);
+        home.write_config(&[("a", ScriptedServer::start(|_| Ok(())).entry(), user)]);
         let app = App::open(&home);
         let id = app.start("a", "pods");
         for (step, shown) in
@@ -290,7 +300,7 @@ mod quick {
         let home = Home::default();
         home.write_config(&[(
             "a",
-            Script::start(|_| Ok(())).entry(),
+            ScriptedServer::start(|_| Ok(())).entry(),
             plugin(&home, "sleep 600 & echo $$ $! > pids; echo 'Enter code ABCD' >&2; wait"),
         )]);
         let family =
@@ -323,7 +333,8 @@ mod quick {
 
     #[test]
     fn a_browser_that_the_plugin_opened_neither_holds_it_up_nor_is_killed() {
-        let (server, home) = (Script::pods(one_pod), Home::default());
+        let server = ScriptedServer::pods(one_pod);
+        let home = Home::default();
         home.write_config(&[("a", server.entry(), plugin(&home, "sleep 100 & echo $! > browser"))]);
         answer(&home, token("any"));
         App::open(&home).live("a", "pods");
@@ -360,7 +371,8 @@ mod quick {
                 "the login plugin no-such-plugin was not found, or is not executable\nGet it from your admin."
             );
         }
-        let (server, home) = (Script::pods(one_pod), Home::default());
+        let server = ScriptedServer::pods(one_pod);
+        let home = Home::default();
         home.write_script("tools/cloud-login", "helper");
         home.write_script("tools/helper", "cat \"$HOME/answer\"");
         home.write(".profile", "echo Welcome; PATH=$HOME/tools:$PATH; export PATH");
@@ -381,13 +393,13 @@ mod quick {
 
     #[test]
     fn plain_http_gets_no_credentials() {
-        let server = Script::pods(one_pod);
+        let server = ScriptedServer::pods(one_pod);
         // As a proxy, the relay keeps the head of each connection's first request.
         let plain = Relay::start(Protocol::HttpProxy, server.port());
         let entry = json!({ "server": plain.url("http").trim_start_matches("http://") });
         let (_home, app) = App::on(&[("plain", entry, token(ADMIN_TOKEN))]);
         app.start("plain", "pods");
-        let head = wait_for("a request", || plain.greetings().pop());
+        let head = wait_for("a request", || plain.proxy_handshakes().pop());
         assert!(head.starts_with("GET /api ") && head.contains("kubetend/") && !head.contains(ADMIN_TOKEN), "{head}");
     }
 }

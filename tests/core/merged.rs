@@ -78,7 +78,8 @@ fn no_line_is_lost_or_repeated_through_an_end_a_cut_a_token_a_stop_and_a_rename(
     let relay = Relay::start(Protocol::Plain, cluster.port);
     let (home, app) = App::on(&[through("a", &cluster, &relay)]);
     kubelet.print(&log_of(1), "last words");
-    let (logs, mut expected) = (app.logs(web(&["a"])), vec!["last words", "the pod is gone"]);
+    let logs = app.logs(web(&["a"]));
+    let mut expected = vec!["last words", "the pod is gone"];
     app.frame(&logs, |frame| frame.total == 1);
     cluster.api.delete(&format!("/api/v1/namespaces/shop/pods/{}", pod_name("web", 1)));
     for upset in ["none", "end", "cut", "token", "restart", "stop", "rename"] {
@@ -185,4 +186,17 @@ fn a_bad_source_is_refused_or_says_why_it_has_no_lines() {
         frame.sources.iter().map(|it| it.status.error.as_ref().map(|error| error.code)).collect::<Vec<_>>()
     };
     app.frame(&logs, |frame| codes(frame) == [Some(ErrorCode::InvalidArgument), Some(ErrorCode::NotFound)]);
+}
+
+#[test]
+fn the_rest_of_a_cut_line_is_skipped_and_the_next_line_is_whole() {
+    let (cluster, kubelet) = with_pods(1);
+    kubelet.print(&log_of(0), &"x".repeat(100_000));
+    kubelet.print(&log_of(0), "next");
+    let (_home, app) = App::on(&[cluster.context("a")]);
+    let logs = app.logs(web(&["a"]));
+    let frame = app.frame(&logs, |frame| texts(frame).last() == Some(&"next"));
+    let lines = texts(&frame);
+    assert_eq!(lines.len(), 2);
+    assert!(lines[0].len() < 17_000 && lines[0].ends_with("(line cut)"));
 }

@@ -12,8 +12,10 @@ fn with(mut entry: Json, key: &str, value: impl Into<Json>) -> Json {
 
 #[test]
 fn proxies_server_names_and_prefixes_are_honoured() {
-    let (cluster, prefixed) = (Cluster::start(), Script::pods(one_pod));
-    let (http, socks) = (Relay::start(Protocol::HttpProxy, cluster.port), Relay::start(Protocol::Socks5, cluster.port));
+    let cluster = Cluster::start();
+    let prefixed = ScriptedServer::pods(one_pod);
+    let http = Relay::start(Protocol::HttpProxy, cluster.port);
+    let socks = Relay::start(Protocol::Socks5, cluster.port);
     let hidden = || cluster.entry_at("https://cluster.invalid:6443");
     let by_name = || cluster.entry_at(&format!("https://localhost:{}", cluster.port));
     let contexts = [
@@ -29,14 +31,14 @@ fn proxies_server_names_and_prefixes_are_honoured() {
         app.live(name, "pods");
     }
     assert!(
-        http.greetings()[0].starts_with("CONNECT cluster.invalid:6443 ")
-            && http.greetings()[0].contains("Basic bWU6cEBzcw==")
+        http.proxy_handshakes()[0].starts_with("CONNECT cluster.invalid:6443 ")
+            && http.proxy_handshakes()[0].contains("Basic bWU6cEBzcw==")
     );
     // Large enough for the server to compress it, if it is asked to.
     let data = json!({ "text": "x".repeat(300_000) });
     cluster.api.create(config_map("shop", "large", data.clone()));
     assert!(object(&app.get_cached(&app.live("http", "configmaps"), "shop/large").unwrap().unwrap())["data"] == data);
-    assert_eq!(socks.greetings(), ["me:p@ss@cluster.invalid"]);
+    assert_eq!(socks.proxy_handshakes(), ["me:p@ss@cluster.invalid"]);
     assert_eq!(prefixed.requests("/k8s/clusters/c-1/api/v1/pods?").len(), 2);
     assert!(
         app.reaches(&app.start("misnamed", "pods"), WatcherState::Retrying)
@@ -51,12 +53,11 @@ fn proxies_server_names_and_prefixes_are_honoured() {
 /// These take 20 to 40 s each, so they share one test.
 #[test]
 fn silence_is_noticed_and_a_quiet_watch_is_left_alone() {
-    let (cluster, http1) = (Cluster::start(), Script::pods(one_pod));
-    let (hanging, stalling) = (
-        Script::pods(|exchange| exchange.hang()),
-        Script::pods(|exchange| exchange.begin_stream().and_then(|()| exchange.hang())),
-    );
-    let dripping = Script::pods(|exchange| {
+    let cluster = Cluster::start();
+    let http1 = ScriptedServer::pods(one_pod);
+    let hanging = ScriptedServer::pods(|exchange| exchange.hang());
+    let stalling = ScriptedServer::pods(|exchange| exchange.begin_stream().and_then(|()| exchange.hang()));
+    let dripping = ScriptedServer::pods(|exchange| {
         exchange.begin_stream()?;
         loop {
             exchange.chunk(" ").and_then(|()| exchange.pause(std::time::Duration::from_millis(200)))?;
@@ -88,7 +89,7 @@ fn silence_is_noticed_and_a_quiet_watch_is_left_alone() {
     let stale = |event: &Event| matches!(event, Event::WatcherChanged(info) if info.id == pinged && info.status.stale_since.is_some() && info.objects == 1);
     assert!(app.drain().iter().any(stale));
     wait_equal(|| (app.keys(&pinged), app.info(&unpinged).reconnects), (vec!["shop/after".to_owned()], 1));
-    assert_eq!(relays.each_ref().map(|relay| relay.greetings().len()), [2, 2]);
+    assert_eq!(relays.each_ref().map(|relay| relay.proxy_handshakes().len()), [2, 2]);
     assert_eq!(quiet.map(|id| app.info(&id).last_error), [None, None]);
 }
 
@@ -98,7 +99,8 @@ fn forbidden_and_deleted_resources_block_their_own_watcher() {
     create_backups(&cluster.api, &[("nightly", "Completed", "1Gi")]);
     let (_home, app) = App::on(&[cluster.context("admin"), ("developer", cluster.entry(), token(DEVELOPER_TOKEN))]);
     let start = |resource| app.start_watcher(WatchRequest::new("developer", resource).namespace("shop")).unwrap().id;
-    let (allowed, forbidden) = (start("pods"), start("secrets"));
+    let allowed = start("pods");
+    let forbidden = start("secrets");
     let info = app.reaches(&forbidden, WatcherState::Blocked);
     assert!(info.status.error.unwrap().message.contains("cannot list resource \"secrets\""));
     app.reaches(&allowed, WatcherState::Live);
@@ -124,9 +126,10 @@ mod quick {
             }
             return;
         }
-        let (server, home) = (Script::pods(one_pod), Home::default());
-        let (general, own) =
-            (Relay::start(Protocol::HttpProxy, server.port()), Relay::start(Protocol::HttpProxy, server.port()));
+        let server = ScriptedServer::pods(one_pod);
+        let home = Home::default();
+        let general = Relay::start(Protocol::HttpProxy, server.port());
+        let own = Relay::start(Protocol::HttpProxy, server.port());
         let at = |port: u16| with(server.entry(), "server", format!("https://cluster.invalid:{port}"));
         home.write_config(&[
             ("far", at(1), json!({})),
@@ -139,7 +142,7 @@ mod quick {
                 .env("https_proxy", general.url("http").trim_start_matches("http://"))
                 .env("NO_PROXY", "cluster.invalid:2,"),
         );
-        assert_eq!((general.greetings().len(), own.greetings().len()), (1, 1));
-        assert!(general.greetings()[0].starts_with("CONNECT cluster.invalid:1 "));
+        assert_eq!((general.proxy_handshakes().len(), own.proxy_handshakes().len()), (1, 1));
+        assert!(general.proxy_handshakes()[0].starts_with("CONNECT cluster.invalid:1 "));
     }
 }

@@ -41,10 +41,10 @@ fn refuses_a_shell(app: &App, context: &str, namespace: &str) -> bool {
 }
 
 /// Another address of the cluster, with another CA.
-fn behind_a_proxy<'a>(name: &'a str, cluster: &Cluster) -> (Front, Context<'a>) {
-    let front = Front::with(cluster, &Authority::default().server(), "http2", "", "");
-    let entry = json!({ "server": format!("https://127.0.0.1:{}", front.port), "insecure-skip-tls-verify": true });
-    (front, (name, entry, token(SECOND_TOKEN)))
+fn behind_a_proxy<'a>(name: &'a str, cluster: &Cluster) -> (Nginx, Context<'a>) {
+    let nginx = Nginx::with(cluster, &Authority::default().server(), "http2", "", "");
+    let entry = json!({ "server": format!("https://127.0.0.1:{}", nginx.port), "insecure-skip-tls-verify": true });
+    (nginx, (name, entry, token(SECOND_TOKEN)))
 }
 
 #[test]
@@ -161,7 +161,7 @@ mod quick {
 
     #[test]
     fn a_name_makes_production_once_and_listing_connects_to_nothing() {
-        let server = Script::pods(one_pod);
+        let server = ScriptedServer::pods(one_pod);
         let named = |name| (name, server.entry(), token("unused"));
         let (home, app) = App::on(&[named("shop-prod")]);
         drop(app);
@@ -232,7 +232,7 @@ mod quick {
 
     #[test]
     fn a_context_keeps_everything_through_a_new_port_and_while_it_is_broken() {
-        let server = Script::pods(one_pod);
+        let server = ScriptedServer::pods(one_pod);
         let (home, app) = App::on(&[("minikube", server.entry(), token("unused"))]);
         note_everything(&app, "minikube");
         drop(app);

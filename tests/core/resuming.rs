@@ -8,7 +8,7 @@ use crate::app::*;
 const PODS: &str = "/api/v1/namespaces/shop/pods";
 
 /// The pods `a`, `b` and `c`, made in that order, and a live watcher of each shape through a relay.
-struct Scene {
+struct Setup {
     app: App,
     ids: [String; 2],
     cluster: Cluster,
@@ -16,7 +16,7 @@ struct Scene {
     home: Home,
 }
 
-impl Scene {
+impl Setup {
     fn start() -> Self {
         let cluster = Cluster::with_flags(Cluster::AUDIT_FLAGS);
         for name in ["a", "b", "c"] {
@@ -77,38 +77,38 @@ impl Scene {
 
 #[test]
 fn after_a_cut_it_lists_nothing_again_whatever_has_changed_meanwhile() {
-    let mut scene = Scene::start();
-    let changes: [fn(&mut Scene); 4] = [
+    let mut setup = Setup::start();
+    let changes: [fn(&mut Setup); 4] = [
         |_| {},
-        |scene| drop(scene.cluster.api.create(bare_pod("shop", "d"))),
-        |scene| scene.delete("d"),
-        |scene| {
-            scene.delete("c");
-            scene.cluster.api.create(bare_pod("shop", "c"));
-            scene.busy(3);
+        |setup| drop(setup.cluster.api.create(bare_pod("shop", "d"))),
+        |setup| setup.delete("d"),
+        |setup| {
+            setup.delete("c");
+            setup.cluster.api.create(bare_pod("shop", "c"));
+            setup.busy(3);
         },
     ];
     for change in changes {
-        scene.while_cut(change);
-        scene.settles();
-        assert_eq!(pages(&scene.cluster, "pods"), 2);
+        setup.while_cut(change);
+        setup.settles();
+        assert_eq!(pages(&setup.cluster, "pods"), 2);
     }
-    wait_equal(|| (scene.cluster.watches("pods"), scene.relay.open()), (2, 1));
+    wait_equal(|| (setup.cluster.watches("pods"), setup.relay.open()), (2, 1));
 }
 
 #[test]
 fn with_a_new_token_it_resumes_as_the_new_user() {
-    let scene = Scene::start();
-    scene.home.kubectl(&format!("config set-credentials a --token={READER_TOKEN}"));
-    let users = || scene.cluster.audit().open_watches.values().map(|watch| watch.user.clone()).collect::<Vec<_>>();
+    let setup = Setup::start();
+    setup.home.kubectl(&format!("config set-credentials a --token={READER_TOKEN}"));
+    let users = || setup.cluster.audit().open_watches.values().map(|watch| watch.user.clone()).collect::<Vec<_>>();
     wait_equal(users, ["reader", "reader"]);
-    scene.delete("a");
-    scene.settles();
-    assert_eq!(pages(&scene.cluster, "pods"), 2);
+    setup.delete("a");
+    setup.settles();
+    assert_eq!(pages(&setup.cluster, "pods"), 2);
 
-    scene.home.kubectl(&format!("config set-credentials a --token={DEVELOPER_TOKEN}"));
-    for id in &scene.ids {
-        assert_eq!((scene.app.blocked(id).code, scene.app.keys(id).len()), (ErrorCode::Forbidden, 0));
+    setup.home.kubectl(&format!("config set-credentials a --token={DEVELOPER_TOKEN}"));
+    for id in &setup.ids {
+        assert_eq!((setup.app.blocked(id).code, setup.app.keys(id).len()), (ErrorCode::Forbidden, 0));
     }
 }
 
@@ -118,54 +118,54 @@ fn after_a_sleep_it_is_stale_and_then_resumes_on_a_new_connection() {
         passes(&mut child(&Home::default(), ""));
         return;
     }
-    let scene = Scene::start();
-    scene.relay.abandon();
-    scene.delete("a");
-    scene.app.drain();
+    let setup = Setup::start();
+    setup.relay.drop_server_side();
+    setup.delete("a");
+    setup.app.drain();
     put_to_sleep(std::process::id());
-    scene.settles();
-    let first = scene.app.changes().remove(0);
+    setup.settles();
+    let first = setup.app.changes().remove(0);
     assert_eq!(
         (first.status.state, first.status.stale_since.is_some(), first.objects),
         (WatcherState::Starting, true, 3)
     );
     // No ping had to fail for that.
-    assert_eq!(scene.ids.each_ref().map(|id| scene.app.info(id).last_error), [None, None]);
-    assert_eq!((pages(&scene.cluster, "pods"), scene.relay.greetings().len()), (2, 2));
+    assert_eq!(setup.ids.each_ref().map(|id| setup.app.info(id).last_error), [None, None]);
+    assert_eq!((pages(&setup.cluster, "pods"), setup.relay.proxy_handshakes().len()), (2, 2));
 }
 
 #[test]
 fn a_cluster_made_anew_shows_none_of_the_old_objects() {
-    let mut scene = Scene::start();
+    let mut setup = Setup::start();
     for writes in [100, 0] {
-        scene.while_cut(|scene| {
-            scene.cluster.recreate();
+        setup.while_cut(|setup| {
+            setup.cluster.recreate();
             for name in ["a", "b", "c"] {
-                scene.cluster.api.create(bare_pod("shop", name));
+                setup.cluster.api.create(bare_pod("shop", name));
             }
-            scene.busy(writes);
+            setup.busy(writes);
         });
-        scene.is_current_as_soon_as_it_is_live();
+        setup.is_current_as_soon_as_it_is_live();
     }
 }
 
 #[test]
 fn a_restored_cluster_shows_what_it_has_even_when_its_version_has_caught_up() {
-    let mut scene = Scene::start();
-    scene.cluster.back_up();
-    let lost_changes: [fn(&Scene); 2] =
-        [|scene| drop(scene.cluster.api.create(bare_pod("shop", "d"))), |scene| scene.delete("a")];
+    let mut setup = Setup::start();
+    setup.cluster.back_up();
+    let lost_changes: [fn(&Setup); 2] =
+        [|setup| drop(setup.cluster.api.create(bare_pod("shop", "d"))), |setup| setup.delete("a")];
     for (lost_change, writes) in lost_changes.into_iter().flat_map(|change| [(change, 0), (change, 100)]) {
-        scene.busy(30);
-        lost_change(&scene);
-        scene.settles();
-        scene.while_cut(|scene| {
-            scene.cluster.restore();
-            scene.busy(writes);
+        setup.busy(30);
+        lost_change(&setup);
+        setup.settles();
+        setup.while_cut(|setup| {
+            setup.cluster.restore();
+            setup.busy(writes);
         });
-        scene.is_current_as_soon_as_it_is_live();
+        setup.is_current_as_soon_as_it_is_live();
     }
-    assert!(scene.app.story().contains("made anew or restored"));
+    assert!(setup.app.history_text().contains("recreated or restored"));
 }
 
 #[test]
@@ -173,7 +173,7 @@ fn behind_nginx_a_quiet_watch_stays_live_and_lists_once() {
     let cluster = Cluster::audited();
     cluster.api.create(bare_pod("shop", "web"));
     // With its default timeout of a minute, and with one that is shorter than our watches.
-    let fronts = ["", "proxy_read_timeout 4s;"].map(|settings| Front::start(&cluster, "http2", settings));
+    let fronts = ["", "proxy_read_timeout 4s;"].map(|settings| Nginx::start(&cluster, "http2", settings));
     let (_home, app) = App::on(&[
         ("usual", cluster.entry_at(&fronts[0].url()), token(READER_TOKEN)),
         ("hasty", cluster.entry_at(&fronts[1].url()), token(ADMIN_TOKEN)),

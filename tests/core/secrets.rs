@@ -6,8 +6,9 @@ use crate::app::*;
 
 #[test]
 fn no_marker_reaches_a_result_an_event_or_the_history() {
-    let (home, leaky) = (Home::default(), Leaky::start());
-    leaky.write_config(&home);
+    let home = Home::default();
+    let marked = MarkedCredentials::start();
+    marked.write_config(&home);
     let app = App::open(&home);
     let mut said = String::new();
     let mut hear = |what: &dyn std::fmt::Debug| said += &format!("{what:?}\n");
@@ -22,7 +23,7 @@ fn no_marker_reaches_a_result_an_event_or_the_history() {
     hear(&app.run(app.preview_delete(&app.names())));
     hear(&app.run(app.preview_import(ImportSource::File(home.config()))));
     hear(&app.run(app.edit(Edit::Rename { context: "token".into(), name: "basic".into() })));
-    for broken in Leaky::BROKEN_FILES {
+    for broken in MarkedCredentials::BROKEN_FILES {
         let source = ImportSource::Text(broken.into());
         hear(&source);
         hear(&app.run(app.preview_import(source)).unwrap_err());
@@ -35,7 +36,7 @@ fn no_marker_reaches_a_result_an_event_or_the_history() {
         said.contains("echo: Bearer •••") && said.contains("given --client-secret=•••"),
         "the errors were not provoked:\n{said}"
     );
-    Leaky::assert_kept(&said);
+    MarkedCredentials::assert_kept(&said);
 }
 
 #[test]

@@ -70,7 +70,7 @@ fn a_stopped_context_stays_so_through_a_rename_and_a_removal() {
     wait_until("no watch", || cluster.open_watches().is_empty());
 
     nodes.resumer().unwrap()();
-    app.follow(&mut nodes, &mut Seen::new(), is_live);
+    app.follow(&mut nodes, &mut ItemsByKey::new(), is_live);
     shows(&app, &view, [None, None]);
     wait_equal(|| json!(cluster.open_watches()), json!({ "nodes": 1, "pods": 2 }));
 }
@@ -115,7 +115,7 @@ mod quick {
 
     #[test]
     fn no_view_that_opens_during_a_stop_outlives_it() {
-        let server = Script::pods(|exchange| exchange.quiet_watch());
+        let server = ScriptedServer::pods(|exchange| exchange.quiet_watch());
         let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);
         let window = app.keep_stopped();
         for _ in 0..100 {

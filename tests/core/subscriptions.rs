@@ -9,8 +9,8 @@ fn a_slow_subscriber_gets_one_merged_batch_and_the_cache_answers_alone() {
     cluster.api.create(bare_pod("shop", "web"));
     cluster.api.create(bare_pod("shop", "doomed"));
     let (_home, app) = App::on(&[cluster.context("a")]);
-    let (mut subscription, mut seen) =
-        (app.subscribe(WatchRequest::new("a", "pods").namespace("shop"), "test").unwrap(), Seen::new());
+    let mut subscription = app.subscribe(WatchRequest::new("a", "pods").namespace("shop"), "test").unwrap();
+    let mut seen = ItemsByKey::new();
     app.follow(&mut subscription, &mut seen, is_live);
     let web = object(&seen["shop/web"]);
     assert_eq!(
@@ -29,7 +29,8 @@ fn a_slow_subscriber_gets_one_merged_batch_and_the_cache_answers_alone() {
             json!({ "metadata": { "labels": { "round": round.to_string() } } }),
         );
     }
-    let (id, lists) = (subscription.watcher_id(), cluster.finished("LIST", "pods"));
+    let id = subscription.watcher_id();
+    let lists = cluster.finished("LIST", "pods");
     wait_until("the last change", || {
         object(&app.get_cached(&id, "shop/web").unwrap().unwrap())["metadata"]["labels"]["round"] == "50"
     });
@@ -54,6 +55,12 @@ fn every_kind_that_discovery_offers_goes_live_in_both_shapes() {
     let list = wait_for("the broken group", || {
         app.run(app.list_kinds("a", true)).ok().filter(|list| list.broken_groups == ["broken.invalid"])
     });
+    for resource in ["things.broken.invalid", "things.v1.broken.invalid"] {
+        let id = app.start_watcher(WatchRequest::new("a", resource)).unwrap().id;
+        let error = wait_for("its error", || app.info(&id).last_error);
+        assert_eq!(error.message, "the API group broken.invalid is not answering");
+    }
+    app.run(app.stop_all());
     let mut ours: Vec<_> = list.kinds.iter().map(|kind| kind.resource.clone()).collect();
     ours.sort();
     let theirs = home.kubectl_command().args(["api-resources", "--verbs=list", "-o", "name"]).output().unwrap().stdout;
@@ -81,7 +88,7 @@ mod quick {
     #[test]
     fn a_large_snapshot_comes_in_bounded_batches() {
         let server =
-            Script::pods(
+            ScriptedServer::pods(
                 |exchange| if exchange.is_watch() { exchange.quiet_watch() } else { table_page(exchange, 5000) },
             );
         let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);

@@ -1,4 +1,4 @@
-//! A terminal's life on a real API server. What happens in the container is tested on the real node.
+//! A terminal's lifecycle on a real API server. What happens in the container is tested on the real node.
 
 use kubetend_core::*;
 use kubetend_testkit::*;
@@ -44,7 +44,8 @@ fn each_way_of_ending_leaves_the_server_no_stream_and_says_why() {
         ["removed", "renamed", "repointed", "stopped", "dropped", "exit"].map(|name| cluster.context(name)).to_vec();
     contexts.push(through("cut", &cluster, &relay));
     let (home, app) = App::on(&contexts);
-    let (dropped, mut left) = (shell(&app, "dropped"), 6);
+    let dropped = shell(&app, "dropped");
+    let mut left = 6;
     let kubectl = |line: &str| drop(home.kubectl(line));
     type End<'a> = &'a dyn Fn(&Terminal);
     let ways: [(_, End<'_>, _); 6] = [
@@ -85,7 +86,7 @@ fn a_new_token_and_a_restart_disturb_no_shell_and_no_list_has_its_command() {
     let info = app.connection(&terminal.id());
     assert_eq!((info.kind, info.state, info.traffic.unwrap().sent), (ConnectionKind::Terminal, WatcherState::Live, 18));
     assert_eq!((cluster.open_streams(), app.list_watchers().len()), (1, 0));
-    assert!(!format!("{info:?} {} {:?}", app.story(), app.drain()).contains("sesame"));
+    assert!(!format!("{info:?} {} {:?}", app.history_text(), app.drain()).contains("sesame"));
 }
 
 mod quick {
@@ -93,7 +94,7 @@ mod quick {
 
     #[test]
     fn bad_requests_and_bad_replies_are_errors() {
-        let server = Script::start(|exchange| match exchange.header("upgrade") {
+        let server = ScriptedServer::start(|exchange| match exchange.header("upgrade") {
             Some("SPDY/3.1") if exchange.target.contains("/noise/") => {
                 exchange.write(b"HTTP/1.1 101 Go\r\nconnection: Upgrade\r\nupgrade: SPDY/3.1\r\n\r\n")?;
                 exchange.write(&[0xFF, 0xFF, 0, 1, 0, 0, 0, 0])?;

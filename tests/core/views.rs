@@ -94,7 +94,8 @@ fn filters_and_selectors_choose_what_kubectl_would() {
 
 #[test]
 fn one_context_that_fails_leaves_the_rest_of_a_merged_view_working() {
-    let (cluster, hanging) = (Cluster::start(), Script::start(|exchange| exchange.hang()));
+    let cluster = Cluster::start();
+    let hanging = ScriptedServer::start(|exchange| exchange.hang());
     create_backups(&cluster.api, &[("large", "Completed", "2Gi"), ("small", "Failed", "900Mi")]);
     let (home, app) = App::on(&[
         cluster.context("a"),
@@ -232,6 +233,22 @@ fn cached_objects_are_found_once_each_with_whole_names_first() {
     );
 }
 
+#[test]
+fn rows_are_in_order_of_context_and_then_of_name_by_default() {
+    let cluster = Cluster::start();
+    for name in ["db", "web"] {
+        cluster.api.create(bare_pod("shop", name));
+    }
+    let (_home, app) = App::on(&[cluster.context("a"), cluster.context("b")]);
+    let sources = ["a", "b"].map(|context| ViewSource::new(context, Some("shop")));
+    let view = app.open_view("pods", sources.into(), ViewQuery::default(), "test").unwrap();
+    let merged = frame(&app, &view, |frame| frame.total == 4);
+    let rows: Vec<_> = merged.rows.iter().map(|row| format!("{}/{}", row.id.context, row.id.name)).collect();
+    assert_eq!(rows, ["a/db", "a/web", "b/db", "b/web"]);
+    let id = RowId { context: "b".into(), namespace: "shop".into(), name: "db".into() };
+    assert_eq!(answer(&app, &view, |query| query.selected = Some(id)).selected_index, Some(2));
+}
+
 mod quick {
     use super::*;
 
@@ -239,7 +256,7 @@ mod quick {
     fn rows_stay_in_order_and_in_place_through_random_changes() {
         let (events, inbox) = std::sync::mpsc::channel::<String>();
         let inbox = parking_lot::Mutex::new(inbox);
-        let server = Script::pods(move |exchange| {
+        let server = ScriptedServer::pods(move |exchange| {
             if !exchange.is_watch() {
                 return table_page(exchange, 300);
             }
@@ -287,7 +304,7 @@ mod quick {
 
     #[test]
     fn rows_beyond_the_window_are_read_by_position_or_id_up_to_a_limit() {
-        let server = Script::pods(|exchange| {
+        let server = ScriptedServer::pods(|exchange| {
             if exchange.is_watch() {
                 exchange.begin_stream().and_then(|()| exchange.hang())
             } else {
@@ -307,10 +324,9 @@ mod quick {
 
     #[test]
     fn a_view_too_large_for_one_thread_is_filtered_and_sorted_as_a_whole() {
-        let server =
-            Script::pods(
-                |exchange| if exchange.is_watch() { exchange.quiet_watch() } else { table_page(exchange, 10_000) },
-            );
+        let server = ScriptedServer::pods(|exchange| {
+            if exchange.is_watch() { exchange.quiet_watch() } else { table_page(exchange, 10_000) }
+        });
         let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);
         let view = app.open_view("pods", vec![ViewSource::new("a", None)], ViewQuery::default(), "test").unwrap();
         frame(&app, &view, all_live);

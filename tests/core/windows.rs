@@ -112,7 +112,9 @@ fn wide(text: impl AsRef<std::ffi::OsStr>) -> Vec<u16> {
 
 #[allow(unsafe_code)]
 fn acl(path: &Path) -> Vec<u32> {
-    let (name, mut descriptor, mut length) = (wide(path), vec![0_u32; 1024], 0);
+    let name = wide(path);
+    let mut descriptor = vec![0_u32; 1024];
+    let mut length = 0;
     let room = descriptor.as_mut_ptr().cast();
     assert_ne!(unsafe { GetFileSecurityW(name.as_ptr(), DACL_SECURITY_INFORMATION, room, 4096, &mut length) }, 0);
     descriptor.truncate(length as usize / 4);
@@ -123,7 +125,8 @@ fn acl(path: &Path) -> Vec<u32> {
 #[allow(unsafe_code)]
 fn an_edit_keeps_the_acl() {
     let (home, app) = open(COMMENTED);
-    let (everyone, mut descriptor) = (wide("D:P(A;;FA;;;WD)"), std::ptr::null_mut());
+    let everyone = wide("D:P(A;;FA;;;WD)");
+    let mut descriptor = std::ptr::null_mut();
     unsafe {
         ConvertStringSecurityDescriptorToSecurityDescriptorW(everyone.as_ptr(), 1, &mut descriptor, &mut 0);
         assert_ne!(SetFileSecurityW(wide(home.config()).as_ptr(), DACL_SECURITY_INFORMATION, descriptor), 0);

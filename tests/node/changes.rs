@@ -10,7 +10,7 @@ use crate::*;
 
 const SERVING: &str = "trap exit TERM; sleep 100000 & wait";
 
-impl Lab {
+impl NodeLease {
     pub fn change(&self, action: &str, resource: &str, name: &str, mut more: Json) -> Json {
         (more["action"], more["resource"]) = (action.into(), resource.into());
         (more["namespace"], more["name"]) = (self.space.as_str().into(), name.into());
@@ -26,7 +26,8 @@ impl Lab {
     }
 
     fn workload(&self, kind: &str, name: &str) {
-        let (labels, metadata) = (json!({ "app": name }), json!({ "name": name, "namespace": self.space }));
+        let labels = json!({ "app": name });
+        let metadata = json!({ "name": name, "namespace": self.space });
         let pod = json!({ "containers": [Node::container("main", SERVING)], "terminationGracePeriodSeconds": 2 });
         let spec = json!({ "selector": { "matchLabels": labels }, "template": { "metadata": { "labels": labels }, "spec": pod } });
         self.api.create(json!({ "apiVersion": "apps/v1", "kind": kind, "metadata": metadata, "spec": spec }));
@@ -40,49 +41,51 @@ impl Lab {
 
 #[test]
 fn a_rollout_is_followed_until_kubectl_too_calls_it_complete() {
-    let lab = Lab::open();
-    lab.deploy(&lab.space, "web", 2, Node::container("main", SERVING));
-    let old = lab.ready(&lab.space, "web", 2);
+    let cluster = NodeLease::open();
+    cluster.deploy(&cluster.space, "web", 2, Node::container("main", SERVING));
+    let old = cluster.ready(&cluster.space, "web", 2);
     for (change, replicas) in [
-        (lab.change("restart", "deploy", "web", json!({})), 2),
-        (lab.change("scale", "deploy", "web", json!({ "replicas": 3 })), 3),
+        (cluster.change("restart", "deploy", "web", json!({})), 2),
+        (cluster.change("scale", "deploy", "web", json!({ "replicas": 3 })), 3),
     ] {
-        let record = lab.app.make("admin", change);
+        let record = cluster.app.make("admin", change);
         assert_eq!(record.progress.as_ref().unwrap().state, ProgressState::Running);
-        assert_eq!(lab.reaches(&record, ProgressState::Settled, "Rolled out").done, replicas);
-        assert!(lab.home.kubectl("rollout status deploy/web --watch=false").contains("successfully rolled out"));
+        assert_eq!(cluster.reaches(&record, ProgressState::Settled, "Rolled out").done, replicas);
+        assert!(cluster.home.kubectl("rollout status deploy/web --watch=false").contains("successfully rolled out"));
     }
-    assert!(lab.ready(&lab.space, "web", 3).iter().all(|pod| !old.contains(pod)));
+    assert!(cluster.ready(&cluster.space, "web", 3).iter().all(|pod| !old.contains(pod)));
 
-    lab.home.kubectl("patch deploy/web --patch={\"spec\":{\"progressDeadlineSeconds\":12}}");
-    let broken = lab
-        .app
-        .make("admin", lab.change("setImage", "deploy", "web", json!({ "images": { "main": "lab.invalid/none:1" } })));
-    lab.reaches(&broken, ProgressState::Held, "has ErrImageNeverPull");
-    lab.reaches(&broken, ProgressState::Failed, "timed out progressing");
-    lab.reaches(&lab.app.undo(&broken).unwrap(), ProgressState::Settled, "Rolled out");
-    wait_equal(|| lab.app.list_connections().len(), 0);
-    assert!(lab.app.story().contains("restart Deployment"), "{}", lab.app.story());
+    cluster.home.kubectl("patch deploy/web --patch={\"spec\":{\"progressDeadlineSeconds\":12}}");
+    let broken = cluster.app.make(
+        "admin",
+        cluster.change("setImage", "deploy", "web", json!({ "images": { "main": "lab.invalid/none:1" } })),
+    );
+    cluster.reaches(&broken, ProgressState::Held, "has ErrImageNeverPull");
+    cluster.reaches(&broken, ProgressState::Failed, "timed out progressing");
+    cluster.reaches(&cluster.app.undo(&broken).unwrap(), ProgressState::Settled, "Rolled out");
+    wait_equal(|| cluster.app.list_connections().len(), 0);
+    assert!(cluster.app.history_text().contains("restart Deployment"), "{}", cluster.app.history_text());
 }
 
 #[test]
 fn a_rollback_of_each_kind_equals_kubectls() {
-    let lab = Lab::open();
+    let cluster = NodeLease::open();
     for (kind, resource) in [("Deployment", "deploy"), ("StatefulSet", "sts"), ("DaemonSet", "ds")] {
         let [ours, theirs] = ["ours", "theirs"].map(|whose| format!("{resource}{whose}"));
         let revisions = |name: &str| {
-            lab.app.run(lab.app.list_revisions("admin", ObjectRef::new(resource, &lab.space, name))).unwrap()
+            cluster
+                .app
+                .run(cluster.app.list_revisions("admin", ObjectRef::new(resource, &cluster.space, name)))
+                .unwrap()
         };
         for name in [&ours, &theirs] {
-            lab.workload(kind, name);
+            cluster.workload(kind, name);
             for number in 1..=3 {
                 if number > 1 {
-                    let (note, labels) = (
-                        json!({ "kubernetes.io/change-cause": format!("v{number}") }),
-                        json!({ "v": number.to_string() }),
-                    );
+                    let note = json!({ "kubernetes.io/change-cause": format!("v{number}") });
+                    let labels = json!({ "v": number.to_string() });
                     let patch = json!({ "metadata": { "annotations": note }, "spec": { "template": { "metadata": { "labels": labels } } } });
-                    lab.home.kubectl(&format!("patch {resource}/{name} --patch={patch}"));
+                    cluster.home.kubectl(&format!("patch {resource}/{name} --patch={patch}"));
                 }
                 wait_equal(|| revisions(name).len(), number);
             }
@@ -95,18 +98,18 @@ fn a_rollback_of_each_kind_equals_kubectls() {
 
         let state = |name: &str| {
             let shown = "{.spec.template}{.metadata.annotations.kubernetes\\.io/change-cause}";
-            lab.home.kubectl(&format!("get {resource}/{name} --output=jsonpath={shown}")).replace(name, "")
+            cluster.home.kubectl(&format!("get {resource}/{name} --output=jsonpath={shown}")).replace(name, "")
         };
         for (revision, flag, newest) in [(None, "--to-revision=0", 4), (Some(1), "--to-revision=1", 5)] {
             let before = state(&ours);
             let record =
-                lab.app.make("admin", lab.change("rollback", resource, &ours, json!({ "revision": revision })));
-            lab.home.kubectl(&format!("rollout undo {resource}/{theirs} {flag}"));
+                cluster.app.make("admin", cluster.change("rollback", resource, &ours, json!({ "revision": revision })));
+            cluster.home.kubectl(&format!("rollout undo {resource}/{theirs} {flag}"));
             assert_eq!((state(&ours), state(&ours) == before), (state(&theirs), false));
             wait_equal(|| [&ours, &theirs].map(|name| revisions(name)[0].number), [newest; 2]);
             if revision.is_some() {
-                lab.reaches(&record, ProgressState::Settled, "Rolled out");
-                lab.app.undo(&record).unwrap();
+                cluster.reaches(&record, ProgressState::Settled, "Rolled out");
+                cluster.app.undo(&record).unwrap();
                 assert_eq!(state(&ours), before);
             }
         }
@@ -115,47 +118,54 @@ fn a_rollback_of_each_kind_equals_kubectls() {
 
 #[test]
 fn a_rollback_is_refused_if_the_template_has_changed_since_its_preview() {
-    let lab = Lab::open();
-    lab.workload("Deployment", "web");
-    let revisions = || lab.app.run(lab.app.list_revisions("admin", ObjectRef::new("deploy", "", "web"))).unwrap();
+    let cluster = NodeLease::open();
+    cluster.workload("Deployment", "web");
+    let revisions =
+        || cluster.app.run(cluster.app.list_revisions("admin", ObjectRef::new("deploy", "", "web"))).unwrap();
     wait_equal(|| revisions().len(), 1);
-    lab.home.kubectl("set image deploy/web main=lab.invalid/none:1");
+    cluster.home.kubectl("set image deploy/web main=lab.invalid/none:1");
     wait_equal(|| revisions().len(), 2);
-    let preview = lab.app.preview("admin", lab.change("rollback", "deploy", "web", json!({}))).unwrap();
-    lab.home.kubectl("set env deploy/web NEW=1");
-    let error = lab.app.commit(&preview).unwrap_err();
+    let preview = cluster.app.preview("admin", cluster.change("rollback", "deploy", "web", json!({}))).unwrap();
+    cluster.home.kubectl("set env deploy/web NEW=1");
+    let error = cluster.app.commit(&preview).unwrap_err();
     assert!(error.message.starts_with("spec.template of Deployment"), "{error}");
     assert!(error.diff.unwrap().lines().any(|line| line.starts_with('-') && line.contains("name: NEW")));
 }
 
 #[test]
 fn twenty_rollbacks_from_a_missed_deadline_are_reported_as_they_end() {
-    let lab = Lab::open();
+    let cluster = NodeLease::open();
     let names: Vec<_> = (0..5).map(|number| format!("web{number}")).collect();
     for name in &names {
-        lab.deploy(&lab.space, name, 1, Node::container("main", SERVING));
-        lab.home
+        cluster.deploy(&cluster.space, name, 1, Node::container("main", SERVING));
+        cluster
+            .home
             .kubectl(&format!("patch deploy/{name} --patch={}", json!({ "spec": { "progressDeadlineSeconds": 8 } })));
     }
     let make_for_each = |action: &str, more: Json| -> Vec<_> {
-        names.iter().map(|name| lab.app.make("admin", lab.change(action, "deploy", name, more.clone()))).collect()
+        names
+            .iter()
+            .map(|name| cluster.app.make("admin", cluster.change(action, "deploy", name, more.clone())))
+            .collect()
     };
     for round in 0..4 {
         for broken in make_for_each("setImage", json!({ "images": { "main": format!("lab.invalid/none:{round}") } })) {
-            lab.reaches(&broken, ProgressState::Failed, "timed out progressing");
+            cluster.reaches(&broken, ProgressState::Failed, "timed out progressing");
         }
         for (name, rollback) in names.iter().zip(make_for_each("rollback", json!({}))) {
-            wait_until("its end", || lab.app.record(&rollback).task.is_none());
-            assert_eq!(lab.app.record(&rollback).progress.unwrap().message, "Rolled out");
-            assert!(lab.home.kubectl(&format!("rollout status deploy/{name} --watch=false")).contains("successfully"));
+            wait_until("its end", || cluster.app.record(&rollback).task.is_none());
+            assert_eq!(cluster.app.record(&rollback).progress.unwrap().message, "Rolled out");
+            assert!(
+                cluster.home.kubectl(&format!("rollout status deploy/{name} --watch=false")).contains("successfully")
+            );
         }
     }
 }
 
 #[test]
 fn the_controllers_delete_a_claim_exactly_when_its_name_was_asked_for() {
-    let lab = Lab::open();
-    let app = &lab.app;
+    let cluster = NodeLease::open();
+    let app = &cluster.app;
     let claim = json!({ "accessModes": ["ReadWriteOnce"], "resources": { "requests": { "storage": "1Gi" } } });
     let stateful_set = |name: &str, replicas: u8, policy: &str| {
         let labels = json!({ "app": name });
@@ -170,8 +180,9 @@ fn the_controllers_delete_a_claim_exactly_when_its_name_was_asked_for() {
         })
     };
     let apply = |manifest: Json| json!({ "action": "apply", "text": manifest.to_string() });
-    let count =
-        |kind: &str, name: &str| lab.home.kubectl(&format!("get {kind} -l app={name} --output=name")).lines().count();
+    let count = |kind: &str, name: &str| {
+        cluster.home.kubectl(&format!("get {kind} -l app={name} --output=name")).lines().count()
+    };
 
     for policy in ["Retain", "Delete"] {
         for spelling in ["scale", "edit", "apply", "undo", "delete"] {
@@ -185,7 +196,7 @@ fn the_controllers_delete_a_claim_exactly_when_its_name_was_asked_for() {
                 "apply" => apply(stateful_set(name, 1, policy)),
                 "undo" => json!({ "action": "undo", "id": growth.id }),
                 action => {
-                    lab.change(action, "sts", name, json!({ "replicas": 1, "original": original, "text": edited }))
+                    cluster.change(action, "sts", name, json!({ "replicas": 1, "original": original, "text": edited }))
                 }
             };
             let preview = app.preview("admin", change).unwrap();
@@ -201,13 +212,13 @@ fn the_controllers_delete_a_claim_exactly_when_its_name_was_asked_for() {
         }
     }
     // The garbage collector has had its time for those that retain.
-    assert_eq!(lab.home.kubectl("get pvc --output=name").matches("retain").count(), 10);
+    assert_eq!(cluster.home.kubectl("get pvc --output=name").matches("retain").count(), 10);
 }
 
 #[test]
 fn a_namespace_is_applied_together_with_its_default_service_account() {
-    let lab = Lab::open();
-    let name = format!("{}-new", lab.space);
+    let cluster = NodeLease::open();
+    let name = format!("{}-new", cluster.space);
     let account = json!({
         "apiVersion": "v1", "kind": "ServiceAccount", "automountServiceAccountToken": false,
         "metadata": { "name": "default", "namespace": name },
@@ -215,12 +226,12 @@ fn a_namespace_is_applied_together_with_its_default_service_account() {
     let others = (0..20).map(|number| namespace(&format!("{name}-{number}")));
     let text: String =
         [namespace(&name)].into_iter().chain(others).chain([account]).map(|it| format!("{it}\n")).collect();
-    lab.app.make("admin", json!({ "action": "apply", "text": text }));
-    let stored = lab.api.get(&format!("/api/v1/namespaces/{name}/serviceaccounts/default"));
+    cluster.app.make("admin", json!({ "action": "apply", "text": text }));
+    let stored = cluster.api.get(&format!("/api/v1/namespaces/{name}/serviceaccounts/default"));
     assert_eq!(stored["automountServiceAccountToken"], false);
 }
 
-struct Uncordon<'a>(&'a Lab);
+struct Uncordon<'a>(&'a NodeLease);
 
 impl Drop for Uncordon<'_> {
     fn drop(&mut self) {
@@ -230,51 +241,51 @@ impl Drop for Uncordon<'_> {
 
 #[test]
 fn a_drain_waits_for_a_budget_can_be_stopped_and_leaves_what_kubectls_leaves() {
-    let lab = Lab::open();
-    let _uncordon = Uncordon(&lab);
-    wait_equal(|| lab.on_the_node().len(), 0);
-    lab.workload("DaemonSet", "agent");
+    let cluster = NodeLease::open();
+    let _uncordon = Uncordon(&cluster);
+    wait_equal(|| cluster.on_the_node().len(), 0);
+    cluster.workload("DaemonSet", "agent");
     let populate = || {
-        lab.run(&lab.space, "bare", Node::container("main", SERVING));
-        lab.ready(&lab.space, "web", 2);
+        cluster.run(&cluster.space, "bare", Node::container("main", SERVING));
+        cluster.ready(&cluster.space, "web", 2);
     };
-    lab.deploy(&lab.space, "web", 2, Node::container("main", SERVING));
+    cluster.deploy(&cluster.space, "web", 2, Node::container("main", SERVING));
     populate();
-    lab.api.create(budget(&lab.space, "web", 1));
-    let allowed = || lab.home.kubectl("get pdb/web --output=jsonpath={.status.disruptionsAllowed}");
+    cluster.api.create(budget(&cluster.space, "web", 1));
+    let allowed = || cluster.home.kubectl("get pdb/web --output=jsonpath={.status.disruptionsAllowed}");
     wait_equal(allowed, "1");
 
-    let refusal = lab.app.preview("admin", lab.change("drain", "nodes", "node-1", json!({}))).unwrap_err();
-    assert_eq!(refusal.remarks[0].message, format!("{}/bare has no controller to make it again", lab.space));
-    let drain = lab.change("drain", "nodes", "node-1", json!({ "force": true }));
-    let preview = lab.app.preview("admin", drain.clone()).unwrap();
+    let refusal = cluster.app.preview("admin", cluster.change("drain", "nodes", "node-1", json!({}))).unwrap_err();
+    assert_eq!(refusal.remarks[0].message, format!("{}/bare has no controller to make it again", cluster.space));
+    let drain = cluster.change("drain", "nodes", "node-1", json!({ "force": true }));
+    let preview = cluster.app.preview("admin", drain.clone()).unwrap();
     assert_eq!(
-        (preview.confirm.as_deref(), preview.objects.len(), allowed(), lab.on_the_node().len()),
+        (preview.confirm.as_deref(), preview.objects.len(), allowed(), cluster.on_the_node().len()),
         (Some("node-1"), 4, "1".into(), 4)
     );
 
-    let first = lab.app.commit(&preview).unwrap();
-    wait_equal(|| lab.reaches(&first, ProgressState::Held, "A disruption budget holds up 1 pod").done, 2);
+    let first = cluster.app.commit(&preview).unwrap();
+    wait_equal(|| cluster.reaches(&first, ProgressState::Held, "A disruption budget holds up 1 pod").done, 2);
     let held =
-        lab.app.record(&first).progress.unwrap().evictions.into_iter().find(|it| it.state == ProgressState::Held);
+        cluster.app.record(&first).progress.unwrap().evictions.into_iter().find(|it| it.state == ProgressState::Held);
     assert!(held.unwrap().message.contains("The disruption budget web needs 1 healthy pods"));
-    lab.app.run(lab.app.stop_connection(first.task.as_ref().unwrap()));
-    lab.reaches(&first, ProgressState::Stopped, "stopped by hand");
+    cluster.app.run(cluster.app.stop_connection(first.task.as_ref().unwrap()));
+    cluster.reaches(&first, ProgressState::Stopped, "stopped by hand");
 
-    let again = lab.app.preview("admin", drain).unwrap();
+    let again = cluster.app.preview("admin", drain).unwrap();
     assert!(again.warnings.iter().any(|it| it.contains("will have to wait")), "{again:?}");
-    let second = lab.app.commit(&again).unwrap();
-    lab.app.run(lab.app.set_lock("admin", true)).unwrap();
-    lab.reaches(&second, ProgressState::Held, "admin is locked");
-    lab.home.kubectl("delete pdb/web");
-    assert_eq!(lab.on_the_node(), ["agent", "web"]);
-    lab.app.run(lab.app.set_lock("admin", false)).unwrap();
-    lab.reaches(&second, ProgressState::Settled, "Drained");
-    let ours = (lab.on_the_node(), lab.api.get("/api/v1/nodes/node-1")["spec"].take()["unschedulable"].take());
+    let second = cluster.app.commit(&again).unwrap();
+    cluster.app.run(cluster.app.set_lock("admin", true)).unwrap();
+    cluster.reaches(&second, ProgressState::Held, "admin is locked");
+    cluster.home.kubectl("delete pdb/web");
+    assert_eq!(cluster.on_the_node(), ["agent", "web"]);
+    cluster.app.run(cluster.app.set_lock("admin", false)).unwrap();
+    cluster.reaches(&second, ProgressState::Settled, "Drained");
+    let ours = (cluster.on_the_node(), cluster.api.get("/api/v1/nodes/node-1")["spec"].take()["unschedulable"].take());
 
-    lab.app.make("admin", lab.change("uncordon", "nodes", "node-1", json!({})));
+    cluster.app.make("admin", cluster.change("uncordon", "nodes", "node-1", json!({})));
     populate();
-    lab.home.kubectl(preview.command.strip_prefix("kubectl ").unwrap());
-    assert_eq!(ours, (lab.on_the_node(), json!(true)));
+    cluster.home.kubectl(preview.command.strip_prefix("kubectl ").unwrap());
+    assert_eq!(ours, (cluster.on_the_node(), json!(true)));
     assert_eq!(ours.0, ["agent"]);
 }

@@ -21,7 +21,7 @@ spec:
       containers: [{name: app, image: 'app:{{ .Values.number }}'}]
 ";
 
-impl Lab {
+impl NodeLease {
     /// Runs a command line of that major version of Helm, in the home folder.
     pub fn helm(&self, major: usize) -> impl Fn(&str) -> String {
         let run = |command: &mut Command| {
@@ -41,15 +41,18 @@ impl Lab {
 
 #[test]
 fn helm_upgrades_after_each_kind_of_change_with_or_without_its_undo() {
-    let lab = Lab::open();
-    lab.home.write("chart/Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.0.0\n");
-    lab.home.write("chart/templates/app.yaml", TEMPLATE);
+    let cluster = NodeLease::open();
+    cluster.home.write("chart/Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.0.0\n");
+    cluster.home.write("chart/templates/app.yaml", TEMPLATE);
     for major in [3, 4] {
-        let helm = lab.helm(major);
+        let helm = cluster.helm(major);
         let name = &format!("by-{major}");
         let edit = || {
-            let original =
-                lab.app.run(lab.app.read_object("admin", ObjectRef::new("deploy", "", name), false)).unwrap().text;
+            let original = cluster
+                .app
+                .run(cluster.app.read_object("admin", ObjectRef::new("deploy", "", name), false))
+                .unwrap()
+                .text;
             json!({ "text": original.replace("image: app:", "image: edited:"), "original": original })
         };
         let manifest = json!({
@@ -57,28 +60,28 @@ fn helm_upgrades_after_each_kind_of_change_with_or_without_its_undo() {
             "spec": { "replicas": 0, "template": { "spec": { "containers": [{ "name": "app", "image": "applied:1" }] } } },
         });
         let changes: [&dyn Fn() -> Json; 6] = [
-            &|| lab.change("setImage", "deploy", name, json!({ "images": { "app": "hotfix:1" } })),
-            &|| lab.change("scale", "deploy", name, json!({ "replicas": 0 })),
-            &|| lab.change("edit", "deploy", name, edit()),
-            &|| lab.change("rollback", "deploy", name, json!({})),
+            &|| cluster.change("setImage", "deploy", name, json!({ "images": { "app": "hotfix:1" } })),
+            &|| cluster.change("scale", "deploy", name, json!({ "replicas": 0 })),
+            &|| cluster.change("edit", "deploy", name, edit()),
+            &|| cluster.change("rollback", "deploy", name, json!({})),
             &|| json!({ "action": "apply", "text": manifest.to_string(), "force": true }),
-            &|| lab.change("delete", "deploy", name, json!({})),
+            &|| cluster.change("delete", "deploy", name, json!({})),
         ];
         helm(&format!("install {name} ./chart --set=number=1"));
         let rounds = changes.iter().flat_map(|change| [(change, true), (change, false)]);
         for (round, (change, is_undone)) in rounds.enumerate() {
             let record = eventually(|| {
                 // The controller may not have noted the last revision yet.
-                let preview = lab.app.preview("admin", change()).map_err(|error| error.message)?;
-                lab.app.commit(&preview).map_err(|error| error.message)
+                let preview = cluster.app.preview("admin", change()).map_err(|error| error.message)?;
+                cluster.app.commit(&preview).map_err(|error| error.message)
             });
             if is_undone && record.undoable {
-                lab.app.undo(&record).unwrap();
+                cluster.app.undo(&record).unwrap();
             }
             let number = round + 2;
             helm(&format!("upgrade {name} ./chart --set=number={number}"));
             let fields = "{.spec.replicas},{.spec.template.spec.containers[0].image}";
-            let deployed = lab.home.kubectl(&format!("get deploy/{name} --output=jsonpath={fields}"));
+            let deployed = cluster.home.kubectl(&format!("get deploy/{name} --output=jsonpath={fields}"));
             assert_eq!(deployed, format!("{number},app:{number}"), "Helm {major} after {}", record.summary);
         }
         helm(&format!("uninstall {name}"));

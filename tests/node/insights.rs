@@ -6,16 +6,17 @@ use crate::{app::*, *};
 
 #[test]
 fn problems_names_why_each_pod_really_fails_and_nothing_of_one_that_is_well() {
-    let lab = Lab::open();
-    let insight =
-        lab.app.ask(json!({ "about": "problems", "sources": [{ "context": "admin", "namespace": lab.space }] }));
-    lab.deploy_web(&lab.space, 1);
-    lab.create_pod(
-        &lab.space,
+    let cluster = NodeLease::open();
+    let insight = cluster
+        .app
+        .ask(json!({ "about": "problems", "sources": [{ "context": "admin", "namespace": cluster.space }] }));
+    cluster.deploy_web(&cluster.space, 1);
+    cluster.create_pod(
+        &cluster.space,
         "done",
         json!({ "restartPolicy": "Never", "containers": [Node::container("main", "true")] }),
     );
-    lab.app.answers(&insight, |it| (causes(it), it["checked"].clone()), (Vec::new(), json!(5)));
+    cluster.app.answers(&insight, |it| (causes(it), it["checked"].clone()), (Vec::new(), json!(5)));
 
     for (name, script, more) in [
         ("crash", "exit 3", json!({})),
@@ -29,14 +30,14 @@ fn problems_names_why_each_pod_really_fails_and_nothing_of_one_that_is_well() {
         ("probe", IDLE, json!({ "readinessProbe": { "exec": { "command": ["false"] }, "periodSeconds": 1 } })),
         ("room", IDLE, json!({ "resources": { "requests": { "cpu": "900" } } })),
     ] {
-        let (mut container, mut deployment) =
-            (Node::container("main", script), workloads::deployment(&lab.space, name, 1));
+        let mut container = Node::container("main", script);
+        let mut deployment = workloads::deployment(&cluster.space, name, 1);
         container.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
         deployment["spec"]["template"]["spec"] =
             json!({ "containers": [container], "terminationGracePeriodSeconds": 1 });
-        lab.api.create(deployment);
+        cluster.api.create(deployment);
     }
-    let frame = lab.app.answers(
+    let frame = cluster.app.answers(
         &insight,
         causes,
         [
@@ -57,15 +58,15 @@ fn problems_names_why_each_pod_really_fails_and_nothing_of_one_that_is_well() {
 
 #[test]
 fn releases_of_helm_3_and_4_are_read_as_helm_reads_them() {
-    let lab = Lab::open();
-    lab.home.write("chart/Chart.yaml", "apiVersion: v2\nname: note\nversion: 1.2.3\nappVersion: '7'\n");
-    lab.home.write(
+    let cluster = NodeLease::open();
+    cluster.home.write("chart/Chart.yaml", "apiVersion: v2\nname: note\nversion: 1.2.3\nappVersion: '7'\n");
+    cluster.home.write(
         "chart/templates/note.yaml",
         "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\ndata:\n  word: {{ .Values.word }}\n",
     );
     for major in [3, 4] {
         let name = format!("by-{major}");
-        let run_helm = lab.helm(major);
+        let run_helm = cluster.helm(major);
         let helm = |line: String| run_helm(&line);
         helm(format!("install {name} ./chart --set=word=first-secret"));
         helm(format!("upgrade {name} ./chart --set=word=second-secret"));
@@ -86,20 +87,22 @@ fn releases_of_helm_3_and_4_are_read_as_helm_reads_them() {
             ])
         };
         let release = |reveal| {
-            lab.app.ask(json!({ "about": "release", "context": "admin", "namespace": lab.space, "name": name, "reveal": reveal }))
+            cluster.app.ask(json!({ "about": "release", "context": "admin", "namespace": cluster.space, "name": name, "reveal": reveal }))
         };
-        let history = lab.app.answers(
+        let history = cluster.app.answers(
             &release(None),
             |it| items(&it["history"]).iter().map(line).collect::<Json>(),
             theirs.clone(),
         );
-        let all =
-            lab.app.ask(json!({ "about": "releases", "sources": [{ "context": "admin", "namespace": lab.space }] }));
-        let all = lab.app.answers(&all, |it| line(&it["releases"][major - 3]), theirs[0].clone());
+        let all = cluster
+            .app
+            .ask(json!({ "about": "releases", "sources": [{ "context": "admin", "namespace": cluster.space }] }));
+        let all = cluster.app.answers(&all, |it| line(&it["releases"][major - 3]), theirs[0].clone());
         assert!(!format!("{history}{all}").contains("-secret"));
 
         let content =
-            lab.app.answers(&release(Some([2, 1])), |it| it["content"].is_object(), true)["answer"]["content"].take();
+            cluster.app.answers(&release(Some([2, 1])), |it| it["content"].is_object(), true)["answer"]["content"]
+                .take();
         assert_eq!(text(&content["values"]), helm(format!("get values {name} --output=yaml")));
         assert_eq!(text(&content["manifest"]).trim(), helm(format!("get manifest {name}")).trim());
         assert!(

@@ -30,7 +30,7 @@ use crate::app::App;
 pub const IDLE: &str = "exec sleep 100000";
 
 /// The node, for one test at a time, since the server counts all streams together.
-pub struct Lab {
+pub struct NodeLease {
     /// With the contexts `admin`, and `creator`, whose role has `create` alone and so takes SPDY.
     pub app: App,
     pub home: Home,
@@ -39,11 +39,12 @@ pub struct Lab {
     node: MutexGuard<'static, Node>,
 }
 
-impl Lab {
+impl NodeLease {
     pub fn open() -> Self {
         static NODE: LazyLock<Mutex<Node>> = LazyLock::new(|| Mutex::new(Node::start()));
         static MADE: AtomicUsize = AtomicUsize::new(0);
-        let (node, space) = (NODE.lock(), format!("lab-{}", MADE.fetch_add(1, Relaxed)));
+        let node = NODE.lock();
+        let space = format!("lab-{}", MADE.fetch_add(1, Relaxed));
         node.api.create(namespace(&space));
         let creator = node.api.stream_user(&space, &["get", "list", "watch"], "create");
         let entry = node.entry(node.port);
@@ -62,7 +63,7 @@ impl Lab {
     }
 }
 
-impl Deref for Lab {
+impl Deref for NodeLease {
     type Target = Node;
 
     fn deref(&self) -> &Node {
@@ -70,7 +71,7 @@ impl Deref for Lab {
     }
 }
 
-impl Drop for Lab {
+impl Drop for NodeLease {
     fn drop(&mut self) {
         let _ = self.api.json("DELETE", &format!("/api/v1/namespaces/{}", self.space), None);
     }

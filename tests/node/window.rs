@@ -4,8 +4,8 @@ use crate::*;
 
 const SCREEN: &str = "[role=tabpanel]:not([inert]) .xterm-rows";
 
-fn open(lab: &Lab) -> Window {
-    let window = Window::open(env!("CARGO_BIN_EXE_kubetend"), &lab.home, &[]);
+fn open(cluster: &NodeLease) -> Window {
+    let window = Window::open(env!("CARGO_BIN_EXE_kubetend"), &cluster.home, &[]);
     window.sees("[role=row]", "p ");
     window
 }
@@ -17,9 +17,9 @@ fn enter(window: &Window, line: &str) {
 
 #[test]
 fn yes_leaves_the_page_working_and_quitting_leaves_no_shell() {
-    let lab = Lab::open();
-    lab.run(&lab.space, "p", Node::container("main", IDLE));
-    let window = open(&lab);
+    let cluster = NodeLease::open();
+    cluster.run(&cluster.space, "p", Node::container("main", IDLE));
+    let window = open(&cluster);
     window.press(&["s"]);
     window.sees(SCREEN, "#");
     enter(&window, "yes");
@@ -30,14 +30,14 @@ fn yes_leaves_the_page_working_and_quitting_leaves_no_shell() {
     window.sees(SCREEN, "Load average");
     window.screenshot("top");
     window.quit();
-    wait_equal(|| (lab.exec("ps -o comm"), lab.api.open_streams()), ("COMMAND\nsleep\nps\n".to_owned(), 0));
+    wait_equal(|| (cluster.exec("ps -o comm"), cluster.api.open_streams()), ("COMMAND\nsleep\nps\n".to_owned(), 0));
 }
 
 #[test]
 fn an_image_without_a_shell_is_debugged_and_a_file_comes_out_of_the_debug_container() {
-    let lab = Lab::open();
-    lab.run(&lab.space, "p", json!({ "name": "main", "image": Node::BARE, "imagePullPolicy": "Never" }));
-    let window = open(&lab);
+    let cluster = NodeLease::open();
+    cluster.run(&cluster.space, "p", json!({ "name": "main", "image": Node::BARE, "imagePullPolicy": "Never" }));
+    let window = open(&cluster);
     window.press(&["s"]);
     window.sees(".banner", "This image has no shell");
     window.click("button", "Add a debug container…");
@@ -53,15 +53,19 @@ fn an_image_without_a_shell_is_debugged_and_a_file_comes_out_of_the_debug_contai
     window.screenshot("files");
     window.click("dialog button", "Copy");
     window.sees(".notice", "Copied to");
-    assert!(lab.home.read("found").contains("/sleep 2147483647"));
+    assert!(cluster.home.read("found").contains("/sleep 2147483647"));
 }
 
 #[test]
 fn the_log_of_a_pod_that_is_stuck_opens_on_the_failing_init_container() {
-    let lab = Lab::open();
+    let cluster = NodeLease::open();
     let init = [Node::container("first", "echo fine"), Node::container("migrate", "echo no database; exit 1")];
-    lab.create_pod(&lab.space, "p", json!({ "initContainers": init, "containers": [Node::container("main", IDLE)] }));
-    let window = open(&lab);
+    cluster.create_pod(
+        &cluster.space,
+        "p",
+        json!({ "initContainers": init, "containers": [Node::container("main", IDLE)] }),
+    );
+    let window = open(&cluster);
     window.sees("[role=row]", "Init:CrashLoopBackOff");
     window.press(&["l"]);
     window.sees(".line", "no database");
@@ -75,19 +79,19 @@ fn the_log_of_a_pod_that_is_stuck_opens_on_the_failing_init_container() {
 
 #[test]
 fn a_copy_from_the_home_folder_asks_before_it_replaces_a_file() {
-    let lab = Lab::open();
-    lab.run(&lab.space, "p", Node::container("main", IDLE));
-    lab.exec("echo theirs >/tmp/notes");
-    lab.home.write("notes", "mine\n");
-    let window = open(&lab);
+    let cluster = NodeLease::open();
+    cluster.run(&cluster.space, "p", Node::container("main", IDLE));
+    cluster.exec("echo theirs >/tmp/notes");
+    cluster.home.write("notes", "mine\n");
+    let window = open(&cluster);
     window.press(&["t"]);
     window.click("dialog button", "To the container");
     window.fill("dialog [name=from]", "~/notes");
     window.click("dialog button", "Copy");
     window.sees("dialog .banner", "/tmp/notes already exists in the container");
     window.screenshot("files-replace");
-    assert_eq!(lab.exec("cat /tmp/notes"), "theirs\n");
+    assert_eq!(cluster.exec("cat /tmp/notes"), "theirs\n");
     window.click("dialog button", "Replace");
     window.sees(".notice", "Copied to /tmp/notes");
-    assert_eq!(lab.exec("cat /tmp/notes"), "mine\n");
+    assert_eq!(cluster.exec("cat /tmp/notes"), "mine\n");
 }

@@ -41,9 +41,11 @@ fn a_new_crd_appears_with_kubectls_columns_and_sorts_by_value() {
 
 #[test]
 fn a_hundred_thousand_rows_stay_in_the_backend() {
-    let (gate, events) = (std::sync::mpsc::channel::<()>(), std::sync::mpsc::channel::<String>());
-    let (held, inbox) = (std::sync::Mutex::new(gate.1), std::sync::Mutex::new(events.1));
-    let server = Script::pods(move |exchange| {
+    let gate = std::sync::mpsc::channel::<()>();
+    let events = std::sync::mpsc::channel::<String>();
+    let held = std::sync::Mutex::new(gate.1);
+    let inbox = std::sync::Mutex::new(events.1);
+    let server = ScriptedServer::pods(move |exchange| {
         if exchange.is_watch() {
             exchange.begin_stream()?;
             return inbox.lock().unwrap().iter().try_for_each(|event| exchange.chunk(&event));
@@ -94,7 +96,8 @@ fn a_hundred_thousand_rows_stay_in_the_backend() {
 
 #[test]
 fn namespaces_are_chosen_or_typed() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     cluster.api.create(namespace("jobs"));
     for namespace in ["default", "jobs", "shop"] {
         cluster.api.create(bare_pod(namespace, &format!("in-{namespace}")));
@@ -122,7 +125,8 @@ fn namespaces_are_chosen_or_typed() {
 
 #[test]
 fn a_view_says_when_it_is_stale_or_waiting_for_login() {
-    let (mut cluster, home) = (Cluster::dedicated(), Home::default());
+    let mut cluster = Cluster::dedicated();
+    let home = Home::default();
     cluster.api.create(pod("shop", "web", 1, Health::Running));
     let plugin = home.write_script(
         "sso-login",
@@ -169,7 +173,7 @@ fn after_twenty_kinds_only_the_view_on_screen_is_watched() {
 fn columns_do_not_jump_after_going_back() {
     // The more rows are read, the wider the column of restarts.
     let pods = || (0..90).map(|number| (number, 10_usize.pow(number as u32 / 5)));
-    let server = Script::pods(move |exchange| {
+    let server = ScriptedServer::pods(move |exchange| {
         if exchange.is_watch() {
             return exchange.quiet_watch();
         }

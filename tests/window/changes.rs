@@ -98,7 +98,8 @@ fn production_is_unlocked_scaled_once_by_a_double_click_and_put_back() {
 
 #[test]
 fn rows_of_several_contexts_each_get_their_own_result() {
-    let (cluster, other) = (Cluster::start(), Cluster::start());
+    let cluster = Cluster::start();
+    let other = Cluster::start();
     let long = "a-deployment-whose-name-is-as-long-as-names-can-be-made-at-all";
     for app in ["web", long] {
         other.api.create(deployment("shop", app, 1));
@@ -161,7 +162,8 @@ fn read_only_refuses_every_change_and_every_unlock() {
 
 #[test]
 fn a_namespace_is_deleted_only_by_its_name_and_an_open_preview_does_not_follow_its_context_elsewhere() {
-    let (cluster, other) = (Cluster::start(), Cluster::start());
+    let cluster = Cluster::start();
+    let other = Cluster::start();
     let (home, window) = on_deployments(&cluster, &[cluster.context("lab")], &[]);
     window.press(&[CONTROL, "d"]);
     window.sees(READY, "Delete");
@@ -189,7 +191,8 @@ fn a_namespace_is_deleted_only_by_its_name_and_an_open_preview_does_not_follow_i
 
 #[test]
 fn many_rows_are_one_record_with_one_undo_which_can_be_undone() {
-    let (cluster, other) = (Cluster::start(), Cluster::start());
+    let cluster = Cluster::start();
+    let other = Cluster::start();
     other.api.create(deployment("shop", "web", 1));
     for number in 0..18 {
         cluster.api.create(deployment("shop", &format!("app-{number}"), 1));

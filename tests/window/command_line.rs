@@ -21,7 +21,8 @@ fn run(home: &Home, args: &[&str]) -> (i32, String) {
 
 #[test]
 fn help_version_and_doctor_need_no_window() {
-    let (home, server) = (Home::default(), Script::start(|_| Ok(())));
+    let home = Home::default();
+    let server = ScriptedServer::start(|_| Ok(()));
     assert_eq!(run(&home, &["--version"]), (0, format!("kubetend {}\n", env!("CARGO_PKG_VERSION"))));
     assert!(run(&home, &["--help"]).1.contains("--context <NAME>"));
     assert!(run(&home, &[]).1.contains("no display"));
@@ -41,7 +42,8 @@ fn help_version_and_doctor_need_no_window() {
 
 #[test]
 fn doctor_connects_step_by_step_and_lends_its_terminal_to_a_login() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     let contexts = [cluster.context("good"), ("asks", cluster.entry(), home.password_login("Always"))];
     home.write(".kube/config", Home::config_text(&contexts));
     let (code, report) = run(&home, &["doctor", "--connect", "good"]);
@@ -83,7 +85,8 @@ fn doctor_connects_step_by_step_and_lends_its_terminal_to_a_login() {
 
 #[test]
 fn it_opens_a_place_by_the_names_that_kubectl_takes() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     cluster.api.create(workloads::deployment("shop", "checkout", 2));
     home.write_config(&[cluster.context("lab"), cluster.context("prod")]);
     let window = open(&home, &["--context", "prod", "-n", "shop", "deploy/checkout"]);
@@ -104,6 +107,8 @@ fn it_opens_a_place_by_the_names_that_kubectl_takes() {
     drop(window);
     open(&home, &["-A", "nonsense"]).sees(".banner", "lab has no kind Nonsense");
     open(&home, &["--context", "pord"]).sees(".banner", "pord is not in the kubeconfig This view starts if");
+    home.kubectl("config unset current-context");
+    open(&home, &["deploy/checkout"]).sees(".notice", "The kubeconfig has no current context");
     let (code, refusal) = run(&home, &["deploy/"]);
     assert!(code == 2 && refusal.contains("write it like pods, or deploy/checkout"), "{refusal}");
     let (code, refusal) = run(&home, &["-A", "deploy/checkout"]);
@@ -120,7 +125,8 @@ fn it_is_dark_on_a_dark_desktop() {
 
 #[test]
 fn bash_completes_flags_kinds_and_contexts_and_no_name_that_would_run() {
-    let (home, entry) = (Home::default(), json!({ "server": "https://cluster.invalid" }));
+    let home = Home::default();
+    let entry = json!({ "server": "https://cluster.invalid" });
     let contexts = ["prod-eu", "prod;reboot", "staging", "arn:aws:eks:x"].map(|name| (name, entry.clone(), json!({})));
     home.write(".kube/config", Home::config_text(&contexts));
     home.write("other", Home::config_text(&[("lab", entry.clone(), json!({}))]));
@@ -147,7 +153,8 @@ fn bash_completes_flags_kinds_and_contexts_and_no_name_that_would_run() {
 
 #[test]
 fn no_marker_reaches_the_page_the_log_or_doctor() {
-    let (home, leaky) = (Home::default(), Leaky::start());
+    let home = Home::default();
+    let leaky = MarkedCredentials::start();
     leaky.write_config(&home);
     let verbose = home.write_script("verbose", &format!("KUBETEND_LOG=trace exec '{}'", program()));
     let window = Window::open(verbose, &home, &[]);
@@ -168,7 +175,7 @@ fn no_marker_reaches_the_page_the_log_or_doctor() {
     assert!(said.contains("\"watchedContexts\"") && said.contains("•••"));
     let log_file = home.path(LOG).display().to_string();
     assert!(said.contains(&format!("\"logFile\": \"{log_file}\"")) && doctor(&[]).contains(&log_file));
-    for broken in Leaky::BROKEN_FILES {
+    for broken in MarkedCredentials::BROKEN_FILES {
         home.write("config", broken);
         said += &(doctor(&[]) + &doctor(&["--json"]));
     }
@@ -179,5 +186,5 @@ fn no_marker_reaches_the_page_the_log_or_doctor() {
         assert!(log.contains(line), "the log lacks {line:?}:\n{log}");
     }
     assert!(!log.contains("given --client-secret"), "what a plugin prints is for the screen alone");
-    Leaky::assert_kept(&(said + &log + &home.read("app.log")));
+    MarkedCredentials::assert_kept(&(said + &log + &home.read("app.log")));
 }

@@ -4,7 +4,8 @@ use crate::*;
 
 #[test]
 fn a_login_that_needs_a_terminal_gets_the_docks_when_the_user_asks() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     cluster.api.create(bare_pod("shop", "web"));
     home.write_config(&[("prod", cluster.entry(), home.password_login("Always"))]);
     let window = open(&home, &[]);
@@ -33,7 +34,8 @@ fn a_login_that_needs_a_terminal_gets_the_docks_when_the_user_asks() {
 
 #[test]
 fn many_contexts_that_need_a_login_are_offered_one_after_another() {
-    let (server, home) = (Script::start(|_| Ok(())), Home::default());
+    let server = ScriptedServer::start(|_| Ok(()));
+    let home = Home::default();
     let names = ["eu-west-1", "us-east-1", "ap-south-1"]
         .map(|region| format!("arn:aws:eks:{region}:123456789012:cluster/shop"));
     home.write_config(&names.each_ref().map(|name| (name.as_str(), server.entry(), home.password_login("Always"))));
@@ -51,7 +53,8 @@ fn many_contexts_that_need_a_login_are_offered_one_after_another() {
 
 #[test]
 fn test_connection_says_step_by_step_how_far_it_gets() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     let misnamed = cluster.entry_at(&format!("https://localhost:{}", cluster.port));
     home.write_config(&[cluster.context("good"), ("misnamed", misnamed, json!({}))]);
     let window = open(&home, &[]);

@@ -135,7 +135,9 @@ fn with_thirty_contexts_and_a_pane_nothing_that_matters_is_clipped() {
 
 #[test]
 fn a_kind_that_is_missing_or_forbidden_gets_words_that_fit() {
-    let (cluster, other, home) = (Cluster::start(), Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let other = Cluster::start();
+    let home = Home::default();
     create_backups(&cluster.api, &[("nightly", "Completed", "1Gi")]);
     home.write_config(&[cluster.context("a"), ("developer", other.entry(), json!({ "token": DEVELOPER_TOKEN }))]);
     home.kubectl("config set-context developer --namespace=shop");
@@ -153,11 +155,13 @@ fn a_kind_that_is_missing_or_forbidden_gets_words_that_fit() {
 
 #[test]
 fn a_context_that_returns_after_a_change_of_kind_is_live_in_its_namespace() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     cluster.api.create(bare_pod("shop", "web"));
     home.write_config(&[("developer", cluster.entry(), json!({ "token": DEVELOPER_TOKEN }))]);
     home.kubectl("config set-context developer --namespace=shop");
-    let (window, config) = (open(&home, &[]), home.read("config"));
+    let window = open(&home, &[]);
+    let config = home.read("config");
     window.click("nav .kind", "Deployments");
     home.kubectl("config delete-context developer");
     window.sees(".banner", "developer was removed");
@@ -191,7 +195,8 @@ fn a_problem_of_the_kubeconfig_is_one_click_away() {
 
 #[test]
 fn a_hundred_contexts_work_within_256_descriptors_and_their_removal_is_seen() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     let names: Vec<_> = (0..100).map(|number| format!("team-{number}")).collect();
     let contexts: Vec<_> = names.iter().map(|name| cluster.context(name)).collect();
     home.write_config(&contexts);

@@ -101,7 +101,7 @@ fn a_secret_reaches_the_page_only_on_reveal_and_names_stay_text() {
         .iter()
         .map(|watcher| window.invoke("list_cached", json!({ "id": watcher["id"] })).unwrap())
         .collect();
-    Leaky::assert_kept(&format!("{cached}{:?}", window.texts("body")));
+    MarkedCredentials::assert_kept(&format!("{cached}{:?}", window.texts("body")));
     window.click("aside button", "Reveal");
     window.sees("aside pre", "MARKER");
     window.screenshot("secret");

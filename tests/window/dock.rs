@@ -115,7 +115,9 @@ fn the_pane_and_the_dock_maximise() {
     window.press(&["d"]);
     window.press(&["l"]);
     window.sees(LINES, "db is up");
-    let (whole, pane, dock) = (size(&window, "main"), size(&window, ".pane"), size(&window, DOCK));
+    let whole = size(&window, "main");
+    let pane = size(&window, ".pane");
+    let dock = size(&window, DOCK);
     window.press(&["f"]);
     wait_equal(|| size(&window, ".pane").0, whole.0);
     window.press(&[ESCAPE]);

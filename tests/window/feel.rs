@@ -92,7 +92,8 @@ fn the_view_and_the_size_are_remembered() {
 
 #[test]
 fn damaged_settings_are_set_aside_and_the_current_context_opens() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     home.write_config(&[cluster.context("prod")]);
     home.write(SETTINGS, "{ nonsense");
     let window = open(&home, &[]);
@@ -110,7 +111,8 @@ fn the_page_runs_no_inline_script() {
 
 #[test]
 fn the_smallest_window_holds_five_thousand_long_names() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     cluster.api.create(pod("shop", "checkout", 1, Health::Crashing));
     let names: Vec<_> =
         (0..5000).map(|number| format!("arn:aws:eks:eu-west-1:000000000000:cluster/shop-prod-{number:04}")).collect();

@@ -15,7 +15,8 @@ fn removing_a_context_closes_its_watches_and_the_window_says_so() {
     assert_eq!(cluster.watches("pods"), 2);
     window.run("window.heard = []; await listen('contexts-changed', (event) => heard.push(event.payload))");
 
-    let (before, removed) = (home.read("config"), window.watchers().remove(1));
+    let before = home.read("config");
+    let removed = window.watchers().remove(1);
     home.kubectl("config delete-context staging");
     window.sees(".notice", "staging was removed from the kubeconfig. 1 watcher stopped.");
     window.sees(".banner", "staging was removed from the kubeconfig");
@@ -144,7 +145,8 @@ fn the_fixed_commands_keep_their_shapes_and_give_clear_errors() {
 
 #[test]
 fn without_a_kubeconfig_it_says_where_it_looked_and_picks_one_up() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     let window = open(&home, &[]);
     window.sees(".empty", "No kubeconfig found");
     window.sees(".empty code", home.config().to_str().unwrap());

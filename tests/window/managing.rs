@@ -3,12 +3,12 @@ use kubetend_testkit::{workloads::bare_pod, *};
 use crate::*;
 
 /// A server that refuses everything at once, for contexts whose data does not matter.
-fn refusing() -> Script {
-    Script::start(|exchange| exchange.json(403, &json!({})))
+fn refusing() -> ScriptedServer {
+    ScriptedServer::start(|exchange| exchange.json(403, &json!({})))
 }
 
 /// A home with these contexts on one server.
-fn home_with(server: &Script, names: &[&str]) -> Home {
+fn home_with(server: &ScriptedServer, names: &[&str]) -> Home {
     let home = Home::default();
     home.write_config(&names.iter().map(|name| (*name, server.entry(), json!({}))).collect::<Vec<_>>());
     home
@@ -172,7 +172,8 @@ fn thirty_eks_contexts_are_told_apart_and_one_takes_an_alias() {
         .collect();
     let server = refusing();
     let home = home_with(&server, &arns.iter().map(String::as_str).collect::<Vec<_>>());
-    let (window, before) = (manager(&home), home.read("config"));
+    let window = manager(&home);
+    let before = home.read("config");
     window.resize(900, 600);
     window.screenshot("manager-eks");
     window.fill(".toolbar [type=search]", "eks shop-prod");
@@ -321,7 +322,9 @@ fn an_import_takes_one_source_proposes_free_names_and_says_whom_a_replacement_to
 
 #[test]
 fn a_clean_up_lists_reasons_asks_servers_on_request_and_is_undone_in_one_step() {
-    let (home, server, other) = (Home::default(), refusing(), refusing());
+    let home = Home::default();
+    let server = refusing();
+    let other = refusing();
     let dead = Relay::start(Protocol::Plain, server.port());
     dead.set_blocked(true);
     home.write("old.crt", include_str!("../core/expired.crt"));
@@ -336,7 +339,8 @@ fn a_clean_up_lists_reasons_asks_servers_on_request_and_is_undone_in_one_step() 
         ("spared", server.entry(), expired),
     ]);
     home.kubectl("config set-context minikube --cluster=minikube");
-    let (window, before) = (manager(&home), home.read("config"));
+    let window = manager(&home);
+    let before = home.read("config");
     window.resize(900, 600);
     window.click("button", "Clean up…");
     wait_equal(

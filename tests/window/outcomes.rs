@@ -14,7 +14,7 @@ const CONFIG_MAPS: &str = "/api/v1/namespaces/shop/configmaps";
 struct Webhook {
     gate: Arc<Mutex<()>>,
     writes: Arc<Mutex<usize>>,
-    _server: Script,
+    _server: ScriptedServer,
 }
 
 impl Webhook {
@@ -22,7 +22,7 @@ impl Webhook {
         let gate = Arc::new(Mutex::new(()));
         let writes = Arc::new(Mutex::new(0));
         let shared = (gate.clone(), writes.clone());
-        let server = Script::start(move |exchange| {
+        let server = ScriptedServer::start(move |exchange| {
             let (gate, writes) = &shared;
             let request = serde_json::from_str::<Json>(&exchange.body).unwrap()["request"].take();
             let is_write = request["dryRun"] != true;

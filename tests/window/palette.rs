@@ -16,7 +16,8 @@ fn a_cached_object_opens_by_its_name_from_another_kind_and_context() {
 
 #[test]
 fn it_looks_through_the_ticked_contexts_on_request_and_says_what_it_could_not_see() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     cluster.api.create(config_map("default", "basket-rules", json!({})));
     cluster.api.create(bare_pod("shop", "basket"));
     home.write_config(&[cluster.context("admin"), ("developer", cluster.entry(), json!({ "token": DEVELOPER_TOKEN }))]);

@@ -95,7 +95,8 @@ fn a_drain_is_named_at_a_quit_and_continued_after_a_quit_a_kill_and_a_stop() {
 
 #[test]
 fn stop_ends_the_tasks_of_every_context_of_a_record() {
-    let (cluster, other) = (Cluster::start(), Cluster::start());
+    let cluster = Cluster::start();
+    let other = Cluster::start();
     other.api.create(deployment("shop", "web", 1));
     let (_home, window) = on_deployments(&cluster, &[cluster.context("one"), other.context("two")], &[]);
     let tasks = || window.run("return (await call('list_connections')).filter(({ kind }) => kind == 'task').length");

@@ -82,7 +82,7 @@ fn several_rows_are_selected_by_keys_or_mouse_and_none_out_of_sight() {
 
 #[test]
 fn a_selection_reaches_past_the_rows_on_screen() {
-    let server = Script::pods(|exchange| {
+    let server = ScriptedServer::pods(|exchange| {
         if exchange.is_watch() {
             exchange.begin_stream().and_then(|()| exchange.hang())
         } else {
@@ -131,8 +131,10 @@ fn the_menu_copies_rows_as_text_that_nothing_runs() {
 
 #[test]
 fn the_copied_command_runs_in_a_shell_whatever_the_names_are() {
-    let (cluster, home) = (Cluster::start(), Home::default());
-    let (context, role) = ("it's $(touch ran) \"prod\"", "--all `touch ran`;*");
+    let cluster = Cluster::start();
+    let home = Home::default();
+    let context = "it's $(touch ran) \"prod\"";
+    let role = "--all `touch ran`;*";
     cluster.api.create(json!({ "apiVersion": "rbac.authorization.k8s.io/v1", "kind": "Role", "metadata": { "name": role, "namespace": "default" } }));
     let files = [home.write("a file", Home::config_text(&[cluster.context(context)])), home.write("empty", "")];
     let window = open(&home, &files.each_ref().map(|file| ["--kubeconfig", file.to_str().unwrap()]).concat());

@@ -41,7 +41,8 @@ fn doctor(home: &Home, flags: &str) -> Json {
 
 #[test]
 fn the_first_releases_view_window_size_and_following_apply() {
-    let (cluster, home) = (Cluster::start(), stored_home());
+    let cluster = Cluster::start();
+    let home = stored_home();
     cluster.api.create(workloads::config_map("shop", "stored-view", json!({})));
     let window = open_stored(&cluster, &home, &[]);
     window.sees(ROWS, "stored-view");
@@ -53,7 +54,8 @@ fn the_first_releases_view_window_size_and_following_apply() {
 
 #[test]
 fn the_preferences_of_d906caf_apply() {
-    let (cluster, home) = (Cluster::start(), stored_home());
+    let cluster = Cluster::start();
+    let home = stored_home();
     for name in ["stored-a", "stored-b", "filtered-out"] {
         cluster.api.create(workloads::config_map("shop", name, json!({})));
     }
@@ -73,7 +75,8 @@ fn the_preferences_of_d906caf_apply() {
 
 #[test]
 fn the_flags_choose_another_view_than_the_stored_one_and_how_long_it_lingers() {
-    let (cluster, home) = (Cluster::start(), stored_home());
+    let cluster = Cluster::start();
+    let home = stored_home();
     cluster.api.create(workloads::bare_pod("shop", "chosen-pod"));
     let window = open_stored(&cluster, &home, &["--context", "dev", "--idle-period", "1"]);
     window.sees(ROWS, "chosen-pod");

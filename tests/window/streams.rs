@@ -133,7 +133,8 @@ fn a_terminal_keeps_its_text_and_waits_to_be_asked_after_a_rename_and_ends_with_
 
 #[test]
 fn open_hands_a_forwards_address_to_the_desktop() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     let _kubelet = Kubelet::start(&cluster.api);
     cluster.api.create(pod("shop", "web", 0, Health::Running));
     home.write_config(&[cluster.context("a")]);

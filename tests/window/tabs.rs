@@ -61,7 +61,8 @@ fn a_hidden_tab_lets_its_watchers_go_and_follows_a_rename() {
 
 #[test]
 fn tabs_come_back_as_they_were_and_only_the_one_on_screen_connects() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     for (number, app) in ["a-web", "b-web", "db"].into_iter().enumerate() {
         cluster.api.create(pod("shop", app, number, Health::Crashing));
     }
@@ -82,12 +83,12 @@ fn tabs_come_back_as_they_were_and_only_the_one_on_screen_connects() {
     command(&window, "staging", "staging");
     command(&window, "ns", "Namespaces");
 
-    let before = relay.greetings().len();
+    let before = relay.proxy_handshakes().len();
     let window = restart(window, &home, r#""resource":"namespaces"},"problemsOnly""#);
     tabs(&window, &["Pods problems /web prod", "Namespaces staging"], 1);
     window.sees("nav", "Deployments");
     wait_equal(|| json!(cluster.open_watches()), json!({ "namespaces": 1 }));
-    assert_eq!(relay.greetings().len(), before);
+    assert_eq!(relay.proxy_handshakes().len(), before);
     window.press(&[CONTROL, TAB]);
     wait_equal(|| column(&window, 2), [pod_name("b-web", 1), pod_name("a-web", 0)]);
     window.sees("aside .line", &format!("name: {}", pod_name("a-web", 0)));
@@ -168,9 +169,11 @@ fn two_windows_keep_each_others_views() {
 
 #[test]
 fn a_damaged_preference_is_set_aside_and_a_later_one_left_alone() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     home.write_config(&[cluster.context("prod")]);
-    let (tabs, layouts) = (json!({ "version": 1, "tabs": [{ "place": 7 }] }), json!({ "version": 2, "other": [] }));
+    let tabs = json!({ "version": 1, "tabs": [{ "place": 7 }] });
+    let layouts = json!({ "version": 2, "other": [] });
     home.write(SETTINGS, json!({ "version": 1, "preferences": { "tabs": tabs, "layouts": layouts } }).to_string());
     let window = open(&home, &[]);
     window.sees(".notice", "The stored tabs are damaged, and were set aside in the settings as tabs.damaged");

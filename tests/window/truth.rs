@@ -13,9 +13,10 @@ fn renderer(app: u32) -> Option<u32> {
 
 #[test]
 fn a_login_that_a_renewal_needs_is_on_screen_over_stale_rows_and_can_be_cancelled() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     cluster.api.create(bare_pod("shop", "web"));
-    let front = Front::start(&cluster, "http2", "proxy_read_timeout 3s;");
+    let front = Nginx::start(&cluster, "http2", "proxy_read_timeout 3s;");
     home.write_config(&[("sso", cluster.entry_at(&front.url()), home.short_lived_login())]);
     let window = open(&home, &[]);
     window.sees(ROWS, "web");
@@ -35,7 +36,8 @@ fn a_login_that_a_renewal_needs_is_on_screen_over_stale_rows_and_can_be_cancelle
 
 #[test]
 fn discovery_starts_no_login_and_one_for_a_context_out_of_view_is_on_screen() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     home.write_config(&[("sso", cluster.entry(), home.short_lived_login()), cluster.context("other")]);
     let window = open(&home, &[]);
     chips(&window, &["sso Live"]);
@@ -59,7 +61,8 @@ fn discovery_starts_no_login_and_one_for_a_context_out_of_view_is_on_screen() {
 
 #[test]
 fn a_stop_by_hand_holds_until_that_very_context_is_chosen() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     cluster.api.create(bare_pod("shop", "web"));
     let relay = Relay::start(Protocol::Plain, cluster.port);
     let prod = ("prod", cluster.entry_at(&relay.url("https")), json!({ "token": ADMIN_TOKEN }));
@@ -91,7 +94,7 @@ fn a_stop_by_hand_holds_until_that_very_context_is_chosen() {
     // The reload may cut a script short.
     wait_equal(|| window.try_run("return !!window.isOldPage", json!([])), Ok(json!(false)));
     chips(&window, &["production Stopped", "stage Live", "third Live"]);
-    assert_eq!((relay.greetings().len(), relay.open()), (1, 0));
+    assert_eq!((relay.proxy_handshakes().len(), relay.open()), (1, 0));
 
     window.click("nav [role=option]", "production");
     chips(&window, &["production Live"]);
@@ -103,7 +106,8 @@ fn a_stop_by_hand_holds_until_that_very_context_is_chosen() {
 
 #[test]
 fn after_a_sleep_the_view_is_right_and_a_stopped_context_stays_stopped() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     cluster.api.create(bare_pod("shop", "before"));
     let relay = Relay::start(Protocol::Plain, cluster.port);
     home.write_config(&[
@@ -119,7 +123,7 @@ fn after_a_sleep_the_view_is_right_and_a_stopped_context_stays_stopped() {
     // The page is frozen for longer than its lease, and the backend for part of that time.
     let page = renderer(window.pid).unwrap();
     signal(page, "STOP");
-    relay.abandon();
+    relay.drop_server_side();
     cluster.api.delete("/api/v1/namespaces/shop/pods/before");
     cluster.api.create(bare_pod("shop", "after"));
     put_to_sleep(window.pid);
@@ -132,7 +136,9 @@ fn after_a_sleep_the_view_is_right_and_a_stopped_context_stays_stopped() {
 
 #[test]
 fn a_page_whose_process_is_killed_comes_back_and_says_so() {
-    let (cluster, home, screen) = (Cluster::start(), Home::default(), Screen::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
+    let screen = XDisplay::default();
     home.write_config(&[cluster.context("prod")]);
     // Without WebDriver, whose session would end with the page.
     let app = Process::spawn(screen.command(program(), &home).args(["--idle-period", "0"]));
@@ -146,7 +152,9 @@ fn a_page_whose_process_is_killed_comes_back_and_says_so() {
 
 #[test]
 fn the_view_follows_a_rename_that_uncovers_its_old_name_and_is_told_of_another_server() {
-    let (cluster, other, home) = (Cluster::start(), Script::start(|_| Ok(())), Home::default());
+    let cluster = Cluster::start();
+    let other = ScriptedServer::start(|_| Ok(()));
+    let home = Home::default();
     cluster.api.create(bare_pod("shop", "web"));
     home.write_config(&[cluster.context("default")]);
     let hidden = json!({
@@ -172,7 +180,8 @@ fn the_view_follows_a_rename_that_uncovers_its_old_name_and_is_told_of_another_s
 
 #[test]
 fn a_role_without_watch_gets_rows_and_details_marked_as_polled() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     cluster.api.create(bare_pod("shop", "web"));
     home.write_config(&[("audit", cluster.entry(), json!({ "token": LISTER_TOKEN }))]);
     let window = open(&home, &[]);

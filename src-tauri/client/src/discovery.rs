@@ -25,7 +25,7 @@ const MAX_ROOT_DOCUMENT_BYTES: usize = 16 << 20;
 const MAX_GROUP_DOCUMENT_BYTES: usize = 1 << 20;
 const MAX_GROUPS: usize = 5000;
 const CONCURRENT_GROUP_REQUESTS: usize = 8;
-/// How many times a caller logs in again because its credential expired during a round.
+/// How many times a caller logs in again because its credential expired during discovery.
 const MAX_RENEWALS: usize = 2;
 
 #[derive(Default)]
@@ -85,7 +85,7 @@ impl Session {
             let round = discovery.round.lock().join(start_round);
             match round.await {
                 Err(error) if error.code == ErrorCode::LoginNeeded && renewals < MAX_RENEWALS => renewals += 1,
-                // The code is changed, because a caller that may log in would wait for ever on `LoginNeeded`.
+                // `Timeout` is retried. On `LoginNeeded` the caller would wait for a login that nobody starts.
                 Err(error) if error.code == ErrorCode::LoginNeeded => {
                     let message = "each new credential ran out before the server had listed its kinds";
                     return Err(Error::new(ErrorCode::Timeout, message));
@@ -102,11 +102,9 @@ impl Session {
             return Ok(kind.clone());
         }
         let kinds = self.kinds(now).await?;
-        kinds.find(resource).cloned().ok_or_else(|| match resource.split_once('.') {
-            Some((_, group)) if kinds.broken_groups.iter().any(|broken| broken == group) => {
-                Error::new(ErrorCode::Server, format!("the API group {group} is not answering"))
-            }
-            _ => Error::new(ErrorCode::UnknownResource, format!("the cluster has no resource \"{resource}\"")),
+        kinds.find(resource).cloned().ok_or_else(|| match kinds.broken_group_of(resource) {
+            Some(group) => Error::new(ErrorCode::Server, format!("the API group {group} is not answering")),
+            None => Error::new(ErrorCode::UnknownResource, format!("the cluster has no resource \"{resource}\"")),
         })
     }
 
@@ -116,6 +114,7 @@ impl Session {
         let cached = self.cluster.discovery.cache.lock().clone();
         // `/apis` is requested once the connection is known to be HTTP/2, or else after `/api`. Running both at once
         // over HTTP/1.1 would take a second connection, which costs more than waiting.
+        // Cancelling this token means "go ahead".
         let may_fetch_groups = self.pool.http2_negotiated.child_token();
         let core = async {
             let _unblock_groups = may_fetch_groups.clone().drop_guard();
@@ -147,10 +146,10 @@ impl Session {
         };
         let etag = reply.etag();
         let document: RootDocument = reply.json_with_limit(MAX_ROOT_DOCUMENT_BYTES).await?;
-        let Some(groups) = document.items else {
+        let Some(aggregated_groups) = document.items else {
             return Ok(RootKinds { list: self.fetch_each_group(document).await?, etag: None });
         };
-        Ok(RootKinds { list: aggregated::parse_kinds(&groups.0)?, etag })
+        Ok(RootKinds { list: aggregated::parse_kinds(&aggregated_groups.0)?, etag })
     }
 
     /// Sends one request for each group version, as a server without aggregated discovery needs.

@@ -117,6 +117,18 @@ impl KindList {
         candidates().find(|kind| kind.plural() == name).or_else(|| candidates().find(has_alias))
     }
 
+    /// Returns the API group that `plural.group` or `plural.version.group` names, if its discovery has failed.
+    pub(super) fn broken_group_of(&self, resource: &str) -> Option<&str> {
+        let resource = resource.to_lowercase();
+        let (_, after_plural) = resource.split_once('.')?;
+        let is_version = |text: &str| text.strip_prefix('v').is_some_and(|rest| rest.starts_with(char::is_numeric));
+        let after_version = after_plural.split_once('.').filter(|(first, _)| is_version(first)).map(|(_, rest)| rest);
+        self.broken_groups
+            .iter()
+            .map(String::as_str)
+            .find(|&group| group == after_plural || Some(group) == after_version)
+    }
+
     /// Finds the kind that a reference names. Without an API version, it may be of any group.
     #[doc(hidden)]
     pub fn find_referenced(&self, reference: &ObjectReference) -> Option<&Kind> {

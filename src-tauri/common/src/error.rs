@@ -1,4 +1,4 @@
-//! The crate's only error type. Its messages never contain a credential or a line of a kubeconfig.
+//! The error type that Kubetend's crates share. Its messages never contain a credential or a line of a kubeconfig.
 
 use std::{fmt, io, path::Path, time::Duration};
 
@@ -32,7 +32,7 @@ pub enum ErrorCode {
     LoginFailed,
     /// The user's role in the cluster does not allow this.
     Forbidden,
-    /// The server no longer has the history that is needed to continue.
+    /// The resourceVersion or the continue token is too old (410 Gone).
     Expired,
     /// The server failed, or sent something that is not the Kubernetes API.
     Server,
@@ -217,12 +217,13 @@ impl Error {
     /// the reply, which may be a Secret.
     #[doc(hidden)]
     pub fn malformed(error: &serde_json::Error) -> Self {
-        if let Some((limit, _)) =
+        // `AtMost` fails with "too many items (N at most) at line …". Keep " (N at most)".
+        if let Some((limit_suffix, _)) =
             error.to_string().strip_prefix(crate::json::TOO_MANY_ITEMS).and_then(|rest| rest.split_once(" at line"))
         {
             return Self::new(
                 ErrorCode::LimitExceeded,
-                format!("a list in the server's reply has too many items{limit}"),
+                format!("a list in the server's reply has too many items{limit_suffix}"),
             );
         }
         let message = format!(

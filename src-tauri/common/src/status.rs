@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Error, ErrorCode};
 
-/// Whether a watcher's cache is in sync with the server. Other kinds of connection report the same states.
+/// Whether a watcher's cache is in sync with the server. Logs, port-forwards and terminals report the same states.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -28,13 +28,13 @@ pub enum WatcherState {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum StopReason {
-    /// The user or the host stopped it with a command.
+    /// The user or the embedding app stopped it with a command.
     User,
     /// Its context no longer exists.
     ContextRemoved,
     /// It had no subscriber for the whole idle period.
     Idle,
-    /// Its log or its work came to an end.
+    /// It ended normally, for example at the end of a log.
     Finished,
     /// It could not be started. The status holds the error.
     Refused,
@@ -104,7 +104,6 @@ impl Status {
         Self { stop_reason: Some(reason), error, ..Self::new(WatcherState::Stopped) }
     }
 
-    /// Returns the status of a view's source whose watcher the registry refused to start.
     #[doc(hidden)]
     pub fn with_login(self, login: Option<LoginPrompt>) -> Self {
         Self { login, ..self }
@@ -125,6 +124,7 @@ impl Status {
         Self { poll_interval, ..self }
     }
 
+    /// The status of a watcher or a log that could not be started.
     #[doc(hidden)]
     pub fn not_started(error: Error) -> Self {
         match error.code {

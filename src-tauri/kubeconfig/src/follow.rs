@@ -33,10 +33,13 @@ const POLL_INTERVAL: Duration = Duration::from_secs(5);
 const DEBOUNCE: Duration = Duration::from_millis(25);
 /// The longest wait for a writer to finish. A lock file that is older than this counts as abandoned.
 const WRITER_TIMEOUT: Duration = Duration::from_secs(2);
+const WRITER_POLL_INTERVAL: Duration = Duration::from_millis(5);
 /// Folders beyond this number are not watched, so only the poll finds their changes.
 const MAX_FOLDERS: usize = if cfg!(target_os = "macos") { 20 } else { 256 };
+/// The most certificate, key and token files to watch.
+const MAX_REFERENCED_FILES: usize = MAX_FOLDERS * 4;
 
-pub struct Follower {
+pub struct FileWatcher {
     /// `None` if the system provides no file system events.
     watcher: Option<RecommendedWatcher>,
     shared: Arc<Shared>,
@@ -44,7 +47,7 @@ pub struct Follower {
     next_poll: Instant,
 }
 
-/// The state that the follower shares with the watcher's event handler.
+/// The state that the `FileWatcher` shares with notify's event handler.
 #[derive(Default)]
 struct Shared {
     state: Mutex<WatchState>,
@@ -100,20 +103,22 @@ impl WatchState {
     }
 }
 
-/// What should be watched after a reload. [`WatchState`] describes the fields.
+/// What should be watched after a reload. [`WatchState`] describes the first two fields.
 struct WatchTargets {
     relevant_paths: HashSet<PathBuf>,
     source_folders: HashSet<PathBuf>,
+    /// The folders to watch.
     folders: HashSet<PathBuf>,
 }
 
 impl WatchTargets {
     fn collect(loader: &Loader, kubeconfigs: &[PathBuf], settings: &Path) -> Self {
         let source_folders: HashSet<_> = loader.folders().iter().filter_map(|folder| final_target(folder)).collect();
-        let mut folders = source_folders.clone();
+        // Added folders must leave room for those of kubectl's own files.
+        let mut folders: HashSet<_> = source_folders.iter().take(MAX_FOLDERS / 2).cloned().collect();
         let mut relevant_paths = HashSet::new();
         let sources = loader.kubectl_files().iter().chain(loader.folders()).chain(kubeconfigs);
-        let referenced = loader.referenced().take(MAX_FOLDERS * 4);
+        let referenced = loader.referenced().take(MAX_REFERENCED_FILES);
         let paths = sources.chain(referenced).flat_map(|file| resolution_chain(file));
         for path in paths.chain(resolution_chain(&absolute(settings))) {
             if folders.len() < MAX_FOLDERS {
@@ -125,13 +130,13 @@ impl WatchTargets {
     }
 }
 
-impl Default for Follower {
+impl Default for FileWatcher {
     fn default() -> Self {
         Self::new()
     }
 }
 
-impl Follower {
+impl FileWatcher {
     pub fn new() -> Self {
         let shared = Arc::new(Shared::default());
         let handler = {
@@ -200,11 +205,12 @@ impl Follower {
             if got_event {
                 got_event = tokio::time::timeout(DEBOUNCE, next_event()).await.is_ok();
             } else if self.is_write_in_progress().await {
-                sleep(DEBOUNCE / 5).await;
+                sleep(WRITER_POLL_INTERVAL).await;
             } else {
                 return;
             }
         }
+        // Forget writers that took too long, so that they do not delay every later reload.
         self.shared.state.lock().open_for_writing.clear();
     }
 

@@ -29,7 +29,7 @@ pub use diff::{ContextChange, Diff, Rename};
 pub use document::Exec;
 pub use encoding::decode;
 pub use files::read_optional;
-pub use follow::Follower;
+pub use follow::FileWatcher;
 pub use listing::{Colour, ContextInfo, ContextList, Lock, LoginMethod, Mark, Problem, Production, SourceInfo};
 pub use loader::Loader;
 pub use location::{absolute, default_files, split_kubeconfig_var};

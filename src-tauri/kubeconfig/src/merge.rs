@@ -16,7 +16,7 @@ use super::{
 
 pub struct Context {
     /// The fields that depend on the settings or on other contexts are not filled in here. [`Snapshot::list`] adds the
-    /// label, the alias and the mark.
+    /// label, the alias, the favourite flag and the colour.
     pub info: ContextInfo,
     /// How to connect, or why the context cannot be used.
     pub access: Result<Access, String>,
@@ -38,7 +38,9 @@ impl Snapshot {
     pub fn list(&self, marks: &BTreeMap<String, Mark>, aliases: &Aliases) -> ContextList {
         let mut contexts = self.named(aliases);
         for context in &mut contexts {
-            context.mark = *marks.get(&context.id).unwrap_or(&context.mark);
+            if let Some(mark) = marks.get(&context.id) {
+                context.mark = *mark;
+            }
         }
         contexts.sort_by(|a, b| a.name.cmp(&b.name));
         ContextList {
@@ -57,6 +59,7 @@ impl Snapshot {
 
     /// Adds the contexts of a group of files, which are merged with each other and with no other file.
     /// The caller must add kubectl's own group first, so that those contexts get their names as their ids.
+    /// `standalone` is true for a file that the user added, which kubectl does not read.
     pub fn add_group(&mut self, files: &[(&Path, &Document)], standalone: bool, read: &mut ReadFile<'_>) {
         let mut resolver = GroupResolver { files, read, endpoints: HashMap::new(), users: HashMap::new() };
         if !standalone {
@@ -148,11 +151,14 @@ impl<'a> GroupResolver<'a, '_> {
             Ok(entry) => self.access(entry, &mut info),
             Err(cause) => Err(cause.clone()),
         };
-        info.problem = access.as_ref().err().cloned().or(info.problem);
+        if let Err(cause) = &access {
+            info.problem = Some(cause.clone());
+        }
         let is_dangling = entry.is_ok_and(|entry| match &access {
             Ok(_) => !entry.user.is_empty() && self.find(|document| &document.users, &entry.user).is_none(),
             Err(cause) => {
-                cause.ends_with(NO_SUCH_FILE) || self.find(|document| &document.clusters, &entry.cluster).is_none()
+                let file_is_missing = cause.ends_with(NO_SUCH_FILE);
+                file_is_missing || self.find(|document| &document.clusters, &entry.cluster).is_none()
             }
         });
         Context { info, access, is_dangling }
@@ -171,6 +177,9 @@ impl<'a> GroupResolver<'a, '_> {
             return Ok(Access { endpoint, credentials });
         }
         // kubectl sends no credentials over plain HTTP.
+        info.login = LoginMethod::None;
+        info.expires_at = None;
+        info.terminal_login = false;
         let impersonation = credentials.impersonation.clone();
         Ok(Access { endpoint, credentials: Arc::new(Credentials { impersonation, ..Credentials::default() }) })
     }

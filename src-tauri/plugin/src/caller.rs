@@ -1,4 +1,4 @@
-//! What a command gets of the page that called it.
+//! The caller of a command: its permissions, its scoped core and its open streams.
 
 use std::{path::PathBuf, sync::Arc};
 

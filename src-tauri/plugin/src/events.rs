@@ -1,7 +1,8 @@
 //! Passes the registry's events on to the webviews that may call the matching `list_…` command.
 //!
 //! Tauri's `emit_to` and `emit_filter` also reach every listener whose target is `Any`, in any webview.
-//! So `emit` is used only when every webview may have the event. Otherwise it goes to each by a script.
+//! So `emit` is used only when every webview may receive the event. Otherwise each permitted webview gets it through
+//! `Webview::eval`.
 
 use std::collections::HashMap;
 
@@ -34,7 +35,7 @@ pub struct Recipients<R: Runtime>(Mutex<HashMap<String, Recipient<R>>>);
 
 struct Recipient<R: Runtime> {
     webview: Webview<R>,
-    /// The topics' commands that its page may call. They are kept, since each look-up needs the main thread.
+    /// The list commands that its page may call. They are cached, because each look-up needs the main thread.
     commands: Vec<&'static str>,
 }
 
@@ -46,15 +47,15 @@ impl<R: Runtime> Recipients<R> {
         Self(Mutex::new(windows.map(|(label, window)| (label, recipient(window.as_ref()))).collect()))
     }
 
-    /// For each page that loads: the permissions depend on its origin.
+    /// Reads the webview's permissions again. Call it on every page load, because they depend on the origin.
     pub fn update(&self, webview: &Webview<R>) {
         let commands = TOPICS.iter().map(|topic| topic.command).filter(|command| webview.may_call(command));
         let recipient = Recipient { webview: webview.clone(), commands: commands.collect() };
         self.0.lock().insert(webview.label().to_owned(), recipient);
     }
 
-    /// A host may grant a permission after the page has loaded. So a call of a command that the page
-    /// did not have makes its permissions be read again.
+    /// A host may grant a permission after the page has loaded. So the cache is refreshed when the page calls a
+    /// list command that is not in it.
     pub fn on_command(&self, webview: &Webview<R>, command: &str) {
         let is_known = || self.0.lock().get(webview.label()).is_some_and(|it| it.commands.contains(&command));
         if TOPICS.iter().any(|topic| topic.command == command) && !is_known() {
@@ -90,10 +91,14 @@ impl<R: Runtime> Recipients<R> {
         if change.ended.is_empty() {
             return self.send(app, CONTEXTS, &change);
         }
-        let may_list = |commands: &[&str]| [CONTEXTS, CONNECTIONS].map(|topic| commands.contains(&topic.command));
-        self.send_to(app, CONTEXTS.event, &change, |commands| may_list(commands) == [true, true]);
+        let may_list = |commands: &[&str], topic: Topic| commands.contains(&topic.command);
+        self.send_to(app, CONTEXTS.event, &change, |commands| {
+            may_list(commands, CONTEXTS) && may_list(commands, CONNECTIONS)
+        });
         change.ended.clear();
-        self.send_to(app, CONTEXTS.event, &change, |commands| may_list(commands) == [true, false]);
+        self.send_to(app, CONTEXTS.event, &change, |commands| {
+            may_list(commands, CONTEXTS) && !may_list(commands, CONNECTIONS)
+        });
     }
 }
 
@@ -111,7 +116,7 @@ fn emit_in<R: Runtime>(webview: &Webview<R>, event: &str, payload: &impl Seriali
     ))
 }
 
-/// A webview that has just closed is no reason to stop.
+/// Delivery fails if the webview has just closed, so the error is only logged.
 fn log_failure(outcome: tauri::Result<()>) {
     if let Err(error) = outcome {
         tracing::debug!(%error, "an event was not delivered");

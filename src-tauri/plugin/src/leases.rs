@@ -3,7 +3,7 @@
 //! A page asks for the next batch when it has dealt with the last. That gives backpressure. It is also the only
 //! sign that the page is alive, since a crashed renderer fires no event. A lease that is not polled in time ends.
 //!
-//! The page chooses the ids, because a command that is in flight during a reload runs twice.
+//! The page chooses the ids, so that opening is idempotent: a command that is in flight during a reload runs twice.
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
@@ -18,6 +18,7 @@ use tokio::{
 /// A poll returns empty after this long, so that the page's next poll renews the lease.
 const POLL_TIMEOUT: Duration = Duration::from_secs(10);
 const FIRST_POLL_DEADLINE: Duration = Duration::from_secs(5);
+/// Measured from the start of the previous poll, so it must be longer than a poll may wait.
 const NEXT_POLL_DEADLINE: Duration = Duration::from_secs(20);
 /// A timer that fires this late means that the process was suspended, so the page could not poll either.
 const SUSPEND_THRESHOLD: Duration = Duration::from_secs(1);

@@ -14,6 +14,8 @@
 #![warn(missing_docs)]
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 
+#[cfg(test)]
+mod api_tests;
 mod args;
 mod caller;
 mod commands;

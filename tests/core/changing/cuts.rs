@@ -9,29 +9,30 @@ use super::*;
 
 #[test]
 fn a_change_that_was_made_is_found_after_a_cut_and_not_sent_again() {
-    let bench = Bench::new();
-    let relay = Relay::over(Line { round_trip: Duration::from_millis(800), bytes_a_second: None }, bench.cluster.port);
-    let (_home, app) = App::on(&[("far", bench.cluster.entry_at(&relay.url("https")), token(SECOND_TOKEN))]);
+    let setup = Setup::new();
+    let relay =
+        Relay::over(Link { round_trip: Duration::from_millis(800), bytes_per_second: None }, setup.cluster.port);
+    let (_home, app) = App::on(&[("far", setup.cluster.entry_at(&relay.url("https")), token(SECOND_TOKEN))]);
     let preview = app.preview("far", on("setImage", "deploy", "web", json!({ "images": { "app": "web:2" } }))).unwrap();
-    let image = || bench.get(WEB)["spec"]["template"]["spec"]["containers"][0]["image"].take();
+    let image = || setup.get(WEB)["spec"]["template"]["spec"]["containers"][0]["image"].take();
     let record = std::thread::scope(|scope| {
         let commit = scope.spawn(|| app.commit(&preview));
         while image() != "web:2" {
             assert!(!commit.is_finished());
         }
         relay.cut();
-        bench.cluster.api.patch(WEB, json!({ "spec": { "replicas": 7 } }));
+        setup.cluster.api.patch(WEB, json!({ "spec": { "replicas": 7 } }));
         commit.join().unwrap().unwrap()
     });
-    assert_eq!((record.state, bench.changes_sent()), (ChangeState::Made, 1));
+    assert_eq!((record.state, setup.changes_sent()), (ChangeState::Made, 1));
     app.undo(&record).unwrap();
-    assert_eq!((image(), bench.get(WEB)["spec"]["replicas"].take()), (json!("images.invalid/web:1.42.0"), json!(7)));
+    assert_eq!((image(), setup.get(WEB)["spec"]["replicas"].take()), (json!("images.invalid/web:1.42.0"), json!(7)));
 }
 
 /// A proxy that answers the first write with 504, and does not pass it on.
-fn drops_first_write(api: Api) -> Script {
+fn drops_first_write(api: Api) -> ScriptedServer {
     let is_first = AtomicBool::new(true);
-    Script::start(move |exchange| {
+    ScriptedServer::start(move |exchange| {
         if exchange.is_change() && is_first.swap(false, Relaxed) {
             return exchange.reply(504, "", b"");
         }
@@ -41,8 +42,8 @@ fn drops_first_write(api: Api) -> Script {
 
 #[test]
 fn a_lost_write_is_not_credited_with_what_its_retry_made() {
-    let bench = Bench::new();
-    let proxy = drops_first_write(bench.cluster.api.clone());
+    let setup = Setup::new();
+    let proxy = drops_first_write(setup.cluster.api.clone());
     let (_home, app) = App::on(&[("lab", proxy.entry(), token("any"))]);
     assert_eq!(code(app.commit(&app.preview("lab", scale(5)).unwrap())), Some(ErrorCode::OutcomeUnknown));
     app.make("lab", scale(5));
@@ -52,8 +53,8 @@ fn a_lost_write_is_not_credited_with_what_its_retry_made() {
 
 #[test]
 fn a_drain_goes_on_once_its_unanswered_cordon_is_found_to_be_made() {
-    let bench = Bench::new();
-    let api = bench.cluster.api.clone();
+    let setup = Setup::new();
+    let api = setup.cluster.api.clone();
     api.create(json!({ "apiVersion": "v1", "kind": "Node", "metadata": { "name": "one" } }));
     let mut pod = bare_pod("shop", "on-one");
     pod["spec"]["nodeName"] = "one".into();
@@ -68,14 +69,14 @@ fn a_drain_goes_on_once_its_unanswered_cordon_is_found_to_be_made() {
     assert!(app.list_changes()[0].objects[0].checking);
 
     // The write that the proxy held back arrives.
-    bench.home.kubectl(r#"patch node/one --field-manager=kubetend --patch={"spec":{"unschedulable":true}}"#);
+    setup.home.kubectl(r#"patch node/one --field-manager=kubetend --patch={"spec":{"unschedulable":true}}"#);
     wait_equal(message, "Drained");
-    assert!(!bench.exists("/api/v1/namespaces/shop/pods/on-one"));
+    assert!(!setup.exists("/api/v1/namespaces/shop/pods/on-one"));
 }
 
 /// A server with one pod, that answers dry runs, and does `on_write` in place of any other write.
-fn losing(on_write: fn(&mut Exchange) -> std::io::Result<()>) -> (Script, Home, App, Preview) {
-    let script = Script::pods(move |exchange| {
+fn losing(on_write: fn(&mut Exchange) -> std::io::Result<()>) -> (ScriptedServer, Home, App, Preview) {
+    let script = ScriptedServer::pods(move |exchange| {
         let mut pod = bare_pod("shop", "web");
         (pod["metadata"]["uid"], pod["metadata"]["resourceVersion"]) = ("u".into(), "1".into());
         match (exchange.query("fieldManager"), exchange.query("dryRun")) {
@@ -90,7 +91,7 @@ fn losing(on_write: fn(&mut Exchange) -> std::io::Result<()>) -> (Script, Home, 
     (script, home, app, preview)
 }
 
-fn writes(script: &Script) -> usize {
+fn writes(script: &ScriptedServer) -> usize {
     script.requests("fieldManager").len() - script.requests("dryRun").len()
 }
 
@@ -138,7 +139,7 @@ mod quick {
             json!({ "metadata": {}, "spec": "x", "items": [7] }),
             json!({ "metadata": { "uid": 1 }, "spec": { "containers": [null, 7] } }),
         ] {
-            let script = Script::pods(move |exchange| exchange.json(200, &reply));
+            let script = ScriptedServer::pods(move |exchange| exchange.json(200, &reply));
             let (_home, app) = App::on(&[("lab", script.entry(), token("any"))]);
             let changes = [
                 on("setImage", "pods", "web", json!({ "images": { "*": "a" } })),
@@ -152,7 +153,7 @@ mod quick {
                     .and_then(|record| app.undo(&record));
                 assert_ne!(code(outcome), Some(ErrorCode::Internal));
             }
-            assert!(!app.story().contains("fault of its own"), "{}", app.story());
+            assert!(!app.history_text().contains("fault of its own"), "{}", app.history_text());
         }
     }
 }

@@ -28,15 +28,16 @@ fn value(random: &mut fastrand::Rng, depth: usize) -> Json {
 
 #[test]
 fn kubectl_reads_back_unchanged_whatever_we_show_and_so_do_we() {
-    let (bench, mut random) = (Bench::new(), fastrand::Rng::with_seed(12));
-    create_backups(&bench.cluster.api, &[]);
+    let setup = Setup::new();
+    let mut random = fastrand::Rng::with_seed(12);
+    create_backups(&setup.cluster.api, &[]);
     let known = json!({ "big": 9007199254740993_i64, "octal": "0o14", "tab": "\tx\ny", "k".repeat(1100): "long" });
     let specs = [known]
         .into_iter()
         .chain((0..30).map(|_| (0..60).map(|_| (text(&mut random), value(&mut random, 3))).collect()));
     let create = |(number, spec): (usize, Json)| {
         let metadata = json!({ "name": format!("b{number}"), "namespace": "shop" });
-        let mut object = bench
+        let mut object = setup
             .cluster
             .api
             .create(json!({ "apiVersion": "demo.invalid/v1", "kind": "Backup", "metadata": metadata, "spec": spec }));
@@ -46,10 +47,10 @@ fn kubectl_reads_back_unchanged_whatever_we_show_and_so_do_we() {
     let objects: Vec<_> = specs.enumerate().map(create).collect();
     assert_eq!(objects[0]["spec"]["big"], 9007199254740993_i64);
 
-    let watcher = bench.app.live("lab", "backups");
-    let shown = |number| bench.app.show_cached(&watcher, &format!("shop/b{number}")).unwrap().unwrap();
+    let watcher = setup.app.live("lab", "backups");
+    let shown = |number| setup.app.show_cached(&watcher, &format!("shop/b{number}")).unwrap().unwrap();
     let texts: Vec<_> = (0..objects.len()).map(|number| shown(number).text).collect();
-    let read_back = bench
+    let read_back = setup
         .shell("kubectl create --dry-run=client --validate=false --output=json --filename=-", &texts.join("---\n"));
     let read_back: Vec<Json> =
         serde_json::Deserializer::from_str(&read_back).into_iter().map(|it| it.unwrap()).collect();
@@ -58,18 +59,18 @@ fn kubectl_reads_back_unchanged_whatever_we_show_and_so_do_we() {
         for (key, value) in object["spec"].as_object().unwrap() {
             assert_eq!(theirs["spec"].get(key), Some(value), "{key:?} of b{number}");
         }
-        assert_eq!((&theirs, &bench.read("backups", &format!("b{number}"), false)), (object, text));
+        assert_eq!((&theirs, &setup.read("backups", &format!("b{number}"), false)), (object, text));
         // With no spec in the original, all that we read of the text is sent.
         let original = &text[..text.find("\nspec:").unwrap()];
         let change = on("edit", "backups", &format!("b{number}"), json!({ "original": original, "text": text }));
-        assert_eq!(bench.preview(change).unwrap().objects[0].effect, Effect::Unchanged, "b{number}");
+        assert_eq!(setup.preview(change).unwrap().objects[0].effect, Effect::Unchanged, "b{number}");
     }
 }
 
 #[test]
 fn a_plain_scalar_means_to_us_what_it_means_to_kubectl() {
-    let bench = Bench::new();
-    create_backups(&bench.cluster.api, &[]);
+    let setup = Setup::new();
+    create_backups(&setup.cluster.api, &[]);
     let scalars = "0o14 014 09 0x1F -0b11 1_000 1e3 1.50 2.0 .5 +1 12:30 2001-12-14 9007199254740993 y No OFF ~ 1.2.3 0x 1e !!str~1 é";
     let fields: String =
         scalars.split(' ').enumerate().map(|(at, it)| format!("  f{at}: {}\n", it.replace("r~", "r "))).collect();
@@ -78,8 +79,8 @@ fn a_plain_scalar_means_to_us_what_it_means_to_kubectl() {
             "apiVersion: demo.invalid/v1\nkind: Backup\nmetadata: {{name: {name}}}\nbase: &b {{a: 1, b: 1}}\nspec:\n  <<: *b\n  b: 2\n  on: key\n{fields}"
         )
     };
-    bench.make(apply(text("ours")));
-    bench.shell("kubectl apply --server-side --namespace=shop --filename=-", &text("theirs"));
-    let spec = |name| bench.get(&format!("/apis/demo.invalid/v1/namespaces/shop/backups/{name}"))["spec"].take();
+    setup.make(apply(text("ours")));
+    setup.shell("kubectl apply --server-side --namespace=shop --filename=-", &text("theirs"));
+    let spec = |name| setup.get(&format!("/apis/demo.invalid/v1/namespaces/shop/backups/{name}"))["spec"].take();
     assert_eq!(spec("ours"), spec("theirs"));
 }

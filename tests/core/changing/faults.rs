@@ -96,8 +96,8 @@ impl Proxy {
 }
 
 /// It takes three seconds to admit the change of an object whose name begins with `slow`.
-fn install_slow_webhook(api: &Api) -> Script {
-    let webhook = Script::start(|exchange| {
+fn install_slow_webhook(api: &Api) -> ScriptedServer {
+    let webhook = ScriptedServer::start(|exchange| {
         let review: Json = serde_json::from_str(&exchange.body).unwrap();
         let request = &review["request"];
         let is_about_owners = request["options"]["fieldManager"] == "kubetend-managed-fields";
@@ -202,7 +202,7 @@ fn every_reported_outcome_equals_the_audit_log() {
         admin: cluster.api.clone(),
     });
     let served = proxy.clone();
-    let script = Script::start(move |exchange| served.serve(exchange));
+    let script = ScriptedServer::start(move |exchange| served.serve(exchange));
     *proxy.entry.lock() = script.entry();
     proxy.issue_token();
 

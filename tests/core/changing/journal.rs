@@ -8,14 +8,14 @@ const JOURNAL: &str = "state/journal.sqlite";
 
 #[test]
 fn a_change_is_undone_after_a_restart_and_a_rename_but_a_secrets_is_not() {
-    let bench = Bench::new();
-    bench.cluster.api.create(secret("shop", "login", json!({ "password": "old" })));
-    let deleted = bench.make(on("delete", "cm", "settings", json!({})));
-    let preview = bench.preview(on("delete", "secret", "login", json!({}))).unwrap();
+    let setup = Setup::new();
+    setup.cluster.api.create(secret("shop", "login", json!({ "password": "old" })));
+    let deleted = setup.make(on("delete", "cm", "settings", json!({})));
+    let preview = setup.preview(on("delete", "secret", "login", json!({}))).unwrap();
     assert!(preview.undoable && preview.warnings[0].ends_with("its undo lasts only while Kubetend runs."));
-    let secret = bench.app.commit(&preview).unwrap();
+    let secret = setup.app.commit(&preview).unwrap();
 
-    let Bench { app, home, cluster } = bench;
+    let Setup { app, home, cluster } = setup;
     drop(app);
     home.write_config(&[cluster.context("renamed")]);
     let app = App::open(&home);
@@ -28,7 +28,7 @@ fn a_change_is_undone_after_a_restart_and_a_rename_but_a_secrets_is_not() {
 
 #[test]
 fn after_a_restart_the_undo_of_an_apply_names_the_secret_that_it_leaves() {
-    let Bench { app, home, cluster: _cluster } = Bench::new();
+    let Setup { app, home, cluster: _cluster } = Setup::new();
     let text = documents([secret("shop", "login", json!({ "password": "a" })), config_map("shop", "new", json!({}))]);
     let record = app.make("lab", apply(text));
     drop(app);
@@ -39,33 +39,33 @@ fn after_a_restart_the_undo_of_an_apply_names_the_secret_that_it_leaves() {
 
 #[test]
 fn a_record_is_stored_whole_if_the_journal_loses_its_rows_during_the_commit() {
-    let bench = Bench::new();
-    let api = bench.cluster.api.clone();
-    let journal = bench.home.path(JOURNAL);
-    let proxy = Script::start(move |exchange| {
+    let setup = Setup::new();
+    let api = setup.cluster.api.clone();
+    let journal = setup.home.path(JOURNAL);
+    let proxy = ScriptedServer::start(move |exchange| {
         if exchange.is_change() {
             let statements = "PRAGMA busy_timeout = 5000; PRAGMA foreign_keys = ON; DELETE FROM changes";
             rusqlite::Connection::open(&journal).unwrap().execute_batch(statements).unwrap();
         }
         exchange.forward(&api)
     });
-    bench.configure(&[("lab", proxy.entry(), token("any"))]);
-    let record = bench.make(apply(documents(["one", "two"].map(|name| config_map("shop", name, json!({}))))));
-    assert_eq!(outcomes(&App::open(&bench.home).record(&record)), [Outcome::Made; 2]);
+    setup.configure(&[("lab", proxy.entry(), token("any"))]);
+    let record = setup.make(apply(documents(["one", "two"].map(|name| config_map("shop", name, json!({}))))));
+    assert_eq!(outcomes(&App::open(&setup.home).record(&record)), [Outcome::Made; 2]);
 }
 
 #[test]
 fn two_instances_share_their_records_and_undo_each_once() {
-    let bench = Bench::new();
-    let second = App::open(&bench.home);
-    let record = bench.make(scale(5));
+    let setup = Setup::new();
+    let second = App::open(&setup.home);
+    let record = setup.make(scale(5));
     wait_equal(|| second.list_changes().len(), 1);
     second.undo(&record).unwrap();
-    assert_eq!(bench.get(WEB)["spec"]["replicas"], 2);
-    bench.app.run(bench.app.stop_context("lab"));
-    bench.cluster.api.patch(WEB, json!({ "spec": { "replicas": 5 } }));
-    wait_equal(|| bench.app.record(&record).state, ChangeState::Undone);
-    assert_eq!(code(bench.app.undo(&record)), Some(ErrorCode::Conflict));
+    assert_eq!(setup.get(WEB)["spec"]["replicas"], 2);
+    setup.app.run(setup.app.stop_context("lab"));
+    setup.cluster.api.patch(WEB, json!({ "spec": { "replicas": 5 } }));
+    wait_equal(|| setup.app.record(&record).state, ChangeState::Undone);
+    assert_eq!(code(setup.app.undo(&record)), Some(ErrorCode::Conflict));
 }
 
 #[test]
@@ -80,15 +80,15 @@ fn a_drain_and_a_draft_outlast_kill_9() {
             std::thread::park();
         }
     }
-    let bench = Bench::new();
-    bench.cluster.api.create(json!({ "apiVersion": "v1", "kind": "Node", "metadata": { "name": "one" } }));
+    let setup = Setup::new();
+    setup.cluster.api.create(json!({ "apiVersion": "v1", "kind": "Node", "metadata": { "name": "one" } }));
     let mut pod = bare_pod("shop", "slow");
     pod["spec"]["nodeName"] = "one".into();
-    bench.cluster.api.create(pod);
-    let app = &bench.app;
+    setup.cluster.api.create(pod);
+    let app = &setup.app;
     let progress = || app.list_changes().pop().and_then(|record| record.progress).map(|it| it.message);
 
-    let process = Process::spawn(&mut child(&bench.home, ""));
+    let process = Process::spawn(&mut child(&setup.home, ""));
     wait_equal(progress, Some("Waiting for 1 pod to stop".to_owned()));
     assert_eq!(app.list_changes()[0].unfinished_drains, []);
     assert_eq!(app.run(app.list_drafts()).unwrap().len(), 0);
@@ -99,17 +99,17 @@ fn a_drain_and_a_draft_outlast_kill_9() {
         json!({ "context": "lab", "node": "one", "force": true, "deleteEmptyDirData": false, "gracePeriod": 7 });
     assert_eq!(json!(app.list_changes()[0].unfinished_drains), json!([unfinished]));
     assert_eq!(app.run(app.list_drafts()).unwrap(), drafts[..1]);
-    bench.make(drain);
+    setup.make(drain);
     assert_eq!(app.list_changes()[1].unfinished_drains, []);
 }
 
 #[test]
 fn a_write_is_stored_as_made_before_its_fields_are_given_back() {
-    let bench = Bench::new();
-    let api = bench.cluster.api.clone();
-    let journal = bench.home.path(JOURNAL);
+    let setup = Setup::new();
+    let api = setup.cluster.api.clone();
+    let journal = setup.home.path(JOURNAL);
     let (stored, at_second_patch) = std::sync::mpsc::channel();
-    let proxy = Script::start(move |exchange| {
+    let proxy = ScriptedServer::start(move |exchange| {
         if exchange.target.contains("fieldManager=kubetend-managed-fields") {
             let journal = rusqlite::Connection::open(&journal).unwrap();
             let outcome =
@@ -118,41 +118,41 @@ fn a_write_is_stored_as_made_before_its_fields_are_given_back() {
         }
         exchange.forward(&api)
     });
-    bench.configure(&[("lab", proxy.entry(), token("any"))]);
-    bench.make(on("setImage", "deploy", "web", json!({ "images": { "app": "web:2" } })));
+    setup.configure(&[("lab", proxy.entry(), token("any"))]);
+    setup.make(on("setImage", "deploy", "web", json!({ "images": { "app": "web:2" } })));
     assert_eq!(at_second_patch.try_recv().unwrap(), "made");
 }
 
 #[test]
 fn a_damaged_journal_is_kept_and_named_and_changes_go_on() {
-    let bench = Bench::new();
-    bench.home.write(JOURNAL, "not a database\n".repeat(100));
-    bench.app.undo(&bench.make(scale(3))).unwrap();
-    let problem = bench.app.list_contexts().problems.pop().unwrap();
+    let setup = Setup::new();
+    setup.home.write(JOURNAL, "not a database\n".repeat(100));
+    setup.app.undo(&setup.make(scale(3))).unwrap();
+    let problem = setup.app.list_contexts().problems.pop().unwrap();
     let (_, kept) = problem.message.split_once("it is kept as ").unwrap();
     assert_eq!(fs::read_to_string(kept).unwrap(), "not a database\n".repeat(100));
 }
 
 #[test]
 fn nothing_is_sent_while_the_journal_cannot_be_written_and_reading_goes_on() {
-    let bench = Bench::new();
-    fs::create_dir_all(bench.home.path(JOURNAL)).unwrap();
-    let error = bench.app.commit(&bench.preview(scale(3)).unwrap()).unwrap_err();
+    let setup = Setup::new();
+    fs::create_dir_all(setup.home.path(JOURNAL)).unwrap();
+    let error = setup.app.commit(&setup.preview(scale(3)).unwrap()).unwrap_err();
     assert!(
         error.message.starts_with("cannot write the journal") && error.message.ends_with("nothing was sent"),
         "{error}"
     );
-    assert_eq!((bench.changes_sent(), bench.app.list_changes().len()), (0, 0));
-    assert_eq!(bench.app.keys(&bench.app.live("lab", "deployments")), ["shop/web"]);
+    assert_eq!((setup.changes_sent(), setup.app.list_changes().len()), (0, 0));
+    assert_eq!(setup.app.keys(&setup.app.live("lab", "deployments")), ["shop/web"]);
 
-    fs::remove_dir(bench.home.path(JOURNAL)).unwrap();
-    bench.make(scale(3));
-    assert_eq!(bench.app.list_contexts().problems, []);
+    fs::remove_dir(setup.home.path(JOURNAL)).unwrap();
+    setup.make(scale(3));
+    assert_eq!(setup.app.list_contexts().problems, []);
 }
 
 #[test]
 fn a_journal_of_format_1_opens_whole() {
-    let Bench { app, home, cluster } = Bench::new();
+    let Setup { app, home, cluster } = Setup::new();
     drop(app);
     // The scale that the sample was sending at the crash.
     home.kubectl("scale deploy/web --namespace=shop --replicas=1");

@@ -31,7 +31,7 @@ fn assert_lacks(place: &str, haystack: &str, value: &str) {
 }
 
 /// A policy that refuses each object with the label `refuse`, and quotes its values.
-fn install_quoting_policy(bench: &Bench) {
+fn install_quoting_policy(setup: &Setup) {
     let rule = json!({ "apiGroups": ["", "apps"], "apiVersions": ["*"], "operations": ["UPDATE"], "resources": ["secrets", "deployments"] });
     let quote = "has(object.data) ? 'bad ' + string(object.data.password) : 'bad ' + object.metadata.annotations.note";
     let validation = json!({ "expression": "!has(object.metadata.labels) || !('refuse' in object.metadata.labels)", "messageExpression": quote });
@@ -42,9 +42,9 @@ fn install_quoting_policy(bench: &Bench) {
         object_of(group, "ValidatingAdmissionPolicy", "quote", policy),
         object_of(group, "ValidatingAdmissionPolicyBinding", "quote", binding),
     ]);
-    bench.shell("kubectl apply -f -", &text);
+    setup.shell("kubectl apply -f -", &text);
     let label = json!({ "metadata": { "labels": { "refuse": "yes" }, "annotations": { "note": "" } } });
-    wait_until("the policy", || bench.cluster.api.json("PATCH", &format!("{WEB}?dryRun=All"), Some(&label)).is_err());
+    wait_until("the policy", || setup.cluster.api.json("PATCH", &format!("{WEB}?dryRun=All"), Some(&label)).is_err());
 }
 
 #[test]
@@ -57,8 +57,8 @@ fn a_marked_value_is_in_no_event_history_or_log_and_a_secrets_in_no_file_or_repl
     }
     let ours = Targets::new().with_target("kubetend", LevelFilter::TRACE);
     tracing_subscriber::registry().with(tracing_subscriber::fmt::layer()).with(ours).init();
-    let bench = Bench::new();
-    let app = &bench.app;
+    let setup = Setup::new();
+    let app = &setup.app;
     let login = |number: u8| {
         let mut login = secret(
             "shop",
@@ -71,48 +71,48 @@ fn a_marked_value_is_in_no_event_history_or_log_and_a_secrets_in_no_file_or_repl
         });
         login
     };
-    bench.shell("kubectl apply -f -", &login(0).to_string());
+    setup.shell("kubectl apply -f -", &login(0).to_string());
     let watcher = app.live("lab", "secrets");
 
     let mut replies = String::new();
     let mut make = |change: Json| {
-        let preview = bench.preview(change).unwrap();
+        let preview = setup.preview(change).unwrap();
         let record = app.commit(&preview).unwrap();
-        let undo = bench.preview(json!({ "action": "undo", "id": record.id })).unwrap();
+        let undo = setup.preview(json!({ "action": "undo", "id": record.id })).unwrap();
         write!(replies, "{preview:?} {record:?} {undo:?} {:?}", app.commit(&undo).unwrap()).unwrap();
     };
     let typed = format!("password: {IN_SECRET}-typed");
     let edit_secret = |more: &str| {
         let replacements = [("password: \"<hidden>\"", &*typed), ("\nmetadata:\n", &format!("\nmetadata:\n{more}"))];
-        edit("secret", "login", &bench.read("secret", "login", false), &replacements)
+        edit("secret", "login", &setup.read("secret", "login", false), &replacements)
     };
     let edit_workload = |more: &str| {
         let metadata = format!("\n  annotations: {{note: {IN_WORKLOAD}}}\n  labels:\n{more}");
         let env = format!("        name: app\n        env: [{{name: DB_PASSWORD, value: {IN_WORKLOAD}}}]\n");
         let replacements = [("\n  labels:\n", &*metadata), ("        name: app\n", &env)];
-        edit("deploy", "web", &bench.read("deploy", "web", false), &replacements)
+        edit("deploy", "web", &setup.read("deploy", "web", false), &replacements)
     };
     make(edit_secret(""));
     make(apply(login(1)));
     make(on("delete", "secret", "login", json!({})));
     make(edit_workload(""));
 
-    let overtaken = bench.preview(apply(login(2))).unwrap();
-    bench.shell("kubectl apply -f -", &login(3).to_string());
+    let overtaken = setup.preview(apply(login(2))).unwrap();
+    setup.shell("kubectl apply -f -", &login(3).to_string());
     let mut errors = vec![app.commit(&overtaken).unwrap_err()];
     let refused = [edit_secret("  labels: {refuse: it}\n"), edit_workload("    refuse: it\n")];
-    let previews = refused.map(|change| bench.preview(change).unwrap());
-    install_quoting_policy(&bench);
+    let previews = refused.map(|change| setup.preview(change).unwrap());
+    install_quoting_policy(&setup);
     errors.extend(previews.map(|preview| app.commit(&preview).unwrap_err()));
     assert!(errors[0].diff.is_some() && errors[1].message.ends_with("bad <hidden>"), "{errors:?}");
     assert!(errors[2].message.contains(IN_WORKLOAD), "{errors:?}");
     app.run(app.save_drafts(vec![json!({ "text": login(4).to_string() })])).unwrap();
 
     let cached = app.show_cached(&watcher, "shop/login").unwrap().unwrap().text;
-    let read = bench.read("secret", "login", false);
+    let read = setup.read("secret", "login", false);
     write!(replies, "{errors:?} {:?} {:?} {cached} {read}", app.list_changes(), app.list_cached(&watcher)).unwrap();
-    let told = format!("{:?} {} {:?}", app.drain(), app.story(), app.list_connections());
-    let stored = files(&bench.home.path("state"));
+    let told = format!("{:?} {} {:?}", app.drain(), app.history_text(), app.list_connections());
+    let stored = files(&setup.home.path("state"));
     assert!(stored.contains("DB_PASSWORD"), "the journal has no copy of the workload");
     assert_lacks("a reply", &replies, IN_SECRET);
     assert_lacks("a file", &stored, IN_SECRET);

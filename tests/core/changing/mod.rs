@@ -26,13 +26,13 @@ const WEB: &str = "/apis/apps/v1/namespaces/shop/deployments/web";
 const SETTINGS: &str = "/api/v1/namespaces/shop/configmaps/settings";
 
 /// The context `lab`, whose user is not the one that sets things up, with `web` and `settings` in `shop`.
-struct Bench {
+struct Setup {
     app: App,
     home: Home,
     cluster: Cluster,
 }
 
-impl Bench {
+impl Setup {
     fn new() -> Self {
         let cluster = Cluster::audited();
         cluster.api.create(deployment("shop", "web", 2));

@@ -10,7 +10,7 @@ fn release(number: usize) -> Json {
     release
 }
 
-impl Bench {
+impl Setup {
     /// Makes each kind of change, with and without its undo, and has `deploy` bring the next release after each.
     fn changes_between_releases(&self, deploy: impl Fn(&Json)) {
         let changes: [&dyn Fn(usize) -> Json; 5] = [
@@ -46,24 +46,24 @@ impl Bench {
 #[test]
 fn kubectl_apply_goes_on_working() {
     for command in ["kubectl apply -f -", "kubectl apply --server-side -f -"] {
-        let bench = Bench::new();
-        bench.changes_between_releases(|release| drop(bench.shell(command, &release.to_string())));
+        let setup = Setup::new();
+        setup.changes_between_releases(|release| drop(setup.shell(command, &release.to_string())));
     }
 }
 
 #[test]
 fn our_own_apply_goes_on_working() {
-    let bench = Bench::new();
-    bench.changes_between_releases(|release| drop(bench.make(apply(release))));
+    let setup = Setup::new();
+    setup.changes_between_releases(|release| drop(setup.make(apply(release))));
 }
 
 #[test]
 fn kubectl_may_move_to_server_side_apply_after_our_apply_over_its_client_side_one() {
-    let bench = Bench::new();
-    bench.shell("kubectl apply -f -", &release(1).to_string());
-    bench.make(apply(release(2)));
-    bench.shell("kubectl apply --server-side -f -", &release(3).to_string());
-    assert_eq!(bench.get(APP)["spec"]["replicas"], 3);
+    let setup = Setup::new();
+    setup.shell("kubectl apply -f -", &release(1).to_string());
+    setup.make(apply(release(2)));
+    setup.shell("kubectl apply --server-side -f -", &release(3).to_string());
+    assert_eq!(setup.get(APP)["spec"]["replicas"], 3);
 }
 
 const OLD: &str = "
@@ -132,76 +132,76 @@ data: {kept: changed}
 
 #[test]
 fn an_apply_over_a_client_side_apply_ends_where_kubectls_does_and_its_preview_says_so() {
-    let bench = Bench::new();
+    let setup = Setup::new();
     let state = |namespace: &str| {
-        let list = bench.home.kubectl(&format!("get deploy/app svc/app cm/app --namespace={namespace} --output=json"));
+        let list = setup.home.kubectl(&format!("get deploy/app svc/app cm/app --namespace={namespace} --output=json"));
         let list: Json = serde_json::from_str(&list).unwrap();
         let content = |it: &Json| {
             json!([it["spec"], it["data"], it["metadata"]["labels"], it["metadata"]["annotations"]["note"]])
         };
         items(&list["items"]).iter().map(content).collect::<Vec<_>>()
     };
-    bench.cluster.api.create(namespace("twin"));
+    setup.cluster.api.create(namespace("twin"));
     for namespace in ["shop", "twin"] {
-        bench.shell(&format!("kubectl apply --namespace={namespace} -f -"), OLD);
-        bench.home.kubectl(&format!("label deploy/app other=tool --namespace={namespace}"));
+        setup.shell(&format!("kubectl apply --namespace={namespace} -f -"), OLD);
+        setup.home.kubectl(&format!("label deploy/app other=tool --namespace={namespace}"));
     }
     let old = state("shop");
-    let preview = bench.preview(apply(NEW)).unwrap();
+    let preview = setup.preview(apply(NEW)).unwrap();
     assert_eq!(state("shop"), old);
-    let record = bench.app.commit(&preview).unwrap();
-    bench.shell("kubectl apply --server-side --namespace=twin -f -", NEW);
+    let record = setup.app.commit(&preview).unwrap();
+    setup.shell("kubectl apply --server-side --namespace=twin -f -", NEW);
     assert_eq!(state("shop"), state("twin"));
     assert!(changed_lines(&preview).contains(&"-- name: OLD".to_owned()), "{preview:?}");
-    assert!(bench.preview(apply(NEW)).unwrap().objects.iter().all(|it| it.effect == Effect::Unchanged));
+    assert!(setup.preview(apply(NEW)).unwrap().objects.iter().all(|it| it.effect == Effect::Unchanged));
 
-    bench.app.undo(&record).unwrap();
+    setup.app.undo(&record).unwrap();
     assert_eq!(state("shop"), old);
 }
 
 #[test]
 fn a_manifest_that_clashes_with_the_fields_that_it_drops_ends_where_client_side_apply_does() {
-    let bench = Bench::new();
+    let setup = Setup::new();
     let new = OLD
         .replace("{name: a, port: 80}", "{name: a, port: 8080}")
         .replace("  replicas: 3\n", "  replicas: 3\n  strategy: {type: Recreate}\n");
-    bench.cluster.api.create(namespace("twin"));
+    setup.cluster.api.create(namespace("twin"));
     for namespace in ["shop", "twin"] {
-        bench.shell(&format!("kubectl apply --namespace={namespace} -f -"), OLD);
+        setup.shell(&format!("kubectl apply --namespace={namespace} -f -"), OLD);
     }
-    let preview = bench.preview(apply(&new)).unwrap();
+    let preview = setup.preview(apply(&new)).unwrap();
     assert!(changed_lines(&preview).contains(&"+port: 8080".to_owned()), "{preview:?}");
-    bench.app.commit(&preview).unwrap();
-    bench.shell("kubectl apply --namespace=twin -f -", &new);
+    setup.app.commit(&preview).unwrap();
+    setup.shell("kubectl apply --namespace=twin -f -", &new);
     let specs =
-        |namespace| bench.home.kubectl(&format!("get deploy/app svc/app -n {namespace} -o jsonpath={{..spec}}"));
+        |namespace| setup.home.kubectl(&format!("get deploy/app svc/app -n {namespace} -o jsonpath={{..spec}}"));
     assert_eq!(specs("shop"), specs("twin"));
 }
 
 #[test]
 fn over_a_client_side_apply_only_another_tools_field_conflicts() {
-    let bench = Bench::new();
-    bench.shell("kubectl apply --namespace=shop -f -", OLD);
-    bench.home.kubectl("set image deploy/app app=hotfix:1 --namespace=shop");
-    let error = bench.preview(apply(NEW)).unwrap_err();
+    let setup = Setup::new();
+    setup.shell("kubectl apply --namespace=shop -f -", OLD);
+    setup.home.kubectl("set image deploy/app app=hotfix:1 --namespace=shop");
+    let error = setup.preview(apply(NEW)).unwrap_err();
     assert_eq!((error.code, pointed_at(&error, NEW)), (ErrorCode::FieldOwned, vec!["image: app:2"]));
 }
 
 #[test]
 fn an_apply_that_is_refused_at_the_commit_leaves_a_client_side_applys_managers() {
-    let bench = Bench::new();
-    bench.shell("kubectl apply -f -", &release(1).to_string());
-    let managers = || bench.get(APP)["metadata"]["managedFields"].take();
+    let setup = Setup::new();
+    setup.shell("kubectl apply -f -", &release(1).to_string());
+    let managers = || setup.get(APP)["metadata"]["managedFields"].take();
     let before = managers();
-    let api = bench.cluster.api.clone();
-    let proxy = Script::start(move |exchange| {
+    let api = setup.cluster.api.clone();
+    let proxy = ScriptedServer::start(move |exchange| {
         if exchange.is_change() {
             return exchange.json(403, &json!({ "kind": "Status", "code": 403, "message": "denied" }));
         }
         exchange.forward(&api)
     });
-    bench.configure(&[("lab", proxy.entry(), token("any"))]);
-    let preview = bench.preview(apply(release(2))).unwrap();
-    assert_eq!(code(bench.app.commit(&preview)), Some(ErrorCode::Forbidden));
+    setup.configure(&[("lab", proxy.entry(), token("any"))]);
+    let preview = setup.preview(apply(release(2))).unwrap();
+    assert_eq!(code(setup.app.commit(&preview)), Some(ErrorCode::Forbidden));
     assert_eq!(managers(), before);
 }

@@ -13,65 +13,65 @@ fn commit_together(app: &App, previews: &[Preview]) -> ChangeRecord {
 
 #[test]
 fn twenty_rows_are_one_record_with_one_undo() {
-    let bench = Bench::new();
+    let setup = Setup::new();
     let names: Vec<_> = (0..20).map(|number| format!("row{number}")).collect();
     let delete = |name: &String| {
-        bench.cluster.api.create(config_map("shop", name, json!({ "name": name })));
-        bench.preview(on("delete", "cm", name, json!({}))).unwrap()
+        setup.cluster.api.create(config_map("shop", name, json!({ "name": name })));
+        setup.preview(on("delete", "cm", name, json!({}))).unwrap()
     };
-    let record = commit_together(&bench.app, &names.iter().map(delete).collect::<Vec<_>>());
+    let record = commit_together(&setup.app, &names.iter().map(delete).collect::<Vec<_>>());
     assert_eq!((&*record.summary, outcomes(&record)), ("delete ConfigMap shop/row0, and 19 more", vec![Made; 20]));
-    assert_eq!(bench.app.list_changes().len(), 1);
+    assert_eq!(setup.app.list_changes().len(), 1);
 
-    bench.cluster.api.create(config_map("shop", "row0", json!({ "name": "another" })));
-    let undo = bench.app.undo(&record).unwrap();
+    setup.cluster.api.create(config_map("shop", "row0", json!({ "name": "another" })));
+    let undo = setup.app.undo(&record).unwrap();
     assert!(undo.summary.ends_with("(19 of 20 objects)"), "{}", undo.summary);
-    assert_eq!(outcomes(&bench.app.record(&record)), [vec![Made], vec![Undone; 19]].concat());
+    assert_eq!(outcomes(&setup.app.record(&record)), [vec![Made], vec![Undone; 19]].concat());
     let stored: Vec<_> =
-        names.iter().map(|it| bench.get(&SETTINGS.replace("settings", it))["data"]["name"].take()).collect();
+        names.iter().map(|it| setup.get(&SETTINGS.replace("settings", it))["data"]["name"].take()).collect();
     assert_eq!((&stored[0], json!(stored[1..])), (&json!("another"), json!(names[1..])));
 }
 
 #[test]
 fn one_context_takes_a_change_that_another_refuses() {
-    let bench = Bench::new();
+    let setup = Setup::new();
     let other = Cluster::start();
     other.api.create(deployment("shop", "web", 2));
-    bench.configure(&[("lab", bench.cluster.entry(), token(SECOND_TOKEN)), other.context("other")]);
-    let previews = || ["lab", "other"].map(|context| bench.app.preview(context, scale(5)).unwrap());
-    let replicas = || [&bench.cluster, &other].map(|cluster| cluster.api.get(WEB)["spec"]["replicas"].take());
+    setup.configure(&[("lab", setup.cluster.entry(), token(SECOND_TOKEN)), other.context("other")]);
+    let previews = || ["lab", "other"].map(|context| setup.app.preview(context, scale(5)).unwrap());
+    let replicas = || [&setup.cluster, &other].map(|cluster| cluster.api.get(WEB)["spec"]["replicas"].take());
 
-    let both = commit_together(&bench.app, &previews());
+    let both = commit_together(&setup.app, &previews());
     assert_eq!((replicas(), &both.contexts), ([json!(5), json!(5)], &vec!["lab".to_owned(), "other".to_owned()]));
-    bench.app.undo(&both).unwrap();
+    setup.app.undo(&both).unwrap();
     assert_eq!(replicas(), [2, 2]);
 
     let previews = previews();
     other.api.patch(WEB, json!({ "spec": { "replicas": 3 } }));
-    let record = commit_together(&bench.app, &previews);
+    let record = commit_together(&setup.app, &previews);
     assert_eq!((record.state, outcomes(&record)), (ChangeState::Failed, vec![Made, NotMade]));
     assert!(record.error.as_ref().unwrap().message.starts_with("only 1 of 2 objects went through: spec.replicas"));
     assert!(
         record.objects[1].error.as_ref().unwrap().diff.as_ref().unwrap().contains("-  replicas: 3\n+  replicas: 5")
     );
-    bench.app.undo(&record).unwrap();
+    setup.app.undo(&record).unwrap();
     assert_eq!(replicas(), [2, 3]);
 }
 
 #[test]
 fn an_undo_that_one_context_refuses_is_made_in_the_other() {
-    let bench = Bench::new();
+    let setup = Setup::new();
     let other = Cluster::start();
     other.api.create(deployment("shop", "web", 2));
-    bench.configure(&[("lab", bench.cluster.entry(), token(SECOND_TOKEN)), other.context("other")]);
-    let previews = ["lab", "other"].map(|context| bench.app.preview(context, scale(5)).unwrap());
-    let record = commit_together(&bench.app, &previews);
+    setup.configure(&[("lab", setup.cluster.entry(), token(SECOND_TOKEN)), other.context("other")]);
+    let previews = ["lab", "other"].map(|context| setup.app.preview(context, scale(5)).unwrap());
+    let record = commit_together(&setup.app, &previews);
     other.api.patch(WEB, json!({ "spec": { "replicas": 3 } }));
 
-    let undo = bench.app.undo(&record).unwrap();
+    let undo = setup.app.undo(&record).unwrap();
     assert!(undo.summary.ends_with("(1 of 2 objects)"), "{}", undo.summary);
-    assert_eq!(outcomes(&bench.app.record(&record)), [Undone, Made]);
-    assert_eq!([&bench.cluster, &other].map(|cluster| cluster.api.get(WEB)["spec"]["replicas"].take()), [2, 3]);
+    assert_eq!(outcomes(&setup.app.record(&record)), [Undone, Made]);
+    assert_eq!([&setup.cluster, &other].map(|cluster| cluster.api.get(WEB)["spec"]["replicas"].take()), [2, 3]);
 }
 
 #[test]
@@ -81,8 +81,9 @@ fn a_long_apply_goes_on_with_a_new_token_and_stops_at_another_cluster() {
     let home = std::sync::Arc::new(Home::default());
     let entry = std::sync::Arc::new(std::sync::OnceLock::<Json>::new());
     let changes = AtomicUsize::new(0);
-    let (proxy_home, proxy_entry) = (home.clone(), entry.clone());
-    let proxy = Script::start(move |exchange| {
+    let proxy_home = home.clone();
+    let proxy_entry = entry.clone();
+    let proxy = ScriptedServer::start(move |exchange| {
         let api = &apis[usize::from(exchange.header("authorization") == Some("Bearer elsewhere"))];
         let next_token = match exchange.is_change().then(|| changes.fetch_add(1, Relaxed)) {
             Some(2) => "rotated",
@@ -104,8 +105,8 @@ fn a_long_apply_goes_on_with_a_new_token_and_stops_at_another_cluster() {
 
 #[test]
 fn a_drain_goes_on_past_a_pod_that_cannot_be_evicted() {
-    let bench = Bench::new();
-    let api = &bench.cluster.api;
+    let setup = Setup::new();
+    let api = &setup.cluster.api;
     api.create(json!({ "apiVersion": "v1", "kind": "Node", "metadata": { "name": "one" } }));
     api.create(namespace("ending"));
     for (namespace, name) in [("ending", "stuck"), ("shop", "guarded"), ("shop", "free")] {
@@ -123,13 +124,13 @@ fn a_drain_goes_on_past_a_pod_that_cannot_be_evicted() {
     }
     api.delete("/api/v1/namespaces/ending");
 
-    let drain = || bench.preview(on("drain", "nodes", "one", json!({ "force": true }))).unwrap();
+    let drain = || setup.preview(on("drain", "nodes", "one", json!({ "force": true }))).unwrap();
     let preview = wait_for("the namespace's end", || Some(drain()).filter(|it| it.warnings.len() == 2));
     assert!(preview.warnings[0].starts_with("ending/stuck cannot be evicted"), "{preview:?}");
     assert!(preview.warnings[1].starts_with("shop/guarded cannot be evicted, and will stay"), "{preview:?}");
-    let record = bench.app.commit(&preview).unwrap();
-    wait_until("the eviction", || !bench.exists("/api/v1/namespaces/shop/pods/free"));
+    let record = setup.app.commit(&preview).unwrap();
+    wait_until("the eviction", || !setup.exists("/api/v1/namespaces/shop/pods/free"));
     api.delete("/api/v1/namespaces/ending/pods/stuck");
-    wait_equal(|| bench.app.record(&record).progress.unwrap().message, "1 pod could not be evicted");
-    assert_eq!(bench.app.record(&record).unfinished_drains, []);
+    wait_equal(|| setup.app.record(&record).progress.unwrap().message, "1 pod could not be evicted");
+    assert_eq!(setup.app.record(&record).unfinished_drains, []);
 }

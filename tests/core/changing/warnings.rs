@@ -2,8 +2,8 @@ use super::*;
 
 #[test]
 fn the_preview_says_who_will_put_a_value_back() {
-    let bench = Bench::new();
-    assert_eq!(bench.preview(scale(3)).unwrap().warnings, [""; 0]);
+    let setup = Setup::new();
+    assert_eq!(setup.preview(scale(3)).unwrap().warnings, [""; 0]);
     for (place, key, value, who) in [
         ("annotations", "meta.helm.sh/release-name", "store", "The Helm release store"),
         (
@@ -15,68 +15,68 @@ fn the_preview_says_who_will_put_a_value_back() {
         ("labels", "kustomize.toolkit.fluxcd.io/name", "apps", "The Flux Kustomization apps"),
         ("labels", "helm.toolkit.fluxcd.io/name", "store", "The Flux HelmRelease store"),
     ] {
-        bench.cluster.api.patch(WEB, json!({ "metadata": { place: { key: value } } }));
+        setup.cluster.api.patch(WEB, json!({ "metadata": { place: { key: value } } }));
         for (change, outcome) in
             [(scale(3), "put the values back"), (on("delete", "deploy", "web", json!({})), "make it again")]
         {
-            let warnings = bench.preview(change).unwrap().warnings;
+            let warnings = setup.preview(change).unwrap().warnings;
             assert!(
                 warnings[0].starts_with(&format!("{who} manages Deployment shop/web, and will {outcome}")),
                 "{warnings:?}"
             );
         }
-        bench.cluster.api.patch(WEB, json!({ "metadata": { place: { key: null } } }));
+        setup.cluster.api.patch(WEB, json!({ "metadata": { place: { key: null } } }));
     }
-    bench.home.kubectl("autoscale deploy/web --namespace=shop --min=2 --max=6");
-    let by_hand = edit("deploy", "web", &bench.read("deploy", "web", false), &[("replicas: 2", "replicas: 9")]);
+    setup.home.kubectl("autoscale deploy/web --namespace=shop --min=2 --max=6");
+    let by_hand = edit("deploy", "web", &setup.read("deploy", "web", false), &[("replicas: 2", "replicas: 9")]);
     for change in [scale(9), by_hand] {
         assert_eq!(
-            bench.preview(change).unwrap().warnings,
+            setup.preview(change).unwrap().warnings,
             ["The autoscaler web will set the replicas again, to between 2 and 6."]
         );
     }
-    assert_eq!(bench.preview(on("restart", "deploy", "web", json!({}))).unwrap().warnings, [""; 0]);
+    assert_eq!(setup.preview(on("restart", "deploy", "web", json!({}))).unwrap().warnings, [""; 0]);
 }
 
 #[test]
 fn the_preview_has_the_servers_warnings_and_says_where_it_goes() {
-    let bench = Bench::new();
-    bench.cluster.api.patch(
+    let setup = Setup::new();
+    setup.cluster.api.patch(
         "/api/v1/namespaces/shop",
         json!({ "metadata": { "labels": { "pod-security.kubernetes.io/warn": "restricted" } } }),
     );
     let change = on("setImage", "deploy", "web", json!({ "images": { "app": "web:2" } }));
-    let preview = wait_for("the label", || bench.preview(change.clone()).ok().filter(|it| !it.warnings.is_empty()));
+    let preview = wait_for("the label", || setup.preview(change.clone()).ok().filter(|it| !it.warnings.is_empty()));
     assert!(preview.warnings[0].starts_with("would violate PodSecurity \"restricted:latest\""), "{preview:?}");
-    assert_eq!((&*preview.context, &preview.server), ("lab", &bench.cluster.api.url));
+    assert_eq!((&*preview.context, &preview.server), ("lab", &setup.cluster.api.url));
 }
 
 #[test]
 fn the_preview_says_when_an_image_will_not_be_run() {
-    let bench = Bench::new();
+    let setup = Setup::new();
     let warnings = |image: &str| {
-        bench.preview(on("setImage", "deploy", "web", json!({ "images": { "app": image } }))).unwrap().warnings
+        setup.preview(on("setImage", "deploy", "web", json!({ "images": { "app": image } }))).unwrap().warnings
     };
     assert_eq!(warnings("host.invalid:5000/a/b_c:1.2-x@sha256:0f"), [""; 0]);
     assert_eq!(warnings("a/b:c/d:2"), ["\"a/b:c/d:2\" is not the name of an image, so no node can pull it."]);
-    bench.make(on("pause", "deploy", "web", json!({})));
+    setup.make(on("pause", "deploy", "web", json!({})));
     assert_eq!(warnings("web:2"), ["Deployment shop/web is paused, so its pods stay as they are until it is resumed."]);
 }
 
 #[test]
 fn the_preview_says_that_helm_keeps_an_added_field_or_a_renumbered_port() {
-    let bench = Bench::new();
+    let setup = Setup::new();
     let metadata = json!({ "annotations": { "meta.helm.sh/release-name": "store" } });
     let spec = json!({ "clusterIP": "None", "ports": [{ "name": "http", "port": 80 }], "selector": { "app": "old" } });
-    bench.cluster.api.create(object_of("v1", "Service", "front", json!({ "metadata": metadata, "spec": spec })));
-    let original = bench.read("svc", "front", false);
+    setup.cluster.api.create(object_of("v1", "Service", "front", json!({ "metadata": metadata, "spec": spec })));
+    let original = setup.read("svc", "front", false);
     for (replacement, is_kept) in [
         (("app: old", "app: new"), false),
         (("  selector:\n    app: old\n", ""), false),
         (("app: old", "tier: new"), true),
         ((" port: 80", " port: 81"), true),
     ] {
-        let warnings = bench.preview(edit("svc", "front", &original, &[replacement])).unwrap().warnings;
+        let warnings = setup.preview(edit("svc", "front", &original, &[replacement])).unwrap().warnings;
         assert_eq!(warnings.iter().any(|it| it.contains("keeps the fields that you add")), is_kept, "{warnings:?}");
     }
 }

@@ -32,13 +32,14 @@ impl World {
     /// Whatever says live has a watch open or a poll within its period, and whatever login runs is
     /// listed. Nothing is mended first: logins go on waiting, and nginx goes on refusing.
     pub fn check_what_is_shown(&mut self) {
-        let (start, mut untruths) = (Instant::now(), Vec::new());
+        let start = Instant::now();
+        let mut untruths = Vec::new();
         let (watchers, logins) = eventually(|| {
             let outcome = self.live_is_live().and_then(|watchers| Ok((watchers, self.logins_are_listed()?)));
             if let Err(untruth) = &outcome {
                 // The last may be a passing one, which hides the one that has lasted.
                 untruths.push(format!("after {:.1?}: {untruth}", start.elapsed()));
-                assert!(start.elapsed() < TRUTH_WITHIN, "{}\n{}", untruths.join("\n"), self.app.story());
+                assert!(start.elapsed() < TRUTH_WITHIN, "{}\n{}", untruths.join("\n"), self.app.history_text());
             }
             outcome
         });
@@ -105,7 +106,7 @@ impl World {
 
     /// Ends the trouble. Then every watcher must be live, and every cache and subscriber equal a fresh list.
     pub fn settle(&mut self) {
-        self.front.refuse(None);
+        self.nginx.refuse(None);
         self.make_logins_wait(false);
         let pods = self.cluster.api.get("/api/v1/pods")["items"].as_array().unwrap().clone();
         let fresh = |request: &WatchRequest| -> Vec<Json> {
@@ -136,7 +137,7 @@ impl World {
             self.is_settled(is_current).map_err(|fault| {
                 // The last may be a passing one, which hides the one that has lasted.
                 *faults.entry(fault).or_default() += 1;
-                format!("{faults:#?} for {:#?}\n{}", self.app.list_connections(), self.app.story())
+                format!("{faults:#?} for {:#?}\n{}", self.app.list_connections(), self.app.history_text())
             })
         });
         self.subscriptions.retain_mut(|(subscription, seen)| {

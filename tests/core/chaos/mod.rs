@@ -26,14 +26,16 @@ fn live_means_live_and_nothing_leaks() {
         return assert!(child(&Home::default(), "").status().unwrap().success());
     }
     let setting = |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
-    let (operations, seed) = (setting("CHAOS_OPERATIONS", 600), setting("CHAOS_SEED", 1));
-    let (mut world, start) = (World::new(seed), Instant::now());
+    let operations = setting("CHAOS_OPERATIONS", 600);
+    let seed = setting("CHAOS_SEED", 1);
+    let mut world = World::new(seed);
+    let start = Instant::now();
     world.stop_everything();
     let baseline = world.usage();
     println!("\nchaos: seed {seed}; (tasks, files) = {baseline:?}; heap at the start: {}", resident());
     // So that the shortest run meets each of the rare ones too.
     let mut rare =
-        [World::restart_server, World::sleep, World::make_anew, World::let_a_login_wait, World::refuse_for_a_moment]
+        [World::restart_server, World::sleep, World::recreate, World::let_a_login_wait, World::refuse_for_a_moment]
             .into_iter();
     for round in 1..=operations / ROUND {
         for _ in 0..CHECKS_A_ROUND {

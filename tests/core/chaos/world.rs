@@ -40,7 +40,7 @@ pub struct World {
     pub app: App,
     pub cluster: Cluster,
     /// It breaks off every watch that has been quiet for two seconds.
-    pub front: Front,
+    pub nginx: Nginx,
     /// To the server for the contexts `a` and `b`, and to nginx for `c` and `d`.
     pub relays: [Relay; 2],
     pub home: Home,
@@ -51,7 +51,7 @@ pub struct World {
     pub logs: Vec<Logs>,
     /// The local port of every forward since things last settled.
     pub ports: Vec<u16>,
-    pub subscriptions: Vec<(Subscription, Seen)>,
+    pub subscriptions: Vec<(Subscription, ItemsByKey)>,
     /// How often each rare thing has happened.
     pub tally: BTreeMap<String, usize>,
     random: Rng,
@@ -59,22 +59,25 @@ pub struct World {
 
 impl World {
     pub fn new(seed: u64) -> Self {
-        let (cluster, home) = (Cluster::with_flags(Cluster::AUDIT_FLAGS), Home::default());
+        let cluster = Cluster::with_flags(Cluster::AUDIT_FLAGS);
+        let home = Home::default();
         // It breaks off every quiet watch, and lets streams through.
         let settings = format!(
             "proxy_read_timeout 2s; location ~ /(exec|portforward|log)$ {{ proxy_pass {}; proxy_read_timeout 1h;
                 proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection $http_connection; }}",
             cluster.api.url
         );
-        let front = Front::start(&cluster, "http2", &settings);
-        let relays = [cluster.port, front.port].map(|port| Relay::start(Protocol::Plain, port));
+        let nginx = Nginx::start(&cluster, "http2", &settings);
+        let relays = [cluster.port, nginx.port].map(|port| Relay::start(Protocol::Plain, port));
         let contexts = CONTEXTS.into_iter().zip([User::Reader, User::Lister, User::Expiring, User::Second]).collect();
-        let (app, plugin, random) = (App::open(&home), home.short_lived_login(), Rng::with_seed(seed));
-        let ((subscriptions, tally, terminals, logs, ports), kubelet) = (Default::default(), furnish(&cluster));
+        let app = App::open(&home);
+        let plugin = home.short_lived_login();
+        let random = Rng::with_seed(seed);
+        let ((subscriptions, tally, terminals, logs, ports), kubelet) = (Default::default(), create_objects(&cluster));
         let mut world = Self {
             app,
             cluster,
-            front,
+            nginx,
             relays,
             home,
             plugin,
@@ -93,11 +96,14 @@ impl World {
 
     pub fn step(&mut self) {
         let random = &mut self.random;
-        let (context, namespace) = (random.choice(CONTEXTS).unwrap(), random.choice(NAMESPACES).unwrap());
+        let context = random.choice(CONTEXTS).unwrap();
+        let namespace = random.choice(NAMESPACES).unwrap();
         let request = WatchRequest::new(context, "pods")
             .namespace(if random.bool() { namespace } else { "" })
             .shape(random.choice([Shape::Objects, Shape::Table]).unwrap());
-        let (name, api, app) = (format!("pod-{}", random.u8(..20)), &self.cluster.api, &self.app);
+        let name = format!("pod-{}", random.u8(..20));
+        let api = &self.cluster.api;
+        let app = &self.app;
         let pods = format!("/api/v1/namespaces/{namespace}/pods");
         // The context or the pod may not exist, so failures are part of the run.
         match random.u16(..10_000) {
@@ -112,13 +118,14 @@ impl World {
                 self.save();
             }
             1200..3000 => drop(app.start_watcher(request)),
-            3000..3800 => self.subscriptions.extend(app.subscribe(request, "chaos").map(|it| (it, Seen::new()))),
+            3000..3800 => self.subscriptions.extend(app.subscribe(request, "chaos").map(|it| (it, ItemsByKey::new()))),
             3800..4200 => drop(self.subscriptions.pop()),
             4200..5000 => drop(random.choice(app.list_connections()).map(|it| app.run(app.stop_connection(&it.id)))),
             5000..5100 => drop(app.run(app.stop_context(context))),
             5100..5400 => drop(app.restart_context(context)),
             5400..5600 => {
-                let (core, is_asked) = ((**app).clone(), random.bool());
+                let core = (**app).clone();
+                let is_asked = random.bool();
                 app.runtime.spawn(async move {
                     if is_asked {
                         core.list_kinds(context, true).await
@@ -132,8 +139,8 @@ impl World {
                 self.terminals.extend(app.open_terminal(request));
             }
             5750..5850 => {
-                let (core, request) =
-                    ((**app).clone(), ForwardRequest::new(context, STREAMS, format!("pod/{}", pod_name("web", 0)), 80));
+                let core = (**app).clone();
+                let request = ForwardRequest::new(context, STREAMS, format!("pod/{}", pod_name("web", 0)), 80);
                 app.runtime.spawn(async move { core.start_forward(request).await });
             }
             5850..5950 => {
@@ -156,7 +163,7 @@ impl World {
             8500..9400 => drop(api.json("DELETE", &format!("{pods}/{name}?gracePeriodSeconds=0"), None)),
             9400..9650 => self.relays[random.usize(..2)].cut(),
             9650..9850 => {
-                self.front.refuse(random.choice([Some(401), Some(403), Some(429), None, None, None]).unwrap())
+                self.nginx.refuse(random.choice([Some(401), Some(403), Some(429), None, None, None]).unwrap())
             }
             9850..9960 => {
                 let waits = random.bool();
@@ -166,7 +173,7 @@ impl World {
             9980..9989 => self.let_a_login_wait(),
             9989..9995 => self.restart_server(),
             9995..9998 => self.sleep(),
-            _ => self.make_anew(),
+            _ => self.recreate(),
         }
     }
 
@@ -180,7 +187,7 @@ impl World {
 
     /// Gives the context `c` to this user, with a watcher that is live through nginx.
     fn watch_as(&mut self, user: User) -> String {
-        self.front.refuse(None);
+        self.nginx.refuse(None);
         self.make_logins_wait(false);
         self.contexts.remove("c");
         self.save();
@@ -201,15 +208,16 @@ impl World {
 
     pub fn refuse_for_a_moment(&mut self) {
         let user = self.random.choice([User::Reader, User::Expiring]).unwrap();
-        let (id, status) = (self.watch_as(user), self.random.choice([401, 403, 429]).unwrap());
-        self.front.refuse(Some(status));
+        let id = self.watch_as(user);
+        let status = self.random.choice([401, 403, 429]).unwrap();
+        self.nginx.refuse(Some(status));
         self.relays[1].cut();
         wait_until("the refusal", || {
-            self.front.refusals() > 0 && self.app.info(&id).status.state != WatcherState::Live
+            self.nginx.refusals() > 0 && self.app.info(&id).status.state != WatcherState::Live
         });
         self.check_what_is_shown();
         self.count(&format!("moments of {status}"));
-        self.front.refuse(None);
+        self.nginx.refuse(None);
     }
 
     pub fn restart_server(&mut self) {
@@ -218,15 +226,15 @@ impl World {
         self.cluster.start_server();
     }
 
-    pub fn make_anew(&mut self) {
-        self.count("clusters made anew");
+    pub fn recreate(&mut self) {
+        self.count("clusters recreated");
         self.cluster.recreate();
-        self.kubelet = furnish(&self.cluster);
+        self.kubelet = create_objects(&self.cluster);
     }
 
     pub fn sleep(&mut self) {
         self.count("sleeps");
-        self.relays.iter().for_each(Relay::abandon);
+        self.relays.iter().for_each(Relay::drop_server_side);
         put_to_sleep(std::process::id());
         self.check_what_is_shown();
     }
@@ -260,8 +268,9 @@ impl World {
 }
 
 /// The reader may stream with `create` alone, and the lister may not stream.
-fn furnish(cluster: &Cluster) -> Kubelet {
-    let (api, kubelet) = (&cluster.api, Kubelet::start(&cluster.api));
+fn create_objects(cluster: &Cluster) -> Kubelet {
+    let api = &cluster.api;
+    let kubelet = Kubelet::start(&cluster.api);
     api.create(namespace(STREAMS));
     api.create(pod(STREAMS, "web", 0, Health::Running));
     let rule = json!({ "apiGroups": [""], "resources": ["pods/exec", "pods/portforward"], "verbs": ["create"] });

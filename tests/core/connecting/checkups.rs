@@ -8,8 +8,10 @@ fn steps(app: &App, context: &str) -> Vec<Step> {
 
 #[test]
 fn each_fault_is_told_at_its_own_step() {
-    let (cluster, gate) = (Cluster::start(), Script::start(|exchange| exchange.reply(403, "", b"connect to the VPN")));
-    let (closed, proxy) = (free_port(), Relay::start(Protocol::HttpProxy, cluster.port));
+    let cluster = Cluster::start();
+    let gate = ScriptedServer::start(|exchange| exchange.reply(403, "", b"connect to the VPN"));
+    let closed = free_port();
+    let proxy = Relay::start(Protocol::HttpProxy, cluster.port);
     let through = |proxy: &str, server: &str| {
         let mut entry = cluster.entry_at(server);
         entry["proxy-url"] = proxy.replace("//", "//me:hunter2@").into();
@@ -49,6 +51,9 @@ fn each_fault_is_told_at_its_own_step() {
         );
     }
     wait_equal(|| proxy.open(), 0);
+    let (_home, app) = App::on(&[("a", cluster.entry(), token("wrong"))]);
+    assert_eq!(steps(&app, "a").pop().unwrap().code, Some(ErrorCode::Unauthorized));
+    assert_eq!(app.run(app.check_connection("none")).err().unwrap().code, ErrorCode::UnknownContext);
 }
 
 #[test]
@@ -80,7 +85,8 @@ mod quick {
 
     #[test]
     fn a_key_that_is_not_supported_is_a_problem_before_any_connection() {
-        let (openssl, home) = (Openssl::default(), Home::default());
+        let openssl = Openssl::default();
+        let home = Home::default();
         let [weak, strong] = ["RSA-1024", "P-521"].map(|key| openssl.issue("it", key, None, CA, ""));
         let entry = |pair: &Pair| json!({ "server": "https://cluster.invalid", "certificate-authority-data": data(&pair.certificate) });
         let user = |pair: &Pair| tls::user(&pair.certificate, &pair.key);

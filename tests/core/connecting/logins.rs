@@ -62,8 +62,9 @@ pub fn plugins(table: &mut Table) {
 }
 
 pub fn oidc(table: &mut Table) {
-    let issuer = Script::start(|exchange| {
-        let (host, target) = (exchange.header("host").unwrap().to_owned(), exchange.target.clone());
+    let issuer = ScriptedServer::start(|exchange| {
+        let host = exchange.header("host").unwrap().to_owned();
+        let target = exchange.target.clone();
         let (realm, rest) = target[1..].split_once('/').unwrap();
         let moved = |to: &str| format!("location: /{to}/{rest}\r\n");
         let is_known = match realm {

@@ -54,13 +54,15 @@ fn admin() -> Json {
 
 /// What is wrong with a row, if anything.
 fn judge(cluster: &Json, user: &Json, expected: Expected) -> Option<String> {
-    let (theirs, context) = (Home::default(), [("a", cluster.clone(), user.clone())]);
+    let theirs = Home::default();
+    let context = [("a", cluster.clone(), user.clone())];
     theirs.write_config(&context);
     let mut kubectl = theirs.kubectl_command();
     kubectl.envs(["PATH", "SSL_CERT_FILE"].map(|name| (name, std::env::var(name).unwrap())));
     let output = kubectl.args(["get", "namespaces", "--request-timeout=10s"]).output().unwrap();
     let (_home, app) = App::on(&context);
-    let (ours, checkup) = (app.run(app.list_namespaces("a")), app.run(app.check_connection("a")).unwrap());
+    let ours = app.run(app.list_namespaces("a"));
+    let checkup = app.run(app.check_connection("a")).unwrap();
     let is_right = match (expected, output.status.success(), &ours) {
         (BothConnect, true, Ok(names)) => names.contains(&"shop".to_owned()),
         (BothRefuse(words), false, Err(error)) | (OnlyKubectlConnects(words), true, Err(error)) => {

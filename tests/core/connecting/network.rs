@@ -5,16 +5,20 @@ use std::{net::TcpStream, process::Command};
 use super::*;
 
 pub fn proxies(table: &mut Table) {
-    let (cluster, home) = (&table.cluster, &table.openssl.home);
+    let cluster = &table.cluster;
+    let home = &table.openssl.home;
     let [http, socks] = [Protocol::HttpProxy, Protocol::Socks5].map(|protocol| Relay::start(protocol, cluster.port));
-    let (pair, port) = (cluster.authority.server(), free_port());
+    let pair = cluster.authority.server();
+    let port = free_port();
     let pem = home.write("proxy.pem", pair.certificate + &pair.key);
     let listen = format!("OPENSSL-LISTEN:{port},bind=127.0.0.1,fork,verify=0,cert={}", pem.display());
     let mut socat = Command::new("socat");
     let https = Process::spawn(socat.args(["-lf/dev/null".into(), listen, format!("TCP:127.0.0.1:{}", http.port())]));
     wait_until("socat", || TcpStream::connect(("127.0.0.1", port)).is_ok());
-    let refusing = |status| Script::start(move |exchange| exchange.reply(status, "", b""));
-    let (asking, forbidding, stranger) = (refusing(407), refusing(403), refusing(200));
+    let refusing = |status| ScriptedServer::start(move |exchange| exchange.reply(status, "", b""));
+    let asking = refusing(407);
+    let forbidding = refusing(403);
+    let stranger = refusing(200);
     let authorities = [&cluster.authority, &asking.authority, &forbidding.authority].map(|it| &*it.pem).concat();
     let hangs_up = Relay::start(Protocol::Socks5, cluster.port);
     hangs_up.set_blocked(true);
@@ -42,9 +46,9 @@ pub fn fronts(table: &mut Table) {
     let moved = |status: u16, to: &str| format!("location ~ ^/k8s(.*) {{ return {status} {to}$1$is_args$args; }}");
     let prefixed = "rewrite ^/k8s(.*) $1 break;";
     let signs_in = format!("proxy_set_header Authorization 'Bearer {ADMIN_TOKEN}';");
-    let open = Front::start(&table.cluster, "http2", &signs_in);
+    let open = Nginx::start(&table.cluster, "http2", &signs_in);
     let plain = free_port();
-    let without_tls = Front::with(
+    let without_tls = Nginx::with(
         &table.cluster,
         &table.cluster.authority.server(),
         "",
@@ -86,9 +90,9 @@ pub fn fronts(table: &mut Table) {
             BothRefuse("not what the Kubernetes API"),
         ),
     ] {
-        let front = Front::start(&table.cluster, protocol, &settings);
-        table.row(&format!("nginx {name}"), table.cluster.entry_at(&format!("{}/k8s", front.url())), admin(), expected);
-        table.keep(front);
+        let nginx = Nginx::start(&table.cluster, protocol, &settings);
+        table.row(&format!("nginx {name}"), table.cluster.entry_at(&format!("{}/k8s", nginx.url())), admin(), expected);
+        table.keep(nginx);
     }
     table.row("plain HTTP", json!({ "server": format!("http://127.0.0.1:{plain}") }), json!({}), BothConnect);
     let entry = json!({ "server": format!("http://127.0.0.1:{}", table.cluster.port) });

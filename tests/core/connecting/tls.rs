@@ -62,10 +62,10 @@ pub fn clients(table: &mut Table) {
 impl Table {
     /// Puts nginx in front, with this certificate. `trust` is the rest of the cluster's entry.
     fn serve(&mut self, name: &str, pair: &Pair, tls: &str, mut trust: Json, expected: Expected) {
-        let front = Front::with(&self.cluster, pair, "http2", tls, "");
-        trust["server"] = front.url().into();
+        let nginx = Nginx::with(&self.cluster, pair, "http2", tls, "");
+        trust["server"] = nginx.url().into();
         self.row(name, trust, admin(), expected);
-        self.keep(front);
+        self.keep(nginx);
     }
 
     fn serve_both_versions(&mut self, name: &str, pair: &Pair, trust: &Json, expected: Expected) {
@@ -143,8 +143,8 @@ pub fn servers(table: &mut Table) {
     let with_ca_flag = format!("{NAMES} {CA}");
     let rows = [
         ("a bundle", (server(NAMES), trusting(&format!("{namesake}# Ours\n{lapsed}{root}"))), BothConnect),
-        ("a cluster made anew", (server(NAMES), trusting(&namesake)), BothRefuse("made anew")),
-        ("CA:TRUE, from a stranger", (server(&with_ca_flag), trusting(&namesake)), BothRefuse("made anew")),
+        ("a cluster recreated", (server(NAMES), trusting(&namesake)), BothRefuse("recreated")),
+        ("CA:TRUE, from a stranger", (server(&with_ca_flag), trusting(&namesake)), BothRefuse("recreated")),
         ("no authority", (server(NAMES), json!({})), BothRefuse("this computer does not trust")),
         ("the system's authority", (public(NAMES), json!({})), BothConnect),
         (
@@ -161,7 +161,7 @@ pub fn servers(table: &mut Table) {
         ("an intermediate too many", chain(&format!("{CA},pathlen:0"), CA, ""), BothRefuse("path length")),
         ("an expired intermediate", chain(CA, CA, EXPIRED), BothRefuse("intermediate")),
         ("an intermediate that is none", chain(CA, "basicConstraints=CA:FALSE", ""), BothRefuse("may not sign")),
-        ("an intermediate of version 1", chain(CA, "", ""), BothRefuse("must be issued anew")),
+        ("an intermediate of version 1", chain(CA, "", ""), BothRefuse("must be reissued")),
         ("one without keyCertSign", chain(CA, &format!("{CA} keyUsage=cRLSign"), ""), BothRefuse("may not sign")),
         ("its own authority", pinned(NAMES, ""), BothConnect),
         ("its own authority, with CA:TRUE", pinned(&with_ca_flag, ""), BothConnect),
@@ -202,18 +202,17 @@ pub fn protocols(table: &mut Table) {
     }
     // nginx asks for these over TLS 1.2, where the API server would choose 1.3.
     for key in ["P-256", "RSA-8192", "P-521"] {
-        let (own, front) = (
-            table.openssl.issue("me", key, Some("clients"), "extendedKeyUsage=clientAuth", ""),
-            Front::with(&table.cluster, &pair, "", &format!("ssl_protocols TLSv1.2; {clients}"), ""),
-        );
-        let (mut entry, mut user) = (trust.clone(), user(&own.certificate, &own.key));
-        (entry["server"], user["token"]) = (front.url().into(), ADMIN_TOKEN.into());
+        let own = table.openssl.issue("me", key, Some("clients"), "extendedKeyUsage=clientAuth", "");
+        let nginx = Nginx::with(&table.cluster, &pair, "", &format!("ssl_protocols TLSv1.2; {clients}"), "");
+        let mut entry = trust.clone();
+        let mut user = user(&own.certificate, &own.key);
+        (entry["server"], user["token"]) = (nginx.url().into(), ADMIN_TOKEN.into());
         table.row(&format!("a client key {key}, over TLS 1.2"), entry, user, BothConnect);
-        table.keep(front);
+        table.keep(nginx);
     }
-    let front = Front::with(&table.cluster, &pair, "", "ssl_protocols TLSv1.2; ssl_ciphers ECDHE-RSA-AES128-SHA;", "");
+    let nginx = Nginx::with(&table.cluster, &pair, "", "ssl_protocols TLSv1.2; ssl_ciphers ECDHE-RSA-AES128-SHA;", "");
     let mut entry = trust;
-    entry["server"] = front.url().into();
+    entry["server"] = nginx.url().into();
     table.row("CBC alone", entry, admin(), OnlyKubectlConnects("agree on no way"));
-    table.keep(front);
+    table.keep(nginx);
 }

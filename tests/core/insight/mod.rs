@@ -31,7 +31,8 @@ fn in_shop(version: &str, kind: &str, name: &str, mut rest: Json) -> Json {
 
 /// A Deployment that reports `ready` of its two pods, which are made too.
 fn app_with(api: &Api, name: &str, health: [Health; 2], change: impl Fn(&mut Json)) {
-    let (mut object, ready) = (deployment("shop", name, 2), health.iter().filter(|it| **it == Health::Running).count());
+    let mut object = deployment("shop", name, 2);
+    let ready = health.iter().filter(|it| **it == Health::Running).count();
     object["status"] = json!({ "replicas": 2, "updatedReplicas": 2, "readyReplicas": ready });
     change(&mut object["spec"]["template"]["spec"]);
     api.create(object);

@@ -92,7 +92,8 @@ fn it_says_what_a_role_may_not_see_and_judges_the_rest() {
 
 #[test]
 fn every_question_stops_with_its_context_holds_a_stop_and_leaves_no_watch() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     app_with(&cluster.api, "web", [Health::Crashing; 2], limited);
     cluster.api.create(helm_release("shop", "web", 1, "deployed", "1"));
     home.write_config(&[cluster.context("lab")]);

@@ -168,7 +168,8 @@ fn an_app_is_told_from_each_of_its_parts_and_they_lead_to_each_other() {
 fn a_stateful_set_a_daemon_set_and_their_volumes_say_how_they_are_doing() {
     let cluster = Cluster::start();
     let (api, (_home, app)) = (&cluster.api, open(&cluster));
-    let (mut set, mut agent) = (deployment("shop", "db", 2), deployment("shop", "agent", 0));
+    let mut set = deployment("shop", "db", 2);
+    let mut agent = deployment("shop", "agent", 0);
     let claim = json!({ "accessModes": ["ReadWriteOnce"], "resources": { "requests": { "storage": "5Gi" } } });
     set["spec"]["volumeClaimTemplates"] = json!([{ "metadata": { "name": "data" }, "spec": claim }]);
     set["spec"]["updateStrategy"] = json!({ "type": "RollingUpdate", "rollingUpdate": { "partition": 1 } });
@@ -310,9 +311,11 @@ fn every_kind_that_a_new_cluster_has_is_summed_up_and_so_is_an_odd_one() {
     let kinds = home.kubectl("api-resources --verbs=list,watch --output=name").lines().collect::<Vec<_>>().join(",");
     let all: Json =
         serde_json::from_str(&home.kubectl(&format!("get {kinds} --all-namespaces --output=json"))).unwrap();
-    let (served, mut seen) = (app.run(app.list_kinds("lab", false)).unwrap().kinds, std::collections::HashSet::new());
+    let served = app.run(app.list_kinds("lab", false)).unwrap().kinds;
+    let mut seen = std::collections::HashSet::new();
     for object in items(&all["items"]).iter().filter(|it| seen.insert(text(&it["kind"]).to_owned())) {
-        let (kind, metadata) = (served.iter().find(|it| object["kind"] == *it.kind).unwrap(), &object["metadata"]);
+        let kind = served.iter().find(|it| object["kind"] == *it.kind).unwrap();
+        let metadata = &object["metadata"];
         for question in ["summary", "history"] {
             let insight =
                 app.ask(about(question, &kind.resource, text(&metadata["namespace"]), text(&metadata["name"])));

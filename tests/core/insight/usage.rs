@@ -53,8 +53,8 @@ fn the_columns_agree_with_kubectl_top_and_without_metrics_say_why_there_is_no_mo
     let top = |line: &str| -> Vec<Vec<String>> {
         home.kubectl(line).lines().map(|it| it.split_whitespace().map(str::to_owned).collect()).collect()
     };
-    let (pods, shares) =
-        (top("top pods --namespace=shop --no-headers --sort-by=cpu"), [["150%", "156%", "78%"], ["9%", "50%", "25%"]]);
+    let pods = top("top pods --namespace=shop --no-headers --sort-by=cpu");
+    let shares = [["150%", "156%", "78%"], ["9%", "50%", "25%"]];
     let rows = pods
         .iter()
         .zip(shares)

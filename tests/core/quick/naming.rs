@@ -29,8 +29,10 @@ fn set_alias(app: &App, context: &str, alias: &str) -> Result<()> {
 #[test]
 fn each_providers_names_get_a_short_form_and_chosen_ones_stay() {
     let eksctl = "shop.us-east-2.eksctl.io";
-    let (aks, private) = ("shop-dns-1a2b.hcp.westeurope.azmk8s.io:443", "x.0f.privatelink.eastus2.azmk8s.io");
-    let (ocp, api) = ("api-ocp-east-example-com:6443", "api.ocp-east.example.com:6443");
+    let aks = "shop-dns-1a2b.hcp.westeurope.azmk8s.io:443";
+    let private = "x.0f.privatelink.eastus2.azmk8s.io";
+    let ocp = "api-ocp-east-example-com:6443";
+    let api = "api.ocp-east.example.com:6443";
     let admin = format!("kube:admin/{ocp}");
     // The context, its cluster, its user and its server; then its label and its family.
     #[rustfmt::skip]
@@ -182,6 +184,7 @@ fn labelling_takes_time_in_proportion_even_if_every_context_clashes() {
         };
         (0..5).map(once).min().unwrap()
     };
-    let (few, many) = (fastest(500), fastest(5000));
+    let few = fastest(500);
+    let many = fastest(5000);
     assert!(many < few * 40, "{few:?} for 500, and {many:?} for 5,000");
 }

@@ -20,9 +20,9 @@ fn jwt(expiry: usize) -> String {
 }
 
 /// Trades `refresh-0` for `refresh-1` and an ID token, and so on. It answers only while `gate` is free.
-fn issuer(gate: Arc<Mutex<()>>) -> Script {
+fn issuer(gate: Arc<Mutex<()>>) -> ScriptedServer {
     let issued = AtomicUsize::new(0);
-    Script::start(move |exchange| {
+    ScriptedServer::start(move |exchange| {
         if exchange.target == "/realm/.well-known/openid-configuration" {
             return exchange.json(
                 200,
@@ -40,8 +40,8 @@ fn issuer(gate: Arc<Mutex<()>>) -> Script {
 }
 
 /// Accepts the ID token with this number alone.
-fn server(accepted: Arc<AtomicUsize>) -> Script {
-    Script::pods(move |exchange| {
+fn server(accepted: Arc<AtomicUsize>) -> ScriptedServer {
+    ScriptedServer::pods(move |exchange| {
         let is_accepted =
             exchange.header("authorization") == Some(&format!("Bearer {}", jwt(FAR + accepted.load(SeqCst))));
         if is_accepted { one_pod(exchange) } else { exchange.json(401, &json!({})) }
@@ -49,7 +49,7 @@ fn server(accepted: Arc<AtomicUsize>) -> Script {
 }
 
 /// Its ID token has expired.
-fn user(issuer: &Script, refresh_token: &str) -> Json {
+fn user(issuer: &ScriptedServer, refresh_token: &str) -> Json {
     let config = json!({
         "idp-issuer-url": format!("{}/realm", issuer.url()), "idp-certificate-authority-data": issuer.entry()["certificate-authority-data"],
         "client-id": "app", "client-secret": "shh", "id-token": jwt(1000), "refresh-token": refresh_token,
@@ -59,7 +59,8 @@ fn user(issuer: &Script, refresh_token: &str) -> Json {
 
 #[test]
 fn an_expired_token_is_refreshed_once_and_written_back_for_kubectl() {
-    let (issuer, server) = (issuer(Arc::default()), server(Arc::new(1.into())));
+    let issuer = issuer(Arc::default());
+    let server = server(Arc::new(1.into()));
     let (home, app) = App::on(&[
         ("a", server.entry(), user(&issuer, "refresh-0")),
         ("revoked", server.entry(), user(&issuer, "revoked")),
@@ -78,15 +79,17 @@ fn an_expired_token_is_refreshed_once_and_written_back_for_kubectl() {
 #[test]
 fn our_own_write_back_restarts_nothing_and_anothers_does() {
     let accepted = Arc::new(AtomicUsize::new(1));
-    let (issuer, server) = (issuer(Arc::default()), server(accepted.clone()));
+    let issuer = issuer(Arc::default());
+    let server = server(accepted.clone());
     let (home, app) = App::on(&[("a", server.entry(), user(&issuer, "refresh-0"))]);
-    let (id, ended) = (app.live("a", "pods"), app.client("a").unwrap().1);
+    let id = app.live("a", "pods");
+    let ended = app.client("a").unwrap().1;
     app.next_change();
     accepted.store(2, SeqCst);
     app.run(app.list_namespaces("a")).unwrap();
     app.next_change();
     assert_eq!((&*home.kubectl(STORED), server.requests("/pods").len(), ended.is_cancelled()), ("refresh-2", 2, false));
-    assert!(!app.story().contains("restarted"), "{}", app.story());
+    assert!(!app.history_text().contains("restarted"), "{}", app.history_text());
 
     accepted.store(9, SeqCst);
     home.write("config", home.read("config").replace(&jwt(FAR + 2), &jwt(FAR + 9)));
@@ -98,7 +101,9 @@ fn our_own_write_back_restarts_nothing_and_anothers_does() {
 #[test]
 fn an_exit_waits_for_a_token_that_is_on_its_way() {
     let gate = Arc::new(Mutex::new(()));
-    let (issuer, server, held) = (issuer(gate.clone()), server(Arc::default()), gate.lock());
+    let issuer = issuer(gate.clone());
+    let server = server(Arc::default());
+    let held = gate.lock();
     let (home, app) = App::on(&[("a", server.entry(), user(&issuer, "refresh-0"))]);
     app.start("a", "pods");
     wait_equal(|| issuer.requests("/token").len(), 1);

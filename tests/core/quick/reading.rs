@@ -74,7 +74,7 @@ fn loose_yaml_that_kubectl_takes_is_taken() {
 
 #[test]
 fn the_first_files_user_wins_whole_and_paths_resolve_beside_the_listed_file() {
-    let server = Script::pods(|exchange| {
+    let server = ScriptedServer::pods(|exchange| {
         let name = exchange.header("authorization").unwrap_or("none").replace(' ', "-");
         if exchange.is_watch() { exchange.quiet_watch() } else { exchange.json(200, &pod_list(&[&name], json!({}))) }
     });

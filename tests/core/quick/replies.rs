@@ -7,17 +7,18 @@ use kubetend_testkit::*;
 
 use crate::app::*;
 
-fn on(server: &Script) -> (Home, App) {
+fn on(server: &ScriptedServer) -> (Home, App) {
     App::on(&[("a", server.entry(), json!({}))])
 }
 
 #[test]
 fn a_410_in_any_place_relists_and_subscribers_see_the_deletions() {
     for place in ["stream", "status", "page"] {
-        let (lists, gone) = (AtomicUsize::new(0), json!({ "kind": "Status", "code": 410, "message": "too old" }));
+        let lists = AtomicUsize::new(0);
+        let gone = json!({ "kind": "Status", "code": 410, "message": "too old" });
         let (go, wait) = std::sync::mpsc::channel::<()>();
         let wait = parking_lot::Mutex::new(wait);
-        let server = Script::pods(move |exchange| {
+        let server = ScriptedServer::pods(move |exchange| {
             if !exchange.is_watch() && exchange.query("continue").is_none() {
                 return exchange.json(
                     200,
@@ -41,8 +42,8 @@ fn a_410_in_any_place_relists_and_subscribers_see_the_deletions() {
             }
         });
         let (_home, app) = on(&server);
-        let (mut subscription, mut seen) =
-            (app.subscribe(WatchRequest::new("a", "pods"), "test").unwrap(), Seen::new());
+        let mut subscription = app.subscribe(WatchRequest::new("a", "pods"), "test").unwrap();
+        let mut seen = ItemsByKey::new();
         app.follow(&mut subscription, &mut seen, |seen, _| seen.len() == 2);
         drop(go);
         let swap = app.follow(&mut subscription, &mut seen, |seen, _| !seen.contains_key("deleted") || seen.len() != 2);
@@ -56,7 +57,7 @@ fn a_410_in_any_place_relists_and_subscribers_see_the_deletions() {
 
 #[test]
 fn retry_after_is_honoured_and_a_stop_cuts_it_short() {
-    let server = Script::pods(|exchange| exchange.reply(429, "retry-after: 500\r\n", b"slow down"));
+    let server = ScriptedServer::pods(|exchange| exchange.reply(429, "retry-after: 500\r\n", b"slow down"));
     let (_home, app) = on(&server);
     let info = app.reaches(&app.start("a", "pods"), WatcherState::Retrying);
     assert!(info.status.next_retry_at.unwrap() - info.started_at >= 500_000);
@@ -66,7 +67,9 @@ fn retry_after_is_honoured_and_a_stop_cuts_it_short() {
 #[test]
 fn failures_back_off_even_when_the_list_succeeds() {
     let server =
-        Script::pods(|exchange| if exchange.is_watch() { exchange.reply(200, "", b"") } else { one_pod(exchange) });
+        ScriptedServer::pods(
+            |exchange| if exchange.is_watch() { exchange.reply(200, "", b"") } else { one_pod(exchange) },
+        );
     let (_home, app) = on(&server);
     app.start("a", "pods");
     let lists = wait_for("six attempts", || Some(server.requests("limit=")).filter(|lists| lists.len() >= 16));
@@ -76,20 +79,21 @@ fn failures_back_off_even_when_the_list_succeeds() {
 
 #[test]
 fn oversized_and_malformed_replies_are_errors() {
-    let server = Script::pods(|exchange| match (exchange.target.split('/').nth(4).unwrap(), exchange.is_watch()) {
-        ("huge-list", _) => {
-            exchange.begin_stream().and_then(|()| (0..200).try_for_each(|_| exchange.chunk(&" ".repeat(1 << 20))))
-        }
-        ("huge-event", true) => {
-            exchange.begin_stream().and_then(|()| (0..200).try_for_each(|_| exchange.chunk(&"x".repeat(1 << 20))))
-        }
-        ("html", _) => exchange.reply(200, "", b"<html>Sign in</html>"),
-        ("bad-gzip", _) => exchange.reply(200, "content-encoding: gzip\r\n", b"nonsense"),
-        ("nameless", _) => exchange.json(200, &json!({ "metadata": {}, "items": [{}] })),
-        ("endless", _) => exchange.json(200, &pod_list(&["a"], json!({ "continue": "same" }))),
-        ("bad-event", true) => exchange.reply(200, "", b"{\"type\":\"ADDED\",\"object\":7}\n"),
-        _ => one_pod(exchange),
-    });
+    let server =
+        ScriptedServer::pods(|exchange| match (exchange.target.split('/').nth(4).unwrap(), exchange.is_watch()) {
+            ("huge-list", _) => {
+                exchange.begin_stream().and_then(|()| (0..200).try_for_each(|_| exchange.chunk(&" ".repeat(1 << 20))))
+            }
+            ("huge-event", true) => {
+                exchange.begin_stream().and_then(|()| (0..200).try_for_each(|_| exchange.chunk(&"x".repeat(1 << 20))))
+            }
+            ("html", _) => exchange.reply(200, "", b"<html>Sign in</html>"),
+            ("bad-gzip", _) => exchange.reply(200, "content-encoding: gzip\r\n", b"nonsense"),
+            ("nameless", _) => exchange.json(200, &json!({ "metadata": {}, "items": [{}] })),
+            ("endless", _) => exchange.json(200, &pod_list(&["a"], json!({ "continue": "same" }))),
+            ("bad-event", true) => exchange.reply(200, "", b"{\"type\":\"ADDED\",\"object\":7}\n"),
+            _ => one_pod(exchange),
+        });
     let (_home, app) = on(&server);
     for (space, cause) in [
         ("huge-list", "larger than 128 MiB"),
@@ -108,7 +112,7 @@ fn oversized_and_malformed_replies_are_errors() {
 
 #[test]
 fn an_old_server_with_a_broken_group_and_a_kind_without_tables_or_watches_works() {
-    let server = Script::start(|exchange| {
+    let server = ScriptedServer::start(|exchange| {
         let group = |name| json!({ "name": name, "versions": [{ "version": "v1" }] });
         match exchange.target.split('?').next().unwrap() {
             "/apis" => exchange.json(200, &json!({ "groups": [group("broken"), group("metrics")] })),
@@ -137,7 +141,7 @@ fn an_old_server_with_a_broken_group_and_a_kind_without_tables_or_watches_works(
 #[test]
 fn a_request_that_is_throttled_is_repeated_and_the_list_goes_on() {
     let requests = AtomicUsize::new(0);
-    let server = Script::start(move |exchange| {
+    let server = ScriptedServer::start(move |exchange| {
         if requests.fetch_add(1, SeqCst) % 4 == 3 {
             return exchange.reply(429, "retry-after: 1\r\n", b"slow down");
         }
@@ -158,7 +162,7 @@ fn a_request_that_is_throttled_is_repeated_and_the_list_goes_on() {
 
 #[test]
 fn a_server_with_only_the_beta_of_aggregated_discovery_is_asked_twice() {
-    let server = Script::start(|exchange| {
+    let server = ScriptedServer::start(|exchange| {
         assert!(exchange.header("accept").unwrap().contains("v=v2beta1;as=APIGroupDiscoveryList"));
         let resource = |name, verbs| json!({ "resource": name, "scope": "Cluster", "verbs": verbs, "subresources": [{ "verbs": null }] });
         let resources = [resource("things", json!(["list"])), resource("reviews", Json::Null)];

@@ -24,11 +24,11 @@ fn the_first_start_makes_no_connection_before_the_shell_has_answered() {
         app.run(app.wait_for_shell());
         assert_eq!(app.names(), ["work"]);
         app.reaches(&watcher, WatcherState::Live);
-        assert!(app.changes().iter().all(|it| it.status.error.is_none()), "{}", app.story());
+        assert!(app.changes().iter().all(|it| it.status.error.is_none()), "{}", app.history_text());
         return;
     }
-    let unwanted = Script::pods(one_pod);
-    let server = Script::pods(one_pod);
+    let unwanted = ScriptedServer::pods(one_pod);
+    let server = ScriptedServer::pods(one_pod);
     let proxy = Relay::start(Protocol::HttpProxy, server.port());
     let home = Home::default();
     let mut entry = server.entry();
@@ -55,11 +55,12 @@ fn the_shells_kubeconfig_proxy_and_variables_apply_and_the_list_does_not_wait_fo
             std::fs::read_to_string(home.join("state/settings.json")).is_ok()
         });
     }
-    let server = Script::pods(|exchange| match exchange.header("authorization") {
+    let server = ScriptedServer::pods(|exchange| match exchange.header("authorization") {
         Some("Bearer team") => one_pod(exchange),
         _ => exchange.json(401, &json!({})),
     });
-    let (home, proxy) = (Home::default(), Relay::start(Protocol::HttpProxy, server.port()));
+    let home = Home::default();
+    let proxy = Relay::start(Protocol::HttpProxy, server.port());
     let answer = json!({ "apiVersion": V1, "status": { "token": "%s" } });
     let plugin = home.write_script("plugin", &format!("printf '{answer}' \"$AWS_PROFILE\""));
     let mut entry = server.entry();
@@ -76,5 +77,5 @@ fn the_shells_kubeconfig_proxy_and_variables_apply_and_the_list_does_not_wait_fo
     for at_first in ["default", "work"] {
         passes(from_the_desktop(&home).env("AT_FIRST", at_first));
     }
-    assert!(proxy.greetings().len() >= 2 && !home.read("state/settings.json").contains("hunter2"));
+    assert!(proxy.proxy_handshakes().len() >= 2 && !home.read("state/settings.json").contains("hunter2"));
 }

@@ -11,7 +11,7 @@ const NAME: &str = "kubernetes-admin@kubernetes";
 
 #[test]
 fn each_file_of_an_added_folder_stands_alone() {
-    let servers: Vec<_> = (0..5).map(|_| Script::pods(one_pod)).collect();
+    let servers: Vec<_> = (0..5).map(|_| ScriptedServer::pods(one_pod)).collect();
     let config = |number: usize| Home::config_text(&[(NAME, servers[number].entry(), json!({}))]);
     let home = Home::default();
     let impostor = format!("{}#{NAME}", home.path("clusters/0.yaml").display());
@@ -87,4 +87,30 @@ fn damaged_settings_are_set_aside_and_later_ones_left_alone() {
     assert!(app.settings_notice().unwrap().contains("later release"));
     app.run(app.set_preference("x", 1.into())).unwrap_err();
     assert_eq!(home.read("state/settings.json"), "{\"version\": 2}");
+}
+
+#[test]
+fn a_hosts_source_is_listed_as_added_and_standalone() {
+    let home = Home::default();
+    home.write_config(&[offline("a")]);
+    let source = home.write("source", Home::config_text(&[offline("x")]));
+    let options = options(&home).source(&source);
+    let list = options.read_contexts();
+    let app = App::with(options);
+    assert_eq!(app.list_contexts(), list);
+    let sources: Json = list.sources.iter().map(|it| json!([it.path, it.added, it.exists])).collect();
+    assert_eq!(sources, json!([[home.config(), false, true], [source, true, true]]));
+    let context = list.contexts.iter().find(|it| it.name == "x").unwrap();
+    assert_eq!((&context.id, context.standalone), (&format!("{}#x", source.display()), true));
+}
+
+#[test]
+fn an_unset_preference_is_null() {
+    assert_eq!(App::open(&Home::default()).preference("unset"), Json::Null);
+}
+
+#[test]
+fn a_context_on_plain_http_lists_no_login() {
+    let (_home, app) = App::on(&[("a", json!({ "server": "http://127.0.0.1:1" }), token("unused"))]);
+    assert_eq!(app.list_contexts().contexts[0].login, LoginMethod::None);
 }

@@ -94,8 +94,10 @@ impl Api {
 
     /// Makes a role and its binding, both named as the user.
     pub fn grant(&self, user: &str, namespace: Option<&str>, rules: Json) {
-        let (rbac, role) = ("rbac.authorization.k8s.io", if namespace.is_some() { "Role" } else { "ClusterRole" });
-        let (version, metadata) = (format!("{rbac}/v1"), json!({ "name": user, "namespace": namespace }));
+        let rbac = "rbac.authorization.k8s.io";
+        let role = if namespace.is_some() { "Role" } else { "ClusterRole" };
+        let version = format!("{rbac}/v1");
+        let metadata = json!({ "name": user, "namespace": namespace });
         let rules = if rules.is_array() { rules } else { json!([rules]) };
         self.create(json!({ "apiVersion": version, "kind": role, "metadata": metadata, "rules": rules }));
         self.create(json!({
@@ -138,7 +140,8 @@ impl Api {
     /// Creates an object, and then sets its status if it has one.
     #[track_caller]
     pub fn create(&self, object: Json) -> Json {
-        let (version, kind) = (object["apiVersion"].as_str().unwrap(), object["kind"].as_str().unwrap().to_lowercase());
+        let version = object["apiVersion"].as_str().unwrap();
+        let kind = object["kind"].as_str().unwrap().to_lowercase();
         let namespace =
             object["metadata"]["namespace"].as_str().map(|name| format!("/namespaces/{name}")).unwrap_or_default();
         let plural = if kind.ends_with('s') { "es" } else { "s" };
@@ -170,7 +173,8 @@ pub fn sum_by_resource(metrics: &str, name: &str, verb: &str) -> BTreeMap<String
 
 /// The body that a web server on a port of loopback answers, over a connection of its own.
 pub fn fetch(port: u16, path: &str) -> io::Result<Vec<u8>> {
-    let (mut socket, mut answer) = (TcpStream::connect(("127.0.0.1", port))?, Vec::new());
+    let mut socket = TcpStream::connect(("127.0.0.1", port))?;
+    let mut answer = Vec::new();
     socket.set_read_timeout(Some(Duration::from_secs(30)))?;
     socket.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes())?;
     socket.read_to_end(&mut answer)?;

@@ -35,7 +35,8 @@ impl Home {
 
     pub fn write_script(&self, name: &str, body: &str) -> PathBuf {
         // Written by another process: a file that one of our forks still has open cannot be run.
-        let (draft, path) = (self.write(&format!("{name}.draft"), format!("#!/bin/sh\n{body}\n")), self.path(name));
+        let draft = self.write(&format!("{name}.draft"), format!("#!/bin/sh\n{body}\n"));
+        let path = self.path(name);
         assert!(Command::new("install").arg(draft).arg(&path).status().unwrap().success());
         path
     }

@@ -21,7 +21,8 @@ fn pod_of(exchange: &Exchange) -> String {
 }
 
 pub fn shell(exchange: &mut Exchange) -> io::Result<()> {
-    let (pod, has_terminal) = (pod_of(exchange), exchange.query("tty").is_some());
+    let pod = pod_of(exchange);
+    let has_terminal = exchange.query("tty").is_some();
     let streams =
         1 + ["input", "output", "error", "tty"].into_iter().filter(|name| exchange.query(name).is_some()).count();
     let mut spdy = Spdy::accept(exchange, "v4.channel.k8s.io")?;
@@ -45,7 +46,9 @@ pub fn shell(exchange: &mut Exchange) -> io::Result<()> {
 
 /// Returns the exit code.
 fn converse(spdy: &mut Spdy, pod: &str) -> io::Result<u8> {
-    let (prompt, mut line, mut size) = (format!("\x1b[1;32m{pod}\x1b[0m:/app$ "), String::new(), Json::Null);
+    let prompt = format!("\x1b[1;32m{pod}\x1b[0m:/app$ ");
+    let mut line = String::new();
+    let mut size = Json::Null;
     spdy.send(STDOUT, &prompt)?;
     loop {
         let keys = match spdy.next()? {
@@ -95,7 +98,8 @@ fn converse(spdy: &mut Spdy, pod: &str) -> io::Result<u8> {
 pub fn web(exchange: &mut Exchange) -> io::Result<()> {
     let body = format!("This is the pod {}.\n", pod_of(exchange));
     let answer = format!("HTTP/1.0 200 OK\r\ncontent-type: text/plain\r\ncontent-length: {}\r\n\r\n{body}", body.len());
-    let (mut spdy, mut requests) = (Spdy::accept(exchange, "portforward.k8s.io")?, HashMap::<_, Vec<u8>>::new());
+    let mut spdy = Spdy::accept(exchange, "portforward.k8s.io")?;
+    let mut requests = HashMap::<_, Vec<u8>>::new();
     loop {
         // A connection is two streams: one for complaints, and then one for data.
         let data = match spdy.next()? {

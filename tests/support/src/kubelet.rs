@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde_json::json;
 
-use crate::{Api, Exchange, Script, fake_containers, workloads};
+use crate::{Api, Exchange, ScriptedServer, fake_containers, workloads};
 
 #[derive(Default)]
 struct Log {
@@ -33,7 +33,7 @@ struct State {
 
 pub struct Kubelet {
     state: Arc<State>,
-    server: Script,
+    server: ScriptedServer,
 }
 
 impl Kubelet {
@@ -41,7 +41,7 @@ impl Kubelet {
     pub fn start(api: &Api) -> Self {
         let state = Arc::new(State::default());
         let shared = state.clone();
-        let server = Script::start(move |exchange| {
+        let server = ScriptedServer::start(move |exchange| {
             shared.streams.fetch_add(1, SeqCst);
             let outcome = serve(&shared, exchange);
             shared.streams.fetch_sub(1, SeqCst);
@@ -122,7 +122,8 @@ fn serve(state: &State, exchange: &mut Exchange) -> std::io::Result<()> {
     }
     let since = exchange.query("sinceTime").map(|time| time.replace("%3A", ":").parse::<Timestamp>().unwrap());
     let tail = exchange.query("tailLines").map_or(usize::MAX, |tail| tail.parse().unwrap());
-    let (follow, stamped) = (exchange.query("follow").is_some(), exchange.query("timestamps").is_some());
+    let follow = exchange.query("follow").is_some();
+    let stamped = exchange.query("timestamps").is_some();
     let mut sent = state.logs.lock().get(&key).map_or(0, |log| log.lines.len().saturating_sub(tail));
     exchange.begin_stream()?;
     loop {

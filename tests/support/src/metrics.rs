@@ -2,19 +2,19 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::{Api, Script, wait_until, workloads::ago};
+use crate::{Api, ScriptedServer, wait_until, workloads::ago};
 
 const BASE: &str = "/apis/metrics.k8s.io/v1beta1";
 
 pub struct Metrics {
-    _server: Script,
+    _server: ScriptedServer,
 }
 
 impl Metrics {
     /// `usage` gives the CPU and the memory of a node, or of each container of a pod.
     pub fn start(api: &Api, usage: impl Fn(&Json) -> Option<[String; 2]> + Send + Sync + 'static) -> Self {
         let cluster = api.clone();
-        let server = Script::start(move |exchange| {
+        let server = ScriptedServer::start(move |exchange| {
             let (path, query) = exchange.target.split_once('?').unwrap_or((&exchange.target, ""));
             let Some(rest) = path.strip_prefix(BASE).map(str::to_owned) else { return exchange.reply(404, "", b"") };
             if rest.is_empty() {

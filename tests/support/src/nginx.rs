@@ -8,13 +8,13 @@ use crate::{Cluster, Pair, Process, eventually, process::free_port};
 
 const REFUSALS: [u16; 3] = [401, 403, 429];
 
-pub struct Front {
+pub struct Nginx {
     pub port: u16,
     _server: Process,
     folder: TempDir,
 }
 
-impl Front {
+impl Nginx {
     /// `protocol` is `http2` or `""`. `settings` are directives for its one location.
     pub fn start(cluster: &Cluster, protocol: &str, settings: &str) -> Self {
         Self::with(cluster, &cluster.authority.server(), protocol, "", settings)
@@ -23,7 +23,8 @@ impl Front {
     /// With a certificate of its own, and directives about TLS.
     pub fn with(cluster: &Cluster, pair: &Pair, protocol: &str, tls: &str, settings: &str) -> Self {
         let folder = tempfile::Builder::new().prefix("kubetend-nginx-").tempdir().unwrap();
-        let (port, root) = (free_port(), folder.path().display());
+        let port = free_port();
+        let root = folder.path().display();
         let temporary =
             ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|name| format!("{name}_temp_path {root};"));
         let refusals = REFUSALS.map(|status| format!("if (-f {root}/{status}) {{ return {status}; }}"));

@@ -25,7 +25,8 @@ impl Node {
     pub const BARE: &str = "lab.invalid/bare:1";
 
     pub fn start() -> Self {
-        let (folder, port) = (tempfile::Builder::new().prefix("kubetend-node-").tempdir().unwrap().keep(), free_port());
+        let folder = tempfile::Builder::new().prefix("kubetend-node-").tempdir().unwrap().keep();
+        let port = free_port();
         let authority = write_secrets(&folder).pem;
         let mut command = Command::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scripts/node"));
         let script =
@@ -78,7 +79,8 @@ impl Node {
 
     /// Returns once the Deployment's pods are ready.
     pub fn deploy(&self, namespace: &str, name: &str, replicas: usize, container: Json) {
-        let (labels, metadata) = (json!({ "app": name }), json!({ "name": name, "namespace": namespace }));
+        let labels = json!({ "app": name });
+        let metadata = json!({ "name": name, "namespace": namespace });
         let pod = json!({ "containers": [container], "terminationGracePeriodSeconds": 5 });
         let template = json!({ "metadata": { "labels": labels }, "spec": pod });
         let spec = json!({ "replicas": replicas, "selector": { "matchLabels": labels }, "template": template });

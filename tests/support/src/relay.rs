@@ -39,11 +39,14 @@ impl Listener {
     fn on_port(port: u16, serve: impl Fn(TcpStream) + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind(("127.0.0.1", port)).unwrap();
         let this = Self { port: listener.local_addr().unwrap().port(), closed: Arc::default(), open: Arc::default() };
-        let (closed, open, serve) = (this.closed.clone(), this.open.clone(), Arc::new(serve));
+        let closed = this.closed.clone();
+        let open = this.open.clone();
+        let serve = Arc::new(serve);
         thread::spawn(move || {
             for stream in listener.incoming().flatten().take_while(|_| !closed.load(SeqCst)) {
                 let _ = stream.set_nodelay(true);
-                let (serve, open) = (serve.clone(), open.clone());
+                let serve = serve.clone();
+                let open = open.clone();
                 open.fetch_add(1, SeqCst);
                 thread::spawn(move || {
                     serve(stream);
@@ -69,10 +72,10 @@ impl Drop for Listener {
 
 /// What a relay does to the bytes. The default does nothing.
 #[derive(Clone, Copy, Default)]
-pub struct Line {
+pub struct Link {
     pub round_trip: Duration,
     /// In each direction.
-    pub bytes_a_second: Option<u32>,
+    pub bytes_per_second: Option<u32>,
 }
 
 struct Connection {
@@ -84,7 +87,7 @@ struct Connection {
 #[derive(Default)]
 struct State {
     connections: Vec<Arc<Connection>>,
-    greetings: Vec<String>,
+    proxy_handshakes: Vec<String>,
     last_close: Option<Instant>,
     is_blocked: bool,
 }
@@ -92,55 +95,57 @@ struct State {
 pub struct Relay {
     listener: Listener,
     state: Arc<Mutex<State>>,
-    carried: Arc<AtomicUsize>,
+    bytes_relayed: Arc<AtomicUsize>,
 }
 
 impl Relay {
     /// Whatever a client asks a proxy for, it is connected to `target`.
     pub fn start(protocol: Protocol, target: u16) -> Self {
-        Self::new(ANY_PORT, protocol, target, Line::default())
+        Self::new(ANY_PORT, protocol, target, Link::default())
     }
 
     /// A new connection costs one round trip more, as TCP's handshake would.
-    pub fn over(line: Line, target: u16) -> Self {
-        Self::new(ANY_PORT, Protocol::Plain, target, line)
+    pub fn over(link: Link, target: u16) -> Self {
+        Self::new(ANY_PORT, Protocol::Plain, target, link)
     }
 
     pub(crate) fn on_port(port: u16, target: u16) -> Self {
-        Self::new(port, Protocol::Plain, target, Line::default())
+        Self::new(port, Protocol::Plain, target, Link::default())
     }
 
-    fn new(port: u16, protocol: Protocol, target: u16, line: Line) -> Self {
-        let (state, carried) = (Arc::new(Mutex::new(State::default())), Arc::new(AtomicUsize::new(0)));
-        let (shared, counter) = (state.clone(), carried.clone());
+    fn new(port: u16, protocol: Protocol, target: u16, link: Link) -> Self {
+        let state = Arc::new(Mutex::new(State::default()));
+        let bytes_relayed = Arc::new(AtomicUsize::new(0));
+        let shared = state.clone();
+        let counter = bytes_relayed.clone();
         let listener = Listener::on_port(port, move |client| {
             let connection = Arc::new(Connection { client, server: Mutex::default(), silent: AtomicBool::new(false) });
             match &mut *shared.lock() {
                 state if state.is_blocked => return,
                 state => state.connections.push(connection.clone()),
             }
-            thread::sleep(line.round_trip);
-            if let (Ok(greeting), Ok(server)) =
+            thread::sleep(link.round_trip);
+            if let (Ok(handshake), Ok(server)) =
                 (greet(protocol, &connection.client), TcpStream::connect(("127.0.0.1", target)))
             {
                 let _ = server.set_nodelay(true);
                 *connection.server.lock() = server.try_clone().ok();
-                shared.lock().greetings.push(greeting);
+                shared.lock().proxy_handshakes.push(handshake);
                 thread::scope(|scope| {
-                    scope.spawn(|| copy_bytes(&server, &connection.client, &connection, line, &counter));
-                    copy_bytes(&connection.client, &server, &connection, line, &counter);
+                    scope.spawn(|| copy_bytes(&server, &connection.client, &connection, link, &counter));
+                    copy_bytes(&connection.client, &server, &connection, link, &counter);
                     shared.lock().last_close = Some(Instant::now());
                     let _ = server.shutdown(Shutdown::Both);
                 });
             }
             shared.lock().connections.retain(|other| !Arc::ptr_eq(other, &connection));
         });
-        Self { listener, state, carried }
+        Self { listener, state, bytes_relayed }
     }
 
     /// The bytes that it has passed on so far, in both directions.
-    pub fn carried(&self) -> usize {
-        self.carried.load(SeqCst)
+    pub fn bytes_relayed(&self) -> usize {
+        self.bytes_relayed.load(SeqCst)
     }
 
     pub fn port(&self) -> u16 {
@@ -156,8 +161,8 @@ impl Relay {
     }
 
     /// For each connection so far, what the client said to the proxy.
-    pub fn greetings(&self) -> Vec<String> {
-        self.state.lock().greetings.clone()
+    pub fn proxy_handshakes(&self) -> Vec<String> {
+        self.state.lock().proxy_handshakes.clone()
     }
 
     /// When a client last closed its socket.
@@ -183,7 +188,7 @@ impl Relay {
     }
 
     /// As after a sleep: the server has given the connections up, and the clients are not told.
-    pub fn abandon(&self) {
+    pub fn drop_server_side(&self) {
         for connection in &self.state.lock().connections {
             connection.silent.store(true, SeqCst);
             connection.server.lock().iter().for_each(|server| drop(server.shutdown(Shutdown::Both)));
@@ -192,16 +197,22 @@ impl Relay {
 }
 
 /// It queues without bound, as a link with large buffers does.
-fn copy_bytes(mut from: &TcpStream, mut to: &TcpStream, connection: &Connection, line: Line, carried: &AtomicUsize) {
+fn copy_bytes(
+    mut from: &TcpStream,
+    mut to: &TcpStream,
+    connection: &Connection,
+    link: Link,
+    bytes_relayed: &AtomicUsize,
+) {
     let mut pass = |bytes: &[u8]| {
         connection.silent.load(SeqCst) || {
-            carried.fetch_add(bytes.len(), SeqCst);
+            bytes_relayed.fetch_add(bytes.len(), SeqCst);
             to.write_all(bytes).is_ok()
         }
     };
     let mut buffer = vec![0; 64 << 10];
     let mut read = || from.read(&mut buffer).ok().filter(|length| *length > 0).map(|length| buffer[..length].to_vec());
-    if line.round_trip.is_zero() && line.bytes_a_second.is_none() {
+    if link.round_trip.is_zero() && link.bytes_per_second.is_none() {
         while read().is_some_and(|bytes| pass(&bytes)) {}
     } else {
         let (queue, due) = mpsc::channel::<(Instant, Vec<u8>)>();
@@ -214,9 +225,9 @@ fn copy_bytes(mut from: &TcpStream, mut to: &TcpStream, connection: &Connection,
             });
             let mut sent = Instant::now();
             while let Some(bytes) = read() {
-                let length = line.bytes_a_second.map_or(0.0, |rate| bytes.len() as f64 / f64::from(rate));
+                let length = link.bytes_per_second.map_or(0.0, |rate| bytes.len() as f64 / f64::from(rate));
                 sent = sent.max(Instant::now()) + Duration::from_secs_f64(length);
-                if queue.send((sent + line.round_trip / 2, bytes)).is_err() {
+                if queue.send((sent + link.round_trip / 2, bytes)).is_err() {
                     break;
                 }
             }
@@ -253,18 +264,18 @@ fn greet(protocol: Protocol, mut client: &TcpStream) -> io::Result<String> {
         }
         Protocol::Socks5 => {
             take(client, 1)?;
-            let mut greeting = String::new();
+            let mut handshake = String::new();
             if counted(client)?.contains(&2) {
                 client.write_all(&[5, 2])?;
                 take(client, 1)?;
-                greeting = format!("{}:{}@", text(client)?, text(client)?);
+                handshake = format!("{}:{}@", text(client)?, text(client)?);
                 client.write_all(&[1, 0])?;
             } else {
                 client.write_all(&[5, 0])?;
             }
-            greeting += &if take(client, 4)?[3] == 3 { text(client)? } else { format!("{:?}", take(client, 4)?) };
+            handshake += &if take(client, 4)?[3] == 3 { text(client)? } else { format!("{:?}", take(client, 4)?) };
             take(client, 2)?;
-            client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]).map(|()| greeting)
+            client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]).map(|()| handshake)
         }
     }
 }

@@ -35,7 +35,8 @@ impl<'a, 'b> Spdy<'a, 'b> {
             match number(&head).checked_sub(CONTROL) {
                 None => return Ok(Frame::Data(number(&head), content)),
                 Some(1) => {
-                    let (mut reply, mut headers) = (Vec::with_capacity(64), Vec::with_capacity(1000));
+                    let mut reply = Vec::with_capacity(64);
+                    let mut headers = Vec::with_capacity(1000);
                     reply.extend(&content[..4]);
                     self.ours.compress_vec(&[0; 4], &mut reply, FlushCompress::Sync)?;
                     self.frame(CONTROL + 2, 0, &reply)?;

@@ -11,7 +11,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value as Json, json};
 
 use crate::{
-    Api, Home, Process, Screen, children, eventually, is_running, process::free_port, signal, wait_for, wait_until,
+    Api, Home, Process, XDisplay, children, eventually, is_running, process::free_port, signal, wait_for, wait_until,
 };
 
 pub mod keys {
@@ -54,13 +54,14 @@ pub struct Window {
     pub launched: SystemTime,
     session: Api,
     _driver: Process,
-    pub screen: Screen,
+    pub screen: XDisplay,
 }
 
 impl Window {
     /// What the app prints goes to `app.log` in `home`. `GTK_THEME=Adwaita:dark` makes it dark.
     pub fn open(program: impl AsRef<Path>, home: &Home, args: &[&str]) -> Self {
-        let (screen, port) = (Screen::default(), free_port());
+        let screen = XDisplay::default();
+        let port = free_port();
         let log = File::create(home.path("app.log")).unwrap();
         let mut command = screen.command("WebKitWebDriver", home);
         command

@@ -147,7 +147,8 @@ pub fn table(pods: impl IntoIterator<Item = (usize, usize)>, metadata: Json, wit
 /// Answers one page of a list of `total` such pods.
 pub fn table_page(exchange: &mut crate::Exchange, total: usize) -> std::io::Result<()> {
     let number = |name| exchange.query(name).map_or(0, |number| number.parse().unwrap());
-    let (start, end) = (number("continue"), total.min(number("continue") + number("limit")));
+    let start = number("continue");
+    let end = total.min(number("continue") + number("limit"));
     let metadata = json!({ "resourceVersion": "1", "continue": (end < total).then(|| end.to_string()), "remainingItemCount": total - end });
     exchange.reply(200, "", table((start..end).map(|number| (number, number % 50)), metadata, true).as_bytes())
 }
@@ -161,7 +162,8 @@ pub fn secret(namespace: &str, name: &str, values: Json) -> Json {
 }
 
 pub fn deployment(namespace: &str, app: &str, replicas: usize) -> Json {
-    let (mut template, labels) = (pod_template(app), json!({ "app": app }));
+    let mut template = pod_template(app);
+    let labels = json!({ "app": app });
     template["metadata"]["labels"] = labels.clone();
     json!({
         "apiVersion": "apps/v1", "kind": "Deployment", "metadata": { "name": app, "namespace": namespace, "labels": labels },

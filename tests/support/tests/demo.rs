@@ -87,7 +87,9 @@ fn the_demo_shows_what_is_failing_and_why_and_cleans_up() {
 
 #[test]
 fn changes_have_their_effect_in_the_demo_and_saving_any_kind_untouched_has_none() {
-    let (home, ready, newest) = (Home::default(), "dialog .primary:enabled", "[aria-label^=Changes] li:first-child");
+    let home = Home::default();
+    let ready = "dialog .primary:enabled";
+    let newest = "[aria-label^=Changes] li:first-child";
     let (mut demo, kubeconfig, window) = start(&home);
     let kubectl = |line: &str| home.kubectl(&format!("--kubeconfig={kubeconfig} --context=staging {line}"));
     let choose = |kind: &str, row: &str, action: &str| {

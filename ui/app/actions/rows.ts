@@ -54,7 +54,7 @@ export const SELECTION_ACTIONS: Action[] = [
 function locateContext(id: string): ContextLocation {
   const context = live.byId.get(id);
   if (!context) throw new Error(`${id} is not in the kubeconfig any more`);
-  const commandLineFiles = shell.hasOwnFiles
+  const commandLineFiles = shell.hasKubeconfigFlag
     ? live.list.sources.filter(({ added }) => !added).map(({ path }) => path)
     : [];
   return { name: context.name, files: context.standalone ? [context.source] : commandLineFiles };

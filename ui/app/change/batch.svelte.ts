@@ -8,14 +8,14 @@ import { isBeingChecked, latestResults, wasMade } from './outcomes.js';
 
 /** How many requests are under way at a time. */
 const CONCURRENT_PREVIEWS = 6;
-/** So that each key that is typed in an option is not a dry run. */
+/** Delays the dry run until the user pauses typing. */
 const DEBOUNCE_MS = 250;
-const MOVED =
+const CONTEXT_CHANGED_MESSAGE =
   'This context was removed, renamed or pointed at another cluster while this was open. Close this, and begin again.';
 
 interface Request {
   context: string;
-  /** What it is about, until the preview says more. */
+  /** The heading that is shown until the preview arrives. */
   title: string;
   change: api.Change | { action: 'debug'; request: api.DebugRequest };
 }
@@ -68,7 +68,7 @@ export class Item {
   }
 }
 
-/** A context's label may have signs that no keyboard has. */
+/** The alias or name to type as confirmation. The label may contain characters that are hard to type. */
 function typableName(id: string): string {
   const context = live.byId.get(id);
   return (context?.alias ?? context?.name ?? id).trim();
@@ -85,7 +85,7 @@ async function forEachConcurrently(items: Item[], work: (item: Item) => Promise<
 /** The previews of one change to several objects, and their one commit. It lasts as long as its component. */
 export class Batch {
   items = $state.raw<Item[]>([]);
-  /** Whether what is shown is not, or not yet, the preview of what was last asked for. */
+  /** Whether the previews for the latest request are still pending. That blocks the commit. */
   isStale = $state(false);
   isSending = $state(false);
   /** The commit's reply. */
@@ -96,8 +96,8 @@ export class Batch {
   typed = $state('');
   /** The reply to the last commit, for a caller that outlives the component. */
   reply?: Promise<api.ChangeRecord>;
-  #turn = 0;
-  #moved = new Set<string>();
+  #generation = 0;
+  #changedContexts = new Set<string>();
 
   readonly ready = $derived(this.items.filter(({ isReady }) => isReady));
   readonly previews = $derived(this.ready.flatMap(({ preview }) => preview ?? []));
@@ -117,17 +117,15 @@ export class Batch {
   readonly results = $derived(this.record ? latestResults(this.record, changes.byId.get(this.record.id)) : []);
   /** Whether an outcome is unknown, and may still become known. */
   readonly isChecking = $derived(this.results.some(isBeingChecked));
-  /** Whether all that was asked for has been made. */
+  /** Whether every requested change succeeded. */
   readonly isComplete = $derived(
     !!this.record && this.results.every(wasMade) && !this.items.some(({ error }) => error),
   );
 
   constructor() {
     const listening = api.on('contexts-changed', ({ removed, repointed }) => {
-      for (const context of [...removed, ...repointed]) this.#moved.add(context);
-      for (const item of this.items)
-        if (this.#moved.has(item.request.context) && item.position === undefined)
-          item.error = { code: 'unknownContext', message: MOVED };
+      for (const context of [...removed, ...repointed]) this.#changedContexts.add(context);
+      this.#failItemsOfChangedContexts();
     });
     onDestroy(() => {
       void listening.then((stop) => stop());
@@ -139,22 +137,22 @@ export class Batch {
     return this.results.filter(({ preview }) => preview === item.position);
   }
 
-  /** Whether it has been made whole, so that a second preview leaves it out. */
+  /** Whether all of the item's changes succeeded. A retry skips such an item. */
   hasSucceeded(item?: Item): boolean {
     return !!this.record && item?.position !== undefined && this.resultsOf(item).every(wasMade);
   }
 
-  /** For a fresh start, at which the user sees anew where the change goes. */
+  /** Discards the previews, unless a commit is in flight, and forgets which contexts have changed. */
   clear() {
-    this.outdate();
-    this.#moved.clear();
+    this.markStale();
+    this.#changedContexts.clear();
     if (!this.isSending) this.#replace([]);
     this.isStale = false;
   }
 
-  /** What was asked for has changed, so what is shown may not be committed. */
-  outdate() {
-    this.#turn += 1;
+  /** Blocks the commit, and invalidates the previews in flight. */
+  markStale() {
+    this.#generation += 1;
     this.isStale = true;
   }
 
@@ -164,35 +162,37 @@ export class Batch {
     $effect(() => {
       if (!wanted) return untrack(() => this.clear());
       const delay = untrack(() => (this.items.length ? DEBOUNCE_MS : 0));
-      untrack(() => this.outdate());
+      untrack(() => this.markStale());
       const timer = setTimeout(preview, delay);
       return () => clearTimeout(timer);
     });
   }
 
-  /** Resolves to whether no other preview has been asked for meanwhile. */
+  /** Dry-runs the requests. Resolves to false if they were superseded, or if a commit is in flight. */
   async preview(requests: Request[]): Promise<boolean> {
     if (this.isSending) return false;
-    this.outdate();
-    const turn = this.#turn;
+    this.markStale();
+    const generation = this.#generation;
     const items = requests.map((request) => new Item(request));
-    // The first results show as they come. Later ones take the place of earlier ones at once, so nothing flickers.
+    // A repeated preview of one item keeps the old result until the new one arrives, to avoid flicker.
+    // Otherwise the results appear as they arrive.
     if (!this.items.length || items.length > 1 || this.record) this.#replace(items);
     await forEachConcurrently(items, async (item) => {
       const { context } = item.request;
-      if (turn !== this.#turn) return;
+      if (generation !== this.#generation) return;
       try {
-        if (this.#moved.has(context)) throw new api.KubetendError({ code: 'unknownContext', message: MOVED });
+        if (this.#changedContexts.has(context)) throw new api.KubetendError({ code: 'unknownContext', message: CONTEXT_CHANGED_MESSAGE });
         await item.dryRun();
       } catch (error) {
         item.error = error as api.Failure;
       }
     });
-    if (turn !== this.#turn) {
+    if (generation !== this.#generation) {
       discard(items);
       return false;
     }
     this.#replace(items);
+    this.#failItemsOfChangedContexts();
     this.isStale = false;
     return true;
   }
@@ -201,7 +201,7 @@ export class Batch {
   async commit(): Promise<api.ChangeRecord | undefined> {
     if (!this.mayCommit) return undefined;
     const { ready } = this;
-    // The user has typed the confirmation, which stands for each of these names.
+    // The user has typed the confirmation, so each preview's own `confirm` value is sent.
     const requests = this.previews.map(({ token, confirm }) => ({ token, confirm }));
     this.isSending = true;
     ready.forEach((item, position) => (item.position = position));
@@ -215,6 +215,12 @@ export class Batch {
     }
     this.isSending = false;
     return this.record;
+  }
+
+  #failItemsOfChangedContexts() {
+    for (const item of this.items)
+      if (this.#changedContexts.has(item.request.context) && item.position === undefined)
+        item.error = { code: 'unknownContext', message: CONTEXT_CHANGED_MESSAGE };
   }
 
   #replace(items: Item[]) {

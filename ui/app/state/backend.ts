@@ -11,10 +11,10 @@ interface LaunchState {
   /** The object that was named on the command line. */
   opened: RowId | null;
   /** Whether the kind was named on the command line. */
-  isTyped: boolean;
+  isKindFromCli: boolean;
   followCurrent: boolean;
   /** Whether the command line named kubeconfig files to use instead of kubectl's defaults. */
-  hasOwnFiles: boolean;
+  hasKubeconfigFlag: boolean;
   /** The stored values of the requested preference keys. */
   stored: Record<string, unknown>;
   notices: string[];
@@ -24,8 +24,8 @@ interface LaunchState {
 }
 
 export const launchState = (keys: string[]) => invoke<LaunchState>('launch_state', { keys });
-export const readPreference = (key: string) => invoke<unknown>('recall', { key });
-export const writePreference = (key: string, value: unknown) => invoke('remember', { key, value });
+export const readPreference = (key: string) => invoke<unknown>('read_preference', { key });
+export const writePreference = (key: string, value: unknown) => invoke('write_preference', { key, value });
 export const setTitle = (title: string) => invoke('set_title', { title });
 export const setZoom = (factor: number) => invoke('set_zoom', { factor });
 export const openForward = (id: string, isTls: boolean) => invoke('open_forward', { id, isTls });

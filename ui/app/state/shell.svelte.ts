@@ -87,7 +87,7 @@ class Shell {
   version = '';
   logFile?: string;
   downloads = '';
-  hasOwnFiles = false;
+  hasKubeconfigFlag = false;
 
   /** Closes the context manager and restores a maximised pane or dock, so that the table is visible. */
   closeOverlays() {

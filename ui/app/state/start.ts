@@ -19,7 +19,7 @@ async function loadWorkspace(): Promise<Workspace> {
   const [launch] = await Promise.all([launchState(all.map(({ key }) => key)), live.start()]);
   shell.followCurrent = launch.followCurrent;
   shell.version = launch.version;
-  shell.hasOwnFiles = launch.hasOwnFiles;
+  shell.hasKubeconfigFlag = launch.hasKubeconfigFlag;
   shell.logFile = launch.logFile ?? undefined;
   shell.downloads = launch.downloads ?? '';
   launch.notices.forEach((text) => notices.warn(text));
@@ -28,6 +28,6 @@ async function loadWorkspace(): Promise<Workspace> {
   changes.subscribe().catch(notices.showError);
 
   const workspace = new Workspace(launch.place);
-  if (launch.isTyped) workspace.tab.visit.unresolvedKind = { opened: launch.opened };
+  if (launch.isKindFromCli) workspace.tab.visit.unresolvedKind = { opened: launch.opened };
   return workspace;
 }

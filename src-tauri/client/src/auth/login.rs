@@ -1,7 +1,7 @@
 //! A [`Login`] runs one credential issuer and caches its latest result.
 //!
 //! The requests that wait for a run own it together. When the last of them is dropped, the run is dropped too, which
-//! kills the plugin. So a running plugin can always be listed under at least one context.
+//! kills the plugin. So a plugin runs only while a context waits for it, or on a terminal.
 
 use std::{sync::Arc, time::Duration};
 
@@ -34,7 +34,7 @@ pub trait Issuer: Send + Sync {
         None
     }
 
-    /// Whether these are the issuer's own settings, with tokens that it has written back to the kubeconfig.
+    /// Whether the given OIDC settings are this issuer's own, after it saved refreshed tokens to the kubeconfig.
     fn has_written(&self, _: &Oidc) -> bool {
         false
     }
@@ -77,7 +77,8 @@ pub struct Login {
     /// the next run must wait for that.
     prompt_lock: tokio::sync::Mutex<()>,
     on_change: OnChange,
-    pub retried: watch::Sender<()>,
+    /// Wakes blocked watchers after a retry or a login on a terminal.
+    pub retry_signal: watch::Sender<()>,
 }
 
 #[derive(Default)]
@@ -124,7 +125,7 @@ impl Login {
             prompt: watch::Sender::default(),
             prompt_lock: tokio::sync::Mutex::default(),
             on_change,
-            retried: watch::Sender::default(),
+            retry_signal: watch::Sender::default(),
         })
     }
 
@@ -212,8 +213,11 @@ impl Login {
     }
 
     async fn run(self: Arc<Self>) -> Result<Arc<Credential>> {
-        let outcome =
-            if self.issuer.is_interactive() { self.run_with_prompt().await } else { self.issuer.issue(&drop).await };
+        let outcome = if self.issuer.is_interactive() {
+            self.run_with_prompt().await
+        } else {
+            self.issuer.issue(&|_output| {}).await
+        };
         self.record_outcome(outcome)
     }
 
@@ -245,7 +249,7 @@ impl Login {
         });
         let failure = outcome.as_ref().err().map(|error| error.code);
         tracing::info!(issuer = self.name(), ?failure, "a login ended");
-        // Other failures, such as an unreachable issuer, need no action from the user, so they are not cached.
+        // Only `LoginFailed` is cached. Other failures, such as an unreachable issuer, need no action from the user, so they are not cached.
         let should_cache = matches!(failure, None | Some(ErrorCode::LoginFailed));
         state.latest = should_cache.then(|| outcome.clone());
         outcome

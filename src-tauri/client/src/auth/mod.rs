@@ -87,7 +87,7 @@ pub struct Auth {
     /// Cancelling this ends the context's current waits for a login.
     login_waits: Mutex<CancellationToken>,
     /// Notified when waiting requests should try again. All contexts that have the same login share it.
-    retried: watch::Sender<()>,
+    retry_signal: watch::Sender<()>,
 }
 
 /// Tracks which of this context's credentials the server has rejected.
@@ -125,7 +125,7 @@ impl Auth {
             let encoded = BASE64_STANDARD.encode(format!("{user}:{password}"));
             static_credential.authorization = Some(format!("Basic {encoded}"));
         }
-        let retried = login.as_ref().map(|login| login.retried.clone()).unwrap_or_default();
+        let retry_signal = login.as_ref().map(|login| login.retry_signal.clone()).unwrap_or_default();
         let (_, password) = credentials.basic.clone().unwrap_or_default();
         Self {
             context: context.to_owned(),
@@ -134,7 +134,7 @@ impl Auth {
             login,
             rejections: Mutex::default(),
             login_waits: Mutex::default(),
-            retried,
+            retry_signal,
         }
     }
 
@@ -160,7 +160,7 @@ impl Auth {
         let login = self.login.as_ref().ok_or_else(login::terminal_unsupported_error)?;
         let serial = login.run_on_terminal(console).await?;
         *self.rejections.lock() = RejectionState { unconfirmed_serial: Some(serial), ..RejectionState::default() };
-        self.retried.send_replace(());
+        self.retry_signal.send_replace(());
         Ok(())
     }
 
@@ -218,11 +218,11 @@ impl Auth {
             login.discard(rejected);
         }
         login.clear_failure();
-        self.retried.send_replace(());
+        self.retry_signal.send_replace(());
     }
 
     pub fn subscribe_to_retries(&self) -> watch::Receiver<()> {
-        self.retried.subscribe()
+        self.retry_signal.subscribe()
     }
 
     /// Whether these are the login's own OIDC settings, with tokens that it has written back to the kubeconfig.

@@ -1,4 +1,4 @@
-//! The connections that the users of one server share.
+//! A pool of connections to one server.
 //!
 //! Invariants:
 //! - Over HTTP/2 the pool has one connection, and opens another only while all are at the server's stream limit.
@@ -32,7 +32,7 @@ use super::{
 use crate::single_flight::SingleFlight;
 
 const IDLE_TIMEOUT: Duration = Duration::from_secs(2);
-/// A pooled connection may have died unnoticed, so a request that fails on it is retried on another.
+/// A pooled connection may have died unnoticed, so a request that fails on it is retried if that is safe.
 const MAX_ATTEMPTS: usize = 3;
 
 /// The HTTP versions that are offered to the server.
@@ -60,7 +60,7 @@ pub struct Pool {
     protocols: Protocols,
     link_stats: Arc<LinkStats>,
     state: Mutex<State>,
-    /// Cancelled once the server has chosen HTTP/2.
+    /// A one-time signal, not an abort: it is cancelled once the server has chosen HTTP/2.
     pub http2_negotiated: CancellationToken,
 }
 
@@ -158,10 +158,13 @@ impl Pool {
                 let advice = "Credentials go only to the kubeconfig's server; if you trust that address, name it there";
                 return Err(redirect::error(format!("to {origin}, which wants a login. {advice}")));
             }
-            match redirect::follow(&mut request, &response)? {
-                Some(target) => pool = self.pool_for_origin(target)?,
-                None => return Ok(response),
+            let Some(target) = redirect::follow(&mut request, &response)? else { return Ok(response) };
+            // The request has lost its impersonation headers, so the client certificate would act as the real user.
+            if !is_own_origin && target.origin() == self.endpoint.server.origin() {
+                let origin = pool.endpoint.server.origin().ascii_serialization();
+                return Err(redirect::error(format!("to {origin} and back again, which Kubetend does not follow")));
             }
+            pool = self.pool_for_origin(target)?;
         }
         Err(redirect::error(format!("more than {} times", redirect::MAX_REDIRECTS)))
     }
@@ -219,8 +222,8 @@ impl Pool {
                 let mut state = self.state.lock();
                 let connector = self.connector_for(&mut state, identity)?;
                 state.connections.retain(|connection| !connection.is_closed());
-                // A request waits for a connection's settings rather than skip that connection. Otherwise a watch
-                // would keep a second connection open for minutes.
+                // Wait for a new connection's SETTINGS frame, which may raise its stream limit. Otherwise a watch
+                // could go to a second connection, and keep that open for minutes.
                 let is_candidate =
                     |connection: &&Arc<Connection>| connection.awaits_settings() || connection.has_capacity();
                 match state.connections.iter().find(is_candidate) {
@@ -228,6 +231,7 @@ impl Pool {
                     Some(connection) => PendingConnection::Shared(wait_for_settings(connection.clone()).boxed()),
                     None if state.only_http1 => PendingConnection::Exclusive(connector),
                     None => {
+                        // The dial gives up its own slot. Each waiter takes one on its next pass.
                         let dial = state.shared_dial.join(|| self.clone().dial(connector).map_ok(Lease::finish));
                         PendingConnection::Shared(dial.boxed())
                     }
@@ -238,6 +242,7 @@ impl Pool {
                 PendingConnection::Shared(shared) => shared,
             };
             let connection = shared.await?;
+            // Another pass would dial for ever, if the server closes each new HTTP/2 connection.
             if connection.is_closed() && connection.http2().is_some() {
                 let closed = Error::new(ErrorCode::Unreachable, "the server closed the connection");
                 return Err(connection.explain(&self.error_prefix(), &closed));

@@ -1,7 +1,8 @@
 //! Decides whether a request follows a redirect, and which headers it keeps.
 //!
-//! A read follows any redirect except one from HTTPS to HTTP, and loses its credentials when the origin changes. A
-//! write follows only a 307 or 308 to the same origin, so that a change goes only to the server that previewed it.
+//! A read follows any redirect except one from HTTPS to HTTP, and loses its credentials when the origin changes. The
+//! pool then refuses a redirect back to the cluster. A write follows only a 307 or 308 to the same origin, so that a
+//! change goes only to the server that previewed it.
 
 use bytes::Bytes;
 use http::{HeaderMap, HeaderName, Method, Request, Response, StatusCode, header};

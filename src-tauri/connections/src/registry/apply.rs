@@ -6,7 +6,7 @@ use kubetend_client::Cluster;
 use kubetend_common::{Status, StopReason, text::count};
 use kubetend_kubeconfig::{ContextChange, Diff, Snapshot};
 
-use super::{Cleanup, Disruption, Reaction, Registry, State, Target};
+use super::{Cleanup, Disruption, JobSelector, Reaction, Registry, State};
 use crate::model::{ContextsChanged, Event};
 
 /// If a change affects more contexts than this, the history gets one line for all of them, not one for each.
@@ -91,7 +91,7 @@ impl Registry {
     fn remove_context(&self, state: &mut State, id: &str, change: &mut ConfigChange<'_>) {
         change.old_clients.extend(state.clusters.remove(id));
         state.cancel_server_token(id);
-        let job_ids = state.jobs.select(Target::Context(id));
+        let job_ids = state.jobs.select(JobSelector::Context(id));
         if job_ids.is_empty() && change.diff.removed.len() > MAX_LISTED {
             return;
         }
@@ -144,7 +144,7 @@ impl Registry {
             state.cancel_server_token(id);
             change.event.repointed.push(id.to_owned());
         }
-        let job_ids = state.jobs.select(Target::Context(id));
+        let job_ids = state.jobs.select(JobSelector::Context(id));
         if !job_ids.is_empty() || change.diff.changed.len() <= MAX_LISTED {
             let name = change.old_name(id);
             let reactions = describe_reactions(state, &job_ids, disruption);

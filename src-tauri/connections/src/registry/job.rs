@@ -30,7 +30,7 @@ pub trait Job: Any + Send + Sync {
     }
 
     /// If this is true, the registry does not record the job's start and end in the event log.
-    fn records_own_history(&self) -> bool {
+    fn logs_own_events(&self) -> bool {
         false
     }
 

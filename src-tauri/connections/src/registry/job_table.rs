@@ -37,7 +37,7 @@ pub(super) struct Idle {
 
 /// Which jobs a command is for.
 #[derive(Clone, Copy)]
-pub enum Target<'a> {
+pub enum JobSelector<'a> {
     /// The job with this id, but only if it is a watcher.
     Watcher(&'a str),
     /// The job with this id, of any kind.
@@ -46,7 +46,7 @@ pub enum Target<'a> {
     All,
 }
 
-impl Target<'_> {
+impl JobSelector<'_> {
     pub(super) fn covers_context(self, id: &str) -> bool {
         matches!(self, Self::All) || matches!(self, Self::Context(context) if context == id)
     }
@@ -75,11 +75,11 @@ pub(super) struct JobTable {
 }
 
 impl JobTable {
-    pub fn select(&self, target: Target<'_>) -> Vec<u64> {
+    pub fn select(&self, target: JobSelector<'_>) -> Vec<u64> {
         match target {
-            Target::Watcher(id) => self.find_id(id).filter(|id| self.is_watcher(*id)).into_iter().collect(),
-            Target::Connection(id) => self.find_id(id).into_iter().collect(),
-            Target::Context(_) | Target::All => {
+            JobSelector::Watcher(id) => self.find_id(id).filter(|id| self.is_watcher(*id)).into_iter().collect(),
+            JobSelector::Connection(id) => self.find_id(id).into_iter().collect(),
+            JobSelector::Context(_) | JobSelector::All => {
                 let covered = self.by_id.iter().filter(|(_, entry)| target.covers_context(&entry.context));
                 covered.map(|(id, _)| *id).collect()
             }

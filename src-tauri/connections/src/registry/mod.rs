@@ -34,7 +34,7 @@ pub use event_log::EventLog;
 use futures_util::FutureExt;
 pub use job::{DeferredDrop, Disruption, Job, JobGuard, Reaction, Run};
 pub use job_status::JobStatus;
-pub use job_table::Target;
+pub use job_table::JobSelector;
 use kubetend_client::{Cluster, Logins, Scope};
 use kubetend_common::{Error, ErrorCode, Result, Status, clock::now_ms};
 use kubetend_kubeconfig::{ContextInfo, Snapshot};
@@ -129,7 +129,7 @@ impl Registry {
     }
 
     /// Calls `visit` on each targeted job of type `J`. It holds the lock, so no job can stop meanwhile.
-    pub fn inspect<J: Job, T>(&self, target: Target<'_>, visit: impl FnMut(Arc<J>) -> T) -> Vec<T> {
+    pub fn inspect<J: Job, T>(&self, target: JobSelector<'_>, visit: impl FnMut(Arc<J>) -> T) -> Vec<T> {
         let state = self.state.lock();
         let ids = state.jobs.select(target);
         ids.iter().filter_map(|id| downcast(&state.jobs.by_id.get(id)?.job)).map(visit).collect()
@@ -180,12 +180,12 @@ impl Registry {
     }
 
     /// Returns how many jobs were restarted. A context also gets a new connection if all its watchers are restarted.
-    pub fn restart(self: &Arc<Self>, target: Target<'_>) -> usize {
+    pub fn restart(self: &Arc<Self>, target: JobSelector<'_>) -> usize {
         self.restart_with_reason(target, "by hand")
     }
 
     /// Like [`restart`](Self::restart). The history says "restarted", followed by `reason`.
-    pub fn restart_with_reason(self: &Arc<Self>, target: Target<'_>, reason: &str) -> usize {
+    pub fn restart_with_reason(self: &Arc<Self>, target: JobSelector<'_>, reason: &str) -> usize {
         let mut state = self.state.lock();
         let mut ids = state.jobs.select(target);
         ids.retain(|id| {
@@ -248,8 +248,8 @@ impl Registry {
         cluster: Arc<Cluster>,
     ) {
         let all_runs = Scope::new(self.shutdown_token.child_token());
-        if !job.records_own_history() {
-            self.event_log.record(Some(context), format!("started {}", history_label(&*job)));
+        if !job.logs_own_events() {
+            self.event_log.record(Some(context), format!("started {}", event_log_label(&*job)));
         }
         let mut entry = JobEntry {
             job,
@@ -317,10 +317,10 @@ impl Registry {
     }
 
     /// Records in the event log that the user has stopped or restarted these jobs.
-    fn record_command(&self, state: &State, target: Target<'_>, ids: &[u64], action: &str) {
+    fn record_command(&self, state: &State, target: JobSelector<'_>, ids: &[u64], action: &str) {
         let Some(first) = ids.first().and_then(|id| state.jobs.by_id.get(id)) else { return };
         let what = if ids.len() == 1 { first.job.describe() } else { state.jobs.count_by_kind(ids) };
-        let context = (ids.len() == 1 || !matches!(target, Target::All)).then_some(&*first.context);
+        let context = (ids.len() == 1 || !matches!(target, JobSelector::All)).then_some(&*first.context);
         self.event_log.record(context, format!("{what} {action}"));
     }
 }
@@ -330,7 +330,7 @@ fn downcast<J: Job>(job: &Arc<dyn Job>) -> Option<Arc<J>> {
 }
 
 /// Describes a job for the event log, as in "watching pods" or "the task sync".
-fn history_label(job: &dyn Job) -> String {
+fn event_log_label(job: &dyn Job) -> String {
     if job.is_watcher() {
         format!("watching {}", job.describe())
     } else {

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 
 use kubetend_common::{Error, ErrorCode, clock::now_ms};
 
-use super::{Cleanup, Disruption, Registry, Target};
+use super::{Cleanup, Disruption, JobSelector, Registry};
 
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 const MIN_SLEEP_MS: i64 = 5000;
@@ -25,7 +25,7 @@ impl Registry {
     fn on_wake(self: &Arc<Self>, since: i64) {
         let mut cleanup = Cleanup::default();
         let mut state = self.state.lock();
-        let ids = state.jobs.select(Target::All);
+        let ids = state.jobs.select(JobSelector::All);
         if !ids.is_empty() {
             self.event_log.record(None, format!("woke after {} s; reconnecting", (now_ms() - since) / 1000));
         }

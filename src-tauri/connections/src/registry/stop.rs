@@ -1,4 +1,6 @@
 //! The ways in which a job ends: the user stops it, it stays idle, it finishes, or Kubetend shuts down.
+//!
+//! Jobs are removed and cancelled under the lock. A cleanup task then waits for them, and frees their memory.
 
 use std::sync::Arc;
 
@@ -6,15 +8,15 @@ use kubetend_client::Scope;
 use kubetend_common::{Error, Status, StopReason, clock::from_now, memory};
 use tokio::{task::JoinHandle, time::Instant};
 
-use super::{Cleanup, Disruption, Registry, State, Target, history_label, job_table::Idle};
+use super::{Cleanup, Disruption, JobSelector, Registry, State, event_log_label, job_table::Idle};
 
 /// Freeing fewer bytes than this is not worth a thread or a system call.
 const MIN_BYTES_TO_RELEASE: usize = 1 << 20;
 
 impl Registry {
-    /// Stops jobs for the user, and returns how many. It waits until their tasks have ended, the server
-    /// has been told and the memory is freed.
-    pub async fn stop(&self, target: Target<'_>) -> usize {
+    /// Stops jobs for the user, and returns how many. It waits until their tasks have ended, their HTTP
+    /// streams have been reset, and the memory is freed.
+    pub async fn stop(&self, target: JobSelector<'_>) -> usize {
         let mut cleanup = Cleanup::default();
         {
             let mut state = self.state.lock();
@@ -28,7 +30,7 @@ impl Registry {
                 self.report_stop(target, &context, key);
             }
             // The stop of a context is reported even if the context had no job.
-            if let Target::Context(context) = target
+            if let JobSelector::Context(context) = target
                 && state.snapshot.contexts.contains_key(context)
             {
                 self.report_stop(target, context, None);
@@ -42,7 +44,8 @@ impl Registry {
         stopped
     }
 
-    fn report_stop(&self, target: Target<'_>, context: &str, key: Option<String>) {
+    /// Tells the observer, which remembers the stop so that views do not restart the job.
+    fn report_stop(&self, target: JobSelector<'_>, context: &str, key: Option<String>) {
         let Some(observer) = self.observer.get() else { return };
         if target.covers_context(context) {
             observer.context_stopped(context);
@@ -71,7 +74,7 @@ impl Registry {
         let mut cleanup = Cleanup::default();
         let mut state = self.state.lock();
         self.shutdown_token.cancel();
-        for id in state.jobs.select(Target::All) {
+        for id in state.jobs.select(JobSelector::All) {
             state.remove(id, Status::stopped(StopReason::Shutdown, None), &mut cleanup);
         }
         cleanup.scopes.extend(state.clusters.drain().map(|(_, cluster)| cluster.retire()));
@@ -131,7 +134,7 @@ impl Registry {
     }
 
     pub(super) fn evict(&self, state: &mut State, id: u64) {
-        self.stop_in_background(state, id, StopReason::Idle, "it was idle, and another needed its place");
+        self.stop_in_background(state, id, StopReason::Idle, "it was idle, and another connection needed its slot");
     }
 
     fn stop_in_background(&self, state: &mut State, id: u64, reason: StopReason, why: &str) {
@@ -142,8 +145,8 @@ impl Registry {
     fn remove_and_record(&self, state: &mut State, id: u64, reason: StopReason, why: &str) -> Cleanup {
         let mut cleanup = Cleanup::default();
         if let Some(entry) = state.jobs.by_id.get(&id) {
-            if !entry.job.records_own_history() {
-                self.event_log.record(Some(&entry.context), format!("stopped {}: {why}", history_label(&*entry.job)));
+            if !entry.job.logs_own_events() {
+                self.event_log.record(Some(&entry.context), format!("stopped {}: {why}", event_log_label(&*entry.job)));
             }
             state.remove(id, Status::stopped(reason, None), &mut cleanup);
         }
@@ -151,6 +154,7 @@ impl Registry {
     }
 
     /// The cleanup is a task of its own, so it goes on whether or not the caller awaits the handle.
+    /// A caller that may outlive the runtime must release the lock first, since the jobs are then dropped at once.
     pub(super) fn spawn_cleanup(&self, cleanup: Cleanup) -> JoinHandle<()> {
         let Cleanup { scopes, jobs, clusters } = cleanup;
         let work = async move {

@@ -113,7 +113,7 @@ async fn a_stopped_job_drops_its_guards_outside_the_lock() {
     let (owner, _guard) = start(&registry, "owner").unwrap();
     let (owned, guard) = start(&registry, "owned").unwrap();
     *owner.owned_guard.lock() = Some(guard);
-    assert_eq!(registry.stop(Target::Connection("1")).await, 1);
+    assert_eq!(registry.stop(JobSelector::Connection("1")).await, 1);
     sleep(61 * SECOND).await;
     assert_eq!(*owned.stopped.lock(), Some(StopReason::Idle));
 }

@@ -174,8 +174,11 @@ impl CopyJob {
             }
         }
         if !staged.path.exists() {
-            let cause = staged.tar_error.unwrap_or_else(|| format!("{name} is not a file or a folder"));
-            return Err(Error::new(ErrorCode::NotFound, cause));
+            return Err(match staged.tar_error {
+                Some(cause) if cause.contains(NO_SUCH_FILE) => Error::new(ErrorCode::NotFound, cause),
+                Some(cause) => Error::new(ErrorCode::Io, cause),
+                None => Error::new(ErrorCode::NotFound, format!("{name} is not a file or a folder")),
+            });
         }
         let folder = local_path(&self.request.into);
         let name = name.to_owned();
@@ -229,11 +232,13 @@ impl CopyJob {
             Ok(packed)
         });
         let archive = File::from_std(archive.await?);
-        // Flag o gives the files to the container's user. Flag k keeps a file that was created after the check.
+        // -o makes the container's user the owner, and -m sets the modification time to now.
+        // -k does not overwrite a file that was created since the check.
         let flags = if self.request.overwrite { "xmof" } else { "xkmof" };
         let (input, output) = self.start_tar(context_handle, &[flags, "-", "-C", &folder], true).await?;
         let mut discard = tokio::io::sink();
-        let ((), tar_error) = join(self.upload(archive, input), self.read_tar_output(output, &mut discard)).await;
+        let (uploaded, tar_error) = join(self.upload(archive, input), self.read_tar_output(output, &mut discard)).await;
+        uploaded.map_err(|error| Error::io("read the archive of", self.request.from.as_ref(), &error))?;
         match tar_error? {
             Some(tar_error) => Err(Error::new(ErrorCode::Io, tar_error)),
             None => Ok(Copied { path, warning: None }),
@@ -266,14 +271,19 @@ impl CopyJob {
     }
 
     /// Writes the archive to tar's stdin. It closes stdin even after a failure, so that tar does not wait for ever.
-    async fn upload(&self, mut archive: File, input: Input) {
+    /// Only a failure to read the archive is returned, since tar's output explains a failure to write.
+    async fn upload(&self, mut archive: File, input: Input) -> io::Result<()> {
         let mut chunk = vec![0; 8 * MAX_CHUNK_BYTES];
-        while let Ok(length @ 1..) = archive.read(&mut chunk).await
-            && input.write(&chunk[..length]).await.is_ok()
-        {
-            self.job_status.add_sent(length);
-        }
+        let outcome = loop {
+            match archive.read(&mut chunk).await {
+                Err(error) => break Err(error),
+                Ok(0) => break Ok(()),
+                Ok(length) if input.write(&chunk[..length]).await.is_ok() => self.job_status.add_sent(length),
+                Ok(_) => break Ok(()),
+            }
+        };
         input.close_stdin().await.ok();
+        outcome
     }
 
     /// Writes tar's stdout to `archive` until tar exits. Returns tar's error message, if it failed.
@@ -323,7 +333,9 @@ fn local_path(path: &str) -> PathBuf {
 
 /// `*` and `?` are valid in a file name, so they are taken for wildcards only if no file has that name.
 fn explain_wildcard(error: Error, request: &CopyRequest) -> Error {
-    let is_missing = error.message.contains(NO_SUCH_FILE) || error.message.contains("not found");
+    // The API server also says "not found" of a missing pod.
+    let is_from_tar = error.message.starts_with("tar:");
+    let is_missing = error.message.contains(NO_SUCH_FILE) || (is_from_tar && error.message.contains("not found"));
     let pattern = [&request.from, &request.into].into_iter().find(|path| path.contains(['*', '?']));
     match pattern.filter(|_| is_missing) {
         Some(path) => Error::invalid(format!(

@@ -6,7 +6,7 @@
 //!
 //! The watcher reports `live` while a watch is open, and for [`RENEWAL_GRACE`] while the next watch
 //! is being opened. A polling watcher reports `live` until its next list is overdue. Any failure and
-//! any login ends `live` at once.
+//! any login prompt ends `live` at once.
 
 use std::{pin::pin, time::Duration};
 
@@ -175,8 +175,8 @@ impl<A: ResourceApi> ListWatch<'_, A> {
     async fn list(&mut self, kind: Kind) -> Result<Phase<A::Events>> {
         let started = Instant::now();
         let resume_point = self.pager.list(self.api, self.writer, &kind).await?;
-        // Polling may keep the server busy for a fifth of the time at most.
-        self.poll_interval = MIN_POLL_INTERVAL.max(Duration::from_secs(4 * started.elapsed().as_secs()));
+        // Wait four times as long as the list took, in whole seconds, to limit the load on the server.
+        self.poll_interval = MIN_POLL_INTERVAL.max(Duration::from_secs((4 * started.elapsed()).as_secs()));
         // A watcher that polls tries to watch again less and less often, in case it has been given the permission.
         let polls = self.polls_since_watch;
         let should_try_watch = polls == 0 || polls.is_power_of_two() || polls.is_multiple_of(32);
@@ -194,7 +194,7 @@ impl<A: ResourceApi> ListWatch<'_, A> {
             }
             History::Unknown => Ok(Phase::List(resume_point.kind)),
             History::Different => {
-                self.writer.record("lists again: the cluster at this address was made anew or restored");
+                self.writer.record("lists again: the cluster at this address was recreated or restored");
                 self.writer.write(|data| data.start_over());
                 self.rediscover = true;
                 Ok(Phase::Resolve)

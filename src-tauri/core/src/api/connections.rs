@@ -1,7 +1,7 @@
 //! The commands that list and stop connections of every kind.
 
 use kubetend_client::LoginInfo;
-use kubetend_connections::{model::ConnectionInfo, registry::Target};
+use kubetend_connections::{model::ConnectionInfo, registry::JobSelector};
 
 use super::Kubetend;
 
@@ -20,18 +20,18 @@ impl Kubetend {
     ///
     /// When it returns, the connection's task has ended, the server has been notified and the memory is freed.
     pub async fn stop_connection(&self, id: &str) -> usize {
-        self.registry.stop(Target::Connection(id)).await
+        self.registry.stop(JobSelector::Connection(id)).await
     }
 
     /// Stops a context's connections, and cancels its one-off requests and its login. Returns how many connections it
     /// has stopped.
     pub async fn stop_context(&self, context: &str) -> usize {
-        self.registry.stop(Target::Context(context)).await
+        self.registry.stop(JobSelector::Context(context)).await
     }
 
     /// Stops every connection, and cancels every one-off request and login. Returns how many connections it has
     /// stopped.
     pub async fn stop_all(&self) -> usize {
-        self.registry.stop(Target::All).await
+        self.registry.stop(JobSelector::All).await
     }
 }

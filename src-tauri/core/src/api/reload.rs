@@ -13,7 +13,7 @@ use kubetend_connections::{
     model::Event,
     registry::{EventLog, Registry},
 };
-use kubetend_kubeconfig::{Diff, Follower, Loader, Problem, Rename, Snapshot};
+use kubetend_kubeconfig::{Diff, FileWatcher, Loader, Problem, Rename, Snapshot};
 use parking_lot::Mutex;
 use tokio::{
     runtime::Handle,
@@ -83,7 +83,7 @@ pub fn start(
     let mut reader = ConfigReader {
         loader,
         kubectl_files: kubectl_files.clone(),
-        file_watcher: Follower::new(),
+        file_watcher: FileWatcher::new(),
         options: options.clone(),
         settings_store,
     };
@@ -162,7 +162,7 @@ impl Reloader for KubeconfigReloader {
 struct ConfigReader {
     loader: Loader,
     kubectl_files: KubectlFiles,
-    file_watcher: Follower,
+    file_watcher: FileWatcher,
     options: Options,
     settings_store: Arc<Store>,
 }

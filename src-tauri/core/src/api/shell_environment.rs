@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use kubetend_client::environment::{self, Pause};
 use kubetend_common::task::blocking;
-use kubetend_connections::registry::{Registry, Target};
+use kubetend_connections::registry::{JobSelector, Registry};
 use kubetend_kubeconfig::split_kubeconfig_var;
 
 use super::{Kubetend, Options, reload::ReloadHandle};
@@ -84,7 +84,7 @@ impl PendingShellQuery {
 
         let started_without_proxy = self.saved.is_some_and(|saved| !saved.has_proxy);
         if current.has_proxy && started_without_proxy {
-            registry.restart_with_reason(Target::All, "to use the shell's proxy");
+            registry.restart_with_reason(JobSelector::All, "to use the shell's proxy");
         }
         save(settings_store, current).await;
     }

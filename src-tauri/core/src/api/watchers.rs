@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kubetend_common::{Error, ErrorCode, Result, WatchRequest};
 use kubetend_connections::{
     model::WatcherInfo,
-    registry::Target,
+    registry::JobSelector,
     watch::{self, Found, Item, Subscription, Watcher},
 };
 
@@ -26,14 +26,14 @@ impl Kubetend {
 
     /// Lists the watchers, oldest first.
     pub fn list_watchers(&self) -> Vec<WatcherInfo> {
-        self.registry.inspect(Target::All, |watcher: Arc<Watcher>| watcher.info())
+        self.registry.inspect(JobSelector::All, |watcher: Arc<Watcher>| watcher.info())
     }
 
     /// Stops a watcher. Returns 1, or 0 if no watcher has this id.
     ///
     /// When it returns, the watcher's task has ended, the server has been notified and the cache is freed.
     pub async fn stop_watcher(&self, id: &str) -> usize {
-        self.registry.stop(Target::Watcher(id)).await
+        self.registry.stop(JobSelector::Watcher(id)).await
     }
 
     /// Makes a watcher list its objects again, and lets a failed login run once more. Returns 1, or 0 if no watcher has
@@ -41,17 +41,17 @@ impl Kubetend {
     ///
     /// The watcher gets a new connection, unless other watchers of its context are using the current one.
     pub fn restart_watcher(&self, id: &str) -> usize {
-        self.registry.restart(Target::Watcher(id))
+        self.registry.restart(JobSelector::Watcher(id))
     }
 
     /// Restarts all watchers of a context on a new connection, and returns how many it has restarted.
     pub fn restart_context(&self, context: &str) -> usize {
-        self.registry.restart(Target::Context(context))
+        self.registry.restart(JobSelector::Context(context))
     }
 
     /// Restarts every watcher, and returns how many it has restarted.
     pub fn restart_all(&self) -> usize {
-        self.registry.restart(Target::All)
+        self.registry.restart(JobSelector::All)
     }
 
     /// Returns all items in the cache of the watcher `id`, sorted by key. It sends no request.
@@ -78,7 +78,7 @@ impl Kubetend {
     ///
     /// The best matches come first. There are at most `limit` of them, and never more than 200.
     pub fn find_cached(&self, text: &str, limit: usize) -> Vec<Found> {
-        let watchers = self.registry.inspect(Target::All, |watcher| watcher);
+        let watchers = self.registry.inspect(JobSelector::All, |watcher| watcher);
         watch::find(&watchers, text, limit)
     }
 
@@ -101,7 +101,7 @@ impl Kubetend {
     }
 
     fn watcher(&self, id: &str) -> Result<Arc<Watcher>> {
-        let found = self.registry.inspect(Target::Watcher(id), |watcher| watcher).pop();
+        let found = self.registry.inspect(JobSelector::Watcher(id), |watcher| watcher).pop();
         found.ok_or_else(|| Error::new(ErrorCode::NotFound, format!("there is no watcher \"{id}\"")))
     }
 }

@@ -319,7 +319,7 @@ impl Job for CommitTask {
         self.job_status.state()
     }
 
-    fn records_own_history(&self) -> bool {
+    fn logs_own_events(&self) -> bool {
         true
     }
 

@@ -32,7 +32,7 @@ impl Shown {
     /// Formats an object from a watcher's cache, which has emptied a Secret's values and the annotations that hold
     /// them.
     pub(crate) fn of_cached(mut object: Json) -> Self {
-        if object["kind"] == "Secret" && object["apiVersion"] == "v1" {
+        if kubetend_kinds::builtin::secret::is_secret(&object) {
             object = secret::masked(&object, None);
             let annotations = object.pointer_mut("/metadata/annotations").and_then(Json::as_object_mut);
             for value in annotations.into_iter().flat_map(|it| it.values_mut()).filter(|value| *value == "") {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use kubetend_client::Session;
 use kubetend_common::text::sha256;
 use kubetend_kinds::{
-    builtin::secret::SecretAnnotations,
+    builtin::secret::{SecretAnnotations, is_secret},
     normalize,
     resources::SECRETS,
     untyped::{entries, text},
@@ -99,10 +99,6 @@ fn read_object(reader: &mut ClusterReader, target: &Target) -> ComparedObject {
         Some(secret) => ComparedObject::Found(normalize(SECRETS, &secret)),
         None => ComparedObject::Unknown,
     }
-}
-
-fn is_secret(object: &Json) -> bool {
-    object["kind"] == "Secret" && object["apiVersion"] == "v1"
 }
 
 /// Writes an object as YAML, with a placeholder for each value of a Secret. A value that differs from the one in

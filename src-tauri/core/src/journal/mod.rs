@@ -195,7 +195,7 @@ impl Journal {
         Ok(connection)
     }
 
-    /// Checks the file anew, since another instance may have replaced it already.
+    /// Checks the file again, since another instance may have replaced it already.
     fn move_away_if_damaged(&mut self) -> Result<(), JournalError> {
         self.connection = None;
         let check = |connection: Connection| connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0));

@@ -53,7 +53,7 @@ impl Rules for Crd {
                 collect_pruned_fields("", &old.schema.root, &new.schema.root, &mut pruned);
             }
         }
-        // Controllers write the status anew.
+        // Controllers write the status again.
         pruned.retain(|path| !path.starts_with(".status"));
         if pruned.is_empty() {
             return Vec::new();

@@ -28,7 +28,7 @@ struct Span {
 /// Where one list entry is in the text.
 struct EntrySpans {
     whole: Span,
-    /// The `cluster`, `user` or `context` field, if the entry spells it out itself.
+    /// The `cluster`, `user` or `context` field, unless it is absent or comes from a YAML alias or merge key.
     body: Option<BodyField>,
 }
 
@@ -38,7 +38,8 @@ struct BodyField {
 }
 
 /// Applies the patches that can be spliced, both to `text` and to `model`. `file` is the syntax tree of `text`.
-/// Returns the new text, and the patches that are left for yaml-edit.
+/// Returns the new text, and the patches that are left for yaml-edit. Returns `None` if the root is not a mapping,
+/// or two splices overlap. The caller must check that the new text parses to `model`.
 pub fn apply_patches<'a>(
     text: &str,
     file: &YamlFile,
@@ -53,6 +54,7 @@ pub fn apply_patches<'a>(
         let Some(sequence) = root.get_sequence(section.list()) else { continue };
         let list =
             ListText { text, section, spans: entry_spans(&sequence, section), is_flow: sequence.is_flow_style() };
+        // Otherwise there is no entry to take the style from, or the spans do not match the entries.
         if !entries.is_empty() && list.spans.len() == entries.len() {
             splices.extend(list.apply(entries, patches, &mut is_applied));
         }
@@ -141,7 +143,11 @@ impl ListText<'_> {
             *is_applied = true;
         }
         splices.extend(self.remove_entries(&is_kept));
-        splices.extend(self.append(&added));
+        let has_kept_entry = is_kept.contains(&true);
+        splices.extend(self.append(&added, has_kept_entry));
+        if !has_kept_entry && added.is_empty() {
+            splices.extend(self.remove_trailing_comma());
+        }
         let mut is_kept = is_kept.into_iter();
         entries.retain(|_| is_kept.next() == Some(true));
         entries.append(&mut added);
@@ -182,8 +188,15 @@ impl ListText<'_> {
         }
     }
 
+    /// A flow list may end with a comma, unless it is empty.
+    fn remove_trailing_comma(&self) -> Option<Splice> {
+        let rest = self.text[self.spans.last()?.whole.range.end..].trim_start();
+        let start = self.text.len() - rest.len();
+        (self.is_flow && rest.starts_with(',')).then(|| Splice { range: start..start + 1, replacement: String::new() })
+    }
+
     /// Inserts `entries` after the last entry, in that entry's style and indentation.
-    fn append(&self, entries: &[Json]) -> Option<Splice> {
+    fn append(&self, entries: &[Json], has_kept_entry: bool) -> Option<Splice> {
         if entries.is_empty() {
             return None;
         }
@@ -191,7 +204,11 @@ impl ListText<'_> {
         let line_prefix = &self.text[self.line_start(last.range.start)..last.range.start];
         if self.is_flow {
             let gap = if line_prefix.trim().is_empty() { format!("\n{line_prefix}") } else { " ".into() };
-            let replacement = entries.iter().flat_map(|entry| [",".into(), gap.clone(), entry.to_string()]).collect();
+            let separator = format!(",{gap}");
+            let mut replacement = entries.iter().map(Json::to_string).collect::<Vec<_>>().join(&separator);
+            if has_kept_entry {
+                replacement.insert_str(0, &separator);
+            }
             return Some(Splice { range: last.range.end..last.range.end, replacement });
         }
         let end = self.line_end(last.range.end);

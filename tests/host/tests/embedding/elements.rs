@@ -35,7 +35,8 @@ fn reports(window: &Window, element: &str, states: &[&str]) {
 }
 
 fn with_a_pod(cluster: &Cluster) -> (Kubelet, Home) {
-    let (kubelet, home) = (Kubelet::start(&cluster.api), Home::default());
+    let kubelet = Kubelet::start(&cluster.api);
+    let home = Home::default();
     let mut web = pod("shop", "web", 0, Health::Running);
     web["metadata"]["name"] = "web".into();
     web["spec"]["containers"].as_array_mut().unwrap().push(json!({ "name": "proxy", "image": "proxy" }));
@@ -178,7 +179,8 @@ fn a_log_and_a_terminal_go_to_another_container_of_the_renamed_context() {
 
 #[test]
 fn a_table_asks_for_a_login_that_its_page_offers_and_a_terminal_runs_it() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     cluster.api.create(bare_pod("shop", "web"));
     home.write_config(&[("a", cluster.entry(), home.password_login("Always"))]);
     let window = open(WITH_SHELLS, &home, "elements.html");
@@ -201,7 +203,8 @@ fn a_table_asks_for_a_login_that_its_page_offers_and_a_terminal_runs_it() {
 
 #[test]
 fn a_table_says_what_a_role_forbids_and_stays_stopped_until_resume() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     cluster.api.create(bare_pod("shop", "web"));
     home.write_config(&[("dev", cluster.entry(), json!({ "token": DEVELOPER_TOKEN }))]);
     let window = open(WITH_SHELLS, &home, "elements.html");

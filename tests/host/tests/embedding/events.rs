@@ -23,7 +23,8 @@ fn names(heard: &Json) -> Vec<&str> {
 
 #[test]
 fn a_window_gets_an_event_only_if_it_may_call_the_matching_list_command() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     let command = home.write_script("ask", "echo 'enter ABCD-1234' >&2; exec tail -f /dev/null");
     let exec = json!({ "apiVersion": "client.authentication.k8s.io/v1beta1", "command": command });
     home.write_config(&[cluster.context("a"), ("slow", cluster.entry(), json!({ "exec": exec }))]);

@@ -32,7 +32,8 @@ fn probe(window: &Window, label: &str, page: &str) -> Json {
 
 #[test]
 fn a_plain_page_does_the_main_job_and_sees_only_what_it_may_use() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     home.write_config(&[cluster.context("a"), cluster.context("b")]);
     let window = Window::open(host(), &home, &[]);
     window.sees("#pods", "live");
@@ -60,7 +61,8 @@ fn a_plain_page_does_the_main_job_and_sees_only_what_it_may_use() {
 
 #[test]
 fn the_attribute_page_turns_to_that_page_with_problems_in_sight() {
-    let (home, server) = (Home::default(), Script::pods(|exchange| exchange.quiet_watch()));
+    let home = Home::default();
+    let server = ScriptedServer::pods(|exchange| exchange.quiet_watch());
     home.write_config(&[("a", server.entry(), json!({}))]);
     home.kubectl("config set-context b --cluster=gone");
     let more = (0..30).map(|number| home.path(&format!("absent-{number}")));
@@ -84,7 +86,8 @@ fn the_attribute_page_turns_to_that_page_with_problems_in_sight() {
 
 #[test]
 fn a_window_needs_the_permission_and_takes_its_subscriptions_along() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     cluster.api.create(bare_pod("shop", "web"));
     home.write_config(&[cluster.context("a")]);
     let window = Window::open(host(), &home, &[]);
@@ -104,7 +107,8 @@ fn a_window_needs_the_permission_and_takes_its_subscriptions_along() {
 
 #[test]
 fn shells_and_forwards_keep_to_their_scopes_and_only_the_forward_outlives_its_window() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     let _kubelet = Kubelet::start(&cluster.api);
     let mut web = pod("shop", "web", 0, Health::Running);
     web["metadata"]["name"] = "web".into();
@@ -121,7 +125,8 @@ fn shells_and_forwards_keep_to_their_scopes_and_only_the_forward_outlives_its_wi
 
 #[test]
 fn no_change_leaves_a_window_that_lacks_the_permission_or_the_scope() {
-    let (cluster, home) = (Cluster::audited(), Home::default());
+    let cluster = Cluster::audited();
+    let home = Home::default();
     home.write_config(&["a", "b"].map(|name| (name, cluster.entry(), json!({ "token": SECOND_TOKEN }))));
     let window = Window::open(host(), &home, &[]);
     assert_eq!(probe(&window, "trusted", "changer.html"), ["notPermitted"; 6].join(" "));
@@ -140,7 +145,8 @@ fn no_change_leaves_a_window_that_lacks_the_permission_or_the_scope() {
 
 #[test]
 fn a_dead_page_loses_its_subscriptions() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     home.write_config(&[cluster.context("a")]);
     let window = Window::open(env!("CARGO_BIN_EXE_with-task"), &home, &[]);
     window.sees("#pods", "live");
@@ -152,7 +158,8 @@ fn a_dead_page_loses_its_subscriptions() {
 
 #[test]
 fn a_hosts_task_is_in_the_panel_and_stops_there() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     home.write_config(&[cluster.context("a")]);
     let window = Window::open(env!("CARGO_BIN_EXE_with-task"), &home, &[]);
     window.click("[role=tab]", "Watchers");

@@ -101,7 +101,8 @@ fn init_keeps_its_state_in_the_hosts_config_folder() {
 
 #[test]
 fn the_builder_sets_the_plugin_up() {
-    let (cluster, home) = (Cluster::start(), Home::default());
+    let cluster = Cluster::start();
+    let home = Home::default();
     home.write_config(&[cluster.context("a"), ("slow", cluster.entry(), slow_user(&home))]);
     fs::rename(home.config(), home.path("first")).unwrap();
     for name in ["second", "source"] {

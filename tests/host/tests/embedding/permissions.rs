@@ -6,8 +6,8 @@ use kubetend_testkit::*;
 
 use crate::{open_with_sets, probe};
 
-/// None of these commands may enter or leave a set. A new command must be added here only if it is in `default`,
-/// which every host grants, and whose commands may only read and stop.
+/// None of these commands may enter or leave a set. A new command must be added here only if it is in one of
+/// [`CLOSED_SETS`].
 const SETS: &[(&str, &str)] = &[
     (
         "default",
@@ -37,6 +37,10 @@ const SETS: &[(&str, &str)] = &[
     ("production", "set_production"),
     ("insight", "open_insight poll resume_view unsubscribe"),
 ];
+
+/// Hosts have granted these for what they held then, so a new member needs a decision. The commands of `default` may
+/// only read and stop.
+const CLOSED_SETS: [&str; 5] = ["default", "marks", "edit", "sources", "reveal-secrets"];
 
 fn known_commands() -> BTreeSet<&'static str> {
     SETS.iter().flat_map(|(_, commands)| commands.split(' ')).collect()
@@ -73,7 +77,7 @@ fn each_set_grants_exactly_its_commands() {
     let known = known_commands();
     for (set, commands) in SETS {
         let mut permitted = permitted_in(&window, set);
-        if *set != "default" {
+        if !CLOSED_SETS.contains(set) {
             permitted.retain(|command| known.contains(command.as_str()));
         }
         let expected = commands.split(' ').chain(["permitted_commands"]).map(String::from).collect();

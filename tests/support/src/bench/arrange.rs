@@ -64,6 +64,6 @@ pub fn run(scale: &Scale) {
     {
         println!("{what}, ms: {whole}; the answer alone {answer}, p95 {:.0}", answer.p95());
         println!("The same with 2,000 rows: {few}, p95 {:.0}", few.p95());
-        verdict("p95", whole.p95(), 50.0);
+        print_with_limit("p95", whole.p95(), 50.0);
     }
 }

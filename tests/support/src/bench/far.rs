@@ -6,7 +6,7 @@ use kubetend_testkit::{workloads::*, *};
 
 use crate::{measure::*, rivals::K9s};
 
-pub const LINE: Line = Line { round_trip: Duration::from_millis(100), bytes_a_second: None };
+pub const LINK: Link = Link { round_trip: Duration::from_millis(100), bytes_per_second: None };
 const KIB: f64 = 1024.0;
 /// With pods, five kinds: the name in the sidebar, k9s's command, and the name of the one object.
 const KINDS: [(&str, &str, &str); 4] = [
@@ -38,7 +38,8 @@ pub fn run(app: &str, cluster: &Cluster) {
             json!({ "apiVersion": "apps/v1", "kind": label.trim_end_matches('s'), "metadata": metadata, "spec": spec }),
         );
     }
-    let (home, relay) = (Home::default(), Relay::over(LINE, cluster.port));
+    let home = Home::default();
+    let relay = Relay::over(LINK, cluster.port);
     home.write_config(&[("bench", cluster.entry_at(&relay.url("https")), json!({ "token": ADMIN_TOKEN }))]);
     let [launch, list, cut, kind, sockets, k9s_launch, k9s_list, k9s_cut, k9s_kind, k9s_sockets, live, pane] =
         Samples::in_turns(5, || {
@@ -50,34 +51,34 @@ pub fn run(app: &str, cluster: &Cluster) {
         });
     println!("\nOver a link with a round trip of 100 ms");
     println!("Launch to first rows, ms: Kubetend {launch}, k9s {k9s_launch}");
-    verdict("to k9s", launch.median() / k9s_launch.median(), 1.0 / 8.0);
+    print_with_limit("to k9s", launch.median() / k9s_launch.median(), 1.0 / 8.0);
     println!("Bytes to list the pods, KiB: Kubetend {list}, k9s {k9s_list}");
-    verdict("to k9s", list.median() / k9s_list.median(), 1.0);
+    print_with_limit("to k9s", list.median() / k9s_list.median(), 1.0);
     println!("Bytes after a cut, KiB: Kubetend {cut}, k9s {k9s_cut}");
-    verdict("median", cut.median(), 50.0);
+    print_with_limit("median", cut.median(), 50.0);
     println!("Cut to live on screen, ms: {live}");
-    verdict("median", live.median(), 1000.0);
+    print_with_limit("median", live.median(), 1000.0);
     println!("Another kind on screen, ms: Kubetend {kind}, k9s {k9s_kind}");
-    verdict("median", kind.median(), 170.0);
+    print_with_limit("median", kind.median(), 170.0);
     println!("A detail pane on screen, ms: {pane}");
-    verdict("median", pane.median(), 170.0);
+    print_with_limit("median", pane.median(), 170.0);
     println!("Sockets after five kinds: Kubetend {sockets}, k9s {k9s_sockets}");
-    verdict("median", sockets.median(), 1.0);
+    print_with_limit("median", sockets.median(), 1.0);
 }
 
 /// KiB on the link from the start of `work` until it has been quiet for two seconds.
 fn traffic<T>(relay: &Relay, work: impl FnOnce() -> T) -> (T, f64) {
-    let before = relay.carried();
+    let before = relay.bytes_relayed();
     let outcome = work();
     loop {
-        let seen = relay.carried();
+        let seen = relay.bytes_relayed();
         rest(2.0);
         // A ping is not traffic.
-        if relay.carried() < seen + 500 {
+        if relay.bytes_relayed() < seen + 500 {
             break;
         }
     }
-    (outcome, (relay.carried() - before) as f64 / KIB)
+    (outcome, (relay.bytes_relayed() - before) as f64 / KIB)
 }
 
 /// Also returns the times from a cut to Live, and to a detail pane.

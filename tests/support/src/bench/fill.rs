@@ -35,22 +35,24 @@ pub fn grow(cluster: &Cluster, from: usize, to: usize) -> usize {
 }
 
 fn fill_namespace(cluster: &Cluster, number: usize) {
-    let (mut random, etcd) = (Rng::with_seed(number as u64), cluster.etcd());
+    let mut random = Rng::with_seed(number as u64);
+    let etcd = cluster.etcd();
     cluster.api.create(namespace(&namespace_name(number)));
-    let (mut left, mut puts) = (PODS_A_NAMESPACE, Vec::new());
+    let mut left = PODS_A_NAMESPACE;
+    let mut puts = Vec::new();
     while left > 0 {
         let workload = Workload::new(&mut random, namespace_name(number));
-        let original = Original::create(cluster, &etcd, &workload, Individual::new(&mut random));
+        let original = FirstPod::create(cluster, &etcd, &workload, PodIdentity::new(&mut random));
         let amount = replicas(&mut random).min(left);
-        let mut aged = Individual::new(&mut random);
+        let mut aged = PodIdentity::new(&mut random);
         aged.suffix.clone_from(&original.first.suffix);
         puts.push(original.copy(&aged, &mut random));
         let mut taken = HashSet::from([aged.suffix]);
         for _ in 1..amount {
-            let it = std::iter::repeat_with(|| Individual::new(&mut random))
+            let it = std::iter::repeat_with(|| PodIdentity::new(&mut random))
                 .find(|it| taken.insert(it.suffix.clone()))
                 .unwrap();
-            match mishap(&mut random) {
+            match random_failure(&mut random) {
                 Some((health, restarts)) => drop(cluster.api.create(workload.pod(&it, health, restarts))),
                 None => puts.push(original.copy(&it, &mut random)),
             }
@@ -62,34 +64,34 @@ fn fill_namespace(cluster: &Cluster, number: usize) {
     }
 }
 
-struct Original<'a> {
+struct FirstPod<'a> {
     workload: &'a Workload,
-    first: Individual,
+    first: PodIdentity,
     uid: String,
     stored: Vec<u8>,
 }
 
-impl<'a> Original<'a> {
-    fn create(cluster: &Cluster, etcd: &Api, workload: &'a Workload, mut first: Individual) -> Self {
+impl<'a> FirstPod<'a> {
+    fn create(cluster: &Cluster, etcd: &Api, workload: &'a Workload, mut first: PodIdentity) -> Self {
         let pod = cluster.api.create(workload.pod(&first, Health::Running, 0));
         let field = |name: &str| pod["metadata"][name].as_str().unwrap();
-        first.born = field("creationTimestamp").parse::<jiff::Timestamp>().unwrap().as_second();
+        first.created_at = field("creationTimestamp").parse::<jiff::Timestamp>().unwrap().as_second();
         let found = etcd.json("POST", "/v3/kv/range", Some(&json!({ "key": key(workload, &first) }))).unwrap();
         let stored = BASE64_STANDARD.decode(found["kvs"][0]["value"].as_str().unwrap()).unwrap();
         Self { workload, first, uid: field("uid").into(), stored }
     }
 
-    fn copy(&self, it: &Individual, random: &mut Rng) -> Json {
+    fn copy(&self, it: &PodIdentity, random: &mut Rng) -> Json {
         let mut stored = self.stored.clone();
         let mut replace = |old: &[u8], new: &[u8]| {
             for at in memchr::memmem::find_iter(&self.stored, old) {
                 stored[at..at + old.len()].copy_from_slice(new);
             }
         };
-        let name = |it: &Individual| format!("{}-{}", self.workload.set, it.suffix);
+        let name = |it: &PodIdentity| format!("{}-{}", self.workload.set, it.suffix);
         // As protobuf writes a time of these years.
-        let time = |it: &Individual| {
-            [0, 1, 2, 3, 4].map(|at| (it.born >> (7 * at)) as u8 & 127 | if at < 4 { 128 } else { 0 })
+        let time = |it: &PodIdentity| {
+            [0, 1, 2, 3, 4].map(|at| (it.created_at >> (7 * at)) as u8 & 127 | if at < 4 { 128 } else { 0 })
         };
         replace(name(&self.first).as_bytes(), name(it).as_bytes());
         replace(self.uid.as_bytes(), uid(random).as_bytes());
@@ -99,6 +101,6 @@ impl<'a> Original<'a> {
     }
 }
 
-fn key(workload: &Workload, it: &Individual) -> String {
+fn key(workload: &Workload, it: &PodIdentity) -> String {
     BASE64_STANDARD.encode(format!("/registry/pods/{}/{}-{}", workload.namespace, workload.set, it.suffix))
 }

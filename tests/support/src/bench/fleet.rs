@@ -32,7 +32,7 @@ fn pick(random: &mut Rng, choices: &[&'static str]) -> &'static str {
 }
 
 /// What tells a workload's pods apart. Each text has the same length in every pod.
-pub struct Individual {
+pub struct PodIdentity {
     pub suffix: String,
     node: String,
     host: String,
@@ -40,10 +40,10 @@ pub struct Individual {
     volume: String,
     containers: [String; 3],
     /// In seconds since the epoch.
-    pub born: i64,
+    pub created_at: i64,
 }
 
-impl Individual {
+impl PodIdentity {
     pub fn new(random: &mut Rng) -> Self {
         let node = random.u32(100..250);
         Self {
@@ -53,7 +53,7 @@ impl Individual {
             address: format!("127.{}.{}.{}", random.u8(100..120), random.u8(100..250), random.u8(100..250)),
             volume: format!("kube-api-access-{}", suffix(random, 5)),
             containers: [(); 3].map(|()| hex(random, 64)),
-            born: jiff::Timestamp::now().as_second() - 600 - random.i64(0..1 << 11).pow(2),
+            created_at: jiff::Timestamp::now().as_second() - 600 - random.i64(0..1 << 11).pow(2),
         }
     }
 
@@ -73,8 +73,8 @@ pub struct Workload {
 impl Workload {
     pub fn new(random: &mut Rng, namespace: String) -> Self {
         let app = [pick(random, &WORDS), pick(random, &WORDS), pick(random, &ROLES)][random.usize(..2)..].join("-");
-        let (hash, version) =
-            (suffix(random, 10), format!("{}.{}.{}", random.u8(..4), random.u8(..60), random.u8(..9)));
+        let hash = suffix(random, 10);
+        let version = format!("{}.{}.{}", random.u8(..4), random.u8(..60), random.u8(..9));
         let set = format!("{app}-{hash}");
         let mut labels = json!({ "app": app, "pod-template-hash": hash });
         let team = pick(random, &WORDS);
@@ -98,8 +98,9 @@ impl Workload {
         Self { namespace, set, metadata, containers }
     }
 
-    pub fn pod(&self, it: &Individual, health: Health, restarts: usize) -> Json {
-        let (mut metadata, mut containers) = (self.metadata.clone(), self.containers.clone());
+    pub fn pod(&self, it: &PodIdentity, health: Health, restarts: usize) -> Json {
+        let mut metadata = self.metadata.clone();
+        let mut containers = self.containers.clone();
         metadata["name"] = format!("{}-{}", self.set, it.suffix).into();
         containers[0]["volumeMounts"] =
             json!([{ "name": it.volume, "mountPath": "/var/run/secrets/kubernetes.io/serviceaccount" }]);
@@ -126,7 +127,8 @@ fn container(random: &mut Rng, name: &str, image: &str) -> Json {
         let length = random.usize(2..16);
         json!({ "name": name, "value": format!("{}-{}", pick(random, &WORDS), hex(random, length)) })
     });
-    let (settings, port) = (settings.collect::<Json>(), random.u16(3000..9999));
+    let settings = settings.collect::<Json>();
+    let port = random.u16(3000..9999);
     let requests =
         json!({ "cpu": format!("{}m", 50 * random.u32(1..20)), "memory": format!("{}Mi", 64 << random.u32(..6)) });
     json!({
@@ -137,7 +139,7 @@ fn container(random: &mut Rng, name: &str, image: &str) -> Json {
 }
 
 /// One pod in twenty is not simply running.
-pub fn mishap(random: &mut Rng) -> Option<(Health, usize)> {
+pub fn random_failure(random: &mut Rng) -> Option<(Health, usize)> {
     match random.u8(..200) {
         0 => Some((Health::NoImage, 0)),
         1 => Some((Health::Starting, 0)),

@@ -27,7 +27,7 @@ pub fn run(app: &str, node: &Node) {
     );
     node.run(SPACE, "pipes", Node::container("main", &script));
     speed("On loopback", app, &home_at(node, node.port));
-    let relay = Relay::over(far::LINE, node.port);
+    let relay = Relay::over(far::LINK, node.port);
     speed("On the far link", app, &home_at(node, relay.port()));
 }
 
@@ -59,7 +59,8 @@ fn through_a_rollout(app: &str, node: &Node) {
             node.roll(SPACE, 2);
             rest(2.0);
         });
-        let (start, mut tries) = (Instant::now(), Vec::new());
+        let start = Instant::now();
+        let mut tries = Vec::new();
         while !rolling.is_finished() {
             rest((tries.len() as f64 / CONNECTIONS_A_SECOND - start.elapsed().as_secs_f64()).max(0.0));
             tries.push(ports.map(|port| scope.spawn(move || fetch(port, "/").is_ok_and(|it| it.starts_with(b"web-")))));
@@ -71,7 +72,7 @@ fn through_a_rollout(app: &str, node: &Node) {
         "\nOf {} connections through a rollout, these failed: Kubetend {failed}, kubectl {kubectl}",
         outcomes.len()
     );
-    verdict("failures", failed as f64, 0.0);
+    print_with_limit("failures", failed as f64, 0.0);
     node.api.delete(&format!("/apis/apps/v1/namespaces/{SPACE}/deployments/web"));
 }
 
@@ -89,12 +90,12 @@ fn speed(link: &str, app: &str, home: &Home) {
     for (what, port, measure) in [("down", SOURCE, download as fn(u16) -> f64), ("up", SINK, upload)] {
         let [ours, kubectl] = beside_kubectl(port, 7, measure);
         println!("{link}, MiB a second {what}: Kubetend {ours}, kubectl {kubectl}");
-        verdict("kubectl's to ours", kubectl.median() / ours.median(), 1.0);
+        print_with_limit("kubectl's to ours", kubectl.median() / ours.median(), 1.0);
     }
     let (own, (_kubectl, theirs)) = (ours(&window, "pod/pipes", 80), kubectls(home, "pod/pipes", 80));
     let [ours, kubectl] = Samples::in_turns(41, || [own, theirs].map(|port| time(|| first_byte(port))));
     println!("{link}, a new connection and its answer, ms: Kubetend {ours:.1}, kubectl {kubectl:.1}");
-    verdict("to kubectl", ours.median() / kubectl.median(), 1.0);
+    print_with_limit("to kubectl", ours.median() / kubectl.median(), 1.0);
 }
 
 /// Not to the answer's end, since containerd takes a second to pass that on.

@@ -33,7 +33,7 @@ pub fn run(app: &str, cluster: &Cluster) {
         );
         (names, text)
     };
-    let lab = Lab { app, cluster };
+    let lab = Setup { app, cluster };
     compare("Import contexts", 1000, &|count| {
         lab.cost(&[], |home, _| {
             let source = json!({ "file": home.write("import", contexts(count).1) });
@@ -65,7 +65,7 @@ pub fn run(app: &str, cluster: &Cluster) {
         let resources: Json = resources.collect();
         let group = |number| json!({ "metadata": { "name": format!("g{number}.invalid") }, "versions": [{ "version": "v1", "resources": resources }] });
         let reply = json!({ "items": (0..count / 20).map(group).collect::<Json>() }).to_string();
-        let server = Script::start(move |exchange| {
+        let server = ScriptedServer::start(move |exchange| {
             exchange.reply(200, "", if exchange.target == "/apis" { reply.as_bytes() } else { b"{\"items\":[]}" })
         });
         lab.cost(&[("script", server.entry(), json!({}))], |_, _| {
@@ -73,10 +73,9 @@ pub fn run(app: &str, cluster: &Cluster) {
         })
     });
     compare("A list of pods", 20_000, &|count| {
-        let server =
-            Script::pods(
-                move |exchange| if exchange.is_watch() { exchange.quiet_watch() } else { table_page(exchange, count) },
-            );
+        let server = ScriptedServer::pods(move |exchange| {
+            if exchange.is_watch() { exchange.quiet_watch() } else { table_page(exchange, count) }
+        });
         lab.cost(&[("script", server.entry(), json!({}))], |_, _| {
             "await call('start_watcher', { context: 'script', resource: 'pods', shape: 'table' });
             while ((await call('list_watchers'))[0].state != 'live') await new Promise((done) => setTimeout(done, 200));"
@@ -84,7 +83,8 @@ pub fn run(app: &str, cluster: &Cluster) {
         })
     });
     compare("KiB of a Helm release", 3000, &|size| {
-        let (name, mut packer) = (format!("r{size}"), flate2::write::GzEncoder::new(Vec::new(), Default::default()));
+        let name = format!("r{size}");
+        let mut packer = flate2::write::GzEncoder::new(Vec::new(), Default::default());
         packer
             .write_all(json!({ "manifest": "kind: Service\n".repeat(size * 1024 / 15) }).to_string().as_bytes())
             .unwrap();
@@ -101,12 +101,12 @@ pub fn run(app: &str, cluster: &Cluster) {
     });
 }
 
-struct Lab<'a> {
+struct Setup<'a> {
     app: &'a str,
     cluster: &'a Cluster,
 }
 
-impl Lab<'_> {
+impl Setup<'_> {
     /// Of the script that `prepare` gives, in a new window that watches nothing.
     fn cost(&self, contexts: &[(&str, Json, Json)], prepare: impl FnOnce(&Home, &Window) -> String) -> Cost {
         let home = Home::default();
@@ -114,9 +114,10 @@ impl Lab<'_> {
         let window = Window::open(self.app, &home, &["--context", "none"]);
         window.sees(".banner", "none");
         let script = prepare(&home, &window);
-        // Starts the peak anew.
+        // Resets the peak.
         fs::write(format!("/proc/{}/clear_refs", window.pid), "5").unwrap();
-        let (time, memory) = (cpu_seconds(window.pid), peak(window.pid));
+        let time = cpu_seconds(window.pid);
+        let memory = peak(window.pid);
         window.run(&script);
         [(cpu_seconds(window.pid) - time) * 1000.0, peak(window.pid) - memory]
     }

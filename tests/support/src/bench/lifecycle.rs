@@ -7,7 +7,8 @@ use kubetend_testkit::*;
 use crate::{measure::*, rivals};
 
 pub fn run(app: &str, cluster: &Cluster) {
-    let (home, relay) = (Home::default(), Relay::start(Protocol::Plain, cluster.port));
+    let home = Home::default();
+    let relay = Relay::start(Protocol::Plain, cluster.port);
     let contexts =
         [cluster.context("other"), ("bench", cluster.entry_at(&relay.url("https")), json!({ "token": ADMIN_TOKEN }))];
     home.write_config(&contexts);
@@ -38,8 +39,8 @@ pub fn run(app: &str, cluster: &Cluster) {
         })
         .collect();
     println!("Kubeconfig write to the socket of 100 watches closed, ms: {removals}");
-    verdict("p95", removals.p95(), 100.0);
-    verdict("sockets", sockets as f64, 1.0);
+    print_with_limit("p95", removals.p95(), 100.0);
+    print_with_limit("sockets", sockets as f64, 1.0);
 
     let stops: Samples = (0..40)
         .map(|_| {
@@ -50,14 +51,14 @@ pub fn run(app: &str, cluster: &Cluster) {
         })
         .collect();
     println!("Stop command to socket closed, ms: {stops}");
-    verdict("p95", stops.p95(), 10.0);
+    print_with_limit("p95", stops.p95(), 10.0);
 
     watch(50);
     rest(12.0);
     let before = cpu_seconds(window.pid);
     rest(40.0);
     println!("50 quiet watchers");
-    verdict("percent of a core in the backend", (cpu_seconds(window.pid) - before) / 40.0 * 100.0, 0.5);
+    print_with_limit("percent of a core in the backend", (cpu_seconds(window.pid) - before) / 40.0 * 100.0, 0.5);
     window.invoke("stop_all", json!({})).unwrap();
 
     reload(&window, &home, cluster);
@@ -84,5 +85,5 @@ fn reload(window: &Window, home: &Home, cluster: &Cluster) {
         "Write of 5,000 contexts ({:.1} MiB) to the event in the page, ms: Kubetend {ours}, kubectl {kubectl}",
         text.len() as f64 / MIB
     );
-    verdict("to kubectl", ours.median() / kubectl.median(), 1.0);
+    print_with_limit("to kubectl", ours.median() / kubectl.median(), 1.0);
 }

@@ -38,7 +38,8 @@ fn first_lines(app: &str, home: &Home) {
     window.click("nav button", "Deployments");
     window.sees("[role=row]", "many");
     window.press(&[ESCAPE]);
-    let (total, mut printed) = (PODS * LINES_EACH, BTreeSet::new());
+    let total = PODS * LINES_EACH;
+    let mut printed = BTreeSet::new();
     let [ours, theirs] = Samples::in_turns(7, || {
         let theirs = time(|| printed = stern(home, total));
         rest(1.0);
@@ -63,7 +64,7 @@ fn first_lines(app: &str, home: &Home) {
     let lines = frame["lines"].as_array().unwrap().iter().map(|line| line["text"].as_str().unwrap().to_owned());
     assert_eq!((lines.collect::<BTreeSet<_>>(), printed.len()), (printed.clone(), total));
     println!("\nThe same {total} lines of {PODS} pods, ms: Kubetend on screen {ours}, stern {theirs}");
-    verdict("to stern", ours.median() / theirs.median(), 1.0);
+    print_with_limit("to stern", ours.median() / theirs.median(), 1.0);
 }
 
 fn stern(home: &Home, total: usize) -> BTreeSet<String> {
@@ -88,12 +89,14 @@ fn flood(app: &str, home: &Home) {
     };
     wait_until("a full log", || dropped() > 0.0);
     rest(3.0);
-    let (gaps, before, start) = (FrameGaps::watch(&window), dropped(), Instant::now());
+    let gaps = FrameGaps::watch(&window);
+    let before = dropped();
+    let start = Instant::now();
     let page = children(window.pid).into_iter().find(|(_, name)| name.starts_with("WebKitWebProc")).unwrap().0;
     let memory = [(); 2].map(|()| Samples::each_second(20, || [pss(page), pss(window.pid)]));
     let rate = (dropped() - before) / start.elapsed().as_secs_f64();
     let each = memory.each_ref().map(|[page, whole]| format!("{page} ({whole})")).join(", ");
     println!("{rate:.0} lines a second arrived. The page (the whole app) in each 20 s, MiB: {each}");
-    verdict("longest gap between frames, ms", gaps.longest(), 100.0);
-    verdict("the page, MiB", memory.iter().map(|[page, _]| page.greatest()).fold(0.0, f64::max), 250.0);
+    print_with_limit("longest gap between frames, ms", gaps.longest(), 100.0);
+    print_with_limit("the page, MiB", memory.iter().map(|[page, _]| page.greatest()).fold(0.0, f64::max), 250.0);
 }

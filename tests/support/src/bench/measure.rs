@@ -56,7 +56,7 @@ impl fmt::Display for Samples {
 }
 
 /// Prints a figure beside the most that it may be.
-pub fn verdict(what: &str, value: f64, limit: f64) {
+pub fn print_with_limit(what: &str, value: f64, limit: f64) {
     println!("  {} {what}: {value:.3} (at most {limit:.3})", if value <= limit { "ok  " } else { "MISS" });
 }
 

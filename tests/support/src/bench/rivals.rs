@@ -13,7 +13,8 @@ impl<'a> K9s<'a> {
     /// Also returns the milliseconds to its first rows.
     pub fn start(home: &'a Home) -> (Self, f64) {
         home.write("k9s/config.yaml", "k9s:\n  skipLatestRevCheck: true\n");
-        let (this, program) = (Self(home), std::env::var("K9S").expect("K9S must name the program"));
+        let this = Self(home);
+        let program = std::env::var("K9S").expect("K9S must name the program");
         let first_rows = time(|| {
             this.tmux(&["new-session", "-d", "-x", "180", "-y", "45", &program, "-A", "--splashless", "-c", "pods"]);
             this.wait_for("Running", 0.05);
@@ -37,7 +38,8 @@ impl<'a> K9s<'a> {
     }
 
     fn wait_for(&self, text: &str, pause: f64) {
-        let (start, screen) = (std::time::Instant::now(), || self.tmux(&["capture-pane", "-p"]));
+        let start = std::time::Instant::now();
+        let screen = || self.tmux(&["capture-pane", "-p"]);
         while !screen().contains(text) {
             assert!(start.elapsed().as_secs() < 120, "k9s does not show {text}:\n{}", screen());
             rest(pause);
@@ -45,7 +47,8 @@ impl<'a> K9s<'a> {
     }
 
     fn tmux(&self, args: &[&str]) -> String {
-        let (home, mut command) = (self.0, Command::new("tmux"));
+        let home = self.0;
+        let mut command = Command::new("tmux");
         command
             .env_clear()
             .env("HOME", home.path(""))
@@ -80,7 +83,8 @@ pub fn kubectl(home: &Home, line: &str) -> f64 {
 /// Fetches the table in pages of 16 MiB after a first of 200 rows, and parses nothing but the token for the next.
 pub fn download(api: &Api) -> f64 {
     time(|| {
-        let (mut limit, mut token) = (200, String::new());
+        let mut limit = 200;
+        let mut token = String::new();
         loop {
             let page = api
                 .send(

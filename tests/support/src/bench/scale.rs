@@ -27,21 +27,21 @@ impl<'a> Scale<'a> {
             [self.launch(), self.memory(), k9s, k9s_memory]
         });
         println!("Launch to first rows, ms: Kubetend {ours}, k9s {k9s}");
-        verdict("to k9s", ours.median() / k9s.median(), 1.0 / 8.0);
+        print_with_limit("to k9s", ours.median() / k9s.median(), 1.0 / 8.0);
         println!("Whole app, MiB: Kubetend {memory}, k9s {k9s_memory}");
-        verdict("to k9s", memory.median() / k9s_memory.median(), 0.40);
+        print_with_limit("to k9s", memory.median() / k9s_memory.median(), 0.40);
 
         let window = self.idle_window();
         let [ours, plain, kubectl] = Samples::in_turns(9, || {
             [fill_and_stop(&window), rivals::download(&self.cluster.api), rivals::kubectl(&self.home, "get pods -A")]
         });
         println!("Request to complete table, ms: Kubetend {ours}, plain download {plain}, kubectl {kubectl}");
-        verdict("to kubectl", ours.median() / kubectl.median(), 1.0 / 3.0);
-        verdict("to the download", ours.median() / plain.median(), 1.3);
+        print_with_limit("to kubectl", ours.median() / kubectl.median(), 1.0 / 3.0);
+        print_with_limit("to the download", ours.median() / plain.median(), 1.3);
         drop(window);
         let back: Samples = self.back_to_cached().into_iter().collect();
         println!("Back to a cached view, with no request, ms: {back}");
-        verdict("median", back.median(), 50.0);
+        print_with_limit("median", back.median(), 50.0);
     }
 
     /// Each starts from a window with no watcher.
@@ -54,7 +54,7 @@ impl<'a> Scale<'a> {
             await call('unsubscribe', { id: 'bench' }); await call('stop_all'); return took;";
         let [ours, table] = Samples::in_turns(9, || [window.run(script).as_f64().unwrap(), fill_and_stop(&window)]);
         println!("Request to complete Problems, ms: {ours}; the pod table {table}");
-        verdict("to the table", ours.median() / table.median(), 2.0);
+        print_with_limit("to the table", ours.median() / table.median(), 2.0);
         drop(window);
         let added = (0..3).map(|_| {
             let home = Home::default();
@@ -70,7 +70,7 @@ impl<'a> Scale<'a> {
         });
         let added: Samples = added.collect();
         println!("Problems adds to the whole app, MiB: {added}");
-        verdict("median", added.median(), 40.0);
+        print_with_limit("median", added.median(), 40.0);
     }
 
     pub fn large(&self) {
@@ -79,7 +79,7 @@ impl<'a> Scale<'a> {
             Samples::in_turns(3, || [self.launch(), self.memory(), self.whole_app(&many, contexts)]);
         println!("Launch to first rows, ms: {launch}\nWhole app, MiB: {memory}");
         println!("The same pods as {contexts} contexts in one table, MiB: {spread}");
-        verdict("to one context", spread.median() / memory.median(), 1.3);
+        print_with_limit("to one context", spread.median() / memory.median(), 1.3);
         let window = self.idle_window();
         let [ours, plain] = Samples::in_turns(3, || [fill_and_stop(&window), rivals::download(&self.cluster.api)]);
         println!("Request to complete table, ms: Kubetend {ours}, plain download {plain}");
@@ -95,7 +95,8 @@ impl<'a> Scale<'a> {
 
     /// A context for each namespace, with a login and so a connection of its own, and a first view of them all.
     fn many_contexts(&self) -> (Home, i64) {
-        let (home, names) = (Home::default(), (0..100).map(fill::namespace_name).collect::<Vec<_>>());
+        let home = Home::default();
+        let names = (0..100).map(fill::namespace_name).collect::<Vec<_>>();
         let user = |name: &str| json!({ "token": ADMIN_TOKEN, "as": name, "as-groups": ["system:masters"] });
         let contexts: Vec<_> = names.iter().map(|name| (&**name, self.cluster.entry(), user(name))).collect();
         let mut config: Json = Home::config_text(&contexts).parse().unwrap();
@@ -110,7 +111,7 @@ impl<'a> Scale<'a> {
     /// Without WebDriver, whose process would take a share of the libraries.
     fn whole_app(&self, home: &Home, watches: i64) -> f64 {
         wait_equal(|| self.cluster.watches("pods"), 0);
-        let screen = Screen::default();
+        let screen = XDisplay::default();
         let mut app = Process::spawn(
             screen.command(self.app, home).arg("--state-dir").arg(home.path("state")).stderr(Stdio::null()),
         );
@@ -148,10 +149,10 @@ impl<'a> Scale<'a> {
                 [added / pods as f64, (reported / added - 1.0).abs(), kept / added]
             });
             println!("Backend, shape {shape}: {each} bytes each, the report is off by {error:.3}, {kept:.3} is kept");
-            verdict("bytes each", each.median(), limit);
-            verdict("error of the report", error.median(), 0.25);
+            print_with_limit("bytes each", each.median(), limit);
+            print_with_limit("error of the report", error.median(), 0.25);
             if pods >= 100_000 {
-                verdict("share kept after the stop", kept.median(), 0.1);
+                print_with_limit("share kept after the stop", kept.median(), 0.1);
             }
         }
     }

@@ -5,9 +5,10 @@ use kubetend_testkit::{workloads::table_page, *};
 use crate::measure::Samples;
 
 pub fn run(app: &str) {
-    let server = Script::pods(
-        |exchange| if exchange.is_watch() { exchange.quiet_watch() } else { table_page(exchange, 100_000) },
-    );
+    let server =
+        ScriptedServer::pods(
+            |exchange| if exchange.is_watch() { exchange.quiet_watch() } else { table_page(exchange, 100_000) },
+        );
     let home = Home::default();
     home.write_config(&[("scroll", server.entry(), json!({}))]);
     let window = Window::open(app, &home, &[]);

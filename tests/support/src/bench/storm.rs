@@ -21,7 +21,7 @@ fn event(number: usize) -> (usize, usize) {
 pub fn run(app: &str) {
     let gate = Arc::new(Barrier::new(2));
     let servers_gate = gate.clone();
-    let server = Script::pods(move |exchange| {
+    let server = ScriptedServer::pods(move |exchange| {
         if !exchange.is_watch() {
             return table_page(exchange, PODS);
         }
@@ -72,5 +72,5 @@ pub fn run(app: &str) {
     );
     println!("\n{EVENTS} events in {took:.1} s, and the right rows at the end");
     println!("Whole app (backend heap) in each half, MiB: {}", memory.join(", "));
-    verdict("longest gap between frames, ms", gap, 100.0);
+    print_with_limit("longest gap between frames, ms", gap, 100.0);
 }

@@ -25,7 +25,8 @@ pub fn run(app: &str, node: &Node) {
     command.env_clear().env("HOME", home.path("")).env("KUBECONFIG", home.config()).env("PATH", tool(""));
     let command = command.env("SHELL", "/bin/sh").args(["-qfc", "kubectl exec -it idle -- sh", "/dev/null"]);
     let mut kubectl = Process::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()));
-    let (mut input, mut output) = (kubectl.0.stdin.take().unwrap(), kubectl.0.stdout.take().unwrap());
+    let mut input = kubectl.0.stdin.take().unwrap();
+    let mut output = kubectl.0.stdout.take().unwrap();
     let mut hear = |wanted| {
         let mut byte = [0];
         while byte != [wanted] {
@@ -43,7 +44,7 @@ pub fn run(app: &str, node: &Node) {
         [echo(&window), theirs]
     });
     println!("\nA key to its echo, ms: Kubetend on screen {ours:.1}, p95 {:.1}; kubectl exec {theirs:.1}", ours.p95());
-    verdict("more than kubectl", ours.median() - theirs.median(), 30.0);
+    print_with_limit("more than kubectl", ours.median() - theirs.median(), 30.0);
     window.press(&[CONTROL, "c"]);
     flood(&window);
 }
@@ -73,5 +74,5 @@ fn flood(window: &Window) {
         window.sees(SCREEN, "#");
     });
     println!("With yes, the whole app in each 30 s, MiB: {}; Ctrl-C to the prompt: {stop:.0} ms", memory.join(", "));
-    verdict("longest gap between frames, ms", gap, 100.0);
+    print_with_limit("longest gap between frames, ms", gap, 100.0);
 }

@@ -2,7 +2,7 @@
 
 use kubetend_testkit::{Api, Json, json, workloads::ago};
 
-use crate::pods::{Pods, is_leaving, is_ready};
+use crate::pods::{Pods, is_ready, is_terminating};
 
 pub const CAUSE: &str = "kubernetes.io/change-cause";
 const REVISION: &str = "deployment.kubernetes.io/revision";
@@ -67,7 +67,8 @@ pub fn owner(version: &str, kind: &str, object: &Json) -> Json {
 }
 
 pub fn replica_set(deployment: &Json, hash: &str, revision: u64) -> Json {
-    let (metadata, spec) = (&deployment["metadata"], &deployment["spec"]);
+    let metadata = &deployment["metadata"];
+    let spec = &deployment["spec"];
     let mut set = json!({
         "apiVersion": "apps/v1", "kind": "ReplicaSet",
         "metadata": {
@@ -85,15 +86,17 @@ pub fn replica_set(deployment: &Json, hash: &str, revision: u64) -> Json {
 /// What fails for one object is tried again at the next step, and does not hold up the others.
 pub fn reconcile(api: &Api, kubelet: &mut Pods) -> Outcome {
     // Owners last, so that no object is seen before its owner is.
-    let (pods, sets) = (list(api, "/api/v1", "pods")?, list(api, "/apis/apps/v1", "replicasets")?);
-    let (deployments, jobs) = (list(api, "/apis/apps/v1", "deployments")?, list(api, "/apis/batch/v1", "jobs")?);
+    let pods = list(api, "/api/v1", "pods")?;
+    let sets = list(api, "/apis/apps/v1", "replicasets")?;
+    let deployments = list(api, "/apis/apps/v1", "deployments")?;
+    let jobs = list(api, "/apis/batch/v1", "jobs")?;
     let cron_jobs = list(api, "/apis/batch/v1", "cronjobs")?;
     let pods_of =
-        |owner: &Object| pods.iter().filter(|pod| pod.is_owned_by(owner) && !is_leaving(pod)).collect::<Vec<_>>();
+        |owner: &Object| pods.iter().filter(|pod| pod.is_owned_by(owner) && !is_terminating(pod)).collect::<Vec<_>>();
 
     kubelet.step(&pods)?;
     collect_garbage(api, &[&pods, &sets, &deployments, &jobs, &cron_jobs].into_iter().flatten().collect::<Vec<_>>());
-    for deployment in deployments.iter().filter(|it| !is_leaving(it)) {
+    for deployment in deployments.iter().filter(|it| !is_terminating(it)) {
         let own: Vec<_> =
             sets.iter().filter(|set| set.is_owned_by(deployment)).map(|set| (set, pods_of(set))).collect();
         let _ = roll(api, deployment, &own);
@@ -116,7 +119,7 @@ pub fn reconcile(api: &Api, kubelet: &mut Pods) -> Outcome {
     }
     list(api, "/api/v1", "namespaces")?
         .iter()
-        .filter(|it| is_leaving(it))
+        .filter(|it| is_terminating(it))
         .try_for_each(|namespace| empty(api, namespace))
 }
 
@@ -132,7 +135,7 @@ fn collect_garbage(api: &Api, all: &[&Object]) {
         };
     }
     for object in all.iter().filter(|it| {
-        is_leaving(it)
+        is_terminating(it)
             && !(it.json["metadata"]["finalizers"][0] == "orphan" && all.iter().any(|other| other.is_owned_by(it)))
     }) {
         let _ = object.set(api, "", json!({ "metadata": { "finalizers": null } }));
@@ -166,7 +169,8 @@ fn roll(api: &Api, deployment: &Object, sets: &[(&Object, Vec<&Object>)]) -> Out
     };
     let number = if revision(current) == newest { newest } else { newest + 1 };
     let note = json!({ "annotations": { REVISION: number.to_string() } });
-    let (wanted, ready) = (replicas(deployment), pods.iter().filter(|pod| is_ready(pod)).count());
+    let wanted = replicas(deployment);
+    let ready = pods.iter().filter(|pod| is_ready(pod)).count();
     let mut old_ones = wanted.saturating_sub(ready);
     for (set, _) in sets.iter().filter(|(set, _)| !is_current(set)) {
         let kept = replicas(set).min(old_ones);
@@ -214,11 +218,12 @@ fn run(api: &Api, kubelet: &mut Pods, job: &Object, pods: &[&Object]) -> Outcome
 }
 
 fn count(api: &Api, budget: &Object, pods: &[Object]) -> Outcome {
-    let (spec, app) = (&budget.json["spec"], &budget.json["spec"]["selector"]["matchLabels"]["app"]);
+    let spec = &budget.json["spec"];
+    let app = &budget.json["spec"]["selector"]["matchLabels"]["app"];
     let is_covered = |pod: &&Object| {
         pod.meta("namespace") == budget.meta("namespace") && pod.json["metadata"]["labels"]["app"] == *app
     };
-    let healthy = pods.iter().filter(is_covered).filter(|pod| is_ready(pod) && !is_leaving(pod)).count() as u64;
+    let healthy = pods.iter().filter(is_covered).filter(|pod| is_ready(pod) && !is_terminating(pod)).count() as u64;
     let least = spec["minAvailable"].as_u64().unwrap_or_default();
     let status = json!({
         "observedGeneration": budget.json["metadata"]["generation"], "disruptedPods": null,
@@ -228,7 +233,8 @@ fn count(api: &Api, budget: &Object, pods: &[Object]) -> Outcome {
 }
 
 fn publish(api: &Api, service: &Object, slices: &[Object], pods: &[Object]) -> Outcome {
-    let (name, namespace) = (service.meta("name"), service.meta("namespace"));
+    let name = service.meta("name");
+    let namespace = service.meta("namespace");
     let is_selected = |pod: &&Object| {
         pod.meta("namespace") == namespace
             && pod.json["metadata"]["labels"]["app"] == service.json["spec"]["selector"]["app"]

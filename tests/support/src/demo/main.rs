@@ -19,7 +19,8 @@ fn main() -> ExitCode {
     ctrlc::set_handler(move || _ = interrupt.send(())).unwrap();
 
     println!("Starting two clusters (etcd and kube-apiserver) on loopback...");
-    let (production, staging) = (Cluster::dedicated(), Cluster::dedicated());
+    let production = Cluster::dedicated();
+    let staging = Cluster::dedicated();
     let mut shops = [shop::Shop::open(&production.api, true), shop::Shop::open(&staging.api, false)];
     let home = Home::default();
     let developer = ("shop-developer", staging.entry(), json!({ "token": DEVELOPER_TOKEN }));

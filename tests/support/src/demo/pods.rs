@@ -19,13 +19,13 @@ pub fn is_ready(pod: &Object) -> bool {
     pod.json["status"]["containerStatuses"][0]["ready"] == true
 }
 
-pub fn is_leaving(object: &Object) -> bool {
+pub fn is_terminating(object: &Object) -> bool {
     !object.meta("deletionTimestamp").is_empty()
 }
 
-struct Life {
+struct PodState {
     number: usize,
-    born: usize,
+    created_at_step: usize,
     health: Health,
     owner: String,
 }
@@ -34,7 +34,7 @@ pub struct Pods {
     api: Api,
     kubelet: Kubelet,
     /// By uid.
-    lives: HashMap<String, Life>,
+    states: HashMap<String, PodState>,
     /// Those that take new pods.
     nodes: Vec<String>,
     made: usize,
@@ -53,7 +53,7 @@ impl Pods {
         Self {
             api: api.clone(),
             kubelet: Kubelet::start(api),
-            lives: HashMap::new(),
+            states: HashMap::new(),
             nodes: Vec::new(),
             made,
             steps: 0,
@@ -71,7 +71,7 @@ impl Pods {
         let path = format!("/api/v1/namespaces/{}/pods", parent.meta("namespace"));
         let json = self.api.json("POST", &format!("{path}?fieldManager=kube-controller-manager"), Some(&pod))?;
         let pod = Object { path: format!("{path}/{}", json["metadata"]["name"].as_str().unwrap_or_default()), json };
-        self.tend(&pod)
+        self.sync(&pod)
     }
 
     pub fn step(&mut self, pods: &[Object]) -> Outcome {
@@ -79,9 +79,9 @@ impl Pods {
         let nodes =
             list(&self.api, "/api/v1", "nodes")?.into_iter().filter(|node| node.json["spec"]["unschedulable"] != true);
         self.nodes = nodes.map(|node| node.meta("name").to_owned()).collect();
-        self.lives.retain(|uid, _| pods.iter().any(|pod| pod.meta("uid") == uid && !is_leaving(pod)));
+        self.states.retain(|uid, _| pods.iter().any(|pod| pod.meta("uid") == uid && !is_terminating(pod)));
         for pod in pods {
-            let _ = self.tend(pod);
+            let _ = self.sync(pod);
         }
         // Now and then a pod is replaced, so that there is something to see.
         let is_replaceable = |pod: &&Object| is_ready(pod) && pod.json["metadata"]["ownerReferences"].is_array();
@@ -91,16 +91,17 @@ impl Pods {
         }
     }
 
-    fn tend(&mut self, pod: &Object) -> Outcome {
-        if is_leaving(pod) {
+    fn sync(&mut self, pod: &Object) -> Outcome {
+        if is_terminating(pod) {
             self.kubelet.end(&log(&pod.json));
             return self.api.json("DELETE", &format!("{}?gracePeriodSeconds=0", pod.path), None).map(drop);
         }
-        let Some(life) = self.lives.get(pod.meta("uid")) else { return self.admit(pod) };
-        let (age, report) = (self.steps - life.born, |health, restarts| {
-            pod.set(&self.api, "/status", json!({ "status": workloads::status(life.number, health, restarts) }))
-        });
-        match life.health {
+        let Some(state) = self.states.get(pod.meta("uid")) else { return self.admit(pod) };
+        let age = self.steps - state.created_at_step;
+        let report = |health, restarts| {
+            pod.set(&self.api, "/status", json!({ "status": workloads::status(state.number, health, restarts) }))
+        };
+        match state.health {
             Health::Running if age > STARTING && fastrand::u8(..3) == 0 => {
                 self.kubelet.print(&log(&pod.json), &request(pod))
             }
@@ -121,20 +122,22 @@ impl Pods {
             self.api.json("POST", &format!("{}/binding", pod.path), Some(&binding))?;
         }
         let owner = pod.json["metadata"]["ownerReferences"][0]["name"].as_str().unwrap_or_default().to_owned();
-        let life = Life { number: self.made, born: self.steps, health: self.fate(pod, &owner), owner };
-        let first = if self.is_open { Health::Starting } else { life.health };
-        let status = workloads::status(life.number, first, 7 * usize::from(first == Health::Crashing));
+        let state =
+            PodState { number: self.made, created_at_step: self.steps, health: self.choose_health(pod, &owner), owner };
+        let first = if self.is_open { Health::Starting } else { state.health };
+        let status = workloads::status(state.number, first, 7 * usize::from(first == Health::Crashing));
         pod.set(&self.api, "/status", json!({ "status": status }))?;
-        self.announce(&pod.json, life.health);
-        self.lives.insert(pod.meta("uid").to_owned(), life);
+        self.announce(&pod.json, state.health);
+        self.states.insert(pod.meta("uid").to_owned(), state);
         Ok(())
     }
 
     /// Only the shop's own images can be pulled.
-    fn fate(&self, pod: &Object, owner: &str) -> Health {
+    fn choose_health(&self, pod: &Object, owner: &str) -> Health {
         let trouble =
             APPS.into_iter().find(|(_, app, _)| owner == format!("{app}-{TEMPLATE_HASH}")).map(|(.., health)| health);
-        let is_free = |health: &Health| !self.lives.values().any(|life| life.owner == owner && life.health == *health);
+        let is_free =
+            |health: &Health| !self.states.values().any(|state| state.owner == owner && state.health == *health);
         if !pod.json["spec"]["containers"][0]["image"]
             .as_str()
             .is_some_and(|image| image.starts_with("images.invalid/"))
@@ -157,7 +160,8 @@ impl Pods {
         };
         let mut event = workloads::event(pod, kind, reason, message);
         event["involvedObject"]["kind"] = "Pod".into();
-        let (log, namespace) = (log(pod), pod["metadata"]["namespace"].as_str().unwrap_or_default());
+        let log = log(pod);
+        let namespace = pod["metadata"]["namespace"].as_str().unwrap_or_default();
         let _ = self.api.json("POST", &format!("/api/v1/namespaces/{namespace}/events"), Some(&event));
         let image = pod["spec"]["containers"][0]["image"].as_str().unwrap_or_default();
         self.kubelet.print(

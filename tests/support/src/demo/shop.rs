@@ -57,7 +57,7 @@ impl Shop {
         shop
     }
 
-    /// Half a second in the life of the shop. The demo may be ending, so a failed request is no error.
+    /// Simulates half a second. The demo may be ending, so a failed request is no error.
     pub fn step(&mut self) {
         let _ = controllers::reconcile(&self.api, &mut self.pods);
     }

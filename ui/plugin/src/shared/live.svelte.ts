@@ -83,7 +83,8 @@ class BackendStore {
     const name = this.labelOf(id);
     if (!context) return `${name} is not in the kubeconfig`;
     if (!context.standalone) return `${name} was removed from the kubeconfig`;
-    const isFollowed = this.list.sources.some(({ path }) => context.source.startsWith(path));
+    const folder = context.source.replace(/[/\\][^/\\]*$/, '');
+    const isFollowed = this.list.sources.some(({ path }) => path === context.source || path.replace(/[/\\]+$/, '') === folder);
     if (isFollowed) return `${name} was removed from ${context.source}`;
     return `${name} is no longer followed, as its source was removed`;
   }
@@ -113,6 +114,8 @@ class BackendStore {
       api.on('watcher-changed', this.refreshWatchers),
       api.on('watcher-stopped', this.refreshWatchers),
       api.on('connections-changed', this.refreshTasks),
+      // After lost events, the backend sends `config-changed` but no event about a watcher.
+      api.on('config-changed', this.refreshWatchers),
       api.on('logins-changed', this.refreshLogins),
     ]);
     this.#permitted = permitted;

@@ -119,7 +119,7 @@ fn check_certificate(der: &CertificateDer<'_>, position: Position, now: UnixTime
         ));
     }
     if certificate.raw_serial().first().is_some_and(|byte| *byte >= 0x80) {
-        return reject("has a negative serial number; it must be issued anew");
+        return reject("has a negative serial number; it must be reissued");
     }
     let mut may_issue = certificate.version() != X509Version::V3 || certificate.is_ca();
     for extension in certificate.extensions() {

@@ -18,7 +18,7 @@ use super::{Stream, chain::parse, parse_pem_certificates};
 
 const SUPPORTED_KEYS: &str = "RSA of 2,048 to 8,192 bits, P-256, P-384, P-521 or Ed25519";
 const MAX_LISTED_NAMES: usize = 6;
-pub const MALFORMED: &str = "its certificate is malformed; it must be issued anew";
+pub const MALFORMED: &str = "its certificate is malformed; it must be reissued";
 pub const NO_SYSTEM_AUTHORITIES: &str =
     "the kubeconfig names no certificate authority, and this computer has none installed; add the cluster's to it";
 
@@ -115,10 +115,11 @@ pub fn wrong_name(leaf: &CertificateDer<'_>, wanted: &ServerName<'_>) -> String 
     let mut names = subject_alternative_names(&certificate);
     let wanted = wanted.to_str();
     if names.iter().any(|name| *name == wanted) {
-        return "its certificate is malformed, or has a critical extension that nobody here knows; it must be issued anew".into();
+        return "its certificate is malformed, or has a critical extension that nobody here knows; it must be reissued"
+            .into();
     }
     if names.is_empty() {
-        return "its certificate lists no subject alternative name, and a common name does not count; it must be issued anew".into();
+        return "its certificate lists no subject alternative name, and a common name does not count; it must be reissued".into();
     }
     if names.len() > MAX_LISTED_NAMES {
         names.splice(MAX_LISTED_NAMES.., ["…".into()]);
@@ -134,11 +135,11 @@ pub fn chain_error(error: &webpki::Error, leaf: &CertificateDer<'_>, authorities
     match error {
         _ if all_have_unsupported_keys(authorities) => unsupported_authority_key(),
         UnknownIssuer | InvalidSignatureForPublicKey | UnsupportedSignatureAlgorithmForPublicKeyContext(_) => format!(
-            "its certificate, from \"{}\", is not signed by the kubeconfig's certificate authority; if the cluster was made anew, get its kubeconfig again",
+            "its certificate, from \"{}\", is not signed by the kubeconfig's certificate authority; if the cluster was recreated, get its kubeconfig again",
             issuer_of(leaf)
         ),
         UnsupportedSignatureAlgorithmContext(_) => {
-            "its certificate is signed in a way that is not trusted, such as with SHA-1; it must be issued anew".into()
+            "its certificate is signed in a way that is not trusted, such as with SHA-1; it must be reissued".into()
         }
         CertExpired { .. } | CertNotValidYet { .. } | InvalidCertValidity => {
             "an intermediate authority's certificate has expired, or is not valid yet; it must be renewed".into()

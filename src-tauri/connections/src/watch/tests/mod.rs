@@ -137,7 +137,7 @@ async fn after_a_restore_the_old_rows_are_dropped_before_the_new_list_arrives() 
             "ab",
         ),
         ("restored to before a deletion", vec![same("a"), same("b"), same("c"), same("a"), same("a")], "abc"),
-        ("made anew with the same names", vec![other("x"), other("b"), other("c"), Write::new("x", None)], "bc"),
+        ("recreated with the same names", vec![other("x"), other("b"), other("c"), Write::new("x", None)], "bc"),
     ] {
         let mut fixture = Fixture::live().await;
         fixture.server.write("a", None);

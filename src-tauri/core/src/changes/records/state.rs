@@ -121,7 +121,7 @@ impl RecordState {
             _ => {}
         }
         if let Some(undone) = undone {
-            // As a function pointer, since each closure would make this generic function anew.
+            // As a function pointer, since each closure would instantiate this generic function again.
             let set_undone: fn(&mut ObjectRecord) = |object| object.outcome = Outcome::Undone;
             self.update_object(&undone, None, set_undone);
         }

@@ -319,7 +319,7 @@ impl ClusterReader {
             return false;
         }
         let has_response = |watcher: Arc<Watcher>| has_server_responded(&watcher.info().status);
-        self.registry.inspect(registry::Target::Context(context), has_response).contains(&true)
+        self.registry.inspect(registry::JobSelector::Context(context), has_response).contains(&true)
     }
 
     fn statuses_in(&self, context: &str) -> impl Iterator<Item = &Status> {

@@ -5,6 +5,7 @@ mod certificate;
 
 use kubetend_common::text::count;
 use serde::Deserialize;
+use serde_json::Value as Json;
 
 pub use self::{
     annotations::SecretAnnotations,
@@ -20,6 +21,11 @@ use crate::{
 
 const DAY_MS: i64 = 86_400_000;
 const EXPIRY_WARNING_MS: i64 = 14 * DAY_MS;
+
+/// Whether an object of any kind is a core Secret. Other API groups have kinds of the same name.
+pub fn is_secret(object: &Json) -> bool {
+    object["kind"] == "Secret" && object["apiVersion"] == "v1"
+}
 
 #[derive(Default, Deserialize)]
 pub(super) struct Secret {

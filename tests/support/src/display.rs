@@ -7,12 +7,12 @@ use std::{
 
 use crate::{Home, Process, signal};
 
-pub struct Screen {
+pub struct XDisplay {
     pub display: String,
     server: Process,
 }
 
-impl Default for Screen {
+impl Default for XDisplay {
     fn default() -> Self {
         let mut command = Command::new("Xvfb");
         let mut server = Process::spawn(
@@ -27,7 +27,7 @@ impl Default for Screen {
     }
 }
 
-impl Screen {
+impl XDisplay {
     /// A command that sees this screen, and `home` as its home and kubeconfig.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, home: &Home) -> Command {
         let mut command = Command::new(program);
@@ -79,7 +79,7 @@ impl Screen {
     }
 }
 
-impl Drop for Screen {
+impl Drop for XDisplay {
     fn drop(&mut self) {
         // So that it removes its socket.
         signal(self.server.0.id(), "TERM");

@@ -3,11 +3,11 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::json;
 
-use crate::{Home, Script};
+use crate::{Home, ScriptedServer};
 
-pub struct Leaky(Script);
+pub struct MarkedCredentials(ScriptedServer);
 
-impl Leaky {
+impl MarkedCredentials {
     pub const BROKEN_FILES: [&str; 4] = [
         "users:\n- name: a\n  user:\n    token: MARKER-1\n   password: MARKER-2\n",
         "users:\n- name: a\n  user: MARKER-3\n- MARKER-4\n",
@@ -16,7 +16,7 @@ impl Leaky {
     ];
 
     pub fn start() -> Self {
-        Self(Script::start(|exchange| {
+        Self(ScriptedServer::start(|exchange| {
             let echo = format!("echo: {} {}", exchange.header("authorization").unwrap_or_default(), exchange.body);
             match &*exchange.target {
                 "/token" => {
@@ -35,7 +35,8 @@ impl Leaky {
     pub fn write_config(&self, home: &Home) {
         let data = |text| BASE64_STANDARD.encode(text);
         let exec = |name: &str, body: &str| {
-            let (command, env) = (home.write_script(name, body), json!([{ "name": "API_KEY", "value": "MARKER-env" }]));
+            let command = home.write_script(name, body);
+            let env = json!([{ "name": "API_KEY", "value": "MARKER-env" }]);
             let args = ["--client-secret=MARKER-arg", "--password", "MARKER-next"];
             json!({ "exec": { "apiVersion": "client.authentication.k8s.io/v1beta1", "command": command, "args": args, "env": env } })
         };

@@ -17,7 +17,7 @@ use crate::{
     relay::{Listener, read_head, take},
 };
 
-pub struct Script {
+pub struct ScriptedServer {
     listener: Listener,
     pub authority: Authority,
     log: Arc<Mutex<Vec<(Instant, String)>>>,
@@ -32,10 +32,11 @@ pub struct Exchange<'a> {
     stream: &'a mut StreamOwned<ServerConnection, TcpStream>,
 }
 
-impl Script {
+impl ScriptedServer {
     pub fn start(handle: impl Fn(&mut Exchange) -> io::Result<()> + Send + Sync + 'static) -> Self {
         let authority = Authority::default();
-        let (config, log) = (authority.server_config(), Arc::new(Mutex::new(Vec::new())));
+        let config = authority.server_config();
+        let log = Arc::new(Mutex::new(Vec::new()));
         let shared = log.clone();
         let serve = move |socket| -> io::Result<()> {
             let mut stream = StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), socket);
