@@ -135,7 +135,7 @@ fn a_task_that_ends_or_panics_leaves_the_registry() {
     assert!(
         history_text.contains("stopped the task quick: it has ended")
             && history_text.contains("failed while running faulty"),
-        "{story}"
+        "{history_text}"
     );
     MarkedCredentials::assert_kept(&history_text);
     assert_eq!(app.spawn_task("b", "lost", |_| async {}).unwrap_err().code, ErrorCode::UnknownContext);

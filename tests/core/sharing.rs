@@ -90,8 +90,10 @@ fn over_http_1_each_watch_has_a_socket_and_resumes() {
 fn a_small_list_waits_for_little_of_a_large_one() {
     let cluster = Cluster::start();
     config_maps(&cluster, 30, || std::iter::repeat_with(fastrand::alphanumeric).take(500_000).collect());
-    let relay =
-        Relay::over(Link { round_trip: Duration::from_millis(20), bytes_per_second: Some(500_000) }, cluster.port);
+    let relay = Relay::over(
+        NetworkLink { round_trip: Duration::from_millis(20), bytes_per_second: Some(500_000) },
+        cluster.port,
+    );
     let (_home, app) = App::on(&[through("a", &cluster, &relay)]);
     let large = app.start("a", "configmaps");
     wait_until("the large list to flow", || relay.bytes_relayed() > 1_000_000);
@@ -107,7 +109,8 @@ fn a_far_server_on_loopback_is_asked_for_gzip_unless_the_kubeconfig_forbids_it()
     let cluster = Cluster::start();
     config_maps(&cluster, 4, || "x".repeat(500_000));
     for (forbidden, bytes) in [(false, 0..200_000), (true, 2_000_000..3_000_000)] {
-        let relay = Relay::over(Link { round_trip: Duration::from_millis(30), bytes_per_second: None }, cluster.port);
+        let relay =
+            Relay::over(NetworkLink { round_trip: Duration::from_millis(30), bytes_per_second: None }, cluster.port);
         let mut context = through("a", &cluster, &relay);
         context.1["disable-compression"] = forbidden.into();
         let (_home, app) = App::on(&[context]);

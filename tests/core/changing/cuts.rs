@@ -11,7 +11,7 @@ use super::*;
 fn a_change_that_was_made_is_found_after_a_cut_and_not_sent_again() {
     let setup = Setup::new();
     let relay =
-        Relay::over(Link { round_trip: Duration::from_millis(800), bytes_per_second: None }, setup.cluster.port);
+        Relay::over(NetworkLink { round_trip: Duration::from_millis(800), bytes_per_second: None }, setup.cluster.port);
     let (_home, app) = App::on(&[("far", setup.cluster.entry_at(&relay.url("https")), token(SECOND_TOKEN))]);
     let preview = app.preview("far", on("setImage", "deploy", "web", json!({ "images": { "app": "web:2" } }))).unwrap();
     let image = || setup.get(WEB)["spec"]["template"]["spec"]["containers"][0]["image"].take();

@@ -39,7 +39,7 @@ pub use nginx::Nginx;
 pub use node::Node;
 pub use pki::{Authority, Pair};
 pub use process::{Process, children, free_port, is_running, put_to_sleep, signal, tool};
-pub use relay::{Link, Protocol, Relay};
+pub use relay::{NetworkLink, Protocol, Relay};
 pub use scripted_server::{Exchange, ScriptedServer};
 pub use serde_json::{Value as Json, json};
 pub use wait::{eventually, wait_equal, wait_for, wait_until};

@@ -72,7 +72,7 @@ impl Drop for Listener {
 
 /// What a relay does to the bytes. The default does nothing.
 #[derive(Clone, Copy, Default)]
-pub struct Link {
+pub struct NetworkLink {
     pub round_trip: Duration,
     /// In each direction.
     pub bytes_per_second: Option<u32>,
@@ -101,19 +101,19 @@ pub struct Relay {
 impl Relay {
     /// Whatever a client asks a proxy for, it is connected to `target`.
     pub fn start(protocol: Protocol, target: u16) -> Self {
-        Self::new(ANY_PORT, protocol, target, Link::default())
+        Self::new(ANY_PORT, protocol, target, NetworkLink::default())
     }
 
     /// A new connection costs one round trip more, as TCP's handshake would.
-    pub fn over(link: Link, target: u16) -> Self {
+    pub fn over(link: NetworkLink, target: u16) -> Self {
         Self::new(ANY_PORT, Protocol::Plain, target, link)
     }
 
     pub(crate) fn on_port(port: u16, target: u16) -> Self {
-        Self::new(port, Protocol::Plain, target, Link::default())
+        Self::new(port, Protocol::Plain, target, NetworkLink::default())
     }
 
-    fn new(port: u16, protocol: Protocol, target: u16, link: Link) -> Self {
+    fn new(port: u16, protocol: Protocol, target: u16, link: NetworkLink) -> Self {
         let state = Arc::new(Mutex::new(State::default()));
         let bytes_relayed = Arc::new(AtomicUsize::new(0));
         let shared = state.clone();
@@ -201,7 +201,7 @@ fn copy_bytes(
     mut from: &TcpStream,
     mut to: &TcpStream,
     connection: &Connection,
-    link: Link,
+    link: NetworkLink,
     bytes_relayed: &AtomicUsize,
 ) {
     let mut pass = |bytes: &[u8]| {

@@ -181,7 +181,8 @@ export class Batch {
       const { context } = item.request;
       if (generation !== this.#generation) return;
       try {
-        if (this.#changedContexts.has(context)) throw new api.KubetendError({ code: 'unknownContext', message: CONTEXT_CHANGED_MESSAGE });
+        if (this.#changedContexts.has(context))
+          throw new api.KubetendError({ code: 'unknownContext', message: CONTEXT_CHANGED_MESSAGE });
         await item.dryRun();
       } catch (error) {
         item.error = error as api.Failure;

@@ -6,7 +6,7 @@ use kubetend_testkit::{workloads::*, *};
 
 use crate::{measure::*, rivals::K9s};
 
-pub const LINK: Link = Link { round_trip: Duration::from_millis(100), bytes_per_second: None };
+pub const LINK: NetworkLink = NetworkLink { round_trip: Duration::from_millis(100), bytes_per_second: None };
 const KIB: f64 = 1024.0;
 /// With pods, five kinds: the name in the sidebar, k9s's command, and the name of the one object.
 const KINDS: [(&str, &str, &str); 4] = [

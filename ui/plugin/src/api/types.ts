@@ -2863,7 +2863,7 @@ pollInterval?: number,
 renamedTo?: string, };
 
 /**
- * Whether a watcher's cache is in sync with the server. Other kinds of connection report the same states.
+ * Whether a watcher's cache is in sync with the server. Logs, port-forwards and terminals report the same states.
  */
 export type WatcherState = "starting" | "live" | "retrying" | "blocked" | "stopped";
 

@@ -84,7 +84,9 @@ class BackendStore {
     if (!context) return `${name} is not in the kubeconfig`;
     if (!context.standalone) return `${name} was removed from the kubeconfig`;
     const folder = context.source.replace(/[/\\][^/\\]*$/, '');
-    const isFollowed = this.list.sources.some(({ path }) => path === context.source || path.replace(/[/\\]+$/, '') === folder);
+    const isFollowed = this.list.sources.some(
+      ({ path }) => path === context.source || path.replace(/[/\\]+$/, '') === folder,
+    );
     if (isFollowed) return `${name} was removed from ${context.source}`;
     return `${name} is no longer followed, as its source was removed`;
   }
