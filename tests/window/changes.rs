@@ -280,6 +280,10 @@ fn a_long_journal_is_drawn_in_part_and_an_earlier_day_has_its_date() {
     window.sees(RECORDS, "450 earlier changes");
     window.run(&format!("{apply} apply([...Array(1000).keys()].map((it) => `many-${{it}}`))"));
     window.sees(RECORDS, " waiting");
+    // The writes go one by one, and on a busy machine all of them take longer than one wait may.
+    for number in [250, 500, 750] {
+        eventually(|| cluster.api.json("GET", &format!("/api/v1/namespaces/shop/configmaps/many-{number}"), None));
+    }
     window.sees(RECORDS, "1,000 objects created");
     window.click("summary", "1,000 objects");
     window.sees(RECORDS, "900 more objects");
