@@ -10,6 +10,7 @@ mod dock;
 mod drafts;
 mod editor;
 mod feel;
+mod health;
 mod inspector;
 mod logs;
 mod main_job;

@@ -193,6 +193,20 @@ fn a_forward_is_started_follows_a_rename_and_is_saved_but_never_starts_by_itself
 }
 
 #[test]
+fn a_forward_offers_the_port_of_the_default_container() {
+    let cluster = Cluster::start();
+    let mut pod = pod("shop", "web", 0, Health::Running);
+    let proxy = json!({ "name": "proxy", "image": "proxy", "ports": [{ "containerPort": 15090 }] });
+    pod["spec"]["containers"].as_array_mut().unwrap().insert(0, proxy);
+    pod["metadata"]["annotations"] = json!({ "kubectl.kubernetes.io/default-container": "app" });
+    cluster.api.create(pod);
+    let (_home, window) = on_cluster(&cluster, &[]);
+    window.sees(ROWS, "web");
+    window.press(&[SHIFT, "F"]);
+    wait_equal(|| window.run("return all('dialog [name=port]')[0]?.value ?? ''"), "8080");
+}
+
+#[test]
 fn a_debug_container_is_previewed_and_recorded_like_any_change() {
     let cluster = Cluster::start();
     let (_kubelet, _home, window) = with_a_pod(&cluster);

@@ -10,6 +10,7 @@ use kube::core::{
     params::{ListParams, VersionMatch},
 };
 use kubetend_common::{Result, Shape, WatchRequest};
+use kubetend_kinds::health::columns;
 use serde::Deserialize;
 
 use super::{
@@ -78,8 +79,7 @@ impl<'a> Collection<'a> {
             continue_token: continue_token.map(str::to_owned),
             ..self.selectors()
         };
-        let get = list_request(kind, self.namespace(), &params, self.accept())?;
-        let reply = self.get(get).await?;
+        let reply = self.get(self.items_request(kind, &params)?).await?;
         Ok(RawPage { work: reply.server_time(), bytes: reply.bytes().await? })
     }
 
@@ -105,7 +105,7 @@ impl<'a> Collection<'a> {
             SHORT_WATCH_DURATION
         };
         let params = ListParams { resource_version: Some(version.to_owned()), ..self.selectors() };
-        let mut get = list_request(kind, self.namespace(), &params, self.accept())?;
+        let mut get = self.items_request(kind, &params)?;
         // The parameters are added by hand, because kube's builder rejects a watch of five minutes or more.
         get.path += &format!("&watch=true&allowWatchBookmarks=true&timeoutSeconds={}", duration.as_secs());
         let reply = self.get(GetRequest { streamed: true, ..get }).await?;
@@ -123,8 +123,14 @@ impl<'a> Collection<'a> {
         self.request.namespace.as_deref().unwrap_or_default()
     }
 
-    fn accept(&self) -> &'static str {
-        if self.request.shape == Shape::Table { ACCEPT_TABLE } else { JSON }
+    /// Asks for objects or for table rows, whichever the watcher's shape is.
+    fn items_request(&self, kind: &Kind, params: &ListParams) -> Result<GetRequest> {
+        let is_table = self.request.shape == Shape::Table;
+        let mut get = list_request(kind, self.namespace(), params, if is_table { ACCEPT_TABLE } else { JSON })?;
+        if is_table && columns::table_needs_objects(&kind.resource) {
+            get.path += "&includeObject=Object";
+        }
+        Ok(get)
     }
 
     fn selectors(&self) -> ListParams {

@@ -14,6 +14,7 @@ use serde_json::Value as Json;
 use crate::{
     Object,
     builtin::secret::{Certificate, certificates},
+    custom::RuleSet,
     meta::ObjectReference,
     summary::{Fact, ObjectList, Query, Reader, ServedKind, Summary, Target, Usage, summarize},
 };
@@ -134,11 +135,12 @@ fn every_case_gets_its_issue_and_its_summary() {
     let now = NOW.parse::<jiff::Timestamp>().unwrap().as_millisecond();
     let cases = cases();
     assert!(!cases.is_empty());
+    let rules = RuleSet::default();
     let mut failures = Vec::new();
     for (place, mut case) in cases {
         let json = case.object.clone();
-        let object = Object::parse(&case.resource, &json);
-        let summary = summarize(&mut case, &Target::of_object("test", &object), &json, now);
+        let object = rules.parse_object(&case.resource, &json);
+        let summary = summarize(&mut case, &rules, &Target::of_object("test", &object), &json, now);
         let mut fail = |what: String| failures.push(format!("{place} ({}): {what}", case.name));
 
         let issue = object.active_issue(now).map(|issue| format!("{:?}: {}", issue.tone, issue.cause));

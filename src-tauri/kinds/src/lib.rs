@@ -1,7 +1,8 @@
 //! What Kubetend knows about each kind: its health, its references, its summary and what a change to it loses.
 //!
 //! Each built-in kind has a module in [`builtin`] that implements `Rules` for a struct of the fields that it reads.
-//! Any other kind gets the rules in `custom`. [`Object`] is the way in.
+//! Any other kind is judged in [`custom`], by a rule file or by the API conventions.
+//! [`Object`] is the way in.
 //!
 //! This crate does no I/O and reads no clock. The time is an argument, and a summary gets other objects through a
 //! [`Reader`](summary::Reader).
@@ -10,7 +11,7 @@
 
 pub mod builtin;
 pub mod compute;
-mod custom;
+pub mod custom;
 pub mod effects;
 pub mod fields;
 #[cfg(test)]

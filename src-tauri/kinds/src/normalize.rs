@@ -7,7 +7,7 @@ use crate::{
     untyped::{entries, set, without_server_metadata},
 };
 
-const IGNORED_ANNOTATION_PREFIXES: [&str; 7] = [
+const IGNORED_ANNOTATION_PREFIXES: [&str; 11] = [
     "kubectl.kubernetes.io/last-applied-configuration",
     "kubectl.kubernetes.io/restartedAt",
     "kubernetes.io/change-cause",
@@ -15,6 +15,10 @@ const IGNORED_ANNOTATION_PREFIXES: [&str; 7] = [
     "deprecated.daemonset.",
     "argocd.argoproj.io/tracking-id",
     "pv.kubernetes.io/",
+    "volume.kubernetes.io/selected-node",
+    "volume.kubernetes.io/storage-provisioner",
+    "volume.beta.kubernetes.io/storage-provisioner",
+    "meta.helm.sh/release-namespace",
 ];
 const IGNORED_LABEL_PREFIXES: [&str; 4] =
     ["pod-template-hash", "controller-revision-hash", "controller-uid", "batch.kubernetes.io/controller-uid"];
@@ -44,4 +48,25 @@ fn remove_ignored_keys(metadata: &mut Json, field: &str, prefixes: &[&str]) {
     let kept: Json = kept.map(|(key, value)| (key, value.clone())).collect();
     let is_empty = entries(&kept).next().is_none();
     set(metadata, &[field], (!is_empty).then_some(kept));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        fixtures::yaml,
+        resources::{CLAIMS, SERVICES},
+    };
+
+    #[test]
+    fn two_equal_installs_are_the_same() {
+        for (resource, template) in [
+            (SERVICES, "spec: {type: NodePort, clusterIP: 10.0.0.#, ports: [{port: 80, nodePort: 3000#}]}"),
+            (SERVICES, "metadata: {annotations: {meta.helm.sh/release-namespace: shop-#}}"),
+            (CLAIMS, "metadata: {annotations: {volume.kubernetes.io/selected-node: node-#}}"),
+        ] {
+            let install = |number| normalize(resource, &yaml(&template.replace('#', number)));
+            assert_eq!(install("1"), install("2"), "{template}");
+        }
+    }
 }

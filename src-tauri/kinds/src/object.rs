@@ -5,8 +5,8 @@ use std::any::Any;
 use serde_json::Value as Json;
 
 use crate::{
-    builtin::{self, pod::PodSpec},
-    custom::CustomObject,
+    builtin::{self, pod::PodSpec, service::Backend},
+    custom::{CustomObject, KindRule},
     health::{self, HealthIssue, Readiness, ReportedStatus},
     meta::{ObjectMeta, StringMap},
     parse,
@@ -24,13 +24,19 @@ pub struct Object {
 }
 
 impl Object {
+    /// Applies no rule file. To judge the health of a custom kind, use [`RuleSet`](crate::custom::RuleSet).
     pub fn parse(resource: &str, json: &Json) -> Self {
+        Self::with_rule(resource, json, None)
+    }
+
+    pub(crate) fn with_rule(resource: &str, json: &Json, rule: Option<&KindRule>) -> Self {
         Self {
             resource: resource.to_owned(),
             kind: text(&json["kind"]).to_owned(),
             metadata: parse(&json["metadata"]),
             reported: parse(&json["status"]),
-            rules: builtin::rules(resource, json).unwrap_or_else(|| Box::new(CustomObject::parse(json))),
+            rules: builtin::rules(resource, json)
+                .unwrap_or_else(|| Box::new(CustomObject::parse(resource, json, rule))),
         }
     }
 
@@ -40,13 +46,17 @@ impl Object {
         rules.downcast_ref()
     }
 
-    /// Returns the one issue to report, which need not be active at this time. A pending deletion hides any other.
-    pub fn issue(&self) -> Option<HealthIssue> {
-        health::stuck_deletion(&self.metadata).or_else(|| self.rules.issue(&self.reported))
+    /// Returns the issues, which need not be active at this time. The first active one is the one to report. A pending
+    /// deletion hides any other.
+    pub fn issues(&self) -> Vec<HealthIssue> {
+        match health::stuck_deletion(&self.metadata, &self.reported) {
+            Some(deletion) => vec![deletion],
+            None => self.rules.issues(&self.reported),
+        }
     }
 
     pub fn active_issue(&self, now: i64) -> Option<HealthIssue> {
-        self.issue().filter(|issue| issue.is_active_at(now))
+        self.issues().into_iter().find(|issue| issue.is_active_at(now))
     }
 
     /// Returns `None` for an object that is not a workload with replicas.
@@ -71,8 +81,12 @@ impl Object {
 
     /// Returns whether this object is the controller of `pod`, or a Deployment whose ReplicaSet is.
     pub fn controls(&self, pod: &Self) -> bool {
-        let controller = builtin::workload::controller_of(&pod.metadata);
-        controller.is_some_and(|controller| controller.kind == self.kind && controller.name == self.metadata.name)
+        builtin::workload::is_controlled_by(&pod.metadata, &self.kind, &self.metadata.name)
+    }
+
+    /// Returns the ports of Services to which an Ingress or a route sends traffic.
+    pub fn backends(&self) -> Vec<Backend> {
+        self.rules.backends()
     }
 
     /// Returns the ConfigMaps, Secrets, claims and Services that the object names.

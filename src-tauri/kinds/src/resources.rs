@@ -21,6 +21,7 @@ pub const INGRESSES: &str = "ingresses.networking.k8s.io";
 pub const JOBS: &str = "jobs.batch";
 pub const LIMIT_RANGES: &str = "limitranges";
 pub const NAMESPACES: &str = "namespaces";
+pub const NETWORK_POLICIES: &str = "networkpolicies.networking.k8s.io";
 pub const NODES: &str = "nodes";
 pub const PODS: &str = "pods";
 pub const PRIORITY_CLASSES: &str = "priorityclasses.scheduling.k8s.io";
@@ -50,9 +51,33 @@ pub fn group_of(resource: &str) -> &str {
     resource.split_once('.').map_or("", |(_, group)| group)
 }
 
-/// Returns whether a CRD or an aggregated server defines the resource. Most groups under `k8s.io` are built in.
+/// The groups of Kubernetes itself that end in `.k8s.io`, without that suffix. Add-ons use the suffix too.
+const BUILT_IN_GROUPS: [&str; 21] = [
+    "admissionregistration",
+    "apiextensions",
+    "apiregistration",
+    "authentication",
+    "authorization",
+    "certificates",
+    "coordination",
+    "custom.metrics",
+    "discovery",
+    "events",
+    "external.metrics",
+    "flowcontrol.apiserver",
+    "internal.apiserver",
+    "metrics",
+    "networking",
+    "node",
+    "rbac.authorization",
+    "resource",
+    "scheduling",
+    "storage",
+    "storagemigration",
+];
+
+/// Returns whether an add-on defines the resource, with a CRD or an aggregated server.
 pub fn is_custom(resource: &str) -> bool {
     let group = group_of(resource);
-    let is_add_on = ["snapshot.storage.k8s.io", "gateway.networking.k8s.io"].iter().any(|it| group.ends_with(it));
-    is_add_on || (group.contains('.') && !group.ends_with(".k8s.io"))
+    group.contains('.') && !group.strip_suffix(".k8s.io").is_some_and(|name| BUILT_IN_GROUPS.contains(&name))
 }

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use crate::{
     Selector,
-    builtin::pod::PodSpec,
+    builtin::{pod::PodSpec, service::Backend},
     effects::{ChangeSubject, Loss, ObjectUpdate},
     health::{HealthIssue, Readiness, ReportedStatus},
     meta::StringMap,
@@ -20,6 +20,12 @@ pub trait Rules: Any + Send + Sync {
     /// Returns what is wrong with the object, judged by its own status. The default goes by its conditions.
     fn issue(&self, reported: &ReportedStatus) -> Option<HealthIssue> {
         reported.issue()
+    }
+
+    /// A kind whose issue changes with time implements this in place of [`Self::issue`]. At any time, the first active
+    /// issue is the one to report.
+    fn issues(&self, reported: &ReportedStatus) -> Vec<HealthIssue> {
+        Vec::from_iter(self.issue(reported))
     }
 
     /// For a workload with replicas, returns how many are ready.
@@ -40,6 +46,7 @@ pub trait Rules: Any + Send + Sync {
     /// Adds the kind's facts and its sentence on health. The default lists the scalar fields of spec and status.
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
         summary.add_scalar_fields();
+        summary.set_health_by_conditions();
     }
 
     /// Returns the spec of the pods that the object makes, or a pod's own.
@@ -55,6 +62,16 @@ pub trait Rules: Any + Send + Sync {
     /// Returns the selector by which the object finds pods.
     fn pod_selector(&self) -> Option<Selector> {
         None
+    }
+
+    /// Returns whether its pods must also have this object as their controller, besides matching its selector.
+    fn controls_its_pods(&self) -> bool {
+        false
+    }
+
+    /// Returns the ports of Services to which the object sends traffic.
+    fn backends(&self) -> Vec<Backend> {
+        Vec::new()
     }
 
     /// Adds the objects that this one names, other than those that its pod spec names.

@@ -1,6 +1,7 @@
 //! The label selector of a workload or a Service.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use kube::core::SelectorExt;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -32,6 +33,16 @@ impl From<Json> for Selector {
 }
 
 impl Selector {
+    /// An empty selector matches all labels, and an invalid one matches none.
+    pub(crate) fn matches(&self, labels: &StringMap) -> bool {
+        match self {
+            Self::Requirements(selector) => {
+                kube::core::Selector::try_from(selector.clone()).is_ok_and(|selector| selector.matches(labels))
+            }
+            Self::Labels(wanted) => wanted.iter().all(|(key, value)| labels.get(key) == Some(value)),
+        }
+    }
+
     /// Returns the selector as a request takes it, or `None` if it is empty or invalid.
     pub fn to_query(&self) -> Option<String> {
         let query = match self {

@@ -94,6 +94,7 @@ fn secrets_compare_with_neither_a_value_nor_a_digest_in_the_answer() {
         ),
         app.answers(&app.ask(drift("secrets", &["lab", "limited"])), rows, ["login unknown"]),
     ];
+    app.answers(&app.ask(drift("secret", &["lab", "other"])), rows, ["login different data: token"]);
     let said = json!(frames).to_string();
     assert!(!regex::Regex::new("-value|Y29tbW9u|b3duLXZh|[0-9a-f]{32}").unwrap().is_match(&said), "{said}");
     clusters[0].api.patch("/api/v1/namespaces/shop/secrets/login", json!({ "stringData": { "token": "own-value-1" } }));

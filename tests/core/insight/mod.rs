@@ -1,6 +1,7 @@
 //! Live answers, on a real API server.
 
 mod comparing;
+mod custom_kinds;
 mod problems;
 mod summaries;
 mod timeline;

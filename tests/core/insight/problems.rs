@@ -71,6 +71,22 @@ fn a_healthy_cluster_has_none_and_each_fault_comes_under_its_owner() {
 }
 
 #[test]
+fn a_missing_port_is_a_problem_and_a_job_that_failed_before_the_last_success_is_not() {
+    let cluster = Cluster::start();
+    let (_home, app) = open(&cluster);
+    let mut front = ingress("shop", "front", &["web"]);
+    front["spec"]["rules"][0]["http"]["paths"][0]["backend"]["service"]["port"]["number"] = 81.into();
+    let mut nightly = cron_job("shop", "nightly");
+    nightly["status"] = json!({ "lastSuccessfulTime": ago(-600) });
+    let failed = job("nightly-1", &owner("batch/v1", "CronJob", "nightly"), true);
+    for object in [deployment("shop", "web", 0), service("shop", "web"), front, nightly, failed] {
+        cluster.api.create(object);
+    }
+    let insight = app.ask(json!({ "about": "problems", "sources": shop() }));
+    app.answers(&insight, causes, ["front: needs port 81, which the Service web does not have"]);
+}
+
+#[test]
 fn it_says_what_a_role_may_not_see_and_judges_the_rest() {
     let cluster = Cluster::start();
     app_with(&cluster.api, "web", [Health::NoImage, Health::Running], |spec| {
@@ -143,12 +159,21 @@ fn a_tables_problems_has_what_its_cells_do_not_spell_out() {
     let mut set = deployment("shop", "set", 3);
     set["kind"] = "ReplicaSet".into();
     let node = json!({ "apiVersion": "v1", "kind": "Node", "metadata": { "name": "full" }, "status": { "conditions": conditions } });
-    for object in [failed, pod("shop", "done", 1, Health::Completed), set, node] {
+    let mut stalled = deployment("shop", "stalled", 1);
+    let deadline = json!({ "type": "Progressing", "status": "False", "reason": "ProgressDeadlineExceeded" });
+    stalled["status"] = json!({
+        "replicas": 2, "updatedReplicas": 1, "readyReplicas": 1, "availableReplicas": 1, "conditions": [deadline],
+    });
+    for object in [failed, pod("shop", "done", 1, Health::Completed), set, node, stalled] {
         api.create(object);
     }
-    for (resource, expected) in
-        [("pods", (1, true)), ("replicasets", (1, true)), ("nodes", (1, true)), ("configmaps", (0, false))]
-    {
+    for (resource, expected) in [
+        ("pods", (1, true)),
+        ("replicasets", (1, true)),
+        ("deploy", (1, true)),
+        ("nodes", (1, true)),
+        ("configmaps", (0, false)),
+    ] {
         let query = serde_json::from_value(json!({ "problemsOnly": true, "usage": resource == "nodes" })).unwrap();
         let view = app.open_view(resource, vec![ViewSource::new("lab", None)], query, "test").unwrap();
         wait_until(resource, || {

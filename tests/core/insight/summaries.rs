@@ -185,9 +185,17 @@ fn a_stateful_set_a_daemon_set_and_their_volumes_say_how_they_are_doing() {
             "claimRef": { "namespace": "shop", "name": "data-db-0" }, "nfs": { "server": "files.invalid", "path": "/db" },
         },
     });
-    let pods = [("db", 0, Health::Running), ("db", 1, Health::Crashing), ("agent", 2, Health::NoImage)];
-    for object in [set, agent, volume].into_iter().chain(pods.map(|(app, at, health)| pod("shop", app, at, health))) {
+    for object in [set, agent, volume] {
         api.create(object);
+    }
+    for (kind, app, number, health) in [
+        ("StatefulSet", "db", 0, Health::Running),
+        ("StatefulSet", "db", 1, Health::Crashing),
+        ("DaemonSet", "agent", 2, Health::NoImage),
+    ] {
+        let mut pod = pod("shop", app, number, health);
+        pod["metadata"]["ownerReferences"] = owner("apps/v1", kind, app);
+        api.create(pod);
     }
 
     let expected = [

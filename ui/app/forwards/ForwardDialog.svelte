@@ -4,6 +4,7 @@
   import {
     Action,
     containersOf,
+    defaultContainer,
     Dialog,
     field,
     list,
@@ -25,9 +26,11 @@
     () => id,
   );
   const target = $derived(targetOf(resource, id.name));
-  /** The TCP ports that the Service, the pod or the workload's pod template declares. */
+  /** The TCP ports that the Service, the pod or the workload's pod template declares, the default container's first. */
   const declaredPorts = $derived.by(() => {
-    const containers = containersOf(field(lastObject(), 'spec', 'template') ?? lastObject());
+    const pod = field(lastObject(), 'spec', 'template') ?? lastObject();
+    const isDefault = (container: unknown) => text(container, 'name') === defaultContainer(pod);
+    const containers = [...containersOf(pod).filter(isDefault), ...containersOf(pod).filter((it) => !isDefault(it))];
     const all = [
       ...list(lastObject(), 'spec', 'ports'),
       ...containers.flatMap((container) => list(container, 'ports')),

@@ -1,7 +1,7 @@
 <!-- Lists the failing objects of all kinds in the tab's contexts and namespaces. -->
 <script lang="ts">
   import type { Target, TroubleGroup } from 'tauri-plugin-kubetend-api';
-  import { ContextName, count, live, number } from 'tauri-plugin-kubetend-api/svelte';
+  import { Banner, ContextName, count, live, number } from 'tauri-plugin-kubetend-api/svelte';
   import { capitalised } from '../lib/format.js';
   import ObjectName from '../dock/ObjectName.svelte';
   import { LiveInsight } from '../state/insight.svelte.js';
@@ -15,7 +15,15 @@
   const workspace = getWorkspace();
   const { visit } = tab;
   const insight = new LiveInsight<'problems'>(() => ({ about: 'problems', sources: visit.sources }));
-  const { groups = [], total = 0, checked = 0, unjudged = [], skipped = [] } = $derived(insight.partialAnswer);
+  const {
+    groups = [],
+    total = 0,
+    checked = 0,
+    unjudged = [],
+    listed = [],
+    listedAt,
+    ruleErrors = [],
+  } = $derived(insight.partialAnswer);
   const searchableTexts = ({ target, kind, troubles }: TroubleGroup) => [
     live.labelOf(target.context),
     target.namespace,
@@ -27,7 +35,11 @@
   // Rendering hundreds of problems at once costs tens of megabytes, so more are added as the user nears the end.
   const PAGE_SIZE = 30;
   let renderLimit = $state(PAGE_SIZE);
-  const kindNames = (resources: string[]) => resources.map(kinds.label).join(', ');
+  const MAX_KIND_NAMES = 12;
+  const kindNames = (resources: string[]) => {
+    const names = resources.slice(0, MAX_KIND_NAMES).map(kinds.label).join(', ');
+    return resources.length > MAX_KIND_NAMES ? `${names} and ${resources.length - MAX_KIND_NAMES} more` : names;
+  };
   /** Returns the API group to show after a custom kind, which may have the same name as a built-in one. */
   const apiGroupSuffix = ({ resource }: Target) => {
     const group = resource.split('.').slice(1).join('.');
@@ -59,6 +71,11 @@
 </script>
 
 <InsightLayout {insight} total={total ? number(total) : ''}>
+  {#if ruleErrors.length}<Banner
+      tone="warning"
+      headline="Some health rules cannot be used"
+      detail={ruleErrors.join('\n')}
+    />{/if}
   {#if filteredGroups.length}
     <ul>
       {#each filteredGroups.slice(0, renderLimit) as { target, kind, tone, readiness, troubles }, index (JSON.stringify(target))}
@@ -111,7 +128,9 @@
         {emptyHeading()}
       </h2>
       {#if checked}<p>
-          {capitalised(count(checked, 'object'))} looked at.{insight.isComplete ? ' This page is live.' : ''}
+          {capitalised(count(checked, 'object'))} looked at.{insight.isComplete && !listedAt
+            ? ' This page is live.'
+            : ''}
         </p>{/if}
     </div>
   {/if}
@@ -119,8 +138,10 @@
   {#if unjudged.length}<p class="note muted">
       Not judged, as they do not say how they are doing: {kindNames(unjudged)}.
     </p>{/if}
-  {#if skipped.length}<p class="note muted">
-      Not looked at, as there are too many kinds for this many contexts: {kindNames(skipped)}.
+  {#if listedAt}<p class="note muted">
+      Listed every five minutes instead of watched, with the oldest result from {new Date(
+        listedAt,
+      ).toLocaleTimeString()}: {kindNames(listed)}.
     </p>{/if}
 </InsightLayout>
 

@@ -18,6 +18,9 @@ const COMMON_GROUPS: Record<string, string> = {
 /** Returns the plural with the kind's own capitals, such as `StatefulSets`. */
 export function kindLabel({ kind, resource }: Pick<Kind, 'kind' | 'resource'>): string {
   const plural = resource.split('.')[0] ?? '';
+  // The metrics API names its resources `pods` and `nodes` too.
+  if (resource === 'pods.metrics.k8s.io') return 'PodMetrics';
+  if (resource === 'nodes.metrics.k8s.io') return 'NodeMetrics';
   if (plural[0] !== kind[0]?.toLowerCase()) return kind || plural;
   return [...plural].map((letter, index) => (kind[index]?.toLowerCase() === letter ? kind[index] : letter)).join('');
 }

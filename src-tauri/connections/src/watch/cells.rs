@@ -3,7 +3,10 @@
 //! A time is written in control characters, which cells otherwise never hold, so that a text
 //! filter can search the stored form and never match inside one.
 
-use kubetend_kinds::health::{Tone, columns};
+use kubetend_kinds::{
+    health::{Tone, columns},
+    untyped::plain,
+};
 use serde::Serialize;
 use serde_json::Value as Json;
 
@@ -64,11 +67,7 @@ impl Column {
 
 /// Appends a row's cells to `out` in their stored form, and returns the row's tone. Times are in seconds.
 pub fn pack(out: &mut String, columns: &[Column], cells: &[Json], created: Option<i64>, now: i64) -> Tone {
-    let count_in = |name: &str| {
-        let index = columns.iter().position(|column| column.is_named(name))?;
-        cells.get(index)?.as_u64()
-    };
-    let mut tone = columns::replica_tone(count_in);
+    let mut tone = replica_tone(columns, cells);
     for (index, (column, cell)) in columns.iter().zip(cells).enumerate() {
         if index > 0 {
             out.push(SEPARATOR);
@@ -86,6 +85,20 @@ pub fn pack(out: &mut String, columns: &[Column], cells: &[Json], created: Optio
         push_cell(out, column, text, created, now);
     }
     tone
+}
+
+/// Judges the row of a custom kind, in place of the tone from [`pack`].
+pub fn custom_tone(columns: &[Column], cells: &[Json]) -> Tone {
+    let tones = columns.iter().zip(cells).map(|(column, cell)| columns::custom_cell_tone(&column.name, &plain(cell)));
+    let lacks_replicas = replica_tone(columns, cells) == Tone::Warning;
+    tones.fold(if lacks_replicas { Tone::Warning } else { Tone::Plain }, Tone::max)
+}
+
+fn replica_tone(columns: &[Column], cells: &[Json]) -> Tone {
+    columns::replica_tone(|name| {
+        let index = columns.iter().position(|column| column.is_named(name))?;
+        cells.get(index)?.as_u64()
+    })
 }
 
 fn push_cell(out: &mut String, column: &Column, text: &str, created: Option<i64>, now: i64) {
@@ -198,6 +211,21 @@ mod tests {
         ] {
             let columns: Vec<_> = names.iter().map(|name| Column::new(name, "string", 0)).collect();
             assert_eq!(pack(&mut String::new(), &columns, cells.as_array().unwrap(), None, 0), tone, "{cells}");
+        }
+    }
+
+    #[test]
+    fn a_custom_row_is_never_good_and_is_judged_by_whole_words() {
+        let columns = ["Ready", "Status"].map(|name| Column::new(name, "string", 0));
+        for (ready, status, tone) in [
+            ("True", "Running", Tone::Plain),
+            ("True", "FailoverComplete", Tone::Plain),
+            ("True", "Applied revision fix-failed-login at last", Tone::Plain),
+            ("", "provisioning", Tone::Warning),
+            ("", "HEALTH_ERR", Tone::Bad),
+            ("False", "", Tone::Bad),
+        ] {
+            assert_eq!(custom_tone(&columns, &[json!(ready), json!(status)]), tone, "{ready} {status}");
         }
     }
 

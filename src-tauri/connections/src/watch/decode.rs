@@ -8,7 +8,11 @@ use kubetend_common::{
     clock::now_ms,
     json::{self, AtMost},
 };
-use kubetend_kinds::{builtin::secret::SecretAnnotations, health::Tone};
+use kubetend_kinds::{
+    builtin::secret::SecretAnnotations,
+    health::{Tone, columns},
+    resources::is_custom,
+};
 use serde::{
     Deserialize, Deserializer,
     de::{IgnoredAny, MapAccess, Visitor},
@@ -79,6 +83,9 @@ struct PartialObject<'a> {
     metadata: Metadata<'a>,
     #[serde(borrow)]
     kind: Option<Text<'a>>,
+    /// A table row has this only if [`columns::table_needs_objects`] holds for its resource.
+    #[serde(borrow)]
+    status: Option<&'a RawValue>,
 }
 
 /// A string that borrows from the JSON unless it has escapes.
@@ -224,10 +231,16 @@ impl Decoder {
         for row in table.rows.take().into_iter().flat_map(|rows| rows.0) {
             // A failed pod's cells say Completed if its first container did complete.
             let has_failed = parse_array(row.conditions)?.iter().any(|condition| condition["reason"] == "Failed");
-            let metadata = row.object.map(|object| object.metadata).unwrap_or_default();
+            let (metadata, status) = row.object.map(|object| (object.metadata, object.status)).unwrap_or_default();
+            let status = status.map(|status| parse_bounded(status.get())).transpose()?;
+            let has_bad_status = status.is_some_and(|it| columns::status_tone(&self.kind.resource, it) == Tone::Bad);
             let previous = entries.last().map(Arc::as_ref);
             let entry = self.build_row(&metadata, &parse_array(row.cells)?, now, previous)?;
-            entries.push(Arc::new(if has_failed { entry.with_extra_cells("", Tone::Bad) } else { entry }));
+            entries.push(Arc::new(if has_failed || has_bad_status {
+                entry.with_extra_cells("", Tone::Bad)
+            } else {
+                entry
+            }));
         }
         Ok(entries)
     }
@@ -243,6 +256,7 @@ impl Decoder {
         buffer.clear();
         let created = metadata.creation_timestamp.as_ref().and_then(|time| time.0.parse::<jiff::Timestamp>().ok());
         let tone = cells::pack(&mut buffer, &self.columns, cells, created.map(|time| time.as_second()), now);
+        let tone = if is_custom(&self.kind.resource) { cells::custom_tone(&self.columns, cells) } else { tone };
         Ok(Entry::row(metadata.entry_meta(&metadata.key()?), labels, &buffer, tone))
     }
 

@@ -75,7 +75,7 @@ impl PodTracker {
         let pods = WatchRequest::new(&self.context_handle.context, "pods");
         match selection {
             PodSelection::Labels { namespace, selector } => {
-                self.watch(pods.in_namespace(namespace.clone()).label_selector(selector)).await
+                self.watch(pods.in_namespace(namespace.clone()).label_selector(selector), None).await
             }
             PodSelection::Target { namespace, target } if target.is_pod() => {
                 self.watch_one_pod(namespace, &target.name).await
@@ -87,7 +87,7 @@ impl PodTracker {
                 let initial = resolve().await?;
                 self.known_pods.send_modify(|known| known.service_ports = initial.ports.clone());
                 tokio::select! {
-                    outcome = self.watch(pods.namespace(namespace).label_selector(&initial.selector)) => outcome,
+                    outcome = self.watch(pods.namespace(namespace).label_selector(&initial.selector), Some(target)) => outcome,
                     outcome = poll_until_changed(&initial, resolve), if target.is_service() => {
                         self.known_pods.send_modify(|known| {
                             known.pods.clear();
@@ -100,10 +100,10 @@ impl PodTracker {
         }
     }
 
-    async fn watch(&self, request: WatchRequest) -> Result<()> {
+    async fn watch(&self, request: WatchRequest, owner: Option<&Target>) -> Result<()> {
         let owned_watcher = OwnedWatcher::start(&self.context_handle, request.validated()?);
         loop {
-            self.apply(owned_watcher.next().await);
+            self.apply(owned_watcher.next().await, owner);
         }
     }
 
@@ -119,16 +119,17 @@ impl PodTracker {
             let is_forbidden = error.as_ref().is_some_and(|error| error.code == ErrorCode::Forbidden);
             if *state == WatcherState::Blocked && is_forbidden {
                 tokio::select! {
-                    snapshot = owned_watcher.snapshot_when_live() => self.apply(snapshot),
+                    snapshot = owned_watcher.snapshot_when_live() => self.apply(snapshot, None),
                     never = self.retry_forever(|| self.poll(namespace, name)) => match never {},
                 }
             } else {
-                self.apply(delta);
+                self.apply(delta, None);
             }
         }
     }
 
-    fn apply(&self, Delta { reset, changes, status, .. }: Delta) {
+    /// With an `owner`, this leaves out the pods that are not its own.
+    fn apply(&self, Delta { reset, changes, status, .. }: Delta, owner: Option<&Target>) {
         self.known_pods.send_modify(|known| {
             // A watcher that is refused drops its rows, which does not mean that the pods are gone.
             if reset && status.state != WatcherState::Blocked {
@@ -139,7 +140,8 @@ impl PodTracker {
                     known.pods.remove(old.key());
                 }
                 let Some(item) = change.new.map(|new| new.to_item()) else { continue };
-                if let Some(pod) = item.object.and_then(|json| serde_json::from_str(json.get()).ok()) {
+                let own = item.object.filter(|json| owner.is_none_or(|owner| owner.has_pod(json.get())));
+                if let Some(pod) = own.and_then(|json| serde_json::from_str(json.get()).ok()) {
                     known.pods.insert(item.key, Arc::new(pod));
                 }
             }

@@ -6,6 +6,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::core::Selector;
 use kubetend_client::{Session, escape};
 use kubetend_common::{Error, Result, check_path_segment};
+use kubetend_kinds::{builtin::workload::is_controlled_by, parse};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -85,6 +86,15 @@ impl Target {
         self.kind.name == "service"
     }
 
+    /// Returns whether a pod that matches the target's selector belongs to it. Two workloads' selectors may overlap.
+    pub fn has_pod(&self, pod_json: &str) -> bool {
+        if self.is_service() {
+            return true;
+        }
+        let pod: Json = serde_json::from_str(pod_json).unwrap_or_default();
+        is_controlled_by(&parse(&pod["metadata"]), self.kind.name, &self.name)
+    }
+
     pub async fn resolve(&self, session: &Session, namespace: &str) -> Result<ResolvedTarget> {
         let TargetKind { name: kind, group, .. } = self.kind;
         let base = if group.is_empty() { "api".into() } else { format!("apis/{group}") };
@@ -115,6 +125,16 @@ impl fmt::Display for Target {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_workload_has_only_the_pods_that_it_controls() {
+        let owner = serde_json::json!({ "kind": "ReplicaSet", "name": "web-canary-abc", "controller": true });
+        let metadata = serde_json::json!({ "labels": { "pod-template-hash": "abc" }, "ownerReferences": [owner] });
+        let pod = serde_json::json!({ "metadata": metadata }).to_string();
+        let has_pod = |target| Target::parse(target).unwrap().has_pod(&pod);
+        assert_eq!(["deploy/web-canary", "rs/web-canary-abc", "svc/web"].map(has_pod), [true; 3]);
+        assert_eq!(["deploy/web", "sts/web-canary"].map(has_pod), [false; 2]);
+    }
 
     #[test]
     fn a_target_is_written_as_for_kubectl() {

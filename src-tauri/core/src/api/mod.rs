@@ -42,7 +42,7 @@ use tokio::{
 use self::{reload::ReloadHandle, shell_environment::PendingShellQuery};
 use crate::{
     changes::Changes,
-    insight::ChangeLogStore,
+    insight::InsightStores,
     policy::{Locks, Policy, identify_live_contexts},
     settings::{Settings, Store},
     view::Labels,
@@ -64,8 +64,7 @@ pub struct Kubetend {
     /// Limits how many calls of [`probe_context`](Self::probe_context) run at once.
     probe_permits: Arc<Semaphore>,
     changes: Arc<Changes>,
-    /// The changes that open timelines have seen, kept for when a timeline is opened again.
-    timeline_history: Arc<ChangeLogStore>,
+    insight_stores: InsightStores,
     /// What this handle may do. It is the only field that differs between handles to one registry.
     policy: Policy,
     _shutdown_guard: Arc<ShutdownGuard>,
@@ -118,7 +117,7 @@ impl Kubetend {
             context_labels,
             probe_permits: Arc::new(Semaphore::new(cleanup::MAX_CONCURRENT_PROBES)),
             changes,
-            timeline_history: Arc::default(),
+            insight_stores: InsightStores::new(&options.state_dir),
             policy,
         }
     }

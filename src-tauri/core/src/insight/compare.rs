@@ -22,6 +22,10 @@ use crate::changes::yaml;
 
 const MAX_LINES: usize = 5000;
 const MAX_LINE_BYTES: usize = 2000;
+/// How much of what is equal stays before a difference, where a comparison is cut.
+const CONTEXT_LINES: usize = 3;
+const CONTEXT_BYTES: usize = 200;
+const ELLIPSIS: &str = "…";
 
 /// Two objects as YAML, line by line.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -31,7 +35,7 @@ const MAX_LINE_BYTES: usize = 2000;
 pub struct Comparison {
     /// Whether the left and the right object exist. Null while that is not known, and then there are no lines.
     pub exists: [Option<bool>; 2],
-    /// The paired lines, 5,000 at most.
+    /// The paired lines, 5,000 at most. If there are more, `…` stands for each long run of equal lines.
     pub lines: Vec<Pairing>,
     /// How many lines differ, in all.
     pub differences: usize,
@@ -47,7 +51,7 @@ pub struct Pairing {
     pub left: Option<String>,
     /// Null if only the left has a line here.
     pub right: Option<String>,
-    /// Whether the lines differ. Long lines are cut, so the difference may be in the part that is not shown.
+    /// Whether the lines differ. Long lines are cut to the part around their first difference.
     pub differs: bool,
 }
 
@@ -80,7 +84,10 @@ pub fn answer(reader: &mut ClusterReader, left: &Target, right: &Target) -> Comp
     let right_yaml = redacted_yaml(&right, &left, "<hidden: another value>");
     let mut lines = pair_lines(&left_yaml, &right_yaml);
     let differences = lines.iter().filter(|line| line.differs).count();
-    lines.truncate(MAX_LINES);
+    if lines.len() > MAX_LINES {
+        lines = fold_equal_lines(&lines);
+        lines.truncate(MAX_LINES);
+    }
     Comparison { exists, lines, differences }
 }
 
@@ -126,19 +133,45 @@ fn pair_lines(left: &str, right: &str) -> Vec<Pairing> {
     let left: Vec<_> = left.lines().collect();
     let right: Vec<_> = right.lines().collect();
     let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_slices(&left, &right);
-    let truncate = |line: &&str| line[..line.floor_char_boundary(MAX_LINE_BYTES)].to_owned();
     let mut pairings = Vec::new();
     for operation in diff.ops() {
         let (tag, left_range, right_range) = operation.as_tag_tuple();
         let left_lines = &left[left_range];
         let right_lines = &right[right_range];
-        pairings.extend((0..left_lines.len().max(right_lines.len())).map(|index| Pairing {
-            left: left_lines.get(index).map(truncate),
-            right: right_lines.get(index).map(truncate),
-            differs: tag != DiffTag::Equal,
-        }));
+        for index in 0..left_lines.len().max(right_lines.len()) {
+            pairings.push(pair(left_lines.get(index).copied(), right_lines.get(index).copied(), tag != DiffTag::Equal));
+        }
     }
     pairings
+}
+
+fn pair(left: Option<&str>, right: Option<&str>, differs: bool) -> Pairing {
+    let bytes = left.unwrap_or_default().bytes().zip(right.unwrap_or_default().bytes());
+    let equal_bytes = if differs { bytes.take_while(|(left, right)| left == right).count() } else { 0 };
+    let start = if equal_bytes + CONTEXT_BYTES > MAX_LINE_BYTES { equal_bytes - CONTEXT_BYTES } else { 0 };
+    let excerpt = |line: &str| {
+        let rest = &line[line.floor_char_boundary(start)..];
+        let shown = &rest[..rest.floor_char_boundary(MAX_LINE_BYTES)];
+        let before = if start > 0 { ELLIPSIS } else { "" };
+        let after = if shown.len() < rest.len() { ELLIPSIS } else { "" };
+        [before, shown, after].concat()
+    };
+    Pairing { left: left.map(excerpt), right: right.map(excerpt), differs }
+}
+
+/// Keeps the lines that differ and those near them. One line stands for each run of the others.
+fn fold_equal_lines(lines: &[Pairing]) -> Vec<Pairing> {
+    let gap = pair(Some(ELLIPSIS), Some(ELLIPSIS), false);
+    let mut folded = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        let nearby = &lines[index.saturating_sub(CONTEXT_LINES)..lines.len().min(index + CONTEXT_LINES + 1)];
+        if nearby.iter().any(|line| line.differs) {
+            folded.push(line.clone());
+        } else if folded.last() != Some(&gap) {
+            folded.push(gap.clone());
+        }
+    }
+    folded
 }
 
 /// Replaces each value of a Secret with its hash, and removes the sensitive annotations.
@@ -155,4 +188,25 @@ pub fn hash_secret_values(mut secret: Json) -> Json {
         annotations.retain(|key, value| !annotation_rule.is_sensitive(key, text(value)));
     }
     secret
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_line_is_cut_around_its_difference() {
+        let equal = "é".repeat(3000);
+        let lines = pair_lines(&format!("{equal}1{equal}"), &format!("{equal}2{equal}"));
+        let sides = [&lines[0].left, &lines[0].right].map(|side| side.as_ref().unwrap().replace('é', ""));
+        assert_eq!(sides, ["…1…", "…2…"]);
+    }
+
+    #[test]
+    fn a_difference_after_many_equal_lines_is_kept() {
+        let equal = "same\n".repeat(MAX_LINES);
+        let lines = fold_equal_lines(&pair_lines(&format!("{equal}1"), &format!("{equal}2")));
+        let left: Vec<_> = lines.iter().map(|line| line.left.as_deref().unwrap()).collect();
+        assert_eq!(left, ["…", "same", "same", "same", "1"]);
+    }
 }

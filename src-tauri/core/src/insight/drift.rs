@@ -11,6 +11,7 @@ use indexmap::IndexSet;
 use kubetend_client::{Session, escape};
 use kubetend_common::text::sha256;
 use kubetend_kinds::{
+    builtin::secret::is_secret,
     normalize,
     resources::SECRETS,
     untyped::{containers, entries, list, meta, plain, set, template, text},
@@ -132,6 +133,9 @@ pub fn answer(reader: &mut ClusterReader, resource: &str, sources: &[ViewSource]
     let mut is_column_complete = vec![true; contexts.len()];
     for source in sources {
         let column = contexts.get_index_of(&source.context).unwrap_or_default();
+        // The question may use any name that kubectl accepts, such as `secret` or `svc`.
+        let kinds = reader.kinds(&source.context).unwrap_or_default();
+        let resource = kinds.find(resource).map_or(resource, |kind| &kind.resource);
         let listing = if resource == SECRETS {
             list_secrets(reader, source)
         } else {
@@ -170,6 +174,10 @@ fn covers_namespace(sources: &[ViewSource], context: &str, namespace: &str) -> b
 
 fn list_objects(reader: &mut ClusterReader, resource: &str, source: &ViewSource, memo: &mut Memo<Aspects>) -> Listing {
     let snapshot = reader.watch(all_objects(source, resource));
+    // Before discovery, an alias such as `secret` is not recognised. Cached Secrets are blank, and would look equal.
+    if snapshot.entries().next().is_some_and(|entry| is_secret(&parse_entry(entry))) {
+        return Listing::default();
+    }
     let objects = snapshot.entries().map(|entry| {
         let (namespace, name) = entry.namespace_and_name();
         let aspects = memo.get_or_compute(entry, |entry| split_into_aspects(resource, &parse_entry(entry)));

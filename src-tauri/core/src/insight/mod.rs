@@ -9,11 +9,12 @@ mod helm;
 mod problems;
 mod question;
 mod reader;
+mod rule_folder;
 mod summary;
 mod timeline;
 mod usage;
 
-use std::{sync::Arc, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 pub use compare::{Comparison, Pairing};
 pub use drift::{Drift, DriftCell, DriftRow, Sameness};
@@ -25,7 +26,7 @@ use parking_lot::Mutex;
 pub use problems::{Problems, Trouble, TroubleGroup};
 pub use question::{Answer, InsightFrame, Question};
 pub use reader::InsightSource;
-pub use timeline::{ChangeLogStore, Moment, MomentKind};
+pub use timeline::{Moment, MomentKind};
 use tokio::{
     sync::Notify,
     time::{Instant, sleep_until, timeout},
@@ -34,7 +35,8 @@ pub use usage::joiner;
 
 use self::{
     reader::{ClusterReader, Memo, source_of},
-    timeline::Timeline,
+    rule_folder::RuleFolder,
+    timeline::{ChangeLogStore, Timeline},
 };
 
 /// A round runs after this long even if no object has changed, because some answers depend on the time.
@@ -47,6 +49,20 @@ const MAX_SOURCES: usize = 100;
 
 /// Computes the answer once in each round. The closure owns whatever the answer keeps between rounds.
 type AnswerFn = Box<dyn FnMut(&mut ClusterReader) -> Answer + Send>;
+
+/// What all insights share.
+#[derive(Clone)]
+pub struct InsightStores {
+    /// The changes that open timelines have seen, kept for when a timeline is opened again.
+    change_logs: Arc<ChangeLogStore>,
+    rule_folder: Arc<RuleFolder>,
+}
+
+impl InsightStores {
+    pub fn new(state_dir: &Path) -> Self {
+        Self { change_logs: Arc::default(), rule_folder: Arc::new(RuleFolder::new(state_dir.join("rules"))) }
+    }
+}
 
 /// A live answer. It keeps its watchers running until it is dropped.
 pub struct Insight {
@@ -64,14 +80,14 @@ struct InsightState {
 impl Insight {
     pub(crate) fn open(
         registry: &Arc<Registry>,
-        change_logs: &Arc<ChangeLogStore>,
+        stores: &InsightStores,
         stops: ViewStops,
         question: Question,
         stopped: &[String],
         subscriber: &str,
     ) -> Result<Self> {
         check_source_count(&question)?;
-        let compute_answer = answer_fn(question, change_logs);
+        let compute_answer = answer_fn(question, stores);
         let wake = Arc::new(Notify::new());
         // The first round does not wait for a change.
         wake.notify_one();
@@ -129,15 +145,21 @@ fn check_source_count(question: &Question) -> Result<()> {
     Ok(())
 }
 
-fn answer_fn(question: Question, change_logs: &Arc<ChangeLogStore>) -> AnswerFn {
+fn answer_fn(question: Question, stores: &InsightStores) -> AnswerFn {
+    let change_logs = &stores.change_logs;
+    let rule_folder = stores.rule_folder.clone();
     match question {
         Question::Summary(target) => {
             let mut state = summary::SummaryState::default();
-            Box::new(move |reader| Answer::Summary(summary::answer(reader, &target, &mut state)))
+            Box::new(move |reader| {
+                Answer::Summary(summary::answer(reader, &rule_folder.rules().set, &target, &mut state))
+            })
         }
         Question::Problems { sources } => {
             let mut state = problems::ProblemsState::default();
-            Box::new(move |reader| Answer::Problems(problems::answer(reader, &sources, &mut state)))
+            Box::new(move |reader| {
+                Answer::Problems(problems::answer(reader, &rule_folder.rules(), &sources, &mut state))
+            })
         }
         Question::Timeline { sources } => {
             let mut timeline = Timeline::new(change_logs, sources, None);

@@ -7,6 +7,7 @@ use kubetend_common::{WatchRequest, clock::now_ms};
 use kubetend_kinds::{
     Object,
     builtin::secret::{self, Certificate},
+    custom::RuleSet,
     meta::ObjectReference,
     resources::SECRETS,
     summary::{ObjectList, Query, Reader, ServedKind, Summary, Target, Usage, summarize},
@@ -27,7 +28,7 @@ pub struct SummaryState {
     server_token: Option<CancellationToken>,
 }
 
-pub fn answer(reader: &mut ClusterReader, target: &Target, state: &mut SummaryState) -> Summary {
+pub fn answer(reader: &mut ClusterReader, rules: &RuleSet, target: &Target, state: &mut SummaryState) -> Summary {
     let snapshot = reader.watch(single_object(target));
     let entry = snapshot.get(&target.key());
     let is_new_object = entry.is_some_and(|entry| entry.uid() != state.uid);
@@ -50,7 +51,7 @@ pub fn answer(reader: &mut ClusterReader, target: &Target, state: &mut SummarySt
         return summary;
     };
     let mut reader = SummaryReader { reader, target, version: entry.version(), samples: &mut state.samples };
-    state.last_summary = summarize(&mut reader, target, &parse_entry(entry), now_ms());
+    state.last_summary = summarize(&mut reader, rules, target, &parse_entry(entry), now_ms());
     state.last_summary.clone()
 }
 

@@ -42,6 +42,11 @@ struct CronJobStatus {
 }
 
 impl CronJob {
+    /// Returns when a Job last succeeded, in milliseconds since the epoch. That Job may have been deleted since.
+    pub fn last_success(&self) -> Option<i64> {
+        self.status.last_successful_time.ms()
+    }
+
     fn pod_template(&self) -> &PodTemplate {
         &self.spec.job_template.spec.template
     }
@@ -62,10 +67,14 @@ impl Rules for CronJob {
         // A Job has its CronJob's uid in its owner reference.
         let mut jobs = summary.list_mentioning(JOBS, &summary.object.metadata.uid);
         jobs.objects.sort_by(|a, b| b.metadata.creation_timestamp.cmp(&a.metadata.creation_timestamp));
+        let mut since_last_success =
+            jobs.objects.iter().filter(|job| job.metadata.creation_timestamp.ms() >= self.last_success());
         if self.spec.suspend {
             summary.set_health(Tone::Done, "It is suspended");
-        } else if let Some((tone, sentence)) = jobs.objects.iter().find_map(describe_if_finished) {
+        } else if let Some((tone, sentence)) = since_last_success.find_map(describe_if_finished) {
             summary.set_health(tone, sentence);
+        } else if jobs.is_complete && self.last_success().is_some() {
+            summary.set_health(Tone::Good, "Its last Job has completed");
         } else if jobs.is_complete {
             summary.set_health(Tone::Plain, "It has no finished Job");
         }

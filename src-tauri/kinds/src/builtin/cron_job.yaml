@@ -36,3 +36,12 @@ cluster:
     - metadata: { name: last, deletionTimestamp: '2030-01-01T11:59:59Z', ownerReferences: [{ uid: u1 }] }
       status: { conditions: [{ type: Failed, status: 'True' }] }
 health: 'Bad: Its last Job, last, has failed'
+---
+name: A failed Job does not count after a success whose Job was deleted
+resource: cronjobs.batch
+object: { metadata: { uid: u1 }, status: { lastSuccessfulTime: '2030-01-01T11:00:00Z' } }
+cluster:
+  jobs.batch:
+    - metadata: { name: old, creationTimestamp: '2030-01-01T10:00:00Z', ownerReferences: [{ uid: u1 }] }
+      status: { conditions: [{ type: Failed, status: 'True' }] }
+health: 'Good: Its last Job has completed'

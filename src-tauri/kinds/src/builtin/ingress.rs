@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::service::LoadBalancedStatus;
+use super::service::{self, LoadBalancedStatus};
 use crate::{
     effects::{ChangeSubject, Loss},
     meta::LocalObjectReference,
@@ -73,6 +73,20 @@ struct Tls {
     secret_name: Option<String>,
 }
 
+impl Ingress {
+    fn service_backends(&self) -> impl Iterator<Item = &ServiceBackend> {
+        let paths = self.spec.rules.iter().flat_map(|rule| &rule.http.paths);
+        paths.map(|path| &path.backend).chain([&self.spec.default_backend]).map(|backend| &backend.service)
+    }
+}
+
+impl ServiceBackend {
+    /// With this port, AWS's controller takes the name for one of its own actions instead of a Service.
+    fn is_aws_action(&self) -> bool {
+        self.port.name == "use-annotation"
+    }
+}
+
 impl Rules for Ingress {
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
         let spec = &self.spec;
@@ -89,15 +103,19 @@ impl Rules for Ingress {
     }
 
     fn add_references(&self, references: &mut References) {
-        let paths = self.spec.rules.iter().flat_map(|rule| &rule.http.paths);
-        for backend in paths.map(|path| &path.backend).chain([&self.spec.default_backend]) {
-            // With this port, AWS's controller takes the name for one of its own actions instead of a Service.
-            let is_aws_action = backend.service.port.name == "use-annotation";
-            references.add(SERVICES, &backend.service.name, is_aws_action);
+        for backend in self.service_backends() {
+            references.add(SERVICES, &backend.name, backend.is_aws_action());
         }
         for tls in &self.spec.tls {
             references.add(SECRETS, &tls.secret_name, false);
         }
+    }
+
+    fn backends(&self) -> Vec<service::Backend> {
+        let to_backend = |ServiceBackend { name, port }: &ServiceBackend| {
+            Some(service::Backend { service: name.clone()?, port: format!("{}{}", port.number, port.name) })
+        };
+        self.service_backends().filter(|backend| !backend.is_aws_action()).filter_map(to_backend).collect()
     }
 
     fn deletion_loss(&self, ChangeSubject { title, .. }: &ChangeSubject, _: bool) -> Option<Loss> {

@@ -23,3 +23,43 @@ facts:
   - 'Rules / shop.example.invalid: /cart → web:80'
   - 'Rules / All else: redirect:use-annotation'
   - 'Uses / Service: redirect (missing, and optional)'
+---
+name: A port that the Service lacks
+resource: ingresses.networking.k8s.io
+object: { spec: { defaultBackend: { service: { name: web, port: { name: https } } } } }
+cluster:
+  services: [{ spec: { selector: { app: web }, ports: [{ name: http, port: 80 }] } }]
+  pods:
+    - metadata: { labels: { app: web } }
+      spec: { containers: [{ ports: [{ containerPort: 8080, name: http }] }] }
+      status: { conditions: [{ type: Ready, status: 'True' }] }
+health: 'Bad: It needs port https, which the Service web does not have'
+---
+name: The seventh Service has no lane, and is judged all the same
+resource: ingresses.networking.k8s.io
+object:
+  spec:
+    rules:
+      - http:
+          paths:
+            - backend: { service: { name: s1 } }
+            - backend: { service: { name: s2 } }
+            - backend: { service: { name: s3 } }
+            - backend: { service: { name: s4 } }
+            - backend: { service: { name: s5 } }
+            - backend: { service: { name: s6 } }
+            - backend: { service: { name: s7 } }
+cluster:
+  services:
+    - { metadata: { name: s1 }, spec: { selector: { app: web } } }
+    - { metadata: { name: s2 }, spec: { selector: { app: web } } }
+    - { metadata: { name: s3 }, spec: { selector: { app: web } } }
+    - { metadata: { name: s4 }, spec: { selector: { app: web } } }
+    - { metadata: { name: s5 }, spec: { selector: { app: web } } }
+    - { metadata: { name: s6 }, spec: { selector: { app: web } } }
+    - { metadata: { name: s7 }, spec: { selector: { app: gone } } }
+  pods:
+    - metadata: { labels: { app: web } }
+      spec: { containers: [{ ports: [{ containerPort: 8080, name: http }] }] }
+      status: { conditions: [{ type: Ready, status: 'True' }] }
+health: 'Bad: It leads to 1 Service with no pod that is well'

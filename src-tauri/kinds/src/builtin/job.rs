@@ -108,6 +108,10 @@ impl Rules for Job {
         Some(self.spec.selector.clone())
     }
 
+    fn controls_its_pods(&self) -> bool {
+        true
+    }
+
     fn creation_loss(&self, _: &ChangeSubject) -> Option<Loss> {
         if self.spec.suspend {
             return None;

@@ -1,6 +1,7 @@
 name: A failed Job names its reason and its pod
 resource: jobs.batch
 object:
+  kind: Job
   spec:
     {
       completions: 1,
@@ -12,7 +13,7 @@ object:
   status: { failed: 3, conditions: [{ type: Failed, status: 'True', reason: BackoffLimitExceeded }] }
 cluster:
   pods:
-    - metadata: { name: web-1, labels: { job: a } }
+    - metadata: { name: web-1, labels: { job: a }, ownerReferences: [{ kind: Job, name: web, controller: true }] }
       spec: { containers: [{ name: web }] }
       status: { phase: Failed, containerStatuses: [{ name: web, state: { terminated: { exitCode: 3 } } }] }
 issue: 'Bad: has failed'

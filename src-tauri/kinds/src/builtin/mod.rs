@@ -5,11 +5,12 @@ pub mod autoscaler;
 mod claim;
 mod config_map;
 mod crd;
-mod cron_job;
+pub mod cron_job;
 pub mod event;
 mod ingress;
 pub mod job;
 mod losses_only;
+mod network_policy;
 pub mod node;
 pub mod pod;
 mod rbac;
@@ -40,6 +41,7 @@ pub(crate) fn rules(resource: &str, json: &Json) -> Option<Box<dyn Rules>> {
         INGRESSES => Box::new(parse::<ingress::Ingress>(json)),
         JOBS => Box::new(parse::<job::Job>(json)),
         NAMESPACES => Box::new(losses_only::Namespace),
+        NETWORK_POLICIES => Box::new(parse::<network_policy::NetworkPolicy>(json)),
         NODES => Box::new(parse::<node::Node>(json)),
         PODS => Box::new(parse::<pod::Pod>(json)),
         ROLES | CLUSTER_ROLES => Box::new(parse::<rbac::Role>(json)),
@@ -51,7 +53,6 @@ pub(crate) fn rules(resource: &str, json: &Json) -> Option<Box<dyn Rules>> {
         CERTIFICATE_SIGNING_REQUESTS => Box::new(losses_only::CertificateSigningRequest),
         RESOURCE_CLAIMS => Box::new(losses_only::ResourceClaim),
         VOLUME_ATTACHMENTS => Box::new(losses_only::VolumeAttachment),
-        _ if resource.ends_with("routes.gateway.networking.k8s.io") => Box::new(parse::<route::Route>(json)),
         _ => return None,
     })
 }

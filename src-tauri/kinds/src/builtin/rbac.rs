@@ -61,7 +61,7 @@ impl Rules for Role {
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
         self.add_rules(summary);
         let role = summary.object;
-        let candidates = candidate_bindings(summary, role.resource == CLUSTER_ROLES);
+        let candidates = candidate_bindings(summary, &role.metadata.name, role.resource == CLUSTER_ROLES);
         let mut subject_rows = Vec::new();
         for (target, binding) in with_targets(summary, &candidates) {
             if binding.role_ref.kind != role.kind || binding.role_ref.name != role.metadata.name {
@@ -125,16 +125,26 @@ impl Rules for ServiceAccount {
         let pull_secrets = self.image_pull_secrets.iter().map(|secret| secret.name.to_text());
         summary.add_text("Pull secrets", &join_with_commas(pull_secrets));
 
-        let is_this_account = |subject: &ObjectReference| {
-            let is_in_namespace = subject.namespace.as_ref().is_none_or(|it| *it == account.namespace);
-            subject.kind == "ServiceAccount" && subject.name == account.name && is_in_namespace
-        };
-        let candidates = candidate_bindings(summary, true);
+        // The subjects that a binding can use for this account.
+        let subjects = [
+            ("ServiceAccount", account.name.clone()),
+            ("User", format!("system:serviceaccount:{}:{}", account.namespace, account.name)),
+            ("Group", format!("system:serviceaccounts:{}", account.namespace)),
+            ("Group", "system:serviceaccounts".into()),
+        ];
         let mut role_rows = Vec::new();
-        for (target, binding) in with_targets(summary, &candidates) {
-            if binding.subjects.iter().any(is_this_account) {
-                let role = format!("{} {}", binding.role_ref.kind, binding.role_ref.name);
-                role_rows.push(Fact::new(&role, binding.scope()).with_link(target));
+        for (kind, name) in subjects {
+            let is_this_account = |subject: &ObjectReference| {
+                let is_in_namespace = subject.namespace.as_ref().is_none_or(|it| *it == account.namespace);
+                subject.kind == kind && subject.name == name && (kind != "ServiceAccount" || is_in_namespace)
+            };
+            let candidates = candidate_bindings(summary, &name, true);
+            for (target, binding) in with_targets(summary, &candidates) {
+                if binding.subjects.iter().any(is_this_account) {
+                    let role = format!("{} {}", binding.role_ref.kind, binding.role_ref.name);
+                    let through = if kind == "Group" { format!(", through the group {name}") } else { String::new() };
+                    role_rows.push(Fact::new(&role, binding.scope() + &through).with_link(target));
+                }
             }
         }
         summary.add_list("Roles", role_rows, None);
@@ -164,9 +174,8 @@ fn describe_subject(subject: &ObjectReference) -> String {
     format!("{} {}{}", subject.kind, format_if_set("{}/", &subject.namespace), subject.name)
 }
 
-/// Lists the bindings that have the object's name in any field. The caller checks which field that is.
-fn candidate_bindings(summary: &mut SummaryBuilder<'_>, with_cluster_bindings: bool) -> ObjectList {
-    let name = &summary.target.name;
+/// Lists the bindings that have `name` in any field. The caller checks which field that is.
+fn candidate_bindings(summary: &mut SummaryBuilder<'_>, name: &str, with_cluster_bindings: bool) -> ObjectList {
     let mut listing = summary.list_mentioning(ROLE_BINDINGS, name);
     if with_cluster_bindings {
         let query = Query { resource: CLUSTER_ROLE_BINDINGS, mentioning: Some(name), ..Query::default() };

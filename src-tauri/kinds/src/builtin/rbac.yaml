@@ -40,3 +40,13 @@ cluster:
     - { roleRef: { kind: Role, name: reader }, subjects: [{ kind: ServiceAccount, name: web }] }
   pods: [{ metadata: { name: once }, spec: { containers: [], serviceAccountName: web }, status: { phase: Succeeded } }]
 facts: ['Pull secrets: registry', 'Roles / Role reader: in shop', 'Used by / once: completed']
+---
+name: A ServiceAccount has the roles of its namespace's group
+resource: serviceaccounts
+object: {}
+cluster:
+  clusterrolebindings.rbac.authorization.k8s.io:
+    - metadata: { namespace: '' }
+      roleRef: { kind: ClusterRole, name: view }
+      subjects: [{ kind: Group, name: 'system:serviceaccounts:shop' }]
+facts: ['Roles / ClusterRole view: in the whole cluster, through the group system:serviceaccounts:shop']

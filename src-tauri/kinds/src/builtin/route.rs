@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::service;
 use crate::{
     meta::{ObjectMeta, ObjectReference},
     references::References,
@@ -73,13 +74,20 @@ impl Rules for Route {
     }
 
     fn add_references(&self, references: &mut References) {
-        for backend in self.spec.rules.iter().flat_map(|rule| &rule.backend_refs) {
-            let is_in_same_namespace = backend.namespace.as_ref().is_none_or(|it| *it == self.metadata.namespace);
-            let is_service = backend.kind.as_ref().is_none_or(|kind| kind == "Service");
-            if is_in_same_namespace && is_service {
-                references.add(SERVICES, &backend.name, false);
-            }
+        for backend in self.backends() {
+            references.add(SERVICES, &Some(backend.service), false);
         }
+    }
+
+    fn backends(&self) -> Vec<service::Backend> {
+        let is_local_service = |backend: &&Backend| {
+            let is_in_same_namespace = backend.namespace.as_ref().is_none_or(|it| *it == self.metadata.namespace);
+            is_in_same_namespace && backend.kind.as_ref().is_none_or(|kind| kind == "Service")
+        };
+        let to_backend =
+            |backend: &Backend| Some(service::Backend { service: backend.name.clone()?, port: backend.port.clone() });
+        let all = self.spec.rules.iter().flat_map(|rule| &rule.backend_refs);
+        all.filter(is_local_service).filter_map(to_backend).collect()
     }
 }
 

@@ -16,5 +16,5 @@ facts: ['Hosts: shop.example.invalid', 'Gateway: edge', "Rules / /cart: web:80, 
 name: A route that its gateway has not accepted
 resource: httproutes.gateway.networking.k8s.io
 object: { kind: HTTPRoute, status: { parents: [{ conditions: [{ type: Accepted, status: 'False' }] }] } }
-issue: 'Bad: is not Accepted'
-health: 'Bad: It is not Accepted'
+issue: 'Bad: is not Accepted in parents[0]'
+health: 'Bad: It is not Accepted in parents[0]'

@@ -1,36 +1,54 @@
-//! The rules for every kind that has no module in [`builtin`](crate::builtin).
+//! Every kind that has no module in [`builtin`](crate::builtin).
+//!
+//! A kind's rule, from a file of the [`RuleSet`], comes first. Where there is none, or none of its checks matches, the
+//! general rule in `conventions` judges.
 
-pub mod losses;
+mod conventions;
+mod expression;
+pub(crate) mod losses;
+mod rule;
+mod rule_file;
+mod rule_set;
+mod summary;
 
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+pub(crate) use self::rule::KindRule;
+use self::rule::{RuleResult, TimedHealth};
+pub use self::rule_set::RuleSet;
 use crate::{
     Selector,
     builtin::{
         pod::{PodSpec, PodTemplate},
         route::Route,
+        service::Backend,
     },
+    health::{Health, HealthIssue, ReportedStatus, Verdict},
     meta::StringMap,
     parse,
     references::References,
     rules::Rules,
-    untyped::{self, text},
+    summary::SummaryBuilder,
+    untyped,
 };
 
-/// The fields that, by convention, mean the same in a custom kind as in a built-in one.
 pub struct CustomObject {
+    /// Why the kind's rule could not be applied, with its file and line.
+    pub rule_error: Option<String>,
+    /// The health while no timed one holds.
+    health: Health,
+    rule_result: RuleResult,
     spec: CustomSpec,
     status: CustomStatus,
     pod_template: Option<PodTemplate>,
-    /// Set if the kind's name ends in `Route`.
+    /// Set for a route of the Gateway API.
     route: Option<Route>,
 }
 
 #[derive(Default, Deserialize)]
 struct CustomSpec {
     selector: Selector,
-    suspend: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -39,19 +57,52 @@ struct CustomStatus {
 }
 
 impl CustomObject {
-    pub fn parse(json: &Json) -> Self {
+    pub(crate) fn parse(resource: &str, json: &Json, rule: Option<&KindRule>) -> Self {
+        let applied = rule.map(|rule| rule.apply(json)).transpose();
+        let rule_error = applied.as_ref().err().cloned();
+        let mut rule_result = applied.ok().flatten().unwrap_or_default();
+        let health = match &rule_error {
+            Some(error) => Health::new(Verdict::Unknown, "has a health rule that failed", error),
+            None => rule_result.health.take().unwrap_or_else(|| conventions::judge(json)),
+        };
         Self {
+            rule_error,
+            health: conventions::check_generation(health, json),
+            rule_result,
             spec: parse(&json["spec"]),
             status: parse(&json["status"]),
             pod_template: untyped::template(json).map(parse),
-            route: text(&json["kind"]).ends_with("Route").then(|| parse(json)),
+            route: resource.ends_with("routes.gateway.networking.k8s.io").then(|| parse(json)),
         }
+    }
+
+    /// `now` is in milliseconds since the epoch.
+    pub fn health(&self, now: i64) -> &Health {
+        let timed = self.rule_result.timed.iter().find(|timed| timed.from <= now);
+        timed.map_or(&self.health, |timed| &timed.health)
     }
 }
 
 impl Rules for CustomObject {
+    fn issues(&self, _: &ReportedStatus) -> Vec<HealthIssue> {
+        let mut issues = Vec::new();
+        // A timed check applies until the time of an earlier check arrives.
+        let mut active_until = i64::MAX;
+        for TimedHealth { from, health } in &self.rule_result.timed {
+            let issue = health.issue();
+            issues.extend(issue.map(|it| HealthIssue { active_from: it.active_from.max(*from), active_until, ..it }));
+            active_until = active_until.min(*from);
+        }
+        issues.extend(self.health.issue().map(|issue| HealthIssue { active_until, ..issue }));
+        issues
+    }
+
     fn is_inactive(&self) -> bool {
-        self.spec.suspend || matches!(self.status.phase.as_str(), "Succeeded" | "Failed")
+        self.health.verdict == Verdict::Suspended || matches!(self.status.phase.as_str(), "Succeeded" | "Failed")
+    }
+
+    fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
+        summary::summarize(self, summary);
     }
 
     fn pod_spec(&self) -> Option<&PodSpec> {
@@ -63,12 +114,19 @@ impl Rules for CustomObject {
     }
 
     fn pod_selector(&self) -> Option<Selector> {
-        Some(self.spec.selector.clone())
+        Some(self.rule_result.pod_selector.as_ref().unwrap_or(&self.spec.selector).clone())
     }
 
     fn add_references(&self, references: &mut References) {
+        for reference in &self.rule_result.references.0 {
+            references.add(reference.resource, &Some(reference.name.clone()), reference.is_optional);
+        }
         if let Some(route) = &self.route {
             route.add_references(references);
         }
+    }
+
+    fn backends(&self) -> Vec<Backend> {
+        self.route.as_ref().map(Route::backends).unwrap_or_default()
     }
 }

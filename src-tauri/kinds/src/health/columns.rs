@@ -1,6 +1,44 @@
 //! Judges a table row by the columns that the server prints, so that a table needs no whole objects.
 
-use super::Tone;
+use serde_json::{Value as Json, json};
+
+use super::{
+    Tone,
+    words::{self, Meaning},
+};
+use crate::{Object, resources::DEPLOYMENTS};
+
+const MAX_STATE_WORDS: usize = 3;
+
+/// Returns whether the columns can hide a failure, so that a table must ask for the objects too. A Deployment that has
+/// passed its deadline still has all of its old pods ready.
+pub fn table_needs_objects(resource: &str) -> bool {
+    resource == DEPLOYMENTS
+}
+
+/// Judges the status that came with a row.
+pub fn status_tone(resource: &str, status: Json) -> Tone {
+    let issues = Object::parse(resource, &json!({ "status": status })).issues();
+    issues.first().map_or(Tone::Plain, |issue| issue.tone)
+}
+
+/// Judges one cell of a custom kind. It is never good: the columns show neither the other conditions, nor whether the
+/// status is of the current generation.
+pub fn custom_cell_tone(column: &str, text: &str) -> Tone {
+    if holds_readiness(column) {
+        let tone = readiness_tone(text);
+        return if tone == Tone::Good { Tone::Plain } else { tone };
+    }
+    // A column named Status may hold a whole message, in which a single word proves nothing.
+    if !holds_state(column) || text.split(' ').count() > MAX_STATE_WORDS {
+        return Tone::Plain;
+    }
+    match words::meaning(text) {
+        Some(Meaning::Error | Meaning::Unhealthy | Meaning::NegatedGood) => Tone::Bad,
+        Some(Meaning::Progress) => Tone::Warning,
+        _ => Tone::Plain,
+    }
+}
 
 /// Returns whether a column says something about a row's health.
 pub fn indicates_health(column: &str) -> bool {

@@ -2,10 +2,16 @@
 
 pub mod columns;
 mod conditions;
+mod verdict;
+pub(crate) mod words;
 
-pub use conditions::{Condition, ReportedStatus};
 use serde::Serialize;
 
+pub(crate) use self::conditions::Polarity;
+pub use self::{
+    conditions::{Condition, ReportedStatus},
+    verdict::{Health, Verdict},
+};
 use crate::meta::{ObjectMeta, Time};
 
 /// How long an object may take to start before that is a problem.
@@ -62,10 +68,6 @@ impl HealthIssue {
         Self { active_from: start.ms().map_or(i64::MIN, |start| start.saturating_add(grace_ms)), ..self }
     }
 
-    pub(crate) fn expires(&self) -> bool {
-        self.active_until != i64::MAX
-    }
-
     pub fn is_active_at(&self, now: i64) -> bool {
         (self.active_from..self.active_until).contains(&now)
     }
@@ -91,10 +93,13 @@ impl Readiness {
 }
 
 /// Returns an issue for an object that is being deleted, which counts once that has taken too long.
-pub(crate) fn stuck_deletion(metadata: &ObjectMeta) -> Option<HealthIssue> {
+pub(crate) fn stuck_deletion(metadata: &ObjectMeta, reported: &ReportedStatus) -> Option<HealthIssue> {
     if !metadata.is_being_deleted() {
         return None;
     }
-    let issue = HealthIssue::new(Tone::Warning, "is stuck being deleted", &metadata.finalizers.join(", "));
+    // A namespace says in its conditions what it still holds, and which finalizers that has.
+    let blockers = reported.conditions().filter(|it| it.r#type.starts_with("Namespace") && it.status == "True");
+    let details: Vec<_> = metadata.finalizers.iter().chain(blockers.map(|it| &it.message)).cloned().collect();
+    let issue = HealthIssue::new(Tone::Warning, "is stuck being deleted", &details.join(", "));
     Some(issue.with_grace_period(&metadata.deletion_timestamp, DELETION_GRACE_MS))
 }

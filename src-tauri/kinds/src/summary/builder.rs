@@ -101,7 +101,7 @@ impl<'a> SummaryBuilder<'a> {
         }
     }
 
-    /// Summarizes a kind that has no summary of its own.
+    /// Lists the fields of the spec and the status that are neither maps nor lists.
     pub fn add_scalar_fields(&mut self) {
         let json = self.json;
         for (section, title) in [("spec", "Spec"), ("status", "Status")] {
@@ -111,11 +111,23 @@ impl<'a> SummaryBuilder<'a> {
                 self.add_text(&field_title(key), &plain(value));
             }
         }
+    }
+
+    /// Sets the sentence on health of a built-in kind that has no summary of its own.
+    pub fn set_health_by_conditions(&mut self) {
         if self.object.reported.reports_health() {
             self.set_health(Tone::Good, "Its conditions are good");
-        } else if json["status"].is_object() || json["spec"].is_object() {
+        } else if self.has_spec_or_status() {
             self.set_health(Tone::Plain, "It does not say how it is doing");
         }
+    }
+
+    pub fn has_spec_or_status(&self) -> bool {
+        self.json["status"].is_object() || self.json["spec"].is_object()
+    }
+
+    pub fn health_tone(&self) -> Option<Tone> {
+        self.summary.health.as_ref().map(|health| health.tone)
     }
 
     /// Sets the sentence on health. Unless the tone is bad, [`Self::finish`] replaces it with the object's own issue,
@@ -147,7 +159,7 @@ impl<'a> SummaryBuilder<'a> {
     pub(super) fn finish(mut self) -> Summary {
         self.add_conditions();
         // A bad health from the kind's own summary says more than the object's status does.
-        let is_already_bad = self.summary.health.as_ref().is_some_and(|health| health.tone == Tone::Bad);
+        let is_already_bad = self.health_tone() == Some(Tone::Bad);
         if let Some(missing) = self.first_missing.take() {
             self.set_health(Tone::Bad, format!("It needs the {missing}, which does not exist"));
         } else if !is_already_bad && let Some(issue) = self.object.active_issue(self.now) {

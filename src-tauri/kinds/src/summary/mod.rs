@@ -19,7 +19,7 @@ pub use self::{
     reader::{ObjectList, Query, Reader, ServedKind, Usage},
     target::{Link, Target},
 };
-use crate::{Object, health::Tone, meta::Time};
+use crate::{custom::RuleSet, health::Tone, meta::Time};
 
 const MAX_VALUE_BYTES: usize = 4000;
 
@@ -104,8 +104,8 @@ impl Fact {
 }
 
 /// Summarizes `json`, which is the object that `target` names. `now` is in milliseconds since the epoch.
-pub fn summarize(reader: &mut dyn Reader, target: &Target, json: &Json, now: i64) -> Summary {
-    let object = Object::parse(&target.resource, json);
+pub fn summarize(reader: &mut dyn Reader, rules: &RuleSet, target: &Target, json: &Json, now: i64) -> Summary {
+    let object = rules.parse_object(&target.resource, json);
     let mut builder = SummaryBuilder::new(reader, target, &object, json, now);
     object.rules.summarize(&mut builder);
     builder.finish()

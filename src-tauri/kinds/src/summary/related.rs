@@ -26,10 +26,15 @@ impl<'a> SummaryBuilder<'a> {
         self.reader.list(Query { mentioning: Some(text), ..self.siblings(resource) })
     }
 
-    /// Lists the pods that a workload or a Service selects. Without a selector, the listing is empty and incomplete.
+    /// Lists the pods of a workload or a Service. Without a selector, the listing is empty and incomplete.
     pub fn list_pods_of(&mut self, object: &Object) -> ObjectList {
         let Some(selector) = object.pod_selector() else { return ObjectList::default() };
-        self.reader.list(Query { label_selector: Some(selector), ..self.siblings(PODS) })
+        let mut pods = self.reader.list(Query { label_selector: Some(selector), ..self.siblings(PODS) });
+        // The selectors of two workloads may overlap.
+        if object.rules.controls_its_pods() {
+            pods.objects.retain(|pod| object.controls(pod));
+        }
+        pods
     }
 
     /// Returns an object as a row of a list: its name, its state and a link to it.
@@ -53,7 +58,10 @@ impl<'a> SummaryBuilder<'a> {
     /// Sets the sentence on health to `state`, followed by what is wrong with the worst pod.
     pub fn set_health_with_pod(&mut self, tone: Tone, state: &str, worst_pod: Option<WorstPod>) {
         match worst_pod {
-            Some(pod) => self.set_health(pod.tone.max(tone).min(Tone::Bad), format!("{state}: {}", pod.description)),
+            Some(pod) => {
+                let worst = if tone == Tone::Bad { tone } else { pod.tone };
+                self.set_health(worst, format!("{state}: {}", pod.description));
+            }
             None => self.set_health(tone, state),
         }
     }
@@ -104,9 +112,9 @@ fn describe_state(object: &Object, now: i64) -> (Tone, String) {
     if object.metadata.is_being_deleted() {
         return (Tone::Done, "stopping".into());
     }
-    let issue = object.issue();
-    let is_in_grace_period = issue.as_ref().is_some_and(|issue| issue.active_from > now);
-    if let Some(issue) = issue.filter(|issue| issue.is_active_at(now)) {
+    let issues = object.issues();
+    let is_in_grace_period = issues.iter().any(|issue| issue.active_from > now);
+    if let Some(issue) = issues.into_iter().find(|issue| issue.is_active_at(now)) {
         return (issue.tone, issue.cause);
     }
     if let Some(readiness @ Readiness { ready, desired }) = object.readiness() {

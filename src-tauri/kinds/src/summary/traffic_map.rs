@@ -3,12 +3,13 @@
 
 use std::cmp::Reverse;
 
+use indexmap::IndexSet;
 use kubetend_common::text::count;
 
 use super::{Fact, Query, SummaryBuilder};
 use crate::{
     Object,
-    builtin::service::{Service, selector_matches},
+    builtin::service::{Service, selector_matches, tone_by_endpoints},
     health::{Readiness, Tone},
     resources::{HTTP_ROUTES, INGRESSES, SERVICES, WORKLOADS},
 };
@@ -30,21 +31,41 @@ impl SummaryBuilder<'_> {
     /// those Services.
     pub fn add_backends(&mut self) {
         self.add_references();
-        let backends = self.object.references().into_iter().filter(|reference| reference.resource == SERVICES);
+        let backends = self.object.backends();
+        let names: IndexSet<_> = backends.iter().map(|backend| backend.service.as_str()).collect();
         let mut tones = Vec::new();
-        for backend in backends.take(MAX_LANES) {
-            let candidates = self.list_mentioning(SERVICES, &backend.name).objects;
-            if let Some(service) = candidates.iter().find(|service| service.metadata.name == backend.name) {
-                tones.push(self.add_lane(service));
-            }
+        let mut missing_port = None;
+        for name in names {
+            let candidates = self.list_mentioning(SERVICES, name);
+            let Some(service) = candidates.objects.iter().find(|service| service.metadata.name == name) else {
+                tones.push(if candidates.is_complete { Tone::Bad } else { Tone::Plain });
+                continue;
+            };
+            let ports = service.as_kind().map(Service::port_numbers_and_names).unwrap_or_default();
+            let mut to_this_service = backends.iter().filter(|backend| backend.service == name);
+            missing_port = missing_port.or_else(|| to_this_service.find_map(|it| it.missing_port_issue(&ports)));
+            tones.push(self.judge_backend(service));
         }
         let services_down = tones.iter().filter(|tone| **tone == Tone::Bad).count();
         let are_all_judged = !tones.is_empty() && !tones.contains(&Tone::Plain);
-        if services_down > 0 {
+        if let Some(issue) = missing_port {
+            self.set_health(issue.tone, format!("It {}", issue.cause));
+        } else if services_down > 0 {
             let services = count(services_down, "Service");
             self.set_health(Tone::Bad, format!("It leads to {services} with no pod that is well"));
         } else if are_all_judged {
             self.set_health(Tone::Good, "Each of its Services has a pod that is well");
+        }
+    }
+
+    /// A lane takes a watcher of its own. So once the map is full, a Service is judged by its endpoints instead.
+    fn judge_backend(&mut self, service: &Object) -> Tone {
+        if self.summary.map.len() < MAX_LANES {
+            self.add_lane(service)
+        } else if service.as_kind().is_some_and(Service::is_external_name) {
+            Tone::Plain
+        } else {
+            tone_by_endpoints(self, &service.metadata.name)
         }
     }
 

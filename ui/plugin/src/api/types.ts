@@ -315,7 +315,7 @@ export type Comparison = {
  */
 exists: [boolean | null, boolean | null],
 /**
- * The paired lines, 5,000 at most.
+ * The paired lines, 5,000 at most. If there are more, `…` stands for each long run of equal lines.
  */
 lines: Array<Pairing>,
 /**
@@ -1761,7 +1761,7 @@ left: string | null,
  */
 right: string | null,
 /**
- * Whether the lines differ. Long lines are cut, so the difference may be in the part that is not shown.
+ * Whether the lines differ. Long lines are cut to the part around their first difference.
  */
 differs: boolean, };
 
@@ -1845,13 +1845,21 @@ total: number,
  */
 checked: number,
 /**
- * The custom kinds that have objects, none of which reports its health.
+ * The custom kinds that have an object whose health is unknown.
  */
 unjudged: Array<string>,
 /**
- * The custom kinds that were not checked, because they would take too many watchers.
+ * The custom kinds that are not watched, but listed every five minutes.
  */
-skipped: Array<string>, };
+listed: Array<string>,
+/**
+ * When the oldest of those lists was read, in milliseconds since the epoch.
+ */
+listedAt: number | null,
+/**
+ * The health rules that cannot be read or applied, 20 at most. Each error names its file.
+ */
+ruleErrors: Array<string>, };
 
 /**
  * Which part of a context's cluster is production.

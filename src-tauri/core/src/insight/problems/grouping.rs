@@ -65,6 +65,21 @@ impl<'a> SourceObjects<'a> {
     pub fn add_troubles(&self, reader: &mut ClusterReader, groups: &mut TroubleGroups) {
         let explained = self.add_issues_and_missing_references(reader, groups);
         self.add_pod_shortages(reader, &explained, groups);
+        self.add_missing_ports(groups);
+    }
+
+    /// Reports the Ingresses and routes that send traffic to a port that its Service lacks.
+    fn add_missing_ports(&self, groups: &mut TroubleGroups) {
+        let Some(services) = self.snapshots.get(SERVICES) else { return };
+        for (&id, state) in &self.states {
+            for backend in &state.backends {
+                let entry = services.get(&format!("{}/{}", id.namespace(), backend.service));
+                let service = entry.and_then(|it| self.states.get(&ObjectId { resource: SERVICES, key: it.key() }));
+                if let Some(issue) = service.and_then(|service| backend.missing_port_issue(&service.service_ports)) {
+                    self.add_trouble(groups, id, None, &issue);
+                }
+            }
+        }
     }
 
     /// Returns the top-level objects for which it has found a cause. That includes an issue that is still in its grace
@@ -83,14 +98,12 @@ impl<'a> SourceObjects<'a> {
             }
             // Two steps lead from a pod through its Job to a CronJob.
             let root = self.owner_of(parent).unwrap_or(parent);
-            if let Some(issue) = &state.issue {
-                if self.now < issue.active_until {
-                    explained.insert(root);
-                }
-                if issue.is_active_at(self.now) {
-                    let is_owned_pod = id.resource == PODS && root != id;
-                    self.add_trouble(groups, root, is_owned_pod.then(|| id.name()), issue);
-                }
+            if state.issues.iter().any(|issue| self.now < issue.active_until) {
+                explained.insert(root);
+            }
+            if let Some(issue) = state.issues.iter().find(|issue| issue.is_active_at(self.now)) {
+                let is_owned_pod = id.resource == PODS && root != id;
+                self.add_trouble(groups, root, is_owned_pod.then(|| id.name()), issue);
             }
             for reference in &state.required {
                 let name = &reference.name;
@@ -143,7 +156,10 @@ impl<'a> SourceObjects<'a> {
     }
 
     fn last_cron_job_successes(&self) -> LastSuccesses<'_> {
-        let mut last_successes = LastSuccesses::new();
+        // A CronJob remembers its last success even after that Job is deleted.
+        let of_cron_jobs =
+            self.states_of(CRON_JOBS).filter_map(|(id, it)| Some(((id.namespace(), id.name()), it.completed_at?)));
+        let mut last_successes: LastSuccesses<'_> = of_cron_jobs.collect();
         for (id, job) in self.states_of(JOBS) {
             if let Some(cron_job) = &job.owner
                 && let Some(completed_at) = job.completed_at

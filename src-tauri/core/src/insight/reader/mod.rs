@@ -15,7 +15,7 @@ use std::{
 };
 
 use kubetend_client::{Cluster, KindList, RequestOrigin, Session};
-use kubetend_common::{Error, Result, Status, StopReason, WatchRequest, WatcherState, clock::now_ms};
+use kubetend_common::{Error, ErrorCode, Result, Status, StopReason, WatchRequest, WatcherState, clock::now_ms};
 use kubetend_connections::{
     registry::{self, Registry},
     stops::{ResumeListener, ViewStops},
@@ -38,6 +38,8 @@ pub use self::{
 use super::Target;
 
 const FETCH_RETRY_DELAY: Duration = Duration::from_secs(15);
+/// A role seldom changes, and each refusal is written to the audit log.
+const FORBIDDEN_RETRY_DELAY: Duration = Duration::from_secs(300);
 const MAX_CONCURRENT_FETCHES: usize = 8;
 const KINDS_REFRESH_MS: u64 = 30_000;
 
@@ -166,8 +168,12 @@ impl Fetch {
         if self.pending.is_some() {
             return false;
         }
-        let has_failed = matches!(self.last_result, Some(Err(_)));
-        self.version != version || (has_failed && self.started_at.elapsed() > FETCH_RETRY_DELAY)
+        let retry_delay = match &self.last_result {
+            Some(Err(error)) if error.code == ErrorCode::Forbidden => FORBIDDEN_RETRY_DELAY,
+            Some(Err(_)) => FETCH_RETRY_DELAY,
+            _ => Duration::MAX,
+        };
+        self.version != version || self.started_at.elapsed() > retry_delay
     }
 }
 

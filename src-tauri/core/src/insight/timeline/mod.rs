@@ -3,6 +3,7 @@
 //! `reconstructed` derives past changes from what the cluster still stores. `observed` records the changes that happen
 //! while a timeline is open.
 
+mod floods;
 mod observed;
 mod reconstructed;
 
@@ -194,8 +195,9 @@ impl Timeline {
             let newest_first = b.at.cmp(&a.at);
             newest_first.then(a.kind.cmp(&b.kind)).then_with(|| a.target.cmp(&b.target))
         });
+        floods::group_warnings(&mut moments);
         let total = moments.len();
-        moments.truncate(MAX_MOMENTS);
+        floods::truncate(&mut moments);
         Answer::Timeline { moments, total }
     }
 }

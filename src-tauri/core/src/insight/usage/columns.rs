@@ -67,7 +67,7 @@ impl RowUsage {
     fn from_node(entry: &Entry) -> Self {
         let node = Object::parse(NODES, &parse_entry(entry));
         let ceiling = node.as_kind().map(Node::allocatable).unwrap_or_default();
-        Self { ceiling, is_unhealthy_node: node.issue().is_some(), ..Self::default() }
+        Self { ceiling, is_unhealthy_node: !node.issues().is_empty(), ..Self::default() }
     }
 
     fn from_metrics(entry: &Entry) -> Self {

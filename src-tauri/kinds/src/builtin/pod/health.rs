@@ -11,34 +11,47 @@ use crate::health::{Condition, HealthIssue, ReportedStatus, STARTUP_GRACE_MS, To
 const RECENT_CRASH_MS: i64 = 600_000;
 const MAX_PROBE_GRACE_SECONDS: u64 = 3600;
 
-pub fn issue(pod: &Pod, reported: &ReportedStatus) -> Option<HealthIssue> {
-    let status = &pod.status;
-    if status.phase == "Succeeded" {
-        return None;
+/// Returns the issues, the most telling first.
+pub fn issues(pod: &Pod, reported: &ReportedStatus) -> Vec<HealthIssue> {
+    if pod.status.phase == "Succeeded" {
+        return Vec::new();
     }
+    if let Some(issue) = eviction_or_scheduling_issue(pod, reported) {
+        return vec![issue];
+    }
+    let mut issues = container_issues(pod, not_running_issue);
+    issues.extend(container_issues(pod, recent_crash_issue));
+    let probe_issues = container_issues(pod, |pod, container, status| {
+        // A sidecar that has started does not hold up the init containers after it.
+        let is_started_sidecar = container.is_sidecar() && status.started != Some(false);
+        if is_started_sidecar && pod.status.phase == "Pending" { None } else { probe_issue(container, status) }
+    });
+    // A probe has its own grace period, which the general issue must not cut short.
+    if probe_issues.is_empty() {
+        issues.extend(not_ready_issue(pod, reported));
+    }
+    issues.extend(probe_issues);
+    issues.sort_by_key(|issue| issue.tone != Tone::Bad);
+    issues
+}
+
+fn eviction_or_scheduling_issue(pod: &Pod, reported: &ReportedStatus) -> Option<HealthIssue> {
+    let status = &pod.status;
     if status.phase == "Failed"
         && let Some(reason) = &status.reason
     {
         let cause = if reason == "Evicted" { "was evicted".into() } else { format!("has failed with {reason}") };
         return Some(HealthIssue::new(Tone::Bad, cause, &status.message));
     }
-    if let Some(unscheduled) = reported.false_condition("PodScheduled")
-        && unscheduled.reason != "SchedulingGated"
-    {
-        let message = unscheduled.message.split(" preemption:").next().unwrap_or_default();
-        return Some(HealthIssue::new(Tone::Bad, "cannot be scheduled", message));
-    }
+    let unscheduled = reported.false_condition("PodScheduled").filter(|it| it.reason != "SchedulingGated")?;
+    let message = unscheduled.message.split(" preemption:").next().unwrap_or_default();
+    Some(HealthIssue::new(Tone::Bad, "cannot be scheduled", message))
+}
 
-    let is_ready = reported.true_condition("Ready").is_some();
-    // For a pod that is not ready, a container's passing warning gives way to the issues below.
-    if let Some(issue) = worst_container_issue(pod)
-        && (is_ready || !issue.expires() || issue.tone == Tone::Bad)
-    {
-        return Some(issue);
-    }
-    match status.phase.as_str() {
-        "Failed" => Some(HealthIssue::new(Tone::Bad, "has failed", &status.message)),
-        _ if is_ready => None,
+fn not_ready_issue(pod: &Pod, reported: &ReportedStatus) -> Option<HealthIssue> {
+    match pod.status.phase.as_str() {
+        "Failed" => Some(HealthIssue::new(Tone::Bad, "has failed", &pod.status.message)),
+        _ if reported.true_condition("Ready").is_some() => None,
         "Running" => {
             let Condition { message, last_transition_time, .. } =
                 reported.condition("Ready").cloned().unwrap_or_default();
@@ -46,27 +59,48 @@ pub fn issue(pod: &Pod, reported: &ReportedStatus) -> Option<HealthIssue> {
             Some(issue.with_grace_period(&last_transition_time, STARTUP_GRACE_MS))
         }
         _ => {
-            let issue = HealthIssue::new(Tone::Warning, "has not started", "");
+            let cause = match running_init_container(pod) {
+                Some(name) => format!("has not finished its init container {name}"),
+                None => "has not started".into(),
+            };
+            let issue = HealthIssue::new(Tone::Warning, cause, "");
             Some(issue.with_grace_period(&pod.metadata.creation_timestamp, STARTUP_GRACE_MS))
         }
     }
 }
 
-/// Prefers a bad issue to a warning, then one that does not expire, then the one that began first.
-fn worst_container_issue(pod: &Pod) -> Option<HealthIssue> {
-    let issues = pod.status.init_and_regular_containers().filter_map(|status| container_issue(pod, status));
-    issues.min_by_key(|issue| (issue.tone != Tone::Bad, issue.expires(), issue.active_from))
+/// Returns the name of the init container that is running, and is not a sidecar.
+fn running_init_container(pod: &Pod) -> Option<&str> {
+    let is_running = |container: &&Container| {
+        let mut statuses = pod.status.init_container_statuses.iter();
+        statuses.any(|status| status.name == container.name && status.state.running.is_some())
+    };
+    let mut ordinary = pod.spec.init_containers.iter().filter(|container| !container.is_sidecar());
+    ordinary.find(is_running).map(|container| container.name.as_str())
 }
 
-/// The cause names the container if the pod has several.
-fn container_issue(pod: &Pod, status: &ContainerStatus) -> Option<HealthIssue> {
+/// Calls `find_issue` for each container. A cause names its container if the pod has several.
+fn container_issues(
+    pod: &Pod,
+    find_issue: impl Fn(&Pod, &Container, &ContainerStatus) -> Option<HealthIssue>,
+) -> Vec<HealthIssue> {
     let unknown = Container::default();
-    let container = pod.spec.init_and_regular_containers().find(|it| it.name == status.name).unwrap_or(&unknown);
-    let mut issue = not_running_issue(pod, container, status).or_else(|| running_issue(container, status))?;
-    if pod.spec.init_and_regular_containers().count() > 1 {
-        issue.cause += &format!(" ({})", status.name);
-    }
-    Some(issue)
+    let has_several = pod.spec.init_and_regular_containers().count() > 1;
+    let issue_of = |status: &ContainerStatus| {
+        let container = pod.spec.init_and_regular_containers().find(|it| it.name == status.name).unwrap_or(&unknown);
+        let mut issue = find_issue(pod, container, status)?;
+        if has_several {
+            issue.cause += &format!(" ({})", status.name);
+        }
+        Some(issue)
+    };
+    pod.status.init_and_regular_containers().filter_map(issue_of).collect()
+}
+
+/// Returns whether the container is a server, for which any exit is a failure.
+fn should_keep_running(pod: &Pod, container: &Container) -> bool {
+    let is_regular = pod.spec.containers.iter().any(|regular| regular.name == container.name);
+    is_regular && pod.spec.restart_policy == "Always"
 }
 
 fn not_running_issue(pod: &Pod, container: &Container, status: &ContainerStatus) -> Option<HealthIssue> {
@@ -80,34 +114,27 @@ fn not_running_issue(pod: &Pod, container: &Container, status: &ContainerStatus)
         reason if reason.ends_with("Error") => while_waiting("cannot be started"),
         _ => {
             let exit = status.state.terminated.as_ref()?;
-            let is_regular = pod.spec.containers.iter().any(|regular| regular.name == status.name);
-            let should_keep_running = is_regular && pod.spec.restart_policy == "Always";
-            if exit.has_succeeded() && !should_keep_running { None } else { after_exit(exit) }
+            if exit.has_succeeded() && !should_keep_running(pod, container) { None } else { after_exit(exit) }
         }
     }
 }
 
-fn running_issue(container: &Container, status: &ContainerStatus) -> Option<HealthIssue> {
-    let crash = recent_crash_issue(container, status);
-    let Some(failing_probe) = probe_issue(container, status) else { return crash };
-    match crash {
-        // The probe's issue would begin before the crash expires, so the crash stays the cause from then on.
-        Some(crash) if crash.active_until > failing_probe.active_from => {
-            Some(HealthIssue { active_until: i64::MAX, ..crash })
-        }
-        _ => Some(failing_probe),
-    }
-}
-
-/// Reports a container that is running again after a crash.
-fn recent_crash_issue(container: &Container, status: &ContainerStatus) -> Option<HealthIssue> {
+/// Reports a container that is running again after a crash, or that keeps exiting with code 0.
+fn recent_crash_issue(pod: &Pod, container: &Container, status: &ContainerStatus) -> Option<HealthIssue> {
+    status.state.running.as_ref()?;
     let exit = status.last_state.terminated.as_ref()?;
     let crashed_at = exit.finished_at.ms()?;
-    if status.state.running.is_none() || exit.has_succeeded() {
-        return None;
+    let has_repeated = status.restart_count > 1;
+    if exit.has_succeeded() {
+        let was_short = exit.started_at.ms().is_some_and(|started_at| crashed_at - started_at < RECENT_CRASH_MS);
+        let is_restart_loop =
+            has_repeated && was_short && (should_keep_running(pod, container) || container.is_sidecar());
+        if !is_restart_loop {
+            return None;
+        }
     }
     // A container that keeps crashing is running for a moment each time, so repeated restarts count as bad.
-    let tone = if status.restart_count > 1 { Tone::Bad } else { Tone::Warning };
+    let tone = if has_repeated { Tone::Bad } else { Tone::Warning };
     let issue = HealthIssue::new(tone, exit.describe(container), &exit.message);
     Some(HealthIssue { active_until: crashed_at.saturating_add(RECENT_CRASH_MS), ..issue })
 }

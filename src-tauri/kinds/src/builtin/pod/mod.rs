@@ -66,8 +66,8 @@ impl Pod {
 }
 
 impl Rules for Pod {
-    fn issue(&self, reported: &ReportedStatus) -> Option<HealthIssue> {
-        health::issue(self, reported)
+    fn issues(&self, reported: &ReportedStatus) -> Vec<HealthIssue> {
+        health::issues(self, reported)
     }
 
     fn has_succeeded(&self) -> bool {

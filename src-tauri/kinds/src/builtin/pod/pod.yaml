@@ -201,3 +201,65 @@ object:
   status: { phase: Succeeded }
 health: 'Done: It has completed'
 facts: ['CPU: 610m requested', 'Memory: 10Mi requested · 100Mi limit']
+---
+name: A failing probe is not blamed on an OOM kill of nine days ago
+resource: pods
+object:
+  spec: { containers: [{ name: web, readinessProbe: { periodSeconds: 10, failureThreshold: 3 } }] }
+  status:
+    phase: Running
+    containerStatuses:
+      - name: web
+        restartCount: 1
+        state: { running: { startedAt: '2029-12-23T12:00:00Z' } }
+        lastState: { terminated: { reason: OOMKilled, exitCode: 137, finishedAt: '2029-12-23T12:00:00Z' } }
+issue: 'Bad: fails its readiness probe'
+health: 'Bad: It fails its readiness probe'
+---
+name: A server that keeps exiting with code 0 is failing between its restarts too
+resource: pods
+object:
+  spec: { restartPolicy: Always, containers: [{ name: web }] }
+  status:
+    phase: Running
+    conditions: [{ type: Ready, status: 'True' }]
+    containerStatuses:
+      - name: web
+        ready: true
+        restartCount: 6
+        state: { running: { startedAt: '2030-01-01T11:59:58Z' } }
+        lastState:
+          { terminated: { exitCode: 0, startedAt: '2030-01-01T11:58:00Z', finishedAt: '2030-01-01T11:58:05Z' } }
+issue: 'Bad: exited with code 0'
+health: 'Bad: It exited with code 0'
+---
+name: A server that exits with code 0 once a day is not in a loop
+resource: pods
+object:
+  spec: { restartPolicy: Always, containers: [{ name: web }] }
+  status:
+    phase: Running
+    conditions: [{ type: Ready, status: 'True' }]
+    containerStatuses:
+      - name: web
+        ready: true
+        restartCount: 6
+        state: { running: { startedAt: '2030-01-01T11:59:58Z' } }
+        lastState:
+          { terminated: { exitCode: 0, startedAt: '2029-12-31T11:58:00Z', finishedAt: '2030-01-01T11:59:55Z' } }
+health: 'Good: It is ready, after 6 restarts'
+---
+name: A stuck init container is named, and the sidecar before it is not
+resource: pods
+object:
+  metadata: { creationTimestamp: '2030-01-01T11:10:00Z' }
+  spec:
+    initContainers: [{ name: proxy, restartPolicy: Always, readinessProbe: { periodSeconds: 1 } }, { name: migrate }]
+    containers: [{ name: web }]
+  status:
+    phase: Pending
+    initContainerStatuses:
+      - { name: proxy, started: true, state: { running: { startedAt: '2030-01-01T11:10:00Z' } } }
+      - { name: migrate, state: { running: { startedAt: '2030-01-01T11:10:05Z' } } }
+issue: 'Warning: has not finished its init container migrate'
+health: 'Warning: It has not finished its init container migrate'

@@ -303,7 +303,7 @@ impl PodSpec {
 }
 
 impl Container {
-    fn is_sidecar(&self) -> bool {
+    pub(super) fn is_sidecar(&self) -> bool {
         self.restart_policy == "Always"
     }
 }

@@ -58,6 +58,7 @@ pub struct Terminated {
     exit_code: Option<i64>,
     reason: String,
     pub message: String,
+    pub started_at: Time,
     pub finished_at: Time,
 }
 

@@ -71,6 +71,14 @@ pub fn controller_of(metadata: &ObjectMeta) -> Option<Controller> {
     Some(Controller { kind: controller.kind.clone(), name: controller.name.clone() })
 }
 
+/// Returns whether the named object is a pod's controller, or a Deployment whose ReplicaSet is. `kind` may be in lower
+/// case.
+pub fn is_controlled_by(pod: &ObjectMeta, kind: &str, name: &str) -> bool {
+    let is_named = |owner_kind: &str, owner_name: &str| owner_kind.eq_ignore_ascii_case(kind) && owner_name == name;
+    pod.controller().is_some_and(|owner| is_named(&owner.kind, &owner.name))
+        || controller_of(pod).is_some_and(|owner| is_named(&owner.kind, &owner.name))
+}
+
 pub struct Workload {
     kind: WorkloadKind,
     metadata: ObjectMeta,
@@ -203,6 +211,10 @@ impl Rules for Workload {
 
     fn pod_selector(&self) -> Option<Selector> {
         Some(self.spec.selector.clone())
+    }
+
+    fn controls_its_pods(&self) -> bool {
+        true
     }
 
     fn update_losses(&self, update: &ObjectUpdate<'_>) -> Vec<Loss> {

@@ -61,6 +61,7 @@ impl Workload {
         if let Some(refusal) = reported.conditions().find(|condition| condition.reason == "FailedCreate") {
             return status(RolloutState::Blocked, refusal.message.clone());
         }
+        let pods = if trigger.is_scaling && old == 0 { "pods" } else { "new pods" };
         let strategy = &self.spec.update_strategy;
         let to_update = desired.saturating_sub(strategy.rolling_update.partition.unwrap_or(0));
         if updated < to_update {
@@ -69,12 +70,12 @@ impl Workload {
             } else if strategy.r#type == "OnDelete" {
                 status(RolloutState::Stopped, "Each pod is updated when it is deleted".into())
             } else {
-                status(RolloutState::Running, format!("{done} of {desired} new pods are ready"))
+                status(RolloutState::Running, format!("{done} of {desired} {pods} are ready"))
             };
         }
         if existing > desired {
             let surplus = existing - desired;
-            let message = format!("{done} of {desired} new pods are ready, and {surplus} more must stop");
+            let message = format!("{done} of {desired} {pods} are ready, and {surplus} more must stop");
             return status(RolloutState::Running, message);
         }
         if ready < desired {
@@ -161,6 +162,13 @@ mod tests {
         let text = "status: {desiredNumberScheduled: 3, currentNumberScheduled: 3, updatedNumberScheduled: 1, \
                     numberAvailable: 2}";
         assert_eq!(status(DAEMON_SETS, text, &NEW), (Running, "0 of 3 new pods are ready".into()));
+    }
+
+    #[test]
+    fn scaling_does_not_call_the_existing_pods_new() {
+        let text = "{spec: {replicas: 2}, status: {replicas: 1, updatedReplicas: 1, availableReplicas: 1}}";
+        let scaling = RolloutTrigger { is_scaling: true, ..NEW };
+        assert_eq!(status(DEPLOYMENTS, text, &scaling), (Running, "1 of 2 pods are ready".into()));
     }
 
     #[test]

@@ -12,7 +12,10 @@ object:
   status: { replicas: 3, readyReplicas: 2, updatedReplicas: 1 }
 cluster:
   pods:
-    - metadata: { name: web-new, labels: { app: web } }
+    - metadata:
+        name: web-new
+        labels: { app: web, pod-template-hash: abc }
+        ownerReferences: [{ kind: ReplicaSet, name: web-abc, controller: true }]
       spec: { containers: [{ name: web, image: 'web:2' }] }
       status: { containerStatuses: [{ name: web, state: { waiting: { reason: ImagePullBackOff } } }] }
   horizontalpodautoscalers.autoscaling:
@@ -77,3 +80,17 @@ object:
   status: { readyReplicas: 1 }
 health: 'Good: 1 of 1 ready'
 facts: ['Selector: app=web']
+---
+name: A failing pod of another workload with the same labels does not count
+resource: deployments.apps
+object:
+  kind: Deployment
+  spec: { replicas: 1, selector: { matchLabels: { app: web } } }
+  status: { readyReplicas: 1 }
+cluster:
+  pods:
+    - metadata:
+        labels: { app: web, pod-template-hash: abc }
+        ownerReferences: [{ kind: ReplicaSet, name: web-canary-abc, controller: true }]
+      status: { phase: Failed }
+health: 'Good: 1 of 1 ready'

@@ -1,18 +1,20 @@
-//! Services and their EndpointSlices.
+//! Services.
 
-use kubetend_common::text::count;
+mod endpoints;
+
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+pub(super) use self::endpoints::EndpointSlice;
+pub(crate) use self::endpoints::tone_by_endpoints;
 use crate::{
     Selector,
     effects::{ChangeSubject, Loss, ObjectUpdate},
-    health::{HealthIssue, Readiness, ReportedStatus, Tone},
-    meta::{LocalObjectReference, ObjectMeta, StringMap},
-    resources::{ENDPOINT_SLICES, PODS},
+    health::{HealthIssue, ReportedStatus, Tone},
+    meta::{ObjectMeta, StringMap},
     rules::Rules,
     summary::{
-        Fact, Query, SummaryBuilder, Target,
+        SummaryBuilder,
         text::{FieldText, format_if_set, join_lines, join_non_empty},
     },
     untyped::{list, set},
@@ -84,31 +86,32 @@ impl LoadBalancedStatus {
     }
 }
 
-#[derive(Default, Deserialize)]
-pub(super) struct EndpointSlice {
-    endpoints: Vec<Endpoint>,
+/// A port of a Service, by its number or its name, to which an Ingress or a route sends traffic.
+#[derive(Clone, PartialEq)]
+pub struct Backend {
+    pub service: String,
+    pub port: String,
 }
 
-impl Rules for EndpointSlice {}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Endpoint {
-    addresses: Vec<String>,
-    conditions: EndpointConditions,
-    target_ref: LocalObjectReference,
-}
-
-#[derive(Default, Deserialize)]
-struct EndpointConditions {
-    /// Unset means ready.
-    ready: Option<bool>,
+impl Backend {
+    /// `ports` is the result of [`Service::port_numbers_and_names`].
+    pub fn missing_port_issue(&self, ports: &[String]) -> Option<HealthIssue> {
+        let is_missing = !self.port.is_empty() && !ports.is_empty() && !ports.contains(&self.port);
+        let cause = format!("needs port {}, which the Service {} does not have", self.port, self.service);
+        is_missing.then(|| HealthIssue::new(Tone::Bad, cause, ""))
+    }
 }
 
 impl Service {
     /// Returns whether the Service only stands for a DNS name, so that its selector has no effect.
     pub fn is_external_name(&self) -> bool {
         self.spec.r#type == "ExternalName"
+    }
+
+    /// Returns what a backend may name. That is nothing for an ExternalName, which takes any port.
+    pub fn port_numbers_and_names(&self) -> Vec<String> {
+        let ports = self.spec.ports.iter().filter(|_| !self.is_external_name());
+        ports.flat_map(|port| [port.port.clone(), port.name.clone()]).collect()
     }
 
     fn is_load_balancer(&self) -> bool {
@@ -151,7 +154,7 @@ impl Rules for Service {
         }
         summary.add_text("External traffic", &spec.external_traffic_policy);
         if !self.is_external_name() {
-            add_endpoints(summary);
+            endpoints::summarize(self, summary);
         }
     }
 
@@ -179,10 +182,8 @@ impl Rules for Service {
                 set(json, &["spec", field], None);
             }
         }
-        if self.is_load_balancer() {
-            for port in ports_mut(json) {
-                set(port, &["nodePort"], None);
-            }
+        for port in ports_mut(json) {
+            set(port, &["nodePort"], None);
         }
     }
 }
@@ -197,43 +198,6 @@ fn describe_port(port: &ServicePort) -> String {
     let name = format_if_set("({})", &port.name);
     let node_port = format_if_set("node port {}", &port.node_port);
     join_non_empty(&[&mapping, &name, &node_port], " ")
-}
-
-/// Adds a Service's pods, its endpoints and its lane of the traffic map, and judges its health by its endpoints.
-fn add_endpoints(summary: &mut SummaryBuilder<'_>) {
-    let target = summary.target;
-    let label_selector = Some(format!("kubernetes.io/service-name={}", target.name));
-    let slices = summary.reader.list(Query { label_selector, ..summary.siblings(ENDPOINT_SLICES) });
-    let endpoints = slices.of_kind::<EndpointSlice>().flat_map(|slice| &slice.endpoints);
-    let rows: Vec<_> = endpoints.map(|endpoint| endpoint_row(target, endpoint)).collect();
-    let ready = rows.iter().filter(|row| row.tone == Tone::Good).count();
-    let total = rows.len();
-    let worst_pod = summary.add_pod_list().map(|pod| pod.description);
-    summary.add_list("Endpoints", rows, None);
-    summary.add_lane(summary.object);
-    if !slices.is_complete {
-        return;
-    }
-
-    if total > 0 {
-        let tone = Readiness { ready: ready as u64, desired: total as u64 }.tone();
-        let state = format!("{ready} of {} ready", count(total, "endpoint"));
-        summary.set_health(tone, join_non_empty(&[&state, &worst_pod], ": "));
-    } else if summary.has_lane_without_replicas() {
-        summary.set_health(Tone::Done, "Its workload is scaled to zero");
-    } else {
-        summary.set_health(Tone::Bad, join_non_empty(&[&"It has no endpoint", &worst_pod], ": "));
-    }
-}
-
-fn endpoint_row(service: &Target, endpoint: &Endpoint) -> Fact {
-    let is_ready = endpoint.conditions.ready != Some(false);
-    let (tone, state) = if is_ready { (Tone::Good, "ready") } else { (Tone::Warning, "not ready") };
-    let row = Fact::new(&endpoint.addresses.to_text(), state).with_tone(tone);
-    match &endpoint.target_ref.name {
-        Some(pod) => row.with_link(service.sibling(PODS, pod)),
-        None => row,
-    }
 }
 
 fn ports_mut(service: &mut Json) -> impl Iterator<Item = &mut Json> {

@@ -1,0 +1,36 @@
+version: 1
+group: apps.kruise.io
+rules:
+  - kinds: [DaemonSet]
+    health:
+      - when: spec.updateStrategy.rollingUpdate.paused
+        verdict: Suspended
+        cause: is paused
+      - when: status.updatedNumberScheduled < status.desiredNumberScheduled
+        verdict: Progressing
+        cause: is rolling out
+      - when: status.numberReady == 0 && status.desiredNumberScheduled > 0
+        verdict: Degraded
+        cause: has no ready pod
+      - when: status.numberReady < status.desiredNumberScheduled
+        verdict: Progressing
+        cause: is short of ready pods
+      - when: status.numberReady > 0
+        verdict: Healthy
+        cause: has all its pods ready
+    pods: spec.selector
+  - kinds: [CloneSet, StatefulSet]
+    health:
+      - when: spec.updateStrategy.paused || spec.updateStrategy.rollingUpdate.paused
+        verdict: Suspended
+        cause: is paused
+      # A true condition reports a failure, which the general rule finds.
+      - when: status.updatedReplicas < status.replicas && !status.?conditions.orValue([]).exists(c, c.status == 'True')
+        verdict: Progressing
+        cause: is rolling out
+    pods: spec.selector
+  - kinds: [BroadcastJob]
+    health:
+      - when: status.phase == 'running'
+        verdict: Progressing
+        cause: is running

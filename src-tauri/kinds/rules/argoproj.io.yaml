@@ -1,0 +1,139 @@
+version: 1
+group: argoproj.io
+rules:
+  - kinds: [Application]
+    health:
+      # An Application's conditions have no status. Each one that is present holds.
+      - when: status.conditions.exists(c, c.type.endsWith('Error'))
+        verdict: Degraded
+        cause: has an error
+        message: "status.conditions.filter(c, c.type.endsWith('Error')).map(c, c.type + ': ' + c.?message.orValue('')).join('; ')"
+      - when: status.health.status == 'Degraded'
+        verdict: Degraded
+        cause: has the health Degraded
+        message: status.health.message
+      - when: status.operationState.phase in ['Failed', 'Error'] && status.sync.status != 'Synced'
+        verdict: Degraded
+        cause: failed to sync
+        message: status.operationState.message
+      - when: status.operationState.phase == 'Running'
+        verdict: Progressing
+        cause: is syncing
+        message: status.operationState.message
+        since: status.operationState.startedAt
+      - when: status.health.status == 'Missing'
+        verdict: Degraded
+        cause: has the health Missing
+      - when: status.health.status == 'Suspended'
+        verdict: Suspended
+        cause: has the health Suspended
+      - when: status.health.status == 'Progressing'
+        verdict: Progressing
+        cause: has the health Progressing
+        since: status.health.lastTransitionTime
+      - when: status.sync.status == 'OutOfSync'
+        verdict: Progressing
+        cause: is OutOfSync
+      - when: status.health.status == 'Healthy' && status.sync.status == 'Synced'
+        verdict: Healthy
+        cause: is Synced and Healthy
+      - verdict: Unknown
+        cause: has no known health or sync status
+    fields:
+      - name: Project
+        value: spec.project
+      - name: Repository
+        value: spec.source.repoURL
+      - name: Path
+        value: spec.source.path
+      - name: Target revision
+        value: spec.source.targetRevision
+      - name: Sync status
+        value: status.sync.status
+      - name: Revision
+        value: status.sync.revision
+  - kinds: [ApplicationSet]
+    health:
+      - when: conditions.ErrorOccurred.status == 'True'
+        verdict: Degraded
+        cause: has an error
+        message: conditions.ErrorOccurred.message
+      - when: conditions.RolloutProgressing.status == 'True'
+        verdict: Progressing
+        cause: is rolling out
+        message: conditions.RolloutProgressing.message
+      - when: conditions.ResourcesUpToDate.status == 'True'
+        verdict: Healthy
+        cause: has its Applications up to date
+        message: conditions.ResourcesUpToDate.message
+  - kinds: [Rollout]
+    health:
+      - when: status.abort
+        verdict: Degraded
+        cause: was aborted
+        message: status.message
+      - when: status.phase == 'Degraded'
+        verdict: Degraded
+        cause: has the phase Degraded
+        message: status.message
+      - when: conditions.InvalidSpec.status == 'True'
+        verdict: Degraded
+        cause: has an invalid spec
+        message: conditions.InvalidSpec.message
+      - when: conditions.Progressing.reason == 'ProgressDeadlineExceeded'
+        verdict: Degraded
+        cause: has passed its rollout's deadline
+        message: conditions.Progressing.message
+      - when: status.phase == 'Paused' || spec.paused || size(status.pauseConditions) > 0
+        verdict: Suspended
+        cause: is paused
+        message: status.message
+      - when: metadata.annotations['rollout.argoproj.io/workload-generation'] != status.workloadObservedGeneration
+        verdict: Progressing
+        cause: waits for its controller
+      - when: status.phase == 'Healthy'
+        verdict: Healthy
+        cause: has the phase Healthy
+      - when: status.phase == 'Progressing' || status.updatedReplicas < status.replicas
+        verdict: Progressing
+        cause: is rolling out
+        message: status.message
+    pods: spec.selector
+    references:
+      - kind: Service
+        name: spec.strategy.canary.stableService
+      - kind: Service
+        name: spec.strategy.canary.canaryService
+      - kind: Service
+        name: spec.strategy.blueGreen.activeService
+      - kind: Service
+        name: spec.strategy.blueGreen.previewService
+    fields:
+      - name: Workload
+        value: spec.workloadRef
+      - name: Step
+        value: string(status.currentStepIndex) + ' of ' + string(size(spec.strategy.canary.steps))
+  - kinds: [Workflow]
+    health:
+      - when: spec.suspend
+        verdict: Suspended
+        cause: is suspended
+      - when: status.phase == 'Running'
+        verdict: Progressing
+        cause: is running
+    pods: "{'workflows.argoproj.io/workflow': metadata.name}"
+    fields:
+      - name: Progress
+        value: status.progress
+  - kinds: [AnalysisRun, Experiment]
+    health:
+      - when: status.phase == 'Running'
+        verdict: Progressing
+        cause: is running
+      - when: status.phase == 'Inconclusive'
+        verdict: Unknown
+        cause: is inconclusive
+        message: status.message
+      - when: status.phase == 'Successful'
+        verdict: Healthy
+        cause: was successful

@@ -1,0 +1,8 @@
+version: 1
+group: autoscaling.internal.knative.dev
+rules:
+  - kinds: [PodAutoscaler]
+    health:
+      - when: conditions.Ready.reason == 'NoTraffic'
+        verdict: Suspended
+        cause: is scaled to zero

@@ -1,0 +1,23 @@
+version: 1
+group: external-secrets.io
+rules:
+  - kinds: [ExternalSecret]
+    references:
+      - kind: Secret
+        name: spec.?target.?name.orValue(metadata.name)
+        optional: true
+    fields:
+      - name: Store
+        value: "{'apiVersion': 'external-secrets.io/v1', 'kind': spec.secretStoreRef.?kind.orValue('SecretStore'), 'name': spec.secretStoreRef.name}"
+      - name: Refreshed
+        value: status.refreshTime
+  - kinds: [ClusterExternalSecret]
+    health:
+      - when: size(status.failedNamespaces) > 0
+        verdict: Degraded
+        cause: has failed in some namespaces
+        message: "status.failedNamespaces.map(n, n.namespace + ': ' + n.?reason.orValue('')).join('; ')"
+      # Older versions append a condition for each change, and the last one holds.
+      - when: status.conditions[size(status.conditions) - 1].type == 'Ready' && conditions.Ready.status == 'True'
+        verdict: Healthy
+        cause: has the condition Ready

@@ -1,0 +1,22 @@
+version: 1
+group: gateway.networking.k8s.io
+rules:
+  - kinds: [Gateway]
+    health:
+      # A Gateway that is only accepted carries no traffic yet.
+      - when: conditions.Accepted.status == 'True' && !has(conditions.Programmed) && !has(conditions.Ready)
+        verdict: Progressing
+        cause: is not Programmed
+        since: conditions.Accepted.lastTransitionTime
+      - when: status.listeners.exists(l, l.conditions.exists(c, c.type == 'Accepted' && c.status == 'False'))
+        verdict: Degraded
+        cause: has a listener that is not Accepted
+        message: "status.listeners.map(l, l.conditions.filter(c, c.type == 'Accepted' && c.status == 'False').map(c, l.name + ': ' + c.?message.orValue('')).join('')).filter(m, m != '').join('; ')"
+    references:
+      - kind: Secret
+        name: spec.listeners.filter(l, l.?tls.?certificateRefs.orValue([]).size() > 0).map(l, l.tls.certificateRefs[0]).filter(r, r.?kind.orValue('Secret') == 'Secret' && r.?namespace.orValue(metadata.namespace) == metadata.namespace).map(r, r.name)
+    fields:
+      - name: Class
+        value: "{'apiVersion': 'gateway.networking.k8s.io/v1', 'kind': 'GatewayClass', 'name': spec.gatewayClassName}"
+      - name: Addresses
+        value: status.addresses.map(a, a.value)

@@ -1,0 +1,19 @@
+# Flux follows kstatus, so the general rule judges its health.
+version: 1
+group: kustomize.toolkit.fluxcd.io
+rules:
+  - kinds: [Kustomization]
+    references:
+      - kind: Secret
+        name: spec.decryption.secretRef.name
+      - kind: Secret
+        name: spec.kubeConfig.secretRef.name
+    fields:
+      - name: Source
+        value: spec.sourceRef
+      - name: Path
+        value: spec.path
+      - name: Applied revision
+        value: status.lastAppliedRevision
+      - name: Depends on
+        value: spec.dependsOn.map(d, d.name)

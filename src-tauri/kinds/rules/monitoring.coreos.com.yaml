@@ -1,0 +1,12 @@
+version: 1
+group: monitoring.coreos.com
+rules:
+  - kinds: [Alertmanager, Prometheus, PrometheusAgent, ThanosRuler]
+    health:
+      # Available has a fourth status, for when only some pods are ready.
+      - when: conditions.Available.status == 'Degraded'
+        verdict: Progressing
+        cause: has pods that are not ready
+        message: conditions.Available.message
+        since: conditions.Available.lastTransitionTime
+    pods: "{'app.kubernetes.io/instance': metadata.name, 'app.kubernetes.io/name': {'Alertmanager': 'alertmanager', 'Prometheus': 'prometheus', 'PrometheusAgent': 'prometheus-agent', 'ThanosRuler': 'thanos-ruler'}[kind]}"

@@ -1,0 +1,65 @@
+//! Problems and summaries of custom kinds: rule files, and the kinds that are listed instead of watched.
+
+use super::*;
+
+fn problems(app: &App) -> Insight {
+    app.ask(json!({ "about": "problems", "sources": shop() }))
+}
+
+fn rule_file(when: &str) -> String {
+    format!(
+        "version: 1\ngroup: demo.invalid\nrules:\n- kinds: [Backup]\n  health:\n  - when: {when}\n    \
+         verdict: Degraded\n    cause: has failed\n  fields: [{{ name: Stored, value: spec.size }}]\n"
+    )
+}
+
+#[test]
+fn a_users_rule_applies_while_its_file_exists_and_a_mistake_names_its_line() {
+    let cluster = Cluster::start();
+    let (home, app) = open(&cluster);
+    create_backups(&cluster.api, &[("good", "Completed", "1Gi"), ("bad", "Failed", "2Gi")]);
+    let insight = problems(&app);
+    let summary = app.ask(about("summary", "backups.demo.invalid", "shop", "bad"));
+    app.answers(&insight, |it| (causes(it).len(), it["checked"].clone()), (0, json!(2)));
+
+    home.write("state/rules/backups.yaml", rule_file("spec.phase == 'Failed'"));
+    app.answers(&insight, causes, ["bad: has failed"]);
+    let frame = app.answers(&summary, |it| it["health"]["value"].clone(), "It has failed");
+    assert_eq!(frame["answer"]["chapters"][0]["facts"][1]["value"], "2Gi");
+
+    home.write("state/rules/mistake.yaml", rule_file("spec.phase =="));
+    let frame = app.answers(&insight, |it| items(&it["ruleErrors"]).len(), 1);
+    assert!(text(&frame["answer"]["ruleErrors"][0]).contains("mistake.yaml:6: "), "{frame}");
+    assert_eq!(causes(&frame["answer"]), ["bad: has failed"]);
+
+    std::fs::remove_dir_all(home.path("state/rules")).unwrap();
+    app.answers(&insight, |it| (causes(it).len(), it["ruleErrors"].clone()), (0, json!([])));
+}
+
+#[test]
+fn a_numerous_kind_is_listed_in_pages_and_a_second_answer_is_loading_until_it_has_that() {
+    let cluster = Cluster::start();
+    let (_home, app) = open(&cluster);
+    let mut definition = backup_definition();
+    definition["metadata"]["name"] = "scanreports.demo.invalid".into();
+    definition["spec"]["names"] = json!({ "plural": "scanreports", "kind": "ScanReport" });
+    definition["spec"]["versions"][0]["subresources"] = json!({ "status": {} });
+    cluster.api.create(definition);
+    eventually(|| cluster.api.json("GET", "/apis/demo.invalid/v1/scanreports", None));
+    for number in 0..201 {
+        let phase = if number == 200 { "Failed" } else { "Completed" };
+        let name = format!("scan-{number:03}");
+        cluster.api.create(in_shop("demo.invalid/v1", "ScanReport", &name, json!({ "status": { "phase": phase } })));
+    }
+
+    let insight = problems(&app);
+    let frame = app.answers(&insight, causes, ["scan-200: has the phase Failed"]);
+    assert_eq!(
+        (&frame["answer"]["listed"], &frame["answer"]["checked"]),
+        (&json!(["scanreports.demo.invalid"]), &json!(201))
+    );
+    assert!(cluster.open_watches().iter().all(|(resource, _)| resource != "scanreports"));
+
+    // Its watchers are live from the start, since the first answer has them.
+    assert!(app.run(problems(&app).next()).is_loading);
+}
