@@ -136,7 +136,7 @@
   {/if}
   {#if total > groups.length}<p class="note muted">These are the worst {groups.length} of {number(total)}.</p>{/if}
   {#if unjudged.length}<p class="note muted">
-      Not judged, as they do not say how they are doing: {kindNames(unjudged)}.
+      Some objects of these kinds do not report their health: {kindNames(unjudged)}.
     </p>{/if}
   {#if listedAt}<p class="note muted">
       Listed every five minutes instead of watched, with the oldest result from {new Date(
