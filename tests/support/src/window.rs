@@ -142,27 +142,34 @@ impl Window {
         self.post("/refresh", json!({})).unwrap();
     }
 
-    /// Runs a command of xdotool on the window.
-    fn xdotool(&self, command: &str) -> String {
-        let line = format!("search --onlyvisible --name ^Kubetend {command}");
+    fn xdotool(&self, line: &str) -> Result<String, String> {
         let output = Command::new("xdotool")
             .env("DISPLAY", &self.screen.display)
             .env("LANG", "C.UTF-8")
             .args(line.split_whitespace())
             .output()
             .unwrap();
-        assert!(output.status.success(), "xdotool {line}: {}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8_lossy(&output.stdout).trim().to_owned()
+        if !output.status.success() {
+            return Err(format!("xdotool {line}: {}", String::from_utf8_lossy(&output.stderr)));
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    }
+
+    /// Returns the id of the X window. xdotool's search fails if a tooltip closes while it walks the windows.
+    fn id(&self) -> u32 {
+        let found = eventually(|| self.xdotool("search --onlyvisible --name ^Kubetend"));
+        // A tooltip has the same name, and a later id.
+        found.lines().map(|id| id.parse().unwrap()).min().unwrap()
     }
 
     pub fn resize(&self, width: u32, height: u32) {
-        self.xdotool(&format!("windowsize {width} {height}"));
+        self.xdotool(&format!("windowsize {} {width} {height}", self.id())).unwrap();
         wait_until("the new size", || self.run("return innerWidth") == width);
     }
 
     /// As the window system has it.
     pub fn title(&self) -> String {
-        self.xdotool("getwindowname")
+        self.xdotool(&format!("getwindowname {}", self.id())).unwrap()
     }
 
     /// Saves a picture if `SCREENSHOTS` names a folder.
@@ -183,9 +190,7 @@ impl Window {
     /// As a click on the window's close button.
     #[cfg(unix)]
     pub fn close(&self) {
-        // A tooltip has the same name, and a later id.
-        let id = self.xdotool("").lines().map(|id| id.parse().unwrap()).min();
-        self.screen.ask_to_close(id.unwrap());
+        self.screen.ask_to_close(self.id());
     }
 
     /// Asks the app to exit, and waits until it has.
