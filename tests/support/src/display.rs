@@ -44,6 +44,12 @@ impl XDisplay {
         command
     }
 
+    /// The window tests are linted for Windows, but never run there.
+    #[cfg(not(unix))]
+    pub(crate) fn ask_to_close(&self, _: u32) {
+        panic!("an X display needs a Unix socket");
+    }
+
     /// Sends `WM_DELETE_WINDOW`, as a window manager would. The screen has none, and xdotool cannot send it.
     #[cfg(unix)]
     pub(crate) fn ask_to_close(&self, window: u32) {

@@ -188,7 +188,6 @@ impl Window {
     }
 
     /// As a click on the window's close button.
-    #[cfg(unix)]
     pub fn close(&self) {
         self.screen.ask_to_close(self.id());
     }
