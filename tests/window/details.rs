@@ -37,7 +37,7 @@ fn the_pane_is_live_and_links_to_owners_and_events() {
 
     window.click("[role=tab]", "Events");
     window.sees("aside li", MARKUP);
-    assert_eq!(window.texts("aside li strong"), ["BackOff"]);
+    wait_equal(|| window.texts("aside li strong"), ["BackOff"]);
     window.screenshot("events");
     window.click("[role=tab]", "YAML");
     window.sees("aside .key", "apiVersion");

@@ -47,7 +47,10 @@ fn an_edit_is_helped_refused_at_its_line_settled_and_saved() {
     window.screenshot("editor-conflict");
     window.click("button", "Keep yours");
     window.sees(READY, "Save");
-    assert_eq!(window.texts(".diff :is(.removed, .added)"), ["+ minReadySeconds: 7", "- replicas: 9", "+ replicas: 3"]);
+    wait_equal(
+        || window.texts(".diff :is(.removed, .added)"),
+        ["+ minReadySeconds: 7", "- replicas: 9", "+ replicas: 3"],
+    );
     window.screenshot("editor-preview");
     window.press(&[CONTROL, ENTER]);
     window.sees(".notice", "Sent: edit Deployment shop/web");

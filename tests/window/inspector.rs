@@ -13,7 +13,7 @@ fn stop_and_restart_work_on_one_a_selection_a_context_and_all() {
     }
     window.press(&["w"]);
     window.sees("footer", "6 open connections");
-    assert_eq!(window.texts(".group th"), ["prod", "staging"]);
+    wait_equal(|| window.texts(".group th"), ["prod", "staging"]);
     for row in ["pods Live idle, stops in", "services Live table", "nodes Live pinned"] {
         window.sees(".watcher", row);
     }
