@@ -39,7 +39,7 @@ impl Selector {
             Self::Requirements(selector) => {
                 kube::core::Selector::try_from(selector.clone()).is_ok_and(|selector| selector.matches(labels))
             }
-            Self::Labels(wanted) => wanted.iter().all(|(key, value)| labels.get(key) == Some(value)),
+            Self::Labels(wanted) => has_all_labels(labels, wanted),
         }
     }
 
@@ -54,4 +54,8 @@ impl Selector {
         };
         (!query.is_empty()).then_some(query)
     }
+}
+
+pub(crate) fn has_all_labels(labels: &StringMap, wanted: &StringMap) -> bool {
+    wanted.iter().all(|(key, value)| labels.get(key) == Some(value))
 }

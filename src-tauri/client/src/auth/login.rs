@@ -249,7 +249,8 @@ impl Login {
         });
         let failure = outcome.as_ref().err().map(|error| error.code);
         tracing::info!(issuer = self.name(), ?failure, "a login ended");
-        // Only `LoginFailed` is cached. Other failures, such as an unreachable issuer, need no action from the user, so they are not cached.
+        // A success and `LoginFailed` are cached. Other failures, such as an unreachable issuer, need no action from
+        // the user.
         let should_cache = matches!(failure, None | Some(ErrorCode::LoginFailed));
         state.latest = should_cache.then(|| outcome.clone());
         outcome

@@ -1,4 +1,4 @@
-//! Judges a table row by the columns that the server prints, so that a table needs no whole objects.
+//! Judges a table row by the columns that the server prints, so that most tables need no whole objects.
 
 use serde_json::{Value as Json, json};
 

@@ -1,4 +1,4 @@
-//! The conditions in a status, and which way round each type is meant.
+//! The conditions in a status, and whether each type is good or bad when it is true.
 
 use serde::Deserialize;
 

@@ -43,7 +43,8 @@ pub fn group_warnings(moments: &mut Vec<Moment>) {
     });
 }
 
-/// Keeps [`MAX_MOMENTS`] at most, and drops old Warnings and restarts before it drops a change.
+/// Keeps [`MAX_MOMENTS`] at most, of which Warnings and restarts take [`MIN_SYMPTOMS_SHOWN`] or what the changes
+/// leave, whichever is more.
 pub fn truncate(moments: &mut Vec<Moment>) {
     let is_symptom = |moment: &Moment| matches!(moment.kind, MomentKind::Warning | MomentKind::Restart);
     let change_count = moments.iter().filter(|moment| !is_symptom(moment)).count();

@@ -11,7 +11,7 @@ use crate::health::{Condition, HealthIssue, ReportedStatus, STARTUP_GRACE_MS, To
 const RECENT_CRASH_MS: i64 = 600_000;
 const MAX_PROBE_GRACE_SECONDS: u64 = 3600;
 
-/// Returns the issues, the most telling first.
+/// Returns the issues, the bad ones before the warnings.
 pub fn issues(pod: &Pod, reported: &ReportedStatus) -> Vec<HealthIssue> {
     if pod.status.phase == "Succeeded" {
         return Vec::new();

@@ -13,6 +13,7 @@ use crate::{
     health::{HealthIssue, ReportedStatus, Tone},
     meta::{ObjectMeta, StringMap},
     rules::Rules,
+    selector::has_all_labels,
     summary::{
         SummaryBuilder,
         text::{FieldText, format_if_set, join_lines, join_non_empty},
@@ -190,7 +191,7 @@ impl Rules for Service {
 
 /// Returns whether `labels` has every pair of a Service's selector. An empty selector matches nothing.
 pub fn selector_matches(selector: &StringMap, labels: &StringMap) -> bool {
-    !selector.is_empty() && selector.iter().all(|(key, value)| labels.get(key) == Some(value))
+    !selector.is_empty() && has_all_labels(labels, selector)
 }
 
 fn describe_port(port: &ServicePort) -> String {

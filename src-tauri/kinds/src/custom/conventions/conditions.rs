@@ -116,7 +116,7 @@ fn unmet_verdict(condition: &Condition, reason: Option<Meaning>, is_ready: bool)
     let counts = if is_false {
         !is_ready || counts_even_if_ready
     } else {
-        // A less common type may be unknown for good. Cilium keeps a count in `IPsAvailable`, for example.
+        // A less common type may stay `Unknown` on a healthy object. Cilium's `IPsAvailable` does.
         !is_ready && (counts_even_if_ready || OVERALL_TYPES.contains(&condition.r#type.as_str()))
     };
     if !counts && reason != Some(Meaning::Error) {

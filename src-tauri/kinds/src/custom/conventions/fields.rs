@@ -41,9 +41,9 @@ pub fn findings(json: &Json, metadata: &ObjectMeta, is_ready: bool) -> Vec<Healt
             let is_about_whole = STATE_WORDS.contains(&key.trim_start_matches("current").to_lowercase().as_str());
             findings.extend(finding.filter(|it| is_about_whole || it.verdict != Verdict::Healthy));
         }
-        if let Some(is_set) = value.as_bool().filter(|_| key == "ready") {
+        if let Some(says_ready) = value.as_bool().filter(|_| key == "ready") {
             let (verdict, cause) =
-                if is_set { (Verdict::Healthy, "is ready") } else { (Verdict::Progressing, "is not ready") };
+                if says_ready { (Verdict::Healthy, "is ready") } else { (Verdict::Progressing, "is not ready") };
             findings.push(Health::new(verdict, cause, &message_in(status)));
         }
         for (inner_key, inner) in entries(value).filter(|(key, _)| holds_state(key) && !is_history(key)) {
