@@ -34,7 +34,7 @@ fn a_rollouts_pods_join_and_the_old_ones_lines_stay_whole_and_in_order() {
 #[test]
 fn a_log_goes_on_from_pending_through_restarts_with_a_line_for_each() {
     let cluster = NodeLease::open();
-    let script = "printf '10%%\\r50%%\\r100%%\\n'; sleep 2; echo down; exit 3";
+    let script = "printf '10%%\\r50%%\\r100%%\\n'; until [ -e /tmp/exit ]; do sleep 0.1; done; echo down; exit 3";
     cluster.create_pod(
         &cluster.space,
         "p",
@@ -47,7 +47,14 @@ fn a_log_goes_on_from_pending_through_restarts_with_a_line_for_each() {
         .patch(&format!("/api/v1/namespaces/{}/pods/p", cluster.space), json!({ "spec": { "schedulingGates": null } }));
     let restart = |number| format!("restart {number}, after Error with exit code 3");
     let expected = ["100%", "down", &restart(1), "100%", "down", &restart(2), "100%"];
-    cluster.app.frame(&logs, |frame| texts(frame).starts_with(&expected));
+    // A run ends only when the kubelet has reported it. A busy kubelet can miss a short run altogether.
+    for seen in [1, 4] {
+        cluster.app.frame(&logs, |frame| texts(frame) == expected[..seen]);
+        cluster.ready(&cluster.space, "p", 1);
+        // The container's end can cut off the command, so its exit code says nothing.
+        cluster.home.kubectl_command().args(["exec", "p", "--", "touch", "/tmp/exit"]).output().unwrap();
+    }
+    cluster.app.frame(&logs, |frame| texts(frame) == expected);
 }
 
 #[test]

@@ -15,6 +15,7 @@ use super::{
     ContainerLogState::{self, *},
     ansi::{self, AnsiStyle, StyleSpans},
     buffer::LogOrigin,
+    restart,
     source::{ContainerReport, SourceJob},
     store::{NewLine, ReadPosition, TrackedOrigin},
 };
@@ -201,23 +202,17 @@ impl ContainerFollower {
 
     /// Adds a note to the log each time that the container restarts. Returns when the pod is gone.
     async fn note_restarts(&self, mut observed: watch::Receiver<ObservedContainer>) {
-        let mut last_restart_count = observed.borrow().status.restart_count;
+        let mut last = observed.borrow().status.clone();
         while observed.changed().await.is_ok() {
-            let ContainerStatus { restart_count, state, last_state, .. } = observed.borrow_and_update().status.clone();
-            let has_restarted = restart_count > last_restart_count;
-            last_restart_count = restart_count;
-            if !has_restarted || self.job.shared.request.previous {
+            let status = observed.borrow_and_update().status.clone();
+            if self.job.shared.request.previous || restart::is_about_to_start(&status) {
                 continue;
             }
-            let (new_run, previous_run) = match state.running.or(state.terminated) {
-                Some(run) => (Some(run), last_state.terminated),
-                // The container is waiting again, so the new run is the one that terminated last.
-                None => (last_state.terminated, None),
-            };
-            let started_at = new_run.and_then(|run| run.started_at?.parse().ok()).map_or(0, nanoseconds);
-            let cause = previous_run.map(|run| format!(", after {} with exit code {}", run.reason, run.exit_code));
-            let text = format!("restart {restart_count}{}", cause.unwrap_or_default());
-            self.add_note(self.time_between_runs(started_at), text);
+            if let Some(restart) = restart::between(&last, &status) {
+                let started_at = restart.started_at.and_then(|time| time.parse().ok()).map_or(0, nanoseconds);
+                self.add_note(self.time_between_runs(started_at), restart.note);
+            }
+            last = status;
         }
     }
 

@@ -8,6 +8,7 @@ mod container;
 mod fields;
 mod filter;
 mod frame;
+mod restart;
 mod save;
 mod source;
 mod store;
