@@ -190,6 +190,10 @@ fn the_controllers_delete_a_claim_exactly_when_its_name_was_asked_for() {
             app.make("admin", apply(stateful_set(name, 1, policy)));
             let growth = app.make("admin", apply(stateful_set(name, 2, policy)));
             wait_equal(|| [count("pvc", name), count("pods", name)], [2, 2]);
+            // The controller makes a claim first, and gives it its owner afterwards.
+            let owners = format!("get pvc -l app={name} --output=jsonpath={{..ownerReferences[*].kind}}");
+            let expected = if policy == "Delete" { "StatefulSet StatefulSet" } else { "" };
+            wait_equal(|| cluster.home.kubectl(&owners), expected);
             let original = app.run(app.read_object("admin", ObjectRef::new("sts", "", name), false)).unwrap().text;
             let edited = original.replacen("\n  replicas: 2", "\n  replicas: 1", 1);
             let change = match spelling {
