@@ -24,17 +24,21 @@ spec:
 impl NodeLease {
     /// Runs a command line of that major version of Helm, in the home folder.
     pub fn helm(&self, major: usize) -> impl Fn(&str) -> String {
-        let run = |command: &mut Command| {
-            let output = command.output().unwrap();
-            assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
-            String::from_utf8(output.stdout).unwrap()
-        };
+        let try_helm = self.try_helm(major);
+        move |line| try_helm(line).unwrap_or_else(|error| panic!("helm {line}: {error}"))
+    }
+
+    fn try_helm(&self, major: usize) -> impl Fn(&str) -> std::result::Result<String, String> {
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/conda-tool");
-        let program = run(Command::new(script).args(["helm", &format!("kubernetes-helm={major}")]));
+        let found = Command::new(script).args(["helm", &format!("kubernetes-helm={major}")]).output().unwrap();
+        assert!(found.status.success(), "{found:?}");
+        let program = String::from_utf8(found.stdout).unwrap();
         move |line| {
             let mut command = Command::new(program.trim());
             command.env_clear().env("HOME", self.home.path("")).env("KUBECONFIG", self.home.config());
-            run(command.current_dir(self.home.path("")).args(line.split(' ')))
+            let output = command.current_dir(self.home.path("")).args(line.split(' ')).output().unwrap();
+            let text = |bytes| String::from_utf8(bytes).unwrap();
+            if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
         }
     }
 }
@@ -85,5 +89,69 @@ fn helm_upgrades_after_each_kind_of_change_with_or_without_its_undo() {
             assert_eq!(deployed, format!("{number},app:{number}"), "Helm {major} after {}", record.summary);
         }
         helm(&format!("uninstall {name}"));
+    }
+}
+
+const REPLACEABLE: &str = "
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: {{ .Release.Name }} }
+spec:
+  replicas: 0
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      volumes: [{name: scratch, emptyDir: {}}]
+      containers:
+        - name: app
+          image: app:1
+          ports: [{name: http, containerPort: 80}]
+          env: [{name: ZONE, value: east}]
+          readinessProbe: {tcpSocket: {port: 8080}}
+";
+
+#[test]
+fn helm_4_upgrades_after_a_field_is_replaced_and_helm_3_does_as_it_does_after_kubectl() {
+    let cluster = NodeLease::open();
+    cluster.home.write("chart/Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.0.0\n");
+    cluster.home.write("chart/templates/app.yaml", REPLACEABLE);
+    for major in [3, 4] {
+        let helm = cluster.try_helm(major);
+        let name = &format!("by-{major}");
+        let upgrade = || helm(&format!("upgrade --install {name} ./chart")).map(drop);
+        let pod_spec = || cluster.home.kubectl(&format!("get deploy/{name} --output=jsonpath={{.spec.template.spec}}"));
+        upgrade().unwrap();
+        let installed = pod_spec();
+        for (old, new) in [
+            ("containerPort: 80", "containerPort: 81"),
+            ("value: east", "valueFrom: {fieldRef: {fieldPath: spec.nodeName}}"),
+            ("tcpSocket:", "httpGet:"),
+            ("emptyDir: {}", "hostPath: {path: /scratch}"),
+        ] {
+            let read = cluster.app.read_object("admin", ObjectRef::new("deploy", "", name), false);
+            let original = cluster.app.run(read).unwrap().text;
+            let edit = json!({ "text": original.replace(old, new), "original": original });
+            let record = cluster.app.make("admin", cluster.change("edit", "deploy", name, edit.clone()));
+            assert_ne!(pod_spec(), installed);
+            let after_ours = upgrade();
+            if major == 3 && after_ours.is_err() {
+                cluster.app.undo(&record).unwrap();
+                upgrade().unwrap();
+
+                let replace_with = |text: &Json| {
+                    let lines = text.as_str().unwrap().lines().filter(|line| !line.contains("resourceVersion:"));
+                    cluster.home.write("edited.yaml", lines.collect::<Vec<_>>().join("\n"));
+                    cluster.home.kubectl(&format!("replace --filename={}", cluster.home.path("edited.yaml").display()));
+                };
+                replace_with(&edit["text"]);
+                assert_eq!(upgrade(), after_ours, "{new}");
+                replace_with(&edit["original"]);
+            } else {
+                assert_eq!(after_ours, Ok(()), "{new}");
+            }
+            assert_eq!(pod_spec(), installed, "Helm {major} after {new}");
+        }
+        helm(&format!("uninstall {name}")).unwrap();
     }
 }

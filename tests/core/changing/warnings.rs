@@ -64,7 +64,7 @@ fn the_preview_says_when_an_image_will_not_be_run() {
 }
 
 #[test]
-fn the_preview_says_that_helm_keeps_an_added_field_or_a_renumbered_port() {
+fn the_preview_says_that_helm_may_keep_an_added_field_or_a_renumbered_port() {
     let setup = Setup::new();
     let metadata = json!({ "annotations": { "meta.helm.sh/release-name": "store" } });
     let spec = json!({ "clusterIP": "None", "ports": [{ "name": "http", "port": 80 }], "selector": { "app": "old" } });
@@ -77,6 +77,6 @@ fn the_preview_says_that_helm_keeps_an_added_field_or_a_renumbered_port() {
         ((" port: 80", " port: 81"), true),
     ] {
         let warnings = setup.preview(edit("svc", "front", &original, &[replacement])).unwrap().warnings;
-        assert_eq!(warnings.iter().any(|it| it.contains("keeps the fields that you add")), is_kept, "{warnings:?}");
+        assert_eq!(warnings.iter().any(|it| it.contains("may keep the fields that you add")), is_kept, "{warnings:?}");
     }
 }

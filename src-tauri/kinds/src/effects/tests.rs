@@ -204,7 +204,7 @@ fn a_change_warns_of_whatever_will_put_it_back() {
     let image = |name| format!("template: {{spec: {{containers: [{{image: '{name}'}}]}}}}");
     for (resource, metadata, before, after, expected) in [
         (DEPLOYMENTS, helm, "a: 1", "a: 2", &["The Helm release store manages"][..]),
-        (DEPLOYMENTS, helm, "a: 1", "a: 1, b: 1", &["The Helm release", "keeps the fields that you add"]),
+        (DEPLOYMENTS, helm, "a: 1", "a: 1, b: 1", &["The Helm release", "may keep the fields that you add"]),
         (DEPLOYMENTS, chart_label, "a: 1", "a: 2", &[]),
         (DEPLOYMENTS, &argo, "a: 1", "a: 2", &["The Argo CD application store manages"]),
         (REPLICA_SETS, &owned, "a: 1", "a: 2", &["The Deployment web manages"]),

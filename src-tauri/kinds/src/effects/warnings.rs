@@ -72,7 +72,7 @@ fn reconciler_warnings(update: &ObjectUpdate<'_>) -> Vec<String> {
     let mut warnings: Vec<_> = deployers.into_iter().chain(owner).map(sentence).collect();
     if warns_of_added_fields {
         warnings.push(format!(
-            "The next upgrade or sync keeps the fields that you add to {title}. If they conflict with its own, it \
+            "The next upgrade or sync may keep the fields that you add to {title}. If they conflict with its own, it \
              fails until you undo this."
         ));
     }

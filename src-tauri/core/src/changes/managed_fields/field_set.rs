@@ -57,6 +57,16 @@ impl FieldSet {
         self.0.range(path.clone()..).find(|member| *member != path).is_some_and(|member| member.starts_with(path))
     }
 
+    /// The longest start of `path` that is a member, or has one below it.
+    pub fn shared_prefix<'a>(&self, path: &'a [String]) -> &'a [String] {
+        let is_shared = |prefix: &&[String]| self.contains(prefix) || self.has_member_below(&prefix.to_vec());
+        (1..=path.len()).rev().map(|length| &path[..length]).find(is_shared).unwrap_or_default()
+    }
+
+    pub fn retain(&mut self, keep: impl FnMut(&Path) -> bool) {
+        self.0.retain(keep);
+    }
+
     pub fn extend(&mut self, other: Self) {
         self.0.extend(other.0);
     }

@@ -2,6 +2,7 @@
 
 mod client_side;
 mod field_set;
+mod replacements;
 #[cfg(test)]
 mod tests;
 
@@ -9,7 +10,7 @@ use kubetend_kinds::untyped::{list, set};
 use serde_json::{Value as Json, json};
 
 pub use self::client_side::{LAST_APPLIED, Migration, with_last_applied, without_applied_fields};
-use self::field_set::FieldSet;
+use self::{field_set::FieldSet, replacements::OwnedFields};
 use super::{address::Address, client::Request};
 
 pub const MANAGER: &str = "kubetend";
@@ -69,6 +70,14 @@ fn serialize(entries: &[ManagedFieldsEntry]) -> Option<Json> {
     (!items.is_empty()).then(|| items.into())
 }
 
+fn all_fields(entries: &[ManagedFieldsEntry]) -> FieldSet {
+    let mut fields = FieldSet::default();
+    for entry in entries {
+        fields.extend(entry.fields.clone());
+    }
+    fields
+}
+
 /// Adds `fields` to the entry of `owner`, which is created if there is none.
 fn add_fields(entries: &mut Vec<ManagedFieldsEntry>, owner: &ManagedFieldsEntry, fields: FieldSet) {
     match entries.iter_mut().find(|entry| entry.is_same_manager(owner)) {
@@ -80,15 +89,20 @@ fn add_fields(entries: &mut Vec<ManagedFieldsEntry>, owner: &ManagedFieldsEntry,
 /// Returns `managedFields` in which the managers in `earlier` own again what Kubetend took from them, or `None` if it
 /// took nothing.
 ///
-/// A patch keeps no field: those that nobody owned are left without an owner.
+/// A patch keeps no field: those that nobody owned are left without an owner, unless they replace an applier's.
 /// An apply keeps those that no other server-side applier had.
 pub fn with_managers_restored(object: &Json, earlier: &Json) -> Option<Json> {
-    let (updates, mut entries): (Vec<_>, Vec<_>) =
-        entries_of(object).into_iter().partition(ManagedFieldsEntry::is_our_update);
+    let earlier = parse(earlier);
+    let entries = entries_of(object);
+    let owned = OwnedFields { before: all_fields(&earlier), after: all_fields(&entries) };
+    let (updates, mut entries): (Vec<_>, Vec<_>) = entries.into_iter().partition(ManagedFieldsEntry::is_our_update);
     let mut has_changed = !updates.is_empty();
-    for owner in parse(earlier).iter().filter(|owner| !owner.is_our_update()) {
+    for owner in earlier.iter().filter(|owner| !owner.is_our_update()) {
         for update in &updates {
             add_fields(&mut entries, owner, owner.fields.intersection(&update.fields));
+            if owner.is_apply() {
+                add_fields(&mut entries, owner, owned.replacements(&owner.fields, &update.fields));
+            }
         }
         let our_apply = entries.iter_mut().find(|entry| entry.is_ours());
         if let Some(ours) = our_apply.filter(|_| owner.is_apply() && !owner.is_ours()) {
@@ -123,13 +137,7 @@ pub fn shows_our_write(before: Option<&Json>, after: &Json) -> bool {
 /// The other managers that own, in `object`, a field that Kubetend alone owns in `written`.
 pub fn other_managers(object: &Json, written: &Json) -> Vec<String> {
     let (ours, others): (Vec<_>, Vec<_>) = entries_of(written).into_iter().partition(ManagedFieldsEntry::is_ours);
-    let mut taken = FieldSet::default();
-    for entry in ours {
-        taken.extend(entry.fields);
-    }
-    for entry in &others {
-        taken = taken.difference(&entry.fields);
-    }
+    let taken = all_fields(&ours).difference(&all_fields(&others));
     let owns_one = |entry: &ManagedFieldsEntry| !entry.is_ours() && !entry.fields.intersection(&taken).is_empty();
     entries_of(object).into_iter().filter(owns_one).map(|entry| entry.header["manager"].to_string()).collect()
 }
