@@ -235,7 +235,7 @@ fn a_namespace_is_applied_together_with_its_default_service_account() {
     assert_eq!(stored["automountServiceAccountToken"], false);
 }
 
-struct Uncordon<'a>(&'a NodeLease);
+pub struct Uncordon<'a>(pub &'a NodeLease);
 
 impl Drop for Uncordon<'_> {
     fn drop(&mut self) {

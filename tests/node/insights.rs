@@ -1,59 +1,127 @@
-//! Pods that really fail, and releases that Helm really installed.
+//! Insights on what real controllers and Helm have made.
 
+use kubetend_core::CancellationToken;
 use kubetend_testkit::*;
 
-use crate::{app::*, *};
+use crate::{app::*, changes::Uncordon, *};
 
 #[test]
-fn problems_names_why_each_pod_really_fails_and_nothing_of_one_that_is_well() {
+fn a_healthy_cluster_has_no_problem_through_a_rollout_a_scale_a_job_and_a_drain() {
     let cluster = NodeLease::open();
-    let insight = cluster
-        .app
-        .ask(json!({ "about": "problems", "sources": [{ "context": "admin", "namespace": cluster.space }] }));
-    cluster.deploy_web(&cluster.space, 1);
-    cluster.create_pod(
-        &cluster.space,
-        "done",
-        json!({ "restartPolicy": "Never", "containers": [Node::container("main", "true")] }),
-    );
-    cluster.app.answers(&insight, |it| (causes(it), it["checked"].clone()), (Vec::new(), json!(5)));
+    let (app, space) = (&cluster.app, &cluster.space);
+    let insight = app.ask(json!({ "about": "problems", "sources": [{ "context": "admin", "namespace": space }] }));
+    app.answers(&insight, |it| (causes(it), it["checked"].clone()), (Vec::new(), json!(1)));
+    let summary = app.ask(json!({ "about": "summary", "context": "admin", "resource": "deployments.apps", "namespace": space, "name": "web" }));
+    let work = || {
+        cluster.deploy_web(space, 2);
+        cluster.api.create(workloads::budget(space, "web", 0));
+        app.answers(&summary, |it| it["verdict"].clone(), "Healthy");
+        cluster.roll(space, 2);
+        cluster.home.kubectl("scale deploy/web --replicas=3");
+        cluster.ready(space, "web", 3);
+        cluster.home.kubectl(&format!("create job once --image={} -- sleep 1", Node::BUSYBOX));
+        cluster.home.kubectl("wait job/once --for=condition=Complete --timeout=70s");
+        let _uncordon = Uncordon(&cluster);
+        cluster.home.kubectl("drain node-1 --force --ignore-daemonsets --delete-emptydir-data --timeout=70s");
+        app.answers(&summary, |it| it["verdict"].clone(), "Progressing");
+        cluster.home.kubectl("uncordon node-1");
+        app.answers(&summary, |it| it["verdict"].clone(), "Healthy");
+    };
+    let stop = CancellationToken::new();
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while let Some(frame) = app.run(stop.run_until_cancelled(insight.next())) {
+                assert_eq!(causes(&json!(frame.answer)), [""; 0], "{}", json!(frame.answer));
+            }
+        });
+        let _stop_watching = stop.drop_guard_ref();
+        work();
+    });
+}
 
-    for (name, script, more) in [
-        ("crash", "exit 3", json!({})),
+#[test]
+fn a_nodes_requests_are_those_of_kubectl_describe() {
+    let cluster = NodeLease::open();
+    let handler = json!({ "apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "metadata": { "name": cluster.space }, "handler": "runc", "overhead": { "podFixed": { "cpu": "11m", "memory": "7Mi" } } });
+    cluster.api.create(handler);
+    let container = |name: &str, cpu: &str, memory: &str| {
+        let mut container = Node::container(name, if name == "init" { "true" } else { IDLE });
+        container["resources"] = json!({ "requests": { "cpu": cpu, "memory": memory } });
+        if name == "sidecar" {
+            container["restartPolicy"] = "Always".into();
+        }
+        container
+    };
+    let main = [container("main", "20m", "30Mi")];
+    for (name, spec) in [
+        ("plain", json!({ "containers": [container("main", "0.013", "17Mi"), container("more", "5m", "1024Ki")] })),
+        ("init", json!({ "initContainers": [container("init", "170m", "10Mi")], "containers": main })),
         (
-            "oom",
-            "exec dd if=/dev/zero of=/dev/null bs=200M",
-            json!({ "resources": { "limits": { "memory": "32Mi" } } }),
+            "sidecar",
+            json!({ "initContainers": [container("sidecar", "40m", "50Mi"), container("init", "70m", "5Mi")], "containers": main }),
         ),
-        ("image", IDLE, json!({ "image": "lab.invalid/none:1" })),
-        ("config", IDLE, json!({ "envFrom": [{ "configMapRef": { "name": "absent" } }] })),
-        ("probe", IDLE, json!({ "readinessProbe": { "exec": { "command": ["false"] }, "periodSeconds": 1 } })),
-        ("room", IDLE, json!({ "resources": { "requests": { "cpu": "900" } } })),
+        ("overhead", json!({ "runtimeClassName": cluster.space, "containers": main })),
+        ("pod-level", json!({ "resources": { "requests": { "cpu": "130m", "memory": "90Mi" } }, "containers": main })),
+        ("finished", json!({ "restartPolicy": "Never", "containers": [container("init", "300m", "200Mi")] })),
     ] {
-        let mut container = Node::container("main", script);
-        let mut deployment = workloads::deployment(&cluster.space, name, 1);
-        container.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-        deployment["spec"]["template"]["spec"] =
-            json!({ "containers": [container], "terminationGracePeriodSeconds": 1 });
-        cluster.api.create(deployment);
+        cluster.create_pod(&cluster.space, name, spec);
     }
-    let frame = cluster.app.answers(
-        &insight,
-        causes,
-        [
-            "config: lacks its configuration",
-            "config: needs the ConfigMap absent, which does not exist",
-            "crash: exited with code 3",
-            "image: cannot pull lab.invalid/none:1",
-            "oom: was OOMKilled at its 32Mi limit",
-            "probe: fails its readiness probe",
-            "room: cannot be scheduled",
-        ],
-    );
-    assert!(
-        items(&frame["answer"]["groups"]).iter().all(|it| it["kind"] == "Deployment")
-            && frame.to_string().contains("Insufficient cpu")
-    );
+    cluster.home.kubectl("wait pod/finished --for=jsonpath={.status.phase}=Succeeded --timeout=70s");
+    let by_kubectl = || {
+        let description = cluster.home.kubectl("describe node node-1");
+        let (_, allocated) = description.split_once("Allocated resources:").unwrap();
+        let request =
+            |resource| allocated.lines().find_map(|line| line.trim().strip_prefix(resource)?.split_whitespace().next());
+        ["cpu ", "memory "].map(|resource| format!("{} requested", request(resource).unwrap()))
+    };
+    // The pods of earlier tests are gone once the sums are those of these pods alone.
+    wait_equal(by_kubectl, ["459m requested", "255Mi requested"]);
+    let summary = cluster
+        .app
+        .ask(json!({ "about": "summary", "context": "admin", "resource": "nodes", "namespace": "", "name": "node-1" }));
+    let requests = |it: &Json| {
+        items(&it["gauges"])
+            .iter()
+            .map(|it| text(&it["text"]).split(" · ").next().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
+    cluster.app.answers(&summary, requests, by_kubectl());
+}
+
+#[test]
+fn drift_finds_no_difference_between_two_equal_installs_of_helms_own_chart() {
+    let cluster = NodeLease::open();
+    let helm = cluster.helm(4);
+    helm("create chart");
+    let other = format!("{}-other", cluster.space);
+    let values = "image.repository=lab.invalid/bare,image.tag=1,service.type=NodePort,ingress.enabled=true,autoscaling.enabled=true";
+    for namespace in [&cluster.space, &other] {
+        helm(&format!("install shop ./chart --namespace={namespace} --create-namespace --set={values}"));
+    }
+    cluster.home.kubectl("config set-context other --cluster=admin --user=admin");
+    wait_until("the context", || cluster.app.list_contexts().contexts.iter().any(|it| it.id == "other"));
+    let sameness = |resource: &str, expected: &str| {
+        let sources =
+            json!([{ "context": "admin", "namespace": cluster.space }, { "context": "other", "namespace": other }]);
+        let drift = cluster.app.ask(json!({ "about": "drift", "resource": resource, "sources": sources }));
+        let of_release = |it: &Json| {
+            items(&it["rows"])
+                .iter()
+                .find(|row| row["name"] == "shop-chart")
+                .map(|row| json!([row["sameness"], row["aspects"]]))
+        };
+        cluster.app.answers(
+            &drift,
+            |it| of_release(it).map(|row| if row[0] == expected { json!(true) } else { row }),
+            Some(json!(true)),
+        );
+    };
+    for resource in ["deployments", "services", "serviceaccounts", "ingresses", "horizontalpodautoscalers"] {
+        sameness(resource, "same");
+    }
+    helm(&format!("upgrade shop ./chart --namespace={other} --set={values},service.port=81"));
+    sameness("services", "different");
+    cluster.api.delete(&format!("/api/v1/namespaces/{other}"));
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod app;
 mod calls;
 mod changes;
 mod copies;
+mod faults;
 mod forwards;
 mod helm;
 mod insights;

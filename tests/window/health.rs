@@ -1,4 +1,4 @@
-//! Verdicts on custom kinds, and the user's rule files.
+//! Verdicts and their causes, and the user's rule files.
 
 use kubetend_testkit::{workloads::*, *};
 
@@ -26,7 +26,7 @@ fn problems_follows_a_rule_file_names_its_mistake_and_says_what_is_only_listed()
     eventually(|| cluster.api.json("GET", "/apis/demo.invalid/v1/scanreports", None));
     let (home, window) = on_cluster(&cluster, &[]);
     window.click("nav button", "Problems");
-    window.sees(".note", "Listed every five minutes instead of watched");
+    window.sees(".note", "Listed in turn instead of watched");
 
     home.write(".config/kubetend/rules/backups.yaml", RULES);
     window.sees("[aria-label=Problems] li", "Has failed");
@@ -34,6 +34,60 @@ fn problems_follows_a_rule_file_names_its_mistake_and_says_what_is_only_listed()
     window.screenshot("problems-rules");
     window.click("[data-stop]", "carts");
     window.sees("aside .health", "It has failed");
+    window.sees("aside .verdict", "Degraded");
     window.sees("aside", "Stored 1Gi");
     window.screenshot("summary-custom");
+}
+
+#[test]
+fn a_problem_has_its_start_and_its_last_change_a_url_leads_to_it_and_it_stays_as_recovered() {
+    let cluster = Cluster::start();
+    let api = &cluster.api;
+    let mut web = deployment("shop", "web", 1);
+    web["status"] = json!({ "replicas": 1, "updatedReplicas": 1 });
+    let mut failing = pod("shop", "web", 0, Health::NoImage);
+    failing["status"]["conditions"][0]["lastTransitionTime"] = ago(-1).into();
+    for object in [web, failing, service("shop", "web"), ingress("shop", "front", &["web"])] {
+        api.create(object);
+    }
+    let (_home, window) = on_cluster(&cluster, &[]);
+    window.click("nav button", "Problems");
+    window.sees("[aria-label=Problems] li .state", "Degraded");
+    window.sees("[aria-label=Problems] li time", "for ");
+    window.sees("[aria-label=Problems] .change", "before: Deployment web");
+
+    command(&window, "https://front.invalid/web/cart", "Trace this URL");
+    window.sees("dialog", "Ingress shop/front, by its rule front.invalid/web");
+    window.sees("dialog .broken", "Stops here: no pod is ready");
+    window.screenshot("url");
+    window.fill("dialog input", "front.invalid/website");
+    window.press(&[keys::ENTER]);
+    window.sees("dialog", "No Ingress or HTTPRoute");
+    window.click("dialog button", "Close");
+
+    api.create(pod("shop", "report", 1, Health::Crashing));
+    let pod_path = format!("/api/v1/namespaces/shop/pods/{}/status", pod_name("web", 0));
+    api.patch(&pod_path, json!({ "status": status(0, Health::Running, 0) }));
+    api.patch("/apis/apps/v1/namespaces/shop/deployments/web/status", json!({ "status": { "readyReplicas": 1 } }));
+    window.sees("[aria-label=Recovered] li", "1 pod: cannot pull images.invalid/web:1.42.0");
+    window.screenshot("problems-recovered");
+}
+
+#[test]
+fn a_custom_object_has_the_log_of_the_pods_that_its_rule_names() {
+    let cluster = Cluster::start();
+    create_backups(&cluster.api, &[("orders", "Running", "2Gi")]);
+    cluster.api.create(pod("shop", "orders", 0, Health::Starting));
+    let (home, window) = on_cluster(&cluster, &[]);
+    command(&window, "backups", "Backups");
+    window.sees(ROWS, "orders");
+    command(&window, "Logs", "Logs");
+    window.sees("body", "No pods are known for orders");
+
+    let rule = "{ version: 1, group: demo.invalid, rules: [{ kinds: [Backup], pods: \"{'app': metadata.name}\" }] }";
+    home.write(".config/kubetend/rules/backups.yaml", rule);
+    window.click(ROWS, "orders");
+    window.sees("aside [aria-label=Pods]", &pod_name("orders", 0));
+    command(&window, "Logs", "Logs");
+    window.sees("[data-region=dock] [role=tab]", "app=orders");
 }

@@ -46,7 +46,7 @@ pub use changes::{
 };
 pub use insight::{
     Answer, Comparison, Drift, DriftCell, DriftRow, Insight, InsightFrame, InsightSource, Moment, MomentKind, Pairing,
-    Problems, Question, Release, ReleaseContent, Sameness, Trouble, TroubleGroup,
+    Problems, Question, Release, ReleaseContent, Sameness, Trouble, TroubleGroup, UrlPath,
 };
 /// The version of kube that [`Kubetend::client`] belongs to.
 pub use kube;
@@ -67,7 +67,7 @@ pub use kubetend_connections::{
     },
 };
 pub use kubetend_kinds::{
-    health::Tone,
+    health::{Tone, Verdict},
     summary::{Chapter, Fact, Gauge, Link, Summary, Target},
 };
 pub use kubetend_kubeconfig::{

@@ -15,8 +15,11 @@ use crate::{
     Object,
     builtin::secret::{Certificate, certificates},
     custom::RuleSet,
+    health::Verdict,
     meta::ObjectReference,
-    summary::{Fact, ObjectList, Query, Reader, ServedKind, Summary, Target, Usage, summarize},
+    reader::{ObjectKey, ObjectList, ObjectReader, Query},
+    resources::EVENTS,
+    summary::{Fact, Reader, ServedKind, Summary, Target, Usage, summarize},
 };
 
 /// The time at which every case is judged.
@@ -36,6 +39,8 @@ struct Case {
     issue: Option<String>,
     /// The summary's sentence on health, as `Tone: sentence`. If this is absent, it must have none.
     health: Option<String>,
+    /// The summary's verdict. It may be absent if its usual tone is the one in `health`, or if there is no verdict.
+    verdict: Option<Verdict>,
     /// Some of the summary's facts, as `Chapter / Name: value`. The lanes of the traffic map are the chapter `Map`.
     #[serde(default)]
     facts: Vec<String>,
@@ -46,29 +51,34 @@ pub fn yaml(text: &str) -> Json {
     if text.is_empty() { Json::Null } else { parse_yaml(text).unwrap().to_json() }
 }
 
-/// Field selectors are ignored, and a label selector may only have terms of the form `key=value`.
-impl Reader for Case {
+/// Namespaces and field selectors are ignored, and every event is a Warning about every object.
+impl ObjectReader for Case {
     fn list(&mut self, query: Query<'_>) -> ObjectList {
         let all = self.cluster.get(query.resource).into_iter().flatten();
         let is_mentioned =
             |json: &&Json| query.mentioning.is_none_or(|it| json.to_string().contains(&format!("\"{it}\"")));
-        let mut objects: Vec<_> = all.filter(is_mentioned).map(|json| Object::parse(query.resource, json)).collect();
-        for term in query.label_selector.iter().flat_map(|selector| selector.split(',')) {
-            let (key, value) = term.split_once('=').unwrap();
-            objects.retain(|object| object.metadata.label(key) == Some(value));
-        }
+        let mut objects: Vec<_> =
+            all.filter(is_mentioned).map(|json| Arc::new(Object::parse(query.resource, json))).collect();
+        objects.retain(|object| query.label_selector.as_ref().is_none_or(|it| it.matches(&object.metadata.labels)));
+        objects.truncate(query.limit.unwrap_or(usize::MAX));
         ObjectList { objects, is_complete: true }
     }
 
-    fn get(&mut self, target: &Target) -> Option<Object> {
-        let objects = self.list(Query { resource: &target.resource, ..Query::default() }).objects;
-        objects.into_iter().find(|object| object.metadata.name == target.name)
+    fn get(&mut self, key: ObjectKey<'_>) -> Option<Arc<Object>> {
+        let objects = self.list(Query::in_namespace(key.resource, "")).objects;
+        objects.into_iter().find(|object| object.metadata.name == key.name)
     }
 
-    fn is_known_missing(&mut self, target: &Target) -> bool {
-        self.get(target).is_none()
+    fn is_known_missing(&mut self, key: ObjectKey<'_>) -> bool {
+        self.get(key).is_none()
     }
 
+    fn warnings(&mut self, _: &Object) -> Vec<Arc<Object>> {
+        self.list(Query::in_namespace(EVENTS, "")).objects
+    }
+}
+
+impl Reader for Case {
     fn served_kind(&mut self, reference: &ObjectReference) -> Option<ServedKind> {
         let plural = format!("{}s", reference.kind.to_lowercase());
         let resource = self.cluster.keys().find(|resource| resource.starts_with(&plural))?;
@@ -150,6 +160,11 @@ fn every_case_gets_its_issue_and_its_summary() {
         let health = summary.health.as_ref().map(|health| format!("{:?}: {}", health.tone, health.value));
         if health != case.health {
             fail(format!("the health is {health:?}"));
+        }
+        let has_usual_tone =
+            summary.verdict.is_none_or(|it| summary.health.as_ref().is_some_and(|health| health.tone == it.tone()));
+        if case.verdict.map_or(!has_usual_tone, |expected| summary.verdict != Some(expected)) {
+            fail(format!("the verdict is {:?}", summary.verdict));
         }
         let lines = fact_lines(&summary);
         for missing in case.facts.iter().filter(|fact| !lines.contains(fact)) {

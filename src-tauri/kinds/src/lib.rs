@@ -4,8 +4,8 @@
 //! Any other kind is judged in [`custom`], by a rule file or by the API conventions.
 //! [`Object`] is the way in.
 //!
-//! This crate does no I/O and reads no clock. The time is an argument, and a summary gets other objects through a
-//! [`Reader`](summary::Reader).
+//! This crate does no I/O and reads no clock. The time is an argument, and other objects come through an
+//! [`ObjectReader`](reader::ObjectReader).
 
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 
@@ -21,11 +21,13 @@ pub mod meta;
 mod normalize;
 mod object;
 mod parse;
+pub mod reader;
 pub mod references;
 pub mod resources;
 mod rules;
 mod selector;
 pub mod summary;
+pub mod traffic;
 pub mod untyped;
 
 pub use normalize::normalize;

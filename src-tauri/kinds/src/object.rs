@@ -7,9 +7,10 @@ use serde_json::Value as Json;
 use crate::{
     builtin::{self, pod::PodSpec, service::Backend},
     custom::{CustomObject, KindRule},
-    health::{self, HealthIssue, Readiness, ReportedStatus},
+    health::{self, Diagnosis, HealthIssue, Readiness, ReportedStatus},
     meta::{ObjectMeta, StringMap},
     parse,
+    reader::ObjectReader,
     references::{Reference, References},
     rules::Rules,
     untyped::{text, without_server_metadata},
@@ -49,14 +50,34 @@ impl Object {
     /// Returns the issues, which need not be active at this time. The first active one is the one to report. A pending
     /// deletion hides any other.
     pub fn issues(&self) -> Vec<HealthIssue> {
-        match health::stuck_deletion(&self.metadata, &self.reported) {
-            Some(deletion) => vec![deletion],
-            None => self.rules.issues(&self.reported),
+        if let Some(deletion) = health::stuck_deletion(&self.metadata, &self.reported) {
+            return vec![deletion];
         }
+        let mut issues = self.rules.issues(&self.reported);
+        for issue in &mut issues {
+            issue.since = issue.since.or_else(|| self.reported.unhealthy_since());
+        }
+        issues
     }
 
     pub fn active_issue(&self, now: i64) -> Option<HealthIssue> {
         self.issues().into_iter().find(|issue| issue.is_active_at(now))
+    }
+
+    /// Returns the active issue, or its cause if other objects or events show that. The summary and the Problems page
+    /// both go by this.
+    pub fn diagnose(&self, reader: &mut dyn ObjectReader, now: i64) -> Option<HealthIssue> {
+        let own_issue = self.active_issue(now);
+        if self.metadata.is_being_deleted() || (own_issue.is_none() && !self.may_have_hidden_fault()) {
+            return own_issue;
+        }
+        let mut diagnosis = Diagnosis { reader, object: self, own_issue: own_issue.as_ref(), now };
+        self.rules.diagnose(&mut diagnosis).or(own_issue)
+    }
+
+    /// Returns whether [`Self::diagnose`] may find a fault even if the object has no issue of its own.
+    pub fn may_have_hidden_fault(&self) -> bool {
+        self.rules.may_have_hidden_fault()
     }
 
     /// Returns `None` for an object that is not a workload with replicas.

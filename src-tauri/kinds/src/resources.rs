@@ -1,6 +1,8 @@
 //! The names of resources, as discovery gives them.
 
+pub const API_SERVICES: &str = "apiservices.apiregistration.k8s.io";
 pub const AUTOSCALERS: &str = "horizontalpodautoscalers.autoscaling";
+pub const BUDGETS: &str = "poddisruptionbudgets.policy";
 pub const CERTIFICATE_SIGNING_REQUESTS: &str = "certificatesigningrequests.certificates.k8s.io";
 pub const CLAIMS: &str = "persistentvolumeclaims";
 pub const CLUSTER_ROLE_BINDINGS: &str = "clusterrolebindings.rbac.authorization.k8s.io";
@@ -20,6 +22,7 @@ pub const INGRESS_CLASSES: &str = "ingressclasses.networking.k8s.io";
 pub const INGRESSES: &str = "ingresses.networking.k8s.io";
 pub const JOBS: &str = "jobs.batch";
 pub const LIMIT_RANGES: &str = "limitranges";
+pub const MUTATING_WEBHOOKS: &str = "mutatingwebhookconfigurations.admissionregistration.k8s.io";
 pub const NAMESPACES: &str = "namespaces";
 pub const NETWORK_POLICIES: &str = "networkpolicies.networking.k8s.io";
 pub const NODES: &str = "nodes";
@@ -31,12 +34,14 @@ pub const RESOURCE_CLAIMS: &str = "resourceclaims.resource.k8s.io";
 pub const RESOURCE_QUOTAS: &str = "resourcequotas";
 pub const ROLE_BINDINGS: &str = "rolebindings.rbac.authorization.k8s.io";
 pub const ROLES: &str = "roles.rbac.authorization.k8s.io";
+pub const ROLLOUTS: &str = "rollouts.argoproj.io";
 pub const RUNTIME_CLASSES: &str = "runtimeclasses.node.k8s.io";
 pub const SECRETS: &str = "secrets";
 pub const SERVICE_ACCOUNTS: &str = "serviceaccounts";
 pub const SERVICES: &str = "services";
 pub const STATEFUL_SETS: &str = "statefulsets.apps";
 pub const STORAGE_CLASSES: &str = "storageclasses.storage.k8s.io";
+pub const VALIDATING_WEBHOOKS: &str = "validatingwebhookconfigurations.admissionregistration.k8s.io";
 pub const VOLUME_ATTACHMENTS: &str = "volumeattachments.storage.k8s.io";
 pub const VOLUMES: &str = "persistentvolumes";
 

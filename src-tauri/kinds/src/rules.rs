@@ -8,10 +8,11 @@ use crate::{
     Selector,
     builtin::{pod::PodSpec, service::Backend},
     effects::{ChangeSubject, Loss, ObjectUpdate},
-    health::{HealthIssue, Readiness, ReportedStatus},
+    health::{Diagnosis, HealthIssue, Readiness, ReportedStatus},
     meta::StringMap,
     references::References,
     summary::SummaryBuilder,
+    traffic::MatchedRule,
 };
 
 /// What is particular to one kind. A kind implements only the methods whose default does not fit it.
@@ -22,10 +23,21 @@ pub trait Rules: Any + Send + Sync {
         reported.issue()
     }
 
-    /// A kind whose issue changes with time implements this in place of [`Self::issue`]. At any time, the first active
+    /// A kind that can have several issues, each at its own time, implements this in place of [`Self::issue`]. At any time, the first active
     /// issue is the one to report.
     fn issues(&self, reported: &ReportedStatus) -> Vec<HealthIssue> {
         Vec::from_iter(self.issue(reported))
+    }
+
+    /// Looks at other objects and at events. Returns the cause of the object's own issue, which replaces that issue, or
+    /// a fault that the object's status does not show.
+    fn diagnose(&self, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
+        None
+    }
+
+    /// Returns whether [`Self::diagnose`] may find a fault even if the object has no issue of its own.
+    fn may_have_hidden_fault(&self) -> bool {
+        false
     }
 
     /// For a workload with replicas, returns how many are ready.
@@ -71,6 +83,11 @@ pub trait Rules: Any + Send + Sync {
 
     /// Returns the ports of Services to which the object sends traffic.
     fn backends(&self) -> Vec<Backend> {
+        Vec::new()
+    }
+
+    /// For an Ingress or a route, returns the rules that can take a request for this host and path.
+    fn matching_rules(&self, host: &str, path: &str) -> Vec<MatchedRule> {
         Vec::new()
     }
 

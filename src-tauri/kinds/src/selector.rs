@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use crate::{meta::StringMap, untyped::entries};
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, PartialEq)]
 #[serde(from = "Json")]
 pub enum Selector {
     /// The plain map of a Service or a ReplicationController.
@@ -34,7 +34,7 @@ impl From<Json> for Selector {
 
 impl Selector {
     /// An empty selector matches all labels, and an invalid one matches none.
-    pub(crate) fn matches(&self, labels: &StringMap) -> bool {
+    pub fn matches(&self, labels: &StringMap) -> bool {
         match self {
             Self::Requirements(selector) => {
                 kube::core::Selector::try_from(selector.clone()).is_ok_and(|selector| selector.matches(labels))

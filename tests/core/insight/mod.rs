@@ -1,7 +1,9 @@
 //! Live answers, on a real API server.
 
+mod causes;
 mod comparing;
 mod custom_kinds;
+mod fleet;
 mod problems;
 mod summaries;
 mod timeline;

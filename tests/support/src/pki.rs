@@ -37,12 +37,16 @@ impl Default for Authority {
 impl Authority {
     /// For a server on loopback, which also answers to `cluster.invalid`.
     pub fn server(&self) -> Pair {
-        self.issue("server", "servers", &["127.0.0.1", "cluster.invalid"])
+        self.issue("server", "servers", &["127.0.0.1", "cluster.invalid"], 2100)
+    }
+
+    pub fn expired_server(&self) -> Pair {
+        self.issue("server", "servers", &["cluster.invalid"], 2020)
     }
 
     /// For an administrator. It expires at the start of 2100.
     pub fn client(&self, user: &str) -> Pair {
-        self.issue(user, "system:masters", &[])
+        self.issue(user, "system:masters", &[], 2100)
     }
 
     pub fn server_config(&self) -> Arc<ServerConfig> {
@@ -57,13 +61,13 @@ impl Authority {
         )
     }
 
-    fn issue(&self, name: &str, group: &str, hosts: &[&str]) -> Pair {
+    fn issue(&self, name: &str, group: &str, hosts: &[&str], end_year: i32) -> Pair {
         let key = KeyPair::generate().unwrap();
         let mut params = CertificateParams::new(hosts.iter().map(|host| host.to_string()).collect::<Vec<_>>()).unwrap();
         params.distinguished_name = DistinguishedName::new();
         params.distinguished_name.push(DnType::CommonName, name);
         params.distinguished_name.push(DnType::OrganizationName, group);
-        params.not_after = rcgen::date_time_ymd(2100, 1, 1);
+        params.not_after = rcgen::date_time_ymd(end_year, 1, 1);
         Pair { certificate: params.signed_by(&key, &self.issuer).unwrap().pem(), key: key.serialize_pem() }
     }
 }

@@ -230,7 +230,7 @@ fn the_bad_rollout_is_found_explained_compared_and_rolled_back_in_twenty_inputs(
     for (kind, row, health) in [
         ("Nodes", "worker-1", "It is ready, with"),
         ("Services", "cart", "endpoints ready"),
-        ("Ingresses", "shop", "has a pod that is well"),
+        ("Ingresses", "shop", "has a ready pod"),
     ] {
         window.press(&[keys::CONTROL, "k"]);
         window.fill("[role=combobox]", kind);

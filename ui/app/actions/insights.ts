@@ -1,4 +1,4 @@
-/** Actions that open the insight pages (problems, timeline, Helm and drift) and the comparison of two objects. */
+/** Actions that open the insight pages (problems, timeline, Helm and drift), and the dialogs for a URL and a comparison. */
 
 import { live } from 'tauri-plugin-kubetend-api/svelte';
 import type { InsightPage } from '../state/formats.js';
@@ -21,6 +21,13 @@ export const INSIGHT_ACTIONS: Action[] = [
     ...insightAction('drift', 'Drift of this kind', '4'),
     unavailable: (scope) =>
       requiresView(scope) || (scope.tab.place.contexts.length < 2 && 'It takes two ticked contexts'),
+  },
+  {
+    name: 'Trace a URL…',
+    keys: ['5'],
+    permission: 'open_insight',
+    unavailable: requiresView,
+    run: () => shell.traceUrl(),
   },
 ];
 

@@ -1,14 +1,22 @@
 /** Actions that open a log, a terminal or a forward. */
 
+import { showCustomLog } from '../dock/custom-log.js';
 import { ShellPanel } from '../state/dock.svelte.js';
+import { isCustom } from '../shell/kind-groups.js';
 import { shell } from '../state/shell.svelte.js';
-import { kindFilter, requiresTable, type Action, type ActionScope } from './action.js';
+import { kindFilter, requiresTable, type Action, type ActionScope, type KindFilter } from './action.js';
 
 const PODS = kindFilter('pods', ['pods']);
 const KINDS_WITH_PODS = kindFilter('pods, workloads and Services', [
   ...['pods', 'services', 'replicationcontrollers', 'jobs.batch'],
   ...['deployments', 'statefulsets', 'daemonsets', 'replicasets'].map((name) => `${name}.apps`),
 ]);
+
+/** A custom kind has pods if its rule file names them. That is known only once an object has been read. */
+const KINDS_WITH_LOGS: KindFilter = {
+  name: KINDS_WITH_PODS.name,
+  has: (resource) => KINDS_WITH_PODS.has(resource) || isCustom(resource),
+};
 
 const openTerminal =
   (attach: boolean) =>
@@ -24,9 +32,10 @@ export const ROW_STREAM_ACTIONS: Action[] = [
   {
     name: 'Logs',
     keys: ['l'],
-    objects: { kinds: KINDS_WITH_PODS, max: 100 },
+    objects: { kinds: KINDS_WITH_LOGS, max: 100 },
     permission: 'open_logs',
-    run: ({ workspace, tab, rows }) => workspace.dock.showLogOf(tab.place.resource, rows),
+    run: ({ workspace: { dock }, tab: { place }, rows }) =>
+      isCustom(place.resource) ? showCustomLog(dock, place.resource, rows) : dock.showLogOf(place.resource, rows),
   },
   {
     name: 'Logs in every ticked context',

@@ -17,7 +17,7 @@
     isGone: boolean;
   }
   let { target, object, insight, isGone }: Props = $props();
-  const { health, gauges = [], usageNote, map = [], chapters = [] } = $derived(insight.partialAnswer);
+  const { health, verdict, gauges = [], usageNote, map = [], chapters = [] } = $derived(insight.partialAnswer);
   const [firstSection, ...otherSections] = $derived(chapters);
   const annotations = $derived(pairs(object.metadata, 'annotations'));
   const isLongAnnotation = ([key, value]: [string, string]) =>
@@ -36,7 +36,12 @@
 <SourceWarnings {insight} hidesContextBanners />
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls by keyboard) -->
 <div class="sheet stack" tabindex="0">
-  {#if health}<p class="health prose {health.tone}" role="status">{health.value}</p>{/if}
+  {#if health}
+    <div class="status {health.tone}" role="status">
+      {#if verdict}<p class="verdict">{verdict}</p>{/if}
+      <p class="health prose">{health.value}</p>
+    </div>
+  {/if}
   {#if firstSection}
     <SummarySection chapter={firstSection} />
     {#if gauges.length}
@@ -66,13 +71,17 @@
 </div>
 
 <style>
-  .health {
+  .status {
     padding: var(--s2) var(--s3);
     border-left: 3px solid var(--tone, var(--muted));
     border-radius: 0 var(--radius) var(--radius) 0;
     background: color-mix(in srgb, var(--tone, var(--muted)) 9%, transparent);
-    color: var(--text);
+  }
+  .verdict {
     font-weight: 600;
+  }
+  .health {
+    color: var(--text);
   }
   .sheet :global(summary) {
     cursor: pointer;

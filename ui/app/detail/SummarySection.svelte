@@ -4,10 +4,13 @@
   import { age, now, number } from 'tauri-plugin-kubetend-api/svelte';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
-  let { chapter }: { chapter: Chapter } = $props();
+  let { chapter, onnavigate }: { chapter: Chapter; onnavigate?: () => void } = $props();
   const { title, isFolded, isList, facts, more, link } = $derived(chapter);
   const workspace = getWorkspace();
-  const linkHandler = (link: Link) => (event: MouseEvent) => workspace.tabFor(event).openLink(link);
+  const linkHandler = (link: Link) => (event: MouseEvent) => {
+    workspace.tabFor(event).openLink(link);
+    onnavigate?.();
+  };
 </script>
 
 {#snippet content()}
@@ -27,7 +30,9 @@
       {#each facts as { name, value, tone, at, link }, index (index)}
         <dt class="prose">{name}</dt>
         <dd class="prose">
-          {#if link}<button class="link" onclick={linkHandler(link)}>{value}</button>{:else}<span class={tone}>
+          {#if link}<button class={['link', { broken: tone === 'bad' }]} onclick={linkHandler(link)}>
+              {value}
+            </button>{:else}<span class={tone}>
               {value}
             </span>{/if}{#if at}<span class={{ muted: value }} title={new Date(at).toString()}>
               {`${value && ' · '}${age(now() - at)} ago`}
@@ -78,6 +83,10 @@
     overflow-wrap: anywhere;
     text-align: left;
     white-space: normal;
+  }
+  .broken {
+    color: var(--bad);
+    text-decoration: underline;
   }
   li {
     display: flex;

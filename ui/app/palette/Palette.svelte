@@ -16,6 +16,7 @@
     objectCommand,
     navigationCommands,
     parseSearch,
+    urlCommands,
     type Command,
   } from './commands.js';
   import { ObjectSearch } from './object-search.svelte.js';
@@ -83,6 +84,7 @@
       : [],
   );
   const items = $derived([
+    ...urlCommands(tab, search),
     ...rank(commands, search),
     ...(kind ? kindQueryCommands(kind, query, namespaces) : []),
     ...objects.slice(0, OBJECTS_ABOVE_OFFER).map(objectCommand),

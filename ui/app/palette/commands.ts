@@ -8,6 +8,7 @@ import { groupKinds, kindLabel } from '../shell/kind-groups.js';
 import { kinds } from '../state/kinds.svelte.js';
 import { contextGroups } from '../state/saved.js';
 import { preferences } from '../state/preferences.svelte.js';
+import { shell } from '../state/shell.svelte.js';
 import type { Tab } from '../state/tab.svelte.js';
 import { Visit } from '../state/visit.svelte.js';
 
@@ -109,6 +110,13 @@ export function kindQueryCommands(kind: Kind, query: string, namespaces?: Set<st
   };
   const mayExist = namespaces?.has(namespace) ?? /^[a-z0-9][a-z0-9-]*$/.test(namespace);
   return namespaced && (isAll || mayExist) ? [inNamespace, filtered] : [filtered];
+}
+
+/** Offers to trace a search that is a URL. */
+export function urlCommands(tab: Tab, search: string): Command[] {
+  const url = search.trim();
+  if (!/^https?:\/\/\S+$/i.test(url) || !tab.place.contexts.length) return [];
+  return [{ names: ['Trace this URL'], hint: 'from its route to its pods', run: () => shell.traceUrl(url) }];
 }
 
 export const objectCommand = ({ context, resource, namespace, name, stale }: Found): Command => ({

@@ -48,6 +48,10 @@
   {#await import('../insight/CompareDialog.svelte') then { default: CompareDialog }}
     <CompareDialog {...shell.comparison} {onclose} />
   {/await}
+{:else if shell.dialog === 'url'}
+  {#await import('../insight/UrlDialog.svelte') then { default: UrlDialog }}
+    <UrlDialog initialUrl={shell.urlToTrace} {onclose} />
+  {/await}
 {:else if shell.dialog === 'selector'}
   <SelectorDialog {onclose} />
 {:else if shell.dialog === 'view'}

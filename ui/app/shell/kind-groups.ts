@@ -15,6 +15,12 @@ const COMMON_GROUPS: Record<string, string> = {
   ].join(' '),
 };
 
+export const apiGroupOf = (resource: string) => resource.split('.').slice(1).join('.');
+
+/** A built-in group has no dot or ends in `.k8s.io`. The Gateway API and volume snapshots are add-ons despite that suffix. */
+export const isCustom = (resource: string) =>
+  !/^[^.]*$|^(?!gateway\.|snapshot\.).*\.k8s\.io$/.test(apiGroupOf(resource));
+
 /** Returns the plural with the kind's own capitals, such as `StatefulSets`. */
 export function kindLabel({ kind, resource }: Pick<Kind, 'kind' | 'resource'>): string {
   const plural = resource.split('.')[0] ?? '';
@@ -39,8 +45,7 @@ export function groupKinds(kinds: Kind[]): { name: string; kinds: Kind[] }[] {
     name,
     kinds: resources.split(' ').flatMap(take),
   }));
-  // A built-in group has no dot or ends in `.k8s.io`. The Gateway API and volume snapshots are add-ons despite that suffix.
-  const isBuiltIn = ({ group }: Kind) => /^[^.]*$|^(?!gateway\.|snapshot\.).*\.k8s\.io$/.test(group);
+  const isBuiltIn = ({ resource }: Kind) => !isCustom(resource);
   const others = [...ungrouped.values()].sort((a, b) => (a.resource < b.resource ? -1 : 1));
   const customApiGroups = [...new Set(others.filter((kind) => !isBuiltIn(kind)).map(({ group }) => group))].sort();
   const custom = customApiGroups.map((name) => ({ name, kinds: others.filter(({ group }) => group === name) }));

@@ -65,6 +65,7 @@ class Shell {
     | 'change'
     | 'undo'
     | 'compare'
+    | 'url'
   >();
   /** The object of the port-forward dialog or the file transfer dialog. */
   dialogObject?: { resource: string; id: RowId; container?: string };
@@ -74,6 +75,8 @@ class Shell {
   recordToUndo?: ChangeRecord;
   /** The input of the compare dialog. */
   comparison?: { left: Target; right: Target };
+  /** The URL that the dialog for tracing one opens with. */
+  urlToTrace = '';
   /** The search text that the palette opens with. */
   paletteSearch = '';
   menu = $state.raw<Menu>();
@@ -108,6 +111,11 @@ class Shell {
   openComparison(left: Target, right: Target) {
     this.comparison = { left, right };
     this.dialog = 'compare';
+  }
+
+  traceUrl(url = '') {
+    this.urlToTrace = url;
+    this.dialog = 'url';
   }
 
   openPalette(search = '') {

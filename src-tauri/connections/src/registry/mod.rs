@@ -48,6 +48,8 @@ use self::job_table::{Cleanup, JobEntry, JobTable};
 use crate::model::{ConnectionInfo, Event};
 
 const MAX_JOBS: usize = 500;
+/// Jobs other than watchers may exceed the limit by this many, so that watchers never keep out a change or a shell.
+const RESERVED_JOBS: usize = 50;
 
 pub struct Registry {
     state: Mutex<State>,
@@ -166,7 +168,7 @@ impl Registry {
         let running_id = new_job.share_key().and_then(|key| state.jobs.by_share_key.get(&key).copied());
         let id = running_id.unwrap_or(new_id);
         if id == new_id {
-            self.make_room(&mut state)?;
+            self.make_room(&mut state, new_job.as_ref())?;
             self.insert_job(&mut state, id, context, new_job.clone(), cluster);
         }
         let internal_error = || Error::internal("starting a connection");
@@ -226,12 +228,16 @@ impl Registry {
         Ok(state.clusters.entry(id.to_owned()).or_insert_with(create).clone())
     }
 
-    /// If the job limit is reached, stops the job that has been idle longest, or fails if none is idle.
-    fn make_room(&self, state: &mut State) -> Result<()> {
+    /// If the job limit is reached, stops the job that has been idle longest, or fails if none is idle and the reserve
+    /// has no room for `job`.
+    fn make_room(&self, state: &mut State, job: &dyn Job) -> Result<()> {
         if state.jobs.by_id.len() < MAX_JOBS {
             return Ok(());
         }
         let Some(oldest) = state.jobs.idle_ids().first().copied() else {
+            if !job.is_watcher() && state.jobs.by_id.len() < MAX_JOBS + RESERVED_JOBS {
+                return Ok(());
+            }
             let message = format!("{MAX_JOBS} connections are in use, which is the limit; stop some first");
             return Err(Error::new(ErrorCode::LimitExceeded, message));
         };

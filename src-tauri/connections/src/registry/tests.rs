@@ -24,6 +24,10 @@ impl Job for FakeJob {
         ConnectionKind::Watch
     }
 
+    fn is_watcher(&self) -> bool {
+        !self.name.starts_with("shell")
+    }
+
     fn describe(&self) -> String {
         self.name.clone()
     }
@@ -93,6 +97,16 @@ async fn at_the_limit_the_longest_idle_job_is_evicted_and_never_one_with_a_guard
     let newer = jobs.remove(100).0;
     start(&registry, "more").unwrap();
     assert_eq!([older, newer].map(|job| *job.stopped.lock()), [Some(StopReason::Idle), None]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn watchers_at_the_limit_leave_a_reserve_for_other_jobs() {
+    let registry = registry();
+    let start_many = |name, count| {
+        (0..count).map(|number| start(&registry, &format!("{name} {number}")).unwrap()).collect::<Vec<_>>()
+    };
+    let _running = [start_many("watcher", MAX_JOBS), start_many("shell", RESERVED_JOBS)];
+    assert_eq!(start(&registry, "shell too many").err().unwrap().code, ErrorCode::LimitExceeded);
 }
 
 #[tokio::test(start_paused = true)]

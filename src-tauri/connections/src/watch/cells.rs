@@ -3,9 +3,9 @@
 //! A time is written in control characters, which cells otherwise never hold, so that a text
 //! filter can search the stored form and never match inside one.
 
-use kubetend_kinds::{
-    health::{Tone, columns},
-    untyped::plain,
+use kubetend_kinds::health::{
+    Tone,
+    columns::{self, ColumnRules, RowJudge},
 };
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -66,8 +66,15 @@ impl Column {
 }
 
 /// Appends a row's cells to `out` in their stored form, and returns the row's tone. Times are in seconds.
-pub fn pack(out: &mut String, columns: &[Column], cells: &[Json], created: Option<i64>, now: i64) -> Tone {
-    let mut tone = replica_tone(columns, cells);
+pub fn pack(
+    out: &mut String,
+    rules: ColumnRules,
+    columns: &[Column],
+    cells: &[Json],
+    created: Option<i64>,
+    now: i64,
+) -> Tone {
+    let mut judge = RowJudge::new(rules);
     for (index, (column, cell)) in columns.iter().zip(cells).enumerate() {
         if index > 0 {
             out.push(SEPARATOR);
@@ -81,27 +88,16 @@ pub fn pack(out: &mut String, columns: &[Column], cells: &[Json], created: Optio
                 &formatted
             }
         };
-        tone = tone.max(columns::cell_tone(&column.name, text));
-        push_cell(out, column, text, created, now);
+        judge.add_cell(&column.name, text);
+        if let Some(age) = push_cell(out, column, text, created, now) {
+            judge.add_last_restart(age);
+        }
     }
-    tone
+    judge.finish()
 }
 
-/// Judges the row of a custom kind, in place of the tone from [`pack`].
-pub fn custom_tone(columns: &[Column], cells: &[Json]) -> Tone {
-    let tones = columns.iter().zip(cells).map(|(column, cell)| columns::custom_cell_tone(&column.name, &plain(cell)));
-    let lacks_replicas = replica_tone(columns, cells) == Tone::Warning;
-    tones.fold(if lacks_replicas { Tone::Warning } else { Tone::Plain }, Tone::max)
-}
-
-fn replica_tone(columns: &[Column], cells: &[Json]) -> Tone {
-    columns::replica_tone(|name| {
-        let index = columns.iter().position(|column| column.is_named(name))?;
-        cells.get(index)?.as_u64()
-    })
-}
-
-fn push_cell(out: &mut String, column: &Column, text: &str, created: Option<i64>, now: i64) {
+/// Returns the age in seconds of the last restart, if the cell has one.
+fn push_cell(out: &mut String, column: &Column, text: &str, created: Option<i64>, now: i64) -> Option<i64> {
     if column.holds_ages
         && let Some(age) = parse_duration(text)
     {
@@ -115,9 +111,11 @@ fn push_cell(out: &mut String, column: &Column, text: &str, created: Option<i64>
         out.push('(');
         push_time(out, now - age);
         out.push_str(" ago)");
+        return Some(age);
     } else {
         push_text(out, text);
     }
+    None
 }
 
 /// Splits `3 (5m ago)` into the text before the parenthesis, and the age in seconds.
@@ -187,8 +185,14 @@ mod tests {
     fn pack_pod(ready: &str, status: &str, restarts: &str) -> (Vec<Cell>, Tone) {
         let columns = ["Ready", "Status", "Restarts", "Age"].map(|name| Column::new(name, "string", 0));
         let mut stored = String::new();
-        let tone =
-            pack(&mut stored, &columns, &[json!(ready), json!(status), json!(restarts), json!("2m")], Some(875), 1000);
+        let tone = pack(
+            &mut stored,
+            ColumnRules::BuiltIn,
+            &columns,
+            &[json!(ready), json!(status), json!(restarts), json!("2m")],
+            Some(875),
+            1000,
+        );
         (stored.split(SEPARATOR).map(unpack).collect(), tone)
     }
 
@@ -202,42 +206,8 @@ mod tests {
     }
 
     #[test]
-    fn the_tone_follows_replica_counts_and_any_state_column() {
-        for (names, cells, tone) in [
-            (&["Desired", "Ready"][..], json!([3, 0]), Tone::Warning),
-            (&["Desired", "Ready"], json!([0, 0]), Tone::Plain),
-            (&["Sync Status", "Health Status"], json!(["Synced", "Degraded"]), Tone::Bad),
-            (&["Ready"], json!(["Unknown"]), Tone::Warning),
-        ] {
-            let columns: Vec<_> = names.iter().map(|name| Column::new(name, "string", 0)).collect();
-            assert_eq!(pack(&mut String::new(), &columns, cells.as_array().unwrap(), None, 0), tone, "{cells}");
-        }
-    }
-
-    #[test]
-    fn a_custom_row_is_never_good_and_is_judged_by_whole_words() {
-        let columns = ["Ready", "Status"].map(|name| Column::new(name, "string", 0));
-        for (ready, status, tone) in [
-            ("True", "Running", Tone::Plain),
-            ("True", "FailoverComplete", Tone::Plain),
-            ("True", "Applied revision fix-failed-login at last", Tone::Plain),
-            ("", "provisioning", Tone::Warning),
-            ("", "HEALTH_ERR", Tone::Bad),
-            ("False", "", Tone::Bad),
-        ] {
-            assert_eq!(custom_tone(&columns, &[json!(ready), json!(status)]), tone, "{ready} {status}");
-        }
-    }
-
-    #[test]
-    fn the_tone_follows_status_and_readiness() {
-        for (ready, status, tone) in [
-            ("1/1", "Running", Tone::Good),
-            ("1/2", "Running", Tone::Warning),
-            ("0/1", "Init:CrashLoopBackOff", Tone::Bad),
-            ("0/1", "Completed", Tone::Done),
-        ] {
-            assert_eq!(pack_pod(ready, status, "0").1, tone, "{ready} {status}");
-        }
+    fn a_pod_that_has_restarted_in_the_last_ten_minutes_is_not_good() {
+        let tones = ["0", "3 (9m59s ago)", "3 (10m ago)"].map(|restarts| pack_pod("1/1", "Running", restarts).1);
+        assert_eq!(tones, [Tone::Good, Tone::Plain, Tone::Good]);
     }
 }

@@ -10,8 +10,10 @@ use kubetend_common::{
 };
 use kubetend_kinds::{
     builtin::secret::SecretAnnotations,
-    health::{Tone, columns},
-    resources::is_custom,
+    health::{
+        Tone,
+        columns::{self, ColumnRules},
+    },
 };
 use serde::{
     Deserialize, Deserializer,
@@ -233,14 +235,14 @@ impl Decoder {
             let has_failed = parse_array(row.conditions)?.iter().any(|condition| condition["reason"] == "Failed");
             let (metadata, status) = row.object.map(|object| (object.metadata, object.status)).unwrap_or_default();
             let status = status.map(|status| parse_bounded(status.get())).transpose()?;
-            let has_bad_status = status.is_some_and(|it| columns::status_tone(&self.kind.resource, it) == Tone::Bad);
             let previous = entries.last().map(Arc::as_ref);
             let entry = self.build_row(&metadata, &parse_array(row.cells)?, now, previous)?;
-            entries.push(Arc::new(if has_failed || has_bad_status {
-                entry.with_extra_cells("", Tone::Bad)
-            } else {
-                entry
-            }));
+            let tone = match status {
+                _ if has_failed => Tone::Bad,
+                Some(status) => columns::tone_with_status(&self.kind.resource, entry.tone(), status),
+                None => entry.tone(),
+            };
+            entries.push(Arc::new(if tone == entry.tone() { entry } else { entry.with_extra_cells("", tone) }));
         }
         Ok(entries)
     }
@@ -255,8 +257,14 @@ impl Decoder {
         let labels = LabelSet::new(&buffer, previous);
         buffer.clear();
         let created = metadata.creation_timestamp.as_ref().and_then(|time| time.0.parse::<jiff::Timestamp>().ok());
-        let tone = cells::pack(&mut buffer, &self.columns, cells, created.map(|time| time.as_second()), now);
-        let tone = if is_custom(&self.kind.resource) { cells::custom_tone(&self.columns, cells) } else { tone };
+        let tone = cells::pack(
+            &mut buffer,
+            ColumnRules::of(&self.kind.resource),
+            &self.columns,
+            cells,
+            created.map(|time| time.as_second()),
+            now,
+        );
         Ok(Entry::row(metadata.entry_meta(&metadata.key()?), labels, &buffer, tone))
     }
 

@@ -6,17 +6,23 @@ use kubetend_client::{Collection, Kind, Scope, Session};
 use kubetend_common::{ErrorCode, Result, Shape, WatchRequest};
 use tokio_util::sync::CancellationToken;
 
-use super::{Item, Watcher, cache::Cache, decode::Decoder, list::Pager, resource_api::ResourceApi, writer::Writer};
+use super::{
+    Entry, Item, Watcher, cache::Cache, decode::Decoder, list::Pager, resource_api::ResourceApi, writer::Writer,
+};
 use crate::registry::EventLog;
 
 pub async fn list(session: Session, request: WatchRequest) -> Result<Vec<Item>> {
+    Ok(list_entries(session, request).await?.iter().map(|entry| entry.to_item()).collect())
+}
+
+pub async fn list_entries(session: Session, request: WatchRequest) -> Result<Vec<Arc<Entry>>> {
     // This watcher only collects the pages. It is in no registry, and its event log has no listeners.
     let watcher = Arc::new(Watcher::new(0, request, Arc::new(EventLog::default())));
     let writer = Writer::new(watcher.clone(), Scope::new(CancellationToken::new()), Default::default());
     let api = Collection::new(session, &watcher.request);
     let kind = api.resolve(false).await?;
     Pager::default().list(&api, &writer, &kind).await?;
-    Ok(watcher.items())
+    Ok(watcher.entries())
 }
 
 /// Returns `None` if there is no object at `path`.

@@ -76,8 +76,11 @@ impl Watcher {
     }
 
     pub fn items(&self) -> Vec<Item> {
-        let entries: Vec<_> = self.data.lock().cache.iter().cloned().collect();
-        entries.iter().map(|entry| entry.to_item()).collect()
+        self.entries().iter().map(|entry| entry.to_item()).collect()
+    }
+
+    pub(super) fn entries(&self) -> Vec<Arc<Entry>> {
+        self.data.lock().cache.iter().cloned().collect()
     }
 
     pub fn item(&self, key: &str) -> Option<Item> {

@@ -12,6 +12,7 @@ mod reader;
 mod rule_folder;
 mod summary;
 mod timeline;
+mod url_paths;
 mod usage;
 
 use std::{path::Path, sync::Arc, time::Duration};
@@ -31,6 +32,7 @@ use tokio::{
     sync::Notify,
     time::{Instant, sleep_until, timeout},
 };
+pub use url_paths::UrlPath;
 pub use usage::joiner;
 
 use self::{
@@ -87,7 +89,7 @@ impl Insight {
         subscriber: &str,
     ) -> Result<Self> {
         check_source_count(&question)?;
-        let compute_answer = answer_fn(question, stores);
+        let compute_answer = answer_fn(question, stores)?;
         let wake = Arc::new(Notify::new());
         // The first round does not wait for a change.
         wake.notify_one();
@@ -134,6 +136,7 @@ impl InsightState {
 
 fn check_source_count(question: &Question) -> Result<()> {
     if let Question::Problems { sources }
+    | Question::Url { sources, .. }
     | Question::Timeline { sources }
     | Question::Drift { sources, .. }
     | Question::Releases { sources } = question
@@ -145,10 +148,10 @@ fn check_source_count(question: &Question) -> Result<()> {
     Ok(())
 }
 
-fn answer_fn(question: Question, stores: &InsightStores) -> AnswerFn {
+fn answer_fn(question: Question, stores: &InsightStores) -> Result<AnswerFn> {
     let change_logs = &stores.change_logs;
     let rule_folder = stores.rule_folder.clone();
-    match question {
+    Ok(match question {
         Question::Summary(target) => {
             let mut state = summary::SummaryState::default();
             Box::new(move |reader| {
@@ -160,6 +163,10 @@ fn answer_fn(question: Question, stores: &InsightStores) -> AnswerFn {
             Box::new(move |reader| {
                 Answer::Problems(problems::answer(reader, &rule_folder.rules(), &sources, &mut state))
             })
+        }
+        Question::Url { url, sources } => {
+            let destination = url_paths::parse_destination(&url)?;
+            Box::new(move |reader| Answer::Url { paths: url_paths::answer(reader, &destination, &sources) })
         }
         Question::Timeline { sources } => {
             let mut timeline = Timeline::new(change_logs, sources, None);
@@ -184,7 +191,7 @@ fn answer_fn(question: Question, stores: &InsightStores) -> AnswerFn {
             let content = reveal.and_then(|revisions| helm::content(reader, &context, &namespace, &name, revisions));
             Answer::Release { history, content }
         }),
-    }
+    })
 }
 
 #[cfg(feature = "test-util")]

@@ -3,7 +3,7 @@
 use kubetend_kinds::summary::{Summary, Target};
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, Drift, InsightSource, Moment, Problems, Release, ReleaseContent};
+use super::{Comparison, Drift, InsightSource, Moment, Problems, Release, ReleaseContent, UrlPath};
 use crate::view::ViewSource;
 
 /// What an insight is about.
@@ -16,6 +16,13 @@ pub enum Question {
     Summary(Target),
     /// What is wrong, across kinds.
     Problems {
+        /// The contexts and namespaces to look in.
+        sources: Vec<ViewSource>,
+    },
+    /// Why a URL does not answer: the steps from its route to its pods.
+    Url {
+        /// A URL that an Ingress or an HTTPRoute takes, or a Service's, such as `http://web.shop.svc:8080`.
+        url: String,
         /// The contexts and namespaces to look in.
         sources: Vec<ViewSource>,
     },
@@ -69,6 +76,11 @@ pub enum Answer {
     Summary(Summary),
     /// The answer to `problems`.
     Problems(Problems),
+    /// The answer to `url`.
+    Url {
+        /// Empty if no route takes the URL.
+        paths: Vec<UrlPath>,
+    },
     /// The answer to `timeline` and `history`.
     Timeline {
         /// Newest first, 300 at most.

@@ -3,19 +3,20 @@
 use std::sync::Arc;
 
 use kubetend_client::Session;
-use kubetend_common::{WatchRequest, clock::now_ms};
+use kubetend_common::clock::now_ms;
 use kubetend_kinds::{
     Object,
     builtin::secret::{self, Certificate},
     custom::RuleSet,
     meta::ObjectReference,
+    reader::{ObjectKey, ObjectList, ObjectReader, Query},
     resources::SECRETS,
-    summary::{ObjectList, Query, Reader, ServedKind, Summary, Target, Usage, summarize},
+    summary::{Reader, ServedKind, Summary, Target, Usage, summarize},
 };
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    reader::{ClusterReader, FetchKey, parse_entry, secret_path, single_object, source_of, table_rows},
+    reader::{ClusterReader, FetchKey, WatchedObjects, parse_entry, secret_path, single_object},
     usage::{self, Samples},
 };
 
@@ -64,30 +65,31 @@ struct SummaryReader<'a> {
     samples: &'a mut Samples,
 }
 
-impl Reader for SummaryReader<'_> {
+impl SummaryReader<'_> {
+    fn objects(&mut self) -> WatchedObjects<'_> {
+        WatchedObjects { reader: self.reader, context: &self.target.context }
+    }
+}
+
+impl ObjectReader for SummaryReader<'_> {
     fn list(&mut self, query: Query<'_>) -> ObjectList {
-        let mut request = WatchRequest::new(&self.target.context, query.resource);
-        request.namespace = query.namespace.map(str::to_owned);
-        request.label_selector = query.label_selector;
-        request.field_selector = query.field_selector;
-        let snapshot =
-            if query.is_optional { self.reader.watch_if_served(request) } else { self.reader.watch(request) };
-        let parse = |json| Object::parse(query.resource, &json);
-        let objects = match query.mentioning {
-            Some(text) => snapshot.objects_containing(text).map(parse).collect(),
-            None => snapshot.objects().map(parse).collect(),
-        };
-        ObjectList { objects, is_complete: snapshot.is_complete }
+        self.objects().list(query)
     }
 
-    fn get(&mut self, target: &Target) -> Option<Object> {
-        self.reader.watch_object(target).map(|json| Object::parse(&target.resource, &json))
+    fn get(&mut self, key: ObjectKey<'_>) -> Option<Arc<Object>> {
+        self.objects().get(key)
     }
 
-    fn is_known_missing(&mut self, target: &Target) -> bool {
-        self.reader.watch(table_rows(&source_of(target), &target.resource)).is_known_missing(&target.key())
+    fn is_known_missing(&mut self, key: ObjectKey<'_>) -> bool {
+        self.objects().is_known_missing(key)
     }
 
+    fn warnings(&mut self, object: &Object) -> Vec<Arc<Object>> {
+        self.objects().warnings(object)
+    }
+}
+
+impl Reader for SummaryReader<'_> {
     fn served_kind(&mut self, reference: &ObjectReference) -> Option<ServedKind> {
         let kinds = self.reader.kinds(&self.target.context)?;
         let kind = kinds.find_referenced(reference)?;
@@ -99,8 +101,14 @@ impl Reader for SummaryReader<'_> {
     }
 
     fn certificates(&mut self) -> Option<Arc<Vec<Certificate>>> {
-        let path = secret_path(&self.target.namespace, &self.target.name);
-        let read = move |session: Session| async move { Ok(secret::certificates(&session.get_json(&path).await?)) };
-        self.reader.fetch(FetchKey::new(&self.target.context, SECRETS, ""), self.version, read)
+        read_certificates(self.reader, self.target, self.version)
     }
+}
+
+/// Reads the certificates in a Secret again whenever its `version` changes.
+pub fn read_certificates(reader: &mut ClusterReader, secret: &Target, version: u64) -> Option<Arc<Vec<Certificate>>> {
+    let path = secret_path(&secret.namespace, &secret.name);
+    let key = FetchKey::new(&secret.context, SECRETS, &path);
+    let read = move |session: Session| async move { Ok(secret::certificates(&session.get_json(&path).await?)) };
+    reader.fetch(key, version, read)
 }

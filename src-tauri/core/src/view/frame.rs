@@ -6,7 +6,7 @@ use kubetend_kinds::health::Tone;
 use serde::{Deserialize, Serialize};
 
 /// One context and namespace of a view.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields = nullable))]
 #[non_exhaustive]
 pub struct ViewSource {

@@ -4,7 +4,7 @@ use kubetend_common::text::count;
 use serde::Deserialize;
 
 use crate::{
-    health::{HealthIssue, ReportedStatus, Tone},
+    health::{HealthIssue, ReportedStatus, Tone, Verdict},
     meta::{LocalObjectReference, ObjectMeta, ObjectReference, Time},
     rules::Rules,
     summary::{SummaryBuilder, text::FieldText},
@@ -96,10 +96,16 @@ impl Rules for Autoscaler {
         if let Some(unable) = reported.false_condition("AbleToScale").or(reported.false_condition("ScalingActive"))
             && unable.reason != "ScalingDisabled"
         {
-            return Some(HealthIssue::new(Tone::Warning, "cannot scale", &unable.message));
+            return Some(
+                HealthIssue::new(Tone::Warning, "cannot scale", &unable.message)
+                    .since(unable.last_transition_time.ms()),
+            );
         }
         let limited = reported.true_condition("ScalingLimited").filter(|it| it.reason == "TooManyReplicas")?;
-        Some(HealthIssue::new(Tone::Warning, "is at its maximum", &limited.message))
+        Some(
+            HealthIssue::new(Tone::Warning, "is at its maximum", &limited.message)
+                .since(limited.last_transition_time.ms()),
+        )
     }
 
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
@@ -111,10 +117,10 @@ impl Rules for Autoscaler {
         summary.add_text("Most", &spec.max_replicas);
         summary.add_time("Last scaled", &status.last_scale_time);
         if summary.object.reported.conditions().next().is_none() {
-            summary.set_health(Tone::Plain, "It has not been acted on yet");
+            summary.set_health(Verdict::Unknown, "It has not been acted on yet");
         } else {
             let current = count(status.current_replicas as usize, "replica");
-            summary.set_health(Tone::Good, format!("{current} now, and {} wanted", status.desired_replicas));
+            summary.set_health(Verdict::Healthy, format!("{current} now, and {} wanted", status.desired_replicas));
         }
         summary.start_chapter("Metrics");
         for (index, metric) in spec.metrics.iter().enumerate() {

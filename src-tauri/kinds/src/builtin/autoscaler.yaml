@@ -14,6 +14,7 @@ object:
 cluster: { deployments.apps: [{}] }
 issue: 'Warning: is at its maximum'
 health: 'Warning: It is at its maximum'
+verdict: Degraded
 facts:
   - 'Scales: Deployment web'
   - 'Least: 1'

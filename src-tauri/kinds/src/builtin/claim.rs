@@ -7,8 +7,9 @@ use super::volume::StorageStatus;
 use crate::{
     compute::quantity,
     effects::{ChangeSubject, Loss, ObjectUpdate},
-    health::{HealthIssue, ReportedStatus, STARTUP_GRACE_MS, Tone},
+    health::{Diagnosis, HealthIssue, ReportedStatus, STARTUP_GRACE_MS, Tone},
     meta::{ObjectMeta, StringMap},
+    reader::ObjectKey,
     resources::{STORAGE_CLASSES, VOLUMES},
     rules::Rules,
     summary::SummaryBuilder,
@@ -38,6 +39,10 @@ struct ClaimResources {
 }
 
 impl Claim {
+    pub(super) fn volume_name(&self) -> Option<&str> {
+        Some(self.spec.volume_name.as_str()).filter(|name| !name.is_empty())
+    }
+
     pub fn requested_size(&self) -> Option<&str> {
         self.spec.resources.requests.get("storage").map(String::as_str)
     }
@@ -48,11 +53,36 @@ impl Rules for Claim {
         // A claim whose storage class waits for a pod has no provisioner until there is one. That pod reports what is
         // wrong.
         let has_provisioner = self.metadata.annotation("volume.kubernetes.io/storage-provisioner").is_some();
-        if self.status.phase == "Pending" && has_provisioner {
-            let issue = HealthIssue::new(Tone::Warning, "has been given no volume", "");
+        let has_class = !self.spec.storage_class_name.is_empty();
+        if self.status.phase == "Pending" && (has_provisioner || !has_class) {
+            let detail =
+                if has_provisioner { "" } else { "It has no StorageClass, and no PersistentVolume matches it." };
+            let issue = HealthIssue::slow("has been given no volume", detail);
             return Some(issue.with_grace_period(&self.metadata.creation_timestamp, STARTUP_GRACE_MS));
         }
         (self.status.phase == "Lost").then(|| HealthIssue::new(Tone::Bad, "has lost its volume", &self.status.message))
+    }
+
+    fn diagnose(&self, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
+        if self.status.phase != "Pending" {
+            return None;
+        }
+        let since = self.metadata.creation_timestamp.ms();
+        let name = &self.spec.storage_class_name;
+        if !name.is_empty()
+            && diagnosis.reader.is_known_missing(ObjectKey { resource: STORAGE_CLASSES, namespace: "", name })
+        {
+            // A volume that was made by hand can have a class that does not exist, and is then bound within seconds.
+            let cause = format!("needs the StorageClass {name}, which does not exist");
+            return Some(HealthIssue::new(Tone::Bad, cause, "").since(since).often_transient());
+        }
+        diagnosis.own_issue?;
+        let failure = diagnosis.last_warning(|event| event.reason == "ProvisioningFailed")?;
+        Some(HealthIssue::new(Tone::Bad, "cannot be provisioned", failure.message()).since(since))
+    }
+
+    fn may_have_hidden_fault(&self) -> bool {
+        self.status.phase == "Pending"
     }
 
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {

@@ -19,7 +19,8 @@ facts:
 ---
 name: A claim that waits for its first pod has no issue
 resource: persistentvolumeclaims
-object: { status: { phase: Pending } }
+object: { spec: { storageClassName: web }, status: { phase: Pending } }
+cluster: { storageclasses.storage.k8s.io: [{}] }
 health: 'Warning: It is not bound yet'
 ---
 name: A claim that its provisioner has left pending

@@ -42,7 +42,7 @@ pub fn summarize_keys_and_users(summary: &mut SummaryBuilder<'_>, key_count: usi
         Some(users) => format!("It has {keys}, and is used by {}", count(users, "object")),
         None => format!("It has {keys}"),
     };
-    summary.set_health(Tone::Plain, sentence);
+    summary.set_description(Tone::Plain, sentence);
 }
 
 /// Returns the loss if a ConfigMap or a Secret becomes immutable. `before` and `after` are its field `immutable`.

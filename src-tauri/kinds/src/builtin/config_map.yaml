@@ -33,3 +33,19 @@ cluster:
     - metadata: { name: bare-1, ownerReferences: [{ kind: ReplicaSet, name: bare, controller: true }] }
       spec: { volumes: [{ configMap: { name: old } }] }
 health: 'Plain: It has 0 keys, and is used by 2 objects'
+---
+name: A Rollout and a bare ReplicaSet use it though they have no pods, and an old revision does not
+resource: configmaps
+object: {}
+cluster:
+  rollouts.argoproj.io:
+    - kind: Rollout
+      metadata: { name: canary }
+      spec: { template: { spec: { containers: [{ envFrom: [{ configMapRef: { name: web } }] }] } } }
+  replicasets.apps:
+    - metadata: { name: bare }
+      spec: { template: { spec: { containers: [{ envFrom: [{ configMapRef: { name: web } }] }] } } }
+    - metadata: { name: old, ownerReferences: [{ kind: Deployment, controller: true }] }
+      spec: { template: { spec: { containers: [{ envFrom: [{ configMapRef: { name: web } }] }] } } }
+health: 'Plain: It has 0 keys, and is used by 2 objects'
+facts: ['Used by / canary: Rollout', 'Used by / bare: scaled to zero']

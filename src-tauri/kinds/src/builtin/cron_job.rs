@@ -1,6 +1,8 @@
 //! CronJobs.
 
-use serde::Deserialize;
+use croner::parser::CronParser;
+use jiff::Timestamp;
+use serde::{Deserialize, de::IgnoredAny};
 
 use super::{
     job::Job,
@@ -9,15 +11,21 @@ use super::{
 use crate::{
     Object,
     effects::{ChangeSubject, Loss, ObjectUpdate, is_lowered},
-    health::Tone,
-    meta::{StringMap, Time},
+    health::{DAY_MS, Diagnosis, HealthIssue, ReportedStatus, Tone, Verdict},
+    meta::{ObjectMeta, StringMap, Time},
     resources::JOBS,
     rules::Rules,
     summary::SummaryBuilder,
 };
 
+/// How late a Job may be created before that is a problem.
+const LATE_START_GRACE_MS: i64 = 300_000;
+/// The same, while the policy `Forbid` waits for the last Job. It is normal for a long run to skip a few others.
+const FORBID_GRACE_MS: i64 = 3_600_000;
+
 #[derive(Default, Deserialize)]
 pub struct CronJob {
+    metadata: ObjectMeta,
     spec: CronJobSpec,
     status: CronJobStatus,
 }
@@ -37,6 +45,7 @@ struct CronJobSpec {
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct CronJobStatus {
+    active: Vec<IgnoredAny>,
     last_schedule_time: Time,
     last_successful_time: Time,
 }
@@ -47,12 +56,51 @@ impl CronJob {
         self.status.last_successful_time.ms()
     }
 
+    /// Returns when the next Job is due. A CronJob with no time zone has the controller's, which is taken to be UTC.
+    fn due_at(&self) -> Option<Timestamp> {
+        let schedule = CronParser::builder().sloppy_ranges(true).build().parse(&self.spec.schedule).ok()?;
+        let zone = if self.spec.time_zone.is_empty() { "UTC" } else { &self.spec.time_zone };
+        let last_run = &self.status.last_schedule_time;
+        let start = Timestamp::from_millisecond(last_run.or(&self.metadata.creation_timestamp).ms()?).ok()?;
+        let start = start.in_tz(zone).ok()?;
+        // If the last run does not fit the schedule, the zone is another or the schedule has changed.
+        if last_run.is_set() && !schedule.is_time_matching(&start).ok()? {
+            return None;
+        }
+        Some(schedule.find_next_occurrence(&start, false).ok()?.timestamp())
+    }
+
     fn pod_template(&self) -> &PodTemplate {
         &self.spec.job_template.spec.template
     }
 }
 
 impl Rules for CronJob {
+    fn issue(&self, _: &ReportedStatus) -> Option<HealthIssue> {
+        let due_at = self.due_at().filter(|_| !self.spec.suspend)?;
+        let (cause, mut grace_ms) = if self.spec.concurrency_policy == "Forbid" && !self.status.active.is_empty() {
+            ("no longer runs, because its last Job has not ended and its concurrencyPolicy is Forbid", FORBID_GRACE_MS)
+        } else {
+            ("no longer runs", LATE_START_GRACE_MS)
+        };
+        // Before its first run, nothing shows the controller's time zone.
+        if !self.status.last_schedule_time.is_set() && self.spec.time_zone.is_empty() {
+            grace_ms += DAY_MS;
+        }
+        let detail = format!("A Job was due at {}.", due_at.strftime("%F %R UTC"));
+        let since = due_at.as_millisecond();
+        Some(HealthIssue {
+            active_from: since + grace_ms,
+            ..HealthIssue::new(Tone::Bad, cause, &detail).since(Some(since))
+        })
+    }
+
+    fn diagnose(&self, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
+        let issue = diagnosis.own_issue?;
+        let refusal = diagnosis.refused_creation("Jobs")?;
+        Some(issue.explained(refusal.cause, &refusal.detail))
+    }
+
     fn is_inactive(&self) -> bool {
         self.spec.suspend
     }
@@ -70,13 +118,13 @@ impl Rules for CronJob {
         let mut since_last_success =
             jobs.objects.iter().filter(|job| job.metadata.creation_timestamp.ms() >= self.last_success());
         if self.spec.suspend {
-            summary.set_health(Tone::Done, "It is suspended");
-        } else if let Some((tone, sentence)) = since_last_success.find_map(describe_if_finished) {
-            summary.set_health(tone, sentence);
+            summary.set_health(Verdict::Suspended, "It is suspended");
+        } else if let Some((verdict, sentence)) = since_last_success.find_map(|job| describe_if_finished(job)) {
+            summary.set_health(verdict, sentence);
         } else if jobs.is_complete && self.last_success().is_some() {
-            summary.set_health(Tone::Good, "Its last Job has completed");
+            summary.set_health(Verdict::Healthy, "Its last Job has completed");
         } else if jobs.is_complete {
-            summary.set_health(Tone::Plain, "It has no finished Job");
+            summary.set_health(Verdict::Unknown, "It has no finished Job");
         }
         let rows = jobs.objects.iter().map(|job| summary.row(job)).collect();
         summary.add_list("Jobs", rows, None);
@@ -104,9 +152,9 @@ impl Rules for CronJob {
 }
 
 /// Goes by the Job's result, also while the Job is being deleted.
-fn describe_if_finished(job: &Object) -> Option<(Tone, String)> {
+fn describe_if_finished(job: &Object) -> Option<(Verdict, String)> {
     if let Some(failure) = job.rules.issue(&job.reported) {
-        return Some((failure.tone, format!("Its last Job, {}, {}", job.metadata.name, failure.cause)));
+        return Some((failure.verdict, format!("Its last Job, {}, {}", job.metadata.name, failure.cause)));
     }
-    job.rules.has_succeeded().then(|| (Tone::Good, "Its last Job has completed".into()))
+    job.rules.has_succeeded().then(|| (Verdict::Healthy, "Its last Job has completed".into()))
 }

@@ -4,15 +4,15 @@ use serde::Deserialize;
 
 use crate::{
     health::Tone,
-    meta::{ObjectMeta, ObjectReference, Time},
+    meta::{ObjectReference, Time},
     rules::Rules,
     summary::{SummaryBuilder, text::join_non_empty},
 };
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Event {
-    metadata: ObjectMeta,
+    metadata: EventMeta,
     r#type: String,
     pub reason: String,
     event_time: Time,
@@ -36,16 +36,22 @@ pub struct Event {
     reporting_controller: String,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Series {
     count: Option<u64>,
     last_observed_time: Time,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 struct Source {
     component: Option<String>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct EventMeta {
+    creation_timestamp: Time,
 }
 
 impl Event {
@@ -66,6 +72,10 @@ impl Event {
         self.last_seen().or(&self.event_time).or(&self.metadata.creation_timestamp).ms()
     }
 
+    pub(crate) fn first_occurred_at(&self) -> Option<i64> {
+        self.first_timestamp.or(&self.event_time).ms()
+    }
+
     fn last_seen(&self) -> &Time {
         self.series.last_observed_time.or(&self.last_timestamp).or(&self.deprecated_last_timestamp)
     }
@@ -74,7 +84,7 @@ impl Event {
 impl Rules for Event {
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
         let tone = if self.r#type == "Warning" { Tone::Warning } else { Tone::Plain };
-        summary.set_health(tone, join_non_empty(&[&self.reason, &self.message()], ": "));
+        summary.set_description(tone, join_non_empty(&[&self.reason, &self.message()], ": "));
         let involved = self.involved_object();
         summary.add_object_reference("About", involved, involved.namespace.as_deref().unwrap_or_default());
         summary.add_text("Part", &involved.field_path);

@@ -13,6 +13,7 @@ use crate::{
         SummaryBuilder,
         text::{FieldText, format_if_set, join_lines, join_non_empty},
     },
+    traffic::{MatchedRule, PathMatch, host_specificity},
 };
 
 #[derive(Default, Deserialize)]
@@ -44,6 +45,8 @@ struct HttpRule {
 #[derive(Default, Deserialize)]
 struct Path {
     path: Option<String>,
+    #[serde(rename = "pathType")]
+    r#type: String,
     backend: Backend,
 }
 
@@ -80,7 +83,26 @@ impl Ingress {
     }
 }
 
+impl Path {
+    fn text(&self) -> &str {
+        self.path.as_deref().unwrap_or("/")
+    }
+
+    fn matcher(&self) -> PathMatch<'_> {
+        match self.r#type.as_str() {
+            "Exact" => PathMatch::Exact(self.text()),
+            "Prefix" => PathMatch::Prefix(self.text()),
+            _ => PathMatch::Pattern(self.text()),
+        }
+    }
+}
+
 impl ServiceBackend {
+    fn to_backend(&self) -> Option<service::Backend> {
+        let service = self.name.clone().filter(|_| !self.is_aws_action())?;
+        Some(service::Backend { service, port: format!("{}{}", self.port.number, self.port.name) })
+    }
+
     /// With this port, AWS's controller takes the name for one of its own actions instead of a Service.
     fn is_aws_action(&self) -> bool {
         self.port.name == "use-annotation"
@@ -112,10 +134,36 @@ impl Rules for Ingress {
     }
 
     fn backends(&self) -> Vec<service::Backend> {
-        let to_backend = |ServiceBackend { name, port }: &ServiceBackend| {
-            Some(service::Backend { service: name.clone()?, port: format!("{}{}", port.number, port.name) })
+        self.service_backends().filter_map(ServiceBackend::to_backend).collect()
+    }
+
+    fn matching_rules(&self, host: &str, request_path: &str) -> Vec<MatchedRule> {
+        let mut matches = Vec::new();
+        let mut add = |specificity, description, backend: &Backend| {
+            matches.push(MatchedRule {
+                specificity,
+                description,
+                backends: Vec::from_iter(backend.service.to_backend()),
+            });
         };
-        self.service_backends().filter(|backend| !backend.is_aws_action()).filter_map(to_backend).collect()
+        // The default backend takes what no path of the host does.
+        let mut by_host = self.spec.rules.is_empty().then_some(0);
+        for rule in &self.spec.rules {
+            let pattern = rule.host.as_deref().unwrap_or_default();
+            // Here a wildcard stands for one label only.
+            let has_same_depth = !pattern.starts_with('*') || pattern.split('.').count() == host.split('.').count();
+            let Some(of_host) = host_specificity(pattern, host).filter(|_| has_same_depth) else { continue };
+            by_host = by_host.max(Some(of_host));
+            for path in &rule.http.paths {
+                if let Some(of_path) = path.matcher().specificity(request_path) {
+                    add((of_host, of_path), format!("{pattern}{}", path.text()), &path.backend);
+                }
+            }
+        }
+        if let Some(of_host) = by_host.filter(|_| self.spec.default_backend.service.name.is_some()) {
+            add((of_host, 0), "defaultBackend".into(), &self.spec.default_backend);
+        }
+        matches
     }
 
     fn deletion_loss(&self, ChangeSubject { title, .. }: &ChangeSubject, _: bool) -> Option<Loss> {
@@ -130,7 +178,7 @@ fn describe_tls(tls: &Tls) -> String {
 }
 
 fn describe_path(path: &Path) -> String {
-    format!("{} → {}", path.path.as_deref().unwrap_or("/"), describe_backend(&path.backend))
+    format!("{} → {}", path.text(), describe_backend(&path.backend))
 }
 
 fn describe_backend(Backend { service, resource }: &Backend) -> String {

@@ -15,7 +15,7 @@ cluster:
   services: [{ spec: { selector: { app: web } } }]
   pods:
     - { metadata: { labels: { app: web } }, status: { conditions: [{ type: Ready, status: 'True' }] } }
-health: 'Good: Each of its Services has a pod that is well'
+health: 'Good: Each of its Services has a ready pod'
 facts:
   - 'Class: nginx'
   - 'Address: 192.0.2.7'
@@ -33,7 +33,7 @@ cluster:
     - metadata: { labels: { app: web } }
       spec: { containers: [{ ports: [{ containerPort: 8080, name: http }] }] }
       status: { conditions: [{ type: Ready, status: 'True' }] }
-health: 'Bad: It needs port https, which the Service web does not have'
+health: 'Bad: Its traffic to web:https does not arrive: the Service web has no port https'
 ---
 name: The seventh Service has no lane, and is judged all the same
 resource: ingresses.networking.k8s.io
@@ -62,4 +62,4 @@ cluster:
     - metadata: { labels: { app: web } }
       spec: { containers: [{ ports: [{ containerPort: 8080, name: http }] }] }
       status: { conditions: [{ type: Ready, status: 'True' }] }
-health: 'Bad: It leads to 1 Service with no pod that is well'
+health: 'Bad: Its traffic to s7 does not arrive: no pod has the labels app=gone'

@@ -7,7 +7,7 @@ use super::pod::{PodSpec, PodTemplate, lost_logs_and_files};
 use crate::{
     Selector,
     effects::{ChangeSubject, Loss, ObjectUpdate, is_lowered},
-    health::{HealthIssue, ReportedStatus, Tone},
+    health::{Diagnosis, HealthIssue, HealthStatus, ReportedStatus, Tone, Verdict},
     meta::{ObjectMeta, StringMap, Time},
     rules::Rules,
     summary::{
@@ -61,6 +61,14 @@ impl Rules for Job {
         Some(HealthIssue::new(Tone::Bad, "has failed", &failed.message))
     }
 
+    fn diagnose(&self, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
+        if diagnosis.own_issue.is_some() { None } else { diagnosis.refused_creation("pods") }
+    }
+
+    fn may_have_hidden_fault(&self) -> bool {
+        !self.spec.suspend && self.status.active.is_none() && !self.has_succeeded()
+    }
+
     fn has_succeeded(&self) -> bool {
         self.status.completion_time.is_set()
     }
@@ -85,13 +93,15 @@ impl Rules for Job {
         let worst_pod = summary.add_pod_list();
         let reported = &summary.object.reported;
         if reported.true_condition("Complete").is_some() {
-            summary.set_health(Tone::Done, "It has completed");
+            summary.set_health(HealthStatus::COMPLETED, "It has completed");
         } else if let Some(failed) = reported.true_condition("Failed") {
-            summary.set_health_with_pod(Tone::Bad, &format!("It has failed with {}", failed.reason), worst_pod);
+            summary.set_health_with_pod(Verdict::Degraded, &format!("It has failed with {}", failed.reason), worst_pod);
         } else if reported.true_condition("Suspended").is_some() {
-            summary.set_health(Tone::Done, "It is suspended");
+            summary.set_health(Verdict::Suspended, "It is suspended");
+        } else if status.active.is_none() {
+            summary.set_health_with_pod(Verdict::Progressing, "It has no running pod", worst_pod);
         } else {
-            summary.set_health_with_pod(Tone::Good, "It is running", worst_pod);
+            summary.set_health_with_pod(Verdict::Healthy, "It is running", worst_pod);
         }
         spec.template.summarize(summary);
     }

@@ -24,6 +24,7 @@ name: A completed Job
 resource: jobs.batch
 object: { status: { succeeded: 1, conditions: [{ type: Complete, status: 'True' }] } }
 health: 'Done: It has completed'
+verdict: Healthy
 ---
 name: A running Job
 resource: jobs.batch

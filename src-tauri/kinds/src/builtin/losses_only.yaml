@@ -8,3 +8,4 @@ object:
       - { type: NamespaceFinalizersRemaining, status: 'True', message: example.invalid/dns in 1 resource }
 issue: 'Warning: is stuck being deleted'
 health: 'Warning: It is stuck being deleted: example.invalid/dns in 1 resource'
+verdict: Degraded

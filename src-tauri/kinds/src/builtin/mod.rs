@@ -2,6 +2,7 @@
 //! it has its test cases for health and summary.
 
 pub mod autoscaler;
+mod budget;
 mod claim;
 mod config_map;
 mod crd;
@@ -10,7 +11,7 @@ pub mod event;
 mod ingress;
 pub mod job;
 mod losses_only;
-mod network_policy;
+pub(crate) mod network_policy;
 pub mod node;
 pub mod pod;
 mod rbac;
@@ -18,6 +19,7 @@ pub mod route;
 pub mod secret;
 pub mod service;
 mod volume;
+mod webhook;
 pub mod workload;
 
 use serde_json::Value as Json;
@@ -31,7 +33,9 @@ pub(crate) fn rules(resource: &str, json: &Json) -> Option<Box<dyn Rules>> {
         return Some(Box::new(Workload::parse(kind, json)));
     }
     Some(match resource {
+        API_SERVICES => Box::new(parse::<webhook::ApiService>(json)),
         AUTOSCALERS => Box::new(parse::<autoscaler::Autoscaler>(json)),
+        BUDGETS => Box::new(parse::<budget::Budget>(json)),
         CLAIMS => Box::new(parse::<claim::Claim>(json)),
         CONFIG_MAPS => Box::new(parse::<config_map::ConfigMap>(json)),
         CRDS => Box::new(parse::<crd::Crd>(json)),
@@ -40,6 +44,7 @@ pub(crate) fn rules(resource: &str, json: &Json) -> Option<Box<dyn Rules>> {
         ENDPOINT_SLICES => Box::new(parse::<service::EndpointSlice>(json)),
         INGRESSES => Box::new(parse::<ingress::Ingress>(json)),
         JOBS => Box::new(parse::<job::Job>(json)),
+        MUTATING_WEBHOOKS | VALIDATING_WEBHOOKS => Box::new(parse::<webhook::WebhookConfiguration>(json)),
         NAMESPACES => Box::new(losses_only::Namespace),
         NETWORK_POLICIES => Box::new(parse::<network_policy::NetworkPolicy>(json)),
         NODES => Box::new(parse::<node::Node>(json)),

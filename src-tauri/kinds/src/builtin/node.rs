@@ -7,27 +7,42 @@ use super::pod::{Pod, Taint, UNFINISHED_PODS};
 use crate::{
     compute::Amounts,
     effects::{ChangeSubject, Loss, ObjectUpdate},
-    health::Tone,
+    health::{HealthIssue, HealthStatus, ReportedStatus, STARTUP_GRACE_MS, Tone, Verdict},
     meta::{ObjectMeta, StringMap},
+    reader::Query,
     resources::PODS,
     rules::Rules,
     summary::{
-        Link, Query, SummaryBuilder, Thresholds,
+        Link, SummaryBuilder, Thresholds,
         text::{format_if_set, join_lines, join_non_empty},
     },
 };
 
-#[derive(Default, Deserialize)]
-pub struct Node {
-    metadata: ObjectMeta,
-    spec: NodeSpec,
-    status: NodeStatus,
+/// The labels by which autoscalers and cloud providers name a node's pool.
+const POOL_LABELS: [&str; 5] = [
+    "karpenter.sh/nodepool",
+    "eks.amazonaws.com/nodegroup",
+    "cloud.google.com/gke-nodepool",
+    "kubernetes.azure.com/agentpool",
+    "kops.k8s.io/instancegroup",
+];
+
+/// Returns whether a node is not ready, or has stopped reporting.
+pub fn is_down(reported: &ReportedStatus) -> bool {
+    reported.condition("Ready").is_some_and(|ready| ready.status != "True")
 }
 
 #[derive(Default, Deserialize)]
-struct NodeSpec {
-    unschedulable: bool,
-    taints: Vec<Taint>,
+pub struct Node {
+    pub(super) metadata: ObjectMeta,
+    pub(super) spec: NodeSpec,
+    pub(super) status: NodeStatus,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct NodeSpec {
+    pub unschedulable: bool,
+    pub taints: Vec<Taint>,
     #[serde(rename = "podCIDRs")]
     pod_cidrs: Vec<String>,
     #[serde(rename = "providerID")]
@@ -36,9 +51,9 @@ struct NodeSpec {
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct NodeStatus {
+pub(super) struct NodeStatus {
     addresses: Vec<NodeAddress>,
-    allocatable: StringMap,
+    pub allocatable: StringMap,
     node_info: NodeInfo,
 }
 
@@ -63,6 +78,10 @@ impl Node {
         Amounts::parse(&self.status.allocatable)
     }
 
+    pub(super) fn pool(&self) -> Option<&str> {
+        POOL_LABELS.iter().find_map(|label| self.metadata.label(label))
+    }
+
     /// Adds the parts that depend on the node's pods: its gauges, its health and the list of those pods.
     fn add_pods(&self, summary: &mut SummaryBuilder<'_>) {
         let name = &summary.target.name;
@@ -85,16 +104,33 @@ impl Node {
         let capacity = format_if_set(" of {} at most", &self.status.allocatable.get("pods"));
         let load = pod_count.map(|pods| format!(", with {}{capacity}", count(pods, "pod"))).unwrap_or_default();
         if !summary.object.reported.reports_health() {
-            summary.set_health(Tone::Warning, "It has not reported yet");
+            summary.set_health(Verdict::Unknown, "It has not reported yet");
+        } else if is_down(&summary.object.reported) {
+            summary.set_health(Verdict::Progressing, "It is joining the cluster");
         } else if self.spec.unschedulable {
-            summary.set_health(Tone::Warning, format!("It is ready and cordoned{load}"));
+            let cordoned = HealthStatus { verdict: Verdict::Suspended, tone: Tone::Warning };
+            summary.set_health(cordoned, format!("It is ready and cordoned{load}"));
         } else {
-            summary.set_health(Tone::Good, format!("It is ready{load}"));
+            summary.set_health(Verdict::Healthy, format!("It is ready{load}"));
         }
     }
 }
 
 impl Rules for Node {
+    fn issue(&self, reported: &ReportedStatus) -> Option<HealthIssue> {
+        let Some(ready) = reported.condition("Ready").filter(|_| is_down(reported)) else { return reported.issue() };
+        let since = ready.last_transition_time.ms();
+        if ready.status == "Unknown" {
+            return Some(HealthIssue::new(Tone::Bad, "has stopped reporting", &ready.detail()).since(since));
+        }
+        // A new node is not ready until its network plugin runs.
+        let issue = HealthIssue::new(Tone::Bad, ready.cause(), &ready.detail());
+        let created = &self.metadata.creation_timestamp;
+        let is_joining =
+            since.zip(created.ms()).is_some_and(|(since, created)| (since - created).abs() < STARTUP_GRACE_MS);
+        Some(if is_joining { issue.with_grace_period(created, 2 * STARTUP_GRACE_MS) } else { issue.since(since) })
+    }
+
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
         let Self { metadata, spec, status } = self;
         let addresses = status.addresses.iter().map(|it| format!("{} ({})", it.address, it.r#type));

@@ -18,6 +18,7 @@ object:
 cluster:
   pods: [{ spec: { containers: [{ resources: { requests: { cpu: 250m } } }] } }]
 health: 'Warning: It is ready and cordoned, with 1 pod of 110 at most'
+verdict: Suspended
 facts:
   - 'Addresses: 192.0.2.9 (InternalIP)'
   - 'Machine: large in a'
@@ -42,4 +43,18 @@ health: 'Bad: It has the condition MemoryPressure'
 name: A node without conditions is not called ready
 resource: nodes
 object: { metadata: { namespace: '' } }
-health: 'Warning: It has not reported yet'
+health: 'Plain: It has not reported yet'
+---
+name: A node that has stopped reporting
+resource: nodes
+object:
+  { metadata: { namespace: '' }, status: { conditions: [{ type: Ready, status: Unknown, reason: NodeStatusUnknown }] } }
+issue: 'Bad: has stopped reporting'
+health: 'Bad: It has stopped reporting: NodeStatusUnknown'
+---
+name: A new node has two minutes to become ready
+resource: nodes
+object:
+  metadata: { namespace: '', creationTimestamp: '2030-01-01T11:59:00Z' }
+  status: { conditions: [{ type: Ready, status: 'False', lastTransitionTime: '2030-01-01T11:59:00Z' }] }
+health: 'Warning: It is joining the cluster'

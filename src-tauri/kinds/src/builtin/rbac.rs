@@ -8,10 +8,11 @@ use crate::{
     effects::{ChangeSubject, Loss},
     health::Tone,
     meta::{LocalObjectReference, ObjectMeta, ObjectReference},
+    reader::{ObjectList, Query},
     resources::{CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES, ROLE_BINDINGS, ROLES, SERVICE_ACCOUNTS},
     rules::Rules,
     summary::{
-        Fact, ObjectList, Query, SummaryBuilder, Target,
+        Fact, SummaryBuilder, Target,
         text::{FieldText, format_if_set, join_non_empty, join_with_commas},
     },
 };
@@ -75,7 +76,7 @@ impl Rules for Role {
         if candidates.is_complete {
             sentence += &format!(", and is given to {}", count(subject_rows.len(), "subject"));
         }
-        summary.set_health(Tone::Plain, sentence);
+        summary.set_description(Tone::Plain, sentence);
         summary.add_list("Given to", subject_rows, None);
     }
 }
@@ -108,12 +109,12 @@ impl Rules for Binding {
             Target::new(context, CLUSTER_ROLES, "", name)
         };
         let subjects = count(self.subjects.len(), "subject");
-        summary.set_health(Tone::Plain, format!("It gives the {kind} {name} to {subjects} {}", self.scope()));
+        summary.set_description(Tone::Plain, format!("It gives the {kind} {name} to {subjects} {}", self.scope()));
         summary.add_fact(Fact::new(kind, name).with_link(role_target.clone()));
         summary.mark_last_fact_if_missing(&role_target, false);
         let rows = self.subjects.iter().map(|subject| self.subject_row(context, subject)).collect();
         summary.add_list("Who", rows, None);
-        if let Some(role) = summary.reader.get(&role_target).as_ref().and_then(Object::as_kind::<Role>) {
+        if let Some(role) = summary.reader.get(role_target.object_key()).as_deref().and_then(Object::as_kind::<Role>) {
             role.add_rules(summary);
         }
     }
@@ -134,13 +135,20 @@ impl Rules for ServiceAccount {
         ];
         let mut role_rows = Vec::new();
         for (kind, name) in subjects {
-            let is_this_account = |subject: &ObjectReference| {
-                let is_in_namespace = subject.namespace.as_ref().is_none_or(|it| *it == account.namespace);
+            let is_this_account = |binding: &Binding, subject: &ObjectReference| {
+                let is_in_namespace =
+                    *subject.namespace.as_ref().unwrap_or(&binding.metadata.namespace) == account.namespace;
                 subject.kind == kind && subject.name == name && (kind != "ServiceAccount" || is_in_namespace)
             };
-            let candidates = candidate_bindings(summary, &name, true);
+            let mut candidates = candidate_bindings(summary, &name, true);
+            // A binding of any namespace can name the account. A role may allow listing only those of its own.
+            let everywhere =
+                summary.reader.list(Query { resource: ROLE_BINDINGS, mentioning: Some(&name), ..Query::default() });
+            candidates
+                .objects
+                .extend(everywhere.objects.into_iter().filter(|it| it.metadata.namespace != account.namespace));
             for (target, binding) in with_targets(summary, &candidates) {
-                if binding.subjects.iter().any(is_this_account) {
+                if binding.subjects.iter().any(|subject| is_this_account(binding, subject)) {
                     let role = format!("{} {}", binding.role_ref.kind, binding.role_ref.name);
                     let through = if kind == "Group" { format!(", through the group {name}") } else { String::new() };
                     role_rows.push(Fact::new(&role, binding.scope() + &through).with_link(target));

@@ -12,6 +12,7 @@ use crate::{
         Fact, SummaryBuilder, Target,
         text::{FieldText, format_if_set, join_lines, join_with_commas},
     },
+    traffic::{MatchedRule, PathMatch, host_specificity},
 };
 
 #[derive(Default, Deserialize)]
@@ -37,12 +38,23 @@ struct Rule {
 
 #[derive(Default, Deserialize)]
 struct Match {
-    path: PathMatch,
+    path: Path,
 }
 
 #[derive(Default, Deserialize)]
-struct PathMatch {
+struct Path {
+    r#type: String,
     value: String,
+}
+
+impl Path {
+    fn matcher(&self) -> PathMatch<'_> {
+        match self.r#type.as_str() {
+            "Exact" => PathMatch::Exact(&self.value),
+            "RegularExpression" => PathMatch::Pattern(&self.value),
+            _ => PathMatch::Prefix(&self.value),
+        }
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -80,14 +92,36 @@ impl Rules for Route {
     }
 
     fn backends(&self) -> Vec<service::Backend> {
+        self.spec.rules.iter().flat_map(|rule| self.backends_of(rule)).collect()
+    }
+
+    /// It compares no headers, methods or query parameters.
+    fn matching_rules(&self, host: &str, path: &str) -> Vec<MatchedRule> {
+        let any_host = [String::new()];
+        let hostnames = if self.spec.hostnames.is_empty() { &any_host[..] } else { &self.spec.hostnames };
+        let by_host = hostnames.iter().filter_map(|pattern| Some((host_specificity(pattern, host)?, pattern)));
+        let Some((of_host, pattern)) = by_host.max() else { return Vec::new() };
+        let any_path = [Match::default()];
+        let matched = |rule: &Rule| {
+            let matches = if rule.matches.is_empty() { &any_path[..] } else { &rule.matches };
+            let by_path = matches.iter().filter_map(|it| Some((it.path.matcher().specificity(path)?, &it.path.value)));
+            let (of_path, value) = by_path.max()?;
+            let description = format!("{pattern}{value}");
+            Some(MatchedRule { specificity: (of_host, of_path), description, backends: self.backends_of(rule) })
+        };
+        self.spec.rules.iter().filter_map(matched).collect()
+    }
+}
+
+impl Route {
+    fn backends_of(&self, rule: &Rule) -> Vec<service::Backend> {
         let is_local_service = |backend: &&Backend| {
             let is_in_same_namespace = backend.namespace.as_ref().is_none_or(|it| *it == self.metadata.namespace);
             is_in_same_namespace && backend.kind.as_ref().is_none_or(|kind| kind == "Service")
         };
         let to_backend =
             |backend: &Backend| Some(service::Backend { service: backend.name.clone()?, port: backend.port.clone() });
-        let all = self.spec.rules.iter().flat_map(|rule| &rule.backend_refs);
-        all.filter(is_local_service).filter_map(to_backend).collect()
+        rule.backend_refs.iter().filter(is_local_service).filter_map(to_backend).collect()
     }
 }
 

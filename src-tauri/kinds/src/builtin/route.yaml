@@ -10,7 +10,7 @@ object:
         backendRefs: [{ name: web, port: 80, weight: 9 }, { name: other, namespace: elsewhere }]
 cluster:
   services: [{ spec: { selector: { app: web } } }]
-health: 'Bad: It leads to 1 Service with no pod that is well'
+health: 'Bad: Its traffic to web:80 does not arrive: no pod has the labels app=web'
 facts: ['Hosts: shop.example.invalid', 'Gateway: edge', "Rules / /cart: web:80, weight 9\nother"]
 ---
 name: A route that its gateway has not accepted

@@ -2,9 +2,10 @@
 
 use serde::Deserialize;
 
+use super::pod::NodeSelector;
 use crate::{
     effects::{ChangeSubject, Loss, ObjectUpdate},
-    health::{HealthIssue, ReportedStatus, Tone},
+    health::{HealthIssue, HealthStatus, ReportedStatus, Tone, Verdict},
     meta::{ObjectReference, StringMap},
     resources::STORAGE_CLASSES,
     rules::Rules,
@@ -32,6 +33,12 @@ struct VolumeSpec {
     claim_ref: Option<ObjectReference>,
     persistent_volume_reclaim_policy: String,
     storage_class_name: String,
+    node_affinity: VolumeNodeAffinity,
+}
+
+#[derive(Default, Deserialize)]
+struct VolumeNodeAffinity {
+    required: NodeSelector,
 }
 
 /// The status of a volume or a claim.
@@ -47,15 +54,22 @@ impl StorageStatus {
     pub fn set_health(&self, summary: &mut SummaryBuilder<'_>, capacity: &StringMap) {
         let size = format_if_set(", with {}", &capacity.get("storage"));
         match self.phase.as_str() {
-            "Bound" => summary.set_health(Tone::Good, format!("It is bound{size}")),
-            "Available" => summary.set_health(Tone::Good, format!("It is free for a claim{size}")),
-            "Released" => summary.set_health(Tone::Warning, "Its claim was deleted, and it has not been reclaimed"),
-            _ => summary.set_health(Tone::Warning, "It is not bound yet"),
+            "Bound" => summary.set_health(Verdict::Healthy, format!("It is bound{size}")),
+            "Available" => summary.set_health(Verdict::Healthy, format!("It is free for a claim{size}")),
+            "Released" => {
+                let released = HealthStatus { verdict: Verdict::Suspended, tone: Tone::Warning };
+                summary.set_health(released, "Its claim was deleted, and it has not been reclaimed");
+            }
+            _ => summary.set_health(Verdict::Progressing, "It is not bound yet"),
         }
     }
 }
 
 impl PersistentVolume {
+    pub(super) fn required_nodes(&self) -> &NodeSelector {
+        &self.spec.node_affinity.required
+    }
+
     fn claim_uid(&self) -> Option<&String> {
         self.spec.claim_ref.as_ref()?.uid.as_ref()
     }

@@ -11,6 +11,7 @@ object:
     csi: { volumeHandle: vol-1 }
   status: { phase: Released }
 health: 'Warning: Its claim was deleted, and it has not been reclaimed'
+verdict: Suspended
 facts:
   - 'Claim: PersistentVolumeClaim data'
   - 'Size: 1Gi'

@@ -30,6 +30,7 @@ use crate::{
     references::References,
     rules::Rules,
     summary::SummaryBuilder,
+    traffic::MatchedRule,
     untyped,
 };
 
@@ -74,6 +75,11 @@ impl CustomObject {
             pod_template: untyped::template(json).map(parse),
             route: resource.ends_with("routes.gateway.networking.k8s.io").then(|| parse(json)),
         }
+    }
+
+    /// Returns the selector of the pods that its rule names, unless it is suspended or finished.
+    pub fn active_pod_selector(&self) -> Option<&Selector> {
+        self.rule_result.pod_selector.as_ref().filter(|selector| selector.to_query().is_some() && !self.is_inactive())
     }
 
     /// `now` is in milliseconds since the epoch.
@@ -128,5 +134,9 @@ impl Rules for CustomObject {
 
     fn backends(&self) -> Vec<Backend> {
         self.route.as_ref().map(Route::backends).unwrap_or_default()
+    }
+
+    fn matching_rules(&self, host: &str, path: &str) -> Vec<MatchedRule> {
+        self.route.as_ref().map(|route| route.matching_rules(host, path)).unwrap_or_default()
     }
 }

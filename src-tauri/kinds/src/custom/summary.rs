@@ -17,7 +17,6 @@ use crate::{
 
 pub fn summarize(object: &CustomObject, summary: &mut SummaryBuilder<'_>) {
     let health = object.health(summary.now);
-    let tone = health.verdict.tone();
     let sentence = join_non_empty(&[&format!("It {}", health.cause), &health.detail], ": ");
     for (name, value) in &object.rule_result.fields {
         add_field(summary, name, value);
@@ -27,7 +26,7 @@ pub fn summarize(object: &CustomObject, summary: &mut SummaryBuilder<'_>) {
         route.summarize(summary);
         // Healthy backends do not help a route that its gateway has not accepted.
         if health.verdict != Verdict::Healthy && summary.health_tone() != Some(Tone::Bad) {
-            summary.set_health(tone, sentence);
+            summary.set_health(health.verdict, sentence);
         }
         return;
     }
@@ -39,7 +38,7 @@ pub fn summarize(object: &CustomObject, summary: &mut SummaryBuilder<'_>) {
     summary.add_scalar_fields();
     // An object with neither a spec nor a status only holds data, and has no health to speak of.
     if health.verdict != Verdict::Unknown || object.rule_error.is_some() || summary.has_spec_or_status() {
-        summary.set_health_with_pod(tone, &sentence, worst_pod);
+        summary.set_health_with_pod(health.verdict, &sentence, worst_pod);
     }
 }
 

@@ -3,10 +3,14 @@
 use serde_json::{Value as Json, json};
 
 use super::{
-    Tone,
+    RECENT_CRASH_MS, Tone,
     words::{self, Meaning},
 };
-use crate::{Object, resources::DEPLOYMENTS};
+use crate::{
+    Object,
+    builtin::workload::Workload,
+    resources::{DEPLOYMENTS, NODES, is_custom},
+};
 
 const MAX_STATE_WORDS: usize = 3;
 
@@ -16,18 +20,110 @@ pub fn table_needs_objects(resource: &str) -> bool {
     resource == DEPLOYMENTS
 }
 
-/// Judges the status that came with a row.
-pub fn status_tone(resource: &str, status: Json) -> Tone {
-    let issues = Object::parse(resource, &json!({ "status": status })).issues();
-    issues.first().map_or(Tone::Plain, |issue| issue.tone)
+/// Corrects the tone of a row's columns by the status that came with the row.
+pub fn tone_with_status(resource: &str, tone: Tone, status: Json) -> Tone {
+    let object = Object::parse(resource, &json!({ "status": status }));
+    let is_paused = object.reported.condition("Progressing").is_some_and(|it| it.reason == "DeploymentPaused");
+    match object.issues().first() {
+        Some(issue) => issue.tone,
+        None if tone != Tone::Good => tone,
+        None if is_paused => Tone::Done,
+        None if object.as_kind().is_some_and(Workload::has_old_pods) => Tone::Warning,
+        None => tone,
+    }
 }
 
-/// Judges one cell of a custom kind. It is never good: the columns show neither the other conditions, nor whether the
-/// status is of the current generation.
-pub fn custom_cell_tone(column: &str, text: &str) -> Tone {
+/// How far the columns of a kind can be trusted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ColumnRules {
+    BuiltIn,
+    /// A node's columns do not show pressure on its memory or disk, so they are never good.
+    Node,
+    /// Never good either. The columns show neither the other conditions, nor whether the status is of the current
+    /// generation.
+    Custom,
+}
+
+impl ColumnRules {
+    pub fn of(resource: &str) -> Self {
+        match resource {
+            NODES => Self::Node,
+            _ if is_custom(resource) => Self::Custom,
+            _ => Self::BuiltIn,
+        }
+    }
+}
+
+/// Finds the tone of one row, from its cells.
+pub struct RowJudge {
+    rules: ColumnRules,
+    /// The highest tone of any cell.
+    tone: Tone,
+    desired: Option<u64>,
+    ready: Option<u64>,
+    up_to_date: Option<u64>,
+    has_restarted_lately: bool,
+    is_suspended: bool,
+    has_progress_reason: bool,
+}
+
+impl RowJudge {
+    pub fn new(rules: ColumnRules) -> Self {
+        Self {
+            rules,
+            tone: Tone::Plain,
+            desired: None,
+            ready: None,
+            up_to_date: None,
+            has_restarted_lately: false,
+            is_suspended: false,
+            has_progress_reason: false,
+        }
+    }
+
+    pub fn add_cell(&mut self, column: &str, text: &str) {
+        let is = |name: &str| column.eq_ignore_ascii_case(name);
+        if is("Desired") {
+            self.desired = text.parse().ok();
+        } else if is("Ready") {
+            self.ready = text.parse().ok();
+        } else if is("Up-to-date") {
+            self.up_to_date = text.parse().ok();
+        } else if is("Reason") {
+            self.has_progress_reason = words::meaning(text) == Some(Meaning::Progress);
+        } else if is("Suspend") || is("Suspended") || is("Paused") {
+            self.is_suspended = text.eq_ignore_ascii_case("true");
+        }
+        let tone =
+            if self.rules == ColumnRules::Custom { custom_cell_tone(column, text) } else { cell_tone(column, text) };
+        self.tone = self.tone.max(tone);
+    }
+
+    /// A pod that has just restarted is not healthy. A row's tone does not change with time, so it then gets none.
+    pub fn add_last_restart(&mut self, seconds_ago: i64) {
+        self.has_restarted_lately = seconds_ago < RECENT_CRASH_MS / 1000;
+    }
+
+    pub fn finish(self) -> Tone {
+        if self.is_suspended {
+            return Tone::Done;
+        }
+        let by_replicas = match (self.desired, self.ready) {
+            (Some(desired), Some(ready)) if ready.min(self.up_to_date.unwrap_or(ready)) < desired => Tone::Warning,
+            (Some(1..), Some(_)) => Tone::Good,
+            _ => Tone::Plain,
+        };
+        match self.tone.max(by_replicas) {
+            Tone::Good if self.rules != ColumnRules::BuiltIn || self.has_restarted_lately => Tone::Plain,
+            Tone::Bad if self.rules == ColumnRules::Custom && self.has_progress_reason => Tone::Warning,
+            tone => tone,
+        }
+    }
+}
+
+fn custom_cell_tone(column: &str, text: &str) -> Tone {
     if holds_readiness(column) {
-        let tone = readiness_tone(text);
-        return if tone == Tone::Good { Tone::Plain } else { tone };
+        return readiness_tone(text);
     }
     // A column named Status may hold a whole message, in which a single word proves nothing.
     if !holds_state(column) || text.split(' ').count() > MAX_STATE_WORDS {
@@ -45,23 +141,15 @@ pub fn indicates_health(column: &str) -> bool {
     holds_readiness(column) || holds_state(column) || column.eq_ignore_ascii_case("Last Seen")
 }
 
-/// Judges one cell. A row has the highest tone of its cells and of [`replica_tone`].
-pub fn cell_tone(column: &str, text: &str) -> Tone {
+fn cell_tone(column: &str, text: &str) -> Tone {
     if holds_readiness(column) {
         return readiness_tone(text);
     }
+    if column.eq_ignore_ascii_case("Readiness Gates") {
+        return if readiness_tone(text) == Tone::Warning { Tone::Warning } else { Tone::Plain };
+    }
     let is_warning_event = column.eq_ignore_ascii_case("Type") && text == "Warning";
     if holds_state(column) || is_warning_event { state_tone(text) } else { Tone::Plain }
-}
-
-/// Compares the columns Desired and Ready. `count_in` returns the row's number in the column with that name.
-pub fn replica_tone(count_in: impl Fn(&str) -> Option<u64>) -> Tone {
-    let Some(desired) = count_in("Desired") else { return Tone::Plain };
-    match count_in("Ready") {
-        Some(ready) if ready < desired => Tone::Warning,
-        Some(_) if desired > 0 => Tone::Good,
-        _ => Tone::Plain,
-    }
 }
 
 fn holds_readiness(column: &str) -> bool {
@@ -75,7 +163,11 @@ fn holds_state(column: &str) -> bool {
 
 fn readiness_tone(text: &str) -> Tone {
     if let Some((ready, desired)) = text.split_once('/') {
-        return if ready == desired { Tone::Good } else { Tone::Warning };
+        return match ready == desired {
+            true if desired == "0" => Tone::Plain,
+            true => Tone::Good,
+            false => Tone::Warning,
+        };
     }
     match text {
         "True" | "true" => Tone::Good,
@@ -102,13 +194,81 @@ fn state_tone(text: &str) -> Tone {
         "CannotRun",
         "Exceeded",
     ];
-    const WAITING: [&str; 9] =
-        ["Pending", "Terminating", "Creating", "Init", "Warning", "Progressing", "Scheduling", "Suspended", "Released"];
+    const WAITING: [&str; 8] =
+        ["Pending", "Terminating", "Creating", "Init", "Warning", "Progressing", "Scheduling", "Released"];
     match text {
         "Running" | "Ready" | "Active" | "Bound" | "Available" | "Healthy" | "True" => Tone::Good,
-        "Completed" | "Complete" | "Succeeded" => Tone::Done,
+        "Completed" | "Complete" | "Succeeded" | "Suspended" => Tone::Done,
         _ if BAD.iter().any(|word| text.contains(word)) => Tone::Bad,
         _ if WAITING.iter().any(|word| text.contains(word)) => Tone::Warning,
         _ => Tone::Plain,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{ColumnRules::*, Tone::*, *};
+    use crate::fixtures::yaml;
+
+    /// `row` has the form `Ready=1/1; Status=Running`.
+    fn tone(rules: ColumnRules, row: &str) -> Tone {
+        let mut judge = RowJudge::new(rules);
+        for (column, text) in row.split("; ").map(|cell| cell.split_once('=').unwrap()) {
+            judge.add_cell(column, text);
+        }
+        judge.finish()
+    }
+
+    #[test]
+    fn a_built_in_row_follows_its_state_its_readiness_and_its_counts() {
+        for (row, expected) in [
+            ("Ready=1/1; Status=Running; Readiness Gates=<none>", Good),
+            ("Ready=1/1; Status=Running; Readiness Gates=0/1", Warning),
+            ("Ready=1/2; Status=Running", Warning),
+            ("Ready=0/1; Status=Init:CrashLoopBackOff", Bad),
+            ("Ready=0/1; Status=Completed", Done),
+            ("Ready=0/0", Plain),
+            ("Ready=Unknown", Warning),
+            ("Desired=3; Ready=0", Warning),
+            ("Desired=3; Ready=3; Up-to-date=1", Warning),
+            ("Desired=3; Ready=3; Up-to-date=3", Good),
+            ("Desired=0; Ready=0", Plain),
+            ("Sync Status=Synced; Health Status=Degraded", Bad),
+            ("Status=Suspended", Done),
+        ] {
+            assert_eq!(tone(BuiltIn, row), expected, "{row}");
+        }
+    }
+
+    #[test]
+    fn a_custom_row_or_a_node_is_never_good() {
+        for (rules, row, expected) in [
+            (Node, "Status=Ready", Plain),
+            (Node, "Status=NotReady", Bad),
+            (Custom, "Ready=True; Status=Running", Plain),
+            (Custom, "Desired=2; Ready=2", Plain),
+            (Custom, "Ready=True; Status=FailoverComplete", Plain),
+            (Custom, "Ready=True; Status=Applied revision fix-failed-login at last", Plain),
+            (Custom, "Status=provisioning", Warning),
+            (Custom, "Status=HEALTH_ERR", Bad),
+            (Custom, "Ready=False", Bad),
+            (Custom, "Ready=False; Reason=Creating", Warning),
+            (Custom, "Ready=False; Suspended=true", Done),
+        ] {
+            assert_eq!(tone(rules, row), expected, "{row}");
+        }
+    }
+
+    #[test]
+    fn a_deployment_with_all_pods_ready_is_good_only_if_its_status_agrees() {
+        for (status, expected) in [
+            ("{replicas: 2, updatedReplicas: 2}", Good),
+            ("{replicas: 3, updatedReplicas: 1}", Warning),
+            ("{replicas: 2}", Warning),
+            ("{conditions: [{type: Progressing, status: 'False'}]}", Bad),
+            ("{conditions: [{type: Progressing, status: Unknown, reason: DeploymentPaused}]}", Done),
+        ] {
+            assert_eq!(tone_with_status(DEPLOYMENTS, Good, yaml(status)), expected, "{status}");
+        }
     }
 }

@@ -75,6 +75,11 @@ impl ReportedStatus {
         self.conditions().any(|condition| condition.tone() != Tone::Plain)
     }
 
+    /// Returns when the first of the unhealthy conditions became so.
+    pub(crate) fn unhealthy_since(&self) -> Option<i64> {
+        self.conditions().filter(|it| it.is_unhealthy()).filter_map(|it| it.last_transition_time.ms()).min()
+    }
+
     /// Returns the worst condition as an issue.
     pub(crate) fn issue(&self) -> Option<HealthIssue> {
         let unhealthy = self.conditions().filter(|condition| condition.is_unhealthy());

@@ -1,20 +1,45 @@
-//! The verdict on an object of a custom kind, with its evidence.
+//! The verdict on an object, with its evidence.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{HealthIssue, MAX_DETAIL_CHARS, Tone};
 
 /// How long an object may be progressing before that is a problem.
 const PROGRESS_GRACE_MS: i64 = 900_000;
 
-/// Where an object's status supports several verdicts, the first in this order holds.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+/// The health of an object. Where the evidence supports several verdicts, the first in this order holds.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Verdict {
+    /// It has failed, or works only in part.
     Degraded,
+    /// It is paused, cordoned or scaled to zero.
     Suspended,
+    /// It is starting, rolling out or being deleted.
     Progressing,
+    /// It does not say how it is doing.
     Unknown,
+    /// It works, or has completed.
     Healthy,
+}
+
+/// A verdict, and the tone in which it is shown.
+#[derive(Clone, Copy, PartialEq)]
+pub struct HealthStatus {
+    pub verdict: Verdict,
+    pub tone: Tone,
+}
+
+impl HealthStatus {
+    pub const COMPLETED: Self = Self { verdict: Verdict::Healthy, tone: Tone::Done };
+    /// Something is wrong, but the object may still do its job.
+    pub const WARNING: Self = Self { verdict: Verdict::Degraded, tone: Tone::Warning };
+}
+
+impl From<Verdict> for HealthStatus {
+    fn from(verdict: Verdict) -> Self {
+        Self { verdict, tone: verdict.tone() }
+    }
 }
 
 impl Verdict {
@@ -29,6 +54,7 @@ impl Verdict {
     }
 }
 
+/// The verdict on an object of a custom kind.
 #[derive(Clone, Debug)]
 pub struct Health {
     pub verdict: Verdict,
@@ -57,6 +83,12 @@ impl Health {
             Verdict::Progressing => self.progressing_since?.saturating_add(PROGRESS_GRACE_MS),
             _ => return None,
         };
-        Some(HealthIssue { active_from, ..HealthIssue::new(self.verdict.tone(), &self.cause, &self.detail) })
+        let issue = HealthIssue::new(self.verdict.tone(), &self.cause, &self.detail);
+        Some(HealthIssue {
+            verdict: self.verdict,
+            since: self.progressing_since.filter(|at| *at > 0),
+            active_from,
+            ..issue
+        })
     }
 }

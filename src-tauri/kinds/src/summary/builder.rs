@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Object,
-    health::{Condition, Tone},
+    health::{Condition, HealthStatus, Tone, Verdict},
     meta::{ObjectReference, Time},
     untyped::{entries, plain},
 };
@@ -47,9 +47,7 @@ impl<'a> SummaryBuilder<'a> {
     }
 
     pub fn start_chapter(&mut self, title: &str) -> &mut Chapter {
-        let chapter =
-            Chapter { title: title.into(), is_folded: false, is_list: false, facts: Vec::new(), more: 0, link: None };
-        self.summary.chapters.push_mut(chapter)
+        self.summary.chapters.push_mut(Chapter::new(title, Vec::new()))
     }
 
     /// Leaves out a fact that has neither a value nor a time, unless the chapter is a list.
@@ -116,9 +114,9 @@ impl<'a> SummaryBuilder<'a> {
     /// Sets the sentence on health of a built-in kind that has no summary of its own.
     pub fn set_health_by_conditions(&mut self) {
         if self.object.reported.reports_health() {
-            self.set_health(Tone::Good, "Its conditions are good");
+            self.set_health(Verdict::Healthy, "Its conditions are good");
         } else if self.has_spec_or_status() {
-            self.set_health(Tone::Plain, "It does not say how it is doing");
+            self.set_health(Verdict::Unknown, "It does not say how it is doing");
         }
     }
 
@@ -132,13 +130,20 @@ impl<'a> SummaryBuilder<'a> {
 
     /// Sets the sentence on health. Unless the tone is bad, [`Self::finish`] replaces it with the object's own issue,
     /// if any.
-    pub fn set_health(&mut self, tone: Tone, sentence: impl Into<String>) {
+    pub fn set_health(&mut self, status: impl Into<HealthStatus>, sentence: impl Into<String>) {
+        let HealthStatus { verdict, tone } = status.into();
+        self.summary.verdict = Some(verdict);
+        self.summary.health = Some(Fact::new("", sentence).with_tone(tone));
+    }
+
+    /// Sets the first sentence for a kind that has no health.
+    pub fn set_description(&mut self, tone: Tone, sentence: String) {
         self.summary.health = Some(Fact::new("", sentence).with_tone(tone));
     }
 
     /// Marks the fact that was added last as missing, if `target`, which it links to, is known not to exist.
     pub fn mark_last_fact_if_missing(&mut self, target: &Target, is_optional: bool) {
-        if !self.reader.is_known_missing(target) {
+        if !self.reader.is_known_missing(target.object_key()) {
             return;
         }
         let Some(fact) = self.summary.chapters.last_mut().and_then(|chapter| chapter.facts.last_mut()) else { return };
@@ -160,10 +165,12 @@ impl<'a> SummaryBuilder<'a> {
         self.add_conditions();
         // A bad health from the kind's own summary says more than the object's status does.
         let is_already_bad = self.health_tone() == Some(Tone::Bad);
-        if let Some(missing) = self.first_missing.take() {
-            self.set_health(Tone::Bad, format!("It needs the {missing}, which does not exist"));
-        } else if !is_already_bad && let Some(issue) = self.object.active_issue(self.now) {
-            self.set_health(issue.tone, join_non_empty(&[&format!("It {}", issue.cause), &issue.detail], ": "));
+        if let Some(missing) = self.first_missing.take().filter(|_| !self.object.rules.is_inactive()) {
+            self.set_health(Verdict::Degraded, format!("It needs the {missing}, which does not exist"));
+        } else if !is_already_bad && let Some(issue) = self.object.diagnose(self.reader, self.now) {
+            self.set_health(issue.status(), join_non_empty(&[&format!("It {}", issue.cause), &issue.detail], ": "));
+        } else if self.object.metadata.is_being_deleted() && self.summary.verdict == Some(Verdict::Healthy) {
+            self.set_health(Verdict::Progressing, "It is being deleted");
         }
         self.summary.chapters.retain(|chapter| !chapter.facts.is_empty());
         self.summary

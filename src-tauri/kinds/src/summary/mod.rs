@@ -16,10 +16,14 @@ use serde_json::Value as Json;
 pub(crate) use self::{builder::SummaryBuilder, gauge::Thresholds};
 pub use self::{
     gauge::Gauge,
-    reader::{ObjectList, Query, Reader, ServedKind, Usage},
+    reader::{Reader, ServedKind, Usage},
     target::{Link, Target},
 };
-use crate::{custom::RuleSet, health::Tone, meta::Time};
+use crate::{
+    custom::RuleSet,
+    health::{Tone, Verdict},
+    meta::Time,
+};
 
 const MAX_VALUE_BYTES: usize = 4000;
 
@@ -31,8 +35,12 @@ const MAX_VALUE_BYTES: usize = 4000;
 pub struct Summary {
     /// A fact whose `value` is one sentence. Null for a kind that has no health, and until the object has been read.
     pub health: Option<Fact>,
+    /// The verdict that `health` explains. Null for a kind that has no health, such as a ConfigMap.
+    pub verdict: Option<Verdict>,
     /// Whether the object was deleted. The chapters then show its last state.
     pub is_gone: bool,
+    /// The label selector of its pods, if it lists any.
+    pub pod_selector: Option<String>,
     /// Its CPU and memory.
     pub gauges: Vec<Gauge>,
     /// Why the gauges do not show what is in use.
@@ -79,6 +87,12 @@ pub struct Fact {
     pub at: Option<i64>,
     /// The object or table that it links to.
     pub link: Option<Link>,
+}
+
+impl Chapter {
+    pub(crate) fn new(title: impl Into<String>, facts: Vec<Fact>) -> Self {
+        Self { title: title.into(), is_folded: false, is_list: false, facts, more: 0, link: None }
+    }
 }
 
 impl Fact {

@@ -1,15 +1,18 @@
 //! The chapters of a summary that list other objects: its pods, what it uses and what uses it.
 
-use super::{Fact, Link, ObjectList, Query, SummaryBuilder, Target, builder::MAX_FACTS_PER_CHAPTER};
+use std::sync::Arc;
+
+use super::{Fact, Link, SummaryBuilder, Target, builder::MAX_FACTS_PER_CHAPTER};
 use crate::{
     Object,
-    health::{Readiness, Tone},
-    resources::{CLAIMS, CRON_JOBS, INGRESSES, PODS, SECRETS, WORKLOADS},
+    health::{HealthStatus, Readiness, Tone},
+    reader::{ObjectList, Query},
+    resources::{CLAIMS, CRON_JOBS, INGRESSES, JOBS, PODS, REPLICA_SETS, ROLLOUTS, SECRETS, WORKLOADS},
 };
 
 /// The worst issue among the pods of a workload or a Service.
 pub struct WorstPod {
-    pub tone: Tone,
+    pub status: HealthStatus,
     /// The pod's name, followed by the cause.
     pub description: String,
 }
@@ -17,8 +20,7 @@ pub struct WorstPod {
 impl<'a> SummaryBuilder<'a> {
     /// Returns a query for the objects of a resource in this object's namespace.
     pub fn siblings(&self, resource: &'a str) -> Query<'a> {
-        let namespace = Some(self.target.namespace.as_str()).filter(|namespace| !namespace.is_empty());
-        Query { resource, namespace, ..Query::default() }
+        Query::in_namespace(resource, &self.target.namespace)
     }
 
     /// Lists the objects of this namespace that have `text` as a whole string in any field.
@@ -28,8 +30,10 @@ impl<'a> SummaryBuilder<'a> {
 
     /// Lists the pods of a workload or a Service. Without a selector, the listing is empty and incomplete.
     pub fn list_pods_of(&mut self, object: &Object) -> ObjectList {
-        let Some(selector) = object.pod_selector() else { return ObjectList::default() };
-        let mut pods = self.reader.list(Query { label_selector: Some(selector), ..self.siblings(PODS) });
+        if object.pod_selector().is_none() {
+            return ObjectList::default();
+        }
+        let mut pods = self.reader.list(Query { label_selector: object.rules.pod_selector(), ..self.siblings(PODS) });
         // The selectors of two workloads may overlap.
         if object.rules.controls_its_pods() {
             pods.objects.retain(|pod| object.controls(pod));
@@ -47,22 +51,25 @@ impl<'a> SummaryBuilder<'a> {
     /// Lists the pods that the object selects, and returns the worst of them if any has an issue.
     pub fn add_pod_list(&mut self) -> Option<WorstPod> {
         let pods = self.list_pods_of(self.object).objects;
+        self.summary.pod_selector = self.object.pod_selector();
         let link = self.object.pod_selector().map(|selector| Link { selector, ..self.target.sibling(PODS, "").into() });
         let rows = pods.iter().map(|pod| self.row(pod)).collect();
         self.add_list("Pods", rows, link);
-        let issues = pods.iter().filter_map(|pod| Some((&pod.metadata.name, pod.active_issue(self.now)?)));
-        let (name, issue) = issues.min_by_key(|(_, issue)| issue.tone != Tone::Bad)?;
-        Some(WorstPod { tone: issue.tone, description: format!("{name} {}", issue.cause) })
+        let issues = pods.iter().filter_map(|pod| Some((pod, pod.active_issue(self.now)?)));
+        let (pod, _) = issues.min_by_key(|(_, issue)| (issue.tone != Tone::Bad, issue.verdict))?;
+        let issue = pod.diagnose(self.reader, self.now)?;
+        Some(WorstPod { status: issue.status(), description: format!("{} {}", pod.metadata.name, issue.cause) })
     }
 
     /// Sets the sentence on health to `state`, followed by what is wrong with the worst pod.
-    pub fn set_health_with_pod(&mut self, tone: Tone, state: &str, worst_pod: Option<WorstPod>) {
+    pub fn set_health_with_pod(&mut self, status: impl Into<HealthStatus>, state: &str, worst_pod: Option<WorstPod>) {
+        let status = status.into();
         match worst_pod {
             Some(pod) => {
-                let worst = if tone == Tone::Bad { tone } else { pod.tone };
+                let worst = if status.tone == Tone::Bad { status } else { pod.status };
                 self.set_health(worst, format!("{state}: {}", pod.description));
             }
-            None => self.set_health(tone, state),
+            None => self.set_health(status, state),
         }
     }
 
@@ -89,12 +96,17 @@ impl<'a> SummaryBuilder<'a> {
         let ingresses = (target.resource == SECRETS).then_some(INGRESSES);
         // Whoever looks at a claim wants to know which pods have it mounted.
         let lists_every_pod = target.resource == CLAIMS;
-        let mut users: Vec<Object> = Vec::new();
+        let mut users: Vec<Arc<Object>> = Vec::new();
         let mut is_complete = true;
-        for resource in WORKLOADS.into_iter().chain([CRON_JOBS, PODS]).chain(ingresses) {
-            let listing = self.list_mentioning(resource, &target.name);
+        for resource in WORKLOADS.into_iter().chain([CRON_JOBS, ROLLOUTS, REPLICA_SETS, JOBS, PODS]).chain(ingresses) {
+            let is_optional = resource == ROLLOUTS;
+            let query = Query { mentioning: Some(&target.name), is_optional, ..self.siblings(resource) };
+            let listing = self.reader.list(query);
             is_complete &= listing.is_complete;
-            for user in listing.objects.into_iter().filter(&is_user) {
+            // A controller keeps its old ReplicaSets and Jobs only as history. Their pods, if any, are listed.
+            let is_history =
+                |user: &Object| matches!(resource, REPLICA_SETS | JOBS) && user.metadata.controller().is_some();
+            for user in listing.objects.into_iter().filter(|user| is_user(user) && !is_history(user)) {
                 let mut workloads = users.iter().take_while(|listed| listed.resource != PODS);
                 if lists_every_pod || !workloads.any(|workload| workload.controls(&user)) {
                     users.push(user);

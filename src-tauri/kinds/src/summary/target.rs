@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Object;
+use crate::{Object, reader::ObjectKey};
 
 /// One object of one context.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Target {
@@ -28,6 +28,15 @@ impl Target {
     #[doc(hidden)]
     pub fn of_object(context: &str, object: &Object) -> Self {
         Self::new(context, &object.resource, &object.metadata.namespace, &object.metadata.name)
+    }
+
+    #[doc(hidden)]
+    pub fn from_key(context: &str, key: ObjectKey<'_>) -> Self {
+        Self::new(context, key.resource, key.namespace, key.name)
+    }
+
+    pub(crate) fn object_key(&self) -> ObjectKey<'_> {
+        ObjectKey { resource: &self.resource, namespace: &self.namespace, name: &self.name }
     }
 
     /// Returns the object's key in a watcher's cache.

@@ -4,14 +4,15 @@
 use std::cmp::Reverse;
 
 use indexmap::IndexSet;
-use kubetend_common::text::count;
 
-use super::{Fact, Query, SummaryBuilder};
+use super::{Chapter, Fact, SummaryBuilder};
 use crate::{
     Object,
-    builtin::service::{Service, selector_matches, tone_by_endpoints},
-    health::{Readiness, Tone},
-    resources::{HTTP_ROUTES, INGRESSES, SERVICES, WORKLOADS},
+    builtin::service::{Backend, Service, has_ready_endpoint, selector_matches, workloads_of},
+    health::{Readiness, Tone, Verdict},
+    reader::Query,
+    resources::{HTTP_ROUTES, INGRESSES, SERVICES},
+    traffic::TrafficPath,
 };
 
 const MAX_LANES: usize = 6;
@@ -27,50 +28,50 @@ impl SummaryBuilder<'_> {
         }
     }
 
-    /// For an Ingress or a route, adds what it refers to and a lane for each of its Services, and judges its health by
-    /// those Services.
+    /// For an Ingress or a route, adds what it refers to, and a lane and the traffic's path for each of its Services.
+    /// It judges the health by those Services.
     pub fn add_backends(&mut self) {
         self.add_references();
-        let backends = self.object.backends();
-        let names: IndexSet<_> = backends.iter().map(|backend| backend.service.as_str()).collect();
-        let mut tones = Vec::new();
-        let mut missing_port = None;
-        for name in names {
-            let candidates = self.list_mentioning(SERVICES, name);
-            let Some(service) = candidates.objects.iter().find(|service| service.metadata.name == name) else {
-                tones.push(if candidates.is_complete { Tone::Bad } else { Tone::Plain });
+        let backends: IndexSet<_> = self.object.backends().into_iter().collect();
+        let mut broken_steps = Vec::new();
+        let mut are_all_judged = !backends.is_empty();
+        for backend in &backends {
+            let candidates = self.list_mentioning(SERVICES, &backend.service);
+            let Some(service) = candidates.objects.iter().find(|service| service.metadata.name == backend.service)
+            else {
+                are_all_judged = false;
                 continue;
             };
-            let ports = service.as_kind().map(Service::port_numbers_and_names).unwrap_or_default();
-            let mut to_this_service = backends.iter().filter(|backend| backend.service == name);
-            missing_port = missing_port.or_else(|| to_this_service.find_map(|it| it.missing_port_issue(&ports)));
-            tones.push(self.judge_backend(service));
+            let has_lane = self.summary.map.iter().any(|[_, services, ..]| services[0].name == backend.service);
+            if !has_lane && self.summary.map.len() < MAX_LANES {
+                self.add_lane(service);
+            } else if !has_lane && has_ready_endpoint(self, service, backend) {
+                // A lane or a path takes a watcher of its own, so a Service beyond the limit gets a path only if needed.
+                continue;
+            }
+            let path = self.add_traffic_path(service, backend);
+            are_all_judged &= path.is_known_to_work();
+            broken_steps.extend(path.into_broken_step().map(|step| (backend, step)));
         }
-        let services_down = tones.iter().filter(|tone| **tone == Tone::Bad).count();
-        let are_all_judged = !tones.is_empty() && !tones.contains(&Tone::Plain);
-        if let Some(issue) = missing_port {
-            self.set_health(issue.tone, format!("It {}", issue.cause));
-        } else if services_down > 0 {
-            let services = count(services_down, "Service");
-            self.set_health(Tone::Bad, format!("It leads to {services} with no pod that is well"));
+        if let Some((backend, step)) =
+            broken_steps.iter().min_by_key(|(_, step)| (step.status.verdict, step.status.tone != Tone::Bad))
+        {
+            self.set_health(step.status, format!("Its traffic to {backend} does not arrive: {}", step.text));
         } else if are_all_judged {
-            self.set_health(Tone::Good, "Each of its Services has a pod that is well");
+            self.set_health(Verdict::Healthy, "Each of its Services has a ready pod");
         }
     }
 
-    /// A lane takes a watcher of its own. So once the map is full, a Service is judged by its endpoints instead.
-    fn judge_backend(&mut self, service: &Object) -> Tone {
-        if self.summary.map.len() < MAX_LANES {
-            self.add_lane(service)
-        } else if service.as_kind().is_some_and(Service::is_external_name) {
-            Tone::Plain
-        } else {
-            tone_by_endpoints(self, &service.metadata.name)
-        }
+    /// Adds a chapter with the steps from a Service to its pods. It is folded unless a step is broken.
+    pub fn add_traffic_path(&mut self, service: &Object, backend: &Backend) -> TrafficPath {
+        let path = TrafficPath::from_service(self.reader, service, &backend.port, self.now);
+        let facts = path.facts(&self.target.context);
+        let chapter = Chapter::new(format!("Path to {backend}"), facts);
+        self.summary.chapters.push(Chapter { is_folded: path.broken_step().is_none(), ..chapter });
+        path
     }
 
-    /// Adds the lane of one Service, and returns that Service's tone.
-    pub fn add_lane(&mut self, service: &Object) -> Tone {
+    pub fn add_lane(&mut self, service: &Object) {
         let pods = self.list_pods_of(service);
         let mut pod_rows: Vec<_> = pods.objects.iter().map(|pod| self.row(pod)).collect();
         pod_rows.retain(|row| row.tone != Tone::Done);
@@ -90,17 +91,9 @@ impl SummaryBuilder<'_> {
         }
 
         let ingress_rows = self.ingress_and_route_rows(&service.metadata.name);
-        let workload_rows = self.workload_rows(service);
-        let tone = service_row.tone;
+        let workloads = service.as_kind().map(|service| workloads_of(self.reader, service)).unwrap_or_default();
+        let workload_rows = workloads.iter().map(|workload| self.row(workload)).collect();
         self.summary.map.push([ingress_rows, vec![service_row], workload_rows, pod_rows]);
-        tone
-    }
-
-    /// Returns whether a lane has workloads, all of which are scaled to zero or being deleted.
-    pub fn has_lane_without_replicas(&self) -> bool {
-        self.summary.map.iter().any(|[_, _, workloads, _]| {
-            !workloads.is_empty() && workloads.iter().all(|workload| workload.tone == Tone::Done)
-        })
     }
 
     fn ingress_and_route_rows(&mut self, service_name: &str) -> Vec<Fact> {
@@ -109,16 +102,6 @@ impl SummaryBuilder<'_> {
         let routes = self.reader.list(query);
         let candidates = ingresses.objects.iter().chain(&routes.objects);
         candidates.filter(|object| object.refers_to(SERVICES, service_name)).map(|object| self.row(object)).collect()
-    }
-
-    fn workload_rows(&mut self, service: &Object) -> Vec<Fact> {
-        let label_value = service.as_kind::<Service>().and_then(|service| service.spec.selector.values().next());
-        let mut rows = Vec::new();
-        for resource in WORKLOADS {
-            let workloads = self.list_mentioning(resource, label_value.map_or("", String::as_str)).objects;
-            rows.extend(workloads.iter().filter(|it| selects(service, it)).map(|workload| self.row(workload)));
-        }
-        rows
     }
 }
 

@@ -5,7 +5,11 @@ import type { KubeObject } from './object.js';
 /**
  * The answer to a [`Question`].
  */
-export type Answer = { "about": "summary" } & Summary | { "about": "problems" } & Problems | { "about": "timeline",
+export type Answer = { "about": "summary" } & Summary | { "about": "problems" } & Problems | { "about": "url",
+/**
+ * Empty if no route takes the URL.
+ */
+paths: Array<UrlPath>, } | { "about": "timeline",
 /**
  * Newest first, 300 at most.
  */
@@ -1841,6 +1845,10 @@ groups: Array<TroubleGroup>,
  */
 total: number,
 /**
+ * The problems that have ended in the last ten minutes, the latest first, 50 at most.
+ */
+recovered: Array<TroubleGroup>,
+/**
  * How many objects were looked at.
  */
 checked: number,
@@ -1849,7 +1857,7 @@ checked: number,
  */
 unjudged: Array<string>,
 /**
- * The custom kinds that are not watched, but listed every five minutes.
+ * The kinds that are not watched, but listed in turn.
  */
 listed: Array<string>,
 /**
@@ -1900,6 +1908,14 @@ export type ProgressState = "running" | "held" | "settled" | "failed" | "stopped
  * What an insight is about.
  */
 export type Question = { "about": "summary" } & Target | { "about": "problems",
+/**
+ * The contexts and namespaces to look in.
+ */
+sources: Array<ViewSource>, } | { "about": "url",
+/**
+ * A URL that an Ingress or an HTTPRoute takes, or a Service's, such as `http://web.shop.svc:8080`.
+ */
+url: string,
 /**
  * The contexts and namespaces to look in.
  */
@@ -2447,9 +2463,17 @@ export type Summary = {
  */
 health: Fact | null,
 /**
+ * The verdict that `health` explains. Null for a kind that has no health, such as a ConfigMap.
+ */
+verdict: Verdict | null,
+/**
  * Whether the object was deleted. The chapters then show its last state.
  */
 isGone: boolean,
+/**
+ * The label selector of its pods, if it lists any.
+ */
+podSelector: string | null,
 /**
  * Its CPU and memory.
  */
@@ -2607,7 +2631,8 @@ cause: string,
  */
 detail: string,
 /**
- * The names of the first few affected pods. If it is empty, the trouble is with the object itself.
+ * The names of the first few affected pods. Under a node, each is `namespace/name`. If this is empty, the trouble is
+ * with the object itself.
  */
 pods: Array<string>,
 /**
@@ -2628,6 +2653,10 @@ target: Target,
  */
 kind: string,
 /**
+ * `Degraded`, or `Progressing` if it only takes too long.
+ */
+verdict: Verdict,
+/**
  * The tone of its worst trouble.
  */
 tone: Tone,
@@ -2638,7 +2667,19 @@ readiness: [number, number] | null,
 /**
  * Worst first.
  */
-troubles: Array<Trouble>, };
+troubles: Array<Trouble>,
+/**
+ * When it began, in milliseconds since the epoch, if that is known.
+ */
+since: number | null,
+/**
+ * The last change to the object or its configuration in the day before `since`. Only the first 20 groups have it.
+ */
+lastChange: Moment | null,
+/**
+ * When it ended. Only a recovered problem has this.
+ */
+endedAt: number | null, };
 
 /**
  * A drain that ended before its node was empty, with the options that it had.
@@ -2664,6 +2705,24 @@ deleteEmptyDirData: boolean,
  * In seconds.
  */
 gracePeriod: number | null, };
+
+/**
+ * The way of a request in one context.
+ */
+export type UrlPath = {
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * A fact for each step, from the route to the pods.
+ */
+steps: Chapter, };
+
+/**
+ * The health of an object. Where the evidence supports several verdicts, the first in this order holds.
+ */
+export type Verdict = "Degraded" | "Suspended" | "Progressing" | "Unknown" | "Healthy";
 
 /**
  * Which rows to show, and in what order. Start from the default, and set fields.

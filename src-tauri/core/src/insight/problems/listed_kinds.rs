@@ -13,6 +13,7 @@ use serde_json::Value as Json;
 use super::object_state::ObjectState;
 use crate::{
     insight::{
+        Target,
         reader::{ClusterReader, FetchKey},
         rule_folder::LoadedRules,
     },
@@ -43,7 +44,7 @@ pub fn read(
     let path = kind.list_path(source.namespace.as_deref());
     let key = FetchKey::new(&source.context, &kind.resource, &path);
     // Both terms only ever grow, so the sum changes whenever one of them does.
-    let version = now_ms() as u64 / RELIST_INTERVAL_MS + rules.version;
+    let version = key.periodic_version(RELIST_INTERVAL_MS) + rules.version;
     let kind = kind.clone();
     let rules = rules.set.clone();
     reader.fetch(key, version, |session| async move { list_all(&session, &rules, &kind, &path).await })
@@ -72,16 +73,14 @@ async fn list_all(session: &Session, rules: &RuleSet, kind: &Kind, path: &str) -
 
 impl ListedKind {
     fn add(&mut self, rules: &RuleSet, object: &Json) {
-        let state = ObjectState::of(rules, &self.resource, object, None);
+        let state = ObjectState::of(rules, &self.resource, object);
         self.object_count += 1;
         self.unjudged_count += usize::from(state.is_unjudged);
-        if state.issues.is_empty() && state.required.is_empty() && state.rule_error.is_none() {
+        let depends_on_others = !state.required.is_empty() || state.custom_pods.is_some();
+        if state.issues.is_empty() && !depends_on_others && state.rule_error.is_none() {
             return;
         }
-        let key = match meta(object, "namespace") {
-            "" => meta(object, "name").to_owned(),
-            namespace => format!("{namespace}/{}", meta(object, "name")),
-        };
+        let key = Target::new("", "", meta(object, "namespace"), meta(object, "name")).key();
         self.states.push((key, Arc::new(state)));
     }
 }

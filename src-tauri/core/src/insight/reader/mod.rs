@@ -3,44 +3,39 @@
 //! Asking the reader for objects starts watching them. At the end of a round, the reader releases every watcher and
 //! fetch that the round did not ask for. So an answer watches nothing that it does not show.
 
+mod fetch;
 mod memo;
+mod objects;
 mod requests;
 mod snapshot;
 
 use std::{
-    any::Any,
     collections::{HashMap, HashSet},
-    sync::{Arc, OnceLock},
-    time::Duration,
+    sync::Arc,
 };
 
-use kubetend_client::{Cluster, KindList, RequestOrigin, Session};
+use kubetend_client::{KindList, Session};
 use kubetend_common::{Error, ErrorCode, Result, Status, StopReason, WatchRequest, WatcherState, clock::now_ms};
 use kubetend_connections::{
-    registry::{self, Registry},
+    registry::Registry,
     stops::{ResumeListener, ViewStops},
-    watch::{self, Feed, Watcher, attach},
+    watch::{self, Feed, attach},
 };
 use serde::Serialize;
 use serde_json::Value as Json;
-use tokio::{
-    sync::{Notify, Semaphore},
-    time::Instant,
-};
-use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
+use tokio::sync::{Notify, Semaphore};
+use tokio_util::sync::CancellationToken;
 
-use self::snapshot::EntriesByKey;
+use self::{fetch::Fetch, snapshot::EntriesByKey};
 pub use self::{
+    fetch::FetchKey,
     memo::Memo,
-    requests::{all_objects, secret_path, single_object, source_of, table_rows},
-    snapshot::{CacheSnapshot, parse_entry},
+    objects::WatchedObjects,
+    requests::{all_objects, secret_path, single_object, source_of, table_rows, warning_events},
+    snapshot::{CacheSnapshot, mentions, parse_entry},
 };
 use super::Target;
 
-const FETCH_RETRY_DELAY: Duration = Duration::from_secs(15);
-/// A role seldom changes, and each refusal is written to the audit log.
-const FORBIDDEN_RETRY_DELAY: Duration = Duration::from_secs(300);
-const MAX_CONCURRENT_FETCHES: usize = 8;
 const KINDS_REFRESH_MS: u64 = 30_000;
 
 /// One watcher or failed read that an insight depends on.
@@ -72,35 +67,6 @@ struct WatchedCache {
     is_used: bool,
 }
 
-/// Identifies a fetch from round to round.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct FetchKey {
-    context: String,
-    /// The frame's sources show this name if the fetch fails.
-    resource: String,
-    /// Tells apart the fetches of one resource.
-    id: String,
-}
-
-type FetchResult = Result<Arc<dyn Any + Send + Sync>>;
-
-/// A one-time read, and its latest result.
-struct Fetch {
-    version: u64,
-    started_at: Instant,
-    server_token: CancellationToken,
-    pending: Option<PendingFetch>,
-    last_result: Option<FetchResult>,
-    /// Whether the current round has asked for it.
-    is_used: bool,
-}
-
-struct PendingFetch {
-    /// The task sets this when it finishes.
-    result: Arc<OnceLock<FetchResult>>,
-    _task: AbortOnDropHandle<()>,
-}
-
 pub struct ClusterReader {
     registry: Arc<Registry>,
     /// The name under which the inspector lists this reader's subscriptions.
@@ -108,7 +74,8 @@ pub struct ClusterReader {
     wake: Arc<Notify>,
     caches: HashMap<WatchRequest, WatchedCache>,
     fetches: HashMap<FetchKey, Fetch>,
-    fetch_permits: Arc<Semaphore>,
+    /// The key is the context.
+    fetch_permits: HashMap<String, Arc<Semaphore>>,
     stops: ViewStops,
     resume_listener: Arc<ResumeListener>,
     /// The contexts that the caller named as stopped when it opened the insight, and has not resumed since.
@@ -157,26 +124,6 @@ impl WatchedCache {
     }
 }
 
-impl FetchKey {
-    pub fn new(context: &str, resource: &str, id: &str) -> Self {
-        Self { context: context.to_owned(), resource: resource.to_owned(), id: id.to_owned() }
-    }
-}
-
-impl Fetch {
-    fn should_restart(&self, version: u64) -> bool {
-        if self.pending.is_some() {
-            return false;
-        }
-        let retry_delay = match &self.last_result {
-            Some(Err(error)) if error.code == ErrorCode::Forbidden => FORBIDDEN_RETRY_DELAY,
-            Some(Err(_)) => FETCH_RETRY_DELAY,
-            _ => Duration::MAX,
-        };
-        self.version != version || self.started_at.elapsed() > retry_delay
-    }
-}
-
 impl ClusterReader {
     pub fn new(
         registry: &Arc<Registry>,
@@ -192,7 +139,7 @@ impl ClusterReader {
             wake,
             caches: HashMap::new(),
             fetches: HashMap::new(),
-            fetch_permits: Arc::new(Semaphore::new(MAX_CONCURRENT_FETCHES)),
+            fetch_permits: HashMap::new(),
             stops,
             opened_stopped: stopped.iter().cloned().collect(),
         }
@@ -211,10 +158,7 @@ impl ClusterReader {
         self.caches.retain(|request, cache| cache.feed.is_some() || !resumed_contexts.contains(&request.context));
         self.fetches.retain(|_, fetch| !fetch.server_token.is_cancelled());
         for fetch in self.fetches.values_mut() {
-            if let Some(finished) = fetch.pending.take_if(|pending| pending.result.get().is_some()) {
-                fetch.last_result = finished.result.get().cloned();
-                has_changed = true;
-            }
+            has_changed |= fetch.take_result();
         }
         has_changed
     }
@@ -230,7 +174,8 @@ impl ClusterReader {
             WatchedCache::new(attached)
         });
         cache.is_used = true;
-        CacheSnapshot { entries: cache.entries.clone(), is_complete: cache.status.state == WatcherState::Live }
+        let is_complete = cache.status.state == WatcherState::Live;
+        CacheSnapshot { entries: cache.entries.clone(), is_complete, listed_at: None }
     }
 
     /// Returns an empty snapshot, and starts no watcher, unless the cluster is known to serve the resource.
@@ -260,82 +205,22 @@ impl ClusterReader {
         self.registry.cluster_and_server_token(context).ok().map(|(_, server_token)| server_token)
     }
 
-    /// Runs `read` in the background, for data that no cache holds, and returns its latest result if that succeeded.
-    /// When `version` changes, `read` runs again, and the previous result is returned until it finishes.
-    ///
-    /// A read starts only after the server has responded to a watcher of the context. So it never starts a login or
-    /// ends a stop.
-    pub fn fetch<T, F>(
-        &mut self,
-        key: FetchKey,
-        version: u64,
-        read: impl FnOnce(Session) -> F + Send + 'static,
-    ) -> Option<Arc<T>>
-    where
-        T: Send + Sync + 'static,
-        F: Future<Output = Result<T>> + Send + 'static,
-    {
-        let is_due = self.fetches.get(&key).is_none_or(|fetch| fetch.should_restart(version));
-        if is_due && self.may_fetch(&key.context) {
-            let (cluster, server_token) = self.registry.cluster_and_server_token(&key.context).ok()?;
-            let pending = Some(self.spawn_fetch(cluster, read));
-            let last_result = self.fetches.remove(&key).and_then(|previous| previous.last_result);
-            let fetch =
-                Fetch { version, started_at: Instant::now(), server_token, pending, last_result, is_used: true };
-            self.fetches.insert(key.clone(), fetch);
-        }
-        let fetch = self.fetches.get_mut(&key)?;
-        fetch.is_used = true;
-        let value = fetch.last_result.clone()?.ok()?;
-        value.downcast().ok()
-    }
-
-    fn spawn_fetch<T, F>(&self, cluster: Arc<Cluster>, read: impl FnOnce(Session) -> F + Send + 'static) -> PendingFetch
-    where
-        T: Send + Sync + 'static,
-        F: Future<Output = Result<T>> + Send + 'static,
-    {
-        let result = Arc::new(OnceLock::new());
-        let task_result = result.clone();
-        let wake = self.wake.clone();
-        let permits = self.fetch_permits.clone();
-        let runtime = self.registry.runtime.clone();
-        let stop_token = cluster.stop_token();
-        let task = self.registry.runtime.spawn(async move {
-            let _permit = permits.acquire().await;
-            let outcome =
-                stop_token.run_until_cancelled(cluster.request(&runtime, RequestOrigin::Background, read)).await;
-            let outcome = outcome.unwrap_or_else(|| Err(Error::stopped("the read was stopped")));
-            task_result.get_or_init(|| outcome.map(|value| Arc::new(value) as _));
-            wake.notify_one();
-        });
-        PendingFetch { result, _task: AbortOnDropHandle::new(task) }
-    }
-
-    fn may_fetch(&self, context: &str) -> bool {
-        if self.opened_stopped.contains(context) || self.stops.blocks_context(context) {
-            return false;
-        }
-        if self.statuses_in(context).any(has_server_responded) {
-            return true;
-        }
-        // The rest of the answer must not wait for a watcher that was stopped by hand. In that case, a response to
-        // any other watcher of the context is enough.
-        if !self.statuses_in(context).any(|status| status.stop_reason == Some(StopReason::User)) {
-            return false;
-        }
-        let has_response = |watcher: Arc<Watcher>| has_server_responded(&watcher.info().status);
-        self.registry.inspect(registry::JobSelector::Context(context), has_response).contains(&true)
-    }
-
-    fn statuses_in(&self, context: &str) -> impl Iterator<Item = &Status> {
-        self.caches.iter().filter(move |(request, _)| request.context == context).map(|(_, cache)| &cache.status)
-    }
-
     /// Returns whether anything that this round has asked for is still waiting for its first result.
     pub fn is_loading(&self) -> bool {
         self.caches.values().any(|cache| cache.is_used && cache.is_on_first_list())
-            || self.fetches.values().any(|fetch| fetch.is_used && fetch.last_result.is_none())
+            || self.fetches.iter().any(|(key, fetch)| !key.is_optional && fetch.is_used && fetch.last_result.is_none())
+    }
+
+    /// Returns whether a watcher or a read of the context has no current data, for a reason that may pass.
+    pub fn is_interrupted(&self, context: &str) -> bool {
+        let is_lasting = |error: &Error| matches!(error.code, ErrorCode::Forbidden | ErrorCode::UnknownResource);
+        let is_behind =
+            |status: &Status| status.state != WatcherState::Live && !status.error.as_ref().is_some_and(is_lasting);
+        let mut fetches = self.fetches.iter().filter(|(key, _)| key.context == context && !key.is_optional);
+        self.statuses_in(context).any(is_behind)
+            || fetches.any(|(_, fetch)| {
+                fetch.last_result.as_ref().is_none_or(|it| it.as_ref().is_err_and(|error| !is_lasting(error)))
+            })
     }
 
     /// Releases what the round did not ask for. Returns the status of each remaining watcher and failed fetch.
@@ -349,7 +234,7 @@ impl ClusterReader {
             watcher: cache.watcher_id.clone(),
             status: cache.status.clone().with_expected(None),
         });
-        let failed_fetches = self.fetches.iter().filter_map(|(key, fetch)| {
+        let failed_fetches = self.fetches.iter().filter(|(key, _)| !key.is_optional).filter_map(|(key, fetch)| {
             let error = fetch.last_result.clone()?.err()?;
             Some(InsightSource {
                 context: key.context.clone(),
@@ -381,8 +266,4 @@ impl ClusterReader {
         }
         self.caches.retain(|request, cache| !should_restart(request, cache));
     }
-}
-
-fn has_server_responded(status: &Status) -> bool {
-    status.state == WatcherState::Live || status.error.as_ref().is_some_and(|error| error.has_status(403))
 }

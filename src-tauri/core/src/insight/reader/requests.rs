@@ -2,6 +2,7 @@
 
 use kubetend_client::{escape, name_selector};
 use kubetend_common::{Shape, WatchRequest};
+use kubetend_kinds::resources::EVENTS;
 
 use crate::{insight::Target, view::ViewSource};
 
@@ -14,6 +15,10 @@ pub fn all_objects(source: &ViewSource, resource: &str) -> WatchRequest {
 /// the watcher.
 pub fn table_rows(source: &ViewSource, resource: &str) -> WatchRequest {
     all_objects(source, resource).shape(Shape::Table)
+}
+
+pub fn warning_events(source: &ViewSource) -> WatchRequest {
+    all_objects(source, EVENTS).field_selector("type=Warning")
 }
 
 /// Returns the object's context and namespace. For a cluster-scoped object, the source covers all namespaces.

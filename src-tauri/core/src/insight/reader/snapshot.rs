@@ -11,8 +11,11 @@ pub(super) type EntriesByKey = BTreeMap<Box<str>, Arc<Entry>>;
 #[derive(Clone, Default)]
 pub struct CacheSnapshot {
     pub(super) entries: Arc<EntriesByKey>,
-    /// Whether the watcher is live. Only then does an object's absence prove that it does not exist.
+    /// Whether the watcher is live, or the list has succeeded. Only then does an object's absence prove that it does
+    /// not exist.
     pub is_complete: bool,
+    /// If this comes from a list and not from a watcher, when that list began, in milliseconds since the epoch.
+    pub listed_at: Option<i64>,
 }
 
 /// Returns null for an entry that holds no object, such as a table row.
@@ -20,31 +23,28 @@ pub fn parse_entry(entry: &Entry) -> Json {
     entry.json().and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
 }
 
+/// Returns whether an entry's JSON has `text` as a whole string. This is a cheap first filter, since it parses nothing.
+pub fn mentions(entry: &Entry, text: &str) -> bool {
+    entry.json().is_some_and(|json| json.contains(&Json::from(text).to_string()))
+}
+
 impl CacheSnapshot {
+    pub(super) fn of_list(entries: Vec<Arc<Entry>>, listed_at: i64) -> Self {
+        let entries = entries.into_iter().map(|entry| (entry.key().into(), entry)).collect();
+        Self { entries: Arc::new(entries), is_complete: true, listed_at: Some(listed_at) }
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
         self.entries.values()
     }
 
-    pub fn objects(&self) -> impl Iterator<Item = Json> {
-        self.entries().map(|entry| parse_entry(entry))
-    }
-
-    /// Returns the objects whose JSON has `text` as a whole string. This is a cheap first filter, because it does not
-    /// parse the other objects.
-    pub fn objects_containing(&self, text: &str) -> impl Iterator<Item = Json> {
-        let quoted = Json::from(text).to_string();
-        self.entries().filter_map(move |entry| {
-            let json = entry.json().filter(|json| json.contains(&quoted))?;
-            serde_json::from_str(&json).ok()
-        })
-    }
-
-    pub fn in_namespace(&self, namespace: &str) -> Self {
-        // `0` follows `/` in ASCII, so the range holds exactly the keys that begin with `namespace/`.
-        let start: Box<str> = format!("{namespace}/").into();
-        let end: Box<str> = format!("{namespace}0").into();
-        let entries = self.entries.range(start..end).map(|(key, entry)| (key.clone(), entry.clone())).collect();
-        Self { entries: Arc::new(entries), is_complete: self.is_complete }
+    /// Returns the entries of one namespace, or of all.
+    pub fn entries_in(&self, namespace: Option<&str>) -> impl Iterator<Item = &Arc<Entry>> {
+        let prefix: Box<str> = namespace.map(|namespace| format!("{namespace}/")).unwrap_or_default().into();
+        self.entries
+            .range(prefix.clone()..)
+            .take_while(move |(key, _)| key.starts_with(&*prefix))
+            .map(|(_, entry)| entry)
     }
 
     pub fn get(&self, key: &str) -> Option<&Arc<Entry>> {

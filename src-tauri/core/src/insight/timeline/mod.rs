@@ -4,6 +4,7 @@
 //! while a timeline is open.
 
 mod floods;
+pub mod last_change;
 mod observed;
 mod reconstructed;
 
@@ -17,7 +18,7 @@ use serde::Serialize;
 use self::observed::{ChangeRecorder, TrackedWatch};
 use super::{
     Answer, Target, helm,
-    reader::{CacheSnapshot, ClusterReader, Memo, all_objects, single_object},
+    reader::{CacheSnapshot, ClusterReader, Memo, all_objects, single_object, warning_events},
 };
 use crate::{changes::WorkloadRevision, view::ViewSource};
 
@@ -108,13 +109,7 @@ impl WatchPlan {
 
     fn for_object(reader: &mut ClusterReader, source: &ViewSource, target: &Target) -> Self {
         let object = Object::parse(&target.resource, &reader.watch_object(target).unwrap_or_default());
-        let configuration = object
-            .references()
-            .into_iter()
-            .filter(|reference| matches!(reference.resource, CONFIG_MAPS | SECRETS))
-            .take(MAX_REFERENCES)
-            .map(|reference| target.sibling(reference.resource, &reference.name));
-        let objects: Vec<_> = [target.clone()].into_iter().chain(configuration).collect();
+        let objects: Vec<_> = [target.clone()].into_iter().chain(configuration_of(target, &object)).collect();
         let selected = |resource| {
             let selector = object.pod_selector()?;
             Some(all_objects(source, resource).label_selector(selector))
@@ -129,6 +124,12 @@ impl WatchPlan {
             helm_release: Some(object.metadata.annotation("meta.helm.sh/release-name").unwrap_or_default().into()),
         }
     }
+}
+
+/// Returns the ConfigMaps and Secrets that an object uses.
+fn configuration_of(target: &Target, object: &Object) -> Vec<Target> {
+    let references = object.references().into_iter().filter(|it| matches!(it.resource, CONFIG_MAPS | SECRETS));
+    references.take(MAX_REFERENCES).map(|reference| target.sibling(reference.resource, &reference.name)).collect()
 }
 
 /// One open timeline, with what it keeps between rounds.
@@ -220,7 +221,7 @@ impl TimelineMemos {
         source: &ViewSource,
         is_relevant: impl Fn(&Target) -> bool,
     ) -> Vec<Moment> {
-        let events = reader.watch(all_objects(source, "events").field_selector("type=Warning"));
+        let events = reader.watch(warning_events(source));
         let kinds = reader.kinds(&source.context).unwrap_or_default();
         // A warning's target needs the kinds, and the memo would keep one that was made without them.
         if kinds.kinds.is_empty() {

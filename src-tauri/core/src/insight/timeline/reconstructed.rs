@@ -4,7 +4,7 @@
 use std::{cmp::Reverse, sync::Arc};
 
 use kubetend_client::{KindList, Session, escape};
-use kubetend_common::WatchRequest;
+use kubetend_common::{Result, WatchRequest};
 use kubetend_connections::watch::Entry;
 use kubetend_kinds::{
     builtin::{event::Event, pod::Pod},
@@ -132,27 +132,30 @@ pub fn helm_revision(release: Release) -> Option<Moment> {
 /// Returns each field manager's last write to the objects of a request. The caches do not keep `managedFields`, so
 /// this lists the objects' metadata whenever `version` changes.
 pub fn last_writes(reader: &mut ClusterReader, request: &WatchRequest, version: u64) -> Vec<Moment> {
-    let WatchRequest { context, resource, namespace, field_selector, .. } = request.clone();
-    let read = |session: Session| async move {
-        let kind = session.resolve(&resource, false).await?;
-        let selector = field_selector.unwrap_or_default();
-        let path = format!("{}?fieldSelector={}", kind.list_path(namespace.as_deref()), escape(&selector));
-        let response = session.list_metadata(&path).await?;
-        let mut moments = Vec::new();
-        for object in list(&response["items"]) {
-            for managed_fields in list(&object["metadata"]["managedFields"]) {
-                if let Some(at) = time(&managed_fields["time"])
-                    && let Some(description) = describe_write(managed_fields)
-                {
-                    let target = Target::new(&context, &resource, meta(object, "namespace"), meta(object, "name"));
-                    moments.push(Moment::new(at, MomentKind::Write, target, &kind.kind, description));
-                }
+    let key = FetchKey::new(&request.context, &request.resource, &request.describe());
+    let request = request.clone();
+    let read = |session| async move { read_last_writes(&session, request).await };
+    reader.fetch(key, version, read).map(Arc::unwrap_or_clone).unwrap_or_default()
+}
+
+pub async fn read_last_writes(session: &Session, request: WatchRequest) -> Result<Vec<Moment>> {
+    let WatchRequest { context, resource, namespace, field_selector, .. } = request;
+    let kind = session.resolve(&resource, false).await?;
+    let selector = field_selector.unwrap_or_default();
+    let path = format!("{}?fieldSelector={}", kind.list_path(namespace.as_deref()), escape(&selector));
+    let response = session.list_metadata(&path).await?;
+    let mut moments = Vec::new();
+    for object in list(&response["items"]) {
+        for managed_fields in list(&object["metadata"]["managedFields"]) {
+            if let Some(at) = time(&managed_fields["time"])
+                && let Some(description) = describe_write(managed_fields)
+            {
+                let target = Target::new(&context, &resource, meta(object, "namespace"), meta(object, "name"));
+                moments.push(Moment::new(at, MomentKind::Write, target, &kind.kind, description));
             }
         }
-        Ok(moments)
-    };
-    let key = FetchKey::new(&request.context, &request.resource, &request.describe());
-    reader.fetch(key, version, read).map(Arc::unwrap_or_clone).unwrap_or_default()
+    }
+    Ok(moments)
 }
 
 /// Describes one entry of `managedFields`. Returns `None` for a write to the status, or one with no field to show.

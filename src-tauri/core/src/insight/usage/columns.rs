@@ -54,7 +54,8 @@ struct RowUsage {
     ceiling: Amounts,
     /// The node that a pod runs on.
     node_name: Option<Arc<str>>,
-    is_unhealthy_node: bool,
+    /// What the Node object adds to the tone of its row. The server's columns cannot show that a node is healthy.
+    node_tone: Option<Tone>,
 }
 
 impl RowUsage {
@@ -67,7 +68,11 @@ impl RowUsage {
     fn from_node(entry: &Entry) -> Self {
         let node = Object::parse(NODES, &parse_entry(entry));
         let ceiling = node.as_kind().map(Node::allocatable).unwrap_or_default();
-        Self { ceiling, is_unhealthy_node: !node.issues().is_empty(), ..Self::default() }
+        let node_tone = match node.issues().first() {
+            Some(issue) => Some(issue.tone),
+            None => node.reported.true_condition("Ready").map(|_| Tone::Good),
+        };
+        Self { ceiling, node_tone, ..Self::default() }
     }
 
     fn from_metrics(entry: &Entry) -> Self {
@@ -176,8 +181,7 @@ impl Join for UsageColumns {
                 (_, false) => vec![percentage(requested, ceiling)],
             }
         });
-        let tone = if row.is_unhealthy_node { Tone::Bad } else { Tone::Plain };
-        (cells.collect(), tone)
+        (cells.collect(), row.node_tone.unwrap_or(Tone::Plain))
     }
 
     fn note(&self) -> Option<String> {

@@ -5,10 +5,15 @@ use super::{
     spec::Container,
     status::{ContainerStatus, Terminated},
 };
-use crate::health::{Condition, HealthIssue, ReportedStatus, STARTUP_GRACE_MS, Tone};
+use crate::{
+    health::{Condition, HealthIssue, RECENT_CRASH_MS, ReportedStatus, STARTUP_GRACE_MS, Tone},
+    summary::text::FieldText,
+};
 
-/// How long a crash stays a problem after the container has restarted.
-const RECENT_CRASH_MS: i64 = 600_000;
+/// The longest that the kubelet waits before it restarts a container.
+const MAX_BACK_OFF_MS: i64 = 300_000;
+/// Words of the scheduler's reasons that a drain or a new volume causes for a short time.
+const TRANSIENT_SCHEDULING_REASONS: [&str; 3] = ["were unschedulable", "unbound immediate", "is being deleted"];
 const MAX_PROBE_GRACE_SECONDS: u64 = 3600;
 
 /// Returns the issues, the bad ones before the warnings.
@@ -32,7 +37,21 @@ pub fn issues(pod: &Pod, reported: &ReportedStatus) -> Vec<HealthIssue> {
     }
     issues.extend(probe_issues);
     issues.sort_by_key(|issue| issue.tone != Tone::Bad);
+    let not_ready_since = reported.false_condition("Ready").and_then(|ready| ready.last_transition_time.ms());
+    for issue in &mut issues {
+        issue.since = crashing_since(pod, &issue.container).or(not_ready_since).or(issue.since);
+    }
     issues
+}
+
+/// A pod keeps only its last crash. But if the restarts fill its whole life, it has been crashing from the start.
+fn crashing_since(pod: &Pod, container: &str) -> Option<i64> {
+    let status = pod.status.init_and_regular_containers().find(|status| status.name == container)?;
+    let exit = status.last_state.terminated.as_ref()?;
+    let created_at = pod.metadata.creation_timestamp.ms()?;
+    let lifetime = exit.finished_at.ms()? - created_at;
+    let time_of_restarts = i64::try_from(status.restart_count).ok()?.saturating_mul(MAX_BACK_OFF_MS + STARTUP_GRACE_MS);
+    (lifetime <= time_of_restarts).then_some(created_at)
 }
 
 fn eviction_or_scheduling_issue(pod: &Pod, reported: &ReportedStatus) -> Option<HealthIssue> {
@@ -45,7 +64,13 @@ fn eviction_or_scheduling_issue(pod: &Pod, reported: &ReportedStatus) -> Option<
     }
     let unscheduled = reported.false_condition("PodScheduled").filter(|it| it.reason != "SchedulingGated")?;
     let message = unscheduled.message.split(" preemption:").next().unwrap_or_default();
-    Some(HealthIssue::new(Tone::Bad, "cannot be scheduled", message))
+    let is_often_brief = TRANSIENT_SCHEDULING_REASONS.iter().any(|reason| message.contains(reason));
+    let issue = HealthIssue::new(Tone::Bad, "cannot be scheduled", message);
+    Some(if is_often_brief {
+        issue.with_grace_period(&unscheduled.last_transition_time, STARTUP_GRACE_MS)
+    } else {
+        issue.since(unscheduled.last_transition_time.ms())
+    })
 }
 
 fn not_ready_issue(pod: &Pod, reported: &ReportedStatus) -> Option<HealthIssue> {
@@ -59,13 +84,22 @@ fn not_ready_issue(pod: &Pod, reported: &ReportedStatus) -> Option<HealthIssue> 
             Some(issue.with_grace_period(&last_transition_time, STARTUP_GRACE_MS))
         }
         _ => {
-            let cause = match running_init_container(pod) {
-                Some(name) => format!("has not finished its init container {name}"),
-                None => "has not started".into(),
-            };
-            let issue = HealthIssue::new(Tone::Warning, cause, "");
+            let issue = HealthIssue::slow(pending_cause(pod), "");
             Some(issue.with_grace_period(&pod.metadata.creation_timestamp, STARTUP_GRACE_MS))
         }
+    }
+}
+
+fn pending_cause(pod: &Pod) -> String {
+    let spec = &pod.spec;
+    if let Some(name) = running_init_container(pod) {
+        format!("has not finished its init container {name}")
+    } else if let Some(gate) = spec.scheduling_gates.first() {
+        format!("is held by the scheduling gate {}", gate.name.to_text())
+    } else if spec.node_name.is_empty() && !spec.scheduler_name.is_empty() {
+        format!("has not been seen by the scheduler {}", spec.scheduler_name)
+    } else {
+        "has not started".into()
     }
 }
 
@@ -85,14 +119,11 @@ fn container_issues(
     find_issue: impl Fn(&Pod, &Container, &ContainerStatus) -> Option<HealthIssue>,
 ) -> Vec<HealthIssue> {
     let unknown = Container::default();
-    let has_several = pod.spec.init_and_regular_containers().count() > 1;
     let issue_of = |status: &ContainerStatus| {
         let container = pod.spec.init_and_regular_containers().find(|it| it.name == status.name).unwrap_or(&unknown);
-        let mut issue = find_issue(pod, container, status)?;
-        if has_several {
-            issue.cause += &format!(" ({})", status.name);
-        }
-        Some(issue)
+        let issue = find_issue(pod, container, status)?;
+        let cause = pod.with_container_name(&issue.cause, &status.name);
+        Some(HealthIssue { cause, container: status.name.clone(), ..issue })
     };
     pod.status.init_and_regular_containers().filter_map(issue_of).collect()
 }
@@ -110,6 +141,9 @@ fn not_running_issue(pod: &Pod, container: &Container, status: &ContainerStatus)
     match waiting.reason.as_str() {
         reason if reason.contains("Image") => while_waiting(&format!("cannot pull {}", container.image)),
         "CrashLoopBackOff" => after_exit(status.last_state.terminated.as_ref().unwrap_or(&Terminated::default())),
+        "CreateContainerConfigError" if waiting.message.contains("runAsNonRoot") => {
+            while_waiting("may run as root, which its runAsNonRoot forbids")
+        }
         "CreateContainerConfigError" => while_waiting("lacks its configuration"),
         reason if reason.ends_with("Error") => while_waiting("cannot be started"),
         _ => {
@@ -136,7 +170,7 @@ fn recent_crash_issue(pod: &Pod, container: &Container, status: &ContainerStatus
     // A container that keeps crashing is running for a moment each time, so repeated restarts count as bad.
     let tone = if has_repeated { Tone::Bad } else { Tone::Warning };
     let issue = HealthIssue::new(tone, exit.describe(container), &exit.message);
-    Some(HealthIssue { active_until: crashed_at.saturating_add(RECENT_CRASH_MS), ..issue })
+    Some(HealthIssue { active_until: crashed_at.saturating_add(RECENT_CRASH_MS), ..issue.since(Some(crashed_at)) })
 }
 
 /// Reports a running container that is not ready. The issue counts once the probe has had all its tries.

@@ -1,6 +1,9 @@
 //! Pods, and the pod templates of other kinds.
 
+mod affinity;
+mod diagnosis;
 mod health;
+mod scheduling;
 mod spec;
 mod status;
 mod summary;
@@ -8,11 +11,12 @@ mod summary;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+pub(super) use self::affinity::NodeSelector;
 pub use self::spec::{PodSpec, PodTemplate, Taint};
 use self::{spec::is_token_volume, status::PodStatus};
 use crate::{
     effects::{ChangeSubject, Loss, ObjectUpdate},
-    health::{HealthIssue, ReportedStatus},
+    health::{Diagnosis, HealthIssue, ReportedStatus},
     meta::{ObjectMeta, StringMap},
     rules::Rules,
     summary::SummaryBuilder,
@@ -32,6 +36,16 @@ pub struct Pod {
 impl Pod {
     pub fn has_finished(&self) -> bool {
         matches!(self.status.phase.as_str(), "Succeeded" | "Failed")
+    }
+
+    pub fn is_pending(&self) -> bool {
+        self.status.phase == "Pending"
+    }
+
+    /// Adds the container's name to a cause if the pod has several containers.
+    fn with_container_name(&self, cause: &str, container: &str) -> String {
+        let has_several = self.spec.init_and_regular_containers().count() > 1;
+        if has_several { format!("{cause} ({container})") } else { cause.into() }
     }
 
     /// Returns whether a drain leaves the pod on its node, as it does a static pod and a DaemonSet's.
@@ -68,6 +82,10 @@ impl Pod {
 impl Rules for Pod {
     fn issues(&self, reported: &ReportedStatus) -> Vec<HealthIssue> {
         health::issues(self, reported)
+    }
+
+    fn diagnose(&self, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
+        diagnosis::diagnose(self, diagnosis)
     }
 
     fn has_succeeded(&self) -> bool {

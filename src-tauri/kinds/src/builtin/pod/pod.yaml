@@ -108,6 +108,7 @@ object:
         lastState: { terminated: { exitCode: 2, finishedAt: '2030-01-01T11:58:00Z' } }
 issue: 'Warning: exited with code 2'
 health: 'Warning: It exited with code 2'
+verdict: Degraded
 ---
 name: An image that cannot be pulled
 resource: pods
@@ -178,6 +179,7 @@ name: A completed pod
 resource: pods
 object: { spec: { containers: [] }, status: { phase: Succeeded } }
 health: 'Done: It has completed'
+verdict: Healthy
 ---
 name: A deletion that has taken an hour
 resource: pods
@@ -185,7 +187,8 @@ object:
   metadata: { deletionTimestamp: '2030-01-01T11:00:00Z', finalizers: [example.invalid/dns] }
   spec: { containers: [] }
 issue: 'Warning: is stuck being deleted'
-health: 'Warning: It is stuck being deleted: example.invalid/dns'
+health: 'Warning: It is stuck being deleted: held by the finalizer example.invalid/dns'
+verdict: Degraded
 facts: ['Deletion: under way; waits for example.invalid/dns']
 ---
 name: An init container counts with the sidecars before it, and the overhead comes on top
@@ -200,6 +203,7 @@ object:
     containers: [{ name: web, resources: { requests: { cpu: 200m }, limits: { memory: 50Mi } } }]
   status: { phase: Succeeded }
 health: 'Done: It has completed'
+verdict: Healthy
 facts: ['CPU: 610m requested', 'Memory: 10Mi requested · 100Mi limit']
 ---
 name: A failing probe is not blamed on an OOM kill of nine days ago

@@ -1,9 +1,10 @@
 //! The spec of a pod or a pod template: its fields, the objects that it names, and the resources that it takes.
 
-use std::{collections::BTreeMap, fmt};
+use std::fmt;
 
 use serde::{Deserialize, de::IgnoredAny};
 
+use super::affinity::Affinity;
 use crate::{
     compute::Amounts,
     effects::Loss,
@@ -34,7 +35,9 @@ pub struct PodSpec {
     pub volumes: Vec<Volume>,
     pub image_pull_secrets: Vec<LocalObjectReference>,
     pub node_selector: StringMap,
-    pub affinity: BTreeMap<String, IgnoredAny>,
+    pub affinity: Affinity,
+    pub scheduler_name: String,
+    pub scheduling_gates: Vec<LocalObjectReference>,
     pub topology_spread_constraints: Vec<TopologySpreadConstraint>,
     pub priority_class_name: String,
     pub tolerations: Vec<Taint>,
@@ -200,7 +203,20 @@ pub struct Taint {
     pub key: String,
     value: String,
     pub effect: String,
+    operator: String,
     toleration_seconds: Option<i64>,
+}
+
+impl Taint {
+    pub fn unschedulable() -> Self {
+        Self { key: "node.kubernetes.io/unschedulable".into(), effect: "NoSchedule".into(), ..Self::default() }
+    }
+
+    pub fn tolerates(&self, taint: &Self) -> bool {
+        let has_key = self.key.is_empty() || self.key == taint.key;
+        let has_effect = self.effect.is_empty() || self.effect == taint.effect;
+        has_key && has_effect && (self.operator == "Exists" || self.value == taint.value)
+    }
 }
 
 impl fmt::Display for Taint {
@@ -221,6 +237,16 @@ impl PodSpec {
     /// Returns the containers in the order in which they start.
     pub fn init_and_regular_containers(&self) -> impl Iterator<Item = &Container> {
         self.init_containers.iter().chain(&self.containers)
+    }
+
+    /// Returns the number of a port that a container declares.
+    pub(crate) fn port_number(&self, number_or_name: &str) -> Option<u64> {
+        let mut ports = self.init_and_regular_containers().flat_map(|container| &container.ports);
+        ports
+            .find(|port| port.container_port == number_or_name || port.name == number_or_name)?
+            .container_port
+            .parse()
+            .ok()
     }
 
     pub(crate) fn add_references(&self, references: &mut References) {

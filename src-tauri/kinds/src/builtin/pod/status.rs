@@ -55,8 +55,8 @@ pub struct Running {
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Terminated {
-    exit_code: Option<i64>,
-    reason: String,
+    pub exit_code: Option<i64>,
+    pub reason: String,
     pub message: String,
     pub started_at: Time,
     pub finished_at: Time,

@@ -8,7 +8,7 @@ use super::{
     status::{ContainerStatus, PodStatus, Terminated},
 };
 use crate::{
-    health::Tone,
+    health::{HealthStatus, Tone, Verdict},
     meta::StringMap,
     resources::{NODES, SERVICE_ACCOUNTS},
     summary::{
@@ -41,16 +41,18 @@ impl PodTemplate {
 
 fn set_health(pod: &Pod, summary: &mut SummaryBuilder<'_>) {
     let Fact { tone, value: state, .. } = summary.row(summary.object);
+    if pod.metadata.is_being_deleted() {
+        return summary.set_health(Verdict::Progressing, "It is stopping");
+    }
     if tone == Tone::Done {
-        let sentence = if pod.metadata.is_being_deleted() { "It is stopping" } else { "It has completed" };
-        summary.set_health(tone, sentence);
-        return;
+        return summary.set_health(HealthStatus::COMPLETED, "It has completed");
     }
     let restarts = pod.status.container_statuses.iter().map(|status| status.restart_count).fold(0, u64::saturating_add);
     let after_restarts =
         if restarts > 0 { format!(", after {}", count(restarts as usize, "restart")) } else { String::new() };
-    // The tone is at most a warning, so that the sentence of a bad pod is replaced with its issue in full.
-    summary.set_health(tone.min(Tone::Warning), format!("It is {state}{after_restarts}"));
+    // If the pod has an issue, that replaces this.
+    let verdict = if tone == Tone::Good { Verdict::Healthy } else { Verdict::Progressing };
+    summary.set_health(verdict, format!("It is {state}{after_restarts}"));
 }
 
 fn add_spec(summary: &mut SummaryBuilder<'_>, spec: &PodSpec, pod_status: &PodStatus) {
@@ -81,7 +83,7 @@ fn add_spec(summary: &mut SummaryBuilder<'_>, spec: &PodSpec, pod_status: &PodSt
 fn add_scheduling(summary: &mut SummaryBuilder<'_>, spec: &PodSpec) {
     summary.start_chapter("Scheduling").is_folded = true;
     summary.add_text("Node selector", &spec.node_selector);
-    summary.add_text("Affinity", &join_with_commas(spec.affinity.keys().cloned()));
+    summary.add_text("Affinity", &spec.affinity.field_names());
     let topology_keys = spec.topology_spread_constraints.iter().map(|constraint| constraint.topology_key.clone());
     summary.add_text("Spread over", &join_lines(topology_keys));
     summary.add_text("Priority", &spec.priority_class_name);

@@ -1,19 +1,62 @@
 //! Reads the certificates in a Secret.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use kubetend_common::text::count;
 use serde_json::Value as Json;
 use x509_parser::{certificate::X509Certificate, extensions::GeneralName, pem::Pem};
 
-use crate::untyped::{entries, text};
+use crate::{
+    health::{DAY_MS, HealthIssue, Tone},
+    untyped::{entries, text},
+};
+
+const EXPIRY_WARNING_MS: i64 = 14 * DAY_MS;
+/// A short-lived certificate is near its end only in this last part of its life. cert-manager renews it in the last third.
+const EXPIRY_WARNING_DIVISOR: i64 = 5;
 
 /// The public details of a certificate, which a server shows to anyone who connects.
 pub struct Certificate {
     /// The key in the Secret's data.
     pub(super) key: String,
+    pub(super) valid_from: jiff::Timestamp,
     pub(super) expires_at: jiff::Timestamp,
     pub(super) dns_names: Vec<String>,
     pub(super) subject: String,
     pub(super) issuer: String,
+}
+
+impl Certificate {
+    /// Returns a phrase such as `tls.crt expires in 3 days`.
+    pub(super) fn describe_expiry(&self, now: i64) -> String {
+        let remaining_ms = self.expires_at.as_millisecond() - now;
+        let days = count((remaining_ms.abs() / DAY_MS) as usize, "day");
+        if remaining_ms < 0 {
+            format!("{} expired {days} ago", self.key)
+        } else {
+            format!("{} expires in {days}", self.key)
+        }
+    }
+
+    fn expiry_issue(&self, now: i64) -> Option<HealthIssue> {
+        let end = self.expires_at.as_millisecond();
+        let lifetime = end - self.valid_from.as_millisecond();
+        let near_end = end - EXPIRY_WARNING_MS.min(lifetime / EXPIRY_WARNING_DIVISOR);
+        let issue = if now > end {
+            HealthIssue::new(Tone::Bad, "has an expired certificate", &self.describe_expiry(now)).since(Some(end))
+        } else {
+            HealthIssue::new(Tone::Warning, "has a certificate near its end", &self.describe_expiry(now))
+                .since(Some(near_end))
+        };
+        (now >= near_end).then_some(issue)
+    }
+}
+
+/// Reports the first of the certificates that has expired, or soon will.
+pub fn expiry_issue(certificates: &[Certificate], now: i64) -> Option<HealthIssue> {
+    certificates
+        .iter()
+        .filter_map(|certificate| certificate.expiry_issue(now))
+        .min_by_key(|issue| issue.tone != Tone::Bad)
 }
 
 pub fn is_certificate_key(key: &str) -> bool {
@@ -33,6 +76,7 @@ fn parse_certificate(key: &str, encoded: &str) -> Option<Certificate> {
     let certificate = pem.parse_x509().ok()?;
     Some(Certificate {
         key: key.to_owned(),
+        valid_from: jiff::Timestamp::from_second(certificate.validity().not_before.timestamp()).ok()?,
         expires_at: jiff::Timestamp::from_second(certificate.validity().not_after.timestamp()).ok()?,
         dns_names: dns_names(&certificate),
         subject: certificate.subject().to_string(),

@@ -3,24 +3,22 @@
 mod annotations;
 mod certificate;
 
-use kubetend_common::text::count;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
 pub use self::{
     annotations::SecretAnnotations,
-    certificate::{Certificate, certificates},
+    certificate::{Certificate, certificates, expiry_issue},
 };
 use super::config_map::{Keys, immutability_loss, summarize_keys_and_users};
 use crate::{
     effects::{Loss, ObjectUpdate},
-    health::Tone,
+    health::Verdict,
     rules::Rules,
     summary::SummaryBuilder,
 };
 
-const DAY_MS: i64 = 86_400_000;
-const EXPIRY_WARNING_MS: i64 = 14 * DAY_MS;
+pub const TLS_TYPE: &str = "kubernetes.io/tls";
 
 /// Whether an object of any kind is a core Secret. Other API groups have kinds of the same name.
 pub fn is_secret(object: &Json) -> bool {
@@ -59,13 +57,11 @@ fn add_certificates(summary: &mut SummaryBuilder<'_>) {
         summary.add_text("Issuer", &certificate.issuer);
     }
     let Some(first_to_expire) = certificates.iter().min_by_key(|certificate| certificate.expires_at) else { return };
-    let key = &first_to_expire.key;
-    let remaining_ms = first_to_expire.expires_at.as_millisecond() - summary.now;
-    let days = count((remaining_ms.abs() / DAY_MS) as usize, "day");
-    if remaining_ms < 0 {
-        summary.set_health(Tone::Bad, format!("Its certificate {key} expired {days} ago"));
-    } else {
-        let tone = if remaining_ms < EXPIRY_WARNING_MS { Tone::Warning } else { Tone::Good };
-        summary.set_health(tone, format!("Its certificate {key} expires in {days}"));
+    match expiry_issue(&certificates, summary.now) {
+        Some(issue) => summary.set_health(issue.status(), format!("Its certificate {}", issue.detail)),
+        None => {
+            let expiry = first_to_expire.describe_expiry(summary.now);
+            summary.set_health(Verdict::Healthy, format!("Its certificate {expiry}"));
+        }
     }
 }

@@ -1,21 +1,19 @@
-//! Judges a Service by its EndpointSlices, and by whether traffic can reach its pods.
+//! Judges a Service by its EndpointSlices.
 
 use indexmap::IndexMap;
 use kubetend_common::text::count;
 use serde::Deserialize;
 
-use super::Service;
+use super::{Backend, Service};
 use crate::{
-    builtin::{
-        network_policy::{NetworkPolicy, policy_denying_all_ingress},
-        pod::Pod,
-    },
-    health::{Readiness, Tone},
+    Object, Selector,
+    health::{HealthStatus, Tone, Verdict},
     meta::{LocalObjectReference, ObjectMeta},
-    resources::{ENDPOINT_SLICES, NETWORK_POLICIES, PODS},
+    reader::{ObjectList, Query},
+    resources::{ENDPOINT_SLICES, PODS},
     rules::Rules,
     summary::{
-        Fact, ObjectList, Query, SummaryBuilder, Target,
+        Fact, SummaryBuilder, Target,
         text::{FieldText, join_non_empty},
     },
 };
@@ -51,45 +49,45 @@ impl Endpoint {
 }
 
 /// Adds a Service's pods, its endpoints and its lane of the traffic map, and sets its health.
-pub fn summarize(service: &Service, summary: &mut SummaryBuilder<'_>) {
+pub fn summarize(summary: &mut SummaryBuilder<'_>) {
     let target = summary.target;
-    let label_selector = Some(format!("{SERVICE_NAME_LABEL}={}", target.name));
+    let label_selector = Some(Selector::Labels([(SERVICE_NAME_LABEL.into(), target.name.clone())].into()));
     let slices = summary.reader.list(Query { label_selector, ..summary.siblings(ENDPOINT_SLICES) });
     let rows = endpoint_rows(target, &slices);
     let ready = rows.iter().filter(|row| row.tone == Tone::Good).count();
     let total = rows.len();
-    let worst_pod = summary.add_pod_list().map(|pod| pod.description);
+    let backend = Backend { service: target.name.clone(), port: String::new() };
+    let path = summary.add_traffic_path(summary.object, &backend);
+    let worst_pod = summary.add_pod_list();
     summary.add_list("Endpoints", rows, None);
     summary.add_lane(summary.object);
     if !slices.is_complete {
         return;
     }
 
-    let obstacle = traffic_obstacle(service, summary);
-    if total > 0 {
-        let tone = Readiness { ready: ready as u64, desired: total as u64 }.tone();
-        let tone = if obstacle.is_some() { tone.max(Tone::Warning) } else { tone };
-        let state = format!("{ready} of {} ready", count(total, "endpoint"));
-        summary.set_health(tone, join_non_empty(&[&state, &worst_pod.or(obstacle)], ": "));
-    } else if summary.has_lane_without_replicas() {
-        summary.set_health(Tone::Done, "Its workload is scaled to zero");
+    let state = format!("{ready} of {} ready", count(total, "endpoint"));
+    if ready == total && total > 0 {
+        summary.set_health(Verdict::Healthy, state);
+    } else if ready > 0 {
+        let status = worst_pod
+            .as_ref()
+            .map_or(Verdict::Progressing.into(), |pod| HealthStatus { tone: Tone::Warning, ..pod.status });
+        summary.set_health(status, join_non_empty(&[&state, &worst_pod.map(|pod| pod.description)], ": "));
+    } else if let Some(step) = path.broken_step() {
+        summary.set_health(step.status, format!("It has no ready endpoint: {}", step.text));
     } else {
-        summary.set_health(Tone::Bad, join_non_empty(&[&"It has no endpoint", &worst_pod.or(obstacle)], ": "));
+        summary.set_health(Verdict::Degraded, "It has no ready endpoint");
     }
 }
 
-/// Judges a Service of the summary's namespace. All calls share one listing, however many Services they are about.
-pub fn tone_by_endpoints(summary: &mut SummaryBuilder<'_>, service_name: &str) -> Tone {
-    let slices = summary.list_mentioning(ENDPOINT_SLICES, service_name);
-    let own =
-        slices.of_kind::<EndpointSlice>().filter(|it| it.metadata.label(SERVICE_NAME_LABEL) == Some(service_name));
-    if own.flat_map(|slice| &slice.endpoints).any(Endpoint::is_ready) {
-        Tone::Good
-    } else if slices.is_complete {
-        Tone::Bad
-    } else {
-        Tone::Plain
-    }
+/// Returns whether a Service has the backend's port and a ready endpoint. All calls share one listing, however many
+/// Services they are about.
+pub fn has_ready_endpoint(summary: &mut SummaryBuilder<'_>, service: &Object, backend: &Backend) -> bool {
+    let name = service.metadata.name.as_str();
+    let ports = service.as_kind().map(Service::port_numbers_and_names).unwrap_or_default();
+    let slices = summary.list_mentioning(ENDPOINT_SLICES, name);
+    let own = slices.of_kind::<EndpointSlice>().filter(|it| it.metadata.label(SERVICE_NAME_LABEL) == Some(name));
+    backend.missing_port_issue(&ports).is_none() && own.flat_map(|slice| &slice.endpoints).any(Endpoint::is_ready)
 }
 
 /// A dual-stack Service has each pod in two slices. That pod gets one row, with both addresses.
@@ -111,32 +109,4 @@ fn endpoint_row(service: &Target, endpoints: &[&Endpoint]) -> Fact {
         Some(pod) => row.with_link(service.sibling(PODS, pod)),
         None => row,
     }
-}
-
-/// Says why traffic may not reach the Service's pods, even if they are ready.
-fn traffic_obstacle(service: &Service, summary: &mut SummaryBuilder<'_>) -> Option<String> {
-    let listing = summary.list_pods_of(summary.object);
-    let pods: Vec<&Pod> = listing.of_kind().collect();
-    if pods.is_empty() {
-        return None;
-    }
-    if let Some(port) = undeclared_target_port(service, &pods) {
-        return Some(format!("no container declares the target port {port}"));
-    }
-    let listing = summary.reader.list(summary.siblings(NETWORK_POLICIES));
-    let policies: Vec<&NetworkPolicy> = listing.of_kind().filter(|_| listing.is_complete).collect();
-    let policy = pods.iter().find_map(|pod| policy_denying_all_ingress(&policies, &pod.metadata.labels))?;
-    Some(format!("the NetworkPolicy {policy} allows no traffic to its pods"))
-}
-
-fn undeclared_target_port<'a>(service: &'a Service, pods: &[&Pod]) -> Option<&'a str> {
-    let containers = pods.iter().flat_map(|pod| pod.spec.init_and_regular_containers());
-    let declared: Vec<_> = containers.flat_map(|container| &container.ports).collect();
-    // A container may listen on a port without declaring it. So a number counts only if each declares its ports.
-    let do_all_declare = pods.iter().flat_map(|pod| &pod.spec.containers).all(|container| !container.ports.is_empty());
-    let is_undeclared = |target: &&str| {
-        let can_tell = target.parse::<u16>().is_err() || do_all_declare;
-        can_tell && !declared.iter().any(|port| port.container_port == *target || port.name == *target)
-    };
-    service.spec.ports.iter().map(|port| port.target_port.as_str()).filter(|it| !it.is_empty()).find(is_undeclared)
 }

@@ -2,22 +2,27 @@
 
 mod endpoints;
 
+use std::{fmt, sync::Arc};
+
 use serde::Deserialize;
 use serde_json::Value as Json;
 
 pub(super) use self::endpoints::EndpointSlice;
-pub(crate) use self::endpoints::tone_by_endpoints;
+pub(crate) use self::endpoints::has_ready_endpoint;
 use crate::{
-    Selector,
+    Object, Selector,
     effects::{ChangeSubject, Loss, ObjectUpdate},
-    health::{HealthIssue, ReportedStatus, Tone},
+    health::{Diagnosis, HealthIssue, ReportedStatus, Tone},
     meta::{ObjectMeta, StringMap},
+    reader::{ObjectReader, Query},
+    resources::{PODS, ROLLOUTS, WORKLOADS},
     rules::Rules,
     selector::has_all_labels,
     summary::{
         SummaryBuilder,
         text::{FieldText, format_if_set, join_lines, join_non_empty},
     },
+    traffic,
     untyped::{list, set},
 };
 
@@ -38,7 +43,8 @@ pub struct Service {
 pub struct ServiceSpec {
     r#type: String,
     pub selector: StringMap,
-    ports: Vec<ServicePort>,
+    pub(crate) ports: Vec<ServicePort>,
+    pub(crate) publish_not_ready_addresses: bool,
     #[serde(rename = "clusterIP")]
     cluster_ip: String,
     #[serde(rename = "clusterIPs")]
@@ -47,19 +53,34 @@ pub struct ServiceSpec {
     external_ips: Vec<String>,
     #[serde(rename = "loadBalancerIP")]
     load_balancer_ip: String,
-    external_name: String,
+    pub(crate) external_name: String,
     session_affinity: String,
     external_traffic_policy: String,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct ServicePort {
+pub(crate) struct ServicePort {
     name: String,
-    protocol: String,
+    pub protocol: String,
     port: String,
-    target_port: String,
+    pub target_port: String,
     node_port: String,
+}
+
+impl ServicePort {
+    pub fn is_named(&self, number_or_name: &str) -> bool {
+        self.port == number_or_name || self.name == number_or_name
+    }
+}
+
+impl fmt::Display for ServicePort {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mapping = format!("{}/{} → {}", self.port, self.protocol, self.target_port);
+        let name = format_if_set("({})", &self.name);
+        let node_port = format_if_set("node port {}", &self.node_port);
+        f.write_str(&join_non_empty(&[&mapping, &name, &node_port], " "))
+    }
 }
 
 /// The status of a Service or an Ingress.
@@ -88,10 +109,16 @@ impl LoadBalancedStatus {
 }
 
 /// A port of a Service, by its number or its name, to which an Ingress or a route sends traffic.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Backend {
     pub service: String,
     pub port: String,
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.service, format_if_set(":{}", &self.port))
+    }
 }
 
 impl Backend {
@@ -113,6 +140,14 @@ impl Service {
     pub fn port_numbers_and_names(&self) -> Vec<String> {
         let ports = self.spec.ports.iter().filter(|_| !self.is_external_name());
         ports.flat_map(|port| [port.port.clone(), port.name.clone()]).collect()
+    }
+
+    pub(crate) fn pod_query(&self) -> Query<'_> {
+        Query { label_selector: self.pod_selector(), ..Query::in_namespace(PODS, &self.metadata.namespace) }
+    }
+
+    fn selects_pods(&self) -> bool {
+        !self.is_external_name() && !self.spec.selector.is_empty()
     }
 
     fn is_load_balancer(&self) -> bool {
@@ -141,6 +176,16 @@ impl Rules for Service {
         Some(issue.with_grace_period(&self.metadata.creation_timestamp, LOAD_BALANCER_GRACE_MS))
     }
 
+    /// A Service with no ready pod is left out here: the pods and their workload report why.
+    fn diagnose(&self, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
+        let step = self.selects_pods().then(|| traffic::obstacle(diagnosis.reader, self))??;
+        Some(HealthIssue::new(step.status.tone, "cannot reach its pods", &step.text).often_transient())
+    }
+
+    fn may_have_hidden_fault(&self) -> bool {
+        self.selects_pods()
+    }
+
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
         let spec = &self.spec;
         summary.add_text("Type", &spec.r#type);
@@ -148,14 +193,14 @@ impl Rules for Service {
         summary.add_text("Stands for", &spec.external_name);
         summary.add_text("External IPs", &spec.external_ips);
         summary.add_text("External address", &join_lines(self.status.addresses()));
-        summary.add_text("Ports", &join_lines(spec.ports.iter().map(describe_port)));
+        summary.add_text("Ports", &join_lines(spec.ports.iter().map(ServicePort::to_string)));
         summary.add_text("Selector", &summary.object.pod_selector());
         if spec.session_affinity != "None" {
             summary.add_text("Affinity", &spec.session_affinity);
         }
         summary.add_text("External traffic", &spec.external_traffic_policy);
         if !self.is_external_name() {
-            endpoints::summarize(self, summary);
+            endpoints::summarize(summary);
         }
     }
 
@@ -194,11 +239,18 @@ pub fn selector_matches(selector: &StringMap, labels: &StringMap) -> bool {
     !selector.is_empty() && has_all_labels(labels, selector)
 }
 
-fn describe_port(port: &ServicePort) -> String {
-    let mapping = format!("{}/{} → {}", port.port, port.protocol, port.target_port);
-    let name = format_if_set("({})", &port.name);
-    let node_port = format_if_set("node port {}", &port.node_port);
-    join_non_empty(&[&mapping, &name, &node_port], " ")
+/// Lists the workloads whose pods a Service selects.
+pub(crate) fn workloads_of(reader: &mut dyn ObjectReader, service: &Service) -> Vec<Arc<Object>> {
+    let selector = &service.spec.selector;
+    let Some(label_value) = selector.values().next() else { return Vec::new() };
+    let mut workloads = Vec::new();
+    for resource in WORKLOADS.into_iter().chain([ROLLOUTS]) {
+        let all = Query::in_namespace(resource, &service.metadata.namespace);
+        let query = Query { mentioning: Some(label_value), is_optional: resource == ROLLOUTS, ..all };
+        workloads.extend(reader.list(query).objects);
+    }
+    workloads.retain(|workload| workload.pod_labels().is_some_and(|labels| selector_matches(selector, labels)));
+    workloads
 }
 
 fn ports_mut(service: &mut Json) -> impl Iterator<Item = &mut Json> {

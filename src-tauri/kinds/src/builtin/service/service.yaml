@@ -35,13 +35,13 @@ cluster:
     - apiVersion: apps/v1
       kind: Deployment
       spec: { replicas: 0, template: { metadata: { labels: { app: web } }, spec: { containers: [] } } }
-health: 'Done: Its workload is scaled to zero'
+health: 'Done: It has no ready endpoint: the Deployment web is scaled to zero'
 ---
 name: A LoadBalancer that has waited an hour for its address
 resource: services
 object: { metadata: { creationTimestamp: '2030-01-01T11:00:00Z' }, spec: { type: LoadBalancer } }
 issue: 'Warning: has been given no external address'
-health: 'Bad: It has no endpoint'
+health: 'Bad: It has no ready endpoint'
 ---
 name: An ExternalName needs no endpoints
 resource: services
@@ -70,7 +70,8 @@ cluster:
       status: { conditions: [{ type: Ready, status: 'True' }] }
   endpointslices.discovery.k8s.io:
     - { metadata: { labels: { kubernetes.io/service-name: web } }, endpoints: [{ addresses: [10.0.0.1] }] }
-health: 'Warning: 1 of 1 endpoint ready: no container declares the target port 8081'
+health: 'Warning: It cannot reach its pods: no container declares the target port 8081'
+verdict: Degraded
 ---
 name: A policy that denies all, beside one that allows traffic to other pods
 resource: services
@@ -85,7 +86,8 @@ cluster:
   networkpolicies.networking.k8s.io:
     - { metadata: { name: deny }, spec: { podSelector: {}, policyTypes: [Ingress] } }
     - spec: { podSelector: { matchLabels: { app: db } }, policyTypes: [Ingress], ingress: [{}] }
-health: 'Warning: 1 of 1 endpoint ready: the NetworkPolicy deny allows no traffic to its pods'
+health: 'Warning: It cannot reach its pods: the NetworkPolicy deny allows no traffic to its pods'
+verdict: Degraded
 ---
 name: A policy that denies all, beside one that allows traffic to these pods
 resource: services
@@ -113,3 +115,40 @@ cluster:
   endpointslices.discovery.k8s.io:
     - { metadata: { labels: { kubernetes.io/service-name: web } }, endpoints: [{ addresses: [10.0.0.1] }] }
 health: 'Good: 1 of 1 endpoint ready'
+---
+name: A policy that opens only another port
+resource: services
+object: { spec: { selector: { app: web }, ports: [{ port: 80, protocol: TCP, targetPort: http }] } }
+cluster:
+  pods:
+    - metadata: { labels: { app: web } }
+      spec: { containers: [{ ports: [{ containerPort: 8080, name: http }] }] }
+      status: { conditions: [{ type: Ready, status: 'True' }] }
+  networkpolicies.networking.k8s.io:
+    - metadata: { name: metrics }
+      spec: { policyTypes: [Ingress], ingress: [{ ports: [{ protocol: TCP, port: 9000, endPort: 9100 }] }] }
+  endpointslices.discovery.k8s.io:
+    - { metadata: { labels: { kubernetes.io/service-name: web } }, endpoints: [{ addresses: [10.0.0.1] }] }
+health: 'Warning: It cannot reach its pods: the NetworkPolicy metrics allows traffic only to other ports of its pods'
+verdict: Degraded
+facts:
+  - 'Path to web / Port: 80/TCP → http'
+  - 'Path to web / Endpoints: app=web selects 1 pod'
+  - 'Path to web / Target port: a container declares http'
+  - 'Path to web / Network policies: Stops here: the NetworkPolicy metrics allows traffic only to other ports of its pods'
+---
+name: A policy that opens the port by its name, to some sources
+resource: services
+object: { spec: { selector: { app: web }, ports: [{ port: 80, protocol: TCP, targetPort: 8080 }] } }
+cluster:
+  pods:
+    - metadata: { labels: { app: web } }
+      spec: { containers: [{ ports: [{ containerPort: 8080, name: http }] }] }
+      status: { conditions: [{ type: Ready, status: 'True' }] }
+  networkpolicies.networking.k8s.io:
+    - metadata: { name: front }
+      spec: { policyTypes: [Ingress], ingress: [{ from: [{}], ports: [{ protocol: TCP, port: http }] }] }
+  endpointslices.discovery.k8s.io:
+    - { metadata: { labels: { kubernetes.io/service-name: web } }, endpoints: [{ addresses: [10.0.0.1] }] }
+health: 'Good: 1 of 1 endpoint ready'
+facts: ['Path to web / Network policies: front allows only some sources']

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Selector,
     effects::{ChangeSubject, Loss, ObjectUpdate},
-    health::{HealthIssue, Readiness, ReportedStatus, Tone},
+    health::{Diagnosis, HealthIssue, Readiness, ReportedStatus, Tone, refusal},
     meta::{ObjectMeta, StringMap},
     parse,
     resources::{CONTROLLER_REVISIONS, DAEMON_SETS, DEPLOYMENTS, REPLICA_SETS, REPLICATION_CONTROLLERS, STATEFUL_SETS},
@@ -161,6 +161,11 @@ impl Workload {
         self.kind == WorkloadKind::Deployment && is_behind
     }
 
+    /// Returns whether the status of a Deployment or a StatefulSet counts pods of an earlier template.
+    pub(crate) fn has_old_pods(&self) -> bool {
+        self.status.replicas > self.updated().unwrap_or(0)
+    }
+
     /// Returns `spec.replicas`, or `default` if that is unset or negative.
     fn replicas_or(&self, default: u64) -> u64 {
         self.spec.replicas.and_then(|replicas| replicas.try_into().ok()).unwrap_or(default)
@@ -183,10 +188,27 @@ impl Workload {
 impl Rules for Workload {
     fn issue(&self, reported: &ReportedStatus) -> Option<HealthIssue> {
         if let Some(failure) = reported.true_condition("ReplicaFailure") {
-            return Some(HealthIssue::new(Tone::Bad, "cannot make its pods", &failure.message));
+            return Some(refusal("pods", &failure.message).since(failure.last_transition_time.ms()));
         }
         let stalled = reported.false_condition("Progressing")?;
-        Some(HealthIssue::new(Tone::Bad, "has passed its rollout's deadline", &stalled.message))
+        let issue = HealthIssue::new(Tone::Bad, "has passed its rollout's deadline", &stalled.message);
+        Some(issue.since(stalled.last_transition_time.ms()))
+    }
+
+    fn diagnose(&self, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
+        if diagnosis.own_issue.is_some() { None } else { diagnosis.refused_creation("pods") }
+    }
+
+    /// A StatefulSet and a DaemonSet report only in an event that their pods are refused.
+    fn may_have_hidden_fault(&self) -> bool {
+        match self.kind {
+            WorkloadKind::StatefulSet => self.status.replicas < self.replicas_or(0),
+            WorkloadKind::DaemonSet => {
+                let status = &self.status;
+                status.current_number_scheduled < status.desired_number_scheduled.max(1)
+            }
+            _ => false,
+        }
     }
 
     fn readiness(&self) -> Option<Readiness> {

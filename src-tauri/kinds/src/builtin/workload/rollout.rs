@@ -8,6 +8,7 @@ use crate::health::{Condition, ReportedStatus};
 const DEFAULT_DEADLINE_SECONDS: u64 = 600;
 
 /// What is known of the change that has started a rollout.
+#[derive(Default)]
 pub struct RolloutTrigger<'a> {
     /// Whether it changed the replicas, and not the template.
     pub is_scaling: bool,

@@ -1,9 +1,10 @@
 //! Summarizes a workload that has replicas.
 
-use super::{Strategy, Workload, WorkloadKind};
+use super::{RolloutState, RolloutTrigger, Strategy, Workload, WorkloadKind};
 use crate::{
+    Object,
     builtin::{autoscaler::Autoscaler, claim::Claim},
-    health::{Readiness, Tone},
+    health::{Readiness, Verdict},
     resources::AUTOSCALERS,
     summary::{
         Fact, SummaryBuilder,
@@ -13,7 +14,7 @@ use crate::{
 
 pub fn summarize(workload: &Workload, summary: &mut SummaryBuilder<'_>) {
     let Workload { metadata, spec, .. } = workload;
-    let readiness @ Readiness { ready, desired } = workload.ready_and_desired();
+    let Readiness { ready, desired } = workload.ready_and_desired();
 
     let updated = format_if_set(", {} up to date", &workload.updated());
     summary.add_text("Replicas", &format!("{desired} wanted, {ready} ready{updated}"));
@@ -28,21 +29,34 @@ pub fn summarize(workload: &Workload, summary: &mut SummaryBuilder<'_>) {
     }
 
     let worst_pod = summary.add_pod_list();
-    let has_outdated_pods = workload.updated().is_some_and(|updated| updated < desired.max(workload.status.replicas));
-    let phase = if spec.paused {
-        ", paused"
-    } else if has_outdated_pods && summary.object.active_issue(summary.now).is_none() {
-        ", rolling out"
+    let is_rolling_out = is_rolling_out(workload, summary.object, summary.now);
+    let (verdict, phase) = if spec.paused {
+        (if ready < desired { Verdict::Progressing } else { Verdict::Suspended }, ", paused")
+    } else if is_rolling_out {
+        (Verdict::Progressing, ", rolling out")
     } else {
-        ""
+        (if ready == desired { Verdict::Healthy } else { Verdict::Progressing }, "")
     };
     if desired == 0 && ready == 0 {
-        summary.set_health(Tone::Done, "It is scaled to zero");
+        summary.set_health(Verdict::Suspended, "It is scaled to zero");
     } else {
-        summary.set_health_with_pod(readiness.tone(), &format!("{ready} of {desired} ready{phase}"), worst_pod);
+        summary.set_health_with_pod(verdict, &format!("{ready} of {desired} ready{phase}"), worst_pod);
     }
     spec.template.summarize(summary);
     summary.add_selecting_services();
+}
+
+/// Returns whether the controller is replacing pods, by the same rules as the progress of a change.
+fn is_rolling_out(workload: &Workload, object: &Object, now: i64) -> bool {
+    let has_other_pods = match workload.kind {
+        WorkloadKind::ReplicaSet => false,
+        WorkloadKind::DaemonSet => workload.status.current_number_scheduled > workload.updated().unwrap_or(0),
+        _ => workload.has_old_pods(),
+    };
+    let state = workload.rollout_status(&object.reported, &RolloutTrigger::default()).state;
+    (has_other_pods || workload.awaits_deployment_controller())
+        && state == RolloutState::Running
+        && object.active_issue(now).is_none()
 }
 
 fn describe_strategy(strategy: &Strategy) -> String {

@@ -47,8 +47,8 @@ object:
   kind: ReplicaSet
   spec: { replicas: 2 }
   status: { readyReplicas: 1, conditions: [{ type: ReplicaFailure, status: 'True', message: exceeded quota }] }
-issue: 'Bad: cannot make its pods'
-health: 'Bad: It cannot make its pods: exceeded quota'
+issue: 'Bad: cannot create pods because of a ResourceQuota'
+health: 'Bad: It cannot create pods because of a ResourceQuota: exceeded quota'
 ---
 name: A StatefulSet that is scaled to zero
 resource: statefulsets.apps
@@ -94,3 +94,27 @@ cluster:
         ownerReferences: [{ kind: ReplicaSet, name: web-canary-abc, controller: true }]
       status: { phase: Failed }
 health: 'Good: 1 of 1 ready'
+---
+name: A StatefulSet whose pods Pod Security refuses
+resource: statefulsets.apps
+object: { spec: { replicas: 1 } }
+cluster:
+  events: [{ reason: FailedCreate, message: violates PodSecurity, lastTimestamp: '2030-01-01T11:50:00Z' }]
+health: 'Bad: It cannot create pods because of Pod Security: violates PodSecurity'
+---
+name: An old refusal does not explain a new shortage
+resource: statefulsets.apps
+object: { spec: { replicas: 1 } }
+cluster:
+  events: [{ reason: FailedCreate, message: violates PodSecurity, lastTimestamp: '2030-01-01T11:10:00Z' }]
+health: 'Warning: 0 of 1 ready'
+---
+name: A rollout that has no new pod yet
+resource: deployments.apps
+object: { spec: { replicas: 2 }, status: { replicas: 2, readyReplicas: 2, availableReplicas: 2 } }
+health: 'Warning: 2 of 2 ready, rolling out'
+---
+name: A paused Deployment
+resource: deployments.apps
+object: { spec: { replicas: 2, paused: true }, status: { replicas: 2, readyReplicas: 2 } }
+health: 'Done: 2 of 2 ready, paused'

@@ -1,0 +1,70 @@
+//! Finds the cause of a pod's issue where its status has only the symptom.
+
+use super::{Pod, scheduling};
+use crate::{
+    builtin::event::Event,
+    health::{Diagnosis, HealthIssue, Tone},
+};
+
+/// The reasons of the events that hold up a pod's start, each with its cause.
+const START_FAILURES: [(&str, &str); 4] = [
+    ("FailedAttachVolume", "cannot attach a volume"),
+    ("FailedMount", "cannot mount a volume"),
+    ("FailedCreatePodSandBox", "cannot get its sandbox or its network"),
+    ("NetworkNotReady", "cannot get its network"),
+];
+/// The exit codes of a container that the kubelet has stopped: it shut down, or died of SIGKILL or SIGTERM.
+const STOPPED_EXIT_CODES: [i64; 3] = [0, 137, 143];
+/// The kubelet reports a repeated event only every five minutes.
+const EVENT_LAG_MS: i64 = 330_000;
+
+pub fn diagnose(pod: &Pod, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
+    let issue = diagnosis.own_issue?;
+    if !issue.container.is_empty() {
+        return container_cause(pod, issue, diagnosis);
+    }
+    if pod.status.phase != "Pending" {
+        return None;
+    }
+    if pod.spec.node_name.is_empty() {
+        return scheduling::explain(pod, issue, diagnosis);
+    }
+    // The events of a failed mount outlast it, so they count only until a container runs.
+    let has_begun = pod.status.init_and_regular_containers().any(|status| status.state.waiting.reason.is_empty());
+    START_FAILURES.into_iter().filter(|_| !has_begun).find_map(|(reason, cause)| {
+        let event = diagnosis.last_warning(|event| event.reason == reason)?;
+        Some(HealthIssue::new(Tone::Bad, cause, event.message()).since(issue.since))
+    })
+}
+
+fn container_cause(pod: &Pod, issue: &HealthIssue, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
+    let status = pod.status.init_and_regular_containers().find(|status| status.name == issue.container)?;
+    let container = pod.spec.init_and_regular_containers().find(|container| container.name == issue.container)?;
+    let field_path_end = format!("{{{}}}", issue.container);
+    let is_about_container = |event: &Event| event.involved_object().field_path.ends_with(&field_path_end);
+    let exit = status.state.terminated.as_ref().or(status.last_state.terminated.as_ref());
+    let Some(exit) = exit.filter(|exit| issue.cause.starts_with(&exit.describe(container))) else {
+        let is_probe_failure = |event: &Event| event.reason == "Unhealthy" && !event.message().starts_with("Liveness");
+        status.state.running.as_ref()?;
+        let event = diagnosis.last_warning(|event| is_about_container(event) && is_probe_failure(event))?;
+        return Some(issue.explained(&issue.cause, event.message()));
+    };
+
+    if exit.reason == "OOMKilled" || !exit.exit_code.is_some_and(|code| STOPPED_EXIT_CODES.contains(&code)) {
+        return None;
+    }
+    let earliest = exit.finished_at.ms()? - EVENT_LAG_MS;
+    let cause_of = |event: &Event| match event.reason.as_str() {
+        "FailedPostStartHook" => Some("is restarted because its postStart hook fails"),
+        "Unhealthy" if event.message().starts_with("Liveness") => {
+            Some("is restarted because it fails its liveness probe")
+        }
+        "Unhealthy" if event.message().starts_with("Startup") && status.started != Some(true) => {
+            Some("is restarted because it fails its startup probe")
+        }
+        _ => None,
+    };
+    let is_recent = |event: &Event| event.last_occurred_at() >= Some(earliest);
+    let event = diagnosis.last_warning(|it| is_about_container(it) && is_recent(it) && cause_of(it).is_some())?;
+    Some(issue.explained(pod.with_container_name(cause_of(&event)?, &issue.container), event.message()))
+}

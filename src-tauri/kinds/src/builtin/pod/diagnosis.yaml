@@ -1,0 +1,143 @@
+name: Each group of nodes has its own reason
+resource: pods
+object:
+  spec:
+    nodeSelector: { disk: ssd }
+    tolerations: [{ key: spot, operator: Exists }]
+    affinity:
+      nodeAffinity:
+        requiredDuringSchedulingIgnoredDuringExecution:
+          nodeSelectorTerms:
+            - matchExpressions: [{ key: arch, operator: NotIn, values: [arm] }]
+            - matchExpressions: [{ key: cores, operator: Gt, values: ['64'] }]
+    volumes: [{ name: data, persistentVolumeClaim: { claimName: web } }]
+    containers: [{ resources: { requests: { cpu: '2', example.invalid/gpu: '1' } } }]
+  status:
+    phase: Pending
+    conditions:
+      - type: PodScheduled
+        status: 'False'
+        message: '0/8 nodes are available: 2 Insufficient cpu, 2 node(s) had untolerated taint {db: only}, 1 node(s) had volume node affinity conflict. preemption: none'
+cluster:
+  persistentvolumeclaims: [{ spec: { volumeName: web }, status: { phase: Bound } }]
+  persistentvolumes:
+    - spec:
+        nodeAffinity:
+          required: { nodeSelectorTerms: [{ matchExpressions: [{ key: zone, operator: In, values: [a] }] }] }
+  nodes:
+    - {
+        metadata: { labels: { karpenter.sh/nodepool: db } },
+        spec: { taints: [{ key: db, value: only, effect: NoSchedule }] },
+      }
+    - {
+        metadata: { labels: { karpenter.sh/nodepool: db } },
+        spec: { taints: [{ key: db, value: only, effect: NoSchedule }] },
+      }
+    - { metadata: { name: old }, spec: { unschedulable: true } }
+    - {
+        metadata: { name: slow },
+        spec: { taints: [{ key: spot, effect: NoSchedule }, { key: x, effect: PreferNoSchedule }] },
+      }
+    - { metadata: { name: arm, labels: { disk: ssd, arch: arm, cores: '8' } } }
+    - { metadata: { name: plain, labels: { disk: ssd } }, status: { allocatable: { cpu: '4' } } }
+    - {
+        metadata: { name: far, labels: { disk: ssd, zone: b } },
+        status: { allocatable: { cpu: '4', example.invalid/gpu: '1' } },
+      }
+    - {
+        metadata: { name: full, labels: { disk: ssd, zone: a } },
+        status: { allocatable: { cpu: '4', example.invalid/gpu: '1' } },
+      }
+issue: 'Bad: cannot be scheduled'
+health: |-
+  Bad: It cannot be scheduled: 2 nodes of db: the pod does not tolerate the taint db=only:NoSchedule
+  old: cordoned
+  slow: the pod's nodeSelector needs the label disk=ssd
+  arm: the pod's node affinity needs arch NotIn [arm], or cores Gt [64]
+  plain: Insufficient example.invalid/gpu: the pod requests 1, and 0 is allocatable
+  far: the volume web needs zone In [a]
+  full: Insufficient cpu is free for its request of 2000m
+---
+name: A pod that waits for a claim names what that lacks
+resource: pods
+object:
+  spec: { volumes: [{ name: data, persistentVolumeClaim: { claimName: web } }] }
+  status:
+    phase: Pending
+    conditions: [{ type: PodScheduled, status: 'False', message: pod has unbound immediate PersistentVolumeClaims }]
+cluster:
+  persistentvolumeclaims: [{ spec: { storageClassName: fast }, status: { phase: Pending } }]
+issue: 'Bad: cannot be scheduled'
+health: 'Bad: It waits for the claim web, which needs the StorageClass fast, which does not exist'
+---
+name: A pod that a drain has left without a node has a minute
+resource: pods
+object:
+  status:
+    phase: Pending
+    conditions:
+      - type: PodScheduled
+        status: 'False'
+        lastTransitionTime: '2030-01-01T11:59:30Z'
+        message: '0/1 nodes are available: 1 node(s) were unschedulable.'
+health: 'Warning: It is starting'
+---
+name: A pod whose scheduler does not run
+resource: pods
+object: { spec: { schedulerName: batch }, status: { phase: Pending } }
+issue: 'Warning: has not been seen by the scheduler batch'
+health: 'Warning: It has not been seen by the scheduler batch'
+---
+name: A pod that a gate holds
+resource: pods
+object: { spec: { schedulingGates: [{ name: example.invalid/quota }] }, status: { phase: Pending } }
+issue: 'Warning: is held by the scheduling gate example.invalid/quota'
+health: 'Warning: It is held by the scheduling gate example.invalid/quota'
+---
+name: A pod that does not start, with the event that says why
+resource: pods
+object:
+  spec: { nodeName: node-1 }
+  status: { phase: Pending, containerStatuses: [{ state: { waiting: { reason: ContainerCreating } } }] }
+cluster:
+  events: [{ reason: FailedMount, message: hostPath type check failed }]
+issue: 'Warning: has not started'
+health: 'Bad: It cannot mount a volume: hostPath type check failed'
+---
+name: A container that its liveness probe kills
+resource: pods
+object:
+  spec: { containers: [{ name: web }] }
+  status:
+    phase: Running
+    containerStatuses:
+      - name: web
+        state: { waiting: { reason: CrashLoopBackOff } }
+        lastState: { terminated: { exitCode: 137, finishedAt: '2030-01-01T11:59:00Z' } }
+cluster:
+  events:
+    - reason: Unhealthy
+      message: 'Liveness probe failed: 500'
+      lastTimestamp: '2030-01-01T11:58:30Z'
+      involvedObject: { fieldPath: 'spec.containers{web}' }
+issue: 'Bad: exited with code 137'
+health: 'Bad: It is restarted because it fails its liveness probe: Liveness probe failed: 500'
+---
+name: A crash is not blamed on the probe that noticed it
+resource: pods
+object:
+  spec: { containers: [{ name: web }] }
+  status:
+    phase: Running
+    containerStatuses:
+      - name: web
+        state: { waiting: { reason: CrashLoopBackOff } }
+        lastState: { terminated: { exitCode: 1, finishedAt: '2030-01-01T11:59:00Z' } }
+cluster:
+  events:
+    - reason: Unhealthy
+      message: 'Liveness probe failed: connection refused'
+      lastTimestamp: '2030-01-01T11:58:59Z'
+      involvedObject: { fieldPath: 'spec.containers{web}' }
+issue: 'Bad: exited with code 1'
+health: 'Bad: It exited with code 1'

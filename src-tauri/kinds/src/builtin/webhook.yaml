@@ -1,0 +1,40 @@
+name: A webhook whose Service does not exist
+resource: validatingwebhookconfigurations.admissionregistration.k8s.io
+object:
+  webhooks: [{ name: check.invalid, failurePolicy: Fail, clientConfig: { service: { namespace: shop, name: gate } } }]
+health: 'Bad: It has no ready backend for check.invalid, so the requests that it matches are refused: the Service shop/gate does not exist'
+---
+name: An ignored webhook whose pod crashes
+resource: mutatingwebhookconfigurations.admissionregistration.k8s.io
+object:
+  webhooks: [{ name: inject.invalid, failurePolicy: Ignore, clientConfig: { service: { namespace: shop, name: web } } }]
+cluster:
+  services: [{ spec: { selector: { app: web } } }]
+  pods:
+    - metadata: { labels: { app: web } }
+      status: { containerStatuses: [{ state: { terminated: { exitCode: 1 } } }] }
+health: 'Warning: It has no ready backend for inject.invalid, so the requests that it matches pass unchecked: no pod is ready: web exited with code 1'
+verdict: Degraded
+---
+name: A webhook with a ready pod
+resource: mutatingwebhookconfigurations.admissionregistration.k8s.io
+object: { webhooks: [{ name: inject.invalid, clientConfig: { service: { namespace: shop, name: web } } }] }
+cluster:
+  services: [{ spec: { selector: { app: web } } }]
+  pods: [{ metadata: { labels: { app: web } }, status: { conditions: [{ type: Ready, status: 'True' }] } }]
+health: 'Good: 1 of 1 webhook known to have a ready backend'
+facts: ['Webhook inject.invalid / Readiness: 1 of 1 pod ready']
+---
+name: A webhook at a URL is not judged
+resource: mutatingwebhookconfigurations.admissionregistration.k8s.io
+object: { webhooks: [{ name: inject.invalid, clientConfig: { url: 'https://inject.invalid' } }] }
+health: 'Plain: 0 of 1 webhook known to have a ready backend'
+---
+name: An APIService that is not available
+resource: apiservices.apiregistration.k8s.io
+object:
+  spec: { service: { namespace: shop, name: metrics } }
+  status: { conditions: [{ type: Available, status: 'False', reason: ServiceNotFound }] }
+issue: 'Bad: has no backend that answers, so its kinds cannot be used and no namespace can be deleted'
+health: 'Bad: It has no backend that answers, so its kinds cannot be used and no namespace can be deleted: ServiceNotFound'
+facts: ['Backend / Service: Stops here: the Service shop/metrics does not exist']

@@ -1,0 +1,49 @@
+//! Problems over many contexts. `FLEET_KINDS=300` runs it at full size, which takes minutes.
+
+use super::*;
+
+const CONTEXTS: usize = 50;
+
+#[test]
+fn fifty_contexts_stay_within_the_limit_miss_no_kind_and_leave_room_for_a_change() {
+    let kinds: usize = std::env::var("FLEET_KINDS").map_or(4, |number| number.parse().unwrap());
+    let cluster = Cluster::start();
+    let api = &cluster.api;
+    for number in 0..kinds {
+        let mut definition = backup_definition();
+        definition["metadata"]["name"] = format!("kind{number}s.demo.invalid").into();
+        definition["spec"]["names"] = json!({ "plural": format!("kind{number}s"), "kind": format!("Kind{number}") });
+        api.create(definition);
+    }
+    for number in 0..kinds {
+        let broken =
+            in_shop("demo.invalid/v1", &format!("Kind{number}"), "broken", json!({ "status": { "phase": "Failed" } }));
+        eventually(|| api.json("POST", &format!("/apis/demo.invalid/v1/namespaces/shop/kind{number}s"), Some(&broken)));
+    }
+    // With this many contexts, budgets and ConfigMaps get no watcher.
+    let mut blocking = budget("shop", "web", 2);
+    blocking["status"] = json!({ "expectedPods": 2, "desiredHealthy": 2 });
+    api.create(blocking);
+    app_with(api, "web", [Health::Running; 2], |spec| {
+        spec["containers"][0]["envFrom"] = json!([{ "configMapRef": { "name": "gone" } }])
+    });
+
+    let names: Vec<_> = (0..CONTEXTS).map(|number| format!("lab-{number}")).collect();
+    let (_home, app) = App::on(&names.iter().map(|name| cluster.context(name)).collect::<Vec<_>>());
+    let sources: Json = names.iter().map(|name| json!({ "context": name })).collect();
+    let insight = app.ask(json!({ "about": "problems", "sources": sources }));
+    assert!(app.run(insight.next()).is_loading);
+    app.make("lab-0", json!({ "action": "apply", "text": config_map("shop", "other", json!({})).to_string() }));
+
+    let frame = app.answers(&insight, |it| it["total"].clone(), CONTEXTS * (kinds + 2));
+    assert!(items(&frame["sources"]).iter().all(|it| it["status"]["state"] == "live"), "{}", frame["sources"]);
+    let listed: Vec<_> = items(&frame["answer"]["listed"]).iter().map(text).collect();
+    assert_eq!(listed.iter().filter(|resource| resource.ends_with(".demo.invalid")).count(), kinds - 2);
+    assert!(listed.contains(&"poddisruptionbudgets.policy") && frame["answer"]["listedAt"].is_number(), "{listed:?}");
+    let watches: i64 = cluster.open_watches().values().sum();
+    assert!((250..=400).contains(&watches), "{:?}", cluster.open_watches());
+
+    drop(insight);
+    app.run(app.stop_all());
+    wait_equal(|| cluster.watches("pods"), 0);
+}
