@@ -61,7 +61,6 @@ fn a_nodes_requests_are_those_of_kubectl_describe() {
             json!({ "initContainers": [container("sidecar", "40m", "50Mi"), container("init", "70m", "5Mi")], "containers": main }),
         ),
         ("overhead", json!({ "runtimeClassName": cluster.space, "containers": main })),
-        ("pod-level", json!({ "resources": { "requests": { "cpu": "130m", "memory": "90Mi" } }, "containers": main })),
         ("finished", json!({ "restartPolicy": "Never", "containers": [container("init", "300m", "200Mi")] })),
     ] {
         cluster.create_pod(&cluster.space, name, spec);
@@ -75,7 +74,7 @@ fn a_nodes_requests_are_those_of_kubectl_describe() {
         ["cpu ", "memory "].map(|resource| format!("{} requested", request(resource).unwrap()))
     };
     // The pods of earlier tests are gone once the sums are those of these pods alone.
-    wait_equal(by_kubectl, ["459m requested", "255Mi requested"]);
+    wait_equal(by_kubectl, ["329m requested", "165Mi requested"]);
     let summary = cluster
         .app
         .ask(json!({ "about": "summary", "context": "admin", "resource": "nodes", "namespace": "", "name": "node-1" }));
@@ -86,6 +85,11 @@ fn a_nodes_requests_are_those_of_kubectl_describe() {
             .collect::<Vec<_>>()
     };
     cluster.app.answers(&summary, requests, by_kubectl());
+
+    // The scheduler counts a pod's own requests. kubectl 1.34 does not: kubernetes/kubectl#1807.
+    let own_requests = json!({ "resources": { "requests": { "cpu": "130m", "memory": "90Mi" } }, "containers": main });
+    cluster.create_pod(&cluster.space, "pod-level", own_requests);
+    cluster.app.answers(&summary, requests, ["459m requested", "255Mi requested"]);
 }
 
 #[test]

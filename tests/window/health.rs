@@ -45,9 +45,10 @@ fn a_problem_has_its_start_and_its_last_change_a_url_leads_to_it_and_it_stays_as
     let api = &cluster.api;
     let mut web = deployment("shop", "web", 1);
     web["status"] = json!({ "replicas": 1, "updatedReplicas": 1 });
+    api.create(web);
     let mut failing = pod("shop", "web", 0, Health::NoImage);
-    failing["status"]["conditions"][0]["lastTransitionTime"] = ago(-1).into();
-    for object in [web, failing, service("shop", "web"), ingress("shop", "front", &["web"])] {
+    failing["status"]["conditions"][0]["lastTransitionTime"] = ago(0).into();
+    for object in [failing, service("shop", "web"), ingress("shop", "front", &["web"])] {
         api.create(object);
     }
     let (_home, window) = on_cluster(&cluster, &[]);

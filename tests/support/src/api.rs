@@ -144,8 +144,12 @@ impl Api {
         let kind = object["kind"].as_str().unwrap().to_lowercase();
         let namespace =
             object["metadata"]["namespace"].as_str().map(|name| format!("/namespaces/{name}")).unwrap_or_default();
-        let plural = if kind.ends_with('s') { "es" } else { "s" };
-        let path = format!("/{}/{version}{namespace}/{kind}{plural}", if version == "v1" { "api" } else { "apis" });
+        let plural = match kind.strip_suffix("cy") {
+            Some(stem) => format!("{stem}cies"),
+            None if kind.ends_with('s') => format!("{kind}es"),
+            None => format!("{kind}s"),
+        };
+        let path = format!("/{}/{version}{namespace}/{plural}", if version == "v1" { "api" } else { "apis" });
         let created =
             self.json("POST", &format!("{path}?fieldManager=kube-controller-manager"), Some(&object)).unwrap();
         match object.get("status") {

@@ -93,6 +93,7 @@
   }
   .name {
     flex: 0 1 auto;
+    gap: 0;
     max-width: 45%;
     overflow: hidden;
     justify-content: flex-start;

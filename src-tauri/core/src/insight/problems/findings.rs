@@ -39,8 +39,8 @@ pub struct Finding {
 #[derive(Default)]
 pub struct Findings {
     pub found: Vec<Finding>,
-    /// The top-level objects with a pod that is failing, starting or stopping.
-    pub with_unsettled_pods: HashSet<Target>,
+    /// The pods that are failing, starting or stopping, and their owners.
+    pub unsettled: HashSet<Target>,
 }
 
 pub fn find(objects: &SourceObjects<'_>, reader: &mut SourceReader<'_>, now: i64) -> Findings {
@@ -85,7 +85,7 @@ impl<'o> Search<'_, '_, 'o> {
             if state.has_open_issue(self.now) {
                 self.explained.insert(root);
                 if id.resource == PODS {
-                    self.findings.with_unsettled_pods.insert(self.target(root));
+                    self.findings.unsettled.extend([id, parent, root].map(|it| self.target(it)));
                 }
                 if self.add_if_node_is_down(id, state) {
                     continue;

@@ -58,7 +58,7 @@ impl ProblemHistory {
 
 impl Round<'_> {
     pub fn add_findings(&mut self, findings: Findings) {
-        self.unsettled.extend(findings.with_unsettled_pods);
+        self.unsettled.extend(findings.unsettled);
         for finding in findings.found {
             let key = (finding.group.target.clone(), finding.issue.cause.clone());
             let if_new = self.history.has_loaded.then_some(self.now);
@@ -123,9 +123,12 @@ impl Round<'_> {
         recovered.truncate(MAX_RECOVERED);
 
         without_findings.append(&mut self.current);
-        self.history.shown = without_findings;
         self.history.first_seen = self.first_seen;
         self.history.has_loaded |= !is_loading;
+        // During the first load, a pod may be listed by itself until its workload has arrived.
+        if self.history.has_loaded {
+            self.history.shown = without_findings;
+        }
         (current, recovered)
     }
 }
@@ -173,7 +176,7 @@ mod tests {
         let mut round = history.begin_round(now);
         round.add_findings(Findings {
             found: Vec::from_iter(seen.issue.map(finding)),
-            with_unsettled_pods: HashSet::from_iter(seen.has_starting_pod.then(web)),
+            unsettled: HashSet::from_iter(seen.has_starting_pod.then(web)),
         });
         round.check_earlier_problems("lab", || seen.is_interrupted, |_| Some(uid.into()));
         let (current, recovered) = round.finish(false);
