@@ -34,7 +34,8 @@ fn a_rollouts_pods_join_and_the_old_ones_lines_stay_whole_and_in_order() {
 #[test]
 fn a_log_goes_on_from_pending_through_restarts_with_a_line_for_each() {
     let cluster = NodeLease::open();
-    let script = "printf '10%%\\r50%%\\r100%%\\n'; until [ -e /tmp/exit ]; do sleep 0.1; done; echo down; exit 3";
+    let script =
+        "printf '10%%\\r50%%\\r100%%\\n'; until [ -e /tmp/exit ]; do sleep 0.1; done; sleep 3; echo down; exit 3";
     cluster.create_pod(
         &cluster.space,
         "p",
@@ -51,8 +52,7 @@ fn a_log_goes_on_from_pending_through_restarts_with_a_line_for_each() {
     for seen in [1, 4] {
         cluster.app.frame(&logs, |frame| texts(frame) == expected[..seen]);
         cluster.ready(&cluster.space, "p", 1);
-        // The container's end can cut off the command, so its exit code says nothing.
-        cluster.home.kubectl_command().args(["exec", "p", "--", "touch", "/tmp/exit"]).output().unwrap();
+        cluster.exec("touch /tmp/exit");
     }
     cluster.app.frame(&logs, |frame| texts(frame) == expected);
 }

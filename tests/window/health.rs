@@ -26,7 +26,7 @@ fn problems_follows_a_rule_file_names_its_mistake_and_says_what_is_only_listed()
     eventually(|| cluster.api.json("GET", "/apis/demo.invalid/v1/scanreports", None));
     let (home, window) = on_cluster(&cluster, &[]);
     window.click("nav button", "Problems");
-    window.sees(".note", "Listed in turn instead of watched");
+    window.sees(".note", "Polled instead of watched");
 
     home.write(".config/kubetend/rules/backups.yaml", RULES);
     window.sees("[aria-label=Problems] li", "Has failed");

@@ -16,7 +16,7 @@ use crate::{
     builtin::secret::{Certificate, certificates},
     custom::RuleSet,
     health::Verdict,
-    meta::ObjectReference,
+    meta::{ObjectReference, Time},
     reader::{ObjectKey, ObjectList, ObjectReader, Query},
     resources::EVENTS,
     summary::{Fact, Reader, ServedKind, Summary, Target, Usage, summarize},
@@ -37,6 +37,8 @@ struct Case {
     cluster: BTreeMap<String, Vec<Json>>,
     /// The object's own issue, as `Tone: cause`. If this is absent, it must have none.
     issue: Option<String>,
+    /// When that issue began. If this is absent, it is not checked.
+    since: Option<Time>,
     /// The summary's sentence on health, as `Tone: sentence`. If this is absent, it must have none.
     health: Option<String>,
     /// The summary's verdict. It may be absent if its usual tone is the one in `health`, or if there is no verdict.
@@ -156,6 +158,10 @@ fn every_case_gets_its_issue_and_its_summary() {
         let issue = object.active_issue(now).map(|issue| format!("{:?}: {}", issue.tone, issue.cause));
         if issue != case.issue {
             fail(format!("the issue is {issue:?}"));
+        }
+        let since = object.active_issue(now).and_then(|issue| issue.since);
+        if case.since.as_ref().is_some_and(|expected| expected.ms() != since) {
+            fail(format!("the issue began at {since:?}"));
         }
         let health = summary.health.as_ref().map(|health| format!("{:?}: {}", health.tone, health.value));
         if health != case.health {

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use crate::{
     builtin::{self, pod::PodSpec, service::Backend},
     custom::{CustomObject, KindRule},
-    health::{self, Diagnosis, HealthIssue, Readiness, ReportedStatus},
+    health::{self, Diagnosis, HealthIssue, Readiness, ReportedStatus, Verdict},
     meta::{ObjectMeta, StringMap},
     parse,
     reader::ObjectReader,
@@ -68,7 +68,7 @@ impl Object {
     /// both go by this.
     pub fn diagnose(&self, reader: &mut dyn ObjectReader, now: i64) -> Option<HealthIssue> {
         let own_issue = self.active_issue(now);
-        if self.metadata.is_being_deleted() || (own_issue.is_none() && !self.may_have_hidden_fault()) {
+        if self.metadata.is_being_deleted() || (own_issue.is_none() && !self.always_needs_diagnosis()) {
             return own_issue;
         }
         let mut diagnosis = Diagnosis { reader, object: self, own_issue: own_issue.as_ref(), now };
@@ -76,8 +76,19 @@ impl Object {
     }
 
     /// Returns whether [`Self::diagnose`] may find a fault even if the object has no issue of its own.
-    pub fn may_have_hidden_fault(&self) -> bool {
-        self.rules.may_have_hidden_fault()
+    pub fn always_needs_diagnosis(&self) -> bool {
+        self.rules.always_needs_diagnosis()
+    }
+
+    /// Returns whether its own status shows that it is at work or has completed. If not, a problem that it no longer has
+    /// may only be hidden: the object is trying again, is suspended or is being deleted.
+    pub fn is_settled(&self, now: i64) -> bool {
+        let is_at_work = match self.as_kind::<CustomObject>() {
+            Some(custom) => custom.health(now).verdict == Verdict::Healthy,
+            None => self.rules.has_succeeded() || !self.rules.is_inactive(),
+        };
+        let has_all_pods = self.readiness().is_none_or(|readiness| readiness.ready >= readiness.desired);
+        is_at_work && has_all_pods && !self.metadata.is_being_deleted()
     }
 
     /// Returns `None` for an object that is not a workload with replicas.

@@ -45,6 +45,15 @@ pub const VALIDATING_WEBHOOKS: &str = "validatingwebhookconfigurations.admission
 pub const VOLUME_ATTACHMENTS: &str = "volumeattachments.storage.k8s.io";
 pub const VOLUMES: &str = "persistentvolumes";
 
+/// The network plugins' own policies, which can allow what the NetworkPolicies do not.
+pub const PLUGIN_POLICIES: [&str; 2] = ["ciliumnetworkpolicies.cilium.io", "networkpolicies.crd.projectcalico.org"];
+/// The same, for the whole cluster.
+pub const CLUSTER_PLUGIN_POLICIES: [&str; 3] = [
+    "ciliumclusterwidenetworkpolicies.cilium.io",
+    "globalnetworkpolicies.crd.projectcalico.org",
+    "adminnetworkpolicies.policy.networking.k8s.io",
+];
+
 /// The workloads that have rollouts.
 pub const WORKLOADS: [&str; 3] = [DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS];
 

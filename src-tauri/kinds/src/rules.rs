@@ -36,7 +36,7 @@ pub trait Rules: Any + Send + Sync {
     }
 
     /// Returns whether [`Self::diagnose`] may find a fault even if the object has no issue of its own.
-    fn may_have_hidden_fault(&self) -> bool {
+    fn always_needs_diagnosis(&self) -> bool {
         false
     }
 

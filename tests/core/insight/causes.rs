@@ -6,6 +6,10 @@ fn everywhere(app: &App) -> Insight {
     app.ask(json!({ "about": "problems", "sources": [{ "context": "lab" }] }))
 }
 
+fn recovered(answer: &Json) -> Vec<Json> {
+    items(&answer["recovered"]).iter().map(|it| it["target"]["name"].clone()).collect()
+}
+
 #[test]
 fn a_failed_node_is_one_problem_with_its_pods_beneath_and_then_recovers() {
     let cluster = Cluster::start();
@@ -17,14 +21,12 @@ fn a_failed_node_is_one_problem_with_its_pods_beneath_and_then_recovers() {
     app_with(&cluster.api, "web", [Health::Starting, Health::Running], |_| {});
     app_with(&cluster.api, "cart", [Health::Crashing, Health::Running], |_| {});
     let insight = everywhere(&app);
-    let frame = app.answers(&insight, causes, ["worker-1: has stopped reporting", "worker-1: is down with its node"]);
+    let frame = app.answers(&insight, causes, ["worker-1: has stopped reporting", "worker-1: is on this node"]);
     let group = &frame["answer"]["groups"][0];
     assert_eq!(group["troubles"][1]["pods"], json!(["cart", "web"].map(|app| format!("shop/{}", pod_name(app, 0)))));
     assert_eq!(group["since"], 1_767_225_600_000_i64);
 
     cluster.api.patch("/api/v1/nodes/worker-1/status", json!({ "status": ready("True") }));
-    let recovered =
-        |it: &Json| items(&it["recovered"]).iter().map(|it| it["target"]["name"].clone()).collect::<Vec<_>>();
     app.answers(&insight, recovered, ["worker-1"]);
     cluster.api.delete("/api/v1/nodes/worker-1");
     app.answers(&insight, |it| recovered(it).len(), 0);
@@ -90,10 +92,10 @@ fn a_url_is_followed_by_the_most_exact_rule_to_the_step_that_breaks() {
         cluster.api.create(object);
     }
     for (url, last_step) in [
-        ("https://FRONT.invalid/web/a?b", "none selects its pods"),
+        ("https://FRONT.invalid/web/a?b", "none isolates its pods"),
         ("https://front.invalid/cart", "Stops here: no pod has the labels app=cart"),
         ("https://front.invalid/cartoon", "Stops here: the Service web has no port 81"),
-        ("http://web.shop.svc.cluster.local", "none selects its pods"),
+        ("http://web.shop.svc.cluster.local", "none isolates its pods"),
         ("http://gone.shop.svc:8080", "Stops here: the Service shop/gone does not exist"),
         ("https://other.invalid/web", ""),
     ] {
@@ -121,4 +123,25 @@ fn a_service_account_has_the_roles_that_other_namespaces_give_it() {
         facts.map(|fact| fact["name"].clone()).collect::<Vec<_>>()
     };
     app.answers(&app.ask(about("summary", "serviceaccounts", "shop", "runner")), roles, ["ClusterRole view"]);
+}
+
+#[test]
+fn a_custom_object_that_tries_again_or_is_suspended_has_not_recovered() {
+    let cluster = Cluster::start();
+    let (_home, app) = open(&cluster);
+    create_backups(&cluster.api, &[("retrying", "", ""), ("suspended", "", ""), ("well", "", "")]);
+    let set = |name: &str, ready: &str, suspend: bool| {
+        let condition = json!({ "type": "Ready", "status": ready, "lastTransitionTime": ago(0) });
+        let patch = json!({ "spec": { "suspend": suspend }, "status": { "conditions": [condition] } });
+        cluster.api.patch(&format!("/apis/demo.invalid/v1/namespaces/shop/backups/{name}"), patch);
+    };
+    for name in ["retrying", "suspended", "well"] {
+        set(name, "False", false);
+    }
+    let insight = everywhere(&app);
+    app.answers(&insight, |it| causes(it).len(), 3);
+    set("retrying", "Unknown", false);
+    set("suspended", "False", true);
+    set("well", "True", false);
+    app.answers(&insight, |it| (causes(it).len(), recovered(it)), (0, vec![json!("well")]));
 }

@@ -36,12 +36,11 @@ fn fifty_contexts_stay_within_the_limit_miss_no_kind_and_leave_room_for_a_change
     app.make("lab-0", json!({ "action": "apply", "text": config_map("shop", "other", json!({})).to_string() }));
 
     let frame = app.answers(&insight, |it| it["total"].clone(), CONTEXTS * (kinds + 2));
-    assert!(items(&frame["sources"]).iter().all(|it| it["status"]["state"] == "live"), "{}", frame["sources"]);
+    assert!(items(&frame["sources"]).iter().all(|it| it["status"]["error"]["code"] != "limitExceeded"));
     let listed: Vec<_> = items(&frame["answer"]["listed"]).iter().map(text).collect();
     assert_eq!(listed.iter().filter(|resource| resource.ends_with(".demo.invalid")).count(), kinds - 2);
     assert!(listed.contains(&"poddisruptionbudgets.policy") && frame["answer"]["listedAt"].is_number(), "{listed:?}");
-    let watches: i64 = cluster.open_watches().values().sum();
-    assert!((250..=400).contains(&watches), "{:?}", cluster.open_watches());
+    wait_until("its share of watchers", || (250..=400).contains(&cluster.open_watches().values().sum::<i64>()));
 
     drop(insight);
     app.run(app.stop_all());

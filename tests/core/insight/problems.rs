@@ -63,8 +63,8 @@ fn a_healthy_cluster_has_none_and_each_fault_comes_under_its_owner() {
     ];
     let groups = app.answers(&insight, causes, expected)["answer"]["groups"].take();
     let order: Vec<_> = items(&groups).iter().map(|it| text(&it["target"]["name"])).collect();
-    assert_eq!((&order[..3], &groups[7]["tone"]), (&["full", "agent", "checkout"][..], &json!("warning")));
-    assert_eq!(groups[2]["troubles"][0]["count"], 2);
+    assert_eq!((&order[..2], &groups[7]["tone"]), (&["full", "checkout"][..], &json!("warning")));
+    assert_eq!(groups[1]["troubles"][0]["count"], 2);
 
     api.create(config_map("shop", "gone", json!({})));
     app.answers(&insight, |it| causes(it).len(), 7);

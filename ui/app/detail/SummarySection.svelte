@@ -4,13 +4,10 @@
   import { age, now, number } from 'tauri-plugin-kubetend-api/svelte';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
-  let { chapter, onnavigate }: { chapter: Chapter; onnavigate?: () => void } = $props();
+  let { chapter }: { chapter: Chapter } = $props();
   const { title, isFolded, isList, facts, more, link } = $derived(chapter);
   const workspace = getWorkspace();
-  const linkHandler = (link: Link) => (event: MouseEvent) => {
-    workspace.tabFor(event).openLink(link);
-    onnavigate?.();
-  };
+  const linkHandler = (link: Link) => (event: MouseEvent) => workspace.tabFor(event).openLink(link);
 </script>
 
 {#snippet content()}

@@ -61,7 +61,7 @@
   {/if}
   {#if tab.visit.place.contexts.length > 1}<span class="context"><ContextName id={target.context} /></span>{/if}
 </div>
-{#each troubles as { cause, detail, pods: [firstPod], count: podCount } (cause)}
+{#each troubles as { cause, detail, pods: [firstPod, ...otherPods], count: podCount } (cause)}
   <div class={['trouble', { muted: endedAt }]}>
     <p class="prose">
       {#if firstPod && endedAt}{capitalised(count(podCount, 'pod'))}: {cause}{:else if firstPod}<button
@@ -69,10 +69,13 @@
           onclick={(event) => workspace.tabFor(event).openLink(podTarget(firstPod), detailPageFor(cause))}
         >
           {firstPod}
-        </button>{` ${cause}${podCount > 1 ? `, like ${count(podCount - 1, 'more pod')}` : ''}`}{:else}{capitalised(
+        </button>{` ${cause}${podCount > 1 ? ` (and ${count(podCount - 1, 'more pod')})` : ''}`}{:else}{capitalised(
           cause,
         )}{/if}
     </p>
+    {#if target.resource === 'nodes' && !endedAt && otherPods.length}<p class="prose muted">
+        {otherPods.join(', ')}{podCount > otherPods.length + 1 ? ', …' : ''}
+      </p>{/if}
     {#if detail && !endedAt}<p class="prose muted">{detail}</p>{/if}
   </div>
 {/each}
@@ -82,7 +85,7 @@
     <button class="link" onclick={(event) => workspace.tabFor(event).openLink(lastChange.target, 'History')}>
       {lastChange.subject}
     </button>
-    · {lastChange.text}
+    · {lastChange.text.replace(/, and owns .*/, '')}
   </p>
 {/if}
 

@@ -93,7 +93,7 @@
       Some objects of these kinds do not report their health: {kindNames(unjudged)}.
     </p>{/if}
   {#if listedAt}<p class="note muted">
-      Listed in turn instead of watched, with the oldest result from {new Date(listedAt).toLocaleTimeString()}: {kindNames(
+      Polled instead of watched, with the oldest result from {new Date(listedAt).toLocaleTimeString()}: {kindNames(
         listed,
       )}.
     </p>{/if}

@@ -46,6 +46,11 @@ pub fn attach(
     Ok(started.map(|((watcher, inbox), guard)| Feed::new(watcher, inbox, Some(guard))))
 }
 
+/// Returns whether a stop by hand keeps [`attach`] from starting this watcher.
+pub fn is_stopped(stops: &ViewStops, request: &WatchRequest) -> bool {
+    request.clone().validated().is_ok_and(|request| stops.blocks(&request.context, &stop_key(&request)))
+}
+
 /// Lifts the user's stop that keeps [`attach`] from starting this watcher.
 pub fn resume(stops: &ViewStops, request: &WatchRequest) {
     if let Ok(request) = request.clone().validated() {

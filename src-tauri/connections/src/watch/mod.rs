@@ -31,7 +31,7 @@ pub use cells::{Cell, Column};
 pub use entry::LabelSet;
 pub use entry::{Entry, Item};
 pub use feed::{Delta, EntryChange, Feed};
-pub use job::{attach, pin, resume};
+pub use job::{attach, is_stopped, pin, resume};
 pub use owned_watcher::OwnedWatcher;
 pub use search::{Found, find};
 pub use subscription::{Batch, Subscription};

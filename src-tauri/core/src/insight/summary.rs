@@ -52,7 +52,7 @@ pub fn answer(reader: &mut ClusterReader, rules: &RuleSet, target: &Target, stat
         return summary;
     };
     let mut reader = SummaryReader { reader, target, version: entry.version(), samples: &mut state.samples };
-    state.last_summary = summarize(&mut reader, rules, target, &parse_entry(entry), now_ms());
+    state.last_summary = summarize(&mut reader, rules, target, &parse_entry(entry), snapshot.current_at(now_ms()));
     state.last_summary.clone()
 }
 

@@ -14,7 +14,7 @@ use crate::view::ViewSource;
 
 const MAX_URL_BYTES: usize = 8192;
 
-/// The way of a request in one context.
+/// A request's path in one context.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
@@ -34,7 +34,8 @@ pub fn parse_destination(text: &str) -> Result<Destination> {
     let (Some(host), Some(port)) = (url.host_str(), url.port_or_known_default()) else {
         return Err(Error::invalid("the URL must begin with http:// or https://"));
     };
-    Ok(Destination { host: host.trim_end_matches('.').to_lowercase(), port, path: url.path().into() })
+    let is_https = url.scheme() == "https";
+    Ok(Destination { host: host.trim_end_matches('.').to_lowercase(), port, is_https, path: url.path().into() })
 }
 
 pub fn answer(reader: &mut ClusterReader, destination: &Destination, sources: &[ViewSource]) -> Vec<UrlPath> {
@@ -56,7 +57,8 @@ mod tests {
 
     #[test]
     fn a_url_gives_its_host_port_and_path_or_an_error_without_its_password() {
-        let Destination { host, port, path } = parse_destination(" HTTPS://me:word@Shop.Invalid./cart?a=1#b ").unwrap();
+        let Destination { host, port, path, .. } =
+            parse_destination(" HTTPS://me:word@Shop.Invalid./cart?a=1#b ").unwrap();
         assert_eq!((&*host, port, &*path), ("shop.invalid", 443, "/cart"));
         for text in ["", "shop.invalid/cart", "shop.invalid:80", "http://me:hunter2@:1", &"x".repeat(9000)] {
             let message = parse_destination(text).err().unwrap().message;

@@ -81,7 +81,7 @@ impl Rules for Claim {
         Some(HealthIssue::new(Tone::Bad, "cannot be provisioned", failure.message()).since(since))
     }
 
-    fn may_have_hidden_fault(&self) -> bool {
+    fn always_needs_diagnosis(&self) -> bool {
         self.status.phase == "Pending"
     }
 

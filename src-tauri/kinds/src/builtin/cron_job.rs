@@ -13,6 +13,7 @@ use crate::{
     effects::{ChangeSubject, Loss, ObjectUpdate, is_lowered},
     health::{DAY_MS, Diagnosis, HealthIssue, ReportedStatus, Tone, Verdict},
     meta::{ObjectMeta, StringMap, Time},
+    reader::Query,
     resources::JOBS,
     rules::Rules,
     summary::SummaryBuilder,
@@ -22,6 +23,7 @@ use crate::{
 const LATE_START_GRACE_MS: i64 = 300_000;
 /// The same, while the policy `Forbid` waits for the last Job. It is normal for a long run to skip a few others.
 const FORBID_GRACE_MS: i64 = 3_600_000;
+const MIN_TTL_SECONDS: i64 = 10;
 
 #[derive(Default, Deserialize)]
 pub struct CronJob {
@@ -70,6 +72,16 @@ impl CronJob {
         Some(schedule.find_next_occurrence(&start, false).ok()?.timestamp())
     }
 
+    /// Reports a last run that has not succeeded, and whose Job is gone. A Job that is still there reports itself.
+    fn deleted_failure(&self, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
+        let ObjectMeta { namespace, uid, .. } = &self.metadata;
+        let jobs = diagnosis.reader.list(Query { mentioning: Some(uid), ..Query::in_namespace(JOBS, namespace) });
+        let last_run = &self.status.last_schedule_time;
+        let is_gone = jobs.is_complete && jobs.objects.iter().all(|job| job.metadata.creation_timestamp < *last_run);
+        let issue = HealthIssue::new(Tone::Bad, "did not succeed in its last run", "That Job has been deleted.");
+        is_gone.then(|| issue.since(last_run.ms()).often_transient())
+    }
+
     fn pod_template(&self) -> &PodTemplate {
         &self.spec.job_template.spec.template
     }
@@ -79,9 +91,12 @@ impl Rules for CronJob {
     fn issue(&self, _: &ReportedStatus) -> Option<HealthIssue> {
         let due_at = self.due_at().filter(|_| !self.spec.suspend)?;
         let (cause, mut grace_ms) = if self.spec.concurrency_policy == "Forbid" && !self.status.active.is_empty() {
-            ("no longer runs, because its last Job has not ended and its concurrencyPolicy is Forbid", FORBID_GRACE_MS)
+            (
+                "has missed its scheduled run, because its last Job has not ended and its concurrencyPolicy is Forbid",
+                FORBID_GRACE_MS,
+            )
         } else {
-            ("no longer runs", LATE_START_GRACE_MS)
+            ("has missed its scheduled run", LATE_START_GRACE_MS)
         };
         // Before its first run, nothing shows the controller's time zone.
         if !self.status.last_schedule_time.is_set() && self.spec.time_zone.is_empty() {
@@ -96,9 +111,17 @@ impl Rules for CronJob {
     }
 
     fn diagnose(&self, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
-        let issue = diagnosis.own_issue?;
+        let Some(issue) = diagnosis.own_issue else { return self.deleted_failure(diagnosis) };
         let refusal = diagnosis.refused_creation("Jobs")?;
         Some(issue.explained(refusal.cause, &refusal.detail))
+    }
+
+    fn always_needs_diagnosis(&self) -> bool {
+        let CronJobStatus { active, last_schedule_time, last_successful_time } = &self.status;
+        // The controller may miss the success of a Job that is deleted at once.
+        let sees_each_result =
+            self.spec.job_template.spec.ttl_seconds_after_finished.is_none_or(|ttl| ttl >= MIN_TTL_SECONDS);
+        !self.spec.suspend && active.is_empty() && last_schedule_time > last_successful_time && sees_each_result
     }
 
     fn is_inactive(&self) -> bool {

@@ -49,23 +49,36 @@ health: 'Good: Its last Job has completed'
 name: A CronJob that has missed its run, in its own time zone
 resource: cronjobs.batch
 object: { spec: { schedule: '0 9 * * *', timeZone: Asia/Tokyo }, status: { lastScheduleTime: '2029-12-31T00:00:00Z' } }
-issue: 'Bad: no longer runs'
-health: 'Bad: It no longer runs: A Job was due at 2030-01-01 00:00 UTC.'
+issue: 'Bad: has missed its scheduled run'
+health: 'Bad: It has missed its scheduled run: A Job was due at 2030-01-01 00:00 UTC.'
 ---
 name: A CronJob that is not due yet
 resource: cronjobs.batch
-object: { spec: { schedule: '0/20 13 * * MON-SAT' }, status: { lastScheduleTime: '2029-12-31T13:40:00Z' } }
-health: 'Plain: It has no finished Job'
+object:
+  {
+    spec: { schedule: '0/20 13 * * MON-SAT' },
+    status: { lastScheduleTime: '2029-12-31T13:40:00Z', lastSuccessfulTime: '2029-12-31T13:40:30Z' },
+  }
+health: 'Good: Its last Job has completed'
 ---
 name: A controller in another time zone gives no false alarm
 resource: cronjobs.batch
-object: { spec: { schedule: '0 9 * * *' }, status: { lastScheduleTime: '2030-01-01T00:00:00Z' } }
-health: 'Plain: It has no finished Job'
+object:
+  {
+    spec: { schedule: '0 9 * * *' },
+    status: { lastScheduleTime: '2030-01-01T00:00:00Z', lastSuccessfulTime: '2030-01-01T00:00:30Z' },
+  }
+health: 'Good: Its last Job has completed'
 ---
 name: A CronJob that its own Job holds up
 resource: cronjobs.batch
 object:
   spec: { schedule: '@hourly', concurrencyPolicy: Forbid }
   status: { lastScheduleTime: '2030-01-01T09:00:00Z', active: [{ name: stuck }] }
-issue: 'Bad: no longer runs, because its last Job has not ended and its concurrencyPolicy is Forbid'
-health: 'Bad: It no longer runs, because its last Job has not ended and its concurrencyPolicy is Forbid: A Job was due at 2030-01-01 10:00 UTC.'
+issue: 'Bad: has missed its scheduled run, because its last Job has not ended and its concurrencyPolicy is Forbid'
+health: 'Bad: It has missed its scheduled run, because its last Job has not ended and its concurrencyPolicy is Forbid: A Job was due at 2030-01-01 10:00 UTC.'
+---
+name: A failed Job still counts after its TTL has deleted it
+resource: cronjobs.batch
+object: { status: { lastScheduleTime: '2030-01-01T11:00:00Z', lastSuccessfulTime: '2030-01-01T10:01:00Z' } }
+health: 'Bad: It did not succeed in its last run: That Job has been deleted.'

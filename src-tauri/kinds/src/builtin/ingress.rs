@@ -5,7 +5,9 @@ use serde::Deserialize;
 use super::service::{self, LoadBalancedStatus};
 use crate::{
     effects::{ChangeSubject, Loss},
+    health::{Diagnosis, HealthIssue, Tone},
     meta::LocalObjectReference,
+    reader::ObjectKey,
     references::References,
     resources::{INGRESS_CLASSES, SECRETS, SERVICES},
     rules::Rules,
@@ -110,6 +112,19 @@ impl ServiceBackend {
 }
 
 impl Rules for Ingress {
+    fn diagnose(&self, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
+        let name = Some(&self.spec.ingress_class_name).filter(|_| self.always_needs_diagnosis())?;
+        let is_missing =
+            diagnosis.reader.is_known_missing(ObjectKey { resource: INGRESS_CLASSES, namespace: "", name });
+        let cause = format!("has no address, and its IngressClass {name} does not exist");
+        is_missing.then(|| HealthIssue::new(Tone::Warning, cause, "").often_transient())
+    }
+
+    /// Some controllers serve a class that has no IngressClass object. An address shows that one has.
+    fn always_needs_diagnosis(&self) -> bool {
+        !self.spec.ingress_class_name.is_empty() && self.status.addresses().is_empty()
+    }
+
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
         let spec = &self.spec;
         summary.add_cluster_scoped_link("Class", INGRESS_CLASSES, &spec.ingress_class_name);
@@ -139,10 +154,12 @@ impl Rules for Ingress {
 
     fn matching_rules(&self, host: &str, request_path: &str) -> Vec<MatchedRule> {
         let mut matches = Vec::new();
+        let tls = self.spec.tls.iter().find(|tls| tls.hosts.iter().any(|it| host_specificity(it, host).is_some()));
         let mut add = |specificity, description, backend: &Backend| {
             matches.push(MatchedRule {
                 specificity,
                 description,
+                tls_secret: tls.and_then(|tls| tls.secret_name.clone()),
                 backends: Vec::from_iter(backend.service.to_backend()),
             });
         };

@@ -63,3 +63,9 @@ cluster:
       spec: { containers: [{ ports: [{ containerPort: 8080, name: http }] }] }
       status: { conditions: [{ type: Ready, status: 'True' }] }
 health: 'Bad: Its traffic to s7 does not arrive: no pod has the labels app=gone'
+---
+name: A mistyped class
+resource: ingresses.networking.k8s.io
+object: { spec: { ingressClassName: ngnix } }
+health: 'Warning: It has no address, and its IngressClass ngnix does not exist'
+verdict: Degraded

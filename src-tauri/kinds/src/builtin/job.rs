@@ -32,6 +32,7 @@ pub(super) struct JobSpec {
     parallelism: Option<i64>,
     backoff_limit: Option<i64>,
     active_deadline_seconds: Option<i64>,
+    pub ttl_seconds_after_finished: Option<i64>,
     manual_selector: bool,
     selector: Selector,
     pub template: PodTemplate,
@@ -65,7 +66,7 @@ impl Rules for Job {
         if diagnosis.own_issue.is_some() { None } else { diagnosis.refused_creation("pods") }
     }
 
-    fn may_have_hidden_fault(&self) -> bool {
+    fn always_needs_diagnosis(&self) -> bool {
         !self.spec.suspend && self.status.active.is_none() && !self.has_succeeded()
     }
 

@@ -39,7 +39,7 @@ impl Rules for NetworkPolicy {}
 
 /// What the policies let through to a port of a pod, from the most to the least. A variant names the deciding policy.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub enum Admission<'a> {
+pub enum IngressAccess<'a> {
     NotIsolated,
     FromAll(&'a str),
     FromSome(&'a str),
@@ -47,28 +47,31 @@ pub enum Admission<'a> {
     Denied(&'a str),
 }
 
-pub fn admission<'a>(policies: &[&'a NetworkPolicy], pod: &Pod, port: &ServicePort) -> Admission<'a> {
+pub fn ingress_access<'a>(policies: &[&'a NetworkPolicy], pod: &Pod, port: &ServicePort) -> IngressAccess<'a> {
+    if pod.spec.host_network {
+        return IngressAccess::NotIsolated;
+    }
     let isolates_pod = |policy: &&&NetworkPolicy| {
         policy.spec.policy_types.iter().any(|it| it == "Ingress")
             && policy.spec.pod_selector.matches(&pod.metadata.labels)
     };
-    let admissions = policies.iter().filter(isolates_pod).map(|policy| policy.admission(pod, port));
-    admissions.min().unwrap_or(Admission::NotIsolated)
+    let accesses = policies.iter().filter(isolates_pod).map(|policy| policy.ingress_access(pod, port));
+    accesses.min().unwrap_or(IngressAccess::NotIsolated)
 }
 
 impl NetworkPolicy {
-    fn admission(&self, pod: &Pod, port: &ServicePort) -> Admission<'_> {
+    fn ingress_access(&self, pod: &Pod, port: &ServicePort) -> IngressAccess<'_> {
         let name = &self.metadata.name;
         let of_rule = |rule: &IngressRule| {
             if !rule.ports.is_empty() && !rule.ports.iter().any(|allowed| allowed.covers(pod, port)) {
-                Admission::OnOtherPorts(name)
+                IngressAccess::OnOtherPorts(name)
             } else if rule.from.is_empty() {
-                Admission::FromAll(name)
+                IngressAccess::FromAll(name)
             } else {
-                Admission::FromSome(name)
+                IngressAccess::FromSome(name)
             }
         };
-        self.spec.ingress.iter().map(of_rule).min().unwrap_or(Admission::Denied(name))
+        self.spec.ingress.iter().map(of_rule).min().unwrap_or(IngressAccess::Denied(name))
     }
 }
 

@@ -105,6 +105,8 @@ impl Node {
         let load = pod_count.map(|pods| format!(", with {}{capacity}", count(pods, "pod"))).unwrap_or_default();
         if !summary.object.reported.reports_health() {
             summary.set_health(Verdict::Unknown, "It has not reported yet");
+        } else if self.metadata.is_being_deleted() {
+            summary.set_health(Verdict::Progressing, "It is being deleted");
         } else if is_down(&summary.object.reported) {
             summary.set_health(Verdict::Progressing, "It is joining the cluster");
         } else if self.spec.unschedulable {

@@ -141,7 +141,7 @@ impl Rules for ServiceAccount {
                 subject.kind == kind && subject.name == name && (kind != "ServiceAccount" || is_in_namespace)
             };
             let mut candidates = candidate_bindings(summary, &name, true);
-            // A binding of any namespace can name the account. A role may allow listing only those of its own.
+            // A binding of any namespace can name the account. The user may be unable to list those of all namespaces.
             let everywhere =
                 summary.reader.list(Query { resource: ROLE_BINDINGS, mentioning: Some(&name), ..Query::default() });
             candidates

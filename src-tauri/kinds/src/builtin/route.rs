@@ -107,7 +107,12 @@ impl Rules for Route {
             let by_path = matches.iter().filter_map(|it| Some((it.path.matcher().specificity(path)?, &it.path.value)));
             let (of_path, value) = by_path.max()?;
             let description = format!("{pattern}{value}");
-            Some(MatchedRule { specificity: (of_host, of_path), description, backends: self.backends_of(rule) })
+            Some(MatchedRule {
+                specificity: (of_host, of_path),
+                description,
+                backends: self.backends_of(rule),
+                tls_secret: None,
+            })
         };
         self.spec.rules.iter().filter_map(matched).collect()
     }
@@ -121,7 +126,12 @@ impl Route {
         };
         let to_backend =
             |backend: &Backend| Some(service::Backend { service: backend.name.clone()?, port: backend.port.clone() });
-        rule.backend_refs.iter().filter(is_local_service).filter_map(to_backend).collect()
+        rule.backend_refs
+            .iter()
+            .filter(|backend| backend.weight != "0")
+            .filter(is_local_service)
+            .filter_map(to_backend)
+            .collect()
     }
 }
 

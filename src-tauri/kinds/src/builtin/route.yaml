@@ -18,3 +18,13 @@ resource: httproutes.gateway.networking.k8s.io
 object: { kind: HTTPRoute, status: { parents: [{ conditions: [{ type: Accepted, status: 'False' }] }] } }
 issue: 'Bad: is not Accepted in parents[0]'
 health: 'Bad: It is not Accepted in parents[0]'
+---
+name: A backend of weight 0 gets no traffic, and so does not count
+resource: httproutes.gateway.networking.k8s.io
+object:
+  spec: { rules: [{ backendRefs: [{ name: web, weight: 100 }, { name: old, weight: 0 }] }] }
+  status: { parents: [{ conditions: [{ type: Accepted, status: 'True' }, { type: ResolvedRefs, status: 'True' }] }] }
+cluster:
+  services: [{ spec: { selector: { app: web } } }, { metadata: { name: old }, spec: { selector: { app: old } } }]
+  pods: [{ metadata: { labels: { app: web } }, status: { conditions: [{ type: Ready, status: 'True' }] } }]
+health: 'Good: Each of its Services has a ready pod'

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::service::Backend;
 use crate::{
-    health::{Diagnosis, HealthIssue, ReportedStatus, Tone, Verdict},
+    health::{Diagnosis, HealthIssue, HealthStatus, ReportedStatus, Tone, Verdict},
     reader::ObjectReader,
     rules::Rules,
     summary::SummaryBuilder,
@@ -58,8 +58,8 @@ impl ClientConfig {
 impl Webhook {
     fn issue(&self, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
         let step = self.client_config.path(diagnosis.reader, diagnosis.now)?.into_broken_step()?;
-        // Its pods may be starting. And a policy or an undeclared port need not stop the API server.
-        if step.status.tone == Tone::Warning {
+        // A policy or an undeclared port need not stop the API server.
+        if step.status == HealthStatus::WARNING {
             return None;
         }
         let (tone, effect) = if self.failure_policy == "Ignore" {
@@ -77,7 +77,7 @@ impl Rules for WebhookConfiguration {
         self.webhooks.iter().filter_map(|webhook| webhook.issue(diagnosis)).min_by_key(|issue| issue.tone != Tone::Bad)
     }
 
-    fn may_have_hidden_fault(&self) -> bool {
+    fn always_needs_diagnosis(&self) -> bool {
         true
     }
 

@@ -38,3 +38,11 @@ object:
 issue: 'Bad: has no backend that answers, so its kinds cannot be used and no namespace can be deleted'
 health: 'Bad: It has no backend that answers, so its kinds cannot be used and no namespace can be deleted: ServiceNotFound'
 facts: ['Backend / Service: Stops here: the Service shop/metrics does not exist']
+---
+name: A webhook whose only pod is starting refuses requests too
+resource: mutatingwebhookconfigurations.admissionregistration.k8s.io
+object: { webhooks: [{ name: inject.invalid, clientConfig: { service: { namespace: shop, name: web } } }] }
+cluster:
+  services: [{ spec: { selector: { app: web } } }]
+  pods: [{ metadata: { labels: { app: web }, creationTimestamp: '2030-01-01T11:59:50Z' } }]
+health: 'Bad: It has no ready backend for inject.invalid, so the requests that it matches are refused: its pods are starting'

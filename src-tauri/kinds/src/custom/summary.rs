@@ -38,7 +38,9 @@ pub fn summarize(object: &CustomObject, summary: &mut SummaryBuilder<'_>) {
     summary.add_scalar_fields();
     // An object with neither a spec nor a status only holds data, and has no health to speak of.
     if health.verdict != Verdict::Unknown || object.rule_error.is_some() || summary.has_spec_or_status() {
-        summary.set_health_with_pod(health.verdict, &sentence, worst_pod);
+        let contradicts = health.verdict == Verdict::Healthy && worst_pod.is_some();
+        let state = if contradicts { "It reports that it is healthy, but a pod is not" } else { &sentence };
+        summary.set_health_with_pod(health.verdict, state, worst_pod);
     }
 }
 

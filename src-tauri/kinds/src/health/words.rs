@@ -89,12 +89,13 @@ pub fn split(text: &str) -> Vec<String> {
     words
 }
 
-/// Returns the meaning of each word, after any negation before it.
+/// Returns the meaning of each word, after any negation of it.
 pub fn meanings(words: &[String]) -> impl Iterator<Item = Option<Meaning>> {
     words.iter().enumerate().map(|(index, word)| {
         let meaning = *MEANINGS.get(word.as_str())?;
         let previous = index.checked_sub(1).map_or("", |index| words[index].as_str());
         match previous {
+            _ if words.get(index + 1).is_some_and(|next| next == "free") && !meaning.is_good() => meaning.negated(),
             "no" | "non" | "not" => meaning.negated(),
             "partial" | "partially" if meaning.is_good() => meaning.negated(),
             "scale" | "scaled" | "scaling" | "shut" | "shutting" if word == "down" => None,
@@ -126,6 +127,7 @@ mod tests {
             ("Initialized", None),
             ("UpgradeFailed", Some(Error)),
             ("NoErrors", Some(Required)),
+            ("ErrorFree", Some(Required)),
             ("PartiallyReady", Some(NegatedGood)),
             ("WaitingForReady", Some(Progress)),
             ("NotPaused", None),

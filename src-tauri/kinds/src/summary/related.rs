@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Fact, Link, SummaryBuilder, Target, builder::MAX_FACTS_PER_CHAPTER};
 use crate::{
     Object,
+    builtin::pod::diagnose_worst,
     health::{HealthStatus, Readiness, Tone},
     reader::{ObjectList, Query},
     resources::{CLAIMS, CRON_JOBS, INGRESSES, JOBS, PODS, REPLICA_SETS, ROLLOUTS, SECRETS, WORKLOADS},
@@ -55,9 +56,7 @@ impl<'a> SummaryBuilder<'a> {
         let link = self.object.pod_selector().map(|selector| Link { selector, ..self.target.sibling(PODS, "").into() });
         let rows = pods.iter().map(|pod| self.row(pod)).collect();
         self.add_list("Pods", rows, link);
-        let issues = pods.iter().filter_map(|pod| Some((pod, pod.active_issue(self.now)?)));
-        let (pod, _) = issues.min_by_key(|(_, issue)| (issue.tone != Tone::Bad, issue.verdict))?;
-        let issue = pod.diagnose(self.reader, self.now)?;
+        let (pod, issue) = diagnose_worst(&pods, self.reader, self.now)?;
         Some(WorstPod { status: issue.status(), description: format!("{} {}", pod.metadata.name, issue.cause) })
     }
 
@@ -140,6 +139,9 @@ fn describe_state(object: &Object, now: i64) -> (Tone, String) {
     }
     if object.resource != PODS {
         return (Tone::Plain, object.kind.clone());
+    }
+    if object.always_needs_diagnosis() {
+        return (Tone::Warning, "not ready".into());
     }
     if is_in_grace_period { (Tone::Warning, "starting".into()) } else { (Tone::Good, "ready".into()) }
 }

@@ -9,7 +9,7 @@ use super::{Chapter, Fact, SummaryBuilder};
 use crate::{
     Object,
     builtin::service::{Backend, Service, has_ready_endpoint, selector_matches, workloads_of},
-    health::{Readiness, Tone, Verdict},
+    health::{HealthStatus, Readiness, Tone, Verdict},
     reader::Query,
     resources::{HTTP_ROUTES, INGRESSES, SERVICES},
     traffic::TrafficPath,
@@ -56,7 +56,8 @@ impl SummaryBuilder<'_> {
         if let Some((backend, step)) =
             broken_steps.iter().min_by_key(|(_, step)| (step.status.verdict, step.status.tone != Tone::Bad))
         {
-            self.set_health(step.status, format!("Its traffic to {backend} does not arrive: {}", step.text));
+            let verb = if step.status == HealthStatus::WARNING { "may" } else { "does" };
+            self.set_health(step.status, format!("Its traffic to {backend} {verb} not arrive: {}", step.text));
         } else if are_all_judged {
             self.set_health(Verdict::Healthy, "Each of its Services has a ready pod");
         }

@@ -64,7 +64,11 @@ impl TrafficPath {
     pub fn facts(&self, context: &str) -> Vec<Fact> {
         let mut facts = Vec::new();
         for step in &self.steps {
-            let mark = if step.is_broken() { "Stops here: " } else { "" };
+            let mark = match step.is_broken() {
+                true if step.status == HealthStatus::WARNING => "May stop here: ",
+                true => "Stops here: ",
+                false => "",
+            };
             let fact = Fact::new(step.name, format!("{mark}{}", step.text)).with_tone(step.status.tone);
             facts.push(match step.link.clone() {
                 Some(target) => fact.with_link(Target { context: context.into(), ..target }),

@@ -8,13 +8,13 @@ use super::{Step, TrafficPath};
 use crate::{
     Object,
     builtin::{
-        network_policy::{Admission, NetworkPolicy, admission},
-        pod::Pod,
+        network_policy::{IngressAccess, NetworkPolicy, ingress_access},
+        pod::{Pod, diagnose_worst},
         service::{Backend, Service, ServicePort, workloads_of},
     },
     health::{HealthStatus, Verdict::*},
     reader::{ObjectKey, ObjectReader, Query},
-    resources::{NETWORK_POLICIES, SERVICES},
+    resources::{CLUSTER_PLUGIN_POLICIES, NETWORK_POLICIES, PLUGIN_POLICIES, SERVICES},
     summary::text::join_with_commas,
 };
 
@@ -43,7 +43,7 @@ impl TrafficPath {
         let Some(service) = object.as_kind::<Service>() else { return path };
         let name = &object.metadata.name;
         if service.is_external_name() {
-            let text = format!("{name} stands for {}, which is outside the cluster", service.spec.external_name);
+            let text = format!("{name} is an ExternalName for {}", service.spec.external_name);
             path.steps.push(Step::new("Service", Unknown, text).with_link(object));
             return path;
         }
@@ -114,8 +114,7 @@ fn readiness(reader: &mut dyn ObjectReader, service: &Service, pods: &[Arc<Objec
     if service.spec.publish_not_ready_addresses {
         return Step::new(READINESS, Unknown, "no pod is ready, but it sends traffic to them all the same");
     }
-    let failing = pods.iter().find(|pod| pod.active_issue(now).is_some());
-    match failing.and_then(|pod| Some((pod, pod.diagnose(reader, now)?))) {
+    match diagnose_worst(pods, reader, now) {
         Some((pod, issue)) => {
             let text = format!("no pod is ready: {} {}", pod.metadata.name, issue.cause);
             Step::new(READINESS, issue.verdict, text).with_link(pod)
@@ -124,12 +123,13 @@ fn readiness(reader: &mut dyn ObjectReader, service: &Service, pods: &[Arc<Objec
     }
 }
 
-/// Returns the step that keeps a port's traffic from every pod of a Service, even if those are ready.
+/// Returns the step that keeps a port's traffic from every pod of a Service, even if those are ready. A policy is
+/// surer evidence than a port that is not declared.
 pub fn obstacle(reader: &mut dyn ObjectReader, service: &Service) -> Option<Step> {
     let ports: Vec<_> = service.spec.ports.iter().collect();
     let mut obstacle_among = |limit| {
         let pods = reader.list(Query { limit, ..service.pod_query() }).objects;
-        steps_at_pods(reader, &ports, &pods).into_iter().find(Step::is_broken)
+        steps_at_pods(reader, &ports, &pods).into_iter().rfind(Step::is_broken)
     };
     // The first pod is enough to clear nearly every Service.
     obstacle_among(Some(1)).and_then(|_| obstacle_among(None))
@@ -139,24 +139,34 @@ pub fn obstacle(reader: &mut dyn ObjectReader, service: &Service) -> Option<Step
 fn steps_at_pods(reader: &mut dyn ObjectReader, ports: &[&ServicePort], pods: &[Arc<Object>]) -> Vec<Step> {
     let pods: Vec<&Pod> = pods.iter().filter_map(|pod| pod.as_kind()).collect();
     let Some(first_pod) = pods.first() else { return Vec::new() };
-    let mut steps = Vec::from_iter(target_port(ports, &pods));
-    if !steps.iter().any(Step::is_broken) {
-        let listing = reader.list(Query::in_namespace(NETWORK_POLICIES, &first_pod.metadata.namespace));
-        let policies: Vec<&NetworkPolicy> = listing.of_kind().collect();
-        steps.push(match listing.is_complete {
-            true => network_policies(&policies, ports, &pods),
-            false => Step::new(POLICIES, Unknown, "they cannot be read"),
-        });
+    let namespace = &first_pod.metadata.namespace;
+    let listing = reader.list(Query::in_namespace(NETWORK_POLICIES, namespace));
+    let policies: Vec<&NetworkPolicy> = listing.of_kind().collect();
+    let mut by_policies = network_policies(&policies, ports, &pods);
+    if !listing.is_complete {
+        by_policies = Step::new(POLICIES, Unknown, "they cannot be read");
+    } else if by_policies.is_broken() && may_have_plugin_policies(reader, namespace) {
+        by_policies =
+            Step::new(POLICIES, Unknown, format!("{}, but a policy of the network plugin may", by_policies.text));
     }
-    steps
+    target_port(ports, &pods).into_iter().chain([by_policies]).collect()
+}
+
+fn may_have_plugin_policies(reader: &mut dyn ObjectReader, namespace: &str) -> bool {
+    let namespaced = PLUGIN_POLICIES.map(|resource| Query::in_namespace(resource, namespace));
+    let cluster_wide = CLUSTER_PLUGIN_POLICIES.map(|resource| Query::in_namespace(resource, ""));
+    namespaced.into_iter().chain(cluster_wide).any(|query| {
+        let listing = reader.list(Query { limit: Some(1), is_optional: true, ..query });
+        !listing.is_complete || !listing.objects.is_empty()
+    })
 }
 
 fn target_port(ports: &[&ServicePort], pods: &[&Pod]) -> Option<Step> {
     let targets: Vec<_> = ports.iter().map(|port| port.target_port.as_str()).filter(|it| !it.is_empty()).collect();
     let is_declared = |target: &str| pods.iter().any(|pod| pod.spec.port_number(target).is_some());
     let undeclared: Vec<_> = targets.iter().copied().filter(|target| !is_declared(target)).collect();
-    // A container may listen on a port without declaring it. So a number counts only if each declares its ports.
-    let do_all_declare = pods.iter().flat_map(|pod| &pod.spec.containers).all(|container| !container.ports.is_empty());
+    // A container may listen on a port without declaring it. A port's name, however, must be declared.
+    let do_all_declare = pods.iter().all(|pod| pod.spec.seems_to_declare_all_ports());
     if let Some(target) = undeclared.iter().find(|target| do_all_declare || target.parse::<u16>().is_err()) {
         let text = format!("no container declares the target port {target}");
         return Some(Step::new(TARGET_PORT, HealthStatus::WARNING, text));
@@ -172,16 +182,16 @@ fn target_port(ports: &[&ServicePort], pods: &[&Pod]) -> Option<Step> {
 fn network_policies(policies: &[&NetworkPolicy], ports: &[&ServicePort], pods: &[&Pod]) -> Step {
     let any_port = ServicePort::default();
     let ports_or_any = if ports.is_empty() { &[&any_port] } else { ports };
-    let admissions = pods.iter().flat_map(|pod| ports_or_any.iter().map(|port| admission(policies, pod, port)));
-    match admissions.min().unwrap_or(Admission::NotIsolated) {
-        Admission::NotIsolated => Step::new(POLICIES, Healthy, "none selects its pods"),
-        Admission::FromAll(policy) => Step::new(POLICIES, Healthy, format!("{policy} allows all sources")),
-        Admission::FromSome(policy) => Step::new(POLICIES, Unknown, format!("{policy} allows only some sources")),
-        Admission::OnOtherPorts(policy) => {
+    let accesses = pods.iter().flat_map(|pod| ports_or_any.iter().map(|port| ingress_access(policies, pod, port)));
+    match accesses.min().unwrap_or(IngressAccess::NotIsolated) {
+        IngressAccess::NotIsolated => Step::new(POLICIES, Healthy, "none isolates its pods"),
+        IngressAccess::FromAll(policy) => Step::new(POLICIES, Healthy, format!("{policy} allows all sources")),
+        IngressAccess::FromSome(policy) => Step::new(POLICIES, Unknown, format!("{policy} allows only some sources")),
+        IngressAccess::OnOtherPorts(policy) => {
             let text = format!("the NetworkPolicy {policy} allows traffic only to other ports of its pods");
             Step::new(POLICIES, HealthStatus::WARNING, text)
         }
-        Admission::Denied(policy) => {
+        IngressAccess::Denied(policy) => {
             let text = format!("the NetworkPolicy {policy} allows no traffic to its pods");
             Step::new(POLICIES, HealthStatus::WARNING, text)
         }

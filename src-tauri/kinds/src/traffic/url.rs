@@ -4,7 +4,7 @@ use super::{Step, TrafficPath};
 use crate::{
     Object,
     builtin::service::Backend,
-    health::{HealthStatus, Verdict},
+    health::Verdict,
     reader::{ObjectKey, ObjectReader, Query},
     resources::{HTTP_ROUTES, INGRESSES, SECRETS},
     summary::Chapter,
@@ -17,6 +17,7 @@ pub struct Destination {
     /// In lower case.
     pub host: String,
     pub port: u16,
+    pub is_https: bool,
     pub path: String,
 }
 
@@ -27,6 +28,8 @@ pub struct MatchedRule {
     /// The rule's host and path, as the object has them.
     pub description: String,
     pub backends: Vec<Backend>,
+    /// The Secret with the host's certificate, if the object names one.
+    pub tls_secret: Option<String>,
 }
 
 pub enum PathMatch<'a> {
@@ -74,7 +77,8 @@ pub fn paths_to(
     destination: &Destination,
     now: i64,
 ) -> Vec<Chapter> {
-    if let [name, namespace, "svc", ..] = destination.host.split('.').collect::<Vec<_>>()[..] {
+    let labels: Vec<_> = destination.host.trim_end_matches(".cluster.local").split('.').collect();
+    if let [name, namespace, "svc"] = labels[..] {
         let backend = Backend { service: name.into(), port: destination.port.to_string() };
         let path = TrafficPath::to_backend(reader, namespace, &backend, now);
         return vec![Chapter::new(format!("Path to {backend}"), path.facts(context))];
@@ -86,7 +90,10 @@ pub fn paths_to(
         let query = Query { is_optional: resource == HTTP_ROUTES, ..Query::in_namespace(resource, namespace) };
         for route in reader.list(query).objects {
             let rules = route.rules.matching_rules(&destination.host, &destination.path);
-            matches.extend(rules.into_iter().map(|rule| (route.clone(), rule)));
+            for mut rule in rules {
+                rule.tls_secret.take_if(|_| !destination.is_https);
+                matches.push((route.clone(), rule));
+            }
         }
     }
     let best = matches.iter().map(|(_, rule)| rule.specificity).max();
@@ -96,7 +103,11 @@ pub fn paths_to(
     for (route, rule) in &matches {
         if rule.backends.is_empty() {
             let mut steps = route_steps(reader, route, rule, now);
-            steps.push(Step::new("Service", Verdict::Unknown, "the rule names no Service of its own namespace"));
+            steps.push(Step::new(
+                "Service",
+                Verdict::Unknown,
+                "the rule redirects, or leads to another namespace or kind, which is not followed",
+            ));
             chapters
                 .push(Chapter::new(format!("Path to {}", route.metadata.name), TrafficPath { steps }.facts(context)));
         }
@@ -112,16 +123,16 @@ pub fn paths_to(
 
 fn route_steps(reader: &mut dyn ObjectReader, route: &Object, rule: &MatchedRule, now: i64) -> Vec<Step> {
     let title = format!("{} {}/{}", route.kind, route.metadata.namespace, route.metadata.name);
-    let step = match route.active_issue(now) {
+    let step = match route.diagnose(reader, now) {
         Some(issue) => Step::new("Route", issue.status(), format!("{title} {}", issue.cause)),
         None => Step::new("Route", Verdict::Healthy, format!("{title}, by its rule {}", rule.description)),
     };
     let mut steps = vec![step.with_link(route)];
     let namespace = &route.metadata.namespace;
-    for secret in route.references().iter().filter(|reference| reference.resource == SECRETS) {
-        if reader.is_known_missing(ObjectKey { resource: secret.resource, namespace, name: &secret.name }) {
-            steps.push(Step::new("TLS", HealthStatus::WARNING, format!("the Secret {} does not exist", secret.name)));
-        }
+    if let Some(name) = &rule.tls_secret
+        && reader.is_known_missing(ObjectKey { resource: SECRETS, namespace, name })
+    {
+        steps.push(Step::new("TLS", Verdict::Degraded, format!("the Secret {name} does not exist")));
     }
     steps
 }

@@ -1,4 +1,4 @@
-//! Finds the fields that a patch has put in the place of an applier's fields.
+//! Finds the fields with which a patch has replaced those of a server-side applier.
 //!
 //! A port with a new number is a new list item to the server, and `tcpSocket` in place of `httpGet` is a new field. If
 //! the applier does not own them, its next apply adds the old ones beside them, and the server refuses the result.

@@ -4,10 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use kubetend_kinds::{
     Selector,
-    builtin::{
-        secret::{TLS_TYPE, expiry_issue},
-        service::selector_matches,
-    },
+    builtin::secret::{TLS_TYPE, expiry_issue},
     health::{HealthIssue, Tone},
     meta::StringMap,
     reader::{ObjectKey, ObjectReader, Query},
@@ -22,8 +19,10 @@ use super::{
 };
 use crate::insight::{Target, summary::read_certificates};
 
-/// How many pods of one workload that show the same issue are diagnosed. The others take the last result.
-const MAX_DIAGNOSES_PER_ISSUE: usize = 5;
+/// Once this many pods of a workload with the same issue have had the same cause, the others are taken to have it too.
+const EQUAL_DIAGNOSES_NEEDED: usize = 5;
+/// Each of these looks at every node. Further pods keep the scheduler's message.
+const MAX_SCHEDULING_DIAGNOSES: usize = 200;
 
 pub struct Finding {
     /// The group to show it in, still without troubles.
@@ -32,14 +31,14 @@ pub struct Finding {
     pub issue: HealthIssue,
     /// The name of the affected pod, if that is not the group's own object.
     pub pod: Option<String>,
-    /// If it rests on the lists of other kinds, when the oldest of them began.
+    /// When the oldest list began that it was drawn from, if it must be confirmed by a newer one.
     pub listed_at: Option<i64>,
 }
 
 #[derive(Default)]
 pub struct Findings {
     pub found: Vec<Finding>,
-    /// The pods that are failing, starting or stopping, and their owners.
+    /// The objects that are not settled, the pods that are failing, starting or stopping, and those pods' owners.
     pub unsettled: HashSet<Target>,
 }
 
@@ -51,6 +50,7 @@ pub fn find(objects: &SourceObjects<'_>, reader: &mut SourceReader<'_>, now: i64
         findings: Findings::default(),
         explained: HashSet::new(),
         diagnoses: HashMap::new(),
+        scheduling_diagnoses: 0,
     };
     search.add_issues();
     search.add_pod_shortages();
@@ -67,8 +67,9 @@ struct Search<'a, 'r, 'o> {
     findings: Findings,
     /// The top-level objects that have a known cause. That includes an issue that is still in its grace period.
     explained: HashSet<ObjectId<'o>>,
-    /// How many pods were diagnosed and the last result, by the top-level object and the pods' own cause.
+    /// The last diagnosis and how often in a row it came out, by the top-level object and the pods' own cause.
     diagnoses: HashMap<(ObjectId<'o>, String), (usize, HealthIssue)>,
+    scheduling_diagnoses: usize,
 }
 
 impl<'o> Search<'_, '_, 'o> {
@@ -76,13 +77,19 @@ impl<'o> Search<'_, '_, 'o> {
         let objects = self.objects;
         let last_successes = last_cron_job_successes(objects);
         for (&id, state) in &objects.states {
+            if !state.is_settled {
+                self.findings.unsettled.insert(self.target(id));
+            }
+            if state.issues.is_empty() && state.required.is_empty() && !state.always_needs_diagnosis {
+                continue;
+            }
             let parent = objects.owner_of(id).unwrap_or(id);
             if [id, parent].into_iter().any(|it| is_resolved_job(objects, it, &last_successes)) {
                 continue;
             }
             // Two steps lead from a pod through its Job to a CronJob.
             let root = objects.owner_of(parent).unwrap_or(parent);
-            if state.has_open_issue(self.now) {
+            if state.has_open_issue(self.time_of(id)) {
                 self.explained.insert(root);
                 if id.resource == PODS {
                     self.findings.unsettled.extend([id, parent, root].map(|it| self.target(it)));
@@ -103,10 +110,10 @@ impl<'o> Search<'_, '_, 'o> {
     /// Returns whether the pod is on a node that is down, and so was added under that node.
     fn add_if_node_is_down(&mut self, id: ObjectId<'o>, state: &ObjectState) -> bool {
         let Some((node, node_state)) = self.objects.find(NODES, &state.node_name) else { return false };
-        if !node_state.is_down_node || node_state.active_issue(self.now).is_none() {
+        if !node_state.is_down_node || node_state.active_issue(self.time_of(node)).is_none() {
             return false;
         }
-        self.add(node, HealthIssue::new(Tone::Bad, "is down with its node", ""), Some(id.key), None);
+        self.add(node, HealthIssue::new(Tone::Bad, "is on this node", ""), Some(id.key), None);
         true
     }
 
@@ -127,7 +134,7 @@ impl<'o> Search<'_, '_, 'o> {
                 let cause = format!("needs the {} {name}, which does not exist", reference.display_kind());
                 let mut issue = HealthIssue::new(Tone::Bad, cause, "");
                 issue.since = state.created_at.filter(|_| state.is_pending_pod);
-                let listed_at = self.reader.take_oldest_list();
+                let listed_at = self.take_oldest_list(id);
                 self.add(root, issue, pod, listed_at);
                 has_missing = true;
             }
@@ -136,30 +143,42 @@ impl<'o> Search<'_, '_, 'o> {
     }
 
     fn add_diagnosis(&mut self, id: ObjectId<'o>, state: &ObjectState, root: ObjectId<'o>, pod: Option<&str>) {
-        if let Some(own) = state.active_issue(self.now) {
-            let issue = self.cause_of(id, root, own);
-            self.add(root, issue, pod, None);
-        } else if state.may_have_hidden_fault {
-            let object = self.reader.get(id.object_key());
+        let now = self.time_of(id);
+        if let Some(own) = state.active_issue(now) {
+            let issue = self.cause_of(id, state, root, own);
+            let listed_at = self.objects.listed_at(id.resource).filter(|_| issue.is_often_transient);
+            self.add(root, issue, pod, listed_at);
+        } else if state.always_needs_diagnosis {
             self.reader.take_oldest_list();
-            if let Some(issue) = object.and_then(|object| object.diagnose(self.reader, self.now)) {
-                let listed_at = self.reader.take_oldest_list();
+            if let Some(issue) = self.reader.get(id.object_key()).and_then(|object| object.diagnose(self.reader, now)) {
+                let listed_at = self.take_oldest_list(id);
                 self.add(root, issue, pod, listed_at);
             }
         }
     }
 
-    fn cause_of(&mut self, id: ObjectId<'o>, root: ObjectId<'o>, own: &HealthIssue) -> HealthIssue {
-        if is_custom(id.resource) {
+    fn cause_of(
+        &mut self,
+        id: ObjectId<'o>,
+        state: &ObjectState,
+        root: ObjectId<'o>,
+        own: &HealthIssue,
+    ) -> HealthIssue {
+        let now = self.time_of(id);
+        let (equal_count, last) = self.diagnoses.entry((root, own.cause.clone())).or_insert_with(|| (0, own.clone()));
+        if *equal_count >= EQUAL_DIAGNOSES_NEEDED {
+            return HealthIssue { since: own.since, ..last.clone() };
+        }
+        let is_unscheduled = state.is_pending_pod && state.node_name.is_empty();
+        self.scheduling_diagnoses += usize::from(is_unscheduled);
+        if is_custom(id.resource) || (is_unscheduled && self.scheduling_diagnoses > MAX_SCHEDULING_DIAGNOSES) {
             return own.clone();
         }
-        let (count, last) = self.diagnoses.entry((root, own.cause.clone())).or_insert_with(|| (0, own.clone()));
-        if *count < MAX_DIAGNOSES_PER_ISSUE {
-            *count += 1;
-            let diagnosed = self.reader.get(id.object_key()).and_then(|object| object.diagnose(self.reader, self.now));
-            *last = diagnosed.unwrap_or_else(|| own.clone());
-        }
-        last.clone()
+        let diagnosed = self.reader.get(id.object_key()).and_then(|object| object.diagnose(self.reader, now));
+        let diagnosed = diagnosed.unwrap_or_else(|| own.clone());
+        *equal_count = if diagnosed.cause == last.cause { *equal_count + 1 } else { 1 };
+        *last = diagnosed.clone();
+        diagnosed
     }
 
     /// Reports the workloads that lack ready pods for no known cause.
@@ -167,57 +186,54 @@ impl<'o> Search<'_, '_, 'o> {
         if !self.reader.snapshot(PODS).is_complete && self.reader.reader.is_loading() {
             return;
         }
-        for resource in WORKLOADS {
-            // The workloads' own list is the evidence here, since their pods may be newer.
-            let listed_at = self.reader.snapshot(resource).listed_at;
-            for (id, state) in self.objects.states_of(resource) {
-                let Some(readiness) = state.readiness.filter(|it| it.ready < it.desired) else { continue };
-                if !self.explained.contains(&id) {
-                    let mut issue = HealthIssue::slow("is short of ready pods", "").often_transient();
-                    issue.tone = readiness.tone();
-                    self.add(id, issue, None, listed_at);
-                }
+        for (id, state) in WORKLOADS.into_iter().flat_map(|resource| self.objects.states_of(resource)) {
+            if state.readiness.is_some_and(|it| it.ready < it.desired) && !self.explained.contains(&id) {
+                let issue = HealthIssue::slow("is short of ready pods", "").often_transient();
+                self.add(id, issue, None, self.objects.listed_at(id.resource));
             }
         }
     }
 
+    /// Reports the Services whose selector is known to match no pod and no workload's template.
     fn add_services_that_select_nothing(&mut self) {
-        for (id, state) in self.objects.states_of(SERVICES) {
+        let mut templates: HashMap<&str, Vec<&StringMap>> = HashMap::new();
+        for (id, state) in
+            self.objects.states.iter().filter(|(id, it)| id.resource != PODS && !it.pod_labels.is_empty())
+        {
+            templates.entry(id.namespace()).or_default().push(&state.pod_labels);
+        }
+        for (id, state) in self.objects.states_of(SERVICES).filter(|(_, state)| !state.service_selector.is_empty()) {
             self.reader.take_oldest_list();
-            if self.selects_nothing(id.namespace(), &state.service_selector) {
-                let selector = Selector::Labels(state.service_selector.clone()).to_query().unwrap_or_default();
-                let detail = format!("Its selector is {selector}.");
+            let selector = Selector::Labels(state.service_selector.clone());
+            let query = Query {
+                label_selector: Some(selector.clone()),
+                limit: Some(1),
+                ..Query::in_namespace(PODS, id.namespace())
+            };
+            let pods = self.reader.list(query);
+            if !pods.objects.is_empty()
+                || templates.get(id.namespace()).into_iter().flatten().any(|it| selector.matches(it))
+            {
+                continue;
+            }
+            if pods.is_complete && WORKLOADS.iter().all(|resource| self.reader.snapshot(resource).is_complete) {
+                let detail = format!("Its selector is {}.", selector.to_query().unwrap_or_default());
                 let issue = HealthIssue::new(Tone::Warning, "selects no pod and no workload", &detail);
-                let listed_at = self.reader.take_oldest_list();
+                let listed_at = self.take_oldest_list(id);
                 self.add(id, issue.often_transient(), None, listed_at);
             }
         }
     }
 
-    /// Returns whether a Service's selector is known to match no pod and no workload's template.
-    fn selects_nothing(&mut self, namespace: &str, selector: &StringMap) -> bool {
-        if selector.is_empty() {
-            return false;
-        }
-        let label_selector = Some(Selector::Labels(selector.clone()));
-        let pods = self.reader.list(Query { label_selector, limit: Some(1), ..Query::in_namespace(PODS, namespace) });
-        if !pods.is_complete || !pods.objects.is_empty() {
-            return false;
-        }
-        let mut states = self.objects.states.iter();
-        WORKLOADS.iter().all(|resource| self.reader.snapshot(resource).is_complete)
-            && !states.any(|(id, state)| selector_matches(selector, &state.pod_labels) && id.namespace() == namespace)
-    }
-
     /// Reports the Ingresses and routes that send traffic to a port that its Service lacks.
     fn add_missing_ports(&mut self) {
-        let listed_at = self.reader.snapshot(SERVICES).listed_at;
         for (&id, state) in &self.objects.states {
             for backend in &state.backends {
                 let service = self.objects.find(SERVICES, &format!("{}/{}", id.namespace(), backend.service));
                 if let Some(issue) = service.and_then(|(_, service)| backend.missing_port_issue(&service.service_ports))
                 {
-                    self.add(id, issue, None, listed_at);
+                    let lists = [SERVICES, id.resource].map(|resource| self.objects.listed_at(resource));
+                    self.add(id, issue, None, lists.into_iter().flatten().min());
                 }
             }
         }
@@ -241,6 +257,15 @@ impl<'o> Search<'_, '_, 'o> {
                 self.findings.found.push(Finding { group, uid, issue, pod: None, listed_at: None });
             }
         }
+    }
+
+    fn time_of(&self, id: ObjectId<'_>) -> i64 {
+        self.objects.current_at(id.resource, self.now)
+    }
+
+    /// Counts the list of the object's own kind too.
+    fn take_oldest_list(&mut self, id: ObjectId<'_>) -> Option<i64> {
+        self.reader.take_oldest_list().into_iter().chain(self.objects.listed_at(id.resource)).min()
     }
 
     fn target(&self, id: ObjectId<'_>) -> Target {

@@ -2,7 +2,8 @@
 
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, HashMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    sync::Arc,
 };
 
 use super::{
@@ -22,14 +23,19 @@ pub struct ProblemHistory {
     first_seen: HashMap<(Target, String), Option<i64>>,
     /// Each problem as it was last shown, until it has been recovered for long enough.
     shown: BTreeMap<Target, ShownProblem>,
-    /// Whether a round has ended with nothing left to load.
-    has_loaded: bool,
+    /// The contexts whose first load has ended.
+    loaded_contexts: HashSet<String>,
 }
 
 struct ShownProblem {
     group: TroubleGroup,
     uid: String,
+    /// What could not be read in its context at that time.
+    gaps: Gaps,
 }
+
+/// The resources of a context that have no current data.
+pub type Gaps = Arc<BTreeSet<String>>;
 
 /// Collects the findings of all sources.
 pub struct Round<'a> {
@@ -44,6 +50,10 @@ pub struct Round<'a> {
 }
 
 impl ProblemHistory {
+    pub fn has_loaded(&self, context: &str) -> bool {
+        self.loaded_contexts.contains(context)
+    }
+
     pub fn begin_round(&mut self, now: i64) -> Round<'_> {
         Round {
             history: self,
@@ -57,11 +67,11 @@ impl ProblemHistory {
 }
 
 impl Round<'_> {
-    pub fn add_findings(&mut self, findings: Findings) {
+    pub fn add_findings(&mut self, findings: Findings, gaps: &Gaps) {
         self.unsettled.extend(findings.unsettled);
         for finding in findings.found {
             let key = (finding.group.target.clone(), finding.issue.cause.clone());
-            let if_new = self.history.has_loaded.then_some(self.now);
+            let if_new = self.history.loaded_contexts.contains(&key.0.context).then_some(self.now);
             let first_seen = self.history.first_seen.get(&key).copied().unwrap_or(if_new);
             self.first_seen.insert(key, first_seen);
             if first_seen.is_some_and(|first_seen| !self.is_confirmed(&finding, first_seen)) {
@@ -69,9 +79,10 @@ impl Round<'_> {
                 continue;
             }
             let Finding { group, uid, issue, pod, .. } = finding;
-            let problem = self.current.entry(group.target.clone()).or_insert(ShownProblem { group, uid });
+            let problem =
+                self.current.entry(group.target.clone()).or_insert(ShownProblem { group, uid, gaps: gaps.clone() });
             problem.group.add(&issue, pod.as_deref());
-            problem.group.started_by(first_seen);
+            problem.group.set_since_if_earlier(first_seen);
         }
     }
 
@@ -82,29 +93,27 @@ impl Round<'_> {
     }
 
     /// Notes which of a context's earlier problems still have their object. `uid_of` looks one up in a source.
-    pub fn check_earlier_problems(
-        &mut self,
-        context: &str,
-        is_interrupted: impl Fn() -> bool,
-        uid_of: impl Fn(&Target) -> Option<String>,
-    ) {
+    pub fn check_earlier_problems(&mut self, context: &str, gaps: &Gaps, uid_of: impl Fn(&Target) -> Option<String>) {
         let earlier = self.history.shown.iter().filter(|(target, _)| target.context == context);
         let without_findings = earlier.filter(|(target, _)| !self.current.contains_key(target));
-        for (target, _) in without_findings.filter(|(target, problem)| uid_of(target).as_ref() == Some(&problem.uid)) {
+        for (target, problem) in
+            without_findings.filter(|(target, problem)| uid_of(target).as_ref() == Some(&problem.uid))
+        {
             self.existing.insert(target.clone());
-            if is_interrupted() {
+            // Its evidence may be among what can no longer be read.
+            if !gaps.is_subset(&problem.gaps) {
                 self.unsettled.insert(target.clone());
             }
         }
     }
 
     /// Returns the current problems, and those that have recovered.
-    pub fn finish(mut self, is_loading: bool) -> (Vec<TroubleGroup>, Vec<TroubleGroup>) {
+    pub fn finish(mut self, newly_loaded_contexts: Vec<String>) -> (Vec<TroubleGroup>, Vec<TroubleGroup>) {
         let mut without_findings = BTreeMap::new();
         for (target, mut earlier) in std::mem::take(&mut self.history.shown) {
             if let Some(current) = self.current.get_mut(&target) {
                 if earlier.group.ended_at.is_none() && earlier.uid == current.uid {
-                    current.group.started_by(earlier.group.since);
+                    current.group.since = earlier.group.since.or(current.group.since);
                 }
             } else if self.existing.contains(&target) {
                 if !self.unsettled.contains(&target) {
@@ -124,11 +133,10 @@ impl Round<'_> {
 
         without_findings.append(&mut self.current);
         self.history.first_seen = self.first_seen;
-        self.history.has_loaded |= !is_loading;
+        self.history.loaded_contexts.extend(newly_loaded_contexts);
         // During the first load, a pod may be listed by itself until its workload has arrived.
-        if self.history.has_loaded {
-            self.history.shown = without_findings;
-        }
+        without_findings.retain(|target, _| self.history.has_loaded(&target.context));
+        self.history.shown = without_findings;
         (current, recovered)
     }
 }
@@ -173,18 +181,22 @@ mod tests {
             pod: None,
             listed_at: seen.listed_at,
         };
+        let gaps = Gaps::new(BTreeSet::from_iter(seen.is_interrupted.then(|| "configmaps".into())));
         let mut round = history.begin_round(now);
-        round.add_findings(Findings {
-            found: Vec::from_iter(seen.issue.map(finding)),
-            unsettled: HashSet::from_iter(seen.has_starting_pod.then(web)),
-        });
-        round.check_earlier_problems("lab", || seen.is_interrupted, |_| Some(uid.into()));
-        let (current, recovered) = round.finish(false);
+        round.add_findings(
+            Findings {
+                found: Vec::from_iter(seen.issue.map(finding)),
+                unsettled: HashSet::from_iter(seen.has_starting_pod.then(web)),
+            },
+            &gaps,
+        );
+        round.check_earlier_problems("lab", &gaps, |_| Some(uid.into()));
+        let (current, recovered) = round.finish(vec!["lab".into()]);
         (current.iter().map(|it| it.since).collect(), recovered.iter().map(|it| it.ended_at.unwrap()).collect())
     }
 
     fn loaded() -> ProblemHistory {
-        ProblemHistory { has_loaded: true, ..ProblemHistory::default() }
+        ProblemHistory { loaded_contexts: ["lab".into()].into(), ..ProblemHistory::default() }
     }
 
     #[test]

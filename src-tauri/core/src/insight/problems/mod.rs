@@ -61,6 +61,8 @@ pub fn answer(
     }
     let sources: IndexSet<_> = sources.iter().collect();
     let mut problems = Problems { rule_errors: rules.set.errors.clone(), ..Problems::default() };
+    let mut loading_contexts: Vec<_> = sources.iter().map(|source| source.context.clone()).collect();
+    loading_contexts.retain(|context| !state.history.has_loaded(context));
     let mut round = state.history.begin_round(now_ms());
     let mut counted_contexts = HashSet::new();
     for source in &sources {
@@ -68,17 +70,20 @@ pub fn answer(
         let data = SourceData::read(&mut source_reader, rules);
         let objects = SourceObjects::new(&data, &mut source_reader, &rules.set, &mut state.extracted);
         objects.count_into(&mut problems, counted_contexts.insert(&source.context));
-        round.add_findings(findings::find(&objects, &mut source_reader, round.now));
+        let findings = findings::find(&objects, &mut source_reader, round.now);
+        let gaps = Arc::new(source_reader.reader.gaps(&source.context));
+        round.add_findings(findings, &gaps);
         let uid_of =
             |target: &Target| objects.uid_of(&target.resource, &target.key()).or_else(|| source_reader.uid_of(target));
-        round.check_earlier_problems(&source.context, || source_reader.reader.is_interrupted(&source.context), uid_of);
+        round.check_earlier_problems(&source.context, &gaps, uid_of);
         for (resource, listed_at) in source_reader.listed_kinds() {
             problems.add_listed(resource, listed_at);
         }
     }
     state.extracted.evict_unused();
     state.parsed.evict_unused();
-    (problems.groups, problems.recovered) = round.finish(reader.is_loading());
+    let newly_loaded = loading_contexts.into_iter().filter(|context| reader.has_loaded(context)).collect();
+    (problems.groups, problems.recovered) = round.finish(newly_loaded);
 
     for texts in [&mut problems.unjudged, &mut problems.listed, &mut problems.rule_errors] {
         texts.sort();

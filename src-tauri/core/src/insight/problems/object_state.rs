@@ -40,7 +40,8 @@ pub struct ObjectState {
     pub kind: String,
     pub uid: String,
     pub issues: Vec<HealthIssue>,
-    pub may_have_hidden_fault: bool,
+    pub always_needs_diagnosis: bool,
+    pub is_settled: bool,
     pub owner: Option<Controller>,
     pub readiness: Option<Readiness>,
     /// The objects that must exist for this one to work.
@@ -95,7 +96,8 @@ impl ObjectState {
         let service = object.as_kind::<Service>().filter(|service| !service.is_external_name());
         Self {
             issues,
-            may_have_hidden_fault: object.may_have_hidden_fault(),
+            always_needs_diagnosis: object.always_needs_diagnosis(),
+            is_settled: object.is_settled(now_ms()),
             owner,
             readiness: object.readiness(),
             required: if is_healthy_owned_pod { Vec::new() } else { object.required_references() },

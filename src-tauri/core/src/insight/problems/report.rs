@@ -28,7 +28,7 @@ pub struct Problems {
     pub checked: usize,
     /// The custom kinds that have an object whose health is unknown.
     pub unjudged: Vec<String>,
-    /// The kinds that are not watched, but listed in turn.
+    /// The kinds that are not watched, but polled.
     pub listed: Vec<String>,
     /// When the oldest of those lists was read, in milliseconds since the epoch.
     pub listed_at: Option<i64>,
@@ -114,7 +114,7 @@ impl TroubleGroup {
     pub(super) fn add(&mut self, issue: &HealthIssue, pod_name: Option<&str>) {
         self.verdict = self.verdict.min(issue.verdict);
         self.tone = self.tone.max(issue.tone);
-        self.started_by(issue.since);
+        self.set_since_if_earlier(issue.since);
         let trouble = match self.troubles.iter().position(|trouble| trouble.cause == issue.cause) {
             Some(index) => &mut self.troubles[index],
             None => {
@@ -132,7 +132,7 @@ impl TroubleGroup {
     }
 
     /// Moves the start back to `time`, if that is earlier.
-    pub(super) fn started_by(&mut self, time: Option<i64>) {
+    pub(super) fn set_since_if_earlier(&mut self, time: Option<i64>) {
         self.since = self.since.into_iter().chain(time).min();
     }
 

@@ -50,7 +50,7 @@ impl<'a> ObjectId<'a> {
 pub struct SourceData {
     /// The key is the resource.
     snapshots: HashMap<String, CacheSnapshot>,
-    listed: Vec<Arc<ListedKind>>,
+    listed: HashMap<String, Arc<ListedKind>>,
 }
 
 impl SourceData {
@@ -67,11 +67,15 @@ impl SourceData {
         for kind in served.kinds.iter().filter(is_in_scope) {
             // These kinds usually have an object for each pod or each scan, which is too much to keep in a cache.
             let is_numerous = ["Report", "Endpoint", "Identity"].iter().any(|suffix| kind.kind.ends_with(suffix));
-            if kind.watchable && !is_numerous && watchers_left > 0 {
-                watchers_left -= 1;
-                data.snapshots.insert(kind.resource.clone(), reader.watch(all_objects(source, &kind.resource)));
+            let request = all_objects(source, &kind.resource);
+            let gets_watcher = kind.watchable && !is_numerous && watchers_left > 0;
+            watchers_left -= usize::from(gets_watcher);
+            // A stopped watcher stays stopped, and its kind is not polled instead.
+            if gets_watcher || reader.is_stopped_by_hand(&request) {
+                data.snapshots.insert(kind.resource.clone(), reader.watch(request));
             } else {
-                data.listed.extend(listed_kinds::read(reader, rules, source, kind));
+                data.listed
+                    .extend(listed_kinds::read(reader, rules, source, kind).map(|it| (kind.resource.clone(), it)));
             }
         }
         data
@@ -103,7 +107,7 @@ impl<'a> SourceObjects<'a> {
                 states.extend(state.map(|state| (ObjectId { resource, key: entry.key() }, state)));
             }
         }
-        for kind in &data.listed {
+        for kind in data.listed.values() {
             states.extend(
                 kind.states.iter().map(|(key, state)| (ObjectId { resource: &kind.resource, key }, state.clone())),
             );
@@ -123,7 +127,7 @@ impl<'a> SourceObjects<'a> {
             let unjudged_count = self.states_of(resource).filter(|(_, state)| state.is_unjudged).count();
             problems.count_objects(resource, snapshot.entries().count(), unjudged_count);
         }
-        for kind in &self.data.listed {
+        for kind in self.data.listed.values() {
             problems.count_objects(&kind.resource, kind.object_count, kind.unjudged_count);
             problems.add_listed(&kind.resource, kind.listed_at);
         }
@@ -139,6 +143,20 @@ impl<'a> SourceObjects<'a> {
     pub fn find(&self, resource: &'a str, key: &str) -> Option<(ObjectId<'a>, &ObjectState)> {
         let id = ObjectId { resource, key: self.data.snapshots.get(resource)?.get(key)?.key() };
         Some((id, self.states.get(&id)?))
+    }
+
+    /// Returns when a polled kind was last listed.
+    pub fn listed_at(&self, resource: &str) -> Option<i64> {
+        match self.data.snapshots.get(resource) {
+            Some(snapshot) => snapshot.listed_at,
+            None => self.data.listed.get(resource).map(|kind| kind.listed_at),
+        }
+    }
+
+    /// Returns the time as of which a kind's objects must be judged.
+    pub fn current_at(&self, resource: &str, now: i64) -> i64 {
+        let of_cache = self.data.snapshots.get(resource).map(|snapshot| snapshot.current_at(now));
+        of_cache.or_else(|| self.listed_at(resource)).unwrap_or(now)
     }
 
     /// Returns the uid of an object of a kind that has a cache.

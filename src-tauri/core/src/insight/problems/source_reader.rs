@@ -1,4 +1,4 @@
-//! Reads one context and namespace, within its share of the watchers. What gets no watcher is listed in turn.
+//! Reads one context and namespace, within its share of the watchers. What gets no watcher is polled.
 //!
 //! Unlike a summary, it has one cache for each kind, and answers every query from that.
 
@@ -40,12 +40,12 @@ enum Purpose {
     JudgedWithAllNamespaces,
     /// It is read only while a diagnosis asks for it.
     Evidence,
-    /// The same, and only the names are needed.
-    Names,
+    /// The same, as table rows.
+    EvidenceRows,
 }
 
-/// The built-in kinds that are read, in the order in which they get watchers.
-const BUILT_IN: [(&str, Scope, Purpose); 22] = {
+/// The kinds that are read by name, in the order in which they get watchers.
+const BUILT_IN: [(&str, Scope, Purpose); 28] = {
     use Purpose::*;
     use Scope::*;
     [
@@ -60,8 +60,8 @@ const BUILT_IN: [(&str, Scope, Purpose); 22] = {
         (CLAIMS, Namespaced, Judged),
         (CRON_JOBS, Namespaced, Judged),
         (INGRESSES, Namespaced, Judged),
-        (CONFIG_MAPS, Namespaced, Names),
-        (SECRETS, Namespaced, Names),
+        (CONFIG_MAPS, Namespaced, EvidenceRows),
+        (SECRETS, Namespaced, EvidenceRows),
         (AUTOSCALERS, Namespaced, Judged),
         (BUDGETS, Namespaced, Judged),
         (NETWORK_POLICIES, Namespaced, Evidence),
@@ -70,7 +70,13 @@ const BUILT_IN: [(&str, Scope, Purpose); 22] = {
         (MUTATING_WEBHOOKS, Cluster, JudgedWithAllNamespaces),
         (NAMESPACES, Cluster, JudgedWithAllNamespaces),
         (VOLUMES, Cluster, Evidence),
-        (STORAGE_CLASSES, Cluster, Names),
+        (STORAGE_CLASSES, Cluster, EvidenceRows),
+        (INGRESS_CLASSES, Cluster, EvidenceRows),
+        (PLUGIN_POLICIES[0], Namespaced, Evidence),
+        (PLUGIN_POLICIES[1], Namespaced, Evidence),
+        (CLUSTER_PLUGIN_POLICIES[0], Cluster, Evidence),
+        (CLUSTER_PLUGIN_POLICIES[1], Cluster, Evidence),
+        (CLUSTER_PLUGIN_POLICIES[2], Cluster, Evidence),
     ]
 };
 
@@ -130,7 +136,7 @@ impl<'a> SourceReader<'a> {
             let source = if scope == Scope::Cluster { &whole_cluster } else { self.source };
             let request = match purpose {
                 _ if resource == EVENTS => warning_events(source),
-                Purpose::Names => table_rows(source, resource),
+                Purpose::EvidenceRows => table_rows(source, resource),
                 _ => all_objects(source, resource),
             };
             if rank < MAX_BUILT_IN_WATCHERS / self.source_count {
@@ -179,6 +185,10 @@ impl<'a> SourceReader<'a> {
 
 impl ObjectReader for SourceReader<'_> {
     fn list(&mut self, query: Query<'_>) -> ObjectList {
+        let context = &self.source.context;
+        if query.is_optional && !self.reader.is_served(context, query.resource) {
+            return ObjectList { objects: Vec::new(), is_complete: self.reader.kinds(context).is_some() };
+        }
         let namespace = query.namespace.unwrap_or_default();
         let snapshot = self.snapshot(query.resource);
         let limit = query.limit.unwrap_or(usize::MAX);

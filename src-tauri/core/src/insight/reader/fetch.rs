@@ -95,6 +95,10 @@ impl Fetch {
 impl ClusterReader {
     /// Lists the objects of a request once in each interval, in place of a watcher.
     pub fn list_periodically(&mut self, request: WatchRequest, interval_ms: u64) -> CacheSnapshot {
+        // This starts nothing, and lets the frame offer Resume.
+        if self.is_stopped_by_hand(&request) {
+            return self.watch(request);
+        }
         let key = FetchKey::new(&request.context, &request.resource, &request.describe());
         let version = key.periodic_version(interval_ms);
         let read = |session| async move {
@@ -178,11 +182,11 @@ impl ClusterReader {
         self.registry.inspect(registry::JobSelector::Context(context), has_response).contains(&true)
     }
 
-    pub(super) fn statuses_in(&self, context: &str) -> impl Iterator<Item = &Status> {
+    fn statuses_in(&self, context: &str) -> impl Iterator<Item = &Status> {
         self.caches.iter().filter(move |(request, _)| request.context == context).map(|(_, cache)| &cache.status)
     }
 }
 
-fn has_server_responded(status: &Status) -> bool {
+pub(super) fn has_server_responded(status: &Status) -> bool {
     status.state == WatcherState::Live || status.error.as_ref().is_some_and(|error| error.has_status(403))
 }

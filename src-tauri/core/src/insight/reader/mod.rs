@@ -10,12 +10,12 @@ mod requests;
 mod snapshot;
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeSet, HashMap, HashSet},
     sync::Arc,
 };
 
 use kubetend_client::{KindList, Session};
-use kubetend_common::{Error, ErrorCode, Result, Status, StopReason, WatchRequest, WatcherState, clock::now_ms};
+use kubetend_common::{Result, Status, StopReason, WatchRequest, WatcherState, clock::now_ms};
 use kubetend_connections::{
     registry::Registry,
     stops::{ResumeListener, ViewStops},
@@ -26,13 +26,16 @@ use serde_json::Value as Json;
 use tokio::sync::{Notify, Semaphore};
 use tokio_util::sync::CancellationToken;
 
-use self::{fetch::Fetch, snapshot::EntriesByKey};
 pub use self::{
     fetch::FetchKey,
     memo::Memo,
     objects::WatchedObjects,
     requests::{all_objects, secret_path, single_object, source_of, table_rows, warning_events},
     snapshot::{CacheSnapshot, mentions, parse_entry},
+};
+use self::{
+    fetch::{Fetch, has_server_responded},
+    snapshot::EntriesByKey,
 };
 use super::Target;
 
@@ -63,6 +66,8 @@ struct WatchedCache {
     watcher_id: Option<String>,
     status: Status,
     entries: Arc<EntriesByKey>,
+    /// Set while the watcher is not live, also after a stop.
+    stale_since: Option<i64>,
     /// Whether the current round has asked for it.
     is_used: bool,
 }
@@ -91,7 +96,7 @@ impl WatchedCache {
             Err(error) => (None, Status::not_started(error)),
         };
         let watcher_id = feed.as_ref().map(Feed::watcher_id);
-        let mut cache = Self { feed, watcher_id, status, entries: Arc::default(), is_used: true };
+        let mut cache = Self { feed, watcher_id, status, entries: Arc::default(), stale_since: None, is_used: true };
         cache.apply_changes();
         cache
     }
@@ -113,6 +118,10 @@ impl WatchedCache {
             }
         }
         self.status = delta.status;
+        self.stale_since = match self.status.state {
+            WatcherState::Live => None,
+            _ => self.stale_since.or(self.status.stale_since).or(Some(now_ms())),
+        };
         if self.status.state == WatcherState::Stopped {
             self.feed = None;
         }
@@ -175,7 +184,7 @@ impl ClusterReader {
         });
         cache.is_used = true;
         let is_complete = cache.status.state == WatcherState::Live;
-        CacheSnapshot { entries: cache.entries.clone(), is_complete, listed_at: None }
+        CacheSnapshot { entries: cache.entries.clone(), is_complete, listed_at: None, stale_since: cache.stale_since }
     }
 
     /// Returns an empty snapshot, and starts no watcher, unless the cluster is known to serve the resource.
@@ -211,16 +220,30 @@ impl ClusterReader {
             || self.fetches.iter().any(|(key, fetch)| !key.is_optional && fetch.is_used && fetch.last_result.is_none())
     }
 
-    /// Returns whether a watcher or a read of the context has no current data, for a reason that may pass.
-    pub fn is_interrupted(&self, context: &str) -> bool {
-        let is_lasting = |error: &Error| matches!(error.code, ErrorCode::Forbidden | ErrorCode::UnknownResource);
-        let is_behind =
-            |status: &Status| status.state != WatcherState::Live && !status.error.as_ref().is_some_and(is_lasting);
-        let mut fetches = self.fetches.iter().filter(|(key, _)| key.context == context && !key.is_optional);
-        self.statuses_in(context).any(is_behind)
-            || fetches.any(|(_, fetch)| {
-                fetch.last_result.as_ref().is_none_or(|it| it.as_ref().is_err_and(|error| !is_lasting(error)))
-            })
+    /// Returns whether the context has answered, and has delivered all that this round has asked for.
+    pub fn has_loaded(&self, context: &str) -> bool {
+        let mut caches = self.caches.iter().filter(|(request, _)| request.context == context).map(|(_, cache)| cache);
+        let mut fetches = self.required_fetches_in(context);
+        caches.clone().any(|cache| has_server_responded(&cache.status))
+            && !caches.any(WatchedCache::is_on_first_list)
+            && fetches.all(|(_, fetch)| fetch.last_result.is_some())
+    }
+
+    /// Returns the resources of the context for which this round has asked, and has no current data.
+    pub fn gaps(&self, context: &str) -> BTreeSet<String> {
+        let caches = self.caches.iter().filter(|(request, cache)| request.context == context && cache.is_used);
+        let not_live = caches.filter(|(_, cache)| cache.status.state != WatcherState::Live);
+        let not_read = self.required_fetches_in(context).filter(|(_, fetch)| !matches!(fetch.last_result, Some(Ok(_))));
+        not_live.map(|(request, _)| &request.resource).chain(not_read.map(|(key, _)| &key.resource)).cloned().collect()
+    }
+
+    fn required_fetches_in(&self, context: &str) -> impl Iterator<Item = (&FetchKey, &Fetch)> {
+        self.fetches.iter().filter(move |(key, fetch)| key.context == context && !key.is_optional && fetch.is_used)
+    }
+
+    /// Returns whether the user has stopped this one watcher, and not its whole context.
+    pub fn is_stopped_by_hand(&self, request: &WatchRequest) -> bool {
+        watch::is_stopped(&self.stops, request) && !self.stops.blocks_context(&request.context)
     }
 
     /// Releases what the round did not ask for. Returns the status of each remaining watcher and failed fetch.

@@ -16,6 +16,7 @@ pub struct CacheSnapshot {
     pub is_complete: bool,
     /// If this comes from a list and not from a watcher, when that list began, in milliseconds since the epoch.
     pub listed_at: Option<i64>,
+    pub(super) stale_since: Option<i64>,
 }
 
 /// Returns null for an entry that holds no object, such as a table row.
@@ -31,7 +32,13 @@ pub fn mentions(entry: &Entry, text: &str) -> bool {
 impl CacheSnapshot {
     pub(super) fn of_list(entries: Vec<Arc<Entry>>, listed_at: i64) -> Self {
         let entries = entries.into_iter().map(|entry| (entry.key().into(), entry)).collect();
-        Self { entries: Arc::new(entries), is_complete: true, listed_at: Some(listed_at) }
+        Self { entries: Arc::new(entries), is_complete: true, listed_at: Some(listed_at), stale_since: None }
+    }
+
+    /// Returns the last time at which the entries are known to have been current. They must be judged as of then, or
+    /// every pod that was starting would seem stuck.
+    pub fn current_at(&self, now: i64) -> i64 {
+        self.listed_at.or(self.stale_since).unwrap_or(now)
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {

@@ -3,7 +3,7 @@
 use kubetend_client::Session;
 use kubetend_common::Result;
 use kubetend_connections::watch::once;
-use kubetend_kinds::{Object, builtin::workload::revision_resource};
+use kubetend_kinds::{Object, builtin::workload::revision_resource, resources::NODES};
 
 use super::{Moment, MomentKind, configuration_of, reconstructed};
 use crate::insight::{
@@ -18,6 +18,10 @@ const TOLERANCE_MS: i64 = 2000;
 
 /// Looks at the object's revisions, and at the writes to it and to the ConfigMaps and Secrets that it uses.
 pub fn before(reader: &mut ClusterReader, target: &Target, since: i64) -> Option<Moment> {
+    // The last writes to a failed node are the taints that follow the failure.
+    if target.resource == NODES {
+        return None;
+    }
     let key = FetchKey::new(&target.context, &target.resource, &format!("last change of {}", target.key())).optional();
     let target = target.clone();
     let read = move |session| async move { Ok(nearest(read_changes(&session, &target).await?, since)) };
@@ -44,10 +48,19 @@ async fn read_changes(session: &Session, target: &Target) -> Result<Vec<Moment>>
     Ok(moments)
 }
 
-/// A revision says more than the write that caused it, so it wins if the two are close.
 fn nearest(moments: Vec<Moment>, since: i64) -> Option<Moment> {
-    let candidates = moments.into_iter().filter(|it| (since - MAX_AGE_MS..=since + TOLERANCE_MS).contains(&it.at));
-    candidates.max_by_key(|it| if it.kind == MomentKind::Rollout { it.at + TOLERANCE_MS } else { it.at })
+    let latest = since + TOLERANCE_MS;
+    let candidates = moments.iter().filter(|it| (since - MAX_AGE_MS..=latest).contains(&it.at));
+    // A revision says more than the write that caused it, so it wins if the two are close.
+    let mut nearest =
+        candidates.max_by_key(|it| if it.kind == MomentKind::Rollout { it.at + TOLERANCE_MS } else { it.at })?.clone();
+    // The server keeps only each manager's last write.
+    let is_later_write = |it: &&Moment| it.kind == MomentKind::Write && it.at > latest && it.target != nearest.target;
+    if let Some(later) = moments.iter().find(is_later_write) {
+        nearest.text =
+            format!("Uncertain: {} was written since, which hides any earlier write. {}", later.subject, nearest.text);
+    }
+    Some(nearest)
 }
 
 #[cfg(test)]
@@ -65,5 +78,12 @@ mod tests {
         assert_eq!(nearest_of(&[(-60_000, Rollout), (-9000, Write), (5000, Write)]), Some((-9000, Write)));
         assert_eq!(nearest_of(&[(-10_000, Rollout), (-9000, Write)]), Some((-10_000, Rollout)));
         assert_eq!(nearest_of(&[(-MAX_AGE_MS - 1, Rollout)]), None);
+    }
+
+    #[test]
+    fn a_later_write_to_the_configuration_makes_it_uncertain() {
+        let moment = |at, kind, name| Moment::new(at, kind, Target::new("", "", "", name), "Kind", "What");
+        let found = nearest(vec![moment(0, Rollout, "web"), moment(90_000, Write, "settings")], 30_000).unwrap();
+        assert_eq!(found.text, "Uncertain: Kind settings was written since, which hides any earlier write. What");
     }
 }

@@ -1,9 +1,15 @@
 //! Finds the cause of a pod's issue where its status has only the symptom.
 
+use std::sync::Arc;
+
 use super::{Pod, scheduling};
 use crate::{
-    builtin::event::Event,
+    Object,
+    builtin::{event::Event, node},
     health::{Diagnosis, HealthIssue, Tone},
+    reader::{ObjectKey, ObjectReader},
+    resources::NODES,
+    rules::Rules,
 };
 
 /// The reasons of the events that hold up a pod's start, each with its cause.
@@ -19,6 +25,11 @@ const STOPPED_EXIT_CODES: [i64; 3] = [0, 137, 143];
 const EVENT_LAG_MS: i64 = 330_000;
 
 pub fn diagnose(pod: &Pod, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
+    if pod.always_needs_diagnosis()
+        && let Some(issue) = lost_node(pod, diagnosis)
+    {
+        return Some(issue);
+    }
     let issue = diagnosis.own_issue?;
     if !issue.container.is_empty() {
         return container_cause(pod, issue, diagnosis);
@@ -29,17 +40,40 @@ pub fn diagnose(pod: &Pod, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue>
     if pod.spec.node_name.is_empty() {
         return scheduling::explain(pod, issue, diagnosis);
     }
-    // The events of a failed mount outlast it, so they count only until a container runs.
+    // The event of a failed mount outlasts the failure.
+    let has_sandbox = diagnosis.object.reported.true_condition("PodReadyToStartContainers").is_some();
     let has_begun = pod.status.init_and_regular_containers().any(|status| status.state.waiting.reason.is_empty());
-    START_FAILURES.into_iter().filter(|_| !has_begun).find_map(|(reason, cause)| {
-        let event = diagnosis.last_warning(|event| event.reason == reason)?;
-        Some(HealthIssue::new(Tone::Bad, cause, event.message()).since(issue.since))
-    })
+    if has_sandbox || has_begun {
+        return None;
+    }
+    let cause_of = |event: &Event| START_FAILURES.into_iter().find(|(reason, _)| *reason == event.reason);
+    let earliest = Some(diagnosis.now - EVENT_LAG_MS);
+    let event = diagnosis.last_warning(|event| cause_of(event).is_some() && event.last_occurred_at() >= earliest)?;
+    let (_, cause) = cause_of(&event)?;
+    Some(HealthIssue::new(Tone::Bad, cause, event.message()).since(issue.since))
+}
+
+/// Returns the pod with the worst issue, and the cause of that.
+pub fn diagnose_worst<'a>(
+    pods: &'a [Arc<Object>],
+    reader: &mut dyn ObjectReader,
+    now: i64,
+) -> Option<(&'a Object, HealthIssue)> {
+    let with_issues = pods.iter().filter_map(|pod| Some((pod, pod.active_issue(now)?)));
+    let worst = with_issues.min_by_key(|(_, issue)| (issue.tone != Tone::Bad, issue.verdict)).map(|(pod, _)| pod);
+    let pod = worst.or_else(|| pods.iter().find(|pod| pod.always_needs_diagnosis()))?;
+    Some((pod, pod.diagnose(reader, now)?))
+}
+
+fn lost_node(pod: &Pod, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
+    let name = &pod.spec.node_name;
+    let node = diagnosis.reader.get(ObjectKey { resource: NODES, namespace: "", name })?;
+    let issue = node.active_issue(diagnosis.now).filter(|_| node::is_down(&node.reported))?;
+    Some(issue.explained(format!("is on the node {name}, which {}", issue.cause), ""))
 }
 
 fn container_cause(pod: &Pod, issue: &HealthIssue, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
-    let status = pod.status.init_and_regular_containers().find(|status| status.name == issue.container)?;
-    let container = pod.spec.init_and_regular_containers().find(|container| container.name == issue.container)?;
+    let (container, status) = pod.container_with_status(&issue.container)?;
     let field_path_end = format!("{{{}}}", issue.container);
     let is_about_container = |event: &Event| event.involved_object().field_path.ends_with(&field_path_end);
     let exit = status.state.terminated.as_ref().or(status.last_state.terminated.as_ref());

@@ -50,13 +50,13 @@ cluster:
       }
 issue: 'Bad: cannot be scheduled'
 health: |-
-  Bad: It cannot be scheduled: 2 nodes of db: the pod does not tolerate the taint db=only:NoSchedule
-  old: cordoned
+  Bad: It cannot be scheduled: full: Insufficient cpu: the pod requests 2000m, which is more than is free
+  far: the volume web needs zone In [a]
+  plain: Insufficient example.invalid/gpu: the pod requests 1, and 0 is allocatable
   slow: the pod's nodeSelector needs the label disk=ssd
   arm: the pod's node affinity needs arch NotIn [arm], or cores Gt [64]
-  plain: Insufficient example.invalid/gpu: the pod requests 1, and 0 is allocatable
-  far: the volume web needs zone In [a]
-  full: Insufficient cpu is free for its request of 2000m
+  2 nodes of db: the pod does not tolerate the taint db=only:NoSchedule
+  old: cordoned
 ---
 name: A pod that waits for a claim names what that lacks
 resource: pods
@@ -100,7 +100,7 @@ object:
   spec: { nodeName: node-1 }
   status: { phase: Pending, containerStatuses: [{ state: { waiting: { reason: ContainerCreating } } }] }
 cluster:
-  events: [{ reason: FailedMount, message: hostPath type check failed }]
+  events: [{ reason: FailedMount, message: hostPath type check failed, lastTimestamp: '2030-01-01T11:59:00Z' }]
 issue: 'Warning: has not started'
 health: 'Bad: It cannot mount a volume: hostPath type check failed'
 ---
@@ -141,3 +141,48 @@ cluster:
       involvedObject: { fieldPath: 'spec.containers{web}' }
 issue: 'Bad: exited with code 1'
 health: 'Bad: It exited with code 1'
+---
+name: A slow pull is not blamed on a mount that failed once
+resource: pods
+object:
+  spec: { nodeName: node-1 }
+  status:
+    phase: Pending
+    conditions: [{ type: PodReadyToStartContainers, status: 'True' }]
+    containerStatuses: [{ state: { waiting: { reason: ContainerCreating } } }]
+cluster:
+  events: [{ reason: FailedMount, lastTimestamp: '2030-01-01T11:59:00Z' }]
+issue: 'Warning: has not started'
+health: 'Warning: It has not started'
+---
+name: A pod that has crashed all its life has done so since its creation
+resource: pods
+object:
+  metadata: { creationTimestamp: '2030-01-01T11:00:00Z' }
+  spec: { containers: [{ name: web }] }
+  status:
+    containerStatuses:
+      - name: web
+        restartCount: 16
+        state: { waiting: { reason: CrashLoopBackOff } }
+        lastState: { terminated: { exitCode: 1, finishedAt: '2030-01-01T11:59:00Z' } }
+issue: 'Bad: exited with code 1'
+since: '2030-01-01T11:00:00Z'
+health: 'Bad: It exited with code 1'
+---
+name: A failing probe does not date from a crash in the pod's first minute
+resource: pods
+object:
+  metadata: { creationTimestamp: '2029-12-01T00:00:00Z' }
+  spec: { containers: [{ name: web, readinessProbe: { periodSeconds: 1 } }] }
+  status:
+    phase: Running
+    conditions: [{ type: Ready, status: 'False', lastTransitionTime: '2030-01-01T11:30:00Z' }]
+    containerStatuses:
+      - name: web
+        restartCount: 1
+        state: { running: { startedAt: '2029-12-01T00:01:00Z' } }
+        lastState: { terminated: { exitCode: 1, finishedAt: '2029-12-01T00:00:50Z' } }
+issue: 'Bad: fails its readiness probe'
+since: '2030-01-01T11:30:00Z'
+health: 'Bad: It fails its readiness probe'

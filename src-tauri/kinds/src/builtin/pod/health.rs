@@ -10,8 +10,11 @@ use crate::{
     summary::text::FieldText,
 };
 
-/// The longest that the kubelet waits before it restarts a container.
+/// The kubelet's wait before it restarts a container doubles, between these limits.
+const FIRST_BACK_OFF_MS: i64 = 10_000;
 const MAX_BACK_OFF_MS: i64 = 300_000;
+/// About a month of restarts.
+const MAX_RESTARTS_COUNTED: u64 = 10_000;
 /// Words of the scheduler's reasons that a drain or a new volume causes for a short time.
 const TRANSIENT_SCHEDULING_REASONS: [&str; 3] = ["were unschedulable", "unbound immediate", "is being deleted"];
 const MAX_PROBE_GRACE_SECONDS: u64 = 3600;
@@ -39,19 +42,27 @@ pub fn issues(pod: &Pod, reported: &ReportedStatus) -> Vec<HealthIssue> {
     issues.sort_by_key(|issue| issue.tone != Tone::Bad);
     let not_ready_since = reported.false_condition("Ready").and_then(|ready| ready.last_transition_time.ms());
     for issue in &mut issues {
-        issue.since = crashing_since(pod, &issue.container).or(not_ready_since).or(issue.since);
+        issue.since = crashing_since(pod, issue).or(not_ready_since).or(issue.since);
     }
     issues
 }
 
 /// A pod keeps only its last crash. But if the restarts fill its whole life, it has been crashing from the start.
-fn crashing_since(pod: &Pod, container: &str) -> Option<i64> {
-    let status = pod.status.init_and_regular_containers().find(|status| status.name == container)?;
-    let exit = status.last_state.terminated.as_ref()?;
+fn crashing_since(pod: &Pod, issue: &HealthIssue) -> Option<i64> {
+    let (container, status) = pod.container_with_status(&issue.container)?;
+    let exit =
+        status.last_state.terminated.as_ref().filter(|exit| issue.cause.starts_with(&exit.describe(container)))?;
     let created_at = pod.metadata.creation_timestamp.ms()?;
-    let lifetime = exit.finished_at.ms()? - created_at;
-    let time_of_restarts = i64::try_from(status.restart_count).ok()?.saturating_mul(MAX_BACK_OFF_MS + STARTUP_GRACE_MS);
-    (lifetime <= time_of_restarts).then_some(created_at)
+    let crashed_at = exit.finished_at.ms()?;
+    let run_ms = crashed_at - exit.started_at.ms().unwrap_or(crashed_at);
+    // With fewer restarts, the last run may be the first, which can have worked for any time.
+    if status.restart_count < 2 || run_ms > STARTUP_GRACE_MS {
+        return None;
+    }
+    let back_off_ms = |restart: u64| MAX_BACK_OFF_MS.min(FIRST_BACK_OFF_MS << restart.min(10));
+    let time_of_restarts: i64 =
+        (0..status.restart_count.min(MAX_RESTARTS_COUNTED)).map(|restart| back_off_ms(restart) + run_ms).sum();
+    (crashed_at - created_at <= time_of_restarts + run_ms).then_some(created_at)
 }
 
 fn eviction_or_scheduling_issue(pod: &Pod, reported: &ReportedStatus) -> Option<HealthIssue> {

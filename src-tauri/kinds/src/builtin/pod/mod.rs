@@ -12,8 +12,12 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 pub(super) use self::affinity::NodeSelector;
+pub(crate) use self::diagnosis::diagnose_worst;
 pub use self::spec::{PodSpec, PodTemplate, Taint};
-use self::{spec::is_token_volume, status::PodStatus};
+use self::{
+    spec::{Container, is_token_volume},
+    status::{ContainerStatus, PodStatus},
+};
 use crate::{
     effects::{ChangeSubject, Loss, ObjectUpdate},
     health::{Diagnosis, HealthIssue, ReportedStatus},
@@ -40,6 +44,11 @@ impl Pod {
 
     pub fn is_pending(&self) -> bool {
         self.status.phase == "Pending"
+    }
+
+    fn container_with_status(&self, name: &str) -> Option<(&Container, &ContainerStatus)> {
+        let container = self.spec.init_and_regular_containers().find(|container| container.name == name)?;
+        Some((container, self.status.init_and_regular_containers().find(|status| status.name == name)?))
     }
 
     /// Adds the container's name to a cause if the pod has several containers.
@@ -86,6 +95,13 @@ impl Rules for Pod {
 
     fn diagnose(&self, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
         diagnosis::diagnose(self, diagnosis)
+    }
+
+    /// The node controller marks the pods of a lost node as not ready, and leaves their containers as they were.
+    fn always_needs_diagnosis(&self) -> bool {
+        let PodStatus { phase, conditions, container_statuses, .. } = &self.status;
+        let is_not_ready = conditions.iter().any(|it| it.r#type == "Ready" && it.status == "False");
+        phase == "Running" && is_not_ready && container_statuses.iter().all(|container| container.ready)
     }
 
     fn has_succeeded(&self) -> bool {

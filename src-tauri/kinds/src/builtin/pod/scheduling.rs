@@ -3,7 +3,7 @@
 //! Taints, selectors, volumes and allocatable resources are checked here, in the scheduler's order. What depends on the
 //! other pods, such as free memory or anti-affinity, is taken from the scheduler's message.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
 use indexmap::IndexMap;
 use kubetend_common::text::count;
@@ -23,6 +23,16 @@ const MAX_NODE_NAMES: usize = 3;
 /// Words of the scheduler's reasons that this module checks by itself.
 const CHECKED_REASONS: [&str; 3] = ["were unschedulable", "untolerated taint", "Pod's node affinity/selector"];
 const VOLUME_REASONS: [&str; 2] = ["volume node affinity", "PersistentVolume's node affinity"];
+
+/// The checks that can exclude a node, in order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Check {
+    Taints,
+    Labels,
+    Allocatable,
+    Volumes,
+    OtherPods,
+}
 
 /// `issue` has the scheduler's message as its detail.
 pub fn explain(pod: &Pod, issue: &HealthIssue, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
@@ -51,11 +61,14 @@ pub fn explain(pod: &Pod, issue: &HealthIssue, diagnosis: &mut Diagnosis<'_>) ->
     let for_other_nodes = unchecked_reasons(&reasons, &requests, are_volumes_known);
     let mut groups: IndexMap<_, Vec<&str>> = IndexMap::new();
     for node in nodes.of_kind::<Node>() {
-        let reason = exclusion(pod, &requests, &volumes, node).unwrap_or_else(|| for_other_nodes.clone());
-        groups.entry((node.pool(), reason)).or_default().push(&node.metadata.name);
+        let found = exclusion(pod, &requests, &volumes, node);
+        let (check, reason) = found.unwrap_or_else(|| (Check::OtherPods, for_other_nodes.clone()));
+        groups.entry((check, node.pool(), reason)).or_default().push(&node.metadata.name);
     }
+    // The nodes that pass the most checks are those that the pod is meant for.
+    groups.sort_by_key(|(check, ..), _| Reverse(*check));
     let mut lines: Vec<_> =
-        groups.iter().map(|((pool, reason), names)| format!("{}: {reason}", describe_group(*pool, names))).collect();
+        groups.iter().map(|((_, pool, reason), names)| format!("{}: {reason}", describe_group(*pool, names))).collect();
     if lines.len() > MAX_GROUPS {
         let omitted = lines.split_off(MAX_GROUPS).len();
         lines.push(format!("and {}", count(omitted, "more group")));
@@ -81,7 +94,7 @@ fn unchecked_reasons(reasons: &[&str], requests: &Requests, are_volumes_known: b
     let describe = |reason: &&str| {
         let request = reason.strip_prefix("Insufficient ").and_then(|resource| requests.get(resource));
         match request {
-            Some(request) => format!("{reason} is free for its request of {}", request.text),
+            Some(request) => format!("{reason}: the pod requests {}, which is more than is free", request.text),
             None => (*reason).to_owned(),
         }
     };
@@ -118,33 +131,31 @@ fn requests_of(pod: &Pod) -> Requests {
 }
 
 /// Returns why a node would not take the pod even if it were empty.
-fn exclusion(pod: &Pod, requests: &Requests, volumes: &[Arc<Object>], node: &Node) -> Option<String> {
+fn exclusion(pod: &Pod, requests: &Requests, volumes: &[Arc<Object>], node: &Node) -> Option<(Check, String)> {
     let is_tolerated = |taint: &Taint| pod.spec.tolerations.iter().any(|toleration| toleration.tolerates(taint));
     if node.spec.unschedulable && !is_tolerated(&Taint::unschedulable()) {
-        return Some("cordoned".into());
+        return Some((Check::Taints, "cordoned".into()));
     }
     if let Some(taint) = node.spec.taints.iter().find(|it| it.effect != "PreferNoSchedule" && !is_tolerated(it)) {
-        return Some(format!("the pod does not tolerate the taint {taint}"));
+        return Some((Check::Taints, format!("the pod does not tolerate the taint {taint}")));
     }
     let labels = &node.metadata.labels;
     if let Some((key, value)) = pod.spec.node_selector.iter().find(|(key, value)| labels.get(*key) != Some(value)) {
-        return Some(format!("the pod's nodeSelector needs the label {key}={value}"));
+        return Some((Check::Labels, format!("the pod's nodeSelector needs the label {key}={value}")));
     }
     if let Some(unmet) = pod.spec.affinity.required_nodes().and_then(|selector| selector.unmet_by(&node.metadata)) {
-        return Some(format!("the pod's node affinity needs {unmet}"));
+        return Some((Check::Labels, format!("the pod's node affinity needs {unmet}")));
     }
     for (resource, request) in requests {
         let allocatable = node.status.allocatable.get(resource).map_or("0", String::as_str);
         if request.amount > quantity(allocatable).unwrap_or(f64::MAX) {
-            return Some(format!(
-                "Insufficient {resource}: the pod requests {}, and {allocatable} is allocatable",
-                request.text
-            ));
+            let amounts = format!("the pod requests {}, and {allocatable} is allocatable", request.text);
+            return Some((Check::Allocatable, format!("Insufficient {resource}: {amounts}")));
         }
     }
     volumes.iter().find_map(|volume| {
         let unmet = volume.as_kind::<PersistentVolume>()?.required_nodes().unmet_by(&node.metadata)?;
-        Some(format!("the volume {} needs {unmet}", volume.metadata.name))
+        Some((Check::Volumes, format!("the volume {} needs {unmet}", volume.metadata.name)))
     })
 }
 

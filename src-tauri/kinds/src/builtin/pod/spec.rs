@@ -26,6 +26,7 @@ pub struct PodSpec {
     pub node_name: String,
     pub service_account_name: Option<String>,
     pub restart_policy: String,
+    pub host_network: bool,
     pub init_containers: Vec<Container>,
     pub containers: Vec<Container>,
     pub ephemeral_containers: Vec<Container>,
@@ -237,6 +238,14 @@ impl PodSpec {
     /// Returns the containers in the order in which they start.
     pub fn init_and_regular_containers(&self) -> impl Iterator<Item = &Container> {
         self.init_containers.iter().chain(&self.containers)
+    }
+
+    /// Returns whether each container has a list of ports, and nothing shows that it listens on others.
+    pub(crate) fn seems_to_declare_all_ports(&self) -> bool {
+        let probes = self.containers.iter().flat_map(|it| [&it.startup_probe, &it.readiness_probe, &it.liveness_probe]);
+        let mut probed_ports = probes.flatten().flat_map(|it| [&it.http_get.port, &it.tcp_socket.port, &it.grpc.port]);
+        self.containers.iter().all(|container| !container.ports.is_empty())
+            && probed_ports.all(|port| port.is_empty() || self.port_number(port).is_some())
     }
 
     /// Returns the number of a port that a container declares.

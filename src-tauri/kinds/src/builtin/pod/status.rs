@@ -4,7 +4,11 @@ use kubetend_common::text::count;
 use serde::Deserialize;
 
 use super::{Pod, spec::Container};
-use crate::{health::ReportedStatus, meta::Time, summary::text::FieldText};
+use crate::{
+    health::{Condition, ReportedStatus},
+    meta::Time,
+    summary::text::FieldText,
+};
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -15,6 +19,7 @@ pub struct PodStatus {
     #[serde(rename = "podIP")]
     pub pod_ip: String,
     pub qos_class: String,
+    pub conditions: Vec<Condition>,
     pub init_container_statuses: Vec<ContainerStatus>,
     pub container_statuses: Vec<ContainerStatus>,
     pub ephemeral_container_statuses: Vec<ContainerStatus>,

@@ -11,7 +11,7 @@ use crate::{
 };
 
 const EXPIRY_WARNING_MS: i64 = 14 * DAY_MS;
-/// A short-lived certificate is near its end only in this last part of its life. cert-manager renews it in the last third.
+/// A short-lived certificate gets the warning only in the last fifth of its validity. cert-manager renews it before.
 const EXPIRY_WARNING_DIVISOR: i64 = 5;
 
 /// The public details of a certificate, which a server shows to anyone who connects.
@@ -40,14 +40,14 @@ impl Certificate {
     fn expiry_issue(&self, now: i64) -> Option<HealthIssue> {
         let end = self.expires_at.as_millisecond();
         let lifetime = end - self.valid_from.as_millisecond();
-        let near_end = end - EXPIRY_WARNING_MS.min(lifetime / EXPIRY_WARNING_DIVISOR);
+        let warning_start = end - EXPIRY_WARNING_MS.min(lifetime / EXPIRY_WARNING_DIVISOR);
         let issue = if now > end {
             HealthIssue::new(Tone::Bad, "has an expired certificate", &self.describe_expiry(now)).since(Some(end))
         } else {
-            HealthIssue::new(Tone::Warning, "has a certificate near its end", &self.describe_expiry(now))
-                .since(Some(near_end))
+            HealthIssue::new(Tone::Warning, "has a certificate that expires soon", &self.describe_expiry(now))
+                .since(Some(warning_start))
         };
-        (now >= near_end).then_some(issue)
+        (now >= warning_start).then_some(issue)
     }
 }
 

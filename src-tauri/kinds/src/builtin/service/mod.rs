@@ -179,10 +179,10 @@ impl Rules for Service {
     /// A Service with no ready pod is left out here: the pods and their workload report why.
     fn diagnose(&self, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
         let step = self.selects_pods().then(|| traffic::obstacle(diagnosis.reader, self))??;
-        Some(HealthIssue::new(step.status.tone, "cannot reach its pods", &step.text).often_transient())
+        Some(HealthIssue::new(step.status.tone, "may not reach its pods", &step.text).often_transient())
     }
 
-    fn may_have_hidden_fault(&self) -> bool {
+    fn always_needs_diagnosis(&self) -> bool {
         self.selects_pods()
     }
 

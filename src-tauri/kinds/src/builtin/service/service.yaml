@@ -70,7 +70,7 @@ cluster:
       status: { conditions: [{ type: Ready, status: 'True' }] }
   endpointslices.discovery.k8s.io:
     - { metadata: { labels: { kubernetes.io/service-name: web } }, endpoints: [{ addresses: [10.0.0.1] }] }
-health: 'Warning: It cannot reach its pods: no container declares the target port 8081'
+health: 'Warning: It may not reach its pods: no container declares the target port 8081'
 verdict: Degraded
 ---
 name: A policy that denies all, beside one that allows traffic to other pods
@@ -86,7 +86,7 @@ cluster:
   networkpolicies.networking.k8s.io:
     - { metadata: { name: deny }, spec: { podSelector: {}, policyTypes: [Ingress] } }
     - spec: { podSelector: { matchLabels: { app: db } }, policyTypes: [Ingress], ingress: [{}] }
-health: 'Warning: It cannot reach its pods: the NetworkPolicy deny allows no traffic to its pods'
+health: 'Warning: It may not reach its pods: the NetworkPolicy deny allows no traffic to its pods'
 verdict: Degraded
 ---
 name: A policy that denies all, beside one that allows traffic to these pods
@@ -129,13 +129,13 @@ cluster:
       spec: { policyTypes: [Ingress], ingress: [{ ports: [{ protocol: TCP, port: 9000, endPort: 9100 }] }] }
   endpointslices.discovery.k8s.io:
     - { metadata: { labels: { kubernetes.io/service-name: web } }, endpoints: [{ addresses: [10.0.0.1] }] }
-health: 'Warning: It cannot reach its pods: the NetworkPolicy metrics allows traffic only to other ports of its pods'
+health: 'Warning: It may not reach its pods: the NetworkPolicy metrics allows traffic only to other ports of its pods'
 verdict: Degraded
 facts:
   - 'Path to web / Port: 80/TCP → http'
   - 'Path to web / Endpoints: app=web selects 1 pod'
   - 'Path to web / Target port: a container declares http'
-  - 'Path to web / Network policies: Stops here: the NetworkPolicy metrics allows traffic only to other ports of its pods'
+  - 'Path to web / Network policies: May stop here: the NetworkPolicy metrics allows traffic only to other ports of its pods'
 ---
 name: A policy that opens the port by its name, to some sources
 resource: services
@@ -152,3 +152,20 @@ cluster:
     - { metadata: { labels: { kubernetes.io/service-name: web } }, endpoints: [{ addresses: [10.0.0.1] }] }
 health: 'Good: 1 of 1 endpoint ready'
 facts: ['Path to web / Network policies: front allows only some sources']
+---
+name: A gateway whose probe shows that it listens on undeclared ports, behind a policy that Cilium's may override
+resource: services
+object: { spec: { selector: { app: web }, ports: [{ targetPort: 443 }] } }
+cluster:
+  pods:
+    - metadata: { labels: { app: web } }
+      spec: { containers: [{ ports: [{ containerPort: 15090 }], readinessProbe: { httpGet: { port: 15021 } } }] }
+      status: { conditions: [{ type: Ready, status: 'True' }] }
+  endpointslices.discovery.k8s.io:
+    - { metadata: { labels: { kubernetes.io/service-name: web } }, endpoints: [{ addresses: [10.0.0.1] }] }
+  networkpolicies.networking.k8s.io: [{ metadata: { name: deny }, spec: { policyTypes: [Ingress] } }]
+  ciliumnetworkpolicies.cilium.io: [{}]
+health: 'Good: 1 of 1 endpoint ready'
+facts:
+  - 'Path to web / Target port: the pods do not say whether they listen on 443'
+  - 'Path to web / Network policies: the NetworkPolicy deny allows no traffic to its pods, but a policy of the network plugin may'

@@ -200,9 +200,12 @@ impl Rules for Workload {
     }
 
     /// A StatefulSet and a DaemonSet report only in an event that their pods are refused.
-    fn may_have_hidden_fault(&self) -> bool {
+    fn always_needs_diagnosis(&self) -> bool {
         match self.kind {
-            WorkloadKind::StatefulSet => self.status.replicas < self.replicas_or(0),
+            // While one of its pods is not ready, it may not have tried to create the next.
+            WorkloadKind::StatefulSet => {
+                self.status.replicas < self.replicas_or(0) && self.status.ready_replicas == self.status.replicas
+            }
             WorkloadKind::DaemonSet => {
                 let status = &self.status;
                 status.current_number_scheduled < status.desired_number_scheduled.max(1)

@@ -118,3 +118,26 @@ name: A paused Deployment
 resource: deployments.apps
 object: { spec: { replicas: 2, paused: true }, status: { replicas: 2, readyReplicas: 2 } }
 health: 'Done: 2 of 2 ready, paused'
+---
+name: A Deployment names the node that has taken its pod down
+resource: deployments.apps
+object:
+  {
+    kind: Deployment,
+    spec: { replicas: 1, selector: { matchLabels: { app: web } } },
+    status: { replicas: 1, updatedReplicas: 1 },
+  }
+cluster:
+  nodes: [{ metadata: { name: node-2 }, status: { conditions: [{ type: Ready, status: Unknown }] } }]
+  pods:
+    - metadata:
+        name: web-1
+        labels: { app: web, pod-template-hash: abc }
+        ownerReferences: [{ kind: ReplicaSet, name: web-abc, controller: true }]
+      spec: { nodeName: node-2 }
+      status:
+        phase: Running
+        conditions: [{ type: Ready, status: 'False', lastTransitionTime: '2030-01-01T11:59:55Z' }]
+        containerStatuses: [{ ready: true }]
+health: 'Bad: 0 of 1 ready: web-1 is on the node node-2, which has stopped reporting'
+facts: ['Pods / web-1: not ready']
