@@ -60,10 +60,22 @@ fn a_rollout_is_followed_until_kubectl_too_calls_it_complete() {
         "admin",
         cluster.change("setImage", "deploy", "web", json!({ "images": { "main": "lab.invalid/none:1" } })),
     );
-    cluster.reaches(&broken, ProgressState::Held, "has ErrImageNeverPull");
-    cluster.reaches(&broken, ProgressState::Failed, "timed out progressing");
-    cluster.reaches(&cluster.app.undo(&broken).unwrap(), ProgressState::Settled, "Rolled out");
-    wait_equal(|| cluster.app.list_connections().len(), 0);
+    let has_the_summarys_verdict = |progress: Progress, verdict| {
+        assert_eq!(progress.verdict, Some(verdict));
+        let question = json!({ "about": "summary", "context": "admin", "resource": "deployments.apps", "namespace": cluster.space, "name": "web" });
+        cluster.app.answers(&cluster.app.ask(question), |it| it["verdict"].clone(), json!(verdict));
+    };
+    has_the_summarys_verdict(
+        cluster.reaches(&broken, ProgressState::Held, "cannot pull lab.invalid/none:1"),
+        Verdict::Degraded,
+    );
+    has_the_summarys_verdict(
+        cluster.reaches(&broken, ProgressState::Failed, "timed out progressing"),
+        Verdict::Degraded,
+    );
+    let undone = cluster.app.undo(&broken).unwrap();
+    has_the_summarys_verdict(cluster.reaches(&undone, ProgressState::Settled, "Rolled out"), Verdict::Healthy);
+    wait_equal(|| cluster.app.list_connections().iter().filter(|it| !it.is_watcher).count(), 0);
     assert!(cluster.app.history_text().contains("restart Deployment"), "{}", cluster.app.history_text());
 }
 

@@ -48,6 +48,9 @@
         {#if progress && state !== 'undone'}
           {#if isInProgress(record)}
             <progress aria-label="Progress" max={progress.total || 1} value={progress.done}></progress>
+            {#if progress.verdict}<span class={progress.verdict === 'Degraded' ? 'bad' : 'warning'}>
+                {progress.verdict}
+              </span>{/if}
           {/if}
           <span class="grow prose">{progress.message}</span>
         {/if}

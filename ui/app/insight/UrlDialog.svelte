@@ -64,7 +64,7 @@
         </div>
         <ol>
           {#each steps.facts as { name, value, tone, link }, index (index)}
-            <li class={{ broken: isBroken(tone) }}>
+            <li class={isBroken(tone) ? ['broken', tone] : []}>
               <span class={['mark', tone]} role="img" aria-label={MARKS[tone].label}>{MARKS[tone].symbol}</span>
               <span class="muted">{name}</span>
               {#if link}<button class="link" onclick={(event) => open(event, link)}>{value}</button>{:else}<span
@@ -103,6 +103,10 @@
   }
   .broken {
     font-weight: 600;
+  }
+  .broken .link {
+    color: inherit;
+    text-decoration: underline;
   }
   li .link {
     justify-self: start;

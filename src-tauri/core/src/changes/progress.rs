@@ -1,5 +1,6 @@
 //! The progress of a rollout or a drain.
 
+use kubetend_kinds::health::Verdict;
 use serde::{Deserialize, Serialize};
 
 /// How far a rollout or a drain has come.
@@ -9,6 +10,8 @@ use serde::{Deserialize, Serialize};
 pub struct Progress {
     /// Whether it goes on.
     pub state: ProgressState,
+    /// For a rollout, the workload's verdict when it was last read. Null if the rollout is no longer followed.
+    pub verdict: Option<Verdict>,
     /// What it waits for, or how it ended.
     pub message: String,
     /// The pods that are done.
@@ -52,7 +55,7 @@ pub struct Eviction {
 
 impl Progress {
     pub(super) fn new(state: ProgressState, message: impl Into<String>, done: u64, total: u64) -> Self {
-        Self { state, message: message.into(), done, total, evictions: Vec::new() }
+        Self { state, verdict: None, message: message.into(), done, total, evictions: Vec::new() }
     }
 
     /// Returns the progress of a drain that ended before its first eviction.
@@ -70,6 +73,7 @@ impl Progress {
         let add = |count: fn(&Self) -> u64| all.iter().fold(0, |sum: u64, (_, it)| sum.saturating_add(count(it)));
         Some(Self {
             state: first.state,
+            verdict: first.verdict,
             message: if needs_title { format!("{title}: {}", first.message) } else { first.message.clone() },
             done: add(|it| it.done),
             total: add(|it| it.total),
@@ -80,6 +84,7 @@ impl Progress {
     pub(super) fn stop(&mut self, message: &str) {
         if self.state.is_in_progress() {
             self.state = ProgressState::Stopped;
+            self.verdict = None;
             self.message = message.into();
         }
         for eviction in self.evictions.iter_mut().filter(|eviction| eviction.state.is_in_progress()) {

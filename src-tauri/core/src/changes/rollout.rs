@@ -2,14 +2,11 @@
 
 use std::time::Duration;
 
-use kubetend_common::{Error, ErrorCode};
+use kubetend_common::{Error, ErrorCode, clock::now_ms};
 use kubetend_kinds::{
     Object,
-    builtin::{
-        pod::Pod,
-        workload::{self, RolloutState, Workload},
-    },
-    health::{Condition, ReportedStatus},
+    builtin::workload::{self, RolloutState, Workload},
+    health::{Condition, HealthIssue, ReportedStatus, Verdict},
     parse,
     resources::{PODS, WORKLOADS},
     untyped::meta,
@@ -74,13 +71,15 @@ impl RolloutTracker {
         let Some(progress) = self.progress_of(&workload) else { return };
         let is_stalled = progress.state == ProgressState::Running && progress.done == self.progress.done;
         self.progress = progress;
-        if is_stalled && let Some(why) = blocked_pod(client, &self.address, &workload).await {
-            self.set_state(ProgressState::Held, format!("{}; {why}", self.progress.message));
+        if is_stalled && let Some((pod, issue)) = issue_of_newest_pod(client, &self.address, &workload).await {
+            self.set_state(ProgressState::Held, format!("{}; {pod} {}", self.progress.message, issue.cause));
+            self.progress.verdict = Some(issue.verdict);
         }
     }
 
     fn set_state(&mut self, state: ProgressState, message: String) {
         self.progress.state = state;
+        self.progress.verdict = None;
         self.progress.message = message;
     }
 
@@ -92,14 +91,15 @@ impl RolloutTracker {
             elapsed: self.started.elapsed(),
         };
         let status = object.as_kind::<Workload>()?.rollout_status(&object.reported, &trigger);
-        let state = match status.state {
-            RolloutState::Running => ProgressState::Running,
-            RolloutState::Blocked => ProgressState::Held,
-            RolloutState::Complete => ProgressState::Settled,
-            RolloutState::Failed => ProgressState::Failed,
-            RolloutState::Stopped => ProgressState::Stopped,
+        let (state, verdict) = match status.state {
+            RolloutState::Running => (ProgressState::Running, Some(Verdict::Progressing)),
+            RolloutState::Blocked => (ProgressState::Held, Some(Verdict::Degraded)),
+            RolloutState::Complete if status.total == 0 => (ProgressState::Settled, Some(Verdict::Suspended)),
+            RolloutState::Complete => (ProgressState::Settled, Some(Verdict::Healthy)),
+            RolloutState::Failed => (ProgressState::Failed, Some(Verdict::Degraded)),
+            RolloutState::Stopped => (ProgressState::Stopped, None),
         };
-        Some(Progress::new(state, status.message, status.done, status.total))
+        Some(Progress { verdict, ..Progress::new(state, status.message, status.done, status.total) })
     }
 }
 
@@ -108,15 +108,19 @@ fn is_final(error: &Error) -> bool {
     matches!(error.code, ErrorCode::NotFound | ErrorCode::Conflict | ErrorCode::Forbidden | ErrorCode::PreviewVoid)
 }
 
-/// Says what keeps a workload's newest pod from running.
-async fn blocked_pod(client: &ChangeClient, address: &Address, workload: &Json) -> Option<String> {
+/// Returns the name of a workload's newest pod, and its issue, if it has one.
+async fn issue_of_newest_pod(
+    client: &ChangeClient,
+    address: &Address,
+    workload: &Json,
+) -> Option<(String, HealthIssue)> {
     let collection = address.path_in_same_namespace("/api/v1", PODS);
     let pods = client.list(&format!("{collection}?limit=50&labelSelector={}", selector(workload))).await.ok()?;
     let workload = Object::parse(&address.kind.resource, workload);
     let own_pods = pods.iter().map(|pod| Object::parse(PODS, pod)).filter(|pod| workload.controls(pod));
     let newest = own_pods.rev().max_by_key(|pod| pod.metadata.creation_timestamp.ms())?;
-    let reason = newest.as_kind::<Pod>()?.blocking_reason(&newest.reported)?;
-    Some(format!("{} has {reason}", newest.metadata.name))
+    let issue = newest.active_issue(now_ms())?;
+    Some((newest.metadata.name, issue))
 }
 
 pub async fn follow(client: &ChangeClient, mut rollouts: Vec<RolloutTracker>, report: impl Fn(Progress)) {

@@ -1857,7 +1857,7 @@ checked: number,
  */
 unjudged: Array<string>,
 /**
- * The kinds that are not watched, but listed in turn.
+ * The kinds that are not watched, but polled.
  */
 listed: Array<string>,
 /**
@@ -1882,6 +1882,10 @@ export type Progress = {
  * Whether it goes on.
  */
 state: ProgressState,
+/**
+ * For a rollout, the workload's verdict when it was last read. Null if the rollout is no longer followed.
+ */
+verdict: Verdict | null,
 /**
  * What it waits for, or how it ended.
  */
@@ -2707,7 +2711,7 @@ deleteEmptyDirData: boolean,
 gracePeriod: number | null, };
 
 /**
- * The way of a request in one context.
+ * A request's path in one context.
  */
 export type UrlPath = {
 /**

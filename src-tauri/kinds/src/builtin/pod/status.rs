@@ -4,11 +4,7 @@ use kubetend_common::text::count;
 use serde::Deserialize;
 
 use super::{Pod, spec::Container};
-use crate::{
-    health::{Condition, ReportedStatus},
-    meta::Time,
-    summary::text::FieldText,
-};
+use crate::{health::Condition, meta::Time, summary::text::FieldText};
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -107,14 +103,5 @@ impl Pod {
             Some(Restart { at: terminated.finished_at.ms()?, description })
         };
         self.status.init_and_regular_containers().filter_map(last_restart).collect()
-    }
-
-    /// Returns what keeps the pod from running, in the cluster's own word, such as `ImagePullBackOff`.
-    pub fn blocking_reason<'a>(&'a self, reported: &'a ReportedStatus) -> Option<&'a str> {
-        let of_containers = self.status.init_and_regular_containers().map(|status| &status.state.waiting.reason);
-        let mut reasons = of_containers.chain(reported.conditions().map(|condition| &condition.reason));
-        let is_blocking =
-            |reason: &str| ["Err", "BackOff", "Invalid", "Unschedulable"].iter().any(|it| reason.contains(it));
-        reasons.find(|reason| is_blocking(reason)).map(String::as_str)
     }
 }
