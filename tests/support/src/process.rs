@@ -1,13 +1,14 @@
 //! Child processes that do not outlive their owner, and where to find the control plane's programs.
 
 use std::{
-    net::TcpListener,
+    net::TcpStream,
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     sync::{
         OnceLock,
         atomic::{AtomicU32, Ordering},
     },
+    time::Duration,
 };
 
 /// `etcd`, `kube-apiserver` or `kubectl`.
@@ -32,7 +33,10 @@ pub fn free_port() -> u16 {
         12_000
             + (std::process::id().wrapping_mul(397).wrapping_add(NEXT.fetch_add(1, Ordering::Relaxed)) % 20_000) as u16
     });
-    ports.find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
+    // This does not bind the port to try it. A child that another thread forks would hold it until its exec.
+    let is_in_use =
+        |port| TcpStream::connect_timeout(&([127, 0, 0, 1], port).into(), Duration::from_millis(200)).is_ok();
+    ports.find(|port| !is_in_use(*port)).unwrap()
 }
 
 /// Killed when it is dropped, and on Linux also when the thread that started it ends.
