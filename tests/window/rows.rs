@@ -123,7 +123,11 @@ fn the_menu_copies_rows_as_text_that_nothing_runs() {
     assert_eq!(copied(&window, "Copied 2 rows"), "Name\tPhase\tSize\na\t'=1+1\tx|y\nb\tFailed\t<b> 2\n");
     window.press(&[SHIFT, F10]);
     window.sees("[role=menu]", "Copy as Markdown");
-    window.type_text("cccc");
+    // Each press goes on to the next item that begins with the letter.
+    wait_until("the item", || {
+        window.type_text("c");
+        window.run("return words(active()).startsWith('Copy as Markdown')") == true
+    });
     window.press(&[ENTER]);
     let markdown = "| Name | Phase | Size |\n| --- | --- | --- |\n| a | =1+1 | x\\|y |\n| b | Failed | \\<b\\> 2 |\n";
     assert_eq!(copied(&window, "Copied 2 rows"), markdown);

@@ -30,7 +30,7 @@ use serde_json::Value as Json;
 
 #[derive(Clone, Default)]
 pub struct Extracted {
-    /// `None` for a pod that is obviously healthy, and for an entry that cannot be parsed.
+    /// `None` for a healthy pod that needs no other object checked, and for an entry that cannot be parsed.
     pub state: Option<Arc<ObjectState>>,
     /// Set only for a pod.
     pub labels: LabelHashes,
@@ -79,7 +79,8 @@ impl Extracted {
         let Ok(json) = serde_json::from_str(&text) else { return Self::default() };
         let state = ObjectState::of(rules, resource, &json);
         let labels = if resource == PODS { LabelHashes::of(&state.pod_labels) } else { LabelHashes::default() };
-        Self { state: Some(Arc::new(state)), labels }
+        let is_healthy_pod = resource == PODS && state.issues.is_empty() && state.required.is_empty();
+        Self { state: (!is_healthy_pod).then(|| Arc::new(state)), labels }
     }
 }
 
@@ -89,7 +90,8 @@ impl ObjectState {
         let custom = object.as_kind::<CustomObject>();
         // A custom object is listed under its own name, even if a workload owns it.
         let owner = controller_of(&object.metadata).filter(|_| custom.is_none());
-        let issues = object.issues();
+        let mut issues = object.issues();
+        issues.retain(|issue| now_ms() < issue.active_until);
         let pod = object.as_kind::<Pod>().filter(|pod| !pod.has_finished());
         let is_healthy_owned_pod = resource == PODS && owner.is_some() && issues.is_empty();
         let job_completed_at = object.as_kind::<Job>().and_then(|job| job.completed_at(&object.reported));

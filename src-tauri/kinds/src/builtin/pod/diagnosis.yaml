@@ -186,3 +186,15 @@ object:
 issue: 'Bad: fails its readiness probe'
 since: '2030-01-01T11:30:00Z'
 health: 'Bad: It fails its readiness probe'
+---
+name: The taint of a cordon outlasts it by a moment
+resource: pods
+object:
+  status:
+    phase: Pending
+    conditions:
+      - type: PodScheduled
+        status: 'False'
+        lastTransitionTime: '2030-01-01T11:59:30Z'
+        message: '0/1 nodes are available: 1 node(s) had untolerated taint {node.kubernetes.io/unschedulable: }.'
+health: 'Warning: It is starting'

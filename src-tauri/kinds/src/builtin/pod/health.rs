@@ -16,7 +16,8 @@ const MAX_BACK_OFF_MS: i64 = 300_000;
 /// About a month of restarts.
 const MAX_RESTARTS_COUNTED: u64 = 10_000;
 /// Words of the scheduler's reasons that a drain or a new volume causes for a short time.
-const TRANSIENT_SCHEDULING_REASONS: [&str; 3] = ["were unschedulable", "unbound immediate", "is being deleted"];
+const TRANSIENT_SCHEDULING_REASONS: [&str; 4] =
+    ["were unschedulable", "node.kubernetes.io/unschedulable", "unbound immediate", "is being deleted"];
 const MAX_PROBE_GRACE_SECONDS: u64 = 3600;
 
 /// Returns the issues, the bad ones before the warnings.

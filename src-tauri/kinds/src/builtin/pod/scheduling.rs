@@ -18,6 +18,7 @@ use crate::{
     resources::{CLAIMS, NODES, VOLUMES},
 };
 
+const NOT_EXCLUDED: &str = "nothing excludes it now; the scheduler will try again";
 const MAX_GROUPS: usize = 8;
 const MAX_NODE_NAMES: usize = 3;
 /// Words of the scheduler's reasons that this module checks by itself.
@@ -73,7 +74,10 @@ pub fn explain(pod: &Pod, issue: &HealthIssue, diagnosis: &mut Diagnosis<'_>) ->
         let omitted = lines.split_off(MAX_GROUPS).len();
         lines.push(format!("and {}", count(omitted, "more group")));
     }
-    Some(issue.explained(&issue.cause, &lines.join("\n")))
+    let explained = issue.explained(&issue.cause, &lines.join("\n"));
+    // A node may have changed since the scheduler's last try.
+    let is_outdated = groups.keys().any(|(_, _, reason)| reason == NOT_EXCLUDED);
+    Some(if is_outdated { explained.often_transient() } else { explained })
 }
 
 /// Reads the reasons out of a message such as `0/3 nodes are available: 1 Too many pods, 2 Insufficient cpu.`
@@ -99,11 +103,7 @@ fn unchecked_reasons(reasons: &[&str], requests: &Requests, are_volumes_known: b
         }
     };
     let described: Vec<_> = unchecked.map(describe).collect();
-    if described.is_empty() {
-        "nothing excludes it now; the scheduler will try again".into()
-    } else {
-        described.join(", or ")
-    }
+    if described.is_empty() { NOT_EXCLUDED.into() } else { described.join(", or ") }
 }
 
 struct Request {
