@@ -75,7 +75,9 @@ fn production_is_unlocked_scaled_once_by_a_double_click_and_put_back() {
     window.sees("dialog .note", "The Helm release store manages Deployment shop/web");
     assert_eq!(window.texts(".diff :is(.removed, .added)"), ["- replicas: 2", "+ replicas: 5"]);
     window.screenshot("change");
-    window.run("const it = all('dialog .primary')[0]; it.click(); it.click()");
+    // Both the typing and the unlock start a preview, and the button is disabled while one runs.
+    let double_click = format!("const it = all({READY:?})[0]; it?.click(); it?.click(); return !!it");
+    wait_until("the button", || window.run(&double_click) == true);
     window.sees(".notice", "Sent: scale Deployment shop/web from 2 to 5, in shop-prod");
     window.sees("[aria-label^=Changes] li", "Under way");
     window.sees("header button", "Unlocked for 15 min");
