@@ -80,15 +80,15 @@ impl Object {
         self.rules.always_needs_diagnosis()
     }
 
-    /// Returns whether its own status shows that it is at work or has completed. If not, a problem that it no longer has
-    /// may only be hidden: the object is trying again, is suspended or is being deleted.
+    /// Returns whether its own status shows that it is running or has completed. An object that is retrying, suspended
+    /// or being deleted has not recovered, even if it has no issue now.
     pub fn is_settled(&self, now: i64) -> bool {
-        let is_at_work = match self.as_kind::<CustomObject>() {
+        let is_running_or_complete = match self.as_kind::<CustomObject>() {
             Some(custom) => custom.health(now).verdict == Verdict::Healthy,
             None => self.rules.has_succeeded() || !self.rules.is_inactive(),
         };
         let has_all_pods = self.readiness().is_none_or(|readiness| readiness.ready >= readiness.desired);
-        is_at_work && has_all_pods && !self.metadata.is_being_deleted()
+        is_running_or_complete && has_all_pods && !self.metadata.is_being_deleted()
     }
 
     /// Returns `None` for an object that is not a workload with replicas.

@@ -25,6 +25,13 @@ pub struct ObjectKey<'a> {
     pub name: &'a str,
 }
 
+impl ObjectKey<'_> {
+    /// Returns the object's key in a watcher's cache: `namespace/name`, or the name alone.
+    pub fn cache_key(self) -> String {
+        if self.namespace.is_empty() { self.name.into() } else { format!("{}/{}", self.namespace, self.name) }
+    }
+}
+
 #[derive(Default)]
 pub struct Query<'a> {
     pub resource: &'a str,

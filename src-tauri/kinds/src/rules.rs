@@ -23,8 +23,8 @@ pub trait Rules: Any + Send + Sync {
         reported.issue()
     }
 
-    /// A kind that can have several issues, each at its own time, implements this in place of [`Self::issue`]. At any time, the first active
-    /// issue is the one to report.
+    /// A kind that can have several issues, each at its own time, implements this in place of [`Self::issue`]. At any
+    /// time, the first active issue is the one to report.
     fn issues(&self, reported: &ReportedStatus) -> Vec<HealthIssue> {
         Vec::from_iter(self.issue(reported))
     }

@@ -23,6 +23,7 @@ use crate::{
 const LATE_START_GRACE_MS: i64 = 300_000;
 /// The same, while the policy `Forbid` waits for the last Job. It is normal for a long run to skip a few others.
 const FORBID_GRACE_MS: i64 = 3_600_000;
+/// With a shorter `ttlSecondsAfterFinished`, a Job may be deleted before the controller has seen it succeed.
 const MIN_TTL_SECONDS: i64 = 10;
 
 #[derive(Default, Deserialize)]
@@ -118,7 +119,6 @@ impl Rules for CronJob {
 
     fn always_needs_diagnosis(&self) -> bool {
         let CronJobStatus { active, last_schedule_time, last_successful_time } = &self.status;
-        // The controller may miss the success of a Job that is deleted at once.
         let sees_each_result =
             self.spec.job_template.spec.ttl_seconds_after_finished.is_none_or(|ttl| ttl >= MIN_TTL_SECONDS);
         !self.spec.suspend && active.is_empty() && last_schedule_time > last_successful_time && sees_each_result

@@ -42,7 +42,7 @@ impl Target {
     /// Returns the object's key in a watcher's cache.
     #[doc(hidden)]
     pub fn key(&self) -> String {
-        if self.namespace.is_empty() { self.name.clone() } else { format!("{}/{}", self.namespace, self.name) }
+        self.object_key().cache_key()
     }
 
     /// Returns another object of the same context and namespace.

@@ -31,7 +31,7 @@ pub struct Finding {
     pub issue: HealthIssue,
     /// The name of the affected pod, if that is not the group's own object.
     pub pod: Option<String>,
-    /// When the oldest list began that it was drawn from, if it must be confirmed by a newer one.
+    /// The start time of the oldest poll that this finding used. The finding is shown once a later poll confirms it.
     pub listed_at: Option<i64>,
 }
 

@@ -31,11 +31,11 @@ struct ShownProblem {
     group: TroubleGroup,
     uid: String,
     /// What could not be read in its context at that time.
-    gaps: Gaps,
+    unread: UnreadResources,
 }
 
 /// The resources of a context that have no current data.
-pub type Gaps = Arc<BTreeSet<String>>;
+pub type UnreadResources = Arc<BTreeSet<String>>;
 
 /// Collects the findings of all sources.
 pub struct Round<'a> {
@@ -67,11 +67,11 @@ impl ProblemHistory {
 }
 
 impl Round<'_> {
-    pub fn add_findings(&mut self, findings: Findings, gaps: &Gaps) {
+    pub fn add_findings(&mut self, findings: Findings, unread: &UnreadResources) {
         self.unsettled.extend(findings.unsettled);
         for finding in findings.found {
             let key = (finding.group.target.clone(), finding.issue.cause.clone());
-            let if_new = self.history.loaded_contexts.contains(&key.0.context).then_some(self.now);
+            let if_new = self.history.has_loaded(&key.0.context).then_some(self.now);
             let first_seen = self.history.first_seen.get(&key).copied().unwrap_or(if_new);
             self.first_seen.insert(key, first_seen);
             if first_seen.is_some_and(|first_seen| !self.is_confirmed(&finding, first_seen)) {
@@ -80,7 +80,7 @@ impl Round<'_> {
             }
             let Finding { group, uid, issue, pod, .. } = finding;
             let problem =
-                self.current.entry(group.target.clone()).or_insert(ShownProblem { group, uid, gaps: gaps.clone() });
+                self.current.entry(group.target.clone()).or_insert(ShownProblem { group, uid, unread: unread.clone() });
             problem.group.add(&issue, pod.as_deref());
             problem.group.set_since_if_earlier(first_seen);
         }
@@ -93,7 +93,12 @@ impl Round<'_> {
     }
 
     /// Notes which of a context's earlier problems still have their object. `uid_of` looks one up in a source.
-    pub fn check_earlier_problems(&mut self, context: &str, gaps: &Gaps, uid_of: impl Fn(&Target) -> Option<String>) {
+    pub fn check_earlier_problems(
+        &mut self,
+        context: &str,
+        unread: &UnreadResources,
+        uid_of: impl Fn(&Target) -> Option<String>,
+    ) {
         let earlier = self.history.shown.iter().filter(|(target, _)| target.context == context);
         let without_findings = earlier.filter(|(target, _)| !self.current.contains_key(target));
         for (target, problem) in
@@ -101,7 +106,7 @@ impl Round<'_> {
         {
             self.existing.insert(target.clone());
             // Its evidence may be among what can no longer be read.
-            if !gaps.is_subset(&problem.gaps) {
+            if !unread.is_subset(&problem.unread) {
                 self.unsettled.insert(target.clone());
             }
         }
@@ -181,16 +186,16 @@ mod tests {
             pod: None,
             listed_at: seen.listed_at,
         };
-        let gaps = Gaps::new(BTreeSet::from_iter(seen.is_interrupted.then(|| "configmaps".into())));
+        let unread = UnreadResources::new(BTreeSet::from_iter(seen.is_interrupted.then(|| "configmaps".into())));
         let mut round = history.begin_round(now);
         round.add_findings(
             Findings {
                 found: Vec::from_iter(seen.issue.map(finding)),
                 unsettled: HashSet::from_iter(seen.has_starting_pod.then(web)),
             },
-            &gaps,
+            &unread,
         );
-        round.check_earlier_problems("lab", &gaps, |_| Some(uid.into()));
+        round.check_earlier_problems("lab", &unread, |_| Some(uid.into()));
         let (current, recovered) = round.finish(vec!["lab".into()]);
         (current.iter().map(|it| it.since).collect(), recovered.iter().map(|it| it.ended_at.unwrap()).collect())
     }

@@ -6,6 +6,7 @@ use kubetend_client::{Kind, Session, escape};
 use kubetend_common::{Error, ErrorCode, Result, clock::now_ms};
 use kubetend_kinds::{
     custom::RuleSet,
+    reader::ObjectKey,
     untyped::{meta, set},
 };
 use serde_json::Value as Json;
@@ -13,7 +14,6 @@ use serde_json::Value as Json;
 use super::object_state::ObjectState;
 use crate::{
     insight::{
-        Target,
         reader::{ClusterReader, FetchKey},
         rule_folder::LoadedRules,
     },
@@ -80,7 +80,8 @@ impl ListedKind {
         if state.issues.is_empty() && !depends_on_others && state.rule_error.is_none() {
             return;
         }
-        let key = Target::new("", "", meta(object, "namespace"), meta(object, "name")).key();
-        self.states.push((key, Arc::new(state)));
+        let key =
+            ObjectKey { resource: &self.resource, namespace: meta(object, "namespace"), name: meta(object, "name") };
+        self.states.push((key.cache_key(), Arc::new(state)));
     }
 }

@@ -71,11 +71,11 @@ pub fn answer(
         let objects = SourceObjects::new(&data, &mut source_reader, &rules.set, &mut state.extracted);
         objects.count_into(&mut problems, counted_contexts.insert(&source.context));
         let findings = findings::find(&objects, &mut source_reader, round.now);
-        let gaps = Arc::new(source_reader.reader.gaps(&source.context));
-        round.add_findings(findings, &gaps);
+        let unread = Arc::new(source_reader.reader.unread_resources(&source.context));
+        round.add_findings(findings, &unread);
         let uid_of =
             |target: &Target| objects.uid_of(&target.resource, &target.key()).or_else(|| source_reader.uid_of(target));
-        round.check_earlier_problems(&source.context, &gaps, uid_of);
+        round.check_earlier_problems(&source.context, &unread, uid_of);
         for (resource, listed_at) in source_reader.listed_kinds() {
             problems.add_listed(resource, listed_at);
         }

@@ -16,7 +16,9 @@ use super::object_state::LabelHashes;
 use crate::{
     insight::{
         Target,
-        reader::{CacheSnapshot, ClusterReader, Memo, all_objects, mentions, parse_entry, table_rows, warning_events},
+        reader::{
+            CacheSnapshot, ClusterReader, Memo, all_objects, mentioning, parse_entry, table_rows, warning_events,
+        },
     },
     view::ViewSource,
 };
@@ -44,8 +46,8 @@ enum Purpose {
     EvidenceRows,
 }
 
-/// The kinds that are read by name, in the order in which they get watchers.
-const BUILT_IN: [(&str, Scope, Purpose); 28] = {
+/// The built-in kinds and the network plugins' policies, in the order in which they get watchers.
+const KNOWN_KINDS: [(&str, Scope, Purpose); 28] = {
     use Purpose::*;
     use Scope::*;
     [
@@ -122,15 +124,15 @@ impl<'a> SourceReader<'a> {
         let has_all_namespaces = self.source.namespace.is_none();
         let is_judged =
             |purpose| purpose == Purpose::Judged || (purpose == Purpose::JudgedWithAllNamespaces && has_all_namespaces);
-        BUILT_IN.into_iter().filter(|(_, _, purpose)| is_judged(*purpose)).map(|(resource, ..)| resource).collect()
+        KNOWN_KINDS.into_iter().filter(|(_, _, purpose)| is_judged(*purpose)).map(|(resource, ..)| resource).collect()
     }
 
-    /// A resource that is not among the built-in kinds gives an empty, incomplete snapshot.
+    /// A resource that is not in [`KNOWN_KINDS`] gives an empty, incomplete snapshot.
     pub fn snapshot(&mut self, resource: &str) -> CacheSnapshot {
-        let Some(rank) = BUILT_IN.iter().position(|(known, ..)| *known == resource) else {
+        let Some(rank) = KNOWN_KINDS.iter().position(|(known, ..)| *known == resource) else {
             return CacheSnapshot::default();
         };
-        let (resource, scope, purpose) = BUILT_IN[rank];
+        let (resource, scope, purpose) = KNOWN_KINDS[rank];
         let snapshot = self.snapshots.entry(resource).or_insert_with(|| {
             let whole_cluster = ViewSource::new(&self.source.context, None);
             let source = if scope == Scope::Cluster { &whole_cluster } else { self.source };
@@ -185,9 +187,8 @@ impl<'a> SourceReader<'a> {
 
 impl ObjectReader for SourceReader<'_> {
     fn list(&mut self, query: Query<'_>) -> ObjectList {
-        let context = &self.source.context;
-        if query.is_optional && !self.reader.is_served(context, query.resource) {
-            return ObjectList { objects: Vec::new(), is_complete: self.reader.kinds(context).is_some() };
+        if let Some(empty) = self.reader.empty_list_if_not_served(&self.source.context, &query) {
+            return empty;
         }
         let namespace = query.namespace.unwrap_or_default();
         let snapshot = self.snapshot(query.resource);
@@ -198,10 +199,7 @@ impl ObjectReader for SourceReader<'_> {
                 let pods = self.pods.get(namespace).into_iter().flatten();
                 pods.filter(|(labels, _)| labels.has_all(&wanted)).map(|(_, entry)| entry.clone()).take(limit).collect()
             }
-            _ => {
-                let all = snapshot.entries_in(query.namespace);
-                all.filter(|entry| query.mentioning.is_none_or(|text| mentions(entry, text))).cloned().collect()
-            }
+            _ => snapshot.entries_in(query.namespace).filter(mentioning(query.mentioning)).cloned().collect(),
         };
         let objects = entries.iter().map(|entry| self.parse(query.resource, entry));
         let is_selected =
@@ -212,11 +210,11 @@ impl ObjectReader for SourceReader<'_> {
 
     fn get(&mut self, key: ObjectKey<'_>) -> Option<Arc<Object>> {
         let snapshot = self.snapshot(key.resource);
-        Some(self.parse(key.resource, snapshot.get(&Target::from_key("", key).key())?))
+        Some(self.parse(key.resource, snapshot.get(&key.cache_key())?))
     }
 
     fn is_known_missing(&mut self, key: ObjectKey<'_>) -> bool {
-        self.covers(key.namespace) && self.snapshot(key.resource).is_known_missing(&Target::from_key("", key).key())
+        self.covers(key.namespace) && self.snapshot(key.resource).is_known_missing(&key.cache_key())
     }
 
     fn warnings(&mut self, object: &Object) -> Vec<Arc<Object>> {

@@ -31,7 +31,7 @@ pub use self::{
     memo::Memo,
     objects::WatchedObjects,
     requests::{all_objects, secret_path, single_object, source_of, table_rows, warning_events},
-    snapshot::{CacheSnapshot, mentions, parse_entry},
+    snapshot::{CacheSnapshot, mentioning, parse_entry},
 };
 use self::{
     fetch::{Fetch, has_server_responded},
@@ -230,7 +230,7 @@ impl ClusterReader {
     }
 
     /// Returns the resources of the context for which this round has asked, and has no current data.
-    pub fn gaps(&self, context: &str) -> BTreeSet<String> {
+    pub fn unread_resources(&self, context: &str) -> BTreeSet<String> {
         let caches = self.caches.iter().filter(|(request, cache)| request.context == context && cache.is_used);
         let not_live = caches.filter(|(_, cache)| cache.status.state != WatcherState::Live);
         let not_read = self.required_fetches_in(context).filter(|(_, fetch)| !matches!(fetch.last_result, Some(Ok(_))));

@@ -8,7 +8,7 @@ use kubetend_kinds::{
     reader::{ObjectKey, ObjectList, ObjectReader, Query},
 };
 
-use super::{ClusterReader, mentions, parse_entry, source_of, table_rows, warning_events};
+use super::{ClusterReader, mentioning, parse_entry, source_of, table_rows, warning_events};
 use crate::insight::Target;
 
 pub struct WatchedObjects<'a> {
@@ -16,17 +16,25 @@ pub struct WatchedObjects<'a> {
     pub context: &'a str,
 }
 
+impl ClusterReader {
+    /// Answers an optional query for a resource that the cluster is not known to serve.
+    pub fn empty_list_if_not_served(&mut self, context: &str, query: &Query<'_>) -> Option<ObjectList> {
+        let is_absent = query.is_optional && !self.is_served(context, query.resource);
+        is_absent.then(|| ObjectList { objects: Vec::new(), is_complete: self.kinds(context).is_some() })
+    }
+}
+
 impl ObjectReader for WatchedObjects<'_> {
     fn list(&mut self, query: Query<'_>) -> ObjectList {
-        if query.is_optional && !self.reader.is_served(self.context, query.resource) {
-            return ObjectList { objects: Vec::new(), is_complete: self.reader.kinds(self.context).is_some() };
+        if let Some(empty) = self.reader.empty_list_if_not_served(self.context, &query) {
+            return empty;
         }
         let mut request = WatchRequest::new(self.context, query.resource);
         request.namespace = query.namespace.map(str::to_owned);
         request.label_selector = query.label_selector.and_then(|selector| selector.to_query());
         request.field_selector = query.field_selector;
         let snapshot = self.reader.watch(request);
-        let entries = snapshot.entries().filter(|entry| query.mentioning.is_none_or(|text| mentions(entry, text)));
+        let entries = snapshot.entries().filter(mentioning(query.mentioning));
         let objects = entries.map(|entry| Arc::new(Object::parse(query.resource, &parse_entry(entry))));
         ObjectList {
             objects: objects.take(query.limit.unwrap_or(usize::MAX)).collect(),
@@ -48,7 +56,7 @@ impl ObjectReader for WatchedObjects<'_> {
         let request = warning_events(&source_of(&Target::of_object(self.context, object)));
         let resource = request.resource.clone();
         let snapshot = self.reader.watch(request);
-        let entries = snapshot.entries().filter(|entry| mentions(entry, &object.metadata.uid));
+        let entries = snapshot.entries().filter(mentioning(Some(&object.metadata.uid)));
         entries.map(|entry| Arc::new(Object::parse(&resource, &parse_entry(entry)))).collect()
     }
 }

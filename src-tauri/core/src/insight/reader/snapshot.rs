@@ -24,9 +24,11 @@ pub fn parse_entry(entry: &Entry) -> Json {
     entry.json().and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
 }
 
-/// Returns whether an entry's JSON has `text` as a whole string. This is a cheap first filter, since it parses nothing.
-pub fn mentions(entry: &Entry, text: &str) -> bool {
-    entry.json().is_some_and(|json| json.contains(&Json::from(text).to_string()))
+/// Returns a filter for the entries whose JSON has `text` as a whole string. It is cheap, since it parses nothing.
+/// Without a text, every entry passes.
+pub fn mentioning(text: Option<&str>) -> impl Fn(&&Arc<Entry>) -> bool {
+    let quoted = text.map(|text| Json::from(text).to_string());
+    move |entry| quoted.as_ref().is_none_or(|quoted| entry.json().is_some_and(|json| json.contains(quoted)))
 }
 
 impl CacheSnapshot {

@@ -34,7 +34,7 @@ pub fn diagnose(pod: &Pod, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue>
     if !issue.container.is_empty() {
         return container_cause(pod, issue, diagnosis);
     }
-    if pod.status.phase != "Pending" {
+    if !pod.is_pending() {
         return None;
     }
     if pod.spec.node_name.is_empty() {
