@@ -15,7 +15,7 @@ use std::{
 };
 
 use kubetend_client::{KindList, Session};
-use kubetend_common::{Result, Status, StopReason, WatchRequest, WatcherState, clock::now_ms};
+use kubetend_common::{ErrorCode, Result, Status, StopReason, WatchRequest, WatcherState, clock::now_ms};
 use kubetend_connections::{
     registry::Registry,
     stops::{ResumeListener, ViewStops},
@@ -259,12 +259,16 @@ impl ClusterReader {
         });
         let failed_fetches = self.fetches.iter().filter(|(key, _)| !key.is_optional).filter_map(|(key, fetch)| {
             let error = fetch.last_result.clone()?.err()?;
+            let status = match error.code {
+                ErrorCode::Stopped => Status::stopped(StopReason::User, None),
+                _ => Status::failed(WatcherState::Blocked, error),
+            };
             Some(InsightSource {
                 context: key.context.clone(),
                 resource: key.resource.clone(),
                 namespace: None,
                 watcher: None,
-                status: Status::failed(WatcherState::Blocked, error),
+                status,
             })
         });
         let mut sources: Vec<_> = watchers.chain(failed_fetches).collect();
