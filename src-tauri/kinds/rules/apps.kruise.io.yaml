@@ -1,3 +1,4 @@
+# API: openkruise/kruise, apis/apps/v1alpha1
 version: 1
 group: apps.kruise.io
 rules:
@@ -6,12 +7,12 @@ rules:
       - when: spec.updateStrategy.rollingUpdate.paused
         verdict: Suspended
         cause: is paused
-      - when: status.updatedNumberScheduled < status.desiredNumberScheduled
-        verdict: Progressing
-        cause: is rolling out
       - when: status.numberReady == 0 && status.desiredNumberScheduled > 0
         verdict: Degraded
         cause: has no ready pod
+      - when: status.updatedNumberScheduled < status.desiredNumberScheduled
+        verdict: Progressing
+        cause: is rolling out
       - when: status.numberReady < status.desiredNumberScheduled
         verdict: Progressing
         cause: is short of ready pods
@@ -31,6 +32,10 @@ rules:
     pods: spec.selector
   - kinds: [BroadcastJob]
     health:
+      # Its failure policy may let it complete, or pause it, after a pod has failed.
+      - when: status.failed > 0 && status.phase in ['completed', 'paused']
+        verdict: Degraded
+        cause: has failed pods
       - when: status.phase == 'running'
         verdict: Progressing
         cause: is running

@@ -1,3 +1,6 @@
+# API: argoproj/argo-cd, pkg/apis/application/v1alpha1/types.go
+# API: argoproj/argo-rollouts, pkg/apis/rollouts/v1alpha1
+# API: argoproj/argo-workflows, pkg/apis/workflow/v1alpha1
 version: 1
 group: argoproj.io
 rules:
@@ -16,6 +19,15 @@ rules:
         verdict: Degraded
         cause: failed to sync
         message: status.operationState.message
+      # An Application is Synced even if a hook failed after its resources were applied.
+      - when: status.operationState.phase in ['Failed', 'Error'] && status.operationState.syncResult.?revision.orValue('') == status.sync.?revision.orValue('') && status.operationState.syncResult.resources.exists(r, has(r.hookType) && r.?hookPhase.orValue('') in ['Failed', 'Error'])
+        verdict: Degraded
+        cause: has a failed sync hook
+        message: status.operationState.message
+      - when: has(spec.sourceHydrator) && status.sourceHydrator.currentOperation.phase == 'Failed'
+        verdict: Degraded
+        cause: failed to hydrate its source
+        message: status.sourceHydrator.currentOperation.message
       - when: status.operationState.phase == 'Running'
         verdict: Progressing
         cause: is syncing
@@ -43,7 +55,7 @@ rules:
       - name: Project
         value: spec.project
       - name: Repository
-        value: spec.source.repoURL
+        value: 'has(spec.sources) ? spec.sources.map(s, s.repoURL) : spec.source.repoURL'
       - name: Path
         value: spec.source.path
       - name: Target revision
@@ -84,6 +96,10 @@ rules:
         verdict: Degraded
         cause: has passed its rollout's deadline
         message: conditions.Progressing.message
+      - when: conditions.ReplicaFailure.status == 'True'
+        verdict: Degraded
+        cause: cannot create or delete a pod
+        message: conditions.ReplicaFailure.message
       - when: status.phase == 'Paused' || spec.paused || size(status.pauseConditions) > 0
         verdict: Suspended
         cause: is paused
@@ -115,9 +131,17 @@ rules:
         value: string(status.currentStepIndex) + ' of ' + string(size(spec.strategy.canary.steps))
   - kinds: [Workflow]
     health:
+      # A Workflow that ends while it is suspended keeps spec.suspend.
+      - when: status.phase in ['Failed', 'Error']
+        verdict: Degraded
+        cause: has failed
+        message: status.message
       - when: spec.suspend
         verdict: Suspended
         cause: is suspended
+      - when: status.phase == 'Running' && status.nodes.exists(id, status.nodes[id].type == 'Suspend' && status.nodes[id].phase == 'Running')
+        verdict: Suspended
+        cause: waits at a suspend step
       - when: status.phase == 'Running'
         verdict: Progressing
         cause: is running

@@ -1,3 +1,4 @@
+# API: knative/serving, pkg/apis/autoscaling/v1alpha1/pa_lifecycle.go
 version: 1
 group: autoscaling.internal.knative.dev
 rules:

@@ -1,3 +1,4 @@
+# API: 3scale/3scale-operator, apis/capabilities/v1beta1/developeruser_types.go
 version: 1
 group: capabilities.3scale.net
 rules:

@@ -1,3 +1,4 @@
+# API: rook/rook, pkg/operator/ceph/cluster/cephstatus.go
 version: 1
 group: ceph.rook.io
 rules:
@@ -7,7 +8,7 @@ rules:
       - when: status.ceph.health == 'HEALTH_ERR'
         verdict: Degraded
         cause: has the Ceph health HEALTH_ERR
-        message: status.ceph.details.map(name, status.ceph.details[name].message)[0]
+        message: status.ceph.details.filter(name, status.ceph.details[name].severity != 'HEALTH_WARN').map(name, status.ceph.details[name].message)[0]
       - when: status.ceph.health == 'HEALTH_WARN'
         verdict: Degraded
         cause: has the Ceph health HEALTH_WARN

@@ -1,3 +1,4 @@
+# API: cert-manager/cert-manager, pkg/apis/certmanager/v1/types_certificate.go
 version: 1
 group: cert-manager.io
 rules:
@@ -7,20 +8,28 @@ rules:
         verdict: Degraded
         cause: has expired
         message: conditions.Issuing.message
-      - when: conditions.Issuing.status == 'False' && conditions.Issuing.reason == 'Failed'
+      # The reason is that of the failed or denied request.
+      - when: conditions.Issuing.status == 'False'
         verdict: Degraded
         cause: could not be issued
         message: conditions.Issuing.message
+      # Only a success clears lastFailureTime.
+      - when: conditions.Issuing.status == 'True' && has(status.lastFailureTime)
+        verdict: Degraded
+        cause: is being issued again after a failure
+        message: conditions.Issuing.message
+      # This comes before Issuing, whose time starts again with each attempt.
+      - when: conditions.Ready.status == 'True'
+        after: status.renewalTime
+        verdict: Progressing
+        cause: is past its renewal time
+        message: conditions.Issuing.message
+        since: status.renewalTime
       - when: conditions.Issuing.status == 'True'
         verdict: Progressing
         cause: is being issued
         message: conditions.Issuing.message
         since: conditions.Issuing.lastTransitionTime
-      - when: conditions.Ready.status == 'True'
-        after: status.renewalTime
-        verdict: Progressing
-        cause: is past its renewal time
-        since: status.renewalTime
     references:
       # cert-manager creates this Secret, so its absence is never the cause.
       - { kind: Secret, name: spec.secretName, optional: true }

@@ -1,7 +1,14 @@
+# API: external-secrets/external-secrets, apis/externalsecrets
 version: 1
 group: external-secrets.io
 rules:
   - kinds: [ExternalSecret]
+    health:
+      # With the creation policy Merge, it is Ready even though it wrote nothing.
+      - when: conditions.Ready.reason == 'SecretMissing'
+        verdict: Degraded
+        cause: has no Secret to merge into
+        message: conditions.Ready.message
     references:
       - kind: Secret
         name: spec.?target.?name.orValue(metadata.name)

@@ -1,3 +1,4 @@
+# API: kubernetes-sigs/karpenter, pkg/apis/v1
 version: 1
 group: karpenter.sh
 rules:
@@ -7,16 +8,18 @@ rules:
         verdict: Progressing
         cause: is being disrupted
         message: conditions.DisruptionReason.message
-      - when: conditions.Disrupting.status == 'True'
-        verdict: Progressing
-        cause: is being disrupted
-        message: conditions.Disrupting.message
     fields:
       - name: Node
         value: "{'apiVersion': 'v1', 'kind': 'Node', 'name': status.nodeName}"
       - name: Node class
         value: spec.nodeClassRef
   - kinds: [NodePool]
+    health:
+      # Ready does not include this condition.
+      - when: conditions.NodeRegistrationHealthy.status == 'False'
+        verdict: Degraded
+        cause: cannot launch or register nodes
+        message: conditions.NodeRegistrationHealthy.message
     fields:
       - name: Node class
         value: spec.template.spec.nodeClassRef

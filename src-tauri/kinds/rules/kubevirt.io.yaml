@@ -1,3 +1,4 @@
+# API: kubevirt/kubevirt, staging/src/kubevirt.io/api/core/v1/types.go
 version: 1
 group: kubevirt.io
 rules:
@@ -9,4 +10,9 @@ rules:
       - when: status.printableStatus == 'Paused'
         verdict: Suspended
         cause: is paused
+      # Ready is false meanwhile, with a reason that does not tell this from a failure.
+      - when: status.printableStatus in ['Starting', 'Stopping'] && !has(conditions.Failure)
+        verdict: Progressing
+        cause: is starting or stopping
+        since: conditions.Ready.lastTransitionTime
     pods: "{'vm.kubevirt.io/name': metadata.name}"

@@ -1,3 +1,4 @@
+# API: minio/operator, pkg/controller
 version: 1
 group: minio.min.io
 rules:

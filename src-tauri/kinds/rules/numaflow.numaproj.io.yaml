@@ -1,3 +1,4 @@
+# API: numaproj/numaplane, docs/getting-started.md
 version: 1
 group: numaflow.numaproj.io
 rules:

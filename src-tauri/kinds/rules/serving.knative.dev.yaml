@@ -1,3 +1,4 @@
+# API: knative/serving, pkg/apis/serving
 version: 1
 group: serving.knative.dev
 rules:

@@ -1,3 +1,4 @@
+# API: kubernetes-csi/external-snapshotter, client/apis/volumesnapshot/v1/types.go
 version: 1
 group: snapshot.storage.k8s.io
 rules:

@@ -1,3 +1,4 @@
+# API: karmada-io/karmada, pkg/apis/work/v1alpha2/binding_types.go
 version: 1
 group: work.karmada.io
 rules:
@@ -11,6 +12,11 @@ rules:
         verdict: Degraded
         cause: is not applied in a member cluster
         message: status.aggregatedStatus.filter(s, !s.?applied.orValue(false)).map(s, s.clusterName).join(', ')
+      # FullyApplied may be true of an earlier placement.
+      - when: conditions.Scheduled.status == 'False'
+        verdict: Degraded
+        cause: cannot be scheduled
+        message: conditions.Scheduled.message
       - when: conditions.FullyApplied.status == 'True' && status.aggregatedStatus.all(s, s.health == 'Healthy')
         verdict: Healthy
         cause: is healthy in every member cluster

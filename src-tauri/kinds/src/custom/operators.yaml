@@ -227,3 +227,627 @@ cluster:
   pods: [{ metadata: { labels: { workflows.argoproj.io/workflow: web } }, status: { phase: Failed } }]
 health: 'Good: It has the phase Succeeded'
 facts: ['Pods / web: has failed']
+---
+name: A Kruise DaemonSet with no ready pod in a rollout
+resource: daemonsets.apps.kruise.io
+object: { kind: DaemonSet, status: { desiredNumberScheduled: 3, updatedNumberScheduled: 1, numberReady: 0 } }
+issue: 'Bad: has no ready pod'
+health: 'Bad: It has no ready pod'
+---
+name: A BroadcastJob that completed with failed pods
+resource: broadcastjobs.apps.kruise.io
+object: { kind: BroadcastJob, status: { phase: completed, failed: 2 } }
+issue: 'Bad: has failed pods'
+health: 'Bad: It has failed pods'
+---
+name: A synced Application whose hook has failed
+resource: applications.argoproj.io
+object:
+  {
+    kind: Application,
+    status:
+      {
+        health: { status: Healthy },
+        sync: { status: Synced, revision: abc },
+        operationState:
+          {
+            phase: Failed,
+            syncResult:
+              { revision: abc, resources: [{ hookPhase: Running }, { hookType: PostSync, hookPhase: Failed }] },
+          },
+      },
+  }
+issue: 'Bad: has a failed sync hook'
+health: 'Bad: It has a failed sync hook'
+---
+name: An Application whose hook failed at an earlier revision
+resource: applications.argoproj.io
+object:
+  {
+    kind: Application,
+    spec: { sources: [{ repoURL: a.invalid }, { repoURL: b.invalid }] },
+    status:
+      {
+        health: { status: Healthy },
+        sync: { status: Synced, revision: def },
+        operationState:
+          {
+            phase: Failed,
+            syncResult:
+              { revision: abc, resources: [{ hookPhase: Running }, { hookType: PostSync, hookPhase: Failed }] },
+          },
+      },
+  }
+health: 'Good: It is Synced and Healthy'
+facts: ['Repository: a.invalid, b.invalid']
+---
+name: An Application whose source cannot be hydrated
+resource: applications.argoproj.io
+object:
+  {
+    kind: Application,
+    spec: { sourceHydrator: {} },
+    status: { sourceHydrator: { currentOperation: { phase: Failed } } },
+  }
+issue: 'Bad: failed to hydrate its source'
+health: 'Bad: It failed to hydrate its source'
+---
+name: A Rollout that cannot create a pod
+resource: rollouts.argoproj.io
+object: { kind: Rollout, status: { phase: Progressing, conditions: [{ type: ReplicaFailure, status: 'True' }] } }
+issue: 'Bad: cannot create or delete a pod'
+health: 'Bad: It cannot create or delete a pod'
+---
+name: A Workflow that was terminated while suspended
+resource: workflows.argoproj.io
+object: { kind: Workflow, spec: { suspend: true }, status: { phase: Failed } }
+issue: 'Bad: has failed'
+health: 'Bad: It has failed'
+---
+name: A Workflow at a suspend step
+resource: workflows.argoproj.io
+object:
+  {
+    kind: Workflow,
+    status: { phase: Running, nodes: { a: { type: Steps, phase: Running }, b: { type: Suspend, phase: Running } } },
+  }
+health: 'Done: It waits at a suspend step'
+---
+name: A Ceph cluster names its error and not its warning
+resource: cephclusters.ceph.rook.io
+object:
+  {
+    kind: CephCluster,
+    status:
+      {
+        ceph:
+          {
+            health: HEALTH_ERR,
+            details: { A: { severity: HEALTH_WARN, message: slow }, B: { severity: HEALTH_ERR, message: full } },
+          },
+      },
+  }
+issue: 'Bad: has the Ceph health HEALTH_ERR'
+health: 'Bad: It has the Ceph health HEALTH_ERR: full'
+---
+name: A ready Certificate whose renewal was denied
+resource: certificates.cert-manager.io
+object:
+  {
+    kind: Certificate,
+    status: { conditions: [{ type: Ready, status: 'True' }, { type: Issuing, status: 'False', reason: Denied }] },
+  }
+issue: 'Bad: could not be issued'
+health: 'Bad: It could not be issued'
+---
+name: A Certificate that is tried again after a failure
+resource: certificates.cert-manager.io
+object:
+  {
+    kind: Certificate,
+    status:
+      {
+        lastFailureTime: '2030-01-01T10:00:00Z',
+        conditions:
+          [
+            { type: Ready, status: 'True' },
+            { type: Issuing, status: 'True', lastTransitionTime: '2030-01-01T11:58:00Z' },
+          ],
+      },
+  }
+issue: 'Bad: is being issued again after a failure'
+health: 'Bad: It is being issued again after a failure'
+---
+name: A new attempt does not hide that a Certificate is near its end
+resource: certificates.cert-manager.io
+object:
+  {
+    kind: Certificate,
+    status:
+      {
+        renewalTime: '2029-12-03T00:00:00Z',
+        notAfter: '2030-01-02T00:00:00Z',
+        conditions:
+          [
+            { type: Ready, status: 'True' },
+            { type: Issuing, status: 'True', lastTransitionTime: '2030-01-01T11:58:00Z' },
+          ],
+      },
+  }
+issue: 'Warning: is past its renewal time'
+health: 'Warning: It is past its renewal time'
+---
+name: An available Cluster that has lost a control plane Machine
+resource: clusters.cluster.x-k8s.io
+object:
+  {
+    kind: Cluster,
+    status:
+      {
+        conditions:
+          [
+            { type: Available, status: 'True' },
+            { type: ControlPlaneMachinesReady, status: 'Unknown', lastTransitionTime: '2030-01-01T11:00:00Z' },
+          ],
+      },
+  }
+issue: 'Warning: has control plane Machines that are not ready'
+health: 'Warning: It has control plane Machines that are not ready'
+---
+name: An available Cluster whose new worker is starting
+resource: clusters.cluster.x-k8s.io
+object:
+  {
+    kind: Cluster,
+    status:
+      {
+        conditions:
+          [
+            { type: Available, status: 'True' },
+            { type: WorkerMachinesReady, status: 'False', lastTransitionTime: '2030-01-01T11:58:00Z' },
+          ],
+      },
+  }
+health: 'Warning: It has worker Machines that are not ready'
+---
+name: A Cluster shows references with a group or with a version
+resource: clusters.cluster.x-k8s.io
+object:
+  {
+    kind: Cluster,
+    spec:
+      {
+        controlPlaneRef: { apiGroup: controlplane.cluster.x-k8s.io, kind: KubeadmControlPlane, name: main },
+        infrastructureRef: { apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: DockerCluster, name: main },
+      },
+    status: { conditions: [{ type: Ready, status: 'True' }] },
+  }
+health: 'Good: It has the condition Ready'
+facts: ['Control plane: KubeadmControlPlane main', 'Infrastructure: DockerCluster main']
+---
+name: A ready Machine whose node is gone
+resource: machines.cluster.x-k8s.io
+object:
+  {
+    kind: Machine,
+    status: { phase: Running, conditions: [{ type: Ready, status: 'True' }, { type: NodeHealthy, status: 'False' }] },
+  }
+issue: 'Bad: has an unhealthy node'
+health: 'Bad: It has an unhealthy node'
+---
+name: A paused MachineHealthCheck
+resource: machinehealthchecks.cluster.x-k8s.io
+object:
+  {
+    kind: MachineHealthCheck,
+    status: { expectedMachines: 2, currentHealthy: 2, conditions: [{ type: Paused, status: 'True' }] },
+  }
+health: 'Done: It is paused'
+---
+name: A ready ExternalSecret that wrote nothing
+resource: externalsecrets.external-secrets.io
+object: { kind: ExternalSecret, status: { conditions: [{ type: Ready, status: 'True', reason: SecretMissing }] } }
+issue: 'Bad: has no Secret to merge into'
+health: 'Bad: It has no Secret to merge into'
+---
+name: A new Gateway is no problem yet
+resource: gateways.gateway.networking.k8s.io
+object:
+  {
+    kind: Gateway,
+    metadata: { creationTimestamp: '2030-01-01T11:58:00Z' },
+    status: { conditions: [{ type: Accepted, status: 'Unknown', lastTransitionTime: '1970-01-01T00:00:00Z' }] },
+  }
+health: 'Warning: It waits for its controller'
+---
+name: A Gateway that is not programmed names its refused listener
+resource: gateways.gateway.networking.k8s.io
+object:
+  {
+    kind: Gateway,
+    status:
+      {
+        conditions: [{ type: Accepted, status: 'True' }],
+        listeners: [{ name: dns, conditions: [{ type: Accepted, status: 'False', message: no UDP }] }],
+      },
+  }
+issue: 'Bad: has a listener that is not Accepted'
+health: 'Bad: It has a listener that is not Accepted: dns: no UDP'
+---
+name: An accepted Gateway with listeners that are not valid
+resource: gateways.gateway.networking.k8s.io
+object:
+  {
+    kind: Gateway,
+    status:
+      {
+        conditions:
+          [{ type: Accepted, status: 'True', reason: ListenersNotValid }, { type: Programmed, status: 'True' }],
+      },
+  }
+issue: 'Bad: has listeners that are not valid'
+health: 'Bad: It has listeners that are not valid'
+---
+name: A Gateway that waits for its address
+resource: gateways.gateway.networking.k8s.io
+object:
+  {
+    kind: Gateway,
+    status:
+      {
+        conditions:
+          [
+            { type: Accepted, status: 'True' },
+            {
+              type: Programmed,
+              status: 'False',
+              reason: AddressNotAssigned,
+              lastTransitionTime: '2030-01-01T11:58:00Z',
+            },
+          ],
+      },
+  }
+health: 'Warning: It has no address'
+---
+name: A listener that passes TLS through needs no certificate
+resource: gateways.gateway.networking.k8s.io
+object:
+  {
+    kind: Gateway,
+    spec: { listeners: [{ tls: { mode: Passthrough, certificateRefs: [{ name: tls }] } }] },
+    status: { conditions: [{ type: Programmed, status: 'True' }] },
+  }
+health: 'Good: It has the condition Programmed'
+---
+name: A HelmRelease that ignores its failed tests
+resource: helmreleases.helm.toolkit.fluxcd.io
+object:
+  {
+    kind: HelmRelease,
+    status:
+      { conditions: [{ type: Ready, status: 'True' }, { type: TestSuccess, status: 'False', reason: TestFailed }] },
+  }
+health: 'Good: It is Ready, and ignores its failed tests'
+---
+name: A HelmRelease needs its kubeconfig
+resource: helmreleases.helm.toolkit.fluxcd.io
+object: { kind: HelmRelease, spec: { kubeConfig: { secretRef: { name: remote } } } }
+health: 'Bad: It needs the Secret remote, which does not exist'
+---
+name: A Kustomization needs the ConfigMap of its variables
+resource: kustomizations.kustomize.toolkit.fluxcd.io
+object: { kind: Kustomization, spec: { postBuild: { substituteFrom: [{ kind: ConfigMap, name: vars }] } } }
+health: 'Bad: It needs the ConfigMap vars, which does not exist'
+---
+name: A Kustomization needs the variables that are not optional
+resource: kustomizations.kustomize.toolkit.fluxcd.io
+object:
+  {
+    kind: Kustomization,
+    spec:
+      { postBuild: { substituteFrom: [{ kind: Secret, name: spare, optional: true }, { kind: Secret, name: vars }] } },
+  }
+health: 'Bad: It needs the Secret vars, which does not exist'
+---
+name: A Bucket needs its certificate
+resource: buckets.source.toolkit.fluxcd.io
+object: { kind: Bucket, spec: { endpoint: s3.invalid, certSecretRef: { name: ca } } }
+health: 'Bad: It needs the Secret ca, which does not exist'
+facts: ['Endpoint: s3.invalid']
+---
+name: A GitRepository needs its proxy
+resource: gitrepositories.source.toolkit.fluxcd.io
+object: { kind: GitRepository, spec: { proxySecretRef: { name: proxy } } }
+health: 'Bad: It needs the Secret proxy, which does not exist'
+---
+name: A running KafkaCluster with a refused configuration
+resource: kafkaclusters.kafka.banzaicloud.io
+object:
+  {
+    kind: KafkaCluster,
+    status: { state: ClusterRunning, brokersState: { '0': { perBrokerConfigurationState: PerBrokerConfigError } } },
+  }
+issue: 'Bad: has a broker that refuses its configuration'
+health: 'Bad: It has a broker that refuses its configuration'
+---
+name: A KafkaCluster is out of sync during its upgrade
+resource: kafkaclusters.kafka.banzaicloud.io
+object:
+  {
+    kind: KafkaCluster,
+    status: { state: ClusterRollingUpgrading, brokersState: { '0': { configurationState: ConfigOutOfSync } } },
+  }
+health: 'Warning: It has the state ClusterRollingUpgrading'
+---
+name: A new Kafka is no problem yet
+resource: kafkas.kafka.strimzi.io
+object:
+  {
+    kind: Kafka,
+    status:
+      {
+        conditions: [{ type: NotReady, status: 'True', reason: Creating, lastTransitionTime: '2030-01-01T11:58:00Z' }],
+      },
+  }
+health: 'Warning: It is being created'
+---
+name: A ready connector that has failed
+resource: kafkaconnectors.kafka.strimzi.io
+object:
+  {
+    kind: KafkaConnector,
+    status:
+      {
+        conditions: [{ type: Ready, status: 'True' }],
+        connectorStatus: { connector: { state: FAILED, trace: timeout } },
+      },
+  }
+issue: 'Bad: has failed'
+health: 'Bad: It has failed: timeout'
+---
+name: A paused connector
+resource: kafkaconnectors.kafka.strimzi.io
+object:
+  {
+    kind: KafkaConnector,
+    status: { conditions: [{ type: Ready, status: 'True' }], connectorStatus: { connector: { state: PAUSED } } },
+  }
+health: 'Done: It is paused or stopped'
+---
+name: A proposed rebalance has not run
+resource: kafkarebalances.kafka.strimzi.io
+object: { kind: KafkaRebalance, status: { conditions: [{ type: ProposalReady, status: 'True' }] } }
+health: 'Warning: It has a proposal that waits for approval'
+---
+name: A ready NodeClaim that is being disrupted
+resource: nodeclaims.karpenter.sh
+object:
+  {
+    kind: NodeClaim,
+    status: { conditions: [{ type: Ready, status: 'True' }, { type: DisruptionReason, status: 'True' }] },
+  }
+health: 'Warning: It is being disrupted'
+---
+name: A ready NodePool whose nodes do not register
+resource: nodepools.karpenter.sh
+object:
+  {
+    kind: NodePool,
+    status: { conditions: [{ type: Ready, status: 'True' }, { type: NodeRegistrationHealthy, status: 'False' }] },
+  }
+issue: 'Bad: cannot launch or register nodes'
+health: 'Bad: It cannot launch or register nodes'
+---
+name: A ScaledObject that was paused on its fallback
+resource: scaledobjects.keda.sh
+object:
+  {
+    kind: ScaledObject,
+    status:
+      {
+        conditions:
+          [{ type: Ready, status: 'True' }, { type: Fallback, status: 'True' }, { type: Paused, status: 'True' }],
+      },
+  }
+health: 'Done: It is paused'
+---
+name: A ScaledObject on its fallback that may only scale out
+resource: scaledobjects.keda.sh
+object:
+  {
+    kind: ScaledObject,
+    metadata: { annotations: { autoscaling.keda.sh/paused-scale-in: 'true' } },
+    status:
+      {
+        conditions:
+          [{ type: Ready, status: 'True' }, { type: Fallback, status: 'True' }, { type: Paused, status: 'True' }],
+      },
+  }
+issue: 'Bad: uses its fallback replicas'
+health: 'Bad: It uses its fallback replicas'
+---
+name: A full pause overrides a pause in one direction
+resource: scaledobjects.keda.sh
+object:
+  {
+    kind: ScaledObject,
+    metadata: { annotations: { autoscaling.keda.sh/paused-scale-in: 'true', autoscaling.keda.sh/paused: 'true' } },
+    status:
+      {
+        conditions:
+          [{ type: Ready, status: 'True' }, { type: Fallback, status: 'True' }, { type: Paused, status: 'True' }],
+      },
+  }
+health: 'Done: It is paused'
+---
+name: A ready ScaledObject with a failing trigger
+resource: scaledobjects.keda.sh
+object:
+  {
+    kind: ScaledObject,
+    status:
+      {
+        conditions: [{ type: Ready, status: 'True' }],
+        externalMetricNames: [s0-cron, s1-redis],
+        health: { s0-cron: { status: Happy }, s1-redis: { status: Failing }, s2-gone: { status: Failing } },
+      },
+  }
+issue: 'Bad: has a failing trigger'
+health: 'Bad: It has a failing trigger: s1-redis'
+---
+name: A ScaledObject that KEDA has not seen in an hour
+resource: scaledobjects.keda.sh
+object:
+  {
+    kind: ScaledObject,
+    metadata: { creationTimestamp: '2030-01-01T11:00:00Z' },
+    spec: { scaleTargetRef: { name: web } },
+  }
+issue: 'Warning: has not been checked by KEDA'
+health: 'Warning: It has not been checked by KEDA'
+---
+name: A virtual machine that is starting
+resource: virtualmachines.kubevirt.io
+object:
+  {
+    kind: VirtualMachine,
+    status:
+      {
+        printableStatus: Starting,
+        conditions: [{ type: Ready, status: 'False', lastTransitionTime: '2030-01-01T11:58:00Z' }],
+      },
+  }
+health: 'Warning: It is starting or stopping'
+---
+name: A paused Prometheus that is short of pods
+resource: prometheuses.monitoring.coreos.com
+object: { kind: Prometheus, spec: { paused: true }, status: { conditions: [{ type: Available, status: 'Degraded' }] } }
+health: 'Done: It is paused'
+---
+name: A Prometheus that is short of pods and not reconciled
+resource: prometheuses.monitoring.coreos.com
+object:
+  {
+    kind: Prometheus,
+    status: { conditions: [{ type: Available, status: 'Degraded' }, { type: Reconciled, status: 'False' }] },
+  }
+issue: 'Bad: is not Reconciled'
+health: 'Bad: It is not Reconciled'
+---
+name: A Prometheus with no replicas
+resource: prometheuses.monitoring.coreos.com
+object: { kind: Prometheus, spec: { replicas: 0 }, status: { conditions: [{ type: Available, status: 'True' }] } }
+health: 'Done: It is scaled to zero'
+---
+name: A Provider that is activated by hand
+resource: providers.pkg.crossplane.io
+object:
+  {
+    kind: Provider,
+    spec: { revisionActivationPolicy: Manual },
+    status: { conditions: [{ type: Installed, status: 'False', reason: InactivePackageRevision }] },
+  }
+health: 'Done: It waits for its revision to be activated'
+---
+name: A Provider that is only installed
+resource: providers.pkg.crossplane.io
+object:
+  {
+    kind: Provider,
+    status: { conditions: [{ type: Installed, status: 'True', lastTransitionTime: '2030-01-01T11:58:00Z' }] },
+  }
+health: 'Warning: It is not known to be Healthy'
+---
+name: An old revision of a Provider is no problem
+resource: providerrevisions.pkg.crossplane.io
+object:
+  {
+    kind: ProviderRevision,
+    spec: { desiredState: Inactive },
+    status: { conditions: [{ type: RuntimeHealthy, status: 'False' }] },
+  }
+health: 'Done: It is inactive'
+---
+name: A fenced database
+resource: clusters.postgresql.cnpg.io
+object:
+  {
+    kind: Cluster,
+    metadata: { annotations: { cnpg.io/fencedInstances: '["*"]' } },
+    status: { instances: 3, conditions: [{ type: Ready, status: 'True' }] },
+  }
+health: 'Done: It has all its instances fenced'
+---
+name: A ready database that is short of an instance
+resource: clusters.postgresql.cnpg.io
+object: { kind: Cluster, status: { instances: 3, readyInstances: 2, conditions: [{ type: Ready, status: 'True' }] } }
+issue: 'Bad: has instances that are not ready'
+health: 'Bad: It has instances that are not ready: 2 of 3 are ready'
+---
+name: A ready database with two system IDs
+resource: clusters.postgresql.cnpg.io
+object:
+  {
+    kind: Cluster,
+    status: { conditions: [{ type: Ready, status: 'True' }, { type: ConsistentSystemID, status: 'False' }] },
+  }
+issue: 'Bad: has instances that do not report one system ID'
+health: 'Bad: It has instances that do not report one system ID'
+---
+name: A ready database that cannot drop a role
+resource: clusters.postgresql.cnpg.io
+object:
+  {
+    kind: Cluster,
+    status:
+      {
+        conditions: [{ type: Ready, status: 'True' }],
+        managedRolesStatus: { cannotReconcile: { app: [owns a table] } },
+      },
+  }
+issue: 'Bad: cannot reconcile a managed role'
+health: 'Bad: It cannot reconcile a managed role: app: owns a table'
+---
+name: A Database that is applied
+resource: databases.postgresql.cnpg.io
+object: { kind: Database, status: { applied: true } }
+health: 'Good: It is applied'
+---
+name: A Database that could not be applied
+resource: databases.postgresql.cnpg.io
+object: { kind: Database, status: { applied: false, message: no such owner } }
+issue: 'Bad: could not be applied'
+health: 'Bad: It could not be applied: no such owner'
+---
+name: A service instance that DNS does not show yet
+resource: dnssdserviceinstances.proclaim.dogmatiq.io
+object:
+  {
+    kind: DNSSDServiceInstance,
+    status: { conditions: [{ type: Adopted, status: 'True' }, { type: Discoverable, status: 'False' }] },
+  }
+health: 'Warning: It is not Discoverable'
+---
+name: A service instance that DNS shows
+resource: dnssdserviceinstances.proclaim.dogmatiq.io
+object:
+  {
+    kind: DNSSDServiceInstance,
+    status: { conditions: [{ type: Adopted, status: 'True' }, { type: Discoverable, status: 'True' }] },
+  }
+health: 'Good: It is Discoverable'
+---
+name: An applied binding that fits no cluster
+resource: resourcebindings.work.karmada.io
+object:
+  {
+    kind: ResourceBinding,
+    status:
+      {
+        conditions:
+          [{ type: FullyApplied, status: 'True' }, { type: Scheduled, status: 'False', reason: NoClusterFit }],
+        aggregatedStatus: [{ applied: true, health: Healthy }],
+      },
+  }
+issue: 'Bad: cannot be scheduled'
+health: 'Bad: It cannot be scheduled'
