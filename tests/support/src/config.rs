@@ -98,6 +98,14 @@ impl Home {
     }
 
     pub fn kubectl_command(&self) -> Command {
+        let mut command = self.untuned_kubectl_command();
+        // Garbage collection takes nearly half the time of a short run.
+        command.env("GOGC", "off").env("GOMEMLIMIT", "500MiB");
+        command
+    }
+
+    /// As users run it, for the benchmark.
+    pub fn untuned_kubectl_command(&self) -> Command {
         let mut command = Command::new(tool("kubectl"));
         command.env_clear().env("HOME", self.0.path()).env("KUBECONFIG", self.config()).current_dir(self.0.path());
         command

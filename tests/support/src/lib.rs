@@ -42,5 +42,5 @@ pub use process::{Process, children, free_port, is_running, put_to_sleep, signal
 pub use relay::{NetworkLink, Protocol, Relay};
 pub use scripted_server::{Exchange, ScriptedServer};
 pub use serde_json::{Value as Json, json};
-pub use wait::{eventually, wait_equal, wait_for, wait_until};
+pub use wait::{eventually, probe_often, wait_equal, wait_for, wait_until};
 pub use window::{Window, keys};

@@ -2,9 +2,20 @@
 
 use std::{
     fmt::Debug,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
     thread::sleep,
     time::{Duration, Instant},
 };
+
+const LONGEST_PAUSE: Duration = Duration::from_millis(200);
+
+static IS_MEASURING: AtomicBool = AtomicBool::new(false);
+
+/// Makes every wait probe often, so that it ends soon after its condition holds. Tests do not, since a probe of a
+/// window or of the server's metrics takes processor time from what they wait for.
+pub fn probe_often() {
+    IS_MEASURING.store(true, Relaxed);
+}
 
 /// Longer than the slowest thing that the product promises: noticing a silent connection.
 /// `TEST_PATIENCE` gives another number of seconds.
@@ -16,11 +27,13 @@ fn patience() -> Duration {
 #[track_caller]
 pub fn eventually<T>(mut probe: impl FnMut() -> Result<T, String>) -> T {
     let start = Instant::now();
+    let (pause_divisor, shortest_pause) =
+        if IS_MEASURING.load(Relaxed) { (10, Duration::from_millis(2)) } else { (2, Duration::from_millis(15)) };
     loop {
         match probe() {
             Ok(value) => return value,
             Err(state) if start.elapsed() > patience() => panic!("timed out: {state}"),
-            Err(_) => sleep((start.elapsed() / 10).clamp(Duration::from_millis(2), Duration::from_millis(200))),
+            Err(_) => sleep((start.elapsed() / pause_divisor).clamp(shortest_pause, LONGEST_PAUSE)),
         }
     }
 }

@@ -67,7 +67,7 @@ impl Window {
         command
             .arg(format!("--port={port}"))
             .env("TAURI_WEBVIEW_AUTOMATION", "true")
-            .envs(std::env::var("GTK_THEME").map(|theme| ("GTK_THEME", theme)));
+            .envs(std::env::vars().filter(|(name, _)| name == "GTK_THEME" || name.starts_with("JSC_")));
         let driver = Process::spawn(command.stdout(log.try_clone().unwrap()).stderr(log));
         let mut session = Api::new(&format!("http://127.0.0.1:{port}"), None, "");
         eventually(|| session.json("GET", "/status", None));

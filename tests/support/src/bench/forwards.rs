@@ -38,7 +38,7 @@ fn ours(window: &Window, target: &str, port: u16) -> u16 {
 
 /// Returns the process and its local port.
 fn kubectls(home: &Home, target: &str, port: u16) -> (Process, u16) {
-    let mut command = home.kubectl_command();
+    let mut command = home.untuned_kubectl_command();
     command.args(["port-forward", "--address=127.0.0.1", target, &format!(":{port}")]);
     let mut process = Process::spawn(command.stdout(Stdio::piped()).stderr(Stdio::null()));
     let mut lines = BufReader::new(process.0.stdout.take().unwrap()).lines();

@@ -18,9 +18,10 @@ mod storm;
 mod terminal;
 mod wander;
 
-use kubetend_testkit::Cluster;
+use kubetend_testkit::{Cluster, probe_often};
 
 fn main() {
+    probe_often();
     let mut args = std::env::args().skip(1);
     let app = args.next().expect("usage: kubetend-bench APP [PART]...");
     let parts: Vec<_> = args.collect();

@@ -77,7 +77,9 @@ pub fn k9s(home: &Home) -> [f64; 2] {
 }
 
 pub fn kubectl(home: &Home, line: &str) -> f64 {
-    time(|| assert!(home.kubectl_command().args(line.split(' ')).stdout(Stdio::null()).status().unwrap().success()))
+    time(|| {
+        assert!(home.untuned_kubectl_command().args(line.split(' ')).stdout(Stdio::null()).status().unwrap().success())
+    })
 }
 
 /// Fetches the table in pages of 16 MiB after a first of 200 rows, and parses nothing but the token for the next.
