@@ -5,7 +5,10 @@ use std::process::Command;
 use kubetend_core::*;
 use kubetend_testkit::*;
 
-use crate::*;
+use crate::{
+    app::{items, text},
+    *,
+};
 
 const TEMPLATE: &str = "
 apiVersion: apps/v1
@@ -22,13 +25,20 @@ spec:
 ";
 
 impl NodeLease {
-    /// Runs a command line of that major version of Helm, in the home folder.
-    pub fn helm(&self, major: usize) -> impl Fn(&str) -> String {
-        let try_helm = self.try_helm(major);
-        move |line| try_helm(line).unwrap_or_else(|error| panic!("helm {line}: {error}"))
+    /// Opens a lease whose home folder has a chart with this template, in `chart`.
+    fn with_chart(template: &str) -> Self {
+        let cluster = Self::open();
+        cluster.home.write("chart/Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.0.0\n");
+        cluster.home.write("chart/templates/app.yaml", template);
+        cluster
     }
 
-    fn try_helm(&self, major: usize) -> impl Fn(&str) -> std::result::Result<String, String> {
+    /// Runs a command line of that major version of Helm, in the home folder.
+    pub fn helm(&self, major: usize) -> impl Fn(&str) -> String {
+        self.helm_with_driver(major, "secret")
+    }
+
+    fn helm_with_driver(&self, major: usize, driver: &'static str) -> impl Fn(&str) -> String {
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/conda-tool");
         let found = Command::new(script).args(["helm", &format!("kubernetes-helm={major}")]).output().unwrap();
         assert!(found.status.success(), "{found:?}");
@@ -36,18 +46,17 @@ impl NodeLease {
         move |line| {
             let mut command = Command::new(program.trim());
             command.env_clear().env("HOME", self.home.path("")).env("KUBECONFIG", self.home.config());
-            let output = command.current_dir(self.home.path("")).args(line.split(' ')).output().unwrap();
-            let text = |bytes| String::from_utf8(bytes).unwrap();
-            if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
+            command.env("HELM_DRIVER", driver).current_dir(self.home.path(""));
+            let output = command.args(line.split(' ')).output().unwrap();
+            assert!(output.status.success(), "helm {line}: {}", String::from_utf8_lossy(&output.stderr));
+            String::from_utf8(output.stdout).unwrap()
         }
     }
 }
 
 #[test]
 fn helm_upgrades_after_each_kind_of_change_with_or_without_its_undo() {
-    let cluster = NodeLease::open();
-    cluster.home.write("chart/Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.0.0\n");
-    cluster.home.write("chart/templates/app.yaml", TEMPLATE);
+    let cluster = NodeLease::with_chart(TEMPLATE);
     for major in [3, 4] {
         let helm = cluster.helm(major);
         let name = &format!("by-{major}");
@@ -112,46 +121,62 @@ spec:
 ";
 
 #[test]
-fn helm_4_upgrades_after_a_field_is_replaced_and_helm_3_does_as_it_does_after_kubectl() {
-    let cluster = NodeLease::open();
-    cluster.home.write("chart/Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.0.0\n");
-    cluster.home.write("chart/templates/app.yaml", REPLACEABLE);
-    for major in [3, 4] {
-        let helm = cluster.try_helm(major);
+fn helm_upgrades_and_rolls_back_after_a_field_is_replaced() {
+    let cluster = NodeLease::with_chart(REPLACEABLE);
+    for (major, driver) in [(3, "secret"), (3, "configmap"), (4, "secret")] {
+        let helm = cluster.helm_with_driver(major, driver);
         let name = &format!("by-{major}");
-        let upgrade = || helm(&format!("upgrade --install {name} ./chart")).map(drop);
+        let upgrade = || helm(&format!("upgrade --install {name} ./chart --history-max=0"));
+        let stored_manifest = || helm(&format!("get manifest {name}"));
         let pod_spec = || cluster.home.kubectl(&format!("get deploy/{name} --output=jsonpath={{.spec.template.spec}}"));
-        upgrade().unwrap();
+        let edit = |old, new| {
+            let read = cluster.app.read_object("admin", ObjectRef::new("deploy", "", name), false);
+            let original = cluster.app.run(read).unwrap().text;
+            let edit = json!({ "text": original.replace(old, new), "original": original });
+            let record = cluster.app.make("admin", cluster.change("edit", "deploy", name, edit));
+            assert_eq!(record.objects[0].warning, None);
+            record
+        };
+        upgrade();
         let installed = pod_spec();
+        let installed_manifest = stored_manifest();
+
         for (old, new) in [
             ("containerPort: 80", "containerPort: 81"),
             ("value: east", "valueFrom: {fieldRef: {fieldPath: spec.nodeName}}"),
             ("tcpSocket:", "httpGet:"),
             ("emptyDir: {}", "hostPath: {path: /scratch}"),
         ] {
-            let read = cluster.app.read_object("admin", ObjectRef::new("deploy", "", name), false);
-            let original = cluster.app.run(read).unwrap().text;
-            let edit = json!({ "text": original.replace(old, new), "original": original });
-            let record = cluster.app.make("admin", cluster.change("edit", "deploy", name, edit.clone()));
+            edit(old, new);
             assert_ne!(pod_spec(), installed);
-            let after_ours = upgrade();
-            if major == 3 && after_ours.is_err() {
-                cluster.app.undo(&record).unwrap();
-                upgrade().unwrap();
-
-                let replace_with = |text: &Json| {
-                    let lines = text.as_str().unwrap().lines().filter(|line| !line.contains("resourceVersion:"));
-                    cluster.home.write("edited.yaml", lines.collect::<Vec<_>>().join("\n"));
-                    cluster.home.kubectl(&format!("replace --filename={}", cluster.home.path("edited.yaml").display()));
-                };
-                replace_with(&edit["text"]);
-                assert_eq!(upgrade(), after_ours, "{new}");
-                replace_with(&edit["original"]);
-            } else {
-                assert_eq!(after_ours, Ok(()), "{new}");
-            }
+            upgrade();
             assert_eq!(pod_spec(), installed, "Helm {major} after {new}");
         }
-        helm(&format!("uninstall {name}")).unwrap();
+
+        cluster.app.undo(&edit("tcpSocket:", "httpGet:")).unwrap();
+        assert!(!stored_manifest().contains("httpGet"));
+        upgrade();
+        edit("containerPort: 80", "containerPort: 81");
+        let history: Json = serde_json::from_str(&helm(&format!("history {name} --output=json"))).unwrap();
+        let deployed: Vec<_> = items(&history).iter().filter(|it| it["status"] == "deployed").collect();
+        let is_ours = |revision: &&Json| text(&revision["description"]).starts_with("Kubetend changed Deployment");
+        assert_eq!(deployed.iter().map(is_ours).collect::<Vec<_>>(), [major == 3], "{history}");
+        helm(&format!("rollback {name} --history-max=0"));
+        assert_eq!(pod_spec(), installed, "Helm {major} after a rollback");
+        assert_eq!(helm(&format!("get manifest {name} --revision=1")), installed_manifest);
+
+        // One change removes the field, and another adds its replacement.
+        edit("readinessProbe:", "livenessProbe:");
+        let probe = json!({ "containers": [{ "name": "app", "readinessProbe": { "httpGet": { "port": 80 } } }] });
+        let manifest = json!({ "apiVersion": "apps/v1", "kind": "Deployment", "metadata": { "name": name }, "spec": { "template": { "spec": probe } } });
+        cluster.app.make("admin", json!({ "action": "apply", "text": manifest.to_string() }));
+        upgrade();
+        assert!(pod_spec().contains(r#""readinessProbe":{"failureThreshold":3,"periodSeconds""#), "{}", pod_spec());
+
+        // A field that excludes none of the chart's leaves the release as Helm wrote it.
+        edit("image: app:1", "image: app:1\n        workingDir: /srv");
+        edit("emptyDir: {}", "hostPath: {path: /scratch}");
+        assert_eq!(stored_manifest(), installed_manifest);
+        helm(&format!("uninstall {name}"));
     }
 }

@@ -29,6 +29,7 @@ impl Verb {
     pub const APPLY: Self = Self::Patch("application/apply-patch+yaml");
     pub const JSON_PATCH: Self = Self::Patch("application/json-patch+json");
     pub const MERGE_PATCH: Self = Self::Patch("application/merge-patch+json");
+    pub const STRATEGIC_MERGE_PATCH: Self = Self::Patch("application/strategic-merge-patch+json");
 }
 
 pub struct WriteResponse {

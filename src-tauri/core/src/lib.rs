@@ -28,6 +28,8 @@ mod view;
 
 mod changes;
 
+mod helm_record;
+
 mod policy;
 
 mod settings;

@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+/// The annotation in which `kubectl apply` keeps the manifest.
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
 /// Labels, annotations, or a map from a resource such as `cpu` to a quantity.
 pub type StringMap = BTreeMap<String, String>;
 
@@ -45,6 +48,8 @@ impl ObjectMeta {
 #[derive(Default, Deserialize)]
 pub struct ManagedFieldsEntry {
     pub manager: String,
+    /// `Apply` or `Update`.
+    pub operation: String,
 }
 
 /// A reference to an object by its kind and name: an owner, a scale target, an RBAC subject and so on.

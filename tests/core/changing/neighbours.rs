@@ -51,6 +51,77 @@ fn kubectl_apply_goes_on_working() {
     }
 }
 
+const REPLACEABLE: &str = "
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: app, namespace: shop}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      containers:
+        - name: app
+          image: app:1
+          ports: [{name: http, containerPort: 80}]
+          env: [{name: ZONE, value: east}]
+          readinessProbe: {tcpSocket: {port: 8080}}
+";
+
+#[test]
+fn every_kind_of_apply_works_after_a_field_is_replaced() {
+    let appliers: [&dyn Fn(&Setup); 3] = [
+        &|setup| drop(setup.shell("kubectl apply -f -", REPLACEABLE)),
+        &|setup| drop(setup.shell("kubectl apply --server-side -f -", REPLACEABLE)),
+        &|setup| drop(setup.make(json!({ "action": "apply", "text": REPLACEABLE }))),
+    ];
+    for deploy in appliers {
+        let setup = Setup::new();
+        deploy(&setup);
+        let deployed = setup.get(APP)["spec"].take();
+        for replacement in [
+            ("containerPort: 80", "containerPort: 81"),
+            ("value: east", "valueFrom: {fieldRef: {fieldPath: spec.nodeName}}"),
+            ("tcpSocket:", "httpGet:"),
+        ] {
+            for is_undone in [false, true] {
+                let record = setup.make(edit("deploy", "app", &setup.read("deploy", "app", false), &[replacement]));
+                assert_ne!(setup.get(APP)["spec"], deployed);
+                if is_undone {
+                    setup.app.undo(&record).unwrap();
+                }
+                deploy(&setup);
+                assert_eq!(setup.get(APP)["spec"], deployed, "after {replacement:?}");
+            }
+        }
+        // One change removes the field, and another adds its replacement.
+        let with_port = |number| {
+            format!(
+                "        ports:\n        - containerPort: {number}\n          name: http\n          protocol: TCP\n"
+            )
+        };
+        let (old, new) = (with_port(80), with_port(81) + "        resources:");
+        for step in [(&*old, ""), ("        resources:", &*new)] {
+            setup.make(edit("deploy", "app", &setup.read("deploy", "app", false), &[step]));
+        }
+        assert_eq!(setup.get(APP)["spec"]["template"]["spec"]["containers"][0]["ports"][0]["containerPort"], 81);
+        deploy(&setup);
+        assert_eq!(setup.get(APP)["spec"], deployed);
+    }
+}
+
+#[test]
+fn the_outcome_warns_if_the_helm_release_cannot_be_checked() {
+    let setup = Setup::new();
+    setup.shell("kubectl create -f -", REPLACEABLE);
+    setup.shell("kubectl annotate -n shop deploy/app meta.helm.sh/release-name=store", "");
+    let original = setup.read("deploy", "app", false);
+    let record = setup.make(edit("deploy", "app", &original, &[("tcpSocket:", "httpGet:")]));
+    let warning = record.objects[0].warning.as_deref().unwrap();
+    assert!(warning.starts_with("The next helm upgrade may fail"), "{warning}");
+    assert!(warning.ends_with("the namespace shop has no such release."), "{warning}");
+}
+
 #[test]
 fn our_own_apply_goes_on_working() {
     let setup = Setup::new();

@@ -38,13 +38,15 @@ pub struct Request {
     pub namespace: Option<String>,
     pub body: Json,
     pub force: bool,
+    /// Whether the server refuses unknown fields.
+    pub is_strict: bool,
     pub manager: &'static str,
 }
 
 impl Request {
     pub fn new(verb: Verb, address: &Address, body: Json) -> Self {
         let path = if matches!(verb, Verb::Create) { address.collection() } else { address.path() };
-        Self { verb, path, namespace: address.namespace.clone(), body, force: false, manager: MANAGER }
+        Self { verb, path, namespace: address.namespace.clone(), body, force: false, is_strict: true, manager: MANAGER }
     }
 
     /// Builds a JSON patch that the server refuses unless `object` is still the newest version.
@@ -198,7 +200,8 @@ impl ChangeClient {
             // The server takes no option from the query of a delete that has a body.
             set(&mut body, &["dryRun"], is_dry_run.then(|| json!(["All"])));
         } else {
-            path += &format!("&fieldManager={}&fieldValidation=Strict", request.manager);
+            path += &format!("&fieldManager={}", request.manager);
+            path += if request.is_strict { "&fieldValidation=Strict" } else { "" };
             path += if request.force { "&force=true" } else { "" };
         }
         path += if is_dry_run { "&dryRun=All" } else { "" };

@@ -88,7 +88,7 @@ async fn follow_up_in(
             if object.deadline.is_some() {
                 lost_writes::check(&client, &records, key).await.ok();
             } else if let Ok(copies) = records.copies(key).await {
-                restore_managers::restore(&client, &records, key, &copies.managers, None).await;
+                restore_managers::restore(&client, &records, key, &copies, None).await;
             }
         }
         Ok(())

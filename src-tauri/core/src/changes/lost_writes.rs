@@ -60,7 +60,7 @@ pub async fn check(client: &ChangeClient, records: &Arc<RecordStore>, key: &Obje
     if was_unknown == Some(true) {
         records.event_log.record(Some(&client.context), history_line(address, inferred));
         if must_restore {
-            restore_managers::restore(client, records, key, &copies.managers, None).await;
+            restore_managers::restore(client, records, key, &copies, None).await;
         }
     }
     Ok(inferred)

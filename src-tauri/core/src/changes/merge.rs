@@ -31,6 +31,14 @@ pub fn merge(
     if merger.conflicts.is_empty() { Ok(merged.unwrap_or_default()) } else { Err(merger.conflicts) }
 }
 
+/// A [`merge`] in which `yours` wins every conflict.
+pub fn merge_preferring_yours(base: &Json, yours: &Json, theirs: &Json) -> Json {
+    merge(base, yours, theirs, &BTreeMap::new()).unwrap_or_else(|conflicts| {
+        let settled = conflicts.into_iter().map(|conflict| (conflict.field, Side::Yours)).collect();
+        merge(base, yours, theirs, &settled).unwrap_or_else(|_| yours.clone())
+    })
+}
+
 /// One field in the three versions of the object. It is `None` in a version that lacks it.
 #[derive(Clone, Copy)]
 struct Versions<'a> {

@@ -51,6 +51,7 @@ mod service;
 mod shown;
 mod start;
 mod step;
+mod stored_manifests;
 mod undo;
 mod verify;
 

@@ -1,5 +1,6 @@
 //! An object before and after a change.
 
+use kubetend_kinds::meta::LAST_APPLIED;
 use kubetend_kinds::{
     fields::{self, FieldValues},
     resources::ALWAYS_CHANGING,
@@ -10,7 +11,6 @@ use serde_json::Value as Json;
 use super::{
     Cascade, Effect,
     address::Address,
-    managed_fields::LAST_APPLIED,
     shown::{diff, presentable},
 };
 

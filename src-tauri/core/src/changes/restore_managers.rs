@@ -1,12 +1,13 @@
 //! After a write, gives its fields back to the managers that had them, so that their next apply does not conflict.
+//! It also updates the manifests that Helm 3 and kubectl have stored.
 
 use std::{
     sync::{Arc, atomic::Ordering::Relaxed},
     time::Duration,
 };
 
-use kubetend_common::{ErrorCode, Result};
-use kubetend_kinds::{Object, builtin::workload::Workload, untyped::list};
+use kubetend_common::{Error, ErrorCode, Result};
+use kubetend_kinds::{Object, builtin::workload::Workload, effects::StoredManifest, untyped::list};
 use serde_json::Value as Json;
 use tokio::time::{Instant, sleep};
 
@@ -17,6 +18,7 @@ use super::{
     managed_fields::{has_applier, replace_request, with_managers_restored},
     records::{ObjectKey, RecordStore, UndoCopies},
     retries::ConflictRetries,
+    stored_manifests,
 };
 
 const CONTROLLER_TIMEOUT: Duration = Duration::from_secs(5);
@@ -29,15 +31,14 @@ pub fn may_be_needed(address: &Address, copies: &UndoCopies) -> bool {
     copies.after.is_some() && !list(&copies.managers).is_empty() && !is_debug_container
 }
 
-/// Gives the fields back to `managers`, the earlier `managedFields`. If the caller passes the object as `newest`, that
-/// saves a read.
+/// Gives the fields back to the managers in `copies`. If the caller passes the object as `newest`, that saves a read.
 ///
 /// If the server cannot be reached, the journal cannot be written or the context is locked, `follow_up` tries again.
 pub async fn restore(
     client: &ChangeClient,
     records: &Arc<RecordStore>,
     key: &ObjectKey,
-    managers: &Json,
+    copies: &UndoCopies,
     newest: Option<Json>,
 ) {
     let Some(object) = records.object(key) else { return };
@@ -45,20 +46,40 @@ pub async fn restore(
     if records.save().await.is_err() {
         return;
     }
-    let warning = match patch(client, &object.address.without_subresource(), managers, newest).await {
-        Ok(()) => None,
-        Err(error) if is_refusal(&error) => has_applier(managers).then(|| {
-            let cause = if error.code == ErrorCode::Forbidden { "your role or a policy" } else { "the server" };
-            format!(
-                "The next server-side apply may conflict with kubetend, since {cause} refused to give the fields back."
-            )
-        }),
-        Err(_) => return,
-    };
+    let Ok(warnings) = give_back(client, &object.address.without_subresource(), copies, newest).await else { return };
     records.update_object(key, None, |object| {
         object.must_restore_managers = false;
-        object.warning = warning;
+        object.warning = (!warnings.is_empty()).then(|| warnings.join(" "));
     });
+}
+
+/// Returns the warnings for what the server has refused.
+async fn give_back(
+    client: &ChangeClient,
+    address: &Address,
+    copies: &UndoCopies,
+    newest: Option<Json>,
+) -> Result<Vec<String>> {
+    let managers = &copies.managers;
+    let mut warnings = match patch(client, address, managers, newest).await {
+        Ok(()) => Vec::new(),
+        Err(error) if is_refusal(&error) => Vec::from_iter(has_applier(managers).then(|| refusal_warning(&error))),
+        Err(error) => return Err(error),
+    };
+    warnings.extend(stored_manifests::update(client, address, copies).await?);
+    // A write to the last-applied annotation takes that field too.
+    if stored_manifests::affected_by(address, copies).contains(&StoredManifest::LastApplied)
+        && let Err(error) = patch(client, address, managers, None).await
+        && !is_refusal(&error)
+    {
+        return Err(error);
+    }
+    Ok(warnings)
+}
+
+fn refusal_warning(error: &Error) -> String {
+    let cause = if error.code == ErrorCode::Forbidden { "your role or a policy" } else { "the server" };
+    format!("The next server-side apply may conflict with kubetend, since {cause} refused to give the fields back.")
 }
 
 async fn patch(client: &ChangeClient, address: &Address, managers: &Json, newest: Option<Json>) -> Result<()> {

@@ -21,6 +21,7 @@ use super::{
     restore_managers,
     retries::ConflictRetries,
     step::Operation,
+    stored_manifests,
     verify::{StepVerifier, Verified},
 };
 
@@ -159,18 +160,19 @@ impl StepSender<'_> {
     async fn record_made(&self, pair: &Pair, copies: UndoCopies, answer: Json) -> Pair {
         let made = Pair { after: pair.after.is_some().then_some(answer), ..pair.clone() };
         let copies = UndoCopies { after: made.after.clone(), ..copies };
-        let managers = copies.managers.clone();
         // The answer to a scale does not show the managers.
         let newest = made.after.clone().filter(|_| !made.address.is_scale());
         let has_taken_fields =
-            newest.as_ref().is_none_or(|it| managed_fields::with_managers_restored(it, &managers).is_some());
-        let must_restore = has_taken_fields && restore_managers::may_be_needed(&made.address, &copies);
-        self.records.update_object(&self.key, Some(copies), |object| {
+            newest.as_ref().is_none_or(|it| managed_fields::has_taken_fields(it, &copies.managers, self.is_apply()));
+        let affects_manifest = !stored_manifests::affected_by(&made.address, &copies).is_empty();
+        let must_restore =
+            (has_taken_fields || affects_manifest) && restore_managers::may_be_needed(&made.address, &copies);
+        self.records.update_object(&self.key, Some(copies.clone()), |object| {
             object.set_made(made.effect());
             object.must_restore_managers = must_restore;
         });
         if must_restore {
-            restore_managers::restore(self.client, self.records, &self.key, &managers, newest).await;
+            restore_managers::restore(self.client, self.records, &self.key, &copies, newest).await;
         }
         made
     }

@@ -4,8 +4,8 @@ use std::io::Write;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 
-use super::helm::ReleaseRecord;
 use crate::changes::{diff, diff_texts, yaml};
+use crate::helm_record::ReleaseRecord;
 
 pub fn fuzz(bytes: &[u8]) {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none());

@@ -3,6 +3,7 @@
 //! Nothing here knows which action led to the change, so an action, an edit, an apply and an undo are judged alike.
 
 mod losses;
+mod stored_manifest;
 #[cfg(test)]
 mod tests;
 mod warnings;
@@ -12,6 +13,7 @@ use serde_json::Value as Json;
 
 pub use self::{
     losses::{losses, may_hold_data},
+    stored_manifest::{StoredManifest, may_conflict_with_stored_manifest},
     warnings::warnings,
 };
 use crate::{fields, parse};

@@ -198,13 +198,26 @@ fn a_creation_says_what_an_undo_leaves() {
 fn a_change_warns_of_whatever_will_put_it_back() {
     let autoscalers = [yaml("{metadata: {name: hpa}, spec: {scaleTargetRef: {name: web}, maxReplicas: 9}}")];
     let helm = "annotations: {meta.helm.sh/release-name: store}";
+    let helm_4 = format!("{helm}, managedFields: [{{manager: helm, operation: Apply}}]");
+    let kubectl = "annotations: {kubectl.kubernetes.io/last-applied-configuration: '{}'}";
+    let size = |gibibytes: u8| format!("resources: {{requests: {{storage: {gibibytes}Gi}}}}");
     let chart_label = "labels: {app.kubernetes.io/instance: store}";
     let argo = format!("{chart_label}, managedFields: [{{manager: argocd-controller}}]");
     let owned = format!("{helm}, ownerReferences: [{{kind: Deployment, name: web, controller: true}}]");
     let image = |name| format!("template: {{spec: {{containers: [{{image: '{name}'}}]}}}}");
     for (resource, metadata, before, after, expected) in [
         (DEPLOYMENTS, helm, "a: 1", "a: 2", &["The Helm release store manages"][..]),
-        (DEPLOYMENTS, helm, "a: 1", "a: 1, b: 1", &["The Helm release", "may keep the fields that you add"]),
+        (
+            DEPLOYMENTS,
+            helm,
+            "a: 1",
+            "a: 1, b: 1",
+            &["The Helm release", "may keep the fields that you add", "into a new revision"],
+        ),
+        (DEPLOYMENTS, &helm_4, "a: 1", "a: 1, b: 1", &["The Helm release", "may keep the fields that you add"]),
+        (DEPLOYMENTS, kubectl, "a: 1", "a: 1, b: 1", &["into the last-applied annotation"]),
+        (DEPLOYMENTS, kubectl, "a: 1", "a: 2, paused: true", &[]),
+        (CLAIMS, helm, &size(1), &size(2), &["The Helm release", "Make the same change in its source"]),
         (DEPLOYMENTS, chart_label, "a: 1", "a: 2", &[]),
         (DEPLOYMENTS, &argo, "a: 1", "a: 2", &["The Argo CD application store manages"]),
         (REPLICA_SETS, &owned, "a: 1", "a: 2", &["The Deployment web manages"]),

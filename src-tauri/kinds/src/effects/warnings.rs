@@ -5,14 +5,16 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value as Json;
 
-use super::{ChangeSubject, ObjectChange, ObjectUpdate};
+use super::{
+    ChangeSubject, ObjectChange, ObjectUpdate, StoredManifest, may_conflict_with_stored_manifest,
+    stored_manifest::added_fields,
+};
 use crate::{
     Object,
     builtin::autoscaler::Autoscaler,
-    fields::FieldValues,
     meta::ObjectMeta,
     parse,
-    resources::{JOBS, PODS, REPLICA_SETS, VOLUMES},
+    resources::{CLAIMS, CONFIG_MAPS, JOBS, PODS, REPLICA_SETS, SECRETS, VOLUMES},
     summary::text::FieldText,
 };
 
@@ -51,6 +53,7 @@ fn update_warnings(update: &ObjectUpdate<'_>, autoscalers: Result<&[Json], &str>
     if !update.is_only_restart() && !update.changes_spec_field("ephemeralContainers") {
         warnings.extend(reconciler_warnings(update));
     }
+    warnings.extend(stored_manifest_warnings(update));
     if update.after["spec"]["paused"] == true && update.changes_spec_field("template") {
         let title = &update.subject.title;
         warnings.push(format!("{title} is paused, so its pods stay as they are until it is resumed."));
@@ -66,17 +69,45 @@ fn reconciler_warnings(update: &ObjectUpdate<'_>) -> Vec<String> {
     let title = &subject.title;
     let metadata = parse(&update.before["metadata"]);
     let deployers = deployers(subject, &metadata);
-    let warns_of_added_fields = !deployers.is_empty() && adds_fields(update.before, update.after);
+    let is_deployed = !deployers.is_empty();
     let owner = reconciling_owner(subject, &metadata, " if they are among those that it sets");
     let sentence = |Reconciler { name, when }| format!("{name} manages {title}, and will put the values back{when}.");
     let mut warnings: Vec<_> = deployers.into_iter().chain(owner).map(sentence).collect();
-    if warns_of_added_fields {
+    if is_deployed && is_irreversible(update) {
         warnings.push(format!(
-            "The next upgrade or sync may keep the fields that you add to {title}. If they conflict with its own, it \
-             fails until you undo this."
+            "The server refuses to change {title} back. Make the same change in its source, or the next upgrade or \
+             sync may fail."
         ));
+    } else if is_deployed && !added_fields(update.before, update.after).is_empty() {
+        warnings.push(format!("The next upgrade or sync may keep the fields that you add to {title}."));
     }
     warnings
+}
+
+/// Returns whether the server refuses the old value from now on: a claim has grown, or an object has become immutable.
+fn is_irreversible(update: &ObjectUpdate<'_>) -> bool {
+    let resource = update.subject.resource.as_str();
+    [CLAIMS, CONFIG_MAPS, SECRETS].contains(&resource)
+        && Object::parse(resource, update.after).rules.update_losses(update).iter().any(|loss| loss.prevents_undo)
+}
+
+fn stored_manifest_warnings(update: &ObjectUpdate<'_>) -> Vec<String> {
+    if !may_conflict_with_stored_manifest(update.before, update.after) {
+        return Vec::new();
+    }
+    let warning = |manifest: StoredManifest| {
+        let mut warning = format!(
+            "If a field that you add would make the next {} fail, Kubetend also writes this change into {}.",
+            manifest.command(),
+            manifest.title()
+        );
+        // Flux upgrades a release whose newest revision is not its own.
+        if matches!(manifest, StoredManifest::HelmRelease { is_managed_by_flux: true, .. }) {
+            warning += " Flux then puts the values back when it next reconciles, unless the HelmRelease is suspended.";
+        }
+        warning
+    };
+    StoredManifest::of(&update.subject.resource, update.before).into_iter().map(warning).collect()
 }
 
 fn deletion_warnings(subject: &ChangeSubject, metadata: &ObjectMeta, grace_period: Option<u32>) -> Vec<String> {
@@ -137,22 +168,6 @@ fn argo_application(metadata: &ObjectMeta) -> Option<&str> {
     let argo_has_written = metadata.managed_fields.iter().any(|entry| entry.manager.starts_with("argocd"));
     let common_label = metadata.label("app.kubernetes.io/instance").filter(|_| argo_has_written);
     metadata.label("argocd.argoproj.io/instance").or(common_label)
-}
-
-/// Returns whether an update adds a field. The server tells ports apart by number and protocol, so to change either is
-/// to add a port.
-fn adds_fields(before: &Json, after: &Json) -> bool {
-    let before = FieldValues::of(before);
-    let after = FieldValues::of(after);
-    let is_port_key = |path: &str| {
-        path.contains("ports[") && ["].port", "].containerPort", "].protocol"].iter().any(|key| path.ends_with(key))
-    };
-    let is_added = |path: &String| {
-        // The server leaves an empty map where a field such as `resources` was removed.
-        let has_value = after.get(path).is_some_and(|value| value.as_object().is_none_or(|map| !map.is_empty()));
-        has_value && (before.get(path).is_none() || is_port_key(path))
-    };
-    before.changed_in(&after).iter().any(is_added)
 }
 
 fn autoscaler_warning(update: &ObjectUpdate<'_>, autoscalers: Result<&[Json], &str>) -> Option<String> {

@@ -4,7 +4,10 @@
 //! field that the new manifest drops would stay. It also keeps the last-applied annotation true.
 
 use kubetend_common::{Error, ErrorCode};
-use kubetend_kinds::untyped::{entries, set, text};
+use kubetend_kinds::{
+    meta::LAST_APPLIED,
+    untyped::{entries, set, text},
+};
 use serde_json::{Value as Json, json};
 
 use super::{
@@ -13,7 +16,6 @@ use super::{
     serialize,
 };
 
-pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// The server's limit for all annotations of an object together.
 const MAX_ANNOTATIONS: usize = 256 << 10;
 

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use kubetend_kinds::untyped::{entries, set};
+use kubetend_kinds::untyped::{entries, list, set};
 use serde_json::{Value as Json, json};
 
 /// The keys that lead from the root to a member.
@@ -78,6 +78,16 @@ impl FieldSet {
     pub fn difference(&self, other: &Self) -> Self {
         Self(&self.0 - &other.0)
     }
+}
+
+/// Returns whether a path leads to something in an object.
+pub fn exists(value: &Json, path: &[String]) -> bool {
+    let Some((key, rest)) = path.split_first() else { return true };
+    let child = match key.strip_prefix("f:") {
+        Some(name) => value.get(name),
+        None => list(value).iter().find(|item| is_item(key, item)),
+    };
+    child.is_some_and(|child| exists(child, rest))
 }
 
 /// Removes from an object what a path leads to.

@@ -9,8 +9,11 @@ mod tests;
 use kubetend_kinds::untyped::{list, set};
 use serde_json::{Value as Json, json};
 
-pub use self::client_side::{LAST_APPLIED, Migration, with_last_applied, without_applied_fields};
-use self::{field_set::FieldSet, replacements::OwnedFields};
+pub use self::client_side::{Migration, with_last_applied, without_applied_fields};
+use self::{
+    field_set::FieldSet,
+    replacements::{OwnedFields, removed_spec_fields},
+};
 use super::{address::Address, client::Request};
 
 pub const MANAGER: &str = "kubetend";
@@ -90,29 +93,44 @@ fn add_fields(entries: &mut Vec<ManagedFieldsEntry>, owner: &ManagedFieldsEntry,
 /// took nothing.
 ///
 /// A patch keeps no field: those that nobody owned are left without an owner, unless they replace an applier's.
-/// An apply keeps those that no other server-side applier had.
+/// An apply keeps those that no other server-side applier had, and that replace none of theirs.
 pub fn with_managers_restored(object: &Json, earlier: &Json) -> Option<Json> {
     let earlier = parse(earlier);
-    let entries = entries_of(object);
-    let owned = OwnedFields { before: all_fields(&earlier), after: all_fields(&entries) };
-    let (updates, mut entries): (Vec<_>, Vec<_>) = entries.into_iter().partition(ManagedFieldsEntry::is_our_update);
+    let current = entries_of(object);
+    let now_owned = all_fields(&current);
+    let after = now_owned.difference(&removed_spec_fields(&now_owned, object));
+    let owned = OwnedFields { before: all_fields(&earlier), after };
+    let (updates, mut entries): (Vec<_>, Vec<_>) = current.into_iter().partition(ManagedFieldsEntry::is_our_update);
     let mut has_changed = !updates.is_empty();
     for owner in earlier.iter().filter(|owner| !owner.is_our_update()) {
         for update in &updates {
             add_fields(&mut entries, owner, owner.fields.intersection(&update.fields));
-            if owner.is_apply() {
-                add_fields(&mut entries, owner, owned.replacements(&owner.fields, &update.fields));
-            }
         }
-        let our_apply = entries.iter_mut().find(|entry| entry.is_ours());
-        if let Some(ours) = our_apply.filter(|_| owner.is_apply() && !owner.is_ours()) {
-            let taken = owner.fields.intersection(&ours.fields);
+        if !owner.is_apply() {
+            continue;
+        }
+        for update in &updates {
+            add_fields(&mut entries, owner, owned.replacements(&owner.fields, &update.fields));
+        }
+        let removed = removed_spec_fields(&owner.fields, object);
+        has_changed |= !removed.difference(&now_owned).is_empty();
+        add_fields(&mut entries, owner, removed);
+        if let Some(ours) = entries.iter_mut().find(|entry| entry.is_ours()).filter(|_| !owner.is_ours()) {
+            let mut taken = owner.fields.intersection(&ours.fields);
+            taken.extend(owned.replacements(&owner.fields, &ours.fields));
             ours.fields = ours.fields.difference(&taken);
             has_changed |= !taken.is_empty();
             add_fields(&mut entries, owner, taken);
         }
     }
     serialize(&entries).filter(|_| has_changed)
+}
+
+/// Whether a write that gave `object` has taken a field from the managers in `earlier`. What an apply has pruned was
+/// Kubetend's own.
+pub fn has_taken_fields(object: &Json, earlier: &Json, is_apply: bool) -> bool {
+    let earlier = list(earlier).iter().filter(|entry| !is_apply || entry["manager"] != MANAGER).cloned().collect();
+    with_managers_restored(object, &earlier).is_some()
 }
 
 /// Whether a write that turns `before` into `after` leaves each manager its fields, once they are given back.

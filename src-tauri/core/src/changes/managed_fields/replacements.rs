@@ -1,13 +1,24 @@
-//! Finds the fields with which a patch has replaced those of a server-side applier.
+//! Finds the fields with which a write has replaced those of a server-side applier.
 //!
 //! A port with a new number is a new list item to the server, and `tcpSocket` in place of `httpGet` is a new field. If
 //! the applier does not own them, its next apply adds the old ones beside them, and the server refuses the result.
 
 use std::collections::BTreeSet;
 
-use super::field_set::FieldSet;
+use serde_json::Value as Json;
 
-/// The fields of all managers together, on both sides of a patch.
+use super::field_set::{FieldSet, exists};
+
+/// Returns the fields of a spec that `object` no longer has. An applier stays their owner, so that a field which a later
+/// change puts in their place is known as a replacement too.
+pub fn removed_spec_fields(fields: &FieldSet, object: &Json) -> FieldSet {
+    let mut removed = fields.clone();
+    let is_in_spec = |path: &[String]| path.first().is_some_and(|key| key == "f:spec");
+    removed.retain(|path| is_in_spec(path) && !path.iter().any(|key| key == "f:metadata") && !exists(object, path));
+    removed
+}
+
+/// The fields of all managers together, on both sides of a write.
 pub struct OwnedFields {
     pub before: FieldSet,
     pub after: FieldSet,

@@ -1,7 +1,5 @@
 //! Reads Helm's releases from the Secrets in which Helm 3 and 4 keep them. Each revision has one Secret.
 
-mod record;
-
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
 use kubetend_client::Session;
@@ -14,11 +12,10 @@ use kubetend_kinds::{
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use self::record::ChartMetadata;
-pub use self::record::ReleaseRecord;
 use super::reader::{CacheSnapshot, ClusterReader, FetchKey, secret_path, table_rows};
 use crate::{
     changes::{diff, diff_texts, yaml},
+    helm_record::{ChartMetadata, ReleaseRecord},
     view::ViewSource,
 };
 
