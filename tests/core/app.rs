@@ -140,6 +140,18 @@ impl App {
         self.list_changes().into_iter().find(|it| it.id == record.id).unwrap()
     }
 
+    /// Waits until the view has a row of this name, with a tone that `fits`.
+    #[track_caller]
+    pub fn row_is(&self, view: &View, name: &str, fits: impl Fn(Tone) -> bool) {
+        let mut tone = None;
+        eventually(|| {
+            if let Ok(frame) = self.run(async { tokio::time::timeout(Duration::from_secs(1), view.next()).await }) {
+                tone = frame.rows.iter().find(|row| row.id.name == name).map(|row| row.tone);
+            }
+            if tone.is_some_and(&fits) { Ok(()) } else { Err(format!("the row {name} has the tone {tone:?}")) }
+        });
+    }
+
     /// Takes a question as JavaScript gives it.
     pub fn ask(&self, question: Json) -> Insight {
         self.open_insight(serde_json::from_value(question).unwrap(), &[], "test").unwrap()

@@ -1,5 +1,6 @@
 //! Faults that really happen, each in its own namespace. The first problem shown there must name the true cause.
 
+use kubetend_core::{Tone, ViewQuery, ViewSource};
 use kubetend_testkit::{workloads::*, *};
 
 use crate::{app::*, *};
@@ -225,9 +226,11 @@ fn other_faults() -> Vec<Fault> {
         object("networking.k8s.io/v1", "Ingress", json!({ "spec": { "defaultBackend": backend, "tls": tls } }))
     };
     let deny_all = object("networking.k8s.io/v1", "NetworkPolicy", json!({ "spec": { "podSelector": {} } }));
-    let pair = Authority::default().expired_server();
-    let expired =
-        json!({ "type": "kubernetes.io/tls", "stringData": { "tls.crt": pair.certificate, "tls.key": pair.key } });
+    let served_with = |pair: Pair| {
+        let values = json!({ "tls.crt": pair.certificate, "tls.key": pair.key });
+        let secret = object("v1", "Secret", json!({ "type": "kubernetes.io/tls", "stringData": values }));
+        [secret, idle("Deployment"), service("web", 8080), ingress(80, json!([{ "secretName": "web" }]))]
+    };
     let webhook = json!({
         "name": "check.lab.invalid", "admissionReviewVersions": ["v1"], "sideEffects": "None",
         "clientConfig": { "service": { "namespace": "default", "name": "gate" } },
@@ -252,16 +255,8 @@ fn other_faults() -> Vec<Fault> {
             "needs port 81, which the Service web does not have",
             [idle("Deployment"), service("web", 8080), ingress(81, json!([]))],
         ),
-        fault(
-            "certificate",
-            "has an expired certificate",
-            [
-                object("v1", "Secret", expired),
-                idle("Deployment"),
-                service("web", 8080),
-                ingress(80, json!([{ "secretName": "web" }])),
-            ],
-        ),
+        fault("expired", "has an expired certificate", served_with(Authority::default().expired_server())),
+        fault("expiring", "tls.crt expires in 3 days", served_with(Authority::default().expiring_server())),
         fault(
             "webhook",
             "are refused: the Service default/gate does not exist",
@@ -328,7 +323,8 @@ impl Drop for Stage<'_> {
     }
 }
 
-/// Stages the faults together, and waits until each has its cause, with the same verdict as in its summary.
+/// Stages the faults together, and waits until each has its cause, with the same verdict as in its summary. Its row
+/// in a table must not be green.
 fn check(faults: &[Fault]) {
     let cluster = NodeLease::open();
     let app = &cluster.app;
@@ -351,6 +347,10 @@ fn check(faults: &[Fault]) {
             (!shown.contains(fault.cause)).then(|| format!("{}: {shown}", fault.name))
         };
         let mut group = first_group(&app.answers(&problems(), unless_true_cause, None::<String>)["answer"]);
+        let target = &group["target"];
+        let source = ViewSource::new("admin", Some(text(&target["namespace"])).filter(|it| !it.is_empty()));
+        let view = app.open_view(text(&target["resource"]), vec![source], ViewQuery::default(), "test").unwrap();
+        app.row_is(&view, text(&target["name"]), |tone| tone != Tone::Good);
         group["target"]["about"] = "summary".into();
         let summary = app.ask(group["target"].take());
         app.answers(&summary, |it| (fault.name, it["verdict"].clone()), (fault.name, group["verdict"].take()));
@@ -370,4 +370,35 @@ fn each_pod_that_is_pending_or_refused_has_its_true_cause() {
 #[test]
 fn each_fault_of_the_network_or_of_a_policy_has_its_true_cause() {
     check(&other_faults());
+}
+
+#[test]
+fn a_running_pod_is_red_in_its_table_while_its_node_is_lost() {
+    let cluster = NodeLease::open();
+    let name = format!("{}-lost", cluster.space);
+    let ready = json!([{ "type": "Ready", "status": "True" }]);
+    let node = object("v1", "Node", json!({ "status": { "conditions": ready } }));
+    let pod = object("v1", "Pod", json!({ "spec": template(IDLE, json!({}), json!({ "nodeName": name }))["spec"] }));
+    let mut stage = Stage { cluster: &cluster, to_delete: Vec::new() };
+    stage.add(&fault("lost", "", [node, pod]), &name);
+    let report_as_kubelet = || {
+        let state = json!({ "running": { "startedAt": ago(0) } });
+        let container =
+            json!({ "name": "main", "image": "", "imageID": "", "ready": true, "restartCount": 0, "state": state });
+        let status = json!({ "phase": "Running", "conditions": ready, "containerStatuses": [container] });
+        let path = format!("/api/v1/namespaces/{name}/pods/web/status?fieldManager=kubelet");
+        cluster.api.patch(&path, json!({ "status": status }));
+    };
+    let sources = vec![ViewSource::new("admin", Some(&name))];
+    let view = cluster.app.open_view("pods", sources, ViewQuery::default(), "test").unwrap();
+    let has_tone = |expected| cluster.app.row_is(&view, "web", |tone| tone == expected);
+
+    report_as_kubelet();
+    has_tone(Tone::Good);
+    // The node has no kubelet, so the node controller gives up on it.
+    has_tone(Tone::Bad);
+    let row = cluster.home.kubectl(&format!("get pod/web --namespace={name} --no-headers"));
+    assert_eq!(row.split_whitespace().take(3).collect::<Vec<_>>(), ["web", "1/1", "Running"]);
+    report_as_kubelet();
+    has_tone(Tone::Good);
 }

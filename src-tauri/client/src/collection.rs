@@ -10,7 +10,7 @@ use kube::core::{
     params::{ListParams, VersionMatch},
 };
 use kubetend_common::{Result, Shape, WatchRequest};
-use kubetend_kinds::health::columns;
+use kubetend_kinds::health::rows::RowEvidence;
 use serde::Deserialize;
 
 use super::{
@@ -127,7 +127,7 @@ impl<'a> Collection<'a> {
     fn items_request(&self, kind: &Kind, params: &ListParams) -> Result<GetRequest> {
         let is_table = self.request.shape == Shape::Table;
         let mut get = list_request(kind, self.namespace(), params, if is_table { ACCEPT_TABLE } else { JSON })?;
-        if is_table && columns::table_needs_objects(&kind.resource) {
+        if is_table && RowEvidence::of(&kind.resource) != RowEvidence::ColumnsOnly {
             get.path += "&includeObject=Object";
         }
         Ok(get)

@@ -12,6 +12,7 @@ use crate::{
     parse,
     reader::ObjectReader,
     references::{Reference, References},
+    resources::PODS,
     rules::Rules,
     untyped::{text, without_server_metadata},
 };
@@ -89,6 +90,17 @@ impl Object {
         };
         let has_all_pods = self.readiness().is_none_or(|readiness| readiness.ready >= readiness.desired);
         is_running_or_complete && has_all_pods && !self.metadata.is_being_deleted()
+    }
+
+    /// Returns whether this is a pod that is ready, a workload whose pods all are, or a healthy object of a custom kind
+    /// that sends no traffic to others.
+    pub fn is_serving(&self, now: i64) -> bool {
+        let is_ready = match (self.as_kind::<CustomObject>(), self.readiness()) {
+            (Some(custom), _) => custom.health(now).verdict == Verdict::Healthy && self.backends().is_empty(),
+            (None, Some(readiness)) => readiness.ready >= readiness.desired,
+            (None, None) => self.resource == PODS && self.reported.true_condition("Ready").is_some(),
+        };
+        is_ready && self.active_issue(now).is_none()
     }
 
     /// Returns `None` for an object that is not a workload with replicas.

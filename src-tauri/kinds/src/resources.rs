@@ -95,3 +95,9 @@ pub fn is_custom(resource: &str) -> bool {
     let group = group_of(resource);
     group.contains('.') && !group.strip_suffix(".k8s.io").is_some_and(|name| BUILT_IN_GROUPS.contains(&name))
 }
+
+/// Returns whether a custom kind usually has an object for each pod or each scan, which is too much to read whole.
+pub fn is_numerous(resource: &str) -> bool {
+    let plural = resource.split('.').next().unwrap_or_default();
+    ["reports", "endpoints", "identities"].iter().any(|suffix| plural.ends_with(suffix))
+}

@@ -63,3 +63,31 @@ fn a_numerous_kind_is_listed_in_pages_and_a_second_answer_is_loading_until_it_ha
     // Its watchers are live from the start, since the first answer has them.
     assert!(app.run(problems(&app).next()).is_loading);
 }
+
+#[test]
+fn a_table_follows_the_rule_files_and_the_clock_on_one_watch() {
+    let cluster = Cluster::start();
+    let (home, app) = open(&cluster);
+    create_backups(&cluster.api, &[("nightly", "Completed", "1Gi")]);
+    let set_status = |status| {
+        cluster.api.patch("/apis/demo.invalid/v1/namespaces/shop/backups/nightly", json!({ "status": status }));
+    };
+    let sources = vec![ViewSource::new("lab", None)];
+    let view = app.open_view("backups.demo.invalid", sources, ViewQuery::default(), "test").unwrap();
+    let has_tone = |expected| app.row_is(&view, "nightly", |tone| tone == expected);
+    has_tone(Tone::Plain);
+
+    let ready = json!({ "type": "Ready", "status": "True" });
+    set_status(json!({ "conditions": [ready, { "type": "Degraded", "status": "True" }] }));
+    has_tone(Tone::Bad);
+    set_status(json!({ "conditions": [ready] }));
+    has_tone(Tone::Good);
+
+    home.write("state/rules/backups.yaml", rule_file("spec.size == '1Gi'"));
+    has_tone(Tone::Bad);
+    home.write("state/rules/backups.yaml", rule_file("true").replace("when: true", "after: status.expiresAt"));
+    has_tone(Tone::Good);
+    set_status(json!({ "expiresAt": ago(-3) }));
+    has_tone(Tone::Bad);
+    wait_equal(|| cluster.watches("backups"), 1);
+}

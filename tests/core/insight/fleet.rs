@@ -5,9 +5,9 @@ use super::*;
 const CONTEXTS: usize = 50;
 
 #[test]
-fn fifty_contexts_stay_within_the_limit_miss_no_kind_and_leave_room_for_a_change() {
+fn fifty_contexts_stay_within_the_limit_miss_no_kind_and_leave_room_for_a_change_and_a_shell() {
     let kinds: usize = std::env::var("FLEET_KINDS").map_or(4, |number| number.parse().unwrap());
-    let cluster = Cluster::start();
+    let (cluster, _kubelet) = with_a_pod();
     let api = &cluster.api;
     for number in 0..kinds {
         let mut definition = backup_definition();
@@ -36,11 +36,19 @@ fn fifty_contexts_stay_within_the_limit_miss_no_kind_and_leave_room_for_a_change
     app.make("lab-0", json!({ "action": "apply", "text": config_map("shop", "other", json!({})).to_string() }));
 
     let frame = app.answers(&insight, |it| it["total"].clone(), CONTEXTS * (kinds + 2));
-    assert!(items(&frame["sources"]).iter().all(|it| it["status"]["error"]["code"] != "limitExceeded"));
+    let not_live: Vec<_> = items(&frame["sources"]).iter().filter(|it| it["status"]["state"] != "live").collect();
+    assert_eq!(not_live, [&Json::Null; 0]);
     let listed: Vec<_> = items(&frame["answer"]["listed"]).iter().map(text).collect();
     assert_eq!(listed.iter().filter(|resource| resource.ends_with(".demo.invalid")).count(), kinds - 2);
     assert!(listed.contains(&"poddisruptionbudgets.policy") && frame["answer"]["listedAt"].is_number(), "{listed:?}");
     wait_until("its share of watchers", || (250..=400).contains(&cluster.open_watches().values().sum::<i64>()));
+
+    // Other watchers take what Problems has left.
+    let start = |number| app.start_watcher(WatchRequest::new("lab-0", "pods").namespace(format!("n{number}")));
+    assert_eq!((0..).find_map(|number| start(number).err()).unwrap().code, ErrorCode::LimitExceeded);
+    app.make("lab-1", json!({ "action": "apply", "text": config_map("shop", "third", json!({})).to_string() }));
+    let terminal = app.open_terminal(TerminalRequest::new("lab-2", "shop", "web")).unwrap();
+    app.types(&terminal, "echo one\r", "\none");
 
     drop(insight);
     app.run(app.stop_all());

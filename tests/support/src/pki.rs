@@ -1,6 +1,9 @@
 //! A certificate authority of our own.
 
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 
 use rcgen::{BasicConstraints, CertificateParams, DistinguishedName, DnType, IsCa, Issuer, KeyPair};
 use rustls::{
@@ -44,6 +47,12 @@ impl Authority {
         self.issue("server", "servers", &["cluster.invalid"], 2020)
     }
 
+    /// It was issued long ago, and ends in three days.
+    pub fn expiring_server(&self) -> Pair {
+        let end = SystemTime::now() + Duration::from_hours(3 * 24 + 1);
+        self.issue_until("server", "servers", &["cluster.invalid"], end)
+    }
+
     /// For an administrator. It expires at the start of 2100.
     pub fn client(&self, user: &str) -> Pair {
         self.issue(user, "system:masters", &[], 2100)
@@ -62,12 +71,16 @@ impl Authority {
     }
 
     fn issue(&self, name: &str, group: &str, hosts: &[&str], end_year: i32) -> Pair {
+        self.issue_until(name, group, hosts, rcgen::date_time_ymd(end_year, 1, 1).into())
+    }
+
+    fn issue_until(&self, name: &str, group: &str, hosts: &[&str], end: SystemTime) -> Pair {
         let key = KeyPair::generate().unwrap();
         let mut params = CertificateParams::new(hosts.iter().map(|host| host.to_string()).collect::<Vec<_>>()).unwrap();
         params.distinguished_name = DistinguishedName::new();
         params.distinguished_name.push(DnType::CommonName, name);
         params.distinguished_name.push(DnType::OrganizationName, group);
-        params.not_after = rcgen::date_time_ymd(end_year, 1, 1);
+        params.not_after = end.into();
         Pair { certificate: params.signed_by(&key, &self.issuer).unwrap().pem(), key: key.serialize_pem() }
     }
 }

@@ -45,7 +45,10 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tracing::Instrument;
 
 use self::job_table::{Cleanup, JobEntry, JobTable};
-use crate::model::{ConnectionInfo, Event};
+use crate::{
+    model::{ConnectionInfo, Event},
+    watch::RuleSource,
+};
 
 const MAX_JOBS: usize = 500;
 /// Jobs other than watchers may exceed the limit by this many, so that watchers never keep out a change or a shell.
@@ -56,6 +59,8 @@ pub struct Registry {
     pub event_log: Arc<EventLog>,
     pub runtime: Handle,
     pub logins: Logins,
+    /// Without it, tables judge custom kinds by their columns.
+    pub rule_source: OnceLock<RuleSource>,
     idle_period: Duration,
     /// The parent of every cancellation token in the registry. Shutdown cancels it.
     pub shutdown_token: CancellationToken,
@@ -89,6 +94,7 @@ impl Registry {
             event_log,
             runtime,
             logins,
+            rule_source: OnceLock::new(),
             idle_period,
             shutdown_token: CancellationToken::new(),
             cleanup_tasks: TaskTracker::new(),

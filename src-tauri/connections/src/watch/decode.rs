@@ -12,8 +12,10 @@ use kubetend_kinds::{
     builtin::secret::SecretAnnotations,
     health::{
         Tone,
-        columns::{self, ColumnRules},
+        columns::ColumnRules,
+        rows::{self, RowEvidence},
     },
+    resources::PODS,
 };
 use serde::{
     Deserialize, Deserializer,
@@ -28,6 +30,7 @@ use super::{
     Column, Entry,
     cache::Cache,
     cells::{self, SEPARATOR},
+    custom_rows::CustomRowJudge,
     entry::{EntryMeta, LabelSet},
 };
 
@@ -79,13 +82,13 @@ struct TableRow<'a> {
     object: Option<PartialObject<'a>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct PartialObject<'a> {
     #[serde(borrow)]
     metadata: Metadata<'a>,
     #[serde(borrow)]
     kind: Option<Text<'a>>,
-    /// A table row has this only if [`columns::table_needs_objects`] holds for its resource.
+    /// A table row has this only if [`RowEvidence`] asks for more than columns.
     #[serde(borrow)]
     status: Option<&'a RawValue>,
 }
@@ -109,6 +112,9 @@ struct Metadata<'a> {
     creation_timestamp: Option<Text<'a>>,
     #[serde(borrow)]
     labels: Option<BTreeMap<Text<'a>, Text<'a>>>,
+    deletion_timestamp: Option<IgnoredAny>,
+    #[serde(borrow)]
+    managed_fields: Option<&'a RawValue>,
     r#continue: Option<String>,
     remaining_item_count: Option<usize>,
 }
@@ -143,6 +149,7 @@ pub struct Decoder {
     shape: Shape,
     kind: Kind,
     pub columns: Arc<[Column]>,
+    pub judge: Option<Arc<CustomRowJudge>>,
     /// The compression dictionary: the start of the first object that was decoded.
     dictionary: Option<Arc<Vec<u8>>>,
 }
@@ -157,10 +164,26 @@ fn parse_bounded<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T> {
     parse(json)
 }
 
+/// Returns the object of each row of a Table.
+fn whole_objects(table: &str) -> Result<Vec<Option<&RawValue>>> {
+    #[derive(Deserialize)]
+    struct Table<'a> {
+        #[serde(borrow)]
+        rows: Option<Vec<Row<'a>>>,
+    }
+    #[derive(Deserialize)]
+    struct Row<'a> {
+        #[serde(borrow)]
+        object: Option<&'a RawValue>,
+    }
+    let table: Table = parse(table)?;
+    Ok(table.rows.into_iter().flatten().map(|row| row.object).collect())
+}
+
 impl Decoder {
     /// Reuses the dictionary of `cache`, so that an unchanged object compresses to an equal entry.
     pub fn new(shape: Shape, kind: Kind, cache: &Cache, columns: Arc<[Column]>) -> Self {
-        Self { shape, kind, columns, dictionary: cache.iter().next().and_then(|entry| entry.dictionary()) }
+        Self { shape, kind, columns, judge: None, dictionary: cache.iter().next().and_then(|entry| entry.dictionary()) }
     }
 
     pub fn decode_page(&mut self, bytes: &[u8]) -> Result<DecodedPage> {
@@ -168,7 +191,7 @@ impl Decoder {
         let mut list: ListOrTable = parse(&text)?;
         let entries = match list.items.take() {
             Some(items) => items.0.into_iter().map(|item| self.decode_object(item.get())).collect::<Result<_>>()?,
-            None => self.decode_table(&mut list)?,
+            None => self.decode_table(&mut list, &text)?,
         };
         let Metadata { resource_version, remaining_item_count, .. } = list.metadata;
         Ok(DecodedPage { entries, resource_version: resource_version.0.into_owned(), remaining_item_count })
@@ -207,7 +230,7 @@ impl Decoder {
             // A custom resource may have the kind Table too, but its objects have names.
             let is_table = object.kind.is_some_and(|kind| kind.0 == "Table") && object.metadata.name.0.is_empty();
             if is_table {
-                let rows = self.decode_table(&mut parse(json)?)?;
+                let rows = self.decode_table(&mut parse(json)?, json)?;
                 updates.extend(rows.into_iter().map(to_update));
             } else {
                 updates.push(to_update(self.decode_object(json)?));
@@ -219,7 +242,8 @@ impl Decoder {
         Ok(())
     }
 
-    fn decode_table(&mut self, table: &mut ListOrTable<'_>) -> Result<Vec<Arc<Entry>>> {
+    /// `json` is the text of `table`.
+    fn decode_table(&mut self, table: &mut ListOrTable<'_>, json: &str) -> Result<Vec<Arc<Entry>>> {
         if let Some(definitions) = table.column_definitions.take()
             && !definitions.0.is_empty()
         {
@@ -230,21 +254,39 @@ impl Decoder {
         }
         let now = now_ms() / 1000;
         let mut entries: Vec<Arc<Entry>> = Vec::new();
-        for row in table.rows.take().into_iter().flat_map(|rows| rows.0) {
-            // A failed pod's cells say Completed if its first container did complete.
-            let has_failed = parse_array(row.conditions)?.iter().any(|condition| condition["reason"] == "Failed");
-            let (metadata, status) = row.object.map(|object| (object.metadata, object.status)).unwrap_or_default();
-            let status = status.map(|status| parse_bounded(status.get())).transpose()?;
+        let mut whole_objects = if self.judge.is_some() { whole_objects(json)? } else { Vec::new() }.into_iter();
+        for mut row in table.rows.take().into_iter().flat_map(|rows| rows.0) {
+            let object = row.object.take().unwrap_or_default();
             let previous = entries.last().map(Arc::as_ref);
-            let entry = self.build_row(&metadata, &parse_array(row.cells)?, now, previous)?;
-            let tone = match status {
-                _ if has_failed => Tone::Bad,
-                Some(status) => columns::tone_with_status(&self.kind.resource, entry.tone(), status),
-                None => entry.tone(),
+            let entry = self.build_row(&object.metadata, &parse_array(row.cells)?, now, previous)?;
+            // An object that is too large to parse is judged by its columns.
+            let whole_object = whole_objects.next().flatten().and_then(|object| parse_bounded(object.get()).ok());
+            let tone = match self.judge.as_ref().zip(whole_object) {
+                Some((judge, whole_object)) => judge.tone(&self.kind.resource, &whole_object, entry.tone()),
+                None => self.corrected_tone(&row, &object, entry.tone())?,
             };
             entries.push(Arc::new(if tone == entry.tone() { entry } else { entry.with_extra_cells("", tone) }));
         }
         Ok(entries)
+    }
+
+    /// Corrects the tone of a row's columns by the rest of the row.
+    fn corrected_tone(&self, row: &TableRow<'_>, object: &PartialObject<'_>, column_tone: Tone) -> Result<Tone> {
+        let resource = &self.kind.resource;
+        // A failed pod's cells say Completed if its first container did complete.
+        if parse_array(row.conditions)?.iter().any(|condition| condition["reason"] == "Failed") {
+            return Ok(Tone::Bad);
+        }
+        let tone = match object.status.filter(|_| RowEvidence::of(resource) == RowEvidence::Status) {
+            Some(status) => rows::tone_with_status(resource, column_tone, parse_bounded(status.get())?),
+            None => column_tone,
+        };
+        let is_on_lost_node = |fields: &RawValue| resource == PODS && rows::is_pod_on_lost_node(fields.get());
+        Ok(match tone {
+            Tone::Good if object.metadata.deletion_timestamp.is_some() => Tone::Warning,
+            Tone::Good if object.metadata.managed_fields.is_some_and(is_on_lost_node) => Tone::Bad,
+            _ => tone,
+        })
     }
 
     /// The new row shares the labels of the `previous` row if they are the same.

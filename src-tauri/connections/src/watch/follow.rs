@@ -11,11 +11,13 @@
 use std::{pin::pin, time::Duration};
 
 use bytes::Bytes;
+use futures_util::future::OptionFuture;
 use kubetend_client::Kind;
 use kubetend_common::{Error, ErrorCode, ErrorDetail, Result};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::{
+    custom_rows::CustomRowJudge,
     decode::{Decoder, Update},
     history::{self, History},
     list::Pager,
@@ -221,8 +223,15 @@ impl<A: ResourceApi> ListWatch<'_, A> {
     async fn read_watch(&mut self, watch: OpenedWatch<A::Events>) -> Result<Phase<A::Events>> {
         let OpenedWatch { resume_point, events, server_timeout, after } = watch;
         let opened = Instant::now();
-        let resume_point = self.read_events(resume_point, events, after).await?;
+        let kind = resume_point.kind.clone();
+        let judge = resume_point.judge.clone();
+        let tones_outdated = OptionFuture::from(judge.as_deref().map(CustomRowJudge::outdated));
+        let resume_point = tokio::select! {
+            outcome = self.read_events(resume_point, events, after) => Some(outcome?),
+            Some(()) = tones_outdated => None,
+        };
         self.live_until = Some(Instant::now() + RENEWAL_GRACE);
+        let Some(resume_point) = resume_point else { return Ok(Phase::List(kind)) };
         self.polls_since_watch = 0;
         self.short_watches = if opened.elapsed() < SHORT_WATCH { self.short_watches + 1 } else { 0 };
         if self.short_watches > MAX_SHORT_WATCHES {
@@ -256,6 +265,7 @@ impl<A: ResourceApi> ListWatch<'_, A> {
         let mut decoder = writer.read(|data| {
             Decoder::new(writer.request().shape, resume_point.kind.clone(), &data.cache, data.columns.clone())
         });
+        decoder.judge = resume_point.judge.clone();
         let mut is_live = false;
         loop {
             let is_catching_up = !is_live && is_behind_server(&resume_point, after);

@@ -46,7 +46,7 @@ fn is_check_unsupported(error: &Error) -> bool {
 }
 
 async fn query_history(api: &impl ResourceApi, writer: &Writer, resume_point: &ResumePoint) -> Result<History> {
-    let ResumePoint { kind, resource_version } = resume_point;
+    let ResumePoint { kind, resource_version, .. } = resume_point;
     let (newest, cached_count) = writer.read(|data| {
         let newest = data.cache.iter().max_by_key(|entry| entry.version()).cloned();
         (newest, data.cache.len())

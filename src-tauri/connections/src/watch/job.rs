@@ -105,7 +105,9 @@ impl Job for Watcher {
     fn run(self: Arc<Self>, run: Run) -> BoxFuture<'static, ()> {
         let Run { cluster, after, context_handle: ContextHandle { scope, registry, .. } } = run;
         let old_cache = after.and_then(|disruption| self.update(|data| data.prepare_rerun(disruption)));
-        let writer = Arc::new(Writer::new(self, scope, cluster.recovered.clone()));
+        let mut writer = Writer::new(self, scope, cluster.recovered.clone());
+        writer.rule_source = registry.upgrade().and_then(|registry| registry.rule_source.get().cloned());
+        let writer = Arc::new(writer);
         Box::pin(async move {
             // The cache is freed here, outside the registry's lock.
             drop(old_cache);

@@ -3,15 +3,18 @@
 use std::{
     collections::HashSet,
     hash::{BuildHasher, RandomState},
+    sync::Arc,
     time::Duration,
 };
 
 use futures_util::future::OptionFuture;
 use kubetend_client::{Kind, RawPage};
-use kubetend_common::{Error, ErrorCode, ErrorDetail, Result, Status, WatcherState, memory};
+use kubetend_common::{Error, ErrorCode, ErrorDetail, Result, Shape, Status, WatcherState, memory};
+use kubetend_kinds::health::rows::RowEvidence;
 
 use super::{
     cache::Cache,
+    custom_rows::CustomRowJudge,
     decode::{self, Decoder},
     resource_api::ResourceApi,
     watcher::ResumePoint,
@@ -53,7 +56,8 @@ struct FetchedPage {
 impl Pager {
     /// Lists the whole resource into the watcher's cache. Each page is decoded while the server works on the next.
     pub async fn list(&mut self, api: &impl ResourceApi, writer: &Writer, kind: &Kind) -> Result<ResumePoint> {
-        let mut loader = CacheLoader::new(writer, kind);
+        let judge = custom_row_judge(writer, kind);
+        let mut loader = CacheLoader::new(writer, kind, judge.clone());
         let mut seen_tokens = SeenTokens::default();
         let mut page = self.fetch(api, kind, FIRST_LIMIT, None).await?;
         loop {
@@ -71,7 +75,8 @@ impl Pager {
             let load = loader.load_page(bytes, continue_token.is_some());
             let (next_page, resource_version) = tokio::join!(fetch_next, load);
 
-            let resume_point = ResumePoint { kind: kind.clone(), resource_version: resource_version? };
+            let resume_point =
+                ResumePoint { kind: kind.clone(), resource_version: resource_version?, judge: judge.clone() };
             match next_page {
                 Some(next_page) => page = next_page?,
                 None => {
@@ -109,6 +114,12 @@ impl Pager {
             }
         }
     }
+}
+
+fn custom_row_judge(writer: &Writer, kind: &Kind) -> Option<Arc<CustomRowJudge>> {
+    let has_objects = writer.request().shape == Shape::Table && RowEvidence::of(&kind.resource) == RowEvidence::Object;
+    let source = writer.rule_source.clone().filter(|_| has_objects)?;
+    Some(Arc::new(CustomRowJudge::new(source)))
 }
 
 fn next_limit(kind: &Kind, limit: usize, page: &RawPage) -> usize {
@@ -156,9 +167,10 @@ struct CacheLoader<'a> {
 }
 
 impl<'a> CacheLoader<'a> {
-    fn new(writer: &'a Writer, kind: &Kind) -> Self {
-        let decoder =
+    fn new(writer: &'a Writer, kind: &Kind, judge: Option<Arc<CustomRowJudge>>) -> Self {
+        let mut decoder =
             writer.read(|data| Decoder::new(writer.request().shape, kind.clone(), &data.cache, Default::default()));
+        decoder.judge = judge;
         let replacement = writer.read(|data| (!data.cache.is_empty()).then(Cache::default));
         if replacement.is_none() {
             writer.write(|data| data.resume_point = None);

@@ -7,6 +7,7 @@
 mod backoff;
 mod cache;
 pub mod cells;
+mod custom_rows;
 mod decode;
 mod entry;
 mod feed;
@@ -27,6 +28,7 @@ mod writer;
 
 pub use backoff::{Backoff, Verdict};
 pub use cells::{Cell, Column};
+pub use custom_rows::RuleSource;
 #[cfg(feature = "test-util")]
 pub use entry::LabelSet;
 pub use entry::{Entry, Item};

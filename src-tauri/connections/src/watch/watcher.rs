@@ -11,7 +11,7 @@ use kubetend_common::{Error, Status, StopReason, WatchRequest, WatcherState, clo
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::{Column, Entry, Item, cache::Cache, feed::Inbox};
+use super::{Column, Entry, Item, cache::Cache, custom_rows::CustomRowJudge, feed::Inbox};
 use crate::{
     model::{Event, WatcherInfo, WatcherStopped},
     registry::{Disruption, EventLog},
@@ -32,6 +32,8 @@ pub struct Watcher {
 pub struct ResumePoint {
     pub kind: Kind,
     pub resource_version: String,
+    /// Set if the cache has the table rows of a custom kind.
+    pub judge: Option<Arc<CustomRowJudge>>,
 }
 
 pub struct WatcherData {

@@ -8,7 +8,10 @@ use kubetend_common::{Error, LoginPrompt, Status, WatchRequest, WatcherState, cl
 use parking_lot::Mutex;
 use tokio::{sync::watch, time::Instant};
 
-use super::watcher::{Watcher, WatcherData};
+use super::{
+    RuleSource,
+    watcher::{Watcher, WatcherData},
+};
 
 pub struct Writer {
     pub watcher: Arc<Watcher>,
@@ -16,11 +19,12 @@ pub struct Writer {
     live_since: Mutex<Option<Instant>>,
     /// Fires when any watcher of the same context is live again after a failure.
     pub context_recovered: watch::Sender<()>,
+    pub rule_source: Option<RuleSource>,
 }
 
 impl Writer {
     pub fn new(watcher: Arc<Watcher>, run_scope: Scope, context_recovered: watch::Sender<()>) -> Self {
-        Self { watcher, run_scope, live_since: Mutex::default(), context_recovered }
+        Self { watcher, run_scope, live_since: Mutex::default(), context_recovered, rule_source: None }
     }
 
     pub fn request(&self) -> &WatchRequest {

@@ -107,6 +107,8 @@ impl Kubetend {
         spawn_until_shutdown(&registry, identify_live_contexts(registry.clone(), locks.clone(), events));
         let policy = Policy::new(locks, stops);
         let changes = Changes::new(registry.clone(), &options.state_dir, policy.clone());
+        let insight_stores = InsightStores::new(&options.state_dir);
+        registry.rule_source.get_or_init(|| insight_stores.rule_source());
 
         Self {
             _shutdown_guard: Arc::new(ShutdownGuard(registry.clone())),
@@ -117,7 +119,7 @@ impl Kubetend {
             context_labels,
             probe_permits: Arc::new(Semaphore::new(cleanup::MAX_CONCURRENT_PROBES)),
             changes,
-            insight_stores: InsightStores::new(&options.state_dir),
+            insight_stores,
             policy,
         }
     }

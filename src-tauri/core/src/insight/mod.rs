@@ -21,6 +21,7 @@ pub use compare::{Comparison, Pairing};
 pub use drift::{Drift, DriftCell, DriftRow, Sameness};
 pub use helm::{Release, ReleaseContent};
 use kubetend_common::{Error, ErrorCode, Result};
+use kubetend_connections::watch::RuleSource;
 use kubetend_connections::{registry::Registry, stops::ViewStops};
 use kubetend_kinds::summary::Target;
 use parking_lot::Mutex;
@@ -63,6 +64,12 @@ pub struct InsightStores {
 impl InsightStores {
     pub fn new(state_dir: &Path) -> Self {
         Self { change_logs: Arc::default(), rule_folder: Arc::new(RuleFolder::new(state_dir.join("rules"))) }
+    }
+
+    /// Lets tables judge by the same rules.
+    pub fn rule_source(&self) -> RuleSource {
+        let folder = self.rule_folder.clone();
+        Arc::new(move || folder.rules().set)
     }
 }
 

@@ -15,7 +15,7 @@ const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 const MAX_FILES: usize = 500;
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
-/// The folder is read only while an insight asks for the rules.
+/// The folder is read only while an insight or a table asks for the rules.
 pub struct RuleFolder {
     path: PathBuf,
     state: Mutex<FolderState>,

@@ -152,7 +152,7 @@ pub struct Frame {
     pub serial: u64,
     /// The columns of all sources.
     pub columns: Vec<Column>,
-    /// Whether any column shows a row's health. If not, `problemsOnly` finds nothing, whatever is wrong.
+    /// Whether anything shows the rows' health. If not, `problemsOnly` finds nothing, whatever is wrong.
     pub is_judged: bool,
     /// The rows in and near the window.
     pub rows: Vec<Row>,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use kubetend_connections::watch::{Entry, EntryChange};
+use kubetend_kinds::health::Tone;
 
 /// The rows, in order of their keys.
 #[derive(Default)]
@@ -26,6 +27,10 @@ impl Moves {
 impl Rows {
     pub fn at(&self, position: u32) -> &Arc<Entry> {
         &self.0[position as usize]
+    }
+
+    pub fn has_tones(&self) -> bool {
+        self.0.iter().any(|row| row.tone() != Tone::Plain)
     }
 
     pub fn find(&self, key: &str) -> Option<u32> {

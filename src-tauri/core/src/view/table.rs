@@ -459,7 +459,8 @@ impl Table {
         Frame {
             serial: self.query.serial,
             rows: self.visible[start..end].iter().map(|row| self.render_row(&layout, *row)).collect(),
-            is_judged: layout.columns.iter().any(Column::indicates_health),
+            is_judged: layout.columns.iter().any(Column::indicates_health)
+                || self.sources.iter().any(|it| it.rows.has_tones()),
             columns: layout.columns,
             start,
             total: self.visible.len(),

@@ -82,6 +82,11 @@ impl CustomObject {
         self.rule_result.pod_selector.as_ref().filter(|selector| selector.to_query().is_some() && !self.is_inactive())
     }
 
+    /// Returns the first time after `now` at which a check of its rule begins to match.
+    pub(crate) fn next_timed_check(&self, now: i64) -> Option<i64> {
+        self.rule_result.timed.iter().map(|timed| timed.from).filter(|from| *from > now).min()
+    }
+
     /// `now` is in milliseconds since the epoch.
     pub fn health(&self, now: i64) -> &Health {
         let timed = self.rule_result.timed.iter().find(|timed| timed.from <= now);

@@ -1,44 +1,19 @@
 //! Judges a table row by the columns that the server prints, so that most tables need no whole objects.
 
-use serde_json::{Value as Json, json};
-
 use super::{
     RECENT_CRASH_MS, Tone,
     words::{self, Meaning},
 };
-use crate::{
-    Object,
-    builtin::workload::Workload,
-    resources::{DEPLOYMENTS, NODES, is_custom},
-};
+use crate::resources::{JOBS, NODES, is_custom};
 
 const MAX_STATE_WORDS: usize = 3;
-
-/// Returns whether the columns can hide a failure, so that a table must ask for the objects too. A Deployment that has
-/// passed its deadline still has all of its old pods ready.
-pub fn table_needs_objects(resource: &str) -> bool {
-    resource == DEPLOYMENTS
-}
-
-/// Corrects the tone of a row's columns by the status that came with the row.
-pub fn tone_with_status(resource: &str, tone: Tone, status: Json) -> Tone {
-    let object = Object::parse(resource, &json!({ "status": status }));
-    let is_paused = object.reported.condition("Progressing").is_some_and(|it| it.reason == "DeploymentPaused");
-    match object.issues().first() {
-        Some(issue) => issue.tone,
-        None if tone != Tone::Good => tone,
-        None if is_paused => Tone::Done,
-        None if object.as_kind().is_some_and(Workload::has_old_pods) => Tone::Warning,
-        None => tone,
-    }
-}
 
 /// How far the columns of a kind can be trusted.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ColumnRules {
     BuiltIn,
-    /// A node's columns do not show pressure on its memory or disk, so they are never good.
-    Node,
+    /// A node's columns do not show pressure on its memory or disk, and a running Job's do not show failing pods.
+    Incomplete,
     /// Never good either. The columns show neither the other conditions, nor whether the status is of the current
     /// generation.
     Custom,
@@ -47,7 +22,7 @@ pub enum ColumnRules {
 impl ColumnRules {
     pub fn of(resource: &str) -> Self {
         match resource {
-            NODES => Self::Node,
+            NODES | JOBS => Self::Incomplete,
             _ if is_custom(resource) => Self::Custom,
             _ => Self::BuiltIn,
         }
@@ -208,7 +183,6 @@ fn state_tone(text: &str) -> Tone {
 #[cfg(test)]
 mod tests {
     use super::{ColumnRules::*, Tone::*, *};
-    use crate::fixtures::yaml;
 
     /// `row` has the form `Ready=1/1; Status=Running`.
     fn tone(rules: ColumnRules, row: &str) -> Tone {
@@ -243,8 +217,8 @@ mod tests {
     #[test]
     fn a_custom_row_or_a_node_is_never_good() {
         for (rules, row, expected) in [
-            (Node, "Status=Ready", Plain),
-            (Node, "Status=NotReady", Bad),
+            (Incomplete, "Status=Ready", Plain),
+            (Incomplete, "Status=NotReady", Bad),
             (Custom, "Ready=True; Status=Running", Plain),
             (Custom, "Desired=2; Ready=2", Plain),
             (Custom, "Ready=True; Status=FailoverComplete", Plain),
@@ -256,19 +230,6 @@ mod tests {
             (Custom, "Ready=False; Suspended=true", Done),
         ] {
             assert_eq!(tone(rules, row), expected, "{row}");
-        }
-    }
-
-    #[test]
-    fn a_deployment_with_all_pods_ready_is_good_only_if_its_status_agrees() {
-        for (status, expected) in [
-            ("{replicas: 2, updatedReplicas: 2}", Good),
-            ("{replicas: 3, updatedReplicas: 1}", Warning),
-            ("{replicas: 2}", Warning),
-            ("{conditions: [{type: Progressing, status: 'False'}]}", Bad),
-            ("{conditions: [{type: Progressing, status: Unknown, reason: DeploymentPaused}]}", Done),
-        ] {
-            assert_eq!(tone_with_status(DEPLOYMENTS, Good, yaml(status)), expected, "{status}");
         }
     }
 }

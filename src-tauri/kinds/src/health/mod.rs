@@ -4,6 +4,7 @@
 pub mod columns;
 mod conditions;
 mod diagnosis;
+pub mod rows;
 mod verdict;
 pub(crate) mod words;
 
@@ -47,7 +48,7 @@ pub enum Tone {
 /// Something that is wrong with an object, or that will be if it lasts.
 #[derive(Clone, Debug, PartialEq)]
 pub struct HealthIssue {
-    /// Degraded, or Progressing if the object only takes too long.
+    /// Degraded, or Progressing if the object only takes too long, or Healthy if it works until its next restart.
     pub verdict: Verdict,
     pub tone: Tone,
     /// A phrase that follows the object's name, such as `was evicted`. Pods with the same cause get the same text.
@@ -132,6 +133,12 @@ impl Readiness {
             Tone::Warning
         }
     }
+}
+
+/// Returns the health of an object that needs another one, which does not exist. While all of its pods are ready it
+/// still works, and only its next pod will fail.
+pub fn missing_reference_status(is_serving: bool) -> HealthStatus {
+    if is_serving { HealthStatus { verdict: Verdict::Healthy, tone: Tone::Warning } } else { Verdict::Degraded.into() }
 }
 
 /// Returns an issue for an object that is being deleted, which counts once that has taken too long.

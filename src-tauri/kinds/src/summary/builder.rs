@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Object,
-    health::{Condition, HealthStatus, Tone, Verdict},
+    health::{Condition, HealthStatus, Tone, Verdict, missing_reference_status},
     meta::{ObjectReference, Time},
     untyped::{entries, plain},
 };
@@ -165,8 +165,13 @@ impl<'a> SummaryBuilder<'a> {
         self.add_conditions();
         // A bad health from the kind's own summary says more than the object's status does.
         let is_already_bad = self.health_tone() == Some(Tone::Bad);
-        if let Some(missing) = self.first_missing.take().filter(|_| !self.object.rules.is_inactive()) {
-            self.set_health(Verdict::Degraded, format!("It needs the {missing}, which does not exist"));
+        let is_serving = self.object.is_serving(self.now);
+        // The trouble of a pod says more than that the next pod will fail too.
+        let has_other_trouble = is_serving && self.summary.verdict.is_some_and(|verdict| verdict != Verdict::Healthy);
+        let missing = self.first_missing.take().filter(|_| !self.object.rules.is_inactive() && !has_other_trouble);
+        if let Some(missing) = missing {
+            let status = missing_reference_status(is_serving);
+            self.set_health(status, format!("It needs the {missing}, which does not exist"));
         } else if !is_already_bad && let Some(issue) = self.object.diagnose(self.reader, self.now) {
             self.set_health(issue.status(), join_non_empty(&[&format!("It {}", issue.cause), &issue.detail], ": "));
         } else if self.object.metadata.is_being_deleted() && self.summary.verdict == Some(Verdict::Healthy) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use kubetend_kinds::{
     Selector,
     builtin::secret::{TLS_TYPE, expiry_issue},
-    health::{HealthIssue, Tone},
+    health::{HealthIssue, HealthStatus, Tone, missing_reference_status},
     meta::StringMap,
     reader::{ObjectKey, ObjectReader, Query},
     resources::{CRON_JOBS, JOBS, NODES, PODS, SECRETS, SERVICES, WORKLOADS, is_custom},
@@ -132,8 +132,9 @@ impl<'o> Search<'_, '_, 'o> {
             if self.reader.is_known_missing(ObjectKey { resource: reference.resource, namespace: id.namespace(), name })
             {
                 let cause = format!("needs the {} {name}, which does not exist", reference.display_kind());
-                let mut issue = HealthIssue::new(Tone::Bad, cause, "");
-                issue.since = state.created_at.filter(|_| state.is_pending_pod);
+                let HealthStatus { verdict, tone } = missing_reference_status(state.is_serving);
+                let since = state.created_at.filter(|_| state.is_pending_pod);
+                let issue = HealthIssue { verdict, since, ..HealthIssue::new(tone, cause, "") };
                 let listed_at = self.take_oldest_list(id);
                 self.add(root, issue, pod, listed_at);
                 has_missing = true;

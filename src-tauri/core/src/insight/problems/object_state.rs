@@ -42,6 +42,7 @@ pub struct ObjectState {
     pub issues: Vec<HealthIssue>,
     pub always_needs_diagnosis: bool,
     pub is_settled: bool,
+    pub is_serving: bool,
     pub owner: Option<Controller>,
     pub readiness: Option<Readiness>,
     /// The objects that must exist for this one to work.
@@ -100,6 +101,7 @@ impl ObjectState {
             issues,
             always_needs_diagnosis: object.always_needs_diagnosis(),
             is_settled: object.is_settled(now_ms()),
+            is_serving: object.is_serving(now_ms()),
             owner,
             readiness: object.readiness(),
             required: if is_healthy_owned_pod { Vec::new() } else { object.required_references() },

@@ -100,7 +100,7 @@ impl TroubleGroup {
         Self {
             target,
             kind: kind.into(),
-            verdict: Verdict::Progressing,
+            verdict: Verdict::Healthy,
             tone: Tone::Warning,
             readiness,
             troubles: Vec::new(),

@@ -65,10 +65,8 @@ impl SourceData {
         let served = reader.kinds(&source.context).unwrap_or_default();
         let is_in_scope = |kind: &&Kind| is_custom(&kind.resource) && (kind.namespaced || source.namespace.is_none());
         for kind in served.kinds.iter().filter(is_in_scope) {
-            // These kinds usually have an object for each pod or each scan, which is too much to keep in a cache.
-            let is_numerous = ["Report", "Endpoint", "Identity"].iter().any(|suffix| kind.kind.ends_with(suffix));
             let request = all_objects(source, &kind.resource);
-            let gets_watcher = kind.watchable && !is_numerous && watchers_left > 0;
+            let gets_watcher = kind.watchable && !is_numerous(&kind.resource) && watchers_left > 0;
             watchers_left -= usize::from(gets_watcher);
             // A stopped watcher stays stopped, and its kind is not polled instead.
             if gets_watcher || reader.is_stopped_by_hand(&request) {

@@ -1,0 +1,161 @@
+//! Judges a table row by what comes with it, where the server's columns do not suffice.
+
+use serde::Deserialize;
+use serde_json::{Value as Json, json, value::RawValue};
+
+use super::{Tone, Verdict};
+use crate::{
+    Object,
+    builtin::workload::Workload,
+    custom::{CustomObject, RuleSet},
+    resources::{DEPLOYMENTS, STATEFUL_SETS, is_custom, is_numerous},
+};
+
+/// What a table judges its rows by. Their metadata comes with them in any case.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RowEvidence {
+    ColumnsOnly,
+    /// A workload that has passed its deadline, or is rolling out, may still have all of its pods ready.
+    Status,
+    /// A rule may read any field of a custom kind.
+    Object,
+}
+
+impl RowEvidence {
+    pub fn of(resource: &str) -> Self {
+        match resource {
+            DEPLOYMENTS | STATEFUL_SETS => Self::Status,
+            _ if is_custom(resource) && !is_numerous(resource) => Self::Object,
+            _ => Self::ColumnsOnly,
+        }
+    }
+}
+
+/// Corrects the tone of a workload's columns by its status.
+pub fn tone_with_status(resource: &str, tone: Tone, status: Json) -> Tone {
+    let object = Object::parse(resource, &json!({ "status": status }));
+    let is_paused = object.reported.condition("Progressing").is_some_and(|it| it.reason == "DeploymentPaused");
+    let has_old_pods = object.as_kind().is_some_and(Workload::has_old_pods);
+    match object.issues().first() {
+        Some(issue) => issue.tone,
+        None if tone != Tone::Good => tone,
+        None if is_paused => Tone::Done,
+        // A StatefulSet may keep old pods on purpose, which only its spec shows.
+        None if has_old_pods && resource == STATEFUL_SETS => Tone::Plain,
+        None if has_old_pods => Tone::Warning,
+        None => tone,
+    }
+}
+
+/// The tone of a row, for a limited time.
+#[derive(Debug, PartialEq)]
+pub struct TimedTone {
+    pub tone: Tone,
+    /// When the same object may get another tone, in milliseconds since the epoch. `i64::MAX` means never.
+    pub until: i64,
+}
+
+/// Judges an object of a custom kind as its summary does. If its verdict is unknown, `column_tone` holds.
+pub fn custom_tone(rules: &RuleSet, resource: &str, json: &Json, column_tone: Tone, now: i64) -> TimedTone {
+    let object = rules.parse_object(resource, json);
+    let Some(custom) = object.as_kind::<CustomObject>() else {
+        return TimedTone { tone: column_tone, until: i64::MAX };
+    };
+    // A failing pod or backend counts against the object, and a row cannot see those.
+    let depends_on_others = custom.active_pod_selector().is_some() || !object.backends().is_empty();
+    let tone = match custom.health(now).verdict {
+        Verdict::Degraded => Tone::Bad,
+        _ if object.metadata.is_being_deleted() => Tone::Warning,
+        Verdict::Unknown => column_tone,
+        Verdict::Healthy if depends_on_others => Tone::Plain,
+        verdict => verdict.tone(),
+    };
+    TimedTone { tone, until: custom.next_timed_check(now).unwrap_or(i64::MAX) }
+}
+
+/// Returns whether the node controller was the last to write a pod's Ready condition. It does so only to mark the pods
+/// of a lost node as not ready. Their containers keep their last state, so the columns still say `1/1` and `Running`.
+pub fn is_pod_on_lost_node(managed_fields: &str) -> bool {
+    #[derive(Deserialize)]
+    struct Entry<'a> {
+        manager: &'a str,
+        #[serde(default)]
+        subresource: &'a str,
+        #[serde(borrow, rename = "fieldsV1")]
+        fields: &'a RawValue,
+    }
+    let owns_ready_status = |entry: &Entry<'_>| {
+        let fields: Json = serde_json::from_str(entry.fields.get()).unwrap_or_default();
+        !fields["f:status"]["f:conditions"][r#"k:{"type":"Ready"}"#]["f:status"].is_null()
+    };
+    // On most pods only the kubelet has written to a subresource, and those need not be parsed.
+    if memchr::memmem::find_iter(managed_fields.as_bytes(), br#""subresource""#).nth(1).is_none() {
+        return false;
+    }
+    let entries: Vec<Entry<'_>> = serde_json::from_str(managed_fields).unwrap_or_default();
+    entries
+        .iter()
+        .any(|it| it.manager == "kube-controller-manager" && it.subresource == "status" && owns_ready_status(it))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Tone::*, *};
+    use crate::fixtures::yaml;
+
+    #[test]
+    fn a_workload_with_all_pods_ready_is_good_only_if_its_status_agrees() {
+        for (resource, status, expected) in [
+            (DEPLOYMENTS, "{replicas: 2, updatedReplicas: 2}", Good),
+            (DEPLOYMENTS, "{replicas: 3, updatedReplicas: 1}", Warning),
+            (DEPLOYMENTS, "{replicas: 2}", Warning),
+            (DEPLOYMENTS, "{conditions: [{type: Progressing, status: 'False'}]}", Bad),
+            (DEPLOYMENTS, "{conditions: [{type: Progressing, status: Unknown, reason: DeploymentPaused}]}", Done),
+            (STATEFUL_SETS, "{replicas: 2, updatedReplicas: 2}", Good),
+            (STATEFUL_SETS, "{replicas: 2, updatedReplicas: 1}", Plain),
+        ] {
+            assert_eq!(tone_with_status(resource, Good, yaml(status)), expected, "{status}");
+        }
+    }
+
+    #[test]
+    fn a_custom_row_has_the_tone_of_its_verdict_until_its_next_timed_check() {
+        let mut rules = RuleSet::default();
+        let check = "{after: status.expiresAt, verdict: Degraded, cause: has expired}";
+        let rule = format!("{{kinds: [Backup], health: [{check}], pods: spec.pods}}");
+        rules.add_file("a.yaml", &format!("{{version: 1, group: demo.invalid, rules: [{rule}]}}"));
+        let ready = "conditions: [{type: Ready, status: 'True'}]";
+        for (fields, tone, until) in [
+            (format!("status: {{{ready}}}"), Good, i64::MAX),
+            (format!("status: {{{ready}, expiresAt: '1970-01-01T00:00:09Z'}}"), Good, 9000),
+            (format!("status: {{{ready}, expiresAt: '1970-01-01T00:00:01Z'}}"), Bad, i64::MAX),
+            (format!("status: {{{ready}}}, spec: {{pods: {{app: web}}}}"), Plain, i64::MAX),
+            (
+                format!("status: {{{ready}}}, metadata: {{deletionTimestamp: '1970-01-01T00:00:04Z'}}"),
+                Warning,
+                i64::MAX,
+            ),
+            ("spec: {suspend: true}".into(), Done, i64::MAX),
+            ("spec: {}".into(), Warning, i64::MAX),
+        ] {
+            let object = yaml(&format!("{{kind: Backup, {fields}}}"));
+            let judged = custom_tone(&rules, "backups.demo.invalid", &object, Warning, 5000);
+            assert_eq!(judged, TimedTone { tone, until }, "{fields}");
+        }
+    }
+
+    #[test]
+    fn a_pod_is_on_a_lost_node_while_the_controller_owns_its_readiness() {
+        for (manager, condition, expected) in [
+            ("kube-controller-manager", "Ready", true),
+            ("kube-controller-manager", "DisruptionTarget", false),
+            ("kubelet", "Ready", false),
+        ] {
+            let conditions = json!({ format!(r#"k:{{"type":"{condition}"}}"#): { "f:status": {} } });
+            let fields = json!({ "f:status": { "f:conditions": conditions } });
+            let entry = |manager, fields| json!({ "manager": manager, "subresource": "status", "fieldsV1": fields });
+            let entries = json!([entry("kubelet", json!({})), entry(manager, fields)]);
+            assert_eq!(is_pod_on_lost_node(&entries.to_string()), expected, "{entries}");
+        }
+    }
+}
