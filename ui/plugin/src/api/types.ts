@@ -1035,7 +1035,7 @@ serial: number,
  */
 columns: Array<Column>,
 /**
- * Whether any column shows a row's health. If not, `problemsOnly` finds nothing, whatever is wrong.
+ * Whether anything shows the rows' health. If not, `problemsOnly` finds nothing, whatever is wrong.
  */
 isJudged: boolean,
 /**
