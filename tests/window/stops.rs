@@ -50,7 +50,10 @@ fn stays_stopped(window: &Window, home: &Home, saved: &str, check: impl Fn()) {
 fn each_kind_of_watcher_stays_stopped_while_the_others_go_on_and_a_removal_closes_them_all() {
     let cluster = Cluster::start();
     let kubelet = Kubelet::start(&cluster.api);
-    cluster.api.create(bare_pod("shop", "web"));
+    // A pod that stayed Pending would become a problem after a minute, and Problems would then watch events too.
+    let mut web = bare_pod("shop", "web");
+    web["status"] = pod("shop", "web", 0, Health::Running)["status"].take();
+    cluster.api.create(web);
     kubelet.print("shop/web/app", "web is up");
     let _metrics = Metrics::start(&cluster.api, |_| Some(["150m".into(), "200Mi".into()]));
     let (home, window) = on_cluster(&cluster, &["--idle-period", "1"]);
