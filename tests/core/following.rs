@@ -58,9 +58,12 @@ fn rotated_files_count_as_changes() {
 
 #[test]
 fn five_hundred_kubectl_edits_of_other_contexts_disturb_nothing() {
-    let cluster = Cluster::start();
+    // This can take long enough for the server to renew its own watches, which its metrics count and its audit does not.
+    let cluster = Cluster::audited();
     let (home, app) = App::on(&[cluster.context("watched"), offline("other")]);
     let id = app.live("watched", "pods");
+    let watch_ids = || Vec::from_iter(cluster.audit().open_watches.keys().cloned());
+    let first_watch = wait_for("the watch", || watch_ids().pop());
     for round in 0..500 {
         home.kubectl(&match round % 3 {
             0 => format!("config set-credentials other --token=token-{round}"),
@@ -74,10 +77,7 @@ fn five_hundred_kubectl_edits_of_other_contexts_disturb_nothing() {
             assert_eq!(json!([change.added, change.removed, change.changed]), json!([[], [], ["other"]]));
         }
     }
-    assert_eq!(
-        (app.info(&id).status.state, cluster.watches("pods"), cluster.finished("WATCH", "pods")),
-        (WatcherState::Live, 1, 0)
-    );
+    assert_eq!((app.info(&id).status.state, watch_ids()), (WatcherState::Live, vec![first_watch]));
 }
 
 mod quick {

@@ -13,8 +13,11 @@
   const sections = typeof content === 'string' ? buildMenu(content, workspace) : content;
   if (content === 'app' || content === 'rows' || content === 'changes') checkAccess(workspace);
   let dialog: HTMLDialogElement;
+  /** The `close` event comes a frame later, when another menu may be open. */
+  let isClosed = false;
 
   function close(chosen?: MenuItem) {
+    isClosed = true;
     dialog.close();
     flushSync(() => (shell.menu = undefined));
     chosen?.run?.();
@@ -24,7 +27,7 @@
 <dialog
   bind:this={dialog}
   aria-label={label}
-  onclose={() => (shell.menu = undefined)}
+  onclose={() => isClosed || close()}
   onkeydown={(event) => event.stopPropagation()}
   onpointerdown={(event) => event.target === dialog && close()}
   {@attach (dialog) => dialog.showModal()}

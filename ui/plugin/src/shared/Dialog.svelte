@@ -19,8 +19,22 @@
     };
     return () => queueMicrotask(restoreFocus);
   }
+
+  /** Handles Escape at once. The `close` event comes a frame later, and would close what the next key has opened. */
+  function oncancel(event: Event) {
+    if (event.target !== event.currentTarget || !event.cancelable) return;
+    event.preventDefault();
+    onclose();
+  }
 </script>
 
-<dialog class={{ wide }} aria-label={label} {onclose} onkeydown={(event) => event.stopPropagation()} {@attach modal}>
+<dialog
+  class={{ wide }}
+  aria-label={label}
+  {oncancel}
+  {onclose}
+  onkeydown={(event) => event.stopPropagation()}
+  {@attach modal}
+>
   {@render children()}
 </dialog>
