@@ -92,3 +92,32 @@ fn a_custom_object_has_the_log_of_the_pods_that_its_rule_names() {
     command(&window, "Logs", "Logs");
     window.sees("[data-region=dock] [role=tab]", "app=orders");
 }
+
+#[test]
+fn a_row_with_no_status_column_shows_its_failure_and_a_missing_config_map_is_a_risk() {
+    let cluster = Cluster::start();
+    let api = &cluster.api;
+    let mut definition = backup_definition();
+    definition["spec"]["versions"][0]["additionalPrinterColumns"] = Json::Null;
+    api.create(definition);
+    for (name, phase) in [("orders", "Ready"), ("carts", "Failed")] {
+        let backup = json!({ "apiVersion": "demo.invalid/v1", "kind": "Backup", "metadata": { "name": name }, "status": { "phase": phase } });
+        eventually(|| api.json("POST", "/apis/demo.invalid/v1/namespaces/shop/backups", Some(&backup)));
+    }
+    let mut web = deployment("shop", "web", 1);
+    web["spec"]["template"]["spec"]["containers"][0]["envFrom"] = json!([{ "configMapRef": { "name": "gone" } }]);
+    web["status"] = json!({ "replicas": 1, "updatedReplicas": 1, "readyReplicas": 1 });
+    api.create(web);
+    api.create(pod("shop", "web", 0, Health::Running));
+    let (_home, window) = on_cluster(&cluster, &[]);
+    command(&window, "backups", "Backups");
+    window.sees(ROWS, "orders");
+    assert_eq!(window.texts(&format!("{ROWS} .name.bad")), ["carts"]);
+    window.screenshot("table-custom");
+
+    window.click("nav button", "Problems");
+    window.sees("[aria-label=Problems] li .state", "Healthy, at risk");
+    window.click("[data-stop]", "web");
+    window.sees("aside .verdict", "Healthy, at risk");
+    window.screenshot("at-risk");
+}

@@ -5,6 +5,7 @@
   import AppMap from './AppMap.svelte';
   import SummarySection from './SummarySection.svelte';
   import { pairs } from '../lib/fields.js';
+  import { verdictLabel } from '../lib/verdict.js';
   import Gauge from './Gauge.svelte';
   import Labels from './Labels.svelte';
   import SecretValues from './SecretValues.svelte';
@@ -38,7 +39,7 @@
 <div class="sheet stack" tabindex="0">
   {#if health}
     <div class="status {health.tone}" role="status">
-      {#if verdict}<p class="verdict">{verdict}</p>{/if}
+      {#if verdict}<p class="verdict">{verdictLabel(verdict, health.tone)}</p>{/if}
       <p class="health prose">{health.value}</p>
     </div>
   {/if}

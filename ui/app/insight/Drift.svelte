@@ -30,10 +30,12 @@
   );
   const hasNamespaces = $derived(rows.some(({ namespace }) => namespace));
   const totalText = $derived.by(() => {
-    const countRows = (...states: Sameness[]) => rows.filter(({ sameness }) => states.includes(sameness)).length;
+    const countRows = (...states: Sameness[]) =>
+      filteredRows.filter(({ sameness }) => states.includes(sameness)).length;
     const differing = countRows('different', 'missing');
     const unknown = countRows('unknown');
-    const differingText = (differing || !unknown) && `${number(differing)} of ${number(total)} differ`;
+    const compared = filteredRows.length < rows.length ? filteredRows.length : total;
+    const differingText = (differing || !unknown) && `${number(differing)} of ${number(compared)} differ`;
     return [differingText, unknown && `${number(unknown)} not known`].filter(Boolean).join(', ');
   });
   let rowLimit = $state(PAGE_SIZE);

@@ -5,6 +5,7 @@
   import ObjectName from '../dock/ObjectName.svelte';
   import { capitalised } from '../lib/format.js';
   import { apiGroupOf, isCustom } from '../shell/kind-groups.js';
+  import { verdictLabel } from '../lib/verdict.js';
   import { getTab } from '../state/tab.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
@@ -41,7 +42,7 @@
 </script>
 
 <div class="bar">
-  <span class="state {endedAt ? 'good' : tone}">{endedAt ? 'Recovered' : verdict}</span>
+  <span class="state {endedAt ? 'good' : tone}">{endedAt ? 'Recovered' : verdictLabel(verdict, tone)}</span>
   <button
     class="link name"
     data-stop
@@ -92,7 +93,7 @@
 <style>
   .state {
     flex: none;
-    width: 92px;
+    width: 124px;
   }
   .name {
     flex: 0 1 auto;
@@ -112,7 +113,7 @@
   }
   .trouble,
   .change {
-    padding-left: calc(92px + var(--s2));
+    padding-left: calc(124px + var(--s2));
   }
   .trouble .link {
     max-width: 100%;

@@ -100,7 +100,7 @@ impl Rules for CustomObject {
         // A timed check applies until the time of an earlier check arrives.
         let mut active_until = i64::MAX;
         for TimedHealth { from, health } in &self.rule_result.timed {
-            let issue = health.issue();
+            let issue = health.issue().map(|issue| HealthIssue { since: issue.since.or(Some(*from)), ..issue });
             issues.extend(issue.map(|it| HealthIssue { active_from: it.active_from.max(*from), active_until, ..it }));
             active_until = active_until.min(*from);
         }

@@ -79,7 +79,9 @@ fn reconciler_warnings(update: &ObjectUpdate<'_>) -> Vec<String> {
              sync may fail."
         ));
     } else if is_deployed && !added_fields(update.before, update.after).is_empty() {
-        warnings.push(format!("The next upgrade or sync may keep the fields that you add to {title}."));
+        warnings.push(format!(
+            "The next upgrade or sync may keep the fields that you add to {title}, unless they replace its own."
+        ));
     }
     warnings
 }

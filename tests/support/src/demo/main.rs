@@ -14,7 +14,10 @@ use kubetend_testkit::{Cluster, DEVELOPER_TOKEN, Home, Process, json, signal, to
 
 fn main() -> ExitCode {
     let mut args = std::env::args_os().skip(1);
-    let app = args.next().expect("usage: kubetend-demo APP [ARGUMENT...]");
+    let Some(app) = args.next().filter(|app| !app.to_string_lossy().starts_with('-')) else {
+        eprintln!("usage: kubetend-demo APP [ARGUMENT...]");
+        return ExitCode::FAILURE;
+    };
     let (interrupt, interrupted) = mpsc::channel();
     ctrlc::set_handler(move || _ = interrupt.send(())).unwrap();
 

@@ -168,12 +168,12 @@
     onmenu(event, row);
   }
 
-  // While the status column is scrolled out of view, the name takes the colour of a warning or an error instead.
+  // If no status column is in view, the name takes the colour of a warning or an error instead.
   const isStatusHidden = $derived.by(() => {
     const status = columns.find(({ toned }) => toned);
     // Columns that scroll to the left disappear under the sticky name column.
     const coveredWidth = scrollLeft && scrollLeft + (columns.find(({ isName }) => isName)?.width ?? 0) + CELL_PADDING;
-    return !!status && (columnsOffRight.includes(status) || !columnsPast(columns, coveredWidth).includes(status));
+    return !status || columnsOffRight.includes(status) || !columnsPast(columns, coveredWidth).includes(status);
   });
   const contextIndex = $derived(columns.findIndex(({ id }) => id === '@context'));
   const textColumns = $derived(columns.filter((_, index) => index !== contextIndex));
