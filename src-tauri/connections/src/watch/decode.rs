@@ -277,8 +277,8 @@ impl Decoder {
         if parse_array(row.conditions)?.iter().any(|condition| condition["reason"] == "Failed") {
             return Ok(Tone::Bad);
         }
-        let tone = match object.status.filter(|_| RowEvidence::of(resource) == RowEvidence::Status) {
-            Some(status) => rows::tone_with_status(resource, column_tone, parse_bounded(status.get())?),
+        let tone = match object.status.filter(|_| RowEvidence::of(resource) == RowEvidence::DeploymentStatus) {
+            Some(status) => rows::deployment_tone(column_tone, parse_bounded(status.get())?),
             None => column_tone,
         };
         let is_on_lost_node = |fields: &RawValue| resource == PODS && rows::is_pod_on_lost_node(fields.get());

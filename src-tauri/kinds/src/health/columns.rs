@@ -4,7 +4,7 @@ use super::{
     RECENT_CRASH_MS, Tone,
     words::{self, Meaning},
 };
-use crate::resources::{JOBS, NODES, is_custom};
+use crate::resources::{DAEMON_SETS, JOBS, NODES, REPLICA_SETS, STATEFUL_SETS, is_custom};
 
 const MAX_STATE_WORDS: usize = 3;
 
@@ -12,7 +12,8 @@ const MAX_STATE_WORDS: usize = 3;
 #[derive(Clone, Copy, PartialEq)]
 pub enum ColumnRules {
     BuiltIn,
-    /// A node's columns do not show pressure on its memory or disk, and a running Job's do not show failing pods.
+    /// Never good. A node's columns do not show pressure on its memory or disk, and a workload's do not show that its
+    /// ready pods restart.
     Incomplete,
     /// Never good either. The columns show neither the other conditions, nor whether the status is of the current
     /// generation.
@@ -22,7 +23,7 @@ pub enum ColumnRules {
 impl ColumnRules {
     pub fn of(resource: &str) -> Self {
         match resource {
-            NODES | JOBS => Self::Incomplete,
+            NODES | JOBS | STATEFUL_SETS | DAEMON_SETS | REPLICA_SETS | "replicationcontrollers" => Self::Incomplete,
             _ if is_custom(resource) => Self::Custom,
             _ => Self::BuiltIn,
         }

@@ -8,15 +8,15 @@ use crate::{
     Object,
     builtin::workload::Workload,
     custom::{CustomObject, RuleSet},
-    resources::{DEPLOYMENTS, STATEFUL_SETS, is_custom, is_numerous},
+    resources::{DEPLOYMENTS, is_custom, is_numerous},
 };
 
 /// What a table judges its rows by. Their metadata comes with them in any case.
 #[derive(Clone, Copy, PartialEq)]
 pub enum RowEvidence {
     ColumnsOnly,
-    /// A workload that has passed its deadline, or is rolling out, may still have all of its pods ready.
-    Status,
+    /// A Deployment that has passed its deadline, or is rolling out, may still have all of its pods ready.
+    DeploymentStatus,
     /// A rule may read any field of a custom kind.
     Object,
 }
@@ -24,26 +24,24 @@ pub enum RowEvidence {
 impl RowEvidence {
     pub fn of(resource: &str) -> Self {
         match resource {
-            DEPLOYMENTS | STATEFUL_SETS => Self::Status,
+            DEPLOYMENTS => Self::DeploymentStatus,
             _ if is_custom(resource) && !is_numerous(resource) => Self::Object,
             _ => Self::ColumnsOnly,
         }
     }
 }
 
-/// Corrects the tone of a workload's columns by its status.
-pub fn tone_with_status(resource: &str, tone: Tone, status: Json) -> Tone {
-    let object = Object::parse(resource, &json!({ "status": status }));
+/// Corrects the tone of a Deployment's columns by its status. It is never good, since a pod may be ready and still
+/// restart again and again.
+pub fn deployment_tone(column_tone: Tone, status: Json) -> Tone {
+    let object = Object::parse(DEPLOYMENTS, &json!({ "status": status }));
     let is_paused = object.reported.condition("Progressing").is_some_and(|it| it.reason == "DeploymentPaused");
-    let has_old_pods = object.as_kind().is_some_and(Workload::has_old_pods);
     match object.issues().first() {
         Some(issue) => issue.tone,
-        None if tone != Tone::Good => tone,
+        None if column_tone != Tone::Good => column_tone,
         None if is_paused => Tone::Done,
-        // A StatefulSet may keep old pods on purpose, which only its spec shows.
-        None if has_old_pods && resource == STATEFUL_SETS => Tone::Plain,
-        None if has_old_pods => Tone::Warning,
-        None => tone,
+        None if object.as_kind().is_some_and(Workload::has_old_pods) => Tone::Warning,
+        None => Tone::Plain,
     }
 }
 
@@ -104,17 +102,15 @@ mod tests {
     use crate::fixtures::yaml;
 
     #[test]
-    fn a_workload_with_all_pods_ready_is_good_only_if_its_status_agrees() {
-        for (resource, status, expected) in [
-            (DEPLOYMENTS, "{replicas: 2, updatedReplicas: 2}", Good),
-            (DEPLOYMENTS, "{replicas: 3, updatedReplicas: 1}", Warning),
-            (DEPLOYMENTS, "{replicas: 2}", Warning),
-            (DEPLOYMENTS, "{conditions: [{type: Progressing, status: 'False'}]}", Bad),
-            (DEPLOYMENTS, "{conditions: [{type: Progressing, status: Unknown, reason: DeploymentPaused}]}", Done),
-            (STATEFUL_SETS, "{replicas: 2, updatedReplicas: 2}", Good),
-            (STATEFUL_SETS, "{replicas: 2, updatedReplicas: 1}", Plain),
+    fn a_deployment_with_all_pods_ready_is_judged_by_its_status_and_is_never_good() {
+        for (status, expected) in [
+            ("{replicas: 2, updatedReplicas: 2}", Plain),
+            ("{replicas: 3, updatedReplicas: 1}", Warning),
+            ("{replicas: 2}", Warning),
+            ("{conditions: [{type: Progressing, status: 'False'}]}", Bad),
+            ("{conditions: [{type: Progressing, status: Unknown, reason: DeploymentPaused}]}", Done),
         ] {
-            assert_eq!(tone_with_status(resource, Good, yaml(status)), expected, "{status}");
+            assert_eq!(deployment_tone(Good, yaml(status)), expected, "{status}");
         }
     }
 
