@@ -4,11 +4,12 @@ use serde_json::Value as Json;
 
 use crate::{
     Object,
+    meta::LAST_APPLIED,
     untyped::{entries, set, without_server_metadata},
 };
 
 const IGNORED_ANNOTATION_PREFIXES: [&str; 11] = [
-    "kubectl.kubernetes.io/last-applied-configuration",
+    LAST_APPLIED,
     "kubectl.kubernetes.io/restartedAt",
     "kubernetes.io/change-cause",
     "deployment.kubernetes.io/",

@@ -1,8 +1,8 @@
 //! An object before and after a change.
 
-use kubetend_kinds::meta::LAST_APPLIED;
 use kubetend_kinds::{
     fields::{self, FieldValues},
+    meta::LAST_APPLIED,
     resources::ALWAYS_CHANGING,
     untyped::{meta, set, without_server_metadata},
 };

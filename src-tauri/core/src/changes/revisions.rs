@@ -3,7 +3,9 @@
 use kubetend_client::{Session, escape};
 use kubetend_common::Result;
 use kubetend_kinds::{
-    Selector, parse,
+    Selector,
+    meta::LAST_APPLIED,
+    parse,
     resources::{DEPLOYMENTS, WORKLOADS},
     untyped::{controller, list, meta, set, text, time},
 };
@@ -24,7 +26,7 @@ const KEPT_ANNOTATIONS: [&str; 6] = [
     "deployment.kubernetes.io/max-replicas",
     "deployment.kubernetes.io/revision-history",
     "deprecated.deployment.rollback.to",
-    "kubectl.kubernetes.io/last-applied-configuration",
+    LAST_APPLIED,
 ];
 
 /// One revision of a workload.

@@ -216,7 +216,7 @@ mod tests {
     }
 
     #[test]
-    fn a_custom_row_or_a_node_is_never_good() {
+    fn a_row_with_custom_or_incomplete_columns_is_never_good() {
         for (rules, row, expected) in [
             (Incomplete, "Status=Ready", Plain),
             (Incomplete, "Status=NotReady", Bad),

@@ -166,7 +166,7 @@ impl<'a> SummaryBuilder<'a> {
         // A bad health from the kind's own summary says more than the object's status does.
         let is_already_bad = self.health_tone() == Some(Tone::Bad);
         let is_serving = self.object.is_serving(self.now);
-        // The trouble of a pod says more than that the next pod will fail too.
+        // A pod that is failing now matters more than a missing object, which only the next pod needs.
         let has_other_trouble = is_serving && self.summary.verdict.is_some_and(|verdict| verdict != Verdict::Healthy);
         let missing = self.first_missing.take().filter(|_| !self.object.rules.is_inactive() && !has_other_trouble);
         if let Some(missing) = missing {

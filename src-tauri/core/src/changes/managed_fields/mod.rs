@@ -126,8 +126,8 @@ pub fn with_managers_restored(object: &Json, earlier: &Json) -> Option<Json> {
     serialize(&entries).filter(|_| has_changed)
 }
 
-/// Whether a write that gave `object` has taken a field from the managers in `earlier`. What an apply has pruned was
-/// Kubetend's own.
+/// Whether a write that gave `object` has taken a field from the managers in `earlier`. A field that our apply has
+/// removed does not count, since it was ours.
 pub fn has_taken_fields(object: &Json, earlier: &Json, is_apply: bool) -> bool {
     let earlier = list(earlier).iter().filter(|entry| !is_apply || entry["manager"] != MANAGER).cloned().collect();
     with_managers_restored(object, &earlier).is_some()

@@ -31,7 +31,7 @@ struct CurrentRevision {
     release: String,
     /// Of the Secret or the ConfigMap that holds the revision.
     address: Address,
-    holder: Json,
+    storage_object: Json,
     record: RawRecord,
     next_number: u64,
     /// Whether Helm is installing, upgrading or rolling back the release now.
@@ -74,8 +74,8 @@ impl CurrentRevision {
         let deployed = revisions.iter().filter(|it| label(it, "status") == "deployed").max_by_key(|it| number(it));
 
         let address = Address::new(kind, namespace, meta(deployed.unwrap_or(newest), "name"))?;
-        let holder = client.find(&address).await?.ok_or_else(not_found)?;
-        let stored = text(&holder["data"]["release"]);
+        let storage_object = client.find(&address).await?.ok_or_else(not_found)?;
+        let stored = text(&storage_object["data"]["release"]);
         let encoded =
             if address.is(&[SECRETS]) { BASE64_STANDARD.decode(stored).unwrap_or_default() } else { stored.into() };
         let title = address.title();
@@ -83,7 +83,7 @@ impl CurrentRevision {
             release: release.into(),
             record: blocking(move || RawRecord::decode(&encoded, &title)).await?,
             address,
-            holder,
+            storage_object,
             next_number: number(newest).saturating_add(1),
             is_release_pending: label(newest, "status").starts_with("pending"),
         })
@@ -96,13 +96,13 @@ impl CurrentRevision {
         set(&mut info, &["last_deployed"], Some(jiff::Timestamp::now().to_string().into()));
         let fields = [("version", self.next_number.into()), ("info", info), ("manifest", manifest.into())];
 
-        let mut labels = self.holder["metadata"]["labels"].clone();
+        let mut labels = self.storage_object["metadata"]["labels"].clone();
         set(&mut labels, &["version"], Some(self.next_number.to_string().into()));
         let name = format!("sh.helm.release.v1.{}.v{}", self.release, self.next_number);
-        let mut holder = self.holder.clone();
-        set(&mut holder, &["metadata"], Some(json!({ "name": name, "labels": labels })));
-        set(&mut holder, &["data", "release"], Some(self.encode_with(&fields)?.into()));
-        Ok(Request::new(Verb::Create, &self.address, holder))
+        let mut storage_object = self.storage_object.clone();
+        set(&mut storage_object, &["metadata"], Some(json!({ "name": name, "labels": labels })));
+        set(&mut storage_object, &["data", "release"], Some(self.encode_with(&fields)?.into()));
+        Ok(Request::new(Verb::Create, &self.address, storage_object))
     }
 
     fn supersede(&self) -> Result<Request> {
@@ -112,10 +112,10 @@ impl CurrentRevision {
             json!({ "op": "add", "path": "/metadata/labels/status", "value": "superseded" }),
             json!({ "op": "add", "path": "/data/release", "value": self.encode_with(&[("info", info)])? }),
         ];
-        Ok(Request::pinned_patch(&self.address, &self.holder, operations))
+        Ok(Request::pinned_patch(&self.address, &self.storage_object, operations))
     }
 
-    /// Returns the value for the holder's `data.release`.
+    /// Returns the value for `data.release`.
     fn encode_with(&self, fields: &[(&str, Json)]) -> Result<String> {
         let encoded = self.record.encode_with(fields)?;
         Ok(if self.address.is(&[SECRETS]) { BASE64_STANDARD.encode(encoded) } else { encoded })

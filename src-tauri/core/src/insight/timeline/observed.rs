@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use kubetend_common::{WatchRequest, clock::now_ms};
 use kubetend_connections::watch::Entry;
 use kubetend_kinds::{
+    meta::LAST_APPLIED,
     resources::SECRETS,
     untyped::{set, text, without_server_metadata},
 };
@@ -250,7 +251,7 @@ fn describe_change(request: &WatchRequest, old: Option<&Entry>, new: Option<&Ent
 fn editable_fields(entry: &Entry) -> Json {
     let mut object = without_server_metadata(&parse_entry(entry));
     set(&mut object, &["status"], None);
-    for annotation in ["deployment.kubernetes.io/revision", "kubectl.kubernetes.io/last-applied-configuration"] {
+    for annotation in ["deployment.kubernetes.io/revision", LAST_APPLIED] {
         set(&mut object, &["metadata", "annotations", annotation], None);
     }
     if object["metadata"]["annotations"].as_object().is_some_and(|annotations| annotations.is_empty()) {

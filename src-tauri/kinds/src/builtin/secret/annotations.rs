@@ -2,9 +2,11 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 
+use crate::meta::LAST_APPLIED;
+
 /// The annotations in which tools are known to keep a value or a manifest.
 const SENSITIVE_KEYS: [&str; 4] = [
-    "kubectl.kubernetes.io/last-applied-configuration",
+    LAST_APPLIED,
     "openshift.io/token-secret.value",
     "banzaicloud.com/last-applied",
     "objectset.rio.cattle.io/applied",
