@@ -61,16 +61,12 @@ impl Place {
         Self::deserialize(&tabs["tabs"][current]["place"]).ok()
     }
 
-    /// The last view, else the pods of the current context.
+    /// The last view if any of its contexts exists, else the pods of the current context.
     fn last_used(kubetend: &Kubetend, list: &ContextList) -> Self {
         let exists = |id: &String| list.contexts.iter().any(|context| context.id == *id);
-        if let Some(mut last) = Self::of_current_tab(&kubetend.preference("tabs"), &kubetend.preference("view")) {
-            last.contexts.retain(exists);
-            if !last.contexts.is_empty() {
-                return last;
-            }
-        }
-        Self::pods(kubetend, Some(list.current_context.clone()).filter(exists))
+        let last = Self::of_current_tab(&kubetend.preference("tabs"), &kubetend.preference("view"));
+        last.filter(|last| last.contexts.iter().any(exists))
+            .unwrap_or_else(|| Self::pods(kubetend, Some(list.current_context.clone()).filter(exists)))
     }
 }
 

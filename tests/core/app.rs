@@ -142,13 +142,13 @@ impl App {
 
     /// Waits until the view has a row of this name, with a tone that `fits`.
     #[track_caller]
-    pub fn row_is(&self, view: &View, name: &str, fits: impl Fn(Tone) -> bool) {
-        let mut tone = None;
+    pub fn row_is(&self, view: &View, name: &str, fits: impl Fn(&Row) -> bool) {
+        let mut row = None;
         eventually(|| {
             if let Ok(frame) = self.run(async { tokio::time::timeout(Duration::from_secs(1), view.next()).await }) {
-                tone = frame.rows.iter().find(|row| row.id.name == name).map(|row| row.tone);
+                row = frame.rows.into_iter().find(|row| row.id.name == name);
             }
-            if tone.is_some_and(&fits) { Ok(()) } else { Err(format!("the row {name} has the tone {tone:?}")) }
+            if row.as_ref().is_some_and(&fits) { Ok(()) } else { Err(format!("the row {name} is {row:?}")) }
         });
     }
 

@@ -75,7 +75,7 @@ fn lists() {
     });
     let (_home, app) = App::on(&[("a", server.entry(), json!({}))]);
     for (space, cause) in [
-        ("cycle", "the same pages again and again"),
+        ("cycle", "keeps repeating the pages"),
         ("endless", "more than 5000 pages"),
         ("rows", "too many items (500000 at most)"),
         ("cells", "more than 512 MiB to read"),

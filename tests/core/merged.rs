@@ -79,7 +79,7 @@ fn no_line_is_lost_or_repeated_through_an_end_a_cut_a_token_a_stop_and_a_rename(
     let (home, app) = App::on(&[through("a", &cluster, &relay)]);
     kubelet.print(&log_of(1), "last words");
     let logs = app.logs(web(&["a"]));
-    let mut expected = vec!["last words", "the pod is gone"];
+    let mut expected = vec!["last words", "the pod was deleted"];
     app.frame(&logs, |frame| frame.total == 1);
     cluster.api.delete(&format!("/api/v1/namespaces/shop/pods/{}", pod_name("web", 1)));
     for upset in ["none", "end", "cut", "token", "restart", "stop", "rename"] {

@@ -58,7 +58,7 @@ fn every_kind_that_discovery_offers_goes_live_in_both_shapes() {
     for resource in ["things.broken.invalid", "things.v1.broken.invalid"] {
         let id = app.start_watcher(WatchRequest::new("a", resource)).unwrap().id;
         let error = wait_for("its error", || app.info(&id).last_error);
-        assert_eq!(error.message, "the API group broken.invalid is not answering");
+        assert_eq!(error.message, "the API group broken.invalid is not responding");
     }
     app.run(app.stop_all());
     let mut ours: Vec<_> = list.kinds.iter().map(|kind| kind.resource.clone()).collect();

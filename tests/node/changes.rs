@@ -272,7 +272,7 @@ fn a_drain_waits_for_a_budget_can_be_stopped_and_leaves_what_kubectls_leaves() {
     wait_equal(allowed, "1");
 
     let refusal = cluster.app.preview("admin", cluster.change("drain", "nodes", "node-1", json!({}))).unwrap_err();
-    assert_eq!(refusal.remarks[0].message, format!("{}/bare has no controller to make it again", cluster.space));
+    assert_eq!(refusal.remarks[0].message, format!("{}/bare has no controller to recreate it", cluster.space));
     let drain = cluster.change("drain", "nodes", "node-1", json!({ "force": true }));
     let preview = cluster.app.preview("admin", drain.clone()).unwrap();
     assert_eq!(
@@ -281,7 +281,10 @@ fn a_drain_waits_for_a_budget_can_be_stopped_and_leaves_what_kubectls_leaves() {
     );
 
     let first = cluster.app.commit(&preview).unwrap();
-    wait_equal(|| cluster.reaches(&first, ProgressState::Held, "A disruption budget holds up 1 pod").done, 2);
+    wait_equal(
+        || cluster.reaches(&first, ProgressState::Held, "A PodDisruptionBudget blocks the eviction of 1 pod").done,
+        2,
+    );
     let held =
         cluster.app.record(&first).progress.unwrap().evictions.into_iter().find(|it| it.state == ProgressState::Held);
     assert!(held.unwrap().message.contains("The disruption budget web needs 1 healthy pods"));

@@ -82,7 +82,7 @@ fn container_faults() -> Vec<Fault> {
         fault("command", "cannot run its command", [with_container("", json!({ "command": ["/none"] }))]),
         fault(
             "root",
-            "may run as root, which its runAsNonRoot forbids",
+            "may run as root, but sets runAsNonRoot",
             [with_pod(json!({ "securityContext": { "runAsNonRoot": true } }))],
         ),
         fault(
@@ -241,7 +241,7 @@ fn other_faults() -> Vec<Fault> {
     vec![
         fault(
             "labels",
-            "selects no pod and no workload: Its selector is app=wbe",
+            "selects no pods or workloads: Its selector is app=wbe",
             [idle("Deployment"), service("wbe", 8080)],
         ),
         fault("target-port", "no container declares the target port 8081", [idle("Deployment"), service("web", 8081)]),
@@ -324,7 +324,7 @@ impl Drop for Stage<'_> {
 }
 
 /// Stages the faults together, and waits until each has its cause, with the same verdict as in its summary. Its row
-/// in a table must not be green.
+/// in a table must have that verdict too, or neither a verdict nor a colour.
 fn check(faults: &[Fault]) {
     let cluster = NodeLease::open();
     let app = &cluster.app;
@@ -349,8 +349,12 @@ fn check(faults: &[Fault]) {
         let mut group = first_group(&app.answers(&problems(), unless_true_cause, None::<String>)["answer"]);
         let target = &group["target"];
         let source = ViewSource::new("admin", Some(text(&target["namespace"])).filter(|it| !it.is_empty()));
-        let view = app.open_view(text(&target["resource"]), vec![source], ViewQuery::default(), "test").unwrap();
-        app.row_is(&view, text(&target["name"]), |tone| tone != Tone::Good);
+        let query = serde_json::from_value(json!({ "verdicts": true })).unwrap();
+        let view = app.open_view(text(&target["resource"]), vec![source], query, "test").unwrap();
+        app.row_is(&view, text(&target["name"]), |row| match row.verdict {
+            Some(verdict) => json!(verdict) == group["verdict"],
+            None => row.tone == Tone::Plain,
+        });
         group["target"]["about"] = "summary".into();
         let summary = app.ask(group["target"].take());
         app.answers(&summary, |it| (fault.name, it["verdict"].clone()), (fault.name, group["verdict"].take()));
@@ -391,7 +395,7 @@ fn a_running_pod_is_red_in_its_table_while_its_node_is_lost() {
     };
     let sources = vec![ViewSource::new("admin", Some(&name))];
     let view = cluster.app.open_view("pods", sources, ViewQuery::default(), "test").unwrap();
-    let has_tone = |expected| cluster.app.row_is(&view, "web", |tone| tone == expected);
+    let has_tone = |expected| cluster.app.row_is(&view, "web", |row| row.tone == expected);
 
     report_as_kubelet();
     has_tone(Tone::Good);

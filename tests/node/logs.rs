@@ -18,8 +18,9 @@ fn a_rollouts_pods_join_and_the_old_ones_lines_stay_whole_and_in_order() {
     let logs = cluster.app.logs(of(&cluster, "deployment/web"));
     cluster.app.frame(&logs, |frame| frame.containers.len() == 2 && frame.total > 0);
     cluster.roll(&cluster.space, 2);
-    let frame =
-        cluster.app.frame(&logs, |frame| frame.lines.iter().filter(|line| line.text == "the pod is gone").count() == 2);
+    let frame = cluster
+        .app
+        .frame(&logs, |frame| frame.lines.iter().filter(|line| line.text == "the pod was deleted").count() == 2);
     assert!(frame.start == 0 && frame.lines.is_sorted_by_key(|line| line.at));
     for origin in 0..4 {
         let ticks: Vec<_> = frame.lines.iter().filter(|line| line.origin == origin && !line.is_note).collect();

@@ -28,7 +28,7 @@ fn yes_leaves_the_page_working_and_quitting_leaves_no_shell() {
     window.sees(SCREEN, "#");
     enter(&window, "top");
     window.sees(SCREEN, "Load average");
-    window.screenshot("top");
+    window.check_screen("top");
     window.quit();
     wait_equal(|| (cluster.exec("ps -o comm"), cluster.api.open_streams()), ("COMMAND\nsleep\nps\n".to_owned(), 0));
 }
@@ -43,14 +43,14 @@ fn an_image_without_a_shell_is_debugged_and_a_file_comes_out_of_the_debug_contai
     window.click("button", "Add a debug container…");
     window.fill("dialog input", Node::BUSYBOX);
     window.sees("dialog [aria-busy=false] .added", Node::BUSYBOX);
-    window.screenshot("debug");
+    window.check_screen("debug");
     window.click("button", "Add to the pod");
     window.sees("[data-region=dock] .state", "Live");
     enter(&window, "ps | tee /tmp/found");
     window.sees(SCREEN, "/sleep 2147483647");
     window.click("button", "Files…");
     window.fill("dialog [name=from]", "/tmp/found");
-    window.screenshot("files");
+    window.check_screen("files");
     window.click("dialog button", "Copy");
     window.sees(".notice", "Copied to");
     assert!(cluster.home.read("found").contains("/sleep 2147483647"));
@@ -70,11 +70,11 @@ fn the_log_of_a_pod_that_is_stuck_opens_on_the_failing_init_container() {
     window.press(&["l"]);
     window.sees(".line", "no database");
     window.sees(".line.note", "restart");
-    window.screenshot("init-crash");
+    window.check_screen("init-crash");
     window.fill("[aria-label=Container]", "main");
     window.sees(".banner", "main is not running: PodInitializing");
     window.click("label", "Previous");
-    window.sees(".banner", "There is no earlier run");
+    window.sees(".banner", "There is no previous run");
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn a_copy_from_the_home_folder_asks_before_it_replaces_a_file() {
     window.fill("dialog [name=from]", "~/notes");
     window.click("dialog button", "Copy");
     window.sees("dialog .banner", "/tmp/notes already exists in the container");
-    window.screenshot("files-replace");
+    window.check_screen("files-replace");
     assert_eq!(cluster.exec("cat /tmp/notes"), "theirs\n");
     window.click("dialog button", "Replace");
     window.sees(".notice", "Copied to /tmp/notes");

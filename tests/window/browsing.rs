@@ -29,7 +29,7 @@ fn a_new_crd_appears_with_kubectls_columns_and_sorts_by_value() {
     }
     assert_eq!(
         (window.texts("[role=gridcell].bad"), window.texts("[role=gridcell].warning")),
-        (vec!["Failed".to_owned()], vec!["Pending".to_owned()])
+        (vec![], vec!["Failed".to_owned(), "Pending".to_owned()])
     );
     window.click("[role=columnheader] button", "Size");
     wait_equal(|| column(&window, 2), ["b", "a", "c"]);
@@ -111,14 +111,14 @@ fn namespaces_are_chosen_or_typed() {
     window.type_text("jobs");
     window.press(&[keys::ENTER]);
     window.sees(".banner", "cannot list resource \"pods\" in API group \"\" in the namespace \"jobs\"");
-    window.screenshot("forbidden");
+    window.check_screen("forbidden");
 
     window.click("nav [role=option]", "admin");
     wait_equal(|| column(&window, 1), ["default", "jobs", "shop"]);
     window.click("button", "All namespaces");
-    window.click("input", "Include jobs");
-    window.click("input", "Include shop");
-    window.screenshot("namespaces");
+    window.tick("jobs");
+    window.tick("shop");
+    window.check_screen("namespaces");
     window.click("button", "Show ticked");
     wait_equal(|| column(&window, 2), ["in-jobs", "in-shop"]);
 }
@@ -138,14 +138,14 @@ fn a_view_says_when_it_is_stale_or_waiting_for_login() {
     let user = json!({ "exec": { "apiVersion": "client.authentication.k8s.io/v1beta1", "command": plugin } });
     home.write_config(&[cluster.context("prod"), ("sso", cluster.entry(), user)]);
     let window = open(&home, &[]);
-    window.click("input", "Include sso");
+    window.tick("sso");
     window.sees(".banner", "sso is waiting for login through sso-login Open the login page and enter ABCD");
     window.sees("header li", "prod Live");
     cluster.kill_server();
     window.sees(".banner", "prod has been stale since");
     window.sees(".banner", "Connection refused");
     window.sees("[role=row].stale", "web-");
-    window.screenshot("stale");
+    window.check_screen("stale");
     cluster.start_server();
     window.run("all('.banner button').find((button) => button.innerText == 'Retry')?.click()");
     window.sees("header li", "prod Live");
@@ -160,7 +160,7 @@ fn after_twenty_kinds_only_the_view_on_screen_is_watched() {
     for group in ["Network", "Configuration"] {
         window.click("nav button", group);
     }
-    for kind in &window.texts("nav .kind")[4..24] {
+    for kind in &window.texts("nav .kind")[5..25] {
         window.click("nav .kind", kind);
         window.sees("header", kind);
         window.sees("header li", "prod Live");

@@ -66,7 +66,7 @@ fn production_is_unlocked_scaled_once_by_a_double_click_and_put_back() {
     window.sees("dialog .banner", "shop-prod is locked");
     wait_equal(|| window.run("return all('[aria-label=Replicas]')[0].value"), "2");
     window.type_text("5");
-    window.screenshot("change-locked");
+    window.check_screen("change-locked");
     assert!(window.texts(READY).is_empty() && !cluster.audit().writes.iter().any(|it| it.user == "second"));
 
     window.click("dialog button", "Unlock for 15 minutes");
@@ -74,18 +74,18 @@ fn production_is_unlocked_scaled_once_by_a_double_click_and_put_back() {
     window.sees("dialog .where", &format!("shop-prod {}", cluster.api.url));
     window.sees("dialog .note", "The Helm release store manages Deployment shop/web");
     assert_eq!(window.texts(".diff :is(.removed, .added)"), ["- replicas: 2", "+ replicas: 5"]);
-    window.screenshot("change");
+    window.check_screen("change");
     // Both the typing and the unlock start a preview, and the button is disabled while one runs.
     let double_click = format!("const it = all({READY:?})[0]; it?.click(); it?.click(); return !!it");
     wait_until("the button", || window.run(&double_click) == true);
     window.sees(".notice", "Sent: scale Deployment shop/web from 2 to 5, in shop-prod");
     window.sees("[aria-label^=Changes] li", "Under way");
     window.sees("header button", "Unlocked for 15 min");
-    window.screenshot("changes");
+    window.check_screen("changes");
     assert_eq!(cluster.api.get(WEB)["spec"]["replicas"], 5);
 
     window.reload();
-    window.click("footer button", "1 change under way");
+    show_panel(&window, "1 change under way");
     window.click("button", "Undo: scale");
     window.sees(".diff .added", "replicas: 2");
     window.click(READY, "Undo");
@@ -108,20 +108,20 @@ fn rows_of_several_contexts_each_get_their_own_result() {
     }
     let reader = ("reader", cluster.entry(), json!({ "token": READER_TOKEN }));
     let (_home, window) = on_deployments(&cluster, &[cluster.context("one"), other.context("two"), reader], &[]);
-    window.click("input", "Include two");
-    window.click("input", "Include reader");
+    window.tick("two");
+    window.tick("reader");
     wait_equal(|| window.texts(ROWS).len(), 4);
     select_all(&window, 4);
     window.press(&["r"]);
     window.sees(READY, "Restart 3");
     window.sees("dialog [aria-label=reader]", "Forbidden");
-    window.screenshot("change-many");
+    window.check_screen("change-many");
     other.api.delete(WEB);
     other.api.create(deployment("shop", "web", 1));
     window.press(&[CONTROL, ENTER]);
     window.sees("dialog footer", "3 objects: 2 changed, 1 not made; 1 other left out");
     window.sees("dialog [aria-label=two]", "was deleted and recreated");
-    window.screenshot("change-results");
+    window.check_screen("change-results");
     let is_restarted =
         |api: &Api, name| api.get(&WEB.replace("web", name))["spec"]["template"]["metadata"]["annotations"].is_object();
     assert_eq!(
@@ -143,7 +143,7 @@ fn what_the_role_forbids_is_disabled_with_the_reason() {
     window.right_click(ROWS, "web");
     window.click("[aria-disabled=true]", "Delete…");
     window.sees("[role=tooltip]", "Your role may not delete deployments in shop");
-    window.screenshot("change-forbidden");
+    window.check_screen("change-forbidden");
 }
 
 #[test]
@@ -183,7 +183,7 @@ fn a_namespace_is_deleted_only_by_its_name_and_an_open_preview_does_not_follow_i
     window.sees("dialog .note", "Everything in the namespace shop is deleted with it");
     window.fill("[aria-label='Type shop']", "sho");
     window.press(&[CONTROL, ENTER]);
-    window.screenshot("change-typed");
+    window.check_screen("change-typed");
     assert_eq!(window.texts(READY), [""; 0]);
     window.fill("[aria-label='Type shop']", "shop");
     window.click(READY, "Delete");
@@ -208,7 +208,7 @@ fn many_rows_are_one_record_with_one_undo_which_can_be_undone() {
             .filter(|it| it["spec"]["paused"] == true)
             .count()
     };
-    window.click("input", "Include two");
+    window.tick("two");
     wait_equal(|| window.texts(ROWS).len(), 20);
     select_all(&window, 20);
     window.press(&["z"]);
@@ -223,7 +223,7 @@ fn many_rows_are_one_record_with_one_undo_which_can_be_undone() {
     assert_eq!((window.texts(RECORDS).len(), window.texts(".notice").len()), (1, 0));
     window.click("button", "Undo: pause");
     window.sees(READY, "Undo 20 objects");
-    window.screenshot("undo-many");
+    window.check_screen("undo-many");
     window.click(READY, "Undo");
     window.sees(RECORDS, "20 objects undone");
     assert_eq!((paused(), window.texts(RECORDS).len()), (0, 2));
@@ -256,7 +256,7 @@ fn many_rows_that_each_ask_for_a_name_are_confirmed_by_their_count_and_context()
     window.press(&[CONTROL, "d"]);
     window.sees(".confirmation", "team-0, team-1, team-2, team-3, team-4 Type 5 changes in lab");
     window.fill(".confirmation input", "team-0");
-    window.screenshot("change-typed-many");
+    window.check_screen("change-typed-many");
     assert_eq!(window.texts(READY), [""; 0]);
     window.fill(".confirmation input", "5 changes in lab");
     window.click(READY, "Delete 5 objects");
@@ -299,5 +299,5 @@ fn a_long_journal_is_drawn_in_part_and_an_earlier_day_has_its_date() {
         return at.toLocaleDateString('sv');",
     );
     window.sees("time .day", day.as_str().unwrap());
-    window.screenshot("changes-long");
+    window.check_screen("changes-long");
 }

@@ -90,7 +90,7 @@ fn it_opens_a_place_by_the_names_that_kubectl_takes() {
     cluster.api.create(workloads::deployment("shop", "checkout", 2));
     home.write_config(&[cluster.context("lab"), cluster.context("prod")]);
     let window = open(&home, &["--context", "prod", "-n", "shop", "deploy/checkout"]);
-    window.sees("[data-region=pane]", "0 of 2 ready");
+    window.sees("[data-region=pane]", "0 of 2 pods ready");
     window.sees("[role=row]", "checkout");
     wait_equal(|| window.title(), "Kubetend – PRODUCTION – prod – Deployments");
     window.click("nav #context-1", "prod");
@@ -99,7 +99,7 @@ fn it_opens_a_place_by_the_names_that_kubectl_takes() {
     drop(window);
     let window = open(&home, &["-n", "shop", "Deployment.v1.apps/typo"]);
     window.sees("[role=row]", "checkout");
-    window.sees("[data-region=pane]", "There is no object of this name");
+    window.sees("[data-region=pane]", "No object has this name");
     drop(window);
     let window = open(&home, &["Namespace/shop"]);
     window.sees("[role=tab][aria-selected=true]", "Namespaces lab");
@@ -170,7 +170,7 @@ fn no_marker_reaches_the_page_the_log_or_doctor() {
     wait_until("every error", || window.watchers().iter().all(|watcher| !watcher["lastError"].is_null()));
     window.press(&["w"]);
     window.sees(".note", "the login plugin fails failed");
-    window.screenshot("watchers-failing");
+    window.check_screen("watchers-failing");
     said += &window.copied_by("Copy diagnostics");
     assert!(said.contains("\"watchedContexts\"") && said.contains("•••"));
     let log_file = home.path(LOG).display().to_string();

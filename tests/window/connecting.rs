@@ -13,11 +13,11 @@ fn a_login_that_needs_a_terminal_gets_the_docks_when_the_user_asks() {
     assert_eq!(home.read("runs"), "");
     window.click("button", "Log in on a terminal");
     window.sees(SCREEN, "Password:");
-    window.screenshot("login-terminal");
+    window.check_screen("login-terminal");
     window.type_text("wrong");
     window.press(&[ENTER]);
     window.sees("[data-region=dock] .banner", "The login to prod failed");
-    window.screenshot("login-terminal-failed");
+    window.check_screen("login-terminal-failed");
     window.click("button", "Try again");
     window.sees(SCREEN, "Sorry Password:");
     // The rest of a double click lands on Cancel.
@@ -46,7 +46,7 @@ fn many_contexts_that_need_a_login_are_offered_one_after_another() {
     window.sees(".banner", "3 contexts are not live: 3 not logged in");
     window.click(".banner button", "Log in to");
     window.sees(SCREEN, "Password:");
-    window.screenshot("login-many");
+    window.check_screen("login-many");
     window.press(&[CONTROL, "c"]);
     window.sees("[data-region=dock] .banner", "The login to shop · ap-south-1 was stopped");
 }
@@ -63,11 +63,11 @@ fn test_connection_says_step_by_step_how_far_it_gets() {
     window.click("button", "Test connection");
     window.sees(".steps li", "You are OK admin, in system:masters");
     window.sees(".steps li", "May list OK Everywhere: pods");
-    window.screenshot("checkup");
+    window.check_screen("checkup");
     window.click(".context-row", "misnamed");
     window.click("button", "Test connection");
     window.sees(".steps li", "TLS Failed localhost");
     window.sees(".card", "Not connected");
     window.resize(900, 600);
-    window.screenshot("checkup-failed");
+    window.check_screen("checkup-failed");
 }

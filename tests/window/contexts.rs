@@ -115,7 +115,7 @@ fn with_thirty_contexts_and_a_pane_nothing_that_matters_is_clipped() {
     let check = |name: &str| {
         for (width, height) in [(900, 600), (1440, 900)] {
             window.resize(width, height);
-            window.screenshot(&format!("{name}-{width}"));
+            window.check_screen(&format!("{name}-{width}"));
             wait_equal(|| window.run(clipped), json!([]));
         }
     };
@@ -147,10 +147,10 @@ fn a_kind_that_is_missing_or_forbidden_gets_words_that_fit() {
     window.click("nav [role=option]", "developer");
     window.sees(".banner", "developer has no kind Backups");
     chips(&window, &["developer Not served"]);
-    window.screenshot("not-served");
+    window.check_screen("not-served");
     command(&window, "roles", "Roles");
     window.sees(".banner", "You may not list Roles in shop of developer");
-    assert!(window.texts(".empty")[0].starts_with("Your role does not cover Roles here"));
+    assert!(window.texts(".empty")[0].starts_with("Your role lacks the list verb for Roles here"));
 }
 
 #[test]

@@ -23,13 +23,13 @@ fn the_pane_is_live_and_links_to_owners_and_events() {
     window.click(ROWS, "checkout");
     for text in [
         "CrashLoopBackOff",
-        "Last run was OOMKilled, and has no memory limit; 7 restarts",
-        "Ready False · ContainersNotReady",
+        "Last state Terminated: OOMKilled, exit code 137",
+        "Ready False ContainersNotReady",
         MARKUP,
     ] {
         window.sees("aside", text);
     }
-    window.screenshot("summary");
+    window.check_screen("summary");
     let path = format!("/api/v1/namespaces/shop/pods/{}", pod_name("checkout", 1));
     cluster.api.patch(&path, json!({ "metadata": { "labels": { "seen": "live" } } }));
     window.sees("aside .tag", "seen=live");
@@ -38,12 +38,12 @@ fn the_pane_is_live_and_links_to_owners_and_events() {
     window.click("[role=tab]", "Events");
     window.sees("aside li", MARKUP);
     wait_equal(|| window.texts("aside li strong"), ["BackOff"]);
-    window.screenshot("events");
+    window.check_screen("events");
     window.click("[role=tab]", "YAML");
     window.sees("aside .key", "apiVersion");
     window.fill("aside input", "oomkilled");
     window.sees("aside .current mark", "OOMKilled");
-    window.screenshot("yaml");
+    window.check_screen("yaml");
     let yaml = window.copied_by("Copy");
     assert!(yaml.starts_with("apiVersion: v1\nkind: Pod\n") && !yaml.contains("managedFields"), "{yaml}");
     assert_no_markup(&window);
@@ -55,7 +55,7 @@ fn the_pane_is_live_and_links_to_owners_and_events() {
     window.click("button", "Back");
     window.sees("aside header", "shop / Pod");
     cluster.api.delete(&path);
-    window.sees("aside .banner", "This object is gone");
+    window.sees("aside .banner", "This object was deleted");
     window.sees("aside", "images.invalid/checkout:1.42.0");
 }
 
@@ -73,13 +73,13 @@ fn a_static_pod_has_its_events_and_a_kind_that_cannot_be_judged_says_so() {
     window.sees("aside li", "its probe fails");
     command(&window, "configmaps", "ConfigMaps");
     window.press(&["p"]);
-    window.sees(".empty", "The columns of ConfigMaps do not tell how they are doing");
+    window.sees(".empty", "The columns of ConfigMaps do not show their health");
     window.click("button", "Open Problems");
     window.sees(".empty", "No problems");
     window.click("footer button", "open connection");
     window.click("button", "Stop all");
     window.sees(".banner", "You stopped this view of prod");
-    window.sees(".empty", "Nothing can be seen");
+    window.sees(".empty", "Nothing could be read");
     window.click(".banner button", "Resume");
     window.sees(".empty", "This page is live");
 }
@@ -104,7 +104,7 @@ fn a_secret_reaches_the_page_only_on_reveal_and_names_stay_text() {
     MarkedCredentials::assert_kept(&format!("{cached}{:?}", window.texts("body")));
     window.click("aside button", "Reveal");
     window.sees("aside pre", "MARKER");
-    window.screenshot("secret");
+    window.check_screen("secret");
 
     let name = "<img src=x onerror=alert(1)>,a=b";
     cluster.api.create(json!({ "apiVersion": "rbac.authorization.k8s.io/v1", "kind": "Role", "metadata": { "name": name, "namespace": "default" } }));

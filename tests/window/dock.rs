@@ -38,8 +38,8 @@ fn logs_stay_while_you_browse_and_end_with_their_tab() {
     wait_equal(|| (kubelet.streams(), window.texts(LINES)), (1, vec!["web is up".to_owned()]));
     assert_eq!(window.texts("[aria-label=Tabs] [role=tab]").len(), 2);
     cluster.api.delete("/api/v1/namespaces/shop/pods/web");
-    window.sees(DOCK, "The pod web is gone");
-    wait_equal(|| window.texts(LINES), ["web is up", "— the pod is gone —"]);
+    window.sees(DOCK, "The pod web was deleted");
+    wait_equal(|| window.texts(LINES), ["web is up", "— the pod was deleted —"]);
     window.click("[aria-label=Dock] [role=tab]", "Inspector");
     window.sees(".task", "log of pod/web in shop Waiting");
 }

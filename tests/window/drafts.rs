@@ -28,7 +28,7 @@ fn a_draft_outlasts_a_kill_a_signal_and_a_quit_until_it_is_sent() {
     window.sees(TEXT, "replicas: 41");
     window.sees(ROWS, "web");
     focus_is_in(&window, "[role=grid]");
-    window.screenshot("draft-restored");
+    window.check_screen("draft-restored");
     retype(&window, "replicas: 41", "replicas: 42");
     window.quit();
 
@@ -63,18 +63,18 @@ fn a_secret_outlasts_a_reload_only_and_a_quit_asks_first() {
     retype(&window, "hidden", "hunter3");
     window.sees(".unsaved", "This text will be lost when you quit");
     write(&window, "apiVersion: v1\nkind: Secret\nmetadata: {name: other}\ndata: {password: hunter4}\n");
-    window.sees(".page:not([inert]) .unsaved", "it may hold a Secret");
+    window.sees(".page:not([inert]) .unsaved", "it may contain a Secret");
     retype(&window, "ecret", "ec");
     window.sees(TEXT, "kind: Sec metadata");
-    window.screenshot("draft-secret");
+    window.check_screen("draft-secret");
     write(&window, &config_maps(&["harmless"]));
 
     window.reload();
     window.sees(TEXT, "hunter3");
     window.close();
-    window.sees("dialog", "The editor “login” lab Its text will be lost, because it may hold a Secret");
+    window.sees("dialog", "The editor “login” lab Its text will be lost, because it may contain a Secret");
     assert_eq!(window.texts("dialog li").len(), 2);
-    window.screenshot("quit-drafts");
+    window.check_screen("quit-drafts");
     quitting::confirm(&window);
     assert!(journal_has(&home, "harmless") && !journal_has(&home, "hunter"));
 
@@ -92,13 +92,13 @@ fn a_journal_that_cannot_be_written_is_said_once_and_a_damaged_one_is_explained(
     window.sees(".notice", "What you type in the editor is not saved: cannot write the journal");
     window.sees("footer button", "Cannot write the journal");
     window.sees(".unsaved", "it could not be saved");
-    window.screenshot("journal-unwritable");
+    window.check_screen("journal-unwritable");
     window.click(".notice button", "Dismiss");
     retype(&window, "blue", "green");
     window.click(".tools button", "Preview…");
     window.click(READY, "Apply");
     window.sees("dialog [role=alert]", "so nothing was sent");
-    window.screenshot("journal-unwritable-commit");
+    window.check_screen("journal-unwritable-commit");
     window.click("dialog button", "Cancel");
     window.close();
     window.sees("dialog", "Its text will be lost, because it could not be saved");
@@ -116,7 +116,7 @@ fn a_journal_that_cannot_be_written_is_said_once_and_a_damaged_one_is_explained(
     window.click("footer button", "The journal was damaged");
     window.sees("[data-region=dock] .banner", "journal-damaged-");
     window.sees(ROWS, "web");
-    window.screenshot("journal-damaged");
+    window.check_screen("journal-damaged");
     assert!(!window.texts("footer").concat().contains("kubeconfig"));
 }
 
@@ -133,7 +133,7 @@ fn a_restored_draft_says_that_its_context_leads_elsewhere_and_offers_one_for_its
     home.write_config(&[elsewhere, cluster.context("renamed")]);
     let window = open(&home, &[]);
     window.sees(".banner", "This text was written when lab led to another server");
-    window.screenshot("draft-moved");
+    window.check_screen("draft-moved");
     window.click(".banner button", "Use renamed");
     window.click(".tools button", "Preview…");
     window.click(READY, "Save");

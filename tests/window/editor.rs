@@ -31,27 +31,27 @@ fn an_edit_is_helped_refused_at_its_line_settled_and_saved() {
     window.type_text("minR");
     window.sees(".cm-tooltip-autocomplete", "minReadySeconds");
     window.sees(".cm-completionInfo", "Minimum number of seconds");
-    window.screenshot("editor");
+    window.check_screen("editor");
     window.click(".cm-tooltip-autocomplete li", "minReadySeconds");
     window.type_text("7");
     window.press(&[CONTROL, "s"]);
     window.sees(".refusal", "spec.replicas Invalid value: -3");
     assert_eq!(window.texts(".cm-lintRange-error").concat().replace(' ', ""), "replicas:-3");
-    window.screenshot("editor-refused");
+    window.check_screen("editor-refused");
 
     [BACKSPACE; 2].iter().for_each(|key| window.press(&[key]));
     window.type_text("3");
     cluster.api.patch(WEB, json!({ "metadata": { "labels": { "theirs": "kept" } }, "spec": { "replicas": 9 } }));
     window.press(&[CONTROL, "s"]);
     window.sees(".refusal", "Take theirs 9 Keep yours 3");
-    window.screenshot("editor-conflict");
+    window.check_screen("editor-conflict");
     window.click("button", "Keep yours");
     window.sees(READY, "Save");
     wait_equal(
         || window.texts(".diff :is(.removed, .added)"),
         ["+ minReadySeconds: 7", "- replicas: 9", "+ replicas: 3"],
     );
-    window.screenshot("editor-preview");
+    window.check_screen("editor-preview");
     window.press(&[CONTROL, ENTER]);
     window.sees(".notice", "Sent: edit Deployment shop/web");
     let web = cluster.api.get(WEB);
@@ -101,7 +101,7 @@ fn typed_text_outlasts_a_tab_a_reload_a_close_and_its_context() {
     home.write_config(&[cluster.context("other")]);
     window.sees("[data-region=dock] .banner", "lab was removed from the kubeconfig");
     window.sees(TEXT, "replicas: 41");
-    window.screenshot("editor-removed");
+    window.check_screen("editor-removed");
 
     home.write_config(&[cluster.context("other"), cluster.context("lab")]);
     window.click(".tools button", "Preview…");
@@ -188,7 +188,7 @@ fn a_text_keeps_its_namespaces_and_one_without_any_does_not_leave_the_table_unno
     write(&window, &config_maps(&["unnamed"]));
     window.click(".tools button", "Preview…");
     window.sees("dialog .banner", "1 object would go to the namespace default, but the table shows shop");
-    window.screenshot("apply-namespace");
+    window.check_screen("apply-namespace");
     window.click("dialog button", "Use shop");
     window.sees("dialog [aria-busy=false] li", "ConfigMap shop/unnamed");
     window.click(READY, "Apply");
@@ -207,7 +207,7 @@ fn an_object_without_a_dry_run_is_not_counted_as_having_passed_one() {
     write(&window, &format!("{}\n---\n{inside}", workloads::namespace("team")));
     window.click(".tools button", "Preview…");
     window.sees("dialog .state", "Dry run passed for 1 of 2");
-    window.sees("dialog summary", "ConfigMap team/inside new; the server can try it only after");
+    window.sees("dialog summary", "ConfigMap team/inside new; a dry run is possible only once");
 }
 
 #[test]
@@ -243,7 +243,7 @@ fn files_as_people_save_them_are_applied_and_a_conflict_is_forced_only_by_choice
     let scaled = json!({ "apiVersion": "apps/v1", "kind": "Deployment", "metadata": { "name": "web" }, "spec": { "replicas": 6 } });
     window.press(&[SHIFT, "A"]);
     window.sees(TEXT, "Paste or type");
-    window.screenshot("apply-empty");
+    window.check_screen("apply-empty");
     choose(&window, &[("latin.yaml", b"name: caf\xe9".to_vec())]);
     window.sees(".refusal", "latin.yaml is not UTF-8 text");
     choose(
@@ -256,10 +256,10 @@ fn files_as_people_save_them_are_applied_and_a_conflict_is_forced_only_by_choice
     );
     window.click(".tools button", "Preview…");
     window.sees(".refusal", "conflict with \"kube-controller-manager\"");
-    window.screenshot("apply-conflict");
+    window.check_screen("apply-conflict");
     window.click("button", "Preview with force…");
     window.sees(READY, "Apply");
-    window.screenshot("apply");
+    window.check_screen("apply");
     window.click(READY, "Apply");
     window.sees(".notice", "Sent: apply 3 objects");
     for name in ["marked", "wide"] {

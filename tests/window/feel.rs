@@ -23,7 +23,7 @@ fn keys_open_a_row_return_to_the_table_and_list_themselves() {
     wait_equal(|| window.run("return [all('aside').length, active().getAttribute('role')]"), json!([0, "grid"]));
     window.press(&["?"]);
     window.sees("dialog", "Filter the table");
-    window.screenshot("keys");
+    window.check_screen("keys");
     window.press(&[keys::ESCAPE]);
     wait_equal(|| window.texts("dialog").len(), 0);
 }
@@ -124,15 +124,15 @@ fn the_smallest_window_holds_five_thousand_long_names() {
     let window = open(&home, &[]);
     window.resize(900, 600);
     window.fill("nav input[type=search]", "prod-499");
-    window.click("input", "Include shop-prod-4991 · eu-west-1");
+    window.tick("shop-prod-4991 · eu-west-1");
     window.click(ROWS, "checkout");
     window.sees("aside", "CrashLoopBackOff");
-    window.screenshot("small");
+    window.check_screen("small");
     window.press(&["w"]);
     window.press(&["m"]);
     window.sees(".context-row", "shop-prod-0001");
     window.sees(".watcher", "pods");
-    window.screenshot("small-panels");
+    window.check_screen("small-panels");
     assert!(window.texts("[role=option]").len() < 50);
     // A divider reaches 4 pixels past its edge.
     let overflowing = "return all('body, .app, nav, header, footer, .toolbar, .scroll').filter((it) => it.scrollWidth > it.clientWidth + 4).map((it) => it.outerHTML.slice(0, 60))";

@@ -31,12 +31,12 @@ fn problems_follows_a_rule_file_names_its_mistake_and_says_what_is_only_listed()
     home.write(".config/kubetend/rules/backups.yaml", RULES);
     window.sees("[aria-label=Problems] li", "Has failed");
     window.sees(".banner", "backups.yaml:8: \"sepc\" is not a variable");
-    window.screenshot("problems-rules");
+    window.check_screen("problems-rules");
     window.click("[data-stop]", "carts");
-    window.sees("aside .health", "It has failed");
+    window.sees("aside .health", "Has failed");
     window.sees("aside .verdict", "Degraded");
     window.sees("aside", "Stored 1Gi");
-    window.screenshot("summary-custom");
+    window.check_screen("summary-custom");
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn a_problem_has_its_start_and_its_last_change_a_url_leads_to_it_and_it_stays_as
     command(&window, "https://front.invalid/web/cart", "Trace this URL");
     window.sees("dialog", "Ingress shop/front, by its rule front.invalid/web");
     window.sees("dialog .broken", "Stops here: no pod is ready");
-    window.screenshot("url");
+    window.check_screen("url");
     window.fill("dialog input", "front.invalid/website");
     window.press(&[keys::ENTER]);
     window.sees("dialog", "No Ingress or HTTPRoute");
@@ -71,7 +71,34 @@ fn a_problem_has_its_start_and_its_last_change_a_url_leads_to_it_and_it_stays_as
     api.patch(&pod_path, json!({ "status": status(0, Health::Running, 0) }));
     api.patch("/apis/apps/v1/namespaces/shop/deployments/web/status", json!({ "status": { "readyReplicas": 1 } }));
     window.sees("[aria-label=Recovered] li", "1 pod: cannot pull images.invalid/web:1.42.0");
-    window.screenshot("problems-recovered");
+    window.check_screen("problems-recovered");
+}
+
+#[test]
+fn a_workloads_row_has_the_verdict_of_its_pane_and_a_table_without_trouble_reads_no_pod() {
+    let cluster = Cluster::start();
+    let api = &cluster.api;
+    for (name, health) in [("crashing", Health::Crashing), ("starting", Health::Starting), ("ready", Health::Running)] {
+        let mut workload = deployment("shop", name, 1);
+        let ready = u8::from(name == "ready");
+        workload["status"] =
+            json!({ "replicas": 1, "updatedReplicas": 1, "readyReplicas": ready, "availableReplicas": ready });
+        api.create(workload);
+        api.create(pod("shop", name, 0, health));
+    }
+    let home = Home::default();
+    home.write_config(&[cluster.context("prod")]);
+    let window = open(&home, &["--idle-period", "1", "-A", "deploy"]);
+    wait_equal(|| window.texts(&format!("{ROWS} .badge-bad[data-badge=Degraded]")), ["crashing"]);
+    wait_equal(|| window.texts(&format!("{ROWS} .badge-warning[data-badge=Progressing]")), ["starting"]);
+    assert_eq!(cluster.watches("pods"), 2);
+    window.click(ROWS, "crashing");
+    window.sees("aside .verdict", "Degraded");
+    window.check_screen("table-verdicts");
+
+    window.click("button", "Close details");
+    window.fill("[aria-label=Filter]", "ready");
+    wait_equal(|| cluster.open_watches().into_keys().collect::<Vec<_>>(), ["deployments"]);
 }
 
 #[test]
@@ -112,12 +139,12 @@ fn a_row_with_no_status_column_shows_its_failure_and_a_missing_config_map_is_a_r
     let (_home, window) = on_cluster(&cluster, &[]);
     command(&window, "backups", "Backups");
     window.sees(ROWS, "orders");
-    assert_eq!(window.texts(&format!("{ROWS} .name.bad")), ["carts"]);
-    window.screenshot("table-custom");
+    assert_eq!(window.texts(&format!("{ROWS} [data-badge=Degraded]")), ["carts"]);
+    window.check_screen("table-custom");
 
     window.click("nav button", "Problems");
     window.sees("[aria-label=Problems] li .state", "Healthy, at risk");
     window.click("[data-stop]", "web");
     window.sees("aside .verdict", "Healthy, at risk");
-    window.screenshot("at-risk");
+    window.check_screen("at-risk");
 }

@@ -78,7 +78,7 @@ fn rows_keep_their_place_so_that_a_double_click_stops_one_watcher() {
         double_click("Stop configmaps of staging"),
         json!(["Stop configmaps of staging", ["configmaps Stopped"]])
     );
-    window.screenshot("watcher-stopped");
+    window.check_screen("watcher-stopped");
     wait_until("the row to leave", || window.texts("tr.ended").is_empty());
 
     window.click("input", "Select nodes of staging");
@@ -99,7 +99,7 @@ fn the_watchers_behind_the_usage_columns_are_told_apart_and_resume() {
     window.click("button", "Stop pods.metrics.k8s.io of prod");
     window.sees("[role=note]", "The watcher of pods.metrics.k8s.io was stopped");
     assert!(!window.texts(ROWS).concat().contains("200Mi"));
-    window.screenshot("usage-stopped");
+    window.check_screen("usage-stopped");
     window.click("header button", "Resume");
     window.sees(ROWS, "200Mi");
     wait_equal(|| window.texts("[role=note]").len(), 0);

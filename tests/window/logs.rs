@@ -77,9 +77,9 @@ fn a_pods_log_follows_is_searched_and_stays_with_save_when_the_pod_is_deleted() 
     window.fill("aside input[type=search]", "");
 
     cluster.api.delete("/api/v1/namespaces/shop/pods/web");
-    window.sees("aside .banner", "The pod web is gone");
-    wait_until("the last line", || is_in_sight(&window, "the pod is gone"));
-    window.screenshot("log-gone");
+    window.sees("aside .banner", "The pod web was deleted");
+    wait_until("the last line", || is_in_sight(&window, "the pod was deleted"));
+    window.check_screen("log-gone");
     window.click("button", "Save");
     window.sees(".notice", "Saved 302 lines");
     assert!(home.read("web-app.log").starts_with("request 0\n"));
@@ -143,14 +143,14 @@ fn a_workload_a_selector_and_selected_rows_are_each_one_log_across_the_ticked_co
     assert_eq!((window.texts(".level-warning").len(), window.texts(".level-error").len()), (1, 1));
     window.click("button", "Close the log");
 
-    window.click("input", "Include staging");
+    window.tick("staging");
     command(&window, "deploy", "Deployments");
     window.sees(ROWS, "web");
     window.press(&[CONTROL, SHIFT, "L"]);
     window.sees(".amount", "4 containers · 4 lines");
     window.sees(LINES, "staging web-n26ns level=warn slow");
-    window.click("label", "Times");
-    window.screenshot("merged");
+    window.click("label", "Timestamps");
+    window.check_screen("merged");
     window.click("button", "Close the log");
     window.press(&[CONTROL, "l"]);
     window.fill("dialog input", "app=db");
@@ -189,4 +189,28 @@ fn a_bad_selector_stays_in_its_dialog() {
     window.type_text("app in (x");
     window.press(&[ENTER]);
     window.sees("dialog [role=alert]", "app in (x");
+}
+
+#[test]
+fn a_merged_log_keeps_a_deleted_pods_lines_finds_a_pod_by_name_and_ends_a_long_progress_bar() {
+    let cluster = Cluster::start();
+    let kubelet = Kubelet::start(&cluster.api);
+    cluster.api.create(deployment("shop", "web", 2));
+    let progress: String = (0..=20_000).map(|step| format!("\r{step} of 20000")).collect();
+    for (number, line) in ["last words", &progress].into_iter().enumerate() {
+        cluster.api.create(pod("shop", "web", number, Health::Running));
+        kubelet.print(&format!("shop/{}/app", pod_name("web", number)), line);
+    }
+    let (_home, window) = on_cluster(&cluster, &["-A", "deploy"]);
+    window.click(ROWS, "web");
+    window.click("aside button", "Logs");
+    wait_equal(|| window.texts(LINES), ["web-n26ns last words", "web-2r24c 20000 of 20000"]);
+    cluster.api.delete(&format!("/api/v1/namespaces/shop/pods/{}", pod_name("web", 0)));
+    window.sees(LINES, "the pod was deleted");
+
+    window.click("label", "Previous");
+    wait_equal(|| window.texts(LINES), [""; 0]);
+    window.click("label", "Previous");
+    window.fill("[aria-label='Search the log']", "web-n26ns");
+    wait_equal(|| window.texts(LINES), ["web-n26ns last words", "web-n26ns — the pod was deleted —"]);
 }

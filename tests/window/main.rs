@@ -1,5 +1,6 @@
 //! The app in its real window, on a real API server.
 
+mod appearance;
 mod browsing;
 mod changes;
 mod command_line;
@@ -16,9 +17,14 @@ mod logs;
 mod main_job;
 mod managing;
 mod outcomes;
+mod overview;
 mod palette;
+mod pane;
 mod quitting;
+mod restarts;
 mod rows;
+mod screens;
+mod sidebar;
 mod stops;
 mod stored;
 mod streams;
@@ -58,6 +64,15 @@ pub fn on_cluster(cluster: &Cluster, args: &[&str]) -> (Home, Window) {
     window.sees("header li", "prod Live");
     window.sees("nav", "Deployments");
     (home, window)
+}
+
+/// Shows a panel of the dock by its button in the status bar. After a restart, it may be showing already.
+#[track_caller]
+pub fn show_panel(window: &Window, button: &str) {
+    window.sees("footer button", button);
+    if !window.texts("footer [aria-expanded=true]").iter().any(|text| text.contains(button)) {
+        window.click("footer button", button);
+    }
 }
 
 /// Chooses the palette's best match, once that is `expected`.

@@ -1,4 +1,4 @@
-use kubetend_testkit::{workloads::bare_pod, *};
+use kubetend_testkit::{workloads::running_pod, *};
 
 use crate::*;
 
@@ -7,9 +7,9 @@ fn removing_a_context_closes_its_watches_and_the_window_says_so() {
     let cluster = Cluster::start();
     let (home, window) = on_cluster(&cluster, &[]);
     assert_eq!(cluster.watches("pods"), 1, "only the current context may be contacted");
-    window.click("input", "Include staging");
+    window.tick("staging");
     window.sees("header li", "staging Live");
-    home.kubectl("run web --image=app");
+    cluster.api.create(running_pod("shop", "web"));
     wait_equal(|| column(&window, 1), ["prod", "staging"]);
     window.sees("footer", "2 open connections");
     assert_eq!(cluster.watches("pods"), 2);
@@ -27,7 +27,7 @@ fn removing_a_context_closes_its_watches_and_the_window_says_so() {
     assert_eq!(window.invoke("list_cached", json!({ "id": removed["id"] })).unwrap_err()["code"], "notFound");
     assert_eq!(column(&window, 1), ["prod"]);
     wait_equal(|| (cluster.watches("pods"), cluster.finished("WATCH", "pods")), (1, 1));
-    window.screenshot("removed");
+    window.check_screen("removed");
 
     home.write("config", before);
     wait_equal(|| column(&window, 1), ["prod", "staging"]);
@@ -39,7 +39,7 @@ fn removing_a_context_closes_its_watches_and_the_window_says_so() {
     window.press(&["w"]);
     window.click("[role=tab]", "Timeline");
     window.sees(".timeline li", "config changed: credentials of staging; 1 watcher restarted");
-    window.screenshot("timeline");
+    window.check_screen("timeline");
 
     window.quit();
     wait_until("no watch", || cluster.open_watches().is_empty());
@@ -48,7 +48,7 @@ fn removing_a_context_closes_its_watches_and_the_window_says_so() {
 #[test]
 fn a_stopped_view_stays_stopped_until_it_is_resumed() {
     let cluster = Cluster::start();
-    cluster.api.create(bare_pod("shop", "web"));
+    cluster.api.create(running_pod("shop", "web"));
     let (home, window) = on_cluster(&cluster, &[]);
     let id = window.watchers()[0]["id"].clone();
     window.click("footer button", "1 open connection");
@@ -69,7 +69,7 @@ fn a_stopped_view_stays_stopped_until_it_is_resumed() {
         (window.texts(ROWS).len(), window.watchers().len(), cluster.watches("pods"), cluster.finished("WATCH", "pods")),
         (0, 0, 0, 1)
     );
-    window.screenshot("stopped");
+    window.check_screen("stopped");
     window.click("button", "Resume");
     window.sees(ROWS, "web");
     window.sees("header li", "renamed Live");
@@ -103,7 +103,7 @@ fn reloads_leave_no_subscription() {
 #[test]
 fn the_fixed_commands_keep_their_shapes_and_give_clear_errors() {
     let cluster = Cluster::start();
-    cluster.api.create(bare_pod("shop", "web"));
+    cluster.api.create(running_pod("shop", "web"));
     let (home, window) = on_cluster(&cluster, &[]);
     let pick = |value: &Json, keys: &str| {
         keys.split(' ')
@@ -150,10 +150,10 @@ fn without_a_kubeconfig_it_says_where_it_looked_and_picks_one_up() {
     let window = open(&home, &[]);
     window.sees(".empty", "No kubeconfig found");
     window.sees(".empty code", home.config().to_str().unwrap());
-    window.screenshot("no-kubeconfig");
+    window.check_screen("no-kubeconfig");
     home.write_config(&[cluster.context("prod")]);
     window.sees(".empty", "Choose a context");
     assert_eq!(window.watchers().len(), 0);
     window.click("button", "Open prod");
-    window.sees(".empty", "No Pods");
+    window.sees("[aria-label=Workloads]", "Pods 0");
 }

@@ -72,14 +72,14 @@ fn a_renamed_context_keeps_its_marks_and_is_exported_by_its_new_name() {
     window.fill("dialog input", "staging");
     window.click("dialog button", "Rename");
     window.sees("dialog [role=alert]", "already has a context named \"staging\"");
-    window.screenshot("rename");
+    window.check_screen("rename");
     window.fill("dialog input", "world");
     window.click("dialog button", "Rename");
     window.sees("header li", "world Live");
     window.sees("header li [data-colour=blue]", "");
     window.sees(".card h2", "world");
     assert_eq!(window.texts(".context-row .context-name"), ["world", "staging"]);
-    window.screenshot("manager");
+    window.check_screen("manager");
 
     window.click("button", "Export…");
     window.click("dialog button", "Export");
@@ -88,7 +88,7 @@ fn a_renamed_context_keeps_its_marks_and_is_exported_by_its_new_name() {
 
     window.click("[role=tab]", "Backups");
     window.sees("li", "Renamed prod to world");
-    window.screenshot("backups");
+    window.check_screen("backups");
 }
 
 #[test]
@@ -96,12 +96,12 @@ fn deleted_contexts_stop_their_watchers_and_come_back_by_undo() {
     let cluster = Cluster::start();
     let (home, window) = manager_on(&cluster);
     let before = home.read("config");
-    window.click("input", "Select prod");
-    window.click("input", "Select staging");
+    window.click(".checkbox[title='Select prod']", "");
+    window.click(".checkbox[title='Select staging']", "");
     window.click("button", "Delete 2…");
     window.sees("dialog", "1 watcher will stop");
     window.click("dialog label", "cluster prod, cluster staging, user prod and user staging");
-    window.screenshot("delete");
+    window.check_screen("delete");
     window.click("dialog button", "Delete");
     window.sees("h2", "No contexts");
     wait_equal(|| cluster.watches("pods"), 0);
@@ -129,7 +129,7 @@ fn an_import_is_previewed_and_disturbs_no_watch() {
     window.sees(".entry", "Runs on your computer when opened: cloud \"get token\"");
     window.sees(".entry", "Reads /etc/other.crt");
     window.fill("[aria-label='New name of context prod']", "other");
-    window.screenshot("import");
+    window.check_screen("import");
     window.click("dialog button", "Import");
     window.sees(".context-row", "other.crt does not exist");
     assert_eq!(
@@ -151,7 +151,7 @@ fn a_folder_is_added_as_a_source_and_removed_live() {
     window.fill("dialog input", "~/more");
     window.click("dialog button", "Add");
     window.sees(".lines li", "more Remove");
-    window.screenshot("sources");
+    window.check_screen("sources");
     window.click("nav [role=option]", "two.yaml");
     window.sees("header li", "two.yaml Live");
     window.press(&["m"]);
@@ -175,7 +175,7 @@ fn thirty_eks_contexts_are_told_apart_and_one_takes_an_alias() {
     let window = manager(&home);
     let before = home.read("config");
     window.resize(900, 600);
-    window.screenshot("manager-eks");
+    window.check_screen("manager-eks");
     window.fill(".toolbar [type=search]", "eks shop-prod");
     let names = || window.texts(".context-row .context-name");
     wait_equal(names, ["shop-prod · ap-southeast-2", "shop-prod · eu-west-1", "shop-prod · us-east-1"]);
@@ -189,7 +189,7 @@ fn thirty_eks_contexts_are_told_apart_and_one_takes_an_alias() {
 
     window.fill("[aria-label=Alias]", "shop-prod · us-east-1");
     window.sees(".card [role=alert]", "could be taken for the context shop-prod · us-east-1");
-    window.screenshot("alias-refused");
+    window.check_screen("alias-refused");
     window.fill("[aria-label=Alias]", "");
     window.click("input", "Alias");
     window.type_text("<b>till</b>");
@@ -212,17 +212,17 @@ fn production_outlasts_a_colour_and_is_narrowed_or_lifted_only_after_a_question(
     window.click(".card button", "green");
     wait_equal(|| stored_marks(&home)["shop"]["colour"].take(), json!("green"));
     window.sees("[aria-label=Production] [aria-pressed=true]", "Whole cluster");
-    window.screenshot("production");
+    window.check_screen("production");
 
     window.click("[aria-label=Production] button", "Only checkout");
     window.click("dialog button", "Only this namespace");
     wait_equal(tagged, ["shop"]);
     window.sees(".card", "starts locked in checkout");
-    window.screenshot("production-namespace");
+    window.check_screen("production-namespace");
 
     window.click("[aria-label=Production] button", "No");
     window.sees("dialog", "Is shop not production?");
-    window.screenshot("production-off");
+    window.check_screen("production-off");
     assert_eq!(tagged(), ["shop"]);
     window.click("dialog button", "Not production");
     wait_equal(tagged, [""; 0]);
@@ -311,7 +311,7 @@ fn an_import_takes_one_source_proposes_free_names_and_says_whom_a_replacement_to
     window.click("button", "Preview");
     window.fill("[aria-label='What to do with user kubernetes']", "replace");
     window.sees(".entry .warning", "kubernetes and shares use your user of this name");
-    window.screenshot("import-replace");
+    window.check_screen("import-replace");
     let name = "[aria-label='New name of context kubernetes']";
     assert_eq!(window.run(&format!("return all(\"{name}\")[0].value")), "kubernetes-3");
     window.fill(name, "third ");
@@ -360,7 +360,7 @@ fn a_clean_up_lists_reasons_asks_servers_on_request_and_is_undone_in_one_step() 
     window.sees("dialog", "2 of 4 selected");
     window.click("input", "Delete old-prod");
     window.sees("dialog .prune", "old-prod");
-    window.screenshot("clean-up");
+    window.check_screen("clean-up");
     window.click("dialog button", "Delete 3 contexts");
     window.sees(".page .notice", "Deleted 3 contexts");
     assert_eq!(home.kubectl("config get-contexts -o name"), "main\nrefuses\nspared\n");

@@ -75,18 +75,18 @@ fn one_of_six_objects_is_refused_at_the_commit_and_the_other_five_are_undone() {
     window.sees("dialog .result", "not today");
     window.click("dialog summary", "6 objects");
     window.sees("dialog .result", "Created ConfigMap shop/f");
-    window.screenshot("outcome-partial");
+    window.check_screen("outcome-partial");
     assert_eq!(names.map(|name| exists(&cluster, name)), [true, true, false, true, true, true]);
 
     window.click("dialog button", "Close");
     window.sees(".refusal", "6 objects: 5 created, 1 not made Line");
-    window.screenshot("outcome-partial-editor");
+    window.check_screen("outcome-partial-editor");
     window.click("footer button", "Changes");
     window.click("button", "Undo: apply");
     window.sees("dialog li", "(5 of 6 objects)");
     window.click(READY, "Undo");
     window.sees(RECORDS, "6 objects: 5 undone, 1 not made");
-    window.screenshot("outcome-partial-undone");
+    window.check_screen("outcome-partial-undone");
     assert_eq!(names.map(|name| exists(&cluster, name)), [false; 6]);
 }
 
@@ -106,7 +106,7 @@ fn a_preview_that_no_longer_holds_shows_the_new_diff_and_is_made_again() {
     apply(red + "  theirs: added\n");
     window.click(READY, "Apply");
     window.sees("dialog .result .removed", "theirs: added");
-    window.screenshot("outcome-new-diff");
+    window.check_screen("outcome-new-diff");
     assert_eq!(
         cluster.api.get(&format!("{CONFIG_MAPS}/settings"))["data"],
         json!({ "colour": "red", "theirs": "added" })
@@ -142,7 +142,7 @@ fn an_unknown_outcome_is_not_sent_again_and_turns_into_made_or_not_made() {
 
     lose_the_answer("late", true);
     window.sees("footer button", "1 change with unknown outcome");
-    window.screenshot("outcome-unknown");
+    window.check_screen("outcome-unknown");
     relay.set_blocked(false);
     window.sees("dialog li .state", "Done");
     window.sees(".notice", "Done: apply ConfigMap shop/late");
@@ -153,7 +153,7 @@ fn an_unknown_outcome_is_not_sent_again_and_turns_into_made_or_not_made() {
     window.press(&[ESCAPE]);
     window.sees("[data-region=dock] .banner", "its outcome is unknown");
     assert_eq!(window.texts(".tools .primary:enabled"), [""; 0]);
-    window.screenshot("outcome-unknown-editor");
+    window.check_screen("outcome-unknown-editor");
     relay.set_blocked(false);
     window.sees(".refusal", "The change was not made");
     window.sees(".notice", "Not made: apply ConfigMap shop/refused");
@@ -174,7 +174,7 @@ fn a_commit_whose_dialog_was_closed_still_reports_and_closes_no_other_dialog() {
     window.sees("[data-region=dock] .banner", "This text is being sent");
     window.click("footer button", "Keys");
     drop(gate);
-    window.sees(".notice", "Not all made: apply 2 objects, in lab. 2 objects: 1 created, 1 not made");
+    window.sees(".notice", "Not fully applied: apply 2 objects, in lab. 2 objects: 1 created, 1 not made");
     assert_eq!(window.texts("dialog").len(), 1);
 }
 
@@ -194,7 +194,7 @@ fn a_write_that_a_kill_cut_off_is_unknown_at_the_next_start_until_it_is_found_ou
     let window = open(&home, &[]);
     window.click("footer button", "Changes");
     window.sees(RECORDS, "2 objects: 1 unknown, 1 not made");
-    window.screenshot("outcome-after-kill");
+    window.check_screen("outcome-after-kill");
     window.sees(RECORDS, "2 objects not made");
     assert_eq!((window.texts(".notice").len(), *webhook.writes.lock()), (0, 1));
 }

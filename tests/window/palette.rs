@@ -23,7 +23,7 @@ fn it_looks_through_the_ticked_contexts_on_request_and_says_what_it_could_not_se
     home.write_config(&[cluster.context("admin"), ("developer", cluster.entry(), json!({ "token": DEVELOPER_TOKEN }))]);
     home.kubectl("config set-context developer --namespace=shop");
     let window = open(&home, &["--idle-period", "0"]);
-    window.click("input", "Include developer");
+    window.tick("developer");
     window.click("nav .kind", "Namespaces");
     wait_equal(|| json!(cluster.open_watches()), json!({ "namespaces": 1 }));
     window.press(&[CONTROL, "k"]);
@@ -31,13 +31,13 @@ fn it_looks_through_the_ticked_contexts_on_request_and_says_what_it_could_not_se
     window.type_text("basket");
     window.sees("#choice-0", "Look for basket in the 2 ticked contexts");
     window.press(&[ENTER]);
-    window.sees("dialog [role=status]", "only yours. Not seen:");
+    window.sees("dialog [role=status]", "only yours. Could not list:");
     window.sees("dialog [role=status]", " of developer (forbidden)");
     wait_equal(
         || window.texts("dialog [role=option]"),
         ["basket Pods · shop admin", "basket Pods · shop developer", "basket-rules ConfigMaps · default admin"],
     );
-    window.screenshot("palette-look");
+    window.check_screen("palette-look");
     window.press(&[ESCAPE]);
     wait_equal(|| json!(cluster.open_watches()), json!({ "namespaces": 1 }));
 }

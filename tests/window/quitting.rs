@@ -35,7 +35,7 @@ fn a_drain_is_named_at_a_quit_and_continued_after_a_quit_a_kill_and_a_stop() {
     home.write_config(&[cluster.context("lab")]);
     let window = open(&home, &["nodes"]);
     // The rows are drawn again when the kind is known, and this notice then moves them down.
-    window.sees("main", "The cluster has no metrics API");
+    window.sees("main", "the cluster has no metrics API");
     window.right_click(ROWS, node);
     window.click("[role=menuitem]", "Drain…");
     window.fill("[aria-label='Grace period']", "7");
@@ -47,7 +47,7 @@ fn a_drain_is_named_at_a_quit_and_continued_after_a_quit_a_kill_and_a_stop() {
     window.press(&[CONTROL, "q"]);
     window.sees("dialog li", &format!("Drain Node {node}"));
     window.sees("dialog li", "the node stays cordoned");
-    window.screenshot("quit");
+    window.check_screen("quit");
     window.press(&[ENTER]);
     wait_equal(|| window.texts("dialog"), [""; 0]);
     window.close();
@@ -67,9 +67,9 @@ fn a_drain_is_named_at_a_quit_and_continued_after_a_quit_a_kill_and_a_stop() {
     };
     let window = open(&home, &[]);
     window.sees(UNFINISHED, &format!("The drain of {node} in lab was not finished"));
-    window.click("footer button", "Changes");
+    show_panel(&window, "Changes");
     window.sees(RECORDS, "Stopped");
-    window.screenshot("drain-unfinished");
+    window.check_screen("drain-unfinished");
     continue_drain(&window, "main > .banner button");
     signal(window.pid, "KILL");
 
@@ -85,7 +85,7 @@ fn a_drain_is_named_at_a_quit_and_continued_after_a_quit_a_kill_and_a_stop() {
     let window = open(&home, &[]);
     window.click("main > .banner button", "Dismiss");
     let window = restart(window, &home, "\"dismissed\":[\"");
-    window.click("footer button", "Changes");
+    show_panel(&window, "Changes");
     assert_eq!(window.texts(UNFINISHED), [""; 0]);
     continue_drain(&window, "[aria-label^=Changes] button");
     cluster.api.delete("/apis/policy/v1/namespaces/shop/poddisruptionbudgets/web");
@@ -100,7 +100,7 @@ fn stop_ends_the_tasks_of_every_context_of_a_record() {
     other.api.create(deployment("shop", "web", 1));
     let (_home, window) = on_deployments(&cluster, &[cluster.context("one"), other.context("two")], &[]);
     let tasks = || window.run("return (await call('list_connections')).filter(({ kind }) => kind == 'task').length");
-    window.click("input", "Include two");
+    window.tick("two");
     wait_equal(|| window.texts(ROWS).len(), 2);
     select_all(&window, 2);
     window.press(&["r"]);

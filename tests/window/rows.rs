@@ -94,7 +94,7 @@ fn a_selection_reaches_past_the_rows_on_screen() {
     let window = open(&home, &[]);
     window.sees("header", "12,000 big Live");
     window.press(&[CONTROL, "a"]);
-    window.sees(".notice", "10,000 rows can be taken at once at most; narrow the filter");
+    window.sees(".notice", "at most 10,000 rows can be selected; narrow the filter");
     window.fill("[name=filter]", "pod-011");
     window.sees("header", "1,000 of 12,000");
     window.press(&[DOWN]);
@@ -114,7 +114,7 @@ fn the_menu_copies_rows_as_text_that_nothing_runs() {
     window.right_click("[role=columnheader]", "Age");
     window.click("[role=menuitem]", "Hide");
     window.right_click(ROWS, "Failed");
-    window.screenshot("row-menu");
+    window.check_screen("row-menu");
     window.click("[role=menuitem]", "Copy name");
     assert_eq!(copied(&window, "Copied b"), "b");
     window.press(&[CONTROL, "a"]);
@@ -184,7 +184,7 @@ fn every_action_has_a_key_of_its_own_and_is_in_the_menu_and_the_palette() {
         let outside = "return all('[role=menu]').map((it) => it.getBoundingClientRect()).some((it) => it.right > innerWidth || it.bottom > innerHeight)";
         assert_eq!(window.run(outside), false, "{group}");
         if group == "Table" {
-            window.screenshot("menu");
+            window.check_screen("menu");
         }
         window.press(&[LEFT]);
         window.press(&[DOWN]);

@@ -27,7 +27,7 @@ fn runs(window: &Window, cluster: &Cluster, expected: &BTreeSet<String>) {
 
 /// Clicks Stop in a row of the inspector.
 fn stop(window: &Window, row: &str) {
-    window.click("footer button", "open connection");
+    show_panel(window, "open connection");
     window.click(&format!("tr:has([title='{row}']) > td > [aria-label^=Stop]"), "Stop");
     window.press(&["w"]);
 }
@@ -50,10 +50,7 @@ fn stays_stopped(window: &Window, home: &Home, saved: &str, check: impl Fn()) {
 fn each_kind_of_watcher_stays_stopped_while_the_others_go_on_and_a_removal_closes_them_all() {
     let cluster = Cluster::start();
     let kubelet = Kubelet::start(&cluster.api);
-    // A pod that stayed Pending would become a problem after a minute, and Problems would then watch events too.
-    let mut web = bare_pod("shop", "web");
-    web["status"] = pod("shop", "web", 0, Health::Running)["status"].take();
-    cluster.api.create(web);
+    cluster.api.create(running_pod("shop", "web"));
     kubelet.print("shop/web/app", "web is up");
     let _metrics = Metrics::start(&cluster.api, |_| Some(["150m".into(), "200Mi".into()]));
     let (home, window) = on_cluster(&cluster, &["--idle-period", "1"]);
@@ -96,7 +93,7 @@ fn each_kind_of_watcher_stays_stopped_while_the_others_go_on_and_a_removal_close
         window.sees("aside .banner", "You stopped watching Services in prod");
         runs(&window, &cluster, &running);
     });
-    window.screenshot("stopped-in-summary");
+    window.check_screen("stopped-in-summary");
 
     // A log.
     open_pane("Logs");
@@ -116,7 +113,7 @@ fn each_kind_of_watcher_stays_stopped_while_the_others_go_on_and_a_removal_close
         window.sees("aside .banner", "You stopped this view of prod");
         runs(&window, &cluster, &titles(&[table]));
     });
-    window.screenshot("stopped-pane");
+    window.check_screen("stopped-pane");
     // The log has a stop of its own, and does not wait for the pane's watcher.
     window.click(ROWS, "web");
     window.press(&["l"]);
@@ -124,7 +121,7 @@ fn each_kind_of_watcher_stays_stopped_while_the_others_go_on_and_a_removal_close
     window.click("[data-region=dock] .banner button", "Resume");
     window.sees(LINES, "web is up");
     assert_eq!(watching(&window), titles(&[table]));
-    window.reload();
+    window.click("button", "Close the log");
     wait_equal(|| cluster.open_streams(), 0);
     window.click("aside .banner button", "Resume");
     window.sees("aside .key", "apiVersion");
@@ -149,12 +146,12 @@ fn each_kind_of_watcher_stays_stopped_while_the_others_go_on_and_a_removal_close
         chips(&window, &["prod Live"]);
         runs(&window, &cluster, &running);
     });
-    window.screenshot("stopped-in-problems");
+    window.check_screen("stopped-in-problems");
 
     // A click on another context resumes nothing, and one on this context everything.
-    window.click("input", "Include staging");
+    window.tick("staging");
     chips(&window, &["prod Live", "staging Live"]);
-    window.click("input", "Include staging");
+    window.tick("staging");
     window.sees(".banner", "You stopped watching Nodes, Pods in prod");
     runs(&window, &cluster, &running);
     window.click("nav [role=option]", "prod");

@@ -77,7 +77,7 @@ fn the_preferences_of_d906caf_apply() {
 fn the_flags_choose_another_view_than_the_stored_one_and_how_long_it_lingers() {
     let cluster = Cluster::start();
     let home = stored_home();
-    cluster.api.create(workloads::bare_pod("shop", "chosen-pod"));
+    cluster.api.create(workloads::running_pod("shop", "chosen-pod"));
     let window = open_stored(&cluster, &home, &["--context", "dev", "--idle-period", "1"]);
     window.sees(ROWS, "chosen-pod");
     assert_eq!(watched(&window, "pods"), ["dev/shop"]);

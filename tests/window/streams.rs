@@ -16,7 +16,7 @@ fn with_a_pod(cluster: &Cluster) -> (Kubelet, Home, Window) {
     let (home, window) = on_cluster(cluster, &[]);
     window.sees(ROWS, "web");
     window.press(&[SHIFT, "U"]);
-    window.click("[role=menuitem]", "prod: Unlock for 15 minutes");
+    window.click("[role=menuitem]", "prod Unlock for 15 minutes");
     window.sees("header button", "Unlocked");
     (kubelet, home, window)
 }
@@ -65,7 +65,7 @@ fn a_terminal_has_colours_its_size_search_and_the_keys_of_a_shell() {
         window.press(chord);
     }
     enter(&window, "ls", "app.toml");
-    window.screenshot("shell");
+    window.check_screen("shell");
     window.press(&[CONTROL, SHIFT, "F"]);
     window.type_text("toml");
     window.sees(".tools [role=status]", "1 of 1");
@@ -78,7 +78,7 @@ fn a_terminal_has_colours_its_size_search_and_the_keys_of_a_shell() {
     window.sees(SCREEN, "/app$");
     window.type_text("exit 3");
     window.press(&[ENTER]);
-    window.sees(".banner", "It has ended with exit code 3");
+    window.sees(".banner", "The process exited with code 3");
     for _ in 0..2 {
         focus_is_in(&window, ".xterm");
         window.press(&[CONTROL, SHIFT, "W"]);
@@ -116,12 +116,12 @@ fn a_terminal_keeps_its_text_and_waits_to_be_asked_after_a_rename_and_ends_with_
     window.click("footer button", "open connection");
     window.sees(".task", "Live this app");
     window.sees(".note", "Opened with earlier credentials");
-    window.screenshot("inspector-terminal");
+    window.check_screen("inspector-terminal");
     window.click("footer button", "open connection");
     home.kubectl("config rename-context prod live");
     window.sees(".banner", "Its context was renamed to live");
     wait_equal(|| cluster.open_streams(), 0);
-    window.screenshot("shell-ended");
+    window.check_screen("shell-ended");
     window.click("button", "Reconnect");
     window.click(".banner button", "Unlock for 15 minutes");
     wait_equal(|| window.texts(SCREEN)[0].matches("/app$").count(), 3);
@@ -163,7 +163,7 @@ fn a_forward_is_started_follows_a_rename_and_is_saved_but_never_starts_by_itself
     window.click("dialog label", "Save for later");
     window.click("dialog button", "Forward");
     window.sees("dialog [role=alert]", "is taken by another program");
-    window.screenshot("forward-dialog");
+    window.check_screen("forward-dialog");
     let port = taken.local_addr().unwrap().port();
     drop(taken);
     window.click("dialog button", "Forward");
@@ -172,7 +172,7 @@ fn a_forward_is_started_follows_a_rename_and_is_saved_but_never_starts_by_itself
     window.click("button", &format!("Copy localhost:{port}"));
     window.sees(".notice", "Copied");
     assert_eq!(window.clipboard(), format!("localhost:{port}"));
-    window.screenshot("forwards");
+    window.check_screen("forwards");
 
     home.kubectl("config rename-context prod live");
     window.sees(FORWARDS, "Live live");
@@ -181,8 +181,6 @@ fn a_forward_is_started_follows_a_rename_and_is_saved_but_never_starts_by_itself
     window.reload();
     window.sees("footer", "1 forward");
     let window = restart(window, &home, SAVED);
-    window.sees(ROWS, "web");
-    window.press(&[SHIFT, "P"]);
     window.sees(FORWARDS, "Stopped");
     assert!(fetch(port, "/").is_err() && cluster.open_streams() == 0);
     window.click("button", &format!("Start localhost:{port}"));
@@ -221,7 +219,7 @@ fn a_debug_container_is_previewed_and_recorded_like_any_change() {
     window.sees("dialog [role=alert]", "An image is one word");
     window.fill("dialog input", "tools:1");
     window.sees("dialog [aria-busy=false] .added", "image: tools:1");
-    window.screenshot("debug-preview");
+    window.check_screen("debug-preview");
     assert_eq!(cluster.api.get(&path)["spec"]["ephemeralContainers"], Json::Null);
 
     window.click(changes::READY, "Add to the pod");

@@ -27,7 +27,7 @@ fn columns_are_resized_hidden_reordered_and_remembered() {
     window.click("dialog label", "Restarts");
     window.click("dialog label", "Node wide");
     window.click("button", "Move Namespace right");
-    window.screenshot("columns");
+    window.check_screen("columns");
     window.click("button", "Done");
     window.sees("header button", "Columns 1 hidden");
 
@@ -48,6 +48,10 @@ fn the_name_shows_trouble_while_the_status_is_scrolled_under_it() {
     window.resize(900, 600);
     window.click("header button", "Wide");
     window.sees("[role=columnheader]", "Node");
+    window.sees(".name[data-badge=Degraded]", "web");
+    // A name that has no room for its badge takes the colour instead.
+    window.drag("[role=separator]", "Width of Name", -200, 0);
+    window.sees(".name:not([data-badge])", "web");
     let troubled = || window.texts("[role=gridcell].name.bad").len();
     window.run("all('[role=grid]')[0].scrollLeft = 0");
     wait_equal(troubled, 0);
@@ -77,10 +81,10 @@ fn a_label_becomes_a_column_that_sorts_and_filters() {
     let (_home, window) = on_cluster(&cluster, &[]);
     window.click("header button", "Columns");
     window.fill("dialog form input", "tier=web");
-    window.click("button", "Add as a column");
-    window.sees("dialog [role=alert]", "\"tier=web\" is not a label's key");
+    window.click("button", "Add label column");
+    window.sees("dialog [role=alert]", "\"tier=web\" is not a valid label key");
     window.fill("dialog form input", " app.kubernetes.io/version ");
-    window.click("button", "Add as a column");
+    window.click("button", "Add label column");
     // Its line moves the buttons.
     window.sees("dialog li", "app.kubernetes.io/version");
     window.click("button", "Done");
@@ -101,15 +105,15 @@ fn beside_a_pane_no_column_is_dropped_and_the_names_end_stays_in_sight() {
     cluster.api.create(pod("shop", "checkout-service-with-a-very-long-name", 1, Health::Running));
     let (_home, window) = on_cluster(&cluster, &[]);
     window.resize(900, 600);
-    window.click("input", "Include staging");
+    window.tick("staging");
     window.click(ROWS, "checkout");
     headings(&window, "Name Context Namespace Ready Status Restarts Age");
     window.sees(".unseen", "more");
     let name = pod_name("checkout-service-with-a-very-long-name", 1);
     assert_eq!(column(&window, 1), [&*name, &name]);
     let end = "const cell = all('[role=gridcell].name')[0]; const range = new Range(); range.selectNode(cell.querySelector('span').nextSibling);
-        return range.getBoundingClientRect().right <= cell.getBoundingClientRect().right - 8 && String(range).slice(-6)";
-    assert_eq!(window.run(end), name[name.len() - 6..]);
+        return range.getBoundingClientRect().right <= cell.getBoundingClientRect().right - 8 && String(range).slice(-5)";
+    assert_eq!(window.run(end), name[name.len() - 5..]);
 
     wait_until("the last column", || {
         window.run("all('.unseen')[0]?.click(); await new Promise(requestAnimationFrame)");
@@ -119,7 +123,7 @@ fn beside_a_pane_no_column_is_dropped_and_the_names_end_stays_in_sight() {
         [is_in_sight(&window, "[role=gridcell].name"), is_in_sight(&window, "[role=gridcell]:last-child")],
         [true, true]
     );
-    window.screenshot("scrolled");
+    window.check_screen("scrolled");
 }
 
 #[test]

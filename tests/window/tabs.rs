@@ -129,7 +129,7 @@ fn a_view_is_saved_by_name_opened_and_deleted_with_undo() {
         cluster.api.create(bare_pod("shop", name));
     }
     let (home, window) = on_cluster(&cluster, &[]);
-    window.click("input", "Include staging");
+    window.tick("staging");
     window.fill("[name=filter]", "db");
     window.press(&[CONTROL, "s"]);
     window.fill("dialog input", " <b>All databases ");
@@ -176,8 +176,11 @@ fn a_damaged_preference_is_set_aside_and_a_later_one_left_alone() {
     let layouts = json!({ "version": 2, "other": [] });
     home.write(SETTINGS, json!({ "version": 1, "preferences": { "tabs": tabs, "layouts": layouts } }).to_string());
     let window = open(&home, &[]);
-    window.sees(".notice", "The stored tabs are damaged, and were set aside in the settings as tabs.damaged");
-    window.sees(".notice", "The stored layouts are from a later release");
+    window.sees(
+        ".notice",
+        "“tabs” was damaged and has been reset. Its old value is in the settings file as tabs.damaged",
+    );
+    window.sees(".notice", "“layouts” is from a later release");
     window.click("button", "Wide");
     window.sees("[aria-pressed=true]", "Wide");
     window.fill("[name=filter]", "afterwards");

@@ -1,6 +1,6 @@
 //! The state that the window shows is the true one.
 
-use kubetend_testkit::{workloads::bare_pod, *};
+use kubetend_testkit::{workloads::running_pod, *};
 
 use crate::*;
 
@@ -15,7 +15,7 @@ fn renderer(app: u32) -> Option<u32> {
 fn a_login_that_a_renewal_needs_is_on_screen_over_stale_rows_and_can_be_cancelled() {
     let cluster = Cluster::start();
     let home = Home::default();
-    cluster.api.create(bare_pod("shop", "web"));
+    cluster.api.create(running_pod("shop", "web"));
     let front = Nginx::start(&cluster, "http2", "proxy_read_timeout 3s;");
     home.write_config(&[("sso", cluster.entry_at(&front.url()), home.short_lived_login())]);
     let window = open(&home, &[]);
@@ -26,7 +26,7 @@ fn a_login_that_a_renewal_needs_is_on_screen_over_stale_rows_and_can_be_cancelle
     window.sees("[role=row].stale", "web");
     window.press(&["w"]);
     window.sees(".note", "Waiting for login through plugin: Enter ABCD");
-    window.screenshot("login");
+    window.check_screen("login");
     window.click(".banner button", "Cancel");
     chips(&window, &["sso Stopped"]);
     wait_until("the plugin to end", || {
@@ -54,7 +54,7 @@ fn discovery_starts_no_login_and_one_for_a_context_out_of_view_is_on_screen() {
     window.run("void call('check_connection', { context: 'sso' }).catch(() => {})");
     window.press(&["m"]);
     window.sees(".banner", "sso is waiting for login through plugin Enter ABCD");
-    window.screenshot("login-manager");
+    window.check_screen("login-manager");
     window.click(".banner button", "Cancel");
     wait_equal(|| window.texts(".banner").len(), 0);
 }
@@ -63,19 +63,19 @@ fn discovery_starts_no_login_and_one_for_a_context_out_of_view_is_on_screen() {
 fn a_stop_by_hand_holds_until_that_very_context_is_chosen() {
     let cluster = Cluster::start();
     let home = Home::default();
-    cluster.api.create(bare_pod("shop", "web"));
+    cluster.api.create(running_pod("shop", "web"));
     let relay = Relay::start(Protocol::Plain, cluster.port);
     let prod = ("prod", cluster.entry_at(&relay.url("https")), json!({ "token": ADMIN_TOKEN }));
     home.write_config(&[prod, cluster.context("staging"), cluster.context("third")]);
     let window = open(&home, &[]);
-    window.click("input", "Include staging");
+    window.tick("staging");
     chips(&window, &["prod Live", "staging Live"]);
     window.press(&["w"]);
     window.click("button", "Stop all of prod");
     chips(&window, &["prod Stopped", "staging Live"]);
     window.press(&["w"]);
 
-    window.click("input", "Include third");
+    window.tick("third");
     chips(&window, &["prod Stopped", "staging Live", "third Live"]);
     home.kubectl("config rename-context staging stage");
     chips(&window, &["prod Stopped", "stage Live", "third Live"]);
@@ -108,14 +108,14 @@ fn a_stop_by_hand_holds_until_that_very_context_is_chosen() {
 fn after_a_sleep_the_view_is_right_and_a_stopped_context_stays_stopped() {
     let cluster = Cluster::start();
     let home = Home::default();
-    cluster.api.create(bare_pod("shop", "before"));
+    cluster.api.create(running_pod("shop", "before"));
     let relay = Relay::start(Protocol::Plain, cluster.port);
     home.write_config(&[
         ("prod", cluster.entry_at(&relay.url("https")), json!({ "token": ADMIN_TOKEN })),
         cluster.context("staging"),
     ]);
     let window = open(&home, &[]);
-    window.click("input", "Include staging");
+    window.tick("staging");
     chips(&window, &["prod Live", "staging Live"]);
     window.invoke("stop_context", json!({ "context": "staging" })).unwrap();
     chips(&window, &["prod Live", "staging Stopped"]);
@@ -125,7 +125,7 @@ fn after_a_sleep_the_view_is_right_and_a_stopped_context_stays_stopped() {
     signal(page, "STOP");
     relay.drop_server_side();
     cluster.api.delete("/api/v1/namespaces/shop/pods/before");
-    cluster.api.create(bare_pod("shop", "after"));
+    cluster.api.create(running_pod("shop", "after"));
     put_to_sleep(window.pid);
     wait_until("the lease to lapse", || home.read(LOG).contains("a page stopped polling"));
     signal(page, "CONT");
@@ -155,7 +155,7 @@ fn the_view_follows_a_rename_that_uncovers_its_old_name_and_is_told_of_another_s
     let cluster = Cluster::start();
     let other = ScriptedServer::start(|_| Ok(()));
     let home = Home::default();
-    cluster.api.create(bare_pod("shop", "web"));
+    cluster.api.create(running_pod("shop", "web"));
     home.write_config(&[cluster.context("default")]);
     let hidden = json!({
         "clusters": [{ "name": "other", "cluster": other.entry() }],
@@ -170,7 +170,7 @@ fn the_view_follows_a_rename_that_uncovers_its_old_name_and_is_told_of_another_s
     chips(&window, &["shop Live"]);
     window.sees(".notice", "default was renamed to shop, and this view has followed it");
     window.sees(ROWS, "web");
-    window.screenshot("renamed");
+    window.check_screen("renamed");
     assert_eq!((window.texts("header [data-colour=purple]").len(), other.requests("").len()), (1, 0));
 
     let relay = Relay::start(Protocol::Plain, cluster.port);
@@ -182,7 +182,7 @@ fn the_view_follows_a_rename_that_uncovers_its_old_name_and_is_told_of_another_s
 fn a_role_without_watch_gets_rows_and_details_marked_as_polled() {
     let cluster = Cluster::start();
     let home = Home::default();
-    cluster.api.create(bare_pod("shop", "web"));
+    cluster.api.create(running_pod("shop", "web"));
     home.write_config(&[("audit", cluster.entry(), json!({ "token": LISTER_TOKEN }))]);
     let window = open(&home, &[]);
     chips(&window, &["audit Polled every 10s"]);
@@ -191,7 +191,7 @@ fn a_role_without_watch_gets_rows_and_details_marked_as_polled() {
     window.sees("aside", "worker-1");
     window.press(&["w"]);
     window.sees(".watcher", "Polled every 10s");
-    window.screenshot("polled");
+    window.check_screen("polled");
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn numbers_and_odd_text_are_shown_and_copied_exactly() {
     let (_home, window) = on_cluster(&cluster, &[]);
     command(&window, "backups", "Backups");
     window.click(ROWS, "big");
-    window.sees("aside .facts", "Copies 9007199254740993");
+    window.sees("[aria-label=Fields]", "copies: 9007199254740993");
     window.click("[role=tab]", "YAML");
     window.sees("aside .line", "copies: 9007199254740993");
     let copied = window.copied_by("Copy");
@@ -36,6 +36,6 @@ fn the_summary_gives_the_size_of_what_is_too_large_to_draw() {
     window.click("[role=tab]", "Summary");
     window.sees("aside", "blob 977 KiB");
     window.sees("aside", "logo.png 5 B");
-    window.screenshot("large-values");
+    window.check_screen("large-values");
     assert!(window.texts("aside").concat().len() < 10_000);
 }

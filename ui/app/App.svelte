@@ -1,10 +1,11 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { count, Icon, live, setHost } from 'tauri-plugin-kubetend-api/svelte';
+  import { count, Icon, live, setHost, setTimeZone } from 'tauri-plugin-kubetend-api/svelte';
   import { handleKey, handleContextMenu } from './actions/input.js';
   import TabView from './browse/TabView.svelte';
   import UnfinishedDrains from './change/UnfinishedDrains.svelte';
   import Dock from './dock/Dock.svelte';
+  import { logSearch } from './dock/log-search.js';
   import Dialogs from './shell/Dialogs.svelte';
   import { focus, trackFocusedRegion } from './shell/focus.js';
   import Logins from './shell/Logins.svelte';
@@ -17,6 +18,7 @@
   import { setTitle } from './state/backend.js';
   import { draftStore } from './state/draft-store.svelte.js';
   import { notices } from './state/notices.svelte.js';
+  import { preferences } from './state/preferences.svelte.js';
   import { quit } from './state/quit.svelte.js';
   import { shell } from './state/shell.svelte.js';
   import { setWorkspace, type Workspace } from './state/workspace.svelte.js';
@@ -32,6 +34,13 @@
   const isCovered = $derived(shell.maximised === 'dock');
 
   $effect(() => workspace.save());
+  $effect(() => workspace.saveDock());
+
+  $effect.pre(() => {
+    const { theme, density, timeZone } = preferences.appearance.value;
+    Object.assign(document.documentElement.dataset, { theme, density });
+    setTimeZone(timeZone);
+  });
 
   $effect(() => {
     void [shell.dialog, shell.menu];
@@ -82,7 +91,10 @@
   onkubetend-notice={({ detail }) => notices.show(detail)}
   onkubetend-login={({ detail }) => workspace.dock.logIn(detail)}
   onfocusin={trackFocusedRegion}
-  onpointerdown={trackFocusedRegion}
+  onpointerdown={(event) => {
+    logSearch.cancel();
+    trackFocusedRegion(event);
+  }}
   onmouseup={handleHistoryButton}
 />
 

@@ -1,6 +1,7 @@
 import { mount } from 'svelte';
 import 'tauri-plugin-kubetend-api/svelte/style.css';
 import './app.css';
+import './appearance.css';
 import App from './App.svelte';
 import { start } from './state/start.js';
 

@@ -17,6 +17,17 @@ test('every kind is in exactly one group', () => {
   ]);
 });
 
+test("an operator's API groups are one group, and unrelated ones on a shared domain are not", () => {
+  const groups = ['source.toolkit.fluxcd.io', 'helm.toolkit.fluxcd.io', 'a.acme.com', 'b.acme.com', 'kueue.x-k8s.io'];
+  const kinds = [...groups, 'jobset.x-k8s.io'].map((group) => kind(`things.${group}`, 'Thing'));
+  expect(groupKinds(kinds).map(({ name, kinds }) => `${name}: ${kinds.length}`)).toEqual([
+    'acme.com: 2',
+    'Flux: 2',
+    'jobset.x-k8s.io: 1',
+    'kueue.x-k8s.io: 1',
+  ]);
+});
+
 test('a short name beats a prefix, which beats a part', () => {
   const items = [['endpoints'], ['podtemplates'], ['pods', 'po'], ['nodes']].map((names) => ({ names }));
   expect(rank(items, ' PO').map(({ names }) => names[0])).toEqual(['pods', 'podtemplates', 'endpoints']);

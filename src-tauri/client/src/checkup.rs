@@ -61,7 +61,7 @@ impl Session {
         match self.list_access(context.default_namespace()).await {
             Ok(access) if access.can_list_pods => checkup.pass(Stage::Access, access.summary),
             Ok(access) => checkup.warn(Stage::Access, access.summary),
-            Err(error) => checkup.warn(Stage::Access, format!("The server does not say: {error}")),
+            Err(error) => checkup.warn(Stage::Access, format!("The server does not report it: {error}")),
         }
         Ok(test)
     }
@@ -126,9 +126,9 @@ impl Session {
             Ok(identity) => checkup.pass(Stage::Identity, identity),
             // An old server may answer 403, because it checks the role before it looks for the resource.
             Err(error) if error.code == ErrorCode::NotFound || (is_old && error.code == ErrorCode::Forbidden) => {
-                checkup.skip(Stage::Identity, "A server older than Kubernetes 1.27 does not say");
+                checkup.skip(Stage::Identity, "A server older than Kubernetes 1.27 does not report it");
             }
-            Err(error) => checkup.warn(Stage::Identity, format!("The server does not say: {error}")),
+            Err(error) => checkup.warn(Stage::Identity, format!("The server does not report it: {error}")),
         }
     }
 

@@ -87,7 +87,7 @@ impl Session {
                 Err(error) if error.code == ErrorCode::LoginNeeded && renewals < MAX_RENEWALS => renewals += 1,
                 // `Timeout` is retried. On `LoginNeeded` the caller would wait for a login that nobody starts.
                 Err(error) if error.code == ErrorCode::LoginNeeded => {
-                    let message = "each new credential ran out before the server had listed its kinds";
+                    let message = "each new credential expired before the server had listed its kinds";
                     return Err(Error::new(ErrorCode::Timeout, message));
                 }
                 outcome => outcome?,
@@ -103,7 +103,7 @@ impl Session {
         }
         let kinds = self.kinds(now).await?;
         kinds.find(resource).cloned().ok_or_else(|| match kinds.broken_group_of(resource) {
-            Some(group) => Error::new(ErrorCode::Server, format!("the API group {group} is not answering")),
+            Some(group) => Error::new(ErrorCode::Server, format!("the API group {group} is not responding")),
             None => Error::new(ErrorCode::UnknownResource, format!("the cluster has no resource \"{resource}\"")),
         })
     }

@@ -142,7 +142,7 @@ impl TimedBody {
         let allowed = (STALL_TIMEOUT + Duration::from_secs(self.received) / MIN_BYTES_PER_SECOND).min(MAX_READ_TIME);
         let chunk = next_chunk(&mut self.body, Some(STALL_TIMEOUT)).await?;
         if self.started_at.elapsed() > allowed {
-            let message = format!("the server's reply comes too slowly: it was not over after {} s", allowed.as_secs());
+            let message = format!("the server's reply is too slow: it had not finished after {} s", allowed.as_secs());
             return Err(Error::new(ErrorCode::Timeout, message).with_detail(ErrorDetail::Stalled));
         }
         self.received += chunk.as_ref().map_or(0, |chunk| chunk.len() as u64);

@@ -190,7 +190,7 @@ impl Error {
     /// The error never includes a panic's own message, because that may quote a credential.
     #[doc(hidden)]
     pub fn internal(activity: &str) -> Self {
-        Self::new(ErrorCode::Internal, format!("Kubetend failed while {activity}, through a fault of its own"))
+        Self::new(ErrorCode::Internal, format!("Kubetend failed while {activity}, because of an internal error"))
     }
 
     #[doc(hidden)]

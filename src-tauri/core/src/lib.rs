@@ -47,8 +47,9 @@ pub use changes::{
     Rewrite, Schema, Shown, Side, UnfinishedDrain,
 };
 pub use insight::{
-    Answer, Comparison, Drift, DriftCell, DriftRow, Insight, InsightFrame, InsightSource, Moment, MomentKind, Pairing,
-    Problems, Question, Release, ReleaseContent, Sameness, Trouble, TroubleGroup, UrlPath,
+    Answer, Comparison, ContextOverview, Drift, DriftCell, DriftRow, Insight, InsightFrame, InsightSource, Moment,
+    MomentKind, Pairing, Problems, Question, Release, ReleaseContent, Sameness, Trouble, TroubleGroup, UrlPath,
+    VerdictCounts,
 };
 /// The version of kube that [`Kubetend::client`] belongs to.
 pub use kube;
@@ -70,7 +71,7 @@ pub use kubetend_connections::{
 };
 pub use kubetend_kinds::{
     health::{Tone, Verdict},
-    summary::{Chapter, Fact, Gauge, Link, Summary, Target},
+    summary::{Chapter, ChapterLayout, ConditionRow, Fact, Gauge, Link, Summary, Target},
 };
 pub use kubetend_kubeconfig::{
     Colour, ContextInfo, ContextList, Lock, LoginMethod, Mark, Problem, Production, Rename, SourceInfo,

@@ -15,7 +15,7 @@ rules:
         cause: is rolling out
       - when: status.numberReady < status.desiredNumberScheduled
         verdict: Progressing
-        cause: is short of ready pods
+        cause: has too few ready pods
       - when: status.numberReady > 0
         verdict: Healthy
         cause: has all its pods ready

@@ -13,7 +13,7 @@ rules:
         message: "status.conditions.filter(c, c.type.endsWith('Error')).map(c, c.type + ': ' + c.?message.orValue('')).join('; ')"
       - when: status.health.status == 'Degraded'
         verdict: Degraded
-        cause: has the health Degraded
+        cause: reports health Degraded
         message: status.health.message
       - when: status.operationState.phase in ['Failed', 'Error'] && status.sync.status != 'Synced'
         verdict: Degraded
@@ -35,13 +35,13 @@ rules:
         since: status.operationState.startedAt
       - when: status.health.status == 'Missing'
         verdict: Degraded
-        cause: has the health Missing
+        cause: reports health Missing
       - when: status.health.status == 'Suspended'
         verdict: Suspended
-        cause: has the health Suspended
+        cause: reports health Suspended
       - when: status.health.status == 'Progressing'
         verdict: Progressing
-        cause: has the health Progressing
+        cause: reports health Progressing
         since: status.health.lastTransitionTime
       - when: status.sync.status == 'OutOfSync'
         verdict: Progressing
@@ -86,7 +86,7 @@ rules:
         message: status.message
       - when: status.phase == 'Degraded'
         verdict: Degraded
-        cause: has the phase Degraded
+        cause: reports phase Degraded
         message: status.message
       - when: conditions.InvalidSpec.status == 'True'
         verdict: Degraded
@@ -94,7 +94,7 @@ rules:
         message: conditions.InvalidSpec.message
       - when: conditions.Progressing.reason == 'ProgressDeadlineExceeded'
         verdict: Degraded
-        cause: has passed its rollout's deadline
+        cause: exceeded its progress deadline
         message: conditions.Progressing.message
       - when: conditions.ReplicaFailure.status == 'True'
         verdict: Degraded
@@ -106,10 +106,10 @@ rules:
         message: status.message
       - when: metadata.annotations['rollout.argoproj.io/workload-generation'] != status.workloadObservedGeneration
         verdict: Progressing
-        cause: waits for its controller
+        cause: is waiting for its controller
       - when: status.phase == 'Healthy'
         verdict: Healthy
-        cause: has the phase Healthy
+        cause: reports phase Healthy
       - when: status.phase == 'Progressing' || status.updatedReplicas < status.replicas
         verdict: Progressing
         cause: is rolling out

@@ -7,11 +7,11 @@ rules:
       # The cluster is Ready whenever Ceph answers, whatever its health.
       - when: status.ceph.health == 'HEALTH_ERR'
         verdict: Degraded
-        cause: has the Ceph health HEALTH_ERR
+        cause: reports Ceph health HEALTH_ERR
         message: status.ceph.details.filter(name, status.ceph.details[name].severity != 'HEALTH_WARN').map(name, status.ceph.details[name].message)[0]
       - when: status.ceph.health == 'HEALTH_WARN'
         verdict: Degraded
-        cause: has the Ceph health HEALTH_WARN
+        cause: reports Ceph health HEALTH_WARN
         message: status.ceph.details.map(name, status.ceph.details[name].message)[0]
     fields:
       - name: Ceph health

@@ -27,4 +27,4 @@ rules:
       # Older versions append a condition for each change, and the last one holds.
       - when: status.conditions[size(status.conditions) - 1].type == 'Ready' && conditions.Ready.status == 'True'
         verdict: Healthy
-        cause: has the condition Ready
+        cause: is Ready

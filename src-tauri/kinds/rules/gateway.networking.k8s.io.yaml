@@ -7,7 +7,7 @@ rules:
       # The API server gives a new Gateway conditions that are dated 1970.
       - when: conditions.Accepted.status == 'Unknown' && conditions.Accepted.lastTransitionTime == '1970-01-01T00:00:00Z'
         verdict: Progressing
-        cause: waits for its controller
+        cause: is waiting for its controller
         since: metadata.creationTimestamp
       - when: status.listeners.exists(l, l.conditions.exists(c, c.type == 'Accepted' && c.status == 'False'))
         verdict: Degraded

@@ -13,4 +13,4 @@ rules:
         cause: has a broker whose configuration is out of sync
       - when: status.state == 'ClusterRunning'
         verdict: Healthy
-        cause: has the state ClusterRunning
+        cause: reports state ClusterRunning

@@ -6,7 +6,7 @@ rules:
     health:
       - when: status.healthStatus == 'red'
         verdict: Degraded
-        cause: has the health red
+        cause: reports health red
         message: status.healthMessage
       - when: status.currentState == 'Initialized' && status.?healthStatus.orValue('green') == 'green'
         verdict: Healthy

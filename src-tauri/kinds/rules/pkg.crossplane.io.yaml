@@ -15,7 +15,7 @@ rules:
         since: conditions.Installed.lastTransitionTime
       - when: conditions.Installed.status == 'True' && !has(conditions.Healthy)
         verdict: Progressing
-        cause: is not known to be Healthy
+        cause: reports Healthy=Unknown
         since: conditions.Installed.lastTransitionTime
     fields:
       - name: Package

@@ -19,7 +19,7 @@ use crate::{
     meta::{ObjectReference, Time},
     reader::{ObjectKey, ObjectList, ObjectReader, Query},
     resources::EVENTS,
-    summary::{Fact, Reader, ServedKind, Summary, Target, Usage, summarize},
+    summary::{Fact, Reader, ServedKind, Summary, Target, Usage, judge, summarize, text::join_non_empty},
 };
 
 /// The time at which every case is judged.
@@ -44,6 +44,7 @@ struct Case {
     /// The summary's verdict. It may be absent if its usual tone is the one in `health`, or if there is no verdict.
     verdict: Option<Verdict>,
     /// Some of the summary's facts, as `Chapter / Name: value`. The lanes of the traffic map are the chapter `Map`.
+    /// A fact with a ratio ends in that, as `[50%]`.
     #[serde(default)]
     facts: Vec<String>,
 }
@@ -130,12 +131,16 @@ fn cases() -> Vec<(String, Case)> {
 }
 
 fn fact_lines(summary: &Summary) -> Vec<String> {
-    let line = |chapter: &str, fact: &Fact| match chapter {
-        "" => format!("{}: {}", fact.name, fact.value),
-        _ => format!("{chapter} / {}: {}", fact.name, fact.value),
+    let line = |chapter: &str, fact: &Fact| {
+        let ratio = fact.ratio.map(|ratio| format!(" [{:.0}%]", ratio * 100.0)).unwrap_or_default();
+        let time = fact.at.map(|at| jiff::Timestamp::from_millisecond(at).unwrap().to_string());
+        let value = time.filter(|_| fact.value.is_empty()).unwrap_or_else(|| fact.value.clone());
+        format!("{}: {value}{ratio}", join_non_empty(&[&chapter, &fact.name], " / "))
     };
     let mut lines: Vec<_> = summary.gauges.iter().map(|gauge| format!("{}: {}", gauge.name, gauge.text)).collect();
     lines.extend(summary.map.iter().flatten().flatten().map(|fact| line("Map", fact)));
+    lines
+        .extend(summary.conditions.iter().map(|it| format!("Conditions / {}: {} {}", it.r#type, it.status, it.reason)));
     for chapter in &summary.chapters {
         lines.extend(chapter.facts.iter().map(|fact| line(&chapter.title, fact)));
     }
@@ -152,7 +157,9 @@ fn every_case_gets_its_issue_and_its_summary() {
     for (place, mut case) in cases {
         let json = case.object.clone();
         let object = rules.parse_object(&case.resource, &json);
-        let summary = summarize(&mut case, &rules, &Target::of_object("test", &object), &json, now);
+        let target = Target::of_object("test", &object);
+        let summary = summarize(&mut case, &rules, &target, &json, now);
+        let judged = judge(&mut case, &rules, &target, &json, now);
         let mut fail = |what: String| failures.push(format!("{place} ({}): {what}", case.name));
 
         let issue = object.active_issue(now).map(|issue| format!("{:?}: {}", issue.tone, issue.cause));
@@ -171,6 +178,9 @@ fn every_case_gets_its_issue_and_its_summary() {
             summary.verdict.is_none_or(|it| summary.health.as_ref().is_some_and(|health| health.tone == it.tone()));
         if case.verdict.map_or(!has_usual_tone, |expected| summary.verdict != Some(expected)) {
             fail(format!("the verdict is {:?}", summary.verdict));
+        }
+        if judged.map(|status| status.verdict) != summary.verdict {
+            fail(format!("without the facts, the health is {judged:?}"));
         }
         let lines = fact_lines(&summary);
         for missing in case.facts.iter().filter(|fact| !lines.contains(fact)) {

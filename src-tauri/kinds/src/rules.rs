@@ -55,9 +55,9 @@ pub trait Rules: Any + Send + Sync {
         false
     }
 
-    /// Adds the kind's facts and its sentence on health. The default lists the scalar fields of spec and status.
+    /// Adds the kind's facts and its sentence on health. The default has only those that every kind has.
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
-        summary.add_scalar_fields();
+        summary.mark_as_generic();
         summary.set_health_by_conditions();
     }
 

@@ -106,7 +106,7 @@ fn another_managers_field_is_taken_only_by_force() {
     setup.cluster.api.patch(SETTINGS, json!({ "data": { "b": "theirs" } }));
     assert_eq!(
         setup.app.commit(&overtaken).unwrap_err().message,
-        "data.b of ConfigMap shop/settings has been changed meanwhile"
+        "data.b of ConfigMap shop/settings was changed after the preview"
     );
     setup.make(forced);
     assert_eq!(setup.get(SETTINGS)["data"], json!({ "a": "1", "b": "mine", "c": "new" }));
@@ -216,7 +216,7 @@ fn a_key_that_a_colleague_applies_after_the_preview_is_not_pruned_unseen() {
     colleague.make("lab", shared(json!({ "a": "1", "theirs": "new" })));
 
     let error = setup.app.commit(&preview).unwrap_err();
-    assert_eq!(error.message, "data.theirs of ConfigMap shop/shared has been changed meanwhile");
+    assert_eq!(error.message, "data.theirs of ConfigMap shop/shared was changed after the preview");
     assert!(error.diff.unwrap().contains("\n-  theirs: new\n"));
     assert_eq!(setup.get("/api/v1/namespaces/shop/configmaps/shared")["data"], json!({ "a": "1", "theirs": "new" }));
     assert_eq!(setup.app.list_changes()[0].error.as_ref().unwrap().diff, None);
@@ -235,6 +235,6 @@ fn an_apply_that_was_to_create_does_not_change_an_object_that_came_just_before_i
     });
     let (_home, app) = App::on(&[("lab", proxy.entry(), token("any"))]);
     let preview = app.preview("lab", apply(config_map("shop", "raced", json!({ "a": "mine" })))).unwrap();
-    assert_eq!(app.commit(&preview).unwrap_err().message, "ConfigMap shop/raced has been created meanwhile");
+    assert_eq!(app.commit(&preview).unwrap_err().message, "ConfigMap shop/raced was created after the preview");
     assert_eq!(cluster.api.get("/api/v1/namespaces/shop/configmaps/raced")["data"], Json::Null);
 }

@@ -153,7 +153,7 @@ mod quick {
                     .and_then(|record| app.undo(&record));
                 assert_ne!(code(outcome), Some(ErrorCode::Internal));
             }
-            assert!(!app.history_text().contains("fault of its own"), "{}", app.history_text());
+            assert!(!app.history_text().contains("internal error"), "{}", app.history_text());
         }
     }
 }

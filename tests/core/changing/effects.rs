@@ -101,7 +101,10 @@ fn a_claim_that_the_garbage_collector_would_take_along_is_named() {
     api.create(claim("grandchild", &[&web]));
     api.create(claim("shared", &[&settings, &survivor]));
     let error = setup.app.commit(&harmless).unwrap_err();
-    assert!(error.message.contains("now loses more than its preview said. The claim shop/grandchild goes"), "{error}");
+    assert!(
+        error.message.contains("now loses more than its preview said. The claim shop/grandchild is deleted"),
+        "{error}"
+    );
 
     let preview = delete();
     assert_eq!((preview.confirm.as_deref(), preview.irreversible.len()), (Some("settings"), 1), "{preview:?}");
@@ -119,7 +122,7 @@ fn deleting_a_node_asks_for_its_name_where_a_drain_would() {
     setup.cluster.api.create(pod);
     let preview = delete();
     assert_eq!(preview.confirm.as_deref(), Some("one"));
-    assert_eq!(preview.irreversible[0], "shop/bare has no controller to make it again.");
+    assert_eq!(preview.irreversible[0], "shop/bare has no controller to recreate it.");
 }
 
 #[test]
@@ -144,13 +147,13 @@ fn an_address_and_a_finalizers_clean_up_are_said_to_be_lost() {
     balanced["status"] = json!({ "loadBalancer": { "ingress": [{ "ip": "192.0.2.7" }] } });
     setup.cluster.api.create(balanced);
     let preview = setup.preview(on("delete", "svc", "web", json!({}))).unwrap();
-    assert!(preview.irreversible[0].contains("192.0.2.7 for good") && preview.confirm.is_some(), "{preview:?}");
+    assert!(preview.irreversible[0].contains("192.0.2.7 permanently") && preview.confirm.is_some(), "{preview:?}");
 
     setup.cluster.api.patch(SETTINGS, json!({ "metadata": { "finalizers": ["example.invalid/dns"] } }));
     setup.cluster.api.delete(SETTINGS);
     let original = setup.read("cm", "settings", false);
     let preview = setup.preview(edit("cm", "settings", &original, &[("- example.invalid/dns", "  []")])).unwrap();
-    assert!(preview.irreversible[0].contains("is deleted for good") && !preview.undoable, "{preview:?}");
+    assert!(preview.irreversible[0].contains("is deleted permanently") && !preview.undoable, "{preview:?}");
     let record = setup.app.commit(&preview).unwrap();
     assert!(!setup.exists(SETTINGS) && !record.undoable);
 }

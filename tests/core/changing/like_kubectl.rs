@@ -160,7 +160,7 @@ fn a_change_that_does_not_fit_its_object_names_the_cause() {
         (on("delete", "deploy", "", json!({})), "\"\" is not a valid name"),
         (on("delete", "deploy", "web/../..", json!({})), "\"web/../..\" is not a valid name"),
         (on("delete", "things", "web", json!({})), "the cluster has no resource \"things\""),
-        (scale(3_000_000_000), "3000000000 is more replicas than Kubernetes can count"),
+        (scale(3_000_000_000), "3000000000 exceeds the largest number of replicas"),
     ] {
         assert_eq!(setup.preview(change).unwrap_err().message, cause);
     }

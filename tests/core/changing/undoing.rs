@@ -47,7 +47,7 @@ fn an_undo_refuses_rather_than_overwrite_and_then_touches_nothing() {
     setup.cluster.api.patch(WEB, json!({ "spec": { "replicas": 8 } }));
     assert_eq!(
         setup.app.undo(&scaled).unwrap_err().message,
-        "spec.replicas of Deployment shop/web has been changed meanwhile"
+        "spec.replicas of Deployment shop/web was changed after the preview"
     );
     setup.cluster.api.patch(WEB, json!({ "spec": { "replicas": 5 } }));
     setup.app.undo(&scaled).unwrap();
@@ -61,7 +61,7 @@ fn an_undo_refuses_rather_than_overwrite_and_then_touches_nothing() {
 
     let deleted = setup.make(on("delete", "cm", "settings", json!({})));
     setup.cluster.api.create(config_map("shop", "settings", json!({ "new": "one" })));
-    assert_eq!(setup.app.undo(&deleted).unwrap_err().message, "ConfigMap shop/settings has been created meanwhile");
+    assert_eq!(setup.app.undo(&deleted).unwrap_err().message, "ConfigMap shop/settings was created after the preview");
 }
 
 #[test]

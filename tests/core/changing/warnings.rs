@@ -17,7 +17,7 @@ fn the_preview_says_who_will_put_a_value_back() {
     ] {
         setup.cluster.api.patch(WEB, json!({ "metadata": { place: { key: value } } }));
         for (change, outcome) in
-            [(scale(3), "put the values back"), (on("delete", "deploy", "web", json!({})), "make it again")]
+            [(scale(3), "revert these values"), (on("delete", "deploy", "web", json!({})), "recreate it")]
         {
             let warnings = setup.preview(change).unwrap().warnings;
             assert!(
@@ -58,7 +58,7 @@ fn the_preview_says_when_an_image_will_not_be_run() {
         setup.preview(on("setImage", "deploy", "web", json!({ "images": { "app": image } }))).unwrap().warnings
     };
     assert_eq!(warnings("host.invalid:5000/a/b_c:1.2-x@sha256:0f"), [""; 0]);
-    assert_eq!(warnings("a/b:c/d:2"), ["\"a/b:c/d:2\" is not the name of an image, so no node can pull it."]);
+    assert_eq!(warnings("a/b:c/d:2"), ["\"a/b:c/d:2\" is not a valid image name, so no node can pull it."]);
     setup.make(on("pause", "deploy", "web", json!({})));
     assert_eq!(warnings("web:2"), ["Deployment shop/web is paused, so its pods stay as they are until it is resumed."]);
 }

@@ -98,6 +98,6 @@ pub fn fronts(table: &mut Table) {
     let entry = json!({ "server": format!("http://127.0.0.1:{}", table.cluster.port) });
     table.row("plain HTTP to a server with TLS", entry, admin(), BothRefuse("HTTP request to an HTTPS server"));
     let entry = table.cluster.entry_at(&format!("https://127.0.0.1:{plain}"));
-    table.row("TLS to a server without", entry, admin(), BothRefuse("does not answer in TLS"));
+    table.row("TLS to a server without", entry, admin(), BothRefuse("does not use TLS"));
     table.keep((open, without_tls));
 }

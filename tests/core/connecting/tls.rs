@@ -194,8 +194,8 @@ pub fn protocols(table: &mut Table) {
         ("ssl_protocols TLSv1.2; ssl_ciphers ECDHE-RSA-CHACHA20-POLY1305;", BothConnect),
         ("ssl_protocols TLSv1.3; ssl_ecdh_curve secp384r1;", BothConnect),
         ("ssl_protocols TLSv1.3; ssl_ecdh_curve secp521r1;", BothConnect),
-        ("ssl_protocols TLSv1.1; ssl_ciphers ALL:@SECLEVEL=0;", BothRefuse("agree on no way")),
-        ("ssl_protocols TLSv1.2; ssl_ciphers AES128-GCM-SHA256;", BothRefuse("agree on no way")),
+        ("ssl_protocols TLSv1.1; ssl_ciphers ALL:@SECLEVEL=0;", BothRefuse("shares no TLS version")),
+        ("ssl_protocols TLSv1.2; ssl_ciphers AES128-GCM-SHA256;", BothRefuse("shares no TLS version")),
         (&clients, BothRefuse("400")),
     ] {
         table.serve(tls, &pair, tls, trust.clone(), expected);
@@ -213,6 +213,6 @@ pub fn protocols(table: &mut Table) {
     let nginx = Nginx::with(&table.cluster, &pair, "", "ssl_protocols TLSv1.2; ssl_ciphers ECDHE-RSA-AES128-SHA;", "");
     let mut entry = trust;
     entry["server"] = nginx.url().into();
-    table.row("CBC alone", entry, admin(), OnlyKubectlConnects("agree on no way"));
+    table.row("CBC alone", entry, admin(), OnlyKubectlConnects("shares no TLS version"));
     table.keep(nginx);
 }

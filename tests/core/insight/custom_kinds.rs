@@ -24,7 +24,7 @@ fn a_users_rule_applies_while_its_file_exists_and_a_mistake_names_its_line() {
 
     home.write("state/rules/backups.yaml", rule_file("spec.phase == 'Failed'"));
     app.answers(&insight, causes, ["bad: has failed"]);
-    let frame = app.answers(&summary, |it| it["health"]["value"].clone(), "It has failed");
+    let frame = app.answers(&summary, |it| it["health"]["value"].clone(), "Has failed");
     assert_eq!(frame["answer"]["chapters"][0]["facts"][1]["value"], "2Gi");
 
     home.write("state/rules/mistake.yaml", rule_file("spec.phase =="));
@@ -53,7 +53,7 @@ fn a_numerous_kind_is_listed_in_pages_and_a_second_answer_is_loading_until_it_ha
     }
 
     let insight = problems(&app);
-    let frame = app.answers(&insight, causes, ["scan-200: has the phase Failed"]);
+    let frame = app.answers(&insight, causes, ["scan-200: reports phase Failed"]);
     assert_eq!(
         (&frame["answer"]["listed"], &frame["answer"]["checked"]),
         (&json!(["scanreports.demo.invalid"]), &json!(201))
@@ -74,7 +74,7 @@ fn a_table_follows_the_rule_files_and_the_clock_on_one_watch() {
     };
     let sources = vec![ViewSource::new("lab", None)];
     let view = app.open_view("backups.demo.invalid", sources, ViewQuery::default(), "test").unwrap();
-    let has_tone = |expected| app.row_is(&view, "nightly", |tone| tone == expected);
+    let has_tone = |expected| app.row_is(&view, "nightly", |row| row.tone == expected);
     has_tone(Tone::Plain);
 
     let ready = json!({ "type": "Ready", "status": "True" });

@@ -2,8 +2,11 @@
 
 mod causes;
 mod comparing;
+mod custom_columns;
 mod custom_kinds;
 mod fleet;
+mod like_describe;
+mod overview;
 mod problems;
 mod summaries;
 mod timeline;

@@ -52,14 +52,14 @@ fn a_healthy_cluster_has_none_and_each_fault_comes_under_its_owner() {
         json!({ "status": { "conditions": [{ "type": "Ready", "status": "Unknown" }] } }),
     );
     let expected = [
-        "agent: is short of ready pods",
+        "agent: has too few ready pods",
         "broken: needs the Service nowhere, which does not exist",
         "checkout: was OOMKilled at its 256Mi limit",
-        "full: has the condition MemoryPressure",
+        "full: reports MemoryPressure=True",
         "latent: needs the ConfigMap gone, which does not exist",
         "once: has failed",
-        "orphan: selects no pod and no workload",
-        "silent: is not known to be Ready",
+        "orphan: selects no pods or workloads",
+        "silent: reports Ready=Unknown",
     ];
     let groups = app.answers(&insight, causes, expected)["answer"]["groups"].take();
     let order: Vec<_> = items(&groups).iter().map(|it| text(&it["target"]["name"])).collect();

@@ -66,17 +66,17 @@ fn an_app_is_told_from_each_of_its_parts_and_they_lead_to_each_other() {
         "shop",
         "web",
         &[
-            &format!("bad: 1 of 2 ready: {dying} was OOMKilled at its 256Mi limit"),
+            &format!("bad: 1 of 2 pods ready\nPod {dying} was OOMKilled at its 256Mi limit"),
             &format!("Pods / {well}: ready >"),
-            " / Autoscaler: web, 1 to 5 >",
+            " / Autoscaler: web, 1 to 5 replicas >",
             "Container app / Image: images.invalid/web:1.42.0",
             "Container app / Requests: cpu 100m, memory 128Mi",
             "Container app / Environment: A=1\nB from ConfigMap settings, key b",
-            "Container app / Liveness: check a, b; every 10 s, timeout 1 s, 3 tries",
-            "Container app / Readiness: GET :8080/ready; every 10 s, timeout 1 s, 3 tries",
-            "Container app / Mounts: /data from data, read-only",
-            "Uses / ConfigMap: settings >",
-            "Uses / Claim: data >",
+            "Container app / Liveness: exec check 'a, b'\ntimeout=1s period=10s #success=1 #failure=3",
+            "Container app / Readiness: http-get http://:8080/ready\ntimeout=1s period=10s #success=1 #failure=3",
+            "Container app / Mounts: /data from data (ro)",
+            "References / ConfigMap: settings >",
+            "References / Claim: data >",
         ],
     );
     let lane: Vec<Vec<_>> = items(&frame["answer"]["map"][0])
@@ -90,9 +90,10 @@ fn an_app_is_told_from_each_of_its_parts_and_they_lead_to_each_other() {
         "shop",
         &dying,
         &[
-            "bad: It was OOMKilled at its 256Mi limit",
+            "bad: Was OOMKilled at its 256Mi limit",
             " / Node: worker-2 >",
-            "Container app / Last run: was OOMKilled at its 256Mi limit; 7 restarts",
+            "Container app / Last state: Terminated: OOMKilled (memory limit 256Mi), exit code 137",
+            "Container app / Restart count: 7",
         ],
     );
     says(
@@ -101,7 +102,7 @@ fn an_app_is_told_from_each_of_its_parts_and_they_lead_to_each_other() {
         "shop",
         "web",
         &[
-            &format!("warning: 1 of 2 endpoints ready: {dying} was OOMKilled at its 256Mi limit"),
+            &format!("warning: 1 of 2 endpoints ready\nPod {dying} was OOMKilled at its 256Mi limit"),
             "Endpoints / 10.0.0.1: not ready >",
             " / Ports: 80/TCP → 8080",
         ],
@@ -112,46 +113,35 @@ fn an_app_is_told_from_each_of_its_parts_and_they_lead_to_each_other() {
         "shop",
         "front",
         &[
-            "bad: It needs the Service nowhere, which does not exist",
-            "Uses / Service: web >",
+            "bad: Needs the Service nowhere, which does not exist",
+            "References / Service: web >",
             "Rules / front.invalid: /web → web:80\n/nowhere → nowhere:80",
         ],
     );
-    says(
-        &app,
-        "configmaps",
-        "shop",
-        "settings",
-        &["plain: It has 1 key, and is used by 1 object", "Used by / web: 1 of 2 ready >"],
-    );
+    says(&app, "configmaps", "shop", "settings", &["plain: 1 key, used by 1 object", "Used by / web: 1 of 2 ready >"]);
     says(
         &app,
         "persistentvolumeclaims",
         "shop",
         "data",
-        &["good: It is bound, with 2Gi", " / Volume: disk >", &format!("Used by / {well}: ready >")],
+        &["good: Bound, with a capacity of 2Gi", " / Volume: disk >", &format!("Used by / {well}: ready >")],
     );
     says(
         &app,
         "horizontalpodautoscalers.autoscaling",
         "shop",
         "web",
-        &[" / Scales: Deployment web >", "Metrics / cpu: not known; aims at 80% of the request"],
+        &[" / Reference: Deployment web >", "Metrics / cpu: unknown (target: 80% of the request)"],
     );
     says(
         &app,
         "events",
         "shop",
         text(&warning["metadata"]["name"]),
-        &["warning: BackOff: again", &format!(" / About: Pod {dying} >")],
+        &["warning: BackOff: again", &format!(" / Object: Pod {dying} >")],
     );
-    let node = says(
-        &app,
-        "nodes",
-        "",
-        "worker-1",
-        &["good: It is ready, with 1 pod of 110 at most", &format!("Pods / {well}: ready >")],
-    );
+    let node =
+        says(&app, "nodes", "", "worker-1", &["good: Ready, with 1 pod (max 110)", &format!("Pods / {well}: ready >")]);
     assert_eq!(node["answer"]["gauges"][0]["text"], "100m requested · 4000m allocatable");
 
     let insight = app.ask(about("summary", "deployments.apps", "shop", "web"));
@@ -199,27 +189,27 @@ fn a_stateful_set_a_daemon_set_and_their_volumes_say_how_they_are_doing() {
     }
 
     let expected = [
-        &format!("bad: 1 of 2 ready: {} was OOMKilled, and has no memory limit", pod_name("db", 1)),
-        " / Replicas: 2 wanted, 1 ready, 2 up to date",
-        " / Strategy: RollingUpdate; from ordinal 1",
-        " / Claim for each pod: data, 5Gi",
+        &format!("bad: 1 of 2 pods ready\nPod {} was OOMKilled, and has no memory limit", pod_name("db", 1)),
+        " / Replicas: 2 desired · 1 ready · 2 updated · 0 available · 2 total",
+        " / Strategy: RollingUpdate, partition 1",
+        " / Volume claims: data, 5Gi, ReadWriteOnce",
         &format!("Pods / {}: ready >", pod_name("db", 0)),
         "Container app / Image: images.invalid/db:1.42.0",
     ];
     says(&app, "statefulsets.apps", "shop", "db", &expected);
     let expected = [
-        &format!("bad: 0 of 3 ready: {} cannot pull images.invalid/agent:1.42.0", pod_name("agent", 2)),
-        " / Replicas: 3 wanted, 0 ready, 3 up to date",
+        &format!("bad: 0 of 3 pods ready\nPod {} cannot pull images.invalid/agent:1.42.0", pod_name("agent", 2)),
+        " / Replicas: 3 desired · 0 ready · 3 updated · 0 available · 0 total",
         " / Selector: app=agent",
     ];
     says(&app, "daemonsets.apps", "shop", "agent", &expected);
     let expected = [
-        "warning: Its claim was deleted, and it has not been reclaimed",
+        "warning: Released: its claim was deleted, and it has not been reclaimed",
         " / Claim: PersistentVolumeClaim data-db-0 >",
-        " / Size: 5Gi",
-        " / When released: Retain",
-        " / Class: fast >",
-        "Source: nfs / Server: files.invalid",
+        " / Capacity: 5Gi",
+        " / Reclaim policy: Retain",
+        " / StorageClass: fast >",
+        "Source: nfs / server: files.invalid",
     ];
     says(&app, "persistentvolumes", "", "disk", &expected);
 }
@@ -230,19 +220,19 @@ fn a_cron_job_is_told_by_its_last_job_and_leads_to_it() {
     let (api, (_home, app)) = (&cluster.api, open(&cluster));
     let mut nightly = owner("batch/v1", "CronJob", "nightly");
     nightly[0]["uid"] = api.create(cron_job("shop", "nightly"))["metadata"]["uid"].take();
-    says(&app, "cronjobs.batch", "shop", "nightly", &["plain: It has no finished Job", " / Schedule: 0 3 * * *"]);
+    says(&app, "cronjobs.batch", "shop", "nightly", &["plain: No Job has finished yet", " / Schedule: 0 3 * * *"]);
 
     api.create(job("nightly-1", &nightly, true));
     api.create(job("once", &Json::Null, false));
-    let expected = ["bad: Its last Job, nightly-1, has failed", "Jobs / nightly-1: has failed >"];
+    let expected = ["bad: The last Job, nightly-1, has failed", "Jobs / nightly-1: has failed >"];
     says(&app, "cronjobs.batch", "shop", "nightly", &expected);
     let expected =
-        ["bad: It has failed with Why", " / Retries: 6", "Container app / Image: images.invalid/nightly-1:1.42.0"];
+        ["bad: Failed: Why", " / Backoff limit: 6", "Container app / Image: images.invalid/nightly-1:1.42.0"];
     says(&app, "jobs.batch", "shop", "nightly-1", &expected);
-    says(&app, "jobs.batch", "shop", "once", &["done: It has completed"]);
+    says(&app, "jobs.batch", "shop", "once", &["done: Completed"]);
 
     api.patch("/apis/batch/v1/namespaces/shop/cronjobs/nightly", json!({ "spec": { "suspend": true } }));
-    says(&app, "cronjobs.batch", "shop", "nightly", &["done: It is suspended"]);
+    says(&app, "cronjobs.batch", "shop", "nightly", &["done: No Jobs are scheduled until it is resumed"]);
 }
 
 #[test]
@@ -266,11 +256,11 @@ fn a_route_leads_to_its_services_and_stands_above_them_on_the_map() {
     api.create(in_shop("gateway.networking.k8s.io/v1", "HTTPRoute", "front", json!({ "spec": spec })));
 
     let expected = [
-        "bad: It needs the Service canary, which does not exist",
-        " / Hosts: shop.invalid",
+        "bad: Needs the Service canary, which does not exist",
+        " / Hostnames: shop.invalid",
         " / Gateway: edge >",
         "Rules / /cart: web:80, weight 9\ncanary:80, weight 1",
-        "Uses / Service: web >",
+        "References / Service: web >",
     ];
     says(&app, ROUTES, "shop", "front", &expected);
     let problems = app.ask(json!({ "about": "problems", "sources": shop() }));
@@ -283,21 +273,22 @@ fn a_route_leads_to_its_services_and_stands_above_them_on_the_map() {
 fn roles_say_who_may_do_what_and_a_secret_when_its_certificate_ends() {
     let cluster = Cluster::start();
     let (_home, app) = open(&cluster);
-    let rule = "May / pods, pods/log, events, services, configmaps, deployments, replicasets (apps): get, list, watch";
-    says(&app, "roles.rbac.authorization.k8s.io", "shop", "developer", &[rule, "Given to / User developer: in shop >"]);
+    let rule =
+        "Rules / pods, pods/log, events, services, configmaps, deployments, replicasets (apps): get, list, watch";
+    says(&app, "roles.rbac.authorization.k8s.io", "shop", "developer", &[rule, "Bound to / User developer: in shop >"]);
     says(
         &app,
         "rolebindings.rbac.authorization.k8s.io",
         "shop",
         "developer",
-        &[rule, "plain: It gives the Role developer to 1 subject in shop"],
+        &[rule, "plain: Grants the Role developer to 1 subject in shop"],
     );
 
     let values = json!({ "tls.crt": include_str!("../expired.crt"), "tls.key": "the-private-key" });
     cluster.api.create(in_shop("v1", "Secret", "tls", json!({ "stringData": values })));
     let insight = app.ask(about("summary", "secrets", "shop", "tls"));
     let frame = app
-        .answers(&insight, |it| text(&it["health"]["value"]).starts_with("Its certificate tls.crt expired"), true)
+        .answers(&insight, |it| text(&it["health"]["value"]).starts_with("The certificate tls.crt expired"), true)
         .to_string();
     assert!(frame.contains("Issuer") && !frame.contains("private-key") && !frame.contains("dGhlLXBy"), "{frame}");
 }
@@ -309,13 +300,7 @@ fn every_kind_that_a_new_cluster_has_is_summed_up_and_so_is_an_odd_one() {
     create_backups(&cluster.api, &[("odd", "x", "y")]);
     let odd = json!({ "spec": { "copies": 9007199254740993_i64, "selector": 7, "template": [] }, "status": { "conditions": [7, { "type": [] }], "parents": "x" } });
     cluster.api.patch("/apis/demo.invalid/v1/namespaces/shop/backups/odd", odd);
-    says(
-        &app,
-        "backups.demo.invalid",
-        "shop",
-        "odd",
-        &["Spec / Copies: 9007199254740993", "plain: It does not say how it is doing"],
-    );
+    says(&app, "backups.demo.invalid", "shop", "odd", &["plain: Reports no health status"]);
     let kinds = home.kubectl("api-resources --verbs=list,watch --output=name").lines().collect::<Vec<_>>().join(",");
     let all: Json =
         serde_json::from_str(&home.kubectl(&format!("get {kinds} --all-namespaces --output=json"))).unwrap();

@@ -40,7 +40,7 @@ fn the_columns_agree_with_kubectl_top_and_without_metrics_say_why_there_is_no_mo
         "CPU requested",
         &["worker-1 2% 0%", "worker-2 2% 0%", "worker-3 0% 0%"].map(String::from),
     );
-    assert_eq!(note.unwrap(), "The cluster has no metrics API, so what is in use is not known");
+    assert_eq!(note.unwrap(), "Usage is unknown, because the cluster has no metrics API");
 
     let _metrics =
         Metrics::start(api, |object| match (text(&object["spec"]["nodeName"]), text(&object["metadata"]["name"])) {

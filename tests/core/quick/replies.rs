@@ -101,7 +101,7 @@ fn oversized_and_malformed_replies_are_errors() {
         ("html", "not what the Kubernetes API sends"),
         ("bad-gzip", "damaged"),
         ("nameless", "without a name"),
-        ("endless", "same page"),
+        ("endless", "keeps repeating the pages"),
         ("bad-event", "not what the Kubernetes API sends"),
     ] {
         let id = app.start_watcher(WatchRequest::new("a", "pods").namespace(space)).unwrap().id;

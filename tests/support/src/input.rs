@@ -45,6 +45,12 @@ impl Window {
         self.press_mouse(0, &[self.locate(css, text)]);
     }
 
+    /// Clicks the checkbox of a context or a namespace.
+    #[track_caller]
+    pub fn tick(&self, name: &str) {
+        self.click(&format!(".checkbox[title='Include {name}']"), "");
+    }
+
     #[track_caller]
     pub fn right_click(&self, css: &str, text: &str) {
         self.press_mouse(2, &[self.locate(css, text)]);

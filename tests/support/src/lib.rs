@@ -1,6 +1,7 @@
 //! Real parts for the demo, the tests and the benchmark. Everything listens on loopback only,
 //! and any failure is a panic.
 
+mod accessibility;
 mod api;
 mod audit;
 mod cluster;

@@ -29,6 +29,13 @@ pub fn bare_pod(namespace: &str, name: &str) -> Json {
     json!({ "apiVersion": "v1", "kind": "Pod", "metadata": { "name": name, "namespace": namespace }, "spec": spec })
 }
 
+/// A bare pod that is healthy, so that nothing is watched to explain its state.
+pub fn running_pod(namespace: &str, name: &str) -> Json {
+    let mut running = bare_pod(namespace, name);
+    running["status"] = pod(namespace, name, 0, Health::Running)["status"].take();
+    running
+}
+
 pub fn pod_template(app: &str) -> Json {
     json!({
         "metadata": { "labels": { "app": app, "pod-template-hash": TEMPLATE_HASH } },

@@ -31,23 +31,23 @@ fn the_demo_shows_what_is_failing_and_why_and_cleans_up() {
     window.sees("header li", "prod-eu Live");
     assert_eq!(window.texts("nav .context-name"), ["prod-eu", "shop-developer", "staging"]);
     window.click("nav button", "Deployments");
-    window.click("input", "Include staging");
+    window.tick("staging");
     window.sees("header li", "staging Live");
     window.click("nav button", "Pods");
     window.sees(ROWS, "ContainerCreating");
     window.press(&["w"]);
     window.sees(".watcher", "idle, stops in");
-    window.screenshot("watchers");
+    window.check_screen("watchers");
     window.press(&["w"]);
     window.click("header button", "Problems");
     wait_equal(|| window.texts("[role=gridcell].bad"), ["ImagePullBackOff", "CrashLoopBackOff", "ImagePullBackOff"]);
-    window.screenshot("browse");
+    window.check_screen("browse");
     window.click(ROWS, "CrashLoopBackOff");
     window.sees("aside", "OOMKilled");
     window.click("[role=tab]", "Logs");
     window.sees(".line", "fatal error: out of memory");
     window.click("header button", "Problems");
-    window.screenshot("logs");
+    window.check_screen("logs");
     window.press(&[keys::ESCAPE]);
     window.fill("header input[type=search]", "storefront");
     window.click(ROWS, "storefront");
@@ -57,7 +57,7 @@ fn the_demo_shows_what_is_failing_and_why_and_cleans_up() {
     window.type_text("cat /etc/hostname; id");
     window.press(&[keys::ENTER]);
     window.sees(".xterm-rows", "This shell is a toy");
-    window.screenshot("terminal");
+    window.check_screen("terminal");
     window.click(ROWS, "storefront");
     window.press(&[keys::SHIFT, "F"]);
     window.sees("dialog .primary:enabled", "Forward");
@@ -68,7 +68,7 @@ fn the_demo_shows_what_is_failing_and_why_and_cleans_up() {
     window.fill("header input[type=search]", "");
     window.press(&[keys::CONTROL, "k"]);
     window.type_text("st");
-    window.screenshot("palette");
+    window.check_screen("palette");
     window.press(&[keys::ESCAPE]);
 
     let out = home.read("out");
@@ -102,7 +102,7 @@ fn changes_have_their_effect_in_the_demo_and_saving_any_kind_untouched_has_none(
     choose("Deployments", "fraud-check", "History and roll back…");
     window.sees("[aria-label=Revisions]", "images.invalid/fraud-check:1.41.3 Release 1.41.3");
     window.sees(ready, "Roll back");
-    window.screenshot("rollback");
+    window.check_screen("rollback");
     window.click(ready, "Roll back");
     window.sees(newest, "Rolled out");
     window.sees(ROWS, "fraud-check 1/1");
@@ -111,7 +111,7 @@ fn changes_have_their_effect_in_the_demo_and_saving_any_kind_untouched_has_none(
     wait_equal(|| window.run("return document.activeElement.selectionStart"), "images.invalid/storefront:".len());
     window.type_text("2.0");
     window.sees(".diff .added", "images.invalid/storefront:2.0");
-    window.screenshot("set-image");
+    window.check_screen("set-image");
     window.click(ready, "Set image");
     window.sees(newest, "Set the image of Deployment shop/storefront to images.invalid/storefront:2.0 Done");
 
@@ -124,10 +124,10 @@ fn changes_have_their_effect_in_the_demo_and_saving_any_kind_untouched_has_none(
     });
     choose("Nodes", &node, "Drain…");
     window.sees(ready, "Drain");
-    window.screenshot("drain-preview");
+    window.check_screen("drain-preview");
     window.click(ready, "Drain");
     window.sees(newest, &format!("Drain Node {node}"));
-    window.screenshot("drain");
+    window.check_screen("drain");
     kubectl("scale deploy/cart --namespace=shop --replicas=2");
     window.sees(newest, "Drained");
     assert_eq!(kubectl(&format!("get pods --all-namespaces --field-selector=spec.nodeName={node} --output=name")), "");
@@ -177,21 +177,21 @@ fn the_bad_rollout_is_found_explained_compared_and_rolled_back_in_twenty_inputs(
 
     window.press(&["1"]);
     window.sees("[aria-label=Problems] li", "was OOMKilled at its 128Mi limit");
-    window.screenshot("problems");
+    window.check_screen("problems");
     window.click("[aria-label=Problems] .name", "checkout");
     window.sees("aside .health", "was OOMKilled at its 128Mi limit");
-    window.sees("aside [aria-label=Map]", "Way in shop Service checkout Workload checkout");
-    window.screenshot("summary-deployment");
+    window.sees("aside [aria-label=Traffic]", "Ingress or route shop Service checkout Workload checkout");
+    window.check_screen("summary-deployment");
     window.press(&["h"]);
     window
         .sees("aside li", "Revision 3, with images.invalid/checkout:1.43.0: Release 1.43.0, and trim the memory limit");
     window.sees("aside li", "release-pipeline last wrote to it, and owns containers[app].image");
     window.sees("aside .diff .removed", "memory: 512Mi");
-    window.screenshot("history");
+    window.check_screen("history");
     window.press(&["="]);
     window.click("[role=menuitem]", "staging");
     window.sees("dialog .added", "memory: 512Mi");
-    window.screenshot("compare");
+    window.check_screen("compare");
     window.press(&[keys::ESCAPE]);
     window.press(&[keys::SHIFT, "R"]);
     window.sees("dialog", "Release 1.42.0");
@@ -210,25 +210,25 @@ fn the_bad_rollout_is_found_explained_compared_and_rolled_back_in_twenty_inputs(
     window.click("button", "Close Changes");
     window.click("nav button", "What changed");
     window.sees("[aria-label='What changed'] li", "Helm release catalog");
-    window.screenshot("what-changed");
+    window.check_screen("what-changed");
     window.click("[data-stop]", "Helm release catalog");
     window.click("aside button", "Reveal");
     window.click("[role=tab]", "Diff");
     window.sees("aside .added", "tag: 1.42.0");
-    window.screenshot("helm");
-    window.click("input", "Include staging");
+    window.check_screen("helm");
+    window.tick("staging");
     window.click("nav button", "Deployments");
     window.press(&["4"]);
     window.sees("tbody tr", "checkout Differs replicas");
-    window.screenshot("drift");
+    window.check_screen("drift");
     window.click("nav button", "Pods");
     window.sees("[role=columnheader]", "Mem/Limit");
     window.click(ROWS, "cart");
     window.click("[role=tab]", "Summary");
     window.sees("aside [aria-label=Usage]", "in use 256Mi requested 512Mi limit");
-    window.screenshot("usage");
+    window.check_screen("usage");
     for (kind, row, health) in [
-        ("Nodes", "worker-1", "It is ready, with"),
+        ("Nodes", "worker-1", "Ready, with"),
         ("Services", "cart", "endpoints ready"),
         ("Ingresses", "shop", "has a ready pod"),
     ] {
@@ -237,8 +237,27 @@ fn the_bad_rollout_is_found_explained_compared_and_rolled_back_in_twenty_inputs(
         window.click("#choice-0", kind);
         window.click(ROWS, row);
         window.sees("aside .health", health);
-        window.screenshot(&format!("summary-{}", kind.to_lowercase()));
+        window.check_screen(&format!("summary-{}", kind.to_lowercase()));
     }
     signal(demo.0.id(), "INT");
     demo.0.wait().unwrap();
+}
+
+#[test]
+fn the_bad_rollout_is_found_and_rolled_back_with_the_mouse_alone() {
+    let home = Home::default();
+    let (_demo, _, window) = start(&home);
+    window.click("nav button", "Overview");
+    window.sees("[aria-label=Workloads]", "2 Degraded");
+    window.sees("section[aria-label=Memory]", "GiB Requested");
+    window.check_screen("overview");
+    window.click("button", "Show problems");
+    window.sees("[aria-label=Problems] li", "OOMKilled at its 128Mi limit");
+    window.click("[data-stop]", "checkout");
+    window.click("aside button", "Roll back");
+    window.click("dialog button", "Unlock for 15 minutes");
+    window.sees("dialog .diff .removed", "128Mi");
+    window.click("dialog .primary:enabled", "Roll back");
+    window.sees("[aria-label^=Changes] li:first-child", "Rolled out");
+    window.sees("aside .verdict", "Healthy");
 }

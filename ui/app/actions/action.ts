@@ -29,10 +29,14 @@ export const kindFilter = (name: string, resources: string[]): KindFilter => ({
 
 export interface Action {
   name: string;
+  /** More names by which the palette finds it. */
+  aliases?: string[];
   /** Shortcuts in the format of `chordOf`. Menus show the first. Actions for different kinds may share a shortcut. */
   keys: [string, ...string[]];
   /** The kinds of row that the action accepts, and how many at most. An action without this needs no row. */
   objects?: { kinds?: KindFilter; max?: number };
+  /** If set, the pane has a button with this label for the kinds that the action accepts. */
+  button?: string;
   /** The plugin command that the window needs permission to call. */
   permission?: string;
   /** Whether the shortcut works only while the table has the focus. Elsewhere the key keeps its usual meaning. */
@@ -63,11 +67,11 @@ export const appliesToKind = ({ objects }: Action, { tab }: ActionScope) =>
 
 export function unavailableReason(action: Action, scope: ActionScope): string | undefined {
   const { objects, permission } = action;
-  if (permission && !live.isPermitted(permission)) return 'This window is not permitted to';
+  if (permission && !live.isPermitted(permission)) return 'This window lacks the permission';
   if (objects) {
-    if (!appliesToKind(action, scope)) return `It is for ${objects.kinds?.name}`;
-    if (shell.managerPage || shell.maximised === 'dock' || !scope.rows.length) return 'There is no row';
-    if (scope.rows.length > (objects.max ?? Infinity)) return `It takes ${count(objects.max ?? 0, 'row')} at most`;
+    if (!appliesToKind(action, scope)) return `Only for ${objects.kinds?.name}`;
+    if (shell.managerPage || shell.maximised === 'dock' || !scope.rows.length) return 'No row is selected';
+    if (scope.rows.length > (objects.max ?? Infinity)) return `Select at most ${count(objects.max ?? 0, 'row')}`;
   }
   return action.unavailable?.(scope) || undefined;
 }

@@ -1,15 +1,17 @@
 /** Actions that filter, sort and configure the table, and actions that navigate. */
 
+import { logSearch } from '../dock/log-search.js';
 import { focus, searchFieldOf } from '../shell/focus.js';
 import { layoutOf, showsUsage, toggleUsage, toggleWide } from '../state/layouts.js';
 import { shell } from '../state/shell.svelte.js';
 import { requiresTable, requiresView, type Action, type ActionScope } from './action.js';
 
 const requiresNamespacedKind = (scope: ActionScope) =>
-  requiresView(scope) || (!scope.tab.place.namespaced && 'This kind has no namespaces');
+  requiresView(scope) || (!scope.tab.place.namespaced && 'This kind is cluster-scoped');
 
 /** Focuses the search field of the pane or the dock if the focus is there, and otherwise the table's filter. */
 function focusSearchField() {
+  if (logSearch.isExpected) return logSearch.start();
   const field = ['pane', 'dock'].includes(shell.focusedRegion) && searchFieldOf(shell.focusedRegion);
   if (field) return field.focus();
   shell.closeOverlays();
@@ -50,14 +52,15 @@ export const TABLE_ACTIONS: Action[] = [
     name: 'CPU and memory columns',
     keys: ['Mod+u'],
     unavailable: (scope) =>
-      requiresTable(scope) || (!['pods', 'nodes'].includes(scope.tab.place.resource) && 'They are for pods and nodes'),
+      requiresTable(scope) || (!['pods', 'nodes'].includes(scope.tab.place.resource) && 'Only for pods and nodes'),
     checked: ({ tab }) => showsUsage(tab.place),
     run: ({ tab }) => toggleUsage(tab.place),
   },
   {
     name: 'Choose columns…',
     keys: ['Shift+c'],
-    unavailable: (scope) => requiresTable(scope) || (!scope.tab.table?.frame?.columns.length && 'No columns have come'),
+    unavailable: (scope) =>
+      requiresTable(scope) || (!scope.tab.table?.frame?.columns.length && 'The table has not loaded yet'),
     run: () => (shell.dialog = 'columns'),
   },
   { name: 'Save this view…', keys: ['Mod+s'], unavailable: requiresView, run: () => (shell.dialog = 'view') },

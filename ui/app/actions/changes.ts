@@ -42,14 +42,18 @@ const changeAction = (
 export const ROW_CHANGE_ACTIONS: Action[] = [
   {
     name: 'Edit',
+    button: 'Edit',
     keys: ['e'],
     objects: { max: 10 },
     permission: 'preview_change',
     unavailable: requiresAccess('edit'),
     run: ({ workspace, tab, rows }) => rows.forEach((row) => workspace.dock.edit(tab.place.resource, row)),
   },
-  changeAction('scale', 'Scale', ['Shift+s'], { name: 'kinds that have replicas', has: kinds.isScalable }),
-  changeAction('restart', 'Restart', ['r'], WORKLOADS),
+  {
+    ...changeAction('scale', 'Scale', ['Shift+s'], { name: 'kinds that have replicas', has: kinds.isScalable }),
+    button: 'Scale',
+  },
+  { ...changeAction('restart', 'Restart', ['r'], WORKLOADS), button: 'Restart' },
   changeAction(
     'setImage',
     'Set image',
@@ -65,10 +69,11 @@ export const ROW_CHANGE_ACTIONS: Action[] = [
   {
     ...changeAction('rollback', 'Roll back', ['Shift+r'], WORKLOADS),
     name: 'History and roll back…',
+    button: 'Roll back',
     unavailable: ({ tab, rows }) => access.forbiddenReason('history', tab.place.resource, rows),
   },
   changeAction('pause', 'Pause', ['z'], kindFilter('Deployments', ['deployments.apps'])),
-  changeAction('run', 'Run now', ['r'], kindFilter('CronJobs', ['cronjobs.batch'])),
+  { ...changeAction('run', 'Run now', ['r'], kindFilter('CronJobs', ['cronjobs.batch'])), button: 'Run now' },
   changeAction('suspend', 'Suspend', ['z'], kindFilter('CronJobs and Jobs', JOB_RESOURCES)),
   changeAction(
     'resume',
@@ -78,7 +83,7 @@ export const ROW_CHANGE_ACTIONS: Action[] = [
   ),
   changeAction('cordon', 'Cordon', ['x'], NODES),
   changeAction('uncordon', 'Uncordon', ['Shift+x'], NODES),
-  changeAction('drain', 'Drain', ['Shift+d'], NODES),
+  { ...changeAction('drain', 'Drain', ['Shift+d'], NODES), button: 'Drain' },
   changeAction('delete', 'Delete', ['Mod+d', 'Delete']),
 ];
 
@@ -98,7 +103,7 @@ export const GENERAL_CHANGE_ACTIONS: Action[] = [
     },
   },
   {
-    name: 'Changes made, and undo',
+    name: 'Change history and undo',
     keys: ['u'],
     permission: 'list_changes',
     checked: ({ workspace }) => workspace.dock.isShowing('changes'),

@@ -13,10 +13,10 @@ function contextToLogInTo({ tab }: ActionScope): string | undefined {
 }
 
 export const CONTEXT_ACTIONS: Action[] = [
-  { name: 'Move to the contexts', keys: ['c'], run: () => focus('sidebar') },
+  { name: 'Go to the context list', keys: ['c'], run: () => focus('sidebar') },
   { name: 'Open a group…', keys: ['g'], run: () => shell.openPalette('group ') },
   {
-    name: 'Save the ticked as a group…',
+    name: 'Save the ticked contexts as a group…',
     keys: ['Shift+g'],
     unavailable: ({ tab }) => !tab.place.contexts.length && 'No context is ticked',
     run: () => (shell.dialog = 'group'),
@@ -31,7 +31,7 @@ export const CONTEXT_ACTIONS: Action[] = [
     name: 'Log in on a terminal',
     keys: ['Mod+Shift+a'],
     permission: 'open_login',
-    unavailable: (scope) => !contextToLogInTo(scope) && 'No ticked context has a login plugin that takes a terminal',
+    unavailable: (scope) => !contextToLogInTo(scope) && 'No ticked context has an interactive login plugin',
     run: (scope) => scope.workspace.dock.logIn(contextToLogInTo(scope) ?? ''),
   },
   {

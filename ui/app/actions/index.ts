@@ -1,6 +1,5 @@
 /** The table of all actions. The keyboard shortcuts, both menus, the palette and the help are built from it. */
 
-import { formatChord } from 'tauri-plugin-kubetend-api/svelte';
 import { access } from '../state/access.svelte.js';
 import { notices } from '../state/notices.svelte.js';
 import type { MenuItem, MenuSections } from '../state/shell.svelte.js';
@@ -10,6 +9,7 @@ import { TABLE_ACTIONS, NAVIGATION_ACTIONS } from './browsing.js';
 import { GENERAL_CHANGE_ACTIONS, ROW_CHANGE_ACTIONS } from './changes.js';
 import { CONTEXT_ACTIONS } from './contexts.js';
 import { INSIGHT_ACTIONS } from './insights.js';
+import { shortcutLabel } from './keys.js';
 import { COPY_ACTIONS, OPEN_ACTIONS, SELECTION_ACTIONS } from './rows.js';
 import { ROW_STREAM_ACTIONS, GENERAL_STREAM_ACTIONS } from './streams.js';
 import { TAB_ACTIONS, WINDOW_ACTIONS } from './window.js';
@@ -39,7 +39,7 @@ export async function runAction(action: Action, scope: ActionScope): Promise<voi
 
 export const menuItemOf = (action: Action, scope: ActionScope): MenuItem => ({
   label: action.name,
-  hint: formatChord(action.keys[0]),
+  hint: shortcutLabel(action.keys[0]),
   checked: action.checked?.(scope),
   // This is a getter because the result of the access check arrives while the menu is open.
   get unavailable() {

@@ -1,12 +1,14 @@
 /** Turns the window's key presses and right clicks into actions and menus. */
 
 import { chordOf, copy, formatChord, IS_MAC } from 'tauri-plugin-kubetend-api/svelte';
+import { logSearch } from '../dock/log-search.js';
 import { trackFocusedRegion } from '../shell/focus.js';
 import { notices } from '../state/notices.svelte.js';
 import { shell } from '../state/shell.svelte.js';
 import type { Workspace } from '../state/workspace.svelte.js';
 import { appliesToKind, scopeOf, unavailableReason, type Action, type ActionScope } from './action.js';
 import { ACTIONS, runAction } from './index.js';
+import { currentChord } from './keys.js';
 
 /** The event's innermost target, even inside a shadow root. */
 const innermostTarget = (event: Event) => event.composedPath().find((target) => target instanceof Element);
@@ -17,7 +19,13 @@ const selectedText = () => String(getSelection() ?? '');
 /** Whether a text field needs this key itself: to type or edit text, or on a Mac to move by a word with Alt. */
 function isTextEditingKey(chord: string, event: KeyboardEvent): boolean {
   const isCharacter = /^(Shift\+)?.$/.test(chord);
-  return isCharacter || ['Mod+c', 'Mod+d', 'Delete', 'ContextMenu'].includes(chord) || (event.altKey && IS_MAC);
+  const erases = ['Backspace', 'Delete'].includes(event.key);
+  return (
+    isCharacter ||
+    erases ||
+    ['Mod+c', 'Mod+d', 'Mod+y', 'Mod+Shift+z', 'ContextMenu'].includes(chord) ||
+    (event.altKey && IS_MAC)
+  );
 }
 
 /** Whether to tell the user why a shortcut did nothing. */
@@ -30,6 +38,9 @@ export function handleKey(event: KeyboardEvent, workspace: Workspace) {
   const chord = chordOf(event);
   const target = innermostTarget(event);
   if (event.defaultPrevented || event.isComposing) return;
+  if (logSearch.takeKey(event)) return event.preventDefault();
+  const isModifier = ['Shift', 'Control', 'Meta', 'Alt', 'AltGraph'].includes(event.key);
+  if (!isModifier && chord !== currentChord('/')) logSearch.cancel();
   if (isTextField(target) && isTextEditingKey(chord, event)) return;
   if (chord === 'Mod+c' && selectedText()) return;
   if (chord === 'F10' || chord === 'Shift+F10' || chord === 'ContextMenu') {
@@ -37,7 +48,7 @@ export function handleKey(event: KeyboardEvent, workspace: Workspace) {
     return chord === 'F10' ? openAppMenu() : openMenuAtFocus(target);
   }
   const scope = scopeOf(workspace);
-  const candidates = ACTIONS.filter(({ keys }) => keys.includes(chord));
+  const candidates = ACTIONS.filter(({ keys }) => keys.map(currentChord).includes(chord));
   const action = candidates.find((action) => appliesToKind(action, scope)) ?? candidates[0];
   if (!action || (action.onlyInTable && !target?.matches('[role="grid"]'))) return;
   // A user who is working in the dock, such as in a log, does not mean to act on a row of the table above it.

@@ -1,4 +1,4 @@
-/** Actions that open the insight pages (problems, timeline, Helm and drift), and the dialogs for a URL and a comparison. */
+/** Actions that open the insight pages (overview, problems, timeline, Helm and drift), and the dialogs for a URL and a comparison. */
 
 import { live } from 'tauri-plugin-kubetend-api/svelte';
 import type { InsightPage } from '../state/formats.js';
@@ -14,13 +14,14 @@ const insightAction = (insight: InsightPage, name: string, key: string): Action 
 });
 
 export const INSIGHT_ACTIONS: Action[] = [
+  insightAction('overview', 'Overview', 'Shift+o'),
   insightAction('problems', 'Problems across kinds', '1'),
   insightAction('timeline', 'What changed', '2'),
   insightAction('helm', 'Helm releases', '3'),
   {
     ...insightAction('drift', 'Drift of this kind', '4'),
     unavailable: (scope) =>
-      requiresView(scope) || (scope.tab.place.contexts.length < 2 && 'It takes two ticked contexts'),
+      requiresView(scope) || (scope.tab.place.contexts.length < 2 && 'Tick at least two contexts'),
   },
   {
     name: 'Trace a URL…',

@@ -1,6 +1,7 @@
 /** Actions that open a log, a terminal or a forward. */
 
 import { showCustomLog } from '../dock/custom-log.js';
+import { logSearch } from '../dock/log-search.js';
 import { ShellPanel } from '../state/dock.svelte.js';
 import { isCustom } from '../shell/kind-groups.js';
 import { shell } from '../state/shell.svelte.js';
@@ -31,11 +32,15 @@ const openDialog =
 export const ROW_STREAM_ACTIONS: Action[] = [
   {
     name: 'Logs',
+    button: 'Logs',
     keys: ['l'],
     objects: { kinds: KINDS_WITH_LOGS, max: 100 },
     permission: 'open_logs',
-    run: ({ workspace: { dock }, tab: { place }, rows }) =>
-      isCustom(place.resource) ? showCustomLog(dock, place.resource, rows) : dock.showLogOf(place.resource, rows),
+    run({ workspace: { dock }, tab: { place }, rows }) {
+      if (isCustom(place.resource)) showCustomLog(dock, place.resource, rows);
+      else dock.showLogOf(place.resource, rows);
+      logSearch.isExpected = true;
+    },
   },
   {
     name: 'Logs in every ticked context',
@@ -51,6 +56,7 @@ export const ROW_STREAM_ACTIONS: Action[] = [
   },
   {
     name: 'Shell',
+    button: 'Shell',
     keys: ['s'],
     objects: { kinds: PODS, max: 1 },
     permission: 'open_terminal',
@@ -65,6 +71,7 @@ export const ROW_STREAM_ACTIONS: Action[] = [
   },
   {
     name: 'Forward a port…',
+    button: 'Port-forward',
     keys: ['Shift+f'],
     objects: { kinds: KINDS_WITH_PODS, max: 1 },
     permission: 'start_forward',
@@ -89,6 +96,7 @@ export const GENERAL_STREAM_ACTIONS: Action[] = [
   },
   {
     name: 'Port-forwards',
+    aliases: ['pf'],
     keys: ['Shift+p'],
     permission: 'start_forward',
     checked: ({ workspace }) => workspace.dock.isShowing('forwards'),

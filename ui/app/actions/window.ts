@@ -78,7 +78,8 @@ export const WINDOW_ACTIONS: Action[] = [
   {
     name: 'Maximise the pane or the dock',
     keys: ['f'],
-    unavailable: ({ workspace, tab }) => !tab.visit.opened && !workspace.dock.current && 'Neither is open',
+    unavailable: ({ workspace, tab }) =>
+      !tab.visit.opened && !workspace.dock.current && 'Neither the pane nor the dock is open',
     checked: () => !!shell.maximised,
     run: toggleMaximised,
   },
@@ -99,10 +100,11 @@ export const WINDOW_ACTIONS: Action[] = [
   { name: 'Zoom out', keys: ['Mod+-'], run: () => shell.stepZoom(-1) },
   { name: 'Actual size', keys: ['Mod+0'], run: () => shell.stepZoom(0) },
   {
-    name: 'Load the page again',
+    name: 'Reload the window',
     keys: ['F5'],
     run: () => Promise.all([whenSaved(), draftStore.flush()]).then(() => location.reload()),
   },
+  { name: 'Settings…', keys: ['Mod+,'], run: () => (shell.dialog = 'settings') },
   { name: 'Show the keys', keys: ['?'], run: () => (shell.dialog = 'keys') },
-  { name: 'Quit', keys: ['Mod+q'], run: ({ workspace }) => quit.request(workspace.dock) },
+  { name: 'Quit', aliases: ['q'], keys: ['Mod+q'], run: ({ workspace }) => quit.request(workspace.dock) },
 ];

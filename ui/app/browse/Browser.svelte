@@ -63,6 +63,8 @@
     layout={layoutOf(resource)}
     label={tab.title}
     usage={usage ? '' : undefined}
+    verdicts
+    compact={preferences.appearance.value.density === 'compact' ? '' : undefined}
     bare
     {onkeydown}
     onkubetend-open={({ detail }) => (visit.opened = detail)}
@@ -115,7 +117,7 @@
     position: relative;
     display: flex;
     flex: none;
-    width: clamp(320px, 36%, 800px);
+    width: clamp(440px, 48%, 860px);
     max-width: calc(100% - 160px);
     border-left: 1px solid var(--line);
     background: var(--bg);

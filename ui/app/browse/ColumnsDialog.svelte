@@ -2,12 +2,14 @@
   import { tick } from 'svelte';
   import { Dialog, Icon } from 'tauri-plugin-kubetend-api/svelte';
   import { MIN_COLUMN_WIDTH, movedTo, type Column, type KubetendTable } from 'tauri-plugin-kubetend-api/table';
+  import CustomColumnForm from './CustomColumnForm.svelte';
   import {
     changeColumn,
     changeLayout,
     layoutOf,
     MAX_LABEL_COLUMNS,
     defaultLayout,
+    setCustomColumn,
     setLabelColumn,
   } from '../state/layouts.js';
 
@@ -36,7 +38,7 @@
     event.preventDefault();
     const key = labelInput.trim();
     if (!LABEL_KEY.test(key)) {
-      labelError = `"${key}" is not a label's key, such as app or app.kubernetes.io/version.`;
+      labelError = `"${key}" is not a valid label key. Use one such as app or app.kubernetes.io/version.`;
     } else if (labels.length >= MAX_LABEL_COLUMNS) {
       labelError = `A table can show ${MAX_LABEL_COLUMNS} labels at most.`;
     } else {
@@ -47,28 +49,31 @@
   }
 </script>
 
-<Dialog label="Columns" {onclose}>
+<Dialog label="Columns" wide {onclose}>
   <div class="stack">
     <h2 class="clip">Columns of {title}</h2>
     <ul>
       {#each table.columns as column, index (column.id)}
         {const isLabel = $derived(column.id.startsWith('@label:'))}
+        {const spec = $derived(/^@custom:(.*)/s.exec(column.id)?.[1])}
         <li class="bar">
           <label class="grow">
             <input
               type="checkbox"
               checked={column.shown}
-              disabled={column.isName}
+              disabled={column.isName || !!spec}
               onchange={() => changeColumn(resource, column.id, { shown: !column.shown })}
             />
             <span class="clip">{column.title}</span>
+            {#if spec}<code class="clip muted" title={spec}>{spec.slice(spec.indexOf(':') + 1)}</code>{/if}
             {#if isLabel || column.wide}<span class="tag muted">{isLabel ? 'label' : 'wide'}</span>{/if}
           </label>
-          {#if isLabel}
+          {#if isLabel || spec}
             <button
               class="link"
               aria-label="Remove {column.title}"
-              onclick={() => setLabelColumn(resource, column.title, false)}
+              onclick={() =>
+                spec ? setCustomColumn(resource, spec, false) : setLabelColumn(resource, column.title, false)}
             >
               Remove
             </button>
@@ -102,14 +107,15 @@
     <form class="bar" onsubmit={addLabel}>
       <input
         class="grow"
-        aria-label="A label's key"
-        placeholder="A label's key: app.kubernetes.io/version"
+        aria-label="Label key"
+        placeholder="Label key, such as app.kubernetes.io/version"
         spellcheck="false"
         bind:value={labelInput}
       />
-      <button disabled={!labelInput.trim()}>Add as a column</button>
+      <button disabled={!labelInput.trim()}>Add label column</button>
     </form>
     {#if labelError}<p class="prose bad" role="alert">{labelError}</p>{/if}
+    <CustomColumnForm {resource} />
     <div class="bar">
       <button onclick={() => changeLayout(resource, () => defaultLayout(resource))}>Reset</button>
       <span class="grow"></span>
@@ -120,7 +126,7 @@
 
 <style>
   ul {
-    max-height: calc(80vh - 170px);
+    max-height: calc(80vh - 220px);
     overflow: auto;
   }
   li {

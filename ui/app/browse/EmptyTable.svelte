@@ -23,8 +23,8 @@
 </script>
 
 {#if visit.problemsOnly && tab.table?.frame?.isJudged === false && sources.some(({ objects }) => objects)}
-  <h2>The columns of {tab.title} do not tell how they are doing</h2>
-  <p>The Problems page judges by each object's status.</p>
+  <h2>The columns of {tab.title} do not show their health</h2>
+  <p>The Problems page checks each object's status instead.</p>
   <div class="bar">
     <button onclick={() => tab.openInsight('problems')}>Open Problems</button>
     <button onclick={clearFilters}>Show all {tab.title}</button>
@@ -40,15 +40,15 @@
   {#if !isAllLive}
     <p>Not all of this view is live, so there may be some.</p>
   {:else if pollInterval}
-    <p>This view is listed again every {age(pollInterval)}.</p>
+    <p>This view is polled every {age(pollInterval)}.</p>
   {:else}
-    <p>This view is live, so one appears as soon as it is made.</p>
+    <p>New ones appear here as soon as they are created.</p>
   {/if}
 {:else if visit.place.namespaced && forbidden.some(({ namespace }) => !namespace)}
   <p>You may have access to single namespaces.</p>
   <button onclick={() => (shell.dialog = 'namespaces')}>Choose a namespace</button>
 {:else if forbidden.length}
-  <p>Your role does not cover {tab.title} here. The rows appear once it is granted the verb list.</p>
+  <p>Your role lacks the list verb for {tab.title} here. Rows appear once that is granted.</p>
 {:else if sources.every(({ status }) => status.error?.code === 'unknownResource')}
   <p>Choose another kind on the left.</p>
 {:else}

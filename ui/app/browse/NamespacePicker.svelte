@@ -8,7 +8,7 @@
   import { getWorkspace } from '../state/workspace.svelte.js';
 
   const ALL = 'All namespaces';
-  const CONTEXT_DEFAULTS = "Each context's own";
+  const CONTEXT_DEFAULTS = "Each context's default namespace";
   const { tab } = getWorkspace();
   const offersContextDefaults =
     tab.place.contexts.length > 1 && tab.place.contexts.some((id) => live.byId.get(id)?.namespace);
@@ -47,6 +47,8 @@
     return isUnlistedName ? [...matches, typedName] : matches;
   });
 
+  const isChecked = (name: string) => ([ALL, CONTEXT_DEFAULTS].includes(name) ? undefined : ticked.includes(name));
+
   function show(namespaces: string[] | null) {
     onclose();
     tab.chooseNamespaces(namespaces);
@@ -61,14 +63,11 @@
 
 <Dialog label="Namespaces" {onclose}>
   <div class="stack">
-    <SearchList label="Find or type a namespace" bind:search {items} onchoose={choose}>
+    <SearchList label="Find or type a namespace" bind:search {items} {isChecked} onchoose={choose}>
       {#snippet item(name)}
-        {#if name !== ALL && name !== CONTEXT_DEFAULTS}<input
-            type="checkbox"
-            tabindex="-1"
-            aria-label="Include {name}"
-            checked={ticked.includes(name)}
-          />{/if}
+        {const checked = $derived(isChecked(name))}
+        {#if checked !== undefined}<span class={['checkbox', { checked }]} title="Include {name}" aria-hidden="true"
+          ></span>{/if}
         <span class="clip grow">{name}</span>
         {#if name === typedName && !knownNamespaces.includes(name)}<span class="muted">as typed</span>{/if}
       {/snippet}

@@ -1,6 +1,7 @@
 <!-- The toolbar of a table: its row count, its filters and its column buttons. -->
 <script lang="ts">
-  import { formatChord, Icon, live, number } from 'tauri-plugin-kubetend-api/svelte';
+  import { Icon, live, number } from 'tauri-plugin-kubetend-api/svelte';
+  import { shortcutLabel } from '../actions/keys.js';
   import { focus } from '../shell/focus.js';
   import { layoutOf, showsUsage, toggleUsage, toggleWide } from '../state/layouts.js';
   import { shell } from '../state/shell.svelte.js';
@@ -17,9 +18,9 @@
   const sources = $derived(frame?.sources ?? []);
   const loadedCount = $derived(sources.reduce((sum, source) => sum + source.objects, 0));
   const expectedCount = $derived(sources.reduce((sum, source) => sum + (source.status.expected ?? source.objects), 0));
-  /** The source whose note about the usage columns is shown. One whose metrics were stopped comes first. */
+  /** The source whose note about the usage and custom columns is shown. One whose watcher was stopped comes first. */
   const noteSource = $derived(
-    showsUsage(visit.place) &&
+    (showsUsage(visit.place) || layoutOf(visit.place.resource).customColumns.length > 0) &&
       (sources.find(({ usageStopped }) => usageStopped) ?? sources.find(({ usageNote }) => usageNote)),
   );
 
@@ -70,7 +71,7 @@
   />
   <button
     aria-pressed={visit.problemsOnly}
-    title="Only rows that are failing or not ready (p)"
+    title="Only rows that are failing or not ready ({shortcutLabel('p')})"
     onclick={() => (visit.problemsOnly = !visit.problemsOnly)}
   >
     Problems
@@ -78,7 +79,7 @@
   {#if ['pods', 'nodes'].includes(visit.place.resource)}
     <button
       aria-pressed={showsUsage(visit.place)}
-      title="CPU and memory ({formatChord('Mod+u')})"
+      title="CPU and memory ({shortcutLabel('Mod+u')})"
       onclick={() => toggleUsage(visit.place)}
     >
       Usage
@@ -86,14 +87,14 @@
   {/if}
   <button
     aria-pressed={isWide}
-    title="The columns of kubectl's -o wide (Shift W)"
+    title="The columns of kubectl's -o wide ({shortcutLabel('Shift+w')})"
     onclick={() => toggleWide(visit.place.resource)}
   >
     Wide
   </button>
   <button
     aria-haspopup="dialog"
-    title="Show, order and size the columns (Shift C)"
+    title="Show, order and size the columns ({shortcutLabel('Shift+c')})"
     disabled={!frame?.columns.length}
     onclick={() => (shell.dialog = 'columns')}
   >
@@ -108,7 +109,7 @@
         <p class="prose muted" role="note">
           {visit.place.contexts.length > 1
             ? `${live.labelOf(noteSource.context)}: `
-            : ''}{noteSource.usageNote}{noteSource.usageStopped ? ', so some usage columns are empty' : ''}.
+            : ''}{noteSource.usageNote}{noteSource.usageStopped ? ', so some columns are empty' : ''}.
         </p>
         {#if noteSource.usageStopped}
           <button class="small" onclick={() => table?.resume(noteSource.context)}>Resume</button>
@@ -133,6 +134,9 @@
   @media (width < 1100px) {
     input:focus {
       flex: 4;
+    }
+    button {
+      padding-inline: 6px;
     }
   }
   progress {

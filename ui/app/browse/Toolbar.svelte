@@ -6,6 +6,7 @@
   import type { Snippet } from 'svelte';
   import type { SourceStatus } from 'tauri-plugin-kubetend-api';
   import { count, Icon, live } from 'tauri-plugin-kubetend-api/svelte';
+  import { shortcutLabel } from '../actions/keys.js';
   import LockButton from '../change/LockButton.svelte';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
@@ -55,7 +56,7 @@
       <button
         class="namespaces"
         aria-haspopup="dialog"
-        title="Namespaces (n)"
+        title="Namespaces ({shortcutLabel('n')})"
         onclick={() => (shell.dialog = 'namespaces')}
       >
         <span class="clip">{namespaceLabel}</span><Icon name="down" />

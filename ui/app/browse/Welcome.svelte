@@ -21,7 +21,7 @@
     </button>
   {:else}
     <h1>{hasKubeconfig ? 'Your kubeconfig has no contexts' : 'No kubeconfig found'}</h1>
-    <p>Kubetend looked here, and picks a file up as soon as it is written:</p>
+    <p>Kubetend watches these paths, and loads a file as soon as it is written:</p>
     {#each sources as source, index (index)}<code class="prose">{source.path}</code>{/each}
     {#if hasKubeconfig && problems[0]}<p class="prose"><span class="bad">{problems[0].message}</span></p>{/if}
     <button onclick={() => shell.showManager('contexts')}>Import or add a kubeconfig…</button>

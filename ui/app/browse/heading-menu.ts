@@ -1,5 +1,5 @@
 import type { ElementEvents } from 'tauri-plugin-kubetend-api/table';
-import { changeColumn } from '../state/layouts.js';
+import { changeColumn, setCustomColumn } from '../state/layouts.js';
 import { shell } from '../state/shell.svelte.js';
 import type { Visit } from '../state/visit.svelte.js';
 
@@ -11,9 +11,10 @@ export function openHeadingMenu(visit: Visit, { column, moveLeft, moveRight }: H
   const { resource } = visit.place;
   const moveItem = (label: string, run?: () => void) => ({
     label,
-    unavailable: run ? undefined : 'It is at the end',
+    unavailable: run ? undefined : 'The column is already at the edge',
     run,
   });
+  const customSpec = /^@custom:(.*)/s.exec(id)?.[1];
   const sections = [
     [
       { label: 'Sort ascending', run: () => (visit.sort = { column: id, descending: false }) },
@@ -23,11 +24,14 @@ export function openHeadingMenu(visit: Visit, { column, moveLeft, moveRight }: H
       moveItem('Move left', moveLeft),
       moveItem('Move right', moveRight),
       { label: 'Fit to its text', run: () => changeColumn(resource, id, { width: undefined }) },
-      {
-        label: 'Hide',
-        unavailable: isName ? 'The name is always shown' : undefined,
-        run: () => changeColumn(resource, id, { shown: false }),
-      },
+      // A custom column costs a watcher, so it is removed instead of hidden.
+      customSpec
+        ? { label: 'Remove', run: () => setCustomColumn(resource, customSpec, false) }
+        : {
+            label: 'Hide',
+            unavailable: isName ? 'The name is always shown' : undefined,
+            run: () => changeColumn(resource, id, { shown: false }),
+          },
     ],
     [{ label: 'Choose columns…', run: () => (shell.dialog = 'columns') }],
   ];

@@ -44,7 +44,7 @@
     {:else if action === 'delete'}<DeleteOptions hasGrace={resource === 'pods'} {onchange} />
     {:else if action === 'drain'}<DrainOptions {continued} {onchange} />
     {:else if rows.length === 1}<Revisions {resource} {row} {onchange} />
-    {:else}<p class="muted">Each goes back to the revision before its newest.</p>{/if}
+    {:else}<p class="muted">Each is rolled back to its previous revision.</p>{/if}
   {/if}
 {/snippet}
 

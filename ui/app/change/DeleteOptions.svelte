@@ -12,10 +12,10 @@
 
 <div class="bar wrap">
   <label>
-    What it owns
+    Dependents
     <select aria-label="Cascade" bind:value={cascade}>
-      <option value="background">Is deleted after it (background)</option>
-      <option value="foreground">Is deleted before it (foreground)</option>
+      <option value="background">Delete in the background</option>
+      <option value="foreground">Delete first (foreground)</option>
       <option value="orphan">Stays (orphan)</option>
     </select>
   </label>

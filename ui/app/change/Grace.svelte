@@ -13,12 +13,12 @@
     size="12"
     inputmode="numeric"
     aria-label="Grace period"
-    placeholder="The pod's own"
+    placeholder="Pod's default"
     aria-invalid={Number.isNaN(seconds)}
     bind:value={typed}
     oninput={() => onchange(seconds)}
   />
   <span class={Number.isNaN(seconds) ? 'bad' : 'muted'}>
-    {Number.isNaN(seconds) ? 'Type whole seconds' : 'seconds'}
+    {Number.isNaN(seconds) ? 'Enter a number of seconds' : 'seconds'}
   </span>
 </label>

@@ -44,7 +44,7 @@
   {:else}
     <p class="muted">
       {watch.status.error?.message ??
-        (watch.status.state === 'live' ? 'This object is gone.' : 'Reading its containers…')}
+        (watch.status.state === 'live' ? 'This object was deleted.' : 'Loading containers…')}
     </p>
   {/each}
 </div>

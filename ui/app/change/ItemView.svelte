@@ -14,7 +14,7 @@
     unchanged: 'unchanged',
     deleted: 'deleted',
     evicted: 'to be evicted',
-    unchecked: 'the server can try it only after the objects that it needs',
+    unchecked: 'a dry run is possible only once the objects that it needs exist',
   };
   /** An object that has no dry run is still known to be new or changed. */
   const expectedEffect = ({ effect, exists }: ObjectPreview): Effect => {
@@ -40,7 +40,7 @@
     if (isLocked) return { word: 'Locked', tone: 'warning' };
     if (error) return { word: error.code === 'forbidden' ? 'Forbidden' : 'Refused', tone: 'bad' };
     if (item.position !== undefined) return { word: 'Sending', tone: 'done' };
-    if (!preview) return { word: 'Asking the server', tone: 'done' };
+    if (!preview) return { word: 'Running the dry run', tone: 'done' };
     if (item.changesNothing) return { word: 'Nothing to change', tone: 'done' };
     if (batch.refusal) return { word: 'Not sent', tone: 'bad' };
     const tried = objects.filter(({ effect }) => effect !== 'unchecked').length;
@@ -71,7 +71,7 @@
     {#if !item.changesNothing}
       {#each preview.irreversible as loss (loss)}
         <p class="note">
-          <span class="tag bad">{preview.undoable ? 'Beyond an undo' : 'Cannot be undone'}</span><span
+          <span class="tag bad">{preview.undoable ? 'What an undo cannot restore' : 'Cannot be undone'}</span><span
             class="prose grow"
           >
             {loss}

@@ -1,6 +1,7 @@
 <!-- Whether the contexts of a view take changes. -->
 <script lang="ts">
   import { Icon, live, now } from 'tauri-plugin-kubetend-api/svelte';
+  import { shortcutLabel } from '../actions/keys.js';
   import { lockMenu } from './locks.js';
 
   let { contexts }: { contexts: string[] } = $props();
@@ -20,7 +21,7 @@
     data-locks
     aria-haspopup="menu"
     aria-label={words || 'Not locked'}
-    title="A locked context takes no change and no new shell (Shift U)"
+    title="A lock blocks changes and new shells ({shortcutLabel('Shift+u')})"
     onclick={(event) => lockMenu(contexts, event.currentTarget)}
   >
     <Icon name={locked.length && !closes ? 'locked' : 'unlocked'} /><span class={{ brief: !closes }}>

@@ -1,8 +1,8 @@
 <!-- One change of the journal: how it went, its progress, and what can be done with it. -->
 <script lang="ts">
   import type { ChangeRecord, Eviction } from 'tauri-plugin-kubetend-api';
-  import { ContextName, count, live, lockIn, now, unlockLabel } from 'tauri-plugin-kubetend-api/svelte';
-  import { capitalised, timeOfDay } from '../lib/format.js';
+  import { ContextName, count, live, lockIn, now, timeOfDay, unlockLabel } from 'tauri-plugin-kubetend-api/svelte';
+  import { capitalised } from '../lib/format.js';
   import { changes } from '../state/changes.svelte.js';
   import { copyWithNotice } from '../state/notices.svelte.js';
   import Capped from './Capped.svelte';
@@ -18,9 +18,9 @@
   const day = $derived(earlierDay(at, now()));
   const remainingPods = $derived(progress?.evictions.filter(({ state }) => state !== 'settled') ?? []);
   const stopping = $derived.by(() => {
-    if (state === 'sending') return { label: 'Stop', effect: 'What has been sent stays' };
+    if (state === 'sending') return { label: 'Stop', effect: 'Changes already sent stay in place' };
     if (isDrain(record)) return { label: 'Stop', effect: 'The node stays cordoned' };
-    return { label: 'Stop following', effect: 'The rollout itself goes on' };
+    return { label: 'Stop following', effect: 'The rollout continues in the cluster' };
   });
 </script>
 

@@ -29,7 +29,7 @@
       {#if error}<p class="prose {tone}">{capitalised(error.message)}</p>{/if}
       {#if warning}<p class="prose warning">{warning}</p>{/if}
       {#if error?.diff}
-        <p class="muted">It was not sent, since it would now do this:</p>
+        <p class="muted">Not sent, because it would now do this:</p>
         <Diff diff={error.diff} />
       {/if}
     </div>

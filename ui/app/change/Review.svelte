@@ -60,7 +60,7 @@
 
   const status = $derived.by(() => {
     const { items, previews, results } = batch;
-    if (batch.isSending) return 'Sending. It goes on if you close this.';
+    if (batch.isSending) return 'Sending. You can close this; the change continues.';
     if (batch.record) {
       const leftOut = items.filter(({ position }) => position === undefined).length;
       const counts = items.length > 1 ? tally(results) : '';
@@ -69,7 +69,7 @@
     if (batch.isStale || batch.refusal || !previews.length) return '';
     if (previews.length < items.length) return `${count(items.length - previews.length, 'other')} left out`;
     if (!previews.every(({ undoable }) => undoable)) return '';
-    return previews.some(({ irreversible }) => irreversible.length) ? 'It can be undone in part' : 'It can be undone';
+    return previews.some(({ irreversible }) => irreversible.length) ? 'Can be partly undone' : 'It can be undone';
   });
 
   let isOpen = true;
@@ -202,7 +202,8 @@
     overflow: auto;
   }
   .stale ul {
-    opacity: 0.55;
+    filter: grayscale(1);
+    font-style: italic;
   }
   .where {
     position: sticky;

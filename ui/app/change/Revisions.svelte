@@ -20,11 +20,11 @@
 </script>
 
 {#await loading}
-  <p class="muted">Reading its history…</p>
+  <p class="muted">Loading revisions…</p>
 {:then revisions}
   <ul role="radiogroup" aria-label="Revisions">
     {#each revisions as { number, createdAt, images, cause, current, diff }, index (index)}
-      <li class={{ chosen: number === chosen }}>
+      <li role="presentation" class={{ chosen: number === chosen }}>
         <div class="bar">
           <label class="grow">
             <input type="radio" name="revision" aria-label="Revision {number}" value={number} bind:group={chosen} />
@@ -38,7 +38,7 @@
             type="button"
             class="link"
             aria-expanded={opened === number}
-            aria-label="What revision {number} changed"
+            aria-label="{index + 1 < revisions.length ? 'Diff' : 'YAML'} of revision {number}"
             onclick={() => (opened = opened === number ? undefined : number)}
           >
             {index + 1 < revisions.length ? 'Diff' : 'YAML'}
@@ -48,7 +48,7 @@
       </li>
     {/each}
   </ul>
-  {#if revisions.every(({ current }) => current)}<p class="muted">There is no earlier revision to go back to.</p>{/if}
+  {#if revisions.every(({ current }) => current)}<p class="muted">There is no earlier revision to roll back to.</p>{/if}
 {:catch error}
   <p class="prose bad" role="alert">{capitalised(messageOf(error))}</p>
 {/await}

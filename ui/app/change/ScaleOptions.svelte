@@ -44,5 +44,5 @@
   </label>
   <button type="button" aria-label="One fewer" onclick={() => step(-1)}>−</button>
   <button type="button" aria-label="One more" onclick={() => step(1)}>+</button>
-  {#if Number.isNaN(replicas)}<span class="bad" role="alert">Type a whole number</span>{/if}
+  {#if Number.isNaN(replicas)}<span class="bad" role="alert">Enter a whole number</span>{/if}
 </div>

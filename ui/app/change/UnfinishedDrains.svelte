@@ -1,8 +1,7 @@
 <!-- The drains that were unfinished at the start, until each is continued or dismissed. -->
 <script lang="ts">
   import type { ChangeRecord } from 'tauri-plugin-kubetend-api';
-  import { Banner, count, live } from 'tauri-plugin-kubetend-api/svelte';
-  import { timeOfDay } from '../lib/format.js';
+  import { Banner, count, live, timeOfDay } from 'tauri-plugin-kubetend-api/svelte';
   import { changes } from '../state/changes.svelte.js';
   import { preferences } from '../state/preferences.svelte.js';
   import { earlierDay } from './day.js';

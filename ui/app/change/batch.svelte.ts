@@ -11,7 +11,7 @@ const CONCURRENT_PREVIEWS = 6;
 /** Delays the dry run until the user pauses typing. */
 const DEBOUNCE_MS = 250;
 const CONTEXT_CHANGED_MESSAGE =
-  'This context was removed, renamed or pointed at another cluster while this was open. Close this, and begin again.';
+  'This context was removed, renamed or pointed at another cluster while this was open. Close this dialog and start again.';
 
 interface Request {
   context: string;

@@ -1,11 +1,4 @@
-function dayOf(at: number): string {
-  const date = new Date(at);
-  const parts = [date.getFullYear(), date.getMonth() + 1, date.getDate()];
-  return parts.map((part) => String(part).padStart(2, '0')).join('-');
-}
+import { dateOf } from 'tauri-plugin-kubetend-api/svelte';
 
-/** The local date, as `2026-12-31`, unless it is today's. */
-export function earlierDay(at: number, now: number): string | undefined {
-  const day = dayOf(at);
-  return day === dayOf(now) ? undefined : day;
-}
+/** The date, as `2026-12-31`, unless it is today's. */
+export const earlierDay = (at: number, now: number) => (dateOf(at) === dateOf(now) ? undefined : dateOf(at));

@@ -3,14 +3,14 @@
   import type { Summary, Target } from 'tauri-plugin-kubetend-api';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
-  const LEVELS = ['Way in', 'Service', 'Workload', 'Pods'];
+  const LEVELS = ['Ingress or route', 'Service', 'Workload', 'Pods'];
   const POD_LEVEL = 3;
   let { map, target }: { map: Summary['map']; target: Target } = $props();
   const workspace = getWorkspace();
 </script>
 
-<section class="stack" aria-label="Map">
-  <h3>Map</h3>
+<section class="stack" aria-label="Traffic">
+  <h3>Traffic</h3>
   {#each map as lane, index (index)}
     <ol>
       {#each lane as parts, level (level)}
@@ -48,7 +48,7 @@
   li {
     position: relative;
     display: grid;
-    grid-template-columns: 96px minmax(0, 1fr);
+    grid-template-columns: var(--label-width) minmax(0, 1fr);
     gap: var(--s2);
   }
   li + li {
@@ -58,7 +58,7 @@
     content: '';
     position: absolute;
     top: calc(-1 * var(--s3));
-    left: 116px;
+    left: calc(var(--label-width) + 20px);
     height: var(--s3);
     border-left: 1px solid var(--muted);
   }

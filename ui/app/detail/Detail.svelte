@@ -1,5 +1,6 @@
 <!-- The detail pane of one object, with its Summary, Events, History, YAML and Logs pages. -->
 <script lang="ts">
+  import { Copy } from 'lucide';
   import { untrack } from 'svelte';
   import type { RowId } from 'tauri-plugin-kubetend-api';
   import {
@@ -12,13 +13,18 @@
     Tabs,
     watchObject,
   } from 'tauri-plugin-kubetend-api/svelte';
+  import { shortcutLabel } from '../actions/keys.js';
   import Log from '../dock/Log.svelte';
   import { focus } from '../shell/focus.js';
+  import { iconOf } from '../shell/kind-icons.js';
+  import LucideIcon from '../shell/LucideIcon.svelte';
   import MaximiseButton from '../shell/MaximiseButton.svelte';
   import { LiveInsight } from '../state/insight.svelte.js';
+  import { copyWithNotice } from '../state/notices.svelte.js';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
+  import CutName from './CutName.svelte';
   import Events from './Events.svelte';
   import { watchYaml } from './object-yaml.svelte.js';
   import Summary from './Summary.svelte';
@@ -66,9 +72,18 @@
 <aside aria-label="Details of {name}">
   <header>
     <div class="bar">
-      <h2 class="grow" title={name}>{name}</h2>
+      <span class="bar muted"><LucideIcon icon={iconOf(resource)} /></span>
+      <h2 class="grow"><CutName {name} /></h2>
       <State status={watch.status} />
       <div class="buttons">
+        <button
+          class="quiet small"
+          aria-label="Copy the name"
+          title="Copy the name"
+          onclick={() => copyWithNotice(name, name)}
+        >
+          <LucideIcon icon={Copy} />
+        </button>
         <MaximiseButton part="pane" />
         <button class="quiet small" aria-label="Close details" onclick={close}><Icon name="close" /></button>
       </div>
@@ -93,7 +108,7 @@
       <button
         class="quiet small"
         aria-label="Keep in the dock"
-        title="Keep it in the dock while you browse (l)"
+        title="Keep it in the dock while you browse ({shortcutLabel('l')})"
         onclick={moveLogToDock}
       >
         <Icon name="dock" />
@@ -103,8 +118,8 @@
   {#if page !== 'Logs' || !lastObject()}<StatusBanner {context} status={watch.status} onresume={watch.resume} />{/if}
   {#if isGone && displayedObject && page !== 'Logs'}<Banner
       tone="warning"
-      headline="This object is gone"
-      detail="This is how it last was."
+      headline="This object was deleted"
+      detail="This is its last known state."
     />{/if}
   <div class="page" role="tabpanel" aria-label={page}>
     {#if page === 'Logs' && lastObject()}
@@ -114,8 +129,8 @@
     {:else if !displayedObject}
       {#if isGone}
         <div class="empty">
-          <h2>There is no object of this name</h2>
-          <p>It shows here as soon as one is made.</p>
+          <h2>No object has this name</h2>
+          <p>It appears here as soon as it is created.</p>
         </div>
       {/if}
     {:else if page === 'Summary'}
@@ -139,14 +154,6 @@
   header {
     padding: var(--s2) var(--s1) 0 var(--s4);
   }
-  h2 {
-    display: -webkit-box;
-    -webkit-box-orient: vertical;
-    -webkit-line-clamp: 3;
-    line-clamp: 3;
-    overflow: hidden;
-    overflow-wrap: anywhere;
-  }
   .buttons {
     display: flex;
   }
@@ -162,9 +169,6 @@
   }
   .pages {
     position: relative;
-  }
-  .pages :global([role='tab']) {
-    padding-inline: 6px !important;
   }
   .pages > button {
     position: absolute;

@@ -1,39 +1,44 @@
-<!-- One usage reading, with a sparkline of its latest samples. -->
+<!-- CPU or memory: a bar up to the limit with a mark at the request, and a sparkline of the latest samples. -->
 <script lang="ts">
   import type { Gauge } from 'tauri-plugin-kubetend-api';
+  import Meter from './Meter.svelte';
 
   const WIDTH = 72;
-  const HEIGHT = 20;
+  const HEIGHT = 28;
+  const NEARLY_FULL = 0.9;
   let { gauge }: { gauge: Gauge } = $props();
-  const { name, text, samples, ceiling } = $derived(gauge);
+  const { name, text, samples, used, requested, ceiling } = $derived(gauge);
+  /** Without metrics, the bar shows the request against the limit. */
+  const amount = $derived(used ?? (requested === ceiling ? null : requested));
   const maxValue = $derived(Math.max(ceiling ?? 0, ...samples) || 1);
   const y = (value: number) => HEIGHT - 1 - (value / maxValue) * (HEIGHT - 2);
-  // A single sample is drawn as a horizontal line.
-  const readings = $derived(samples.length === 1 ? [...samples, ...samples] : samples);
   const points = $derived(
-    readings.map((value, index) => `${(index / (readings.length - 1)) * WIDTH},${y(value)}`).join(' '),
+    samples.map((value, index) => `${(index / (samples.length - 1)) * WIDTH},${y(value)}`).join(' '),
   );
 </script>
 
-<div class="bar">
-  <span class="name muted">{name}</span>
-  <span class="grow prose">{text.replaceAll(' · ', '\n')}</span>
-  {#if samples.length}
+<dt>{name}</dt>
+<dd class="bar">
+  <div class="grow">
+    <p class="prose">{text}</p>
+    {#if amount !== null && ceiling}
+      <Meter
+        label={name}
+        ratio={amount / ceiling}
+        marker={used !== null && requested ? requested / ceiling : undefined}
+        tone={used !== null && used / ceiling > NEARLY_FULL ? 'warning' : undefined}
+      />
+    {/if}
+  </div>
+  {#if samples.length > 1}
     <svg width={WIDTH} height={HEIGHT} role="img" aria-label="{name} since this was opened">
       {#if ceiling}<line x1="0" x2={WIDTH} y1={y(ceiling)} y2={y(ceiling)} />{/if}
       <polyline {points} />
     </svg>
   {/if}
-</div>
+</dd>
 
 <style>
-  .bar {
-    align-items: flex-start;
-  }
-  .name {
-    flex: none;
-    width: 96px;
-  }
   svg {
     flex: none;
     background: var(--surface);

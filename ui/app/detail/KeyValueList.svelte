@@ -16,6 +16,8 @@
   let { title, entries, isBinary = false, emptyText = '–' }: Props = $props();
   const sizeOf = (value: string) =>
     bytes(isBinary ? Math.floor((value.replace(/=+$/, '').length * 3) / 4) : new Blob([value]).size);
+  const copyLabel = $derived(isBinary ? 'Copy as base64' : 'Copy all');
+  const mayScroll = (value: string) => value.length > 200 || value.split('\n').length > 7;
 </script>
 
 {#if entries.length}
@@ -27,12 +29,13 @@
           <p class="prose grow">{key}</p>
           {#if isBinary || value.length > MAX_SHOWN_LENGTH}
             <span>{sizeOf(value)}</span>
-            <button class="link" aria-label="Copy {key}" onclick={() => copyWithNotice(value, key)}>
-              {isBinary ? 'Copy as base64' : 'Copy all'}
+            <button class="link" aria-label="{copyLabel}: {key}" onclick={() => copyWithNotice(value, key)}>
+              {copyLabel}
             </button>
           {/if}
         </div>
-        {#if !isBinary}<pre class="prose">{value.length > MAX_SHOWN_LENGTH
+        <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls by keyboard) -->
+        {#if !isBinary}<pre class="prose" tabindex={mayScroll(value) ? 0 : undefined}>{value.length > MAX_SHOWN_LENGTH
               ? `${value.slice(0, MAX_SHOWN_LENGTH)}…`
               : value || emptyText}</pre>{/if}
       </div>

@@ -1,40 +1,60 @@
-<!-- One section of an object's summary, drawn as a list or as pairs of name and value. -->
+<!-- One section of an object's summary: its fields, a card for one of its parts, or a list of other objects. -->
 <script lang="ts">
-  import type { Chapter, Link } from 'tauri-plugin-kubetend-api';
-  import { age, now, number } from 'tauri-plugin-kubetend-api/svelte';
+  import type { Chapter, Fact, Link } from 'tauri-plugin-kubetend-api';
+  import { number, timestamp } from 'tauri-plugin-kubetend-api/svelte';
   import { getWorkspace } from '../state/workspace.svelte.js';
+  import Age from './Age.svelte';
+  import CutName from './CutName.svelte';
+  import Meter from './Meter.svelte';
 
   let { chapter }: { chapter: Chapter } = $props();
-  const { title, isFolded, isList, facts, more, link } = $derived(chapter);
+  const { title, isFolded, layout, facts, more, link } = $derived(chapter);
   const workspace = getWorkspace();
   const linkHandler = (link: Link) => (event: MouseEvent) => workspace.tabFor(event).openLink(link);
+  /** Whether the text is a single name, which is cut instead of wrapped. */
+  const isName = (text: string) => /^[^\s=]+$/.test(text);
+  /** Keeps a line from breaking between a number and its word. */
+  const keepCountsWhole = (text: string) => text.replace(/(\d) (?=\w)/g, '$1\u00a0');
 </script>
 
+{#snippet text(value: string)}
+  {#if isName(value)}<CutName name={value} />{:else}<span class="prose">{value}</span>{/if}
+{/snippet}
+
+{#snippet factValue({ name, value, tone, at, link, ratio }: Fact)}
+  {#if link}
+    <button class={['link', { broken: tone === 'bad' }]} onclick={linkHandler(link)}>{@render text(value)}</button>
+  {:else if ratio !== null}
+    <div class="prose">{keepCountsWhole(value)}</div>
+    <Meter label={name} {ratio} {tone} />
+  {:else if at && value}
+    <span class="prose {tone}">{value}</span> <span class="muted">· <Age {at} /></span>
+  {:else if at}
+    <Age {at} /> <span class="exact muted">{timestamp(at)}</span>
+  {:else}
+    <div class={tone}>{@render text(value)}</div>
+  {/if}
+{/snippet}
+
 {#snippet content()}
-  {#if isList}
+  {#if layout === 'list'}
     <ul>
       {#each facts as { name, value, tone, link }, index (index)}
         <li>
-          {#if link}<button class="link" onclick={linkHandler(link)}>{name}</button>{:else}<span class="prose">
-              {name}
-            </span>{/if}
+          <div class="grow">
+            {#if link}<button class="link" onclick={linkHandler(link)}>
+                {@render text(name)}
+              </button>{:else}{@render text(name)}{/if}
+          </div>
           <span class={['prose', tone === 'plain' ? 'muted' : tone]}>{value}</span>
         </li>
       {/each}
     </ul>
   {:else}
     <dl class="facts">
-      {#each facts as { name, value, tone, at, link }, index (index)}
-        <dt class="prose">{name}</dt>
-        <dd class="prose">
-          {#if link}<button class={['link', { broken: tone === 'bad' }]} onclick={linkHandler(link)}>
-              {value}
-            </button>{:else}<span class={tone}>
-              {value}
-            </span>{/if}{#if at}<span class={{ muted: value }} title={new Date(at).toString()}>
-              {`${value && ' · '}${age(now() - at)} ago`}
-            </span>{/if}
-        </dd>
+      {#each facts as fact, index (index)}
+        <dt>{@render text(fact.name)}</dt>
+        <dd>{@render factValue(fact)}</dd>
       {/each}
     </dl>
   {/if}
@@ -42,15 +62,15 @@
 {/snippet}
 
 {#if isFolded}
-  <details>
+  <details class={{ card: layout === 'card' }}>
     <summary><h3>{title}</h3></summary>
     {@render content()}
   </details>
 {:else}
-  <section class="stack" aria-label={title || 'Facts'}>
+  <section class={['stack', { card: layout === 'card' }]} aria-label={title || 'Facts'}>
     {#if title}
       <div class="bar">
-        <h3 class="grow prose">{title}</h3>
+        <h3 class="grow clip" {title}>{title}</h3>
         {#if link}<button class="link" onclick={linkHandler(link)}>Show in the table</button>{/if}
       </div>
     {/if}
@@ -59,37 +79,34 @@
 {/if}
 
 <style>
-  section {
-    gap: var(--s1);
-  }
-  summary {
-    color: var(--muted);
-  }
-  summary h3 {
-    display: inline;
-  }
   .facts {
-    grid-template-columns: 96px minmax(0, 1fr);
+    grid-template-columns: var(--label-width) minmax(0, 1fr);
     column-gap: var(--s2);
   }
-  dt {
-    overflow-wrap: break-word;
+  .card .facts {
+    grid-template-columns: calc(var(--label-width) - var(--s3) - 1px) minmax(0, 1fr);
   }
   :is(dd, li) .link {
-    max-width: 100%;
-    overflow-wrap: anywhere;
+    display: block;
+    width: 100%;
     text-align: left;
-    white-space: normal;
   }
   .broken {
     color: var(--bad);
     text-decoration: underline;
   }
+  .exact {
+    font-size: 0.92em;
+    white-space: nowrap;
+  }
   li {
     display: flex;
-    flex-wrap: wrap;
-    gap: 0 var(--s2);
-    justify-content: space-between;
-    padding: 2px 0;
+    gap: var(--s3);
+    padding: 3px 0;
+    border-top: 1px solid var(--line);
+  }
+  li > span {
+    max-width: 50%;
+    text-align: right;
   }
 </style>

@@ -1,5 +1,6 @@
 <script lang="ts">
-  import { ContextName, count, Divider, formatChord, Icon, live } from 'tauri-plugin-kubetend-api/svelte';
+  import { ContextName, count, Divider, Icon, live } from 'tauri-plugin-kubetend-api/svelte';
+  import { shortcutLabel } from '../actions/keys.js';
   import { focus } from '../shell/focus.js';
   import MaximiseButton from '../shell/MaximiseButton.svelte';
   import PanelHost from '../shell/PanelHost.svelte';
@@ -85,7 +86,7 @@
     <button
       class="quiet small"
       aria-label={dock.folded ? 'Unfold the dock' : 'Fold the dock'}
-      title="Its logs and shells go on while it is folded ({formatChord('Mod+j')})"
+      title="Logs and shells keep running while the dock is folded ({shortcutLabel('Mod+j')})"
       onclick={() => dock.fold(!dock.folded)}
     >
       <Icon name={dock.folded ? 'up' : 'down'} />

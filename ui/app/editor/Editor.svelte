@@ -122,7 +122,7 @@
     isReading = true;
     try {
       const { text } = await api.readObject(context, object, reveal);
-      if (draft.isDirty) return notices.show('It was not read again, since that would replace what you have typed');
+      if (draft.isDirty) return notices.show('The object was not reloaded, because that would discard your edits');
       draft.original = text;
       draft.text = text;
       draft.revealed = reveal;
@@ -215,7 +215,7 @@
     />
     <button onclick={() => picker?.click()}>Open files…</button>
   {:else}
-    {const why = $derived(draft.isDirty ? 'That would replace what you have typed' : undefined)}
+    {const why = $derived(draft.isDirty ? 'That would discard your edits' : undefined)}
     {#if object.resource === 'secrets' && live.isPermitted('reveal_secret')}
       <button disabled={draft.isDirty || isReading} title={why} onclick={() => read(!draft.revealed)}>
         {draft.revealed ? 'Hide' : 'Reveal'}
@@ -265,7 +265,7 @@
   </p>{/if}
 <p class="help" role="note" aria-label="Field help" title={help?.description}>
   {#if isReading}
-    <span class="muted">Reading it from the server…</span>
+    <span class="muted">Loading…</span>
   {:else if help}
     <code>{help.name}</code> <span class="tag muted">{help.type}</span> <span class="muted">{help.description}</span>
   {:else}

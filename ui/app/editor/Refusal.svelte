@@ -20,7 +20,7 @@
   const headline = $derived.by(() => {
     if (outcome) return outcome;
     if (isOwned) return 'Another manager owns these fields';
-    return remarks.length && !isClash ? 'The text was refused, for these reasons' : capitalised(error.message);
+    return remarks.length && !isClash ? 'The manifest was rejected' : capitalised(error.message);
   });
   const SIDES = [
     ['theirs', 'Take theirs'],

@@ -14,7 +14,7 @@
   } from 'tauri-plugin-kubetend-api/svelte';
   import ObjectPath from '../shell/ObjectPath.svelte';
   import { targetOf } from '../state/dock.svelte.js';
-  import { setSaved } from '../state/forwards.js';
+  import { setSaved } from '../state/forwards.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
   let { resource, id, onclose }: { resource: string; id: api.RowId; onclose: () => void } = $props();
@@ -107,7 +107,7 @@
         Local port
         <input
           name="local"
-          placeholder="Any free one"
+          placeholder="Any free port"
           inputmode="numeric"
           bind:value={() => localPortText, (value) => (localPortInput = value)}
         />
@@ -129,8 +129,8 @@
     {/if}
     <p class="muted">
       {resource === 'pods'
-        ? 'It leads to this one pod. To follow a rollout, forward its Service or workload.'
-        : 'It follows the pods through a rollout.'}
+        ? 'This forwards to one pod. To survive a rollout, forward its Service or workload instead.'
+        : 'The forward moves to the new pods after a rollout.'}
       Every program on this computer can use it.
     </p>
     <Outcome {action} />

@@ -1,15 +1,14 @@
 <!-- Lists the running and the saved port-forwards. A row keeps its position when it is started or stopped. -->
 <script lang="ts">
   import * as api from 'tauri-plugin-kubetend-api';
-  import { bytes, ContextName, count, live, State } from 'tauri-plugin-kubetend-api/svelte';
+  import { bytes, ContextName, count, Icon, live, State } from 'tauri-plugin-kubetend-api/svelte';
+  import { shortcutLabel } from '../actions/keys.js';
   import { openForward } from '../state/backend.js';
   import type { SavedForward } from '../state/formats.js';
-  import { forwardKey, forwardRequestOf, setSaved } from '../state/forwards.js';
+  import { endedForwards, forwardKey, forwardRequestOf, setSaved } from '../state/forwards.svelte.js';
   import { copyWithNotice, notices } from '../state/notices.svelte.js';
   import { preferences } from '../state/preferences.svelte.js';
 
-  /** The forwards that the user stopped in this panel. They stay listed, so that they can be started again. */
-  let stopped = $state.raw<SavedForward[]>([]);
   const running = $derived.by(() => {
     const byKey = new Map<string, { request: SavedForward; task: api.ConnectionInfo }>();
     for (const task of live.tasks) {
@@ -22,7 +21,7 @@
   const rows = $derived.by(() => {
     const all = [
       ...saved,
-      ...stopped.filter(({ context }) => live.byId.has(context)),
+      ...[...endedForwards.values()].map(({ forward }) => forward),
       ...[...running.values()].map(({ request }) => request),
     ];
     const byKey = new Map(all.map((forward) => [forwardKey(forward), forward]));
@@ -40,7 +39,7 @@
   const isTls = ({ port }: SavedForward) => /443$|https|tls/.test(String(port));
 
   function stop(forward: SavedForward, { id }: api.ConnectionInfo) {
-    stopped = [...stopped, forward];
+    endedForwards.set(forwardKey(forward), { forward });
     api.stopConnection(id).catch(notices.showError);
   }
 
@@ -48,7 +47,7 @@
     const isRepeatedClick = event.detail >= 2;
     if (isRepeatedClick) return;
     if (task) stop(forward, task);
-    else api.startForward(forward).catch(notices.showError);
+    else api.startForward(forward).then(() => endedForwards.set(forwardKey(forward), { forward }), notices.showError);
   }
 </script>
 
@@ -60,15 +59,20 @@
       {const address = $derived(`localhost:${forward.localPort}`)}
       {const isSaved = $derived(saved.some((other) => forwardKey(other) === key))}
       {const contextExists = $derived(live.byId.has(forward.context))}
+      {const endReason = $derived(task ? undefined : endedForwards.get(key)?.reason)}
       {const errorMessage = $derived(
-        contextExists ? (task?.error?.message ?? task?.forward?.lastFailure) : live.missingReason(forward.context),
+        contextExists
+          ? (task?.error?.message ?? task?.forward?.lastFailure ?? endReason)
+          : live.missingReason(forward.context),
       )}
       <li class="bar">
         <div class="grow">
           <div class="bar">
             <strong>{address}</strong>
             <span class="clip" title="{forward.target}:{forward.port}">→ {forward.target}:{forward.port}</span>
-            {#if task}<State status={task} />{:else}<span class="state done">Stopped</span>{/if}
+            {#if task}<State status={task} />{:else}<span class="state done">
+                {endReason ? 'Ended' : 'Stopped'}
+              </span>{/if}
           </div>
           <div class="about bar muted">
             <ContextName id={forward.context} />
@@ -111,13 +115,18 @@
         >
           {task ? 'Stop' : 'Start'}
         </button>
+        {#if endReason}
+          <button class="quiet small" aria-label="Dismiss {address}" onclick={() => endedForwards.delete(key)}>
+            <Icon name="close" />
+          </button>
+        {/if}
       </li>
     {/each}
   </ul>
 {:else}
   <div class="empty">
     <h2>No port-forwards</h2>
-    <p>Choose a pod, a Service or a workload, and press <kbd>Shift F</kbd>.</p>
+    <p>Choose a pod, a Service or a workload, and press <kbd>{shortcutLabel('Shift+f')}</kbd>.</p>
   </div>
 {/if}
 

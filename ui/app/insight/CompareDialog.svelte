@@ -18,7 +18,7 @@
     lines.slice(Math.max(0, index - CONTEXT_LINES), index + CONTEXT_LINES + 1).some(({ differs }) => differs);
   const statusText = $derived.by(() => {
     if (exists?.includes(false)) return exists?.includes(true) ? 'One of them does not exist' : 'Neither exists';
-    if (!lines.length) return insight.isLoading ? 'Loading…' : 'One of them cannot be seen';
+    if (!lines.length) return insight.isLoading ? 'Loading…' : 'One of them cannot be read';
     return differences ? `${count(differences, 'line')} of difference` : 'They are the same';
   });
 </script>

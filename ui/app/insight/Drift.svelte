@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { DriftRow, Sameness } from 'tauri-plugin-kubetend-api';
   import { ContextName, number } from 'tauri-plugin-kubetend-api/svelte';
+  import ObjectName from '../dock/ObjectName.svelte';
   import { LiveInsight } from '../state/insight.svelte.js';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
@@ -78,7 +79,7 @@
       <thead>
         <tr>
           {#if hasNamespaces}<th>Namespace</th>{/if}
-          <th>Name</th><th>State</th><th>Where</th>
+          <th>Name</th><th>State</th><th>Differences</th>
           {#each contexts as id (id)}<th><ContextName {id} /></th>{/each}
         </tr>
       </thead>
@@ -88,7 +89,7 @@
             {#if hasNamespaces}<td>{row.namespace}</td>{/if}
             <td>
               <button class="link" data-stop onclick={() => compare(row)}>
-                <span class="clip" title={row.name}>{row.name}</span>
+                <span class="name" title={row.name}><ObjectName name={row.name} /></span>
               </button>
             </td>
             <td><span class="state {BADGES[row.sameness].tone}">{BADGES[row.sameness].label}</span></td>
@@ -123,8 +124,8 @@
         {rows.length
           ? 'Nothing matches'
           : insight.isComplete
-            ? 'None of these contexts has any'
-            : 'Nothing can be seen'}
+            ? 'None of these contexts has an object of this kind'
+            : 'Nothing could be read'}
       </h2>
     </div>
   {/if}
@@ -133,6 +134,9 @@
 <style>
   .clip {
     max-width: 260px;
+  }
+  .name {
+    max-width: 32vw;
   }
   th > :global(.context-name) {
     display: flex;

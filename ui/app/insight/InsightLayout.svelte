@@ -13,14 +13,16 @@
     /** The count that is shown after the title. */
     total: string;
     children: Snippet;
+    /** Whether the page shows each context's status itself. */
+    showsStatuses?: boolean;
     controls?: Snippet;
     beside?: Snippet;
   }
 
-  let { insight, total, children, controls, beside }: Props = $props();
+  let { insight, total, children, showsStatuses = false, controls, beside }: Props = $props();
   const tab = getTab();
   const { visit } = tab;
-  const isStale = $derived(insight.sources.some(({ status }) => status.staleSince));
+  const isStale = $derived(!showsStatuses && insight.sources.some(({ status }) => status.staleSince));
 
   function leaveFilter(event: KeyboardEvent) {
     if (!['Enter', 'ArrowDown', 'Escape'].includes(event.key)) return;
@@ -58,7 +60,7 @@
   />
   {@render controls?.()}
 </Toolbar>
-<SourceWarnings {insight} onforget={(context) => tab.toggleContext(context)} />
+<SourceWarnings {insight} hidesContextBanners={showsStatuses} onforget={(context) => tab.toggleContext(context)} />
 <div class="body">
   <!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions (the arrows move in it) -->
   <section
@@ -89,8 +91,12 @@
     overflow: auto;
     outline: none;
   }
+  section:focus-visible {
+    box-shadow: inset 0 1px var(--accent);
+  }
   .stale {
-    opacity: 0.6;
+    filter: grayscale(1);
+    font-style: italic;
   }
   section :global(table) {
     width: 100%;

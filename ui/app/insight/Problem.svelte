@@ -1,9 +1,9 @@
 <!-- One object on the Problems page: its verdict, its causes, when it began and the last change before that. -->
 <script lang="ts">
   import type { Target, TroubleGroup } from 'tauri-plugin-kubetend-api';
-  import { age, ContextName, count, now } from 'tauri-plugin-kubetend-api/svelte';
+  import { age, ContextName, count, now, timestamp } from 'tauri-plugin-kubetend-api/svelte';
   import ObjectName from '../dock/ObjectName.svelte';
-  import { capitalised } from '../lib/format.js';
+  import { capitalised, headline } from '../lib/format.js';
   import { apiGroupOf, isCustom } from '../shell/kind-groups.js';
   import { verdictLabel } from '../lib/verdict.js';
   import { getTab } from '../state/tab.svelte.js';
@@ -54,11 +54,11 @@
   </button>
   <span class="grow clip muted">{description}</span>
   {#if endedAt}
-    <time class="muted" title={new Date(endedAt).toString()}>
+    <time class="muted" title={timestamp(endedAt)}>
       {age(now() - endedAt)} ago{since ? `, after ${age(endedAt - since)}` : ''}
     </time>
   {:else if since}
-    <time class="muted" title="Since {new Date(since).toString()}">for {age(now() - since)}</time>
+    <time class="muted" title="Since {timestamp(since)}">for {age(now() - since)}</time>
   {/if}
   {#if tab.visit.place.contexts.length > 1}<span class="context"><ContextName id={target.context} /></span>{/if}
 </div>
@@ -70,7 +70,7 @@
           onclick={(event) => workspace.tabFor(event).openLink(podTarget(firstPod), detailPageFor(cause))}
         >
           {firstPod}
-        </button>{` ${cause}${podCount > 1 ? ` (and ${count(podCount - 1, 'more pod')})` : ''}`}{:else}{capitalised(
+        </button>{` ${cause}${podCount > 1 ? ` (and ${count(podCount - 1, 'more pod')})` : ''}`}{:else}{headline(
           cause,
         )}{/if}
     </p>
@@ -81,7 +81,7 @@
   </div>
 {/each}
 {#if lastChange && since}
-  <p class="change clip muted" title={lastChange.text}>
+  <p class="change prose muted" title={lastChange.text}>
     Last change, {since - lastChange.at < 1000 ? 'just' : age(since - lastChange.at)} before:
     <button class="link" onclick={(event) => workspace.tabFor(event).openLink(lastChange.target, 'History')}>
       {lastChange.subject}
@@ -115,7 +115,7 @@
   .change {
     padding-left: calc(124px + var(--s2));
   }
-  .trouble .link {
+  :is(.trouble, .change) .link {
     max-width: 100%;
     overflow: hidden;
   }

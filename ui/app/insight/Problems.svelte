@@ -1,17 +1,19 @@
 <!-- Lists the failing objects of all kinds in the tab's contexts and namespaces. -->
 <script lang="ts">
   import type { TroubleGroup } from 'tauri-plugin-kubetend-api';
-  import { Banner, count, live, number } from 'tauri-plugin-kubetend-api/svelte';
+  import { Banner, count, live, number, timeOfDay } from 'tauri-plugin-kubetend-api/svelte';
   import { capitalised } from '../lib/format.js';
-  import { LiveInsight } from '../state/insight.svelte.js';
+  import type { LiveInsight } from '../state/insight.svelte.js';
   import { kinds } from '../state/kinds.svelte.js';
+  import { preferences } from '../state/preferences.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
   import { matchesFilter } from './filter.js';
   import InsightLayout from './InsightLayout.svelte';
   import Problem from './Problem.svelte';
 
+  let { insight }: { insight: LiveInsight<'problems'> } = $props();
   const { visit } = getTab();
-  const insight = new LiveInsight<'problems'>(() => ({ about: 'problems', sources: visit.sources }));
+  const { sidebar } = preferences;
   const {
     groups = [],
     recovered = [],
@@ -52,11 +54,21 @@
   function emptyHeading(): string {
     if (groups.length) return 'Nothing matches';
     if (insight.isComplete) return 'No problems';
-    return checked ? 'No problems in what can be seen' : 'Nothing can be seen';
+    return checked ? 'No problems in what could be read' : 'Nothing could be read';
   }
 </script>
 
 <InsightLayout {insight} total={total ? number(total) : ''}>
+  {#snippet controls()}
+    <label title="Keeps these watchers open on other pages, and shows the count in the sidebar">
+      <input
+        type="checkbox"
+        bind:checked={
+          () => sidebar.value.watchesProblems, (watchesProblems) => sidebar.update(() => ({ watchesProblems }))
+        }
+      />Keep watching
+    </label>
+  {/snippet}
   {#if ruleErrors.length}<Banner
       tone="warning"
       headline="Some health rules cannot be used"
@@ -74,9 +86,7 @@
         {emptyHeading()}
       </h2>
       {#if checked}<p>
-          {capitalised(count(checked, 'object'))} looked at.{insight.isComplete && !listedAt
-            ? ' This page is live.'
-            : ''}
+          {capitalised(count(checked, 'object'))} checked.{insight.isComplete && !listedAt ? ' This page is live.' : ''}
         </p>{/if}
     </div>
   {/if}
@@ -93,9 +103,7 @@
       Some objects of these kinds do not report their health: {kindNames(unjudged)}.
     </p>{/if}
   {#if listedAt}<p class="note muted">
-      Polled instead of watched, with the oldest result from {new Date(listedAt).toLocaleTimeString()}: {kindNames(
-        listed,
-      )}.
+      Polled instead of watched, with the oldest result from {timeOfDay(listedAt)}: {kindNames(listed)}.
     </p>{/if}
 </InsightLayout>
 

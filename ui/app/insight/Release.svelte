@@ -61,7 +61,7 @@
         </button>
       </li>
     {:else}
-      <li class="muted">{insight.isComplete ? 'This release is gone.' : ''}</li>
+      <li class="muted">{insight.isComplete ? 'This release was uninstalled.' : ''}</li>
     {/each}
   </ol>
   {#if !isRevealed}

@@ -33,16 +33,19 @@
       <thead>
         <tr>
           {#if hasContexts}<th>Context</th>{/if}
-          <th>Namespace</th><th>Name</th><th>Status</th><th>Chart</th><th>App</th><th>Revision</th><th>Age</th>
+          <th>Namespace</th><th>Name</th><th>Status</th><th>Chart</th><th>App version</th><th>Revision</th><th>Age</th>
         </tr>
       </thead>
       <tbody>
         {#each filteredReleases as release (keyOf(release))}
-          <tr class={{ chosen: visit.opened && keyOf(visit.opened) === keyOf(release) }}>
+          <tr
+            class={{ chosen: visit.opened && keyOf(visit.opened) === keyOf(release) }}
+            onclick={() => (visit.opened = idOf(release))}
+          >
             {#if hasContexts}<td><ContextName id={release.context} /></td>{/if}
             <td>{release.namespace}</td>
             <td>
-              <button class="link" data-stop onclick={() => (visit.opened = idOf(release))}>{release.name}</button>
+              <button class="link" data-stop>{release.name}</button>
             </td>
             <td><span class="state {toneOfRelease(release.status)}">{release.status}</span></td>
             <td>{release.chart} {release.version}</td>
@@ -56,9 +59,9 @@
   {:else if !insight.isLoading && !insight.failure}
     <div class="empty">
       <h2>
-        {releases.length ? 'Nothing matches' : insight.isComplete ? 'No Helm releases' : 'No release can be seen'}
+        {releases.length ? 'Nothing matches' : insight.isComplete ? 'No Helm releases' : 'Releases could not be read'}
       </h2>
-      {#if !releases.length}<p>They are read from the Secrets in which Helm keeps them.</p>{/if}
+      {#if !releases.length}<p>Releases are read from Helm's Secrets in the chosen namespaces.</p>{/if}
     </div>
   {/if}
   {#snippet beside()}

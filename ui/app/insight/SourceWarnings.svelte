@@ -62,7 +62,7 @@
 </script>
 
 <div class="gaps">
-  {#if insight.failure}<Banner tone="bad" headline="This cannot be shown" detail={insight.failure} />{/if}
+  {#if insight.failure}<Banner tone="bad" headline="This page could not be loaded" detail={insight.failure} />{/if}
   {#each hidesContextBanners ? [] : failingContexts.slice(0, MAX_BANNERS) as [context, { status }] (context)}
     <StatusBanner
       {context}
@@ -72,7 +72,7 @@
       onforget={onforget && (() => onforget(context))}
     />
   {/each}
-  {#if failingContexts.length > MAX_BANNERS}<Banner
+  {#if !hidesContextBanners && failingContexts.length > MAX_BANNERS}<Banner
       tone="warning"
       headline="{count(failingContexts.length - MAX_BANNERS, 'more context')} not live"
       detail=""
@@ -82,7 +82,11 @@
       <button onclick={() => insight.resume(context)}>Resume</button>
     </Banner>
   {/each}
-  {#if kindErrors.length}<Banner tone="done" headline="Not all of it can be seen" detail={kindErrors.join('\n')} />{/if}
+  {#if kindErrors.length}<Banner
+      tone="done"
+      headline="Some resources could not be read"
+      detail={kindErrors.join('\n')}
+    />{/if}
 </div>
 
 <style>

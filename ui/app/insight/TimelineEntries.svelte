@@ -1,7 +1,7 @@
 <!-- Lists the entries of a timeline, newest first. -->
 <script lang="ts">
   import type { Moment, MomentKind } from 'tauri-plugin-kubetend-api';
-  import { age, ContextName, now, number } from 'tauri-plugin-kubetend-api/svelte';
+  import { age, ContextName, now, number, timestamp } from 'tauri-plugin-kubetend-api/svelte';
   import Diff from '../change/Diff.svelte';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
@@ -9,7 +9,7 @@
     warning: { label: 'Warning', tone: 'warning' },
     restart: { label: 'Restart', tone: 'bad' },
     rollout: { label: 'Rollout', tone: 'change' },
-    seen: { label: 'Seen', tone: 'change' },
+    seen: { label: 'Change', tone: 'change' },
     helm: { label: 'Helm', tone: 'change' },
     write: { label: 'Write', tone: 'muted' },
     gap: { label: '', tone: '' },
@@ -18,7 +18,8 @@
     moments,
     omittedCount,
     hasContexts = false,
-  }: { moments: Moment[]; omittedCount: number; hasContexts?: boolean } = $props();
+    expandsNewest = true,
+  }: { moments: Moment[]; omittedCount: number; hasContexts?: boolean; expandsNewest?: boolean } = $props();
   const workspace = getWorkspace();
   const keyOf = ({ at, kind, target, text }: Moment) => JSON.stringify([at, kind, target, text]);
   const keyedMoments = $derived([...new Map(moments.map((moment) => [keyOf(moment) + moment.diff, moment]))]);
@@ -30,9 +31,9 @@
 
 <ol>
   {#each keyedMoments as [key, { at, kind, target, subject, text, diff }] (key)}
-    {const isOpen = $derived(expandedByKey[key] ?? key === newestDiffKey)}
+    {const isOpen = $derived(expandedByKey[key] ?? (expandsNewest && key === newestDiffKey))}
     <li class={{ gap: kind === 'gap' }}>
-      <time class="muted" title={new Date(at).toString()}>{age(now() - at)}</time>
+      <time class="muted" title={timestamp(at)}>{age(now() - at)}</time>
       <div class="grow">
         {#if kind !== 'gap'}
           <div class="bar">
@@ -65,7 +66,7 @@
       </div>
     </li>
   {/each}
-  {#if omittedCount}<li class="muted">{number(omittedCount)} earlier ones are left out.</li>{/if}
+  {#if omittedCount}<li class="muted">{number(omittedCount)} earlier entries are not shown.</li>{/if}
 </ol>
 
 <style>

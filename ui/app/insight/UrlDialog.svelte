@@ -25,7 +25,7 @@
 
   function outcome(steps: Fact[]): string {
     const broken = steps.find(({ tone }) => isBroken(tone));
-    if (broken) return `look at the step ${broken.name}`;
+    if (broken) return `check the step ${broken.name}`;
     return steps.every(({ tone }) => tone === 'good') ? 'every step passes' : 'no step is known to break';
   }
 
@@ -79,7 +79,7 @@
     {:else}
       {#if url && insight.isLoading}<p role="status">Loading…</p>
       {:else if hasRead}<p class="prose" role="status">
-          No Ingress or HTTPRoute that can be seen in the chosen namespaces takes this URL. For a Service, write
+          No Ingress or HTTPRoute that could be read in the chosen namespaces matches this URL. For a Service, write
           http://name.namespace.svc.
         </p>{/if}
     {/each}

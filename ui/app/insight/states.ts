@@ -4,7 +4,7 @@ import { isOnlySourceStopped } from 'tauri-plugin-kubetend-api/svelte';
 const KIND_ERROR_CODES: ErrorCode[] = ['forbidden', 'unknownResource', 'notFound', 'server', 'limitExceeded'];
 
 /** Whether the source's error affects only its own kind, so that the rest of its context is still live. */
-export const hasKindError = ({ status: { error, staleSince } }: InsightSource) =>
+export const hasKindError = ({ status: { error, staleSince } }: Pick<InsightSource, 'status'>) =>
   !staleSince && !!error && KIND_ERROR_CODES.includes(error.code);
 
 /**

@@ -4,3 +4,13 @@ import type { Tone, Verdict } from 'tauri-plugin-kubetend-api';
 export function verdictLabel(verdict: Verdict, tone: Tone): string {
   return verdict === 'Healthy' && tone === 'warning' ? 'Healthy, at risk' : verdict;
 }
+
+const TONES: Record<Verdict, Tone> = {
+  Degraded: 'bad',
+  Progressing: 'warning',
+  Suspended: 'done',
+  Unknown: 'done',
+  Healthy: 'good',
+};
+
+export const toneOf = (verdict: Verdict) => TONES[verdict];

@@ -4,6 +4,8 @@
   import * as api from 'tauri-plugin-kubetend-api';
   import { ContextName, Dialog, formatChord, live } from 'tauri-plugin-kubetend-api/svelte';
   import { scopeOf } from '../actions/action.js';
+  import { iconOf } from '../shell/kind-icons.js';
+  import LucideIcon from '../shell/LucideIcon.svelte';
   import SearchList from '../shell/SearchList.svelte';
   import { kinds } from '../state/kinds.svelte.js';
   import { notices } from '../state/notices.svelte.js';
@@ -14,6 +16,7 @@
     actionCommands,
     kindQueryCommands,
     objectCommand,
+    namespaceCommands,
     navigationCommands,
     parseSearch,
     urlCommands,
@@ -38,7 +41,10 @@
   void tick().then(() => getSelection()?.collapseToEnd());
 
   const commands = $derived([...navigationCommands(tab), ...actionsAtOpen]);
-  const { kind, query } = $derived(parseSearch(tab, search));
+  /** A user of k9s may type the colon again. */
+  const typed = $derived(search.replace(/^\s*:/, ''));
+  const { kind, query } = $derived(parseSearch(tab, typed));
+  const choosesNamespace = $derived(kind?.resource === 'namespaces');
   const loadedObjectCount = $derived(objectSearch?.objectCount);
   $effect(() => {
     const text = query;
@@ -52,7 +58,7 @@
 
   /** The namespaces of all ticked contexts. It stays undefined until every context has listed its own. */
   let namespaces = $state.raw<Set<string>>();
-  const mayBeNamespace = $derived(!!kind?.namespaced);
+  const mayBeNamespace = $derived(!!kind?.namespaced || choosesNamespace);
   $effect(() => {
     const { contexts } = tab.place;
     if (!mayBeNamespace || untrack(() => namespaces || kinds.reachable(contexts).length < contexts.length)) return;
@@ -75,7 +81,7 @@
       objectSearch?.close();
       objectSearch = new ObjectSearch(tab, kind);
     };
-    const hint = kind ? kinds.label(kind.resource) : 'workloads, services and more';
+    const hint = kind ? kinds.label(kind.resource) : 'workloads, Services and more';
     return [{ names: [`Look for ${query} in ${contextNames}`], hint, run, keepsOpen: true }];
   });
   const objects = $derived(
@@ -84,8 +90,9 @@
       : [],
   );
   const items = $derived([
-    ...urlCommands(tab, search),
-    ...rank(commands, search),
+    ...urlCommands(tab, typed),
+    ...(choosesNamespace ? namespaceCommands(query, namespaces) : []),
+    ...rank(commands, typed),
     ...(kind ? kindQueryCommands(kind, query, namespaces) : []),
     ...objects.slice(0, OBJECTS_ABOVE_OFFER).map(objectCommand),
     ...searchOffer,
@@ -106,7 +113,10 @@
 <Dialog label="Commands" {onclose} wide>
   <div class="stack">
     <SearchList label="Go to a context, a kind, an object or an action" bind:search {items} onchoose={choose}>
-      {#snippet item({ names, hint, context, isObject, key, unavailable })}
+      {#snippet item({ names, hint, context, resource, isObject, key, unavailable })}
+        <span class="symbol bar muted">
+          {#if resource}<LucideIcon icon={iconOf(resource)} />{/if}
+        </span>
         {#if context && !isObject}
           <ContextName id={context} />
         {:else}
@@ -128,6 +138,9 @@
 </Dialog>
 
 <style>
+  .symbol {
+    width: 14px;
+  }
   .name {
     flex: none;
     max-width: 62%;

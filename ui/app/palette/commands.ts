@@ -6,11 +6,13 @@ import { appliesToKind, type ActionScope } from '../actions/action.js';
 import { ACTIONS, menuItemOf } from '../actions/index.js';
 import { groupKinds, kindLabel } from '../shell/kind-groups.js';
 import { kinds } from '../state/kinds.svelte.js';
-import { contextGroups } from '../state/saved.js';
+import { contextGroups, rememberedNamespaces } from '../state/saved.js';
 import { preferences } from '../state/preferences.svelte.js';
 import { shell } from '../state/shell.svelte.js';
 import type { Tab } from '../state/tab.svelte.js';
 import { Visit } from '../state/visit.svelte.js';
+import { K9S_ALIASES, parseArguments } from './k9s.js';
+import { rank } from './rank.js';
 
 export interface Command {
   /** The palette shows the first name and searches all of them. */
@@ -18,6 +20,8 @@ export interface Command {
   hint: string;
   /** A context id. Its name and colour replace the command's name or, with `isObject`, appear beside it. */
   context?: string;
+  /** A resource whose icon is shown. */
+  resource?: string;
   isObject?: boolean;
   key?: string;
   unavailable?: string;
@@ -30,7 +34,16 @@ export interface Command {
   keepsOpen?: boolean;
 }
 
-const namesOf = (kind: Kind) => [kindLabel(kind), kind.kind, kind.resource, ...kind.shortNames];
+const NAMESPACE_NAME = /^[a-z0-9][a-z0-9-]*$/;
+const ALL_NAMESPACES = ['all', '-A'];
+
+const namesOf = (kind: Kind) => [
+  kindLabel(kind),
+  kind.kind,
+  kind.resource,
+  ...kind.shortNames,
+  K9S_ALIASES.get(kind.resource) ?? '',
+];
 const kindsOf = (tab: Tab) => groupKinds(tab.kinds.all).flatMap((group) => group.kinds);
 
 export function navigationCommands(tab: Tab): Command[] {
@@ -43,10 +56,11 @@ export function navigationCommands(tab: Tab): Command[] {
     ...kindsOf(tab).map((kind) => ({
       names: namesOf(kind),
       hint: [...kind.shortNames, kind.group || 'core'].join(' · '),
+      resource: kind.resource,
       navigate: (tab: Tab) => tab.openKind(kind),
     })),
     ...live.contexts.map(({ id, name, label, family }) => ({
-      names: [label, name, id, `context ${label}`],
+      names: [label, name, id, `context ${label}`, `ctx ${label}`],
       hint: family ? `${family} context` : 'context',
       context: id,
       navigate: (tab: Tab) => tab.chooseContext(id),
@@ -75,7 +89,7 @@ export function actionCommands(scope: ActionScope): Command[] {
   }));
   const applicable = ACTIONS.filter((action) => appliesToKind(action, scope)).map((action) => {
     const { label, hint, checked, unavailable, run } = menuItemOf(action, scope);
-    return { names: [label], hint: checked ? 'on' : '', key: hint, unavailable, run };
+    return { names: [label, ...(action.aliases ?? [])], hint: checked ? 'on' : '', key: hint, unavailable, run };
   });
   return [...sorts, ...applicable];
 }
@@ -93,10 +107,11 @@ export function parseSearch(tab: Tab, search: string): { kind?: Kind; query: str
  * `namespaces` shows that it does not exist. The second uses the same words as a filter.
  */
 export function kindQueryCommands(kind: Kind, query: string, namespaces?: Set<string>): Command[] {
+  if (/(^|\s)[/@]|=/.test(query)) return [commandWithArguments(kind, query)];
   const title = kindLabel(kind);
   const { resource, namespaced } = kind;
   const namespace = query.replace(/^-n /, '');
-  const isAll = ['all', '-A'].includes(query);
+  const isAll = ALL_NAMESPACES.includes(query);
   const inNamespace = {
     names: [`${title} in ${isAll ? 'all namespaces' : namespace}`],
     hint: 'namespace',
@@ -108,8 +123,52 @@ export function kindQueryCommands(kind: Kind, query: string, namespaces?: Set<st
     navigate: (tab: Tab) =>
       tab.show(Object.assign(new Visit({ ...tab.place, resource, namespaced }), { filter: query })),
   };
-  const mayExist = namespaces?.has(namespace) ?? /^[a-z0-9][a-z0-9-]*$/.test(namespace);
+  const mayExist = namespaces?.has(namespace) ?? NAMESPACE_NAME.test(namespace);
   return namespaced && (isAll || mayExist) ? [inNamespace, filtered] : [filtered];
+}
+
+/** Builds the command for a search such as `pods shop /cart app=web @prod`. */
+function commandWithArguments(kind: Kind, query: string): Command {
+  const { resource, namespaced } = kind;
+  const { words: namespace, filter, selector, context: contextName } = parseArguments(query);
+  const isNamespaceValid = !namespace || ALL_NAMESPACES.includes(namespace) || NAMESPACE_NAME.test(namespace);
+  const contexts = live.contexts.map(({ id, name, label }) => ({ id, names: [label, name] }));
+  const context = contextName ? rank(contexts, contextName)[0]?.id : undefined;
+  const contextProblem = contextName && !context ? `No context matches ${contextName}` : undefined;
+  const parts = [
+    kindLabel(kind),
+    namespace && `in ${namespace}`,
+    selector && `with ${selector}`,
+    filter && `that match ${filter}`,
+  ];
+  return {
+    names: [parts.filter(Boolean).join(' ')],
+    hint: '',
+    resource,
+    context,
+    isObject: true,
+    unavailable: isNamespaceValid ? contextProblem : `“${namespace}” is not a valid namespace name`,
+    navigate(tab: Tab) {
+      const place = { ...tab.place, resource, namespaced };
+      if (context) Object.assign(place, { contexts: [context], namespaces: rememberedNamespaces(context) });
+      if (namespace) place.namespaces = ALL_NAMESPACES.includes(namespace) ? [] : [namespace];
+      tab.show(Object.assign(new Visit(place), { filter, selector }));
+    },
+  };
+}
+
+/** Builds the commands for `ns shop`, which keeps the kind on screen and changes its namespace. */
+export function namespaceCommands(query: string, namespaces?: Set<string>): Command[] {
+  // The typed name is offered too while the namespaces are not known.
+  const names = [...(namespaces ?? (NAMESPACE_NAME.test(query) ? [query] : []))].sort();
+  const choices = [{ names: ALL_NAMESPACES, chosen: [] }, ...names.map((name) => ({ names: [name], chosen: [name] }))];
+  return rank(choices, query).map(({ chosen }) => ({
+    names: [chosen.length ? `Switch to the namespace ${chosen.join()}` : 'Switch to all namespaces'],
+    hint: '',
+    resource: 'namespaces',
+    navigate: (tab: Tab) =>
+      tab.chooseNamespaces(chosen, tab.place.namespaced ? undefined : { resource: 'pods', namespaced: true }),
+  }));
 }
 
 /** Offers to trace a search that is a URL. */
@@ -123,6 +182,7 @@ export const objectCommand = ({ context, resource, namespace, name, stale }: Fou
   names: [name],
   hint: [stale && 'stale', kinds.label(resource), namespace].filter(Boolean).join(' · '),
   context,
+  resource,
   isObject: true,
   navigate: (tab) => tab.openObject(resource, { context, namespace, name }),
 });

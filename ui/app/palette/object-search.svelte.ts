@@ -63,12 +63,12 @@ export class ObjectSearch {
 
   /** Tells the user which kinds were searched, and which could not be listed. */
   get report(): string {
-    if (this.#isLoading) return 'Looking…';
+    if (this.#isLoading) return 'Searching…';
     const failures = this.#describeFailures();
     return [
-      `Looked through ${this.resources.map(kinds.label).join(', ')}.`,
+      `Searched ${this.resources.map(kinds.label).join(', ')}.`,
       this.#isLimitedToNamespaces && 'Where all namespaces are forbidden, only yours.',
-      failures.length && `Not seen: ${failures.join('; ')}.`,
+      failures.length && `Could not list: ${failures.join('; ')}.`,
     ]
       .filter(Boolean)
       .join(' ');

@@ -24,6 +24,8 @@
   <Palette {onclose} />
 {:else if shell.dialog === 'keys'}
   <KeysHelp {onclose} />
+{:else if shell.dialog === 'settings'}
+  {#await import('../settings/Settings.svelte') then { default: Settings }}<Settings {onclose} />{/await}
 {:else if shell.dialog === 'namespaces'}
   <NamespacePicker {onclose} />
 {:else if shell.dialog === 'columns' && tab.table}
@@ -57,7 +59,7 @@
 {:else if shell.dialog === 'view'}
   <NameDialog
     title="Save this view"
-    note="It keeps the contexts, the kind, the namespaces, the filters and the sort."
+    note="A view stores the contexts, kind, namespaces, filters and sort order."
     taken={preferences.views.value.views}
     onsave={(name) => saveView({ name, ...tab.visit.arrangement })}
     {onclose}
@@ -65,7 +67,7 @@
 {:else if shell.dialog === 'group'}
   <NameDialog
     title="Save as a group"
-    note="One click on it ticks these {count(tab.place.contexts.length, 'context')}."
+    note="One click on the group ticks these {count(tab.place.contexts.length, 'context')}."
     taken={preferences.groups.value.groups}
     onsave={(name) => saveGroup({ name, contexts: tab.place.contexts })}
     {onclose}

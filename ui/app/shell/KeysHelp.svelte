@@ -1,6 +1,7 @@
 <script lang="ts">
-  import { Dialog, formatChord } from 'tauri-plugin-kubetend-api/svelte';
+  import { Dialog } from 'tauri-plugin-kubetend-api/svelte';
   import { ACTION_GROUPS } from '../actions/index.js';
+  import { shortcutLabel } from '../actions/keys.js';
   import { shell } from '../state/shell.svelte.js';
 
   let { onclose }: { onclose: () => void } = $props();
@@ -19,7 +20,9 @@
     <div class="stack">
       <div class="bar">
         <h2 class="grow">Keys</h2>
-        <span class="muted">Kubetend {shell.version}</span><button onclick={onclose}>Close</button>
+        <span class="muted">Kubetend {shell.version}</span><button onclick={() => (shell.dialog = 'settings')}>
+          Change keys…
+        </button><button onclick={onclose}>Close</button>
       </div>
       <div class="groups">
         {#each Object.entries({ Moving: MOVEMENT_KEYS, ...ACTION_GROUPS }) as [group, actions] (group)}
@@ -29,7 +32,7 @@
               {#each actions as { name, keys } (name)}
                 <div class="bar">
                   <dt class="grow">{name}</dt>
-                  <dd><kbd>{formatChord(keys[0] ?? '')}</kbd></dd>
+                  <dd><kbd>{shortcutLabel(keys[0] ?? '')}</kbd></dd>
                 </div>
               {/each}
             </dl>

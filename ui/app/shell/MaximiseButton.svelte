@@ -1,5 +1,6 @@
 <script lang="ts">
   import { Icon } from 'tauri-plugin-kubetend-api/svelte';
+  import { shortcutLabel } from '../actions/keys.js';
   import { shell } from '../state/shell.svelte.js';
 
   let { part }: { part: 'pane' | 'dock' } = $props();
@@ -10,7 +11,7 @@
 <button
   class="quiet small"
   aria-label={label}
-  title="{label} (f)"
+  title="{label} ({shortcutLabel('f')})"
   onclick={() => (shell.maximised = isMaximised ? undefined : part)}
 >
   <Icon name={isMaximised ? 'shrink' : 'grow'} />

@@ -80,7 +80,6 @@
     {#each items as item (item)}
       <button
         role={item.checked === undefined ? 'menuitem' : 'menuitemcheckbox'}
-        aria-label={item.label}
         aria-checked={item.checked}
         aria-disabled={!!item.unavailable}
         aria-haspopup={item.submenu && 'menu'}

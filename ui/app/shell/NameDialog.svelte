@@ -29,7 +29,7 @@
     <h2>{title}</h2>
     <input aria-label="Name" placeholder="Name" maxlength="80" spellcheck="false" bind:value={nameInput} />
     <p class={['prose', isTaken ? 'warning' : 'muted']}>
-      {isTaken ? 'This takes the place of the one of that name.' : note}
+      {isTaken ? 'This name is in use. Saving replaces what it has now.' : note}
     </p>
     <div class="bar">
       <span class="grow"></span>

@@ -17,11 +17,11 @@
 
   function effectOn(task: ConnectionInfo) {
     const record = changes.inProgress.find(({ tasks }) => tasks.includes(task.id));
-    if (!record) return 'It is stopped before it is complete.';
-    if (record.state === 'sending') return 'What has been sent stays, and the rest is not sent.';
+    if (!record) return 'It will be stopped before it completes.';
+    if (record.state === 'sending') return 'Changes already sent stay in place, and the rest is not sent.';
     if (isDrain(record))
       return 'No more pods are evicted, and the node stays cordoned. You can continue at the next start.';
-    return 'The rollout goes on in the cluster, but is no longer followed.';
+    return 'The rollout continues in the cluster, but is no longer followed.';
   }
 </script>
 

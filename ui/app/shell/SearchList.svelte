@@ -9,19 +9,23 @@
     search: string;
     items: Item[];
     item: Snippet<[Item]>;
+    /** Returns undefined for an item that cannot be ticked. */
+    isChecked?: (item: Item) => boolean | undefined;
     /** `isToggle` is true for Shift-Enter, Shift-click or a click on a checkbox. */
     onchoose: (item: Item, isToggle: boolean, event: MouseEvent | KeyboardEvent) => void;
   }
 
   const ROW_HEIGHT = 30;
   const MAX_VISIBLE_ROWS = 10;
-  let { label, search = $bindable(), items, item, onchoose }: Props = $props();
+  let { label, search = $bindable(), items, item, isChecked, onchoose }: Props = $props();
   let list = $state<VirtualList>();
   let requestedIndex = $state(0);
   const activeIndex = $derived(Math.min(requestedIndex, items.length - 1));
 
   /** Returns the focus to the field after any click in its dialog, so that the user can keep typing. */
   const keepFocus = (field: HTMLElement) => on(field.closest('dialog') ?? field, 'click', () => field.focus());
+
+  const isOnCheckbox = ({ target }: Event) => target instanceof Element && target.matches('.checkbox');
 
   function oninput() {
     requestedIndex = 0;
@@ -41,9 +45,9 @@
   <input
     role="combobox"
     aria-label={label}
-    aria-expanded="true"
+    aria-expanded={items.length > 0}
     aria-controls="choices"
-    aria-activedescendant="choice-{activeIndex}"
+    aria-activedescendant={items.length ? `choice-${activeIndex}` : undefined}
     placeholder={label}
     spellcheck="false"
     bind:value={search}
@@ -69,7 +73,8 @@
               id="choice-{index}"
               role="option"
               aria-selected={index === activeIndex}
-              onclick={(event) => onchoose(entry, event.shiftKey || event.target instanceof HTMLInputElement, event)}
+              aria-checked={isChecked?.(entry)}
+              onclick={(event) => onchoose(entry, event.shiftKey || isOnCheckbox(event), event)}
             >
               {@render item(entry)}
             </div>

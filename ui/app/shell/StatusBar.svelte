@@ -1,10 +1,14 @@
 <script lang="ts">
-  import { count, formatChord, live } from 'tauri-plugin-kubetend-api/svelte';
+  import { Settings } from 'lucide';
+  import { count, live } from 'tauri-plugin-kubetend-api/svelte';
+  import { shortcutLabel } from '../actions/keys.js';
   import { capitalised } from '../lib/format.js';
   import { changes } from '../state/changes.svelte.js';
+  import { endedForwards } from '../state/forwards.svelte.js';
   import { journalProblem, kubeconfigProblems } from '../state/problems.js';
   import { shell } from '../state/shell.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
+  import LucideIcon from './LucideIcon.svelte';
 
   const { dock } = getWorkspace();
   // A connection that is waiting for a login, a retry or the user does not count as open.
@@ -16,6 +20,7 @@
   const countTasks = (kind: string) => live.tasks.filter((task) => task.kind === kind).length;
   const terminalCount = $derived(countTasks('terminal'));
   const forwardCount = $derived(countTasks('forward'));
+  const endedForwardCount = $derived([...endedForwards.values()].filter(({ reason }) => reason).length);
   const problems = $derived(kubeconfigProblems());
   const firstProblem = $derived(problems[0]);
   const journalError = $derived(journalProblem());
@@ -25,23 +30,24 @@
   <button
     class="quiet small"
     aria-expanded={dock.isShowing('watchers')}
-    title="Watchers (w)"
+    title="Watchers ({shortcutLabel('w')})"
     onclick={() => dock.toggle('watchers')}
   >
     <span class="state {openCount ? 'good' : 'done'}">{count(openCount, 'open connection')}</span>
     {#if waitingCount}<span class="warning">· {waitingCount} waiting</span>{/if}
     {#if terminalCount}<span class="muted">· {count(terminalCount, 'terminal')}</span>{/if}
   </button>
-  {#if forwardCount}
+  {#if forwardCount || endedForwardCount}
     <button class="quiet small" aria-expanded={dock.isShowing('forwards')} onclick={() => dock.toggle('forwards')}>
       {count(forwardCount, 'forward')}
+      {#if endedForwardCount}<span class="warning">· {endedForwardCount} ended</span>{/if}
     </button>
   {/if}
   {#if changes.all.length}
     <button
       class="quiet small"
       aria-expanded={dock.isShowing('changes')}
-      title="Changes (u)"
+      title="Changes ({shortcutLabel('u')})"
       onclick={() => dock.toggle('changes')}
     >
       {#if changes.unknownOutcomeIds.length}
@@ -72,9 +78,14 @@
     current-context
   </label>
   <button class="quiet small muted" onclick={() => shell.openPalette()}>
-    Commands <kbd>{formatChord('Mod+k')}</kbd>
+    Commands <kbd>{shortcutLabel('Mod+k')}</kbd>
   </button>
-  <button class="quiet small muted" onclick={() => (shell.dialog = 'keys')}>Keys <kbd>?</kbd></button>
+  <button class="quiet small muted" onclick={() => (shell.dialog = 'keys')}>
+    Keys <kbd>{shortcutLabel('?')}</kbd>
+  </button>
+  <button class="quiet small muted" aria-label="Settings" title="Settings" onclick={() => (shell.dialog = 'settings')}>
+    <LucideIcon icon={Settings} />
+  </button>
 </footer>
 
 <style>

@@ -1,5 +1,6 @@
 <script lang="ts">
-  import { ContextName, count, formatChord, Icon, live } from 'tauri-plugin-kubetend-api/svelte';
+  import { ContextName, count, Icon, live } from 'tauri-plugin-kubetend-api/svelte';
+  import { shortcutLabel } from '../actions/keys.js';
   import { openAppMenu } from '../actions/input.js';
   import { contextGroups } from '../state/saved.js';
   import { shell } from '../state/shell.svelte.js';
@@ -47,7 +48,9 @@
       {#if contexts[0] === undefined}
         No context
       {:else}
-        <span class="kind clip">{title} <span class="detail">{detailOf(visit)}</span></span>
+        <span class="kind clip" style:min-width="{Math.min(title.length, 7)}ch">
+          {title} <span class="detail">{detailOf(visit)}</span>
+        </span>
         {#if contexts.length === 1}
           <ContextName id={contexts[0]} />
         {:else}
@@ -62,7 +65,7 @@
   <button
     class="quiet small"
     aria-label="New tab"
-    title="New tab ({formatChord('Mod+t')})"
+    title="New tab ({shortcutLabel('Mod+t')})"
     onclick={() => workspace.open()}
   >
     <Icon name="add" />
@@ -75,7 +78,7 @@
 
 <style>
   .kind {
-    flex: 0 0.5 auto;
+    flex: 0 1000 auto;
     max-width: 220px;
     font-weight: 500;
   }

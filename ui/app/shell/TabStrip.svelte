@@ -29,6 +29,11 @@
   });
 
   function onkeydown(event: KeyboardEvent, index: number) {
+    const entry = items[index];
+    if (event.key === 'Delete' && entry !== undefined) {
+      event.preventDefault();
+      return onclose(entry);
+    }
     const offset = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     const next = offset && !event.altKey && items.at((index + offset) % items.length);
     if (!next) return;
@@ -62,6 +67,7 @@
         role="tab"
         title={typeof entry === 'string' ? undefined : nameOf(entry)}
         aria-selected={entry === current}
+        aria-keyshortcuts="Delete"
         tabindex={entry === current ? 0 : -1}
         onclick={() => onselect(entry)}
         onauxclick={(event) => event.button === 1 && onclose(entry)}
@@ -71,7 +77,14 @@
       >
         {@render item(entry)}
       </button>
-      <button class="quiet small close" tabindex="-1" aria-label="Close {nameOf(entry)}" onclick={() => onclose(entry)}>
+      <!-- A tab list may have only tabs. The keyboard and screen readers close one with Delete. -->
+      <button
+        class="quiet small close"
+        tabindex="-1"
+        aria-hidden="true"
+        aria-label="Close {nameOf(entry)}"
+        onclick={() => onclose(entry)}
+      >
         <Icon name="close" />
       </button>
     </div>
@@ -92,7 +105,7 @@
     display: flex;
     flex: 0 1 auto;
     align-items: center;
-    min-width: 150px;
+    min-width: 210px;
     max-width: min(460px, 100%);
     padding-right: var(--s1);
     border-right: 1px solid var(--line);

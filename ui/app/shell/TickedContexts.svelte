@@ -15,7 +15,7 @@
     <h3 class="grow clip">{number(contexts.length)} ticked</h3>
     {#if contexts.length > 1}
       <button class="link" aria-label="Save as group" onclick={() => (shell.dialog = 'group')}>Save…</button>
-      <button class="link" aria-label="Untick all" onclick={() => workspace.tab.openGroup([])}>Clear</button>
+      <button class="link" onclick={() => workspace.tab.openGroup([])}>Untick all</button>
     {/if}
   </div>
   <ul aria-label="Ticked contexts">

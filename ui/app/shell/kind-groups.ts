@@ -1,4 +1,5 @@
 import type { Kind } from 'tauri-plugin-kubetend-api';
+import { operatorOf } from './operators.js';
 
 const COMMON_GROUPS: Record<string, string> = {
   Workloads:
@@ -32,7 +33,7 @@ export function kindLabel({ kind, resource }: Pick<Kind, 'kind' | 'resource'>): 
 }
 
 /**
- * Groups kinds for the sidebar: common kinds by purpose, then custom kinds by API group, then the other built-in kinds.
+ * Groups kinds for the sidebar: common kinds by purpose, then custom kinds by operator, then the other built-in kinds.
  */
 export function groupKinds(kinds: Kind[]): { name: string; kinds: Kind[] }[] {
   const ungrouped = new Map(kinds.map((kind) => [kind.resource, kind]));
@@ -47,8 +48,13 @@ export function groupKinds(kinds: Kind[]): { name: string; kinds: Kind[] }[] {
   }));
   const isBuiltIn = ({ resource }: Kind) => !isCustom(resource);
   const others = [...ungrouped.values()].sort((a, b) => (a.resource < b.resource ? -1 : 1));
-  const customApiGroups = [...new Set(others.filter((kind) => !isBuiltIn(kind)).map(({ group }) => group))].sort();
-  const custom = customApiGroups.map((name) => ({ name, kinds: others.filter(({ group }) => group === name) }));
+  const byOperator = new Map<string, Kind[]>();
+  for (const kind of others.filter((kind) => !isBuiltIn(kind))) {
+    const operator = operatorOf(kind.group);
+    byOperator.set(operator, [...(byOperator.get(operator) ?? []), kind]);
+  }
+  const custom = [...byOperator].map(([name, kinds]) => ({ name, kinds }));
+  custom.sort((a, b) => (a.name.toLowerCase() < b.name.toLowerCase() ? -1 : 1));
   const more = { name: 'More', kinds: others.filter(isBuiltIn) };
   return [...common, ...custom, more].filter(({ kinds }) => kinds.length);
 }

@@ -77,7 +77,7 @@ class Changes {
     const counts = objects.length > 1 ? `. ${tally(objects)}` : '';
     if (objects.some(isUnknown)) notices.show(`Outcome unknown: ${description}${counts}`);
     else if (objects.every(isNotMade)) notices.warn(`Not made: ${description}`);
-    else if (objects.some(isNotMade)) notices.warn(`Not all made: ${description}${counts}`, undo);
+    else if (objects.some(isNotMade)) notices.warn(`Not fully applied: ${description}${counts}`, undo);
     else if (record.unfinishedDrains.length) notices.warn(`Not finished: ${description}`, undo);
     // For a change that is still in progress, the dock shows the progress and the Undo button.
     else if (isInProgress(record)) notices.confirm(`Sent: ${description}`);

@@ -2,7 +2,7 @@
 
 import * as api from 'tauri-plugin-kubetend-api';
 import { count, live } from 'tauri-plugin-kubetend-api/svelte';
-import { renameForwardContexts } from './forwards.js';
+import { recordEndedForwards, renameForwardContexts } from './forwards.svelte.js';
 import { notices } from './notices.svelte.js';
 import { renameSavedContexts } from './saved.js';
 import { shell } from './shell.svelte.js';
@@ -15,6 +15,7 @@ async function handleContextsChanged(workspace: Workspace, change: api.ContextsC
   const newIds = new Map(change.renamed.map(({ from, to }) => [from, to]));
   await live.refreshContexts();
 
+  recordEndedForwards(change);
   const removedIds = change.removed.filter((id) => !newIds.has(id));
   // The context manager reports its own edits, and a notice would cover its Undo button.
   if (!shell.managerPage) announceRemoval(removedIds, change);

@@ -1,6 +1,7 @@
 import type { LogSource, RowId } from 'tauri-plugin-kubetend-api';
 import { podOf, titleOf } from 'tauri-plugin-kubetend-api/svelte';
 import { Draft } from './draft.svelte.js';
+import type { StoredDock } from './formats.js';
 import { notices } from './notices.svelte.js';
 import { shell } from './shell.svelte.js';
 import type { ContextIdMapper } from './visit.svelte.js';
@@ -84,6 +85,20 @@ export class Dock {
   current = $state.raw<Panel>();
   /** Whether the dock is collapsed to its tab bar. */
   folded = $state(false);
+
+  constructor({ panels, current, folded }: StoredDock) {
+    this.panels = panels.map((panel) => (typeof panel === 'string' ? panel : new LogPanel(panel)));
+    this.current = this.panels[current] ?? this.panels[0];
+    this.folded = folded && !!this.current;
+  }
+
+  /** A shell or a login is not stored, since opening it again would run a program. Drafts have their own store. */
+  toStored(): StoredDock {
+    const kept = this.panels.filter((panel) => typeof panel === 'string' || panel instanceof LogPanel);
+    const panels = kept.map((panel) => (typeof panel === 'string' ? panel : panel.sources));
+    const current = kept.findIndex((panel) => panel === this.current);
+    return { panels, current: Math.max(0, current), folded: this.folded };
+  }
 
   isShowing = (panel: Panel) => !this.folded && this.current === panel;
 

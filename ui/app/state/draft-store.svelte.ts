@@ -73,7 +73,7 @@ export class DraftStore {
   /** Returns the reason why quitting would lose the draft, or undefined if nothing would be lost. */
   whyUnsaved(draft: Draft): string | undefined {
     if (!draft.isDirty) return undefined;
-    if (draft.mayHoldSecret) return 'it may hold a Secret, which is never saved to disk';
+    if (draft.mayHoldSecret) return 'it may contain a Secret, which is never saved to disk';
     return this.#hasFailed ? 'it could not be saved' : undefined;
   }
 
@@ -109,7 +109,7 @@ export class DraftStore {
     sessionStorage.removeItem(SESSION_KEY);
     // The warning is deferred, because the calling effect would otherwise depend on the notices.
     if (!this.#hasWarnedOfSize)
-      queueMicrotask(() => notices.warn('A text with a Secret is too large to last through a reload of the page'));
+      queueMicrotask(() => notices.warn('A draft with a Secret is too large to survive a reload of the window'));
     this.#hasWarnedOfSize = true;
   }
 }

@@ -19,7 +19,7 @@ const place = v.object({
   namespaces: v.nullable(strings),
 });
 
-const insight = v.picklist(['problems', 'timeline', 'drift', 'helm']);
+const insight = v.picklist(['overview', 'problems', 'timeline', 'drift', 'helm']);
 
 const arrangement = v.object({
   place,
@@ -45,6 +45,7 @@ const layout = v.object({
    */
   usage: v.optional(v.boolean()),
   labels: optionalArray(v.string()),
+  customColumns: optionalArray(v.string()),
   /** The ids of the columns, in order. A column that is not listed stays beside its default neighbour. */
   order: optionalArray(v.string()),
   columns: optionalArray(v.object({ id: v.string(), shown: v.optional(v.boolean()), width: optionalSize })),
@@ -61,7 +62,30 @@ const forward = v.object({
   localPort: v.number(),
 });
 
+const logSource = v.object({
+  context: v.string(),
+  namespace: v.nullish(v.string()),
+  target: v.nullish(v.string()),
+  selector: v.nullish(v.string()),
+});
+/** One of the dock's own panels, or a log. */
+const dockPanel = v.union([v.picklist(['watchers', 'forwards', 'changes']), v.array(logSource)]);
+
 export const FORMATS = {
+  appearance: v.looseObject({
+    theme: v.fallback(v.picklist(['system', 'light', 'dark']), 'system'),
+    density: v.fallback(v.picklist(['comfortable', 'compact']), 'comfortable'),
+    /** An IANA name, or empty for the system's zone. */
+    timeZone: v.optional(v.string(), ''),
+  }),
+  /** The shortcuts that the user has changed. Each is known by its default. */
+  keys: v.looseObject({ changed: optionalArray(v.object({ from: v.string(), to: v.string() })) }),
+  sidebar: v.looseObject({ pinned: optionalArray(v.string()), watchesProblems: v.optional(v.boolean(), false) }),
+  dock: v.looseObject({
+    panels: optionalArray(dockPanel),
+    current: v.optional(v.number(), 0),
+    folded: v.optional(v.boolean(), false),
+  }),
   forwards: v.looseObject({ forwards: optionalArray(forward) }),
   debug: v.looseObject({ image: v.optional(v.string(), 'busybox:1.37') }),
   tabs: v.looseObject({ tabs: optionalArray(tab), current: v.optional(v.number(), 0) }),
@@ -87,6 +111,7 @@ export type Arrangement = v.InferOutput<typeof arrangement>;
 export type StoredTab = v.InferOutput<typeof tab>;
 /** The user's column settings for one kind. */
 export type Layout = v.InferOutput<typeof layout>;
+export type StoredDock = v.InferOutput<typeof FORMATS.dock>;
 export type SavedView = v.InferOutput<typeof view>;
 export type SavedForward = v.InferOutput<typeof forward>;
 export type InsightPage = v.InferOutput<typeof insight>;

@@ -7,7 +7,7 @@ import { preferences } from './preferences.svelte.js';
 
 export const MAX_LABEL_COLUMNS = 20;
 
-export const defaultLayout = (resource: string): Layout => ({ resource, ...emptyLayout() });
+export const defaultLayout = (resource: string): Layout => ({ resource, ...emptyLayout(), customColumns: [] });
 
 const findLayout = (kinds: Layout[], resource: string) =>
   kinds.find((layout) => layout.resource === resource) ?? defaultLayout(resource);
@@ -39,6 +39,13 @@ export function toggleUsage(place: Place) {
 export function toggleWide(resource: string) {
   const wide = !layoutOf(resource).wide;
   changeLayout(resource, () => ({ wide }));
+}
+
+export function setCustomColumn(resource: string, spec: string, isColumn: boolean) {
+  changeLayout(resource, ({ customColumns, columns }) => ({
+    customColumns: [...customColumns.filter((other) => other !== spec), ...(isColumn ? [spec] : [])],
+    columns: columns.filter(({ id }) => id !== `@custom:${spec}`),
+  }));
 }
 
 export function setLabelColumn(resource: string, key: string, isColumn: boolean) {

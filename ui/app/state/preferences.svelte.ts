@@ -44,13 +44,15 @@ class Preference<Value extends object> {
     if (typeof value === 'object') {
       this.value = value;
     } else if (value === 'newerVersion') {
-      notices.warn(`The stored ${this.key} are from a later release, and are left alone.`);
+      notices.warn(`The setting “${this.key}” is from a later release, so it is neither used nor changed.`);
     } else {
       enqueue(async () => {
         await writePreference(`${this.key}.damaged`, raw);
         await writePreference(this.key, null);
       });
-      notices.warn(`The stored ${this.key} are damaged, and were set aside in the settings as ${this.key}.damaged.`);
+      notices.warn(
+        `The setting “${this.key}” was damaged and has been reset. Its old value is in the settings file as ${this.key}.damaged.`,
+      );
     }
   }
 
@@ -89,6 +91,10 @@ class Preference<Value extends object> {
 }
 
 export const preferences = {
+  appearance: new Preference('appearance', FORMATS.appearance),
+  keys: new Preference('keys', FORMATS.keys),
+  sidebar: new Preference('sidebar', FORMATS.sidebar),
+  dock: new Preference('dock', FORMATS.dock),
   tabs: new Preference('tabs', FORMATS.tabs),
   layouts: new Preference('layouts', FORMATS.layouts),
   namespaces: new Preference('namespaces', FORMATS.namespaces),

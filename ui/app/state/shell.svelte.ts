@@ -40,7 +40,7 @@ export interface RequestedChange {
 
 export type Region = 'sidebar' | 'table' | 'pane' | 'dock';
 
-const ZOOM_LEVELS = [0.7, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2];
+export const ZOOM_LEVELS = [0.7, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2];
 
 type MenuAnchor = MouseEvent | Element | DOMRect | null;
 
@@ -55,6 +55,7 @@ class Shell {
   dialog = $state<
     | 'palette'
     | 'keys'
+    | 'settings'
     | 'namespaces'
     | 'columns'
     | 'view'
@@ -138,7 +139,10 @@ class Shell {
   stepZoom(direction: -1 | 0 | 1) {
     const next =
       direction > 0 ? ZOOM_LEVELS.find((zoom) => zoom > this.zoom) : ZOOM_LEVELS.findLast((zoom) => zoom < this.zoom);
-    const zoom = direction ? (next ?? this.zoom) : 1;
+    this.zoomTo(direction ? (next ?? this.zoom) : 1);
+  }
+
+  zoomTo(zoom: number) {
     preferences.sizes.update(() => ({ zoom }));
     setZoom(zoom).catch(notices.showError);
   }

@@ -2,6 +2,7 @@ import { createContext, tick } from 'svelte';
 import { resumeContext, type Kind, type Link, type RowId } from 'tauri-plugin-kubetend-api';
 import { toggled } from '../lib/lists.js';
 import type { KubetendTable } from 'tauri-plugin-kubetend-api/table';
+import type { LiveInsight } from './insight.svelte.js';
 import type { InsightPage, Place, StoredTab } from './formats.js';
 import { kinds } from './kinds.svelte.js';
 import { notices } from './notices.svelte.js';
@@ -11,7 +12,12 @@ import { shell } from './shell.svelte.js';
 import { isSamePlace, Visit, type ContextIdMapper } from './visit.svelte.js';
 
 const MAX_HISTORY = 100;
-export const INSIGHT_TITLES = { problems: 'Problems', timeline: 'What changed', helm: 'Helm releases' };
+export const INSIGHT_TITLES = {
+  overview: 'Overview',
+  problems: 'Problems',
+  timeline: 'What changed',
+  helm: 'Helm releases',
+};
 
 /**
  * Resumes a stopped context after the next render. By then the previous view has closed, so its watchers do not
@@ -34,6 +40,8 @@ export class Tab {
   /** The selected page of the detail pane. The next object opens on the same page. */
   detailPage: string;
   table = $state.raw<KubetendTable>();
+  /** Set while the tab is on screen. It has an answer only while its problems are watched. */
+  problems = $state.raw<LiveInsight<'problems'>>();
 
   constructor(visit: Visit, detailPage = 'Summary') {
     this.visit = $state.raw(visit);
@@ -136,10 +144,14 @@ export class Tab {
 
   /**
    * Shows one context in its remembered namespaces. If it is already the only one shown, it keeps its current
-   * namespaces.
+   * namespaces. An empty tab starts at the overview.
    */
   openContext(id: string) {
     const { contexts, namespaces } = this.place;
+    if (!contexts.length) {
+      const place = { contexts: [id], resource: 'pods', namespaced: true, namespaces: rememberedNamespaces(id) };
+      return this.show(Object.assign(new Visit(place), { insight: 'overview' as const }));
+    }
     const isOpen = contexts.length === 1 && contexts[0] === id;
     this.goTo({ contexts: [id], namespaces: isOpen ? namespaces : rememberedNamespaces(id) });
   }
@@ -167,7 +179,10 @@ export class Tab {
   }
 
   toggleContext(id: string) {
-    if (!this.place.contexts.length) return this.chooseContext(id);
+    if (!this.place.contexts.length) {
+      resumeAfterRender(id);
+      return this.goTo({ contexts: [id], namespaces: rememberedNamespaces(id) });
+    }
     if (!this.place.contexts.includes(id)) resumeAfterRender(id);
     this.goTo({ contexts: toggled(this.place.contexts, id) });
   }

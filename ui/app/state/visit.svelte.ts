@@ -46,7 +46,9 @@ export class Visit extends Listing {
 
   /** Returns a visit to another place. The filters and the sort order carry over only if the kind is the same. */
   withPlace(place: Place): Visit {
-    return place.resource === this.place.resource ? Visit.from({ ...this.arrangement, place }) : new Visit(place);
+    if (place.resource !== this.place.resource) return new Visit(place);
+    const unresolvedKind = this.unresolvedKind && { opened: null };
+    return Object.assign(Visit.from({ ...this.arrangement, place }), { unresolvedKind });
   }
 
   /** Returns a copy with the new context ids, and with each context's current default namespace. */

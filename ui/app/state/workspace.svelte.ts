@@ -1,5 +1,4 @@
 import { createContext, untrack } from 'svelte';
-import { live } from 'tauri-plugin-kubetend-api/svelte';
 import { Dock } from './dock.svelte.js';
 import type { Place, StoredTab } from './formats.js';
 import { shell } from './shell.svelte.js';
@@ -11,13 +10,9 @@ const MAX_CLOSED_TABS = 10;
 
 const restoreTab = (tab: StoredTab) => new Tab(Visit.from(tab, tab.opened), tab.page);
 
-/** Finds a stored tab that shows `place`, ignoring contexts that are gone. The tab at index `current` is preferred. */
+/** Finds a stored tab that shows `place`. The tab at index `current` is preferred. */
 function findTabAt(place: Place, tabs: StoredTab[], current: number): StoredTab | undefined {
-  const isAtPlace = (tab?: StoredTab) => {
-    if (!tab) return false;
-    const contexts = tab.place.contexts.filter((id) => live.byId.has(id));
-    return isSamePlace({ ...tab.place, contexts }, place);
-  };
+  const isAtPlace = (tab?: StoredTab) => !!tab && isSamePlace(tab.place, place);
   return isAtPlace(tabs[current]) ? tabs[current] : tabs.find(isAtPlace);
 }
 
@@ -26,7 +21,8 @@ export class Workspace {
   tabs: Tab[];
   /** The tab on screen. */
   tab: Tab;
-  readonly dock = new Dock();
+  readonly dock = new Dock(preferences.dock.value);
+  #savedDockJson = JSON.stringify(this.dock.toStored());
   #closed = $state.raw<{ tab: Tab; index: number }[]>([]);
   /** The tabs as they were last saved. */
   #savedJson: string;
@@ -53,8 +49,18 @@ export class Workspace {
     return new Set([...this.tabs.flatMap(({ place }) => place.contexts), ...docked]);
   }
 
+  /** A tab whose kind from the command line is not resolved may have a typo, so it is not stored. */
   #toStored() {
-    return { tabs: this.tabs.map((tab) => tab.toStored()), current: this.tabs.indexOf(this.tab) };
+    const tabs = this.tabs.filter(({ visit }) => !visit.unresolvedKind);
+    return { tabs: tabs.map((tab) => tab.toStored()), current: Math.max(0, tabs.indexOf(this.tab)) };
+  }
+
+  /** Saves the dock if it has changed. An effect that calls this runs again when it does. */
+  saveDock() {
+    const dock = this.dock.toStored();
+    const json = JSON.stringify(dock);
+    if (json !== this.#savedDockJson) untrack(() => preferences.dock.update(() => dock));
+    this.#savedDockJson = json;
   }
 
   /** Saves the tabs if they have changed. An effect that calls this runs again when they do. */

@@ -181,7 +181,7 @@ impl Login {
 
     fn check_can_run(&self, state: &State, requester_may_run: bool) -> Result<()> {
         if state.is_running_on_terminal() || self.issuer.needs_terminal() {
-            let message = format!("the login plugin {} needs a terminal, to ask you something", self.name());
+            let message = format!("the login plugin {} needs a terminal for input", self.name());
             return Err(Error::new(ErrorCode::TerminalNeeded, message));
         }
         if let Some(Err(error)) = &state.latest {

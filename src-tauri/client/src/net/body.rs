@@ -60,7 +60,7 @@ impl hyper::body::Body for Body {
                 data.map(Frame::data).map_err(|error| {
                     if error.is_reset() && error.is_remote() {
                         connection
-                            .explain("the server broke off its reply", &error)
+                            .explain("the server closed the connection during its reply", &error)
                             .with_detail(ErrorDetail::StreamReset)
                     } else {
                         connection.explain(CONNECTION_LOST, &error)

@@ -117,7 +117,7 @@ async fn a_panic_is_recorded_without_its_message_and_the_job_runs_again() {
     assert_eq!(*job.runs.lock(), [None, Some(Disruption::Panic)]);
     assert_eq!(
         registry.event_log.history()[1].message,
-        "Kubetend failed while running panics, through a fault of its own"
+        "Kubetend failed while running panics, because of an internal error"
     );
 }
 

@@ -147,7 +147,7 @@ impl SeenTokens {
     /// Fails if the token has been seen before, or if the list has too many pages.
     fn insert(&mut self, token: Option<&str>) -> Result<()> {
         if !self.hashes.insert(self.hasher.hash_one(token)) {
-            return Err(Error::new(ErrorCode::Server, "the server sends the same pages again and again"));
+            return Err(Error::new(ErrorCode::Server, "the server keeps repeating the pages of the list"));
         }
         if self.hashes.len() > MAX_PAGES {
             return Err(Error::new(ErrorCode::LimitExceeded, format!("the list has more than {MAX_PAGES} pages")));

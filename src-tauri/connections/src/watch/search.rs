@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use kubetend_common::WatcherState;
+use kubetend_kinds::resources::group_of;
 use regex::{Regex, RegexBuilder};
 use serde::Serialize;
 
@@ -54,7 +55,8 @@ pub fn find(watchers: &[Arc<Watcher>], text: &str, limit: usize) -> Vec<Found> {
     let limit = limit.min(MAX_FOUND);
     // The best candidates so far, and for each whether all its watchers are stale.
     let mut best: BTreeMap<Candidate<'_>, bool> = BTreeMap::new();
-    for watcher in watchers {
+    // The metrics API has an object of the same name for each pod and node.
+    for watcher in watchers.iter().filter(|watcher| group_of(&watcher.request.resource) != "metrics.k8s.io") {
         let data = watcher.data.lock();
         let stale = data.status.stale_since.is_some() || data.status.state == WatcherState::Retrying;
         for entry in data.cache.iter().filter(|entry| words.iter().all(|word| word.is_match(entry.key()))) {

@@ -19,7 +19,7 @@ impl Kubetend {
             return Err(Error::new(ErrorCode::NotFound, format!("{} does not exist", path.display())));
         }
         if self.registry.snapshot().sources.iter().any(|source| Path::new(&source.path) == path) {
-            return Err(Error::conflict(format!("{} is followed already", path.display())));
+            return Err(Error::conflict(format!("{} is already followed", path.display())));
         }
         let message = format!("source added: {}", path.display());
         self.update_settings(move |settings| {

@@ -96,7 +96,8 @@ impl Kubetend {
     pub fn open_view(&self, resource: &str, sources: Vec<ViewSource>, query: ViewQuery, name: &str) -> Result<View> {
         let stops = self.policy.view_stops();
         let joiner = insight::joiner(&self.registry, stops.clone(), name);
-        let extras = ViewDependencies { labels: self.context_labels.clone(), joiner, stops };
+        let new_judge = insight::judge_factory(&self.registry, &self.insight_stores, stops.clone(), name);
+        let extras = ViewDependencies { labels: self.context_labels.clone(), joiner, new_judge, stops };
         View::open(&self.registry, extras, resource, sources, query, name)
     }
 

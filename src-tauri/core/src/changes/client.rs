@@ -246,5 +246,5 @@ async fn is_replaced(session: &Session, error: &Error) -> bool {
 }
 
 pub fn another_cluster(context: &str) -> Error {
-    Error::new(ErrorCode::PreviewVoid, format!("{context} leads to another cluster now, so nothing more was sent"))
+    Error::new(ErrorCode::PreviewVoid, format!("{context} now points to another cluster, so nothing more was sent"))
 }

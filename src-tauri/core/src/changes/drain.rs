@@ -186,7 +186,9 @@ impl Drain {
         match interpret_reply(client.send(&request(&leaving.pod, self.options)).await)? {
             EvictionResponse::Accepted => leaving.set(ProgressState::Running, "Stopping"),
             EvictionResponse::HeldByBudget(why) => leaving.set(ProgressState::Held, why),
-            EvictionResponse::NamespaceTerminating => leaving.set(ProgressState::Running, "It goes with its namespace"),
+            EvictionResponse::NamespaceTerminating => {
+                leaving.set(ProgressState::Running, "It is deleted with its namespace")
+            }
             EvictionResponse::Refused(error) => leaving.set(ProgressState::Failed, error.message),
         }
         leaving.next_try = Instant::now() + RETRY_AFTER;
@@ -201,7 +203,7 @@ fn total_progress(leaving: &[LeavingPod]) -> Progress {
     let running = number(Running);
     let failed = number(Failed);
     let (state, message) = if held > 0 {
-        (Held, format!("A disruption budget holds up {}", count(held, "pod")))
+        (Held, format!("A PodDisruptionBudget blocks the eviction of {}", count(held, "pod")))
     } else if running > 0 {
         (Running, format!("Waiting for {} to stop", count(running, "pod")))
     } else if failed > 0 {

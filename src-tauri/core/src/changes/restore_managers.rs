@@ -79,7 +79,9 @@ async fn give_back(
 
 fn refusal_warning(error: &Error) -> String {
     let cause = if error.code == ErrorCode::Forbidden { "your role or a policy" } else { "the server" };
-    format!("The next server-side apply may conflict with kubetend, since {cause} refused to give the fields back.")
+    format!(
+        "The next server-side apply may conflict with kubetend, since {cause} prevented returning the fields to their managers."
+    )
 }
 
 async fn patch(client: &ChangeClient, address: &Address, managers: &Json, newest: Option<Json>) -> Result<()> {

@@ -19,7 +19,7 @@ impl ConflictRetries {
         self.0 += 1;
         if self.0 >= MAX_TRIES {
             return Err(Error::conflict(format!(
-                "{} changes too often for a write to get in between",
+                "{} keeps changing, so the write conflicted every time; try again",
                 address.title()
             )));
         }

@@ -66,7 +66,7 @@ impl RolloutTracker {
             Err(error) => return self.set_state(ProgressState::Held, format!("Its progress cannot be read: {error}")),
         };
         if workload["spec"][self.changed_field] != self.new_value {
-            return self.set_state(ProgressState::Stopped, "A later change has taken its place".into());
+            return self.set_state(ProgressState::Stopped, "Superseded by a later change".into());
         }
         let Some(progress) = self.progress_of(&workload) else { return };
         let is_stalled = progress.state == ProgressState::Running && progress.done == self.progress.done;

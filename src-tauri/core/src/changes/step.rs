@@ -161,7 +161,7 @@ impl PlannedStep {
             return Err(Error::conflict(format!("{title} is still being deleted; try again once it is gone")));
         }
         let pair = self.pair(Some(found.clone()), Some(secret::as_stored(&self.address, wanted)));
-        Err(Error::conflict(format!("{title} has been created meanwhile")).with_diff(pair.diff(false)))
+        Err(Error::conflict(format!("{title} was created after the preview")).with_diff(pair.diff(false)))
     }
 
     /// Returns what hides a Secret's values in the server's messages about this step.
@@ -196,7 +196,7 @@ pub fn changed_meanwhile(pair: &Pair, fields: Vec<String>) -> Error {
         subject = format!("{} of {subject}", fields[..fields.len().min(3)].join(", "));
     }
     let remarks = fields.into_iter().map(|field| Remark::new(field, "changed meanwhile")).collect();
-    let error = Error::conflict(format!("{subject} has been changed meanwhile")).with_remarks(remarks);
+    let error = Error::conflict(format!("{subject} was changed after the preview")).with_remarks(remarks);
     error.with_diff(pair.diff(false))
 }
 

@@ -4,11 +4,14 @@
 //! what the round asked for. The next round runs when any of that changes.
 
 mod compare;
+mod custom_columns;
 mod drift;
 mod helm;
+mod overview;
 mod problems;
 mod question;
 mod reader;
+mod row_judge;
 mod rule_folder;
 mod summary;
 mod timeline;
@@ -22,24 +25,31 @@ pub use drift::{Drift, DriftCell, DriftRow, Sameness};
 pub use helm::{Release, ReleaseContent};
 use kubetend_common::{Error, ErrorCode, Result};
 use kubetend_connections::{registry::Registry, stops::ViewStops, watch::RuleSource};
-use kubetend_kinds::summary::Target;
+use kubetend_kinds::{
+    resources::{NODES, PODS},
+    summary::Target,
+};
+pub use overview::{ContextOverview, VerdictCounts};
 use parking_lot::Mutex;
 pub use problems::{Problems, Trouble, TroubleGroup};
 pub use question::{Answer, InsightFrame, Question};
 pub use reader::InsightSource;
+pub use row_judge::judge_factory;
 pub use timeline::{Moment, MomentKind};
 use tokio::{
     sync::Notify,
     time::{Instant, sleep_until, timeout},
 };
 pub use url_paths::UrlPath;
-pub use usage::joiner;
 
 use self::{
+    custom_columns::CustomColumns,
     reader::{ClusterReader, Memo, source_of},
     rule_folder::RuleFolder,
     timeline::{ChangeLogStore, Timeline},
+    usage::UsageColumns,
 };
+use crate::view::{Join, JoinFactory};
 
 /// A round runs after this long even if no object has changed, because some answers depend on the time.
 const REFRESH_INTERVAL: Duration = Duration::from_secs(2);
@@ -70,6 +80,25 @@ impl InsightStores {
         let folder = self.rule_folder.clone();
         Arc::new(move || folder.rules().set)
     }
+}
+
+/// Returns the factory with which a view gets the extra columns for each of its sources.
+pub fn joiner(registry: &Arc<Registry>, stops: ViewStops, subscriber: &str) -> JoinFactory {
+    let registry = registry.clone();
+    let subscriber = subscriber.to_owned();
+    Arc::new(move |resource, source, wanted, wake| {
+        let reader = |purpose| {
+            ClusterReader::new(&registry, stops.clone(), &format!("{subscriber}: {purpose}"), wake.clone(), &[])
+        };
+        let mut joins: Vec<Box<dyn Join>> = Vec::new();
+        if wanted.usage && [PODS, NODES].contains(&resource) {
+            joins.push(Box::new(UsageColumns::new(reader("usage"), resource, source)));
+        }
+        if !wanted.custom.is_empty() {
+            joins.push(Box::new(CustomColumns::new(reader("custom columns"), resource, source, wanted.custom.clone())));
+        }
+        joins
+    })
 }
 
 /// A live answer. It keeps its watchers running until it is dropped.
@@ -142,6 +171,7 @@ impl InsightState {
 
 fn check_source_count(question: &Question) -> Result<()> {
     if let Question::Problems { sources }
+    | Question::Overview { sources }
     | Question::Url { sources, .. }
     | Question::Timeline { sources }
     | Question::Drift { sources, .. }
@@ -168,6 +198,12 @@ fn answer_fn(question: Question, stores: &InsightStores) -> Result<AnswerFn> {
             let mut state = problems::ProblemsState::default();
             Box::new(move |reader| {
                 Answer::Problems(problems::answer(reader, &rule_folder.rules(), &sources, &mut state))
+            })
+        }
+        Question::Overview { sources } => {
+            let mut state = overview::OverviewState::default();
+            Box::new(move |reader| Answer::Overview {
+                contexts: overview::answer(reader, &rule_folder.rules().set, &sources, &mut state),
             })
         }
         Question::Url { url, sources } => {

@@ -3,7 +3,7 @@
 use kubetend_kinds::summary::{Summary, Target};
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, Drift, InsightSource, Moment, Problems, Release, ReleaseContent, UrlPath};
+use super::{Comparison, ContextOverview, Drift, InsightSource, Moment, Problems, Release, ReleaseContent, UrlPath};
 use crate::view::ViewSource;
 
 /// What an insight is about.
@@ -16,6 +16,11 @@ pub enum Question {
     Summary(Target),
     /// What is wrong, across kinds.
     Problems {
+        /// The contexts and namespaces to look in.
+        sources: Vec<ViewSource>,
+    },
+    /// Each context's version and capacity, and its nodes and workloads by verdict.
+    Overview {
         /// The contexts and namespaces to look in.
         sources: Vec<ViewSource>,
     },
@@ -71,11 +76,17 @@ pub enum Question {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "about", rename_all = "camelCase")]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "an insight holds one answer at a time")]
 pub enum Answer {
     /// The answer to `summary`.
     Summary(Summary),
     /// The answer to `problems`.
     Problems(Problems),
+    /// The answer to `overview`.
+    Overview {
+        /// In the order of the sources.
+        contexts: Vec<ContextOverview>,
+    },
     /// The answer to `url`.
     Url {
         /// Empty if no route takes the URL.

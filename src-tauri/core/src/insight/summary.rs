@@ -8,10 +8,11 @@ use kubetend_kinds::{
     Object,
     builtin::secret::{self, Certificate},
     custom::RuleSet,
+    health::HealthStatus,
     meta::ObjectReference,
     reader::{ObjectKey, ObjectList, ObjectReader, Query},
     resources::SECRETS,
-    summary::{Reader, ServedKind, Summary, Target, Usage, summarize},
+    summary::{ChapterLayout, Reader, ServedKind, Summary, Target, Usage, judge, summarize},
 };
 use tokio_util::sync::CancellationToken;
 
@@ -48,12 +49,30 @@ pub fn answer(reader: &mut ClusterReader, rules: &RuleSet, target: &Target, stat
         // A deleted object keeps its last facts, but not its lists of related objects, which would no longer be live.
         let mut summary = Summary::default();
         summary.is_gone = true;
-        summary.chapters = state.last_summary.chapters.iter().filter(|chapter| !chapter.is_list).cloned().collect();
+        summary.chapters = state
+            .last_summary
+            .chapters
+            .iter()
+            .filter(|chapter| chapter.layout != ChapterLayout::List)
+            .cloned()
+            .collect();
+        summary.conditions = state.last_summary.conditions.clone();
+        summary.is_generic = state.last_summary.is_generic;
         return summary;
     };
     let mut reader = SummaryReader { reader, target, version: entry.version(), samples: &mut state.samples };
     state.last_summary = summarize(&mut reader, rules, target, &parse_entry(entry), snapshot.current_at(now_ms()));
     state.last_summary.clone()
+}
+
+/// Returns the health that the object's summary has. It is `None` until all that it depends on has been read.
+pub fn health(reader: &mut ClusterReader, rules: &RuleSet, target: &Target) -> Option<HealthStatus> {
+    let incomplete_read_count = reader.incomplete_read_count;
+    let snapshot = reader.watch(single_object(target));
+    let entry = snapshot.get(&target.key())?;
+    let mut summary_reader = SummaryReader { reader, target, version: entry.version(), samples: &mut Samples::new() };
+    let health = judge(&mut summary_reader, rules, target, &parse_entry(entry), now_ms());
+    health.filter(|_| reader.incomplete_read_count == incomplete_read_count)
 }
 
 struct SummaryReader<'a> {

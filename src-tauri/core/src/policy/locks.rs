@@ -87,12 +87,16 @@ impl Locks {
         let protection = resolved.protection(context);
         let is_unlocked = self.unlocked_until(context, &resolved).is_some();
         let message = match (protection.lock_in(namespace, is_unlocked), namespace) {
-            _ if self.read_only => format!("{name} is locked, as the app was started read-only"),
+            _ if self.read_only => format!("{name} is locked because the app was started read-only"),
             (None, _) => return Ok(()),
             (Some(Lock::ByHand | Lock::ReadOnly), _) => format!("{name} is locked"),
-            _ if protection.production == ProductionScope::Cluster => format!("{name} is locked, as it is production"),
-            (_, Some(namespace)) => format!("the namespace {namespace} of {name} is locked, as it is production"),
-            (_, None) => format!("cluster-scoped objects of {name} are locked, as one of its namespaces is production"),
+            _ if protection.production == ProductionScope::Cluster => {
+                format!("{name} is locked because it is production")
+            }
+            (_, Some(namespace)) => format!("the namespace {namespace} of {name} is locked because it is production"),
+            (_, None) => {
+                format!("cluster-scoped objects of {name} are locked because one of its namespaces is production")
+            }
         };
         Err(Error::new(ErrorCode::ContextLocked, message))
     }
@@ -103,7 +107,7 @@ impl Locks {
         let access = &snapshot.contexts.get(context).ok_or_else(|| Error::unknown_context(context))?.access;
         let key = key_of(found);
         let cluster = access.as_ref().ok().map(Fingerprint::of).filter(|cluster| cluster.key == key);
-        let cluster = cluster.ok_or_else(|| Error::stopped("the context has got another server or login"))?;
+        let cluster = cluster.ok_or_else(|| Error::stopped("the context's server or login has changed"))?;
         let is_another = self.settings.note_uid(cluster, found.uid.as_deref());
         if is_another {
             self.unlocks.lock().retain(|_, unlock| unlock.cluster_key != key);

@@ -117,7 +117,7 @@ impl Policy {
         match expected {
             Some(name) if typed.map(str::trim) != Some(name) => Err(Error::new(
                 ErrorCode::ConfirmationNeeded,
-                format!("this change loses something for good, so nothing was sent; confirm it with \"{name}\""),
+                format!("this change deletes something permanently, so nothing was sent; confirm it with \"{name}\""),
             )),
             _ => Ok(()),
         }

@@ -2,7 +2,7 @@
 
 use kubetend_common::{Error, Status};
 use kubetend_connections::watch::{Cell, Column};
-use kubetend_kinds::health::Tone;
+use kubetend_kinds::health::{Tone, Verdict};
 use serde::{Deserialize, Serialize};
 
 /// One context and namespace of a view.
@@ -45,9 +45,15 @@ pub struct ViewQuery {
     /// Labels to add as columns, with the ids `@label:<key>`; 20 at most.
     #[cfg_attr(feature = "typescript", ts(as = "Option<Vec<String>>", optional))]
     pub labels: Vec<String>,
+    /// Columns as in kubectl's `custom-columns`, such as `NODE:.spec.nodeName`, with the ids `@custom:<text>`; 20 at most.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<Vec<String>>", optional))]
+    pub custom_columns: Vec<String>,
     /// For pods and nodes: whether to add columns of CPU and memory, with the ids `@usage:<name>`.
     #[cfg_attr(feature = "typescript", ts(as = "Option<bool>", optional))]
     pub usage: bool,
+    /// Whether rows get a `verdict`. Up to 20 failing rows in the window then start the watchers that decide theirs.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<bool>", optional))]
+    pub verdicts: bool,
     /// The order of the rows. If it is absent, they are sorted by context, namespace and name.
     pub sort: Option<Sort>,
     /// The position of the first visible row.
@@ -68,7 +74,9 @@ impl Default for ViewQuery {
             problems_only: false,
             wide: false,
             labels: Vec::new(),
+            custom_columns: Vec::new(),
             usage: false,
+            verdicts: false,
             sort: None,
             offset: 0,
             limit: 50,
@@ -114,6 +122,10 @@ pub struct Row {
     pub cells: Vec<Cell>,
     /// How healthy it looks.
     pub tone: Tone,
+    /// The verdict of its summary, if the query asks for `verdicts` and the view has the evidence for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub verdict: Option<Verdict>,
     /// Whether its watcher has stopped following the server.
     pub stale: bool,
 }
@@ -132,7 +144,7 @@ pub struct SourceStatus {
     pub status: Status,
     /// How many rows it has, before filtering.
     pub objects: usize,
-    /// Why columns of CPU and memory are missing or empty.
+    /// Why custom columns, or those of CPU and memory, are missing or empty.
     #[serde(rename = "usageNote", skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub usage_note: Option<String>,
@@ -166,6 +178,6 @@ pub struct Frame {
     pub selected_index: Option<usize>,
     /// Each source's state.
     pub sources: Vec<SourceStatus>,
-    /// Why the query's filter or selector is not applied.
+    /// Why the query's filter, selector or custom columns are not applied.
     pub query_error: Option<Error>,
 }

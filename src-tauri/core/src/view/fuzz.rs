@@ -1,10 +1,10 @@
-//! A fuzz target that uses arbitrary text as a selector, a filter and a cell.
+//! A fuzz target that uses arbitrary text as a selector, a filter, a custom column and a cell.
 
 use kubetend_connections::watch::{Column, Entry, LabelSet};
 use kubetend_kinds::health::Tone;
 
 use super::{
-    ViewQuery,
+    CustomColumn, ViewQuery,
     filter::{Filter, FilterScope},
     order::SortMode,
 };
@@ -15,6 +15,9 @@ pub fn fuzz(text: &str) {
     let scope = FilterScope { context_name: "prod", columns: &columns, spans_contexts: true, spans_namespaces: true };
     let (filter, _) = Filter::new(&ViewQuery { filter: text.into(), selector: text.into(), ..ViewQuery::default() });
     filter.for_source(scope).matches("shop", &row);
+    for column in CustomColumn::parse_all(&[format!("A:{text}")]).unwrap_or_default() {
+        column.cell(&serde_json::json!({ "a": [{ "b": 1 }, "é", [null]] }));
+    }
     let next_mode = |mode: &SortMode| (*mode != SortMode::Text).then(|| mode.next());
     for mode in std::iter::successors(Some(SortMode::Age), next_mode) {
         assert!(mode.key(text).is_none_or(|key| key.compare(key, false).is_eq()));

@@ -6,13 +6,13 @@ use kubetend_connections::watch::{Column, Delta, Entry, EntryChange, cells::SEPA
 use kubetend_kinds::health::Tone;
 use tokio::sync::Notify;
 
-use super::ViewSource;
+use super::{CustomColumn, ViewSource};
 
 /// Supplies the extra columns for the rows of one source.
 pub trait Join: Send + Sync {
     /// Reads the changes of the join's own data, and returns whether there were any.
     fn advance(&mut self) -> bool;
-    fn columns(&self) -> Vec<&'static str>;
+    fn columns(&self) -> Vec<Column>;
     /// Returns one cell for each column, and the tone that those cells give the row.
     fn cells(&self, key: &str) -> (Vec<String>, Tone);
     /// Explains why some of the cells are empty.
@@ -22,12 +22,19 @@ pub trait Join: Send + Sync {
     fn resume(&mut self);
 }
 
-/// Creates the join for a resource, if there is one.
-pub type JoinFactory = Arc<dyn Fn(&str, &ViewSource, Arc<Notify>) -> Option<Box<dyn Join>> + Send + Sync>;
+/// The extra columns that a query asks for.
+#[derive(Default)]
+pub struct ExtraColumns {
+    pub usage: bool,
+    pub custom: Arc<[CustomColumn]>,
+}
+
+/// Creates the joins that supply the extra columns of a resource.
+pub type JoinFactory = Arc<dyn Fn(&str, &ViewSource, &ExtraColumns, Arc<Notify>) -> Vec<Box<dyn Join>> + Send + Sync>;
 
 /// Turns the changes of a source's rows into changes of its joined rows.
 pub struct JoinedRows {
-    pub join: Box<dyn Join>,
+    joins: Vec<Box<dyn Join>>,
     rows: BTreeMap<Box<str>, JoinedRow>,
 }
 
@@ -38,13 +45,29 @@ struct JoinedRow {
 }
 
 impl JoinedRows {
-    pub fn new(join: Box<dyn Join>) -> Self {
-        Self { join, rows: BTreeMap::new() }
+    /// Returns `None` if there is nothing to join.
+    pub fn new(joins: Vec<Box<dyn Join>>) -> Option<Self> {
+        (!joins.is_empty()).then(|| Self { joins, rows: BTreeMap::new() })
+    }
+
+    pub fn note(&self) -> Option<String> {
+        self.joins.iter().find(|join| join.has_stopped()).into_iter().chain(&self.joins).find_map(|join| join.note())
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        self.joins.iter().any(|join| join.has_stopped())
+    }
+
+    pub fn resume(&mut self) {
+        self.joins.iter_mut().for_each(|join| join.resume());
     }
 
     /// The first delta must be a snapshot of the whole cache.
     pub fn apply(&mut self, delta: Delta) -> Delta {
-        let join_changed = self.join.advance();
+        let mut join_changed = false;
+        for join in &mut self.joins {
+            join_changed |= join.advance();
+        }
         let server_columns = delta.columns.len();
         if delta.reset {
             self.rows.clear();
@@ -62,8 +85,7 @@ impl JoinedRows {
         let changes =
             outdated.into_iter().filter_map(|(key, original)| self.update_row(key, original, server_columns)).collect();
 
-        let extra_names = self.join.columns().into_iter().filter(|_| server_columns > 0);
-        let extra_columns = extra_names.map(|name| Column::new(name, "string", 0).with_id(format!("@usage:{name}")));
+        let extra_columns = self.joins.iter().flat_map(|join| join.columns()).filter(|_| server_columns > 0);
         Delta { changes, columns: delta.columns.iter().cloned().chain(extra_columns).collect(), ..delta }
     }
 
@@ -86,10 +108,15 @@ impl JoinedRows {
     }
 
     fn join_row(&self, row: &Entry, server_columns: usize) -> Entry {
-        let (cells, tone) = self.join.cells(row.key());
+        let mut cells = Vec::new();
+        let mut tone = row.tone();
+        for (own_cells, own_tone) in self.joins.iter().map(|join| join.cells(row.key())) {
+            cells.extend(own_cells);
+            tone = tone.max(own_tone);
+        }
         // A row with too few cells is padded, so that the extra cells land in their own columns.
         let padding = std::iter::repeat_n(String::new(), server_columns.saturating_sub(row.cells().count()));
         let extra_cells: String = padding.chain(cells).map(|cell| format!("{SEPARATOR}{cell}")).collect();
-        row.with_extra_cells(&extra_cells, row.tone().max(tone))
+        row.with_extra_cells(&extra_cells, tone)
     }
 }

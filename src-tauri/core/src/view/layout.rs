@@ -39,6 +39,6 @@ impl<'a> Layout<'a> {
         let id =
             RowId { context: report.source.context.clone(), namespace: namespace.to_owned(), name: name.to_owned() };
         let stale = report.status.stale_since.is_some();
-        Row { id, uid: entry.uid().unwrap_or_default(), cells: row_cells, tone: entry.tone(), stale }
+        Row { id, uid: entry.uid().unwrap_or_default(), cells: row_cells, tone: entry.tone(), verdict: None, stale }
     }
 }

@@ -1,6 +1,7 @@
 //! A live table that merges the rows of several watchers. The rows are filtered and sorted here, and the
 //! UI gets only the window of rows that it shows.
 
+mod custom_column;
 mod field;
 mod filter;
 mod frame;
@@ -10,6 +11,7 @@ mod order;
 mod rows;
 pub mod selector;
 mod table;
+mod verdicts;
 
 use std::{
     collections::{HashMap, HashSet},
@@ -17,6 +19,7 @@ use std::{
     time::Duration,
 };
 
+pub use custom_column::CustomColumn;
 pub use frame::{Frame, Row, RowId, Sort, SourceStatus, ViewQuery, ViewSource};
 pub use join::{Join, JoinFactory};
 use kubetend_common::{Error, ErrorCode, Result};
@@ -28,6 +31,7 @@ use tokio::{
 };
 
 use self::table::Table;
+pub use self::verdicts::{Judge, JudgeFactory};
 
 /// Changes of the data within this time make one frame. A new query is answered without waiting.
 const FRAME_INTERVAL: Duration = Duration::from_millis(100);
@@ -42,6 +46,7 @@ pub type Labels = Arc<dyn Fn() -> Arc<HashMap<String, String>> + Send + Sync>;
 pub struct ViewDependencies {
     pub labels: Labels,
     pub joiner: JoinFactory,
+    pub new_judge: JudgeFactory,
     pub stops: ViewStops,
 }
 
@@ -111,9 +116,11 @@ impl View {
     pub async fn next(&self) -> Frame {
         loop {
             let not_before = *self.not_before.lock();
+            let next_refresh = self.table.lock().next_refresh();
             tokio::select! {
                 () = self.query_changed.notified() => {}
                 () = async { sleep_until(not_before).await; self.data_changed.notified().await } => {}
+                () = sleep_until(next_refresh.unwrap_or(not_before)), if next_refresh.is_some() => {}
             }
             let query = self.pending_query.lock().take();
             let mut table = self.table.lock();

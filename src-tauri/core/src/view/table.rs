@@ -12,16 +12,17 @@ use kubetend_connections::{
     watch::{self, Column, Delta, Entry, Feed, attach},
 };
 use rayon::prelude::*;
-use tokio::sync::Notify;
+use tokio::{sync::Notify, time::Instant};
 
 use super::{
-    Frame, PARALLEL_CHUNK, Row, RowId, Sort, SourceStatus, ViewDependencies, ViewQuery, ViewSource,
+    CustomColumn, Frame, PARALLEL_CHUNK, Row, RowId, Sort, SourceStatus, ViewDependencies, ViewQuery, ViewSource,
     field::Field,
     filter::{Filter, FilterScope},
-    join::JoinedRows,
+    join::{ExtraColumns, JoinedRows},
     layout::Layout,
     order::{self, SortKey, SortMode},
     rows::{Moves, Rows},
+    verdicts::Verdicts,
 };
 
 const MAX_WINDOW: usize = 500;
@@ -41,10 +42,14 @@ pub struct Table {
     query: ViewQuery,
     filter: Filter,
     query_error: Option<Error>,
+    extra_columns: ExtraColumns,
+    columns_error: Option<Error>,
     /// The rows that pass the filter, in the order in which they are shown.
     visible: Vec<RowRef>,
     /// How the sort column is read. This mode can parse the cell of every visible row.
     sort_mode: SortMode,
+    /// `None` unless the query asks for verdicts.
+    verdicts: Option<Verdicts>,
     last_frame: Option<Frame>,
 }
 
@@ -53,6 +58,8 @@ struct Source {
     /// `None` once the source's watcher has stopped.
     feed: Option<Feed>,
     joined: Option<JoinedRows>,
+    /// Set when the extra columns have changed, which changes every row.
+    needs_snapshot: bool,
     rows: Rows,
     /// What frames report about the source.
     report: SourceStatus,
@@ -90,6 +97,7 @@ impl Source {
         Self {
             feed: None,
             joined: None,
+            needs_snapshot: false,
             rows: Rows::default(),
             report: SourceStatus { source, watcher: None, status, objects: 0, usage_note: None, usage_stopped: false },
             context_name: String::new(),
@@ -148,8 +156,11 @@ impl Table {
             query: ViewQuery::default(),
             filter: Filter::default(),
             query_error: None,
+            extra_columns: ExtraColumns::default(),
+            columns_error: None,
             visible: Vec::new(),
             sort_mode: SortMode::Text,
+            verdicts: None,
             last_frame: None,
         };
         table.start_watchers(|source| source.report.status.state != WatcherState::Stopped);
@@ -165,8 +176,11 @@ impl Table {
         self.start_watchers(is_chosen);
         for source in self.sources.iter_mut().filter(|source| is_chosen(source)) {
             if let Some(joined) = &mut source.joined {
-                joined.join.resume();
+                joined.resume();
             }
+        }
+        if let Some(verdicts) = &mut self.verdicts {
+            verdicts.judge.resume(context);
         }
     }
 
@@ -205,6 +219,11 @@ impl Table {
         has_changed
     }
 
+    /// Returns when the table must advance, even if no watcher has reported a change.
+    pub fn next_refresh(&self) -> Option<Instant> {
+        self.verdicts.as_ref()?.next_refresh()
+    }
+
     /// Whether no source has a row yet.
     pub fn is_loading(&self) -> bool {
         self.sources.iter().all(|source| source.report.objects == 0)
@@ -222,6 +241,9 @@ impl Table {
         if let Some(mut query) = new_query {
             query.labels.truncate(MAX_LABELS);
             must_rebuild |= !has_same_rows(&query, &self.query);
+            if query.usage != self.query.usage || query.custom_columns != self.query.custom_columns {
+                self.set_extra_columns(&query);
+            }
             self.query = query;
         }
         if must_rebuild {
@@ -238,10 +260,20 @@ impl Table {
             self.query.offset = self.insertion_point(&self.visible, SortItem { source, entry: &entry });
         }
 
-        let frame = self.frame(self.query.offset as i64 - old_offset as i64);
+        let mut frame = self.frame(self.query.offset as i64 - old_offset as i64);
+        self.add_verdicts(&mut frame);
         let is_new = has_new_query || frame.shift != 0 || self.last_frame.as_ref() != Some(&frame);
         self.last_frame = Some(Frame { shift: 0, ..frame.clone() });
         is_new.then_some(frame)
+    }
+
+    fn set_extra_columns(&mut self, query: &ViewQuery) {
+        let custom = CustomColumn::parse_all(&query.custom_columns);
+        self.columns_error = custom.as_ref().err().cloned();
+        self.extra_columns = ExtraColumns { usage: query.usage, custom: custom.unwrap_or_default().into() };
+        for source in &mut self.sources {
+            source.needs_snapshot |= source.joined.take().is_some();
+        }
     }
 
     /// A window at the very top has no anchor, so that new rows come into view.
@@ -279,18 +311,17 @@ impl Table {
         any_columns_changed
     }
 
-    /// Reads a source's feed, and adds the usage columns if the query asks for them.
+    /// Reads a source's feed, and adds the extra columns that the query asks for.
     fn take_delta(&mut self, index: usize) -> Option<Delta> {
         let source = &mut self.sources[index];
-        // Every row changes when the join ends or begins, so both need a snapshot.
-        let is_join_ending = !self.query.usage && source.joined.is_some();
-        let mut delta = source.feed.as_ref()?.take_delta(is_join_ending);
-        if !self.query.usage || delta.status.state == WatcherState::Stopped {
+        let mut delta = source.feed.as_ref()?.take_delta(std::mem::take(&mut source.needs_snapshot));
+        if delta.status.state == WatcherState::Stopped {
             source.joined = None;
         } else if source.joined.is_none() && delta.status.state == WatcherState::Live {
             // The join begins only once the rows are there, so that it does not delay them.
-            let join = (self.extras.joiner)(&self.resource, &source.report.source, self.wake.clone());
-            source.joined = join.map(JoinedRows::new);
+            let joins =
+                (self.extras.joiner)(&self.resource, &source.report.source, &self.extra_columns, self.wake.clone());
+            source.joined = JoinedRows::new(joins);
             if source.joined.is_some() {
                 delta = source.feed.as_ref()?.take_delta(true);
             }
@@ -298,8 +329,8 @@ impl Table {
         if let Some(joined) = &mut source.joined {
             delta = joined.apply(delta);
         }
-        source.report.usage_note = source.joined.as_ref().and_then(|joined| joined.join.note());
-        source.report.usage_stopped = source.joined.as_ref().is_some_and(|joined| joined.join.has_stopped());
+        source.report.usage_note = source.joined.as_ref().and_then(JoinedRows::note);
+        source.report.usage_stopped = source.joined.as_ref().is_some_and(JoinedRows::has_stopped);
         Some(delta)
     }
 
@@ -440,21 +471,34 @@ impl Table {
         });
         let chosen: Vec<_> = chosen.take(MAX_ROWS + 1).collect();
         if chosen.len() > MAX_ROWS {
-            return Err(Error::new(
-                ErrorCode::LimitExceeded,
-                "10,000 rows can be taken at once at most; narrow the filter",
-            ));
+            return Err(Error::new(ErrorCode::LimitExceeded, "at most 10,000 rows can be selected; narrow the filter"));
         }
         let layout = self.layout();
         Ok(chosen.into_iter().map(|(_, row)| self.render_row(&layout, row)).collect())
     }
 
-    fn frame(&self, shift: i64) -> Frame {
-        let layout = self.layout();
+    fn add_verdicts(&mut self, frame: &mut Frame) {
+        if !self.query.verdicts {
+            self.verdicts = None;
+            return;
+        }
+        let Range { start, end } = self.window();
+        let verdicts = self.verdicts.get_or_insert_with(|| Verdicts::new((self.extras.new_judge)()));
+        verdicts.add_to(&mut frame.rows, start - frame.start..end - frame.start, &self.resource);
+    }
+
+    /// Returns the positions of the rows that the page shows.
+    fn window(&self) -> Range<usize> {
         let limit = self.query.limit.min(MAX_WINDOW);
         let offset = self.query.offset.min(self.visible.len().saturating_sub(limit));
-        let start = offset.saturating_sub(MARGIN);
-        let end = (offset + limit + MARGIN).min(self.visible.len());
+        offset..offset + limit
+    }
+
+    fn frame(&self, shift: i64) -> Frame {
+        let layout = self.layout();
+        let window = self.window();
+        let start = window.start.saturating_sub(MARGIN);
+        let end = (window.end + MARGIN).min(self.visible.len());
         let selected_index = self.query.selected.as_ref().and_then(|id| self.position_of(id, start..end));
         Frame {
             serial: self.query.serial,
@@ -467,7 +511,7 @@ impl Table {
             shift,
             selected_index,
             sources: self.sources.iter().map(|source| source.report.clone()).collect(),
-            query_error: self.query_error.clone(),
+            query_error: self.query_error.clone().or(self.columns_error.clone()),
         }
     }
 
@@ -495,4 +539,5 @@ fn has_same_rows(a: &ViewQuery, b: &ViewQuery) -> bool {
         && a.labels == b.labels
         && a.sort == b.sort
         && a.usage == b.usage
+        && a.custom_columns == b.custom_columns
 }

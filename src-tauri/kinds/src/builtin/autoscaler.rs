@@ -7,7 +7,7 @@ use crate::{
     health::{HealthIssue, ReportedStatus, Tone, Verdict},
     meta::{LocalObjectReference, ObjectMeta, ObjectReference, Time},
     rules::Rules,
-    summary::{SummaryBuilder, text::FieldText},
+    summary::{Fact, SummaryBuilder, text::FieldText},
 };
 
 #[derive(Default, Deserialize)]
@@ -85,7 +85,7 @@ impl MetricValue {
             return Some(format!("{percent}% of the request"));
         }
         if let Some(average) = &self.average_value {
-            return Some(format!("{average} a pod"));
+            return Some(format!("{average} per pod"));
         }
         self.value.clone()
     }
@@ -103,32 +103,38 @@ impl Rules for Autoscaler {
         }
         let limited = reported.true_condition("ScalingLimited").filter(|it| it.reason == "TooManyReplicas")?;
         Some(
-            HealthIssue::new(Tone::Warning, "is at its maximum", &limited.message)
+            HealthIssue::new(Tone::Warning, "is at its max replicas", &limited.message)
                 .since(limited.last_transition_time.ms()),
         )
     }
 
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
         let Self { metadata, spec, status } = self;
-        if let Some(target) = summary.add_object_reference("Scales", &spec.scale_target_ref, &metadata.namespace) {
+        if let Some(target) = summary.add_object_reference("Reference", &spec.scale_target_ref, &metadata.namespace) {
             summary.mark_last_fact_if_missing(&target, false);
         }
-        summary.add_text("Least", &spec.min_replicas);
-        summary.add_text("Most", &spec.max_replicas);
-        summary.add_time("Last scaled", &status.last_scale_time);
+        summary.add_text("Min replicas", &spec.min_replicas);
+        summary.add_text("Max replicas", &spec.max_replicas);
+        let replicas = format!("{} current · {} desired", status.current_replicas, status.desired_replicas);
+        let max_replicas = spec.max_replicas.unwrap_or(0);
+        summary
+            .add_fact(Fact::new("Replicas", replicas).with_ratio(status.current_replicas as f64, max_replicas as f64));
+        summary.add_time("Last scale time", &status.last_scale_time);
         if summary.object.reported.conditions().next().is_none() {
-            summary.set_health(Verdict::Unknown, "It has not been acted on yet");
+            summary.set_health(Verdict::Unknown, "The autoscaler has not reported yet");
         } else {
             let current = count(status.current_replicas as usize, "replica");
-            summary.set_health(Verdict::Healthy, format!("{current} now, and {} wanted", status.desired_replicas));
+            summary.set_health(Verdict::Healthy, format!("{current} current, {} desired", status.desired_replicas));
         }
         summary.start_chapter("Metrics");
         for (index, metric) in spec.metrics.iter().enumerate() {
             let Some(source) = metric.source() else { continue };
             let name = source.name.as_ref().or(source.metric.name.as_ref());
             let reading = status.current_metrics.get(index).and_then(Metric::source);
-            let current = reading.and_then(|reading| reading.current.describe()).unwrap_or("not known".into());
-            summary.add_text(&name.to_text(), &format!("{current}; aims at {}", source.target.describe().to_text()));
+            let current = reading.and_then(|reading| reading.current.describe()).unwrap_or("unknown".into());
+            summary.add_text(&name.to_text(), &format!("{current} (target: {})", source.target.describe().to_text()));
         }
+        summary.start_chapter("Behavior").is_folded = true;
+        summary.add_fields(&summary.json["spec"]["behavior"]);
     }
 }

@@ -12,21 +12,21 @@ object:
     currentMetrics: [{ type: Resource, resource: { name: cpu, current: { averageUtilization: 140 } } }]
     conditions: [{ type: ScalingLimited, status: 'True', reason: TooManyReplicas }]
 cluster: { deployments.apps: [{}] }
-issue: 'Warning: is at its maximum'
-health: 'Warning: It is at its maximum'
+issue: 'Warning: is at its max replicas'
+health: 'Warning: At its max replicas'
 verdict: Degraded
 facts:
-  - 'Scales: Deployment web'
-  - 'Least: 1'
-  - 'Most: 3'
-  - 'Metrics / cpu: 140% of the request; aims at 80% of the request'
-  - 'Metrics / requests: not known; aims at 5 a pod'
+  - 'Reference: Deployment web'
+  - 'Min replicas: 1'
+  - 'Max replicas: 3'
+  - 'Metrics / cpu: 140% of the request (target: 80% of the request)'
+  - 'Metrics / requests: unknown (target: 5 per pod)'
 ---
 name: An autoscaler whose target has no replicas is not failing
 resource: horizontalpodautoscalers.autoscaling
 object:
   status: { desiredReplicas: 0, conditions: [{ type: ScalingActive, status: 'False', reason: ScalingDisabled }] }
-health: 'Good: 0 replicas now, and 0 wanted'
+health: 'Good: 0 replicas current, 0 desired'
 ---
 name: An autoscaler whose target is gone
 resource: horizontalpodautoscalers.autoscaling
@@ -35,4 +35,4 @@ object:
   status: { conditions: [{ type: AbleToScale, status: 'False' }] }
 cluster: { deployments.apps: [] }
 issue: 'Warning: cannot scale'
-health: 'Bad: It needs the Deployment gone, which does not exist'
+health: 'Bad: Needs the Deployment gone, which does not exist'

@@ -8,7 +8,7 @@ use crate::{
     health::{HealthIssue, ReportedStatus, Tone, Verdict},
     meta::ObjectMeta,
     rules::Rules,
-    summary::SummaryBuilder,
+    summary::{Fact, SummaryBuilder},
 };
 
 #[derive(Default, Deserialize)]
@@ -24,6 +24,7 @@ struct BudgetSpec {
     selector: Selector,
     min_available: String,
     max_unavailable: String,
+    unhealthy_pod_eviction_policy: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -63,17 +64,22 @@ impl Rules for Budget {
         summary.add_text("Min available", &spec.min_available);
         summary.add_text("Max unavailable", &spec.max_unavailable);
         summary.add_text("Selector", &spec.selector.to_query());
+        summary.add_text("Unhealthy pod eviction", &spec.unhealthy_pod_eviction_policy);
+        summary.add_text("Allowed disruptions", &status.disruptions_allowed);
+        let BudgetStatus { current_healthy, desired_healthy, expected_pods, .. } = *status;
+        let pods = format!("{current_healthy} current · {desired_healthy} desired · {expected_pods} total");
+        summary.add_fact(Fact::new("Healthy pods", pods).with_ratio(current_healthy as f64, expected_pods as f64));
         summary.add_pod_list();
-        let healthy = format!("{} of {} healthy", status.current_healthy, count(status.expected_pods as usize, "pod"));
+        let healthy = format!("{} of {} healthy", current_healthy, count(expected_pods as usize, "pod"));
         if status.observed_generation < metadata.generation {
-            summary.set_health(Verdict::Progressing, "Its controller has not yet seen its spec");
+            summary.set_health(Verdict::Progressing, "Waiting for the controller");
         } else if status.expected_pods == 0 {
-            summary.set_health(Verdict::Unknown, "It selects no pod");
+            summary.set_health(Verdict::Unknown, "Selects no pods");
         } else if status.disruptions_allowed == 0 {
-            summary.set_health(Verdict::Progressing, format!("{healthy}, so it allows no eviction for now"));
+            summary.set_health(Verdict::Progressing, format!("{healthy}, so no eviction is allowed for now"));
         } else {
-            let allowed = count(status.disruptions_allowed as usize, "eviction");
-            summary.set_health(Verdict::Healthy, format!("{healthy}, so it allows {allowed}"));
+            let allowed = count(status.disruptions_allowed as usize, "disruption");
+            summary.set_health(Verdict::Healthy, format!("{healthy}, {allowed} allowed"));
         }
     }
 

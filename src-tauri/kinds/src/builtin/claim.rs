@@ -8,11 +8,14 @@ use crate::{
     compute::quantity,
     effects::{ChangeSubject, Loss, ObjectUpdate},
     health::{Diagnosis, HealthIssue, ReportedStatus, STARTUP_GRACE_MS, Tone},
-    meta::{ObjectMeta, StringMap},
+    meta::{ObjectMeta, ObjectReference, StringMap},
     reader::ObjectKey,
     resources::{STORAGE_CLASSES, VOLUMES},
     rules::Rules,
-    summary::SummaryBuilder,
+    summary::{
+        SummaryBuilder,
+        text::{format_if_set, join_non_empty},
+    },
     untyped::set,
 };
 
@@ -31,6 +34,7 @@ struct ClaimSpec {
     volume_mode: String,
     storage_class_name: String,
     volume_name: String,
+    data_source: ObjectReference,
 }
 
 #[derive(Default, Deserialize)]
@@ -41,6 +45,12 @@ struct ClaimResources {
 impl Claim {
     pub(super) fn volume_name(&self) -> Option<&str> {
         Some(self.spec.volume_name.as_str()).filter(|name| !name.is_empty())
+    }
+
+    /// Describes a StatefulSet's claim template on one line.
+    pub(super) fn describe_template(&self) -> String {
+        let class = format_if_set("StorageClass {}", &self.spec.storage_class_name);
+        join_non_empty(&[&self.metadata.name, &self.requested_size(), &self.spec.access_modes, &class], ", ")
     }
 
     pub fn requested_size(&self) -> Option<&str> {
@@ -57,7 +67,7 @@ impl Rules for Claim {
         if self.status.phase == "Pending" && (has_provisioner || !has_class) {
             let detail =
                 if has_provisioner { "" } else { "It has no StorageClass, and no PersistentVolume matches it." };
-            let issue = HealthIssue::slow("has been given no volume", detail);
+            let issue = HealthIssue::slow("is not bound to a volume", detail);
             return Some(issue.with_grace_period(&self.metadata.creation_timestamp, STARTUP_GRACE_MS));
         }
         (self.status.phase == "Lost").then(|| HealthIssue::new(Tone::Bad, "has lost its volume", &self.status.message))
@@ -87,10 +97,15 @@ impl Rules for Claim {
 
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
         self.status.set_health(summary, &self.status.capacity);
-        summary.add_text("Asks for", &self.requested_size());
-        summary.add_text("Access", &self.spec.access_modes);
-        summary.add_text("Mode", &self.spec.volume_mode);
-        summary.add_cluster_scoped_link("Class", STORAGE_CLASSES, &self.spec.storage_class_name);
+        summary.add_text("Status", &self.status.phase);
+        summary.add_text("Requested", &self.requested_size());
+        summary.add_text("Capacity", &self.status.capacity.get("storage"));
+        summary.add_text("Access modes", &self.spec.access_modes);
+        summary.add_text("Volume mode", &self.spec.volume_mode);
+        summary
+            .add_text("Data source", &join_non_empty(&[&self.spec.data_source.kind, &self.spec.data_source.name], " "));
+        summary.add_text("Finalizers", &self.metadata.finalizers);
+        summary.add_cluster_scoped_link("StorageClass", STORAGE_CLASSES, &self.spec.storage_class_name);
         summary.add_cluster_scoped_link("Volume", VOLUMES, &self.spec.volume_name);
         summary.add_users();
     }
@@ -107,7 +122,7 @@ impl Rules for Claim {
 
     fn data_loss(&self, ChangeSubject { namespace, name, .. }: &ChangeSubject) -> Option<Loss> {
         let message = format!(
-            "The claim {namespace}/{name} goes, and its data is deleted unless its volume is set to be retained."
+            "The claim {namespace}/{name} is deleted, and so is its data unless its volume's reclaim policy is Retain."
         );
         Some(Loss::new(message).needing_name().preventing_undo())
     }

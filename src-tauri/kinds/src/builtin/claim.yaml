@@ -13,26 +13,33 @@ cluster:
     - metadata: { name: db-0, ownerReferences: [{ kind: StatefulSet, controller: true }] }
       spec: { containers: [], volumes: [{ name: data, persistentVolumeClaim: { claimName: web } }] }
       status: { conditions: [{ type: Ready, status: 'True' }] }
-health: 'Good: It is bound, with 2Gi'
+health: 'Good: Bound, with a capacity of 2Gi'
 facts:
-  ['Asks for: 1Gi', 'Access: ReadWriteOnce', 'Mode: Filesystem', 'Class: fast', 'Volume: pv-1', 'Used by / db-0: ready']
+  [
+    'Requested: 1Gi',
+    'Access modes: ReadWriteOnce',
+    'Volume mode: Filesystem',
+    'StorageClass: fast',
+    'Volume: pv-1',
+    'Used by / db-0: ready',
+  ]
 ---
 name: A claim that waits for its first pod has no issue
 resource: persistentvolumeclaims
 object: { spec: { storageClassName: web }, status: { phase: Pending } }
 cluster: { storageclasses.storage.k8s.io: [{}] }
-health: 'Warning: It is not bound yet'
+health: 'Warning: Pending'
 ---
 name: A claim that its provisioner has left pending
 resource: persistentvolumeclaims
 object:
   metadata: { annotations: { volume.kubernetes.io/storage-provisioner: csi } }
   status: { phase: Pending }
-issue: 'Warning: has been given no volume'
-health: 'Warning: It has been given no volume'
+issue: 'Warning: is not bound to a volume'
+health: 'Warning: Not bound to a volume'
 ---
 name: A claim whose volume is gone
 resource: persistentvolumeclaims
 object: { status: { phase: Lost } }
 issue: 'Bad: has lost its volume'
-health: 'Bad: It has lost its volume'
+health: 'Bad: Has lost its volume'

@@ -38,9 +38,9 @@ impl Rules for ConfigMap {
 pub fn summarize_keys_and_users(summary: &mut SummaryBuilder<'_>, key_count: usize) {
     let keys = count(key_count, "key");
     let sentence = match summary.add_users() {
-        Some(0) => format!("It has {keys}, and no workload or pod refers to it"),
-        Some(users) => format!("It has {keys}, and is used by {}", count(users, "object")),
-        None => format!("It has {keys}"),
+        Some(0) => format!("{keys}; no workload or pod refers to it"),
+        Some(users) => format!("{keys}, used by {}", count(users, "object")),
+        None => keys,
     };
     summary.set_description(Tone::Plain, sentence);
 }

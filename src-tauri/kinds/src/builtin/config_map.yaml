@@ -15,7 +15,7 @@ cluster:
         labels: { pod-template-hash: abc }
         ownerReferences: [{ kind: ReplicaSet, name: web-abc, controller: true }]
       spec: { volumes: [{ configMap: { name: web } }] }
-health: 'Plain: It has 2 keys, and is used by 2 objects'
+health: 'Plain: 2 keys, used by 2 objects'
 facts: ['Immutable: true', 'Used by / report: CronJob', 'Used by / web: scaled to zero']
 ---
 name: A ConfigMap is in use if only a Deployment's old pod, or a bare ReplicaSet's pod, refers to it
@@ -32,7 +32,7 @@ cluster:
       spec: { volumes: [{ configMap: { name: old } }] }
     - metadata: { name: bare-1, ownerReferences: [{ kind: ReplicaSet, name: bare, controller: true }] }
       spec: { volumes: [{ configMap: { name: old } }] }
-health: 'Plain: It has 0 keys, and is used by 2 objects'
+health: 'Plain: 0 keys, used by 2 objects'
 ---
 name: A Rollout and a bare ReplicaSet use it though they have no pods, and an old revision does not
 resource: configmaps
@@ -47,5 +47,5 @@ cluster:
       spec: { template: { spec: { containers: [{ envFrom: [{ configMapRef: { name: web } }] }] } } }
     - metadata: { name: old, ownerReferences: [{ kind: Deployment, controller: true }] }
       spec: { template: { spec: { containers: [{ envFrom: [{ configMapRef: { name: web } }] }] } } }
-health: 'Plain: It has 0 keys, and is used by 2 objects'
+health: 'Plain: 0 keys, used by 2 objects'
 facts: ['Used by / canary: Rollout', 'Used by / bare: scaled to zero']

@@ -69,7 +69,7 @@ impl Rules for Crd {
     }
 
     fn data_loss(&self, _: &ChangeSubject) -> Option<Loss> {
-        let message = format!("Every {} in the cluster is deleted with it, for good.", self.spec.names.kind);
+        let message = format!("Every {} in the cluster is deleted with it, permanently.", self.spec.names.kind);
         Some(Loss::new(message).needing_name().preventing_undo())
     }
 }

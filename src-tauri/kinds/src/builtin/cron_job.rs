@@ -16,7 +16,7 @@ use crate::{
     reader::Query,
     resources::JOBS,
     rules::Rules,
-    summary::SummaryBuilder,
+    summary::{SummaryBuilder, text::format_if_set},
 };
 
 /// How late a Job may be created before that is a problem.
@@ -40,6 +40,7 @@ struct CronJobSpec {
     time_zone: String,
     concurrency_policy: String,
     suspend: bool,
+    starting_deadline_seconds: Option<i64>,
     successful_jobs_history_limit: Option<i64>,
     failed_jobs_history_limit: Option<i64>,
     job_template: Job,
@@ -131,9 +132,13 @@ impl Rules for CronJob {
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
         summary.add_text("Schedule", &self.spec.schedule);
         summary.add_text("Time zone", &self.spec.time_zone);
-        summary.add_text("If one still runs", &self.spec.concurrency_policy);
-        summary.add_time("Last scheduled", &self.status.last_schedule_time);
-        summary.add_time("Last success", &self.status.last_successful_time);
+        summary.add_text("Concurrency policy", &self.spec.concurrency_policy);
+        summary.add_text("Starting deadline", &format_if_set("{}s", &self.spec.starting_deadline_seconds));
+        summary.add_text("Successful job history", &self.spec.successful_jobs_history_limit);
+        summary.add_text("Failed job history", &self.spec.failed_jobs_history_limit);
+        summary.add_time("Last schedule time", &self.status.last_schedule_time);
+        summary.add_time("Last successful time", &self.status.last_successful_time);
+        self.spec.job_template.spec.add_limits(summary);
 
         // A Job has its CronJob's uid in its owner reference.
         let mut jobs = summary.list_mentioning(JOBS, &summary.object.metadata.uid);
@@ -141,13 +146,13 @@ impl Rules for CronJob {
         let mut since_last_success =
             jobs.objects.iter().filter(|job| job.metadata.creation_timestamp.ms() >= self.last_success());
         if self.spec.suspend {
-            summary.set_health(Verdict::Suspended, "It is suspended");
+            summary.set_health(Verdict::Suspended, "No Jobs are scheduled until it is resumed");
         } else if let Some((verdict, sentence)) = since_last_success.find_map(|job| describe_if_finished(job)) {
             summary.set_health(verdict, sentence);
         } else if jobs.is_complete && self.last_success().is_some() {
-            summary.set_health(Verdict::Healthy, "Its last Job has completed");
+            summary.set_health(Verdict::Healthy, "The last Job completed");
         } else if jobs.is_complete {
-            summary.set_health(Verdict::Unknown, "It has no finished Job");
+            summary.set_health(Verdict::Unknown, "No Job has finished yet");
         }
         let rows = jobs.objects.iter().map(|job| summary.row(job)).collect();
         summary.add_list("Jobs", rows, None);
@@ -177,7 +182,7 @@ impl Rules for CronJob {
 /// Goes by the Job's result, also while the Job is being deleted.
 fn describe_if_finished(job: &Object) -> Option<(Verdict, String)> {
     if let Some(failure) = job.rules.issue(&job.reported) {
-        return Some((failure.verdict, format!("Its last Job, {}, {}", job.metadata.name, failure.cause)));
+        return Some((failure.verdict, format!("The last Job, {}, {}", job.metadata.name, failure.cause)));
     }
-    job.rules.has_succeeded().then(|| (Verdict::Healthy, "Its last Job has completed".into()))
+    job.rules.has_succeeded().then(|| (Verdict::Healthy, "The last Job completed".into()))
 }

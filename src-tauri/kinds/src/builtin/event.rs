@@ -86,12 +86,12 @@ impl Rules for Event {
         let tone = if self.r#type == "Warning" { Tone::Warning } else { Tone::Plain };
         summary.set_description(tone, join_non_empty(&[&self.reason, &self.message()], ": "));
         let involved = self.involved_object();
-        summary.add_object_reference("About", involved, involved.namespace.as_deref().unwrap_or_default());
-        summary.add_text("Part", &involved.field_path);
-        summary.add_text("Times", &self.count());
-        summary.add_time("First", self.first_timestamp.or(&self.deprecated_first_timestamp));
-        summary.add_time("Last", self.last_seen());
+        summary.add_object_reference("Object", involved, involved.namespace.as_deref().unwrap_or_default());
+        summary.add_text("Field path", &involved.field_path);
+        summary.add_text("Count", &self.count());
+        summary.add_time("First seen", self.first_timestamp.or(&self.deprecated_first_timestamp));
+        summary.add_time("Last seen", self.last_seen());
         let reporter = self.source.component.as_ref().or(self.reporting_component.as_ref());
-        summary.add_text("From", reporter.unwrap_or(&self.reporting_controller));
+        summary.add_text("Source", reporter.unwrap_or(&self.reporting_controller));
     }
 }

@@ -8,7 +8,7 @@ object:
   source: { component: kubelet }
   involvedObject: { kind: Pod, namespace: shop, name: web, fieldPath: 'spec.containers{web}' }
 health: 'Warning: BackOff: restarting'
-facts: ['About: Pod web', 'Part: spec.containers{web}', 'Times: 4', 'From: kubelet']
+facts: ['Object: Pod web', 'Field path: spec.containers{web}', 'Count: 4', 'Source: kubelet']
 ---
 name: An Event of events.k8s.io, which is part of a series
 resource: events.events.k8s.io
@@ -21,4 +21,4 @@ object:
   reportingController: scheduler
   regarding: { kind: Pod, name: web }
 health: 'Plain: Scheduled: assigned'
-facts: ['About: Pod web', 'Times: 7', 'From: scheduler']
+facts: ['Object: Pod web', 'Count: 7', 'Source: scheduler']

@@ -127,15 +127,15 @@ impl Rules for Ingress {
 
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
         let spec = &self.spec;
-        summary.add_cluster_scoped_link("Class", INGRESS_CLASSES, &spec.ingress_class_name);
+        summary.add_cluster_scoped_link("IngressClass", INGRESS_CLASSES, &spec.ingress_class_name);
         summary.add_text("Address", &join_lines(self.status.addresses()));
         summary.add_text("TLS", &join_lines(spec.tls.iter().map(describe_tls)));
         summary.start_chapter("Rules");
         for rule in &spec.rules {
             let paths = join_lines(rule.http.paths.iter().map(describe_path));
-            summary.add_text(rule.host.as_deref().unwrap_or("Any host"), &paths);
+            summary.add_text(rule.host.as_deref().unwrap_or("*"), &paths);
         }
-        summary.add_text("All else", &describe_backend(&spec.default_backend));
+        summary.add_text("Default backend", &describe_backend(&spec.default_backend));
         summary.add_backends();
     }
 
@@ -191,7 +191,7 @@ impl Rules for Ingress {
 }
 
 fn describe_tls(tls: &Tls) -> String {
-    join_non_empty(&[&tls.hosts, &format_if_set("by the Secret {}", &tls.secret_name)], " ")
+    join_non_empty(&[&format_if_set("{} terminates", &tls.secret_name), &tls.hosts], " ")
 }
 
 fn describe_path(path: &Path) -> String {

@@ -15,14 +15,14 @@ cluster:
   services: [{ spec: { selector: { app: web } } }]
   pods:
     - { metadata: { labels: { app: web } }, status: { conditions: [{ type: Ready, status: 'True' }] } }
-health: 'Good: Each of its Services has a ready pod'
+health: 'Good: Every backend Service has a ready pod'
 facts:
-  - 'Class: nginx'
+  - 'IngressClass: nginx'
   - 'Address: 192.0.2.7'
-  - 'TLS: shop.example.invalid by the Secret tls'
+  - 'TLS: tls terminates shop.example.invalid'
   - 'Rules / shop.example.invalid: /cart → web:80'
-  - 'Rules / All else: redirect:use-annotation'
-  - 'Uses / Service: redirect (missing, and optional)'
+  - 'Rules / Default backend: redirect:use-annotation'
+  - 'References / Service: redirect (missing, and optional)'
 ---
 name: A port that the Service lacks
 resource: ingresses.networking.k8s.io
@@ -33,7 +33,7 @@ cluster:
     - metadata: { labels: { app: web } }
       spec: { containers: [{ ports: [{ containerPort: 8080, name: http }] }] }
       status: { conditions: [{ type: Ready, status: 'True' }] }
-health: 'Bad: Its traffic to web:https does not arrive: the Service web has no port https'
+health: 'Bad: Traffic does not reach web:https: the Service web has no port https'
 ---
 name: The seventh Service has no lane, and is judged all the same
 resource: ingresses.networking.k8s.io
@@ -62,10 +62,10 @@ cluster:
     - metadata: { labels: { app: web } }
       spec: { containers: [{ ports: [{ containerPort: 8080, name: http }] }] }
       status: { conditions: [{ type: Ready, status: 'True' }] }
-health: 'Bad: Its traffic to s7 does not arrive: no pod has the labels app=gone'
+health: 'Bad: Traffic does not reach s7: no pod has the labels app=gone'
 ---
 name: A mistyped class
 resource: ingresses.networking.k8s.io
 object: { spec: { ingressClassName: ngnix } }
-health: 'Warning: It has no address, and its IngressClass ngnix does not exist'
+health: 'Warning: Has no address, and its IngressClass ngnix does not exist'
 verdict: Degraded

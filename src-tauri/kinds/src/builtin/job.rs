@@ -11,7 +11,7 @@ use crate::{
     meta::{ObjectMeta, StringMap, Time},
     rules::Rules,
     summary::{
-        SummaryBuilder,
+        Fact, SummaryBuilder,
         text::{format_if_set, join_non_empty},
     },
     untyped::set,
@@ -29,6 +29,7 @@ pub struct Job {
 pub(super) struct JobSpec {
     suspend: bool,
     completions: Option<i64>,
+    completion_mode: String,
     parallelism: Option<i64>,
     backoff_limit: Option<i64>,
     active_deadline_seconds: Option<i64>,
@@ -46,6 +47,19 @@ struct JobStatus {
     active: Option<i64>,
     succeeded: Option<i64>,
     failed: Option<i64>,
+    completed_indexes: String,
+}
+
+impl JobSpec {
+    /// Adds the facts that say how many pods run, and for how long.
+    pub fn add_limits(&self, summary: &mut SummaryBuilder<'_>) {
+        summary.add_text("Completions", &self.completions);
+        summary.add_text("Completion mode", &self.completion_mode);
+        summary.add_text("Parallelism", &self.parallelism);
+        summary.add_text("Backoff limit", &self.backoff_limit);
+        summary.add_text("Active deadline", &format_if_set("{}s", &self.active_deadline_seconds));
+        summary.add_text("TTL after finished", &format_if_set("{}s", &self.ttl_seconds_after_finished));
+    }
 }
 
 impl Job {
@@ -80,29 +94,29 @@ impl Rules for Job {
 
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
         let Self { spec, status, .. } = self;
-        summary.add_time("Started", &status.start_time);
-        summary.add_time("Completed", &status.completion_time);
-        let running = format_if_set("{} running", &status.active);
+        summary.add_time("Start time", &status.start_time);
+        summary.add_time("Completed at", &status.completion_time);
+        let active = format_if_set("{} active", &status.active);
         let succeeded = format_if_set("{} succeeded", &status.succeeded);
         let failed = format_if_set("{} failed", &status.failed);
-        summary.add_text("Pods", &join_non_empty(&[&running, &succeeded, &failed], ", "));
-        summary.add_text("Completions", &spec.completions);
-        summary.add_text("Parallelism", &spec.parallelism);
-        summary.add_text("Retries", &spec.backoff_limit);
-        summary.add_text("Deadline in s", &spec.active_deadline_seconds);
+        let pods = Fact::new("Pod statuses", join_non_empty(&[&active, &succeeded, &failed], " · "));
+        summary.add_fact(pods.with_ratio(status.succeeded.unwrap_or(0) as f64, spec.completions.unwrap_or(0) as f64));
+        summary.add_text("Completed indexes", &status.completed_indexes);
+        spec.add_limits(summary);
+        summary.add_text("Selector", &spec.selector.to_query());
 
         let worst_pod = summary.add_pod_list();
         let reported = &summary.object.reported;
         if reported.true_condition("Complete").is_some() {
-            summary.set_health(HealthStatus::COMPLETED, "It has completed");
+            summary.set_health(HealthStatus::COMPLETED, "Completed");
         } else if let Some(failed) = reported.true_condition("Failed") {
-            summary.set_health_with_pod(Verdict::Degraded, &format!("It has failed with {}", failed.reason), worst_pod);
+            summary.set_health_with_pod(Verdict::Degraded, &format!("Failed: {}", failed.reason), worst_pod);
         } else if reported.true_condition("Suspended").is_some() {
-            summary.set_health(Verdict::Suspended, "It is suspended");
+            summary.set_health(Verdict::Suspended, "No pods run until it is resumed");
         } else if status.active.is_none() {
-            summary.set_health_with_pod(Verdict::Progressing, "It has no running pod", worst_pod);
+            summary.set_health_with_pod(Verdict::Progressing, "No active pods", worst_pod);
         } else {
-            summary.set_health_with_pod(Verdict::Healthy, "It is running", worst_pod);
+            summary.set_health_with_pod(Verdict::Healthy, "Running", worst_pod);
         }
         spec.template.summarize(summary);
     }

@@ -17,17 +17,17 @@ cluster:
       spec: { containers: [{ name: web }] }
       status: { phase: Failed, containerStatuses: [{ name: web, state: { terminated: { exitCode: 3 } } }] }
 issue: 'Bad: has failed'
-health: 'Bad: It has failed with BackoffLimitExceeded: web-1 exited with code 3'
-facts: ['Pods: 3 failed', 'Completions: 1', 'Parallelism: 1', 'Retries: 2', 'Deadline in s: 60']
+health: "Bad: Failed: BackoffLimitExceeded\nPod web-1 exited with code 3"
+facts: ['Pod statuses: 3 failed [0%]', 'Completions: 1', 'Parallelism: 1', 'Backoff limit: 2', 'Active deadline: 60s']
 ---
 name: A completed Job
 resource: jobs.batch
 object: { status: { succeeded: 1, conditions: [{ type: Complete, status: 'True' }] } }
-health: 'Done: It has completed'
+health: 'Done: Completed'
 verdict: Healthy
 ---
 name: A running Job
 resource: jobs.batch
 object: { status: { active: 2, succeeded: 1 } }
-health: 'Good: It is running'
-facts: ['Pods: 2 running, 1 succeeded']
+health: 'Good: Running'
+facts: ['Pod statuses: 2 active · 1 succeeded']

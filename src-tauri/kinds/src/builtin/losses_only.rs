@@ -5,19 +5,6 @@ use crate::{
     rules::Rules,
 };
 
-pub struct Namespace;
-
-impl Rules for Namespace {
-    fn creation_loss(&self, subject: &ChangeSubject) -> Option<Loss> {
-        Some(Loss::never_deleted_by_undo(subject))
-    }
-
-    fn data_loss(&self, subject: &ChangeSubject) -> Option<Loss> {
-        let message = format!("Everything in the namespace {} is deleted with it, for good.", subject.name);
-        Some(Loss::new(message).needing_name().preventing_undo())
-    }
-}
-
 pub struct CertificateSigningRequest;
 
 impl Rules for CertificateSigningRequest {

@@ -11,13 +11,16 @@ pub mod event;
 mod ingress;
 pub mod job;
 mod losses_only;
+mod namespace;
 pub(crate) mod network_policy;
 pub mod node;
 pub mod pod;
+mod quota;
 mod rbac;
 pub mod route;
 pub mod secret;
 pub mod service;
+mod storage_class;
 mod volume;
 mod webhook;
 pub mod workload;
@@ -44,16 +47,19 @@ pub(crate) fn rules(resource: &str, json: &Json) -> Option<Box<dyn Rules>> {
         ENDPOINT_SLICES => Box::new(parse::<service::EndpointSlice>(json)),
         INGRESSES => Box::new(parse::<ingress::Ingress>(json)),
         JOBS => Box::new(parse::<job::Job>(json)),
+        LIMIT_RANGES => Box::new(parse::<quota::LimitRange>(json)),
         MUTATING_WEBHOOKS | VALIDATING_WEBHOOKS => Box::new(parse::<webhook::WebhookConfiguration>(json)),
-        NAMESPACES => Box::new(losses_only::Namespace),
+        NAMESPACES => Box::new(parse::<namespace::Namespace>(json)),
         NETWORK_POLICIES => Box::new(parse::<network_policy::NetworkPolicy>(json)),
         NODES => Box::new(parse::<node::Node>(json)),
         PODS => Box::new(parse::<pod::Pod>(json)),
+        RESOURCE_QUOTAS => Box::new(parse::<quota::ResourceQuota>(json)),
         ROLES | CLUSTER_ROLES => Box::new(parse::<rbac::Role>(json)),
         ROLE_BINDINGS | CLUSTER_ROLE_BINDINGS => Box::new(parse::<rbac::Binding>(json)),
         SECRETS => Box::new(parse::<secret::Secret>(json)),
         SERVICE_ACCOUNTS => Box::new(parse::<rbac::ServiceAccount>(json)),
         SERVICES => Box::new(parse::<service::Service>(json)),
+        STORAGE_CLASSES => Box::new(parse::<storage_class::StorageClass>(json)),
         VOLUMES => Box::new(parse::<volume::PersistentVolume>(json)),
         CERTIFICATE_SIGNING_REQUESTS => Box::new(losses_only::CertificateSigningRequest),
         RESOURCE_CLAIMS => Box::new(losses_only::ResourceClaim),

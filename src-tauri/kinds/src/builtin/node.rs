@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::pod::{Pod, Taint, UNFINISHED_PODS};
 use crate::{
-    compute::Amounts,
+    compute::{Amounts, ComputeResource},
     effects::{ChangeSubject, Loss, ObjectUpdate},
     health::{HealthIssue, HealthStatus, ReportedStatus, STARTUP_GRACE_MS, Tone, Verdict},
     meta::{ObjectMeta, StringMap},
@@ -13,8 +13,8 @@ use crate::{
     resources::PODS,
     rules::Rules,
     summary::{
-        Link, SummaryBuilder, Thresholds,
-        text::{format_if_set, join_lines, join_non_empty},
+        Fact, Link, SummaryBuilder, Thresholds,
+        text::{format_if_set, join_lines, join_with_commas},
     },
 };
 
@@ -53,6 +53,7 @@ pub(super) struct NodeSpec {
 #[serde(rename_all = "camelCase")]
 pub(super) struct NodeStatus {
     addresses: Vec<NodeAddress>,
+    capacity: StringMap,
     pub allocatable: StringMap,
     node_info: NodeInfo,
 }
@@ -70,7 +71,29 @@ struct NodeInfo {
     container_runtime_version: String,
     os_image: String,
     kernel_version: String,
+    operating_system: String,
     architecture: String,
+    #[serde(rename = "machineID")]
+    machine_id: String,
+    #[serde(rename = "systemUUID")]
+    system_uuid: String,
+    #[serde(rename = "bootID")]
+    boot_id: String,
+}
+
+impl NodeInfo {
+    fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
+        summary.start_chapter("System info");
+        summary.add_text("Kubelet version", &self.kubelet_version);
+        summary.add_text("Container runtime", &self.container_runtime_version);
+        summary.add_text("OS image", &self.os_image);
+        summary.add_text("Kernel version", &self.kernel_version);
+        summary.add_text("Operating system", &self.operating_system);
+        summary.add_text("Architecture", &self.architecture);
+        summary.add_text("Machine ID", &self.machine_id);
+        summary.add_text("System UUID", &self.system_uuid);
+        summary.add_text("Boot ID", &self.boot_id);
+    }
 }
 
 impl Node {
@@ -86,34 +109,48 @@ impl Node {
     fn add_pods(&self, summary: &mut SummaryBuilder<'_>) {
         let name = &summary.target.name;
         let field_selector = Some(format!("spec.nodeName={},{UNFINISHED_PODS}", name.replace(['\\', ',', '='], "")));
-        let pods = summary.reader.list(Query { resource: PODS, field_selector, ..Query::default() });
+        let pods = summary.list_related(Query { resource: PODS, field_selector, ..Query::default() });
         let requested = pods.of_kind::<Pod>().map(|pod| pod.spec.requests()).fold(Amounts::ZERO, Amounts::plus);
         summary.add_gauges(&Thresholds {
             requested: if pods.is_complete { requested } else { Amounts::default() },
             ceiling: self.allocatable(),
             ceiling_label: "allocatable",
         });
+        if pods.is_complete {
+            let limits = pods.of_kind::<Pod>().map(|pod| pod.spec.declared_limits()).fold(Amounts::ZERO, Amounts::plus);
+            self.add_limits(summary, limits);
+        }
         self.set_health(summary, pods.is_complete.then_some(pods.objects.len()));
         let link = Link { filter: format!("node:{name}"), ..summary.target.sibling(PODS, "").into() };
         let rows = pods.objects.iter().map(|pod| summary.row(pod)).collect();
         summary.add_list("Pods", rows, Some(link));
     }
 
+    fn add_limits(&self, summary: &mut SummaryBuilder<'_>, limits: Amounts) {
+        for resource in ComputeResource::ALL {
+            let Some((limit, allocatable)) = limits.get(resource).zip(self.allocatable().get(resource)) else {
+                continue;
+            };
+            let fact = Fact::new(&format!("{} limits", resource.title()), resource.format(limit));
+            summary.add_fact(fact.with_ratio(limit, allocatable));
+        }
+    }
+
     /// Sets the sentence on health. An issue of the node itself, such as not being ready, later replaces it.
     fn set_health(&self, summary: &mut SummaryBuilder<'_>, pod_count: Option<usize>) {
-        let capacity = format_if_set(" of {} at most", &self.status.allocatable.get("pods"));
+        let capacity = format_if_set(" (max {})", &self.status.allocatable.get("pods"));
         let load = pod_count.map(|pods| format!(", with {}{capacity}", count(pods, "pod"))).unwrap_or_default();
         if !summary.object.reported.reports_health() {
-            summary.set_health(Verdict::Unknown, "It has not reported yet");
+            summary.set_health(Verdict::Unknown, "The kubelet has not reported yet");
         } else if self.metadata.is_being_deleted() {
-            summary.set_health(Verdict::Progressing, "It is being deleted");
+            summary.set_health(Verdict::Progressing, "Terminating");
         } else if is_down(&summary.object.reported) {
-            summary.set_health(Verdict::Progressing, "It is joining the cluster");
+            summary.set_health(Verdict::Progressing, "Joining the cluster");
         } else if self.spec.unschedulable {
             let cordoned = HealthStatus { verdict: Verdict::Suspended, tone: Tone::Warning };
-            summary.set_health(cordoned, format!("It is ready and cordoned{load}"));
+            summary.set_health(cordoned, format!("Ready, SchedulingDisabled{load}"));
         } else {
-            summary.set_health(Verdict::Healthy, format!("It is ready{load}"));
+            summary.set_health(Verdict::Healthy, format!("Ready{load}"));
         }
     }
 }
@@ -135,22 +172,22 @@ impl Rules for Node {
 
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
         let Self { metadata, spec, status } = self;
+        let roles = metadata.labels.keys().filter_map(|key| key.strip_prefix("node-role.kubernetes.io/"));
+        summary.add_text("Roles", &join_with_commas(roles.map(str::to_owned)));
         let addresses = status.addresses.iter().map(|it| format!("{} ({})", it.address, it.r#type));
         summary.add_text("Addresses", &join_lines(addresses));
-        let instance_type = metadata.label("node.kubernetes.io/instance-type");
-        let zone = metadata.label("topology.kubernetes.io/zone");
-        summary.add_text("Machine", &join_non_empty(&[&instance_type, &zone], " in "));
+        summary.add_text("Instance type", &metadata.label("node.kubernetes.io/instance-type"));
+        summary.add_text("Zone", &metadata.label("topology.kubernetes.io/zone"));
         summary.add_text("Taints", &join_lines(spec.taints.iter().map(Taint::to_string)));
+        summary.add_text("Pod CIDRs", &spec.pod_cidrs);
+        summary.add_text("Provider ID", &spec.provider_id);
         self.add_pods(summary);
-        summary.start_chapter("System");
-        summary.add_text("Kubelet", &status.node_info.kubelet_version);
-        summary.add_text("Runtime", &status.node_info.container_runtime_version);
-        summary.add_text("System", &status.node_info.os_image);
-        summary.add_text("Kernel", &status.node_info.kernel_version);
-        summary.add_text("Architecture", &status.node_info.architecture);
-        summary.add_text("Pod addresses", &spec.pod_cidrs);
-        summary.add_text("Provider's id", &spec.provider_id);
-        summary.add_text("Allocatable", &status.allocatable);
+        summary.start_chapter("Capacity");
+        for (resource, capacity) in &status.capacity {
+            let allocatable = format_if_set(", of which {} allocatable", &status.allocatable.get(resource));
+            summary.add_text(resource, &format!("{capacity}{allocatable}"));
+        }
+        status.node_info.summarize(summary);
     }
 
     fn update_losses(&self, update: &ObjectUpdate<'_>) -> Vec<Loss> {

@@ -17,44 +17,45 @@ object:
       }
 cluster:
   pods: [{ spec: { containers: [{ resources: { requests: { cpu: 250m } } }] } }]
-health: 'Warning: It is ready and cordoned, with 1 pod of 110 at most'
+health: 'Warning: Ready, SchedulingDisabled, with 1 pod (max 110)'
 verdict: Suspended
 facts:
   - 'Addresses: 192.0.2.9 (InternalIP)'
-  - 'Machine: large in a'
+  - 'Instance type: large'
+  - 'Zone: a'
   - 'Taints: gpu:NoSchedule'
   - 'CPU: 250m requested · 4000m allocatable'
-  - 'System / Kubelet: v1.34.0'
-  - 'System / Runtime: containerd'
-  - 'System / System: Debian'
-  - 'System / Kernel: 6'
-  - 'System / Architecture: arm64'
-  - 'System / Pod addresses: 10.0.0.0/24'
-  - "System / Provider's id: vm-1"
+  - 'System info / Kubelet version: v1.34.0'
+  - 'System info / Container runtime: containerd'
+  - 'System info / OS image: Debian'
+  - 'System info / Kernel version: 6'
+  - 'System info / Architecture: arm64'
+  - 'Pod CIDRs: 10.0.0.0/24'
+  - 'Provider ID: vm-1'
 ---
 name: A node under memory pressure
 resource: nodes
 object:
   metadata: { namespace: '' }
   status: { conditions: [{ type: Ready, status: 'True' }, { type: MemoryPressure, status: 'True' }] }
-issue: 'Bad: has the condition MemoryPressure'
-health: 'Bad: It has the condition MemoryPressure'
+issue: 'Bad: reports MemoryPressure=True'
+health: 'Bad: Reports MemoryPressure=True'
 ---
 name: A node without conditions is not called ready
 resource: nodes
 object: { metadata: { namespace: '' } }
-health: 'Plain: It has not reported yet'
+health: 'Plain: The kubelet has not reported yet'
 ---
 name: A node that has stopped reporting
 resource: nodes
 object:
   { metadata: { namespace: '' }, status: { conditions: [{ type: Ready, status: Unknown, reason: NodeStatusUnknown }] } }
 issue: 'Bad: has stopped reporting'
-health: 'Bad: It has stopped reporting: NodeStatusUnknown'
+health: "Bad: Has stopped reporting\nNodeStatusUnknown"
 ---
 name: A new node has two minutes to become ready
 resource: nodes
 object:
   metadata: { namespace: '', creationTimestamp: '2030-01-01T11:59:00Z' }
   status: { conditions: [{ type: Ready, status: 'False', lastTransitionTime: '2030-01-01T11:59:00Z' }] }
-health: 'Warning: It is joining the cluster'
+health: 'Warning: Joining the cluster'

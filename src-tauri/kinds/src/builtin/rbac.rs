@@ -47,14 +47,12 @@ pub struct Binding {
 #[serde(rename_all = "camelCase")]
 pub struct ServiceAccount {
     image_pull_secrets: Vec<LocalObjectReference>,
+    secrets: Vec<LocalObjectReference>,
 }
 
 impl Role {
     fn add_rules(&self, summary: &mut SummaryBuilder<'_>) {
-        summary.start_chapter("May").is_list = true;
-        for rule in &self.rules {
-            summary.add_fact(rule_row(rule));
-        }
+        summary.add_list("Rules", self.rules.iter().map(rule_row).collect(), None);
     }
 }
 
@@ -72,19 +70,19 @@ impl Rules for Role {
                 subject_rows.push(Fact::new(&describe_subject(subject), binding.scope()).with_link(target.clone()));
             }
         }
-        let mut sentence = format!("It has {}", count(self.rules.len(), "rule"));
+        let mut sentence = count(self.rules.len(), "rule");
         if candidates.is_complete {
-            sentence += &format!(", and is given to {}", count(subject_rows.len(), "subject"));
+            sentence += &format!(", bound to {}", count(subject_rows.len(), "subject"));
         }
         summary.set_description(Tone::Plain, sentence);
-        summary.add_list("Given to", subject_rows, None);
+        summary.add_list("Bound to", subject_rows, None);
     }
 }
 
 impl Binding {
     fn scope(&self) -> String {
         match self.metadata.namespace.as_str() {
-            "" => "in the whole cluster".into(),
+            "" => "cluster-wide".into(),
             namespace => format!("in {namespace}"),
         }
     }
@@ -109,11 +107,11 @@ impl Rules for Binding {
             Target::new(context, CLUSTER_ROLES, "", name)
         };
         let subjects = count(self.subjects.len(), "subject");
-        summary.set_description(Tone::Plain, format!("It gives the {kind} {name} to {subjects} {}", self.scope()));
+        summary.set_description(Tone::Plain, format!("Grants the {kind} {name} to {subjects} {}", self.scope()));
         summary.add_fact(Fact::new(kind, name).with_link(role_target.clone()));
         summary.mark_last_fact_if_missing(&role_target, false);
         let rows = self.subjects.iter().map(|subject| self.subject_row(context, subject)).collect();
-        summary.add_list("Who", rows, None);
+        summary.add_list("Subjects", rows, None);
         if let Some(role) = summary.reader.get(role_target.object_key()).as_deref().and_then(Object::as_kind::<Role>) {
             role.add_rules(summary);
         }
@@ -124,7 +122,8 @@ impl Rules for ServiceAccount {
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
         let account = summary.target;
         let pull_secrets = self.image_pull_secrets.iter().map(|secret| secret.name.to_text());
-        summary.add_text("Pull secrets", &join_with_commas(pull_secrets));
+        summary.add_text("Image pull secrets", &join_with_commas(pull_secrets));
+        summary.add_text("Mountable secrets", &join_with_commas(self.secrets.iter().map(|it| it.name.to_text())));
 
         // The subjects that a binding can use for this account.
         let subjects = [
@@ -172,7 +171,7 @@ fn rule_row(rule: &PolicyRule) -> Fact {
     let names = format_if_set("named {}", &rule.resource_names);
     let title = join_non_empty(&[&resources, &format_if_set("({})", &groups), &names], " ");
     if rule.verbs.iter().any(|verb| verb == "*") {
-        Fact::new(&title, "anything").with_tone(Tone::Warning)
+        Fact::new(&title, "* (all verbs)").with_tone(Tone::Warning)
     } else {
         Fact::new(&title, rule.verbs.to_text())
     }

@@ -12,25 +12,25 @@ cluster:
     - { metadata: { name: other }, roleRef: { kind: Role, name: web }, subjects: [{ kind: User, name: bob }] }
   clusterrolebindings.rbac.authorization.k8s.io:
     - { metadata: { namespace: '' }, roleRef: { kind: ClusterRole, name: web }, subjects: [{ kind: Group, name: ops }] }
-health: 'Plain: It has 2 rules, and is given to 2 subjects'
+health: 'Plain: 2 rules, bound to 2 subjects'
 facts:
-  - 'May / pods (apps) named a: get, list'
-  - 'May / /healthz: anything'
-  - 'Given to / User ann: in shop'
-  - 'Given to / Group ops: in the whole cluster'
+  - 'Rules / pods (apps) named a: get, list'
+  - 'Rules / /healthz: * (all verbs)'
+  - 'Bound to / User ann: in shop'
+  - 'Bound to / Group ops: cluster-wide'
 ---
 name: A binding shows its role's rules
 resource: rolebindings.rbac.authorization.k8s.io
 object: { roleRef: { kind: Role, name: web }, subjects: [{ kind: ServiceAccount, namespace: ci, name: runner }] }
 cluster:
   roles.rbac.authorization.k8s.io: [{ rules: [{ resources: [secrets], verbs: [get] }] }]
-health: 'Plain: It gives the Role web to 1 subject in shop'
-facts: ['Who / ServiceAccount ci/runner: ', 'May / secrets: get']
+health: 'Plain: Grants the Role web to 1 subject in shop'
+facts: ['Subjects / ServiceAccount ci/runner: ', 'Rules / secrets: get']
 ---
 name: A binding whose role is gone
 resource: rolebindings.rbac.authorization.k8s.io
 object: { roleRef: { kind: ClusterRole, name: gone } }
-health: 'Bad: It needs the ClusterRole gone, which does not exist'
+health: 'Bad: Needs the ClusterRole gone, which does not exist'
 ---
 name: A ServiceAccount lists its roles and its pods
 resource: serviceaccounts
@@ -39,7 +39,7 @@ cluster:
   rolebindings.rbac.authorization.k8s.io:
     - { roleRef: { kind: Role, name: reader }, subjects: [{ kind: ServiceAccount, name: web }] }
   pods: [{ metadata: { name: once }, spec: { containers: [], serviceAccountName: web }, status: { phase: Succeeded } }]
-facts: ['Pull secrets: registry', 'Roles / Role reader: in shop', 'Used by / once: completed']
+facts: ['Image pull secrets: registry', 'Roles / Role reader: in shop', 'Used by / once: completed']
 ---
 name: A ServiceAccount has the roles of its namespace's group
 resource: serviceaccounts
@@ -49,4 +49,4 @@ cluster:
     - metadata: { namespace: '' }
       roleRef: { kind: ClusterRole, name: view }
       subjects: [{ kind: Group, name: 'system:serviceaccounts:shop' }]
-facts: ['Roles / ClusterRole view: in the whole cluster, through the group system:serviceaccounts:shop']
+facts: ['Roles / ClusterRole view: cluster-wide, through the group system:serviceaccounts:shop']

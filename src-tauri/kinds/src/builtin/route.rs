@@ -69,7 +69,7 @@ struct Backend {
 
 impl Rules for Route {
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
-        summary.add_text("Hosts", &self.spec.hostnames);
+        summary.add_text("Hostnames", &self.spec.hostnames);
         for parent in &self.spec.parent_refs {
             let namespace = parent.namespace.as_ref().unwrap_or(&self.metadata.namespace);
             let context = &summary.target.context;
@@ -80,7 +80,7 @@ impl Rules for Route {
         for rule in &self.spec.rules {
             let paths = join_with_commas(rule.matches.iter().map(|it| it.path.value.clone()));
             let backends = join_lines(rule.backend_refs.iter().map(describe_backend));
-            summary.add_text(if paths.is_empty() { "All" } else { &paths }, &backends);
+            summary.add_text(if paths.is_empty() { "All paths" } else { &paths }, &backends);
         }
         summary.add_backends();
     }

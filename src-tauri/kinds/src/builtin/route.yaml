@@ -10,14 +10,14 @@ object:
         backendRefs: [{ name: web, port: 80, weight: 9 }, { name: other, namespace: elsewhere }]
 cluster:
   services: [{ spec: { selector: { app: web } } }]
-health: 'Bad: Its traffic to web:80 does not arrive: no pod has the labels app=web'
-facts: ['Hosts: shop.example.invalid', 'Gateway: edge', "Rules / /cart: web:80, weight 9\nother"]
+health: 'Bad: Traffic does not reach web:80: no pod has the labels app=web'
+facts: ['Hostnames: shop.example.invalid', 'Gateway: edge', "Rules / /cart: web:80, weight 9\nother"]
 ---
 name: A route that its gateway has not accepted
 resource: httproutes.gateway.networking.k8s.io
 object: { kind: HTTPRoute, status: { parents: [{ conditions: [{ type: Accepted, status: 'False' }] }] } }
-issue: 'Bad: is not Accepted in parents[0]'
-health: 'Bad: It is not Accepted in parents[0]'
+issue: 'Bad: reports Accepted=False in parents[0]'
+health: 'Bad: Reports Accepted=False in parents[0]'
 ---
 name: A backend of weight 0 gets no traffic, and so does not count
 resource: httproutes.gateway.networking.k8s.io
@@ -27,4 +27,4 @@ object:
 cluster:
   services: [{ spec: { selector: { app: web } } }, { metadata: { name: old }, spec: { selector: { app: old } } }]
   pods: [{ metadata: { labels: { app: web } }, status: { conditions: [{ type: Ready, status: 'True' }] } }]
-health: 'Good: Each of its Services has a ready pod'
+health: 'Good: Every backend Service has a ready pod'

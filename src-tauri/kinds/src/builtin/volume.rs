@@ -9,11 +9,8 @@ use crate::{
     meta::{ObjectReference, StringMap},
     resources::STORAGE_CLASSES,
     rules::Rules,
-    summary::{
-        SummaryBuilder,
-        text::{field_title, format_if_set},
-    },
-    untyped::{entries, plain},
+    summary::{SummaryBuilder, text::format_if_set},
+    untyped::entries,
 };
 
 /// Any other object in a volume's spec is its source, such as `csi` or `nfs`.
@@ -33,6 +30,8 @@ struct VolumeSpec {
     claim_ref: Option<ObjectReference>,
     persistent_volume_reclaim_policy: String,
     storage_class_name: String,
+    volume_mode: String,
+    mount_options: Vec<String>,
     node_affinity: VolumeNodeAffinity,
 }
 
@@ -52,15 +51,15 @@ pub struct StorageStatus {
 
 impl StorageStatus {
     pub fn set_health(&self, summary: &mut SummaryBuilder<'_>, capacity: &StringMap) {
-        let size = format_if_set(", with {}", &capacity.get("storage"));
+        let size = format_if_set(", with a capacity of {}", &capacity.get("storage"));
         match self.phase.as_str() {
-            "Bound" => summary.set_health(Verdict::Healthy, format!("It is bound{size}")),
-            "Available" => summary.set_health(Verdict::Healthy, format!("It is free for a claim{size}")),
+            "Bound" => summary.set_health(Verdict::Healthy, format!("Bound{size}")),
+            "Available" => summary.set_health(Verdict::Healthy, format!("Available{size}")),
             "Released" => {
                 let released = HealthStatus { verdict: Verdict::Suspended, tone: Tone::Warning };
-                summary.set_health(released, "Its claim was deleted, and it has not been reclaimed");
+                summary.set_health(released, "Released: its claim was deleted, and it has not been reclaimed");
             }
-            _ => summary.set_health(Verdict::Progressing, "It is not bound yet"),
+            _ => summary.set_health(Verdict::Progressing, "Pending"),
         }
     }
 }
@@ -93,10 +92,15 @@ impl Rules for PersistentVolume {
             };
             summary.add_object_reference("Claim", &typed_claim, claim.namespace.as_deref().unwrap_or_default());
         }
-        summary.add_text("Size", &spec.capacity.get("storage"));
-        summary.add_text("Access", &spec.access_modes);
-        summary.add_text("When released", &spec.persistent_volume_reclaim_policy);
-        summary.add_cluster_scoped_link("Class", STORAGE_CLASSES, &spec.storage_class_name);
+        summary.add_text("Status", &self.status.phase);
+        summary.add_text("Capacity", &spec.capacity.get("storage"));
+        summary.add_text("Access modes", &spec.access_modes);
+        summary.add_text("Volume mode", &spec.volume_mode);
+        summary.add_text("Reclaim policy", &spec.persistent_volume_reclaim_policy);
+        summary.add_cluster_scoped_link("StorageClass", STORAGE_CLASSES, &spec.storage_class_name);
+        summary.add_text("Mount options", &spec.mount_options);
+        summary.add_text("Node affinity", &spec.node_affinity.required.describe());
+        summary.add_text("Finalizers", &summary.object.metadata.finalizers);
         add_source(summary);
     }
 
@@ -121,9 +125,9 @@ impl Rules for PersistentVolume {
 
     fn data_loss(&self, ChangeSubject { title, .. }: &ChangeSubject) -> Option<Loss> {
         let message = if self.spec.persistent_volume_reclaim_policy == "Retain" {
-            format!("The storage behind {title} is retained, but its claim loses it for good.")
+            format!("The storage behind {title} is retained, but its claim loses it permanently.")
         } else {
-            format!("The data of {title} is deleted with it, for good.")
+            format!("The data of {title} is deleted with it, permanently.")
         };
         Some(Loss::new(message).needing_name().preventing_undo())
     }
@@ -134,9 +138,7 @@ fn add_source(summary: &mut SummaryBuilder<'_>) {
     let fields = entries(&summary.json["spec"]);
     for (source_type, source) in fields.filter(|(field, value)| value.is_object() && !NON_SOURCE_FIELDS.contains(field))
     {
-        summary.start_chapter(&format!("Source: {source_type}"));
-        for (key, value) in entries(source).filter(|(_, value)| !value.is_object()) {
-            summary.add_text(&field_title(key), &plain(value));
-        }
+        summary.start_card(&format!("Source: {source_type}"));
+        summary.add_fields(source);
     }
 }

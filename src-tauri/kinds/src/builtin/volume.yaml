@@ -10,18 +10,18 @@ object:
     claimRef: { namespace: shop, name: data }
     csi: { volumeHandle: vol-1 }
   status: { phase: Released }
-health: 'Warning: Its claim was deleted, and it has not been reclaimed'
+health: 'Warning: Released: its claim was deleted, and it has not been reclaimed'
 verdict: Suspended
 facts:
   - 'Claim: PersistentVolumeClaim data'
-  - 'Size: 1Gi'
-  - 'Access: ReadWriteMany'
-  - 'When released: Retain'
-  - 'Class: slow'
-  - 'Source: csi / Volume handle: vol-1'
+  - 'Capacity: 1Gi'
+  - 'Access modes: ReadWriteMany'
+  - 'Reclaim policy: Retain'
+  - 'StorageClass: slow'
+  - 'Source: csi / volumeHandle: vol-1'
 ---
 name: A failed volume
 resource: persistentvolumes
 object: { metadata: { namespace: '' }, status: { phase: Failed, message: cannot delete } }
 issue: 'Bad: could not be reclaimed'
-health: 'Bad: It could not be reclaimed: cannot delete'
+health: "Bad: Could not be reclaimed\ncannot delete"

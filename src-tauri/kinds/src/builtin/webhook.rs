@@ -5,10 +5,14 @@ use serde::Deserialize;
 
 use super::service::Backend;
 use crate::{
+    Selector,
     health::{Diagnosis, HealthIssue, HealthStatus, ReportedStatus, Tone, Verdict},
     reader::ObjectReader,
     rules::Rules,
-    summary::SummaryBuilder,
+    summary::{
+        SummaryBuilder,
+        text::{FieldText, format_if_set, join_lines, join_with_commas},
+    },
     traffic::TrafficPath,
 };
 
@@ -23,12 +27,38 @@ struct Webhook {
     name: String,
     failure_policy: String,
     client_config: ClientConfig,
+    rules: Vec<WebhookRule>,
+    namespace_selector: Selector,
+    object_selector: Selector,
+    match_policy: String,
+    match_conditions: Vec<MatchCondition>,
+    side_effects: String,
+    timeout_seconds: Option<u64>,
+    reinvocation_policy: String,
+    admission_review_versions: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct WebhookRule {
+    operations: Vec<String>,
+    api_groups: Vec<String>,
+    api_versions: Vec<String>,
+    resources: Vec<String>,
+    scope: String,
+}
+
+#[derive(Default, Deserialize)]
+struct MatchCondition {
+    name: String,
+    expression: String,
 }
 
 /// A webhook's `clientConfig`, or an APIService's spec.
 #[derive(Default, Deserialize)]
 struct ClientConfig {
     service: Option<ServiceReference>,
+    url: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -36,12 +66,13 @@ struct ServiceReference {
     namespace: String,
     name: String,
     port: String,
+    path: String,
 }
 
 impl ClientConfig {
     /// Returns `None` for a webhook at a URL, and for an API that the server has itself.
     fn path(&self, reader: &mut dyn ObjectReader, now: i64) -> Option<TrafficPath> {
-        let ServiceReference { namespace, name, port } = self.service.as_ref()?;
+        let ServiceReference { namespace, name, port, .. } = self.service.as_ref()?;
         Some(TrafficPath::to_backend(reader, namespace, &Backend { service: name.clone(), port: port.clone() }, now))
     }
 
@@ -55,18 +86,43 @@ impl ClientConfig {
     }
 }
 
+impl WebhookRule {
+    fn describe(&self) -> String {
+        let groups = self.api_groups.iter().map(|group| if group.is_empty() { "core".into() } else { group.clone() });
+        let api = format!("{} {}", join_with_commas(groups), self.api_versions.to_text());
+        let scope = format_if_set(", {}", &Some(&self.scope).filter(|scope| *scope != "*"));
+        format!("{}: {} ({api}{scope})", self.operations.to_text(), self.resources.to_text())
+    }
+}
+
 impl Webhook {
+    fn add_facts(&self, summary: &mut SummaryBuilder<'_>) {
+        summary.add_text("Rules", &join_lines(self.rules.iter().map(WebhookRule::describe)));
+        summary.add_text("Namespace selector", &self.namespace_selector.to_query());
+        summary.add_text("Object selector", &self.object_selector.to_query());
+        let conditions = self.match_conditions.iter().map(|it| format!("{}: {}", it.name, it.expression));
+        summary.add_text("Match conditions", &join_lines(conditions));
+        summary.add_text("Match policy", &self.match_policy);
+        summary.add_text("Failure policy", &self.failure_policy);
+        summary.add_text("Timeout", &format_if_set("{}s", &self.timeout_seconds));
+        summary.add_text("Side effects", &self.side_effects);
+        summary.add_text("Reinvocation policy", &self.reinvocation_policy);
+        summary.add_text("Review versions", &self.admission_review_versions);
+        summary.add_text("URL", &self.client_config.url);
+        let endpoint = |it: &ServiceReference| {
+            format!("{}.{}.svc{}{}", it.name, it.namespace, format_if_set(":{}", &it.port), it.path)
+        };
+        summary.add_text("Endpoint", &self.client_config.service.as_ref().map(endpoint));
+    }
+
     fn issue(&self, diagnosis: &mut Diagnosis<'_>) -> Option<HealthIssue> {
         let step = self.client_config.path(diagnosis.reader, diagnosis.now)?.into_broken_step()?;
         // A policy or an undeclared port need not stop the API server.
         if step.status == HealthStatus::WARNING {
             return None;
         }
-        let (tone, effect) = if self.failure_policy == "Ignore" {
-            (Tone::Warning, "pass unchecked")
-        } else {
-            (Tone::Bad, "are refused")
-        };
+        let (tone, effect) =
+            if self.failure_policy == "Ignore" { (Tone::Warning, "skip it") } else { (Tone::Bad, "are rejected") };
         let cause = format!("has no ready backend for {}, so the requests that it matches {effect}", self.name);
         Some(HealthIssue::new(tone, cause, &step.text).often_transient())
     }
@@ -84,8 +140,8 @@ impl Rules for WebhookConfiguration {
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
         let mut working = 0;
         for webhook in &self.webhooks {
-            summary.start_chapter(&format!("Webhook {}", webhook.name));
-            summary.add_text("Failure policy", &webhook.failure_policy);
+            summary.start_card(&format!("Webhook {}", webhook.name));
+            webhook.add_facts(summary);
             working += usize::from(webhook.client_config.add_path(summary));
         }
         let verdict = if working > 0 && working == self.webhooks.len() { Verdict::Healthy } else { Verdict::Unknown };
@@ -102,14 +158,14 @@ pub struct ApiService {
 impl Rules for ApiService {
     fn issue(&self, reported: &ReportedStatus) -> Option<HealthIssue> {
         let unavailable = reported.false_condition("Available")?;
-        let cause = "has no backend that answers, so its kinds cannot be used and no namespace can be deleted";
+        let cause = "has no responding backend, so its kinds cannot be used and no namespace can be deleted";
         Some(HealthIssue::new(Tone::Bad, cause, &unavailable.detail()))
     }
 
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
         summary.start_chapter("Backend");
         self.spec.add_path(summary);
-        summary.add_scalar_fields();
+        summary.mark_as_generic();
         summary.set_health_by_conditions();
     }
 }

@@ -2,7 +2,7 @@ name: A webhook whose Service does not exist
 resource: validatingwebhookconfigurations.admissionregistration.k8s.io
 object:
   webhooks: [{ name: check.invalid, failurePolicy: Fail, clientConfig: { service: { namespace: shop, name: gate } } }]
-health: 'Bad: It has no ready backend for check.invalid, so the requests that it matches are refused: the Service shop/gate does not exist'
+health: "Bad: Has no ready backend for check.invalid, so the requests that it matches are rejected\nthe Service shop/gate does not exist"
 ---
 name: An ignored webhook whose pod crashes
 resource: mutatingwebhookconfigurations.admissionregistration.k8s.io
@@ -13,7 +13,7 @@ cluster:
   pods:
     - metadata: { labels: { app: web } }
       status: { containerStatuses: [{ state: { terminated: { exitCode: 1 } } }] }
-health: 'Warning: It has no ready backend for inject.invalid, so the requests that it matches pass unchecked: no pod is ready: web exited with code 1'
+health: "Warning: Has no ready backend for inject.invalid, so the requests that it matches skip it\nno pod is ready: web exited with code 1"
 verdict: Degraded
 ---
 name: A webhook with a ready pod
@@ -35,8 +35,8 @@ resource: apiservices.apiregistration.k8s.io
 object:
   spec: { service: { namespace: shop, name: metrics } }
   status: { conditions: [{ type: Available, status: 'False', reason: ServiceNotFound }] }
-issue: 'Bad: has no backend that answers, so its kinds cannot be used and no namespace can be deleted'
-health: 'Bad: It has no backend that answers, so its kinds cannot be used and no namespace can be deleted: ServiceNotFound'
+issue: 'Bad: has no responding backend, so its kinds cannot be used and no namespace can be deleted'
+health: "Bad: Has no responding backend, so its kinds cannot be used and no namespace can be deleted\nServiceNotFound"
 facts: ['Backend / Service: Stops here: the Service shop/metrics does not exist']
 ---
 name: A webhook whose only pod is starting refuses requests too
@@ -45,4 +45,4 @@ object: { webhooks: [{ name: inject.invalid, clientConfig: { service: { namespac
 cluster:
   services: [{ spec: { selector: { app: web } } }]
   pods: [{ metadata: { labels: { app: web }, creationTimestamp: '2030-01-01T11:59:50Z' } }]
-health: 'Bad: It has no ready backend for inject.invalid, so the requests that it matches are refused: its pods are starting'
+health: "Bad: Has no ready backend for inject.invalid, so the requests that it matches are rejected\nits pods are starting"

@@ -141,7 +141,7 @@ pub fn data_loss(subject: &ChangeSubject, object: &Json) -> Option<Loss> {
         Some(rule) => (rule.applies)(object).then_some(rule.deletes)?,
         None => deletes_cloud_resource(subject, object).then_some("the cloud resource that it stands for")?,
     };
-    let message = format!("Deleting {} deletes {deletes}, for good.", subject.title);
+    let message = format!("Deleting {} deletes {deletes}, permanently.", subject.title);
     Some(Loss::new(message).needing_name().preventing_undo())
 }
 

@@ -11,9 +11,10 @@ object:
         conditions: [{ type: Ready, status: 'True' }],
       },
   }
-health: 'Good: It has the condition Ready'
+health: 'Good: Ready'
 cluster: { secrets: [{ metadata: { name: tls } }] }
-facts: ['Uses / Secret: tls', 'Expires: 2030-03-01T00:00:00Z', 'DNS names: a.invalid, b.invalid', 'Issuer: Issuer ca']
+facts:
+  ['References / Secret: tls', 'Expires: 2030-03-01T00:00:00Z', 'DNS names: a.invalid, b.invalid', 'Issuer: Issuer ca']
 ---
 name: A ready Certificate past its renewal
 resource: certificates.cert-manager.io
@@ -29,7 +30,7 @@ object:
       },
   }
 issue: 'Warning: is past its renewal time'
-health: 'Warning: It is past its renewal time'
+health: 'Warning: Past its renewal time'
 ---
 name: A ready Certificate past its expiry
 resource: certificates.cert-manager.io
@@ -45,12 +46,12 @@ object:
       },
   }
 issue: 'Bad: has expired'
-health: 'Bad: It has expired'
+health: 'Bad: Has expired'
 ---
 name: A healthy Application
 resource: applications.argoproj.io
 object: { kind: Application, status: { health: { status: Healthy }, sync: { status: Synced } } }
-health: 'Good: It is Synced and Healthy'
+health: 'Good: Synced and Healthy'
 ---
 name: An Application that cannot be compared
 resource: applications.argoproj.io
@@ -65,7 +66,7 @@ object:
       },
   }
 issue: 'Bad: has an error'
-health: 'Bad: It has an error: ComparisonError: no such path'
+health: "Bad: Has an error\nComparisonError: no such path"
 ---
 name: An Application whose sync has failed
 resource: applications.argoproj.io
@@ -80,12 +81,12 @@ object:
       },
   }
 issue: 'Bad: failed to sync'
-health: 'Bad: It failed to sync: hook failed'
+health: "Bad: Failed to sync\nhook failed"
 ---
 name: An Application that waits for a manual sync is no problem
 resource: applications.argoproj.io
 object: { kind: Application, status: { health: { status: Healthy }, sync: { status: OutOfSync } } }
-health: 'Warning: It is OutOfSync'
+health: 'Warning: OutOfSync'
 ---
 name: A Rollout lists its pods
 resource: rollouts.argoproj.io
@@ -95,7 +96,7 @@ object:
     spec: { selector: { matchLabels: { app: web } }, strategy: { canary: { steps: [{}, {}, {}] } } },
     status: { phase: Paused, currentStepIndex: 1 },
   }
-health: 'Done: It is paused'
+health: 'Done: Paused'
 cluster:
   pods: [{ metadata: { name: web-1, labels: { app: web } }, status: { conditions: [{ type: Ready, status: 'True' }] } }]
 facts: ['Step: 1 of 3', 'Pods / web-1: ready']
@@ -104,12 +105,12 @@ name: An aborted Rollout that is still available
 resource: rollouts.argoproj.io
 object: { kind: Rollout, status: { abort: true, conditions: [{ type: Available, status: 'True' }] } }
 issue: 'Bad: was aborted'
-health: 'Bad: It was aborted'
+health: 'Bad: Was aborted'
 ---
 name: A running Workflow is not yet healthy
 resource: workflows.argoproj.io
 object: { kind: Workflow, status: { phase: Running } }
-health: 'Warning: It is running'
+health: 'Warning: Running'
 ---
 name: A HelmRelease needs the values that are not optional
 resource: helmreleases.helm.toolkit.fluxcd.io
@@ -122,7 +123,7 @@ object:
         valuesFrom: [{ kind: Secret, name: spare, optional: true }, { kind: Secret, name: values }],
       },
   }
-health: 'Bad: It needs the Secret values, which does not exist'
+health: 'Bad: Needs the Secret values, which does not exist'
 facts: ['Source: OCIRepository app']
 ---
 name: A Gateway needs the certificates of its own namespace
@@ -141,13 +142,13 @@ object:
           ],
       },
   }
-health: 'Bad: It needs the Secret tls, which does not exist'
+health: 'Bad: Needs the Secret tls, which does not exist'
 facts: ['Class: GatewayClass edge']
 ---
 name: A Gateway that is accepted and not programmed
 resource: gateways.gateway.networking.k8s.io
 object: { kind: Gateway, status: { conditions: [{ type: Accepted, status: 'True' }] } }
-health: 'Warning: It is not Programmed'
+health: 'Warning: Not Programmed'
 ---
 name: A ready ScaledObject on its fallback
 resource: scaledobjects.keda.sh
@@ -158,7 +159,7 @@ object:
     status: { conditions: [{ type: Ready, status: 'True' }, { type: Fallback, status: 'True' }] },
   }
 issue: 'Bad: uses its fallback replicas'
-health: 'Bad: It uses its fallback replicas'
+health: 'Bad: Uses its fallback replicas'
 facts: ['Scales: Deployment web']
 ---
 name: A ready database that cannot archive
@@ -173,7 +174,7 @@ object:
       },
   }
 issue: 'Bad: cannot archive its WAL'
-health: 'Bad: It cannot archive its WAL: access denied'
+health: "Bad: Cannot archive its WAL\naccess denied"
 ---
 name: A ready connector with a failed task
 resource: kafkaconnectors.kafka.strimzi.io
@@ -187,12 +188,12 @@ object:
       },
   }
 issue: 'Bad: has a failed task'
-health: 'Bad: It has a failed task: timeout'
+health: "Bad: Has a failed task\ntimeout"
 ---
 name: A Prometheus names its failing pod
 resource: prometheuses.monitoring.coreos.com
 object: { kind: Prometheus, status: { conditions: [{ type: Available, status: Degraded }] } }
-health: 'Bad: It has pods that are not ready: web-0 has failed'
+health: "Bad: Has pods that are not ready\nPod web-0 has failed"
 cluster:
   pods:
     - metadata: { name: web-0, labels: { app.kubernetes.io/instance: web, app.kubernetes.io/name: prometheus } }
@@ -202,43 +203,43 @@ name: A snapshot that is still not ready after an hour
 resource: volumesnapshots.snapshot.storage.k8s.io
 object: { kind: VolumeSnapshot, metadata: { creationTimestamp: '2030-01-01T11:00:00Z' }, status: { readyToUse: false } }
 issue: 'Warning: is not ready to use'
-health: 'Warning: It is not ready to use'
+health: 'Warning: Not ready to use'
 ---
 name: A ready Ceph cluster whose health is in error
 resource: cephclusters.ceph.rook.io
 object: { kind: CephCluster, status: { ceph: { health: HEALTH_ERR }, conditions: [{ type: Ready, status: 'True' }] } }
-issue: 'Bad: has the Ceph health HEALTH_ERR'
-health: 'Bad: It has the Ceph health HEALTH_ERR'
+issue: 'Bad: reports Ceph health HEALTH_ERR'
+health: 'Bad: Reports Ceph health HEALTH_ERR'
 ---
 name: A virtual machine that is stopped on purpose
 resource: virtualmachines.kubevirt.io
 object: { kind: VirtualMachine, status: { printableStatus: Stopped, conditions: [{ type: Ready, status: 'False' }] } }
-health: 'Done: It is stopped'
+health: 'Done: Stopped'
 ---
 name: An idle Knative autoscaler
 resource: podautoscalers.autoscaling.internal.knative.dev
 object: { kind: PodAutoscaler, status: { conditions: [{ type: Ready, status: 'False', reason: NoTraffic }] } }
-health: 'Done: It is scaled to zero'
+health: 'Done: Scaled to zero'
 ---
 name: A Workflow that succeeded on its second attempt
 resource: workflows.argoproj.io
 object: { kind: Workflow, status: { phase: Succeeded } }
 cluster:
   pods: [{ metadata: { labels: { workflows.argoproj.io/workflow: web } }, status: { phase: Failed } }]
-health: 'Good: It has the phase Succeeded'
+health: 'Good: Reports phase Succeeded'
 facts: ['Pods / web: has failed']
 ---
 name: A Kruise DaemonSet with no ready pod in a rollout
 resource: daemonsets.apps.kruise.io
 object: { kind: DaemonSet, status: { desiredNumberScheduled: 3, updatedNumberScheduled: 1, numberReady: 0 } }
 issue: 'Bad: has no ready pod'
-health: 'Bad: It has no ready pod'
+health: 'Bad: Has no ready pod'
 ---
 name: A BroadcastJob that completed with failed pods
 resource: broadcastjobs.apps.kruise.io
 object: { kind: BroadcastJob, status: { phase: completed, failed: 2 } }
 issue: 'Bad: has failed pods'
-health: 'Bad: It has failed pods'
+health: 'Bad: Has failed pods'
 ---
 name: A synced Application whose hook has failed
 resource: applications.argoproj.io
@@ -258,7 +259,7 @@ object:
       },
   }
 issue: 'Bad: has a failed sync hook'
-health: 'Bad: It has a failed sync hook'
+health: 'Bad: Has a failed sync hook'
 ---
 name: An Application whose hook failed at an earlier revision
 resource: applications.argoproj.io
@@ -278,7 +279,7 @@ object:
           },
       },
   }
-health: 'Good: It is Synced and Healthy'
+health: 'Good: Synced and Healthy'
 facts: ['Repository: a.invalid, b.invalid']
 ---
 name: An Application whose source cannot be hydrated
@@ -290,19 +291,19 @@ object:
     status: { sourceHydrator: { currentOperation: { phase: Failed } } },
   }
 issue: 'Bad: failed to hydrate its source'
-health: 'Bad: It failed to hydrate its source'
+health: 'Bad: Failed to hydrate its source'
 ---
 name: A Rollout that cannot create a pod
 resource: rollouts.argoproj.io
 object: { kind: Rollout, status: { phase: Progressing, conditions: [{ type: ReplicaFailure, status: 'True' }] } }
 issue: 'Bad: cannot create or delete a pod'
-health: 'Bad: It cannot create or delete a pod'
+health: 'Bad: Cannot create or delete a pod'
 ---
 name: A Workflow that was terminated while suspended
 resource: workflows.argoproj.io
 object: { kind: Workflow, spec: { suspend: true }, status: { phase: Failed } }
 issue: 'Bad: has failed'
-health: 'Bad: It has failed'
+health: 'Bad: Has failed'
 ---
 name: A Workflow at a suspend step
 resource: workflows.argoproj.io
@@ -311,7 +312,7 @@ object:
     kind: Workflow,
     status: { phase: Running, nodes: { a: { type: Steps, phase: Running }, b: { type: Suspend, phase: Running } } },
   }
-health: 'Done: It waits at a suspend step'
+health: 'Done: Waits at a suspend step'
 ---
 name: A Ceph cluster names its error and not its warning
 resource: cephclusters.ceph.rook.io
@@ -327,8 +328,8 @@ object:
           },
       },
   }
-issue: 'Bad: has the Ceph health HEALTH_ERR'
-health: 'Bad: It has the Ceph health HEALTH_ERR: full'
+issue: 'Bad: reports Ceph health HEALTH_ERR'
+health: "Bad: Reports Ceph health HEALTH_ERR\nfull"
 ---
 name: A ready Certificate whose renewal was denied
 resource: certificates.cert-manager.io
@@ -338,7 +339,7 @@ object:
     status: { conditions: [{ type: Ready, status: 'True' }, { type: Issuing, status: 'False', reason: Denied }] },
   }
 issue: 'Bad: could not be issued'
-health: 'Bad: It could not be issued'
+health: 'Bad: Could not be issued'
 ---
 name: A Certificate that is tried again after a failure
 resource: certificates.cert-manager.io
@@ -356,7 +357,7 @@ object:
       },
   }
 issue: 'Bad: is being issued again after a failure'
-health: 'Bad: It is being issued again after a failure'
+health: 'Bad: Being issued again after a failure'
 ---
 name: A new attempt does not hide that a Certificate is near its end
 resource: certificates.cert-manager.io
@@ -375,7 +376,7 @@ object:
       },
   }
 issue: 'Warning: is past its renewal time'
-health: 'Warning: It is past its renewal time'
+health: 'Warning: Past its renewal time'
 ---
 name: An available Cluster that has lost a control plane Machine
 resource: clusters.cluster.x-k8s.io
@@ -392,7 +393,7 @@ object:
       },
   }
 issue: 'Warning: has control plane Machines that are not ready'
-health: 'Warning: It has control plane Machines that are not ready'
+health: 'Warning: Has control plane Machines that are not ready'
 ---
 name: An available Cluster whose new worker is starting
 resource: clusters.cluster.x-k8s.io
@@ -408,7 +409,7 @@ object:
           ],
       },
   }
-health: 'Warning: It has worker Machines that are not ready'
+health: 'Warning: Has worker Machines that are not ready'
 ---
 name: A Cluster shows references with a group or with a version
 resource: clusters.cluster.x-k8s.io
@@ -422,7 +423,7 @@ object:
       },
     status: { conditions: [{ type: Ready, status: 'True' }] },
   }
-health: 'Good: It has the condition Ready'
+health: 'Good: Ready'
 facts: ['Control plane: KubeadmControlPlane main', 'Infrastructure: DockerCluster main']
 ---
 name: A ready Machine whose node is gone
@@ -433,7 +434,7 @@ object:
     status: { phase: Running, conditions: [{ type: Ready, status: 'True' }, { type: NodeHealthy, status: 'False' }] },
   }
 issue: 'Bad: has an unhealthy node'
-health: 'Bad: It has an unhealthy node'
+health: 'Bad: Has an unhealthy node'
 ---
 name: A paused MachineHealthCheck
 resource: machinehealthchecks.cluster.x-k8s.io
@@ -442,13 +443,13 @@ object:
     kind: MachineHealthCheck,
     status: { expectedMachines: 2, currentHealthy: 2, conditions: [{ type: Paused, status: 'True' }] },
   }
-health: 'Done: It is paused'
+health: 'Done: Paused'
 ---
 name: A ready ExternalSecret that wrote nothing
 resource: externalsecrets.external-secrets.io
 object: { kind: ExternalSecret, status: { conditions: [{ type: Ready, status: 'True', reason: SecretMissing }] } }
 issue: 'Bad: has no Secret to merge into'
-health: 'Bad: It has no Secret to merge into'
+health: 'Bad: Has no Secret to merge into'
 ---
 name: A new Gateway is no problem yet
 resource: gateways.gateway.networking.k8s.io
@@ -458,7 +459,7 @@ object:
     metadata: { creationTimestamp: '2030-01-01T11:58:00Z' },
     status: { conditions: [{ type: Accepted, status: 'Unknown', lastTransitionTime: '1970-01-01T00:00:00Z' }] },
   }
-health: 'Warning: It waits for its controller'
+health: 'Warning: Waiting for its controller'
 ---
 name: A Gateway that is not programmed names its refused listener
 resource: gateways.gateway.networking.k8s.io
@@ -472,7 +473,7 @@ object:
       },
   }
 issue: 'Bad: has a listener that is not Accepted'
-health: 'Bad: It has a listener that is not Accepted: dns: no UDP'
+health: "Bad: Has a listener that is not Accepted\ndns: no UDP"
 ---
 name: An accepted Gateway with listeners that are not valid
 resource: gateways.gateway.networking.k8s.io
@@ -486,7 +487,7 @@ object:
       },
   }
 issue: 'Bad: has listeners that are not valid'
-health: 'Bad: It has listeners that are not valid'
+health: 'Bad: Has listeners that are not valid'
 ---
 name: A Gateway that waits for its address
 resource: gateways.gateway.networking.k8s.io
@@ -507,7 +508,7 @@ object:
           ],
       },
   }
-health: 'Warning: It has no address'
+health: 'Warning: Has no address'
 ---
 name: A listener that passes TLS through needs no certificate
 resource: gateways.gateway.networking.k8s.io
@@ -517,7 +518,7 @@ object:
     spec: { listeners: [{ tls: { mode: Passthrough, certificateRefs: [{ name: tls }] } }] },
     status: { conditions: [{ type: Programmed, status: 'True' }] },
   }
-health: 'Good: It has the condition Programmed'
+health: 'Good: Reports Programmed=True'
 ---
 name: A HelmRelease that ignores its failed tests
 resource: helmreleases.helm.toolkit.fluxcd.io
@@ -527,17 +528,17 @@ object:
     status:
       { conditions: [{ type: Ready, status: 'True' }, { type: TestSuccess, status: 'False', reason: TestFailed }] },
   }
-health: 'Good: It is Ready, and ignores its failed tests'
+health: 'Good: Ready, and ignores its failed tests'
 ---
 name: A HelmRelease needs its kubeconfig
 resource: helmreleases.helm.toolkit.fluxcd.io
 object: { kind: HelmRelease, spec: { kubeConfig: { secretRef: { name: remote } } } }
-health: 'Bad: It needs the Secret remote, which does not exist'
+health: 'Bad: Needs the Secret remote, which does not exist'
 ---
 name: A Kustomization needs the ConfigMap of its variables
 resource: kustomizations.kustomize.toolkit.fluxcd.io
 object: { kind: Kustomization, spec: { postBuild: { substituteFrom: [{ kind: ConfigMap, name: vars }] } } }
-health: 'Bad: It needs the ConfigMap vars, which does not exist'
+health: 'Bad: Needs the ConfigMap vars, which does not exist'
 ---
 name: A Kustomization needs the variables that are not optional
 resource: kustomizations.kustomize.toolkit.fluxcd.io
@@ -547,18 +548,18 @@ object:
     spec:
       { postBuild: { substituteFrom: [{ kind: Secret, name: spare, optional: true }, { kind: Secret, name: vars }] } },
   }
-health: 'Bad: It needs the Secret vars, which does not exist'
+health: 'Bad: Needs the Secret vars, which does not exist'
 ---
 name: A Bucket needs its certificate
 resource: buckets.source.toolkit.fluxcd.io
 object: { kind: Bucket, spec: { endpoint: s3.invalid, certSecretRef: { name: ca } } }
-health: 'Bad: It needs the Secret ca, which does not exist'
+health: 'Bad: Needs the Secret ca, which does not exist'
 facts: ['Endpoint: s3.invalid']
 ---
 name: A GitRepository needs its proxy
 resource: gitrepositories.source.toolkit.fluxcd.io
 object: { kind: GitRepository, spec: { proxySecretRef: { name: proxy } } }
-health: 'Bad: It needs the Secret proxy, which does not exist'
+health: 'Bad: Needs the Secret proxy, which does not exist'
 ---
 name: A running KafkaCluster with a refused configuration
 resource: kafkaclusters.kafka.banzaicloud.io
@@ -568,7 +569,7 @@ object:
     status: { state: ClusterRunning, brokersState: { '0': { perBrokerConfigurationState: PerBrokerConfigError } } },
   }
 issue: 'Bad: has a broker that refuses its configuration'
-health: 'Bad: It has a broker that refuses its configuration'
+health: 'Bad: Has a broker that refuses its configuration'
 ---
 name: A KafkaCluster is out of sync during its upgrade
 resource: kafkaclusters.kafka.banzaicloud.io
@@ -577,7 +578,7 @@ object:
     kind: KafkaCluster,
     status: { state: ClusterRollingUpgrading, brokersState: { '0': { configurationState: ConfigOutOfSync } } },
   }
-health: 'Warning: It has the state ClusterRollingUpgrading'
+health: 'Warning: Reports state ClusterRollingUpgrading'
 ---
 name: A new Kafka is no problem yet
 resource: kafkas.kafka.strimzi.io
@@ -589,7 +590,7 @@ object:
         conditions: [{ type: NotReady, status: 'True', reason: Creating, lastTransitionTime: '2030-01-01T11:58:00Z' }],
       },
   }
-health: 'Warning: It is being created'
+health: 'Warning: Being created'
 ---
 name: A ready connector that has failed
 resource: kafkaconnectors.kafka.strimzi.io
@@ -603,7 +604,7 @@ object:
       },
   }
 issue: 'Bad: has failed'
-health: 'Bad: It has failed: timeout'
+health: "Bad: Has failed\ntimeout"
 ---
 name: A paused connector
 resource: kafkaconnectors.kafka.strimzi.io
@@ -612,12 +613,12 @@ object:
     kind: KafkaConnector,
     status: { conditions: [{ type: Ready, status: 'True' }], connectorStatus: { connector: { state: PAUSED } } },
   }
-health: 'Done: It is paused or stopped'
+health: 'Done: Paused or stopped'
 ---
 name: A proposed rebalance has not run
 resource: kafkarebalances.kafka.strimzi.io
 object: { kind: KafkaRebalance, status: { conditions: [{ type: ProposalReady, status: 'True' }] } }
-health: 'Warning: It has a proposal that waits for approval'
+health: 'Warning: Has a proposal that waits for approval'
 ---
 name: A ready NodeClaim that is being disrupted
 resource: nodeclaims.karpenter.sh
@@ -626,7 +627,7 @@ object:
     kind: NodeClaim,
     status: { conditions: [{ type: Ready, status: 'True' }, { type: DisruptionReason, status: 'True' }] },
   }
-health: 'Warning: It is being disrupted'
+health: 'Warning: Being disrupted'
 ---
 name: A ready NodePool whose nodes do not register
 resource: nodepools.karpenter.sh
@@ -636,7 +637,7 @@ object:
     status: { conditions: [{ type: Ready, status: 'True' }, { type: NodeRegistrationHealthy, status: 'False' }] },
   }
 issue: 'Bad: cannot launch or register nodes'
-health: 'Bad: It cannot launch or register nodes'
+health: 'Bad: Cannot launch or register nodes'
 ---
 name: A ScaledObject that was paused on its fallback
 resource: scaledobjects.keda.sh
@@ -649,7 +650,7 @@ object:
           [{ type: Ready, status: 'True' }, { type: Fallback, status: 'True' }, { type: Paused, status: 'True' }],
       },
   }
-health: 'Done: It is paused'
+health: 'Done: Paused'
 ---
 name: A ScaledObject on its fallback that may only scale out
 resource: scaledobjects.keda.sh
@@ -664,7 +665,7 @@ object:
       },
   }
 issue: 'Bad: uses its fallback replicas'
-health: 'Bad: It uses its fallback replicas'
+health: 'Bad: Uses its fallback replicas'
 ---
 name: A full pause overrides a pause in one direction
 resource: scaledobjects.keda.sh
@@ -678,7 +679,7 @@ object:
           [{ type: Ready, status: 'True' }, { type: Fallback, status: 'True' }, { type: Paused, status: 'True' }],
       },
   }
-health: 'Done: It is paused'
+health: 'Done: Paused'
 ---
 name: A ready ScaledObject with a failing trigger
 resource: scaledobjects.keda.sh
@@ -693,7 +694,7 @@ object:
       },
   }
 issue: 'Bad: has a failing trigger'
-health: 'Bad: It has a failing trigger: s1-redis'
+health: "Bad: Has a failing trigger\ns1-redis"
 ---
 name: A ScaledObject that KEDA has not seen in an hour
 resource: scaledobjects.keda.sh
@@ -704,7 +705,7 @@ object:
     spec: { scaleTargetRef: { name: web } },
   }
 issue: 'Warning: has not been checked by KEDA'
-health: 'Warning: It has not been checked by KEDA'
+health: 'Warning: Has not been checked by KEDA'
 ---
 name: A virtual machine that is starting
 resource: virtualmachines.kubevirt.io
@@ -717,12 +718,12 @@ object:
         conditions: [{ type: Ready, status: 'False', lastTransitionTime: '2030-01-01T11:58:00Z' }],
       },
   }
-health: 'Warning: It is starting or stopping'
+health: 'Warning: Starting or stopping'
 ---
 name: A paused Prometheus that is short of pods
 resource: prometheuses.monitoring.coreos.com
 object: { kind: Prometheus, spec: { paused: true }, status: { conditions: [{ type: Available, status: 'Degraded' }] } }
-health: 'Done: It is paused'
+health: 'Done: Paused'
 ---
 name: A Prometheus that is short of pods and not reconciled
 resource: prometheuses.monitoring.coreos.com
@@ -732,12 +733,12 @@ object:
     status: { conditions: [{ type: Available, status: 'Degraded' }, { type: Reconciled, status: 'False' }] },
   }
 issue: 'Bad: is not Reconciled'
-health: 'Bad: It is not Reconciled'
+health: 'Bad: Not Reconciled'
 ---
 name: A Prometheus with no replicas
 resource: prometheuses.monitoring.coreos.com
 object: { kind: Prometheus, spec: { replicas: 0 }, status: { conditions: [{ type: Available, status: 'True' }] } }
-health: 'Done: It is scaled to zero'
+health: 'Done: Scaled to zero'
 ---
 name: A Provider that is activated by hand
 resource: providers.pkg.crossplane.io
@@ -747,7 +748,7 @@ object:
     spec: { revisionActivationPolicy: Manual },
     status: { conditions: [{ type: Installed, status: 'False', reason: InactivePackageRevision }] },
   }
-health: 'Done: It waits for its revision to be activated'
+health: 'Done: Waits for its revision to be activated'
 ---
 name: A Provider that is only installed
 resource: providers.pkg.crossplane.io
@@ -756,7 +757,7 @@ object:
     kind: Provider,
     status: { conditions: [{ type: Installed, status: 'True', lastTransitionTime: '2030-01-01T11:58:00Z' }] },
   }
-health: 'Warning: It is not known to be Healthy'
+health: 'Warning: Reports Healthy=Unknown'
 ---
 name: An old revision of a Provider is no problem
 resource: providerrevisions.pkg.crossplane.io
@@ -766,7 +767,7 @@ object:
     spec: { desiredState: Inactive },
     status: { conditions: [{ type: RuntimeHealthy, status: 'False' }] },
   }
-health: 'Done: It is inactive'
+health: 'Done: Inactive'
 ---
 name: A fenced database
 resource: clusters.postgresql.cnpg.io
@@ -776,13 +777,13 @@ object:
     metadata: { annotations: { cnpg.io/fencedInstances: '["*"]' } },
     status: { instances: 3, conditions: [{ type: Ready, status: 'True' }] },
   }
-health: 'Done: It has all its instances fenced'
+health: 'Done: Has all its instances fenced'
 ---
 name: A ready database that is short of an instance
 resource: clusters.postgresql.cnpg.io
 object: { kind: Cluster, status: { instances: 3, readyInstances: 2, conditions: [{ type: Ready, status: 'True' }] } }
 issue: 'Bad: has instances that are not ready'
-health: 'Bad: It has instances that are not ready: 2 of 3 are ready'
+health: "Bad: Has instances that are not ready\n2 of 3 are ready"
 ---
 name: A ready database with two system IDs
 resource: clusters.postgresql.cnpg.io
@@ -792,7 +793,7 @@ object:
     status: { conditions: [{ type: Ready, status: 'True' }, { type: ConsistentSystemID, status: 'False' }] },
   }
 issue: 'Bad: has instances that do not report one system ID'
-health: 'Bad: It has instances that do not report one system ID'
+health: 'Bad: Has instances that do not report one system ID'
 ---
 name: A ready database that cannot drop a role
 resource: clusters.postgresql.cnpg.io
@@ -806,18 +807,18 @@ object:
       },
   }
 issue: 'Bad: cannot reconcile a managed role'
-health: 'Bad: It cannot reconcile a managed role: app: owns a table'
+health: "Bad: Cannot reconcile a managed role\napp: owns a table"
 ---
 name: A Database that is applied
 resource: databases.postgresql.cnpg.io
 object: { kind: Database, status: { applied: true } }
-health: 'Good: It is applied'
+health: 'Good: Applied'
 ---
 name: A Database that could not be applied
 resource: databases.postgresql.cnpg.io
 object: { kind: Database, status: { applied: false, message: no such owner } }
 issue: 'Bad: could not be applied'
-health: 'Bad: It could not be applied: no such owner'
+health: "Bad: Could not be applied\nno such owner"
 ---
 name: A service instance that DNS does not show yet
 resource: dnssdserviceinstances.proclaim.dogmatiq.io
@@ -826,7 +827,7 @@ object:
     kind: DNSSDServiceInstance,
     status: { conditions: [{ type: Adopted, status: 'True' }, { type: Discoverable, status: 'False' }] },
   }
-health: 'Warning: It is not Discoverable'
+health: 'Warning: Not Discoverable'
 ---
 name: A service instance that DNS shows
 resource: dnssdserviceinstances.proclaim.dogmatiq.io
@@ -835,7 +836,7 @@ object:
     kind: DNSSDServiceInstance,
     status: { conditions: [{ type: Adopted, status: 'True' }, { type: Discoverable, status: 'True' }] },
   }
-health: 'Good: It is Discoverable'
+health: 'Good: Discoverable'
 ---
 name: An applied binding that fits no cluster
 resource: resourcebindings.work.karmada.io
@@ -850,4 +851,4 @@ object:
       },
   }
 issue: 'Bad: cannot be scheduled'
-health: 'Bad: It cannot be scheduled'
+health: 'Bad: Cannot be scheduled'

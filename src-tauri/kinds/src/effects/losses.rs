@@ -75,7 +75,7 @@ fn removed_finalizers_loss(subject: &ChangeSubject, before: &ObjectMeta, after: 
     let mut message =
         format!("The clean-up of {} never runs, so what it would delete stays behind.", removed.join(", "));
     if after.finalizers.is_empty() {
-        message = format!("{} is deleted for good. {message}", subject.title);
+        message = format!("{} is deleted permanently. {message}", subject.title);
     }
     Some(Loss::new(message).needing_name().preventing_undo())
 }
@@ -104,8 +104,7 @@ fn deletion_losses(
     losses.extend(object.rules.deletion_loss(subject, deletes_dependents));
     if is_custom(&subject.resource) {
         let title = &subject.title;
-        losses
-            .push(Loss::new(format!("An undo makes {title} again, but not its status or what its operator deletes.")));
+        losses.push(Loss::new(format!("An undo recreates {title}, but not its status or what its operator deletes.")));
     }
     losses.extend(finalizer_clean_up_loss(subject, &object.metadata));
     losses

@@ -82,10 +82,10 @@ fn a_deletion_says_what_is_lost() {
         ("configmaps", "data: {}", "", ""),
         ("configmaps", "metadata: {finalizers: [example.invalid/dns]}", "", "clean-up that example.invalid/dns runs"),
         ("namespaces", "spec: {}", "name final", "Everything in"),
-        (CLAIMS, "spec: {}", "name final", "data is deleted"),
+        (CLAIMS, "spec: {}", "name final", "so is its data"),
         (VOLUMES, "spec: {persistentVolumeReclaimPolicy: Retain}", "name final", "is retained"),
         ("services", "spec: {type: LoadBalancer}", "", ""),
-        ("services", BALANCED, "name", "192.0.2.7 for good"),
+        ("services", BALANCED, "name", "192.0.2.7 permanently"),
         ("statefulsets.apps", &stateful_set("whenDeleted: Delete", "replicas: 1"), "name", "claims of"),
         ("deployments.apps", &format!("spec: {{{EPHEMERAL}}}"), "name", "ephemeral volume scratch"),
         ("pods", "metadata: {ownerReferences: [{controller: true}]}", "final", "does not come back"),
@@ -107,11 +107,11 @@ fn dependents_count_unless_they_are_orphaned() {
     let mut deletion = case("databases.example.invalid", "spec: {}", "");
     let related =
         RelatedObjects { dependents: vec![(subject(CLAIMS), serde_json::json!({}))], ..RelatedObjects::default() };
-    assert!(told(&deletion, &related).starts_with("name | The claim shop/web goes"));
+    assert!(told(&deletion, &related).starts_with("name | The claim shop/web is deleted"));
     let unseen = RelatedObjects { has_seen_all_claims: false, ..RelatedObjects::default() };
     assert!(told(&deletion, &unseen).starts_with("name | It is not known whether volume claims go"));
     deletion.deletes_dependents = false;
-    assert!(told(&deletion, &related).starts_with("| An undo makes "));
+    assert!(told(&deletion, &related).starts_with("| An undo recreates "));
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn an_update_says_what_is_lost() {
             &*terminating("a"),
             &*terminating(""),
             "name final",
-            "deleted for good. The clean-up of a never",
+            "deleted permanently. The clean-up of a never",
         ),
         ("configmaps", &terminating("a, b"), &terminating("b"), "name final", "The clean-up of a never"),
         ("configmaps", "metadata: {finalizers: [a]}", "metadata: {}", "", ""),
@@ -223,7 +223,7 @@ fn a_change_warns_of_whatever_will_put_it_back() {
         (REPLICA_SETS, &owned, "a: 1", "a: 2", &["The Deployment web manages"]),
         (DEPLOYMENTS, "", "replicas: 1", "replicas: 2", &["again, to between 1 and 9"]),
         (DEPLOYMENTS, "", "replicas: 1", "replicas: 0", &["hpa does nothing"]),
-        (DEPLOYMENTS, "", &image("web:1"), &image("web :2"), &["is not the name of an image"]),
+        (DEPLOYMENTS, "", &image("web:1"), &image("web :2"), &["is not a valid image name"]),
         (DEPLOYMENTS, "", &image("web:1"), &format!("paused: true, {}", image("web:2")), &["is paused"]),
     ] {
         let object = |spec| format!("{{metadata: {{{metadata}}}, spec: {{{spec}}}}}");

@@ -71,7 +71,7 @@ fn reconciler_warnings(update: &ObjectUpdate<'_>) -> Vec<String> {
     let deployers = deployers(subject, &metadata);
     let is_deployed = !deployers.is_empty();
     let owner = reconciling_owner(subject, &metadata, " if they are among those that it sets");
-    let sentence = |Reconciler { name, when }| format!("{name} manages {title}, and will put the values back{when}.");
+    let sentence = |Reconciler { name, when }| format!("{name} manages {title}, and will revert these values{when}.");
     let mut warnings: Vec<_> = deployers.into_iter().chain(owner).map(sentence).collect();
     if is_deployed && is_irreversible(update) {
         warnings.push(format!(
@@ -105,7 +105,7 @@ fn stored_manifest_warnings(update: &ObjectUpdate<'_>) -> Vec<String> {
         );
         // Flux upgrades a release whose newest revision is not its own.
         if matches!(manifest, StoredManifest::HelmRelease { is_managed_by_flux: true, .. }) {
-            warning += " Flux then puts the values back when it next reconciles, unless the HelmRelease is suspended.";
+            warning += " Flux then reverts these values when it next reconciles, unless the HelmRelease is suspended.";
         }
         warning
     };
@@ -115,14 +115,15 @@ fn stored_manifest_warnings(update: &ObjectUpdate<'_>) -> Vec<String> {
 fn deletion_warnings(subject: &ChangeSubject, metadata: &ObjectMeta, grace_period: Option<u32>) -> Vec<String> {
     let title = &subject.title;
     let reconcilers = deployers(subject, metadata).into_iter().chain(reconciling_owner(subject, metadata, ""));
-    let sentence = |Reconciler { name, when }| format!("{name} manages {title}, and will make it again{when}.");
+    let sentence = |Reconciler { name, when }| format!("{name} manages {title}, and will recreate it{when}.");
     let mut warnings: Vec<_> = reconcilers.map(sentence).collect();
     if subject.resource == PODS && grace_period == Some(0) {
-        let warning = "With no grace period the pod is forgotten at once, while its processes may go on running.";
+        let warning =
+            "With no grace period the pod is removed from the API at once, but its processes may keep running.";
         warnings.push(warning.into());
     }
     if metadata.is_being_deleted() {
-        warnings.push(format!("{title} is being deleted already."));
+        warnings.push(format!("{title} is already being deleted."));
     }
     if !metadata.finalizers.is_empty() {
         warnings.push(format!("{title} stays until its finalizers are done: {}.", metadata.finalizers.join(", ")));
@@ -178,7 +179,7 @@ fn autoscaler_warning(update: &ObjectUpdate<'_>, autoscalers: Result<&[Json], &s
     }
     let autoscalers = match autoscalers {
         Ok(autoscalers) => autoscalers,
-        Err(why) => return Some(format!("It is not known whether an autoscaler will put the replicas back: {why}")),
+        Err(why) => return Some(format!("It is not known whether an autoscaler will revert the replicas: {why}")),
     };
     let subject = update.subject;
     let autoscaler = autoscalers.iter().map(parse::<Autoscaler>).find(|it| it.scales(&subject.kind, &subject.name))?;
@@ -218,7 +219,7 @@ fn malformed_images(subject: &ChangeSubject, before: &Json, after: &Json) -> Vec
     images(subject, after)
         .into_iter()
         .filter(|image| !old_images.contains(image) && is_malformed(image))
-        .map(|image| format!("\"{image}\" is not the name of an image, so no node can pull it."))
+        .map(|image| format!("\"{image}\" is not a valid image name, so no node can pull it."))
         .collect()
 }
 

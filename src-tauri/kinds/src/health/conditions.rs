@@ -135,9 +135,11 @@ impl Condition {
     /// Returns the condition as a phrase that follows the object's name.
     pub(crate) fn cause(&self) -> String {
         match self.value() {
-            Some(true) => format!("has the condition {}", self.r#type),
-            Some(false) => format!("is not {}", self.r#type),
-            None => format!("is not known to be {}", self.r#type),
+            Some(true) if self.r#type == "Ready" => "is Ready".into(),
+            Some(false) if self.r#type == "Ready" => "is not Ready".into(),
+            Some(true) => format!("reports {}=True", self.r#type),
+            Some(false) => format!("reports {}=False", self.r#type),
+            None => format!("reports {}=Unknown", self.r#type),
         }
     }
 

@@ -8,7 +8,7 @@ use crate::{
     Object,
     builtin::workload::Workload,
     custom::{CustomObject, RuleSet},
-    resources::{DEPLOYMENTS, is_custom, is_numerous},
+    resources::{DEPLOYMENTS, EVENTS, EVENTS_V1, JOBS, PODS, is_custom, is_numerous},
 };
 
 /// What a table judges its rows by. Their metadata comes with them in any case.
@@ -27,6 +27,31 @@ impl RowEvidence {
             DEPLOYMENTS => Self::DeploymentStatus,
             _ if is_custom(resource) && !is_numerous(resource) => Self::Object,
             _ => Self::ColumnsOnly,
+        }
+    }
+}
+
+/// What the tone of a row says about its object's verdict.
+#[derive(Debug, PartialEq)]
+pub enum RowVerdict {
+    Known(Verdict),
+    /// The row shows trouble, but the verdict depends on more, such as the object's pods or events.
+    NeedsSummary,
+    /// The row shows neither trouble nor health.
+    NotShown,
+}
+
+impl RowVerdict {
+    pub fn of(resource: &str, tone: Tone) -> Self {
+        let shows_failure = resource == PODS || RowEvidence::of(resource) != RowEvidence::ColumnsOnly;
+        match (tone, resource) {
+            (Tone::Plain, _) | (_, EVENTS | EVENTS_V1) => Self::NotShown,
+            (Tone::Good, _) | (Tone::Done, PODS) => Self::Known(Verdict::Healthy),
+            // A Job's status column says whether it is complete or suspended.
+            (Tone::Done, JOBS) => Self::NotShown,
+            (Tone::Done, _) => Self::Known(Verdict::Suspended),
+            (Tone::Bad, _) if shows_failure => Self::Known(Verdict::Degraded),
+            (Tone::Bad | Tone::Warning, _) => Self::NeedsSummary,
         }
     }
 }
@@ -53,7 +78,8 @@ pub struct TimedTone {
     pub until: i64,
 }
 
-/// Judges an object of a custom kind as its summary does. If its verdict is unknown, `column_tone` holds.
+/// Judges an object of a custom kind as its summary does. If its verdict is unknown, its columns can still give a
+/// warning.
 pub fn custom_tone(rules: &RuleSet, resource: &str, json: &Json, column_tone: Tone, now: i64) -> TimedTone {
     let object = rules.parse_object(resource, json);
     let Some(custom) = object.as_kind::<CustomObject>() else {
@@ -64,7 +90,7 @@ pub fn custom_tone(rules: &RuleSet, resource: &str, json: &Json, column_tone: To
     let tone = match custom.health(now).verdict {
         Verdict::Degraded => Tone::Bad,
         _ if object.metadata.is_being_deleted() => Tone::Warning,
-        Verdict::Unknown => column_tone,
+        Verdict::Unknown if matches!(column_tone, Tone::Bad | Tone::Warning) => Tone::Warning,
         Verdict::Healthy if depends_on_others => Tone::Plain,
         verdict => verdict.tone(),
     };
@@ -100,6 +126,26 @@ pub fn is_pod_on_lost_node(managed_fields: &str) -> bool {
 mod tests {
     use super::{Tone::*, *};
     use crate::fixtures::yaml;
+
+    #[test]
+    fn a_row_has_a_verdict_only_if_its_evidence_decides_it() {
+        use RowVerdict::*;
+        for (resource, tone, expected) in [
+            (PODS, Good, Known(Verdict::Healthy)),
+            (PODS, Done, Known(Verdict::Healthy)),
+            (PODS, Bad, Known(Verdict::Degraded)),
+            (PODS, Warning, NeedsSummary),
+            (DEPLOYMENTS, Plain, NotShown),
+            (DEPLOYMENTS, Done, Known(Verdict::Suspended)),
+            (DEPLOYMENTS, Warning, NeedsSummary),
+            ("backups.demo.invalid", Bad, Known(Verdict::Degraded)),
+            ("nodes", Bad, NeedsSummary),
+            (JOBS, Done, NotShown),
+            (EVENTS, Warning, NotShown),
+        ] {
+            assert_eq!(RowVerdict::of(resource, tone), expected, "{resource} with {tone:?}");
+        }
+    }
 
     #[test]
     fn a_deployment_with_all_pods_ready_is_judged_by_its_status_and_is_never_good() {

@@ -24,7 +24,7 @@ pub enum Verdict {
 }
 
 /// A verdict, and the tone in which it is shown.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct HealthStatus {
     pub verdict: Verdict,
     pub tone: Tone,

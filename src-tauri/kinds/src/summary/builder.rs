@@ -3,17 +3,24 @@
 use serde_json::Value as Json;
 
 use super::{
-    Chapter, Fact, Link, Reader, Summary, Target,
-    text::{FieldText, field_title, join_non_empty},
+    Chapter, ChapterLayout, ConditionRow, Fact, Link, Reader, Summary, Target,
+    text::{FieldText, flatten, join_non_empty, sentence},
+    truncate,
 };
 use crate::{
     Object,
     health::{Condition, HealthStatus, Tone, Verdict, missing_reference_status},
     meta::{ObjectReference, Time},
-    untyped::{entries, plain},
 };
 
 pub const MAX_FACTS_PER_CHAPTER: usize = 50;
+
+/// How much of a summary its caller uses.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Full,
+    HealthOnly,
+}
 
 /// Each new fact goes to the chapter that was started last.
 pub struct SummaryBuilder<'a> {
@@ -24,6 +31,7 @@ pub struct SummaryBuilder<'a> {
     pub json: &'a Json,
     /// In milliseconds since the epoch.
     pub now: i64,
+    pub(super) detail: Detail,
     pub(super) summary: Summary,
     /// The kind and the name of the first required object that does not exist.
     first_missing: Option<String>,
@@ -31,17 +39,31 @@ pub struct SummaryBuilder<'a> {
 
 impl<'a> SummaryBuilder<'a> {
     /// Starts the untitled first chapter with the facts that every kind has.
-    pub fn new(reader: &'a mut dyn Reader, target: &'a Target, object: &'a Object, json: &'a Json, now: i64) -> Self {
-        let mut builder = Self { reader, target, object, json, now, summary: Summary::default(), first_missing: None };
+    pub(super) fn new(
+        reader: &'a mut dyn Reader,
+        target: &'a Target,
+        object: &'a Object,
+        json: &'a Json,
+        now: i64,
+        detail: Detail,
+    ) -> Self {
+        let mut builder =
+            Self { reader, target, object, json, now, detail, summary: Summary::default(), first_missing: None };
         let metadata = &object.metadata;
         builder.start_chapter("");
         builder.add_time("Created", &metadata.creation_timestamp);
         if metadata.is_being_deleted() {
-            let progress = join_non_empty(&[&"under way", &metadata.finalizers], "; waits for ");
-            builder.add_fact(Fact::new("Deletion", progress).with_tone(Tone::Warning));
+            let progress = join_non_empty(&[&"Terminating", &metadata.finalizers], ", waiting for the finalizers ");
+            builder.add_fact(
+                Fact::new("Deletion", progress).with_tone(Tone::Warning).with_time(&metadata.deletion_timestamp),
+            );
         }
         for owner in &metadata.owner_references {
-            builder.add_object_reference("Owner", owner, &target.namespace);
+            builder.add_object_reference(
+                if owner.controller { "Controlled by" } else { "Owner" },
+                owner,
+                &target.namespace,
+            );
         }
         builder
     }
@@ -50,12 +72,19 @@ impl<'a> SummaryBuilder<'a> {
         self.summary.chapters.push_mut(Chapter::new(title, Vec::new()))
     }
 
+    /// Starts the chapter of one part of the object, such as a container.
+    pub fn start_card(&mut self, title: &str) -> &mut Chapter {
+        let chapter = self.start_chapter(title);
+        chapter.layout = ChapterLayout::Card;
+        chapter
+    }
+
     /// Leaves out a fact that has neither a value nor a time, unless the chapter is a list.
     pub fn add_fact(&mut self, fact: Fact) {
         let Some(chapter) = self.summary.chapters.last_mut() else { return };
         if chapter.facts.len() >= MAX_FACTS_PER_CHAPTER {
             chapter.more += 1;
-        } else if chapter.is_list || !fact.value.is_empty() || fact.at.is_some() {
+        } else if chapter.layout == ChapterLayout::List || !fact.value.is_empty() || fact.at.is_some() {
             chapter.facts.push(fact);
         }
     }
@@ -92,31 +121,31 @@ impl<'a> SummaryBuilder<'a> {
             _ => 2,
         });
         let chapter = self.start_chapter(title);
-        chapter.is_list = true;
+        chapter.layout = ChapterLayout::List;
         chapter.link = link;
         for row in rows {
             self.add_fact(row);
         }
     }
 
-    /// Lists the fields of the spec and the status that are neither maps nor lists.
-    pub fn add_scalar_fields(&mut self) {
-        let json = self.json;
-        for (section, title) in [("spec", "Spec"), ("status", "Status")] {
-            self.start_chapter(title);
-            let scalars = entries(&json[section]).filter(|(_, value)| !value.is_object() && !value.is_array());
-            for (key, value) in scalars {
-                self.add_text(&field_title(key), &plain(value));
-            }
+    /// Adds a fact for each value in `json`, named by its path. It is for a part whose fields depend on its type.
+    pub fn add_fields(&mut self, json: &Json) {
+        for (path, value) in flatten(json) {
+            self.add_text(&path, &value);
         }
+    }
+
+    /// Says that the facts leave out most of the object's fields.
+    pub fn mark_as_generic(&mut self) {
+        self.summary.is_generic = true;
     }
 
     /// Sets the sentence on health of a built-in kind that has no summary of its own.
     pub fn set_health_by_conditions(&mut self) {
         if self.object.reported.reports_health() {
-            self.set_health(Verdict::Healthy, "Its conditions are good");
+            self.set_health(Verdict::Healthy, "All conditions are normal");
         } else if self.has_spec_or_status() {
-            self.set_health(Verdict::Unknown, "It does not say how it is doing");
+            self.set_health(Verdict::Unknown, "Reports no health status");
         }
     }
 
@@ -128,7 +157,7 @@ impl<'a> SummaryBuilder<'a> {
         self.summary.health.as_ref().map(|health| health.tone)
     }
 
-    /// Sets the sentence on health. Unless the tone is bad, [`Self::finish`] replaces it with the object's own issue,
+    /// Sets the sentence on health. Unless the tone is bad, [`Self::build`] replaces it with the object's own issue,
     /// if any.
     pub fn set_health(&mut self, status: impl Into<HealthStatus>, sentence: impl Into<String>) {
         let HealthStatus { verdict, tone } = status.into();
@@ -160,8 +189,9 @@ impl<'a> SummaryBuilder<'a> {
         fact.tone = Tone::Bad;
     }
 
-    /// Adds the conditions, decides the sentence on health, and drops the empty chapters.
-    pub(super) fn finish(mut self) -> Summary {
+    /// Adds the kind's facts and the conditions, decides the sentence on health, and drops the empty chapters.
+    pub(super) fn build(mut self) -> Summary {
+        self.object.rules.summarize(&mut self);
         self.add_conditions();
         // A bad health from the kind's own summary says more than the object's status does.
         let is_already_bad = self.health_tone() == Some(Tone::Bad);
@@ -171,24 +201,26 @@ impl<'a> SummaryBuilder<'a> {
         let missing = self.first_missing.take().filter(|_| !self.object.rules.is_inactive() && !has_other_trouble);
         if let Some(missing) = missing {
             let status = missing_reference_status(is_serving);
-            self.set_health(status, format!("It needs the {missing}, which does not exist"));
+            self.set_health(status, format!("Needs the {missing}, which does not exist"));
         } else if !is_already_bad && let Some(issue) = self.object.diagnose(self.reader, self.now) {
-            self.set_health(issue.status(), join_non_empty(&[&format!("It {}", issue.cause), &issue.detail], ": "));
+            self.set_health(issue.status(), sentence(&issue.cause, &issue.detail));
         } else if self.object.metadata.is_being_deleted() && self.summary.verdict == Some(Verdict::Healthy) {
-            self.set_health(Verdict::Progressing, "It is being deleted");
+            self.set_health(Verdict::Progressing, "Terminating");
         }
         self.summary.chapters.retain(|chapter| !chapter.facts.is_empty());
         self.summary
     }
 
     fn add_conditions(&mut self) {
-        let reported = &self.object.reported;
-        self.start_chapter("Conditions").is_folded = !reported.conditions().any(Condition::is_unhealthy);
-        for condition in reported.conditions() {
-            let status = join_non_empty(&[&condition.status, &condition.reason], " · ");
-            let value = join_non_empty(&[&status, &condition.message], "\n");
-            let fact = Fact::new(&condition.r#type, value).with_tone(condition.tone());
-            self.add_fact(fact.with_time(&condition.last_transition_time));
-        }
+        let row = |condition: &Condition| ConditionRow {
+            r#type: condition.r#type.clone(),
+            status: condition.status.clone(),
+            reason: condition.reason.clone(),
+            message: truncate(condition.message.clone()),
+            tone: condition.tone(),
+            at: condition.last_transition_time.ms(),
+        };
+        let conditions = self.object.reported.conditions().filter(|condition| !condition.r#type.is_empty());
+        self.summary.conditions = conditions.take(MAX_FACTS_PER_CHAPTER).map(row).collect();
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{SummaryBuilder, Usage};
+use super::{Detail, SummaryBuilder, Usage};
 use crate::compute::{Amounts, ComputeResource};
 
 /// CPU or memory of one pod or node.
@@ -17,7 +17,11 @@ pub struct Gauge {
     pub text: String,
     /// What was in use at each reading since the summary was opened, oldest first.
     pub samples: Vec<f64>,
-    /// The limit, or else the request, in the same unit.
+    /// What is in use now, in cores or bytes.
+    pub used: Option<f64>,
+    /// The sum of the requests, in the same unit.
+    pub requested: Option<f64>,
+    /// A pod's limit or a node's allocatable amount, or else the request.
     pub ceiling: Option<f64>,
 }
 
@@ -30,12 +34,21 @@ pub struct Thresholds {
     pub ceiling_label: &'static str,
 }
 
+impl Thresholds {
+    /// Returns the gauges that have a figure to show.
+    pub fn gauges(&self, usage: &Usage) -> Vec<Gauge> {
+        let gauges = ComputeResource::ALL.map(|resource| gauge(resource, usage, self));
+        gauges.into_iter().filter(|gauge| !gauge.text.is_empty()).collect()
+    }
+}
+
 impl SummaryBuilder<'_> {
-    /// Adds the gauges that have a figure to show.
     pub fn add_gauges(&mut self, thresholds: &Thresholds) {
+        if self.detail == Detail::HealthOnly {
+            return;
+        }
         let usage = self.reader.usage();
-        let gauges = ComputeResource::ALL.map(|resource| gauge(resource, &usage, thresholds));
-        self.summary.gauges = gauges.into_iter().filter(|gauge| !gauge.text.is_empty()).collect();
+        self.summary.gauges = thresholds.gauges(&usage);
         self.summary.usage_note = usage.note;
     }
 }
@@ -51,6 +64,8 @@ fn gauge(resource: ComputeResource, usage: &Usage, thresholds: &Thresholds) -> G
         name: resource.title().into(),
         text: figures.collect::<Vec<_>>().join(" · "),
         samples: usage.samples.iter().filter_map(|sample| sample.get(resource)).collect(),
+        used: usage.current.get(resource),
+        requested,
         ceiling: ceiling.or(requested),
     }
 }

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Fact, Link, SummaryBuilder, Target, builder::MAX_FACTS_PER_CHAPTER};
+use super::{
+    Fact, Link, SummaryBuilder, Target,
+    builder::{Detail, MAX_FACTS_PER_CHAPTER},
+};
 use crate::{
     Object,
     builtin::pod::diagnose_worst,
@@ -14,7 +17,7 @@ use crate::{
 /// The worst issue among the pods of a workload or a Service.
 pub struct WorstPod {
     pub status: HealthStatus,
-    /// The pod's name, followed by the cause.
+    /// Such as `Pod web-1 was evicted`.
     pub description: String,
 }
 
@@ -22,6 +25,11 @@ impl<'a> SummaryBuilder<'a> {
     /// Returns a query for the objects of a resource in this object's namespace.
     pub fn siblings(&self, resource: &'a str) -> Query<'a> {
         Query::in_namespace(resource, &self.target.namespace)
+    }
+
+    /// Lists objects on which the verdict does not depend. If only the health is wanted, it reads nothing.
+    pub fn list_related(&mut self, query: Query<'_>) -> ObjectList {
+        if self.detail == Detail::Full { self.reader.list(query) } else { ObjectList::default() }
     }
 
     /// Lists the objects of this namespace that have `text` as a whole string in any field.
@@ -57,7 +65,7 @@ impl<'a> SummaryBuilder<'a> {
         let rows = pods.iter().map(|pod| self.row(pod)).collect();
         self.add_list("Pods", rows, link);
         let (pod, issue) = diagnose_worst(&pods, self.reader, self.now)?;
-        Some(WorstPod { status: issue.status(), description: format!("{} {}", pod.metadata.name, issue.cause) })
+        Some(WorstPod { status: issue.status(), description: format!("Pod {} {}", pod.metadata.name, issue.cause) })
     }
 
     /// Sets the sentence on health to `state`, followed by what is wrong with the worst pod.
@@ -66,7 +74,7 @@ impl<'a> SummaryBuilder<'a> {
         match worst_pod {
             Some(pod) => {
                 let worst = if status.tone == Tone::Bad { status } else { pod.status };
-                self.set_health(worst, format!("{state}: {}", pod.description));
+                self.set_health(worst, format!("{state}\n{}", pod.description));
             }
             None => self.set_health(status, state),
         }
@@ -74,7 +82,7 @@ impl<'a> SummaryBuilder<'a> {
 
     /// Adds the chapter of the objects that this one refers to.
     pub fn add_references(&mut self) {
-        self.start_chapter("Uses");
+        self.start_chapter("References");
         for reference in self.object.references().into_iter().take(MAX_FACTS_PER_CHAPTER) {
             let target = self.target.sibling(reference.resource, &reference.name);
             self.add_fact(Fact::new(reference.display_kind(), &reference.name).with_link(target.clone()));
@@ -100,7 +108,7 @@ impl<'a> SummaryBuilder<'a> {
         for resource in WORKLOADS.into_iter().chain([CRON_JOBS, ROLLOUTS, REPLICA_SETS, JOBS, PODS]).chain(ingresses) {
             let is_optional = resource == ROLLOUTS;
             let query = Query { mentioning: Some(&target.name), is_optional, ..self.siblings(resource) };
-            let listing = self.reader.list(query);
+            let listing = self.list_related(query);
             is_complete &= listing.is_complete;
             // A controller keeps its old ReplicaSets and Jobs only as history. Their pods, if any, are listed.
             let is_history =
@@ -121,7 +129,7 @@ impl<'a> SummaryBuilder<'a> {
 
 fn describe_state(object: &Object, now: i64) -> (Tone, String) {
     if object.metadata.is_being_deleted() {
-        return (Tone::Done, "stopping".into());
+        return (Tone::Done, "terminating".into());
     }
     let issues = object.issues();
     let is_in_grace_period = issues.iter().any(|issue| issue.active_from > now);

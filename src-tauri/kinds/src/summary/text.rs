@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 
-use crate::meta::StringMap;
+use serde_json::Value as Json;
+
+use crate::{meta::StringMap, untyped::plain};
 
 /// A field that can be shown. An unset field gives `""`.
 pub trait FieldText {
@@ -24,6 +26,12 @@ impl FieldText for String {
 impl<T: Display> FieldText for Option<T> {
     fn to_text(&self) -> String {
         self.as_ref().map(T::to_string).unwrap_or_default()
+    }
+}
+
+impl FieldText for u64 {
+    fn to_text(&self) -> String {
+        self.to_string()
     }
 }
 
@@ -58,25 +66,39 @@ pub fn format_if_set(pattern: &str, field: &dyn FieldText) -> String {
     if text.is_empty() { text } else { pattern.replace("{}", &text) }
 }
 
-/// Turns `minReadySeconds` into `Min ready seconds`. An acronym keeps its capitals.
-pub fn field_title(key: &str) -> String {
-    let letters: Vec<_> = key.chars().collect();
-    let mut title = String::new();
-    for (index, letter) in letters.iter().enumerate() {
-        if index == 0 {
-            title.extend(letter.to_uppercase());
-            continue;
+/// Turns a cause, which follows an object's name, into a line that stands alone. `detail` gets its own line.
+pub fn sentence(cause: &str, detail: &str) -> String {
+    let mut letters = cause.strip_prefix("is ").unwrap_or(cause).chars();
+    let headline: String = letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect();
+    join_non_empty(&[&headline, &detail], "\n")
+}
+
+/// Returns each value in `json` with its path, such as `secretRef.name`. A list of plain values is one value.
+pub fn flatten(json: &Json) -> Vec<(String, String)> {
+    let mut fields = Vec::new();
+    collect_fields(String::new(), json, &mut fields);
+    fields
+}
+
+/// Returns the values in `json` on one line, as `path=value`.
+pub fn describe_fields(json: &Json) -> String {
+    join_with_commas(flatten(json).into_iter().map(|(path, value)| format!("{path}={value}")))
+}
+
+fn collect_fields(path: String, json: &Json, fields: &mut Vec<(String, String)>) {
+    match json {
+        Json::Null => {}
+        Json::Object(map) => {
+            for (key, value) in map {
+                collect_fields(join_non_empty(&[&path, key], "."), value, fields);
+            }
         }
-        let begins_word = letter.is_uppercase() && letters[index - 1].is_lowercase();
-        if begins_word {
-            title.push(' ');
+        Json::Array(items) if items.iter().any(Json::is_object) => {
+            for (index, item) in items.iter().enumerate() {
+                collect_fields(format!("{path}[{index}]"), item, fields);
+            }
         }
-        let is_next_lowercase = letters.get(index + 1).is_some_and(|next| next.is_lowercase());
-        if begins_word && is_next_lowercase {
-            title.extend(letter.to_lowercase());
-        } else {
-            title.push(*letter);
-        }
+        Json::Array(items) => fields.push((path, join_with_commas(items.iter().map(plain)))),
+        _ => fields.push((path, plain(json))),
     }
-    title
 }

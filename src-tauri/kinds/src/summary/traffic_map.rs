@@ -22,7 +22,7 @@ impl SummaryBuilder<'_> {
     /// For a pod or a workload, adds a lane for each Service that selects it.
     pub fn add_selecting_services(&mut self) {
         let object = self.object;
-        let services = self.reader.list(self.siblings(SERVICES)).objects;
+        let services = self.list_related(self.siblings(SERVICES)).objects;
         for service in services.iter().filter(|service| selects(service, object)).take(MAX_LANES) {
             self.add_lane(service);
         }
@@ -57,9 +57,9 @@ impl SummaryBuilder<'_> {
             broken_steps.iter().min_by_key(|(_, step)| (step.status.verdict, step.status.tone != Tone::Bad))
         {
             let verb = if step.status == HealthStatus::WARNING { "may" } else { "does" };
-            self.set_health(step.status, format!("Its traffic to {backend} {verb} not arrive: {}", step.text));
+            self.set_health(step.status, format!("Traffic {verb} not reach {backend}: {}", step.text));
         } else if are_all_judged {
-            self.set_health(Verdict::Healthy, "Each of its Services has a ready pod");
+            self.set_health(Verdict::Healthy, "Every backend Service has a ready pod");
         }
     }
 
@@ -84,7 +84,7 @@ impl SummaryBuilder<'_> {
             let total = pod_rows.len() as u64;
             // A Service without pods is bad, so it wants at least one.
             service_row.tone = Readiness { ready, desired: total.max(1) }.tone();
-            service_row.value = format!("{ready} of {total} pods are well");
+            service_row.value = format!("{ready} of {total} pods ready");
         }
         if pod_rows.len() > MAX_PODS_PER_LANE {
             let omitted = pod_rows.split_off(MAX_PODS_PER_LANE - 1).len();

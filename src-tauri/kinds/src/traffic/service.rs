@@ -74,7 +74,11 @@ impl TrafficPath {
         service: &Service,
     ) -> Option<Vec<Arc<Object>>> {
         let Some(selector) = object.pod_selector() else {
-            self.steps.push(Step::new(ENDPOINTS, Unknown, "it has no selector, so its endpoints are set by others"));
+            self.steps.push(Step::new(
+                ENDPOINTS,
+                Unknown,
+                "it has no selector, so its endpoints are managed elsewhere",
+            ));
             return None;
         };
         let listing = reader.list(service.pod_query());
@@ -112,7 +116,7 @@ fn readiness(reader: &mut dyn ObjectReader, service: &Service, pods: &[Arc<Objec
         return Step::new(READINESS, Healthy, format!("{ready} of {} ready", count(pods.len(), "pod")));
     }
     if service.spec.publish_not_ready_addresses {
-        return Step::new(READINESS, Unknown, "no pod is ready, but it sends traffic to them all the same");
+        return Step::new(READINESS, Unknown, "no pod is ready, but publishNotReadyAddresses is set");
     }
     match diagnose_worst(pods, reader, now) {
         Some((pod, issue)) => {
@@ -172,7 +176,7 @@ fn target_port(ports: &[&ServicePort], pods: &[&Pod]) -> Option<Step> {
         return Some(Step::new(TARGET_PORT, HealthStatus::WARNING, text));
     }
     if let Some(target) = undeclared.first() {
-        return Some(Step::new(TARGET_PORT, Unknown, format!("the pods do not say whether they listen on {target}")));
+        return Some(Step::new(TARGET_PORT, Unknown, format!("the pods do not declare the port {target}")));
     }
     (!targets.is_empty())
         .then(|| Step::new(TARGET_PORT, Healthy, format!("a container declares {}", targets.join(", "))))

@@ -74,14 +74,14 @@ fn the_four_elements_lead_from_a_context_to_a_shell_and_stop_with_it() {
     ["table", "log", "terminal"].iter().for_each(|element| reports(&window, element, &["live"]));
     assert_eq!(window.run(&format!("return getComputedStyle(all('{SCREEN}')[0]).fontSize")), "12px");
     assert_eq!(cluster.open_streams(), 2);
-    window.screenshot("elements");
+    window.check_screen("elements");
 
     home.kubectl("config delete-context b");
     hears(&window, "context-picker change", json!([]));
     wait_equal(|| (cluster.open_streams(), cluster.watches("pods"), window.texts(ROWS).len()), (0, 0, 0));
     wait_equal(|| window.texts(".banner strong"), ["b was removed from the kubeconfig"; 2]);
     window.sees(".empty", "No context is chosen");
-    window.screenshot("elements-removed");
+    window.check_screen("elements-removed");
 }
 
 #[test]
@@ -151,10 +151,10 @@ fn a_page_can_refuse_a_choice_of_the_picker() {
     home.write_config(&["a", "b"].map(|name| (name, json!({ "server": "https://127.0.0.1:1" }), json!({}))));
     let window = open(WITH_SHELLS, &home, "elements.html");
     window.run("addEventListener('kubetend-choose', (event) => event.detail.context == 'a' && event.preventDefault())");
-    window.click("[role=option] input", "Include a");
-    window.click("[role=option] input", "Include b");
+    window.tick("a");
+    window.tick("b");
     hears(&window, "context-picker change", json!(["b"]));
-    assert_eq!(window.run("return all('[role=option] input').map((it) => it.checked)"), json!([false, true]));
+    assert_eq!(window.texts("[role=option]:has(.checked)"), ["b"]);
 }
 
 #[test]
@@ -198,7 +198,7 @@ fn a_table_asks_for_a_login_that_its_page_offers_and_a_terminal_runs_it() {
     window.press(&[ENTER]);
     hears(&window, "terminal exit", json!({ "exitCode": 0 }));
     window.sees(ROWS, "web");
-    window.screenshot("elements-login");
+    window.check_screen("elements-login");
 }
 
 #[test]
@@ -210,7 +210,7 @@ fn a_table_says_what_a_role_forbids_and_stays_stopped_until_resume() {
     let window = open(WITH_SHELLS, &home, "elements.html");
     set(&window, "table", "context", "dev");
     window.sees(".banner", "You may not list pods in dev");
-    window.screenshot("elements-forbidden");
+    window.check_screen("elements-forbidden");
     set(&window, "table", "namespace", "shop");
     window.sees(ROWS, "web");
     window.invoke("stop_all", json!({})).unwrap();
@@ -282,7 +282,7 @@ fn a_terminal_in_a_window_without_the_permission_says_so() {
     let (_kubelet, home) = with_a_pod(&cluster);
     let window = open(&crate::host(), &home, "elements.html");
     open_the_pod(&window, "a");
-    window.sees(".banner", "It could not be opened");
+    window.sees(".banner", "The terminal could not be opened");
     window.sees("[role=log] .line", "listening on 8080");
     assert_eq!(cluster.open_streams(), 1);
 }
@@ -319,7 +319,7 @@ fn the_same_page_runs_on_the_mock_with_no_cluster() {
     window.run("mock.put('staging', 'pods', { metadata: { namespace: 'shop', name: 'api' } }); mock.cut('staging')");
     window.sees(".row.stale", "shop api");
     window.sees(".banner", "The connection was lost");
-    window.screenshot("elements-stale");
+    window.check_screen("elements-stale");
     window.run("mock.removeContext('staging')");
     hears(&window, "context-picker change", json!([]));
     assert_eq!(window.run("return await call('list_connections')"), json!([]));

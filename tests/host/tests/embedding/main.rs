@@ -45,7 +45,7 @@ fn a_plain_page_does_the_main_job_and_sees_only_what_it_may_use() {
         ["Contexts", "Sources", "Watchers", "Timeline", "Test connection", "Stop 1 watcher"]
     );
     assert_eq!(window.run("return getComputedStyle(all('[role=tab]')[0]).borderBottomColor"), "rgb(139, 92, 246)");
-    window.screenshot("host");
+    window.check_screen("host");
     let of_files = ["edit", "add_source", "export_context", "set_mark", "set_alias", "save_logs"];
     let of_clusters = ["reveal_secret", "open_terminal", "add_debug_container", "copy_from_pod", "start_forward"];
     for command in of_files.into_iter().chain(of_clusters) {
@@ -165,7 +165,7 @@ fn a_hosts_task_is_in_the_panel_and_stops_there() {
     window.click("[role=tab]", "Watchers");
     window.sees(".task", "nightly sync Running");
     window.sees(".watcher", "pods Live");
-    window.screenshot("host-task");
+    window.check_screen("host-task");
     let kinds = || {
         window.run("return (await call('list_connections')).map(({ kind, context, state }) => [kind, context, state])")
     };

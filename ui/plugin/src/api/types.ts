@@ -5,7 +5,11 @@ import type { KubeObject } from './object.js';
 /**
  * The answer to a [`Question`].
  */
-export type Answer = { "about": "summary" } & Summary | { "about": "problems" } & Problems | { "about": "url",
+export type Answer = { "about": "summary" } & Summary | { "about": "problems" } & Problems | { "about": "overview",
+/**
+ * In the order of the sources.
+ */
+contexts: Array<ContextOverview>, } | { "about": "url",
 /**
  * Empty if no route takes the URL.
  */
@@ -224,9 +228,9 @@ title: string,
  */
 isFolded: boolean,
 /**
- * Whether its facts are objects, with their states.
+ * What its facts are.
  */
-isList: boolean,
+layout: ChapterLayout,
 /**
  * Its facts, 50 at most.
  */
@@ -239,6 +243,11 @@ more: number,
  * A link to the table that has all of the listed objects.
  */
 link: Link | null, };
+
+/**
+ * How a chapter is drawn.
+ */
+export type ChapterLayout = "fields" | "card" | "list";
 
 /**
  * The result of a connection check: its steps, up to and including the first that failed.
@@ -326,6 +335,35 @@ lines: Array<Pairing>,
  * How many lines differ, in all.
  */
 differences: number, };
+
+/**
+ * One condition of an object's status.
+ */
+export type ConditionRow = {
+/**
+ * Such as `Ready`.
+ */
+type: string,
+/**
+ * `True`, `False` or `Unknown`.
+ */
+status: string,
+/**
+ * The controller's reason, or `""`.
+ */
+reason: string,
+/**
+ * The controller's message, or `""`.
+ */
+message: string,
+/**
+ * Whether this status is good or bad for this type.
+ */
+tone: Tone,
+/**
+ * Its last transition, in milliseconds since the epoch.
+ */
+at: number | null, };
 
 /**
  * The state of one connection, of any kind.
@@ -539,6 +577,35 @@ sources: Array<SourceInfo>,
  * The ids of the contexts that were stopped by hand as a whole, and not resumed since.
  */
 stopped?: Array<string>, };
+
+/**
+ * One context, in the namespaces that the question names.
+ */
+export type ContextOverview = {
+/**
+ * The context's id.
+ */
+context: string,
+/**
+ * The API server's version, once it has been read.
+ */
+version: string | null,
+/**
+ * The CPU and memory of all nodes. Their requests are known only if the question covers all namespaces.
+ */
+capacity: Array<Gauge>,
+/**
+ * How many nodes are missing from the capacity's `used`, because the metrics API has nothing on them.
+ */
+nodesWithoutMetrics: number,
+/**
+ * How many pods have not finished. Null unless all are known.
+ */
+pods: number | null,
+/**
+ * The nodes, Deployments, StatefulSets and DaemonSets. A kind that cannot be read is left out.
+ */
+kinds: Array<VerdictCounts>, };
 
 /**
  * The ids of the contexts that one change of the kubeconfig files has affected.
@@ -898,7 +965,11 @@ at: number | null,
 /**
  * The object or table that it links to.
  */
-link: Link | null, };
+link: Link | null,
+/**
+ * For an amount with a limit, their ratio, which may exceed 1.
+ */
+ratio: number | null, };
 
 /**
  * An error. Rust and JavaScript callers receive the same fields.
@@ -1063,7 +1134,7 @@ selectedIndex: number | null,
  */
 sources: Array<SourceStatus>,
 /**
- * Why the query's filter or selector is not applied.
+ * Why the query's filter, selector or custom columns are not applied.
  */
 queryError: Failure | null, };
 
@@ -1084,7 +1155,15 @@ text: string,
  */
 samples: Array<number>,
 /**
- * The limit, or else the request, in the same unit.
+ * What is in use now, in cores or bytes.
+ */
+used: number | null,
+/**
+ * The sum of the requests, in the same unit.
+ */
+requested: number | null,
+/**
+ * A pod's limit or a node's allocatable amount, or else the request.
  */
 ceiling: number | null, };
 
@@ -1465,6 +1544,11 @@ export type LogQuery = {
  * Words that must all occur in a line, in any case. `!word` must not, and `a|b` is either.
  */
 filter: string,
+/**
+ * The name that the page shows for each source's context, in the order of the sources. If this is given, a word
+ * also matches that name and the pod's, unless it occurs in every source.
+ */
+contextNames?: Array<string>,
 /**
  * How many lines of the same container to show before and after each match.
  */
@@ -1915,6 +1999,10 @@ export type Question = { "about": "summary" } & Target | { "about": "problems",
 /**
  * The contexts and namespaces to look in.
  */
+sources: Array<ViewSource>, } | { "about": "overview",
+/**
+ * The contexts and namespaces to look in.
+ */
 sources: Array<ViewSource>, } | { "about": "url",
 /**
  * A URL that an Ingress or an HTTPRoute takes, or a Service's, such as `http://web.shop.svc:8080`.
@@ -2170,6 +2258,10 @@ cells: Array<Cell>,
  */
 tone: Tone,
 /**
+ * The verdict of its summary, if the query asks for `verdicts` and the view has the evidence for it.
+ */
+verdict?: Verdict,
+/**
  * Whether its watcher has stopped following the server.
  */
 stale: boolean,
@@ -2314,7 +2406,7 @@ status: Status,
  */
 objects: number,
 /**
- * Why columns of CPU and memory are missing or empty.
+ * Why custom columns, or those of CPU and memory, are missing or empty.
  */
 usageNote?: string,
 /**
@@ -2463,7 +2555,7 @@ underline: boolean, };
  */
 export type Summary = {
 /**
- * A fact whose `value` is one sentence. Null for a kind that has no health, and until the object has been read.
+ * A fact whose `value` is one sentence, and maybe the cluster's own message on further lines. Null for a kind that has no health, and until the object has been read.
  */
 health: Fact | null,
 /**
@@ -2490,6 +2582,18 @@ usageNote: string | null,
  * The paths of traffic into an app. Each has four columns: Ingresses and routes, Services, workloads, pods.
  */
 map: Array<[Array<Fact>, Array<Fact>, Array<Fact>, Array<Fact>]>,
+/**
+ * The conditions of its status, 50 at most.
+ */
+conditions: Array<ConditionRow>,
+/**
+ * Whether its kind has no summary of its own. The chapters then leave out most of the object's fields.
+ */
+isGeneric: boolean,
+/**
+ * The object's integers that JavaScript rounds, as exact text. It has 100 at most.
+ */
+largeIntegers: Array<string>,
 /**
  * The facts, in chapters. The first chapter has no title.
  */
@@ -2729,6 +2833,19 @@ steps: Chapter, };
 export type Verdict = "Degraded" | "Suspended" | "Progressing" | "Unknown" | "Healthy";
 
 /**
+ * How many objects of one kind have each verdict.
+ */
+export type VerdictCounts = {
+/**
+ * The resource, as discovery names it.
+ */
+resource: string,
+/**
+ * Worst first. A verdict that no object has is left out.
+ */
+counts: Array<[Verdict, number]>, };
+
+/**
  * Which rows to show, and in what order. Start from the default, and set fields.
  */
 export type ViewQuery = {
@@ -2754,9 +2871,17 @@ wide: boolean,
  */
 labels?: Array<string>,
 /**
+ * Columns as in kubectl's `custom-columns`, such as `NODE:.spec.nodeName`, with the ids `@custom:<text>`; 20 at most.
+ */
+customColumns?: Array<string>,
+/**
  * For pods and nodes: whether to add columns of CPU and memory, with the ids `@usage:<name>`.
  */
 usage?: boolean,
+/**
+ * Whether rows get a `verdict`. Up to 20 failing rows in the window then start the watchers that decide theirs.
+ */
+verdicts?: boolean,
 /**
  * The order of the rows. If it is absent, they are sorted by context, namespace and name.
  */

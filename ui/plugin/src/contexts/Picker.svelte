@@ -18,6 +18,9 @@
     search: string;
   }
 
+  /** Beside a longer label, the current context has kubectl's short mark. */
+  const LONG_LABEL = 16;
+
   let { chosen, multiple, onchoose, onmenu, search = $bindable() }: Props = $props();
   let list = $state<VirtualList>();
   let searchField = $state<HTMLInputElement>();
@@ -51,7 +54,8 @@
   }
 
   function choose(event: MouseEvent, { id }: ContextInfo) {
-    if (event.button < 2 && !(event.target instanceof HTMLInputElement)) onchoose(id, false, event);
+    const isOnCheckbox = event.target instanceof Element && event.target.matches('.checkbox');
+    if (event.button < 2) onchoose(id, isOnCheckbox, event);
   }
 </script>
 
@@ -77,7 +81,7 @@
       role="listbox"
       aria-label="Contexts"
       aria-multiselectable={multiple}
-      aria-activedescendant={activeIndex === undefined ? undefined : `context-${activeIndex}`}
+      active={activeIndex === undefined ? undefined : { index: activeIndex, id: `context-${activeIndex}` }}
       tabindex={0}
       {onkeydown}
     >
@@ -95,24 +99,19 @@
             onauxclick={(event) => choose(event, context)}
             oncontextmenu={(event) => onmenu(event, context.id)}
           >
-            {#if multiple}<input
-                type="checkbox"
-                tabindex="-1"
-                aria-label="Include {context.label}"
-                checked={isChosen}
-                onchange={(event) => {
-                  // The box mirrors `chosen`, and the host page may cancel the change.
-                  event.currentTarget.checked = isChosen;
-                  onchoose(context.id, true, event);
-                }}
-              />{/if}
+            <!-- An option must not contain a control. Space ticks it from the keyboard. -->
+            {#if multiple}<span
+                class={['checkbox', { checked: isChosen }]}
+                title="Include {context.label}"
+                aria-hidden="true"
+              ></span>{/if}
             <span class="grow bar"><ContextName id={context.id} /></span>
             {#if context.mark.favourite}<span class="star bar warning" role="img" aria-label="Favourite">
                 <Icon name="star" />
               </span>{/if}
             {#if context.problem}<span class="tag bad" title={context.problem}>problem</span>{/if}
-            {#if context.id === live.list.currentContext}<span class="tag muted" title="The shell's current-context">
-                current
+            {#if context.id === live.list.currentContext}<span class="tag muted" title="kubectl's current-context">
+                {live.labelOf(context.id).length > LONG_LABEL ? '*' : 'current'}
               </span>{/if}
           </div>
         {/if}

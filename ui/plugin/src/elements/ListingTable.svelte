@@ -18,13 +18,15 @@
     label: string;
     wide: boolean;
     usage: boolean;
+    verdicts: boolean;
+    compact: boolean;
     bare: boolean;
     onrename?: (from: string, to: string) => void;
   }
 
   const props: Props = $props();
   const { listing, emit, expose } = untrack(() => props);
-  const { layout: hostLayout, label, wide, usage, bare } = $derived(props);
+  const { layout: hostLayout, label, wide, usage, verdicts, compact, bare } = $derived(props);
   let layout = $derived(hostLayout ?? emptyLayout());
   const table = new Table(listing, {
     get value() {
@@ -73,6 +75,8 @@
     {table}
     {label}
     {usage}
+    {verdicts}
+    {compact}
     onopen={(row) => emit('kubetend-open', idOf(row))}
     onaside={(row) => emit('kubetend-aside', idOf(row))}
     onmenu={(input, row) => emit('kubetend-menu', { input, row: idOf(row) })}

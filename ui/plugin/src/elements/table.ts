@@ -25,8 +25,8 @@ function parseNamespaces(attribute: string | null): string[] | null {
 /**
  * `<kubetend-table>`: one kind, live, over one or more contexts.
  *
- * Attributes: `resource`, `context`, `namespace` (`*` is all), `filter`, `selector`, `wide`, `usage`, `label`, `bare`
- * and `offers`. Slot: `empty`.
+ * Attributes: `resource`, `context`, `namespace` (`*` is all), `filter`, `selector`, `wide`, `usage`, `verdicts`,
+ * `compact`, `label`, `bare` and `offers`. Slot: `empty`.
  * Events: `kubetend-select`, `-open`, `-aside`, `-menu`, `-layout`, `-status`, `-login` and `-error`.
  */
 export class KubetendTable extends MultiContextElement<Table> {
@@ -36,6 +36,8 @@ export class KubetendTable extends MultiContextElement<Table> {
     'selector',
     'wide',
     'usage',
+    'verdicts',
+    'compact',
     'label',
     'bare',
     'offers',
@@ -128,6 +130,8 @@ export class KubetendTable extends MultiContextElement<Table> {
       layout: this.layout,
       wide: this.hasAttribute('wide'),
       usage: this.hasAttribute('usage'),
+      verdicts: this.hasAttribute('verdicts'),
+      compact: this.hasAttribute('compact'),
       bare: this.hasAttribute('bare'),
       label: this.getAttribute('label') ?? place.resource,
     };

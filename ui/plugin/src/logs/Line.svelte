@@ -30,12 +30,7 @@
 
 <style>
   .prefix {
-    color: hsl(var(--hue) 75% 31%);
-  }
-  @media (prefers-color-scheme: dark) {
-    .prefix {
-      color: hsl(var(--hue) 65% 72%);
-    }
+    color: color-mix(in srgb, hsl(var(--hue) 90% 45%) 42%, var(--text));
   }
   .level-error {
     color: var(--bad);
@@ -52,6 +47,6 @@
     font-style: italic;
   }
   .near {
-    opacity: 0.6;
+    color: var(--muted);
   }
 </style>

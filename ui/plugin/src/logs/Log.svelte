@@ -44,11 +44,25 @@
   // "Since" only hides earlier lines, because the lines of a deleted pod could not be read again.
   const from = $derived(sinceSeconds ? Date.now() - sinceSeconds * 1000 : null);
 
-  const stream = new LogStream(
+  // The whole log of several pods stays open while the user looks at one container or at the previous run. The lines
+  // of its deleted pods could not be read again.
+  const isWholeLogKept = untrack(() => !pod);
+  const showsWholeLog = $derived(isWholeLogKept && !container && !previous);
+  const query = () => {
+    const contextNames = sources.map(({ context }) => live.labelOf(context));
+    return { filter, contextNames, around, from, limit, offset: follow ? null : firstVisible };
+  };
+  const wholeLog = new LogStream(
     () => sources,
-    () => ({ container: container || null, previous }),
-    () => ({ filter, around, from, limit, offset: follow ? null : firstVisible }),
+    () => (isWholeLogKept ? {} : null),
+    () => (showsWholeLog ? query() : { limit: 0 }),
   );
+  const chosenLog = new LogStream(
+    () => sources,
+    () => (showsWholeLog ? null : { container: container || null, previous }),
+    query,
+  );
+  const stream = $derived(showsWholeLog ? wholeLog : chosenLog);
   const frame = $derived(stream.frame);
   // These options select other lines, so the scroll position loses its meaning and the log follows the end again.
   $effect.pre(() => {
@@ -66,8 +80,8 @@
   const containerChoices = $derived(pod ? containerNames(pod) : seenContainers);
   const words = $derived(highlightedWords(filter));
   const spansContexts = $derived(new Set(sources.map(({ context }) => context)).size > 1);
-  // When all pods are gone, the kept lines are the only copy. Changing the container or "Previous" would discard them.
-  const isOnlyCopy = $derived(!!frame?.kept && frame.sources.every(({ pods }) => !pods));
+  // When a single pod is gone, the kept lines are the only copy. Changing the container or "Previous" would discard them.
+  const isOnlyCopy = $derived(!isWholeLogKept && !!frame?.kept && frame.sources.every(({ pods }) => !pods));
   const followedCount = $derived(frame?.containers.filter(({ state }) => state === 'following').length ?? 0);
   const overallState = $derived.by(() => {
     if (stream.failure) return { word: 'Failed', tone: 'bad' };
@@ -139,7 +153,7 @@
       {#each Object.entries(SINCE_SECONDS) as [name, seconds] (name)}<option value={seconds}>{name}</option>{/each}
     </select>
     {#if live.isPermitted('save_logs')}
-      <button title="Writes the whole log to your downloads folder" disabled={isSaving || !frame?.kept} onclick={save}>
+      <button title="Saves the whole log to your downloads folder" disabled={isSaving || !frame?.kept} onclick={save}>
         {isSaving ? 'Saving…' : 'Save'}
       </button>
     {/if}
@@ -147,7 +161,7 @@
   <div class="options bar wrap">
     <label><input type="checkbox" bind:checked={follow} />Follow</label>
     <label><input type="checkbox" bind:checked={wraps} />Wrap</label>
-    <label><input type="checkbox" bind:checked={timestamps} />Times</label>
+    <label><input type="checkbox" bind:checked={timestamps} />Timestamps</label>
     <label><input type="checkbox" disabled={isOnlyCopy} bind:checked={previous} />Previous</label>
     {#if hasFields}<label title="Show JSON lines as fields">
         <input type="checkbox" bind:checked={asFields} />Fields

@@ -52,11 +52,13 @@
   {#if hasNoPods}
     <Banner
       tone="done"
-      headline={pod ? `The pod ${pod} is gone` : 'There is no pod now; one joins as soon as it is made'}
+      headline={pod
+        ? `The pod ${pod} was deleted`
+        : 'There are no pods now. New ones are followed as soon as they are created'}
       detail=""
     />
   {:else if hasNoEarlierRun}
-    <Banner tone="done" headline="There is no earlier run" detail="" />
+    <Banner tone="done" headline="There is no previous run" detail="" />
   {:else if onlyContainer?.state === 'waiting'}
     <Banner
       tone="warning"

@@ -35,7 +35,7 @@
 {#if !pod || pod.last() || isPodUnwatched}
   <Log bind:this={log} {sources} title={titleOf(sources)} pod={pod?.last()} />
 {:else if pod.watch.status.state === 'live'}
-  <Banner tone="done" headline="The pod {podId?.name} is gone" detail="" />
+  <Banner tone="done" headline="The pod {podId?.name} was deleted" detail="" />
 {:else}
   <StatusBanner {context} status={pod.watch.status} onresume={pod.watch.resume} />
 {/if}

@@ -5,7 +5,7 @@ import { getHost } from '../shared/host.js';
 
 /**
  * Keeps a merged log open for as long as the component that creates it is mounted. Only a change of `options` reopens
- * the log, which discards its lines.
+ * the log, which discards its lines. It is closed while `options` gives null.
  */
 export class LogStream {
   frame = $state.raw<api.LogFrame>();
@@ -16,12 +16,15 @@ export class LogStream {
 
   constructor(
     sources: () => api.LogSource[],
-    options: () => Omit<api.LogRequest, 'sources'>,
+    options: () => Omit<api.LogRequest, 'sources'> | null,
     query: () => Partial<api.LogQuery>,
   ) {
     const optionsKey = $derived(JSON.stringify(options()));
     $effect(() => {
-      void optionsKey;
+      this.frame = undefined;
+      this.failure = undefined;
+      this.#logs = Promise.resolve(undefined);
+      if (optionsKey === 'null') return;
       let isCurrent = true;
       const onError = (error: unknown): undefined => {
         if (isCurrent) this.failure = failureOf(error);
@@ -30,8 +33,6 @@ export class LogStream {
         if (isCurrent) this.frame = frame;
       };
       const logs = untrack(() => {
-        this.frame = undefined;
-        this.failure = undefined;
         const request = { ...options(), sources: sources(), query: query() };
         return api.openLogs(request, onFrame, { keepStopped: true, onError }).catch(onError);
       });

@@ -2,6 +2,7 @@
 
 import type { LogLine, StyledText } from '../api/index.js';
 import type { Span } from '../shared/spans.js';
+import { dateOf, timeOfDay } from '../shared/time.svelte.js';
 
 const MESSAGE_KEYS = ['msg', 'message'];
 const LEVEL_KEYS = ['level', 'severity', 'lvl', 'levelname', 'log.level'];
@@ -44,11 +45,10 @@ export function spansOf(line: LogLine, asFields: boolean): Span[] {
   return spans;
 }
 
-/** Local time, with the day if that is not today. */
+/** The time with its milliseconds, and with the day if that is not today. */
 export function shortTime(at: number, now: number): string {
-  const date = new Date(at);
-  const day = date.toDateString() === new Date(now).toDateString() ? '' : `${date.toDateString().slice(4, 10)} `;
-  return `${day}${date.toTimeString().slice(0, 8)}.${String(date.getMilliseconds()).padStart(3, '0')}`;
+  const day = dateOf(at) === dateOf(now) ? '' : `${dateOf(at).slice(5)} `;
+  return `${day}${timeOfDay(at)}.${String(new Date(at).getUTCMilliseconds()).padStart(3, '0')}`;
 }
 
 /** The words of a filter that are highlighted: all except the negated ones. */

@@ -116,7 +116,7 @@ export function createCommands(mock: MockState): Record<string, (args: never) =>
     open_logs: (args: OpenArgs & Parameters<typeof logStream>[1]) => open(args, logStream(mock, args)),
     open_terminal({ id, ...request }: Id & T.TerminalRequest) {
       if (mock.clusters.get(request.context)?.isProduction)
-        throw mockError('contextLocked', `${request.context} is locked, as it is production`);
+        throw mockError('contextLocked', `${request.context} is locked because it is production`);
       open({ id }, terminalStream(mock, request));
     },
     query_view: query,

@@ -66,13 +66,13 @@
     <div class="bar survey">
       <p class="grow muted" role="status">
         {#if !probe}
-          Servers are asked only if you say so, and without a login.
+          Servers are contacted only if you ask, and without credentials.
         {:else if probe.running}
           RequestedChange {number(probe.done)} of {number(probe.total)}…
         {:else}
           {number(probe.answered)} of {number(probe.total)} answered.
-          {#if probe.failed}{number(probe.failed)} could not be asked.{/if}
-          {#if probe.unreachable.length}A server behind a VPN that is off gives no answer either.{/if}
+          {#if probe.failed}{number(probe.failed)} could not be checked.{/if}
+          {#if probe.unreachable.length}A server also fails to respond while its VPN is off.{/if}
         {/if}
       </p>
       <button type="button" onclick={() => (probe?.running ? probe.stop() : startProbe())}>

@@ -22,7 +22,7 @@
     {#if ended || !connection.traffic}
       <span class="state {ended ? 'done' : 'good'}">{ended ? 'Stopped' : 'Running'}</span>
     {:else if connection.state === 'live' && connection.following === 0}
-      <span class="state done" title="It reads no container, and only watches for its pods">Waiting</span>
+      <span class="state done" title="No container is being read; it is waiting for pods">Waiting</span>
     {:else}
       <State status={connection} />
     {/if}

@@ -128,7 +128,7 @@
     {onclose}
     submit={() => panel.edit({ action: 'setNamespace', context: context.id, namespace: fieldValue.trim() })}
   >
-    <label class="field">Namespace, or nothing for none <input spellcheck="false" bind:value={fieldValue} /></label>
+    <label class="field">Namespace (empty for none) <input spellcheck="false" bind:value={fieldValue} /></label>
   </FormDialog>
 {:else if openDialog === 'path'}
   <FormDialog title="Export {context.label}" verb="Export" {onclose} submit={exportContext}>

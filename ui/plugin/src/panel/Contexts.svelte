@@ -90,7 +90,7 @@
       rowHeight={48}
       role="listbox"
       aria-label="Contexts"
-      aria-activedescendant={activeIndex === undefined ? undefined : `context-${activeIndex}`}
+      active={activeIndex === undefined ? undefined : { index: activeIndex, id: `context-${activeIndex}` }}
       tabindex={0}
       {onkeydown}
     >
@@ -105,16 +105,17 @@
             id="context-{index}"
             role="option"
             aria-selected={context === active}
+            aria-checked={selectedIds.includes(context.id)}
             onclick={() => (activeId = context.id)}
           >
             {#if live.isPermitted('edit')}
-              <input
-                type="checkbox"
-                tabindex="-1"
-                aria-label="Select {context.label}"
-                checked={selectedIds.includes(context.id)}
-                onchange={() => (selection = toggled(selectedIds, context.id))}
-              />
+              <!-- An option must not contain a control. Space selects it from the keyboard. -->
+              <span
+                class={['checkbox', { checked: selectedIds.includes(context.id) }]}
+                title="Select {context.label}"
+                aria-hidden="true"
+                onclick={() => (selection = toggled(selectedIds, context.id))}
+              ></span>
             {/if}
             <div class="grow">
               <div class="bar">

@@ -2,7 +2,7 @@
 <script lang="ts">
   import * as api from '../api/index.js';
   import { Action } from '../shared/action.svelte.js';
-  import { timeOfDay } from '../shared/format.js';
+  import { timeOfDay } from '../shared/time.svelte.js';
   import Icon from '../shared/Icon.svelte';
   import { live } from '../shared/live.svelte.js';
   import Outcome from '../shared/Outcome.svelte';
@@ -43,7 +43,7 @@
   <Outcome action={aliasAction} />
 {/if}
 {#if context.alias !== null && context.alias !== context.label}
-  <p class="warning">The alias is not shown, because another context goes by it.</p>
+  <p class="warning">The alias is not shown, because another context has that name.</p>
 {/if}
 
 {#if live.isPermitted('set_mark')}

@@ -38,7 +38,7 @@
   </div>
   {#if namespaces.length}
     <p class="prose muted">
-      Every context of this cluster starts locked in {joinNames(namespaces)}, and for what has no namespace.
+      Every context of this cluster starts locked in {joinNames(namespaces)}, and for cluster-scoped objects.
     </p>
   {:else if context.production}
     <p class="prose muted">Every context of this cluster starts locked.</p>
@@ -63,7 +63,7 @@
       {:else}
         The whole cluster
       {/if}
-      will take changes and shells without an unlock. That holds for every context that leads to this cluster.
+      will allow changes and shells without unlocking. This applies to every context of this cluster.
     </p>
   </FormDialog>
 {/if}

@@ -1,7 +1,7 @@
 <script lang="ts">
   import * as api from '../api/index.js';
   import ContextName from '../shared/ContextName.svelte';
-  import { timeOfDay } from '../shared/format.js';
+  import { timeOfDay } from '../shared/time.svelte.js';
 
   let entries = $state.raw<api.HistoryEntry[]>();
 
@@ -19,7 +19,7 @@
 {#if entries?.length === 0}
   <div class="empty">
     <h2>Nothing has happened yet</h2>
-    <p>Changes to clusters and to the kubeconfig, and each start, failure and stop of a watcher, are told here.</p>
+    <p>Changes to clusters and to the kubeconfig, and each start, failure and stop of a watcher, are listed here.</p>
   </div>
 {:else}
   <ol class="timeline scroll" aria-label="Timeline, newest first">

@@ -57,7 +57,7 @@
   role="separator"
   aria-label={label}
   aria-orientation={isVertical ? 'vertical' : 'horizontal'}
-  aria-valuenow={lastSize}
+  aria-valuenow={lastSize ?? least}
   {tabindex}
   {onpointerdown}
   {onkeydown}

@@ -15,10 +15,10 @@
   const lockedNamespaces = $derived(lock === 'production' ? (info?.productionNamespaces.join(', ') ?? '') : '');
   const detail = $derived.by(() => {
     if (lock === 'readOnly') return 'The app was started with --read-only.';
-    if (lock === 'byHand') return 'It takes no change and no shell until you unlock it.';
+    if (lock === 'byHand') return 'Changes and shells are blocked until you unlock it.';
     if (lockedNamespaces)
-      return 'Production also covers cluster-scoped objects. It takes no change and no shell until you unlock it.';
-    return 'Its cluster is marked as production, so it takes no change and no shell until you unlock it.';
+      return 'Production also covers cluster-scoped objects. Changes and shells are blocked until you unlock it.';
+    return 'Its cluster is marked as production, so changes and shells are blocked until you unlock it.';
   });
 </script>
 

@@ -24,7 +24,7 @@
     font-weight: 600;
   }
   .faint {
-    opacity: 0.65;
+    color: var(--muted);
   }
   .italic {
     font-style: italic;

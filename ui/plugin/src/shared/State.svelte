@@ -7,9 +7,7 @@
 
 <span
   class="state {tone}"
-  title={status.pollInterval
-    ? 'You may not watch this, or the server cannot, so it is listed again and again'
-    : undefined}
+  title={status.pollInterval ? 'This is polled, because your role or the server does not allow a watch' : undefined}
 >
   {word}
 </span>

@@ -5,7 +5,8 @@
 <script lang="ts">
   import * as api from 'tauri-plugin-kubetend-api';
   import { now } from './clock.js';
-  import { age, statusLabel, timeOfDay } from './format.js';
+  import { age, statusLabel } from './format.js';
+  import { timeOfDay } from './time.svelte.js';
   import { getHost } from './host.js';
   import { live } from './live.svelte.js';
   import Banner from './Banner.svelte';
@@ -17,6 +18,8 @@
     /** The kind that is listed, as in the title. */
     kind?: string;
     status: api.Status;
+    /** Whether the source was live earlier. */
+    wasLive?: boolean;
     onresume: () => void;
     /** Removes from the view a context that no longer exists. */
     onforget?: () => void;
@@ -25,7 +28,7 @@
     onretry?: () => void;
   }
 
-  let { context, part, kind, status, onresume, onforget, watcher, onretry }: Props = $props();
+  let { context, part, kind, status, wasLive, onresume, onforget, watcher, onretry }: Props = $props();
   const host = getHost();
   const needsTerminal = $derived(status.error?.code === 'terminalNeeded');
   const mayLogIn = $derived(
@@ -47,7 +50,7 @@
     if (status.state === 'blocked') return blockedHeadline(status.error?.code);
     if (status.staleSince)
       return `${name} has been stale since ${timeOfDay(status.staleSince)} (${age(now() - status.staleSince)})`;
-    return status.error ? `${name} is not answering` : '';
+    return status.error ? `${name} is not responding` : '';
   });
   const detail = $derived.by(() => {
     if (isRemoved && isStoppedByUser)
@@ -55,11 +58,12 @@
     if (isRemoved && !live.removedContexts.has(context)) return 'This view starts if a context of that name appears.';
     if (isRemoved) return 'This view resumes if the context comes back.';
     if (kind && status.state === 'blocked' && status.error?.code === 'unknownResource')
-      return 'Its server does not serve this kind. The rows appear if that is installed.';
+      return 'The API server does not serve this kind. Rows appear here once its CRD is installed.';
     return status.error?.message ?? (status.staleSince ? 'It is catching up with the server.' : '');
   });
 
   function blockedHeadline(code?: api.ErrorCode): string {
+    if (code === 'unknownResource' && wasLive) return `This kind was removed from ${live.labelOf(context)}`;
     if (code === 'unknownResource') return `${live.labelOf(context)} has no ${kind ? `kind ${kind}` : 'such kind'}`;
     if (code === 'forbidden')
       return kind
@@ -88,7 +92,7 @@
     {:else if !isRemoved}
       <button onclick={onresume}>Resume</button>
     {:else if onforget}
-      <button onclick={onforget}>Take out of the view</button>
+      <button onclick={onforget}>Remove from the view</button>
     {/if}
   </Banner>
 {/if}

@@ -22,6 +22,11 @@
   const host = getHost();
   const spansNamespaces = $derived(new Set(sources.map(({ context }) => context)).size < sources.length);
   let isExpanded = $state(false);
+  /** The contexts that have been live since the banners were mounted. */
+  const liveContexts = new Set<string>();
+  $effect.pre(() => {
+    for (const { context, status } of sources) if (status.state === 'live') liveContexts.add(context);
+  });
 
   // A problem of a whole context gets one banner, however many of its namespaces are in view.
   const banners = $derived.by(() => {
@@ -78,6 +83,7 @@
       {part}
       {status}
       {kind}
+      wasLive={liveContexts.has(context)}
       watcher={spansNamespaces && !part ? undefined : watcher}
       onresume={() => onresume(context)}
       onforget={onforget && (() => onforget(context))}

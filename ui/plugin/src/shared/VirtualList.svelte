@@ -9,7 +9,7 @@
   interface Props extends HTMLAttributes<HTMLDivElement> {
     count: number;
     /** The height of a row in pixels. The theme has a CSS rule for each of these values. */
-    rowHeight: 18 | 26 | 28 | 30 | 48;
+    rowHeight: 18 | 22 | 26 | 28 | 30 | 48;
     row: Snippet<[number]>;
     /** One row that stays at the top. */
     header?: Snippet;
@@ -18,11 +18,23 @@
      * twice.
      */
     height?: number;
+    /** The row that the keys act on, and its element's id. */
+    active?: { index: number; id: string };
     onrange?: (firstVisible: number, visibleCount: number) => void;
   }
 
   const OVERSCAN = 4;
-  let { count, rowHeight, row, header, height = $bindable(innerHeight), onrange, onscroll, ...rest }: Props = $props();
+  let {
+    count,
+    rowHeight,
+    row,
+    header,
+    height = $bindable(innerHeight),
+    active,
+    onrange,
+    onscroll,
+    ...rest
+  }: Props = $props();
   let element: HTMLDivElement;
   let scrollTop = $state(0);
 
@@ -68,6 +80,7 @@
 </script>
 
 <div
+  aria-activedescendant={active && active.index >= start && active.index < start + length ? active.id : undefined}
   {...rest}
   class={['virtual', rest.class]}
   data-row={rowHeight}

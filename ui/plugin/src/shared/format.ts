@@ -32,8 +32,6 @@ export const number = (value: number) => String(value).replace(/\B(?=(\d{3})+$)/
 
 export const count = (amount: number, noun: string) => `${number(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 
-export const timeOfDay = (at: number) => new Date(at).toTimeString().slice(0, 8);
-
 export const messageOf = (error: unknown) =>
   typeof error === 'object' && error && 'message' in error ? String(error.message) : String(error);
 

@@ -2,6 +2,8 @@
 export interface Layout {
   wide: boolean;
   labels: string[];
+  /** Columns as in kubectl's `custom-columns`, such as `NODE:.spec.nodeName`. */
+  customColumns?: string[];
   /** Column ids in order. A column that is not listed follows the one that precedes it by default. */
   order: string[];
   columns: { id: string; shown?: boolean; width?: number }[];

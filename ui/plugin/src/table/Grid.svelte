@@ -5,7 +5,7 @@
 
 <script lang="ts">
   import { flushSync, untrack } from 'svelte';
-  import type { Frame, Row, RowId } from '../api/index.js';
+  import type { Frame, Row, RowId, ViewQuery } from '../api/index.js';
   import { now } from '../shared/clock.js';
   import ContextName from '../shared/ContextName.svelte';
   import { count } from '../shared/format.js';
@@ -24,6 +24,9 @@
     label: string;
     /** Whether the table has the CPU and memory columns. */
     usage: boolean;
+    /** Whether a row that is not healthy shows its verdict beside its name. */
+    verdicts: boolean;
+    compact: boolean;
     /** A row was clicked, or Enter was pressed on it. */
     onopen: (row: RowId) => void;
     /** A click with the middle button. */
@@ -33,16 +36,19 @@
   }
 
   /** These sizes are in pixels, and must match the CSS. */
-  const ROW_HEIGHT = 28;
   const ROW_INDENT = 8;
   const CELL_PADDING = 16;
   const SCROLLBAR_WIDTH = 10;
   const SWATCH_WIDTH = 10;
   const SORT_ARROW_WIDTH = 14;
+  const BADGE_PADDING = 10;
+  /** A badge is left out if it would cut the name to less than this. */
+  const MIN_NAME_WIDTH = 80;
 
   const VI_KEYS: Record<string, string> = { j: 'ArrowDown', k: 'ArrowUp' };
-  let { table, label, usage, onopen, onaside, onmenu, onheadingmenu }: Props = $props();
+  let { table, label, usage, verdicts, compact, onopen, onaside, onmenu, onheadingmenu }: Props = $props();
   const { listing, selection } = untrack(() => table);
+  const rowHeight = $derived(compact ? 22 : 28);
   let list: VirtualList;
   let offset = $state(listing.offset);
   let limit = $state(previousSize.limit);
@@ -55,11 +61,16 @@
   const frame = $derived(table.frame);
   const cursorIndex = $derived(selection.index);
 
+  const badgeOf = ({ verdict }: Row, { isName }: Column) => (isName && verdict !== 'Healthy' ? verdict : undefined);
+  const badgeWidth = (badge?: string) => (badge ? widthOf(badge) + BADGE_PADDING : 0);
+
   // A column fits the widest text seen so far and never shrinks, so that the layout does not jump.
   const widestById = new Map<string, number>();
   function naturalWidth(column: Column): number {
-    const extra = column.id === '@context' ? SWATCH_WIDTH : 0;
-    const widths = (frame?.rows ?? []).map((row) => widthOf(textOf(row, column)) + extra);
+    const swatchWidth = column.id === '@context' ? SWATCH_WIDTH : 0;
+    const widths = (frame?.rows ?? []).map(
+      (row) => widthOf(textOf(row, column)) + swatchWidth + badgeWidth(badgeOf(row, column)),
+    );
     const widest = Math.max(
       widestById.get(column.id) ?? widthOf('00d00h'),
       widthOf(column.title) + SORT_ARROW_WIDTH,
@@ -81,7 +92,10 @@
   const overflows = $derived(columnsPast(columns, availableWidth).length > 0);
   const columnsOffRight = $derived(columnsPast(columns, availableWidth + scrollLeft + SCROLLBAR_WIDTH));
 
-  const labelsJson = $derived(JSON.stringify(table.layout.value.labels));
+  const addedColumnsJson = $derived.by(() => {
+    const { labels, customColumns } = table.layout.value;
+    return JSON.stringify({ labels, customColumns });
+  });
   const filterAndSort = $derived({
     filter: listing.filter,
     selector: listing.selector,
@@ -101,17 +115,17 @@
     void live.list;
     const query = {
       ...filterAndSort,
-      labels: JSON.parse(labelsJson) as string[],
+      ...(JSON.parse(addedColumnsJson) as Partial<ViewQuery>),
       selected: listing.cursor,
       offset,
       limit,
     };
-    table.query({ ...query, wide: true, usage });
+    table.query({ ...query, wide: true, usage, verdicts });
   });
 
   $effect(() => {
     table.onframe = onframe;
-    untrack(() => frame && list.scrollTo(listing.offset * ROW_HEIGHT));
+    untrack(() => frame && list.scrollTo(listing.offset * rowHeight));
   });
 
   $effect(() => {
@@ -123,7 +137,7 @@
       hasRestoredScroll = true;
       const first = listing.offset;
       flushSync();
-      list.scrollTo(first * ROW_HEIGHT);
+      list.scrollTo(first * rowHeight);
       if (!first && frame.selectedIndex) list.reveal(frame.selectedIndex);
     } else if (frame.shift) {
       flushSync();
@@ -168,7 +182,7 @@
     onmenu(event, row);
   }
 
-  // If no status column is in view, the name takes the colour of a warning or an error instead.
+  // If no status column is in view, and the name has no badge, the name takes the colour of a warning or an error.
   const isStatusHidden = $derived.by(() => {
     const status = columns.find(({ toned }) => toned);
     // Columns that scroll to the left disappear under the sticky name column.
@@ -183,12 +197,17 @@
     return textColumns.map((column) => {
       const text = textOf(row, column, now);
       const { toned, isName, natural, width } = column;
-      const tone = !row.stale && (toned || (isName && coloursName)) ? row.tone : '';
-      const isTruncated = natural > width && widthOf(text) > width - CELL_PADDING;
+      const verdict = badgeOf(row, column);
+      const hasRoom = natural <= width || width - CELL_PADDING - badgeWidth(verdict) >= MIN_NAME_WIDTH;
+      const badge = hasRoom ? verdict : undefined;
+      const tone = !row.stale && (toned || (isName && coloursName && !badge)) ? row.tone : '';
+      const textWidth = width - CELL_PADDING - badgeWidth(badge);
+      const isTruncated = natural > width && widthOf(text) > textWidth;
       return {
         text,
-        className: `clip ${tone} ${isName ? 'name' : ''}`,
-        maxTextWidth: isTruncated ? width - CELL_PADDING : undefined,
+        badge,
+        className: `clip ${tone} ${isName ? 'name' : ''} ${badge ? `badge-${row.tone}` : ''}`,
+        maxTextWidth: isTruncated ? textWidth : undefined,
       };
     });
   }
@@ -199,13 +218,13 @@
     bind:this={list}
     bind:height
     count={frame?.total ?? 0}
-    rowHeight={ROW_HEIGHT}
+    {rowHeight}
     role="grid"
     aria-label={label}
     aria-busy={table.busy}
     aria-multiselectable="true"
     aria-rowcount={(frame?.total ?? 0) + 1}
-    aria-activedescendant={cursorIndex === undefined ? undefined : `row-${cursorIndex}`}
+    active={cursorIndex === undefined ? undefined : { index: cursorIndex, id: `row-${cursorIndex}` }}
     tabindex={0}
     onscroll={(event) => (scrollLeft = event.currentTarget.scrollLeft)}
     {onrange}
@@ -273,6 +292,23 @@
     vertical-align: top;
     white-space: pre;
   }
+  .row :global([data-badge]::before) {
+    content: attr(data-badge);
+    float: right;
+    margin-top: calc((var(--row) - 18px) / 2);
+    padding: 0 5px;
+    border-radius: 4px;
+    background: color-mix(in srgb, currentColor 9%, var(--bg));
+    color: var(--muted);
+    font-size: 0.85em;
+    line-height: 18px;
+  }
+  .row :global(.badge-bad::before) {
+    color: var(--bad);
+  }
+  .row :global(.badge-warning::before) {
+    color: var(--warning);
+  }
   .grid :global(.virtual > *) {
     min-width: min-content;
   }
@@ -315,7 +351,7 @@
   .unseen,
   button.unseen:hover:enabled {
     position: absolute;
-    top: 3px;
+    bottom: var(--s3);
     right: var(--s3);
     z-index: 3;
     gap: 0;

@@ -50,7 +50,7 @@
 
 <svelte:window onpointerup={drop} />
 
-<div class="head" style:grid-template-columns={gridColumns} role="row" aria-rowindex="1">
+<div class="head" style:grid-template-columns={gridColumns} role="row" aria-rowindex="1" aria-hidden={!columns.length}>
   {#each columns as column, index (column.id)}
     {const sort = $derived(listing.order?.column === column.id ? listing.order : undefined)}
     {const side = $derived(dropSide(index))}
@@ -112,6 +112,7 @@
     gap: 0;
     justify-content: flex-start;
     width: 100%;
+    height: 100%;
     padding: 0;
     border: 0;
     background: none;

@@ -4,6 +4,8 @@ import { widthOf } from '../shared/measure.js';
 
 export interface Cell {
   text: string;
+  /** A word that CSS draws at the end of the cell, so that it is not part of the text. */
+  badge?: string;
   className: string;
   /** The width available for the text. It is set only if the text is wider. */
   maxTextWidth?: number;
@@ -28,10 +30,12 @@ function truncateMiddle(text: string, maxTextWidth: number): [Node, string] {
 }
 
 function draw(element: Element, cell: Cell) {
-  const { text, className, maxTextWidth } = cell;
+  const { text, badge, className, maxTextWidth } = cell;
   const previous = drawnCells.get(element);
   drawnCells.set(element, cell);
   if (className !== previous?.className) element.className = className;
+  if (badge) element.setAttribute('data-badge', badge);
+  else if (previous?.badge) element.removeAttribute('data-badge');
   if (text === previous?.text && maxTextWidth === previous.maxTextWidth) return;
   if (maxTextWidth === undefined) element.removeAttribute('title');
   else element.setAttribute('title', text);

@@ -66,7 +66,7 @@ export class Table {
 
   #cacheKey() {
     const { arrangement, sources, offset } = this.listing;
-    return JSON.stringify([arrangement, sources, offset, this.layout.value.labels]);
+    return JSON.stringify([arrangement, sources, offset, this.layout.value.labels, this.layout.value.customColumns]);
   }
 
   open() {

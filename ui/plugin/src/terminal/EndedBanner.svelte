@@ -26,13 +26,13 @@
     tone = 'done',
   } = $derived.by((): { headline: string; detail?: string; tone?: string } => {
     const name = live.labelOf(context);
-    if (isPodGone && exitCode !== 0) return { headline: 'Its pod was deleted', tone: 'warning' };
+    if (isPodGone && exitCode !== 0) return { headline: 'The pod was deleted', tone: 'warning' };
     if (exitCode !== null)
-      return { headline: `It has ended with exit code ${exitCode}`, tone: exitCode ? 'warning' : 'done' };
+      return { headline: `The process exited with code ${exitCode}`, tone: exitCode ? 'warning' : 'done' };
     if (hasNoShell)
       return {
         headline: 'This image has no shell',
-        detail: 'A debug container brings its own, and sees the processes of this one.',
+        detail: "A debug container has its own shell, and can see this container's processes.",
         tone: 'warning',
       };
     switch (status.stopReason) {
@@ -52,11 +52,11 @@
       case 'cut':
         return {
           headline: 'The connection was lost',
-          detail: 'What was running may go on in the container.',
+          detail: 'The process may still be running in the container.',
           tone: 'warning',
         };
       default:
-        return { headline: 'It could not be opened', detail: status.error?.message, tone: 'bad' };
+        return { headline: 'The terminal could not be opened', detail: status.error?.message, tone: 'bad' };
     }
   });
 </script>

@@ -94,7 +94,7 @@
         earlier credentials
       </span>
     {/if}
-    {#if !session.progress.stdin}<span class="tag muted" title="This container takes no input">read-only</span>{/if}
+    {#if !session.progress.stdin}<span class="tag muted" title="This container has no stdin">read-only</span>{/if}
   {/if}
   <Search bind:this={search} {screen} />
   <Slot name="tools">
@@ -121,7 +121,7 @@
     <p class="muted">
       Attached to the main process. {session.progress.stdin
         ? 'Press Enter for a prompt; Ctrl-C goes to that process.'
-        : 'What it prints from now on shows here.'}
+        : 'New output appears here.'}
     </p>
   {/if}
 </div>

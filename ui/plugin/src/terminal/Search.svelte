@@ -19,7 +19,7 @@
   }
 
   function find(direction: 'findNext' | 'findPrevious', incremental = false) {
-    if (!search[direction](text, { incremental, decorations: matchColours() })) resultText = 'No match';
+    if (!search[direction](text, { incremental, decorations: matchColours(screen.terminal) })) resultText = 'No match';
   }
 </script>
 
@@ -29,7 +29,7 @@
   type="search"
   aria-label="Search the terminal"
   placeholder="Search"
-  title="{formatChord('Mod+Shift+f')}; Enter for the one before"
+  title="{formatChord('Mod+Shift+f')}; Enter for the previous match"
   spellcheck="false"
   bind:value={text}
   oninput={() => find('findPrevious', true)}

@@ -19,6 +19,10 @@ const CHUNK_SIZE = 2048;
 const WINDOW_SHORTCUTS = /^(Mod\+(Shift\+)?(Tab|PageUp|PageDown)|Mod\+Shift\+[a-z]|Mod\+[-+=0]|(Shift\+)?F6)$/;
 const DARK_MODE = matchMedia('(prefers-color-scheme: dark)');
 
+/** The host may have chosen a scheme. Otherwise it is `light dark`, and the system's holds. */
+const isDark = ({ colorScheme }: CSSStyleDeclaration) =>
+  colorScheme === 'dark' || (colorScheme !== 'light' && DARK_MODE.matches);
+
 function theme(styles: CSSStyleDeclaration): ITheme {
   const colour = (name: string) => styles.getPropertyValue(`--${name}`).trim();
   return {
@@ -26,7 +30,7 @@ function theme(styles: CSSStyleDeclaration): ITheme {
     foreground: colour('text'),
     cursor: colour('accent'),
     cursorAccent: colour('bg'),
-    selectionBackground: DARK_MODE.matches ? '#2b5f5a' : '#b5dcd8',
+    selectionBackground: isDark(styles) ? '#2b5f5a' : '#b5dcd8',
     red: colour('bad'),
     green: colour('good'),
     yellow: colour('warning'),
@@ -36,8 +40,8 @@ function theme(styles: CSSStyleDeclaration): ITheme {
   };
 }
 
-export function matchColours() {
-  const hit = DARK_MODE.matches ? '#5c4b1c' : '#f3e2b0';
+export function matchColours({ element }: Terminal) {
+  const hit = element && isDark(getComputedStyle(element)) ? '#5c4b1c' : '#f3e2b0';
   return { matchBackground: hit, matchOverviewRuler: hit, activeMatchColorOverviewRuler: hit };
 }
 
@@ -76,8 +80,12 @@ export class Screen {
     refit();
     observer.observe(element);
     DARK_MODE.addEventListener('change', recolour);
+    // A page changes its theme by an attribute of its root.
+    const themeObserver = new MutationObserver(recolour);
+    themeObserver.observe(document.documentElement, { attributes: true });
     return () => {
       observer.disconnect();
+      themeObserver.disconnect();
       DARK_MODE.removeEventListener('change', recolour);
       terminal.dispose();
     };

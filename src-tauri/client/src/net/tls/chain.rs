@@ -128,7 +128,7 @@ fn check_certificate(der: &CertificateDer<'_>, position: Position, now: UnixTime
                 return reject("is not meant for servers: its extended key usage lacks serverAuth");
             }
             ParsedExtension::UnsupportedExtension { oid } if extension.critical => {
-                return reject(&format!("has a critical extension that nobody here knows ({oid})"));
+                return reject(&format!("has an unsupported critical extension ({oid})"));
             }
             ParsedExtension::KeyUsage(usage) => may_issue &= usage.key_cert_sign(),
             ParsedExtension::BasicConstraints(constraints)

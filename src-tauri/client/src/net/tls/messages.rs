@@ -115,8 +115,7 @@ pub fn wrong_name(leaf: &CertificateDer<'_>, wanted: &ServerName<'_>) -> String 
     let mut names = subject_alternative_names(&certificate);
     let wanted = wanted.to_str();
     if names.iter().any(|name| *name == wanted) {
-        return "its certificate is malformed, or has a critical extension that nobody here knows; it must be reissued"
-            .into();
+        return "its certificate is malformed, or has an unsupported critical extension; it must be reissued".into();
     }
     if names.is_empty() {
         return "its certificate lists no subject alternative name, and a common name does not count; it must be reissued".into();
@@ -174,9 +173,7 @@ pub fn explain_error(error: io::Error) -> io::Error {
             other.0.downcast_ref::<Error>().map_or(MALFORMED, |own_error| &own_error.message)
         }
         InvalidCertificate(_) => "it does not hold the key of its certificate",
-        InvalidMessage(_) => {
-            "it does not answer in TLS; check the port, and whether the address should begin with http://"
-        }
+        InvalidMessage(_) => "it does not use TLS; check the port, and whether the address should begin with http://",
         AlertReceived(CertificateRequired) => "it wants a client certificate, and the context's user has none",
         AlertReceived(CertificateExpired) => "it says that the client certificate has expired; get a new one",
         AlertReceived(
@@ -186,10 +183,10 @@ pub fn explain_error(error: io::Error) -> io::Error {
             "it does not serve this name; check the server's address and tls-server-name"
         }
         AlertReceived(HandshakeFailure | InsufficientSecurity | ProtocolVersion) | PeerIncompatible(_) => {
-            "it and Kubetend agree on no way to speak TLS; it must offer TLS 1.2 or 1.3 with AES-GCM or ChaCha20 over X25519 or a NIST curve, or it wants a client certificate"
+            "it shares no TLS version or cipher with Kubetend; it must offer TLS 1.2 or 1.3 with AES-GCM or ChaCha20 over X25519 or a NIST curve, or it wants a client certificate"
         }
-        AlertReceived(_) => "it broke off TLS; its log may say why",
-        _ => "it broke the rules of TLS; something between here and there may be meddling",
+        AlertReceived(_) => "it aborted the TLS handshake; its log may say why",
+        _ => "it violated the TLS protocol; a proxy or firewall may be interfering",
     };
     io::Error::new(io::ErrorKind::InvalidData, message.to_owned())
 }

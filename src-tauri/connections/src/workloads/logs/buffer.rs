@@ -84,7 +84,7 @@ impl LineBuffer {
 
     pub fn apply_filter(&mut self, filter: &LineFilter) {
         for entry in &mut self.entries {
-            entry.filter_result = filter.evaluate(&entry.line.text);
+            entry.filter_result = filter.evaluate(&entry.line);
         }
     }
 

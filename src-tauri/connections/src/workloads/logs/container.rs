@@ -79,7 +79,7 @@ impl ContainerFollower {
         }
         let ReadPosition { resume_from, time } = self.progress.lock().position;
         if resume_from.is_some() {
-            self.add_note(time, "the pod is gone".into());
+            self.add_note(time, "the pod was deleted".into());
         }
         self.job.shared.store.lock().untrack_origin(&self.origin);
         self.job.report_container(&self.context_handle, &self.origin, None);
@@ -166,7 +166,7 @@ impl ContainerFollower {
             let is_truncated = is_first_read && has_extra_line && opened_at.elapsed() < BACKLOG_WINDOW;
             if is_truncated && let Some(first_time) = first_time {
                 shared.store.lock().is_tail = true;
-                self.add_note(first_time.saturating_sub(1), "earlier lines are left out; Save has them".into());
+                self.add_note(first_time.saturating_sub(1), "earlier lines are not shown; Save includes them".into());
             }
         }
         self.record_end_time();

@@ -66,11 +66,15 @@ impl LogRequest {
 /// Which lines a frame should contain.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct LogQuery {
     /// Words that must all occur in a line, in any case. `!word` must not, and `a|b` is either.
     pub filter: String,
+    /// The name that the page shows for each source's context, in the order of the sources. If this is given, a word
+    /// also matches that name and the pod's, unless it occurs in every source.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<Vec<String>>", optional))]
+    pub context_names: Vec<String>,
     /// How many lines of the same container to show before and after each match.
     pub around: usize,
     /// Hides the lines before this time, in milliseconds since the epoch. The hidden lines are still kept.
@@ -83,7 +87,7 @@ pub struct LogQuery {
 
 impl Default for LogQuery {
     fn default() -> Self {
-        Self { filter: String::new(), around: 0, from: None, offset: None, limit: 100 }
+        Self { filter: String::new(), context_names: Vec::new(), around: 0, from: None, offset: None, limit: 100 }
     }
 }
 

@@ -130,7 +130,7 @@ impl Logs {
 
     /// Changes the filter or the window. The next frame answers it.
     pub fn set_query(&self, query: LogQuery) {
-        self.shared.store.lock().set_query(query);
+        self.shared.store.lock().set_query(query, &self.shared.request.sources);
         self.frame_now.notify_one();
     }
 

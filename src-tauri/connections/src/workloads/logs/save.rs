@@ -36,7 +36,7 @@ pub struct LogPart {
 pub async fn fetch(session: Session, origin: Arc<LogOrigin>, previous: bool, path: PathBuf) -> Result<PathBuf> {
     // The uid is checked because a StatefulSet's new pod has the same name as the pod that it replaces.
     if session.get_json::<Pod>(&pod_path(&origin.namespace, &origin.pod)).await?.metadata.uid != origin.pod_uid {
-        return Err(Error::new(ErrorCode::NotFound, "the pod is gone"));
+        return Err(Error::new(ErrorCode::NotFound, "the pod was deleted"));
     }
     let target = LogTarget { pod: &origin.pod, container: &origin.container, previous };
     let mut blocks = session.log(&origin.namespace, &target, LogRange { once: true, ..LogRange::default() }).await?;

@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{
-    LogFrame, LogLine, LogQuery,
+    LogFrame, LogLine, LogQuery, LogSource,
     ansi::{self, StyleSpans},
     buffer::{BufferEntry, LineBuffer, LogOrigin, StoredLine},
     fields,
@@ -118,7 +118,7 @@ impl LogStore {
         let to_entry = |NewLine { time, text, spans, is_note }| {
             self.last_line_id += 1;
             let line = StoredLine { id: self.last_line_id, time, origin: origin.clone(), text, spans, is_note };
-            let filter_result = self.filter.evaluate(&line.text);
+            let filter_result = self.filter.evaluate(&line);
             BufferEntry { line: Arc::new(line), filter_result }
         };
         let batch: Vec<_> = lines.into_iter().map(to_entry).collect();
@@ -160,10 +160,10 @@ impl LogStore {
         }
     }
 
-    pub fn set_query(&mut self, query: LogQuery) {
-        let is_new_filter = query.filter != self.query.filter;
+    pub fn set_query(&mut self, query: LogQuery, sources: &[LogSource]) {
+        let is_new_filter = query.filter != self.query.filter || query.context_names != self.query.context_names;
         if is_new_filter {
-            self.filter = LineFilter::new(&query.filter);
+            self.filter = LineFilter::new(&query, sources);
             self.buffer.apply_filter(&self.filter);
         }
         let follows_end = query.offset.is_none();
@@ -275,7 +275,7 @@ mod tests {
     }
 
     fn query_texts(store: &mut LogStore, filter: &str, around: usize, offset: Option<usize>) -> Vec<String> {
-        store.set_query(LogQuery { filter: filter.into(), around, from: None, offset, limit: 500 });
+        store.set_query(LogQuery { filter: filter.into(), around, offset, limit: 500, ..LogQuery::default() }, &[]);
         store.frame().lines.into_iter().map(|line| line.text).collect()
     }
 
@@ -298,7 +298,7 @@ mod tests {
     fn lines_after_the_scrolled_window_are_merged_in_order_of_time() {
         let mut store = LogStore::default();
         add_lines(&mut store, "a", [1, 5, 7].map(|at| (at, at.to_string())));
-        store.set_query(LogQuery { offset: Some(0), limit: 1, ..LogQuery::default() });
+        store.set_query(LogQuery { offset: Some(0), limit: 1, ..LogQuery::default() }, &[]);
         add_lines(&mut store, "b", [2, 6].map(|at| (at, at.to_string())));
         assert_eq!(query_texts(&mut store, "", 0, Some(0)), ["1", "2", "5", "6", "7"]);
     }
@@ -307,7 +307,7 @@ mod tests {
     fn a_start_time_hides_earlier_lines_but_keeps_them() {
         let mut store = LogStore::default();
         add_lines(&mut store, "a", [1, 2, 3].map(|at| (at * 1_000_000, at.to_string())));
-        store.set_query(LogQuery { from: Some(2), ..LogQuery::default() });
+        store.set_query(LogQuery { from: Some(2), ..LogQuery::default() }, &[]);
         assert_eq!(store.frame().total, 2);
         assert_eq!(store.frame().lines[0].at, 2);
         assert_eq!(query_texts(&mut store, "", 0, None), ["1", "2", "3"]);
@@ -319,6 +319,20 @@ mod tests {
         let lines = [r#"{"n":3}"#, r#"{"n": "3"}"#, "n=3", r#"{"n":4}"#];
         add_lines(&mut store, "a", lines.map(|line| (1, line.into())));
         assert_eq!(query_texts(&mut store, "n=3", 0, None), lines[..3]);
+    }
+
+    #[test]
+    fn a_word_matches_the_names_of_a_line_unless_every_source_has_it() {
+        let mut store = LogStore::default();
+        add_lines(&mut store, "web-7d9c-aaaaa", [(1, "from web".into())]);
+        add_lines(&mut store, "web-7d9c-bbbbb", [(2, "other".into())]);
+        let sources = ["a", "b"].map(|context| LogSource::target(context, "shop", "deployment/web"));
+        let mut found = |filter: &str| {
+            let context_names = vec!["prod".into(), "staging".into()];
+            store.set_query(LogQuery { filter: filter.into(), context_names, ..LogQuery::default() }, &sources);
+            store.frame().total
+        };
+        assert_eq!(["bbbbb", "web-bbbbb", "!aaaaa", "prod", "staging", "web"].map(&mut found), [1, 1, 1, 2, 0, 1]);
     }
 
     #[test]

@@ -79,7 +79,7 @@ pub async fn plan(planner: &Planner, rewrite: Rewrite) -> Result<Plan> {
     if wanted_status.is_some_and(|wanted| status != Some(&wanted)) {
         plan.warn("The server ignores changes to the status.".into());
     } else if asks_for_a_change && previewed.effect() == Effect::Unchanged {
-        plan.warn("The server turns what you changed back into what it was.".into());
+        plan.warn("The server resets the fields that you changed.".into());
     }
     plan.add(previewed);
     Ok(plan)
@@ -152,7 +152,7 @@ fn conflict_error(address: &Address, conflicts: Vec<MergeConflict>, reveal: bool
             _ => yaml(&value),
         }
     };
-    let message = format!("someone else has changed {} of {} too", count(conflicts.len(), "field"), address.title());
+    let message = format!("someone else has also changed {} of {}", count(conflicts.len(), "field"), address.title());
     let remark = |MergeConflict { field, yours, theirs }| {
         let mut remark = Remark::new(&field, "someone else has changed this too");
         remark.yours = Some(show(&field, yours).trim_end().to_owned());

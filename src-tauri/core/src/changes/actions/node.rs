@@ -75,7 +75,7 @@ fn missing_options(pod: &Json, options: DrainOptions) -> Vec<Remark> {
     let pod: Pod = parse(pod);
     let mut remarks = Vec::new();
     if pod.is_unmanaged_and_unfinished() && !options.force {
-        remarks.push(Remark::new("force", format!("{name} has no controller to make it again")));
+        remarks.push(Remark::new("force", format!("{name} has no controller to recreate it")));
     }
     if pod.uses_empty_dir() && !options.delete_empty_dir_data {
         remarks
@@ -102,7 +102,7 @@ async fn try_evictions(planner: &Planner, pods: &[Json], options: DrainOptions) 
         EvictionResponse::Accepted => None,
         EvictionResponse::HeldByBudget(why) => Some(format!("{} will have to wait. {why}", pod_name(pod))),
         EvictionResponse::NamespaceTerminating => {
-            Some(format!("{} cannot be evicted. It goes with its namespace.", pod_name(pod)))
+            Some(format!("{} cannot be evicted. It is deleted with its namespace.", pod_name(pod)))
         }
         EvictionResponse::Refused(error) => {
             Some(format!("{} cannot be evicted, and will stay: {error}", pod_name(pod)))

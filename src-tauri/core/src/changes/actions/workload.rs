@@ -24,7 +24,7 @@ pub async fn scale(planner: &Planner, object_ref: &ObjectRef, replicas: u32) -> 
         return Err(unsupported_kind(&address, "scaled"));
     }
     if i32::try_from(replicas).is_err() {
-        return Err(Error::invalid(format!("{replicas} is more replicas than Kubernetes can count")));
+        return Err(Error::invalid(format!("{replicas} exceeds the largest number of replicas")));
     }
     let live = planner.read(Address { subresource: Some(Subresource::Scale), ..address.clone() }, object_ref).await?;
     let from = live.object["spec"]["replicas"].as_i64().map(|now| format!(" from {now}")).unwrap_or_default();

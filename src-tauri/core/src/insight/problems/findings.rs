@@ -189,7 +189,7 @@ impl<'o> Search<'_, '_, 'o> {
         }
         for (id, state) in WORKLOADS.into_iter().flat_map(|resource| self.objects.states_of(resource)) {
             if state.readiness.is_some_and(|it| it.ready < it.desired) && !self.explained.contains(&id) {
-                let issue = HealthIssue::slow("is short of ready pods", "").often_transient();
+                let issue = HealthIssue::slow("has too few ready pods", "").often_transient();
                 self.add(id, issue, None, self.objects.listed_at(id.resource));
             }
         }
@@ -219,7 +219,7 @@ impl<'o> Search<'_, '_, 'o> {
             }
             if pods.is_complete && WORKLOADS.iter().all(|resource| self.reader.snapshot(resource).is_complete) {
                 let detail = format!("Its selector is {}.", selector.to_query().unwrap_or_default());
-                let issue = HealthIssue::new(Tone::Warning, "selects no pod and no workload", &detail);
+                let issue = HealthIssue::new(Tone::Warning, "selects no pods or workloads", &detail);
                 let listed_at = self.take_oldest_list(id);
                 self.add(id, issue.often_transient(), None, listed_at);
             }

@@ -17,12 +17,14 @@ use indexmap::IndexSet;
 use kubetend_common::clock::now_ms;
 use kubetend_kinds::Object;
 
-pub use self::report::{Problems, Trouble, TroubleGroup};
 use self::{
     history::ProblemHistory,
     object_state::Extracted,
     report::sort_worst_first,
     source_objects::{SourceData, SourceObjects},
+};
+pub use self::{
+    report::{Problems, Trouble, TroubleGroup},
     source_reader::SourceReader,
 };
 use super::{

@@ -85,6 +85,8 @@ pub struct ClusterReader {
     resume_listener: Arc<ResumeListener>,
     /// The contexts that the caller named as stopped when it opened the insight, and has not resumed since.
     opened_stopped: HashSet<String>,
+    /// Counts the calls of [`Self::watch`] whose watcher was still loading, or was stopped.
+    pub incomplete_read_count: u64,
 }
 
 impl WatchedCache {
@@ -151,6 +153,7 @@ impl ClusterReader {
             fetch_permits: HashMap::new(),
             stops,
             opened_stopped: stopped.iter().cloned().collect(),
+            incomplete_read_count: 0,
         }
     }
 
@@ -183,6 +186,7 @@ impl ClusterReader {
             WatchedCache::new(attached)
         });
         cache.is_used = true;
+        self.incomplete_read_count += u64::from(cache.is_on_first_list() || cache.feed.is_none());
         let is_complete = cache.status.state == WatcherState::Live;
         CacheSnapshot { entries: cache.entries.clone(), is_complete, listed_at: None, stale_since: cache.stale_since }
     }

@@ -137,7 +137,9 @@ impl ChangeLog {
     /// Adds a gap if watching has just begun, for the first time or after a pause.
     fn mark_start_of_watching(&mut self, context: &str, now: i64) {
         let text = match self.watched_until.take() {
-            _ if self.moments.is_empty() => "Watched from here on. Below is only what the cluster remembers".into(),
+            _ if self.moments.is_empty() => {
+                "Recording started here. Older entries come from what the cluster still stores".into()
+            }
             Some(until) => format!("Not watched for {} s before this, so changes may be missing", (now - until) / 1000),
             None => return,
         };
@@ -229,7 +231,7 @@ fn describe_change(request: &WatchRequest, old: Option<&Entry>, new: Option<&Ent
     let (description, mut diff) = match (&before, &after) {
         (Some(before), Some(after)) if before != after => ("Changed", diff(Some(before), Some(after))),
         // The cache does not hold a Secret's values, so a change to them shows only as a new version.
-        (Some(_), Some(_)) if request.resource == SECRETS => ("Its values were written", String::new()),
+        (Some(_), Some(_)) if request.resource == SECRETS => ("Its values were changed", String::new()),
         (Some(_), Some(_)) => return None,
         (None, _) => ("Made", String::new()),
         (_, None) => ("Deleted", String::new()),

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use kubetend_common::{ErrorCode, WatchRequest, WatcherState};
-use kubetend_connections::{registry::Registry, stops::ViewStops, watch::Entry};
+use kubetend_connections::watch::{Column, Entry};
 use kubetend_kinds::{
     Object,
     builtin::{
@@ -22,28 +22,8 @@ use crate::{
         InsightSource,
         reader::{CacheSnapshot, ClusterReader, Memo, all_objects, parse_entry},
     },
-    view::{Join, JoinFactory, ViewSource},
+    view::{Join, ViewSource},
 };
-
-/// Returns the factory with which a view gets the usage columns for each of its sources.
-pub fn joiner(registry: &Arc<Registry>, stops: ViewStops, subscriber: &str) -> JoinFactory {
-    let registry = registry.clone();
-    let subscriber = format!("{subscriber}: usage");
-    Arc::new(move |resource, source, wake| {
-        let resource = [PODS, NODES].into_iter().find(|supported| *supported == resource)?;
-        Some(Box::new(UsageColumns {
-            reader: ClusterReader::new(&registry, stops.clone(), &subscriber, wake, &[]),
-            resource,
-            source: source.clone(),
-            memo: Memo::default(),
-            rows: HashMap::new(),
-            has_metrics: false,
-            note: None,
-            has_stopped: false,
-            must_recompute: true,
-        }))
-    })
-}
 
 /// The figures of one table row. A pod, a node and a metrics object each supply some of the fields.
 #[derive(Clone, Default)]
@@ -80,7 +60,7 @@ impl RowUsage {
     }
 }
 
-struct UsageColumns {
+pub struct UsageColumns {
     reader: ClusterReader,
     /// `pods` or `nodes`.
     resource: &'static str,
@@ -95,6 +75,21 @@ struct UsageColumns {
 }
 
 impl UsageColumns {
+    /// `resource` must be pods or nodes.
+    pub fn new(reader: ClusterReader, resource: &str, source: &ViewSource) -> Self {
+        Self {
+            reader,
+            resource: if resource == PODS { PODS } else { NODES },
+            source: source.clone(),
+            memo: Memo::default(),
+            rows: HashMap::new(),
+            has_metrics: false,
+            note: None,
+            has_stopped: false,
+            must_recompute: true,
+        }
+    }
+
     fn add_pods(&mut self, pods: &CacheSnapshot) {
         let rows = pods.entries().map(|pod| (pod.key().into(), self.memo.get_or_compute(pod, RowUsage::from_pod)));
         self.rows.extend(rows);
@@ -158,13 +153,14 @@ impl Join for UsageColumns {
         true
     }
 
-    fn columns(&self) -> Vec<&'static str> {
-        match (self.resource, self.has_metrics) {
+    fn columns(&self) -> Vec<Column> {
+        let names = match (self.resource, self.has_metrics) {
             (PODS, true) => vec!["CPU", "CPU/Request", "CPU/Limit", "Memory", "Mem/Request", "Mem/Limit"],
             (PODS, false) => vec!["CPU request", "CPU limit", "Mem request", "Mem limit"],
             (_, true) => vec!["CPU", "CPU used", "CPU requested", "Memory", "Mem used", "Mem requested"],
             (_, false) => vec!["CPU requested", "Mem requested"],
-        }
+        };
+        names.into_iter().map(|name| Column::new(name, "string", 0).with_id(format!("@usage:{name}"))).collect()
     }
 
     fn cells(&self, key: &str) -> (Vec<String>, Tone) {
@@ -198,7 +194,7 @@ impl Join for UsageColumns {
     }
 }
 
-fn describe_failure(source: &InsightSource) -> Option<String> {
+pub fn describe_failure(source: &InsightSource) -> Option<String> {
     let InsightSource { resource, status, .. } = source;
     if status.state == WatcherState::Live {
         return None;

@@ -10,11 +10,11 @@ use kubetend_kinds::{
     summary::{Target, Usage},
 };
 
-pub use self::columns::joiner;
+pub use self::columns::{UsageColumns, describe_failure};
 use super::reader::{ClusterReader, parse_entry, single_object};
 
 const MAX_SAMPLES: usize = 90;
-const NO_METRICS: &str = "The cluster has no metrics API, so what is in use is not known";
+const NO_METRICS: &str = "Usage is unknown, because the cluster has no metrics API";
 
 /// One reading of the metrics API.
 #[derive(Clone, Copy, PartialEq)]
@@ -52,7 +52,7 @@ fn latest_sample(reader: &mut ClusterReader, target: &Target) -> Option<Sample> 
     Some(Sample { measured_at: metrics.timestamp.ms(), used: metrics.used() })
 }
 
-fn metrics_resource(resource: &str) -> String {
+pub fn metrics_resource(resource: &str) -> String {
     format!("{resource}.metrics.k8s.io")
 }
 
@@ -60,7 +60,7 @@ fn metrics_resource(resource: &str) -> String {
 pub fn missing_metrics_reason(reader: &mut ClusterReader, context: &str, resource: &str) -> Option<String> {
     let kinds = reader.kinds(context)?;
     if kinds.broken_groups.iter().any(|group| group == "metrics.k8s.io") {
-        return Some("The metrics API is not answering, so what is in use is not known".into());
+        return Some("Usage is unknown, because the metrics API is not responding".into());
     }
     kinds.find(&metrics_resource(resource)).is_none().then(|| NO_METRICS.into())
 }

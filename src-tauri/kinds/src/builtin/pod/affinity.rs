@@ -4,7 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, de::IgnoredAny};
 
-use crate::meta::ObjectMeta;
+use crate::{
+    meta::ObjectMeta,
+    summary::text::{join_lines, join_with_commas},
+};
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -59,6 +62,14 @@ struct Requirement {
 }
 
 impl NodeSelector {
+    /// Returns one line for each term.
+    pub fn describe(&self) -> String {
+        let describe_term = |term: &Term| {
+            join_with_commas(term.match_expressions.iter().chain(&term.match_fields).map(Requirement::to_string))
+        };
+        join_lines(self.node_selector_terms.iter().map(describe_term))
+    }
+
     /// Returns `None` if the node is selected, and else the first requirement of each term that it does not meet.
     pub fn unmet_by(&self, node: &ObjectMeta) -> Option<String> {
         let first_unmet = |term: &Term| {

@@ -16,8 +16,8 @@ use crate::{
 const START_FAILURES: [(&str, &str); 4] = [
     ("FailedAttachVolume", "cannot attach a volume"),
     ("FailedMount", "cannot mount a volume"),
-    ("FailedCreatePodSandBox", "cannot get its sandbox or its network"),
-    ("NetworkNotReady", "cannot get its network"),
+    ("FailedCreatePodSandBox", "cannot create its pod sandbox"),
+    ("NetworkNotReady", "is waiting for the node's network"),
 ];
 /// The exit codes of a container that the kubelet has stopped: it shut down, or died of SIGKILL or SIGTERM.
 const STOPPED_EXIT_CODES: [i64; 3] = [0, 137, 143];

@@ -49,14 +49,7 @@ cluster:
         status: { allocatable: { cpu: '4', example.invalid/gpu: '1' } },
       }
 issue: 'Bad: cannot be scheduled'
-health: |-
-  Bad: It cannot be scheduled: full: Insufficient cpu: the pod requests 2000m, which is more than is free
-  far: the volume web needs zone In [a]
-  plain: Insufficient example.invalid/gpu: the pod requests 1, and 0 is allocatable
-  slow: the pod's nodeSelector needs the label disk=ssd
-  arm: the pod's node affinity needs arch NotIn [arm], or cores Gt [64]
-  2 nodes of db: the pod does not tolerate the taint db=only:NoSchedule
-  old: cordoned
+health: "Bad: Cannot be scheduled\nfull: Insufficient cpu: the pod requests 2000m, which is more than is free\nfar: the volume web needs zone In [a]\nplain: Insufficient example.invalid/gpu: the pod requests 1, and 0 is allocatable\nslow: the pod's nodeSelector needs the label disk=ssd\narm: the pod's node affinity needs arch NotIn [arm], or cores Gt [64]\n2 nodes of db: the pod does not tolerate the taint db=only:NoSchedule\nold: cordoned"
 ---
 name: A pod that waits for a claim names what that lacks
 resource: pods
@@ -68,7 +61,7 @@ object:
 cluster:
   persistentvolumeclaims: [{ spec: { storageClassName: fast }, status: { phase: Pending } }]
 issue: 'Bad: cannot be scheduled'
-health: 'Bad: It waits for the claim web, which needs the StorageClass fast, which does not exist'
+health: 'Bad: Waits for the claim web, which needs the StorageClass fast, which does not exist'
 ---
 name: A pod that a drain has left without a node has a minute
 resource: pods
@@ -80,19 +73,19 @@ object:
         status: 'False'
         lastTransitionTime: '2030-01-01T11:59:30Z'
         message: '0/1 nodes are available: 1 node(s) were unschedulable.'
-health: 'Warning: It is starting'
+health: 'Warning: Starting'
 ---
 name: A pod whose scheduler does not run
 resource: pods
 object: { spec: { schedulerName: batch }, status: { phase: Pending } }
-issue: 'Warning: has not been seen by the scheduler batch'
-health: 'Warning: It has not been seen by the scheduler batch'
+issue: 'Warning: is waiting for the scheduler batch'
+health: 'Warning: Waiting for the scheduler batch'
 ---
 name: A pod that a gate holds
 resource: pods
 object: { spec: { schedulingGates: [{ name: example.invalid/quota }] }, status: { phase: Pending } }
 issue: 'Warning: is held by the scheduling gate example.invalid/quota'
-health: 'Warning: It is held by the scheduling gate example.invalid/quota'
+health: 'Warning: Held by the scheduling gate example.invalid/quota'
 ---
 name: A pod that does not start, with the event that says why
 resource: pods
@@ -102,7 +95,7 @@ object:
 cluster:
   events: [{ reason: FailedMount, message: hostPath type check failed, lastTimestamp: '2030-01-01T11:59:00Z' }]
 issue: 'Warning: has not started'
-health: 'Bad: It cannot mount a volume: hostPath type check failed'
+health: "Bad: Cannot mount a volume\nhostPath type check failed"
 ---
 name: A container that its liveness probe kills
 resource: pods
@@ -121,7 +114,7 @@ cluster:
       lastTimestamp: '2030-01-01T11:58:30Z'
       involvedObject: { fieldPath: 'spec.containers{web}' }
 issue: 'Bad: exited with code 137'
-health: 'Bad: It is restarted because it fails its liveness probe: Liveness probe failed: 500'
+health: "Bad: Restarted because it fails its liveness probe\nLiveness probe failed: 500"
 ---
 name: A crash is not blamed on the probe that noticed it
 resource: pods
@@ -140,7 +133,7 @@ cluster:
       lastTimestamp: '2030-01-01T11:58:59Z'
       involvedObject: { fieldPath: 'spec.containers{web}' }
 issue: 'Bad: exited with code 1'
-health: 'Bad: It exited with code 1'
+health: 'Bad: Exited with code 1'
 ---
 name: A slow pull is not blamed on a mount that failed once
 resource: pods
@@ -153,7 +146,7 @@ object:
 cluster:
   events: [{ reason: FailedMount, lastTimestamp: '2030-01-01T11:59:00Z' }]
 issue: 'Warning: has not started'
-health: 'Warning: It has not started'
+health: 'Warning: Has not started'
 ---
 name: A pod that has crashed all its life has done so since its creation
 resource: pods
@@ -168,7 +161,7 @@ object:
         lastState: { terminated: { exitCode: 1, finishedAt: '2030-01-01T11:59:00Z' } }
 issue: 'Bad: exited with code 1'
 since: '2030-01-01T11:00:00Z'
-health: 'Bad: It exited with code 1'
+health: 'Bad: Exited with code 1'
 ---
 name: A failing probe does not date from a crash in the pod's first minute
 resource: pods
@@ -185,7 +178,7 @@ object:
         lastState: { terminated: { exitCode: 1, finishedAt: '2029-12-01T00:00:50Z' } }
 issue: 'Bad: fails its readiness probe'
 since: '2030-01-01T11:30:00Z'
-health: 'Bad: It fails its readiness probe'
+health: 'Bad: Fails its readiness probe'
 ---
 name: The taint of a cordon outlasts it by a moment
 resource: pods
@@ -197,4 +190,4 @@ object:
         status: 'False'
         lastTransitionTime: '2030-01-01T11:59:30Z'
         message: '0/1 nodes are available: 1 node(s) had untolerated taint {node.kubernetes.io/unschedulable: }.'
-health: 'Warning: It is starting'
+health: 'Warning: Starting'

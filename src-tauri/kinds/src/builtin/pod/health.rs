@@ -109,7 +109,7 @@ fn pending_cause(pod: &Pod) -> String {
     } else if let Some(gate) = spec.scheduling_gates.first() {
         format!("is held by the scheduling gate {}", gate.name.to_text())
     } else if spec.node_name.is_empty() && !spec.scheduler_name.is_empty() {
-        format!("has not been seen by the scheduler {}", spec.scheduler_name)
+        format!("is waiting for the scheduler {}", spec.scheduler_name)
     } else {
         "has not started".into()
     }
@@ -154,9 +154,9 @@ fn not_running_issue(pod: &Pod, container: &Container, status: &ContainerStatus)
         reason if reason.contains("Image") => while_waiting(&format!("cannot pull {}", container.image)),
         "CrashLoopBackOff" => after_exit(status.last_state.terminated.as_ref().unwrap_or(&Terminated::default())),
         "CreateContainerConfigError" if waiting.message.contains("runAsNonRoot") => {
-            while_waiting("may run as root, which its runAsNonRoot forbids")
+            while_waiting("may run as root, but sets runAsNonRoot")
         }
-        "CreateContainerConfigError" => while_waiting("lacks its configuration"),
+        "CreateContainerConfigError" => while_waiting("has a CreateContainerConfigError"),
         reason if reason.ends_with("Error") => while_waiting("cannot be started"),
         _ => {
             let exit = status.state.terminated.as_ref()?;

@@ -1,6 +1,7 @@
 //! Pods, and the pod templates of other kinds.
 
 mod affinity;
+mod container_summary;
 mod diagnosis;
 mod health;
 mod scheduling;
@@ -78,7 +79,7 @@ impl Pod {
         let name = format!("{}/{}", self.metadata.namespace, self.metadata.name);
         let mut losses = vec![Loss::new("Evicted pods do not come back to this node. An undo only uncordons it.")];
         if self.is_unmanaged_and_unfinished() {
-            losses.push(Loss::new(format!("{name} has no controller to make it again.")).needing_name());
+            losses.push(Loss::new(format!("{name} has no controller to recreate it.")).needing_name());
         }
         if self.uses_empty_dir() {
             losses.push(Loss::new(format!("{name} has an emptyDir, whose data is deleted with it.")).needing_name());
@@ -128,13 +129,13 @@ impl Rules for Pod {
         if !update.changes_spec_field("ephemeralContainers") {
             return Vec::new();
         }
-        vec![Loss::new("A debug container cannot be taken out of its pod again.").preventing_undo()]
+        vec![Loss::new("A debug container cannot be removed from its pod.").preventing_undo()]
     }
 
     fn deletion_loss(&self, ChangeSubject { title, .. }: &ChangeSubject, _: bool) -> Option<Loss> {
         let Some(owner) = self.metadata.controller() else { return Some(lost_logs_and_files(title)) };
         let owner = format!("{} {}", owner.kind, owner.name);
-        let message = format!("{title} does not come back. Its {owner} makes another if it needs one.");
+        let message = format!("{title} does not come back. Its {owner} creates a replacement if it needs one.");
         Some(Loss::new(message).preventing_undo())
     }
 

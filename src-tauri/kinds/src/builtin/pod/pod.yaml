@@ -8,7 +8,7 @@ object:
     nodeSelector: { disk: ssd }
     affinity: { podAntiAffinity: {} }
     priorityClassName: high
-    topologySpreadConstraints: [{ topologyKey: zone }]
+    topologySpreadConstraints: [{ topologyKey: zone, maxSkew: 1, whenUnsatisfiable: DoNotSchedule }]
     tolerations: [{ operator: Exists }, { key: spot, value: 'yes', effect: NoExecute, tolerationSeconds: 30 }]
     imagePullSecrets: [{ name: registry }]
     volumes:
@@ -52,33 +52,35 @@ cluster:
   secrets: [{ metadata: { name: tls } }]
   persistentvolumeclaims: [{ metadata: { name: data } }]
   services: [{ kind: Service, spec: { selector: { app: web } } }]
-health: 'Good: It is ready, after 2 restarts'
+health: 'Good: Ready, after 2 restarts'
 facts:
   - 'Node: node-1'
-  - 'Address: 10.0.0.7'
-  - 'Quality of service: Burstable'
+  - 'IP: 10.0.0.7'
+  - 'QoS class: Burstable'
   - 'CPU: 1000m requested'
   - 'Memory: 192Mi requested · 320Mi limit'
-  - 'Init container migrate / State: exited with code 0'
-  - 'Container web / Last run: exited with code 1; 2 restarts'
-  - "Container web / Command: sh -c 'run now'"
+  - 'Init container migrate / State: Terminated: exit code 0'
+  - 'Container web / Last state: Terminated: exit code 1'
+  - 'Container web / Command: sh -c'
+  - "Container web / Args: 'run now'"
+  - 'Container web / Environment from: ConfigMap settings'
   - 'Container web / Ports: 80/TCP (http)'
   - 'Container web / Requests: cpu 100m, memory 128Mi'
-  - 'Container web / Startup: TCP :http'
-  - 'Container web / Readiness: GET :80/ready; every 5 s, 3 tries'
-  - 'Container web / Liveness: check; after 9 s, timeout 1 s'
-  - "Container web / Environment: all of ConfigMap settings\nMODE=fast\nKEY from Secret tls, key k\nIP from status.podIP"
-  - 'Container web / Mounts: /data from data, read-only'
-  - 'Uses / Claim: data'
-  - 'Uses / ConfigMap: extra (missing, and optional)'
-  - 'Uses / Secret: registry (missing, and optional)'
-  - 'Uses / ServiceAccount: runner'
+  - 'Container web / Startup: tcp-socket :http'
+  - "Container web / Readiness: http-get :80/ready\nperiod=5s #failure=3"
+  - "Container web / Liveness: exec check\ndelay=9s timeout=1s"
+  - "Container web / Environment: MODE=fast\nKEY from Secret tls, key k\nIP from status.podIP"
+  - "Container web / Mounts: /data from data (ro)\n/var from kube-api-access-x (rw)"
+  - 'References / Claim: data'
+  - 'References / ConfigMap: extra (missing, and optional)'
+  - 'References / Secret: registry (missing, and optional)'
+  - 'References / ServiceAccount: runner'
   - 'Scheduling / Node selector: disk=ssd'
   - 'Scheduling / Affinity: podAntiAffinity'
-  - 'Scheduling / Spread over: zone'
-  - 'Scheduling / Priority: high'
-  - "Scheduling / Tolerates: every taint\nspot=yes:NoExecute for 30 s"
-  - 'Map / web: 0 of 0 pods are well'
+  - 'Scheduling / Topology spread: zone: DoNotSchedule above a max skew of 1'
+  - 'Scheduling / Priority class: high'
+  - "Scheduling / Tolerations: all taints\nspot=yes:NoExecute for 30s"
+  - 'Map / web: 0 of 0 pods ready'
 ---
 name: A crash loop names the last exit
 resource: pods
@@ -91,7 +93,7 @@ object:
         state: { waiting: { reason: CrashLoopBackOff } }
         lastState: { terminated: { reason: OOMKilled, exitCode: 137 } }
 issue: 'Bad: was OOMKilled at its 256Mi limit (web)'
-health: 'Bad: It was OOMKilled at its 256Mi limit (web)'
+health: 'Bad: Was OOMKilled at its 256Mi limit (web)'
 ---
 name: A container that has just crashed once is a warning, though it is ready again
 resource: pods
@@ -107,7 +109,7 @@ object:
         state: { running: { startedAt: '2030-01-01T11:58:00Z' } }
         lastState: { terminated: { exitCode: 2, finishedAt: '2030-01-01T11:58:00Z' } }
 issue: 'Warning: exited with code 2'
-health: 'Warning: It exited with code 2'
+health: 'Warning: Exited with code 2'
 verdict: Degraded
 ---
 name: An image that cannot be pulled
@@ -118,8 +120,8 @@ object:
     phase: Pending
     containerStatuses: [{ name: web, state: { waiting: { reason: ErrImagePull, message: not found } } }]
 issue: 'Bad: cannot pull web:nope'
-health: 'Bad: It cannot pull web:nope: not found'
-facts: ["Container web / State: ErrImagePull\nnot found"]
+health: "Bad: Cannot pull web:nope\nnot found"
+facts: ["Container web / State: Waiting: ErrImagePull\nnot found"]
 ---
 name: A missing ConfigMap is named in place of its symptom
 resource: pods
@@ -128,8 +130,8 @@ object:
   status:
     phase: Pending
     containerStatuses: [{ name: web, state: { waiting: { reason: CreateContainerConfigError } } }]
-issue: 'Bad: lacks its configuration'
-health: 'Bad: It needs the ConfigMap settings, which does not exist'
+issue: 'Bad: has a CreateContainerConfigError'
+health: 'Bad: Needs the ConfigMap settings, which does not exist'
 ---
 name: A probe that has had all its tries
 resource: pods
@@ -139,8 +141,8 @@ object:
     phase: Running
     containerStatuses: [{ name: web, started: false, state: { running: { startedAt: '2030-01-01T11:59:00Z' } } }]
 issue: 'Bad: fails its startup probe'
-health: 'Bad: It fails its startup probe'
-facts: ['Container web / State: running, not ready']
+health: 'Bad: Fails its startup probe'
+facts: ['Container web / State: Running, not ready']
 ---
 name: A probe that still has tries left
 resource: pods
@@ -149,7 +151,7 @@ object:
   status:
     phase: Running
     containerStatuses: [{ name: web, state: { running: { startedAt: '2030-01-01T11:59:00Z' } } }]
-health: 'Warning: It is starting'
+health: 'Warning: Starting'
 ---
 name: A server that exits with code 0 has failed all the same
 resource: pods
@@ -157,7 +159,7 @@ object:
   spec: { restartPolicy: Always, containers: [{ name: web }] }
   status: { phase: Running, containerStatuses: [{ name: web, state: { terminated: { exitCode: 0 } } }] }
 issue: 'Bad: exited with code 0'
-health: 'Bad: It exited with code 0'
+health: 'Bad: Exited with code 0'
 ---
 name: An unschedulable pod, without the scheduler's note on preemption
 resource: pods
@@ -167,18 +169,18 @@ object:
     phase: Pending
     conditions: [{ type: PodScheduled, status: 'False', message: 'Insufficient cpu. preemption: none' }]
 issue: 'Bad: cannot be scheduled'
-health: 'Bad: It cannot be scheduled: Insufficient cpu.'
+health: "Bad: Cannot be scheduled\nInsufficient cpu."
 ---
 name: An evicted pod
 resource: pods
 object: { spec: { containers: [] }, status: { phase: Failed, reason: Evicted, message: low on memory } }
 issue: 'Bad: was evicted'
-health: 'Bad: It was evicted: low on memory'
+health: "Bad: Was evicted\nlow on memory"
 ---
 name: A completed pod
 resource: pods
 object: { spec: { containers: [] }, status: { phase: Succeeded } }
-health: 'Done: It has completed'
+health: 'Done: Completed'
 verdict: Healthy
 ---
 name: A deletion that has taken an hour
@@ -187,9 +189,9 @@ object:
   metadata: { deletionTimestamp: '2030-01-01T11:00:00Z', finalizers: [example.invalid/dns] }
   spec: { containers: [] }
 issue: 'Warning: is stuck being deleted'
-health: 'Warning: It is stuck being deleted: held by the finalizer example.invalid/dns'
+health: "Warning: Stuck being deleted\nheld by the finalizer example.invalid/dns"
 verdict: Degraded
-facts: ['Deletion: under way; waits for example.invalid/dns']
+facts: ['Deletion: Terminating, waiting for the finalizers example.invalid/dns']
 ---
 name: An init container counts with the sidecars before it, and the overhead comes on top
 resource: pods
@@ -202,7 +204,7 @@ object:
       - { name: late, restartPolicy: Always, resources: { requests: { cpu: 50m }, limits: { memory: 20Mi } } }
     containers: [{ name: web, resources: { requests: { cpu: 200m }, limits: { memory: 50Mi } } }]
   status: { phase: Succeeded }
-health: 'Done: It has completed'
+health: 'Done: Completed'
 verdict: Healthy
 facts: ['CPU: 610m requested', 'Memory: 10Mi requested · 100Mi limit']
 ---
@@ -218,7 +220,7 @@ object:
         state: { running: { startedAt: '2029-12-23T12:00:00Z' } }
         lastState: { terminated: { reason: OOMKilled, exitCode: 137, finishedAt: '2029-12-23T12:00:00Z' } }
 issue: 'Bad: fails its readiness probe'
-health: 'Bad: It fails its readiness probe'
+health: 'Bad: Fails its readiness probe'
 ---
 name: A server that keeps exiting with code 0 is failing between its restarts too
 resource: pods
@@ -235,7 +237,7 @@ object:
         lastState:
           { terminated: { exitCode: 0, startedAt: '2030-01-01T11:58:00Z', finishedAt: '2030-01-01T11:58:05Z' } }
 issue: 'Bad: exited with code 0'
-health: 'Bad: It exited with code 0'
+health: 'Bad: Exited with code 0'
 ---
 name: A server that exits with code 0 once a day is not in a loop
 resource: pods
@@ -251,7 +253,7 @@ object:
         state: { running: { startedAt: '2030-01-01T11:59:58Z' } }
         lastState:
           { terminated: { exitCode: 0, startedAt: '2029-12-31T11:58:00Z', finishedAt: '2030-01-01T11:59:55Z' } }
-health: 'Good: It is ready, after 6 restarts'
+health: 'Good: Ready, after 6 restarts'
 ---
 name: A stuck init container is named, and the sidecar before it is not
 resource: pods
@@ -266,4 +268,16 @@ object:
       - { name: proxy, started: true, state: { running: { startedAt: '2030-01-01T11:10:00Z' } } }
       - { name: migrate, state: { running: { startedAt: '2030-01-01T11:10:05Z' } } }
 issue: 'Warning: has not finished its init container migrate'
-health: 'Warning: It has not finished its init container migrate'
+health: 'Warning: Has not finished its init container migrate'
+---
+name: A running debug container is not called unready
+resource: pods
+object:
+  spec: { containers: [{ name: web }], ephemeralContainers: [{ name: debugger }] }
+  status:
+    phase: Running
+    conditions: [{ type: Ready, status: 'True' }]
+    containerStatuses: [{ name: web, ready: true, state: { running: {} } }]
+    ephemeralContainerStatuses: [{ name: debugger, state: { running: {} } }]
+health: 'Good: Ready'
+facts: ['Ephemeral container debugger / State: Running']

@@ -6,6 +6,7 @@ use serde::{Deserialize, de::IgnoredAny};
 
 use super::affinity::Affinity;
 use crate::{
+    Selector,
     compute::Amounts,
     effects::Loss,
     meta::{LocalObjectReference, ObjectMeta, StringMap},
@@ -41,6 +42,9 @@ pub struct PodSpec {
     pub scheduling_gates: Vec<LocalObjectReference>,
     pub topology_spread_constraints: Vec<TopologySpreadConstraint>,
     pub priority_class_name: String,
+    pub priority: Option<i64>,
+    pub runtime_class_name: String,
+    pub readiness_gates: Vec<ReadinessGate>,
     pub tolerations: Vec<Taint>,
 }
 
@@ -68,6 +72,7 @@ pub struct Container {
 pub struct ContainerPort {
     pub name: String,
     pub container_port: String,
+    pub host_port: String,
     pub protocol: String,
 }
 
@@ -87,6 +92,7 @@ pub struct Probe {
     pub initial_delay_seconds: Option<u64>,
     pub period_seconds: Option<u64>,
     pub timeout_seconds: Option<u64>,
+    pub success_threshold: Option<u64>,
     pub failure_threshold: Option<u64>,
 }
 
@@ -94,6 +100,8 @@ pub struct Probe {
 #[derive(Default, Deserialize)]
 pub struct ProbeHandler {
     pub port: String,
+    pub scheme: String,
+    pub host: String,
     pub path: String,
     pub command: Vec<String>,
 }
@@ -114,6 +122,7 @@ pub struct EnvSource {
     config_map_key_ref: Option<DataSource>,
     secret_ref: Option<DataSource>,
     secret_key_ref: Option<DataSource>,
+    pub prefix: String,
     pub field_ref: FieldSource,
     pub resource_field_ref: FieldSource,
 }
@@ -158,6 +167,7 @@ pub struct FieldSource {
 pub struct VolumeMount {
     pub name: String,
     pub mount_path: String,
+    pub sub_path: String,
     pub read_only: bool,
 }
 
@@ -195,6 +205,15 @@ struct Projection {
 #[serde(rename_all = "camelCase")]
 pub struct TopologySpreadConstraint {
     pub topology_key: String,
+    pub when_unsatisfiable: String,
+    pub max_skew: u64,
+    pub label_selector: Selector,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ReadinessGate {
+    pub condition_type: String,
 }
 
 /// A node's taint, or a pod's toleration of one.
@@ -224,8 +243,9 @@ impl fmt::Display for Taint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let value = format_if_set("={}", &self.value);
         let effect = format_if_set(":{}", &self.effect);
-        let duration = format_if_set(" for {} s", &self.toleration_seconds);
-        write!(f, "{}{value}{effect}{duration}", self.key)
+        let duration = format_if_set(" for {}s", &self.toleration_seconds);
+        let operator = if self.operator == "Exists" && !self.key.is_empty() { " op=Exists" } else { "" };
+        write!(f, "{}{value}{effect}{operator}{duration}", self.key)
     }
 }
 
@@ -287,8 +307,7 @@ impl PodSpec {
     /// Returns what is lost when a pod with this spec is deleted. `title` names the pod or its workload.
     pub(crate) fn ephemeral_volume_loss(&self, title: &str) -> Option<Loss> {
         let name = &self.volumes.iter().find(|volume| volume.ephemeral.is_some())?.name;
-        let message =
-            format!("{title} has the ephemeral volume {name}. Each pod that goes takes its claim and data along.");
+        let message = format!("{title} has the ephemeral volume {name}. Its claim and data are deleted with each pod.");
         Some(Loss::new(message).needing_name())
     }
 
@@ -307,6 +326,13 @@ impl PodSpec {
             let limit = if are_all_limited { total.get(resource) } else { own.get(resource) };
             Some(limit? + overhead.get(resource).unwrap_or(0.0))
         })
+    }
+
+    /// Sums the limits that are set, as `kubectl describe node` does.
+    pub(crate) fn declared_limits(&self) -> Amounts {
+        let total = self.total(|resources| &resources.limits);
+        let overhead = Amounts::parse(&self.overhead);
+        Amounts::from_fn(|resource| Some(total.get(resource)? + overhead.get(resource).unwrap_or(0.0)))
     }
 
     /// Returns the regular containers and the sidecars.

@@ -14,6 +14,12 @@ pub struct PodStatus {
     pub message: String,
     #[serde(rename = "podIP")]
     pub pod_ip: String,
+    #[serde(rename = "podIPs")]
+    pub pod_ips: Vec<PodIp>,
+    #[serde(rename = "hostIP")]
+    pub host_ip: String,
+    pub nominated_node_name: String,
+    pub start_time: Time,
     pub qos_class: String,
     pub conditions: Vec<Condition>,
     pub init_container_statuses: Vec<ContainerStatus>,
@@ -22,9 +28,18 @@ pub struct PodStatus {
 }
 
 #[derive(Default, Deserialize)]
+pub struct PodIp {
+    pub ip: String,
+}
+
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ContainerStatus {
     pub name: String,
+    #[serde(rename = "containerID")]
+    pub container_id: String,
+    #[serde(rename = "imageID")]
+    pub image_id: String,
     pub ready: bool,
     /// Whether the startup probe has passed.
     pub started: Option<bool>,

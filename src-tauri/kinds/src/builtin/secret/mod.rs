@@ -15,7 +15,7 @@ use crate::{
     effects::{Loss, ObjectUpdate},
     health::Verdict,
     rules::Rules,
-    summary::SummaryBuilder,
+    summary::{Fact, SummaryBuilder},
 };
 
 pub const TLS_TYPE: &str = "kubernetes.io/tls";
@@ -50,18 +50,18 @@ impl Rules for Secret {
 fn add_certificates(summary: &mut SummaryBuilder<'_>) {
     let Some(certificates) = summary.reader.certificates() else { return };
     for certificate in certificates.iter() {
-        summary.start_chapter(&format!("Certificate {}", certificate.key));
-        summary.add_text("Expires", &certificate.expires_at.strftime("%F %R UTC").to_string());
-        summary.add_text("Names", &certificate.dns_names);
+        summary.start_card(&format!("Certificate {}", certificate.key));
+        summary.add_fact(Fact { at: Some(certificate.expires_at.as_millisecond()), ..Fact::new("Expires", "") });
+        summary.add_text("DNS names", &certificate.dns_names);
         summary.add_text("Subject", &certificate.subject);
         summary.add_text("Issuer", &certificate.issuer);
     }
     let Some(first_to_expire) = certificates.iter().min_by_key(|certificate| certificate.expires_at) else { return };
     match expiry_issue(&certificates, summary.now) {
-        Some(issue) => summary.set_health(issue.status(), format!("Its certificate {}", issue.detail)),
+        Some(issue) => summary.set_health(issue.status(), format!("The certificate {}", issue.detail)),
         None => {
             let expiry = first_to_expire.describe_expiry(summary.now);
-            summary.set_health(Verdict::Healthy, format!("Its certificate {expiry}"));
+            summary.set_health(Verdict::Healthy, format!("The certificate {expiry}"));
         }
     }
 }

@@ -72,11 +72,11 @@ pub fn summarize(summary: &mut SummaryBuilder<'_>) {
         let status = worst_pod
             .as_ref()
             .map_or(Verdict::Progressing.into(), |pod| HealthStatus { tone: Tone::Warning, ..pod.status });
-        summary.set_health(status, join_non_empty(&[&state, &worst_pod.map(|pod| pod.description)], ": "));
+        summary.set_health(status, join_non_empty(&[&state, &worst_pod.map(|pod| pod.description)], "\n"));
     } else if let Some(step) = path.broken_step() {
-        summary.set_health(step.status, format!("It has no ready endpoint: {}", step.text));
+        summary.set_health(step.status, format!("No ready endpoints: {}", step.text));
     } else {
-        summary.set_health(Verdict::Degraded, "It has no ready endpoint");
+        summary.set_health(Verdict::Degraded, "No ready endpoints");
     }
 }
 

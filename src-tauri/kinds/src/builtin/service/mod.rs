@@ -56,6 +56,12 @@ pub struct ServiceSpec {
     pub(crate) external_name: String,
     session_affinity: String,
     external_traffic_policy: String,
+    internal_traffic_policy: String,
+    traffic_distribution: String,
+    health_check_node_port: String,
+    ip_families: Vec<String>,
+    ip_family_policy: String,
+    load_balancer_source_ranges: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -161,7 +167,7 @@ impl Service {
         }
         let addresses = addresses.to_text();
         let message = format!(
-            "{title} loses its address {addresses} for good, unless that is reserved. A new load balancer gets another."
+            "{title} loses its address {addresses} permanently, unless that is reserved. A new load balancer gets another."
         );
         Some(Loss::new(message).needing_name())
     }
@@ -172,7 +178,7 @@ impl Rules for Service {
         if !self.is_load_balancer() || !self.status.load_balancer.ingress.is_empty() {
             return None;
         }
-        let issue = HealthIssue::new(Tone::Warning, "has been given no external address", "");
+        let issue = HealthIssue::new(Tone::Warning, "has no load balancer address", "");
         Some(issue.with_grace_period(&self.metadata.creation_timestamp, LOAD_BALANCER_GRACE_MS))
     }
 
@@ -189,16 +195,23 @@ impl Rules for Service {
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
         let spec = &self.spec;
         summary.add_text("Type", &spec.r#type);
-        summary.add_text("Address", &spec.cluster_ips);
-        summary.add_text("Stands for", &spec.external_name);
+        summary.add_text("Cluster IPs", &spec.cluster_ips);
+        summary.add_text(
+            "IP families",
+            &join_non_empty(&[&spec.ip_families, &format_if_set("({})", &spec.ip_family_policy)], " "),
+        );
+        summary.add_text("External name", &spec.external_name);
         summary.add_text("External IPs", &spec.external_ips);
-        summary.add_text("External address", &join_lines(self.status.addresses()));
+        summary.add_text("Load balancer", &join_lines(self.status.addresses()));
+        summary.add_text("Desired load balancer IP", &spec.load_balancer_ip);
+        summary.add_text("Source ranges", &spec.load_balancer_source_ranges);
         summary.add_text("Ports", &join_lines(spec.ports.iter().map(ServicePort::to_string)));
         summary.add_text("Selector", &summary.object.pod_selector());
-        if spec.session_affinity != "None" {
-            summary.add_text("Affinity", &spec.session_affinity);
-        }
-        summary.add_text("External traffic", &spec.external_traffic_policy);
+        summary.add_text("Session affinity", &spec.session_affinity);
+        summary.add_text("External traffic policy", &spec.external_traffic_policy);
+        summary.add_text("Internal traffic policy", &spec.internal_traffic_policy);
+        summary.add_text("Traffic distribution", &spec.traffic_distribution);
+        summary.add_text("Health check node port", &spec.health_check_node_port);
         if !self.is_external_name() {
             endpoints::summarize(summary);
         }

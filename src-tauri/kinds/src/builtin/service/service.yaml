@@ -19,12 +19,12 @@ cluster:
     - { metadata: { name: empty, labels: { kubernetes.io/service-name: web } }, endpoints: null }
 health: 'Warning: 1 of 2 endpoints ready'
 facts:
-  - 'Address: 10.96.0.9'
+  - 'Cluster IPs: 10.96.0.9'
   - 'External IPs: 192.0.2.1'
-  - 'External address: lb.example.invalid'
+  - 'Load balancer: lb.example.invalid'
   - 'Ports: 80/TCP → web (http) node port 30080'
-  - 'Affinity: ClientIP'
-  - 'External traffic: Local'
+  - 'Session affinity: ClientIP'
+  - 'External traffic policy: Local'
   - 'Endpoints / 10.0.0.2: not ready'
 ---
 name: A Service whose workload is scaled to zero
@@ -35,18 +35,18 @@ cluster:
     - apiVersion: apps/v1
       kind: Deployment
       spec: { replicas: 0, template: { metadata: { labels: { app: web } }, spec: { containers: [] } } }
-health: 'Done: It has no ready endpoint: the Deployment web is scaled to zero'
+health: 'Done: No ready endpoints: the Deployment web is scaled to zero'
 ---
 name: A LoadBalancer that has waited an hour for its address
 resource: services
 object: { metadata: { creationTimestamp: '2030-01-01T11:00:00Z' }, spec: { type: LoadBalancer } }
-issue: 'Warning: has been given no external address'
-health: 'Bad: It has no ready endpoint'
+issue: 'Warning: has no load balancer address'
+health: 'Bad: No ready endpoints'
 ---
 name: An ExternalName needs no endpoints
 resource: services
 object: { spec: { type: ExternalName, externalName: db.example.invalid } }
-facts: ['Stands for: db.example.invalid']
+facts: ['External name: db.example.invalid']
 ---
 name: A pod of a dual-stack Service counts once
 resource: services
@@ -70,7 +70,7 @@ cluster:
       status: { conditions: [{ type: Ready, status: 'True' }] }
   endpointslices.discovery.k8s.io:
     - { metadata: { labels: { kubernetes.io/service-name: web } }, endpoints: [{ addresses: [10.0.0.1] }] }
-health: 'Warning: It may not reach its pods: no container declares the target port 8081'
+health: "Warning: May not reach its pods\nno container declares the target port 8081"
 verdict: Degraded
 ---
 name: A policy that denies all, beside one that allows traffic to other pods
@@ -86,7 +86,7 @@ cluster:
   networkpolicies.networking.k8s.io:
     - { metadata: { name: deny }, spec: { podSelector: {}, policyTypes: [Ingress] } }
     - spec: { podSelector: { matchLabels: { app: db } }, policyTypes: [Ingress], ingress: [{}] }
-health: 'Warning: It may not reach its pods: the NetworkPolicy deny allows no traffic to its pods'
+health: "Warning: May not reach its pods\nthe NetworkPolicy deny allows no traffic to its pods"
 verdict: Degraded
 ---
 name: A policy that denies all, beside one that allows traffic to these pods
@@ -129,7 +129,7 @@ cluster:
       spec: { policyTypes: [Ingress], ingress: [{ ports: [{ protocol: TCP, port: 9000, endPort: 9100 }] }] }
   endpointslices.discovery.k8s.io:
     - { metadata: { labels: { kubernetes.io/service-name: web } }, endpoints: [{ addresses: [10.0.0.1] }] }
-health: 'Warning: It may not reach its pods: the NetworkPolicy metrics allows traffic only to other ports of its pods'
+health: "Warning: May not reach its pods\nthe NetworkPolicy metrics allows traffic only to other ports of its pods"
 verdict: Degraded
 facts:
   - 'Path to web / Port: 80/TCP → http'
@@ -167,5 +167,5 @@ cluster:
   ciliumnetworkpolicies.cilium.io: [{}]
 health: 'Good: 1 of 1 endpoint ready'
 facts:
-  - 'Path to web / Target port: the pods do not say whether they listen on 443'
+  - 'Path to web / Target port: the pods do not declare the port 443'
   - 'Path to web / Network policies: the NetworkPolicy deny allows no traffic to its pods, but a policy of the network plugin may'

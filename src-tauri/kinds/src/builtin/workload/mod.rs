@@ -93,6 +93,7 @@ struct WorkloadSpec {
     selector: Selector,
     template: PodTemplate,
     revision_history_limit: Option<i64>,
+    min_ready_seconds: Option<u64>,
 
     // A Deployment's fields.
     paused: bool,
@@ -101,6 +102,8 @@ struct WorkloadSpec {
 
     // A StatefulSet's fields. A DaemonSet has the first too.
     update_strategy: Strategy,
+    service_name: String,
+    pod_management_policy: String,
     ordinals: Ordinals,
     volume_claim_templates: Vec<Claim>,
     persistent_volume_claim_retention_policy: RetentionPolicy,
@@ -147,6 +150,7 @@ struct WorkloadStatus {
     current_number_scheduled: u64,
     number_ready: u64,
     number_available: u64,
+    number_misscheduled: Option<u64>,
     updated_number_scheduled: Option<u64>,
 }
 
@@ -191,7 +195,7 @@ impl Rules for Workload {
             return Some(refusal("pods", &failure.message).since(failure.last_transition_time.ms()));
         }
         let stalled = reported.false_condition("Progressing")?;
-        let issue = HealthIssue::new(Tone::Bad, "has passed its rollout's deadline", &stalled.message);
+        let issue = HealthIssue::new(Tone::Bad, "exceeded its progress deadline", &stalled.message);
         Some(issue.since(stalled.last_transition_time.ms()))
     }
 

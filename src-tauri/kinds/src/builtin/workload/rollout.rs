@@ -67,7 +67,7 @@ impl Workload {
         let to_update = desired.saturating_sub(strategy.rolling_update.partition.unwrap_or(0));
         if updated < to_update {
             return if self.spec.paused && !trigger.is_scaling {
-                status(RolloutState::Stopped, "It is paused".into())
+                status(RolloutState::Stopped, "The rollout is paused".into())
             } else if strategy.r#type == "OnDelete" {
                 status(RolloutState::Stopped, "Each pod is updated when it is deleted".into())
             } else {
@@ -135,7 +135,7 @@ mod tests {
             (DEPLOYMENTS, three, "replicas: 4, updatedReplicas: 3, availableReplicas: 3", Running, "1 more must stop"),
             (DEPLOYMENTS, three, "replicas: 3, updatedReplicas: 3, readyReplicas: 3", Running, "0 of 3 pods are ready"),
             (DEPLOYMENTS, three, "replicas: 3, updatedReplicas: 3, availableReplicas: 3", Complete, "Rolled out"),
-            (DEPLOYMENTS, "paused: true", "replicas: 1, availableReplicas: 1", Stopped, "It is paused"),
+            (DEPLOYMENTS, "paused: true", "replicas: 1, availableReplicas: 1", Stopped, "The rollout is paused"),
             (DEPLOYMENTS, three, "conditions: [{reason: FailedCreate, message: quota}]", Blocked, "quota"),
             (STATEFUL_SETS, "updateStrategy: {type: OnDelete}", "replicas: 1", Stopped, "when it is deleted"),
             (

@@ -20,13 +20,14 @@ cluster:
       status: { containerStatuses: [{ name: web, state: { waiting: { reason: ImagePullBackOff } } }] }
   horizontalpodautoscalers.autoscaling:
     - spec: { scaleTargetRef: { kind: Deployment, name: web }, minReplicas: 2, maxReplicas: 9 }
-health: 'Bad: 2 of 2 ready, rolling out: web-new cannot pull web:2'
+health: "Bad: 2 of 2 pods ready, rolling out\nPod web-new cannot pull web:2"
 facts:
-  - 'Replicas: 2 wanted, 2 ready, 1 up to date'
-  - 'Revision: 4 · new image'
-  - 'Strategy: RollingUpdate; 25% more at most, 0 fewer at most'
+  - 'Replicas: 2 desired · 2 ready · 1 updated · 0 available · 3 total [100%]'
+  - 'Revision: 4'
+  - 'Change cause: new image'
+  - 'Strategy: RollingUpdate, max surge 25%, max unavailable 0'
   - 'Selector: app=web'
-  - 'Autoscaler: web, 2 to 9'
+  - 'Autoscaler: web, 2 to 9 replicas'
   - 'Pods / web-new: cannot pull web:2'
   - 'Container web / Image: web:2'
 ---
@@ -37,8 +38,8 @@ object:
   kind: Deployment
   spec: { replicas: 1 }
   status: { readyReplicas: 1, conditions: [{ type: Progressing, status: 'False', message: timed out }] }
-issue: "Bad: has passed its rollout's deadline"
-health: "Bad: It has passed its rollout's deadline: timed out"
+issue: 'Bad: exceeded its progress deadline'
+health: "Bad: Exceeded its progress deadline\ntimed out"
 ---
 name: A ReplicaSet whose pods a quota refuses
 resource: replicasets.apps
@@ -48,7 +49,7 @@ object:
   spec: { replicas: 2 }
   status: { readyReplicas: 1, conditions: [{ type: ReplicaFailure, status: 'True', message: exceeded quota }] }
 issue: 'Bad: cannot create pods because of a ResourceQuota'
-health: 'Bad: It cannot create pods because of a ResourceQuota: exceeded quota'
+health: "Bad: Cannot create pods because of a ResourceQuota\nexceeded quota"
 ---
 name: A StatefulSet that is scaled to zero
 resource: statefulsets.apps
@@ -59,8 +60,8 @@ object:
     replicas: 0
     updateStrategy: { type: RollingUpdate, rollingUpdate: { partition: 2 } }
     volumeClaimTemplates: [{ metadata: { name: data }, spec: { resources: { requests: { storage: 1Gi } } } }]
-health: 'Done: It is scaled to zero'
-facts: ['Strategy: RollingUpdate; from ordinal 2', 'Claim for each pod: data, 1Gi']
+health: 'Done: Scaled to zero'
+facts: ['Strategy: RollingUpdate, partition 2', 'Volume claims: data, 1Gi']
 ---
 name: A DaemonSet has counts of its own
 resource: daemonsets.apps
@@ -68,8 +69,8 @@ object:
   apiVersion: apps/v1
   kind: DaemonSet
   status: { desiredNumberScheduled: 3, numberReady: 2, updatedNumberScheduled: 3 }
-health: 'Warning: 2 of 3 ready'
-facts: ['Replicas: 3 wanted, 2 ready, 3 up to date']
+health: 'Warning: 2 of 3 pods ready'
+facts: ['Replicas: 3 desired · 2 ready · 3 updated · 0 available · 0 total [67%]']
 ---
 name: A ReplicationController has a plain selector
 resource: replicationcontrollers
@@ -78,7 +79,7 @@ object:
   kind: ReplicationController
   spec: { replicas: 1, selector: { app: web } }
   status: { readyReplicas: 1 }
-health: 'Good: 1 of 1 ready'
+health: 'Good: 1 of 1 pods ready'
 facts: ['Selector: app=web']
 ---
 name: A failing pod of another workload with the same labels does not count
@@ -93,31 +94,31 @@ cluster:
         labels: { app: web, pod-template-hash: abc }
         ownerReferences: [{ kind: ReplicaSet, name: web-canary-abc, controller: true }]
       status: { phase: Failed }
-health: 'Good: 1 of 1 ready'
+health: 'Good: 1 of 1 pods ready'
 ---
 name: A StatefulSet whose pods Pod Security refuses
 resource: statefulsets.apps
 object: { spec: { replicas: 1 } }
 cluster:
   events: [{ reason: FailedCreate, message: violates PodSecurity, lastTimestamp: '2030-01-01T11:50:00Z' }]
-health: 'Bad: It cannot create pods because of Pod Security: violates PodSecurity'
+health: "Bad: Cannot create pods because of Pod Security\nviolates PodSecurity"
 ---
 name: An old refusal does not explain a new shortage
 resource: statefulsets.apps
 object: { spec: { replicas: 1 } }
 cluster:
   events: [{ reason: FailedCreate, message: violates PodSecurity, lastTimestamp: '2030-01-01T11:10:00Z' }]
-health: 'Warning: 0 of 1 ready'
+health: 'Warning: 0 of 1 pods ready'
 ---
 name: A rollout that has no new pod yet
 resource: deployments.apps
 object: { spec: { replicas: 2 }, status: { replicas: 2, readyReplicas: 2, availableReplicas: 2 } }
-health: 'Warning: 2 of 2 ready, rolling out'
+health: 'Warning: 2 of 2 pods ready, rolling out'
 ---
 name: A paused Deployment
 resource: deployments.apps
 object: { spec: { replicas: 2, paused: true }, status: { replicas: 2, readyReplicas: 2 } }
-health: 'Done: 2 of 2 ready, paused'
+health: 'Done: 2 of 2 pods ready, paused'
 ---
 name: A Deployment names the node that has taken its pod down
 resource: deployments.apps
@@ -139,5 +140,5 @@ cluster:
         phase: Running
         conditions: [{ type: Ready, status: 'False', lastTransitionTime: '2030-01-01T11:59:55Z' }]
         containerStatuses: [{ ready: true }]
-health: 'Bad: 0 of 1 ready: web-1 is on the node node-2, which has stopped reporting'
+health: "Bad: 0 of 1 pods ready\nPod web-1 is on the node node-2, which has stopped reporting"
 facts: ['Pods / web-1: not ready']

@@ -82,7 +82,7 @@ fn state_finding(field: &str, state: &str, parent: &Json, metadata: &ObjectMeta)
     let is_first_phase = metadata.generation <= 1 && INITIAL_WORDS.contains(&state.to_ascii_lowercase().as_str());
     let since = metadata.creation_timestamp.ms().filter(|_| is_first_phase);
     let detail = if verdict == Verdict::Healthy { String::new() } else { message_in(parent) };
-    Some(Health::new(verdict, format!("has the {field} {state}"), &detail).since(since))
+    Some(Health::new(verdict, format!("reports {field} {state}"), &detail).since(since))
 }
 
 fn message_in(parent: &Json) -> String {

@@ -57,13 +57,14 @@ pub fn check_generation(health: Health, json: &Json) -> Health {
 /// Among findings with the same verdict, this prefers one that can become a problem, and then the first.
 fn worst(findings: Vec<Health>) -> Health {
     let worst = findings.into_iter().min_by_key(|finding| (finding.verdict, finding.issue().is_none()));
-    worst.unwrap_or_else(|| Health::new(Verdict::Unknown, "does not say how it is doing", ""))
+    worst.unwrap_or_else(|| Health::new(Verdict::Unknown, "reports no health status", ""))
 }
 
 /// Returns a finding if a status was written for an earlier spec.
 fn outdated(observed: u64, generation: u64) -> Option<Health> {
-    let detail = format!("Its status is of generation {observed}, and its spec of generation {generation}");
-    is_outdated(observed, generation).then(|| Health::new(Verdict::Progressing, "waits for its controller", &detail))
+    let detail = format!("observedGeneration is {observed}, but generation is {generation}");
+    is_outdated(observed, generation)
+        .then(|| Health::new(Verdict::Progressing, "is waiting for its controller", &detail))
 }
 
 /// An `observed` of zero means that it is not set.

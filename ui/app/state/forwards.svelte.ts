@@ -3,6 +3,7 @@
  * itself at launch.
  */
 
+import { SvelteMap } from 'svelte/reactivity';
 import * as api from 'tauri-plugin-kubetend-api';
 import { messageOf } from '../lib/format.js';
 import type { SavedForward } from './formats.js';
@@ -17,6 +18,18 @@ export function forwardRequestOf({ context, forward }: api.ConnectionInfo): Save
   if (!forward) return;
   const { namespace, target, port, localPort } = forward;
   return { context, namespace, target, port, localPort };
+}
+
+/** The forwards that ended in this window, by their keys. They stay listed, so that they can be started again. */
+export const endedForwards = new SvelteMap<string, { forward: SavedForward; reason?: string }>();
+
+/** Records the forwards that a change of the kubeconfig has ended, other than by a rename. */
+export function recordEndedForwards({ ended, renamed, removed }: api.ContextsChanged) {
+  for (const forward of ended.flatMap((connection) => forwardRequestOf(connection) ?? [])) {
+    if (renamed.some(({ from }) => from === forward.context)) continue;
+    const cause = removed.includes(forward.context) ? 'was removed' : 'now points to another cluster';
+    endedForwards.set(forwardKey(forward), { forward, reason: `Ended because its context ${cause}.` });
+  }
 }
 
 export function setSaved(forward: SavedForward, isSaved: boolean) {

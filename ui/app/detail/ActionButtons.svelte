@@ -1,0 +1,49 @@
+<!-- Buttons for the commonest actions on the pane's object. -->
+<script lang="ts">
+  import type { RowId } from 'tauri-plugin-kubetend-api';
+  import { appliesToKind, unavailableReason } from '../actions/action.js';
+  import { ACTIONS, runAction } from '../actions/index.js';
+  import { shortcutLabel } from '../actions/keys.js';
+  import { isCustom } from '../shell/kind-groups.js';
+  import { getTab } from '../state/tab.svelte.js';
+  import { getWorkspace } from '../state/workspace.svelte.js';
+
+  const ORDER = ['Logs', 'Shell', 'Restart', 'Roll back', 'Run now', 'Drain', 'Scale', 'Port-forward', 'Edit'];
+  const MAX_BUTTONS = 5;
+  let { id, hasPods }: { id: RowId; hasPods: boolean } = $props();
+  const workspace = getWorkspace();
+  const tab = getTab();
+  const scope = $derived({ workspace, tab, rows: [id] });
+  const actions = $derived.by(() => {
+    // A custom kind has logs only if its rule names its pods.
+    const hasLogs = hasPods || !isCustom(tab.place.resource);
+    const fitting = ORDER.flatMap((label) => ACTIONS.find(({ button }) => button === label) ?? []).filter(
+      (action) => appliesToKind(action, scope) && (hasLogs || action.button !== 'Logs'),
+    );
+    // Edit comes last, and is always kept.
+    return fitting.filter((_, index) => index < MAX_BUTTONS - 1 || index === fitting.length - 1);
+  });
+</script>
+
+<div class="bar wrap" role="group" aria-label="Actions">
+  {#each actions as action (action.name)}
+    {const reason = $derived(unavailableReason(action, scope))}
+    <button
+      disabled={!!reason}
+      title={reason ?? `${action.name} (${shortcutLabel(action.keys[0])})`}
+      onclick={() => runAction(action, scope)}
+    >
+      {action.button}
+    </button>
+  {/each}
+</div>
+
+<style>
+  div {
+    gap: 6px;
+    color: var(--text);
+  }
+  button {
+    padding: 0 10px;
+  }
+</style>
