@@ -121,8 +121,9 @@ fn tour_pages(window: &Window) {
     window.click("nav button", "Overview");
     wait_equal(|| window.texts("tbody [role=meter]").len(), 2 * CONTEXT_COUNT);
     look(window, "fleet");
-    let narrowest =
-        window.run("return Math.min(...all('[aria-label=Tabs] [aria-selected=false] .context-name').map((it) => it.offsetWidth))");
+    let narrowest = window.run(
+        "return Math.min(...all('[aria-label=Tabs] [aria-selected=false] .context-name').map((it) => it.offsetWidth))",
+    );
     assert!(narrowest.as_i64().unwrap() >= 80, "{narrowest}");
     window.click("nav button", "Deployments");
     window.sees(ROWS, APP);
@@ -149,8 +150,8 @@ fn tour_dialogs_and_panels(window: &Window) {
     for (action, text) in [
         ("Choose namespaces", NAMESPACE),
         ("Choose columns", "Add custom column"),
-        ("Forward a port", "8080"),
-        ("Transfer files", "Download"),
+        ("Forward a port", "Local port"),
+        ("Transfer files", "From the container"),
         ("Delete", "Dry run passed"),
         ("Trace a URL", "URL"),
         ("Logs by labels", "Logs"),
@@ -168,12 +169,14 @@ fn tour_dialogs_and_panels(window: &Window) {
     window.press(&[ESCAPE]);
 
     for (action, text) in
-        [("Shell", "Live"), ("Edit", "apiVersion"), ("Port-forwards", "forward"), ("Watchers", "Stop all")]
+        [("Shell", "Live"), ("Port-forwards", "forward"), ("Watchers", "Stop all"), ("Edit", "apiVersion")]
     {
+        window.click(ROWS, "Running");
         command(window, action, action);
         window.sees("[data-region=dock] [role=tabpanel]:not([inert])", text);
         look(window, action);
     }
+    window.click("button", "Close the editor");
     window.click("nav button", "Manage");
     for (page, text) in [("Contexts", "Import"), ("Sources", "config"), ("Backups", "backup")] {
         window.click("main [role=tab]", page);

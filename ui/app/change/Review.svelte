@@ -69,7 +69,7 @@
     if (batch.isStale || batch.refusal || !previews.length) return '';
     if (previews.length < items.length) return `${count(items.length - previews.length, 'other')} left out`;
     if (!previews.every(({ undoable }) => undoable)) return '';
-    return previews.some(({ irreversible }) => irreversible.length) ? 'Can be partly undone' : 'It can be undone';
+    return previews.some(({ irreversible }) => irreversible.length) ? 'Can be partly undone' : 'Can be undone';
   });
 
   let isOpen = true;

@@ -14,6 +14,7 @@
 <style>
   span {
     display: inline-block;
+    text-decoration: inherit;
     vertical-align: top;
   }
 </style>

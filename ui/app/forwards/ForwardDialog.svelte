@@ -95,7 +95,7 @@
     <ObjectPath context={id.context} namespace={id.namespace} name={target} />
     <div class="bar fields">
       <label>
-        Its port
+        Remote port
         <input
           name="port"
           placeholder="Number or name"

@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { DriftRow, Sameness } from 'tauri-plugin-kubetend-api';
   import { ContextName, number } from 'tauri-plugin-kubetend-api/svelte';
-  import ObjectName from '../dock/ObjectName.svelte';
+  import CutName from '../detail/CutName.svelte';
   import { LiveInsight } from '../state/insight.svelte.js';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
@@ -86,10 +86,10 @@
       <tbody>
         {#each filteredRows.slice(0, rowLimit) as row (`${row.namespace}/${row.name}`)}
           <tr>
-            {#if hasNamespaces}<td>{row.namespace}</td>{/if}
+            {#if hasNamespaces}<td><CutName name={row.namespace} maxWidth="14vw" /></td>{/if}
             <td>
               <button class="link" data-stop onclick={() => compare(row)}>
-                <span class="name" title={row.name}><ObjectName name={row.name} /></span>
+                <CutName name={row.name} maxWidth="24vw" />
               </button>
             </td>
             <td><span class="state {BADGES[row.sameness].tone}">{BADGES[row.sameness].label}</span></td>
@@ -134,9 +134,6 @@
 <style>
   .clip {
     max-width: 260px;
-  }
-  .name {
-    max-width: 32vw;
   }
   th > :global(.context-name) {
     display: flex;

@@ -3,7 +3,7 @@
   import type { Target, TroubleGroup } from 'tauri-plugin-kubetend-api';
   import { age, ContextName, count, now, timestamp } from 'tauri-plugin-kubetend-api/svelte';
   import ObjectName from '../dock/ObjectName.svelte';
-  import { capitalised, headline } from '../lib/format.js';
+  import { capitalised, headline, withoutOwnedFields } from '../lib/format.js';
   import { apiGroupOf, isCustom } from '../shell/kind-groups.js';
   import { verdictLabel } from '../lib/verdict.js';
   import { getTab } from '../state/tab.svelte.js';
@@ -86,7 +86,7 @@
     <button class="link" onclick={(event) => workspace.tabFor(event).openLink(lastChange.target, 'History')}>
       {lastChange.subject}
     </button>
-    · {lastChange.text.replace(/, and owns .*/, '')}
+    · {withoutOwnedFields(lastChange.text)}
   </p>
 {/if}
 

@@ -3,6 +3,7 @@
   import type { Release, RowId } from 'tauri-plugin-kubetend-api';
   import { age, Icon, live, now, Tabs } from 'tauri-plugin-kubetend-api/svelte';
   import Diff from '../change/Diff.svelte';
+  import CutName from '../detail/CutName.svelte';
   import Yaml from '../detail/Yaml.svelte';
   import ObjectPath from '../shell/ObjectPath.svelte';
   import { LiveInsight } from '../state/insight.svelte.js';
@@ -39,9 +40,8 @@
 </script>
 
 <aside class="page" aria-label="Release {id.name}">
-  <div class="tools bar wrap">
-    <ObjectPath {...id} />
-    <span class="grow"></span>
+  <div class="tools bar">
+    <h2 class="grow"><CutName name={id.name} /></h2>
     {#if live.isPermitted('reveal_secret')}
       <button class="small" disabled={!history.length} onclick={() => (isRevealed = !isRevealed)}>
         {isRevealed ? 'Hide' : 'Reveal'}
@@ -49,6 +49,7 @@
     {/if}
     <button class="quiet small" aria-label="Close the release" onclick={onclose}><Icon name="close" /></button>
   </div>
+  <div class="path bar"><ObjectPath context={id.context} namespace={id.namespace} /></div>
   <SourceWarnings {insight} hidesContextBanners />
   <ol aria-label="Revisions">
     {#each history as { revision, status, chart, version, description, at } (revision)}
@@ -105,8 +106,11 @@
     width: 52%;
     border-left: 1px solid var(--line);
   }
-  .tools > :global(.bar) {
-    flex: 0 1 auto;
+  h2 {
+    font-size: 1em;
+  }
+  .path {
+    padding: var(--s1) var(--s4);
   }
   ol {
     flex: none;

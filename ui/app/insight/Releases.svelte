@@ -2,6 +2,7 @@
 <script lang="ts">
   import { age, ContextName, live, now, number } from 'tauri-plugin-kubetend-api/svelte';
   import { idOf, keyOf } from 'tauri-plugin-kubetend-api/table';
+  import CutName from '../detail/CutName.svelte';
   import { LiveInsight } from '../state/insight.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
   import { matchesFilter } from './filter.js';
@@ -43,9 +44,9 @@
             onclick={() => (visit.opened = idOf(release))}
           >
             {#if hasContexts}<td><ContextName id={release.context} /></td>{/if}
-            <td>{release.namespace}</td>
+            <td><CutName name={release.namespace} maxWidth="12vw" /></td>
             <td>
-              <button class="link" data-stop>{release.name}</button>
+              <button class="link" data-stop><CutName name={release.name} maxWidth="18vw" /></button>
             </td>
             <td><span class="state {toneOfRelease(release.status)}">{release.status}</span></td>
             <td>{release.chart} {release.version}</td>

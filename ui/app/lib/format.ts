@@ -6,3 +6,6 @@ export const headline = (cause: string) => cause.replace(/^(?:is )?(.)/, (_, fir
 
 export const messageOf = (error: unknown) =>
   typeof error === 'object' && error && 'message' in error ? String(error.message) : String(error);
+
+/** Shortens the description of a write to who made it. */
+export const withoutOwnedFields = (text: string) => text.replace(/, and owns .*/, '');

@@ -80,4 +80,12 @@
     border: 0;
     background: none;
   }
+  @media (width < 1100px) {
+    td :global([role='meter']) {
+      display: none;
+    }
+    thead th {
+      white-space: normal;
+    }
+  }
 </style>

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { matchesFilter } from '../insight/filter.js';
   import TimelineEntries from '../insight/TimelineEntries.svelte';
+  import { withoutOwnedFields } from '../lib/format.js';
   import { LiveInsight } from '../state/insight.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
 
@@ -14,7 +15,8 @@
     moments
       .filter(({ kind }) => ['rollout', 'helm', 'write', 'seen'].includes(kind))
       .filter(({ subject, text }) => matchesFilter(visit.filter, [subject, text]))
-      .slice(0, MAX_CHANGES),
+      .slice(0, MAX_CHANGES)
+      .map((moment) => ({ ...moment, text: withoutOwnedFields(moment.text) })),
   );
   const emptyText = $derived(visit.filter ? 'No change matches the filter.' : 'No changes were found.');
 </script>
