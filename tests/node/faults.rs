@@ -259,7 +259,7 @@ fn other_faults() -> Vec<Fault> {
         fault("expiring", "tls.crt expires in 3 days", served_with(Authority::default().expiring_server())),
         fault(
             "webhook",
-            "are refused: the Service default/gate does not exist",
+            "are rejected: the Service default/gate does not exist",
             [object(
                 "admissionregistration.k8s.io/v1",
                 "ValidatingWebhookConfiguration",

@@ -73,7 +73,7 @@ fn a_static_pod_has_its_events_and_a_kind_that_cannot_be_judged_says_so() {
     window.sees("aside li", "its probe fails");
     command(&window, "configmaps", "ConfigMaps");
     window.press(&["p"]);
-    window.sees(".empty", "The columns of ConfigMaps do not show their health");
+    window.sees(".empty", "This table cannot show the health of ConfigMaps");
     window.click("button", "Open Problems");
     window.sees(".empty", "No problems");
     window.click("footer button", "open connection");

@@ -96,8 +96,8 @@ fn deleted_contexts_stop_their_watchers_and_come_back_by_undo() {
     let cluster = Cluster::start();
     let (home, window) = manager_on(&cluster);
     let before = home.read("config");
-    window.click(".checkbox[title='Select prod']", "");
-    window.click(".checkbox[title='Select staging']", "");
+    window.click(".context-row [data-name=prod]", "");
+    window.click(".context-row [data-name=staging]", "");
     window.click("button", "Delete 2…");
     window.sees("dialog", "1 watcher will stop");
     window.click("dialog label", "cluster prod, cluster staging, user prod and user staging");

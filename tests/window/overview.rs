@@ -17,6 +17,7 @@ fn the_overview_is_a_contexts_first_page_and_has_a_row_for_each_ticked_one() {
         cluster.context("prod"),
         ("dead", cluster.entry_at(&format!("https://127.0.0.1:{}", free_port())), token.clone()),
         ("sso", cluster.entry(), home.password_login("Always")),
+        ("developer", cluster.entry(), json!({ "token": DEVELOPER_TOKEN })),
         ("unticked", cluster.entry_at(&unticked.url("https")), token),
     ]);
     home.kubectl("config unset current-context");
@@ -37,6 +38,9 @@ fn the_overview_is_a_contexts_first_page_and_has_a_row_for_each_ticked_one() {
     window.sees("tbody tr", "sso needs you to log in");
     window.check_screen("overview-several");
     assert_eq!(unticked.bytes_relayed(), 0);
+    window.tick("developer");
+    command(&window, "ns shop", "Switch to the namespace shop");
+    window.sees("tbody tr", "developer 1 Degraded others unknown");
     window.click("tbody button", "prod");
     window.click("button", "Show problems");
     window.sees("[aria-label=Problems] li", "OOMKilled");

@@ -48,8 +48,12 @@ fn the_cluster_remembers_with_nothing_having_watched() {
         .take();
     assert_eq!(
         of_kind("rollout")(&answer),
-        ["3, with web:3", "4 (first used at this time, as 2), with web:2", "1, with web:1"]
-            .map(|it| format!("Deployment web: Revision {it}"))
+        [
+            "3, with web:3. Later rolled back, by revision 4",
+            "4 (first used at this time, as 2), with web:2",
+            "1, with web:1"
+        ]
+        .map(|it| format!("Deployment web: Revision {it}"))
     );
     for diff in ["-  - image: web:1\n+  - image: web:2", "-  - image: web:2\n+  - image: web:3"] {
         assert!(items(&answer["moments"]).iter().any(|it| text(&it["diff"]).contains(diff)), "{answer}");

@@ -48,7 +48,7 @@ impl Window {
     /// Clicks the checkbox of a context or a namespace.
     #[track_caller]
     pub fn tick(&self, name: &str) {
-        self.click(&format!(".checkbox[title='Include {name}']"), "");
+        self.click(&format!(".checkbox[data-name='{name}']"), "");
     }
 
     #[track_caller]

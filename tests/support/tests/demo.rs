@@ -199,7 +199,8 @@ fn the_bad_rollout_is_found_explained_compared_and_rolled_back_in_twenty_inputs(
     window.sees("dialog .primary:enabled", "Roll back");
     window.press(&[keys::CONTROL, keys::ENTER]);
     window.sees("[aria-label^=Changes] li", "Rolled out");
-    window.sees("aside li", "Seen Deployment checkout");
+    window.sees("aside li", "Change Deployment checkout");
+    window.sees("aside li", "trim the memory limit. Later rolled back, by revision 4");
     window.press(&["1"]);
     wait_equal(|| window.texts("[aria-label=Problems] .name"), ["fraud-check"]);
     assert!(window.run("return inputs").as_u64().is_some_and(|inputs| (9..=20).contains(&inputs)));
@@ -225,7 +226,7 @@ fn the_bad_rollout_is_found_explained_compared_and_rolled_back_in_twenty_inputs(
     window.sees("[role=columnheader]", "Mem/Limit");
     window.click(ROWS, "cart");
     window.click("[role=tab]", "Summary");
-    window.sees("aside [aria-label=Usage]", "in use 256Mi requested 512Mi limit");
+    window.sees("aside [aria-label=Usage]", "in use · 256Mi requested · 512Mi limit");
     window.check_screen("usage");
     for (kind, row, health) in [
         ("Nodes", "worker-1", "Ready, with"),

@@ -47,12 +47,20 @@
       labelInput = '';
     }
   }
+
+  let list: HTMLElement;
+  let columnCount = Infinity;
+  // A new column comes last, which may be out of view.
+  $effect(() => {
+    if (table.columns.length > columnCount) list.lastElementChild?.scrollIntoView({ block: 'nearest' });
+    columnCount = table.columns.length;
+  });
 </script>
 
 <Dialog label="Columns" wide {onclose}>
   <div class="stack">
     <h2 class="clip">Columns of {title}</h2>
-    <ul>
+    <ul bind:this={list}>
       {#each table.columns as column, index (column.id)}
         {const isLabel = $derived(column.id.startsWith('@label:'))}
         {const spec = $derived(/^@custom:(.*)/s.exec(column.id)?.[1])}

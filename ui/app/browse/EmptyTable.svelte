@@ -23,7 +23,7 @@
 </script>
 
 {#if visit.problemsOnly && tab.table?.frame?.isJudged === false && sources.some(({ objects }) => objects)}
-  <h2>The columns of {tab.title} do not show their health</h2>
+  <h2>This table cannot show the health of {tab.title}</h2>
   <p>The Problems page checks each object's status instead.</p>
   <div class="bar">
     <button onclick={() => tab.openInsight('problems')}>Open Problems</button>

@@ -66,7 +66,7 @@
     <SearchList label="Find or type a namespace" bind:search {items} {isChecked} onchoose={choose}>
       {#snippet item(name)}
         {const checked = $derived(isChecked(name))}
-        {#if checked !== undefined}<span class={['checkbox', { checked }]} title="Include {name}" aria-hidden="true"
+        {#if checked !== undefined}<span class={['checkbox', { checked }]} data-name={name} aria-hidden="true"
           ></span>{/if}
         <span class="clip grow">{name}</span>
         {#if name === typedName && !knownNamespaces.includes(name)}<span class="muted">as typed</span>{/if}

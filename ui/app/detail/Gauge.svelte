@@ -6,10 +6,10 @@
   const WIDTH = 72;
   const HEIGHT = 28;
   const NEARLY_FULL = 0.9;
-  let { gauge }: { gauge: Gauge } = $props();
+  let { gauge, isNode }: { gauge: Gauge; isNode: boolean } = $props();
   const { name, text, samples, used, requested, ceiling } = $derived(gauge);
-  /** Without metrics, the bar shows the request against the limit. */
-  const amount = $derived(used ?? (requested === ceiling ? null : requested));
+  /** Without metrics, only a node has a bar, for what is requested. A pod's would read as its usage. */
+  const amount = $derived(used ?? (isNode ? requested : null));
   const maxValue = $derived(Math.max(ceiling ?? 0, ...samples) || 1);
   const y = (value: number) => HEIGHT - 1 - (value / maxValue) * (HEIGHT - 2);
   const points = $derived(

@@ -73,7 +73,7 @@
       <section class="stack" aria-label="Usage">
         <h3>Usage</h3>
         <dl class="facts">
-          {#each gauges as gauge (gauge.name)}<Gauge {gauge} />{/each}
+          {#each gauges as gauge (gauge.name)}<Gauge {gauge} isNode={target.resource === 'nodes'} />{/each}
         </dl>
         {#if usageNote}<p class="prose muted">{usageNote}.</p>{/if}
       </section>

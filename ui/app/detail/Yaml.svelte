@@ -30,7 +30,7 @@
     class="grow"
     type="search"
     aria-label="Search the YAML"
-    placeholder="Search; Enter for the next"
+    placeholder="Search"
     spellcheck="false"
     bind:value={search}
     oninput={() => goToMatch(0)}

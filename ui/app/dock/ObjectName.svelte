@@ -14,7 +14,6 @@
 <style>
   span {
     display: inline-block;
-    text-decoration: inherit;
     vertical-align: top;
   }
 </style>

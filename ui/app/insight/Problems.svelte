@@ -100,7 +100,7 @@
     </section>
   {/if}
   {#if unjudged.length}<p class="note muted">
-      Some objects of these kinds do not report their health: {kindNames(unjudged)}.
+      Some {kindNames(unjudged)} report no health.
     </p>{/if}
   {#if listedAt}<p class="note muted">
       Polled instead of watched, with the oldest result from {timeOfDay(listedAt)}: {kindNames(listed)}.

@@ -59,7 +59,7 @@
             open={isOpen}
             ontoggle={(event) => event.currentTarget.open !== isOpen && (expandedByKey[key] = event.currentTarget.open)}
           >
-            <summary class="muted" data-stop>What changed</summary>
+            <summary class="muted" data-stop>Diff</summary>
             {#if isOpen}<Diff {diff} />{/if}
           </details>
         {/if}

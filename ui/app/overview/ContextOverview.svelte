@@ -52,7 +52,7 @@
         <dd><VerdictCounts counts={countsOf(overview, [resource])} {unknownText} /></dd>
       {/each}
       {@render kindLink('pods')}
-      <dd>{pods === null ? unknownText : `${number(pods)} non-terminated`}</dd>
+      <dd>{pods === null ? unknownText : `${number(pods)} active`}</dd>
     </dl>
   </section>
   <section class="card stack" aria-label="Cluster">
@@ -71,7 +71,7 @@
     {#if ceiling}
       <section class="card stack" aria-label={name}>
         <div class="bar">
-          <h2 class="grow">{name}</h2>
+          <h2 class="grow">Cluster {name === 'CPU' ? name : name.toLowerCase()}</h2>
           <span class="muted">{amountText(gauge, ceiling)} allocatable</span>
         </div>
         <dl class="facts">

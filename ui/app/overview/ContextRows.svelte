@@ -7,7 +7,7 @@
   import { statusByContext } from '../lib/status.js';
   import type { InsightStatus } from '../state/insight.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
-  import { countsOf, WORKLOADS } from './counts.js';
+  import { countsOf, hasUnreadWorkloads, WORKLOADS } from './counts.js';
   import VerdictCounts from './VerdictCounts.svelte';
 
   let { overviews, insight }: { overviews: ContextOverview[]; insight: InsightStatus } = $props();
@@ -42,7 +42,13 @@
             {/if}
           </td>
         {:else}
-          <td><VerdictCounts counts={countsOf(overview, WORKLOADS)} unknownText="Unknown" /></td>
+          <td>
+            <VerdictCounts
+              counts={countsOf(overview, WORKLOADS)}
+              isPartial={hasUnreadWorkloads(overview)}
+              unknownText="Unknown"
+            />
+          </td>
           <td><VerdictCounts counts={countsOf(overview, ['nodes'])} unknownText="Unknown" /></td>
           <td class={{ muted: pods === null }}>{pods === null ? 'Unknown' : number(pods)}</td>
           {#each ['CPU', 'Memory'] as name (name)}

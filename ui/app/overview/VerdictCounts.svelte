@@ -3,16 +3,24 @@
   import { toneOf } from '../lib/verdict.js';
   import type { Counts } from './counts.js';
 
-  /** `counts` is undefined if the objects could not be read. */
-  let { counts, unknownText }: { counts?: Counts; unknownText: string } = $props();
+  interface Props {
+    /** Undefined if the objects could not be read. */
+    counts?: Counts;
+    /** Whether the counts leave out a kind that could not be read. */
+    isPartial?: boolean;
+    unknownText: string;
+  }
+
+  let { counts, isPartial = false, unknownText }: Props = $props();
 </script>
 
 <span class="bar wrap">
   {#each counts ?? [] as [verdict, amount] (verdict)}
     <span class="state {toneOf(verdict)}">{number(amount)} {verdict}</span>
   {:else}
-    <span class="muted">{counts ? 'None' : unknownText}</span>
+    <span class="muted">{counts && !isPartial ? 'None' : unknownText}</span>
   {/each}
+  {#if isPartial && counts?.length}<span class="muted">others unknown</span>{/if}
 </span>
 
 <style>

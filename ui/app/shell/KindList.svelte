@@ -119,6 +119,7 @@
           class="quiet kind"
           title={kind.resource}
           aria-current={current && 'page'}
+          {@attach (button: HTMLElement) => void (current && button.scrollIntoView({ block: 'nearest' }))}
           {...linkAttributes(kindLabel(kind), (tab) => tab.openKind(kind), [pin])}
           onpointerenter={() => (hovered = `${group.name} ${kind.resource}`)}
         >

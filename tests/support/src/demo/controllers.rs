@@ -227,6 +227,7 @@ fn count(api: &Api, budget: &Object, pods: &[Object]) -> Outcome {
     let least = spec["minAvailable"].as_u64().unwrap_or_default();
     let status = json!({
         "observedGeneration": budget.json["metadata"]["generation"], "disruptedPods": null,
+        "expectedPods": pods.iter().filter(is_covered).count(),
         "currentHealthy": healthy, "desiredHealthy": least, "disruptionsAllowed": healthy.saturating_sub(least),
     });
     budget.set(api, "/status", json!({ "status": status }))

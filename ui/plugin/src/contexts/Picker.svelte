@@ -100,10 +100,7 @@
             oncontextmenu={(event) => onmenu(event, context.id)}
           >
             <!-- An option must not contain a control. Space ticks it from the keyboard. -->
-            {#if multiple}<span
-                class={['checkbox', { checked: isChosen }]}
-                title="Include {context.label}"
-                aria-hidden="true"
+            {#if multiple}<span class={['checkbox', { checked: isChosen }]} data-name={context.label} aria-hidden="true"
               ></span>{/if}
             <span class="grow bar"><ContextName id={context.id} /></span>
             {#if context.mark.favourite}<span class="star bar warning" role="img" aria-label="Favourite">

@@ -112,7 +112,7 @@
               <!-- An option must not contain a control. Space selects it from the keyboard. -->
               <span
                 class={['checkbox', { checked: selectedIds.includes(context.id) }]}
-                title="Select {context.label}"
+                data-name={context.label}
                 aria-hidden="true"
                 onclick={() => (selection = toggled(selectedIds, context.id))}
               ></span>

@@ -114,7 +114,13 @@ fn rollout(context: &str, revision: &WorkloadRevision, preceding: &[Arc<Workload
     let images: Vec<_> = list(&template["spec"]["containers"]).iter().map(|it| text(&it["image"])).collect();
     let cause = annotations["kubernetes.io/change-cause"].as_str().map(|it| format!(": {it}")).unwrap_or_default();
     let first_use = annotations[REVISION_HISTORY].as_str().map(|it| format!(" (first used at this time, as {it})"));
-    let description = format!("Revision {number}{}, with {}{cause}", first_use.unwrap_or_default(), images.join(", "));
+    let mut description =
+        format!("Revision {number}{}, with {}{cause}", first_use.unwrap_or_default(), images.join(", "));
+    // A rollback has no time, and so no moment of its own.
+    let mut older = preceding.iter().rev().take_while(|other| owner_uid(other) == owner_uid(revision));
+    if let Some(reused) = older.find(|other| Some(other.number) == number.checked_add(1)) {
+        description += &format!(". Later rolled back, by revision {}", reused.number);
+    }
 
     let replaced = replaced_revision(revision, preceding);
     let diff = replaced.map(|replaced| diff(Some(&replaced.template), Some(template))).unwrap_or_default();
