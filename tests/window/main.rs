@@ -80,7 +80,9 @@ pub fn show_panel(window: &Window, button: &str) {
 pub fn command(window: &Window, search: &str, expected: &str) {
     window.press(&[keys::CONTROL, "k"]);
     window.fill("[role=combobox]", search);
+    // Until the kinds have loaded, the best match is the offer to look for objects, whose hint names some kinds.
     window.sees("#choice-0", expected);
+    wait_until("a match", || !window.texts("#choice-0").concat().starts_with("Look for"));
     window.press(&[keys::ENTER]);
     wait_until("the palette to close", || window.texts("[aria-label=Commands]").is_empty());
 }

@@ -146,6 +146,7 @@
     max-width: 62%;
   }
   .hint {
+    flex-shrink: 100;
     margin-left: auto;
   }
 </style>

@@ -68,7 +68,7 @@
         {#if !probe}
           Servers are contacted only if you ask, and without credentials.
         {:else if probe.running}
-          RequestedChange {number(probe.done)} of {number(probe.total)}…
+          Checked {number(probe.done)} of {number(probe.total)}…
         {:else}
           {number(probe.answered)} of {number(probe.total)} answered.
           {#if probe.failed}{number(probe.failed)} could not be checked.{/if}

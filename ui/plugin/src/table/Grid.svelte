@@ -79,11 +79,24 @@
     widestById.set(column.id, widest);
     return widest + CELL_PADDING;
   }
+  let widestBadgeSoFar = 0;
+  function widestBadge(column: Column): number {
+    if (!column.isName) return 0;
+    widestBadgeSoFar = Math.max(
+      widestBadgeSoFar,
+      ...(frame?.rows ?? []).map((row) => badgeWidth(badgeOf(row, column))),
+    );
+    return widestBadgeSoFar;
+  }
   const availableWidth = $derived(width - ROW_INDENT - SCROLLBAR_WIDTH);
   // Passing through JSON keeps `columns` unchanged when a frame leaves the widths as they are.
   const columnsJson = $derived.by(() => {
     const shown = table.columns.filter(({ shown }) => shown);
-    const columns = shown.map((column) => ({ ...column, natural: naturalWidth(column) }));
+    const columns = shown.map((column) => ({
+      ...column,
+      natural: naturalWidth(column),
+      badgeWidth: widestBadge(column),
+    }));
     return JSON.stringify(width ? fitColumns(columns, availableWidth) : []);
   });
   const columns = $derived(JSON.parse(columnsJson) as (Column & { width: number; natural: number })[]);

@@ -20,12 +20,14 @@ interface MeasuredColumn {
   width?: number;
   /** The width of the column's longest text. */
   natural: number;
+  /** How much of `natural` is a badge, which cannot shrink. */
+  badgeWidth?: number;
 }
 
 const sum = (lengths: number[]) => lengths.reduce((a, b) => a + b, 0);
 
-function shrunkWidth({ id, isName }: MeasuredColumn): number {
-  if (isName) return SHRUNK_WIDTH.name;
+function shrunkWidth({ id, isName, badgeWidth = 0 }: MeasuredColumn): number {
+  if (isName) return SHRUNK_WIDTH.name + badgeWidth;
   return id === CONTEXT_ID ? SHRUNK_WIDTH.context : SHRUNK_WIDTH.other;
 }
 

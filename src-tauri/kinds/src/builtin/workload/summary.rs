@@ -4,7 +4,7 @@ use super::{RolloutState, RolloutTrigger, Strategy, Workload, WorkloadKind};
 use crate::{
     Object,
     builtin::{autoscaler::Autoscaler, claim::Claim},
-    health::{Readiness, Verdict},
+    health::{Readiness, Tone, Verdict},
     reader::Query,
     resources::AUTOSCALERS,
     summary::{
@@ -16,8 +16,9 @@ use crate::{
 pub fn summarize(workload: &Workload, summary: &mut SummaryBuilder<'_>) {
     let Workload { metadata, spec, .. } = workload;
     let Readiness { ready, desired } = workload.ready_and_desired();
+    let is_rolling_out = is_rolling_out(workload, summary.object, summary.now);
 
-    summary.add_fact(replicas_fact(workload));
+    summary.add_fact(replicas_fact(workload, is_rolling_out));
     summary.add_text("Misscheduled", &workload.status.number_misscheduled.filter(|count| *count > 0));
     summary.add_text("Revision", &metadata.annotation("deployment.kubernetes.io/revision"));
     summary.add_text("Change cause", &metadata.annotation("kubernetes.io/change-cause"));
@@ -32,7 +33,6 @@ pub fn summarize(workload: &Workload, summary: &mut SummaryBuilder<'_>) {
     }
 
     let worst_pod = summary.add_pod_list();
-    let is_rolling_out = is_rolling_out(workload, summary.object, summary.now);
     let (verdict, phase) = if spec.paused {
         (if ready < desired { Verdict::Progressing } else { Verdict::Suspended }, ", paused")
     } else if is_rolling_out {
@@ -69,7 +69,7 @@ fn describe_strategy(strategy: &Strategy) -> String {
     join_non_empty(&[&strategy.r#type, &surge, &unavailable, &partition], ", ")
 }
 
-fn replicas_fact(workload: &Workload) -> Fact {
+fn replicas_fact(workload: &Workload, is_rolling_out: bool) -> Fact {
     let status = &workload.status;
     let readiness @ Readiness { ready, desired } = workload.ready_and_desired();
     let (total, available) = match workload.kind {
@@ -80,7 +80,9 @@ fn replicas_fact(workload: &Workload) -> Fact {
     let updated = (workload.kind != WorkloadKind::ReplicaSet).then(|| workload.updated().unwrap_or(0));
     let updated = format_if_set(" · {} updated", &updated);
     let counts = format!("{desired} desired · {ready} ready{updated} · {available} available · {total} total");
-    Fact::new("Replicas", counts).with_tone(readiness.tone()).with_ratio(ready as f64, desired as f64)
+    // Old pods may be ready while the new ones fail.
+    let tone = if is_rolling_out && ready >= desired { Tone::Warning } else { readiness.tone() };
+    Fact::new("Replicas", counts).with_tone(tone).with_ratio(ready as f64, desired as f64)
 }
 
 fn add_autoscalers(summary: &mut SummaryBuilder<'_>) {
