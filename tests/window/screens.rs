@@ -166,6 +166,10 @@ fn tour_dialogs_and_panels(window: &Window) {
     window.fill("[role=combobox]", "pay");
     window.sees("dialog [role=option]", APP);
     look(window, "palette");
+    // The usage columns have cached a PodMetrics of the same name.
+    let found = window.invoke("find_cached", json!({ "text": pod_name(APP, 0) })).unwrap();
+    let resources: Vec<_> = found.as_array().unwrap().iter().map(|it| it["resource"].as_str().unwrap()).collect();
+    assert_eq!(resources.into_iter().filter(|it| it.starts_with("pods")).collect::<Vec<_>>(), ["pods"]);
     window.press(&[ESCAPE]);
 
     for (action, text) in

@@ -5,14 +5,6 @@ use crate::{
     rules::Rules,
 };
 
-pub struct CertificateSigningRequest;
-
-impl Rules for CertificateSigningRequest {
-    fn deletion_loss(&self, ChangeSubject { title, .. }: &ChangeSubject, _: bool) -> Option<Loss> {
-        Some(Loss::new(format!("The approval and the certificate of {title} are lost.")))
-    }
-}
-
 pub struct ResourceClaim;
 
 impl Rules for ResourceClaim {

@@ -20,6 +20,7 @@ mod rbac;
 pub mod route;
 pub mod secret;
 pub mod service;
+mod signing_request;
 mod storage_class;
 mod volume;
 mod webhook;
@@ -61,7 +62,7 @@ pub(crate) fn rules(resource: &str, json: &Json) -> Option<Box<dyn Rules>> {
         SERVICES => Box::new(parse::<service::Service>(json)),
         STORAGE_CLASSES => Box::new(parse::<storage_class::StorageClass>(json)),
         VOLUMES => Box::new(parse::<volume::PersistentVolume>(json)),
-        CERTIFICATE_SIGNING_REQUESTS => Box::new(losses_only::CertificateSigningRequest),
+        CERTIFICATE_SIGNING_REQUESTS => Box::new(parse::<signing_request::CertificateSigningRequest>(json)),
         RESOURCE_CLAIMS => Box::new(losses_only::ResourceClaim),
         VOLUME_ATTACHMENTS => Box::new(losses_only::VolumeAttachment),
         _ => return None,

@@ -1,0 +1,10 @@
+name: A signing request shows what its encoded request asks for
+resource: certificatesigningrequests.certificates.k8s.io
+object:
+  spec:
+    request: LS0tLS1CRUdJTiBDRVJUSUZJQ0FURSBSRVFVRVNULS0tLS0KTUlIaU1JR1ZBZ0VBTURZeEZUQVRCZ05WQkFvTURITjVjM1JsYlRwdWIyUmxjekVkTUJzR0ExVUVBd3dVYzNsegpkR1Z0T201dlpHVTZkMjl5YTJWeUxURXdLakFGQmdNclpYQURJUUFaWGhHcVhaOFZRZTl4UEtnVVJuN1dVcmNJCmpmeUd0bFpyQ2o5NS91T09RS0FzTUNvR0NTcUdTSWIzRFFFSkRqRWRNQnN3R1FZRFZSMFJCQkl3RUlJSWQyOXkKYTJWeUxUR0hCTUFBQWdrd0JRWURLMlZ3QTBFQVpZL2JVbU8rNFpIYU1maHVVM3ZTR2pVenBJaXk4WlJxZVNSdQo0elJ6M3BETUE2d0ExWDk1V1dkV1JwL09pYkI5VkhmMW9YZTlVZEJ0d1BDZ3lxczBCZz09Ci0tLS0tRU5EIENFUlRJRklDQVRFIFJFUVVFU1QtLS0tLQo=
+facts:
+  - 'Subject: O=system:nodes, CN=system:node:worker-1'
+  - "Alternative names: worker-1\n192.0.2.9"
+health: 'Plain: Reports no health status'
+verdict: Unknown
