@@ -77,6 +77,17 @@ fn every_dialog_and_panel_fits_and_is_accessible_with_thirty_contexts_and_long_n
     with_thirty_contexts(tour_dialogs_and_panels);
 }
 
+#[test]
+fn changing_and_managing_fit_and_are_accessible_with_thirty_contexts_and_long_names() {
+    with_thirty_contexts(tour_changing_and_managing);
+}
+
+fn unlock(window: &Window) {
+    window.click("header button", "Locked");
+    window.click("[role=menuitem]", "15 minutes");
+    window.sees("header button", "Unlocked");
+}
+
 fn tour_pages(window: &Window) {
     window.click(ROWS, "CrashLoopBackOff");
     window.sees("aside [aria-label=Usage]", "200Mi in use");
@@ -143,9 +154,7 @@ fn tour_dialogs_and_panels(window: &Window) {
         window.sees("aside", text);
         look(window, page);
     }
-    window.click("header button", "Locked");
-    window.click("[role=menuitem], dialog button", "15 minutes");
-    window.sees("header button", "Unlocked");
+    unlock(window);
 
     for (action, text) in [
         ("Choose namespaces", NAMESPACE),
@@ -186,5 +195,48 @@ fn tour_dialogs_and_panels(window: &Window) {
         window.click("main [role=tab]", page);
         window.sees("main", text);
         look(window, page);
+    }
+}
+
+fn tour_changing_and_managing(window: &Window) {
+    window.click(ROWS, "CrashLoopBackOff");
+    for (page, text) in [("Events", "BackOff"), ("Logs", "out of memory")] {
+        window.click("aside [role=tab]", page);
+        window.sees("aside", text);
+        look(window, page);
+    }
+    unlock(window);
+    command(window, "nodes", "Nodes");
+    window.click(ROWS, NODES[0]);
+    window.click("aside [role=tab]", "Summary");
+    window.sees("aside", "allocatable");
+    look(window, "node");
+    window.click("aside button", "Drain");
+    window.sees("dialog", "Dry run passed");
+    look(window, "drain");
+    window.press(&[ESCAPE]);
+
+    command(window, "deploy", "Deployments");
+    window.click(ROWS, APP);
+    window.press(&["="]);
+    window.click("[role=menuitem]", "checkout-prod");
+    window.sees("dialog", "checkout-prod");
+    look(window, "compare");
+    window.press(&[ESCAPE]);
+    window.click("aside button", "Restart");
+    window.click("dialog .primary:enabled", "Restart");
+    window.sees("[aria-label^=Changes] li", APP);
+    look(window, "changes");
+    window.click("button", "Close Changes");
+
+    window.click("nav button", "Manage");
+    window.click("button", "Test connection");
+    window.sees(".steps li", "May list OK");
+    look(window, "checkup");
+    for (button, text) in [("Rename…", "Rename"), ("Import…", "Preview"), ("Clean up…", "Check servers")] {
+        window.click("button", button);
+        window.sees("dialog", text);
+        look(window, button);
+        window.press(&[ESCAPE]);
     }
 }
