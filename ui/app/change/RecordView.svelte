@@ -113,7 +113,14 @@
   }
   .where > :global(.context-name) {
     flex: 0 1 auto;
-    max-width: 40%;
+    max-width: 100%;
+  }
+  .where {
+    flex-wrap: wrap;
+    row-gap: 0;
+  }
+  .where > .prose {
+    flex-basis: 20em;
   }
   progress {
     flex: none;
