@@ -6,7 +6,7 @@ export type Counts = VerdictCounts['counts'];
 export const WORKLOADS = ['deployments.apps', 'statefulsets.apps', 'daemonsets.apps'];
 const VERDICTS: Verdict[] = ['Degraded', 'Progressing', 'Suspended', 'Unknown', 'Healthy'];
 
-export const totalOf = (counts: Counts) => counts.reduce((sum, [, amount]) => sum + amount, 0);
+const totalOf = (counts: Counts) => counts.reduce((sum, [, amount]) => sum + amount, 0);
 
 /** Adds up the counts of these resources. Returns undefined if none of them could be read. */
 export function countsOf({ kinds }: ContextOverview, resources: string[]): Counts | undefined {

@@ -3,6 +3,7 @@
 //! An answer is computed in rounds. A round reads clusters through a [`reader::ClusterReader`], which watches exactly
 //! what the round asked for. The next round runs when any of that changes.
 
+mod column_reader;
 mod compare;
 mod custom_columns;
 mod drift;

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use kubetend_common::{ErrorCode, WatchRequest, WatcherState};
+use kubetend_common::WatchRequest;
 use kubetend_connections::watch::{Column, Entry};
 use kubetend_kinds::{
     Object,
@@ -19,7 +19,7 @@ use kubetend_kinds::{
 use super::{metrics_resource, missing_metrics_reason};
 use crate::{
     insight::{
-        InsightSource,
+        column_reader::ColumnReader,
         reader::{CacheSnapshot, ClusterReader, Memo, all_objects, parse_entry},
     },
     view::{Join, ViewSource},
@@ -61,32 +61,25 @@ impl RowUsage {
 }
 
 pub struct UsageColumns {
-    reader: ClusterReader,
+    reader: ColumnReader,
     /// `pods` or `nodes`.
     resource: &'static str,
     source: ViewSource,
     memo: Memo<RowUsage>,
     rows: HashMap<Box<str>, RowUsage>,
     has_metrics: bool,
-    note: Option<String>,
-    has_stopped: bool,
-    /// Forces a round although nothing has changed: at first, and after a resume.
-    must_recompute: bool,
 }
 
 impl UsageColumns {
     /// `resource` must be pods or nodes.
     pub fn new(reader: ClusterReader, resource: &str, source: &ViewSource) -> Self {
         Self {
-            reader,
+            reader: ColumnReader::new(reader),
             resource: if resource == PODS { PODS } else { NODES },
             source: source.clone(),
             memo: Memo::default(),
             rows: HashMap::new(),
             has_metrics: false,
-            note: None,
-            has_stopped: false,
-            must_recompute: true,
         }
     }
 
@@ -97,7 +90,8 @@ impl UsageColumns {
 
     /// Adds each node with the sum of its pods' requests. That sum stays unknown unless all pods are known.
     fn add_nodes(&mut self, nodes: &CacheSnapshot) {
-        let pods = self.reader.watch(WatchRequest::new(&self.source.context, PODS).field_selector(UNFINISHED_PODS));
+        let pods =
+            self.reader.cluster.watch(WatchRequest::new(&self.source.context, PODS).field_selector(UNFINISHED_PODS));
         let requested = if pods.is_complete { Amounts::ZERO } else { Amounts::default() };
         for node in nodes.entries() {
             let usage = self.memo.get_or_compute(node, RowUsage::from_node);
@@ -127,14 +121,12 @@ impl UsageColumns {
 
 impl Join for UsageColumns {
     fn advance(&mut self) -> bool {
-        let has_changed = self.reader.begin_round();
-        let must_recompute = std::mem::take(&mut self.must_recompute);
-        if !has_changed && !must_recompute {
+        if !self.reader.begin_round() {
             return false;
         }
         let metrics_resource = metrics_resource(self.resource);
-        let objects = self.reader.watch(all_objects(&self.source, self.resource));
-        let metrics = self.reader.watch_if_served(all_objects(&self.source, &metrics_resource));
+        let objects = self.reader.cluster.watch(all_objects(&self.source, self.resource));
+        let metrics = self.reader.cluster.watch_if_served(all_objects(&self.source, &metrics_resource));
         self.rows.clear();
         if self.resource == PODS {
             self.add_pods(&objects);
@@ -144,12 +136,9 @@ impl Join for UsageColumns {
         self.add_metrics(&metrics);
         self.memo.evict_unused();
 
-        self.has_metrics = self.reader.is_served(&self.source.context, &metrics_resource);
-        let missing_metrics = missing_metrics_reason(&mut self.reader, &self.source.context, self.resource);
-        let sources = self.reader.end_round();
-        self.has_stopped = sources.iter().any(|source| source.status.state == WatcherState::Stopped);
-        let reasons: Vec<_> = missing_metrics.into_iter().chain(sources.iter().filter_map(describe_failure)).collect();
-        self.note = (!reasons.is_empty()).then(|| reasons.join(". "));
+        self.has_metrics = self.reader.cluster.is_served(&self.source.context, &metrics_resource);
+        let missing_metrics = missing_metrics_reason(&mut self.reader.cluster, &self.source.context, self.resource);
+        self.reader.end_round(missing_metrics);
         true
     }
 
@@ -181,29 +170,15 @@ impl Join for UsageColumns {
     }
 
     fn note(&self) -> Option<String> {
-        self.note.clone()
+        self.reader.note.clone()
     }
 
     fn has_stopped(&self) -> bool {
-        self.has_stopped
+        self.reader.has_stopped
     }
 
     fn resume(&mut self) {
-        self.reader.resume(None);
-        self.must_recompute = true;
-    }
-}
-
-pub fn describe_failure(source: &InsightSource) -> Option<String> {
-    let InsightSource { resource, status, .. } = source;
-    if status.state == WatcherState::Live {
-        return None;
-    }
-    match &status.error {
-        Some(error) if error.code == ErrorCode::Forbidden => Some(format!("You may not list {resource}")),
-        Some(error) => Some(format!("{resource} cannot be read: {error}")),
-        None if status.state == WatcherState::Stopped => Some(format!("The watcher of {resource} was stopped")),
-        None => None,
+        self.reader.resume();
     }
 }
 

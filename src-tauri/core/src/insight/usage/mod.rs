@@ -10,7 +10,7 @@ use kubetend_kinds::{
     summary::{Target, Usage},
 };
 
-pub use self::columns::{UsageColumns, describe_failure};
+pub use self::columns::UsageColumns;
 use super::reader::{ClusterReader, parse_entry, single_object};
 
 const MAX_SAMPLES: usize = 90;
