@@ -39,6 +39,8 @@ struct Case {
     issue: Option<String>,
     /// When that issue began. If this is absent, it is not checked.
     since: Option<Time>,
+    /// Whether Problems waits to see that issue last. If this is absent, it is not checked.
+    transient: Option<bool>,
     /// The summary's sentence on health, as `Tone: sentence`. If this is absent, it must have none.
     health: Option<String>,
     /// The summary's verdict. It may be absent if its usual tone is the one in `health`, or if there is no verdict.
@@ -169,6 +171,10 @@ fn every_case_gets_its_issue_and_its_summary() {
         let since = object.active_issue(now).and_then(|issue| issue.since);
         if case.since.as_ref().is_some_and(|expected| expected.ms() != since) {
             fail(format!("the issue began at {since:?}"));
+        }
+        let is_transient = object.active_issue(now).map(|issue| issue.is_often_transient);
+        if case.transient.is_some() && case.transient != is_transient {
+            fail(format!("whether the issue is often transient is {is_transient:?}"));
         }
         let health = summary.health.as_ref().map(|health| format!("{:?}: {}", health.tone, health.value));
         if health != case.health {

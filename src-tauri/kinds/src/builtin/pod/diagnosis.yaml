@@ -191,3 +191,17 @@ object:
         lastTransitionTime: '2030-01-01T11:59:30Z'
         message: '0/1 nodes are available: 1 node(s) had untolerated taint {node.kubernetes.io/unschedulable: }.'
 health: 'Warning: Starting'
+---
+name: A taint that the scheduler does not name may be that of a cordon
+resource: pods
+object:
+  status:
+    phase: Pending
+    conditions:
+      - type: PodScheduled
+        status: 'False'
+        lastTransitionTime: '2030-01-01T11:59:30Z'
+        message: '0/1 nodes are available: 1 node(s) had untolerated taint(s).'
+issue: 'Bad: cannot be scheduled'
+transient: true
+health: "Bad: Cannot be scheduled\n0/1 nodes are available: 1 node(s) had untolerated taint(s)."

@@ -18,6 +18,8 @@ const MAX_RESTARTS_COUNTED: u64 = 10_000;
 /// Words of the scheduler's reasons that a drain or a new volume causes for a short time.
 const TRANSIENT_SCHEDULING_REASONS: [&str; 4] =
     ["were unschedulable", "node.kubernetes.io/unschedulable", "unbound immediate", "is being deleted"];
+/// Newer schedulers do not name the taint. It may be that of a cordon, which outlasts the cordon by a moment.
+const UNNAMED_TAINT: &str = "untolerated taint(s)";
 const MAX_PROBE_GRACE_SECONDS: u64 = 3600;
 
 /// Returns the issues, the bad ones before the warnings.
@@ -77,7 +79,8 @@ fn eviction_or_scheduling_issue(pod: &Pod, reported: &ReportedStatus) -> Option<
     let unscheduled = reported.false_condition("PodScheduled").filter(|it| it.reason != "SchedulingGated")?;
     let message = unscheduled.message.split(" preemption:").next().unwrap_or_default();
     let is_often_brief = TRANSIENT_SCHEDULING_REASONS.iter().any(|reason| message.contains(reason));
-    let issue = HealthIssue::new(Tone::Bad, "cannot be scheduled", message);
+    let mut issue = HealthIssue::new(Tone::Bad, "cannot be scheduled", message);
+    issue.is_often_transient = message.contains(UNNAMED_TAINT);
     Some(if is_often_brief {
         issue.with_grace_period(&unscheduled.last_transition_time, STARTUP_GRACE_MS)
     } else {
