@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 use clap_complete::ArgValueCandidates;
 
-use crate::completions;
+use crate::{completions, run::RunArgs};
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -58,6 +58,11 @@ pub enum Command {
         #[arg(long, value_name = "CONTEXT", add = ArgValueCandidates::new(completions::contexts))]
         connect: Option<String>,
     },
+    /// Run a program with a loan of one context, as in: kubetend run --context prod -- kubectl get pods
+    ///
+    /// The program's kubeconfig has only that context, and none of its credentials. While the context is locked, the
+    /// program can only read. The exit code is the program's, or 125 to 127 if that could not be started.
+    Run(RunArgs),
     /// Print a shell completion script, as in: source <(kubetend completions bash)
     Completions {
         #[arg(value_parser = completions::SHELLS)]
@@ -93,6 +98,12 @@ impl Cli {
     fn checked(self) -> Result<Self, clap::Error> {
         if self.all_namespaces && self.subject.as_ref().is_some_and(|subject| subject.name.is_some()) {
             let why = "an object cannot be opened by name across all namespaces; give -n, or only its kind";
+            return Err(Self::command().error(ErrorKind::ArgumentConflict, why));
+        }
+        // Such a flag would be ignored, and the program would have more rights or another namespace than was meant.
+        let has_window_flag = self.read_only || self.namespace.is_some() || self.context.is_some();
+        if has_window_flag && matches!(self.command, Some(Command::Run(_))) {
+            let why = "put --context, --namespace and --read-only after `run`";
             return Err(Self::command().error(ErrorKind::ArgumentConflict, why));
         }
         Ok(self)

@@ -9,9 +9,12 @@ mod crash_recovery;
 mod doctor;
 mod launch;
 mod log;
+mod login;
 #[cfg(target_os = "macos")]
 mod menu;
 mod quit;
+mod run;
+mod signals;
 mod webkit;
 mod window;
 
@@ -25,9 +28,8 @@ use crate::cli::{Cli, Command};
 const MIN_OPEN_FILES: u64 = 4096;
 
 fn main() -> ExitCode {
-    webkit::tune();
     completions::handle_completion_request();
-    let cli = Cli::read();
+    let mut cli = Cli::read();
     if let Some(Command::Completions { shell }) = &cli.command {
         return completions::print(shell);
     }
@@ -35,18 +37,19 @@ fn main() -> ExitCode {
         return fail("there is no home folder to keep settings in; give --state-dir");
     };
     let log_file = log::path_in(&state_dir);
-    if let Some(Command::Doctor { json, connect }) = cli.command {
-        let options = options(state_dir, cli.kubeconfig);
-        return match connect {
-            Some(context) => doctor::connect(options, &context, json),
-            None => doctor::run(&options, &log_file, json),
-        };
+    let options = || options(state_dir.clone(), cli.kubeconfig.clone());
+    match cli.command.take() {
+        Some(Command::Doctor { json, connect: Some(context) }) => return doctor::connect(options(), &context, json),
+        Some(Command::Doctor { json, connect: None }) => return doctor::run(&options(), &log_file, json),
+        Some(Command::Run(args)) => return run::run(options(), args),
+        Some(Command::Completions { .. }) | None => {}
     }
     let is_unset = |name| std::env::var_os(name).is_none_or(|value| value.is_empty());
     if cfg!(target_os = "linux") && ["DISPLAY", "WAYLAND_DISPLAY"].into_iter().all(is_unset) {
         return fail("there is no display to open a window on; `kubetend doctor` works without one");
     }
-    run(cli, state_dir, log_file)
+    webkit::tune();
+    open_window(cli, state_dir, log_file)
 }
 
 /// The options for the subcommands that open no window.
@@ -61,7 +64,7 @@ fn fail(cause: impl std::fmt::Display) -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn run(cli: Cli, state_dir: PathBuf, log_file: PathBuf) -> ExitCode {
+fn open_window(cli: Cli, state_dir: PathBuf, log_file: PathBuf) -> ExitCode {
     log::report_panics();
     let log_file = match log::start(&log_file) {
         Ok(()) => Some(log_file),

@@ -176,6 +176,12 @@ impl App {
         })
     }
 
+    /// Returns the loan's id too.
+    pub fn lend(&self, context: &str) -> (String, Borrower) {
+        let loan = self.lend_context(LoanRequest::new(context)).unwrap();
+        (loan.id, Borrower::new(&loan.kubeconfig))
+    }
+
     pub fn history_text(&self) -> String {
         self.history().into_iter().map(|entry| entry.message + "\n").collect()
     }

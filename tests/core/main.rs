@@ -19,6 +19,7 @@ mod insight;
 mod isolation;
 mod lifecycle;
 mod limits;
+mod loans;
 mod login_terminal;
 mod logins;
 mod merged;

@@ -39,12 +39,9 @@ impl NodeLease {
     }
 
     fn helm_with_driver(&self, major: usize, driver: &'static str) -> impl Fn(&str) -> String {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/conda-tool");
-        let found = Command::new(script).args(["helm", &format!("kubernetes-helm={major}")]).output().unwrap();
-        assert!(found.status.success(), "{found:?}");
-        let program = String::from_utf8(found.stdout).unwrap();
+        let program = conda_tool("helm", &format!("kubernetes-helm={major}"));
         move |line| {
-            let mut command = Command::new(program.trim());
+            let mut command = Command::new(&program);
             command.env_clear().env("HOME", self.home.path("")).env("KUBECONFIG", self.home.config());
             command.env("HELM_DRIVER", driver).current_dir(self.home.path(""));
             let output = command.args(line.split(' ')).output().unwrap();

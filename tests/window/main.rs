@@ -13,6 +13,7 @@ mod editor;
 mod feel;
 mod health;
 mod inspector;
+mod local_terminal;
 mod logs;
 mod main_job;
 mod managing;
@@ -23,6 +24,8 @@ mod pane;
 mod quitting;
 mod restarts;
 mod rows;
+#[cfg(unix)]
+mod run;
 mod screens;
 mod sidebar;
 mod stops;

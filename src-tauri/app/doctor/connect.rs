@@ -2,17 +2,17 @@
 
 use std::process::ExitCode;
 
-use tauri_plugin_kubetend::{Checkup, Error, ErrorCode, Event, Kubetend, Options, Result, Stage, StepOutcome};
-use tokio::sync::broadcast::error::RecvError;
+use tauri_plugin_kubetend::{Checkup, Error, ErrorCode, Kubetend, Options, Result, Stage, StepOutcome};
 
-use super::{finish, login, printable};
+use super::{finish, printable, with_context_hint};
+use crate::login;
 
 pub fn connect(options: Options, context: &str, json: bool) -> ExitCode {
     let outcome = tauri::async_runtime::block_on(async {
         let kubetend = Kubetend::new(options, tokio::runtime::Handle::current());
         let outcome = tokio::select! {
             outcome = check(&kubetend, context) => outcome,
-            () = show_logins(&kubetend) => Err(Error::new(ErrorCode::Stopped, "it was stopped")),
+            () = login::show_prompts(&kubetend) => Err(Error::new(ErrorCode::Stopped, "it was stopped")),
             Ok(()) = crate::signalled() => Err(Error::new(ErrorCode::Stopped, "it was stopped")),
         };
         kubetend.shutdown().await;
@@ -24,12 +24,7 @@ pub fn connect(options: Options, context: &str, json: bool) -> ExitCode {
         }
         Ok(checkup) => finish(&text(&checkup), checkup.connected.is_some()),
         Err(error) => {
-            let hint = if error.code == ErrorCode::UnknownContext {
-                "; `kubetend doctor` lists them, and their files' problems"
-            } else {
-                ""
-            };
-            eprintln!("kubetend: {}{hint}", printable([error.message]));
+            eprintln!("kubetend: {}", printable([with_context_hint(error).message]));
             ExitCode::FAILURE
         }
     }
@@ -38,32 +33,11 @@ pub fn connect(options: Options, context: &str, json: bool) -> ExitCode {
 async fn check(kubetend: &Kubetend, context: &str) -> Result<Checkup> {
     let checkup = kubetend.check_connection(context).await?;
     let code = checkup.steps.last().and_then(|step| step.code);
-    let can_ask = kubetend.list_contexts().contexts.iter().any(|it| it.id == context && it.terminal_login);
-    let may_help = can_ask && matches!(code, Some(ErrorCode::TerminalNeeded | ErrorCode::LoginFailed));
+    let may_help = login::can_use_terminal(kubetend, context) && code.is_some_and(login::may_succeed_on_terminal);
     if may_help && login::in_this_terminal(kubetend, context).await? {
         return kubetend.check_connection(context).await;
     }
     Ok(checkup)
-}
-
-/// Passes on what a waiting plugin says, such as a device code.
-async fn show_logins(kubetend: &Kubetend) {
-    let mut events = kubetend.events();
-    let mut shown = String::new();
-    loop {
-        match events.recv().await {
-            Ok(Event::LoginsChanged) | Err(RecvError::Lagged(_)) => {}
-            Ok(_) => continue,
-            Err(RecvError::Closed) => return,
-        }
-        for output in kubetend.list_logins().into_iter().map(|login| login.prompt.output) {
-            let new_output = output.strip_prefix(&shown).unwrap_or(&output).trim();
-            if !new_output.is_empty() {
-                eprintln!("{}", printable(new_output.lines()));
-            }
-            shown = output;
-        }
-    }
 }
 
 fn text(checkup: &Checkup) -> String {

@@ -1,7 +1,6 @@
 //! `kubetend doctor`: what the app would find, as text or JSON.
 
 mod connect;
-mod login;
 
 use std::{
     io::{self, Write},
@@ -10,7 +9,7 @@ use std::{
 };
 
 pub use connect::connect;
-use tauri_plugin_kubetend::{ContextList, Options};
+use tauri_plugin_kubetend::{ContextList, Error, ErrorCode, Options};
 
 pub fn run(options: &Options, log_file: &Path, json: bool) -> ExitCode {
     let list = options.read_contexts();
@@ -24,8 +23,15 @@ fn finish(report: &str, succeeded: bool) -> ExitCode {
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
+pub fn with_context_hint(mut error: Error) -> Error {
+    if error.code == ErrorCode::UnknownContext {
+        error.message += "; `kubetend doctor` lists them, and their files' problems";
+    }
+    error
+}
+
 /// Text from a file or a server must not reach the terminal as a control sequence.
-fn printable(lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+pub fn printable(lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     lines.into_iter().map(|line| line.as_ref().replace(char::is_control, "\u{FFFD}")).collect::<Vec<_>>().join("\n")
 }
 

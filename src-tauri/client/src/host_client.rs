@@ -24,7 +24,7 @@ impl HostClient {
     }
 
     pub fn belongs_to(&self, cluster: &Arc<Cluster>) -> bool {
-        Arc::ptr_eq(&self.0.cluster, cluster)
+        self.0.belongs_to(cluster)
     }
 
     pub fn close(&self) {

@@ -75,6 +75,8 @@ pub struct PodStatus {
 #[serde(default, rename_all = "camelCase")]
 pub struct ContainerStatus {
     pub name: String,
+    #[serde(rename = "containerID")]
+    pub container_id: String,
     pub restart_count: u32,
     pub state: ContainerState,
     pub last_state: ContainerState,

@@ -45,10 +45,13 @@ impl Drop for SocketGuard {
 }
 
 impl Session {
-    pub async fn upgrade(&self, path: &str, subprotocols: Subprotocols) -> Result<Upgraded> {
+    pub(super) fn on_own_socket(&self) -> (Self, SocketGuard) {
         let pool = Pool::new(self.access.endpoint.clone(), Protocols::Http1, Arc::default());
-        let session = Self { pool: pool.clone(), ..self.clone() };
-        let socket_guard = SocketGuard(pool);
+        (Self { pool: pool.clone(), ..self.clone() }, SocketGuard(pool))
+    }
+
+    pub async fn upgrade(&self, path: &str, subprotocols: Subprotocols) -> Result<Upgraded> {
+        let (session, socket_guard) = self.on_own_socket();
         let mut is_websocket = !self.cluster.prefers_spdy.load(Relaxed);
         let io = match session.try_upgrade(path, subprotocols, is_websocket).await {
             Err(first_error) if matches!(first_error.detail, Some(ErrorDetail::HttpStatus(_))) => {

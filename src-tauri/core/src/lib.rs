@@ -26,9 +26,15 @@ mod insight;
 
 mod view;
 
+mod user_actions;
+
+mod loans;
+
 mod changes;
 
 mod helm_record;
+
+mod yaml_folder;
 
 mod policy;
 
@@ -40,11 +46,11 @@ mod journal;
 #[doc(hidden)]
 pub mod checks;
 
-pub use api::{Defunct, DefunctCause, DeletePreview, Edit, Kubetend, Options};
+pub use api::{ActionCall, Defunct, DefunctCause, DeletePreview, Edit, Kubetend, LocalTerminalRequest, Options};
 pub use changes::{
     Cascade, Change, ChangeRecord, ChangeState, CommitRequest, DebugPreview, DebugRequest, Deletion, Draining, Effect,
-    Eviction, Manifests, ObjectPreview, ObjectRef, ObjectResult, Outcome, Preview, Progress, ProgressState, Revision,
-    Rewrite, Schema, Shown, Side, UnfinishedDrain,
+    Eviction, Manifests, NodeShellPreview, NodeShellRequest, ObjectPreview, ObjectRef, ObjectResult, Outcome, Preview,
+    Progress, ProgressState, Revision, Rewrite, Schema, Shown, Side, UnfinishedDrain,
 };
 pub use insight::{
     Answer, Comparison, ContextOverview, Drift, DriftCell, DriftRow, Insight, InsightFrame, InsightSource, Moment,
@@ -59,10 +65,13 @@ pub use kubetend_common::{
 };
 pub use kubetend_connections::{
     model::{
-        ConnectionInfo, ConnectionKind, ContextsChanged, Event, ForwardInfo, ForwardRequest, HistoryEntry, Port,
-        Traffic, WatcherInfo, WatcherStopped,
+        ConnectionInfo, ConnectionKind, ContextsChanged, Event, ForwardInfo, ForwardRequest, HistoryEntry, LoanInfo,
+        Port, Traffic, WatcherInfo, WatcherStopped,
     },
-    streams::{Copied, CopyRequest, Terminal, TerminalRequest, TerminalUpdate},
+    streams::{
+        Copied, CopyRequest, FolderEntry, PathContent, PathRequest, Terminal, TerminalRequest, TerminalUpdate,
+        UploadPreview,
+    },
     watch::{Batch, Cell, Column, Found, Item, Subscription},
     workloads::{
         ContainerLog, ContainerLogState, Forwarding, LogFrame, LogLevel, LogLine, LogQuery, LogRequest, LogSource,
@@ -77,5 +86,7 @@ pub use kubetend_kubeconfig::{
     Colour, ContextInfo, ContextList, Lock, LoginMethod, Mark, Problem, Production, Rename, SourceInfo,
     edit::{Choice, Clash, EditRecord, ImportEntry, ImportPreview, ImportSource, Resolution, Section},
 };
+pub use loans::{Loan, LoanRequest};
 pub use tokio_util::sync::CancellationToken;
+pub use user_actions::{ImportedActions, UserAction, UserActions};
 pub use view::{Frame, Row, RowId, Sort, SourceStatus, View, ViewQuery, ViewSource};

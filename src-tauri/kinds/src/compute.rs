@@ -85,6 +85,15 @@ impl Metrics {
     }
 }
 
+/// Formats a size on disk, such as `512 B` or `1.5 GiB`.
+pub(crate) fn format_bytes(bytes: u64) -> String {
+    const UNITS: [&str; 4] = ["KiB", "MiB", "GiB", "TiB"];
+    match (bytes.max(1).ilog2() as usize / 10).min(UNITS.len()) {
+        0 => format!("{bytes} B"),
+        power => format!("{:.1} {}", bytes as f64 / 1024_f64.powi(power as i32), UNITS[power - 1]),
+    }
+}
+
 /// Parses a Kubernetes quantity, such as `500m`, `2Gi` or `129e6`.
 pub fn quantity(text: &str) -> Option<f64> {
     let unit_start = text.find(|c: char| !(c.is_ascii_digit() || ".-".contains(c))).unwrap_or(text.len());

@@ -13,7 +13,10 @@ use serde_json::Value as Json;
 
 use crate::{
     Object,
-    builtin::secret::{Certificate, certificates},
+    builtin::{
+        node_disk::KubeletStats,
+        secret::{Certificate, certificates},
+    },
     custom::RuleSet,
     health::Verdict,
     meta::{ObjectReference, Time},
@@ -35,6 +38,8 @@ struct Case {
     /// The other objects, by resource.
     #[serde(default)]
     cluster: BTreeMap<String, Vec<Json>>,
+    /// For a node: its kubelet's `/stats/summary`.
+    kubelet: Option<Json>,
     /// The object's own issue, as `Tone: cause`. If this is absent, it must have none.
     issue: Option<String>,
     /// When that issue began. If this is absent, it is not checked.
@@ -96,6 +101,10 @@ impl Reader for Case {
 
     fn certificates(&mut self) -> Option<Arc<Vec<Certificate>>> {
         Some(Arc::new(certificates(&self.object)))
+    }
+
+    fn kubelet_stats(&mut self) -> Option<Arc<Result<KubeletStats, String>>> {
+        Some(Arc::new(Ok(crate::parse(self.kubelet.as_ref()?))))
     }
 }
 

@@ -40,6 +40,22 @@ const SETS: &[(&str, &str)] = &[
         "Lets a window open a port on loopback that leads to a pod, for every program on this computer. It takes \
          the same scope as `terminal`.",
     ),
+    (
+        "lend",
+        "Lets a window lend a context to other programs, which can then do all that the user's role and the lock \
+         allow. The page gets the path of the loan's kubeconfig, and not its content. A scope of `{ context }` entries \
+         limits which contexts.",
+    ),
+    (
+        "local-terminal",
+        "Lets a window run any program on this computer as the user, in a shell or as one of the user's actions. A \
+         scope of `{ context }` entries limits which contexts are lent to it, but not what it can read from disk.",
+    ),
+    (
+        "node-shell",
+        "Lets a window open a root shell on a node, through a privileged pod. The commit of that pod needs `change`. A \
+         scope of `{ context }` entries limits which contexts.",
+    ),
     ("save-logs", "Lets a window write a log to a new file in the user's downloads folder."),
     (
         "change",

@@ -53,6 +53,7 @@ impl World {
             ("checks with a live terminal", is_live(ConnectionKind::Terminal)),
             ("checks with a live forward", is_live(ConnectionKind::Forward)),
             ("checks with a live merged log", is_live(ConnectionKind::Log)),
+            ("checks with a live loan", is_live(ConnectionKind::Loan)),
             ("checks with stale rows", some(&|status| status.stale_since.is_some())),
         ] {
             if was_met {
@@ -84,8 +85,9 @@ impl World {
             }
         }
         drop(audit);
+        let is_stream = |it: &&ConnectionInfo| !it.is_watcher && it.kind != ConnectionKind::Loan;
         let claimed =
-            self.app.list_connections().iter().filter(|it| !it.is_watcher && it.state == WatcherState::Live).count();
+            self.app.list_connections().iter().filter(is_stream).filter(|it| it.state == WatcherState::Live).count();
         if self.cluster.open_streams() < claimed as i64 {
             return Err(format!("the server has fewer streams than are live: {:#?}", self.app.list_connections()));
         }
@@ -108,6 +110,9 @@ impl World {
     pub fn settle(&mut self) {
         self.nginx.refuse(None);
         self.make_logins_wait(false);
+        for request in self.borrowed_requests.drain(..) {
+            request.join().unwrap();
+        }
         let pods = self.cluster.api.get("/api/v1/pods")["items"].as_array().unwrap().clone();
         let fresh = |request: &WatchRequest| -> Vec<Json> {
             let chosen = pods.iter().filter(|pod| {
@@ -148,10 +153,30 @@ impl World {
             }
             watcher.is_some()
         });
+        let connections = self.app.list_connections();
+        for (_, ended) in self.loans.extract_if(.., |(id, _)| connections.iter().all(|it| it.id != *id)) {
+            wait_until("the loan's folder to go", || !ended.kubeconfig.parent().unwrap().exists());
+            self.ports.push(ended.port);
+        }
+    }
+
+    /// Each loan must answer as the user that its context has now. It then has one socket.
+    fn check_loans(&self) -> Result<usize, String> {
+        let loans: Vec<_> =
+            self.app.list_connections().into_iter().filter(|it| it.kind == ConnectionKind::Loan).collect();
+        for loan in &loans {
+            let (_, borrower) = self.loans.iter().find(|(id, _)| *id == loan.id).ok_or("a loan has no file")?;
+            let user = borrower.user()?;
+            if self.contexts.get(&*loan.context).map(|user| user.name()) != Some(&user) {
+                return Err(format!("the loan {} answers as {user}", loan.id));
+            }
+        }
+        Ok(loans.len())
     }
 
     fn is_settled(&self, is_current: impl Fn(&WatcherInfo) -> bool) -> Result<Vec<WatcherInfo>, String> {
         let watchers = self.app.list_watchers();
+        let loans = self.check_loans()?;
         let Streams { open, upgraded, watching: lookouts, contexts: mut sharing } = self.streams()?;
         if !self.app.names().iter().eq(self.contexts.keys()) {
             return Err("the contexts are not the file's".into());
@@ -165,7 +190,7 @@ impl World {
         let watching = watchers.iter().filter(|watcher| watcher.status.poll_interval.is_none()).count() as i64;
         let sockets = self.relays.iter().map(Relay::open).sum::<usize>();
         let seen = (sockets, self.cluster.watches("pods"), self.cluster.open_streams());
-        let expected = (sharing.len() + upgraded, watching + lookouts, open);
+        let expected = (sharing.len() + upgraded + loans, watching + lookouts, open);
         if seen == expected {
             Ok(watchers)
         } else {
@@ -176,7 +201,9 @@ impl World {
     /// What the connections that are not watchers must have open, once each of them is live.
     fn streams(&self) -> Result<Streams, String> {
         let mut streams = Streams::default();
-        for connection in self.app.list_connections().into_iter().filter(|it| !it.is_watcher) {
+        for connection in
+            self.app.list_connections().into_iter().filter(|it| !it.is_watcher && it.kind != ConnectionKind::Loan)
+        {
             let is_lister = self.contexts.get(&*connection.context) == Some(&User::Lister);
             let is_refused =
                 is_lister && connection.kind == ConnectionKind::Forward && connection.state == WatcherState::Blocked;

@@ -1,6 +1,6 @@
 //! The parts that the chaos run plays with, and its operations.
 
-use std::{collections::BTreeMap, fs, io::Write, net::TcpStream};
+use std::{collections::BTreeMap, fs, io::Write, net::TcpStream, thread::JoinHandle};
 
 use fastrand::Rng;
 use kubetend_core::*;
@@ -49,6 +49,9 @@ pub struct World {
     pub kubelet: Kubelet,
     pub terminals: Vec<Terminal>,
     pub logs: Vec<Logs>,
+    /// Each with its id, until things next settle after its end.
+    pub loans: Vec<(String, Borrower)>,
+    pub borrowed_requests: Vec<JoinHandle<()>>,
     /// The local port of every forward since things last settled.
     pub ports: Vec<u16>,
     pub subscriptions: Vec<(Subscription, ItemsByKey)>,
@@ -85,12 +88,16 @@ impl World {
             kubelet,
             terminals,
             logs,
+            loans: Vec::new(),
+            borrowed_requests: Vec::new(),
             ports,
             subscriptions,
             tally,
             random,
         };
         world.save();
+        // The journal's files stay open from its first write, so that comes before they are counted.
+        world.app.run(world.app.save_drafts(vec![json!({})])).unwrap();
         world
     }
 
@@ -155,7 +162,20 @@ impl World {
                 socket.map(|mut socket| socket.write_all(b"GET / HTTP/1.0\r\n\r\n"));
                 self.kubelet.print(&format!("{STREAMS}/{}/app", pod_name("web", 0)), "a line");
             }
-            6200..7200 => drop(api.json("POST", &pods, Some(&bare_pod(namespace, &name)))),
+            6200..6350 => {
+                let loan = app.lend_context(LoanRequest::new(context)).ok();
+                // Its context may be gone before the file is read.
+                self.loans.extend(loan.and_then(|loan| Some((loan.id, Borrower::if_lent(&loan.kubeconfig)?))));
+            }
+            6350..6600 => {
+                // The request may wait for a login, so it is left to itself.
+                if let Some((_, borrower)) = random.choice(&self.loans) {
+                    let api = borrower.api.clone();
+                    let pod = bare_pod(namespace, &name);
+                    self.borrowed_requests.push(std::thread::spawn(move || drop(api.json("POST", &pods, Some(&pod)))));
+                }
+            }
+            6600..7200 => drop(api.json("POST", &pods, Some(&bare_pod(namespace, &name)))),
             7200..8500 => {
                 let status = json!({ "status": { "reason": format!("R{}", random.u32(..)) } });
                 drop(api.json("PATCH", &format!("{pods}/{name}/status"), Some(&status)));

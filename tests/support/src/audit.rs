@@ -17,6 +17,8 @@ omitStages: [RequestReceived]
 rules:
 - {level: None, users: ['system:apiserver']}
 - {level: Metadata, verbs: [list, watch, create, update, patch, delete, deletecollection]}
+- level: Metadata
+  resources: [{resources: [pods/exec, pods/attach, pods/portforward, pods/proxy, services/proxy, nodes/proxy]}]
 ";
 
 /// A list or a watch that the server has granted, or any write.
@@ -54,6 +56,8 @@ pub struct Audit {
     pub open_watches: HashMap<String, Request>,
     /// Every request that could change something, dry runs and refused ones too.
     pub writes: Vec<Request>,
+    /// Every request for an exec, an attach, a port forward or a proxy, refused ones too. One may be here twice.
+    pub connects: Vec<Request>,
     /// How many bytes of the log have been read.
     offset: u64,
 }
@@ -88,6 +92,9 @@ impl Audit {
             at: text("/stageTimestamp").parse().unwrap(),
         };
         let is_granted = event["responseStatus"]["code"] == 200;
+        if ["exec", "attach", "portforward", "proxy"].contains(&&*text("/objectRef/subresource")) {
+            self.connects.push(request.clone());
+        }
         match (&*text("/verb"), &*text("/stage")) {
             ("watch", "ResponseStarted") if is_granted => drop(self.open_watches.insert(text("/auditID"), request)),
             ("watch", _) => drop(self.open_watches.remove(&text("/auditID"))),

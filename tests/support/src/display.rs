@@ -39,6 +39,7 @@ impl XDisplay {
         command
             .env("HOME", home.path(""))
             .env("KUBECONFIG", home.config())
+            .env("SHELL", "/bin/bash")
             .env("NO_AT_BRIDGE", "1")
             .env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
         command

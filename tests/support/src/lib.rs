@@ -4,6 +4,7 @@
 mod accessibility;
 mod api;
 mod audit;
+mod borrower;
 mod cluster;
 mod config;
 mod control_plane;
@@ -28,6 +29,7 @@ pub mod workloads;
 
 pub use api::{Api, fetch};
 pub use audit::{Audit, Request as AuditedRequest};
+pub use borrower::Borrower;
 pub use cluster::Cluster;
 pub use config::Home;
 pub use control_plane::{ADMIN_TOKEN, DEVELOPER_TOKEN, LISTER_TOKEN, READER_TOKEN, SECOND_TOKEN};

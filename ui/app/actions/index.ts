@@ -3,6 +3,7 @@
 import { access } from '../state/access.svelte.js';
 import { notices } from '../state/notices.svelte.js';
 import type { MenuItem, MenuSections } from '../state/shell.svelte.js';
+import { userActionFiles } from '../state/user-actions.svelte.js';
 import type { Workspace } from '../state/workspace.svelte.js';
 import { appliesToKind, scopeOf, unavailableReason, type Action, type ActionScope } from './action.js';
 import { TABLE_ACTIONS, NAVIGATION_ACTIONS } from './browsing.js';
@@ -12,9 +13,10 @@ import { INSIGHT_ACTIONS } from './insights.js';
 import { shortcutLabel } from './keys.js';
 import { COPY_ACTIONS, OPEN_ACTIONS, SELECTION_ACTIONS } from './rows.js';
 import { ROW_STREAM_ACTIONS, GENERAL_STREAM_ACTIONS } from './streams.js';
+import { fromUserAction } from './user.js';
 import { TAB_ACTIONS, WINDOW_ACTIONS } from './window.js';
 
-export const ACTION_GROUPS: Record<string, Action[]> = {
+const BUILT_IN_GROUPS: Record<string, Action[]> = {
   Row: [...OPEN_ACTIONS, ...SELECTION_ACTIONS],
   Connect: [...ROW_STREAM_ACTIONS, ...GENERAL_STREAM_ACTIONS],
   Change: [...ROW_CHANGE_ACTIONS, ...GENERAL_CHANGE_ACTIONS],
@@ -26,7 +28,16 @@ export const ACTION_GROUPS: Record<string, Action[]> = {
   Window: WINDOW_ACTIONS,
 };
 
-export const ACTIONS = Object.values(ACTION_GROUPS).flat();
+export const BUILT_IN_ACTIONS = Object.values(BUILT_IN_GROUPS).flat();
+
+const userActions = () => userActionFiles.list.actions.map((action) => fromUserAction(action, BUILT_IN_ACTIONS));
+
+export const allActions = () => [...BUILT_IN_ACTIONS, ...userActions()];
+
+export function actionGroups(): Record<string, Action[]> {
+  const own = userActions();
+  return own.length ? { ...BUILT_IN_GROUPS, 'Your actions': own } : BUILT_IN_GROUPS;
+}
 
 /** Starts the action synchronously, because the clipboard accepts text only during the key press or the click. */
 export async function runAction(action: Action, scope: ActionScope): Promise<void> {
@@ -52,18 +63,21 @@ export function buildMenu(menu: 'app' | 'rows' | 'changes' | 'tabs', workspace: 
   const scope = scopeOf(workspace);
   const items = (actions: Action[]) => actions.map((action) => menuItemOf(action, scope));
   if (menu === 'app')
-    return [Object.entries(ACTION_GROUPS).map(([label, group]) => ({ label, submenu: [items(group)] }))];
+    return [Object.entries(actionGroups()).map(([label, group]) => ({ label, submenu: [items(group)] }))];
   const groupsByMenu = {
     tabs: [TAB_ACTIONS],
     changes: [ROW_CHANGE_ACTIONS],
-    rows: [OPEN_ACTIONS, ROW_STREAM_ACTIONS, ROW_CHANGE_ACTIONS, COPY_ACTIONS, SELECTION_ACTIONS],
+    rows: [OPEN_ACTIONS, ROW_STREAM_ACTIONS, ROW_CHANGE_ACTIONS, userActions(), COPY_ACTIONS, SELECTION_ACTIONS],
   };
   const groups = groupsByMenu[menu];
   return groups.map((group) => items(group.filter((action) => appliesToKind(action, scope))));
 }
 
-/** Starts checking what the user's role forbids for the target rows of a menu or the palette. */
-export function checkAccess(workspace: Workspace) {
+/** For a menu or the palette: reads the user's actions again, and checks what their role forbids for the target rows. */
+export function refreshActions(workspace: Workspace) {
   const { tab, rows } = scopeOf(workspace);
-  queueMicrotask(() => access.check(tab.place.resource, rows));
+  queueMicrotask(() => {
+    access.check(tab.place.resource, rows);
+    void userActionFiles.refresh();
+  });
 }

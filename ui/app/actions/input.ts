@@ -7,7 +7,7 @@ import { notices } from '../state/notices.svelte.js';
 import { shell } from '../state/shell.svelte.js';
 import type { Workspace } from '../state/workspace.svelte.js';
 import { appliesToKind, scopeOf, unavailableReason, type Action, type ActionScope } from './action.js';
-import { ACTIONS, runAction } from './index.js';
+import { allActions, runAction } from './index.js';
 import { currentChord } from './keys.js';
 
 /** The event's innermost target, even inside a shadow root. */
@@ -48,7 +48,7 @@ export function handleKey(event: KeyboardEvent, workspace: Workspace) {
     return chord === 'F10' ? openAppMenu() : openMenuAtFocus(target);
   }
   const scope = scopeOf(workspace);
-  const candidates = ACTIONS.filter(({ keys }) => keys.map(currentChord).includes(chord));
+  const candidates = allActions().filter(({ keys }) => keys.map(currentChord).includes(chord));
   const action = candidates.find((action) => appliesToKind(action, scope)) ?? candidates[0];
   if (!action || (action.onlyInTable && !target?.matches('[role="grid"]'))) return;
   // A user who is working in the dock, such as in a log, does not mean to act on a row of the table above it.

@@ -3,6 +3,10 @@
 import { formatChord } from 'tauri-plugin-kubetend-api/svelte';
 import { preferences } from '../state/preferences.svelte.js';
 
+/** The keys that move in lists, press buttons and open menus. */
+export const RESERVED_CHORD =
+  /^(Shift\+)?(Arrow\w+|Page\w+|Home|End|Tab|Enter|Space|Escape|F10|ContextMenu)$|^[jk]$|^Mod\+[vxz]$/;
+
 /** The chord that the user has put in place of a default one, or else that default. */
 export const currentChord = (defaultChord: string) =>
   preferences.keys.value.changed.find(({ from }) => from === defaultChord)?.to ?? defaultChord;

@@ -1,11 +1,12 @@
-/** Actions that open a log, a terminal or a forward. */
+/** Actions that open a log, a terminal, a file browser or a forward. */
 
 import { showCustomLog } from '../dock/custom-log.js';
 import { logSearch } from '../dock/log-search.js';
-import { ShellPanel } from '../state/dock.svelte.js';
+import { FilesPanel, LocalPanel, ShellPanel } from '../state/dock.svelte.js';
 import { isCustom } from '../shell/kind-groups.js';
-import { shell } from '../state/shell.svelte.js';
-import { kindFilter, requiresTable, type Action, type ActionScope, type KindFilter } from './action.js';
+import { shell, type ObjectDialog } from '../state/shell.svelte.js';
+import type { Workspace } from '../state/workspace.svelte.js';
+import { kindFilter, requiresTable, requiresView, type Action, type ActionScope, type KindFilter } from './action.js';
 
 const PODS = kindFilter('pods', ['pods']);
 const KINDS_WITH_PODS = kindFilter('pods, workloads and Services', [
@@ -25,7 +26,7 @@ const openTerminal =
     pod && workspace.dock.show(new ShellPanel(pod, { attach }));
 
 const openDialog =
-  (dialog: 'forward' | 'files') =>
+  (dialog: ObjectDialog) =>
   ({ tab, rows: [id] }: ActionScope) =>
     id && shell.openObjectDialog(dialog, { resource: tab.place.resource, id });
 
@@ -63,6 +64,14 @@ export const ROW_STREAM_ACTIONS: Action[] = [
     run: openTerminal(false),
   },
   {
+    name: 'Node shell…',
+    button: 'Shell',
+    keys: ['s'],
+    objects: { kinds: kindFilter('nodes', ['nodes']), max: 1 },
+    permission: 'open_node_shell',
+    run: openDialog('nodeShell'),
+  },
+  {
     name: 'Attach',
     keys: ['a'],
     objects: { kinds: PODS, max: 1 },
@@ -78,6 +87,14 @@ export const ROW_STREAM_ACTIONS: Action[] = [
     run: openDialog('forward'),
   },
   {
+    name: 'Browse files',
+    button: 'Files',
+    keys: ['b'],
+    objects: { kinds: PODS, max: 1 },
+    permission: 'read_path',
+    run: ({ workspace, rows: [pod] }) => pod && workspace.dock.show(new FilesPanel(pod)),
+  },
+  {
     name: 'Transfer files…',
     keys: ['t'],
     objects: { kinds: PODS, max: 1 },
@@ -86,7 +103,28 @@ export const ROW_STREAM_ACTIONS: Action[] = [
   },
 ];
 
+/** Opens the user's shell with the tab's context and namespace. If several contexts are ticked, a menu asks which. */
+export function openLocalTerminal({ tab, dock }: Workspace) {
+  const { contexts, namespaces } = tab.place;
+  const namespace = namespaces?.length === 1 ? namespaces[0] : undefined;
+  const items = contexts.map((context) => ({
+    label: context,
+    context,
+    run: () => dock.show(new LocalPanel(context, namespace)),
+  }));
+  if (items.length > 1) shell.openMenu('Open a terminal for', [items], document.querySelector('[data-terminal]'));
+  else items[0]?.run();
+}
+
 export const GENERAL_STREAM_ACTIONS: Action[] = [
+  {
+    name: 'Local terminal',
+    aliases: ['kubectl', 'terminal'],
+    keys: ['!'],
+    permission: 'open_local_terminal',
+    unavailable: requiresView,
+    run: ({ workspace }) => openLocalTerminal(workspace),
+  },
   {
     name: 'Logs by labels…',
     keys: ['Mod+l'],

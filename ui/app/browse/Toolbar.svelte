@@ -7,9 +7,11 @@
   import type { SourceStatus } from 'tauri-plugin-kubetend-api';
   import { count, Icon, live } from 'tauri-plugin-kubetend-api/svelte';
   import { shortcutLabel } from '../actions/keys.js';
+  import { openLocalTerminal } from '../actions/streams.js';
   import LockButton from '../change/LockButton.svelte';
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
+  import { getWorkspace } from '../state/workspace.svelte.js';
   import ContextChips from './ContextChips.svelte';
 
   interface Props {
@@ -20,6 +22,7 @@
   }
 
   let { sources, afterTitle, children, below }: Props = $props();
+  const workspace = getWorkspace();
   const tab = getTab();
   const { visit } = tab;
   const namespaceLabel = $derived.by(() => {
@@ -49,6 +52,17 @@
     <h1 class="clip">{tab.title}</h1>
     {@render afterTitle()}
     <ContextChips {sources} />
+    {#if live.isPermitted('open_local_terminal')}
+      <button
+        class="quiet"
+        aria-label="Local terminal"
+        title="A terminal whose kubectl uses this context ({shortcutLabel('!')})"
+        data-terminal
+        onclick={() => openLocalTerminal(workspace)}
+      >
+        <Icon name="prompt" />
+      </button>
+    {/if}
     <LockButton contexts={visit.place.contexts} />
   </div>
   <div class="bar">

@@ -45,6 +45,7 @@
         {:else}
           {#each contexts as id (id)}<ContextName {id} />{/each}
         {/if}
+        {#if record.program}<span>by {record.program}, through a loan</span>{/if}
         {#if progress && state !== 'undone'}
           {#if isInProgress(record)}
             <progress aria-label="Progress" max={progress.total || 1} value={progress.done}></progress>

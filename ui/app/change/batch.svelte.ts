@@ -17,7 +17,10 @@ interface Request {
   context: string;
   /** The heading that is shown until the preview arrives. */
   title: string;
-  change: api.Change | { action: 'debug'; request: api.DebugRequest };
+  change:
+    | api.Change
+    | { action: 'debug'; request: api.DebugRequest }
+    | { action: 'nodeShell'; request: api.NodeShellRequest };
 }
 
 export class Item {
@@ -26,8 +29,8 @@ export class Item {
   error = $state.raw<api.Failure>();
   /** Its position among the previews that were committed. */
   position = $state<number>();
-  /** The name that a debug container will have. */
-  container?: string;
+  /** The name that a debug container or a node's debug pod will have. */
+  newName?: string;
 
   constructor(readonly request: Request) {}
 
@@ -41,6 +44,8 @@ export class Item {
 
   /** The namespaces that it writes to. `''` stands for cluster-scoped objects, or for a namespace that is not known yet. */
   get namespaces(): string[] {
+    // A shell on a node reaches every namespace.
+    if (this.request.change.action === 'nodeShell') return [''];
     if (this.preview) return this.preview.objects.map(({ namespace }) => namespace ?? '');
     const { change } = this.request;
     if (change.action === 'debug') return [change.request.namespace];
@@ -60,7 +65,11 @@ export class Item {
     const { context, change } = this.request;
     if (change.action === 'debug') {
       const { preview, container } = await api.previewDebugContainer(change.request);
-      this.container = container;
+      this.newName = container;
+      this.preview = preview;
+    } else if (change.action === 'nodeShell') {
+      const { preview, pod } = await api.previewNodeShell(change.request);
+      this.newName = pod;
       this.preview = preview;
     } else {
       this.preview = await api.previewChange(context, change);
@@ -216,6 +225,18 @@ export class Batch {
     }
     this.isSending = false;
     return this.record;
+  }
+
+  /**
+   * Resolves to the name of the debug container or pod, if it was created. It waits for a commit that is still being
+   * sent, and may be called just before the component is destroyed.
+   */
+  async createdName(): Promise<string | undefined> {
+    const name = this.items[0]?.newName;
+    if (!this.isSending) return this.isComplete ? name : undefined;
+    // The error is ignored, because `Review` reports it.
+    const record = await this.reply?.catch(() => undefined);
+    return record?.state === 'made' ? name : undefined;
   }
 
   #failItemsOfChangedContexts() {

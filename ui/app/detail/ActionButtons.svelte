@@ -2,13 +2,13 @@
 <script lang="ts">
   import type { RowId } from 'tauri-plugin-kubetend-api';
   import { appliesToKind, unavailableReason } from '../actions/action.js';
-  import { ACTIONS, runAction } from '../actions/index.js';
+  import { BUILT_IN_ACTIONS, runAction } from '../actions/index.js';
   import { shortcutLabel } from '../actions/keys.js';
   import { isCustom } from '../shell/kind-groups.js';
   import { getTab } from '../state/tab.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
 
-  const ORDER = ['Logs', 'Shell', 'Restart', 'Roll back', 'Run now', 'Drain', 'Scale', 'Port-forward', 'Edit'];
+  const ORDER = ['Logs', 'Shell', 'Restart', 'Roll back', 'Run now', 'Drain', 'Scale', 'Port-forward', 'Files', 'Edit'];
   const MAX_BUTTONS = 5;
   let { id, hasPods }: { id: RowId; hasPods: boolean } = $props();
   const workspace = getWorkspace();
@@ -17,7 +17,7 @@
   const actions = $derived.by(() => {
     // A custom kind has logs only if its rule names its pods.
     const hasLogs = hasPods || !isCustom(tab.place.resource);
-    const fitting = ORDER.flatMap((label) => ACTIONS.find(({ button }) => button === label) ?? []).filter(
+    const fitting = ORDER.flatMap((label) => BUILT_IN_ACTIONS.filter(({ button }) => button === label)).filter(
       (action) => appliesToKind(action, scope) && (hasLogs || action.button !== 'Logs'),
     );
     // Edit comes last, and is always kept.

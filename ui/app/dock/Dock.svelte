@@ -7,7 +7,16 @@
   import TabStrip from '../shell/TabStrip.svelte';
   import { isProduction } from '../state/production.js';
   import ObjectName from './ObjectName.svelte';
-  import { LoginPanel, LogPanel, ShellPanel, type Panel } from '../state/dock.svelte.js';
+  import {
+    FilesPanel,
+    LocalPanel,
+    LoginPanel,
+    LogPanel,
+    NodeShellPanel,
+    ShellPanel,
+    type ObjectPanel,
+    type Panel,
+  } from '../state/dock.svelte.js';
   import { Draft } from '../state/draft.svelte.js';
   import { shell } from '../state/shell.svelte.js';
   import { preferences } from '../state/preferences.svelte.js';
@@ -18,9 +27,20 @@
   const isMaximised = $derived(shell.maximised === 'dock');
   const PANEL_TITLES = { watchers: 'Inspector', forwards: 'Port-forwards', changes: 'Changes' };
 
-  function nounOf(panel: LogPanel | ShellPanel): string {
-    if (panel instanceof LogPanel) return 'log';
-    return panel.initialOptions.attach ? 'attachment' : 'shell';
+  function nounOf(panel: LogPanel | ShellPanel | FilesPanel): string {
+    if (panel instanceof ShellPanel) return panel.initialOptions.attach ? 'attachment' : 'shell';
+    return panel instanceof LogPanel ? 'log' : 'files';
+  }
+
+  function iconOf(panel: ObjectPanel) {
+    if (panel instanceof Draft) return 'pen';
+    if (panel instanceof LogPanel) return 'lines';
+    return panel instanceof FilesPanel ? 'folder' : 'prompt';
+  }
+
+  function tagOf(panel: ObjectPanel): string {
+    if ('hasEnded' in panel && panel.hasEnded) return 'ended';
+    return panel instanceof ShellPanel && panel.initialOptions.attach ? 'attached' : '';
   }
 
   /** Describes a panel in full, for tooltips and screen readers. */
@@ -29,6 +49,9 @@
     if (panel instanceof Draft)
       return `the editor “${panel.title}” of ${panel.contexts.map(live.labelOf).join(', ') || 'no context'}`;
     if (panel instanceof LoginPanel) return `the login to ${live.labelOf(panel.context)}`;
+    if (panel instanceof LocalPanel)
+      return `${panel.action ? `the action “${panel.title}”` : 'the local terminal'} of ${live.labelOf(panel.context)}`;
+    if (panel instanceof NodeShellPanel) return `the shell on ${panel.node} of ${live.labelOf(panel.pod.context)}`;
     const namespace = panel.pod ? ` in ${panel.pod.namespace}` : '';
     return `the ${nounOf(panel)} of ${panel.title}${namespace} of ${panel.contexts.map(live.labelOf).join(', ')}`;
   }
@@ -68,15 +91,13 @@
           {PANEL_TITLES[panel]}
         {:else}
           {const [context, ...others] = $derived(panel.contexts)}
-          <Icon name={panel instanceof Draft ? 'pen' : panel instanceof LogPanel ? 'lines' : 'prompt'} />
+          <Icon name={iconOf(panel)} />
           <span class="pod"><ObjectName name={panel.title} /></span>
           {#if context && !others.length}<ContextName
               id={context}
             />{:else if context}{#if panel.contexts.some(isProduction)}<i class="swatch" data-colour="red"
               ></i>{/if}{count(others.length + 1, 'context')}{/if}
-          {#if panel instanceof ShellPanel && (panel.hasEnded || panel.initialOptions.attach)}<span class="tag muted">
-              {panel.hasEnded ? 'ended' : 'attached'}
-            </span>{/if}
+          {#if tagOf(panel)}<span class="tag muted">{tagOf(panel)}</span>{/if}
           {#if panel instanceof Draft && panel.isDirty}<span class="tag warning">draft</span>{/if}
         {/if}
       {/snippet}
@@ -108,6 +129,12 @@
           {#await import('../terminal/Login.svelte') then { default: Login }}<Login {panel} />{/await}
         {:else if panel instanceof ShellPanel}
           {#await import('../terminal/Shell.svelte') then { default: Shell }}<Shell {panel} />{/await}
+        {:else if panel instanceof NodeShellPanel}
+          {#await import('../terminal/NodeShell.svelte') then { default: NodeShell }}<NodeShell {panel} />{/await}
+        {:else if panel instanceof LocalPanel}
+          {#await import('../terminal/Local.svelte') then { default: Local }}<Local {panel} />{/await}
+        {:else if panel instanceof FilesPanel}
+          {#await import('../files/FileBrowser.svelte') then { default: FileBrowser }}<FileBrowser {panel} />{/await}
         {:else}
           {#await import('./Log.svelte') then { default: Log }}<Log sources={panel.sources} />{/await}
         {/if}

@@ -10,7 +10,7 @@
   import { kinds } from '../state/kinds.svelte.js';
   import { notices } from '../state/notices.svelte.js';
   import { shell } from '../state/shell.svelte.js';
-  import { checkAccess } from '../actions/index.js';
+  import { refreshActions } from '../actions/index.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
   import {
     actionCommands,
@@ -29,7 +29,7 @@
   const OBJECTS_ABOVE_OFFER = 5;
   let { onclose }: { onclose: () => void } = $props();
   const workspace = getWorkspace();
-  checkAccess(workspace);
+  refreshActions(workspace);
   const { tab } = workspace;
   // Actions work on the rows that were selected when the palette opened, even if the table changes meanwhile.
   const actionsAtOpen = actionCommands(scopeOf(workspace));

@@ -3,7 +3,7 @@
 import type { Found, Kind } from 'tauri-plugin-kubetend-api';
 import { count, live } from 'tauri-plugin-kubetend-api/svelte';
 import { appliesToKind, type ActionScope } from '../actions/action.js';
-import { ACTIONS, menuItemOf } from '../actions/index.js';
+import { allActions, menuItemOf } from '../actions/index.js';
 import { groupKinds, kindLabel } from '../shell/kind-groups.js';
 import { kinds } from '../state/kinds.svelte.js';
 import { contextGroups, rememberedNamespaces } from '../state/saved.js';
@@ -87,10 +87,12 @@ export function actionCommands(scope: ActionScope): Command[] {
     hint: sortHint(id),
     run: () => visit.sortBy(id),
   }));
-  const applicable = ACTIONS.filter((action) => appliesToKind(action, scope)).map((action) => {
-    const { label, hint, checked, unavailable, run } = menuItemOf(action, scope);
-    return { names: [label, ...(action.aliases ?? [])], hint: checked ? 'on' : '', key: hint, unavailable, run };
-  });
+  const applicable = allActions()
+    .filter((action) => appliesToKind(action, scope))
+    .map((action) => {
+      const { label, hint, checked, unavailable, run } = menuItemOf(action, scope);
+      return { names: [label, ...(action.aliases ?? [])], hint: checked ? 'on' : '', key: hint, unavailable, run };
+    });
   return [...sorts, ...applicable];
 }
 

@@ -1,19 +1,17 @@
 <!-- Lists each action's shortcut. A click on one waits for the keys that will replace it. -->
 <script lang="ts">
   import { chordOf, formatChord } from 'tauri-plugin-kubetend-api/svelte';
-  import { ACTIONS } from '../actions/index.js';
-  import { changeChord, currentChord, resetChords, shortcutLabel } from '../actions/keys.js';
+  import { BUILT_IN_ACTIONS } from '../actions/index.js';
+  import { changeChord, currentChord, RESERVED_CHORD, resetChords, shortcutLabel } from '../actions/keys.js';
   import { matchesFilter } from '../insight/filter.js';
   import { preferences } from '../state/preferences.svelte.js';
 
-  /** The keys that move in lists, press buttons and open menus. */
-  const RESERVED = /^(Shift\+)?(Arrow\w+|Page\w+|Home|End|Tab|Enter|Space|Escape|F10|ContextMenu)$|^[jk]$|^Mod\+[vxz]$/;
   const MODIFIERS = ['Shift', 'Control', 'Alt', 'AltGraph', 'Meta', 'CapsLock', 'Dead'];
 
   /** Actions for different kinds may share a shortcut, and then change together. */
-  const shortcuts = [...new Set(ACTIONS.map(({ keys }) => keys[0]))]
-    .filter((chord) => !RESERVED.test(chord))
-    .map((chord) => ({ chord, name: namesOf(ACTIONS.filter(({ keys }) => keys[0] === chord)) }));
+  const shortcuts = [...new Set(BUILT_IN_ACTIONS.map(({ keys }) => keys[0]))]
+    .filter((chord) => !RESERVED_CHORD.test(chord))
+    .map((chord) => ({ chord, name: namesOf(BUILT_IN_ACTIONS.filter(({ keys }) => keys[0] === chord)) }));
   let search = $state('');
   /** The default chord of the shortcut that waits for keys. */
   let editing = $state<string>();
@@ -22,13 +20,15 @@
 
   const buttonText = (chord: string) => (editing === chord ? 'Press a key…' : shortcutLabel(chord));
 
-  function namesOf(actions: typeof ACTIONS): string {
+  function namesOf(actions: typeof BUILT_IN_ACTIONS): string {
     return actions.map(({ name }) => name.replace('…', '')).join(', ');
   }
 
   function whyRefused(chord: string, from: string): string {
-    if (RESERVED.test(chord)) return `${formatChord(chord)} is reserved. Press another key.`;
-    const users = ACTIONS.filter(({ keys }) => keys.some((key) => key !== from && currentChord(key) === chord));
+    if (RESERVED_CHORD.test(chord)) return `${formatChord(chord)} is reserved. Press another key.`;
+    const users = BUILT_IN_ACTIONS.filter(({ keys }) =>
+      keys.some((key) => key !== from && currentChord(key) === chord),
+    );
     return users.length ? `${formatChord(chord)} is taken by “${namesOf(users)}”. Press another key.` : '';
   }
 
@@ -50,7 +50,6 @@
 
 <section class="stack" aria-label="Keys">
   <div class="bar">
-    <span class="label">Keys</span>
     <input class="grow" type="search" aria-label="Find an action" placeholder="Find an action" bind:value={search} />
     <button disabled={!preferences.keys.value.changed.length} onclick={resetChords}>Reset all</button>
   </div>
@@ -97,8 +96,5 @@
   }
   li button {
     min-width: 110px;
-  }
-  .label {
-    width: 96px;
   }
 </style>

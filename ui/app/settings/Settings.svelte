@@ -1,11 +1,14 @@
 <script lang="ts">
-  import { Dialog, now, timestamp } from 'tauri-plugin-kubetend-api/svelte';
+  import { Dialog, now, Tabs, timestamp } from 'tauri-plugin-kubetend-api/svelte';
   import { preferences } from '../state/preferences.svelte.js';
   import { shell, ZOOM_LEVELS } from '../state/shell.svelte.js';
+  import ActionSettings from './ActionSettings.svelte';
   import KeySettings from './KeySettings.svelte';
 
   const THEMES = { system: 'System', light: 'Light', dark: 'Dark' } as const;
   const DENSITIES = { comfortable: 'Comfortable', compact: 'Compact' } as const;
+  const PAGES = ['Keys', 'Your actions'];
+  let page = $state('Keys');
   let { onclose }: { onclose: () => void } = $props();
   const { appearance } = preferences;
   const timeZones = [...new Set(['UTC', ...Intl.supportedValuesOf('timeZone')])];
@@ -50,7 +53,8 @@
         <time class="clip muted">{timestamp(now())}</time>
       </div>
     </div>
-    <KeySettings />
+    <Tabs label="Keys and actions" tabs={PAGES} bind:current={page} />
+    {#if page === 'Keys'}<KeySettings />{:else}<ActionSettings />{/if}
   </div>
 </Dialog>
 

@@ -35,8 +35,16 @@
     <ForwardDialog {...shell.dialogObject} {onclose} />
   {/await}
 {:else if shell.dialog === 'files' && shell.dialogObject}
-  {#await import('../terminal/FilesDialog.svelte') then { default: FilesDialog }}
+  {#await import('../files/FilesDialog.svelte') then { default: FilesDialog }}
     <FilesDialog {...shell.dialogObject} {onclose} />
+  {/await}
+{:else if shell.dialog === 'nodeShell' && shell.dialogObject}
+  {#await import('../terminal/NodeShellDialog.svelte') then { default: NodeShellDialog }}
+    <NodeShellDialog id={shell.dialogObject.id} {onclose} />
+  {/await}
+{:else if shell.dialog === 'action' && shell.requestedAction}
+  {#await import('../terminal/ActionDialog.svelte') then { default: ActionDialog }}
+    <ActionDialog requested={shell.requestedAction} {onclose} />
   {/await}
 {:else if shell.dialog === 'change' && shell.requestedChange}
   {#await import('../change/ChangeDialog.svelte') then { default: ChangeDialog }}

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { Dialog } from 'tauri-plugin-kubetend-api/svelte';
-  import { ACTION_GROUPS } from '../actions/index.js';
+  import { actionGroups } from '../actions/index.js';
   import { shortcutLabel } from '../actions/keys.js';
   import { shell } from '../state/shell.svelte.js';
 
@@ -25,11 +25,11 @@
         </button><button onclick={onclose}>Close</button>
       </div>
       <div class="groups">
-        {#each Object.entries({ Moving: MOVEMENT_KEYS, ...ACTION_GROUPS }) as [group, actions] (group)}
+        {#each Object.entries({ Moving: MOVEMENT_KEYS, ...actionGroups() }) as [group, actions] (group)}
           <section>
             <h3>{group}</h3>
             <dl>
-              {#each actions as { name, keys } (name)}
+              {#each actions.filter(({ keys }) => keys[0]) as { name, keys } (name)}
                 <div class="bar">
                   <dt class="grow">{name}</dt>
                   <dd><kbd>{shortcutLabel(keys[0] ?? '')}</kbd></dd>

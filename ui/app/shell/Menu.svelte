@@ -1,7 +1,7 @@
 <!-- The window's popup menu. It is a modal dialog, so that a click outside it only closes it. -->
 <script lang="ts">
   import { flushSync, untrack } from 'svelte';
-  import { checkAccess, buildMenu } from '../actions/index.js';
+  import { refreshActions, buildMenu } from '../actions/index.js';
   import { shell, type Menu, type MenuItem } from '../state/shell.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
   import MenuList from './MenuList.svelte';
@@ -11,7 +11,7 @@
   // The menu is built once, so a click acts on the rows that were selected when it opened, even if the table changes.
   const { label, content, x, y } = untrack(() => menu);
   const sections = typeof content === 'string' ? buildMenu(content, workspace) : content;
-  if (content === 'app' || content === 'rows' || content === 'changes') checkAccess(workspace);
+  if (content === 'app' || content === 'rows' || content === 'changes') refreshActions(workspace);
   let dialog: HTMLDialogElement;
   /** The `close` event comes a frame later, when another menu may be open. */
   let isClosed = false;

@@ -15,7 +15,11 @@
   const drafts = $derived(unsavedDrafts(dock));
   const onclose = () => (quit.isDialogOpen = false);
 
+  const titleOf = ({ kind, description }: ConnectionInfo) =>
+    capitalised(kind === 'loan' ? description.replace(/^for /, '') : description);
+
   function effectOn(task: ConnectionInfo) {
+    if (task.kind === 'loan') return 'Whatever runs in it will be stopped.';
     const record = changes.inProgress.find(({ tasks }) => tasks.includes(task.id));
     if (!record) return 'It will be stopped before it completes.';
     if (record.state === 'sending') return 'Changes already sent stay in place, and the rest is not sent.';
@@ -40,7 +44,7 @@
     <h2>Quit Kubetend?</h2>
     <ul class="stack">
       {#each tasks as task (task.id)}
-        {@render entry(capitalised(task.description), task.context, effectOn(task))}
+        {@render entry(titleOf(task), task.context, effectOn(task))}
       {/each}
       {#each drafts as draft (draft)}
         {const why = $derived(draftStore.whyUnsaved(draft))}

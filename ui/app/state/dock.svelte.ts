@@ -1,4 +1,4 @@
-import type { LogSource, RowId } from 'tauri-plugin-kubetend-api';
+import type { ActionCall, LogSource, RowId } from 'tauri-plugin-kubetend-api';
 import { podOf, titleOf } from 'tauri-plugin-kubetend-api/svelte';
 import { Draft } from './draft.svelte.js';
 import type { StoredDock } from './formats.js';
@@ -31,14 +31,10 @@ export class LogPanel {
   }
 }
 
-export class ShellPanel {
+abstract class PodPanel {
   pod: RowId;
-  hasEnded = $state(false);
 
-  constructor(
-    pod: RowId,
-    readonly initialOptions: { container?: string; attach?: boolean } = {},
-  ) {
+  constructor(pod: RowId) {
     this.pod = $state.raw(pod);
   }
 
@@ -55,11 +51,36 @@ export class ShellPanel {
   }
 }
 
-export class LoginPanel {
-  readonly title = 'Login';
+export class ShellPanel extends PodPanel {
+  hasEnded = $state(false);
+
+  constructor(
+    pod: RowId,
+    readonly initialOptions: { container?: string; attach?: boolean } = {},
+  ) {
+    super(pod);
+  }
+}
+
+export class NodeShellPanel extends PodPanel {
+  hasEnded = $state(false);
+
+  constructor(
+    debugPod: RowId,
+    readonly node: string,
+  ) {
+    super(debugPod);
+  }
+
+  override get title() {
+    return this.node;
+  }
+}
+
+export class FilesPanel extends PodPanel {}
+
+abstract class ContextPanel {
   context: string;
-  /** Counts repeated requests for this login. The terminal reacts to each by taking the focus or reconnecting. */
-  requestCount = $state(0);
 
   constructor(context: string) {
     this.context = $state(context);
@@ -74,7 +95,31 @@ export class LoginPanel {
   }
 }
 
-export type Panel = 'watchers' | 'forwards' | 'changes' | LogPanel | ShellPanel | LoginPanel | Draft;
+export class LoginPanel extends ContextPanel {
+  readonly title = 'Login';
+  /** Counts repeated requests for this login. The terminal reacts to each by taking the focus or reconnecting. */
+  requestCount = $state(0);
+}
+
+/** The user's shell, or one of their actions. */
+export class LocalPanel extends ContextPanel {
+  hasEnded = $state(false);
+
+  constructor(
+    context: string,
+    readonly namespace?: string,
+    readonly action?: { call: ActionCall; closesOnSuccess: boolean },
+  ) {
+    super(context);
+  }
+
+  get title() {
+    return this.action ? `${this.action.call.name}: ${this.action.call.object}` : 'Terminal';
+  }
+}
+
+export type ObjectPanel = LogPanel | ShellPanel | NodeShellPanel | FilesPanel | LoginPanel | LocalPanel | Draft;
+export type Panel = 'watchers' | 'forwards' | 'changes' | ObjectPanel;
 
 /** Builds a target as kubectl writes it: `pods` and `web` give `pod/web`. */
 export const targetOf = (resource: string, name: string) => `${resource.split('.')[0]?.slice(0, -1)}/${name}`;
@@ -92,7 +137,7 @@ export class Dock {
     this.folded = folded && !!this.current;
   }
 
-  /** A shell or a login is not stored, since opening it again would run a program. Drafts have their own store. */
+  /** A terminal or a file browser is not stored, since opening it would run a program. Drafts have their own store. */
   toStored(): StoredDock {
     const kept = this.panels.filter((panel) => typeof panel === 'string' || panel instanceof LogPanel);
     const panels = kept.map((panel) => (typeof panel === 'string' ? panel : panel.sources));

@@ -1,6 +1,7 @@
 import * as api from 'tauri-plugin-kubetend-api';
 import { live } from 'tauri-plugin-kubetend-api/svelte';
 import { kindLabel } from '../shell/kind-groups.js';
+import { K9S_ALIASES } from '../palette/k9s.js';
 
 /** Whether the watcher's API server has responded, even if only to refuse the resource. */
 const hasResponded = ({ state, error, login }: api.WatcherInfo) =>
@@ -33,6 +34,20 @@ class DiscoveryCache {
     const candidates = this.#lists.get(context)?.kinds.filter((kind) => !group.length || isInGroup(kind));
     const isAlias = ({ kind, shortNames }: api.Kind) => kind.toLowerCase() === name || shortNames.includes(name);
     return candidates?.find(({ resource }) => resource.split('.')[0] === name) ?? candidates?.find(isAlias);
+  }
+
+  /** Whether kubectl or k9s takes `name` for the resource. */
+  hasName(resource: string, name: string): boolean {
+    const kind = this.#byResource.get(resource);
+    const names = [
+      resource,
+      resource.split('.')[0],
+      K9S_ALIASES.get(resource),
+      kind?.kind,
+      ...(kind?.shortNames ?? []),
+    ];
+    const qualified = kind ? [`${kind.kind}.${kind.group}`] : [];
+    return [...names, ...qualified].some((known) => known?.toLowerCase() === name.toLowerCase());
   }
 
   isScalable = (resource: string) => !!this.#byResource.get(resource)?.scalable;

@@ -1,5 +1,6 @@
 /**
- * Handles a request to quit. The page saves its state, and asks first if quitting would stop a task or lose a draft.
+ * Handles a request to quit. The page saves its state, and asks first if quitting would stop a task or a local
+ * terminal, or lose a draft.
  */
 
 import { live } from 'tauri-plugin-kubetend-api/svelte';
@@ -12,7 +13,8 @@ import { whenSaved } from './preferences.svelte.js';
 /** How long a quit waits for a slow disk, in milliseconds. */
 const SAVE_TIMEOUT_MS = 3000;
 
-export const runningTasks = () => live.tasks.filter(({ kind, state }) => kind === 'task' && state !== 'stopped');
+export const runningTasks = () =>
+  live.tasks.filter(({ kind, state }) => (kind === 'task' || kind === 'loan') && state !== 'stopped');
 export const unsavedDrafts = (dock: Dock) => dock.drafts.filter((draft) => draftStore.whyUnsaved(draft));
 
 const withinSaveTimeout = (saving: Promise<unknown>) =>

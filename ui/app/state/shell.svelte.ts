@@ -1,4 +1,4 @@
-import type { Change, ChangeRecord, RowId, Target, UnfinishedDrain } from 'tauri-plugin-kubetend-api';
+import type { Change, ChangeRecord, RowId, Target, UnfinishedDrain, UserAction } from 'tauri-plugin-kubetend-api';
 import { setZoom } from './backend.js';
 import { notices } from './notices.svelte.js';
 import { preferences, saveFollowCurrent } from './preferences.svelte.js';
@@ -38,6 +38,15 @@ export interface RequestedChange {
   continued?: UnfinishedDrain;
 }
 
+export interface RequestedAction {
+  action: UserAction;
+  resource: string;
+  id: RowId;
+  run: (container?: string) => void;
+}
+
+export type ObjectDialog = 'forward' | 'files' | 'nodeShell';
+
 export type Region = 'sidebar' | 'table' | 'pane' | 'dock';
 
 export const ZOOM_LEVELS = [0.7, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2];
@@ -62,16 +71,20 @@ class Shell {
     | 'group'
     | 'forward'
     | 'files'
+    | 'nodeShell'
+    | 'action'
     | 'selector'
     | 'change'
     | 'undo'
     | 'compare'
     | 'url'
   >();
-  /** The object of the port-forward dialog or the file transfer dialog. */
+  /** The object of the dialog for a port-forward, a file transfer or a node shell. */
   dialogObject?: { resource: string; id: RowId; container?: string };
   /** The input of the change dialog. */
   requestedChange?: RequestedChange;
+  /** The input of the dialog that comes before one of the user's actions. */
+  requestedAction?: RequestedAction;
   /** The input of the undo dialog. */
   recordToUndo?: ChangeRecord;
   /** The input of the compare dialog. */
@@ -104,7 +117,7 @@ class Shell {
     this.maximised = undefined;
   }
 
-  openObjectDialog(dialog: 'forward' | 'files', object: Shell['dialogObject']) {
+  openObjectDialog(dialog: ObjectDialog, object: Shell['dialogObject']) {
     this.dialogObject = object;
     this.dialog = dialog;
   }

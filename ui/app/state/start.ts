@@ -5,6 +5,7 @@ import { subscribeToContextChanges } from './contexts.js';
 import { notices } from './notices.svelte.js';
 import { shell } from './shell.svelte.js';
 import { preferences } from './preferences.svelte.js';
+import { userActionFiles } from './user-actions.svelte.js';
 import { Workspace } from './workspace.svelte.js';
 
 /** Loads what the first screen needs, and subscribes to changes of the contexts. */
@@ -26,6 +27,7 @@ async function loadWorkspace(): Promise<Workspace> {
   all.forEach((preference) => preference.load(launch.stored[preference.key]));
   if (shell.zoom !== 1) await setZoom(shell.zoom).catch(notices.showError);
   changes.subscribe().catch(notices.showError);
+  userActionFiles.subscribe();
 
   const workspace = new Workspace(launch.place);
   if (launch.isKindFromCli) workspace.tab.visit.unresolvedKind = { opened: launch.opened };

@@ -23,7 +23,7 @@ pub use link_stats::LinkStats;
 pub use pool::{Pool, Protocols, ResponseTimeout, ServerTime};
 pub use probe::probe;
 pub use socket::Io;
-pub use tls::unsupported;
+pub use tls::{PROVIDER as TLS_PROVIDER, unsupported};
 use url::{Host, Url};
 
 /// How long the server may send nothing while a request waits for its reply, or for more of it.

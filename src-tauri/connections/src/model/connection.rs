@@ -21,6 +21,8 @@ pub enum ConnectionKind {
     Terminal,
     /// A local port that is forwarded to a pod.
     Forward,
+    /// A context that is lent to other programs.
+    Loan,
 }
 
 impl ConnectionKind {
@@ -33,6 +35,7 @@ impl ConnectionKind {
             Self::Task => "task",
             Self::Terminal => "terminal",
             Self::Forward => "forward",
+            Self::Loan => "loan",
         }
     }
 }
@@ -67,6 +70,22 @@ pub struct ConnectionInfo {
     pub forward: Option<ForwardInfo>,
     /// How many containers a log is reading. At 0, the log is only watching for its pods.
     pub following: Option<usize>,
+    /// The details of a loan.
+    pub loan: Option<LoanInfo>,
+}
+
+/// Who uses a loan, and for what.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct LoanInfo {
+    /// The program that sent the latest request, as its `User-Agent` names it: `kubectl`, `Helm`.
+    pub program: Option<String>,
+    /// Whether the loan passes only reads, even while its context is not locked.
+    pub read_only: bool,
+    /// How many requests it has refused because of a lock or `read_only`.
+    pub refused: u64,
 }
 
 /// Counts of payload bytes, without protocol overhead.

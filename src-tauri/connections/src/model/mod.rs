@@ -5,7 +5,7 @@ mod event;
 mod forward;
 mod watcher;
 
-pub use connection::{ConnectionInfo, ConnectionKind, Traffic};
+pub use connection::{ConnectionInfo, ConnectionKind, LoanInfo, Traffic};
 pub use event::{ContextsChanged, Event, HistoryEntry};
 pub use forward::{ForwardInfo, ForwardRequest, Port};
 pub use watcher::{WatcherInfo, WatcherStopped};

@@ -70,6 +70,8 @@ impl Registry {
             old_clients: Vec::new(),
             event: ContextsChanged::default(),
         };
+        // These jobs are out of the table meanwhile, so that nothing that happens to either id reaches them.
+        let renamed_jobs = state.jobs.take_renamed(&diff.renamed);
         // A renamed context's old id counts as removed, even if another context has taken that id over.
         let renamed_from = diff.renamed.iter().map(|rename| &rename.from);
         let reused_ids: HashSet<_> = renamed_from.filter(|id| state.snapshot.contexts.contains_key(*id)).collect();
@@ -79,6 +81,7 @@ impl Registry {
         for (id, aspect) in diff.changed.iter().filter(|(id, _)| !reused_ids.contains(id)) {
             self.change_context(state, id, aspect, &mut change);
         }
+        state.jobs.by_id.extend(renamed_jobs);
         if let Some(observer) = self.observer.get() {
             observer.contexts_changed(diff);
         }

@@ -46,6 +46,11 @@ pub trait Job: Any + Send + Sync {
         None
     }
 
+    /// Whether the job goes on when its context is renamed. It must then ask [`Registry::context_of`] for the id.
+    fn follows_renames(&self) -> bool {
+        false
+    }
+
     fn react(&self, disruption: Disruption) -> Reaction;
 
     /// Begins a run. The previous run has been cancelled. If the future ends, the job has finished.

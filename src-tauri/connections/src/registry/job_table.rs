@@ -7,6 +7,7 @@ use std::{
 
 use kubetend_client::{Cluster, Scope};
 use kubetend_common::{Status, text::count};
+use kubetend_kubeconfig::Rename;
 use tokio::{sync::watch, time::Instant};
 use tokio_util::sync::DropGuard;
 
@@ -103,6 +104,17 @@ impl JobTable {
         idle.into_iter().map(|(_, id)| id).collect()
     }
 
+    /// Takes out the jobs that follow these renames, and gives each its context's new id.
+    pub fn take_renamed(&mut self, renames: &[Rename]) -> Vec<(u64, JobEntry)> {
+        let follow_rename = |_: &u64, entry: &mut JobEntry| {
+            let rename = renames.iter().find(|rename| rename.from == entry.context);
+            let Some(rename) = rename.filter(|_| entry.job.follows_renames()) else { return false };
+            entry.context.clone_from(&rename.to);
+            true
+        };
+        self.by_id.extract_if(.., follow_rename).collect()
+    }
+
     /// Removes a job, cancels its runs, and tells it that it has stopped. Returns the job's context.
     pub fn remove(&mut self, id: u64, status: Status, cleanup: &mut Cleanup) -> Option<String> {
         let entry = self.by_id.remove(&id)?;
@@ -142,6 +154,7 @@ impl JobEntry {
             earlier_credentials: false,
             forward: None,
             following: None,
+            loan: None,
         };
         self.job.report(&mut info);
         info

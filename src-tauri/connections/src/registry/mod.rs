@@ -131,6 +131,14 @@ impl Registry {
         Ok((cluster, server_token.child_token()))
     }
 
+    /// Returns the id that a running job's context has now, and that context's client.
+    pub fn context_of(&self, job: u64) -> Result<(String, Arc<Cluster>)> {
+        let mut state = self.state.lock();
+        let context = state.jobs.by_id.get(&job).ok_or_else(|| Error::stopped("it was stopped"))?.context.clone();
+        let cluster = self.get_or_create_cluster(&mut state, &context)?;
+        Ok((context, cluster))
+    }
+
     /// Lists the jobs, oldest first.
     pub fn list(&self) -> Vec<ConnectionInfo> {
         self.state.lock().jobs.by_id.iter().map(|(id, entry)| entry.info(*id)).collect()

@@ -6,34 +6,28 @@ use std::{
     sync::Arc,
 };
 
-use futures_util::future::{BoxFuture, join};
+use futures_util::future::join;
 use kubetend_common::{
-    Error, ErrorCode, Result, Status, WatcherState, check_path_segment,
+    Error, ErrorCode, Result,
     disk::{move_without_replacing, staging_dir_in},
     task::blocking,
     text::count,
 };
 use kubetend_kubeconfig::absolute;
-use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::{
     fs::File,
     io::{AsyncReadExt, AsyncWrite, AsyncWriteExt},
-    sync::oneshot,
 };
 
 use super::{
     archive::{self, Unpacked},
-    exec::{Input, Output, Process, ProcessEvent, is_missing_program_error},
+    container_task::{self, Container, ContainerRef, MAX_STDERR_BYTES},
+    exec::{Input, Output, ProcessEvent, is_missing_program_error},
     transport::MAX_CHUNK_BYTES,
 };
-use crate::{
-    model::{ConnectionInfo, ConnectionKind},
-    registry::{ContextHandle, DeferredDrop, Disruption, Job, JobStatus, Reaction, Registry, Run},
-    streams::ExecCheck,
-};
+use crate::{registry::Registry, streams::ExecCheck};
 
-const MAX_STDERR_BYTES: usize = 1000;
 /// tar prints this for a path that does not exist.
 const NO_SUCH_FILE: &str = "No such file or directory";
 
@@ -78,6 +72,11 @@ impl CopyRequest {
     pub fn overwrite(self) -> Self {
         Self { overwrite: true, ..self }
     }
+
+    pub(super) fn target(&self) -> ContainerRef {
+        let Self { context, namespace, pod, container, .. } = self.clone();
+        ContainerRef { context, namespace, pod, container }
+    }
 }
 
 /// The result of a finished copy.
@@ -104,27 +103,16 @@ pub async fn copy(
     request: CopyRequest,
     direction: Direction,
 ) -> Result<Copied> {
-    check_path_segment("namespace", &request.namespace)?;
-    check_path_segment("pod", &request.pod)?;
-    let (result_sender, result_receiver) = oneshot::channel();
-    let context = request.context.clone();
-    let make_job = |_| CopyJob {
-        request,
-        direction,
-        exec_check,
-        job_status: JobStatus::new(&registry.event_log),
-        result_sender: Mutex::new(Some(result_sender)),
-    };
-    let ((), _guard) = registry.start(&context, make_job, |_| ())?;
-    result_receiver.await.unwrap_or_else(|_| Err(Error::stopped("the copy was stopped before it was complete")))
+    let what = if direction == Direction::ToPod { "copy to" } else { "copy from" };
+    container_task::run(registry, exec_check, request.target(), what, move |container| async move {
+        Transfer { request, container }.run(direction).await
+    })
+    .await
 }
 
-struct CopyJob {
-    request: CopyRequest,
-    direction: Direction,
-    exec_check: Box<dyn ExecCheck>,
-    job_status: Arc<JobStatus>,
-    result_sender: Mutex<Option<oneshot::Sender<Result<Copied>>>>,
+pub(super) struct Transfer {
+    pub request: CopyRequest,
+    pub container: Container,
 }
 
 /// A copy from a container, in a temporary folder.
@@ -137,22 +125,17 @@ struct StagedDownload {
     _staging_dir: tempfile::TempDir,
 }
 
-impl CopyJob {
-    async fn transfer(&self, context_handle: &ContextHandle) -> Result<Copied> {
-        let CopyRequest { context, namespace, from, into, .. } = &self.request;
-        let remote = if self.direction == Direction::ToPod { into } else { from };
-        if remote.starts_with('~') {
-            return Err(Error::invalid(format!("\"{remote}\": ~ is not expanded in a container; give the full path")));
-        }
-        self.exec_check.check(&context_handle.session(self.job_status.clone())?, context, namespace).await?;
-        let outcome = match self.direction {
-            Direction::FromPod => self.copy_from_pod(context_handle).await,
-            Direction::ToPod => self.copy_to_pod(context_handle).await,
+impl Transfer {
+    async fn run(&self, direction: Direction) -> Result<Copied> {
+        check_remote_path(if direction == Direction::ToPod { &self.request.into } else { &self.request.from })?;
+        let outcome = match direction {
+            Direction::FromPod => self.copy_from_pod().await,
+            Direction::ToPod => self.copy_to_pod().await,
         };
         outcome.map_err(|error| explain_wildcard(error, &self.request))
     }
 
-    async fn copy_from_pod(&self, context_handle: &ContextHandle) -> Result<Copied> {
+    async fn copy_from_pod(&self) -> Result<Copied> {
         let from = self.request.from.trim_end_matches('/');
         let (parent, name) = from.split_at(from.rfind('/').map_or(0, |at| at + 1));
         let has_forbidden_character = name.contains(['\\', '\0']) || (cfg!(windows) && name.contains(':'));
@@ -164,13 +147,13 @@ impl CopyJob {
         }
         let parent = remote_folder(parent);
         let member = format!("./{name}");
-        let mut staged = self.download(context_handle, &["cf", "-", "-C", &parent, &member], name).await?;
+        let mut staged = self.download(&["cf", "-", "-C", &parent, &member], name).await?;
         // If `from` is a link, as each file of a mounted ConfigMap is, its target is copied.
         // It is tried as a folder first, because tar's flag h would also follow the links inside a folder.
         if staged.unpacked.root_is_symlink {
-            staged = self.download(context_handle, &["cf", "-", "-C", &parent, &format!("{member}/.")], name).await?;
+            staged = self.download(&["cf", "-", "-C", &parent, &format!("{member}/.")], name).await?;
             if !staged.path.exists() {
-                staged = self.download(context_handle, &["chf", "-", "-C", &parent, &member], name).await?;
+                staged = self.download(&["chf", "-", "-C", &parent, &member], name).await?;
             }
         }
         if !staged.path.exists() {
@@ -192,12 +175,12 @@ impl CopyJob {
     }
 
     /// Runs tar in the container, and unpacks the entry `name` of its output into a temporary folder.
-    async fn download(&self, context_handle: &ContextHandle, arguments: &[&str], name: &str) -> Result<StagedDownload> {
+    async fn download(&self, arguments: &[&str], name: &str) -> Result<StagedDownload> {
         let folder = local_path(&self.request.into);
         let staging = staging_dir_in(&folder)?;
         let unwritable = |error: io::Error| Error::io("write in", &folder, &error);
         let mut archive = File::from_std(tempfile::tempfile_in(staging.path()).map_err(unwritable)?);
-        let (_, output) = self.start_tar(context_handle, arguments, false).await?;
+        let (_, output) = self.start_tar(arguments, false).await?;
         let tar_error = self.read_tar_output(output, &mut archive).await?;
         archive.flush().await.map_err(unwritable)?;
         let mut archive = archive.into_std().await;
@@ -212,17 +195,24 @@ impl CopyJob {
         .await
     }
 
-    async fn copy_to_pod(&self, context_handle: &ContextHandle) -> Result<Copied> {
+    /// Returns the local file or folder, and the path that it will have in the container.
+    pub fn upload_paths(&self) -> Result<(PathBuf, String)> {
         let source = local_path(&self.request.from);
-        let folder = remote_folder(&self.request.into);
-        let Some(name) = source.file_name().filter(|_| source.is_absolute()).map(ToOwned::to_owned) else {
+        let Some(name) = source.file_name().filter(|_| source.is_absolute()) else {
             let message = format!("\"{}\" is not the absolute path of a file or a folder", self.request.from);
             return Err(Error::invalid(message));
         };
         source.metadata().map_err(|error| Error::io("read", &source, &error))?;
-        let path = format!("{}/{}", folder.trim_end_matches('/'), name.display());
+        let path = format!("{}/{}", remote_folder(&self.request.into).trim_end_matches('/'), name.display());
+        Ok((source, path))
+    }
+
+    async fn copy_to_pod(&self) -> Result<Copied> {
+        let (source, path) = self.upload_paths()?;
+        let name = source.file_name().unwrap_or_default().to_owned();
+        let folder = remote_folder(&self.request.into);
         if !self.request.overwrite {
-            self.check_does_not_exist(context_handle, &path).await?;
+            self.check_does_not_exist(&path).await?;
         }
         let archive = blocking(move || {
             let unreadable = |error: io::Error| Error::io("read", &source, &error);
@@ -235,7 +225,7 @@ impl CopyJob {
         // -o makes the container's user the owner, and -m sets the modification time to now.
         // -k does not overwrite a file that was created since the check.
         let flags = if self.request.overwrite { "xmof" } else { "xkmof" };
-        let (input, output) = self.start_tar(context_handle, &[flags, "-", "-C", &folder], true).await?;
+        let (input, output) = self.start_tar(&[flags, "-", "-C", &folder], true).await?;
         let mut discard = tokio::io::sink();
         let (uploaded, tar_error) = join(self.upload(archive, input), self.read_tar_output(output, &mut discard)).await;
         uploaded.map_err(|error| Error::io("read the archive of", self.request.from.as_ref(), &error))?;
@@ -246,8 +236,8 @@ impl CopyJob {
     }
 
     /// The check uses tar, because that is the only program that a copy requires of the container.
-    async fn check_does_not_exist(&self, context_handle: &ContextHandle, path: &str) -> Result<()> {
-        let (_, output) = self.start_tar(context_handle, &["cf", "/dev/null", "--no-recursion", path], false).await?;
+    pub async fn check_does_not_exist(&self, path: &str) -> Result<()> {
+        let (_, output) = self.start_tar(&["cf", "/dev/null", "--no-recursion", path], false).await?;
         match self.read_tar_output(output, &mut tokio::io::sink()).await? {
             None => Err(Error::conflict(format!("{path} already exists in the container"))),
             Some(tar_error) if tar_error.contains(NO_SUCH_FILE) => Ok(()),
@@ -255,19 +245,8 @@ impl CopyJob {
         }
     }
 
-    async fn start_tar(
-        &self,
-        context_handle: &ContextHandle,
-        arguments: &[&str],
-        stdin: bool,
-    ) -> Result<(Input, Output)> {
-        let CopyRequest { namespace, pod, container, .. } = &self.request;
-        let command: Vec<_> = ["tar"].iter().chain(arguments).map(|word| word.to_string()).collect();
-        let container = container.as_deref();
-        let process = Process { namespace, pod, container, command: Some(&command), stdin, tty: false };
-        let (input, output) = process.open(&context_handle.session(self.job_status.clone())?).await?;
-        self.job_status.set(Status::new(WatcherState::Live));
-        Ok((input, output))
+    async fn start_tar(&self, arguments: &[&str], stdin: bool) -> Result<(Input, Output)> {
+        self.container.start(&[&["tar"], arguments].concat(), stdin).await
     }
 
     /// Writes the archive to tar's stdin. It closes stdin even after a failure, so that tar does not wait for ever.
@@ -278,7 +257,7 @@ impl CopyJob {
             match archive.read(&mut chunk).await {
                 Err(error) => break Err(error),
                 Ok(0) => break Ok(()),
-                Ok(length) if input.write(&chunk[..length]).await.is_ok() => self.job_status.add_sent(length),
+                Ok(length) if input.write(&chunk[..length]).await.is_ok() => self.container.job_status.add_sent(length),
                 Ok(_) => break Ok(()),
             }
         };
@@ -301,7 +280,7 @@ impl CopyJob {
             };
             match event {
                 ProcessEvent::Stdout(chunk) => {
-                    self.job_status.add_received(chunk.len());
+                    self.container.job_status.add_received(chunk.len());
                     archive
                         .write_all(&chunk)
                         .await
@@ -321,6 +300,13 @@ impl CopyJob {
     }
 }
 
+pub(super) fn check_remote_path(path: &str) -> Result<()> {
+    if path.starts_with('~') {
+        return Err(Error::invalid(format!("\"{path}\": ~ is not expanded in a container; give the full path")));
+    }
+    Ok(())
+}
+
 /// Prefixes a relative path with `./`, so that tar cannot take it for an option.
 fn remote_folder(folder: &str) -> String {
     if folder.starts_with('/') { folder.to_owned() } else { format!("./{folder}") }
@@ -332,7 +318,7 @@ fn local_path(path: &str) -> PathBuf {
 }
 
 /// `*` and `?` are valid in a file name, so they are taken for wildcards only if no file has that name.
-fn explain_wildcard(error: Error, request: &CopyRequest) -> Error {
+pub(super) fn explain_wildcard(error: Error, request: &CopyRequest) -> Error {
     // The API server also says "not found" of a missing pod.
     let is_from_tar = error.message.starts_with("tar:");
     let is_missing = error.message.contains(NO_SUCH_FILE) || (is_from_tar && error.message.contains("not found"));
@@ -351,41 +337,4 @@ fn describe_skipped(paths: &[PathBuf]) -> Option<String> {
     let more = if paths.len() > 1 { ", …" } else { "" };
     let amount = count(paths.len(), "item");
     Some(format!("{amount} left out ({first}{more}): only files, folders and links within the copy are written"))
-}
-
-impl Job for CopyJob {
-    fn kind(&self) -> ConnectionKind {
-        ConnectionKind::Task
-    }
-
-    fn describe(&self) -> String {
-        let preposition = if self.direction == Direction::ToPod { "to" } else { "from" };
-        format!("copy {preposition} {} in {}", self.request.pod, self.request.namespace)
-    }
-
-    fn state(&self) -> WatcherState {
-        self.job_status.state()
-    }
-
-    fn report(&self, info: &mut ConnectionInfo) {
-        self.job_status.report(info);
-    }
-
-    fn react(&self, disruption: Disruption) -> Reaction {
-        Reaction::for_stream(disruption)
-    }
-
-    fn run(self: Arc<Self>, Run { context_handle, .. }: Run) -> BoxFuture<'static, ()> {
-        Box::pin(async move {
-            let Some(result_sender) = self.result_sender.lock().take() else { return };
-            result_sender.send(self.transfer(&context_handle).await).ok();
-        })
-    }
-
-    fn stop(&self, status: Status) -> DeferredDrop {
-        self.job_status.set(status);
-        // If the job never ran, dropping the sender tells the caller that the copy was stopped.
-        self.result_sender.lock().take();
-        DeferredDrop::default()
-    }
 }

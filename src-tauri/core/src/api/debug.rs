@@ -1,9 +1,10 @@
-//! The commands that add a debug container.
+//! The commands that add a debug container, and open a shell on a node.
 
-use kubetend_common::Result;
+use kubetend_common::{Result, TerminalSize};
+use kubetend_connections::streams::{Terminal, TerminalRequest};
 
 use super::Kubetend;
-use crate::changes::{DebugPreview, DebugRequest};
+use crate::changes::{DebugPreview, DebugRequest, NodeShellPreview, NodeShellRequest, node_shell_command};
 
 impl Kubetend {
     /// Adds an ephemeral container to a pod as a dry run, and reports what that would do.
@@ -22,5 +23,33 @@ impl Kubetend {
         let DebugPreview { preview, container } = self.preview_debug_container(request).await?;
         self.commit_change(&preview.token, None).await?;
         Ok(container)
+    }
+
+    /// Creates a privileged pod on a node as a dry run, and reports what that would do.
+    ///
+    /// Pass the preview's `token` to [`commit_change`](Self::commit_change), and then call
+    /// [`open_node_shell`](Self::open_node_shell). A pod that has no shell a minute after its commit is deleted.
+    pub async fn preview_node_shell(&self, request: NodeShellRequest) -> Result<NodeShellPreview> {
+        self.policy.check_change_scope(&request.context, None)?;
+        self.changes.preview_node_shell(request, &self.policy).await
+    }
+
+    /// Opens a root shell on a node, through the pod of a committed [`preview_node_shell`](Self::preview_node_shell).
+    ///
+    /// The pod is deleted when the terminal ends. If that fails or the process dies, it is deleted once its cluster
+    /// can be reached again.
+    pub fn open_node_shell(
+        &self,
+        context: &str,
+        namespace: &str,
+        pod: &str,
+        size: Option<TerminalSize>,
+    ) -> Result<Terminal> {
+        self.policy.check_scope(context, None)?;
+        let debug_pod = self.changes.claim_debug_pod(context, namespace, pod)?;
+        self.policy.locks.check_namespace(context, None)?;
+        let mut request = TerminalRequest::new(context, namespace, pod).command(node_shell_command());
+        request.size = size;
+        Terminal::open_on_node(&self.registry, Box::new(self.policy.clone()), request, debug_pod)
     }
 }

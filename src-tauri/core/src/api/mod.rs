@@ -8,6 +8,7 @@ mod context_labels;
 mod debug;
 mod insights;
 mod kubeconfig_edits;
+mod loans;
 mod locks;
 mod marks;
 mod options;
@@ -33,6 +34,7 @@ use kubetend_connections::{
     stops::Stops,
 };
 use kubetend_kubeconfig::{ContextList, edit::Backups};
+pub use loans::{ActionCall, LocalTerminalRequest};
 pub use options::Options;
 use tokio::{
     runtime::Handle,
@@ -43,8 +45,10 @@ use self::{reload::ReloadHandle, shell_environment::PendingShellQuery};
 use crate::{
     changes::Changes,
     insight::InsightStores,
+    loans::Loans,
     policy::{Locks, Policy, identify_live_contexts},
     settings::{Settings, Store},
+    user_actions::ActionFolder,
     view::Labels,
 };
 
@@ -65,6 +69,8 @@ pub struct Kubetend {
     probe_permits: Arc<Semaphore>,
     changes: Arc<Changes>,
     insight_stores: InsightStores,
+    loans: Arc<Loans>,
+    action_folder: ActionFolder,
     /// What this handle may do. It is the only field that differs between handles to one registry.
     policy: Policy,
     _shutdown_guard: Arc<ShutdownGuard>,
@@ -107,6 +113,7 @@ impl Kubetend {
         spawn_until_shutdown(&registry, identify_live_contexts(registry.clone(), locks.clone(), events));
         let policy = Policy::new(locks, stops);
         let changes = Changes::new(registry.clone(), &options.state_dir, policy.clone());
+        let loans = Loans::new(registry.clone(), changes.program_journal(), &options.state_dir);
         let insight_stores = InsightStores::new(&options.state_dir);
         registry.rule_source.get_or_init(|| insight_stores.rule_source());
 
@@ -120,6 +127,8 @@ impl Kubetend {
             probe_permits: Arc::new(Semaphore::new(cleanup::MAX_CONCURRENT_PROBES)),
             changes,
             insight_stores,
+            loans,
+            action_folder: ActionFolder::new(&options.state_dir),
             policy,
         }
     }

@@ -10,12 +10,12 @@ impl Kubetend {
     /// Returns a handle that is restricted to certain contexts and namespaces.
     ///
     /// The new handle calls `allows` before it makes a change, opens a shell, copies files, forwards a port, logs in on
-    /// a terminal or sets a lock. If `allows` returns an error, the operation fails with that error. Watching and
+    /// a terminal, lends a context or sets a lock. If `allows` returns an error, the operation fails with that error. Watching and
     /// listing objects is not restricted. The scope also applies to `read_object`, `list_revisions` and `check_changes`,
     /// and `list_changes` leaves out the changes that reach outside it.
     ///
     /// `allows` receives the context's id and the namespace. The namespace is `None` for a cluster-scoped object, a
-    /// login and a lock. Any restrictions of `self` apply to the new handle too.
+    /// login, a loan and a lock. Any restrictions of `self` apply to the new handle too.
     pub fn with_scope(&self, allows: impl Fn(&str, Option<&str>) -> Result<()> + Send + Sync + 'static) -> Self {
         Self { policy: self.policy.clone().with_scope(Arc::new(allows)), ..self.clone() }
     }

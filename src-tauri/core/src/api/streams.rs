@@ -3,7 +3,9 @@
 use kubetend_common::{Result, TerminalSize};
 use kubetend_connections::{
     model::ForwardRequest,
-    streams::{self, Copied, CopyRequest, Direction, Terminal, TerminalRequest},
+    streams::{
+        self, Copied, CopyRequest, Direction, PathContent, PathRequest, Terminal, TerminalRequest, UploadPreview,
+    },
     workloads::{self, Forwarding, LogQuery, LogRequest, Logs},
 };
 
@@ -43,6 +45,21 @@ impl Kubetend {
     pub async fn copy_to_pod(&self, request: CopyRequest) -> Result<Copied> {
         self.policy.check_exec(&request.context, &request.namespace)?;
         streams::copy(&self.registry, Box::new(self.policy.clone()), request, Direction::ToPod).await
+    }
+
+    /// Says what [`copy_to_pod`](Self::copy_to_pod) would add and replace. It writes nothing.
+    pub async fn preview_upload(&self, request: CopyRequest) -> Result<UploadPreview> {
+        self.policy.check_exec(&request.context, &request.namespace)?;
+        streams::preview_upload(&self.registry, Box::new(self.policy.clone()), request).await
+    }
+
+    /// Lists a folder of a container, or reads the start of a file.
+    ///
+    /// It fails with [`NoProgram`](crate::ErrorCode::NoProgram) if the image has no shell. Then add a debug container
+    /// with [`files`](crate::DebugRequest::files), and name it in the request.
+    pub async fn read_path(&self, request: PathRequest) -> Result<PathContent> {
+        self.policy.check_exec(&request.context, &request.namespace)?;
+        streams::read_path(&self.registry, Box::new(self.policy.clone()), request).await
     }
 
     /// Listens on a loopback port, and forwards its connections to the target's pods until the forward is stopped.

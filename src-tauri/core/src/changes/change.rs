@@ -222,6 +222,9 @@ pub struct DebugRequest {
     pub image: String,
     /// The container whose processes it is to see.
     pub container: Option<String>,
+    /// Whether it must be able to read that container's files. It then gets the capability `SYS_PTRACE`, or else runs
+    /// as that container's user.
+    pub files: Option<bool>,
 }
 
 impl DebugRequest {
@@ -234,7 +237,30 @@ impl DebugRequest {
             uid: uid.into(),
             image: image.into(),
             container: None,
+            files: None,
         }
+    }
+}
+
+/// Which node gets a debug pod, for a shell on that node.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields = nullable))]
+#[non_exhaustive]
+pub struct NodeShellRequest {
+    /// A context's id.
+    pub context: String,
+    /// The node's name.
+    pub node: String,
+    /// The pod's namespace, which must admit privileged pods.
+    pub namespace: String,
+    /// It needs `sh`, `sleep` and `chroot`.
+    pub image: String,
+}
+
+impl NodeShellRequest {
+    /// Creates a request for a pod of `image` in `namespace`.
+    pub fn new(context: &str, node: &str, namespace: &str, image: &str) -> Self {
+        Self { context: context.into(), node: node.into(), namespace: namespace.into(), image: image.into() }
     }
 }
 

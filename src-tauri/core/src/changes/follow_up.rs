@@ -1,9 +1,10 @@
-//! The background task that finishes what commits had to leave: it checks unknown outcomes, and restores managers.
+//! The background task that finishes what commits had to leave: it checks unknown outcomes, restores managers,
+//! and deletes debug pods.
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
-use kubetend_client::RequestOrigin;
+use kubetend_client::{RequestOrigin, Session};
 use kubetend_common::clock::now_ms;
 use kubetend_connections::registry::Registry;
 use tokio::time::timeout;
@@ -11,7 +12,7 @@ use tokio::time::timeout;
 use super::{
     client::ChangeClient,
     contexts::ContextFinder,
-    lost_writes,
+    debug_pods, lost_writes,
     records::{ObjectKey, ObjectRecord, PreviewRecord, RecordStore},
     restore_managers,
 };
@@ -20,7 +21,7 @@ use crate::policy::Policy;
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
-/// An object whose outcome is still to be checked, or whose managers are still to be restored.
+/// An object that is still to be checked, given back to its managers, or deleted.
 struct FollowUp {
     key: ObjectKey,
     preview: PreviewRecord,
@@ -46,7 +47,11 @@ pub async fn run_follow_ups(registry: Arc<Registry>, records: Arc<RecordStore>, 
                 continue;
             };
             let may_write = || policy.locks.check_namespace(&context, it.object.address.namespace.as_deref()).is_ok();
-            if it.object.deadline.is_some() || may_write() {
+            let is_due = match it.object.existing_debug_pod() {
+                Some(pod) => pod.keep_until < Some(now_ms()) && !policy.locks.is_read_only(),
+                None => may_write(),
+            };
+            if it.object.deadline.is_some() || is_due {
                 by_context.entry(context).or_default().push(it);
             }
         }
@@ -82,11 +87,13 @@ async fn follow_up_in(
     let Ok(cluster) = registry.cluster(&context) else { return };
     let records = records.clone();
     let policy = policy.clone();
-    let work = |session| async move {
-        let client = ChangeClient::new(&context, policy, session).await?;
-        for FollowUp { key, object, .. } in all.iter().filter(|it| it.preview.cluster.is_same(&client.cluster)) {
+    let work = |session: Session| async move {
+        let client = ChangeClient::new(&context, policy, session.clone()).await?;
+        for FollowUp { key, object, preview } in all.iter().filter(|it| it.preview.cluster.is_same(&client.cluster)) {
             if object.deadline.is_some() {
                 lost_writes::check(&client, &records, key).await.ok();
+            } else if object.debug_pod.is_some() {
+                debug_pods::delete(&session, &records, key, &preview.cluster).await.ok();
             } else if let Ok(copies) = records.copies(key).await {
                 restore_managers::restore(&client, &records, key, &copies, None).await;
             }

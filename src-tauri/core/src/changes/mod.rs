@@ -8,7 +8,8 @@
 //! 6. `records` keeps what happened in the journal. `lost_writes` finds out the outcome of a write that got no answer.
 //!
 //! Invariants:
-//! - Only [`client::ChangeClient`] sends a write, and it asks the policy each time.
+//! - Only [`client::ChangeClient`] sends a write, and it asks the policy each time. The one exception is the
+//!   deletion of Kubetend's own debug pods, which no lock holds up.
 //! - A write is in the journal before it is sent.
 //! - A write names the resource version that was checked, so it takes effect once at most.
 //! - A Secret's values never reach the journal.
@@ -20,6 +21,7 @@ mod change;
 mod client;
 mod commit;
 mod contexts;
+mod debug_pods;
 mod drafts;
 mod drain;
 mod dry_run;
@@ -56,15 +58,19 @@ mod undo;
 mod verify;
 
 pub use access::forbidden;
+pub use actions::node_shell::shell_command as node_shell_command;
 pub use address::Address;
 pub use change::{
-    Cascade, Change, CommitRequest, DebugRequest, Deletion, Draining, Manifests, ObjectRef, Rewrite, Side,
+    Cascade, Change, CommitRequest, DebugRequest, Deletion, Draining, Manifests, NodeShellRequest, ObjectRef, Rewrite,
+    Side,
 };
 pub use progress::{Eviction, Progress, ProgressState};
+pub use records::{ProgramJournal, ProgramWrite};
 pub use report::{
-    ChangeRecord, ChangeState, DebugPreview, Effect, ObjectPreview, ObjectResult, Outcome, Preview, UnfinishedDrain,
+    ChangeRecord, ChangeState, DebugPreview, Effect, NodeShellPreview, ObjectPreview, ObjectResult, Outcome, Preview,
+    UnfinishedDrain,
 };
 pub use revisions::{Revision, WorkloadRevision, revisions};
 pub use schema::{Schema, schema};
 pub use service::Changes;
-pub use shown::{Shown, diff, diff_texts, read, yaml};
+pub use shown::{Shown, diff, read, yaml};

@@ -28,6 +28,8 @@ pub struct PreviewedStep {
     pub losses: Vec<Loss>,
     pub warnings: Vec<String>,
     pub undoes: Option<UndoneWrite>,
+    /// For a debug pod: its node. Kubetend deletes such a pod itself, so it has no undo.
+    pub debugged_node: Option<String>,
 }
 
 #[derive(Default)]
@@ -70,7 +72,7 @@ impl PreviewedStep {
     }
 
     pub fn is_undoable(&self) -> bool {
-        effects::is_undoable(&self.pair, &self.losses)
+        self.debugged_node.is_none() && effects::is_undoable(&self.pair, &self.losses)
     }
 }
 

@@ -78,7 +78,7 @@ impl Planner {
         let autoscalers = read_autoscalers(&self.client, &pair).await;
         let mut warnings = effects::warnings(&pair, &autoscalers, effects::is_undoable(&pair, &losses));
         warnings.extend(self.scale_conflict_warning(&pair).await);
-        Ok(PreviewedStep { step, pair, has_dry_run, losses, warnings, undoes: None })
+        Ok(PreviewedStep { step, pair, has_dry_run, losses, warnings, undoes: None, debugged_node: None })
     }
 
     /// Warns if the role may only scale, since Kubetend then cannot give `replicas` back to the tool that applied the

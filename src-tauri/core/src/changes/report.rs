@@ -44,6 +44,17 @@ pub struct DebugPreview {
     pub container: String,
 }
 
+/// The preview of a node's debug pod.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct NodeShellPreview {
+    /// It is committed as any other.
+    pub preview: Preview,
+    /// The name that the pod will have.
+    pub pod: String,
+}
+
 /// What a change would do to one object.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -100,6 +111,8 @@ pub struct ChangeRecord {
     pub at: i64,
     /// As in its preview.
     pub summary: String,
+    /// The program that made it through a loan, such as `kubectl`. Such a change has no command and no undo.
+    pub program: Option<String>,
     /// One kubectl command for each preview whose cluster a context leads to now. An edit has `kubectl edit`, and an
     /// undo has none.
     pub command: Option<String>,

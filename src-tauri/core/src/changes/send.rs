@@ -147,7 +147,7 @@ impl StepSender<'_> {
             if object.is_pending() {
                 object.outcome = Outcome::Sending;
                 object.effect = pair.effect();
-                object.undoable = undoable;
+                object.undoable = undoable && object.debug_pod.is_none();
             }
             object.is_pending()
         });

@@ -6,25 +6,25 @@ use kubetend_client::RequestOrigin;
 use kubetend_common::{
     Error, ErrorCode, Result,
     task::{blocking, interrupted},
-    text::{distinct, sha256},
+    text::{distinct, random_token},
 };
-use kubetend_connections::registry::Registry;
+use kubetend_connections::{registry::Registry, streams::DebugPod};
 use kubetend_kubeconfig::Problem;
-use ring::rand::SystemRandom;
 use serde_json::Value as Json;
 
 use super::{
-    Change, ChangeRecord, CommitRequest, DebugPreview, DebugRequest, Preview, actions,
+    Change, ChangeRecord, CommitRequest, DebugPreview, DebugRequest, NodeShellPreview, NodeShellRequest, Preview,
+    actions,
     client::ChangeClient,
     contexts::ContextFinder,
-    drafts,
+    debug_pods, drafts,
     errors::is_refusal,
     follow_up::run_follow_ups,
     kubectl::kubectl_command,
     plan::Plan,
     planner::Planner,
     previews::{PendingPreview, Previews},
-    records::{ObjectRecord, RecordStore},
+    records::{ObjectRecord, ProgramJournal, RecordStore},
     secret::SecretVersions,
     start::NewCommit,
     undo,
@@ -74,6 +74,23 @@ impl Changes {
         Ok(DebugPreview { preview: self.preview_plan(&context, policy, plan).await?, container })
     }
 
+    pub async fn preview_node_shell(&self, request: NodeShellRequest, policy: &Policy) -> Result<NodeShellPreview> {
+        let context = request.context.clone();
+        let pod = actions::node_shell::pod_name(&request.node);
+        let name = pod.clone();
+        let plan = |planner| async move { actions::node_shell::plan(&planner, request, &name).await };
+        Ok(NodeShellPreview { preview: self.preview_plan(&context, policy, plan).await?, pod })
+    }
+
+    /// Keeps a debug pod from being deleted until the terminal that gets the result has ended.
+    pub fn claim_debug_pod(&self, context: &str, namespace: &str, pod: &str) -> Result<DebugPod> {
+        debug_pods::claim(&self.registry, &self.records, context, namespace, pod)
+    }
+
+    pub fn program_journal(&self) -> ProgramJournal {
+        ProgramJournal(self.records.clone())
+    }
+
     async fn preview_plan<F: Future<Output = Result<Plan>> + Send + 'static>(
         &self,
         context: &str,
@@ -98,7 +115,7 @@ impl Changes {
         let (objects, plan, cluster) = connection.request(&self.registry.runtime, RequestOrigin::User, work).await?;
 
         let preview = Preview {
-            token: random_id()?,
+            token: random_token()?,
             context: context.to_owned(),
             server: info.server.clone(),
             summary: plan.summary.clone(),
@@ -135,7 +152,7 @@ impl Changes {
             return Err(Error::invalid(format!("a commit takes between 1 and {MAX_PREVIEWS_IN_A_COMMIT} previews")));
         }
         let previews = self.previews.take(requests, policy)?;
-        let id = random_id()?;
+        let id = random_token()?;
         let commit = NewCommit {
             id: id.clone(),
             registry: self.registry.clone(),
@@ -228,11 +245,4 @@ impl Changes {
     fn context_finder(&self, policy: &Policy) -> ContextFinder {
         ContextFinder::new(self.registry.snapshot(), policy)
     }
-}
-
-/// Returns an id that another window cannot guess.
-fn random_id() -> Result<String> {
-    let bytes =
-        ring::rand::generate::<[u8; 32]>(&SystemRandom::new()).map_err(|_| Error::internal("making a token"))?;
-    Ok(sha256(&bytes.expose())[..32].to_owned())
 }

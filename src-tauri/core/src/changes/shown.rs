@@ -1,9 +1,7 @@
 //! Formats objects as YAML, and diffs them.
 
-use std::time::Duration;
-
 use kubetend_client::Session;
-use kubetend_common::Result;
+use kubetend_common::{Result, text::diff_texts};
 use kubetend_kinds::untyped::set;
 use kubetend_kubeconfig::yaml::{Style, block};
 use serde::Serialize;
@@ -75,9 +73,4 @@ pub fn diff(before: Option<&Json>, after: Option<&Json>) -> String {
     let before = before.map(yaml).unwrap_or_default();
     let after = after.map(yaml).unwrap_or_default();
     diff_texts(&before, &after)
-}
-
-pub fn diff_texts(before: &str, after: &str) -> String {
-    let diff = similar::TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(before, after);
-    diff.unified_diff().context_radius(4).to_string()
 }

@@ -3,16 +3,20 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use kubetend_common::{Result, clock::now_ms, text::distinct};
+use kubetend_common::{
+    Result,
+    clock::{from_now, now_ms},
+    text::distinct,
+};
 use kubetend_connections::registry::Registry;
 use tokio::sync::oneshot;
 
 use super::{
-    Outcome,
     commit::{CommitTask, QueuedPreview},
+    debug_pods::WAIT_FOR_TERMINAL,
     plan::PreviewedStep,
     previews::PendingPreview,
-    records::{CommitRecord, ObjectRecord, PreviewRecord, RecordStore},
+    records::{CommitRecord, DebugPodRecord, ObjectRecord, PreviewRecord, RecordStore},
     undo,
 };
 use crate::policy::Policy;
@@ -76,6 +80,7 @@ impl NewCommit {
             id: self.id.clone(),
             at: now_ms(),
             summary: self.summary(previews.iter()),
+            program: None,
             previews: previews.iter().map(preview_record).collect(),
             object_count: objects.len(),
             objects,
@@ -114,18 +119,11 @@ fn preview_record(preview: &PendingPreview) -> PreviewRecord {
 }
 
 fn object_record(preview: usize, previewed: &PreviewedStep) -> ObjectRecord {
+    let keep_until = Some(from_now(WAIT_FOR_TERMINAL));
     ObjectRecord {
-        preview,
-        address: previewed.step.address.clone(),
         line: previewed.step.source.as_ref().map(|source| source.line()),
-        effect: previewed.effect(),
-        outcome: Outcome::Waiting,
-        error: None,
-        warning: None,
-        undoable: false,
         undoes: previewed.undoes.as_ref().map(|undone| undone.object.clone()),
-        deadline: None,
-        must_restore_managers: false,
-        diff: None,
+        debug_pod: previewed.debugged_node.clone().map(|node| DebugPodRecord { node, keep_until }),
+        ..ObjectRecord::new(preview, previewed.step.address.clone(), previewed.effect())
     }
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 
-use crate::changes::{diff, diff_texts, yaml};
+use crate::changes::{diff, yaml};
 use crate::helm_record::ReleaseRecord;
 
 pub fn fuzz(bytes: &[u8]) {
@@ -17,6 +17,6 @@ pub fn fuzz(bytes: &[u8]) {
         let values = record.values().unwrap_or_default();
         values.as_ref().map(yaml);
         diff(None, values.as_ref());
-        diff_texts(&record.info.description, &record.manifest);
+        kubetend_common::text::diff_texts(&record.info.description, &record.manifest);
     }
 }

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
 use kubetend_client::Session;
-use kubetend_common::{Result, task::blocking};
+use kubetend_common::{Result, task::blocking, text::diff_texts};
 use kubetend_connections::watch::Entry;
 use kubetend_kinds::{
     resources::SECRETS,
@@ -14,7 +14,7 @@ use serde_json::Value as Json;
 
 use super::reader::{CacheSnapshot, ClusterReader, FetchKey, secret_path, table_rows};
 use crate::{
-    changes::{diff, diff_texts, yaml},
+    changes::{diff, yaml},
     helm_record::{ChartMetadata, ReleaseRecord},
     view::ViewSource,
 };

@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
-use kubetend_client::Session;
-use kubetend_common::clock::now_ms;
+use kubetend_client::{Session, escape};
+use kubetend_common::{ErrorCode, clock::now_ms};
 use kubetend_kinds::{
     Object,
-    builtin::secret::{self, Certificate},
+    builtin::{
+        node_disk::KubeletStats,
+        secret::{self, Certificate},
+    },
     custom::RuleSet,
     health::HealthStatus,
     meta::ObjectReference,
     reader::{ObjectKey, ObjectList, ObjectReader, Query},
-    resources::SECRETS,
+    resources::{NODES, SECRETS},
     summary::{ChapterLayout, Reader, ServedKind, Summary, Target, Usage, judge, summarize},
 };
 use tokio_util::sync::CancellationToken;
@@ -20,6 +23,9 @@ use super::{
     reader::{ClusterReader, FetchKey, WatchedObjects, parse_entry, secret_path, single_object},
     usage::{self, Samples},
 };
+
+/// The kubelet measures the pods' volumes once a minute.
+const KUBELET_STATS_INTERVAL_MS: u64 = 60_000;
 
 /// What one summary keeps between rounds.
 #[derive(Default)]
@@ -121,6 +127,20 @@ impl Reader for SummaryReader<'_> {
 
     fn certificates(&mut self) -> Option<Arc<Vec<Certificate>>> {
         read_certificates(self.reader, self.target, self.version)
+    }
+
+    fn kubelet_stats(&mut self) -> Option<Arc<Result<KubeletStats, String>>> {
+        let path = format!("/api/v1/nodes/{}/proxy/stats/summary", escape(&self.target.name));
+        let key = FetchKey::new(&self.target.context, NODES, &path).optional();
+        let version = key.periodic_version(KUBELET_STATS_INTERVAL_MS);
+        let read = move |session: Session| async move {
+            Ok(match session.get_json(&path).await {
+                Ok(json) => Ok(kubetend_kinds::parse(&json)),
+                Err(error) if error.code == ErrorCode::Forbidden => Err("your role may not get nodes/proxy".into()),
+                Err(error) => Err(format!("the kubelet's summary cannot be read: {error}")),
+            })
+        };
+        self.reader.fetch(key, version, read)
     }
 }
 

@@ -5,7 +5,11 @@ use rusqlite::{Connection, OptionalExtension, params};
 
 use super::Journal;
 
+/// The id of a change that another program has made starts with this.
+pub const PROGRAM_ID_PREFIX: &str = "program-";
 const MAX_CHANGES: usize = 500;
+/// These are counted apart, so that a busy program cannot push out a change that can be undone.
+const MAX_PROGRAM_CHANGES: usize = 100;
 const MAX_AGE_MS: i64 = 30 * 24 * 60 * 60 * 1000;
 const MAX_BYTES: i64 = 200 << 20;
 
@@ -82,15 +86,23 @@ impl Journal {
             let mut query = connection.prepare("SELECT id, at FROM changes ORDER BY at, rowid")?;
             let rows = query.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;
             let changes: Vec<(String, i64)> = rows.collect::<rusqlite::Result<_>>()?;
+            let mut program_count = changes.iter().filter(|(id, _)| id.starts_with(PROGRAM_ID_PREFIX)).count();
+            let mut own_count = changes.len() - program_count;
+            let mut is_too_large = size(connection)? > MAX_BYTES;
             let mut deleted = Vec::new();
             for (id, at) in changes.iter().filter(|(id, _)| !in_use.contains(id)) {
                 let is_too_old = now_ms().saturating_sub(*at) > MAX_AGE_MS;
-                let are_too_many = changes.len() - deleted.len() > MAX_CHANGES;
-                let must_delete = is_too_old || are_too_many || size(connection)? > MAX_BYTES;
-                if !must_delete {
-                    break;
+                let (count, max_count) = if id.starts_with(PROGRAM_ID_PREFIX) {
+                    (&mut program_count, MAX_PROGRAM_CHANGES)
+                } else {
+                    (&mut own_count, MAX_CHANGES)
+                };
+                if !is_too_old && *count <= max_count && !is_too_large {
+                    continue;
                 }
                 connection.execute("DELETE FROM changes WHERE id = ?1", [id])?;
+                *count -= 1;
+                is_too_large = size(connection)? > MAX_BYTES;
                 deleted.push(id.clone());
             }
             Ok(deleted)

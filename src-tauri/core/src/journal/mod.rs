@@ -24,7 +24,7 @@ use kubetend_common::{
 };
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
-pub use self::changes::{ChangeRow, RowWrite};
+pub use self::changes::{ChangeRow, PROGRAM_ID_PREFIX, RowWrite};
 use self::instance::Instance;
 
 const FILE: &str = "journal.sqlite";

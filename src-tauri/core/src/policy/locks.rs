@@ -58,6 +58,10 @@ impl Locks {
         Arc::new(Self { registry, settings, read_only, unlocks: Mutex::default() })
     }
 
+    pub fn is_read_only(&self) -> bool {
+        self.read_only
+    }
+
     /// The contexts with their marks, aliases and locks.
     pub fn list(&self) -> ContextList {
         let snapshot = self.registry.snapshot();

@@ -14,6 +14,7 @@ mod losses_only;
 mod namespace;
 pub(crate) mod network_policy;
 pub mod node;
+pub mod node_disk;
 pub mod pod;
 mod quota;
 mod rbac;

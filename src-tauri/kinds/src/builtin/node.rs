@@ -182,6 +182,7 @@ impl Rules for Node {
         summary.add_text("Pod CIDRs", &spec.pod_cidrs);
         summary.add_text("Provider ID", &spec.provider_id);
         self.add_pods(summary);
+        super::node_disk::summarize(summary);
         summary.start_chapter("Capacity");
         for (resource, capacity) in &status.capacity {
             let allocatable = format_if_set(", of which {} allocatable", &status.allocatable.get(resource));

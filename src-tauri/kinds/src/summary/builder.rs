@@ -1,5 +1,7 @@
 //! Collects the facts of a summary into chapters.
 
+use std::sync::Arc;
+
 use serde_json::Value as Json;
 
 use super::{
@@ -9,6 +11,7 @@ use super::{
 };
 use crate::{
     Object,
+    builtin::node_disk::KubeletStats,
     health::{Condition, HealthStatus, Tone, Verdict, missing_reference_status},
     meta::{ObjectReference, Time},
 };
@@ -133,6 +136,11 @@ impl<'a> SummaryBuilder<'a> {
         for (path, value) in flatten(json) {
             self.add_text(&path, &value);
         }
+    }
+
+    /// Returns `None` while they are being read, and if only the health is wanted.
+    pub fn kubelet_stats(&mut self) -> Option<Arc<Result<KubeletStats, String>>> {
+        if self.detail == Detail::HealthOnly { None } else { self.reader.kubelet_stats() }
     }
 
     /// Says that the facts leave out most of the object's fields.

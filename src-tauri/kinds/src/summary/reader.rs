@@ -2,7 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::{builtin::secret::Certificate, compute::Amounts, meta::ObjectReference, reader::ObjectReader};
+use crate::{
+    builtin::{node_disk::KubeletStats, secret::Certificate},
+    compute::Amounts,
+    meta::ObjectReference,
+    reader::ObjectReader,
+};
 
 pub trait Reader: ObjectReader {
     /// Returns `None` unless the cluster is known to serve the reference's kind.
@@ -13,6 +18,9 @@ pub trait Reader: ObjectReader {
 
     /// Returns the certificates in the Secret that is being summarized. The object itself has no values.
     fn certificates(&mut self) -> Option<Arc<Vec<Certificate>>>;
+
+    /// Returns the kubelet's figures for the node that is being summarized, or why there are none.
+    fn kubelet_stats(&mut self) -> Option<Arc<Result<KubeletStats, String>>>;
 }
 
 pub struct ServedKind {

@@ -41,6 +41,16 @@ pub async fn preview_debug_container(caller: Caller, Flatten(request): Flatten<D
     caller.core.preview_debug_container(request).await
 }
 
+/// Creates a node's debug pod as a dry run. Commit the preview, and then call `open_node_shell`.
+///
+/// Permission: `kubetend:node-shell`
+pub async fn preview_node_shell(
+    caller: Caller,
+    Flatten(request): Flatten<NodeShellRequest>,
+) -> Result<NodeShellPreview> {
+    caller.core.preview_node_shell(request).await
+}
+
 /// Discards a preview, which frees its copies of the objects.
 ///
 /// Permission: `kubetend:change`

@@ -19,6 +19,7 @@ mod changes;
 mod connections;
 mod contexts;
 mod insights;
+mod loans;
 mod logs;
 mod permissions;
 mod pods;

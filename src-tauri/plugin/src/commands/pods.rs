@@ -1,4 +1,4 @@
-//! The commands that add debug containers, copy files and forward ports.
+//! The commands that add debug containers, read and copy files, and forward ports.
 
 use kubetend_core::*;
 
@@ -23,6 +23,23 @@ pub async fn copy_from_pod(caller: Caller, Flatten(request): Flatten<CopyRequest
 /// Permission: `kubetend:copy`
 pub async fn copy_to_pod(caller: Caller, Flatten(request): Flatten<CopyRequest>) -> Result<Copied> {
     caller.core.copy_to_pod(request).await
+}
+
+/// Says what a copy to a container would add and replace. Since it shows files, it also needs `kubetend:terminal`.
+///
+/// Permission: `kubetend:copy`
+pub async fn preview_upload(caller: Caller, Flatten(request): Flatten<CopyRequest>) -> Result<UploadPreview> {
+    if !caller.may_call("read_path") {
+        return Err(Error::new(ErrorCode::NotPermitted, "this window may not read files"));
+    }
+    caller.core.preview_upload(request).await
+}
+
+/// Lists a folder of a container, or reads the start of a file.
+///
+/// Permission: `kubetend:terminal`
+pub async fn read_path(caller: Caller, Flatten(request): Flatten<PathRequest>) -> Result<PathContent> {
+    caller.core.read_path(request).await
 }
 
 /// Forwards a loopback port to the target's pods until it is stopped.

@@ -81,7 +81,7 @@ pub async fn resume_view(caller: Caller, id: StreamId, context: Option<String>) 
 
 /// Waits for a stream's next update, and renews its lease. Resolves to null after 10 s without one.
 ///
-/// Permission: `kubetend:default`, `kubetend:terminal`, `kubetend:login`, `kubetend:insight`
+/// Permission: `kubetend:default`, `kubetend:terminal`, `kubetend:login`, `kubetend:insight`, `kubetend:local-terminal`, `kubetend:node-shell`
 pub async fn poll(caller: Caller, id: StreamId) -> Result<Option<StreamUpdate>> {
     let lease = caller.lease(id)?;
     lease.poll(lease.stream.next()).await
@@ -89,7 +89,7 @@ pub async fn poll(caller: Caller, id: StreamId) -> Result<Option<StreamUpdate>> 
 
 /// Ends a stream. An unknown id ends nothing.
 ///
-/// Permission: `kubetend:default`, `kubetend:terminal`, `kubetend:login`, `kubetend:insight`
+/// Permission: `kubetend:default`, `kubetend:terminal`, `kubetend:login`, `kubetend:insight`, `kubetend:local-terminal`, `kubetend:node-shell`
 pub async fn unsubscribe(caller: Caller, id: StreamId) -> Result<()> {
     caller.end_stream(id);
     Ok(())

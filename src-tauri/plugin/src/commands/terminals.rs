@@ -1,4 +1,4 @@
-//! The commands for terminals, on a container or on a login plugin.
+//! The commands for terminals, on a container, a node or a login plugin.
 
 use kubetend_core::*;
 use serde::Deserialize;
@@ -32,9 +32,24 @@ pub async fn open_login(caller: Caller, id: StreamId, context: String, size: Opt
     caller.open_stream(id, || Ok(Stream::Terminal(caller.core.open_login(&context, size)?.into())))
 }
 
+/// Opens a root shell on a node, through the pod of a committed `preview_node_shell`. The pod ends with the shell.
+///
+/// Permission: `kubetend:node-shell`
+pub async fn open_node_shell(
+    caller: Caller,
+    id: StreamId,
+    context: String,
+    namespace: String,
+    pod: String,
+    size: Option<TerminalSize>,
+) -> Result<()> {
+    caller
+        .open_stream(id, || Ok(Stream::Terminal(caller.core.open_node_shell(&context, &namespace, &pod, size)?.into())))
+}
+
 /// Sends input to a terminal's process.
 ///
-/// Permission: `kubetend:terminal`, `kubetend:login`
+/// Permission: `kubetend:terminal`, `kubetend:login`, `kubetend:local-terminal`, `kubetend:node-shell`
 pub async fn write_terminal(caller: Caller, id: StreamId, data: TerminalInput) -> Result<()> {
     let lease = caller.lease(id)?;
     let bytes = match data {
@@ -46,7 +61,7 @@ pub async fn write_terminal(caller: Caller, id: StreamId, data: TerminalInput) -
 
 /// Tells a terminal's process how large its screen is.
 ///
-/// Permission: `kubetend:terminal`, `kubetend:login`
+/// Permission: `kubetend:terminal`, `kubetend:login`, `kubetend:local-terminal`, `kubetend:node-shell`
 pub async fn resize_terminal(caller: Caller, id: StreamId, size: TerminalSize) -> Result<()> {
     caller.lease(id)?.stream.terminal()?.resize(size);
     Ok(())

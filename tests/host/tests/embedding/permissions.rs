@@ -22,10 +22,16 @@ const SETS: &[(&str, &str)] = &[
     ("edit", "edit undo_edit list_edits preview_delete preview_import export_context"),
     ("sources", "add_source remove_source"),
     ("reveal-secrets", "reveal_secret"),
-    ("terminal", "open_terminal write_terminal resize_terminal poll unsubscribe"),
+    ("terminal", "open_terminal write_terminal resize_terminal read_path poll unsubscribe"),
     ("login", "open_login write_terminal resize_terminal poll unsubscribe"),
     ("debug", "add_debug_container preview_debug_container"),
-    ("copy", "copy_from_pod copy_to_pod"),
+    ("copy", "copy_from_pod copy_to_pod preview_upload"),
+    ("lend", "lend_context"),
+    (
+        "local-terminal",
+        "open_local_terminal list_actions import_k9s_plugins write_terminal resize_terminal poll unsubscribe",
+    ),
+    ("node-shell", "preview_node_shell open_node_shell write_terminal resize_terminal poll unsubscribe"),
     ("forward", "start_forward free_port"),
     ("save-logs", "save_logs"),
     (

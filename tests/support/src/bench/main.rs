@@ -8,6 +8,7 @@ mod fleet;
 mod forwards;
 mod growth;
 mod lifecycle;
+mod loans;
 mod logs;
 mod measure;
 mod node;
@@ -46,7 +47,7 @@ fn main() {
     if wanted("wander") {
         wander::run(&app, &Cluster::dedicated());
     }
-    if ["small", "caches", "problems", "far", "large", "arrange"].into_iter().any(wanted) {
+    if ["small", "caches", "problems", "loans", "far", "large", "arrange"].into_iter().any(wanted) {
         let cluster = Cluster::dedicated();
         let bench = scale::Scale::new(&app, &cluster);
         let json_bytes = fill::grow(&cluster, 0, 10_000);
@@ -58,6 +59,9 @@ fn main() {
         }
         if wanted("problems") {
             bench.problems();
+        }
+        if wanted("loans") {
+            loans::run(&app, &cluster);
         }
         if wanted("far") {
             far::run(&app, &cluster);

@@ -24,12 +24,19 @@ import type {
   HistoryEntry,
   ImportPreview,
   ImportSource,
+  ImportedActions,
   Item,
   KindList,
   ListKindsOptions,
+  Loan,
+  LoanRequest,
   LoginInfo,
   Mark,
+  NodeShellPreview,
+  NodeShellRequest,
   ObjectRef,
+  PathContent,
+  PathRequest,
   Preview,
   Production,
   Restarted,
@@ -37,6 +44,8 @@ import type {
   Schema,
   Shown,
   Stopped,
+  UploadPreview,
+  UserActions,
   WatchRequest,
   WatcherInfo,
 } from './types.js';
@@ -179,12 +188,36 @@ export const history = (): Promise<Array<HistoryEntry>> =>
   call('history');
 
 /**
+ * Converts the plugins of a k9s `plugins.yaml` into a new file of actions.
+ *
+ * Permission: `kubetend:local-terminal`
+ */
+export const importK9sPlugins = (path: string): Promise<ImportedActions> =>
+  call('import_k9s_plugins', { path });
+
+/**
+ * Lends a context to other programs until the loan is stopped, and resolves to the path of its kubeconfig.
+ *
+ * Permission: `kubetend:lend`
+ */
+export const lendContext = (request: LoanRequest): Promise<Loan> =>
+  call('lend_context', { ...request });
+
+/**
  * Lists once the items that a watcher of this request would hold. Starts no watcher.
  *
  * Permission: `kubetend:default`
  */
 export const list = (request: WatchRequest): Promise<Array<Item>> =>
   call('list', { ...request });
+
+/**
+ * The user's own actions, and the mistakes in their files.
+ *
+ * Permission: `kubetend:local-terminal`
+ */
+export const listActions = (): Promise<UserActions> =>
+  call('list_actions');
 
 /**
  * Everything in a watcher's cache. Sends no request.
@@ -316,6 +349,22 @@ export const previewImport = (source: ImportSource): Promise<ImportPreview> =>
   call('preview_import', { source });
 
 /**
+ * Creates a node's debug pod as a dry run. Commit the preview, and then call `open_node_shell`.
+ *
+ * Permission: `kubetend:node-shell`
+ */
+export const previewNodeShell = (request: NodeShellRequest): Promise<NodeShellPreview> =>
+  call('preview_node_shell', { ...request });
+
+/**
+ * Says what a copy to a container would add and replace. Since it shows files, it also needs `kubetend:terminal`.
+ *
+ * Permission: `kubetend:copy`
+ */
+export const previewUpload = (request: CopyRequest): Promise<UploadPreview> =>
+  call('preview_upload', { ...request });
+
+/**
  * Checks whether a context's server answers within 10 s, and resolves to null if it does, even with a refusal. Sends
  * no credentials, and starts no login.
  *
@@ -331,6 +380,14 @@ export const probeContext = (context: string): Promise<Defunct | null> =>
  */
 export const readObject = (context: string, object: ObjectRef, reveal?: boolean): Promise<Shown> =>
   call('read_object', { context, object, reveal });
+
+/**
+ * Lists a folder of a container, or reads the start of a file.
+ *
+ * Permission: `kubetend:terminal`
+ */
+export const readPath = (request: PathRequest): Promise<PathContent> =>
+  call('read_path', { ...request });
 
 /**
  * Removes a source that `addSource` added.

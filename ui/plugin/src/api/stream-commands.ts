@@ -2,6 +2,7 @@
 
 import { call } from './call.js';
 import type {
+  LocalTerminalRequest,
   LogQuery,
   LogRequest,
   Question,
@@ -26,6 +27,14 @@ export const openInsight = (id: string, question: Question, stopped?: Array<stri
   call('open_insight', { id, question, stopped, name, keepStopped });
 
 /**
+ * Runs the user's shell, or one of their actions, on this computer with a loan of the context.
+ *
+ * Permission: `kubetend:local-terminal`
+ */
+export const openLocalTerminal = (id: string, request: LocalTerminalRequest): Promise<void> =>
+  call('open_local_terminal', { ...request, id });
+
+/**
  * Runs a context's login plugin once on a terminal.
  *
  * Permission: `kubetend:login`
@@ -40,6 +49,14 @@ export const openLogin = (id: string, context: string, size?: TerminalSize): Pro
  */
 export const openLogs = (id: string, request: LogRequest, query?: Partial<LogQuery>, keepStopped?: boolean): Promise<void> =>
   call('open_logs', { ...request, id, query, keepStopped });
+
+/**
+ * Opens a root shell on a node, through the pod of a committed `preview_node_shell`. The pod ends with the shell.
+ *
+ * Permission: `kubetend:node-shell`
+ */
+export const openNodeShell = (id: string, context: string, namespace: string, pod: string, size?: TerminalSize): Promise<void> =>
+  call('open_node_shell', { id, context, namespace, pod, size });
 
 /**
  * Opens a shell, runs a command or attaches to a container.
@@ -60,7 +77,7 @@ export const openView = (id: string, resource: string, sources: Array<ViewSource
 /**
  * Waits for a stream's next update, and renews its lease. Resolves to null after 10 s without one.
  *
- * Permission: `kubetend:default`, `kubetend:terminal`, `kubetend:login`, `kubetend:insight`
+ * Permission: `kubetend:default`, `kubetend:terminal`, `kubetend:login`, `kubetend:insight`, `kubetend:local-terminal`, `kubetend:node-shell`
  */
 export const poll = (id: string): Promise<StreamUpdate | null> =>
   call('poll', { id });
@@ -100,7 +117,7 @@ export const renameLogs = (id: string, from: string, to: string): Promise<void> 
 /**
  * Tells a terminal's process how large its screen is.
  *
- * Permission: `kubetend:terminal`, `kubetend:login`
+ * Permission: `kubetend:terminal`, `kubetend:login`, `kubetend:local-terminal`, `kubetend:node-shell`
  */
 export const resizeTerminal = (id: string, size: TerminalSize): Promise<void> =>
   call('resize_terminal', { id, size });
@@ -132,7 +149,7 @@ export const subscribe = (id: string, request: WatchRequest, name?: string, keep
 /**
  * Ends a stream. An unknown id ends nothing.
  *
- * Permission: `kubetend:default`, `kubetend:terminal`, `kubetend:login`, `kubetend:insight`
+ * Permission: `kubetend:default`, `kubetend:terminal`, `kubetend:login`, `kubetend:insight`, `kubetend:local-terminal`, `kubetend:node-shell`
  */
 export const unsubscribe = (id: string): Promise<void> =>
   call('unsubscribe', { id });
@@ -140,7 +157,7 @@ export const unsubscribe = (id: string): Promise<void> =>
 /**
  * Sends input to a terminal's process.
  *
- * Permission: `kubetend:terminal`, `kubetend:login`
+ * Permission: `kubetend:terminal`, `kubetend:login`, `kubetend:local-terminal`, `kubetend:node-shell`
  */
 export const writeTerminal = (id: string, data: TerminalInput): Promise<void> =>
   call('write_terminal', { id, data });

@@ -1,9 +1,9 @@
 import { latestSender, openStream, type StreamOptions } from './pull.js';
 import * as commands from './stream-commands.js';
 import type { Subscription } from './stream.js';
-import type { TerminalRequest, TerminalSize, TerminalUpdate } from './types.js';
+import type { LocalTerminalRequest, TerminalRequest, TerminalSize, TerminalUpdate } from './types.js';
 
-/** A process in a container, or a login plugin. It is disconnected by `close`, or when the page is unloaded. */
+/** A process in a container, a login plugin or a local program. `close` hangs up, and so does unloading the page. */
 export interface Terminal extends Subscription {
   /** Sends input to the process. Calls arrive in order. Text is sent as UTF-8. */
   write(data: string | Uint8Array): Promise<void>;
@@ -36,6 +36,23 @@ export const openLogin = (
   onUpdate: OnUpdate,
   options: StreamOptions = {},
 ) => connect((id) => commands.openLogin(id, request.context, request.size ?? undefined), onUpdate, options);
+
+/**
+ * Runs the user's shell, or one of their actions, on this computer with a loan of the context. Each update has the
+ * loan's status, since the program goes on after its loan has stopped. Needs `kubetend:local-terminal`.
+ */
+export const openLocalTerminal = (request: LocalTerminalRequest, onUpdate: OnUpdate, options: StreamOptions = {}) =>
+  connect((id) => commands.openLocalTerminal(id, request), onUpdate, options);
+
+/**
+ * Opens a root shell on a node, through the pod of a committed `previewNodeShell`. That pod is deleted when the
+ * terminal ends. Needs `kubetend:node-shell`.
+ */
+export const openNodeShell = (
+  { context, namespace, pod, size }: Pick<TerminalRequest, 'context' | 'namespace' | 'pod' | 'size'>,
+  onUpdate: OnUpdate,
+  options: StreamOptions = {},
+) => connect((id) => commands.openNodeShell(id, context, namespace, pod, size ?? undefined), onUpdate, options);
 
 async function connect(
   open: (id: string) => Promise<void>,

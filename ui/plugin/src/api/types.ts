@@ -3,6 +3,35 @@
 import type { KubeObject } from './object.js';
 
 /**
+ * One of the user's actions, and the object to run it for. The object is in the request's namespace.
+ */
+export type ActionCall = {
+/**
+ * The action's name.
+ */
+name: string,
+/**
+ * The object's resource, such as `deployments.apps`.
+ */
+resource: string,
+/**
+ * The API version of that resource, such as `v1`.
+ */
+version?: string | null,
+/**
+ * The object's name.
+ */
+object: string,
+/**
+ * One of a pod's containers.
+ */
+container?: string | null,
+/**
+ * Whether the user was asked. An action that has `confirm` does not run without it.
+ */
+confirmed?: boolean | null, };
+
+/**
  * The answer to a [`Question`].
  */
 export type Answer = { "about": "summary" } & Summary | { "about": "problems" } & Problems | { "about": "overview",
@@ -172,6 +201,10 @@ at: number,
  * As in its preview.
  */
 summary: string,
+/**
+ * The program that made it through a loan, such as `kubectl`. Such a change has no command and no undo.
+ */
+program: string | null,
 /**
  * One kubectl command for each preview whose cluster a context leads to now. An edit has `kubectl edit`, and an
  * undo has none.
@@ -416,12 +449,16 @@ forward: ForwardInfo | null,
 /**
  * How many containers a log is reading. At 0, the log is only watching for its pods.
  */
-following: number | null, };
+following: number | null,
+/**
+ * The details of a loan.
+ */
+loan: LoanInfo | null, };
 
 /**
  * The kind of a connection.
  */
-export type ConnectionKind = "watch" | "log" | "task" | "terminal" | "forward";
+export type ConnectionKind = "watch" | "log" | "task" | "terminal" | "forward" | "loan";
 
 /**
  * The result of a connection test that succeeded.
@@ -727,7 +764,12 @@ image: string,
 /**
  * The container whose processes it is to see.
  */
-container?: string | null, };
+container?: string | null,
+/**
+ * Whether it must be able to read that container's files. It then gets the capability `SYS_PTRACE`, or else runs
+ * as that container's user.
+ */
+files?: boolean | null, };
 
 /**
  * A context that appears to be no longer usable.
@@ -991,6 +1033,27 @@ remarks?: Array<Remark>,
  * If a commit was refused because its preview is out of date, a diff of what the change would do now.
  */
 diff?: string, };
+
+/**
+ * One entry of a folder.
+ */
+export type FolderEntry = {
+/**
+ * Its name.
+ */
+name: string,
+/**
+ * Its type and permissions as `ls -l` prints them, such as `drwxr-xr-x`.
+ */
+mode: string,
+/**
+ * In bytes.
+ */
+size: number,
+/**
+ * When it was last written, in milliseconds since the epoch.
+ */
+modifiedAt: number, };
 
 /**
  * The actions that a role forbids, each with the reason.
@@ -1274,6 +1337,23 @@ entries: Array<ImportEntry>, };
 export type ImportSource = { "file": string } | { "text": string };
 
 /**
+ * The result of importing k9s plugins.
+ */
+export type ImportedActions = {
+/**
+ * The new file. There is none if nothing was imported.
+ */
+path: string | null,
+/**
+ * The names of the new actions.
+ */
+imported: Array<string>,
+/**
+ * Each plugin that was left out, with the reason.
+ */
+skipped: Array<string>, };
+
+/**
  * An answer, with the state of its sources. The answer is complete only if it is not loading and every source is live.
  */
 export type InsightFrame = {
@@ -1423,6 +1503,78 @@ export type ListKindsOptions = {
  * Whether to fail with `loginNeeded` instead of starting a login plugin.
  */
 background?: boolean, };
+
+/**
+ * A context that is lent.
+ */
+export type Loan = {
+/**
+ * The loan's id in the list of connections.
+ */
+id: string,
+/**
+ * The path of the kubeconfig to give to the program. It is deleted when the loan ends.
+ */
+kubeconfig: string, };
+
+/**
+ * Who uses a loan, and for what.
+ */
+export type LoanInfo = {
+/**
+ * The program that sent the latest request, as its `User-Agent` names it: `kubectl`, `Helm`.
+ */
+program: string | null,
+/**
+ * Whether the loan passes only reads, even while its context is not locked.
+ */
+readOnly: boolean,
+/**
+ * How many requests it has refused because of a lock or `read_only`.
+ */
+refused: number, };
+
+/**
+ * Which context to lend, and on what terms.
+ */
+export type LoanRequest = {
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * Whether the loan passes only reads, even while the context is not locked.
+ */
+readOnly?: boolean | null,
+/**
+ * The default namespace in the loan's kubeconfig. If it is left out, that is the context's. It is not a limit.
+ */
+namespace?: string | null,
+/**
+ * What the loan is for, such as `the backup script`. The list of connections shows it.
+ */
+purpose?: string | null, };
+
+/**
+ * What to open a local terminal with.
+ */
+export type LocalTerminalRequest = {
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * The default namespace of kubectl and Helm in the terminal. If it is left out, that is the context's.
+ */
+namespace?: string | null,
+/**
+ * An action to run in place of the user's shell.
+ */
+action?: ActionCall | null,
+/**
+ * The initial size. The default is 80 columns by 24 rows.
+ */
+size?: TerminalSize | null, };
 
 /**
  * Why a context is locked.
@@ -1745,6 +1897,40 @@ diff: string, };
 export type MomentKind = "warning" | "restart" | "rollout" | "seen" | "write" | "helm" | "gap";
 
 /**
+ * The preview of a node's debug pod.
+ */
+export type NodeShellPreview = {
+/**
+ * It is committed as any other.
+ */
+preview: Preview,
+/**
+ * The name that the pod will have.
+ */
+pod: string, };
+
+/**
+ * Which node gets a debug pod, for a shell on that node.
+ */
+export type NodeShellRequest = {
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * The node's name.
+ */
+node: string,
+/**
+ * The pod's namespace, which must admit privileged pods.
+ */
+namespace: string,
+/**
+ * It needs `sh`, `sleep` and `chroot`.
+ */
+image: string, };
+
+/**
  * What a change would do to one object.
  */
 export type ObjectPreview = {
@@ -1852,6 +2038,56 @@ right: string | null,
  * Whether the lines differ. Long lines are cut to the part around their first difference.
  */
 differs: boolean, };
+
+/**
+ * A folder or a file of a container.
+ */
+export type PathContent = {
+/**
+ * The path to use in a copy. With a debug container, it is the path in that one.
+ */
+copyPath: string,
+/**
+ * A folder's entries: folders first, and then by name. A file has none.
+ */
+entries: Array<FolderEntry> | null,
+/**
+ * A file's text. A folder has none, nor has a file that is not UTF-8 text.
+ */
+text: string | null,
+/**
+ * Whether the file has more than the 1 MiB that was read, or the folder more entries.
+ */
+isTruncated: boolean, };
+
+/**
+ * Which file or folder of a container to read.
+ */
+export type PathRequest = {
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * The pod's namespace.
+ */
+namespace: string,
+/**
+ * The pod's name.
+ */
+pod: string,
+/**
+ * The container whose files are read.
+ */
+container: string,
+/**
+ * An absolute path in that container.
+ */
+path: string,
+/**
+ * A running debug container that targets `container`. If it is given, the commands run there.
+ */
+debugContainer?: string | null, };
 
 /**
  * A port of a pod or of a Service.
@@ -2702,7 +2938,11 @@ stdin: boolean,
 /**
  * Whether the context's credentials have changed since the terminal was opened.
  */
-earlierCredentials: boolean, };
+earlierCredentials: boolean,
+/**
+ * The status of a local terminal's loan. The program goes on after its loan has stopped.
+ */
+loan?: Status, };
 
 /**
  * How healthy a row looks, judged by its status and readiness.
@@ -2815,6 +3055,36 @@ deleteEmptyDirData: boolean,
 gracePeriod: number | null, };
 
 /**
+ * What a copy to a container would do.
+ */
+export type UploadPreview = {
+/**
+ * The path that the copy would have in the container.
+ */
+path: string,
+/**
+ * How many files and links would be sent.
+ */
+files: number,
+/**
+ * Their size.
+ */
+bytes: number,
+/**
+ * Whether the path exists, or may. The copy then needs `overwrite`.
+ */
+exists: boolean,
+/**
+ * The files of a folder that would be replaced, relative to `path`. `None` for a single file, or if the container
+ * cannot tell.
+ */
+replaced: Array<string> | null,
+/**
+ * For a text file that replaces another: a unified diff, which is empty if they are equal.
+ */
+diff: string | null, };
+
+/**
  * A request's path in one context.
  */
 export type UrlPath = {
@@ -2826,6 +3096,56 @@ context: string,
  * A fact for each step, from the route to the pods.
  */
 steps: Chapter, };
+
+/**
+ * One of the user's actions.
+ */
+export type UserAction = {
+/**
+ * Its name in the menus. No two actions have the same.
+ */
+name: string,
+/**
+ * The kinds that it is for, by any name that kubectl takes. If there are none, it is for every kind.
+ */
+kinds: Array<string>,
+/**
+ * Its shortcut, such as `Shift+b` or `Mod+l`.
+ */
+key: string | null,
+/**
+ * Whether the user is asked first.
+ */
+confirm: boolean,
+/**
+ * Whether its terminal closes if the command succeeds.
+ */
+closeOnSuccess: boolean,
+/**
+ * The program and its arguments, in which variables such as `$NAME` are not yet replaced.
+ */
+command: Array<string>,
+/**
+ * Whether the command uses `$CONTAINER`.
+ */
+needsContainer: boolean, };
+
+/**
+ * The user's actions, and the mistakes in their files.
+ */
+export type UserActions = {
+/**
+ * The folder that holds the files.
+ */
+folder: string,
+/**
+ * In the order of the files' names.
+ */
+actions: Array<UserAction>,
+/**
+ * Each is `file:line: cause`. An action that has a mistake is left out.
+ */
+errors: Array<string>, };
 
 /**
  * The health of an object. Where the evidence supports several verdicts, the first in this order holds.

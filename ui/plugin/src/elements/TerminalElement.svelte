@@ -1,13 +1,14 @@
-<!-- Each request gets a new screen, so that one pod's output never appears above another pod's prompt. -->
+<!-- Each target gets a new screen, so that one pod's output never appears above another pod's prompt. -->
 <script lang="ts">
-  import type { TerminalRequest } from '../api/index.js';
   import PodTerminal from '../terminal/PodTerminal.svelte';
-  import type { Controls } from '../terminal/controls.js';
+  import type { Controls, Target } from '../terminal/controls.js';
+  import LocalTerminal from '../terminal/LocalTerminal.svelte';
+  import NodeShell from '../terminal/NodeShell.svelte';
   import Login from '../terminal/Login.svelte';
   import type { ElementProps } from './base.js';
 
-  let { request, ...link }: { request: TerminalRequest | { context: string } } & ElementProps<Controls> = $props();
-  const requestKey = $derived(JSON.stringify(request));
+  let { target, ...link }: { target: Target } & ElementProps<Controls> = $props();
+  const targetKey = $derived(JSON.stringify(target));
   let startEdge: HTMLElement;
   let endEdge: HTMLElement;
 
@@ -27,8 +28,16 @@
 
 <div bind:this={startEdge} class="edge" tabindex="-1"></div>
 <div class="page" role="presentation" onkeydown={leaveOnF6}>
-  {#key requestKey}
-    {#if 'pod' in request}<PodTerminal {request} {...link} />{:else}<Login context={request.context} {...link} />{/if}
+  {#key targetKey}
+    {#if target.type === 'login'}
+      <Login context={target.request.context} {...link} />
+    {:else if target.type === 'local'}
+      <LocalTerminal request={target.request} {...link} />
+    {:else if target.type === 'node'}
+      <NodeShell request={target.request} {...link} />
+    {:else}
+      <PodTerminal request={target.request} {...link} />
+    {/if}
   {/key}
 </div>
 <div bind:this={endEdge} class="edge" tabindex="-1"></div>

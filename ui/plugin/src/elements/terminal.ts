@@ -1,5 +1,5 @@
-import type { TerminalRequest } from '../api/index.js';
-import type { Controls, Process } from '../terminal/controls.js';
+import type { ActionCall, TerminalRequest } from '../api/index.js';
+import type { Controls, Process, Target } from '../terminal/controls.js';
 import { define } from './base.js';
 import { BaseElement } from './base-element.svelte.js';
 import TerminalElement from './TerminalElement.svelte';
@@ -7,20 +7,43 @@ import TerminalElement from './TerminalElement.svelte';
 export type { ElementEvents } from './base.js';
 
 /**
- * `<kubetend-terminal>`: a shell or a command in a container, or with `login` a context's login plugin. It needs
- * `kubetend:terminal` or `kubetend:login`, and disconnects when it leaves the page or its target changes.
+ * `<kubetend-terminal>`: a shell or a command in a container. With `login` it runs a context's login plugin, with
+ * `local` the user's own shell, and with `node-shell` a shell in a node's debug pod. Each needs its permission. It
+ * disconnects when it leaves the page or its target changes.
  *
- * Attributes: `context`, `namespace`, `pod`, `container`, `attach`, `login` and `offers`. Slots: `title` and `tools`.
+ * Other attributes: `context`, `namespace`, `pod`, `container`, `attach` and `offers`. Slots: `title` and `tools`.
  * Events: `kubetend-status`, `-exit`, `-container`, `-debug` and `-error`.
  */
 export class KubetendTerminal extends BaseElement<Controls> {
-  static readonly observedAttributes = ['context', 'namespace', 'pod', 'container', 'attach', 'login', 'offers'];
+  static readonly observedAttributes = [
+    'context',
+    'namespace',
+    'pod',
+    'container',
+    'attach',
+    'login',
+    'local',
+    'node-shell',
+    'offers',
+  ];
   protected readonly component: unknown = TerminalElement;
   #command: string[] | null = null;
+  #action: ActionCall | null = null;
 
   constructor() {
     super();
     this.adopt('command');
+    this.adopt('action');
+  }
+
+  /** With `local`: one of the user's actions to run instead of their shell. */
+  get action(): ActionCall | null {
+    return this.#action;
+  }
+
+  set action(call: ActionCall | null) {
+    this.#action = call;
+    this.update();
   }
 
   /** The command to run instead of a shell. */
@@ -33,7 +56,7 @@ export class KubetendTerminal extends BaseElement<Controls> {
     this.update();
   }
 
-  /** The current target, which reflects a renamed context or another chosen container. Undefined for a login. */
+  /** The current target, which reflects a renamed context or another chosen container. Set only for a pod. */
   get request(): TerminalRequest | undefined {
     return this.handle?.request;
   }
@@ -43,17 +66,21 @@ export class KubetendTerminal extends BaseElement<Controls> {
     await this.handle?.reconnect(process);
   }
 
-  protected read() {
+  protected read(): { target: Target } | string {
     const context = this.getAttribute('context') || null;
     const namespace = this.getAttribute('namespace') || null;
     const pod = this.getAttribute('pod') || null;
     const container = this.getAttribute('container') || null;
-    if (this.hasAttribute('login')) return context ? { request: { context } } : 'No context is chosen.';
+    const isLocal = this.hasAttribute('local');
+    if (isLocal || this.hasAttribute('login')) {
+      if (!context) return 'No context is chosen.';
+      if (isLocal) return { target: { type: 'local', request: { context, namespace, action: this.action } } };
+      return { target: { type: 'login', request: { context } } };
+    }
     if (!context || !pod) return 'No pod is chosen.';
     if (!namespace) return 'No namespace is chosen.';
-    return {
-      request: { context, namespace, pod, container, command: this.command, attach: this.hasAttribute('attach') },
-    };
+    const request = { context, namespace, pod, container, command: this.command, attach: this.hasAttribute('attach') };
+    return { target: { type: this.hasAttribute('node-shell') ? 'node' : 'pod', request } };
   }
 }
 

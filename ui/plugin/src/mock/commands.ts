@@ -91,6 +91,7 @@ export function createCommands(mock: MockState): Record<string, (args: never) =>
           earlierCredentials: false,
           forward: null,
           following: null,
+          loan: null,
         };
       }),
     stop_watcher: stopOne,

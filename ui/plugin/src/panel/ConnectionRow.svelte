@@ -3,15 +3,16 @@
   import * as api from '../api/index.js';
   import type { Action } from '../shared/action.svelte.js';
   import { now } from '../shared/clock.js';
-  import { age, bytes, connectionName } from '../shared/format.js';
+  import { age, bytes, connectionName, count } from '../shared/format.js';
   import { live } from '../shared/live.svelte.js';
   import State from '../shared/State.svelte';
   import { single } from '../shared/clicks.js';
 
   let { connection, ended, action }: { connection: api.ConnectionInfo; ended: boolean; action: Action } = $props();
   const name = $derived(connectionName(connection));
+  const refusals = $derived(connection.loan?.refused ? `${count(connection.loan.refused, 'request')} refused` : '');
   const note = $derived(
-    connection.error?.message ?? (connection.earlierCredentials && 'Opened with earlier credentials'),
+    connection.error?.message ?? (connection.earlierCredentials ? 'Opened with earlier credentials' : refusals),
   );
 </script>
 
@@ -27,7 +28,9 @@
       <State status={connection} />
     {/if}
   </td>
-  <td class="who clip muted">{connection.forward?.pod ?? 'this app'}</td>
+  <td class="who clip muted">
+    {connection.forward?.pod ?? (connection.loan ? (connection.loan.program ?? 'not used yet') : 'this app')}
+  </td>
   <td class="figure">{age(now() - connection.startedAt)}</td>
   <td class="figure" colspan="2" title="Sent and received">
     {#if connection.traffic}↑{bytes(connection.traffic.sent)} ↓{bytes(connection.traffic.received)}{/if}

@@ -10,6 +10,8 @@
     menu: 'M3 4h10M3 8h10M3 12h10',
     lines: 'M3 4h7M3 8h10M3 12h5',
     prompt: 'm3 4 4 4-4 4M9 12h4',
+    folder: 'M2.5 3.5h4L8 5.5h5.5v7h-11z',
+    file: 'M4 2.5h5l3 3v8H4zM9 2.5v3h3',
     grow: 'M9.5 3H13v3.5M13 3 9 7M6.5 13H3V9.5M3 13l4-4',
     shrink: 'M12.5 7H9V3.5M9 7l4-4M3.5 9H7v3.5M7 9l-4 4',
     locked: 'M3.5 7.5h9v6h-9zM5.5 7.5V5a2.5 2.5 0 0 1 5 0v2.5',

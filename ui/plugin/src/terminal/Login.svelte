@@ -1,6 +1,6 @@
 <!-- A context's login plugin, run once on a terminal. -->
 <script lang="ts">
-  import { onMount, untrack } from 'svelte';
+  import { untrack } from 'svelte';
   import { openLogin, type Status, type StopReason } from '../api/index.js';
   import type { ElementProps } from '../elements/base.js';
   import { single } from '../shared/clicks.js';
@@ -9,34 +9,23 @@
   import { followRenames } from '../shared/renames.svelte.js';
   import Slot from '../shared/Slot.svelte';
   import Banner from '../shared/Banner.svelte';
-  import { Session, emitSessionEvents } from './session.svelte.js';
+  import { MountedSession } from './mounted-session.svelte.js';
+  import { Session } from './session.svelte.js';
   import type { Controls } from './controls.js';
-  import { Screen } from './screen.js';
 
   const HIDE_CURSOR = '\x1b[?25l';
   const SHOW_CURSOR = '\x1b[?25h';
   const props: { context: string } & ElementProps<Controls> = $props();
   const { context: initialContext, emit, expose } = untrack(() => props);
-  const screen = new Screen();
   const currentId = followRenames();
   const context = $derived(currentId(initialContext));
-  let element: HTMLElement;
-  let session = $state.raw<Session<{ context: string }>>();
+  const mounted = new MountedSession((screen) => new Session(screen, { context }, openLogin), emit);
+  const { session } = $derived(mounted);
+  const restart = () => mounted.restart();
 
-  onMount(() => {
-    const unmount = screen.mount(element);
-    session = new Session(screen, { context }, openLogin);
-    return () => {
-      session?.close();
-      session = undefined;
-      unmount();
-    };
-  });
-
-  emitSessionEvents(() => session, emit);
   expose({ reconnect: restart });
 
-  $effect(() => void screen.write(session?.hasEnded ? HIDE_CURSOR : SHOW_CURSOR));
+  $effect(() => void mounted.screen.write(session?.hasEnded ? HIDE_CURSOR : SHOW_CURSOR));
 
   function endedBanner({ error, stopReason, renamedTo }: Partial<Status>) {
     const name = live.labelOf(context);
@@ -47,15 +36,6 @@
       contextChanged: 'Its context has changed in the kubeconfig.',
     };
     return { tone: 'done', headline: `The login to ${name} was stopped`, detail: reasons[stopReason ?? 'user'] ?? '' };
-  }
-
-  async function restart() {
-    await screen.resetModes();
-    // The component may have been unmounted during the await.
-    if (!session) return;
-    session.close();
-    session = new Session(screen, { context }, openLogin);
-    screen.terminal.focus();
   }
 </script>
 
@@ -73,7 +53,7 @@
     <Slot name="tools" />
   </div>
 {/if}
-<div class="terminal-screen"><div bind:this={element}></div></div>
+<div class="terminal-screen"><div bind:this={mounted.element}></div></div>
 
 <style>
   .tools.bar {

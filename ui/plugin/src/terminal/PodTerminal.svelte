@@ -1,6 +1,6 @@
 <!-- A shell or a command in one pod, with its toolbar. -->
 <script lang="ts">
-  import { onMount, untrack } from 'svelte';
+  import { untrack } from 'svelte';
   import { openTerminal, type TerminalRequest } from '../api/index.js';
   import type { ElementProps } from '../elements/base.js';
   import ContextName from '../shared/ContextName.svelte';
@@ -10,16 +10,15 @@
   import { followRenames } from '../shared/renames.svelte.js';
   import Slot from '../shared/Slot.svelte';
   import State from '../shared/State.svelte';
-  import { Session, emitSessionEvents } from './session.svelte.js';
+  import { MountedSession } from './mounted-session.svelte.js';
+  import { Session } from './session.svelte.js';
   import type { Controls, Process } from './controls.js';
   import EndedBanner from './EndedBanner.svelte';
-  import { Screen } from './screen.js';
   import Search from './Search.svelte';
 
   const props: { request: TerminalRequest } & ElementProps<Controls> = $props();
   const { request: initialRequest, emit, expose } = untrack(() => props);
   const { namespace, pod: podName } = initialRequest;
-  const screen = new Screen();
   const currentId = followRenames();
   const context = $derived(currentId(initialRequest.context));
   const {
@@ -27,25 +26,18 @@
     object: currentPod,
     last: lastPod,
   } = watchObject('terminal', 'pods', () => ({ context, namespace, name: podName }));
-  let element: HTMLElement;
   let search: Search;
-  let session = $state.raw<Session>();
+  const mounted = new MountedSession(
+    (screen) => new Session(screen, initialRequest, openTerminal),
+    emit,
+    () => search.focus(),
+  );
+  const { screen, session } = $derived(mounted);
   const container = $derived(session?.request.container ?? defaultContainer(lastPod()));
   const ephemeralContainer = $derived(
     list(lastPod(), 'spec', 'ephemeralContainers').find((spec) => text(spec, 'name') === container),
   );
 
-  onMount(() => {
-    const unmount = screen.mount(element, () => search.focus());
-    session = new Session(screen, initialRequest, openTerminal);
-    return () => {
-      session?.close();
-      session = undefined;
-      unmount();
-    };
-  });
-
-  emitSessionEvents(() => session, emit);
   expose({
     get request() {
       return { ...(session?.request ?? initialRequest), context, container };
@@ -54,13 +46,9 @@
   });
 
   async function reconnect({ container, attach }: Process = session?.request ?? initialRequest) {
-    await screen.resetModes();
-    // The component may have been unmounted during the await.
-    if (!session) return;
-    session.close();
     const command = attach ? null : initialRequest.command;
-    session = new Session(screen, { ...initialRequest, context, container, attach, command }, openTerminal);
-    screen.terminal.focus();
+    const request = { ...initialRequest, context, container, attach, command };
+    await mounted.restart((screen) => new Session(screen, request, openTerminal));
   }
 
   function onContainerChosen({ currentTarget }: { currentTarget: HTMLSelectElement }) {
@@ -116,7 +104,7 @@
   />
 {/if}
 <div class="terminal-screen">
-  <div bind:this={element}></div>
+  <div bind:this={mounted.element}></div>
   {#if session?.request.attach && session.progress.status.state === 'live' && !session.hasOutput}
     <p class="muted">
       Attached to the main process. {session.progress.stdin

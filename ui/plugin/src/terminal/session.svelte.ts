@@ -6,7 +6,7 @@ import type { SourceState } from '../shared/states.js';
 import { FloodControl } from './flood.js';
 import type { Screen } from './screen.js';
 
-type SessionProgress = Pick<api.TerminalUpdate, 'exitCode' | 'earlierCredentials' | 'stdin'> &
+type SessionProgress = Pick<api.TerminalUpdate, 'exitCode' | 'earlierCredentials' | 'stdin' | 'loan'> &
   Pick<SourceState, 'status'>;
 
 type OpenArguments = [Parameters<typeof api.openTerminal>[1], api.StreamOptions];
@@ -18,7 +18,7 @@ const STARTING: SessionProgress = {
   stdin: true,
 };
 
-/** Connects one remote process to a `Screen`. The screen outlives the session. */
+/** Connects one process to a `Screen`. The screen outlives the session. */
 export class Session<Request extends { context: string } = api.TerminalRequest> {
   progress = $state.raw(STARTING);
   /** Whether the process has printed anything. */

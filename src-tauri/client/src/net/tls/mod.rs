@@ -18,7 +18,8 @@ use rustls::{
 use tokio_rustls::{TlsConnector, client::TlsStream};
 use url::Url;
 
-use self::{provider::PROVIDER, verifier::Verifier};
+pub use self::provider::PROVIDER;
+use self::verifier::Verifier;
 use super::{Protocols, host_of, socket::Io};
 
 pub type Stream = TlsStream<Box<dyn Io>>;

@@ -4,19 +4,22 @@ use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use futures_util::future::{BoxFuture, join};
-use kubetend_client::{Console, Pod, pod_path};
+use kubetend_client::{Console, Pod, Scope, pod_path};
 use kubetend_common::{Error, ErrorCode, Result, Status, StopReason, TerminalSize, WatcherState};
 use parking_lot::Mutex;
 use tokio::{
     io::{AsyncWriteExt, DuplexStream},
-    sync::{mpsc, watch},
+    sync::mpsc,
     time::timeout,
 };
 
-use super::{TerminalRequest, TerminalUpdate};
+use super::{
+    TerminalRequest,
+    state::{Pipes, TerminalState},
+};
 use crate::{
     model::{ConnectionInfo, ConnectionKind},
-    registry::{ContextHandle, DeferredDrop, Disruption, EventLog, Job, JobStatus, Reaction, Run},
+    registry::{ContextHandle, DeferredDrop, Disruption, Job, Reaction, Run},
     streams::{
         ExecCheck,
         exec::{Input, Output, Process, ProcessEvent, is_missing_program_error},
@@ -29,75 +32,65 @@ const LOGIN_CHECK_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub enum TerminalTarget {
     Container(TerminalRequest, Box<dyn ExecCheck>),
+    /// A command in a debug pod, which may still be starting.
+    Node(TerminalRequest, Box<dyn ExecCheck>, DebugPod),
     Login,
+}
+
+/// The pod through which a terminal reaches a node.
+pub struct DebugPod {
+    pub node: String,
+    /// The job's only run takes it.
+    deletion: Mutex<Option<BoxFuture<'static, ()>>>,
+}
+
+impl DebugPod {
+    /// `deletion` runs when the terminal ends, and a stop waits for it. It needs a timeout of its own.
+    pub fn new(node: String, deletion: BoxFuture<'static, ()>) -> Self {
+        Self { node, deletion: Mutex::new(Some(deletion)) }
+    }
+}
+
+/// Starts the deletion of a debug pod when it is dropped.
+struct DeletionGuard {
+    deletion: Option<BoxFuture<'static, ()>>,
+    scope: Scope,
+}
+
+impl Drop for DeletionGuard {
+    fn drop(&mut self) {
+        if let Some(deletion) = self.deletion.take() {
+            self.scope.spawn_cleanup(deletion);
+        }
+    }
 }
 
 pub struct TerminalJob {
     pub id: u64,
     target: TerminalTarget,
-    pub job_status: Arc<JobStatus>,
-    pub size: watch::Sender<TerminalSize>,
+    state: Arc<TerminalState>,
     /// The job's only run takes the pipes.
     pipes: Mutex<Option<Pipes>>,
-    process_info: Mutex<ProcessInfo>,
-}
-
-/// The job's ends of the channels to the `Terminal` handle.
-struct Pipes {
-    keystrokes: mpsc::Receiver<Bytes>,
-    screen: DuplexStream,
-}
-
-struct ProcessInfo {
-    tty: bool,
-    stdin: bool,
-    /// Whether the context's credentials have changed since the terminal was opened.
-    earlier_credentials: bool,
-    /// The exit code or the error, once the run has ended.
-    outcome: Option<Result<i32>>,
 }
 
 impl TerminalJob {
-    pub fn new(
-        id: u64,
-        target: TerminalTarget,
-        size: Option<TerminalSize>,
-        event_log: &Arc<EventLog>,
-        keystrokes: mpsc::Receiver<Bytes>,
-        screen: DuplexStream,
-    ) -> Self {
-        let size = watch::Sender::new(size.unwrap_or(TerminalSize::new(80, 24)));
-        let process_info =
-            Mutex::new(ProcessInfo { tty: true, stdin: true, earlier_credentials: false, outcome: None });
-        Self {
-            id,
-            target,
-            job_status: JobStatus::new(event_log),
-            size,
-            pipes: Mutex::new(Some(Pipes { keystrokes, screen })),
-            process_info,
-        }
-    }
-
-    pub fn make_update(&self, data: Vec<u8>, status: Status) -> TerminalUpdate {
-        let ProcessInfo { tty, stdin, earlier_credentials, ref outcome } = *self.process_info.lock();
-        let exit_code = outcome.clone().and_then(Result::ok);
-        TerminalUpdate { connection: self.id.to_string(), data, status, exit_code, tty, stdin, earlier_credentials }
+    pub fn new(id: u64, target: TerminalTarget, state: Arc<TerminalState>, pipes: Pipes) -> Self {
+        Self { id, target, state, pipes: Mutex::new(Some(pipes)) }
     }
 
     async fn log_in(&self, context_handle: &ContextHandle, Pipes { keystrokes, screen }: &mut Pipes) -> Result<i32> {
         let cluster = context_handle.cluster()?;
         cluster.check_usable()?;
-        self.job_status.set(Status::new(WatcherState::Live));
+        self.state.job_status.set(Status::new(WatcherState::Live));
         let console = Console {
             typed: keystrokes,
             printed: screen,
-            size: self.size.subscribe(),
+            size: self.state.size.subscribe(),
             closed: context_handle.scope.token(),
         };
         cluster.auth.log_in_on_terminal(console).await?;
         // Only a rejected credential fails the login. The watchers report any other failure.
-        match timeout(LOGIN_CHECK_TIMEOUT, cluster.session(self.job_status.clone())?.test_connection()).await {
+        match timeout(LOGIN_CHECK_TIMEOUT, cluster.session(self.state.job_status.clone())?.test_connection()).await {
             Ok(Err(error)) if error.code == ErrorCode::Unauthorized => Err(error),
             _ => Ok(0),
         }
@@ -111,7 +104,7 @@ impl TerminalJob {
         pipes: &mut Pipes,
     ) -> Result<i32> {
         let TerminalRequest { namespace, pod, container, command, attach, .. } = request;
-        let session = || context_handle.session(self.job_status.clone());
+        let session = || context_handle.session(self.state.job_status.clone());
         exec_check.check(&session()?, &request.context, namespace).await?;
         let process =
             Process { namespace, pod, container: container.as_deref(), command: None, stdin: true, tty: true };
@@ -119,9 +112,13 @@ impl TerminalJob {
             let running = shell::wait_until_running(&session()?, namespace, pod, process.container).await?;
             let stdin = running.stdin;
             let tty = running.stdin && running.tty;
-            *self.process_info.lock() = ProcessInfo { tty, stdin, earlier_credentials: false, outcome: None };
+            self.state.process_info.lock().tty = tty;
+            self.state.process_info.lock().stdin = stdin;
             let process = Process { container: Some(&running.name), stdin, tty, ..process };
             return self.run_process(context_handle, process, running.is_ephemeral, pipes).await;
+        }
+        if let TerminalTarget::Node(..) = self.target {
+            shell::wait_until_running(&session()?, namespace, pod, process.container).await?;
         }
         let container_name = match container {
             Some(name) => Some(name.clone()),
@@ -158,12 +155,12 @@ impl TerminalJob {
         let mut disruptions = context_handle.clone();
         disruptions.ignore_past_disruptions();
         let (input, output) = {
-            let session = context_handle.session(self.job_status.clone())?;
+            let session = context_handle.session(self.state.job_status.clone())?;
             process.open(&session).await?
         };
         let hang_up = (end_on_close && process.tty).then(|| (input.clone(), context_handle.scope.clone()));
         let mut guard = HangUpGuard { output: None, hang_up };
-        self.job_status.set(Status::new(WatcherState::Live));
+        self.state.job_status.set(Status::new(WatcherState::Live));
         // Only the output side ends the run, because the exit code may still arrive after a write has failed.
         let outcome = tokio::select! {
             outcome = self.relay_output(guard.output.insert(output), &mut pipes.screen) => outcome,
@@ -181,7 +178,7 @@ impl TerminalJob {
         loop {
             match output.next().await? {
                 ProcessEvent::Stdout(chunk) | ProcessEvent::Stderr(chunk) => {
-                    self.job_status.add_received(chunk.len());
+                    self.state.job_status.add_received(chunk.len());
                     first_chunk.get_or_insert_with(|| String::from_utf8_lossy(&chunk).into_owned());
                     screen.write_all(&chunk).await.ok();
                 }
@@ -199,7 +196,7 @@ impl TerminalJob {
         process: Process<'_>,
         keystrokes: &mut mpsc::Receiver<Bytes>,
     ) -> Result<()> {
-        let mut size = self.size.subscribe();
+        let mut size = self.state.size.subscribe();
         size.mark_changed();
         loop {
             tokio::select! {
@@ -210,7 +207,7 @@ impl TerminalJob {
                 }
                 keys = keystrokes.recv() => match keys {
                     Some(keys) if process.stdin => {
-                        self.job_status.add_sent(keys.len());
+                        self.state.job_status.add_sent(keys.len());
                         input.write(&keys).await?;
                     }
                     Some(_) => {}
@@ -223,8 +220,8 @@ impl TerminalJob {
     async fn track_credential_changes(&self, mut context_handle: ContextHandle) -> Infallible {
         loop {
             context_handle.next_disruption().await;
-            self.process_info.lock().earlier_credentials = true;
-            self.job_status.notify_changed();
+            self.state.process_info.lock().earlier_credentials = true;
+            self.state.job_status.notify_changed();
         }
     }
 }
@@ -236,21 +233,22 @@ impl Job for TerminalJob {
 
     /// The description omits the command, which may hold a secret.
     fn describe(&self) -> String {
-        let TerminalTarget::Container(TerminalRequest { namespace, pod, container, attach, .. }, _) = &self.target
-        else {
-            return "for a login".into();
+        let TerminalRequest { namespace, pod, container, attach, .. } = match &self.target {
+            TerminalTarget::Container(request, _) => request,
+            TerminalTarget::Node(_, _, pod) => return format!("on the node {}", pod.node),
+            TerminalTarget::Login => return "for a login".into(),
         };
         let container = container.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
         format!("{} {pod}{container} in {namespace}", if *attach { "attached to" } else { "on" })
     }
 
     fn state(&self) -> WatcherState {
-        self.job_status.state()
+        self.state.job_status.state()
     }
 
     fn report(&self, info: &mut ConnectionInfo) {
-        self.job_status.report(info);
-        info.earlier_credentials = self.process_info.lock().earlier_credentials;
+        self.state.job_status.report(info);
+        info.earlier_credentials = self.state.process_info.lock().earlier_credentials;
     }
 
     fn react(&self, disruption: Disruption) -> Reaction {
@@ -258,25 +256,29 @@ impl Job for TerminalJob {
             // The login would produce a credential for a plugin that the context no longer uses.
             (TerminalTarget::Login, Disruption::Credentials) => Reaction::Stop(StopReason::ContextChanged),
             (TerminalTarget::Login, _) => Reaction::for_task(disruption),
-            (TerminalTarget::Container(..), _) => Reaction::for_stream(disruption),
+            (TerminalTarget::Container(..) | TerminalTarget::Node(..), _) => Reaction::for_stream(disruption),
         }
     }
 
     fn run(self: Arc<Self>, Run { context_handle, .. }: Run) -> BoxFuture<'static, ()> {
+        let deletion =
+            if let TerminalTarget::Node(_, _, pod) = &self.target { pod.deletion.lock().take() } else { None };
+        let deletion_guard = DeletionGuard { deletion, scope: context_handle.scope.clone() };
         Box::pin(async move {
+            let _deletion_guard = deletion_guard;
             let Some(mut pipes) = self.pipes.lock().take() else { return };
             let outcome = match &self.target {
-                TerminalTarget::Container(request, exec_check) => {
+                TerminalTarget::Container(request, exec_check) | TerminalTarget::Node(request, exec_check, _) => {
                     self.exec_or_attach(request, exec_check.as_ref(), &context_handle, &mut pipes).await
                 }
                 TerminalTarget::Login => self.log_in(&context_handle, &mut pipes).await,
             };
-            self.process_info.lock().outcome = Some(outcome);
+            self.state.process_info.lock().outcome = Some(outcome);
         })
     }
 
     fn stop(&self, status: Status) -> DeferredDrop {
-        let failure = self.process_info.lock().outcome.clone().and_then(Result::err);
+        let failure = self.state.process_info.lock().outcome.clone().and_then(Result::err);
         let status = match failure {
             Some(error) => {
                 let was_live = self.state() == WatcherState::Live;
@@ -286,7 +288,7 @@ impl Job for TerminalJob {
             }
             None => status,
         };
-        self.job_status.set(status);
+        self.state.job_status.set(status);
         DeferredDrop::default()
     }
 }

@@ -1,6 +1,9 @@
-//! The caller's handle to a terminal, which runs a process in a container or a login plugin.
+//! The caller's handle to a terminal, which runs a process in a container, a login plugin or a local program.
 
 mod job;
+mod local;
+mod pty;
+mod state;
 
 use std::sync::Arc;
 
@@ -14,13 +17,15 @@ use tokio::{
     sync::{Mutex, mpsc, watch},
     task::unconstrained,
 };
+use tokio_util::task::AbortOnDropHandle;
 
-use self::job::{TerminalJob, TerminalTarget};
-use super::transport::MAX_CHUNK_BYTES;
-use crate::{
-    registry::{JobGuard, Registry},
-    streams::ExecCheck,
+pub use self::{job::DebugPod, local::LocalProgram};
+use self::{
+    job::{TerminalJob, TerminalTarget},
+    state::{Pipes, TerminalState},
 };
+use super::transport::MAX_CHUNK_BYTES;
+use crate::{registry::Registry, streams::ExecCheck};
 
 /// How many chunks of input can be queued. When the queue is full, `write` waits.
 const INPUT_QUEUE_CAPACITY: usize = 16;
@@ -122,18 +127,24 @@ pub struct TerminalUpdate {
     pub stdin: bool,
     /// Whether the context's credentials have changed since the terminal was opened.
     pub earlier_credentials: bool,
+    /// The status of a local terminal's loan. The program goes on after its loan has stopped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub loan: Option<Status>,
 }
 
 fn base64<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&BASE64_STANDARD.encode(bytes))
 }
 
-/// A process in a container, or a login plugin. Dropping it hangs up.
+/// A process in a container, a login plugin or a local program. Dropping it hangs up.
 pub struct Terminal {
-    job: Arc<TerminalJob>,
+    id: String,
+    state: Arc<TerminalState>,
     input: mpsc::Sender<Bytes>,
     read_state: Mutex<ReadState>,
-    _guard: JobGuard,
+    /// Keeps the process running.
+    _guard: Box<dyn Send + Sync>,
 }
 
 struct ReadState {
@@ -147,33 +158,66 @@ impl Terminal {
     pub fn open(registry: &Arc<Registry>, exec_check: Box<dyn ExecCheck>, request: TerminalRequest) -> Result<Self> {
         let context = request.context.clone();
         let size = request.size;
-        Self::start(registry, &context, TerminalTarget::Container(request.validated()?, exec_check), size)
+        Self::start_job(registry, &context, TerminalTarget::Container(request.validated()?, exec_check), size)
+    }
+
+    #[doc(hidden)]
+    pub fn open_on_node(
+        registry: &Arc<Registry>,
+        exec_check: Box<dyn ExecCheck>,
+        request: TerminalRequest,
+        pod: DebugPod,
+    ) -> Result<Self> {
+        let context = request.context.clone();
+        let size = request.size;
+        Self::start_job(registry, &context, TerminalTarget::Node(request.validated()?, exec_check, pod), size)
     }
 
     #[doc(hidden)]
     pub fn open_login(registry: &Arc<Registry>, context: &str, size: Option<TerminalSize>) -> Result<Self> {
-        Self::start(registry, context, TerminalTarget::Login, size)
+        Self::start_job(registry, context, TerminalTarget::Login, size)
     }
 
-    fn start(
+    /// The program is not a job of the registry, since it outlives its context. Only its loan is.
+    #[doc(hidden)]
+    pub fn open_local(registry: &Arc<Registry>, program: LocalProgram, size: Option<TerminalSize>) -> Result<Self> {
+        Self::start(registry, size, |state, pipes| {
+            let id = program.loan_id.clone();
+            let work = registry.shutdown_token.clone().run_until_cancelled_owned(program.run(state, pipes));
+            Ok((id, AbortOnDropHandle::new(registry.runtime.spawn(work))))
+        })
+    }
+
+    fn start_job(
         registry: &Arc<Registry>,
         context: &str,
         target: TerminalTarget,
         size: Option<TerminalSize>,
     ) -> Result<Self> {
-        let (input, job_input) = mpsc::channel(INPUT_QUEUE_CAPACITY);
-        let (job_output, output) = duplex(OUTPUT_BUFFER_BYTES);
-        let make_job = |id| TerminalJob::new(id, target, size, &registry.event_log, job_input, job_output);
-        let (job, _guard) = registry.start(context, make_job, Arc::clone)?;
-        let mut status_changes = job.job_status.subscribe();
-        status_changes.mark_changed();
-        let read_state = Mutex::new(ReadState { output, status_changes, has_ended: false });
-        Ok(Self { job, input, read_state, _guard })
+        Self::start(registry, size, |state, pipes| {
+            registry.start(context, |id| TerminalJob::new(id, target, state, pipes), |job| job.id.to_string())
+        })
     }
 
-    /// Returns the terminal's id in the list of connections.
+    /// `start_process` returns the connection's id, and a guard that keeps the process running.
+    fn start<G: Send + Sync + 'static>(
+        registry: &Registry,
+        size: Option<TerminalSize>,
+        start_process: impl FnOnce(Arc<TerminalState>, Pipes) -> Result<(String, G)>,
+    ) -> Result<Self> {
+        let (input, keystrokes) = mpsc::channel(INPUT_QUEUE_CAPACITY);
+        let (screen, output) = duplex(OUTPUT_BUFFER_BYTES);
+        let state = TerminalState::new(&registry.event_log, size);
+        let (id, guard) = start_process(state.clone(), Pipes { keystrokes, screen })?;
+        let mut status_changes = state.job_status.subscribe();
+        status_changes.mark_changed();
+        let read_state = Mutex::new(ReadState { output, status_changes, has_ended: false });
+        Ok(Self { id, state, input, read_state, _guard: Box::new(guard) })
+    }
+
+    /// Returns the terminal's id in the list of connections. For a local terminal, that is its loan's id.
     pub fn id(&self) -> String {
-        self.job.id.to_string()
+        self.id.clone()
     }
 
     /// Sends input to the process. It waits while the process is not reading, and fails once the terminal has stopped.
@@ -189,7 +233,7 @@ impl Terminal {
 
     /// Tells the process how large its screen is.
     pub fn resize(&self, size: TerminalSize) {
-        self.job.size.send_replace(size);
+        self.state.size.send_replace(size);
     }
 
     /// Waits for output or a change of status. Returns `None` after the update that says why the terminal stopped.
@@ -212,6 +256,6 @@ impl Terminal {
             unconstrained(output.read_to_end(&mut data)).now_or_never();
         }
         data.shrink_to_fit();
-        Some(self.job.make_update(data, status))
+        Some(self.state.make_update(self.id(), data, status))
     }
 }

@@ -6,6 +6,7 @@ mod delete;
 mod edit;
 mod job;
 mod node;
+pub mod node_shell;
 mod workload;
 
 use kubetend_common::{Error, ErrorCode, Remark, Result, task::blocking};

@@ -3,6 +3,7 @@
 //! An update changes memory at once, and marks its rows. A save writes what is marked.
 //! Lock order: the journal, then the state. The registry's lock may be held around the state's.
 
+mod programs;
 mod record;
 mod report;
 mod state;
@@ -17,7 +18,8 @@ use tokio::sync::Notify;
 
 use self::state::{RecordState, RowKey};
 pub use self::{
-    record::{CommitRecord, ObjectKey, ObjectRecord, PreviewRecord, UndoCopies, WRITE_LIFETIME},
+    programs::{ProgramJournal, ProgramWrite},
+    record::{CommitRecord, DebugPodRecord, ObjectKey, ObjectRecord, PreviewRecord, UndoCopies, WRITE_LIFETIME},
     report::{state, tally},
 };
 use super::{ChangeRecord, contexts::ContextFinder};

@@ -9,6 +9,7 @@ use kubetend_common::{Error, ErrorCode, clock::from_now};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use super::programs::NOT_CHECKED;
 use crate::changes::{Effect, Outcome, Progress, address::Address, client::WRITE_TIMEOUT, drain::DrainOptions};
 
 /// How long after it was sent a write can still be applied.
@@ -21,6 +22,9 @@ pub struct CommitRecord {
     pub id: String,
     pub at: i64,
     pub summary: String,
+    /// The program that made the change through a loan.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub program: Option<String>,
     pub previews: Vec<PreviewRecord>,
     pub object_count: usize,
     /// The objects are in the order of the previews. Each has its own row in the journal.
@@ -70,9 +74,23 @@ pub struct ObjectRecord {
     pub deadline: Option<i64>,
     /// Whether the fields that were written are still to be given back to their earlier managers.
     pub must_restore_managers: bool,
+    /// For another program's write: its verb and its object.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub request: Option<String>,
+    /// Set for a node's debug pod, until that is known to be deleted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub debug_pod: Option<DebugPodRecord>,
     /// The diff of `error`. It is dropped once the commit has returned.
     #[serde(skip)]
     pub diff: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct DebugPodRecord {
+    pub node: String,
+    /// The pod is not deleted before this time. It is not stored, so a pod that a crash has left is deleted at once.
+    #[serde(skip)]
+    pub keep_until: Option<i64>,
 }
 
 /// Identifies an [`ObjectRecord`].
@@ -95,12 +113,46 @@ pub struct UndoCopies {
 }
 
 impl ObjectRecord {
+    /// Creates the record of a write that has not been sent yet.
+    pub fn new(preview: usize, address: Address, effect: Effect) -> Self {
+        Self {
+            preview,
+            address,
+            line: None,
+            effect,
+            outcome: Outcome::Waiting,
+            error: None,
+            warning: None,
+            undoable: false,
+            undoes: None,
+            deadline: None,
+            must_restore_managers: false,
+            request: None,
+            debug_pod: None,
+            diff: None,
+        }
+    }
+
+    pub fn title(&self) -> String {
+        self.request.clone().unwrap_or_else(|| self.address.title())
+    }
+
     pub fn is_pending(&self) -> bool {
         matches!(self.outcome, Outcome::Waiting | Outcome::Sending)
     }
 
     pub fn needs_follow_up(&self) -> bool {
-        self.deadline.is_some() || self.must_restore_managers
+        self.deadline.is_some() || self.must_restore_managers || self.existing_debug_pod().is_some()
+    }
+
+    /// Returns the record of a debug pod that exists, or may.
+    pub fn existing_debug_pod(&self) -> Option<&DebugPodRecord> {
+        self.debug_pod.as_ref().filter(|_| matches!(self.outcome, Outcome::Made | Outcome::Unknown))
+    }
+
+    /// Names the object in a sentence about its outcome.
+    fn subject(&self) -> String {
+        if self.request.is_some() { "the object".into() } else { self.address.title() }
     }
 
     pub fn can_be_undone(&self) -> bool {
@@ -128,7 +180,7 @@ impl ObjectRecord {
     }
 
     pub fn set_unknown(&mut self, cause: &str) {
-        let message = format!("{cause}{UNKNOWN}{} was changed", self.address.title());
+        let message = format!("{cause}{UNKNOWN}{} was changed", self.subject());
         self.outcome = Outcome::Unknown;
         self.error = Some(Error::new(ErrorCode::OutcomeUnknown, message));
         self.deadline = Some(from_now(WRITE_LIFETIME));
@@ -136,8 +188,7 @@ impl ObjectRecord {
 
     /// Stops checking an unknown outcome. `why` says why no read can tell.
     pub fn set_unknown_for_good(&mut self, why: &str) {
-        let message =
-            format!("{}. Could not find out whether {} was changed: {why}", self.cause(), self.address.title());
+        let message = format!("{}. Could not find out whether {} was changed: {why}", self.cause(), self.subject());
         self.error = Some(Error::new(ErrorCode::OutcomeUnknown, message));
         self.deadline = None;
     }
@@ -177,6 +228,9 @@ impl CommitRecord {
                 Outcome::Waiting => object.set_not_made(error.take()),
                 Outcome::Sending => object.set_unknown(&format!("{why} while a request was in flight")),
                 _ => continue,
+            }
+            if object.request.is_some() {
+                object.set_unknown_for_good(NOT_CHECKED);
             }
             changed.push(position);
         }

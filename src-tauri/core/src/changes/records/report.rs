@@ -16,7 +16,7 @@ impl CommitRecord {
         let context_of = |preview: usize| contexts[preview].as_ref().unwrap_or(&self.previews[preview].context).clone();
         let is_undo_lost = |position, object: &ObjectRecord| object.can_be_undone() && !has_values(position);
         let result = |(position, object): (usize, &ObjectRecord)| ObjectResult {
-            title: object.address.title(),
+            title: object.title(),
             context: context_of(object.preview),
             preview: object.preview,
             outcome: object.outcome,
@@ -38,6 +38,7 @@ impl CommitRecord {
             contexts: distinct((0..self.previews.len()).map(context_of)),
             at: self.at,
             summary: self.summary.clone(),
+            program: self.program.clone(),
             command: (!commands.is_empty()).then(|| commands.join("\n")),
             state,
             error: self.error(&results).filter(|_| state != ChangeState::Sending),
@@ -62,7 +63,7 @@ impl CommitRecord {
         }
         let remark = |(object, error): &(&ObjectRecord, &Error)| {
             let line = error.remarks.first().and_then(|remark| remark.line).or(object.line);
-            Remark::new("", format!("{}: {error}", object.address.title())).at_line(line)
+            Remark::new("", format!("{}: {error}", object.title())).at_line(line)
         };
         let error = Error::new(first.code, format!("{}: {first}", tally(self.objects.iter())));
         Some(error.with_remarks(failures.iter().map(remark).collect()).with_diff(first.diff.clone()))
@@ -70,7 +71,7 @@ impl CommitRecord {
 
     fn progress(&self) -> Option<Progress> {
         let named = self.previews.iter().enumerate().filter_map(|(index, preview)| {
-            let title = self.objects_of(index).next().map(|object| object.address.title()).unwrap_or_default();
+            let title = self.objects_of(index).next().map(ObjectRecord::title).unwrap_or_default();
             Some((title, preview.progress.as_ref()?))
         });
         Progress::sum(&named.collect::<Vec<_>>())

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kubetend_kinds::{
     Object,
-    builtin::secret::Certificate,
+    builtin::{node_disk::KubeletStats, secret::Certificate},
     meta::ObjectReference,
     reader::{ObjectKey, ObjectList, ObjectReader, Query},
     resources::PODS,
@@ -46,6 +46,10 @@ impl ObjectReader for VerdictReader<'_> {
 
 /// No verdict of a node or a workload depends on these.
 impl Reader for VerdictReader<'_> {
+    fn kubelet_stats(&mut self) -> Option<Arc<Result<KubeletStats, String>>> {
+        None
+    }
+
     fn served_kind(&mut self, _: &ObjectReference) -> Option<ServedKind> {
         None
     }

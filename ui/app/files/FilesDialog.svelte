@@ -4,7 +4,6 @@
   import * as api from 'tauri-plugin-kubetend-api';
   import {
     Action,
-    Banner,
     containerNames,
     defaultContainer,
     Dialog,
@@ -16,15 +15,26 @@
   import { pickPath } from '../state/backend.js';
   import { notices } from '../state/notices.svelte.js';
   import { shell } from '../state/shell.svelte.js';
+  import { announceCopy } from './announce.js';
+  import UploadPreview from './UploadPreview.svelte';
 
-  let props: { id: api.RowId; container?: string; onclose: () => void } = $props();
-  const { id, onclose } = untrack(() => props);
+  interface Props {
+    id: api.RowId;
+    container?: string;
+    /** If it is given, the dialog opens for an upload into this folder. */
+    uploadInto?: string;
+    oncopied?: () => void;
+    onclose: () => void;
+  }
+
+  let props: Props = $props();
+  const { id, uploadInto, oncopied, onclose } = untrack(() => props);
   const action = new Action();
   const { last: pod } = watchObject('files', 'pods', () => id);
   let selectedContainer = $state(untrack(() => props.container));
-  let isUpload = $state(false);
+  let isUpload = $state(!!uploadInto);
   const download = $state({ from: '', into: shell.downloads });
-  const upload = $state({ from: '', into: '/tmp' });
+  const upload = $state({ from: '', into: uploadInto ?? '/tmp' });
   const paths = $derived(isUpload ? upload : download);
   const container = $derived(selectedContainer ?? defaultContainer(pod()));
   const request = $derived({
@@ -36,12 +46,14 @@
     into: paths.into.trim(),
   });
   const requestKey = $derived(JSON.stringify([isUpload, request]));
-  /**
-   * A copy that was refused because its destination exists. The offer to replace it holds only while the form is
-   * unchanged.
-   */
-  let lastConflict = $state.raw<{ key: string; message: string }>();
-  const conflict = $derived(lastConflict?.key === requestKey ? lastConflict.message : '');
+  /** An upload's preview holds only while the form is unchanged. */
+  let lastPreview = $state.raw<{ key: string; preview: api.UploadPreview }>();
+  const preview = $derived(lastPreview?.key === requestKey ? lastPreview.preview : undefined);
+  const verb = $derived.by(() => {
+    if (isUpload && !preview) return 'Preview';
+    if (action.busy) return 'Copying…';
+    return preview?.exists ? 'Replace' : 'Copy';
+  });
   let isOpen = true;
   onDestroy(() => (isOpen = false));
 
@@ -50,26 +62,33 @@
     if (path) paths[isUpload ? 'from' : 'into'] = path;
   }
 
-  /** The transfer continues if the dialog is closed, and then reports its result in a notice. */
-  async function transfer(overwrite: boolean) {
-    const key = requestKey;
-    lastConflict = undefined;
-    try {
-      const { path, warning } = await (isUpload ? api.copyToPod : api.copyFromPod)({ ...request, overwrite });
-      if (warning) notices.warn(`Copied to ${path}, but not all of it: ${warning}`);
-      else notices.show(`Copied to ${path}`);
-      if (isOpen) onclose();
-    } catch (error) {
-      if (!isOpen) notices.showError(error);
-      else if (error instanceof api.KubetendError && error.code === 'conflict')
-        lastConflict = { key, message: error.message };
-      else throw error;
-    }
+  /** An upload is previewed again just before it is sent, and is sent only if that gives what the user has seen. */
+  async function submit() {
+    const [sent, seen, key] = [request, preview, requestKey];
+    if (!isUpload) return transfer(api.copyFromPod(sent));
+    const current = await api.previewUpload(sent);
+    lastPreview = { key, preview: current };
+    if (!seen) return;
+    if (JSON.stringify(seen) !== JSON.stringify(current))
+      throw new Error('The files have changed since the preview, so nothing was copied. This is the new preview.');
+    await transfer(api.copyToPod({ ...sent, overwrite: seen.exists }));
   }
 
+  async function transfer(copying: Promise<api.Copied>) {
+    announceCopy(await copying);
+    oncopied?.();
+    if (isOpen) onclose();
+  }
+
+  /** The transfer continues if the dialog is closed, and a failure then becomes a notice. */
   function onsubmit(event: SubmitEvent) {
     event.preventDefault();
-    void action.run(() => transfer(false));
+    void action.run(() =>
+      submit().catch((error) => {
+        if (isOpen) throw error;
+        notices.showError(error);
+      }),
+    );
   }
 </script>
 
@@ -100,27 +119,23 @@
         !isUpload,
       )}
     </fieldset>
-    {#if conflict}
-      <Banner
-        tone="warning"
-        headline={conflict}
-        detail="Files of the same names would be replaced. That cannot be undone."
-      >
-        <button type="button" onclick={() => action.run(() => transfer(true))}>Replace</button>
-      </Banner>
+    {#if preview}
+      <UploadPreview {preview} />
     {:else}
       <p class="prose muted">
         {isUpload
-          ? 'You are asked before anything is replaced.'
+          ? 'You see what would be replaced before anything is sent.'
           : 'Nothing on this computer is replaced. If the name is taken, a number is added.'}
       </p>
     {/if}
     <Outcome {action} />
     <div class="bar">
-      <span class="grow muted">{action.busy ? 'The inspector shows its progress, and can stop it.' : ''}</span>
+      <span class="grow muted">
+        {action.busy && verb !== 'Preview' ? 'The inspector shows its progress, and can stop it.' : ''}
+      </span>
       <button type="button" onclick={onclose}>{action.busy ? 'Hide' : 'Cancel'}</button>
-      <button class="primary" disabled={!paths.from.trim() || !paths.into.trim() || action.busy || !!conflict}>
-        {action.busy ? 'Copying…' : 'Copy'}
+      <button class="primary" disabled={!paths.from.trim() || !paths.into.trim() || action.busy}>
+        {verb}
       </button>
     </div>
   </form>

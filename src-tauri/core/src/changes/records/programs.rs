@@ -1,0 +1,192 @@
+//! Records the writes that other programs send through a loan. They have no body, no preview and no undo.
+//!
+//! A program's writes that follow closely on each other share one record, as those of a `helm upgrade` do.
+
+use std::sync::Arc;
+
+use kubetend_client::{ClusterId, Kind, status_error};
+use kubetend_common::{Error, Result, clock::now_ms, text::random_token};
+use serde_json::Value as Json;
+
+use super::{
+    CommitRecord, ObjectKey, ObjectRecord, PreviewRecord, RecordStore,
+    state::{RecordState, RowKey},
+};
+use crate::{
+    changes::{Address, Effect, Outcome, errors::is_answer_lost},
+    journal::PROGRAM_ID_PREFIX,
+};
+
+/// A write that comes later than this after a record's first one starts a new record.
+const RECORD_DURATION_MS: i64 = 30_000;
+const MAX_WRITES_IN_A_RECORD: usize = 200;
+pub const NOT_CHECKED: &str = "Kubetend does not check the writes of other programs";
+
+pub struct ProgramWrite {
+    pub program: String,
+    pub context: String,
+    pub cluster: ClusterId,
+    pub verb: &'static str,
+    /// The verb and the object, such as `patch deployments.apps shop/web`.
+    pub description: String,
+    pub resource: String,
+    pub namespace: Option<String>,
+    pub is_of_subresource: bool,
+}
+
+#[derive(Clone)]
+pub struct ProgramJournal(pub(in crate::changes) Arc<RecordStore>);
+
+/// A write that is in flight. If it is dropped before [`finish`](Self::finish), its outcome is unknown.
+pub struct PendingWrite {
+    records: Arc<RecordStore>,
+    key: ObjectKey,
+}
+
+impl ProgramJournal {
+    /// Returns once the write is in the journal.
+    pub async fn begin(&self, write: ProgramWrite) -> Result<PendingWrite> {
+        let new_id = format!("{PROGRAM_ID_PREFIX}{}", random_token()?);
+        let key = self.0.state.lock().add_program_write(write, new_id);
+        let is_new_record = key.position == 0;
+        let pending = PendingWrite { records: self.0.clone(), key };
+        self.0.announce();
+        let save = move |records: &RecordStore, journal: &mut _| {
+            records.write_unsaved(journal)?;
+            if is_new_record {
+                records.prune(journal).ok();
+            }
+            Ok(())
+        };
+        if let Err(error) = self.0.with_journal(save).await {
+            let error = error.map_message(|message| format!("{message}; so nothing was sent"));
+            pending.set_outcome(|object| object.set_not_made(Some(error.clone())));
+            return Err(error);
+        }
+        Ok(pending)
+    }
+
+    /// For a request that changes no object, such as an exec.
+    pub fn record_in_history(&self, context: &str, message: String) {
+        self.0.event_log.record(Some(context), message);
+    }
+}
+
+impl PendingWrite {
+    /// `answer` is the server's HTTP status, or why there is none. The answer's body may quote the object, so it is
+    /// not kept.
+    pub fn finish(self, answer: Result<u16, &Error>) {
+        let failure = match answer {
+            Ok(..400) => None,
+            Ok(status) => Some(status_error(status, &Json::Null)),
+            Err(error) => Some(error.clone()),
+        };
+        self.set_outcome(|object| match failure {
+            None => object.set_made(object.effect),
+            Some(error) if is_answer_lost(&error) => set_unknown(object, &error.message),
+            Some(error) => object.set_not_made(Some(error)),
+        });
+    }
+
+    /// Has no effect if the outcome is already set.
+    fn set_outcome(&self, set: impl FnOnce(&mut ObjectRecord)) {
+        let mut state = self.records.state.lock();
+        if !state.object(&self.key).is_some_and(ObjectRecord::is_pending) {
+            return;
+        }
+        state.update_object(&self.key, None, set);
+        state.update_program_record(&self.key.record);
+        drop(state);
+        self.records.announce();
+    }
+}
+
+impl Drop for PendingWrite {
+    fn drop(&mut self) {
+        self.set_outcome(|object| set_unknown(object, "the program or its loan ended before the server answered"));
+    }
+}
+
+fn set_unknown(object: &mut ObjectRecord, cause: &str) {
+    object.set_unknown(cause);
+    object.set_unknown_for_good(NOT_CHECKED);
+}
+
+impl RecordState {
+    fn add_program_write(&mut self, write: ProgramWrite, new_id: String) -> ObjectKey {
+        let open_record = self.records.values().rev().find(|record| record.takes(&write));
+        let id = open_record.map_or(new_id, |record| record.id.clone());
+        let record = self.records.entry(id.clone()).or_insert_with(|| new_record(id.clone(), &write));
+        let key = record.key(record.objects.len());
+        record.objects.push(object_record(write));
+        self.unsaved.insert(RowKey::Object(key.clone()));
+        self.update_program_record(&id);
+        key
+    }
+
+    /// Sets the fields that follow from the record's objects.
+    fn update_program_record(&mut self, id: &str) {
+        let Some(record) = self.records.get_mut(id) else { return };
+        record.object_count = record.objects.len();
+        let first = record.objects.first().map(ObjectRecord::title).unwrap_or_default();
+        record.summary =
+            if record.object_count > 1 { format!("{first}, and {} more", record.object_count - 1) } else { first };
+        let is_running = record.objects.iter().any(ObjectRecord::is_pending);
+        for preview in &mut record.previews {
+            preview.is_running = is_running;
+        }
+        self.unsaved.insert(RowKey::Change(id.into()));
+    }
+}
+
+impl CommitRecord {
+    fn takes(&self, write: &ProgramWrite) -> bool {
+        let is_same_target =
+            |preview: &PreviewRecord| preview.context == write.context && preview.cluster == write.cluster;
+        self.program.as_ref() == Some(&write.program)
+            && self.other_instance.is_none()
+            && now_ms() - self.at < RECORD_DURATION_MS
+            && self.objects.len() < MAX_WRITES_IN_A_RECORD
+            && self.previews.iter().all(is_same_target)
+    }
+}
+
+fn new_record(id: String, write: &ProgramWrite) -> CommitRecord {
+    let preview = PreviewRecord {
+        context: write.context.clone(),
+        cluster: write.cluster.clone(),
+        summary: String::new(),
+        arguments: Vec::new(),
+        command: None,
+        is_running: true,
+        progress: None,
+        drain: None,
+        task: None,
+    };
+    CommitRecord {
+        id,
+        at: now_ms(),
+        summary: String::new(),
+        program: Some(write.program.clone()),
+        previews: vec![preview],
+        object_count: 0,
+        objects: Vec::new(),
+        other_instance: None,
+    }
+}
+
+fn object_record(write: ProgramWrite) -> ObjectRecord {
+    let effect = match write.verb {
+        "create" if !write.is_of_subresource => Effect::Created,
+        "delete" | "deletecollection" if !write.is_of_subresource => Effect::Deleted,
+        _ => Effect::Changed,
+    };
+    // The path gives no kind. Of the address only the namespace is used, for a window's scope.
+    let kind = Kind::new(&write.resource, "", "");
+    let address = Address { kind, namespace: write.namespace, name: String::new(), subresource: None };
+    ObjectRecord {
+        outcome: Outcome::Sending,
+        request: Some(write.description),
+        ..ObjectRecord::new(0, address, effect)
+    }
+}

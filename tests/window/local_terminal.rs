@@ -1,0 +1,89 @@
+//! The local terminal, and the user's actions.
+
+use kubetend_testkit::{keys::*, workloads::*, *};
+
+use crate::*;
+
+fn enter(window: &Window, line: &str) {
+    window.type_text(line);
+    window.press(&[ENTER]);
+}
+
+#[test]
+fn kubectl_in_the_terminal_obeys_the_lock_and_loses_a_removed_context() {
+    let cluster = Cluster::start();
+    let (home, window) = on_cluster(&cluster, &["-n", "shop"]);
+    let kubectl = tool("kubectl").display().to_string();
+    home.write(".bashrc", format!("PS1='ready$ '; alias k={kubectl}; export KUBECONFIG=/elsewhere"));
+    window.click("[aria-label='Local terminal']", "");
+    window.sees(SCREEN, "ready$");
+    enter(&window, "k create configmap typed");
+    window.sees(SCREEN, "prod is locked");
+    window.check_screen("local-terminal");
+    window.click("[data-region=dock] button", "Unlock for 15 minutes");
+    wait_until("the unlock", || !window.texts("[data-region=dock] .tag").concat().contains("locked"));
+    window.click("[role=tabpanel]:not([inert]) .xterm-screen", "");
+    enter(&window, "k create configmap typed");
+    window.sees(SCREEN, "configmap/typed created");
+    cluster.api.get("/api/v1/namespaces/shop/configmaps/typed");
+
+    show_panel(&window, "Changes");
+    window.sees("[data-region=dock] li", "by kubectl, through a loan");
+    window.check_screen("loan-changes");
+    show_panel(&window, "open connection");
+    window.sees("tr.task", "loan for a local terminal Live kubectl");
+    window.check_screen("loan-inspector");
+    window.press(&[CONTROL, "q"]);
+    window.sees("dialog", "A local terminal");
+    window.click("dialog button", "Cancel");
+
+    window.click("[data-region=dock] [role=tab]", "Terminal");
+    home.kubectl("config delete-context prod");
+    window.sees("[data-region=dock] .banner", "The shell goes on");
+    window.check_screen("local-terminal-ended");
+    window.click("[role=tabpanel]:not([inert]) .xterm-screen", "");
+    enter(&window, "test -e $KUBECONFIG; echo gone=$?");
+    window.sees(SCREEN, "gone=1");
+    enter(&window, "exit");
+    wait_until("the tab to close", || !window.texts("[data-region=dock] [role=tab]").concat().contains("Terminal"));
+}
+
+#[test]
+fn imported_plugins_are_in_the_menu_the_palette_and_the_keys() {
+    let cluster = Cluster::start();
+    cluster.api.create(running_pod("default", "web"));
+    let (home, window) = on_cluster(&cluster, &[]);
+    let plugins = json!({ "plugins": {
+        "name": { "description": "Print the name", "shortCut": "Shift-B", "scopes": ["po"], "command": tool("kubectl"), "args": ["get", "pod", "$NAME", "-o", "name"] },
+        "container": { "description": "Greet", "shortCut": "l", "scopes": ["containers"], "confirm": true, "command": "sh", "args": ["-c", "echo hello $NAME of $POD"] },
+        "scale": { "description": "Only for Deployments", "scopes": ["dp"], "command": "true" },
+        "values": { "scopes": ["helm"], "command": "helm" },
+    } });
+    home.write(".config/k9s/plugins.yaml", plugins.to_string());
+    window.click("[aria-label=Settings]", "");
+    window.click("dialog [role=tab]", "Your actions");
+    window.click("dialog button", "Import");
+    window.sees("dialog", "Imported 3 actions, and left out 1");
+    window.sees("dialog li", "l is taken by “Logs”");
+    window.check_screen("user-actions");
+    window.click("dialog button", "Close");
+
+    window.right_click(ROWS, "web");
+    window.sees("[role=menu]", "Print the name");
+    assert!(!window.texts("[role=menu]").concat().contains("Only for Deployments"));
+    window.press(&[ESCAPE]);
+    window.press(&[SHIFT, "b"]);
+    window.sees(SCREEN, "pod/web");
+    window.sees("[data-region=dock] .banner", "The command exited with code 0");
+
+    window.click(ROWS, "web");
+    command(&window, "greet", "Greet…");
+    wait_equal(|| window.run("return all('dialog select')[0]?.value"), "app");
+    window.check_screen("user-action-confirm");
+    window.click("dialog button", "Run");
+    window.sees(SCREEN, "hello app of web");
+
+    home.write(".config/kubetend/actions/mine.yaml", "version: 1\nactions:\n- name: Broken\n");
+    window.right_click(ROWS, "web");
+    window.sees(".notice", "mine.yaml:3: missing field `command`");
+}
