@@ -61,21 +61,15 @@ pub fn run(options: Options, args: RunArgs) -> ExitCode {
 }
 
 async fn lend_and_run(kubetend: &Kubetend, args: RunArgs) -> Result<ExitStatus> {
-    let Some((program, arguments)) = args.command.split_first() else {
-        return Err(Error::new(ErrorCode::InvalidArgument, "no program is given"));
-    };
+    let program = args.command.first().cloned().unwrap_or_default();
     let io_error = |error: io::Error| {
-        let code = match error.kind() {
-            io::ErrorKind::NotFound => ErrorCode::NoProgram,
-            io::ErrorKind::PermissionDenied => ErrorCode::NotPermitted,
-            _ => ErrorCode::Io,
-        };
+        let code = if error.kind() == io::ErrorKind::NotFound { ErrorCode::NoProgram } else { ErrorCode::NotPermitted };
         Error::new(code, format!("cannot run {}: {error}", program.display()))
     };
     // From here on, a signal no longer ends this process before it has cleaned up.
     let mut signals = signals::Signals::listen().map_err(io_error)?;
     tokio::select! {
-        outcome = log_in_if_asked(kubetend, &args.context) => outcome?,
+        outcome = log_in_if_interactive(kubetend, &args.context) => outcome?,
         _ = signals.next() => return Err(Error::new(ErrorCode::Stopped, "the login was stopped")),
     }
 
@@ -83,15 +77,8 @@ async fn lend_and_run(kubetend: &Kubetend, args: RunArgs) -> Result<ExitStatus> 
     request.namespace = args.namespace;
     request.read_only = Some(args.read_only);
     let loan = kubetend.lend_context(request).map_err(crate::doctor::with_context_hint)?;
-    let mut command = Command::new(program);
-    for (name, value) in loan.environment() {
-        match value {
-            Some(value) => command.env(name, value),
-            None => command.env_remove(name),
-        };
-    }
-    let mut child = command.args(arguments).spawn().map_err(io_error)?;
-    let mut report = std::pin::pin!(report_end(kubetend, &loan, &args.context));
+    let mut child = Command::from(loan.command(args.command)?).spawn().map_err(io_error)?;
+    let mut report = std::pin::pin!(warn_when_loan_ends(kubetend, &loan, &args.context));
     loop {
         tokio::select! {
             status = child.wait() => return status.map_err(io_error),
@@ -103,7 +90,7 @@ async fn lend_and_run(kubetend: &Kubetend, args: RunArgs) -> Result<ExitStatus> 
 
 /// A login that asks for a password needs the terminal, which the program will have later. Any other failure is left
 /// for the program's own request to report.
-async fn log_in_if_asked(kubetend: &Kubetend, context: &str) -> Result<()> {
+async fn log_in_if_interactive(kubetend: &Kubetend, context: &str) -> Result<()> {
     if !login::can_use_terminal(kubetend, context) {
         return Ok(());
     }
@@ -115,7 +102,7 @@ async fn log_in_if_asked(kubetend: &Kubetend, context: &str) -> Result<()> {
 }
 
 /// Says when the loan has ended before the program. It never returns.
-async fn report_end(kubetend: &Kubetend, loan: &Loan, context: &str) {
+async fn warn_when_loan_ends(kubetend: &Kubetend, loan: &Loan, context: &str) {
     let mut events = kubetend.events();
     while kubetend.list_connections().iter().any(|connection| connection.id == loan.id) {
         if let Err(RecvError::Closed) = events.recv().await {

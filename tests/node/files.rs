@@ -30,6 +30,10 @@ fn folders_are_listed_files_are_read_and_an_upload_says_what_it_replaces() {
         assert_eq!(read("/tmp/d/pipe").unwrap_err().message, "/tmp/d/pipe is a device, a pipe or a socket");
     }
 
+    cluster.exec("mkdir /many; cd /many; seq 10100 | xargs touch");
+    let many = app.run(app.read_path(PathRequest::new("admin", &cluster.space, "p", "main", "/many"))).unwrap();
+    assert_eq!((names(&many).len(), many.is_truncated), (10_000, true));
+
     home.write("d/notes", "new\n");
     home.write("d/deep/added", "12345");
     let preview = |name, into| {
@@ -68,7 +72,7 @@ fn an_image_without_a_shell_is_read_and_written_through_a_debug_container() {
         let uid = cluster.home.kubectl(&format!("get pod {pod} -o jsonpath={{.metadata.uid}}"));
         let mut debug = DebugRequest::new("admin", space, pod, &uid, Node::BUSYBOX);
         debug.container = Some("main".into());
-        debug.files = Some(true);
+        debug.needs_file_access = Some(true);
         let DebugPreview { preview, container, .. } = wait_for("the namespace's policy", || {
             app.run(app.preview_debug_container(debug.clone())).ok().filter(|it| it.preview.command.ends_with(profile))
         });

@@ -38,7 +38,12 @@ fn kubectl_in_the_terminal_obeys_the_lock_and_loses_a_removed_context() {
     window.click("dialog button", "Cancel");
 
     window.click("[data-region=dock] [role=tab]", "Terminal");
-    home.kubectl("config delete-context prod");
+    window.click("[role=tabpanel]:not([inert]) .xterm-screen", "");
+    home.kubectl("config rename-context prod prod-eu");
+    window.sees("header li", "prod-eu Live");
+    enter(&window, "echo focus=$((1 + 1))");
+    window.sees(SCREEN, "focus=2");
+    home.kubectl("config delete-context prod-eu");
     window.sees("[data-region=dock] .banner", "The shell goes on");
     window.check_screen("local-terminal-ended");
     window.click("[role=tabpanel]:not([inert]) .xterm-screen", "");
@@ -46,6 +51,31 @@ fn kubectl_in_the_terminal_obeys_the_lock_and_loses_a_removed_context() {
     window.sees(SCREEN, "gone=1");
     enter(&window, "exit");
     wait_until("the tab to close", || !window.texts("[data-region=dock] [role=tab]").concat().contains("Terminal"));
+}
+
+#[test]
+fn the_writes_of_kubetend_run_appear_in_the_open_window_under_the_context_that_sent_them() {
+    let cluster = Cluster::start();
+    let home = Home::default();
+    home.write_config(&[cluster.context("lab"), cluster.context("other")]);
+    let run_script = |script: &str| {
+        let script = format!("k={}; {script}", tool("kubectl").display());
+        let mut run = std::process::Command::new(program());
+        run.env_clear().env("HOME", home.path("")).env("KUBECONFIG", home.config());
+        assert!(run.args(["run", "--context", "other", "--", "/bin/sh", "-c", &script]).status().unwrap().success());
+    };
+    run_script("$k create configmap early");
+    let window = open(&home, &[]);
+    show_panel(&window, "Changes");
+    window.sees("[data-region=dock] li", "Create configmaps default/early");
+    run_script("$k create configmap made; $k delete configmap made");
+    window.sees("[data-region=dock] li", "Create configmaps default/made, and 1 more (1 to delete)");
+    window.sees("[data-region=dock] summary", "2 writes");
+
+    home.kubectl("config delete-context other");
+    home.kubectl("config rename-context lab renamed");
+    window.sees("header li", "renamed Live");
+    window.sees("[data-region=dock] li", "other");
 }
 
 #[test]

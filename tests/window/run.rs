@@ -54,6 +54,25 @@ fn the_program_gets_one_context_with_its_lock_and_its_exit_code_is_passed_on() {
 }
 
 #[test]
+fn a_shell_keeps_the_loan_whatever_its_start_up_files_say() {
+    let home = Home::default();
+    home.write_config(&[("lab", json!({ "server": "https://127.0.0.1:1" }), json!({}))]);
+    for file in [".bashrc", ".zshenv", ".zshrc", ".config/fish/config.fish"] {
+        home.write(file, "export KUBECONFIG=/elsewhere\n");
+    }
+    home.write("job", "printenv KUBECONFIG\n");
+    for words in ["bash -i job", "zsh job", "fish job", "zsh -ic env", "fish -c env", "/bin/bash -i -c env"] {
+        let mut command = Command::new("setsid");
+        command.arg("--wait").arg(program()).args(["run", "--context", "lab", "--"]).args(words.split(' '));
+        let (code, printed) = outcome(in_home(command, &home));
+        assert!(
+            code == Some(0) && printed.contains("/loans/") && !printed.contains("/elsewhere"),
+            "{words}: {printed}"
+        );
+    }
+}
+
+#[test]
 fn signals_reach_the_program_and_its_loan_ends_with_it_or_with_the_context() {
     let home = Home::default();
     home.write_config(&[("lab", json!({ "server": "https://127.0.0.1:1" }), json!({}))]);
@@ -79,17 +98,26 @@ fn signals_reach_the_program_and_its_loan_ends_with_it_or_with_the_context() {
 }
 
 #[test]
-fn a_login_asks_on_the_terminal_and_leaves_the_next_keys_to_the_program() {
+fn a_login_asks_on_the_terminal_and_leaves_the_keys_to_the_program_which_gets_each_interrupt_once() {
     let cluster = Cluster::start();
     let home = Home::default();
     home.write_config(&[("lab", cluster.entry(), home.password_login("Always"))]);
-    let script = home.write_script("job", "kubectl get namespace shop -o name; read -r line; echo \"read $line\"");
+    let job = "kubectl get namespace shop -o name; read -r line; echo $PPID >parent
+        trap 'echo interrupt $((count += 1))' INT; trap 'echo total $count; exit' TERM; echo \"read $line\"
+        while :; do sleep 0.1; done";
+    let script = home.write_script("job", job);
     let mut command = Command::new("script");
-    command.args(["-qfec", &format!("{} run --context lab {}", program(), script.display()), "typescript"]);
+    command.args(["-qfec", &format!("exec {} run --context lab {}", program(), script.display()), "typescript"]);
     let mut terminal = Process::spawn(in_home(command, &home).stdin(Stdio::piped()).stdout(Stdio::null()));
-    for (prompt, keys) in [("Password: ", "sesame\r"), ("namespace/shop", "whole\r"), ("read whole", "")] {
-        eventually(|| Some(home.read("typescript")).filter(|text| !text.contains(prompt)).map_or(Ok(()), Err));
+    let sees =
+        |text: &str| eventually(|| Some(home.read("typescript")).filter(|all| !all.contains(text)).map_or(Ok(()), Err));
+    for (prompt, keys) in [("Password: ", "sesame\r"), ("namespace/shop", "whole\r"), ("read whole", "\x03")] {
+        sees(prompt);
         terminal.0.stdin.as_mut().unwrap().write_all(keys.as_bytes()).unwrap();
     }
-    assert!(terminal.0.wait().unwrap().success());
+    for (text, name) in [("interrupt 1", "INT"), ("interrupt 2", "TERM")] {
+        sees(text);
+        signal(home.read("parent").trim().parse().unwrap(), name);
+    }
+    sees("total 2");
 }

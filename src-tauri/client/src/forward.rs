@@ -9,6 +9,7 @@ use kubetend_common::Result;
 use super::{
     Cluster, Requester, Session, SocketGuard,
     net::{Body, Pool, Protocols, ResponseTimeout},
+    session::SendCheck,
 };
 
 impl Cluster {
@@ -31,13 +32,18 @@ impl Session {
     }
 
     /// The request's URI is a path with its query. A failing status is a response, except for 401.
-    pub async fn forward(&self, request: &Request<Bytes>) -> Result<Response<Body>> {
-        self.send(request, ResponseTimeout::Unlimited).await
+    /// `check` is called after any wait for a login, since a lock may have been set meanwhile.
+    pub async fn forward(&self, request: &Request<Bytes>, check: SendCheck<'_>) -> Result<Response<Body>> {
+        self.send_if_allowed(request, ResponseTimeout::Unlimited, check).await
     }
 
     /// Like [`forward`](Self::forward), on a socket of its own, which the server may upgrade.
-    pub async fn forward_upgrade(&self, request: &Request<Bytes>) -> Result<(Response<Body>, SocketGuard)> {
+    pub async fn forward_upgrade(
+        &self,
+        request: &Request<Bytes>,
+        check: SendCheck<'_>,
+    ) -> Result<(Response<Body>, SocketGuard)> {
         let (session, socket_guard) = self.on_own_socket();
-        Ok((session.forward(request).await?, socket_guard))
+        Ok((session.forward(request, check).await?, socket_guard))
     }
 }

@@ -23,6 +23,9 @@ const MAX_RETRY_DELAY: Duration = Duration::from_secs(10);
 
 pub(super) const JSON: &str = "application/json";
 
+/// Fails if a request must not be sent.
+pub type SendCheck<'a> = &'a (dyn Fn() -> Result<()> + Sync);
+
 pub(super) struct GetRequest {
     /// The path, with its query.
     pub path: String,
@@ -94,9 +97,20 @@ impl Session {
 
     /// Sends a request with the context's credential. After a 401 it sends it again, if the credential can be renewed.
     pub(super) async fn send(&self, request: &Request<Bytes>, timeout: ResponseTimeout) -> Result<Response<Body>> {
+        self.send_if_allowed(request, timeout, &|| Ok(())).await
+    }
+
+    /// `check` is called just before each attempt, so after any wait for a login.
+    pub(super) async fn send_if_allowed(
+        &self,
+        request: &Request<Bytes>,
+        timeout: ResponseTimeout,
+        check: SendCheck<'_>,
+    ) -> Result<Response<Body>> {
         let auth = &self.cluster.auth;
         loop {
             let credential = auth.credential(&*self.requester).await?;
+            check()?;
             let identity = credential.identity.as_ref().or(self.access.credentials.identity.as_ref());
             let authorized = authorize(request, &self.access, &credential)?;
             let response = self.pool.send(identity, authorized, timeout).await?;

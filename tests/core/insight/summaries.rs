@@ -272,7 +272,7 @@ fn a_route_leads_to_its_services_and_stands_above_them_on_the_map() {
 #[test]
 fn roles_say_who_may_do_what_and_a_secret_when_its_certificate_ends() {
     let cluster = Cluster::start();
-    let (_home, app) = open(&cluster);
+    let (home, app) = open(&cluster);
     let rule =
         "Rules / pods, pods/log, events, services, configmaps, deployments, replicasets (apps): get, list, watch";
     says(&app, "roles.rbac.authorization.k8s.io", "shop", "developer", &[rule, "Bound to / User developer: in shop >"]);
@@ -291,6 +291,15 @@ fn roles_say_who_may_do_what_and_a_secret_when_its_certificate_ends() {
         .answers(&insight, |it| text(&it["health"]["value"]).starts_with("The certificate tls.crt expired"), true)
         .to_string();
     assert!(frame.contains("Issuer") && !frame.contains("private-key") && !frame.contains("dGhlLXBy"), "{frame}");
+
+    let described = home.kubectl("describe secret tls -n shop");
+    let size_of =
+        |key| described.lines().find_map(|line| line.strip_prefix(key)?.split_whitespace().next()?.parse::<u64>().ok());
+    let sizes = json!({ "tls.crt": size_of("tls.crt:").unwrap(), "tls.key": size_of("tls.key:").unwrap() });
+    app.answers(&app.ask(about("summary", "secrets", "shop", "tls")), |it| it["valueSizes"].clone(), sizes);
+    let question = serde_json::from_value(about("summary", "secrets", "shop", "tls")).unwrap();
+    let hidden = app.without_reveal().open_insight(question, &[], "test").unwrap();
+    app.answers(&hidden, |it| (it["verdict"].clone(), it["valueSizes"].clone()), (json!("Degraded"), json!({})));
 }
 
 #[test]

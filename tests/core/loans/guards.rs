@@ -105,6 +105,32 @@ fn no_method_upgrade_or_spelling_gets_past_a_lock_or_read_only() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_write_that_waits_for_a_login_meets_the_lock_that_was_set_meanwhile() {
+    let server =
+        ScriptedServer::start(|exchange| exchange.json(if exchange.is_change() { 401 } else { 403 }, &json!({})));
+    let home = Home::default();
+    let version = "client.authentication.k8s.io/v1";
+    let answer = json!({ "apiVersion": version, "kind": "ExecCredential", "status": { "token": "a-token" } });
+    let script = format!("while [ -e {} ]; do sleep 0.05; done; echo '{answer}'", home.path("wait").display());
+    let plugin =
+        json!({ "apiVersion": version, "command": home.write_script("plugin", &script), "interactiveMode": "Never" });
+    home.write_config(&[("lab", server.entry(), json!({ "exec": plugin }))]);
+    let app = App::open(&home);
+    let (_, borrower) = app.lend("lab");
+    send(&borrower, "GET", "/version", &[]);
+    let wait = home.write("wait", "");
+    std::thread::scope(|scope| {
+        let write = scope.spawn(|| borrower.api.json("DELETE", "/api/v1/nodes/one", None).unwrap_err());
+        wait_until("the second login", || !app.list_logins().is_empty());
+        app.run(app.set_lock("lab", true)).unwrap();
+        std::fs::remove_file(wait).unwrap();
+        assert!(write.join().unwrap().contains("lab is locked"));
+    });
+    assert_eq!(server.requests("/nodes/one").len(), 1);
+}
+
+#[test]
 fn production_in_one_namespace_locks_that_and_what_has_no_namespace() {
     let cluster = Cluster::start();
     let (home, app) = App::on(&[cluster.context("lab")]);

@@ -3,5 +3,5 @@
 mod guards;
 mod journal;
 mod lifecycle;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod quick;

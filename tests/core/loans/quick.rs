@@ -18,7 +18,7 @@ fn run_with_shell(shell: &str) {
     let home = Home::default();
     home.write_config(&[offline("lab")]);
     for file in [".bashrc", ".shrc", ".zshenv", ".zshrc", ".config/fish/config.fish"] {
-        home.write(file, "export KUBECONFIG=/elsewhere; export STARTED=yes\n");
+        home.write(file, "export KUBECONFIG=/elsewhere HELM_KUBECONTEXT=prod STARTED=yes\n");
     }
     let mut command = child(&home, "unset XDG_CONFIG_HOME XDG_DATA_HOME ZDOTDIR");
     command.env("HOME", home.path("")).env("ENV", home.path(".shrc")).env("SHELL", shell);
@@ -39,8 +39,25 @@ fn each_shell_reads_the_users_files_and_still_has_the_loan() {
     let line = format!("{context}; stty size; echo \"started $STARTED, [$HELM_KUBECONTEXT]\"; exit 7\r");
     let last = app.types_last(&terminal, &line, "started yes, []");
     let printed = String::from_utf8_lossy(&last.data);
-    assert!(printed.contains("* lab kubetend kubetend shop") && printed.contains("40 300"), "{printed}");
+    assert!(printed.contains("* lab lab kubetend shop") && printed.contains("40 300"), "{printed}");
     assert_eq!((last.exit_code, app.list_connections()), (Some(7), Vec::new()));
+}
+
+#[test]
+fn a_shell_that_is_started_at_the_prompt_has_the_loan_too() {
+    let Some(options) = in_child() else { return ["/bin/bash", "/usr/bin/zsh"].into_iter().for_each(run_with_shell) };
+    let app = App::with(options);
+    let terminal = app.open_local_terminal(LocalTerminalRequest::new("lab")).unwrap();
+    let home = std::env::home_dir().unwrap();
+    app.types(&terminal, "echo ready$?\r", "ready0");
+    for (step, start) in ["exec zsh", "exec bash", "fish", "bash"].into_iter().enumerate() {
+        // What is typed before the next shell has started may be lost.
+        for file in [".bashrc", ".zshrc", ".config/fish/config.fish"] {
+            std::fs::write(home.join(file), format!("export KUBECONFIG=/elsewhere; echo shell {step}\n")).unwrap();
+        }
+        app.types(&terminal, &format!("{start}\r"), &format!("shell {step}"));
+        app.types(&terminal, "basename $KUBECONFIG | tr a-z A-Z | sed s/.../=/\r", "=ECONFIG");
+    }
 }
 
 #[test]
@@ -60,9 +77,16 @@ fn the_shell_outlives_its_context_and_closing_it_runs_no_half_typed_line() {
     borrower.wait_until_ended();
     app.types(&terminal, "echo alive$?\r", "alive0");
 
+    // This job keeps the terminal open after the shell has ended.
+    app.types(&terminal, "set -m; sleep 100 & echo $! >job; echo started$?\r", "started0");
     app.types(&terminal, "touch ran", "touch ran");
     drop(terminal);
     wait_until("the shell to end", || !is_running(pid.parse().unwrap()));
+    let is_terminal = |entry: &std::fs::DirEntry| entry.path().read_link().is_ok_and(|path| path.ends_with("ptmx"));
+    wait_until("the terminal to be closed", || {
+        !std::fs::read_dir("/proc/self/fd").unwrap().flatten().any(|it| is_terminal(&it))
+    });
+    signal(std::fs::read_to_string(home.join("job")).unwrap().trim().parse().unwrap(), "KILL");
     assert!(!home.join("ran").exists());
 }
 

@@ -172,8 +172,21 @@ impl Window {
         self.xdotool(&format!("getwindowname {}", self.id())).unwrap()
     }
 
-    /// Saves a picture if `SCREENSHOTS` names a folder.
+    /// Saves a picture if `SCREENSHOTS` names a folder. With `SCREENSHOT_VARIANTS`, it saves one for each theme and size.
     pub fn screenshot(&self, name: &str) {
+        if std::env::var_os("SCREENSHOT_VARIANTS").is_none() {
+            return self.save_picture(name);
+        }
+        for (width, height) in [(900, 600), (1280, 800)] {
+            self.resize(width, height);
+            for theme in ["dark", "light"] {
+                self.run(&format!("document.documentElement.dataset.theme = '{theme}'"));
+                self.save_picture(&format!("{name}-{width}-{theme}"));
+            }
+        }
+    }
+
+    fn save_picture(&self, name: &str) {
         let Some(folder) = std::env::var_os("SCREENSHOTS").map(PathBuf::from) else { return };
         // The driver waits for the next paint, so one pixel keeps changing.
         self.run(

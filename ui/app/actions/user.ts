@@ -4,14 +4,21 @@ import type { UserAction } from 'tauri-plugin-kubetend-api';
 import { LocalPanel } from '../state/dock.svelte.js';
 import { kinds } from '../state/kinds.svelte.js';
 import { shell } from '../state/shell.svelte.js';
+import { userActionFiles } from '../state/user-actions.svelte.js';
 import type { Action, ActionScope } from './action.js';
 import { currentChord, RESERVED_CHORD } from './keys.js';
 
 /** Returns what has the action's key, in which case the action gets none. */
-export function keyConflict({ key }: UserAction, builtIn: Action[]): string | undefined {
+export function keyConflict(action: UserAction, builtIn: Action[]): string | undefined {
+  const { key } = action;
   if (!key) return undefined;
   if (RESERVED_CHORD.test(key)) return 'the window';
-  const owner = builtIn.find(({ keys }) => keys.some((chord) => chord === key || currentChord(chord) === key));
+  const { actions } = userActionFiles.list;
+  const coversKinds = ({ kinds: names }: UserAction) =>
+    !names.length || (action.kinds.length > 0 && action.kinds.every((name) => names.includes(name)));
+  const owner =
+    builtIn.find(({ keys }) => keys.some((chord) => chord === key || currentChord(chord) === key)) ??
+    actions.slice(0, actions.indexOf(action)).find((earlier) => earlier.key === key && coversKinds(earlier));
   return owner && `“${owner.name.replace('…', '')}”`;
 }
 

@@ -28,7 +28,7 @@
 
   function registerTable(element: KubetendTable) {
     tab.table = element;
-    if (mayTakeFocus()) untrack(() => element.focus());
+    untrack(() => mayTakeFocus(tab.visit) && element.focus());
     return () => tab.releaseTable(element);
   }
 

@@ -7,10 +7,20 @@
   import { isInProgress } from './outcomes.js';
   import RecordView from './RecordView.svelte';
 
+  let { isShown }: { isShown: boolean } = $props();
   const PAGE = 50;
+  const RELOAD_INTERVAL_MS = 3000;
   let newest = $state(PAGE);
   const shown = $derived(changes.all.filter((record, index) => index < newest || isInProgress(record)));
   const problem = $derived(journalProblem());
+
+  // The changes of another process, such as `kubetend run`, bring no event.
+  $effect(() => {
+    if (!isShown) return;
+    changes.reload();
+    const timer = setInterval(changes.reload, RELOAD_INTERVAL_MS);
+    return () => clearInterval(timer);
+  });
 </script>
 
 {#if problem}<Banner tone="warning" headline="The journal has a problem" detail={capitalised(problem.message)} />{/if}

@@ -56,7 +56,11 @@
           <span class="grow prose">{progress.message}</span>
         {/if}
       </div>
-      <Results objects={record.objects} showsContexts={contexts.length > 1} />
+      <Results
+        objects={record.objects}
+        noun={record.program ? 'write' : 'object'}
+        showsContexts={contexts.length > 1}
+      />
       <Capped items={remainingPods} initialCount={20} noun="pod" row={eviction} />
     </div>
   </div>

@@ -7,7 +7,14 @@
   import Diff from './Diff.svelte';
   import { objectLabel, tally, needingAttention } from './outcomes.js';
 
-  let { objects, showsContexts = false }: { objects: ObjectResult[]; showsContexts?: boolean } = $props();
+  interface Props {
+    objects: ObjectResult[];
+    showsContexts?: boolean;
+    /** What the entries are counted as. A program may write one object many times. */
+    noun?: 'object' | 'write';
+  }
+
+  let { objects, showsContexts = false, noun }: Props = $props();
   let isOpen = $state(false);
   const alwaysShown = $derived(needingAttention(objects));
   const shown = $derived(isOpen ? [...new Set([...alwaysShown, ...objects])] : alwaysShown);
@@ -38,7 +45,7 @@
 
 {#if objects.length > 1}
   <details ontoggle={(event) => (isOpen = event.currentTarget.open)}>
-    <summary class="muted">{tally(objects)}</summary>
+    <summary class="muted">{tally(objects, noun)}</summary>
   </details>
 {/if}
 {#key isOpen}<Capped items={shown} initialCount={isOpen ? 100 : 5} noun="object" {row} />{/key}

@@ -69,13 +69,13 @@ export function recordLabel(record: ChangeRecord): Label {
 }
 
 /** "6 objects: 4 changed, 1 not made, 1 unknown", or "6 objects changed". */
-export function tally(objects: ObjectResult[]): string {
+export function tally(objects: ObjectResult[], noun = 'object'): string {
   const counts = new Map<string, number>();
   for (const object of objects) {
     const word = objectLabel(object).word.toLowerCase();
     counts.set(word, (counts.get(word) ?? 0) + 1);
   }
-  const all = count(objects.length, 'object');
+  const all = count(objects.length, noun);
   if (counts.size === 1) return `${all} ${[...counts.keys()].join()}`;
   const parts = [...counts].map(([word, amount]) => `${number(amount)} ${word}`);
   return `${all}: ${parts.join(', ')}`;

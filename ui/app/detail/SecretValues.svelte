@@ -1,10 +1,11 @@
 <!-- Lists a Secret's keys. It fetches the values only when the user chooses Reveal. -->
 <script lang="ts">
   import * as api from 'tauri-plugin-kubetend-api';
-  import { Action, copy, Outcome } from 'tauri-plugin-kubetend-api/svelte';
+  import { Action, copy, count, Outcome } from 'tauri-plugin-kubetend-api/svelte';
   import { pairs } from '../lib/fields.js';
 
-  let { context, secret }: { context: string; secret: api.KubeObject } = $props();
+  let { context, secret, sizes }: { context: string; secret: api.KubeObject; sizes: Partial<Record<string, number>> } =
+    $props();
   const action = new Action();
   let values = $state.raw<Record<string, string>>();
 
@@ -24,9 +25,11 @@
   </div>
   {#each pairs(secret, 'data') as [key] (key)}
     {const value = $derived(values?.[key])}
+    {const size = $derived(Object.hasOwn(sizes, key) ? sizes[key] : undefined)}
     <div>
       <div class="bar">
         <span class="clip muted">{key}</span>
+        {#if size !== undefined}<span class="muted">{count(size, 'byte')}</span>{/if}
         {#if value}<button class="link" aria-label="Copy {key}" onclick={() => action.run(() => copy(value))}>
             Copy
           </button>{/if}

@@ -32,6 +32,7 @@
     isGeneric,
     largeIntegers = [],
     podSelector,
+    valueSizes = {},
   } = $derived(insight.partialAnswer);
   const [firstSection, ...otherSections] = $derived(chapters);
   /** The cluster's own message follows on further lines. */
@@ -80,7 +81,11 @@
     {/if}
     {#if hasBadCondition}<Conditions {conditions} />{/if}
     {#if target.resource === 'secrets' && !isGone}
-      {#key object.metadata.resourceVersion}<SecretValues context={target.context} secret={object} />{/key}
+      {#key object.metadata.resourceVersion}<SecretValues
+          context={target.context}
+          secret={object}
+          sizes={valueSizes}
+        />{/key}
     {/if}
     {#each otherSections as chapter, index (sectionKey(chapter.title, index))}<SummarySection {chapter} />{/each}
     {#if conditions.length && !hasBadCondition}<Conditions {conditions} />{/if}

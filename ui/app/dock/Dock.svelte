@@ -122,7 +122,7 @@
         {:else if panel === 'forwards'}
           {#await import('../forwards/Forwards.svelte') then { default: Forwards }}<Forwards />{/await}
         {:else if panel === 'changes'}
-          {#await import('../change/Changes.svelte') then { default: Changes }}<Changes />{/await}
+          {#await import('../change/Changes.svelte') then { default: Changes }}<Changes {isShown} />{/await}
         {:else if panel instanceof Draft}
           {#await import('../editor/Editor.svelte') then { default: Editor }}<Editor draft={panel} />{/await}
         {:else if panel instanceof LoginPanel}

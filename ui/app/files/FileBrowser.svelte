@@ -152,7 +152,7 @@
     id={panel.pod}
     uid={pod()?.metadata.uid ?? ''}
     {container}
-    files
+    needsFileAccess
     onadded={(name) => debugContainer.attach(panel.pod, name)}
     onclose={() => (dialog = undefined)}
   />

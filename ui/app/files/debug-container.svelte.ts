@@ -21,7 +21,10 @@ export class DebugContainer {
     this.end();
     this.isStarting = true;
     const setStatus = ({ state, error }: Pick<TerminalUpdate['status'], 'state' | 'error'>) => {
-      if (this.#attachment !== attachment) return;
+      if (this.#attachment !== attachment) {
+        if (state === 'live') void attachment.then((terminal) => terminal?.close());
+        return;
+      }
       this.isStarting = state === 'starting';
       this.name = state === 'live' ? container : undefined;
       this.error = error ?? undefined;
@@ -33,7 +36,8 @@ export class DebugContainer {
   }
 
   end() {
-    void this.#attachment?.then((terminal) => terminal?.close());
+    // A container cannot be ended before it runs, so its attachment is then closed as soon as that is live.
+    if (!this.isStarting) void this.#attachment?.then((terminal) => terminal?.close());
     this.#attachment = undefined;
     this.name = undefined;
     this.isStarting = false;

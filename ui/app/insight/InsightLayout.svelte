@@ -1,6 +1,6 @@
 <!-- The layout that the insight pages share: toolbar, filter, warnings and keyboard navigation. -->
 <script lang="ts">
-  import type { Snippet } from 'svelte';
+  import { untrack, type Snippet } from 'svelte';
   import Toolbar from '../browse/Toolbar.svelte';
   import { focus, mayTakeFocus } from '../shell/focus.js';
   import type { InsightStatus } from '../state/insight.svelte.js';
@@ -42,7 +42,7 @@
   }
 
   function takeFocus(element: HTMLElement) {
-    if (mayTakeFocus()) element.focus();
+    if (untrack(() => mayTakeFocus(tab.visit))) element.focus();
   }
 </script>
 

@@ -10,6 +10,7 @@
 
   const K9S_PLUGINS = IS_MAC ? '~/Library/Application Support/k9s/plugins.yaml' : '~/.config/k9s/plugins.yaml';
   const importing = new Action();
+  let list: HTMLElement;
   let path = $state(K9S_PLUGINS);
   let skipped = $state.raw<string[]>([]);
   const { folder, actions, errors } = $derived(userActionFiles.list);
@@ -17,6 +18,7 @@
 
   async function importPlugins() {
     skipped = [];
+    list.scrollTop = 0;
     const result = await importK9sPlugins(path.trim());
     skipped = result.skipped;
     await userActionFiles.refresh();
@@ -39,7 +41,7 @@
     <button disabled={importing.busy || !path.trim()}>Import</button>
   </form>
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls by the keys) -->
-  <div class="list stack" tabindex="0">
+  <div bind:this={list} class="list stack" tabindex="0">
     <Outcome action={importing} />
     {#each skipped as reason, index (index)}<p class="prose warning">{reason}</p>{/each}
     {#each errors as error, index (index)}<p class="prose bad">{error}</p>{/each}

@@ -6,6 +6,7 @@
 import { flushSync } from 'svelte';
 import type { KubetendLog } from 'tauri-plugin-kubetend-api/log';
 import { shell, type Region } from '../state/shell.svelte.js';
+import type { Visit } from '../state/visit.svelte.js';
 
 const REGIONS: Region[] = ['sidebar', 'table', 'pane', 'dock'];
 const STREAM_ELEMENTS = 'kubetend-log, kubetend-terminal';
@@ -35,10 +36,11 @@ export function focusNext(offset: number) {
 
 /**
  * Whether a new view may take the focus. It may not while the user is moving through the sidebar or the tabs by
- * keyboard.
+ * keyboard. A view that the user did not ask for takes it only if nothing has it, since they may be typing elsewhere.
  */
-export function mayTakeFocus() {
+export function mayTakeFocus({ isRebuilt }: Visit) {
   const active = document.activeElement;
+  if (isRebuilt) return active === document.body;
   const inner = active?.shadowRoot?.activeElement ?? active;
   return !(active?.matches('nav *, .tab-bar [role=tab]') && inner?.matches(':focus-visible'));
 }

@@ -35,9 +35,11 @@ class Changes {
     // A record lists the contexts that currently point at its clusters, so it changes when they do.
     await api.on('contexts-changed', this.#refresh);
     // Another instance's changes bring no event.
-    window.addEventListener('focus', () => void this.#refresh().catch(notices.showError));
+    window.addEventListener('focus', this.reload);
     await this.#refresh();
   }
+
+  reload = () => void this.#refresh().catch(notices.showError);
 
   #setRecords(all: api.ChangeRecord[]) {
     const previouslyInProgress = this.inProgress;

@@ -15,8 +15,9 @@ class UserActionFiles {
     if (!live.isPermitted('list_actions')) return;
     const list = await listActions().catch(notices.showError);
     if (!list || JSON.stringify(list) === JSON.stringify(this.list)) return;
-    const newError = list.errors.find((error) => !this.list.errors.includes(error));
-    if (newError) notices.warn(`One of your actions cannot be read: ${newError}`);
+    const [first, ...others] = list.errors.filter((error) => !this.list.errors.includes(error));
+    const more = others.length ? `. Settings lists ${others.length} more.` : '';
+    if (first) notices.warn(`One of your actions cannot be read: ${first}${more}`);
     this.list = list;
   };
 }

@@ -27,6 +27,8 @@ export class Visit extends Listing {
   unresolvedKind?: { opened: RowId | null };
   /** The contexts that did not exist when the visit was created, so that their default namespaces are not known. */
   readonly missingContexts: string[];
+  /** Whether a change of the kubeconfig made this visit, and not the user. */
+  isRebuilt = false;
 
   constructor(place: Place) {
     super(place);
@@ -59,6 +61,7 @@ export class Visit extends Listing {
       opened: this.opened && renameRow(this.opened),
       marked: new Map([...this.marked.values()].map(renameRow).map((id) => [keyOf(id), id])),
       offset: this.offset,
+      isRebuilt: true,
     });
   }
 }

@@ -11,20 +11,20 @@
     uid: string;
     container?: string;
     /** Whether it is for the file browser. */
-    files?: boolean;
+    needsFileAccess?: boolean;
     onadded: (container: string) => void;
     onclose: () => void;
   }
 
   const props: Props = $props();
-  const { id, uid, container, files, onadded, onclose } = untrack(() => ({ ...props }));
+  const { id, uid, container, needsFileAccess, onadded, onclose } = untrack(() => ({ ...props }));
   const { context, namespace, name: pod } = id;
   const batch = new Batch();
   let imageInput = $state(preferences.debug.value.image);
   const image = $derived(imageInput.trim());
 
   function preview() {
-    const request = { context, namespace, pod, uid, image, container, files };
+    const request = { context, namespace, pod, uid, image, container, needsFileAccess };
     const title = `add a debug container to Pod ${namespace}/${pod}`;
     void batch.preview([{ context, title, change: { action: 'debug', request } }]);
   }
@@ -53,7 +53,7 @@
 >
   <label>Image<input class="grow" spellcheck="false" bind:value={imageInput} /></label>
   <p class="muted">
-    The node pulls this image and runs it inside the pod. It ends when you {files
+    The node pulls this image and runs it inside the pod. It ends when you {needsFileAccess
       ? 'close the file browser'
       : 'leave its shell'}.
   </p>

@@ -4,11 +4,11 @@
   import { live } from 'tauri-plugin-kubetend-api/svelte';
   import 'tauri-plugin-kubetend-api/terminal';
   import type { KubetendTerminal } from 'tauri-plugin-kubetend-api/terminal';
-  import { focus } from '../shell/focus.js';
   import ObjectPath from '../shell/ObjectPath.svelte';
   import type { LocalPanel } from '../state/dock.svelte.js';
   import { notices } from '../state/notices.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
+  import { closeEnded, focusWhenShown } from './panel.svelte.js';
 
   let { panel }: { panel: LocalPanel } = $props();
   const { dock } = getWorkspace();
@@ -17,16 +17,16 @@
   const namespace = untrack(() => panel.namespace || live.byId.get(context)?.namespace || 'default');
   let terminal: KubetendTerminal;
 
-  $effect(() => {
-    if (dock.isShowing(panel)) untrack(() => terminal.focus());
-  });
+  focusWhenShown(
+    dock,
+    () => panel,
+    () => terminal,
+  );
 
   function onExit(exitCode: number) {
     if (exitCode !== 0 || (action && !action.closesOnSuccess)) return;
     if (action) notices.show(`Done: ${panel.title}`);
-    const wasShown = dock.isShowing(panel);
-    dock.close(panel);
-    if (wasShown) focus('table');
+    closeEnded(dock, panel);
   }
 </script>
 
@@ -50,5 +50,10 @@
   }
   span {
     flex: none;
+  }
+  @media (width < 1100px) {
+    span {
+      display: none;
+    }
   }
 </style>

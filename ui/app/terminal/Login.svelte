@@ -5,10 +5,10 @@
   import { single } from '../lib/clicks.js';
   import 'tauri-plugin-kubetend-api/terminal';
   import type { KubetendTerminal } from 'tauri-plugin-kubetend-api/terminal';
-  import { focus } from '../shell/focus.js';
   import type { LoginPanel } from '../state/dock.svelte.js';
   import { notices } from '../state/notices.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
+  import { closeEnded, focusWhenShown } from './panel.svelte.js';
 
   let { panel }: { panel: LoginPanel } = $props();
   const { dock } = getWorkspace();
@@ -22,15 +22,15 @@
     untrack(() => (hasEnded ? terminal.reconnect() : terminal.focus()));
   });
 
-  $effect(() => {
-    if (dock.isShowing(panel)) untrack(() => terminal.focus());
-  });
+  focusWhenShown(
+    dock,
+    () => panel,
+    () => terminal,
+  );
 
   function finish() {
     notices.show(`Logged in to ${live.labelOf(panel.context)}`);
-    const wasShown = dock.isShowing(panel);
-    dock.close(panel);
-    if (wasShown) focus('table');
+    closeEnded(dock, panel);
   }
 </script>
 

@@ -5,6 +5,7 @@
   import ObjectPath from '../shell/ObjectPath.svelte';
   import type { NodeShellPanel } from '../state/dock.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
+  import { focusWhenShown } from './panel.svelte.js';
 
   let { panel }: { panel: NodeShellPanel } = $props();
   const { dock } = getWorkspace();
@@ -12,9 +13,11 @@
   const { context, namespace, name } = untrack(() => panel.pod);
   let terminal: KubetendTerminal;
 
-  $effect(() => {
-    if (dock.isShowing(panel)) untrack(() => terminal.focus());
-  });
+  focusWhenShown(
+    dock,
+    () => panel,
+    () => terminal,
+  );
 </script>
 
 <kubetend-terminal

@@ -7,6 +7,7 @@
   import { ShellPanel } from '../state/dock.svelte.js';
   import { shell } from '../state/shell.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
+  import { focusWhenShown } from './panel.svelte.js';
   import DebugDialog from './DebugDialog.svelte';
 
   let { panel }: { panel: ShellPanel } = $props();
@@ -18,9 +19,11 @@
   /** The pod that Reconnect would connect to, with its context's current id. */
   const id = $derived({ context: terminal?.request?.context ?? context, namespace, name });
 
-  $effect(() => {
-    if (dock.isShowing(panel)) untrack(() => terminal?.focus());
-  });
+  focusWhenShown(
+    dock,
+    () => panel,
+    () => terminal,
+  );
 
   /** Opens another container in a new panel while this shell is running, so that the shell is not lost. */
   function chooseContainer(event: CustomEvent<string>) {

@@ -100,7 +100,7 @@ pub async fn read_path(
     }
     let uses_debug_container = debug_container.is_some();
     let target = ContainerRef { context, namespace, pod, container: Some(debug_container.unwrap_or(name.clone())) };
-    container_task::run(registry, exec_check, target, "read of files in", move |container| async move {
+    container_task::run(registry, exec_check, target, "file read in", move |container| async move {
         let id = if uses_debug_container { container_id(&container, &name).await? } else { String::new() };
         read(&container, &path, &id).await
     })
@@ -136,10 +136,11 @@ pub(super) async fn read(container: &Container, path: &str, container_id: &str) 
     }
 }
 
-/// Reads the script's output: `folder` or `file`, the path, and the content, with a zero byte between them.
+/// Reads the script's output: its kind, the path and the content, with a zero byte between them.
+/// The kind is `file`, `folder`, or `partial` for a folder of which only a part is listed.
 pub(super) fn parse(output: &[u8], is_cut: bool) -> Result<PathContent> {
     let parts: Vec<_> = output.splitn(3, |byte| *byte == 0).collect();
-    let [kind @ (b"folder" | b"file"), path, content] = parts[..] else {
+    let [kind @ (b"folder" | b"partial" | b"file"), path, content] = parts[..] else {
         return Err(Error::new(ErrorCode::Io, "the container's sh did not answer as a POSIX shell does"));
     };
     let copy_path = String::from_utf8_lossy(path).into_owned();
@@ -151,7 +152,7 @@ pub(super) fn parse(output: &[u8], is_cut: bool) -> Result<PathContent> {
     let lines = listing.split_inclusive("/\n").filter_map(|line| line.strip_suffix("/\n"));
     let mut entries: Vec<_> = lines.filter_map(parse_entry).filter(|it| it.name != "." && it.name != "..").collect();
     entries.sort_by_cached_key(|entry| (!entry.mode.starts_with('d'), entry.name.to_lowercase()));
-    Ok(PathContent { copy_path, entries: Some(entries), text: None, is_truncated: is_cut })
+    Ok(PathContent { copy_path, entries: Some(entries), text: None, is_truncated: is_cut || kind == b"partial" })
 }
 
 /// The limit may fall inside the last character of a truncated file.

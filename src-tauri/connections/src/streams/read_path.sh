@@ -37,10 +37,15 @@ path=$root${path:-/}
 if [ -d "$path" ]; then
   [ -r "$path" ] && cd "$path" || fail "$1: permission denied"
   command -v stat >/dev/null || fail "the container has no stat" 127
-  printf 'folder\0%s\0' "$path"
+  folder=$1
+  kind=folder
+  set -- .* *
+  # More names would not fit into the arguments of one command.
+  if [ $# -gt 10000 ]; then kind=partial; shift $(($# - 10000)); fi
+  printf '%s\0%s\0' $kind "$path"
   # A pattern that matches nothing is an error, which does not matter. No name has a slash, so one ends each entry.
-  stat -c '%f %s %Y %n/' -- .* * 2>/dev/null
-  [ $? -le 1 ] || fail "$1 has too many entries to list"
+  stat -c '%f %s %Y %n/' -- "$@" 2>/dev/null
+  [ $? -le 1 ] || fail "$folder has too many entries to list"
 elif [ -f "$path" ]; then
   [ -r "$path" ] || fail "$1: permission denied"
   printf 'file\0%s\0' "$path"

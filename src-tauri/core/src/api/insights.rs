@@ -15,6 +15,6 @@ impl Kubetend {
         if matches!(question, Question::Release { reveal: Some(_), .. }) {
             self.policy.check_reveal()?;
         }
-        Insight::open(&self.registry, &self.insight_stores, self.policy.view_stops(), question, stopped, subscriber)
+        Insight::open(&self.registry, &self.insight_stores, &self.policy, question, stopped, subscriber)
     }
 }

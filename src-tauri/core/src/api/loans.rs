@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use super::Kubetend;
 use crate::{
-    loans::{Loan, LoanRequest, OpenLoan, shell},
+    loans::{Loan, LoanRequest, OpenLoan, terminal_command},
     user_actions::{
         ActionFolder, ImportedActions, UserActions,
         command::{self, Variables},
@@ -88,7 +88,7 @@ impl Kubetend {
                 let variables = variables(&call, &info, namespace, &loan);
                 action_command(self.action_folder.clone(), call, variables, loan).boxed()
             }
-            None => async move { shell::shell_command(&loan).await }.boxed(),
+            None => async move { terminal_command::for_shell(&loan).await }.boxed(),
         };
         let program = LocalProgram { command, loan_id, loan_status: status, loan_guard: guard };
         Terminal::open_local(&self.registry, program, size)
@@ -120,7 +120,7 @@ async fn action_command(
         return Err(Error::new(ErrorCode::ConfirmationNeeded, message));
     }
     let words = command::expand(&action.command, &variables)?;
-    Ok(shell::program_command(&words, variables, &loan).await)
+    terminal_command::for_program(&words, variables, &loan).await
 }
 
 fn variables(call: &ActionCall, context: &ContextInfo, namespace: Option<String>, loan: &Loan) -> Variables {

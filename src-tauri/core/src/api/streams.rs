@@ -56,7 +56,7 @@ impl Kubetend {
     /// Lists a folder of a container, or reads the start of a file.
     ///
     /// It fails with [`NoProgram`](crate::ErrorCode::NoProgram) if the image has no shell. Then add a debug container
-    /// with [`files`](crate::DebugRequest::files), and name it in the request.
+    /// with [`needs_file_access`](crate::DebugRequest::needs_file_access), and name it in the request.
     pub async fn read_path(&self, request: PathRequest) -> Result<PathContent> {
         self.policy.check_exec(&request.context, &request.namespace)?;
         streams::read_path(&self.registry, Box::new(self.policy.clone()), request).await

@@ -208,6 +208,7 @@ impl Draining {
 /// Which pod gets a debug container. It cannot be taken out of the pod again.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields = nullable))]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct DebugRequest {
     /// A context's id.
@@ -224,7 +225,7 @@ pub struct DebugRequest {
     pub container: Option<String>,
     /// Whether it must be able to read that container's files. It then gets the capability `SYS_PTRACE`, or else runs
     /// as that container's user.
-    pub files: Option<bool>,
+    pub needs_file_access: Option<bool>,
 }
 
 impl DebugRequest {
@@ -237,7 +238,7 @@ impl DebugRequest {
             uid: uid.into(),
             image: image.into(),
             container: None,
-            files: None,
+            needs_file_access: None,
         }
     }
 }

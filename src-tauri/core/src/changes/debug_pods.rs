@@ -11,13 +11,12 @@ use kubetend_connections::{registry::Registry, streams::DebugPod};
 use serde_json::json;
 use tokio::time::timeout;
 
-use super::records::{CommitRecord, ObjectKey, RecordStore};
+use super::records::{CommitRecord, DebugPodUsage, ObjectKey, RecordStore};
 
 /// A pod that no terminal has claimed this long after its commit is deleted.
 pub const WAIT_FOR_TERMINAL: Duration = Duration::from_secs(60);
 /// How long the stop of a terminal waits for the deletion.
 const DELETE_TIMEOUT: Duration = Duration::from_secs(3);
-const IN_USE: Option<i64> = Some(i64::MAX);
 
 pub fn claim(
     registry: &Arc<Registry>,
@@ -37,8 +36,8 @@ pub fn claim(
     let not_waiting = || Error::new(ErrorCode::NotFound, format!("{pod} is not a debug pod that waits for its shell"));
     let (key, cluster) = records.filter_map(find).pop().ok_or_else(not_waiting)?;
     let node = records.update_object(&key, None, |object| {
-        let pod = object.debug_pod.as_mut().filter(|pod| pod.keep_until.is_some() && pod.keep_until != IN_USE)?;
-        pod.keep_until = IN_USE;
+        let pod = object.debug_pod.as_mut().filter(|pod| matches!(pod.usage, DebugPodUsage::Unclaimed { .. }))?;
+        pod.usage = DebugPodUsage::InUse;
         Some(pod.node.clone())
     });
     let node = node.flatten().ok_or_else(not_waiting)?;
@@ -66,7 +65,7 @@ impl Drop for Claim {
     fn drop(&mut self) {
         self.records.update_object(&self.key, None, |object| {
             if let Some(pod) = &mut object.debug_pod {
-                pod.keep_until = None;
+                pod.usage = DebugPodUsage::Released;
             }
         });
         self.records.has_follow_ups.notify_one();

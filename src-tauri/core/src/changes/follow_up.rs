@@ -48,7 +48,7 @@ pub async fn run_follow_ups(registry: Arc<Registry>, records: Arc<RecordStore>, 
             };
             let may_write = || policy.locks.check_namespace(&context, it.object.address.namespace.as_deref()).is_ok();
             let is_due = match it.object.existing_debug_pod() {
-                Some(pod) => pod.keep_until < Some(now_ms()) && !policy.locks.is_read_only(),
+                Some(pod) => pod.should_be_deleted() && !policy.locks.is_read_only(),
                 None => may_write(),
             };
             if it.object.deadline.is_some() || is_due {

@@ -16,7 +16,7 @@ use super::{
     debug_pods::WAIT_FOR_TERMINAL,
     plan::PreviewedStep,
     previews::PendingPreview,
-    records::{CommitRecord, DebugPodRecord, ObjectRecord, PreviewRecord, RecordStore},
+    records::{CommitRecord, DebugPodRecord, DebugPodUsage, ObjectRecord, PreviewRecord, RecordStore},
     undo,
 };
 use crate::policy::Policy;
@@ -119,11 +119,11 @@ fn preview_record(preview: &PendingPreview) -> PreviewRecord {
 }
 
 fn object_record(preview: usize, previewed: &PreviewedStep) -> ObjectRecord {
-    let keep_until = Some(from_now(WAIT_FOR_TERMINAL));
+    let usage = DebugPodUsage::Unclaimed { until: from_now(WAIT_FOR_TERMINAL) };
     ObjectRecord {
         line: previewed.step.source.as_ref().map(|source| source.line()),
         undoes: previewed.undoes.as_ref().map(|undone| undone.object.clone()),
-        debug_pod: previewed.debugged_node.clone().map(|node| DebugPodRecord { node, keep_until }),
+        debug_pod: previewed.debugged_node.clone().map(|node| DebugPodRecord { node, usage }),
         ..ObjectRecord::new(preview, previewed.step.address.clone(), previewed.effect())
     }
 }

@@ -50,7 +50,10 @@ use self::{
     timeline::{ChangeLogStore, Timeline},
     usage::UsageColumns,
 };
-use crate::view::{Join, JoinFactory};
+use crate::{
+    policy::Policy,
+    view::{Join, JoinFactory},
+};
 
 /// A round runs after this long even if no object has changed, because some answers depend on the time.
 const REFRESH_INTERVAL: Duration = Duration::from_secs(2);
@@ -119,17 +122,17 @@ impl Insight {
     pub(crate) fn open(
         registry: &Arc<Registry>,
         stores: &InsightStores,
-        stops: ViewStops,
+        policy: &Policy,
         question: Question,
         stopped: &[String],
         subscriber: &str,
     ) -> Result<Self> {
         check_source_count(&question)?;
-        let compute_answer = answer_fn(question, stores)?;
+        let compute_answer = answer_fn(question, stores, policy.check_reveal().is_ok())?;
         let wake = Arc::new(Notify::new());
         // The first round does not wait for a change.
         wake.notify_one();
-        let reader = ClusterReader::new(registry, stops, subscriber, wake.clone(), stopped);
+        let reader = ClusterReader::new(registry, policy.view_stops(), subscriber, wake.clone(), stopped);
         let state = InsightState { reader, compute_answer, last_frame: None, earliest_next_round: Instant::now() };
         Ok(Self { state: Mutex::new(state), wake })
     }
@@ -185,14 +188,18 @@ fn check_source_count(question: &Question) -> Result<()> {
     Ok(())
 }
 
-fn answer_fn(question: Question, stores: &InsightStores) -> Result<AnswerFn> {
+fn answer_fn(question: Question, stores: &InsightStores, may_reveal: bool) -> Result<AnswerFn> {
     let change_logs = &stores.change_logs;
     let rule_folder = stores.rule_folder.clone();
     Ok(match question {
         Question::Summary(target) => {
             let mut state = summary::SummaryState::default();
             Box::new(move |reader| {
-                Answer::Summary(summary::answer(reader, &rule_folder.rules().set, &target, &mut state))
+                let mut answer = summary::answer(reader, &rule_folder.rules().set, &target, &mut state);
+                if may_reveal {
+                    answer.value_sizes = summary::value_sizes(reader, &target).unwrap_or_default();
+                }
+                Answer::Summary(answer)
             })
         }
         Question::Problems { sources } => {

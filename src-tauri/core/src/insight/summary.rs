@@ -1,6 +1,6 @@
 //! Keeps the summary of one object live. What a summary says is in `kubetend_kinds`; this module reads for it.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use kubetend_client::{Session, escape};
 use kubetend_common::{ErrorCode, clock::now_ms};
@@ -69,6 +69,18 @@ pub fn answer(reader: &mut ClusterReader, rules: &RuleSet, target: &Target, stat
     let mut reader = SummaryReader { reader, target, version: entry.version(), samples: &mut state.samples };
     state.last_summary = summarize(&mut reader, rules, target, &parse_entry(entry), snapshot.current_at(now_ms()));
     state.last_summary.clone()
+}
+
+/// Returns the sizes of a Secret's values. They are read apart, because no cache holds the values.
+pub fn value_sizes(reader: &mut ClusterReader, target: &Target) -> Option<BTreeMap<String, usize>> {
+    if target.resource != SECRETS {
+        return None;
+    }
+    let version = reader.watch(single_object(target)).get(&target.key())?.version();
+    let path = secret_path(&target.namespace, &target.name);
+    let key = FetchKey::new(&target.context, SECRETS, "value sizes").optional();
+    let read = move |session: Session| async move { Ok(secret::value_sizes(&session.get_json(&path).await?)) };
+    reader.fetch(key, version, read).map(Arc::unwrap_or_clone)
 }
 
 /// Returns the health that the object's summary has. It is `None` until all that it depends on has been read.

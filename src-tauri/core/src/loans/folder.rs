@@ -24,6 +24,8 @@ const LOCK_FILE: &str = "lock";
 pub struct LoanKubeconfig<'a> {
     /// The real context's name, so that `--context` and a shell's prompt work as they do without the loan.
     pub context: &'a str,
+    /// The name of the real cluster entry, likewise for `--cluster`.
+    pub cluster: &'a str,
     pub namespace: &'a str,
     pub address: SocketAddr,
     pub certificate_authority: &'a str,
@@ -36,13 +38,13 @@ impl LoanKubeconfig<'_> {
             "server": format!("https://{}", self.address),
             "certificate-authority-data": BASE64_STANDARD.encode(self.certificate_authority),
         });
-        let context = json!({ "cluster": "kubetend", "user": "kubetend", "namespace": self.namespace });
+        let context = json!({ "cluster": self.cluster, "user": "kubetend", "namespace": self.namespace });
         let config = json!({
             "apiVersion": "v1",
             "kind": "Config",
             "current-context": self.context,
             "contexts": [{ "name": self.context, "context": context }],
-            "clusters": [{ "name": "kubetend", "cluster": cluster }],
+            "clusters": [{ "name": self.cluster, "cluster": cluster }],
             "users": [{ "name": "kubetend", "user": { "token": self.token } }],
         });
         block(&config, Style::Readable)

@@ -12,7 +12,7 @@ const HOP_BY_HOP: [&str; 7] =
 const SET_AGAIN: [&str; 3] = ["content-length", "expect", "host"];
 /// With these, the borrower would log in as itself.
 const CREDENTIAL_PREFIXES: [&str; 4] = ["authorization", "cookie", "proxy-authorization", "x-remote-"];
-/// With these, a proxy before the server could turn a read into another request.
+/// With these, a reverse proxy in front of the API server could turn a read into another request.
 const OVERRIDE_PREFIXES: [&str; 4] = ["x-http-method", "x-method-override", "x-original-url", "x-rewrite-url"];
 /// The API server also takes a token from a WebSocket subprotocol that starts with this.
 const TOKEN_SUBPROTOCOL: &str = "base64url.bearer.authorization.k8s.io.";
@@ -34,7 +34,7 @@ pub fn for_server(original: &HeaderMap) -> HeaderMap {
     headers
 }
 
-/// A cookie from a proxy before the server may be a credential.
+/// A cookie from a reverse proxy in front of the API server may be a credential.
 pub fn for_borrower(original: &HeaderMap) -> HeaderMap {
     filter(original, |name| name == "set-cookie")
 }

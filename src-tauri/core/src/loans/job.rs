@@ -14,7 +14,7 @@ use tokio_rustls::TlsAcceptor;
 use super::{borrower::BorrowerCheck, folder::LoanFolder, proxy::Proxy, server};
 use crate::{changes::ProgramJournal, policy::Policy};
 
-pub struct Terms {
+pub struct LoanConfig {
     pub purpose: Option<String>,
     pub read_only: bool,
     pub policy: Policy,
@@ -30,7 +30,7 @@ pub struct LoanResources {
 
 pub struct LoanJob {
     pub id: u64,
-    pub terms: Terms,
+    pub config: LoanConfig,
     pub job_status: Arc<JobStatus>,
     pub info: Mutex<LoanInfo>,
     /// The job's only run takes them.
@@ -38,12 +38,12 @@ pub struct LoanJob {
 }
 
 impl LoanJob {
-    pub fn new(id: u64, terms: Terms, resources: LoanResources, event_log: &Arc<EventLog>) -> Self {
+    pub fn new(id: u64, config: LoanConfig, resources: LoanResources, event_log: &Arc<EventLog>) -> Self {
         let mut info = LoanInfo::default();
-        info.read_only = terms.read_only;
+        info.read_only = config.read_only;
         let job_status = JobStatus::new(event_log);
         job_status.set(Status::new(WatcherState::Live));
-        Self { id, terms, job_status, info: Mutex::new(info), resources: Mutex::new(Some(resources)) }
+        Self { id, config, job_status, info: Mutex::new(info), resources: Mutex::new(Some(resources)) }
     }
 
     pub fn set_program(&self, program: &str) {
@@ -60,8 +60,8 @@ impl Job for LoanJob {
     }
 
     fn describe(&self) -> String {
-        let purpose = self.terms.purpose.as_deref().unwrap_or("another program");
-        format!("for {purpose}{}", if self.terms.read_only { ", read-only" } else { "" })
+        let purpose = self.config.purpose.as_deref().unwrap_or("another program");
+        format!("for {purpose}{}", if self.config.read_only { ", read-only" } else { "" })
     }
 
     fn state(&self) -> WatcherState {

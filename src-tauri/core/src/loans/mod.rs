@@ -12,23 +12,26 @@
 //! - A request that is not known to be a read is treated as a write.
 //! - The listener, the connections and the files belong to the job's run, so they all end with it.
 
+mod body;
 mod borrower;
 mod folder;
 mod headers;
 mod job;
-mod object_name;
 mod proxy;
 mod request_info;
 mod server;
 pub mod shell;
 mod status;
+pub mod terminal_command;
 mod tls;
+mod upgrade;
 mod upstream;
 
 use std::{
     ffi::OsString,
     net::{Ipv4Addr, TcpListener},
     path::{Path, PathBuf},
+    process::Command,
     sync::Arc,
 };
 
@@ -40,7 +43,7 @@ use tokio::sync::watch;
 use self::{
     borrower::BorrowerCheck,
     folder::{LoanFolder, LoanKubeconfig},
-    job::{LoanJob, LoanResources},
+    job::{LoanConfig, LoanJob, LoanResources},
     tls::ServerIdentity,
 };
 use crate::{changes::ProgramJournal, policy::Policy};
@@ -91,8 +94,25 @@ pub struct Loan {
 }
 
 impl Loan {
+    /// Returns a command that runs a program with the loan. `words` are the program and its arguments.
+    ///
+    /// If the program is a shell, it sets `KUBECONFIG` again after its start-up files.
+    pub fn command(&self, mut words: Vec<OsString>) -> Result<Command> {
+        let shell_variables = shell::keep_loan(self, &mut words, |name| std::env::var_os(name))?;
+        let (program, arguments) = words.split_first().ok_or_else(|| Error::invalid("no program is given"))?;
+        let mut command = Command::new(program);
+        command.args(arguments).envs(shell_variables);
+        for (name, value) in self.environment() {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        Ok(command)
+    }
+
     /// Returns the environment variables that make a program use the loan. One without a value must be removed.
-    pub fn environment(&self) -> Vec<(&'static str, Option<OsString>)> {
+    fn environment(&self) -> Vec<(&'static str, Option<OsString>)> {
         let mut variables = vec![
             ("KUBECONFIG", Some(self.kubeconfig.clone().into())),
             // kubectl names its cache after the server's port, and a later loan of another cluster may get this port.
@@ -149,6 +169,7 @@ impl Loans {
         let token = random_token()?;
         let kubeconfig = LoanKubeconfig {
             context: &context.name,
+            cluster: &context.cluster,
             namespace: namespace.as_ref().unwrap_or(&context.namespace),
             address,
             certificate_authority: &identity.authority_pem,
@@ -158,7 +179,7 @@ impl Loans {
         let kubeconfig = folder.kubeconfig().display().to_string();
 
         let make_job = |id| {
-            let terms = job::Terms {
+            let config = LoanConfig {
                 purpose: request.purpose.map(|text| text.chars().take(MAX_PURPOSE_CHARS).collect()),
                 read_only: request.read_only == Some(true),
                 policy: policy.clone(),
@@ -166,7 +187,7 @@ impl Loans {
             };
             let borrower_check = BorrowerCheck::new(address, &token);
             let resources = LoanResources { listener, tls: identity.acceptor, borrower_check, folder };
-            LoanJob::new(id, terms, resources, &self.registry.event_log)
+            LoanJob::new(id, config, resources, &self.registry.event_log)
         };
         let ((id, status), guard) =
             self.registry.start(&context.id, make_job, |job| (job.id.to_string(), job.job_status.subscribe()))?;

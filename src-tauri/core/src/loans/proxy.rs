@@ -4,26 +4,22 @@ use std::sync::Arc;
 
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::{
-    Request, Response, StatusCode,
+    Method, Request, Response, StatusCode,
     body::{Body, Bytes, Incoming},
     header::{self, HeaderValue},
-    upgrade::OnUpgrade,
 };
-use hyper_util::rt::TokioIo;
 use kubetend_client::{Scope, SocketGuard};
 use kubetend_common::{Error, ErrorCode, Result, Status, WatcherState};
 use kubetend_connections::registry::{ContextHandle, JobStatus};
-use serde_json::Value as Json;
-use tokio::io::{AsyncWriteExt, copy, sink, split};
-use tokio_util::io::InspectReader;
 
 use super::{
+    body,
     borrower::{BorrowerCheck, program_name},
     headers,
     job::LoanJob,
-    object_name::object_name,
     request_info::{Access, RequestInfo},
     status::{ProxyResponse, response_for},
+    upgrade::{ConnectionPermit, Upgrade},
     upstream::{Route, Upstream},
 };
 use crate::changes::ProgramWrite;
@@ -44,7 +40,7 @@ impl Proxy {
         Self { job, borrower_check, upstream, scope: context_handle.scope.clone() }
     }
 
-    pub async fn handle(&self, request: Request<Incoming>) -> ProxyResponse {
+    pub async fn handle(&self, mut request: Request<Incoming>, permit: ConnectionPermit) -> ProxyResponse {
         let program = program_name(request.headers());
         if let Err(error) = self.borrower_check.check(request.headers()) {
             let mut response = response_for(&error, &program);
@@ -52,15 +48,21 @@ impl Proxy {
             return response;
         }
         self.job.set_program(&program);
-        self.answer(request, &program).await.unwrap_or_else(|error| response_for(&error, &program))
+        let upgrade = Upgrade::of(&mut request, permit);
+        let outcome = self.authorize_and_forward(request, upgrade, &program).await;
+        outcome.unwrap_or_else(|error| response_for(&error, &program))
     }
 
-    async fn answer(&self, mut request: Request<Incoming>, program: &str) -> Result<ProxyResponse> {
-        let upgrade = request.headers().contains_key(header::UPGRADE).then(|| hyper::upgrade::on(&mut request));
+    async fn authorize_and_forward(
+        &self,
+        request: Request<Incoming>,
+        upgrade: Option<Upgrade>,
+        program: &str,
+    ) -> Result<ProxyResponse> {
         let mut info = RequestInfo::parse(request.method(), request.uri().path(), upgrade.is_some())?;
-        let request = read_whole(request).await?;
+        let request = buffer_for_server(request).await?;
         if info.verb == "create" && info.target.name.is_empty() {
-            info.target.name = object_name(request.body()).unwrap_or_default();
+            info.target.name = body::object_name(request.body()).unwrap_or_default();
         }
 
         let route = self.upstream.route(info.access == Access::Read).await.inspect_err(|error| self.report(error))?;
@@ -70,14 +72,14 @@ impl Proxy {
         }
         self.check_policy(&info, &route)?;
 
-        let is_journaled = info.access == Access::Write && !is_dry_run(&request);
-        let journal = &self.job.terms.journal;
+        let is_journaled = info.access == Access::Write && !is_dry_run(&request, &info);
+        let journal = &self.job.config.journal;
         if info.access == Access::Connect {
-            journal.record_in_history(&route.context, format!("{program}: {}", info.describe()));
+            journal.record_in_timeline(&route.context, format!("{program}: {}", info.describe()));
         }
         let pending =
             if is_journaled { Some(journal.begin(program_write(program, &info, &route)).await?) } else { None };
-        let outcome = self.forward(&route, &request, upgrade).await;
+        let outcome = self.forward(&route, &request, &info, upgrade).await;
         if let Some(pending) = pending {
             pending.finish(outcome.as_ref().map(|response| response.status().as_u16()));
         }
@@ -88,11 +90,11 @@ impl Proxy {
         if info.access == Access::Read {
             return Ok(());
         }
-        let terms = &self.job.terms;
-        let outcome = if terms.read_only {
+        let config = &self.job.config;
+        let outcome = if config.read_only {
             Err(Error::new(ErrorCode::NotPermitted, format!("this loan of {} is read-only", route.context)))
         } else {
-            terms.policy.check_write(&route.context, info.target.namespace.as_deref(), &route.cluster)
+            config.policy.check_write(&route.context, info.target.namespace.as_deref(), &route.cluster)
         };
         outcome.map_err(|error| {
             self.job.info.lock().refused += 1;
@@ -105,20 +107,23 @@ impl Proxy {
         &self,
         route: &Route,
         request: &Request<Bytes>,
-        upgrade: Option<OnUpgrade>,
+        info: &RequestInfo,
+        upgrade: Option<Upgrade>,
     ) -> Result<ProxyResponse> {
         let job_status = &self.job.job_status;
         job_status.add_sent(request.body().len());
+        let check = || self.check_policy(info, route);
         let outcome = match upgrade {
             Some(upgrade) => {
-                route.session.forward_upgrade(request).await.map(|(response, guard)| (response, Some((upgrade, guard))))
+                let outcome = route.session.forward_upgrade(request, &check).await;
+                outcome.map(|(response, guard)| (response, Some((upgrade, guard))))
             }
-            None => route.session.forward(request).await.map(|response| (response, None)),
+            None => route.session.forward(request, &check).await.map(|response| (response, None)),
         };
         let (mut response, mut upgrade) = outcome.inspect_err(|error| self.report(error))?;
         job_status.set(Status::new(WatcherState::Live));
-        if let Some((borrower, guard)) = upgrade.take_if(|_| response.status() == StatusCode::SWITCHING_PROTOCOLS) {
-            self.scope.spawn(relay_stream(borrower, hyper::upgrade::on(&mut response), guard, job_status.clone()));
+        if let Some((upgrade, guard)) = upgrade.take_if(|_| response.status() == StatusCode::SWITCHING_PROTOCOLS) {
+            self.scope.spawn(upgrade.relay(hyper::upgrade::on(&mut response), guard, job_status.clone()));
         }
         // If the server has refused an upgrade, the socket must stay open until its answer has been read.
         Ok(response_for_borrower(response, job_status.clone(), upgrade.map(|(_, guard)| guard)))
@@ -126,6 +131,9 @@ impl Proxy {
 
     /// Shows in the list of connections why the cluster cannot be used. The next request that succeeds clears that.
     fn report(&self, error: &Error) {
+        if matches!(error.code, ErrorCode::ContextLocked | ErrorCode::NotPermitted) {
+            return;
+        }
         let is_network_error = matches!(error.code, ErrorCode::Unreachable | ErrorCode::Timeout | ErrorCode::Server);
         let state = if is_network_error { WatcherState::Retrying } else { WatcherState::Blocked };
         self.job.job_status.set(Status::failed(state, error.clone()));
@@ -133,7 +141,7 @@ impl Proxy {
 }
 
 /// Returns the request as it is sent on: with its body, and without the borrower's host and credentials.
-async fn read_whole(request: Request<Incoming>) -> Result<Request<Bytes>> {
+async fn buffer_for_server(request: Request<Incoming>) -> Result<Request<Bytes>> {
     let (head, body) = request.into_parts();
     let body = Limited::new(body, MAX_BODY_BYTES).collect().await.map_err(|error| {
         if error.is::<LengthLimitError>() {
@@ -152,13 +160,19 @@ async fn read_whole(request: Request<Incoming>) -> Result<Request<Bytes>> {
     Ok(request)
 }
 
-/// The server takes the options of a delete from its body, if it has one.
-fn is_dry_run(request: &Request<Bytes>) -> bool {
-    if request.method() == hyper::Method::DELETE && !request.body().is_empty() {
-        return serde_json::from_slice::<Json>(request.body()).is_ok_and(|options| options["dryRun"][0] == "All");
-    }
+fn is_dry_run(request: &Request<Bytes>, info: &RequestInfo) -> bool {
     let mut query = form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
-    query.any(|(name, value)| name == "dryRun" && value == "All")
+    let is_in_query = query.any(|(name, value)| name == "dryRun" && value == "All");
+    match &*info.target.subresource {
+        // What is behind a proxy, or at an unknown path, may not know dry runs.
+        subresource if subresource == "proxy" || info.target.resource.starts_with('/') => false,
+        "eviction" => is_in_query || body::is_dry_run_eviction(request.body()),
+        // The server takes the options of a delete from its body alone, if it has one.
+        _ if request.method() == Method::DELETE && !request.body().is_empty() => {
+            body::is_dry_run_delete(request.body())
+        }
+        _ => is_in_query,
+    }
 }
 
 fn program_write(program: &str, info: &RequestInfo, route: &Route) -> ProgramWrite {
@@ -170,7 +184,7 @@ fn program_write(program: &str, info: &RequestInfo, route: &Route) -> ProgramWri
         description: info.describe(),
         resource: info.target.resource.clone(),
         namespace: info.target.namespace.clone(),
-        is_of_subresource: !info.target.subresource.is_empty(),
+        is_subresource: !info.target.subresource.is_empty(),
     }
 }
 
@@ -189,24 +203,4 @@ fn response_for_borrower(
     *response.status_mut() = head.status;
     *response.headers_mut() = headers::for_borrower(&head.headers);
     response
-}
-
-/// Copies the bytes of an exec, an attach or a port forward in both directions.
-async fn relay_stream(borrower: OnUpgrade, server: OnUpgrade, _socket_guard: SocketGuard, job_status: Arc<JobStatus>) {
-    let Ok((borrower, server)) = tokio::try_join!(borrower, server) else { return };
-    let (from_borrower, mut to_borrower) = split(TokioIo::new(borrower));
-    let (from_server, mut to_server) = split(TokioIo::new(server));
-    let mut from_borrower = InspectReader::new(from_borrower, |bytes| job_status.add_sent(bytes.len()));
-    let mut from_server = InspectReader::new(from_server, |bytes| job_status.add_received(bytes.len()));
-    let upload = async {
-        // If the server has closed, its last bytes, which hold the exit code, must still reach the borrower.
-        if copy(&mut from_borrower, &mut to_server).await.is_err() {
-            copy(&mut from_borrower, &mut sink()).await.ok();
-        }
-    };
-    tokio::select! {
-        () = upload => {}
-        _ = copy(&mut from_server, &mut to_borrower) => {}
-    }
-    to_borrower.shutdown().await.ok();
 }

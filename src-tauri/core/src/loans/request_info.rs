@@ -55,7 +55,7 @@ impl RequestInfo {
         if !path.starts_with('/') || decoded.split(['/', '\\', ';']).any(|part| part == "." || part == "..") {
             return Err(Error::invalid("a path must start with a slash, and have no segment \".\" or \"..\""));
         }
-        // A proxy before the server may decode or clean such a path, and so change what it names.
+        // A reverse proxy may decode or clean such a path, and so change what it names.
         let is_ambiguous = decoded.contains("//") || decoded.contains(['%', '\\', '\0']);
         let target = if is_ambiguous { None } else { Target::parse(&segments) };
         let is_get = [Method::GET, Method::HEAD].contains(method);
@@ -250,7 +250,7 @@ mod tests {
     }
 
     #[test]
-    fn a_path_that_climbs_is_refused() {
+    fn path_traversal_is_refused() {
         for path in [
             "/version/../api",
             "/api/v1/./pods",

@@ -8,12 +8,12 @@ use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::{
     net::{TcpListener, TcpStream},
-    sync::{OwnedSemaphorePermit, Semaphore},
+    sync::Semaphore,
     time::{sleep, timeout},
 };
 use tokio_rustls::TlsAcceptor;
 
-use super::proxy::Proxy;
+use super::{proxy::Proxy, upgrade::ConnectionPermit};
 
 /// Further connections wait until one has closed.
 const MAX_CONNECTIONS: usize = 500;
@@ -28,18 +28,19 @@ pub async fn serve(listener: std::net::TcpListener, tls: TlsAcceptor, proxy: Arc
     let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS));
     while let Ok(permit) = permits.clone().acquire_owned().await {
         match listener.accept().await {
-            Ok((socket, _)) => proxy.scope.spawn(serve_connection(socket, tls.clone(), proxy.clone(), permit)),
+            Ok((socket, _)) => proxy.scope.spawn(serve_connection(socket, tls.clone(), proxy.clone(), permit.into())),
             Err(_) => sleep(ACCEPT_RETRY_DELAY).await,
         }
     }
 }
 
-async fn serve_connection(socket: TcpStream, tls: TlsAcceptor, proxy: Arc<Proxy>, _permit: OwnedSemaphorePermit) {
+async fn serve_connection(socket: TcpStream, tls: TlsAcceptor, proxy: Arc<Proxy>, permit: ConnectionPermit) {
     socket.set_nodelay(true).ok();
     let Ok(Ok(stream)) = timeout(HANDSHAKE_TIMEOUT, tls.accept(socket)).await else { return };
     let service = service_fn(|request| {
         let proxy = proxy.clone();
-        async move { Ok::<_, Infallible>(proxy.handle(request).await) }
+        let permit = permit.clone();
+        async move { Ok::<_, Infallible>(proxy.handle(request, permit).await) }
     });
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(IDLE_TIMEOUT);

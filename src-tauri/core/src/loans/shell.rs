@@ -1,21 +1,22 @@
-//! Builds the command of a local terminal: the user's shell or one of their actions, with a loan in its environment.
+//! Keeps a shell on its loan.
 //!
-//! Many users export `KUBECONFIG` in their shell's start-up files. That would send kubectl past the loan, so the shell
-//! is made to set it again afterwards, from [`LOAN_VARIABLE`].
+//! Many users export `KUBECONFIG` in their shell's start-up files. kubectl would then bypass the loan, so the shell
+//! is made to set it again afterwards.
 
-use std::{collections::BTreeMap, path::Path};
+use std::ffi::OsString;
 
-use kubetend_client::environment::for_plugin;
 use kubetend_common::{Error, Result, disk::write_private};
-use portable_pty::CommandBuilder;
 
-use super::Loan;
+use super::{HELM_OVERRIDES, Loan};
 
-const LOAN_VARIABLE: &str = "KUBETEND_KUBECONFIG";
-/// This works in sh, bash, zsh and fish.
-pub const RESTORE_KUBECONFIG: &str = "export KUBECONFIG=\"$KUBETEND_KUBECONFIG\"";
-/// An app sets these for its own webview.
-const WEBVIEW_VARIABLE_PREFIXES: [&str; 3] = ["GDK_GL", "JSC_", "WEBKIT_"];
+pub const SHELLS: [&str; 8] = ["ash", "bash", "dash", "fish", "ksh", "mksh", "sh", "zsh"];
+
+/// These make a shell that is started at the prompt set `KUBECONFIG` again too. The syntax suits sh, bash, zsh and fish.
+const SHELL_ALIASES: &str = r#"alias bash='bash --rcfile "$KUBETEND_LOAN/bashrc"'
+alias zsh='env KUBETEND_ZDOTDIR="$ZDOTDIR" ZDOTDIR="$KUBETEND_LOAN" zsh'
+alias fish='fish --init-command "$KUBETEND_RESTORE"'"#;
+/// After an alias that ends in a space, the next word may be an alias too, as in `exec zsh`.
+const RESTORE: &str = r#"eval "$KUBETEND_RESTORE"; alias exec='exec '"#;
 
 const BASH_START: &str =
     "if [ -r ~/.bashrc ]; then . ~/.bashrc; elif [ -r ~/.bash_profile ]; then . ~/.bash_profile; fi";
@@ -24,67 +25,86 @@ const POSIX_START: &str = "ENV=$KUBETEND_ENV; unset KUBETEND_ENV; if [ -r \"$ENV
 const ZSH_START: &str = r#"if [[ -n $KUBETEND_ZDOTDIR ]]; then ZDOTDIR=$KUBETEND_ZDOTDIR; else unset ZDOTDIR; fi
 unset KUBETEND_ZDOTDIR
 if [[ -r ${ZDOTDIR:-$HOME}/.zshenv ]]; then source ${ZDOTDIR:-$HOME}/.zshenv; fi
-sched +0"#;
+sched +0 'eval "$KUBETEND_RESTORE"'"#;
 
-/// `words` are the program and its arguments.
-pub async fn program_command(words: &[String], variables: BTreeMap<&str, String>, loan: &Loan) -> CommandBuilder {
-    let mut command = CommandBuilder::from_argv(words.iter().map(Into::into).collect());
-    let login_shell = for_plugin(words.first().map_or("", String::as_str)).await;
-    for (name, value) in login_shell.variables {
-        command.env(name, value);
-    }
-    command.env("PATH", login_shell.path);
-    for (name, value) in variables {
-        command.env(name, value);
-    }
-
-    let names = command.iter_full_env_as_str().map(|(name, _)| name.to_owned());
-    let is_for_webview = |name: &String| WEBVIEW_VARIABLE_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-    for name in names.filter(is_for_webview).collect::<Vec<_>>() {
-        command.env_remove(name);
-    }
-    for (name, value) in loan.environment() {
-        match value {
-            Some(value) => command.env(name, value),
-            None => command.env_remove(name),
-        }
-    }
-    command.env(LOAN_VARIABLE, &loan.kubeconfig);
-    command.env("TERM", "xterm-256color");
-    command.env("COLORTERM", "truecolor");
-    command
-}
-
-pub async fn shell_command(loan: &Loan) -> Result<CommandBuilder> {
-    let shell = CommandBuilder::new_default_prog().get_shell();
-    let mut command = program_command(std::slice::from_ref(&shell), BTreeMap::new(), loan).await;
-    let write_script = |name: &str, text: String| {
-        let path = loan.folder().join(name);
-        write_private(&path, text.as_bytes()).map_err(|error| Error::io("write", &path, &error))?;
-        Ok::<_, Error>(path)
+/// If `words` start a shell, changes them so that it keeps the loan, and returns the variables that it needs for that.
+///
+/// `variable` gives the value that a variable would otherwise have in the shell's environment.
+pub fn keep_loan(
+    loan: &Loan,
+    words: &mut Vec<OsString>,
+    variable: impl Fn(&str) -> Option<OsString>,
+) -> Result<Vec<(&'static str, OsString)>> {
+    let texts: Vec<_> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    let Some(shell) = texts.first().map(|path| program_name(path)).filter(|name| SHELLS.contains(name)) else {
+        return Ok(Vec::new());
     };
-    match Path::new(&shell).file_name().and_then(|name| name.to_str()) {
-        Some("bash") => {
-            command.arg("--rcfile");
-            command.arg(write_script("bashrc", format!("{BASH_START}\n{RESTORE_KUBECONFIG}\n"))?);
-        }
-        Some("zsh") => {
-            write_script(".zshenv", format!("{ZSH_START} '{RESTORE_KUBECONFIG}'\n"))?;
-            replace_variable(&mut command, "ZDOTDIR", loan.folder());
-        }
-        Some("fish") => command.args(["--init-command", RESTORE_KUBECONFIG]),
-        Some("sh" | "ash" | "dash" | "ksh" | "mksh") => {
-            let script = write_script("shrc", format!("{POSIX_START}\n{RESTORE_KUBECONFIG}\n"))?;
-            replace_variable(&mut command, "ENV", &script);
-        }
-        _ => {}
+    let emptied: String = HELM_OVERRIDES.map(|name| format!(" {name}=")).concat();
+    let export = format!("export KUBECONFIG=\"$KUBETEND_KUBECONFIG\"{emptied}");
+    let mut variables = vec![("KUBETEND_KUBECONFIG", loan.kubeconfig.clone().into())];
+    if let Some(position) = script_position(&texts) {
+        let script = std::mem::replace(&mut words[position], format!("{export}; ").into());
+        words[position].push(script);
+        return Ok(variables);
     }
-    Ok(command)
+
+    let folder = loan.folder();
+    for (name, start) in [("bashrc", BASH_START), (".zshenv", ZSH_START), ("shrc", POSIX_START)] {
+        let path = folder.join(name);
+        let text = format!("{start}\n{RESTORE}\n");
+        write_private(&path, text.as_bytes()).map_err(|error| Error::io("write", &path, &error))?;
+    }
+    let restore = OsString::from(format!("{export}\n{SHELL_ALIASES}"));
+    variables.extend([("KUBETEND_LOAN", folder.into()), ("KUBETEND_RESTORE", restore.clone())]);
+    // A start-up script gives a replaced variable its own value again.
+    let own_value = |name| variable(name).unwrap_or_default();
+    match shell {
+        "bash" => drop(words.splice(1..1, ["--rcfile".into(), folder.join("bashrc").into()])),
+        "fish" => drop(words.splice(1..1, ["--init-command".into(), restore])),
+        "zsh" => variables.extend([("KUBETEND_ZDOTDIR", own_value("ZDOTDIR")), ("ZDOTDIR", folder.into())]),
+        _ => variables.extend([("KUBETEND_ENV", own_value("ENV")), ("ENV", folder.join("shrc").into())]),
+    }
+    Ok(variables)
 }
 
-/// Keeps the user's own value in `KUBETEND_<name>`, from where the start-up script restores it.
-fn replace_variable(command: &mut CommandBuilder, name: &str, value: &Path) {
-    let original = command.get_env(name).unwrap_or_default().to_owned();
-    command.env(format!("KUBETEND_{name}"), original);
-    command.env(name, value);
+/// Returns the position of the script in a command such as `bash -ec SCRIPT`. It is the first word after the options.
+pub fn script_position(command: &[String]) -> Option<usize> {
+    command.first().filter(|program| SHELLS.contains(&program_name(program)))?;
+    let mut has_script_flag = false;
+    let mut words = command.iter().enumerate().skip(1);
+    while let Some((position, word)) = words.next() {
+        if !word.starts_with(['-', '+']) {
+            return has_script_flag.then_some(position);
+        }
+        let is_short = !word.starts_with("--");
+        has_script_flag |= word == "--command" || (is_short && word.contains('c'));
+        let takes_value = (is_short && word.ends_with(['o', 'O'])) || word == "--rcfile" || word == "--init-file";
+        if takes_value {
+            words.next();
+        }
+    }
+    None
+}
+
+pub fn program_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path).trim_end_matches(".exe")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_script_is_the_first_word_after_the_shells_options() {
+        for (line, position) in [
+            ("bash -ci x", Some(2)),
+            ("sh -c -e x", Some(3)),
+            ("bash -eo pipefail -c x y", Some(4)),
+            ("bash tail.sh -c x", None),
+            ("kubectl -c x", None),
+            ("sh -c", None),
+        ] {
+            assert_eq!(script_position(&line.split(' ').map(String::from).collect::<Vec<_>>()), position, "{line}");
+        }
+    }
 }

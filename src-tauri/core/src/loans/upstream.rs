@@ -12,9 +12,10 @@ use kubetend_connections::registry::{JobStatus, Registry};
 use tokio::{sync::Mutex, time::Instant};
 use tokio_util::sync::CancellationToken;
 
-/// A login plugin may lead to another cluster with no change to the kubeconfig. So the server is asked again which
-/// cluster it is, before a write that comes this long after its last answer.
-const IDENTITY_LIFETIME: Duration = Duration::from_secs(2);
+/// A login plugin may lead to another cluster with no change to the kubeconfig. So the cluster's uid is read again
+/// before a request, if it is older than this.
+const UID_TTL_FOR_WRITES: Duration = Duration::from_secs(2);
+const UID_TTL_FOR_READS: Duration = Duration::from_secs(30);
 
 pub struct Upstream {
     registry: Weak<Registry>,
@@ -27,7 +28,7 @@ pub struct Upstream {
 #[derive(Default)]
 struct State {
     /// The cluster that the loan's first request went to.
-    lent: Option<ClusterId>,
+    original: Option<ClusterId>,
     current: Option<Route>,
 }
 
@@ -53,17 +54,17 @@ impl Upstream {
         let (context, client) = registry.context_of(self.job_id)?;
         state.current.take_if(|route| !route.session.belongs_to(&client));
         let session = match &state.current {
-            Some(route) if is_read || !route.needs_new_identity() => return Ok(route.clone()),
+            Some(route) if !route.is_uid_outdated(is_read) => return Ok(route.clone()),
             Some(route) => route.session.clone(),
             None => client.detached_session(self.job_status.clone())?,
         };
         let cluster = session.cluster_id().await?;
-        let lent = state.lent.get_or_insert_with(|| cluster.clone());
-        if !may_be_same(lent, &cluster) {
+        let original = state.original.get_or_insert_with(|| cluster.clone());
+        if !may_be_same(original, &cluster) {
             self.found_another_cluster.cancel();
             return Err(Error::stopped(format!("{context} now leads to another cluster, so this loan has ended")));
         }
-        lent.uid = lent.uid.take().or(cluster.uid.clone());
+        original.uid = original.uid.take().or(cluster.uid.clone());
         Ok(state.current.insert(Route { context, session, cluster, identified_at: Instant::now() }).clone())
     }
 
@@ -74,16 +75,17 @@ impl Upstream {
 }
 
 impl Route {
-    /// A role that may not read the uid would only be refused again.
-    fn needs_new_identity(&self) -> bool {
-        self.cluster.uid.is_some() && self.identified_at.elapsed() > IDENTITY_LIFETIME
+    /// It is never outdated if RBAC forbids reading it.
+    fn is_uid_outdated(&self, is_read: bool) -> bool {
+        let ttl = if is_read { UID_TTL_FOR_READS } else { UID_TTL_FOR_WRITES };
+        self.cluster.uid.is_some() && self.identified_at.elapsed() > ttl
     }
 }
 
 /// A new token may have a role that cannot read the uid. The server and the login's settings then decide.
-fn may_be_same(lent: &ClusterId, found: &ClusterId) -> bool {
-    match (&lent.uid, &found.uid) {
-        (Some(lent), Some(found)) => lent == found,
-        _ => lent.has_same_config(found),
+fn may_be_same(original: &ClusterId, found: &ClusterId) -> bool {
+    match (&original.uid, &found.uid) {
+        (Some(original), Some(found)) => original == found,
+        _ => original.has_same_config(found),
     }
 }

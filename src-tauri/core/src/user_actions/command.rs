@@ -2,14 +2,14 @@
 //!
 //! - The script of `sh -c` is left as it is. The shell reads the names from its environment.
 //! - In any other word, a variable is replaced by its value.
-//! - A value that a shell would interpret, as some RBAC names are, is passed only as a whole argument or as a variable,
-//!   and never to a command that hands text to another shell.
+//! - A value that a shell would interpret, as some RBAC names are, is passed only as a whole argument, also within
+//!   a script. It is never passed to a command that evaluates its arguments as shell code.
 
 use std::{collections::BTreeMap, ops::Range};
 
 use kubetend_common::{Error, Result};
 
-use crate::loans::shell::RESTORE_KUBECONFIG;
+use crate::loans::shell::{SHELLS, program_name, script_position};
 
 pub const VARIABLES: [&str; 10] = [
     "CLUSTER",
@@ -23,8 +23,7 @@ pub const VARIABLES: [&str; 10] = [
     "RESOURCE_NAME",
     "RESOURCE_VERSION",
 ];
-const SHELLS: [&str; 7] = ["ash", "bash", "dash", "fish", "ksh", "sh", "zsh"];
-/// These run their arguments as shell text too.
+/// These evaluate their arguments as shell code too.
 const OTHER_INTERPRETERS: [&str; 11] =
     ["cmd", "eval", "osascript", "parallel", "powershell", "pwsh", "screen", "ssh", "su", "tmux", "watch"];
 
@@ -34,18 +33,20 @@ pub type Variables = BTreeMap<&'static str, String>;
 pub struct Reference<'a> {
     pub name: &'a str,
     pub range: Range<usize>,
+    /// Whether the braces hold more than the name, as in `${NAME:-none}`. The range then ends after the name.
+    has_modifier: bool,
 }
 
 /// Finds the references to variables of any name.
 pub fn references(text: &str) -> impl Iterator<Item = Reference<'_>> {
     text.match_indices('$').filter_map(|(start, _)| {
-        let after = &text[start + 1..];
-        let has_braces = after.starts_with('{');
-        let from_name = after.strip_prefix('{').unwrap_or(after);
-        let name = from_name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
-        let is_complete = !name.is_empty() && (!has_braces || from_name[name.len()..].starts_with('}'));
-        let length = 1 + name.len() + if has_braces { 2 } else { 0 };
-        is_complete.then_some(Reference { name, range: start..start + length })
+        let has_braces = text[start + 1..].starts_with('{');
+        let name_start = start + 1 + usize::from(has_braces);
+        let name = text[name_start..].split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
+        let name_end = name_start + name.len();
+        let is_closed = has_braces && text[name_end..].starts_with('}');
+        let range = start..name_end + usize::from(is_closed);
+        (!name.is_empty()).then_some(Reference { name, range, has_modifier: has_braces && !is_closed })
     })
 }
 
@@ -53,7 +54,7 @@ pub fn references(text: &str) -> impl Iterator<Item = Reference<'_>> {
 pub fn replace_references(text: &str, mut replacement: impl FnMut(&Reference<'_>) -> Option<String>) -> String {
     let mut result = String::new();
     let mut copied_until = 0;
-    for reference in references(text) {
+    for reference in references(text).filter(|reference| !reference.has_modifier) {
         if let Some(new) = replacement(&reference) {
             result += &text[copied_until..reference.range.start];
             result += &new;
@@ -77,14 +78,6 @@ pub fn check(command: &[String]) -> Result<(), String> {
     }
 }
 
-/// Returns the position of the script in a command such as `bash -ec SCRIPT`.
-pub fn script_position(command: &[String]) -> Option<usize> {
-    let is_script_flag = |word: &String| word.starts_with('-') && !word.starts_with("--") && word.ends_with('c');
-    command.first().filter(|program| SHELLS.contains(&program_name(program)))?;
-    let position = command.iter().position(is_script_flag)? + 1;
-    (position < command.len()).then_some(position)
-}
-
 /// Returns the words to run. `variables` must also be set in the program's environment.
 pub fn expand(command: &[String], variables: &Variables) -> Result<Vec<String>> {
     let script = script_position(command);
@@ -92,14 +85,15 @@ pub fn expand(command: &[String], variables: &Variables) -> Result<Vec<String>> 
     let mut words = Vec::new();
     for (position, word) in command.iter().enumerate() {
         let is_script = script == Some(position);
-        for Reference { name, range } in references(word) {
+        let word = &if is_script { word.clone() } else { expand_home(word) };
+        for Reference { name, range, .. } in references(word) {
             // The path of the kubeconfig is Kubetend's own, and has a space on macOS.
             let Some(value) = variables.get(name).filter(|_| name != "KUBECONFIG") else { continue };
-            let is_inside_word = !is_script && range.len() < word.len();
-            check_value(name, value, is_inside_word, interpreter)?;
+            let is_whole_argument = if is_script { is_quoted_word(word, range) } else { range.len() == word.len() };
+            check_value(name, value, is_whole_argument, interpreter)?;
         }
         words.push(if is_script {
-            format!("{RESTORE_KUBECONFIG}; {word}")
+            word.clone()
         } else {
             replace_references(word, |reference| variables.get(reference.name).cloned())
         });
@@ -107,27 +101,39 @@ pub fn expand(command: &[String], variables: &Variables) -> Result<Vec<String>> 
     Ok(words)
 }
 
-fn check_value(name: &str, value: &str, is_inside_word: bool, interpreter: Option<&str>) -> Result<()> {
+fn expand_home(word: &str) -> String {
+    match (word.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest).display().to_string(),
+        _ => word.into(),
+    }
+}
+
+/// Whether that part of a script is alone in double quotes, and those are a word of their own.
+fn is_quoted_word(script: &str, range: Range<usize>) -> bool {
+    let before = script[..range.start].strip_suffix('"');
+    let after = script[range.end..].strip_prefix('"');
+    let ends_word = |c: char| c.is_whitespace() || ";|&)".contains(c);
+    before.is_some_and(|text| text.ends_with(char::is_whitespace))
+        && after.is_some_and(|text| text.chars().next().is_none_or(ends_word))
+}
+
+fn check_value(name: &str, value: &str, is_whole_argument: bool, interpreter: Option<&str>) -> Result<()> {
     let is_plain = value.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:/@+,".contains(c));
     let why = match interpreter {
         _ if value.starts_with('-') => "a program would take it for an option".into(),
         _ if is_plain => return Ok(()),
         Some(program) => format!("{program} would run it as shell text"),
-        None if is_inside_word => format!("it has special characters, so ${name} must be an argument of its own"),
-        None => return Ok(()),
+        None if is_whole_argument => return Ok(()),
+        None => format!("it has special characters, so \"${name}\" must be an argument of its own"),
     };
     Err(Error::invalid(format!("the action was not run for \"{value}\": {why}")))
 }
 
-/// Finds a program that runs text, anywhere in the command but for the shell of its own script.
+/// Finds a program that evaluates shell code, anywhere in the command. The shell of its own script does not count.
 fn other_interpreter(command: &[String], has_script: bool) -> Option<&str> {
     let texts = command.iter().skip(usize::from(has_script));
     let words = texts.flat_map(|text| text.split(|c: char| c.is_whitespace() || "|;&()`'\"".contains(c)));
     words.map(program_name).find(|name| SHELLS.contains(name) || OTHER_INTERPRETERS.contains(name))
-}
-
-fn program_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path).trim_end_matches(".exe")
 }
 
 #[cfg(test)]
@@ -149,10 +155,16 @@ mod tests {
     }
 
     #[test]
+    fn a_word_may_start_with_the_home_folder() {
+        let tool = std::env::home_dir().unwrap().join("bin/tool").display().to_string();
+        assert_eq!(expanded(&["~/bin/tool", "$NAME"], "~/x").unwrap(), [&tool, "~/x"]);
+    }
+
+    #[test]
     fn a_script_is_never_changed() {
         for name in ["web", HOSTILE] {
             let words = expanded(&["/bin/bash", "-o", "pipefail", "-ec", "echo \"$NAME\"", "$NAME"], name).unwrap();
-            assert_eq!(words[4..], [format!("{RESTORE_KUBECONFIG}; echo \"$NAME\""), name.into()]);
+            assert_eq!(words[4..], ["echo \"$NAME\"", name]);
         }
     }
 
@@ -166,6 +178,9 @@ mod tests {
             &["kubectl", "exec", "p", "--", "sh", "-c", "$NAME"],
             &["sh", "-c", "true;eval echo \"$NAME\""],
             &["cmd.exe", "/c", "$NAME"],
+            &["sh", "-c", "kubectl delete role $NAME"],
+            &["sh", "-c", "$SHELL -c \"get ${NAME:?}\""],
+            &["sh", "-c", "awk '$1==\"'\"$NAME\"'\"'"],
         ] {
             assert!(expanded(command, HOSTILE).is_err(), "{command:?}");
         }

@@ -8,11 +8,12 @@ use serde_json::Value as Json;
 
 use super::{
     UserAction,
-    command::{references, replace_references, script_position},
+    command::{VARIABLES, references, replace_references},
     file::{self, validated},
     key,
     quoting::quote_variables,
 };
+use crate::loans::shell::script_position;
 
 /// The views of k9s that show no kind of the cluster.
 const OWN_VIEWS: [&str; 9] =
@@ -95,7 +96,7 @@ impl Plugin {
             command.push(rename_variables(word, is_for_containers)?);
         }
         if let Some(position) = script_position(&command) {
-            command[position] = quote_variables(&command[position]);
+            command[position] = quote_variables(&command[position])?;
         }
         // k9s lets plugins for different kinds have one description.
         let name = match self.description.filter(|text| !text.trim().is_empty()) {
@@ -134,8 +135,14 @@ impl Plugin {
 
 /// In k9s's view of containers, `$NAME` is the container and `$POD` the pod.
 fn rename_variables(word: &str, is_for_containers: bool) -> Result<String, String> {
-    let word = word.replace("$COL-NAMESPACE", "$NAMESPACE").replace("$COL-NAME", "$NAME");
     let is_unsupported = |name: &str| UNSUPPORTED_VARIABLES.contains(&name);
+    // k9s ignores the case of a variable's name.
+    let word = replace_references(word, |reference| {
+        let name = reference.name.to_uppercase();
+        let is_of_k9s = VARIABLES.contains(&&*name) || is_unsupported(&name) || (is_for_containers && name == "POD");
+        is_of_k9s.then(|| word[reference.range.clone()].to_uppercase())
+    });
+    let word = word.replace("$COL-NAMESPACE", "$NAMESPACE").replace("$COL-NAME", "$NAME");
     if let Some(reference) = references(&word).find(|reference| is_unsupported(reference.name)) {
         let suffix = if reference.name == "COL" { "-…" } else { "" };
         return Err(format!("it uses ${}{suffix}, which Kubetend does not have", reference.name));
@@ -158,7 +165,7 @@ plugins:
     description: Tail
     scopes: [po]
     command: stern
-    args: [--tail, 50, $NAME, --context, $CONTEXT]
+    args: [--tail, 50, $name, --context, $Context]
   b-enter:
     shortCut: Shift-E
     description: Tail

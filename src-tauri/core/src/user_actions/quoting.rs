@@ -3,7 +3,7 @@
 //! k9s pastes a name into the script's text, wherever it stands. Here the shell expands it, which it does not do within
 //! single quotes, and which would split a name at its spaces outside any quotes.
 
-use super::command::{VARIABLES, replace_references};
+use super::command::{VARIABLES, references, replace_references};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Quoting {
@@ -15,9 +15,13 @@ enum Quoting {
     HereDocument,
 }
 
-pub fn quote_variables(script: &str) -> String {
+pub fn quote_variables(script: &str) -> Result<String, String> {
     let quoting = quoting_by_byte(script);
-    replace_references(script, |reference| {
+    let mut variables = references(script).filter(|reference| VARIABLES.contains(&reference.name));
+    if variables.any(|reference| quoting[reference.range.start] == Quoting::HereDocument) {
+        return Err("its script has a variable in or after a here-document, which cannot be quoted safely".into());
+    }
+    Ok(replace_references(script, |reference| {
         let text = &script[reference.range.clone()];
         match quoting[reference.range.start] {
             _ if !VARIABLES.contains(&reference.name) => None,
@@ -25,7 +29,7 @@ pub fn quote_variables(script: &str) -> String {
             Quoting::Single => Some(format!("'\"{text}\"'")),
             Quoting::Double | Quoting::Comment | Quoting::HereDocument => None,
         }
-    })
+    }))
 }
 
 /// Returns the quoting that holds before each byte.
@@ -75,10 +79,11 @@ mod tests {
             (r#"jq '.x == "$NAME"'"#, r#"jq '.x == "'"$NAME"'"'"#),
             (r#"echo "$(get $NAME) $NAME""#, r#"echo "$(get "$NAME") $NAME""#),
             ("# don't\necho \\' $NAME", "# don't\necho \\' \"$NAME\""),
-            ("get $NAME <<END\nname: $NAME\nEND", "get \"$NAME\" <<END\nname: $NAME\nEND"),
+            ("get $NAME <<END\nname: $other\nEND", "get \"$NAME\" <<END\nname: $other\nEND"),
             ("cat <<<$NAME", "cat <<<\"$NAME\""),
         ] {
-            assert_eq!(quote_variables(script), expected);
+            assert_eq!(quote_variables(script).unwrap(), expected);
         }
+        assert!(quote_variables("cat <<END\nit's\nEND\nget $NAME").unwrap_err().contains("here-document"));
     }
 }

@@ -10,6 +10,8 @@ mod target;
 pub(crate) mod text;
 mod traffic_map;
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use serde_json::Value as Json;
 
@@ -55,6 +57,8 @@ pub struct Summary {
     pub conditions: Vec<ConditionRow>,
     /// Whether its kind has no summary of its own. The chapters then leave out most of the object's fields.
     pub is_generic: bool,
+    /// For a Secret: the size of each value in bytes, by its key. It is empty for a caller that may not reveal Secrets.
+    pub value_sizes: BTreeMap<String, usize>,
     /// The object's integers that JavaScript rounds, as exact text. It has 100 at most.
     pub large_integers: Vec<String>,
     /// The facts, in chapters. The first chapter has no title.

@@ -769,7 +769,7 @@ container?: string | null,
  * Whether it must be able to read that container's files. It then gets the capability `SYS_PTRACE`, or else runs
  * as that container's user.
  */
-files?: boolean | null, };
+needsFileAccess?: boolean | null, };
 
 /**
  * A context that appears to be no longer usable.
@@ -2826,6 +2826,10 @@ conditions: Array<ConditionRow>,
  * Whether its kind has no summary of its own. The chapters then leave out most of the object's fields.
  */
 isGeneric: boolean,
+/**
+ * For a Secret: the size of each value in bytes, by its key. It is empty for a caller that may not reveal Secrets.
+ */
+valueSizes: { [key in string]: number },
 /**
  * The object's integers that JavaScript rounds, as exact text. It has 100 at most.
  */

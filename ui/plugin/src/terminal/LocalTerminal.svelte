@@ -38,7 +38,8 @@
 
   function whyLoanEnded({ stopReason }: Status): string {
     const name = live.labelOf(context);
-    if (stopReason === 'contextRemoved') return info ? `${name} was removed, and is back` : live.missingReason(context);
+    if (stopReason === 'contextRemoved')
+      return info ? `${name} was removed and added again` : live.missingReason(context);
     if (stopReason === 'contextChanged') return `${name} now leads to another cluster`;
     return `You stopped this terminal's loan of ${name}`;
   }
@@ -46,7 +47,9 @@
 
 {#snippet restartButton()}
   <!-- An action is run again from its object, which asks first if it must. -->
-  {#if info && !request.action}<button onclick={() => mounted.restart()}>Start a new shell</button>{/if}
+  {#if info && !request.action}<button onclick={() => mounted.restart()}>
+      {session?.hasEnded ? 'Start a new shell' : 'End it and start a new shell'}
+    </button>{/if}
 {/snippet}
 
 <div class="tools bar" data-colour={isLent ? info?.mark.colour : undefined}>

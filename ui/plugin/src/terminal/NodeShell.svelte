@@ -27,7 +27,10 @@
     if (exitCode !== null) return { tone: 'done', headline: `The shell exited with code ${exitCode}`, detail };
     if (status.error)
       return { tone: 'bad', headline: 'The node shell failed', detail: `${status.error.message}. ${detail}` };
-    const headline = status.stopReason === 'user' ? 'You stopped this terminal' : 'The shell has lost its context';
+    const headline =
+      status.stopReason === 'user'
+        ? 'You stopped this terminal'
+        : 'The context was removed or changed, or the connection was cut';
     return { tone: 'done', headline, detail };
   }
 </script>

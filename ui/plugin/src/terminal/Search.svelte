@@ -38,7 +38,7 @@
 
 <style>
   input {
-    flex: 0 3 200px;
+    flex: 0 1000 200px;
     min-width: 80px;
   }
 </style>

@@ -58,8 +58,10 @@ impl Pty {
     pub async fn relay(self, pipes: Pipes, mut size: watch::Receiver<TerminalSize>) -> Result<i32> {
         let Self { master, mut exit_code, hang_up_guard: _hang_up_guard } = self;
         let Pipes { keystrokes, mut screen } = pipes;
-        let mut output = read_in_thread(master.try_clone_reader().map_err(terminal_error)?)?;
-        write_in_thread(writer_of(&*master)?, keystrokes)?;
+        let Streams { reader, writer, read_guard: _read_guard } =
+            platform::streams(&*master).map_err(terminal_error)?;
+        let mut output = read_in_thread(reader)?;
+        write_in_thread(writer, keystrokes)?;
         size.mark_changed();
         let exit_code = loop {
             tokio::select! {
@@ -99,21 +101,6 @@ fn write_in_thread(mut writer: Box<dyn Write + Send>, mut keystrokes: mpsc::Rece
     })
 }
 
-/// portable-pty's own writer types Enter when it is dropped, which would run a command that the user has half typed.
-#[cfg(unix)]
-fn writer_of(master: &dyn MasterPty) -> Result<Box<dyn Write + Send>> {
-    let descriptor = master.as_raw_fd().ok_or_else(|| terminal_error("it has no file descriptor"))?;
-    #[allow(unsafe_code)]
-    // SAFETY: `master` keeps the descriptor open during this call.
-    let descriptor = unsafe { std::os::fd::BorrowedFd::borrow_raw(descriptor) };
-    Ok(Box::new(std::fs::File::from(descriptor.try_clone_to_owned().map_err(terminal_error)?)))
-}
-
-#[cfg(not(unix))]
-fn writer_of(master: &dyn MasterPty) -> Result<Box<dyn Write + Send>> {
-    master.take_writer().map_err(terminal_error)
-}
-
 /// Sends SIGHUP when it is dropped, as a terminal that is closed does, and SIGKILL if the process outlasts that.
 struct HangUpGuard {
     killer: Box<dyn ChildKiller + Send + Sync>,
@@ -133,25 +120,12 @@ impl Drop for HangUpGuard {
         let kill_if_running = move || {
             if let (Err(blocking_mpsc::RecvTimeoutError::Timeout), Some(pid)) = (exited.recv_timeout(GRACE_PERIOD), pid)
             {
-                kill_process_group(pid);
+                platform::kill_process_group(pid);
             }
         };
         spawn_thread(kill_if_running).ok();
     }
 }
-
-#[cfg(unix)]
-fn kill_process_group(leader: u32) {
-    #[allow(unsafe_code)]
-    // SAFETY: it takes no pointer.
-    unsafe {
-        libc::killpg(leader as libc::pid_t, libc::SIGKILL);
-    }
-}
-
-/// On Windows the first kill cannot be ignored.
-#[cfg(not(unix))]
-fn kill_process_group(_: u32) {}
 
 fn spawn_thread(work: impl FnOnce() + Send + 'static) -> Result<()> {
     thread::Builder::new().name("local terminal".into()).spawn(work).map(drop).map_err(terminal_error)
@@ -163,4 +137,79 @@ fn pty_size(size: TerminalSize) -> PtySize {
 
 fn terminal_error(cause: impl Display) -> Error {
     Error::new(ErrorCode::Io, format!("the local terminal failed: {cause}"))
+}
+
+struct Streams {
+    reader: Box<dyn Read + Send>,
+    writer: Box<dyn Write + Send>,
+    /// Dropping it ends a read that is waiting.
+    read_guard: Option<io::PipeWriter>,
+}
+
+#[cfg(unix)]
+mod platform {
+    use std::{
+        fs::File,
+        io::{self, PipeReader, Read},
+        os::fd::BorrowedFd,
+    };
+
+    use portable_pty::MasterPty;
+    use rustix::{
+        event::{PollFd, PollFlags, poll},
+        io::retry_on_intr,
+        process::{self, Pid, Signal},
+    };
+
+    use super::Streams;
+
+    /// portable-pty's own streams are not used. Its writer types Enter when it is dropped, which would run a half-typed
+    /// command. Its reader blocks for as long as a background job has the terminal open.
+    pub fn streams(master: &dyn MasterPty) -> io::Result<Streams> {
+        let descriptor = master.as_raw_fd().ok_or(io::ErrorKind::Unsupported)?;
+        #[allow(unsafe_code)]
+        // SAFETY: `master` keeps the descriptor open during this call.
+        let file = File::from(unsafe { BorrowedFd::borrow_raw(descriptor) }.try_clone_to_owned()?);
+        let (stop, read_guard) = io::pipe()?;
+        let reader = Box::new(StoppableReader { file: file.try_clone()?, stop });
+        Ok(Streams { reader, writer: Box::new(file), read_guard: Some(read_guard) })
+    }
+
+    struct StoppableReader {
+        file: File,
+        /// The reader reports the end of its input once this pipe is closed.
+        stop: PipeReader,
+    }
+
+    impl Read for StoppableReader {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            let mut descriptors = [PollFd::new(&self.stop, PollFlags::IN), PollFd::new(&self.file, PollFlags::IN)];
+            retry_on_intr(|| poll(&mut descriptors, None))?;
+            if descriptors[0].revents().is_empty() { self.file.read(buffer) } else { Ok(0) }
+        }
+    }
+
+    pub fn kill_process_group(leader: u32) {
+        if let Some(leader) = Pid::from_raw(leader as i32) {
+            process::kill_process_group(leader, Signal::KILL).ok();
+        }
+    }
+}
+
+#[cfg(not(unix))]
+mod platform {
+    use std::io;
+
+    use portable_pty::MasterPty;
+
+    use super::Streams;
+
+    /// Closing the console ends a read.
+    pub fn streams(master: &dyn MasterPty) -> io::Result<Streams> {
+        let reader = master.try_clone_reader().map_err(io::Error::other)?;
+        Ok(Streams { reader, writer: master.take_writer().map_err(io::Error::other)?, read_guard: None })
+    }
+
+    /// On Windows the first kill cannot be ignored.
+    pub fn kill_process_group(_: u32) {}
 }

@@ -45,7 +45,7 @@ pub async fn plan(planner: &Planner, request: DebugRequest, name: &str) -> Resul
     let pod = planner.fetch(&object_ref).await?;
     let debugger = Debugger { name, image, target: request.container.as_deref() };
 
-    let needs_files = request.files == Some(true);
+    let needs_files = request.needs_file_access == Some(true);
     let mut root_profiles = Vec::new();
     if needs_files {
         root_profiles.push(Profile::General);

@@ -15,7 +15,7 @@ use crate::changes::{
 /// The kubelet ends the pod after this long, even if Kubetend cannot delete it.
 const DEADLINE_HOURS: u64 = 8;
 /// The node's name is cut to this length, so that the pod's name has 63 characters at most.
-const LONGEST_STEM: usize = 43;
+const MAX_NODE_NAME_LEN: usize = 43;
 /// Some nodes, such as those of Talos and Bottlerocket, have no shell of their own.
 const ENTER_NODE: &str = r#"export TERM=xterm-256color
 for shell in /bin/bash /bin/sh; do
@@ -25,7 +25,7 @@ echo "The node has no shell, so this is the image's. The node's files are in /ho
 exec sh"#;
 
 pub fn pod_name(node: &str) -> String {
-    let stem = node[..node.floor_char_boundary(LONGEST_STEM)].trim_end_matches(['-', '.']);
+    let stem = node[..node.floor_char_boundary(MAX_NODE_NAME_LEN)].trim_end_matches(['-', '.']);
     format!("node-debugger-{stem}-{}", super::random_suffix())
 }
 

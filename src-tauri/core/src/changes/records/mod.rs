@@ -19,7 +19,9 @@ use tokio::sync::Notify;
 use self::state::{RecordState, RowKey};
 pub use self::{
     programs::{ProgramJournal, ProgramWrite},
-    record::{CommitRecord, DebugPodRecord, ObjectKey, ObjectRecord, PreviewRecord, UndoCopies, WRITE_LIFETIME},
+    record::{
+        CommitRecord, DebugPodRecord, DebugPodUsage, ObjectKey, ObjectRecord, PreviewRecord, UndoCopies, WRITE_LIFETIME,
+    },
     report::{state, tally},
 };
 use super::{ChangeRecord, contexts::ContextFinder};
@@ -119,7 +121,7 @@ impl RecordStore {
     }
 
     fn prune(&self, journal: &mut Journal) -> Result<()> {
-        let in_use = self.filter_map(|record| record.is_running().then(|| record.id.clone()));
+        let in_use = self.filter_map(|record| record.is_in_use().then(|| record.id.clone()));
         for id in journal.prune(&in_use)? {
             self.state.lock().remove(&id);
         }

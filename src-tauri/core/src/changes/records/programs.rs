@@ -20,7 +20,7 @@ use crate::{
 /// A write that comes later than this after a record's first one starts a new record.
 const RECORD_DURATION_MS: i64 = 30_000;
 const MAX_WRITES_IN_A_RECORD: usize = 200;
-pub const NOT_CHECKED: &str = "Kubetend does not check the writes of other programs";
+pub const NOT_CHECKED: &str = "Kubetend does not verify the outcome of other programs' writes";
 
 pub struct ProgramWrite {
     pub program: String,
@@ -31,7 +31,7 @@ pub struct ProgramWrite {
     pub description: String,
     pub resource: String,
     pub namespace: Option<String>,
-    pub is_of_subresource: bool,
+    pub is_subresource: bool,
 }
 
 #[derive(Clone)]
@@ -67,7 +67,7 @@ impl ProgramJournal {
     }
 
     /// For a request that changes no object, such as an exec.
-    pub fn record_in_history(&self, context: &str, message: String) {
+    pub fn record_in_timeline(&self, context: &str, message: String) {
         self.0.event_log.record(Some(context), message);
     }
 }
@@ -114,7 +114,7 @@ fn set_unknown(object: &mut ObjectRecord, cause: &str) {
 
 impl RecordState {
     fn add_program_write(&mut self, write: ProgramWrite, new_id: String) -> ObjectKey {
-        let open_record = self.records.values().rev().find(|record| record.takes(&write));
+        let open_record = self.records.values().rev().find(|record| record.can_append(&write));
         let id = open_record.map_or(new_id, |record| record.id.clone());
         let record = self.records.entry(id.clone()).or_insert_with(|| new_record(id.clone(), &write));
         let key = record.key(record.objects.len());
@@ -128,9 +128,7 @@ impl RecordState {
     fn update_program_record(&mut self, id: &str) {
         let Some(record) = self.records.get_mut(id) else { return };
         record.object_count = record.objects.len();
-        let first = record.objects.first().map(ObjectRecord::title).unwrap_or_default();
-        record.summary =
-            if record.object_count > 1 { format!("{first}, and {} more", record.object_count - 1) } else { first };
+        record.summary = summary(&record.objects);
         let is_running = record.objects.iter().any(ObjectRecord::is_pending);
         for preview in &mut record.previews {
             preview.is_running = is_running;
@@ -139,8 +137,19 @@ impl RecordState {
     }
 }
 
+/// Names the first write. Later deletions are counted, so that a harmless title does not hide them.
+fn summary(writes: &[ObjectRecord]) -> String {
+    let Some((first, later)) = writes.split_first() else { return String::new() };
+    let deletions = later.iter().filter(|write| write.effect == Effect::Deleted).count();
+    match (later.len(), deletions) {
+        (0, _) => first.title(),
+        (more, 0) => format!("{}, and {more} more", first.title()),
+        (more, _) => format!("{}, and {more} more ({deletions} to delete)", first.title()),
+    }
+}
+
 impl CommitRecord {
-    fn takes(&self, write: &ProgramWrite) -> bool {
+    fn can_append(&self, write: &ProgramWrite) -> bool {
         let is_same_target =
             |preview: &PreviewRecord| preview.context == write.context && preview.cluster == write.cluster;
         self.program.as_ref() == Some(&write.program)
@@ -177,8 +186,8 @@ fn new_record(id: String, write: &ProgramWrite) -> CommitRecord {
 
 fn object_record(write: ProgramWrite) -> ObjectRecord {
     let effect = match write.verb {
-        "create" if !write.is_of_subresource => Effect::Created,
-        "delete" | "deletecollection" if !write.is_of_subresource => Effect::Deleted,
+        "create" if !write.is_subresource => Effect::Created,
+        "delete" | "deletecollection" if !write.is_subresource => Effect::Deleted,
         _ => Effect::Changed,
     };
     // The path gives no kind. Of the address only the namespace is used, for a window's scope.

@@ -5,7 +5,10 @@
 use std::time::Duration;
 
 use kubetend_client::ClusterId;
-use kubetend_common::{Error, ErrorCode, clock::from_now};
+use kubetend_common::{
+    Error, ErrorCode,
+    clock::{from_now, now_ms},
+};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
@@ -88,9 +91,30 @@ pub struct ObjectRecord {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct DebugPodRecord {
     pub node: String,
-    /// The pod is not deleted before this time. It is not stored, so a pod that a crash has left is deleted at once.
+    /// It is not stored, so a pod that a crash has left counts as released.
     #[serde(skip)]
-    pub keep_until: Option<i64>,
+    pub usage: DebugPodUsage,
+}
+
+#[derive(Clone, Copy, Default)]
+pub enum DebugPodUsage {
+    /// No terminal has been opened yet. After this time, the pod is deleted.
+    Unclaimed {
+        until: i64,
+    },
+    InUse,
+    #[default]
+    Released,
+}
+
+impl DebugPodRecord {
+    pub fn should_be_deleted(&self) -> bool {
+        match self.usage {
+            DebugPodUsage::Unclaimed { until } => until < now_ms(),
+            DebugPodUsage::InUse => false,
+            DebugPodUsage::Released => true,
+        }
+    }
 }
 
 /// Identifies an [`ObjectRecord`].
@@ -208,6 +232,11 @@ impl CommitRecord {
 
     pub fn is_running(&self) -> bool {
         self.previews.iter().any(|preview| preview.is_running)
+    }
+
+    /// Whether the record must be kept as it is in memory: it is running, or has a debug pod to delete.
+    pub fn is_in_use(&self) -> bool {
+        self.is_running() || self.objects.iter().any(|object| object.existing_debug_pod().is_some())
     }
 
     pub fn is_finished(&self) -> bool {

@@ -13,7 +13,11 @@ const NO_UNDO: &str =
 impl CommitRecord {
     pub fn report(&self, finder: &mut ContextFinder, has_values: impl Fn(usize) -> bool) -> ChangeRecord {
         let contexts = &finder.of_record(self);
-        let context_of = |preview: usize| contexts[preview].as_ref().unwrap_or(&self.previews[preview].context).clone();
+        // Another context of the cluster can undo a change. A program's write has no undo, and keeps its own context.
+        let context_of = |preview: usize| {
+            let current = contexts[preview].as_ref().filter(|_| self.program.is_none());
+            current.unwrap_or(&self.previews[preview].context).clone()
+        };
         let is_undo_lost = |position, object: &ObjectRecord| object.can_be_undone() && !has_values(position);
         let result = |(position, object): (usize, &ObjectRecord)| ObjectResult {
             title: object.title(),

@@ -147,10 +147,8 @@ impl RecordState {
     /// The journal's records replace those in memory, except where memory is ahead.
     pub fn merge(&mut self, loaded: Vec<CommitRecord>) {
         let unsaved: BTreeSet<_> = self.unsaved.iter().map(RowKey::record).collect();
-        let is_ahead = |it: &CommitRecord| {
-            let is_in_use = it.is_running() || it.objects.iter().any(|object| object.debug_pod.is_some());
-            (it.other_instance.is_none() && is_in_use) || unsaved.contains(it.id.as_str())
-        };
+        let is_ahead =
+            |it: &CommitRecord| (it.other_instance.is_none() && it.is_in_use()) || unsaved.contains(it.id.as_str());
         let mut old = std::mem::take(&mut self.records);
         for mut record in loaded {
             match old.shift_remove(&record.id) {

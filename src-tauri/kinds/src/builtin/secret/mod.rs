@@ -3,6 +3,8 @@
 mod annotations;
 mod certificate;
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -23,6 +25,12 @@ pub const TLS_TYPE: &str = "kubernetes.io/tls";
 /// Whether an object of any kind is a core Secret. Other API groups have kinds of the same name.
 pub fn is_secret(object: &Json) -> bool {
     object["kind"] == "Secret" && object["apiVersion"] == "v1"
+}
+
+/// Returns the size of each of a Secret's values, in bytes.
+pub fn value_sizes(secret: &Json) -> BTreeMap<String, usize> {
+    let decoded_len = |base64: &Json| base64.as_str().unwrap_or_default().trim_end_matches('=').len() * 3 / 4;
+    secret["data"].as_object().into_iter().flatten().map(|(key, value)| (key.clone(), decoded_len(value))).collect()
 }
 
 #[derive(Default, Deserialize)]
