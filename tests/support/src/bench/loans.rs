@@ -68,7 +68,7 @@ pub fn run(app: &str, cluster: &Cluster) {
 /// Each asks for all pods whole, and nobody reads its output.
 fn with_stalled_borrowers(loan: &Loan, home: &Home) {
     let small_requests = || Samples::in_turns(9, || [loan.time(home, SMALL_REQUEST)]);
-    let memory = || heap(loan.process.0.id());
+    let memory = || heap(loan.process.0.id()) / MIB;
     let [time_before] = small_requests();
     let memory_before = memory();
     let stall =
