@@ -62,9 +62,11 @@ pub fn run(options: Options, args: RunArgs) -> ExitCode {
 
 async fn lend_and_run(kubetend: &Kubetend, args: RunArgs) -> Result<ExitStatus> {
     let program = args.command.first().cloned().unwrap_or_default();
-    let io_error = |error: io::Error| {
-        let code = if error.kind() == io::ErrorKind::NotFound { ErrorCode::NoProgram } else { ErrorCode::NotPermitted };
-        Error::new(code, format!("cannot run {}: {error}", program.display()))
+    let failed = |code, error: io::Error| Error::new(code, format!("cannot run {}: {error}", program.display()));
+    let io_error = |error| failed(ErrorCode::Io, error);
+    let spawn_error = |error: io::Error| match error.kind() {
+        io::ErrorKind::NotFound => failed(ErrorCode::NoProgram, error),
+        _ => failed(ErrorCode::NotPermitted, error),
     };
     // From here on, a signal no longer ends this process before it has cleaned up.
     let mut signals = signals::Signals::listen().map_err(io_error)?;
@@ -77,7 +79,7 @@ async fn lend_and_run(kubetend: &Kubetend, args: RunArgs) -> Result<ExitStatus> 
     request.namespace = args.namespace;
     request.read_only = Some(args.read_only);
     let loan = kubetend.lend_context(request).map_err(crate::doctor::with_context_hint)?;
-    let mut child = Command::from(loan.command(args.command)?).spawn().map_err(io_error)?;
+    let mut child = Command::from(loan.command(args.command)?).spawn().map_err(spawn_error)?;
     let mut report = std::pin::pin!(warn_when_loan_ends(kubetend, &loan, &args.context));
     loop {
         tokio::select! {

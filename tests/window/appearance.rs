@@ -31,10 +31,10 @@ fn the_settings_apply_at_once_and_after_a_restart() {
     window.press(&["j"]);
     window.sees("dialog [role=status]", "j is reserved");
     window.check_screen("settings");
-    window.press(&["b"]);
-    window.sees("dialog li", "YAML default y b");
+    window.press(&[SHIFT, "b"]);
+    window.sees("dialog li", "YAML default y Shift B");
 
-    let window = restart(window, &home, r#""to":"b""#);
+    let window = restart(window, &home, r#""to":"Shift+b""#);
     window.sees(ROWS, "web");
     let backgrounds = "return ['html', 'kubetend-table'].map((css) => getComputedStyle(all(css)[0]).backgroundColor)";
     assert_eq!(window.run(backgrounds), json!(["rgb(22, 25, 28)", "rgb(22, 25, 28)"]));
@@ -45,7 +45,7 @@ fn the_settings_apply_at_once_and_after_a_restart() {
     window.press(&["y"]);
     window.press(&["h"]);
     window.sees("aside [aria-selected=true]", "History");
-    window.press(&["b"]);
+    window.press(&[SHIFT, "b"]);
     window.sees("aside [aria-selected=true]", "YAML");
 
     window.press(&[CONTROL, ","]);

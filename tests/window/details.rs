@@ -93,7 +93,7 @@ fn a_secret_reaches_the_page_only_on_reveal_and_names_stay_text() {
     command(&window, "secrets", "Secrets");
     window.click(ROWS, "db");
     window.sees("aside", "no workload or pod refers to it");
-    window.sees("aside", "password ••••••••");
+    window.sees("aside", "password 6 bytes ••••••••");
     window.click("aside summary", "Long annotations");
     window.sees("aside", "last-applied-configuration");
     let cached: Json = window

@@ -69,8 +69,8 @@ fn the_writes_of_kubetend_run_appear_in_the_open_window_under_the_context_that_s
     show_panel(&window, "Changes");
     window.sees("[data-region=dock] li", "Create configmaps default/early");
     run_script("$k create configmap made; $k delete configmap made");
-    window.sees("[data-region=dock] li", "Create configmaps default/made, and 1 more (1 to delete)");
-    window.sees("[data-region=dock] summary", "2 writes");
+    window.sees("[data-region=dock] li", "Create configmaps default/made, and 1 more (deletions: 1)");
+    window.sees("[data-region=dock] summary", "2 writes done");
 
     home.kubectl("config delete-context other");
     home.kubectl("config rename-context lab renamed");

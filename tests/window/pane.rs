@@ -15,7 +15,7 @@ fn the_pane_has_buttons_that_fit_its_kind_and_act_on_its_object() {
     let (_home, window) = on_cluster(&cluster, &[]);
     let buttons = || window.texts("aside [aria-label=Actions] button");
     window.click(ROWS, "web");
-    wait_equal(buttons, ["Logs", "Shell", "Port-forward", "Edit"]);
+    wait_equal(buttons, ["Logs", "Shell", "Port-forward", "Files", "Edit"]);
     window.sees("aside .card", "Container app State Waiting: CrashLoopBackOff");
     window.sees("aside [aria-label=Conditions] tr", "Ready False ContainersNotReady");
 

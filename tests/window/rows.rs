@@ -171,7 +171,8 @@ fn every_action_has_a_key_of_its_own_and_is_in_the_menu_and_the_palette() {
     let names = window.texts("dialog section:not(:first-child) dt");
     let keys: std::collections::BTreeSet<_> = window.texts("dialog section:not(:first-child) dd").into_iter().collect();
     // Running and suspending a CronJob share the keys of restarting and pausing a Deployment.
-    assert_eq!((keys.len() + 2, actions.len() > 40), (actions.len(), true));
+    // The shells of a node and of a pod share one too.
+    assert_eq!((keys.len() + 3, actions.len() > 40), (actions.len(), true));
     window.press(&[ESCAPE]);
 
     window.press(&[F10]);
@@ -194,8 +195,22 @@ fn every_action_has_a_key_of_its_own_and_is_in_the_menu_and_the_palette() {
     focus_is_in(&window, "[role=grid]");
 
     window.press(&[CONTROL, "k"]);
-    for name in &names {
+    // The palette leaves out the actions of other kinds.
+    let not_for_pods = [
+        "Node shell",
+        "Scale",
+        "Restart…",
+        "History and",
+        "Pause",
+        "Run now",
+        "Suspend",
+        "Resume…",
+        "Cordon",
+        "Uncordon",
+        "Drain",
+    ];
+    for name in names.iter().filter(|name| !not_for_pods.iter().any(|start| name.starts_with(start))) {
         window.fill("[role=combobox]", name);
-        window.sees("#choice-0", name);
+        wait_until(name, || window.texts("#choice-0").concat().starts_with(name));
     }
 }

@@ -14,7 +14,7 @@
     noun?: 'object' | 'write';
   }
 
-  let { objects, showsContexts = false, noun }: Props = $props();
+  let { objects, showsContexts = false, noun = 'object' }: Props = $props();
   let isOpen = $state(false);
   const alwaysShown = $derived(needingAttention(objects));
   const shown = $derived(isOpen ? [...new Set([...alwaysShown, ...objects])] : alwaysShown);
@@ -48,7 +48,7 @@
     <summary class="muted">{tally(objects, noun)}</summary>
   </details>
 {/if}
-{#key isOpen}<Capped items={shown} initialCount={isOpen ? 100 : 5} noun="object" {row} />{/key}
+{#key isOpen}<Capped items={shown} initialCount={isOpen ? 100 : 5} {noun} {row} />{/key}
 
 <style>
   summary {

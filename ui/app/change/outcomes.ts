@@ -72,7 +72,7 @@ export function recordLabel(record: ChangeRecord): Label {
 export function tally(objects: ObjectResult[], noun = 'object'): string {
   const counts = new Map<string, number>();
   for (const object of objects) {
-    const word = objectLabel(object).word.toLowerCase();
+    const word = (noun === 'write' ? OUTCOMES[object.outcome] : objectLabel(object)).word.toLowerCase();
     counts.set(word, (counts.get(word) ?? 0) + 1);
   }
   const all = count(objects.length, noun);

@@ -36,7 +36,7 @@ export class DebugContainer {
   }
 
   end() {
-    // A container cannot be ended before it runs, so its attachment is then closed as soon as that is live.
+    // A container cannot be ended before it runs, so `setStatus` closes one that is still starting.
     if (!this.isStarting) void this.#attachment?.then((terminal) => terminal?.close());
     this.#attachment = undefined;
     this.name = undefined;

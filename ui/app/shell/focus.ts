@@ -36,11 +36,11 @@ export function focusNext(offset: number) {
 
 /**
  * Whether a new view may take the focus. It may not while the user is moving through the sidebar or the tabs by
- * keyboard. A view that the user did not ask for takes it only if nothing has it, since they may be typing elsewhere.
+ * keyboard. A view that the user did not ask for leaves it in the dock or a dialog, where they may be typing.
  */
 export function mayTakeFocus({ isRebuilt }: Visit) {
   const active = document.activeElement;
-  if (isRebuilt) return active === document.body;
+  if (isRebuilt && active?.closest('[data-region="dock"], dialog')) return false;
   const inner = active?.shadowRoot?.activeElement ?? active;
   return !(active?.matches('nav *, .tab-bar [role=tab]') && inner?.matches(':focus-visible'));
 }

@@ -40,8 +40,8 @@ if [ -d "$path" ]; then
   folder=$1
   kind=folder
   set -- .* *
-  # More names would not fit into the arguments of one command.
-  if [ $# -gt 10000 ]; then kind=partial; shift $(($# - 10000)); fi
+  # More names would not fit into the arguments of one command. `.` and `..` do not count.
+  if [ $# -gt 10002 ]; then kind=partial; shift $(($# - 10000)); fi
   printf '%s\0%s\0' $kind "$path"
   # A pattern that matches nothing is an error, which does not matter. No name has a slash, so one ends each entry.
   stat -c '%f %s %Y %n/' -- "$@" 2>/dev/null

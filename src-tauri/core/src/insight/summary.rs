@@ -71,7 +71,7 @@ pub fn answer(reader: &mut ClusterReader, rules: &RuleSet, target: &Target, stat
     state.last_summary.clone()
 }
 
-/// Returns the sizes of a Secret's values. They are read apart, because no cache holds the values.
+/// Returns the sizes of a Secret's values. They are fetched separately, because no cache holds the values.
 pub fn value_sizes(reader: &mut ClusterReader, target: &Target) -> Option<BTreeMap<String, usize>> {
     if target.resource != SECRETS {
         return None;

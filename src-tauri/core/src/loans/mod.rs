@@ -96,9 +96,10 @@ pub struct Loan {
 impl Loan {
     /// Returns a command that runs a program with the loan. `words` are the program and its arguments.
     ///
-    /// If the program is a shell, it sets `KUBECONFIG` again after its start-up files.
+    /// If the program is a shell, it sets `KUBECONFIG` again after its start-up files. One that could not, such
+    /// as `bash -l`, is refused.
     pub fn command(&self, mut words: Vec<OsString>) -> Result<Command> {
-        let shell_variables = shell::keep_loan(self, &mut words, |name| std::env::var_os(name))?;
+        let shell_variables = shell::restore_kubeconfig_after_startup(self, &mut words, |name| std::env::var_os(name))?;
         let (program, arguments) = words.split_first().ok_or_else(|| Error::invalid("no program is given"))?;
         let mut command = Command::new(program);
         command.args(arguments).envs(shell_variables);

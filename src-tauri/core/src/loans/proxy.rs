@@ -74,12 +74,13 @@ impl Proxy {
 
         let is_journaled = info.access == Access::Write && !is_dry_run(&request, &info);
         let journal = &self.job.config.journal;
-        if info.access == Access::Connect {
-            journal.record_in_timeline(&route.context, format!("{program}: {}", info.describe()));
-        }
         let pending =
             if is_journaled { Some(journal.begin(program_write(program, &info, &route)).await?) } else { None };
         let outcome = self.forward(&route, &request, &info, upgrade).await;
+        let is_refused = outcome.as_ref().is_err_and(|error| error.code == ErrorCode::ContextLocked);
+        if info.access == Access::Connect && !is_refused {
+            journal.record_in_timeline(&route.context, format!("{program}: {}", info.describe()));
+        }
         if let Some(pending) = pending {
             pending.finish(outcome.as_ref().map(|response| response.status().as_u16()));
         }

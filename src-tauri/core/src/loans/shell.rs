@@ -16,7 +16,7 @@ const SHELL_ALIASES: &str = r#"alias bash='bash --rcfile "$KUBETEND_LOAN/bashrc"
 alias zsh='env KUBETEND_ZDOTDIR="$ZDOTDIR" ZDOTDIR="$KUBETEND_LOAN" zsh'
 alias fish='fish --init-command "$KUBETEND_RESTORE"'"#;
 /// After an alias that ends in a space, the next word may be an alias too, as in `exec zsh`.
-const RESTORE: &str = r#"eval "$KUBETEND_RESTORE"; alias exec='exec '"#;
+const RC_FOOTER: &str = r#"eval "$KUBETEND_RESTORE"; alias exec='exec '"#;
 
 const BASH_START: &str =
     "if [ -r ~/.bashrc ]; then . ~/.bashrc; elif [ -r ~/.bash_profile ]; then . ~/.bash_profile; fi";
@@ -30,7 +30,7 @@ sched +0 'eval "$KUBETEND_RESTORE"'"#;
 /// If `words` start a shell, changes them so that it keeps the loan, and returns the variables that it needs for that.
 ///
 /// `variable` gives the value that a variable would otherwise have in the shell's environment.
-pub fn keep_loan(
+pub fn restore_kubeconfig_after_startup(
     loan: &Loan,
     words: &mut Vec<OsString>,
     variable: impl Fn(&str) -> Option<OsString>,
@@ -48,23 +48,41 @@ pub fn keep_loan(
         return Ok(variables);
     }
 
+    if cannot_restore(shell, &texts[1..]) {
+        let why = "its start-up files could set KUBECONFIG, and so bypass the loan";
+        return Err(Error::invalid(format!("`{}` was not run: {why}; use -c, or no options", texts.join(" "))));
+    }
+
     let folder = loan.folder();
     for (name, start) in [("bashrc", BASH_START), (".zshenv", ZSH_START), ("shrc", POSIX_START)] {
         let path = folder.join(name);
-        let text = format!("{start}\n{RESTORE}\n");
+        let text = format!("{start}\n{RC_FOOTER}\n");
         write_private(&path, text.as_bytes()).map_err(|error| Error::io("write", &path, &error))?;
     }
     let restore = OsString::from(format!("{export}\n{SHELL_ALIASES}"));
     variables.extend([("KUBETEND_LOAN", folder.into()), ("KUBETEND_RESTORE", restore.clone())]);
-    // A start-up script gives a replaced variable its own value again.
-    let own_value = |name| variable(name).unwrap_or_default();
+    // Our start-up script restores the user's ZDOTDIR or ENV.
+    let original = |name| variable(name).unwrap_or_default();
     match shell {
         "bash" => drop(words.splice(1..1, ["--rcfile".into(), folder.join("bashrc").into()])),
         "fish" => drop(words.splice(1..1, ["--init-command".into(), restore])),
-        "zsh" => variables.extend([("KUBETEND_ZDOTDIR", own_value("ZDOTDIR")), ("ZDOTDIR", folder.into())]),
-        _ => variables.extend([("KUBETEND_ENV", own_value("ENV")), ("ENV", folder.join("shrc").into())]),
+        "zsh" => variables.extend([("KUBETEND_ZDOTDIR", original("ZDOTDIR")), ("ZDOTDIR", folder.into())]),
+        _ => variables.extend([("KUBETEND_ENV", original("ENV")), ("ENV", folder.join("shrc").into())]),
     }
     Ok(variables)
+}
+
+/// Whether a shell with these arguments, and without `-c`, runs none of our commands after the user's files.
+fn cannot_restore(shell: &str, arguments: &[String]) -> bool {
+    let options: Vec<_> = arguments.iter().take_while(|word| word.starts_with('-')).collect();
+    let has_short = |letter| options.iter().any(|option| !option.starts_with("--") && option.contains(letter));
+    let is_login = has_short('l') || options.iter().any(|option| *option == "--login");
+    let has_script_file = options.len() < arguments.len();
+    match shell {
+        "fish" => false,
+        "zsh" => has_script_file && (is_login || has_short('i')),
+        _ => is_login,
+    }
 }
 
 /// Returns the position of the script in a command such as `bash -ec SCRIPT`. It is the first word after the options.
@@ -93,6 +111,16 @@ pub fn program_name(path: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_shell_that_would_skip_our_start_up_script_is_recognised() {
+        let skips = |line: &&str| {
+            let words: Vec<_> = line.split(' ').map(String::from).collect();
+            cannot_restore(&words[0], &words[1..])
+        };
+        assert!(["bash -l", "bash --login job", "sh -el job", "zsh -i job", "zsh -l job"].iter().all(skips));
+        assert!(!["bash", "bash -i job", "bash job -l", "zsh -l", "zsh job", "fish -l job"].iter().any(skips));
+    }
 
     #[test]
     fn the_script_is_the_first_word_after_the_shells_options() {

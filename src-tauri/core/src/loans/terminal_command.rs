@@ -35,7 +35,9 @@ pub async fn for_program(words: &[String], variables: BTreeMap<&str, String>, lo
         }
     }
     let mut words = command.get_argv().clone();
-    for (name, value) in shell::keep_loan(loan, &mut words, |name| command.get_env(name).map(Into::into))? {
+    for (name, value) in
+        shell::restore_kubeconfig_after_startup(loan, &mut words, |name| command.get_env(name).map(Into::into))?
+    {
         command.env(name, value);
     }
     *command.get_argv_mut() = words;

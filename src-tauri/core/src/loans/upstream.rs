@@ -53,8 +53,11 @@ impl Upstream {
         let registry = self.registry.upgrade().ok_or_else(|| Error::stopped("Kubetend has shut down"))?;
         let (context, client) = registry.context_of(self.job_id)?;
         state.current.take_if(|route| !route.session.belongs_to(&client));
+        // If RBAC has always hidden the uid, it is not asked for again.
+        let has_read_uid = state.original.as_ref().is_some_and(|cluster| cluster.uid.is_some());
+        let ttl = if is_read { UID_TTL_FOR_READS } else { UID_TTL_FOR_WRITES };
         let session = match &state.current {
-            Some(route) if !route.is_uid_outdated(is_read) => return Ok(route.clone()),
+            Some(route) if !has_read_uid || route.identified_at.elapsed() <= ttl => return Ok(route.clone()),
             Some(route) => route.session.clone(),
             None => client.detached_session(self.job_status.clone())?,
         };
@@ -71,14 +74,6 @@ impl Upstream {
     /// Requests that are open keep the session, and its connection closes with the last of them.
     pub async fn drop_session(&self) {
         self.state.lock().await.current = None;
-    }
-}
-
-impl Route {
-    /// It is never outdated if RBAC forbids reading it.
-    fn is_uid_outdated(&self, is_read: bool) -> bool {
-        let ttl = if is_read { UID_TTL_FOR_READS } else { UID_TTL_FOR_WRITES };
-        self.cluster.uid.is_some() && self.identified_at.elapsed() > ttl
     }
 }
 

@@ -9,6 +9,7 @@ use std::{collections::BTreeMap, ops::Range};
 
 use kubetend_common::{Error, Result};
 
+use super::quoting::is_in_double_quotes;
 use crate::loans::shell::{SHELLS, program_name, script_position};
 
 pub const VARIABLES: [&str; 10] = [
@@ -24,8 +25,21 @@ pub const VARIABLES: [&str; 10] = [
     "RESOURCE_VERSION",
 ];
 /// These evaluate their arguments as shell code too.
-const OTHER_INTERPRETERS: [&str; 11] =
-    ["cmd", "eval", "osascript", "parallel", "powershell", "pwsh", "screen", "ssh", "su", "tmux", "watch"];
+const OTHER_INTERPRETERS: [&str; 13] = [
+    "$SHELL",
+    "${SHELL}",
+    "cmd",
+    "eval",
+    "osascript",
+    "parallel",
+    "powershell",
+    "pwsh",
+    "screen",
+    "ssh",
+    "su",
+    "tmux",
+    "watch",
+];
 
 pub type Variables = BTreeMap<&'static str, String>;
 
@@ -113,7 +127,8 @@ fn is_quoted_word(script: &str, range: Range<usize>) -> bool {
     let before = script[..range.start].strip_suffix('"');
     let after = script[range.end..].strip_prefix('"');
     let ends_word = |c: char| c.is_whitespace() || ";|&)".contains(c);
-    before.is_some_and(|text| text.ends_with(char::is_whitespace))
+    is_in_double_quotes(script, range.start)
+        && before.is_some_and(|text| text.ends_with(char::is_whitespace))
         && after.is_some_and(|text| text.chars().next().is_none_or(ends_word))
 }
 
@@ -179,6 +194,8 @@ mod tests {
             &["sh", "-c", "true;eval echo \"$NAME\""],
             &["cmd.exe", "/c", "$NAME"],
             &["sh", "-c", "kubectl delete role $NAME"],
+            &["sh", "-c", "echo \"a \"$NAME\" b\""],
+            &["sh", "-c", "$SHELL -c \"$NAME\""],
             &["sh", "-c", "$SHELL -c \"get ${NAME:?}\""],
             &["sh", "-c", "awk '$1==\"'\"$NAME\"'\"'"],
         ] {

@@ -32,6 +32,10 @@ pub fn quote_variables(script: &str) -> Result<String, String> {
     }))
 }
 
+pub fn is_in_double_quotes(script: &str, index: usize) -> bool {
+    quoting_by_byte(script).get(index) == Some(&Quoting::Double)
+}
+
 /// Returns the quoting that holds before each byte.
 fn quoting_by_byte(script: &str) -> Vec<Quoting> {
     let bytes = script.as_bytes();

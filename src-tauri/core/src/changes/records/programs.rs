@@ -144,7 +144,7 @@ fn summary(writes: &[ObjectRecord]) -> String {
     match (later.len(), deletions) {
         (0, _) => first.title(),
         (more, 0) => format!("{}, and {more} more", first.title()),
-        (more, _) => format!("{}, and {more} more ({deletions} to delete)", first.title()),
+        (more, _) => format!("{}, and {more} more (deletions: {deletions})", first.title()),
     }
 }
 

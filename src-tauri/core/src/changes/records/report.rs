@@ -13,7 +13,7 @@ const NO_UNDO: &str =
 impl CommitRecord {
     pub fn report(&self, finder: &mut ContextFinder, has_values: impl Fn(usize) -> bool) -> ChangeRecord {
         let contexts = &finder.of_record(self);
-        // Another context of the cluster can undo a change. A program's write has no undo, and keeps its own context.
+        // Shows the context that would undo a change. For a program's write, it shows the one that sent it.
         let context_of = |preview: usize| {
             let current = contexts[preview].as_ref().filter(|_| self.program.is_none());
             current.unwrap_or(&self.previews[preview].context).clone()
