@@ -45,6 +45,8 @@ fn each_value_that_kubectl_describes_is_in_the_summary() {
         let name = text(&object["metadata"]["name"]).to_owned();
         let described =
             home.kubectl(&format!("describe {}/{name} --namespace=shop --show-events=false", kind.resource));
+        // A number in the time of creation could be taken for a field's value.
+        let described = described.lines().filter(|line| !line.contains("Timestamp:")).collect::<Vec<_>>().join("\n");
         let insight = app.ask(about("summary", &kind.resource, namespace, &name));
         let summary = app.answers(&insight, |it| it["chapters"][0].is_object(), true)["answer"].take();
         assert_eq!(summary["isGeneric"], false, "{}", kind.resource);
