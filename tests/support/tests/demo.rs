@@ -19,6 +19,8 @@ fn start(home: &Home) -> (Process, String, Window) {
         .env("HOME", home.path(""))
         .env("TMPDIR", home.path("temporary"));
     let demo = Process::spawn(command.stdout(File::create(home.path("out")).unwrap()));
+    // On a busy machine, each of the two steps can take most of one wait.
+    wait_until("the demo's clusters", || home.read("out").contains("Creating the sample workloads"));
     let kubeconfig = wait_for("the demo", || home.read("kubeconfig").strip_suffix('\n').map(str::to_owned));
     let window = Window::open(program.with_file_name("kubetend"), home, &["--kubeconfig", &kubeconfig]);
     (demo, kubeconfig, window)

@@ -24,6 +24,7 @@ fn main() -> ExitCode {
     println!("Starting two clusters (etcd and kube-apiserver) on loopback...");
     let production = Cluster::dedicated();
     let staging = Cluster::dedicated();
+    println!("Creating the sample workloads...");
     let mut shops = [shop::Shop::open(&production.api, true), shop::Shop::open(&staging.api, false)];
     let home = Home::default();
     let developer = ("shop-developer", staging.entry(), json!({ "token": DEVELOPER_TOKEN }));
