@@ -1,7 +1,7 @@
 //! Logins for the subcommands that open no window. They use the terminal that Kubetend was started in.
 
 use tauri_plugin_kubetend::{ErrorCode, Event, Kubetend, Result};
-use tokio::sync::broadcast::error::RecvError;
+use tokio::sync::broadcast::Receiver;
 
 use crate::doctor::printable;
 
@@ -13,22 +13,51 @@ pub fn may_succeed_on_terminal(failure: ErrorCode) -> bool {
     matches!(failure, ErrorCode::TerminalNeeded | ErrorCode::LoginFailed)
 }
 
-/// Passes on what a waiting plugin says, such as a device code.
-pub async fn show_prompts(kubetend: &Kubetend) {
-    let mut events = kubetend.events();
-    let mut shown = String::new();
-    loop {
-        match events.recv().await {
-            Ok(Event::LoginsChanged) | Err(RecvError::Lagged(_)) => {}
-            Ok(_) => continue,
-            Err(RecvError::Closed) => return,
-        }
-        for output in kubetend.list_logins().into_iter().map(|login| login.prompt.output) {
-            let new_output = output.strip_prefix(&shown).unwrap_or(&output).trim();
-            if !new_output.is_empty() {
-                eprintln!("{}", printable(new_output.lines()));
+/// Logs in if the context's plugin may want a terminal. Returns whether that failed in a way that a terminal may mend.
+pub async fn needs_terminal(kubetend: &Kubetend, context: &str) -> bool {
+    can_use_terminal(kubetend, context)
+        && kubetend.list_kinds(context, false).await.is_err_and(|error| may_succeed_on_terminal(error.code))
+}
+
+/// What a context's waiting login plugin says, such as a device code.
+pub struct Prompts<'a> {
+    kubetend: &'a Kubetend,
+    context: &'a str,
+    events: Receiver<Event>,
+    shown: String,
+}
+
+impl<'a> Prompts<'a> {
+    pub fn new(kubetend: &'a Kubetend, context: &'a str) -> Self {
+        Self { kubetend, context, events: kubetend.events(), shown: String::new() }
+    }
+
+    /// Waits for text that has not been returned yet.
+    pub async fn next(&mut self) -> String {
+        loop {
+            let logins = self.kubetend.list_logins();
+            if let Some(login) = logins.into_iter().find(|login| login.contexts.iter().any(|id| id == self.context)) {
+                let output = login.prompt.output;
+                let new_text = output.strip_prefix(&self.shown).unwrap_or(&output).trim().to_owned();
+                self.shown = output;
+                if !new_text.is_empty() {
+                    return new_text;
+                }
             }
-            shown = output;
+            // The channel stays open, because `self.kubetend` holds its sender.
+            while self.events.recv().await.is_ok_and(|event| !matches!(event, Event::LoginsChanged)) {}
+        }
+    }
+}
+
+/// Prints a context's prompts while `work` runs.
+pub async fn with_prompts<T>(kubetend: &Kubetend, context: &str, work: impl Future<Output = T>) -> T {
+    let mut prompts = Prompts::new(kubetend, context);
+    let mut work = std::pin::pin!(work);
+    loop {
+        tokio::select! {
+            outcome = &mut work => return outcome,
+            prompt = prompts.next() => eprintln!("{}", printable(prompt.lines())),
         }
     }
 }

@@ -15,6 +15,8 @@ mod menu;
 mod quit;
 mod run;
 mod signals;
+#[cfg(unix)]
+mod socket;
 mod webkit;
 mod window;
 
@@ -41,7 +43,7 @@ fn main() -> ExitCode {
     match cli.command.take() {
         Some(Command::Doctor { json, connect: Some(context) }) => return doctor::connect(options(), &context, json),
         Some(Command::Doctor { json, connect: None }) => return doctor::run(&options(), &log_file, json),
-        Some(Command::Run(args)) => return run::run(options(), args),
+        Some(Command::Run(args)) => return run::run(&state_dir, options(), args),
         Some(Command::Completions { .. }) | None => {}
     }
     let is_unset = |name| std::env::var_os(name).is_none_or(|value| value.is_empty());
@@ -78,7 +80,7 @@ fn open_window(cli: Cli, state_dir: PathBuf, log_file: PathBuf) -> ExitCode {
         tracing::warn!(%error, "the limit on open files stays as it is");
     }
     let mut plugin = tauri_plugin_kubetend::Builder::new()
-        .state_dir(state_dir)
+        .state_dir(&state_dir)
         .idle_period(Duration::from_secs(cli.idle_period))
         .read_only(cli.read_only)
         .shell_environment(true)
@@ -93,8 +95,10 @@ fn open_window(cli: Cli, state_dir: PathBuf, log_file: PathBuf) -> ExitCode {
         .menu(menu::build)
         .on_menu_event(menu::handle)
         .on_web_content_process_terminate(crash_recovery::reload_page);
+    let builder = builder.plugin(plugin.build());
+    #[cfg(unix)]
+    let builder = builder.plugin(socket::server::plugin(&state_dir));
     let app = builder
-        .plugin(plugin.build())
         .plugin(tauri_plugin_dialog::init())
         .invoke_handler(tauri::generate_handler![
             commands::launch_state,

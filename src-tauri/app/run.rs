@@ -1,17 +1,23 @@
 //! `kubetend run`: runs a program with a loan of one context, and ends as that program does.
 
 use std::{
-    ffi::OsString,
+    ffi::{OsStr, OsString},
     io,
+    path::Path,
     process::{ExitCode, ExitStatus},
 };
 
 use clap::Args;
 use clap_complete::ArgValueCandidates;
-use tauri_plugin_kubetend::{Error, ErrorCode, Kubetend, Loan, LoanRequest, Options, Result};
-use tokio::{process::Command, sync::broadcast::error::RecvError};
+use tauri_plugin_kubetend::{Error, ErrorCode, Kubetend, Loan, LoanRequest, Options, Result, StopReason};
+use tokio::process::Command;
 
-use crate::{completions, doctor::printable, login, signals};
+use crate::{
+    completions,
+    doctor::{printable, with_context_hint},
+    login,
+    signals::{self, Signals},
+};
 
 /// These are the exit codes of `env`, which are unlikely to be the program's own.
 const EXIT_OWN_FAILURE: u8 = 125;
@@ -32,24 +38,35 @@ pub struct RunArgs {
     #[arg(long)]
     read_only: bool,
 
+    /// Do not use the running app: log in from this terminal's environment, and go on if the app quits
+    #[arg(long)]
+    without_app: bool,
+
     /// The program and its arguments
     #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
 }
 
-pub fn run(options: Options, args: RunArgs) -> ExitCode {
-    let status = tauri::async_runtime::block_on(async {
-        let kubetend = Kubetend::new(options, tokio::runtime::Handle::current());
-        let outcome = tokio::select! {
-            outcome = lend_and_run(&kubetend, args) => outcome,
-            () = login::show_prompts(&kubetend) => Err(Error::new(ErrorCode::Stopped, "it was stopped")),
-        };
-        kubetend.shutdown().await;
-        outcome
-    });
-    match status {
+impl RunArgs {
+    fn program(&self) -> &Path {
+        Path::new(self.command.first().map_or(OsStr::new(""), OsString::as_os_str))
+    }
+
+    fn loan_request(&self) -> LoanRequest {
+        let mut request = LoanRequest::new(&self.context);
+        request.namespace = self.namespace.clone();
+        request.read_only = Some(self.read_only);
+        // The arguments are left out, since they may hold a secret.
+        request.purpose = Some(format!("kubetend run {}", self.program().file_name().unwrap_or_default().display()));
+        request
+    }
+}
+
+pub fn run(state_dir: &Path, options: Options, args: RunArgs) -> ExitCode {
+    match tauri::async_runtime::block_on(borrow_and_run(state_dir, options, &args)) {
         Ok(status) => signals::exit_like(status),
         Err(error) => {
+            let error = with_context_hint(error);
             eprintln!("kubetend: {}", printable(error.message.lines()));
             ExitCode::from(match error.code {
                 ErrorCode::NoProgram => EXIT_NOT_FOUND,
@@ -60,58 +77,83 @@ pub fn run(options: Options, args: RunArgs) -> ExitCode {
     }
 }
 
-async fn lend_and_run(kubetend: &Kubetend, args: RunArgs) -> Result<ExitStatus> {
-    let program = args.command.first().cloned().unwrap_or_default();
-    let failed = |code, error: io::Error| Error::new(code, format!("cannot run {}: {error}", program.display()));
-    let io_error = |error| failed(ErrorCode::Io, error);
-    let spawn_error = |error: io::Error| match error.kind() {
-        io::ErrorKind::NotFound => failed(ErrorCode::NoProgram, error),
-        _ => failed(ErrorCode::NotPermitted, error),
-    };
+/// Uses a loan of the running app if there is one, and else a registry of its own.
+#[cfg_attr(not(unix), expect(unused_variables))]
+async fn borrow_and_run(state_dir: &Path, options: Options, args: &RunArgs) -> Result<ExitStatus> {
     // From here on, a signal no longer ends this process before it has cleaned up.
-    let mut signals = signals::Signals::listen().map_err(io_error)?;
-    tokio::select! {
-        outcome = log_in_if_interactive(kubetend, &args.context) => outcome?,
-        _ = signals.next() => return Err(Error::new(ErrorCode::Stopped, "the login was stopped")),
+    let mut signals = Signals::listen().map_err(|error| cannot_run(args, ErrorCode::Io, &error))?;
+    #[cfg(unix)]
+    if !args.without_app {
+        let request = args.loan_request();
+        let app_loan = crate::socket::client::AppLoan::request(state_dir, &options, &request);
+        if let Some(mut app_loan) = until_signal(&mut signals, app_loan).await? {
+            return run_program(args, &app_loan.loan.clone(), app_loan.ended(), &mut signals).await;
+        }
     }
+    let kubetend = Kubetend::new(options, tokio::runtime::Handle::current());
+    let outcome = login::with_prompts(&kubetend, &args.context, run_with_own_loan(&kubetend, args, &mut signals)).await;
+    kubetend.shutdown().await;
+    outcome
+}
 
-    let mut request = LoanRequest::new(&args.context);
-    request.namespace = args.namespace;
-    request.read_only = Some(args.read_only);
-    let loan = kubetend.lend_context(request).map_err(crate::doctor::with_context_hint)?;
-    let mut child = Command::from(loan.command(args.command)?).spawn().map_err(spawn_error)?;
-    let mut report = std::pin::pin!(warn_when_loan_ends(kubetend, &loan, &args.context));
+async fn run_with_own_loan(kubetend: &Kubetend, args: &RunArgs, signals: &mut Signals) -> Result<ExitStatus> {
+    // A login that asks for a password needs the terminal, which the program will have later. Any other failure is left
+    // for the program's own request to report.
+    let log_in = async {
+        if login::needs_terminal(kubetend, &args.context).await {
+            login::in_this_terminal(kubetend, &args.context).await?;
+        }
+        Ok(())
+    };
+    until_signal(signals, log_in).await?;
+    let handle = kubetend.open_loan(args.loan_request())?;
+    let loan_ended = async { describe_end(&args.context, handle.ended().await) };
+    run_program(args, &handle.loan, loan_ended, signals).await
+}
+
+async fn until_signal<T>(signals: &mut Signals, work: impl Future<Output = Result<T>>) -> Result<T> {
+    tokio::select! {
+        outcome = work => outcome,
+        _ = signals.next() => Err(Error::new(ErrorCode::Stopped, "the login was stopped")),
+    }
+}
+
+/// If the loan ends before the program, this says why, and the program goes on.
+async fn run_program(
+    args: &RunArgs,
+    loan: &Loan,
+    loan_ended: impl Future<Output = String>,
+    signals: &mut Signals,
+) -> Result<ExitStatus> {
+    let mut child = Command::from(loan.command(args.command.clone())?).spawn().map_err(|error| {
+        let is_missing = error.kind() == io::ErrorKind::NotFound;
+        cannot_run(args, if is_missing { ErrorCode::NoProgram } else { ErrorCode::NotPermitted }, &error)
+    })?;
+    let mut loan_ended = std::pin::pin!(loan_ended);
+    let mut is_lent = true;
     loop {
         tokio::select! {
-            status = child.wait() => return status.map_err(io_error),
+            status = child.wait() => return status.map_err(|error| cannot_run(args, ErrorCode::Io, &error)),
             signal = signals.next() => signal.pass_on(&child),
-            () = &mut report => {}
+            why = &mut loan_ended, if is_lent => {
+                eprintln!("kubetend: {}", printable([why]));
+                is_lent = false;
+            }
         }
     }
 }
 
-/// A login that asks for a password needs the terminal, which the program will have later. Any other failure is left
-/// for the program's own request to report.
-async fn log_in_if_interactive(kubetend: &Kubetend, context: &str) -> Result<()> {
-    if !login::can_use_terminal(kubetend, context) {
-        return Ok(());
-    }
-    let outcome = kubetend.list_kinds(context, false).await;
-    if outcome.is_err_and(|error| login::may_succeed_on_terminal(error.code)) {
-        login::in_this_terminal(kubetend, context).await?;
-    }
-    Ok(())
+fn cannot_run(args: &RunArgs, code: ErrorCode, error: &io::Error) -> Error {
+    Error::new(code, format!("cannot run {}: {error}", args.program().display()))
 }
 
-/// Says when the loan has ended before the program. It never returns.
-async fn warn_when_loan_ends(kubetend: &Kubetend, loan: &Loan, context: &str) {
-    let mut events = kubetend.events();
-    while kubetend.list_connections().iter().any(|connection| connection.id == loan.id) {
-        if let Err(RecvError::Closed) = events.recv().await {
-            break;
-        }
-    }
-    let context = printable([context]);
-    eprintln!("kubetend: {context} was removed or leads to another cluster, so the program can no longer use it");
-    std::future::pending().await
+pub fn describe_end(context: &str, reason: StopReason) -> String {
+    let cause = match reason {
+        StopReason::ContextRemoved => "the context was removed",
+        StopReason::ContextChanged => "the context now points to another cluster",
+        StopReason::User => "its loan was stopped in the app",
+        StopReason::Shutdown => "the app has quit",
+        _ => "its loan has ended",
+    };
+    format!("the program can no longer use {context}, because {cause}")
 }

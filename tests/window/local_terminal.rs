@@ -4,11 +4,6 @@ use kubetend_testkit::{keys::*, workloads::*, *};
 
 use crate::*;
 
-fn enter(window: &Window, line: &str) {
-    window.type_text(line);
-    window.press(&[ENTER]);
-}
-
 #[test]
 fn kubectl_in_the_terminal_obeys_the_lock_and_loses_a_removed_context() {
     let cluster = Cluster::start();
@@ -17,13 +12,13 @@ fn kubectl_in_the_terminal_obeys_the_lock_and_loses_a_removed_context() {
     home.write(".bashrc", format!("PS1='ready$ '; alias k={kubectl}; export KUBECONFIG=/elsewhere"));
     window.click("[aria-label='Local terminal']", "");
     window.sees(SCREEN, "ready$");
-    enter(&window, "k create configmap typed");
+    window.enter_line("k create configmap typed");
     window.sees(SCREEN, "prod is locked");
     window.check_screen("local-terminal");
     window.click("[data-region=dock] button", "Unlock for 15 minutes");
     wait_until("the unlock", || !window.texts("[data-region=dock] .tag").concat().contains("locked"));
     window.click("[role=tabpanel]:not([inert]) .xterm-screen", "");
-    enter(&window, "k create configmap typed");
+    window.enter_line("k create configmap typed");
     window.sees(SCREEN, "configmap/typed created");
     cluster.api.get("/api/v1/namespaces/shop/configmaps/typed");
 
@@ -41,15 +36,15 @@ fn kubectl_in_the_terminal_obeys_the_lock_and_loses_a_removed_context() {
     window.click("[role=tabpanel]:not([inert]) .xterm-screen", "");
     home.kubectl("config rename-context prod prod-eu");
     window.sees("header li", "prod-eu Live");
-    enter(&window, "echo focus=$((1 + 1))");
+    window.enter_line("echo focus=$((1 + 1))");
     window.sees(SCREEN, "focus=2");
     home.kubectl("config delete-context prod-eu");
     window.sees("[data-region=dock] .banner", "The shell goes on");
     window.check_screen("local-terminal-ended");
     window.click("[role=tabpanel]:not([inert]) .xterm-screen", "");
-    enter(&window, "test -e $KUBECONFIG; echo gone=$?");
+    window.enter_line("test -e $KUBECONFIG; echo gone=$?");
     window.sees(SCREEN, "gone=1");
-    enter(&window, "exit");
+    window.enter_line("exit");
     wait_until("the tab to close", || !window.texts("[data-region=dock] [role=tab]").concat().contains("Terminal"));
 }
 
@@ -62,7 +57,12 @@ fn the_writes_of_kubetend_run_appear_in_the_open_window_under_the_context_that_s
         let script = format!("k={}; {script}", tool("kubectl").display());
         let mut run = std::process::Command::new(program());
         run.env_clear().env("HOME", home.path("")).env("KUBECONFIG", home.config());
-        assert!(run.args(["run", "--context", "other", "--", "/bin/sh", "-c", &script]).status().unwrap().success());
+        assert!(
+            run.args(["run", "--without-app", "--context", "other", "--", "/bin/sh", "-c", &script])
+                .status()
+                .unwrap()
+                .success()
+        );
     };
     run_script("$k create configmap early");
     let window = open(&home, &[]);

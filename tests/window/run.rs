@@ -1,4 +1,4 @@
-//! `kubetend run`. It opens no window.
+//! `kubetend run`, alone and beside the running app.
 
 use std::{
     io::{BufRead, BufReader, Write},
@@ -8,7 +8,10 @@ use std::{
 
 use kubetend_testkit::*;
 
-use crate::program;
+use crate::{open, program, show_panel};
+
+const WAITS: &str = "echo $KUBECONFIG; exec cat";
+const SOCKETS: &str = ".config/kubetend/sockets";
 
 fn in_home(mut command: Command, home: &Home) -> Command {
     let path = format!("{}:/usr/bin:/bin", tool("").display());
@@ -22,6 +25,18 @@ fn kubetend(home: &Home, flags: &str, script: &str) -> Command {
     let mut command = Command::new(program());
     command.args(flags.split(' ')).args(["--", "sh", "-c", script]);
     in_home(command, home)
+}
+
+/// Starts a script that first prints `$KUBECONFIG`.
+fn start(home: &Home, script: &str) -> (Process, Borrower) {
+    let mut command = kubetend(home, "run --context lab", script);
+    let mut process = Process::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()));
+    let kubeconfig = BufReader::new(process.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    (process, Borrower::new(&kubeconfig))
+}
+
+fn first_notice(process: &mut Process) -> String {
+    BufReader::new(process.0.stderr.take().unwrap()).lines().next().unwrap().unwrap()
 }
 
 fn outcome(mut command: Command) -> (Option<i32>, String) {
@@ -76,21 +91,17 @@ fn a_shell_keeps_the_loan_whatever_its_start_up_files_say() {
 fn signals_reach_the_program_and_its_loan_ends_with_it_or_with_the_context() {
     let home = Home::default();
     home.write_config(&[("lab", json!({ "server": "https://127.0.0.1:1" }), json!({}))]);
-    let start = |script: &str| {
-        let mut command = kubetend(&home, "run --context lab", script);
-        let mut process = Process::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()));
-        let kubeconfig = BufReader::new(process.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        (process, Borrower::new(&kubeconfig))
-    };
-    let (mut trapping, borrower) = start("trap 'exit 42' TERM; echo $KUBECONFIG; while :; do sleep 0.1; done");
+    let (mut trapping, borrower) = start(&home, "trap 'exit 42' TERM; echo $KUBECONFIG; while :; do sleep 0.1; done");
     signal(trapping.0.id(), "TERM");
     assert_eq!(trapping.0.wait().unwrap().code(), Some(42));
     borrower.wait_until_ended();
 
-    let (mut sleeping, borrower) = start("echo $KUBECONFIG; exec sleep 1000");
+    let (mut sleeping, borrower) = start(&home, "echo $KUBECONFIG; exec sleep 1000");
     home.write_config(&[("other", json!({ "server": "https://127.0.0.1:2" }), json!({}))]);
-    let notice = BufReader::new(sleeping.0.stderr.take().unwrap()).lines().next().unwrap().unwrap();
-    assert!(notice.starts_with("kubetend: lab was removed"), "{notice}");
+    assert_eq!(
+        first_notice(&mut sleeping),
+        "kubetend: the program can no longer use lab, because the context was removed"
+    );
     borrower.wait_until_ended();
     signal(sleeping.0.id(), "USR1");
     let status = sleeping.0.wait().unwrap();
@@ -120,4 +131,83 @@ fn a_login_asks_on_the_terminal_and_leaves_the_keys_to_the_program_which_gets_ea
         signal(home.read("parent").trim().parse().unwrap(), name);
     }
     sees("total 2");
+}
+
+#[test]
+fn beside_the_app_it_shares_the_login_and_the_unlock() {
+    let cluster = Cluster::start();
+    let home = Home::default();
+    let version = "client.authentication.k8s.io/v1";
+    let answer = json!({ "apiVersion": version, "kind": "ExecCredential", "status": { "token": ADMIN_TOKEN } });
+    let plugin = home.write_script("plugin", &format!("echo run >>{}; echo '{answer}'", home.path("logins").display()));
+    let user = json!({ "exec": { "apiVersion": version, "command": plugin, "interactiveMode": "IfAvailable" } });
+    home.write_config(&[("prod", cluster.entry(), user.clone())]);
+    let window = open(&home, &[]);
+    window.sees("header li", "prod Live");
+    let create = |flags: &str, name: &str| outcome(kubetend(&home, flags, &format!("kubectl create configmap {name}")));
+    let logins = || home.read("logins").lines().count();
+
+    assert!(create("run --context prod", "a").1.contains("prod is locked because it is production"));
+    window.invoke("set_lock", json!({ "context": "prod", "locked": false })).unwrap();
+    assert_eq!(create("run --context prod", "a"), (Some(0), "configmap/a created\n".into()));
+    assert!(create("run --context prod --read-only", "b").1.contains("this loan of prod is read-only"));
+    assert_eq!(create("run --context none", "b").0, Some(125));
+    assert_eq!(logins(), 1);
+
+    assert!(create("run --context prod --without-app", "b").1.contains("prod is locked"));
+    assert_eq!(logins(), 2);
+    home.write("other", home.read("config"));
+    let (_, printed) = create("run --context prod --kubeconfig other", "b");
+    assert!(printed.starts_with("kubetend: the running app reads other kubeconfig files"), "{printed}");
+    assert!(printed.contains("prod is locked"), "{printed}");
+
+    home.write_config(&[("prod", cluster.entry(), user), cluster.context("new")]);
+    let read = kubetend(&home, "run --context new", "kubectl get configmap a -o name");
+    assert_eq!(outcome(read), (Some(0), "configmap/a\n".into()));
+}
+
+#[test]
+fn the_app_lists_its_loan_and_ends_it_on_stop_on_a_kill_and_on_quitting() {
+    let home = Home::default();
+    home.write_config(&[("lab", json!({ "server": "https://127.0.0.1:1" }), json!({}))]);
+    let window = open(&home, &[]);
+    let sockets = || std::fs::read_dir(home.path(SOCKETS)).unwrap().count();
+    assert_eq!((sockets(), mode(home.path(SOCKETS))), (1, 0o700));
+    let (mut stopped, borrower) = start(&home, WAITS);
+    show_panel(&window, "open connection");
+    window.sees("tr.task", "loan for kubetend run sh");
+    window.click("tr.task button", "Stop");
+    assert!(first_notice(&mut stopped).ends_with("lab, because its loan was stopped in the app"));
+    borrower.wait_until_ended();
+
+    let (killed, borrower) = start(&home, WAITS);
+    drop(killed);
+    borrower.wait_until_ended();
+
+    let (mut orphan, borrower) = start(&home, WAITS);
+    drop(window);
+    assert!(first_notice(&mut orphan).ends_with("because the app has quit"));
+    assert_eq!(outcome(kubetend(&home, "run --context lab", "echo alone")), (Some(0), "alone\n".into()));
+    borrower.wait_until_ended();
+
+    let window = open(&home, &[]);
+    assert_eq!(sockets(), 1);
+    window.quit();
+    assert_eq!(sockets(), 0);
+}
+
+#[test]
+fn an_app_of_another_version_is_named_and_not_used() {
+    let home = Home::default();
+    home.write_config(&[("lab", json!({ "server": "https://127.0.0.1:1" }), json!({}))]);
+    std::fs::create_dir_all(home.path(SOCKETS)).unwrap();
+    let listener = std::os::unix::net::UnixListener::bind(home.path(SOCKETS).join("1")).unwrap();
+    let app = std::thread::spawn(move || {
+        let (mut stream, _) = listener.accept().unwrap();
+        stream.write_all(b"{\"version\":\"9.0.0\"}\n").unwrap();
+        BufReader::new(stream).lines().count()
+    });
+    let (code, printed) = outcome(kubetend(&home, "run --context lab", "exit 7"));
+    assert!(code == Some(7) && printed.contains("the running app is version 9.0.0, not"), "{printed}");
+    assert_eq!(app.join().unwrap(), 1, "only the version was sent");
 }

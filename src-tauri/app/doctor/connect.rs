@@ -11,8 +11,7 @@ pub fn connect(options: Options, context: &str, json: bool) -> ExitCode {
     let outcome = tauri::async_runtime::block_on(async {
         let kubetend = Kubetend::new(options, tokio::runtime::Handle::current());
         let outcome = tokio::select! {
-            outcome = check(&kubetend, context) => outcome,
-            () = login::show_prompts(&kubetend) => Err(Error::new(ErrorCode::Stopped, "it was stopped")),
+            outcome = login::with_prompts(&kubetend, context, check(&kubetend, context)) => outcome,
             Ok(()) = crate::signalled() => Err(Error::new(ErrorCode::Stopped, "it was stopped")),
         };
         kubetend.shutdown().await;

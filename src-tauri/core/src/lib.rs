@@ -86,7 +86,7 @@ pub use kubetend_kubeconfig::{
     Colour, ContextInfo, ContextList, Lock, LoginMethod, Mark, Problem, Production, Rename, SourceInfo,
     edit::{Choice, Clash, EditRecord, ImportEntry, ImportPreview, ImportSource, Resolution, Section},
 };
-pub use loans::{Loan, LoanRequest};
+pub use loans::{Loan, LoanHandle, LoanRequest};
 pub use tokio_util::sync::CancellationToken;
 pub use user_actions::{ImportedActions, UserAction, UserActions};
 pub use view::{Frame, Row, RowId, Sort, SourceStatus, View, ViewQuery, ViewSource};

@@ -89,6 +89,11 @@ impl Window {
         }
     }
 
+    pub fn enter_line(&self, line: &str) {
+        self.type_text(line);
+        self.press(&[keys::ENTER]);
+    }
+
     /// Puts text in a field, or picks an option, as pasting would.
     #[track_caller]
     pub fn fill(&self, css: &str, text: &str) {

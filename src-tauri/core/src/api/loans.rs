@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use super::Kubetend;
 use crate::{
-    loans::{Loan, LoanRequest, OpenLoan, terminal_command},
+    loans::{Loan, LoanHandle, LoanRequest, terminal_command},
     user_actions::{
         ActionFolder, ImportedActions, UserActions,
         command::{self, Variables},
@@ -68,9 +68,14 @@ impl Kubetend {
     ///
     /// A loan guards against mistakes, and is no sandbox: a program of the same user can read the real kubeconfig.
     pub fn lend_context(&self, request: LoanRequest) -> Result<Loan> {
-        let OpenLoan { loan, guard, .. } = self.loans.lend(request, &self.policy)?;
+        let LoanHandle { loan, guard, .. } = self.open_loan(request)?;
         guard.detach();
         Ok(loan)
+    }
+
+    /// Like [`lend_context`](Self::lend_context), but the loan also ends when the returned handle is dropped.
+    pub fn open_loan(&self, request: LoanRequest) -> Result<LoanHandle> {
+        self.loans.lend(request, &self.policy)
     }
 
     /// Runs the user's shell, or one of their actions, on this computer with a loan of the context.
@@ -81,7 +86,7 @@ impl Kubetend {
         let info = self.registry.context(&context)?;
         let purpose = action.as_ref().map_or("a local terminal".into(), |call| format!("the action {}", call.name));
         let request = LoanRequest { namespace: namespace.clone(), purpose: Some(purpose), ..LoanRequest::new(context) };
-        let OpenLoan { loan, status, guard } = self.loans.lend(request, &self.policy)?;
+        let LoanHandle { loan, status, guard } = self.open_loan(request)?;
         let loan_id = loan.id.clone();
         let command: BoxFuture<'static, _> = match action {
             Some(call) => {

@@ -143,6 +143,11 @@ impl Kubetend {
         list
     }
 
+    /// Applies any change to the kubeconfig files and the settings now, without waiting for the file watcher.
+    pub async fn reload(&self) {
+        self.reload_handle.reload().await;
+    }
+
     /// Returns a receiver for the events that happen after this call.
     ///
     /// A receiver that lags behind loses events. To catch up, call the `list_…` methods again.
@@ -173,7 +178,7 @@ impl Kubetend {
     /// Adds `message` to the history, and waits until the registry reflects the kubeconfig files on disk.
     async fn record_and_reload(&self, message: String) {
         self.registry.event_log.record(None, message);
-        self.reload_handle.reload().await;
+        self.reload().await;
     }
 }
 

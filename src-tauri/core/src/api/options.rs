@@ -92,7 +92,7 @@ impl Options {
     /// Sets whether every context is locked against changes and shells. The default is off.
     ///
     /// No command can lift this lock. It does not apply to the requests that you make through
-    /// [`client`](crate::Kubetend::client).
+    /// [`client`](crate::Kubetend::client), or through the client of a [task](crate::Kubetend::spawn_task).
     pub fn read_only(self, read_only: bool) -> Self {
         Self { read_only, ..self }
     }

@@ -35,7 +35,7 @@ use std::{
     sync::Arc,
 };
 
-use kubetend_common::{Error, ErrorCode, Result, Status, check_path_segment, text::random_token};
+use kubetend_common::{Error, ErrorCode, Result, Status, StopReason, check_path_segment, text::random_token};
 use kubetend_connections::registry::{JobGuard, Registry};
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
@@ -60,7 +60,7 @@ const HELM_OVERRIDES: [&str; 6] = [
 ];
 
 /// Which context to lend, and on what terms.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields = nullable))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -83,7 +83,7 @@ impl LoanRequest {
 }
 
 /// A context that is lent.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Loan {
@@ -128,11 +128,21 @@ impl Loan {
     }
 }
 
-/// A loan that ends when its guard is dropped.
-pub struct OpenLoan {
+/// A loan that ends when this handle is dropped.
+pub struct LoanHandle {
+    /// The loan's id and kubeconfig.
     pub loan: Loan,
-    pub status: watch::Receiver<Status>,
-    pub guard: JobGuard,
+    pub(crate) status: watch::Receiver<Status>,
+    pub(crate) guard: JobGuard,
+}
+
+impl LoanHandle {
+    /// Waits until something else ends the loan, such as the removal of its context.
+    pub async fn ended(&self) -> StopReason {
+        let mut status = self.status.clone();
+        let stopped = status.wait_for(|status| status.stop_reason.is_some()).await;
+        stopped.ok().and_then(|status| status.stop_reason).unwrap_or(StopReason::Shutdown)
+    }
 }
 
 pub struct Loans {
@@ -152,7 +162,7 @@ impl Loans {
     }
 
     /// Contacts no cluster: the first request of a program does.
-    pub fn lend(&self, request: LoanRequest, policy: &Policy) -> Result<OpenLoan> {
+    pub fn lend(&self, request: LoanRequest, policy: &Policy) -> Result<LoanHandle> {
         // A loan reads every namespace.
         policy.check_scope(&request.context, None)?;
         let context = self.registry.context(&request.context)?;
@@ -192,6 +202,6 @@ impl Loans {
         };
         let ((id, status), guard) =
             self.registry.start(&context.id, make_job, |job| (job.id.to_string(), job.job_status.subscribe()))?;
-        Ok(OpenLoan { loan: Loan { id, kubeconfig }, status, guard })
+        Ok(LoanHandle { loan: Loan { id, kubeconfig }, status, guard })
     }
 }
