@@ -3,18 +3,18 @@
 use serde::Serialize;
 use serde_json::{Map, Value as Json};
 use tauri::{AppHandle, Manager, WebviewWindow, command};
-use tauri_plugin_kubetend::{Error, ErrorCode, KubetendExt, Result, RowId};
+use tauri_plugin_kubetend::{Error, ErrorCode, KubetendExt, Result};
 
 use crate::{
     crash_recovery::CrashRecovery,
-    launch::{Launch, Place},
+    launch::{InitialView, Launch},
 };
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct LaunchState {
-    place: Place,
-    opened: Option<RowId>,
+    #[serde(flatten)]
+    view: InitialView,
     is_kind_from_cli: bool,
     follow_current: bool,
     has_kubeconfig_flag: bool,
@@ -34,10 +34,8 @@ pub async fn launch_state(app: AppHandle, keys: Vec<String>) -> LaunchState {
     let notices: Vec<_> = notices.into_iter().flatten().collect();
     tracing::info!(notices = notices.len(), "the page has started");
     let downloads = dirs::download_dir().filter(|folder| folder.is_dir()).or_else(dirs::home_dir);
-    let (place, opened) = launch.take_initial_view(kubetend);
     LaunchState {
-        place,
-        opened,
+        view: launch.take_initial_view(kubetend),
         is_kind_from_cli: launch.is_kind_from_cli,
         follow_current: kubetend.preference("followCurrent") == true,
         notices,

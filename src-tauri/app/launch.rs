@@ -13,7 +13,7 @@ use crate::cli::{Cli, ResourceArg};
 
 /// What the table shows. The page stores one for each tab.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Place {
+struct Place {
     contexts: Vec<String>,
     resource: String,
     namespaced: bool,
@@ -31,27 +31,6 @@ impl Place {
         Self { contexts: context.into_iter().collect(), resource: "pods".into(), namespaced: true, namespaces }
     }
 
-    /// The view that the command line names, if any, and the object to open in it. The page resolves the kind's name.
-    fn from_cli(kubetend: &Kubetend, list: &ContextList, cli: &Cli) -> Option<(Self, Option<RowId>)> {
-        if !names_a_view(cli) {
-            return None;
-        }
-        let context = cli.context.clone().or_else(|| Some(list.current_context.clone()).filter(|id| !id.is_empty()))?;
-        let mut place = Self::pods(kubetend, Some(context.clone()));
-        if cli.namespace.is_some() || cli.all_namespaces {
-            place.namespaces = Some(cli.namespace.iter().cloned().collect());
-        }
-        let Some(ResourceArg { kind, name }) = cli.subject.clone() else { return Some((place, None)) };
-        place.resource = kind;
-        let default_namespace = list.contexts.iter().find(|it| it.id == context).map(|it| it.namespace.clone());
-        let namespace =
-            cli.namespace.clone().or(default_namespace).filter(|it| !it.is_empty()).unwrap_or("default".into());
-        if name.is_some() {
-            place.namespaces = Some(vec![namespace.clone()]);
-        }
-        Some((place, name.map(|name| RowId { context, namespace, name })))
-    }
-
     /// Reads the preference `tabs`. If no tabs are saved, it falls back to the older preference `view`.
     fn of_current_tab(tabs: &Json, view: &Json) -> Option<Self> {
         if tabs["version"] != 1 {
@@ -60,13 +39,54 @@ impl Place {
         let current = tabs["current"].as_u64().unwrap_or_default() as usize;
         Self::deserialize(&tabs["tabs"][current]["place"]).ok()
     }
+}
 
-    /// The last view if any of its contexts exists, else the pods of the current context.
+/// What the page shows first.
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct InitialView {
+    place: Place,
+    /// The object to open in the pane.
+    opened: Option<RowId>,
+    /// Whether to show the overview in place of the table.
+    is_overview: bool,
+}
+
+impl InitialView {
+    fn table(place: Place) -> Self {
+        Self { place, opened: None, is_overview: false }
+    }
+
+    /// The view that the command line names, if any. The page resolves the kind's name.
+    fn from_cli(kubetend: &Kubetend, list: &ContextList, cli: &Cli) -> Option<Self> {
+        if !names_a_view(cli) {
+            return None;
+        }
+        let context = cli.context.clone().or_else(|| Some(list.current_context.clone()).filter(|id| !id.is_empty()))?;
+        let mut place = Place::pods(kubetend, Some(context.clone()));
+        if cli.namespace.is_some() || cli.all_namespaces {
+            place.namespaces = Some(cli.namespace.iter().cloned().collect());
+        }
+        let Some(ResourceArg { kind, name }) = cli.subject.clone() else { return Some(Self::table(place)) };
+        place.resource = kind;
+        let default_namespace = list.contexts.iter().find(|it| it.id == context).map(|it| it.namespace.clone());
+        let namespace =
+            cli.namespace.clone().or(default_namespace).filter(|it| !it.is_empty()).unwrap_or("default".into());
+        if name.is_some() {
+            place.namespaces = Some(vec![namespace.clone()]);
+        }
+        Some(Self { opened: name.map(|name| RowId { context, namespace, name }), ..Self::table(place) })
+    }
+
+    /// The last view if any of its contexts exists, else the overview of the current context.
     fn last_used(kubetend: &Kubetend, list: &ContextList) -> Self {
         let exists = |id: &String| list.contexts.iter().any(|context| context.id == *id);
-        let last = Self::of_current_tab(&kubetend.preference("tabs"), &kubetend.preference("view"));
-        last.filter(|last| last.contexts.iter().any(exists))
-            .unwrap_or_else(|| Self::pods(kubetend, Some(list.current_context.clone()).filter(exists)))
+        let last = Place::of_current_tab(&kubetend.preference("tabs"), &kubetend.preference("view"));
+        if let Some(last) = last.filter(|last| last.contexts.iter().any(exists)) {
+            return Self::table(last);
+        }
+        let context = Some(list.current_context.clone()).filter(exists);
+        Self { is_overview: context.is_some(), ..Self::table(Place::pods(kubetend, context)) }
     }
 }
 
@@ -77,8 +97,7 @@ fn names_a_view(cli: &Cli) -> bool {
 pub struct Launch {
     /// Whether the command line names a view, but no context to open it in.
     lacks_context: bool,
-    first: Place,
-    opened: Option<RowId>,
+    view: InitialView,
     /// Whether the command line has named the kind.
     pub is_kind_from_cli: bool,
     shown: AtomicBool,
@@ -90,12 +109,13 @@ pub struct Launch {
 impl Launch {
     pub fn begin(kubetend: &Kubetend, cli: Cli, log_file: Option<PathBuf>) -> Self {
         let list = kubetend.list_contexts();
-        let from_cli = Place::from_cli(kubetend, &list, &cli);
+        let from_cli = InitialView::from_cli(kubetend, &list, &cli);
         let lacks_context = names_a_view(&cli) && from_cli.is_none();
-        let (first, opened) = from_cli.unwrap_or_else(|| (Place::last_used(kubetend, &list), None));
+        let view = from_cli.unwrap_or_else(|| InitialView::last_used(kubetend, &list));
+        let first = &view.place;
         // A kind from the command line may be a short name. The page resolves it, and would start a second watcher
         // under the full name.
-        let prestarted = if cli.subject.is_some() { &[] } else { first.contexts.as_slice() };
+        let prestarted = if cli.subject.is_some() || view.is_overview { &[] } else { first.contexts.as_slice() };
         for context in list.contexts.iter().filter(|context| prestarted.contains(&context.id)) {
             let namespaces = match &first.namespaces {
                 None if first.namespaced => vec![context.namespace.clone()],
@@ -113,8 +133,7 @@ impl Launch {
         }
         Self {
             lacks_context,
-            first,
-            opened,
+            view,
             is_kind_from_cli: cli.subject.is_some(),
             shown: AtomicBool::new(false),
             log_file,
@@ -129,12 +148,12 @@ impl Launch {
         (self.lacks_context && !self.shown.load(Ordering::Relaxed)).then(|| text.to_owned())
     }
 
-    /// The view to show, and the object to open in it. After a reload of the page, that is the last used view.
-    pub fn take_initial_view(&self, kubetend: &Kubetend) -> (Place, Option<RowId>) {
+    /// After a reload of the page, it is the last used view.
+    pub fn take_initial_view(&self, kubetend: &Kubetend) -> InitialView {
         if self.shown.swap(true, Ordering::Relaxed) {
-            (Place::last_used(kubetend, &kubetend.list_contexts()), None)
+            InitialView::last_used(kubetend, &kubetend.list_contexts())
         } else {
-            (self.first.clone(), self.opened.clone())
+            self.view.clone()
         }
     }
 }

@@ -5,14 +5,9 @@ use crate::*;
 const SCREEN: &str = "[role=tabpanel]:not([inert]) .xterm-rows";
 
 fn open(cluster: &NodeLease) -> Window {
-    let window = Window::open(env!("CARGO_BIN_EXE_kubetend"), &cluster.home, &[]);
+    let window = Window::open_on_pods(env!("CARGO_BIN_EXE_kubetend"), &cluster.home, &[]);
     window.sees("[role=row]", "p ");
     window
-}
-
-fn enter(window: &Window, line: &str) {
-    window.type_text(line);
-    window.press(&[ENTER]);
 }
 
 #[test]
@@ -22,11 +17,11 @@ fn yes_leaves_the_page_working_and_quitting_leaves_no_shell() {
     let window = open(&cluster);
     window.press(&["s"]);
     window.sees(SCREEN, "#");
-    enter(&window, "yes");
+    window.enter_line("yes");
     window.sees(SCREEN, "y y y y");
     window.press(&[CONTROL, "c"]);
     window.sees(SCREEN, "#");
-    enter(&window, "top");
+    window.enter_line("top");
     window.sees(SCREEN, "Load average");
     window.check_screen("top");
     window.quit();
@@ -46,7 +41,7 @@ fn an_image_without_a_shell_is_debugged_and_a_file_comes_out_of_the_debug_contai
     window.check_screen("debug");
     window.click("button", "Add to the pod");
     window.sees("[data-region=dock] .state", "Live");
-    enter(&window, "ps | tee /tmp/found");
+    window.enter_line("ps | tee /tmp/found");
     window.sees(SCREEN, "/sleep 2147483647");
     window.click("button", "Files…");
     window.fill("dialog [name=from]", "/tmp/found");
@@ -144,7 +139,7 @@ fn a_nodes_pane_shows_its_disk_and_opens_a_shell_whose_pod_goes_when_the_app_qui
     window.check_screen("node-shell-preview");
     window.click("button", "Create the pod");
     window.sees(SCREEN, "#");
-    enter(&window, "unset HISTFILE; echo kubelets: $(pgrep -c kubelet)");
+    window.enter_line("unset HISTFILE; echo kubelets: $(pgrep -c kubelet)");
     window.sees(SCREEN, "kubelets: 1");
     window.check_screen("node-shell");
     window.quit();

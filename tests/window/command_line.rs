@@ -118,8 +118,8 @@ fn it_opens_a_place_by_the_names_that_kubectl_takes() {
 #[test]
 fn it_is_dark_on_a_dark_desktop() {
     let home = Home::default();
-    let dark = home.write_script("dark", &format!("GTK_THEME=Adwaita:dark exec '{}'", program()));
-    let window = Window::open(dark, &home, &[]);
+    let dark = home.write_script("dark", &format!("GTK_THEME=Adwaita:dark exec '{}' \"$@\"", program()));
+    let window = Window::open_on_pods(dark, &home, &[]);
     wait_equal(|| window.run("return matchMedia('(prefers-color-scheme: dark)').matches"), true);
 }
 
@@ -156,8 +156,8 @@ fn no_marker_reaches_the_page_the_log_or_doctor() {
     let home = Home::default();
     let leaky = MarkedCredentials::start();
     leaky.write_config(&home);
-    let verbose = home.write_script("verbose", &format!("KUBETEND_LOG=trace exec '{}'", program()));
-    let window = Window::open(verbose, &home, &[]);
+    let verbose = home.write_script("verbose", &format!("KUBETEND_LOG=trace exec '{}' \"$@\"", program()));
+    let window = Window::open_on_pods(verbose, &home, &[]);
     window.sees("footer", "open connection");
     let list = window.invoke("list_contexts", json!({})).unwrap();
     let doctor = |json: &[&str]| run(&home, &[&["doctor", "--kubeconfig", "config"], json].concat()).1;

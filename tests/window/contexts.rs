@@ -201,8 +201,8 @@ fn a_hundred_contexts_work_within_256_descriptors_and_their_removal_is_seen() {
     let contexts: Vec<_> = names.iter().map(|name| cluster.context(name)).collect();
     home.write_config(&contexts);
     // The hard limit too, or the app would raise the soft one.
-    let limited = home.write_script("limited", &format!("ulimit -n 256\nexec '{}'", program()));
-    let window = Window::open(limited, &home, &[]);
+    let limited = home.write_script("limited", &format!("ulimit -n 256\nexec '{}' \"$@\"", program()));
+    let window = Window::open_on_pods(limited, &home, &[]);
     chips(&window, &["team-0 Live"]);
     window.fill("nav input[type=search]", "team");
     window.click("nav button", "All that match");

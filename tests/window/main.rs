@@ -54,7 +54,7 @@ pub fn program() -> String {
 }
 
 pub fn open(home: &Home, args: &[&str]) -> Window {
-    let window = Window::open(program(), home, args);
+    let window = Window::open_on_pods(program(), home, args);
     window.sees("footer", "open connection");
     window
 }

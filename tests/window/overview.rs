@@ -47,12 +47,14 @@ fn the_overview_is_a_contexts_first_page_and_has_a_row_for_each_ticked_one() {
 }
 
 #[test]
-fn the_usage_says_how_many_nodes_it_leaves_out() {
+fn the_first_launch_opens_it_and_its_usage_says_how_many_nodes_it_leaves_out() {
     let cluster = Cluster::start();
     let _kubelet = Kubelet::start(&cluster.api);
     let usage = |node: &Json| (node["metadata"]["name"] != NODES[0]).then(|| ["1".into(), "1Gi".into()]);
     let _metrics = Metrics::start(&cluster.api, usage);
-    let (_home, window) = on_cluster(&cluster, &[]);
-    window.click("nav button", "Overview");
+    let home = Home::default();
+    home.write_config(&[cluster.context("prod")]);
+    // The first launch has no saved view, so it opens the overview.
+    let window = Window::open(program(), &home, &[]);
     window.sees("section[aria-label=CPU]", "2 cores Requested 0% 0 cores Used leaves out 1 node without metrics");
 }

@@ -139,8 +139,8 @@ fn open_hands_a_forwards_address_to_the_desktop() {
     cluster.api.create(pod("shop", "web", 0, Health::Running));
     home.write_config(&[cluster.context("a")]);
     home.write_script("bin/xdg-open", "echo \"$@\" >\"$HOME/opened\"");
-    let launcher = home.write_script("app", &format!("PATH=$HOME/bin:$PATH exec '{}'", program()));
-    let window = Window::open(launcher, &home, &[]);
+    let launcher = home.write_script("app", &format!("PATH=$HOME/bin:$PATH exec '{}' \"$@\"", program()));
+    let window = Window::open_on_pods(launcher, &home, &[]);
     window.sees(ROWS, "web");
     let request = json!({ "context": "a", "namespace": "shop", "target": pod_name("web", 0), "port": 8080 });
     let port = window.invoke("start_forward", request).unwrap()["localPort"].take();

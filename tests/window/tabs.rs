@@ -181,6 +181,7 @@ fn a_damaged_preference_is_set_aside_and_a_later_one_left_alone() {
         "“tabs” was damaged and has been reset. Its old value is in the settings file as tabs.damaged",
     );
     window.sees(".notice", "“layouts” is from a later release");
+    window.click("nav button", "Pods");
     window.click("button", "Wide");
     window.sees("[aria-pressed=true]", "Wide");
     window.fill("[name=filter]", "afterwards");

@@ -97,6 +97,13 @@ impl Home {
         serde_json::to_string_pretty(&config).unwrap()
     }
 
+    pub fn current_context(&self) -> Option<String> {
+        let config = self.read("config");
+        let line = config.split_once("current-context")?.1.lines().next()?;
+        let name = line.trim_start_matches(['"', ':', ' ']).split('"').next()?.trim_end_matches(',');
+        Some(name.to_owned()).filter(|name| !["", "null"].contains(&&**name))
+    }
+
     pub fn kubectl_command(&self) -> Command {
         let mut command = self.untuned_kubectl_command();
         // Garbage collection takes nearly half the time of a short run.

@@ -85,6 +85,17 @@ impl Window {
         window
     }
 
+    /// Opens the pods of the current context, where the app by itself would open its overview.
+    pub fn open_on_pods(program: impl AsRef<Path>, home: &Home, args: &[&str]) -> Self {
+        let settings = home.read(".config/kubetend/settings.json");
+        let has_saved_view = settings.contains("\"tabs\"") || settings.contains("\"view\"");
+        let chooses_context = args.iter().any(|arg| ["--context", "--kubeconfig", "--state-dir"].contains(arg));
+        match home.current_context().filter(|_| !has_saved_view && !chooses_context) {
+            Some(context) => Self::open(program, home, &[&["--context", &context], args].concat()),
+            None => Self::open(program, home, args),
+        }
+    }
+
     pub(crate) fn post(&self, path: &str, body: Json) -> Result<Json, String> {
         self.session.json("POST", path, Some(&body)).map(|mut answer| answer["value"].take())
     }

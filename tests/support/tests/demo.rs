@@ -250,7 +250,6 @@ fn the_bad_rollout_is_found_explained_compared_and_rolled_back_in_twenty_inputs(
 fn the_bad_rollout_is_found_and_rolled_back_with_the_mouse_alone() {
     let home = Home::default();
     let (_demo, _, window) = start(&home);
-    window.click("nav button", "Overview");
     window.sees("[aria-label=Workloads]", "2 Degraded");
     window.sees("section[aria-label=Memory]", "GiB Requested");
     window.check_screen("overview");

@@ -10,6 +10,8 @@ interface LaunchState {
   place: Place;
   /** The object that was named on the command line. */
   opened: RowId | null;
+  /** Whether to show the overview in place of the table, because no view is saved or named. */
+  isOverview: boolean;
   /** Whether the kind was named on the command line. */
   isKindFromCli: boolean;
   followCurrent: boolean;

@@ -30,6 +30,7 @@ async function loadWorkspace(): Promise<Workspace> {
   userActionFiles.subscribe();
 
   const workspace = new Workspace(launch.place);
+  if (launch.isOverview) workspace.tab.visit.insight = 'overview';
   if (launch.isKindFromCli) workspace.tab.visit.unresolvedKind = { opened: launch.opened };
   return workspace;
 }

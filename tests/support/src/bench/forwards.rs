@@ -50,7 +50,7 @@ fn kubectls(home: &Home, target: &str, port: u16) -> (Process, u16) {
 fn through_a_rollout(app: &str, node: &Node) {
     node.deploy_web(SPACE, 2);
     let home = home_at(node, node.port);
-    let window = Window::open(app, &home, &[]);
+    let window = Window::open_on_pods(app, &home, &[]);
     let (_kubectl, theirs) = kubectls(&home, "service/web", 80);
     let ports = [ours(&window, "service/web", 80), theirs];
     let outcomes: Vec<_> = thread::scope(|scope| {
@@ -77,7 +77,7 @@ fn through_a_rollout(app: &str, node: &Node) {
 }
 
 fn speed(link: &str, app: &str, home: &Home) {
-    let window = Window::open(app, home, &[]);
+    let window = Window::open_on_pods(app, home, &[]);
     let beside_kubectl = |port, rounds, measure: fn(u16) -> f64| {
         let own = ours(&window, "pod/pipes", port);
         Samples::in_turns(rounds, || {

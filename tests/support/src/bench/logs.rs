@@ -34,7 +34,7 @@ pub fn run(app: &str, node: &Node) {
 }
 
 fn first_lines(app: &str, home: &Home) {
-    let window = Window::open(app, home, &[]);
+    let window = Window::open_on_pods(app, home, &[]);
     window.click("nav button", "Deployments");
     window.sees("[role=row]", "many");
     window.press(&[ESCAPE]);
@@ -78,7 +78,7 @@ fn stern(home: &Home, total: usize) -> BTreeSet<String> {
 }
 
 fn flood(app: &str, home: &Home) {
-    let window = Window::open(app, home, &[]);
+    let window = Window::open_on_pods(app, home, &[]);
     window.click("nav button", "Pods");
     window.click("[role=row]", "loud");
     window.press(&["l"]);

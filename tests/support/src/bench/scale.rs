@@ -59,7 +59,7 @@ impl<'a> Scale<'a> {
         let added = (0..3).map(|_| {
             let home = Home::default();
             home.write_config(&[self.cluster.context("bench")]);
-            let window = Window::open(self.app, &home, &[]);
+            let window = Window::open_on_pods(self.app, &home, &[]);
             window.sees("header li", "bench Live");
             rest(5.0);
             let before = pss(window.pid);
@@ -90,6 +90,7 @@ impl<'a> Scale<'a> {
     }
 
     pub fn memory(&self) -> f64 {
+        save_pods_view(&self.home, json!(["bench"]), Json::Null);
         self.whole_app(&self.home, 1)
     }
 
@@ -104,7 +105,7 @@ impl<'a> Scale<'a> {
             config["contexts"][at]["context"]["namespace"] = json!(name);
         }
         home.write("config", config.to_string());
-        open_on_pods(&home, json!(names), Json::Null);
+        save_pods_view(&home, json!(names), Json::Null);
         (home, names.len() as i64)
     }
 
@@ -131,7 +132,7 @@ impl<'a> Scale<'a> {
     }
 
     pub fn namespaces_window(&self, namespaces: &[&str]) -> Window {
-        open_on_pods(&self.home, json!(["bench"]), json!(namespaces));
+        save_pods_view(&self.home, json!(["bench"]), json!(namespaces));
         Window::open(self.app, &self.home, &["--state-dir", self.home.path("state").to_str().unwrap()])
     }
 
@@ -200,7 +201,7 @@ impl<'a> Scale<'a> {
     }
 }
 
-fn open_on_pods(home: &Home, contexts: Json, namespaces: Json) {
+fn save_pods_view(home: &Home, contexts: Json, namespaces: Json) {
     let view = json!({ "contexts": contexts, "resource": "pods", "namespaced": true, "namespaces": namespaces });
     home.write("state/settings.json", json!({ "version": 1, "preferences": { "view": view } }).to_string());
 }

@@ -11,7 +11,7 @@ pub fn run(app: &str) {
         );
     let home = Home::default();
     home.write_config(&[("scroll", server.entry(), json!({}))]);
-    let window = Window::open(app, &home, &[]);
+    let window = Window::open_on_pods(app, &home, &[]);
     window.sees("header", "100,000 scroll Live");
     let result = window.run(
         "const [grid, gaps] = [all('[role=grid]')[0], []];

@@ -39,7 +39,7 @@ pub fn run(app: &str) {
     });
     let home = Home::default();
     home.write_config(&[("storm", server.entry(), json!({}))]);
-    let window = Window::open(app, &home, &[]);
+    let window = Window::open_on_pods(app, &home, &[]);
     window.sees("header", "10,000 storm Live");
     // The most restarts first, so that every row in sight changes with every frame.
     (0..2).for_each(|_| window.click("[role=columnheader] button", "Restarts"));

@@ -15,7 +15,7 @@ const SCREEN: &str = ".xterm-rows";
 pub fn run(app: &str, node: &Node) {
     node.run(SPACE, "idle", Node::container("main", "exec sleep 100000"));
     let home = home_at(node, node.port);
-    let window = Window::open(app, &home, &[]);
+    let window = Window::open_on_pods(app, &home, &[]);
     window.sees("[role=row]", "idle");
     window.press(&["s"]);
     window.sees(SCREEN, "#");

@@ -19,7 +19,7 @@ pub fn run(app: &str, cluster: &Cluster) {
     }
     let home = Home::default();
     home.write_config(&[cluster.context("one"), cluster.context("two")]);
-    let window = Window::open(app, &home, &[]);
+    let window = Window::open_on_pods(app, &home, &[]);
     window.sees("[role=row]", "wander-0");
     window.click("nav button", "Network");
     window.sees("nav button", "Services");
