@@ -38,7 +38,7 @@ impl NodeLease {
         self.helm_with_driver(major, "secret")
     }
 
-    fn helm_with_driver(&self, major: usize, driver: &'static str) -> impl Fn(&str) -> String {
+    pub fn helm_with_driver(&self, major: usize, driver: &'static str) -> impl Fn(&str) -> String {
         let program = conda_tool("helm", &format!("kubernetes-helm={major}"));
         move |line| {
             let mut command = Command::new(&program);

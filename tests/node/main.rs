@@ -11,6 +11,7 @@ mod faults;
 mod files;
 mod forwards;
 mod helm;
+mod helm_changes;
 mod insights;
 mod loans;
 mod logs;
@@ -79,12 +80,4 @@ impl Drop for NodeLease {
     fn drop(&mut self) {
         let _ = self.api.json("DELETE", &format!("/api/v1/namespaces/{}", self.space), None);
     }
-}
-
-/// Returns the path of a program from conda-forge, and installs it first if need be.
-pub fn conda_tool(program: &str, package: &str) -> String {
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/conda-tool");
-    let found = std::process::Command::new(script).args([program, package]).output().unwrap();
-    assert!(found.status.success(), "{found:?}");
-    String::from_utf8(found.stdout).unwrap().trim().to_owned()
 }

@@ -41,7 +41,7 @@ use kubetend_kubeconfig::{Access, Context};
 pub use net::{Io, TLS_PROVIDER, failure, unsupported};
 use parking_lot::Mutex;
 pub use pods::{ContainerStatus, LogRange, LogTarget, Pod, pod_path};
-pub use process::Console;
+pub use process::{CapturedOutput, Console, run_captured};
 pub use reply::{Lines, status_error};
 pub use scope::Scope;
 pub use session::Session;

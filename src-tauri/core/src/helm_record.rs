@@ -9,7 +9,8 @@ use std::{
 use base64::{Engine, prelude::BASE64_STANDARD};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use kubetend_common::{Error, ErrorCode, Result, json};
-use kubetend_kinds::untyped::entries;
+use kubetend_kinds::untyped::{entries, text};
+use kubetend_kubeconfig::yaml::{Document, documents};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{
     Value as Json,
@@ -26,6 +27,21 @@ pub struct ReleaseRecord {
     pub info: ReleaseInfo,
     pub manifest: String,
     config: Option<Box<RawValue>>,
+    hooks: Option<Vec<HookRecord>>,
+    /// Helm 4 sets this to `ssa` or `csa`.
+    apply_method: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct HookRecord {
+    /// The path of its template in the chart.
+    pub path: String,
+    pub manifest: String,
+    /// Such as `pre-upgrade`.
+    pub events: Option<Vec<String>>,
+    pub weight: i64,
+    pub delete_policies: Option<Vec<String>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -50,10 +66,27 @@ pub struct ReleaseInfo {
 }
 
 impl ReleaseRecord {
-    /// `encoded` is the Secret's `data.release`. `secret` names the Secret in errors.
-    pub fn decode(encoded: &str, secret: &str) -> Result<Self> {
-        let title = format!("the Secret {secret}");
-        parse(&BASE64_STANDARD.decode(encoded).map_err(|_| not_a_release(&title))?, &title)
+    /// `encoded` has only Helm's own layer of base64. `title` names the object that holds it in errors.
+    pub fn decode(encoded: &[u8], title: &str) -> Result<Self> {
+        parse(encoded, title)
+    }
+
+    pub fn hooks(&self) -> &[HookRecord] {
+        self.hooks.as_deref().unwrap_or_default()
+    }
+
+    pub fn is_applied_server_side(&self) -> bool {
+        self.apply_method == "ssa"
+    }
+
+    /// Such as `shop-1.2.0`.
+    pub fn chart_title(&self) -> String {
+        format!("{}-{}", self.chart.metadata.name, self.chart.metadata.version)
+    }
+
+    /// Returns the objects of the manifest.
+    pub fn objects(&self) -> Result<Vec<Json>> {
+        parse_manifest(&self.manifest)
     }
 
     /// Returns the values that the user gave to Helm, or `None` if there were none.
@@ -75,6 +108,11 @@ impl RawRecord {
         parse(encoded, title).map(Self)
     }
 
+    pub fn to_record(&self) -> Result<ReleaseRecord> {
+        let text = serde_json::to_string(&self.0).unwrap_or_default();
+        serde_json::from_str(&text).map_err(|_| not_a_release("the revision"))
+    }
+
     /// Returns null if the record lacks the field.
     pub fn get(&self, field: &str) -> Json {
         self.0.get(field).and_then(|value| serde_json::from_str(value.get()).ok()).unwrap_or_default()
@@ -93,6 +131,23 @@ impl RawRecord {
         };
         encode().map_err(|_| Error::internal("encoding a Helm release"))
     }
+}
+
+/// Returns the record in a Secret or a ConfigMap, with only Helm's own layer of base64.
+pub fn stored_bytes(storage_object: &Json) -> Vec<u8> {
+    let stored = text(&storage_object["data"]["release"]);
+    if storage_object["kind"] == "ConfigMap" {
+        stored.into()
+    } else {
+        BASE64_STANDARD.decode(stored).unwrap_or_default()
+    }
+}
+
+pub fn parse_manifest(manifest: &str) -> Result<Vec<Json>> {
+    let unreadable =
+        |(line, cause)| Error::invalid(format!("line {line} of the release's manifest cannot be read: {cause}"));
+    let documents = documents(manifest).map_err(unreadable)?;
+    Ok(documents.into_iter().flat_map(Document::into_items).map(|document| document.json).collect())
 }
 
 fn parse<T: DeserializeOwned>(encoded: &[u8], title: &str) -> Result<T> {

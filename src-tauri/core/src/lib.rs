@@ -28,9 +28,9 @@ mod view;
 
 mod user_actions;
 
-mod loans;
-
 mod changes;
+
+mod loans;
 
 mod helm_record;
 
@@ -48,14 +48,15 @@ pub mod checks;
 
 pub use api::{ActionCall, Defunct, DefunctCause, DeletePreview, Edit, Kubetend, LocalTerminalRequest, Options};
 pub use changes::{
-    Cascade, Change, ChangeRecord, ChangeState, CommitRequest, DebugPreview, DebugRequest, Deletion, Draining, Effect,
-    Eviction, Manifests, NodeShellPreview, NodeShellRequest, ObjectPreview, ObjectRef, ObjectResult, Outcome, Preview,
-    Progress, ProgressState, Revision, Rewrite, Schema, Shown, Side, UnfinishedDrain,
+    Cascade, Change, ChangeRecord, ChangeState, CommitRequest, Consequence, ConsequenceKind, DebugPreview,
+    DebugRequest, Deletion, Draining, Effect, Eviction, HelmRollback, HelmUpgrade, ManagedChange, Manifests,
+    NodeShellPreview, NodeShellRequest, ObjectPreview, ObjectRef, ObjectResult, Outcome, Preview, Progress,
+    ProgressState, ReleaseRef, Revision, Rewrite, Schema, Shown, Side, UnfinishedDrain,
 };
 pub use insight::{
-    Answer, Comparison, ContextOverview, Drift, DriftCell, DriftRow, Insight, InsightFrame, InsightSource, Moment,
-    MomentKind, Pairing, Problems, Question, Release, ReleaseContent, Sameness, Trouble, TroubleGroup, UrlPath,
-    VerdictCounts,
+    Answer, Comparison, ContextOverview, Drift, DriftCell, DriftRow, GitOpsList, GitOpsRow, Insight, InsightFrame,
+    InsightSource, Moment, MomentKind, Owner, Pairing, Problems, Question, Release, ReleaseContent, ReleaseObject,
+    Sameness, Trouble, TroubleGroup, UrlPath, VerdictCounts,
 };
 /// The version of kube that [`Kubetend::client`] belongs to.
 pub use kube;
@@ -79,6 +80,8 @@ pub use kubetend_connections::{
     },
 };
 pub use kubetend_kinds::{
+    custom::RuleAction,
+    gitops::{Origin, SyncMode, SyncStatus},
     health::{Tone, Verdict},
     summary::{Chapter, ChapterLayout, ConditionRow, Fact, Gauge, Link, Summary, Target},
 };

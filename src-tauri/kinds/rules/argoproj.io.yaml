@@ -129,6 +129,32 @@ rules:
         value: spec.workloadRef
       - name: Step
         value: string(status.currentStepIndex) + ' of ' + string(size(spec.strategy.canary.steps))
+    # As `kubectl argo rollouts` does: argoproj/argo-rollouts, pkg/kubectl-argo-rollouts/cmd
+    actions:
+      - name: Promote
+        description: Ends the current pause, or skips the current step.
+        when: >-
+          !status.?abort.orValue(false) && (spec.?paused.orValue(false) || size(status.?pauseConditions.orValue([])) > 0
+          || status.currentStepIndex < size(spec.strategy.canary.steps))
+        patch: >-
+          [size(status.?pauseConditions.orValue([])) > 0 ? {'pauseConditions': null}
+          : has(status.currentStepIndex) && status.currentStepIndex < size(spec.?strategy.?canary.?steps.orValue([]))
+          ? {'currentStepIndex': status.currentStepIndex + 1} : {}]
+          .map(s, spec.?paused.orValue(false) ? {'spec': {'paused': false}, 'status': s} : {'status': s})[0]
+      - name: Promote fully
+        description: Skips all remaining steps, pauses and analyses.
+        when: '!status.?abort.orValue(false) && status.currentPodHash != status.stableRS'
+        patch: >-
+          spec.?paused.orValue(false) ? {'spec': {'paused': false}, 'status': {'promoteFull': true}}
+          : {'status': {'promoteFull': true}}
+      - name: Abort
+        description: Stops the update, and sends all traffic back to the stable version.
+        when: '!status.?abort.orValue(false) && status.currentPodHash != status.stableRS'
+        patch: "{'status': {'abort': true}}"
+      - name: Retry
+        description: Starts the aborted update again.
+        when: status.abort
+        patch: "{'status': {'abort': false}}"
   - kinds: [Workflow]
     health:
       # A Workflow that ends while it is suspended keeps spec.suspend.

@@ -39,3 +39,13 @@ rules:
       - { name: Renews, value: status.renewalTime }
       - name: Issuer
         value: "{'kind': spec.issuerRef.?kind.orValue('Issuer'), 'name': spec.issuerRef.name, 'apiVersion': spec.issuerRef.?group.orValue('cert-manager.io') + '/'}"
+    # As `cmctl renew` does: cert-manager/cmctl, pkg/renew
+    actions:
+      - name: Renew
+        description: Has the certificate issued again now. That counts against the issuer's rate limits.
+        when: "!has(conditions.Issuing) || conditions.Issuing.status != 'True'"
+        patch: >-
+          {'status': {'conditions': status.?conditions.orValue([]).filter(c, c.type != 'Issuing') + [{
+          'type': 'Issuing', 'status': 'True', 'reason': 'ManuallyTriggered',
+          'message': 'Certificate re-issuance manually triggered',
+          'lastTransitionTime': now, 'observedGeneration': metadata.generation}]}}

@@ -18,6 +18,12 @@ rules:
         value: "{'apiVersion': 'external-secrets.io/v1', 'kind': spec.secretStoreRef.?kind.orValue('SecretStore'), 'name': spec.secretStoreRef.name}"
       - name: Refreshed
         value: status.refreshTime
+    actions:
+      - name: Refresh
+        description: Reads the values from the store again now.
+        # With this policy, the controller ignores a change of the annotations.
+        when: spec.?refreshPolicy.orValue('') != 'CreatedOnce'
+        patch: "{'metadata': {'annotations': {'force-sync': now}}}"
   - kinds: [ClusterExternalSecret]
     health:
       - when: size(status.failedNamespaces) > 0

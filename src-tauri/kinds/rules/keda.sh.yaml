@@ -30,3 +30,16 @@ rules:
         value: "{'apiVersion': spec.scaleTargetRef.?apiVersion.orValue('apps/v1'), 'kind': spec.scaleTargetRef.?kind.orValue('Deployment'), 'name': spec.scaleTargetRef.name}"
       - name: Triggers
         value: spec.triggers.map(t, t.type)
+    actions:
+      - name: Pause
+        description: Stops autoscaling, and keeps the current number of replicas.
+        when: >-
+          !metadata.?annotations.orValue({}).exists(a, a == 'autoscaling.keda.sh/paused-replicas'
+          || (a == 'autoscaling.keda.sh/paused' && metadata.annotations[a] != 'false'))
+        patch: "{'metadata': {'annotations': {'autoscaling.keda.sh/paused': 'true'}}}"
+      - name: Resume
+        description: Lets KEDA scale again.
+        when: >-
+          metadata.annotations.exists(a, a == 'autoscaling.keda.sh/paused-replicas'
+          || (a == 'autoscaling.keda.sh/paused' && metadata.annotations[a] != 'false'))
+        patch: "{'metadata': {'annotations': {'autoscaling.keda.sh/paused': null, 'autoscaling.keda.sh/paused-replicas': null}}}"

@@ -20,5 +20,3 @@ rules:
         value: spec.path
       - name: Applied revision
         value: status.lastAppliedRevision
-      - name: Depends on
-        value: spec.dependsOn.map(d, d.name)

@@ -16,11 +16,16 @@ pub mod effects;
 pub mod fields;
 #[cfg(test)]
 mod fixtures;
+pub mod gitops;
 pub mod health;
+pub mod helm;
+mod merge_keys;
 pub mod meta;
 mod normalize;
 mod object;
+pub mod owners;
 mod parse;
+pub mod patch;
 pub mod reader;
 pub mod references;
 pub mod resources;

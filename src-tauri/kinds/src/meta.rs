@@ -3,6 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde_json::Value as Json;
+
+use crate::reader::ObjectKey;
 
 /// The annotation in which `kubectl apply` keeps the manifest.
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -36,6 +39,11 @@ impl ObjectMeta {
         self.annotations.get(key).map(String::as_str)
     }
 
+    /// Returns `namespace/name`, or the name alone for a cluster-scoped object.
+    pub fn key(&self) -> String {
+        ObjectKey { resource: "", namespace: &self.namespace, name: &self.name }.cache_key()
+    }
+
     pub fn controller(&self) -> Option<&ObjectReference> {
         self.owner_references.iter().find(|owner| owner.controller)
     }
@@ -46,10 +54,19 @@ impl ObjectMeta {
 }
 
 #[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ManagedFieldsEntry {
     pub manager: String,
     /// `Apply` or `Update`.
     pub operation: String,
+    pub time: Time,
+    pub fields_v1: Json,
+}
+
+impl ManagedFieldsEntry {
+    pub fn owns_spec_field(&self, field: &str) -> bool {
+        self.fields_v1["f:spec"].get(format!("f:{field}")).is_some()
+    }
 }
 
 /// A reference to an object by its kind and name: an owner, a scale target, an RBAC subject and so on.

@@ -1,6 +1,8 @@
 //! The names of resources, as discovery gives them.
 
 pub const API_SERVICES: &str = "apiservices.apiregistration.k8s.io";
+pub const APPLICATION_SETS: &str = "applicationsets.argoproj.io";
+pub const APPLICATIONS: &str = "applications.argoproj.io";
 pub const AUTOSCALERS: &str = "horizontalpodautoscalers.autoscaling";
 pub const BUDGETS: &str = "poddisruptionbudgets.policy";
 pub const CERTIFICATE_SIGNING_REQUESTS: &str = "certificatesigningrequests.certificates.k8s.io";
@@ -17,10 +19,13 @@ pub const ENDPOINT_SLICES: &str = "endpointslices.discovery.k8s.io";
 pub const EVENTS: &str = "events";
 pub const EVENTS_V1: &str = "events.events.k8s.io";
 pub const GATEWAYS: &str = "gateways.gateway.networking.k8s.io";
+pub const HELM_CHARTS: &str = "helmcharts.source.toolkit.fluxcd.io";
+pub const HELM_RELEASES: &str = "helmreleases.helm.toolkit.fluxcd.io";
 pub const HTTP_ROUTES: &str = "httproutes.gateway.networking.k8s.io";
 pub const INGRESS_CLASSES: &str = "ingressclasses.networking.k8s.io";
 pub const INGRESSES: &str = "ingresses.networking.k8s.io";
 pub const JOBS: &str = "jobs.batch";
+pub const KUSTOMIZATIONS: &str = "kustomizations.kustomize.toolkit.fluxcd.io";
 pub const LIMIT_RANGES: &str = "limitranges";
 pub const MUTATING_WEBHOOKS: &str = "mutatingwebhookconfigurations.admissionregistration.k8s.io";
 pub const NAMESPACES: &str = "namespaces";
@@ -54,6 +59,17 @@ pub const CLUSTER_PLUGIN_POLICIES: [&str; 3] = [
     "adminnetworkpolicies.policy.networking.k8s.io",
 ];
 
+/// The GitOps objects that apply other objects.
+pub const GITOPS_DEPLOYERS: [&str; 3] = [APPLICATIONS, KUSTOMIZATIONS, HELM_RELEASES];
+/// The kinds that Flux gets manifests and charts from.
+pub const FLUX_SOURCES: [&str; 5] = [
+    "gitrepositories.source.toolkit.fluxcd.io",
+    "ocirepositories.source.toolkit.fluxcd.io",
+    "helmrepositories.source.toolkit.fluxcd.io",
+    "buckets.source.toolkit.fluxcd.io",
+    HELM_CHARTS,
+];
+
 /// The workloads that have rollouts.
 pub const WORKLOADS: [&str; 3] = [DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS];
 
@@ -63,6 +79,17 @@ pub const ALWAYS_CHANGING: [&str; 5] = ["leases.coordination.k8s.io", EVENTS, EV
 /// Returns the API group, which is `""` for the core group.
 pub fn group_of(resource: &str) -> &str {
     resource.split_once('.').map_or("", |(_, group)| group)
+}
+
+/// Returns the resource that a kind has by convention. It is for when discovery cannot be asked.
+pub fn conventional_resource(group: &str, kind: &str) -> String {
+    let singular = kind.to_lowercase();
+    let plural = match singular.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o'])) {
+        Some(stem) => format!("{stem}ies"),
+        None if singular.ends_with('s') => format!("{singular}es"),
+        None => format!("{singular}s"),
+    };
+    if group.is_empty() { plural } else { format!("{plural}.{group}") }
 }
 
 /// The groups of Kubernetes itself that end in `.k8s.io`, without that suffix. Add-ons use the suffix too.

@@ -8,6 +8,11 @@ pub fn meta<'a>(object: &'a Json, field: &str) -> &'a str {
     text(&object["metadata"][field])
 }
 
+/// The group of an object's `apiVersion`, which is `""` for the core group.
+pub fn api_group(object: &Json) -> &str {
+    text(&object["apiVersion"]).split_once('/').map_or("", |(group, _)| group)
+}
+
 /// The value as a string, or `""` if it is not one.
 pub fn text(value: &Json) -> &str {
     value.as_str().unwrap_or_default()

@@ -63,6 +63,12 @@ const SETS: &[(&str, &str)] = &[
          allows. It shows no Secret's value without `reveal-secrets`, though it can start a pod that prints one. It \
          takes the same scope as `terminal`; one that names a namespace forbids objects that have none.",
     ),
+    (
+        "helm",
+        "Lets a window that has `change` roll back, upgrade and uninstall Helm releases. That runs the user's `helm` \
+         with any chart, local or remote, and a chart can copy a Secret's values into a preview. A scope of \
+         `{ context }` entries limits which contexts.",
+    ),
     ("locks", "Lets a window lock and unlock contexts. A scope of `{ context }` entries limits which."),
     (
         "production",

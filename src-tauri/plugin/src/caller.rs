@@ -41,6 +41,12 @@ impl Caller {
         self.webview.may_call(command)
     }
 
+    /// The set `kubetend:helm` is known by its one command, whose scope says in which contexts Helm may run.
+    pub fn check_may_run_helm(&self, context: &str) -> Result<()> {
+        let missing = || Err(Error::new(ErrorCode::NotPermitted, "this window may not change Helm releases"));
+        self.webview.check_context_scope("helm_version", context).unwrap_or_else(missing)
+    }
+
     /// The name to show in the watcher list: the one that the page chose, or else its webview's label.
     pub fn subscriber_name(&self, chosen: Option<String>) -> String {
         chosen.unwrap_or_else(|| self.webview.label().to_owned())
@@ -71,6 +77,8 @@ pub trait AnyWebview: Send + Sync {
     fn label(&self) -> &str;
     fn page_id(&self) -> PageId;
     fn may_call(&self, command: &str) -> bool;
+    /// Returns `None` if the webview may not call the command, or its scope cannot be read.
+    fn check_context_scope(&self, command: &str, context: &str) -> Option<Result<()>>;
     fn download_folder(&self) -> Option<PathBuf>;
 }
 
@@ -85,6 +93,11 @@ impl<R: Runtime> AnyWebview for Webview<R> {
 
     fn may_call(&self, command: &str) -> bool {
         matches!(self.resolve_command_scope::<serde_json::Value>(NAME, command), Ok(Some(_)))
+    }
+
+    fn check_context_scope(&self, command: &str, context: &str) -> Option<Result<()>> {
+        let resolved = self.resolve_command_scope(NAME, command).ok()??;
+        Some(scope::check_all_namespaces(resolved.command_scope(), context))
     }
 
     fn download_folder(&self) -> Option<PathBuf> {

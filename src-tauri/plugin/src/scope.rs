@@ -14,7 +14,7 @@ use crate::NAME;
 /// An absent field matches everything. So a misspelt field is an error: it would widen the entry unnoticed.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct ScopeEntry {
+pub struct ScopeEntry {
     context: Option<String>,
     namespace: Option<String>,
 }
@@ -44,7 +44,7 @@ fn check(scope: &WindowScope, context: &str, namespace: &str) -> Result<()> {
 }
 
 /// A cluster-scoped action can affect every namespace, so the scope must allow all of them and deny none.
-fn check_all_namespaces(scope: &WindowScope, context: &str) -> Result<()> {
+pub fn check_all_namespaces(scope: &WindowScope, context: &str) -> Result<()> {
     let covers_all = |entry: &Arc<ScopeEntry>| entry.matches_context(context) && entry.namespace.is_none();
     let is_allowed = scope.allows().is_empty() || scope.allows().iter().any(covers_all);
     let is_denied = scope.denies().iter().any(|entry| entry.matches_context(context));

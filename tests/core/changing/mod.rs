@@ -6,12 +6,14 @@ mod edits;
 mod effects;
 mod exact;
 mod faults;
+mod gitops;
 mod guards;
 mod journal;
 mod leaks;
 mod like_kubectl;
 mod neighbours;
 mod outcomes;
+mod rule_actions;
 mod undoing;
 mod warnings;
 

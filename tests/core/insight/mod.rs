@@ -5,6 +5,7 @@ mod comparing;
 mod custom_columns;
 mod custom_kinds;
 mod fleet;
+mod gitops;
 mod like_describe;
 mod overview;
 mod problems;

@@ -137,19 +137,32 @@ impl Api {
         String::from_utf8(self.send("GET", "/metrics", "text/plain", None).unwrap()).unwrap()
     }
 
+    /// Defines a namespaced kind that takes any fields, and waits until it is served.
+    pub fn define_kind(&self, api_version: &str, kind: &str, has_status_subresource: bool) {
+        let (group, version) = api_version.split_once('/').unwrap();
+        let plural = plural(&kind.to_lowercase());
+        let schema = json!({ "openAPIV3Schema": { "type": "object", "x-kubernetes-preserve-unknown-fields": true } });
+        let subresources = has_status_subresource.then(|| json!({ "status": {} }));
+        self.create(json!({
+            "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": { "name": format!("{plural}.{group}") },
+            "spec": {
+                "group": group, "scope": "Namespaced", "names": { "plural": plural, "kind": kind },
+                "versions": [{ "name": version, "served": true, "storage": true, "schema": schema, "subresources": subresources }],
+            },
+        }));
+        crate::eventually(|| self.json("GET", &format!("/apis/{api_version}/{plural}"), None));
+    }
+
+    /// A forced server-side apply.
+    pub fn apply(&self, manager: &str, object: &Json) -> Result<(), String> {
+        let path = format!("{}?fieldManager={manager}&force=true", object_path(object));
+        self.send("PATCH", &path, "application/apply-patch+yaml", Some(object)).map(drop)
+    }
+
     /// Creates an object, and then sets its status if it has one.
     #[track_caller]
     pub fn create(&self, object: Json) -> Json {
-        let version = object["apiVersion"].as_str().unwrap();
-        let kind = object["kind"].as_str().unwrap().to_lowercase();
-        let namespace =
-            object["metadata"]["namespace"].as_str().map(|name| format!("/namespaces/{name}")).unwrap_or_default();
-        let plural = match kind.strip_suffix("cy") {
-            Some(stem) => format!("{stem}cies"),
-            None if kind.ends_with('s') => format!("{kind}es"),
-            None => format!("{kind}s"),
-        };
-        let path = format!("/{}/{version}{namespace}/{plural}", if version == "v1" { "api" } else { "apis" });
+        let path = collection_path(&object);
         let created =
             self.json("POST", &format!("{path}?fieldManager=kube-controller-manager"), Some(&object)).unwrap();
         match object.get("status") {
@@ -159,6 +172,37 @@ impl Api {
             ),
             None => created,
         }
+    }
+}
+
+fn collection_path(object: &Json) -> String {
+    let version = object["apiVersion"].as_str().unwrap();
+    let kind = object["kind"].as_str().unwrap().to_lowercase();
+    let namespace =
+        object["metadata"]["namespace"].as_str().map(|name| format!("/namespaces/{name}")).unwrap_or_default();
+    format!("/{}/{version}{namespace}/{}", if version == "v1" { "api" } else { "apis" }, plural(&kind))
+}
+
+pub fn plural(kind: &str) -> String {
+    match kind.strip_suffix('y').filter(|stem| !stem.ends_with('a')) {
+        Some(stem) => format!("{stem}ies"),
+        None if kind.ends_with('s') => format!("{kind}es"),
+        None => format!("{kind}s"),
+    }
+}
+
+pub fn object_path(object: &Json) -> String {
+    format!("{}/{}", collection_path(object), object["metadata"]["name"].as_str().unwrap())
+}
+
+/// Returns whether `object` has every field of `part`, and as many items in each list.
+pub fn contains(object: &Json, part: &Json) -> bool {
+    match (part, object) {
+        (Json::Object(fields), _) => fields.iter().all(|(key, value)| contains(&object[key], value)),
+        (Json::Array(parts), Json::Array(items)) => {
+            parts.len() == items.len() && items.iter().zip(parts).all(|(item, part)| contains(item, part))
+        }
+        _ => object == part,
     }
 }
 

@@ -94,3 +94,13 @@ pub fn signal(pid: u32, name: &str) {
 pub fn put_to_sleep(pid: u32) {
     output("sh", &["-c", &format!("kill -STOP {pid}; sleep 6; kill -CONT {pid}")]);
 }
+
+/// Returns the path of a program from conda-forge, and installs it first if need be.
+pub fn conda_tool(program: &str, package: &str) -> String {
+    static INSTALLING: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+    let _one_at_a_time = INSTALLING.lock();
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/conda-tool");
+    let found = Command::new(script).args([program, package]).output().unwrap();
+    assert!(found.status.success(), "{found:?}");
+    String::from_utf8(found.stdout).unwrap().trim().to_owned()
+}

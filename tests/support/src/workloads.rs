@@ -209,21 +209,28 @@ pub fn ingress(namespace: &str, name: &str, services: &[&str]) -> Json {
 
 /// A revision as Helm stores it, whose only value is an image's tag.
 pub fn helm_release(namespace: &str, name: &str, revision: usize, status: &str, tag: &str) -> Json {
-    use std::io::Write;
-
-    use base64::{Engine, prelude::BASE64_STANDARD};
-    let record = json!({
-        "name": name, "version": revision, "config": { "image": { "tag": tag } },
+    helm_storage(&json!({
+        "name": name, "namespace": namespace, "version": revision, "config": { "image": { "tag": tag } },
         "info": { "status": status, "last_deployed": ago(86_400 / revision as i64), "description": if revision > 1 { "Upgrade complete" } else { "Install complete" } },
         "chart": { "metadata": { "name": "shop-app", "version": format!("2.{revision}.0"), "appVersion": tag } },
         "manifest": format!("---\napiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: {name}\nspec:\n  template:\n    spec:\n      containers:\n      - image: images.invalid/{name}:{tag}\n"),
-    });
+    }))
+}
+
+/// The Secret in which Helm stores the record of a revision.
+pub fn helm_storage(record: &Json) -> Json {
+    use std::io::Write;
+
+    use base64::{Engine, prelude::BASE64_STANDARD};
+    let name = record["name"].as_str().unwrap();
+    let revision = &record["version"];
     let mut packer = flate2::write::GzEncoder::new(Vec::new(), Default::default());
     packer.write_all(record.to_string().as_bytes()).unwrap();
-    let labels = json!({ "owner": "helm", "name": name, "status": status, "version": revision.to_string() });
+    let labels =
+        json!({ "owner": "helm", "name": name, "status": record["info"]["status"], "version": revision.to_string() });
     json!({
         "apiVersion": "v1", "kind": "Secret", "type": "helm.sh/release.v1",
-        "metadata": { "name": format!("sh.helm.release.v1.{name}.v{revision}"), "namespace": namespace, "labels": labels },
+        "metadata": { "name": format!("sh.helm.release.v1.{name}.v{revision}"), "namespace": record["namespace"], "labels": labels },
         "stringData": { "release": BASE64_STANDARD.encode(packer.finish().unwrap()) },
     })
 }

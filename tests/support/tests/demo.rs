@@ -42,7 +42,10 @@ fn the_demo_shows_what_is_failing_and_why_and_cleans_up() {
     window.check_screen("watchers");
     window.press(&["w"]);
     window.click("header button", "Problems");
-    wait_equal(|| window.texts("[role=gridcell].bad"), ["ImagePullBackOff", "CrashLoopBackOff", "ImagePullBackOff"]);
+    wait_equal(
+        || window.texts("[role=gridcell].bad"),
+        ["ImagePullBackOff", "CrashLoopBackOff", "CrashLoopBackOff", "ImagePullBackOff"],
+    );
     window.check_screen("browse");
     window.click(ROWS, "CrashLoopBackOff");
     window.sees("aside", "OOMKilled");
@@ -204,7 +207,7 @@ fn the_bad_rollout_is_found_explained_compared_and_rolled_back_in_twenty_inputs(
     window.sees("aside li", "Change Deployment checkout");
     window.sees("aside li", "trim the memory limit. Later rolled back, by revision 4");
     window.press(&["1"]);
-    wait_equal(|| window.texts("[aria-label=Problems] .name"), ["fraud-check"]);
+    wait_equal(|| window.texts("[aria-label=Problems] .name"), ["fraud-check", "catalog"]);
     assert!(window.run("return inputs").as_u64().is_some_and(|inputs| (9..=20).contains(&inputs)));
 
     window.press(&["j"]);
@@ -217,7 +220,7 @@ fn the_bad_rollout_is_found_explained_compared_and_rolled_back_in_twenty_inputs(
     window.click("[data-stop]", "Helm release catalog");
     window.click("aside button", "Reveal");
     window.click("[role=tab]", "Diff");
-    window.sees("aside .added", "tag: 1.42.0");
+    window.sees("aside .added", "tag: 1.43.0");
     window.check_screen("helm");
     window.tick("staging");
     window.click("nav button", "Deployments");
@@ -250,7 +253,7 @@ fn the_bad_rollout_is_found_explained_compared_and_rolled_back_in_twenty_inputs(
 fn the_bad_rollout_is_found_and_rolled_back_with_the_mouse_alone() {
     let home = Home::default();
     let (_demo, _, window) = start(&home);
-    window.sees("[aria-label=Workloads]", "2 Degraded");
+    window.sees("[aria-label=Workloads]", "3 Degraded");
     window.sees("section[aria-label=Memory]", "GiB Requested");
     window.check_screen("overview");
     window.click("button", "Show problems");
@@ -262,4 +265,81 @@ fn the_bad_rollout_is_found_and_rolled_back_with_the_mouse_alone() {
     window.click("dialog .primary:enabled", "Roll back");
     window.sees("[aria-label^=Changes] li:first-child", "Rolled out");
     window.sees("aside .verdict", "Healthy");
+}
+
+#[test]
+fn the_helm_release_and_the_gitops_workload_are_fixed_for_good() {
+    let home = Home::default();
+    let ready = "dialog .primary:enabled";
+    let problems = "[aria-label=Problems] .name";
+    // Only the login shell knows where Helm is.
+    home.write(".bash_profile", format!("export PATH=$(dirname {}):$PATH", conda_tool("helm", "kubernetes-helm=4")));
+    let (_demo, kubeconfig, window) = start(&home);
+    let kubectl = |line: &str| home.kubectl(&format!("--kubeconfig={kubeconfig} --context=prod-eu {line}"));
+    window.click("button", "Show problems");
+
+    window.click(problems, "catalog");
+    window.sees("[aria-label='Managed by']", "Helm release catalog");
+    window.click("aside button", "Roll back");
+    window.click("dialog button", "Unlock for 15 minutes");
+    window.sees("dialog", "This belongs to the Helm release catalog");
+    window.check_screen("release-offer");
+    window.click("dialog button", "Roll back the release…");
+    window.sees("dialog .diff .removed", "CACHE_SIZE: 8Gi");
+    window.check_screen("helm-rollback");
+    window.click(ready, "Roll back");
+    window.sees("[aria-label^=Changes] li:first-child", "Rolled out");
+    assert_eq!(kubectl("get configmap/catalog --namespace=shop --output=jsonpath={.data.CACHE_SIZE}"), "256Mi");
+    window.click("button", "Close Changes");
+
+    window.click("[aria-label='Managed by'] button", "catalog");
+    kubectl("scale deploy/catalog --namespace=shop --replicas=2");
+    window.sees("[aria-label=Objects] li", "Deployment catalog Healthy Differs from the manifest in spec.replicas");
+    window.check_screen("release");
+    window.click("aside button", "Upgrade");
+    window.click("dialog button", "Reveal and edit values");
+    window.click("dialog .cm-line", "cacheSize: 256Mi");
+    window.press(&[keys::END]);
+    (0..5).for_each(|_| window.press(&[keys::BACKSPACE]));
+    window.type_text("300Mi");
+    window.click("dialog button", "Preview");
+    window.sees("dialog .diff .added", "CACHE_SIZE: 300Mi");
+    window.check_screen("helm-upgrade");
+    window.click("dialog footer .primary:enabled", "Upgrade");
+    window.sees("[aria-label=Revisions] li", "5 deployed");
+
+    window.click("nav button", "Problems");
+    window.click(problems, "fraud-check");
+    window.sees(
+        "[aria-label='Managed by']",
+        "Kustomization payments Ready Repository https://git.invalid/shop/deploy.git Path ./apps/payments",
+    );
+    window.check_screen("owners");
+    window.click("aside button", "Roll back");
+    window.sees("[aria-label='Make it last'] pre", "image: images.invalid/fraud-check:1.41.3");
+    window.click("[aria-label='Make it last'] label", "Pause the Kustomization payments first");
+    window.sees("[aria-label='Make it last']", "Kustomization flux-system/flux-system is paused too");
+    window.check_screen("lasting-fix");
+    window.click(ready, "Pause, and roll back");
+    window.sees("[aria-label='Make it last']", "The pause stays under Problems");
+    window.check_screen("lasting-fix-done");
+    window.click("dialog footer button", "Close");
+    window.sees("aside .verdict", "Healthy");
+    window.click("button", "Close Changes");
+
+    window.click("nav button", "GitOps");
+    window.sees("[aria-label=GitOps] li", "Paused with Kubetend for");
+    window.check_screen("gitops");
+    window.click("[aria-label=GitOps] button", "Refresh Application storefront");
+    window.click(ready, "Refresh");
+    window.sees("[aria-label^=Changes] li:first-child", "Synced at");
+    window.click("button", "Close Changes");
+    window.click("nav button", "Problems");
+    wait_equal(|| window.texts(problems), ["checkout", "flux-system", "payments"]);
+    window.check_screen("problems-paused");
+    window.click("[aria-label=Problems] button", "Resume Kustomization payments");
+    window.sees("dialog .consequence", "Deployment payments/fraud-check reverts \"roll Deployment");
+    window.check_screen("resume");
+    window.click(ready, "Resume");
+    wait_equal(|| window.texts(problems), ["fraud-check", "checkout"]);
 }

@@ -3,6 +3,7 @@
 import type { Change } from 'tauri-plugin-kubetend-api';
 import { live } from 'tauri-plugin-kubetend-api/svelte';
 import { lockMenu } from '../change/locks.js';
+import { GITOPS_RESOURCES } from '../gitops/resources.js';
 import { access } from '../state/access.svelte.js';
 import { Draft } from '../state/draft.svelte.js';
 import { kinds } from '../state/kinds.svelte.js';
@@ -10,12 +11,14 @@ import { shell, type RequestedChange } from '../state/shell.svelte.js';
 import { kindFilter, type Action, type KindFilter, type ActionScope } from './action.js';
 
 const ROLLOUT_RESOURCES = ['deployments', 'statefulsets', 'daemonsets'].map((name) => `${name}.apps`);
-const JOB_RESOURCES = ['cronjobs.batch', 'jobs.batch'];
+const SUSPENDABLE = ['cronjobs.batch', 'jobs.batch', ...GITOPS_RESOURCES];
+const GITOPS = kindFilter('the objects of Argo CD and Flux', GITOPS_RESOURCES);
 const WORKLOADS = kindFilter('Deployments, StatefulSets and DaemonSets', ROLLOUT_RESOURCES);
 const NODES = kindFilter('nodes', ['nodes']);
 const MAX_ROWS = 200;
 
-const requiresWritable = () => live.list.contexts[0]?.lock === 'readOnly' && 'The app was started with --read-only';
+export const requiresWritable = () =>
+  live.list.contexts[0]?.lock === 'readOnly' && 'The app was started with --read-only';
 const requiresAccess =
   (action: Change['action']) =>
   ({ tab, rows }: ActionScope) =>
@@ -33,10 +36,7 @@ const changeAction = (
   objects: { kinds, max: MAX_ROWS },
   permission: 'preview_change',
   unavailable: requiresAccess(action),
-  run({ tab, rows }) {
-    shell.requestedChange = { action, verb, resource: tab.place.resource, rows };
-    shell.dialog = 'change';
-  },
+  run: ({ tab, rows }) => shell.openChange({ action, verb, resource: tab.place.resource, rows }),
 });
 
 export const ROW_CHANGE_ACTIONS: Action[] = [
@@ -74,13 +74,21 @@ export const ROW_CHANGE_ACTIONS: Action[] = [
   },
   changeAction('pause', 'Pause', ['z'], kindFilter('Deployments', ['deployments.apps'])),
   { ...changeAction('run', 'Run now', ['r'], kindFilter('CronJobs', ['cronjobs.batch'])), button: 'Run now' },
-  changeAction('suspend', 'Suspend', ['z'], kindFilter('CronJobs and Jobs', JOB_RESOURCES)),
-  changeAction(
-    'resume',
-    'Resume',
-    ['Shift+z'],
-    kindFilter('Deployments, CronJobs and Jobs', ['deployments.apps', ...JOB_RESOURCES]),
-  ),
+  { ...changeAction('sync', 'Sync', ['r'], GITOPS), aliases: ['Reconcile'], button: 'Sync' },
+  { ...changeAction('refresh', 'Refresh', ['Shift+r'], GITOPS), name: 'Refresh its source…', button: 'Refresh' },
+  {
+    ...changeAction('suspend', 'Suspend', ['z'], kindFilter('CronJobs, Jobs and GitOps objects', SUSPENDABLE)),
+    button: 'Suspend',
+  },
+  {
+    ...changeAction(
+      'resume',
+      'Resume',
+      ['Shift+z'],
+      kindFilter('Deployments, CronJobs, Jobs and GitOps objects', ['deployments.apps', ...SUSPENDABLE]),
+    ),
+    button: 'Resume',
+  },
   changeAction('cordon', 'Cordon', ['x'], NODES),
   changeAction('uncordon', 'Uncordon', ['Shift+x'], NODES),
   { ...changeAction('drain', 'Drain', ['Shift+d'], NODES), button: 'Drain' },

@@ -1,4 +1,4 @@
-/** Actions that open the insight pages (overview, problems, timeline, Helm and drift), and the dialogs for a URL and a comparison. */
+/** Actions that open the insight pages (overview, problems, timeline, Helm, drift and GitOps), and the dialogs for a URL and a comparison. */
 
 import { live } from 'tauri-plugin-kubetend-api/svelte';
 import type { InsightPage } from '../state/formats.js';
@@ -30,6 +30,7 @@ export const INSIGHT_ACTIONS: Action[] = [
     unavailable: requiresView,
     run: () => shell.traceUrl(),
   },
+  { ...insightAction('gitops', 'GitOps', '6'), aliases: ['Argo CD', 'Flux'] },
 ];
 
 /**

@@ -15,7 +15,8 @@
     overview: () => import('../overview/Overview.svelte'),
     timeline: () => import('../insight/Timeline.svelte'),
     drift: () => import('../insight/Drift.svelte'),
-    helm: () => import('../insight/Releases.svelte'),
+    gitops: () => import('../gitops/GitOps.svelte'),
+    helm: () => import('../helm/Releases.svelte'),
   };
   const props: { tab: Tab } = $props();
   const tab = setTab(untrack(() => props.tab));

@@ -1,9 +1,10 @@
 <!-- One preview of a batch, and then its result. -->
 <script lang="ts">
   import type { Effect, ObjectPreview } from 'tauri-plugin-kubetend-api';
-  import { copy } from 'tauri-plugin-kubetend-api/svelte';
+  import { copy, count } from 'tauri-plugin-kubetend-api/svelte';
   import { capitalised } from '../lib/format.js';
   import type { Batch, Item } from './batch.svelte.js';
+  import Consequences from './Consequences.svelte';
   import Diff from './Diff.svelte';
   import { groupLabel } from './outcomes.js';
   import Results from './Results.svelte';
@@ -23,16 +24,20 @@
   };
   const describe = (object: ObjectPreview) =>
     object.effect === 'unchecked' ? `${EFFECTS[expectedEffect(object)]}; ${EFFECTS.unchecked}` : EFFECTS[object.effect];
-  let { batch, item }: { batch: Batch; item: Item } = $props();
+  /** With `isCompact`, no diff is open at first. */
+  let { batch, item, isCompact = false }: { batch: Batch; item: Item; isCompact?: boolean } = $props();
   const { preview, error, request } = $derived(item);
   const isAlone = $derived(batch.items.length === 1);
   const results = $derived(batch.resultsOf(item));
-  const objects = $derived(preview?.objects ?? []);
+  /** Most objects of a release stay as they are, so those are only counted. */
+  const objects = $derived((preview?.objects ?? []).filter(({ effect }) => effect !== 'unchanged' || !batch.isHelm));
+  const unchangedCount = $derived((preview?.objects.length ?? 0) - objects.length);
   const isLocked = $derived(error?.code === 'contextLocked');
   let opened = $state<Record<number, boolean>>({});
   let isCopied = $state(false);
   const opensByItself = (effect: Effect) =>
     isAlone &&
+    !isCompact &&
     request.change.action !== 'drain' &&
     (effect === 'changed' ? objects.length < 20 : effect !== 'deleted' && objects.length < 2);
   const { word, tone } = $derived.by(() => {
@@ -79,6 +84,7 @@
         </p>
       {/each}
     {/if}
+    <Consequences consequences={preview.consequences} />
     {#each objects as object, index (index)}
       {const { title, diff } = $derived(object)}
       {const effect = $derived(expectedEffect(object))}
@@ -98,13 +104,14 @@
         <p class="plain prose">{title} <span class="muted">{describe(object)}</span></p>
       {/if}
     {/each}
+    {#if unchangedCount}<p class="plain muted">{count(unchangedCount, 'object')} unchanged</p>{/if}
     {#if isAlone && preview.command && !item.changesNothing}
       <div class="bar muted">
         <code class="clip" title={preview.command}>{preview.command}</code>
         <button
           type="button"
           class="link"
-          aria-label="Copy the kubectl command"
+          aria-label="Copy the {batch.isHelm ? 'helm' : 'kubectl'} command"
           onclick={() => copy(preview.command).then(() => (isCopied = true))}
         >
           {isCopied ? 'Copied' : 'Copy'}

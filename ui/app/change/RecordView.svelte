@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { ChangeRecord, Eviction } from 'tauri-plugin-kubetend-api';
   import { ContextName, count, live, lockIn, now, timeOfDay, unlockLabel } from 'tauri-plugin-kubetend-api/svelte';
+  import { shortenHashes } from '../gitops/resources.js';
   import { capitalised } from '../lib/format.js';
   import { changes } from '../state/changes.svelte.js';
   import { copyWithNotice } from '../state/notices.svelte.js';
@@ -18,9 +19,11 @@
   const day = $derived(earlierDay(at, now()));
   const remainingPods = $derived(progress?.evictions.filter(({ state }) => state !== 'settled') ?? []);
   const stopping = $derived.by(() => {
+    if (state === 'sending' && record.objects[0]?.title.startsWith('Helm release '))
+      return { label: 'Stop', effect: 'Ends helm at once, which may leave the release pending' };
     if (state === 'sending') return { label: 'Stop', effect: 'Changes already sent stay in place' };
     if (isDrain(record)) return { label: 'Stop', effect: 'The node stays cordoned' };
-    return { label: 'Stop following', effect: 'The rollout continues in the cluster' };
+    return { label: 'Stop following', effect: 'It continues in the cluster' };
   });
 </script>
 
@@ -53,7 +56,7 @@
                 {progress.verdict}
               </span>{/if}
           {/if}
-          <span class="grow prose">{progress.message}</span>
+          <span class="grow prose">{shortenHashes(progress.message)}</span>
         {/if}
       </div>
       <Results
@@ -66,7 +69,11 @@
   </div>
   <div class="bar">
     {#if command}
-      <button class="quiet small" title={command} onclick={() => copyWithNotice(command, 'the kubectl command')}>
+      <button
+        class="quiet small"
+        title={command}
+        onclick={() => copyWithNotice(command, `the ${command.split(' ')[0]} command`)}
+      >
         Copy command
       </button>
     {/if}

@@ -1,7 +1,10 @@
 <!-- The last look before a change: each preview under the cluster that it goes to. -->
 <script lang="ts">
   import { onDestroy, tick, type Snippet } from 'svelte';
+  import type { ChangeRecord } from 'tauri-plugin-kubetend-api';
   import { chordOf, ContextName, count, Dialog, formatChord, live, Locked } from 'tauri-plugin-kubetend-api/svelte';
+  import LastingFix from '../gitops/LastingFix.svelte';
+  import { Pause } from '../gitops/pause.svelte.js';
   import { capitalised } from '../lib/format.js';
   import { focus } from '../shell/focus.js';
   import { changes } from '../state/changes.svelte.js';
@@ -41,6 +44,8 @@
     children,
   }: Props = $props();
   const { dock } = getWorkspace();
+  const pause = new Pause();
+  const mayCommit = $derived(batch.mayCommit && (!pause.isPending || pause.batch.mayCommit));
   const groups = $derived(
     // Those of the previews, which do not follow a rename.
     (batch.items.length ? [...new Set(batch.items.map(({ request }) => request.context))] : contexts).map(
@@ -60,7 +65,11 @@
 
   const status = $derived.by(() => {
     const { items, previews, results } = batch;
-    if (batch.isSending) return 'Sending. You can close this; the change continues.';
+    if (batch.isSending) {
+      const isOurs = ({ state, summary }: ChangeRecord) =>
+        state === 'sending' && summary === items[0]?.preview?.summary;
+      return `${changes.all.find(isOurs)?.progress?.message ?? 'Sending'}. You can close this; the change continues.`;
+    }
     if (batch.record) {
       const leftOut = items.filter(({ position }) => position === undefined).length;
       const counts = items.length > 1 ? tally(results) : '';
@@ -84,15 +93,20 @@
   });
 
   async function commit() {
-    if (!batch.mayCommit) return form?.querySelector<HTMLElement>('.confirmation input')?.focus();
+    if (!mayCommit) return form?.querySelector<HTMLElement>('.confirmation input')?.focus();
     // The user may close the dialog before the reply comes, and its properties are gone then.
     const sent = batch;
+    if (pause.isPending) {
+      const paused = await pause.batch.commit();
+      if (!isOpen && paused) notices.warn(`Only the pause was sent, since the dialog was closed: ${paused.summary}`);
+      if (!isOpen || !pause.batch.isComplete) return;
+    }
     const record = await sent.commit();
     if (!isOpen) return record ? changes.announce(record) : notices.showError(sent.refusal);
     if (!record) return;
     if (isInProgress(record)) dock.show('changes');
-    // Anything but a plain success stays on screen.
-    if (!sent.isComplete || record.objects.some(({ warning }) => warning)) return;
+    // Anything but a plain success stays on screen. After a pause, so does the patch that is still to be committed.
+    if (!sent.isComplete || pause.isChosen || record.objects.some(({ warning }) => warning)) return;
     const movesFocus = focusesTable;
     onclose();
     if (record.state !== 'unknown') changes.announce(record);
@@ -136,6 +150,7 @@
             </ul>
           </section>
         {/each}
+        <LastingFix {batch} {pause} />
       </div>
       {#if batch.refusal}
         <p class="closing prose bad" role="alert">{capitalised(batch.refusal.message)}</p>
@@ -160,8 +175,10 @@
         {/if}
         <button type="button" onclick={onclose}>{batch.isCommitted ? 'Close' : 'Cancel'}</button>
         {#if !batch.record}
-          <button class={['primary', { bad: isDrastic }]} disabled={!batch.mayCommit} title={formatChord('Mod+Enter')}>
-            {verb}{batch.items.length > 1 && objectCount ? ` ${count(objectCount, 'object')}` : ''}
+          <button class={['primary', { bad: isDrastic }]} disabled={!mayCommit} title={formatChord('Mod+Enter')}>
+            {pause.isPending ? `Pause, and ${verb.toLowerCase()}` : verb}{batch.items.length > 1 && objectCount
+              ? ` ${count(objectCount, 'object')}`
+              : ''}
           </button>
         {/if}
       </footer>
@@ -190,7 +207,7 @@
   }
   fieldset {
     min-width: 0;
-    max-height: 34vh;
+    max-height: 40vh;
     margin: 0;
     padding: 0;
     overflow: auto;

@@ -120,6 +120,8 @@ export class Batch {
       (!this.confirmation || this.confirmation.phrase === this.typed.trim()),
   );
 
+  readonly isHelm = $derived(this.items.some(({ request }) => request.change.action.startsWith('helm')));
+
   /** Whether the commit has been sent. */
   readonly isCommitted = $derived(this.isSending || !!this.record);
   /** What became of each object. An unknown outcome changes here once it is known. */

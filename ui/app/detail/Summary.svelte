@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { KubeObject, Target } from 'tauri-plugin-kubetend-api';
+  import OwnerChain from '../gitops/OwnerChain.svelte';
   import SourceWarnings from '../insight/SourceWarnings.svelte';
   import type { LiveInsight } from '../state/insight.svelte.js';
   import ActionButtons from './ActionButtons.svelte';
@@ -33,11 +34,16 @@
     largeIntegers = [],
     podSelector,
     valueSizes = {},
+    actions = [],
   } = $derived(insight.partialAnswer);
   const [firstSection, ...otherSections] = $derived(chapters);
   /** The cluster's own message follows on further lines. */
   const [headline, ...details] = $derived(health?.value.split('\n') ?? []);
   const hasBadCondition = $derived(conditions.some(({ tone }) => tone === 'bad' || tone === 'warning'));
+  const isSuspended = $derived(
+    pairs(object, 'spec').some(([field, value]) => field === 'suspend' && value === 'true') ||
+      !!object.metadata.labels?.['kubetend/paused'],
+  );
   const holdsData = $derived(['configmaps', 'secrets'].includes(target.resource));
   let showsAllFields = $state(false);
   const id = $derived({ context: target.context, namespace: target.namespace, name: target.name });
@@ -66,10 +72,11 @@
         </div>
       </div>
     {/if}
-    {#if !isGone && firstSection}<ActionButtons {id} hasPods={!!podSelector} />{/if}
+    {#if !isGone && firstSection}<ActionButtons {id} hasPods={!!podSelector} {isSuspended} ruleActions={actions} />{/if}
   </div>
   {#if firstSection}
     <SummarySection chapter={firstSection} />
+    {#if !isGone}<OwnerChain {target} {object} />{/if}
     {#if gauges.length}
       <section class="stack" aria-label="Usage">
         <h3>Usage</h3>

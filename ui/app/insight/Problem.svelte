@@ -1,8 +1,9 @@
 <!-- One object on the Problems page: its verdict, its causes, when it began and the last change before that. -->
 <script lang="ts">
   import type { Target, TroubleGroup } from 'tauri-plugin-kubetend-api';
-  import { age, ContextName, count, now, timestamp } from 'tauri-plugin-kubetend-api/svelte';
+  import { age, ContextName, count, live, now, timestamp } from 'tauri-plugin-kubetend-api/svelte';
   import ObjectName from '../dock/ObjectName.svelte';
+  import { requestChange } from '../gitops/actions.js';
   import { capitalised, headline, withoutOwnedFields } from '../lib/format.js';
   import { apiGroupOf, isCustom } from '../shell/kind-groups.js';
   import { verdictLabel } from '../lib/verdict.js';
@@ -10,7 +11,7 @@
   import { getWorkspace } from '../state/workspace.svelte.js';
 
   let { group }: { group: TroubleGroup } = $props();
-  const { target, kind, verdict, tone, readiness, troubles, since, lastChange, endedAt } = $derived(group);
+  const { target, kind, verdict, tone, readiness, troubles, since, lastChange, endedAt, isPaused } = $derived(group);
   const tab = getTab();
   const workspace = getWorkspace();
 
@@ -61,6 +62,11 @@
     <time class="muted" title="Since {timestamp(since)}">for {age(now() - since)}</time>
   {/if}
   {#if tab.visit.place.contexts.length > 1}<span class="context"><ContextName id={target.context} /></span>{/if}
+  {#if isPaused && !endedAt && live.isPermitted('preview_change')}
+    <button class="small" aria-label="Resume {kind} {target.name}" onclick={() => requestChange('resume', target)}>
+      Resume…
+    </button>
+  {/if}
 </div>
 {#each troubles as { cause, detail, pods: [firstPod, ...otherPods], count: podCount } (cause)}
   <div class={['trouble', { muted: endedAt }]}>

@@ -17,10 +17,3 @@ export function contextStatusSources(all: InsightSource[]): InsightSource[] {
     sources.every((source) => source.context !== context || hasKindError(source));
   return sources.filter((source) => !hasKindError(source) || hasOnlyKindErrors(source.context));
 }
-
-export function toneOfRelease(status: string): string {
-  if (status === 'deployed') return 'good';
-  if (status === 'failed') return 'bad';
-  // Helm's transitional statuses are `pending-…` and `uninstalling`.
-  return status.includes('ing') ? 'warning' : 'done';
-}

@@ -50,6 +50,10 @@
   {#await import('../change/ChangeDialog.svelte') then { default: ChangeDialog }}
     <ChangeDialog asked={shell.requestedChange} {onclose} />
   {/await}
+{:else if shell.dialog === 'helm' && shell.requestedHelmChange}
+  {#await import('../helm/HelmDialog.svelte') then { default: HelmDialog }}
+    <HelmDialog requested={shell.requestedHelmChange} {onclose} />
+  {/await}
 {:else if shell.dialog === 'undo' && shell.recordToUndo}
   {#await import('../change/UndoDialog.svelte') then { default: UndoDialog }}
     <UndoDialog record={shell.recordToUndo} {onclose} />

@@ -1,8 +1,9 @@
 <!-- The lower part of the sidebar: the insight pages, the saved views, the pinned kinds and the others. -->
 <script lang="ts">
-  import { History, LayoutDashboard, Bookmark, Pin, PinOff, ShipWheel, TriangleAlert } from 'lucide';
+  import { GitBranch, History, LayoutDashboard, Bookmark, Pin, PinOff, ShipWheel, TriangleAlert } from 'lucide';
   import type { Kind } from 'tauri-plugin-kubetend-api';
   import { count, Icon, number } from 'tauri-plugin-kubetend-api/svelte';
+  import { isGitOps } from '../gitops/resources.js';
   import { toggled } from '../lib/lists.js';
   import { deleteView } from '../state/saved.js';
   import { shell, type MenuItem } from '../state/shell.svelte.js';
@@ -19,11 +20,14 @@
     { page: 'problems', icon: TriangleAlert },
     { page: 'timeline', icon: History },
     { page: 'helm', icon: ShipWheel },
+    { page: 'gitops', icon: GitBranch },
   ] as const;
   const SAVED_VIEWS = 'Saved views';
   const EXPANDED_BY_DEFAULT = ['Pinned', 'Workloads', 'Cluster'];
   const workspace = getWorkspace();
   const { kinds, place, visit, problems } = $derived(workspace.tab);
+  const hasGitOps = $derived(visit.insight === 'gitops' || kinds.all.some(({ resource }) => isGitOps(resource)));
+  const pages = $derived(PAGES.filter(({ page }) => page !== 'gitops' || hasGitOps));
   const { views } = $derived(preferences.views.value);
   const { pinned } = $derived(preferences.sidebar.value);
   const groups = $derived.by(() => {
@@ -77,7 +81,7 @@
 {/snippet}
 
 <section aria-label="Kinds">
-  {#each place.contexts.length ? PAGES : [] as { page, icon } (page)}
+  {#each place.contexts.length ? pages : [] as { page, icon } (page)}
     <button
       class="quiet kind"
       aria-current={visit.insight === page && 'page'}

@@ -109,8 +109,7 @@ class Changes {
         drain.force === force && drain.deleteEmptyDirData === deleteEmptyDirData && drain.gracePeriod === gracePeriod,
     );
     const rows = sameOptions.map(({ context, node }) => ({ context, namespace: '', name: node }));
-    shell.requestedChange = { action: 'drain', verb: 'Drain', resource: 'nodes', rows, continued: first };
-    shell.dialog = 'change';
+    shell.openChange({ action: 'drain', verb: 'Drain', resource: 'nodes', rows, continued: first });
   }
 }
 

@@ -19,7 +19,7 @@ const place = v.object({
   namespaces: v.nullable(strings),
 });
 
-const insight = v.picklist(['overview', 'problems', 'timeline', 'drift', 'helm']);
+const insight = v.picklist(['overview', 'problems', 'timeline', 'drift', 'helm', 'gitops']);
 
 const arrangement = v.object({
   place,

@@ -1,4 +1,12 @@
-import type { Change, ChangeRecord, RowId, Target, UnfinishedDrain, UserAction } from 'tauri-plugin-kubetend-api';
+import type {
+  Change,
+  ChangeRecord,
+  RowId,
+  RuleAction,
+  Target,
+  UnfinishedDrain,
+  UserAction,
+} from 'tauri-plugin-kubetend-api';
 import { setZoom } from './backend.js';
 import { notices } from './notices.svelte.js';
 import { preferences, saveFollowCurrent } from './preferences.svelte.js';
@@ -29,13 +37,25 @@ export interface Menu {
 
 /** A change that the user has requested for some rows, and that the change dialog will preview. */
 export interface RequestedChange {
-  action: Exclude<Change['action'], 'apply' | 'edit' | 'undo'>;
+  action: Exclude<Change['action'], 'apply' | 'edit' | 'undo' | HelmAction>;
   /** The label of the dialog's confirm button. */
   verb: string;
   resource: string;
   rows: RowId[];
   /** The drain whose options the new one starts with. */
   continued?: UnfinishedDrain;
+  /** For `ruleAction`, which one. */
+  ruleAction?: RuleAction;
+}
+
+export type HelmAction = Extract<Change['action'], `helm${string}`>;
+
+/** A change that the user has requested for a Helm release. */
+export interface RequestedHelmChange {
+  action: HelmAction;
+  release: RowId;
+  /** The revision that a rollback starts with. */
+  revision?: number;
 }
 
 export interface RequestedAction {
@@ -75,6 +95,7 @@ class Shell {
     | 'action'
     | 'selector'
     | 'change'
+    | 'helm'
     | 'undo'
     | 'compare'
     | 'url'
@@ -83,6 +104,8 @@ class Shell {
   dialogObject?: { resource: string; id: RowId; container?: string };
   /** The input of the change dialog. */
   requestedChange?: RequestedChange;
+  /** The input of the Helm dialog. */
+  requestedHelmChange?: RequestedHelmChange;
   /** The input of the dialog that comes before one of the user's actions. */
   requestedAction?: RequestedAction;
   /** The input of the undo dialog. */
@@ -120,6 +143,16 @@ class Shell {
   openObjectDialog(dialog: ObjectDialog, object: Shell['dialogObject']) {
     this.dialogObject = object;
     this.dialog = dialog;
+  }
+
+  openChange(change: RequestedChange) {
+    this.requestedChange = change;
+    this.dialog = 'change';
+  }
+
+  openHelmChange(change: RequestedHelmChange) {
+    this.requestedHelmChange = change;
+    this.dialog = 'helm';
   }
 
   openComparison(left: Target, right: Target) {

@@ -17,6 +17,7 @@ export const INSIGHT_TITLES = {
   problems: 'Problems',
   timeline: 'What changed',
   helm: 'Helm releases',
+  gitops: 'GitOps',
 };
 
 /**

@@ -82,7 +82,7 @@ pub async fn run_on_terminal(
         }
     };
     tokio::select! {
-        outcome = super::wait_with_output(tree, forward_output) => match outcome {
+        outcome = super::wait_with_output(tree, super::MAX_STDOUT, forward_output) => match outcome {
             Ok(output) if output.status.signal() == Some(libc::SIGINT) => Err(io::ErrorKind::Interrupted.into()),
             outcome => outcome,
         },

@@ -12,7 +12,11 @@ use std::{
 
 pub use console::{Console, run_on_terminal};
 pub use mask::{MASK, StreamMasker};
-use tokio::{io::AsyncReadExt, process::Command, time::timeout};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    process::{ChildStderr, Command},
+    time::timeout,
+};
 use tokio_util::task::TaskTracker;
 
 use self::tree::ProcessTree;
@@ -27,16 +31,44 @@ pub struct Output {
     pub stdout: Vec<u8>,
 }
 
+pub struct CapturedOutput {
+    pub status: ExitStatus,
+    pub stdout: Vec<u8>,
+    /// The last 64 KiB.
+    pub stderr: String,
+}
+
 /// Runs a command with no stdin and no terminal. Whenever it writes to stderr, `on_stderr` gets the last
 /// [`MAX_STDERR`] bytes of all that it has written there.
 ///
 /// Dropping the future terminates the process, and `cleanup_tasks` waits until it has exited.
-pub async fn run(
-    mut command: Command,
+pub async fn run(command: Command, cleanup_tasks: &TaskTracker, on_stderr: impl FnMut(&[u8])) -> io::Result<Output> {
+    let mut tree = spawn(command, Stdio::null(), cleanup_tasks)?;
+    let read_stderr = read_tail(tree.root.stderr.take(), on_stderr);
+    wait_with_output(tree, MAX_STDOUT, read_stderr).await
+}
+
+/// Runs a command with no terminal, and with `input` as its stdin. Dropping the future terminates the process, and
+/// `cleanup_tasks` waits until it has exited.
+pub async fn run_captured(
+    command: Command,
+    input: &[u8],
+    max_stdout: usize,
     cleanup_tasks: &TaskTracker,
-    mut on_stderr: impl FnMut(&[u8]),
-) -> io::Result<Output> {
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+) -> io::Result<CapturedOutput> {
+    let mut tree = spawn(command, Stdio::piped(), cleanup_tasks)?;
+    let mut stdin = tree.root.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
+    let mut stderr = String::new();
+    let read_stderr = read_tail(tree.root.stderr.take(), |tail| stderr = String::from_utf8_lossy(tail).into());
+    // A program that fails early does not read its input, and its own error says more than a broken pipe.
+    let write_stdin = async move { stdin.write_all(input).await.ok() };
+    let use_pipes = async { tokio::join!(read_stderr, write_stdin).0 };
+    let Output { status, stdout } = wait_with_output(tree, max_stdout, use_pipes).await?;
+    Ok(CapturedOutput { status, stdout, stderr })
+}
+
+fn spawn(mut command: Command, stdin: Stdio, cleanup_tasks: &TaskTracker) -> io::Result<ProcessTree> {
+    command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
     #[cfg(unix)]
     #[allow(unsafe_code)]
     // SAFETY: setsid is async-signal-safe.
@@ -48,22 +80,23 @@ pub async fn run(
         const CREATE_NO_WINDOW: u32 = 0x0800_0000;
         command.creation_flags(CREATE_NO_WINDOW);
     }
-    let mut tree = ProcessTree::new(command.spawn()?, cleanup_tasks);
-    let mut pipe = tree.root.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?;
-    let read_stderr = async {
-        let mut stderr = Vec::new();
-        while pipe.read_buf(&mut stderr).await? > 0 {
-            stderr.drain(..stderr.len().saturating_sub(MAX_STDERR));
-            on_stderr(&stderr);
-        }
-        Ok(())
-    };
-    wait_with_output(tree, read_stderr).await
+    Ok(ProcessTree::new(command.spawn()?, cleanup_tasks))
+}
+
+async fn read_tail(pipe: Option<ChildStderr>, mut on_tail: impl FnMut(&[u8])) -> io::Result<()> {
+    let mut pipe = pipe.ok_or(io::ErrorKind::BrokenPipe)?;
+    let mut tail = Vec::new();
+    while pipe.read_buf(&mut tail).await? > 0 {
+        tail.drain(..tail.len().saturating_sub(MAX_STDERR));
+        on_tail(&tail);
+    }
+    Ok(())
 }
 
 /// Waits for the process to exit, while it collects stdout and runs `read_stderr`.
 async fn wait_with_output(
     mut tree: ProcessTree,
+    max_stdout: usize,
     read_stderr: impl Future<Output = io::Result<()>>,
 ) -> io::Result<Output> {
     let mut pipe = tree.root.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
@@ -71,8 +104,8 @@ async fn wait_with_output(
     let status = {
         let read_stdout = async {
             while pipe.read_buf(&mut stdout).await? > 0 {
-                if stdout.len() > MAX_STDOUT {
-                    return Err(io::Error::other("it printed more than 1 MiB"));
+                if stdout.len() > max_stdout {
+                    return Err(io::Error::other(format!("it printed more than {} MiB", max_stdout >> 20)));
                 }
             }
             Ok(())

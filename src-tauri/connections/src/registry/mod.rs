@@ -65,7 +65,7 @@ pub struct Registry {
     /// The parent of every cancellation token in the registry. Shutdown cancels it.
     pub shutdown_token: CancellationToken,
     /// The tasks that clean up after stopped jobs.
-    cleanup_tasks: TaskTracker,
+    pub cleanup_tasks: TaskTracker,
     observer: OnceLock<Arc<dyn StopObserver>>,
 }
 

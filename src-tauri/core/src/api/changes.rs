@@ -14,17 +14,22 @@ impl Kubetend {
     ///
     /// Nothing in the cluster changes until you pass the preview's `token` to [`commit_change`](Self::commit_change).
     pub async fn preview_change(&self, context: &str, change: Change) -> Result<Preview> {
-        if matches!(&change, Change::Edit(edit) if edit.reveal == Some(true)) {
+        if change.reveals() {
             self.policy.check_reveal()?;
         }
         self.changes.preview(context, change, &self.policy).await
+    }
+
+    /// Returns the version of the user's `helm`, such as `v3.19.0`. If there is none, the error says how to get it.
+    pub async fn helm_version(&self) -> Result<String> {
+        self.changes.helm.version().await
     }
 
     /// Applies a previewed change, provided that it would still do what the preview showed.
     ///
     /// If the preview has a `confirm` name, have the user type it, and pass what they typed as `confirm`.
     ///
-    /// The call returns once the server has accepted the change. A rollout or a drain then continues as a task, and
+    /// The call returns once the server has accepted the change, or `helm` has ended. A rollout or a drain then continues as a task, and
     /// [`list_changes`](Self::list_changes) reports its progress. Dropping the future does not cancel the commit.
     pub async fn commit_change(&self, token: &str, confirm: Option<&str>) -> Result<ChangeRecord> {
         let record = self.commit_changes(&[CommitRequest::new(token, confirm)]).await?;

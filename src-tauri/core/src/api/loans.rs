@@ -75,7 +75,7 @@ impl Kubetend {
 
     /// Like [`lend_context`](Self::lend_context), but the loan also ends when the returned handle is dropped.
     pub fn open_loan(&self, request: LoanRequest) -> Result<LoanHandle> {
-        self.loans.lend(request, &self.policy)
+        self.loans.lend(request, &self.policy, self.changes.program_journal())
     }
 
     /// Runs the user's shell, or one of their actions, on this computer with a loan of the context.

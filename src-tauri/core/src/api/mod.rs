@@ -43,7 +43,7 @@ use tokio::{
 
 use self::{reload::ReloadHandle, shell_environment::PendingShellQuery};
 use crate::{
-    changes::Changes,
+    changes::{Changes, HelmProgram},
     insight::InsightStores,
     loans::Loans,
     policy::{Locks, Policy, identify_live_contexts},
@@ -112,9 +112,10 @@ impl Kubetend {
         let events = registry.event_log.listen();
         spawn_until_shutdown(&registry, identify_live_contexts(registry.clone(), locks.clone(), events));
         let policy = Policy::new(locks, stops);
-        let changes = Changes::new(registry.clone(), &options.state_dir, policy.clone());
-        let loans = Loans::new(registry.clone(), changes.program_journal(), &options.state_dir);
-        let insight_stores = InsightStores::new(&options.state_dir);
+        let loans = Loans::new(registry.clone(), &options.state_dir);
+        let helm = HelmProgram::new(options.helm_program.clone(), loans.clone(), &registry);
+        let changes = Changes::new(registry.clone(), &options.state_dir, policy.clone(), helm);
+        let insight_stores = InsightStores::new(&options.state_dir, changes.clone());
         registry.rule_source.get_or_init(|| insight_stores.rule_source());
 
         Self {

@@ -22,6 +22,7 @@ pub struct Options {
     pub(super) login_timeout: Duration,
     pub(super) tune_allocator: bool,
     pub(super) read_only: bool,
+    pub(super) helm_program: PathBuf,
 }
 
 impl Options {
@@ -40,6 +41,7 @@ impl Options {
             login_timeout: Duration::from_secs(300),
             tune_allocator: false,
             read_only: false,
+            helm_program: "helm".into(),
         }
     }
 
@@ -95,6 +97,11 @@ impl Options {
     /// [`client`](crate::Kubetend::client), or through the client of a [task](crate::Kubetend::spawn_task).
     pub fn read_only(self, read_only: bool) -> Self {
         Self { read_only, ..self }
+    }
+
+    /// Sets the program that changes Helm releases. The default is the `helm` on the user's `PATH`.
+    pub fn helm_program(self, path: impl Into<PathBuf>) -> Self {
+        Self { helm_program: path.into(), ..self }
     }
 
     /// Reads the contexts once, without watching any file, writing anything or connecting to a cluster.

@@ -15,7 +15,7 @@ use super::address::Address;
 
 /// The actions that patch the object itself.
 const PATCH_ACTIONS: &[&str] =
-    &["cordon", "drain", "edit", "pause", "restart", "resume", "rollback", "setImage", "suspend", "uncordon"];
+    &["cordon", "drain", "edit", "pause", "restart", "resume", "rollback", "setImage", "suspend", "sync", "uncordon"];
 
 /// The `resourceAttributes` of a SelfSubjectAccessReview, without the namespace.
 #[derive(Clone, Copy)]

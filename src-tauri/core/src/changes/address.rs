@@ -5,10 +5,11 @@ use kubetend_common::{Error, ErrorCode, Result};
 use kubetend_kinds::{
     effects::ChangeSubject,
     resources::PODS,
-    untyped::{meta, text},
+    untyped::{api_group, meta, text},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
+use tokio::time::Instant;
 
 use super::ObjectRef;
 
@@ -17,7 +18,7 @@ pub struct Address {
     pub kind: Kind,
     /// This is `None` for a cluster-scoped kind.
     pub namespace: Option<String>,
-    pub(super) name: String,
+    pub name: String,
     /// The subresource that is written. `None` stands for the object itself.
     pub(super) subresource: Option<Subresource>,
 }
@@ -27,12 +28,15 @@ pub struct Address {
 pub(super) enum Subresource {
     Scale,
     EphemeralContainers,
+    Status,
 }
+
+/// Stands in for the resource of a Helm release, which is no object of the cluster.
+const HELM_RELEASE: &str = "helm";
 
 /// The kind that an object or an owner reference names, in the version that the server prefers.
 pub(super) fn kind_named(object: &Json, kinds: &[Kind]) -> Option<Kind> {
-    let group = text(&object["apiVersion"]).split_once('/').map_or("", |(group, _)| group);
-    kinds.iter().find(|kind| kind.group == group && object["kind"] == *kind.kind).cloned()
+    kinds.iter().find(|kind| kind.group == api_group(object) && object["kind"] == *kind.kind).cloned()
 }
 
 /// Checks only that the name can be part of a path, since some kinds, such as Roles, allow spaces and colons.
@@ -58,6 +62,27 @@ impl Address {
         Self { kind, namespace: Some(meta(pod, "namespace").into()), name: meta(pod, "name").into(), subresource: None }
     }
 
+    pub(super) fn of_helm_release(namespace: &str, name: &str) -> Result<Self> {
+        Self::new(Kind::new(HELM_RELEASE, "", "Helm release"), namespace, name)
+    }
+
+    /// Resolves the kind of a manifest by discovery, and keeps the manifest's version.
+    pub async fn of_manifest(session: &Session, manifest: &Json, default_namespace: &str) -> Result<Self> {
+        let find = async |since| Ok::<_, Error>(kind_named(manifest, &session.kinds(since).await?.kinds));
+        let kind = match find(None).await? {
+            None => find(Some(Instant::now())).await?,
+            kind => kind,
+        };
+        let api_version = text(&manifest["apiVersion"]);
+        let mut kind = kind.ok_or_else(|| {
+            let message = format!("the cluster has no kind {} in {api_version}", text(&manifest["kind"]));
+            Error::new(ErrorCode::UnknownResource, message)
+        })?;
+        kind.version = api_version.rsplit('/').next().unwrap_or_default().into();
+        let namespace = Some(meta(manifest, "namespace")).filter(|it| !it.is_empty()).unwrap_or(default_namespace);
+        Self::new(kind, namespace, meta(manifest, "name"))
+    }
+
     /// Resolves the resource's name by discovery. An object that names no namespace gets `default_namespace`.
     pub async fn of(session: &Session, object: &ObjectRef, default_namespace: &str) -> Result<Self> {
         let namespace = object.namespace.as_deref().filter(|it| !it.is_empty()).unwrap_or(default_namespace);
@@ -73,6 +98,14 @@ impl Address {
         self.name == other.name && self.namespace == other.namespace && self.kind.resource == other.kind.resource
     }
 
+    pub(super) fn is_helm_release(&self) -> bool {
+        self.is(&[HELM_RELEASE])
+    }
+
+    pub(super) fn is_status(&self) -> bool {
+        self.subresource == Some(Subresource::Status)
+    }
+
     pub(super) fn is_scale(&self) -> bool {
         self.subresource == Some(Subresource::Scale)
     }
@@ -86,6 +119,7 @@ impl Address {
             title: self.title(),
             is_scalable: self.kind.scalable,
             is_scale_only: self.is_scale(),
+            is_changed_by_helm: false,
         }
     }
 
@@ -119,6 +153,7 @@ impl Address {
             None => "",
             Some(Subresource::Scale) => "/scale",
             Some(Subresource::EphemeralContainers) => "/ephemeralcontainers",
+            Some(Subresource::Status) => "/status",
         };
         format!("{}/{}{subresource}", self.collection(), escape(&self.name))
     }

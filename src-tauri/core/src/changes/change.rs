@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use kubetend_kinds::resources::NODES;
 use serde::Deserialize;
 
+use super::{HelmRollback, HelmUpgrade, ReleaseRef};
+
 /// A change to a cluster.
 #[derive(Clone, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -29,7 +31,7 @@ pub enum Change {
     Restart(ObjectRef),
     /// Pauses a Deployment's rollout.
     Pause(ObjectRef),
-    /// Resumes a paused Deployment, or a suspended CronJob or Job.
+    /// Resumes a paused Deployment, a suspended CronJob or Job, or a GitOps object with the parents paused for it.
     Resume(ObjectRef),
     /// Gives a workload the pod template of an earlier revision.
     Rollback {
@@ -56,13 +58,60 @@ pub enum Change {
     Drain(Draining),
     /// Makes a Job from a CronJob now.
     Run(ObjectRef),
-    /// Suspends a CronJob or a Job.
+    /// Suspends a CronJob or a Job, or a GitOps object with the parents that would resume it.
     Suspend(ObjectRef),
+    /// Syncs an Argo CD Application, or has Flux reconcile an object.
+    Sync {
+        /// The Application, Kustomization, HelmRelease or source.
+        #[serde(flatten)]
+        object: ObjectRef,
+        /// Whether Argo CD deletes what the source no longer has. Flux goes by `spec.prune`.
+        #[cfg_attr(feature = "typescript", ts(optional = nullable))]
+        prune: Option<bool>,
+    },
+    /// Has Argo CD or Flux read a GitOps object's source again.
+    Refresh(ObjectRef),
+    /// Suspends the GitOps objects that deploy an object, and the parents that would resume them.
+    PauseOwners(ObjectRef),
+    /// Runs an action that a rule file declares for the object's kind.
+    #[serde(rename_all = "camelCase")]
+    RuleAction {
+        /// The object.
+        #[serde(flatten)]
+        object: ObjectRef,
+        /// As the object's summary lists it, such as `Promote`.
+        action_name: String,
+    },
+    /// Runs `helm rollback`.
+    HelmRollback(HelmRollback),
+    /// Runs `helm upgrade`.
+    HelmUpgrade(HelmUpgrade),
+    /// Runs `helm uninstall`.
+    HelmUninstall(ReleaseRef),
+    /// Marks the pending revision of a Helm release as failed, so that Helm accepts another operation.
+    HelmMarkFailed(ReleaseRef),
     /// Takes a change back.
     Undo {
         /// That of its record.
         id: String,
     },
+}
+
+impl Change {
+    /// Returns whether it changes a Helm release. Its preview and its commit may then run the user's `helm`.
+    pub fn is_helm(&self) -> bool {
+        matches!(self, Self::HelmRollback(_) | Self::HelmUpgrade(_) | Self::HelmUninstall(_) | Self::HelmMarkFailed(_))
+    }
+
+    /// Returns whether its preview may show secret values.
+    pub(crate) fn reveals(&self) -> bool {
+        match self {
+            Self::Edit(Rewrite { reveal, .. })
+            | Self::HelmRollback(HelmRollback { reveal, .. })
+            | Self::HelmUpgrade(HelmUpgrade { reveal, .. }) => *reveal == Some(true),
+            _ => false,
+        }
+    }
 }
 
 /// One object of a cluster.

@@ -27,12 +27,13 @@ use super::{
     client::{ChangeClient, another_cluster},
     drain::Drain,
     errors::is_refusal,
+    helm::HelmCommit,
     pair::Pair,
     plan::PreviewedStep,
     previews::{CONTEXT_CHANGED, PendingPreview, void},
     records::{self, ObjectKey, RecordStore},
-    rollout::{self, RolloutTracker},
     send::StepSender,
+    tracker::{self, Tracker},
     verify::StepVerifier,
 };
 use crate::policy::Policy;
@@ -142,6 +143,13 @@ impl CommitTask {
             self.give_up(queued, step, error);
             return made;
         }
+        if let Some(operation) = &queued.preview.helm {
+            let commit = HelmCommit { client, records: &self.records, queued, release: self.key(queued, 0), operation };
+            return commit.run().await.unwrap_or_else(|error| {
+                self.give_up(queued, 0, error);
+                Vec::new()
+            });
+        }
         let mut last_write = Instant::now();
         for (step, previewed) in queued.preview.steps.iter().enumerate() {
             let sender = StepSender { client, records: &self.records, key: self.key(queued, step), previewed };
@@ -171,7 +179,7 @@ impl CommitTask {
         let cordon = self.key(queued, 0);
         let may_be_cordoned = self.records.object(&cordon).is_some_and(|it| it.outcome != Outcome::NotMade);
         let drain = queued.preview.drain.as_ref().filter(|_| may_be_cordoned);
-        let rollouts: Vec<_> = made.iter().filter_map(RolloutTracker::of).collect();
+        let trackers: Vec<_> = made.iter().filter_map(Tracker::of).collect();
         let last = Mutex::new(None);
         let report = move |progress: Progress| {
             let previous = last.lock().replace(progress.clone());
@@ -195,10 +203,10 @@ impl CommitTask {
             report(Progress::new(ProgressState::Running, "Looking for its pods", 0, 0));
             return Box::pin(self.drain_once_cordoned(client, cordon, drain, report));
         }
-        if let Some(progress) = rollout::sum(&rollouts) {
+        if let Some(progress) = tracker::sum(&trackers) {
             report(progress);
         }
-        Box::pin(rollout::follow(client, rollouts, report))
+        Box::pin(tracker::follow(client, trackers, report))
     }
 
     /// If the cordon got no answer, the drain waits for its outcome.
@@ -255,7 +263,8 @@ async fn verify_all(client: &ChangeClient, preview: &PendingPreview) -> Result<(
     if !client.cluster.is_same(&preview.cluster) {
         return Err(FailedStep { step: 0, error: another_cluster(&client.context) });
     }
-    if preview.steps.len() == 1 {
+    // A single step is checked when it is sent, and Helm's steps before Helm is run.
+    if preview.steps.len() == 1 || preview.helm.is_some() {
         return Ok(());
     }
     let checked = preview.steps.iter().enumerate().filter(|(_, previewed)| previewed.has_dry_run);

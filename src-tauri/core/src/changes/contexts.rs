@@ -6,7 +6,7 @@ use kubetend_client::ClusterId;
 use kubetend_kubeconfig::Snapshot;
 
 use super::{
-    kubectl::kubectl_command,
+    command_line::command_line,
     records::{CommitRecord, PreviewRecord},
 };
 use crate::policy::{KnownUids, Policy};
@@ -55,13 +55,13 @@ impl ContextFinder {
         find_context(&is_likely)
     }
 
-    /// Returns the preview's kubectl command for a context that leads to its cluster now, if one is known to.
+    /// Returns the preview's command for a context that leads to its cluster now, if one is known to.
     pub fn command_for(&mut self, preview: &PreviewRecord) -> Option<String> {
         let context = self.of_preview(preview)?;
         if !self.cluster_of(&context)?.is_same(&preview.cluster) {
             return None;
         }
-        kubectl_command(&self.snapshot.contexts.get(&context)?.info, &preview.arguments)
+        command_line(preview.tool, &self.snapshot.contexts.get(&context)?.info, &preview.arguments)
     }
 
     /// Returns a context's cluster, with the uid that its server gave last, or `None` if the context cannot be used.

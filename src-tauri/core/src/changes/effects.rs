@@ -1,14 +1,21 @@
 //! Passes a pair to `kubetend_kinds::effects`, which says what it loses and what to warn of.
 
 use kubetend_common::Result;
-use kubetend_kinds::effects::{self, ObjectChange};
 pub use kubetend_kinds::effects::{Loss, RelatedObjects};
+use kubetend_kinds::{
+    effects::{self, ChangeSubject, ObjectChange},
+    gitops::request::is_only_request,
+    owners::gitops_deployers,
+    patch::source_patch,
+    untyped::controller,
+};
 use serde_json::Value as Json;
 
 use super::{
-    Cascade, Effect,
+    Cascade, Effect, ManagedChange,
     pair::{Pair, Removal},
     secret::is_secret,
+    shown::yaml,
 };
 
 pub fn losses(pair: &Pair, related: &RelatedObjects) -> Vec<Loss> {
@@ -18,16 +25,45 @@ pub fn losses(pair: &Pair, related: &RelatedObjects) -> Vec<Loss> {
 }
 
 pub fn is_undoable(pair: &Pair, losses: &[Loss]) -> bool {
-    pair.effect() != Effect::Unchanged && !losses.iter().any(|loss| loss.prevents_undo)
+    // A controller acts on these at once, so writing the old value back would not take that back.
+    let sides = pair.before.as_ref().zip(pair.after.as_ref());
+    let is_request = pair.address.is_status() || sides.is_some_and(|(before, after)| is_only_request(before, after));
+    pair.effect() != Effect::Unchanged && !is_request && !losses.iter().any(|loss| loss.prevents_undo)
+}
+
+/// Returns the change for the object's source, if a GitOps controller would put the object back.
+pub fn managed_change(pair: &Pair, is_by_helm: bool) -> Option<ManagedChange> {
+    let pair = pair.of_whole_object();
+    let address = &pair.address;
+    let before = pair.before.as_ref().filter(|_| pair.effect() != Effect::Unchanged)?;
+    let is_deployed = controller(before).is_none() && gitops_deployers(before).iter().any(|it| it.is_certain);
+    let is_reverted = |after| effects::is_reverted_by_deployers(&address.subject(), before, after);
+    if !is_deployed || !pair.after.as_ref().is_none_or(is_reverted) {
+        return None;
+    }
+    let has_patch = !is_secret(address) && !is_by_helm;
+    let patch = has_patch.then(|| yaml(&source_patch(&address.kind.resource, before, pair.after.as_ref())));
+    Some(ManagedChange {
+        resource: address.kind.resource.clone(),
+        namespace: address.namespace.clone().unwrap_or_default(),
+        name: address.name.clone(),
+        patch: patch.unwrap_or_default(),
+    })
 }
 
 /// `autoscalers` are those of the object's namespace. They are needed only if the replicas change.
-pub fn warnings(pair: &Pair, autoscalers: &Result<Vec<Json>>, is_undoable: bool) -> Vec<String> {
+pub fn warnings(
+    pair: &Pair,
+    autoscalers: &Result<Vec<Json>>,
+    is_undoable: bool,
+    is_changed_by_helm: bool,
+) -> Vec<String> {
     let pair = pair.of_whole_object();
     let Some(change) = object_change(&pair) else { return Vec::new() };
     let autoscalers = autoscalers.as_deref().map_err(|error| error.message.as_str());
-    let mut warnings = effects::warnings(&pair.address.subject(), change, autoscalers);
-    if is_secret(&pair.address) && is_undoable {
+    let mut warnings =
+        effects::warnings(&ChangeSubject { is_changed_by_helm, ..pair.address.subject() }, change, autoscalers);
+    if is_secret(&pair.address) && is_undoable && !is_changed_by_helm {
         let warning = "A Secret's values are never written to disk, so its undo lasts only while Kubetend runs.";
         warnings.push(warning.into());
     }

@@ -9,7 +9,8 @@
 //!
 //! Invariants:
 //! - Only [`client::ChangeClient`] sends a write, and it asks the policy each time. The one exception is the
-//!   deletion of Kubetend's own debug pods, which no lock holds up.
+//!   deletion of Kubetend's own debug pods, which no lock holds up. Helm's writes go through a loan, which asks the
+//!   policy too.
 //! - A write is in the journal before it is sent.
 //! - A write names the resource version that was checked, so it takes effect once at most.
 //! - A Secret's values never reach the journal.
@@ -19,6 +20,7 @@ mod actions;
 mod address;
 mod change;
 mod client;
+mod command_line;
 mod commit;
 mod contexts;
 mod debug_pods;
@@ -28,8 +30,8 @@ mod dry_run;
 mod effects;
 mod errors;
 mod follow_up;
+mod helm;
 mod infer_outcome;
-mod kubectl;
 mod lost_writes;
 mod managed_fields;
 mod merge;
@@ -54,6 +56,7 @@ mod shown;
 mod start;
 mod step;
 mod stored_manifests;
+mod tracker;
 mod undo;
 mod verify;
 
@@ -64,13 +67,14 @@ pub use change::{
     Cascade, Change, CommitRequest, DebugRequest, Deletion, Draining, Manifests, NodeShellRequest, ObjectRef, Rewrite,
     Side,
 };
+pub use helm::{HelmProgram, HelmRollback, HelmUpgrade, ReleaseRef};
 pub use progress::{Eviction, Progress, ProgressState};
-pub use records::{ProgramJournal, ProgramWrite};
 pub use report::{
-    ChangeRecord, ChangeState, DebugPreview, Effect, NodeShellPreview, ObjectPreview, ObjectResult, Outcome, Preview,
-    UnfinishedDrain,
+    ChangeRecord, ChangeState, Consequence, ConsequenceKind, DebugPreview, Effect, ManagedChange, NodeShellPreview,
+    ObjectPreview, ObjectResult, Outcome, Preview, UnfinishedDrain,
 };
 pub use revisions::{Revision, WorkloadRevision, revisions};
 pub use schema::{Schema, schema};
+pub use secret::as_stored;
 pub use service::Changes;
 pub use shown::{Shown, diff, read, yaml};

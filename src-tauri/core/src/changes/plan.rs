@@ -5,11 +5,12 @@ use kubetend_kinds::untyped::meta;
 use serde_json::Value as Json;
 
 use super::{
-    Effect, ObjectPreview,
+    Consequence, Effect, ManagedChange, ObjectPreview,
     address::Address,
+    command_line::{Tool, kubectl_arguments},
     drain::Drain,
     effects::{self, Loss, RelatedObjects},
-    kubectl::kubectl_arguments,
+    helm::HelmOperation,
     pair::Pair,
     step::PlannedStep,
     undo::UndoneWrite,
@@ -35,7 +36,8 @@ pub struct PreviewedStep {
 #[derive(Default)]
 pub struct Plan {
     pub summary: String,
-    /// kubectl's arguments, without those that choose the context.
+    pub tool: Tool,
+    /// The tool's arguments, without those that choose the context.
     pub arguments: Vec<String>,
     /// The journal keeps these instead of `arguments`, if those hold an object's values.
     pub recorded_arguments: Option<Vec<String>>,
@@ -43,6 +45,9 @@ pub struct Plan {
     pub drain: Option<Drain>,
     /// The pods that the drain evicts.
     pub evictions: Vec<Pair>,
+    /// What the commit does in place of sending the steps. The first step is then the release.
+    pub helm: Option<HelmOperation>,
+    pub consequences: Vec<Consequence>,
     pub warnings: Vec<String>,
     losses: Vec<PlannedLoss>,
     /// Whether the diffs may show a Secret's values.
@@ -72,7 +77,7 @@ impl PreviewedStep {
     }
 
     pub fn is_undoable(&self) -> bool {
-        self.debugged_node.is_none() && effects::is_undoable(&self.pair, &self.losses)
+        self.debugged_node.is_none() && !self.step.is_by_helm() && effects::is_undoable(&self.pair, &self.losses)
     }
 }
 
@@ -90,11 +95,19 @@ impl Plan {
         for warning in &previewed.warnings {
             self.warn(warning.clone());
         }
-        let address = &previewed.step.address;
+        // The losses of a release's objects are confirmed with the release's name.
+        let release = self.steps.first().filter(|first| first.step.address.is_helm_release());
+        let address = &release.unwrap_or(&previewed).step.address;
         self.losses.extend(
             previewed.losses.iter().map(|loss| PlannedLoss { loss: loss.clone(), confirm_with: address.clone() }),
         );
         self.steps.push(previewed);
+    }
+
+    /// Adds losses that belong to no step. The user confirms them with the name of the first step's object.
+    pub fn add_release_losses(&mut self, losses: Vec<Loss>) {
+        let Some(release) = self.steps.first().map(|first| &first.step.address) else { return };
+        self.losses.extend(losses.into_iter().map(|loss| PlannedLoss { loss, confirm_with: release.clone() }));
     }
 
     /// Adds a pod of a drain. The user confirms what its eviction loses by typing the node's name.
@@ -112,6 +125,10 @@ impl Plan {
 
     pub fn irreversible(&self) -> Vec<String> {
         distinct(self.losses.iter().map(|it| it.loss.message.clone()))
+    }
+
+    pub fn managed_changes(&self) -> Vec<ManagedChange> {
+        self.steps.iter().filter_map(|it| effects::managed_change(&it.pair, it.step.is_by_helm())).collect()
     }
 
     /// What the user must type before the commit.

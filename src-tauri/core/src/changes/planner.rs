@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use kubetend_common::{Error, Result};
+use kubetend_connections::watch::RuleSource;
 use kubetend_kinds::untyped::without_server_metadata;
 use serde_json::Value as Json;
 
 use super::{
-    Effect, ObjectRef, access,
+    Effect, HelmProgram, ObjectRef, access,
     address::Address,
     client::ChangeClient,
     dry_run::{DryRun, dry_run},
@@ -15,6 +16,7 @@ use super::{
     managed_fields::has_applier,
     pair::Pair,
     plan::{Plan, PreviewedStep},
+    records::RecordStore,
     related::{read_autoscalers, read_related},
     secret::SecretVersions,
     step::{Operation, PlannedStep},
@@ -25,9 +27,13 @@ pub struct Planner {
     /// The context's namespace.
     pub default_namespace: String,
     pub secret_versions: Arc<SecretVersions>,
+    pub records: Arc<RecordStore>,
+    pub rules: Option<RuleSource>,
+    pub helm: Arc<HelmProgram>,
 }
 
 /// An object that a change is about, as it has just been read.
+#[derive(Clone)]
 pub struct LiveObject {
     pub address: Address,
     pub object: Json,
@@ -74,9 +80,14 @@ impl Planner {
 
     /// Works out the losses and warnings of a pair.
     pub async fn assess(&self, step: PlannedStep, pair: Pair, has_dry_run: bool) -> Result<PreviewedStep> {
-        let losses = effects::losses(&pair, &read_related(&self.client, &pair).await?);
+        let mut losses = effects::losses(&pair, &read_related(&self.client, &pair).await?);
+        if step.is_by_helm() {
+            // The others say what an undo would not bring back, and Helm's changes have no undo.
+            losses.retain(|loss| loss.needs_name);
+        }
         let autoscalers = read_autoscalers(&self.client, &pair).await;
-        let mut warnings = effects::warnings(&pair, &autoscalers, effects::is_undoable(&pair, &losses));
+        let mut warnings =
+            effects::warnings(&pair, &autoscalers, effects::is_undoable(&pair, &losses), step.is_by_helm());
         warnings.extend(self.scale_conflict_warning(&pair).await);
         Ok(PreviewedStep { step, pair, has_dry_run, losses, warnings, undoes: None, debugged_node: None })
     }

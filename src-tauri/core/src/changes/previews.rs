@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use tokio::{runtime::Handle, time::timeout};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
-use super::{CommitRequest, drain::Drain, plan::PreviewedStep};
+use super::{CommitRequest, command_line::Tool, drain::Drain, helm::HelmOperation, plan::PreviewedStep};
 use crate::policy::Policy;
 
 const LIFETIME: Duration = Duration::from_secs(15 * 60);
@@ -25,13 +25,15 @@ pub struct PendingPreview {
     pub context: String,
     pub cluster: ClusterId,
     pub summary: String,
-    /// The kubectl command that the record keeps.
+    pub tool: Tool,
+    /// The command that the record keeps.
     pub command: Option<String>,
     /// The arguments of `command`, without those that choose the context.
     pub arguments: Vec<String>,
     pub name_to_type: Option<String>,
     pub steps: Vec<PreviewedStep>,
     pub drain: Option<Drain>,
+    pub helm: Option<HelmOperation>,
     /// Cancelled when the context is stopped, changed or removed.
     pub voided: CancellationToken,
 }

@@ -1,9 +1,9 @@
-//! The progress of a rollout or a drain.
+//! The progress of what a change has started.
 
 use kubetend_kinds::health::Verdict;
 use serde::{Deserialize, Serialize};
 
-/// How far a rollout or a drain has come.
+/// How far a rollout, a drain, a sync or a run of Helm has come.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
@@ -14,9 +14,9 @@ pub struct Progress {
     pub verdict: Option<Verdict>,
     /// What it waits for, or how it ended.
     pub message: String,
-    /// The pods that are done.
+    /// The pods that are done, or the objects that Helm has changed.
     pub done: u64,
-    /// All the pods.
+    /// How many there are in all.
     pub total: u64,
     /// For a drain, each pod.
     pub evictions: Vec<Eviction>,
@@ -56,6 +56,11 @@ pub struct Eviction {
 impl Progress {
     pub(super) fn new(state: ProgressState, message: impl Into<String>, done: u64, total: u64) -> Self {
         Self { state, verdict: None, message: message.into(), done, total, evictions: Vec::new() }
+    }
+
+    /// Keeps the counts.
+    pub(super) fn with_state(&self, state: ProgressState, message: String) -> Self {
+        Self::new(state, message, self.done, self.total)
     }
 
     /// Returns the progress of a drain that ended before its first eviction.

@@ -19,10 +19,14 @@ pub struct Preview {
     pub server: String,
     /// What it does: `scale Deployment shop/web from 2 to 3`.
     pub summary: String,
-    /// The same, for kubectl in a POSIX shell. An undo has `""`.
+    /// The same, for kubectl or helm in a POSIX shell. It is `""` if no one command does the same.
     pub command: String,
     /// Each object that it is about.
     pub objects: Vec<ObjectPreview>,
+    /// What a controller or Helm then does to other objects.
+    pub consequences: Vec<Consequence>,
+    /// The objects whose change a GitOps controller would put back. `pauseOwners` keeps it from doing so.
+    pub managed: Vec<ManagedChange>,
     /// The server's warnings, and who will put the values back.
     pub warnings: Vec<String>,
     /// What cannot be undone.
@@ -31,6 +35,56 @@ pub struct Preview {
     pub confirm: Option<String>,
     /// Whether there will be anything to undo.
     pub undoable: bool,
+}
+
+/// Something that follows from a change, and has no diff.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Consequence {
+    /// What happens.
+    pub kind: ConsequenceKind,
+    /// The object that it happens to: `Job shop/migrate`.
+    pub title: String,
+    /// A phrase with more detail, or `""`.
+    pub note: String,
+}
+
+/// What happens to the object of a [`Consequence`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum ConsequenceKind {
+    /// Helm runs it as a hook.
+    Hook,
+    /// It is set to what its source says.
+    Synced,
+    /// It is deleted, since its source no longer has it.
+    Pruned,
+    /// It stays, although its source or its release no longer has it.
+    Kept,
+}
+
+impl Consequence {
+    pub(super) fn new(kind: ConsequenceKind, title: String, note: impl Into<String>) -> Self {
+        Self { kind, title, note: note.into() }
+    }
+}
+
+/// A change to an object that Argo CD or Flux deploys.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct ManagedChange {
+    /// The object's resource.
+    pub resource: String,
+    /// `""` if it is cluster-scoped.
+    pub namespace: String,
+    /// Its name.
+    pub name: String,
+    /// The change as a patch for Kustomize, in YAML. It is `""` for a Secret, and for what Helm changes.
+    pub patch: String,
 }
 
 /// The preview of a debug container.

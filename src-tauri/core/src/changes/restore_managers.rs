@@ -26,9 +26,9 @@ const CONTROLLER_POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Whether the write can have taken a field from another manager.
 pub fn may_be_needed(address: &Address, copies: &UndoCopies) -> bool {
-    // No other manager writes a pod's debug containers.
-    let is_debug_container = address.subresource == Some(Subresource::EphemeralContainers);
-    copies.after.is_some() && !list(&copies.managers).is_empty() && !is_debug_container
+    // No other manager writes a pod's debug containers, and a controller takes its status back by force.
+    let is_exempt = matches!(address.subresource, Some(Subresource::EphemeralContainers | Subresource::Status));
+    copies.after.is_some() && !list(&copies.managers).is_empty() && !is_exempt
 }
 
 /// Gives the fields back to the managers in `copies`. If the caller passes the object as `newest`, that saves a read.

@@ -9,18 +9,19 @@ use kubetend_common::{
     text::{distinct, random_token},
 };
 use kubetend_connections::{registry::Registry, streams::DebugPod};
+use kubetend_kinds::gitops::is_gitops;
 use kubetend_kubeconfig::Problem;
 use serde_json::Value as Json;
 
 use super::{
-    Change, ChangeRecord, CommitRequest, DebugPreview, DebugRequest, NodeShellPreview, NodeShellRequest, Preview,
-    actions,
+    Change, ChangeRecord, CommitRequest, DebugPreview, DebugRequest, HelmProgram, NodeShellPreview, NodeShellRequest,
+    Preview, actions,
     client::ChangeClient,
+    command_line::command_line,
     contexts::ContextFinder,
     debug_pods, drafts,
     errors::is_refusal,
     follow_up::run_follow_ups,
-    kubectl::kubectl_command,
     plan::Plan,
     planner::Planner,
     previews::{PendingPreview, Previews},
@@ -29,7 +30,7 @@ use super::{
     start::NewCommit,
     undo,
 };
-use crate::policy::Policy;
+use crate::{loans::WriteJournal, policy::Policy};
 
 const MAX_PREVIEWS_IN_A_COMMIT: usize = 1000;
 
@@ -38,18 +39,19 @@ pub struct Changes {
     previews: Arc<Previews>,
     records: Arc<RecordStore>,
     pub secret_versions: Arc<SecretVersions>,
+    pub helm: Arc<HelmProgram>,
 }
 
 impl Changes {
     /// `policy` applies to the writes that the background task makes.
-    pub fn new(registry: Arc<Registry>, state_folder: &Path, policy: Policy) -> Arc<Self> {
+    pub fn new(registry: Arc<Registry>, state_folder: &Path, policy: Policy, helm: Arc<HelmProgram>) -> Arc<Self> {
         let records = RecordStore::new(state_folder, registry.event_log.clone());
         let follow_ups = run_follow_ups(registry.clone(), records.clone(), policy);
         registry.runtime.spawn(registry.shutdown_token.clone().run_until_cancelled_owned(follow_ups));
         registry
             .runtime
             .spawn(registry.shutdown_token.clone().run_until_cancelled_owned(records.clone().keep_saving()));
-        Arc::new(Self { registry, previews: Arc::default(), records, secret_versions: Arc::default() })
+        Arc::new(Self { registry, previews: Arc::default(), records, secret_versions: Arc::default(), helm })
     }
 
     pub async fn preview(&self, context: &str, change: Change, policy: &Policy) -> Result<Preview> {
@@ -61,8 +63,7 @@ impl Changes {
         self.records.refresh();
         let record = self.records.get(&id)?;
         let contexts = self.context_finder(policy).of_record(&record);
-        let records = self.records.clone();
-        let plan = |planner| async move { undo::plan(&planner, &records, &record, &contexts).await };
+        let plan = |planner| async move { undo::plan(&planner, &record, &contexts).await };
         self.preview_plan(context, policy, plan).await
     }
 
@@ -87,8 +88,17 @@ impl Changes {
         debug_pods::claim(&self.registry, &self.records, context, namespace, pod)
     }
 
-    pub fn program_journal(&self) -> ProgramJournal {
-        ProgramJournal(self.records.clone())
+    pub fn program_journal(&self) -> Arc<dyn WriteJournal> {
+        Arc::new(ProgramJournal(self.records.clone()))
+    }
+
+    /// Returns the namespace of each GitOps object that a recorded change has written, once for each write.
+    pub fn namespaces_of_gitops_writes(&self) -> Vec<String> {
+        let by_record = self.records.filter_map(|record| {
+            let written = record.objects.iter().filter(|it| !it.is_pending() && is_gitops(&it.address.kind.resource));
+            Some(written.filter_map(|object| object.address.namespace.clone()).collect::<Vec<_>>())
+        });
+        by_record.concat()
     }
 
     async fn preview_plan<F: Future<Output = Result<Plan>> + Send + 'static>(
@@ -106,10 +116,13 @@ impl Changes {
         let policy = policy.clone();
         let default_namespace = info.default_namespace().to_owned();
         let secret_versions = self.secret_versions.clone();
+        let records = self.records.clone();
+        let rules = self.registry.rule_source.get().cloned();
+        let helm = self.helm.clone();
         let work = |session| async move {
             let client = ChangeClient::new(&id, policy, session).await?;
             let cluster = client.cluster.clone();
-            let plan = make_plan(Planner { client, default_namespace, secret_versions }).await?;
+            let plan = make_plan(Planner { client, default_namespace, secret_versions, records, rules, helm }).await?;
             blocking(move || Ok((plan.object_previews(), plan, cluster))).await
         };
         let (objects, plan, cluster) = connection.request(&self.registry.runtime, RequestOrigin::User, work).await?;
@@ -119,8 +132,10 @@ impl Changes {
             context: context.to_owned(),
             server: info.server.clone(),
             summary: plan.summary.clone(),
-            command: kubectl_command(&info, &plan.arguments).unwrap_or_default(),
+            command: command_line(plan.tool, &info, &plan.arguments).unwrap_or_default(),
             objects,
+            consequences: plan.consequences.clone(),
+            managed: plan.managed_changes(),
             warnings: plan.warnings.clone(),
             irreversible: plan.irreversible(),
             confirm: plan.name_to_type(&info.name),
@@ -130,12 +145,14 @@ impl Changes {
         let pending = PendingPreview {
             context: context.to_owned(),
             cluster,
-            command: kubectl_command(&info, &arguments),
+            tool: plan.tool,
+            command: command_line(plan.tool, &info, &arguments),
             arguments,
             summary: plan.summary,
             name_to_type: preview.confirm.clone(),
             steps: plan.steps,
             drain: plan.drain,
+            helm: plan.helm,
             voided,
         };
         self.previews.insert(&self.registry.runtime, &preview.token, pending);

@@ -109,6 +109,7 @@ fn preview_record(preview: &PendingPreview) -> PreviewRecord {
         context: preview.context.clone(),
         cluster: preview.cluster.clone(),
         summary: preview.summary.clone(),
+        tool: preview.tool,
         arguments: preview.arguments.clone(),
         command: preview.command.clone(),
         is_running: true,

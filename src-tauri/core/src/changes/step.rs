@@ -52,6 +52,8 @@ pub enum Operation {
     },
     /// Deletes an object, unless it has been changed since it was created like this.
     DeleteCreated(Json),
+    /// Kubetend sends nothing: `helm` makes the write.
+    ByHelm,
 }
 
 impl PlannedStep {
@@ -59,6 +61,10 @@ impl PlannedStep {
     pub fn new(address: Address, found: Option<&Json>, operation: Operation) -> Self {
         let uid = found.map(|object| meta(object, "uid").to_owned());
         Self { address, uid, operation, source: None, atomic_field: None }
+    }
+
+    pub fn is_by_helm(&self) -> bool {
+        matches!(self.operation, Operation::ByHelm)
     }
 
     /// Builds a request that the server accepts only for the version `found`. Returns `None` if there is nothing to
@@ -87,6 +93,7 @@ impl PlannedStep {
                 Request::new(Verb::Create, address, object.clone())
             }
             Operation::Delete { cascade, grace_period } => self.delete(existing()?, *cascade, *grace_period),
+            Operation::ByHelm => return Ok(None),
             Operation::DeleteCreated(_) if found.is_none() => return Ok(None),
             Operation::DeleteCreated(created) => {
                 let found = existing()?;
@@ -170,7 +177,7 @@ impl PlannedStep {
             Operation::Patch { to, .. } => Some(to),
             Operation::Apply { manifest, .. } => Some(manifest),
             Operation::Create(object) | Operation::DeleteCreated(object) => Some(object),
-            Operation::Delete { .. } => None,
+            Operation::Delete { .. } | Operation::ByHelm => None,
         };
         Redactor::new(&self.address, found.into_iter().chain(content))
     }

@@ -1,7 +1,5 @@
 //! The plan that takes a recorded change back.
 
-use std::sync::Arc;
-
 use kubetend_common::{Error, ErrorCode, Result};
 use kubetend_kinds::{
     Object, fields,
@@ -11,6 +9,7 @@ use serde_json::Value as Json;
 
 use super::{
     ChangeState, Effect, Outcome,
+    actions::add_controller_consequences,
     address::Address,
     errors::is_refusal,
     plan::{Plan, PreviewedStep},
@@ -61,12 +60,8 @@ pub fn summary(record: &CommitRecord, steps: usize) -> String {
 /// Undoes the previews of `record` that belong to the planner's context. `contexts` has one for each preview.
 ///
 /// A preview is undone whole or not at all. One that is refused does not hold up the others.
-pub async fn plan(
-    planner: &Planner,
-    records: &Arc<RecordStore>,
-    record: &CommitRecord,
-    contexts: &[Option<String>],
-) -> Result<Plan> {
+pub async fn plan(planner: &Planner, record: &CommitRecord, contexts: &[Option<String>]) -> Result<Plan> {
+    let records = &planner.records;
     let positions = undoable_objects(records, record)?;
     let client = &planner.client;
     let is_among_contexts = contexts.iter().flatten().any(|context| *context == client.context);
@@ -85,7 +80,7 @@ pub async fn plan(
     let mut plan = Plan::default();
     let mut refusals = Vec::new();
     for chunk in positions.chunk_by(|one, other| record.objects[*one].preview == record.objects[*other].preview) {
-        match inverse_steps(planner, records, record, chunk).await {
+        match inverse_steps(planner, record, chunk).await {
             Ok(steps) => steps.into_iter().for_each(|step| plan.add(step)),
             Err(error) if is_refusal(&error) => refusals.push(error),
             Err(error) => return Err(error),
@@ -107,21 +102,17 @@ pub async fn plan(
         }
     }
     plan.summary = summary(record, plan.steps.len());
+    add_controller_consequences(planner, &mut plan).await;
     Ok(plan)
 }
 
-async fn inverse_steps(
-    planner: &Planner,
-    records: &Arc<RecordStore>,
-    record: &CommitRecord,
-    positions: &[usize],
-) -> Result<Vec<PreviewedStep>> {
+async fn inverse_steps(planner: &Planner, record: &CommitRecord, positions: &[usize]) -> Result<Vec<PreviewedStep>> {
     let mut steps = Vec::new();
     for &position in positions {
         let address = &record.objects[position].address;
         planner.check_scope(address)?;
         let object = record.key(position);
-        let copies = records.copies(&object).await?;
+        let copies = planner.records.copies(&object).await?;
         let mut step = inverse(address, &copies);
         let dropped_owners = drop_missing_owners(planner, &mut step).await?;
         let mut previewed = planner.preview(step, planner.client.find(address).await?).await?;

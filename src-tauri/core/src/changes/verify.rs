@@ -57,13 +57,17 @@ impl<'a> StepVerifier<'a> {
         };
         let losses = effects::losses(&pair, self.related.insert(related));
         if let Some(new) = losses.iter().find(|loss| !previewed.losses.contains(loss)) {
-            let message =
-                format!("the change of {} now loses more than its preview said. {}", pair.address.title(), new.message);
-            return Err(Error::conflict(message.trim_end_matches('.')).with_diff(pair.diff(false)));
+            return Err(loses_more(&pair, new));
         }
         self.checked = Some(pair.clone());
         Ok(Verified { pair, losses })
     }
+}
+
+pub fn loses_more(pair: &Pair, new: &Loss) -> Error {
+    let message =
+        format!("the change of {} now loses more than its preview said. {}", pair.address.title(), new.message);
+    Error::conflict(message.trim_end_matches('.')).with_diff(pair.diff(false))
 }
 
 /// Returns whether the object is as it was at the preview. This checks a step that had no dry run to compare with.

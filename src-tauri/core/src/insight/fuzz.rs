@@ -13,7 +13,8 @@ pub fn fuzz(bytes: &[u8]) {
     let as_json = BASE64_STANDARD.encode(gzipped);
     let as_gzip = BASE64_STANDARD.encode(bytes);
     for secret_value in [as_json.as_bytes(), as_gzip.as_bytes(), bytes] {
-        let Ok(record) = ReleaseRecord::decode(&BASE64_STANDARD.encode(secret_value), "fuzz") else { continue };
+        let Ok(record) = ReleaseRecord::decode(secret_value, "fuzz") else { continue };
+        record.objects().ok();
         let values = record.values().unwrap_or_default();
         values.as_ref().map(yaml);
         diff(None, values.as_ref());

@@ -7,8 +7,10 @@ mod column_reader;
 mod compare;
 mod custom_columns;
 mod drift;
+mod gitops;
 mod helm;
 mod overview;
+mod owners;
 mod problems;
 mod question;
 mod reader;
@@ -23,7 +25,8 @@ use std::{path::Path, sync::Arc, time::Duration};
 
 pub use compare::{Comparison, Pairing};
 pub use drift::{Drift, DriftCell, DriftRow, Sameness};
-pub use helm::{Release, ReleaseContent};
+pub use gitops::{GitOpsList, GitOpsRow};
+pub use helm::{Release, ReleaseContent, ReleaseObject};
 use kubetend_common::{Error, ErrorCode, Result};
 use kubetend_connections::{registry::Registry, stops::ViewStops, watch::RuleSource};
 use kubetend_kinds::{
@@ -31,6 +34,7 @@ use kubetend_kinds::{
     summary::Target,
 };
 pub use overview::{ContextOverview, VerdictCounts};
+pub use owners::Owner;
 use parking_lot::Mutex;
 pub use problems::{Problems, Trouble, TroubleGroup};
 pub use question::{Answer, InsightFrame, Question};
@@ -51,6 +55,7 @@ use self::{
     usage::UsageColumns,
 };
 use crate::{
+    changes::Changes,
     policy::Policy,
     view::{Join, JoinFactory},
 };
@@ -72,11 +77,12 @@ pub struct InsightStores {
     /// The changes that open timelines have seen, kept for when a timeline is opened again.
     change_logs: Arc<ChangeLogStore>,
     rule_folder: Arc<RuleFolder>,
+    changes: Arc<Changes>,
 }
 
 impl InsightStores {
-    pub fn new(state_dir: &Path) -> Self {
-        Self { change_logs: Arc::default(), rule_folder: Arc::new(RuleFolder::new(state_dir.join("rules"))) }
+    pub fn new(state_dir: &Path, changes: Arc<Changes>) -> Self {
+        Self { change_logs: Arc::default(), rule_folder: Arc::new(RuleFolder::new(state_dir.join("rules"))), changes }
     }
 
     /// Lets tables judge by the same rules.
@@ -174,14 +180,18 @@ impl InsightState {
 }
 
 fn check_source_count(question: &Question) -> Result<()> {
-    if let Question::Problems { sources }
-    | Question::Overview { sources }
-    | Question::Url { sources, .. }
-    | Question::Timeline { sources }
-    | Question::Drift { sources, .. }
-    | Question::Releases { sources } = question
-        && sources.len() > MAX_SOURCES
-    {
+    let count = match question {
+        Question::Problems { sources }
+        | Question::Overview { sources }
+        | Question::Url { sources, .. }
+        | Question::Timeline { sources }
+        | Question::Drift { sources, .. }
+        | Question::Gitops { sources }
+        | Question::Releases { sources } => sources.len(),
+        Question::Owners { contexts: Some(contexts), .. } => contexts.len(),
+        _ => 0,
+    };
+    if count > MAX_SOURCES {
         let message = format!("a question may be about {MAX_SOURCES} pairs of context and namespace at most");
         return Err(Error::new(ErrorCode::LimitExceeded, message));
     }
@@ -204,8 +214,9 @@ fn answer_fn(question: Question, stores: &InsightStores, may_reveal: bool) -> Re
         }
         Question::Problems { sources } => {
             let mut state = problems::ProblemsState::default();
+            let changes = stores.changes.clone();
             Box::new(move |reader| {
-                Answer::Problems(problems::answer(reader, &rule_folder.rules(), &sources, &mut state))
+                Answer::Problems(problems::answer(reader, &rule_folder.rules(), &changes, &sources, &mut state))
             })
         }
         Question::Overview { sources } => {
@@ -233,6 +244,17 @@ fn answer_fn(question: Question, stores: &InsightStores, may_reveal: bool) -> Re
             let mut memo = Memo::default();
             Box::new(move |reader| Answer::Drift(drift::answer(reader, &resource, &sources, &mut memo)))
         }
+        Question::Owners { target, contexts } => {
+            let contexts = contexts.unwrap_or_default();
+            Box::new(move |reader| Answer::Owners { owners: owners::answer(reader, &target, &contexts) })
+        }
+        Question::Gitops { sources } => {
+            let mut state = gitops::GitOpsState::default();
+            Box::new(move |reader| Answer::Gitops(gitops::answer(reader, &rule_folder.rules(), &sources, &mut state)))
+        }
+        Question::ReleaseObjects { context, namespace, name } => Box::new(move |reader| Answer::ReleaseObjects {
+            objects: helm::objects(reader, &rule_folder.rules().set, &context, &namespace, &name),
+        }),
         Question::Releases { sources } => {
             Box::new(move |reader| Answer::Releases { releases: helm::latest_releases(reader, &sources) })
         }

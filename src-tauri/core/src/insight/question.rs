@@ -3,7 +3,10 @@
 use kubetend_kinds::summary::{Summary, Target};
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, ContextOverview, Drift, InsightSource, Moment, Problems, Release, ReleaseContent, UrlPath};
+use super::{
+    Comparison, ContextOverview, Drift, GitOpsList, InsightSource, Moment, Owner, Problems, Release, ReleaseContent,
+    ReleaseObject, UrlPath,
+};
 use crate::view::ViewSource;
 
 /// What an insight is about.
@@ -52,6 +55,20 @@ pub enum Question {
         /// The contexts and namespaces to look in.
         sources: Vec<ViewSource>,
     },
+    /// The owners of one object, up to the repository that it comes from.
+    Owners {
+        /// The object.
+        #[serde(flatten)]
+        target: Target,
+        /// The other contexts in which its Argo CD Application may be.
+        #[cfg_attr(feature = "typescript", ts(optional = nullable))]
+        contexts: Option<Vec<String>>,
+    },
+    /// The objects of Argo CD and Flux, in all namespaces.
+    Gitops {
+        /// The contexts to look in. A namespace is used only if the role may not list all.
+        sources: Vec<ViewSource>,
+    },
     /// The newest revision of each Helm release.
     Releases {
         /// The contexts and namespaces to look in.
@@ -68,6 +85,15 @@ pub enum Question {
         /// The revision whose values and manifest to reveal, and the revision to compare it with.
         #[cfg_attr(feature = "typescript", ts(optional = nullable))]
         reveal: Option<[u64; 2]>,
+    },
+    /// The objects of one Helm release.
+    ReleaseObjects {
+        /// A context's id.
+        context: String,
+        /// The release's namespace.
+        namespace: String,
+        /// The release's name.
+        name: String,
     },
 }
 
@@ -103,6 +129,13 @@ pub enum Answer {
     Compare(Comparison),
     /// The answer to `drift`.
     Drift(Drift),
+    /// The answer to `owners`.
+    Owners {
+        /// The nearest first.
+        owners: Vec<Owner>,
+    },
+    /// The answer to `gitops`.
+    Gitops(GitOpsList),
     /// The answer to `releases`.
     Releases {
         /// Sorted by name, namespace and context.
@@ -114,6 +147,11 @@ pub enum Answer {
         history: Vec<Release>,
         /// The content of the revision in `reveal`, once it has been read.
         content: Option<ReleaseContent>,
+    },
+    /// The answer to `releaseObjects`.
+    ReleaseObjects {
+        /// Those of the newest revision's manifest, in its order.
+        objects: Vec<ReleaseObject>,
     },
 }
 

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use kubetend_client::{Session, escape};
-use kubetend_common::{ErrorCode, clock::now_ms};
+use kubetend_common::{ErrorCode, WatchRequest, clock::now_ms};
 use kubetend_kinds::{
     Object,
     builtin::{
@@ -85,8 +85,18 @@ pub fn value_sizes(reader: &mut ClusterReader, target: &Target) -> Option<BTreeM
 
 /// Returns the health that the object's summary has. It is `None` until all that it depends on has been read.
 pub fn health(reader: &mut ClusterReader, rules: &RuleSet, target: &Target) -> Option<HealthStatus> {
+    health_from(reader, rules, target, single_object(target))
+}
+
+/// Like [`health`], for an object that the watcher of `request` has.
+pub fn health_from(
+    reader: &mut ClusterReader,
+    rules: &RuleSet,
+    target: &Target,
+    request: WatchRequest,
+) -> Option<HealthStatus> {
     let incomplete_read_count = reader.incomplete_read_count;
-    let snapshot = reader.watch(single_object(target));
+    let snapshot = reader.watch(request);
     let entry = snapshot.get(&target.key())?;
     let mut summary_reader = SummaryReader { reader, target, version: entry.version(), samples: &mut Samples::new() };
     let health = judge(&mut summary_reader, rules, target, &parse_entry(entry), now_ms());

@@ -11,14 +11,14 @@ use kubetend_connections::{
 use parking_lot::Mutex;
 use tokio_rustls::TlsAcceptor;
 
-use super::{borrower::BorrowerCheck, folder::LoanFolder, proxy::Proxy, server};
-use crate::{changes::ProgramJournal, policy::Policy};
+use super::{WriteJournal, borrower::BorrowerCheck, folder::LoanFolder, proxy::Proxy, server};
+use crate::policy::Policy;
 
 pub struct LoanConfig {
     pub purpose: Option<String>,
     pub read_only: bool,
     pub policy: Policy,
-    pub journal: ProgramJournal,
+    pub journal: Arc<dyn WriteJournal>,
 }
 
 pub struct LoanResources {

@@ -26,6 +26,7 @@ pub mod terminal_command;
 mod tls;
 mod upgrade;
 mod upstream;
+mod write_journal;
 
 use std::{
     ffi::OsString,
@@ -40,13 +41,14 @@ use kubetend_connections::registry::{JobGuard, Registry};
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
+pub use self::write_journal::{PendingWrite, ProgramWrite, WriteJournal};
 use self::{
     borrower::BorrowerCheck,
     folder::{LoanFolder, LoanKubeconfig},
     job::{LoanConfig, LoanJob, LoanResources},
     tls::ServerIdentity,
 };
-use crate::{changes::ProgramJournal, policy::Policy};
+use crate::policy::Policy;
 
 const MAX_PURPOSE_CHARS: usize = 200;
 /// With these, Helm would use another server, login or namespace than the loan's.
@@ -123,7 +125,8 @@ impl Loan {
         variables
     }
 
-    fn folder(&self) -> &Path {
+    /// Returns the loan's private folder, which is deleted with it.
+    pub(crate) fn folder(&self) -> &Path {
         Path::new(&self.kubeconfig).parent().unwrap_or(Path::new(""))
     }
 }
@@ -147,22 +150,21 @@ impl LoanHandle {
 
 pub struct Loans {
     registry: Arc<Registry>,
-    journal: ProgramJournal,
     /// Each loan has a folder in this one.
     root: PathBuf,
 }
 
 impl Loans {
     /// Removes the files that a crashed process has left.
-    pub fn new(registry: Arc<Registry>, journal: ProgramJournal, state_folder: &Path) -> Arc<Self> {
+    pub fn new(registry: Arc<Registry>, state_folder: &Path) -> Arc<Self> {
         // The programs that get the path run in other folders.
         let root = kubetend_kubeconfig::absolute(&state_folder.join("loans"));
         folder::remove_abandoned(&root);
-        Arc::new(Self { registry, journal, root })
+        Arc::new(Self { registry, root })
     }
 
     /// Contacts no cluster: the first request of a program does.
-    pub fn lend(&self, request: LoanRequest, policy: &Policy) -> Result<LoanHandle> {
+    pub fn lend(&self, request: LoanRequest, policy: &Policy, journal: Arc<dyn WriteJournal>) -> Result<LoanHandle> {
         // A loan reads every namespace.
         policy.check_scope(&request.context, None)?;
         let context = self.registry.context(&request.context)?;
@@ -194,7 +196,7 @@ impl Loans {
                 purpose: request.purpose.map(|text| text.chars().take(MAX_PURPOSE_CHARS).collect()),
                 read_only: request.read_only == Some(true),
                 policy: policy.clone(),
-                journal: self.journal.clone(),
+                journal,
             };
             let borrower_check = BorrowerCheck::new(address, &token);
             let resources = LoanResources { listener, tls: identity.acceptor, borrower_check, folder };

@@ -13,7 +13,7 @@ use kubetend_common::{Error, ErrorCode, Result, Status, WatcherState};
 use kubetend_connections::registry::{ContextHandle, JobStatus};
 
 use super::{
-    body,
+    ProgramWrite, body,
     borrower::{BorrowerCheck, program_name},
     headers,
     job::LoanJob,
@@ -22,7 +22,6 @@ use super::{
     upgrade::{ConnectionPermit, Upgrade},
     upstream::{Route, Upstream},
 };
-use crate::changes::ProgramWrite;
 
 /// A body is held in memory, so that it can be sent again after a login. The API server takes 3 MiB at most.
 const MAX_BODY_BYTES: usize = 16 << 20;
@@ -185,6 +184,7 @@ fn program_write(program: &str, info: &RequestInfo, route: &Route) -> ProgramWri
         description: info.describe(),
         resource: info.target.resource.clone(),
         namespace: info.target.namespace.clone(),
+        name: info.target.name.clone(),
         is_subresource: !info.target.subresource.is_empty(),
     }
 }

@@ -20,6 +20,7 @@ const PARSER_STACK_BYTES: usize = 64 << 20;
 /// How often the loops of one expression may run on one object.
 const MAX_ITERATIONS: u64 = 100_000;
 const MAX_ERROR_CHARS: usize = 200;
+const NOW: &str = "now";
 const OBJECT_FIELDS: [&str; 3] = ["metadata", "spec", "status"];
 /// The other names that an expression may use: two variables, and CEL's types and namespaces.
 const OTHER_NAMES: [&str; 11] =
@@ -46,6 +47,11 @@ impl Variables {
         let conditions = list(&object["status"]["conditions"]).iter();
         context.add_variable_from_value("conditions", to_map(conditions.map(|it| (text(&it["type"]), it))));
         Self(context)
+    }
+
+    pub fn with_now(mut self, now: &str) -> Self {
+        self.0.add_variable_from_value(NOW, now);
+        self
     }
 }
 
@@ -77,11 +83,20 @@ pub struct Expression {
 
 impl Expression {
     pub fn compile(source: &str, location: String) -> Result<Self, String> {
+        Self::compile_with(source, location, &[])
+    }
+
+    /// Compiles an expression that may also use `now`.
+    pub fn compile_patch(source: &str, location: String) -> Result<Self, String> {
+        Self::compile_with(source, location, &[NOW])
+    }
+
+    fn compile_with(source: &str, location: String, more_names: &[&str]) -> Result<Self, String> {
         if source.len() > MAX_SOURCE_BYTES {
             return Err(format!("{location}: an expression may have {MAX_SOURCE_BYTES} bytes at most"));
         }
         let tree = parse(source).map_err(|cause| format!("{location}: {}", shorten(&cause)))?;
-        let is_unknown = |name: &&str| !OBJECT_FIELDS.contains(name) && !OTHER_NAMES.contains(name);
+        let is_unknown = |name: &&str| ![&OBJECT_FIELDS[..], &OTHER_NAMES, more_names].concat().contains(name);
         if let Some(name) = tree.references().variables().into_iter().filter(is_unknown).min() {
             return Err(format!(
                 "{location}: \"{name}\" is not a variable: use kind, metadata, spec, status or conditions"
@@ -116,7 +131,7 @@ impl Expression {
         }
     }
 
-    fn error(&self, cause: &str) -> String {
+    pub fn error(&self, cause: &str) -> String {
         format!("{}: {}", self.location, shorten(cause))
     }
 }

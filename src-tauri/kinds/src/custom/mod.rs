@@ -3,6 +3,7 @@
 //! A kind's rule, from a file of the [`RuleSet`], comes first. Where there is none, or none of its checks matches, the
 //! general rule in `conventions` judges.
 
+mod action;
 mod conventions;
 mod expression;
 pub(crate) mod losses;
@@ -16,7 +17,10 @@ use serde_json::Value as Json;
 
 pub(crate) use self::rule::KindRule;
 use self::rule::{RuleResult, TimedHealth};
-pub use self::rule_set::RuleSet;
+pub use self::{
+    action::{ActionRule, RuleAction},
+    rule_set::RuleSet,
+};
 use crate::{
     Selector,
     builtin::{

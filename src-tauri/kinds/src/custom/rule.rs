@@ -2,7 +2,10 @@
 
 use serde_json::Value as Json;
 
-use super::expression::{Expression, Variables};
+use super::{
+    action::ActionRule,
+    expression::{Expression, Variables},
+};
 use crate::{
     Selector,
     health::{Health, Verdict},
@@ -17,6 +20,7 @@ pub struct KindRule {
     pub pods: Option<Expression>,
     pub references: Vec<ReferenceRule>,
     pub fields: Vec<Field>,
+    pub actions: Vec<ActionRule>,
 }
 
 /// One item of a rule's `health`.
@@ -62,6 +66,12 @@ pub struct RuleResult {
 impl KindRule {
     pub fn describes(&self, group: &str, kind: &str) -> bool {
         self.group == group && self.kinds.iter().any(|name| name == kind)
+    }
+
+    pub fn has_only_actions(&self) -> bool {
+        let has_more =
+            !self.checks.is_empty() || self.pods.is_some() || !self.references.is_empty() || !self.fields.is_empty();
+        !self.actions.is_empty() && !has_more
     }
 
     /// An error names the file and the line of the expression that failed.

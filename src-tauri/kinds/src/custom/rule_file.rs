@@ -5,6 +5,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value as Json;
 
 use super::{
+    action::ActionRule,
     expression::Expression,
     rule::{Check, Field, KindRule, ReferenceRule},
 };
@@ -14,6 +15,7 @@ use crate::{
 };
 
 const FORMAT_VERSION: u64 = 1;
+const MAX_ACTION_NAME_CHARS: usize = 60;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a map with version, group and rules")]
@@ -35,6 +37,8 @@ struct RuleSource {
     references: Vec<Json>,
     #[serde(default)]
     fields: Vec<Json>,
+    #[serde(default)]
+    actions: Vec<Json>,
 }
 
 #[derive(Deserialize)]
@@ -72,12 +76,31 @@ struct FieldSource {
     value: Source,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a map with name and patch")]
+struct ActionSource {
+    name: String,
+    #[serde(default)]
+    description: String,
+    when: Option<Source>,
+    patch: Source,
+}
+
 /// The text of an expression. YAML reads a bare `true` as a boolean.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "an expression must be a string: put it in quotes")]
 enum Source {
     Text(String),
     Boolean(bool),
+}
+
+impl Source {
+    fn into_text(self) -> String {
+        match self {
+            Self::Text(text) => text,
+            Self::Boolean(value) => value.to_string(),
+        }
+    }
 }
 
 /// The rules that could be read, and an error for each that could not.
@@ -132,11 +155,7 @@ impl DocumentReader<'_> {
     }
 
     fn compile(&self, source: Source, path: &str, field: &str) -> Result<Expression, String> {
-        let text = match source {
-            Source::Text(text) => text,
-            Source::Boolean(value) => value.to_string(),
-        };
-        Expression::compile(&text, self.location(&format!("{path}.{field}")))
+        Expression::compile(&source.into_text(), self.location(&format!("{path}.{field}")))
     }
 
     fn compile_if_set(&self, source: Option<Source>, path: &str, field: &str) -> Result<Option<Expression>, String> {
@@ -168,6 +187,7 @@ impl DocumentReader<'_> {
             pods: self.compile_if_set(source.pods, path, "pods")?,
             references: self.read_each(&source.references, &format!("{path}.references"), Self::reference)?,
             fields: self.read_each(&source.fields, &format!("{path}.fields"), Self::field)?,
+            actions: self.read_each(&source.actions, &format!("{path}.actions"), Self::action)?,
         })
     }
 
@@ -192,6 +212,22 @@ impl DocumentReader<'_> {
             ReferencedKind::PersistentVolumeClaim => CLAIMS,
         };
         Ok(ReferenceRule { resource, name: self.compile(source.name, path, "name")?, is_optional: source.optional })
+    }
+
+    fn action(&self, json: &Json, path: &str) -> Result<ActionRule, String> {
+        let source: ActionSource = self.deserialize(json, path)?;
+        if !(1..=MAX_ACTION_NAME_CHARS).contains(&source.name.trim().chars().count()) {
+            return Err(format!(
+                "{}: an action's name needs 1 to {MAX_ACTION_NAME_CHARS} characters",
+                self.location(path)
+            ));
+        }
+        Ok(ActionRule {
+            name: source.name,
+            description: source.description,
+            when: self.compile_if_set(source.when, path, "when")?,
+            patch: Expression::compile_patch(&source.patch.into_text(), self.location(&format!("{path}.patch")))?,
+        })
     }
 
     fn field(&self, json: &Json, path: &str) -> Result<Field, String> {

@@ -2,9 +2,10 @@
 
 use std::sync::LazyLock;
 
+use indexmap::IndexMap;
 use serde_json::Value as Json;
 
-use super::{rule::KindRule, rule_file::RuleFile};
+use super::{ActionRule, RuleAction, rule::KindRule, rule_file::RuleFile};
 use crate::{Object, resources::group_of, untyped::text};
 
 /// Pairs each API group with its file in `rules`. A file is parsed when the first object of its group is.
@@ -57,7 +58,8 @@ pub struct RuleSet {
 }
 
 impl RuleSet {
-    /// Adds a user's file. Its rule for a kind replaces the built-in one, and that of a file added earlier.
+    /// Adds a user's file. Its rule for a kind replaces the built-in one, and that of a file added earlier,
+    /// unless it has only actions.
     pub fn add_file(&mut self, file_name: &str, text: &str) {
         let file = RuleFile::parse(file_name, text);
         self.user_rules.extend(file.rules);
@@ -66,15 +68,31 @@ impl RuleSet {
 
     /// Parses an object of any kind. Unlike [`Object::parse`], this applies the rule for a custom kind.
     pub fn parse_object(&self, resource: &str, json: &Json) -> Object {
-        Object::with_rule(resource, json, self.find(group_of(resource), text(&json["kind"])))
+        let rules = self.rules_for(group_of(resource), text(&json["kind"]));
+        Object::with_rule(resource, json, rules.into_iter().rfind(|rule| !rule.has_only_actions()))
     }
 
-    fn find(&self, group: &str, kind: &str) -> Option<&KindRule> {
-        let built_in = || {
-            let (_, file) = BUILT_IN_FILES.iter().find(|(name, _)| *name == group)?;
-            file.rules.iter().find(|rule| rule.describes(group, kind))
-        };
-        self.user_rules.iter().rfind(|rule| rule.describes(group, kind)).or_else(built_in)
+    /// Returns the actions of all rules for the object's kind. One replaces an earlier one of the same name.
+    pub fn actions(&self, resource: &str, json: &Json) -> Vec<&ActionRule> {
+        let actions =
+            self.rules_for(group_of(resource), text(&json["kind"])).into_iter().flat_map(|rule| &rule.actions);
+        let by_name: IndexMap<_, _> = actions.map(|action| (&action.name, action)).collect();
+        by_name.into_values().collect()
+    }
+
+    /// Returns the actions that apply to the object now. One whose condition fails is among them, so that choosing it
+    /// shows the error.
+    pub fn offered_actions(&self, resource: &str, json: &Json) -> Vec<RuleAction> {
+        let offered = self.actions(resource, json).into_iter().filter(|action| action.applies_to(json) != Ok(false));
+        offered
+            .map(|action| RuleAction { name: action.name.clone(), description: action.description.clone() })
+            .collect()
+    }
+
+    /// Returns the built-in rule first, and then the user's in the order of their files.
+    fn rules_for(&self, group: &str, kind: &str) -> Vec<&KindRule> {
+        let built_in = BUILT_IN_FILES.iter().filter(|(name, _)| *name == group).flat_map(|(_, file)| &file.rules);
+        built_in.chain(&self.user_rules).filter(|rule| rule.describes(group, kind)).collect()
     }
 }
 

@@ -4,6 +4,7 @@ use serde_json::Value as Json;
 
 use super::CustomObject;
 use crate::{
+    gitops,
     health::{Tone, Verdict},
     meta::{ObjectReference, Time},
     parse,
@@ -36,6 +37,7 @@ pub fn summarize(object: &CustomObject, summary: &mut SummaryBuilder<'_>) {
     // A finished run may keep the failed pods of its earlier attempts.
     let worst_pod = worst_pod.filter(|_| !object.is_inactive());
     summary.add_references();
+    gitops::summarize(summary);
     // An object with neither a spec nor a status only holds data, and has no health to speak of.
     if health.verdict != Verdict::Unknown || object.rule_error.is_some() || summary.has_spec_or_status() {
         let contradicts = health.verdict == Verdict::Healthy && worst_pod.is_some();

@@ -6,10 +6,10 @@ use super::{ChangeSubject, Loss, ObjectChange, ObjectUpdate, RelatedObjects};
 use crate::{
     Object,
     builtin::pod::Pod,
-    custom,
+    custom, gitops,
     meta::ObjectMeta,
     parse,
-    resources::{CLAIMS, CRDS, NAMESPACES, SERVICES, VOLUMES, is_custom},
+    resources::{APPLICATIONS, CLAIMS, CRDS, NAMESPACES, SERVICES, VOLUMES, is_custom},
 };
 
 /// The finalizers of Kubernetes itself that only put deletions in order.
@@ -59,6 +59,9 @@ fn update_losses(update: &ObjectUpdate<'_>, related: &RelatedObjects) -> Vec<Los
     losses.extend(first_replicas_loss(update));
     losses.extend(after.rules.update_losses(update));
     losses.extend(custom::losses::scale_down_loss(update));
+    if subject.resource == APPLICATIONS {
+        losses.extend(gitops::prune_losses(update));
+    }
     if related.has_lost_all_owners {
         let message = format!("No owner of {} exists, so the garbage collector deletes it.", subject.title);
         losses.push(Loss::new(message).needing_name().preventing_undo());

@@ -14,7 +14,7 @@ use serde_json::Value as Json;
 pub use self::{
     losses::{losses, may_hold_data},
     stored_manifest::{StoredManifest, may_conflict_with_stored_manifest},
-    warnings::warnings,
+    warnings::{is_reverted_by_deployers, warnings},
 };
 use crate::{fields, parse};
 
@@ -34,6 +34,8 @@ pub struct ChangeSubject {
     pub is_scalable: bool,
     /// Whether the change shows only that subresource, because the role may not read the object.
     pub is_scale_only: bool,
+    /// Whether Helm makes the change. It is then part of the release, and the next upgrade starts from it.
+    pub is_changed_by_helm: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -12,9 +12,12 @@ use super::{
 use crate::{
     Object,
     builtin::autoscaler::Autoscaler,
+    fields,
+    gitops::{pause::is_pause_step, request::is_only_request},
     meta::ObjectMeta,
+    owners::{self, Deployer, GitOpsRef},
     parse,
-    resources::{CLAIMS, CONFIG_MAPS, JOBS, PODS, REPLICA_SETS, SECRETS, VOLUMES},
+    resources::{APPLICATIONS, CLAIMS, CONFIG_MAPS, JOBS, KUSTOMIZATIONS, PODS, SECRETS, VOLUMES},
     summary::text::FieldText,
 };
 
@@ -40,20 +43,19 @@ pub fn warnings(subject: &ChangeSubject, change: ObjectChange<'_>, autoscalers: 
         ObjectChange::Update { before, after } => {
             update_warnings(&ObjectUpdate { subject, before, after }, autoscalers)
         }
-        ObjectChange::Delete { object, grace_period, .. } => {
-            deletion_warnings(subject, &parse(&object["metadata"]), grace_period)
-        }
+        ObjectChange::Delete { object, grace_period, .. } => deletion_warnings(subject, object, grace_period),
         ObjectChange::Evict(_) => Vec::new(),
     }
 }
 
 fn update_warnings(update: &ObjectUpdate<'_>, autoscalers: Result<&[Json], &str>) -> Vec<String> {
     let mut warnings = Vec::new();
-    // Helm, Argo CD and Flux leave alone what they did not write.
-    if !update.is_only_restart() && !update.changes_spec_field("ephemeralContainers") {
+    if is_reverted_by_deployers(update.subject, update.before, update.after) {
         warnings.extend(reconciler_warnings(update));
     }
-    warnings.extend(stored_manifest_warnings(update));
+    if !update.subject.is_changed_by_helm && !is_pause_step(update.before, update.after) {
+        warnings.extend(stored_manifest_warnings(update));
+    }
     if update.after["spec"]["paused"] == true && update.changes_spec_field("template") {
         let title = &update.subject.title;
         warnings.push(format!("{title} is paused, so its pods stay as they are until it is resumed."));
@@ -64,11 +66,23 @@ fn update_warnings(update: &ObjectUpdate<'_>, autoscalers: Result<&[Json], &str>
     warnings
 }
 
+/// Returns whether a tool that deploys the object would put back what an update changes. Helm, Argo CD and Flux leave
+/// alone what they did not write.
+pub fn is_reverted_by_deployers(subject: &ChangeSubject, before: &Json, after: &Json) -> bool {
+    let update = ObjectUpdate { subject, before, after };
+    let changes_only_status = fields::changed(before, after).iter().all(|path| path.starts_with("status."));
+    !(update.is_only_restart()
+        || update.changes_spec_field("ephemeralContainers")
+        || changes_only_status
+        || is_only_request(before, after)
+        || is_pause_step(before, after))
+}
+
 fn reconciler_warnings(update: &ObjectUpdate<'_>) -> Vec<String> {
     let subject = update.subject;
     let title = &subject.title;
     let metadata = parse(&update.before["metadata"]);
-    let deployers = deployers(subject, &metadata);
+    let deployers = deployers(subject, update.before);
     let is_deployed = !deployers.is_empty();
     let owner = reconciling_owner(subject, &metadata, " if they are among those that it sets");
     let sentence = |Reconciler { name, when }| format!("{name} manages {title}, and will revert these values{when}.");
@@ -112,9 +126,10 @@ fn stored_manifest_warnings(update: &ObjectUpdate<'_>) -> Vec<String> {
     StoredManifest::of(&update.subject.resource, update.before).into_iter().map(warning).collect()
 }
 
-fn deletion_warnings(subject: &ChangeSubject, metadata: &ObjectMeta, grace_period: Option<u32>) -> Vec<String> {
+fn deletion_warnings(subject: &ChangeSubject, object: &Json, grace_period: Option<u32>) -> Vec<String> {
+    let metadata: &ObjectMeta = &parse(&object["metadata"]);
     let title = &subject.title;
-    let reconcilers = deployers(subject, metadata).into_iter().chain(reconciling_owner(subject, metadata, ""));
+    let reconcilers = deployers(subject, object).into_iter().chain(reconciling_owner(subject, metadata, ""));
     let sentence = |Reconciler { name, when }| format!("{name} manages {title}, and will recreate it{when}.");
     let mut warnings: Vec<_> = reconcilers.map(sentence).collect();
     if subject.resource == PODS && grace_period == Some(0) {
@@ -140,37 +155,25 @@ fn reconciling_owner(subject: &ChangeSubject, metadata: &ObjectMeta, when: &'sta
     Some(Reconciler { name: format!("The {} {}", owner.kind, owner.name), when })
 }
 
-/// Returns the tools that deploy an object.
-fn deployers(subject: &ChangeSubject, metadata: &ObjectMeta) -> Vec<Reconciler> {
-    // A Deployment copies its annotations to its ReplicaSets.
-    if subject.resource == REPLICA_SETS && metadata.controller().is_some() {
-        return Vec::new();
-    }
-    let mut deployers = Vec::new();
-    let mut add = |name, when| deployers.push(Reconciler { name, when });
-    if let Some(name) = argo_application(metadata) {
-        add(format!("The Argo CD application {name}"), " when it next syncs");
-    }
-    let is_reconciled = metadata.annotation("kustomize.toolkit.fluxcd.io/reconcile") != Some("disabled");
-    if is_reconciled && let Some(name) = metadata.label("kustomize.toolkit.fluxcd.io/name") {
-        add(format!("The Flux Kustomization {name}"), " when it next reconciles");
-    }
-    if let Some(name) = metadata.label("helm.toolkit.fluxcd.io/name") {
-        add(format!("The Flux HelmRelease {name}"), " when it next upgrades or corrects drift");
-    } else if let Some(name) = metadata.annotation("meta.helm.sh/release-name") {
-        add(format!("The Helm release {name}"), " at its next upgrade");
-    }
-    deployers
-}
-
-fn argo_application(metadata: &ObjectMeta) -> Option<&str> {
-    if let Some(tracking_id) = metadata.annotation("argocd.argoproj.io/tracking-id") {
-        return tracking_id.split(':').next();
-    }
-    // Many charts set this label too, so it counts only if Argo CD has written the object.
-    let argo_has_written = metadata.managed_fields.iter().any(|entry| entry.manager.starts_with("argocd"));
-    let common_label = metadata.label("app.kubernetes.io/instance").filter(|_| argo_has_written);
-    metadata.label("argocd.argoproj.io/instance").or(common_label)
+fn deployers(subject: &ChangeSubject, object: &Json) -> Vec<Reconciler> {
+    let reconciler = |deployer| {
+        let (name, when) = match deployer {
+            Deployer::Helm { .. } if subject.is_changed_by_helm => return None,
+            Deployer::Helm { name, .. } => (format!("The Helm release {name}"), " at its next upgrade"),
+            Deployer::GitOps(GitOpsRef { is_certain: false, .. }) => return None,
+            Deployer::GitOps(GitOpsRef { resource: APPLICATIONS, name, .. }) => {
+                (format!("The Argo CD application {name}"), " when it next syncs")
+            }
+            Deployer::GitOps(GitOpsRef { resource: KUSTOMIZATIONS, name, .. }) => {
+                (format!("The Flux Kustomization {name}"), " when it next reconciles")
+            }
+            Deployer::GitOps(GitOpsRef { name, .. }) => {
+                (format!("The Flux HelmRelease {name}"), " when it next upgrades or corrects drift")
+            }
+        };
+        Some(Reconciler { name, when })
+    };
+    owners::deployers(object).into_iter().filter_map(reconciler).collect()
 }
 
 fn autoscaler_warning(update: &ObjectUpdate<'_>, autoscalers: Result<&[Json], &str>) -> Option<String> {

@@ -23,7 +23,7 @@ pub use self::{
     target::{Link, Target},
 };
 use crate::{
-    custom::RuleSet,
+    custom::{RuleAction, RuleSet},
     health::{HealthStatus, Tone, Verdict},
     meta::Time,
 };
@@ -61,6 +61,8 @@ pub struct Summary {
     pub value_sizes: BTreeMap<String, usize>,
     /// The object's integers that JavaScript rounds, as exact text. It has 100 at most.
     pub large_integers: Vec<String>,
+    /// The actions that the rule files offer for it now.
+    pub actions: Vec<RuleAction>,
     /// The facts, in chapters. The first chapter has no title.
     pub chapters: Vec<Chapter>,
 }
@@ -178,7 +180,7 @@ fn truncate(value: String) -> String {
 pub fn summarize(reader: &mut dyn Reader, rules: &RuleSet, target: &Target, json: &Json, now: i64) -> Summary {
     let object = rules.parse_object(&target.resource, json);
     let summary = SummaryBuilder::new(reader, target, &object, json, now, Detail::Full).build();
-    Summary { large_integers: large_integers(json), ..summary }
+    Summary { large_integers: large_integers(json), actions: rules.offered_actions(&target.resource, json), ..summary }
 }
 
 fn large_integers(json: &Json) -> Vec<String> {

@@ -12,11 +12,22 @@ use crate::{args::Flatten, caller::Caller};
 #[cfg_attr(test, derive(ts_rs::TS), ts(type = "Partial<Record<Change['action'] | 'history', string>>"))]
 pub struct ForbiddenActions(BTreeMap<String, String>);
 
-/// Runs a change as a server-side dry run. Nothing changes until the preview's token is committed.
+/// Runs a change as a server-side dry run. Nothing changes until the preview's token is committed. A change to a Helm
+/// release also needs `kubetend:helm`.
 ///
 /// Permission: `kubetend:change`
 pub async fn preview_change(caller: Caller, context: String, change: Change) -> Result<Preview> {
+    if change.is_helm() {
+        caller.check_may_run_helm(&context)?;
+    }
     caller.core_for_secrets().preview_change(&context, change).await
+}
+
+/// The version of the user's `helm`. If there is none, the error says how to get it.
+///
+/// Permission: `kubetend:helm`
+pub async fn helm_version(caller: Caller) -> Result<String> {
+    caller.core.helm_version().await
 }
 
 /// Commits a previewed change, at most once. `confirm` is the name that the user typed, if the preview asks for one. A

@@ -1,5 +1,6 @@
 //! Starts two throwaway clusters, keeps them busy, and runs the app that is named on the command line.
 
+mod catalog;
 mod controllers;
 mod pods;
 mod shop;

@@ -8,6 +8,7 @@ use kubetend_testkit::{
 };
 
 use crate::{
+    catalog,
     controllers::{Object, Outcome, list},
     shop::{APPS, TOO_LITTLE},
 };
@@ -21,6 +22,10 @@ pub fn is_ready(pod: &Object) -> bool {
 
 pub fn is_terminating(object: &Object) -> bool {
     !object.meta("deletionTimestamp").is_empty()
+}
+
+fn is_catalog(pod: &Object) -> bool {
+    pod.json["metadata"]["labels"]["app"] == catalog::NAME
 }
 
 struct PodState {
@@ -84,7 +89,8 @@ impl Pods {
             let _ = self.sync(pod);
         }
         // Now and then a pod is replaced, so that there is something to see.
-        let is_replaceable = |pod: &&Object| is_ready(pod) && pod.json["metadata"]["ownerReferences"].is_array();
+        let is_replaceable =
+            |pod: &&Object| is_ready(pod) && pod.json["metadata"]["ownerReferences"].is_array() && !is_catalog(pod);
         match fastrand::choice(pods.iter().filter(is_replaceable).collect::<Vec<_>>()) {
             Some(pod) if self.steps.is_multiple_of(16) => pod.delete(&self.api),
             _ => Ok(()),
@@ -102,6 +108,8 @@ impl Pods {
             pod.set(&self.api, "/status", json!({ "status": workloads::status(state.number, health, restarts) }))
         };
         match state.health {
+            // It is replaced, since it would start with the mended ConfigMap at its next restart.
+            Health::Crashing if is_catalog(pod) && !self.has_too_large_cache() => pod.delete(&self.api)?,
             Health::Running if age > STARTING && fastrand::u8(..3) == 0 => {
                 self.kubelet.print(&log(&pod.json), &request(pod))
             }
@@ -143,13 +151,20 @@ impl Pods {
             .is_some_and(|image| image.starts_with("images.invalid/"))
         {
             Health::NoImage
-        } else if pod.json["spec"]["containers"][0]["resources"]["limits"]["memory"] == TOO_LITTLE {
+        } else if pod.json["spec"]["containers"][0]["resources"]["limits"]["memory"] == TOO_LITTLE
+            || (is_catalog(pod) && self.has_too_large_cache())
+        {
             Health::Crashing
         } else if pod.json["spec"]["restartPolicy"] != "Always" {
             Health::Completed
         } else {
             trouble.filter(is_free).unwrap_or(Health::Running)
         }
+    }
+
+    fn has_too_large_cache(&self) -> bool {
+        let config_map = self.api.json("GET", &format!("/api/v1/namespaces/shop/configmaps/{}", catalog::NAME), None);
+        config_map.is_ok_and(|it| it["data"]["CACHE_SIZE"] == catalog::TOO_LARGE)
     }
 
     fn announce(&self, pod: &Json, health: Health) {

@@ -1,11 +1,14 @@
 //! A small web shop. In production, a rollout of `checkout` has lowered its memory limit, and its new pods die.
+//! So do those of the Helm release in `catalog`.
 
 use kubetend_testkit::{
-    Api, Json, Metrics, json,
+    Api, Json, Metrics,
+    gitops::{GitOps, application, git_repository, kustomization},
+    json,
     workloads::{self, Health},
 };
 
-use crate::{controllers, pods::Pods};
+use crate::{catalog, controllers, pods::Pods};
 
 /// Namespace, name, and what is wrong with one pod for as long as its Deployment is left as it is.
 pub const APPS: [(&str, &str, Health); 8] = [
@@ -21,9 +24,15 @@ pub const APPS: [(&str, &str, Health); 8] = [
 /// No pod lives with this limit.
 pub const TOO_LITTLE: &str = "128Mi";
 
+const TAG: &str = "1.42.0";
+/// How often Argo CD and Flux revert a change.
+const STEPS_BETWEEN_RECONCILIATIONS: usize = 20;
+
 pub struct Shop {
     api: Api,
     pods: Pods,
+    gitops: Option<GitOps>,
+    steps: usize,
     _metrics: Metrics,
 }
 
@@ -38,19 +47,25 @@ impl Shop {
         api.create(workloads::ingress("shop", "shop", &["storefront", "checkout"]));
         api.create(workloads::cron_job("monitoring", "cleanup"));
         api.create(workloads::budget("shop", "cart", 1));
-        api.create(workloads::helm_release("shop", "catalog", 1, "superseded", "1.41.3"));
-        api.create(workloads::helm_release("shop", "catalog", 2, "deployed", "1.42.0"));
+        catalog::apply(api, replicas, 2);
+        catalog::store_history(api, replicas, if is_production { 3 } else { 2 });
         let backups = [
             ("orders-nightly", "Completed", "12Gi"),
             ("catalog-nightly", "Completed", "840Mi"),
             ("carts-hourly", "Failed", "0"),
         ];
         workloads::create_backups(api, &backups);
-        let mut shop =
-            Self { api: api.clone(), pods: Pods::new(api, replicas * 1000), _metrics: Metrics::start(api, usage) };
+        let mut shop = Self {
+            api: api.clone(),
+            pods: Pods::new(api, replicas * 1000),
+            gitops: is_production.then(|| adopt_by_gitops(api, replicas)),
+            steps: 0,
+            _metrics: Metrics::start(api, usage),
+        };
         (0..3).for_each(|_| shop.step());
         if is_production {
             release_badly(api);
+            catalog::apply(api, replicas, 3);
             (0..4).for_each(|_| shop.step());
         }
         shop.pods.is_open = true;
@@ -60,6 +75,10 @@ impl Shop {
     /// Simulates half a second. The demo may be ending, so a failed request is no error.
     pub fn step(&mut self) {
         let _ = controllers::reconcile(&self.api, &mut self.pods);
+        self.steps += 1;
+        if let Some(gitops) = &self.gitops {
+            let _ = gitops.step(self.steps.is_multiple_of(STEPS_BETWEEN_RECONCILIATIONS));
+        }
     }
 }
 
@@ -82,25 +101,49 @@ fn release_badly(api: &Api) {
     api.send("PATCH", path, "application/strategic-merge-patch+json", Some(&patch)).unwrap();
 }
 
-fn deploy(api: &Api, namespace: &str, app: &str, replicas: usize) {
-    api.create(workloads::service(namespace, app));
-    api.create(workloads::config_map(
-        namespace,
-        app,
-        json!({ "LOG_LEVEL": if replicas > 1 { "info" } else { "debug" }, "app.toml": "[server]\nport = 8080\n" }),
-    ));
-    api.create(workloads::secret(namespace, app, json!({ "database-password": "demo-only" })));
-    let mut deployment = workloads::deployment(namespace, app, replicas);
-    deployment["metadata"]["annotations"] = json!({ controllers::CAUSE: "Release 1.42.0" });
-    if app == "catalog" {
-        deployment["metadata"]["annotations"]["meta.helm.sh/release-name"] = app.into();
+/// Flux deploys `fraud-check`, whose image is broken in Git too, and Argo CD deploys `storefront`.
+fn adopt_by_gitops(api: &Api, replicas: usize) -> GitOps {
+    let mut gitops = GitOps::install(api);
+    let manifests = |namespace, app| [deployment(namespace, app, replicas, TAG), workloads::service(namespace, app)];
+    let mut payments = kustomization("payments", "apps/payments");
+    // So its parent resumes it, unless that is paused too.
+    payments["spec"]["suspend"] = false.into();
+    let root = kustomization("flux-system", "clusters/prod-eu");
+    gitops.commit("apps/payments", manifests("payments", "fraud-check"));
+    gitops.commit("apps/storefront", manifests("shop", "storefront"));
+    gitops.commit("clusters/prod-eu", [root.clone(), payments]);
+    let mut storefront = application("storefront", "apps/storefront");
+    storefront["operation"] = json!({ "sync": {} });
+    for object in [git_repository(), root, storefront] {
+        api.create(object);
     }
+    gitops.settle();
+    gitops
+}
+
+pub fn config_map(namespace: &str, app: &str, replicas: usize) -> Json {
+    let data =
+        json!({ "LOG_LEVEL": if replicas > 1 { "info" } else { "debug" }, "app.toml": "[server]\nport = 8080\n" });
+    workloads::config_map(namespace, app, data)
+}
+
+pub fn deployment(namespace: &str, app: &str, replicas: usize, tag: &str) -> Json {
+    let mut deployment = workloads::deployment(namespace, app, replicas);
+    deployment["metadata"]["annotations"] = json!({ controllers::CAUSE: format!("Release {tag}") });
     let container = &mut deployment["spec"]["template"]["spec"]["containers"][0];
+    container["image"] = format!("images.invalid/{app}:{tag}").into();
     container["resources"] =
         json!({ "requests": { "cpu": "100m", "memory": "256Mi" }, "limits": { "memory": "512Mi" } });
     container["envFrom"] = json!([{ "configMapRef": { "name": app } }, { "secretRef": { "name": app } }]);
     container["readinessProbe"] = json!({ "httpGet": { "path": "/healthz", "port": 8080 } });
-    let deployment = api.create(deployment);
+    deployment
+}
+
+fn deploy(api: &Api, namespace: &str, app: &str, replicas: usize) {
+    api.create(workloads::service(namespace, app));
+    api.create(config_map(namespace, app, replicas));
+    api.create(workloads::secret(namespace, app, json!({ "database-password": "demo-only" })));
+    let deployment = api.create(deployment(namespace, app, replicas, TAG));
     let mut earlier = deployment.clone();
     earlier["spec"]["template"]["spec"]["containers"][0]["image"] = format!("images.invalid/{app}:1.41.3").into();
     earlier["metadata"]["annotations"][controllers::CAUSE] = "Release 1.41.3".into();

@@ -180,6 +180,14 @@ export const getSchema = (context: string, apiVersion: string, kind: string): Pr
   call('get_schema', { context, apiVersion, kind });
 
 /**
+ * The version of the user's `helm`. If there is none, the error says how to get it.
+ *
+ * Permission: `kubetend:helm`
+ */
+export const helmVersion = (): Promise<string> =>
+  call('helm_version');
+
+/**
  * The last 1,000 entries of the history, oldest first.
  *
  * Permission: `kubetend:default`
@@ -317,7 +325,8 @@ export const permittedCommands = (): Promise<Array<string>> =>
   call('permitted_commands');
 
 /**
- * Runs a change as a server-side dry run. Nothing changes until the preview's token is committed.
+ * Runs a change as a server-side dry run. Nothing changes until the preview's token is committed. A change to a Helm
+ * release also needs `kubetend:helm`.
  *
  * Permission: `kubetend:change`
  */

@@ -50,7 +50,11 @@ moments: Array<Moment>,
 /**
  * How many there are in all.
  */
-total: number, } | { "about": "compare" } & Comparison | { "about": "drift" } & Drift | { "about": "releases",
+total: number, } | { "about": "compare" } & Comparison | { "about": "drift" } & Drift | { "about": "owners",
+/**
+ * The nearest first.
+ */
+owners: Array<Owner>, } | { "about": "gitops" } & GitOpsList | { "about": "releases",
 /**
  * Sorted by name, namespace and context.
  */
@@ -62,7 +66,11 @@ history: Array<Release>,
 /**
  * The content of the revision in `reveal`, once it has been read.
  */
-content: ReleaseContent | null, };
+content: ReleaseContent | null, } | { "about": "releaseObjects",
+/**
+ * Those of the newest revision's manifest, in its order.
+ */
+objects: Array<ReleaseObject>, };
 
 /**
  * What has changed since the last batch.
@@ -171,7 +179,47 @@ name: string,
 /**
  * If it is given, another object of the same name is refused.
  */
-uid?: string | null, } | { "action": "cordon" } & ObjectRef | { "action": "uncordon" } & ObjectRef | { "action": "drain" } & Draining | { "action": "run" } & ObjectRef | { "action": "suspend" } & ObjectRef | { "action": "undo",
+uid?: string | null, } | { "action": "cordon" } & ObjectRef | { "action": "uncordon" } & ObjectRef | { "action": "drain" } & Draining | { "action": "run" } & ObjectRef | { "action": "suspend" } & ObjectRef | { "action": "sync",
+/**
+ * Whether Argo CD deletes what the source no longer has. Flux goes by `spec.prune`.
+ */
+prune?: boolean | null,
+/**
+ * Any name that kubectl takes: `deployments.apps`, `deploy`.
+ */
+resource: string,
+/**
+ * The default is the context's. It is ignored for a kind that has none.
+ */
+namespace?: string | null,
+/**
+ * Its name.
+ */
+name: string,
+/**
+ * If it is given, another object of the same name is refused.
+ */
+uid?: string | null, } | { "action": "refresh" } & ObjectRef | { "action": "pauseOwners" } & ObjectRef | { "action": "ruleAction",
+/**
+ * As the object's summary lists it, such as `Promote`.
+ */
+actionName: string,
+/**
+ * Any name that kubectl takes: `deployments.apps`, `deploy`.
+ */
+resource: string,
+/**
+ * The default is the context's. It is ignored for a kind that has none.
+ */
+namespace?: string | null,
+/**
+ * Its name.
+ */
+name: string,
+/**
+ * If it is given, another object of the same name is refused.
+ */
+uid?: string | null, } | { "action": "helmRollback" } & HelmRollback | { "action": "helmUpgrade" } & HelmUpgrade | { "action": "helmUninstall" } & ReleaseRef | { "action": "helmMarkFailed" } & ReleaseRef | { "action": "undo",
 /**
  * That of its record.
  */
@@ -472,6 +520,28 @@ version: string,
  * How long one request took on the open connection, in milliseconds.
  */
 latency: number, };
+
+/**
+ * Something that follows from a change, and has no diff.
+ */
+export type Consequence = {
+/**
+ * What happens.
+ */
+kind: ConsequenceKind,
+/**
+ * The object that it happens to: `Job shop/migrate`.
+ */
+title: string,
+/**
+ * A phrase with more detail, or `""`.
+ */
+note: string, };
+
+/**
+ * What happens to the object of a [`Consequence`].
+ */
+export type ConsequenceKind = "hook" | "synced" | "pruned" | "kept";
 
 /**
  * One container's log.
@@ -1256,6 +1326,116 @@ name: string,
 uid?: string | null, };
 
 /**
+ * The answer to the question `gitops`.
+ */
+export type GitOpsList = {
+/**
+ * Worst first, 5,000 at most.
+ */
+rows: Array<GitOpsRow>,
+/**
+ * How many there are in all.
+ */
+total: number, };
+
+/**
+ * One object of Argo CD or Flux.
+ */
+export type GitOpsRow = {
+/**
+ * The object.
+ */
+target: Target,
+/**
+ * Such as `Kustomization`.
+ */
+kind: string,
+/**
+ * By its own status.
+ */
+verdict: Verdict,
+/**
+ * What it reports.
+ */
+status: SyncStatus,
+/**
+ * Where it gets its manifests or its chart.
+ */
+origins: Array<Origin>,
+/**
+ * How many objects it manages. Null if it does not say.
+ */
+manages: number | null,
+/**
+ * Its source and its dependencies, as far as they are missing or not ready.
+ */
+waitsFor: Array<Target>,
+/**
+ * A time since which it has been suspended, in milliseconds since the epoch. Unless Kubetend paused it, it may
+ * have been so for longer.
+ */
+suspendedSince: number | null, };
+
+/**
+ * Which release to roll back, and to what.
+ */
+export type HelmRollback = {
+/**
+ * The default is the one before the newest.
+ */
+revision?: number | null,
+/**
+ * Whether a server-side apply takes fields from the managers that own them.
+ */
+force?: boolean | null,
+/**
+ * Whether the preview may show the release's values, and those of its Secrets.
+ */
+reveal?: boolean | null,
+/**
+ * The default is the context's.
+ */
+namespace?: string | null,
+/**
+ * The release's name.
+ */
+name: string, };
+
+/**
+ * Which release to upgrade, and to what.
+ */
+export type HelmUpgrade = {
+/**
+ * As Helm takes it: `repo/name`, an `oci://` or `https://` URL, or a path. The default is the chart that the
+ * release has stored, which works only for a chart without subcharts.
+ */
+chart?: string | null,
+/**
+ * A version of `chart`, or a range. The default is the latest.
+ */
+version?: string | null,
+/**
+ * YAML that replaces all the values that the release was given. The default is to keep those.
+ */
+values?: string | null,
+/**
+ * Whether a server-side apply takes fields from the managers that own them.
+ */
+force?: boolean | null,
+/**
+ * Whether the preview may show the release's values, and those of its Secrets.
+ */
+reveal?: boolean | null,
+/**
+ * The default is the context's.
+ */
+namespace?: string | null,
+/**
+ * The release's name.
+ */
+name: string, };
+
+/**
  * One entry in Kubetend's activity log.
  */
 export type HistoryEntry = {
@@ -1833,6 +2013,27 @@ command: string,
 output: string, };
 
 /**
+ * A change to an object that Argo CD or Flux deploys.
+ */
+export type ManagedChange = {
+/**
+ * The object's resource.
+ */
+resource: string,
+/**
+ * `""` if it is cluster-scoped.
+ */
+namespace: string,
+/**
+ * Its name.
+ */
+name: string,
+/**
+ * The change as a patch for Kustomize, in YAML. It is `""` for a Secret, and for what Helm changes.
+ */
+patch: string, };
+
+/**
  * Objects to apply.
  */
 export type Manifests = {
@@ -2018,9 +2219,63 @@ error: Failure | null,
 warning: string | null, };
 
 /**
+ * Where a GitOps object gets its manifests. A part that is not known is `""`.
+ */
+export type Origin = {
+/**
+ * The URL, without any user or password.
+ */
+repository: string,
+/**
+ * The folder in the repository.
+ */
+path: string,
+/**
+ * The name of the Helm chart.
+ */
+chart: string,
+/**
+ * The commit, digest or chart version that was last applied.
+ */
+revision: string, };
+
+/**
  * Whether the change of one object was made.
  */
 export type Outcome = "waiting" | "sending" | "made" | "notMade" | "unknown" | "undone";
+
+/**
+ * One link of the chain.
+ */
+export type Owner = {
+/**
+ * Such as `Deployment`, `Kustomization` or `Helm release`.
+ */
+kind: string,
+/**
+ * Its name.
+ */
+name: string,
+/**
+ * Null if it was not found. A Helm release has the resource `helm`.
+ */
+target: Target | null,
+/**
+ * What is uncertain about it, or `""`.
+ */
+note: string,
+/**
+ * Set for a GitOps object.
+ */
+status: SyncStatus | null,
+/**
+ * Whether it reverts a change in the cluster without waiting for a new revision.
+ */
+correctsDrift: boolean,
+/**
+ * Where a GitOps object gets its manifests or its chart.
+ */
+origins: Array<Origin>, };
 
 /**
  * One line of the left object, beside the matching line of the right one.
@@ -2115,13 +2370,21 @@ server: string,
  */
 summary: string,
 /**
- * The same, for kubectl in a POSIX shell. An undo has `""`.
+ * The same, for kubectl or helm in a POSIX shell. It is `""` if no one command does the same.
  */
 command: string,
 /**
  * Each object that it is about.
  */
 objects: Array<ObjectPreview>,
+/**
+ * What a controller or Helm then does to other objects.
+ */
+consequences: Array<Consequence>,
+/**
+ * The objects whose change a GitOps controller would put back. `pauseOwners` keeps it from doing so.
+ */
+managed: Array<ManagedChange>,
 /**
  * The server's warnings, and who will put the values back.
  */
@@ -2195,7 +2458,7 @@ ruleErrors: Array<string>, };
 export type Production = "off" | "namespace" | "cluster";
 
 /**
- * How far a rollout or a drain has come.
+ * How far a rollout, a drain, a sync or a run of Helm has come.
  */
 export type Progress = {
 /**
@@ -2211,11 +2474,11 @@ verdict: Verdict | null,
  */
 message: string,
 /**
- * The pods that are done.
+ * The pods that are done, or the objects that Helm has changed.
  */
 done: number,
 /**
- * All the pods.
+ * How many there are in all.
  */
 total: number,
 /**
@@ -2267,6 +2530,30 @@ resource: string,
 /**
  * The contexts and namespaces to look in.
  */
+sources: Array<ViewSource>, } | { "about": "owners",
+/**
+ * The other contexts in which its Argo CD Application may be.
+ */
+contexts?: Array<string> | null,
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * As discovery names it: `pods`, `deployments.apps`.
+ */
+resource: string,
+/**
+ * `""` if the kind has no namespaces.
+ */
+namespace: string,
+/**
+ * Its name.
+ */
+name: string, } | { "about": "gitops",
+/**
+ * The contexts to look in. A namespace is used only if the role may not list all.
+ */
 sources: Array<ViewSource>, } | { "about": "releases",
 /**
  * The contexts and namespaces to look in.
@@ -2287,10 +2574,22 @@ name: string,
 /**
  * The revision whose values and manifest to reveal, and the revision to compare it with.
  */
-reveal?: [number, number] | null, };
+reveal?: [number, number] | null, } | { "about": "releaseObjects",
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * The release's namespace.
+ */
+namespace: string,
+/**
+ * The release's name.
+ */
+name: string, };
 
 /**
- * One revision of a release. The chart's details and the description are `""` until its Secret has been read.
+ * One revision of a release. The chart's details and the description are `""` until its record has been read.
  */
 export type Release = {
 /**
@@ -2358,6 +2657,48 @@ valuesDiff: string,
  * The hunks of a unified diff of the manifest, from the other revision.
  */
 manifestDiff: string, };
+
+/**
+ * One object of a release's manifest.
+ */
+export type ReleaseObject = {
+/**
+ * Its `resource` is `""` if the cluster does not serve its kind.
+ */
+target: Target,
+/**
+ * Such as `Deployment`.
+ */
+kind: string,
+/**
+ * Whether it is known not to exist.
+ */
+isMissing: boolean,
+/**
+ * As in its summary. Null for a kind that has no health, and until it is known.
+ */
+verdict: Verdict | null,
+/**
+ * The tone of the verdict.
+ */
+tone: Tone,
+/**
+ * The paths of the fields that differ from the manifest, 20 at most. Null if it has not been compared.
+ */
+drift: Array<string> | null, };
+
+/**
+ * A Helm release.
+ */
+export type ReleaseRef = {
+/**
+ * The default is the context's.
+ */
+namespace?: string | null,
+/**
+ * The release's name.
+ */
+name: string, };
 
 /**
  * One reason why a change was refused.
@@ -2535,6 +2876,19 @@ name: string, };
  * Which rows of a view to read: a range, or the listed rows that pass the filter.
  */
 export type RowSelection = { start: number, count: number, } | Array<RowId>;
+
+/**
+ * An action that a rule file offers for an object.
+ */
+export type RuleAction = {
+/**
+ * Such as `Promote`. The change `ruleAction` takes it.
+ */
+name: string,
+/**
+ * What it does, or `""`.
+ */
+description: string, };
 
 /**
  * How the objects of one name compare.
@@ -2835,9 +3189,43 @@ valueSizes: { [key in string]: number },
  */
 largeIntegers: Array<string>,
 /**
+ * The actions that the rule files offer for it now.
+ */
+actions: Array<RuleAction>,
+/**
  * The facts, in chapters. The first chapter has no title.
  */
 chapters: Array<Chapter>, };
+
+/**
+ * Whether a GitOps controller acts without being asked.
+ */
+export type SyncMode = "automatic" | "manual" | "suspended";
+
+/**
+ * What an Application, a Kustomization, a HelmRelease or a source reports.
+ */
+export type SyncStatus = {
+/**
+ * Argo CD's `Synced`, `OutOfSync` or `Syncing`, Flux's `Ready`, `Not ready` or `Reconciling`, or `Unknown`.
+ */
+state: string,
+/**
+ * The commit, digest or chart version that was last applied or fetched.
+ */
+revision: string,
+/**
+ * The controller's last error, or `""`.
+ */
+error: string,
+/**
+ * Whether its controller acts without being asked.
+ */
+mode: SyncMode,
+/**
+ * When Kubetend paused it, in milliseconds since the epoch.
+ */
+pausedAt: number | null, };
 
 /**
  * One object of one context.
@@ -3005,7 +3393,7 @@ target: Target,
  */
 kind: string,
 /**
- * `Degraded`, or `Progressing` if it only takes too long.
+ * `Degraded`, `Progressing` if it only takes too long, or `Suspended` if it is only paused.
  */
 verdict: Verdict,
 /**
@@ -3028,6 +3416,10 @@ since: number | null,
  * The last change to the object or its configuration in the day before `since`. Only the first 20 groups have it.
  */
 lastChange: Moment | null,
+/**
+ * Whether it is a GitOps object that was paused with Kubetend. The change `resume` ends that.
+ */
+isPaused: boolean,
 /**
  * When it ended. Only a recovered problem has this.
  */

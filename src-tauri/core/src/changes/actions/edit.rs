@@ -11,7 +11,7 @@ use super::{at_line, parse};
 use crate::changes::{
     Effect, Rewrite,
     address::Address,
-    kubectl::kubectl_arguments,
+    command_line::kubectl_arguments,
     merge::{MergeConflict, merge},
     plan::Plan,
     planner::{LiveObject, Planner},

@@ -18,7 +18,7 @@ use tokio::sync::Notify;
 
 use self::state::{RecordState, RowKey};
 pub use self::{
-    programs::{ProgramJournal, ProgramWrite},
+    programs::{ProgramJournal, RecordedWrite},
     record::{
         CommitRecord, DebugPodRecord, DebugPodUsage, ObjectKey, ObjectRecord, PreviewRecord, UndoCopies, WRITE_LIFETIME,
     },

@@ -4,7 +4,8 @@
 
 use std::sync::Arc;
 
-use kubetend_client::{ClusterId, Kind, status_error};
+use futures_util::future::BoxFuture;
+use kubetend_client::{Kind, status_error};
 use kubetend_common::{Error, Result, clock::now_ms, text::random_token};
 use serde_json::Value as Json;
 
@@ -13,44 +14,42 @@ use super::{
     state::{RecordState, RowKey},
 };
 use crate::{
-    changes::{Address, Effect, Outcome, errors::is_answer_lost},
+    changes::{Address, Effect, Outcome, command_line::Tool, errors::is_answer_lost},
     journal::PROGRAM_ID_PREFIX,
+    loans::{PendingWrite, ProgramWrite, WriteJournal},
 };
 
 /// A write that comes later than this after a record's first one starts a new record.
 const RECORD_DURATION_MS: i64 = 30_000;
 const MAX_WRITES_IN_A_RECORD: usize = 200;
-pub const NOT_CHECKED: &str = "Kubetend does not verify the outcome of other programs' writes";
 
-pub struct ProgramWrite {
-    pub program: String,
-    pub context: String,
-    pub cluster: ClusterId,
-    pub verb: &'static str,
-    /// The verb and the object, such as `patch deployments.apps shop/web`.
-    pub description: String,
-    pub resource: String,
-    pub namespace: Option<String>,
-    pub is_subresource: bool,
-}
-
-#[derive(Clone)]
 pub struct ProgramJournal(pub(in crate::changes) Arc<RecordStore>);
 
-/// A write that is in flight. If it is dropped before [`finish`](Self::finish), its outcome is unknown.
-pub struct PendingWrite {
-    records: Arc<RecordStore>,
-    key: ObjectKey,
+/// The record of a write that is in flight.
+pub struct RecordedWrite {
+    pub records: Arc<RecordStore>,
+    pub key: ObjectKey,
 }
 
-impl ProgramJournal {
+impl WriteJournal for ProgramJournal {
+    fn begin(&self, write: ProgramWrite) -> BoxFuture<'_, Result<Box<dyn PendingWrite>>> {
+        Box::pin(async {
+            let new_id = format!("{PROGRAM_ID_PREFIX}{}", random_token()?);
+            let key = self.0.state.lock().add_program_write(write, new_id);
+            self.0.announce();
+            RecordedWrite { records: self.0.clone(), key }.save().await
+        })
+    }
+
+    fn record_in_timeline(&self, context: &str, message: String) {
+        self.0.event_log.record(Some(context), message);
+    }
+}
+
+impl RecordedWrite {
     /// Returns once the write is in the journal.
-    pub async fn begin(&self, write: ProgramWrite) -> Result<PendingWrite> {
-        let new_id = format!("{PROGRAM_ID_PREFIX}{}", random_token()?);
-        let key = self.0.state.lock().add_program_write(write, new_id);
-        let is_new_record = key.position == 0;
-        let pending = PendingWrite { records: self.0.clone(), key };
-        self.0.announce();
+    pub async fn save(self) -> Result<Box<dyn PendingWrite>> {
+        let is_new_record = self.key.position == 0;
         let save = move |records: &RecordStore, journal: &mut _| {
             records.write_unsaved(journal)?;
             if is_new_record {
@@ -58,34 +57,12 @@ impl ProgramJournal {
             }
             Ok(())
         };
-        if let Err(error) = self.0.with_journal(save).await {
+        if let Err(error) = self.records.with_journal(save).await {
             let error = error.map_message(|message| format!("{message}; so nothing was sent"));
-            pending.set_outcome(|object| object.set_not_made(Some(error.clone())));
+            self.set_outcome(|object| object.set_not_made(Some(error.clone())));
             return Err(error);
         }
-        Ok(pending)
-    }
-
-    /// For a request that changes no object, such as an exec.
-    pub fn record_in_timeline(&self, context: &str, message: String) {
-        self.0.event_log.record(Some(context), message);
-    }
-}
-
-impl PendingWrite {
-    /// `answer` is the server's HTTP status, or why there is none. The answer's body may quote the object, so it is
-    /// not kept.
-    pub fn finish(self, answer: Result<u16, &Error>) {
-        let failure = match answer {
-            Ok(..400) => None,
-            Ok(status) => Some(status_error(status, &Json::Null)),
-            Err(error) => Some(error.clone()),
-        };
-        self.set_outcome(|object| match failure {
-            None => object.set_made(object.effect),
-            Some(error) if is_answer_lost(&error) => set_unknown(object, &error.message),
-            Some(error) => object.set_not_made(Some(error)),
-        });
+        Ok(Box::new(self))
     }
 
     /// Has no effect if the outcome is already set.
@@ -101,15 +78,39 @@ impl PendingWrite {
     }
 }
 
-impl Drop for PendingWrite {
-    fn drop(&mut self) {
-        self.set_outcome(|object| set_unknown(object, "the program or its loan ended before the server answered"));
+impl PendingWrite for RecordedWrite {
+    fn finish(self: Box<Self>, answer: Result<u16, &Error>) {
+        let failure = match answer {
+            Ok(..400) => None,
+            Ok(status) => Some(status_error(status, &Json::Null)),
+            Err(error) => Some(error.clone()),
+        };
+        self.set_outcome(|object| match failure {
+            None => object.set_made(object.effect),
+            Some(error) if is_answer_lost(&error) => object.set_unknown_and_unchecked(&error.message),
+            Some(error) => object.set_not_made(Some(error)),
+        });
     }
 }
 
-fn set_unknown(object: &mut ObjectRecord, cause: &str) {
-    object.set_unknown(cause);
-    object.set_unknown_for_good(NOT_CHECKED);
+impl Drop for RecordedWrite {
+    fn drop(&mut self) {
+        let cause = "the program or its loan ended before the server answered";
+        self.set_outcome(|object| object.set_unknown_and_unchecked(cause));
+    }
+}
+
+impl RecordStore {
+    /// Adds a write that its preview did not have to a record.
+    pub fn add_unpreviewed_write(&self, id: &str, preview: usize, write: ProgramWrite) -> Option<ObjectKey> {
+        let mut state = self.state.lock();
+        let record = state.records.get_mut(id)?;
+        let key = record.key(record.objects.len());
+        record.objects.push(ObjectRecord { preview, ..object_record(write) });
+        record.object_count = record.objects.len();
+        state.unsaved.extend([RowKey::Change(id.into()), RowKey::Object(key.clone())]);
+        Some(key)
+    }
 }
 
 impl RecordState {
@@ -124,9 +125,9 @@ impl RecordState {
         key
     }
 
-    /// Sets the fields that follow from the record's objects.
+    /// Sets the fields that follow from the objects of a program's record.
     fn update_program_record(&mut self, id: &str) {
-        let Some(record) = self.records.get_mut(id) else { return };
+        let Some(record) = self.records.get_mut(id).filter(|record| record.program.is_some()) else { return };
         record.object_count = record.objects.len();
         record.summary = summary(&record.objects);
         let is_running = record.objects.iter().any(ObjectRecord::is_pending);
@@ -165,6 +166,7 @@ fn new_record(id: String, write: &ProgramWrite) -> CommitRecord {
         context: write.context.clone(),
         cluster: write.cluster.clone(),
         summary: String::new(),
+        tool: Tool::Kubectl,
         arguments: Vec::new(),
         command: None,
         is_running: true,

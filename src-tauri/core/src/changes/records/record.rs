@@ -12,8 +12,9 @@ use kubetend_common::{
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::programs::NOT_CHECKED;
-use crate::changes::{Effect, Outcome, Progress, address::Address, client::WRITE_TIMEOUT, drain::DrainOptions};
+use crate::changes::{
+    Effect, Outcome, Progress, address::Address, client::WRITE_TIMEOUT, command_line::Tool, drain::DrainOptions,
+};
 
 /// How long after it was sent a write can still be applied.
 /// The server counts its timeout from when the request reached it, and its storage needs a moment more.
@@ -45,7 +46,9 @@ pub struct PreviewRecord {
     pub context: String,
     pub cluster: ClusterId,
     pub summary: String,
-    /// kubectl's arguments, without those that choose the context. An undo has none.
+    #[serde(default, skip_serializing_if = "Tool::is_kubectl")]
+    pub tool: Tool,
+    /// The tool's arguments, without those that choose the context. An undo has none.
     pub arguments: Vec<String>,
     /// The whole command at the time of the commit, for the history.
     #[serde(skip)]
@@ -210,6 +213,22 @@ impl ObjectRecord {
         self.deadline = Some(from_now(WRITE_LIFETIME));
     }
 
+    /// Records that another program's write got no answer.
+    pub fn set_unknown_and_unchecked(&mut self, cause: &str) {
+        self.set_unknown(cause);
+        self.set_unknown_for_good("Kubetend does not verify the outcome of other programs' writes");
+    }
+
+    /// Records that Helm was ended before it could store the result in the release.
+    fn set_helm_interrupted(&mut self, why: &str) {
+        let message = format!(
+            "{why} while helm was running. {} may be left pending, with only some of its objects changed",
+            self.address.title()
+        );
+        self.outcome = Outcome::Unknown;
+        self.error = Some(Error::new(ErrorCode::OutcomeUnknown, message));
+    }
+
     /// Stops checking an unknown outcome. `why` says why no read can tell.
     pub fn set_unknown_for_good(&mut self, why: &str) {
         let message = format!("{}. Could not find out whether {} was changed: {why}", self.cause(), self.subject());
@@ -252,14 +271,17 @@ impl CommitRecord {
     pub fn end_preview(&mut self, index: usize, why: &str) -> Vec<usize> {
         let mut changed = Vec::new();
         let mut error = Some(Error::stopped(format!("{why} before it was complete")));
+        let is_by_program = self.program.is_some() || self.previews.get(index).is_some_and(|it| it.tool == Tool::Helm);
+        let in_flight = format!("{why} while a request was in flight");
         for (position, object) in self.objects.iter_mut().enumerate().filter(|(_, object)| object.preview == index) {
             match object.outcome {
                 Outcome::Waiting => object.set_not_made(error.take()),
-                Outcome::Sending => object.set_unknown(&format!("{why} while a request was in flight")),
+                Outcome::Sending if is_by_program && object.address.is_helm_release() => {
+                    object.set_helm_interrupted(why)
+                }
+                Outcome::Sending if is_by_program => object.set_unknown_and_unchecked(&in_flight),
+                Outcome::Sending => object.set_unknown(&in_flight),
                 _ => continue,
-            }
-            if object.request.is_some() {
-                object.set_unknown_for_good(NOT_CHECKED);
             }
             changed.push(position);
         }

@@ -15,7 +15,7 @@ pub use self::{redact::Redactor, versions::SecretVersions};
 use super::address::Address;
 
 pub const HIDDEN: &str = "<hidden>";
-const CHANGED: &str = "<hidden, and changed>";
+pub const CHANGED: &str = "<hidden, and changed>";
 
 pub fn is_secret(address: &Address) -> bool {
     address.is(&[SECRETS])

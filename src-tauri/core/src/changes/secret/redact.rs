@@ -21,12 +21,31 @@ impl Redactor {
     /// Collects the values of `versions`, which are versions of the object at `address`. For any kind but a Secret,
     /// there are none.
     pub fn new<'a>(address: &Address, versions: impl Iterator<Item = &'a Json>) -> Self {
-        let mut values = Vec::new();
-        for secret in versions.filter(|_| is_secret(address)) {
-            for (_, value) in entries(secret, DATA).chain(entries(secret, STRING_DATA)) {
-                let plain = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-                values.extend([BASE64_STANDARD.encode(&plain), plain].into_iter().chain(decoded(value)));
+        let secrets = versions.filter(|_| is_secret(address));
+        let entries = secrets.flat_map(|secret| entries(secret, DATA).chain(entries(secret, STRING_DATA)));
+        Self::of_values(address, entries.map(|(_, value)| value))
+    }
+
+    /// Collects every string and number in `trees`, such as the values of a Helm release.
+    pub fn of_all_strings(address: &Address, trees: &[Json]) -> Self {
+        let mut leaves = Vec::new();
+        let mut pending: Vec<_> = trees.iter().collect();
+        while let Some(value) = pending.pop() {
+            match value {
+                Json::Object(fields) => pending.extend(fields.values()),
+                Json::Array(items) => pending.extend(items),
+                Json::String(_) | Json::Number(_) => leaves.push(value),
+                Json::Null | Json::Bool(_) => {}
             }
+        }
+        Self::of_values(address, leaves.into_iter())
+    }
+
+    fn of_values<'a>(address: &Address, secret_values: impl Iterator<Item = &'a Json>) -> Self {
+        let mut values = Vec::new();
+        for value in secret_values {
+            let plain = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            values.extend([BASE64_STANDARD.encode(&plain), plain].into_iter().chain(decoded(value)));
         }
         let lines: Vec<_> = values.iter().flat_map(|value| value.lines()).map(|line| line.trim().to_owned()).collect();
         values.extend(lines);

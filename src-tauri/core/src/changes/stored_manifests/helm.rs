@@ -3,55 +3,41 @@
 
 use std::ops::Range;
 
-use base64::{Engine, prelude::BASE64_STANDARD};
-use kubetend_client::{Kind, Verb, escape};
-use kubetend_common::{Error, ErrorCode, Result, task::blocking};
-use kubetend_kinds::{
-    resources::{CONFIG_MAPS, SECRETS},
-    untyped::{list, meta, set, text},
-};
+use kubetend_client::Verb;
+use kubetend_common::{Error, Result, task::blocking};
+use kubetend_kinds::untyped::{meta, set, text};
 use kubetend_kubeconfig::yaml::{self, Style};
 use serde_json::{Value as Json, json};
 
 use super::CommittedWrite;
-use crate::{
-    changes::{
-        address::Address,
-        client::{ChangeClient, Request},
-        retries::ConflictRetries,
-    },
-    helm_record::RawRecord,
+use crate::changes::{
+    address::Address,
+    client::Request,
+    helm::storage::{History, StoredRevision},
+    retries::ConflictRetries,
 };
 
 /// Helm puts this between the documents of a manifest.
 const SEPARATOR: &str = "\n---\n";
 
-/// The revision that an upgrade compares with: the deployed one, or else the newest.
-struct CurrentRevision {
-    release: String,
-    /// Of the Secret or the ConfigMap that holds the revision.
-    address: Address,
-    storage_object: Json,
-    record: RawRecord,
-    next_number: u64,
-    /// Whether Helm is installing, upgrading or rolling back the release now.
-    is_release_pending: bool,
-}
-
 pub(super) async fn update_release(write: &CommittedWrite<'_>, namespace: &str, release: &str) -> Result<()> {
     let mut retries = ConflictRetries::default();
     loop {
-        let current = CurrentRevision::read(write.client, namespace, release).await?;
+        let history = History::read(write.client, namespace, release).await?;
+        let current = history.load(write.client, history.current()).await?;
         let mut manifest = text(&current.record.get("manifest")).to_owned();
         let Some((range, document)) = find_document(&manifest, write.address, namespace) else { return Ok(()) };
         let Some(updated) = write.updated_if_refused(&document).await? else { return Ok(()) };
-        if current.is_release_pending {
+        if history.newest.is_pending() {
             return Err(Error::conflict("another operation on the release is in progress"));
         }
         manifest.replace_range(range, &yaml::block(&updated, Style::Readable));
 
         let description = format!("Kubetend changed {}", write.address.title());
-        let requests = move || Ok((current.create_next(manifest, &description)?, current.supersede()?));
+        let requests = move || {
+            let create_next = create_next_request(&history, &current, manifest, &description)?;
+            Ok((create_next, current.set_status_request("superseded", None)?))
+        };
         let (create_next, supersede) = blocking(requests).await?;
         match write.client.send(&create_next).await {
             Err(error) if error.has_status(409) => retries.count(write.address)?,
@@ -65,79 +51,26 @@ pub(super) async fn update_release(write: &CommittedWrite<'_>, namespace: &str, 
     }
 }
 
-impl CurrentRevision {
-    async fn read(client: &ChangeClient, namespace: &str, release: &str) -> Result<Self> {
-        let not_found = || Error::new(ErrorCode::NotFound, format!("the namespace {namespace} has no such release"));
-        let (kind, revisions) = list_revisions(client, namespace, release).await?.ok_or_else(not_found)?;
-        let number = |revision: &Json| label(revision, "version").parse::<u64>().unwrap_or_default();
-        let newest = revisions.iter().max_by_key(|it| number(it)).ok_or_else(not_found)?;
-        let deployed = revisions.iter().filter(|it| label(it, "status") == "deployed").max_by_key(|it| number(it));
+/// Builds the request that creates the next revision, which is `current` with another manifest.
+fn create_next_request(
+    history: &History,
+    current: &StoredRevision,
+    manifest: String,
+    description: &str,
+) -> Result<Request> {
+    let number = history.next_number();
+    let mut info = current.record.get("info");
+    set(&mut info, &["description"], Some(description.into()));
+    set(&mut info, &["last_deployed"], Some(jiff::Timestamp::now().to_string().into()));
+    let fields = [("version", number.into()), ("info", info), ("manifest", manifest.into())];
 
-        let address = Address::new(kind, namespace, meta(deployed.unwrap_or(newest), "name"))?;
-        let storage_object = client.find(&address).await?.ok_or_else(not_found)?;
-        let stored = text(&storage_object["data"]["release"]);
-        let encoded =
-            if address.is(&[SECRETS]) { BASE64_STANDARD.decode(stored).unwrap_or_default() } else { stored.into() };
-        let title = address.title();
-        Ok(Self {
-            release: release.into(),
-            record: blocking(move || RawRecord::decode(&encoded, &title)).await?,
-            address,
-            storage_object,
-            next_number: number(newest).saturating_add(1),
-            is_release_pending: label(newest, "status").starts_with("pending"),
-        })
-    }
-
-    /// The request that creates the next revision, which is this one with another manifest.
-    fn create_next(&self, manifest: String, description: &str) -> Result<Request> {
-        let mut info = self.record.get("info");
-        set(&mut info, &["description"], Some(description.into()));
-        set(&mut info, &["last_deployed"], Some(jiff::Timestamp::now().to_string().into()));
-        let fields = [("version", self.next_number.into()), ("info", info), ("manifest", manifest.into())];
-
-        let mut labels = self.storage_object["metadata"]["labels"].clone();
-        set(&mut labels, &["version"], Some(self.next_number.to_string().into()));
-        let name = format!("sh.helm.release.v1.{}.v{}", self.release, self.next_number);
-        let mut storage_object = self.storage_object.clone();
-        set(&mut storage_object, &["metadata"], Some(json!({ "name": name, "labels": labels })));
-        set(&mut storage_object, &["data", "release"], Some(self.encode_with(&fields)?.into()));
-        Ok(Request::new(Verb::Create, &self.address, storage_object))
-    }
-
-    fn supersede(&self) -> Result<Request> {
-        let mut info = self.record.get("info");
-        set(&mut info, &["status"], Some("superseded".into()));
-        let operations = vec![
-            json!({ "op": "add", "path": "/metadata/labels/status", "value": "superseded" }),
-            json!({ "op": "add", "path": "/data/release", "value": self.encode_with(&[("info", info)])? }),
-        ];
-        Ok(Request::pinned_patch(&self.address, &self.storage_object, operations))
-    }
-
-    /// Returns the value for `data.release`.
-    fn encode_with(&self, fields: &[(&str, Json)]) -> Result<String> {
-        let encoded = self.record.encode_with(fields)?;
-        Ok(if self.address.is(&[SECRETS]) { BASE64_STANDARD.encode(encoded) } else { encoded })
-    }
-}
-
-fn label<'a>(object: &'a Json, key: &str) -> &'a str {
-    text(&object["metadata"]["labels"][key])
-}
-
-/// Lists the metadata of a release's revisions. Helm keeps them in Secrets, or in ConfigMaps if `HELM_DRIVER` says so.
-async fn list_revisions(client: &ChangeClient, namespace: &str, release: &str) -> Result<Option<(Kind, Vec<Json>)>> {
-    let selector = escape(&format!("owner=helm,name={release}")).to_string();
-    for kind in [Kind::new(SECRETS, "v1", "Secret"), Kind::new(CONFIG_MAPS, "v1", "ConfigMap")] {
-        let path = &format!("{}?labelSelector={selector}", kind.list_path(Some(namespace)));
-        let answer = client.read(|session| async move { session.list_metadata(path).await }).await?;
-        let revisions = list(&answer["items"]);
-        if !revisions.is_empty() {
-            return Ok(Some((kind, revisions.to_vec())));
-        }
-    }
-    Ok(None)
+    let mut labels = current.storage_object["metadata"]["labels"].clone();
+    set(&mut labels, &["version"], Some(number.to_string().into()));
+    let name = format!("{}{number}", history.storage_prefix());
+    let mut storage_object = current.storage_object.clone();
+    set(&mut storage_object, &["metadata"], Some(json!({ "name": name, "labels": labels })));
+    set(&mut storage_object, &["data", "release"], Some(current.encode_with(&fields)?.into()));
+    Ok(Request::new(Verb::Create, &current.address, storage_object))
 }
 
 /// Returns the object's document in a manifest, and where it stands, less the `# Source:` comment above it.

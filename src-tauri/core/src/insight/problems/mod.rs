@@ -7,6 +7,7 @@ mod findings;
 mod history;
 mod listed_kinds;
 mod object_state;
+mod pauses;
 mod report;
 mod source_objects;
 mod source_reader;
@@ -33,7 +34,7 @@ use super::{
     rule_folder::LoadedRules,
     timeline::last_change,
 };
-use crate::view::ViewSource;
+use crate::{changes::Changes, view::ViewSource};
 
 const MAX_GROUPS: usize = 500;
 /// Finding a problem's last change takes several requests.
@@ -54,6 +55,7 @@ pub struct ProblemsState {
 pub fn answer(
     reader: &mut ClusterReader,
     rules: &LoadedRules,
+    changes: &Changes,
     sources: &[ViewSource],
     state: &mut ProblemsState,
 ) -> Problems {
@@ -72,7 +74,9 @@ pub fn answer(
         let data = SourceData::read(&mut source_reader, rules);
         let objects = SourceObjects::new(&data, &mut source_reader, &rules.set, &mut state.extracted);
         objects.count_into(&mut problems, counted_contexts.insert(&source.context));
-        let findings = findings::find(&objects, &mut source_reader, round.now);
+        let mut findings = findings::find(&objects, &mut source_reader, round.now);
+        // The first finding of an object starts its group, and only a pause's group says that it is one.
+        findings.found.splice(0..0, pauses::find(source_reader.reader, changes, source));
         let unread = Arc::new(source_reader.reader.unread_resources(&source.context));
         round.add_findings(findings, &unread);
         let uid_of =

@@ -46,7 +46,7 @@ pub struct TroubleGroup {
     pub target: Target,
     /// The object's kind, such as `Deployment`.
     pub kind: String,
-    /// `Degraded`, or `Progressing` if it only takes too long.
+    /// `Degraded`, `Progressing` if it only takes too long, or `Suspended` if it is only paused.
     pub verdict: Verdict,
     /// The tone of its worst trouble.
     pub tone: Tone,
@@ -58,6 +58,8 @@ pub struct TroubleGroup {
     pub since: Option<i64>,
     /// The last change to the object or its configuration in the day before `since`. Only the first 20 groups have it.
     pub last_change: Option<Moment>,
+    /// Whether it is a GitOps object that was paused with Kubetend. The change `resume` ends that.
+    pub is_paused: bool,
     /// When it ended. Only a recovered problem has this.
     pub ended_at: Option<i64>,
 }
@@ -106,6 +108,7 @@ impl TroubleGroup {
             troubles: Vec::new(),
             since: None,
             last_change: None,
+            is_paused: false,
             ended_at: None,
         }
     }

@@ -30,7 +30,7 @@ pub use self::{
     fetch::FetchKey,
     memo::Memo,
     objects::WatchedObjects,
-    requests::{all_objects, secret_path, single_object, source_of, table_rows, warning_events},
+    requests::{all_objects, object_path, secret_path, single_object, source_of, table_rows, warning_events},
     snapshot::{CacheSnapshot, mentioning, parse_entry},
 };
 use self::{
@@ -243,6 +243,17 @@ impl ClusterReader {
 
     fn required_fetches_in(&self, context: &str) -> impl Iterator<Item = (&FetchKey, &Fetch)> {
         self.fetches.iter().filter(move |(key, fetch)| key.context == context && !key.is_optional && fetch.is_used)
+    }
+
+    /// Returns whether the server has refused the watcher of a request.
+    pub fn is_forbidden(&self, request: &WatchRequest) -> bool {
+        let error = self.caches.get(request).and_then(|cache| cache.status.error.as_ref());
+        error.is_some_and(|error| error.code == ErrorCode::Forbidden)
+    }
+
+    /// Returns the server that a context leads to.
+    pub fn server_of(&self, context: &str) -> Option<String> {
+        self.registry.context(context).ok().map(|info| info.server.clone())
     }
 
     /// Returns whether the user has stopped this one watcher, and not its whole context.

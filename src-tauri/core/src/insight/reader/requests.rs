@@ -1,6 +1,6 @@
 //! Builds the requests that answers give to a [`super::ClusterReader`].
 
-use kubetend_client::{escape, name_selector};
+use kubetend_client::{Kind, escape, name_selector};
 use kubetend_common::{Shape, WatchRequest};
 use kubetend_kinds::resources::EVENTS;
 
@@ -34,4 +34,8 @@ pub fn single_object(target: &Target) -> WatchRequest {
 /// No cache holds a Secret's values, so an answer reads this path with [`super::ClusterReader::fetch`].
 pub fn secret_path(namespace: &str, name: &str) -> String {
     format!("/api/v1/namespaces/{}/secrets/{}", escape(namespace), escape(name))
+}
+
+pub fn object_path(kind: &Kind, namespace: &str, name: &str) -> String {
+    format!("{}/{}", kind.list_path(Some(namespace)), escape(name))
 }

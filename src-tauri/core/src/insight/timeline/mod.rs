@@ -240,11 +240,11 @@ fn helm_revisions(reader: &mut ClusterReader, source: &ViewSource, only_release:
     if only_release == Some("") {
         return Vec::new();
     }
-    let snapshot = helm::watch_release_secrets(reader, source);
-    let secrets =
-        snapshot.entries().filter(|secret| only_release.is_none_or(|name| secret.label("name") == Some(name)));
-    let releases = secrets
+    let mut rows = helm::watch_revisions(reader, source);
+    rows.retain(|row| only_release.is_none_or(|name| row.release_name() == name));
+    let releases = rows
+        .iter()
         .enumerate()
-        .map(|(index, secret)| helm::describe_revision(reader, &source.context, secret, index < MAX_HELM_RECORDS_READ));
+        .map(|(index, row)| helm::describe_revision(reader, &source.context, row, index < MAX_HELM_RECORDS_READ));
     releases.filter_map(reconstructed::helm_revision).collect()
 }

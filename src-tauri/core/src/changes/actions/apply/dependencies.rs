@@ -3,11 +3,11 @@
 use kubetend_common::{Error, ErrorCode};
 use kubetend_kinds::resources::{CRDS, LIMIT_RANGES, NAMESPACES, RESOURCE_QUOTAS};
 
-use crate::changes::{Effect, address::Address, plan::PreviewedStep};
+use crate::changes::{Effect, address::Address, pair::Pair};
 
 /// Whether one of the `earlier` steps will remove the cause of `error`.
-pub fn awaits_other_step(address: &Address, error: &Error, earlier: &[PreviewedStep]) -> bool {
-    earlier.iter().any(|other| removes_cause(&other.pair.address, other.pair.effect(), address, error))
+pub fn awaits_other_step<'a>(address: &Address, error: &Error, mut earlier: impl Iterator<Item = &'a Pair>) -> bool {
+    earlier.any(|other| removes_cause(&other.address, other.effect(), address, error))
 }
 
 fn removes_cause(other: &Address, effect: Effect, address: &Address, error: &Error) -> bool {

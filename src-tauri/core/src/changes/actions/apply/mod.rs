@@ -9,7 +9,8 @@ use kubetend_kinds::untyped::{set, without_server_metadata};
 use kubetend_kubeconfig::yaml::Document;
 use serde_json::Value as Json;
 
-use self::{dependencies::awaits_other_step, manifests::Manifest};
+pub use self::dependencies::awaits_other_step;
+use self::manifests::Manifest;
 use super::{at_line, parse};
 use crate::changes::{
     Manifests,
@@ -60,7 +61,9 @@ pub async fn plan(planner: &Planner, manifests: Manifests) -> Result<Plan> {
     for tried in tries {
         match tried {
             Ok(previewed) => plan.add(previewed),
-            Err(refused) if awaits_other_step(&refused.step.address, &refused.error, &plan.steps) => {
+            Err(refused)
+                if awaits_other_step(&refused.step.address, &refused.error, plan.steps.iter().map(|it| &it.pair)) =>
+            {
                 plan.add(estimate(planner, *refused).await?);
             }
             Err(refused) => errors.push(with_line(*refused)),

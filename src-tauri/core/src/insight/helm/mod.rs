@@ -1,28 +1,31 @@
-//! Reads Helm's releases from the Secrets in which Helm 3 and 4 keep them. Each revision has one Secret.
+//! Reads Helm's releases from the Secrets or ConfigMaps in which Helm 3 and 4 keep them, one for each revision.
+
+mod objects;
 
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
-use kubetend_client::Session;
+use kubetend_client::{Kind, Session};
 use kubetend_common::{Result, task::blocking, text::diff_texts};
 use kubetend_connections::watch::Entry;
 use kubetend_kinds::{
-    resources::SECRETS,
+    resources::{CONFIG_MAPS, SECRETS},
     untyped::{text, time},
 };
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::reader::{CacheSnapshot, ClusterReader, FetchKey, secret_path, table_rows};
+pub use self::objects::{ReleaseObject, objects};
+use super::reader::{ClusterReader, FetchKey, object_path, table_rows};
 use crate::{
     changes::{diff, yaml},
-    helm_record::{ChartMetadata, ReleaseRecord},
+    helm_record::{ChartMetadata, ReleaseRecord, stored_bytes},
     view::ViewSource,
 };
 
 /// How many records one answer reads. Each record takes a request of its own.
 const MAX_RECORDS_READ: usize = 300;
 
-/// One revision of a release. The chart's details and the description are `""` until its Secret has been read.
+/// One revision of a release. The chart's details and the description are `""` until its record has been read.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -68,7 +71,7 @@ pub struct ReleaseContent {
     pub manifest_diff: String,
 }
 
-/// The fields of a [`Release`] that come from its record instead of its Secret's labels.
+/// The fields of a [`Release`] that come from its record instead of its labels.
 #[derive(Clone, Default)]
 struct RecordDetails {
     chart: String,
@@ -85,49 +88,68 @@ struct ReleaseKey {
     context: String,
 }
 
-/// Returns one table row for each revision, with Helm's labels.
-pub fn watch_release_secrets(reader: &mut ClusterReader, source: &ViewSource) -> CacheSnapshot {
-    reader.watch(table_rows(source, SECRETS).label_selector("owner=helm"))
+/// The table row of the Secret or the ConfigMap that holds one revision.
+#[derive(Clone)]
+pub struct RevisionRow {
+    resource: &'static str,
+    entry: Arc<Entry>,
 }
 
-fn revision_number(secret: &Entry) -> u64 {
-    secret.label("version").and_then(|version| version.parse().ok()).unwrap_or_default()
+impl RevisionRow {
+    pub fn release_name(&self) -> &str {
+        self.entry.label("name").unwrap_or_default()
+    }
+
+    fn number(&self) -> u64 {
+        self.entry.label("version").and_then(|version| version.parse().ok()).unwrap_or_default()
+    }
+
+    async fn read_record(self, session: &Session) -> Result<ReleaseRecord> {
+        let (namespace, name) = self.entry.namespace_and_name();
+        let stored: Json = session.get_json(&object_path(&Kind::new(self.resource, "v1", ""), namespace, name)).await?;
+        let title = format!("the {} {}", text(&stored["kind"]), self.entry.key());
+        blocking(move || ReleaseRecord::decode(&stored_bytes(&stored), &title)).await
+    }
 }
 
-async fn read_record(session: Session, secret_key: String) -> Result<ReleaseRecord> {
-    let (namespace, name) = secret_key.split_once('/').unwrap_or_default();
-    let secret: Json = session.get_json(&secret_path(namespace, name)).await?;
-    blocking(move || ReleaseRecord::decode(text(&secret["data"]["release"]), &secret_key)).await
+pub fn watch_revisions(reader: &mut ClusterReader, source: &ViewSource) -> Vec<RevisionRow> {
+    let mut rows = Vec::new();
+    for resource in [SECRETS, CONFIG_MAPS] {
+        let snapshot = reader.watch(table_rows(source, resource).label_selector("owner=helm"));
+        rows.extend(snapshot.entries().map(|entry| RevisionRow { resource, entry: entry.clone() }));
+    }
+    rows
 }
 
-fn fetch_details(reader: &mut ClusterReader, context: &str, secret: &Entry) -> Option<RecordDetails> {
-    let secret_key = secret.key().to_owned();
+fn fetch_details(reader: &mut ClusterReader, context: &str, row: &RevisionRow) -> Option<RecordDetails> {
+    let owned_row = row.clone();
     let read = |session| async move {
-        let ReleaseRecord { chart, info, .. } = read_record(session, secret_key).await?;
+        let ReleaseRecord { chart, info, .. } = owned_row.read_record(&session).await?;
         let ChartMetadata { name, version, app_version } = chart.metadata;
         // The reason for a failure may quote a value, so the description ends at that word.
         let description = info.description.split_inclusive("failed").next().unwrap_or_default().to_owned();
         let deployed_at = time(&info.last_deployed.into());
         Ok(RecordDetails { chart: name, chart_version: version, app_version, description, deployed_at })
     };
-    reader.fetch(FetchKey::new(context, SECRETS, secret.key()), secret.version(), read).map(Arc::unwrap_or_clone)
+    let key = FetchKey::new(context, row.resource, row.entry.key());
+    reader.fetch(key, row.entry.version(), read).map(Arc::unwrap_or_clone)
 }
 
-/// Describes the revision that a Secret holds. Without `with_record`, it uses only the Secret's labels.
-pub fn describe_revision(reader: &mut ClusterReader, context: &str, secret: &Entry, with_record: bool) -> Release {
-    let details = if with_record { fetch_details(reader, context, secret) } else { None };
+/// Without `with_record`, it uses only the labels.
+pub fn describe_revision(reader: &mut ClusterReader, context: &str, row: &RevisionRow, with_record: bool) -> Release {
+    let details = if with_record { fetch_details(reader, context, row) } else { None };
     let details = details.unwrap_or_default();
-    let label = |name| secret.label(name).unwrap_or_default();
+    let label = |name| row.entry.label(name).unwrap_or_default();
     let time_from_labels = ["createdAt", "modifiedAt"].into_iter().find_map(|name| {
         let seconds: i64 = label(name).parse().ok()?;
         seconds.checked_mul(1000)
     });
-    let (namespace, _) = secret.namespace_and_name();
+    let (namespace, _) = row.entry.namespace_and_name();
     Release {
         context: context.into(),
         namespace: namespace.into(),
-        name: label("name").into(),
-        revision: revision_number(secret),
+        name: row.release_name().into(),
+        revision: row.number(),
         status: label("status").into(),
         chart: details.chart,
         version: details.chart_version,
@@ -139,42 +161,41 @@ pub fn describe_revision(reader: &mut ClusterReader, context: &str, secret: &Ent
 
 /// Returns the newest revision of each release.
 pub fn latest_releases(reader: &mut ClusterReader, sources: &[ViewSource]) -> Vec<Release> {
-    let mut latest_secrets = BTreeMap::new();
+    let mut latest_rows = BTreeMap::new();
     for source in sources {
-        for secret in watch_release_secrets(reader, source).entries() {
-            let (namespace, _) = secret.namespace_and_name();
+        for row in watch_revisions(reader, source) {
+            let (namespace, _) = row.entry.namespace_and_name();
             let key = ReleaseKey {
-                name: secret.label("name").unwrap_or_default().to_owned(),
+                name: row.release_name().to_owned(),
                 namespace: namespace.to_owned(),
                 context: source.context.clone(),
             };
-            let latest = latest_secrets.entry(key).or_insert_with(|| secret.clone());
-            if revision_number(secret) > revision_number(latest) {
-                *latest = secret.clone();
+            let latest = latest_rows.entry(key).or_insert_with(|| row.clone());
+            if row.number() > latest.number() {
+                *latest = row;
             }
         }
     }
-    latest_secrets
+    latest_rows
         .iter()
         .enumerate()
-        .map(|(index, (key, secret))| describe_revision(reader, &key.context, secret, index < MAX_RECORDS_READ))
+        .map(|(index, (key, row))| describe_revision(reader, &key.context, row, index < MAX_RECORDS_READ))
         .collect()
 }
 
-/// Returns the Secrets of one release, newest first.
-fn revision_secrets(reader: &mut ClusterReader, context: &str, namespace: &str, name: &str) -> Vec<Arc<Entry>> {
-    let snapshot = watch_release_secrets(reader, &ViewSource::new(context, Some(namespace)));
-    let mut secrets: Vec<_> = snapshot.entries().filter(|secret| secret.label("name") == Some(name)).cloned().collect();
-    secrets.sort_by_key(|secret| Reverse(revision_number(secret)));
-    secrets
+/// Returns the revisions of one release, newest first.
+fn revisions_of(reader: &mut ClusterReader, context: &str, namespace: &str, name: &str) -> Vec<RevisionRow> {
+    let mut rows = watch_revisions(reader, &ViewSource::new(context, Some(namespace)));
+    rows.retain(|row| row.release_name() == name);
+    rows.sort_by_key(|row| Reverse(row.number()));
+    rows
 }
 
 pub fn history(reader: &mut ClusterReader, context: &str, namespace: &str, name: &str) -> Vec<Release> {
-    let secrets = revision_secrets(reader, context, namespace, name);
-    secrets
-        .iter()
+    let rows = revisions_of(reader, context, namespace, name);
+    rows.iter()
         .enumerate()
-        .map(|(index, secret)| describe_revision(reader, context, secret, index < MAX_RECORDS_READ))
+        .map(|(index, row)| describe_revision(reader, context, row, index < MAX_RECORDS_READ))
         .collect()
 }
 
@@ -187,17 +208,18 @@ pub fn content(
     name: &str,
     [revision, base_revision]: [u64; 2],
 ) -> Option<ReleaseContent> {
-    let secrets = revision_secrets(reader, context, namespace, name);
-    let find_secret = |number| secrets.iter().find(|secret| revision_number(secret) == number);
-    let secret = find_secret(revision)?;
-    let secret_key = secret.key().to_owned();
-    let base_key = find_secret(base_revision).map(|base| base.key().to_owned());
+    let rows = revisions_of(reader, context, namespace, name);
+    let find_row = |number| rows.iter().find(|row| row.number() == number).cloned();
+    let row = find_row(revision)?;
+    let base_row = find_row(base_revision);
+    let key = FetchKey::new(context, row.resource, "content");
+    let version = row.entry.version();
     let read = |session: Session| async move {
-        let base = match base_key {
-            Some(base_key) => read_record(session.clone(), base_key).await?,
+        let base = match base_row {
+            Some(base_row) => base_row.read_record(&session).await?,
             None => ReleaseRecord::default(),
         };
-        let record = read_record(session, secret_key).await?;
+        let record = row.read_record(&session).await?;
         let values = record.values()?;
         Ok(ReleaseContent {
             description: record.info.description,
@@ -207,5 +229,5 @@ pub fn content(
             manifest: record.manifest,
         })
     };
-    reader.fetch(FetchKey::new(context, SECRETS, "content"), secret.version(), read).map(Arc::unwrap_or_clone)
+    reader.fetch(key, version, read).map(Arc::unwrap_or_clone)
 }

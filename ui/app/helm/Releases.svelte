@@ -5,10 +5,10 @@
   import CutName from '../detail/CutName.svelte';
   import { LiveInsight } from '../state/insight.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
-  import { matchesFilter } from './filter.js';
-  import InsightLayout from './InsightLayout.svelte';
+  import { matchesFilter } from '../insight/filter.js';
+  import InsightLayout from '../insight/InsightLayout.svelte';
   import Release from './Release.svelte';
-  import { toneOfRelease } from './states.js';
+  import { toneOfRelease } from './status.js';
 
   const { visit } = getTab();
   const insight = new LiveInsight<'releases'>(() => ({ about: 'releases', sources: visit.sources }));
@@ -62,7 +62,7 @@
       <h2>
         {releases.length ? 'Nothing matches' : insight.isComplete ? 'No Helm releases' : 'Releases could not be read'}
       </h2>
-      {#if !releases.length}<p>Releases are read from Helm's Secrets in the chosen namespaces.</p>{/if}
+      {#if !releases.length}<p>Releases are read from Helm's Secrets and ConfigMaps in the chosen namespaces.</p>{/if}
     </div>
   {/if}
   {#snippet beside()}

@@ -1,0 +1,8 @@
+export function toneOfRelease(status: string): string {
+  if (status === 'deployed') return 'good';
+  if (status === 'failed') return 'bad';
+  // Helm's transitional statuses are `pending-…` and `uninstalling`.
+  return status.includes('ing') ? 'warning' : 'done';
+}
+
+export const isPending = (status: string) => status.startsWith('pending');
