@@ -316,12 +316,17 @@ fn the_helm_release_and_the_gitops_workload_are_fixed_for_good() {
     );
     window.check_screen("owners");
     window.click("aside button", "Roll back");
-    window.sees("[aria-label='Make it last'] pre", "image: images.invalid/fraud-check:1.41.3");
+    window.sees(
+        "[aria-label='Make it last']",
+        "commit this patch to https://git.invalid/shop/deploy.git, ./apps/payments",
+    );
     window.click("[aria-label='Make it last'] label", "Pause the Kustomization payments first");
     window.sees("[aria-label='Make it last']", "Kustomization flux-system/flux-system is paused too");
     window.check_screen("lasting-fix");
     window.click(ready, "Pause, and roll back");
     window.sees("[aria-label='Make it last']", "The pause stays under Problems");
+    window.sees("[aria-label='Make it last'] pre", "image: images.invalid/fraud-check:1.41.3");
+    window.sees("dialog li", "back to revision 1 Done");
     window.check_screen("lasting-fix-done");
     window.click("dialog footer button", "Close");
     window.sees("aside .verdict", "Healthy");
@@ -341,5 +346,6 @@ fn the_helm_release_and_the_gitops_workload_are_fixed_for_good() {
     window.sees("dialog .consequence", "Deployment payments/fraud-check reverts \"roll Deployment");
     window.check_screen("resume");
     window.click(ready, "Resume");
-    wait_equal(|| window.texts(problems), ["fraud-check", "checkout"]);
+    window.sees("[aria-label=Problems] li", "Recovered payments");
+    window.sees("[aria-label=Problems] li", "Degraded fraud-check");
 }

@@ -130,7 +130,7 @@
         {#if children}<fieldset class="stack" disabled={batch.isCommitted}>{@render children()}</fieldset>{/if}
       </header>
       <div class={['groups', { stale: batch.isStale }]} aria-busy={batch.isStale}>
-        {#each groups as { context, items } (context)}
+        {#each groups as { context, items }, index (context)}
           {const info = $derived(live.byId.get(context))}
           {const server = $derived(items.find(({ preview }) => preview)?.preview?.server ?? info?.server)}
           {const namespaces = $derived(items.flatMap((item) => item.namespaces))}
@@ -145,12 +145,12 @@
               namespace={namespaces.find((it) => isLockedIn(context, it)) ?? namespaces[0]}
               onunlock={batch.isSending || batch.isChecking || batch.isComplete ? undefined : onagain}
             />
+            {#if index === 0}<LastingFix {batch} {pause} />{/if}
             <ul>
               {#each items as item (item)}<ItemView {batch} {item} />{/each}
             </ul>
           </section>
         {/each}
-        <LastingFix {batch} {pause} />
       </div>
       {#if batch.refusal}
         <p class="closing prose bad" role="alert">{capitalised(batch.refusal.message)}</p>

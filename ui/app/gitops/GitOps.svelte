@@ -29,7 +29,7 @@
   let shownCount = $state(PAGE_SIZE);
 </script>
 
-<InsightLayout {insight} total={total ? number(total) : ''}>
+<InsightLayout {insight} total={total ? `${number(total)}${insight.isComplete ? ', in all namespaces' : ''}` : ''}>
   {#if matching.length}
     <ul>
       {#each matching.slice(0, shownCount) as row (row.target.resource + keyOf(row.target))}<GitOpsItem {row} />{/each}

@@ -54,9 +54,9 @@
           Pause the {owner.kind} <strong>{owner.name}</strong>{context === shown[0]?.object.context
             ? ''
             : ` in ${live.labelOf(context)}`} first.
-          <span class="muted">
-            Otherwise it reverts this {owner.correctsDrift ? 'when it next reconciles' : 'with the next revision'}.
-          </span>
+          {#if !pause.batch.isCommitted}<span class="muted">
+              Otherwise it reverts this {owner.correctsDrift ? 'when it next reconciles' : 'with the next revision'}.
+            </span>{/if}
         </span>
       </label>
       {#if owner.note}<p class="prose warning">The {owner.kind} was {owner.note}.</p>{/if}
@@ -82,7 +82,7 @@
       <p class="prose">These objects have {count(ownerCount, 'owner')}. Pause each on the GitOps page first.</p>
     {/if}
     {#each shown as { object, patch, key } (key)}
-      <SourcePatch {object} {patch} onowner={(owner) => (ownerByKey[key] = owner)} />
+      <SourcePatch {object} {patch} isOpen={batch.isCommitted} onowner={(owner) => (ownerByKey[key] = owner)} />
     {/each}
     {#if managed.length > shown.length && !batch.isHelm}
       <p class="muted">{count(managed.length - shown.length, 'more managed object')} may have other owners.</p>
@@ -92,7 +92,7 @@
 
 <style>
   section {
-    margin-bottom: var(--s3);
+    margin-top: var(--s2);
     padding: var(--s3);
     border-radius: var(--radius);
     background: var(--surface);

@@ -8,16 +8,17 @@
   interface Props {
     object: Target;
     patch: string;
+    isOpen: boolean;
     /** Gets the object's nearest GitOps owner, or null once it is known that none can be found. */
     onowner: (owner: Owner | null) => void;
   }
 
-  let { object, patch, onowner }: Props = $props();
+  let { object, patch, isOpen, onowner }: Props = $props();
   const insight = watchOwners(() => object);
   const owners = $derived((insight.answer?.owners ?? []).filter(({ status }) => status));
   const isFromChart = $derived(owners[0]?.origins.some(({ chart }) => chart) || owners[0]?.kind === 'HelmRelease');
   /** A chart's values are in the manifest of the object that installs it, and that comes from the next owner. */
-  const origins = $derived(owners[isFromChart ? 1 : 0]?.origins ?? []);
+  const source = $derived((owners[isFromChart ? 1 : 0]?.origins ?? []).map(describeOrigin).join(' or '));
   let isCopied = $state(false);
 
   $effect(() => {
@@ -25,39 +26,46 @@
   });
 </script>
 
-<div class="stack">
-  <div class="bar">
-    <p class="grow prose">
-      {#if isFromChart}
-        To keep it for good, make the same change in the values of the {owners[0]?.kind}
-        {owners[0]?.name}{#if origins.length}, in{/if}
-      {:else}
-        To keep it for good, commit {patch ? 'this' : 'the same change'} to {origins.length ? '' : 'its source'}
-      {/if}
-      <strong>{origins.map(describeOrigin).join(' or ')}</strong>
-    </p>
-    {#if patch}
-      <button
-        type="button"
-        class="link"
-        aria-label="Copy the patch for {object.name}"
-        onclick={() => copy(patch).then(() => (isCopied = true))}
-      >
-        {isCopied ? 'Copied' : 'Copy'}
-      </button>
-    {/if}
+{#snippet advice()}
+  To keep it for good,
+  {#if isFromChart}change the values of the {owners[0]?.kind} {owners[0]?.name}{source && ' in'}
+  {:else}commit {patch ? 'this patch' : 'the same change'} to {source ? '' : 'its source'}{/if}
+  <strong>{source}</strong>
+{/snippet}
+
+{#if patch}
+  <div class="row">
+    <details class="grow" open={isOpen}>
+      <summary class="prose">{@render advice()}</summary>
+      <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls by keyboard) -->
+      <pre tabindex="0">{patch}</pre>
+    </details>
+    <button
+      type="button"
+      class="link"
+      aria-label="Copy the patch for {object.name}"
+      onclick={() => copy(patch).then(() => (isCopied = true))}
+    >
+      {isCopied ? 'Copied' : 'Copy'}
+    </button>
   </div>
-  <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls by keyboard) -->
-  {#if patch}<pre tabindex="0">{patch}</pre>{/if}
-</div>
+{:else}<p class="prose">{@render advice()}</p>{/if}
 
 <style>
+  .row {
+    display: flex;
+    gap: var(--s2);
+    align-items: baseline;
+  }
+  summary {
+    cursor: pointer;
+  }
   strong {
     font-weight: 600;
   }
   pre {
     max-height: 12em;
-    margin: 0;
+    margin: var(--s1) 0 0;
     padding: var(--s2);
     overflow: auto;
     border: 1px solid var(--line);

@@ -21,13 +21,17 @@ fn manifest(objects: [Json; 3]) -> String {
     objects.map(|object| format!("---\n# Source: shop-app/templates/app.yaml\n{object}\n")).concat()
 }
 
+pub fn add_ownership(object: &mut Json) {
+    object["metadata"]["labels"]["app.kubernetes.io/managed-by"] = "Helm".into();
+    object["metadata"]["annotations"]["meta.helm.sh/release-name"] = NAME.into();
+    object["metadata"]["annotations"]["meta.helm.sh/release-namespace"] = "shop".into();
+}
+
 /// Applies one of the [`REVISIONS`], counted from 1.
 pub fn apply(api: &Api, replicas: usize, revision: usize) {
     let (tag, cache_size) = REVISIONS[revision - 1];
     for mut object in objects(replicas, tag, cache_size) {
-        object["metadata"]["labels"]["app.kubernetes.io/managed-by"] = "Helm".into();
-        object["metadata"]["annotations"]["meta.helm.sh/release-name"] = NAME.into();
-        object["metadata"]["annotations"]["meta.helm.sh/release-namespace"] = "shop".into();
+        add_ownership(&mut object);
         api.apply("helm", &object).unwrap();
     }
 }

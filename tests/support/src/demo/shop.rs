@@ -143,7 +143,11 @@ fn deploy(api: &Api, namespace: &str, app: &str, replicas: usize) {
     api.create(workloads::service(namespace, app));
     api.create(config_map(namespace, app, replicas));
     api.create(workloads::secret(namespace, app, json!({ "database-password": "demo-only" })));
-    let deployment = api.create(deployment(namespace, app, replicas, TAG));
+    let mut deployment = deployment(namespace, app, replicas, TAG);
+    if app == catalog::NAME {
+        catalog::add_ownership(&mut deployment);
+    }
+    let deployment = api.create(deployment);
     let mut earlier = deployment.clone();
     earlier["spec"]["template"]["spec"]["containers"][0]["image"] = format!("images.invalid/{app}:1.41.3").into();
     earlier["metadata"]["annotations"][controllers::CAUSE] = "Release 1.41.3".into();

@@ -16,7 +16,7 @@ use std::{collections::HashSet, sync::Arc};
 
 use indexmap::IndexSet;
 use kubetend_common::clock::now_ms;
-use kubetend_kinds::Object;
+use kubetend_kinds::{Object, health::Verdict};
 
 use self::{
     history::ProblemHistory,
@@ -99,7 +99,9 @@ pub fn answer(
     sort_worst_first(&mut problems.groups);
     problems.total = problems.groups.len();
     problems.groups.truncate(MAX_GROUPS);
-    for group in problems.groups.iter_mut().take(MAX_GROUPS_WITH_LAST_CHANGE) {
+    for group in
+        problems.groups.iter_mut().take(MAX_GROUPS_WITH_LAST_CHANGE).filter(|group| group.verdict != Verdict::Suspended)
+    {
         group.last_change = group.since.and_then(|since| last_change::before(reader, &group.target, since));
     }
     problems

@@ -103,8 +103,7 @@ async fn add_recorded_changes(
             plan.consequences.push(Consequence::new(ConsequenceKind::Synced, address.title(), note));
         }
     }
-    let title = deployer.address.title();
-    plan.warn(format!("{title} also reverts what other tools have changed, and Flux does not say what that is."));
+    plan.warn("Flux also reverts what other tools have changed, and does not say beforehand what that is.".into());
 }
 
 /// Returns each object of this cluster that has been changed since a time, with the summary of its last change.
