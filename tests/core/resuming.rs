@@ -119,6 +119,8 @@ fn after_a_sleep_it_is_stale_and_then_resumes_on_a_new_connection() {
         return;
     }
     let setup = Setup::start();
+    // Unlike a real sleep, a stopped process's timers run on. A ping that was in flight would time out at the wake.
+    setup.app.run(setup.app.list_namespaces(&setup.app.names()[0])).unwrap();
     setup.relay.drop_server_side();
     setup.delete("a");
     setup.app.drain();

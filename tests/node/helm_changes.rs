@@ -14,6 +14,9 @@ kind: Deployment
 metadata: {name: web}
 spec:
   replicas: 1
+  {{- if .Values.recreate }}
+  strategy: {type: Recreate}
+  {{- end }}
   selector: {matchLabels: {app: web}}
   template:
     metadata: {labels: {app: web}}
@@ -175,7 +178,11 @@ fn each_action_leaves_the_objects_and_the_history_that_helm_itself_leaves() {
     for (major, driver) in [(3, "configmap"), (4, "secret")] {
         let lab = Lab::new(&cluster, major, driver);
         let helm = &lab.helm;
-        let values = "{mode: two, password: second-password, extra: true, cache: {size: 2}}";
+        // A server-side apply refuses that change of strategy.
+        let values = &format!(
+            "{{mode: two, password: second-password, extra: true, cache: {{size: 2}}, recreate: {}}}",
+            major == 3
+        );
         cluster.home.write("values.yaml", values);
         let install = || {
             helm("install shop ./v1");
@@ -207,6 +214,9 @@ fn each_action_leaves_the_objects_and_the_history_that_helm_itself_leaves() {
         lab.commit(&rollback);
         assert_eq!((lab.objects(), lab.history()), expected[1], "Helm {major}");
         wait_equal(|| lab.app.list_changes()[0].progress.as_ref().map(|it| it.state), Some(ProgressState::Settled));
+
+        // The kept ConfigMap exists, and is not in the newest revision.
+        assert_eq!(lab.preview("helmRollback", json!({ "revision": 2 })).is_ok(), major == 4);
 
         let uninstall = lab.preview("helmUninstall", json!({})).unwrap();
         assert_eq!(uninstall.confirm.as_deref(), Some("shop"));
@@ -320,12 +330,20 @@ fn helm_is_not_run_if_the_preview_no_longer_holds_and_its_errors_hide_the_values
         let created = lab.app.commit(&preview).unwrap().objects.pop().unwrap();
         assert!(created.title.contains("/more-") && created.outcome == Outcome::Made, "{created:?}");
         cluster.home.write("plain/templates/more.yaml", "");
+        let by_url = json!({ "chart": format!("http://127.0.0.1:{}/shop.tgz?token=top-secret", free_port()) });
+        assert!(lab.preview("helmUpgrade", by_url).unwrap_err().message.contains("token=<hidden>"));
 
         let preview = rollback(false).unwrap();
         lab.app.run(lab.app.set_lock("admin", true)).unwrap();
         assert_eq!(lab.app.commit(&preview).unwrap_err().code, ErrorCode::ContextLocked);
         lab.app.run(lab.app.set_lock("admin", false)).unwrap();
         assert_eq!(lab.history().len(), 4);
+
+        if major == 4 {
+            (lab.helm)("upgrade shop ./plain --set=hooks=test,extra=true");
+            (lab.helm)("upgrade shop ./plain --set=hooks=test");
+            lab.commit(&rollback(false).unwrap());
+        }
         (lab.helm)("uninstall shop");
         lab.remove_leftovers();
     }

@@ -11,6 +11,7 @@ mod dock;
 mod drafts;
 mod editor;
 mod feel;
+mod gitops;
 mod health;
 mod inspector;
 mod local_terminal;

@@ -171,8 +171,8 @@ fn every_action_has_a_key_of_its_own_and_is_in_the_menu_and_the_palette() {
     let names = window.texts("dialog section:not(:first-child) dt");
     let keys: std::collections::BTreeSet<_> = window.texts("dialog section:not(:first-child) dd").into_iter().collect();
     // Running and suspending a CronJob share the keys of restarting and pausing a Deployment.
-    // The shells of a node and of a pod share one too.
-    assert_eq!((keys.len() + 3, actions.len() > 40), (actions.len(), true));
+    // The shells of a node and of a pod share one too, and Sync and Refresh those of Restart and Roll back.
+    assert_eq!((keys.len() + 5, actions.len() > 40), (actions.len(), true));
     window.press(&[ESCAPE]);
 
     window.press(&[F10]);

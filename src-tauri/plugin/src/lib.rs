@@ -102,6 +102,11 @@ impl Builder {
         Self { options: self.options.tune_allocator(tune), ..self }
     }
 
+    /// See [`Options::helm_program`].
+    pub fn helm_program(self, path: impl Into<PathBuf>) -> Self {
+        Self { options: self.options.helm_program(path), ..self }
+    }
+
     /// See [`Options::read_only`].
     pub fn read_only(self, read_only: bool) -> Self {
         Self { options: self.options.read_only(read_only), ..self }

@@ -191,6 +191,8 @@ fn a_sync_prunes_only_what_its_preview_listed() {
     gitops.commit("shop", [api()]);
     let record = setup.app.commit(&pruning).unwrap();
     assert_eq!(code(setup.preview(sync)), Some(ErrorCode::Conflict));
+    assert_eq!(setup.get(&object_path(&application("shop", "")))["status"]["operationState"], Json::Null);
+    assert!(!record.undoable);
     assert_eq!(
         answer(&setup, &gitops, &record),
         (ProgressState::Settled, "Succeeded: successfully synced (all tasks run)".into())
@@ -198,6 +200,24 @@ fn a_sync_prunes_only_what_its_preview_listed() {
     let live_claim = setup.cluster.api.json("GET", &object_path(&claim), None);
     assert!(live_claim.is_err() || live_claim.unwrap()["metadata"]["deletionTimestamp"].is_string());
     assert!(setup.exists(&object_path(&flags)));
+}
+
+#[test]
+fn without_self_heal_a_resume_reverts_at_once_only_if_there_is_a_new_commit() {
+    let setup = Setup::new();
+    let mut shop = application("shop", "shop");
+    shop["spec"]["syncPolicy"]["automated"] = json!({});
+    let mut gitops = install(&setup, vec![("shop", vec![api()])], &[shop]);
+    setup.make(pause_owners("api"));
+    setup.make(scale_api());
+    let note = |gitops: &GitOps| {
+        gitops.settle();
+        setup.preview(on_gitops("resume", "application", "shop")).unwrap().consequences.remove(0).note
+    };
+    assert_eq!(note(&gitops), "at the next commit, since self-heal is off");
+    gitops.commit("other", []);
+    setup.make(on_gitops("refresh", "application", "shop"));
+    assert_eq!(note(&gitops), "");
 }
 
 #[test]
@@ -216,7 +236,11 @@ fn flux_is_followed_until_it_has_answered_and_a_new_revision_warns_of_pruning() 
     assert_eq!(refresh.objects[0].title, "GitRepository flux-system/deploy");
     assert!(answer(&setup, &gitops, &refresh).1.contains(&gitops.head()));
     let resume = setup.preview(on_gitops("resume", "kustomization", "shop")).unwrap();
-    assert!(resume.warnings[0].contains("prunes those of its 1 object that the new revision"), "{:?}", resume.warnings);
+    assert!(
+        resume.warnings[0].contains("deletes any of its 1 object missing from the new revision"),
+        "{:?}",
+        resume.warnings
+    );
 }
 
 #[test]

@@ -119,7 +119,7 @@ fn the_outcome_warns_if_the_helm_release_cannot_be_checked() {
     let record = setup.make(edit("deploy", "app", &original, &[("tcpSocket:", "httpGet:")]));
     let warning = record.objects[0].warning.as_deref().unwrap();
     assert!(warning.starts_with("The next helm upgrade may fail"), "{warning}");
-    assert!(warning.ends_with("the namespace shop has no such release."), "{warning}");
+    assert!(warning.ends_with("the namespace shop has no Helm release store."), "{warning}");
 }
 
 #[test]

@@ -78,7 +78,10 @@ fn an_application_is_found_in_another_context_only_if_it_deploys_to_another_clus
     let insight = owners_of(&app, "deployments.apps", "web", &["lab", "hub"]);
     app.answers(&insight, chain, ["Application shop not found in any ticked context"]);
     for (server, expected) in [
-        (json!("https://10.0.0.1"), "hub Application shop shop matched by name; it deploys to https://10.0.0.1"),
+        (
+            json!("https://10.0.0.1"),
+            "hub Application shop shop this may be the wrong Application: it deploys to https://10.0.0.1",
+        ),
         (lab.entry()["server"].take(), "hub Application shop shop"),
     ] {
         hub.api.patch(&set, json!({ "spec": { "template": { "spec": { "destination": { "server": server } } } } }));

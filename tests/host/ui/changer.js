@@ -10,6 +10,7 @@ const attempts = [
   apply('a', object('Namespace', 'shop')),
   readObject('a', { resource: 'secrets', namespace: 'shop', name: 'any' }, true),
   setLock('a', false),
+  previewChange('a', { action: 'helmUninstall', namespace: 'shop', name: 'any' }),
 ];
 const payload = (await Promise.allSettled(attempts)).map(({ reason }) => reason?.code ?? 'ok').join(' ');
 await window.__TAURI_INTERNALS__.invoke('plugin:event|emit', { event: 'probed', payload });

@@ -259,6 +259,7 @@ fn the_bad_rollout_is_found_and_rolled_back_with_the_mouse_alone() {
     window.click("button", "Show problems");
     window.sees("[aria-label=Problems] li", "OOMKilled at its 128Mi limit");
     window.click("[data-stop]", "checkout");
+    window.sees("aside .health", "OOMKilled");
     window.click("aside button", "Roll back");
     window.click("dialog button", "Unlock for 15 minutes");
     window.sees("dialog .diff .removed", "128Mi");
@@ -280,6 +281,7 @@ fn the_helm_release_and_the_gitops_workload_are_fixed_for_good() {
 
     window.click(problems, "catalog");
     window.sees("[aria-label='Managed by']", "Helm release catalog");
+    window.sees("aside .health", "OOMKilled");
     window.click("aside button", "Roll back");
     window.click("dialog button", "Unlock for 15 minutes");
     window.sees("dialog", "This belongs to the Helm release catalog");

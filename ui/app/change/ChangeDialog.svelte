@@ -28,12 +28,12 @@
   /** Undefined while the form is incomplete. */
   let options = $state.raw<object | undefined>(needsOptions ? undefined : {});
   const onchange = (chosen?: object) => (options = chosen);
-  let left = rows;
+  let remainingRows = rows;
 
   function preview() {
     if (!options) return;
-    left = left.filter((_, index) => !batch.hasSucceeded(batch.items[index]));
-    const requests = left.map(({ context, namespace, name }) => ({
+    remainingRows = remainingRows.filter((_, index) => !batch.hasSucceeded(batch.items[index]));
+    const requests = remainingRows.map(({ context, namespace, name }) => ({
       context,
       title: `${verb} ${[namespace, name].filter(Boolean).join('/')}`,
       change: { action, resource, namespace, name, actionName: ruleAction?.name, ...options } as Change,

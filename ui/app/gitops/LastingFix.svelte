@@ -5,6 +5,7 @@
   import { count, live, Locked } from 'tauri-plugin-kubetend-api/svelte';
   import type { Batch } from '../change/batch.svelte.js';
   import ItemView from '../change/ItemView.svelte';
+  import { capitalised } from '../lib/format.js';
   import { hasProduction } from '../state/production.js';
   import type { Pause } from './pause.svelte.js';
   import SourcePatch from './SourcePatch.svelte';
@@ -35,11 +36,20 @@
     if (shown[0] && owner?.target) pause.preview(shown[0].object, owner.target);
   }
 
+  // The choice stays while the change is previewed again, during which its owner is not known.
   $effect(() => {
-    if (pause.batch.isCommitted) return;
-    if (!mayPause) pause.isChosen = false;
-    if (pause.isChosen && ownerJson) untrack(previewPause);
-    else untrack(() => pause.batch.clear());
+    const isKnown = !batch.isStale && batch.items.some(({ preview }) => preview) && !owners.includes(undefined);
+    if (isKnown && !mayPause) pause.isChosen = false;
+  });
+
+  const pausedOwnerJson = $derived(pause.isChosen ? ownerJson : undefined);
+  $effect(() => {
+    const isWanted = !!pausedOwnerJson;
+    untrack(() => {
+      if (pause.batch.isSending || pause.batch.isComplete) return;
+      if (isWanted) previewPause();
+      else pause.batch.clear();
+    });
   });
 </script>
 
@@ -49,7 +59,11 @@
     {#if owner?.target && mayPause}
       {const { context, namespace } = $derived(owner.target)}
       <label>
-        <input type="checkbox" bind:checked={pause.isChosen} disabled={batch.isCommitted || pause.batch.isCommitted} />
+        <input
+          type="checkbox"
+          bind:checked={pause.isChosen}
+          disabled={batch.isCommitted || pause.batch.isSending || pause.batch.isComplete}
+        />
         <span class="prose">
           Pause the {owner.kind} <strong>{owner.name}</strong>{context === shown[0]?.object.context
             ? ''
@@ -59,7 +73,7 @@
             </span>{/if}
         </span>
       </label>
-      {#if owner.note}<p class="prose warning">The {owner.kind} was {owner.note}.</p>{/if}
+      {#if owner.note}<p class="prose warning">{capitalised(owner.note)}.</p>{/if}
       {#if pause.isChosen}
         {#if hasProduction(context, [namespace])}<p><span class="production">Production</span></p>{/if}
         <Locked {context} {namespace} onunlock={previewPause} />
@@ -67,6 +81,13 @@
           {#each pause.batch.items as item (item)}<ItemView batch={pause.batch} {item} isCompact />{/each}
         </ul>
         {#if pause.batch.refusal}<p class="prose bad" role="alert">{pause.batch.refusal.message}</p>{/if}
+        {#if pause.hasFailed}
+          <p class="prose">
+            Your change was not sent. <button type="button" class="link" onclick={previewPause}>
+              Preview the pause again
+            </button>
+          </p>
+        {/if}
         {#if pause.batch.isComplete}<p class="prose">The pause stays under Problems until you resume it.</p>{/if}
       {/if}
     {:else if owner}

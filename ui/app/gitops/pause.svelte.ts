@@ -8,6 +8,9 @@ export class Pause {
   /** Whether it is chosen, and has not been made yet. */
   readonly isPending = $derived(this.isChosen && !this.batch.isComplete);
 
+  /** Whether it was sent or refused, and is not known to have been made. */
+  readonly hasFailed = $derived(!!this.batch.refusal || (!!this.batch.record && !this.batch.isComplete));
+
   preview({ context, ...object }: Target, owner: Target) {
     const { resource, namespace, name } = owner;
     // `pauseOwners` looks only in the object's own cluster.

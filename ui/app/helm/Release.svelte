@@ -94,7 +94,7 @@
     <ReleaseObjects {id} />
   {:else if !isRevealed}
     <div class="empty">
-      <p>A release's values and manifest may hold secrets, so they are read only when you choose Reveal.</p>
+      <p>A release's values and manifest may hold secrets, so they are shown only when you choose Reveal.</p>
     </div>
   {:else if content && page === 'Diff'}
     <div class="sheet stack">

@@ -56,7 +56,7 @@ pub struct Consequence {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum ConsequenceKind {
-    /// Helm runs it as a hook.
+    /// Helm or Argo CD runs it as a hook.
     Hook,
     /// It is set to what its source says.
     Synced,

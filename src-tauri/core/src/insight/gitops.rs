@@ -143,7 +143,7 @@ fn row(reader: &mut ClusterReader, all: &BTreeMap<Target, Arc<Parsed>>, target: 
     row.origins.push(flux.origin(source.as_ref().and_then(find)));
     for needed in source.into_iter().chain(flux.dependencies().into_iter().map(target_of)) {
         let is_ready = match find(&needed) {
-            Some(object) => !object.is_reconciled() || object.is_ready(),
+            Some(object) => !object.has_controller() || object.is_ready(),
             // An object that the role cannot see is not known to be missing.
             None => !watch(reader, &ViewSource::new(&needed.context, None), &needed.resource).is_complete,
         };

@@ -210,6 +210,6 @@ impl OwnerSearch<'_> {
         // Two contexts may lead to the one cluster that has the Application.
         candidates.dedup_by(|(one, _), (other, _)| meta(&one.json, "uid") == meta(&other.json, "uid"));
         let [(found, destination)] = <[_; 1]>::try_from(candidates).ok()?;
-        Some((found, format!("matched by name; it deploys to {}", without_credentials(&destination))))
+        Some((found, format!("this may be the wrong Application: it deploys to {}", without_credentials(&destination))))
     }
 }

@@ -87,6 +87,18 @@ struct SyncResult {
     revision: String,
     /// Set in place of `revision` if there are several sources.
     revisions: Vec<String>,
+    /// Only a sync has these.
+    resources: Vec<SyncedResource>,
+}
+
+#[derive(Default, Deserialize, PartialEq)]
+#[serde(rename_all = "camelCase")]
+struct SyncedResource {
+    kind: String,
+    namespace: String,
+    name: String,
+    /// Such as `PreSync`, or `""` if it is no hook.
+    hook_type: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -159,6 +171,17 @@ impl Application {
     /// Returns the revisions that a sync would apply now.
     pub fn target_revision(&self) -> String {
         self.status.sync.all_revisions().join(", ")
+    }
+
+    /// Returns whether no sync has tried the target revision. Automated sync then starts one, even without self-heal.
+    pub fn has_new_revision(&self) -> bool {
+        self.status.sync.all_revisions() != self.status.operation_state.sync_result.all_revisions()
+    }
+
+    /// Returns the title and the type of each hook that the last sync ran. Argo CD does not list those of the next.
+    pub fn last_hooks(&self) -> Vec<(String, &str)> {
+        let hooks = self.status.operation_state.sync_result.resources.iter().filter(|it| !it.hook_type.is_empty());
+        hooks.map(|hook| (format!("{} {}/{}", hook.kind, hook.namespace, hook.name), hook.hook_type.as_str())).collect()
     }
 
     /// An Application that is out of sync has applied an older revision than it was compared with.

@@ -105,7 +105,7 @@ impl FluxObject {
     }
 
     /// No controller reconciles a HelmRepository of the type `oci`.
-    pub fn is_reconciled(&self) -> bool {
+    pub fn has_controller(&self) -> bool {
         self.spec.r#type != "oci"
     }
 

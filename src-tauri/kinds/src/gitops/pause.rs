@@ -88,7 +88,7 @@ pub fn resume(resource: &str, json: &mut Json) {
 }
 
 /// Notes that a parent is no longer paused for `titles`, and resumes it if it was paused for nothing else.
-pub fn release_parent(resource: &str, json: &mut Json, titles: &[String]) {
+pub fn remove_pause_reasons(resource: &str, json: &mut Json, titles: &[String]) {
     let Some(mut mark) = mark_of(resource, json) else { return };
     mark.paused_for.retain(|it| !titles.contains(it));
     if mark.paused_for.is_empty() { resume(resource, json) } else { mark.write_to(json) }

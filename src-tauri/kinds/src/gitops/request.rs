@@ -41,7 +41,10 @@ pub fn request_refresh(application: &mut Json) {
 pub fn is_only_request(before: &Json, after: &Json) -> bool {
     let is_request = |path: &String| match path.strip_prefix("metadata.annotations.") {
         Some(annotation) => [FLUX_RECONCILE, ARGO_REFRESH, EXTERNAL_SECRET_REFRESH].contains(&annotation),
-        None => path.starts_with("operation.") && before["kind"] == "Application",
+        None => {
+            (path.starts_with("operation.") || path.starts_with("status.operationState"))
+                && before["kind"] == "Application"
+        }
     };
     let changed = fields::changed(before, after);
     !changed.is_empty() && changed.iter().all(is_request)
@@ -61,7 +64,7 @@ impl ControllerRequest {
                 Some(Self::ArgoSync)
             }
             (_, GitOpsObject::Application(_)) if sets(ARGO_REFRESH) => Some(Self::ArgoRefresh),
-            (_, GitOpsObject::Flux(new)) if !new.is_reconciled() => None,
+            (_, GitOpsObject::Flux(new)) if !new.has_controller() => None,
             (_, GitOpsObject::Flux(_)) if sets(FLUX_RECONCILE) => Some(Self::FluxReconcile),
             _ => (after.is_automatic() && !before.is_automatic()).then_some(Self::Resume),
         }

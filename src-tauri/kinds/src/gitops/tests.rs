@@ -135,10 +135,10 @@ fn a_parent_stays_paused_until_its_last_child_is_resumed_and_is_then_as_it_was()
         let mut json = original.clone();
         pause::pause(resource, &mut json, "a", NOW);
         pause::pause(resource, &mut json, "b", "2027-01-05T10:00:00Z");
-        pause::release_parent(resource, &mut json, &["a".into()]);
+        pause::remove_pause_reasons(resource, &mut json, &["a".into()]);
         let status = object(&json).status();
         assert_eq!((status.mode, status.paused_at), (SyncMode::Suspended, Some(1_799_056_800_000)));
-        pause::release_parent(resource, &mut json, &["b".into()]);
+        pause::remove_pause_reasons(resource, &mut json, &["b".into()]);
         assert_eq!(json, original);
     }
 }

@@ -39,18 +39,28 @@ fn merge(built_in_kind: Option<&str>, old: &Json, new: &Json, live: &Json) -> Js
     merged.into()
 }
 
+/// A strategy or a volume that the patch changes loses the fields that its manifest does not have, by `$retainKeys`.
+fn merge_map(built_in_kind: Option<&str>, field: &str, old: &Json, new: &Json, live: &Json) -> Json {
+    let mut merged = merge(built_in_kind, old, new, live);
+    let retains_keys = built_in_kind.is_some() && ["strategy", "volumes"].contains(&field) && merged != *live;
+    if let Some(fields) = merged.as_object_mut().filter(|_| retains_keys) {
+        fields.retain(|key, _| new.get(key).is_some());
+    }
+    merged
+}
+
 fn merge_field(built_in_kind: Option<&str>, field: &str, old: &Json, new: &Json, live: &Json) -> Json {
     if built_in_kind.is_some() && field == "finalizers" {
         let added_by_others = list(live).iter().filter(|name| !list(old).contains(name) && !list(new).contains(name));
         return list(new).iter().chain(added_by_others).cloned().collect();
     }
     let Some(key) = built_in_kind.and_then(|kind| merge_key(kind, field, &[old, new, live])) else {
-        return merge(built_in_kind, old, new, live);
+        return merge_map(built_in_kind, field, old, new, live);
     };
     let [old, new, live] = [old, new, live].map(|items| keyed(Some(items), key).unwrap_or_default());
     let merge_item = |(id, item): (&String, &&Json)| {
         let [old_item, live_item] = [&old, &live].map(|items| items.get(id).copied().unwrap_or(&Json::Null));
-        (id.clone(), merge(built_in_kind, old_item, item, live_item))
+        (id.clone(), merge_map(built_in_kind, field, old_item, item, live_item))
     };
     let mut items: Vec<_> = new.iter().map(merge_item).collect();
     // An item that someone else has added stays before the items that followed it.
@@ -69,6 +79,15 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_new_strategy_drops_the_defaults_of_the_old_one() {
+        let live = json!({ "strategy": { "type": "RollingUpdate", "rollingUpdate": { "maxSurge": "25%" } } });
+        let merged = |new: &Json| merge_client_side("deployments.apps", &json!({}), new, &live);
+        let recreate = json!({ "strategy": { "type": "Recreate" } });
+        assert_eq!(merged(&recreate), recreate);
+        assert_eq!(merged(&json!({ "strategy": { "type": "RollingUpdate" } })), live);
+    }
 
     #[test]
     fn a_built_in_kind_loses_its_drift_and_keeps_what_others_added() {

@@ -129,8 +129,8 @@ fn no_change_leaves_a_window_that_lacks_the_permission_or_the_scope() {
     let home = Home::default();
     home.write_config(&["a", "b"].map(|name| (name, cluster.entry(), json!({ "token": SECOND_TOKEN }))));
     let window = Window::open(host(), &home, &[]);
-    assert_eq!(probe(&window, "trusted", "changer.html"), ["notPermitted"; 6].join(" "));
-    assert_eq!(probe(&window, "changer", "changer.html"), format!("ok {}", ["notPermitted"; 5].join(" ")));
+    assert_eq!(probe(&window, "trusted", "changer.html"), ["notPermitted"; 7].join(" "));
+    assert_eq!(probe(&window, "changer", "changer.html"), format!("ok {}", ["notPermitted"; 6].join(" ")));
     let sent = || {
         cluster
             .audit()

@@ -27,6 +27,7 @@ const SETS: &[(&str, &str)] = &[
     ("debug", "add_debug_container preview_debug_container"),
     ("copy", "copy_from_pod copy_to_pod preview_upload"),
     ("lend", "lend_context"),
+    ("helm", "helm_version"),
     (
         "local-terminal",
         "open_local_terminal list_actions import_k9s_plugins write_terminal resize_terminal poll unsubscribe",

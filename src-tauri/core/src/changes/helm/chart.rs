@@ -25,7 +25,7 @@ impl ChartFiles {
             || record.hooks().iter().any(|hook| hook.path.starts_with(&subchart_folder))
         {
             return Err(Error::invalid(format!(
-                "the chart {} has subcharts, which Helm does not store in a release; say where the chart is",
+                "the chart {} has subcharts, which Helm does not store in a release; enter a chart reference or path",
                 record.chart_title()
             )));
         }

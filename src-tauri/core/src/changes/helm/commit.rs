@@ -90,7 +90,7 @@ impl HelmCommit<'_> {
     }
 
     async fn run_helm(&self, run: &HelmRun) -> Result<Vec<Pair>> {
-        self.verify(run).await?;
+        self.verify(run).await.map_err(|error| run.redactor.error(error))?;
         let journal = Arc::new(self.journal(run)?);
         self.record_sending().await?;
         journal.report("Running helm".into());
@@ -125,7 +125,7 @@ impl HelmCommit<'_> {
         if let Some(rendering) = &run.rendering {
             let again =
                 render(&run.program, self.client, &self.operation.history, run.invocation.clone(), &run.redactor);
-            if !rendering.holds_for(&again.await?)? {
+            if !rendering.matches(&again.await?)? {
                 return Err(Error::conflict("the chart renders other objects than it did for the preview"));
             }
         }
@@ -161,7 +161,7 @@ impl HelmCommit<'_> {
             cluster: self.client.cluster.clone(),
             objects: self.object_steps().map(object).collect(),
             hooks: run.hooks.iter().map(|hook| (hook.address.clone(), hook.event.clone())).collect(),
-            missing: run.change.old.iter().filter(|old| !is_kept(&old.json)).map(|old| old.address.clone()).collect(),
+            deletable: run.change.old.iter().filter(|old| !is_kept(&old.json)).map(|old| old.address.clone()).collect(),
             storage: Address::new(history.storage_kind.clone(), &history.namespace, &history.storage_prefix())?,
             has_unstable_names: run.rendering.as_ref().is_some_and(|rendering| rendering.has_unstable_names),
             started: Default::default(),

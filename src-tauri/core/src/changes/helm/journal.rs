@@ -26,8 +26,8 @@ pub struct HelmJournal {
     pub objects: Vec<PreviewedObject>,
     /// Each hook, with its event.
     pub hooks: Vec<(Address, String)>,
-    /// The objects of the old manifest that no longer exist. Helm may still try to delete them.
-    pub missing: Vec<Address>,
+    /// The objects of the old manifest that Helm may try to delete, even if they no longer exist.
+    pub deletable: Vec<Address>,
     /// The address of the release's storage objects, with the start of their names.
     pub storage: Address,
     /// Whether the chart may give objects other names than the preview saw.
@@ -84,7 +84,7 @@ impl HelmJournal {
             return Ok(None);
         }
         let is_storage = is_in_collection(&self.storage) && write.name.starts_with(&self.storage.name);
-        if is_storage || self.missing.iter().any(is_to) {
+        if is_storage || (write.verb == "delete" && self.deletable.iter().any(is_to)) {
             return Ok(None);
         }
         if !self.has_unstable_names {
@@ -98,7 +98,7 @@ impl HelmJournal {
     }
 }
 
-/// The path of a Namespace makes it seem to be in itself.
+/// A Namespace's URL parses as namespaced, so the namespace is ignored for a cluster-scoped object.
 fn is_same_namespace(address: &Address, write: &ProgramWrite) -> bool {
     address.namespace.is_none() || address.namespace == write.namespace
 }

@@ -1,8 +1,8 @@
 //! Changes to a Helm release, which the user's own `helm` makes through a loan.
 //!
 //! 1. `storage` reads the release's revisions, and `upgrade` has Helm render the next one.
-//! 2. `predict` works out each object's pair as Helm would patch it, and has the server dry-run that.
-//! 3. `commit` predicts again, and runs Helm only if the pairs still hold.
+//! 2. `predict` works out how Helm would patch each object, and has the server dry-run that.
+//! 3. `commit` predicts again, and runs Helm only if the result is unchanged.
 //! 4. `journal` matches each of Helm's writes with its previewed object, and refuses any other.
 
 mod chart;

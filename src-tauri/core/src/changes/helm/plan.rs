@@ -162,9 +162,9 @@ pub async fn apply_method(planner: &Planner, record: &ReleaseRecord, force: Opti
     Ok(if is_server_side { ApplyMethod::ServerSide { force: force == Some(true) } } else { ApplyMethod::ClientSide })
 }
 
-/// Returns what hides the values and the Secrets of the records in a message.
-pub fn redactor(release: &Address, records: &[&ReleaseRecord]) -> Result<Redactor> {
-    let mut secrets = Vec::new();
+/// Returns what hides the values and the Secrets of the records in a message, and any strings in `more`.
+pub fn redactor(release: &Address, records: &[&ReleaseRecord], more: Json) -> Result<Redactor> {
+    let mut secrets = vec![more];
     for record in records {
         secrets.extend(record.values()?);
         secrets.extend(
@@ -213,9 +213,24 @@ pub async fn plan_rollback(planner: &Planner, rollback: HelmRollback) -> Result<
         },
         hooks: manifest::hooks(client, &new, &history.namespace, "rollback").await?,
         rendering: None,
-        redactor: redactor(address, &[&old, &new])?,
+        redactor: redactor(address, &[&old, &new], Json::Null)?,
     };
+    check_no_adoption(planner, &run.change).await?;
     release.finish_plan(planner, plan, run).await
+}
+
+/// In a rollback, an older Helm fails half-way at an object that exists, but is not in the newest revision.
+async fn check_no_adoption(planner: &Planner, change: &ManifestChange) -> Result<()> {
+    for object in change.new_objects().iter().filter(|object| change.old_manifest(&object.address).is_none()) {
+        if planner.client.find(&object.address).await?.is_some() && !planner.helm.can_adopt_in_rollback().await? {
+            return Err(Error::conflict(format!(
+                "Helm would fail at {}, which exists but is not in the newest revision; use Helm 4.2 or later, or \
+                 upgrade with the earlier chart and values",
+                object.address.title()
+            )));
+        }
+    }
+    Ok(())
 }
 
 pub async fn plan_uninstall(planner: &Planner, release_ref: &ReleaseRef) -> Result<Plan> {
@@ -244,7 +259,7 @@ pub async fn plan_uninstall(planner: &Planner, release_ref: &ReleaseRef) -> Resu
         },
         hooks: manifest::hooks(client, &record, &history.namespace, "delete").await?,
         rendering: None,
-        redactor: redactor(address, &[&record])?,
+        redactor: redactor(address, &[&record], Json::Null)?,
     };
     release.finish_plan(planner, plan, run).await
 }

@@ -45,7 +45,7 @@ impl HelmProgram {
         let mut command = Command::new(&self.path);
         command.args(["version", "--template={{.Version}}"]);
         let version = String::from_utf8_lossy(&self.output(command, "").await?.stdout).trim().to_owned();
-        if major_version(&version) < 3 {
+        if major_and_minor(&version) < [3, 0] {
             let message = format!("{} is not Helm 3 or later; {HOW_TO_INSTALL}", self.path.display());
             return Err(Error::new(ErrorCode::NoProgram, message));
         }
@@ -54,7 +54,12 @@ impl HelmProgram {
 
     /// Returns whether this Helm keeps applying server-side a release that was applied that way.
     pub(super) async fn can_apply_server_side(&self) -> Result<bool> {
-        Ok(major_version(&self.version().await?) >= 4)
+        Ok(major_and_minor(&self.version().await?) >= [4, 0])
+    }
+
+    /// Helm 4.2 is the oldest version that is known to take over an existing object in a rollback.
+    pub(super) async fn can_adopt_in_rollback(&self) -> Result<bool> {
+        Ok(major_and_minor(&self.version().await?) >= [4, 2])
     }
 
     /// Returns Helm's stdout. An error has Helm's own message, which may quote the release's values.
@@ -99,8 +104,10 @@ impl HelmProgram {
     }
 }
 
-fn major_version(version: &str) -> u32 {
-    version.trim_start_matches('v').split('.').next().and_then(|major| major.parse().ok()).unwrap_or_default()
+fn major_and_minor(version: &str) -> [u32; 2] {
+    let mut numbers =
+        version.trim_start_matches('v').split(['.', '+', '-']).map(|part| part.parse().unwrap_or_default());
+    [numbers.next(), numbers.next()].map(Option::unwrap_or_default)
 }
 
 fn failure(output: &CapturedOutput) -> Error {

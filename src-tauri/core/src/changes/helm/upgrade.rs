@@ -1,6 +1,6 @@
 //! Plans an upgrade, by having Helm render the next revision.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use kubetend_common::{Error, ErrorCode, Result};
 use kubetend_kinds::{
@@ -8,6 +8,8 @@ use kubetend_kinds::{
     untyped::{meta, text},
 };
 use serde_json::Value as Json;
+use tokio::time::sleep;
+use url::Url;
 
 use super::{
     HelmProgram, HelmRun, HelmUpgrade,
@@ -46,7 +48,7 @@ impl Rendering {
     }
 
     /// Returns whether a later rendering has the same objects, apart from the unstable ones.
-    pub fn holds_for(&self, later: &ReleaseRecord) -> Result<bool> {
+    pub fn matches(&self, later: &ReleaseRecord) -> Result<bool> {
         let later = objects_and_hooks(later)?;
         Ok(later.len() == self.stable.len() + self.unstable.len() && self.stable.iter().all(|it| later.contains(it)))
     }
@@ -86,13 +88,15 @@ pub async fn plan_upgrade(planner: &Planner, upgrade: HelmUpgrade) -> Result<Pla
     match non_empty(upgrade.chart) {
         Some(chart) => invocation.operands.push(chart),
         None if version.as_ref().is_some_and(|version| *version != old.chart.metadata.version) => {
-            return Err(Error::invalid("Helm does not store where a chart came from; say where the chart is"));
+            return Err(Error::invalid("Helm does not store where a chart came from; enter a chart reference or path"));
         }
         None => invocation.chart = Some(Arc::new(ChartFiles::of(&stored.record, &old)?)),
     }
     let is_stored_chart = invocation.chart.is_some();
 
-    let hidden_values = if reveal { Vec::new() } else { vec![old_values, new_values] };
+    let url_secrets = invocation.operands.last().map(|chart| secrets_in_url(chart)).unwrap_or_default();
+    let hidden_values =
+        if reveal { vec![url_secrets.clone()] } else { vec![url_secrets.clone(), old_values, new_values] };
     let values_redactor = Redactor::of_all_strings(address, &hidden_values);
     let render_version = async |version: Option<&String>| {
         let mut invocation = invocation.clone();
@@ -100,6 +104,8 @@ pub async fn plan_upgrade(planner: &Planner, upgrade: HelmUpgrade) -> Result<Pla
         render(&planner.helm, client, history, invocation, &values_redactor).await
     };
     let new = render_version(version.as_ref()).await?;
+    // A template that uses the time then renders differently.
+    sleep(Duration::from_secs(1)).await;
     // The exact version keeps the commit from using one that is published after the preview.
     let exact_version = &new.chart.metadata.version;
     let rendering = Rendering::compare(&new, &render_version(Some(exact_version)).await?)?;
@@ -127,13 +133,21 @@ pub async fn plan_upgrade(planner: &Planner, upgrade: HelmUpgrade) -> Result<Pla
         },
         hooks: manifest::hooks(client, &new, &history.namespace, "upgrade").await?,
         rendering: Some(rendering),
-        redactor: redactor(address, &[&old, &new])?,
+        redactor: redactor(address, &[&old, &new], url_secrets)?,
     };
     let mut plan = release.finish_plan(planner, plan, run).await?;
-    // No command can name the stored chart.
+    // The stored chart is in a temporary folder, so no command is shown.
     let shown = plan.arguments.iter().filter(|_| !is_stored_chart);
-    plan.arguments = shown.map(|argument| without_credentials(argument)).collect();
+    plan.arguments =
+        shown.map(|argument| without_credentials(argument.split('?').next().unwrap_or_default())).collect();
     Ok(plan)
+}
+
+/// Returns the user, the password and the query's values, if the chart is given by a URL. Helm's errors quote it.
+fn secrets_in_url(chart: &str) -> Json {
+    let Ok(url) = Url::parse(chart) else { return Json::Null };
+    let in_query = url.query().unwrap_or_default().split('&').filter_map(|pair| Some(pair.split_once('=')?.1));
+    in_query.chain([url.username()]).chain(url.password()).collect()
 }
 
 fn non_empty(text: Option<String>) -> Option<String> {

@@ -47,6 +47,9 @@ impl Redactor {
             let plain = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
             values.extend([BASE64_STANDARD.encode(&plain), plain].into_iter().chain(decoded(value)));
         }
+        // Go's `%q` escapes quotes and backslashes.
+        let escaped: Vec<_> = values.iter().map(|value| value.replace('\\', "\\\\").replace('"', "\\\"")).collect();
+        values.extend(escaped);
         let lines: Vec<_> = values.iter().flat_map(|value| value.lines()).map(|line| line.trim().to_owned()).collect();
         values.extend(lines);
         // The reader knows the Secret's name and namespace. To hide one would tell that a value equals it.
@@ -87,6 +90,12 @@ mod tests {
 
     use super::*;
     use crate::changes::address::tests::address;
+
+    #[test]
+    fn a_value_is_also_hidden_as_go_quotes_it() {
+        let redactor = Redactor::of_all_strings(&address("helm"), &[json!({ "db": [r#"pa"ss\word"#] })]);
+        assert_eq!(redactor.text(r#"bad: "pa\"ss\\word""#), format!("bad: \"{HIDDEN}\""));
+    }
 
     #[test]
     fn a_value_is_hidden_only_where_it_can_be_a_quotation() {

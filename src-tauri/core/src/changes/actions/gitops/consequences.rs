@@ -33,8 +33,13 @@ pub async fn add_controller_consequences(planner: &Planner, plan: &mut Plan) {
         match &new {
             GitOpsObject::Application(_) if request == ControllerRequest::ArgoRefresh => {}
             GitOpsObject::Application(application) => {
-                let applies_now = request == ControllerRequest::ArgoSync || new.corrects_drift();
+                let applies_now =
+                    request == ControllerRequest::ArgoSync || new.corrects_drift() || application.has_new_revision();
                 add_comparison(plan, application, applies_now);
+                for (title, hook_type) in old.as_application().map(Application::last_hooks).unwrap_or_default() {
+                    let note = format!("ran as a {hook_type} hook in the last sync");
+                    plan.consequences.push(Consequence::new(ConsequenceKind::Hook, title, note));
+                }
             }
             GitOpsObject::Flux(object) if live.address.is(&[KUSTOMIZATIONS, HELM_RELEASES]) => {
                 if let Some(warning) = prune_warning(planner, &live.address, object).await {
@@ -77,7 +82,7 @@ async fn prune_warning(planner: &Planner, address: &Address, object: &FluxObject
     let managed =
         object.managed_objects().map_or("its objects".into(), |all| format!("its {}", count(all.len(), "object")));
     Some(format!(
-        "{} prunes those of {managed} that {} no longer has. Flux does not say beforehand which those are.",
+        "{} deletes any of {managed} missing from {}. Flux does not say beforehand which those are.",
         address.title(),
         revision.map_or("its source".into(), |revision| format!("the new revision {revision}")),
     ))

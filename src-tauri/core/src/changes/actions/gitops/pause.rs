@@ -130,15 +130,15 @@ pub async fn resume(planner: &Planner, object_ref: &ObjectRef) -> Result<Plan> {
     for child in mark.iter().flat_map(|mark| &mark.paused_for).filter(|it| **it != title) {
         plan.warn(format!("{title} was paused for {child}, and will resume that too."));
     }
-    let mut released = mark.map(|mark| mark.paused_for).unwrap_or_default();
-    released.push(title.clone());
+    let mut reasons = mark.map(|mark| mark.paused_for).unwrap_or_default();
+    reasons.push(title.clone());
 
     let mut edits = Edits::default();
     pause::resume(&live.address.kind.resource, edits.of(&live));
     let ancestors = Ancestors::read(planner, &live, |_, _| true).await?;
     for Parent { live: parent, child } in &ancestors.parents {
         if !parent.address.is(&[APPLICATION_SETS]) {
-            pause::release_parent(&parent.address.kind.resource, edits.of(parent), &released);
+            pause::remove_pause_reasons(&parent.address.kind.resource, edits.of(parent), &reasons);
         } else if !pause::is_marked(edits.of(child)) {
             pause::set_ignored_by_application_set(edits.of(parent), &child.address.name, false);
         }

@@ -2,12 +2,9 @@
 
 use jiff::Timestamp;
 use kubetend_common::{Error, Result};
-use kubetend_kinds::{
-    gitops::{
-        Application, FluxRef, GitOpsObject,
-        request::{request_reconcile, request_refresh},
-    },
-    untyped::set,
+use kubetend_kinds::gitops::{
+    Application, FluxRef, GitOpsObject,
+    request::{request_reconcile, request_refresh},
 };
 use serde_json::{Value as Json, json};
 
@@ -42,8 +39,10 @@ async fn sync_application(planner: &Planner, live: LiveObject, application: &App
     }
     let operation = application.sync_operation(prune);
     let summary = format!("sync {title} to {revision}{}", if prune { ", and prune" } else { "" });
-    let plan = merge_patch_plan(&live, summary, &json!({ "operation": operation }));
-    let mut plan = planner.patch(plan, live, |object| set(object, &["operation"], Some(operation))).await?;
+    // The controller merges into the last operation's state, whose `prune` and `resources` would carry over.
+    let patch = json!({ "operation": operation, "status": { "operationState": null } });
+    let plan = merge_patch_plan(&live, summary, &patch);
+    let mut plan = planner.patch(plan, live, |object| json_patch::merge(object, &patch)).await?;
     for previewed in &mut plan.steps {
         // Merged with someone else's sync, it would be one that nobody asked for.
         previewed.step.atomic_field = Some(&["operation"]);
@@ -81,7 +80,7 @@ async fn reconcile(planner: &Planner, summary: String, objects: Vec<LiveObject>)
         if !object.is_automatic() {
             return Err(Error::conflict(format!("{} is suspended; resume it first", live.address.title())));
         }
-        if object.as_flux().is_some_and(|flux| flux.is_reconciled()) {
+        if object.as_flux().is_some_and(|flux| flux.has_controller()) {
             plan = planner.patch(plan, live, |object| request_reconcile(object, &now)).await?;
         }
     }
