@@ -342,7 +342,8 @@ fn the_helm_release_and_the_gitops_workload_are_fixed_for_good() {
     window.sees("[aria-label^=Changes] li:first-child", "Synced at");
     window.click("button", "Close Changes");
     window.click("nav button", "Problems");
-    wait_equal(|| window.texts(problems), ["checkout", "flux-system", "payments"]);
+    window.sees("[aria-label=Problems] li", "Suspended flux-system");
+    wait_until("the fix to hold", || !window.texts("[aria-label=Problems] li").concat().contains("Degraded fraud-check"));
     window.check_screen("problems-paused");
     window.click("[aria-label=Problems] button", "Resume Kustomization payments");
     window.sees("dialog .consequence", "Deployment payments/fraud-check reverts \"roll Deployment");

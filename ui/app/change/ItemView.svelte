@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { Effect, ObjectPreview } from 'tauri-plugin-kubetend-api';
   import { copy, count } from 'tauri-plugin-kubetend-api/svelte';
+  import { shortenHashes } from '../gitops/resources.js';
   import { capitalised } from '../lib/format.js';
   import type { Batch, Item } from './batch.svelte.js';
   import Consequences from './Consequences.svelte';
@@ -56,7 +57,7 @@
 
 <li class="stack">
   <div class="bar">
-    <strong class="grow prose">{capitalised(preview?.summary ?? request.title)}</strong>
+    <strong class="grow prose">{capitalised(shortenHashes(preview?.summary ?? request.title))}</strong>
     <span class="state {tone}" role="status">{word}</span>
   </div>
   {#if error && !isLocked}

@@ -38,7 +38,7 @@
   </time>
   <div class="grow">
     <div class="bar">
-      <strong class="clip" title={summary}>{capitalised(summary)}</strong>
+      <strong class="clip" title={summary}>{capitalised(shortenHashes(summary))}</strong>
       <span class="state {tone}">{word}</span>
     </div>
     <div class="about">

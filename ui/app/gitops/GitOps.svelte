@@ -29,7 +29,7 @@
   let shownCount = $state(PAGE_SIZE);
 </script>
 
-<InsightLayout {insight} total={total ? `${number(total)}${insight.isComplete ? ', in all namespaces' : ''}` : ''}>
+<InsightLayout {insight} total={total ? number(total) : ''}>
   {#if matching.length}
     <ul>
       {#each matching.slice(0, shownCount) as row (row.target.resource + keyOf(row.target))}<GitOpsItem {row} />{/each}
@@ -40,6 +40,9 @@
           {number(matching.length - shownCount)} more
         </button>
       </p>
+    {/if}
+    {#if insight.isComplete && visit.sources.some(({ namespace }) => namespace)}
+      <p class="muted">These are from all namespaces, since they often deploy to another than their own.</p>
     {/if}
     {#if total > rows.length}<p class="muted">Only the worst {number(rows.length)} are listed.</p>{/if}
   {:else if !insight.isLoading && !insight.failure}

@@ -75,12 +75,10 @@
       </label>
       {#if owner.note}<p class="prose warning">{capitalised(owner.note)}.</p>{/if}
       {#if pause.isChosen}
-        {#if hasProduction(context, [namespace])}<p><span class="production">Production</span></p>{/if}
+        {#if context !== shown[0]?.object.context && hasProduction(context, [namespace])}<p>
+            <span class="production">Production</span>
+          </p>{/if}
         <Locked {context} {namespace} onunlock={previewPause} />
-        <ul>
-          {#each pause.batch.items as item (item)}<ItemView batch={pause.batch} {item} isCompact />{/each}
-        </ul>
-        {#if pause.batch.refusal}<p class="prose bad" role="alert">{pause.batch.refusal.message}</p>{/if}
         {#if pause.hasFailed}
           <p class="prose">
             Your change was not sent. <button type="button" class="link" onclick={previewPause}>
@@ -88,6 +86,10 @@
             </button>
           </p>
         {/if}
+        <ul>
+          {#each pause.batch.items as item (item)}<ItemView batch={pause.batch} {item} isCompact />{/each}
+        </ul>
+        {#if pause.batch.refusal}<p class="prose bad" role="alert">{pause.batch.refusal.message}</p>{/if}
         {#if pause.batch.isComplete}<p class="prose">The pause stays under Problems until you resume it.</p>{/if}
       {/if}
     {:else if owner}
