@@ -343,7 +343,9 @@ fn the_helm_release_and_the_gitops_workload_are_fixed_for_good() {
     window.click("button", "Close Changes");
     window.click("nav button", "Problems");
     window.sees("[aria-label=Problems] li", "Suspended flux-system");
-    wait_until("the fix to hold", || !window.texts("[aria-label=Problems] li").concat().contains("Degraded fraud-check"));
+    wait_until("the fix to hold", || {
+        !window.texts("[aria-label=Problems] li").concat().contains("Degraded fraud-check")
+    });
     window.check_screen("problems-paused");
     window.click("[aria-label=Problems] button", "Resume Kustomization payments");
     window.sees("dialog .consequence", "Deployment payments/fraud-check reverts \"roll Deployment");
