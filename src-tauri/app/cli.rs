@@ -26,9 +26,9 @@ pub struct Cli {
     #[arg(short = 'A', long, conflicts_with = "namespace")]
     pub all_namespaces: bool,
 
-    /// Open this kind, or this object, as kubectl names it: `svc`, `deploy/checkout`
+    /// Open this kind, or this object, as kubectl names it: `svc`, `deploy/checkout`; or a kubetend:// link
     #[arg(value_name = "KIND[/NAME]", value_parser = subject, add = ArgValueCandidates::new(completions::kinds))]
-    pub subject: Option<ResourceArg>,
+    pub subject: Option<Subject>,
 
     /// Lock every context against changes and shells
     #[arg(long)]
@@ -71,18 +71,25 @@ pub enum Command {
 }
 
 #[derive(Clone)]
-pub struct ResourceArg {
-    pub kind: String,
-    pub name: Option<String>,
+pub enum Subject {
+    Resource {
+        kind: String,
+        name: Option<String>,
+    },
+    /// The page reads it, and asks before it opens it.
+    Link(String),
 }
 
-fn subject(text: &str) -> Result<ResourceArg, &'static str> {
+fn subject(text: &str) -> Result<Subject, &'static str> {
+    if text.starts_with("kubetend:") {
+        return Ok(Subject::Link(text.into()));
+    }
     let (kind, name) = text.split_once('/').map_or((text, None), |(kind, name)| (kind, Some(name)));
     let is_a_kind = !kind.is_empty() && kind.chars().all(|c| c.is_ascii_alphanumeric() || "-.".contains(c));
     if !is_a_kind || name.is_some_and(|name| name.is_empty() || name.contains('/')) {
         return Err("write it like pods, or deploy/checkout");
     }
-    Ok(ResourceArg { kind: kind.to_lowercase(), name: name.map(str::to_owned) })
+    Ok(Subject::Resource { kind: kind.to_lowercase(), name: name.map(str::to_owned) })
 }
 
 impl Cli {
@@ -96,7 +103,7 @@ impl Cli {
     }
 
     fn checked(self) -> Result<Self, clap::Error> {
-        if self.all_namespaces && self.subject.as_ref().is_some_and(|subject| subject.name.is_some()) {
+        if self.all_namespaces && matches!(self.subject, Some(Subject::Resource { name: Some(_), .. })) {
             let why = "an object cannot be opened by name across all namespaces; give -n, or only its kind";
             return Err(Self::command().error(ErrorKind::ArgumentConflict, why));
         }

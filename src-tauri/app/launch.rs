@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use tauri_plugin_kubetend::{ContextList, Kubetend, RowId, Shape, WatchRequest};
 
-use crate::cli::{Cli, ResourceArg};
+use crate::cli::{Cli, Subject};
 
 /// What the table shows. The page stores one for each tab.
 #[derive(Clone, Serialize, Deserialize)]
@@ -50,11 +50,13 @@ pub struct InitialView {
     opened: Option<RowId>,
     /// Whether to show the overview in place of the table.
     is_overview: bool,
+    /// A link for the page to offer. The place then has no context, so that nothing connects.
+    link: Option<String>,
 }
 
 impl InitialView {
     fn table(place: Place) -> Self {
-        Self { place, opened: None, is_overview: false }
+        Self { place, opened: None, is_overview: false, link: None }
     }
 
     /// The view that the command line names, if any. The page resolves the kind's name.
@@ -62,12 +64,15 @@ impl InitialView {
         if !names_a_view(cli) {
             return None;
         }
+        if let Some(Subject::Link(link)) = &cli.subject {
+            return Some(Self { link: Some(link.clone()), ..Self::table(Place::pods(kubetend, None)) });
+        }
         let context = cli.context.clone().or_else(|| Some(list.current_context.clone()).filter(|id| !id.is_empty()))?;
         let mut place = Place::pods(kubetend, Some(context.clone()));
         if cli.namespace.is_some() || cli.all_namespaces {
             place.namespaces = Some(cli.namespace.iter().cloned().collect());
         }
-        let Some(ResourceArg { kind, name }) = cli.subject.clone() else { return Some(Self::table(place)) };
+        let Some(Subject::Resource { kind, name }) = cli.subject.clone() else { return Some(Self::table(place)) };
         place.resource = kind;
         let default_namespace = list.contexts.iter().find(|it| it.id == context).map(|it| it.namespace.clone());
         let namespace =
@@ -134,7 +139,7 @@ impl Launch {
         Self {
             lacks_context,
             view,
-            is_kind_from_cli: cli.subject.is_some(),
+            is_kind_from_cli: matches!(cli.subject, Some(Subject::Resource { .. })),
             shown: AtomicBool::new(false),
             log_file,
             has_kubeconfig_flag: !cli.kubeconfig.is_empty(),

@@ -107,6 +107,9 @@ fn open_window(cli: Cli, state_dir: PathBuf, log_file: PathBuf) -> ExitCode {
             commands::set_title,
             commands::set_zoom,
             commands::open_forward,
+            commands::read_manifests,
+            commands::hide_secret_values,
+            commands::save_handover,
             commands::list_drafts,
             commands::save_drafts,
             quit::postpone_quit,
@@ -121,6 +124,13 @@ fn open_window(cli: Cli, state_dir: PathBuf, log_file: PathBuf) -> ExitCode {
         .build(tauri::generate_context!());
     match app {
         Ok(app) => app.run(|app, event| {
+            // Other systems start the program with the link as its argument.
+            #[cfg(target_os = "macos")]
+            if let RunEvent::Opened { urls } = &event
+                && let Some(link) = urls.first()
+            {
+                tauri::Emitter::emit(app, "link-opened", link.as_str()).ok();
+            }
             // Quitting from the macOS Dock does not emit `ExitRequested`.
             if let RunEvent::Exit = event {
                 window::save_size(app);

@@ -26,6 +26,8 @@ mod merged;
 mod network;
 mod once;
 mod production;
+#[cfg(unix)]
+mod prometheus;
 mod quick;
 mod refusals;
 mod resuming;

@@ -250,6 +250,9 @@ fn an_upgrade_that_is_stopped_or_killed_says_so_and_its_release_can_be_freed() {
                 lab.app.list_changes().into_iter().next().filter(is_in_hook)
             });
             let pid = cluster.home.read("helm.pid").trim().parse().unwrap();
+            let too_early = lab.preview("helmMarkFailed", json!({})).unwrap_err().message;
+            assert!(too_early.contains("is still running"), "{too_early}");
+            wait_until("the hook's Job", || lab.app.record(&running).objects[0].warning.is_some());
             if is_killed {
                 signal(pid, "KILL");
             } else {
@@ -266,6 +269,7 @@ fn an_upgrade_that_is_stopped_or_killed_says_so_and_its_release_can_be_freed() {
             };
             assert!(error.message.ends_with(said), "{error}");
             let record = lab.app.record(&running);
+            assert!(record.objects[0].warning.as_ref().unwrap().contains("/migrate. It may still run"));
             let settings = record.objects.iter().find(|it| it.title.ends_with("/settings")).unwrap();
             assert_eq!((record.state, settings.effect), (state, Some(Effect::Changed)));
             assert_eq!(
@@ -322,6 +326,13 @@ fn helm_is_not_run_if_the_preview_no_longer_holds_and_its_errors_hide_the_values
         let failed =
             lab.preview("helmUpgrade", json!({ "chart": lab.chart("plain"), "values": "password: top-secret" }));
         assert!(failed.as_ref().unwrap_err().message.ends_with("<hidden>"), "{failed:?}");
+        let mistaken = "apiVersion: v1\nkind: Secret\nmetadata: {name: more}\nstringData: {{ .Values.password }}";
+        cluster.home.write("plain/templates/more.yaml", mistaken);
+        let failed =
+            lab.preview("helmUpgrade", json!({ "chart": lab.chart("plain"), "values": "password: top-secret" }));
+        assert!(!format!("{:?}", failed.unwrap_err()).contains("top-secret"));
+        let stale = lab.preview("helmUpgrade", json!({ "values": "{}", "editedRevision": 2 })).unwrap_err();
+        assert_eq!(stale.message, "the values are those of revision 2, and 3 is deployed now");
 
         let random = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: 'more-{{ randAlpha 9 | lower }}'}";
         cluster.home.write("plain/templates/more.yaml", random);

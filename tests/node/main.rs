@@ -17,6 +17,7 @@ mod loans;
 mod logs;
 mod node_shell;
 mod shells;
+mod usage;
 mod window;
 
 use std::{

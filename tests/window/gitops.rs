@@ -7,14 +7,6 @@ use crate::*;
 const READY: &str = "dialog .primary:enabled";
 const LASTING: &str = "[aria-label='Make it last']";
 
-fn on_lab(cluster: &Cluster, args: &[&str]) -> (Home, Window) {
-    let home = Home::default();
-    home.write_config(&[cluster.context("lab")]);
-    let window = open(&home, args);
-    window.sees("header li", "lab Live");
-    (home, window)
-}
-
 fn with_application(cluster: &Cluster) -> GitOps {
     let mut gitops = GitOps::install(&cluster.api);
     gitops.commit("shop", [deployment("shop", "web", 2), config_map("shop", "flags", json!({ "a": "1" }))]);

@@ -214,3 +214,27 @@ fn a_merged_log_keeps_a_deleted_pods_lines_finds_a_pod_by_name_and_ends_a_long_p
     window.fill("[aria-label='Search the log']", "web-n26ns");
     wait_equal(|| window.texts(LINES), ["web-n26ns last words", "web-n26ns — the pod was deleted —"]);
 }
+
+#[test]
+fn json_lines_are_shown_as_columns_and_filtered_by_a_field_and_by_the_time_range() {
+    let cluster = Cluster::start();
+    let (kubelet, _home, window) = on_a_pods_log(&cluster);
+    for (status, path) in [(50, "/a"), (500, "/cart"), (50, "/checkout")] {
+        kubelet.print("shop/web/app", &json!({ "status": status, "path": path, "agent": "curl" }).to_string());
+    }
+    window.click("aside label", "Columns");
+    window.click("[aria-label=Columns] label", "status");
+    window.click("[aria-label=Columns] label", "path");
+    wait_equal(|| window.texts(".cell"), ["50", "/a", "500", "/cart", "50", "/checkout"]);
+    window.click(".cell", "50");
+    wait_equal(|| window.texts(".cell"), ["50", "/a", "50", "/checkout"]);
+    window.check_screen("log-columns");
+
+    command(&window, "Time range", "Time range…");
+    window.fill("dialog label:first-child input", "2001-01-01 00:00 UTC");
+    window.fill("dialog label:last-child input", "2001-01-02 00:00 UTC");
+    window.click("dialog button", "Show this range");
+    window.sees("aside p", "No line matches");
+    window.click("aside [role=tab]", "History");
+    window.click("aside button", "Clear the range");
+}

@@ -1,11 +1,13 @@
 //! The app in its real window, on a real API server.
 
+mod access;
 mod appearance;
 mod browsing;
 mod changes;
 mod command_line;
 mod connecting;
 mod contexts;
+mod creating;
 mod details;
 mod dock;
 mod drafts;
@@ -131,4 +133,13 @@ pub fn restart(window: Window, home: &Home, saved: &str) -> Window {
     });
     window.quit();
     open(home, &[])
+}
+
+/// A window on the context `lab`, which is not locked.
+pub fn on_lab(cluster: &Cluster, args: &[&str]) -> (Home, Window) {
+    let home = Home::default();
+    home.write_config(&[cluster.context("lab")]);
+    let window = open(&home, args);
+    window.sees("header li", "lab Live");
+    (home, window)
 }

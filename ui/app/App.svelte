@@ -1,6 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { count, Icon, live, setHost, setTimeZone } from 'tauri-plugin-kubetend-api/svelte';
+  import { explainForbidden } from './access/explain.js';
   import { handleKey, handleContextMenu } from './actions/input.js';
   import TabView from './browse/TabView.svelte';
   import UnfinishedDrains from './change/UnfinishedDrains.svelte';
@@ -29,6 +30,7 @@
     showError: notices.showError,
     showNotice: notices.show,
     logIn: (context) => workspace.dock.logIn(context),
+    explainForbidden,
   });
   // A maximised dock covers the tabs.
   const isCovered = $derived(shell.maximised === 'dock');

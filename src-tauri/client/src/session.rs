@@ -130,7 +130,7 @@ pub(super) fn invalid_request(cause: impl std::fmt::Display) -> Error {
 }
 
 /// Copies a request, and adds the server's address, the credential and the impersonation headers.
-fn authorize(original: &Request<Bytes>, access: &Access, credential: &Credential) -> Result<Request<Bytes>> {
+pub(super) fn authorize(original: &Request<Bytes>, access: &Access, credential: &Credential) -> Result<Request<Bytes>> {
     let server = &access.endpoint.server;
     let origin = server.origin().ascii_serialization();
     let path = original.uri().path_and_query().map_or("/", |path| path.as_str());

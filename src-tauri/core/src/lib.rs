@@ -24,6 +24,8 @@ mod api;
 
 mod insight;
 
+mod prometheus;
+
 mod view;
 
 mod user_actions;
@@ -35,6 +37,8 @@ mod loans;
 mod helm_record;
 
 mod yaml_folder;
+
+mod home_path;
 
 mod policy;
 
@@ -49,14 +53,14 @@ pub mod checks;
 pub use api::{ActionCall, Defunct, DefunctCause, DeletePreview, Edit, Kubetend, LocalTerminalRequest, Options};
 pub use changes::{
     Cascade, Change, ChangeRecord, ChangeState, CommitRequest, Consequence, ConsequenceKind, DebugPreview,
-    DebugRequest, Deletion, Draining, Effect, Eviction, HelmRollback, HelmUpgrade, ManagedChange, Manifests,
-    NodeShellPreview, NodeShellRequest, ObjectPreview, ObjectRef, ObjectResult, Outcome, Preview, Progress,
-    ProgressState, ReleaseRef, Revision, Rewrite, Schema, Shown, Side, UnfinishedDrain,
+    DebugRequest, Deletion, Draining, Effect, Eviction, HelmRollback, HelmUpgrade, KeyChanges, KeyValue, ManagedChange,
+    Manifests, NodeShellPreview, NodeShellRequest, ObjectDiff, ObjectPreview, ObjectRef, ObjectResult, Outcome,
+    Preview, Progress, ProgressState, Promotion, ReleaseRef, Revision, Rewrite, Schema, Shown, Side, UnfinishedDrain,
 };
 pub use insight::{
-    Answer, Comparison, ContextOverview, Drift, DriftCell, DriftRow, GitOpsList, GitOpsRow, Insight, InsightFrame,
-    InsightSource, Moment, MomentKind, Owner, Pairing, Problems, Question, Release, ReleaseContent, ReleaseObject,
-    Sameness, Trouble, TroubleGroup, UrlPath, VerdictCounts,
+    AllowedSubjects, Answer, Comparison, ContextOverview, Drift, DriftCell, DriftRow, FieldDifference, GitOpsList,
+    GitOpsRow, Insight, InsightFrame, InsightSource, Moment, MomentKind, Owner, Pairing, Problems, Question, Release,
+    ReleaseContent, ReleaseObject, Sameness, Trouble, TroubleGroup, UrlPath, VerdictCounts, WhoCan,
 };
 /// The version of kube that [`Kubetend::client`] belongs to.
 pub use kube;
@@ -80,16 +84,19 @@ pub use kubetend_connections::{
     },
 };
 pub use kubetend_kinds::{
+    access::{AllowedSubject, GrantedRole, PolicyRule, Subject, SubjectKind},
     custom::RuleAction,
     gitops::{Origin, SyncMode, SyncStatus},
     health::{Tone, Verdict},
     summary::{Chapter, ChapterLayout, ConditionRow, Fact, Gauge, Link, Summary, Target},
+    usage::{ChartKind, ContainerUsage, RequestSuggestion, Threshold},
 };
 pub use kubetend_kubeconfig::{
     Colour, ContextInfo, ContextList, Lock, LoginMethod, Mark, Problem, Production, Rename, SourceInfo,
     edit::{Choice, Clash, EditRecord, ImportEntry, ImportPreview, ImportSource, Resolution, Section},
 };
 pub use loans::{Loan, LoanHandle, LoanRequest};
+pub use prometheus::{Chart, ChartMark, ChartSeries, Usage, UsageCharts, UsageFrame, UsageRequest};
 pub use tokio_util::sync::CancellationToken;
 pub use user_actions::{ImportedActions, UserAction, UserActions};
 pub use view::{Frame, Row, RowId, Sort, SourceStatus, View, ViewQuery, ViewSource};

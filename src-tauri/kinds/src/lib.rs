@@ -9,6 +9,7 @@
 
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 
+pub mod access;
 pub mod builtin;
 pub mod compute;
 pub mod custom;
@@ -26,6 +27,7 @@ mod object;
 pub mod owners;
 mod parse;
 pub mod patch;
+pub mod promotion;
 pub mod reader;
 pub mod references;
 pub mod resources;
@@ -34,8 +36,9 @@ mod selector;
 pub mod summary;
 pub mod traffic;
 pub mod untyped;
+pub mod usage;
 
-pub use normalize::normalize;
+pub use normalize::{copy_manifest, normalize};
 pub use object::Object;
 pub use parse::parse;
 pub use selector::Selector;

@@ -5,6 +5,7 @@ use serde_json::Value as Json;
 use crate::{
     Object,
     meta::LAST_APPLIED,
+    owners::OWNERSHIP_PREFIXES,
     untyped::{entries, set, without_server_metadata},
 };
 
@@ -42,6 +43,18 @@ pub fn normalize(resource: &str, json: &Json) -> Json {
     object
 }
 
+/// Returns the manifest of a new object like this one. No tool will take the copy for its own, and prune it.
+pub fn copy_manifest(resource: &str, json: &Json, namespace: Option<&str>, name: &str) -> Json {
+    let mut manifest = normalize(resource, &Object::for_recreation(resource, json));
+    if let Some(metadata) = manifest.get_mut("metadata") {
+        remove_ignored_keys(metadata, "annotations", &OWNERSHIP_PREFIXES);
+        remove_ignored_keys(metadata, "labels", &OWNERSHIP_PREFIXES);
+    }
+    set(&mut manifest, &["metadata", "name"], Some(name.into()));
+    set(&mut manifest, &["metadata", "namespace"], namespace.map(Json::from));
+    manifest
+}
+
 /// Removes the labels or annotations that have one of the prefixes, and the map itself if no key is left.
 fn remove_ignored_keys(metadata: &mut Json, field: &str, prefixes: &[&str]) {
     let is_ignored = |key: &str| prefixes.iter().any(|prefix| key.starts_with(prefix));
@@ -58,6 +71,16 @@ mod tests {
         fixtures::yaml,
         resources::{CLAIMS, SERVICES},
     };
+
+    #[test]
+    fn a_copy_has_no_owner_and_nothing_that_the_cluster_assigned() {
+        let service = yaml(
+            "{metadata: {name: web, uid: u, labels: {app: web, kustomize.toolkit.fluxcd.io/name: apps},
+              annotations: {meta.helm.sh/release-name: web}}, spec: {clusterIP: 10.0.0.1, ports: [{port: 80}]}}",
+        );
+        let expected = yaml("{metadata: {name: b, namespace: a, labels: {app: web}}, spec: {ports: [{port: 80}]}}");
+        assert_eq!(copy_manifest(SERVICES, &service, Some("a"), "b"), expected);
+    }
 
     #[test]
     fn two_equal_installs_are_the_same() {

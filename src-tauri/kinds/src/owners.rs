@@ -13,6 +13,17 @@ use crate::{
 /// Argo CD's manifests install it here. It is tried if the role may not list Applications in all namespaces.
 pub const USUAL_ARGO_NAMESPACE: &str = "argocd";
 const TRACKING_ID: &str = "argocd.argoproj.io/tracking-id";
+/// The labels and annotations by which the tools know their objects begin with these.
+pub(crate) const OWNERSHIP_PREFIXES: [&str; 8] = [
+    "app.kubernetes.io/instance",
+    "app.kubernetes.io/managed-by",
+    "argocd.argoproj.io/instance",
+    TRACKING_ID,
+    "helm.toolkit.fluxcd.io/name",
+    "kustomize.toolkit.fluxcd.io/name",
+    "helm.sh/chart",
+    "meta.helm.sh/",
+];
 
 /// A tool's object that applies another object.
 #[derive(Clone, Debug, PartialEq)]

@@ -36,6 +36,14 @@ pub struct Endpoint {
     pub exec_config: Option<String>,
 }
 
+impl Endpoint {
+    /// Describes a server that is not a cluster, such as an OIDC issuer.
+    pub fn plain(server: Url, ca: Option<Bytes>) -> Self {
+        let tls_server_name = String::new();
+        Self { server, ca, insecure: false, tls_server_name, proxy: None, disable_compression: true, exec_config: None }
+    }
+}
+
 #[derive(Clone, Default, PartialEq)]
 pub struct Credentials {
     pub token: Option<String>,

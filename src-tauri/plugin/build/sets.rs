@@ -69,6 +69,11 @@ const SETS: &[(&str, &str)] = &[
          with any chart, local or remote, and a chart can copy a Secret's values into a preview. A scope of \
          `{ context }` entries limits which contexts.",
     ),
+    (
+        "prometheus",
+        "Lets a window chart an object's usage from the cluster's Prometheus. That may forward to its pod, and run the \
+         user's `tokenCommand`. The page chooses no query and no URL. It takes the same scope as `terminal`.",
+    ),
     ("locks", "Lets a window lock and unlock contexts. A scope of `{ context }` entries limits which."),
     (
         "production",

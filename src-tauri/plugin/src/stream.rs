@@ -2,7 +2,7 @@
 
 use kubetend_core::{
     Batch, Error, ErrorCode, Frame, Insight, InsightFrame, LogFrame, Logs, Result, Subscription, Terminal,
-    TerminalUpdate, View,
+    TerminalUpdate, Usage, UsageFrame, View,
 };
 use serde::Serialize;
 
@@ -18,6 +18,7 @@ pub enum Stream {
     Logs(Box<Logs>),
     Terminal(Box<Terminal>),
     Insight(Box<Insight>),
+    Usage(Box<Usage>),
 }
 
 /// What a poll gives. The command that opened the stream decides which of these it is.
@@ -30,6 +31,7 @@ pub enum StreamUpdate {
     Logs(LogFrame),
     Terminal(TerminalUpdate),
     Insight(Box<InsightFrame>),
+    Usage(Box<UsageFrame>),
 }
 
 impl Stream {
@@ -45,6 +47,7 @@ impl Stream {
             Self::View(view) => Ok(StreamUpdate::Frame(view.next().await)),
             Self::Logs(logs) => Ok(StreamUpdate::Logs(logs.next().await)),
             Self::Insight(insight) => Ok(StreamUpdate::Insight(insight.next().await.into())),
+            Self::Usage(usage) => Ok(StreamUpdate::Usage(usage.next().await.into())),
             Self::Terminal(terminal) => {
                 terminal.next().await.map(StreamUpdate::Terminal).ok_or_else(unknown_subscription)
             }
@@ -55,6 +58,7 @@ impl Stream {
         match self {
             Self::Logs(logs) => logs.resume(context),
             Self::Insight(insight) => insight.resume(context),
+            Self::Usage(usage) => usage.resume(),
             Self::Items { resume: Some(resume), .. } => resume(),
             _ => self.view()?.resume(context),
         }

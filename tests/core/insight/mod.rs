@@ -1,5 +1,6 @@
 //! Live answers, on a real API server.
 
+mod access;
 mod causes;
 mod comparing;
 mod custom_columns;

@@ -16,12 +16,15 @@ fn start(home: &Home) -> (Process, String, Window) {
     command
         .arg(stand_in)
         .env("KUBEBUILDER_ASSETS", tool(""))
+        .env("XDG_CACHE_HOME", Prometheus::programs().ancestors().nth(2).unwrap())
         .env("HOME", home.path(""))
         .env("TMPDIR", home.path("temporary"));
     let demo = Process::spawn(command.stdout(File::create(home.path("out")).unwrap()));
     // On a busy machine, each of the two steps can take most of one wait.
     wait_until("the demo's clusters", || home.read("out").contains("Creating the sample workloads"));
     let kubeconfig = wait_for("the demo", || home.read("kubeconfig").strip_suffix('\n').map(str::to_owned));
+    let prometheus_config = std::fs::read(Path::new(&kubeconfig).parent().unwrap().join("../state/prometheus.yaml"));
+    home.write(".config/kubetend/prometheus.yaml", prometheus_config.unwrap());
     let window = Window::open(program.with_file_name("kubetend"), home, &["--kubeconfig", &kubeconfig]);
     (demo, kubeconfig, window)
 }
@@ -353,4 +356,96 @@ fn the_helm_release_and_the_gitops_workload_are_fixed_for_good() {
     window.click(ready, "Resume");
     window.sees("[aria-label=Problems] li", "Recovered payments");
     window.sees("[aria-label=Problems] li", "Degraded fraud-check");
+}
+
+#[test]
+fn usage_access_keys_promotion_and_a_handover_work_in_the_demo() {
+    let home = Home::default();
+    let ready = "dialog .primary:enabled";
+    let (_demo, kubeconfig, window) = start(&home);
+    let kubectl =
+        |line: &str| home.kubectl(&format!("--kubeconfig={kubeconfig} --context=prod-eu --namespace=shop {line}"));
+    let wait_for_dialog_to_close = || wait_until("the dialog to close", || window.texts("dialog").is_empty());
+    window.click("nav button", "Deployments");
+    window.press(&["0"]);
+    window.click(ROWS, "cart");
+    window.click("aside [role=tab]", "Usage");
+    window.sees("[aria-label=CPU] li", "cart-5b8f7c64d9-");
+    window.sees("[aria-label=Memory] li", "limit 512.0 MiB");
+    window.check_screen("charts-pane");
+    window.press(&["f"]);
+    window.check_screen("charts");
+    window.drag("[aria-label=CPU] .u-over", "", 80, 0);
+    window.sees("footer button", "Range:");
+    window.click("aside [role=tab]", "Events");
+    window.click("aside button", "Clear the range");
+    window.click("aside [role=tab]", "Usage");
+    window.click("aside button", "Set the requests of app…");
+    window.click("dialog button", "Unlock for 15 minutes");
+    window.sees("dialog .diff .removed", "cpu: 100m");
+    window.click(ready, "Set requests");
+    wait_for_dialog_to_close();
+    window.click("button", "Close Changes");
+
+    window.click("nav button", "Configuration");
+    window.click("nav button", "ConfigMaps");
+    window.click(ROWS, "cart");
+    window.click("aside [role=tab]", "Summary");
+    window.press(&["7"]);
+    window.sees(
+        "[aria-label=Subjects] li",
+        "Group system:masters ClusterRoleBinding cluster-admin ClusterRole cluster-admin",
+    );
+    window.check_screen("who-can");
+    window.click("[aria-label=Subjects] button", "developer");
+    window.sees("[aria-label=Roles] li", "In shop");
+    window.check_screen("roles-of");
+    window.click("dialog button", "Close");
+
+    window.click("aside button", "Edit keys");
+    window.fill("[aria-label='Value of LOG_LEVEL']", "warn demo-only");
+    window.check_screen("keys");
+    window.click(ready, "Preview…");
+    window.sees("dialog .consequence", "Deployment shop/cart");
+    window.click("dialog label", "Restart the workloads that use it");
+    window.sees("dialog li", "and restart 1 workload");
+    window.check_screen("keys-restart");
+    window.click(ready, "Save and restart");
+    wait_for_dialog_to_close();
+    window.click("button", "Close Changes");
+
+    window.click(ROWS, "cart");
+    window.press(&["="]);
+    window.click("[role=menuitem]", "staging");
+    window.click("dialog button", "Promote…");
+    window.click("dialog label", "data.LOG_LEVEL");
+    window.check_screen("promote");
+    window.click("dialog button", "Preview in prod-eu…");
+    window.click(ready, "Promote");
+    wait_for_dialog_to_close();
+    assert_eq!(kubectl("get configmap/cart --output=jsonpath={.data.LOG_LEVEL}"), "debug");
+
+    window.click("nav button", "Deployments");
+    window.click(ROWS, "storefront");
+    window.press(&["l"]);
+    window.sees("[data-region=dock] .line", "");
+    window.click("footer button", "Commands");
+    window.fill("[role=combobox]", "Export a handover");
+    window.click("#choice-0", "Export a handover");
+    window.click("dialog .lines label:last-child", "");
+    window.check_screen("handover-choices");
+    window.click(ready, "Review…");
+    window.sees("dialog pre", "## Log lines");
+    window.check_screen("handover");
+    window.click(ready, "Save");
+    window.sees("dialog", "Saved to");
+    let mut files = std::fs::read_dir(home.path("")).unwrap().map(|entry| entry.unwrap().path());
+    let handover =
+        std::fs::read_to_string(files.find(|path| path.extension().is_some_and(|it| it == "md")).unwrap()).unwrap();
+    for part in
+        ["### [Deployment checkout in prod-eu/shop](<kubetend://open?", "promote 1 field", "LOG_LEVEL: warn <hidden>"]
+    {
+        assert!(handover.contains(part), "{part} is not in {handover}");
+    }
+    assert!(!handover.contains("demo-only"), "{handover}");
 }

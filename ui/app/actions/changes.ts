@@ -3,12 +3,12 @@
 import type { Change } from 'tauri-plugin-kubetend-api';
 import { live } from 'tauri-plugin-kubetend-api/svelte';
 import { lockMenu } from '../change/locks.js';
+import { openCopy, openManifests, openSkeleton } from '../create/drafts.js';
 import { GITOPS_RESOURCES } from '../gitops/resources.js';
 import { access } from '../state/access.svelte.js';
-import { Draft } from '../state/draft.svelte.js';
 import { kinds } from '../state/kinds.svelte.js';
 import { shell, type RequestedChange } from '../state/shell.svelte.js';
-import { kindFilter, type Action, type KindFilter, type ActionScope } from './action.js';
+import { kindFilter, requiresTable, type Action, type KindFilter, type ActionScope } from './action.js';
 
 const ROLLOUT_RESOURCES = ['deployments', 'statefulsets', 'daemonsets'].map((name) => `${name}.apps`);
 const SUSPENDABLE = ['cronjobs.batch', 'jobs.batch', ...GITOPS_RESOURCES];
@@ -48,6 +48,23 @@ export const ROW_CHANGE_ACTIONS: Action[] = [
     permission: 'preview_change',
     unavailable: requiresAccess('edit'),
     run: ({ workspace, tab, rows }) => rows.forEach((row) => workspace.dock.edit(tab.place.resource, row)),
+  },
+  {
+    name: 'Edit its keys…',
+    button: 'Edit keys',
+    keys: ['Shift+i'],
+    objects: { kinds: kindFilter('ConfigMaps and Secrets', ['configmaps', 'secrets']), max: 1 },
+    permission: 'preview_change',
+    unavailable: requiresAccess('edit'),
+    run: ({ tab, rows: [id] }) => id && shell.openObjectDialog('data', { resource: tab.place.resource, id }),
+  },
+  {
+    name: 'Create a copy…',
+    keys: ['Shift+y'],
+    objects: { max: 1 },
+    permission: 'preview_change',
+    unavailable: requiresWritable,
+    run: ({ workspace, tab, rows: [row] }) => row && openCopy(workspace, tab.place.resource, row),
   },
   {
     ...changeAction('scale', 'Scale', ['Shift+s'], { name: 'kinds that have replicas', has: kinds.isScalable }),
@@ -104,11 +121,22 @@ export const GENERAL_CHANGE_ACTIONS: Action[] = [
     keys: ['Shift+a'],
     permission: 'preview_change',
     unavailable: (scope) => requiresWritable() || requiresContext(scope),
-    run({ workspace, tab: { place } }) {
-      // With several contexts ticked, the user must choose where to apply.
-      const contexts = place.contexts.length === 1 ? place.contexts : [];
-      workspace.dock.showEditor(new Draft({ contexts, namespace: '' }));
-    },
+    run: ({ workspace }) => openManifests(workspace),
+  },
+  {
+    name: 'Apply a folder or a kustomization…',
+    keys: ['Mod+o'],
+    permission: 'preview_change',
+    unavailable: (scope) => requiresWritable() || requiresContext(scope),
+    run: () => (shell.dialog = 'folder'),
+  },
+  {
+    name: 'Create an object of this kind…',
+    aliases: ['New'],
+    keys: ['Shift+n'],
+    permission: 'preview_change',
+    unavailable: (scope) => requiresWritable() || requiresTable(scope),
+    run: ({ workspace }) => openSkeleton(workspace),
   },
   {
     name: 'Change history and undo',

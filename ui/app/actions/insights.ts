@@ -1,4 +1,4 @@
-/** Actions that open the insight pages (overview, problems, timeline, Helm, drift and GitOps), and the dialogs for a URL and a comparison. */
+/** Actions that open the insight pages (overview, problems, timeline, Helm, drift and GitOps), and the dialogs that answer other questions. */
 
 import { live } from 'tauri-plugin-kubetend-api/svelte';
 import type { InsightPage } from '../state/formats.js';
@@ -31,7 +31,34 @@ export const INSIGHT_ACTIONS: Action[] = [
     run: () => shell.traceUrl(),
   },
   { ...insightAction('gitops', 'GitOps', '6'), aliases: ['Argo CD', 'Flux'] },
+  { name: 'Time range…', keys: ['8'], run: () => (shell.dialog = 'timeRange') },
+  {
+    name: 'Export a handover…',
+    keys: ['9'],
+    permission: 'open_insight',
+    unavailable: requiresView,
+    run: () => (shell.dialog = 'handover'),
+  },
+  { name: 'Open a link…', keys: ['Mod+Shift+o'], run: () => shell.offerLink('') },
 ];
+
+/** Asks about the target row, or else about the kind on screen. For a ServiceAccount, it asks what that can do. */
+function askWhoCan({ tab: { visit }, rows: [row] }: ActionScope) {
+  const { context = '', namespace } = row ?? visit.sources[0] ?? {};
+  const { resource } = visit.place;
+  const isAccount = row && resource === 'serviceaccounts';
+  const subject = isAccount ? { kind: 'ServiceAccount' as const, namespace: row.namespace, name: row.name } : undefined;
+  shell.openAccess({ context, verb: row ? 'get' : 'list', resource, namespace, name: row?.name, subject });
+}
+
+export const WHO_CAN_ACTION: Action = {
+  name: 'Who can…',
+  aliases: ['Access', 'RBAC'],
+  keys: ['7'],
+  permission: 'open_insight',
+  unavailable: requiresView,
+  run: askWhoCan,
+};
 
 /**
  * Compares two selected rows. For a single row, it opens a menu of other contexts, ticked ones first, in which to find

@@ -5,8 +5,9 @@ import { textOf } from 'tauri-plugin-kubetend-api/table';
 import { notices } from '../state/notices.svelte.js';
 import { shell } from '../state/shell.svelte.js';
 import { Visit } from '../state/visit.svelte.js';
-import { requiresTable, type Action, type ActionScope } from './action.js';
-import { COMPARE_ACTION } from './insights.js';
+import { CHARTED } from '../usage/resources.js';
+import { kindFilter, requiresTable, type Action, type ActionScope } from './action.js';
+import { COMPARE_ACTION, WHO_CAN_ACTION } from './insights.js';
 import { kubectl, markdown, tsv, type ContextLocation } from './text.js';
 
 function openPane({ tab, rows }: ActionScope, page = tab.detailPage) {
@@ -24,7 +25,16 @@ export const OPEN_ACTIONS: Action[] = [
   { name: 'YAML', keys: ['y'], objects: {}, run: (scope) => openPane(scope, 'YAML') },
   { name: 'Events of the row', keys: ['Shift+e'], objects: {}, run: (scope) => openPane(scope, 'Events') },
   { name: 'History of the row', keys: ['h'], objects: {}, run: (scope) => openPane(scope, 'History') },
+  {
+    name: 'Usage over time',
+    aliases: ['Charts'],
+    keys: ['Shift+v'],
+    objects: { kinds: kindFilter('pods, workloads, nodes, namespaces and claims', CHARTED) },
+    permission: 'open_usage',
+    run: (scope) => openPane(scope, 'Usage'),
+  },
   COMPARE_ACTION,
+  WHO_CAN_ACTION,
   {
     name: 'Open in a new tab',
     keys: ['Mod+Enter'],

@@ -14,9 +14,11 @@ export function tsv(table: string[][]): string {
   return table.map((row) => `${row.map(oneLine).map(cell).join('\t')}\n`).join('');
 }
 
+export const escapeMarkdown = (text: string) => oneLine(text).replace(/[\\`*_[\]<>|~&$]/g, '\\$&');
+
 export function markdown([titles = [], ...rows]: string[][]): string {
   const line = (cells: string[]) => `| ${cells.join(' | ')} |\n`;
-  const escaped = (row: string[]) => line(row.map((text) => oneLine(text).replace(/[\\`*_[\]<>|~&$]/g, '\\$&')));
+  const escaped = (row: string[]) => line(row.map(escapeMarkdown));
   return [escaped(titles), line(titles.map(() => '---')), ...rows.map(escaped)].join('');
 }
 

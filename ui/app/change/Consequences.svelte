@@ -8,6 +8,7 @@
     pruned: { word: 'Pruned', tone: 'bad' },
     synced: { word: 'Reset to its source', tone: 'warning' },
     hook: { word: 'Hook', tone: 'warning' },
+    notRestarted: { word: 'Uses it, and is not restarted', tone: 'warning' },
     kept: { word: 'Kept', tone: 'done' },
   };
   let { consequences }: { consequences: Consequence[] } = $props();

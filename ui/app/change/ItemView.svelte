@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { Effect, ObjectPreview } from 'tauri-plugin-kubetend-api';
   import { copy, count } from 'tauri-plugin-kubetend-api/svelte';
+  import MissingRuleLink from '../access/MissingRuleLink.svelte';
   import { shortenHashes } from '../gitops/resources.js';
   import { capitalised } from '../lib/format.js';
   import type { Batch, Item } from './batch.svelte.js';
@@ -31,7 +32,9 @@
   const isAlone = $derived(batch.items.length === 1);
   const results = $derived(batch.resultsOf(item));
   /** Most objects of a release stay as they are, so those are only counted. */
-  const objects = $derived((preview?.objects ?? []).filter(({ effect }) => effect !== 'unchanged' || !batch.isHelm));
+  const listed = $derived((preview?.objects ?? []).filter(({ effect }) => effect !== 'unchanged' || !batch.isHelm));
+  /** Deletions come first, so that a long list does not bury them. */
+  const objects = $derived(listed.toSorted((a, b) => Number(b.effect === 'deleted') - Number(a.effect === 'deleted')));
   const unchangedCount = $derived((preview?.objects.length ?? 0) - objects.length);
   const isLocked = $derived(error?.code === 'contextLocked');
   let opened = $state<Record<number, boolean>>({});
@@ -66,6 +69,7 @@
       {#each error.remarks?.filter(({ message }) => !error.message.includes(message)) ?? [] as { line, message }, index (index)}
         <p class="remark prose">{line ? `Line ${line}: ` : ''}{message}</p>
       {/each}
+      <MissingRuleLink context={request.context} message={error.message} />
     </div>
   {/if}
   {#if results.length}
@@ -95,7 +99,8 @@
       {:else if diff}
         <details open={isOpen} ontoggle={(event) => (opened[index] = event.currentTarget.open)}>
           <summary class="prose">
-            {#if objects.length > 1}{title} <span class="muted">{describe(object)}</span>{:else}<span class="muted">
+            {#if objects.length > 1}{title}
+              <span class={effect === 'deleted' ? 'bad' : 'muted'}>{describe(object)}</span>{:else}<span class="muted">
                 {effect === 'deleted' ? 'What is deleted' : 'What changes'}
               </span>{/if}
           </summary>

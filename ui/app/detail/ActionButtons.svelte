@@ -26,6 +26,7 @@
     'Scale',
     'Port-forward',
     'Files',
+    'Edit keys',
     'Edit',
   ];
   const MAX_BUTTONS = 5;

@@ -1,4 +1,4 @@
-<!-- The detail pane of one object, with its Summary, Events, History, YAML and Logs pages. -->
+<!-- The detail pane of one object, with its Summary, Events, History, Usage, YAML and Logs pages. -->
 <script lang="ts">
   import { Copy } from 'lucide';
   import { untrack } from 'svelte';
@@ -24,6 +24,7 @@
   import { shell } from '../state/shell.svelte.js';
   import { getTab } from '../state/tab.svelte.js';
   import { getWorkspace } from '../state/workspace.svelte.js';
+  import { CHARTED } from '../usage/resources.js';
   import CutName from './CutName.svelte';
   import Events from './Events.svelte';
   import { watchYaml } from './object-yaml.svelte.js';
@@ -41,7 +42,15 @@
     last: lastObject,
   } = watchObject('details', resource, () => ({ context, namespace, name }));
   const object = $derived(currentObject());
-  const pages = ['Summary', 'Events', 'History', 'YAML', ...(resource === 'pods' ? ['Logs'] : [])];
+  const hasCharts = CHARTED.includes(resource) && live.isPermitted('open_usage');
+  const pages = [
+    'Summary',
+    'Events',
+    'History',
+    ...(hasCharts ? ['Usage'] : []),
+    'YAML',
+    ...(resource === 'pods' ? ['Logs'] : []),
+  ];
   const page = $derived(pages.includes(tab.detailPage) ? tab.detailPage : 'Summary');
   const yamlText = watchYaml(watch, currentObject, () => page === 'YAML');
   const target = { context, resource, namespace, name };
@@ -126,6 +135,8 @@
       <Log sources={[{ context, namespace, target: `pod/${name}` }]} />
     {:else if page === 'History' && (displayedObject || isGone)}
       {#await import('./History.svelte') then { default: History }}<History {target} />{/await}
+    {:else if page === 'Usage'}
+      {#await import('../usage/Usage.svelte') then { default: Usage }}<Usage {target} />{/await}
     {:else if !displayedObject}
       {#if isGone}
         <div class="empty">

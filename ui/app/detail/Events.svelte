@@ -1,6 +1,8 @@
 <script lang="ts">
   import type { KubeObject } from 'tauri-plugin-kubetend-api';
   import { age, now, StatusBanner, text, Watch } from 'tauri-plugin-kubetend-api/svelte';
+  import { shell } from '../state/shell.svelte.js';
+  import RangeNotice from '../time/RangeNotice.svelte';
 
   let { context, object }: { context: string; object: KubeObject } = $props();
   const watch = new Watch('events', () => {
@@ -21,10 +23,16 @@
         text(event, 'eventTime') ||
         text(event, 'metadata', 'creationTimestamp'),
     );
-  const events = $derived(watch.items.toSorted((a, b) => timeOf(b.object) - timeOf(a.object)));
+  /** An event that has repeated spans the time from its first to its last occurrence. */
+  function isInRange({ object: event }: { object?: unknown }): boolean {
+    const first = Date.parse(text(event, 'firstTimestamp') || text(event, 'eventTime')) || timeOf(event);
+    return !shell.timeRange || (first <= shell.timeRange.to && timeOf(event) >= shell.timeRange.from);
+  }
+  const events = $derived(watch.items.filter(isInRange).toSorted((a, b) => timeOf(b.object) - timeOf(a.object)));
 </script>
 
 <StatusBanner {context} part="events" status={watch.status} onresume={watch.resume} />
+<RangeNotice />
 {#if events.length}
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls by keyboard) -->
   <ol class="sheet stack" tabindex="0">
@@ -45,7 +53,7 @@
   </ol>
 {:else if watch.status.state === 'live'}
   <div class="empty">
-    <h2>No recent events</h2>
+    <h2>{shell.timeRange ? 'No events of this range are stored' : 'No recent events'}</h2>
     <p>A cluster keeps events for about an hour. New ones appear here as they happen.</p>
   </div>
 {/if}

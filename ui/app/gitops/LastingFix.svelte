@@ -2,7 +2,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import type { Owner } from 'tauri-plugin-kubetend-api';
-  import { count, live, Locked } from 'tauri-plugin-kubetend-api/svelte';
+  import { ContextName, count, live, Locked } from 'tauri-plugin-kubetend-api/svelte';
   import type { Batch } from '../change/batch.svelte.js';
   import ItemView from '../change/ItemView.svelte';
   import { capitalised } from '../lib/format.js';
@@ -75,8 +75,8 @@
       </label>
       {#if owner.note}<p class="prose warning">{capitalised(owner.note)}.</p>{/if}
       {#if pause.isChosen}
-        {#if context !== shown[0]?.object.context && hasProduction(context, [namespace])}<p>
-            <span class="production">Production</span>
+        {#if context !== shown[0]?.object.context && hasProduction(context, [namespace])}<p class="bar">
+            <span class="production">Production</span><ContextName id={context} />
           </p>{/if}
         <Locked {context} {namespace} onunlock={previewPause} />
         {#if pause.hasFailed}

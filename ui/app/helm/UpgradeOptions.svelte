@@ -1,13 +1,13 @@
 <!-- The chart and the values of an upgrade. Each preview runs helm, so it waits for the Preview button. -->
 <script lang="ts" module>
-  /** The edited values of each revision, so that closing the dialog loses nothing. They are never stored. */
-  const editedValues: Record<string, string> = {};
+  /** The edited values of each release, so that closing the dialog loses nothing. They are never stored. */
+  const edits: Record<string, { revision: number; values: string } | undefined> = {};
 </script>
 
 <script lang="ts">
   import { untrack } from 'svelte';
   import type { RowId } from 'tauri-plugin-kubetend-api';
-  import { live } from 'tauri-plugin-kubetend-api/svelte';
+  import { Banner, live } from 'tauri-plugin-kubetend-api/svelte';
   import type { Options } from '../change/options.js';
   import { Editor } from '../editor/view.js';
   import SourceWarnings from '../insight/SourceWarnings.svelte';
@@ -29,16 +29,37 @@
   /** Helm upgrades from the deployed revision, even if a later one has failed. */
   const current = $derived(history.find(({ status }) => status === 'deployed') ?? history[0]);
   const storedValues = $derived(insight.answer?.content?.values);
-  const editKey = $derived(JSON.stringify([release, revealedRevision]));
+  const editKey = $derived(JSON.stringify(release));
+  const isOutdated = $derived(values !== undefined && !!current && current.revision !== revealedRevision);
 
   $effect(() => {
-    if (storedValues !== undefined) values ??= editedValues[editKey] ?? storedValues;
+    if (storedValues !== undefined) values ??= edits[editKey]?.values ?? storedValues;
   });
   $effect(() => {
-    void [chart, version, values];
+    void [chart, version, values, revealedRevision];
     isPreviewed = false;
   });
-  $effect(() => onchange(isPreviewed ? { chart, version, values, reveal: values !== undefined } : undefined));
+  $effect(() => {
+    const options = { chart, version, values, editedRevision: revealedRevision, reveal: values !== undefined };
+    onchange(isPreviewed ? options : undefined);
+  });
+
+  function reveal() {
+    revealedRevision = edits[editKey]?.revision ?? current?.revision;
+  }
+
+  function startAgain() {
+    revealedRevision = current?.revision;
+    edits[editKey] = undefined;
+    values = undefined;
+    // The old revision's values must not fill the editor again.
+    insight.frame = undefined;
+  }
+
+  function keepText() {
+    revealedRevision = current?.revision;
+    if (revealedRevision && values !== undefined) edits[editKey] = { revision: revealedRevision, values };
+  }
 
   function mountEditor(parent: HTMLElement) {
     const { view } = new Editor(
@@ -50,7 +71,9 @@
         complete: () => null,
         onpreview: () => (isPreviewed = true),
         onupdate({ docChanged, state }) {
-          if (docChanged) editedValues[editKey] = values = state.doc.toString();
+          if (!docChanged || !revealedRevision) return;
+          values = state.doc.toString();
+          edits[editKey] = { revision: revealedRevision, values };
         },
       },
     );
@@ -89,6 +112,16 @@
     />
   </label>
 </div>
+{#if isOutdated}
+  <Banner
+    tone="warning"
+    headline="Revision {current?.revision} was deployed after you began"
+    detail="Your text is based on revision {revealedRevision}, and would undo any values that were changed since."
+  >
+    <button type="button" onclick={startAgain}>Start again from {current?.revision}</button>
+    <button type="button" onclick={keepText}>Keep my text</button>
+  </Banner>
+{/if}
 {#if values !== undefined}<div class="editor" {@attach mountEditor}></div>{/if}
 <div class="bar">
   <span class="grow muted">
@@ -97,9 +130,7 @@
       : `These replace the values of revision ${revealedRevision}.`}
   </span>
   {#if values === undefined && live.isPermitted('reveal_secret')}
-    <button type="button" disabled={!current} onclick={() => (revealedRevision = current?.revision)}>
-      Reveal and edit values
-    </button>
+    <button type="button" disabled={!current} onclick={reveal}> Reveal and edit values </button>
   {/if}
   <button type="button" class="primary" disabled={isPreviewed} onclick={() => (isPreviewed = true)}>Preview</button>
 </div>

@@ -1,17 +1,21 @@
 <!-- Shows two objects side by side, without their status and the fields that the cluster filled in. -->
 <script lang="ts">
   import type { Target } from 'tauri-plugin-kubetend-api';
-  import { count, Dialog } from 'tauri-plugin-kubetend-api/svelte';
+  import { count, Dialog, live } from 'tauri-plugin-kubetend-api/svelte';
+  import { requiresWritable } from '../actions/changes.js';
   import ObjectPath from '../shell/ObjectPath.svelte';
   import { LiveInsight } from '../state/insight.svelte.js';
+  import Promote from './Promote.svelte';
   import SourceWarnings from './SourceWarnings.svelte';
 
   /** The number of equal lines that are shown before and after each difference. */
   const CONTEXT_LINES = 3;
   let { left, right, onclose }: { left: Target; right: Target; onclose: () => void } = $props();
   const insight = new LiveInsight<'compare'>(() => ({ about: 'compare', left, right }));
-  const { lines = [], exists, differences = 0 } = $derived(insight.partialAnswer);
+  const { lines = [], exists, differences = 0, fields = [] } = $derived(insight.partialAnswer);
   let showsAll = $state(false);
+  let isPromoting = $state(false);
+  const mayPromote = $derived(differences > 0 && live.isPermitted('preview_change') && !requiresWritable());
   const isShown = (index: number) =>
     showsAll ||
     !differences ||
@@ -29,7 +33,10 @@
       <div class="bar">
         <h2>Compare</h2>
         <span class="grow muted" role="status">{statusText}</span>
-        <label><input type="checkbox" bind:checked={showsAll} />All lines</label>
+        {#if !isPromoting}<label><input type="checkbox" bind:checked={showsAll} />All lines</label>{/if}
+        {#if mayPromote}<button onclick={() => (isPromoting = !isPromoting)}>
+            {isPromoting ? 'Back to the lines' : 'Promote…'}
+          </button>{/if}
         <button onclick={onclose}>Close</button>
       </div>
       <SourceWarnings {insight} />
@@ -42,15 +49,16 @@
           </div>
         {/each}
       </div>
-      <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls by keyboard) -->
-      <div class="sides lines" tabindex="0">
-        {#each lines as line, index (index)}
-          {#if isShown(index)}
-            <pre class={['prose', { removed: line.differs && line.left !== null }]}>{line.left}</pre>
-            <pre class={['prose', { added: line.differs && line.right !== null }]}>{line.right}</pre>
-          {:else if !index || isShown(index - 1)}<pre class="gap">⋯</pre>{/if}
-        {/each}
-      </div>
+      {#if isPromoting && exists}<Promote {left} {right} {exists} {fields} />{:else}
+        <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls by keyboard) -->
+        <div class="sides lines" tabindex="0">
+          {#each lines as line, index (index)}
+            {#if isShown(index)}
+              <pre class={['prose', { removed: line.differs && line.left !== null }]}>{line.left}</pre>
+              <pre class={['prose', { added: line.differs && line.right !== null }]}>{line.right}</pre>
+            {:else if !index || isShown(index - 1)}<pre class="gap">⋯</pre>{/if}
+          {/each}
+        </div>{/if}
     </div>
   </Dialog>
 </div>

@@ -54,10 +54,12 @@
     const right = chosen < 0 ? present.at(-1) : chosen;
     const others = present.filter((column) => column !== right);
     const left = others.find((column) => cells[column]?.variant !== cells[right ?? 0]?.variant) ?? others[0];
+    // The object would be in the same namespace as the one that it is compared with.
+    const fallbackNamespace = cells[left ?? 0]?.namespace ?? '';
     const target = (column = 0) => ({
       context: contexts[column] ?? '',
       resource: place.resource,
-      namespace: cells[column]?.namespace ?? '',
+      namespace: cells[column]?.namespace || fallbackNamespace,
       name,
     });
     if (left === undefined) tab.openLink(target(right));
@@ -96,8 +98,11 @@
             <td><div class="clip" title={row.aspects.join(', ')}>{row.aspects.join(', ')}</div></td>
             {#each row.cells as { exists, variant, text }, column (column)}
               <td>
-                {#if !exists}
-                  <span class={exists === null ? 'muted' : 'warning'}>{exists === null ? 'not seen' : 'missing'}</span>
+                {#if exists === null}<span class="muted">not seen</span>
+                {:else if !exists}
+                  <button class="link warning" title="Compare, and promote it" onclick={() => compare(row, column)}>
+                    missing
+                  </button>
                 {:else if row.sameness === 'different'}
                   <button class="quiet small" title={text} onclick={() => compare(row, column)}>
                     <span class="tag {variant ? 'warning' : 'muted'}">

@@ -2,6 +2,8 @@
 <script lang="ts">
   import * as api from 'tauri-plugin-kubetend-api';
   import { Banner, count, live, StatusBanner } from 'tauri-plugin-kubetend-api/svelte';
+  import MissingRuleLink from '../access/MissingRuleLink.svelte';
+  import { shell } from '../state/shell.svelte.js';
   import type { InsightStatus } from '../state/insight.svelte.js';
   import { kinds } from '../state/kinds.svelte.js';
   import { notices } from '../state/notices.svelte.js';
@@ -58,6 +60,7 @@
       return `In ${live.labelOf(context)}, ${reasons.filter(Boolean).join('; ')}.`;
     });
   });
+  const firstForbidden = $derived(unhealthySources.find(({ status }) => status.error?.code === 'forbidden'));
   const retry = (context: string) => api.restartContext(context).catch(notices.showError);
 </script>
 
@@ -82,11 +85,12 @@
       <button onclick={() => insight.resume(context)}>Resume</button>
     </Banner>
   {/each}
-  {#if kindErrors.length}<Banner
-      tone="done"
-      headline="Some resources could not be read"
-      detail={kindErrors.join('\n')}
-    />{/if}
+  {#if kindErrors.length}<Banner tone="done" headline="Some resources could not be read" detail={kindErrors.join('\n')}>
+      {#if firstForbidden && shell.dialog !== 'access'}<MissingRuleLink
+          context={firstForbidden.context}
+          message={firstForbidden.status.error?.message ?? ''}
+        />{/if}
+    </Banner>{/if}
 </div>
 
 <style>

@@ -2,13 +2,19 @@
 <script lang="ts">
   import { live, number } from 'tauri-plugin-kubetend-api/svelte';
   import { LiveInsight } from '../state/insight.svelte.js';
+  import { shell } from '../state/shell.svelte.js';
+  import RangeNotice from '../time/RangeNotice.svelte';
   import { getTab } from '../state/tab.svelte.js';
   import { matchesFilter } from './filter.js';
   import TimelineEntries from './TimelineEntries.svelte';
   import InsightLayout from './InsightLayout.svelte';
 
   const { visit } = getTab();
-  const insight = new LiveInsight<'timeline'>(() => ({ about: 'timeline', sources: visit.sources }));
+  const insight = new LiveInsight<'timeline'>(() =>
+    shell.timeRange
+      ? { about: 'timelineBetween', sources: visit.sources, ...shell.timeRange }
+      : { about: 'timeline', sources: visit.sources },
+  );
   const { moments = [], total = 0 } = $derived(insight.partialAnswer);
   const filteredMoments = $derived(
     moments.filter(({ kind, subject, text, target }) =>
@@ -18,6 +24,7 @@
 </script>
 
 <InsightLayout {insight} total={number(total)}>
+  <RangeNotice />
   <TimelineEntries
     moments={filteredMoments}
     omittedCount={total - moments.length}

@@ -66,6 +66,34 @@
   {#await import('../insight/UrlDialog.svelte') then { default: UrlDialog }}
     <UrlDialog initialUrl={shell.urlToTrace} {onclose} />
   {/await}
+{:else if shell.dialog === 'data' && shell.dialogObject}
+  {#await import('../keys/KeysDialog.svelte') then { default: KeysDialog }}
+    <KeysDialog {...shell.dialogObject} {onclose} />
+  {/await}
+{:else if shell.dialog === 'prepared' && shell.preparedChange}
+  {#await import('../change/PreparedDialog.svelte') then { default: PreparedDialog }}
+    <PreparedDialog prepared={shell.preparedChange} {onclose} />
+  {/await}
+{:else if shell.dialog === 'access' && shell.accessQuestion}
+  {#await import('../access/AccessDialog.svelte') then { default: AccessDialog }}
+    <AccessDialog initial={shell.accessQuestion} {onclose} />
+  {/await}
+{:else if shell.dialog === 'folder'}
+  {#await import('../create/FolderDialog.svelte') then { default: FolderDialog }}
+    <FolderDialog {onclose} />
+  {/await}
+{:else if shell.dialog === 'timeRange'}
+  {#await import('../time/RangeDialog.svelte') then { default: RangeDialog }}
+    <RangeDialog {onclose} />
+  {/await}
+{:else if shell.dialog === 'handover'}
+  {#await import('../handover/HandoverDialog.svelte') then { default: HandoverDialog }}
+    <HandoverDialog {onclose} />
+  {/await}
+{:else if shell.dialog === 'link'}
+  {#await import('../handover/LinkDialog.svelte') then { default: LinkDialog }}
+    <LinkDialog {onclose} />
+  {/await}
 {:else if shell.dialog === 'selector'}
   <SelectorDialog {onclose} />
 {:else if shell.dialog === 'view'}

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { Settings } from 'lucide';
-  import { count, live } from 'tauri-plugin-kubetend-api/svelte';
+  import { count, live, rangeLabel } from 'tauri-plugin-kubetend-api/svelte';
   import { shortcutLabel } from '../actions/keys.js';
   import { capitalised } from '../lib/format.js';
   import { changes } from '../state/changes.svelte.js';
@@ -70,6 +70,15 @@
       onclick={() => shell.showManager('sources')}
     >
       <span class="clip">{count(problems.length, 'kubeconfig problem')}: {firstProblem.message}</span>
+    </button>
+  {/if}
+  {#if shell.timeRange}
+    <button
+      class="quiet small warning"
+      title="Logs, events, What changed and charts show only this range"
+      onclick={() => (shell.dialog = 'timeRange')}
+    >
+      Range: {rangeLabel(shell.timeRange)}
     </button>
   {/if}
   <span class="grow"></span>

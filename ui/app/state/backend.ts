@@ -12,6 +12,8 @@ interface LaunchState {
   opened: RowId | null;
   /** Whether to show the overview in place of the table, because no view is saved or named. */
   isOverview: boolean;
+  /** The `kubetend://` link that was given on the command line. */
+  link: string | null;
   /** Whether the kind was named on the command line. */
   isKindFromCli: boolean;
   followCurrent: boolean;
@@ -31,6 +33,15 @@ export const writePreference = (key: string, value: unknown) => invoke('write_pr
 export const setTitle = (title: string) => invoke('set_title', { title });
 export const setZoom = (factor: number) => invoke('set_zoom', { factor });
 export const openForward = (id: string, isTls: boolean) => invoke('open_forward', { id, isTls });
+
+export const readManifests = (folder: string) => invoke<string>('read_manifests', { folder });
+export const hideSecretValues = (context: string, namespace: string, texts: string[]) =>
+  invoke<string[]>('hide_secret_values', { context, namespace, texts });
+/** Resolves to the new file's path. */
+export const saveHandover = (markdown: string) => invoke<string>('save_handover', { markdown });
+/** Only macOS sends a link to the running app. */
+export const onLinkOpened = (handle: (link: string) => unknown) =>
+  listen<string>('link-opened', ({ payload }) => handle(payload));
 
 export const listDrafts = () => invoke<unknown[]>('list_drafts');
 /** Resolves to the indexes of the drafts that the backend did not save, because they may hold a Secret. */

@@ -6,7 +6,10 @@ import type {
   Target,
   UnfinishedDrain,
   UserAction,
+  WhoCan,
+  Subject,
 } from 'tauri-plugin-kubetend-api';
+import type { TimeRange } from 'tauri-plugin-kubetend-api/svelte';
 import { setZoom } from './backend.js';
 import { notices } from './notices.svelte.js';
 import { preferences, saveFollowCurrent } from './preferences.svelte.js';
@@ -37,7 +40,7 @@ export interface Menu {
 
 /** A change that the user has requested for some rows, and that the change dialog will preview. */
 export interface RequestedChange {
-  action: Exclude<Change['action'], 'apply' | 'edit' | 'undo' | HelmAction>;
+  action: Exclude<Change['action'], 'apply' | 'edit' | 'undo' | 'setKeys' | 'setRequests' | 'promote' | HelmAction>;
   /** The label of the dialog's confirm button. */
   verb: string;
   resource: string;
@@ -65,7 +68,18 @@ export interface RequestedAction {
   run: (container?: string) => void;
 }
 
-export type ObjectDialog = 'forward' | 'files' | 'nodeShell';
+/** A change that needs no more options, such as one that another dialog has put together. */
+export interface PreparedChange {
+  title: string;
+  verb: string;
+  context: string;
+  change: Change;
+}
+
+/** What the access dialog opens with. `refusedUser` is set if the server has just refused them the request. */
+export type AccessQuestion = WhoCan & { subject?: Subject; refusedUser?: string };
+
+export type ObjectDialog = 'forward' | 'files' | 'nodeShell' | 'data';
 
 export type Region = 'sidebar' | 'table' | 'pane' | 'dock';
 
@@ -99,8 +113,15 @@ class Shell {
     | 'undo'
     | 'compare'
     | 'url'
+    | 'data'
+    | 'prepared'
+    | 'access'
+    | 'folder'
+    | 'timeRange'
+    | 'handover'
+    | 'link'
   >();
-  /** The object of the dialog for a port-forward, a file transfer or a node shell. */
+  /** The object of the dialog for a port-forward, a file transfer, a node shell or the form of keys. */
   dialogObject?: { resource: string; id: RowId; container?: string };
   /** The input of the change dialog. */
   requestedChange?: RequestedChange;
@@ -114,6 +135,12 @@ class Shell {
   comparison?: { left: Target; right: Target };
   /** The URL that the dialog for tracing one opens with. */
   urlToTrace = '';
+  preparedChange?: PreparedChange;
+  accessQuestion?: AccessQuestion;
+  /** The `kubetend://` link that the link dialog offers to open. */
+  link = $state('');
+  /** While it is set, logs, events, What changed and charts show only this range. */
+  timeRange = $state.raw<TimeRange>();
   /** The search text that the palette opens with. */
   paletteSearch = '';
   menu = $state.raw<Menu>();
@@ -158,6 +185,21 @@ class Shell {
   openComparison(left: Target, right: Target) {
     this.comparison = { left, right };
     this.dialog = 'compare';
+  }
+
+  openPreparedChange(change: PreparedChange) {
+    this.preparedChange = change;
+    this.dialog = 'prepared';
+  }
+
+  openAccess(question: AccessQuestion) {
+    this.accessQuestion = question;
+    this.dialog = 'access';
+  }
+
+  offerLink(link: string) {
+    this.link = link;
+    this.dialog = 'link';
   }
 
   traceUrl(url = '') {

@@ -1,5 +1,5 @@
 import { live } from 'tauri-plugin-kubetend-api/svelte';
-import { launchState, setZoom } from './backend.js';
+import { launchState, onLinkOpened, setZoom } from './backend.js';
 import { changes } from './changes.svelte.js';
 import { subscribeToContextChanges } from './contexts.js';
 import { notices } from './notices.svelte.js';
@@ -31,6 +31,8 @@ async function loadWorkspace(): Promise<Workspace> {
 
   const workspace = new Workspace(launch.place);
   if (launch.isOverview) workspace.tab.visit.insight = 'overview';
+  if (launch.link) shell.offerLink(launch.link);
+  onLinkOpened((link) => shell.offerLink(link)).catch(notices.showError);
   if (launch.isKindFromCli) workspace.tab.visit.unresolvedKind = { opened: launch.opened };
   return workspace;
 }

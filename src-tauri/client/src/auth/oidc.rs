@@ -158,15 +158,7 @@ async fn call_issuer(
         &server[url::Position::BeforePath..url::Position::AfterQuery]
     );
     let request = request.uri(uri).body(Bytes::from(body)).map_err(|_| bad_address())?;
-    let endpoint = Endpoint {
-        server,
-        ca: oidc.ca.clone(),
-        insecure: false,
-        tls_server_name: String::new(),
-        proxy: None,
-        disable_compression: true,
-        exec_config: None,
-    };
+    let endpoint = Endpoint::plain(server, oidc.ca.clone());
     let link_stats = Arc::new(LinkStats::default());
     let response = Pool::new(Arc::new(endpoint), Protocols::Http1, link_stats.clone())
         .send(None, request, ResponseTimeout::Standard)

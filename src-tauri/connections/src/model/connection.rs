@@ -23,6 +23,8 @@ pub enum ConnectionKind {
     Forward,
     /// A context that is lent to other programs.
     Loan,
+    /// The queries to a Prometheus behind one object's usage charts.
+    Query,
 }
 
 impl ConnectionKind {
@@ -36,6 +38,7 @@ impl ConnectionKind {
             Self::Terminal => "terminal",
             Self::Forward => "forward",
             Self::Loan => "loan",
+            Self::Query => "query",
         }
     }
 }

@@ -5,7 +5,7 @@ mod logs;
 mod pods;
 mod target;
 
-pub use forward::{Forwarding, free_port, start_forward};
+pub use forward::{Forwarding, ServiceTunnel, free_port, start_forward};
 #[cfg(feature = "test-util")]
 pub use logs::fuzz;
 pub use logs::{

@@ -7,7 +7,10 @@ use kubetend_common::Result;
 use serde_json::Value as Json;
 
 use super::Kubetend;
-use crate::changes::{self, Address, Change, ChangeRecord, CommitRequest, ObjectRef, Preview, Revision, Schema, Shown};
+use crate::changes::{
+    self, Address, Change, ChangeRecord, CommitRequest, ObjectDiff, ObjectRef, Preview, Revision, Schema, Shown,
+};
+use crate::home_path;
 
 impl Kubetend {
     /// Sends a change to the server as a dry run, and reports what it would do.
@@ -63,6 +66,11 @@ impl Kubetend {
         self.changes.list(&self.policy)
     }
 
+    /// Returns what the change with this id did to each object of which the journal has copies for an undo.
+    pub async fn list_change_diffs(&self, id: &str) -> Result<Vec<ObjectDiff>> {
+        self.changes.diffs(id, &self.policy).await
+    }
+
     /// Lists the drafts that this instance has saved, and those left by instances that have exited.
     pub async fn list_drafts(&self) -> Result<Vec<Json>> {
         self.changes.list_drafts().await
@@ -89,6 +97,32 @@ impl Kubetend {
             changes::read(&session, &address, uid.as_deref(), reveal, &secret_versions).await
         };
         self.request_for_object(context, object, read).await
+    }
+
+    /// Fetches an object as the manifest of a new one: without its status, what the cluster has assigned, and the
+    /// marks of the tool that deploys it. `reveal` is as for [`read_object`](Self::read_object).
+    pub async fn read_copy(&self, context: &str, object: ObjectRef, reveal: bool) -> Result<Shown> {
+        if reveal {
+            self.policy.check_reveal()?;
+        }
+        let read = move |session, address| async move { changes::read_copy(&session, &address, reveal).await };
+        self.request_for_object(context, object, read).await
+    }
+
+    /// Returns the manifests of a local folder as one text, for [`Change::Apply`].
+    ///
+    /// If the folder has a kustomization, the user's `kubectl kustomize` builds it.
+    pub async fn read_manifests(&self, folder: &str) -> Result<String> {
+        changes::read_folder(home_path::expand(folder), &self.registry.cleanup_tasks).await
+    }
+
+    /// Replaces with `<hidden>` every value of the namespace's Secrets that occurs in `texts`, such as log lines.
+    pub async fn hide_secret_values(&self, context: &str, namespace: &str, texts: Vec<String>) -> Result<Vec<String>> {
+        // A caller could test guesses with it.
+        self.policy.check_reveal()?;
+        let namespace = namespace.to_owned();
+        let hide = |session| async move { changes::hide_values_of_namespace(&session, &namespace, texts).await };
+        self.request(context, RequestOrigin::User, hide).await
     }
 
     /// Lists the revisions of a Deployment, a StatefulSet or a DaemonSet, newest first.

@@ -1,9 +1,12 @@
-//! The command that opens an insight: a live answer to a question about one or more clusters.
+//! The commands that open live answers: insights about one or more clusters, and usage charts.
 
 use kubetend_common::Result;
 
 use super::Kubetend;
-use crate::insight::{Insight, Question};
+use crate::{
+    insight::{Insight, Question},
+    prometheus::{Usage, UsageRequest},
+};
 
 impl Kubetend {
     /// Opens a live answer to `question`, which stays up to date until the [`Insight`] is dropped.
@@ -16,5 +19,14 @@ impl Kubetend {
             self.policy.check_reveal()?;
         }
         Insight::open(&self.registry, &self.insight_stores, &self.policy, question, stopped, subscriber)
+    }
+
+    /// Charts an object's usage over time, from its cluster's Prometheus, until the [`Usage`] is dropped.
+    ///
+    /// The queries are one connection of the kind [`Query`](crate::ConnectionKind::Query). They go on when the context
+    /// is renamed or gets new credentials, and start again with no data when it leads to another cluster.
+    pub fn open_usage(&self, request: UsageRequest) -> Result<Usage> {
+        self.policy.check_scope(&request.target.context, request.namespace())?;
+        Usage::open(&self.registry, &self.prometheus, self.policy.view_stops(), request)
     }
 }

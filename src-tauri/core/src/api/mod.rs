@@ -47,6 +47,7 @@ use crate::{
     insight::InsightStores,
     loans::Loans,
     policy::{Locks, Policy, identify_live_contexts},
+    prometheus::Prometheus,
     settings::{Settings, Store},
     user_actions::ActionFolder,
     view::Labels,
@@ -69,6 +70,7 @@ pub struct Kubetend {
     probe_permits: Arc<Semaphore>,
     changes: Arc<Changes>,
     insight_stores: InsightStores,
+    prometheus: Arc<Prometheus>,
     loans: Arc<Loans>,
     action_folder: ActionFolder,
     /// What this handle may do. It is the only field that differs between handles to one registry.
@@ -128,6 +130,7 @@ impl Kubetend {
             probe_permits: Arc::new(Semaphore::new(cleanup::MAX_CONCURRENT_PROBES)),
             changes,
             insight_stores,
+            prometheus: Prometheus::new(&options.state_dir),
             loans,
             action_folder: ActionFolder::new(&options.state_dir),
             policy,

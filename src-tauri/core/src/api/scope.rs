@@ -10,7 +10,7 @@ impl Kubetend {
     /// Returns a handle that is restricted to certain contexts and namespaces.
     ///
     /// The new handle calls `allows` before it makes a change, opens a shell, copies files, forwards a port, logs in on
-    /// a terminal, lends a context or sets a lock. If `allows` returns an error, the operation fails with that error. Watching and
+    /// a terminal, lends a context, queries Prometheus or sets a lock. If `allows` returns an error, the operation fails with that error. Watching and
     /// listing objects is not restricted. The scope also applies to `read_object`, `list_revisions` and `check_changes`,
     /// and `list_changes` leaves out the changes that reach outside it.
     ///

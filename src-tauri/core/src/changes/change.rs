@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use kubetend_kinds::resources::NODES;
 use serde::Deserialize;
 
-use super::{HelmRollback, HelmUpgrade, ReleaseRef};
+use super::{HelmRollback, HelmUpgrade, KeyChanges, Promotion, ReleaseRef};
 
 /// A change to a cluster.
 #[derive(Clone, Deserialize)]
@@ -50,6 +50,18 @@ pub enum Change {
         /// By container. `*` is every one.
         images: BTreeMap<String, String>,
     },
+    /// Sets the resource requests of a workload's containers.
+    SetRequests {
+        /// The workload.
+        #[serde(flatten)]
+        object: ObjectRef,
+        /// By container, and then by resource: `{"app": {"cpu": "250m"}}`.
+        requests: BTreeMap<String, BTreeMap<String, String>>,
+    },
+    /// Sets or removes keys of a ConfigMap or a Secret.
+    SetKeys(KeyChanges),
+    /// Carries fields, or a whole object, over from another context or namespace.
+    Promote(Promotion),
     /// Keeps new pods off a node.
     Cordon(ObjectRef),
     /// Lets new pods on a node again.
@@ -107,6 +119,7 @@ impl Change {
     pub(crate) fn reveals(&self) -> bool {
         match self {
             Self::Edit(Rewrite { reveal, .. })
+            | Self::SetKeys(KeyChanges { reveal, .. })
             | Self::HelmRollback(HelmRollback { reveal, .. })
             | Self::HelmUpgrade(HelmUpgrade { reveal, .. }) => *reveal == Some(true),
             _ => false,

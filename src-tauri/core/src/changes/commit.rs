@@ -159,7 +159,9 @@ impl CommitTask {
                     made.extend(pair);
                     last_write = Instant::now();
                 }
-                Err(error) if is_refusal(&error) => self.fail(queued, step, Some(error)),
+                Err(error) if is_refusal(&error) && !previewed.step.is_prerequisite => {
+                    self.fail(queued, step, Some(error))
+                }
                 Err(error) => {
                     self.give_up(queued, step, error);
                     break;

@@ -34,6 +34,7 @@ mod helm;
 mod infer_outcome;
 mod lost_writes;
 mod managed_fields;
+mod manifest_folder;
 mod merge;
 mod pair;
 mod plan;
@@ -62,19 +63,21 @@ mod verify;
 
 pub use access::forbidden;
 pub use actions::node_shell::shell_command as node_shell_command;
+pub use actions::{KeyChanges, KeyValue, Promotion};
 pub use address::Address;
 pub use change::{
     Cascade, Change, CommitRequest, DebugRequest, Deletion, Draining, Manifests, NodeShellRequest, ObjectRef, Rewrite,
     Side,
 };
 pub use helm::{HelmProgram, HelmRollback, HelmUpgrade, ReleaseRef};
+pub use manifest_folder::read_folder;
 pub use progress::{Eviction, Progress, ProgressState};
 pub use report::{
     ChangeRecord, ChangeState, Consequence, ConsequenceKind, DebugPreview, Effect, ManagedChange, NodeShellPreview,
-    ObjectPreview, ObjectResult, Outcome, Preview, UnfinishedDrain,
+    ObjectDiff, ObjectPreview, ObjectResult, Outcome, Preview, UnfinishedDrain,
 };
 pub use revisions::{Revision, WorkloadRevision, revisions};
 pub use schema::{Schema, schema};
-pub use secret::as_stored;
+pub use secret::{as_stored, hide_values_of_namespace};
 pub use service::Changes;
-pub use shown::{Shown, diff, read, yaml};
+pub use shown::{Shown, diff, read, read_copy, yaml};

@@ -64,12 +64,29 @@ pub enum ConsequenceKind {
     Pruned,
     /// It stays, although its source or its release no longer has it.
     Kept,
+    /// Its pods use the changed ConfigMap or Secret, and are not restarted.
+    NotRestarted,
 }
 
 impl Consequence {
     pub(super) fn new(kind: ConsequenceKind, title: String, note: impl Into<String>) -> Self {
         Self { kind, title, note: note.into() }
     }
+}
+
+/// What a recorded change did to one object.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct ObjectDiff {
+    /// `Deployment shop/web`.
+    pub title: String,
+    /// The context's id.
+    pub context: String,
+    /// `""` if it is cluster-scoped.
+    pub namespace: String,
+    /// The hunks of a unified diff. A Secret's values are hidden.
+    pub diff: String,
 }
 
 /// A change to an object that Argo CD or Flux deploys.

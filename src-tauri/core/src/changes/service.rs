@@ -15,13 +15,15 @@ use serde_json::Value as Json;
 
 use super::{
     Change, ChangeRecord, CommitRequest, DebugPreview, DebugRequest, HelmProgram, NodeShellPreview, NodeShellRequest,
-    Preview, actions,
+    ObjectDiff, Outcome, Preview, Promotion,
+    actions::{self, promote},
     client::ChangeClient,
     command_line::command_line,
     contexts::ContextFinder,
     debug_pods, drafts,
     errors::is_refusal,
     follow_up::run_follow_ups,
+    pair::Pair,
     plan::Plan,
     planner::Planner,
     previews::{PendingPreview, Previews},
@@ -55,13 +57,36 @@ impl Changes {
     }
 
     pub async fn preview(&self, context: &str, change: Change, policy: &Policy) -> Result<Preview> {
-        let Change::Undo { id } = change else {
-            return self
-                .preview_plan(context, policy, |planner| async move { Box::pin(actions::plan(&planner, change)).await })
-                .await;
+        match change {
+            Change::Undo { id } => self.preview_undo(context, &id, policy).await,
+            Change::Promote(promotion) => self.preview_promotion(context, promotion, policy).await,
+            change => {
+                let plan = |planner| async move { Box::pin(actions::plan(&planner, change)).await };
+                self.preview_plan(context, policy, plan).await
+            }
+        }
+    }
+
+    async fn preview_promotion(&self, context: &str, promotion: Promotion, policy: &Policy) -> Result<Preview> {
+        policy.check_unlocked(context)?;
+        let origin = self.registry.context(&promotion.from_context)?;
+        let read = {
+            let (promotion, policy, origin) = (promotion.clone(), policy.clone(), origin.clone());
+            |session| async move { promote::read_source(&session, &promotion, origin.default_namespace(), &policy).await }
         };
+        let source =
+            self.registry.cluster(&origin.id)?.request(&self.registry.runtime, RequestOrigin::User, read).await?;
+        let plan = |planner| async move {
+            let mut plan = promote::plan(&planner, promotion, source, &origin.name).await?;
+            actions::add_controller_consequences(&planner, &mut plan).await;
+            Ok(plan)
+        };
+        self.preview_plan(context, policy, plan).await
+    }
+
+    async fn preview_undo(&self, context: &str, id: &str, policy: &Policy) -> Result<Preview> {
         self.records.refresh();
-        let record = self.records.get(&id)?;
+        let record = self.records.get(id)?;
         let contexts = self.context_finder(policy).of_record(&record);
         let plan = |planner| async move { undo::plan(&planner, &record, &contexts).await };
         self.preview_plan(context, policy, plan).await
@@ -240,6 +265,23 @@ impl Changes {
         });
         let in_scope: HashSet<_> = targets.into_iter().map(|(id, _)| id).collect();
         self.records.reports(&mut finder, |record| in_scope.contains(&record.id))
+    }
+
+    /// Leaves out the objects of which the journal has no copies, such as those that Helm has changed.
+    pub async fn diffs(&self, id: &str, policy: &Policy) -> Result<Vec<ObjectDiff>> {
+        let record = self.records.get(id)?;
+        let contexts = self.context_finder(policy).of_record(&record);
+        let mut diffs = Vec::new();
+        for (position, object) in record.objects.iter().enumerate().filter(|(_, it)| it.outcome == Outcome::Made) {
+            let context = contexts[object.preview].as_ref().unwrap_or(&record.previews[object.preview].context);
+            let address = &object.address;
+            policy.check_change_scope(context, address.namespace.as_deref())?;
+            let Ok(copies) = self.records.copies(&record.key(position)).await else { continue };
+            let diff = Pair::new(address.clone(), copies.before.clone(), copies.after.clone()).diff(false);
+            let namespace = address.namespace.clone().unwrap_or_default();
+            diffs.push(ObjectDiff { title: object.title(), context: context.clone(), namespace, diff });
+        }
+        Ok(diffs)
     }
 
     pub async fn list_drafts(&self) -> Result<Vec<Json>> {

@@ -2,7 +2,7 @@
 
 use kubetend_client::Session;
 use kubetend_common::{Result, text::diff_texts};
-use kubetend_kinds::untyped::set;
+use kubetend_kinds::{copy_manifest, untyped::set};
 use kubetend_kubeconfig::yaml::{Style, block};
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -54,6 +54,14 @@ pub async fn read(
         versions.remember(&object);
     }
     Ok(Shown::of(presentable(address, &object, None, reveal)))
+}
+
+/// Reads an object as the manifest of a new one, whose name ends in `-copy`.
+pub async fn read_copy(session: &Session, address: &Address, reveal: bool) -> Result<Shown> {
+    let object = address.require(address.find(session).await?, None)?;
+    let name = format!("{}-copy", address.name);
+    let manifest = copy_manifest(&address.kind.resource, &object, address.namespace.as_deref(), &name);
+    Ok(Shown::of(presentable(address, &manifest, None, reveal)))
 }
 
 /// Masks or reveals a Secret's values. Any other object is returned as it is.

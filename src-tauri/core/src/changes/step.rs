@@ -32,6 +32,8 @@ pub struct PlannedStep {
     pub source: Option<Arc<Document>>,
     /// The path of a field that a patch replaces whole. Another writer's change inside it is a conflict.
     pub atomic_field: Option<&'static [&'static str]>,
+    /// Whether the later steps must not be sent if the server refuses this one.
+    pub is_prerequisite: bool,
 }
 
 #[derive(Clone)]
@@ -60,7 +62,7 @@ impl PlannedStep {
     /// `found` is the object that the step changes, if it exists.
     pub fn new(address: Address, found: Option<&Json>, operation: Operation) -> Self {
         let uid = found.map(|object| meta(object, "uid").to_owned());
-        Self { address, uid, operation, source: None, atomic_field: None }
+        Self { address, uid, operation, source: None, atomic_field: None, is_prerequisite: false }
     }
 
     pub fn is_by_helm(&self) -> bool {

@@ -7,6 +7,7 @@ use kubetend_common::text::sha256;
 use kubetend_kinds::{
     builtin::secret::{SecretAnnotations, is_secret},
     normalize,
+    promotion::{Difference, differences},
     resources::SECRETS,
     untyped::{entries, text},
 };
@@ -21,6 +22,7 @@ use super::{
 use crate::changes::yaml;
 
 const MAX_LINES: usize = 5000;
+const MAX_FIELDS: usize = 1000;
 const MAX_LINE_BYTES: usize = 2000;
 /// How much of what is equal stays before a difference, where a comparison is cut.
 const CONTEXT_LINES: usize = 3;
@@ -39,6 +41,20 @@ pub struct Comparison {
     pub lines: Vec<Pairing>,
     /// How many lines differ, in all.
     pub differences: usize,
+    /// The fields that differ, 1,000 at most. The change `promote` takes their paths.
+    pub fields: Vec<FieldDifference>,
+}
+
+/// A field in which the two objects differ.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct FieldDifference {
+    /// Such as `spec.containers[name="web"].image`.
+    pub path: String,
+    /// The values as YAML, cut as a line is. A Secret's are hidden.
+    #[serde(flatten)]
+    pub values: Pairing,
 }
 
 /// One line of the left object, beside the matching line of the right one.
@@ -78,7 +94,7 @@ pub fn answer(reader: &mut ClusterReader, left: &Target, right: &Target) -> Comp
     let right = read_object(reader, right);
     let exists = [left.exists(), right.exists()];
     if exists.contains(&None) {
-        return Comparison { exists, lines: Vec::new(), differences: 0 };
+        return Comparison { exists, lines: Vec::new(), differences: 0, fields: Vec::new() };
     }
     let left_yaml = redacted_yaml(&left, &right, "<hidden: one value>");
     let right_yaml = redacted_yaml(&right, &left, "<hidden: another value>");
@@ -88,7 +104,20 @@ pub fn answer(reader: &mut ClusterReader, left: &Target, right: &Target) -> Comp
         lines = fold_equal_lines(&lines);
         lines.truncate(MAX_LINES);
     }
-    Comparison { exists, lines, differences }
+    Comparison { exists, lines, differences, fields: differing_fields(&left, &right) }
+}
+
+fn differing_fields(left: &ComparedObject, right: &ComparedObject) -> Vec<FieldDifference> {
+    let (ComparedObject::Found(left), ComparedObject::Found(right)) = (left, right) else { return Vec::new() };
+    let has_secret = is_secret(left) || is_secret(right);
+    let describe = |difference: Difference<'_>| {
+        let path = difference.path();
+        let is_hidden = has_secret && path.starts_with("data");
+        let show = |value| if is_hidden { "<hidden>".into() } else { yaml(value).trim_end().to_owned() };
+        let values = pair(difference.source.map(show).as_deref(), difference.destination.map(show).as_deref(), true);
+        FieldDifference { path, values }
+    };
+    differences(left, right).into_iter().take(MAX_FIELDS).map(describe).collect()
 }
 
 fn read_object(reader: &mut ClusterReader, target: &Target) -> ComparedObject {

@@ -3,6 +3,7 @@
 //! An answer is computed in rounds. A round reads clusters through a [`reader::ClusterReader`], which watches exactly
 //! what the round asked for. The next round runs when any of that changes.
 
+mod access;
 mod column_reader;
 mod compare;
 mod custom_columns;
@@ -23,7 +24,8 @@ mod usage;
 
 use std::{path::Path, sync::Arc, time::Duration};
 
-pub use compare::{Comparison, Pairing};
+pub use access::{AllowedSubjects, WhoCan};
+pub use compare::{Comparison, FieldDifference, Pairing};
 pub use drift::{Drift, DriftCell, DriftRow, Sameness};
 pub use gitops::{GitOpsList, GitOpsRow};
 pub use helm::{Release, ReleaseContent, ReleaseObject};
@@ -185,6 +187,7 @@ fn check_source_count(question: &Question) -> Result<()> {
         | Question::Overview { sources }
         | Question::Url { sources, .. }
         | Question::Timeline { sources }
+        | Question::TimelineBetween { sources, .. }
         | Question::Drift { sources, .. }
         | Question::Gitops { sources }
         | Question::Releases { sources } => sources.len(),
@@ -232,6 +235,19 @@ fn answer_fn(question: Question, stores: &InsightStores, may_reveal: bool) -> Re
         Question::Timeline { sources } => {
             let mut timeline = Timeline::new(change_logs, sources, None);
             Box::new(move |reader| timeline.answer(reader))
+        }
+        Question::TimelineBetween { sources, from, to } => {
+            let mut timeline = Timeline::new(change_logs, sources, None).between(from..=to);
+            Box::new(move |reader| timeline.answer(reader))
+        }
+        Question::WhoCan(question) => {
+            question.validate()?;
+            let mut parsed = Memo::default();
+            Box::new(move |reader| Answer::WhoCan(access::who_can(reader, &question, &mut parsed)))
+        }
+        Question::RolesOf { context, subject } => {
+            let mut parsed = Memo::default();
+            Box::new(move |reader| Answer::RolesOf { roles: access::roles_of(reader, &context, &subject, &mut parsed) })
         }
         Question::History(target) => {
             let mut timeline = Timeline::new(change_logs, vec![source_of(&target)], Some(target));

@@ -1,11 +1,14 @@
 //! The questions that a caller can ask, and the types of their answers.
 
-use kubetend_kinds::summary::{Summary, Target};
+use kubetend_kinds::{
+    access::{GrantedRole, Subject},
+    summary::{Summary, Target},
+};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Comparison, ContextOverview, Drift, GitOpsList, InsightSource, Moment, Owner, Problems, Release, ReleaseContent,
-    ReleaseObject, UrlPath,
+    AllowedSubjects, Comparison, ContextOverview, Drift, GitOpsList, InsightSource, Moment, Owner, Problems, Release,
+    ReleaseContent, ReleaseObject, UrlPath, WhoCan,
 };
 use crate::view::ViewSource;
 
@@ -38,6 +41,24 @@ pub enum Question {
     Timeline {
         /// The contexts and namespaces to look in.
         sources: Vec<ViewSource>,
+    },
+    /// What has changed in namespaces, in a range of time.
+    TimelineBetween {
+        /// The contexts and namespaces to look in.
+        sources: Vec<ViewSource>,
+        /// In milliseconds since the epoch.
+        from: i64,
+        /// In milliseconds since the epoch.
+        to: i64,
+    },
+    /// Who may make a request, by RBAC.
+    WhoCan(WhoCan),
+    /// What a subject may do, by RBAC.
+    RolesOf {
+        /// A context's id.
+        context: String,
+        /// A user, a group or a service account.
+        subject: Subject,
     },
     /// What has changed about one object, its pods and what it refers to.
     History(Target),
@@ -118,12 +139,19 @@ pub enum Answer {
         /// Empty if no route takes the URL.
         paths: Vec<UrlPath>,
     },
-    /// The answer to `timeline` and `history`.
+    /// The answer to `timeline`, `timelineBetween` and `history`.
     Timeline {
         /// Newest first, 300 at most.
         moments: Vec<Moment>,
         /// How many there are in all.
         total: usize,
+    },
+    /// The answer to `whoCan`.
+    WhoCan(AllowedSubjects),
+    /// The answer to `rolesOf`.
+    RolesOf {
+        /// The subject's own, and then those of its groups.
+        roles: Vec<GrantedRole>,
     },
     /// The answer to `compare`.
     Compare(Comparison),

@@ -69,7 +69,8 @@ impl Rules for Crd {
     }
 
     fn data_loss(&self, _: &ChangeSubject) -> Option<Loss> {
-        let message = format!("Every {} in the cluster is deleted with it, permanently.", self.spec.names.kind);
+        let message =
+            format!("Every {} in the cluster is deleted with its definition, permanently.", self.spec.names.kind);
         Some(Loss::new(message).needing_name().preventing_undo())
     }
 }

@@ -17,7 +17,7 @@ pub mod node;
 pub mod node_disk;
 pub mod pod;
 mod quota;
-mod rbac;
+pub(crate) mod rbac;
 pub mod route;
 pub mod secret;
 pub mod service;

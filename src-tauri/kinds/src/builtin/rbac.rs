@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use crate::{
     Object,
+    access::{PolicyRule, Subject, SubjectKind},
     effects::{ChangeSubject, Loss},
     health::Tone,
     meta::{LocalObjectReference, ObjectMeta, ObjectReference},
@@ -20,18 +21,7 @@ use crate::{
 /// A Role or a ClusterRole.
 #[derive(Default, Deserialize)]
 pub struct Role {
-    rules: Vec<PolicyRule>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct PolicyRule {
-    verbs: Vec<String>,
-    api_groups: Vec<String>,
-    resources: Vec<String>,
-    resource_names: Vec<String>,
-    #[serde(rename = "nonResourceURLs")]
-    non_resource_urls: Vec<String>,
+    pub(crate) rules: Vec<PolicyRule>,
 }
 
 /// A RoleBinding or a ClusterRoleBinding.
@@ -80,6 +70,17 @@ impl Rules for Role {
 }
 
 impl Binding {
+    pub(crate) fn role(&self, context: &str) -> Target {
+        match self.role_ref.kind.as_str() {
+            "Role" => Target::new(context, ROLES, &self.metadata.namespace, &self.role_ref.name),
+            _ => Target::new(context, CLUSTER_ROLES, "", &self.role_ref.name),
+        }
+    }
+
+    pub(crate) fn subjects(&self) -> impl Iterator<Item = Subject> {
+        self.subjects.iter().filter_map(|reference| Subject::of_binding(reference, &self.metadata.namespace))
+    }
+
     fn scope(&self) -> String {
         match self.metadata.namespace.as_str() {
             "" => "cluster-wide".into(),
@@ -101,11 +102,7 @@ impl Rules for Binding {
     fn summarize(&self, summary: &mut SummaryBuilder<'_>) {
         let context = &summary.target.context;
         let ObjectReference { kind, name, .. } = &self.role_ref;
-        let role_target = if kind == "Role" {
-            Target::new(context, ROLES, &self.metadata.namespace, name)
-        } else {
-            Target::new(context, CLUSTER_ROLES, "", name)
-        };
+        let role_target = self.role(context);
         let subjects = count(self.subjects.len(), "subject");
         summary.set_description(Tone::Plain, format!("Grants the {kind} {name} to {subjects} {}", self.scope()));
         summary.add_fact(Fact::new(kind, name).with_link(role_target.clone()));
@@ -125,31 +122,23 @@ impl Rules for ServiceAccount {
         summary.add_text("Image pull secrets", &join_with_commas(pull_secrets));
         summary.add_text("Mountable secrets", &join_with_commas(self.secrets.iter().map(|it| it.name.to_text())));
 
-        // The subjects that a binding can use for this account.
-        let subjects = [
-            ("ServiceAccount", account.name.clone()),
-            ("User", format!("system:serviceaccount:{}:{}", account.namespace, account.name)),
-            ("Group", format!("system:serviceaccounts:{}", account.namespace)),
-            ("Group", "system:serviceaccounts".into()),
-        ];
+        let identities = Subject::new(SubjectKind::ServiceAccount, &account.namespace, &account.name).identities();
         let mut role_rows = Vec::new();
-        for (kind, name) in subjects {
-            let is_this_account = |binding: &Binding, subject: &ObjectReference| {
-                let is_in_namespace =
-                    *subject.namespace.as_ref().unwrap_or(&binding.metadata.namespace) == account.namespace;
-                subject.kind == kind && subject.name == name && (kind != "ServiceAccount" || is_in_namespace)
-            };
-            let mut candidates = candidate_bindings(summary, &name, true);
+        // What every user may do says nothing about this account.
+        for identity in identities.iter().filter(|it| it.name != "system:authenticated") {
+            let name = &identity.name;
+            let mut candidates = candidate_bindings(summary, name, true);
             // A binding of any namespace can name the account. The user may be unable to list those of all namespaces.
             let everywhere =
-                summary.reader.list(Query { resource: ROLE_BINDINGS, mentioning: Some(&name), ..Query::default() });
+                summary.reader.list(Query { resource: ROLE_BINDINGS, mentioning: Some(name), ..Query::default() });
             candidates
                 .objects
                 .extend(everywhere.objects.into_iter().filter(|it| it.metadata.namespace != account.namespace));
             for (target, binding) in with_targets(summary, &candidates) {
-                if binding.subjects.iter().any(|subject| is_this_account(binding, subject)) {
+                if binding.subjects().any(|subject| subject == *identity) {
                     let role = format!("{} {}", binding.role_ref.kind, binding.role_ref.name);
-                    let through = if kind == "Group" { format!(", through the group {name}") } else { String::new() };
+                    let is_group = identity.kind == SubjectKind::Group;
+                    let through = if is_group { format!(", through the group {name}") } else { String::new() };
                     role_rows.push(Fact::new(&role, binding.scope() + &through).with_link(target));
                 }
             }

@@ -84,12 +84,26 @@ pub async fn list_changes(caller: Caller) -> Result<Vec<ChangeRecord>> {
     Ok(caller.core.list_changes())
 }
 
+/// What a recorded change did to each object of which the journal has copies.
+///
+/// Permission: `kubetend:change`
+pub async fn list_change_diffs(caller: Caller, id: String) -> Result<Vec<ObjectDiff>> {
+    caller.core.list_change_diffs(&id).await
+}
+
 /// Reads an object from the server for editing. `reveal` also needs `kubetend:reveal-secrets`.
 ///
 /// Permission: `kubetend:change`
 pub async fn read_object(caller: Caller, context: String, object: ObjectRef, reveal: Option<bool>) -> Result<Shown> {
     let reveal = reveal.unwrap_or_default();
     caller.core_for_secrets().read_object(&context, object, reveal).await
+}
+
+/// Reads an object as the manifest of a new one. `reveal` also needs `kubetend:reveal-secrets`.
+///
+/// Permission: `kubetend:change`
+pub async fn read_copy(caller: Caller, context: String, object: ObjectRef, reveal: Option<bool>) -> Result<Shown> {
+    caller.core_for_secrets().read_copy(&context, object, reveal.unwrap_or_default()).await
 }
 
 /// The revisions of a Deployment, a StatefulSet or a DaemonSet, newest first.

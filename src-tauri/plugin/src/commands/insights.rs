@@ -1,4 +1,4 @@
-//! The command that opens an insight, such as the problems of a cluster.
+//! The commands that open an insight, such as the problems of a cluster, and usage charts.
 
 use kubetend_core::*;
 
@@ -20,4 +20,12 @@ pub async fn open_insight(
     let stopped = stopped.unwrap_or_default();
     let name = caller.subscriber_name(name);
     caller.open_stream(id, || Ok(Stream::Insight(core.open_insight(question, &stopped, &name)?.into())))
+}
+
+/// Keeps an object's usage charts live, from its cluster's Prometheus.
+///
+/// Permission: `kubetend:prometheus`
+pub async fn open_usage(caller: Caller, id: StreamId, request: UsageRequest, keep_stopped: Option<bool>) -> Result<()> {
+    let core = keeping_stops(&caller.core, keep_stopped);
+    caller.open_stream(id, || Ok(Stream::Usage(core.open_usage(request)?.into())))
 }

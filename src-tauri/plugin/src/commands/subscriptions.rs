@@ -74,14 +74,14 @@ pub async fn read_view(caller: Caller, id: StreamId, rows: RowSelection) -> Resu
 
 /// Restarts what has stopped in a stream, for one context or for all.
 ///
-/// Permission: `kubetend:default`, `kubetend:insight`
+/// Permission: `kubetend:default`, `kubetend:insight`, `kubetend:prometheus`
 pub async fn resume_view(caller: Caller, id: StreamId, context: Option<String>) -> Result<()> {
     caller.lease(id)?.stream.resume(context.as_deref())
 }
 
 /// Waits for a stream's next update, and renews its lease. Resolves to null after 10 s without one.
 ///
-/// Permission: `kubetend:default`, `kubetend:terminal`, `kubetend:login`, `kubetend:insight`, `kubetend:local-terminal`, `kubetend:node-shell`
+/// Permission: `kubetend:default`, `kubetend:terminal`, `kubetend:login`, `kubetend:insight`, `kubetend:prometheus`, `kubetend:local-terminal`, `kubetend:node-shell`
 pub async fn poll(caller: Caller, id: StreamId) -> Result<Option<StreamUpdate>> {
     let lease = caller.lease(id)?;
     lease.poll(lease.stream.next()).await
@@ -89,7 +89,7 @@ pub async fn poll(caller: Caller, id: StreamId) -> Result<Option<StreamUpdate>> 
 
 /// Ends a stream. An unknown id ends nothing.
 ///
-/// Permission: `kubetend:default`, `kubetend:terminal`, `kubetend:login`, `kubetend:insight`, `kubetend:local-terminal`, `kubetend:node-shell`
+/// Permission: `kubetend:default`, `kubetend:terminal`, `kubetend:login`, `kubetend:insight`, `kubetend:prometheus`, `kubetend:local-terminal`, `kubetend:node-shell`
 pub async fn unsubscribe(caller: Caller, id: StreamId) -> Result<()> {
     caller.end_stream(id);
     Ok(())

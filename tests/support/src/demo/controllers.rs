@@ -162,7 +162,7 @@ fn roll(api: &Api, deployment: &Object, sets: &[(&Object, Vec<&Object>)]) -> Out
         }
     };
     let Some((current, pods)) = sets.iter().find(|(set, _)| is_current(set)) else {
-        let set = replica_set(&deployment.json, &format!("{:010x}", fastrand::u64(..1 << 40)), newest + 1);
+        let set = replica_set(&deployment.json, &random_hash(), newest + 1);
         return api
             .json("POST", &format!("/apis/apps/v1/namespaces/{}/replicasets", deployment.meta("namespace")), Some(&set))
             .map(drop);
@@ -274,4 +274,9 @@ fn empty(api: &Api, namespace: &Object) -> Outcome {
     let mut finished = namespace.json.clone();
     finished["spec"] = json!({});
     api.json("PUT", &format!("{}/finalize", namespace.path), Some(&finished)).map(drop)
+}
+
+/// It has the characters of a real pod-template-hash.
+fn random_hash() -> String {
+    (0..10).filter_map(|_| fastrand::choice("bcdf456789".bytes())).map(char::from).collect()
 }

@@ -4,6 +4,7 @@ mod catalog;
 mod controllers;
 mod pods;
 mod shop;
+mod usage;
 
 use std::{
     process::{Command, ExitCode},
@@ -11,7 +12,7 @@ use std::{
     time::Duration,
 };
 
-use kubetend_testkit::{Cluster, DEVELOPER_TOKEN, Home, Process, json, signal, tool};
+use kubetend_testkit::{Cluster, DEVELOPER_TOKEN, Home, Process, Prometheus, json, signal, tool};
 
 fn main() -> ExitCode {
     let mut args = std::env::args_os().skip(1);
@@ -30,6 +31,8 @@ fn main() -> ExitCode {
     let home = Home::default();
     let developer = ("shop-developer", staging.entry(), json!({ "token": DEVELOPER_TOKEN }));
     home.write_config(&[production.context("prod-eu"), staging.context("staging"), developer]);
+    let prometheus = Prometheus::start(&usage::history(&production.api));
+    home.write("state/prometheus.yaml", prometheus.config_for(&production.entry()));
     home.kubectl("config set-context shop-developer --namespace=shop");
     println!(
         "The demo is ready. Remove a context, and see its watchers stop:\n\n  '{}' --kubeconfig '{}' config delete-context prod-eu\n\n\

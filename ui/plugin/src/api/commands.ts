@@ -34,6 +34,7 @@ import type {
   Mark,
   NodeShellPreview,
   NodeShellRequest,
+  ObjectDiff,
   ObjectRef,
   PathContent,
   PathRequest,
@@ -236,6 +237,14 @@ export const listCached = (id: string): Promise<Array<Item>> =>
   call('list_cached', { id });
 
 /**
+ * What a recorded change did to each object of which the journal has copies.
+ *
+ * Permission: `kubetend:change`
+ */
+export const listChangeDiffs = (id: string): Promise<Array<ObjectDiff>> =>
+  call('list_change_diffs', { id });
+
+/**
  * The changes in the journal, newest first.
  *
  * Permission: `kubetend:change`
@@ -381,6 +390,14 @@ export const previewUpload = (request: CopyRequest): Promise<UploadPreview> =>
  */
 export const probeContext = (context: string): Promise<Defunct | null> =>
   call('probe_context', { context });
+
+/**
+ * Reads an object as the manifest of a new one. `reveal` also needs `kubetend:reveal-secrets`.
+ *
+ * Permission: `kubetend:change`
+ */
+export const readCopy = (context: string, object: ObjectRef, reveal?: boolean): Promise<Shown> =>
+  call('read_copy', { context, object, reveal });
 
 /**
  * Reads an object from the server for editing. `reveal` also needs `kubetend:reveal-secrets`.

@@ -8,3 +8,4 @@ export type { StreamOptions, WatchOptions } from './pull.js';
 export * from './stream.js';
 export * from './terminal.js';
 export type * from './types.js';
+export * from './usage.js';

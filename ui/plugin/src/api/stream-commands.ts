@@ -13,6 +13,7 @@ import type {
   TerminalInput,
   TerminalRequest,
   TerminalSize,
+  UsageRequest,
   ViewQuery,
   ViewSource,
   WatchRequest,
@@ -67,6 +68,14 @@ export const openTerminal = (id: string, request: TerminalRequest): Promise<void
   call('open_terminal', { ...request, id });
 
 /**
+ * Keeps an object's usage charts live, from its cluster's Prometheus.
+ *
+ * Permission: `kubetend:prometheus`
+ */
+export const openUsage = (id: string, request: UsageRequest, keepStopped?: boolean): Promise<void> =>
+  call('open_usage', { id, request, keepStopped });
+
+/**
  * Opens one table over several contexts and namespaces.
  *
  * Permission: `kubetend:default`
@@ -77,7 +86,7 @@ export const openView = (id: string, resource: string, sources: Array<ViewSource
 /**
  * Waits for a stream's next update, and renews its lease. Resolves to null after 10 s without one.
  *
- * Permission: `kubetend:default`, `kubetend:terminal`, `kubetend:login`, `kubetend:insight`, `kubetend:local-terminal`, `kubetend:node-shell`
+ * Permission: `kubetend:default`, `kubetend:terminal`, `kubetend:login`, `kubetend:insight`, `kubetend:prometheus`, `kubetend:local-terminal`, `kubetend:node-shell`
  */
 export const poll = (id: string): Promise<StreamUpdate | null> =>
   call('poll', { id });
@@ -125,7 +134,7 @@ export const resizeTerminal = (id: string, size: TerminalSize): Promise<void> =>
 /**
  * Restarts what has stopped in a stream, for one context or for all.
  *
- * Permission: `kubetend:default`, `kubetend:insight`
+ * Permission: `kubetend:default`, `kubetend:insight`, `kubetend:prometheus`
  */
 export const resumeView = (id: string, context?: string): Promise<void> =>
   call('resume_view', { id, context });
@@ -149,7 +158,7 @@ export const subscribe = (id: string, request: WatchRequest, name?: string, keep
 /**
  * Ends a stream. An unknown id ends nothing.
  *
- * Permission: `kubetend:default`, `kubetend:terminal`, `kubetend:login`, `kubetend:insight`, `kubetend:local-terminal`, `kubetend:node-shell`
+ * Permission: `kubetend:default`, `kubetend:terminal`, `kubetend:login`, `kubetend:insight`, `kubetend:prometheus`, `kubetend:local-terminal`, `kubetend:node-shell`
  */
 export const unsubscribe = (id: string): Promise<void> =>
   call('unsubscribe', { id });

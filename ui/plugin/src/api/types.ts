@@ -32,6 +32,44 @@ container?: string | null,
 confirmed?: boolean | null, };
 
 /**
+ * A subject that may make a request, and what allows it.
+ */
+export type AllowedSubject = {
+/**
+ * The RoleBinding or the ClusterRoleBinding.
+ */
+binding: Target,
+/**
+ * The Role or the ClusterRole.
+ */
+role: Target,
+/**
+ * Its kind.
+ */
+kind: SubjectKind,
+/**
+ * `""` for a user and a group.
+ */
+namespace: string,
+/**
+ * Its name.
+ */
+name: string, };
+
+/**
+ * The answer to the question `whoCan`.
+ */
+export type AllowedSubjects = {
+/**
+ * Users, groups and service accounts, in that order. Each comes once for each binding that allows it.
+ */
+subjects: Array<AllowedSubject>,
+/**
+ * Whether discovery lacks the resource. RBAC can name such a one, as `users` for impersonation.
+ */
+isUnknownResource: boolean, };
+
+/**
  * The answer to a [`Question`].
  */
 export type Answer = { "about": "summary" } & Summary | { "about": "problems" } & Problems | { "about": "overview",
@@ -50,7 +88,11 @@ moments: Array<Moment>,
 /**
  * How many there are in all.
  */
-total: number, } | { "about": "compare" } & Comparison | { "about": "drift" } & Drift | { "about": "owners",
+total: number, } | { "about": "whoCan" } & AllowedSubjects | { "about": "rolesOf",
+/**
+ * The subject's own, and then those of its groups.
+ */
+roles: Array<GrantedRole>, } | { "about": "compare" } & Comparison | { "about": "drift" } & Drift | { "about": "owners",
 /**
  * The nearest first.
  */
@@ -179,7 +221,27 @@ name: string,
 /**
  * If it is given, another object of the same name is refused.
  */
-uid?: string | null, } | { "action": "cordon" } & ObjectRef | { "action": "uncordon" } & ObjectRef | { "action": "drain" } & Draining | { "action": "run" } & ObjectRef | { "action": "suspend" } & ObjectRef | { "action": "sync",
+uid?: string | null, } | { "action": "setRequests",
+/**
+ * By container, and then by resource: `{"app": {"cpu": "250m"}}`.
+ */
+requests: { [key in string]: { [key in string]: string } },
+/**
+ * Any name that kubectl takes: `deployments.apps`, `deploy`.
+ */
+resource: string,
+/**
+ * The default is the context's. It is ignored for a kind that has none.
+ */
+namespace?: string | null,
+/**
+ * Its name.
+ */
+name: string,
+/**
+ * If it is given, another object of the same name is refused.
+ */
+uid?: string | null, } | { "action": "setKeys" } & KeyChanges | { "action": "promote" } & Promotion | { "action": "cordon" } & ObjectRef | { "action": "uncordon" } & ObjectRef | { "action": "drain" } & Draining | { "action": "run" } & ObjectRef | { "action": "suspend" } & ObjectRef | { "action": "sync",
 /**
  * Whether Argo CD deletes what the source no longer has. Flux goes by `spec.prune`.
  */
@@ -331,6 +393,70 @@ link: Link | null, };
 export type ChapterLayout = "fields" | "card" | "list";
 
 /**
+ * One chart.
+ */
+export type Chart = {
+/**
+ * What it shows, and so its unit.
+ */
+kind: ChartKind,
+/**
+ * One for each pod, or a few with names such as `total`.
+ */
+series: Array<ChartSeries>,
+/**
+ * The request and the limit of one pod, or what a node can allocate.
+ */
+thresholds: Array<Threshold>,
+/**
+ * The PromQL that gave the series.
+ */
+queries: Array<string>,
+/**
+ * If there is no series, a sentence that says why.
+ */
+whyEmpty: string | null, };
+
+/**
+ * What a chart shows.
+ */
+export type ChartKind = "cpu" | "throttling" | "memory" | "network" | "disk" | "volume";
+
+/**
+ * A container's restart.
+ */
+export type ChartMark = {
+/**
+ * The time of the first point after it.
+ */
+at: number,
+/**
+ * The pod's name.
+ */
+pod: string,
+/**
+ * The container's name.
+ */
+container: string,
+/**
+ * Whether it was killed for lack of memory.
+ */
+isOomKill: boolean, };
+
+/**
+ * One line of a chart.
+ */
+export type ChartSeries = {
+/**
+ * A pod's name, or a word such as `total`.
+ */
+name: string,
+/**
+ * One for each of the times. Null where Prometheus has no value.
+ */
+values: Array<number | null>, };
+
+/**
  * The result of a connection check: its steps, up to and including the first that failed.
  */
 export type Checkup = {
@@ -415,7 +541,11 @@ lines: Array<Pairing>,
 /**
  * How many lines differ, in all.
  */
-differences: number, };
+differences: number,
+/**
+ * The fields that differ, 1,000 at most. The change `promote` takes their paths.
+ */
+fields: Array<FieldDifference>, };
 
 /**
  * One condition of an object's status.
@@ -506,7 +636,7 @@ loan: LoanInfo | null, };
 /**
  * The kind of a connection.
  */
-export type ConnectionKind = "watch" | "log" | "task" | "terminal" | "forward" | "loan";
+export type ConnectionKind = "watch" | "log" | "task" | "terminal" | "forward" | "loan" | "query";
 
 /**
  * The result of a connection test that succeeded.
@@ -541,12 +671,16 @@ note: string, };
 /**
  * What happens to the object of a [`Consequence`].
  */
-export type ConsequenceKind = "hook" | "synced" | "pruned" | "kept";
+export type ConsequenceKind = "hook" | "synced" | "pruned" | "kept" | "notRestarted";
 
 /**
  * One container's log.
  */
 export type ContainerLog = {
+/**
+ * The pod's namespace.
+ */
+namespace: string,
 /**
  * The position of its source in the request.
  */
@@ -572,6 +706,23 @@ reason: string, };
  * The state of a container's log.
  */
 export type ContainerLogState = "opening" | "following" | "waiting" | "ended" | "noEarlierRun" | "failing";
+
+/**
+ * The figures behind a suggestion.
+ */
+export type ContainerUsage = {
+/**
+ * The 95th percentile of the busiest pod, in cores.
+ */
+cpuPercentile: number,
+/**
+ * The highest working set of any pod, in bytes.
+ */
+peakMemory: number,
+/**
+ * For how much of the range Prometheus has data.
+ */
+secondsWithData: number, };
 
 /**
  * One context. A field that its kubeconfig entry leaves out is `""`.
@@ -1105,6 +1256,27 @@ remarks?: Array<Remark>,
 diff?: string, };
 
 /**
+ * A field in which the two objects differ.
+ */
+export type FieldDifference = {
+/**
+ * Such as `spec.containers[name="web"].image`.
+ */
+path: string,
+/**
+ * Null if only the right has a line here.
+ */
+left: string | null,
+/**
+ * Null if only the left has a line here.
+ */
+right: string | null,
+/**
+ * Whether the lines differ. Long lines are cut to the part around their first difference.
+ */
+differs: boolean, };
+
+/**
  * One entry of a folder.
  */
 export type FolderEntry = {
@@ -1377,6 +1549,27 @@ waitsFor: Array<Target>,
 suspendedSince: number | null, };
 
 /**
+ * A role that a subject has.
+ */
+export type GrantedRole = {
+/**
+ * The rules hold in the binding's namespace, or everywhere if it has none.
+ */
+binding: Target,
+/**
+ * The Role or the ClusterRole.
+ */
+role: Target,
+/**
+ * The group that the binding names, if it does not name the subject itself.
+ */
+group: string | null,
+/**
+ * Null if the role does not exist, or cannot be read.
+ */
+rules: Array<PolicyRule> | null, };
+
+/**
  * Which release to roll back, and to what.
  */
 export type HelmRollback = {
@@ -1418,6 +1611,10 @@ version?: string | null,
  * YAML that replaces all the values that the release was given. The default is to keep those.
  */
 values?: string | null,
+/**
+ * The revision whose values were edited. If it is given, the upgrade is refused once another one is deployed.
+ */
+editedRevision?: number | null,
 /**
  * Whether a server-side apply takes fields from the managers that own them.
  */
@@ -1595,6 +1792,48 @@ object?: KubeObject,
  * The row's cells, one for each column.
  */
 cells?: Array<Cell>, };
+
+/**
+ * New values for some keys of a ConfigMap or a Secret.
+ */
+export type KeyChanges = {
+/**
+ * Null removes a key. The keys that are not named stay as they are.
+ */
+keys: { [key in string]: KeyValue | null },
+/**
+ * If it is given, the change is refused once the object has another version.
+ */
+resourceVersion?: string | null,
+/**
+ * Whether to restart the Deployments, StatefulSets and DaemonSets that use the object.
+ */
+restart?: boolean | null,
+/**
+ * Whether the preview may show a Secret's values.
+ */
+reveal?: boolean | null,
+/**
+ * Any name that kubectl takes: `deployments.apps`, `deploy`.
+ */
+resource: string,
+/**
+ * The default is the context's. It is ignored for a kind that has none.
+ */
+namespace?: string | null,
+/**
+ * Its name.
+ */
+name: string,
+/**
+ * If it is given, another object of the same name is refused.
+ */
+uid?: string | null, };
+
+/**
+ * The value of one key.
+ */
+export type KeyValue = { "text": string } | { "base64": string };
 
 /**
  * A kind of object that can be listed.
@@ -1890,6 +2129,14 @@ around: number,
  */
 from: number | null,
 /**
+ * Hides the lines after this time, in the same way.
+ */
+to?: number | null,
+/**
+ * Shows only the JSON lines in which each of these fields has exactly this value.
+ */
+fields?: Array<[string, string]>,
+/**
  * The position of the window's first line, or null to follow the end. While it is set, lines keep their positions.
  */
 offset: number | null,
@@ -2132,6 +2379,27 @@ namespace: string,
 image: string, };
 
 /**
+ * What a recorded change did to one object.
+ */
+export type ObjectDiff = {
+/**
+ * `Deployment shop/web`.
+ */
+title: string,
+/**
+ * The context's id.
+ */
+context: string,
+/**
+ * `""` if it is cluster-scoped.
+ */
+namespace: string,
+/**
+ * The hunks of a unified diff. A Secret's values are hidden.
+ */
+diff: string, };
+
+/**
  * What a change would do to one object.
  */
 export type ObjectPreview = {
@@ -2345,6 +2613,31 @@ path: string,
 debugContainer?: string | null, };
 
 /**
+ * One rule of a Role or a ClusterRole.
+ */
+export type PolicyRule = {
+/**
+ * Such as `get`, or `*`.
+ */
+verbs: Array<string>,
+/**
+ * `""` is the core group.
+ */
+apiGroups: Array<string>,
+/**
+ * Such as `pods` or `pods/exec`.
+ */
+resources: Array<string>,
+/**
+ * Empty if the rule holds for every name.
+ */
+resourceNames: Array<string>,
+/**
+ * Paths such as `/metrics`.
+ */
+nonResourceURLs: Array<string>, };
+
+/**
  * A port of a pod or of a Service.
  */
 export type Port = number | string;
@@ -2492,6 +2785,39 @@ evictions: Array<Eviction>, };
 export type ProgressState = "running" | "held" | "settled" | "failed" | "stopped";
 
 /**
+ * Which differences to carry over, and from where.
+ */
+export type Promotion = {
+/**
+ * The id of the source's context.
+ */
+fromContext: string,
+/**
+ * The object whose values are carried over. It is only read.
+ */
+from: ObjectRef,
+/**
+ * Paths from a comparison's `fields`. Without this, the object must not exist, and is created as a copy.
+ */
+fields?: Array<string> | null,
+/**
+ * Any name that kubectl takes: `deployments.apps`, `deploy`.
+ */
+resource: string,
+/**
+ * The default is the context's. It is ignored for a kind that has none.
+ */
+namespace?: string | null,
+/**
+ * Its name.
+ */
+name: string,
+/**
+ * If it is given, another object of the same name is refused.
+ */
+uid?: string | null, };
+
+/**
  * What an insight is about.
  */
 export type Question = { "about": "summary" } & Target | { "about": "problems",
@@ -2514,7 +2840,27 @@ sources: Array<ViewSource>, } | { "about": "timeline",
 /**
  * The contexts and namespaces to look in.
  */
-sources: Array<ViewSource>, } | { "about": "history" } & Target | { "about": "compare",
+sources: Array<ViewSource>, } | { "about": "timelineBetween",
+/**
+ * The contexts and namespaces to look in.
+ */
+sources: Array<ViewSource>,
+/**
+ * In milliseconds since the epoch.
+ */
+from: number,
+/**
+ * In milliseconds since the epoch.
+ */
+to: number, } | { "about": "whoCan" } & WhoCan | { "about": "rolesOf",
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * A user, a group or a service account.
+ */
+subject: Subject, } | { "about": "history" } & Target | { "about": "compare",
 /**
  * The object on the left.
  */
@@ -2737,6 +3083,39 @@ from: string,
  * The new id.
  */
 to: string, };
+
+/**
+ * The requests that would fit one container.
+ */
+export type RequestSuggestion = {
+/**
+ * The container's name.
+ */
+container: string,
+/**
+ * What it has used.
+ */
+usage: ContainerUsage,
+/**
+ * A quantity, such as `250m`.
+ */
+cpu: string,
+/**
+ * A quantity, such as `256Mi`.
+ */
+memory: string,
+/**
+ * Its CPU request now.
+ */
+currentCpu: string | null,
+/**
+ * Its memory request now.
+ */
+currentMemory: string | null,
+/**
+ * Sentences that say why the suggestion may be wrong.
+ */
+warnings: Array<string>, };
 
 /**
  * How to resolve a name clash.
@@ -3105,7 +3484,7 @@ stopped: number, };
 /**
  * What a poll gives. The command that opened the stream decides which of these it is.
  */
-export type StreamUpdate = Batch | Frame | LogFrame | TerminalUpdate | InsightFrame;
+export type StreamUpdate = Batch | Frame | LogFrame | TerminalUpdate | InsightFrame | UsageFrame;
 
 /**
  * Text in one style.
@@ -3139,6 +3518,28 @@ italic: boolean,
  * Whether it is underlined.
  */
 underline: boolean, };
+
+/**
+ * Whom a binding gives a role.
+ */
+export type Subject = {
+/**
+ * Its kind.
+ */
+kind: SubjectKind,
+/**
+ * `""` for a user and a group.
+ */
+namespace: string,
+/**
+ * Its name.
+ */
+name: string, };
+
+/**
+ * The kind of a [`Subject`].
+ */
+export type SubjectKind = "User" | "Group" | "ServiceAccount";
 
 /**
  * The health, important fields and relations of one object.
@@ -3337,6 +3738,19 @@ earlierCredentials: boolean,
 loan?: Status, };
 
 /**
+ * A horizontal line in a chart.
+ */
+export type Threshold = {
+/**
+ * `request`, `limit` or `allocatable`.
+ */
+name: string,
+/**
+ * What the object says now, in the chart's unit.
+ */
+value: number, };
+
+/**
  * How healthy a row looks, judged by its status and readiness.
  */
 export type Tone = "plain" | "good" | "warning" | "bad" | "done";
@@ -3492,6 +3906,89 @@ context: string,
  * A fact for each step, from the route to the pods.
  */
 steps: Chapter, };
+
+/**
+ * The charts of one object. All have their points at the same times.
+ */
+export type UsageCharts = {
+/**
+ * Which Prometheus answered, and how it was reached.
+ */
+source: string,
+/**
+ * The times of the points, in milliseconds since the epoch.
+ */
+times: Array<number>,
+/**
+ * In the order in which to show them.
+ */
+charts: Array<Chart>,
+/**
+ * The newest 200 restarts. They need kube-state-metrics.
+ */
+marks: Array<ChartMark>,
+/**
+ * The containers that a request can name.
+ */
+containers: Array<string>,
+/**
+ * For each container of a workload that has data.
+ */
+suggestions: Array<RequestSuggestion>,
+/**
+ * What Prometheus has warned of, such as a partial response.
+ */
+warnings: Array<string>, };
+
+/**
+ * The charts, and the state of their queries.
+ */
+export type UsageFrame = {
+/**
+ * While it is not live, `charts` holds the last answer.
+ */
+status: Status,
+/**
+ * Null until Prometheus has answered, and again once the context leads to another cluster.
+ */
+charts: UsageCharts | null,
+/**
+ * The path of the file in which the user can say where Prometheus is.
+ */
+configFile: string, };
+
+/**
+ * Whose usage to chart, and for which time.
+ */
+export type UsageRequest = {
+/**
+ * Without it, the containers of a pod are added up.
+ */
+container?: string | null,
+/**
+ * The length of the range, 31 days at most.
+ */
+seconds: number,
+/**
+ * In milliseconds since the epoch. Without it, the range ends now, and moves on.
+ */
+end?: number | null,
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * As discovery names it: `pods`, `deployments.apps`.
+ */
+resource: string,
+/**
+ * `""` if the kind has no namespaces.
+ */
+namespace: string,
+/**
+ * Its name.
+ */
+name: string, };
 
 /**
  * One of the user's actions.
@@ -3815,3 +4312,28 @@ fieldSelector?: string | null,
  * The form in which items are cached. The default is `objects`.
  */
 shape?: Shape, };
+
+/**
+ * A request to the API server, as `kubectl auth can-i` takes it.
+ */
+export type WhoCan = {
+/**
+ * A context's id.
+ */
+context: string,
+/**
+ * Such as `get` or `delete`.
+ */
+verb: string,
+/**
+ * Any name that kubectl takes, with a subresource after a slash (`pods/exec`), or a path such as `/metrics`.
+ */
+resource: string,
+/**
+ * Without it, the request is for all namespaces. It is ignored for a kind that has none.
+ */
+namespace?: string | null,
+/**
+ * Without it, the request is for all objects.
+ */
+name?: string | null, };

@@ -2,10 +2,15 @@
 <script lang="ts">
   import type { LogSource } from '../api/index.js';
   import LogLoader from '../logs/LogLoader.svelte';
+  import type { TimeRange } from '../shared/time.svelte.js';
   import type { ElementProps } from './base.js';
 
-  let { sources, emit }: { sources: LogSource[] } & ElementProps = $props();
+  let { sources, range, emit }: { sources: LogSource[]; range: TimeRange | null } & ElementProps = $props();
   const sourcesKey = $derived(JSON.stringify(sources));
 </script>
 
-{#key sourcesKey}<LogLoader initialSources={sources} onstatus={(statuses) => emit('kubetend-status', statuses)} />{/key}
+{#key sourcesKey}<LogLoader
+    initialSources={sources}
+    {range}
+    onstatus={(statuses) => emit('kubetend-status', statuses)}
+  />{/key}

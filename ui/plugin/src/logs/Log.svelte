@@ -7,6 +7,9 @@
   import Banner from '../shared/Banner.svelte';
   import { containerNames, defaultContainer, unfinishedInit } from '../shared/fields.js';
   import { getHost } from '../shared/host.js';
+  import { rangeLabel, type TimeRange } from '../shared/time.svelte.js';
+  import ColumnBar from './ColumnBar.svelte';
+  import { Columns } from './columns.svelte.js';
   import { LogStream } from './log-stream.svelte.js';
   import Line from './Line.svelte';
   import Lines from './Lines.svelte';
@@ -21,8 +24,16 @@
     '6 hours': 21_600,
     '1 day': 86_400,
   };
-  /** `pod` is set if the log is that of a single pod. */
-  let { sources, title, pod }: { sources: LogSource[]; title: string; pod?: KubeObject } = $props();
+  interface Props {
+    sources: LogSource[];
+    title: string;
+    /** It replaces the choice under "Since". */
+    range: TimeRange | null;
+    /** Set if the log is that of a single pod. */
+    pod?: KubeObject;
+  }
+
+  let { sources, title, range, pod }: Props = $props();
   const host = getHost();
   /** The chosen container, or `''` for all containers. */
   let container = $state(untrack(() => unfinishedInit(pod) ?? defaultContainer(pod) ?? ''));
@@ -39,7 +50,10 @@
   let limit = $state(40);
   /** The name of every container that any frame has listed. */
   let seenContainers = $state.raw<string[]>([]);
-  let hasFields = $state(false);
+  let asColumns = $state(false);
+  const columns = new Columns();
+  const fields = $derived(asColumns ? columns.filters : []);
+  const isFiltered = $derived(!!(filter || sinceSeconds || range || fields.length));
 
   // "Since" only hides earlier lines, because the lines of a deleted pod could not be read again.
   const from = $derived(sinceSeconds ? Date.now() - sinceSeconds * 1000 : null);
@@ -50,7 +64,7 @@
   const showsWholeLog = $derived(isWholeLogKept && !container && !previous);
   const query = () => {
     const contextNames = sources.map(({ context }) => live.labelOf(context));
-    return { filter, contextNames, around, from, limit, offset: follow ? null : firstVisible };
+    return { filter, fields, contextNames, around, from, ...range, limit, offset: follow ? null : firstVisible };
   };
   const wholeLog = new LogStream(
     () => sources,
@@ -66,7 +80,7 @@
   const frame = $derived(stream.frame);
   // These options select other lines, so the scroll position loses its meaning and the log follows the end again.
   $effect.pre(() => {
-    void [container, previous, sinceSeconds];
+    void [container, previous, sinceSeconds, range?.from, range?.to];
     follow = true;
   });
   $effect.pre(() => {
@@ -74,7 +88,7 @@
       .map(({ container }) => container)
       .filter((name) => !seenContainers.includes(name));
     if (newNames.length) seenContainers = [...new Set([...seenContainers, ...newNames])];
-    if (frame?.lines.some(({ fields }) => fields)) hasFields = true;
+    columns.measure(frame?.lines ?? []);
   });
 
   const containerChoices = $derived(pod ? containerNames(pod) : seenContainers);
@@ -98,7 +112,7 @@
     if (!frame) return '';
     const lines = `${frame.isTail || frame.dropped ? 'the last ' : ''}${count(frame.kept, 'line')}`;
     const containers = !pod && count(followedCount, 'container');
-    const matches = filter || sinceSeconds ? `${number(frame.total)} of ${lines}` : lines;
+    const matches = isFiltered ? `${number(frame.total)} of ${lines}` : lines;
     return [containers, matches].filter(Boolean).join(' · ');
   });
 
@@ -149,9 +163,10 @@
         {#each [0, 2, 5, 20] as lines (lines)}<option value={lines}>± {lines}</option>{/each}
       </select>
     {/if}
-    <select aria-label="Since" title="How far back the log begins" bind:value={sinceSeconds}>
-      {#each Object.entries(SINCE_SECONDS) as [name, seconds] (name)}<option value={seconds}>{name}</option>{/each}
-    </select>
+    {#if range}<span class="tag warning">{rangeLabel(range)}</span>{:else}
+      <select aria-label="Since" title="How far back the log begins" bind:value={sinceSeconds}>
+        {#each Object.entries(SINCE_SECONDS) as [name, seconds] (name)}<option value={seconds}>{name}</option>{/each}
+      </select>{/if}
     {#if live.isPermitted('save_logs')}
       <button title="Saves the whole log to your downloads folder" disabled={isSaving || !frame?.kept} onclick={save}>
         {isSaving ? 'Saving…' : 'Save'}
@@ -163,8 +178,11 @@
     <label><input type="checkbox" bind:checked={wraps} />Wrap</label>
     <label><input type="checkbox" bind:checked={timestamps} />Timestamps</label>
     <label><input type="checkbox" disabled={isOnlyCopy} bind:checked={previous} />Previous</label>
-    {#if hasFields}<label title="Show JSON lines as fields">
+    {#if columns.names.length}<label title="Show JSON lines as fields">
         <input type="checkbox" bind:checked={asFields} />Fields
+      </label>
+      <label title="Show chosen fields of JSON lines as columns">
+        <input type="checkbox" bind:checked={asColumns} />Columns
       </label>{/if}
     <span
       class="amount clip muted"
@@ -178,14 +196,26 @@
     <span class="state {overallState.tone}">{overallState.word}</span>
   </div>
 </div>
+{#if asColumns}<ColumnBar {columns} />{/if}
 {#if stream.failure}
   <Banner tone="bad" headline="This log cannot be shown" detail={stream.failure.message} />
 {:else if frame}
   <LogBanners onresume={stream.resume} {frame} pod={pod?.metadata.name} />
 {/if}
-{#if (filter || sinceSeconds) && frame?.kept && !frame.total}<p class="tools muted">No line matches.</p>{/if}
+{#if isFiltered && frame?.kept && !frame.total}<p class="tools muted">No line matches.</p>{/if}
+{#if range && (frame?.isTail || frame?.dropped)}
+  <p class="tools muted">Only the newest lines were read, so the range may have more. Save writes the whole log.</p>
+{/if}
 <Lines {frame} {wraps} bind:follow {onrange}>
-  {#snippet line(line)}<Line {line} prefix={prefixOf(line)} {words} {timestamps} {wraps} {asFields} />{/snippet}
+  {#snippet line(line)}<Line
+      {line}
+      prefix={prefixOf(line)}
+      {words}
+      {timestamps}
+      {wraps}
+      {asFields}
+      columns={asColumns ? columns : undefined}
+    />{/snippet}
 </Lines>
 
 <style>

@@ -12,11 +12,17 @@
   import { onValueChange } from '../shared/on-change.svelte.js';
   import { podOf, titleOf } from '../shared/sources.js';
   import type { SourceState } from '../shared/states.js';
+  import type { TimeRange } from '../shared/time.svelte.js';
   import Banner from '../shared/Banner.svelte';
   import Log from './Log.svelte';
 
-  let { initialSources, onstatus }: { initialSources: LogSource[]; onstatus: (statuses: SourceState[]) => void } =
-    $props();
+  interface Props {
+    initialSources: LogSource[];
+    range: TimeRange | null;
+    onstatus: (statuses: SourceState[]) => void;
+  }
+
+  let { initialSources, range, onstatus }: Props = $props();
   const podId = untrack(() => podOf(initialSources));
   const currentId = followRenames();
   const sources = $derived(initialSources.map((source) => ({ ...source, context: currentId(source.context) })));
@@ -33,7 +39,7 @@
 </script>
 
 {#if !pod || pod.last() || isPodUnwatched}
-  <Log bind:this={log} {sources} title={titleOf(sources)} pod={pod?.last()} />
+  <Log bind:this={log} {sources} {range} title={titleOf(sources)} pod={pod?.last()} />
 {:else if pod.watch.status.state === 'live'}
   <Banner tone="done" headline="The pod {podId?.name} was deleted" detail="" />
 {:else}

@@ -177,7 +177,7 @@ export function logStream(mock: MockState, args: T.LogRequest & { query?: Partia
   function frame(): T.LogFrame {
     const pods = connections.flatMap((connection, source) =>
       podsOf(connection, source).map(([key, { metadata }]) => ({
-        followed: { source, pod: metadata.name, container: 'app' },
+        followed: { source, namespace: metadata.namespace ?? '', pod: metadata.name, container: 'app' },
         printed: mock.cluster(connection.request.context).lines.filter(({ pod }) => pod === key),
       })),
     );

@@ -88,6 +88,9 @@
     {#if status.nextRetryAt}<span class="muted next">Next try in {age(status.nextRetryAt - now() + 999)}</span>{/if}
     {#if status.state !== 'stopped'}
       {#if mayLogIn}<button onclick={() => host.logIn?.(context)}>Log in on a terminal</button>{/if}
+      {#if host.explainForbidden && status.error?.code === 'forbidden' && detail.includes(' in API group ')}
+        <button onclick={() => host.explainForbidden?.(context, detail)}>Which rule is missing?</button>
+      {/if}
       {#if !needsTerminal}<button onclick={onretry ?? retry}>Retry</button>{/if}
     {:else if !isRemoved}
       <button onclick={onresume}>Resume</button>

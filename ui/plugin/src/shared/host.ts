@@ -8,6 +8,8 @@ export interface Host {
   showNotice(text: string): void;
   /** Runs a context's login on a terminal. */
   logIn?(context: string): void;
+  /** Shows which RBAC rule would allow a request. `message` is the server's refusal. */
+  explainForbidden?(context: string, message: string): void;
 }
 
 export const [getHost, setHost] = createContext<Host>();

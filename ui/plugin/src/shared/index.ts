@@ -31,7 +31,7 @@ export { Watch } from './watch.svelte.js';
 
 // The wording and the rules that the elements use
 export { age, bytes, count, number, statusLabel, unlockLabel } from './format.js';
-export { dateOf, setTimeZone, timeOfDay, timestamp } from './time.svelte.js';
+export { dateOf, rangeLabel, setTimeZone, timeOfDay, timestamp, type TimeRange } from './time.svelte.js';
 export { isProductionIn, lockIn } from './production.js';
 export { podOf, titleOf } from './sources.js';
 export { isOnlySourceStopped, tally } from './states.js';

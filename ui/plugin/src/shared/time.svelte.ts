@@ -34,3 +34,15 @@ export function timestamp(at: number): string {
   const suffix = offset ? `${offset < 0 ? '-' : '+'}${hoursAndMinutes}` : '';
   return `${dateOf(at)} ${timeOfDay(at)} UTC${suffix}`;
 }
+
+/** Both ends are in milliseconds since the epoch. */
+export interface TimeRange {
+  from: number;
+  to: number;
+}
+
+/** Such as `12:00:00 to 12:15:00`, with the dates unless all of it is today. */
+export function rangeLabel({ from, to }: TimeRange): string {
+  const isToday = [from, to].every((at) => dateOf(at) === dateOf(Date.now()));
+  return [from, to].map((at) => (isToday ? timeOfDay(at) : `${dateOf(at)} ${timeOfDay(at)}`)).join(' to ');
+}

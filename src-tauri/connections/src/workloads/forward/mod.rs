@@ -4,6 +4,7 @@ mod backend;
 mod listener;
 mod relay;
 mod router;
+mod service_tunnel;
 
 use std::{sync::Arc, time::Duration};
 
@@ -14,6 +15,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use tokio::time::timeout;
 
+pub use self::service_tunnel::ServiceTunnel;
 use self::{listener::Listener, router::Router};
 use super::{
     pods::{self, PodSelection},

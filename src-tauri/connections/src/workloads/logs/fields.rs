@@ -1,4 +1,4 @@
-//! Extracts a log line's JSON fields and its level. This runs only for the lines in a frame.
+//! Extracts a log line's JSON fields and its level.
 
 use std::sync::LazyLock;
 

@@ -2,7 +2,7 @@
 
 use regex::{Regex, RegexBuilder};
 
-use super::{LogQuery, LogSource, buffer::StoredLine};
+use super::{LogQuery, LogSource, buffer::StoredLine, fields::parse_json_fields};
 
 const MAX_WORDS: usize = 20;
 
@@ -19,6 +19,8 @@ pub enum FilterResult {
 pub struct LineFilter {
     required: Vec<Word>,
     excluded: Vec<Word>,
+    /// The names and values that a line must have as JSON fields.
+    fields: Vec<(String, String)>,
 }
 
 struct Word {
@@ -76,7 +78,7 @@ impl NameMatcher {
 impl LineFilter {
     pub fn new(query: &LogQuery, sources: &[LogSource]) -> Self {
         let parse = |word| Word::new(word, &query.context_names, sources);
-        let mut filter = Self::default();
+        let mut filter = Self { fields: query.fields.iter().take(MAX_WORDS).cloned().collect(), ..Self::default() };
         for word in query.filter.split_whitespace().filter(|word| *word != "!").take(MAX_WORDS) {
             match word.strip_prefix('!') {
                 Some(word) => filter.excluded.extend(parse(word)),
@@ -87,17 +89,22 @@ impl LineFilter {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.required.is_empty() && self.excluded.is_empty()
+        self.required.is_empty() && self.excluded.is_empty() && self.fields.is_empty()
     }
 
     pub fn evaluate(&self, line: &StoredLine) -> FilterResult {
         if self.excluded.iter().any(|word| word.is_in(line)) {
             FilterResult::Excluded
-        } else if self.required.iter().all(|word| word.is_in(line)) {
+        } else if self.required.iter().all(|word| word.is_in(line)) && self.has_fields(&line.text) {
             FilterResult::Match
         } else {
             FilterResult::NoMatch
         }
+    }
+
+    fn has_fields(&self, line: &str) -> bool {
+        self.fields.is_empty()
+            || parse_json_fields(line).is_some_and(|found| self.fields.iter().all(|field| found.contains(field)))
     }
 }
 
@@ -124,6 +131,14 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_field_matches_only_its_whole_name_and_value() {
+        let query = LogQuery { fields: vec![("status".into(), "50".into())], ..LogQuery::default() };
+        let has_fields = |line| LineFilter::new(&query, &[]).has_fields(line);
+        assert_eq!([r#"{"status": 50}"#, r#"{"a":1,"status":"50"}"#].map(has_fields), [true; 2]);
+        assert_eq!([r#"{"status":500}"#, r#"{"old_status":50}"#, "status=50"].map(has_fields), [false; 3]);
+    }
 
     #[test]
     fn a_word_matches_whole_parts_of_a_name_unless_every_source_has_it() {

@@ -79,6 +79,12 @@ pub struct LogQuery {
     pub around: usize,
     /// Hides the lines before this time, in milliseconds since the epoch. The hidden lines are still kept.
     pub from: Option<i64>,
+    /// Hides the lines after this time, in the same way.
+    #[cfg_attr(feature = "typescript", ts(optional = nullable))]
+    pub to: Option<i64>,
+    /// Shows only the JSON lines in which each of these fields has exactly this value.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<Vec<(String, String)>>", optional))]
+    pub fields: Vec<(String, String)>,
     /// The position of the window's first line, or null to follow the end. While it is set, lines keep their positions.
     pub offset: Option<usize>,
     /// How many lines the window shows, up to 500.
@@ -87,7 +93,16 @@ pub struct LogQuery {
 
 impl Default for LogQuery {
     fn default() -> Self {
-        Self { filter: String::new(), context_names: Vec::new(), around: 0, from: None, offset: None, limit: 100 }
+        Self {
+            filter: String::new(),
+            context_names: Vec::new(),
+            around: 0,
+            from: None,
+            to: None,
+            fields: Vec::new(),
+            offset: None,
+            limit: 100,
+        }
     }
 }
 
@@ -140,6 +155,8 @@ pub struct LogSourceStatus {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct ContainerLog {
+    /// The pod's namespace.
+    pub namespace: String,
     /// The position of its source in the request.
     pub source: usize,
     /// Its pod's name.

@@ -129,6 +129,7 @@ impl SourceJob {
         let containers = reports.containers.values().filter_map(|(origin, report)| {
             Some(ContainerLog {
                 source: self.index,
+                namespace: origin.namespace.clone(),
                 pod: origin.pod.clone(),
                 container: origin.container.clone(),
                 state: report.state?,

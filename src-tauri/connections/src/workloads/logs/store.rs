@@ -135,7 +135,7 @@ impl LogStore {
         }
         // No line may move, up to the end of the window. If the query hides lines, its offset is not a position in the
         // buffer, so every line is pinned.
-        let shows_every_line = self.filter.is_empty() && self.query.from.is_none();
+        let shows_every_line = self.filter.is_empty() && self.query.from.is_none() && self.query.to.is_none();
         let pinned = match self.query.offset {
             Some(offset) if shows_every_line => offset.saturating_add(self.query.limit),
             _ => usize::MAX,
@@ -161,7 +161,9 @@ impl LogStore {
     }
 
     pub fn set_query(&mut self, query: LogQuery, sources: &[LogSource]) {
-        let is_new_filter = query.filter != self.query.filter || query.context_names != self.query.context_names;
+        let old = &self.query;
+        let is_new_filter =
+            query.filter != old.filter || query.fields != old.fields || query.context_names != old.context_names;
         if is_new_filter {
             self.filter = LineFilter::new(&query, sources);
             self.buffer.apply_filter(&self.filter);
@@ -226,9 +228,13 @@ impl LogStore {
     /// Returns the positions in `buffer` of the lines that the query shows, or `None` if it shows every line.
     fn shown_positions(&self, buffer: &LineBuffer) -> Option<Vec<usize>> {
         let filtered = (!self.filter.is_empty()).then(|| buffer.matches_with_context(self.query.around));
-        let Some(from) = self.query.from else { return filtered };
+        let LogQuery { from, to, .. } = self.query;
+        if from.is_none() && to.is_none() {
+            return filtered;
+        }
+        let range = from.unwrap_or(i64::MIN)..=to.unwrap_or(i64::MAX);
         let mut shown = filtered.unwrap_or_else(|| (0..buffer.entries.len()).collect());
-        shown.retain(|position| buffer.entries[*position].line.time / NANOS_PER_MILLI >= from);
+        shown.retain(|position| range.contains(&(buffer.entries[*position].line.time / NANOS_PER_MILLI)));
         Some(shown)
     }
 }

@@ -6,8 +6,10 @@ mod delete;
 mod edit;
 mod gitops;
 mod job;
+mod keys;
 mod node;
 pub mod node_shell;
+pub mod promote;
 mod rule_action;
 mod workload;
 
@@ -18,10 +20,15 @@ use kubetend_kinds::{
 };
 use kubetend_kubeconfig::yaml::{Document, documents};
 
-pub use self::{apply::awaits_other_step, gitops::add_controller_consequences};
+pub use self::{
+    apply::awaits_other_step,
+    gitops::add_controller_consequences,
+    keys::{KeyChanges, KeyValue},
+    promote::Promotion,
+};
 use super::{Change, ObjectRef, helm, plan::Plan, planner::Planner};
 
-const MAX_TEXT: usize = 32 << 20;
+pub const MAX_TEXT: usize = 32 << 20;
 
 pub async fn plan(planner: &Planner, change: Change) -> Result<Plan> {
     let mut plan = plan_steps(planner, change).await?;
@@ -45,10 +52,12 @@ async fn plan_steps(planner: &Planner, change: Change) -> Result<Plan> {
         Change::Resume(object) => workload::set_paused(planner, &object, &[DEPLOYMENTS, CRON_JOBS, JOBS], false).await,
         Change::Rollback { object, revision } => workload::roll_back(planner, &object, revision).await,
         Change::SetImage { object, images } => workload::set_images(planner, &object, &images).await,
+        Change::SetRequests { object, requests } => workload::set_requests(planner, &object, &requests).await,
+        Change::SetKeys(changes) => keys::plan(planner, changes).await,
         Change::Cordon(object) => node::cordon(planner, &object, true).await,
         Change::Uncordon(object) => node::cordon(planner, &object, false).await,
         Change::Drain(draining) => node::drain(planner, draining).await,
-        Change::Undo { .. } => Err(Error::internal("planning an undo")),
+        Change::Undo { .. } | Change::Promote(_) => Err(Error::internal("planning a change across contexts")),
         Change::Run(object) => job::run(planner, &object).await,
         Change::Sync { object, prune } => gitops::sync(planner, &object, prune == Some(true)).await,
         Change::Refresh(object) => gitops::refresh(planner, &object).await,

@@ -1,4 +1,4 @@
-//! Plans the actions on a workload: scale, restart, pause, roll back and set image.
+//! Plans the actions on a workload: scale, restart, pause, roll back, and set images and requests.
 
 use std::collections::BTreeMap;
 
@@ -44,6 +44,17 @@ pub async fn restart(planner: &Planner, object_ref: &ObjectRef) -> Result<Plan> 
     let live = planner.fetch_of_kind(object_ref, &WORKLOADS, "restarted").await?;
     refuse_if_paused(&live)?;
     let plan = Plan::of(&live.address, format!("restart {}", live.address.title()), "rollout restart", []);
+    add_restart(planner, plan, live).await
+}
+
+pub fn why_restart_does_nothing(workload: &Json) -> Option<&'static str> {
+    if workload["spec"]["paused"] == true {
+        return Some("its rollout is paused");
+    }
+    (workload["spec"]["updateStrategy"]["type"] == "OnDelete").then_some("its pods are replaced only when deleted")
+}
+
+pub async fn add_restart(planner: &Planner, plan: Plan, live: LiveObject) -> Result<Plan> {
     let field = ["spec", "template", "metadata", "annotations", "kubectl.kubernetes.io/restartedAt"];
     let now = format!("{:.0}", Timestamp::now());
     planner.patch(plan, live, |object| set(object, &field, Some(now.into()))).await
@@ -114,6 +125,27 @@ pub async fn set_images(planner: &Planner, object_ref: &ObjectRef, images: &BTre
     let wanted: Vec<_> = images.values().map(|image| image.trim()).collect();
     let plan =
         Plan::of(address, format!("set the image of {} to {}", address.title(), wanted.join(", ")), "set image", pairs);
+    planner.patch(plan, live, |object| set(object, &["spec"], changed.get_mut("spec").map(Json::take))).await
+}
+
+/// `requests` has the quantities by container, and then by resource, such as `cpu`.
+pub async fn set_requests(
+    planner: &Planner,
+    object_ref: &ObjectRef,
+    requests: &BTreeMap<String, BTreeMap<String, String>>,
+) -> Result<Plan> {
+    let live = planner.fetch(object_ref).await?;
+    let address = &live.address;
+    let mut changed = live.object.clone();
+    let mut containers = containers_mut(&mut changed).ok_or_else(|| unsupported_kind(address, "given requests"))?;
+    for (name, quantities) in requests {
+        let missing = || Error::new(ErrorCode::NotFound, format!("{} has no container {name}", address.title()));
+        let container = containers.iter_mut().find(|it| text(&it["name"]) == name).ok_or_else(missing)?;
+        for (resource, quantity) in quantities {
+            set(container, &["resources", "requests", resource], Some(quantity.as_str().into()));
+        }
+    }
+    let plan = Plan::new(format!("set the requests of {}", address.title()), Vec::new());
     planner.patch(plan, live, |object| set(object, &["spec"], changed.get_mut("spec").map(Json::take))).await
 }
 

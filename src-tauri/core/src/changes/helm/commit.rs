@@ -8,7 +8,7 @@ use kubetend_kinds::{helm::is_kept, resources::WORKLOADS, untyped::meta};
 use super::{
     HelmAction, HelmOperation, HelmRun,
     journal::{HelmJournal, PreviewedObject},
-    plan::mark_failed_request,
+    plan::{check_not_running, mark_failed_request},
     predict::PredictedPair,
     program::shorten,
     storage::{History, RevisionLabels},
@@ -43,6 +43,11 @@ impl HelmCommit<'_> {
     /// and its waiting objects were not changed.
     pub async fn run(&self) -> Result<Vec<Pair>> {
         let previewed = &self.operation.history;
+        check_not_running(
+            self.records,
+            self.client,
+            &Address::of_helm_release(&previewed.namespace, &previewed.name)?,
+        )?;
         let history = History::read(self.client, &previewed.namespace, &previewed.name).await?;
         if history.newest != previewed.newest {
             let state = format!("revision {} is {} now", history.newest.number, history.newest.status);
@@ -66,7 +71,11 @@ impl HelmCommit<'_> {
     }
 
     fn record_made(&self) {
-        self.records.update_object(&self.release, None, |object| object.set_made(object.effect));
+        self.records.update_object(&self.release, None, |object| {
+            // It has named the hook that was running.
+            object.warning = None;
+            object.set_made(object.effect);
+        });
     }
 
     async fn mark_failed(&self) -> Result<()> {
@@ -156,7 +165,7 @@ impl HelmCommit<'_> {
         };
         Ok(HelmJournal {
             records: self.records.clone(),
-            record: self.release.record.clone(),
+            release: self.release.clone(),
             preview: self.queued.position,
             cluster: self.client.cluster.clone(),
             objects: self.object_steps().map(object).collect(),

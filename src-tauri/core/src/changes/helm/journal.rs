@@ -19,7 +19,8 @@ use crate::{
 
 pub struct HelmJournal {
     pub records: Arc<RecordStore>,
-    pub record: String,
+    /// The record of the release itself.
+    pub release: ObjectKey,
     /// The preview's position in the record.
     pub preview: usize,
     pub cluster: ClusterId,
@@ -52,7 +53,7 @@ impl HelmJournal {
     pub fn report(&self, message: String) {
         let total = self.objects.iter().filter(|object| object.effect != Effect::Unchanged).count();
         let progress = Progress::new(ProgressState::Running, message, self.started.lock().len() as u64, total as u64);
-        self.records.update_preview(&self.record, self.preview, |preview| {
+        self.records.update_preview(&self.release.record, self.preview, |preview| {
             if preview.is_running {
                 preview.progress = Some(progress);
             }
@@ -81,6 +82,10 @@ impl HelmJournal {
             let events = self.hooks.iter().filter(|(other, _)| other.is_same_object(address));
             let events: Vec<_> = events.map(|(_, event)| event.as_str()).collect();
             self.report(format!("Running the {} hook {}", events.join(" or "), address.title()));
+            if write.verb != "delete" {
+                let warning = format!("The last hook that Helm started is {}. It may still run.", address.title());
+                self.records.update_object(&self.release, None, |release| release.warning = Some(warning));
+            }
             return Ok(None);
         }
         let is_storage = is_in_collection(&self.storage) && write.name.starts_with(&self.storage.name);
@@ -94,7 +99,7 @@ impl HelmJournal {
         if write.verb == "delete" && self.hooks.iter().any(|(address, _)| is_in_collection(address)) {
             return Ok(None);
         }
-        Ok(self.records.add_unpreviewed_write(&self.record, self.preview, write))
+        Ok(self.records.add_unpreviewed_write(&self.release.record, self.preview, write))
     }
 }
 

@@ -13,14 +13,15 @@ use super::{
 };
 use crate::{
     changes::{
-        Consequence, ConsequenceKind,
+        Consequence, ConsequenceKind, Outcome,
         address::Address,
-        client::Request,
+        client::{ChangeClient, Request},
         command_line::Tool,
         effects::Loss,
         pair::Pair,
         plan::{Plan, PreviewedStep},
         planner::Planner,
+        records::{ObjectRecord, RecordStore},
         secret::{CHANGED, HIDDEN, Redactor},
         step::{Operation, PlannedStep},
     },
@@ -52,6 +53,7 @@ impl LiveRelease {
             return Err(Error::invalid("the name of a Helm release has only letters, digits, \"-\" and \".\""));
         }
         planner.check_scope(&address)?;
+        check_not_running(&planner.records, &planner.client, &address)?;
         Ok(Self { history: History::read(&planner.client, namespace, &release.name).await?, address })
     }
 
@@ -92,7 +94,12 @@ impl LiveRelease {
     pub async fn finish_plan(self, planner: &Planner, mut plan: Plan, run: HelmRun) -> Result<Plan> {
         // Helm's loan reads every namespace.
         planner.client.policy.check_scope(&planner.client.context, None)?;
-        let prediction = run.change.predict(&planner.client, &run.hooks).await?;
+        let prediction = run.change.predict(&planner.client, &run.hooks).await;
+        let prediction = prediction.map_err(|error| run.redactor.error(error))?;
+        let deleted = prediction.pairs.iter().filter(|it| it.pair.after.is_none()).count();
+        if deleted > 0 && run.change.new.is_some() {
+            plan.warn(format!("Helm deletes {} that the new revision does not have.", count(deleted, "object")));
+        }
         for PredictedPair { pair, has_dry_run } in prediction.pairs {
             let step = PlannedStep::new(pair.address.clone(), pair.before.as_ref(), Operation::ByHelm);
             plan.add(planner.assess(step, pair, has_dry_run).await?);
@@ -139,6 +146,25 @@ impl<'a> RevisionSummary<'a> {
         let hidden = if has_changed { CHANGED } else { HIDDEN };
         set(&mut json, &["values"], if reveal { values } else { Some(hidden.into()) });
         Ok(json)
+    }
+}
+
+/// Fails while a Kubetend runs Helm on the release. That run would overwrite what a second change does.
+pub fn check_not_running(records: &RecordStore, client: &ChangeClient, release: &Address) -> Result<()> {
+    records.refresh();
+    let running = records.filter_map(|record| {
+        let is_running = |object: &&ObjectRecord| {
+            let preview = &record.previews[object.preview];
+            let is_release = object.address.is_same_object(release) && preview.cluster.is_same(&client.cluster);
+            is_release && preview.is_running && object.outcome == Outcome::Sending
+        };
+        Some(record.previews[record.objects.iter().find(is_running)?.preview].summary.clone())
+    });
+    match running.first() {
+        Some(summary) => {
+            Err(Error::conflict(format!("\"{summary}\" is still running; wait for it, or stop it under Changes")))
+        }
+        None => Ok(()),
     }
 }
 

@@ -46,6 +46,7 @@ impl HelmRollback {
 /// Which release to upgrade, and to what.
 #[derive(Clone, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields = nullable))]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct HelmUpgrade {
     /// The release.
@@ -58,6 +59,8 @@ pub struct HelmUpgrade {
     pub version: Option<String>,
     /// YAML that replaces all the values that the release was given. The default is to keep those.
     pub values: Option<String>,
+    /// The revision whose values were edited. If it is given, the upgrade is refused once another one is deployed.
+    pub edited_revision: Option<u64>,
     /// Whether a server-side apply takes fields from the managers that own them.
     pub force: Option<bool>,
     /// Whether the preview may show the release's values, and those of its Secrets.
@@ -67,6 +70,6 @@ pub struct HelmUpgrade {
 impl HelmUpgrade {
     /// With the release's own chart and values.
     pub fn new(release: ReleaseRef) -> Self {
-        Self { release, chart: None, version: None, values: None, force: None, reveal: None }
+        Self { release, chart: None, version: None, values: None, edited_revision: None, force: None, reveal: None }
     }
 }

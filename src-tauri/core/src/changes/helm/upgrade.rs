@@ -24,6 +24,7 @@ use super::{
 use crate::{
     changes::{actions::parse, client::ChangeClient, plan::Plan, planner::Planner, secret::Redactor},
     helm_record::{ReleaseRecord, parse_manifest},
+    home_path,
 };
 
 /// What a chart was rendered to for the preview.
@@ -72,6 +73,12 @@ pub async fn plan_upgrade(planner: &Planner, upgrade: HelmUpgrade) -> Result<Pla
         let message = format!("{} is {}; mark it as failed, or roll it back", address.title(), history.newest.status);
         return Err(Error::conflict(message));
     }
+    let current = history.current().number;
+    if let Some(edited) = upgrade.edited_revision.filter(|edited| *edited != current) {
+        return Err(Error::conflict(format!(
+            "the values are those of revision {edited}, and {current} is deployed now"
+        )));
+    }
     let reveal = upgrade.reveal == Some(true);
     let stored = history.load(client, history.current()).await?;
     let old = stored.record.to_record()?;
@@ -86,7 +93,7 @@ pub async fn plan_upgrade(planner: &Planner, upgrade: HelmUpgrade) -> Result<Pla
     };
     let version = non_empty(upgrade.version);
     match non_empty(upgrade.chart) {
-        Some(chart) => invocation.operands.push(chart),
+        Some(chart) => invocation.operands.push(home_path::expand(&chart).display().to_string()),
         None if version.as_ref().is_some_and(|version| *version != old.chart.metadata.version) => {
             return Err(Error::invalid("Helm does not store where a chart came from; enter a chart reference or path"));
         }

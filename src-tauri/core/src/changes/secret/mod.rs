@@ -11,7 +11,10 @@ use kubetend_kinds::{
 };
 use serde_json::{Map, Value as Json};
 
-pub use self::{redact::Redactor, versions::SecretVersions};
+pub use self::{
+    redact::{Redactor, hide_values_of_namespace},
+    versions::SecretVersions,
+};
 use super::address::Address;
 
 pub const HIDDEN: &str = "<hidden>";

@@ -1,9 +1,11 @@
-//! Removes a Secret's values from what the server says. A webhook or a validation error may quote them.
+//! Removes a Secret's values from texts that may quote them: the server's errors, events and log lines.
 
 use std::cmp::Reverse;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use kubetend_common::Error;
+use kubetend_client::{Session, escape};
+use kubetend_common::{Error, Result, check_path_segment};
+use kubetend_kinds::untyped::list;
 use serde_json::Value as Json;
 
 use super::{DATA, HIDDEN, STRING_DATA, decoded, entries, is_secret};
@@ -11,6 +13,17 @@ use crate::changes::address::Address;
 
 /// Hiding a shorter value wherever it occurs would leave no message readable.
 const MIN_VALUE_LENGTH: usize = 4;
+
+/// Returns `texts` without the values of the namespace's Secrets. Helm's records are not read, because they are large.
+pub async fn hide_values_of_namespace(session: &Session, namespace: &str, texts: Vec<String>) -> Result<Vec<String>> {
+    check_path_segment("namespace", namespace)?;
+    let selector = "fieldSelector=type!%3Dhelm.sh/release.v1";
+    let secrets: Json =
+        session.get_json(&format!("/api/v1/namespaces/{}/secrets?{selector}", escape(namespace))).await?;
+    let values = list(&secrets["items"]).iter().flat_map(|secret| entries(secret, DATA)).map(|(_, value)| value);
+    let redactor = Redactor::of_values(namespace, values);
+    Ok(texts.iter().map(|text| redactor.text(text)).collect())
+}
 
 pub struct Redactor {
     /// Longest first.
@@ -23,7 +36,7 @@ impl Redactor {
     pub fn new<'a>(address: &Address, versions: impl Iterator<Item = &'a Json>) -> Self {
         let secrets = versions.filter(|_| is_secret(address));
         let entries = secrets.flat_map(|secret| entries(secret, DATA).chain(entries(secret, STRING_DATA)));
-        Self::of_values(address, entries.map(|(_, value)| value))
+        Self::of_values(&address.title(), entries.map(|(_, value)| value))
     }
 
     /// Collects every string and number in `trees`, such as the values of a Helm release.
@@ -38,10 +51,11 @@ impl Redactor {
                 Json::Null | Json::Bool(_) => {}
             }
         }
-        Self::of_values(address, leaves.into_iter())
+        Self::of_values(&address.title(), leaves.into_iter())
     }
 
-    fn of_values<'a>(address: &Address, secret_values: impl Iterator<Item = &'a Json>) -> Self {
+    /// `title` names the Secret or its namespace.
+    fn of_values<'a>(title: &str, secret_values: impl Iterator<Item = &'a Json>) -> Self {
         let mut values = Vec::new();
         for value in secret_values {
             let plain = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
@@ -53,7 +67,6 @@ impl Redactor {
         let lines: Vec<_> = values.iter().flat_map(|value| value.lines()).map(|line| line.trim().to_owned()).collect();
         values.extend(lines);
         // The reader knows the Secret's name and namespace. To hide one would tell that a value equals it.
-        let title = address.title();
         values.retain(|value| value.len() >= MIN_VALUE_LENGTH && !title.contains(value));
         values.sort_by_key(|value| Reverse(value.len()));
         Self { values }

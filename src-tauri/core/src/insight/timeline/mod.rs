@@ -8,7 +8,7 @@ pub mod last_change;
 mod observed;
 mod reconstructed;
 
-use std::sync::Arc;
+use std::{ops::RangeInclusive, sync::Arc};
 
 use kubetend_common::WatchRequest;
 use kubetend_kinds::{Object, builtin::workload, resources::*, untyped::controller};
@@ -139,6 +139,8 @@ pub(super) struct Timeline {
     recorders: Vec<ChangeRecorder>,
     /// Set for the history of one object.
     target: Option<Target>,
+    /// In milliseconds since the epoch. Moments outside it are left out.
+    range: RangeInclusive<i64>,
     change_logs: Arc<ChangeLogStore>,
     memos: TimelineMemos,
 }
@@ -153,7 +155,12 @@ struct TimelineMemos {
 impl Timeline {
     pub fn new(change_logs: &Arc<ChangeLogStore>, sources: Vec<ViewSource>, target: Option<Target>) -> Self {
         let recorders = sources.iter().map(|source| change_logs.recorder(source, target.as_ref())).collect();
-        Self { sources, recorders, target, change_logs: change_logs.clone(), memos: TimelineMemos::default() }
+        let change_logs = change_logs.clone();
+        Self { sources, recorders, target, range: i64::MIN..=i64::MAX, change_logs, memos: TimelineMemos::default() }
+    }
+
+    pub fn between(self, range: RangeInclusive<i64>) -> Self {
+        Self { range, ..self }
     }
 
     pub fn answer(&mut self, reader: &mut ClusterReader) -> Answer {
@@ -192,6 +199,8 @@ impl Timeline {
         }
         self.memos.moments.evict_unused();
         self.memos.revisions.evict_unused();
+        // A gap is kept wherever it is, since it may say that the range was not recorded.
+        moments.retain(|moment| self.range.contains(&moment.at) || moment.kind == MomentKind::Gap);
         moments.sort_by(|a, b| {
             let newest_first = b.at.cmp(&a.at);
             newest_first.then(a.kind.cmp(&b.kind)).then_with(|| a.target.cmp(&b.target))

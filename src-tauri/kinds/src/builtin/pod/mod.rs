@@ -14,9 +14,9 @@ use serde_json::Value as Json;
 
 pub(super) use self::affinity::NodeSelector;
 pub(crate) use self::diagnosis::diagnose_worst;
-pub use self::spec::{PodSpec, PodTemplate, Taint};
+pub use self::spec::{Container, PodSpec, PodTemplate, Taint};
 use self::{
-    spec::{Container, is_token_volume},
+    spec::is_token_volume,
     status::{ContainerStatus, PodStatus},
 };
 use crate::{

@@ -128,7 +128,7 @@ pub async fn resume(planner: &Planner, object_ref: &ObjectRef) -> Result<Plan> {
         )));
     }
     for child in mark.iter().flat_map(|mark| &mark.paused_for).filter(|it| **it != title) {
-        plan.warn(format!("{title} was paused for {child}, and will resume that too."));
+        plan.warn(format!("{title} was paused for {child}, and will resume that too if it is still paused."));
     }
     let mut reasons = mark.map(|mark| mark.paused_for).unwrap_or_default();
     reasons.push(title.clone());

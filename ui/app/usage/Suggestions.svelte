@@ -1,0 +1,45 @@
+<!-- The requests that would fit a workload's containers, with the figures behind them. -->
+<script lang="ts">
+  import type { RequestSuggestion, Target } from 'tauri-plugin-kubetend-api';
+  import { age, live } from 'tauri-plugin-kubetend-api/svelte';
+  import { requiresWritable } from '../actions/changes.js';
+  import { shell } from '../state/shell.svelte.js';
+  import { CHARTS } from './units.js';
+
+  let { target, suggestions }: { target: Target; suggestions: RequestSuggestion[] } = $props();
+
+  function preview({ container, cpu, memory }: RequestSuggestion) {
+    const { context, ...object } = target;
+    const change = { action: 'setRequests' as const, ...object, requests: { [container]: { cpu, memory } } };
+    shell.openPreparedChange({ title: `Set requests: ${target.name}`, verb: 'Set requests', context, change });
+  }
+</script>
+
+<section class="stack" aria-label="Suggested requests">
+  <h3>Suggested requests</h3>
+  {#each suggestions as suggestion (suggestion.container)}
+    {const { container, usage, cpu, memory, currentCpu, currentMemory, warnings } = $derived(suggestion)}
+    <div>
+      <div class="bar">
+        <strong class="clip">{container}</strong>
+        <span class="grow muted">from {age(usage.secondsWithData * 1000)} of data, plus 15%</span>
+        {#if live.isPermitted('preview_change') && !requiresWritable()}
+          <button class="small" aria-label="Set the requests of {container}…" onclick={() => preview(suggestion)}>
+            Set…
+          </button>
+        {/if}
+      </div>
+      <p class="prose">
+        CPU <strong>{cpu}</strong>, now {currentCpu ?? 'none'}.
+        <span class="muted">
+          The busiest pod stays under {CHARTS.cpu.format(usage.cpuPercentile)} for 95% of the time.
+        </span>
+      </p>
+      <p class="prose">
+        Memory <strong>{memory}</strong>, now {currentMemory ?? 'none'}.
+        <span class="muted">The peak was {CHARTS.memory.format(usage.peakMemory)}.</span>
+      </p>
+      {#each warnings as warning (warning)}<p class="prose warning">{warning}</p>{/each}
+    </div>
+  {/each}
+</section>
