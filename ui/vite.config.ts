@@ -3,6 +3,7 @@ import { defaultClientConditions, defaultServerConditions } from 'vite';
 import { defineConfig } from 'vitest/config';
 import { adoptedStyles } from './plugin/adopted-styles.js';
 import { xtermCellStyles } from './plugin/xterm-cell-styles.js';
+import { uplotLocale } from './uplot-locale.js';
 
 export default defineConfig({
   root: 'ui/app',
@@ -12,7 +13,7 @@ export default defineConfig({
   resolve: { conditions: ['kubetend-source', ...defaultClientConditions] },
   // The same for the unit tests.
   ssr: { resolve: { conditions: ['kubetend-source', ...defaultServerConditions] } },
-  plugins: [svelte({ configFile: false }), adoptedStyles({ forPage: true }), xtermCellStyles()],
+  plugins: [svelte({ configFile: false }), adoptedStyles({ forPage: true }), xtermCellStyles(), uplotLocale()],
   build: {
     outDir: '../dist',
     emptyOutDir: true,

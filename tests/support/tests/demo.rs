@@ -10,8 +10,12 @@ const ROWS: &str = "[role=row]:not(.head)";
 fn start(home: &Home) -> (Process, String, Window) {
     let program = Path::new(env!("CARGO_BIN_EXE_kubetend-demo"));
     // WebDriver must start the real app itself, so the demo gets one that only tells its arguments.
-    let stand_in = home.write_script("app", "echo \"$2\" > \"$HOME/kubeconfig\"; exec sleep 600");
+    let stand_in = home.write_script(
+        "app",
+        "cp \"$4/prometheus.yaml\" \"$HOME/.config/kubetend\"; echo \"$2\" > \"$HOME/kubeconfig\"; exec sleep 600",
+    );
     home.write("temporary/.keep", "");
+    home.write(".config/kubetend/.keep", "");
     let mut command = Command::new(program);
     command
         .arg(stand_in)
@@ -23,8 +27,6 @@ fn start(home: &Home) -> (Process, String, Window) {
     // On a busy machine, each of the two steps can take most of one wait.
     wait_until("the demo's clusters", || home.read("out").contains("Creating the sample workloads"));
     let kubeconfig = wait_for("the demo", || home.read("kubeconfig").strip_suffix('\n').map(str::to_owned));
-    let prometheus_config = std::fs::read(Path::new(&kubeconfig).parent().unwrap().join("../state/prometheus.yaml"));
-    home.write(".config/kubetend/prometheus.yaml", prometheus_config.unwrap());
     let window = Window::open(program.with_file_name("kubetend"), home, &["--kubeconfig", &kubeconfig]);
     (demo, kubeconfig, window)
 }
