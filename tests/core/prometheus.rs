@@ -67,6 +67,11 @@ fn shop_history() -> History {
     history.gauge("kube_pod_container_status_restarts_total", labels, -30..=0, restarts);
     let oom_killed = format!("{labels},reason=\"OOMKilled\"");
     history.gauge("kube_pod_container_status_last_terminated_reason", &oom_killed, -10..=0, |_| 1.0);
+    for pod in ["crowd-0", "on-host"] {
+        let labels = format!("namespace=\"other\",pod={pod:?}");
+        history.counter("container_network_transmit_bytes_total", &labels, -90..=0, |_| 7.0);
+        history.gauge("kube_pod_info", &format!("{labels},host_network=\"{}\"", pod == "on-host"), -90..=0, |_| 1.0);
+    }
     let claim = r#"namespace="shop",persistentvolumeclaim="data""#;
     history.gauge("kubelet_volume_stats_used_bytes", claim, -90..=0, |_| 5.0 * MEBIBYTE);
     for cluster in ["eu", "us"] {
@@ -104,6 +109,7 @@ fn each_kind_is_charted_without_counting_twice_and_a_suggestion_is_made_as_previ
     assert_eq!(peaks(&read("statefulsets.apps", "crowd").charts[1], MEBIBYTE), ["highest pod 1300", "average pod 700"]);
     assert_eq!(peaks(&read("nodes", "node-1").charts[1], MEBIBYTE), ["total 10300"]);
     assert_eq!(peaks(&read("namespaces", "shop").charts[1], MEBIBYTE), ["total 10300"]);
+    assert_eq!(peaks(&read("namespaces", "other").charts[3], 1.0), ["out 7"]);
     assert_eq!(peaks(&read("persistentvolumeclaims", "data").charts[0], MEBIBYTE), ["used 5"]);
     let mut odd = UsageRequest::new(Target::new("lab", "pods", "shop", "crowd-1"), 900);
     odd.container = Some(r#"app",job!="x"#.into());

@@ -20,7 +20,7 @@ fn forbidden_leads_to_a_rule_that_allows_the_request() {
     let rule = window.run("return all('dialog pre')[0].textContent");
     home.kubectl(&format!("--context=admin create -f {}", home.write("rule.yaml", rule.as_str().unwrap()).display()));
     window.click("dialog button", "Close");
-    window.click("button", "Retry");
+    window.invoke("restart_all", json!({})).unwrap();
     window.sees("header li", "lab Live");
 }
 

@@ -14,6 +14,9 @@ fn a_secret_gets_a_file_and_its_edits_outlast_the_dialog_and_another_writer() {
         object_path(&cluster.api.create(secret("shop", "login", json!({ "a": "one", "b": "two", "c": "three" }))));
     let (_home, window) = on_lab(&cluster, &["-n", "shop", "secret/login"]);
     window.click("aside button", "Edit keys");
+    window.fill("[aria-label='Value of b']", "discarded");
+    window.click("dialog button", "Discard");
+    window.click("aside button", "Edit keys");
     window.fill("[aria-label='Value of a']", "typed");
     window.click("dialog button", "Remove c");
     window.click("dialog button", "Add a key");
@@ -29,8 +32,11 @@ fn a_secret_gets_a_file_and_its_edits_outlast_the_dialog_and_another_writer() {
 
     cluster.api.patch(&path, json!({ "stringData": { "b": "theirs" } }));
     window.click("aside button", "Edit keys");
+    window.click("dialog button:enabled", "Reveal");
+    window.sees("dialog button", "Hide");
     window.click(READY, "Preview…");
-    window.click("dialog button", "Preview my changes against its latest version");
+    window.sees("dialog", "yours replaces theirs");
+    window.click("dialog button:enabled", "Preview again");
     window.click(READY, "Save");
     wait_equal(
         || cluster.api.get(&path)["data"].take(),

@@ -225,9 +225,9 @@ fn json_lines_are_shown_as_columns_and_filtered_by_a_field_and_by_the_time_range
     window.click("aside label", "Columns");
     window.click("[aria-label=Columns] label", "status");
     window.click("[aria-label=Columns] label", "path");
-    wait_equal(|| window.texts(".cell"), ["50", "/a", "500", "/cart", "50", "/checkout"]);
+    wait_equal(|| window.texts(".cell"), ["/a", "50", "/cart", "500", "/checkout", "50"]);
     window.click(".cell", "50");
-    wait_equal(|| window.texts(".cell"), ["50", "/a", "50", "/checkout"]);
+    wait_equal(|| window.texts(".cell"), ["/a", "50", "/checkout", "50"]);
     window.check_screen("log-columns");
 
     command(&window, "Time range", "Time range…");

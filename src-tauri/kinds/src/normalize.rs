@@ -6,6 +6,7 @@ use crate::{
     Object,
     meta::LAST_APPLIED,
     owners::OWNERSHIP_PREFIXES,
+    resources::JOBS,
     untyped::{entries, set, without_server_metadata},
 };
 
@@ -49,6 +50,12 @@ pub fn copy_manifest(resource: &str, json: &Json, namespace: Option<&str>, name:
     if let Some(metadata) = manifest.get_mut("metadata") {
         remove_ignored_keys(metadata, "annotations", &OWNERSHIP_PREFIXES);
         remove_ignored_keys(metadata, "labels", &OWNERSHIP_PREFIXES);
+    }
+    // The server adds these to a Job, and refuses those of another name.
+    for pointer in ["/metadata", "/spec/template/metadata"].into_iter().filter(|_| resource == JOBS) {
+        if let Some(metadata) = manifest.pointer_mut(pointer) {
+            remove_ignored_keys(metadata, "labels", &["job-name", "batch.kubernetes.io/job-name"]);
+        }
     }
     set(&mut manifest, &["metadata", "name"], Some(name.into()));
     set(&mut manifest, &["metadata", "namespace"], namespace.map(Json::from));

@@ -60,3 +60,13 @@ fn a_folder_is_applied_in_whatever_encoding_its_files_were_saved() {
     assert_eq!(setup.get("/api/v1/namespaces/shop/configmaps/two")["data"]["a"], "é");
     assert!(read("nowhere").unwrap_err().message.contains("nowhere"));
 }
+
+#[test]
+fn the_server_accepts_the_copy_of_a_job() {
+    let Setup { app, cluster, .. } = &Setup::new();
+    let spec = cron_job("shop", "once")["spec"]["jobTemplate"]["spec"].take();
+    let metadata = json!({ "namespace": "shop", "name": "once" });
+    cluster.api.create(json!({ "apiVersion": "batch/v1", "kind": "Job", "metadata": metadata, "spec": spec }));
+    let copy = app.run(app.read_copy("lab", ObjectRef::new("job", "shop", "once"), false)).unwrap();
+    assert_eq!(app.make("lab", json!({ "action": "apply", "text": copy.text })).summary, "apply Job shop/once-copy");
+}

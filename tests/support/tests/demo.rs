@@ -373,7 +373,7 @@ fn usage_access_keys_promotion_and_a_handover_work_in_the_demo() {
     window.click(ROWS, "cart");
     window.click("aside [role=tab]", "Usage");
     window.sees("[aria-label=CPU] li", "cart-5b8f7c64d9-");
-    window.sees("[aria-label=Memory] li", "limit 512.0 MiB");
+    window.sees("[aria-label=Memory] li", "limit 512 MiB");
     window.check_screen("charts-pane");
     window.press(&["f"]);
     window.check_screen("charts");
@@ -422,7 +422,9 @@ fn usage_access_keys_promotion_and_a_handover_work_in_the_demo() {
     window.click("dialog button", "Promote…");
     window.click("dialog label", "data.LOG_LEVEL");
     window.check_screen("promote");
-    window.click("dialog button", "Preview in prod-eu…");
+    window.click("dialog button", "Preview in staging…");
+    window.click("dialog button", "Cancel");
+    window.click("dialog button:enabled", "Preview in prod-eu…");
     window.click(ready, "Promote");
     wait_for_dialog_to_close();
     assert_eq!(kubectl("get configmap/cart --output=jsonpath={.data.LOG_LEVEL}"), "debug");
@@ -445,7 +447,7 @@ fn usage_access_keys_promotion_and_a_handover_work_in_the_demo() {
     let handover =
         std::fs::read_to_string(files.find(|path| path.extension().is_some_and(|it| it == "md")).unwrap()).unwrap();
     for part in
-        ["### [Deployment checkout in prod-eu/shop](<kubetend://open?", "promote 1 field", "LOG_LEVEL: warn <hidden>"]
+        ["### [Deployment checkout in prod-eu/shop](<kubetend://open?", "Promote 1 field", "LOG_LEVEL: warn <hidden>"]
     {
         assert!(handover.contains(part), "{part} is not in {handover}");
     }

@@ -45,7 +45,7 @@
 <ul aria-label="Roles">
   {#each roles as { binding, role, group, rules }, index (index)}
     <li>
-      <p class="prose">
+      <p>
         <strong>{binding.namespace ? `In ${binding.namespace}` : 'Everywhere'}:</strong>
         <RbacLink target={role} />, by <RbacLink target={binding} />{group ? `, through the group ${group}` : ''}
       </p>

@@ -8,7 +8,15 @@
   const VERBS = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete', 'deletecollection', 'impersonate'];
   let { question = $bindable(), onsubject }: { question: WhoCan; onsubject: (subject: Subject) => void } = $props();
   let typed = $state({ ...question });
-  const insight = new LiveInsight<'whoCan'>(() => ({ about: 'whoCan', ...question }));
+  // Such a request has no name in its path, so a rule with `resourceNames` does not allow it.
+  const isNameless = $derived(
+    ['create', 'deletecollection'].includes(question.verb) && !question.resource.includes('/'),
+  );
+  const insight = new LiveInsight<'whoCan'>(() => ({
+    about: 'whoCan',
+    ...question,
+    name: isNameless ? null : question.name,
+  }));
   const { subjects = [], isUnknownResource } = $derived(insight.partialAnswer);
 
   function ask(event: Event) {
@@ -36,12 +44,19 @@
     spellcheck="false"
     bind:value={typed.namespace}
   />
-  <input class="grow" aria-label="Name" placeholder="Any name" spellcheck="false" bind:value={typed.name} />
+  <input
+    class="grow"
+    aria-label="Name"
+    disabled={isNameless}
+    placeholder="All names"
+    spellcheck="false"
+    bind:value={typed.name}
+  />
   <button>Ask</button>
 </form>
 <SourceWarnings {insight} />
 {#if isUnknownResource}<p class="prose warning">
-    The cluster has no kind {question.resource}, so it is taken as written.
+    {question.resource} is not a kind that this cluster lists. Rules are matched against that exact text.
   </p>{/if}
 <ul aria-label="Subjects">
   {#each subjects as { binding, role, ...subject }, index (index)}
@@ -59,7 +74,7 @@
 </ul>
 {#if insight.isLoading}<p role="status">Loading…</p>
 {:else if !insight.isComplete}<p class="warning" role="status">
-    Not all roles and bindings could be read, so others may be allowed too.
+    Not all roles and bindings could be read, so this answer is incomplete.
   </p>
 {:else if !subjects.length}<p role="status">No binding allows this.</p>{/if}
 

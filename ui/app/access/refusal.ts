@@ -18,14 +18,19 @@ export function parseRefusal(message: string): (Request & { refusedUser: string 
 }
 
 /** Returns the manifests of a role and its binding. JSON's strings and lists are valid YAML. */
-export function missingRule({ verb, resource, namespace }: Request, user: string): string {
+export function missingRule({ verb, resource, namespace, name: objectName }: Request, user: string): string {
   const [qualified = '', ...subresource] = resource.split('/');
   const [plural = '', ...group] = qualified.split('.');
+  const isListing = ['list', 'watch'].includes(verb);
+  const resourceNames = objectName && !isListing ? [objectName] : [];
   const kind = namespace ? 'Role' : 'ClusterRole';
-  const name = JSON.stringify([verb, plural, ...subresource].join('-'));
+  // With the user in its name, the binding cannot replace one that was made for someone else.
+  const name = JSON.stringify(
+    [user, verb, qualified, ...subresource, ...resourceNames].join('-').replace(/[/%]/g, '-'),
+  );
   const metadata = `metadata: { name: ${name}${namespace ? `, namespace: ${JSON.stringify(namespace)}` : ''} }`;
-  // A table needs both.
-  const verbs = ['list', 'watch'].includes(verb) ? ['list', 'watch'] : [verb];
+  // Kubetend's tables need both list and watch.
+  const verbs = isListing ? ['list', 'watch'] : [verb];
   return [
     `apiVersion: ${RBAC}/v1`,
     `kind: ${kind}`,
@@ -33,6 +38,7 @@ export function missingRule({ verb, resource, namespace }: Request, user: string
     'rules:',
     `  - apiGroups: ${JSON.stringify([group.join('.')])}`,
     `    resources: ${JSON.stringify([[plural, ...subresource].join('/')])}`,
+    ...(resourceNames.length ? [`    resourceNames: ${JSON.stringify(resourceNames)}`] : []),
     `    verbs: ${JSON.stringify(verbs)}`,
     '---',
     `apiVersion: ${RBAC}/v1`,

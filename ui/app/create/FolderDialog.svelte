@@ -20,7 +20,7 @@
 <Dialog label="Apply a folder" {onclose} wide>
   <form class="stack" onsubmit={(event) => (event.preventDefault(), reading.run(read))}>
     <h2>Apply a folder</h2>
-    <p class="prose muted">
+    <p class="muted">
       Its YAML and JSON files open in the editor, where you preview them. If it has a kustomization, your kubectl builds
       that.
     </p>

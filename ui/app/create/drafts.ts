@@ -9,7 +9,8 @@ import type { Workspace } from '../state/workspace.svelte.js';
 import { skeleton } from './skeleton.js';
 
 const COPY_NOTES = {
-  secret: "# Replace each <hidden> with base64, or move its key to stringData. Promote copies a Secret's values.\n",
+  secret:
+    '# Replace each <hidden> with base64, or move its key to stringData. To copy the values too, use Compare, then Promote.\n',
   selector: '# The copy has the selector of the original. Change it, and the labels that it matches.\n',
 };
 

@@ -27,7 +27,8 @@ function mapLines(map: Field, keys: string[], path: string[]): string[] {
   const optional = keys.filter((key) => listsOptional && !isWanted(key));
   const comment = (key: string) => {
     const sentence = map.at(key)?.description.split(/\.\s|[\r\n\u0085\u2028\u2029]/)[0] ?? '';
-    return `# ${key.replace(/\s/g, ' ')}: ${sentence.slice(0, MAX_COMMENT_LENGTH)}`.trimEnd();
+    const shortened = sentence.length > MAX_COMMENT_LENGTH ? `${sentence.slice(0, MAX_COMMENT_LENGTH)}…` : sentence;
+    return `# ${key.replace(/\s/g, ' ')}: ${shortened}`.trimEnd();
   };
   return [
     ...keys.filter(isWanted).flatMap((key) => fieldLines(key, map.at(key), [...path, key])),

@@ -54,6 +54,6 @@
 {:else if watch.status.state === 'live'}
   <div class="empty">
     <h2>{shell.timeRange ? 'No events of this range are stored' : 'No recent events'}</h2>
-    <p>A cluster keeps events for about an hour. New ones appear here as they happen.</p>
+    <p>A cluster keeps events for about an hour.{shell.timeRange ? '' : ' New ones appear here as they happen.'}</p>
   </div>
 {/if}

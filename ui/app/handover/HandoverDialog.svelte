@@ -1,6 +1,15 @@
 <!-- Exports a range of time as Markdown. The user chooses what goes in, reads the result, and then saves it. -->
 <script lang="ts">
-  import { Action, count, Dialog, live, Outcome, timestamp, type TimeRange } from 'tauri-plugin-kubetend-api/svelte';
+  import {
+    Action,
+    count,
+    Dialog,
+    live,
+    number,
+    Outcome,
+    timestamp,
+    type TimeRange,
+  } from 'tauri-plugin-kubetend-api/svelte';
   import SourceWarnings from '../insight/SourceWarnings.svelte';
   import { saveHandover } from '../state/backend.js';
   import { changes } from '../state/changes.svelte.js';
@@ -32,7 +41,9 @@
   const ownProblems = new LiveInsight<'problems'>(() => (isWatched ? null : { about: 'problems', sources }));
   const problems = (isWatched && tab.problems) || ownProblems;
   const timeline = new LiveInsight<'timeline'>(() => (range ? { about: 'timelineBetween', sources, ...range } : null));
-  const { moments = [], total = 0 } = $derived(timeline.partialAnswer);
+  const { moments: allMoments = [], total = 0 } = $derived(timeline.partialAnswer);
+  // A field manager's last write says nothing of what was written.
+  const moments = $derived(allMoments.filter(({ kind }) => kind !== 'gap' && kind !== 'write'));
   const problemsInRange = $derived(range && problems.answer ? problemItems(problems.answer, range) : []);
   const records = $derived(
     changes.all.filter(
@@ -60,8 +71,12 @@
     const notes = [
       `From ${timestamp(range.from)} to ${timestamp(range.to)}, in ${places.join(', ')}.`,
       includes.problems && 'A problem that ended before Kubetend watched for it is not listed.',
+      includes.changes && 'The changes made with Kubetend are those of all namespaces.',
+      includes.timeline && 'For times when Kubetend was not watching, What changed has only what the cluster stores.',
       !(problems.isComplete && timeline.isComplete) && 'Some resources could not be read, so this may be incomplete.',
-      includes.timeline && total > moments.length && `${count(total - moments.length, 'earlier change')} left out.`,
+      includes.timeline &&
+        total > allMoments.length &&
+        `${count(total - allMoments.length, 'earlier change')} left out.`,
     ];
     warnings = await hideSecrets(included.flatMap(({ items }) => items));
     markdown = writeMarkdown(
@@ -90,7 +105,7 @@
           diffs
         </label>
         <label>
-          <input type="checkbox" bind:checked={includes.timeline} />{count(moments.length, 'item')} of What changed
+          <input type="checkbox" bind:checked={includes.timeline} />What changed ({number(moments.length)})
         </label>
         {#if range}
           {#each logs as log (log)}

@@ -27,7 +27,7 @@
     <h2>Open a link</h2>
     <input aria-label="Link" placeholder="kubetend://open?…" spellcheck="false" bind:value={shell.link} />
     {#if place}
-      <p class="prose">
+      <p>
         It leads to <strong>{place.resource} {[place.namespace, place.name].filter(Boolean).join('/')}</strong>
         in {place.context} ({place.server}){place.range ? `, from ${rangeLabel(place.range)}` : ''}.
       </p>
@@ -40,7 +40,7 @@
         </select>
       </label>
     {:else if shell.link.trim()}
-      <p class="bad" role="alert">This is not a link that Kubetend has written.</p>
+      <p class="bad" role="alert">This is not a valid kubetend:// link.</p>
     {/if}
     <div class="bar">
       <span class="grow"></span>

@@ -2,7 +2,8 @@
 
 import * as api from 'tauri-plugin-kubetend-api';
 import { live, timestamp, type TimeRange } from 'tauri-plugin-kubetend-api/svelte';
-import { messageOf } from '../lib/format.js';
+import { groupLabel } from '../change/outcomes.js';
+import { capitalised, messageOf } from '../lib/format.js';
 import { hideSecretValues } from '../state/backend.js';
 import { linkTo } from './links.js';
 import type { Item } from './markdown.js';
@@ -37,7 +38,7 @@ export function problemItems({ groups, recovered }: api.Problems, range: TimeRan
 
 export function momentItems(moments: api.Moment[], range: TimeRange): Item[] {
   return moments.toReversed().map(({ at, target, subject, text, diff }) => ({
-    ...about(target, subject || 'Not recorded', range),
+    ...about(target, subject, range),
     time: timestamp(at),
     text,
     block: diff,
@@ -46,25 +47,31 @@ export function momentItems(moments: api.Moment[], range: TimeRange): Item[] {
 }
 
 export async function changeItems(records: api.ChangeRecord[]): Promise<Item[]> {
-  const itemsOf = async ({ id, at, summary, state, program, context, contexts }: api.ChangeRecord): Promise<Item[]> => {
-    const outcome =
-      { made: 'Made', failed: 'Failed', unknown: 'Outcome unknown' }[state as string] ?? `State: ${state}`;
-    const change = {
-      time: timestamp(at),
-      title: `${summary} in ${contexts.map(live.labelOf).join(', ')}`,
-      language: 'diff' as const,
-    };
-    const text = `${outcome}${program ? ` by ${program}` : ''}`;
+  const itemsOf = async ({
+    id,
+    at,
+    summary,
+    program,
+    context,
+    contexts,
+    objects,
+  }: api.ChangeRecord): Promise<Item[]> => {
     const diffs = await api.listChangeDiffs(id);
-    if (!diffs.length)
-      return [{ ...change, context, namespace: '', text: `${text}. The journal has no diff of it.`, block: '' }];
-    return diffs.map(({ title, context, namespace, diff }) => ({
-      ...change,
-      context,
-      namespace,
-      text: `${text}: ${title}`,
-      block: diff,
-    }));
+    const title = capitalised(
+      `${summary} in ${contexts.map(live.labelOf).join(', ')}${program ? `, by ${program}` : ''}`,
+    );
+    const outcomes = objects.map((object) => `${object.title}: ${groupLabel([object]).word}.`).join(' ');
+    const heading = { time: timestamp(at), title, context, namespace: '', text: outcomes, block: '' };
+    return [
+      heading,
+      ...diffs.map(({ diff, ...object }) => ({
+        ...heading,
+        ...object,
+        text: 'The diff of that change',
+        block: diff,
+        language: 'diff' as const,
+      })),
+    ];
   };
   return (await Promise.all(records.toReversed().map(itemsOf))).flat();
 }

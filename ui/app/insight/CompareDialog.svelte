@@ -5,6 +5,7 @@
   import { requiresWritable } from '../actions/changes.js';
   import ObjectPath from '../shell/ObjectPath.svelte';
   import { LiveInsight } from '../state/insight.svelte.js';
+  import { shell } from '../state/shell.svelte.js';
   import Promote from './Promote.svelte';
   import SourceWarnings from './SourceWarnings.svelte';
 
@@ -14,8 +15,10 @@
   const insight = new LiveInsight<'compare'>(() => ({ about: 'compare', left, right }));
   const { lines = [], exists, differences = 0, fields = [] } = $derived(insight.partialAnswer);
   let showsAll = $state(false);
-  let isPromoting = $state(false);
-  const mayPromote = $derived(differences > 0 && live.isPermitted('preview_change') && !requiresWritable());
+  let isPromoting = $state(!!shell.comparison?.ticked);
+  const mayPromote = $derived(
+    (fields.length > 0 || exists?.[0] !== exists?.[1]) && live.isPermitted('preview_change') && !requiresWritable(),
+  );
   const isShown = (index: number) =>
     showsAll ||
     !differences ||

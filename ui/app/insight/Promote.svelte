@@ -12,7 +12,7 @@
   }
 
   let { left, right, exists, fields }: Props = $props();
-  let ticked = $state<string[]>([]);
+  let ticked = $state(shell.comparison?.ticked ?? []);
   /** A field that someone has made equal since it was ticked is left out. */
   const chosen = $derived(fields.map(({ path }) => path).filter((path) => ticked.includes(path)));
   const isMissing = $derived(exists.includes(false));
@@ -22,7 +22,14 @@
   function promote({ context: fromContext, ...from }: Target, destination: Target) {
     const { context, ...object } = destination;
     const change = { action: 'promote' as const, ...object, fromContext, from, fields: isMissing ? null : chosen };
-    shell.openPreparedChange({ title: `Promote: ${object.name}`, verb: 'Promote', context, change });
+    shell.comparison = { left, right, ticked: chosen };
+    shell.openPreparedChange({
+      title: `Promote: ${object.name}`,
+      verb: 'Promote',
+      context,
+      change,
+      previousDialog: 'compare',
+    });
   }
 </script>
 

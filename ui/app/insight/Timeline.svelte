@@ -23,7 +23,10 @@
   );
 </script>
 
-<InsightLayout {insight} total={number(total)}>
+<InsightLayout
+  {insight}
+  total={number(shell.timeRange ? total - moments.filter(({ kind }) => kind === 'gap').length : total)}
+>
   <RangeNotice />
   <TimelineEntries
     moments={filteredMoments}

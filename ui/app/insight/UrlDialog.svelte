@@ -78,7 +78,7 @@
       </section>
     {:else}
       {#if url && insight.isLoading}<p role="status">Loading…</p>
-      {:else if hasRead}<p class="prose" role="status">
+      {:else if hasRead}<p role="status">
           No Ingress or HTTPRoute that could be read in the chosen namespaces matches this URL. For a Service, write
           http://name.namespace.svc.
         </p>{/if}

@@ -30,7 +30,8 @@
       aria-label="Key"
       placeholder="Key"
       spellcheck="false"
-      readonly={entry.stored?.value === null}
+      disabled={entry.stored?.value === null}
+      title={entry.stored?.value === null ? 'Reveal the values to rename a key' : undefined}
       bind:value={entry.key}
     />
     <input bind:this={picker} type="file" aria-label="File for {entry.key}" hidden onchange={() => loading.run(load)} />

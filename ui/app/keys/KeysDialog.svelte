@@ -1,63 +1,49 @@
 <!-- A ConfigMap or a Secret as a form of keys. Its preview offers to restart the workloads that use it. -->
 <script lang="ts" module>
-  /** The unsaved form of each object, so that closing the dialog loses nothing. They are never stored. */
-  const unsavedForms: Record<string, Form | undefined> = {};
-
-  interface Form {
-    entries: Entry[];
-    storedKeys: string[];
-    resourceVersion: string;
-    isRevealed: boolean;
-  }
+  /** The unsaved edits of each object, so that closing the dialog loses nothing. They are never stored. */
+  const unsavedEdits: Record<string, Edits | undefined> = {};
 </script>
 
 <script lang="ts">
-  import { onDestroy, untrack } from 'svelte';
+  import { untrack } from 'svelte';
   import * as api from 'tauri-plugin-kubetend-api';
   import { Action, count, Dialog, live, Outcome } from 'tauri-plugin-kubetend-api/svelte';
   import { Batch } from '../change/batch.svelte.js';
   import Review from '../change/Review.svelte';
   import ObjectPath from '../shell/ObjectPath.svelte';
-  import { changedKeys, mistakeIn, readEntries, type Entry } from './entries.js';
+  import { changedKeys, mistakeIn, readEntries, withEdits, type Edits, type Entry } from './entries.js';
   import KeyRow from './KeyRow.svelte';
 
   const props: { resource: string; id: api.RowId; onclose: () => void } = $props();
   const { resource, id, onclose } = untrack(() => ({ ...props }));
   const { context, namespace, name } = id;
   const object = { resource, namespace, name };
-  const formKey = JSON.stringify([live.byId.get(context)?.server, object]);
+  const formKey = JSON.stringify([context, live.byId.get(context)?.server, object]);
   const isSecret = resource === 'secrets';
   const reading = new Action();
   const batch = new Batch();
-  let form = $state(unsavedForms[formKey]);
+  let form = $state<{ entries: Entry[]; storedKeys: string[]; resourceVersion: string; isRevealed: boolean }>();
   let isReviewing = $state(false);
   let restart = $state(false);
   const keys = $derived(form ? changedKeys(form.storedKeys, form.entries) : {});
   const changeCount = $derived(Object.keys(keys).length);
+  const edits = $derived(changeCount ? { keys, resourceVersion: form?.resourceVersion } : undefined);
   const mistake = $derived(form && mistakeIn(form.entries));
-  const hasUsers = $derived(
+  const hasWorkloads = $derived(
     batch.previews.some(({ consequences }) => consequences.some(({ kind }) => kind === 'notRestarted')),
   );
   const isOutdated = $derived(batch.items.some(({ error }) => error?.code === 'conflict'));
 
-  /** Reads the object, and lays the edits so far over it. */
-  async function read(isRevealed: boolean) {
-    const { text } = await api.readObject(context, object, isRevealed);
-    const { resourceVersion, entries } = readEntries(text, isSecret);
-    const edits = keys;
-    const storedKeys = entries.map(({ key }) => key);
-    const kept = entries.filter(({ key }) => edits[key] !== null);
-    const edited = kept.map((entry) =>
-      Object.hasOwn(edits, entry.key) ? { ...entry, value: edits[entry.key] ?? null } : entry,
-    );
-    const added = Object.entries(edits).flatMap(([key, value]) =>
-      value && !storedKeys.includes(key) ? { key, value } : [],
-    );
-    form = { entries: [...edited, ...added], storedKeys, resourceVersion, isRevealed };
+  /** Reads the object, and lays `edits` over it. They keep their version, so that a conflict is still noticed. */
+  async function read(reveal: boolean, edits?: Edits) {
+    const stored = readEntries((await api.readObject(context, object, reveal)).text, isSecret);
+    const storedKeys = stored.entries.map(({ key }) => key);
+    const resourceVersion = edits?.resourceVersion ?? stored.resourceVersion;
+    form = { entries: withEdits(stored.entries, edits?.keys ?? {}), storedKeys, resourceVersion, isRevealed: reveal };
   }
 
   async function previewAgainstLatest() {
-    await reading.run(() => read(!!form?.isRevealed));
+    await reading.run(() => read(!!form?.isRevealed, { keys }));
     preview();
   }
 
@@ -74,24 +60,33 @@
   }
 
   function leaveReview() {
-    if (batch.isSending || batch.isComplete) return onclose();
+    if (batch.isComplete) return discard();
+    if (batch.isSending) return onclose();
     batch.clear();
     isReviewing = false;
   }
 
-  if (!unsavedForms[formKey]) void reading.run(() => read(false));
-  onDestroy(() => (unsavedForms[formKey] = changeCount && !batch.isComplete ? $state.snapshot(form) : undefined));
+  function discard() {
+    unsavedEdits[formKey] = undefined;
+    form = undefined;
+    onclose();
+  }
+
+  void reading.run(() => read(false, unsavedEdits[formKey]));
+  $effect(() => {
+    if (form) unsavedEdits[formKey] = edits;
+  });
 </script>
 
 {#snippet options()}
-  {#if restart || hasUsers}
+  {#if restart || hasWorkloads}
     <label>
       <input type="checkbox" bind:checked={restart} onchange={preview} />Restart the workloads that use it, so that they
       read the new values
     </label>
   {/if}
   {#if isOutdated}
-    <p><button type="button" onclick={previewAgainstLatest}>Preview my changes against its latest version</button></p>
+    <p class="warning">Preview again to keep their other keys. Where you both changed a key, yours replaces theirs.</p>
   {/if}
 {/snippet}
 
@@ -102,7 +97,7 @@
     verb={restart ? 'Save and restart' : 'Save'}
     contexts={[context]}
     children={options}
-    onagain={preview}
+    onagain={isOutdated ? previewAgainstLatest : preview}
     onclose={leaveReview}
   />
 {:else}
@@ -116,7 +111,7 @@
           <button
             type="button"
             disabled={!form || reading.busy}
-            onclick={() => reading.run(() => read(!form?.isRevealed))}
+            onclick={() => reading.run(() => read(!form?.isRevealed, edits))}
           >
             {form?.isRevealed ? 'Hide' : 'Reveal'}
           </button>
@@ -136,7 +131,7 @@
           Add a key
         </button>
         <span class="grow muted">{changeCount ? `${count(changeCount, 'key')} changed` : ''}</span>
-        {#if changeCount}<button type="button" onclick={() => ((form = undefined), onclose())}>Discard</button>{/if}
+        {#if changeCount}<button type="button" onclick={discard}>Discard</button>{/if}
         <button type="button" onclick={onclose}>Close</button>
         <button class="primary" disabled={!changeCount || !!mistake}>Preview…</button>
       </div>

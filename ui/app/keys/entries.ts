@@ -14,6 +14,12 @@ export interface Entry {
   stored?: { key: string; value: KeyValue | null };
 }
 
+/** The keys that the user has changed, and the version of the object in which they did so. */
+export interface Edits {
+  keys: Record<string, KeyValue | null>;
+  resourceVersion?: string;
+}
+
 type Values = Record<string, string> | undefined;
 
 /** Takes the YAML that `readObject` gives. */
@@ -46,6 +52,17 @@ export function changedKeys(storedKeys: string[], entries: Entry[]): Record<stri
     ...removed.map((key) => [key, null]),
     ...entries.filter(isChanged).map(({ key, value }) => [key, value]),
   ]);
+}
+
+/** The reverse of `changedKeys`. */
+export function withEdits(stored: Entry[], keys: Edits['keys']): Entry[] {
+  const edited = new Map(Object.entries(keys));
+  const kept = stored.filter(({ key }) => edited.get(key) !== null);
+  const added = [...edited].filter(([key, value]) => value && !stored.some((entry) => entry.key === key));
+  return [
+    ...kept.map((entry) => ({ ...entry, value: edited.get(entry.key) ?? entry.value })),
+    ...added.map(([key, value]) => ({ key, value })),
+  ];
 }
 
 /** Returns a sentence about the first key that the server would refuse. */

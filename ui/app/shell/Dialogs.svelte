@@ -60,7 +60,7 @@
   {/await}
 {:else if shell.dialog === 'compare' && shell.comparison}
   {#await import('../insight/CompareDialog.svelte') then { default: CompareDialog }}
-    <CompareDialog {...shell.comparison} {onclose} />
+    <CompareDialog left={shell.comparison.left} right={shell.comparison.right} {onclose} />
   {/await}
 {:else if shell.dialog === 'url'}
   {#await import('../insight/UrlDialog.svelte') then { default: UrlDialog }}

@@ -74,6 +74,8 @@ export interface PreparedChange {
   verb: string;
   context: string;
   change: Change;
+  /** The dialog to go back to if the user cancels. */
+  previousDialog?: 'compare';
 }
 
 /** What the access dialog opens with. `refusedUser` is set if the server has just refused them the request. */
@@ -131,8 +133,8 @@ class Shell {
   requestedAction?: RequestedAction;
   /** The input of the undo dialog. */
   recordToUndo?: ChangeRecord;
-  /** The input of the compare dialog. */
-  comparison?: { left: Target; right: Target };
+  /** The input of the compare dialog. `ticked` has the fields that were chosen for a promotion. */
+  comparison?: { left: Target; right: Target; ticked?: string[] };
   /** The URL that the dialog for tracing one opens with. */
   urlToTrace = '';
   preparedChange?: PreparedChange;

@@ -37,7 +37,9 @@
 </Banner>
 {#if !hasCharts}
   <section class="stack" aria-label="Where Prometheus is">
-    <p class="prose">To say where this cluster's Prometheus is, write this into <code>{configFile}</code>:</p>
+    <p class="prose">
+      Add this cluster under <code>clusters</code> in <code>{configFile}</code>. A new file looks like this:
+    </p>
     <pre class="prose">{example}</pre>
     <p><button class="small" onclick={() => copyWithNotice(example, 'the example')}>Copy</button></p>
   </section>

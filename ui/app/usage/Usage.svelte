@@ -49,7 +49,7 @@
 </script>
 
 {#snippet markRow({ at, kind, text }: Mark)}
-  <p class="mark prose">
+  <p class="mark">
     <strong style:color="var({MARK_STYLES[kind].colour})">{MARK_STYLES[kind].label}</strong>
     <span class="muted">{timestamp(at)}</span>
     {text}
@@ -79,7 +79,7 @@
       </select>
     {/if}
     <span class="grow muted" role="status">
-      {#if charts}Drag across a chart to see that time everywhere.{:else if !status || status.state === 'starting'}Loading…{/if}
+      {#if charts}Drag across a chart to limit logs and events to that time.{:else if !status || status.state === 'starting'}Loading…{/if}
     </span>
   </div>
   {#if charts}
@@ -94,7 +94,7 @@
       </section>
     {/if}
     {#if charts.suggestions.length}<Suggestions {target} suggestions={charts.suggestions} />{/if}
-    <p class="prose muted">From {charts.source}. Requests and limits are today's, for one pod.</p>
+    <p class="prose muted">From {charts.source}. Requests and limits are the current ones, for one pod.</p>
   {/if}
 </div>
 

@@ -3,7 +3,7 @@ import { bytes } from 'tauri-plugin-kubetend-api/svelte';
 
 const significant = (value: number) => String(Number(value.toPrecision(3)));
 const cores = (value: number) => (value >= 1 ? significant(value) : `${significant(value * 1000)}m`);
-const size = (value: number) => bytes(Math.round(value));
+const size = (value: number) => bytes(Math.round(value)).replace('.0 ', ' ');
 const rate = (value: number) => `${size(value)}/s`;
 
 /** `isBinary` puts the axis' ticks at powers of two. */

@@ -41,7 +41,7 @@ pub struct WhoCan {
 pub struct AllowedSubjects {
     /// Users, groups and service accounts, in that order. Each comes once for each binding that allows it.
     pub subjects: Vec<AllowedSubject>,
-    /// Whether discovery lacks the resource. RBAC can name such a one, as `users` for impersonation.
+    /// Whether discovery lacks the resource. Rules may still name it, as `users` for impersonation.
     pub is_unknown_resource: bool,
 }
 

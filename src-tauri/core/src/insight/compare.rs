@@ -117,7 +117,10 @@ fn differing_fields(left: &ComparedObject, right: &ComparedObject) -> Vec<FieldD
         let values = pair(difference.source.map(show).as_deref(), difference.destination.map(show).as_deref(), true);
         FieldDifference { path, values }
     };
-    differences(left, right).into_iter().take(MAX_FIELDS).map(describe).collect()
+    let mut all = differences(left, right);
+    // A Secret's annotations are left out. A sensitive one has been removed, and would be listed as not set.
+    all.retain(|difference| !(has_secret && difference.path().starts_with("metadata.annotations")));
+    all.into_iter().take(MAX_FIELDS).map(describe).collect()
 }
 
 fn read_object(reader: &mut ClusterReader, target: &Target) -> ComparedObject {

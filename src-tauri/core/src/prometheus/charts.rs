@@ -34,7 +34,7 @@ pub async fn read_object(session: &Session, target: &Target) -> Result<Option<Ob
 }
 
 pub async fn read(client: &PrometheusClient, request: &UsageRequest, object: Option<&Object>) -> Result<UsageCharts> {
-    let subject = &request.subject()?;
+    let subject = &request.subject(object)?;
     let window = Window::ending_at(request.end.unwrap_or_else(now_ms) / 1000, request.seconds);
     let container = request.container.as_deref();
     let queries = Queries { subject, container, cluster_matchers: &client.cluster_matchers, window };
@@ -92,16 +92,15 @@ impl ChartReader<'_> {
 
     async fn why_empty(&self, ChartQueries { kind, metric, exporter, .. }: &ChartQueries) -> Result<String> {
         let has_metric = Queries::has_metric(&self.client.cluster_matchers, metric);
-        let cause = match self.client.query_now(&has_metric).await?.is_empty() {
-            true => format!("Prometheus has no {metric}. It needs to scrape {exporter}."),
-            false => "Prometheus has no data for this object in this range.".into(),
-        };
-        let hint =
-            if *kind == ChartKind::Throttling { " Only a container with a CPU limit has this figure." } else { "" };
-        Ok(cause + hint)
+        let is_scraped = !self.client.query_now(&has_metric).await?.is_empty();
+        Ok(match (kind, is_scraped) {
+            (ChartKind::Throttling, _) => format!("There is no {metric}. It needs a CPU limit, and {exporter}."),
+            (_, false) => format!("Prometheus has no {metric}. It needs to scrape {exporter}."),
+            (_, true) => "Prometheus has no data for this object in this range.".into(),
+        })
     }
 
-    /// A namespace could have too many, and the series of kube-state-metrics do not name a node or a claim.
+    /// Only pods and workloads get marks. A namespace could have too many, and a restart's series names no node.
     async fn marks(&self) -> Result<Vec<ChartMark>> {
         if !matches!(self.queries.subject, UsageSubject::Pod { .. } | UsageSubject::Workload { .. }) {
             return Ok(Vec::new());

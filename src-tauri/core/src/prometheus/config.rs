@@ -48,7 +48,7 @@ struct Entry {
     token_command: Option<Vec<String>>,
 }
 
-/// Entries go by the API server's URL, so that they follow a renamed context, and not one that leads elsewhere now.
+/// Entries are matched by the API server's URL. So a renamed context keeps its entry, and a repointed one does not.
 pub fn read(path: &Path, server: &str) -> Result<ClusterConfig> {
     if !path.exists() {
         return Ok(ClusterConfig::default());
@@ -77,12 +77,20 @@ fn parse(text: &str, server: &str, folder: &Path) -> Result<ClusterConfig, (usiz
         if json["server"].as_str().is_some_and(|it| !is_same_server(it, server)) {
             continue;
         }
-        let entry = Entry::deserialize(json).map_err(|error| at_entry(error.to_string()))?;
+        let entry = Entry::deserialize(json).map_err(|error| at_entry(without_value(&error.to_string())))?;
         if is_same_server(&entry.server, server) {
             return entry.into_config(folder).map_err(at_entry);
         }
     }
     Ok(ClusterConfig::default())
+}
+
+/// serde quotes a value of the wrong type, which may be a command with a password in it.
+fn without_value(message: &str) -> String {
+    match message.rsplit_once(", expected ").filter(|_| message.starts_with("invalid ")) {
+        Some((_, expected)) => format!("a field of this entry must be {expected}"),
+        None => message.into(),
+    }
 }
 
 fn is_same_server(left: &str, right: &str) -> bool {
@@ -186,6 +194,7 @@ mod tests {
             ("url: 'https://me:hunter2@metrics.invalid'", "no user, password"),
             ("service: 'a/b:1/../../secrets'", "write `service` like"),
             ("labels: {'a=': b}", "not the name of a Prometheus label"),
+            ("tokenCommand: curl -u me:hunter2", "must be a sequence"),
             ("token: hunter2", "unknown field `token`"),
         ] {
             let (line, message) = parse_entry(fields).err().unwrap();

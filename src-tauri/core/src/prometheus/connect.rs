@@ -110,7 +110,7 @@ impl Connector<'_> {
         Ok(found)
     }
 
-    /// Tries the proxy, and then a forward. The proxy cannot carry a credential, because the API server takes it.
+    /// Tries the proxy, and then a forward. A credential needs a forward, since the API server consumes `Authorization`.
     async fn reach(
         &self,
         service: &PrometheusService,

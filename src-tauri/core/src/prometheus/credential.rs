@@ -82,12 +82,11 @@ impl CredentialCache {
         Ok(authorization)
     }
 
-    /// An error does not quote the command's output, which may hold the token.
+    /// An error quotes neither the command nor its output, which may hold a password.
     async fn run(&self, words: &[String]) -> Result<String> {
         let (program, arguments) =
             words.split_first().ok_or_else(|| Error::invalid_config("`tokenCommand` is empty"))?;
-        let failed =
-            |cause: String| Error::new(ErrorCode::InvalidConfig, format!("the `tokenCommand` {program} {cause}"));
+        let failed = |cause: String| Error::new(ErrorCode::InvalidConfig, format!("the `tokenCommand` {cause}"));
         let environment = for_plugin(program).await;
         let mut command = Command::new(crate::home_path::expand(program));
         command.args(arguments).envs(environment.variables).env("PATH", environment.path);
@@ -102,7 +101,6 @@ impl CredentialCache {
 }
 
 async fn read_file(path: PathBuf) -> Result<String> {
-    let name = path.display().to_string();
-    let unreadable = move |cause| Error::invalid_config(format!("the `tokenFile` {name}: {cause}"));
+    let unreadable = |cause| Error::invalid_config(format!("the `tokenFile` cannot be used: {cause}"));
     blocking(move || YamlFile::at(path).read().map_err(unreadable)).await
 }

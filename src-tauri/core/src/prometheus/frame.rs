@@ -2,6 +2,7 @@
 
 use kubetend_common::{Error, Result, Status, check_path_segment};
 use kubetend_kinds::{
+    Object,
     resources::{NAMESPACES, NODES},
     summary::Target,
     usage::{ChartKind, RequestSuggestion, Threshold, UsageSubject},
@@ -35,7 +36,7 @@ impl UsageRequest {
     }
 
     /// Fails if the request is not valid.
-    pub(super) fn subject(&self) -> Result<UsageSubject> {
+    pub(super) fn subject(&self, object: Option<&Object>) -> Result<UsageSubject> {
         let Target { resource, namespace, name, .. } = &self.target;
         check_path_segment("name", name)?;
         if !(1..=MAX_SECONDS).contains(&self.seconds) {
@@ -45,7 +46,7 @@ impl UsageRequest {
             return Err(Error::invalid("the end of a chart must be a time in milliseconds since 1970"));
         }
         let unsupported = || Error::invalid("only pods, workloads, nodes, namespaces and claims have usage charts");
-        UsageSubject::new(resource, namespace, name).ok_or_else(unsupported)
+        UsageSubject::new(resource, namespace, name, object).ok_or_else(unsupported)
     }
 
     /// Returns the namespace whose series the charts show, or `None` for a node.
@@ -57,7 +58,7 @@ impl UsageRequest {
         }
     }
 
-    /// A stop by hand holds for the object, whatever the range.
+    /// The key omits the range, so that a manual stop survives a change of range.
     pub(super) fn stop_key(&self) -> String {
         format!("usage of {} {}", self.target.resource, self.target.key())
     }

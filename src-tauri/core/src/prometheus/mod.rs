@@ -65,7 +65,7 @@ impl Usage {
         stops: ViewStops,
         request: UsageRequest,
     ) -> Result<Self> {
-        request.subject()?;
+        request.subject(None)?;
         let wake = Arc::new(Notify::new());
         let state = UsageState { request, job: Err(Status::new(WatcherState::Stopped)), last_frame: None };
         let usage = Self {

@@ -66,8 +66,9 @@ pub fn parse(WholeResponse { status, body }: &WholeResponse) -> Result<Answer> {
     };
     let clusters: BTreeSet<_> = result.iter().map(|series| series.label("cluster")).collect();
     if let [first, second, ..] = Vec::from_iter(clusters)[..] {
-        let message =
-            format!("it has series of several clusters, such as {first:?} and {second:?}; choose one by `labels`");
+        let message = format!(
+            "it has series of several clusters, such as {first:?} and {second:?}; set `labels` in prometheus.yaml to choose one"
+        );
         return Err(Error::invalid_config(message));
     }
     let mut warnings = warnings.unwrap_or_default();

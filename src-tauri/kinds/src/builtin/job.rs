@@ -63,6 +63,10 @@ impl JobSpec {
 }
 
 impl Job {
+    pub(crate) fn is_indexed(&self) -> bool {
+        self.spec.completion_mode == "Indexed"
+    }
+
     /// Returns when the Job succeeded, in milliseconds since the epoch.
     pub fn completed_at(&self, reported: &ReportedStatus) -> Option<i64> {
         let by_condition = reported.condition("Complete").and_then(|complete| complete.last_transition_time.ms());

@@ -131,13 +131,17 @@ impl Queries<'_> {
     /// Gives a point for each container that has restarted since the point before.
     pub fn restarts(&self) -> String {
         let step = self.window.step;
-        let growth = |selector: &str| format!("({selector} - {selector} offset {step}s)");
+        // The second part is for a pod that began or ended between the two points.
+        let growth = |it: &str| {
+            format!("({it} - {it} offset {step}s) or (max_over_time({it}[{step}s]) - min_over_time({it}[{step}s]))")
+        };
         format!("max by ({BY_CONTAINER}) ({}) > 0", self.select(RESTARTS, |it| self.of_containers(it), growth))
     }
 
     pub fn restarts_for_lack_of_memory(&self) -> String {
         let is_oom_kill = |matchers: Matchers| matchers.equal("reason", "OOMKilled");
-        let reason = self.select("kube_pod_container_status_last_terminated_reason", is_oom_kill, str::to_owned);
+        let within_step = |it: &str| format!("({it} or max_over_time({it}[{}s]))", self.window.step);
+        let reason = self.select("kube_pod_container_status_last_terminated_reason", is_oom_kill, within_step);
         format!("({}) and on ({BY_CONTAINER}) ({reason} == 1)", self.restarts())
     }
 
@@ -192,7 +196,13 @@ impl Queries<'_> {
     /// The containers of a pod share its network.
     fn network(&self, metric: &str) -> String {
         let rates = self.select(metric, |matchers| matchers.not_equal("pod", ""), |it| self.rate(it));
-        format!("sum by (cluster) (max by (cluster,namespace,pod,interface) ({rates}))")
+        let mut by_pod = format!("max by (cluster,namespace,pod,interface) ({rates})");
+        // Each pod on the host's network reports all of its node's traffic.
+        if matches!(self.subject, UsageSubject::Node(_) | UsageSubject::Namespace(_)) {
+            let on_host = self.cluster_matchers.clone().equal("host_network", "true").select("kube_pod_info");
+            by_pod += &format!(" unless on (namespace,pod) {on_host}");
+        }
+        format!("sum by (cluster) ({by_pod})")
     }
 
     fn disk(&self, metric: &str) -> String {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::ChartKind;
 use crate::{
     Object,
-    builtin::{node::Node, pod::Container},
+    builtin::{job::Job, node::Node, pod::Container},
     compute::{Amounts, ComputeResource},
     resources::*,
 };
@@ -49,27 +49,28 @@ pub struct Threshold {
 
 impl UsageSubject {
     /// Returns `None` for a kind that has no charts.
-    pub fn new(resource: &str, namespace: &str, name: &str) -> Option<Self> {
+    pub fn new(resource: &str, namespace: &str, name: &str, object: Option<&Object>) -> Option<Self> {
+        let is_indexed = object.and_then(Object::as_kind).is_some_and(Job::is_indexed);
         let namespace = namespace.to_owned();
         Some(match resource {
             PODS => Self::Pod { namespace, name: name.into() },
             CLAIMS => Self::Claim { namespace, name: name.into() },
             NODES => Self::Node(name.into()),
             NAMESPACES => Self::Namespace(name.into()),
-            _ => Self::Workload { namespace, pod_pattern: pod_pattern(resource, name)? },
+            _ => Self::Workload { namespace, pod_pattern: pod_pattern(resource, name, is_indexed)? },
         })
     }
 }
 
 /// Prometheus knows a pod only by its name, so this follows the way in which each controller names its pods.
-fn pod_pattern(resource: &str, name: &str) -> Option<String> {
+fn pod_pattern(resource: &str, name: &str, is_indexed_job: bool) -> Option<String> {
     let middle = match resource {
         STATEFUL_SETS => return Some(format!("{}-[0-9]+", regex::escape(name))),
         DEPLOYMENTS | ROLLOUTS => format!("{HASH_CHARACTER}{{5,10}}-"),
         // A Job that was run by hand has another name, and is left out.
         CRON_JOBS => "[0-9]{8,}-([0-9]+-)?".into(),
-        JOBS => "([0-9]{1,5}-)?".into(),
-        DAEMON_SETS | REPLICA_SETS | REPLICATION_CONTROLLERS => String::new(),
+        JOBS if is_indexed_job => "[0-9]{1,5}-".into(),
+        JOBS | DAEMON_SETS | REPLICA_SETS | REPLICATION_CONTROLLERS => String::new(),
         _ => return None,
     };
     let prefix: String = name.chars().chain(['-']).take(MAX_PREFIX_LENGTH).collect();
@@ -126,10 +127,10 @@ mod tests {
             (DAEMON_SETS, "web", "web-x429z", true),
             (DAEMON_SETS, "web", "web-7d9c6b5f48-x429z", false),
             (CRON_JOBS, "web", "web-29876545-x429z", true),
-            (JOBS, "web", "web-3-x429z", true),
+            (JOBS, "web", "web-3-x429z", false),
             (JOBS, "web", "web-29876545-x429z", false),
         ] {
-            let pattern = Regex::new(&format!("^(?:{})$", pod_pattern(resource, name).unwrap())).unwrap();
+            let pattern = Regex::new(&format!("^(?:{})$", pod_pattern(resource, name, false).unwrap())).unwrap();
             assert_eq!(pattern.is_match(pod), expected, "{resource} {name} {pod}");
         }
     }

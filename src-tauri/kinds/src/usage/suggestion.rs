@@ -9,8 +9,6 @@ use crate::{
 
 const HEADROOM: f64 = 1.15;
 const MEBIBYTE: f64 = 1_048_576.0;
-/// A container that has come this near to its memory limit may have been killed before it showed what it needs.
-const NEAR_LIMIT: f64 = 0.9;
 const DAY_SECONDS: f64 = 86_400.0;
 
 /// The figures behind a suggestion.
@@ -55,19 +53,19 @@ pub fn suggest_requests(container: &Container, usage: ContainerUsage) -> Request
         let wanted = (used * HEADROOM * units_per_amount / multiple).ceil().max(1.0) * multiple;
         limits.get(resource).map_or(wanted, |limit| wanted.min((limit * units_per_amount + 1e-6).floor()))
     };
-    let is_near_limit = |resource, used| limits.get(resource).is_some_and(|limit| used >= limit * NEAR_LIMIT);
+    let is_capped = |resource, used: f64| limits.get(resource).is_some_and(|limit| used * HEADROOM > limit);
     let warnings = [
         (
             usage.seconds_with_data < DAY_SECONDS * 0.99,
             "The data covers less than a day, so it may lack the daily peak.",
         ),
         (
-            is_near_limit(ComputeResource::Cpu, usage.cpu_percentile),
-            "Its CPU limit holds it back, so it may need more.",
+            is_capped(ComputeResource::Cpu, usage.cpu_percentile),
+            "The CPU suggestion is capped at the limit. Raise the limit first.",
         ),
         (
-            is_near_limit(ComputeResource::Memory, usage.peak_memory),
-            "It came near its memory limit, so it may need more.",
+            is_capped(ComputeResource::Memory, usage.peak_memory),
+            "The memory suggestion is capped at the limit. Raise the limit first.",
         ),
     ];
     RequestSuggestion {

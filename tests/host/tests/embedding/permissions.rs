@@ -28,6 +28,7 @@ const SETS: &[(&str, &str)] = &[
     ("copy", "copy_from_pod copy_to_pod preview_upload"),
     ("lend", "lend_context"),
     ("helm", "helm_version"),
+    ("prometheus", "open_usage poll resume_view unsubscribe"),
     (
         "local-terminal",
         "open_local_terminal list_actions import_k9s_plugins write_terminal resize_terminal poll unsubscribe",
@@ -38,7 +39,7 @@ const SETS: &[(&str, &str)] = &[
     (
         "change",
         "preview_change commit_change commit_changes discard_change undo_change list_changes read_object \
-         list_revisions check_changes get_schema",
+         list_revisions check_changes get_schema read_copy list_change_diffs",
     ),
     ("locks", "set_lock"),
     ("production", "set_production"),

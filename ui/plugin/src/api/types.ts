@@ -65,7 +65,7 @@ export type AllowedSubjects = {
  */
 subjects: Array<AllowedSubject>,
 /**
- * Whether discovery lacks the resource. RBAC can name such a one, as `users` for impersonation.
+ * Whether discovery lacks the resource. Rules may still name it, as `users` for impersonation.
  */
 isUnknownResource: boolean, };
 

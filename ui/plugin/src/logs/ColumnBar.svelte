@@ -1,6 +1,5 @@
 <!-- Chooses the JSON fields that are shown as columns, and lists the filters on fields. -->
 <script lang="ts">
-  import { toggled } from '../shared/lists.js';
   import type { Columns } from './columns.svelte.js';
 
   let { columns }: { columns: Columns } = $props();
@@ -9,11 +8,7 @@
 <div class="tools bar wrap" role="group" aria-label="Columns">
   {#each columns.names as name (name)}
     <label>
-      <input
-        type="checkbox"
-        checked={columns.shown.includes(name)}
-        onchange={() => (columns.shown = toggled(columns.shown, name))}
-      />
+      <input type="checkbox" value={name} bind:group={columns.ticked} />
       {name}
     </label>
   {/each}

@@ -202,7 +202,9 @@
 {:else if frame}
   <LogBanners onresume={stream.resume} {frame} pod={pod?.metadata.name} />
 {/if}
-{#if isFiltered && frame?.kept && !frame.total}<p class="tools muted">No line matches.</p>{/if}
+{#if isFiltered && frame?.kept && !frame.total}<p class="tools muted">
+    No line matches{range ? ' in this range' : ''}.
+  </p>{/if}
 {#if range && (frame?.isTail || frame?.dropped)}
   <p class="tools muted">Only the newest lines were read, so the range may have more. Save writes the whole log.</p>
 {/if}

@@ -9,7 +9,8 @@ export class Columns {
   /** The length of each field's longest value. */
   #widths = $state.raw(new Map<string, number>());
   readonly names = $derived([...this.#widths.keys()]);
-  shown = $state<string[]>([]);
+  ticked = $state<string[]>([]);
+  readonly shown = $derived(this.names.filter((name) => this.ticked.includes(name)));
   filters = $state.raw<[string, string][]>([]);
 
   /** A column only grows, so that the lines do not shift while they scroll. */

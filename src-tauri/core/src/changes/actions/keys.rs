@@ -62,7 +62,7 @@ impl KeyChanges {
 }
 
 pub async fn plan(planner: &Planner, changes: KeyChanges) -> Result<Plan> {
-    let live = planner.fetch_of_kind(&changes.object, &[CONFIG_MAPS, SECRETS], "given keys").await?;
+    let live = planner.fetch_of_kind(&changes.object, &[CONFIG_MAPS, SECRETS], "edited by its keys").await?;
     let address = live.address.clone();
     let title = address.title();
     if changes.resource_version.is_some_and(|version| version != meta(&live.object, "resourceVersion")) {
@@ -84,16 +84,18 @@ pub async fn plan(planner: &Planner, changes: KeyChanges) -> Result<Plan> {
         previewed.step.is_prerequisite = true;
     }
 
-    for user in users_of(planner, &address, &mut plan).await? {
-        let note = match workload::why_restart_does_nothing(&user.object) {
+    for workload in workloads_using(planner, &address, &mut plan).await? {
+        let note = match workload::why_restart_does_nothing(&workload.object) {
             Some(reason) => reason,
             None if changes.restart == Some(true) => {
-                plan = workload::add_restart(planner, plan, user).await?;
+                // A list's items lack their kind, which the step needs.
+                let Some(object) = planner.client.find(&workload.address).await? else { continue };
+                plan = workload::add_restart(planner, plan, LiveObject { object, ..workload }).await?;
                 continue;
             }
             None => "",
         };
-        plan.consequences.push(Consequence::new(ConsequenceKind::NotRestarted, user.address.title(), note));
+        plan.consequences.push(Consequence::new(ConsequenceKind::NotRestarted, workload.address.title(), note));
     }
     if plan.steps.len() > 1 {
         plan.summary += &format!(", and restart {}", count(plan.steps.len() - 1, "workload"));
@@ -135,10 +137,10 @@ fn set_keys(object: &mut Json, values: Vec<(String, Option<Vec<u8>>)>, is_secret
 }
 
 /// Returns the workloads whose pods name the object. A kind that the role may not list becomes a warning.
-async fn users_of(planner: &Planner, used: &Address, plan: &mut Plan) -> Result<Vec<LiveObject>> {
+async fn workloads_using(planner: &Planner, used: &Address, plan: &mut Plan) -> Result<Vec<LiveObject>> {
     let namespace = used.namespace.as_deref().unwrap_or_default();
     let kinds = planner.client.read(|session| async move { session.kinds(None).await }).await?;
-    let mut users = Vec::new();
+    let mut using = Vec::new();
     for kind in WORKLOADS.iter().filter_map(|resource| kinds.find(resource)) {
         let workloads = match planner.client.list(&kind.list_path(Some(namespace))).await {
             Err(error) if error.code == ErrorCode::Forbidden => {
@@ -149,9 +151,10 @@ async fn users_of(planner: &Planner, used: &Address, plan: &mut Plan) -> Result<
         };
         for workload in workloads {
             if Object::parse(&kind.resource, &workload).refers_to(&used.kind.resource, &used.name) {
-                users.push(planner.fetch(&ObjectRef::new(&kind.resource, namespace, meta(&workload, "name"))).await?);
+                let address = Address::new(kind.clone(), namespace, meta(&workload, "name"))?;
+                using.push(LiveObject { address, object: workload });
             }
         }
     }
-    Ok(users)
+    Ok(using)
 }

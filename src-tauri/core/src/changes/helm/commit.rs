@@ -72,7 +72,7 @@ impl HelmCommit<'_> {
 
     fn record_made(&self) {
         self.records.update_object(&self.release, None, |object| {
-            // It has named the hook that was running.
+            // Clear the warning about a running hook.
             object.warning = None;
             object.set_made(object.effect);
         });
