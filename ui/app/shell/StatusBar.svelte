@@ -74,11 +74,11 @@
   {/if}
   {#if shell.timeRange}
     <button
-      class="quiet small warning"
+      class="problem quiet small warning"
       title="Logs, events, What changed and charts show only this range"
       onclick={() => (shell.dialog = 'timeRange')}
     >
-      Range: {rangeLabel(shell.timeRange)}
+      <span class="clip">Range: {rangeLabel(shell.timeRange)}</span>
     </button>
   {/if}
   <span class="grow"></span>

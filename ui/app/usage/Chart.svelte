@@ -4,7 +4,6 @@
   import type { Chart } from 'tauri-plugin-kubetend-api';
   import { timestamp, type TimeRange } from 'tauri-plugin-kubetend-api/svelte';
   import { copyWithNotice } from '../state/notices.svelte.js';
-  import { preferences } from '../state/preferences.svelte.js';
   import { shell } from '../state/shell.svelte.js';
   import type { Mark } from './marks.js';
   import { createPlot, HEIGHT, seriesColour } from './plot.js';
@@ -22,14 +21,20 @@
   }
 
   function draw(element: HTMLElement) {
-    // A canvas does not follow the theme by itself.
-    void [isSystemDark.current, preferences.appearance.value];
+    // A canvas follows neither the system's theme nor the chosen one by itself.
+    void isSystemDark.current;
     const onhover = (index: number | null) => (hovered = index);
     const ondrag = (range: TimeRange) => (shell.timeRange = range);
     const plot = createPlot(element, { chart, times, marks, onhover, ondrag });
-    const observer = new ResizeObserver(() => plot.setSize({ width: element.clientWidth, height: HEIGHT }));
-    observer.observe(element);
-    return () => (observer.disconnect(), plot.destroy());
+    const sizeObserver = new ResizeObserver(() => plot.setSize({ width: element.clientWidth, height: HEIGHT }));
+    const themeObserver = new MutationObserver(() => plot.redraw());
+    sizeObserver.observe(element);
+    themeObserver.observe(document.documentElement, { attributeFilter: ['data-theme'] });
+    return () => {
+      sizeObserver.disconnect();
+      themeObserver.disconnect();
+      plot.destroy();
+    };
   }
 </script>
 

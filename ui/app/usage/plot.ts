@@ -32,8 +32,8 @@ export function createPlot(parent: HTMLElement, { chart, times, marks, onhover, 
   const { format, isBinary } = CHARTS[chart.kind];
   const isLong = (times.at(-1) ?? 0) - (times[0] ?? 0) > 2 * DAY_MS;
   const tickLabel = (at: number) => (isLong ? dateOf(at).slice(5) : timeOfDay(at).replace(/:00$/, ''));
-  const axis = { stroke: colour('--muted'), font: `11px ${style.fontFamily}`, ticks: { show: false }, gap: 2 };
-  const grid = { stroke: colour('--line'), width: 1 };
+  const axis = { stroke: () => colour('--muted'), font: `11px ${style.fontFamily}`, ticks: { show: false }, gap: 2 };
+  const grid = { stroke: () => colour('--line'), width: 1 };
   const highestThreshold = Math.max(0, ...chart.thresholds.map(({ value }) => value));
 
   function drawLines(plot: uPlot) {
