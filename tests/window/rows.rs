@@ -198,6 +198,7 @@ fn every_action_has_a_key_of_its_own_and_is_in_the_menu_and_the_palette() {
     // The palette leaves out the actions of other kinds.
     let not_for_pods = [
         "Node shell",
+        "Edit its keys",
         "Scale",
         "Restart…",
         "History and",

@@ -31,6 +31,14 @@ fn start(home: &Home) -> (Process, String, Window) {
     (demo, kubeconfig, window)
 }
 
+/// Waits for each problem's last change, since that line moves the rows below it.
+fn show_problems(window: &Window) {
+    window.click("button", "Show problems");
+    for workload in ["catalog", "checkout"] {
+        window.sees("[aria-label=Problems] li", &format!("before: Deployment {workload}"));
+    }
+}
+
 #[test]
 fn the_demo_shows_what_is_failing_and_why_and_cleans_up() {
     let home = Home::default();
@@ -91,7 +99,7 @@ fn the_demo_shows_what_is_failing_and_why_and_cleans_up() {
     let family = children(demo.0.id());
     signal(demo.0.id(), "INT");
     assert!(demo.0.wait().unwrap().success());
-    assert_eq!((family.len(), family.iter().filter(|(pid, _)| is_running(*pid)).count()), (5, 0));
+    assert_eq!((family.len(), family.iter().filter(|(pid, _)| is_running(*pid)).count()), (6, 0));
     assert_eq!((home.path("temporary").read_dir().unwrap().count(), home.path(".kube").exists()), (1, false));
 }
 
@@ -261,7 +269,7 @@ fn the_bad_rollout_is_found_and_rolled_back_with_the_mouse_alone() {
     window.sees("[aria-label=Workloads]", "3 Degraded");
     window.sees("section[aria-label=Memory]", "GiB Requested");
     window.check_screen("overview");
-    window.click("button", "Show problems");
+    show_problems(&window);
     window.sees("[aria-label=Problems] li", "OOMKilled at its 128Mi limit");
     window.click("[data-stop]", "checkout");
     window.sees("aside .health", "OOMKilled");
@@ -282,7 +290,7 @@ fn the_helm_release_and_the_gitops_workload_are_fixed_for_good() {
     home.write(".bash_profile", format!("export PATH=$(dirname {}):$PATH", conda_tool("helm", "kubernetes-helm=4")));
     let (_demo, kubeconfig, window) = start(&home);
     let kubectl = |line: &str| home.kubectl(&format!("--kubeconfig={kubeconfig} --context=prod-eu {line}"));
-    window.click("button", "Show problems");
+    show_problems(&window);
 
     window.click(problems, "catalog");
     window.sees("[aria-label='Managed by']", "Helm release catalog");

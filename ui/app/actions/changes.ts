@@ -56,7 +56,7 @@ export const ROW_CHANGE_ACTIONS: Action[] = [
     objects: { kinds: kindFilter('ConfigMaps and Secrets', ['configmaps', 'secrets']), max: 1 },
     permission: 'preview_change',
     unavailable: requiresAccess('edit'),
-    run: ({ tab, rows: [id] }) => id && shell.openObjectDialog('data', { resource: tab.place.resource, id }),
+    run: ({ tab, rows: [id] }) => id && shell.openObjectDialog('keyForm', { resource: tab.place.resource, id }),
   },
   {
     name: 'Create a copy…',

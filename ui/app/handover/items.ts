@@ -46,35 +46,25 @@ export function momentItems(moments: api.Moment[], range: TimeRange): Item[] {
   }));
 }
 
-export async function changeItems(records: api.ChangeRecord[]): Promise<Item[]> {
-  const itemsOf = async ({
-    id,
-    at,
-    summary,
-    program,
-    context,
-    contexts,
-    objects,
-  }: api.ChangeRecord): Promise<Item[]> => {
-    const diffs = await api.listChangeDiffs(id);
-    const title = capitalised(
-      `${summary} in ${contexts.map(live.labelOf).join(', ')}${program ? `, by ${program}` : ''}`,
-    );
-    const outcomes = objects.map((object) => `${object.title}: ${groupLabel([object]).word}.`).join(' ');
-    const heading = { time: timestamp(at), title, context, namespace: '', text: outcomes, block: '' };
-    return [
-      heading,
-      ...diffs.map(({ diff, ...object }) => ({
-        ...heading,
-        ...object,
-        text: 'The diff of that change',
-        block: diff,
-        language: 'diff' as const,
-      })),
-    ];
-  };
-  return (await Promise.all(records.toReversed().map(itemsOf))).flat();
+/** Returns one item with the outcome for each object, and then one for each diff. */
+async function itemsOfChange(record: api.ChangeRecord): Promise<Item[]> {
+  const time = timestamp(record.at);
+  const author = record.program ? `, by ${record.program}` : '';
+  const title = capitalised(`${record.summary} in ${record.contexts.map(live.labelOf).join(', ')}${author}`);
+  const outcomes = record.objects.map((object) => `${object.title}: ${groupLabel([object]).word}.`).join(' ');
+  const diffItem = ({ diff, ...object }: api.ObjectDiff): Item => ({
+    ...object,
+    time,
+    text: 'The diff of that change',
+    block: diff,
+    language: 'diff',
+  });
+  const diffs = await api.listChangeDiffs(record.id);
+  return [{ time, title, context: record.context, namespace: '', text: outcomes, block: '' }, ...diffs.map(diffItem)];
 }
+
+export const changeItems = async (records: api.ChangeRecord[]) =>
+  (await Promise.all(records.toReversed().map(itemsOfChange))).flat();
 
 export function logItems(lines: ChosenLine[], range: TimeRange): Item[] {
   const containerOf = ({ context, namespace, pod, container }: ChosenLine) =>

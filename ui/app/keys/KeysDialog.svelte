@@ -121,6 +121,7 @@
       {#if form}
         <ul>
           {#each form.entries as entry, index (entry)}
+            <!-- The row changes the entry's fields, and never replaces it. -->
             <KeyRow bind:entry={() => entry, () => {}} onremove={() => form?.entries.splice(index, 1)} />
           {/each}
         </ul>

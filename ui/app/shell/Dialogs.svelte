@@ -66,7 +66,7 @@
   {#await import('../insight/UrlDialog.svelte') then { default: UrlDialog }}
     <UrlDialog initialUrl={shell.urlToTrace} {onclose} />
   {/await}
-{:else if shell.dialog === 'data' && shell.dialogObject}
+{:else if shell.dialog === 'keyForm' && shell.dialogObject}
   {#await import('../keys/KeysDialog.svelte') then { default: KeysDialog }}
     <KeysDialog {...shell.dialogObject} {onclose} />
   {/await}

@@ -81,7 +81,7 @@ export interface PreparedChange {
 /** What the access dialog opens with. `refusedUser` is set if the server has just refused them the request. */
 export type AccessQuestion = WhoCan & { subject?: Subject; refusedUser?: string };
 
-export type ObjectDialog = 'forward' | 'files' | 'nodeShell' | 'data';
+export type ObjectDialog = 'forward' | 'files' | 'nodeShell' | 'keyForm';
 
 export type Region = 'sidebar' | 'table' | 'pane' | 'dock';
 
@@ -115,7 +115,7 @@ class Shell {
     | 'undo'
     | 'compare'
     | 'url'
-    | 'data'
+    | 'keyForm'
     | 'prepared'
     | 'access'
     | 'folder'
