@@ -199,6 +199,8 @@ fn every_action_has_a_key_of_its_own_and_is_in_the_menu_and_the_palette() {
     let not_for_pods = [
         "Node shell",
         "Edit its keys",
+        "Sync",
+        "Refresh its source",
         "Scale",
         "Restart…",
         "History and",
