@@ -31,6 +31,12 @@ fn start(home: &Home) -> (Process, String, Window) {
     (demo, kubeconfig, window)
 }
 
+fn run_command(window: &Window, name: &str) {
+    window.press(&[keys::CONTROL, "k"]);
+    window.fill("[role=combobox]", name);
+    window.click("#choice-0", name);
+}
+
 /// Waits for each problem's last change, since that line moves the rows below it.
 fn show_problems(window: &Window) {
     window.click("button", "Show problems");
@@ -369,7 +375,7 @@ fn the_helm_release_and_the_gitops_workload_are_fixed_for_good() {
 }
 
 #[test]
-fn usage_access_keys_promotion_and_a_handover_work_in_the_demo() {
+fn usage_access_keys_promotion_creation_and_a_handover_work_in_the_demo() {
     let home = Home::default();
     let ready = "dialog .primary:enabled";
     let (_demo, kubeconfig, window) = start(&home);
@@ -437,13 +443,35 @@ fn usage_access_keys_promotion_and_a_handover_work_in_the_demo() {
     wait_for_dialog_to_close();
     assert_eq!(kubectl("get configmap/cart --output=jsonpath={.data.LOG_LEVEL}"), "debug");
 
+    home.write("manifests/flags.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: flags, namespace: shop}}");
+    let apply = |name: &str| {
+        window.sees(".cm-content", name);
+        window.click("[role=tabpanel]:not([inert]) button", "Preview…");
+        window.click(ready, "Apply");
+        window.sees(ROWS, name);
+    };
+    run_command(&window, "Create a copy");
+    apply("cart-copy");
+    run_command(&window, "Apply a folder");
+    window.fill("dialog input", "~/manifests");
+    window.click(ready, "Open");
+    apply("flags");
+    run_command(&window, "Create an object");
+    window.click(".cm-line", "name: ''");
+    window.press(&[keys::END]);
+    window.press(&[keys::LEFT]);
+    window.type_text("fresh");
+    window.click("[role=tabpanel]:not([inert]) button", "Preview…");
+    window.click(ready, "Apply");
+    wait_for_dialog_to_close();
+
     window.click("nav button", "Deployments");
-    window.click(ROWS, "storefront");
+    window.click(ROWS, "gateway");
     window.press(&["l"]);
-    window.sees("[data-region=dock] .line", "");
-    window.click("footer button", "Commands");
-    window.fill("[role=combobox]", "Export a handover");
-    window.click("#choice-0", "Export a handover");
+    window.click("[data-region=dock] label", "Columns");
+    window.click("[aria-label=Columns] label", "path");
+    window.sees("[data-region=dock] .cell", "/api/");
+    run_command(&window, "Export a handover");
     window.click("dialog .lines label:last-child", "");
     window.check_screen("handover-choices");
     window.click(ready, "Review…");
@@ -454,9 +482,12 @@ fn usage_access_keys_promotion_and_a_handover_work_in_the_demo() {
     let mut files = std::fs::read_dir(home.path("")).unwrap().map(|entry| entry.unwrap().path());
     let handover =
         std::fs::read_to_string(files.find(|path| path.extension().is_some_and(|it| it == "md")).unwrap()).unwrap();
-    for part in
-        ["### [Deployment checkout in prod-eu/shop](<kubetend://open?", "Promote 1 field", "LOG_LEVEL: warn <hidden>"]
-    {
+    for part in [
+        "Apply ConfigMap default/fresh",
+        "### [Deployment checkout in prod-eu/shop](<kubetend://open?",
+        "Promote 1 field",
+        "LOG_LEVEL: warn <hidden>",
+    ] {
         assert!(handover.contains(part), "{part} is not in {handover}");
     }
     assert!(!handover.contains("demo-only"), "{handover}");
