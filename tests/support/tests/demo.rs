@@ -396,6 +396,7 @@ fn usage_access_keys_promotion_creation_and_a_handover_work_in_the_demo() {
     window.click("aside [role=tab]", "Events");
     window.click("aside button", "Clear the range");
     window.click("aside [role=tab]", "Usage");
+    window.sees("[aria-label=Marks]", "Rollout");
     window.click("aside button", "Set the requests of app…");
     window.click("dialog button", "Unlock for 15 minutes");
     window.sees("dialog .diff .removed", "cpu: 100m");
@@ -437,6 +438,7 @@ fn usage_access_keys_promotion_creation_and_a_handover_work_in_the_demo() {
     window.click("dialog label", "data.LOG_LEVEL");
     window.check_screen("promote");
     window.click("dialog button", "Preview in staging…");
+    window.sees(ready, "Promote");
     window.click("dialog button", "Cancel");
     window.click("dialog button:enabled", "Preview in prod-eu…");
     window.click(ready, "Promote");
@@ -472,9 +474,11 @@ fn usage_access_keys_promotion_creation_and_a_handover_work_in_the_demo() {
     window.click("[aria-label=Columns] label", "path");
     window.sees("[data-region=dock] .cell", "/api/");
     run_command(&window, "Export a handover");
-    window.click("dialog .lines label:last-child", "");
+    window.click("dialog .lines label:first-child", "");
+    window.sees(ready, "Review…");
     window.check_screen("handover-choices");
-    window.click(ready, "Review…");
+    // The button moves down while log lines arrive.
+    window.run(&format!("all({ready:?})[0].click()"));
     window.sees("dialog pre", "## Log lines");
     window.check_screen("handover");
     window.click(ready, "Save");
