@@ -39,7 +39,7 @@ pub use identity::ClusterId;
 pub use kinds::{Kind, KindList, escape};
 use kubetend_common::{Error, Result, task::interrupted};
 use kubetend_kubeconfig::{Access, Context};
-pub use net::{Io, TLS_PROVIDER, failure, unsupported};
+pub use net::{Io, TLS_PROVIDER, failure, is_loopback, unsupported};
 pub use other_servers::{HttpClient, WholeResponse, get_over};
 use parking_lot::Mutex;
 pub use pods::{ContainerStatus, LogRange, LogTarget, Pod, pod_path};

@@ -24,8 +24,7 @@ pub struct WholeResponse {
     pub body: Bytes,
 }
 
-/// Connections to one server. They close when the last clone is dropped.
-#[derive(Clone)]
+/// Connections to one server. They close when it is dropped.
 pub struct HttpClient(Arc<Pool>);
 
 impl HttpClient {

@@ -44,7 +44,7 @@ pub fn normalize(resource: &str, json: &Json) -> Json {
     object
 }
 
-/// Returns the manifest of a new object like this one. No tool will take the copy for its own, and prune it.
+/// Returns the manifest of a new object like this one. It has no ownership labels, so that no tool prunes it.
 pub fn copy_manifest(resource: &str, json: &Json, namespace: Option<&str>, name: &str) -> Json {
     let mut manifest = normalize(resource, &Object::for_recreation(resource, json));
     if let Some(metadata) = manifest.get_mut("metadata") {

@@ -13,7 +13,7 @@ use crate::{
 /// Argo CD's manifests install it here. It is tried if the role may not list Applications in all namespaces.
 pub const USUAL_ARGO_NAMESPACE: &str = "argocd";
 const TRACKING_ID: &str = "argocd.argoproj.io/tracking-id";
-/// The labels and annotations by which the tools know their objects begin with these.
+/// The prefixes of the labels and annotations with which Helm, Argo CD and Flux mark the objects that they manage.
 pub(crate) const OWNERSHIP_PREFIXES: [&str; 8] = [
     "app.kubernetes.io/instance",
     "app.kubernetes.io/managed-by",

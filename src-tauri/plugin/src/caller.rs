@@ -41,7 +41,7 @@ impl Caller {
         self.webview.may_call(command)
     }
 
-    /// The set `kubetend:helm` is known by its one command, whose scope says in which contexts Helm may run.
+    /// Tauri grants commands, not sets. So this checks `helm_version`, the only command of `kubetend:helm`.
     pub fn check_may_run_helm(&self, context: &str) -> Result<()> {
         let missing = || Err(Error::new(ErrorCode::NotPermitted, "this window may not change Helm releases"));
         self.webview.check_context_scope("helm_version", context).unwrap_or_else(missing)

@@ -50,7 +50,7 @@ pub fn failure(prefix: &str, error: &(dyn StdError + 'static)) -> Error {
     own_error.cloned().unwrap_or(Error::new(ErrorCode::Unreachable, "")).map_message(|_| message)
 }
 
-fn is_loopback(url: &Url) -> bool {
+pub fn is_loopback(url: &Url) -> bool {
     let host = host_of(url);
     host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback())
 }

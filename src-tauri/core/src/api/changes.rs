@@ -32,8 +32,9 @@ impl Kubetend {
     ///
     /// If the preview has a `confirm` name, have the user type it, and pass what they typed as `confirm`.
     ///
-    /// The call returns once the server has accepted the change, or `helm` has ended. A rollout or a drain then continues as a task, and
-    /// [`list_changes`](Self::list_changes) reports its progress. Dropping the future does not cancel the commit.
+    /// The call returns once the server has accepted the change, or `helm` has ended. A rollout or a drain then
+    /// continues as a task, and [`list_changes`](Self::list_changes) reports its progress. Dropping the future does not
+    /// cancel the commit.
     pub async fn commit_change(&self, token: &str, confirm: Option<&str>) -> Result<ChangeRecord> {
         let record = self.commit_changes(&[CommitRequest::new(token, confirm)]).await?;
         fail_if_incomplete(record)

@@ -8,11 +8,12 @@ use std::{
 };
 
 use hyper::HeaderMap;
+use kubetend_client::is_loopback;
 use kubetend_common::{Error, Result, check_path_segment};
 use kubetend_kinds::usage::{Matchers, PrometheusService, is_label_name};
 use kubetend_kubeconfig::yaml::{Document, documents};
 use serde::Deserialize;
-use url::{Host, Url};
+use url::Url;
 
 use super::credential::{Credential, CredentialSource};
 use crate::yaml_folder::YamlFile;
@@ -131,11 +132,6 @@ impl Entry {
 }
 
 fn check_may_get_credential(location: Option<&Location>) -> Result<(), &'static str> {
-    let is_loopback = |url: &Url| match url.host() {
-        Some(Host::Ipv4(ip)) => ip.is_loopback(),
-        Some(Host::Ipv6(ip)) => ip.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
     match location {
         None => Err("a credential needs `service` or `url`, since anyone can name a Service prometheus"),
         Some(Location::Url { url, .. }) if url.scheme() == "http" && !is_loopback(url) => {

@@ -116,10 +116,7 @@ pub fn expand(command: &[String], variables: &Variables) -> Result<Vec<String>> 
 }
 
 fn expand_home(word: &str) -> String {
-    match (word.strip_prefix("~/"), std::env::home_dir()) {
-        (Some(rest), Some(home)) => home.join(rest).display().to_string(),
-        _ => word.into(),
-    }
+    crate::home_path::expand(word).display().to_string()
 }
 
 /// Whether that part of a script is alone in double quotes, and those are a word of their own.
